@@ -1,0 +1,189 @@
+# make [all]   the shared and the static library, in lib/
+# make deps    install the build, test and lint tools that are missing
+# make demo    run the examples and write build/demo/index.html
+# make test    the C tests on both SIMD paths and under sanitizers, the Python and install tests
+# make validate, bench, lint, format, docs, install, uninstall, clean
+#
+# ONLY=flip limits test-c, test-sanitize, validate and bench to the programs with that word in
+# their name.
+
+version_part = $(shell sed -n 's/^.define FFX_VERSION_$(1) \([0-9]*\).*/\1/p' include/libfluidfx.h)
+MAJOR   := $(call version_part,MAJOR)
+VERSION := $(MAJOR).$(call version_part,MINOR).$(call version_part,PATCH)
+
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+CFLAGS ?= -O2 -g
+BUILD  ?= build/release
+OUT    ?= lib
+TOOLS  := $(if $(wildcard .venv/bin/python)$(filter deps,$(MAKECMDGOALS)),.venv/bin/)
+PYTHON ?= $(TOOLS)python3
+JOBS   := $(shell getconf _NPROCESSORS_ONLN)
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(JOBS) --no-print-directory
+endif
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
+LANGUAGE := -std=c11 -D_GNU_SOURCE -fopenmp -Iinclude
+# The two math flags only let sqrt and comparisons inline; results stay those of IEEE 754.
+LIBRARY_FLAGS := -Isrc -fPIC -fvisibility=hidden -fno-math-errno -fno-trapping-math
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LINK    = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp
+
+# Every *_simd.c is compiled twice: for the baseline, and for the target's fast path.
+FAST_FLAGS := -DFFX_FAST_PATH -ffp-contract=fast
+ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
+FAST_FLAGS += -mavx2 -mfma
+endif
+
+SOURCES := $(wildcard src/*/*.c)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) \
+           $(patsubst %.c,$(BUILD)/%_fast.o,$(filter %_simd.c,$(SOURCES)))
+SHARED  := $(OUT)/libfluidfx.so
+STATIC  := $(OUT)/libfluidfx.a
+
+programs = $(patsubst %.c,$(BUILD)/%,$(wildcard $(1)*$(ONLY)*.c))
+objects  = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
+TESTS       := $(call programs,tests/)
+VALIDATIONS := $(call programs,tests/validate/)
+BENCHMARKS  := $(call programs,tests/bench/)
+EXAMPLES    := $(call programs,examples/)
+SCENES      := $(call objects,tests/scenes/*.c)
+
+# `make deps test` must not start on the tests while deps is still installing.
+AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+
+.PHONY: all deps demo examples test test-c test-sanitize test-python test-install validate \
+        bench lint format docs install uninstall clean
+.DELETE_ON_ERROR:
+
+all: $(SHARED) $(STATIC)
+
+deps:
+	@.ci/deps
+
+# Library
+
+$(BUILD)/src/%.o: src/%.c Makefile | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@echo "  CC $<"
+	@$(COMPILE) $(LIBRARY_FLAGS) -ffp-contract=off -c $< -o $@
+
+$(BUILD)/src/%_fast.o: src/%.c Makefile | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@echo "  CC $< (fast path)"
+	@$(COMPILE) $(LIBRARY_FLAGS) $(FAST_FLAGS) -c $< -o $@
+
+$(SHARED): $(OBJECTS)
+	@mkdir -p $(@D)
+	@echo "  LD $@"
+	@$(LINK) -shared -Wl,-soname,libfluidfx.so.$(MAJOR) $^ -lm -o $@.$(VERSION)
+	@ln -sf libfluidfx.so.$(VERSION) $@.$(MAJOR)
+	@ln -sf libfluidfx.so.$(MAJOR) $@
+
+$(STATIC): $(OBJECTS)
+	@mkdir -p $(@D)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+install: all
+	install -d "$(DESTDIR)$(PREFIX)/include" "$(DESTDIR)$(LIBDIR)/pkgconfig"
+	install -m 644 include/libfluidfx.h "$(DESTDIR)$(PREFIX)/include"
+	install -m 644 $(STATIC) "$(DESTDIR)$(LIBDIR)"
+	install -m 755 $(SHARED).$(VERSION) "$(DESTDIR)$(LIBDIR)"
+	cp -P $(SHARED).$(MAJOR) $(SHARED) "$(DESTDIR)$(LIBDIR)"
+	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@VERSION@|$(VERSION)|' \
+	    pkgconfig/libfluidfx.pc.in > "$(DESTDIR)$(LIBDIR)/pkgconfig/libfluidfx.pc"
+
+uninstall:
+	rm -f "$(DESTDIR)$(PREFIX)/include/libfluidfx.h" \
+	    $(foreach file,libfluidfx.a libfluidfx.so libfluidfx.so.$(MAJOR) libfluidfx.so.$(VERSION) \
+	        pkgconfig/libfluidfx.pc,"$(DESTDIR)$(LIBDIR)/$(file)")
+
+# Examples: these see the public header alone.
+
+$(BUILD)/examples/%.o: examples/%.c Makefile | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@echo "  CC $<"
+	@$(COMPILE) $$(pkg-config --cflags libpng) -c $< -o $@
+
+$(EXAMPLES): %: %.o $(call objects,examples/support/*.c) $(STATIC)
+	@$(LINK) $^ $$(pkg-config --libs libpng) -lm -o $@
+
+examples: $(EXAMPLES)
+
+demo: $(EXAMPLES)
+	@examples/support/demo.sh $(BUILD)/examples build/demo $(OBSTACLE)
+
+# Tests and benchmarks
+
+$(BUILD)/tests/%.o: tests/%.c Makefile | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@echo "  CC $<"
+	@$(COMPILE) -Isrc -Itests -c $< -o $@
+
+$(TESTS) $(VALIDATIONS): %: %.o $(BUILD)/tests/support/testing.o $(SCENES) $(STATIC)
+	@$(LINK) $^ $$(pkg-config --libs check) -lm -o $@
+
+$(BENCHMARKS): %: %.o $(BUILD)/tests/support/bench.o $(SCENES) $(STATIC)
+	@$(LINK) $^ -lm -o $@
+
+run_each = for program in $(1); do $(2) $$program || exit 1; done
+
+# One after the other, because each part uses every core.
+test: | $(AFTER_DEPS)
+	@$(MAKE) test-c
+	@$(MAKE) test-sanitize
+	@$(MAKE) test-python
+	@$(MAKE) test-install
+
+TEST_PATHS ?= auto baseline
+test-c: $(TESTS)
+	@for path in $(TEST_PATHS); do $(call run_each,$^,FFX_TEST_SIMD=$$path); done
+
+test-sanitize: | $(AFTER_DEPS)
+	@$(MAKE) test-c BUILD=build/sanitize OUT=build/sanitize TEST_PATHS=$(or $(SANITIZE_PATHS),auto) \
+	    CFLAGS='-O2 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
+
+test-python: $(SHARED)
+	@$(PYTHON) -m pytest -q
+
+test-install: all
+	@tests/install/run.sh
+
+validate: $(VALIDATIONS)
+	@$(call run_each,$^)
+
+bench: $(BENCHMARKS) $(SHARED)
+	@$(call run_each,$(BENCHMARKS))
+
+# Checks on the source
+
+C_FILES := $(wildcard $(addsuffix /*.[ch],include include/* src/* tests tests/* examples examples/*))
+TIDY    := $(patsubst %,build/tidy/%.ok,$(filter %.c,$(C_FILES)))
+
+build/tidy/%.ok: % $(filter %.h,$(C_FILES)) .clang-tidy | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@echo "  TIDY $<"
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -Werror -Isrc -Itests -fno-caret-diagnostics \
+	    $(if $(filter %_simd.c,$<),$(FAST_FLAGS)) $$(pkg-config --cflags libpng)
+	@touch $@
+
+lint: $(TIDY)
+	@clang-format --dry-run --Werror $(C_FILES)
+	$(TOOLS)ruff check .
+	$(TOOLS)ruff format --check .
+	$(TOOLS)mypy
+
+format:
+	@clang-format -i $(C_FILES)
+	$(TOOLS)ruff format .
+
+docs: | $(AFTER_DEPS)
+	@mkdir -p build/docs
+	FFX_VERSION=$(VERSION) doxygen docs/Doxyfile
+
+clean:
+	rm -rf build lib/libfluidfx.*
+
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

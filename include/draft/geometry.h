@@ -1,0 +1,93 @@
+/**
+ * @defgroup mesh Meshes
+ * Triangle meshes, for colliders, cloth and the preview.
+ * @{
+ */
+
+/** A triangle mesh. It never changes once made. */
+typedef struct ffx_mesh ffx_mesh;
+
+/** Three indices into a mesh's vertices, counter-clockwise as seen from outside. */
+typedef struct ffx_triangle {
+    uint32_t a; /**< First corner. */
+    uint32_t b; /**< Second corner. */
+    uint32_t c; /**< Third corner. */
+} ffx_triangle;
+
+/** Makes a mesh from copies of the arrays. */
+FFX_API ffx_status ffx_mesh_create(ffx_context *context, const ffx_vec3 *vertices,
+                                   size_t vertex_count, const ffx_triangle *triangles,
+                                   size_t triangle_count, ffx_mesh **mesh);
+
+/**
+ * Makes a flat sheet of `columns` x `rows` vertices (at least 2 each) that spans the edges `u` and
+ * `v` from `origin`. The vertex in column i and row j has index j * columns + i.
+ */
+FFX_API ffx_status ffx_mesh_create_grid(ffx_context *context, ffx_vec3 origin, ffx_vec3 u,
+                                        ffx_vec3 v, size_t columns, size_t rows, ffx_mesh **mesh);
+
+/** Reads a Wavefront OBJ file. */
+FFX_API ffx_status ffx_mesh_read(ffx_context *context, const char *path, ffx_mesh **mesh);
+
+/** Gives up the caller's hold on the mesh. */
+FFX_API void ffx_mesh_destroy(ffx_mesh *mesh);
+
+/** The number of vertices; 0 for NULL. */
+FFX_API size_t ffx_mesh_vertex_count(const ffx_mesh *mesh);
+
+/** The number of triangles; 0 for NULL. */
+FFX_API size_t ffx_mesh_triangle_count(const ffx_mesh *mesh);
+
+/** Copies out the vertices, in metres. */
+FFX_API ffx_status ffx_mesh_get_vertices(const ffx_mesh *mesh, ffx_vec3 *vertices, size_t capacity);
+
+/** Copies out the triangles. */
+FFX_API ffx_status ffx_mesh_get_triangles(const ffx_mesh *mesh, ffx_triangle *triangles,
+                                          size_t capacity);
+
+/** @} */
+
+/**
+ * @defgroup shape Shapes
+ * Solids that serve as colliders, as regions to fill, and as drains.
+ *
+ * A shape's world point is position + rotation x its point as made.
+ * @{
+ */
+
+/** A solid with a pose and a velocity. */
+typedef struct ffx_shape ffx_shape;
+
+/** Makes a box from two corners. In a 2D scene its extent along z is ignored. */
+FFX_API ffx_status ffx_shape_create_box(ffx_context *context, ffx_vec3 lower, ffx_vec3 upper,
+                                        ffx_shape **shape);
+
+/** Makes a sphere. */
+FFX_API ffx_status ffx_shape_create_sphere(ffx_context *context, ffx_vec3 center, float radius,
+                                           ffx_shape **shape);
+
+/** Makes a capsule: all points within `radius` of the segment from `a` to `b`. */
+FFX_API ffx_status ffx_shape_create_capsule(ffx_context *context, ffx_vec3 a, ffx_vec3 b,
+                                            float radius, ffx_shape **shape);
+
+/** Makes a cylinder whose flat ends are centred on `a` and `b`. */
+FFX_API ffx_status ffx_shape_create_cylinder(ffx_context *context, ffx_vec3 a, ffx_vec3 b,
+                                             float radius, ffx_shape **shape);
+
+/** Makes a half-space. Its surface passes through `point`, and `normal` points out of the solid. */
+FFX_API ffx_status ffx_shape_create_half_space(ffx_context *context, ffx_vec3 point,
+                                               ffx_vec3 normal, ffx_shape **shape);
+
+/** Gives up the caller's hold on the shape. */
+FFX_API void ffx_shape_destroy(ffx_shape *shape);
+
+/** Sets where the shape is at the start of the next step. The quaternion is normalised. */
+FFX_API ffx_status ffx_shape_set_pose(ffx_shape *shape, ffx_vec3 position, ffx_quat rotation);
+
+/**
+ * Sets how the shape moves during a step: `linear` is the velocity of its position in m/s, and
+ * `angular` is about that position, in world axes and rad/s.
+ */
+FFX_API ffx_status ffx_shape_set_velocity(ffx_shape *shape, ffx_vec3 linear, ffx_vec3 angular);
+
+/** @} */

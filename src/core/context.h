@@ -1,0 +1,42 @@
+/* The context, and what every handle has in common. */
+#ifndef FFX_CORE_CONTEXT_H
+#define FFX_CORE_CONTEXT_H
+
+#include "core/error.h"
+
+#include <stdatomic.h>
+
+struct ffx_context {
+    ffx_context_config config; /* With threads, simd and the allocator resolved. */
+    atomic_size_t holders;
+    _Atomic uint64_t memory_used, memory_peak, allocations;
+};
+
+/* The first member of every handle. */
+typedef struct ffx_handle {
+    ffx_context *context;
+    atomic_size_t holders;
+} ffx_handle;
+
+/* A zeroed handle of `size` bytes that holds `context`, or a default context of its own if that
+ * is NULL. Returns NULL, with the message set, for FFX_ERROR_MEMORY. */
+void *ffx_handle_create(ffx_context *context, size_t size);
+void ffx_handle_retain(ffx_handle *handle);
+/* True for the last holder, who then frees the members and calls ffx_handle_free. */
+bool ffx_handle_release(ffx_handle *handle);
+void ffx_handle_free(ffx_handle *handle);
+
+/* Threads to use now. This is 1 in a forked child, where libgomp would hang. */
+int ffx_thread_count(const ffx_context *context);
+
+/* Tells the host how far a step is. FFX_ERROR_CANCELLED if it wants to stop. */
+ffx_status ffx_report_progress(const ffx_context *context, double fraction);
+
+/* Copies the caller's sized struct over `ours`, which holds the defaults: a program built against
+ * an older header keeps them for the fields that it does not know. */
+ffx_status ffx_struct_read(const char *name, void *ours, size_t our_size, const void *theirs);
+/* Fills the caller's struct from `ours`, and sets its size field. */
+ffx_status ffx_struct_write(const char *name, void *theirs, size_t their_size, const void *ours,
+                            size_t our_size);
+
+#endif

@@ -1,0 +1,50 @@
+/* Failures: the per-thread message, and the checks that public calls make on their arguments. */
+#ifndef FFX_CORE_ERROR_H
+#define FFX_CORE_ERROR_H
+
+#include <libfluidfx.h>
+#include <stdbool.h>
+
+/* Opens every fallible public function. Messages name the outermost call that is running. */
+#define FFX_ENTER()                                                                                \
+    const char *const ffx_outer_call __attribute__((cleanup(ffx_leave), unused)) =                 \
+        ffx_enter(__func__)
+
+const char *ffx_enter(const char *call);
+void ffx_leave(const char *const *outer_call);
+
+void ffx_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Records "call: message" and evaluates to `status`. Not for use on worker threads. */
+#define ffx_fail(status, ...) (ffx_set_error(__VA_ARGS__), (ffx_status)(status))
+
+#define FFX_TRY(call)                                                                              \
+    do {                                                                                           \
+        const ffx_status ffx_tried = (call);                                                       \
+        if (ffx_tried != FFX_OK)                                                                   \
+            return ffx_tried;                                                                      \
+    } while (0)
+
+#define FFX_REQUIRE(pointer)                                                                       \
+    do {                                                                                           \
+        if (!(pointer))                                                                            \
+            return ffx_fail(FFX_ERROR_ARGUMENT, "%s is NULL", #pointer);                           \
+    } while (0)
+
+/* No input may exceed this, so that squares and products of inputs stay finite in a float. */
+#define FFX_MAX_MAGNITUDE 1e12f
+
+/* Each of these refuses NaN, infinity and anything beyond FFX_MAX_MAGNITUDE too. */
+ffx_status ffx_check_range(const char *name, double value, double least, double most);
+ffx_status ffx_check_positive(const char *name, double value);
+ffx_status ffx_check_not_negative(const char *name, double value);
+ffx_status ffx_check_vec3(const char *name, ffx_vec3 value);
+ffx_status ffx_check_vec3_array(const char *name, const ffx_vec3 *values, size_t count);
+/* A box with a positive extent along each of the first `dimensions` axes. */
+ffx_status ffx_check_box(const char *name, ffx_box box, int dimensions);
+/* `choices` spells out the values 0 .. count - 1 for the message. */
+ffx_status ffx_check_enum(const char *name, int32_t value, int32_t count, const char *choices);
+/* An output array: large enough, and not NULL unless nothing is needed. */
+ffx_status ffx_check_capacity(const char *name, const void *array, size_t capacity, size_t needed);
+
+#endif

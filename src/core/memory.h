@@ -1,0 +1,34 @@
+/* Checked allocation through the context. Not for use on worker threads.
+ *
+ * A block is zeroed, aligned to 64 bytes, and followed by 64 spare bytes, so a vector load or store
+ * that starts inside it is safe. It knows its own capacity and context: an array is one pointer. */
+#ifndef FFX_CORE_MEMORY_H
+#define FFX_CORE_MEMORY_H
+
+#include "core/context.h"
+
+/* Returns NULL, with the message set, for FFX_ERROR_MEMORY. */
+void *ffx_allocate(ffx_context *context, size_t count, size_t element_size);
+void ffx_free(void *block);
+
+ffx_status ffx_reserve(ffx_context *context, void *array_address, size_t count, size_t element_size,
+                       bool keep);
+
+/* Makes `array`, which may be NULL, hold at least `count` elements. It never shrinks, so a
+ * warmed-up step allocates nothing. If it has to move, FFX_RESERVE drops the contents (and leaves
+ * NULL on failure), while FFX_GROW keeps them (and leaves the array as it was on failure). */
+#define FFX_RESERVE(context, array, count)                                                         \
+    ffx_reserve(context, &(array), count, sizeof(__typeof__(*(array))), false)
+#define FFX_GROW(context, array, count)                                                            \
+    ffx_reserve(context, &(array), count, sizeof(__typeof__(*(array))), true)
+
+#define FFX_COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+#define FFX_SWAP(a, b)                                                                             \
+    do {                                                                                           \
+        __typeof__(a) ffx_swapped = (a);                                                           \
+        (a) = (b);                                                                                 \
+        (b) = ffx_swapped;                                                                         \
+    } while (0)
+
+#endif

@@ -1,0 +1,65 @@
+/* Parallel loops and sums whose results do not depend on the number of threads. */
+#ifndef FFX_CORE_PARALLEL_H
+#define FFX_CORE_PARALLEL_H
+
+#include "core/context.h"
+
+#define FFX_PRAGMA(text) _Pragma(#text)
+#define FFX_UNROLL _Pragma("GCC unroll 16")
+
+/* Threads for a loop that touches about `work` elements: waking a team costs microseconds. */
+static inline int ffx_threads_for(const ffx_context *context, size_t work)
+{
+    return work < 1024 ? 1 : ffx_thread_count(context);
+}
+
+/* Precedes a `for` whose iterations cost about the same. Further clauses may follow `work`, such
+ * as a min, max or integer reduction. Never reduce a float sum: use ffx_blocks. */
+#define FFX_PARALLEL_FOR(context, ...) FFX_PARALLEL_LOOP(static, context, __VA_ARGS__, )
+/* The same for few and uneven iterations, which threads take as they become free. */
+#define FFX_PARALLEL_TASKS(context, ...) FFX_PARALLEL_LOOP(dynamic, context, __VA_ARGS__, )
+
+#define FFX_PARALLEL_LOOP(kind, context, work, ...)                                                \
+    FFX_PRAGMA(omp parallel for schedule(kind) num_threads(ffx_threads_for(context, work))         \
+                   FFX_CLAUSES(__VA_ARGS__, ))
+#define FFX_CLAUSES(clauses, ...) clauses
+
+typedef struct ffx_range {
+    size_t begin, end;
+} ffx_range;
+
+/* A range cut into at most FFX_MAX_BLOCKS blocks by its length alone. For a repeatable sum, put
+ * each block's sum into a double[FFX_MAX_BLOCKS] and add them with ffx_blocks_sum. */
+enum {
+    FFX_MAX_BLOCKS = 256
+};
+
+typedef struct ffx_blocks {
+    size_t count, length, total;
+} ffx_blocks;
+
+/* Each block but the last is a multiple of `grain` long. */
+static inline ffx_blocks ffx_blocks_of(size_t total, size_t grain)
+{
+    const size_t length = (total / (grain * FFX_MAX_BLOCKS) + 1) * grain;
+    return (ffx_blocks){(total + length - 1) / length, length, total};
+}
+
+static inline ffx_range ffx_block(ffx_blocks blocks, size_t index)
+{
+    const size_t begin = index * blocks.length, end = begin + blocks.length;
+    return (ffx_range){begin, end < blocks.total ? end : blocks.total};
+}
+
+static inline double ffx_blocks_sum(ffx_blocks blocks, const double *partial)
+{
+    double sum = 0;
+    for (size_t block = 0; block < blocks.count; block++)
+        sum += partial[block];
+    return sum;
+}
+
+/* Replaces each count by the sum of those before it, and returns the total. */
+uint64_t ffx_prefix_sum(const ffx_context *context, uint32_t *counts, size_t length);
+
+#endif

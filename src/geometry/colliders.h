@@ -1,0 +1,53 @@
+/* A solver's colliders: where each is during a step, and the load that it takes.
+ *
+ * A step calls _begin_step, _place for each moment that it needs, and _end_step. */
+#ifndef FFX_GEOMETRY_COLLIDERS_H
+#define FFX_GEOMETRY_COLLIDERS_H
+
+#include "geometry/solid.h"
+
+/* What a collider has received, in N s, and in N m s about its position. */
+typedef struct ffx_impulse {
+    double linear[3], angular[3];
+} ffx_impulse;
+
+typedef struct ffx_collider {
+    ffx_shape *shape;
+    ffx_solid solid;        /* At the moment last given to ffx_colliders_place. */
+    ffx_impulse impulse;    /* So far in this step. Solvers add to it in a fixed order. */
+    ffx_vec3 force, torque; /* Means over the last step. */
+} ffx_collider;
+
+/* Zeroed, it is an empty list. */
+typedef struct ffx_colliders {
+    ffx_collider *items;
+    size_t count;
+} ffx_colliders;
+
+/* The bodies of ffx_X_add_collider, ffx_X_remove_collider and ffx_X_get_collider_force. */
+ffx_status ffx_colliders_add(ffx_context *context, ffx_colliders *colliders, ffx_shape *shape);
+ffx_status ffx_colliders_remove(ffx_colliders *colliders, const ffx_shape *shape);
+ffx_status ffx_colliders_get_force(const ffx_colliders *colliders, const ffx_shape *shape,
+                                   ffx_vec3 *force, ffx_vec3 *torque);
+void ffx_colliders_free(ffx_colliders *colliders);
+
+/* Plans each collider's motion over `dt` > 0, zeroes its impulse, and places it at time 0. */
+void ffx_colliders_begin_step(ffx_colliders *colliders, double dt, int dimensions);
+/* Moves the solids to `time` seconds into the step. */
+void ffx_colliders_place(ffx_colliders *colliders, double time);
+/* Turns the impulses into mean forces over the `advanced` seconds, which may be 0. */
+void ffx_colliders_end_step(ffx_colliders *colliders, double advanced);
+
+/* The highest speed, in this step, of any collider's material within `region`. */
+float ffx_colliders_max_speed(const ffx_colliders *colliders, ffx_box region);
+
+/* Signed distance to the nearest collider if it is below `reach`, or else `reach`. Only in the
+ * first case are `normal` and `index` set; each may be NULL. Safe on worker threads. */
+float ffx_colliders_distance(const ffx_colliders *colliders, ffx_vec3 point, float reach,
+                             ffx_vec3 *normal, size_t *index);
+
+/* Adds an impulse that acts on `solid` at `point`. */
+void ffx_impulse_add_at(ffx_impulse *sum, const ffx_solid *solid, ffx_vec3 point, ffx_vec3 impulse);
+void ffx_impulse_add(ffx_impulse *sum, const ffx_impulse *part);
+
+#endif

@@ -1,0 +1,15 @@
+/* A triangle mesh. Its indices are in range and its vertices finite. */
+#ifndef FFX_GEOMETRY_MESH_H
+#define FFX_GEOMETRY_MESH_H
+
+#include "core/context.h"
+
+struct ffx_mesh {
+    ffx_handle handle;
+    ffx_vec3 *vertices;
+    ffx_triangle *triangles;
+    size_t vertex_count, triangle_count;
+    size_t grid_columns; /* Vertices in a row if ffx_mesh_create_grid made it, or else 0. */
+};
+
+#endif

@@ -1,0 +1,50 @@
+/* Sorts points into sparse cubic cells, x fastest, so that the points near any place are a few
+ * contiguous runs that load without gathers.
+ *
+ * Cells are stored in strips of 16 along x, and only strips that hold a point exist. */
+#ifndef FFX_PARTICLES_CELLS_H
+#define FFX_PARTICLES_CELLS_H
+
+#include "core/sort.h"
+#include "particles/tile_table.h"
+
+/* Zeroed, it is ready for use. */
+typedef struct ffx_cells {
+    ffx_sort sort; /* sort.order says how to permute the points; runs index the result. */
+    size_t count;
+    float cell_size, inverse_size;
+    ffx_vec3 origin;
+    ffx_tile_table strips;
+    uint32_t *keys;
+} ffx_cells;
+
+typedef struct ffx_cell {
+    int32_t x, y, z;
+} ffx_cell;
+
+typedef struct ffx_run {
+    uint32_t begin, end;
+} ffx_run;
+
+enum {
+    FFX_NEAR_RUNS = 9
+};
+
+/* The points are left as they are: apply cells->sort.order to them and to all that goes with them.
+ * Points over a million cells from the first one share the outermost cells. */
+ffx_status ffx_cells_build(ffx_context *context, ffx_cells *cells, float *const position[3],
+                           size_t count, float cell_size);
+void ffx_cells_free(ffx_cells *cells);
+
+/* The rest are safe on worker threads. */
+
+ffx_cell ffx_cells_locate(const ffx_cells *cells, ffx_vec3 point);
+
+/* The points of the cells first_x .. last_x in one row. */
+ffx_run ffx_cells_row(const ffx_cells *cells, int32_t first_x, int32_t last_x, int32_t y,
+                      int32_t z);
+
+/* The points of the 3 x 3 x 3 cells round `cell`, in rising order. Returns how many runs. */
+int ffx_cells_near(const ffx_cells *cells, ffx_cell cell, ffx_run runs[FFX_NEAR_RUNS]);
+
+#endif

@@ -1,0 +1,77 @@
+/* The particle set as the rest of the library sees it: one array per quantity. */
+#ifndef FFX_PARTICLES_PARTICLES_H
+#define FFX_PARTICLES_PARTICLES_H
+
+#include "core/context.h"
+
+enum {
+    FFX_MAX_PARTICLES = 1 << 30,
+    FFX_MAX_ATTRIBUTES = 32,
+    FFX_MAX_COMPONENTS = 9,
+    FFX_MAX_NAME = 64,
+    FFX_MAX_COLUMNS = 6 + FFX_MAX_ATTRIBUTES * FFX_MAX_COMPONENTS,
+};
+
+typedef struct ffx_attribute {
+    char name[FFX_MAX_NAME];
+    int components;
+    float *columns[FFX_MAX_COMPONENTS];
+} ffx_attribute;
+
+/* Columns move when the set grows or is reordered. A vector may be loaded or stored at any index
+ * up to `count`; the lanes beyond the set hold arbitrary values. */
+struct ffx_particles {
+    ffx_handle handle;
+    ffx_particles_config config;
+    size_t count;
+    size_t admitted; /* The particles from here on were added since the last solver step. */
+    float *position[3], *velocity[3];
+    uint64_t *ids;
+    uint64_t next_id;
+    ffx_attribute attributes[FFX_MAX_ATTRIBUTES];
+    size_t attribute_count;
+
+    size_t capacity;
+    float *spare_column; /* Reordering writes here, and swaps. */
+    uint64_t *spare_ids;
+};
+
+/* In kg. */
+static inline float ffx_particle_mass(const ffx_particles *set)
+{
+    return set->config.density * set->config.spacing * set->config.spacing * set->config.spacing;
+}
+
+/* Makes room for `count` particles in all. */
+ffx_status ffx_particles_reserve(ffx_particles *set, size_t count);
+
+/* Appends particles with new ids and zeros for everything else, for the caller to fill in. */
+ffx_status ffx_particles_append(ffx_particles *set, size_t count);
+
+/* Particle order[k] becomes particle k, for k below `count`, and the others are dropped. */
+void ffx_particles_reorder(ffx_particles *set, const uint32_t *order, size_t count);
+
+/* Removes the particles for which `doomed`, called on worker threads, is true, and keeps the order
+ * of the rest. Only those from index `first` on are asked. Returns how many went. */
+size_t ffx_particles_remove_if(ffx_particles *set, size_t first,
+                               bool (*doomed)(const ffx_particles *, size_t, const void *),
+                               const void *user);
+
+/* Lists the address of each float column: position, velocity, then attributes. Returns how many. */
+size_t ffx_particles_columns(ffx_particles *set, float **columns[FFX_MAX_COLUMNS]);
+
+/* NULL if there is none. Reserved names are found too. */
+const ffx_attribute *ffx_particles_find_attribute(const ffx_particles *set, const char *name);
+
+/* Finds an attribute, or makes it with zeros; one with other components is replaced. The pointer
+ * is good until an attribute is removed. */
+ffx_status ffx_particles_ensure_attribute(ffx_particles *set, const char *name, int components,
+                                          ffx_attribute **attribute);
+
+/* Bounds of `count` points; box_empty() for none. */
+ffx_box ffx_points_bounds(const ffx_context *context, float *const position[3], size_t count);
+
+/* Length of the longest of `count` vectors. Not finite if one of them is not. */
+float ffx_vectors_max_length(const ffx_context *context, float *const vectors[3], size_t count);
+
+#endif

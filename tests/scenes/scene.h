@@ -1,0 +1,26 @@
+/* Building blocks for the scenes that tests and benchmarks share. They exit on any failure. */
+#ifndef TESTS_SCENES_SCENE_H
+#define TESTS_SCENES_SCENE_H
+
+#include "core/vec.h"
+
+#include <libfluidfx.h>
+
+void must(ffx_status status);
+
+/* An empty set of water. */
+ffx_particles *scene_water(ffx_context *context, float spacing, int dimensions);
+void scene_fill_box(ffx_context *context, ffx_particles *water, ffx_vec3 lower, ffx_vec3 upper);
+
+/* Copies that the caller frees. */
+ffx_vec3 *scene_positions(const ffx_particles *particles);
+ffx_vec3 *scene_velocities(const ffx_particles *particles);
+uint64_t *scene_ids(const ffx_particles *particles);
+float *scene_attribute(const ffx_particles *particles, const char *name);
+
+/* Folds bytes into `hash`, which may start as 0. */
+uint64_t scene_hash(uint64_t hash, const void *bytes, size_t size);
+/* Of the positions, velocities and ids. */
+uint64_t scene_hash_particles(const ffx_particles *particles);
+
+#endif
