@@ -11,11 +11,31 @@ typedef struct ffx_impulse {
     double linear[3], angular[3];
 } ffx_impulse;
 
+/* A collider's path through one step: its shape's own motion, and on top of it the gap between
+ * where the last step left it and where the caller has posed it. */
+typedef struct ffx_sweep {
+    ffx_pose start;
+    ffx_vec3 linear, angular; /* The shape's own, in m/s and rad/s. */
+    double shift[3], turn[3]; /* The gap, in metres and as a rotation vector. */
+    double duration;
+    ffx_box bounds; /* Holds the solid throughout. */
+} ffx_sweep;
+
+/* What a collider keeps from one step for the next. */
+typedef struct ffx_trail {
+    ffx_pose end;              /* Where the step left it. */
+    ffx_pose given;            /* The shape's pose in that step. */
+    uint64_t poses, teleports; /* The shape's counts in that step. */
+    bool exists, cut_short;
+} ffx_trail;
+
 typedef struct ffx_collider {
     ffx_shape *shape;
     ffx_solid solid;        /* At the moment last given to ffx_colliders_place. */
     ffx_impulse impulse;    /* So far in this step. Solvers add to it in a fixed order. */
     ffx_vec3 force, torque; /* Means over the last step. */
+    ffx_sweep sweep;
+    ffx_trail trail;
 } ffx_collider;
 
 /* Zeroed, it is an empty list. */

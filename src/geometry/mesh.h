@@ -12,4 +12,11 @@ struct ffx_mesh {
     size_t grid_columns; /* Vertices in a row if ffx_mesh_create_grid made it, or else 0. */
 };
 
+/* Indices are 32 bits wide, and so are the numbers of a mesh's corners. */
+#define FFX_MAX_MESH_ELEMENTS ((size_t)1 << 30)
+
+/* A mesh with zeroed arrays, for its maker to fill before anyone else sees it. */
+ffx_status ffx_mesh_allocate(ffx_context *context, size_t vertex_count, size_t triangle_count,
+                             ffx_mesh **mesh);
+
 #endif

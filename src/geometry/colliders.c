@@ -1,0 +1,278 @@
+#include "geometry/colliders.h"
+
+#include "core/memory.h"
+#include "geometry/box.h"
+#include "geometry/shape.h"
+
+#include <string.h>
+
+/* The list */
+
+static size_t index_of(const ffx_colliders *colliders, const ffx_shape *shape)
+{
+    size_t index = 0;
+    while (index < colliders->count && colliders->items[index].shape != shape)
+        index++;
+    return index;
+}
+
+static ffx_status find(const ffx_colliders *colliders, const ffx_shape *shape, size_t *index)
+{
+    FFX_REQUIRE(shape);
+    *index = index_of(colliders, shape);
+    if (*index == colliders->count)
+        return ffx_fail(FFX_ERROR_ARGUMENT, "shape is not a collider here; add it first");
+    return FFX_OK;
+}
+
+ffx_status ffx_colliders_add(ffx_context *context, ffx_colliders *colliders, ffx_shape *shape)
+{
+    FFX_REQUIRE(shape);
+    if (index_of(colliders, shape) < colliders->count)
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "shape is already a collider here; make another shape for a second one");
+    FFX_TRY(FFX_GROW(context, colliders->items, colliders->count + 1));
+    ffx_handle_retain(&shape->handle);
+    colliders->items[colliders->count++] =
+        (ffx_collider){.shape = shape, .solid = ffx_solid_of(shape, 3)};
+    return FFX_OK;
+}
+
+ffx_status ffx_colliders_remove(ffx_colliders *colliders, const ffx_shape *shape)
+{
+    size_t index;
+    FFX_TRY(find(colliders, shape, &index));
+    ffx_collider *item = &colliders->items[index];
+    ffx_shape_destroy(item->shape);
+    memmove(item, item + 1, (--colliders->count - index) * sizeof *item);
+    return FFX_OK;
+}
+
+ffx_status ffx_colliders_get_force(const ffx_colliders *colliders, const ffx_shape *shape,
+                                   ffx_vec3 *force, ffx_vec3 *torque)
+{
+    size_t index;
+    FFX_TRY(find(colliders, shape, &index));
+    if (force)
+        *force = colliders->items[index].force;
+    if (torque)
+        *torque = colliders->items[index].torque;
+    return FFX_OK;
+}
+
+void ffx_colliders_free(ffx_colliders *colliders)
+{
+    for (size_t i = 0; i < colliders->count; i++)
+        ffx_shape_destroy(colliders->items[i].shape);
+    ffx_free(colliders->items);
+    *colliders = (ffx_colliders){0};
+}
+
+/* Motion */
+
+/* amount / seconds, kept finite however short the time. */
+static ffx_vec3 rate_of(const double amount[3], double seconds)
+{
+    float rate[3];
+    for (int axis = 0; axis < 3; axis++)
+        rate[axis] = (float)fmax(-1e18, fmin(amount[axis] / seconds, 1e18));
+    return v3(rate[0], rate[1], rate[2]);
+}
+
+static ffx_pose drifted(const ffx_sweep *sweep, ffx_pose pose, double time)
+{
+    const ffx_vec3 v = sweep->linear, w = sweep->angular;
+    return ffx_pose_moved(pose, (double[3]){v.x, v.y, v.z}, (double[3]){w.x, w.y, w.z}, time);
+}
+
+/* The spin is applied apart from the gap, so it may be any number of turns a step. */
+static ffx_pose pose_at(const ffx_sweep *sweep, double time)
+{
+    const double fraction = time / sweep->duration;
+    return drifted(sweep, ffx_pose_moved(sweep->start, sweep->shift, sweep->turn, fraction), time);
+}
+
+static ffx_solid solid_at(const ffx_collider *collider, int dimensions, double time)
+{
+    const ffx_sweep *sweep = &collider->sweep;
+    const ffx_vec3 linear = v3_add(sweep->linear, rate_of(sweep->shift, sweep->duration));
+
+    /* The spin carries the gap's axis round with it. */
+    const ffx_pose spin = drifted(sweep, (ffx_pose){.rotation = {0, 0, 0, 1}}, time);
+    const ffx_vec3 closing = rate_of(sweep->turn, sweep->duration);
+    ffx_vec3 axes[3], angular = sweep->angular;
+    ffx_pose_axes(&spin, axes);
+    for (int i = 0; i < 3; i++)
+        angular = v3_add_scaled(angular, axes[i], v3_get(closing, i));
+
+    const ffx_pose pose = pose_at(sweep, time);
+    return ffx_solid_at(collider->shape, dimensions, &pose, linear, angular);
+}
+
+static ffx_pose starting_pose(const ffx_collider *collider)
+{
+    const ffx_shape *shape = collider->shape;
+    const ffx_trail *trail = &collider->trail;
+    if (!trail->exists)
+        return shape->pose;
+    if (shape->teleports != trail->teleports)
+        return shape->last_teleport;
+    if (trail->cut_short || !ffx_pose_equals(&shape->pose, &trail->given))
+        return trail->end;
+
+    /* The same pose again is a conveyor, unless the caller has just said that it stopped there. */
+    const bool moving = v3_length(shape->linear) > 0 || v3_length(shape->angular) > 0;
+    return shape->poses != trail->poses && !moving ? trail->end : shape->pose;
+}
+
+/* In rad/s, at any moment of the step. */
+static float highest_spin(const ffx_sweep *sweep)
+{
+    return v3_length(sweep->angular) + v3_length(rate_of(sweep->turn, sweep->duration));
+}
+
+/* No point of the solid is farther than this from its position, or in 2D from the axis there. */
+static float arm_of(const ffx_solid *solid)
+{
+    ffx_vec3 arm = v3_max(v3_sub(solid->bounds.upper, solid->position),
+                          v3_sub(solid->position, solid->bounds.lower));
+    if (solid->dimensions == 2)
+        arm.z = 0;
+    return v3_length(arm);
+}
+
+static void plan_sweep(ffx_collider *collider, double dt, int dimensions)
+{
+    const ffx_solid given = ffx_solid_of(collider->shape, dimensions);
+    ffx_sweep *sweep = &collider->sweep;
+    *sweep = (ffx_sweep){.start = starting_pose(collider),
+                         .linear = given.linear,
+                         .angular = given.angular,
+                         .duration = dt};
+    ffx_pose_gap(&sweep->start, &collider->shape->pose, sweep->shift, sweep->turn);
+    collider->solid = solid_at(collider, dimensions, 0);
+
+    /* A point that turns through `angle` leaves its chord by at most arm angle^2 / 8. */
+    const double angle = highest_spin(sweep) * dt;
+    const float bulge = angle > 0 ? arm_of(&given) * fmax(fmin(angle * angle / 8, 2), 1e-9) : 0;
+    const ffx_box ends =
+        box_union(collider->solid.bounds, solid_at(collider, dimensions, dt).bounds);
+    sweep->bounds = box_expand(ends, bulge);
+}
+
+void ffx_colliders_begin_step(ffx_colliders *colliders, double dt, int dimensions)
+{
+    for (size_t i = 0; i < colliders->count; i++) {
+        plan_sweep(&colliders->items[i], dt, dimensions);
+        colliders->items[i].impulse = (ffx_impulse){0};
+    }
+}
+
+void ffx_colliders_place(ffx_colliders *colliders, double time)
+{
+    for (size_t i = 0; i < colliders->count; i++) {
+        ffx_collider *collider = &colliders->items[i];
+        collider->solid = solid_at(collider, collider->solid.dimensions, time);
+    }
+}
+
+void ffx_colliders_end_step(ffx_colliders *colliders, double advanced)
+{
+    for (size_t i = 0; i < colliders->count; i++) {
+        ffx_collider *collider = &colliders->items[i];
+        if (!(advanced > 0)) {
+            collider->force = collider->torque = v3_all(0);
+            continue;
+        }
+        const ffx_shape *shape = collider->shape;
+        collider->force = rate_of(collider->impulse.linear, advanced);
+        collider->torque = rate_of(collider->impulse.angular, advanced);
+        collider->trail =
+            (ffx_trail){.end = pose_at(&collider->sweep, advanced),
+                        .given = shape->pose,
+                        .poses = shape->poses,
+                        .teleports = shape->teleports,
+                        .exists = true,
+                        .cut_short = advanced < collider->sweep.duration * (1 - 1e-9)};
+    }
+}
+
+/* Queries */
+
+static float max_speed_within(const ffx_collider *collider, ffx_box region)
+{
+    const ffx_sweep *sweep = &collider->sweep;
+    const int dimensions = collider->solid.dimensions;
+    if (dimensions == 2)
+        region.lower.z = region.upper.z = 0;
+    if (!box_overlaps(sweep->bounds, region))
+        return 0;
+    const float speed = v3_length(collider->solid.linear), spin = highest_spin(sweep);
+    if (spin == 0)
+        return speed;
+
+    /* Speed is convex in the point, so it peaks at a corner of what the two boxes share. */
+    const ffx_box shared = {v3_max(region.lower, sweep->bounds.lower),
+                            v3_min(region.upper, sweep->bounds.upper)};
+    float highest = 0;
+    for (int end = 0; end < 2; end++) {
+        const ffx_solid solid = solid_at(collider, dimensions, end * sweep->duration);
+        for (int corner = 0; corner < 8; corner++) {
+            const ffx_vec3 velocity = ffx_solid_velocity(&solid, ffx_box_corner(shared, corner));
+            highest = max_f(v3_length(velocity), highest);
+        }
+    }
+    return min_f(speed + spin * arm_of(&collider->solid), highest);
+}
+
+float ffx_colliders_max_speed(const ffx_colliders *colliders, ffx_box region)
+{
+    float highest = 0;
+    for (size_t i = 0; i < colliders->count; i++)
+        highest = max_f(max_speed_within(&colliders->items[i], region), highest);
+    return highest;
+}
+
+float ffx_colliders_distance(const ffx_colliders *colliders, ffx_vec3 point, float reach,
+                             ffx_vec3 *normal, size_t *index)
+{
+    float nearest = reach;
+    for (size_t i = 0; i < colliders->count; i++) {
+        const ffx_solid *solid = &colliders->items[i].solid;
+        if (solid->dimensions == 2)
+            point.z = 0;
+        const float margin = max_f(nearest, 0);
+        if (ffx_box_distance_squared(solid->bounds, point) > margin * margin)
+            continue;
+        ffx_vec3 way_out;
+        const float distance = ffx_solid_distance(solid, point, normal ? &way_out : NULL);
+        if (distance < nearest) {
+            nearest = distance;
+            if (normal)
+                *normal = way_out;
+            if (index)
+                *index = i;
+        }
+    }
+    return nearest;
+}
+
+/* Loads */
+
+void ffx_impulse_add_at(ffx_impulse *sum, const ffx_solid *solid, ffx_vec3 point, ffx_vec3 impulse)
+{
+    ffx_vec3 arm = v3_sub(point, solid->position);
+    if (solid->dimensions == 2)
+        arm.z = 0;
+    const ffx_vec3 moment = v3_cross(arm, impulse);
+    const ffx_impulse part = {{impulse.x, impulse.y, impulse.z}, {moment.x, moment.y, moment.z}};
+    ffx_impulse_add(sum, &part);
+}
+
+void ffx_impulse_add(ffx_impulse *sum, const ffx_impulse *part)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        sum->linear[axis] += part->linear[axis];
+        sum->angular[axis] += part->angular[axis];
+    }
+}

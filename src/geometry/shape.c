@@ -1,0 +1,185 @@
+#include "geometry/shape.h"
+
+#include "core/parallel.h"
+#include "geometry/box.h"
+#include "geometry/solid.h"
+
+static ffx_status create(ffx_context *context, ffx_form form, ffx_shape **shape)
+{
+    FFX_REQUIRE(shape);
+    ffx_shape *made = ffx_handle_create(context, sizeof *made);
+    if (!made)
+        return FFX_ERROR_MEMORY;
+    made->form = form;
+    made->pose.rotation[3] = 1;
+    *shape = made;
+    return FFX_OK;
+}
+
+/* Splits `v` into a length and a direction, in doubles because its square may underflow. */
+static float split(ffx_vec3 v, ffx_vec3 *direction)
+{
+    const double length = sqrt((double)v.x * v.x + (double)v.y * v.y + (double)v.z * v.z);
+    *direction = length > 0 ? v3(v.x / length, v.y / length, v.z / length) : v3(0, 0, 1);
+    return (float)length;
+}
+
+static ffx_status create_round(ffx_context *context, ffx_shape_kind kind, ffx_vec3 a, ffx_vec3 b,
+                               float radius, ffx_shape **shape)
+{
+    FFX_TRY(ffx_check_vec3("a", a));
+    FFX_TRY(ffx_check_vec3("b", b));
+    FFX_TRY(ffx_check_positive("radius", radius));
+    ffx_form form = {.kind = kind, .center = v3_lerp(a, b, 0.5f), .radius = radius};
+    form.half_length = 0.5f * split(v3_sub(b, a), &form.axis);
+    if (kind == FFX_SHAPE_CYLINDER && form.half_length == 0)
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "a and b are both (%g, %g, %g); a cylinder's ends must lie apart", a.x, a.y,
+                        a.z);
+    return create(context, form, shape);
+}
+
+ffx_status ffx_shape_create_box(ffx_context *context, ffx_vec3 lower, ffx_vec3 upper,
+                                ffx_shape **shape)
+{
+    FFX_ENTER();
+    const ffx_box box = {lower, upper};
+    FFX_TRY(ffx_check_vec3("lower", lower));
+    FFX_TRY(ffx_check_vec3("upper", upper));
+    FFX_TRY(ffx_check_box("box", box, lower.z == upper.z ? 2 : 3));
+    const ffx_form form = {.kind = FFX_SHAPE_BOX,
+                           .center = ffx_box_center(box),
+                           .half_size = v3_scale(ffx_box_size(box), 0.5f)};
+    return create(context, form, shape);
+}
+
+ffx_status ffx_shape_create_sphere(ffx_context *context, ffx_vec3 center, float radius,
+                                   ffx_shape **shape)
+{
+    FFX_ENTER();
+    FFX_TRY(ffx_check_vec3("center", center));
+    return create_round(context, FFX_SHAPE_CAPSULE, center, center, radius, shape);
+}
+
+ffx_status ffx_shape_create_capsule(ffx_context *context, ffx_vec3 a, ffx_vec3 b, float radius,
+                                    ffx_shape **shape)
+{
+    FFX_ENTER();
+    return create_round(context, FFX_SHAPE_CAPSULE, a, b, radius, shape);
+}
+
+ffx_status ffx_shape_create_cylinder(ffx_context *context, ffx_vec3 a, ffx_vec3 b, float radius,
+                                     ffx_shape **shape)
+{
+    FFX_ENTER();
+    return create_round(context, FFX_SHAPE_CYLINDER, a, b, radius, shape);
+}
+
+ffx_status ffx_shape_create_half_space(ffx_context *context, ffx_vec3 point, ffx_vec3 normal,
+                                       ffx_shape **shape)
+{
+    FFX_ENTER();
+    FFX_TRY(ffx_check_vec3("point", point));
+    FFX_TRY(ffx_check_vec3("normal", normal));
+    ffx_form form = {.kind = FFX_SHAPE_HALF_SPACE, .center = point};
+    if (split(normal, &form.axis) == 0)
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "normal is (0, 0, 0); give the direction out of the solid");
+    return create(context, form, shape);
+}
+
+void ffx_shape_destroy(ffx_shape *shape)
+{
+    if (!shape || !ffx_handle_release(&shape->handle))
+        return;
+    ffx_handle_free(&shape->handle);
+}
+
+ffx_status ffx_shape_set_pose(ffx_shape *shape, ffx_vec3 position, ffx_quat rotation)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(shape);
+    FFX_TRY(ffx_check_vec3("position", position));
+    const double x = rotation.x, y = rotation.y, z = rotation.z, w = rotation.w;
+    const double length = sqrt(x * x + y * y + z * z + w * w);
+    if (!(length > 0 && isfinite(length)))
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "rotation is (%g, %g, %g, %g) but must be finite and not zero; no rotation "
+                        "is (0, 0, 0, 1)",
+                        x, y, z, w);
+    shape->pose = (ffx_pose){{position.x, position.y, position.z},
+                             {x / length, y / length, z / length, w / length}};
+    shape->poses++;
+    return FFX_OK;
+}
+
+ffx_status ffx_shape_teleport(ffx_shape *shape, ffx_vec3 position, ffx_quat rotation)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(shape);
+    FFX_TRY(ffx_shape_set_pose(shape, position, rotation));
+    shape->last_teleport = shape->pose;
+    shape->teleports++;
+    return FFX_OK;
+}
+
+ffx_status ffx_shape_get_pose(const ffx_shape *shape, ffx_vec3 *position, ffx_quat *rotation)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(shape);
+    const double *p = shape->pose.position, *q = shape->pose.rotation;
+    if (position)
+        *position = v3(p[0], p[1], p[2]);
+    if (rotation)
+        *rotation = (ffx_quat){q[0], q[1], q[2], q[3]};
+    return FFX_OK;
+}
+
+ffx_status ffx_shape_set_velocity(ffx_shape *shape, ffx_vec3 linear, ffx_vec3 angular)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(shape);
+    FFX_TRY(ffx_check_vec3("linear", linear));
+    FFX_TRY(ffx_check_vec3("angular", angular));
+    shape->linear = linear;
+    shape->angular = angular;
+    return FFX_OK;
+}
+
+ffx_status ffx_shape_get_velocity(const ffx_shape *shape, ffx_vec3 *linear, ffx_vec3 *angular)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(shape);
+    if (linear)
+        *linear = shape->linear;
+    if (angular)
+        *angular = shape->angular;
+    return FFX_OK;
+}
+
+ffx_status ffx_shape_get_bounds(const ffx_shape *shape, ffx_box *bounds)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(shape);
+    FFX_REQUIRE(bounds);
+    *bounds = ffx_solid_of(shape, 3).bounds;
+    return FFX_OK;
+}
+
+ffx_status ffx_shape_get_distances(const ffx_shape *shape, const ffx_vec3 *points, size_t count,
+                                   float *distances, ffx_vec3 *normals)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(shape);
+    if (count == 0)
+        return FFX_OK;
+    FFX_REQUIRE(points);
+    FFX_REQUIRE(distances);
+    FFX_TRY(ffx_check_vec3_array("points", points, count));
+
+    const ffx_solid solid = ffx_solid_of(shape, 3);
+    FFX_PARALLEL_FOR(shape->handle.context, count)
+    for (size_t i = 0; i < count; i++)
+        distances[i] = ffx_solid_distance(&solid, points[i], normals ? &normals[i] : NULL);
+    return FFX_OK;
+}

@@ -1,0 +1,33 @@
+/* A shape as it was made, and the pose and velocity that the caller has given it. */
+#ifndef FFX_GEOMETRY_SHAPE_H
+#define FFX_GEOMETRY_SHAPE_H
+
+#include "core/context.h"
+#include "geometry/pose.h"
+
+typedef enum ffx_shape_kind {
+    FFX_SHAPE_BOX,
+    FFX_SHAPE_CAPSULE, /* A sphere is one of no length. */
+    FFX_SHAPE_CYLINDER,
+    FFX_SHAPE_HALF_SPACE,
+} ffx_shape_kind;
+
+/* The geometry, in the shape's own frame. */
+typedef struct ffx_form {
+    ffx_shape_kind kind;
+    ffx_vec3 center;           /* For a half-space, a point of its surface. */
+    ffx_vec3 half_size;        /* Of a box. */
+    ffx_vec3 axis;             /* Unit: along a capsule or cylinder, or out of a half-space. */
+    float half_length, radius; /* Of a capsule or cylinder. */
+} ffx_form;
+
+struct ffx_shape {
+    ffx_handle handle;
+    ffx_form form;
+    ffx_pose pose, last_teleport;
+    ffx_vec3 linear, angular;
+    /* Calls so far. A solver may not modify a shape, so it learns from these what is new. */
+    uint64_t poses, teleports;
+};
+
+#endif

@@ -1,0 +1,220 @@
+/* Distances are measured in the shape's own frame. The analytic ones are exact in 3D. */
+#include "geometry/solid.h"
+
+#include "geometry/box.h"
+#include "geometry/shape.h"
+
+/* Stands for a surface that the plane of a 2D scene never meets. */
+#define FAR_AWAY FFX_MAX_MAGNITUDE
+
+typedef struct measure {
+    float distance;
+    ffx_vec3 normal;
+} measure;
+
+static inline ffx_vec3 to_local(const ffx_solid *solid, ffx_vec3 v)
+{
+    return v3(v3_dot(v, solid->axes[0]), v3_dot(v, solid->axes[1]), v3_dot(v, solid->axes[2]));
+}
+
+static inline ffx_vec3 to_world(const ffx_solid *solid, ffx_vec3 v)
+{
+    const ffx_vec3 *axes = solid->axes;
+    return v3_add_scaled(v3_add_scaled(v3_scale(axes[0], v.x), axes[1], v.y), axes[2], v.z);
+}
+
+static inline ffx_vec3 absolute(ffx_vec3 v)
+{
+    return v3(fabsf(v.x), fabsf(v.y), fabsf(v.z));
+}
+
+/* Three dimensions. `p` is relative to the form's centre. */
+
+static inline measure to_box(ffx_vec3 half_size, ffx_vec3 p)
+{
+    const ffx_vec3 gap = v3_sub(absolute(p), half_size), beyond = v3_max(gap, v3_all(0));
+    const float length = v3_length(beyond);
+    if (length > 0) {
+        const ffx_vec3 n = v3_scale(beyond, 1 / length);
+        return (measure){length, v3(copysignf(n.x, p.x), copysignf(n.y, p.y), copysignf(n.z, p.z))};
+    }
+    const int axis = gap.x >= gap.y && gap.x >= gap.z ? 0 : gap.y >= gap.z ? 1 : 2;
+    return (measure){v3_get(gap, axis), v3_along(axis, copysignf(1, v3_get(p, axis)))};
+}
+
+/* `offset` is from the ball's centre. At the very centre, the way out is across `axis`. */
+static inline measure to_ball(float radius, ffx_vec3 offset, ffx_vec3 axis)
+{
+    const float length = v3_length(offset);
+    return (measure){length - radius,
+                     length > 1e-18f ? v3_scale(offset, 1 / length) : v3_perpendicular(axis)};
+}
+
+static inline ffx_vec3 offset_from_axis(const ffx_form *form, ffx_vec3 p, float half_length)
+{
+    const float along = clamp_f(v3_dot(p, form->axis), -half_length, half_length);
+    return v3_add_scaled(p, form->axis, -along);
+}
+
+static inline measure to_ends(const ffx_form *form, ffx_vec3 p)
+{
+    const float along = v3_dot(p, form->axis);
+    return (measure){fabsf(along) - form->half_length, v3_scale(form->axis, copysignf(1, along))};
+}
+
+/* The intersection of two solids whose surfaces meet at a right angle. */
+static inline measure to_both(measure a, measure b)
+{
+    if (a.distance > 0 && b.distance > 0) {
+        const ffx_vec3 way = v3_add_scaled(v3_scale(a.normal, a.distance), b.normal, b.distance);
+        return to_ball(0, way, b.normal);
+    }
+    return a.distance > b.distance ? a : b;
+}
+
+static inline measure to_form(const ffx_form *form, ffx_vec3 p)
+{
+    switch (form->kind) {
+    case FFX_SHAPE_BOX:
+        return to_box(form->half_size, p);
+    case FFX_SHAPE_CAPSULE:
+        return to_ball(form->radius, offset_from_axis(form, p, form->half_length), form->axis);
+    case FFX_SHAPE_CYLINDER:
+        return to_both(to_ball(form->radius, offset_from_axis(form, p, INFINITY), form->axis),
+                       to_ends(form, p));
+    case FFX_SHAPE_HALF_SPACE:
+    default:
+        return (measure){v3_dot(p, form->axis), form->axis};
+    }
+}
+
+/* Sections with the plane through `p` whose normal is `across`. They are exact where the form's
+ * axis lies in the plane or across it, and otherwise exact to first order at the surface. */
+
+static inline measure to_plane_section(measure plane, ffx_vec3 across)
+{
+    const ffx_vec3 within = v3_add_scaled(plane.normal, across, -v3_dot(plane.normal, across));
+    const float slope = v3_length(within);
+    if (slope < 1e-6f)
+        return (measure){plane.distance > 0 ? FAR_AWAY : -FAR_AWAY, v3_perpendicular(across)};
+    return (measure){plane.distance / slope, v3_scale(within, 1 / slope)};
+}
+
+/* A ball that slides along the axis. Inside, its nearest place is a bound on the depth; outside,
+ * its tangent plane is a bound on the distance. */
+static inline measure to_round_section(const ffx_form *form, ffx_vec3 p, float half_length,
+                                       ffx_vec3 across)
+{
+    const ffx_vec3 offset = offset_from_axis(form, p, half_length);
+    const float height = v3_dot(offset, across), radius = form->radius;
+    const bool inside = v3_dot(offset, offset) < radius * radius;
+    if (fabsf(height) < radius && (inside || half_length == 0))
+        return to_ball(sqrtf(radius * radius - height * height),
+                       v3_add_scaled(offset, across, -height), across);
+    return to_plane_section(to_ball(radius, offset, across), across);
+}
+
+static inline measure to_section(const ffx_form *form, ffx_vec3 p, ffx_vec3 across)
+{
+    switch (form->kind) {
+    case FFX_SHAPE_BOX:
+        return to_box(v3(form->half_size.x, form->half_size.y, INFINITY), p);
+    case FFX_SHAPE_CAPSULE:
+        return to_round_section(form, p, form->half_length, across);
+    case FFX_SHAPE_CYLINDER: {
+        const measure side = to_round_section(form, p, INFINITY, across);
+        const measure ends = to_plane_section(to_ends(form, p), across);
+        if (fabsf(v3_dot(form->axis, across)) < 1e-6f)
+            return to_both(side, ends);
+        return side.distance > ends.distance ? side : ends;
+    }
+    case FFX_SHAPE_HALF_SPACE:
+    default:
+        return to_plane_section((measure){v3_dot(p, form->axis), form->axis}, across);
+    }
+}
+
+float ffx_solid_distance(const ffx_solid *solid, ffx_vec3 point, ffx_vec3 *normal)
+{
+    const ffx_form *form = &solid->shape->form;
+    const bool flat = solid->dimensions == 2;
+    if (flat)
+        point.z = 0;
+    const ffx_vec3 p = v3_sub(to_local(solid, v3_sub(point, solid->position)), form->center);
+    const measure found =
+        flat ? to_section(form, p, v3(solid->axes[0].z, solid->axes[1].z, solid->axes[2].z))
+             : to_form(form, p);
+    if (normal) {
+        *normal = to_world(solid, found.normal);
+        if (flat)
+            normal->z = 0;
+    }
+    return found.distance;
+}
+
+ffx_vec3 ffx_solid_velocity(const ffx_solid *solid, ffx_vec3 point)
+{
+    return v3_add(solid->linear, v3_cross(solid->angular, v3_sub(point, solid->position)));
+}
+
+/* Half the size of the form's bounds in the world. */
+static ffx_vec3 world_half_size(const ffx_solid *solid, const ffx_form *form)
+{
+    const ffx_vec3 axis = absolute(to_world(solid, form->axis));
+    const ffx_vec3 to_end = v3_scale(axis, form->half_length);
+    switch (form->kind) {
+    case FFX_SHAPE_CAPSULE:
+        return v3_add(to_end, v3_all(form->radius));
+    case FFX_SHAPE_CYLINDER: {
+        const ffx_vec3 rim =
+            v3(hypotf(axis.y, axis.z), hypotf(axis.z, axis.x), hypotf(axis.x, axis.y));
+        return v3_add_scaled(to_end, rim, form->radius);
+    }
+    case FFX_SHAPE_HALF_SPACE:
+        return v3_all(INFINITY);
+    default: {
+        ffx_vec3 sum = v3_all(0);
+        for (int i = 0; i < 3; i++)
+            sum = v3_add_scaled(sum, absolute(solid->axes[i]), v3_get(form->half_size, i));
+        return sum;
+    }
+    }
+}
+
+/* A box that ignores z can only turn about it. */
+static ffx_pose turned_about_z_only(ffx_pose pose)
+{
+    const double z = pose.rotation[2], w = pose.rotation[3], length = hypot(z, w);
+    pose.rotation[0] = pose.rotation[1] = 0;
+    pose.rotation[2] = length > 0 ? z / length : 0;
+    pose.rotation[3] = length > 0 ? w / length : 1;
+    return pose;
+}
+
+ffx_solid ffx_solid_at(const ffx_shape *shape, int dimensions, const ffx_pose *pose,
+                       ffx_vec3 linear, ffx_vec3 angular)
+{
+    const ffx_form *form = &shape->form;
+    const ffx_pose used =
+        dimensions == 2 && form->kind == FFX_SHAPE_BOX ? turned_about_z_only(*pose) : *pose;
+    ffx_solid solid = {.shape = shape,
+                       .dimensions = dimensions,
+                       .position = v3(used.position[0], used.position[1], used.position[2]),
+                       .linear = linear,
+                       .angular = angular};
+    ffx_pose_axes(&used, solid.axes);
+
+    const ffx_vec3 center = v3_add(solid.position, to_world(&solid, form->center));
+    const ffx_vec3 half_size = world_half_size(&solid, form);
+    solid.bounds = (ffx_box){v3_sub(center, half_size), v3_add(center, half_size)};
+    if (dimensions == 2) {
+        solid.linear.z = solid.angular.x = solid.angular.y = 0;
+        solid.bounds.lower.z = solid.bounds.upper.z = 0;
+    }
+    return solid;
+}
+
+ffx_solid ffx_solid_of(const ffx_shape *shape, int dimensions)
+{
+    return ffx_solid_at(shape, dimensions, &shape->pose, shape->linear, shape->angular);
+}
