@@ -1,0 +1,96 @@
+/* Cloth as the rest of the library sees it. Whoever drives it through one public step calls
+ *
+ *     ffx_cloth_begin_step(cloth);
+ *     any number of ffx_cloth_set_extra_mass, ffx_cloth_advance, ffx_cloth_push, ffx_cloth_shift
+ *     ffx_cloth_end_step(cloth);      after a failure too
+ *
+ * None of these allocates. */
+#ifndef FFX_CLOTH_CLOTH_H
+#define FFX_CLOTH_CLOTH_H
+
+#include "core/stages.h"
+#include "core/vec.h"
+
+#include "cloth/springs.h"
+#include "cloth/topology.h"
+
+/* A record of four floats, which one vector load fetches. */
+typedef struct ffx_cloth_vector {
+    ffx_vec3 xyz;
+    float w;
+} ffx_cloth_vector;
+
+/* The pin that is nearest to a vertex along the fabric, and how far that is at rest. */
+typedef struct ffx_tether {
+    uint32_t pin;
+    float length; /* Infinite if its piece has no pin. */
+} ffx_tether;
+
+/* Arrays are per vertex, in the caller's order, and never move. Records have one spare at the end,
+ * for the springs that pad a group. */
+struct ffx_cloth {
+    ffx_handle handle;
+    ffx_cloth_config config;
+    size_t vertex_count;
+    ffx_cloth_topology topology; /* Triangles and edges. */
+
+    /* w is the inverse mass, extra mass included. It is 0 for pinned and for unused vertices. */
+    ffx_cloth_vector *position;
+    ffx_cloth_vector *velocity; /* w is 0. */
+    float *mass;                /* kg; 0 only for unused vertices. */
+    float *area;                /* m^2 at rest. */
+    bool *pinned;
+    size_t pin_count;
+    double stable_substep; /* Seconds. ffx_cloth_advance cuts longer times into such substeps. */
+
+    /* The rest is the solver's own. */
+    ffx_springs springs;
+    ffx_tether *tethers;
+    bool tethers_stale;
+    uint32_t *queue;
+    bool *queued;
+    ffx_cloth_vector *force;        /* Of the springs, within a substep. */
+    ffx_cloth_vector *acceleration; /* From everything else. */
+    ffx_cloth_vector *carry;        /* Motion that was too small to change the position yet. */
+    ffx_cloth_vector *reaction;     /* Impulse on the pins that is not in pin_impulse yet. */
+    ffx_cloth_vector *saved_position, *saved_velocity;
+    ffx_vec3 *air_force; /* Per triangle, on each of its corners. */
+    double pin_impulse[3];
+    double advanced;
+    uint32_t substeps;
+    ffx_stages stages;
+};
+
+/* Zeroes the stats and the pins' force. */
+void ffx_cloth_begin_step(ffx_cloth *cloth);
+
+/* Gives each vertex `extra` kg of inertia that has no weight, until the next call or the end of the
+ * step. NULL takes it away. Velocities stay as they are. */
+void ffx_cloth_set_extra_mass(ffx_cloth *cloth, const float *extra);
+
+/* Advances by `dt` seconds, in as many substeps as that takes, under gravity, the air and a steady
+ * `force` in newtons on each vertex (or NULL). Force on a pinned vertex goes to the pins. It does
+ * not report progress. It fails with FFX_ERROR_UNSTABLE or FFX_ERROR_LIMIT and stays finite. */
+ffx_status ffx_cloth_advance(ffx_cloth *cloth, double dt, const ffx_vec3 *force);
+
+void ffx_cloth_end_step(ffx_cloth *cloth);
+
+/* Applies an impulse in N s; on a pinned vertex it goes to the pins. Threads may push, or shift,
+ * different vertices at once. */
+static inline void ffx_cloth_push(ffx_cloth *cloth, size_t vertex, ffx_vec3 impulse)
+{
+    ffx_vec3 *velocity = &cloth->velocity[vertex].xyz, *reaction = &cloth->reaction[vertex].xyz;
+    if (cloth->pinned[vertex])
+        *reaction = v3_add(*reaction, impulse);
+    else
+        *velocity = v3_add_scaled(*velocity, impulse, cloth->position[vertex].w);
+}
+
+/* Moves a vertex by its inverse mass times `moment`, in kg m, and leaves its velocity alone. */
+static inline void ffx_cloth_shift(ffx_cloth *cloth, size_t vertex, ffx_vec3 moment)
+{
+    ffx_cloth_vector *position = &cloth->position[vertex];
+    position->xyz = v3_add_scaled(position->xyz, moment, position->w);
+}
+
+#endif

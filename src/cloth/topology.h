@@ -1,0 +1,42 @@
+/* How the triangles of a cloth hang together. */
+#ifndef FFX_CLOTH_TOPOLOGY_H
+#define FFX_CLOTH_TOPOLOGY_H
+
+#include "core/sort.h"
+#include "core/vec.h"
+#include "geometry/mesh.h"
+
+typedef struct ffx_cloth_edge {
+    uint32_t a, b;     /* a < b */
+    uint32_t triangle; /* The first that has it. */
+} ffx_cloth_edge;
+
+/* Corner 3 t + k is corner k of triangle t. Its side runs from there to the next corner. */
+typedef struct ffx_cloth_topology {
+    ffx_triangle *triangles; /* As the mesh had them, degenerate ones included. */
+    ffx_cloth_edge *edges;   /* Each once. */
+    size_t triangle_count, edge_count;
+    uint32_t *edge_of_side; /* Per corner; FFX_NO_EDGE if both ends are one vertex. */
+    ffx_sort corners;       /* The corners at each vertex. */
+} ffx_cloth_topology;
+
+#define FFX_NO_EDGE UINT32_MAX
+
+/* The vertex that is `ahead` places after `corner` in its triangle. */
+static inline uint32_t ffx_corner_vertex(const ffx_triangle *triangles, size_t corner, size_t ahead)
+{
+    const ffx_triangle triangle = triangles[corner / 3];
+    const size_t place = (corner + ahead) % 3;
+    return place == 0 ? triangle.a : place == 1 ? triangle.b : triangle.c;
+}
+
+static inline float ffx_spanned_area(ffx_vec3 a, ffx_vec3 b, ffx_vec3 c)
+{
+    return 0.5f * v3_length(v3_cross(v3_sub(b, a), v3_sub(c, a)));
+}
+
+ffx_status ffx_cloth_topology_build(ffx_context *context, ffx_cloth_topology *topology,
+                                    const ffx_mesh *mesh);
+void ffx_cloth_topology_free(ffx_cloth_topology *topology);
+
+#endif
