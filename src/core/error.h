@@ -12,6 +12,8 @@
 
 const char *ffx_enter(const char *call);
 void ffx_leave(const char *const *outer_call);
+/* Lets a callback make calls of its own. Hand the result to ffx_leave afterwards. */
+const char *ffx_suspend_call(void);
 
 void ffx_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

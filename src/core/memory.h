@@ -11,16 +11,25 @@
 void *ffx_allocate(ffx_context *context, size_t count, size_t element_size);
 void ffx_free(void *block);
 
+typedef enum ffx_growth {
+    FFX_DROP_CONTENTS,
+    FFX_KEEP_CONTENTS,
+    FFX_KEEP_WITHOUT_HEADROOM
+} ffx_growth;
+
 ffx_status ffx_reserve(ffx_context *context, void *array_address, size_t count, size_t element_size,
-                       bool keep);
+                       ffx_growth growth);
 
 /* Makes `array`, which may be NULL, hold at least `count` elements. It never shrinks, so a
  * warmed-up step allocates nothing. If it has to move, FFX_RESERVE drops the contents (and leaves
  * NULL on failure), while FFX_GROW keeps them (and leaves the array as it was on failure). */
 #define FFX_RESERVE(context, array, count)                                                         \
-    ffx_reserve(context, &(array), count, sizeof(__typeof__(*(array))), false)
+    ffx_reserve(context, &(array), count, sizeof(__typeof__(*(array))), FFX_DROP_CONTENTS)
 #define FFX_GROW(context, array, count)                                                            \
-    ffx_reserve(context, &(array), count, sizeof(__typeof__(*(array))), true)
+    ffx_reserve(context, &(array), count, sizeof(__typeof__(*(array))), FFX_KEEP_CONTENTS)
+/* For a caller that plans its own headroom. */
+#define FFX_GROW_EXACTLY(context, array, count)                                                    \
+    ffx_reserve(context, &(array), count, sizeof(__typeof__(*(array))), FFX_KEEP_WITHOUT_HEADROOM)
 
 #define FFX_COUNT_OF(array) (sizeof(array) / sizeof *(array))
 

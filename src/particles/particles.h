@@ -42,6 +42,15 @@ static inline float ffx_particle_mass(const ffx_particles *set)
     return set->config.density * set->config.spacing * set->config.spacing * set->config.spacing;
 }
 
+/* Drops z if the set is 2D. */
+static inline ffx_vec3 ffx_particles_flatten(const ffx_particles *set, ffx_vec3 v)
+{
+    return (ffx_vec3){v.x, v.y, set->config.dimensions == 3 ? v.z : 0};
+}
+
+/* FFX_ERROR_LIMIT unless the set may hold `more` further particles. */
+ffx_status ffx_particles_check_room(const ffx_particles *set, double more);
+
 /* Makes room for `count` particles in all. */
 ffx_status ffx_particles_reserve(ffx_particles *set, size_t count);
 

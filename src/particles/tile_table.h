@@ -55,7 +55,7 @@ ffx_status ffx_tile_table_clear(ffx_context *context, ffx_tile_table *table);
 /* Adds a tile, with the next number, unless it is there. */
 ffx_status ffx_tile_table_insert(ffx_context *context, ffx_tile_table *table, uint64_t key);
 /* Renumbers the tiles in the order of their keys. */
-ffx_status ffx_tile_table_sort(ffx_context *context, ffx_tile_table *table);
+void ffx_tile_table_sort(ffx_tile_table *table);
 void ffx_tile_table_free(ffx_tile_table *table);
 
 #endif

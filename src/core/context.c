@@ -1,0 +1,185 @@
+#include "core/context.h"
+
+#include "core/host.h"
+#include "core/memory.h"
+#include "core/vec.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_THREADS = 1024
+};
+
+#define TEXT_OF(number) #number
+#define VERSION_TEXT(major, minor, patch) TEXT_OF(major) "." TEXT_OF(minor) "." TEXT_OF(patch)
+
+const char *ffx_version(void)
+{
+    return VERSION_TEXT(FFX_VERSION_MAJOR, FFX_VERSION_MINOR, FFX_VERSION_PATCH);
+}
+
+static const ffx_context_config default_config = {.size = sizeof default_config};
+
+ffx_status ffx_context_defaults(ffx_context_config *config, size_t size)
+{
+    FFX_ENTER();
+    return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
+}
+
+static ffx_status check_config(const ffx_context_config *config)
+{
+    FFX_TRY(ffx_check_range("threads", config->threads, 0, MAX_THREADS));
+    FFX_TRY(ffx_check_enum("device", config->device, 1, "0 (CPU)"));
+    FFX_TRY(
+        ffx_check_enum("simd", config->simd, 4, "0 (auto), 1 (baseline), 2 (AVX2) or 3 (NEON)"));
+    if (!config->allocate != !config->deallocate)
+        return ffx_fail(FFX_ERROR_ARGUMENT, "allocate and deallocate must both be set, or neither");
+    if (config->simd > FFX_SIMD_BASELINE && config->simd != (int32_t)ffx_host_simd())
+        return ffx_fail(FFX_ERROR_UNSUPPORTED,
+                        "simd asks for %s, which this processor lacks; leave it on auto",
+                        config->simd == FFX_SIMD_AVX2 ? "AVX2 with FMA" : "NEON");
+    return FFX_OK;
+}
+
+static void *allocate_with_malloc(void *user, size_t size)
+{
+    (void)user;
+    return malloc(size);
+}
+
+static void deallocate_with_free(void *user, void *block, size_t size)
+{
+    (void)user;
+    (void)size;
+    free(block);
+}
+
+ffx_status ffx_context_create(const ffx_context_config *config, ffx_context **context)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(context);
+    ffx_context_config settings = default_config;
+    FFX_TRY(ffx_struct_read("config", &settings, sizeof settings, config));
+    FFX_TRY(check_config(&settings));
+    if (settings.threads == 0)
+        settings.threads = min_i(ffx_host_threads(), MAX_THREADS);
+    if (settings.simd == FFX_SIMD_AUTO)
+        settings.simd = ffx_host_simd();
+    if (!settings.allocate) {
+        settings.allocate = allocate_with_malloc;
+        settings.deallocate = deallocate_with_free;
+    }
+
+    ffx_context *made = settings.allocate(settings.allocator_user, sizeof *made);
+    if (!made)
+        return ffx_fail(FFX_ERROR_MEMORY, "the allocator refused %zu bytes", sizeof *made);
+    *made = (ffx_context){.config = settings, .holders = 1};
+    ffx_host_watch_for_fork();
+    *context = made;
+    return FFX_OK;
+}
+
+void ffx_context_destroy(ffx_context *context)
+{
+    if (context && atomic_fetch_sub(&context->holders, 1) == 1)
+        context->config.deallocate(context->config.allocator_user, context, sizeof *context);
+}
+
+ffx_status ffx_context_get_stats(const ffx_context *context, ffx_context_stats *stats, size_t size)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(context);
+    const ffx_context_stats now = {
+        .threads = ffx_thread_count(context),
+        .device = context->config.device,
+        .simd = context->config.simd,
+        .memory_used = context->memory_used,
+        .memory_peak = context->memory_peak,
+        .allocations = context->allocations,
+    };
+    return ffx_struct_write("stats", stats, size, &now, sizeof now);
+}
+
+int ffx_thread_count(const ffx_context *context)
+{
+    return ffx_host_is_forked_child() ? 1 : context->config.threads;
+}
+
+ffx_status ffx_report_progress(const ffx_context *context, double fraction)
+{
+    if (!context->config.progress)
+        return FFX_OK;
+    const char *call = ffx_suspend_call();
+    const bool cancelled = context->config.progress(context->config.progress_user, fraction) != 0;
+    ffx_leave(&call);
+    if (cancelled)
+        return ffx_fail(FFX_ERROR_CANCELLED, "the progress callback cancelled the step at %.0f%%",
+                        100 * fraction);
+    return FFX_OK;
+}
+
+void *ffx_handle_create(ffx_context *context, size_t size)
+{
+    if (context)
+        atomic_fetch_add(&context->holders, 1);
+    else if (ffx_context_create(&default_config, &context) != FFX_OK)
+        return NULL;
+    ffx_handle *handle = ffx_allocate(context, 1, size);
+    if (!handle) {
+        ffx_context_destroy(context);
+        return NULL;
+    }
+    handle->context = context;
+    atomic_init(&handle->holders, 1);
+    return handle;
+}
+
+void ffx_handle_retain(ffx_handle *handle)
+{
+    atomic_fetch_add(&handle->holders, 1);
+}
+
+bool ffx_handle_release(ffx_handle *handle)
+{
+    return atomic_fetch_sub(&handle->holders, 1) == 1;
+}
+
+void ffx_handle_free(ffx_handle *handle)
+{
+    ffx_context *context = handle->context;
+    ffx_free(handle);
+    ffx_context_destroy(context);
+}
+
+static ffx_status check_struct_size(const char *name, size_t size, size_t our_size)
+{
+    if (size < sizeof(uint32_t) || size > our_size || size % sizeof(uint32_t) != 0)
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "%s has size %zu, but this version of the library expects %zu; pass the "
+                        "struct's sizeof, and start a config with its _defaults call",
+                        name, size, our_size);
+    return FFX_OK;
+}
+
+ffx_status ffx_struct_read(const char *name, void *ours, size_t our_size, const void *theirs)
+{
+    if (!theirs)
+        return ffx_fail(FFX_ERROR_ARGUMENT, "%s is NULL", name);
+    const uint32_t their_size = *(const uint32_t *)theirs;
+    FFX_TRY(check_struct_size(name, their_size, our_size));
+    memcpy(ours, theirs, their_size);
+    *(uint32_t *)ours = (uint32_t)our_size;
+    return FFX_OK;
+}
+
+ffx_status ffx_struct_write(const char *name, void *theirs, size_t their_size, const void *ours,
+                            size_t our_size)
+{
+    if (!theirs)
+        return ffx_fail(FFX_ERROR_ARGUMENT, "%s is NULL", name);
+    FFX_TRY(check_struct_size(name, their_size, our_size));
+    memcpy(theirs, ours, their_size);
+    *(uint32_t *)theirs = (uint32_t)their_size;
+    return FFX_OK;
+}

@@ -1,0 +1,73 @@
+#include "core/host.h"
+
+#include <omp.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Reads up to two integers. One that is missing, or is the word "max", reads as 0. */
+static void read_integers(const char *path, long long values[2])
+{
+    char line[64] = "", *rest;
+    FILE *file = fopen(path, "re");
+    if (file) {
+        if (!fgets(line, sizeof line, file))
+            line[0] = '\0';
+        fclose(file);
+    }
+    values[0] = strtoll(line, &rest, 10);
+    values[1] = strtoll(rest, NULL, 10);
+}
+
+int ffx_host_threads(void)
+{
+    long long limit[2]; /* Microseconds of processor time, and the period that they are for. */
+    read_integers("/sys/fs/cgroup/cpu.max", limit);
+    if (limit[0] <= 0) {
+        long long period[2];
+        read_integers("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", limit);
+        read_integers("/sys/fs/cgroup/cpu/cpu.cfs_period_us", period);
+        limit[1] = period[0];
+    }
+    const int threads = omp_get_max_threads();
+    if (limit[0] <= 0 || limit[1] <= 0)
+        return threads;
+    const long long quota = (limit[0] + limit[1] - 1) / limit[1];
+    return quota < threads ? (int)quota : threads;
+}
+
+ffx_simd ffx_host_simd(void)
+{
+#if defined(__x86_64__)
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? FFX_SIMD_AVX2
+                                                                           : FFX_SIMD_BASELINE;
+#elif defined(__aarch64__)
+    return FFX_SIMD_NEON;
+#else
+    return FFX_SIMD_BASELINE;
+#endif
+}
+
+/* A fact about the process, like libgomp's thread pool, whose threads a child does not inherit. */
+static bool forked;
+
+static void note_fork(void)
+{
+    forked = true;
+}
+
+static void register_fork_handler(void)
+{
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+void ffx_host_watch_for_fork(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, register_fork_handler);
+}
+
+bool ffx_host_is_forked_child(void)
+{
+    return forked;
+}

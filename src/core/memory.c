@@ -1,0 +1,109 @@
+#include "core/memory.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    ALIGNMENT = 64,
+    SPARE_BYTES = 64
+};
+
+/* Lies just before each block. */
+typedef struct block_header {
+    ffx_context *context;
+    void *allocation;
+    size_t size;
+} block_header;
+
+static size_t allocation_size(size_t size)
+{
+    return sizeof(block_header) + ALIGNMENT + size + SPARE_BYTES;
+}
+
+static block_header *header_of(void *block)
+{
+    return (block_header *)block - 1;
+}
+
+static bool claim_from_budget(ffx_context *context, size_t size)
+{
+    const uint64_t limit = context->config.memory_limit;
+    const uint64_t used = atomic_fetch_add(&context->memory_used, size) + size;
+    if (limit > 0 && used > limit) {
+        atomic_fetch_sub(&context->memory_used, size);
+        ffx_set_error("%zu more bytes on top of %" PRIu64 " would exceed the memory_limit of "
+                      "%" PRIu64 "; raise it or use a coarser scene",
+                      size, used - size, limit);
+        return false;
+    }
+    return true;
+}
+
+static void record_allocation(ffx_context *context)
+{
+    atomic_fetch_add(&context->allocations, 1);
+    const uint64_t used = context->memory_used;
+    uint64_t peak = context->memory_peak;
+    while (peak < used && !atomic_compare_exchange_weak(&context->memory_peak, &peak, used))
+        continue;
+}
+
+void *ffx_allocate(ffx_context *context, size_t count, size_t element_size)
+{
+    size_t size;
+    if (__builtin_mul_overflow(count, element_size, &size) || size > SIZE_MAX / 4) {
+        ffx_set_error("%zu elements of %zu bytes cannot be allocated", count, element_size);
+        return NULL;
+    }
+    const size_t total = allocation_size(size);
+    if (!claim_from_budget(context, total))
+        return NULL;
+    char *allocation = context->config.allocate(context->config.allocator_user, total);
+    if (!allocation) {
+        atomic_fetch_sub(&context->memory_used, total);
+        ffx_set_error("the allocator refused %zu bytes; free memory or use a coarser scene", total);
+        return NULL;
+    }
+    record_allocation(context);
+
+    char *block = allocation + sizeof(block_header);
+    block += -(uintptr_t)block % ALIGNMENT;
+    *header_of(block) = (block_header){context, allocation, size};
+    return memset(block, 0, size + SPARE_BYTES);
+}
+
+void ffx_free(void *block)
+{
+    if (!block)
+        return;
+    const block_header header = *header_of(block);
+    const size_t total = allocation_size(header.size);
+    atomic_fetch_sub(&header.context->memory_used, total);
+    header.context->config.deallocate(header.context->config.allocator_user, header.allocation,
+                                      total);
+}
+
+ffx_status ffx_reserve(ffx_context *context, void *array_address, size_t count, size_t element_size,
+                       ffx_growth growth)
+{
+    const bool keep = growth != FFX_DROP_CONTENTS;
+    void *old;
+    memcpy(&old, array_address, sizeof old);
+    if (old && count <= header_of(old)->size / element_size)
+        return FFX_OK;
+    if (old && growth != FFX_KEEP_WITHOUT_HEADROOM && count < SIZE_MAX / 2)
+        count += count / 8 + 16; /* What has grown once will grow again. */
+    if (!keep) {
+        ffx_free(old);
+        old = NULL;
+    }
+    void *block = ffx_allocate(context, count, element_size);
+    if (!block && keep)
+        return FFX_ERROR_MEMORY;
+    if (old) {
+        memcpy(block, old, header_of(old)->size);
+        ffx_free(old);
+    }
+    memcpy(array_address, &block, sizeof block);
+    return block ? FFX_OK : FFX_ERROR_MEMORY;
+}

@@ -1,0 +1,78 @@
+#include "core/sort.h"
+
+#include "core/memory.h"
+#include "core/parallel.h"
+#include "core/vec.h"
+
+#include <string.h>
+
+enum {
+    MAX_CHUNKS = 8 /* Each costs a histogram, and the sort is bound by memory anyway. */
+};
+
+/* Turns each chunk's counts into the places where its elements of each key begin. */
+static void assign_places(const ffx_context *context, ffx_sort *sort, size_t chunks,
+                          size_t key_count)
+{
+    uint32_t *const histograms = sort->histograms, *const start = sort->start;
+    FFX_PARALLEL_FOR(context, key_count / 8)
+    for (size_t key = 0; key < key_count; key++) {
+        uint32_t total = 0;
+        for (size_t chunk = 0; chunk < chunks; chunk++)
+            total += histograms[chunk * key_count + key];
+        start[key] = total;
+    }
+    start[key_count] = (uint32_t)ffx_prefix_sum(context, start, key_count);
+    FFX_PARALLEL_FOR(context, key_count / 8)
+    for (size_t key = 0; key < key_count; key++) {
+        uint32_t place = start[key];
+        for (size_t chunk = 0; chunk < chunks; chunk++) {
+            const uint32_t count = histograms[chunk * key_count + key];
+            histograms[chunk * key_count + key] = place;
+            place += count;
+        }
+    }
+}
+
+ffx_status ffx_sort_by_key(ffx_context *context, ffx_sort *sort, const uint32_t *keys, size_t count,
+                           size_t key_count)
+{
+    /* A stable sort has one result, however it is cut into chunks. */
+    const size_t chunks = min_z((size_t)ffx_threads_for(context, count / 4), MAX_CHUNKS);
+    FFX_TRY(FFX_RESERVE(context, sort->order, count));
+    FFX_TRY(FFX_RESERVE(context, sort->start, key_count + 1));
+    FFX_TRY(FFX_RESERVE(context, sort->histograms, chunks * key_count));
+
+    FFX_PARALLEL_FOR(context, count / 4)
+    for (size_t chunk = 0; chunk < chunks; chunk++) {
+        uint32_t *histogram = sort->histograms + chunk * key_count;
+        memset(histogram, 0, key_count * sizeof *histogram);
+        const size_t end = count * (chunk + 1) / chunks;
+        for (size_t i = count * chunk / chunks; i < end; i++)
+            histogram[keys[i]]++;
+    }
+    assign_places(context, sort, chunks, key_count);
+    FFX_PARALLEL_FOR(context, count / 4)
+    for (size_t chunk = 0; chunk < chunks; chunk++) {
+        uint32_t *const place = sort->histograms + chunk * key_count, *const order = sort->order;
+        const size_t end = count * (chunk + 1) / chunks;
+        for (size_t i = count * chunk / chunks; i < end; i++)
+            order[place[keys[i]]++] = (uint32_t)i;
+    }
+    return FFX_OK;
+}
+
+void ffx_sort_free(ffx_sort *sort)
+{
+    ffx_free(sort->order);
+    ffx_free(sort->start);
+    ffx_free(sort->histograms);
+}
+
+void ffx_permute(const ffx_context *context, float *to, const float *from, const uint32_t *order,
+                 size_t count)
+{
+    FFX_PARALLEL_FOR(context, count / 4)
+    for (size_t i = 0; i < count; i++)
+        to[i] = from[order[i]];
+}

@@ -1,0 +1,129 @@
+#include "particles/cells.h"
+
+#include "core/memory.h"
+#include "core/parallel.h"
+#include "core/vec.h"
+
+enum {
+    STRIP = 16,
+    /* The origin's cell. Its bits alternate, so that scenes round it differ in low bits only, which
+     * saves passes in the radix sort. */
+    CENTRE = 0x115550,
+    MAX_OFFSET = 950000,
+};
+
+static int32_t cell_along(const ffx_cells *cells, float offset)
+{
+    const float scaled = clamp_f(offset * cells->inverse_size, -MAX_OFFSET, MAX_OFFSET);
+    const int32_t whole = (int32_t)scaled;
+    return CENTRE + whole - ((float)whole > scaled);
+}
+
+ffx_cell ffx_cells_locate(const ffx_cells *cells, ffx_vec3 point)
+{
+    const ffx_vec3 offset = v3_sub(point, cells->origin);
+    return (ffx_cell){cell_along(cells, offset.x), cell_along(cells, offset.y),
+                      cell_along(cells, offset.z)};
+}
+
+/* A strip's key is that of its first cell. */
+static uint64_t strip_of(uint64_t place)
+{
+    return place & ~(uint64_t)(STRIP - 1);
+}
+
+static ffx_status collect_strips(ffx_context *context, ffx_cells *cells, size_t count)
+{
+    FFX_TRY(ffx_tile_table_clear(context, &cells->strips));
+    uint64_t previous = FFX_NO_KEY;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t strip = strip_of(cells->places[i]);
+        if (strip != previous)
+            FFX_TRY(ffx_tile_table_insert(context, &cells->strips, strip));
+        previous = strip;
+    }
+    if (cells->strips.count > UINT32_MAX / STRIP)
+        return ffx_fail(FFX_ERROR_LIMIT, "the points are scattered over too many cells of %g m",
+                        cells->cell_size);
+    ffx_tile_table_sort(&cells->strips);
+    return FFX_OK;
+}
+
+static void number_cells(const ffx_context *context, ffx_cells *cells, size_t count)
+{
+    const ffx_blocks blocks = ffx_blocks_of(count, 1024);
+    FFX_PARALLEL_FOR(context, count / 2)
+    for (size_t block = 0; block < blocks.count; block++) {
+        const ffx_range range = ffx_block(blocks, block);
+        uint64_t strip = FFX_NO_KEY;
+        uint32_t first_cell = 0;
+        for (size_t i = range.begin; i < range.end; i++) {
+            if (strip_of(cells->places[i]) != strip) {
+                strip = strip_of(cells->places[i]);
+                first_cell = ffx_tile_table_find(&cells->strips, strip) * STRIP;
+            }
+            cells->keys[i] = first_cell + (uint32_t)(cells->places[i] % STRIP);
+        }
+    }
+}
+
+ffx_status ffx_cells_build(ffx_context *context, ffx_cells *cells, float *const position[3],
+                           size_t count, float cell_size)
+{
+    FFX_TRY(FFX_RESERVE(context, cells->places, count));
+    FFX_TRY(FFX_RESERVE(context, cells->keys, count));
+    cells->count = count;
+    cells->cell_size = cell_size;
+    cells->inverse_size = 1 / cell_size;
+    /* A coarse lattice point near the points: it seldom changes, so their order seldom does. */
+    const float coarse = 1024 * cell_size;
+    const ffx_vec3 first = count > 0 ? v3_scale(v3_load(position, 0), 1 / coarse) : v3_all(0);
+    cells->origin = v3_scale(v3(roundf(first.x), roundf(first.y), roundf(first.z)), coarse);
+
+    FFX_PARALLEL_FOR(context, count)
+    for (size_t i = 0; i < count; i++) {
+        const ffx_cell cell = ffx_cells_locate(cells, v3_load(position, i));
+        cells->places[i] = ffx_tile_key((uint32_t)cell.x, (uint32_t)cell.y, (uint32_t)cell.z);
+    }
+    FFX_TRY(collect_strips(context, cells, count));
+    number_cells(context, cells, count);
+    return ffx_sort_by_key(context, &cells->sort, cells->keys, count, cells->strips.count * STRIP);
+}
+
+void ffx_cells_free(ffx_cells *cells)
+{
+    ffx_sort_free(&cells->sort);
+    ffx_tile_table_free(&cells->strips);
+    ffx_free(cells->places);
+    ffx_free(cells->keys);
+}
+
+ffx_run ffx_cells_row(const ffx_cells *cells, int32_t first_x, int32_t last_x, int32_t y, int32_t z)
+{
+    ffx_run run = {0, 0};
+    bool found = false;
+    for (int32_t x = first_x & -STRIP; x <= last_x; x += STRIP) {
+        const uint32_t strip = ffx_tile_table_find(
+            &cells->strips, ffx_tile_key((uint32_t)x, (uint32_t)y, (uint32_t)z));
+        if (strip == FFX_NO_TILE)
+            continue;
+        const uint32_t *start = cells->sort.start + (size_t)strip * STRIP;
+        if (!found)
+            run.begin = start[max_i(first_x - x, 0)];
+        run.end = start[min_i(last_x + 1 - x, STRIP)];
+        found = true;
+    }
+    return run;
+}
+
+int ffx_cells_near(const ffx_cells *cells, ffx_cell cell, ffx_run runs[FFX_NEAR_RUNS])
+{
+    int count = 0;
+    for (int32_t z = cell.z - 1; z <= cell.z + 1; z++) {
+        for (int32_t y = cell.y - 1; y <= cell.y + 1; y++) {
+            runs[count] = ffx_cells_row(cells, cell.x - 1, cell.x + 1, y, z);
+            count += runs[count].begin < runs[count].end;
+        }
+    }
+    return count;
+}

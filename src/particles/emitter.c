@@ -1,0 +1,191 @@
+/* A nozzle emits layers: the lattice points nearest to its centre, enough to cover its area. The
+ * distance between layers then makes the volume exact. */
+#include "core/memory.h"
+#include "core/parallel.h"
+#include "core/vec.h"
+#include "particles/intake.h"
+
+#include <stdlib.h>
+
+static const double MAX_LAYER = 1 << 24;
+
+/* In spacings from the centre of the opening. */
+typedef struct layer_point {
+    float u, v;
+} layer_point;
+
+struct ffx_emitter {
+    ffx_handle handle;
+    ffx_emitter_config config;
+    ffx_emitter_stats stats;
+    double progress; /* Towards the next layer, from 0 to 1. */
+    layer_point *layer;
+    size_t layer_count;
+    int layer_dimensions;
+};
+
+static const ffx_emitter_config default_config = {
+    .size = sizeof default_config,
+    .velocity = {0, -1, 0},
+};
+
+ffx_status ffx_emitter_defaults(ffx_emitter_config *config, size_t size)
+{
+    FFX_ENTER();
+    return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
+}
+
+static ffx_status read_config(const ffx_emitter_config *config, ffx_emitter_config *into)
+{
+    ffx_emitter_config settings = default_config;
+    FFX_TRY(ffx_struct_read("config", &settings, sizeof settings, config));
+    FFX_TRY(ffx_check_vec3("position", settings.position));
+    FFX_TRY(ffx_check_vec3("velocity", settings.velocity));
+    FFX_TRY(ffx_check_not_negative("radius", settings.radius));
+    *into = settings;
+    return FFX_OK;
+}
+
+ffx_status ffx_emitter_create(ffx_context *context, const ffx_emitter_config *config,
+                              ffx_emitter **emitter)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(emitter);
+    ffx_emitter_config settings;
+    FFX_TRY(read_config(config, &settings));
+    ffx_emitter *made = ffx_handle_create(context, sizeof *made);
+    if (!made)
+        return FFX_ERROR_MEMORY;
+    made->config = settings;
+    made->progress = 0.5; /* A layer stands for the liquid half a gap to either side of it. */
+    *emitter = made;
+    return FFX_OK;
+}
+
+void ffx_emitter_destroy(ffx_emitter *emitter)
+{
+    if (!emitter || !ffx_handle_release(&emitter->handle))
+        return;
+    ffx_free(emitter->layer);
+    ffx_handle_free(&emitter->handle);
+}
+
+ffx_status ffx_emitter_get_config(const ffx_emitter *emitter, ffx_emitter_config *config,
+                                  size_t size)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(emitter);
+    return ffx_struct_write("config", config, size, &emitter->config, sizeof emitter->config);
+}
+
+ffx_status ffx_emitter_set_config(ffx_emitter *emitter, const ffx_emitter_config *config)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(emitter);
+    return read_config(config, &emitter->config);
+}
+
+ffx_status ffx_emitter_get_stats(const ffx_emitter *emitter, ffx_emitter_stats *stats, size_t size)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(emitter);
+    return ffx_struct_write("stats", stats, size, &emitter->stats, sizeof emitter->stats);
+}
+
+/* Nearest first. Opposite points follow each other, which keeps a partial ring balanced. */
+static int by_distance(const void *left, const void *right)
+{
+    const layer_point *a = left, *b = right;
+    const float differences[] = {a->u * a->u + a->v * a->v - (b->u * b->u + b->v * b->v),
+                                 fabsf(a->u) - fabsf(b->u), a->u * a->v - b->u * b->v, a->u - b->u,
+                                 a->v - b->v};
+    for (size_t i = 0; i < FFX_COUNT_OF(differences); i++)
+        if (differences[i] != 0)
+            return differences[i] < 0 ? -1 : 1;
+    return 0;
+}
+
+static ffx_status shape_layer(ffx_emitter *emitter, size_t count, int dimensions)
+{
+    if (count == emitter->layer_count && dimensions == emitter->layer_dimensions)
+        return FFX_OK;
+    const int reach_v = dimensions == 3 ? (int)sqrt((double)count / FFX_PI) + 2 : 0;
+    const int reach_u = dimensions == 3 ? reach_v : (int)count / 2;
+    const size_t candidates = (size_t)(2 * reach_u + 1) * (size_t)(2 * reach_v + 1);
+    FFX_TRY(FFX_GROW(emitter->handle.context, emitter->layer, candidates));
+    layer_point *layer = emitter->layer, *next = layer;
+    for (int v = -reach_v; v <= reach_v; v++)
+        for (int u = -reach_u; u <= reach_u; u++)
+            *next++ = (layer_point){(float)u, (float)v};
+    qsort(layer, candidates, sizeof *layer, by_distance);
+
+    double sum_u = 0, sum_v = 0;
+    for (size_t i = 0; i < count; i++) {
+        sum_u += layer[i].u;
+        sum_v += layer[i].v;
+    }
+    for (size_t i = 0; i < count; i++) {
+        layer[i].u -= (float)(sum_u / (double)count);
+        layer[i].v -= (float)(sum_v / (double)count);
+    }
+    emitter->layer_count = count;
+    emitter->layer_dimensions = dimensions;
+    return FFX_OK;
+}
+
+/* Appends `layers` layers that reach the opening `interval` seconds apart. */
+static ffx_status emit(ffx_emitter *emitter, ffx_particles *set, size_t layers, double interval)
+{
+    const size_t first = set->count, count = layers * emitter->layer_count;
+    ffx_attribute *delays;
+    FFX_TRY(ffx_particles_ensure_attribute(set, FFX_DELAY_ATTRIBUTE, 1, &delays));
+    FFX_TRY(ffx_particles_append(set, count));
+
+    const ffx_vec3 centre = ffx_particles_flatten(set, emitter->config.position);
+    const ffx_vec3 velocity = ffx_particles_flatten(set, emitter->config.velocity);
+    const ffx_vec3 u = v3_scale(v3_perpendicular(velocity), set->config.spacing);
+    const ffx_vec3 v = v3_cross(v3_unit(velocity), u);
+    FFX_PARALLEL_FOR(set->handle.context, count)
+    for (size_t i = 0; i < count; i++) {
+        const size_t layer = i / emitter->layer_count;
+        const layer_point point = emitter->layer[i % emitter->layer_count];
+        const float delay = (float)(((double)layer + 1 - emitter->progress) * interval);
+        const ffx_vec3 opening = v3_add_scaled(v3_add_scaled(centre, u, point.u), v, point.v);
+        v3_store(set->position, first + i, v3_add_scaled(opening, velocity, -delay));
+        v3_store(set->velocity, first + i, velocity);
+        delays->columns[0][first + i] = delay;
+    }
+    return FFX_OK;
+}
+
+ffx_status ffx_emitter_step(ffx_emitter *emitter, ffx_particles *particles, double dt)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(emitter);
+    FFX_REQUIRE(particles);
+    FFX_TRY(ffx_check_not_negative("dt", dt));
+    const int dimensions = particles->config.dimensions;
+    const double spacing = particles->config.spacing;
+    const double radius = emitter->config.radius > 0 ? emitter->config.radius / spacing : 3;
+    const double area = dimensions == 3 ? FFX_PI * radius * radius : 2 * radius; /* In spacings. */
+    /* Rounding up keeps the layers at least a spacing apart, so the jet is never compressed. */
+    const double layer_count = ceil(area * (1 - 1e-5));
+    if (layer_count > MAX_LAYER)
+        return ffx_fail(FFX_ERROR_LIMIT,
+                        "radius is %g m, which puts over %g particles across the opening; use a "
+                        "larger spacing than %g m",
+                        emitter->config.radius, MAX_LAYER, spacing);
+    const double speed = v3_length(ffx_particles_flatten(particles, emitter->config.velocity));
+    const double layers_per_second = speed / spacing * area / layer_count;
+    const double progress = emitter->progress + layers_per_second * dt, layers = floor(progress);
+    FFX_TRY(ffx_particles_check_room(particles, layers * layer_count));
+
+    if (layers > 0) {
+        FFX_TRY(shape_layer(emitter, (size_t)layer_count, dimensions));
+        FFX_TRY(emit(emitter, particles, (size_t)layers, 1 / layers_per_second));
+    }
+    emitter->progress = progress - layers;
+    emitter->stats.emitted = (uint32_t)(layers * layer_count);
+    emitter->stats.total_emitted += emitter->stats.emitted;
+    return FFX_OK;
+}

@@ -1,0 +1,127 @@
+#include "particles/intake.h"
+
+#include "core/memory.h"
+#include "core/vec.h"
+
+#include <stdlib.h>
+
+typedef struct surroundings {
+    ffx_box domain;
+    const ffx_colliders *colliders;
+} surroundings;
+
+static float *delays_of(const ffx_particles *set)
+{
+    const ffx_attribute *attribute = ffx_particles_find_attribute(set, FFX_DELAY_ATTRIBUTE);
+    return attribute ? attribute->columns[0] : NULL;
+}
+
+/* An emitted particle is judged at its nozzle, not where it waits. */
+static bool is_misplaced(const ffx_particles *set, size_t index, const void *user)
+{
+    const surroundings *around = user;
+    const float *delays = delays_of(set);
+    const ffx_vec3 lead = v3_scale(v3_load(set->velocity, index), delays ? delays[index] : 0);
+    const ffx_vec3 point = v3_add(v3_load(set->position, index), lead);
+    /* A nozzle may lie flush with a wall, whatever the rounding. */
+    const float slack = 1e-3f * set->config.spacing + 2e-7f * (v3_length(point) + v3_length(lead));
+    return !box_contains(box_expand(around->domain, slack), point) ||
+           ffx_colliders_distance(around->colliders, point, set->config.spacing, NULL, NULL) <
+               -slack;
+}
+
+static bool must_wait(const ffx_particles *set, size_t index, const void *delays)
+{
+    (void)set;
+    return ((const float *)delays)[index] > 0;
+}
+
+static int by_delay(const void *left, const void *right)
+{
+    const ffx_waiting *a = left, *b = right;
+    if (a->delay != b->delay)
+        return a->delay < b->delay ? -1 : 1;
+    return a->row < b->row ? -1 : 1;
+}
+
+static void take_out_waiting(ffx_intake *intake, ffx_particles *set)
+{
+    const float *delays = delays_of(set);
+    float **columns[FFX_MAX_COLUMNS];
+    ffx_particles_columns(set, columns);
+    for (size_t i = set->admitted; i < set->count; i++) {
+        if (!must_wait(set, i, delays))
+            continue;
+        const size_t row = intake->count++;
+        intake->queue[row] = (ffx_waiting){delays[i], (uint32_t)row, set->ids[i]};
+        for (size_t column = 0; column < intake->row_length; column++)
+            intake->rows[row * intake->row_length + column] = (*columns[column])[i];
+        intake->max_speed = max_f(intake->max_speed, v3_length(v3_load(set->velocity, i)));
+    }
+    qsort(intake->queue, intake->count, sizeof *intake->queue, by_delay);
+    if (intake->count == set->count - set->admitted)
+        set->count = set->admitted;
+    else
+        ffx_particles_remove_if(set, set->admitted, must_wait, delays);
+}
+
+ffx_status ffx_intake_begin(ffx_intake *intake, ffx_particles *set, ffx_box domain,
+                            const ffx_colliders *colliders, uint64_t *removed)
+{
+    float **columns[FFX_MAX_COLUMNS];
+    intake->row_length = ffx_particles_columns(set, columns);
+    intake->count = intake->released = 0;
+    intake->max_speed = 0;
+    const float *delays = delays_of(set);
+    size_t waiting = 0;
+    for (size_t i = set->admitted; delays && i < set->count; i++)
+        waiting += must_wait(set, i, delays);
+    FFX_TRY(FFX_RESERVE(set->handle.context, intake->queue, waiting));
+    FFX_TRY(FFX_RESERVE(set->handle.context, intake->rows, waiting * intake->row_length));
+
+    const surroundings around = {
+        {ffx_particles_flatten(set, domain.lower), ffx_particles_flatten(set, domain.upper)},
+        colliders};
+    *removed = ffx_particles_remove_if(set, set->admitted, is_misplaced, &around);
+    if (waiting > 0)
+        take_out_waiting(intake, set);
+    set->admitted = set->count;
+    return FFX_OK;
+}
+
+/* Appends those whose delay is below `until`, and leaves them `delay - now` or no delay. */
+static void put_back(ffx_intake *intake, ffx_particles *set, double until, double now, bool admit)
+{
+    float **columns[FFX_MAX_COLUMNS], *delays = delays_of(set);
+    const size_t column_count = ffx_particles_columns(set, columns);
+    for (; intake->released < intake->count; intake->released++) {
+        const ffx_waiting *next = &intake->queue[intake->released];
+        if (next->delay >= until)
+            break;
+        const size_t i = set->count++; /* The set has held them before, so there is room. */
+        const float *row = intake->rows + next->row * intake->row_length;
+        for (size_t column = 0; column < column_count; column++)
+            (*columns[column])[i] = column < intake->row_length ? row[column] : 0;
+        set->ids[i] = next->id;
+        v3_store(set->position, i,
+                 v3_add_scaled(v3_load(set->position, i), v3_load(set->velocity, i), (float)now));
+        delays[i] = admit ? 0 : max_f((float)(next->delay - now), 0);
+    }
+}
+
+void ffx_intake_release(ffx_intake *intake, ffx_particles *set, double until, double now)
+{
+    put_back(intake, set, until, now, true);
+    set->admitted = set->count;
+}
+
+void ffx_intake_end(ffx_intake *intake, ffx_particles *set, double advanced)
+{
+    put_back(intake, set, INFINITY, advanced, false);
+}
+
+void ffx_intake_free(ffx_intake *intake)
+{
+    ffx_free(intake->queue);
+    ffx_free(intake->rows);
+}

@@ -1,0 +1,57 @@
+/* Bounds and speeds of whole sets. */
+#include "particles/particles.h"
+
+#include "core/parallel.h"
+#include "core/vec.h"
+
+ffx_box ffx_points_bounds(const ffx_context *context, float *const position[3], size_t count)
+{
+    const ffx_blocks blocks = ffx_blocks_of(count, 4096);
+    ffx_box parts[FFX_MAX_BLOCKS], bounds = box_empty();
+    FFX_PARALLEL_FOR(context, count / 4)
+    for (size_t block = 0; block < blocks.count; block++) {
+        const ffx_range range = ffx_block(blocks, block);
+        ffx_box part = box_empty();
+        for (size_t i = range.begin; i < range.end; i++)
+            part = box_include(part, v3_load(position, i));
+        parts[block] = part;
+    }
+    for (size_t block = 0; block < blocks.count; block++)
+        bounds = box_union(bounds, parts[block]);
+    return bounds;
+}
+
+float ffx_vectors_max_length(const ffx_context *context, float *const vectors[3], size_t count)
+{
+    /* As integers, the bits of squares order like the numbers, with NaN above all. */
+    union {
+        int32_t bits;
+        float square;
+    } longest;
+    const float *const x = vectors[0], *const y = vectors[1], *const z = vectors[2];
+    int32_t most = 0;
+#pragma omp parallel for simd num_threads(ffx_threads_for(context, count / 8)) reduction(max : most)
+    for (size_t i = 0; i < count; i++) {
+        const float square = x[i] * x[i] + y[i] * y[i] + z[i] * z[i];
+        int32_t bits;
+        __builtin_memcpy(&bits, &square, sizeof bits);
+        bits &= INT32_MAX;
+        most = bits > most ? bits : most;
+    }
+    longest.bits = most;
+    return sqrtf(longest.square);
+}
+
+ffx_status ffx_particles_get_stats(const ffx_particles *particles, ffx_particles_stats *stats,
+                                   size_t size)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(particles);
+    const ffx_context *context = particles->handle.context;
+    ffx_particles_stats now = {.count = particles->count};
+    if (particles->count > 0) {
+        now.max_speed = ffx_vectors_max_length(context, particles->velocity, particles->count);
+        now.bounds = ffx_points_bounds(context, particles->position, particles->count);
+    }
+    return ffx_struct_write("stats", stats, size, &now, sizeof now);
+}

@@ -1,0 +1,191 @@
+/* The set's storage: growing, reordering and removing. */
+#include "particles/particles.h"
+
+#include "core/memory.h"
+#include "core/parallel.h"
+#include "core/sort.h"
+#include "core/vec.h"
+
+#include <string.h>
+
+static const ffx_particles_config default_config = {
+    .size = sizeof default_config,
+    .spacing = 0.02f,
+    .density = 1000,
+    .dimensions = 3,
+};
+
+ffx_status ffx_particles_defaults(ffx_particles_config *config, size_t size)
+{
+    FFX_ENTER();
+    return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
+}
+
+ffx_status ffx_particles_create(ffx_context *context, const ffx_particles_config *config,
+                                ffx_particles **particles)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(particles);
+    ffx_particles_config settings = default_config;
+    FFX_TRY(ffx_struct_read("config", &settings, sizeof settings, config));
+    FFX_TRY(ffx_check_range("spacing", settings.spacing, 1e-6f, 1e4f));
+    FFX_TRY(ffx_check_range("density", settings.density, 1e-3f, 1e6f));
+    FFX_TRY(ffx_check_range("dimensions", settings.dimensions, 2, 3));
+
+    ffx_particles *set = ffx_handle_create(context, sizeof *set);
+    if (!set)
+        return FFX_ERROR_MEMORY;
+    set->config = settings;
+    const ffx_status status = ffx_particles_reserve(set, 1); /* So that no column is NULL. */
+    if (status != FFX_OK) {
+        ffx_particles_destroy(set);
+        return status;
+    }
+    *particles = set;
+    return FFX_OK;
+}
+
+void ffx_particles_destroy(ffx_particles *particles)
+{
+    if (!particles || !ffx_handle_release(&particles->handle))
+        return;
+    float **columns[FFX_MAX_COLUMNS];
+    const size_t column_count = ffx_particles_columns(particles, columns);
+    for (size_t column = 0; column < column_count; column++)
+        ffx_free(*columns[column]);
+    ffx_free(particles->ids);
+    ffx_free(particles->spare_column);
+    ffx_free(particles->spare_ids);
+    ffx_handle_free(&particles->handle);
+}
+
+ffx_status ffx_particles_get_config(const ffx_particles *particles, ffx_particles_config *config,
+                                    size_t size)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(particles);
+    return ffx_struct_write("config", config, size, &particles->config, sizeof particles->config);
+}
+
+size_t ffx_particles_count(const ffx_particles *particles)
+{
+    return particles ? particles->count : 0;
+}
+
+size_t ffx_particles_columns(ffx_particles *set, float **columns[FFX_MAX_COLUMNS])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        columns[axis] = &set->position[axis];
+        columns[3 + axis] = &set->velocity[axis];
+    }
+    size_t count = 6;
+    for (size_t a = 0; a < set->attribute_count; a++)
+        for (int component = 0; component < set->attributes[a].components; component++)
+            columns[count++] = &set->attributes[a].columns[component];
+    return count;
+}
+
+ffx_status ffx_particles_check_room(const ffx_particles *set, double more)
+{
+    if (!((double)set->count + more <= FFX_MAX_PARTICLES))
+        return ffx_fail(FFX_ERROR_LIMIT,
+                        "%g more particles would pass the limit of %d in a set; use a larger "
+                        "spacing than %g m",
+                        more, FFX_MAX_PARTICLES, set->config.spacing);
+    return FFX_OK;
+}
+
+ffx_status ffx_particles_reserve(ffx_particles *set, size_t count)
+{
+    if (count <= set->capacity)
+        return FFX_OK;
+    FFX_TRY(ffx_particles_check_room(set, (double)(count - set->count)));
+    ffx_context *context = set->handle.context;
+    const size_t capacity = max_z(count, set->capacity + set->capacity / 4);
+    float **columns[FFX_MAX_COLUMNS];
+    const size_t column_count = ffx_particles_columns(set, columns);
+    for (size_t column = 0; column < column_count; column++)
+        FFX_TRY(FFX_GROW_EXACTLY(context, *columns[column], capacity));
+    FFX_TRY(FFX_GROW_EXACTLY(context, set->ids, capacity));
+    FFX_TRY(FFX_GROW_EXACTLY(context, set->spare_column, capacity));
+    FFX_TRY(FFX_GROW_EXACTLY(context, set->spare_ids, capacity));
+    set->capacity = capacity;
+    return FFX_OK;
+}
+
+ffx_status ffx_particles_append(ffx_particles *set, size_t count)
+{
+    FFX_TRY(ffx_particles_check_room(set, (double)count));
+    FFX_TRY(ffx_particles_reserve(set, set->count + count));
+    float **columns[FFX_MAX_COLUMNS];
+    const size_t column_count = ffx_particles_columns(set, columns);
+    for (size_t column = 0; column < column_count; column++)
+        memset(*columns[column] + set->count, 0, count * sizeof(float));
+    FFX_PARALLEL_FOR(set->handle.context, count / 8)
+    for (size_t i = 0; i < count; i++)
+        set->ids[set->count + i] = set->next_id + i;
+    set->next_id += count;
+    set->count += count;
+    return FFX_OK;
+}
+
+static void reorder_columns(ffx_particles *set, const uint32_t *order, size_t count)
+{
+    float **columns[FFX_MAX_COLUMNS];
+    const size_t column_count = ffx_particles_columns(set, columns);
+    for (size_t column = 0; column < column_count; column++) {
+        ffx_permute(set->handle.context, set->spare_column, *columns[column], order, count);
+        FFX_SWAP(set->spare_column, *columns[column]);
+    }
+}
+
+void ffx_particles_reorder(ffx_particles *set, const uint32_t *order, size_t count)
+{
+    reorder_columns(set, order, count);
+    uint64_t *const to = set->spare_ids;
+    const uint64_t *const from = set->ids;
+    FFX_PARALLEL_FOR(set->handle.context, count / 4)
+    for (size_t i = 0; i < count; i++)
+        to[i] = from[order[i]];
+    FFX_SWAP(set->ids, set->spare_ids);
+    set->count = count;
+    set->admitted = min_z(set->admitted, count);
+}
+
+size_t ffx_particles_remove_if(ffx_particles *set, size_t first,
+                               bool (*doomed)(const ffx_particles *, size_t, const void *),
+                               const void *user)
+{
+    /* The spare ids hold the verdicts and then the survivors' order, so this cannot fail. */
+    uint32_t *const order = (uint32_t *)set->spare_ids;
+    const size_t count = set->count;
+    size_t removed = 0;
+    FFX_PARALLEL_FOR(set->handle.context, count - first, reduction(+ : removed))
+    for (size_t i = first; i < count; i++) {
+        order[i] = doomed(set, i, user);
+        removed += order[i];
+    }
+    if (removed == 0)
+        return 0;
+
+    size_t kept = 0, admitted = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i >= first && order[i])
+            continue;
+        admitted += i < set->admitted;
+        set->ids[kept] = set->ids[i];
+        order[kept++] = (uint32_t)i;
+    }
+    reorder_columns(set, order, kept);
+    set->count = kept;
+    set->admitted = admitted;
+    return removed;
+}
+
+ffx_status ffx_particles_clear(ffx_particles *particles)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(particles);
+    particles->count = particles->admitted = 0;
+    return FFX_OK;
+}

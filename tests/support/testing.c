@@ -1,0 +1,74 @@
+#include "support/testing.h"
+
+#include <stdio.h>
+
+ffx_context *context;
+
+static bool on_baseline(void)
+{
+    const char *path = getenv("FFX_TEST_SIMD");
+    return path && strcmp(path, "baseline") == 0;
+}
+
+ffx_context_config test_context_config(void)
+{
+    ffx_context_config config;
+    must(ffx_context_defaults(&config, sizeof config));
+    config.simd = on_baseline() ? FFX_SIMD_BASELINE : FFX_SIMD_AUTO;
+    return config;
+}
+
+void assert_same_bits_at_any_thread_count(uint64_t (*run)(ffx_context *))
+{
+    uint64_t first = 0;
+    ffx_context_config config = test_context_config();
+    for (config.threads = 1; config.threads <= 3; config.threads++) {
+        ffx_context *threaded;
+        assert_ok(ffx_context_create(&config, &threaded));
+        const uint64_t hash = run(threaded);
+        ffx_context_destroy(threaded);
+        if (config.threads == 1)
+            first = hash;
+        ck_assert_msg(hash == first, "%d threads give other bits than 1", config.threads);
+    }
+}
+
+void check_between(double value, double least, double most, const char *text, const char *file,
+                   int line)
+{
+    if (!(value >= least && value <= most))
+        ck_abort_msg("%s:%d: %s is %.7g, not between %.7g and %.7g", file, line, text, value, least,
+                     most);
+}
+
+static void set_up(void)
+{
+    const ffx_context_config config = test_context_config();
+    assert_ok(ffx_context_create(&config, &context));
+}
+
+static void tear_down(void)
+{
+    ffx_context_stats stats;
+    assert_ok(ffx_context_get_stats(context, &stats, sizeof stats));
+    ck_assert_uint_eq(stats.memory_used, 0);
+    ffx_context_destroy(context);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    char name[256];
+    snprintf(name, sizeof name, "%s%s", argv[0], on_baseline() ? " (baseline)" : "");
+    TCase *tests = tcase_create("all");
+    tcase_set_timeout(tests, 1200); /* Only to end a hang. */
+    tcase_add_checked_fixture(tests, set_up, tear_down);
+    add_tests(tests);
+    Suite *suite = suite_create(name);
+    suite_add_tcase(suite, tests);
+    SRunner *runner = srunner_create(suite);
+    srunner_run_all(runner, CK_ENV);
+    const int failed = srunner_ntests_failed(runner);
+    srunner_free(runner);
+    return failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
