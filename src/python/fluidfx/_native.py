@@ -1,0 +1,200 @@
+"""The shared library, its failures, and the value types that cross into it."""
+
+import ctypes
+import operator
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Vector = tuple[float, float, float]
+Bounds = tuple[Vector, Vector]
+Floats = NDArray[np.float32]
+
+POINTER = ctypes.c_void_p  # A handle, an array, or byref() of anything.
+SIZE = ctypes.c_size_t
+TEXT = ctypes.c_char_p
+
+_SONAME = "libfluidfx.so.0"
+_STATUS_NAMES = (
+    *("ok", "argument", "memory", "capacity", "limit"),
+    *("cancelled", "unstable", "io", "format", "unsupported"),
+)
+
+
+class Error(Exception):
+    """A failed call. `status` is the C status in lower case, such as "argument" or "memory"."""
+
+    def __init__(self, message: str, status: str = "argument") -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def _load() -> ctypes.CDLL:
+    built = Path(__file__).resolve().parent.parent.parent.parent / "lib" / _SONAME
+    try:
+        return ctypes.CDLL(str(built) if built.exists() else _SONAME)
+    except OSError as error:
+        raise ImportError(f"{error}; run `make` in the checkout, or `make install`") from error
+
+
+_library = _load()
+
+
+def _raise_on_failure(status: Any, _function: Any, _arguments: Any) -> Any:
+    if status != 0:
+        raise Error(_last_error().decode(errors="replace"), _STATUS_NAMES[status])
+
+
+@cache
+def query(name: str, result: Any, *parameters: Any) -> Callable[..., Any]:
+    """Bind a C function that cannot fail."""
+    function = _library[name]
+    function.restype = result
+    function.argtypes = parameters
+    return function
+
+
+@cache
+def fallible(name: str, *parameters: Any) -> Callable[..., None]:
+    """Bind a C function that returns a status, so that it raises Error instead."""
+    function: Any = query.__wrapped__(name, ctypes.c_int, *parameters)
+    function.errcheck = _raise_on_failure
+    bound: Callable[..., None] = function
+    return bound
+
+
+_last_error = query("ffx_last_error", TEXT)
+
+
+def names(function: Callable[[int], bytes | None]) -> tuple[str, ...]:
+    """Collect the strings of a C function that takes an index and ends with NULL."""
+    found: list[str] = []
+    while (name := function(len(found))) is not None:
+        found.append(name.decode(errors="replace"))
+    return tuple(found)
+
+
+class Struct(ctypes.Structure):
+    """A mirror of the C struct `c_name`. The tests hold every subclass against the compiler."""
+
+    c_name: ClassVar[str]
+
+
+class Vec3(Struct):
+    c_name = "ffx_vec3"
+    _fields_ = tuple((axis, ctypes.c_float) for axis in "xyz")
+
+    def unpack(self) -> Vector:
+        return (self.x, self.y, self.z)
+
+
+class Quat(Struct):
+    c_name = "ffx_quat"
+    _fields_ = tuple((axis, ctypes.c_float) for axis in "xyzw")
+
+
+class Box(Struct):
+    c_name = "ffx_box"
+    _fields_ = (("lower", Vec3), ("upper", Vec3))
+
+    def unpack(self) -> Bounds:
+        return (self.lower.unpack(), self.upper.unpack())
+
+
+def floats(name: str, values: ArrayLike) -> Floats:
+    """Return `values` as a contiguous float32 array."""
+    try:
+        with np.errstate(over="ignore"):  # The library reports the infinity.
+            return np.array(values, np.float32, order="C")
+    except (TypeError, ValueError) as error:
+        raise Error(f"{name} must hold numbers: {error}") from error
+
+
+def _wrong_shape(name: str, array: NDArray[Any], wanted: str) -> Error:
+    return Error(f"{name} has the shape {array.shape} but must be {wanted}")
+
+
+def vectors(name: str, values: ArrayLike) -> Floats:
+    """Return `values` with the shape (n, 3). Pairs get z = 0."""
+    array = floats(name, values)
+    if array.shape == (0,):
+        return array.reshape(0, 3)
+    if array.ndim != 2 or array.shape[1] not in (2, 3):
+        raise _wrong_shape(name, array, "(n, 3), or (n, 2) for z = 0")
+    return array if array.shape[1] == 3 else np.ascontiguousarray(np.pad(array, ((0, 0), (0, 1))))
+
+
+def vec3(name: str, value: ArrayLike) -> Vec3:
+    array = floats(name, value)
+    if array.shape not in ((2,), (3,)):
+        raise _wrong_shape(name, array, "(x, y, z), or (x, y) for z = 0")
+    return Vec3(*array)
+
+
+def quat(name: str, value: ArrayLike) -> Quat:
+    array = floats(name, value)
+    if array.shape != (4,):
+        raise _wrong_shape(name, array, "a quaternion (x, y, z, w)")
+    return Quat(*array)
+
+
+def box(name: str, value: ArrayLike) -> Box:
+    array = floats(name, value)
+    if array.shape not in ((2, 2), (2, 3)):
+        raise _wrong_shape(name, array, "two corners, (lower, upper)")
+    return Box(Vec3(*array[0]), Vec3(*array[1]))
+
+
+def number(name: str, value: Any) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise Error(f"{name} is {value!r} but must be a number") from error
+
+
+def integer(name: str, value: Any, c_type: Any = SIZE) -> int:
+    """Return `value` if `c_type` can hold it. ctypes itself would wrap it round in silence."""
+    try:
+        whole = operator.index(value)
+    except TypeError as error:
+        raise Error(f"{name} is {value!r} but must be an integer") from error
+    if c_type(whole).value != whole:
+        problem = "negative" if whole < 0 and c_type(-1).value > 0 else "so large"
+        raise Error(f"{name} is {whole} but must not be {problem}")
+    return whole
+
+
+def integers(name: str, values: ArrayLike, dtype: type[np.unsignedinteger[Any]]) -> NDArray[Any]:
+    """Return indices or ids as a contiguous array of `dtype`, which must hold them exactly."""
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise Error(f"{name} must hold integers: {error}") from error
+    if array.size and array.dtype.kind not in "iu":
+        raise Error(f"{name} holds {array.dtype} but must hold integers")
+    if array.size and not 0 <= int(array.min()) <= int(array.max()) <= np.iinfo(dtype).max:
+        raise Error(
+            f"{name} runs from {array.min()} to {array.max()} "
+            f"but must lie between 0 and {np.iinfo(dtype).max}"
+        )
+    return np.ascontiguousarray(array, dtype)
+
+
+def text(name: str, value: str) -> bytes:
+    if not isinstance(value, str) or "\0" in value:
+        raise Error(f"{name} is {value!r} but must be a string without NUL")
+    return value.encode()
+
+
+def copy_out(
+    getter: Callable[..., None], owner: Any, shape: tuple[int, ...], dtype: Any = np.float32
+) -> NDArray[Any]:
+    """Call `getter(owner, array, shape[0])` and return the array, read-only."""
+    array = np.empty(shape, dtype)
+    getter(owner, array.ctypes, shape[0])
+    array.flags.writeable = False
+    return array

@@ -1,0 +1,33 @@
+"""What the liquid solvers share."""
+
+import ctypes
+
+from . import _native
+from ._handle import Configured
+from ._native import POINTER, Vec3, Vector
+from .particles import Particles
+from .shape import Shape
+
+
+class LiquidSolver(Configured):
+    """Moves any particle set inside its domain and round its colliders."""
+
+    def step(self, particles: Particles, dt: float) -> None:
+        """Advance the liquid by exactly `dt` seconds."""
+        step = _native.fallible(f"{self._prefix}_step", POINTER, POINTER, ctypes.c_double)
+        self._step(step, Particles._checked("particles", particles), _native.number("dt", dt))
+
+    def add_collider(self, shape: Shape) -> None:
+        add = _native.fallible(f"{self._prefix}_add_collider", POINTER, POINTER)
+        add(self, Shape._checked("shape", shape))
+
+    def remove_collider(self, shape: Shape) -> None:
+        remove = _native.fallible(f"{self._prefix}_remove_collider", POINTER, POINTER)
+        remove(self, Shape._checked("shape", shape))
+
+    def collider_force(self, shape: Shape) -> tuple[Vector, Vector]:
+        """Return the last step's mean force in N, and torque in N m about the shape's position."""
+        get = _native.fallible(f"{self._prefix}_get_collider_force", *[POINTER] * 4)
+        force, torque = Vec3(), Vec3()
+        get(self, Shape._checked("shape", shape), ctypes.byref(force), ctypes.byref(torque))
+        return force.unpack(), torque.unpack()

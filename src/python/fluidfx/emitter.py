@@ -1,0 +1,34 @@
+"""A nozzle that adds liquid to a set."""
+
+import ctypes
+
+from . import _native
+from ._fields import FLOAT, UINT32, UINT64, VEC3, Field, Stats
+from ._handle import Configured
+from ._native import POINTER
+from .particles import Particles
+
+_step = _native.fallible("ffx_emitter_step", POINTER, POINTER, ctypes.c_double)
+
+
+class EmitterStats(Stats, prefix="ffx_emitter"):
+    """Particles added by the last step, and by all steps."""
+
+    emitted = Field(UINT32)
+    total_emitted = Field(UINT64)
+
+
+class Emitter(Configured, prefix="ffx_emitter"):
+    """A round nozzle; in 2D a slit. A velocity of zero stops it."""
+
+    position = Field(VEC3)
+    velocity = Field(VEC3)
+    radius = Field(FLOAT)
+
+    def step(self, particles: Particles, dt: float) -> None:
+        """Append the liquid of the next `dt` seconds. Call it before the solver's step."""
+        _step(self, Particles._checked("particles", particles), _native.number("dt", dt))
+
+    @property
+    def stats(self) -> EmitterStats:
+        return EmitterStats(self)

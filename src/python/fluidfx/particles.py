@@ -1,0 +1,138 @@
+"""The liquid itself."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._fields import BOX, FLOAT, INT32, UINT64, Field, Stats
+from ._handle import Configured
+from ._native import POINTER, SIZE, TEXT, Error, Floats, Vec3, fallible
+from .shape import Shape
+
+_count = _native.query("ffx_particles_count", SIZE, POINTER)
+_attribute_name = _native.query("ffx_particles_attribute_name", TEXT, POINTER, SIZE)
+_add = fallible("ffx_particles_add", POINTER, POINTER, POINTER, POINTER, SIZE)
+_fill = fallible("ffx_particles_fill", POINTER, POINTER, Vec3)
+_remove_inside = fallible("ffx_particles_remove_inside", POINTER, POINTER, POINTER)
+_clear = fallible("ffx_particles_clear", POINTER)
+_get_positions = fallible("ffx_particles_get_positions", POINTER, POINTER, SIZE)
+_get_velocities = fallible("ffx_particles_get_velocities", POINTER, POINTER, SIZE)
+_get_ids = fallible("ffx_particles_get_ids", POINTER, POINTER, SIZE)
+_set_positions = fallible("ffx_particles_set_positions", POINTER, POINTER, SIZE)
+_set_velocities = fallible("ffx_particles_set_velocities", POINTER, POINTER, SIZE)
+_set_attribute = fallible(
+    "ffx_particles_set_attribute", POINTER, TEXT, ctypes.c_int32, POINTER, SIZE
+)
+_get_attribute = fallible("ffx_particles_get_attribute", POINTER, TEXT, POINTER, SIZE)
+_get_components = fallible("ffx_particles_get_attribute_components", POINTER, TEXT, POINTER)
+_remove_attribute = fallible("ffx_particles_remove_attribute", POINTER, TEXT)
+
+
+class ParticlesStats(Stats, prefix="ffx_particles"):
+    """A summary of a particle set."""
+
+    max_speed = Field(FLOAT)
+    count = Field(UINT64)
+    bounds = Field(BOX)
+
+
+class Particles(Configured, prefix="ffx_particles"):
+    """Equal particles, each of which stands for spacing**3 of liquid.
+
+    Solver steps and removal reorder them: follow a particle by its id.
+    """
+
+    spacing = Field(FLOAT)
+    density = Field(FLOAT)
+    dimensions = Field(INT32)
+
+    def configure(self, **settings: Any) -> None:
+        raise Error("the settings of a particle set are fixed; make a new set")
+
+    def __len__(self) -> int:
+        return int(_count(self))
+
+    def add(
+        self,
+        positions: ArrayLike,
+        velocities: ArrayLike | None = None,
+        ids: ArrayLike | None = None,
+    ) -> None:
+        """Append particles. `ids` is only for imported caches."""
+        points = _native.vectors("positions", positions)
+        speeds = None if velocities is None else _native.vectors("velocities", velocities)
+        labels = None if ids is None else _native.integers("ids", ids, np.uint64).ravel()
+        for name, array in (("velocities", speeds), ("ids", labels)):
+            if array is not None and len(array) != len(points):
+                raise Error(f"{name} has {len(array)} entries, but positions has {len(points)}")
+        arrays = (None if array is None else array.ctypes for array in (points, speeds, labels))
+        _add(self, *arrays, len(points))
+
+    def fill(self, shape: Shape, velocity: ArrayLike = (0, 0, 0)) -> None:
+        """Fill a shape with a lattice of particles, skipping space that is occupied."""
+        _fill(self, Shape._checked("shape", shape), _native.vec3("velocity", velocity))
+
+    def remove_inside(self, shape: Shape) -> int:
+        """Remove the particles inside a shape, and return how many they were."""
+        removed = SIZE()
+        _remove_inside(self, Shape._checked("shape", shape), ctypes.byref(removed))
+        return removed.value
+
+    def clear(self) -> None:
+        _clear(self)
+
+    @property
+    def positions(self) -> Floats:
+        """A read-only (n, 3) copy, in metres. Assign to write."""
+        return _native.copy_out(_get_positions, self, (len(self), 3))
+
+    @positions.setter
+    def positions(self, values: ArrayLike) -> None:
+        array = _native.vectors("positions", values)
+        _set_positions(self, array.ctypes, len(array))
+
+    @property
+    def velocities(self) -> Floats:
+        """A read-only (n, 3) copy, in m/s. Assign to write."""
+        return _native.copy_out(_get_velocities, self, (len(self), 3))
+
+    @velocities.setter
+    def velocities(self, values: ArrayLike) -> None:
+        array = _native.vectors("velocities", values)
+        _set_velocities(self, array.ctypes, len(array))
+
+    @property
+    def ids(self) -> NDArray[np.uint64]:
+        return _native.copy_out(_get_ids, self, (len(self),), np.uint64)
+
+    @property
+    def attribute_names(self) -> tuple[str, ...]:
+        return _native.names(lambda index: _attribute_name(self, index))
+
+    def attribute(self, name: str) -> Floats:
+        """Return a read-only copy, with the shape (n,) or (n, components)."""
+        encoded, components = _native.text("name", name), ctypes.c_int32()
+        _get_components(self, encoded, ctypes.byref(components))
+        shape = (len(self),) if components.value == 1 else (len(self), components.value)
+        values = np.empty(shape, np.float32)
+        _get_attribute(self, encoded, values.ctypes, values.size)
+        values.flags.writeable = False
+        return values
+
+    def set_attribute(self, name: str, values: ArrayLike) -> None:
+        """Attach values of the shape (n,) or (n, components), which then follow the particles."""
+        array = _native.floats("values", values)
+        if array.ndim not in (1, 2):
+            raise Error(f"values has the shape {array.shape} but must be (n,) or (n, components)")
+        components = array.shape[1] if array.ndim == 2 else 1
+        _set_attribute(self, _native.text("name", name), components, array.ctypes, array.size)
+
+    def remove_attribute(self, name: str) -> None:
+        _remove_attribute(self, _native.text("name", name))
+
+    @property
+    def stats(self) -> ParticlesStats:
+        return ParticlesStats(self)
