@@ -1,0 +1,214 @@
+/* Rasterises particles. A ball is taken to be round on the screen, which in perspective is true
+ * only near the middle, but is close for anything as small as a particle. */
+#include "preview/lanes.h"
+
+/* One particle, and the samples of a band that it may cover. */
+typedef struct dot {
+    size_t index;
+    float x, y, depth, radius, white;
+    ffx_rect rect;
+} dot;
+
+/* Calls `draw` for each dot that reaches into the band. */
+FFX_INLINE void for_each_dot(const ffx_drawing *drawing, ffx_rect band, const void *target,
+                             void (*draw)(const ffx_drawing *, const dot *, const void *))
+{
+    const ffx_dots dots = drawing->preview->dots;
+    const size_t count = drawing->set->count;
+    const float left = (float)band.x0, right = (float)band.x1;
+    const float top = (float)band.y0, bottom = (float)band.y1;
+    for (size_t first = 0; first < count; first += FFX_LANES) {
+        const wide y = wide_load(dots.y + first), radius = wide_load(dots.radius + first);
+        unsigned bits = wide_bits(wide_before(first, count) & (radius > 0) & (y + radius > top) &
+                                  (y - radius < bottom));
+        for (; bits; bits &= bits - 1) {
+            const size_t i = first + (size_t)__builtin_ctz(bits);
+            dot d = {i, dots.x[i], dots.y[i], dots.depth[i], dots.radius[i], dots.white[i], {0}};
+            d.rect = (ffx_rect){(int)max_f(d.x - d.radius + 0.5f, left) & -FFX_LANES,
+                                (int)max_f(d.y - d.radius + 0.5f, top),
+                                (int)min_f(d.x + d.radius + 0.5f, right),
+                                (int)min_f(d.y + d.radius + 0.5f, bottom)};
+            draw(drawing, &d, target);
+        }
+    }
+}
+
+/* 1 - (distance / radius)^2 on the screen: positive within the dot. */
+FFX_INLINE wide within(const dot *d, int x, int y)
+{
+    const float scale = 1 / d->radius, dy = ((float)y + 0.5f - d->y) * scale;
+    const wide dx = (lane_centers(x) - d->x) * scale;
+    return (1 - dy * dy) - dx * dx;
+}
+
+static void fill_band(const ffx_drawing *drawing, float *plane, ffx_rect band, float value)
+{
+    for (int y = band.y0; y < band.y1; y++)
+        for (int x = band.x0; x < band.x1; x += FFX_LANES)
+            wide_store(plane + y * drawing->preview->stride + x, wide_set(value));
+}
+
+/* Spheres: find the nearest at each sample, then shade that one alone. */
+
+FFX_INLINE void draw_sphere(const ffx_drawing *drawing, const dot *d, const void *unused)
+{
+    (void)unused;
+    const ptrdiff_t stride = drawing->preview->stride;
+    const float radius = drawing->style.radius;
+    float *depths = drawing->preview->depth;
+    uint32_t *owners = (uint32_t *)drawing->preview->scratch[0];
+    for (int x = d->rect.x0; x < d->rect.x1; x += FFX_LANES)
+        for (int y = d->rect.y0; y < d->rect.y1; y++) {
+            const ptrdiff_t at = y * stride + x;
+            const wide inside = within(d, x, y), old = wide_load(depths + at);
+            if (!wide_bits((inside > 0) & (old > d->depth - radius)))
+                continue;
+            const wide depth = d->depth - radius * wide_sqrt(wide_positive_part(inside));
+            const wide_int shows = (inside > 0) & (depth < old);
+            lane_put(depths + at, shows, depth);
+            lane_put_int(owners + at, shows, (wide_int){0} + (int32_t)(d->index + 1));
+        }
+}
+
+void FFX_KERNEL(ffx_preview_draw_spheres)(const ffx_drawing *drawing, ffx_rect band)
+{
+    const ffx_preview *preview = drawing->preview;
+    const ffx_dots dots = preview->dots;
+    const uint32_t *owners = (const uint32_t *)preview->scratch[0];
+    fill_band(drawing, preview->scratch[0], band, 0);
+    for_each_dot(drawing, band, NULL, draw_sphere);
+    for (int y = band.y0; y < band.y1; y++)
+        for (int x = band.x0; x < band.x1; x++) {
+            const ptrdiff_t at = y * preview->stride + x;
+            if (!owners[at])
+                continue;
+            const size_t i = owners[at] - 1;
+            const float scale = 1 / dots.radius[i];
+            const ffx_vec3 normal =
+                v3(((float)x + 0.5f - dots.x[i]) * scale, ((float)y + 0.5f - dots.y[i]) * scale,
+                   (preview->depth[at] - dots.depth[i]) / drawing->style.radius);
+            const ffx_vec3 color = v3_lerp(drawing->style.color, v3_all(1), dots.white[i]);
+            preview->color[at] = shade_solid(&preview->camera, color, normal);
+        }
+}
+
+/* The sheet */
+
+FFX_INLINE void draw_blob(const ffx_drawing *drawing, const dot *d, const void *target)
+{
+    const ffx_sheet sheet = *(const ffx_sheet *)target;
+    const ffx_preview *preview = drawing->preview;
+    const ptrdiff_t stride = preview->stride;
+    const float spacing = drawing->set->config.spacing, radius = drawing->style.radius;
+    /* Blobs overlap, so that they close up, but their fronts stay where the liquid ends. */
+    const float rim = d->depth - 0.5f * spacing + 0.75f * radius;
+    /* The profile (1 - r^2)^2 covers pi / 3 radii squared, and holds the particle's volume. A 2D
+     * set is too thin to see, so it counts as deep water. */
+    const float extent = drawing->set->config.dimensions == 2 ? 3 * preview->clarity : spacing;
+    const float share = spacing / (d->radius * sample_width(&preview->camera, d->depth));
+    const float peak = extent * share * share * (float)(3 / FFX_PI);
+    for (int x = d->rect.x0; x < d->rect.x1; x += FFX_LANES)
+        for (int y = d->rect.y0; y < d->rect.y1; y++) {
+            const ptrdiff_t at = y * stride + x;
+            const wide inside = wide_positive_part(within(d, x, y));
+            const wide depth = wide_select(inside > 0, rim - radius * inside, wide_set(FFX_FAR));
+            const wide thickness = peak * inside * inside;
+            wide_store(sheet.depth + at, wide_min(depth, wide_load(sheet.depth + at)));
+            wide_store(sheet.thickness + at, wide_load(sheet.thickness + at) + thickness);
+            if (sheet.white)
+                wide_store(sheet.white + at, wide_load(sheet.white + at) + thickness * d->white);
+        }
+}
+
+void FFX_KERNEL(ffx_preview_draw_sheet)(const ffx_drawing *drawing, ffx_rect band, ffx_sheet sheet)
+{
+    fill_band(drawing, sheet.depth, band, FFX_FAR);
+    fill_band(drawing, sheet.thickness, band, 0);
+    if (sheet.white)
+        fill_band(drawing, sheet.white, band, 0);
+    for_each_dot(drawing, band, &sheet, draw_blob);
+}
+
+/* Splats, after Botsch et al. 2005, "High-quality surface splatting on today's GPUs": find the
+ * nearest disc at each sample, then blend the normals of all that lie just behind it. */
+
+enum {
+    SPLAT_DEPTH,
+    SPLAT_WEIGHT,
+    SPLAT_WHITE,
+    SPLAT_NORMAL
+};
+
+FFX_INLINE void draw_splat(const ffx_drawing *drawing, const dot *d, bool blend)
+{
+    const ffx_camera camera = drawing->preview->camera;
+    const ptrdiff_t stride = drawing->preview->stride;
+    float *const *planes = drawing->preview->scratch;
+    const ffx_vec3 normal =
+        v3_unit(view_vector(&camera, v3_load(drawing->normals->columns, d->index)));
+    const ffx_vec3 sight =
+        v3((d->x - camera.center_x) * camera.spread, (d->y - camera.center_y) * camera.spread, 1);
+    const float facing = -v3_dot(normal, sight);
+    if (!(facing > 0))
+        return;
+    /* Depth gained per sample. The floor keeps a disc that is seen edge-on from vanishing. */
+    const float width = sample_width(&camera, d->depth), radius = d->radius * width;
+    const float slope = width / max_f(facing, 0.15f), flatness = 1 / (radius * radius);
+
+    for (int x = d->rect.x0; x < d->rect.x1; x += FFX_LANES) {
+        const wide rise_x = (lane_centers(x) - d->x) * (normal.x * slope);
+        for (int y = d->rect.y0; y < d->rect.y1; y++) {
+            const ptrdiff_t at = y * stride + x;
+            const wide rise = rise_x + ((float)y + 0.5f - d->y) * (normal.y * slope);
+            const wide inside = within(d, x, y) - rise * rise * flatness, depth = d->depth + rise;
+            const wide nearest = wide_load(planes[SPLAT_DEPTH] + at);
+            if (!blend) {
+                lane_put(planes[SPLAT_DEPTH] + at, (inside > 0) & (depth < nearest), depth);
+                continue;
+            }
+            const wide_int counts = (inside > 0) & (depth < nearest + 2 * radius);
+            if (!wide_bits(counts))
+                continue;
+            const wide weight = wide_keep(counts, inside * inside);
+            const float values[] = {1, d->white, normal.x, normal.y, normal.z};
+            _Pragma("GCC unroll 5") for (int k = 0; k < 5; k++)
+            {
+                float *sum = planes[SPLAT_WEIGHT + k] + at;
+                wide_store(sum, wide_load(sum) + weight * values[k]);
+            }
+        }
+    }
+}
+
+FFX_INLINE void find_splat(const ffx_drawing *drawing, const dot *d, const void *unused)
+{
+    (void)unused;
+    draw_splat(drawing, d, false);
+}
+
+FFX_INLINE void blend_splat(const ffx_drawing *drawing, const dot *d, const void *unused)
+{
+    (void)unused;
+    draw_splat(drawing, d, true);
+}
+
+void FFX_KERNEL(ffx_preview_draw_splats)(const ffx_drawing *drawing, ffx_rect band)
+{
+    float *const *planes = drawing->preview->scratch;
+    for (int plane = 0; plane < SPLAT_NORMAL + 3; plane++)
+        fill_band(drawing, planes[plane], band, plane == SPLAT_DEPTH ? FFX_FAR : 0);
+    for_each_dot(drawing, band, NULL, find_splat);
+    for_each_dot(drawing, band, NULL, blend_splat);
+
+    for (int y = band.y0; y < band.y1; y++)
+        for (int x = band.x0; x < band.x1; x += FFX_LANES) {
+            const ptrdiff_t at = y * drawing->preview->stride + x;
+            const wide weight = wide_load(planes[SPLAT_WEIGHT] + at);
+            if (!wide_bits(weight > 0))
+                continue;
+            const wide depth = wide_load(planes[SPLAT_DEPTH] + at);
+            const wide3 normal = wide3_load(planes + SPLAT_NORMAL, (size_t)at);
+            lane_put_water(drawing, at, weight > 0, depth, depth, lane_unit(normal),
+                           wide_load(planes[SPLAT_WHITE] + at) / weight);
+        }
+}

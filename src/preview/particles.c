@@ -1,0 +1,197 @@
+/* Particles as spheres, splats or a surface.
+ *
+ * The surface follows van der Laan et al. 2009, "Screen space fluid rendering with curvature
+ * flow": draw the spheres' depth and thickness, smooth them, and shade the result. */
+#include "core/memory.h"
+#include "core/parallel.h"
+#include "preview/dots.h"
+
+static const ffx_preview_style default_style = {
+    .size = sizeof(ffx_preview_style),
+    .color = {0.05f, 0.40f, 0.62f},
+};
+
+ffx_status ffx_preview_style_defaults(ffx_preview_style *style, size_t size)
+{
+    FFX_ENTER();
+    return ffx_struct_write("style", style, size, &default_style, sizeof default_style);
+}
+
+static ffx_status resolve_style(ffx_drawing *drawing, const ffx_preview_style *given)
+{
+    static const float radii[] = {
+        [FFX_LOOK_SPHERES] = 0.5f, [FFX_LOOK_SURFACE] = 1, [FFX_LOOK_SPLATS] = 1.5f};
+    ffx_preview_style *style = &drawing->style;
+    *style = default_style;
+    if (given)
+        FFX_TRY(ffx_struct_read("style", style, sizeof *style, given));
+    FFX_TRY(ffx_check_enum("look", style->look, 4, "water, spheres, surface or splats"));
+    FFX_TRY(ffx_check_color("color", style->color));
+    FFX_TRY(ffx_check_not_negative("radius", style->radius));
+    FFX_TRY(ffx_check_not_negative("white_speed", style->white_speed));
+
+    drawing->normals = ffx_particles_find_attribute(drawing->set, "normal");
+    const bool oriented = drawing->normals && drawing->normals->components == 3;
+    if (style->look == FFX_LOOK_WATER)
+        style->look = oriented ? FFX_LOOK_SPLATS : FFX_LOOK_SURFACE;
+    if (style->look == FFX_LOOK_SPLATS && !oriented)
+        return ffx_fail(FFX_ERROR_ARGUMENT, "look is splats, but the set has no \"normal\" "
+                                            "attribute of 3 components; draw it as a surface");
+    if (style->radius == 0)
+        style->radius = radii[style->look] * drawing->set->config.spacing;
+    return FFX_OK;
+}
+
+static ffx_status reserve_dots(ffx_context *context, ffx_dots *dots, size_t count)
+{
+    FFX_TRY(FFX_RESERVE(context, dots->x, count));
+    FFX_TRY(FFX_RESERVE(context, dots->y, count));
+    FFX_TRY(FFX_RESERVE(context, dots->depth, count));
+    FFX_TRY(FFX_RESERVE(context, dots->radius, count));
+    return FFX_RESERVE(context, dots->white, count);
+}
+
+/* Fills in one dot, and returns its bounds on the screen, with its radius as the upper z. */
+static inline ffx_box project_dot(const ffx_drawing *drawing, size_t i)
+{
+    const ffx_camera *camera = &drawing->preview->camera;
+    const ffx_dots *dots = &drawing->preview->dots;
+    const ffx_vec3 point = view_point(camera, v3_load(drawing->set->position, i));
+    const ffx_vec3 dot = screen_point(camera, point);
+    /* A dot of this radius always covers a sample, so distant spray does not flicker. */
+    const float radius = max_f(drawing->style.radius / sample_width(camera, point.z), 0.75f);
+    const bool seen = point.z - drawing->style.radius >= camera->near &&
+                      fabsf(dot.x - camera->center_x) < camera->center_x + radius &&
+                      fabsf(dot.y - camera->center_y) < camera->center_y + radius;
+    dots->x[i] = dot.x;
+    dots->y[i] = dot.y;
+    dots->depth[i] = dot.z;
+    dots->radius[i] = seen ? radius : 0;
+    dots->white[i] = 0;
+    if (drawing->style.white_speed > 0) {
+        const float speed = v3_length(v3_load(drawing->set->velocity, i));
+        const float share = min_f(speed / drawing->style.white_speed, 1);
+        dots->white[i] = share * share;
+    }
+    return seen ? (ffx_box){v3(dot.x - radius, dot.y - radius, 0),
+                            v3(dot.x + radius, dot.y + radius, radius)}
+                : box_empty();
+}
+
+static void project_dots(ffx_drawing *drawing)
+{
+    const ffx_blocks blocks = ffx_blocks_of(drawing->set->count, 1024);
+    ffx_box partial[FFX_MAX_BLOCKS], bounds = box_empty();
+    FFX_PARALLEL_FOR(drawing->preview->handle.context, blocks.total)
+    for (size_t block = 0; block < blocks.count; block++) {
+        const ffx_range range = ffx_block(blocks, block);
+        ffx_box part = box_empty();
+        for (size_t i = range.begin; i < range.end; i++)
+            part = box_union(part, project_dot(drawing, i));
+        partial[block] = part;
+    }
+    for (size_t block = 0; block < blocks.count; block++)
+        bounds = box_union(bounds, partial[block]);
+    drawing->largest_dot = bounds.upper.z;
+    drawing->rect = ffx_camera_rect(&drawing->preview->camera, bounds);
+    drawing->rect.x0 &= -FFX_GROUP;
+    drawing->rect.x1 = (drawing->rect.x1 + FFX_GROUP - 1) & -FFX_GROUP;
+}
+
+static void include_in_water(ffx_preview *preview, ffx_rect rect)
+{
+    const ffx_rect old = rect_is_empty(preview->water.rect) ? rect : preview->water.rect;
+    preview->water.rect = (ffx_rect){min_i(old.x0, rect.x0), min_i(old.y0, rect.y0),
+                                     max_i(old.x1, rect.x1), max_i(old.y1, rect.y1)};
+}
+
+static void draw_bands(const ffx_drawing *drawing, void (*draw)(const ffx_drawing *, ffx_rect))
+{
+    FFX_PARALLEL_TASKS(drawing->preview->handle.context, rect_area(drawing->rect))
+    for (int band = 0; band < band_count(drawing->rect); band++)
+        draw(drawing, band_of(drawing->rect, band));
+}
+
+/* Empties the samples round the drawing that the filter reads. */
+static void clear_surround(const ffx_drawing *drawing, ffx_sheet sheet, int margin)
+{
+    const ffx_rect in = drawing->rect;
+    const ffx_rect out = {in.x0 - margin, in.y0 - margin, in.x1 + margin, in.y1 + margin};
+    const ffx_rect strips[4] = {{out.x0, out.y0, out.x1, in.y0},
+                                {out.x0, in.y1, out.x1, out.y1},
+                                {out.x0, in.y0, in.x0, in.y1},
+                                {in.x1, in.y0, out.x1, in.y1}};
+    for (int i = 0; i < 4; i++) {
+        ffx_preview_fill(drawing->preview, sheet.depth, strips[i], FFX_FAR);
+        ffx_preview_fill(drawing->preview, sheet.thickness, strips[i], 0);
+        if (sheet.white)
+            ffx_preview_fill(drawing->preview, sheet.white, strips[i], 0);
+    }
+}
+
+static void smooth(const ffx_drawing *drawing, ffx_sheet *sheet, ffx_sheet *spare, int step)
+{
+    const ffx_context *context = drawing->preview->handle.context;
+    const ffx_rect rect = drawing->rect;
+    FFX_PARALLEL_TASKS(context, rect_area(rect))
+    for (int band = 0; band < band_count(rect); band++)
+        FFX_DISPATCH(context, ffx_preview_smooth_sheet)
+        (drawing, band_of(rect, band), *sheet, *spare, step);
+    FFX_SWAP(*sheet, *spare);
+}
+
+static void draw_surface(const ffx_drawing *drawing)
+{
+    const ffx_context *context = drawing->preview->handle.context;
+    const ffx_rect rect = drawing->rect;
+    float *const *planes = drawing->preview->scratch;
+    const bool whitened = drawing->style.white_speed > 0;
+    ffx_sheet sheet = {planes[0], planes[1], whitened ? planes[2] : NULL};
+    ffx_sheet spare = {planes[3], planes[4], whitened ? planes[5] : NULL};
+    int widest = 1;
+    while (widest < FFX_BORDER && 2 * (float)widest < FFX_SMOOTHING_REACH * drawing->largest_dot)
+        widest *= 2;
+
+    clear_surround(drawing, sheet, widest);
+    clear_surround(drawing, spare, widest);
+    FFX_PARALLEL_TASKS(context, rect_area(rect))
+    for (int band = 0; band < band_count(rect); band++)
+        FFX_DISPATCH(context, ffx_preview_draw_sheet)(drawing, band_of(rect, band), sheet);
+
+    /* Widening steps flatten the bumps; narrowing ones mend the seams that those leave. */
+    for (int step = max_i(widest / 4, 1); step < widest; step *= 2)
+        smooth(drawing, &sheet, &spare, step);
+    for (int step = widest; step > 0; step /= 2)
+        smooth(drawing, &sheet, &spare, step);
+
+    FFX_PARALLEL_TASKS(context, rect_area(rect))
+    for (int band = 0; band < band_count(rect); band++)
+        FFX_DISPATCH(context, ffx_preview_merge_sheet)(drawing, band_of(rect, band), sheet);
+    drawing->preview->water.has_body = true;
+}
+
+ffx_status ffx_preview_draw_particles(ffx_preview *preview, const ffx_particles *particles,
+                                      const ffx_preview_style *style)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(preview);
+    FFX_REQUIRE(particles);
+    ffx_context *context = preview->handle.context;
+    ffx_drawing drawing = {.preview = preview, .set = particles};
+    FFX_TRY(resolve_style(&drawing, style));
+    FFX_TRY(reserve_dots(context, &preview->dots, particles->count));
+
+    project_dots(&drawing);
+    if (rect_is_empty(drawing.rect))
+        return FFX_OK;
+    if (drawing.style.look == FFX_LOOK_SPHERES) {
+        draw_bands(&drawing, FFX_DISPATCH(context, ffx_preview_draw_spheres));
+        return FFX_OK;
+    }
+    if (drawing.style.look == FFX_LOOK_SPLATS)
+        draw_bands(&drawing, FFX_DISPATCH(context, ffx_preview_draw_splats));
+    else
+        draw_surface(&drawing);
+    include_in_water(preview, drawing.rect);
+    return FFX_OK;
+}

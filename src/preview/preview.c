@@ -1,0 +1,217 @@
+/* The handle, its planes, and the finished pixels. */
+#include "preview/preview.h"
+
+#include "core/memory.h"
+#include "core/parallel.h"
+
+#include <string.h>
+
+enum {
+    PLANES = 9 + FFX_SCRATCH_PLANES
+};
+
+static const ffx_preview_config default_config = {
+    .size = sizeof(ffx_preview_config),
+    .width = 640,
+    .height = 360,
+    .supersampling = 2,
+    .eye = {0, 0, 3},
+    .up = {0, 1, 0},
+    .field_of_view = 0.6f,
+    .background = {0.90f, 0.92f, 0.94f},
+};
+
+ffx_status ffx_check_color(const char *name, ffx_vec3 color)
+{
+    if (!box_contains((ffx_box){v3_all(0), v3_all(1)}, color))
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "%s is (%g, %g, %g) but red, green and blue must lie between 0 and 1", name,
+                        color.x, color.y, color.z);
+    return FFX_OK;
+}
+
+void ffx_preview_fill(const ffx_preview *preview, float *plane, ffx_rect rect, float value)
+{
+    FFX_PARALLEL_FOR(preview->handle.context, rect_area(rect))
+    for (int y = rect.y0; y < rect.y1; y++) {
+        float *row = plane + y * preview->stride;
+#pragma omp simd
+        for (int x = rect.x0; x < rect.x1; x++)
+            row[x] = value;
+    }
+}
+
+static void clear_water(ffx_preview *preview, ffx_rect rect)
+{
+    ffx_preview_fill(preview, preview->water.rank, rect, FFX_FAR);
+    ffx_preview_fill(preview, preview->water.thickness, rect, 0);
+    preview->water.rect = (ffx_rect){0};
+    preview->water.has_body = false;
+}
+
+static void clear_solids(ffx_preview *preview)
+{
+    const ffx_rect all = {0, 0, preview->camera.width, preview->camera.height};
+    const uint32_t background = pack_color(preview->config.background);
+    ffx_preview_fill(preview, preview->depth, all, FFX_FAR);
+    FFX_PARALLEL_FOR(preview->handle.context, rect_area(all))
+    for (int y = 0; y < all.y1; y++) {
+        uint32_t *row = preview->color + y * preview->stride;
+#pragma omp simd
+        for (int x = 0; x < all.x1; x++)
+            row[x] = background;
+    }
+}
+
+/* Rows start on a whole group, so a vector never straddles two of them. */
+static ffx_status lay_out_planes(ffx_preview *preview, const ffx_camera *camera)
+{
+    const ptrdiff_t stride =
+        (camera->width + FFX_GROUP - 1) / FFX_GROUP * FFX_GROUP + 2 * FFX_BORDER;
+    const size_t length = (size_t)stride * (size_t)(camera->height + 2 * FFX_BORDER);
+    FFX_TRY(FFX_GROW(preview->handle.context, preview->planes, PLANES * length));
+
+    float *origin = preview->planes + FFX_BORDER * stride + FFX_BORDER;
+    size_t plane = 0;
+    preview->stride = stride;
+    preview->depth = origin + plane++ * length;
+    preview->color = (uint32_t *)(origin + plane++ * length);
+    preview->water.rank = origin + plane++ * length;
+    preview->water.depth = origin + plane++ * length;
+    preview->water.thickness = origin + plane++ * length;
+    preview->water.color = (uint32_t *)(origin + plane++ * length);
+    for (int axis = 0; axis < 3; axis++)
+        preview->water.normal[axis] = origin + plane++ * length;
+    for (int i = 0; i < FFX_SCRATCH_PLANES; i++)
+        preview->scratch[i] = origin + plane++ * length;
+    return FFX_OK;
+}
+
+ffx_status ffx_preview_defaults(ffx_preview_config *config, size_t size)
+{
+    FFX_ENTER();
+    return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
+}
+
+ffx_status ffx_preview_set_config(ffx_preview *preview, const ffx_preview_config *config)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(preview);
+    FFX_REQUIRE(config);
+    ffx_preview_config settings = default_config;
+    ffx_camera camera;
+    FFX_TRY(ffx_struct_read("config", &settings, sizeof settings, config));
+    FFX_TRY(ffx_camera_of(&settings, &camera));
+    FFX_TRY(ffx_check_not_negative("clarity", settings.clarity));
+    FFX_TRY(ffx_check_color("background", settings.background));
+    FFX_TRY(lay_out_planes(preview, &camera));
+
+    preview->config = settings;
+    preview->camera = camera;
+    preview->clarity = settings.clarity > 0 ? settings.clarity : camera.view_height / 12;
+    clear_solids(preview);
+    clear_water(preview, (ffx_rect){0, 0, camera.width + FFX_GROUP, camera.height});
+    return FFX_OK;
+}
+
+ffx_status ffx_preview_create(ffx_context *context, const ffx_preview_config *config,
+                              ffx_preview **preview)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(preview);
+    ffx_preview *made = ffx_handle_create(context, sizeof *made);
+    if (!made)
+        return FFX_ERROR_MEMORY;
+    const ffx_status status = ffx_preview_set_config(made, config);
+    if (status == FFX_OK)
+        *preview = made;
+    else
+        ffx_preview_destroy(made);
+    return status;
+}
+
+void ffx_preview_destroy(ffx_preview *preview)
+{
+    if (!preview || !ffx_handle_release(&preview->handle))
+        return;
+    ffx_free(preview->planes);
+    ffx_free(preview->dots.x);
+    ffx_free(preview->dots.y);
+    ffx_free(preview->dots.depth);
+    ffx_free(preview->dots.radius);
+    ffx_free(preview->dots.white);
+    ffx_free(preview->corners);
+    ffx_free(preview->triangle_rects);
+    ffx_handle_free(&preview->handle);
+}
+
+ffx_status ffx_preview_get_config(const ffx_preview *preview, ffx_preview_config *config,
+                                  size_t size)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(preview);
+    return ffx_struct_write("config", config, size, &preview->config, sizeof preview->config);
+}
+
+ffx_status ffx_preview_clear(ffx_preview *preview)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(preview);
+    clear_solids(preview);
+    clear_water(preview, preview->water.rect);
+    return FFX_OK;
+}
+
+/* Averages squares of `side` x `side` samples into one row of pixels. */
+static inline void average_row(const uint32_t *samples, ptrdiff_t stride, int side, int width,
+                               uint8_t *rgba)
+{
+    const uint32_t count = (uint32_t)(side * side);
+    for (int x = 0; x < width; x++, samples += side, rgba += 4) {
+        uint32_t red_blue = count / 2 * 0x10001, green = count / 2 * 0x100;
+        FFX_UNROLL
+        for (uint32_t i = 0; i < count; i++) {
+            const uint32_t color = samples[i / side * stride + i % side];
+            red_blue += color & 0xff00ff;
+            green += color & 0xff00;
+        }
+        rgba[0] = (uint8_t)((red_blue & 0xffff) / count);
+        rgba[1] = (uint8_t)((green >> 8) / count);
+        rgba[2] = (uint8_t)((red_blue >> 16) / count);
+        rgba[3] = 255;
+    }
+}
+
+static void finish_row(const ffx_preview *preview, int row, uint8_t *rgba)
+{
+    const int side = preview->config.supersampling, width = preview->config.width;
+    const ptrdiff_t stride = preview->stride;
+    uint32_t *samples = (uint32_t *)preview->scratch[0];
+    for (int y = row * side; y < (row + 1) * side; y++) {
+        memcpy(samples + y * stride, preview->color + y * stride,
+               (size_t)preview->camera.width * sizeof *samples);
+        if (y >= preview->water.rect.y0 && y < preview->water.rect.y1)
+            FFX_DISPATCH(preview->handle.context, ffx_preview_shade_water)(preview, y);
+    }
+    samples += row * side * stride;
+    /* Constants spare the usual cases their divisions. */
+    if (side == 1)
+        average_row(samples, stride, 1, width, rgba);
+    else if (side == 2)
+        average_row(samples, stride, 2, width, rgba);
+    else
+        average_row(samples, stride, side, width, rgba);
+}
+
+ffx_status ffx_preview_get_pixels(ffx_preview *preview, uint8_t *rgba, size_t capacity)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(preview);
+    const size_t row_bytes = 4 * (size_t)preview->config.width;
+    const size_t bytes = row_bytes * (size_t)preview->config.height;
+    FFX_TRY(ffx_check_capacity("rgba", rgba, capacity, bytes));
+    FFX_PARALLEL_TASKS(preview->handle.context, bytes)
+    for (int row = 0; row < preview->config.height; row++)
+        finish_row(preview, row, rgba + (size_t)row * row_bytes);
+    return FFX_OK;
+}

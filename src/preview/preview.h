@@ -1,0 +1,82 @@
+/* The image in the making. Solids are shaded as they are drawn. Water is kept apart as a surface,
+ * and is shaded over them when the pixels are asked for. */
+#ifndef FFX_PREVIEW_PREVIEW_H
+#define FFX_PREVIEW_PREVIEW_H
+
+#include "core/dispatch.h"
+#include "preview/camera.h"
+
+#define FFX_FAR 1e18f /* The depth of nothing. Its square is still finite. */
+
+enum {
+    FFX_BORDER = 32, /* Samples round each plane, so that filters need no test for the edge. */
+    FFX_BAND = 32,   /* Rows that one thread draws at a time. */
+    FFX_SCRATCH_PLANES = 6,
+};
+
+/* Particles on the screen, a column for each quantity. */
+typedef struct ffx_dots {
+    float *x, *y, *depth;
+    float *radius; /* Samples; 0 for one that is out of sight. */
+    float *white;  /* How far its colour has faded, 0 to 1. */
+} ffx_dots;
+
+struct ffx_preview {
+    ffx_handle handle;
+    ffx_preview_config config;
+    ffx_camera camera;
+    float clarity; /* Metres. */
+
+    /* Planes of one value a sample, all in `planes`. Colours have red in the lowest byte. */
+    ptrdiff_t stride;
+    float *planes;
+    float *depth;
+    uint32_t *color;
+    struct {
+        ffx_rect rect; /* Holds all of it. */
+        bool has_body; /* Without one, splats count as deep as the solid behind them. */
+        float *rank;   /* Of two surfaces, the lower rank shows. FFX_FAR where there is none. */
+        float *depth, *normal[3], *thickness;
+        uint32_t *color;
+    } water;
+    float *scratch[FFX_SCRATCH_PLANES];
+
+    ffx_dots dots;
+    struct ffx_mesh_corner *corners;
+    ffx_rect *triangle_rects;
+};
+
+ffx_status ffx_check_color(const char *name, ffx_vec3 color);
+
+/* Sets a rectangle of a plane, which may reach into the border. */
+void ffx_preview_fill(const ffx_preview *preview, float *plane, ffx_rect rect, float value);
+
+/* Shades the water in row `y` over the solids, into scratch[0]. */
+FFX_DECLARE_KERNEL(void, ffx_preview_shade_water, (const ffx_preview *preview, int y));
+
+static inline uint32_t pack_color(ffx_vec3 color)
+{
+    return (uint32_t)(clamp_f(color.x, 0, 1) * 255 + 0.5f) |
+           (uint32_t)(clamp_f(color.y, 0, 1) * 255 + 0.5f) << 8 |
+           (uint32_t)(clamp_f(color.z, 0, 1) * 255 + 0.5f) << 16;
+}
+
+/* A matt solid under the lamp and the sky. The lamp wraps round, so the far side keeps its form. */
+static inline uint32_t shade_solid(const ffx_camera *camera, ffx_vec3 color, ffx_vec3 normal)
+{
+    const float lit = 0.5f + 0.5f * v3_dot(normal, camera->lamp);
+    return pack_color(v3_scale(color, 0.36f + 0.62f * lit * lit + 0.1f * fabsf(normal.z)));
+}
+
+static inline int band_count(ffx_rect rect)
+{
+    return (rect.y1 - rect.y0 + FFX_BAND - 1) / FFX_BAND;
+}
+
+static inline ffx_rect band_of(ffx_rect rect, int band)
+{
+    const int top = rect.y0 + band * FFX_BAND;
+    return (ffx_rect){rect.x0, top, rect.x1, min_i(top + FFX_BAND, rect.y1)};
+}
+
+#endif
