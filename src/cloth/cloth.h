@@ -26,8 +26,8 @@ typedef struct ffx_tether {
     float length; /* Infinite if its piece has no pin. */
 } ffx_tether;
 
-/* Arrays are per vertex, in the caller's order, and never move. Records have one spare at the end,
- * for the springs that pad a group. */
+/* Arrays are per vertex, in the caller's order, and never move. The springs pad their groups with
+ * further records after position, velocity and force: FFX_SPARE_VERTICES each. */
 struct ffx_cloth {
     ffx_handle handle;
     ffx_cloth_config config;

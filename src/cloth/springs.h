@@ -9,7 +9,10 @@
 #include "cloth/topology.h"
 
 enum {
-    FFX_MAX_SPRING_TILES = 64
+    FFX_MAX_SPRING_TILES = 64,
+    /* Each tile pads its groups with a spare vertex of its own, a cache line from the next. */
+    FFX_SPARE_STRIDE = 4,
+    FFX_SPARE_VERTICES = FFX_SPARE_STRIDE * (FFX_MAX_SPRING_TILES + 1),
 };
 
 typedef enum ffx_spring_kind {
@@ -37,7 +40,7 @@ typedef struct ffx_springs {
     ffx_sort ends;  /* At each vertex: 2 s for end a of spring s, and 2 s + 1 for end b. */
     uint32_t *slot; /* Where each is in the arrays below. */
 
-    /* In solving order. Padding joins the spare vertex to itself and has no stiffness. */
+    /* In solving order. Padding joins a spare vertex to itself and has no stiffness. */
     uint32_t *a, *b;
     float *rest_length, *stiffness, *damping; /* m, N/m, N s/m */
     ffx_spring_tile tiles[FFX_MAX_SPRING_TILES];

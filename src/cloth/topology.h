@@ -16,6 +16,7 @@ typedef struct ffx_cloth_topology {
     ffx_triangle *triangles; /* As the mesh had them, degenerate ones included. */
     ffx_cloth_edge *edges;   /* Each once. */
     size_t triangle_count, edge_count;
+    float *rest_area;       /* Per triangle, in m^2. */
     uint32_t *edge_of_side; /* Per corner; FFX_NO_EDGE if both ends are one vertex. */
     ffx_sort corners;       /* The corners at each vertex. */
 } ffx_cloth_topology;

@@ -1,0 +1,366 @@
+/* The cloth's handle: settings, pins, and arrays in and out. */
+#include "cloth/solver.h"
+#include "core/memory.h"
+#include "core/parallel.h"
+
+#include <string.h>
+
+/* Spring ends and padded slots are numbered in 32 bits. */
+enum {
+    MAX_ELEMENTS = 1 << 26
+};
+
+/* A vertex of nothing but degenerate triangles still needs a mass: this part of the mean. */
+#define LEAST_AREA_SHARE 1e-3
+/* Square metres per vertex. Beyond these, masses and their inverses leave a float's range. */
+#define LEAST_MEAN_AREA 1e-16
+#define GREATEST_MEAN_AREA 1e16
+
+static const ffx_cloth_config default_config = {
+    .size = sizeof(ffx_cloth_config),
+    .method = FFX_CLOTH_FORCES,
+    .gravity = {0, -FFX_STANDARD_GRAVITY, 0},
+    .areal_density = 0.2f,
+    .stretch_stiffness = 1000,
+    .shear_stiffness = 50,
+    .bend_stiffness = 2,
+    .damping = 0.2f,
+    .strain_limit = 0.1f,
+    .normal_drag = 1.2f,
+    .tangential_drag = 0.05f,
+    .tethers = 1,
+};
+
+static ffx_status read_config(ffx_cloth_config *config, const ffx_cloth_config *theirs)
+{
+    *config = default_config;
+    FFX_TRY(ffx_struct_read("config", config, sizeof *config, theirs));
+    FFX_TRY(ffx_check_enum("method", config->method, 1, "0 (forces)"));
+    FFX_TRY(ffx_check_vec3("gravity", config->gravity));
+    FFX_TRY(ffx_check_range("areal_density", config->areal_density, 1e-6f, 1e6));
+    FFX_TRY(ffx_check_positive("stretch_stiffness", config->stretch_stiffness));
+    FFX_TRY(ffx_check_not_negative("shear_stiffness", config->shear_stiffness));
+    FFX_TRY(ffx_check_not_negative("bend_stiffness", config->bend_stiffness));
+    FFX_TRY(ffx_check_range("damping", config->damping, 0, 1));
+    FFX_TRY(ffx_check_not_negative("strain_limit", config->strain_limit));
+    FFX_TRY(ffx_check_not_negative("air_density", config->air_density));
+    FFX_TRY(ffx_check_vec3("wind", config->wind));
+    FFX_TRY(ffx_check_not_negative("normal_drag", config->normal_drag));
+    FFX_TRY(ffx_check_not_negative("tangential_drag", config->tangential_drag));
+    FFX_TRY(ffx_check_enum("tethers", config->tethers, 2, "0 (off) or 1 (on)"));
+    FFX_TRY(ffx_check_not_negative("max_substep", config->max_substep));
+    if (config->air_density == 0 && v3_length(config->wind) > 0)
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "wind is (%g, %g, %g) but air_density is 0, so it would do nothing; "
+                        "set air_density to 1.2 for air",
+                        config->wind.x, config->wind.y, config->wind.z);
+    return FFX_OK;
+}
+
+static bool same_fabric(const ffx_cloth_config *a, const ffx_cloth_config *b)
+{
+    return a->areal_density == b->areal_density && a->stretch_stiffness == b->stretch_stiffness &&
+           a->shear_stiffness == b->shear_stiffness && a->bend_stiffness == b->bend_stiffness &&
+           a->damping == b->damping;
+}
+
+static void apply_fabric(ffx_cloth *cloth)
+{
+    for (size_t i = 0; i < cloth->vertex_count; i++)
+        cloth->mass[i] = cloth->config.areal_density * cloth->area[i];
+    ffx_cloth_set_extra_mass(cloth, NULL);
+    cloth->stable_substep =
+        ffx_springs_tune(&cloth->springs, &cloth->config, cloth->mass, cloth->vertex_count);
+}
+
+static ffx_status allocate_arrays(ffx_cloth *cloth, size_t triangle_count)
+{
+    ffx_context *context = cloth->handle.context;
+    const size_t count = cloth->vertex_count, records = count + FFX_SPARE_VERTICES;
+    FFX_TRY(FFX_RESERVE(context, cloth->position, records));
+    FFX_TRY(FFX_RESERVE(context, cloth->velocity, records));
+    FFX_TRY(FFX_RESERVE(context, cloth->force, records));
+    FFX_TRY(FFX_RESERVE(context, cloth->acceleration, count));
+    FFX_TRY(FFX_RESERVE(context, cloth->carry, count));
+    FFX_TRY(FFX_RESERVE(context, cloth->reaction, count));
+    FFX_TRY(FFX_RESERVE(context, cloth->saved_position, count));
+    FFX_TRY(FFX_RESERVE(context, cloth->saved_velocity, count));
+    FFX_TRY(FFX_RESERVE(context, cloth->mass, count));
+    FFX_TRY(FFX_RESERVE(context, cloth->area, count));
+    FFX_TRY(FFX_RESERVE(context, cloth->pinned, count));
+    FFX_TRY(FFX_RESERVE(context, cloth->tethers, count));
+    FFX_TRY(FFX_RESERVE(context, cloth->queue, count));
+    FFX_TRY(FFX_RESERVE(context, cloth->queued, count));
+    return FFX_RESERVE(context, cloth->air_force, triangle_count);
+}
+
+static ffx_status share_out_area(ffx_cloth *cloth)
+{
+    const ffx_cloth_topology *topology = &cloth->topology;
+    const uint32_t *start = topology->corners.start;
+    double total = 0;
+    for (size_t t = 0; t < topology->triangle_count; t++)
+        total += topology->rest_area[t];
+    const double mean = total / (double)cloth->vertex_count;
+    if (!(mean >= LEAST_MEAN_AREA && mean <= GREATEST_MEAN_AREA))
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "mesh has an area of %g m^2 a vertex, but cloth needs between %g and %g; "
+                        "give it triangles that are not all degenerate, in metres",
+                        mean, LEAST_MEAN_AREA, GREATEST_MEAN_AREA);
+
+    for (size_t i = 0; i < cloth->vertex_count; i++) {
+        double area = 0;
+        for (uint32_t k = start[i]; k < start[i + 1]; k++)
+            area += topology->rest_area[topology->corners.order[k] / 3];
+        if (start[i] < start[i + 1])
+            cloth->area[i] = (float)fmax(area / 3, LEAST_AREA_SHARE * mean);
+    }
+    return FFX_OK;
+}
+
+static ffx_status build(ffx_cloth *cloth, const ffx_mesh *mesh)
+{
+    ffx_context *context = cloth->handle.context;
+    cloth->vertex_count = mesh->vertex_count;
+    FFX_TRY(allocate_arrays(cloth, mesh->triangle_count));
+    FFX_TRY(ffx_cloth_topology_build(context, &cloth->topology, mesh));
+    FFX_TRY(share_out_area(cloth));
+    FFX_TRY(ffx_springs_find(context, &cloth->springs, mesh, &cloth->topology));
+    FFX_TRY(ffx_springs_colour(context, &cloth->springs, mesh));
+    for (size_t i = 0; i < cloth->vertex_count; i++)
+        cloth->position[i].xyz = mesh->vertices[i];
+    apply_fabric(cloth);
+    return FFX_OK;
+}
+
+ffx_status ffx_cloth_defaults(ffx_cloth_config *config, size_t size)
+{
+    FFX_ENTER();
+    return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
+}
+
+ffx_status ffx_cloth_create(ffx_context *context, const ffx_mesh *mesh,
+                            const ffx_cloth_config *config, ffx_cloth **cloth)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(mesh);
+    FFX_REQUIRE(cloth);
+    ffx_cloth_config settings;
+    FFX_TRY(read_config(&settings, config));
+    FFX_TRY(ffx_check_range("the mesh's triangle count", mesh->triangle_count, 1, MAX_ELEMENTS));
+    FFX_TRY(ffx_check_range("the mesh's vertex count", mesh->vertex_count, 3, MAX_ELEMENTS));
+
+    ffx_cloth *made = ffx_handle_create(context, sizeof *made);
+    if (!made)
+        return FFX_ERROR_MEMORY;
+    made->config = settings;
+    const ffx_status status = build(made, mesh);
+    if (status == FFX_OK)
+        *cloth = made;
+    else
+        ffx_cloth_destroy(made);
+    return status;
+}
+
+void ffx_cloth_destroy(ffx_cloth *cloth)
+{
+    if (!cloth || !ffx_handle_release(&cloth->handle))
+        return;
+    void *const arrays[] = {
+        cloth->position, cloth->velocity, cloth->force,          cloth->acceleration,
+        cloth->carry,    cloth->reaction, cloth->saved_position, cloth->saved_velocity,
+        cloth->mass,     cloth->area,     cloth->pinned,         cloth->tethers,
+        cloth->queue,    cloth->queued,   cloth->air_force,
+    };
+    for (size_t k = 0; k < FFX_COUNT_OF(arrays); k++)
+        ffx_free(arrays[k]);
+    ffx_cloth_topology_free(&cloth->topology);
+    ffx_springs_free(&cloth->springs);
+    ffx_handle_free(&cloth->handle);
+}
+
+ffx_status ffx_cloth_get_config(const ffx_cloth *cloth, ffx_cloth_config *config, size_t size)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(cloth);
+    return ffx_struct_write("config", config, size, &cloth->config, sizeof cloth->config);
+}
+
+ffx_status ffx_cloth_set_config(ffx_cloth *cloth, const ffx_cloth_config *config)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(cloth);
+    ffx_cloth_config settings;
+    FFX_TRY(read_config(&settings, config));
+    const bool unchanged = same_fabric(&settings, &cloth->config);
+    cloth->config = settings;
+    if (!unchanged)
+        apply_fabric(cloth);
+    return FFX_OK;
+}
+
+static ffx_status set_pins(ffx_cloth *cloth, const uint32_t *indices, size_t count, bool pinned)
+{
+    FFX_REQUIRE(cloth);
+    FFX_TRY(ffx_check_range("count", (double)count, 0, UINT32_MAX));
+    if (count > 0)
+        FFX_REQUIRE(indices);
+    for (size_t k = 0; k < count; k++)
+        if (indices[k] >= cloth->vertex_count)
+            return ffx_fail(FFX_ERROR_ARGUMENT,
+                            "indices[%zu] is %u but must be below the vertex count, %zu", k,
+                            indices[k], cloth->vertex_count);
+
+    for (size_t k = 0; k < count; k++) {
+        const uint32_t i = indices[k];
+        if (cloth->pinned[i] == pinned)
+            continue;
+        cloth->pinned[i] = pinned;
+        cloth->pin_count = pinned ? cloth->pin_count + 1 : cloth->pin_count - 1;
+        cloth->position[i].w = ffx_cloth_inverse_mass(cloth, i, 0);
+        cloth->velocity[i].xyz = v3_all(0);
+        cloth->tethers_stale = true;
+    }
+    return FFX_OK;
+}
+
+ffx_status ffx_cloth_pin(ffx_cloth *cloth, const uint32_t *indices, size_t count)
+{
+    FFX_ENTER();
+    return set_pins(cloth, indices, count, true);
+}
+
+ffx_status ffx_cloth_unpin(ffx_cloth *cloth, const uint32_t *indices, size_t count)
+{
+    FFX_ENTER();
+    return set_pins(cloth, indices, count, false);
+}
+
+ffx_status ffx_cloth_get_pin_force(const ffx_cloth *cloth, ffx_vec3 *force)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(cloth);
+    FFX_REQUIRE(force);
+    const double *impulse = cloth->pin_impulse, time = cloth->advanced;
+    *force = time > 0 ? v3(impulse[0] / time, impulse[1] / time, impulse[2] / time) : v3_all(0);
+    return FFX_OK;
+}
+
+size_t ffx_cloth_vertex_count(const ffx_cloth *cloth)
+{
+    return cloth ? cloth->vertex_count : 0;
+}
+
+static ffx_status copy_out(const ffx_cloth *cloth, const ffx_cloth_vector *records,
+                           const char *name, ffx_vec3 *vectors, size_t capacity)
+{
+    FFX_TRY(ffx_check_capacity(name, vectors, capacity, cloth->vertex_count));
+    for (size_t i = 0; i < cloth->vertex_count; i++)
+        vectors[i] = records[i].xyz;
+    return FFX_OK;
+}
+
+ffx_status ffx_cloth_get_positions(const ffx_cloth *cloth, ffx_vec3 *positions, size_t capacity)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(cloth);
+    return copy_out(cloth, cloth->position, "positions", positions, capacity);
+}
+
+ffx_status ffx_cloth_get_velocities(const ffx_cloth *cloth, ffx_vec3 *velocities, size_t capacity)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(cloth);
+    return copy_out(cloth, cloth->velocity, "velocities", velocities, capacity);
+}
+
+ffx_status ffx_cloth_get_masses(const ffx_cloth *cloth, float *masses, size_t capacity)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(cloth);
+    FFX_TRY(ffx_check_capacity("masses", masses, capacity, cloth->vertex_count));
+    memcpy(masses, cloth->mass, cloth->vertex_count * sizeof *masses);
+    return FFX_OK;
+}
+
+static ffx_status check_per_vertex(const ffx_cloth *cloth, const char *name,
+                                   const ffx_vec3 *vectors, size_t count)
+{
+    FFX_REQUIRE(cloth);
+    if (count != cloth->vertex_count)
+        return ffx_fail(FFX_ERROR_ARGUMENT, "count is %zu but must be the vertex count, %zu", count,
+                        cloth->vertex_count);
+    return ffx_check_vec3_array(name, vectors, count);
+}
+
+ffx_status ffx_cloth_set_positions(ffx_cloth *cloth, const ffx_vec3 *positions, size_t count)
+{
+    FFX_ENTER();
+    FFX_TRY(check_per_vertex(cloth, "positions", positions, count));
+    for (size_t i = 0; i < count; i++) {
+        cloth->position[i].xyz = positions[i];
+        cloth->carry[i].xyz = v3_all(0);
+    }
+    return FFX_OK;
+}
+
+ffx_status ffx_cloth_set_velocities(ffx_cloth *cloth, const ffx_vec3 *velocities, size_t count)
+{
+    FFX_ENTER();
+    FFX_TRY(check_per_vertex(cloth, "velocities", velocities, count));
+    for (size_t i = 0; i < count; i++)
+        cloth->velocity[i].xyz = cloth->position[i].w > 0 ? velocities[i] : v3_all(0);
+    return FFX_OK;
+}
+
+ffx_status ffx_cloth_get_mesh(const ffx_cloth *cloth, ffx_mesh **mesh)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(cloth);
+    FFX_REQUIRE(mesh);
+    const ffx_cloth_topology *topology = &cloth->topology;
+    FFX_TRY(ffx_mesh_allocate(cloth->handle.context, cloth->vertex_count, topology->triangle_count,
+                              mesh));
+    memcpy((*mesh)->triangles, topology->triangles,
+           topology->triangle_count * sizeof(ffx_triangle));
+    return ffx_cloth_get_positions(cloth, (*mesh)->vertices, cloth->vertex_count);
+}
+
+static float max_strain(const ffx_cloth *cloth)
+{
+    float strain = 0;
+    FFX_PARALLEL_FOR(cloth->handle.context, cloth->vertex_count, reduction(max : strain))
+    for (size_t s = 0; s < cloth->springs.count; s++) {
+        const ffx_spring *spring = &cloth->springs.list[s];
+        if (spring->kind == FFX_SPRING_BEND || spring->rest_length == 0)
+            continue;
+        const float length =
+            v3_distance(cloth->position[spring->a].xyz, cloth->position[spring->b].xyz);
+        strain = max_f(length / spring->rest_length - 1, strain);
+    }
+    return strain;
+}
+
+static float max_speed(const ffx_cloth *cloth)
+{
+    float speed = 0;
+    FFX_PARALLEL_FOR(cloth->handle.context, cloth->vertex_count, reduction(max : speed))
+    for (size_t i = 0; i < cloth->vertex_count; i++)
+        speed = max_f(v3_length(cloth->velocity[i].xyz), speed);
+    return speed;
+}
+
+ffx_status ffx_cloth_get_stats(const ffx_cloth *cloth, ffx_cloth_stats *stats, size_t size)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(cloth);
+    const ffx_cloth_stats ours = {
+        .substeps = cloth->substeps,
+        .advanced = cloth->advanced,
+        .springs = (uint32_t)cloth->springs.count,
+        .pins = (uint32_t)cloth->pin_count,
+        .max_strain = max_strain(cloth),
+        .max_speed = max_speed(cloth),
+    };
+    return ffx_struct_write("stats", stats, size, &ours, sizeof ours);
+}

@@ -1,0 +1,202 @@
+/* Puts springs into solving order: by phase, then by tile, then by colour.
+ *
+ * Colouring the springs alone would make threads meet after each of a dozen colours, and stream the
+ * whole cloth through the cache as often. Tiles are bands across the cloth, so that only successive
+ * ones touch and two phases usually do. */
+#include "cloth/springs.h"
+
+#include "core/memory.h"
+
+#include <string.h>
+
+enum {
+    TILE_VERTICES = 512, /* Their records and springs about fill the first-level cache. */
+};
+
+#define UNSET UINT32_MAX
+
+typedef struct colouring {
+    uint32_t *rank, *queue;  /* Per vertex. */
+    uint64_t *taken;         /* Per vertex, a bit for each colour or tile that touches it. */
+    uint32_t *tile, *colour; /* Per spring. */
+    uint32_t *next_slot;     /* Per tile and colour. */
+    size_t limited_colours, colours;
+    size_t place[FFX_MAX_SPRING_TILES]; /* Of each tile, in solving order. */
+} colouring;
+
+/* Ranks vertices breadth first, so that the ends of a spring have ranks that are close. */
+static void rank_vertices(colouring *work, const ffx_springs *springs, size_t vertex_count)
+{
+    memset(work->rank, 0xff, vertex_count * sizeof *work->rank);
+    uint32_t head = 0, tail = 0;
+    for (uint32_t seed = 0; seed < vertex_count; seed++) {
+        if (work->rank[seed] != UNSET)
+            continue;
+        work->rank[seed] = tail;
+        work->queue[tail++] = seed;
+        for (; head < tail; head++) {
+            const uint32_t *start = &springs->ends.start[work->queue[head]];
+            for (uint32_t k = start[0]; k < start[1]; k++) {
+                const uint32_t far = ffx_spring_far_end(springs, springs->ends.order[k]);
+                if (work->rank[far] == UNSET) {
+                    work->rank[far] = tail;
+                    work->queue[tail++] = far;
+                }
+            }
+        }
+    }
+}
+
+static void cut_into_tiles(colouring *work, ffx_springs *springs, const ffx_mesh *mesh)
+{
+    if (mesh->grid_columns)
+        for (uint32_t i = 0; i < mesh->vertex_count; i++)
+            work->rank[i] = i;
+    else
+        rank_vertices(work, springs, mesh->vertex_count);
+
+    size_t tiles = min_z(mesh->vertex_count / TILE_VERTICES, FFX_MAX_SPRING_TILES);
+    tiles = max_z(tiles - tiles % 4, 1); /* Two threads share each of two phases evenly. */
+    springs->tile_count = tiles;
+    for (size_t s = 0; s < springs->count; s++) {
+        const uint64_t rank = min_z(work->rank[springs->list[s].a], work->rank[springs->list[s].b]);
+        work->tile[s] = (uint32_t)(rank * tiles / mesh->vertex_count);
+    }
+}
+
+/* Each phase takes, greedily, the tiles that touch none that it has already. */
+static void group_into_phases(colouring *work, ffx_springs *springs, size_t vertex_count)
+{
+    uint64_t touches[FFX_MAX_SPRING_TILES] = {0}, placed = 0;
+    memset(work->taken, 0, vertex_count * sizeof *work->taken);
+    for (size_t s = 0; s < springs->count; s++) {
+        work->taken[springs->list[s].a] |= UINT64_C(1) << work->tile[s];
+        work->taken[springs->list[s].b] |= UINT64_C(1) << work->tile[s];
+    }
+    for (size_t s = 0; s < springs->count; s++)
+        touches[work->tile[s]] |= work->taken[springs->list[s].a] | work->taken[springs->list[s].b];
+
+    for (size_t count = 0; count < springs->tile_count;) {
+        uint64_t phase = 0;
+        for (size_t tile = 0; tile < springs->tile_count; tile++) {
+            if ((placed >> tile & 1) || (touches[tile] & phase))
+                continue;
+            phase |= UINT64_C(1) << tile;
+            work->place[tile] = count++;
+        }
+        placed |= phase;
+        springs->phase_start[++springs->phase_count] = count;
+    }
+}
+
+/* Gives the bend springs, or the others, new colours. A hub with more springs than a mask has bits
+ * takes further rounds. */
+static void colour_springs(colouring *work, const ffx_springs *springs, size_t vertex_count,
+                           bool bend)
+{
+    for (bool unfinished = true; unfinished;) {
+        const size_t first = work->colours;
+        unfinished = false;
+        memset(work->taken, 0, vertex_count * sizeof *work->taken);
+        for (size_t s = 0; s < springs->count; s++) {
+            const ffx_spring *spring = &springs->list[s];
+            if (work->colour[s] != UNSET || (spring->kind == FFX_SPRING_BEND) != bend)
+                continue;
+            const uint64_t available = ~(work->taken[spring->a] | work->taken[spring->b]);
+            if (!available) {
+                unfinished = true;
+                continue;
+            }
+            const int bit = __builtin_ctzll(available);
+            work->taken[spring->a] |= UINT64_C(1) << bit;
+            work->taken[spring->b] |= UINT64_C(1) << bit;
+            work->colour[s] = (uint32_t)(first + bit);
+            work->colours = max_z(work->colours, first + bit + 1);
+        }
+    }
+}
+
+static uint32_t *next_slot_of(const colouring *work, size_t spring)
+{
+    return &work->next_slot[work->place[work->tile[spring]] * work->colours + work->colour[spring]];
+}
+
+/* Gives each colour of each tile whole groups, and returns the slots in all. */
+static size_t measure_tiles(colouring *work, ffx_springs *springs)
+{
+    for (size_t s = 0; s < springs->count; s++)
+        ++*next_slot_of(work, s);
+    size_t slots = 0;
+    for (size_t place = 0; place < springs->tile_count; place++) {
+        ffx_spring_tile *tile = &springs->tiles[place];
+        tile->begin = slots;
+        for (size_t colour = 0; colour < work->colours; colour++) {
+            uint32_t *next = &work->next_slot[place * work->colours + colour];
+            const size_t groups = (*next + FFX_GROUP - 1) / FFX_GROUP;
+            *next = (uint32_t)slots;
+            slots += groups * FFX_GROUP;
+            if (colour < work->limited_colours)
+                tile->bend = slots;
+        }
+        tile->end = slots;
+    }
+    return slots;
+}
+
+static ffx_status fill_slots(ffx_context *context, colouring *work, ffx_springs *springs,
+                             size_t vertex_count)
+{
+    FFX_TRY(FFX_RESERVE(context, work->next_slot, springs->tile_count * work->colours));
+    const size_t slots = measure_tiles(work, springs);
+    FFX_TRY(FFX_RESERVE(context, springs->slot, springs->count));
+    FFX_TRY(FFX_RESERVE(context, springs->a, slots));
+    FFX_TRY(FFX_RESERVE(context, springs->b, slots));
+    FFX_TRY(FFX_RESERVE(context, springs->rest_length, slots));
+    FFX_TRY(FFX_RESERVE(context, springs->stiffness, slots));
+    FFX_TRY(FFX_RESERVE(context, springs->damping, slots));
+
+    for (size_t place = 0; place < springs->tile_count; place++) {
+        const uint32_t spare = (uint32_t)(vertex_count + FFX_SPARE_STRIDE * (place + 1));
+        for (size_t slot = springs->tiles[place].begin; slot < springs->tiles[place].end; slot++)
+            springs->a[slot] = springs->b[slot] = spare;
+    }
+    for (size_t s = 0; s < springs->count; s++) {
+        const uint32_t slot = springs->slot[s] = (*next_slot_of(work, s))++;
+        springs->a[slot] = springs->list[s].a;
+        springs->b[slot] = springs->list[s].b;
+        springs->rest_length[slot] = springs->list[s].rest_length;
+    }
+    return FFX_OK;
+}
+
+static ffx_status arrange(ffx_context *context, colouring *work, ffx_springs *springs,
+                          const ffx_mesh *mesh)
+{
+    const size_t vertex_count = mesh->vertex_count;
+    FFX_TRY(FFX_RESERVE(context, work->rank, vertex_count));
+    FFX_TRY(FFX_RESERVE(context, work->queue, vertex_count));
+    FFX_TRY(FFX_RESERVE(context, work->taken, vertex_count));
+    FFX_TRY(FFX_RESERVE(context, work->tile, springs->count));
+    FFX_TRY(FFX_RESERVE(context, work->colour, springs->count));
+    memset(work->colour, 0xff, springs->count * sizeof *work->colour);
+
+    cut_into_tiles(work, springs, mesh);
+    group_into_phases(work, springs, vertex_count);
+    colour_springs(work, springs, vertex_count, false);
+    work->limited_colours = work->colours;
+    colour_springs(work, springs, vertex_count, true);
+    return fill_slots(context, work, springs, vertex_count);
+}
+
+ffx_status ffx_springs_colour(ffx_context *context, ffx_springs *springs, const ffx_mesh *mesh)
+{
+    colouring work = {0};
+    const ffx_status status = arrange(context, &work, springs, mesh);
+    ffx_free(work.rank);
+    ffx_free(work.queue);
+    ffx_free(work.taken);
+    ffx_free(work.tile);
+    ffx_free(work.colour);
+    ffx_free(work.next_slot);
+    return status;
+}

@@ -1,0 +1,19 @@
+/* What the cloth's own files share. */
+#ifndef FFX_CLOTH_SOLVER_H
+#define FFX_CLOTH_SOLVER_H
+
+#include "cloth/cloth.h"
+
+static inline float ffx_cloth_inverse_mass(const ffx_cloth *cloth, size_t vertex, float extra_mass)
+{
+    const float mass = cloth->mass[vertex];
+    return cloth->pinned[vertex] || mass == 0 ? 0 : 1 / (mass + extra_mass);
+}
+
+/* Finds each vertex's nearest pin. */
+void ffx_cloth_tie_tethers(ffx_cloth *cloth);
+
+/* Takes `count` substeps of `length` seconds under the springs and cloth->acceleration. */
+FFX_DECLARE_KERNEL(void, ffx_cloth_run_forces, (ffx_cloth * cloth, float length, uint32_t count));
+
+#endif

@@ -1,0 +1,37 @@
+/* Long range attachments (Kim, Chentanez and Mueller 2012).
+ *
+ * A sweep of the strain limit carries a pull only a few springs far, so a heavy load on light cloth
+ * outruns it. A tether states at once what the limits along the shortest chain of springs to a pin
+ * imply together, and so never forbids a shape that they allow. */
+#include "cloth/solver.h"
+
+/* Shortest paths from all pins at once, by Bellman-Ford with a queue. */
+void ffx_cloth_tie_tethers(ffx_cloth *cloth)
+{
+    const ffx_springs *springs = &cloth->springs;
+    const size_t count = cloth->vertex_count;
+    ffx_tether *tethers = cloth->tethers;
+    size_t head = 0, tail = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        tethers[i] = (ffx_tether){i, cloth->pinned[i] ? 0 : INFINITY};
+        cloth->queued[i] = cloth->pinned[i];
+        if (cloth->pinned[i])
+            cloth->queue[tail++] = i;
+    }
+    while (count > 0 && head < tail) {
+        const uint32_t near = cloth->queue[head++ % count];
+        cloth->queued[near] = false;
+        for (uint32_t k = springs->ends.start[near]; k < springs->ends.start[near + 1]; k++) {
+            const ffx_spring *spring = &springs->list[springs->ends.order[k] / 2];
+            const uint32_t far = ffx_spring_far_end(springs, springs->ends.order[k]);
+            const float length = tethers[near].length + spring->rest_length;
+            if (spring->kind == FFX_SPRING_BEND || length >= tethers[far].length)
+                continue;
+            tethers[far] = (ffx_tether){tethers[near].pin, length};
+            if (!cloth->queued[far])
+                cloth->queue[tail++ % count] = far;
+            cloth->queued[far] = true;
+        }
+    }
+    cloth->tethers_stale = false;
+}

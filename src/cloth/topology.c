@@ -1,0 +1,74 @@
+#include "cloth/topology.h"
+
+#include "core/memory.h"
+
+static ffx_status sort_corners(ffx_context *context, ffx_cloth_topology *topology,
+                               size_t vertex_count)
+{
+    const size_t count = 3 * topology->triangle_count;
+    uint32_t *keys = NULL;
+    FFX_TRY(FFX_RESERVE(context, keys, count));
+    for (size_t corner = 0; corner < count; corner++)
+        keys[corner] = ffx_corner_vertex(topology->triangles, corner, 0);
+    const ffx_status status =
+        ffx_sort_by_key(context, &topology->corners, keys, count, vertex_count);
+    ffx_free(keys);
+    return status;
+}
+
+/* Gives `side` the edge from a to b, a <= b. `latest[b]` is one more than the last edge to b. */
+static void name_edge(ffx_cloth_topology *topology, uint32_t *latest, uint32_t side, uint32_t a,
+                      uint32_t b)
+{
+    if (a != b && (latest[b] == 0 || topology->edges[latest[b] - 1].a != a)) {
+        topology->edges[topology->edge_count++] = (ffx_cloth_edge){a, b, side / 3};
+        latest[b] = (uint32_t)topology->edge_count;
+    }
+    topology->edge_of_side[side] = a == b ? FFX_NO_EDGE : latest[b] - 1;
+}
+
+/* Each edge is found from its lower vertex, among the two sides at each corner there. */
+static ffx_status find_edges(ffx_context *context, ffx_cloth_topology *topology,
+                             size_t vertex_count)
+{
+    uint32_t *latest = NULL;
+    FFX_TRY(FFX_RESERVE(context, latest, vertex_count));
+    for (size_t k = 0; k < 3 * topology->triangle_count; k++) {
+        const uint32_t corner = topology->corners.order[k];
+        const uint32_t here = ffx_corner_vertex(topology->triangles, corner, 0);
+        const uint32_t next = ffx_corner_vertex(topology->triangles, corner, 1);
+        const uint32_t previous = ffx_corner_vertex(topology->triangles, corner, 2);
+        if (here <= next)
+            name_edge(topology, latest, corner, here, next);
+        if (here < previous)
+            name_edge(topology, latest, corner - corner % 3 + (corner + 2) % 3, here, previous);
+    }
+    ffx_free(latest);
+    return FFX_OK;
+}
+
+ffx_status ffx_cloth_topology_build(ffx_context *context, ffx_cloth_topology *topology,
+                                    const ffx_mesh *mesh)
+{
+    const size_t count = topology->triangle_count = mesh->triangle_count;
+    FFX_TRY(FFX_RESERVE(context, topology->triangles, count));
+    FFX_TRY(FFX_RESERVE(context, topology->rest_area, count));
+    FFX_TRY(FFX_RESERVE(context, topology->edges, 3 * count));
+    FFX_TRY(FFX_RESERVE(context, topology->edge_of_side, 3 * count));
+    for (size_t t = 0; t < count; t++) {
+        const ffx_triangle triangle = topology->triangles[t] = mesh->triangles[t];
+        topology->rest_area[t] = ffx_spanned_area(
+            mesh->vertices[triangle.a], mesh->vertices[triangle.b], mesh->vertices[triangle.c]);
+    }
+    FFX_TRY(sort_corners(context, topology, mesh->vertex_count));
+    return find_edges(context, topology, mesh->vertex_count);
+}
+
+void ffx_cloth_topology_free(ffx_cloth_topology *topology)
+{
+    ffx_free(topology->triangles);
+    ffx_free(topology->rest_area);
+    ffx_free(topology->edges);
+    ffx_free(topology->edge_of_side);
+    ffx_sort_free(&topology->corners);
+}
