@@ -1,0 +1,172 @@
+/* The public calls of the coupling. The solver does the work, on the cloths as a boundary. */
+#include "coupling/fabric.h"
+#include "sph/sph.h"
+
+#define FINEST_SAMPLING 0.25f /* In particle spacings. Finer samples overflow a particle's list.   \
+                               */
+
+struct ffx_coupling {
+    ffx_handle handle;
+    ffx_coupling_config config;
+    ffx_coupling_stats stats;
+    ffx_stages stages;
+    ffx_fabric fabric;
+};
+
+enum {
+    STAGE_CLOTH = FFX_SPH_STAGE_COUNT
+};
+
+static const char *const stage_names[] = {FFX_SPH_LIQUID_STAGE_NAMES, FFX_SPH_BOUNDARY_STAGE_NAMES,
+                                          "cloth", NULL};
+
+static const ffx_coupling_config default_config = {
+    .size = sizeof default_config,
+    .method = FFX_COUPLING_SAMPLES,
+    .friction = 0.05f,
+};
+
+static ffx_status read_config(ffx_coupling_config *ours, const ffx_coupling_config *theirs)
+{
+    *ours = default_config;
+    FFX_TRY(ffx_struct_read("config", ours, sizeof *ours, theirs));
+    FFX_TRY(ffx_check_enum("method", ours->method, 1, "FFX_COUPLING_SAMPLES"));
+    FFX_TRY(ffx_check_not_negative("sample_spacing", ours->sample_spacing));
+    return ffx_check_range("friction", ours->friction, 0, 1);
+}
+
+ffx_status ffx_coupling_defaults(ffx_coupling_config *config, size_t size)
+{
+    FFX_ENTER();
+    return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
+}
+
+ffx_status ffx_coupling_create(ffx_context *context, const ffx_coupling_config *config,
+                               ffx_coupling **coupling)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(coupling);
+    ffx_coupling_config checked;
+    FFX_TRY(read_config(&checked, config));
+    ffx_coupling *made = ffx_handle_create(context, sizeof *made);
+    if (!made)
+        return FFX_ERROR_MEMORY;
+    made->config = checked;
+    made->fabric.context = made->handle.context;
+    *coupling = made;
+    return FFX_OK;
+}
+
+void ffx_coupling_destroy(ffx_coupling *coupling)
+{
+    if (!coupling || !ffx_handle_release(&coupling->handle))
+        return;
+    ffx_fabric_free(&coupling->fabric);
+    ffx_handle_free(&coupling->handle);
+}
+
+ffx_status ffx_coupling_get_config(const ffx_coupling *coupling, ffx_coupling_config *config,
+                                   size_t size)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(coupling);
+    return ffx_struct_write("config", config, size, &coupling->config, sizeof coupling->config);
+}
+
+ffx_status ffx_coupling_set_config(ffx_coupling *coupling, const ffx_coupling_config *config)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(coupling);
+    ffx_coupling_config checked;
+    FFX_TRY(read_config(&checked, config));
+    coupling->config = checked;
+    return FFX_OK;
+}
+
+ffx_status ffx_coupling_add_cloth(ffx_coupling *coupling, ffx_cloth *cloth)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(coupling);
+    FFX_REQUIRE(cloth);
+    return ffx_fabric_add(&coupling->fabric, cloth);
+}
+
+ffx_status ffx_coupling_remove_cloth(ffx_coupling *coupling, const ffx_cloth *cloth)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(coupling);
+    FFX_REQUIRE(cloth);
+    return ffx_fabric_remove(&coupling->fabric, cloth);
+}
+
+static ffx_status choose_sample_spacing(const ffx_coupling *coupling, const ffx_particles *set,
+                                        float *sample_spacing)
+{
+    const float spacing = set->config.spacing, asked = coupling->config.sample_spacing;
+    *sample_spacing = asked > 0 ? asked : spacing;
+    if (*sample_spacing > spacing || *sample_spacing < FINEST_SAMPLING * spacing)
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "sample_spacing is %g m but must lie between %g and the particle spacing, "
+                        "%g m; 0 chooses it",
+                        asked, FINEST_SAMPLING * spacing, spacing);
+    return FFX_OK;
+}
+
+static void record_step(ffx_coupling *coupling, const ffx_sph *sph)
+{
+    const ffx_boundary *boundary = &coupling->fabric.boundary;
+    coupling->stats = (ffx_coupling_stats){.substeps = sph->stats.substeps,
+                                           .advanced = sph->stats.advanced,
+                                           .contact_substeps = boundary->tally.substeps,
+                                           .samples = boundary->sample_count,
+                                           .corrections = boundary->tally.corrections,
+                                           .crowded = boundary->tally.crowded};
+    /* The solver counts the cloth's time as contact. */
+    double *seconds = coupling->stages.seconds;
+    coupling->stages = sph->stages;
+    seconds[STAGE_CLOTH] = fmin(coupling->fabric.seconds, seconds[FFX_SPH_STAGE_CONTACT]);
+    seconds[FFX_SPH_STAGE_CONTACT] -= seconds[STAGE_CLOTH];
+}
+
+ffx_status ffx_coupling_step_sph(ffx_coupling *coupling, ffx_sph *sph, ffx_particles *particles,
+                                 double dt)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(coupling);
+    FFX_TRY(ffx_sph_check_step(sph, particles, dt));
+    if (particles->config.dimensions != 3)
+        return ffx_fail(FFX_ERROR_UNSUPPORTED,
+                        "particles has dimensions 2, but cloth exists only in 3D; use a 3D set");
+    float sample_spacing;
+    FFX_TRY(choose_sample_spacing(coupling, particles, &sample_spacing));
+
+    ffx_fabric *fabric = &coupling->fabric;
+    coupling->stats = (ffx_coupling_stats){0};
+    FFX_TRY(ffx_fabric_begin_step(fabric, sample_spacing, coupling->config.friction));
+    ffx_boundary *boundary = fabric->piece_count > 0 ? &fabric->boundary : NULL;
+    const ffx_status status = ffx_sph_advance(sph, particles, boundary, dt);
+    ffx_fabric_end_step(fabric);
+    record_step(coupling, sph);
+    return status;
+}
+
+ffx_status ffx_coupling_get_stats(const ffx_coupling *coupling, ffx_coupling_stats *stats,
+                                  size_t size)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(coupling);
+    return ffx_struct_write("stats", stats, size, &coupling->stats, sizeof coupling->stats);
+}
+
+const char *ffx_coupling_stage_name(size_t index)
+{
+    return ffx_stages_name(stage_names, index);
+}
+
+ffx_status ffx_coupling_get_stage_time(const ffx_coupling *coupling, const char *name,
+                                       double *seconds)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(coupling);
+    return ffx_stages_get(&coupling->stages, stage_names, name, seconds);
+}

@@ -1,0 +1,250 @@
+#include "coupling/fabric.h"
+
+#include "core/memory.h"
+
+#include <string.h>
+
+/* The list */
+
+static size_t index_of(const ffx_fabric *fabric, const ffx_cloth *cloth)
+{
+    size_t index = 0;
+    while (index < fabric->piece_count && fabric->pieces[index].cloth != cloth)
+        index++;
+    return index;
+}
+
+ffx_status ffx_fabric_add(ffx_fabric *fabric, ffx_cloth *cloth)
+{
+    if (index_of(fabric, cloth) < fabric->piece_count)
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "cloth is already in this coupling; make another cloth for a second one");
+    FFX_TRY(FFX_GROW(fabric->context, fabric->pieces, fabric->piece_count + 1));
+    ffx_handle_retain(&cloth->handle);
+    fabric->pieces[fabric->piece_count++] = (ffx_fabric_piece){.cloth = cloth};
+    return FFX_OK;
+}
+
+static void free_piece(ffx_fabric_piece *piece)
+{
+    ffx_cloth_samples_free(&piece->samples);
+    ffx_cloth_destroy(piece->cloth);
+}
+
+ffx_status ffx_fabric_remove(ffx_fabric *fabric, const ffx_cloth *cloth)
+{
+    const size_t index = index_of(fabric, cloth);
+    if (index == fabric->piece_count)
+        return ffx_fail(FFX_ERROR_ARGUMENT, "cloth is not in this coupling; add it first");
+    ffx_fabric_piece *piece = &fabric->pieces[index];
+    free_piece(piece);
+    memmove(piece, piece + 1, (--fabric->piece_count - index) * sizeof *piece);
+    return FFX_OK;
+}
+
+void ffx_fabric_free(ffx_fabric *fabric)
+{
+    ffx_boundary *boundary = &fabric->boundary;
+    for (size_t k = 0; k < fabric->piece_count; k++)
+        free_piece(&fabric->pieces[k]);
+    ffx_free(fabric->pieces);
+    ffx_free(fabric->force);
+    ffx_free(fabric->marked_velocity);
+    ffx_free(fabric->share);
+    ffx_free(boundary->triangles);
+    ffx_free(boundary->position);
+    ffx_free(boundary->marked_position);
+    ffx_free(boundary->velocity);
+    ffx_free(boundary->inverse_mass);
+    for (int axis = 0; axis < 3; axis++) {
+        ffx_free(boundary->sample_position[axis]);
+        ffx_free(boundary->sample_velocity[axis]);
+        ffx_free(boundary->sample_force[axis]);
+    }
+}
+
+/* The boundary's operations */
+
+static void show_vertices(ffx_boundary *boundary, const ffx_fabric_piece *piece)
+{
+    const ffx_cloth *cloth = piece->cloth;
+    ffx_vec3 *position = boundary->position + piece->first_vertex;
+    ffx_vec3 *velocity = boundary->velocity + piece->first_vertex;
+    for (size_t a = 0; a < cloth->vertex_count; a++) {
+        position[a] = cloth->position[a].xyz;
+        velocity[a] = cloth->velocity[a].xyz;
+    }
+}
+
+static void show_samples(ffx_boundary *boundary, ffx_fabric_piece *piece)
+{
+    ffx_cloth_samples *samples = &piece->samples;
+    const size_t bytes = samples->count * sizeof(float);
+    ffx_cloth_samples_place(samples, piece->cloth);
+    for (int axis = 0; axis < 3; axis++) {
+        memcpy(boundary->sample_position[axis] + piece->first_sample, samples->position[axis],
+               bytes);
+        memcpy(boundary->sample_velocity[axis] + piece->first_sample, samples->velocity[axis],
+               bytes);
+    }
+}
+
+static ffx_status resample(ffx_boundary *boundary)
+{
+    ffx_fabric *fabric = (ffx_fabric *)boundary;
+    size_t count = 0;
+    for (size_t k = 0; k < fabric->piece_count; k++) {
+        ffx_fabric_piece *piece = &fabric->pieces[k];
+        FFX_TRY(ffx_cloth_samples_update(&piece->samples, piece->cloth, fabric->sample_spacing));
+        piece->first_sample = count;
+        count += piece->samples.count;
+    }
+    if (count > FFX_MAX_CLOTH_SAMPLES)
+        return ffx_fail(FFX_ERROR_LIMIT,
+                        "the cloths need %zu samples together, but at most %d are allowed; use "
+                        "coarser particles or less cloth",
+                        count, FFX_MAX_CLOTH_SAMPLES);
+    for (int axis = 0; axis < 3; axis++) {
+        FFX_TRY(FFX_RESERVE(fabric->context, boundary->sample_position[axis], count));
+        FFX_TRY(FFX_RESERVE(fabric->context, boundary->sample_velocity[axis], count));
+        FFX_TRY(FFX_RESERVE(fabric->context, boundary->sample_force[axis], count));
+    }
+    boundary->sample_count = count;
+    for (size_t k = 0; k < fabric->piece_count; k++)
+        show_samples(boundary, &fabric->pieces[k]);
+    return FFX_OK;
+}
+
+static float greatest_share(ffx_boundary *boundary, const float *on_samples)
+{
+    const ffx_fabric *fabric = (ffx_fabric *)boundary;
+    for (size_t k = 0; k < fabric->piece_count; k++) {
+        const ffx_fabric_piece *piece = &fabric->pieces[k];
+        ffx_cloth_samples_gather_scalar(&piece->samples, piece->cloth,
+                                        on_samples + piece->first_sample,
+                                        fabric->share + piece->first_vertex);
+    }
+    float greatest = 0;
+    for (size_t a = 0; a < boundary->vertex_count; a++)
+        greatest = max_f(fabric->share[a] * boundary->inverse_mass[a], greatest);
+    return greatest;
+}
+
+static void mark(ffx_boundary *boundary)
+{
+    const ffx_fabric *fabric = (ffx_fabric *)boundary;
+    const size_t bytes = boundary->vertex_count * sizeof(ffx_vec3);
+    memcpy(boundary->marked_position, boundary->position, bytes);
+    memcpy(fabric->marked_velocity, boundary->velocity, bytes);
+}
+
+static void rewind_to_mark(ffx_boundary *boundary)
+{
+    const ffx_fabric *fabric = (ffx_fabric *)boundary;
+    for (size_t k = 0; k < fabric->piece_count; k++) {
+        const ffx_fabric_piece *piece = &fabric->pieces[k];
+        for (size_t a = 0; a < piece->cloth->vertex_count; a++) {
+            piece->cloth->position[a].xyz = boundary->marked_position[piece->first_vertex + a];
+            piece->cloth->velocity[a].xyz = fabric->marked_velocity[piece->first_vertex + a];
+        }
+    }
+}
+
+static ffx_status advance(ffx_boundary *boundary, double dt)
+{
+    ffx_fabric *fabric = (ffx_fabric *)boundary;
+    const double start = ffx_clock();
+    for (size_t k = 0; k < fabric->piece_count; k++) {
+        ffx_fabric_piece *piece = &fabric->pieces[k];
+        float *on_samples[3];
+        for (int axis = 0; axis < 3; axis++)
+            on_samples[axis] = boundary->sample_force[axis] + piece->first_sample;
+        ffx_cloth_samples_gather(&piece->samples, piece->cloth, on_samples, fabric->force);
+        FFX_TRY(ffx_cloth_advance(piece->cloth, dt, fabric->force));
+        show_vertices(boundary, piece);
+        show_samples(boundary, piece);
+    }
+    fabric->seconds += ffx_clock() - start;
+    return FFX_OK;
+}
+
+static void push(ffx_boundary *boundary, uint32_t vertex, ffx_vec3 impulse)
+{
+    const ffx_fabric *fabric = (ffx_fabric *)boundary;
+    const ffx_fabric_piece *piece = &fabric->pieces[fabric->piece_count - 1];
+    while (piece->first_vertex > vertex)
+        piece--;
+    ffx_cloth_push(piece->cloth, vertex - piece->first_vertex, impulse);
+    boundary->velocity[vertex] = piece->cloth->velocity[vertex - piece->first_vertex].xyz;
+}
+
+static const ffx_boundary_operations operations = {
+    .resample = resample,
+    .greatest_share = greatest_share,
+    .mark = mark,
+    .rewind = rewind_to_mark,
+    .advance = advance,
+    .push = push,
+};
+
+/* Steps */
+
+static ffx_status reserve_surface(ffx_fabric *fabric)
+{
+    ffx_boundary *boundary = &fabric->boundary;
+    size_t vertices = 0, triangles = 0;
+    for (size_t k = 0; k < fabric->piece_count; k++) {
+        fabric->pieces[k].first_vertex = vertices;
+        vertices += fabric->pieces[k].cloth->vertex_count;
+        triangles += fabric->pieces[k].cloth->topology.triangle_count;
+    }
+    FFX_TRY(FFX_RESERVE(fabric->context, fabric->force, vertices));
+    FFX_TRY(FFX_RESERVE(fabric->context, fabric->marked_velocity, vertices));
+    FFX_TRY(FFX_RESERVE(fabric->context, fabric->share, vertices));
+    FFX_TRY(FFX_RESERVE(fabric->context, boundary->position, vertices));
+    FFX_TRY(FFX_RESERVE(fabric->context, boundary->marked_position, vertices));
+    FFX_TRY(FFX_RESERVE(fabric->context, boundary->velocity, vertices));
+    FFX_TRY(FFX_RESERVE(fabric->context, boundary->inverse_mass, vertices));
+    FFX_TRY(FFX_RESERVE(fabric->context, boundary->triangles, triangles));
+    boundary->vertex_count = vertices;
+    return FFX_OK;
+}
+
+static void show_surface(ffx_boundary *boundary, const ffx_fabric_piece *piece)
+{
+    const ffx_cloth *cloth = piece->cloth;
+    const uint32_t first = (uint32_t)piece->first_vertex;
+    for (size_t t = 0; t < cloth->topology.triangle_count; t++) {
+        const ffx_triangle face = cloth->topology.triangles[t];
+        boundary->triangles[boundary->triangle_count++] =
+            (ffx_triangle){first + face.a, first + face.b, first + face.c};
+    }
+    for (size_t a = 0; a < cloth->vertex_count; a++)
+        boundary->inverse_mass[first + a] = cloth->position[a].w;
+    boundary->stable_substep = fmin(boundary->stable_substep, cloth->stable_substep);
+    show_vertices(boundary, piece);
+}
+
+ffx_status ffx_fabric_begin_step(ffx_fabric *fabric, float sample_spacing, float friction)
+{
+    ffx_boundary *boundary = &fabric->boundary;
+    FFX_TRY(reserve_surface(fabric));
+    fabric->sample_spacing = sample_spacing;
+    fabric->seconds = 0;
+    boundary->operations = &operations;
+    boundary->friction = friction;
+    boundary->stable_substep = INFINITY;
+    boundary->tally = (ffx_boundary_tally){0};
+    boundary->triangle_count = boundary->sample_count = 0;
+    for (size_t k = 0; k < fabric->piece_count; k++) {
+        ffx_cloth_begin_step(fabric->pieces[k].cloth);
+        show_surface(boundary, &fabric->pieces[k]);
+    }
+    return FFX_OK;
+}
+
+void ffx_fabric_end_step(ffx_fabric *fabric)
+{
+    for (size_t k = 0; k < fabric->piece_count; k++)
+        ffx_cloth_end_step(fabric->pieces[k].cloth);
+}

@@ -1,0 +1,48 @@
+/* A movable boundary: all that a liquid solver knows of cloth.
+ *
+ * It is a two-sided surface of triangles, covered with samples. Its owner keeps the arrays up to
+ * date, and the solver drives it through the operations. */
+#ifndef FFX_PARTICLES_BOUNDARY_H
+#define FFX_PARTICLES_BOUNDARY_H
+
+#include "core/context.h"
+
+typedef struct ffx_boundary ffx_boundary;
+
+typedef struct ffx_boundary_operations {
+    /* Renews the samples where the surface has changed. Their number and arrays may change. */
+    ffx_status (*resample)(ffx_boundary *boundary);
+    /* Shares one number per sample among the vertices, and gives the most that a vertex gets per kg
+     * of its mass. This bounds how fast the surface answers a load. */
+    float (*greatest_share)(ffx_boundary *boundary, const float *on_samples);
+    /* Remembers the state for `rewind`, and sets `marked_position`. */
+    void (*mark)(ffx_boundary *boundary);
+    void (*rewind)(ffx_boundary *boundary);
+    /* Moves on by `dt` seconds under `sample_force` and its own forces. */
+    ffx_status (*advance)(ffx_boundary *boundary, double dt);
+    /* Applies an impulse in N s to a vertex. The samples show it after the next `advance`. */
+    void (*push)(ffx_boundary *boundary, uint32_t vertex, ffx_vec3 impulse);
+} ffx_boundary_operations;
+
+/* Counts that the solver adds to. */
+typedef struct ffx_boundary_tally {
+    uint64_t substeps, corrections, crowded;
+} ffx_boundary_tally;
+
+struct ffx_boundary {
+    const ffx_boundary_operations *operations;
+    float friction;        /* 0 is free slip. */
+    double stable_substep; /* Seconds, under its own forces alone. */
+    ffx_boundary_tally tally;
+
+    size_t vertex_count, triangle_count;
+    ffx_triangle *triangles;
+    ffx_vec3 *position, *marked_position, *velocity;
+    float *inverse_mass; /* 0 where it is held. */
+
+    size_t sample_count;
+    float *sample_position[3], *sample_velocity[3];
+    float *sample_force[3]; /* Newtons. The solver writes it. */
+};
+
+#endif

@@ -1,0 +1,55 @@
+/* What happens between one particle and one neighbour, wall or boundary sample.
+ *
+ * These are plain arithmetic on SPH_REAL, which the including file defines as float or as the wide
+ * float. Kernels (Müller, Charypar and Gross 2003) lack their constant factors. With q = r / h,
+ * `nearness` is max(1 - q, 0) and `nearness2` is max(1 - q^2, 0). */
+#ifndef FFX_SPH_FORMULAS_H
+#define FFX_SPH_FORMULAS_H
+
+static inline SPH_REAL poly6(SPH_REAL nearness2)
+{
+    return nearness2 * nearness2 * nearness2;
+}
+
+/* The gradient of poly6 is minus this, times the offset, over h^2. */
+static inline SPH_REAL poly6_slope(SPH_REAL nearness2)
+{
+    return 6.0f * nearness2 * nearness2;
+}
+
+static inline SPH_REAL spiky_slope(SPH_REAL nearness)
+{
+    return nearness * nearness;
+}
+
+/* How hard two particles push each other apart: their pressures, and the artificial viscosity of
+ * Monaghan 1997 while they close in at `approach` m/s. Müller et al. halve the pressures, which
+ * gives half the true gradient and so makes resting liquid read twice rho g h. */
+static inline SPH_REAL pair_repulsion(SPH_REAL pressures, SPH_REAL approach, float damping_speed,
+                                      SPH_REAL nearness)
+{
+    return (pressures + damping_speed * approach) * spiky_slope(nearness);
+}
+
+/* The density that a solid adds. It stands in for the particle's mirror image: `depth` is 0 at one
+ * spacing from the surface, and 1 at half a spacing, where it must equal a layer of liquid. */
+static inline SPH_REAL wall_cover(SPH_REAL depth, float layer)
+{
+    return depth * depth * ((3.0f * layer - 0.5f) + (0.5f - 2.0f * layer) * depth);
+}
+
+/* Its fall per spacing of distance. At depth 1 this is 1, so the wall bears the true pressure. */
+static inline SPH_REAL wall_slope(SPH_REAL depth, float layer)
+{
+    return depth * ((12.0f * layer - 2.0f) + (3.0f - 12.0f * layer) * depth);
+}
+
+/* How hard friction pushes a particle and a sample apart, in the units of a pressure (Akinci et al.
+ * 2012). `closing` is max(-offset . relative velocity, 0), and `friction` is in m^2/s. */
+static inline SPH_REAL sample_friction(SPH_REAL closing, SPH_REAL distance2, float friction,
+                                       float support2)
+{
+    return friction * closing / (distance2 + 0.01f * support2);
+}
+
+#endif

@@ -1,0 +1,52 @@
+/* The SPH solver as the rest of the library sees it. */
+#ifndef FFX_SPH_SPH_H
+#define FFX_SPH_SPH_H
+
+#include "core/stages.h"
+#include "particles/barrier.h"
+#include "particles/intake.h"
+#include "sph/solids.h"
+#include "sph/wetting.h"
+
+enum {
+    FFX_SPH_STAGE_SORT,
+    FFX_SPH_STAGE_NEIGHBOURS,
+    FFX_SPH_STAGE_SOLIDS,
+    FFX_SPH_STAGE_PRESSURE,
+    FFX_SPH_STAGE_FORCES,
+    FFX_SPH_STAGE_MOVE,
+    /* These occur only with a boundary. */
+    FFX_SPH_STAGE_SAMPLES,
+    FFX_SPH_STAGE_CONTACT,
+    FFX_SPH_STAGE_CROSSING,
+    FFX_SPH_STAGE_COUNT
+};
+
+#define FFX_SPH_LIQUID_STAGE_NAMES "sort", "neighbours", "solids", "pressure", "forces", "move"
+#define FFX_SPH_BOUNDARY_STAGE_NAMES "samples", "contact", "crossing"
+
+/* Apart from the settings, the colliders and the stats, all of this is scratch for one step. */
+struct ffx_sph {
+    ffx_handle handle;
+    ffx_sph_config config;
+    ffx_sph_stats stats;
+    ffx_stages stages;
+
+    ffx_sph_model model;
+    ffx_intake intake;
+    ffx_cells cells;
+    ffx_sph_liquid liquid;
+    ffx_sph_solids solids;
+    ffx_wetting wetting;
+    ffx_barrier barrier;
+};
+
+/* The checks that ffx_sph_advance needs. They change nothing. */
+ffx_status ffx_sph_check_step(const ffx_sph *sph, const ffx_particles *particles, double dt);
+
+/* Advances the liquid and, unless it is NULL, the boundary. */
+ffx_status ffx_sph_advance(ffx_sph *sph, ffx_particles *set, ffx_boundary *boundary, double dt);
+
+void ffx_sph_free_scratch(ffx_sph *sph);
+
+#endif
