@@ -30,7 +30,13 @@ FFX_API ffx_status ffx_mesh_create(ffx_context *context, const ffx_vec3 *vertice
 FFX_API ffx_status ffx_mesh_create_grid(ffx_context *context, ffx_vec3 origin, ffx_vec3 u,
                                         ffx_vec3 v, size_t columns, size_t rows, ffx_mesh **mesh);
 
-/** Reads a Wavefront OBJ file. */
+/**
+ * Reads the vertices and faces of a Wavefront OBJ file, in any locale. Polygons are cut into
+ * triangles, and all objects and groups join one mesh.
+ *
+ * A file that cannot be read is #FFX_ERROR_IO. One that is broken or has no faces is
+ * #FFX_ERROR_FORMAT, and the message gives the line.
+ */
 FFX_API ffx_status ffx_mesh_read(ffx_context *context, const char *path, ffx_mesh **mesh);
 
 /** Gives up the caller's hold on the mesh. */
@@ -85,6 +91,30 @@ FFX_API ffx_status ffx_shape_create_cylinder(ffx_context *context, ffx_vec3 a, f
 /** Makes a half-space. Its surface passes through `point`, and `normal` points out of the solid. */
 FFX_API ffx_status ffx_shape_create_half_space(ffx_context *context, ffx_vec3 point,
                                                ffx_vec3 normal, ffx_shape **shape);
+
+/** Settings of a shape that is made from a mesh. */
+typedef struct ffx_shape_mesh_config {
+    uint32_t size; /**< Set by ffx_shape_mesh_defaults(). */
+    /**
+     * Cells of the distance field along the mesh's longest side, 8 to 1024. Default 96. Near the
+     * surface, distances are right to about a tenth of a cell. Sharp edges and thin walls are kept
+     * at any resolution.
+     */
+    int32_t resolution;
+} ffx_shape_mesh_config;
+
+/** Fills `config`, whose sizeof is `size`, with the defaults. */
+FFX_API ffx_status ffx_shape_mesh_defaults(ffx_shape_mesh_config *config, size_t size);
+
+/**
+ * Makes the solid that a mesh encloses, from a copy of it. A NULL `config` means the defaults.
+ *
+ * The mesh may have either or mixed winding, repeated vertices, overlapping pieces and small holes.
+ * A piece that faces inwards and lies wholly within others is a cavity. A mesh that encloses no
+ * volume, such as a sheet, is #FFX_ERROR_ARGUMENT.
+ */
+FFX_API ffx_status ffx_shape_create_mesh(ffx_context *context, const ffx_mesh *mesh,
+                                         const ffx_shape_mesh_config *config, ffx_shape **shape);
 
 /** Gives up the caller's hold on the shape. */
 FFX_API void ffx_shape_destroy(ffx_shape *shape);

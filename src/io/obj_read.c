@@ -1,0 +1,269 @@
+/* Wavefront OBJ: vertices and faces are read, and the format's other statements are passed over. */
+#include "core/memory.h"
+#include "core/vec.h"
+#include "geometry/mesh.h"
+#include "io/polygon.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct word {
+    const char *start;
+    size_t length; /* 0 at the end of a statement. */
+} word;
+
+typedef struct face {
+    size_t corner_count, line;
+} face;
+
+typedef struct reader {
+    ffx_context *context;
+    const char *path;
+    locale_t numbers; /* The "C" locale: the host's may write 0,5. */
+    char *text;       /* The whole file, and a zero. */
+    const char *next, *end;
+    size_t line;
+    ffx_vec3 *vertices;
+    uint32_t *corners;
+    face *faces;
+    size_t vertex_count, corner_count, face_count;
+} reader;
+
+static ffx_status fail_to_read(const reader *r)
+{
+    return ffx_fail(FFX_ERROR_IO, "cannot read \"%s\": %s", r->path, strerror_l(errno, r->numbers));
+}
+
+static ffx_status refuse(const reader *r, word found, const char *reason)
+{
+    /* The message has to be valid text even if the file is not. */
+    char shown[33] = {0};
+    for (size_t i = 0; i < min_z(found.length, sizeof shown - 1); i++)
+        shown[i] = (char)(found.start[i] >= ' ' && found.start[i] <= '~' ? found.start[i] : '?');
+    return ffx_fail(FFX_ERROR_FORMAT, "line %zu of \"%s\": \"%s\" %s", r->line, r->path, shown,
+                    reason);
+}
+
+static ffx_status load(reader *r, FILE *file)
+{
+    size_t size = 0;
+    do {
+        const size_t chunk = max_z(size / 2, 1 << 16);
+        FFX_TRY(FFX_GROW(r->context, r->text, size + chunk + 1));
+        size += fread(r->text + size, 1, chunk, file);
+        if (ferror(file))
+            return fail_to_read(r);
+    } while (!feof(file));
+    r->text[size] = 0;
+    r->next = r->text;
+    r->end = r->text + size;
+    return FFX_OK;
+}
+
+/* Words */
+
+static bool is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+/* The length of the line break at `at`, or 0. */
+static size_t break_length(const char *at)
+{
+    return at[0] == '\r' ? 1 + (at[1] == '\n') : at[0] == '\n';
+}
+
+/* A backslash joins the next line to this one. */
+static bool is_continuation(const char *at)
+{
+    return at[0] == '\\' && break_length(at + 1) > 0;
+}
+
+static word next_word(reader *r)
+{
+    for (; is_blank(*r->next) || is_continuation(r->next); r->next++) {
+        if (*r->next == '\\') {
+            r->next += break_length(r->next + 1);
+            r->line++;
+        }
+    }
+    const char *start = r->next;
+    while (r->next < r->end && !is_blank(*r->next) && *r->next != '#' && !break_length(r->next) &&
+           !is_continuation(r->next))
+        r->next++;
+    return (word){start, (size_t)(r->next - start)};
+}
+
+static void skip_to_next_line(reader *r)
+{
+    while (r->next < r->end && !break_length(r->next))
+        r->next++;
+    r->next += break_length(r->next);
+    r->line++;
+}
+
+static bool is(word found, const char *text)
+{
+    return strlen(text) == found.length && memcmp(found.start, text, found.length) == 0;
+}
+
+/* Statements */
+
+/* A weight or a colour may follow the three coordinates. */
+static ffx_status read_vertex(reader *r, word keyword)
+{
+    float coordinates[3];
+    size_t count = 0;
+    for (word found; (found = next_word(r)).length > 0; count++) {
+        char *end;
+        const float value = strtof_l(found.start, &end, r->numbers);
+        if (end != found.start + found.length)
+            return refuse(r, found, "is not a number; write numbers like -0.5 or 1e-3");
+        if (count >= 3)
+            continue;
+        if (!(fabsf(value) <= FFX_MAX_MAGNITUDE))
+            return refuse(r, found, "is not a coordinate between -1e12 and 1e12");
+        coordinates[count] = value;
+    }
+    if (count < 3)
+        return refuse(r, keyword, "needs three coordinates");
+    FFX_TRY(FFX_GROW(r->context, r->vertices, r->vertex_count + 1));
+    r->vertices[r->vertex_count++] = v3(coordinates[0], coordinates[1], coordinates[2]);
+    return FFX_OK;
+}
+
+/* v, v/vt, v//vn or v/vt/vn */
+static ffx_status read_corner(reader *r, word found)
+{
+    char *end;
+    const long long number = strtoll_l(found.start, &end, 10, r->numbers);
+    const char *rest = *end == '/' ? end + strspn(end, "/+-0123456789") : end;
+    if (end == found.start || rest != found.start + found.length)
+        return refuse(r, found, "is not a corner of a face; write v, v/vt, v//vn or v/vt/vn");
+    const long long index = number < 0 ? (long long)r->vertex_count + number : number - 1;
+    if (index < 0 || index >= (long long)FFX_MAX_MESH_ELEMENTS)
+        return refuse(r, found, "names no vertex; the first is 1, and the latest is -1");
+    FFX_TRY(FFX_GROW(r->context, r->corners, r->corner_count + 1));
+    r->corners[r->corner_count++] = (uint32_t)index;
+    return FFX_OK;
+}
+
+static ffx_status read_face(reader *r, word keyword)
+{
+    face read = {.line = r->line};
+    for (word found; (found = next_word(r)).length > 0; read.corner_count++)
+        FFX_TRY(read_corner(r, found));
+    if (read.corner_count < 3)
+        return refuse(r, keyword, "needs at least three corners");
+    FFX_TRY(FFX_GROW(r->context, r->faces, r->face_count + 1));
+    r->faces[r->face_count++] = read;
+    return FFX_OK;
+}
+
+/* An unknown word may be a damaged vertex, and passing over that would shift every later index. */
+static ffx_status skip_statement(reader *r, word keyword)
+{
+    static const char *const known[] = {
+        "vn",     "vt",     "vp",       "vc",       "o",          "g",        "s",     "l",
+        "p",      "usemtl", "mtllib",   "usemap",   "maplib",     "mg",       "lod",   "bevel",
+        "cstype", "deg",    "bmat",     "step",     "curv",       "curv2",    "surf",  "parm",
+        "trim",   "hole",   "scrv",     "sp",       "end",        "con",      "ctech", "stech",
+        "call",   "csh",    "c_interp", "d_interp", "shadow_obj", "trace_obj"};
+    for (size_t i = 0; i < FFX_COUNT_OF(known); i++) {
+        if (is(keyword, known[i])) {
+            while (next_word(r).length > 0)
+                continue;
+            return FFX_OK;
+        }
+    }
+    return refuse(r, keyword, "is not an OBJ statement; the file must be ASCII or UTF-8 OBJ text");
+}
+
+static ffx_status read_statements(reader *r)
+{
+    for (r->line = 1; r->next < r->end; skip_to_next_line(r)) {
+        if (strncmp(r->next, "\xef\xbb\xbf", 3) == 0) /* A byte-order mark. */
+            r->next += 3;
+        const word keyword = next_word(r);
+        if (is(keyword, "v"))
+            FFX_TRY(read_vertex(r, keyword));
+        else if (is(keyword, "f"))
+            FFX_TRY(read_face(r, keyword));
+        else if (keyword.length > 0)
+            FFX_TRY(skip_statement(r, keyword));
+    }
+    return FFX_OK;
+}
+
+/* Only at the end, because some tools write faces before their vertices. */
+static ffx_status check_faces(const reader *r)
+{
+    if (r->face_count == 0)
+        return ffx_fail(FFX_ERROR_FORMAT, "\"%s\" has %zu vertices and no faces; export polygons",
+                        r->path, r->vertex_count);
+    const uint32_t *corner = r->corners;
+    for (size_t f = 0; f < r->face_count; f++)
+        for (size_t i = 0; i < r->faces[f].corner_count; i++, corner++)
+            if (*corner >= r->vertex_count)
+                return ffx_fail(
+                    FFX_ERROR_FORMAT,
+                    "line %zu of \"%s\": the face names vertex %u, but the file has %zu",
+                    r->faces[f].line, r->path, *corner + 1, r->vertex_count);
+    return FFX_OK;
+}
+
+static ffx_status make_mesh(const reader *r, ffx_mesh **mesh)
+{
+    FFX_TRY(
+        ffx_mesh_allocate(r->context, r->vertex_count, r->corner_count - 2 * r->face_count, mesh));
+    for (size_t i = 0; i < r->vertex_count; i++)
+        (*mesh)->vertices[i] = r->vertices[i];
+    uint32_t *corners = r->corners;
+    ffx_triangle *triangles = (*mesh)->triangles;
+    for (size_t f = 0; f < r->face_count; f++) {
+        const size_t count = r->faces[f].corner_count;
+        ffx_triangulate(r->vertices, corners, count, triangles);
+        corners += count;
+        triangles += count - 2;
+    }
+    return FFX_OK;
+}
+
+static ffx_status read_file(reader *r, ffx_mesh **mesh)
+{
+    r->numbers = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!r->numbers)
+        return ffx_fail(FFX_ERROR_MEMORY, "no memory for a locale");
+    FILE *file = fopen(r->path, "rbe");
+    if (!file)
+        return fail_to_read(r);
+    const ffx_status loaded = load(r, file);
+    fclose(file);
+    FFX_TRY(loaded);
+    FFX_TRY(read_statements(r));
+    FFX_TRY(check_faces(r));
+    return make_mesh(r, mesh);
+}
+
+ffx_status ffx_mesh_read(ffx_context *context, const char *path, ffx_mesh **mesh)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(path);
+    FFX_REQUIRE(mesh);
+    ffx_handle *owner = ffx_handle_create(context, sizeof *owner); /* Resolves a NULL context. */
+    if (!owner)
+        return FFX_ERROR_MEMORY;
+    reader r = {.context = owner->context, .path = path};
+    const ffx_status status = read_file(&r, mesh);
+    if (r.numbers)
+        freelocale(r.numbers);
+    ffx_free(r.text);
+    ffx_free(r.vertices);
+    ffx_free(r.corners);
+    ffx_free(r.faces);
+    ffx_handle_free(owner);
+    return status;
+}
