@@ -2,7 +2,10 @@
 
 #include "core/parallel.h"
 #include "geometry/box.h"
+#include "geometry/field.h"
 #include "geometry/solid.h"
+
+static const ffx_shape_mesh_config mesh_defaults = {.size = sizeof mesh_defaults, .resolution = 96};
 
 static ffx_status create(ffx_context *context, ffx_form form, ffx_shape **shape)
 {
@@ -88,10 +91,43 @@ ffx_status ffx_shape_create_half_space(ffx_context *context, ffx_vec3 point, ffx
     return create(context, form, shape);
 }
 
+ffx_status ffx_shape_mesh_defaults(ffx_shape_mesh_config *config, size_t size)
+{
+    FFX_ENTER();
+    return ffx_struct_write("config", config, size, &mesh_defaults, sizeof mesh_defaults);
+}
+
+ffx_status ffx_shape_create_mesh(ffx_context *context, const ffx_mesh *mesh,
+                                 const ffx_shape_mesh_config *config, ffx_shape **shape)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(mesh);
+    FFX_REQUIRE(shape);
+    ffx_shape_mesh_config settings = mesh_defaults;
+    if (config)
+        FFX_TRY(ffx_struct_read("config", &settings, sizeof settings, config));
+    FFX_TRY(ffx_check_range("resolution", settings.resolution, 8, 1024));
+
+    ffx_shape *made;
+    FFX_TRY(create(context, (ffx_form){.kind = FFX_SHAPE_MESH}, &made));
+    ffx_box bounds;
+    const ffx_status status = ffx_field_create(made->handle.context, mesh, settings.resolution,
+                                               &bounds, &made->form.field);
+    if (status != FFX_OK) {
+        ffx_shape_destroy(made);
+        return status;
+    }
+    made->form.center = ffx_box_center(bounds);
+    made->form.half_size = v3_scale(ffx_box_size(bounds), 0.5f);
+    *shape = made;
+    return FFX_OK;
+}
+
 void ffx_shape_destroy(ffx_shape *shape)
 {
     if (!shape || !ffx_handle_release(&shape->handle))
         return;
+    ffx_field_destroy(shape->form.field);
     ffx_handle_free(&shape->handle);
 }
 

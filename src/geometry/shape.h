@@ -10,15 +10,17 @@ typedef enum ffx_shape_kind {
     FFX_SHAPE_CAPSULE, /* A sphere is one of no length. */
     FFX_SHAPE_CYLINDER,
     FFX_SHAPE_HALF_SPACE,
+    FFX_SHAPE_MESH,
 } ffx_shape_kind;
 
 /* The geometry, in the shape's own frame. */
 typedef struct ffx_form {
     ffx_shape_kind kind;
     ffx_vec3 center;           /* For a half-space, a point of its surface. */
-    ffx_vec3 half_size;        /* Of a box. */
+    ffx_vec3 half_size;        /* Of a box, or of a mesh's bounds. */
     ffx_vec3 axis;             /* Unit: along a capsule or cylinder, or out of a half-space. */
     float half_length, radius; /* Of a capsule or cylinder. */
+    struct ffx_field *field;   /* Of a mesh. The shape owns it. */
 } ffx_form;
 
 struct ffx_shape {

@@ -2,6 +2,7 @@
 #include "geometry/solid.h"
 
 #include "geometry/box.h"
+#include "geometry/field.h"
 #include "geometry/shape.h"
 
 /* Stands for a surface that the plane of a 2D scene never meets. */
@@ -72,9 +73,14 @@ static inline measure to_both(measure a, measure b)
     return a.distance > b.distance ? a : b;
 }
 
-static inline measure to_form(const ffx_form *form, ffx_vec3 p)
+static inline measure to_form(const ffx_form *form, ffx_vec3 p, bool with_normal)
 {
     switch (form->kind) {
+    case FFX_SHAPE_MESH: {
+        measure found = {0};
+        found.distance = ffx_field_distance(form->field, p, with_normal ? &found.normal : NULL);
+        return found;
+    }
     case FFX_SHAPE_BOX:
         return to_box(form->half_size, p);
     case FFX_SHAPE_CAPSULE:
@@ -117,6 +123,11 @@ static inline measure to_round_section(const ffx_form *form, ffx_vec3 p, float h
 static inline measure to_section(const ffx_form *form, ffx_vec3 p, ffx_vec3 across)
 {
     switch (form->kind) {
+    case FFX_SHAPE_MESH: {
+        ffx_vec3 normal;
+        const float distance = ffx_field_section_distance(form->field, p, across, &normal);
+        return (measure){min_f(distance, FAR_AWAY), normal};
+    }
     case FFX_SHAPE_BOX:
         return to_box(v3(form->half_size.x, form->half_size.y, INFINITY), p);
     case FFX_SHAPE_CAPSULE:
@@ -143,7 +154,7 @@ float ffx_solid_distance(const ffx_solid *solid, ffx_vec3 point, ffx_vec3 *norma
     const ffx_vec3 p = v3_sub(to_local(solid, v3_sub(point, solid->position)), form->center);
     const measure found =
         flat ? to_section(form, p, v3(solid->axes[0].z, solid->axes[1].z, solid->axes[2].z))
-             : to_form(form, p);
+             : to_form(form, p, normal != NULL);
     if (normal) {
         *normal = to_world(solid, found.normal);
         if (flat)

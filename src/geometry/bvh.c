@@ -1,0 +1,155 @@
+#include "geometry/bvh.h"
+
+#include "core/memory.h"
+#include "geometry/box.h"
+
+/* Below this depth items are halved by number, which 2^30 of them survive 30 times. */
+enum {
+    SPATIAL_DEPTH = 32,
+    MAX_DEPTH = 64
+};
+
+/* Puts first the items whose centres lie in the lower half of the widest axis, and counts them. */
+static uint32_t partition(uint32_t *items, uint32_t count, const ffx_box *boxes)
+{
+    ffx_box centers = box_empty();
+    for (uint32_t i = 0; i < count; i++)
+        centers = box_include(centers, ffx_box_center(boxes[items[i]]));
+    const ffx_vec3 size = ffx_box_size(centers);
+    const int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
+    const float middle = v3_get(ffx_box_center(centers), axis);
+
+    uint32_t lower = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (v3_get(ffx_box_center(boxes[items[i]]), axis) < middle) {
+            FFX_SWAP(items[i], items[lower]);
+            lower++;
+        }
+    }
+    return lower;
+}
+
+static void link_subtree(ffx_bvh *bvh, uint32_t at, uint32_t *items, uint32_t count,
+                         const ffx_box *boxes, int depth)
+{
+    bvh->nodes[at].after = at + 2 * count - 1;
+    bvh->nodes[at].item = count == 1 ? items[0] : FFX_BVH_NONE;
+    if (count == 1)
+        return;
+    uint32_t lower = depth < SPATIAL_DEPTH ? partition(items, count, boxes) : 0;
+    if (lower == 0 || lower == count)
+        lower = count / 2;
+    link_subtree(bvh, at + 1, items, lower, boxes, depth + 1);
+    link_subtree(bvh, at + 2 * lower, items + lower, count - lower, boxes, depth + 1);
+}
+
+ffx_status ffx_bvh_build(ffx_context *context, ffx_bvh *bvh, const ffx_box *boxes, size_t count)
+{
+    bvh->node_count = 0;
+    if (count == 0)
+        return FFX_OK;
+    FFX_TRY(FFX_RESERVE(context, bvh->nodes, 2 * count - 1));
+    FFX_TRY(FFX_RESERVE(context, bvh->order, count));
+    for (uint32_t i = 0; i < count; i++)
+        bvh->order[i] = i;
+    bvh->node_count = 2 * count - 1;
+    link_subtree(bvh, 0, bvh->order, (uint32_t)count, boxes, 0);
+    ffx_bvh_refit(bvh, boxes);
+    return FFX_OK;
+}
+
+ffx_status ffx_bvh_build_facets(ffx_context *context, ffx_bvh *bvh, const ffx_facet *facets,
+                                size_t count)
+{
+    ffx_box *boxes = ffx_allocate(context, count, sizeof *boxes);
+    if (!boxes)
+        return FFX_ERROR_MEMORY;
+    for (size_t i = 0; i < count; i++)
+        boxes[i] = ffx_facet_bounds(&facets[i]);
+    const ffx_status status = ffx_bvh_build(context, bvh, boxes, count);
+    ffx_free(boxes);
+    return status;
+}
+
+void ffx_bvh_refit(ffx_bvh *bvh, const ffx_box *boxes)
+{
+    for (size_t at = bvh->node_count; at-- > 0;) {
+        ffx_bvh_node *node = &bvh->nodes[at];
+        node->bounds = node->item != FFX_BVH_NONE
+                           ? boxes[node->item]
+                           : box_union(node[1].bounds, bvh->nodes[node[1].after].bounds);
+    }
+}
+
+void ffx_bvh_free(ffx_bvh *bvh)
+{
+    ffx_free(bvh->nodes);
+    ffx_free(bvh->order);
+    *bvh = (ffx_bvh){0};
+}
+
+typedef struct pending {
+    uint32_t node;
+    float distance_squared; /* To its box. */
+} pending;
+
+static inline bool meets_plane(ffx_box box, ffx_vec3 point, ffx_vec3 across)
+{
+    const ffx_vec3 slant = v3(fabsf(across.x), fabsf(across.y), fabsf(across.z));
+    const float height = v3_dot(v3_sub(ffx_box_center(box), point), across);
+    return fabsf(height) <= 0.501f * v3_dot(ffx_box_size(box), slant);
+}
+
+/* Branch and bound, nearer child first. `across` is NULL for a search in all of space. */
+static inline __attribute__((always_inline)) ffx_nearest
+search(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point, const ffx_vec3 *across,
+       ffx_nearest best)
+{
+    const ffx_bvh_node *nodes = bvh->nodes;
+    float least = best.item == FFX_BVH_NONE ? INFINITY : v3_dot(best.offset, best.offset);
+    pending stack[MAX_DEPTH + 1];
+    stack[0] = (pending){0, 0};
+    for (int top = bvh->node_count > 0; top > 0;) {
+        pending next = stack[--top];
+        while (next.distance_squared < least) {
+            const ffx_bvh_node *node = &nodes[next.node];
+            if (across && !meets_plane(node->bounds, point, *across))
+                break;
+            if (node->item != FFX_BVH_NONE) {
+                ffx_vec3 offset;
+                if (!across)
+                    offset = ffx_facet_offset(&facets[node->item], point);
+                else if (!ffx_facet_section_offset(&facets[node->item], point, *across, &offset))
+                    break;
+                if (v3_dot(offset, offset) < least) {
+                    least = v3_dot(offset, offset);
+                    best = (ffx_nearest){node->item, offset};
+                }
+                break;
+            }
+            const uint32_t first = next.node + 1, second = nodes[first].after;
+            const float to_first = ffx_box_distance_squared(nodes[first].bounds, point);
+            const float to_second = ffx_box_distance_squared(nodes[second].bounds, point);
+            const uint32_t nearer = to_first <= to_second ? first : second;
+            next = (pending){nearer, min_f(to_first, to_second)};
+            stack[top] = (pending){first + second - nearer, max_f(to_first, to_second)};
+            top += stack[top].distance_squared < least;
+        }
+    }
+    return best;
+}
+
+ffx_nearest ffx_bvh_nearest(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point,
+                            uint32_t guess)
+{
+    ffx_nearest best = {.item = guess};
+    if (guess != FFX_BVH_NONE)
+        best.offset = ffx_facet_offset(&facets[guess], point);
+    return search(bvh, facets, point, NULL, best);
+}
+
+ffx_nearest ffx_bvh_nearest_in_plane(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point,
+                                     ffx_vec3 across)
+{
+    return search(bvh, facets, point, &across, (ffx_nearest){.item = FFX_BVH_NONE});
+}

@@ -1,0 +1,68 @@
+/* A bounding volume hierarchy over items that are known by their boxes. Queries are safe on worker
+ * threads. */
+#ifndef FFX_GEOMETRY_BVH_H
+#define FFX_GEOMETRY_BVH_H
+
+#include "core/context.h"
+#include "geometry/facet.h"
+
+/* Nodes are in depth-first order, so a node's first child follows it and its second follows the
+ * first's subtree. A leaf holds one item. */
+typedef struct ffx_bvh_node {
+    ffx_box bounds;
+    uint32_t after; /* The first node past this subtree. */
+    uint32_t item;  /* FFX_BVH_NONE unless it is a leaf. */
+} ffx_bvh_node;
+
+#define FFX_BVH_NONE UINT32_MAX
+
+/* Zeroed, it is an empty tree. */
+typedef struct ffx_bvh {
+    ffx_bvh_node *nodes;
+    uint32_t *order; /* Scratch, kept so that building again allocates nothing. */
+    size_t node_count;
+} ffx_bvh;
+
+/* For at most 2^30 finite boxes. */
+ffx_status ffx_bvh_build(ffx_context *context, ffx_bvh *bvh, const ffx_box *boxes, size_t count);
+/* The same from facets, with scratch that it allocates and frees. */
+ffx_status ffx_bvh_build_facets(ffx_context *context, ffx_bvh *bvh, const ffx_facet *facets,
+                                size_t count);
+/* Gives the same items new boxes. Queries stay right, and slow down as neighbours drift apart. */
+void ffx_bvh_refit(ffx_bvh *bvh, const ffx_box *boxes);
+void ffx_bvh_free(ffx_bvh *bvh);
+
+/* Finds the next item whose box touches `box`, which may be infinite. Start `cursor` at 0:
+ *
+ *     for (uint32_t cursor = 0, item; ffx_bvh_next(bvh, box, &cursor, &item);)
+ */
+static inline bool ffx_bvh_next(const ffx_bvh *bvh, ffx_box box, uint32_t *cursor, uint32_t *item)
+{
+    for (uint32_t at = *cursor; at < bvh->node_count;) {
+        const ffx_bvh_node *node = &bvh->nodes[at];
+        const bool touches = box_overlaps(node->bounds, box);
+        at = touches ? at + 1 : node->after;
+        if (touches && node->item != FFX_BVH_NONE) {
+            *cursor = at;
+            *item = node->item;
+            return true;
+        }
+    }
+    return false;
+}
+
+typedef struct ffx_nearest {
+    uint32_t item;   /* FFX_BVH_NONE if there is none. */
+    ffx_vec3 offset; /* From its nearest point to the query. */
+} ffx_nearest;
+
+/* The nearest of the facets that the tree's boxes hold. `guess` is a facet that is likely to be
+ * near, which saves time, or FFX_BVH_NONE. */
+ffx_nearest ffx_bvh_nearest(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point,
+                            uint32_t guess);
+
+/* The same within the plane through `point` whose unit normal is `across`. */
+ffx_nearest ffx_bvh_nearest_in_plane(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point,
+                                     ffx_vec3 across);
+
+#endif

@@ -1,0 +1,59 @@
+/* The signed distance field of a solid mesh, on three levels.
+ *
+ * Space round the mesh is cut into bricks of 4^3 cells. A brick far from the surface is
+ * interpolated from its corners, and one near it from its own 5^3 nodes. A cell where that would be
+ * wrong, at a sharp edge or a thin wall, is measured against the triangles themselves. */
+#ifndef FFX_GEOMETRY_FIELD_H
+#define FFX_GEOMETRY_FIELD_H
+
+#include "geometry/hull.h"
+
+enum {
+    FFX_FIELD_BRICK = 4,
+    FFX_FIELD_SIDE = FFX_FIELD_BRICK + 1,
+    FFX_FIELD_NODES = FFX_FIELD_SIDE * FFX_FIELD_SIDE * FFX_FIELD_SIDE,
+};
+
+typedef struct ffx_field_brick {
+    uint64_t exact_cells; /* A bit for each, x fastest. */
+    float distances[FFX_FIELD_NODES];
+} ffx_field_brick;
+
+/* Slots of bricks that have no nodes of their own. */
+#define FFX_FIELD_FLAT UINT32_MAX         /* The distance is linear in it. */
+#define FFX_FIELD_CURVED (UINT32_MAX - 1) /* It is not. */
+
+/* Lengths are in cells, from the grid's lowest corner, except where metres are named. */
+typedef struct ffx_field {
+    float cell_size, cells_per_metre;
+    ffx_vec3 center;  /* Of the mesh's bounds. */
+    ffx_vec3 margins; /* Between those bounds and the grid's. */
+    int size[3];      /* In bricks. */
+    float *corners;   /* Distances at the bricks' corners, x fastest. */
+    uint32_t *slots;  /* Per brick: its place in `bricks`, or one of the above. */
+    ffx_field_brick *bricks;
+    ffx_hull hull;    /* Says what is inside. */
+    ffx_hull exposed; /* What distances are measured to; if empty, that is the whole hull. */
+} ffx_field;
+
+/* `bounds` gets those of the mesh's triangles. Queries are in metres from their centre. */
+ffx_status ffx_field_create(ffx_context *context, const ffx_mesh *mesh, int resolution,
+                            ffx_box *bounds, ffx_field **field);
+void ffx_field_destroy(ffx_field *field);
+
+float ffx_field_distance(const ffx_field *field, ffx_vec3 point, ffx_vec3 *normal);
+
+/* The exact distance within the plane through `point` whose unit normal is `across`; infinite if
+ * that misses the mesh. */
+float ffx_field_section_distance(const ffx_field *field, ffx_vec3 point, ffx_vec3 across,
+                                 ffx_vec3 *normal);
+
+static inline const ffx_hull *ffx_field_surface(const ffx_field *field)
+{
+    return field->exposed.count > 0 ? &field->exposed : &field->hull;
+}
+
+/* The direction out of the solid at a point whose nearest facet and side are known. */
+ffx_vec3 ffx_field_normal(const ffx_field *field, ffx_nearest nearest, bool inside);
+
+#endif

@@ -1,0 +1,40 @@
+/* Facets that face outwards, and the test of what they enclose.
+ *
+ * Their unit of length is a cell of the distance field, so tolerances are plain numbers. */
+#ifndef FFX_GEOMETRY_HULL_H
+#define FFX_GEOMETRY_HULL_H
+
+#include "geometry/bvh.h"
+
+typedef struct ffx_hull {
+    ffx_facet *facets;
+    size_t count;
+    ffx_bvh bvh;
+    bool closed; /* Every edge joins exactly two facets that agree on the outside. */
+} ffx_hull;
+
+/* Surfaces nearer than this touch. Floats resolve an eighth of it in the largest field. */
+#define FFX_HULL_TOLERANCE 1e-3f
+
+/* Makes a zeroed hull from triangles of any winding. Refuses those that enclose nothing.
+ * The hull is to be freed after a failure too. */
+ffx_status ffx_hull_build(ffx_context *context, ffx_hull *hull, const ffx_vec3 *vertices,
+                          size_t vertex_count, const ffx_triangle *triangles, size_t count);
+
+/* Makes the zeroed `exposed` from the parts of the hull that are not buried in its own pieces. It
+ * stays empty if nothing is buried, and is to be freed after a failure too. */
+ffx_status ffx_hull_trim(ffx_context *context, const ffx_hull *hull, ffx_hull *exposed);
+
+void ffx_hull_free(ffx_hull *hull);
+
+bool ffx_hull_contains(const ffx_hull *hull, ffx_vec3 point);
+
+/* The same for a cube of side^3 points, `step` apart and x fastest, which share their rays. */
+enum {
+    FFX_HULL_MAX_SIDE = 5
+};
+
+void ffx_hull_contains_cube(const ffx_hull *hull, ffx_vec3 origin, float step, int side,
+                            bool *inside);
+
+#endif
