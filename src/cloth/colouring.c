@@ -55,8 +55,9 @@ static void cut_into_tiles(colouring *work, ffx_springs *springs, const ffx_mesh
     else
         rank_vertices(work, springs, mesh->vertex_count);
 
-    size_t tiles = min_z(mesh->vertex_count / TILE_VERTICES, FFX_MAX_SPRING_TILES);
-    tiles = max_z(tiles - tiles % 4, 1); /* Two threads share each of two phases evenly. */
+    /* Fours, so that two threads share each of two phases evenly. */
+    const size_t fours = (mesh->vertex_count + 2 * TILE_VERTICES) / (4 * TILE_VERTICES);
+    const size_t tiles = fours == 0 ? 1 : min_z(4 * fours, FFX_MAX_SPRING_TILES);
     springs->tile_count = tiles;
     for (size_t s = 0; s < springs->count; s++) {
         const uint64_t rank = min_z(work->rank[springs->list[s].a], work->rank[springs->list[s].b]);

@@ -125,20 +125,21 @@ static void move_vertices(ffx_cloth *cloth, ffx_range vertices, float length)
     }
 }
 
-/* A taut tether stops a vertex dead, and passes the impulse to the pins. */
-static void pull_tethers(ffx_cloth *cloth, ffx_range vertices)
+/* A tether takes away the speed that overshot it, and passes that impulse to the pins. It never
+ * throws a vertex back, however far out that was put. */
+static void pull_tethers(ffx_cloth *cloth, ffx_range vertices, float per_second)
 {
     const float reach = 1 + cloth->config.strain_limit;
     for (size_t i = vertices.begin; i < vertices.end; i++) {
         ffx_cloth_vector *vertex = &cloth->position[i];
-        const ffx_vec3 pin = cloth->position[cloth->tethers[i].pin].xyz;
-        const ffx_vec3 span = v3_sub(vertex->xyz, pin);
+        const ffx_vec3 span = v3_sub(vertex->xyz, cloth->position[cloth->tethers[i].pin].xyz);
         const float longest = cloth->tethers[i].length * reach;
         if (v3_dot(span, span) <= longest * longest)
             continue;
-        const ffx_vec3 outward = v3_unit(span);
-        const float rate = max_f(v3_dot(cloth->velocity[i].xyz, outward), 0);
-        vertex->xyz = v3_add_scaled(pin, outward, longest);
+        const float length = v3_length(span), excess = length - longest;
+        const ffx_vec3 outward = v3_scale(span, 1 / length);
+        const float rate = clamp_f(v3_dot(cloth->velocity[i].xyz, outward), 0, excess * per_second);
+        vertex->xyz = v3_add_scaled(vertex->xyz, outward, -excess);
         cloth->velocity[i].xyz = v3_add_scaled(cloth->velocity[i].xyz, outward, -rate);
         cloth->reaction[i].xyz = v3_add_scaled(cloth->reaction[i].xyz, outward, rate / vertex->w);
     }
@@ -184,32 +185,47 @@ static void limit_strain(ffx_cloth *cloth, ffx_spring_tile tile, float per_secon
     }
 }
 
-static void substep(const worker *self)
+/* Returns whether the strain limit has work to do. */
+static bool sweep_forces(const worker *self)
 {
-    ffx_cloth *cloth = self->cloth;
-    const ffx_springs *springs = &cloth->springs;
-
+    const ffx_springs *springs = &self->cloth->springs;
     for (size_t phase = 0; phase < springs->phase_count; phase++) {
         const ffx_range tiles = tiles_of(self, phase);
         for (size_t tile = tiles.begin; tile < tiles.end; tile++)
-            self->overstretched[tile] = add_spring_forces(cloth, springs->tiles[tile]);
+            self->overstretched[tile] = add_spring_forces(self->cloth, springs->tiles[tile]);
         wait_for_team(self);
     }
-    bool limiting = false;
+    bool overstretched = false;
     for (size_t tile = 0; tile < springs->tile_count; tile++)
-        limiting |= self->overstretched[tile];
+        overstretched |= self->overstretched[tile];
+    return overstretched;
+}
 
-    const ffx_range vertices = share_of(self, 0, cloth->vertex_count);
-    move_vertices(cloth, vertices, self->length);
-    if (limiting && cloth->config.tethers && cloth->pin_count > 0)
-        pull_tethers(cloth, vertices);
-    wait_for_team(self);
-
-    for (size_t phase = 0; limiting && phase < springs->phase_count; phase++) {
+static void sweep_strain_limit(const worker *self)
+{
+    const ffx_springs *springs = &self->cloth->springs;
+    for (size_t phase = 0; phase < springs->phase_count; phase++) {
         const ffx_range tiles = tiles_of(self, phase);
         for (size_t tile = tiles.begin; tile < tiles.end; tile++)
             if (self->overstretched[tile])
-                limit_strain(cloth, springs->tiles[tile], 1 / self->length);
+                limit_strain(self->cloth, springs->tiles[tile], 1 / self->length);
+        wait_for_team(self);
+    }
+}
+
+static void substep(const worker *self)
+{
+    ffx_cloth *cloth = self->cloth;
+    const ffx_range vertices = share_of(self, 0, cloth->vertex_count);
+
+    const bool overstretched = sweep_forces(self);
+    move_vertices(cloth, vertices, self->length);
+    wait_for_team(self);
+    if (!overstretched)
+        return;
+    sweep_strain_limit(self);
+    if (cloth->config.tethers && cloth->pin_count > 0) {
+        pull_tethers(cloth, vertices, 1 / self->length);
         wait_for_team(self);
     }
 }

@@ -15,6 +15,7 @@
 #define FREQUENCY_SPREAD 4.0
 /* Of the longest substep that linear theory allows. */
 #define SUBSTEP_SAFETY 0.95
+#define BOUND_ROUNDS 12
 
 static void add_spring(ffx_springs *springs, const ffx_mesh *mesh, ffx_spring_kind kind, size_t a,
                        size_t b, float share)
@@ -107,52 +108,68 @@ static ffx_status sort_ends(ffx_context *context, ffx_springs *springs, size_t v
 ffx_status ffx_springs_find(ffx_context *context, ffx_springs *springs, const ffx_mesh *mesh,
                             const ffx_cloth_topology *topology)
 {
-    FFX_TRY(FFX_RESERVE(context, springs->softening, mesh->vertex_count));
+    FFX_TRY(FFX_RESERVE(context, springs->scratch, 2 * mesh->vertex_count));
     FFX_TRY(mesh->grid_columns ? find_on_grid(context, springs, mesh)
                                : find_on_triangles(context, springs, mesh, topology));
     return sort_ends(context, springs, mesh->vertex_count);
 }
 
-/* The sum of a per-slot quantity over the springs at a vertex. */
-static double sum_at(const ffx_springs *springs, const float *values, size_t vertex)
+static double stiffness_at(const ffx_springs *springs, size_t vertex)
 {
     double sum = 0;
     for (uint32_t k = springs->ends.start[vertex]; k < springs->ends.start[vertex + 1]; k++)
-        sum += values[springs->slot[springs->ends.order[k] / 2]];
+        sum += springs->stiffness[springs->slot[springs->ends.order[k] / 2]];
     return sum;
 }
 
 /* One sliver's light vertex would dictate the substep of the whole cloth, so its springs yield. */
-static void choose_softening(ffx_springs *springs, const float *mass, size_t vertex_count)
+static void choose_softening(const ffx_springs *springs, const float *mass, size_t vertex_count,
+                             float *softening)
 {
     double total_stiffness = 0, total_mass = 0;
     for (size_t i = 0; i < vertex_count; i++) {
-        total_stiffness += sum_at(springs, springs->stiffness, i);
+        total_stiffness += stiffness_at(springs, i);
         total_mass += mass[i];
     }
     const double most_per_kg = FREQUENCY_SPREAD * FREQUENCY_SPREAD * total_stiffness / total_mass;
     for (size_t i = 0; i < vertex_count; i++) {
-        const double stiffness = sum_at(springs, springs->stiffness, i);
+        const double stiffness = stiffness_at(springs, i);
         const double most = most_per_kg * mass[i];
-        springs->softening[i] = stiffness > most ? (float)(most / stiffness) : 1;
+        softening[i] = stiffness > most ? (float)(most / stiffness) : 1;
     }
 }
 
-/* Symplectic Euler is stable while h^2 K + 2 h C <= 4, and Gershgorin's theorem bounds K and C by
- * twice a vertex's sums over its mass, however the cloth is folded or stretched. */
-static double longest_stable_substep(const ffx_springs *springs, const float *mass,
-                                     size_t vertex_count)
+/* Symplectic Euler is stable while h^2 K + 2 h C <= 4 M. However the cloth is folded or stretched,
+ * K and C are no worse than if all springs lay in line and neighbours swung against each other. Any
+ * positive amplitudes then bound the fastest mode (Collatz and Wielandt), and each round of power
+ * iteration on them tightens the bound. */
+static double longest_stable_substep(ffx_springs *springs, const float *mass, size_t vertex_count)
 {
-    double greatest_rate = 0;
-    for (size_t i = 0; i < vertex_count; i++) {
-        if (mass[i] == 0)
-            continue;
-        const double stiffness = 2 * sum_at(springs, springs->stiffness, i) / mass[i];
-        const double damping = 2 * sum_at(springs, springs->damping, i) / mass[i];
-        greatest_rate =
-            fmax(greatest_rate, (damping + sqrt(damping * damping + 4 * stiffness)) / 4);
+    float *amplitude = springs->scratch, *next = amplitude + vertex_count;
+    for (size_t i = 0; i < vertex_count; i++)
+        amplitude[i] = 1;
+
+    double least_bound = INFINITY; /* On 1 / h. */
+    for (int round = 0; round < BOUND_ROUNDS; round++) {
+        double bound = 0;
+        for (size_t i = 0; i < vertex_count; i++) {
+            double stiffness = 0, damping = 0;
+            for (uint32_t k = springs->ends.start[i]; k < springs->ends.start[i + 1]; k++) {
+                const uint32_t end = springs->ends.order[k], slot = springs->slot[end / 2];
+                const double swing = 1 + amplitude[ffx_spring_far_end(springs, end)] / amplitude[i];
+                stiffness += springs->stiffness[slot] * swing / mass[i];
+                damping += springs->damping[slot] * swing / mass[i];
+            }
+            const double rate = (damping + sqrt(damping * damping + 4 * stiffness)) / 4;
+            bound = fmax(bound, rate);
+            next[i] = (float)rate;
+        }
+        /* The floor keeps amplitudes positive where there are no springs. */
+        for (size_t i = 0; i < vertex_count; i++)
+            amplitude[i] *= max_f((float)(next[i] / bound), 0.1f);
+        least_bound = fmin(least_bound, bound);
     }
-    return SUBSTEP_SAFETY / greatest_rate;
+    return SUBSTEP_SAFETY / least_bound;
 }
 
 double ffx_springs_tune(ffx_springs *springs, const ffx_cloth_config *config, const float *mass,
@@ -167,11 +184,12 @@ double ffx_springs_tune(ffx_springs *springs, const ffx_cloth_config *config, co
         springs->stiffness[springs->slot[s]] =
             fabric[springs->list[s].kind] * springs->list[s].share;
 
-    choose_softening(springs, mass, vertex_count);
+    float *softening = springs->scratch;
+    choose_softening(springs, mass, vertex_count, softening);
     for (size_t s = 0; s < springs->count; s++) {
         const uint32_t a = springs->list[s].a, b = springs->list[s].b, slot = springs->slot[s];
         const double reduced_mass = (double)mass[a] * mass[b] / ((double)mass[a] + mass[b]);
-        springs->stiffness[slot] *= min_f(springs->softening[a], springs->softening[b]);
+        springs->stiffness[slot] *= min_f(softening[a], softening[b]);
         springs->damping[slot] =
             (float)(2 * config->damping * sqrt(springs->stiffness[slot] * reduced_mass));
     }
@@ -188,5 +206,5 @@ void ffx_springs_free(ffx_springs *springs)
     ffx_free(springs->rest_length);
     ffx_free(springs->stiffness);
     ffx_free(springs->damping);
-    ffx_free(springs->softening);
+    ffx_free(springs->scratch);
 }

@@ -47,7 +47,7 @@ typedef struct ffx_springs {
     size_t phase_start[FFX_MAX_SPRING_TILES + 1]; /* Into tiles. */
     size_t tile_count, phase_count;
 
-    float *softening; /* Per vertex, while tuning. */
+    float *scratch; /* Two floats a vertex, while tuning. */
 } ffx_springs;
 
 /* The vertex at the other end from entry `end` of ffx_springs.ends. */
