@@ -1,0 +1,77 @@
+"""Triangle meshes, for colliders, cloth and the preview."""
+
+import ctypes
+import os
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._handle import Handle
+from ._native import POINTER, SIZE, TEXT, Bounds, Error, Floats, Vec3, fallible, vec3
+from .context import Context
+
+_create = fallible("ffx_mesh_create", POINTER, POINTER, SIZE, POINTER, SIZE, POINTER)
+_create_grid = fallible("ffx_mesh_create_grid", POINTER, Vec3, Vec3, Vec3, SIZE, SIZE, POINTER)
+_read = fallible("ffx_mesh_read", POINTER, TEXT, POINTER)
+_vertex_count = _native.query("ffx_mesh_vertex_count", SIZE, POINTER)
+_triangle_count = _native.query("ffx_mesh_triangle_count", SIZE, POINTER)
+_get_bounds = fallible("ffx_mesh_get_bounds", POINTER, POINTER)
+_get_vertices = fallible("ffx_mesh_get_vertices", POINTER, POINTER, SIZE)
+_get_triangles = fallible("ffx_mesh_get_triangles", POINTER, POINTER, SIZE)
+
+
+class Mesh(Handle, prefix="ffx_mesh"):
+    """Vertices, and triangles of three indices each. A mesh never changes once made."""
+
+    def __init__(
+        self, vertices: ArrayLike, triangles: ArrayLike, *, context: Context | None = None
+    ) -> None:
+        points = _native.vectors("vertices", vertices)
+        corners = _native.integers("triangles", triangles, np.uint32)
+        if corners.shape != (0,) and corners.shape[1:] != (3,):
+            raise Error(f"triangles has the shape {corners.shape} but must be (n, 3)")
+        self._create(
+            context, _create, context, points.ctypes, len(points), corners.ctypes, len(corners)
+        )
+
+    @classmethod
+    def grid(
+        cls,
+        origin: ArrayLike,
+        u: ArrayLike,
+        v: ArrayLike,
+        columns: int,
+        rows: int,
+        *,
+        context: Context | None = None,
+    ) -> "Mesh":
+        """Make a sheet over the edges `u` and `v`. Column i of row j is vertex j * columns + i."""
+        frame = vec3("origin", origin), vec3("u", u), vec3("v", v)
+        counts = _native.integer("columns", columns), _native.integer("rows", rows)
+        return cls._made_by(context, _create_grid, context, *frame, *counts)
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str], *, context: Context | None = None) -> "Mesh":
+        """Read a Wavefront OBJ file."""
+        if not isinstance(path, str | bytes | os.PathLike) or b"\0" in os.fsencode(path):
+            raise Error(f"path is {path!r} but must be a file's path")
+        return cls._made_by(context, _read, context, os.fsencode(path))
+
+    @property
+    def vertices(self) -> Floats:
+        return _native.copy_out(_get_vertices, self, (_vertex_count(self), 3))
+
+    @property
+    def triangles(self) -> NDArray[np.uint32]:
+        return _native.copy_out(_get_triangles, self, (_triangle_count(self), 3), np.uint32)
+
+    @property
+    def bounds(self) -> Bounds:
+        """The lower and the upper corner of the box round the vertices."""
+        box = _native.Box()
+        _get_bounds(self, ctypes.byref(box))
+        return box.unpack()
+
+    def __repr__(self) -> str:
+        return f"<Mesh of {_vertex_count(self)} vertices and {_triangle_count(self)} triangles>"

@@ -1,0 +1,135 @@
+"""Solids that serve as colliders, as regions to fill, and as drains."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _fields, _native
+from ._handle import Handle
+from ._native import POINTER, SIZE, Bounds, Error, Floats, Quat, Vec3, Vector, fallible, vec3
+from .context import Context
+from .mesh import Mesh
+
+_FLOAT = ctypes.c_float
+_MESH_SETTINGS = {"resolution": _fields.Field(_fields.INT32)}
+_MeshConfig = _fields.sized_struct("ffx_shape_mesh_config", _MESH_SETTINGS)
+
+_create_box = fallible("ffx_shape_create_box", POINTER, Vec3, Vec3, POINTER)
+_create_sphere = fallible("ffx_shape_create_sphere", POINTER, Vec3, _FLOAT, POINTER)
+_create_capsule = fallible("ffx_shape_create_capsule", POINTER, Vec3, Vec3, _FLOAT, POINTER)
+_create_cylinder = fallible("ffx_shape_create_cylinder", POINTER, Vec3, Vec3, _FLOAT, POINTER)
+_create_half_space = fallible("ffx_shape_create_half_space", POINTER, Vec3, Vec3, POINTER)
+_mesh_defaults = fallible("ffx_shape_mesh_defaults", POINTER, SIZE)
+_create_mesh = fallible("ffx_shape_create_mesh", POINTER, POINTER, POINTER, POINTER)
+_set_pose = fallible("ffx_shape_set_pose", POINTER, Vec3, Quat)
+_teleport = fallible("ffx_shape_teleport", POINTER, Vec3, Quat)
+_get_pose = fallible("ffx_shape_get_pose", POINTER, POINTER, POINTER)
+_set_velocity = fallible("ffx_shape_set_velocity", POINTER, Vec3, Vec3)
+_get_velocity = fallible("ffx_shape_get_velocity", POINTER, POINTER, POINTER)
+_get_bounds = fallible("ffx_shape_get_bounds", POINTER, POINTER)
+_get_distances = fallible("ffx_shape_get_distances", POINTER, POINTER, SIZE, POINTER, POINTER)
+
+
+class Shape(Handle, prefix="ffx_shape"):
+    """A solid. Its world point is position + rotation x its point as made."""
+
+    def __init__(self) -> None:
+        raise Error("make a Shape with .box, .sphere, .capsule, .cylinder, .half_space or .mesh")
+
+    @classmethod
+    def box(cls, lower: ArrayLike, upper: ArrayLike, *, context: Context | None = None) -> "Shape":
+        """Make a box from two corners. In a 2D scene its extent along z is ignored."""
+        corners = vec3("lower", lower), vec3("upper", upper)
+        return cls._made_by(context, _create_box, context, *corners)
+
+    @classmethod
+    def sphere(cls, center: ArrayLike, radius: float, *, context: Context | None = None) -> "Shape":
+        given = vec3("center", center), _native.number("radius", radius)
+        return cls._made_by(context, _create_sphere, context, *given)
+
+    @classmethod
+    def capsule(
+        cls, a: ArrayLike, b: ArrayLike, radius: float, *, context: Context | None = None
+    ) -> "Shape":
+        """Make the solid of all points within `radius` of the segment from `a` to `b`."""
+        given = vec3("a", a), vec3("b", b), _native.number("radius", radius)
+        return cls._made_by(context, _create_capsule, context, *given)
+
+    @classmethod
+    def cylinder(
+        cls, a: ArrayLike, b: ArrayLike, radius: float, *, context: Context | None = None
+    ) -> "Shape":
+        """Make a cylinder whose flat ends are centred on `a` and `b`."""
+        given = vec3("a", a), vec3("b", b), _native.number("radius", radius)
+        return cls._made_by(context, _create_cylinder, context, *given)
+
+    @classmethod
+    def half_space(
+        cls, point: ArrayLike, normal: ArrayLike, *, context: Context | None = None
+    ) -> "Shape":
+        """Make all that lies behind a plane. `normal` points out of the solid."""
+        given = vec3("point", point), vec3("normal", normal)
+        return cls._made_by(context, _create_half_space, context, *given)
+
+    @classmethod
+    def mesh(cls, mesh: Mesh, *, context: Context | None = None, **settings: Any) -> "Shape":
+        """Make the solid that a mesh encloses. `resolution` is its field's cells along a side."""
+        config = _MeshConfig()
+        _mesh_defaults(ctypes.byref(config), ctypes.sizeof(config))
+        _fields.assign(config, _MESH_SETTINGS, settings)
+        given = Mesh._checked("mesh", mesh), ctypes.byref(config)
+        return cls._made_by(context, _create_mesh, context, *given)
+
+    def set_pose(
+        self, position: ArrayLike, rotation: ArrayLike = (0, 0, 0, 1), *, teleport: bool = False
+    ) -> None:
+        """Set where the next step starts. `rotation` is a quaternion (x, y, z, w).
+
+        The way there from the end of the last step is swept too, unless it is a `teleport`.
+        """
+        move = _teleport if _fields.FLAG.to_c("teleport", teleport) else _set_pose
+        move(self, vec3("position", position), _native.quat("rotation", rotation))
+
+    def set_velocity(self, linear: ArrayLike, angular: ArrayLike = (0, 0, 0)) -> None:
+        """Set the motion during a step: m/s of the position, and rad/s about it in world axes."""
+        _set_velocity(self, vec3("linear", linear), vec3("angular", angular))
+
+    @property
+    def pose(self) -> tuple[Vector, tuple[float, float, float, float]]:
+        """The position and the rotation that were last set."""
+        position, rotation = Vec3(), Quat()
+        _get_pose(self, ctypes.byref(position), ctypes.byref(rotation))
+        return position.unpack(), (rotation.x, rotation.y, rotation.z, rotation.w)
+
+    @property
+    def velocity(self) -> tuple[Vector, Vector]:
+        """The linear and the angular velocity that were last set."""
+        linear, angular = Vec3(), Vec3()
+        _get_velocity(self, ctypes.byref(linear), ctypes.byref(angular))
+        return linear.unpack(), angular.unpack()
+
+    @property
+    def bounds(self) -> Bounds:
+        """A box in the world that holds the shape; infinite for a half-space."""
+        box = _native.Box()
+        _get_bounds(self, ctypes.byref(box))
+        return box.unpack()
+
+    def distances(self, points: ArrayLike) -> Floats:
+        """Return each point's signed distance, negative inside."""
+        return self._measure(points, with_normals=False)
+
+    def normals(self, points: ArrayLike) -> Floats:
+        """Return the unit direction out of the solid at each point."""
+        return self._measure(points, with_normals=True)
+
+    def _measure(self, points: ArrayLike, *, with_normals: bool) -> Floats:
+        given = _native.vectors("points", points)
+        distances = np.empty(len(given), np.float32)
+        result = np.empty_like(given) if with_normals else distances
+        normals = result.ctypes if with_normals else None
+        _get_distances(self, given.ctypes, len(given), distances.ctypes, normals)
+        result.flags.writeable = False
+        return result
