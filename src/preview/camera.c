@@ -116,27 +116,32 @@ ffx_status ffx_check_drawn_box(ffx_box box)
     return FFX_OK;
 }
 
+/* Slides the four sides of the view in until each touches the box. Where opposite sides meet is
+ * where the eye must be, or further back. */
 static ffx_status frame_box(ffx_preview_config *config, ffx_box box, ffx_vec3 direction)
 {
     const float margin = 1.05f;
     ffx_camera camera = {.eye = v3_lerp(box.lower, box.upper, 0.5f)};
     FFX_TRY(orient(direction, config->up, camera.axes));
-    const float slope = tanf(0.5f * config->field_of_view);
-    const float aspect = (float)config->width / (float)config->height;
     const bool parallel = config->projection == FFX_PROJECTION_ORTHOGRAPHIC;
+    const float slope_y = tanf(0.5f * config->field_of_view) / margin;
+    const float slope_x = slope_y * (float)config->width / (float)config->height;
 
-    float to_fit = 0, to_clear = 0; /* Distances from the centre. */
+    ffx_box sides = box_empty(); /* Where they pass the centre's depth; z is the box's own. */
     for (int corner = 0; corner < 8; corner++) {
         const ffx_vec3 point = view_point(&camera, corner_of(box, corner));
-        const float height = margin * max_f(fabsf(point.x) / aspect, fabsf(point.y));
-        to_fit = max_f(to_fit, height / slope - (parallel ? 0 : point.z));
-        to_clear = max_f(to_clear, margin * (config->near_distance - point.z));
+        const ffx_vec3 widening = v3_scale(v3(slope_x, slope_y, 0), parallel ? 0 : point.z);
+        sides = box_union(sides, (ffx_box){v3_add(point, widening), v3_sub(point, widening)});
     }
-    const float distance = max_f(to_fit, to_clear);
-    if (parallel && to_clear > to_fit)
-        config->field_of_view = max_f(2 * atanf(slope * to_fit / distance), 0.001f);
-    config->target = camera.eye;
-    config->eye = v3_add_scaled(camera.eye, camera.axes[2], -distance);
+    const ffx_vec3 size = v3_sub(sides.upper, sides.lower);
+    const ffx_vec3 middle = v3_lerp(sides.lower, sides.upper, 0.5f);
+    const float to_fit = 0.5f * max_f(size.x / slope_x, size.y / slope_y);
+    const float distance = max_f(to_fit, margin * (0.5f * size.z + config->near_distance));
+    if (parallel && distance > to_fit)
+        config->field_of_view = max_f(2 * atanf(margin * slope_y * to_fit / distance), 0.001f);
+    config->target = v3_add_scaled(v3_add_scaled(camera.eye, camera.axes[0], middle.x),
+                                   camera.axes[1], middle.y);
+    config->eye = v3_add_scaled(config->target, camera.axes[2], -distance);
     return FFX_OK;
 }
 

@@ -94,6 +94,31 @@ void FFX_KERNEL(ffx_preview_draw_spheres)(const ffx_drawing *drawing, ffx_rect b
 
 /* The sheet */
 
+/* At a blob's centre. Its profile, (1 - r^2)^2, covers pi / 3 radii squared and holds the
+ * particle's volume. A 2D set is too thin to see, so it counts as deep water. */
+FFX_INLINE float blob_thickness(const ffx_drawing *drawing)
+{
+    const float spacing = drawing->set->config.spacing, share = spacing / drawing->style.radius;
+    const float extent =
+        drawing->set->config.dimensions == 2 ? 3 * drawing->preview->clarity : spacing;
+    return extent * share * share * (float)(3 / FFX_PI);
+}
+
+/* Cutting the outline at a level of the summed thickness joins neighbours as metaballs do, and
+ * shrinks a lone drop to about its true size. Dots of a sample or two are left whole. */
+static void trim_outline(const ffx_drawing *drawing, ffx_rect band, ffx_sheet sheet)
+{
+    const ffx_camera camera = drawing->preview->camera;
+    const float level = 0.33f * blob_thickness(drawing), radius = drawing->style.radius;
+    for (int y = band.y0; y < band.y1; y++)
+        for (int x = band.x0; x < band.x1; x += FFX_LANES) {
+            const ptrdiff_t at = y * drawing->preview->stride + x;
+            const wide samples = radius / lane_widths(&camera, wide_load(sheet.depth + at));
+            const wide least = level * wide_clamp(samples - 1.5f, 0, 1);
+            lane_put(sheet.depth + at, wide_load(sheet.thickness + at) < least, wide_set(FFX_FAR));
+        }
+}
+
 FFX_INLINE void draw_blob(const ffx_drawing *drawing, const dot *d, const void *target)
 {
     const ffx_sheet sheet = *(const ffx_sheet *)target;
@@ -102,11 +127,8 @@ FFX_INLINE void draw_blob(const ffx_drawing *drawing, const dot *d, const void *
     const float spacing = drawing->set->config.spacing, radius = drawing->style.radius;
     /* Blobs overlap, so that they close up, but their fronts stay where the liquid ends. */
     const float rim = d->depth - 0.5f * spacing + 0.75f * radius;
-    /* The profile (1 - r^2)^2 covers pi / 3 radii squared, and holds the particle's volume. A 2D
-     * set is too thin to see, so it counts as deep water. */
-    const float extent = drawing->set->config.dimensions == 2 ? 3 * preview->clarity : spacing;
-    const float share = spacing / (d->radius * sample_width(&preview->camera, d->depth));
-    const float peak = extent * share * share * (float)(3 / FFX_PI);
+    const float share = radius / (d->radius * sample_width(&preview->camera, d->depth));
+    const float peak = blob_thickness(drawing) * share * share;
     for (int x = d->rect.x0; x < d->rect.x1; x += FFX_LANES)
         for (int y = d->rect.y0; y < d->rect.y1; y++) {
             const ptrdiff_t at = y * stride + x;
@@ -127,6 +149,7 @@ void FFX_KERNEL(ffx_preview_draw_sheet)(const ffx_drawing *drawing, ffx_rect ban
     if (sheet.white)
         fill_band(drawing, sheet.white, band, 0);
     for_each_dot(drawing, band, &sheet, draw_blob);
+    trim_outline(drawing, band, sheet);
 }
 
 /* Splats, after Botsch et al. 2005, "High-quality surface splatting on today's GPUs": find the

@@ -136,7 +136,7 @@ static void smooth(const ffx_drawing *drawing, ffx_sheet *sheet, ffx_sheet *spar
     FFX_PARALLEL_TASKS(context, rect_area(rect))
     for (int band = 0; band < band_count(rect); band++)
         FFX_DISPATCH(context, ffx_preview_smooth_sheet)
-        (drawing, band_of(rect, band), *sheet, *spare, step);
+    (drawing, band_of(rect, band), *sheet, *spare, step);
     FFX_SWAP(*sheet, *spare);
 }
 

@@ -1,0 +1,88 @@
+"""Pictures of a scene, without a window or a GPU."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _fields, _native
+from ._fields import FLOAT, INT32, VEC3, Field, choice
+from ._handle import Configured
+from ._native import POINTER, SIZE, Box, Vec3
+from .mesh import Mesh
+from .particles import Particles
+from .shape import Shape
+
+_STYLE: dict[str, Field[Any]] = {
+    "look": Field(choice("water", "spheres", "surface", "splats")),
+    "color": Field(VEC3),
+    "radius": Field(FLOAT),
+    "white_speed": Field(FLOAT),
+}
+_Style = _fields.sized_struct("ffx_preview_style", _STYLE)
+
+_style_defaults = _native.fallible("ffx_preview_style_defaults", POINTER, SIZE)
+_frame_box = _native.fallible("ffx_preview_frame_box", POINTER, Box, Vec3)
+_set_config = _native.fallible("ffx_preview_set_config", POINTER, POINTER)
+_clear = _native.fallible("ffx_preview_clear", POINTER)
+_draw_particles = _native.fallible("ffx_preview_draw_particles", POINTER, POINTER, POINTER)
+_draw_mesh = _native.fallible("ffx_preview_draw_mesh", POINTER, POINTER, Vec3)
+_draw_shape = _native.fallible("ffx_preview_draw_shape", POINTER, POINTER, Vec3)
+_draw_tank = _native.fallible("ffx_preview_draw_tank", POINTER, Box)
+_get_pixels = _native.fallible("ffx_preview_get_pixels", POINTER, POINTER, SIZE)
+
+
+class Preview(Configured, prefix="ffx_preview"):
+    """A camera and what it has seen. Changing a setting clears the image.
+
+    Colours are sRGB (red, green, blue), each from 0 to 1.
+    """
+
+    width = Field(INT32)
+    height = Field(INT32)
+    supersampling = Field(INT32)
+    projection = Field(choice("perspective", "orthographic"))
+    eye = Field(VEC3)
+    target = Field(VEC3)
+    up = Field(VEC3)
+    field_of_view = Field(FLOAT)
+    near_distance = Field(FLOAT)
+    clarity = Field(FLOAT)
+    background = Field(VEC3)
+
+    def frame_box(self, box: ArrayLike, direction: ArrayLike) -> None:
+        """Look along `direction` so that `box` just fits, and clear the image."""
+        config = ctypes.byref(self._struct())
+        _frame_box(config, _native.box("box", box), _native.vec3("direction", direction))
+        _set_config(self, config)
+
+    def clear(self) -> None:
+        """Start a new image."""
+        _clear(self)
+
+    def draw_particles(self, particles: Particles, **style: Any) -> None:
+        """Draw a set. The keywords are `look`, `color`, `radius` and `white_speed`."""
+        struct = _Style()
+        _style_defaults(ctypes.byref(struct), ctypes.sizeof(struct))
+        _fields.assign(struct, _STYLE, style)
+        _draw_particles(self, Particles._checked("particles", particles), ctypes.byref(struct))
+
+    def draw_mesh(self, mesh: Mesh, color: ArrayLike) -> None:
+        """Draw both sides of a mesh."""
+        _draw_mesh(self, Mesh._checked("mesh", mesh), _native.vec3("color", color))
+
+    def draw_shape(self, shape: Shape, color: ArrayLike) -> None:
+        """Draw a shape as it is posed now."""
+        _draw_shape(self, Shape._checked("shape", shape), _native.vec3("color", color))
+
+    def draw_tank(self, box: ArrayLike) -> None:
+        """Draw the edges of `box`, and a floor on the face opposite to `up`."""
+        _draw_tank(self, _native.box("box", box))
+
+    @property
+    def pixels(self) -> NDArray[np.uint8]:
+        """The image as read-only RGBA of shape (height, width, 4), with the top row first."""
+        height, width = self.height, self.width
+        flat = _native.copy_out(_get_pixels, self, (height * width * 4,), np.uint8)
+        return flat.reshape(height, width, 4)
