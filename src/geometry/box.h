@@ -4,6 +4,11 @@
 
 #include "core/vec.h"
 
+static inline ffx_vec3 ffx_absolute(ffx_vec3 v)
+{
+    return v3(fabsf(v.x), fabsf(v.y), fabsf(v.z));
+}
+
 /* The point of the box that is nearest to `point`. */
 static inline ffx_vec3 ffx_box_nearest(ffx_box box, ffx_vec3 point)
 {

@@ -5,8 +5,7 @@
 
 /* Below this depth items are halved by number, which 2^30 of them survive 30 times. */
 enum {
-    SPATIAL_DEPTH = 32,
-    MAX_DEPTH = 64
+    SPATIAL_DEPTH = FFX_BVH_MAX_DEPTH - 32
 };
 
 /* Puts first the items whose centres lie in the lower half of the widest axis, and counts them. */
@@ -95,19 +94,18 @@ typedef struct pending {
 
 static inline bool meets_plane(ffx_box box, ffx_vec3 point, ffx_vec3 across)
 {
-    const ffx_vec3 slant = v3(fabsf(across.x), fabsf(across.y), fabsf(across.z));
     const float height = v3_dot(v3_sub(ffx_box_center(box), point), across);
-    return fabsf(height) <= 0.501f * v3_dot(ffx_box_size(box), slant);
+    return fabsf(height) <= 0.501f * v3_dot(ffx_box_size(box), ffx_absolute(across));
 }
 
 /* Branch and bound, nearer child first. `across` is NULL for a search in all of space. */
 static inline __attribute__((always_inline)) ffx_nearest
-search(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point, const ffx_vec3 *across,
-       ffx_nearest best)
+search(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point, const ffx_vec3 *across)
 {
     const ffx_bvh_node *nodes = bvh->nodes;
-    float least = best.item == FFX_BVH_NONE ? INFINITY : v3_dot(best.offset, best.offset);
-    pending stack[MAX_DEPTH + 1];
+    ffx_nearest best = {.item = FFX_BVH_NONE};
+    float least = INFINITY;
+    pending stack[FFX_BVH_MAX_DEPTH + 1];
     stack[0] = (pending){0, 0};
     for (int top = bvh->node_count > 0; top > 0;) {
         pending next = stack[--top];
@@ -139,17 +137,13 @@ search(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point, const ffx_ve
     return best;
 }
 
-ffx_nearest ffx_bvh_nearest(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point,
-                            uint32_t guess)
+ffx_nearest ffx_bvh_nearest(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point)
 {
-    ffx_nearest best = {.item = guess};
-    if (guess != FFX_BVH_NONE)
-        best.offset = ffx_facet_offset(&facets[guess], point);
-    return search(bvh, facets, point, NULL, best);
+    return search(bvh, facets, point, NULL);
 }
 
 ffx_nearest ffx_bvh_nearest_in_plane(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point,
                                      ffx_vec3 across)
 {
-    return search(bvh, facets, point, &across, (ffx_nearest){.item = FFX_BVH_NONE});
+    return search(bvh, facets, point, &across);
 }

@@ -3,7 +3,7 @@
 #ifndef FFX_GEOMETRY_BVH_H
 #define FFX_GEOMETRY_BVH_H
 
-#include "core/context.h"
+#include "core/dispatch.h"
 #include "geometry/facet.h"
 
 /* Nodes are in depth-first order, so a node's first child follows it and its second follows the
@@ -15,6 +15,7 @@ typedef struct ffx_bvh_node {
 } ffx_bvh_node;
 
 #define FFX_BVH_NONE UINT32_MAX
+#define FFX_BVH_MAX_DEPTH 64
 
 /* Zeroed, it is an empty tree. */
 typedef struct ffx_bvh {
@@ -56,13 +57,17 @@ typedef struct ffx_nearest {
     ffx_vec3 offset; /* From its nearest point to the query. */
 } ffx_nearest;
 
-/* The nearest of the facets that the tree's boxes hold. `guess` is a facet that is likely to be
- * near, which saves time, or FFX_BVH_NONE. */
-ffx_nearest ffx_bvh_nearest(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point,
-                            uint32_t guess);
+/* The nearest of the facets that the tree's boxes hold. */
+ffx_nearest ffx_bvh_nearest(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point);
 
 /* The same within the plane through `point` whose unit normal is `across`. */
 ffx_nearest ffx_bvh_nearest_in_plane(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point,
                                      ffx_vec3 across);
+
+/* The nearest facet to each point, for a tree that is not empty. It is faster than single queries
+ * if points that follow each other lie close together. */
+FFX_DECLARE_KERNEL(void, ffx_bvh_nearest_items,
+                   (const ffx_bvh *bvh, const ffx_facet *facets, const ffx_vec3 *points,
+                    size_t count, uint32_t *items));
 
 #endif

@@ -71,8 +71,7 @@ static __attribute__((noinline)) float measure_exactly(const ffx_field *field, c
                                                        ffx_vec3 point, ffx_vec3 *slope)
 {
     const ffx_hull *surface = ffx_field_surface(field);
-    const ffx_nearest nearest =
-        ffx_bvh_nearest(&surface->bvh, surface->facets, point, FFX_BVH_NONE);
+    const ffx_nearest nearest = ffx_bvh_nearest(&surface->bvh, surface->facets, point);
     const float distance = v3_length(nearest.offset);
     const bool inside = is_inside(field, c, point, distance);
     if (slope)
@@ -128,9 +127,10 @@ float ffx_field_distance(const ffx_field *field, ffx_vec3 point, ffx_vec3 *norma
         return distance;
 
     /* The law of cosines: the whole mesh lies at least a margin behind the grid's side. */
-    const ffx_vec3 gap = v3_add_scaled(point, v3_sub(field->center, within), field->cell_size);
-    const float behind =
-        v3_dot(v3(fabsf(gap.x), fabsf(gap.y), fabsf(gap.z)), field->margins) * field->cell_size;
+    const ffx_vec3 from_center = v3_sub(within, field->center);
+    const ffx_vec3 gap = v3_add_scaled(point, from_center, -field->cell_size);
+    const ffx_vec3 margins = v3_sub(ffx_absolute(from_center), field->half_size);
+    const float behind = v3_dot(ffx_absolute(gap), margins) * field->cell_size;
     if (normal)
         *normal = unit_or_any(v3_add_scaled(gap, *normal, distance));
     return sqrtf(v3_dot(gap, gap) + distance * distance + 2 * behind);

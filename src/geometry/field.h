@@ -26,11 +26,10 @@ typedef struct ffx_field_brick {
 /* Lengths are in cells, from the grid's lowest corner, except where metres are named. */
 typedef struct ffx_field {
     float cell_size, cells_per_metre;
-    ffx_vec3 center;  /* Of the mesh's bounds. */
-    ffx_vec3 margins; /* Between those bounds and the grid's. */
-    int size[3];      /* In bricks. */
-    float *corners;   /* Distances at the bricks' corners, x fastest. */
-    uint32_t *slots;  /* Per brick: its place in `bricks`, or one of the above. */
+    ffx_vec3 center, half_size; /* Of the mesh's bounds. */
+    int size[3];                /* In bricks. */
+    float *corners;             /* Distances at the bricks' corners, x fastest. */
+    uint32_t *slots;            /* Per brick: its place in `bricks`, or one of the above. */
     ffx_field_brick *bricks;
     ffx_hull hull;    /* Says what is inside. */
     ffx_hull exposed; /* What distances are measured to; if empty, that is the whole hull. */

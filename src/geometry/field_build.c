@@ -13,6 +13,10 @@
 #define SMOOTH_CELL 0.97f
 #define FLAT_BRICK 0.9995f
 
+/* A brick gets nodes if its corners alone give less than this share of the distance at its centre.
+ */
+#define USEFUL_BOUND 0.8f
+
 enum {
     SIDE = FFX_FIELD_SIDE,
     BRICK = FFX_FIELD_BRICK
@@ -53,12 +57,12 @@ static void lay_out_grid(ffx_field *field, ffx_box bounds, int resolution)
     for (int axis = 0; axis < 3; axis++)
         field->size[axis] = (int)ceilf((v3_get(cells, axis) + 2 * MARGIN + 1) / BRICK);
 
-    /* Off centre, so that the faces and planes of symmetry of a model do not fall on nodes. */
-    const float shift = 0.37f;
+    /* Off centre, so that the faces and diagonals of a model do not fall on nodes. */
+    const ffx_vec3 shift = {0.37f, 0.231f, 0.113f};
     const ffx_vec3 half_grid =
         v3_scale(v3(field->size[0], field->size[1], field->size[2]), 0.5f * BRICK);
-    field->center = v3_add(half_grid, v3_all(shift));
-    field->margins = v3_sub(v3_add_scaled(half_grid, cells, -0.5f), v3_all(shift + 0.01f));
+    field->center = v3_add(half_grid, shift);
+    field->half_size = v3_scale(cells, 0.5f);
 }
 
 static ffx_status build_hull(builder *b, const ffx_mesh *mesh, ffx_box bounds)
@@ -74,15 +78,20 @@ static ffx_status build_hull(builder *b, const ffx_mesh *mesh, ffx_box bounds)
     return ffx_hull_trim(b->context, &field->hull, &field->exposed);
 }
 
-/* `guess` carries the nearest facet from one point to its neighbour. */
-static float measure(const ffx_field *field, ffx_vec3 point, bool inside, uint32_t *guess,
-                     ffx_vec3 *normal)
+/* Measures points that lie close together, at most a brick's worth. */
+static void measure(const builder *b, const ffx_vec3 *points, const bool *inside, size_t count,
+                    float *distances, ffx_vec3 *normals)
 {
-    const ffx_hull *surface = ffx_field_surface(field);
-    const ffx_nearest nearest = ffx_bvh_nearest(&surface->bvh, surface->facets, point, *guess);
-    *guess = nearest.item;
-    *normal = ffx_field_normal(field, nearest, inside);
-    return inside ? -v3_length(nearest.offset) : v3_length(nearest.offset);
+    const ffx_hull *surface = ffx_field_surface(b->field);
+    uint32_t items[FFX_FIELD_NODES];
+    FFX_DISPATCH(b->context, ffx_bvh_nearest_items)
+    (&surface->bvh, surface->facets, points, count, items);
+    for (size_t i = 0; i < count; i++) {
+        const ffx_nearest nearest = {items[i],
+                                     ffx_facet_offset(&surface->facets[items[i]], points[i])};
+        distances[i] = inside[i] ? -v3_length(nearest.offset) : v3_length(nearest.offset);
+        normals[i] = ffx_field_normal(b->field, nearest, inside[i]);
+    }
 }
 
 static ffx_status measure_corners(builder *b)
@@ -96,33 +105,38 @@ static ffx_status measure_corners(builder *b)
     FFX_PARALLEL_TASKS(b->context, row * rows)
     for (size_t r = 0; r < rows; r++) {
         const size_t j = r % columns, k = r / columns;
-        uint32_t guess = FFX_BVH_NONE;
-        for (size_t i = 0; i < row; i++) {
-            const ffx_vec3 point = v3_scale(v3(i, j, k), BRICK);
-            field->corners[r * row + i] =
-                measure(field, point, ffx_hull_contains(&field->hull, point), &guess,
-                        &b->normals[r * row + i]);
+        for (size_t first = 0; first < row; first += FFX_GROUP) {
+            const size_t count = min_z(FFX_GROUP, row - first), at = r * row + first;
+            ffx_vec3 points[FFX_GROUP];
+            bool inside[FFX_GROUP];
+            for (size_t i = 0; i < count; i++) {
+                points[i] = v3_scale(v3(first + i, j, k), BRICK);
+                inside[i] = ffx_hull_contains(&field->hull, points[i]);
+            }
+            measure(b, points, inside, count, &field->corners[at], &b->normals[at]);
         }
     }
     return FFX_OK;
 }
 
 typedef struct cube_summary {
-    float nearest;   /* The least distance of a corner from the surface. */
-    float agreement; /* The length of the corners' mean normal. */
+    float nearest;     /* The least distance of a corner from the surface. */
+    float agreement;   /* The length of the corners' mean normal. */
+    float mean_square; /* Of their distances. */
 } cube_summary;
 
 static cube_summary summarise(const float *distances, const ffx_vec3 *normals, size_t first,
                               size_t row, size_t slice)
 {
-    float nearest = INFINITY;
+    float nearest = INFINITY, squares = 0;
     ffx_vec3 sum = v3_all(0);
     for (size_t corner = 0; corner < 8; corner++) {
         const size_t at = first + (corner & 1) + (corner >> 1 & 1) * row + (corner >> 2) * slice;
         nearest = min_f(nearest, fabsf(distances[at]));
+        squares += distances[at] * distances[at];
         sum = v3_add(sum, normals[at]);
     }
-    return (cube_summary){nearest, v3_length(sum) / 8};
+    return (cube_summary){nearest, v3_length(sum) / 8, squares / 8};
 }
 
 static size_t brick_count(const ffx_field *field)
@@ -147,14 +161,16 @@ static uint32_t classify_brick(const builder *b, size_t brick)
     const cube_summary corners = summarise(field->corners, b->normals, first, row, slice);
 
     const float half_diagonal = 0.5f * sqrtf(3) * BRICK;
-    if (corners.nearest < BAND + half_diagonal) {
-        uint32_t guess = FFX_BVH_NONE;
-        ffx_vec3 normal;
-        const ffx_vec3 center = v3_add(origin, v3_all(0.5f * BRICK));
-        if (measure(field, center, false, &guess, &normal) < BAND + half_diagonal)
-            return 0;
-    }
-    return corners.agreement > FLAT_BRICK ? FFX_FIELD_FLAT : FFX_FIELD_CURVED;
+    const uint32_t slot = corners.agreement > FLAT_BRICK ? FFX_FIELD_FLAT : FFX_FIELD_CURVED;
+    if (corners.nearest > 2 * BRICK)
+        return slot;
+
+    const ffx_hull *surface = ffx_field_surface(field);
+    const ffx_vec3 center = v3_add(origin, v3_all(0.5f * BRICK));
+    const float distance =
+        v3_length(ffx_bvh_nearest(&surface->bvh, surface->facets, center).offset);
+    const float bound = sqrtf(max_f(corners.mean_square - half_diagonal * half_diagonal, 0));
+    return distance < BAND + half_diagonal || bound < USEFUL_BOUND * distance ? 0 : slot;
 }
 
 static ffx_status choose_bricks(builder *b)
@@ -174,17 +190,16 @@ static ffx_status choose_bricks(builder *b)
     return field->bricks ? FFX_OK : FFX_ERROR_MEMORY;
 }
 
-static void fill_brick(const ffx_field *field, ffx_vec3 origin, ffx_field_brick *brick)
+static void fill_brick(const builder *b, ffx_vec3 origin, ffx_field_brick *brick)
 {
     bool inside[FFX_FIELD_NODES];
-    ffx_vec3 normals[FFX_FIELD_NODES];
-    ffx_hull_contains_cube(&field->hull, origin, 1, SIDE, inside);
-    uint32_t guess = FFX_BVH_NONE;
+    ffx_vec3 points[FFX_FIELD_NODES], normals[FFX_FIELD_NODES];
     for (int node = 0; node < FFX_FIELD_NODES; node++) {
         const int i = node % SIDE, j = node / SIDE % SIDE, k = node / (SIDE * SIDE);
-        brick->distances[node] =
-            measure(field, v3_add(origin, v3(i, j, k)), inside[node], &guess, &normals[node]);
+        points[node] = v3_add(origin, v3(i, j, k));
     }
+    ffx_hull_contains_cube(&b->field->hull, origin, 1, SIDE, inside);
+    measure(b, points, inside, FFX_FIELD_NODES, brick->distances, normals);
 
     /* The surface cannot pass through a cell whose corners are all a whole cell from it. */
     for (int cell = 0; cell < BRICK * BRICK * BRICK; cell++) {
@@ -203,7 +218,7 @@ static void fill_bricks(const builder *b)
     FFX_PARALLEL_TASKS(b->context, count * FFX_FIELD_NODES)
     for (size_t brick = 0; brick < count; brick++)
         if (field->slots[brick] < FFX_FIELD_CURVED)
-            fill_brick(field, brick_origin(field, brick), &field->bricks[field->slots[brick]]);
+            fill_brick(b, brick_origin(field, brick), &field->bricks[field->slots[brick]]);
 }
 
 static ffx_status build(builder *b, const ffx_mesh *mesh, int resolution, ffx_box bounds)

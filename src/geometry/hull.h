@@ -10,7 +10,7 @@ typedef struct ffx_hull {
     ffx_facet *facets;
     size_t count;
     ffx_bvh bvh;
-    bool closed; /* Every edge joins exactly two facets that agree on the outside. */
+    bool closed; /* Every edge has a twin, and the two agree on the outside. */
 } ffx_hull;
 
 /* Surfaces nearer than this touch. Floats resolve an eighth of it in the largest field. */

@@ -7,7 +7,7 @@
 
 #define NONE UINT32_MAX
 
-/* Facets that are joined through edges that exactly two of them share. */
+/* Facets that are joined edge to edge. */
 typedef struct piece {
     size_t begin, end; /* In `members`. */
     double area, rim;  /* The rim is the length of its open edges. */
@@ -87,33 +87,41 @@ static uint64_t edge_key(const builder *b, uint32_t edge)
     return from < to ? from << 32 | to : to << 32 | from;
 }
 
+/* Turns a chain of edges between the same two vertices into pairs. Where objects touch there are
+ * more than two, and those that are listed together and agree on the outside belong together. */
+static void pair_chain(builder *b, uint32_t edge)
+{
+    const bool just_two = b->twins[edge] != NONE && b->twins[b->twins[edge]] == NONE;
+    while (edge != NONE) {
+        const uint32_t next = b->twins[edge];
+        if (next != NONE && (just_two || b->starts[edge] != b->starts[next])) {
+            const uint32_t rest = b->twins[next];
+            b->twins[next] = edge;
+            edge = rest;
+        } else {
+            b->twins[edge] = NONE;
+            edge = next;
+        }
+    }
+}
+
 static ffx_status pair_edges(builder *b)
 {
     const size_t count = 3 * b->hull->count;
     size_t mask;
     FFX_TRY(clear_table(b, count, &mask));
     FFX_TRY(FFX_RESERVE(b->context, b->twins, count));
-
-    /* An edge is its own twin until it meets another, and has none once it has met a third. */
     for (uint32_t edge = 0; edge < count; edge++) {
         const uint64_t key = edge_key(b, edge);
         size_t slot = hash_u64(key) & mask;
         while (b->table[slot] != NONE && edge_key(b, b->table[slot]) != key)
             slot = (slot + 1) & mask;
-        const uint32_t first = b->table[slot];
-        if (first == NONE) {
-            b->table[slot] = b->twins[edge] = edge;
-        } else if (b->twins[first] == first) {
-            b->twins[first] = edge;
-            b->twins[edge] = first;
-        } else {
-            if (b->twins[first] != NONE)
-                b->twins[b->twins[first]] = NONE;
-            b->twins[first] = b->twins[edge] = NONE;
-        }
+        b->twins[edge] = b->table[slot];
+        b->table[slot] = edge;
     }
-    for (uint32_t edge = 0; edge < count; edge++)
-        b->twins[edge] = b->twins[edge] == edge ? NONE : b->twins[edge];
+    for (size_t slot = 0; slot <= mask; slot++)
+        if (b->table[slot] != NONE)
+            pair_chain(b, b->table[slot]);
     return FFX_OK;
 }
 

@@ -24,16 +24,11 @@ static inline ffx_vec3 to_world(const ffx_solid *solid, ffx_vec3 v)
     return v3_add_scaled(v3_add_scaled(v3_scale(axes[0], v.x), axes[1], v.y), axes[2], v.z);
 }
 
-static inline ffx_vec3 absolute(ffx_vec3 v)
-{
-    return v3(fabsf(v.x), fabsf(v.y), fabsf(v.z));
-}
-
 /* Three dimensions. `p` is relative to the form's centre. */
 
 static inline measure to_box(ffx_vec3 half_size, ffx_vec3 p)
 {
-    const ffx_vec3 gap = v3_sub(absolute(p), half_size), beyond = v3_max(gap, v3_all(0));
+    const ffx_vec3 gap = v3_sub(ffx_absolute(p), half_size), beyond = v3_max(gap, v3_all(0));
     const float length = v3_length(beyond);
     if (length > 0) {
         const ffx_vec3 n = v3_scale(beyond, 1 / length);
@@ -171,7 +166,7 @@ ffx_vec3 ffx_solid_velocity(const ffx_solid *solid, ffx_vec3 point)
 /* Half the size of the form's bounds in the world. */
 static ffx_vec3 world_half_size(const ffx_solid *solid, const ffx_form *form)
 {
-    const ffx_vec3 axis = absolute(to_world(solid, form->axis));
+    const ffx_vec3 axis = ffx_absolute(to_world(solid, form->axis));
     const ffx_vec3 to_end = v3_scale(axis, form->half_length);
     switch (form->kind) {
     case FFX_SHAPE_CAPSULE:
@@ -186,7 +181,7 @@ static ffx_vec3 world_half_size(const ffx_solid *solid, const ffx_form *form)
     default: {
         ffx_vec3 sum = v3_all(0);
         for (int i = 0; i < 3; i++)
-            sum = v3_add_scaled(sum, absolute(solid->axes[i]), v3_get(form->half_size, i));
+            sum = v3_add_scaled(sum, ffx_absolute(solid->axes[i]), v3_get(form->half_size, i));
         return sum;
     }
     }

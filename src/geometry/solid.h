@@ -23,8 +23,9 @@ ffx_solid ffx_solid_at(const ffx_shape *shape, int dimensions, const ffx_pose *p
                        ffx_vec3 linear, ffx_vec3 angular);
 
 /* Signed distance in metres, negative inside. `normal`, unless NULL, gets the unit direction out
- * of the solid. Away from the surface its size may fall short of the true distance but does not
- * exceed it, so one query can cull a whole tile. Safe on worker threads. */
+ * of the solid. Away from the surface its size may fall short of the true distance, but exceeds it
+ * by no more than a fraction of a mesh's cell, so one query can cull a whole tile. Safe on worker
+ * threads. */
 float ffx_solid_distance(const ffx_solid *solid, ffx_vec3 point, ffx_vec3 *normal);
 
 /* Velocity of the solid's material at a point on or near it. */

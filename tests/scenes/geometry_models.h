@@ -1,0 +1,25 @@
+/* Triangle soups with known shapes. Every triangle has vertices of its own and faces outwards. */
+#ifndef TESTS_SCENES_GEOMETRY_MODELS_H
+#define TESTS_SCENES_GEOMETRY_MODELS_H
+
+#include "geometry/facet.h"
+#include "scenes/scene.h"
+
+/* Zeroed, it is empty. */
+typedef struct model {
+    ffx_facet *facets;
+    size_t count;
+} model;
+
+void model_add_box(model *soup, ffx_box box);
+/* About the z axis, with `sides` quads round the tube and twice as many round the ring. */
+void model_add_torus(model *soup, float ring_radius, float tube_radius, int sides);
+void model_flip(model *soup, size_t facet);
+
+/* Frees the soup. */
+ffx_mesh *model_to_mesh(ffx_context *context, model *soup);
+
+/* The n-th of a repeatable series of points in a box. */
+ffx_vec3 random_point(ffx_box box, uint64_t n);
+
+#endif
