@@ -126,14 +126,15 @@ FFX_INLINE void draw_blob(const ffx_drawing *drawing, const dot *d, const void *
     const ptrdiff_t stride = preview->stride;
     const float spacing = drawing->set->config.spacing, radius = drawing->style.radius;
     /* Blobs overlap, so that they close up, but their fronts stay where the liquid ends. */
-    const float rim = d->depth - 0.5f * spacing + 0.75f * radius;
+    const float rim = max_f(d->depth - 0.5f * spacing + 0.75f * radius, radius);
     const float share = radius / (d->radius * sample_width(&preview->camera, d->depth));
     const float peak = blob_thickness(drawing) * share * share;
     for (int x = d->rect.x0; x < d->rect.x1; x += FFX_LANES)
         for (int y = d->rect.y0; y < d->rect.y1; y++) {
             const ptrdiff_t at = y * stride + x;
-            const wide inside = wide_positive_part(within(d, x, y));
-            const wide depth = wide_select(inside > 0, rim - radius * inside, wide_set(FFX_FAR));
+            const wide level = within(d, x, y), inside = wide_positive_part(level);
+            /* Outside the dot the second term is beyond FFX_FAR. It is quicker than a select. */
+            const wide depth = wide_max(rim - radius * level, level * -1e30f);
             const wide thickness = peak * inside * inside;
             wide_store(sheet.depth + at, wide_min(depth, wide_load(sheet.depth + at)));
             wide_store(sheet.thickness + at, wide_load(sheet.thickness + at) + thickness);

@@ -68,7 +68,8 @@ static ffx_status lay_out_planes(ffx_preview *preview, const ffx_camera *camera)
 {
     const ptrdiff_t stride =
         (camera->width + FFX_GROUP - 1) / FFX_GROUP * FFX_GROUP + 2 * FFX_BORDER;
-    const size_t length = (size_t)stride * (size_t)(camera->height + 2 * FFX_BORDER);
+    /* Planes that lie a multiple of 4 KiB apart would contend for the same sets of the cache. */
+    const size_t length = ((size_t)stride * (size_t)(camera->height + 2 * FFX_BORDER) | 1023) + 209;
     FFX_TRY(FFX_GROW(preview->handle.context, preview->planes, PLANES * length));
 
     float *origin = preview->planes + FFX_BORDER * stride + FFX_BORDER;
@@ -163,8 +164,8 @@ ffx_status ffx_preview_clear(ffx_preview *preview)
 }
 
 /* Averages squares of `side` x `side` samples into one row of pixels. */
-static inline void average_row(const uint32_t *samples, ptrdiff_t stride, int side, int width,
-                               uint8_t *rgba)
+static inline __attribute__((always_inline)) void
+average_row(const uint32_t *samples, ptrdiff_t stride, int side, int width, uint8_t *rgba)
 {
     const uint32_t count = (uint32_t)(side * side);
     for (int x = 0; x < width; x++, samples += side, rgba += 4) {
@@ -194,13 +195,15 @@ static void finish_row(const ffx_preview *preview, int row, uint8_t *rgba)
             FFX_DISPATCH(preview->handle.context, ffx_preview_shade_water)(preview, y);
     }
     samples += row * side * stride;
-    /* Constants spare the usual cases their divisions. */
+    /* Constants spare the inner loop its divisions. */
     if (side == 1)
         average_row(samples, stride, 1, width, rgba);
     else if (side == 2)
         average_row(samples, stride, 2, width, rgba);
+    else if (side == 3)
+        average_row(samples, stride, 3, width, rgba);
     else
-        average_row(samples, stride, side, width, rgba);
+        average_row(samples, stride, 4, width, rgba);
 }
 
 ffx_status ffx_preview_get_pixels(ffx_preview *preview, uint8_t *rgba, size_t capacity)
