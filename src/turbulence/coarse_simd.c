@@ -1,0 +1,245 @@
+/* Sums over the coarse particles round each fine point. Close points form a cluster that shares one
+ * search; its points fill the lanes, and each particle found is broadcast to them. */
+#include "core/parallel.h"
+#include "core/wide.h"
+#include "turbulence/coarse.h"
+
+#define REACH 2.0f        /* Of both sums. */
+#define INNER_RADIUS 0.5f /* Of the band round a lone particle. */
+#define BAND_WIDTH 0.5f
+#define FALLOFF 2.2180710f /* The inner shells of two particles 1.5 apart just touch. */
+#define MIRROR_REACH 1.25f /* A wall that is further away hides under 1% of the band's sum. */
+#define CLUSTER_EXTENT 2.3f
+
+enum {
+    CLUSTER_SIZE = 24,
+    BATCH_SIZE = 512,
+    BLOCK_SIZE = 16 * CLUSTER_SIZE
+};
+
+typedef enum sum_kind {
+    SUM_MOTION, /* Of hat weights, and of the weighted displacements. */
+    SUM_BAND    /* Of Gaussians, and of the weighted offsets from the particles. */
+} sum_kind;
+
+typedef struct cluster {
+    int count;
+    ffx_box bounds;
+    size_t source[CLUSTER_SIZE]; /* Whom each member stands for. */
+    float position[3][CLUSTER_SIZE];
+    float weight[CLUSTER_SIZE], vector[3][CLUSTER_SIZE]; /* The sums. */
+} cluster;
+
+static void cluster_clear(cluster *members)
+{
+    *members = (cluster){.bounds = box_empty()};
+}
+
+static void cluster_add(cluster *members, ffx_vec3 position, size_t source)
+{
+    const int m = members->count++;
+    members->bounds = box_include(members->bounds, position);
+    members->source[m] = source;
+    members->position[0][m] = position.x;
+    members->position[1][m] = position.y;
+    members->position[2][m] = position.z;
+}
+
+static ffx_vec3 cluster_vector(const cluster *members, int m)
+{
+    return v3(members->vector[0][m], members->vector[1][m], members->vector[2][m]);
+}
+
+/* Takes live points off the front of `range` while they stay close. False if none are left. */
+static bool next_cluster(cluster *members, const ffx_fine_point *points, ffx_range *range)
+{
+    cluster_clear(members);
+    for (; range->begin < range->end && members->count < CLUSTER_SIZE; range->begin++) {
+        const ffx_fine_point *point = &points[range->begin];
+        if (point->role != FFX_POINT_LIVE)
+            continue;
+        const ffx_box grown = box_include(members->bounds, point->position);
+        const ffx_vec3 extent = v3_sub(grown.upper, grown.lower);
+        if (max_f(extent.x, max_f(extent.y, extent.z)) > CLUSTER_EXTENT)
+            break;
+        cluster_add(members, point->position, range->begin);
+    }
+    return members->count > 0;
+}
+
+/* exp(-FALLOFF d^2) within 0.0004, as the eighth power of a cubic that is fitted up to REACH. */
+FFX_INLINE wide gaussian(wide squared)
+{
+    wide root = 1 - squared * (0.2767047f - squared * (0.03694509f - squared * 0.0024778f));
+    root *= root;
+    root *= root;
+    return wide_keep(squared < REACH * REACH, root * root);
+}
+
+FFX_INLINE void add_batch(sum_kind kind, const ffx_coarse *coarse, cluster *members,
+                          const uint32_t *batch, const uint32_t *end)
+{
+    float *const positions[3] = {members->position[0], members->position[1], members->position[2]};
+    float *const vectors[3] = {members->vector[0], members->vector[1], members->vector[2]};
+    for (int m = 0; m < members->count; m += FFX_LANES) {
+        const wide3 position = wide3_load(positions, m);
+        wide3 vector = wide3_load(vectors, m);
+        wide total = wide_load(members->weight + m);
+        for (const uint32_t *k = batch; k < end; k++) {
+            const wide3 offset = wide3_sub(position, wide3_set(v3_load(coarse->position, *k)));
+            const wide squared = wide3_dot(offset, offset);
+            if (kind == SUM_BAND) {
+                const wide weight = gaussian(squared);
+                vector = wide3_add_scaled(vector, offset, weight);
+                total += weight;
+            } else {
+                const float *motion = coarse->motion + 4 * (size_t)*k;
+                const wide weight = wide_positive_part(REACH - wide_sqrt(squared));
+                vector = wide3_add_scaled(vector, wide3_set(v3(motion[0], motion[1], motion[2])),
+                                          weight);
+                total += weight * motion[3];
+            }
+        }
+        wide3_store(vectors, m, vector);
+        wide_store(members->weight + m, total);
+    }
+}
+
+FFX_INLINE void sum_round(sum_kind kind, const ffx_coarse *coarse, cluster *members)
+{
+    if (coarse->count == 0)
+        return;
+    const ffx_box searched = box_expand(members->bounds, REACH);
+    const ffx_cell first = ffx_cells_locate(&coarse->cells, searched.lower);
+    const ffx_cell last = ffx_cells_locate(&coarse->cells, searched.upper);
+    const wide3 lower = wide3_set(members->bounds.lower), upper = wide3_set(members->bounds.upper);
+    uint32_t batch[BATCH_SIZE + 2 * FFX_LANES], *end = batch;
+    for (int32_t z = first.z; z <= last.z; z++) {
+        for (int32_t y = first.y; y <= last.y; y++) {
+            const ffx_run run = ffx_cells_row(&coarse->cells, first.x, last.x, y, z);
+            for (uint32_t k = run.begin; k < run.end; k += FFX_LANES) {
+                const wide3 p = wide3_load(coarse->position, k);
+                const wide3 gap = {p.x - wide_min(wide_max(p.x, lower.x), upper.x),
+                                   p.y - wide_min(wide_max(p.y, lower.y), upper.y),
+                                   p.z - wide_min(wide_max(p.z, lower.z), upper.z)};
+                const wide_int near = wide3_dot(gap, gap) < REACH * REACH;
+                end = wide_append_indices(end, k, wide_bits(near & wide_before(k, run.end)));
+                if (end >= batch + BATCH_SIZE) {
+                    add_batch(kind, coarse, members, batch, end);
+                    end = batch;
+                }
+            }
+        }
+    }
+    add_batch(kind, coarse, members, batch, end);
+}
+
+void FFX_KERNEL(ffx_coarse_advect)(const ffx_context *context, const ffx_coarse *coarse,
+                                   ffx_fine_point *points, size_t count, double dt)
+{
+    const ffx_blocks blocks = ffx_blocks_of(count, BLOCK_SIZE);
+    const float per_second = (float)(1 / fmax(dt, 1e-12));
+    FFX_PARALLEL_TASKS(context, count)
+    for (size_t block = 0; block < blocks.count; block++) {
+        cluster members;
+        for (ffx_range range = ffx_block(blocks, block); next_cluster(&members, points, &range);) {
+            sum_round(SUM_MOTION, coarse, &members);
+            for (int m = 0; m < members.count; m++) {
+                ffx_fine_point *point = &points[members.source[m]];
+                const ffx_vec3 moved =
+                    v3_scale(cluster_vector(&members, m), 1 / max_f(members.weight[m], 1e-20f));
+                point->position = v3_add(point->position, moved);
+                point->velocity = v3_scale(moved, per_second);
+            }
+        }
+    }
+}
+
+static void sum_band(const ffx_coarse *coarse, cluster *members)
+{
+    sum_round(SUM_BAND, coarse, members);
+}
+
+/* Without the liquid's mirror image the band would sag towards a wall, and waves would start there
+ * on still water. The image's sum at a point is the liquid's sum at the point's image. */
+static void add_mirrored_liquid(const ffx_band *band, const ffx_fine_point *points,
+                                const ffx_near_walls *near, unsigned mirrors, cluster *members)
+{
+    cluster images;
+    cluster_clear(&images);
+    for (int m = 0; m < members->count; m++) {
+        const ffx_vec3 position = points[members->source[m]].position;
+        if ((near[m].mask & mirrors) == mirrors)
+            cluster_add(&images, ffx_walls_image(band->walls, &near[m], mirrors, position), m);
+    }
+    if (images.count == 0)
+        return;
+    sum_band(band->coarse, &images);
+    for (int image = 0; image < images.count; image++) {
+        const size_t m = images.source[image];
+        const float share = mirrors & FFX_WALL_COLLIDER ? near[m].solidity : 1;
+        const ffx_vec3 vector = ffx_mirror_in_collider(
+            mirrors, near[m].normal, ffx_mirror_in_faces(mirrors, cluster_vector(&images, image)));
+        members->weight[m] += share * images.weight[image];
+        for (int axis = 0; axis < 3; axis++)
+            members->vector[axis][m] += share * v3_get(vector, axis);
+    }
+}
+
+/* One Newton step on the distance that the sum implies. False if the point is beyond saving. */
+static bool move_into_band(ffx_band_rule rule, float sum, ffx_vec3 outward, ffx_fine_point *point)
+{
+    const float length = v3_length(outward);
+    if (!(sum > 0 && length > 1e-12f))
+        return false;
+    const float distance = sqrtf(logf(min_f(sum, 1)) * (-1 / FALLOFF));
+    const float level = (distance - INNER_RADIUS) / BAND_WIDTH;
+    const float excess = level - clamp_f(level, rule.least, rule.most);
+    point->normal = v3_scale(outward, 1 / length);
+    if (excess != 0) {
+        const float slope = clamp_f(length / max_f(sum * distance, 1e-12f), 1, 2);
+        point->position =
+            v3_add_scaled(point->position, point->normal, -BAND_WIDTH * excess / slope);
+    }
+    return fabsf(excess) <= rule.tolerance;
+}
+
+static void project_cluster(const ffx_band *band, ffx_band_rule rule, ffx_fine_point *points,
+                            cluster *members)
+{
+    ffx_near_walls near[CLUSTER_SIZE];
+    unsigned walls = 0;
+    for (int m = 0; m < members->count; m++) {
+        near[m] = ffx_walls_near(band->walls, points[members->source[m]].position, MIRROR_REACH);
+        walls |= near[m].mask & ~(unsigned)FFX_WALL_CROSSED;
+    }
+    sum_band(band->coarse, members);
+    for (unsigned mirrors = 0; (mirrors = ffx_next_mirrors(walls, mirrors));)
+        add_mirrored_liquid(band, points, near, mirrors, members);
+
+    for (int m = 0; m < members->count; m++) {
+        ffx_fine_point *point = &points[members->source[m]];
+        if (near[m].mask == FFX_WALL_CROSSED ||
+            !move_into_band(rule, members->weight[m], cluster_vector(members, m), point)) {
+            point->role = FFX_POINT_DEAD;
+            continue;
+        }
+        point->walls = 0;
+        if (near[m].mask || near[m].distance < MIRROR_REACH)
+            point->walls = ffx_walls_near(band->walls, point->position, band->ghost_reach).mask;
+        if (point->walls == FFX_WALL_CROSSED)
+            point->role = FFX_POINT_DEAD;
+    }
+}
+
+void FFX_KERNEL(ffx_band_project)(const ffx_context *context, const ffx_band *band,
+                                  ffx_band_rule rule, ffx_fine_point *points, size_t count)
+{
+    const ffx_blocks blocks = ffx_blocks_of(count, BLOCK_SIZE);
+    FFX_PARALLEL_TASKS(context, count)
+    for (size_t block = 0; block < blocks.count; block++) {
+        cluster members;
+        for (ffx_range range = ffx_block(blocks, block); next_cluster(&members, points, &range);)
+            project_cluster(band, rule, points, &members);
+    }
+}

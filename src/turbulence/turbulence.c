@@ -1,0 +1,197 @@
+/* The public calls, but for the step. */
+#include "turbulence/turbulence.h"
+
+#include "core/memory.h"
+#include "core/parallel.h"
+
+static const char *const stage_names[] = {
+    [FFX_TURBULENCE_PARTICLES] = "particles", [FFX_TURBULENCE_ADVECT] = "advect",
+    [FFX_TURBULENCE_BAND] = "band",           [FFX_TURBULENCE_NEIGHBOURS] = "neighbours",
+    [FFX_TURBULENCE_NORMALS] = "normals",     [FFX_TURBULENCE_REGULARISE] = "regularise",
+    [FFX_TURBULENCE_COVER] = "cover",         [FFX_TURBULENCE_WAVES] = "waves",
+    [FFX_TURBULENCE_OUTPUT] = "output",       NULL,
+};
+
+static const ffx_turbulence_config default_config = {
+    .size = sizeof(ffx_turbulence_config),
+    .match = FFX_MATCH_ID,
+    .detail = 2,
+    .strength = 1,
+    .octaves = 1,
+    .rounds = 4,
+};
+
+static ffx_status read_config(ffx_turbulence_config *ours, const ffx_turbulence_config *theirs)
+{
+    *ours = default_config;
+    FFX_TRY(ffx_struct_read("config", ours, sizeof *ours, theirs));
+    if (ffx_turbulence_has_domain(ours))
+        FFX_TRY(ffx_check_box("domain", ours->domain, 3));
+    FFX_TRY(ffx_check_enum("match", ours->match, 2, "id or velocity"));
+    FFX_TRY(ffx_check_range("detail", ours->detail, 1, 4));
+    FFX_TRY(ffx_check_range("strength", ours->strength, 0, 10));
+    FFX_TRY(ffx_check_not_negative("speed", ours->speed));
+    FFX_TRY(ffx_check_not_negative("damping", ours->damping));
+    FFX_TRY(ffx_check_not_negative("wavelength", ours->wavelength));
+    FFX_TRY(ffx_check_range("octaves", ours->octaves, 1, FFX_MAX_OCTAVES));
+    FFX_TRY(ffx_check_not_negative("curvature_radius", ours->curvature_radius));
+    FFX_TRY(ffx_check_not_negative("max_height", ours->max_height));
+    return ffx_check_range("rounds", ours->rounds, 1, 32);
+}
+
+ffx_status ffx_turbulence_defaults(ffx_turbulence_config *config, size_t size)
+{
+    FFX_ENTER();
+    return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
+}
+
+ffx_status ffx_turbulence_create(ffx_context *context, const ffx_turbulence_config *config,
+                                 ffx_turbulence **turbulence)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(turbulence);
+    *turbulence = NULL;
+    ffx_turbulence_config checked;
+    FFX_TRY(read_config(&checked, config));
+    ffx_particles_config liquid;
+    FFX_TRY(ffx_particles_defaults(&liquid, sizeof liquid));
+    ffx_turbulence *sim = ffx_handle_create(context, sizeof *sim);
+    if (!sim)
+        return FFX_ERROR_MEMORY;
+    sim->config = checked;
+    sim->liquid = liquid;
+    sim->point_spacing = liquid.spacing / checked.detail;
+    *turbulence = sim;
+    return FFX_OK;
+}
+
+void ffx_turbulence_destroy(ffx_turbulence *turbulence)
+{
+    if (!turbulence || !ffx_handle_release(&turbulence->handle))
+        return;
+    ffx_colliders_free(&turbulence->colliders);
+    ffx_coarse_free(&turbulence->coarse);
+    ffx_free(turbulence->points);
+    ffx_free(turbulence->shading_normals);
+    ffx_coarse_free(&turbulence->next_coarse);
+    ffx_surface_free(&turbulence->surface);
+    ffx_waves_free(&turbulence->waves);
+    ffx_handle_free(&turbulence->handle);
+}
+
+ffx_status ffx_turbulence_get_config(const ffx_turbulence *turbulence,
+                                     ffx_turbulence_config *config, size_t size)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(turbulence);
+    return ffx_struct_write("config", config, size, &turbulence->config, sizeof turbulence->config);
+}
+
+ffx_status ffx_turbulence_set_config(ffx_turbulence *turbulence,
+                                     const ffx_turbulence_config *config)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(turbulence);
+    ffx_turbulence_config checked;
+    FFX_TRY(read_config(&checked, config));
+    turbulence->config = checked;
+    return FFX_OK;
+}
+
+ffx_status ffx_turbulence_add_collider(ffx_turbulence *turbulence, ffx_shape *shape)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(turbulence);
+    return ffx_colliders_add(turbulence->handle.context, &turbulence->colliders, shape);
+}
+
+ffx_status ffx_turbulence_remove_collider(ffx_turbulence *turbulence, const ffx_shape *shape)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(turbulence);
+    return ffx_colliders_remove(&turbulence->colliders, shape);
+}
+
+static ffx_status fill_snapshot(const ffx_turbulence *sim, ffx_particles *set)
+{
+    ffx_attribute *normals, *heights;
+    FFX_TRY(ffx_particles_append(set, sim->count));
+    FFX_TRY(ffx_particles_ensure_attribute(set, "normal", 3, &normals));
+    FFX_TRY(ffx_particles_ensure_attribute(set, "height", 1, &heights));
+    const float unit = ffx_coarse_scale(&sim->liquid);
+    FFX_PARALLEL_FOR(sim->handle.context, sim->count)
+    for (size_t i = 0; i < sim->count; i++) {
+        const ffx_fine_point *point = &sim->points[i];
+        const ffx_vec3 displaced = v3_add_scaled(point->position, point->normal, point->height);
+        v3_store(set->position, i, v3_scale(displaced, unit));
+        v3_store(set->velocity, i, v3_scale(point->velocity, unit));
+        v3_store(normals->columns, i, sim->shading_normals[i]);
+        heights->columns[0][i] = point->height * unit;
+        set->ids[i] = point->birth;
+    }
+    set->next_id = sim->next_birth;
+    return FFX_OK;
+}
+
+ffx_status ffx_turbulence_points(const ffx_turbulence *turbulence, ffx_particles **points)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(points);
+    *points = NULL;
+    FFX_REQUIRE(turbulence);
+    ffx_particles_config config = turbulence->liquid;
+    config.spacing = turbulence->point_spacing;
+    ffx_particles *set;
+    FFX_TRY(ffx_particles_create(turbulence->handle.context, &config, &set));
+    const ffx_status status = fill_snapshot(turbulence, set);
+    if (status == FFX_OK)
+        *points = set;
+    else
+        ffx_particles_destroy(set);
+    return status;
+}
+
+ffx_status ffx_turbulence_set_heights(ffx_turbulence *turbulence, const float *heights,
+                                      size_t count)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(turbulence);
+    if (count != turbulence->count)
+        return ffx_fail(FFX_ERROR_ARGUMENT, "count is %zu but must be the number of points, %zu",
+                        count, turbulence->count);
+    if (count > 0)
+        FFX_REQUIRE(heights);
+    for (size_t i = 0; i < count; i++) {
+        if (!(fabsf(heights[i]) <= FFX_MAX_MAGNITUDE))
+            return ffx_fail(FFX_ERROR_ARGUMENT, "heights[%zu] is %g but must lie within %g of 0", i,
+                            heights[i], FFX_MAX_MAGNITUDE);
+    }
+    const float unit = ffx_coarse_scale(&turbulence->liquid);
+    FFX_PARALLEL_FOR(turbulence->handle.context, count)
+    for (size_t i = 0; i < count; i++) {
+        turbulence->points[i].height = heights[i] / unit;
+        turbulence->points[i].rate = 0;
+    }
+    return FFX_OK;
+}
+
+ffx_status ffx_turbulence_get_stats(const ffx_turbulence *turbulence, ffx_turbulence_stats *stats,
+                                    size_t size)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(turbulence);
+    return ffx_struct_write("stats", stats, size, &turbulence->stats, sizeof turbulence->stats);
+}
+
+const char *ffx_turbulence_stage_name(size_t index)
+{
+    return ffx_stages_name(stage_names, index);
+}
+
+ffx_status ffx_turbulence_get_stage_time(const ffx_turbulence *turbulence, const char *name,
+                                         double *seconds)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(turbulence);
+    return ffx_stages_get(&turbulence->stages, stage_names, name, seconds);
+}

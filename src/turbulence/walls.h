@@ -1,0 +1,56 @@
+/* The domain's faces and the colliders, as mirrors. Mirroring what lies near a wall makes the
+ * surface meet it at a right angle, and makes waves reflect. */
+#ifndef FFX_TURBULENCE_WALLS_H
+#define FFX_TURBULENCE_WALLS_H
+
+#include "core/vec.h"
+#include "geometry/colliders.h"
+
+/* Sets of walls are bit masks. Bits 0 to 2 are the lower faces, and 3 to 5 the upper ones. */
+enum {
+    FFX_WALL_COLLIDER = 1 << 6, /* The nearest one. */
+    FFX_WALL_CROSSED = 1 << 7,  /* Stands alone: outside the domain, or inside a collider. */
+};
+
+typedef struct ffx_walls {
+    ffx_box box;
+    const ffx_colliders *colliders;
+    float unit; /* The coarse scale in metres. */
+} ffx_walls;
+
+typedef struct ffx_near_walls {
+    unsigned mask;
+    ffx_vec3 normal; /* This and the rest describe the collider. */
+    float distance;
+    float
+        solidity; /* 1 if it is thick enough to hold the mirror image, and 0 if that sticks out. */
+} ffx_near_walls;
+
+ffx_near_walls ffx_walls_near(const ffx_walls *walls, ffx_vec3 point, float reach);
+
+/* The image of `point` in the collider and then in the faces, as far as they are in `mirrors`. */
+ffx_vec3 ffx_walls_image(const ffx_walls *walls, const ffx_near_walls *near, unsigned mirrors,
+                         ffx_vec3 point);
+
+/* Steps from mirrors = 0 through the subsets of `mask` that make an image, and back to 0. Corners
+ * mirror twice or three times, but never in two opposite faces. */
+static inline unsigned ffx_next_mirrors(unsigned mask, unsigned mirrors)
+{
+    do
+        mirrors = (mirrors - mask) & mask;
+    while (mirrors & mirrors >> 3 & 7);
+    return mirrors;
+}
+
+static inline ffx_vec3 ffx_mirror_in_faces(unsigned mirrors, ffx_vec3 v)
+{
+    const unsigned axes = mirrors | (mirrors >> 3 & 7);
+    return v3(axes & 1 ? -v.x : v.x, axes & 2 ? -v.y : v.y, axes & 4 ? -v.z : v.z);
+}
+
+static inline ffx_vec3 ffx_mirror_in_collider(unsigned mirrors, ffx_vec3 normal, ffx_vec3 v)
+{
+    return mirrors & FFX_WALL_COLLIDER ? v3_add_scaled(v, normal, -2 * v3_dot(v, normal)) : v;
+}
+
+#endif
