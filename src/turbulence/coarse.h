@@ -40,10 +40,10 @@ typedef struct ffx_band {
     float ghost_reach; /* Points nearer to a wall than this need ghosts in it. */
 } ffx_band;
 
-/* In levels, which are 0 at the band's inner side, 1 at its outer side, and -1 deep inside. */
 typedef struct ffx_band_rule {
-    float least, most; /* Points are moved to within these. */
+    float least, most; /* Points are moved to within these levels. */
     float tolerance;   /* Those that start further than this from there die. */
+    bool skip_known;   /* Leave the points whose level is known. */
 } ffx_band_rule;
 
 /* Applies `rule` to the live points and sets their normals and walls. Points that cross a wall die.

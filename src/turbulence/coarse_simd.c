@@ -4,9 +4,7 @@
 #include "core/wide.h"
 #include "turbulence/coarse.h"
 
-#define REACH 2.0f        /* Of both sums. */
-#define INNER_RADIUS 0.5f /* Of the band round a lone particle. */
-#define BAND_WIDTH 0.5f
+#define REACH 2.0f         /* Of both sums. */
 #define FALLOFF 2.2180710f /* The inner shells of two particles 1.5 apart just touch. */
 #define MIRROR_REACH 1.25f /* A wall that is further away hides under 1% of the band's sum. */
 #define CLUSTER_EXTENT 2.3f
@@ -51,12 +49,13 @@ static ffx_vec3 cluster_vector(const cluster *members, int m)
 }
 
 /* Takes live points off the front of `range` while they stay close. False if none are left. */
-static bool next_cluster(cluster *members, const ffx_fine_point *points, ffx_range *range)
+static bool next_cluster(cluster *members, const ffx_fine_point *points, bool skip_known,
+                         ffx_range *range)
 {
     cluster_clear(members);
     for (; range->begin < range->end && members->count < CLUSTER_SIZE; range->begin++) {
         const ffx_fine_point *point = &points[range->begin];
-        if (point->role != FFX_POINT_LIVE)
+        if (point->role != FFX_POINT_LIVE || (skip_known && point->level_known))
             continue;
         const ffx_box grown = box_include(members->bounds, point->position);
         const ffx_vec3 extent = v3_sub(grown.upper, grown.lower);
@@ -142,7 +141,8 @@ void FFX_KERNEL(ffx_coarse_advect)(const ffx_context *context, const ffx_coarse 
     FFX_PARALLEL_TASKS(context, count)
     for (size_t block = 0; block < blocks.count; block++) {
         cluster members;
-        for (ffx_range range = ffx_block(blocks, block); next_cluster(&members, points, &range);) {
+        ffx_range range = ffx_block(blocks, block);
+        while (next_cluster(&members, points, false, &range)) {
             sum_round(SUM_MOTION, coarse, &members);
             for (int m = 0; m < members.count; m++) {
                 ffx_fine_point *point = &points[members.source[m]];
@@ -193,13 +193,15 @@ static bool move_into_band(ffx_band_rule rule, float sum, ffx_vec3 outward, ffx_
     if (!(sum > 0 && length > 1e-12f))
         return false;
     const float distance = sqrtf(logf(min_f(sum, 1)) * (-1 / FALLOFF));
-    const float level = (distance - INNER_RADIUS) / BAND_WIDTH;
+    const float level = (distance - FFX_BAND_INNER) / FFX_BAND_WIDTH;
     const float excess = level - clamp_f(level, rule.least, rule.most);
     point->normal = v3_scale(outward, 1 / length);
+    point->level = level - excess;
+    point->level_known = fabsf(excess) < 0.1f; /* A long step may miss. */
     if (excess != 0) {
         const float slope = clamp_f(length / max_f(sum * distance, 1e-12f), 1, 2);
         point->position =
-            v3_add_scaled(point->position, point->normal, -BAND_WIDTH * excess / slope);
+            v3_add_scaled(point->position, point->normal, -FFX_BAND_WIDTH * excess / slope);
     }
     return fabsf(excess) <= rule.tolerance;
 }
@@ -225,8 +227,10 @@ static void project_cluster(const ffx_band *band, ffx_band_rule rule, ffx_fine_p
             continue;
         }
         point->walls = 0;
-        if (near[m].mask || near[m].distance < MIRROR_REACH)
+        if (near[m].mask || near[m].distance < MIRROR_REACH) {
             point->walls = ffx_walls_near(band->walls, point->position, band->ghost_reach).mask;
+            point->level_known = false;
+        }
         if (point->walls == FFX_WALL_CROSSED)
             point->role = FFX_POINT_DEAD;
     }
@@ -239,7 +243,8 @@ void FFX_KERNEL(ffx_band_project)(const ffx_context *context, const ffx_band *ba
     FFX_PARALLEL_TASKS(context, count)
     for (size_t block = 0; block < blocks.count; block++) {
         cluster members;
-        for (ffx_range range = ffx_block(blocks, block); next_cluster(&members, points, &range);)
+        ffx_range range = ffx_block(blocks, block);
+        while (next_cluster(&members, points, rule.skip_known, &range))
             project_cluster(band, rule, points, &members);
     }
 }

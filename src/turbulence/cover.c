@@ -7,7 +7,8 @@
 #include "core/parallel.h"
 #include "turbulence/surface.h"
 
-#define DISC_RADIUS 0.75f /* Scouts stand about 1 apart, so their discs overlap. */
+#define DISC_RADIUS 0.75f  /* Scouts stand about 1 apart, so their discs overlap. */
+#define SEED_SPACING 1.07f /* Point spacings. Any denser, and the overlaps stay crowded. */
 #define GOLDEN_ANGLE 2.3999632f
 
 static ffx_cell cell_of(const ffx_coarse *coarse, size_t k)
@@ -100,7 +101,7 @@ static ffx_status send_scouts(ffx_context *context, ffx_surface *surface, const 
 static void settle(const ffx_context *context, const ffx_band *band, ffx_fine_point *points,
                    size_t count)
 {
-    const ffx_band_rule rules[] = {{0.5f, 0.5f, INFINITY}, {0.5f, 0.5f, 0.5f}};
+    const ffx_band_rule rules[] = {{0.5f, 0.5f, INFINITY, false}, {0.5f, 0.5f, 0.5f, false}};
     for (size_t pass = 0; pass < FFX_COUNT_OF(rules); pass++)
         FFX_DISPATCH(context, ffx_band_project)(context, band, rules[pass], points, count);
 }
@@ -126,7 +127,7 @@ ffx_status ffx_surface_cover(ffx_context *context, ffx_surface *surface, const f
 
     /* A point may lie a quarter of the coarse scale above or below the middle of the band. */
     const float hole_radius = hypotf(1.5f * surface->spacing, 0.25f);
-    const float disc_spacings = DISC_RADIUS / surface->spacing;
+    const float disc_spacings = DISC_RADIUS / (SEED_SPACING * surface->spacing);
     const uint32_t disc_count = (uint32_t)(FFX_PI * disc_spacings * disc_spacings);
     FFX_TRY(FFX_RESERVE(context, surface->counts, scout_count + 1));
     FFX_PARALLEL_FOR(context, scout_count)

@@ -10,6 +10,11 @@
 /* Beyond this, a float no longer resolves the distances between points. */
 #define FFX_FINE_RANGE 131072.0f
 
+/* Of the band round a lone particle. A level is 0 at its inner side, 1 at its outer side, and -1
+ * deep in the liquid. */
+#define FFX_BAND_INNER 0.5f
+#define FFX_BAND_WIDTH 0.5f
+
 typedef enum ffx_point_role {
     FFX_POINT_DEAD,
     FFX_POINT_LIVE,
@@ -28,8 +33,10 @@ typedef struct ffx_fine_point {
     };
     float excitation; /* The wave source's share of its full amplitude, from 0 to 1. */
     uint64_t birth;   /* Unique, and rising with time. */
-    uint32_t role;
-    uint32_t walls; /* Those in which a live point has ghosts, or in which a ghost is mirrored. */
+    float level;      /* Across the band, as last measured and carried along since. */
+    uint8_t role;
+    bool level_known; /* False if it has to be measured again: the point is new, or near a wall. */
+    uint8_t walls;    /* Those in which a live point has ghosts, or in which a ghost is mirrored. */
 } ffx_fine_point;
 
 #endif

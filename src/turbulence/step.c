@@ -11,9 +11,10 @@ enum {
 };
 
 /* Liquid can deform a lot in one step, so advected points are pulled back from further away. */
-static const ffx_band_rule after_advection = {0, 1, 0.9f};
+static const ffx_band_rule after_advection = {.most = 1, .tolerance = 0.9f};
 /* This is how surfaces that merge lose their buried points. */
-static const ffx_band_rule after_upkeep = {0, 1, 0.2f};
+static const ffx_band_rule after_upkeep = {.most = 1, .tolerance = 0.2f};
+static const ffx_band_rule during_upkeep = {.most = 1, .tolerance = 0.2f, .skip_known = true};
 
 /* What the settings come to for one step. */
 typedef struct step_plan {
@@ -145,7 +146,8 @@ static ffx_status maintain_surface(ffx_turbulence *sim, const step_plan *plan)
             FFX_TRY(ffx_surface_cover(context, &sim->surface, &plan->band));
             ffx_stages_lap(&sim->stages, FFX_TURBULENCE_COVER);
         }
-        FFX_TRY(form_surface(sim, plan, after_upkeep));
+        const bool last = (round + 1) % sim->config.rounds == 0;
+        FFX_TRY(form_surface(sim, plan, last ? after_upkeep : during_upkeep));
     }
     return FFX_OK;
 }

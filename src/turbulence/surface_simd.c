@@ -3,6 +3,7 @@
 
 #define NORMAL_RELAXATION 0.75f
 #define TANGENT_RELAXATION 0.25f /* Point spacings. */
+#define POOL_BAND_WIDTH 0.31f    /* The band is narrower over a pool than round a lone particle. */
 
 /* Sets each point's count to 1 if it must go, and else to 0. */
 void FFX_KERNEL(ffx_surface_mark_crowded)(const ffx_context *context, ffx_surface *surface)
@@ -112,6 +113,18 @@ FFX_INLINE pulls pulls_on(const ffx_surface *surface, ffx_neighbour_list list, w
     return (pulls){wide3_scale(shift, 1 / total), crowding};
 }
 
+/* Shifts are small, so the band is taken as flat where it was last measured. That saves most
+ * points the sum over the particles in all rounds but the last. */
+static void shift_within_band(ffx_fine_point *point, ffx_vec3 shift)
+{
+    if (point->level_known) {
+        const float level = point->level + v3_dot(shift, point->normal) * (1 / POOL_BAND_WIDTH);
+        point->level = clamp_f(level, 0, 1);
+        shift = v3_add_scaled(shift, point->normal, (point->level - level) * POOL_BAND_WIDTH);
+    }
+    point->position = v3_add(point->position, shift);
+}
+
 void FFX_KERNEL(ffx_surface_regularise)(const ffx_context *context, ffx_surface *surface)
 {
     FFX_PARALLEL_FOR(context, surface->linked)
@@ -119,7 +132,7 @@ void FFX_KERNEL(ffx_surface_regularise)(const ffx_context *context, ffx_surface 
         const ffx_neighbour_list list = ffx_neighbours_of(&surface->neighbours, i);
         const wide3 place = load_records(surface->places + i).vector;
         const pulls pull = pulls_on(surface, list, place, load_records(surface->normals + i));
-        const wide3 moved = wide3_add(place, pull.shift);
+
         const wide3 spot =
             wide3_add_scaled(place, unit(pull.crowding), wide_set(-surface->spacing));
         const unsigned lopsided = wide_bits(wide3_dot(pull.crowding, pull.crowding) > 1e-8f);
@@ -128,7 +141,7 @@ void FFX_KERNEL(ffx_surface_regularise)(const ffx_context *context, ffx_surface 
         for (int lane = 0; lane < FFX_LANES; lane++) {
             ffx_fine_point *point = &surface->points[i + lane];
             surface->counts[i + lane] = vacant >> lane & (point->role == FFX_POINT_LIVE);
-            point->position = lane_of(moved, lane);
+            shift_within_band(point, lane_of(pull.shift, lane));
         }
     }
 }
