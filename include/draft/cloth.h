@@ -33,8 +33,10 @@ typedef struct ffx_cloth_config {
     ffx_vec3 wind;         /**< Velocity of the air, in m/s. It needs an `air_density`. */
     float normal_drag;     /**< Coefficient for flow across the sheet; lifts too. Default 1.2. */
     float tangential_drag; /**< Coefficient for flow along the sheet. Default 0.05. */
-    /** 1 (default) also limits each vertex's distance from its nearest pin, or 0. This keeps
-     * `strain_limit` under loads far heavier than the cloth. */
+    /**
+     * 1 (default) applies `strain_limit` to each vertex's distance from its nearest pin as well,
+     * so that a load far heavier than the cloth cannot stretch it much further. 0 does not.
+     */
     int32_t tethers;
     double max_substep; /**< Seconds. 0 leaves the choice to the solver. */
 } ffx_cloth_config;

@@ -71,6 +71,7 @@ static void apply_fabric(ffx_cloth *cloth)
     ffx_cloth_set_extra_mass(cloth, NULL);
     cloth->stable_substep =
         ffx_springs_tune(&cloth->springs, &cloth->config, cloth->mass, cloth->vertex_count);
+    ffx_weave_tune(&cloth->weave, &cloth->springs);
 }
 
 static ffx_status allocate_arrays(ffx_cloth *cloth, size_t triangle_count)
@@ -127,6 +128,7 @@ static ffx_status build(ffx_cloth *cloth, const ffx_mesh *mesh)
     FFX_TRY(share_out_area(cloth));
     FFX_TRY(ffx_springs_find(context, &cloth->springs, mesh, &cloth->topology));
     FFX_TRY(ffx_springs_colour(context, &cloth->springs, mesh));
+    FFX_TRY(ffx_weave_build(context, &cloth->weave, &cloth->springs, mesh));
     for (size_t i = 0; i < cloth->vertex_count; i++)
         cloth->position[i].xyz = mesh->vertices[i];
     apply_fabric(cloth);
@@ -176,6 +178,7 @@ void ffx_cloth_destroy(ffx_cloth *cloth)
         ffx_free(arrays[k]);
     ffx_cloth_topology_free(&cloth->topology);
     ffx_springs_free(&cloth->springs);
+    ffx_weave_free(&cloth->weave);
     ffx_handle_free(&cloth->handle);
 }
 

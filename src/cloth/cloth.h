@@ -13,6 +13,7 @@
 
 #include "cloth/springs.h"
 #include "cloth/topology.h"
+#include "cloth/weave.h"
 
 /* A record of four floats, which one vector load fetches. */
 typedef struct ffx_cloth_vector {
@@ -45,6 +46,7 @@ struct ffx_cloth {
 
     /* The rest is the solver's own. */
     ffx_springs springs;
+    ffx_weave weave;
     ffx_tether *tethers;
     bool tethers_stale;
     uint32_t *queue;

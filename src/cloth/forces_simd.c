@@ -1,11 +1,7 @@
 /* Force-based substeps: spring forces, symplectic Euler, and the strain limit of Provot 1995.
  *
  * A substep takes microseconds, so one team of threads runs a whole series of them. */
-#include "core/parallel.h"
-#include "core/wide.h"
-
-#include "cloth/solver.h"
-#include "cloth/spring_law.h"
+#include "cloth/wide_springs.h"
 
 #include <omp.h>
 
@@ -37,11 +33,6 @@ static void wait_for_team(const worker *self)
     }
 }
 
-FFX_INLINE float *floats(ffx_cloth_vector *records)
-{
-    return (float *)records;
-}
-
 /* records[b] - records[a] in each lane. Subtracting first saves a transposition. */
 FFX_INLINE wide3 difference(const float *records, const uint32_t *a, const uint32_t *b)
 {
@@ -54,18 +45,8 @@ FFX_INLINE wide3 difference(const float *records, const uint32_t *a, const uint3
     return (wide3){rows[0], rows[1], rows[2]};
 }
 
-FFX_INLINE wide length_of(wide3 span)
-{
-    return wide_max(wide_sqrt(wide3_dot(span, span)), wide_set(FFX_SPRING_LEAST_LENGTH));
-}
-
-FFX_INLINE void quad_add_to(float *record, quad value)
-{
-    quad_store(record, quad_load(record) + value);
-}
-
-/* Adds the forces of a tile's springs, and tells whether one of them is beyond the strain limit. */
-static bool add_spring_forces(ffx_cloth *cloth, ffx_spring_tile tile)
+/* Adds the forces of a tile's springs, and returns the greatest excess over the strain limit. */
+static float add_spring_forces(ffx_cloth *cloth, ffx_spring_tile tile)
 {
     const ffx_springs *springs = &cloth->springs;
     const float *position = floats(cloth->position), *velocity = floats(cloth->velocity);
@@ -78,15 +59,12 @@ static bool add_spring_forces(ffx_cloth *cloth, ffx_spring_tile tile)
 
     for (size_t s = tile.begin; s < tile.end; s += FFX_LANES) {
         const uint32_t *a = ends_a + s, *b = ends_b + s;
-        const wide3 span = difference(position, a, b);
-        const wide length = length_of(span), inverse = 1 / length;
-        const wide rate = wide3_dot(difference(velocity, a, b), span) * inverse;
+        const spring_spans spans = measure(difference(position, a, b));
         const wide rest = wide_load(rest_length + s);
-        const wide tension = FFX_SPRING_TENSION(length, rate, rest, wide_load(stiffness + s),
-                                                wide_load(damping + s));
-        const wide3 pull = wide3_scale(span, tension * inverse);
+        const wide3 pull = spring_pull(spans, difference(velocity, a, b), rest,
+                                       wide_load(stiffness + s), wide_load(damping + s));
         if (s < tile.bend)
-            excess = wide_max(excess, FFX_SPRING_EXCESS(length, rest, limit));
+            excess = wide_max(excess, FFX_SPRING_EXCESS(spans.length, rest, limit));
 
         float pulls[4 * FFX_LANES];
         wide_store4(pulls, 4, pull.x, pull.y, pull.z, wide_set(0));
@@ -98,7 +76,7 @@ static bool add_spring_forces(ffx_cloth *cloth, ffx_spring_tile tile)
             quad_store(at_b, quad_load(at_b) - on_a);
         }
     }
-    return limit > 0 && wide_largest(excess) > FFX_SPRING_LEAST_LENGTH;
+    return wide_largest(excess);
 }
 
 /* A substep's motion can be far below the rounding of a position, so what is lost is carried over
@@ -188,11 +166,18 @@ static void limit_strain(ffx_cloth *cloth, ffx_spring_tile tile, float per_secon
 /* Returns whether the strain limit has work to do. */
 static bool sweep_forces(const worker *self)
 {
-    const ffx_springs *springs = &self->cloth->springs;
+    ffx_cloth *cloth = self->cloth;
+    const ffx_springs *springs = &cloth->springs;
     for (size_t phase = 0; phase < springs->phase_count; phase++) {
         const ffx_range tiles = tiles_of(self, phase);
-        for (size_t tile = tiles.begin; tile < tiles.end; tile++)
-            self->overstretched[tile] = add_spring_forces(self->cloth, springs->tiles[tile]);
+        for (size_t tile = tiles.begin; tile < tiles.end; tile++) {
+            const float excess = cloth->weave.in_use
+                                     ? FFX_KERNEL(ffx_weave_add_forces)(cloth, tile, self->index)
+                                     : add_spring_forces(cloth, springs->tiles[tile]);
+            /* Padding has no rest length, and so exceeds it by the least length. */
+            self->overstretched[tile] =
+                cloth->config.strain_limit > 0 && excess > FFX_SPRING_LEAST_LENGTH;
+        }
         wait_for_team(self);
     }
     bool overstretched = false;
@@ -233,8 +218,8 @@ static void substep(const worker *self)
 void FFX_KERNEL(ffx_cloth_run_forces)(ffx_cloth *cloth, float length, uint32_t count)
 {
     bool overstretched[FFX_MAX_SPRING_TILES];
-    const int tiles_per_phase = (int)(cloth->springs.tile_count / cloth->springs.phase_count);
-#pragma omp parallel num_threads(min_i(ffx_thread_count(cloth->handle.context), tiles_per_phase))
+    const int most_threads = (int)ffx_springs_most_threads(&cloth->springs);
+#pragma omp parallel num_threads(min_i(ffx_thread_count(cloth->handle.context), most_threads))
     {
         const worker self = {cloth, length, (size_t)omp_get_thread_num(),
                              (size_t)omp_get_num_threads(), overstretched};

@@ -56,6 +56,12 @@ static inline uint32_t ffx_spring_far_end(const ffx_springs *springs, uint32_t e
     return end % 2 ? springs->list[end / 2].a : springs->list[end / 2].b;
 }
 
+/* More would have no tile in most phases. */
+static inline size_t ffx_springs_most_threads(const ffx_springs *springs)
+{
+    return springs->tile_count / springs->phase_count;
+}
+
 /* Fills list, count and ends. */
 ffx_status ffx_springs_find(ffx_context *context, ffx_springs *springs, const ffx_mesh *mesh,
                             const ffx_cloth_topology *topology);
