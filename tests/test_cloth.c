@@ -1,0 +1,560 @@
+#include "cloth/cloth.h"
+#include "core/memory.h"
+#include "scenes/cloth_sheets.h"
+#include "support/testing.h"
+
+#define G 9.81
+#define FRAME (1.0 / 60)
+#define FABRIC_KG 0.2 /* One sheet. */
+
+static ffx_cloth_config weightless(void)
+{
+    ffx_cloth_config config = sheet_defaults();
+    config.gravity = v3_all(0);
+    return config;
+}
+
+static ffx_vec3 pin_force(const ffx_cloth *cloth)
+{
+    ffx_vec3 force;
+    assert_ok(ffx_cloth_get_pin_force(cloth, &force));
+    return force;
+}
+
+static void pin_first(ffx_cloth *cloth, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        assert_ok(ffx_cloth_pin(cloth, &i, 1));
+}
+
+static void shake(ffx_cloth *cloth, float speed)
+{
+    for (size_t i = 0; i < cloth->vertex_count; i++) {
+        const ffx_vec3 random = {hash_unit(3 * i), hash_unit(3 * i + 1), hash_unit(3 * i + 2)};
+        if (cloth->position[i].w > 0)
+            cloth->velocity[i].xyz = v3_scale(v3_sub(random, v3_all(0.4f)), speed);
+    }
+}
+
+/* Brings the cloth to rest under `load`, by slowing it between short steps. */
+static void settle(ffx_cloth *cloth, const ffx_vec3 *load, int steps, float keep)
+{
+    for (int step = 0; step < steps; step++) {
+        for (size_t i = 0; i < cloth->vertex_count; i++)
+            cloth->velocity[i].xyz = v3_scale(cloth->velocity[i].xyz, keep);
+        ffx_cloth_begin_step(cloth);
+        assert_ok(ffx_cloth_advance(cloth, 0.005, load));
+        ffx_cloth_end_step(cloth);
+    }
+}
+
+START_TEST(falls_flat_by_half_g_t_squared)
+{
+    const ffx_cloth_config config = sheet_defaults();
+    ffx_cloth *cloth = sheet_create(context, _i, 12, &config);
+    ffx_vec3 *start = sheet_positions(cloth);
+    for (int frame = 0; frame < 60; frame++)
+        assert_ok(ffx_cloth_step(cloth, FRAME));
+    ffx_vec3 *end = sheet_positions(cloth), velocities[144];
+    assert_ok(ffx_cloth_get_velocities(cloth, velocities, 144));
+    for (size_t i = 0; i < 144; i++) {
+        assert_near(v3_distance(end[i], v3(start[i].x, -G / 2, start[i].z)), 0, 0.003);
+        assert_near(velocities[i].y, -G, 0.003);
+    }
+    ck_assert(sheet_stats(cloth).advanced == FRAME);
+    free(start);
+    free(end);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+/* One cell with three corners pinned. The fourth has a third of the mass, and rings along x on a
+ * hem thread, which has half the fabric's stiffness. */
+START_TEST(a_spring_has_its_period_and_decay)
+{
+    ffx_cloth_config config = weightless();
+    config.shear_stiffness = 0;
+    config.damping = 0.05f * _i;
+    ffx_cloth *cloth = sheet_create(context, SHEET_GRID, 2, &config);
+    pin_first(cloth, 3);
+    const double mass = FABRIC_KG / 3, reduced_mass = FABRIC_KG / 9, stiffness = 500;
+    const double decay = config.damping * sqrt(stiffness * reduced_mass) / mass;
+    const double frequency = sqrt(stiffness / mass - decay * decay), amplitude = 0.005;
+    cloth->velocity[3].xyz.x = amplitude * frequency;
+
+    for (int step = 1; step <= 4000; step++) {
+        const double time = step * 1e-4;
+        assert_ok(ffx_cloth_step(cloth, 1e-4));
+        assert_near(cloth->position[3].xyz.x - 1,
+                    amplitude * exp(-decay * time) * sin(frequency * time), 0.005 * amplitude);
+    }
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+/* A sheet that hangs from one edge lengthens by sigma g L^2 / 2 E, and the pins bear its weight. */
+START_TEST(stiffness_and_weight_do_not_depend_on_the_mesh)
+{
+    const uint32_t side = (uint32_t[]){5, 11, 23}[_i / 2];
+    const sheet_kind kind = _i % 2;
+    ffx_cloth_config config = sheet_defaults();
+    config.gravity = v3(0, 0, G);
+    config.shear_stiffness = config.bend_stiffness = 0;
+    ffx_cloth *cloth = sheet_create(context, kind, side, &config);
+    pin_first(cloth, side);
+    settle(cloth, NULL, 80, 0.6f);
+
+    double extension = 0;
+    for (uint32_t i = side * (side - 1); i < side * side; i++)
+        extension += (cloth->position[i].xyz.z - 1) / side;
+    assert_near(extension / (FABRIC_KG * G / 2000), 1, kind == SHEET_GRID ? 0.01 : 0.2);
+    assert_near(v3_distance(pin_force(cloth), v3(0, 0, FABRIC_KG * G)), 0, 0.005 * FABRIC_KG * G);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+/* With every vertex pinned but those of one edge, this reads the stress of a simple shear. */
+START_TEST(a_grid_has_its_shear_modulus)
+{
+    const ffx_cloth_config config = weightless();
+    ffx_cloth *cloth = sheet_create(context, SHEET_GRID, 9, &config);
+    const float shear = 0.01f, moment = 1e-7f;
+    for (size_t i = 0; i < 81; i++)
+        cloth->position[i].xyz.x += shear * cloth->position[i].xyz.z;
+    pin_first(cloth, 72);
+    assert_ok(ffx_cloth_step(cloth, moment));
+    assert_near(pin_force(cloth).x, config.shear_stiffness * shear, 0.02);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+START_TEST(bend_springs_open_a_fold)
+{
+    ffx_cloth_config config = weightless();
+    config.bend_stiffness = 2.0f * (_i / 2);
+    ffx_cloth *cloth = sheet_create(context, _i % 2, 3, &config);
+    /* Turn the last row a quarter round the middle one, which is straightened first. */
+    ffx_mesh *mesh;
+    cloth->position[4].xyz = v3(0.5f, 0, 0.5f);
+    assert_ok(ffx_cloth_get_mesh(cloth, &mesh));
+    mesh->grid_columns = _i % 2 == SHEET_GRID ? 3 : 0;
+    ffx_cloth_destroy(cloth);
+    assert_ok(ffx_cloth_create(context, mesh, &config, &cloth));
+    for (size_t i = 6; i < 9; i++)
+        cloth->position[i].xyz = v3(cloth->position[i].xyz.x, 0.5f, 0.5f);
+    pin_first(cloth, 6);
+
+    assert_ok(ffx_cloth_step(cloth, 0.1));
+    if (config.bend_stiffness > 0)
+        assert_between(cloth->position[7].xyz.z, 0.52, 1);
+    else
+        assert_near(cloth->position[7].xyz.z, 0.5, 1e-4);
+    ffx_mesh_destroy(mesh);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+START_TEST(pins_hold_until_they_are_released)
+{
+    const ffx_cloth_config config = sheet_defaults();
+    ffx_cloth *cloth = sheet_create(context, SHEET_GRID, 8, &config);
+    sheet_pin_corners(cloth, 8, 2);
+    sheet_pin_corners(cloth, 8, 2);
+    assert_ok(ffx_cloth_step(cloth, 0.3));
+    ck_assert_uint_eq(sheet_stats(cloth).pins, 2);
+    assert_near(v3_distance(cloth->position[7].xyz, v3(1, 0, 0)), 0, 0);
+
+    assert_ok(ffx_cloth_unpin(cloth, (uint32_t[]){0, 7, 9}, 3));
+    assert_ok(ffx_cloth_step(cloth, 0.5));
+    ck_assert_uint_eq(sheet_stats(cloth).pins, 0);
+    assert_between(cloth->position[7].xyz.y, -5, -1);
+    assert_near(v3_length(pin_force(cloth)), 0, 0);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+START_TEST(wind_gives_drag_and_lift)
+{
+    ffx_cloth_config config = weightless();
+    config.air_density = 1.2f;
+    config.wind = v3(4, 3, 0);
+    ffx_cloth *cloth = sheet_create(context, _i, 6, &config);
+    pin_first(cloth, 36);
+    assert_ok(ffx_cloth_step(cloth, FRAME));
+    const double half_rho_u = 0.5 * 1.2 * 5;
+    assert_near(pin_force(cloth).x, half_rho_u * 0.05 * 4, 1e-3);
+    assert_near(pin_force(cloth).y, half_rho_u * 1.2 * 3, 1e-3);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+START_TEST(reaches_terminal_speed_and_never_overtakes_a_gale)
+{
+    ffx_cloth_config config = sheet_defaults();
+    config.air_density = 1.2f;
+    ffx_cloth *cloth = sheet_create(context, SHEET_GRID, 6, &config);
+    assert_ok(ffx_cloth_step(cloth, 0.8));
+    assert_near(cloth->velocity[14].xyz.y, -sqrt(2 * FABRIC_KG * G / (1.2 * 1.2)), 0.005);
+
+    config.wind = v3(0, 500, 0);
+    assert_ok(ffx_cloth_set_config(cloth, &config));
+    for (int step = 0; step < 10; step++) {
+        assert_ok(ffx_cloth_step(cloth, 0.002));
+        assert_between(sheet_stats(cloth).max_speed, 400, 500.1);
+    }
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+START_TEST(the_strain_limit_holds_soft_fabric)
+{
+    ffx_cloth_config config = sheet_defaults();
+    config.gravity = v3(0, 0, G);
+    config.stretch_stiffness = 2;
+    config.shear_stiffness = config.bend_stiffness = 0;
+    config.strain_limit = _i == 0 ? 0 : 0.1f;
+    config.tethers = _i == 2;
+    config.max_substep = 5e-4;
+    ffx_cloth *cloth = sheet_create(context, SHEET_GRID, 8, &config);
+    pin_first(cloth, 8);
+    settle(cloth, NULL, 400, 0.96f);
+    if (config.strain_limit > 0)
+        assert_near(sheet_stats(cloth).max_strain, 0.1, 0.001);
+    else
+        assert_between(sheet_stats(cloth).max_strain, 0.85, 1); /* sigma g L / E at the top. */
+    assert_near(pin_force(cloth).z, FABRIC_KG * G, 0.01 * FABRIC_KG * G);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+START_TEST(four_corners_carry_thirty_kilograms)
+{
+    enum {
+        SIDE = 20
+    };
+    const ffx_cloth_config config = sheet_defaults();
+    ffx_cloth *cloth = sheet_create(context, _i, SIDE, &config);
+    sheet_pin_corners(cloth, SIDE, 4);
+    ffx_vec3 load[SIDE * SIDE];
+    for (size_t i = 0; i < FFX_COUNT_OF(load); i++)
+        load[i] = v3(0, -30 * G * cloth->area[i], 0);
+    settle(cloth, load, 150, 0.7f);
+
+    assert_near(pin_force(cloth).y / (-(30 + FABRIC_KG) * G), 1, 0.002);
+    assert_between(sheet_stats(cloth).max_strain, 0.1, 0.25);
+    assert_between(sheet_stats(cloth).max_speed, 0, 0.1);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+START_TEST(extra_mass_has_inertia_but_no_weight)
+{
+    const ffx_cloth_config config = sheet_defaults();
+    ffx_cloth *cloth = sheet_create(context, SHEET_GRID, 4, &config);
+    float extra[16];
+    for (size_t i = 0; i < 16; i++)
+        extra[i] = 3 * cloth->mass[i];
+    ffx_cloth_begin_step(cloth);
+    ffx_cloth_set_extra_mass(cloth, extra);
+    assert_ok(ffx_cloth_advance(cloth, 0.1, NULL));
+    ffx_cloth_end_step(cloth);
+    assert_near(cloth->velocity[5].xyz.y, -0.1 * G / 4, 1e-5);
+    assert_ok(ffx_cloth_step(cloth, 0.1));
+    assert_near(cloth->velocity[5].xyz.y, -0.1 * G * 5 / 4, 1e-4);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+typedef struct motion {
+    ffx_vec3 momentum, spin;
+    double energy;
+} motion;
+
+static motion motion_of(const ffx_cloth *cloth)
+{
+    motion total = {0};
+    for (size_t i = 0; i < cloth->vertex_count; i++) {
+        const ffx_vec3 momentum = v3_scale(cloth->velocity[i].xyz, cloth->mass[i]);
+        total.momentum = v3_add(total.momentum, momentum);
+        total.spin = v3_add(total.spin, v3_cross(cloth->position[i].xyz, momentum));
+        total.energy += v3_dot(momentum, cloth->velocity[i].xyz) / 2;
+    }
+    return total;
+}
+
+/* The cloth starts unstressed, so its kinetic energy can only fall. */
+START_TEST(a_shaken_cloth_keeps_momentum_and_gains_no_energy)
+{
+    ffx_cloth_config config = weightless();
+    config.damping = (float[]){0, 0.2f, 1}[_i / 2];
+    ffx_cloth *cloth = sheet_create(context, _i % 2, 14, &config);
+    shake(cloth, 40);
+    const motion before = motion_of(cloth);
+    for (int frame = 0; frame < 20; frame++) {
+        assert_ok(ffx_cloth_step(cloth, FRAME));
+        assert_between(motion_of(cloth).energy, 0, before.energy);
+    }
+    const motion after = motion_of(cloth);
+    assert_near(v3_distance(after.momentum, before.momentum) / v3_length(before.momentum), 0, 1e-4);
+    assert_near(v3_distance(after.spin, before.spin) / v3_length(before.spin), 0, 0.01);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+START_TEST(both_layouts_of_a_grid_agree)
+{
+    const ffx_cloth_config config = sheet_defaults();
+    const uint32_t side = (uint32_t[]){2, 3, 7, 37}[_i];
+    ffx_cloth *cloths[2];
+    for (int k = 0; k < 2; k++) {
+        cloths[k] = sheet_create(context, SHEET_GRID, side, &config);
+        ck_assert(cloths[k]->weave.in_use);
+        cloths[k]->weave.in_use = k;
+        shake(cloths[k], 20);
+        assert_ok(ffx_cloth_step(cloths[k], 0.004));
+    }
+    for (uint32_t i = 0; i < side * side; i++)
+        assert_near(v3_distance(cloths[0]->position[i].xyz, cloths[1]->position[i].xyz), 0, 1e-5);
+    ffx_cloth_destroy(cloths[0]);
+    ffx_cloth_destroy(cloths[1]);
+}
+END_TEST
+
+START_TEST(takes_meshes_as_tools_export_them)
+{
+    const ffx_vec3 vertices[] = {
+        {0, 0, 0},         {1, 0, 0}, {1, 0, 1}, {0, 0, 1}, /* A square. */
+        {0.5f, 0, -1e-6f},                                  /* The tip of a sliver. */
+        {1, 0, 0.5f},                                       /* On an edge. */
+        {1, 0, 1},                                          /* On another vertex. */
+        {7, 7, 7},                                          /* Unused. */
+        {3, 0, 0},         {4, 0, 0}, {3, 0, 1},            /* A second piece. */
+    };
+    const ffx_triangle triangles[] = {{0, 1, 2}, {0, 3, 2}, {0, 1, 4}, {1, 5, 2},
+                                      {2, 6, 3}, {3, 3, 0}, {1, 1, 1}, {8, 9, 10}};
+    const ffx_cloth_config config = sheet_defaults();
+    ffx_mesh *mesh;
+    ffx_cloth *cloth;
+    assert_ok(ffx_mesh_create(context, vertices, 11, triangles, FFX_COUNT_OF(triangles), &mesh));
+    assert_ok(ffx_cloth_create(context, mesh, &config, &cloth));
+    ffx_mesh_destroy(mesh);
+
+    float masses[11], total = 0;
+    assert_ok(ffx_cloth_get_masses(cloth, masses, 11));
+    for (size_t i = 0; i < 11; i++)
+        total += masses[i];
+    assert_near(total, 1.5 * FABRIC_KG, 1e-4);
+    assert_near(masses[7], 0, 0);
+
+    assert_ok(ffx_cloth_pin(cloth, (uint32_t[]){0, 7}, 2));
+    for (int frame = 0; frame < 60; frame++) {
+        assert_ok(ffx_cloth_step(cloth, FRAME));
+        assert_between(sheet_stats(cloth).max_strain, 0, 0.105);
+        assert_between(sheet_stats(cloth).substeps, 1, 40);
+    }
+    assert_near(v3_distance(cloth->position[2].xyz, cloth->position[6].xyz), 0, 1e-3);
+    assert_near(v3_distance(cloth->position[7].xyz, vertices[7]), 0, 0);
+    assert_near(cloth->position[9].xyz.y, -G / 2, 0.01);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+/* A fan whose hub needs more colours than a mask has bits, and which every tile touches. */
+START_TEST(springs_solved_together_share_no_vertex)
+{
+    enum {
+        RIM = 1100
+    };
+    static ffx_vec3 vertices[RIM + 1];
+    static ffx_triangle triangles[RIM];
+    for (uint32_t k = 0; k < RIM; k++) {
+        vertices[k] = v3(cos(2 * FFX_PI * k / RIM), 0, sin(2 * FFX_PI * k / RIM));
+        triangles[k] = (ffx_triangle){k, (k + 1) % RIM, RIM};
+    }
+    const ffx_cloth_config config = sheet_defaults();
+    ffx_mesh *fan;
+    ffx_cloth *cloth;
+    assert_ok(ffx_mesh_create(context, vertices, RIM + 1, triangles, RIM, &fan));
+    if (_i == 2)
+        assert_ok(ffx_cloth_create(context, fan, &config, &cloth));
+    else
+        cloth = sheet_create(context, _i, 70, &config);
+
+    const ffx_springs *springs = &cloth->springs;
+    struct user {
+        size_t phase, tile, group;
+    } *last = calloc(cloth->vertex_count, sizeof *last);
+    size_t ends = 0, phase = 1;
+    for (size_t tile = 0; tile < springs->tile_count; tile++) {
+        phase += tile == springs->phase_start[phase];
+        for (size_t end = 2 * springs->tiles[tile].begin; end < 2 * springs->tiles[tile].end;
+             end++) {
+            const uint32_t vertex = (end % 2 ? springs->b : springs->a)[end / 2];
+            if (vertex >= cloth->vertex_count)
+                continue;
+            const struct user now = {phase, tile, 1 + end / 2 / FFX_GROUP};
+            assert_near(last[vertex].group == now.group, 0, 0);
+            assert_near(last[vertex].phase == phase && last[vertex].tile != tile, 0, 0);
+            last[vertex] = now;
+            ends++;
+        }
+    }
+    ck_assert_uint_eq(ends, 2 * springs->count);
+    free(last);
+    ffx_mesh_destroy(fan);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+static uint64_t flap(ffx_context *own_context)
+{
+    ffx_cloth_config config = sheet_defaults();
+    config.air_density = 1.2f;
+    config.wind = v3(3, 9, 1);
+    config.strain_limit = 0.01f;
+    uint64_t hash = 0;
+    for (sheet_kind kind = SHEET_GRID; kind <= SHEET_IRREGULAR; kind++) {
+        ffx_cloth *cloth = sheet_create(own_context, kind, 66, &config);
+        sheet_pin_corners(cloth, 66, 2);
+        shake(cloth, 10);
+        assert_ok(ffx_cloth_step(cloth, 0.001));
+        hash = scene_hash(hash, cloth->position, cloth->vertex_count * sizeof *cloth->position);
+        hash = scene_hash(hash, cloth->pin_impulse, sizeof cloth->pin_impulse);
+        ffx_cloth_destroy(cloth);
+    }
+    return hash;
+}
+
+START_TEST(gives_the_same_bits_at_any_thread_count)
+{
+    assert_same_bits_at_any_thread_count(flap);
+}
+END_TEST
+
+START_TEST(a_step_allocates_nothing)
+{
+    const ffx_cloth_config config = sheet_defaults();
+    ffx_cloth *cloth = sheet_create(context, SHEET_GRID, 8, &config);
+    const uint64_t allocations = context->allocations;
+    sheet_pin_corners(cloth, 8, 2);
+    assert_ok(ffx_cloth_step(cloth, 0.1));
+    ck_assert(context->allocations == allocations);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+START_TEST(a_failed_step_leaves_it_finite)
+{
+    const ffx_cloth_config config = sheet_defaults();
+    ffx_cloth *cloth = sheet_create(context, SHEET_GRID, 4, &config);
+    assert_fails(ffx_cloth_step(cloth, 1e9), FFX_ERROR_LIMIT, "substeps");
+    const ffx_vec3 force[16] = {{0, INFINITY, 0}};
+    ffx_cloth_begin_step(cloth);
+    assert_fails(ffx_cloth_advance(cloth, FRAME, force), FFX_ERROR_UNSTABLE, "flew apart");
+    ffx_cloth_end_step(cloth);
+    ck_assert(sheet_stats(cloth).advanced == 0);
+    assert_ok(ffx_cloth_step(cloth, 0.1));
+    assert_near(cloth->velocity[0].xyz.y, -0.1 * G, 1e-4);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+START_TEST(running_out_of_memory_leaks_nothing)
+{
+    const ffx_cloth_config config = sheet_defaults();
+    ffx_mesh *mesh;
+    assert_ok(ffx_mesh_create_grid(context, v3_all(0), v3(1, 0, 0), v3(0, 1, 0), 5, 5, &mesh));
+    mesh->grid_columns *= _i;
+    ffx_context_config limits = test_context_config();
+    ffx_status status = FFX_ERROR_MEMORY;
+    for (limits.memory_limit = 4096; status != FFX_OK; limits.memory_limit += 128) {
+        ffx_context *small;
+        ffx_cloth *cloth = NULL;
+        assert_ok(ffx_context_create(&limits, &small));
+        status = ffx_cloth_create(small, mesh, &config, &cloth);
+        ck_assert(status == FFX_OK || (status == FFX_ERROR_MEMORY && !cloth));
+        ffx_cloth_destroy(cloth);
+        ck_assert(small->memory_used == 0);
+        ffx_context_destroy(small);
+    }
+    ffx_mesh_destroy(mesh);
+}
+END_TEST
+
+#define assert_setting_refused(cloth, field, value)                                                \
+    do {                                                                                           \
+        ffx_cloth_config wrong = sheet_defaults();                                                 \
+        wrong.field = (value);                                                                     \
+        assert_refused(ffx_cloth_set_config(cloth, &wrong), #field);                               \
+    } while (0)
+
+START_TEST(refuses_bad_input_and_changes_nothing)
+{
+    ffx_cloth_config config = sheet_defaults(), kept;
+    ffx_cloth *cloth = sheet_create(context, SHEET_GRID, 2, &config), *other;
+    assert_setting_refused(cloth, method, 9);
+    assert_setting_refused(cloth, gravity, v3(0, NAN, 0));
+    assert_setting_refused(cloth, areal_density, 0);
+    assert_setting_refused(cloth, stretch_stiffness, INFINITY);
+    assert_setting_refused(cloth, shear_stiffness, -1);
+    assert_setting_refused(cloth, bend_stiffness, NAN);
+    assert_setting_refused(cloth, damping, 2);
+    assert_setting_refused(cloth, strain_limit, -0.1f);
+    assert_setting_refused(cloth, air_density, -1);
+    assert_setting_refused(cloth, wind, v3(1, 0, 0));
+    assert_setting_refused(cloth, normal_drag, NAN);
+    assert_setting_refused(cloth, tangential_drag, -1);
+    assert_setting_refused(cloth, tethers, 2);
+    assert_setting_refused(cloth, max_substep, -1);
+    assert_ok(ffx_cloth_get_config(cloth, &kept, sizeof kept));
+    ck_assert_mem_eq(&kept, &config, sizeof config);
+
+    ffx_vec3 vectors[4] = {{5, 5, 5}, {NAN, 0, 0}};
+    assert_refused(ffx_cloth_step(NULL, FRAME), "cloth is NULL");
+    assert_refused(ffx_cloth_step(cloth, NAN), "dt");
+    assert_refused(ffx_cloth_step(cloth, -1), "dt");
+    assert_refused(ffx_cloth_pin(cloth, NULL, 1), "indices");
+    assert_refused(ffx_cloth_pin(cloth, (uint32_t[]){0, 4}, 2), "indices[1] is 4");
+    assert_refused(ffx_cloth_unpin(cloth, (uint32_t[]){0}, (size_t)-1), "count");
+    assert_refused(ffx_cloth_set_positions(cloth, vectors, 4), "positions");
+    assert_refused(ffx_cloth_set_positions(cloth, NULL, 4), "positions");
+    assert_refused(ffx_cloth_set_velocities(cloth, vectors, 3), "count");
+    assert_fails(ffx_cloth_get_positions(cloth, vectors, 3), FFX_ERROR_CAPACITY, "positions");
+    assert_ok(ffx_cloth_step(cloth, 0));
+    ck_assert_uint_eq(sheet_stats(cloth).pins + sheet_stats(cloth).substeps, 0);
+    assert_near(v3_length(cloth->position[0].xyz), 0, 0);
+
+    ffx_mesh *line;
+    const ffx_vec3 in_line[] = {{0, 0, 0}, {1, 0, 0}, {2, 0, 0}};
+    assert_ok(ffx_mesh_create(context, in_line, 3, &(ffx_triangle){0, 1, 2}, 1, &line));
+    assert_refused(ffx_cloth_create(context, line, &config, &other), "area");
+    assert_refused(ffx_cloth_create(context, line, NULL, &other), "config");
+    assert_refused(ffx_cloth_create(context, NULL, &config, &other), "mesh");
+    ffx_mesh_destroy(line);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, falls_flat_by_half_g_t_squared, 0, 2);
+    tcase_add_loop_test(tests, a_spring_has_its_period_and_decay, 0, 2);
+    tcase_add_loop_test(tests, stiffness_and_weight_do_not_depend_on_the_mesh, 0, 6);
+    tcase_add_test(tests, a_grid_has_its_shear_modulus);
+    tcase_add_loop_test(tests, bend_springs_open_a_fold, 0, 4);
+    tcase_add_test(tests, pins_hold_until_they_are_released);
+    tcase_add_loop_test(tests, wind_gives_drag_and_lift, 0, 2);
+    tcase_add_test(tests, reaches_terminal_speed_and_never_overtakes_a_gale);
+    tcase_add_loop_test(tests, the_strain_limit_holds_soft_fabric, 0, 3);
+    tcase_add_loop_test(tests, four_corners_carry_thirty_kilograms, 0, 2);
+    tcase_add_test(tests, extra_mass_has_inertia_but_no_weight);
+    tcase_add_loop_test(tests, a_shaken_cloth_keeps_momentum_and_gains_no_energy, 0, 6);
+    tcase_add_loop_test(tests, both_layouts_of_a_grid_agree, 0, 4);
+    tcase_add_test(tests, takes_meshes_as_tools_export_them);
+    tcase_add_loop_test(tests, springs_solved_together_share_no_vertex, 0, 3);
+    tcase_add_test(tests, gives_the_same_bits_at_any_thread_count);
+    tcase_add_test(tests, a_step_allocates_nothing);
+    tcase_add_test(tests, a_failed_step_leaves_it_finite);
+    tcase_add_loop_test(tests, running_out_of_memory_leaks_nothing, 0, 2);
+    tcase_add_test(tests, refuses_bad_input_and_changes_nothing);
+}

@@ -1,0 +1,258 @@
+#include "cloth/samples.h"
+#include "scenes/cloth_sheets.h"
+#include "support/testing.h"
+
+static ffx_vec3 random_vector(uint64_t seed)
+{
+    return v3(hash_unit(3 * seed), hash_unit(3 * seed + 1), hash_unit(3 * seed + 2));
+}
+
+static ffx_cloth *default_sheet(ffx_context *own_context, sheet_kind kind, uint32_t side)
+{
+    const ffx_cloth_config config = sheet_defaults();
+    return sheet_create(own_context, kind, side, &config);
+}
+
+static void resample(ffx_cloth_samples *samples, const ffx_cloth *cloth, float spacing)
+{
+    assert_ok(ffx_cloth_samples_update(samples, cloth, spacing));
+    ffx_cloth_samples_place(samples, cloth);
+}
+
+static float distance_to_samples(const ffx_cloth_samples *samples, ffx_vec3 point, size_t except)
+{
+    float least = INFINITY;
+    for (size_t s = 0; s < samples->count; s++)
+        if (s != except)
+            least = min_f(least, v3_distance(point, v3_load(samples->position, s)));
+    return least;
+}
+
+/* How far a point of the cloth can be from every sample, by a lattice of probes on each triangle.
+ */
+static float largest_hole(const ffx_cloth_samples *samples, const ffx_cloth *cloth, int probes)
+{
+    float largest = 0;
+    for (size_t t = 0; t < cloth->topology.triangle_count; t++) {
+        const ffx_triangle triangle = cloth->topology.triangles[t];
+        const ffx_vec3 a = cloth->position[triangle.a].xyz;
+        const ffx_vec3 u = v3_scale(v3_sub(cloth->position[triangle.b].xyz, a), 1.0f / probes);
+        const ffx_vec3 v = v3_scale(v3_sub(cloth->position[triangle.c].xyz, a), 1.0f / probes);
+        for (int i = 0; i <= probes; i++) {
+            for (int j = 0; i + j <= probes; j++) {
+                const ffx_vec3 probe = v3_add_scaled(v3_add_scaled(a, u, i), v, j);
+                largest = max_f(largest, distance_to_samples(samples, probe, SIZE_MAX));
+            }
+        }
+    }
+    return largest;
+}
+
+START_TEST(random_triangles_have_neither_holes_nor_crowds)
+{
+    const ffx_cloth_config config = sheet_defaults();
+    const float spacing = 0.1f;
+    float hole = 0, gap = INFINITY;
+    for (uint64_t seed = 0; seed < 300; seed++) {
+        const ffx_vec3 corners[] = {random_vector(3 * seed), random_vector(3 * seed + 1),
+                                    random_vector(3 * seed + 2)};
+        ffx_mesh *mesh;
+        ffx_cloth *cloth;
+        ffx_cloth_samples samples = {0};
+        assert_ok(ffx_mesh_create(context, corners, 3, &(ffx_triangle){0, 1, 2}, 1, &mesh));
+        assert_ok(ffx_cloth_create(context, mesh, &config, &cloth));
+        resample(&samples, cloth, spacing);
+
+        hole = max_f(hole, largest_hole(&samples, cloth, 60));
+        for (size_t s = 0; s < samples.count; s++) {
+            for (size_t k = 3 * s; k < 3 * s + 3; k++)
+                assert_between(samples.weight[k], 0, 1);
+            if (samples.weight[3 * s + 2] > 0) /* Inside the triangle. */
+                gap = min_f(gap, distance_to_samples(&samples, v3_load(samples.position, s), s));
+        }
+        ffx_cloth_samples_free(&samples);
+        ffx_cloth_destroy(cloth);
+        ffx_mesh_destroy(mesh);
+    }
+    assert_between(hole / spacing, 0.5, 0.8);
+    assert_between(gap / spacing, 0.49, 1);
+}
+END_TEST
+
+START_TEST(shared_vertices_and_edges_are_sampled_once)
+{
+    ffx_cloth *cloth = default_sheet(context, SHEET_GRID, 11);
+    ffx_cloth_samples samples = {0};
+    resample(&samples, cloth, 0.15f);
+    ck_assert_uint_eq(samples.count, 11 * 11);
+    resample(&samples, cloth, 0.1f); /* Only the diagonals are longer. */
+    ck_assert_uint_eq(samples.count, 11 * 11 + 10 * 10);
+    resample(&samples, cloth, 0.03f);
+    for (size_t s = 0; s < samples.count; s++)
+        assert_between(distance_to_samples(&samples, v3_load(samples.position, s), s), 0.01, 0.03);
+    ffx_cloth_samples_free(&samples);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+static void stretch(ffx_cloth *cloth, const ffx_vec3 *rest, float along_x, float along_z)
+{
+    for (size_t i = 0; i < cloth->vertex_count; i++)
+        cloth->position[i].xyz = v3(rest[i].x * along_x, 0, rest[i].z * along_z);
+}
+
+START_TEST(stretch_opens_no_holes_and_trembling_changes_nothing)
+{
+    const float spacing = 0.11f;
+    ffx_cloth *cloth = default_sheet(context, SHEET_IRREGULAR, 4);
+    ffx_vec3 *rest = sheet_positions(cloth);
+    ffx_cloth_samples samples = {0};
+    resample(&samples, cloth, spacing);
+    const size_t unstretched = samples.count;
+
+    for (int step = 1; step <= 40; step++) {
+        stretch(cloth, rest, 1 + step * 0.05f, 1 + step * 0.025f);
+        resample(&samples, cloth, spacing);
+        assert_between(largest_hole(&samples, cloth, 12) / spacing, 0.4, 0.88);
+    }
+    assert_between(samples.count * spacing * spacing / (3 * 2), 1, 1.5); /* Per square spacing. */
+
+    stretch(cloth, rest, 1, 1);
+    resample(&samples, cloth, spacing);
+    assert_between(samples.count, unstretched, 1.25 * unstretched);
+    stretch(cloth, rest, 1.04f, 1.04f);
+    resample(&samples, cloth, spacing);
+    const uint64_t layouts = samples.layouts, allocations = context->allocations;
+    for (int step = 0; step < 10; step++) {
+        stretch(cloth, rest, 1 + 0.04f * (step % 2), 1 + 0.04f * (step % 2));
+        resample(&samples, cloth, spacing);
+    }
+    ck_assert(samples.layouts == layouts && context->allocations == allocations);
+    free(rest);
+    ffx_cloth_samples_free(&samples);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+typedef struct load {
+    double force[3], torque[3], power;
+} load;
+
+static void add_load(load *total, ffx_vec3 position, ffx_vec3 velocity, ffx_vec3 force)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        total->force[axis] += v3_get(force, axis);
+        total->torque[axis] += v3_get(v3_cross(position, force), axis);
+    }
+    total->power += v3_dot(force, velocity);
+}
+
+START_TEST(force_torque_and_power_reach_the_vertices)
+{
+    ffx_cloth *cloth = default_sheet(context, SHEET_IRREGULAR, 5);
+    for (size_t i = 0; i < 25; i++) {
+        cloth->position[i].xyz.y = 0.3f * hash_unit(i);
+        cloth->velocity[i].xyz = random_vector(i);
+    }
+    ffx_cloth_samples samples = {0};
+    resample(&samples, cloth, 0.04f);
+    float *columns = calloc(3 * samples.count, sizeof *columns);
+    float *const forces[3] = {columns, columns + samples.count, columns + 2 * samples.count};
+
+    load given = {0}, received = {0};
+    for (size_t s = 0; s < samples.count; s++) {
+        v3_store(forces, s, v3_sub(random_vector(100 + s), v3_all(0.4f)));
+        add_load(&given, v3_load(samples.position, s), v3_load(samples.velocity, s),
+                 v3_load(forces, s));
+    }
+    ffx_vec3 on_vertices[25];
+    float along_x[25];
+    ffx_cloth_samples_gather(&samples, cloth, forces, on_vertices);
+    ffx_cloth_samples_gather_scalar(&samples, cloth, forces[0], along_x);
+    for (size_t i = 0; i < 25; i++) {
+        add_load(&received, cloth->position[i].xyz, cloth->velocity[i].xyz, on_vertices[i]);
+        assert_near(along_x[i], on_vertices[i].x, 0);
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        assert_near(received.force[axis] / given.force[axis], 1, 1e-5);
+        assert_near(received.torque[axis], given.torque[axis], 1e-5 * given.force[axis]);
+    }
+    assert_near(received.power / given.power, 1, 1e-5);
+    free(columns);
+    ffx_cloth_samples_free(&samples);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+START_TEST(an_impulse_moves_a_sample_by_its_inverse_mass)
+{
+    ffx_cloth *cloth = default_sheet(context, SHEET_GRID, 2);
+    sheet_pin_corners(cloth, 2, 1);
+    ffx_cloth_samples samples = {0};
+    resample(&samples, cloth, 0.2f);
+    for (size_t s = 0; s < samples.count; s++) {
+        const float before = samples.velocity[1][s];
+        for (size_t k = 3 * s; k < 3 * s + 3; k++)
+            ffx_cloth_push(cloth, samples.vertex[k], v3(0, 0.01f * samples.weight[k], 0));
+        ffx_cloth_samples_place(&samples, cloth);
+        assert_near(samples.velocity[1][s] - before, 0.01 * samples.inverse_mass[s], 1e-5);
+    }
+    ffx_cloth_samples_free(&samples);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+static uint64_t sample_a_swing(ffx_context *own_context)
+{
+    ffx_cloth *cloth = default_sheet(own_context, SHEET_IRREGULAR, 40);
+    ffx_particles *points;
+    sheet_pin_corners(cloth, 40, 2);
+    assert_ok(ffx_cloth_step(cloth, 0.002));
+    assert_ok(ffx_cloth_sample(cloth, 0.008f, &points));
+    const uint64_t hash = scene_hash_particles(points);
+    ffx_particles_destroy(points);
+    ffx_cloth_destroy(cloth);
+    return hash;
+}
+
+START_TEST(gives_the_same_bits_at_any_thread_count)
+{
+    assert_same_bits_at_any_thread_count(sample_a_swing);
+}
+END_TEST
+
+START_TEST(refuses_bad_spacings_and_too_many_samples)
+{
+    ffx_cloth *cloth = default_sheet(context, SHEET_GRID, 3);
+    ffx_particles *points = NULL;
+    assert_refused(ffx_cloth_sample(NULL, 0.1f, &points), "cloth");
+    assert_refused(ffx_cloth_sample(cloth, 0.1f, NULL), "samples");
+    assert_refused(ffx_cloth_sample(cloth, 0, &points), "spacing");
+    assert_refused(ffx_cloth_sample(cloth, NAN, &points), "spacing");
+    assert_fails(ffx_cloth_sample(cloth, 1e-4f, &points), FFX_ERROR_LIMIT, "samples");
+    ck_assert_ptr_null(points);
+
+    ffx_cloth_samples samples = {0};
+    resample(&samples, cloth, 0.1f);
+    const size_t count = samples.count;
+    cloth->position[4].xyz.y = 1e12f;
+    assert_fails(ffx_cloth_samples_update(&samples, cloth, 0.1f), FFX_ERROR_LIMIT, "samples");
+    ck_assert_uint_eq(samples.count, 0);
+    cloth->position[4].xyz.y = 0;
+    resample(&samples, cloth, 0.1f);
+    ck_assert_uint_eq(samples.count, count);
+    ffx_cloth_samples_free(&samples);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, random_triangles_have_neither_holes_nor_crowds);
+    tcase_add_test(tests, shared_vertices_and_edges_are_sampled_once);
+    tcase_add_test(tests, stretch_opens_no_holes_and_trembling_changes_nothing);
+    tcase_add_test(tests, force_torque_and_power_reach_the_vertices);
+    tcase_add_test(tests, an_impulse_moves_a_sample_by_its_inverse_mass);
+    tcase_add_test(tests, gives_the_same_bits_at_any_thread_count);
+    tcase_add_test(tests, refuses_bad_spacings_and_too_many_samples);
+}
