@@ -1,0 +1,123 @@
+"""Fabric as point masses joined by springs."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._fields import DOUBLE, FLAG, FLOAT, UINT32, VEC3, Field, StepStats, choice
+from ._handle import Configured
+from ._native import POINTER, SIZE, Floats, Vec3, Vector
+from .context import Context
+from .mesh import Mesh
+from .particles import Particles
+
+_create = _native.fallible("ffx_cloth_create", POINTER, POINTER, POINTER, POINTER)
+_step = _native.fallible("ffx_cloth_step", POINTER, ctypes.c_double)
+_pin = _native.fallible("ffx_cloth_pin", POINTER, POINTER, SIZE)
+_unpin = _native.fallible("ffx_cloth_unpin", POINTER, POINTER, SIZE)
+_get_pin_force = _native.fallible("ffx_cloth_get_pin_force", POINTER, POINTER)
+_vertex_count = _native.query("ffx_cloth_vertex_count", SIZE, POINTER)
+_get_positions = _native.fallible("ffx_cloth_get_positions", POINTER, POINTER, SIZE)
+_get_velocities = _native.fallible("ffx_cloth_get_velocities", POINTER, POINTER, SIZE)
+_get_masses = _native.fallible("ffx_cloth_get_masses", POINTER, POINTER, SIZE)
+_set_positions = _native.fallible("ffx_cloth_set_positions", POINTER, POINTER, SIZE)
+_set_velocities = _native.fallible("ffx_cloth_set_velocities", POINTER, POINTER, SIZE)
+_get_mesh = _native.fallible("ffx_cloth_get_mesh", POINTER, POINTER)
+_sample = _native.fallible("ffx_cloth_sample", POINTER, ctypes.c_float, POINTER)
+
+
+class ClothStats(StepStats, prefix="ffx_cloth"):
+    """What the last step did, and the state that the cloth is in."""
+
+    substeps = Field(UINT32)
+    advanced = Field(DOUBLE)
+    springs = Field(UINT32)
+    pins = Field(UINT32)
+    max_strain = Field(FLOAT)
+    max_speed = Field(FLOAT)
+
+
+class Cloth(Configured, prefix="ffx_cloth"):
+    """A cloth whose rest shape is a copy of `mesh`. Vertices keep the mesh's order."""
+
+    method = Field(choice("forces"))
+    gravity = Field(VEC3)
+    areal_density = Field(FLOAT)
+    stretch_stiffness = Field(FLOAT)
+    shear_stiffness = Field(FLOAT)
+    bend_stiffness = Field(FLOAT)
+    damping = Field(FLOAT)
+    strain_limit = Field(FLOAT)
+    air_density = Field(FLOAT)
+    wind = Field(VEC3)
+    normal_drag = Field(FLOAT)
+    tangential_drag = Field(FLOAT)
+    tethers = Field(FLAG)
+    max_substep = Field(DOUBLE)
+
+    def __init__(self, mesh: Mesh, *, context: Context | None = None, **settings: Any) -> None:
+        config = ctypes.byref(self._config(settings))
+        self._create(context, _create, context, Mesh._checked("mesh", mesh), config)
+
+    def __len__(self) -> int:
+        return int(_vertex_count(self))
+
+    def step(self, dt: float) -> None:
+        """Advance the cloth by exactly `dt` seconds."""
+        self._step(_step, _native.number("dt", dt))
+
+    def pin(self, indices: ArrayLike) -> None:
+        """Stop these vertices and hold them where they are."""
+        array = _native.integers("indices", indices, np.uint32)
+        _pin(self, array.ctypes, array.size)
+
+    def unpin(self, indices: ArrayLike) -> None:
+        array = _native.integers("indices", indices, np.uint32)
+        _unpin(self, array.ctypes, array.size)
+
+    @property
+    def pin_force(self) -> Vector:
+        """The last step's mean force of the cloth on all its pins together, in N."""
+        force = Vec3()
+        _get_pin_force(self, ctypes.byref(force))
+        return force.unpack()
+
+    @property
+    def positions(self) -> Floats:
+        """Metres, with the shape (n, 3). Assigning moves pins too, and keeps the rest shape."""
+        return _native.copy_out(_get_positions, self, (len(self), 3))
+
+    @positions.setter
+    def positions(self, values: ArrayLike) -> None:
+        array = _native.vectors("positions", values)
+        _set_positions(self, array.ctypes, len(array))
+
+    @property
+    def velocities(self) -> Floats:
+        """Metres a second, with the shape (n, 3). Pinned and unused vertices keep 0."""
+        return _native.copy_out(_get_velocities, self, (len(self), 3))
+
+    @velocities.setter
+    def velocities(self, values: ArrayLike) -> None:
+        array = _native.vectors("velocities", values)
+        _set_velocities(self, array.ctypes, len(array))
+
+    @property
+    def masses(self) -> Floats:
+        """Kilograms, pinned or not."""
+        return _native.copy_out(_get_masses, self, (len(self),))
+
+    def mesh(self) -> Mesh:
+        """Return a snapshot of the cloth as it is now."""
+        return Mesh._made_by(self._context, _get_mesh, self)
+
+    def sample(self, spacing: float) -> Particles:
+        """Return the points through which a liquid of this spacing feels the cloth."""
+        return Particles._made_by(self._context, _sample, self, _native.number("spacing", spacing))
+
+    @property
+    def stats(self) -> ClothStats:
+        return ClothStats(self)
