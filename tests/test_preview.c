@@ -306,6 +306,26 @@ START_TEST(a_block_of_water_has_its_outline_and_a_flat_face)
 }
 END_TEST
 
+START_TEST(a_lone_drop_has_its_volume_and_is_pale)
+{
+    ffx_preview *preview = open_preview(camera(FFX_PROJECTION_ORTHOGRAPHIC));
+    ffx_particles *water = scene_water(context, 0.2f, 3);
+    scene_fill_box(context, water, v3(-1.2f, -1.2f, -3), v3(0.4f, 1.2f, -2));
+    const ffx_vec3 drops[] = {{-0.4f, 0, 0}, {1, 0, 0}};
+    assert_ok(ffx_particles_add(water, drops, NULL, NULL, 2));
+    assert_ok(ffx_preview_draw_particles(preview, water, NULL));
+    develop(preview);
+    ck_assert(image[50][45][RED] > image[70][45][RED] + 60);
+    int width = 0;
+    for (int x = 100; x < WIDTH; x++)
+        width += image[50][x][BLUE] > 0;
+    const double diameter = 0.2 * cbrt(6 / FFX_PI) * PIXELS_PER_METRE;
+    assert_near(width, diameter, 0.2 * diameter);
+    ffx_particles_destroy(water);
+    ffx_preview_destroy(preview);
+}
+END_TEST
+
 /* The red that reaches the eye from a red wall at `z`, with water from z = 0 back to `-depth`. */
 static int red_through_water(float z, float depth, float clarity)
 {
@@ -535,6 +555,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, any_axis_may_be_up, 0, 2);
     tcase_add_loop_test(tests, a_framed_box_just_fits, 0, 6);
     tcase_add_loop_test(tests, a_block_of_water_has_its_outline_and_a_flat_face, 2, 4);
+    tcase_add_test(tests, a_lone_drop_has_its_volume_and_is_pale);
     tcase_add_test(tests, only_the_water_before_a_thing_dims_it);
     tcase_add_loop_test(tests, a_splat_is_a_one_sided_disc, 0, 3);
     tcase_add_test(tests, splats_show_through_two_spacings_of_a_body);

@@ -42,7 +42,7 @@ typedef enum ffx_look {
     /** Splats if the set has a "normal" attribute of 3 components, or else a surface. */
     FFX_LOOK_WATER = 0,
     FFX_LOOK_SPHERES = 1, /**< An opaque ball each. */
-    FFX_LOOK_SURFACE = 2, /**< A body of water with a smoothed surface. */
+    FFX_LOOK_SURFACE = 2, /**< A body of water with a smoothed surface and pale spray. */
     /**
      * A water surface of blended discs that face along the "normal" attribute. Draw the coarse
      * liquid as well, to give it a body: splats show through up to two spacings of that.

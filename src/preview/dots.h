@@ -1,4 +1,4 @@
-/* One particle set on its way to the image. Each band of rows takes the particles in the set's
+/* One particle set on its way to the image. Each band of rows takes the particles in a fixed
  * order, so the result does not depend on the threads. */
 #ifndef FFX_PREVIEW_DOTS_H
 #define FFX_PREVIEW_DOTS_H
@@ -19,8 +19,11 @@ typedef struct ffx_drawing {
 typedef struct ffx_sheet {
     float *depth;
     float *thickness; /* Metres of water along the ray. */
-    float *white;     /* The same, weighted by whiteness. NULL if the style has none. */
+    float *white;     /* That of the nearest dot. */
 } ffx_sheet;
+
+/* Shrinks and whitens the dots of particles that have few neighbours. */
+ffx_status ffx_preview_mark_spray(const ffx_drawing *drawing);
 
 /* Each of these writes only within `band`. */
 FFX_DECLARE_KERNEL(void, ffx_preview_draw_spheres, (const ffx_drawing *drawing, ffx_rect band));
@@ -34,6 +37,9 @@ FFX_DECLARE_KERNEL(void, ffx_preview_smooth_sheet,
 /* Adds the sheet to the image's water. */
 FFX_DECLARE_KERNEL(void, ffx_preview_merge_sheet,
                    (const ffx_drawing *drawing, ffx_rect band, ffx_sheet sheet));
+
+/* A dot of this radius always covers a sample, so distant spray does not flicker. */
+#define FFX_SMALLEST_DOT 0.75f
 
 /* How far the surface is smoothed, in particle radii. */
 #define FFX_SMOOTHING_REACH 2.6f

@@ -17,7 +17,11 @@ FFX_INLINE void for_each_dot(const ffx_drawing *drawing, ffx_rect band, const vo
     const size_t count = drawing->set->count;
     const float left = (float)band.x0, right = (float)band.x1;
     const float top = (float)band.y0, bottom = (float)band.y1;
-    for (size_t first = 0; first < count; first += FFX_LANES) {
+    /* Solvers keep their sets sorted in space, so starting at the nearer end hides the most. */
+    const size_t last = (count - 1) / FFX_LANES * FFX_LANES;
+    const bool backwards = dots.depth[count - 1] < dots.depth[0];
+    for (size_t done = 0; done < count; done += FFX_LANES) {
+        const size_t first = backwards ? last - done : done;
         const wide y = wide_load(dots.y + first), radius = wide_load(dots.radius + first);
         unsigned bits = wide_bits(wide_before(first, count) & (radius > 0) & (y + radius > top) &
                                   (y - radius < bottom));
@@ -124,31 +128,40 @@ FFX_INLINE void draw_blob(const ffx_drawing *drawing, const dot *d, const void *
     const ffx_sheet sheet = *(const ffx_sheet *)target;
     const ffx_preview *preview = drawing->preview;
     const ptrdiff_t stride = preview->stride;
-    const float spacing = drawing->set->config.spacing, radius = drawing->style.radius;
+    const float radius = d->radius * sample_width(&preview->camera, d->depth);
     /* Blobs overlap, so that they close up, but their fronts stay where the liquid ends. */
-    const float rim = max_f(d->depth - 0.5f * spacing + 0.75f * radius, radius);
-    const float share = radius / (d->radius * sample_width(&preview->camera, d->depth));
+    const float rim =
+        max_f(d->depth - 0.5f * drawing->set->config.spacing + 0.75f * radius, radius);
+    const float share = drawing->style.radius / radius;
     const float peak = blob_thickness(drawing) * share * share;
     for (int x = d->rect.x0; x < d->rect.x1; x += FFX_LANES)
         for (int y = d->rect.y0; y < d->rect.y1; y++) {
             const ptrdiff_t at = y * stride + x;
-            const wide level = within(d, x, y), inside = wide_positive_part(level);
-            /* Outside the dot the second term is beyond FFX_FAR. It is quicker than a select. */
-            const wide depth = wide_max(rim - radius * level, level * -1e30f);
-            const wide thickness = peak * inside * inside;
-            wide_store(sheet.depth + at, wide_min(depth, wide_load(sheet.depth + at)));
-            wide_store(sheet.thickness + at, wide_load(sheet.thickness + at) + thickness);
-            if (sheet.white)
-                wide_store(sheet.white + at, wide_load(sheet.white + at) + thickness * d->white);
+            const wide inside = wide_positive_part(within(d, x, y));
+            wide_store(sheet.thickness + at,
+                       wide_load(sheet.thickness + at) + peak * inside * inside);
         }
+    for (int x = d->rect.x0; x < d->rect.x1; x += FFX_LANES) {
+        wide farthest = wide_set(0); /* Most blobs are hidden, and this shows it cheaply. */
+        for (int y = d->rect.y0; y < d->rect.y1; y++)
+            farthest = wide_max(farthest, wide_load(sheet.depth + y * stride + x));
+        if (!wide_bits(farthest > rim - radius))
+            continue;
+        for (int y = d->rect.y0; y < d->rect.y1; y++) {
+            const ptrdiff_t at = y * stride + x;
+            const wide inside = within(d, x, y), depth = rim - radius * inside;
+            const wide_int shows = (inside > 0) & (depth < wide_load(sheet.depth + at));
+            lane_put(sheet.depth + at, shows, depth);
+            lane_put(sheet.white + at, shows, wide_set(d->white));
+        }
+    }
 }
 
 void FFX_KERNEL(ffx_preview_draw_sheet)(const ffx_drawing *drawing, ffx_rect band, ffx_sheet sheet)
 {
     fill_band(drawing, sheet.depth, band, FFX_FAR);
     fill_band(drawing, sheet.thickness, band, 0);
-    if (sheet.white)
-        fill_band(drawing, sheet.white, band, 0);
+    fill_band(drawing, sheet.white, band, 0);
     for_each_dot(drawing, band, &sheet, draw_blob);
     trim_outline(drawing, band, sheet);
 }

@@ -58,8 +58,8 @@ static inline ffx_box project_dot(const ffx_drawing *drawing, size_t i)
     const ffx_dots *dots = &drawing->preview->dots;
     const ffx_vec3 point = view_point(camera, v3_load(drawing->set->position, i));
     const ffx_vec3 dot = screen_point(camera, point);
-    /* A dot of this radius always covers a sample, so distant spray does not flicker. */
-    const float radius = max_f(drawing->style.radius / sample_width(camera, point.z), 0.75f);
+    const float radius =
+        max_f(drawing->style.radius / sample_width(camera, point.z), FFX_SMALLEST_DOT);
     const bool seen = point.z - drawing->style.radius >= camera->near &&
                       fabsf(dot.x - camera->center_x) < camera->center_x + radius &&
                       fabsf(dot.y - camera->center_y) < camera->center_y + radius;
@@ -124,8 +124,7 @@ static void clear_surround(const ffx_drawing *drawing, ffx_sheet sheet, int marg
     for (int i = 0; i < 4; i++) {
         ffx_preview_fill(drawing->preview, sheet.depth, strips[i], FFX_FAR);
         ffx_preview_fill(drawing->preview, sheet.thickness, strips[i], 0);
-        if (sheet.white)
-            ffx_preview_fill(drawing->preview, sheet.white, strips[i], 0);
+        ffx_preview_fill(drawing->preview, sheet.white, strips[i], 0);
     }
 }
 
@@ -145,9 +144,8 @@ static void draw_surface(const ffx_drawing *drawing)
     const ffx_context *context = drawing->preview->handle.context;
     const ffx_rect rect = drawing->rect;
     float *const *planes = drawing->preview->scratch;
-    const bool whitened = drawing->style.white_speed > 0;
-    ffx_sheet sheet = {planes[0], planes[1], whitened ? planes[2] : NULL};
-    ffx_sheet spare = {planes[3], planes[4], whitened ? planes[5] : NULL};
+    ffx_sheet sheet = {planes[0], planes[1], planes[2]};
+    ffx_sheet spare = {planes[3], planes[4], planes[5]};
     int widest = 1;
     while (widest < FFX_BORDER && 2 * (float)widest < FFX_SMOOTHING_REACH * drawing->largest_dot)
         widest *= 2;
@@ -188,10 +186,12 @@ ffx_status ffx_preview_draw_particles(ffx_preview *preview, const ffx_particles 
         draw_bands(&drawing, FFX_DISPATCH(context, ffx_preview_draw_spheres));
         return FFX_OK;
     }
-    if (drawing.style.look == FFX_LOOK_SPLATS)
+    if (drawing.style.look == FFX_LOOK_SPLATS) {
         draw_bands(&drawing, FFX_DISPATCH(context, ffx_preview_draw_splats));
-    else
+    } else {
+        FFX_TRY(ffx_preview_mark_spray(&drawing));
         draw_surface(&drawing);
+    }
     include_in_water(preview, drawing.rect);
     return FFX_OK;
 }

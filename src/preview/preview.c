@@ -141,6 +141,7 @@ void ffx_preview_destroy(ffx_preview *preview)
     ffx_free(preview->dots.depth);
     ffx_free(preview->dots.radius);
     ffx_free(preview->dots.white);
+    ffx_free(preview->crowding);
     ffx_free(preview->corners);
     ffx_free(preview->triangle_rects);
     ffx_handle_free(&preview->handle);

@@ -42,6 +42,7 @@ struct ffx_preview {
     float *scratch[FFX_SCRATCH_PLANES];
 
     ffx_dots dots;
+    uint32_t *crowding;
     struct ffx_mesh_corner *corners;
     ffx_rect *triangle_rects;
 };

@@ -40,8 +40,7 @@ void FFX_KERNEL(ffx_preview_smooth_sheet)(const ffx_drawing *drawing, ffx_rect b
             if (!wide_bits(present)) {
                 wide_store(to.depth + at, depth);
                 wide_store(to.thickness + at, wide_set(0));
-                if (from.white)
-                    wide_store(to.white + at, wide_set(0));
+                wide_store(to.white + at, wide_set(0));
                 continue;
             }
             /* A step fades out where it spans more than the reach in the world. */
@@ -55,8 +54,7 @@ void FFX_KERNEL(ffx_preview_smooth_sheet)(const ffx_drawing *drawing, ffx_rect b
             }
             smooth_plane(from.depth + at, to.depth + at, offsets, weights);
             smooth_plane(from.thickness + at, to.thickness + at, offsets, weights);
-            if (from.white)
-                smooth_plane(from.white + at, to.white + at, offsets, weights);
+            smooth_plane(from.white + at, to.white + at, offsets, weights);
         }
 }
 
@@ -91,7 +89,7 @@ void FFX_KERNEL(ffx_preview_merge_sheet)(const ffx_drawing *drawing, ffx_rect ba
             const wide3 normal = lane_unit((wide3){along_x, along_y, -1 - camera.spread * lean});
 
             const wide thickness = wide_load(sheet.thickness + at);
-            const wide white = sheet.white ? wide_load(sheet.white + at) / thickness : wide_set(0);
+            const wide white = wide_load(sheet.white + at);
             lane_put_water(drawing, at, present, depth + 2 * spacing, depth, normal, white);
             float *total = preview->water.thickness + at;
             wide_store(total, wide_load(total) + thickness);

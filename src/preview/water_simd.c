@@ -40,9 +40,9 @@ FFX_INLINE wide3 refracted(const ffx_preview *preview, int x, int y, wide depth,
 /* Light from behind takes on the water's hue, and gives way to light scattered in the water. */
 FFX_INLINE wide3 transmitted(wide3 behind, wide3 color, wide lit, wide optical_depth)
 {
-    const wide3 tinted = {behind.x * decay(optical_depth * 1.1f * (1 - color.x)),
-                          behind.y * decay(optical_depth * 0.45f * (1 - color.y)),
-                          behind.z * decay(optical_depth * 0.35f * (1 - color.z))};
+    const wide3 tinted = {behind.x * decay(optical_depth * 0.9f * (1 - color.x)),
+                          behind.y * decay(optical_depth * 0.3f * (1 - color.y)),
+                          behind.z * decay(optical_depth * 0.15f * (1 - color.z))};
     return lane_mix(wide3_scale(color, lit), tinted, decay(0.55f * optical_depth));
 }
 
