@@ -1,0 +1,86 @@
+#!/bin/sh
+# Installs into a temporary folder, and uses the library from there as a stranger would.
+# shellcheck disable=SC2046,SC2086  # Compiler flags are lists of words.
+set -eu
+export LC_ALL=C
+
+checkout=$(cd "$(dirname "$0")/../.." && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+trap 'exit 1' HUP INT TERM
+cd "$work"
+
+fail() {
+    echo "install test: $*" >&2
+    exit 1
+}
+
+# run_make TARGET PREFIX DESTDIR. It names every path, so that none is inherited from the caller.
+run_make() {
+    MAKEFLAGS='' "${MAKE:-make}" -s -C "$checkout" "$1" PREFIX="$2" LIBDIR="$2/lib" DESTDIR="$3"
+}
+
+files_in() {
+    (cd "$1" && find . ! -type d | sort)
+}
+
+# Only the fresh copy is visible to pkg-config.
+prefix=$work/prefix
+unset PKG_CONFIG_PATH PKG_CONFIG_SYSROOT_DIR
+export PKG_CONFIG_LIBDIR="$prefix/lib/pkgconfig"
+run_make install "$prefix" ''
+version=$(pkg-config --modversion libfluidfx)
+soname=libfluidfx.so.${version%%.*}
+
+# Programs
+
+cp "$checkout/tests/install/consumer.c" main.c
+cp main.c main.cpp
+strict='-Wall -Wextra -pedantic -Werror'
+for compile in "${CC:-cc} -std=c99 main.c" "${CXX:-c++} -std=c++11 main.cpp"; do
+    $compile $strict $(pkg-config --cflags --libs libfluidfx) -o shared
+    readelf -d shared | grep NEEDED | grep -qF "[$soname]" || fail "$compile does not need $soname"
+    [ "$(LD_LIBRARY_PATH="$prefix/lib" ./shared)" = "$version" ] ||
+        fail "$compile, shared, failed or did not print $version"
+done
+
+# With the archive alone in its folder the linker must take it. Unlike -static, this needs no
+# static C library, which some systems lack.
+mkdir archive
+cp "$prefix/lib/libfluidfx.a" archive
+for compile in "${CC:-cc} -std=c99 main.c" "${CXX:-c++} -std=c++11 main.cpp"; do
+    $compile $strict -o static \
+        $(pkg-config --define-variable=libdir="$work/archive" --static --cflags --libs libfluidfx)
+    ! readelf -d static | grep -q libfluidfx || fail "$compile, static, needs the shared library"
+    [ "$(./static)" = "$version" ] || fail "$compile, static, failed or did not print $version"
+done
+
+# Symbols
+
+library=$prefix/lib/libfluidfx.so
+readelf -d "$library" | grep SONAME | grep -qF "[$soname]" || fail "the soname is not $soname"
+
+echo '#include <libfluidfx.h>' | ${CC:-cc} -E -P $(pkg-config --cflags libfluidfx) -x c - |
+    grep -oE '\bffx_[a-z0-9_]+\(' | tr -d '(' | sort -u >declared
+nm -D --defined-only "$library" | awk '{ print $3 }' | sort -u >exported
+grep -qx ffx_version declared || fail "found no functions in the header"
+diff declared exported >&2 || fail "the header's functions (<) and the exports (>) differ"
+
+strays=$(nm -g --defined-only archive/libfluidfx.a | awk 'NF == 3 && $3 !~ /^(ffx_|__)/ { print $3 }')
+[ -z "$strays" ] || fail "the static library has global symbols without ffx_:" $strays
+
+# Staging and removal
+
+stage="$work/a stage"
+run_make install "$work/final" "$stage"
+[ ! -e "$work/final" ] || fail "install wrote outside DESTDIR"
+[ "$(files_in "$stage$work/final")" = "$(files_in "$prefix")" ] || fail "DESTDIR changes the files"
+! grep -qF "$stage" "$stage$work/final/lib/pkgconfig/libfluidfx.pc" || fail "the .pc names DESTDIR"
+[ -z "$(find "$stage" -type l -lname '/*')" ] || fail "a link is absolute"
+
+run_make uninstall "$prefix" ''
+run_make uninstall "$work/final" "$stage"
+left=$(files_in "$prefix" && files_in "$stage")
+[ -z "$left" ] || fail "uninstall left" $left
+
+echo "install: C99 and C++11, shared and static, $(wc -l <exported) exports, DESTDIR, uninstall: ok"
