@@ -1,6 +1,7 @@
 #include "coupling/fabric.h"
 
 #include "core/memory.h"
+#include "core/parallel.h"
 
 #include <string.h>
 
@@ -48,19 +49,16 @@ void ffx_fabric_free(ffx_fabric *fabric)
     for (size_t k = 0; k < fabric->piece_count; k++)
         free_piece(&fabric->pieces[k]);
     ffx_free(fabric->pieces);
-    ffx_free(fabric->force);
     ffx_free(fabric->marked_velocity);
-    ffx_free(fabric->share);
     ffx_free(boundary->triangles);
     ffx_free(boundary->position);
     ffx_free(boundary->marked_position);
     ffx_free(boundary->velocity);
     ffx_free(boundary->inverse_mass);
-    for (int axis = 0; axis < 3; axis++) {
+    ffx_free(boundary->force);
+    ffx_free(boundary->samples);
+    for (int axis = 0; axis < 3; axis++)
         ffx_free(boundary->sample_position[axis]);
-        ffx_free(boundary->sample_velocity[axis]);
-        ffx_free(boundary->sample_force[axis]);
-    }
 }
 
 /* The boundary's operations */
@@ -76,16 +74,20 @@ static void show_vertices(ffx_boundary *boundary, const ffx_fabric_piece *piece)
     }
 }
 
-static void show_samples(ffx_boundary *boundary, ffx_fabric_piece *piece)
+static void append_samples(ffx_boundary *boundary, ffx_fabric_piece *piece)
 {
     ffx_cloth_samples *samples = &piece->samples;
-    const size_t bytes = samples->count * sizeof(float);
     ffx_cloth_samples_place(samples, piece->cloth);
-    for (int axis = 0; axis < 3; axis++) {
-        memcpy(boundary->sample_position[axis] + piece->first_sample, samples->position[axis],
-               bytes);
-        memcpy(boundary->sample_velocity[axis] + piece->first_sample, samples->velocity[axis],
-               bytes);
+    for (int axis = 0; axis < 3; axis++)
+        memcpy(boundary->sample_position[axis] + boundary->sample_count, samples->position[axis],
+               samples->count * sizeof(float));
+    for (size_t b = 0; b < samples->count; b++) {
+        ffx_boundary_sample *sample = &boundary->samples[boundary->sample_count++];
+        FFX_UNROLL
+        for (int c = 0; c < 3; c++) {
+            sample->vertex[c] = (uint32_t)piece->first_vertex + samples->vertex[3 * b + c];
+            sample->weight[c] = samples->weight[3 * b + c];
+        }
     }
 }
 
@@ -96,7 +98,6 @@ static ffx_status resample(ffx_boundary *boundary)
     for (size_t k = 0; k < fabric->piece_count; k++) {
         ffx_fabric_piece *piece = &fabric->pieces[k];
         FFX_TRY(ffx_cloth_samples_update(&piece->samples, piece->cloth, fabric->sample_spacing));
-        piece->first_sample = count;
         count += piece->samples.count;
     }
     if (count > FFX_MAX_CLOTH_SAMPLES)
@@ -104,30 +105,13 @@ static ffx_status resample(ffx_boundary *boundary)
                         "the cloths need %zu samples together, but at most %d are allowed; use "
                         "coarser particles or less cloth",
                         count, FFX_MAX_CLOTH_SAMPLES);
-    for (int axis = 0; axis < 3; axis++) {
+    FFX_TRY(FFX_RESERVE(fabric->context, boundary->samples, count));
+    for (int axis = 0; axis < 3; axis++)
         FFX_TRY(FFX_RESERVE(fabric->context, boundary->sample_position[axis], count));
-        FFX_TRY(FFX_RESERVE(fabric->context, boundary->sample_velocity[axis], count));
-        FFX_TRY(FFX_RESERVE(fabric->context, boundary->sample_force[axis], count));
-    }
-    boundary->sample_count = count;
+    boundary->sample_count = 0;
     for (size_t k = 0; k < fabric->piece_count; k++)
-        show_samples(boundary, &fabric->pieces[k]);
+        append_samples(boundary, &fabric->pieces[k]);
     return FFX_OK;
-}
-
-static float greatest_share(ffx_boundary *boundary, const float *on_samples)
-{
-    const ffx_fabric *fabric = (ffx_fabric *)boundary;
-    for (size_t k = 0; k < fabric->piece_count; k++) {
-        const ffx_fabric_piece *piece = &fabric->pieces[k];
-        ffx_cloth_samples_gather_scalar(&piece->samples, piece->cloth,
-                                        on_samples + piece->first_sample,
-                                        fabric->share + piece->first_vertex);
-    }
-    float greatest = 0;
-    for (size_t a = 0; a < boundary->vertex_count; a++)
-        greatest = max_f(fabric->share[a] * boundary->inverse_mass[a], greatest);
-    return greatest;
 }
 
 static void mark(ffx_boundary *boundary)
@@ -156,13 +140,8 @@ static ffx_status advance(ffx_boundary *boundary, double dt)
     const double start = ffx_clock();
     for (size_t k = 0; k < fabric->piece_count; k++) {
         ffx_fabric_piece *piece = &fabric->pieces[k];
-        float *on_samples[3];
-        for (int axis = 0; axis < 3; axis++)
-            on_samples[axis] = boundary->sample_force[axis] + piece->first_sample;
-        ffx_cloth_samples_gather(&piece->samples, piece->cloth, on_samples, fabric->force);
-        FFX_TRY(ffx_cloth_advance(piece->cloth, dt, fabric->force));
+        FFX_TRY(ffx_cloth_advance(piece->cloth, dt, boundary->force + piece->first_vertex));
         show_vertices(boundary, piece);
-        show_samples(boundary, piece);
     }
     fabric->seconds += ffx_clock() - start;
     return FFX_OK;
@@ -180,7 +159,6 @@ static void push(ffx_boundary *boundary, uint32_t vertex, ffx_vec3 impulse)
 
 static const ffx_boundary_operations operations = {
     .resample = resample,
-    .greatest_share = greatest_share,
     .mark = mark,
     .rewind = rewind_to_mark,
     .advance = advance,
@@ -198,9 +176,8 @@ static ffx_status reserve_surface(ffx_fabric *fabric)
         vertices += fabric->pieces[k].cloth->vertex_count;
         triangles += fabric->pieces[k].cloth->topology.triangle_count;
     }
-    FFX_TRY(FFX_RESERVE(fabric->context, fabric->force, vertices));
+    FFX_TRY(FFX_RESERVE(fabric->context, boundary->force, vertices));
     FFX_TRY(FFX_RESERVE(fabric->context, fabric->marked_velocity, vertices));
-    FFX_TRY(FFX_RESERVE(fabric->context, fabric->share, vertices));
     FFX_TRY(FFX_RESERVE(fabric->context, boundary->position, vertices));
     FFX_TRY(FFX_RESERVE(fabric->context, boundary->marked_position, vertices));
     FFX_TRY(FFX_RESERVE(fabric->context, boundary->velocity, vertices));

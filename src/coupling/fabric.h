@@ -8,7 +8,7 @@
 typedef struct ffx_fabric_piece {
     ffx_cloth *cloth;
     ffx_cloth_samples samples;
-    size_t first_vertex, first_sample; /* In the boundary's arrays. */
+    size_t first_vertex; /* In the boundary's arrays. */
 } ffx_fabric_piece;
 
 /* Zeroed, it is empty. */
@@ -19,10 +19,7 @@ typedef struct ffx_fabric {
     size_t piece_count;
     float sample_spacing;
     double seconds; /* Wall-clock time in `advance` during this step. */
-
-    /* Per vertex. */
-    ffx_vec3 *force, *marked_velocity;
-    float *share;
+    ffx_vec3 *marked_velocity;
 } ffx_fabric;
 
 ffx_status ffx_fabric_add(ffx_fabric *fabric, ffx_cloth *cloth);

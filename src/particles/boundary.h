@@ -9,18 +9,22 @@
 
 typedef struct ffx_boundary ffx_boundary;
 
+/* A point fixed to the surface. Sharing its force by the same weights keeps force and torque. */
+typedef struct ffx_boundary_sample {
+    uint32_t vertex[3];
+    float weight[3]; /* Barycentric. */
+} ffx_boundary_sample;
+
 typedef struct ffx_boundary_operations {
-    /* Renews the samples where the surface has changed. Their number and arrays may change. */
+    /* Renews the samples where the surface has changed, and sets `sample_position`. Their number
+     * and arrays may change. */
     ffx_status (*resample)(ffx_boundary *boundary);
-    /* Shares one number per sample among the vertices, and gives the most that a vertex gets per kg
-     * of its mass. This bounds how fast the surface answers a load. */
-    float (*greatest_share)(ffx_boundary *boundary, const float *on_samples);
     /* Remembers the state for `rewind`, and sets `marked_position`. */
     void (*mark)(ffx_boundary *boundary);
     void (*rewind)(ffx_boundary *boundary);
-    /* Moves on by `dt` seconds under `sample_force` and its own forces. */
+    /* Moves on by `dt` seconds under `force` and its own forces. */
     ffx_status (*advance)(ffx_boundary *boundary, double dt);
-    /* Applies an impulse in N s to a vertex. The samples show it after the next `advance`. */
+    /* Applies an impulse in N s to a vertex. */
     void (*push)(ffx_boundary *boundary, uint32_t vertex, ffx_vec3 impulse);
 } ffx_boundary_operations;
 
@@ -39,10 +43,11 @@ struct ffx_boundary {
     ffx_triangle *triangles;
     ffx_vec3 *position, *marked_position, *velocity;
     float *inverse_mass; /* 0 where it is held. */
+    ffx_vec3 *force;     /* Newtons. The solver writes it. */
 
     size_t sample_count;
-    float *sample_position[3], *sample_velocity[3];
-    float *sample_force[3]; /* Newtons. The solver writes it. */
+    ffx_boundary_sample *samples;
+    float *sample_position[3]; /* At the last `resample`. */
 };
 
 #endif

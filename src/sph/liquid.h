@@ -19,6 +19,7 @@ typedef struct ffx_sph_liquid {
     /* The density at which pressure begins. It is 1, except in liquid that was added too densely,
      * where it eases down to 1 so that nothing bursts. 0 marks a particle as new. */
     ffx_attribute *unloaded;
+    ffx_attribute *compression; /* Density beyond that, in the substep before. */
 
     ffx_neighbours neighbours;
     float *solid_cover, *boundary_cover; /* The density that these add. */

@@ -7,9 +7,11 @@
 
 /* In particle spacings. */
 #define SUPPORT 2.0f
-#define SKIN 0.2f
+#define THINNEST_SKIN 0.1f
+#define THICKEST_SKIN 0.5f
 
 #define DEFAULT_SOUND_SPEED 60.0f /* In sqrt(g spacing). */
+#define LOOK_AHEAD 1.0f           /* In spacing / sound speed. */
 #define EASING_RATE 0.1f          /* In sqrt(g / spacing). */
 #define COURANT_NUMBER 0.4
 #define DIFFUSION_NUMBER 0.125
@@ -52,14 +54,22 @@ ffx_sph_model ffx_sph_model_of(const ffx_sph_config *config, const ffx_particles
         .mass = ffx_particle_mass(set),
         .rest_density = set->config.density,
         .support = SUPPORT * spacing,
-        .skin = SKIN * spacing,
         .sound_speed = sound_speed,
         .viscosity = config->viscosity,
         .damping_speed = config->artificial_viscosity * sound_speed,
+        .look_ahead = LOOK_AHEAD * spacing / sound_speed,
         .easing_rate = EASING_RATE * sqrtf(g / spacing),
     };
     calibrate_kernels(&model);
     return model;
+}
+
+/* A substep costs about 1 + 1.3 s + search_cost u / s, with the skin s and a substep's closing in u
+ * both in spacings. This is the least of that. */
+void ffx_sph_choose_skin(ffx_sph_model *model, float move, float search_cost)
+{
+    const float best = sqrtf(search_cost * 2 * move / (1.3f * model->spacing));
+    model->skin = clamp_f(best, THINNEST_SKIN, THICKEST_SKIN) * model->spacing;
 }
 
 double ffx_sph_stable_substep(const ffx_sph_model *model, float speed)

@@ -17,6 +17,7 @@ typedef struct ffx_sph_model {
     float skin;    /* Lists reach this much further, so that they last for several substeps. */
     float sound_speed, viscosity;
     float damping_speed; /* Artificial viscosity times the sound speed. */
+    float look_ahead;    /* Seconds by which pressure runs ahead of compression, to damp sound. */
     float easing_rate;   /* Density per second by which liquid that began too dense may spread. */
 
     /* Factors of the kernels that make them exact on the lattice that fills use. */
@@ -25,6 +26,10 @@ typedef struct ffx_sph_model {
 } ffx_sph_model;
 
 ffx_sph_model ffx_sph_model_of(const ffx_sph_config *config, const ffx_particles *set);
+
+/* Sets `skin`, for things that go `move` metres in a substep and a search that costs as much as
+ * `search_cost` substeps. */
+void ffx_sph_choose_skin(ffx_sph_model *model, float move, float search_cost);
 
 /* The longest stable substep in seconds, when nothing is faster than `speed`. */
 double ffx_sph_stable_substep(const ffx_sph_model *model, float speed);

@@ -1,12 +1,16 @@
 /* Müller, Charypar and Gross 2003, "Particle-Based Fluid Simulation for Interactive Applications".
- * Pressure is clamped at 0, and the kernels are calibrated on the lattice. */
+ * Pressure is clamped at 0, and the kernels are calibrated on the lattice. A bulk viscosity damps
+ * sound, with which a pool would otherwise ring for many seconds, and leaves shear alone. */
 #include "sph/liquid.h"
 
 #include "core/parallel.h"
+#include "core/vec.h"
 #include "sph/records.h"
 
 /* Keeps the direction between coincident particles finite; in h^2. */
 #define TINY_DISTANCE2 1e-12f
+/* Substeps that pressure may look ahead. Beyond this it would only magnify rounding. */
+#define MAX_LEAD 100.0f
 
 FFX_INLINE wide sum_poly6(const ffx_sph_liquid *liquid, size_t i, wide3 position,
                           float inverse_support2)
@@ -27,8 +31,10 @@ void FFX_KERNEL(ffx_muller_find_pressure)(const ffx_context *context, const ffx_
     const float inverse_support2 = 1 / (model->support * model->support);
     const float stiffness = model->sound_speed * model->sound_speed;
     const float eased = model->easing_rate * dt;
+    const float lead = min_f(model->look_ahead / dt, MAX_LEAD);
     const wide one = wide_set(1);
     float *unloaded_column = liquid->unloaded->columns[0];
+    float *compression_column = liquid->compression->columns[0];
     const ffx_blocks blocks = ffx_blocks_of(set->count, FFX_SPH_BLOCK);
 
     FFX_PARALLEL_TASKS(context, set->count)
@@ -42,11 +48,15 @@ void FFX_KERNEL(ffx_muller_find_pressure)(const ffx_context *context, const ffx_
             const wide before = wide_load(unloaded_column + i);
             const wide unloaded =
                 wide_max(wide_select(before == 0, density, wide_min(before - eased, density)), one);
-            const wide pressure = stiffness * wide_positive_part(density - unloaded);
+            const wide compression = wide_positive_part(density - unloaded);
+            const wide rise = compression - wide_load(compression_column + i);
+            const wide pressure = stiffness * wide_positive_part(compression + lead * rise);
 
             wide_store(unloaded_column + i, unloaded);
+            wide_store(compression_column + i, compression);
             wide_store(liquid->density->columns[0] + i, density * model->rest_density);
-            wide_store(liquid->pressure->columns[0] + i, pressure * model->rest_density);
+            wide_store(liquid->pressure->columns[0] + i,
+                       compression * (stiffness * model->rest_density));
             /* A low density at the surface means missing neighbours, not larger particles. */
             store_field(liquid->states + 8 * i, position, 1 / wide_max(density, one));
             store_field(liquid->states + 8 * i + 4, wide3_load(set->velocity, i), pressure);

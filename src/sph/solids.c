@@ -156,6 +156,7 @@ static inline float measure(scene world, ffx_sph_contact *contacts, uint32_t cou
         for (uint32_t earlier = 0; earlier < k; earlier++)
             contacts[earlier].slope *= own;
         contacts[k].slope = wall_slope(depth, layer) * inverse_spacing * open;
+        contacts[k].distance = distance;
         open *= own;
         least = min_f(least, distance);
     }
@@ -225,7 +226,6 @@ void ffx_sph_solids_push(const ffx_context *context, const ffx_sph_model *model,
     const ffx_particles *set = liquid->set;
     /* No slip: the mirror image, one spacing away, moves the opposite way. */
     const float drag = 2 * model->viscosity / model->spacing;
-    const float inverse_density = 1 / model->rest_density;
     FFX_PARALLEL_FOR(context, solids->contact_count)
     for (size_t k = 0; k < solids->contact_count; k++) {
         ffx_sph_contact *contacts = solids->contacts + k;
@@ -233,13 +233,16 @@ void ffx_sph_solids_push(const ffx_context *context, const ffx_sph_model *model,
         if (count == 0)
             continue;
         const ffx_vec3 point = v3_load(set->position, i), velocity = v3_load(set->velocity, i);
-        const float pressure = liquid->pressure->columns[0][i] * inverse_density;
+        const float pressure = liquid->states[8 * (size_t)i + 7];
         ffx_vec3 next = v3_load(liquid->next_velocity, i);
         for (ffx_sph_contact *contact = contacts; contact < contacts + count; contact++) {
             const ffx_vec3 lag = v3_sub(velocity_of(world, contact->solid, point), velocity);
             const float approach = max_f(v3_dot(lag, contact->normal), 0);
+            /* Pressure goes on rising down to the solid; the bound keeps it 0 for loose drops. */
+            const float head = -v3_dot(model->gravity, contact->normal) * contact->distance;
+            const float at_solid = pressure + clamp_f(head, -pressure, pressure);
             const ffx_vec3 stress = v3_add_scaled(v3_scale(lag, drag), contact->normal,
-                                                  pressure + model->damping_speed * approach);
+                                                  at_solid + model->damping_speed * approach);
             const ffx_vec3 change = v3_scale(stress, contact->slope * dt);
             next = v3_add(next, change);
             react(world, contact, point, change);

@@ -11,7 +11,8 @@ typedef struct ffx_sph_contact {
     uint32_t particle;
     uint32_t solid;  /* The domain's six walls, then the colliders. */
     ffx_vec3 normal; /* Out of the solid. */
-    float slope;     /* How fast the density that it adds falls along the normal, per metre. */
+    float distance;
+    float slope; /* How fast the density that it adds falls along the normal, per metre. */
     ffx_vec3 impulse, angular_impulse; /* On a collider, since the search. */
 } ffx_sph_contact;
 

@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+#define SEARCH_COST 2.0f /* In substeps. */
+
 enum {
     MAX_SORTS = 3 /* Pushing particles far out of a solid spoils the order just made. */
 };
@@ -42,6 +44,7 @@ static ffx_status prepare_liquid(ffx_context *context, ffx_sph_liquid *liquid, f
     }
     FFX_TRY(ffx_particles_ensure_attribute(set, "density", 1, &liquid->density));
     FFX_TRY(ffx_particles_ensure_attribute(set, "pressure", 1, &liquid->pressure));
+    FFX_TRY(ffx_particles_ensure_attribute(set, "ffx.sph.compression", 1, &liquid->compression));
     return ffx_particles_ensure_attribute(set, "ffx.sph.unloaded", 1, &liquid->unloaded);
 }
 
@@ -99,11 +102,12 @@ static ffx_status sort_and_meet_solids(step *now)
     return FFX_OK;
 }
 
-static ffx_status search(step *now)
+static ffx_status search(step *now, float speed)
 {
     ffx_sph *sph = now->sph;
     ffx_particles *set = now->set;
     const ffx_sph_model *model = &sph->model;
+    ffx_sph_choose_skin(&sph->model, speed * now->time.length, SEARCH_COST);
     admit_emitted(now);
     int sorts = 0;
     do
@@ -230,7 +234,7 @@ static ffx_status run_substeps(step *now)
                                   ffx_sph_stable_substep(&sph->model, speed),
                                   sph->config.max_substep));
         if (lists_are_stale(now))
-            FFX_TRY(search(now));
+            FFX_TRY(search(now, speed));
         FFX_TRY(substep(now));
         now->other_travel += other_speed * now->time.length;
     }

@@ -36,26 +36,73 @@ static void fetch_positions(const ffx_context *context, ffx_wet_side *side, floa
         ffx_permute(context, side->position[axis], from[axis], side->index, side->count);
 }
 
-/* Sorts the samples by cell, and gives each a volume that is smaller where they crowd. */
-static ffx_status weigh_samples(ffx_context *context, const ffx_sph_model *model,
-                                ffx_wetting *wetting, ffx_boundary *boundary)
+static ffx_status sort_samples(ffx_context *context, ffx_wetting *wetting,
+                               const ffx_boundary *boundary, float reach)
 {
     ffx_wet_side *samples = &wetting->samples;
     const size_t count = boundary->sample_count;
     FFX_TRY(reserve_side(context, samples, count));
+    FFX_TRY(reserve_columns(context, wetting->force, count));
+    FFX_TRY(reserve_columns(context, wetting->wet_position, count + FFX_GROUP));
     FFX_TRY(FFX_RESERVE(context, wetting->volume, count));
-    FFX_TRY(ffx_cells_build(context, &wetting->sample_cells, boundary->sample_position, count,
-                            model->support + model->skin));
+    FFX_TRY(FFX_RESERVE(context, wetting->wet_groups, count / FFX_GROUP + 1));
+    FFX_TRY(
+        ffx_cells_build(context, &wetting->sample_cells, boundary->sample_position, count, reach));
     samples->count = count;
     memcpy(samples->index, wetting->sample_cells.sort.order, count * sizeof *samples->index);
     fetch_positions(context, samples, boundary->sample_position);
+    return FFX_OK;
+}
 
-    const ffx_neighbour_search search = {&wetting->sample_cells, samples->position,
-                                         samples->position, count, model->support};
+static void choose_wet_samples(ffx_wetting *wetting)
+{
+    const ffx_wet_side *samples = &wetting->samples;
+    size_t groups = 0;
+    for (size_t first = 0; first < samples->count; first += FFX_GROUP) {
+        if (samples->near.groups[first / FFX_GROUP].rows == 0)
+            continue;
+        for (size_t lane = 0; lane < FFX_GROUP; lane++)
+            v3_store(wetting->wet_position, groups * FFX_GROUP + lane,
+                     v3_load(samples->position, min_z(first + lane, samples->count - 1)));
+        wetting->wet_groups[groups++] = (uint32_t)first;
+    }
+    wetting->wet_group_count = groups;
+}
+
+/* Sets the boundary's force to each vertex's share of a vector on the wet samples. */
+static void spread(const ffx_wetting *wetting, ffx_boundary *boundary, float *const on_samples[3])
+{
+    const ffx_wet_side *samples = &wetting->samples;
+    ffx_vec3 *force = boundary->force;
+    memset(force, 0, boundary->vertex_count * sizeof *force);
+    for (size_t group = 0; group < wetting->wet_group_count; group++) {
+        const size_t first = wetting->wet_groups[group];
+        for (size_t b = first; b < min_z(first + FFX_GROUP, samples->count); b++) {
+            const ffx_boundary_sample sample = boundary->samples[samples->index[b]];
+            const ffx_vec3 load = v3_load(on_samples, b);
+            FFX_UNROLL
+            for (int c = 0; c < 3; c++)
+                force[sample.vertex[c]] =
+                    v3_add_scaled(force[sample.vertex[c]], load, sample.weight[c]);
+        }
+    }
+}
+
+/* Gives each wet sample a volume that is smaller where samples crowd, and finds the mass ratio. */
+static ffx_status weigh_samples(ffx_context *context, const ffx_sph_model *model,
+                                ffx_wetting *wetting, ffx_boundary *boundary)
+{
+    const ffx_neighbour_search search = {&wetting->sample_cells, wetting->samples.position,
+                                         wetting->wet_position,
+                                         wetting->wet_group_count * FFX_GROUP, model->support};
     FFX_TRY(ffx_neighbours_find(context, &wetting->sample_neighbours, &search));
     FFX_DISPATCH(context, ffx_wetting_weigh_samples)(context, model, wetting);
-    wetting->mass_ratio = model->mass / model->density_scale *
-                          boundary->operations->greatest_share(boundary, wetting->volume);
+
+    spread(wetting, boundary, (float *[3]){wetting->volume, wetting->volume, wetting->volume});
+    float greatest = 0;
+    for (size_t a = 0; a < boundary->vertex_count; a++)
+        greatest = max_f(boundary->force[a].x * boundary->inverse_mass[a], greatest);
+    wetting->mass_ratio = greatest * model->mass / model->density_scale;
     return FFX_OK;
 }
 
@@ -106,11 +153,14 @@ ffx_status ffx_wetting_find(ffx_context *context, const ffx_sph_model *model, ff
     const ffx_particles *set = liquid->set;
     const float reach = model->support + model->skin;
     FFX_TRY(boundary->operations->resample(boundary));
-    FFX_TRY(weigh_samples(context, model, wetting, boundary));
+    FFX_TRY(sort_samples(context, wetting, boundary, reach));
 
     const ffx_neighbour_search from_samples = {cells, set->position, samples->position,
                                                samples->count, reach};
     FFX_TRY(ffx_neighbours_find(context, &samples->near, &from_samples));
+    choose_wet_samples(wetting);
+    FFX_TRY(weigh_samples(context, model, wetting, boundary));
+
     FFX_TRY(choose_wet_particles(context, wetting, set->count));
     fetch_positions(context, particles, set->position);
     const ffx_neighbour_search from_particles = {&wetting->sample_cells, samples->position,
@@ -118,40 +168,16 @@ ffx_status ffx_wetting_find(ffx_context *context, const ffx_sph_model *model, ff
     FFX_TRY(ffx_neighbours_find(context, &particles->near, &from_particles));
     boundary->tally.crowded += particles->near.truncated || samples->near.truncated;
 
-    for (int axis = 0; axis < 3; axis++)
-        memset(boundary->sample_force[axis], 0, samples->count * sizeof(float));
     FFX_TRY(reserve_columns(context, wetting->velocity, particles->count));
     FFX_TRY(reserve_columns(context, wetting->acceleration, particles->count));
     return FFX_RESERVE(context, wetting->other_excess, particles->count);
-}
-
-/* Brings the records of the samples that have particles near them up to date. */
-static void fetch_samples(const ffx_context *context, ffx_wetting *wetting,
-                          const ffx_boundary *boundary)
-{
-    const ffx_wet_side *samples = &wetting->samples;
-    FFX_PARALLEL_FOR(context, wetting->particles.count / LIGHT_WORK)
-    for (size_t first = 0; first < samples->count; first += FFX_GROUP) {
-        if (samples->near.groups[first / FFX_GROUP].rows == 0)
-            continue;
-        for (size_t b = first; b < min_z(first + FFX_GROUP, samples->count); b++) {
-            const uint32_t sample = samples->index[b];
-            float *record = samples->records + 8 * b;
-            FFX_UNROLL
-            for (int axis = 0; axis < 3; axis++) {
-                record[axis] = boundary->sample_position[axis][sample];
-                record[4 + axis] = boundary->sample_velocity[axis][sample];
-            }
-            record[3] = wetting->volume[sample];
-        }
-    }
 }
 
 void ffx_wetting_measure(const ffx_context *context, const ffx_sph_model *model,
                          ffx_wetting *wetting, const ffx_boundary *boundary, ffx_sph_liquid *liquid)
 {
     fetch_positions(context, &wetting->particles, liquid->set->position);
-    fetch_samples(context, wetting, boundary);
+    FFX_DISPATCH(context, ffx_wetting_place_samples)(context, wetting, boundary);
     FFX_DISPATCH(context, ffx_wetting_cover)(context, model, wetting, liquid);
 }
 
@@ -193,8 +219,10 @@ ffx_status ffx_wetting_advance(const ffx_context *context, const ffx_sph_model *
                                double dt)
 {
     const ffx_wet_side *particles = &wetting->particles;
-    if (particles->count == 0)
+    if (particles->count == 0) {
+        spread(wetting, boundary, wetting->force);
         return boundary->operations->advance(boundary, dt);
+    }
 
     const double needed = fmax(ceil(dt / stable_contact_substep(model, wetting, boundary)), 1);
     if (!(needed <= MAX_CONTACT_SUBSTEPS))
@@ -208,9 +236,10 @@ ffx_status ffx_wetting_advance(const ffx_context *context, const ffx_sph_model *
     hold_liquid_forces(context, model, wetting, liquid, dt);
     for (int k = 0; k < (int)needed; k++) {
         if (k > 0)
-            fetch_samples(context, wetting, boundary);
+            FFX_DISPATCH(context, ffx_wetting_place_samples)(context, wetting, boundary);
         const ffx_contact_substep substep = {k * length, length, friction};
-        FFX_DISPATCH(context, ffx_wetting_exchange)(context, model, wetting, boundary, substep);
+        FFX_DISPATCH(context, ffx_wetting_exchange)(context, model, wetting, substep);
+        spread(wetting, boundary, wetting->force);
         FFX_TRY(boundary->operations->advance(boundary, length));
     }
     boundary->tally.substeps += (uint64_t)needed;
@@ -238,8 +267,11 @@ void ffx_wetting_free(ffx_wetting *wetting)
     ffx_neighbours_free(&wetting->sample_neighbours);
     ffx_free(wetting->rank);
     ffx_free(wetting->volume);
+    ffx_free(wetting->wet_groups);
     ffx_free(wetting->other_excess);
     for (int axis = 0; axis < 3; axis++) {
+        ffx_free(wetting->wet_position[axis]);
+        ffx_free(wetting->force[axis]);
         ffx_free(wetting->velocity[axis]);
         ffx_free(wetting->acceleration[axis]);
     }

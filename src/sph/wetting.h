@@ -22,11 +22,17 @@ typedef struct ffx_wet_side {
 /* Zeroed, it is ready for use. */
 typedef struct ffx_wetting {
     ffx_wet_side particles, samples;
+    uint32_t *rank;   /* Of each particle among the wet ones. */
+    float mass_ratio; /* The most liquid that a vertex stands in for, per unit of its own mass. */
+
+    /* Only the groups of samples that have particles near them are worked on. */
+    uint32_t *wet_groups; /* The first sample of each. */
+    size_t wet_group_count;
+    float *wet_position[3]; /* Of their samples, side by side. */
     ffx_cells sample_cells;
     ffx_neighbours sample_neighbours;
-    uint32_t *rank;   /* Of each particle among the wet ones. */
-    float *volume;    /* Of each sample, as the density that it adds at its own place. */
-    float mass_ratio; /* The most liquid that a vertex stands in for, per unit of its own mass. */
+    float *volume; /* Per sample, as the density that it adds at its own place. */
+    float *force[3];
 
     /* Per wet particle, within a substep. */
     float *velocity[3];
@@ -56,7 +62,12 @@ typedef struct ffx_contact_substep {
     float friction;        /* m^2/s. */
 } ffx_contact_substep;
 
-/* Sets the volumes of all samples, which are in `samples.position` in their cells' order. */
+/* Brings the wet samples' records up to date with the vertices. */
+FFX_DECLARE_KERNEL(void, ffx_wetting_place_samples,
+                   (const ffx_context *context, ffx_wetting *wetting,
+                    const ffx_boundary *boundary));
+
+/* Sets the wet samples' volumes, and fills the records of the others for good. */
 FFX_DECLARE_KERNEL(void, ffx_wetting_weigh_samples,
                    (const ffx_context *context, const ffx_sph_model *model, ffx_wetting *wetting));
 
@@ -68,6 +79,6 @@ FFX_DECLARE_KERNEL(void, ffx_wetting_cover,
 /* Changes the wet particles' velocities, and sets the opposite forces on the samples. */
 FFX_DECLARE_KERNEL(void, ffx_wetting_exchange,
                    (const ffx_context *context, const ffx_sph_model *model, ffx_wetting *wetting,
-                    ffx_boundary *boundary, ffx_contact_substep substep));
+                    ffx_contact_substep substep));
 
 #endif

@@ -14,6 +14,11 @@ enum {
     PAIR_WORK = 2 /* The cost of one list, for the choice of threads. */
 };
 
+static size_t wet_sample(const ffx_wetting *wetting, size_t k)
+{
+    return wetting->wet_groups[k / FFX_GROUP] + k % FFX_GROUP;
+}
+
 void FFX_KERNEL(ffx_wetting_weigh_samples)(const ffx_context *context, const ffx_sph_model *model,
                                            ffx_wetting *wetting)
 {
@@ -25,17 +30,42 @@ void FFX_KERNEL(ffx_wetting_weigh_samples)(const ffx_context *context, const ffx
     }
     ffx_sph_pad_records(samples->records, 8, samples->count);
 
-    FFX_PARALLEL_FOR(context, samples->count)
-    for (size_t b = 0; b < samples->count; b += FFX_LANES) {
-        const wide3 position = wide3_load(samples->position, b);
-        const ffx_neighbour_list list = ffx_neighbours_of(&wetting->sample_neighbours, b);
-        wide sum = wide_set(1);
+    const size_t wet_count = wetting->wet_group_count * FFX_GROUP;
+    FFX_PARALLEL_FOR(context, wet_count)
+    for (size_t k = 0; k < wet_count; k += FFX_LANES) {
+        const wide3 position = wide3_load(wetting->wet_position, k);
+        const ffx_neighbour_list list = ffx_neighbours_of(&wetting->sample_neighbours, k);
+        wide sum = wide_set(0);
         for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP) {
             const wide3 offset = wide3_sub(position, gather_field(samples->records, 8, row).vector);
             sum += poly6(wide_positive_part(1 - wide3_dot(offset, offset) * inverse_support2));
         }
-        for (size_t lane = 0; lane < FFX_LANES && b + lane < samples->count; lane++)
-            wetting->volume[samples->index[b + lane]] = 1 / sum[lane];
+        wide_store(wetting->volume + wet_sample(wetting, k), 1 / wide_max(sum, wide_set(1)));
+    }
+}
+
+void FFX_KERNEL(ffx_wetting_place_samples)(const ffx_context *context, ffx_wetting *wetting,
+                                           const ffx_boundary *boundary)
+{
+    const ffx_wet_side *samples = &wetting->samples;
+    FFX_PARALLEL_FOR(context, wetting->wet_group_count * FFX_GROUP)
+    for (size_t group = 0; group < wetting->wet_group_count; group++) {
+        const size_t first = wetting->wet_groups[group];
+        for (size_t b = first; b < first + FFX_GROUP && b < samples->count; b++) {
+            const ffx_boundary_sample *sample = &boundary->samples[samples->index[b]];
+            quad position = {0}, velocity = {0};
+            FFX_UNROLL
+            for (int c = 0; c < 3; c++) {
+                const uint32_t vertex = sample->vertex[c];
+                position +=
+                    sample->weight[c] * quad_load((const float *)&boundary->position[vertex]);
+                velocity +=
+                    sample->weight[c] * quad_load((const float *)&boundary->velocity[vertex]);
+            }
+            position[3] = wetting->volume[b];
+            quad_store(samples->records + 8 * b, position);
+            quad_store(samples->records + 8 * b + 4, velocity);
+        }
     }
 }
 
@@ -115,14 +145,12 @@ FFX_INLINE void push_particles(const ffx_sph_model *model, ffx_wetting *wetting,
                 wide3_add_scaled(velocity, acceleration, wide_set(substep.length)));
 }
 
-FFX_INLINE void push_samples(const ffx_sph_model *model, const ffx_wetting *wetting,
-                             ffx_boundary *boundary, float friction, size_t b)
+FFX_INLINE void push_samples(const ffx_sph_model *model, const ffx_wetting *wetting, float friction,
+                             size_t b)
 {
     const ffx_wet_side *samples = &wetting->samples;
     const float support2 = model->support * model->support;
     const ffx_neighbour_list list = ffx_neighbours_of(&samples->near, b);
-    if (list.begin >= list.end)
-        return;
     const wide_field place = load_field(samples->records + 8 * b);
     const wide3 velocity = load_field(samples->records + 8 * b + 4).vector;
 
@@ -133,29 +161,19 @@ FFX_INLINE void push_samples(const ffx_sph_model *model, const ffx_wetting *wett
         sum = wide3_add_scaled(sum, with.offset,
                                poly6_slope(with.nearness2) * (with.scalar + with.friction));
     }
-    const wide3 force = wide3_scale(sum, place.scalar * (model->mass / support2));
-    for (size_t lane = 0; lane < FFX_LANES && b + lane < samples->count; lane++) {
-        const uint32_t sample = samples->index[b + lane];
-        boundary->sample_force[0][sample] = force.x[lane];
-        boundary->sample_force[1][sample] = force.y[lane];
-        boundary->sample_force[2][sample] = force.z[lane];
-    }
+    wide3_store(wetting->force, b, wide3_scale(sum, place.scalar * (model->mass / support2)));
 }
 
 void FFX_KERNEL(ffx_wetting_exchange)(const ffx_context *context, const ffx_sph_model *model,
-                                      ffx_wetting *wetting, ffx_boundary *boundary,
-                                      ffx_contact_substep substep)
+                                      ffx_wetting *wetting, ffx_contact_substep substep)
 {
     FFX_PARALLEL_FOR(context, wetting->particles.count * PAIR_WORK)
     for (size_t i = 0; i < wetting->particles.count; i += FFX_LANES)
         push_particles(model, wetting, substep, i);
     ffx_sph_pad_records(wetting->particles.records, 8, wetting->particles.count);
 
-    const ffx_blocks blocks = ffx_blocks_of(wetting->samples.count, FFX_SPH_BLOCK);
-    FFX_PARALLEL_TASKS(context, wetting->particles.count * PAIR_WORK)
-    for (size_t block = 0; block < blocks.count; block++) {
-        const ffx_range range = ffx_block(blocks, block);
-        for (size_t b = range.begin; b < range.end; b += FFX_LANES)
-            push_samples(model, wetting, boundary, substep.friction, b);
-    }
+    const size_t wet_count = wetting->wet_group_count * FFX_GROUP;
+    FFX_PARALLEL_FOR(context, wet_count * PAIR_WORK)
+    for (size_t k = 0; k < wet_count; k += FFX_LANES)
+        push_samples(model, wetting, substep.friction, wet_sample(wetting, k));
 }

@@ -1,0 +1,98 @@
+/* A jet of SPH water fills a sheet of ordinary fabric that hangs from four posts. Then one corner
+ * is let go. */
+#include "support/example.h"
+
+#include <stddef.h>
+
+enum {
+    SIDE = 33, /* Vertices along an edge of the sheet. */
+    POUR_FRAMES = 60,
+    RELEASE_FRAME = 90,
+    FRAMES = 120
+};
+
+static const ffx_box room = {{-0.5f, 0, -0.5f}, {0.5f, 0.9f, 0.5f}};
+static const uint32_t corners[4] = {0, SIDE - 1, SIDE *(SIDE - 1), SIDE *SIDE - 1};
+
+static ffx_cloth *hang_cloth(void)
+{
+    ffx_mesh *sheet;
+    check(ffx_mesh_create_grid(NULL, (ffx_vec3){-0.3f, 0.55f, -0.3f}, (ffx_vec3){0.6f, 0, 0},
+                               (ffx_vec3){0, 0, 0.6f}, SIDE, SIDE, &sheet));
+    ffx_cloth_config config;
+    check(ffx_cloth_defaults(&config, sizeof config));
+    config.air_density = 1.2f;
+    ffx_cloth *cloth;
+    check(ffx_cloth_create(NULL, sheet, &config, &cloth));
+    check(ffx_cloth_pin(cloth, corners, 4));
+    ffx_mesh_destroy(sheet);
+    return cloth;
+}
+
+static void draw(ffx_preview *preview, const ffx_particles *water, const ffx_cloth *cloth)
+{
+    ffx_mesh *sheet;
+    check(ffx_cloth_get_mesh(cloth, &sheet));
+    check(ffx_preview_clear(preview));
+    check(ffx_preview_draw_tank(preview, room));
+    check(ffx_preview_draw_mesh(preview, sheet, (ffx_vec3){0.93f, 0.62f, 0.38f}));
+    check(ffx_preview_draw_particles(preview, water, NULL));
+    ffx_mesh_destroy(sheet);
+}
+
+int main(int argc, char **argv)
+{
+    film movie = film_start(argc, argv, NULL, FRAMES);
+
+    ffx_particles_config water_config;
+    check(ffx_particles_defaults(&water_config, sizeof water_config));
+    water_config.spacing = 0.014f;
+    ffx_particles *water;
+    check(ffx_particles_create(NULL, &water_config, &water));
+
+    ffx_emitter_config tap_config;
+    check(ffx_emitter_defaults(&tap_config, sizeof tap_config));
+    tap_config.position = (ffx_vec3){-0.12f, 0.8f, 0};
+    tap_config.velocity = (ffx_vec3){0.4f, -0.8f, 0};
+    tap_config.radius = 0.03f;
+    ffx_emitter *tap;
+    check(ffx_emitter_create(NULL, &tap_config, &tap));
+
+    ffx_sph_config sph_config;
+    check(ffx_sph_defaults(&sph_config, sizeof sph_config));
+    sph_config.domain = room;
+    ffx_sph *sph;
+    check(ffx_sph_create(NULL, &sph_config, &sph));
+
+    ffx_coupling_config coupling_config;
+    check(ffx_coupling_defaults(&coupling_config, sizeof coupling_config));
+    ffx_coupling *coupling;
+    check(ffx_coupling_create(NULL, &coupling_config, &coupling));
+    ffx_cloth *cloth = hang_cloth();
+    check(ffx_coupling_add_cloth(coupling, cloth));
+
+    ffx_preview_config view;
+    check(ffx_preview_defaults(&view, sizeof view));
+    view.eye = (ffx_vec3){0.55f, 1.15f, 1.35f};
+    view.target = (ffx_vec3){0, 0.4f, 0};
+    ffx_preview *preview;
+    check(ffx_preview_create(NULL, &view, &preview));
+
+    for (int frame = 0; frame < FRAMES; frame++) {
+        if (frame < POUR_FRAMES)
+            check(ffx_emitter_step(tap, water, FRAME_SECONDS));
+        if (frame == RELEASE_FRAME)
+            check(ffx_cloth_unpin(cloth, &corners[3], 1));
+        check(ffx_coupling_step_sph(coupling, sph, water, FRAME_SECONDS));
+        draw(preview, water, cloth);
+        film_add(&movie, preview);
+    }
+
+    ffx_preview_destroy(preview);
+    ffx_coupling_destroy(coupling);
+    ffx_cloth_destroy(cloth);
+    ffx_sph_destroy(sph);
+    ffx_emitter_destroy(tap);
+    ffx_particles_destroy(water);
+    return 0;
+}

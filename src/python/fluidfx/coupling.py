@@ -1,0 +1,50 @@
+"""Steps a liquid and cloth together, so that each pushes the other."""
+
+import ctypes
+
+from . import _native
+from ._fields import DOUBLE, FLOAT, UINT32, UINT64, Field, StepStats, choice
+from ._handle import Configured
+from ._native import POINTER
+from .cloth import Cloth
+from .particles import Particles
+from .sph import Sph
+
+_add_cloth = _native.fallible("ffx_coupling_add_cloth", POINTER, POINTER)
+_remove_cloth = _native.fallible("ffx_coupling_remove_cloth", POINTER, POINTER)
+_step_sph = _native.fallible("ffx_coupling_step_sph", POINTER, POINTER, POINTER, ctypes.c_double)
+
+
+class CouplingStats(StepStats, prefix="ffx_coupling"):
+    """What the last step did. The solver and each cloth have their own stats for it too."""
+
+    substeps = Field(UINT32)
+    advanced = Field(DOUBLE)
+    contact_substeps = Field(UINT64)
+    samples = Field(UINT64)
+    corrections = Field(UINT64)
+    crowded = Field(UINT64)
+
+
+class Coupling(Configured, prefix="ffx_coupling"):
+    """Joins any number of cloths to the liquid solver that it steps."""
+
+    method = Field(choice("samples"))
+    sample_spacing = Field(FLOAT)
+    friction = Field(FLOAT)
+
+    def add_cloth(self, cloth: Cloth) -> None:
+        _add_cloth(self, Cloth._checked("cloth", cloth))
+
+    def remove_cloth(self, cloth: Cloth) -> None:
+        _remove_cloth(self, Cloth._checked("cloth", cloth))
+
+    def step(self, solver: Sph, particles: Particles, dt: float) -> None:
+        """Advance the liquid and every cloth by exactly `dt` seconds, in place of their steps."""
+        given = (Particles._checked("particles", particles), _native.number("dt", dt))
+        # It is the solver's context that hears of progress.
+        Sph._checked("solver", solver)._step(lambda sph: _step_sph(self, sph, *given))
+
+    @property
+    def stats(self) -> CouplingStats:
+        return CouplingStats(self)

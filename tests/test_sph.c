@@ -1,0 +1,333 @@
+/* SPH liquid against formulas and conservation laws, and its calls against bad input. */
+#include "support/testing.h"
+
+#include "scenes/sph_scenes.h"
+
+#define G 9.81
+#define SPACING 0.02f
+
+static sph_scene tank_of(ffx_vec3 size, int dimensions, ffx_vec3 block)
+{
+    const ffx_sph_config config = sph_tank_config(size);
+    return sph_scene_create(context, &config, SPACING, dimensions, block);
+}
+
+static ffx_sph_stats stats_of(const sph_scene *scene)
+{
+    ffx_sph_stats stats;
+    assert_ok(ffx_sph_get_stats(scene->sph, &stats, sizeof stats));
+    return stats;
+}
+
+static ffx_particles_stats summary_of(const sph_scene *scene)
+{
+    ffx_particles_stats stats;
+    assert_ok(ffx_particles_get_stats(scene->water, &stats, sizeof stats));
+    return stats;
+}
+
+/* Of the positions or the velocities. */
+static ffx_vec3 mean_of(const sph_scene *scene, ffx_vec3 *(*copy)(const ffx_particles *))
+{
+    const size_t count = ffx_particles_count(scene->water);
+    ffx_vec3 *values = copy(scene->water), mean = v3_all(0);
+    for (size_t i = 0; i < count; i++)
+        mean = v3_add_scaled(mean, values[i], 1.0f / count);
+    free(values);
+    return mean;
+}
+
+static double mass_of(const sph_scene *scene)
+{
+    return 1000.0 * SPACING * SPACING * SPACING * ffx_particles_count(scene->water);
+}
+
+START_TEST(a_block_falls_freely_along_any_axis)
+{
+    ffx_sph_config config = sph_tank_config(v3_all(2));
+    config.gravity = v3(3, 0, -4);
+    sph_scene scene = sph_scene_create(context, &config, SPACING, 3, v3_all(0));
+    scene_fill_box(context, scene.water, v3_all(1), v3_all(1.1f));
+    const ffx_vec3 start = mean_of(&scene, scene_positions);
+    assert_ok(ffx_sph_step(scene.sph, scene.water, 0.3));
+
+    const ffx_vec3 fall = v3_sub(mean_of(&scene, scene_positions), start);
+    assert_near(v3_distance(fall, v3_scale(config.gravity, 0.5f * 0.3f * 0.3f)), 0, 5e-4);
+    assert_near(v3_distance(mean_of(&scene, scene_velocities), v3_scale(config.gravity, 0.3f)), 0,
+                1e-4);
+    const ffx_box bounds = summary_of(&scene).bounds;
+    assert_near(bounds.upper.y - bounds.lower.y, 0.08, 1e-3);
+    ck_assert(stats_of(&scene).advanced == 0.3);
+    sph_scene_destroy(&scene);
+}
+END_TEST
+
+START_TEST(a_resting_pool_has_hydrostatic_pressure)
+{
+    const float depth = 0.24f;
+    sph_scene scene = tank_of(v3(0.12f, 0.5f, 0.12f), _i, v3(0.12f, depth, 0.12f));
+    sph_scene_run(&scene, 50);
+    ffx_vec3 *position = scene_positions(scene.water);
+    float *pressure = scene_attribute(scene.water, "pressure");
+    float *density = scene_attribute(scene.water, "density");
+    for (int band = 0; band < 3; band++) {
+        double excess = 0, mean_density = 0, count = 0;
+        for (size_t i = 0; i < ffx_particles_count(scene.water); i++) {
+            if ((int)(4 * position[i].y / depth) != band)
+                continue;
+            excess += pressure[i] - 1000 * G * (depth - position[i].y);
+            mean_density += density[i];
+            count++;
+        }
+        assert_near(excess / count / (1000 * G * depth), 0, 0.08);
+        assert_between(mean_density / count, 1000, 1005);
+    }
+    assert_near(2 * mean_of(&scene, scene_positions).y / depth, 1, 0.03);
+
+    /* No gap, and no climbing: centres lie half a spacing from the walls. */
+    const ffx_box bounds = summary_of(&scene).bounds;
+    assert_between(bounds.lower.y / SPACING, 0.35, 0.55);
+    assert_between(bounds.lower.x / SPACING, 0.25, 0.55);
+    assert_between(bounds.upper.y, depth - SPACING, depth + 0.5 * SPACING);
+    free(position);
+    free(pressure);
+    free(density);
+    sph_scene_destroy(&scene);
+}
+END_TEST
+
+START_TEST(a_collider_carries_the_weight_above_it)
+{
+    ffx_sph_config config = sph_tank_config(v3(0.12f, 0.4f, 0.16f));
+    config.domain.lower.y = -0.1f;
+    sph_scene scene = sph_scene_create(context, &config, SPACING, 3, v3(0.12f, 0.1f, 0.16f));
+    ffx_shape *floor;
+    assert_ok(ffx_shape_create_box(context, v3(-1, -1, -1), v3(1, 0, 1), &floor));
+    assert_ok(ffx_sph_add_collider(scene.sph, floor));
+    sph_scene_run(&scene, 20);
+    assert_ok(ffx_sph_step(scene.sph, scene.water, 0.2));
+
+    ffx_vec3 force, torque;
+    assert_ok(ffx_sph_get_collider_force(scene.sph, floor, &force, &torque));
+    const double weight = mass_of(&scene) * G;
+    assert_near(force.y / weight, -1, 0.01);
+    assert_near(torque.x / weight, 0.08, 0.002);
+    assert_near(torque.z / weight, -0.06, 0.002);
+    ffx_shape_destroy(floor);
+    sph_scene_destroy(&scene);
+}
+END_TEST
+
+START_TEST(a_moving_collider_loses_what_the_liquid_gains)
+{
+    ffx_sph_config config = sph_tank_config(v3_all(4));
+    config.gravity = v3_all(0);
+    sph_scene scene = sph_scene_create(context, &config, SPACING, 3, v3_all(0));
+    scene_fill_box(context, scene.water, v3_all(1.94f), v3_all(2.06f));
+    ffx_shape *ball;
+    assert_ok(ffx_shape_create_sphere(context, v3(1.8f, 2, 2), 0.08f, &ball));
+    assert_ok(ffx_shape_set_velocity(ball, v3(3, 0, 0), v3_all(0)));
+    assert_ok(ffx_sph_add_collider(scene.sph, ball));
+    assert_ok(ffx_sph_step(scene.sph, scene.water, 0.06));
+
+    ffx_vec3 force, torque;
+    assert_ok(ffx_sph_get_collider_force(scene.sph, ball, &force, &torque));
+    const double gained = mass_of(&scene) * mean_of(&scene, scene_velocities).x;
+    assert_between(gained, 1, 2 * 3 * mass_of(&scene));
+    assert_near(force.x * 0.06 / gained, -1, 1e-3);
+    ffx_vec3 *position = scene_positions(scene.water);
+    for (size_t i = 0; i < ffx_particles_count(scene.water); i++)
+        assert_between(v3_distance(position[i], v3(1.98f, 2, 2)), 0.08, 1);
+    free(position);
+    ffx_shape_destroy(ball);
+    sph_scene_destroy(&scene);
+}
+END_TEST
+
+START_TEST(a_press_that_closes_on_the_floor_leaves_nothing_inside)
+{
+    sph_scene scene = tank_of(v3(0.4f, 1, 0.08f), 3, v3(0.4f, 0.06f, 0.08f));
+    ffx_shape *press;
+    assert_ok(ffx_shape_create_box(context, v3(0.1f, 0.1f, -1), v3(0.3f, 2, 1), &press));
+    assert_ok(ffx_shape_set_velocity(press, v3(0, -1, 0), v3_all(0)));
+    assert_ok(ffx_sph_add_collider(scene.sph, press));
+    assert_ok(ffx_sph_step(scene.sph, scene.water, 0.12));
+    ck_assert_uint_eq(ffx_particles_count(scene.water), 240);
+    ffx_vec3 *position = scene_positions(scene.water);
+    for (size_t i = 0; i < 240; i++) {
+        assert_between(fabs(position[i].x - 0.2), 0.1 - 1e-6, 0.2);
+        assert_between(position[i].y, 0, 1);
+        assert_between(position[i].z, 0, 0.08);
+    }
+    free(position);
+    ffx_shape_destroy(press);
+    sph_scene_destroy(&scene);
+}
+END_TEST
+
+START_TEST(liquid_does_not_stick_to_a_ceiling)
+{
+    sph_scene scene = tank_of(v3(0.1f, 1, 0.1f), 3, v3_all(0));
+    scene_fill_box(context, scene.water, v3(0, 0.92f, 0), v3(0.1f, 1, 0.1f));
+    assert_ok(ffx_sph_step(scene.sph, scene.water, 0.2));
+    assert_near(summary_of(&scene).bounds.upper.y, 0.99 - 0.5 * G * 0.2 * 0.2, 0.005);
+    sph_scene_destroy(&scene);
+}
+END_TEST
+
+/* Between no-slip walls a width w apart, the mean speed settles at g w^2 / (12 nu). */
+START_TEST(viscosity_gives_poiseuille_flow)
+{
+    ffx_sph_config config = sph_tank_config(v3(0.2f, 3, 0));
+    config.domain.lower.y = -1;
+    config.viscosity = 0.1f;
+    config.artificial_viscosity = 0;
+    sph_scene scene = sph_scene_create(context, &config, SPACING, 2, v3(0.2f, 2, 0.1f));
+    assert_ok(ffx_sph_step(scene.sph, scene.water, 0.2));
+    assert_near(-mean_of(&scene, scene_velocities).y / (G * 0.04 / 1.2), 1, 0.1);
+    sph_scene_destroy(&scene);
+}
+END_TEST
+
+START_TEST(new_liquid_is_checked_and_enters_gently)
+{
+    sph_scene scene = tank_of(v3(0.1f, 1, 0.1f), 3, v3_all(0.1f));
+    ffx_vec3 *position = scene_positions(scene.water);
+    assert_ok(ffx_particles_add(scene.water, position, NULL, NULL, 125));
+    assert_ok(ffx_particles_add(scene.water, &(ffx_vec3){5, 5, 5}, NULL, NULL, 1));
+    sph_scene_run(&scene, 1);
+    ck_assert_uint_eq(stats_of(&scene).removed, 1);
+    for (int frame = 0; frame < 30; frame++) {
+        sph_scene_run(&scene, 1);
+        assert_between(summary_of(&scene).max_speed, 0, 3); /* A burst would be near 26 m/s. */
+    }
+    ck_assert_uint_eq(ffx_particles_count(scene.water), 250);
+    assert_ok(ffx_particles_clear(scene.water));
+    sph_scene_run(&scene, 1);
+    ck_assert(stats_of(&scene).advanced == SPH_FRAME);
+    free(position);
+    sph_scene_destroy(&scene);
+}
+END_TEST
+
+START_TEST(a_jet_leaves_its_nozzle_evenly)
+{
+    ffx_sph_config config = sph_tank_config(v3_all(2));
+    config.gravity = v3_all(0);
+    sph_scene scene = sph_scene_create(context, &config, SPACING, 3, v3_all(0));
+    sph_scene_add_jet(context, &scene, v3(0.2f, 1, 1), v3(6, 0, 0), 0.04f);
+    sph_scene_run(&scene, 10);
+    assert_near(mass_of(&scene) / (1000 * FFX_PI * 0.04 * 0.04), 1, 0.03);
+    assert_near(mean_of(&scene, scene_positions).x, 0.7, SPACING);
+    assert_near(summary_of(&scene).max_speed, 6, 0.1);
+    sph_scene_destroy(&scene);
+}
+END_TEST
+
+/* The centre of a collapsing column, in widths, after the time that its size sets. */
+static ffx_vec3 scaled_dam_break(float width)
+{
+    const ffx_sph_config config = sph_tank_config(v3(5 * width, 3 * width, 0));
+    sph_scene scene = sph_scene_create(context, &config, width / 10, 2, v3_all(width));
+    assert_ok(ffx_sph_step(scene.sph, scene.water, 1.5 * sqrt(width / G)));
+    const ffx_vec3 centre = v3_scale(mean_of(&scene, scene_positions), 1 / width);
+    sph_scene_destroy(&scene);
+    return centre;
+}
+
+START_TEST(defaults_work_at_any_scale)
+{
+    const ffx_vec3 small = scaled_dam_break(0.05f), large = scaled_dam_break(500);
+    assert_between(small.x, 0.8, 1.5);
+    assert_near(v3_distance(small, large), 0, 0.01);
+}
+END_TEST
+
+static uint64_t splash(ffx_context *threads)
+{
+    const ffx_sph_config config = sph_tank_config(v3(0.6f, 0.5f, 0.2f));
+    sph_scene scene = sph_scene_create(threads, &config, SPACING, 3, v3(0.3f, 0.2f, 0.2f));
+    ffx_shape *ball;
+    must(ffx_shape_create_sphere(threads, v3(0.33f, 0.05f, 0.1f), 0.06f, &ball));
+    must(ffx_sph_add_collider(scene.sph, ball));
+    sph_scene_run(&scene, 2);
+    ffx_vec3 load[2];
+    must(ffx_sph_get_collider_force(scene.sph, ball, &load[0], &load[1]));
+    const uint64_t hash = scene_hash(scene_hash_particles(scene.water), load, sizeof load);
+    ffx_shape_destroy(ball);
+    sph_scene_destroy(&scene);
+    return hash;
+}
+
+START_TEST(threads_do_not_change_the_bits)
+{
+    assert_same_bits_at_any_thread_count(splash);
+}
+END_TEST
+
+START_TEST(a_warm_step_allocates_nothing)
+{
+    sph_scene scene = tank_of(v3(0.1f, 0.3f, 0.1f), 3, v3_all(0.1f));
+    sph_scene_run(&scene, 20);
+    ffx_context_stats before, after;
+    assert_ok(ffx_context_get_stats(context, &before, sizeof before));
+    sph_scene_run(&scene, 5);
+    assert_ok(ffx_context_get_stats(context, &after, sizeof after));
+    ck_assert_uint_eq(after.allocations, before.allocations);
+    sph_scene_destroy(&scene);
+}
+END_TEST
+
+START_TEST(bad_input_is_refused_and_changes_nothing)
+{
+    sph_scene scene = tank_of(v3_all(1), 3, v3_all(0.1f));
+    const uint64_t hash = scene_hash_particles(scene.water);
+    const ffx_sph_config good = sph_tank_config(v3_all(1));
+    ffx_sph_config bad[7] = {good, good, good, good, good, good, good};
+    const char *const words[7] = {"method",      "domain",     "gravity",    "viscosity",
+                                  "sound_speed", "artificial", "max_substep"};
+    bad[0].method = 9;
+    bad[1].domain.upper.x = -1;
+    bad[2].gravity.z = NAN;
+    bad[3].viscosity = -1;
+    bad[4].sound_speed = INFINITY;
+    bad[5].artificial_viscosity = 2;
+    bad[6].max_substep = -1;
+    for (int k = 0; k < 7; k++) {
+        ffx_sph *made = NULL;
+        assert_refused(ffx_sph_create(context, &bad[k], &made), words[k]);
+        assert_refused(ffx_sph_set_config(scene.sph, &bad[k]), words[k]);
+    }
+    assert_refused(ffx_sph_set_config(scene.sph, NULL), "config");
+    assert_refused(ffx_sph_step(NULL, scene.water, 1), "sph");
+    assert_refused(ffx_sph_step(scene.sph, NULL, 1), "particles");
+    assert_refused(ffx_sph_step(scene.sph, scene.water, NAN), "dt");
+    assert_refused(ffx_sph_step(scene.sph, scene.water, -1), "dt");
+    assert_refused(ffx_sph_add_collider(scene.sph, NULL), "shape");
+    assert_fails(ffx_sph_step(scene.sph, scene.water, 1e9), FFX_ERROR_LIMIT, "substeps");
+    assert_ok(ffx_sph_step(scene.sph, scene.water, 0));
+
+    const ffx_sph_config flat = sph_tank_config(v3(1, 1, 0));
+    assert_ok(ffx_sph_set_config(scene.sph, &flat));
+    assert_refused(ffx_sph_step(scene.sph, scene.water, 1), "along z");
+    ck_assert(scene_hash_particles(scene.water) == hash);
+    sph_scene_destroy(&scene);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_block_falls_freely_along_any_axis);
+    tcase_add_loop_test(tests, a_resting_pool_has_hydrostatic_pressure, 2, 4);
+    tcase_add_test(tests, a_collider_carries_the_weight_above_it);
+    tcase_add_test(tests, a_moving_collider_loses_what_the_liquid_gains);
+    tcase_add_test(tests, a_press_that_closes_on_the_floor_leaves_nothing_inside);
+    tcase_add_test(tests, liquid_does_not_stick_to_a_ceiling);
+    tcase_add_test(tests, viscosity_gives_poiseuille_flow);
+    tcase_add_test(tests, new_liquid_is_checked_and_enters_gently);
+    tcase_add_test(tests, a_jet_leaves_its_nozzle_evenly);
+    tcase_add_test(tests, defaults_work_at_any_scale);
+    tcase_add_test(tests, threads_do_not_change_the_bits);
+    tcase_add_test(tests, a_warm_step_allocates_nothing);
+    tcase_add_test(tests, bad_input_is_refused_and_changes_nothing);
+}
