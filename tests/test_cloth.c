@@ -113,16 +113,16 @@ START_TEST(stiffness_and_weight_do_not_depend_on_the_mesh)
 }
 END_TEST
 
-/* With every vertex pinned but those of one edge, this reads the stress of a simple shear. */
+/* With all but the last row pinned, the pins feel the stress of a simple shear. */
 START_TEST(a_grid_has_its_shear_modulus)
 {
     const ffx_cloth_config config = weightless();
     ffx_cloth *cloth = sheet_create(context, SHEET_GRID, 9, &config);
-    const float shear = 0.01f, moment = 1e-7f;
+    const float shear = 0.01f, instant = 1e-7f;
     for (size_t i = 0; i < 81; i++)
         cloth->position[i].xyz.x += shear * cloth->position[i].xyz.z;
     pin_first(cloth, 72);
-    assert_ok(ffx_cloth_step(cloth, moment));
+    assert_ok(ffx_cloth_step(cloth, instant));
     assert_near(pin_force(cloth).x, config.shear_stiffness * shear, 0.02);
     ffx_cloth_destroy(cloth);
 }
@@ -131,7 +131,7 @@ END_TEST
 START_TEST(bend_springs_open_a_fold)
 {
     ffx_cloth_config config = weightless();
-    config.bend_stiffness = 2.0f * (_i / 2);
+    config.bend_stiffness = _i < 2 ? 0 : 2;
     ffx_cloth *cloth = sheet_create(context, _i % 2, 3, &config);
     /* Turn the last row a quarter round the middle one, which is straightened first. */
     ffx_mesh *mesh;

@@ -58,10 +58,11 @@ static void cut_into_tiles(colouring *work, ffx_springs *springs, const ffx_mesh
     /* Fours, so that two threads share each of two phases evenly. */
     const size_t fours = (mesh->vertex_count + 2 * TILE_VERTICES) / (4 * TILE_VERTICES);
     const size_t tiles = fours == 0 ? 1 : min_z(4 * fours, FFX_MAX_SPRING_TILES);
+    const uint64_t width = mesh->vertex_count / tiles + 1;
     springs->tile_count = tiles;
     for (size_t s = 0; s < springs->count; s++) {
         const uint64_t rank = min_z(work->rank[springs->list[s].a], work->rank[springs->list[s].b]);
-        work->tile[s] = (uint32_t)(rank * tiles / mesh->vertex_count);
+        work->tile[s] = (uint32_t)(rank / width);
     }
 }
 

@@ -215,11 +215,16 @@ static void substep(const worker *self)
     }
 }
 
+static int team_size(const ffx_cloth *cloth)
+{
+    return min_i(ffx_thread_count(cloth->handle.context),
+                 (int)ffx_springs_most_threads(&cloth->springs));
+}
+
 void FFX_KERNEL(ffx_cloth_run_forces)(ffx_cloth *cloth, float length, uint32_t count)
 {
-    bool overstretched[FFX_MAX_SPRING_TILES];
-    const int most_threads = (int)ffx_springs_most_threads(&cloth->springs);
-#pragma omp parallel num_threads(min_i(ffx_thread_count(cloth->handle.context), most_threads))
+    bool overstretched[FFX_MAX_SPRING_TILES] = {false};
+#pragma omp parallel num_threads(team_size(cloth))
     {
         const worker self = {cloth, length, (size_t)omp_get_thread_num(),
                              (size_t)omp_get_num_threads(), overstretched};

@@ -170,19 +170,18 @@ static ffx_status reserve_samples(ffx_context *context, ffx_cloth_samples *sampl
 
 static void write_samples(ffx_cloth_samples *samples, const ffx_cloth *cloth)
 {
-    const ffx_context *context = cloth->handle.context;
     const ffx_cloth_topology *topology = &cloth->topology;
     const uint32_t *on_edges = samples->first + cloth->vertex_count;
     const uint32_t *inside = on_edges + topology->edge_count;
 
-    FFX_PARALLEL_FOR(context, cloth->vertex_count / 4)
+    FFX_PARALLEL_FOR(cloth->handle.context, cloth->vertex_count / 4)
     for (uint32_t i = 0; i < cloth->vertex_count; i++)
         if (cloth->mass[i] > 0)
             set_sample(samples, samples->first[i],
                        topology->corners.order[topology->corners.start[i]] / 3,
                        (ffx_triangle){i, i, i}, 0, 0);
 
-    FFX_PARALLEL_FOR(context, topology->edge_count / 4)
+    FFX_PARALLEL_FOR(cloth->handle.context, topology->edge_count / 4)
     for (size_t e = 0; e < topology->edge_count; e++) {
         const ffx_cloth_edge edge = topology->edges[e];
         for (uint32_t k = 1; k < samples->edge_parts[e]; k++)
@@ -191,7 +190,7 @@ static void write_samples(ffx_cloth_samples *samples, const ffx_cloth *cloth)
                        0);
     }
 
-    FFX_PARALLEL_FOR(context, topology->triangle_count)
+    FFX_PARALLEL_FOR(cloth->handle.context, topology->triangle_count)
     for (size_t t = 0; t < topology->triangle_count; t++)
         scan_interior(samples, topology->triangles, t, true, inside[t]);
 }

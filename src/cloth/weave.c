@@ -15,7 +15,7 @@ ffx_status ffx_weave_build(ffx_context *context, ffx_weave *weave, const ffx_spr
 {
     const size_t row = mesh->grid_columns, tiles = springs->tile_count;
     /* A tile writes to one run of vertices. That must have no gaps, which others may be using. */
-    if (row == 0 || mesh->vertex_count / tiles < 2 * row)
+    if (row == 0 || mesh->vertex_count / tiles < 2 * row + tiles - 1)
         return FFX_OK;
     *weave = (ffx_weave){.in_use = true, .offset = {1, row, row + 1, row - 1, 2, 2 * row}};
 
