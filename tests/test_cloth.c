@@ -301,6 +301,7 @@ START_TEST(a_shaken_cloth_keeps_momentum_and_gains_no_energy)
 }
 END_TEST
 
+/* Buckling amplifies rounding, so the two start each substep from the same state. */
 START_TEST(both_layouts_of_a_grid_agree)
 {
     const ffx_cloth_config config = sheet_defaults();
@@ -310,11 +311,19 @@ START_TEST(both_layouts_of_a_grid_agree)
         cloths[k] = sheet_create(context, SHEET_GRID, side, &config);
         ck_assert(cloths[k]->weave.in_use);
         cloths[k]->weave.in_use = k;
-        shake(cloths[k], 20);
-        assert_ok(ffx_cloth_step(cloths[k], 0.004));
     }
-    for (uint32_t i = 0; i < side * side; i++)
-        assert_near(v3_distance(cloths[0]->position[i].xyz, cloths[1]->position[i].xyz), 0, 1e-5);
+    shake(cloths[0], 20);
+    const size_t count = cloths[0]->vertex_count, bytes = count * sizeof(ffx_cloth_vector);
+    for (int substep = 0; substep < 40; substep++) {
+        memcpy(cloths[1]->position, cloths[0]->position, bytes);
+        memcpy(cloths[1]->velocity, cloths[0]->velocity, bytes);
+        memcpy(cloths[1]->carry, cloths[0]->carry, bytes);
+        for (int k = 0; k < 2; k++)
+            assert_ok(ffx_cloth_step(cloths[k], 1e-4));
+        for (size_t i = 0; i < count; i++)
+            assert_near(v3_distance(cloths[0]->position[i].xyz, cloths[1]->position[i].xyz), 0,
+                        5e-7);
+    }
     ffx_cloth_destroy(cloths[0]);
     ffx_cloth_destroy(cloths[1]);
 }
