@@ -24,10 +24,15 @@ static ffx_status resize(ffx_context *context, ffx_tile_table *table, size_t slo
 ffx_status ffx_tile_table_clear(ffx_context *context, ffx_tile_table *table)
 {
     size_t slot_count = 64; /* Expect as many tiles as last time. */
-    while (slot_count < 2 * table->count)
+    while (slot_count < 3 * table->count)
         slot_count *= 2;
     table->count = 0;
     return resize(context, table, slot_count);
+}
+
+ffx_status ffx_tile_table_grow(ffx_context *context, ffx_tile_table *table)
+{
+    return resize(context, table, 2 * (table->slot_mask + 1));
 }
 
 ffx_status ffx_tile_table_insert(ffx_context *context, ffx_tile_table *table, uint64_t key)
@@ -35,8 +40,8 @@ ffx_status ffx_tile_table_insert(ffx_context *context, ffx_tile_table *table, ui
     ffx_tile_slot *slot = ffx_tile_table_slot(table, key);
     if (slot->key == key)
         return FFX_OK;
-    if (2 * table->count > table->slot_mask) {
-        FFX_TRY(resize(context, table, 2 * (table->slot_mask + 1)));
+    if (ffx_tile_table_is_full(table)) {
+        FFX_TRY(ffx_tile_table_grow(context, table));
         slot = ffx_tile_table_slot(table, key);
     }
     *slot = (ffx_tile_slot){key, (uint32_t)table->count};

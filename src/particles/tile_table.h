@@ -52,6 +52,14 @@ static inline uint32_t ffx_tile_table_find(const ffx_tile_table *table, uint64_t
 }
 
 ffx_status ffx_tile_table_clear(ffx_context *context, ffx_tile_table *table);
+/* True if the next new tile would make the table allocate. */
+static inline bool ffx_tile_table_is_full(const ffx_tile_table *table)
+{
+    return 2 * table->count > table->slot_mask;
+}
+
+/* Doubles the room. */
+ffx_status ffx_tile_table_grow(ffx_context *context, ffx_tile_table *table);
 /* Adds a tile, with the next number, unless it is there. */
 ffx_status ffx_tile_table_insert(ffx_context *context, ffx_tile_table *table, uint64_t key);
 /* Renumbers the tiles in the order of their keys. */

@@ -1,0 +1,90 @@
+/* A face that nothing has defined takes the weighted mean of the 3 x 3 x 3 faces round it. So an
+ * undefined face never counts as zero, and liquid slides freely along solids. */
+#include "flip/flip.h"
+#include "flip/row_wide.h"
+
+/* Sums each of `count` fields over the 3 x 3 rows round each row. */
+FFX_INLINE void sum_rows(const ffx_flip *flip, const float *const *fields, int count)
+{
+    const flip_row *rows = flip->grid.rows.items;
+    FFX_PARALLEL_FOR(flip->handle.context, 2 * flip->grid.rows.end)
+    for (size_t row = 1; row < flip->grid.rows.end; row++) {
+        const size_t planes[3] = {rows[row].next[2][LOWER], row, rows[row].next[2][UPPER]};
+        for (int field = 0; field < count; field++) {
+            const float *from = fields[field];
+            FOR_PARTS (part) {
+                wide sum = {0};
+                FFX_UNROLL
+                for (int z = 0; z < 3; z++)
+                    sum += row_load(from, planes[z], part) +
+                           row_beside(from, rows, planes[z], part, 1, LOWER) +
+                           row_beside(from, rows, planes[z], part, 1, UPPER);
+                row_store(flip->grid.sums[field], row, part, sum);
+            }
+        }
+    }
+}
+
+FFX_INLINE wide sum_along_x(const flip_grid *grid, int field, size_t row, size_t part)
+{
+    const float *sums = grid->sums[field];
+    return row_load(sums, row, part) + row_beside(sums, grid->rows.items, row, part, 0, LOWER) +
+           row_beside(sums, grid->rows.items, row, part, 0, UPPER);
+}
+
+/* `own` where the face is known, or else the sum of that field round it. */
+FFX_INLINE wide own_or_around(const flip_grid *grid, wide_int known, const float *own, int field,
+                              size_t row, size_t part)
+{
+    return wide_select(known, row_load(own, row, part), sum_along_x(grid, field, row, part));
+}
+
+FFX_INLINE wide inverse_or_zero(wide weight)
+{
+    return wide_keep(weight > 1e-20f, 1 / weight);
+}
+
+void FFX_KERNEL(ffx_flip_finish_velocity)(ffx_flip *flip)
+{
+    const flip_grid *grid = &flip->grid;
+    for (int axis = 0; axis < flip->scales.dimensions; axis++) {
+        float *const weight = grid->weight[axis], *const velocity = grid->velocity[axis];
+        sum_rows(flip, (const float *[]){weight, velocity}, 2);
+        FFX_PARALLEL_FOR(flip->handle.context, 2 * grid->rows.end)
+        for (size_t row = 1; row < grid->rows.end; row++) {
+            FOR_PARTS (part) {
+                const wide_int known = row_load(weight, row, part) > 1e-20f;
+                row_store(velocity, row, part,
+                          own_or_around(grid, known, velocity, 1, row, part) *
+                              inverse_or_zero(own_or_around(grid, known, weight, 0, row, part)));
+            }
+        }
+    }
+}
+
+/* It is the pressure's change that is extended, not the velocity. Spray near the liquid then keeps
+ * its own speed, and further out it falls freely. */
+void FFX_KERNEL(ffx_flip_extrapolate)(ffx_flip *flip)
+{
+    const flip_grid *grid = &flip->grid;
+    const float lost = 1 - flip_kept_share(flip);
+    for (int axis = 0; axis < flip->scales.dimensions; axis++) {
+        const float *const weight = grid->weight[axis], *const velocity = grid->velocity[axis];
+        float *const change = grid->change[axis], *const carry = grid->carry[axis];
+        const float fall = v3_get(flip->scales.gravity, axis) * flip->dt;
+        sum_rows(flip, (const float *[]){weight, change, carry}, 3);
+        FFX_PARALLEL_FOR(flip->handle.context, 2 * grid->rows.end)
+        for (size_t row = 1; row < grid->rows.end; row++) {
+            FOR_PARTS (part) {
+                const wide_int known = row_load(weight, row, part) > 0;
+                const wide scale =
+                    inverse_or_zero(own_or_around(grid, known, weight, 0, row, part));
+                const wide gain = fall + scale * own_or_around(grid, known, change, 1, row, part);
+                const wide drift = scale * own_or_around(grid, known, carry, 2, row, part);
+                const wide old = row_load(velocity, row, part);
+                row_store(change, row, part, lost * old + gain);
+                row_store(carry, row, part, old + gain + drift);
+            }
+        }
+    }
+}

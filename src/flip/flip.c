@@ -1,0 +1,168 @@
+/* The solver's handle: settings, colliders and stats. */
+#include "flip/flip.h"
+
+#include "core/memory.h"
+
+static const char *const stage_names[] = {
+    [STAGE_SORT] = "sort",
+    [STAGE_TO_GRID] = "to_grid",
+    [STAGE_BOUNDARIES] = "boundaries",
+    [STAGE_PRESSURE] = "pressure",
+    [STAGE_DRIFT] = "drift",
+    [STAGE_EXTRAPOLATE] = "extrapolate",
+    [STAGE_TO_PARTICLES] = "to_particles",
+    [STAGE_PUSH_APART] = "push_apart",
+    NULL,
+};
+
+static const ffx_flip_config default_config = {
+    .size = sizeof default_config,
+    .gravity = {0, -FFX_STANDARD_GRAVITY, 0},
+    .max_cfl = 4,
+    .tolerance = 1e-3f,
+    .max_iterations = 200,
+    .over_relaxation = 1.9f,
+    .drift_rate = 0.5f,
+};
+
+ffx_status ffx_flip_defaults(ffx_flip_config *config, size_t size)
+{
+    FFX_ENTER();
+    return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
+}
+
+static ffx_status read_config(const ffx_flip_config *config, ffx_flip_config *into)
+{
+    ffx_flip_config c = default_config;
+    FFX_TRY(ffx_struct_read("config", &c, sizeof c, config));
+    FFX_TRY(ffx_check_box("domain", c.domain, 2));
+    FFX_TRY(ffx_check_vec3("gravity", c.gravity));
+    FFX_TRY(ffx_check_not_negative("cell_size", c.cell_size));
+    FFX_TRY(ffx_check_enum("transfer", c.transfer, 3, "0 (FLIP), 1 (PIC) or 2 (APIC)"));
+    FFX_TRY(ffx_check_not_negative("pic_time", c.pic_time));
+    FFX_TRY(ffx_check_range("max_cfl", c.max_cfl, 0.01f, 100));
+    FFX_TRY(ffx_check_not_negative("max_substep", c.max_substep));
+    FFX_TRY(ffx_check_enum("pressure_solver", c.pressure_solver, 2,
+                           "0 (multigrid) or 1 (Gauss-Seidel)"));
+    FFX_TRY(ffx_check_range("tolerance", c.tolerance, 1e-9f, 1));
+    FFX_TRY(ffx_check_range("max_iterations", c.max_iterations, 1, 100000));
+    FFX_TRY(ffx_check_range("over_relaxation", c.over_relaxation, 1, 1.99f));
+    FFX_TRY(
+        ffx_check_enum("drift_correction", c.drift_correction, 2, "0 (position) or 1 (velocity)"));
+    FFX_TRY(ffx_check_range("drift_rate", c.drift_rate, 0, 2));
+    FFX_TRY(ffx_check_range("push_apart_passes", c.push_apart_passes, 0, 100));
+    FFX_TRY(ffx_check_not_negative("particle_radius", c.particle_radius));
+    *into = c;
+    return FFX_OK;
+}
+
+ffx_status ffx_flip_create(ffx_context *context, const ffx_flip_config *config, ffx_flip **flip)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(flip);
+    ffx_flip_config settings;
+    FFX_TRY(read_config(config, &settings));
+    ffx_flip *made = ffx_handle_create(context, sizeof *made);
+    if (!made)
+        return FFX_ERROR_MEMORY;
+    made->config = settings;
+    made->stats.converged = 1;
+    made->poisson.context = made->handle.context;
+    *flip = made;
+    return FFX_OK;
+}
+
+static void free_all(float *const *arrays, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        ffx_free(arrays[i]);
+}
+
+void ffx_flip_destroy(ffx_flip *flip)
+{
+    if (!flip || !ffx_handle_release(&flip->handle))
+        return;
+    ffx_colliders_free(&flip->colliders);
+    ffx_intake_free(&flip->intake);
+
+    ffx_tile_table_free(&flip->bins.tiles);
+    ffx_sort_free(&flip->bins.sort);
+    ffx_free(flip->bins.keys);
+    ffx_free(flip->bins.renumbering);
+    ffx_free(flip->bins.found);
+    ffx_free(flip->bins.occupied);
+
+    ffx_rows_free(&flip->grid.rows);
+    free_all(flip->grid.fields, FFX_COUNT_OF(flip->grid.fields));
+    free_all(flip->solids.fields, FFX_COUNT_OF(flip->solids.fields));
+    ffx_free(flip->solids.nearest);
+    ffx_free(flip->solids.row_contacts);
+    ffx_free(flip->solids.near);
+    ffx_free(flip->solids.contacts);
+
+    ffx_poisson_free(&flip->poisson);
+    ffx_free(flip->grid_row_of);
+    ffx_free(flip->poisson_row_of);
+    ffx_free(flip->tile_scratch);
+
+    ffx_cells_free(&flip->push_apart.cells);
+    ffx_neighbours_free(&flip->push_apart.neighbours);
+    free_all(flip->push_apart.position, 3);
+    free_all(flip->push_apart.records, 2);
+    ffx_handle_free(&flip->handle);
+}
+
+ffx_status ffx_flip_get_config(const ffx_flip *flip, ffx_flip_config *config, size_t size)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(flip);
+    return ffx_struct_write("config", config, size, &flip->config, sizeof flip->config);
+}
+
+ffx_status ffx_flip_set_config(ffx_flip *flip, const ffx_flip_config *config)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(flip);
+    return read_config(config, &flip->config);
+}
+
+ffx_status ffx_flip_add_collider(ffx_flip *flip, ffx_shape *shape)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(flip);
+    return ffx_colliders_add(flip->handle.context, &flip->colliders, shape);
+}
+
+ffx_status ffx_flip_remove_collider(ffx_flip *flip, const ffx_shape *shape)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(flip);
+    return ffx_colliders_remove(&flip->colliders, shape);
+}
+
+ffx_status ffx_flip_get_collider_force(const ffx_flip *flip, const ffx_shape *shape,
+                                       ffx_vec3 *force, ffx_vec3 *torque)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(flip);
+    return ffx_colliders_get_force(&flip->colliders, shape, force, torque);
+}
+
+ffx_status ffx_flip_get_stats(const ffx_flip *flip, ffx_flip_stats *stats, size_t size)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(flip);
+    return ffx_struct_write("stats", stats, size, &flip->stats, sizeof flip->stats);
+}
+
+const char *ffx_flip_stage_name(size_t index)
+{
+    return ffx_stages_name(stage_names, index);
+}
+
+ffx_status ffx_flip_get_stage_time(const ffx_flip *flip, const char *name, double *seconds)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(flip);
+    return ffx_stages_get(&flip->stages, stage_names, name, seconds);
+}

@@ -1,0 +1,105 @@
+/* Moves apart particles that are nearer than two radii, and leaves their velocities alone. Each
+ * gathers its own half of every overlap, so the order of the pairs does not matter. */
+#include "flip/flip.h"
+
+#include "core/memory.h"
+#include "core/parallel.h"
+#include "core/wide.h"
+
+/* In diameters. One list serves all passes, so it includes pairs that do not overlap yet. */
+static const float LIST_RADIUS = 1.2f;
+
+static ffx_status find_pairs(ffx_flip *flip)
+{
+    ffx_context *context = flip->handle.context;
+    flip_push_apart *work = &flip->push_apart;
+    const ffx_particles *set = flip->set;
+    const float radius = 2 * LIST_RADIUS * flip->scales.radius;
+    FFX_TRY(ffx_cells_build(
+        context, &work->cells, set->position, set->count,
+        max_f(radius, (flip->scales.dimensions == 3 ? 1.5f : 2.5f) * set->config.spacing)));
+    for (int axis = 0; axis < 3; axis++) {
+        FFX_TRY(FFX_RESERVE(context, work->position[axis], set->count));
+        ffx_permute(context, work->position[axis], set->position[axis], work->cells.sort.order,
+                    set->count);
+    }
+    for (int copy = 0; copy < 2; copy++)
+        FFX_TRY(FFX_RESERVE(context, work->records[copy], 4 * (set->count + FFX_GROUP)));
+    const ffx_neighbour_search search = {&work->cells, work->position, work->position, set->count,
+                                         radius};
+    return ffx_neighbours_find(context, &work->neighbours, &search);
+}
+
+/* Records hold a position and a number, from the id, that parts coincident particles. */
+static void fill_records(const ffx_flip *flip, float *records)
+{
+    const flip_push_apart *work = &flip->push_apart;
+    FFX_PARALLEL_FOR(flip->handle.context, flip->set->count / 2)
+    for (size_t i = 0; i < flip->set->count; i++)
+        quad_store(records + 4 * i,
+                   (quad){work->position[0][i], work->position[1][i], work->position[2][i],
+                          hash_unit(flip->set->ids[work->cells.sort.order[i]])});
+}
+
+/* An odd function of the difference of two seeds, so that the two particles go opposite ways. */
+FFX_INLINE wide3 arbitrary_direction(wide difference, bool deep)
+{
+    const wide x = difference * 17, y = difference * 131, z = difference * (deep ? 1021.0f : 0.0f);
+    return (wide3){x - 0.5f * wide_from_int(wide_to_int(2 * x) + wide_to_int(2 * x) % 2),
+                   y - 0.5f * wide_from_int(wide_to_int(2 * y) + wide_to_int(2 * y) % 2),
+                   z - 0.5f * wide_from_int(wide_to_int(2 * z) + wide_to_int(2 * z) % 2)};
+}
+
+static void push_once(const ffx_flip *flip, float *to, const float *from)
+{
+    static const uint32_t lanes[FFX_GROUP] = {0, 1, 2, 3, 4, 5, 6, 7};
+    const size_t count = flip->set->count;
+    const float radius = flip->scales.radius;
+    FFX_PARALLEL_FOR(flip->handle.context, count)
+    for (size_t i = 0; i < count; i += FFX_LANES) {
+        wide own[4], other[4];
+        wide_gather4(from + 4 * i, 4, lanes, own);
+        wide3 shift = {0};
+        const ffx_neighbour_list list = ffx_neighbours_of(&flip->push_apart.neighbours, i);
+        for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP) {
+            wide_gather4(from, 4, row, other);
+            const wide_int listed = wide_load_int(row) < (int32_t)count;
+            wide3 away = {own[0] - other[0], own[1] - other[1], own[2] - other[2]};
+            const wide_int coincide = listed & (wide3_dot(away, away) == 0);
+            if (wide_bits(coincide)) {
+                const wide3 direction = arbitrary_direction(wide_keep(coincide, own[3] - other[3]),
+                                                            flip->scales.dimensions == 3);
+                away = wide3_add_scaled(away, direction, wide_set(1e-3f * radius));
+            }
+            const wide distance = wide_sqrt(wide3_dot(away, away));
+            const wide_int overlap = listed & (distance > 0) & (distance < 2 * radius);
+            shift = wide3_select(overlap, wide3_add_scaled(shift, away, radius / distance - 0.5f),
+                                 shift);
+        }
+        /* Many pushes at once would overshoot in a clump. */
+        const wide scale = wide_min(radius / wide_sqrt(wide3_dot(shift, shift)), wide_set(1));
+        wide_store4(to + 4 * i, 4, own[0] + scale * shift.x, own[1] + scale * shift.y,
+                    own[2] + scale * shift.z, own[3]);
+    }
+}
+
+ffx_status FFX_KERNEL(ffx_flip_push_apart)(ffx_flip *flip)
+{
+    if (flip->config.push_apart_passes == 0)
+        return FFX_OK;
+    flip_push_apart *work = &flip->push_apart;
+    FFX_TRY(find_pairs(flip));
+    fill_records(flip, work->records[0]);
+    for (int pass = 0; pass < flip->config.push_apart_passes; pass++) {
+        push_once(flip, work->records[1], work->records[0]);
+        FFX_SWAP(work->records[0], work->records[1]);
+    }
+    FFX_PARALLEL_FOR(flip->handle.context, flip->set->count)
+    for (size_t i = 0; i < flip->set->count; i++) {
+        const float *record = work->records[0] + 4 * i;
+        v3_store(flip->set->position, work->cells.sort.order[i],
+                 v3(record[0], record[1], record[2]));
+        ffx_flip_collide(flip, work->cells.sort.order[i], v3_load(work->position, i));
+    }
+    return FFX_OK;
+}

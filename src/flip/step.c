@@ -1,0 +1,178 @@
+/* One FLIP step. */
+#include "flip/flip.h"
+
+#include "core/substeps.h"
+
+/* The acceleration that sets the scene's time scale, also where there is no gravity. */
+static float typical_acceleration(ffx_vec3 gravity)
+{
+    const float g = v3_length(gravity);
+    return g > 0 ? g : FFX_STANDARD_GRAVITY;
+}
+
+static ffx_status resolve_domain(const ffx_box *domain, flip_scales *scales)
+{
+    const float h = scales->cell_size;
+    FFX_TRY(ffx_check_box("domain", *domain, scales->dimensions));
+    scales->extent[2] = 1;
+    for (int axis = 0; axis < scales->dimensions; axis++) {
+        const float length = v3_get(domain->upper, axis) - v3_get(domain->lower, axis);
+        if (length / h > MAX_CELLS_ALONG)
+            return ffx_fail(FFX_ERROR_LIMIT,
+                            "domain is %g m long, which is over %d cells of %g m; shrink it",
+                            length, MAX_CELLS_ALONG, h);
+        if (length < 2 * scales->radius)
+            return ffx_fail(FFX_ERROR_ARGUMENT,
+                            "domain is %g m across, which is too narrow for a particle_radius of "
+                            "%g m",
+                            length, scales->radius);
+        const float cells = length / h; /* A wall that misses a grid line by rounding is on it. */
+        scales->extent[axis] =
+            fabsf(cells - roundf(cells)) < 0.01f ? max_f(roundf(cells), 1) : cells;
+    }
+    scales->room = box_expand(*domain, -scales->radius);
+    if (scales->dimensions == 2)
+        scales->room.lower.z = scales->room.upper.z = 0;
+    return FFX_OK;
+}
+
+static ffx_status resolve_scales(const ffx_flip_config *config, const ffx_particles *set,
+                                 flip_scales *scales)
+{
+    const float spacing = set->config.spacing;
+    const float h = config->cell_size > 0 ? config->cell_size : 2 * spacing;
+    if (h < 0.999f * spacing || h > 16.001f * spacing)
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "cell_size is %g m but must be 1 to 16 times the particle spacing of %g m",
+                        h, spacing);
+    if (config->particle_radius > spacing)
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "particle_radius is %g m but must not exceed the particle spacing of %g m",
+                        config->particle_radius, spacing);
+    *scales = (flip_scales){
+        .dimensions = set->config.dimensions,
+        .cell_size = h,
+        .radius = config->particle_radius > 0 ? config->particle_radius : spacing / 4,
+        .particle_volume = powf(spacing / h, (float)set->config.dimensions),
+        .gravity = ffx_particles_flatten(set, config->gravity),
+    };
+    scales->cell_mass = ffx_particle_mass(set) / scales->particle_volume;
+    scales->pic_time = config->pic_time > 0 ? config->pic_time
+                                            : 5 * sqrtf(h / typical_acceleration(scales->gravity));
+    return resolve_domain(&config->domain, scales);
+}
+
+static double longest_substep(ffx_flip *flip)
+{
+    const ffx_particles *set = flip->set;
+    flip->liquid_speed = ffx_vectors_max_length(flip->handle.context, set->velocity, set->count);
+    const double speed =
+        max_f(max_f(flip->intake.max_speed, flip->solid_speed), flip->liquid_speed);
+    const double g = v3_length(flip->scales.gravity), h = flip->scales.cell_size;
+    /* The shortest surface waves are stable up to about sqrt(2 h / g). */
+    const double waves = g > 0 ? 0.5 * sqrt(h / g) : INFINITY;
+    return fmin(waves, speed > 0 ? flip->config.max_cfl * h / speed : INFINITY);
+}
+
+/* Everything that can fail, and nothing that changes the liquid. */
+static ffx_status solve_on_grid(ffx_flip *flip)
+{
+    ffx_context *context = flip->handle.context;
+    FFX_TRY(FFX_DISPATCH(context, ffx_flip_sort)(flip));
+    FFX_TRY(ffx_flip_lay_out_grid(flip));
+    ffx_stages_lap(&flip->stages, STAGE_SORT);
+
+    FFX_DISPATCH(context, ffx_flip_to_grid)(flip);
+    ffx_stages_lap(&flip->stages, STAGE_TO_GRID);
+    FFX_DISPATCH(context, ffx_flip_finish_velocity)(flip);
+    ffx_stages_lap(&flip->stages, STAGE_EXTRAPOLATE);
+
+    FFX_DISPATCH(context, ffx_flip_mark_walls)(flip);
+    FFX_TRY(ffx_flip_mark_colliders(flip));
+    FFX_TRY(FFX_DISPATCH(context, ffx_flip_assemble)(flip));
+    FFX_TRY(ffx_flip_find_contacts(flip));
+    ffx_stages_lap(&flip->stages, STAGE_BOUNDARIES);
+
+    FFX_TRY(FFX_DISPATCH(context, ffx_flip_project)(flip));
+    ffx_stages_lap(&flip->stages, STAGE_PRESSURE);
+    FFX_DISPATCH(context, ffx_flip_correct_drift)(flip);
+    ffx_stages_lap(&flip->stages, STAGE_DRIFT);
+    FFX_DISPATCH(context, ffx_flip_extrapolate)(flip);
+    ffx_stages_lap(&flip->stages, STAGE_EXTRAPOLATE);
+    return FFX_OK;
+}
+
+/* Lets in what has left its nozzle by `now`, in free flight from there. */
+static void admit_emitted(ffx_flip *flip, double now)
+{
+    ffx_particles *set = flip->set;
+    const ffx_waiting *born = flip->intake.queue + flip->intake.released;
+    const size_t first = set->count;
+    ffx_intake_release(&flip->intake, set, now, now);
+    for (size_t i = first; i < set->count; i++, born++) {
+        const float age = (float)(now - born->delay);
+        const ffx_vec3 position = v3_load(set->position, i), velocity = v3_load(set->velocity, i);
+        v3_store(set->position, i, v3_add_scaled(position, flip->scales.gravity, age * age / 2));
+        v3_store(set->velocity, i, v3_add_scaled(velocity, flip->scales.gravity, age));
+        ffx_flip_collide(flip, i, v3_add_scaled(position, velocity, -age));
+    }
+}
+
+static ffx_status substep(ffx_flip *flip, double start, double length)
+{
+    ffx_context *context = flip->handle.context;
+    const bool has_liquid = flip->set->count > 0;
+    flip->dt = (float)length;
+    if (has_liquid) {
+        FFX_TRY(FFX_DISPATCH(context, ffx_flip_push_apart)(flip));
+        ffx_stages_lap(&flip->stages, STAGE_PUSH_APART);
+        FFX_TRY(solve_on_grid(flip));
+    }
+    ffx_colliders_place(&flip->colliders, start + length);
+    if (has_liquid)
+        FFX_DISPATCH(context, ffx_flip_to_particles)(flip);
+    admit_emitted(flip, start + length);
+    ffx_stages_lap(&flip->stages, STAGE_TO_PARTICLES);
+    return FFX_OK;
+}
+
+static ffx_status run_substeps(ffx_flip *flip, double dt)
+{
+    flip->solid_speed = ffx_colliders_max_speed(&flip->colliders, flip->scales.room);
+    for (ffx_substeps time = {.total = dt}; time.done < dt;) {
+        FFX_TRY(ffx_substeps_next(flip->handle.context, &time, longest_substep(flip),
+                                  flip->config.max_substep));
+        FFX_TRY(substep(flip, time.done, time.length));
+        ffx_substeps_complete(&time);
+        flip->stats.substeps = time.count;
+        flip->stats.advanced = time.done;
+    }
+    return FFX_OK;
+}
+
+ffx_status ffx_flip_step(ffx_flip *flip, ffx_particles *particles, double dt)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(flip);
+    FFX_REQUIRE(particles);
+    FFX_TRY(ffx_check_not_negative("dt", dt));
+    FFX_TRY(resolve_scales(&flip->config, particles, &flip->scales));
+    flip->stats = (ffx_flip_stats){.converged = 1};
+    ffx_stages_start(&flip->stages);
+    if (dt == 0)
+        return FFX_OK;
+
+    flip->set = particles;
+    flip->affine = NULL;
+    if (flip->config.transfer == FFX_TRANSFER_APIC)
+        FFX_TRY(ffx_particles_ensure_attribute(particles, FLIP_AFFINE_ATTRIBUTE, 9, &flip->affine));
+    ffx_colliders_begin_step(&flip->colliders, dt, flip->scales.dimensions);
+    ffx_status status = ffx_intake_begin(&flip->intake, particles, flip->config.domain,
+                                         &flip->colliders, &flip->stats.removed);
+    if (status == FFX_OK) {
+        status = run_substeps(flip, dt);
+        ffx_intake_end(&flip->intake, particles, flip->stats.advanced);
+    }
+    ffx_colliders_end_step(&flip->colliders, flip->stats.advanced);
+    return status;
+}
