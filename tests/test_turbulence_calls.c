@@ -45,6 +45,7 @@ START_TEST(bad_settings_are_refused)
     assert_setting_refused(curvature_radius, NAN, "curvature_radius");
     assert_setting_refused(max_height, -1, "max_height");
     assert_setting_refused(rounds, 0, "rounds");
+    assert_setting_refused(inset, 3, "inset");
     ffx_turbulence_config kept;
     assert_ok(ffx_turbulence_get_config(waves, &kept, sizeof kept));
     ck_assert_mem_eq(&kept, &good, sizeof good);

@@ -48,6 +48,11 @@ typedef struct ffx_turbulence_config {
     float max_height;
     /** Rounds a step that smooth the points and even them out, from 1 to 32. Default 4. */
     int32_t rounds;
+    /**
+     * The points lie 1 to 2 particle spacings outside the liquid. ffx_turbulence_points() moves
+     * them back in by this many, from 0 (default) to 2. 1 suits drawing them with the liquid.
+     */
+    float inset;
 } ffx_turbulence_config;
 
 /** What the last step did. After a failed step only `points` is not 0. */

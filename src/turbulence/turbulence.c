@@ -36,7 +36,8 @@ static ffx_status read_config(ffx_turbulence_config *ours, const ffx_turbulence_
     FFX_TRY(ffx_check_range("octaves", ours->octaves, 1, FFX_MAX_OCTAVES));
     FFX_TRY(ffx_check_not_negative("curvature_radius", ours->curvature_radius));
     FFX_TRY(ffx_check_not_negative("max_height", ours->max_height));
-    return ffx_check_range("rounds", ours->rounds, 1, 32);
+    FFX_TRY(ffx_check_range("rounds", ours->rounds, 1, 32));
+    return ffx_check_range("inset", ours->inset, 0, 2);
 }
 
 ffx_status ffx_turbulence_defaults(ffx_turbulence_config *config, size_t size)
@@ -119,10 +120,12 @@ static ffx_status fill_snapshot(const ffx_turbulence *sim, ffx_particles *set)
     FFX_TRY(ffx_particles_ensure_attribute(set, "normal", 3, &normals));
     FFX_TRY(ffx_particles_ensure_attribute(set, "height", 1, &heights));
     const float unit = ffx_coarse_scale(&sim->liquid);
+    const float inset = sim->config.inset * sim->liquid.spacing / unit;
     FFX_PARALLEL_FOR(sim->handle.context, sim->count)
     for (size_t i = 0; i < sim->count; i++) {
         const ffx_fine_point *point = &sim->points[i];
-        const ffx_vec3 displaced = v3_add_scaled(point->position, point->normal, point->height);
+        const ffx_vec3 displaced =
+            v3_add_scaled(point->position, point->normal, point->height - inset);
         v3_store(set->position, i, v3_scale(displaced, unit));
         v3_store(set->velocity, i, v3_scale(point->velocity, unit));
         v3_store(normals->columns, i, sim->shading_normals[i]);

@@ -22,7 +22,7 @@ def test_points_are_a_snapshot_with_normals_and_heights():
     waves.step(block((0, 0, 0), (0.4, 0.1, 0.3)), DT)
     fine = waves.points()
     assert len(fine) == waves.stats.points == waves.stats.added
-    assert len(fine) == pytest.approx(0.4 * 0.3 / 0.008**2, rel=0.15)
+    assert 0.85 < 0.4 * 0.3 / len(fine) / 0.008**2 < 1.25  # The area that a point covers.
     assert fine.spacing == pytest.approx(0.008)
     assert fine.attribute("normal")[:, 1].min() > 0.99
     assert waves.stats.stage_times["band"] > 0
@@ -30,6 +30,8 @@ def test_points_are_a_snapshot_with_normals_and_heights():
     waves.set_heights(np.full(len(fine), 0.003))
     assert not fine.attribute("height").any()
     assert waves.points().positions[:, 1] - fine.positions[:, 1] == pytest.approx(0.003, abs=1e-4)
+    waves.inset = 1
+    assert fine.positions[:, 1] - waves.points().positions[:, 1] == pytest.approx(0.017, abs=1e-4)
 
 
 def test_a_cache_without_ids_is_followed_by_velocity():

@@ -46,6 +46,7 @@ class Turbulence(Configured, prefix="ffx_turbulence"):
     curvature_radius = Field(FLOAT)
     max_height = Field(FLOAT)
     rounds = Field(INT32)
+    inset = Field(FLOAT)
 
     def add_collider(self, shape: Shape) -> None:
         """Make `shape` a wall, at which the surface ends and waves reflect."""
