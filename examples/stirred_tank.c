@@ -6,12 +6,14 @@
 
 #include <math.h>
 
+#define SPACING 0.0125f /* Metres. */
+
 static const ffx_box tank = {{0, 0, 0}, {3.2f, 1.8f, 0}};
 
 /* From rest above the water, the disc goes round an ellipse that dips into it. */
 static ffx_vec3 disc_position(double time)
 {
-    const double angle = 2.2 * time * time / (time + 0.5);
+    const double angle = 2.6 * time * time / (time + 0.5);
     return (ffx_vec3){(float)(1.6 + 0.95 * sin(angle)), (float)(0.68 + 0.34 * cos(angle)), 0};
 }
 
@@ -19,7 +21,7 @@ static ffx_particles *pour_water(void)
 {
     ffx_particles_config config;
     check(ffx_particles_defaults(&config, sizeof config));
-    config.spacing = 0.01f;
+    config.spacing = SPACING;
     config.dimensions = 2;
     ffx_particles *water;
     check(ffx_particles_create(NULL, &config, &water));
@@ -51,6 +53,8 @@ int main(int argc, char **argv)
     ffx_flip_config config;
     check(ffx_flip_defaults(&config, sizeof config));
     config.domain = tank;
+    config.push_apart_passes = 2; /* In 2D, every gap between particles is in plain sight. */
+    config.particle_radius = 0.45f * SPACING;
     ffx_flip *flip;
     check(ffx_flip_create(NULL, &config, &flip));
     check(ffx_flip_add_collider(flip, disc));
@@ -58,7 +62,7 @@ int main(int argc, char **argv)
     ffx_preview *preview = face_the_tank();
     ffx_preview_style style;
     check(ffx_preview_style_defaults(&style, sizeof style));
-    style.white_speed = 4; /* Shows the currents. */
+    style.white_speed = 2.8f; /* Shows the currents. */
 
     check(ffx_shape_set_pose(disc, disc_position(0), (ffx_quat){0, 0, 0, 1}));
     for (int frame = 0; frame < movie.frames; frame++) {

@@ -55,7 +55,7 @@ typedef struct ffx_preview_style {
     uint32_t size;  /**< Set by ffx_preview_style_defaults(). */
     int32_t look;   /**< An #ffx_look. Default water. */
     ffx_vec3 color; /**< Of a ball, or of deep water. Default a sea blue. */
-    /** Metres. 0 means half a spacing for spheres, one for a surface, and 1.5 for splats. */
+    /** Metres. 0 means 0.5 spacings for spheres, 1 for a surface (2 in 2D), 1.5 for splats. */
     float radius;
     /** The speed, in m/s, at which the colour has faded to white. 0 (default) leaves it alone. */
     float white_speed;

@@ -98,14 +98,19 @@ void FFX_KERNEL(ffx_preview_draw_spheres)(const ffx_drawing *drawing, ffx_rect b
 
 /* The sheet */
 
+/* Of one layer of particles. A 2D set is too thin to see, so it counts as deep water. */
+FFX_INLINE float layer_thickness(const ffx_drawing *drawing)
+{
+    const ffx_particles_config *set = &drawing->set->config;
+    return set->dimensions == 2 ? 2 * drawing->preview->clarity : set->spacing;
+}
+
 /* At a blob's centre. Its profile, (1 - r^2)^2, covers pi / 3 radii squared and holds the
- * particle's volume. A 2D set is too thin to see, so it counts as deep water. */
+ * particle's volume. */
 FFX_INLINE float blob_thickness(const ffx_drawing *drawing)
 {
-    const float spacing = drawing->set->config.spacing, share = spacing / drawing->style.radius;
-    const float extent =
-        drawing->set->config.dimensions == 2 ? 3 * drawing->preview->clarity : spacing;
-    return extent * share * share * (float)(3 / FFX_PI);
+    const float share = drawing->set->config.spacing / drawing->style.radius;
+    return layer_thickness(drawing) * share * share * (float)(3 / FFX_PI);
 }
 
 /* Cutting the outline at a level of the summed thickness joins neighbours as metaballs do, and
@@ -113,7 +118,8 @@ FFX_INLINE float blob_thickness(const ffx_drawing *drawing)
 static void trim_outline(const ffx_drawing *drawing, ffx_rect band, ffx_sheet sheet)
 {
     const ffx_camera camera = drawing->preview->camera;
-    const float level = 0.33f * blob_thickness(drawing), radius = drawing->style.radius;
+    const float level = 0.32f * min_f(layer_thickness(drawing), 4 * blob_thickness(drawing));
+    const float radius = drawing->style.radius;
     for (int y = band.y0; y < band.y1; y++)
         for (int x = band.x0; x < band.x1; x += FFX_LANES) {
             const ptrdiff_t at = y * drawing->preview->stride + x;

@@ -37,8 +37,10 @@ static ffx_status resolve_style(ffx_drawing *drawing, const ffx_preview_style *g
     if (style->look == FFX_LOOK_SPLATS && !oriented)
         return ffx_fail(FFX_ERROR_ARGUMENT, "look is splats, but the set has no \"normal\" "
                                             "attribute of 3 components; draw it as a surface");
+    /* A 2D set has no particles behind to fill the gaps between those in front. */
+    const bool flat = style->look == FFX_LOOK_SURFACE && drawing->set->config.dimensions == 2;
     if (style->radius == 0)
-        style->radius = radii[style->look] * drawing->set->config.spacing;
+        style->radius = (flat ? 2 : radii[style->look]) * drawing->set->config.spacing;
     return FFX_OK;
 }
 
