@@ -1,27 +1,31 @@
-/* A jet of SPH water fills a sheet of ordinary fabric that hangs from four posts. Then one corner
+/* A jet of SPH water fills a sheet of ordinary fabric that hangs by its corners. Then one
  * is let go. */
 #include "support/example.h"
 
 #include <stddef.h>
 
+#define SPACING 0.015f
+
 enum {
-    SIDE = 33, /* Vertices along an edge of the sheet. */
-    POUR_FRAMES = 60,
-    RELEASE_FRAME = 90,
-    FRAMES = 120
+    SIDE = 25, /* Vertices along an edge of the sheet. */
+    VERTICES = SIDE * SIDE,
+    POUR_FRAMES = 40,
+    RELEASE_FRAME = 58,
+    FRAMES = 90
 };
 
-static const ffx_box room = {{-0.5f, 0, -0.5f}, {0.5f, 0.9f, 0.5f}};
-static const uint32_t corners[4] = {0, SIDE - 1, SIDE *(SIDE - 1), SIDE *SIDE - 1};
+static const ffx_box room = {{-0.34f, 0, -0.34f}, {0.34f, 0.7f, 0.34f}};
+static const uint32_t corners[4] = {0, SIDE - 1, VERTICES - SIDE, VERTICES - 1};
 
 static ffx_cloth *hang_cloth(void)
 {
     ffx_mesh *sheet;
-    check(ffx_mesh_create_grid(NULL, (ffx_vec3){-0.3f, 0.55f, -0.3f}, (ffx_vec3){0.6f, 0, 0},
-                               (ffx_vec3){0, 0, 0.6f}, SIDE, SIDE, &sheet));
+    check(ffx_mesh_create_grid(NULL, (ffx_vec3){-0.24f, 0.5f, -0.24f}, (ffx_vec3){0.48f, 0, 0},
+                               (ffx_vec3){0, 0, 0.48f}, SIDE, SIDE, &sheet));
     ffx_cloth_config config;
     check(ffx_cloth_defaults(&config, sizeof config));
     config.air_density = 1.2f;
+    config.bend_stiffness = 10;
     ffx_cloth *cloth;
     check(ffx_cloth_create(NULL, sheet, &config, &cloth));
     check(ffx_cloth_pin(cloth, corners, 4));
@@ -33,10 +37,13 @@ static void draw(ffx_preview *preview, const ffx_particles *water, const ffx_clo
 {
     ffx_mesh *sheet;
     check(ffx_cloth_get_mesh(cloth, &sheet));
+    ffx_preview_style style;
+    check(ffx_preview_style_defaults(&style, sizeof style));
+    style.radius = 1.25f * SPACING; /* Joins up the jet, which stretches as it falls. */
     check(ffx_preview_clear(preview));
     check(ffx_preview_draw_tank(preview, room));
     check(ffx_preview_draw_mesh(preview, sheet, (ffx_vec3){0.93f, 0.62f, 0.38f}));
-    check(ffx_preview_draw_particles(preview, water, NULL));
+    check(ffx_preview_draw_particles(preview, water, &style));
     ffx_mesh_destroy(sheet);
 }
 
@@ -46,15 +53,15 @@ int main(int argc, char **argv)
 
     ffx_particles_config water_config;
     check(ffx_particles_defaults(&water_config, sizeof water_config));
-    water_config.spacing = 0.014f;
+    water_config.spacing = SPACING;
     ffx_particles *water;
     check(ffx_particles_create(NULL, &water_config, &water));
 
     ffx_emitter_config tap_config;
     check(ffx_emitter_defaults(&tap_config, sizeof tap_config));
-    tap_config.position = (ffx_vec3){-0.12f, 0.8f, 0};
-    tap_config.velocity = (ffx_vec3){0.4f, -0.8f, 0};
-    tap_config.radius = 0.03f;
+    tap_config.position = (ffx_vec3){-0.04f, 0.6f, 0};
+    tap_config.velocity = (ffx_vec3){0.15f, -1.3f, 0};
+    tap_config.radius = 0.031f;
     ffx_emitter *tap;
     check(ffx_emitter_create(NULL, &tap_config, &tap));
 
@@ -73,8 +80,8 @@ int main(int argc, char **argv)
 
     ffx_preview_config view;
     check(ffx_preview_defaults(&view, sizeof view));
-    view.eye = (ffx_vec3){0.55f, 1.15f, 1.35f};
-    view.target = (ffx_vec3){0, 0.4f, 0};
+    view.eye = (ffx_vec3){0.4f, 0.95f, 1.15f};
+    view.target = (ffx_vec3){0, 0.27f, 0};
     ffx_preview *preview;
     check(ffx_preview_create(NULL, &view, &preview));
 

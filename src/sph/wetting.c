@@ -7,9 +7,9 @@
 #include <float.h>
 #include <string.h>
 
-/* A contact substep is at most this many times spacing / (sound speed sqrt(mass ratio)). It is
- * stable for cloth that is wet on both sides. */
-#define CONTACT_COURANT_NUMBER 0.95
+/* A contact substep is at most this many times spacing / (sound speed sqrt(mass ratio)). Cloth that
+ * is wet on both sides would ring up at about 1.4. */
+#define CONTACT_COURANT_NUMBER 1.2
 
 enum {
     MAX_CONTACT_SUBSTEPS = 10000,
