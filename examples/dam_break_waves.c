@@ -7,7 +7,7 @@
 
 int main(int argc, char **argv)
 {
-    film movie = film_start(argc, argv, "[OBSTACLE.obj]", 120);
+    film movie = film_start(argc, argv, "[OBSTACLE.obj]", 100);
     dam scene = dam_create(0.02f, argc > 2 ? argv[2] : NULL);
 
     ffx_flip_config flip_config;
