@@ -64,7 +64,8 @@ END_TEST
 
 START_TEST(the_surge_matches_martin_and_moyce)
 {
-    const surge_error error = flip_tank_surge(context, DIMENSIONS, _i < 2 ? FFX_TRANSFER_FLIP : FFX_TRANSFER_APIC);
+    const surge_error error =
+        flip_tank_surge(context, DIMENSIONS, _i < 2 ? FFX_TRANSFER_FLIP : FFX_TRANSFER_APIC);
     assert_near(error.front_speed, 0, 0.12);
     assert_between(error.height, 0, 0.05);
 }
@@ -90,7 +91,8 @@ START_TEST(a_standing_wave_has_the_period_of_linear_theory)
             crossings[found++] = (frame + last / (last - now)) / 60;
         last = now;
     }
-    assert_near((crossings[4] - crossings[0]) / 2 * sqrt(G * k * tanh(k * depth)) / (2 * FFX_PI), 1, 0.02);
+    assert_near((crossings[4] - crossings[0]) / 2 * sqrt(G * k * tanh(k * depth)) / (2 * FFX_PI), 1,
+                0.02);
     flip_tank_destroy(&tank);
 }
 END_TEST
@@ -132,7 +134,8 @@ END_TEST
 
 START_TEST(a_dam_break_gains_no_energy_and_keeps_its_volume)
 {
-    flip_tank tank = flip_tank_dam_break(context, 0.02f, 2, _i ? FFX_TRANSFER_APIC : FFX_TRANSFER_FLIP);
+    flip_tank tank =
+        flip_tank_dam_break(context, 0.02f, 2, _i ? FFX_TRANSFER_APIC : FFX_TRANSFER_FLIP);
     for (int frame = 0; frame < 600; frame++) {
         flip_tank_run(&tank, 1.0 / 60);
         const liquid_means means = liquid_measure(tank.water);
@@ -156,7 +159,8 @@ START_TEST(drift_correction_restores_the_volume_of_crowded_liquid)
         positions[i].y *= 0.8f;
     assert_ok(ffx_particles_set_positions(tank.water, positions, 400));
     flip_tank_run(&tank, 2);
-    assert_near(liquid_settled_depth(tank.water, flip_tank_step, tank.flip), _i < 2 ? 0.4 : 0.32, 0.016);
+    assert_near(liquid_settled_depth(tank.water, flip_tank_step, tank.flip), _i < 2 ? 0.4 : 0.32,
+                0.016);
     free(positions);
     flip_tank_destroy(&tank);
 }
@@ -212,7 +216,8 @@ START_TEST(a_dam_break_is_alike_at_any_size_and_place)
     flip_tank_step(model.flip, model.water, 0.6);
     flip_tank_step(tank.flip, tank.water, 0.6 * sqrtf(scale));
     const ffx_vec3 centre = v3_sub(liquid_measure(tank.water).position, config.domain.lower);
-    assert_near(v3_distance(v3_scale(centre, 1 / scale), liquid_measure(model.water).position), 0, 0.005);
+    assert_near(v3_distance(v3_scale(centre, 1 / scale), liquid_measure(model.water).position), 0,
+                0.005);
     flip_tank_destroy(&model);
     flip_tank_destroy(&tank);
 }

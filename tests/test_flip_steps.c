@@ -142,7 +142,8 @@ START_TEST(a_step_that_runs_out_of_memory_leaves_the_liquid_usable)
         scene_fill_box(small, tank.water, v3_all(0), v3_all(0.6f));
         ffx_status status = ffx_flip_step(tank.flip, tank.water, 0.01);
         if (status != FFX_OK) {
-            assert_fails(ffx_flip_step(tank.flip, tank.water, 0.01), FFX_ERROR_MEMORY, "memory_limit");
+            assert_fails(ffx_flip_step(tank.flip, tank.water, 0.01), FFX_ERROR_MEMORY,
+                         "memory_limit");
             ck_assert(flip_tank_stats(&tank).advanced == 0);
             ck_assert_float_eq(liquid_max_speed(tank.water), 0);
         }
@@ -157,11 +158,11 @@ START_TEST(a_step_that_runs_out_of_memory_leaves_the_liquid_usable)
 }
 END_TEST
 
-#define assert_setting_refused(field, value) \
-    do { \
-        ffx_flip_config bad = good; \
-        bad.field = value; \
-        assert_refused(ffx_flip_set_config(tank.flip, &bad), #field); \
+#define assert_setting_refused(field, value)                                                       \
+    do {                                                                                           \
+        ffx_flip_config bad = good;                                                                \
+        bad.field = value;                                                                         \
+        assert_refused(ffx_flip_set_config(tank.flip, &bad), #field);                              \
     } while (0)
 
 START_TEST(bad_input_is_named_and_changes_nothing)

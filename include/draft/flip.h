@@ -54,8 +54,8 @@ typedef struct ffx_flip_config {
     int32_t drift_correction; /**< An #ffx_drift_correction. */
     float drift_rate; /**< Share of the density error removed in a substep, 0 to 2. Default 0.5. */
     int32_t push_apart_passes; /**< Passes that part overlapping particles. Default 0. */
-    /** Metres that particles keep from solids, and half what pushing apart keeps between them. At
-     *  most one particle spacing; 0 means a quarter of it. */
+    /** Pushing apart keeps twice this between particles, and this from solids. In metres, at most
+     *  one particle spacing; 0 means 0.4 spacings. */
     float particle_radius;
 } ffx_flip_config;
 

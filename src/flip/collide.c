@@ -18,7 +18,7 @@ static ffx_vec3 keep_in_room(ffx_box room, ffx_vec3 position, ffx_vec3 *velocity
 void ffx_flip_collide(const ffx_flip *flip, size_t particle, ffx_vec3 from)
 {
     (void)from;
-    const float radius = flip->scales.radius;
+    const float radius = flip->scales.clearance;
     ffx_vec3 velocity = v3_load(flip->set->velocity, particle);
     ffx_vec3 position =
         keep_in_room(flip->scales.room, v3_load(flip->set->position, particle), &velocity);

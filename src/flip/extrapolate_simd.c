@@ -62,8 +62,17 @@ void FFX_KERNEL(ffx_flip_finish_velocity)(ffx_flip *flip)
     }
 }
 
+/* 1 on a face in empty air, down to 0 at a fill that particles under the surface can give it. */
+FFX_INLINE wide airiness(const flip_grid *grid, size_t row, size_t part, int axis)
+{
+    const wide fill = wide_max(row_load(grid->fill, row, part),
+                               row_beside(grid->fill, grid->rows.items, row, part, axis, LOWER));
+    return wide_keep(row_load(grid->open[axis], row, part) > 0,
+                     wide_positive_part(1 - fill * (2.2f / SURFACE_FILL)));
+}
+
 /* It is the pressure's change that is extended, not the velocity. Spray near the liquid then keeps
- * its own speed, and further out it falls freely. */
+ * its own speed, and the liquid holds up only what touches it. */
 void FFX_KERNEL(ffx_flip_extrapolate)(ffx_flip *flip)
 {
     const flip_grid *grid = &flip->grid;
@@ -79,7 +88,10 @@ void FFX_KERNEL(ffx_flip_extrapolate)(ffx_flip *flip)
                 const wide_int known = row_load(weight, row, part) > 0;
                 const wide scale =
                     inverse_or_zero(own_or_around(grid, known, weight, 0, row, part));
-                const wide gain = fall + scale * own_or_around(grid, known, change, 1, row, part);
+                const wide push = scale * own_or_around(grid, known, change, 1, row, part);
+                const wide support = wide_clamp(push, min_f(-fall, 0), max_f(-fall, 0));
+                const wide gain =
+                    fall + push - wide_keep(~known, airiness(grid, row, part, axis) * support);
                 const wide drift = scale * own_or_around(grid, known, carry, 2, row, part);
                 const wide old = row_load(velocity, row, part);
                 row_store(change, row, part, lost * old + gain);

@@ -41,6 +41,8 @@ typedef enum flip_stage {
 typedef struct flip_scales {
     int dimensions;
     float cell_size, radius, pic_time;
+    float clearance;       /* Metres that particles keep from solids. */
+    float calm_speed;      /* In m/s. */
     float particle_volume; /* In cells. */
     float extent[3];       /* Of the domain, in cells. */
     double cell_mass;      /* Of a full cell, in kg. */
@@ -169,6 +171,7 @@ FFX_DECLARE_KERNEL(void, ffx_flip_finish_velocity, (ffx_flip * flip));
 /* Sets `open`, `capacity` and `fill` by the domain's walls; the next two add the colliders. */
 FFX_DECLARE_KERNEL(void, ffx_flip_mark_walls, (ffx_flip * flip));
 ffx_status ffx_flip_mark_colliders(ffx_flip *flip);
+FFX_DECLARE_KERNEL(void, ffx_flip_level_shores, (ffx_flip * flip));
 /* Sets up the pressure equation for the liquid cells. */
 FFX_DECLARE_KERNEL(ffx_status, ffx_flip_assemble, (ffx_flip * flip));
 ffx_status ffx_flip_find_contacts(ffx_flip *flip);

@@ -4,12 +4,13 @@
  * between cell centres, where the fill crosses SURFACE_FILL (the ghost fluid of Gibou et al. 2002).
  * The drift solve follows Kugelstadt et al. 2019, "Implicit density projection". */
 #include "flip/flip.h"
-#include "flip/row_wide.h"
+#include "flip/shore.h"
 
 #include "core/memory.h"
 
-/* In cells. It bounds the anchors, and with them the equation's condition. */
-static const float NEAREST_SURFACE = 0.02f;
+/* A liquid cell's fill counts as at least this far above the surface's, which bounds the anchors.
+ * Bounding each direction's distance instead would tilt a level surface that meets the centres. */
+static const float LEAST_DEPTH = 0.004f;
 /* The drift solve need not be exact, since the next substep sees what it left. */
 static const int DRIFT_ITERATIONS = 1;
 /* The largest density error that one substep acts on, and its largest shift in cells. */
@@ -24,8 +25,8 @@ FFX_INLINE wide_int is_liquid(wide fill)
 FFX_INLINE wide surface_factor(wide liquid_fill, wide other_fill)
 {
     const wide full = wide_min(liquid_fill, wide_set(1));
-    const wide factor =
-        wide_min((full - other_fill) / (full - SURFACE_FILL), wide_set(1 / NEAREST_SURFACE));
+    const wide depth = wide_max(full - SURFACE_FILL, wide_set(LEAST_DEPTH));
+    const wide factor = wide_max((full - other_fill) / depth, wide_set(LEAST_DEPTH));
     return wide_select(is_liquid(other_fill), wide_set(1), factor);
 }
 
@@ -111,8 +112,11 @@ ffx_status FFX_KERNEL(ffx_flip_assemble)(ffx_flip *flip)
  * at the surface is partly empty by right, so there only crowding is an error. */
 FFX_INLINE wide drift_outflow(const ffx_flip *flip, size_t row, size_t part, wide_int submerged)
 {
-    const wide error = wide_clamp(row_load(flip->grid.fill, row, part) - 1, -MAX_DRIFT, MAX_DRIFT);
-    return wide_keep(submerged | (error > 0), error) * row_load(flip->grid.capacity, row, part) *
+    const wide capacity = row_load(flip->grid.capacity, row, part);
+    const wide slack = SHORE_SLACK * calm_shore(flip, row, part), limit = MAX_DRIFT * capacity;
+    wide excess = row_load(flip->grid.volume, row, part) - capacity;
+    excess -= wide_min(wide_max(excess, -slack), slack);
+    return wide_keep(submerged | (excess > 0), wide_min(wide_max(excess, -limit), limit)) *
            (flip->config.drift_rate * flip->scales.cell_size / flip->dt);
 }
 

@@ -21,16 +21,16 @@ static ffx_status resolve_domain(const ffx_box *domain, flip_scales *scales)
             return ffx_fail(FFX_ERROR_LIMIT,
                             "domain is %g m long, which is over %d cells of %g m; shrink it",
                             length, MAX_CELLS_ALONG, h);
-        if (length < 2 * scales->radius)
+        if (length < 2 * scales->clearance)
             return ffx_fail(FFX_ERROR_ARGUMENT,
-                            "domain is %g m across, which is too narrow for a particle_radius of "
-                            "%g m",
-                            length, scales->radius);
+                            "domain is %g m across, which is too narrow for particles that keep %g "
+                            "m from its walls",
+                            length, scales->clearance);
         const float cells = length / h; /* A wall that misses a grid line by rounding is on it. */
         scales->extent[axis] =
             fabsf(cells - roundf(cells)) < 0.01f ? max_f(roundf(cells), 1) : cells;
     }
-    scales->room = box_expand(*domain, -scales->radius);
+    scales->room = box_expand(*domain, -scales->clearance);
     if (scales->dimensions == 2)
         scales->room.lower.z = scales->room.upper.z = 0;
     return FFX_OK;
@@ -52,13 +52,15 @@ static ffx_status resolve_scales(const ffx_flip_config *config, const ffx_partic
     *scales = (flip_scales){
         .dimensions = set->config.dimensions,
         .cell_size = h,
-        .radius = config->particle_radius > 0 ? config->particle_radius : spacing / 4,
+        .radius = config->particle_radius > 0 ? config->particle_radius : 0.4f * spacing,
         .particle_volume = powf(spacing / h, (float)set->config.dimensions),
         .gravity = ffx_particles_flatten(set, config->gravity),
     };
     scales->cell_mass = ffx_particle_mass(set) / scales->particle_volume;
-    scales->pic_time = config->pic_time > 0 ? config->pic_time
-                                            : 5 * sqrtf(h / typical_acceleration(scales->gravity));
+    scales->clearance = config->push_apart_passes > 0 ? scales->radius : spacing / 20;
+    const float ripple_time = sqrtf(h / typical_acceleration(scales->gravity));
+    scales->pic_time = config->pic_time > 0 ? config->pic_time : 5 * ripple_time;
+    scales->calm_speed = 0.5f * h / ripple_time;
     return resolve_domain(&config->domain, scales);
 }
 
@@ -70,7 +72,7 @@ static double longest_substep(ffx_flip *flip)
         max_f(max_f(flip->intake.max_speed, flip->solid_speed), flip->liquid_speed);
     const double g = v3_length(flip->scales.gravity), h = flip->scales.cell_size;
     /* The shortest surface waves are stable up to about sqrt(2 h / g). */
-    const double waves = g > 0 ? 0.5 * sqrt(h / g) : INFINITY;
+    const double waves = g > 0 ? 0.4 * sqrt(h / g) : INFINITY;
     return fmin(waves, speed > 0 ? flip->config.max_cfl * h / speed : INFINITY);
 }
 
@@ -89,6 +91,7 @@ static ffx_status solve_on_grid(ffx_flip *flip)
 
     FFX_DISPATCH(context, ffx_flip_mark_walls)(flip);
     FFX_TRY(ffx_flip_mark_colliders(flip));
+    FFX_DISPATCH(context, ffx_flip_level_shores)(flip);
     FFX_TRY(FFX_DISPATCH(context, ffx_flip_assemble)(flip));
     FFX_TRY(ffx_flip_find_contacts(flip));
     ffx_stages_lap(&flip->stages, STAGE_BOUNDARIES);

@@ -167,7 +167,7 @@ static unsigned lanes_near_colliders(const ffx_flip *flip, const tile_view *view
                               local[2] - wide_from_int(z) - 0.5f};
     const wide3 velocity = {carry[0], carry[1], carry[2]};
     const wide travel = (wide_sqrt(wide3_dot(velocity, velocity)) + flip->solid_speed) * flip->dt;
-    const wide reach = (travel + flip->scales.radius) * view->inverse_size +
+    const wide reach = (travel + flip->scales.clearance) * view->inverse_size +
                        wide_sqrt(wide3_dot(off_centre, off_centre));
     return wide_bits(wide_gather(flip->solids.distance, cells) < reach);
 }

@@ -74,7 +74,8 @@ static int by_x(const void *left, const void *right)
     return (a->x > b->x) - (a->x < b->x);
 }
 
-surge_error surge_measure(ffx_context *context, ffx_particles *water, liquid_step step, void *solver)
+surge_error surge_measure(ffx_context *context, ffx_particles *water, liquid_step step,
+                          void *solver)
 {
     scene_fill_box(context, water, v3_all(0), v3(WIDTH, 2 * WIDTH, surge_tank.z));
     const size_t count = ffx_particles_count(water);
@@ -100,6 +101,7 @@ surge_error surge_measure(ffx_context *context, ffx_particles *water, liquid_ste
         }
         free(positions);
     }
-    error.front_speed = (n * sum_tz - sum_t * sum_z) / (n * sum_tt - sum_t * sum_t) / FRONT_SPEED - 1;
+    error.front_speed =
+        (n * sum_tz - sum_t * sum_z) / (n * sum_tt - sum_t * sum_t) / FRONT_SPEED - 1;
     return error;
 }

@@ -1,0 +1,63 @@
+/* Continues a calm surface level into the solids, as far as the particles allow. */
+#include "flip/shore.h"
+
+enum {
+    MAX_WALK = 64 /* Cells. It reaches open water on slopes down to 2 degrees. */
+};
+
+/* The neighbour at the same height that is clearest of solids, or `cell` if none is clearer. */
+static size_t step_offshore(const ffx_flip *flip, size_t cell, unsigned level_axes)
+{
+    const flip_grid *grid = &flip->grid;
+    size_t best = cell;
+    for (int n = 0; n < 6; n++) {
+        if (!(level_axes >> n / 2 & 1))
+            continue;
+        const size_t other = ffx_cell_beside(&grid->rows, cell, n / 2, n % 2);
+        if (grid->capacity[other] > grid->capacity[best] + 1e-6f &&
+            grid->open[n / 2][n % 2 == LOWER ? cell : other] > 0)
+            best = other;
+    }
+    return best;
+}
+
+/* The fill of the open water at a cell's height. Each cell on the way there bounds it, by what its
+ * own fill would be with its solid part all dry or all wet. */
+static float offshore_fill(const ffx_flip *flip, size_t cell, unsigned level_axes)
+{
+    const float *volume = flip->grid.volume, *capacity = flip->grid.capacity;
+    float least = 0, most = 1;
+    size_t at = cell;
+    for (int walked = 0; walked < MAX_WALK && capacity[at] < CLEAR_CAPACITY && least < most;
+         walked++) {
+        const size_t next = step_offshore(flip, at, level_axes);
+        if (next == at)
+            break;
+        const float dry = clamp_f(volume[at] - SHORE_SLACK, least, most);
+        most = clamp_f(volume[at] + 1 - capacity[at] + SHORE_SLACK, least, most);
+        least = dry;
+        at = next;
+    }
+    return at == cell ? flip->grid.fill[cell] : clamp_f(volume[at] / capacity[at], least, most);
+}
+
+void FFX_KERNEL(ffx_flip_level_shores)(ffx_flip *flip)
+{
+    const flip_grid *grid = &flip->grid;
+    const ffx_vec3 gravity = flip->scales.gravity;
+    unsigned level_axes = 0;
+    for (int axis = 0; axis < flip->scales.dimensions; axis++)
+        level_axes |= (unsigned)(fabsf(v3_get(gravity, axis)) < 0.1f * v3_length(gravity)) << axis;
+
+    FFX_PARALLEL_FOR(flip->handle.context, 2 * grid->rows.end)
+    for (size_t row = 1; row < grid->rows.end; row++) {
+        FOR_PARTS (part) {
+            const wide calm = calm_shore(flip, row, part);
+            for (unsigned lanes = wide_bits(calm > 0); lanes; lanes &= lanes - 1) {
+                const size_t lane = (size_t)__builtin_ctz(lanes), cell = row * ROW + part + lane;
+                grid->fill[cell] +=
+                    calm[lane] * (offshore_fill(flip, cell, level_axes) - grid->fill[cell]);
+            }
+        }
+    }
+}
