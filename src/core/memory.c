@@ -25,17 +25,29 @@ static block_header *header_of(void *block)
     return (block_header *)block - 1;
 }
 
-static bool claim_from_budget(ffx_context *context, size_t size)
+static ffx_status check_limit(const ffx_context *context, uint64_t used, uint64_t more)
 {
     const uint64_t limit = context->config.memory_limit;
-    const uint64_t used = atomic_fetch_add(&context->memory_used, size) + size;
-    if (limit > 0 && used > limit) {
-        atomic_fetch_sub(&context->memory_used, size);
-        ffx_set_error("%zu more bytes on top of %" PRIu64 " would exceed the memory_limit of "
-                      "%" PRIu64 "; raise it or use a coarser scene",
-                      size, used - size, limit);
-        return false;
-    }
+    if (limit > 0 && used + more > limit)
+        return ffx_fail(FFX_ERROR_MEMORY,
+                        "%" PRIu64 " more bytes on top of %" PRIu64 " would exceed the "
+                        "memory_limit of %" PRIu64 "; raise it or use a coarser scene",
+                        more, used, limit);
+    return FFX_OK;
+}
+
+ffx_status ffx_check_budget(const ffx_context *context, uint64_t more)
+{
+    return check_limit(context, context->memory_used, more);
+}
+
+static bool claim_from_budget(ffx_context *context, size_t size)
+{
+    uint64_t used = context->memory_used;
+    do {
+        if (check_limit(context, used, size) != FFX_OK)
+            return false;
+    } while (!atomic_compare_exchange_weak(&context->memory_used, &used, used + size));
     return true;
 }
 

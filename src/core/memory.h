@@ -11,6 +11,9 @@
 void *ffx_allocate(ffx_context *context, size_t count, size_t element_size);
 void ffx_free(void *block);
 
+/* FFX_ERROR_MEMORY if `more` further bytes would pass the memory_limit. It claims nothing. */
+ffx_status ffx_check_budget(const ffx_context *context, uint64_t more);
+
 typedef enum ffx_growth {
     FFX_DROP_CONTENTS,
     FFX_KEEP_CONTENTS,

@@ -10,20 +10,42 @@ enum {
      * saves passes in the radix sort. */
     CENTRE = 0x115550,
     MAX_OFFSET = 950000,
+    SAMPLES = 9,
 };
 
-static int32_t cell_along(const ffx_cells *cells, float offset)
+/* In double, because far from the origin a float's rounding would put neighbours two cells apart.
+ */
+static inline int32_t cell_along(const ffx_cells *cells, float coordinate, float origin)
 {
-    const float scaled = clamp_f(offset * cells->inverse_size, -MAX_OFFSET, MAX_OFFSET);
-    const int32_t whole = (int32_t)scaled;
-    return CENTRE + whole - ((float)whole > scaled);
+    double scaled = ((double)coordinate - origin) * cells->inverse_size;
+    scaled = scaled > -MAX_OFFSET ? scaled : -MAX_OFFSET;
+    scaled = scaled < MAX_OFFSET ? scaled : MAX_OFFSET;
+    return (int32_t)(scaled + CENTRE);
 }
 
 ffx_cell ffx_cells_locate(const ffx_cells *cells, ffx_vec3 point)
 {
-    const ffx_vec3 offset = v3_sub(point, cells->origin);
-    return (ffx_cell){cell_along(cells, offset.x), cell_along(cells, offset.y),
-                      cell_along(cells, offset.z)};
+    return (ffx_cell){cell_along(cells, point.x, cells->origin.x),
+                      cell_along(cells, point.y, cells->origin.y),
+                      cell_along(cells, point.z, cells->origin.z)};
+}
+
+/* A coarse lattice point near the bulk of the points: it seldom changes, so their order seldom
+ * does. The median of a sample ignores strays, which sorting brings to the very front. */
+static float origin_along(const float *coordinates, size_t count, float cell_size)
+{
+    if (count == 0)
+        return 0;
+    float sample[SAMPLES];
+    for (size_t taken = 0; taken < SAMPLES; taken++) {
+        const float value = coordinates[count * (2 * taken + 1) / (2 * (size_t)SAMPLES)];
+        size_t at = taken;
+        for (; at > 0 && sample[at - 1] > value; at--)
+            sample[at] = sample[at - 1];
+        sample[at] = value;
+    }
+    const float coarse = 1024 * cell_size;
+    return roundf(sample[SAMPLES / 2] / coarse) * coarse;
 }
 
 /* A strip's key is that of its first cell. */
@@ -74,11 +96,10 @@ ffx_status ffx_cells_build(ffx_context *context, ffx_cells *cells, float *const 
     FFX_TRY(FFX_RESERVE(context, cells->keys, count));
     cells->count = count;
     cells->cell_size = cell_size;
-    cells->inverse_size = 1 / cell_size;
-    /* A coarse lattice point near the points: it seldom changes, so their order seldom does. */
-    const float coarse = 1024 * cell_size;
-    const ffx_vec3 first = count > 0 ? v3_scale(v3_load(position, 0), 1 / coarse) : v3_all(0);
-    cells->origin = v3_scale(v3(roundf(first.x), roundf(first.y), roundf(first.z)), coarse);
+    cells->inverse_size = 1.0 / cell_size;
+    cells->origin =
+        v3(origin_along(position[0], count, cell_size), origin_along(position[1], count, cell_size),
+           origin_along(position[2], count, cell_size));
 
     FFX_PARALLEL_FOR(context, count)
     for (size_t i = 0; i < count; i++) {

@@ -12,7 +12,8 @@
 typedef struct ffx_cells {
     ffx_sort sort; /* sort.order says how to permute the points; runs index the result. */
     size_t count;
-    float cell_size, inverse_size;
+    float cell_size;
+    double inverse_size;
     ffx_vec3 origin;
     ffx_tile_table strips;
     uint64_t *places; /* Per point: its strip's key, with x still in cells. */
@@ -32,7 +33,7 @@ enum {
 };
 
 /* The points are left as they are: apply cells->sort.order to them and to all that goes with them.
- * Points over 950,000 cells from the first one share the outermost cells. */
+ * Points over 950,000 cells from the bulk share the outermost cells. */
 ffx_status ffx_cells_build(ffx_context *context, ffx_cells *cells, float *const position[3],
                            size_t count, float cell_size);
 void ffx_cells_free(ffx_cells *cells);

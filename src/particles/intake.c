@@ -3,11 +3,12 @@
 #include "core/memory.h"
 #include "core/vec.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 typedef struct surroundings {
     ffx_box domain;
     const ffx_colliders *colliders;
+    const float *delays;
 } surroundings;
 
 static float *delays_of(const ffx_particles *set)
@@ -20,7 +21,7 @@ static float *delays_of(const ffx_particles *set)
 static bool is_misplaced(const ffx_particles *set, size_t index, const void *user)
 {
     const surroundings *around = user;
-    const float *delays = delays_of(set);
+    const float *delays = around->delays;
     const ffx_vec3 lead = v3_scale(v3_load(set->velocity, index), delays ? delays[index] : 0);
     const ffx_vec3 point = v3_add(v3_load(set->position, index), lead);
     /* A nozzle may lie flush with a wall, whatever the rounding. */
@@ -36,12 +37,21 @@ static bool must_wait(const ffx_particles *set, size_t index, const void *delays
     return ((const float *)delays)[index] > 0;
 }
 
-static int by_delay(const void *left, const void *right)
+/* A stable merge sort. The C library's qsort would call malloc behind the context's back. */
+static void sort_by_delay(ffx_waiting *queue, ffx_waiting *spare, size_t count)
 {
-    const ffx_waiting *a = left, *b = right;
-    if (a->delay != b->delay)
-        return a->delay < b->delay ? -1 : 1;
-    return a->row < b->row ? -1 : 1;
+    for (size_t width = 1; width < count; width *= 2) {
+        for (size_t middle = width; middle < count; middle += 2 * width) {
+            if (queue[middle - 1].delay <= queue[middle].delay)
+                continue; /* Each nozzle's particles come in order. */
+            const size_t end = min_z(middle + width, count);
+            memcpy(spare, queue + middle - width, width * sizeof *spare);
+            for (size_t to = middle - width, left = 0, right = middle; left < width; to++) {
+                const bool from_right = right < end && queue[right].delay < spare[left].delay;
+                queue[to] = from_right ? queue[right++] : spare[left++];
+            }
+        }
+    }
 }
 
 static void take_out_waiting(ffx_intake *intake, ffx_particles *set)
@@ -58,7 +68,7 @@ static void take_out_waiting(ffx_intake *intake, ffx_particles *set)
             intake->rows[row * intake->row_length + column] = (*columns[column])[i];
         intake->max_speed = max_f(intake->max_speed, v3_length(v3_load(set->velocity, i)));
     }
-    qsort(intake->queue, intake->count, sizeof *intake->queue, by_delay);
+    sort_by_delay(intake->queue, intake->queue + intake->count, intake->count);
     if (intake->count == set->count - set->admitted)
         set->count = set->admitted;
     else
@@ -76,12 +86,13 @@ ffx_status ffx_intake_begin(ffx_intake *intake, ffx_particles *set, ffx_box doma
     size_t waiting = 0;
     for (size_t i = set->admitted; delays && i < set->count; i++)
         waiting += must_wait(set, i, delays);
-    FFX_TRY(FFX_RESERVE(set->handle.context, intake->queue, waiting));
+    FFX_TRY(FFX_RESERVE(set->handle.context, intake->queue, 2 * waiting)); /* Half is to sort. */
     FFX_TRY(FFX_RESERVE(set->handle.context, intake->rows, waiting * intake->row_length));
 
     const surroundings around = {
         {ffx_particles_flatten(set, domain.lower), ffx_particles_flatten(set, domain.upper)},
-        colliders};
+        colliders,
+        delays};
     *removed = ffx_particles_remove_if(set, set->admitted, is_misplaced, &around);
     if (waiting > 0)
         take_out_waiting(intake, set);

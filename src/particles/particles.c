@@ -104,6 +104,11 @@ ffx_status ffx_particles_reserve(ffx_particles *set, size_t count)
     const size_t capacity = max_z(count, set->capacity + set->capacity / 4);
     float **columns[FFX_MAX_COLUMNS];
     const size_t column_count = ffx_particles_columns(set, columns);
+    /* Asked for as a whole, or the columns that did fit would use up the limit for nothing. The
+     * last term is the old copy of the array that is moving. */
+    const uint64_t each = (column_count + 1) * sizeof(float) + 2 * sizeof(uint64_t);
+    FFX_TRY(ffx_check_budget(context,
+                             each * (capacity - set->capacity) + set->capacity * sizeof(uint64_t)));
     for (size_t column = 0; column < column_count; column++)
         FFX_TRY(FFX_GROW_EXACTLY(context, *columns[column], capacity));
     FFX_TRY(FFX_GROW_EXACTLY(context, set->ids, capacity));

@@ -32,11 +32,11 @@ static ffx_status lay_out(lattice *points)
             return ffx_fail(FFX_ERROR_ARGUMENT, "shape is unbounded; fill a box instead");
         const double length = round((upper - lower) / spacing);
         total *= fmax(length, 1);
-        if (total > MAX_LATTICE_POINTS)
+        if (total > MAX_LATTICE_POINTS || length > FFX_MAX_PARTICLES)
             return ffx_fail(FFX_ERROR_LIMIT,
-                            "the shape's bounds hold over %g particles; use a larger spacing than "
-                            "%g m",
-                            MAX_LATTICE_POINTS, spacing);
+                            "the shape's bounds hold at least %g particles; use a larger spacing "
+                            "than %g m",
+                            total, spacing);
         points->length[axis] = (size_t)length;
         points->first[axis] = (lower + upper - (length - 1) * spacing) / 2;
     }

@@ -20,7 +20,7 @@ typedef struct ffx_tile_slot {
 typedef struct ffx_tile_table {
     uint64_t *keys; /* By number. */
     size_t count;
-    ffx_tile_slot *slots; /* Open addressing, at most half full. */
+    ffx_tile_slot *slots; /* Open addressing, at most a third full. */
     size_t slot_mask;
 } ffx_tile_table;
 
@@ -55,7 +55,7 @@ ffx_status ffx_tile_table_clear(ffx_context *context, ffx_tile_table *table);
 /* True if the next new tile would make the table allocate. */
 static inline bool ffx_tile_table_is_full(const ffx_tile_table *table)
 {
-    return 2 * table->count > table->slot_mask;
+    return 3 * (table->count + 1) > table->slot_mask + 1;
 }
 
 /* Doubles the room. */

@@ -1,6 +1,7 @@
 """What the classes that wrap a C handle share."""
 
 import ctypes
+import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar
 
@@ -11,6 +12,9 @@ if TYPE_CHECKING:
     from .context import Context
 
 H = TypeVar("H", bound="Handle")
+
+# `error` is what a progress callback raised in this thread's running step.
+interruption = threading.local()
 
 
 class Handle:
@@ -56,8 +60,8 @@ class Handle:
         try:
             step(self, *given)
         except Error:
-            if self._context is not None:
-                self._context._raise_from_callback()
+            if (raised := vars(interruption).pop("error", None)) is not None:
+                raise raised from None
             raise
 
     def __setattr__(self, name: str, value: Any) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from . import _native
 from ._fields import INT32, UINT64, Field, Stats, choice
-from ._handle import Handle
-from ._native import POINTER, SIZE, Struct
+from ._handle import Handle, interruption
+from ._native import POINTER, SIZE, Error, Struct
 
 _DEVICE = choice("cpu")
 _SIMD = choice("auto", "baseline", "avx2", "neon")
@@ -65,24 +65,20 @@ class Context(Handle, prefix="ffx_context"):
         config.device = _DEVICE.to_c("device", device)
         config.simd = _SIMD.to_c("simd", simd)
         config.memory_limit = UINT64.to_c("memory_limit", memory_limit)
-        raised: list[BaseException] = []
         if progress is not None:
+            if not callable(progress):
+                raise Error(f"progress is {progress!r} but must be a function or None")
 
             def report(_user: int | None, fraction: float) -> int:
                 try:
                     return bool(progress(fraction))
                 except BaseException as error:  # It cannot unwind through C.
-                    raised.append(error)
+                    interruption.error = error
                     return True
 
             config.progress = _Progress(report)
-        self._raised = raised
         self._config = config  # Keeps the callback alive.
         self._create(None, _create, ctypes.byref(config))
-
-    def _raise_from_callback(self) -> None:
-        if self._raised:
-            raise self._raised.pop()
 
     @property
     def stats(self) -> ContextStats:
