@@ -1,9 +1,14 @@
 #include "particles/intake.h"
 
 #include "core/memory.h"
+#include "core/parallel.h"
 #include "core/vec.h"
 
 #include <string.h>
+
+enum {
+    PROBES = 8 /* Along the standoff. */
+};
 
 typedef struct surroundings {
     ffx_box domain;
@@ -17,18 +22,67 @@ static float *delays_of(const ffx_particles *set)
     return attribute ? attribute->columns[0] : NULL;
 }
 
-/* An emitted particle is judged at its nozzle, not where it waits. */
+/* Where a new particle enters: at its nozzle, which is not where it waits. */
+typedef struct entrance {
+    ffx_vec3 point;
+    float slack; /* Metres. A nozzle may lie flush with a wall, whatever the rounding. */
+} entrance;
+
+static entrance entrance_of(const ffx_particles *set, size_t index, const float *delays)
+{
+    const ffx_vec3 lead = v3_scale(v3_load(set->velocity, index), delays ? delays[index] : 0);
+    const ffx_vec3 point = v3_add(v3_load(set->position, index), lead);
+    return (entrance){point,
+                      1e-3f * set->config.spacing + 2e-7f * (v3_length(point) + v3_length(lead))};
+}
+
+/* True outside the domain, or nearer to a collider than `margin`. */
+static bool is_blocked(const ffx_particles *set, const surroundings *around, entrance at,
+                       float margin)
+{
+    return !box_contains(box_expand(around->domain, at.slack), at.point) ||
+           ffx_colliders_distance(around->colliders, at.point, set->config.spacing + margin, NULL,
+                                  NULL) < margin - at.slack;
+}
+
 static bool is_misplaced(const ffx_particles *set, size_t index, const void *user)
 {
     const surroundings *around = user;
-    const float *delays = around->delays;
-    const ffx_vec3 lead = v3_scale(v3_load(set->velocity, index), delays ? delays[index] : 0);
-    const ffx_vec3 point = v3_add(v3_load(set->position, index), lead);
-    /* A nozzle may lie flush with a wall, whatever the rounding. */
-    const float slack = 1e-3f * set->config.spacing + 2e-7f * (v3_length(point) + v3_length(lead));
-    return !box_contains(box_expand(around->domain, slack), point) ||
-           ffx_colliders_distance(around->colliders, point, set->config.spacing, NULL, NULL) <
-               -slack;
+    return is_blocked(set, around, entrance_of(set, index, around->delays), 0);
+}
+
+/* The further seconds that bring a particle `standoff` clear of the solid behind its nozzle. They
+ * are 0 if there is none, or if another solid is in the way. */
+static float time_to_stand_off(const ffx_particles *set, size_t index, const surroundings *around,
+                               float standoff)
+{
+    const ffx_vec3 velocity = v3_load(set->velocity, index);
+    const float stride = standoff / PROBES, speed = v3_length(velocity);
+    const ffx_vec3 step = v3_scale(v3_unit(velocity), stride);
+    const entrance nozzle = entrance_of(set, index, around->delays);
+    entrance probe = nozzle;
+    int missing = PROBES;
+    for (; missing > 0; missing--) {
+        probe.point = v3_add_scaled(nozzle.point, step, (float)(missing - PROBES - 1));
+        if (is_blocked(set, around, probe, 0))
+            break;
+    }
+    for (int ahead = 1; ahead <= missing; ahead++) {
+        probe.point = v3_add_scaled(nozzle.point, step, (float)ahead);
+        if (is_blocked(set, around, probe, stride / 2))
+            return 0;
+    }
+    return speed > 0 ? (float)missing * stride / speed : 0;
+}
+
+static void stand_off(ffx_particles *set, surroundings around, float standoff)
+{
+    float *delays = delays_of(set);
+    around.delays = delays; /* Removal may have moved the column. */
+    FFX_PARALLEL_FOR(set->handle.context, 4 * (set->count - set->admitted))
+    for (size_t i = set->admitted; i < set->count; i++)
+        if (delays[i] > 0)
+            delays[i] += time_to_stand_off(set, i, &around, standoff);
 }
 
 static bool must_wait(const ffx_particles *set, size_t index, const void *delays)
@@ -94,6 +148,8 @@ ffx_status ffx_intake_begin(ffx_intake *intake, ffx_particles *set, ffx_box doma
         colliders,
         delays};
     *removed = ffx_particles_remove_if(set, set->admitted, is_misplaced, &around);
+    if (waiting > 0 && intake->standoff > 0)
+        stand_off(set, around, intake->standoff);
     if (waiting > 0)
         take_out_waiting(intake, set);
     set->admitted = set->count;

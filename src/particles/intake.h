@@ -23,6 +23,9 @@ typedef struct ffx_intake {
     float *rows;        /* Every column of each waiting particle. */
     size_t count, released, row_length;
     float max_speed; /* Of those that wait, for the solver's substep limit. */
+    /* Metres, which a grid solver sets to its cell size. A jet from a solid's face enters this far
+     * out, as from a short pipe, or the suction of the wall's cell would hold it back. */
+    float standoff;
 } ffx_intake;
 
 /* Removes the new particles that lie outside `domain` or inside a collider, counts them in
