@@ -6,29 +6,8 @@
 
 enum {
     STRIP = 16,
-    /* The origin's cell. Its bits alternate, so that scenes round it differ in low bits only, which
-     * saves passes in the radix sort. */
-    CENTRE = 0x115550,
-    MAX_OFFSET = 950000,
     SAMPLES = 9,
 };
-
-/* In double, because far from the origin a float's rounding would put neighbours two cells apart.
- */
-static inline int32_t cell_along(const ffx_cells *cells, float coordinate, float origin)
-{
-    double scaled = ((double)coordinate - origin) * cells->inverse_size;
-    scaled = scaled > -MAX_OFFSET ? scaled : -MAX_OFFSET;
-    scaled = scaled < MAX_OFFSET ? scaled : MAX_OFFSET;
-    return (int32_t)(scaled + CENTRE);
-}
-
-ffx_cell ffx_cells_locate(const ffx_cells *cells, ffx_vec3 point)
-{
-    return (ffx_cell){cell_along(cells, point.x, cells->origin.x),
-                      cell_along(cells, point.y, cells->origin.y),
-                      cell_along(cells, point.z, cells->origin.z)};
-}
 
 /* A coarse lattice point near the bulk of the points: it seldom changes, so their order seldom
  * does. The median of a sample ignores strays, which sorting brings to the very front. */

@@ -29,7 +29,11 @@ typedef struct ffx_run {
 } ffx_run;
 
 enum {
-    FFX_NEAR_RUNS = 9
+    FFX_NEAR_RUNS = 9,
+    /* The origin's cell. Its bits alternate, so that scenes round it differ in low bits only, which
+     * saves passes in the radix sort. */
+    FFX_CENTRE_CELL = 0x115550,
+    FFX_MAX_CELL_OFFSET = 950000,
 };
 
 /* The points are left as they are: apply cells->sort.order to them and to all that goes with them.
@@ -40,7 +44,22 @@ void ffx_cells_free(ffx_cells *cells);
 
 /* The rest are safe on worker threads. */
 
-ffx_cell ffx_cells_locate(const ffx_cells *cells, ffx_vec3 point);
+/* In double, because far from the origin a float's rounding would put neighbours two cells apart.
+ */
+static inline int32_t ffx_cell_along(const ffx_cells *cells, float coordinate, float origin)
+{
+    double scaled = ((double)coordinate - origin) * cells->inverse_size;
+    scaled = scaled > -FFX_MAX_CELL_OFFSET ? scaled : -FFX_MAX_CELL_OFFSET;
+    scaled = scaled < FFX_MAX_CELL_OFFSET ? scaled : FFX_MAX_CELL_OFFSET;
+    return (int32_t)(scaled + FFX_CENTRE_CELL);
+}
+
+static inline ffx_cell ffx_cells_locate(const ffx_cells *cells, ffx_vec3 point)
+{
+    return (ffx_cell){ffx_cell_along(cells, point.x, cells->origin.x),
+                      ffx_cell_along(cells, point.y, cells->origin.y),
+                      ffx_cell_along(cells, point.z, cells->origin.z)};
+}
 
 /* The points of the cells first_x .. last_x in one row. */
 ffx_run ffx_cells_row(const ffx_cells *cells, int32_t first_x, int32_t last_x, int32_t y,
