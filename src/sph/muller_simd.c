@@ -37,7 +37,7 @@ void FFX_KERNEL(ffx_muller_find_pressure)(const ffx_context *context, const ffx_
     float *compression_column = liquid->compression->columns[0];
     const ffx_blocks blocks = ffx_blocks_of(set->count, FFX_SPH_BLOCK);
 
-    FFX_PARALLEL_TASKS(context, set->count)
+    FFX_PARALLEL_FOR(context, set->count)
     for (size_t block = 0; block < blocks.count; block++) {
         const ffx_range range = ffx_block(blocks, block);
         for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
@@ -99,7 +99,7 @@ void FFX_KERNEL(ffx_muller_accelerate)(const ffx_context *context, const ffx_sph
                                        ffx_sph_liquid *liquid, float dt)
 {
     const ffx_blocks blocks = ffx_blocks_of(liquid->set->count, FFX_SPH_BLOCK);
-    FFX_PARALLEL_TASKS(context, blocks.total)
+    FFX_PARALLEL_FOR(context, blocks.total)
     for (size_t block = 0; block < blocks.count; block++) {
         const ffx_range range = ffx_block(blocks, block);
         for (size_t i = range.begin; i < range.end; i += FFX_LANES)
