@@ -20,7 +20,8 @@ START_TEST(arrays_come_back_in_order)
     assert_ok(ffx_particles_add(set, POINTS + 2, NULL, NULL, 1));
     ffx_vec3 out[3];
     assert_ok(ffx_particles_get_positions(set, out, 3));
-    ck_assert_mem_eq(out, POINTS, sizeof out);
+    for (size_t i = 0; i < 3; i++)
+        assert_near(v3_distance(out[i], POINTS[i]), 0, 0);
     assert_ok(ffx_particles_get_velocities(set, out, 3));
     ck_assert(out[0].x == -4 && out[1].y == -8 && v3_length(out[2]) == 0);
     ffx_particles_stats stats;
