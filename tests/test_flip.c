@@ -151,7 +151,7 @@ START_TEST(drift_correction_restores_the_volume_of_crowded_liquid)
 {
     ffx_flip_config config = flip_tank_config(v3(0.4f, 1, 0));
     config.drift_correction = _i == 1 ? FFX_DRIFT_VELOCITY : FFX_DRIFT_POSITION;
-    config.drift_rate = _i == 0 ? 0.5f : _i == 1 ? 0.1f : 0;
+    config.drift_rate = _i < 2 ? 0.3f : 0;
     flip_tank tank = flip_tank_create(context, &config, 0.02f, 2);
     scene_fill_box(context, tank.water, v3_all(0), v3(0.4f, 0.4f, 0));
     ffx_vec3 *positions = scene_positions(tank.water);

@@ -17,7 +17,7 @@ static ffx_vec3 keep_in_room(ffx_box room, ffx_vec3 position, ffx_vec3 *velocity
 
 void ffx_flip_collide(const ffx_flip *flip, size_t particle, ffx_vec3 from)
 {
-    (void)from;
+
     const float radius = flip->scales.clearance;
     ffx_vec3 velocity = v3_load(flip->set->velocity, particle);
     ffx_vec3 position =
@@ -35,6 +35,10 @@ void ffx_flip_collide(const ffx_flip *flip, size_t particle, ffx_vec3 from)
             v3_add_scaled(velocity, normal, max_f(v3_dot(v3_sub(solid, velocity), normal), 0));
         position = keep_in_room(flip->scales.room, position, &velocity);
     }
+    /* A crease too narrow to push out of: stay where the substep began. */
+    if (ffx_colliders_distance(&flip->colliders, position, 0, NULL, NULL) < 0 &&
+        ffx_colliders_distance(&flip->colliders, from, 0, NULL, NULL) >= 0)
+        position = from;
     v3_store(flip->set->position, particle, position);
     v3_store(flip->set->velocity, particle, velocity);
 }

@@ -94,12 +94,17 @@ ffx_status FFX_KERNEL(ffx_flip_push_apart)(ffx_flip *flip)
         push_once(flip, work->records[1], work->records[0]);
         FFX_SWAP(work->records[0], work->records[1]);
     }
+    ffx_box solids = box_empty();
+    for (size_t i = 0; i < flip->colliders.count; i++)
+        solids = box_union(solids, flip->colliders.items[i].solid.bounds);
+    solids = box_expand(solids, (float)(flip->config.push_apart_passes + 1) * flip->scales.radius);
     FFX_PARALLEL_FOR(flip->handle.context, flip->set->count)
     for (size_t i = 0; i < flip->set->count; i++) {
         const float *record = work->records[0] + 4 * i;
-        v3_store(flip->set->position, work->cells.sort.order[i],
-                 v3(record[0], record[1], record[2]));
-        ffx_flip_collide(flip, work->cells.sort.order[i], v3_load(work->position, i));
+        const ffx_vec3 from = v3_load(work->position, i), to = v3(record[0], record[1], record[2]);
+        v3_store(flip->set->position, work->cells.sort.order[i], to);
+        if (!box_contains(flip->scales.room, to) || box_contains(solids, from))
+            ffx_flip_collide(flip, work->cells.sort.order[i], from);
     }
     return FFX_OK;
 }

@@ -36,7 +36,7 @@ static frame frame_near_liquid(const ffx_flip *flip)
 static uint32_t meet_tile(ffx_context *context, ffx_tile_table *tiles, uint64_t key)
 {
     uint32_t number;
-#pragma omp critical(ffx_flip_tiles)
+#pragma omp critical
     {
         if (!ffx_tile_table_is_full(tiles))
             ffx_tile_table_insert(context, tiles, key);

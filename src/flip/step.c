@@ -60,7 +60,7 @@ static ffx_status resolve_scales(const ffx_flip_config *config, const ffx_partic
     scales->clearance = config->push_apart_passes > 0 ? scales->radius : spacing / 20;
     const float ripple_time = sqrtf(h / typical_acceleration(scales->gravity));
     scales->pic_time = config->pic_time > 0 ? config->pic_time : 5 * ripple_time;
-    scales->calm_speed = 0.5f * h / ripple_time;
+    scales->calm_speed = 0.03f * h / ripple_time;
     return resolve_domain(&config->domain, scales);
 }
 
@@ -145,6 +145,7 @@ static ffx_status run_substeps(ffx_flip *flip, double dt)
     for (ffx_substeps time = {.total = dt}; time.done < dt;) {
         FFX_TRY(ffx_substeps_next(flip->handle.context, &time, longest_substep(flip),
                                   flip->config.max_substep));
+        ffx_stages_lap(&flip->stages, STAGE_SORT);
         FFX_TRY(substep(flip, time.done, time.length));
         ffx_substeps_complete(&time);
         flip->stats.substeps = time.count;

@@ -60,11 +60,51 @@ typedef struct between {
     wide node, fraction;
 } between;
 
-/* `coordinate` counts from the first node, and is not negative. */
-FFX_INLINE between between_nodes(wide coordinate)
+/* Where points lie along each axis: [0] among the cell centres, [1] among the faces. The nodes
+ * count from `margin` cells before the tile. */
+FFX_INLINE void locate_nodes(const wide local[3], float margin, bool deep, between nodes[3][2])
 {
-    const wide node = wide_from_int(wide_to_int(coordinate));
-    return (between){node, coordinate - node};
+    FFX_UNROLL
+    for (int n = 0; n < 6; n++) {
+        const wide coordinate = local[n / 2] + (n % 2 ? margin : margin - 0.5f);
+        const wide node = wide_from_int(wide_to_int(coordinate));
+        nodes[n / 2][n % 2] = (between){node, coordinate - node};
+    }
+    if (!deep)
+        nodes[2][0] = (between){wide_set(margin), wide_set(0)};
+}
+
+/* The transfers alternate between wide passes over a batch and passes that treat one particle's
+ * records as quads. A batch is long enough for each pass to run at full speed. */
+enum {
+    BATCH = 32
+};
+
+/* Where a batch touches a dense block: an interval along x, in each of four rows. */
+typedef struct footprints {
+    uint32_t offsets[BATCH];
+    float row_weights[4][BATCH];
+} footprints;
+
+/* `field` is the axis of a velocity component, or 3 for the cell centres. Strides count floats. */
+FFX_INLINE void note_footprints(between nodes[3][2], int field, int record, int line, int plane,
+                                footprints *out, size_t lane)
+{
+    const between x = nodes[0][field == 0], y = nodes[1][field == 1], z = nodes[2][field == 2];
+    wide_store_int(out->offsets + lane, wide_to_int((float)record * x.node + (float)line * y.node +
+                                                    (float)plane * z.node));
+    const wide both = y.fraction * z.fraction;
+    wide_store(out->row_weights[0] + lane, (1 - y.fraction) * (1 - z.fraction));
+    wide_store(out->row_weights[1] + lane, y.fraction - both);
+    wide_store(out->row_weights[2] + lane, z.fraction - both);
+    wide_store(out->row_weights[3] + lane, both);
+}
+
+/* The four fields of FFX_LANES records that follow each other. */
+FFX_INLINE void load_records(const float *records, wide fields[4])
+{
+    static const uint32_t lanes[FFX_GROUP] = {0, 1, 2, 3, 4, 5, 6, 7};
+    wide_gather4(records, 4, lanes, fields);
 }
 
 FFX_INLINE float *scratch_of_thread(const ffx_flip *flip)

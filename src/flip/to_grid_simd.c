@@ -13,28 +13,20 @@ enum {
     PLANE = LINE * SIDE,
     BLOCK = PLANE * SIDE,
     CENTRES = 3, /* The field after the three velocity components. */
-    BATCH = 32,
 };
 
 /* What a batch of particles adds to one field. */
 typedef struct splats {
     float records[BATCH][4];
     float slopes[2][BATCH][4]; /* APIC: what the upper row along y and along z adds to that. */
-    float row_weights[4][BATCH];
-    uint32_t offsets[BATCH];
+    footprints at;
 } splats;
 
 FFX_INLINE void prepare_field(const ffx_flip *flip, size_t i, size_t lane, int field,
                               between nodes[3][2], bool affine, splats *out)
 {
     const between x = nodes[0][field == 0], y = nodes[1][field == 1], z = nodes[2][field == 2];
-    wide_store_int(out->offsets + lane, wide_to_int(4 * x.node + LINE * y.node + PLANE * z.node));
-    const wide both = y.fraction * z.fraction;
-    wide_store(out->row_weights[0] + lane, (1 - y.fraction) * (1 - z.fraction));
-    wide_store(out->row_weights[1] + lane, y.fraction - both);
-    wide_store(out->row_weights[2] + lane, z.fraction - both);
-    wide_store(out->row_weights[3] + lane, both);
-
+    note_footprints(nodes, field, 4, LINE, PLANE, &out->at, lane);
     const wide lower = 1 - x.fraction, upper = x.fraction, none = {0};
     wide value = field == CENTRES ? wide_set(flip->scales.particle_volume)
                                   : wide_load(flip->set->velocity[field] + i);
@@ -53,10 +45,10 @@ FFX_INLINE void prepare_field(const ffx_flip *flip, size_t i, size_t lane, int f
     wide_store4(out->records[lane], 4, lower * value, lower, upper * upper_value, upper);
 }
 
-FFX_INLINE void add_splat(float *block, const splats *in, size_t lane, bool deep, bool affine)
+FFX_INLINE void add_splat(float *at, const splats *in, size_t lane, bool deep, bool affine)
 {
-    float *const at = block + in->offsets[lane];
     const quad record = quad_load(in->records[lane]);
+    quad sums[4];
     FFX_UNROLL
     for (int row = 0; row < 2 + 2 * deep; row++) {
         quad value = record;
@@ -64,9 +56,12 @@ FFX_INLINE void add_splat(float *block, const splats *in, size_t lane, bool deep
             value += quad_load(in->slopes[0][lane]);
         if (affine && row / 2)
             value += quad_load(in->slopes[1][lane]);
-        quad *sum = (quad *)(at + row % 2 * LINE + row / 2 * PLANE);
-        *sum += value * in->row_weights[row][lane];
+        sums[row] = *(quad *)(at + row % 2 * LINE + row / 2 * PLANE) +
+                    value * in->at.row_weights[row][lane];
     }
+    FFX_UNROLL
+    for (int row = 0; row < 2 + 2 * deep; row++)
+        *(quad *)(at + row % 2 * LINE + row / 2 * PLANE) = sums[row];
 }
 
 FFX_INLINE void splat_tile(const ffx_flip *flip, const tile_view *view, float *blocks, bool deep,
@@ -78,24 +73,24 @@ FFX_INLINE void splat_tile(const ffx_flip *flip, const tile_view *view, float *b
         for (size_t lane = 0; lane < count; lane += FFX_LANES) {
             wide local[3];
             positions_in_view(view, wide3_load(flip->set->position, first + lane), local);
-            between nodes[3][2]; /* Among the cell centres, and among the faces. */
-            FFX_UNROLL
-            for (int axis = 0; axis < 3; axis++) {
-                nodes[axis][0] = between_nodes(local[axis] + 0.5f);
-                nodes[axis][1] = between_nodes(local[axis] + 1);
-            }
-            if (!deep)
-                nodes[2][0] = (between){wide_set(1), wide_set(0)};
+            between nodes[3][2];
+            locate_nodes(local, 1, deep, nodes);
             FFX_UNROLL
             for (int field = 0; field < 4; field++)
                 if (deep || field != 2)
                     prepare_field(flip, first + lane, lane, field, nodes, affine, &batch[field]);
         }
         for (size_t lane = 0; lane < count; lane++) {
+            uint32_t offsets[4]; /* Read early: later loads wait until the stores' addresses are
+                                    known. */
             FFX_UNROLL
             for (int field = 0; field < 4; field++)
                 if (deep || field != 2)
-                    add_splat(blocks + field * BLOCK, &batch[field], lane, deep,
+                    offsets[field] = batch[field].at.offsets[lane];
+            FFX_UNROLL
+            for (int field = 0; field < 4; field++)
+                if (deep || field != 2)
+                    add_splat(blocks + field * BLOCK + offsets[field], &batch[field], lane, deep,
                               affine && field != CENTRES);
         }
     }
@@ -105,11 +100,11 @@ FFX_INLINE void splat_tile(const ffx_flip *flip, const tile_view *view, float *b
 FFX_INLINE void flush_line(float *line, const flip_row *rows, size_t row, float *value,
                            float *weight)
 {
-    static const uint32_t lanes[ROW] = {0, 1, 2, 3, 4, 5, 6, 7};
+
     FOR_PARTS (part) {
         /* A node's sums are those of the record above it and, just before that, the one below. */
         wide sums[4];
-        wide_gather4(line + 2 + 4 * part, 4, lanes, sums);
+        load_records(line + 2 + 4 * part, sums);
         row_store(value, row, part, row_load(value, row, part) + sums[0] + sums[2]);
         if (weight)
             row_store(weight, row, part, row_load(weight, row, part) + sums[1] + sums[3]);

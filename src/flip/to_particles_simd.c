@@ -45,27 +45,39 @@ static void copy_faces(const ffx_flip *flip, const tile_view *view, float *block
     }
 }
 
-/* The interval that holds a point in each component's block. */
-typedef struct stencils {
-    between nodes[3][2]; /* Per axis: among the cell centres, and among the faces. */
-    uint32_t offsets[3][FFX_LANES];
-} stencils;
+/* The interpolation of one component at a batch of points. */
+typedef struct probes {
+    footprints at;
+    float along_x[BATCH];
+    float ends[BATCH][4]; /* The records, mixed along y and z. */
+} probes;
 
-FFX_INLINE void locate(const wide local[3], bool deep, stencils *at)
+FFX_INLINE void aim_probes(const wide local[3], bool deep, probes out[3], size_t lane)
 {
+    between nodes[3][2];
+    locate_nodes(local, MARGIN, deep, nodes);
     FFX_UNROLL
-    for (int axis = 0; axis < 3; axis++) {
-        at->nodes[axis][0] = between_nodes(local[axis] + (MARGIN - 0.5f));
-        at->nodes[axis][1] = between_nodes(local[axis] + MARGIN);
+    for (int axis = 0; axis < 2 + deep; axis++) {
+        note_footprints(nodes, axis, 2, LINE, PLANE, &out[axis].at, lane);
+        wide_store(out[axis].along_x + lane, nodes[0][axis == 0].fraction);
     }
-    if (!deep)
-        at->nodes[2][0] = (between){wide_set(MARGIN), wide_set(0)};
-    FFX_UNROLL
-    for (int axis = 0; axis < 2 + deep; axis++)
-        wide_store_int(at->offsets[axis], wide_to_int(2 * at->nodes[0][axis == 0].node +
-                                                      LINE * at->nodes[1][axis == 1].node +
-                                                      PLANE * at->nodes[2][axis == 2].node));
-    __asm__("" : "+m"(at->offsets)); /* Reloading them is cheaper than extracting lanes. */
+}
+
+FFX_INLINE void mix_rows(const float *blocks, bool deep, probes batch[3], size_t count)
+{
+    for (size_t lane = 0; lane < count; lane++) {
+        FFX_UNROLL
+        for (int axis = 0; axis < 2 + deep; axis++) {
+            const footprints *at = &batch[axis].at;
+            const float *first = blocks + axis * BLOCK + at->offsets[lane];
+            quad sum = quad_load(first) * at->row_weights[0][lane];
+            FFX_UNROLL
+            for (int row = 1; row < 2 + 2 * deep; row++)
+                sum += quad_load(first + row % 2 * LINE + row / 2 * PLANE) *
+                       at->row_weights[row][lane];
+            quad_store(batch[axis].ends[lane], sum);
+        }
+    }
 }
 
 FFX_INLINE wide mix(wide a, wide b, wide t)
@@ -73,30 +85,11 @@ FFX_INLINE wide mix(wide a, wide b, wide t)
     return a + t * (b - a);
 }
 
-/* One lane's record, mixed along y and z; on 8 lanes also that of lane + 4. */
-FFX_INLINE wide mix_rows(const float *block, const uint32_t *offsets, int lane, wide y, wide z,
-                         bool deep)
+FFX_INLINE sample read_probes(const probes *batch, size_t lane)
 {
-    const wide front = mix(wide_load_records(block, 1, offsets, lane),
-                           wide_load_records(block + LINE, 1, offsets, lane), y);
-    if (!deep)
-        return front;
-    const wide back = mix(wide_load_records(block + PLANE, 1, offsets, lane),
-                          wide_load_records(block + PLANE + LINE, 1, offsets, lane), y);
-    return mix(front, back, z);
-}
-
-FFX_INLINE sample interpolate(const float *blocks, const stencils *at, int axis, bool deep)
-{
-    const float *block = blocks + axis * BLOCK;
-    const wide x = at->nodes[0][axis == 0].fraction, y = at->nodes[1][axis == 1].fraction,
-               z = at->nodes[2][axis == 2].fraction;
-#define MIX_ROWS(n)                                                                                \
-    mix_rows(block, at->offsets[axis], n, wide_shuffle(y, y, n, n, n, n),                          \
-             wide_shuffle(z, z, n, n, n, n), deep)
-    wide ends[4] = {MIX_ROWS(0), MIX_ROWS(1), MIX_ROWS(2), MIX_ROWS(3)};
-#undef MIX_ROWS
-    wide_transpose4(ends);
+    wide ends[4];
+    load_records(batch->ends[lane], ends);
+    const wide x = wide_load(batch->along_x + lane);
     return (sample){mix(ends[0], ends[2], x), mix(ends[1], ends[3], x)};
 }
 
@@ -110,18 +103,20 @@ FFX_INLINE void store_lanes(float *to, wide value, size_t count)
 }
 
 /* APIC keeps the gradient of the interpolant (Jiang et al. 2015). */
-static void store_gradient(const ffx_flip *flip, const float *blocks, const stencils *at, int axis,
-                           size_t i, size_t count)
+static void store_gradient(const ffx_flip *flip, const float *blocks, const probes *batch, int axis,
+                           size_t lane, size_t i, size_t count)
 {
     const bool deep = flip->scales.dimensions == 3;
-    const wide x = at->nodes[0][axis == 0].fraction, y = at->nodes[1][axis == 1].fraction,
-               z = at->nodes[2][axis == 2].fraction;
+    const wide x = wide_load(batch->along_x + lane),
+               both = wide_load(batch->at.row_weights[3] + lane);
+    const wide y = wide_load(batch->at.row_weights[1] + lane) + both;
+    const wide z = wide_load(batch->at.row_weights[2] + lane) + both;
     wide value[4], rise[4];
     FFX_UNROLL
     for (int row = 0; row < 4; row++) {
         wide ends[4];
         wide_gather4(blocks + axis * BLOCK + row % 2 * LINE + (deep ? row / 2 * PLANE : 0), 1,
-                     at->offsets[axis], ends);
+                     batch->at.offsets + lane, ends);
         rise[row] = ends[3] - ends[1];
         value[row] = ends[1] + x * rise[row];
     }
@@ -133,24 +128,31 @@ static void store_gradient(const ffx_flip *flip, const float *blocks, const sten
                     slopes[along] / flip->scales.cell_size, count);
 }
 
+/* A batch between its two samples of the grid. */
+typedef struct flights {
+    float local[3][BATCH], carry[3][BATCH], speed[3][BATCH];
+    float stretch[BATCH];
+} flights;
+
 /* Second-order Runge-Kutta. It is the midpoint rule, except that a fast particle takes its second
- * sample earlier, one cell ahead, and extrapolates: the grid reaches no further. */
-FFX_INLINE void advection_velocity(const float *blocks, const wide local[3], float cells_per_speed,
-                                   bool deep, wide carry[3])
+ * sample earlier, one cell ahead, and stretches the difference: the grid reaches no further. */
+FFX_INLINE void aim_ahead(flights *flight, float cells_per_speed, bool deep, probes batch[3],
+                          size_t lane)
 {
-    const wide fastest =
-        wide_max(wide_abs(carry[0]), wide_max(wide_abs(carry[1]), wide_abs(carry[2])));
+    wide carry[3] = {0}, ahead[3] = {0}, fastest = {0};
+    FFX_UNROLL
+    for (int axis = 0; axis < 2 + deep; axis++) {
+        carry[axis] = wide_load(flight->carry[axis] + lane);
+        fastest = wide_max(wide_abs(carry[axis]), fastest);
+    }
     const wide stretch = wide_max(fastest * (0.501f * cells_per_speed), wide_set(1));
     const wide lead = 0.5f * cells_per_speed / stretch;
-    wide ahead[3];
-    FFX_UNROLL
-    for (int axis = 0; axis < 3; axis++)
-        ahead[axis] = local[axis] + wide_clamp(carry[axis] * lead, -1, 0.999f);
-    stencils at;
-    locate(ahead, deep, &at);
+    wide_store(flight->stretch + lane, stretch);
     FFX_UNROLL
     for (int axis = 0; axis < 2 + deep; axis++)
-        carry[axis] = mix(carry[axis], interpolate(blocks, &at, axis, deep).carry, stretch);
+        ahead[axis] =
+            wide_load(flight->local[axis] + lane) + wide_clamp(carry[axis] * lead, -1, 0.999f);
+    aim_probes(ahead, deep, batch, lane);
 }
 
 /* The lanes that may have come near a collider on their way. */
@@ -172,44 +174,72 @@ static unsigned lanes_near_colliders(const ffx_flip *flip, const tile_view *view
     return wide_bits(wide_gather(flip->solids.distance, cells) < reach);
 }
 
+/* Moves FFX_LANES particles from index `i`, and stops them at walls and colliders. */
+FFX_INLINE void land(const ffx_flip *flip, const tile_view *view, const flights *flight,
+                     const probes batch[3], size_t lane, size_t i, bool deep)
+{
+    float *const *position = flip->set->position;
+    const ffx_box room = flip->scales.room;
+    const size_t count = view->particles.end - i;
+    const wide3 from = wide3_load(position, i);
+    wide carry[3] = {0};
+    FFX_UNROLL
+    for (int axis = 0; axis < 2 + deep; axis++) {
+        carry[axis] = mix(wide_load(flight->carry[axis] + lane),
+                          read_probes(&batch[axis], lane).carry, wide_load(flight->stretch + lane));
+        const wide free = wide_load(position[axis] + i) + flip->dt * carry[axis];
+        const wide held = wide_clamp(free, v3_get(room.lower, axis), v3_get(room.upper, axis));
+        const wide speed = wide_load(flight->speed[axis] + lane);
+        store_lanes(position[axis] + i, held, count);
+        store_lanes(flip->set->velocity[axis] + i, wide_keep((free - held) * speed <= 0, speed),
+                    count);
+    }
+    if (flip->colliders.count == 0)
+        return;
+    const wide local[3] = {wide_load(flight->local[0] + lane), wide_load(flight->local[1] + lane),
+                           wide_load(flight->local[2] + lane)};
+    unsigned near = lanes_near_colliders(flip, view, local, carry);
+    for (near &= (1u << min_z(count, FFX_LANES)) - 1; near; near &= near - 1) {
+        const int n = __builtin_ctz(near);
+        ffx_flip_collide(flip, i + (size_t)n, v3(from.x[n], from.y[n], from.z[n]));
+    }
+}
+
 FFX_INLINE void move_particles(const ffx_flip *flip, const tile_view *view, const float *blocks,
                                float kept, bool deep)
 {
-    float *const *position = flip->set->position, *const *velocity = flip->set->velocity;
-    const ffx_box room = flip->scales.room;
-    const float dt = flip->dt;
-    for (size_t i = view->particles.begin; i < view->particles.end; i += FFX_LANES) {
-        const size_t count = view->particles.end - i;
-        const wide3 from = wide3_load(position, i);
-        wide local[3], carry[3] = {0}, speed[3];
-        positions_in_view(view, from, local);
-        stencils at;
-        locate(local, deep, &at);
-        FFX_UNROLL
-        for (int axis = 0; axis < 2 + deep; axis++) {
-            const sample here = interpolate(blocks, &at, axis, deep);
-            carry[axis] = here.carry;
-            speed[axis] = kept * wide_load(velocity[axis] + i) + here.change;
-            if (flip->affine)
-                store_gradient(flip, blocks, &at, axis, i, count);
+    probes batch[3];
+    flights flight;
+    for (size_t first = view->particles.begin; first < view->particles.end; first += BATCH) {
+        const size_t count =
+            (min_z(BATCH, view->particles.end - first) + FFX_LANES - 1) & -FFX_LANES;
+        for (size_t lane = 0; lane < count; lane += FFX_LANES) {
+            wide local[3];
+            positions_in_view(view, wide3_load(flip->set->position, first + lane), local);
+            FFX_UNROLL
+            for (int axis = 0; axis < 3; axis++)
+                wide_store(flight.local[axis] + lane, local[axis]);
+            aim_probes(local, deep, batch, lane);
         }
-        advection_velocity(blocks, local, dt * view->inverse_size, deep, carry);
-
-        FFX_UNROLL
-        for (int axis = 0; axis < 2 + deep; axis++) {
-            const wide free = wide_load(position[axis] + i) + dt * carry[axis];
-            const wide held = wide_clamp(free, v3_get(room.lower, axis), v3_get(room.upper, axis));
-            store_lanes(position[axis] + i, held, count);
-            store_lanes(velocity[axis] + i,
-                        wide_keep((free - held) * speed[axis] <= 0, speed[axis]), count);
+        mix_rows(blocks, deep, batch, count);
+        for (size_t lane = 0; lane < count; lane += FFX_LANES) {
+            const size_t i = first + lane;
+            FFX_UNROLL
+            for (int axis = 0; axis < 2 + deep; axis++) {
+                const sample here = read_probes(&batch[axis], lane);
+                wide_store(flight.carry[axis] + lane, here.carry);
+                wide_store(flight.speed[axis] + lane,
+                           kept * wide_load(flip->set->velocity[axis] + i) + here.change);
+                if (flip->affine)
+                    store_gradient(flip, blocks, &batch[axis], axis, lane, i,
+                                   view->particles.end - i);
+            }
         }
-        if (flip->colliders.count == 0)
-            continue;
-        unsigned near = lanes_near_colliders(flip, view, local, carry);
-        for (near &= (1u << min_z(count, FFX_LANES)) - 1; near; near &= near - 1) {
-            const int lane = __builtin_ctz(near);
-            ffx_flip_collide(flip, i + (size_t)lane, v3(from.x[lane], from.y[lane], from.z[lane]));
-        }
+        for (size_t lane = 0; lane < count; lane += FFX_LANES)
+            aim_ahead(&flight, flip->dt * view->inverse_size, deep, batch, lane);
+        mix_rows(blocks, deep, batch, count);
+        for (size_t lane = 0; lane < count; lane += FFX_LANES)
+            land(flip, view, &flight, batch, lane, first + lane, deep);
     }
 }
 
