@@ -159,7 +159,7 @@ bench: $(BENCHMARKS) $(SHARED)
 
 # Checks on the source
 
-C_FILES := $(wildcard $(addsuffix /*.[ch],include include/* src/* tests tests/* examples examples/*))
+C_FILES := $(wildcard $(addsuffix /*.[ch],include src/* tests tests/* examples examples/*))
 TIDY    := $(patsubst %,build/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 build/tidy/%.ok: % $(filter %.h,$(C_FILES)) .clang-tidy | $(AFTER_DEPS)

@@ -170,7 +170,169 @@ FFX_API void ffx_context_destroy(ffx_context *context);
 
 /** @} */
 
-#include "draft/geometry.h"
+/**
+ * @defgroup mesh Meshes
+ * Triangle meshes, for colliders, cloth and the preview.
+ * @{
+ */
+
+/** A triangle mesh. It never changes once made. */
+typedef struct ffx_mesh ffx_mesh;
+
+/** Three indices into a mesh's vertices, counter-clockwise as seen from outside. */
+typedef struct ffx_triangle {
+    uint32_t a; /**< First corner. */
+    uint32_t b; /**< Second corner. */
+    uint32_t c; /**< Third corner. */
+} ffx_triangle;
+
+/**
+ * Makes a mesh from copies of the arrays, which may be empty. Vertices are in metres, and every
+ * index is below `vertex_count`. More than 2^30 of either is #FFX_ERROR_LIMIT.
+ */
+FFX_API ffx_status ffx_mesh_create(ffx_context *context, const ffx_vec3 *vertices,
+                                   size_t vertex_count, const ffx_triangle *triangles,
+                                   size_t triangle_count, ffx_mesh **mesh);
+
+/**
+ * Makes a flat sheet of `columns` x `rows` vertices (at least 2 each) that spans the edges `u` and
+ * `v` from `origin`. The vertex in column i and row j has index j * columns + i, and the
+ * triangles face along the cross product of `u` and `v`.
+ */
+FFX_API ffx_status ffx_mesh_create_grid(ffx_context *context, ffx_vec3 origin, ffx_vec3 u,
+                                        ffx_vec3 v, size_t columns, size_t rows, ffx_mesh **mesh);
+
+/**
+ * Reads the vertices and faces of a Wavefront OBJ file, in any locale. Polygons are cut into
+ * triangles, and all objects and groups join one mesh.
+ *
+ * A file that cannot be read is #FFX_ERROR_IO. One that is broken or has no faces is
+ * #FFX_ERROR_FORMAT, and the message gives the line.
+ */
+FFX_API ffx_status ffx_mesh_read(ffx_context *context, const char *path, ffx_mesh **mesh);
+
+/** Gives up the caller's hold on the mesh. */
+FFX_API void ffx_mesh_destroy(ffx_mesh *mesh);
+
+/** The number of vertices; 0 for NULL. */
+FFX_API size_t ffx_mesh_vertex_count(const ffx_mesh *mesh);
+
+/** The number of triangles; 0 for NULL. */
+FFX_API size_t ffx_mesh_triangle_count(const ffx_mesh *mesh);
+
+/** Gives the box round the vertices; all 0 if there are none. */
+FFX_API ffx_status ffx_mesh_get_bounds(const ffx_mesh *mesh, ffx_box *bounds);
+
+/** Copies out the vertices, in metres. */
+FFX_API ffx_status ffx_mesh_get_vertices(const ffx_mesh *mesh, ffx_vec3 *vertices, size_t capacity);
+
+/** Copies out the triangles. */
+FFX_API ffx_status ffx_mesh_get_triangles(const ffx_mesh *mesh, ffx_triangle *triangles,
+                                          size_t capacity);
+
+/** @} */
+
+/**
+ * @defgroup shape Shapes
+ * Solids that serve as colliders, as regions to fill, and as drains.
+ *
+ * A shape's world point is position + rotation x its point as made. In a 2D scene a shape is its
+ * section with the plane z = 0.
+ * @{
+ */
+
+/** A solid with a pose and a velocity. */
+typedef struct ffx_shape ffx_shape;
+
+/** Makes a box from two corners. In a 2D scene its extent along z is ignored. */
+FFX_API ffx_status ffx_shape_create_box(ffx_context *context, ffx_vec3 lower, ffx_vec3 upper,
+                                        ffx_shape **shape);
+
+/** Makes a sphere. */
+FFX_API ffx_status ffx_shape_create_sphere(ffx_context *context, ffx_vec3 center, float radius,
+                                           ffx_shape **shape);
+
+/** Makes a capsule: all points within `radius` of the segment from `a` to `b`. */
+FFX_API ffx_status ffx_shape_create_capsule(ffx_context *context, ffx_vec3 a, ffx_vec3 b,
+                                            float radius, ffx_shape **shape);
+
+/** Makes a cylinder whose flat ends are centred on `a` and `b`. */
+FFX_API ffx_status ffx_shape_create_cylinder(ffx_context *context, ffx_vec3 a, ffx_vec3 b,
+                                             float radius, ffx_shape **shape);
+
+/** Makes a half-space. Its surface passes through `point`, and `normal` points out of the solid. */
+FFX_API ffx_status ffx_shape_create_half_space(ffx_context *context, ffx_vec3 point,
+                                               ffx_vec3 normal, ffx_shape **shape);
+
+/** Settings of a shape that is made from a mesh. */
+typedef struct ffx_shape_mesh_config {
+    uint32_t size; /**< Set by ffx_shape_mesh_defaults(). */
+    /**
+     * Cells of the distance field along the mesh's longest side, 8 to 1024. Default 96. Near the
+     * surface, distances are right to about a tenth of a cell. Sharp edges and thin walls are kept
+     * at any resolution.
+     */
+    int32_t resolution;
+} ffx_shape_mesh_config;
+
+/** Fills `config`, whose sizeof is `size`, with the defaults. */
+FFX_API ffx_status ffx_shape_mesh_defaults(ffx_shape_mesh_config *config, size_t size);
+
+/**
+ * Makes the solid that a mesh encloses, from a copy of it. A NULL `config` means the defaults.
+ *
+ * The mesh may have either or mixed winding, repeated vertices, overlapping pieces and small holes.
+ * A piece that faces inwards and lies wholly within others is a cavity. A mesh that encloses no
+ * volume, such as a sheet, is #FFX_ERROR_ARGUMENT.
+ */
+FFX_API ffx_status ffx_shape_create_mesh(ffx_context *context, const ffx_mesh *mesh,
+                                         const ffx_shape_mesh_config *config, ffx_shape **shape);
+
+/** Gives up the caller's hold on the shape. */
+FFX_API void ffx_shape_destroy(ffx_shape *shape);
+
+/**
+ * Sets where the shape is at the start of the next step. The quaternion is normalised.
+ *
+ * If a solver's last step left the shape elsewhere, the next one sweeps it through the difference
+ * too, pushing what lies in the way, and ends where this pose and the velocity lead.
+ */
+FFX_API ffx_status ffx_shape_set_pose(ffx_shape *shape, ffx_vec3 position, ffx_quat rotation);
+
+/** Sets the pose without a sweep: the shape appears there, as at a cut in an animation. */
+FFX_API ffx_status ffx_shape_teleport(ffx_shape *shape, ffx_vec3 position, ffx_quat rotation);
+
+/** Gives the pose that was last set. Steps never change it. Either output may be NULL. */
+FFX_API ffx_status ffx_shape_get_pose(const ffx_shape *shape, ffx_vec3 *position,
+                                      ffx_quat *rotation);
+
+/**
+ * Sets how the shape moves during a step: `linear` is the velocity of its position in m/s, and
+ * `angular` is about that position, in world axes and rad/s.
+ *
+ * While a moving shape is given no different pose, each step starts it again from the one it has,
+ * as suits a conveyor belt or a spinning disc.
+ */
+FFX_API ffx_status ffx_shape_set_velocity(ffx_shape *shape, ffx_vec3 linear, ffx_vec3 angular);
+
+/** Gives the velocity that was last set, in m/s and rad/s. Either output may be NULL. */
+FFX_API ffx_status ffx_shape_get_velocity(const ffx_shape *shape, ffx_vec3 *linear,
+                                          ffx_vec3 *angular);
+
+/** Gives a box in the world that holds the shape as it is posed; infinite for a half-space. */
+FFX_API ffx_status ffx_shape_get_bounds(const ffx_shape *shape, ffx_box *bounds);
+
+/**
+ * Measures `count` points against the shape as it is posed, in 3D, as the solvers do.
+ *
+ * `distances` gets `count` signed distances in metres, negative inside. `normals`, unless NULL,
+ * gets as many unit directions out of the solid. Far from a mesh's surface, a distance may be
+ * smaller in size than the true one.
+ */
+FFX_API ffx_status ffx_shape_get_distances(const ffx_shape *shape, const ffx_vec3 *points,
+                                           size_t count, float *distances, ffx_vec3 *normals);
+
+/** @} */
 
 /**
  * @defgroup particles Particles
@@ -350,17 +512,702 @@ FFX_API ffx_status ffx_emitter_get_stats(const ffx_emitter *emitter, ffx_emitter
 
 /** @} */
 
-#include "draft/flip.h"
+/**
+ * @defgroup flip FLIP liquid
+ * Large, lively, inviscid liquid: particles carry it, and a sparse grid keeps it incompressible.
+ * @{
+ */
 
-#include "draft/sph.h"
+/** A FLIP solver, for 2D and 3D sets. It keeps no liquid state between steps. */
+typedef struct ffx_flip ffx_flip;
 
-#include "draft/cloth.h"
+/** How velocity returns from the grid to the particles. */
+typedef enum ffx_transfer {
+    FFX_TRANSFER_FLIP = 0, /**< Its change, blended with PIC by `pic_time`. Lively. */
+    FFX_TRANSFER_PIC = 1,  /**< Its value. Smooth, and viscous at small steps. */
+    FFX_TRANSFER_APIC = 2, /**< Its value and gradient. Smooth, and keeps vortices. */
+} ffx_transfer;
 
-#include "draft/coupling.h"
+/** How the pressure is found. */
+typedef enum ffx_pressure_solver {
+    FFX_PRESSURE_MULTIGRID = 0,    /**< Conjugate gradients with a multigrid preconditioner. */
+    FFX_PRESSURE_GAUSS_SEIDEL = 1, /**< Over-relaxed sweeps. Deep liquid needs many. */
+} ffx_pressure_solver;
 
-#include "draft/turbulence.h"
+/** How liquid whose particles have drifted together or apart regains its volume. */
+typedef enum ffx_drift_correction {
+    FFX_DRIFT_POSITION = 0, /**< A second solve moves the particles. It adds no speed. */
+    /** Crowded cells get an outflow. It adds energy, but holds up an unconverged solve. */
+    FFX_DRIFT_VELOCITY = 1,
+} ffx_drift_correction;
 
-#include "draft/preview.h"
+/** Settings of a FLIP solver. All of them may change between steps. */
+typedef struct ffx_flip_config {
+    uint32_t size;    /**< Set by ffx_flip_defaults(). */
+    ffx_box domain;   /**< The closed tank, whose walls lie exactly here. It must be set. */
+    ffx_vec3 gravity; /**< In m/s^2. Default (0, -9.81, 0). */
+    float cell_size;  /**< Metres, from 1 to 16 particle spacings. 0 means 2 spacings. */
+    int32_t transfer; /**< An #ffx_transfer. */
+    /**
+     * Seconds in which #FFX_TRANSFER_FLIP damps motion finer than the grid: a substep keeps the
+     * share exp(-dt / pic_time) of it. 0 means 5 sqrt(cell_size / g).
+     */
+    float pic_time;
+    float max_cfl;      /**< Cells that anything may cross in a substep. Default 4. */
+    double max_substep; /**< Seconds. 0 leaves the choice to the solver. */
+
+    int32_t pressure_solver; /**< An #ffx_pressure_solver. */
+    /**
+     * The solve stops when no cell changes its volume by more than this fraction in a substep, and
+     * the largest error is also below this fraction of what it was. Default 0.001.
+     */
+    float tolerance;
+    int32_t max_iterations; /**< Iterations or sweeps of one solve. Default 200. */
+    float over_relaxation;  /**< Of #FFX_PRESSURE_GAUSS_SEIDEL, from 1 to 1.99. Default 1.9. */
+
+    int32_t drift_correction; /**< An #ffx_drift_correction. */
+    float drift_rate; /**< Share of the density error removed in a substep, 0 to 2. Default 0.1. */
+    int32_t push_apart_passes; /**< Passes that part overlapping particles. Default 0. */
+    /** Pushing apart keeps twice this between particles, and this from solids. In metres, at most
+     *  one particle spacing; 0 means 0.4 spacings. */
+    float particle_radius;
+} ffx_flip_config;
+
+/** What the last step did. */
+typedef struct ffx_flip_stats {
+    uint32_t size;         /**< Set by ffx_flip_get_stats(). */
+    uint32_t substeps;     /**< Substeps completed. */
+    double advanced;       /**< Simulated seconds; less than `dt` only after a failure. */
+    uint64_t removed;      /**< Newly added particles that lay in a solid or outside the domain. */
+    uint32_t iterations;   /**< Of the pressure solve, over all substeps. */
+    int32_t converged;     /**< 0 if a pressure solve reached `max_iterations`. */
+    float residual;        /**< Largest fraction by which a cell's volume changed in a substep. */
+    uint32_t liquid_cells; /**< Unknowns of the last pressure solve. */
+} ffx_flip_stats;
+
+/** Fills `config`, whose sizeof is `size`, with the defaults. */
+FFX_API ffx_status ffx_flip_defaults(ffx_flip_config *config, size_t size);
+
+/** Makes a solver. Its time and memory follow the liquid, not the domain. */
+FFX_API ffx_status ffx_flip_create(ffx_context *context, const ffx_flip_config *config,
+                                   ffx_flip **flip);
+
+/** Gives up the caller's hold on the solver. */
+FFX_API void ffx_flip_destroy(ffx_flip *flip);
+
+/** Fills `config`, whose sizeof is `size`, with the settings in use. */
+FFX_API ffx_status ffx_flip_get_config(const ffx_flip *flip, ffx_flip_config *config, size_t size);
+
+/** Replaces the settings. */
+FFX_API ffx_status ffx_flip_set_config(ffx_flip *flip, const ffx_flip_config *config);
+
+/** Makes the liquid flow round `shape`, which the solver keeps alive and never modifies. */
+FFX_API ffx_status ffx_flip_add_collider(ffx_flip *flip, ffx_shape *shape);
+
+/** Undoes ffx_flip_add_collider(). */
+FFX_API ffx_status ffx_flip_remove_collider(ffx_flip *flip, const ffx_shape *shape);
+
+/**
+ * Gives the liquid's mean load on a collider over the last step: `force` in N, and `torque` in N m
+ * about the shape's position. Either may be NULL. In 2D the liquid is one spacing thick.
+ */
+FFX_API ffx_status ffx_flip_get_collider_force(const ffx_flip *flip, const ffx_shape *shape,
+                                               ffx_vec3 *force, ffx_vec3 *torque);
+
+/**
+ * Advances `particles` by `dt` seconds, and reorders them.
+ *
+ * Fails with #FFX_ERROR_LIMIT if the domain is over 4 million cells long or the step needs over a
+ * million substeps, and with #FFX_ERROR_CANCELLED if the progress callback asks for it.
+ */
+FFX_API ffx_status ffx_flip_step(ffx_flip *flip, ffx_particles *particles, double dt);
+
+/** Fills `stats`, whose sizeof is `size`. */
+FFX_API ffx_status ffx_flip_get_stats(const ffx_flip *flip, ffx_flip_stats *stats, size_t size);
+
+/** The name of stage number `index` of a step, or NULL past the last. The string is static. */
+FFX_API const char *ffx_flip_stage_name(size_t index);
+
+/** Gives the wall-clock seconds that the last step spent in the stage `name`. */
+FFX_API ffx_status ffx_flip_get_stage_time(const ffx_flip *flip, const char *name, double *seconds);
+
+/** @} */
+
+/**
+ * @defgroup sph SPH liquid
+ * Smoothed particle hydrodynamics, in 2D and 3D. It needs no grid, and suits pouring, small
+ * splashes and contact with cloth.
+ * @{
+ */
+
+/** An SPH solver. */
+typedef struct ffx_sph ffx_sph;
+
+/** How pressure is found. */
+typedef enum ffx_sph_method {
+    FFX_SPH_MULLER = 0, /**< In proportion to compression, with the kernels of Müller et al. */
+} ffx_sph_method;
+
+/** Settings of an SPH solver. All of them may change between steps. */
+typedef struct ffx_sph_config {
+    uint32_t size;    /**< Set by ffx_sph_defaults(). */
+    int32_t method;   /**< An #ffx_sph_method. */
+    ffx_box domain;   /**< The tank, whose walls lie exactly at these bounds. Must be set. */
+    ffx_vec3 gravity; /**< m/s^2. Default (0, -9.81, 0). */
+    float viscosity;  /**< Kinematic, in m^2/s. Default 1e-6, which is water's. */
+    /**
+     * In m/s. Liquid at a depth d is compressed by g d / sound_speed^2, and the cost of a step is
+     * in proportion to it. 0 means 60 sqrt(g spacing), with g at least 9.81 m/s^2: that gives 1% at
+     * a depth of 36 particles.
+     */
+    float sound_speed;
+    /** Damps sound and jitter between particles that approach; from 0 to 1. Default 0.05. */
+    float artificial_viscosity;
+    double max_substep; /**< Seconds. 0 leaves the choice to the solver. */
+} ffx_sph_config;
+
+/** What the last step did. */
+typedef struct ffx_sph_stats {
+    uint32_t size;     /**< Set by ffx_sph_get_stats(). */
+    uint32_t substeps; /**< Substeps completed. */
+    double advanced;   /**< Simulated seconds; less than `dt` only after a failure. */
+    uint64_t removed;  /**< Newly added particles that lay in a solid or outside the domain. */
+    uint32_t searches; /**< Times that the particles were sorted and their neighbours found. */
+    float sound_speed; /**< The one in use, in m/s. */
+} ffx_sph_stats;
+
+/** Fills `config`, whose sizeof is `size`, with the defaults. */
+FFX_API ffx_status ffx_sph_defaults(ffx_sph_config *config, size_t size);
+
+/** Makes a solver. */
+FFX_API ffx_status ffx_sph_create(ffx_context *context, const ffx_sph_config *config,
+                                  ffx_sph **sph);
+
+/** Gives up the caller's hold on the solver. */
+FFX_API void ffx_sph_destroy(ffx_sph *sph);
+
+/** Fills `config`, whose sizeof is `size`, with the settings in use. */
+FFX_API ffx_status ffx_sph_get_config(const ffx_sph *sph, ffx_sph_config *config, size_t size);
+
+/** Replaces the settings. */
+FFX_API ffx_status ffx_sph_set_config(ffx_sph *sph, const ffx_sph_config *config);
+
+/** Makes `shape` an obstacle. The solver holds it, and reads its pose and velocity at each step. */
+FFX_API ffx_status ffx_sph_add_collider(ffx_sph *sph, ffx_shape *shape);
+
+/** Takes away an obstacle. A shape that is not one is #FFX_ERROR_ARGUMENT. */
+FFX_API ffx_status ffx_sph_remove_collider(ffx_sph *sph, const ffx_shape *shape);
+
+/**
+ * Gives the liquid's force on a collider in N, and its torque about the shape's position in N m, as
+ * means over the last step.
+ */
+FFX_API ffx_status ffx_sph_get_collider_force(const ffx_sph *sph, const ffx_shape *shape,
+                                              ffx_vec3 *force, ffx_vec3 *torque);
+
+/**
+ * Advances `particles` by `dt` seconds, and reorders them. The domain must be at least one particle
+ * spacing wide.
+ *
+ * It writes the attributes "density" (kg/m^3; low at a free surface) and "pressure" (Pa above the
+ * air's; never negative), as they were at the start of the last substep.
+ */
+FFX_API ffx_status ffx_sph_step(ffx_sph *sph, ffx_particles *particles, double dt);
+
+/** Fills `stats`, whose sizeof is `size`. */
+FFX_API ffx_status ffx_sph_get_stats(const ffx_sph *sph, ffx_sph_stats *stats, size_t size);
+
+/** The name of stage number `index` of a step, or NULL past the last. The string is static. */
+FFX_API const char *ffx_sph_stage_name(size_t index);
+
+/** Gives the wall-clock seconds that the last step spent in the stage `name`. */
+FFX_API ffx_status ffx_sph_get_stage_time(const ffx_sph *sph, const char *name, double *seconds);
+
+/** @} */
+
+/**
+ * @defgroup cloth Cloth
+ * Fabric as point masses joined by springs. Vertices keep the order of the mesh.
+ * @{
+ */
+
+/** A piece of cloth, or several. */
+typedef struct ffx_cloth ffx_cloth;
+
+/** How the springs are solved. */
+typedef enum ffx_cloth_method {
+    FFX_CLOTH_FORCES = 0, /**< Spring forces and symplectic Euler, in substeps that are stable. */
+} ffx_cloth_method;
+
+/** Settings of a cloth. All of them may change between steps. */
+typedef struct ffx_cloth_config {
+    uint32_t size;       /**< Set by ffx_cloth_defaults(). */
+    int32_t method;      /**< An #ffx_cloth_method. */
+    ffx_vec3 gravity;    /**< m/s^2. Default (0, -9.81, 0). */
+    float areal_density; /**< kg/m^2. Default 0.2. */
+    /** Tension per metre of width, per unit of strain, in N/m. Default 1000. */
+    float stretch_stiffness;
+    /** Shear modulus of a grid, in N/m. Other meshes resist shear by their edges. Default 50. */
+    float shear_stiffness;
+    /** Of the springs that reach across a fold, in N/m. Default 2. */
+    float bend_stiffness;
+    /** Of each spring, as a fraction of critical damping, from 0 to 1. Default 0.2. */
+    float damping;
+    /** How far edges and diagonals may stretch, as a fraction. 0 is no limit. Default 0.1. */
+    float strain_limit;
+    /** kg/m^3. The default, 0, turns air forces off; air at sea level has 1.2. */
+    float air_density;
+    ffx_vec3 wind;         /**< Velocity of the air, in m/s. It needs an `air_density`. */
+    float normal_drag;     /**< Coefficient for flow across the sheet; lifts too. Default 1.2. */
+    float tangential_drag; /**< Coefficient for flow along the sheet. Default 0.05. */
+    /**
+     * 1 (default) applies `strain_limit` to each vertex's distance from its nearest pin as well,
+     * so that a load far heavier than the cloth cannot stretch it much further. 0 does not.
+     */
+    int32_t tethers;
+    double max_substep; /**< Seconds. 0 leaves the choice to the solver. */
+} ffx_cloth_config;
+
+/** What the last step did, and the state that the cloth is in. */
+typedef struct ffx_cloth_stats {
+    uint32_t size;     /**< Set by ffx_cloth_get_stats(). */
+    uint32_t substeps; /**< Substeps completed. */
+    double advanced;   /**< Simulated seconds; less than `dt` only after a failure. */
+    uint32_t springs;  /**< Structural, shear and bend springs together. */
+    uint32_t pins;     /**< Pinned vertices. */
+    float max_strain;  /**< Of the most stretched edge or diagonal, as a fraction; at least 0. */
+    float max_speed;   /**< Of the fastest vertex, in m/s. */
+} ffx_cloth_stats;
+
+/** Fills `config`, whose sizeof is `size`, with the defaults. */
+FFX_API ffx_status ffx_cloth_defaults(ffx_cloth_config *config, size_t size);
+
+/**
+ * Makes a cloth at rest in the shape of `mesh`, which is copied and must have some area.
+ *
+ * A mesh from ffx_mesh_create_grid() behaves as woven fabric, which shears easily. Slivers,
+ * triangles without area, mixed winding and separate pieces are all accepted. A vertex that no
+ * triangle uses has no mass and stays where it is.
+ */
+FFX_API ffx_status ffx_cloth_create(ffx_context *context, const ffx_mesh *mesh,
+                                    const ffx_cloth_config *config, ffx_cloth **cloth);
+
+/** Gives up the caller's hold on the cloth. */
+FFX_API void ffx_cloth_destroy(ffx_cloth *cloth);
+
+/** Fills `config`, whose sizeof is `size`, with the settings in use. */
+FFX_API ffx_status ffx_cloth_get_config(const ffx_cloth *cloth, ffx_cloth_config *config,
+                                        size_t size);
+
+/** Replaces the settings. */
+FFX_API ffx_status ffx_cloth_set_config(ffx_cloth *cloth, const ffx_cloth_config *config);
+
+/** Stops `count` vertices and holds them where they are. Pinning one twice is harmless. */
+FFX_API ffx_status ffx_cloth_pin(ffx_cloth *cloth, const uint32_t *indices, size_t count);
+
+/** Lets `count` vertices go. Those that are not pinned are left alone. */
+FFX_API ffx_status ffx_cloth_unpin(ffx_cloth *cloth, const uint32_t *indices, size_t count);
+
+/**
+ * Gives the force in newtons that the cloth put on all its pins together, as a mean over the last
+ * step. For a cloth that hangs at rest, it is the weight of the cloth and its load.
+ */
+FFX_API ffx_status ffx_cloth_get_pin_force(const ffx_cloth *cloth, ffx_vec3 *force);
+
+/**
+ * Advances the cloth by `dt` seconds. The progress callback is told, and a failure goes back to,
+ * the start of each run of substeps, which spans at most 2 ms.
+ */
+FFX_API ffx_status ffx_cloth_step(ffx_cloth *cloth, double dt);
+
+/** The number of vertices; 0 for NULL. */
+FFX_API size_t ffx_cloth_vertex_count(const ffx_cloth *cloth);
+
+/** Copies out the positions, in metres. */
+FFX_API ffx_status ffx_cloth_get_positions(const ffx_cloth *cloth, ffx_vec3 *positions,
+                                           size_t capacity);
+
+/** Copies out the velocities, in m/s. */
+FFX_API ffx_status ffx_cloth_get_velocities(const ffx_cloth *cloth, ffx_vec3 *velocities,
+                                            size_t capacity);
+
+/** Copies out the masses in kg, pinned or not: a third of each triangle's goes to each corner. */
+FFX_API ffx_status ffx_cloth_get_masses(const ffx_cloth *cloth, float *masses, size_t capacity);
+
+/** Moves every vertex, pins too, and keeps the rest shape. `count` must be the cloth's. */
+FFX_API ffx_status ffx_cloth_set_positions(ffx_cloth *cloth, const ffx_vec3 *positions,
+                                           size_t count);
+
+/** Replaces every velocity; pinned and unused vertices keep 0. `count` must be the cloth's. */
+FFX_API ffx_status ffx_cloth_set_velocities(ffx_cloth *cloth, const ffx_vec3 *velocities,
+                                            size_t count);
+
+/** Makes a mesh of the cloth as it is now, which the caller destroys. */
+FFX_API ffx_status ffx_cloth_get_mesh(const ffx_cloth *cloth, ffx_mesh **mesh);
+
+/**
+ * Covers the cloth, as it is now, with the points through which a liquid feels it, at most
+ * `spacing` metres apart along edges. They come with their velocities as a new set, which the
+ * caller destroys. More than 2^24 of them is #FFX_ERROR_LIMIT.
+ */
+FFX_API ffx_status ffx_cloth_sample(const ffx_cloth *cloth, float spacing, ffx_particles **samples);
+
+/** Measures the cloth and fills `stats`, whose sizeof is `size`. */
+FFX_API ffx_status ffx_cloth_get_stats(const ffx_cloth *cloth, ffx_cloth_stats *stats, size_t size);
+
+/** The name of stage number `index` of a step, or NULL past the last. The string is static. */
+FFX_API const char *ffx_cloth_stage_name(size_t index);
+
+/** Gives the wall-clock seconds that the last step spent in the stage `name`. */
+FFX_API ffx_status ffx_cloth_get_stage_time(const ffx_cloth *cloth, const char *name,
+                                            double *seconds);
+
+/** @} */
+
+/**
+ * @defgroup coupling Liquid and cloth
+ * Steps a liquid and cloth together, so that each pushes the other.
+ * @{
+ */
+
+/** Joins any number of cloths to the liquid solver that it steps. */
+typedef struct ffx_coupling ffx_coupling;
+
+/** How the liquid feels the cloth. */
+typedef enum ffx_coupling_method {
+    /** Through points that cover the cloth, with a crossing test as the last word. */
+    FFX_COUPLING_SAMPLES = 0,
+} ffx_coupling_method;
+
+/** Settings of a coupling. All of them may change between steps. */
+typedef struct ffx_coupling_config {
+    uint32_t size;  /**< Set by ffx_coupling_defaults(). */
+    int32_t method; /**< An #ffx_coupling_method. */
+    /** Metres, from 1/4 to 1 particle spacing. 0 means 1 particle spacing. */
+    float sample_spacing;
+    /** Drag between liquid and cloth, from 0 (free slip) to 1. Default 0.05. */
+    float friction;
+} ffx_coupling_config;
+
+/** What the last step did. The solver and each cloth have their own stats for it too. */
+typedef struct ffx_coupling_stats {
+    uint32_t size;             /**< Set by ffx_coupling_get_stats(). */
+    uint32_t substeps;         /**< Of the liquid, completed. */
+    double advanced;           /**< Simulated seconds; less than `dt` only after a failure. */
+    uint64_t contact_substeps; /**< The shorter ones in which cloth and contact forces advanced. */
+    uint64_t samples;          /**< On all cloths, at the end of the step. */
+    uint64_t corrections;      /**< Times that the crossing test put a particle back. */
+    /** Searches in which a particle had more than 256 samples near it and ignored the rest, so that
+     * momentum was not kept. The cloth is crumpled, or far finer than the liquid. */
+    uint64_t crowded;
+} ffx_coupling_stats;
+
+/** Fills `config`, whose sizeof is `size`, with the defaults. */
+FFX_API ffx_status ffx_coupling_defaults(ffx_coupling_config *config, size_t size);
+
+/** Makes a coupling that has no cloth yet. */
+FFX_API ffx_status ffx_coupling_create(ffx_context *context, const ffx_coupling_config *config,
+                                       ffx_coupling **coupling);
+
+/** Gives up the caller's hold on the coupling. */
+FFX_API void ffx_coupling_destroy(ffx_coupling *coupling);
+
+/** Fills `config`, whose sizeof is `size`, with the settings in use. */
+FFX_API ffx_status ffx_coupling_get_config(const ffx_coupling *coupling,
+                                           ffx_coupling_config *config, size_t size);
+
+/** Replaces the settings. */
+FFX_API ffx_status ffx_coupling_set_config(ffx_coupling *coupling,
+                                           const ffx_coupling_config *config);
+
+/** Adds a cloth, which the coupling then holds. Adding it twice is #FFX_ERROR_ARGUMENT. */
+FFX_API ffx_status ffx_coupling_add_cloth(ffx_coupling *coupling, ffx_cloth *cloth);
+
+/** Takes away a cloth. One that was not added is #FFX_ERROR_ARGUMENT. */
+FFX_API ffx_status ffx_coupling_remove_cloth(ffx_coupling *coupling, const ffx_cloth *cloth);
+
+/**
+ * Advances `particles` with `sph`, and every cloth, by `dt` seconds. It takes the place of
+ * ffx_sph_step() and ffx_cloth_step(). A 2D set is #FFX_ERROR_UNSUPPORTED.
+ *
+ * Each cloth keeps its own gravity. It meets the liquid, but not the solver's walls and colliders.
+ */
+FFX_API ffx_status ffx_coupling_step_sph(ffx_coupling *coupling, ffx_sph *sph,
+                                         ffx_particles *particles, double dt);
+
+/** Fills `stats`, whose sizeof is `size`. */
+FFX_API ffx_status ffx_coupling_get_stats(const ffx_coupling *coupling, ffx_coupling_stats *stats,
+                                          size_t size);
+
+/** The name of stage number `index` of a step, or NULL past the last. The string is static. */
+FFX_API const char *ffx_coupling_stage_name(size_t index);
+
+/** Gives the wall-clock seconds that the last step spent in the stage `name`. */
+FFX_API ffx_status ffx_coupling_get_stage_time(const ffx_coupling *coupling, const char *name,
+                                               double *seconds);
+
+/** @} */
+
+/**
+ * @defgroup turbulence Wave turbulence
+ * Fine ripples on any 3D liquid. A dense set of points follows the liquid's free surface, waves
+ * start where that surface is sharply curved, and they run over the points. The liquid is only
+ * read.
+ * @{
+ */
+
+/** The points that follow one liquid's surface, and the waves on them. */
+typedef struct ffx_turbulence ffx_turbulence;
+
+/** How turbulence learns where the liquid has moved since the last step. */
+typedef enum ffx_match {
+    FFX_MATCH_ID = 0,       /**< A particle came from where the one with its id last was. */
+    FFX_MATCH_VELOCITY = 1, /**< It came straight at its velocity. For caches without ids. */
+} ffx_match;
+
+/** Settings of wave turbulence. All of them may change between steps. */
+typedef struct ffx_turbulence_config {
+    uint32_t size; /**< Set by ffx_turbulence_defaults(). */
+    /** The tank. The surface ends at its walls, and waves reflect there. All 0 (default): none. */
+    ffx_box domain;
+    int32_t match; /**< An #ffx_match. Default #FFX_MATCH_ID. */
+    /** Points per particle spacing, from 1 to 4. The point count goes as its square. Default 2. */
+    float detail;
+    /** Scales the height of new waves, from 0 (none start) to 10. Default 1. */
+    float strength;
+    /** Of the waves, in m/s. 0 means that of a deep-water wave of the given `wavelength`. */
+    float speed;
+    /**
+     * Heights decay as exp(-damping t), in 1/s. 0 means 0.02 speed / point spacing. Less than half
+     * of that is raised to half, which the waves need to stay stable.
+     */
+    float damping;
+    /** Of the shortest waves that start, in metres. At least 4 point spacings; 0 means 6. */
+    float wavelength;
+    /** From 1 (default) to 4. Each further octave is twice as long and as high as the last. */
+    int32_t octaves;
+    /**
+     * Waves start where the surface curves more sharply than a sphere of this radius, in metres.
+     * 0 means 8 particle spacings.
+     */
+    float curvature_radius;
+    /**
+     * Heights are clamped to this, in metres. 0 means 0.16 of the longest wavelength, times
+     * `strength` if that is above 1.
+     */
+    float max_height;
+    /** Rounds a step that smooth the points and even them out, from 1 to 32. Default 4. */
+    int32_t rounds;
+    /**
+     * The points lie 1 to 2 particle spacings outside the liquid. ffx_turbulence_points() moves
+     * them back in by this many, from 0 (default) to 2. 1 suits drawing them with the liquid.
+     */
+    float inset;
+} ffx_turbulence_config;
+
+/** What the last step did. After a failed step only `points` is not 0. */
+typedef struct ffx_turbulence_stats {
+    uint32_t size;       /**< Set by ffx_turbulence_get_stats(). */
+    uint32_t substeps;   /**< Of the wave equation. */
+    double advanced;     /**< Simulated seconds. */
+    uint64_t points;     /**< On the surface now. */
+    uint64_t added;      /**< Those of them that are new. */
+    uint64_t removed;    /**< Points of the step before that are gone. */
+    float point_spacing; /**< In metres. */
+    float speed;         /**< The wave speed in use, in m/s. */
+    float damping;       /**< The damping in use, in 1/s. */
+    float max_height;    /**< Of the highest crest or deepest trough, in metres. */
+} ffx_turbulence_stats;
+
+/** Fills `config`, whose sizeof is `size`, with the defaults. */
+FFX_API ffx_status ffx_turbulence_defaults(ffx_turbulence_config *config, size_t size);
+
+/** Makes turbulence, which has no points until its first step. */
+FFX_API ffx_status ffx_turbulence_create(ffx_context *context, const ffx_turbulence_config *config,
+                                         ffx_turbulence **turbulence);
+
+/** Gives up the caller's hold on the turbulence. */
+FFX_API void ffx_turbulence_destroy(ffx_turbulence *turbulence);
+
+/** Fills `config`, whose sizeof is `size`, with the settings in use. */
+FFX_API ffx_status ffx_turbulence_get_config(const ffx_turbulence *turbulence,
+                                             ffx_turbulence_config *config, size_t size);
+
+/** Replaces the settings. */
+FFX_API ffx_status ffx_turbulence_set_config(ffx_turbulence *turbulence,
+                                             const ffx_turbulence_config *config);
+
+/**
+ * Makes `shape` a wall, and keeps it alive. As for a solver, its pose is that at the start of a
+ * step and it moves with its velocity, so step both before you set the next pose.
+ */
+FFX_API ffx_status ffx_turbulence_add_collider(ffx_turbulence *turbulence, ffx_shape *shape);
+
+/** Removes a shape that was added. */
+FFX_API ffx_status ffx_turbulence_remove_collider(ffx_turbulence *turbulence,
+                                                  const ffx_shape *shape);
+
+/**
+ * Advances by `dt` seconds. `particles` is the liquid at the end of that time, and may be another
+ * set at each call; one with another spacing starts the surface afresh.
+ *
+ * A step happens whole or not at all: after a failure the points and waves are as they were. A 2D
+ * set is #FFX_ERROR_UNSUPPORTED. Liquid over 262,144 particle spacings from the origin along an
+ * axis gets no surface, and if there is no other that is #FFX_ERROR_LIMIT.
+ */
+FFX_API ffx_status ffx_turbulence_step(ffx_turbulence *turbulence, const ffx_particles *particles,
+                                       double dt);
+
+/**
+ * Makes a snapshot of the surface points, displaced by the waves, which the caller destroys.
+ *
+ * Its spacing is that of the points, its velocities are those of the liquid that carries them, and
+ * a point keeps its id for life. The attribute "normal" (3 components) is the unit outward normal
+ * of the displaced surface, and "height" is the displacement in metres. Before the first step the
+ * set is empty.
+ */
+FFX_API ffx_status ffx_turbulence_points(const ffx_turbulence *turbulence, ffx_particles **points);
+
+/**
+ * Replaces the waves by ones at rest, to paint ripples or to calm the surface. `heights` is in
+ * metres, in the order of ffx_turbulence_points(), and `count` must be the number of points. The
+ * normals follow at the next step.
+ */
+FFX_API ffx_status ffx_turbulence_set_heights(ffx_turbulence *turbulence, const float *heights,
+                                              size_t count);
+
+/** Fills `stats`, whose sizeof is `size`. */
+FFX_API ffx_status ffx_turbulence_get_stats(const ffx_turbulence *turbulence,
+                                            ffx_turbulence_stats *stats, size_t size);
+
+/** The name of stage number `index` of a step, or NULL past the last. The string is static. */
+FFX_API const char *ffx_turbulence_stage_name(size_t index);
+
+/** Gives the wall-clock seconds that the last step spent in the stage `name`. */
+FFX_API ffx_status ffx_turbulence_get_stage_time(const ffx_turbulence *turbulence, const char *name,
+                                                 double *seconds);
+
+/** @} */
+
+/**
+ * @defgroup preview Preview
+ * Draws a scene into memory, without a window or a GPU.
+ *
+ * For each frame: clear, draw each thing, and get the pixels. Things hide each other by depth, and
+ * water shows what is behind it, in whichever order they are drawn. A colour is an #ffx_vec3 of
+ * sRGB red, green and blue, each from 0 to 1.
+ * @{
+ */
+
+/** A camera and the image that it has seen so far. */
+typedef struct ffx_preview ffx_preview;
+
+/** How a camera maps the scene to the image. */
+typedef enum ffx_projection {
+    FFX_PROJECTION_PERSPECTIVE = 0, /**< Rays spread from the eye. */
+    /** Rays are parallel. The scale is the one that a perspective view has at its target. */
+    FFX_PROJECTION_ORTHOGRAPHIC = 1,
+} ffx_projection;
+
+/** Settings of a preview. All of them may change between frames. */
+typedef struct ffx_preview_config {
+    uint32_t size;         /**< Set by ffx_preview_defaults(). */
+    int32_t width;         /**< Pixels, 1 to 8192. Default 640. */
+    int32_t height;        /**< Pixels, 1 to 8192. Default 360. */
+    int32_t supersampling; /**< Samples along each side of a pixel, 1 to 4. Default 2. */
+    int32_t projection;    /**< An #ffx_projection. Default perspective. */
+    ffx_vec3 eye;          /**< Where the camera is, in metres. Default (0, 0, 3). */
+    ffx_vec3 target;       /**< The point in the middle of the image. Default (0, 0, 0). */
+    ffx_vec3 up;           /**< Towards the sky; not along the line of sight. Default (0, 1, 0). */
+    float field_of_view;   /**< From top to bottom, in radians, 0.001 to 3. Default 0.6. */
+    /** Metres ahead of the eye at which the view begins. 0 means 1/1000 of the way to `target`. */
+    float near_distance;
+    /** Metres of water that hide about half of what is behind. 0 means 1/12 of the view's height.
+     */
+    float clarity;
+    ffx_vec3 background; /**< The colour where nothing is drawn. Default a pale grey. */
+} ffx_preview_config;
+
+/** What particles are drawn as. */
+typedef enum ffx_look {
+    /** Splats if the set has a "normal" attribute of 3 components, or else a surface. */
+    FFX_LOOK_WATER = 0,
+    FFX_LOOK_SPHERES = 1, /**< An opaque ball each. */
+    FFX_LOOK_SURFACE = 2, /**< A body of water with a smoothed surface and pale spray. */
+    /**
+     * A water surface of blended discs that face along the "normal" attribute. Draw the coarse
+     * liquid as well, to give it a body: splats show through up to two spacings of that.
+     */
+    FFX_LOOK_SPLATS = 3,
+} ffx_look;
+
+/** How to draw a particle set. */
+typedef struct ffx_preview_style {
+    uint32_t size;  /**< Set by ffx_preview_style_defaults(). */
+    int32_t look;   /**< An #ffx_look. Default water. */
+    ffx_vec3 color; /**< Of a ball, or of deep water. Default a sea blue. */
+    /** Metres. 0 means 0.5 spacings for spheres, 1 for a surface (2 in 2D), 1.5 for splats. */
+    float radius;
+    /** The speed, in m/s, at which the colour has faded to white. 0 (default) leaves it alone. */
+    float white_speed;
+} ffx_preview_style;
+
+/** Fills `config`, whose sizeof is `size`, with the defaults. */
+FFX_API ffx_status ffx_preview_defaults(ffx_preview_config *config, size_t size);
+
+/**
+ * Sets `eye` and `target` so that the camera looks along `direction` and `box`, which may be flat,
+ * just fits the image. Set the other fields first. For an orthographic view of a deep box it
+ * narrows `field_of_view` too, to keep the eye outside.
+ */
+FFX_API ffx_status ffx_preview_frame_box(ffx_preview_config *config, ffx_box box,
+                                         ffx_vec3 direction);
+
+/** Fills `style`, whose sizeof is `size`, with the defaults. */
+FFX_API ffx_status ffx_preview_style_defaults(ffx_preview_style *style, size_t size);
+
+/** Makes a preview with a clear image. It holds about 70 bytes a sample. */
+FFX_API ffx_status ffx_preview_create(ffx_context *context, const ffx_preview_config *config,
+                                      ffx_preview **preview);
+
+/** Gives up the caller's hold on the preview. */
+FFX_API void ffx_preview_destroy(ffx_preview *preview);
+
+/** Fills `config`, whose sizeof is `size`, with the settings in use. */
+FFX_API ffx_status ffx_preview_get_config(const ffx_preview *preview, ffx_preview_config *config,
+                                          size_t size);
+
+/** Replaces the settings and clears the image. After any failure both are as they were. */
+FFX_API ffx_status ffx_preview_set_config(ffx_preview *preview, const ffx_preview_config *config);
+
+/** Starts a new image. */
+FFX_API ffx_status ffx_preview_clear(ffx_preview *preview);
+
+/**
+ * Draws a 2D or 3D set. A NULL `style` means the defaults. A particle that reaches nearer than
+ * `near_distance` is left out whole.
+ */
+FFX_API ffx_status ffx_preview_draw_particles(ffx_preview *preview, const ffx_particles *particles,
+                                              const ffx_preview_style *style);
+
+/** Draws both sides of a mesh, shaded smoothly except at sharp creases. */
+FFX_API ffx_status ffx_preview_draw_mesh(ffx_preview *preview, const ffx_mesh *mesh,
+                                         ffx_vec3 color);
+
+/** Draws a shape as it is posed now, and as the solvers see it. */
+FFX_API ffx_status ffx_preview_draw_shape(ffx_preview *preview, const ffx_shape *shape,
+                                          ffx_vec3 color);
+
+/** Draws the edges of `box`, which may be flat, and a tiled floor on the face opposite to `up`. */
+FFX_API ffx_status ffx_preview_draw_tank(ffx_preview *preview, ffx_box box);
+
+/**
+ * Copies out what has been drawn since the image was cleared: rows from the top, each pixel as red,
+ * green, blue and an alpha of 255. `capacity` counts bytes, and 4 x width x height are needed.
+ */
+FFX_API ffx_status ffx_preview_get_pixels(ffx_preview *preview, uint8_t *rgba, size_t capacity);
+
+/** @} */
 
 #ifdef __cplusplus
 }

@@ -2,13 +2,31 @@
 
 from . import _native
 from ._native import Error
+from .cloth import Cloth
 from .context import Context
+from .coupling import Coupling
 from .emitter import Emitter
 from .flip import Flip
 from .mesh import Mesh
 from .particles import Particles
+from .preview import Preview
 from .shape import Shape
+from .sph import Sph
+from .turbulence import Turbulence
 
 __version__: str = _native.query("ffx_version", _native.TEXT)().decode()
 
-__all__ = ["Context", "Emitter", "Error", "Flip", "Mesh", "Particles", "Shape"]
+__all__ = [
+    "Cloth",
+    "Context",
+    "Coupling",
+    "Emitter",
+    "Error",
+    "Flip",
+    "Mesh",
+    "Particles",
+    "Preview",
+    "Shape",
+    "Sph",
+    "Turbulence",
+]
