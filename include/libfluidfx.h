@@ -566,7 +566,7 @@ typedef struct ffx_flip_config {
     float over_relaxation;  /**< Of #FFX_PRESSURE_GAUSS_SEIDEL, from 1 to 1.99. Default 1.9. */
 
     int32_t drift_correction; /**< An #ffx_drift_correction. */
-    float drift_rate; /**< Share of the density error removed in a substep, 0 to 2. Default 0.1. */
+    float drift_rate; /**< Share of the density error removed in a substep, 0 to 2. Default 0.03. */
     int32_t push_apart_passes; /**< Passes that part overlapping particles. Default 0. */
     /** Pushing apart keeps twice this between particles, and this from solids. In metres, at most
      *  one particle spacing; 0 means 0.4 spacings. */

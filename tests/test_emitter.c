@@ -1,5 +1,4 @@
 /* The emitter, and how a solver admits new liquid. */
-#include "flip/flip.h"
 #include "support/testing.h"
 
 static const float SPACING = 0.02f;
@@ -122,7 +121,6 @@ START_TEST(a_nozzle_flush_with_a_wall_loses_nothing)
         rig r = rig_up(context, 2 + scene % 2, v3(wall, 1, 1), v3(7, 0, 0));
         ffx_shape *block;
         must(ffx_shape_create_box(context, v3_all(-1), v3(wall, 3, 3), &block));
-        r.flip->intake.standoff = 2 * SPACING;
         if (wall > 0)
             must(ffx_flip_add_collider(r.flip, block));
         ck_assert_uint_eq(run_frames(&r, 10), 0);

@@ -22,7 +22,7 @@ static const ffx_flip_config default_config = {
     .tolerance = 1e-3f,
     .max_iterations = 200,
     .over_relaxation = 1.9f,
-    .drift_rate = 0.1f,
+    .drift_rate = 0.03f,
 };
 
 ffx_status ffx_flip_defaults(ffx_flip_config *config, size_t size)

@@ -170,6 +170,7 @@ ffx_status ffx_flip_step(ffx_flip *flip, ffx_particles *particles, double dt)
     flip->affine = NULL;
     if (flip->config.transfer == FFX_TRANSFER_APIC)
         FFX_TRY(ffx_particles_ensure_attribute(particles, FLIP_AFFINE_ATTRIBUTE, 9, &flip->affine));
+    flip->intake.standoff = flip->scales.cell_size;
     ffx_colliders_begin_step(&flip->colliders, dt, flip->scales.dimensions);
     ffx_status status = ffx_intake_begin(&flip->intake, particles, flip->config.domain,
                                          &flip->colliders, &flip->stats.removed);
