@@ -42,13 +42,16 @@ float liquid_clearance(const ffx_particles *water, const ffx_shape *shape)
 
 double liquid_settled_depth(ffx_particles *water, liquid_step step, void *solver)
 {
-    double depth = 0;
-    for (int frame = 0; frame < 120; frame++) {
+    for (int frame = 0; frame < 180; frame++) {
+        const size_t count = ffx_particles_count(water);
+        ffx_vec3 *velocities = scene_velocities(water);
+        for (size_t i = 0; i < count; i++)
+            velocities[i] = v3_scale(velocities[i], 0.95f);
+        must(ffx_particles_set_velocities(water, velocities, count));
+        free(velocities);
         step(solver, water, 1.0 / 60);
-        const liquid_means means = liquid_measure(water);
-        depth += 2 * (means.potential - means.kinetic) / FFX_STANDARD_GRAVITY / 120;
     }
-    return depth;
+    return 2 * liquid_measure(water).position.y;
 }
 
 #define WIDTH 0.05715f /* Of the column, in metres. It is twice as high. */

@@ -18,8 +18,7 @@ float liquid_clearance(const ffx_particles *water, const ffx_shape *shape);
 
 typedef void (*liquid_step)(void *solver, ffx_particles *water, double dt);
 
-/* The depth over a level floor, averaged over two more seconds. Waves raise the mean height by
- * their potential energy, which on average equals the kinetic, so that is taken off. */
+/* The depth over a level floor at y = 0, after damping the liquid to rest for three seconds. */
 double liquid_settled_depth(ffx_particles *water, liquid_step step, void *solver);
 
 /* Against the collapsing column of Martin and Moyce 1952, Phil. Trans. R. Soc. A 244, 312-324. */
