@@ -57,6 +57,10 @@ typedef struct poisson_goal {
     float noise;     /* or is down to this. */
     int max_iterations;
     float over_relaxation; /* Of Gauss-Seidel sweeps; 0 chooses multigrid. */
+    /* Multigrid only, and may be NULL: a further symmetric term T of the left side. It adds T x to
+     * `image` and returns x . T x. */
+    double (*extra_term)(void *user, const float *x, float *image);
+    void *user;
 } poisson_goal;
 
 typedef struct poisson_result {

@@ -108,16 +108,19 @@ static float advance(flip_poisson *poisson, const float *image, float distance)
     return largest;
 }
 
-static void conjugate_gradients(flip_poisson *poisson, float target, int max_iterations,
+static void conjugate_gradients(flip_poisson *poisson, float target, poisson_goal goal,
                                 poisson_result *result)
 {
     poisson_level *level = &poisson->levels[0];
     double last_alignment = INFINITY;
-    for (; result->residual > target && result->iterations < max_iterations; result->iterations++) {
+    for (; result->residual > target && result->iterations < goal.max_iterations;
+         result->iterations++) {
         FFX_KERNEL(ffx_poisson_cycle)(poisson);
         const double alignment = dot(poisson, level->b, level->spare);
         turn_direction(poisson, level->spare, (float)(alignment / last_alignment));
-        const double curvature = apply_to_direction(poisson, level->x);
+        double curvature = apply_to_direction(poisson, level->x);
+        if (goal.extra_term)
+            curvature += goal.extra_term(goal.user, poisson->direction, level->x);
         if (!isfinite(curvature))
             result->residual = NAN;
         if (!(isfinite(curvature) && curvature > 0 && alignment > 0))
@@ -167,7 +170,7 @@ poisson_result FFX_KERNEL(ffx_poisson_solve)(flip_poisson *poisson, poisson_goal
     if (goal.over_relaxation > 0)
         gauss_seidel(poisson, target, goal, &result);
     else
-        conjugate_gradients(poisson, target, goal.max_iterations, &result);
+        conjugate_gradients(poisson, target, goal, &result);
     result.converged = result.residual <= target;
     return result;
 }
