@@ -1,6 +1,7 @@
 /* Liquid and cloth together, with the default settings and ordinary fabric. */
 #include "support/testing.h"
 
+#include "scenes/liquid.h"
 #include "scenes/sph_scenes.h"
 
 #define G 9.81
@@ -55,9 +56,7 @@ START_TEST(cloth_sags_under_poured_water_and_holds_it_up)
     ffx_vec3 force;
     assert_ok(ffx_cloth_get_pin_force(scene.cloth, &force));
     assert_near(-force.y / (G * (count * PARTICLE_MASS + 0.2 * WIDTH * WIDTH)), 1, 0.03);
-    ffx_particles_stats water;
-    assert_ok(ffx_particles_get_stats(scene.water, &water, sizeof water));
-    assert_between(water.max_speed, 0, 1); /* It arrived at about 2 m/s. */
+    assert_between(liquid_max_speed(scene.water), 0, 1); /* It arrived at about 2 m/s. */
 
     /* Without the cloth it falls, and the count sees that. */
     assert_ok(ffx_coupling_remove_cloth(scene.coupling, scene.cloth));
@@ -161,8 +160,7 @@ static float speed_after_sliding(float friction)
         ffx_shape_create_box(context, v3(0.09f, 0.52f, 0.12f), v3(0.18f, 0.58f, 0.24f), &block));
     assert_ok(ffx_particles_fill(scene.water, block, v3(0.5f, 0, 0)));
     sph_scene_run(&scene, 6);
-    const float speed = momentum_of(scene.water, NULL, 0).linear.x /
-                        (PARTICLE_MASS * ffx_particles_count(scene.water));
+    const float speed = liquid_measure(scene.water).velocity.x;
     ffx_shape_destroy(block);
     sph_scene_destroy(&scene);
     return speed;
@@ -234,7 +232,7 @@ START_TEST(a_cancelled_step_leaves_both_at_one_moment)
     ffx_cloth_stats cloth;
     assert_ok(ffx_cloth_get_stats(scene.cloth, &cloth, sizeof cloth));
     assert_near(cloth.advanced, advanced, 1e-9);
-    assert_near(momentum_of(scene.water, NULL, 0).linear.y / PARTICLE_MASS, -G * advanced, 1e-4);
+    assert_near(liquid_measure(scene.water).velocity.y, -G * advanced, 1e-4);
     sph_scene_destroy(&scene);
     ffx_context_destroy(impatient);
 }

@@ -1,6 +1,7 @@
 /* SPH liquid against formulas and conservation laws, and its calls against bad input. */
 #include "support/testing.h"
 
+#include "scenes/liquid.h"
 #include "scenes/sph_scenes.h"
 
 #define G 9.81
@@ -19,22 +20,11 @@ static ffx_sph_stats stats_of(const sph_scene *scene)
     return stats;
 }
 
-static ffx_particles_stats summary_of(const sph_scene *scene)
+static ffx_box bounds_of(const sph_scene *scene)
 {
     ffx_particles_stats stats;
     assert_ok(ffx_particles_get_stats(scene->water, &stats, sizeof stats));
-    return stats;
-}
-
-/* Of the positions or the velocities. */
-static ffx_vec3 mean_of(const sph_scene *scene, ffx_vec3 *(*copy)(const ffx_particles *))
-{
-    const size_t count = ffx_particles_count(scene->water);
-    ffx_vec3 *values = copy(scene->water), mean = v3_all(0);
-    for (size_t i = 0; i < count; i++)
-        mean = v3_add_scaled(mean, values[i], 1.0f / count);
-    free(values);
-    return mean;
+    return stats.bounds;
 }
 
 static double mass_of(const sph_scene *scene)
@@ -48,14 +38,14 @@ START_TEST(a_block_falls_freely_along_any_axis)
     config.gravity = v3(3, 0, -4);
     sph_scene scene = sph_scene_create(context, &config, SPACING, 3, v3_all(0));
     scene_fill_box(context, scene.water, v3_all(1), v3_all(1.1f));
-    const ffx_vec3 start = mean_of(&scene, scene_positions);
+    const ffx_vec3 start = liquid_measure(scene.water).position;
     assert_ok(ffx_sph_step(scene.sph, scene.water, 0.3));
 
-    const ffx_vec3 fall = v3_sub(mean_of(&scene, scene_positions), start);
+    const ffx_vec3 fall = v3_sub(liquid_measure(scene.water).position, start);
     assert_near(v3_distance(fall, v3_scale(config.gravity, 0.5f * 0.3f * 0.3f)), 0, 5e-4);
-    assert_near(v3_distance(mean_of(&scene, scene_velocities), v3_scale(config.gravity, 0.3f)), 0,
-                1e-4);
-    const ffx_box bounds = summary_of(&scene).bounds;
+    assert_near(v3_distance(liquid_measure(scene.water).velocity, v3_scale(config.gravity, 0.3f)),
+                0, 1e-4);
+    const ffx_box bounds = bounds_of(&scene);
     assert_near(bounds.upper.y - bounds.lower.y, 0.08, 1e-3);
     ck_assert(stats_of(&scene).advanced == 0.3);
     sph_scene_destroy(&scene);
@@ -82,10 +72,10 @@ START_TEST(a_resting_pool_has_hydrostatic_pressure)
         assert_near(excess / count / (1000 * G * depth), 0, 0.08);
         assert_between(mean_density / count, 1000, 1005);
     }
-    assert_near(2 * mean_of(&scene, scene_positions).y / depth, 1, 0.03);
+    assert_near(2 * liquid_measure(scene.water).position.y / depth, 1, 0.03);
 
     /* No gap, and no climbing: centres lie half a spacing from the walls. */
-    const ffx_box bounds = summary_of(&scene).bounds;
+    const ffx_box bounds = bounds_of(&scene);
     assert_between(bounds.lower.y / SPACING, 0.35, 0.55);
     assert_between(bounds.lower.x / SPACING, 0.25, 0.55);
     assert_between(bounds.upper.y, depth - SPACING, depth + 0.5 * SPACING);
@@ -132,13 +122,11 @@ START_TEST(a_moving_collider_loses_what_the_liquid_gains)
 
     ffx_vec3 force, torque;
     assert_ok(ffx_sph_get_collider_force(scene.sph, ball, &force, &torque));
-    const double gained = mass_of(&scene) * mean_of(&scene, scene_velocities).x;
+    const double gained = mass_of(&scene) * liquid_measure(scene.water).velocity.x;
     assert_between(gained, 1, 2 * 3 * mass_of(&scene));
     assert_near(force.x * 0.06 / gained, -1, 1e-3);
-    ffx_vec3 *position = scene_positions(scene.water);
-    for (size_t i = 0; i < ffx_particles_count(scene.water); i++)
-        assert_between(v3_distance(position[i], v3(1.98f, 2, 2)), 0.08, 1);
-    free(position);
+    assert_ok(ffx_shape_set_pose(ball, v3(3 * 0.06f, 0, 0), (ffx_quat){0, 0, 0, 1}));
+    assert_between(liquid_clearance(scene.water, ball), 0, 1);
     ffx_shape_destroy(ball);
     sph_scene_destroy(&scene);
 }
@@ -170,7 +158,7 @@ START_TEST(liquid_does_not_stick_to_a_ceiling)
     sph_scene scene = tank_of(v3(0.1f, 1, 0.1f), 3, v3_all(0));
     scene_fill_box(context, scene.water, v3(0, 0.92f, 0), v3(0.1f, 1, 0.1f));
     assert_ok(ffx_sph_step(scene.sph, scene.water, 0.2));
-    assert_near(summary_of(&scene).bounds.upper.y, 0.99 - 0.5 * G * 0.2 * 0.2, 0.005);
+    assert_near(bounds_of(&scene).upper.y, 0.99 - 0.5 * G * 0.2 * 0.2, 0.005);
     sph_scene_destroy(&scene);
 }
 END_TEST
@@ -184,7 +172,7 @@ START_TEST(viscosity_gives_poiseuille_flow)
     config.artificial_viscosity = 0;
     sph_scene scene = sph_scene_create(context, &config, SPACING, 2, v3(0.2f, 2, 0.1f));
     assert_ok(ffx_sph_step(scene.sph, scene.water, 0.2));
-    assert_near(-mean_of(&scene, scene_velocities).y / (G * 0.04 / 1.2), 1, 0.1);
+    assert_near(-liquid_measure(scene.water).velocity.y / (G * 0.04 / 1.2), 1, 0.1);
     sph_scene_destroy(&scene);
 }
 END_TEST
@@ -199,7 +187,7 @@ START_TEST(new_liquid_is_checked_and_enters_gently)
     ck_assert_uint_eq(stats_of(&scene).removed, 1);
     for (int frame = 0; frame < 30; frame++) {
         sph_scene_run(&scene, 1);
-        assert_between(summary_of(&scene).max_speed, 0, 3); /* A burst would be near 26 m/s. */
+        assert_between(liquid_max_speed(scene.water), 0, 3); /* A burst would be near 26 m/s. */
     }
     ck_assert_uint_eq(ffx_particles_count(scene.water), 250);
     assert_ok(ffx_particles_clear(scene.water));
@@ -218,8 +206,8 @@ START_TEST(a_jet_leaves_its_nozzle_evenly)
     sph_scene_add_jet(context, &scene, v3(0.2f, 1, 1), v3(6, 0, 0), 0.04f);
     sph_scene_run(&scene, 10);
     assert_near(mass_of(&scene) / (1000 * FFX_PI * 0.04 * 0.04), 1, 0.03);
-    assert_near(mean_of(&scene, scene_positions).x, 0.7, SPACING);
-    assert_near(summary_of(&scene).max_speed, 6, 0.1);
+    assert_near(liquid_measure(scene.water).position.x, 0.7, SPACING);
+    assert_near(liquid_max_speed(scene.water), 6, 0.1);
     sph_scene_destroy(&scene);
 }
 END_TEST
@@ -230,7 +218,7 @@ static ffx_vec3 scaled_dam_break(float width)
     const ffx_sph_config config = sph_tank_config(v3(5 * width, 3 * width, 0));
     sph_scene scene = sph_scene_create(context, &config, width / 10, 2, v3_all(width));
     assert_ok(ffx_sph_step(scene.sph, scene.water, 1.5 * sqrt(width / G)));
-    const ffx_vec3 centre = v3_scale(mean_of(&scene, scene_positions), 1 / width);
+    const ffx_vec3 centre = v3_scale(liquid_measure(scene.water).position, 1 / width);
     sph_scene_destroy(&scene);
     return centre;
 }

@@ -1,44 +1,27 @@
 /* Slower physics of SPH liquid, alone and with cloth. Each test prints what it measured. */
 #include "support/testing.h"
 
+#include "scenes/liquid.h"
 #include "scenes/sph_scenes.h"
 
 #include <stdio.h>
 
 #define G 9.81
 
-static int by_x(const void *left, const void *right)
+static void step(void *sph, ffx_particles *water, double dt)
 {
-    const float a = ((const ffx_vec3 *)left)->x, b = ((const ffx_vec3 *)right)->x;
-    return (a > b) - (a < b);
+    assert_ok(ffx_sph_step(sph, water, dt));
 }
 
-/* Martin and Moyce 1952, a column twice as high as wide: from T = 1.19 to 3.33 its front moves at
- * 1.288 widths per unit of T = t sqrt(2 g / width). */
-START_TEST(the_surge_front_has_the_measured_speed)
+START_TEST(the_surge_matches_martin_and_moyce)
 {
-    const float width = 0.05715f;
-    const ffx_sph_config config = sph_tank_config(v3(22 * width, 3 * width, 0));
-    sph_scene scene = sph_scene_create(context, &config, width / 20, 2, v3(width, 2 * width, 1));
-    const double times[] = {1.19, 1.43, 1.63, 1.83, 1.98, 2.2, 2.32,
-                            2.51, 2.65, 2.83, 2.98, 3.11, 3.33};
-    const size_t n = sizeof times / sizeof *times, count = ffx_particles_count(scene.water);
-    double t = 0, z = 0, tz = 0, tt = 0;
-    for (size_t k = 0; k < n; k++) {
-        const double interval = times[k] - (k > 0 ? times[k - 1] : 0);
-        assert_ok(ffx_sph_step(scene.sph, scene.water, interval / sqrt(2 * G / width)));
-        ffx_vec3 *position = scene_positions(scene.water);
-        qsort(position, count, sizeof *position, by_x);
-        const double front = position[count * 995 / 1000].x / width;
-        free(position);
-        t += times[k];
-        z += front;
-        tz += times[k] * front;
-        tt += times[k] * times[k];
-    }
-    const double speed = (n * tz - t * z) / (n * tt - t * t);
-    printf("SPH surge front: %.3f against 1.288\n", speed);
-    assert_near(speed / 1.288, 1, 0.15);
+    const ffx_sph_config config = sph_tank_config(surge_tank);
+    sph_scene scene = sph_scene_create(context, &config, surge_spacing, _i, v3_all(0));
+    const surge_error error = surge_measure(context, scene.water, step, scene.sph);
+    printf("SPH surge in %dD: front speed %+.1f%%; heights within %.1f%% of the initial one\n", _i,
+           100 * error.front_speed, 100 * error.height);
+    assert_near(error.front_speed, 0, 0.15);
+    assert_between(error.height, 0, 0.05);
     sph_scene_destroy(&scene);
 }
 END_TEST
@@ -95,7 +78,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, the_surge_front_has_the_measured_speed);
+    tcase_add_loop_test(tests, the_surge_matches_martin_and_moyce, 2, 4);
     tcase_add_test(tests, a_submerged_ball_feels_its_buoyancy);
     tcase_add_loop_test(tests, a_pinned_sheet_holds_a_jet, 0, 2);
 }
