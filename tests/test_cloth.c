@@ -247,24 +247,6 @@ START_TEST(four_corners_carry_thirty_kilograms)
 }
 END_TEST
 
-START_TEST(extra_mass_has_inertia_but_no_weight)
-{
-    const ffx_cloth_config config = sheet_defaults();
-    ffx_cloth *cloth = sheet_create(context, SHEET_GRID, 4, &config);
-    float extra[16];
-    for (size_t i = 0; i < 16; i++)
-        extra[i] = 3 * cloth->mass[i];
-    ffx_cloth_begin_step(cloth);
-    ffx_cloth_set_extra_mass(cloth, extra);
-    assert_ok(ffx_cloth_advance(cloth, 0.1, NULL));
-    ffx_cloth_end_step(cloth);
-    assert_near(cloth->velocity[5].xyz.y, -0.1 * G / 4, 1e-5);
-    assert_ok(ffx_cloth_step(cloth, 0.1));
-    assert_near(cloth->velocity[5].xyz.y, -0.1 * G * 5 / 4, 1e-4);
-    ffx_cloth_destroy(cloth);
-}
-END_TEST
-
 typedef struct motion {
     ffx_vec3 momentum, spin;
     double energy;
@@ -556,7 +538,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, reaches_terminal_speed_and_never_overtakes_a_gale);
     tcase_add_loop_test(tests, the_strain_limit_holds_soft_fabric, 0, 3);
     tcase_add_loop_test(tests, four_corners_carry_thirty_kilograms, 0, 2);
-    tcase_add_test(tests, extra_mass_has_inertia_but_no_weight);
     tcase_add_loop_test(tests, a_shaken_cloth_keeps_momentum_and_gains_no_energy, 0, 6);
     tcase_add_loop_test(tests, both_layouts_of_a_grid_agree, 0, 4);
     tcase_add_test(tests, takes_meshes_as_tools_export_them);

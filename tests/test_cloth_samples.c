@@ -13,10 +13,24 @@ static ffx_cloth *default_sheet(ffx_context *own_context, sheet_kind kind, uint3
     return sheet_create(own_context, kind, side, &config);
 }
 
+enum {
+    MOST_SAMPLES = 4096
+};
+
+/* Where the last `resample` put the samples. */
+static float place_columns[3][MOST_SAMPLES];
+static float *const places[3] = {place_columns[0], place_columns[1], place_columns[2]};
+
 static void resample(ffx_cloth_samples *samples, const ffx_cloth *cloth, float spacing)
 {
     assert_ok(ffx_cloth_samples_update(samples, cloth, spacing));
-    ffx_cloth_samples_place(samples, cloth);
+    ck_assert_uint_le(samples->count, MOST_SAMPLES);
+    ffx_cloth_samples_blend(samples, cloth, cloth->position, places);
+}
+
+static uint64_t hash_layout(const ffx_cloth_samples *samples)
+{
+    return scene_hash(0, samples->points, samples->count * sizeof *samples->points);
 }
 
 static float distance_to_samples(const ffx_cloth_samples *samples, ffx_vec3 point, size_t except)
@@ -24,7 +38,7 @@ static float distance_to_samples(const ffx_cloth_samples *samples, ffx_vec3 poin
     float least = INFINITY;
     for (size_t s = 0; s < samples->count; s++)
         if (s != except)
-            least = min_f(least, v3_distance(point, v3_load(samples->position, s)));
+            least = min_f(least, v3_distance(point, v3_load(places, s)));
     return least;
 }
 
@@ -65,10 +79,10 @@ START_TEST(random_triangles_have_neither_holes_nor_crowds)
 
         hole = max_f(hole, largest_hole(&samples, cloth, 60));
         for (size_t s = 0; s < samples.count; s++) {
-            for (size_t k = 3 * s; k < 3 * s + 3; k++)
-                assert_between(samples.weight[k], 0, 1);
-            if (samples.weight[3 * s + 2] > 0) /* Inside the triangle. */
-                gap = min_f(gap, distance_to_samples(&samples, v3_load(samples.position, s), s));
+            for (int c = 0; c < 3; c++)
+                assert_between(samples.points[s].weight[c], 0, 1);
+            if (samples.points[s].weight[2] > 0) /* Inside the triangle. */
+                gap = min_f(gap, distance_to_samples(&samples, v3_load(places, s), s));
         }
         ffx_cloth_samples_free(&samples);
         ffx_cloth_destroy(cloth);
@@ -89,7 +103,7 @@ START_TEST(shared_vertices_and_edges_are_sampled_once)
     ck_assert_uint_eq(samples.count, 11 * 11 + 10 * 10);
     resample(&samples, cloth, 0.03f);
     for (size_t s = 0; s < samples.count; s++)
-        assert_between(distance_to_samples(&samples, v3_load(samples.position, s), s), 0.01, 0.03);
+        assert_between(distance_to_samples(&samples, v3_load(places, s), s), 0.01, 0.03);
     ffx_cloth_samples_free(&samples);
     ffx_cloth_destroy(cloth);
 }
@@ -122,12 +136,13 @@ START_TEST(stretch_opens_no_holes_and_trembling_changes_nothing)
     assert_between(samples.count, unstretched, 1.25 * unstretched);
     stretch(cloth, rest, 1.04f, 1.04f);
     resample(&samples, cloth, spacing);
-    const uint64_t layouts = samples.layouts, allocations = context->allocations;
+    const uint64_t layout = hash_layout(&samples), allocations = context->allocations;
     for (int step = 0; step < 10; step++) {
         stretch(cloth, rest, 1 + 0.04f * (step % 2), 1 + 0.04f * (step % 2));
         resample(&samples, cloth, spacing);
+        ck_assert(hash_layout(&samples) == layout);
     }
-    ck_assert(samples.layouts == layouts && context->allocations == allocations);
+    ck_assert(context->allocations == allocations);
     free(rest);
     ffx_cloth_samples_free(&samples);
     ffx_cloth_destroy(cloth);
@@ -156,47 +171,27 @@ START_TEST(force_torque_and_power_reach_the_vertices)
     }
     ffx_cloth_samples samples = {0};
     resample(&samples, cloth, 0.04f);
-    float *columns = calloc(3 * samples.count, sizeof *columns);
-    float *const forces[3] = {columns, columns + samples.count, columns + 2 * samples.count};
+    ffx_particles *points;
+    assert_ok(ffx_cloth_sample(cloth, 0.04f, &points));
+    ffx_vec3 *position = scene_positions(points), *velocity = scene_velocities(points);
 
     load given = {0}, received = {0};
+    ffx_vec3 on_vertices[25] = {0};
     for (size_t s = 0; s < samples.count; s++) {
-        v3_store(forces, s, v3_sub(random_vector(100 + s), v3_all(0.4f)));
-        add_load(&given, v3_load(samples.position, s), v3_load(samples.velocity, s),
-                 v3_load(forces, s));
+        const ffx_vec3 force = v3_sub(random_vector(100 + s), v3_all(0.4f));
+        add_load(&given, position[s], velocity[s], force);
+        ffx_boundary_share_force(samples.points[s], force, on_vertices);
     }
-    ffx_vec3 on_vertices[25];
-    float along_x[25];
-    ffx_cloth_samples_gather(&samples, cloth, forces, on_vertices);
-    ffx_cloth_samples_gather_scalar(&samples, cloth, forces[0], along_x);
-    for (size_t i = 0; i < 25; i++) {
+    for (size_t i = 0; i < 25; i++)
         add_load(&received, cloth->position[i].xyz, cloth->velocity[i].xyz, on_vertices[i]);
-        assert_near(along_x[i], on_vertices[i].x, 0);
-    }
     for (int axis = 0; axis < 3; axis++) {
         assert_near(received.force[axis] / given.force[axis], 1, 1e-5);
         assert_near(received.torque[axis], given.torque[axis], 1e-5 * given.force[axis]);
     }
     assert_near(received.power / given.power, 1, 1e-5);
-    free(columns);
-    ffx_cloth_samples_free(&samples);
-    ffx_cloth_destroy(cloth);
-}
-END_TEST
-
-START_TEST(an_impulse_moves_a_sample_by_its_inverse_mass)
-{
-    ffx_cloth *cloth = default_sheet(context, SHEET_GRID, 2);
-    sheet_pin_corners(cloth, 2, 1);
-    ffx_cloth_samples samples = {0};
-    resample(&samples, cloth, 0.2f);
-    for (size_t s = 0; s < samples.count; s++) {
-        const float before = samples.velocity[1][s];
-        for (size_t k = 3 * s; k < 3 * s + 3; k++)
-            ffx_cloth_push(cloth, samples.vertex[k], v3(0, 0.01f * samples.weight[k], 0));
-        ffx_cloth_samples_place(&samples, cloth);
-        assert_near(samples.velocity[1][s] - before, 0.01 * samples.inverse_mass[s], 1e-5);
-    }
+    free(position);
+    free(velocity);
+    ffx_particles_destroy(points);
     ffx_cloth_samples_free(&samples);
     ffx_cloth_destroy(cloth);
 }
@@ -252,7 +247,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, shared_vertices_and_edges_are_sampled_once);
     tcase_add_test(tests, stretch_opens_no_holes_and_trembling_changes_nothing);
     tcase_add_test(tests, force_torque_and_power_reach_the_vertices);
-    tcase_add_test(tests, an_impulse_moves_a_sample_by_its_inverse_mass);
     tcase_add_test(tests, gives_the_same_bits_at_any_thread_count);
     tcase_add_test(tests, refuses_bad_spacings_and_too_many_samples);
 }

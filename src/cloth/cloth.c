@@ -66,9 +66,10 @@ static bool same_fabric(const ffx_cloth_config *a, const ffx_cloth_config *b)
 
 static void apply_fabric(ffx_cloth *cloth)
 {
-    for (size_t i = 0; i < cloth->vertex_count; i++)
+    for (size_t i = 0; i < cloth->vertex_count; i++) {
         cloth->mass[i] = cloth->config.areal_density * cloth->area[i];
-    ffx_cloth_set_extra_mass(cloth, NULL);
+        cloth->position[i].w = ffx_cloth_inverse_mass(cloth, i);
+    }
     cloth->stable_substep =
         ffx_springs_tune(&cloth->springs, &cloth->config, cloth->mass, cloth->vertex_count);
     ffx_weave_tune(&cloth->weave, &cloth->springs);
@@ -220,7 +221,7 @@ static ffx_status set_pins(ffx_cloth *cloth, const uint32_t *indices, size_t cou
             continue;
         cloth->pinned[i] = pinned;
         cloth->pin_count = pinned ? cloth->pin_count + 1 : cloth->pin_count - 1;
-        cloth->position[i].w = ffx_cloth_inverse_mass(cloth, i, 0);
+        cloth->position[i].w = ffx_cloth_inverse_mass(cloth, i);
         cloth->velocity[i].xyz = v3_all(0);
         cloth->tethers_stale = true;
     }

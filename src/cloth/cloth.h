@@ -1,7 +1,7 @@
 /* Cloth as the rest of the library sees it. Whoever drives it through one public step calls
  *
  *     ffx_cloth_begin_step(cloth);
- *     any number of ffx_cloth_set_extra_mass, ffx_cloth_advance, ffx_cloth_push, ffx_cloth_shift
+ *     any number of ffx_cloth_advance and ffx_cloth_push
  *     ffx_cloth_end_step(cloth);      after a failure too
  *
  * None of these allocates. */
@@ -35,7 +35,7 @@ struct ffx_cloth {
     size_t vertex_count;
     ffx_cloth_topology topology; /* Triangles and edges. */
 
-    /* w is the inverse mass, extra mass included. It is 0 for pinned and for unused vertices. */
+    /* w is the inverse mass. It is 0 for pinned and for unused vertices. */
     ffx_cloth_vector *position;
     ffx_cloth_vector *velocity; /* w is 0. */
     float *mass;                /* kg; 0 only for unused vertices. */
@@ -66,10 +66,6 @@ struct ffx_cloth {
 /* Zeroes the stats and the pins' force. */
 void ffx_cloth_begin_step(ffx_cloth *cloth);
 
-/* Gives each vertex `extra` kg of inertia that has no weight, until the next call or the end of the
- * step. NULL takes it away. Velocities stay as they are. */
-void ffx_cloth_set_extra_mass(ffx_cloth *cloth, const float *extra);
-
 /* Advances by `dt` seconds, in as many substeps as that takes, under gravity, the air and a steady
  * `force` in newtons on each vertex (or NULL). Force on a pinned vertex goes to the pins. It does
  * not report progress. It fails with FFX_ERROR_UNSTABLE or FFX_ERROR_LIMIT and stays finite. */
@@ -77,8 +73,8 @@ ffx_status ffx_cloth_advance(ffx_cloth *cloth, double dt, const ffx_vec3 *force)
 
 void ffx_cloth_end_step(ffx_cloth *cloth);
 
-/* Applies an impulse in N s; on a pinned vertex it goes to the pins. Threads may push, or shift,
- * different vertices at once. */
+/* Applies an impulse in N s; on a pinned vertex it goes to the pins. Threads may push different
+ * vertices at once. */
 static inline void ffx_cloth_push(ffx_cloth *cloth, size_t vertex, ffx_vec3 impulse)
 {
     ffx_vec3 *velocity = &cloth->velocity[vertex].xyz, *reaction = &cloth->reaction[vertex].xyz;
@@ -86,13 +82,6 @@ static inline void ffx_cloth_push(ffx_cloth *cloth, size_t vertex, ffx_vec3 impu
         *reaction = v3_add(*reaction, impulse);
     else
         *velocity = v3_add_scaled(*velocity, impulse, cloth->position[vertex].w);
-}
-
-/* Moves a vertex by its inverse mass times `moment`, in kg m, and leaves its velocity alone. */
-static inline void ffx_cloth_shift(ffx_cloth *cloth, size_t vertex, ffx_vec3 moment)
-{
-    ffx_cloth_vector *position = &cloth->position[vertex];
-    position->xyz = v3_add_scaled(position->xyz, moment, position->w);
 }
 
 #endif

@@ -83,14 +83,10 @@ static size_t review_interiors(ffx_cloth_samples *samples, const ffx_cloth *clot
     return changes;
 }
 
-static void set_sample(ffx_cloth_samples *samples, size_t index, uint32_t triangle,
-                       ffx_triangle vertices, float on_b, float on_c)
+static ffx_boundary_sample point_on(ffx_triangle vertices, float on_b, float on_c)
 {
-    const float weight[3] = {1 - on_b - on_c, on_b, on_c};
-    const uint32_t vertex[3] = {vertices.a, vertices.b, vertices.c};
-    memcpy(samples->weight + 3 * index, weight, sizeof weight);
-    memcpy(samples->vertex + 3 * index, vertex, sizeof vertex);
-    samples->triangle[index] = triangle;
+    return (ffx_boundary_sample){{vertices.a, vertices.b, vertices.c},
+                                 {1 - on_b - on_c, on_b, on_c}};
 }
 
 /* Counts the samples inside triangle `t`, and with `write` stores them from index `first` on. */
@@ -116,8 +112,8 @@ static uint32_t scan_interior(ffx_cloth_samples *samples, const ffx_triangle *tr
             break;
         const uint32_t along = parts_for(width * length);
         for (uint32_t k = 0; write && k < along; k++)
-            set_sample(samples, first + count + k, (uint32_t)t, vertices,
-                       least_b + width * (k + 0.5f) / along, on_c);
+            samples->points[first + count + k] =
+                point_on(vertices, least_b + width * (k + 0.5f) / along, on_c);
         count += along;
     }
     return count;
@@ -155,19 +151,6 @@ static ffx_status count_samples(ffx_cloth_samples *samples, const ffx_cloth *clo
     return FFX_OK;
 }
 
-static ffx_status reserve_samples(ffx_context *context, ffx_cloth_samples *samples, size_t count)
-{
-    FFX_TRY(FFX_RESERVE(context, samples->vertex, 3 * count));
-    FFX_TRY(FFX_RESERVE(context, samples->weight, 3 * count));
-    FFX_TRY(FFX_RESERVE(context, samples->keys, 3 * count));
-    FFX_TRY(FFX_RESERVE(context, samples->triangle, count));
-    for (int axis = 0; axis < 3; axis++) {
-        FFX_TRY(FFX_RESERVE(context, samples->position[axis], count));
-        FFX_TRY(FFX_RESERVE(context, samples->velocity[axis], count));
-    }
-    return FFX_RESERVE(context, samples->inverse_mass, count);
-}
-
 static void write_samples(ffx_cloth_samples *samples, const ffx_cloth *cloth)
 {
     const ffx_cloth_topology *topology = &cloth->topology;
@@ -177,33 +160,19 @@ static void write_samples(ffx_cloth_samples *samples, const ffx_cloth *cloth)
     FFX_PARALLEL_FOR(cloth->handle.context, cloth->vertex_count / 4)
     for (uint32_t i = 0; i < cloth->vertex_count; i++)
         if (cloth->mass[i] > 0)
-            set_sample(samples, samples->first[i],
-                       topology->corners.order[topology->corners.start[i]] / 3,
-                       (ffx_triangle){i, i, i}, 0, 0);
+            samples->points[samples->first[i]] = point_on((ffx_triangle){i, i, i}, 0, 0);
 
     FFX_PARALLEL_FOR(cloth->handle.context, topology->edge_count / 4)
     for (size_t e = 0; e < topology->edge_count; e++) {
         const ffx_cloth_edge edge = topology->edges[e];
         for (uint32_t k = 1; k < samples->edge_parts[e]; k++)
-            set_sample(samples, on_edges[e] + k - 1, edge.triangle,
-                       (ffx_triangle){edge.a, edge.b, edge.a}, (float)k / samples->edge_parts[e],
-                       0);
+            samples->points[on_edges[e] + k - 1] = point_on((ffx_triangle){edge.a, edge.b, edge.a},
+                                                            (float)k / samples->edge_parts[e], 0);
     }
 
     FFX_PARALLEL_FOR(cloth->handle.context, topology->triangle_count)
     for (size_t t = 0; t < topology->triangle_count; t++)
         scan_interior(samples, topology->triangles, t, true, inside[t]);
-}
-
-/* Lists the weights by vertex. Zeros go to a key past the last vertex, which nobody reads. */
-static ffx_status sort_shares(ffx_cloth_samples *samples, const ffx_cloth *cloth, size_t count)
-{
-    FFX_PARALLEL_FOR(cloth->handle.context, count / 4)
-    for (size_t k = 0; k < 3 * count; k++)
-        samples->keys[k] =
-            samples->weight[k] != 0 ? samples->vertex[k] : (uint32_t)cloth->vertex_count;
-    return ffx_sort_by_key(cloth->handle.context, &samples->shares, samples->keys, 3 * count,
-                           cloth->vertex_count + 1);
 }
 
 static ffx_status forget_layout(ffx_cloth_samples *samples, const ffx_cloth *cloth)
@@ -229,75 +198,33 @@ ffx_status ffx_cloth_samples_update(ffx_cloth_samples *samples, const ffx_cloth 
         return FFX_OK;
 
     size_t count = samples->count = 0;
-    samples->layouts++;
     FFX_TRY(count_samples(samples, cloth, &count));
-    FFX_TRY(reserve_samples(cloth->handle.context, samples, count));
+    FFX_TRY(FFX_RESERVE(cloth->handle.context, samples->points, count));
     write_samples(samples, cloth);
-    FFX_TRY(sort_shares(samples, cloth, count));
     samples->count = count;
     return FFX_OK;
 }
 
-void ffx_cloth_samples_place(ffx_cloth_samples *samples, const ffx_cloth *cloth)
+void ffx_cloth_samples_blend(const ffx_cloth_samples *samples, const ffx_cloth *cloth,
+                             const ffx_cloth_vector *on_vertices, float *const columns[3])
 {
     FFX_PARALLEL_FOR(cloth->handle.context, samples->count / 2)
     for (size_t s = 0; s < samples->count; s++) {
-        ffx_vec3 position = v3_all(0), velocity = v3_all(0);
-        float inverse_mass = 0;
-        FFX_UNROLL
-        for (size_t k = 3 * s; k < 3 * s + 3; k++) {
-            const uint32_t vertex = samples->vertex[k];
-            const float weight = samples->weight[k];
-            position = v3_add_scaled(position, cloth->position[vertex].xyz, weight);
-            velocity = v3_add_scaled(velocity, cloth->velocity[vertex].xyz, weight);
-            inverse_mass += weight * weight * cloth->position[vertex].w;
-        }
-        v3_store(samples->position, s, position);
-        v3_store(samples->velocity, s, velocity);
-        samples->inverse_mass[s] = inverse_mass;
-    }
-}
-
-void ffx_cloth_samples_gather(const ffx_cloth_samples *samples, const ffx_cloth *cloth,
-                              float *const on_samples[3], ffx_vec3 *on_vertices)
-{
-    const ffx_sort *shares = &samples->shares;
-    FFX_PARALLEL_FOR(cloth->handle.context, samples->count / 2)
-    for (size_t i = 0; i < cloth->vertex_count; i++) {
+        const ffx_boundary_sample point = samples->points[s];
         ffx_vec3 sum = v3_all(0);
-        for (uint32_t k = shares->start[i]; k < shares->start[i + 1]; k++) {
-            const uint32_t share = shares->order[k];
-            sum = v3_add_scaled(sum, v3_load(on_samples, share / 3), samples->weight[share]);
-        }
-        on_vertices[i] = sum;
-    }
-}
-
-void ffx_cloth_samples_gather_scalar(const ffx_cloth_samples *samples, const ffx_cloth *cloth,
-                                     const float *on_samples, float *on_vertices)
-{
-    const ffx_sort *shares = &samples->shares;
-    FFX_PARALLEL_FOR(cloth->handle.context, samples->count / 2)
-    for (size_t i = 0; i < cloth->vertex_count; i++) {
-        float sum = 0;
-        for (uint32_t k = shares->start[i]; k < shares->start[i + 1]; k++)
-            sum += on_samples[shares->order[k] / 3] * samples->weight[shares->order[k]];
-        on_vertices[i] = sum;
+        FFX_UNROLL
+        for (int c = 0; c < 3; c++)
+            sum = v3_add_scaled(sum, on_vertices[point.vertex[c]].xyz, point.weight[c]);
+        v3_store(columns, s, sum);
     }
 }
 
 void ffx_cloth_samples_free(ffx_cloth_samples *samples)
 {
-    void *const arrays[] = {samples->vertex,       samples->weight,     samples->triangle,
-                            samples->inverse_mass, samples->edge_parts, samples->shapes,
-                            samples->first,        samples->keys};
-    for (size_t k = 0; k < FFX_COUNT_OF(arrays); k++)
-        ffx_free(arrays[k]);
-    for (int axis = 0; axis < 3; axis++) {
-        ffx_free(samples->position[axis]);
-        ffx_free(samples->velocity[axis]);
-    }
-    ffx_sort_free(&samples->shares);
+    ffx_free(samples->points);
+    ffx_free(samples->edge_parts);
+    ffx_free(samples->shapes);
+    ffx_free(samples->first);
     *samples = (ffx_cloth_samples){0};
 }
 
@@ -306,11 +233,8 @@ static ffx_status sample_into(ffx_particles *set, ffx_cloth_samples *samples,
 {
     FFX_TRY(ffx_cloth_samples_update(samples, cloth, set->config.spacing));
     FFX_TRY(ffx_particles_append(set, samples->count));
-    ffx_cloth_samples_place(samples, cloth);
-    for (int axis = 0; axis < 3; axis++) {
-        memcpy(set->position[axis], samples->position[axis], samples->count * sizeof(float));
-        memcpy(set->velocity[axis], samples->velocity[axis], samples->count * sizeof(float));
-    }
+    ffx_cloth_samples_blend(samples, cloth, cloth->position, set->position);
+    ffx_cloth_samples_blend(samples, cloth, cloth->velocity, set->velocity);
     return FFX_OK;
 }
 

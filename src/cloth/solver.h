@@ -4,10 +4,10 @@
 
 #include "cloth/cloth.h"
 
-static inline float ffx_cloth_inverse_mass(const ffx_cloth *cloth, size_t vertex, float extra_mass)
+static inline float ffx_cloth_inverse_mass(const ffx_cloth *cloth, size_t vertex)
 {
     const float mass = cloth->mass[vertex];
-    return cloth->pinned[vertex] || mass == 0 ? 0 : 1 / (mass + extra_mass);
+    return cloth->pinned[vertex] || mass == 0 ? 0 : 1 / mass;
 }
 
 /* Finds each vertex's nearest pin. */

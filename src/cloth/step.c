@@ -177,13 +177,6 @@ void ffx_cloth_begin_step(ffx_cloth *cloth)
         ffx_cloth_tie_tethers(cloth);
 }
 
-void ffx_cloth_set_extra_mass(ffx_cloth *cloth, const float *extra)
-{
-    FFX_PARALLEL_FOR(cloth->handle.context, light_work(cloth))
-    for (size_t i = 0; i < cloth->vertex_count; i++)
-        cloth->position[i].w = ffx_cloth_inverse_mass(cloth, i, extra ? extra[i] : 0);
-}
-
 ffx_status ffx_cloth_advance(ffx_cloth *cloth, double dt, const ffx_vec3 *force)
 {
     FFX_TRY(check_substep_count(cloth, dt));
@@ -197,7 +190,6 @@ ffx_status ffx_cloth_advance(ffx_cloth *cloth, double dt, const ffx_vec3 *force)
 void ffx_cloth_end_step(ffx_cloth *cloth)
 {
     collect_reactions(cloth);
-    ffx_cloth_set_extra_mass(cloth, NULL);
 }
 
 static ffx_status advance_alone(ffx_cloth *cloth, double dt)

@@ -21,7 +21,7 @@ static void name_edge(ffx_cloth_topology *topology, uint32_t *latest, uint32_t s
                       uint32_t b)
 {
     if (a != b && (latest[b] == 0 || topology->edges[latest[b] - 1].a != a)) {
-        topology->edges[topology->edge_count++] = (ffx_cloth_edge){a, b, side / 3};
+        topology->edges[topology->edge_count++] = (ffx_cloth_edge){a, b};
         latest[b] = (uint32_t)topology->edge_count;
     }
     topology->edge_of_side[side] = a == b ? FFX_NO_EDGE : latest[b] - 1;

@@ -7,8 +7,7 @@
 #include "geometry/mesh.h"
 
 typedef struct ffx_cloth_edge {
-    uint32_t a, b;     /* a < b */
-    uint32_t triangle; /* The first that has it. */
+    uint32_t a, b; /* a < b */
 } ffx_cloth_edge;
 
 /* Corner 3 t + k is corner k of triangle t. Its side runs from there to the next corner. */

@@ -2,9 +2,8 @@
 #include "coupling/fabric.h"
 #include "sph/sph.h"
 
-#define FINEST_SAMPLING                                                                            \
-    0.25f /* In particle spacings. Finer samples overflow a particle's list.                       \
-           */
+/* In particle spacings. Finer samples overflow a particle's list. */
+#define FINEST_SAMPLING 0.25f
 
 struct ffx_coupling {
     ffx_handle handle;

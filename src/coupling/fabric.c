@@ -74,20 +74,17 @@ static void show_vertices(ffx_boundary *boundary, const ffx_fabric_piece *piece)
     }
 }
 
-static void append_samples(ffx_boundary *boundary, ffx_fabric_piece *piece)
+static void append_samples(ffx_boundary *boundary, const ffx_fabric_piece *piece)
 {
-    ffx_cloth_samples *samples = &piece->samples;
-    ffx_cloth_samples_place(samples, piece->cloth);
+    float *columns[3];
     for (int axis = 0; axis < 3; axis++)
-        memcpy(boundary->sample_position[axis] + boundary->sample_count, samples->position[axis],
-               samples->count * sizeof(float));
-    for (size_t b = 0; b < samples->count; b++) {
+        columns[axis] = boundary->sample_position[axis] + boundary->sample_count;
+    ffx_cloth_samples_blend(&piece->samples, piece->cloth, piece->cloth->position, columns);
+    for (size_t b = 0; b < piece->samples.count; b++) {
         ffx_boundary_sample *sample = &boundary->samples[boundary->sample_count++];
-        FFX_UNROLL
-        for (int c = 0; c < 3; c++) {
-            sample->vertex[c] = (uint32_t)piece->first_vertex + samples->vertex[3 * b + c];
-            sample->weight[c] = samples->weight[3 * b + c];
-        }
+        *sample = piece->samples.points[b];
+        for (int c = 0; c < 3; c++)
+            sample->vertex[c] += (uint32_t)piece->first_vertex;
     }
 }
 

@@ -6,14 +6,26 @@
 #define FFX_PARTICLES_BOUNDARY_H
 
 #include "core/context.h"
+#include "core/parallel.h"
+#include "core/vec.h"
 
 typedef struct ffx_boundary ffx_boundary;
 
-/* A point fixed to the surface. Sharing its force by the same weights keeps force and torque. */
+/* A point fixed to the surface. The vertices that it does not need repeat the first. */
 typedef struct ffx_boundary_sample {
     uint32_t vertex[3];
     float weight[3]; /* Barycentric. */
 } ffx_boundary_sample;
+
+/* Adds a sample's force to its vertices by its weights, which keeps force, torque and power. */
+static inline void ffx_boundary_share_force(ffx_boundary_sample sample, ffx_vec3 force,
+                                            ffx_vec3 *on_vertices)
+{
+    FFX_UNROLL
+    for (int c = 0; c < 3; c++)
+        on_vertices[sample.vertex[c]] =
+            v3_add_scaled(on_vertices[sample.vertex[c]], force, sample.weight[c]);
+}
 
 typedef struct ffx_boundary_operations {
     /* Renews the samples where the surface has changed, and sets `sample_position`. Their number

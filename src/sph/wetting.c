@@ -77,14 +77,9 @@ static void spread(const ffx_wetting *wetting, ffx_boundary *boundary, float *co
     memset(force, 0, boundary->vertex_count * sizeof *force);
     for (size_t group = 0; group < wetting->wet_group_count; group++) {
         const size_t first = wetting->wet_groups[group];
-        for (size_t b = first; b < min_z(first + FFX_GROUP, samples->count); b++) {
-            const ffx_boundary_sample sample = boundary->samples[samples->index[b]];
-            const ffx_vec3 load = v3_load(on_samples, b);
-            FFX_UNROLL
-            for (int c = 0; c < 3; c++)
-                force[sample.vertex[c]] =
-                    v3_add_scaled(force[sample.vertex[c]], load, sample.weight[c]);
-        }
+        for (size_t b = first; b < min_z(first + FFX_GROUP, samples->count); b++)
+            ffx_boundary_share_force(boundary->samples[samples->index[b]], v3_load(on_samples, b),
+                                     force);
     }
 }
 
