@@ -273,6 +273,11 @@ typedef struct ffx_shape_mesh_config {
      * at any resolution.
      */
     int32_t resolution;
+    /**
+     * 1 makes a shell: a two-sided wall of no thickness, from any triangles, open or not. It has no
+     * inside and no field, so `resolution` must keep its default. Default 0, a solid.
+     */
+    int32_t shell;
 } ffx_shape_mesh_config;
 
 /** Fills `config`, whose sizeof is `size`, with the defaults. */
@@ -318,6 +323,58 @@ FFX_API ffx_status ffx_shape_set_velocity(ffx_shape *shape, ffx_vec3 linear, ffx
 /** Gives the velocity that was last set, in m/s and rad/s. Either output may be NULL. */
 FFX_API ffx_status ffx_shape_get_velocity(const ffx_shape *shape, ffx_vec3 *linear,
                                           ffx_vec3 *angular);
+
+/** Sets how liquid slides along the shape: from 0, freely (the default), to 1, not at all. */
+FFX_API ffx_status ffx_shape_set_friction(ffx_shape *shape, float friction);
+
+/** Gives the friction that was last set. */
+FFX_API ffx_status ffx_shape_get_friction(const ffx_shape *shape, float *friction);
+
+/**
+ * Makes the shape a free body of `mass` kg, or with 0 (the default) one that nothing can push.
+ *
+ * `center` is the centre of mass, in the shape as made. `inertia` is the symmetric, positive
+ * definite tensor about it in kg m^2, along the shape's own axes; NULL means that of the uniform
+ * shape about its centroid (see ffx_shape_get_moments()). A half-space can have no mass. In a 2D
+ * scene the mass is that of a slab one spacing thick, which turns only about z.
+ *
+ * The pose and velocity that the caller sets are then those at the start of a step. During the
+ * step the solver's copy of the body falls under the solver's gravity and yields to the liquid,
+ * which keeps light bodies stable. The shape itself is never modified: the caller integrates
+ * gravity and the reported force, and the torque, which is about the shape's position.
+ */
+FFX_API ffx_status ffx_shape_set_mass(ffx_shape *shape, float mass, ffx_vec3 center,
+                                      const float inertia[9]);
+
+/** Gives the mass, its centre and the inertia that are in use. Any output may be NULL. */
+FFX_API ffx_status ffx_shape_get_mass(const ffx_shape *shape, float *mass, ffx_vec3 *center,
+                                      float inertia[9]);
+
+/**
+ * Measures the shape as made, in 3D, as if it were of one material: its `volume` in m^3, its
+ * `centroid`, and its `inertia` about that for each kg of mass, in m^2. A shell counts as a uniform
+ * sheet of no volume. Any output may be NULL. A half-space is #FFX_ERROR_ARGUMENT.
+ */
+FFX_API ffx_status ffx_shape_get_moments(const ffx_shape *shape, float *volume, ffx_vec3 *centroid,
+                                         float inertia[9]);
+
+/**
+ * Deforms a shape that was made from a mesh. The `count` vertices are copied, and are in the order
+ * and the frame of that mesh. The pose applies on top of them.
+ *
+ * A solver's next step moves each vertex on a straight line from where its last step left it,
+ * pushing what lies in the way. After ffx_shape_teleport(), and in a collider's first step, the
+ * vertices are simply there. A solid no longer uses its distance field: it is measured against its
+ * triangles, which is exact and slower. Mass and moments stay those of the shape as made.
+ */
+FFX_API ffx_status ffx_shape_set_vertices(ffx_shape *shape, const ffx_vec3 *vertices, size_t count);
+
+/** The number of vertices of the shape's mesh; 0 for other shapes and for NULL. */
+FFX_API size_t ffx_shape_vertex_count(const ffx_shape *shape);
+
+/** Copies the vertices that were last set into an array with room for `capacity` of them. */
+FFX_API ffx_status ffx_shape_get_vertices(const ffx_shape *shape, ffx_vec3 *vertices,
+                                          size_t capacity);
 
 /** Gives a box in the world that holds the shape as it is posed; infinite for a half-space. */
 FFX_API ffx_status ffx_shape_get_bounds(const ffx_shape *shape, ffx_box *bounds);

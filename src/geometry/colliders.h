@@ -11,6 +11,11 @@ typedef struct ffx_impulse {
     double linear[3], angular[3];
 } ffx_impulse;
 
+/* A change of a solid's `linear` and `angular`. */
+typedef struct ffx_twist {
+    double linear[3], angular[3];
+} ffx_twist;
+
 /* A collider's path through one step: its shape's own motion, and on top of it the gap between
  * where the last step left it and where the caller has posed it. */
 typedef struct ffx_sweep {
@@ -65,6 +70,18 @@ float ffx_colliders_max_speed(const ffx_colliders *colliders, ffx_box region);
  * first case are `normal` and `index` set; each may be NULL. Safe on worker threads. */
 float ffx_colliders_distance(const ffx_colliders *colliders, ffx_vec3 point, float reach,
                              ffx_vec3 *normal, size_t *index);
+
+/* Colliders with mass. Within a step they fall and answer impulses, and ffx_colliders_place moves
+ * them on from its last moment with the velocity that they then have. */
+
+bool ffx_collider_has_mass(const ffx_collider *collider);
+/* Adds gravity * dt to their velocities. */
+void ffx_colliders_fall(ffx_colliders *colliders, ffx_vec3 gravity, double dt);
+/* What an impulse about the solid's position would do: a symmetric, positive semi-definite map,
+ * which is zero without mass and planar in 2D. */
+ffx_twist ffx_collider_response(const ffx_collider *collider, const ffx_impulse *impulse);
+/* Adds to the collider's impulse, with or without mass, and applies the response. */
+void ffx_collider_push(ffx_collider *collider, const ffx_impulse *impulse);
 
 /* Adds an impulse that acts on `solid` at `point`. */
 void ffx_impulse_add_at(ffx_impulse *sum, const ffx_solid *solid, ffx_vec3 point, ffx_vec3 impulse);

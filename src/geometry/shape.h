@@ -28,6 +28,7 @@ struct ffx_shape {
     ffx_form form;
     ffx_pose pose, last_teleport;
     ffx_vec3 linear, angular;
+    float friction; /* From 0 for free slip to 1 for none. */
     /* Calls so far. A solver may not modify a shape, so it learns from these what is new. */
     uint64_t poses, teleports;
 };

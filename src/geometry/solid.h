@@ -28,6 +28,13 @@ ffx_solid ffx_solid_at(const ffx_shape *shape, int dimensions, const ffx_pose *p
  * threads. */
 float ffx_solid_distance(const ffx_solid *solid, ffx_vec3 point, ffx_vec3 *normal);
 
+/* A shell has no inside: its distance is never negative, and its normal points to the side of the
+ * point. */
+bool ffx_solid_is_shell(const ffx_solid *solid);
+
+/* Whether the segment from `a` to `b` meets the solid or shell. None slips between triangles. */
+bool ffx_solid_blocks(const ffx_solid *solid, ffx_vec3 a, ffx_vec3 b);
+
 /* Velocity of the solid's material at a point on or near it. */
 ffx_vec3 ffx_solid_velocity(const ffx_solid *solid, ffx_vec3 point);
 
