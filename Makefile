@@ -5,7 +5,7 @@
 # make validate, bench, lint, format, docs, install, uninstall, clean
 #
 # ONLY=flip limits test-c, test-sanitize, validate and bench to the programs with that word in
-# their name.
+# their name. PEERS=DIR makes bench also race the other solvers whose scripts lie in DIR.
 
 version_part = $(shell sed -n 's/^.define FFX_VERSION_$(1) \([0-9]*\).*/\1/p' include/libfluidfx.h)
 MAJOR   := $(call version_part,MAJOR)
@@ -156,6 +156,7 @@ validate: $(VALIDATIONS)
 
 bench: $(BENCHMARKS) $(SHARED)
 	@$(call run_each,$(BENCHMARKS))
+	$(if $(PEERS),@PYTHONPATH=src/python $(PYTHON) tests/bench/peers.py "$(PEERS)" --only "$(ONLY)")
 
 # Checks on the source
 

@@ -65,19 +65,31 @@ static void print_table(const benchmark *bench, const measurement *runs, size_t 
     fflush(stdout);
 }
 
+static bool is_wanted(const benchmark *bench)
+{
+    const char *title = getenv("BENCH_TITLE");
+    return !title || strstr(bench->title, title);
+}
+
+bench_cost bench_run_fastest(const benchmark *bench)
+{
+    if (!is_wanted(bench))
+        return (bench_cost){0};
+    const char *threads = getenv("BENCH_THREADS");
+    const measurement run =
+        measure(bench, FFX_SIMD_AUTO, threads ? (int)strtol(threads, NULL, 10) : 2);
+    print_table(bench, &run, 1);
+    return (bench_cost){1e6 * run.step_ms / run.mean_count, run.peak_bytes / run.mean_count};
+}
+
 void bench_run(const benchmark *bench)
 {
-    const char *title = getenv("BENCH_TITLE"), *threads = getenv("BENCH_THREADS");
-    if (title && !strstr(bench->title, title))
-        return;
-    measurement runs[4];
-    size_t count = 0;
-    if (threads) {
-        runs[count++] = measure(bench, FFX_SIMD_AUTO, (int)strtol(threads, NULL, 10));
-    } else {
-        for (; count < 4; count++)
-            runs[count] =
-                measure(bench, count < 2 ? FFX_SIMD_BASELINE : FFX_SIMD_AUTO, 1 + (int)count % 2);
+    if (getenv("BENCH_THREADS")) {
+        bench_run_fastest(bench);
+    } else if (is_wanted(bench)) {
+        measurement runs[4];
+        for (int run = 0; run < 4; run++)
+            runs[run] = measure(bench, run < 2 ? FFX_SIMD_BASELINE : FFX_SIMD_AUTO, 1 + run % 2);
+        print_table(bench, runs, 4);
     }
-    print_table(bench, runs, count);
 }

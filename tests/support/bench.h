@@ -20,4 +20,12 @@ typedef struct benchmark {
  * runs only the benchmarks with that word in their title. */
 void bench_run(const benchmark *bench);
 
+/* What a run cost for each element. Zeros if BENCH_TITLE left it out. */
+typedef struct bench_cost {
+    double nanoseconds, bytes; /* Of a step, and at the peak. */
+} bench_cost;
+
+/* The same with 2 threads on the fastest path only, for large scenes and for comparisons. */
+bench_cost bench_run_fastest(const benchmark *bench);
+
 #endif
