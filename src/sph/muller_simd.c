@@ -12,16 +12,25 @@
 /* Substeps that pressure may look ahead. Beyond this it would only magnify rounding. */
 #define MAX_LEAD 100.0f
 
+FFX_INLINE wide poly6_at(wide distance2, float inverse_support2)
+{
+    return poly6(wide_positive_part(1 - distance2 * inverse_support2));
+}
+
+/* Each row's kernel is found a turn late, so that it does not wait for the gather. The turn before
+ * the first row adds the particle itself. */
 FFX_INLINE wide sum_poly6(const ffx_sph_liquid *liquid, size_t i, wide3 position,
                           float inverse_support2)
 {
     const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
-    wide sum = wide_set(1);
+    wide sum = wide_set(0);
+    wide3 offset = {0};
     for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP) {
-        const wide3 offset = wide3_sub(position, gather_field(liquid->points, 4, row).vector);
-        sum += poly6(wide_positive_part(1 - wide3_dot(offset, offset) * inverse_support2));
+        const wide3 other = gather_field(liquid->points, 4, row).vector;
+        sum += poly6_at(wide3_dot(offset, offset), inverse_support2);
+        offset = wide3_sub(position, other);
     }
-    return sum;
+    return sum + poly6_at(wide3_dot(offset, offset), inverse_support2);
 }
 
 void FFX_KERNEL(ffx_muller_find_pressure)(const ffx_context *context, const ffx_sph_model *model,
@@ -81,7 +90,8 @@ FFX_INLINE wide3 next_velocity(const ffx_sph_model *model, const ffx_sph_liquid 
         const wide_field other_motion = gather_field(states + 4, 8, row);
         const wide3 offset = wide3_sub(place.vector, other_place.vector);
         const wide3 lag = wide3_sub(other_motion.vector, motion.vector);
-        const wide distance = wide_sqrt(wide3_dot(offset, offset) + tiny);
+        const wide distance =
+            wide_sqrt(tiny + offset.x * offset.x + offset.y * offset.y + offset.z * offset.z);
         const wide inverse_distance = 1 / distance;
         const wide nearness = wide_positive_part(1 - distance * inverse_support);
         const wide approach = wide_positive_part(wide3_dot(offset, lag)) * inverse_distance;

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#define SEARCH_COST 2.0f /* In substeps. */
+#define SEARCH_COST 1.0f /* In substeps. */
 
 enum {
     MAX_SORTS = 3 /* Pushing particles far out of a solid spoils the order just made. */

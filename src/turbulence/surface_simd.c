@@ -92,21 +92,20 @@ FFX_INLINE pulls pulls_on(const ffx_surface *surface, ffx_neighbour_list list, w
         const wide_record other = gather_records(surface->normals, row);
         const wide above = wide3_dot(to.offset, normal);
         const wide3 across = wide3_add_scaled(to.offset, normal, -above);
-        const wide3 tangent = wide3_scale(across, inverse_length(wide3_dot(across, across)));
+        const wide to_tangent = inverse_length(wide3_dot(across, across));
 
         /* In the plane of our normal and the edge, let the other normal lean by an angle. Both
          * points lie on one circle if the edge dips by half of it. */
-        const wide cosine = wide3_dot(other.vector, normal),
-                   sine = wide3_dot(other.vector, tangent);
+        const wide cosine = wide3_dot(other.vector, normal);
+        const wide lean = wide3_dot(other.vector, across), sine = lean * to_tangent;
         const wide half_angle_run = wide_sqrt(cosine * cosine + sine * sine) + cosine;
-        const wide dip =
-            wide3_dot(other.vector, across) / wide_max(half_angle_run, wide_set(1e-6f));
+        const wide dip = lean / wide_max(half_angle_run, wide_set(1e-6f));
 
         const wide weight = wide_keep(cosine > 0, hat(to, inverse_radius) * other.scalar);
         total += weight;
         rise += weight * (above + dip);
-        spread = wide3_add_scaled(spread, tangent, weight);
-        crowding = wide3_add_scaled(crowding, tangent, hat(to, inverse_probe_radius));
+        spread = wide3_add_scaled(spread, across, weight * to_tangent);
+        crowding = wide3_add_scaled(crowding, across, hat(to, inverse_probe_radius) * to_tangent);
     }
     const wide3 shift = wide3_add_scaled(wide3_scale(normal, NORMAL_RELAXATION * rise), spread,
                                          wide_set(-TANGENT_RELAXATION * surface->spacing));
