@@ -23,8 +23,8 @@ static inline SPH_REAL spiky_slope(SPH_REAL nearness)
 }
 
 /* How hard two particles push each other apart: their pressures, and the artificial viscosity of
- * Monaghan 1997 while they close in at `approach` m/s. Müller et al. halve the pressures, which
- * gives half the true gradient and so makes resting liquid read twice rho g h. */
+ * Monaghan 1997 while they close in at `approach` m/s. Averaging the pressures would
+ * give half the true gradient, and so make resting liquid read twice rho g h. */
 static inline SPH_REAL pair_repulsion(SPH_REAL pressures, SPH_REAL approach, float damping_speed,
                                       SPH_REAL nearness)
 {
