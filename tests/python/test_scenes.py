@@ -37,6 +37,6 @@ def test_turbulence_follows_an_sph_dam_break() -> None:
 
     fine = waves.points()
     gaps = np.linalg.norm(fine.positions[:, None] - water.positions, axis=2).min(axis=1)
-    assert gaps.max() < 2.5 * 0.04
+    assert 1.5 * 0.04 < gaps.min() < gaps.max() < 3 * 0.04  # The surface is inflated.
     assert fine.positions[:, 0].max() > water.positions[:, 0].max() > 0.7
     assert fine.attribute("height").std() > 0
