@@ -16,10 +16,10 @@ enum {
 };
 
 typedef struct ffx_weave {
-    bool in_use; /* False for other meshes, and for grids so wide that a tile may be under two rows.
-                  */
-    size_t
-        offset[FFX_WEAVE_DIRECTIONS]; /* Two for each ffx_spring_kind; the last is the longest. */
+    /* False for other meshes, and for grids so wide that a tile may be under two rows. */
+    bool in_use;
+    /* Two for each ffx_spring_kind; the last is the longest. */
+    size_t offset[FFX_WEAVE_DIRECTIONS];
     ffx_range starts[FFX_MAX_SPRING_TILES]; /* The vertices at which a tile's springs start. */
 
     /* By tile, direction and start. A spring that does not exist is slack and has no stiffness. */

@@ -1,5 +1,5 @@
-/* Spring forces on a grid. A tile's vertices are turned into columns, each direction is one
- * streaming loop over those, and the forces are turned back into records. */
+/* Spring forces on a grid. A tile's vertices are turned into columns, each pair of directions is
+ * one streaming loop over those, and the forces are turned back into records. */
 #include "cloth/wide_springs.h"
 
 /* The two ends have columns of their own, because a load that overlaps a recent store stalls. */
@@ -42,35 +42,61 @@ FFX_INLINE void fill_columns(const tile_columns *columns, const ffx_cloth *cloth
     }
 }
 
-FFX_INLINE wide3 difference(float *const columns[3], size_t a, size_t b)
+/* The springs of one tile in one direction. */
+typedef struct strand {
+    const float *rest_length, *stiffness, *damping;
+    size_t offset;
+    bool limited;
+} strand;
+
+FFX_INLINE strand strand_of(const ffx_weave *weave, size_t tile, size_t direction)
 {
-    return wide3_sub(wide3_load(columns, b), wide3_load(columns, a));
+    const size_t first = (tile * FFX_WEAVE_DIRECTIONS + direction) * weave->stride;
+    return (strand){weave->rest_length + first, weave->stiffness + first, weave->damping + first,
+                    weave->offset[direction], direction < FFX_WEAVE_LIMITED};
 }
 
-/* Returns the greatest excess over the strain limit. */
-FFX_INLINE wide pull_along(const tile_columns *columns, const ffx_cloth *cloth, size_t tile,
-                           size_t direction)
+/* Adds the pull of the springs that start at `a` to their far ends, and returns it. */
+FFX_INLINE wide3 pull_far_ends(const tile_columns *columns, strand springs, size_t a,
+                               spring_spans spans, wide3 velocity)
 {
-    const ffx_weave *weave = &cloth->weave;
-    const size_t first = (tile * FFX_WEAVE_DIRECTIONS + direction) * weave->stride;
-    const size_t count = weave->stride, offset = weave->offset[direction];
-    const float *rest_length = weave->rest_length + first;
-    const float *stiffness = weave->stiffness + first, *damping = weave->damping + first;
+    const size_t b = a + springs.offset;
+    const wide3 pull =
+        spring_pull(spans, wide3_sub(wide3_load(columns->velocity, b), velocity),
+                    wide_load(springs.rest_length + a), wide_load(springs.stiffness + a),
+                    wide_load(springs.damping + a));
+    wide3_store(columns->on_b, b, wide3_add(wide3_load(columns->on_b, b), pull));
+    return pull;
+}
+
+/* Two directions share the loads and stores of their near ends, and hide the latency of each
+ * other's root and division. Returns the greatest excess over the strain limit. */
+FFX_INLINE wide pull_along(const tile_columns *columns, const ffx_cloth *cloth, size_t tile,
+                           size_t first, size_t second)
+{
+    const strand strands[2] = {strand_of(&cloth->weave, tile, first),
+                               strand_of(&cloth->weave, tile, second)};
+    const size_t count = cloth->weave.stride;
     const float limit = cloth->config.strain_limit;
     wide excess = wide_set(0);
+    for (size_t a = 0; a < count; a += FFX_LANES) {
+        const wide3 position = wide3_load(columns->position, a);
+        spring_spans spans[2];
+        FFX_UNROLL
+        for (int k = 0; k < 2; k++)
+            spans[k] =
+                measure(wide3_sub(wide3_load(columns->position, a + strands[k].offset), position));
 
-    /* Lengths are worked out a turn ahead, to hide the latency of the root and the division. */
-    spring_spans next = measure(difference(columns->position, 0, offset));
-    for (size_t a = 0, b = offset; a < count; a += FFX_LANES, b += FFX_LANES) {
-        const spring_spans spans = next;
-        next = measure(difference(columns->position, a + FFX_LANES, b + FFX_LANES));
-        const wide rest = wide_load(rest_length + a);
-        const wide3 pull = spring_pull(spans, difference(columns->velocity, a, b), rest,
-                                       wide_load(stiffness + a), wide_load(damping + a));
-        wide3_store(columns->on_a, a, wide3_add(wide3_load(columns->on_a, a), pull));
-        wide3_store(columns->on_b, b, wide3_add(wide3_load(columns->on_b, b), pull));
-        if (direction < FFX_WEAVE_LIMITED)
-            excess = wide_max(excess, FFX_SPRING_EXCESS(spans.length, rest, limit));
+        const wide3 velocity = wide3_load(columns->velocity, a);
+        wide3 sum = wide3_load(columns->on_a, a);
+        FFX_UNROLL
+        for (int k = 0; k < 2; k++) {
+            sum = wide3_add(sum, pull_far_ends(columns, strands[k], a, spans[k], velocity));
+            const wide rest = wide_load(strands[k].rest_length + a);
+            if (strands[k].limited)
+                excess = wide_max(excess, FFX_SPRING_EXCESS(spans[k].length, rest, limit));
+        }
+        wide3_store(columns->on_a, a, sum);
     }
     return excess;
 }
@@ -100,9 +126,10 @@ float FFX_KERNEL(ffx_weave_add_forces)(ffx_cloth *cloth, size_t tile, size_t thr
         min_z(vertices.end + weave->offset[FFX_WEAVE_DIRECTIONS - 1], cloth->vertex_count);
 
     fill_columns(&columns, cloth, vertices);
-    wide excess = wide_set(0);
-    for (size_t direction = 0; direction < FFX_WEAVE_DIRECTIONS; direction++)
-        excess = wide_max(excess, pull_along(&columns, cloth, tile, direction));
+    /* The far ends of each pair lie about a row apart, so that their stores do not overlap. */
+    wide excess = pull_along(&columns, cloth, tile, 0, 1);
+    excess = wide_max(excess, pull_along(&columns, cloth, tile, 2, 4));
+    excess = wide_max(excess, pull_along(&columns, cloth, tile, 3, 5));
     add_to_records(&columns, floats(cloth->force + vertices.begin), vertices.end - vertices.begin);
     return wide_largest(excess);
 }
