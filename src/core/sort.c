@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum {
+    BATCH = 256,
     MAX_CHUNKS = 8 /* Each costs a histogram, and the sort is bound by memory anyway. */
 };
 
@@ -56,8 +57,17 @@ ffx_status ffx_sort_by_key(ffx_context *context, ffx_sort *sort, const uint32_t 
     for (size_t chunk = 0; chunk < chunks; chunk++) {
         uint32_t *const place = sort->histograms + chunk * key_count, *const order = sort->order;
         const size_t end = count * (chunk + 1) / chunks;
-        for (size_t i = count * chunk / chunks; i < end; i++)
-            order[place[keys[i]]++] = (uint32_t)i;
+        for (size_t first = count * chunk / chunks; first < end; first += BATCH) {
+            /* In one loop, each count would wait for the address of the last store to `order`. */
+            const size_t length = min_z(BATCH, end - first);
+            uint32_t places[BATCH];
+            FFX_PRAGMA(GCC unroll 4)
+            for (size_t i = 0; i < length; i++)
+                places[i] = place[keys[first + i]]++;
+            FFX_PRAGMA(GCC unroll 4)
+            for (size_t i = 0; i < length; i++)
+                order[places[i]] = (uint32_t)(first + i);
+        }
     }
     return FFX_OK;
 }

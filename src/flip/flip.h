@@ -20,7 +20,7 @@ enum {
     MAX_CELLS_ALONG = 4000000,
     PAIRS = ROW / 2, /* Particles are sorted by tile, by row, then by pair of cells. */
     TILE_BINS = TILE_ROWS * PAIRS,
-    TILE_SCRATCH = 16384, /* Floats that a thread needs for one tile's transfers. */
+    TILE_SCRATCH = 20736, /* Floats that a thread needs for one tile's transfers. */
 };
 
 /* A cell is liquid from this fill upwards, and the free surface lies where the fill has it. */

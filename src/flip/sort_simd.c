@@ -45,52 +45,83 @@ static uint32_t meet_tile(ffx_context *context, ffx_tile_table *tiles, uint64_t 
     return number;
 }
 
-/* Returns false if the table was too small. */
-static bool key_particles(ffx_flip *flip, const frame *near, ffx_range range)
+/* A thread's view of the table of tiles. */
+typedef struct tile_cache {
+    ffx_flip *flip;
+    ffx_tile_slot slots[CACHE_SIZE];
+    bool overflowed;
+} tile_cache;
+
+/* The first key of the tile that holds a cell. */
+FFX_INLINE uint32_t first_key(tile_cache *cache, uint32_t cells[3][BATCH], size_t i)
 {
-    ffx_tile_slot cache[CACHE_SIZE];
-    memset(cache, 0xff, sizeof cache);
+    const uint32_t x = cells[0][i] / ROW, y = cells[1][i] / ROW, z = cells[2][i] / ROW;
+    const uint64_t key = ffx_tile_key(x, y, z);
+    ffx_tile_slot *slot = &cache->slots[(x + 8 * y + 64 * z) % CACHE_SIZE];
+    if (slot->key != key) {
+        ffx_flip *flip = cache->flip;
+        *slot = (ffx_tile_slot){key, meet_tile(flip->handle.context, &flip->bins.tiles, key)};
+        cache->overflowed |= slot->number == FFX_NO_TILE;
+    }
+    return slot->number * TILE_BINS;
+}
+
+FFX_INLINE void find_cells(const ffx_flip *flip, const frame *near, size_t first, size_t count,
+                           uint32_t cells[3][BATCH])
+{
     const float inverse_size = 1 / flip->scales.cell_size;
-    for (size_t first = range.begin; first < range.end; first += BATCH) {
-        const size_t count = min_z(BATCH, range.end - first);
-        uint32_t low[BATCH], high[BATCH], bins[BATCH], places[BATCH];
+    for (int axis = 0; axis < 3; axis++) {
+        const float *position = flip->set->position[axis] + first;
+        const float origin = near->origin[axis], least = near->least[axis], most = near->most[axis];
+        const int32_t cell = near->cell[axis];
         for (size_t i = 0; i < count; i += FFX_LANES) {
-            wide_int cell[3];
-            FFX_UNROLL
-            for (int axis = 0; axis < 3; axis++) {
-                const wide offset =
-                    wide_load(flip->set->position[axis] + first + i) - near->origin[axis];
-                const wide along =
-                    wide_clamp(offset * inverse_size, near->least[axis], near->most[axis]);
-                cell[axis] = wide_to_int(wide_floor(along)) + near->cell[axis];
-            }
-            const wide_int x = cell[0] >> 3, y = cell[1] >> 3, z = cell[2] >> 3;
-            /* The two halves of ffx_tile_key(x, y, z). */
-            wide_store_int(low + i, x | y << FFX_TILE_BITS);
-            wide_store_int(high + i, y >> (32 - FFX_TILE_BITS) | z << (2 * FFX_TILE_BITS - 32));
-            wide_store_int(places + i, (x & 7) | (y & 7) << 3 | (z & 7) << 6);
-            wide_store_int(bins + i, (cell[0] & 7) >> 1 | (cell[1] & 7) << 2 | (cell[2] & 7) << 5);
-        }
-        uint32_t *keys = flip->bins.keys + first;
-        for (size_t i = 0; i < count; i++) {
-            const uint64_t key = low[i] | (uint64_t)high[i] << 32;
-            ffx_tile_slot *cached = &cache[places[i]];
-            if (cached->key != key) {
-                *cached =
-                    (ffx_tile_slot){key, meet_tile(flip->handle.context, &flip->bins.tiles, key)};
-                if (cached->number == FFX_NO_TILE)
-                    return false;
-            }
-            keys[i] = cached->number * TILE_BINS + bins[i];
+            const wide along =
+                wide_clamp((wide_load(position + i) - origin) * inverse_size, least, most);
+            wide_store_int(cells[axis] + i, wide_to_int(wide_floor(along)) + cell);
         }
     }
-    return true;
+}
+
+/* The last sort left most of a batch in one tile, so only the strays are looked up one by one. */
+FFX_INLINE void key_batch(tile_cache *cache, uint32_t cells[3][BATCH], size_t count, uint32_t *keys)
+{
+    const size_t typical = count / 2;
+    const int32_t common = (int32_t)first_key(cache, cells, typical);
+    const int32_t home[3] = {(int32_t)cells[0][typical], (int32_t)cells[1][typical],
+                             (int32_t)cells[2][typical]};
+    uint32_t strays[BATCH + FFX_LANES], *end = strays;
+    for (size_t i = 0; i < count; i += FFX_LANES) {
+        const wide_int x = wide_load_int(cells[0] + i), y = wide_load_int(cells[1] + i),
+                       z = wide_load_int(cells[2] + i);
+        wide_store_int(keys + i, common | (x & 7) >> 1 | (y & 7) << 2 | (z & 7) << 5);
+        const wide_int astray = ((x ^ home[0]) | (y ^ home[1]) | (z ^ home[2])) >= ROW;
+        end = wide_append_indices(end, (uint32_t)i, wide_bits(astray));
+    }
+    for (const uint32_t *i = strays; i < end && *i < count; i++)
+        keys[*i] = first_key(cache, cells, *i) + keys[*i] % TILE_BINS;
+}
+
+/* Returns false if the table was too small. The range counts batches. */
+static bool key_particles(ffx_flip *flip, const frame *near, ffx_range batches)
+{
+    tile_cache cache;
+    memset(cache.slots, 0xff, sizeof cache.slots);
+    cache.flip = flip;
+    cache.overflowed = false;
+    for (size_t batch = batches.begin; batch < batches.end && !cache.overflowed; batch++) {
+        const size_t first = batch * BATCH, count = min_z(BATCH, flip->set->count - first);
+        uint32_t cells[3][BATCH];
+        find_cells(flip, near, first, count, cells);
+        key_batch(&cache, cells, count, flip->bins.keys + first);
+    }
+    return !cache.overflowed;
 }
 
 static ffx_status find_tiles(ffx_flip *flip)
 {
     ffx_context *context = flip->handle.context;
     const size_t count = flip->set->count, chunks = (size_t)ffx_threads_for(context, count / 2);
+    const size_t batches = (count + BATCH - 1) / BATCH;
     const frame near = frame_near_liquid(flip);
     FFX_TRY(ffx_tile_table_clear(context, &flip->bins.tiles));
     for (;;) {
@@ -98,7 +129,7 @@ static ffx_status find_tiles(ffx_flip *flip)
         FFX_PARALLEL_FOR(context, count / 2, reduction(| : overflowed))
         for (size_t chunk = 0; chunk < chunks; chunk++)
             overflowed |= !key_particles(
-                flip, &near, (ffx_range){count * chunk / chunks, count * (chunk + 1) / chunks});
+                flip, &near, (ffx_range){batches * chunk / chunks, batches * (chunk + 1) / chunks});
         if (!overflowed)
             return FFX_OK;
         FFX_TRY(ffx_tile_table_grow(context, &flip->bins.tiles));

@@ -42,69 +42,73 @@ FFX_INLINE size_t row_in_view(const tile_view *view, int y, int z)
     return view->numbers[(z + ROW) / ROW][(y + ROW) / ROW][(z & 7) * ROW + (y & 7)];
 }
 
-/* Positions in cells from the corner. The clamp holds rounding, and lanes beyond the tile, in the
- * rows that have particles. */
-FFX_INLINE void positions_in_view(const tile_view *view, wide3 position, wide local[3])
+/* The dense block into which a transfer unfolds a tile. Strides count floats. */
+typedef struct block_layout {
+    float margin; /* Cells before the tile. */
+    float record, line, plane;
+} block_layout;
+
+/* Positions in cells from the block's corner. The clamp holds rounding, and lanes beyond the tile,
+ * in the rows that have particles. */
+FFX_INLINE void positions_in_block(const tile_view *view, block_layout block, wide3 position,
+                                   wide local[3])
 {
     const float cell = 0.99999f;
     const wide3 offset = wide3_sub(position, wide3_set(view->corner));
-    local[0] = wide_clamp(offset.x * view->inverse_size, 0, ROW - 1 + cell);
-    local[1] = wide_clamp(offset.y * view->inverse_size, (float)view->first[0],
-                          (float)view->last[0] + cell);
-    local[2] = wide_clamp(offset.z * view->inverse_size, (float)view->first[1],
-                          (float)view->last[1] + cell);
-}
-
-/* Where a coordinate lies among the nodes of one axis. */
-typedef struct between {
-    wide node, fraction;
-} between;
-
-/* Where points lie along each axis: [0] among the cell centres, [1] among the faces. The nodes
- * count from `margin` cells before the tile. */
-FFX_INLINE void locate_nodes(const wide local[3], float margin, bool deep, between nodes[3][2])
-{
+    const wide along[3] = {offset.x, offset.y, offset.z};
+    const int first[3] = {0, view->first[0], view->first[1]};
+    const int last[3] = {ROW - 1, view->last[0], view->last[1]};
     FFX_UNROLL
-    for (int n = 0; n < 6; n++) {
-        const wide coordinate = local[n / 2] + (n % 2 ? margin : margin - 0.5f);
-        const wide node = wide_from_int(wide_to_int(coordinate));
-        nodes[n / 2][n % 2] = (between){node, coordinate - node};
-    }
-    if (!deep)
-        nodes[2][0] = (between){wide_set(margin), wide_set(0)};
+    for (int axis = 0; axis < 3; axis++)
+        local[axis] =
+            wide_clamp(along[axis] * view->inverse_size + block.margin,
+                       (float)first[axis] + block.margin, (float)last[axis] + block.margin + cell);
 }
 
-/* The transfers alternate between wide passes over a batch and passes that treat one particle's
- * records as quads. A batch is long enough for each pass to run at full speed. */
 enum {
-    BATCH = 32
+    /* The transfers make several short passes over a batch, each of which runs at full speed. */
+    BATCH = 64,
+    CENTRES = 3, /* The field after the three velocity components. */
 };
 
-/* Where a batch touches a dense block: an interval along x, in each of four rows. */
+/* Where a batch lies in a block. */
 typedef struct footprints {
-    uint32_t offsets[BATCH];
-    float row_weights[4][BATCH];
+    uint32_t offsets[4][BATCH];   /* By field: of the record below each point. */
+    float fractions[3][2][BATCH]; /* By axis: [0] between cell centres, [1] between faces. */
 } footprints;
 
-/* `field` is the axis of a velocity component, or 3 for the cell centres. Strides count floats. */
-FFX_INLINE void note_footprints(between nodes[3][2], int field, int record, int line, int plane,
-                                footprints *out, size_t lane)
+FFX_INLINE const float *fractions_of(const footprints *at, int field, int axis)
 {
-    const between x = nodes[0][field == 0], y = nodes[1][field == 1], z = nodes[2][field == 2];
-    wide_store_int(out->offsets + lane, wide_to_int((float)record * x.node + (float)line * y.node +
-                                                    (float)plane * z.node));
-    const wide both = y.fraction * z.fraction;
-    wide_store(out->row_weights[0] + lane, (1 - y.fraction) * (1 - z.fraction));
-    wide_store(out->row_weights[1] + lane, y.fraction - both);
-    wide_store(out->row_weights[2] + lane, z.fraction - both);
-    wide_store(out->row_weights[3] + lane, both);
+    return at->fractions[axis][field == axis];
 }
 
-/* The four fields of FFX_LANES records that follow each other. */
-FFX_INLINE void load_records(const float *records, wide fields[4])
+/* wide_floor of values that are not negative. */
+FFX_INLINE wide whole_part(wide value)
 {
-    static const uint32_t lanes[FFX_GROUP] = {0, 1, 2, 3, 4, 5, 6, 7};
-    wide_gather4(records, 4, lanes, fields);
+#ifdef FFX_WIDE_AVX2
+    return wide_floor(value);
+#else
+    return wide_from_int(wide_to_int(value));
+#endif
+}
+
+FFX_INLINE void note_footprints(const wide local[3], block_layout block, int fields, bool deep,
+                                footprints *out, size_t lane)
+{
+    wide nodes[3][2] = {[2] = {wide_set(block.margin)}};
+    FFX_UNROLL
+    for (int n = 0; n < 4 + 2 * deep; n++) {
+        const wide coordinate = n % 2 ? local[n / 2] : local[n / 2] - 0.5f;
+        nodes[n / 2][n % 2] = whole_part(coordinate);
+        wide_store(out->fractions[n / 2][n % 2] + lane, coordinate - nodes[n / 2][n % 2]);
+    }
+    FFX_UNROLL
+    for (int field = 0; field < fields; field++)
+        if (deep || field != 2)
+            wide_store_int(out->offsets[field] + lane,
+                           wide_to_int(block.plane * nodes[2][field == 2] +
+                                       block.line * nodes[1][field == 1] +
+                                       block.record * nodes[0][field == 0]));
 }
 
 FFX_INLINE float *scratch_of_thread(const ffx_flip *flip)

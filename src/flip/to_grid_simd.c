@@ -2,8 +2,8 @@
  *
  * A tile first sums into scratch of its own. There each interval along x has a record of four
  * floats (value and weight for its lower node, then for its upper one), so a particle adds one
- * aligned quad for each of its four rows. Tiles of one colour then add to the grid without races.
- */
+ * aligned quad for each of its four rows. The volume has no weight, and keeps the next row along y
+ * in its place. Tiles of one colour then add to the grid without races. */
 #include "flip/tile_wide.h"
 
 enum {
@@ -12,56 +12,91 @@ enum {
     LINE = 4 * SIDE,
     PLANE = LINE * SIDE,
     BLOCK = PLANE * SIDE,
-    CENTRES = 3, /* The field after the three velocity components. */
 };
+_Static_assert(4 * BLOCK <= TILE_SCRATCH, "the blocks fit a thread's scratch");
 
-/* What a batch of particles adds to one field. */
-typedef struct splats {
-    float records[BATCH][4];
-    float slopes[2][BATCH][4]; /* APIC: what the upper row along y and along z adds to that. */
-    footprints at;
-} splats;
+static const block_layout LAYOUT = {1, 4, LINE, PLANE};
 
-FFX_INLINE void prepare_field(const ffx_flip *flip, size_t i, size_t lane, int field,
-                              between nodes[3][2], bool affine, splats *out)
+/* A particle's weights: along x for a whole record, along y and z for the LOWER and UPPER row. */
+typedef struct hat {
+    quad x, y[2], z[2];
+} hat;
+
+FFX_INLINE quad quad_set(float value)
 {
-    const between x = nodes[0][field == 0], y = nodes[1][field == 1], z = nodes[2][field == 2];
-    note_footprints(nodes, field, 4, LINE, PLANE, &out->at, lane);
-    const wide lower = 1 - x.fraction, upper = x.fraction, none = {0};
-    wide value = field == CENTRES ? wide_set(flip->scales.particle_volume)
-                                  : wide_load(flip->set->velocity[field] + i);
-    wide upper_value = value;
-    if (affine && field != CENTRES) {
-        wide slope[3];
-        for (int axis = 0; axis < 3; axis++)
-            slope[axis] =
-                flip->scales.cell_size * wide_load(flip->affine->columns[3 * field + axis] + i);
-        value -= slope[0] * x.fraction + slope[1] * y.fraction + slope[2] * z.fraction;
-        upper_value = value + slope[0];
-        for (int axis = 1; axis < 3; axis++)
-            wide_store4(out->slopes[axis - 1][lane], 4, lower * slope[axis], none,
-                        upper * slope[axis], none);
-    }
-    wide_store4(out->records[lane], 4, lower * value, lower, upper * upper_value, upper);
+    return value - (quad){0};
 }
 
-FFX_INLINE void add_splat(float *at, const splats *in, size_t lane, bool deep, bool affine)
+/* What the wide pass leaves for the particles of a batch. */
+typedef struct splats {
+    footprints at;
+    float complements[2][2][BATCH]; /* 1 - at.fractions, along y and z. */
+} splats;
+
+FFX_INLINE hat hat_of(const splats *batch, int field, size_t lane, bool deep)
 {
-    const quad record = quad_load(in->records[lane]);
-    quad sums[4];
-    FFX_UNROLL
-    for (int row = 0; row < 2 + 2 * deep; row++) {
-        quad value = record;
-        if (affine && row % 2)
-            value += quad_load(in->slopes[0][lane]);
-        if (affine && row / 2)
-            value += quad_load(in->slopes[1][lane]);
-        sums[row] = *(quad *)(at + row % 2 * LINE + row / 2 * PLANE) +
-                    value * in->at.row_weights[row][lane];
+    const float x = fractions_of(&batch->at, field, 0)[lane];
+    return (hat){(quad){1, 1, 0, 0} + (quad){-1, -1, 1, 1} * x,
+                 {quad_set(batch->complements[0][field == 1][lane]),
+                  quad_set(fractions_of(&batch->at, field, 1)[lane])},
+                 {quad_set(deep ? batch->complements[1][field == 2][lane] : 1),
+                  quad_set(deep ? fractions_of(&batch->at, field, 2)[lane] : 0)}};
+}
+
+/* What APIC's velocity gradient adds to a record in one of a particle's rows. */
+FFX_INLINE quad affine_part(const ffx_flip *flip, const footprints *at, int field, size_t lane,
+                            size_t i, int y, int z, bool deep)
+{
+    float *const *slope = flip->affine->columns + 3 * field;
+    const float x = fractions_of(at, field, 0)[lane];
+    float across = slope[1][i] * ((float)y - fractions_of(at, field, 1)[lane]);
+    if (deep)
+        across += slope[2][i] * ((float)z - fractions_of(at, field, 2)[lane]);
+    const float h = flip->scales.cell_size;
+    return (quad){h, 0, h, 0} * (across + slope[0][i] * ((quad){0, 0, 1, 1} - x));
+}
+
+FFX_INLINE void splat_batch(const ffx_flip *flip, const splats *batch, size_t first, size_t count,
+                            float *blocks, bool deep, bool affine)
+{
+    float *const *const columns = flip->set->velocity;
+    const float *const velocity[3] = {columns[0] + first, columns[1] + first, columns[2] + first};
+    const footprints *at = &batch->at;
+    const float volume = flip->scales.particle_volume;
+    for (size_t lane = 0; lane < count; lane++) {
+        quad *records[4]; /* Found early: later loads wait until the stores' addresses are known. */
+        hat hats[4];
+        FFX_UNROLL
+        for (int field = 0; field < 4; field++) {
+            if (deep || field != 2) {
+                records[field] = (quad *)(blocks + field * BLOCK + at->offsets[field][lane]);
+                hats[field] = hat_of(batch, field, lane, deep);
+            }
+        }
+
+        const hat centred = hats[CENTRES];
+        const quad share =
+            centred.x * ((quad){volume, 0, volume, 0} +
+                         (quad){-volume, volume, -volume, volume} * centred.y[UPPER]);
+        FFX_UNROLL
+        for (int z = 0; z <= deep; z++)
+            records[CENTRES][z * PLANE / 4] += share * centred.z[z];
+
+        FFX_UNROLL
+        for (int field = 0; field < 2 + deep; field++) {
+            const hat weights = hats[field];
+            const quad value = (quad){0, 1, 0, 1} + (quad){1, 0, 1, 0} * velocity[field][lane];
+            FFX_UNROLL
+            for (int row = 0; row < 2 + 2 * deep; row++) {
+                const int y = row % 2, z = row / 2;
+                const quad there =
+                    affine ? value + affine_part(flip, at, field, lane, first + lane, y, z, deep)
+                           : value;
+                records[field][(y * LINE + z * PLANE) / 4] +=
+                    there * weights.x * weights.y[y] * weights.z[z];
+            }
+        }
     }
-    FFX_UNROLL
-    for (int row = 0; row < 2 + 2 * deep; row++)
-        *(quad *)(at + row % 2 * LINE + row / 2 * PLANE) = sums[row];
 }
 
 FFX_INLINE void splat_tile(const ffx_flip *flip, const tile_view *view, float *blocks, bool deep,
@@ -69,56 +104,52 @@ FFX_INLINE void splat_tile(const ffx_flip *flip, const tile_view *view, float *b
 {
     for (size_t first = view->particles.begin; first < view->particles.end; first += BATCH) {
         const size_t count = min_z(BATCH, view->particles.end - first);
-        splats batch[4];
+        splats batch;
         for (size_t lane = 0; lane < count; lane += FFX_LANES) {
             wide local[3];
-            positions_in_view(view, wide3_load(flip->set->position, first + lane), local);
-            between nodes[3][2];
-            locate_nodes(local, 1, deep, nodes);
+            positions_in_block(view, LAYOUT, wide3_load(flip->set->position, first + lane), local);
+            note_footprints(local, LAYOUT, 4, deep, &batch.at, lane);
             FFX_UNROLL
-            for (int field = 0; field < 4; field++)
-                if (deep || field != 2)
-                    prepare_field(flip, first + lane, lane, field, nodes, affine, &batch[field]);
+            for (int n = 0; n < 2 + 2 * deep; n++)
+                wide_store(batch.complements[n / 2][n % 2] + lane,
+                           1 - wide_load(batch.at.fractions[1 + n / 2][n % 2] + lane));
         }
-        for (size_t lane = 0; lane < count; lane++) {
-            uint32_t offsets[4]; /* Read early: later loads wait until the stores' addresses are
-                                    known. */
-            FFX_UNROLL
-            for (int field = 0; field < 4; field++)
-                if (deep || field != 2)
-                    offsets[field] = batch[field].at.offsets[lane];
-            FFX_UNROLL
-            for (int field = 0; field < 4; field++)
-                if (deep || field != 2)
-                    add_splat(blocks + field * BLOCK + offsets[field], &batch[field], lane, deep,
-                              affine && field != CENTRES);
-        }
+        splat_batch(flip, &batch, first, count, blocks, deep, affine);
     }
 }
 
-/* Adds one line of records to a row and its neighbours along x, and zeroes the line. */
-FFX_INLINE void flush_line(float *line, const flip_row *rows, size_t row, float *value,
-                           float *weight)
-{
+/* A row, and the cells before and after it. */
+typedef struct strip {
+    size_t row, ends[2];
+} strip;
 
+FFX_INLINE strip strip_at(const flip_grid *grid, const tile_view *view, int y, int z)
+{
+    const size_t row = row_in_view(view, y, z);
+    const uint32_t *next = grid->rows.items[row].next[0];
+    return (strip){row, {(size_t)next[LOWER] * ROW + ROW - 1, (size_t)next[UPPER] * ROW}};
+}
+
+/* Adds the values and the weights of a line of records to a strip each, and zeroes the line. */
+FFX_INLINE void flush_line(float *line, float *const fields[2], const strip strips[2])
+{
+    static const uint32_t lanes[FFX_GROUP] = {0, 1, 2, 3, 4, 5, 6, 7};
     FOR_PARTS (part) {
         /* A node's sums are those of the record above it and, just before that, the one below. */
         wide sums[4];
-        load_records(line + 2 + 4 * part, sums);
-        row_store(value, row, part, row_load(value, row, part) + sums[0] + sums[2]);
-        if (weight)
-            row_store(weight, row, part, row_load(weight, row, part) + sums[1] + sums[3]);
+        wide_gather4(line + 2 + 4 * part, 4, lanes, sums);
+        FFX_UNROLL
+        for (int n = 0; n < 2; n++)
+            if (strips[n].row)
+                row_store(fields[n], strips[n].row, part,
+                          row_load(fields[n], strips[n].row, part) + sums[n] + sums[2 + n]);
     }
-    const size_t ends[2] = {(size_t)rows[row].next[0][LOWER] * ROW + ROW - 1,
-                            (size_t)rows[row].next[0][UPPER] * ROW};
     FFX_UNROLL
     for (int side = LOWER; side <= UPPER; side++) {
-        const float *sums = side == LOWER ? line : line + 4 * ROW + 2;
-        if (ends[side] < ROW)
-            continue;
-        value[ends[side]] += sums[0];
-        if (weight)
-            weight[ends[side]] += sums[1];
+        FFX_UNROLL
+        for (int n = 0; n < 2; n++)
+            if (strips[n].ends[side] >= ROW)
+                fields[n][strips[n].ends[side]] += line[side * (4 * ROW + 2) + n];
     }
     FFX_UNROLL
     for (size_t at = 0; at < LINE; at += FFX_LANES)
@@ -130,18 +161,18 @@ static void flush_tile(const ffx_flip *flip, const tile_view *view, float *block
     const flip_grid *grid = &flip->grid;
     const int deep = flip->scales.dimensions == 3;
     for (int z = view->first[1] - deep; z <= view->last[1] + deep; z++) {
+        strip below = {0};
         for (int y = view->first[0] - 1; y <= view->last[0] + 1; y++) {
-            const size_t row = row_in_view(view, y, z);
+            const strip here = strip_at(grid, view, y, z);
             float *line = blocks + (z + 1) * PLANE + (y + 1) * LINE;
-            if (row == 0) {
-                for (int field = 0; field < 4; field++)
-                    memset(line + field * BLOCK, 0, LINE * sizeof *line);
-                continue;
-            }
+            if (y >= view->first[0])
+                flush_line(line + CENTRES * BLOCK - LINE, (float *[]){grid->volume, grid->volume},
+                           (strip[]){below, here});
             for (int axis = 0; axis < 2 + deep; axis++)
-                flush_line(line + axis * BLOCK, grid->rows.items, row, grid->velocity[axis],
-                           grid->weight[axis]);
-            flush_line(line + CENTRES * BLOCK, grid->rows.items, row, grid->volume, NULL);
+                flush_line(line + axis * BLOCK,
+                           (float *[]){grid->velocity[axis], grid->weight[axis]},
+                           (strip[]){here, here});
+            below = here;
         }
     }
 }

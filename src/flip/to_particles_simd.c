@@ -1,7 +1,7 @@
 /* Grid to particles, and their advection.
  *
- * A tile first copies the faces round it into dense blocks in which `carry` and `change` alternate,
- * so that one load fetches both fields at both ends of an interval along x. */
+ * A tile first copies the faces round it into dense blocks. There each value is followed by the
+ * next along y, so that one load fetches the four corners of a square. */
 #include "flip/tile_wide.h"
 
 enum {
@@ -10,72 +10,48 @@ enum {
     LINE = 2 * SIDE,
     PLANE = LINE * SIDE,
     BLOCK = PLANE * SIDE,
+    CARRY = 0, /* Where the three blocks of each field begin. */
+    CHANGE = 3 * BLOCK,
 };
+_Static_assert(6 * BLOCK <= TILE_SCRATCH, "the blocks fit a thread's scratch");
 
-typedef struct sample {
-    wide carry, change;
-} sample;
+static const block_layout LAYOUT = {MARGIN, 2, LINE, PLANE};
 
-FFX_INLINE quad pair_up(const float *carry, const float *change, size_t at, bool upper_half)
+/* Copies a field as far as `reach` cells from the tile's particles. */
+FFX_INLINE void copy_field(const ffx_flip *flip, const tile_view *view, float *const field[3],
+                           int reach, float *blocks)
 {
-    const quad a = quad_load(carry + at), b = quad_load(change + at);
-    return upper_half ? __builtin_shufflevector(a, b, 2, 6, 3, 7)
-                      : __builtin_shufflevector(a, b, 0, 4, 1, 5);
-}
-
-static void copy_faces(const ffx_flip *flip, const tile_view *view, float *blocks)
-{
-    const flip_grid *grid = &flip->grid;
-    const int dimensions = flip->scales.dimensions, depth = dimensions == 3 ? MARGIN : 0;
+    const int dimensions = flip->scales.dimensions, depth = dimensions == 3 ? reach : 0;
+    const int first = view->first[0] - reach, last = view->last[0] + reach;
     for (int z = view->first[1] - depth; z <= view->last[1] + depth; z++) {
-        for (int y = view->first[0] - MARGIN; y <= view->last[0] + MARGIN; y++) {
+        size_t starts[SIDE][3]; /* Of the quad before each row, of the row, and of the next. */
+        for (int y = first; y <= last; y++) {
             const size_t row = row_in_view(view, y, z);
-            const uint32_t *next = grid->rows.items[row].next[0];
-            for (int axis = 0; axis < dimensions; axis++) {
-                const float *carry = grid->carry[axis], *change = grid->change[axis];
-                quad *line =
-                    (quad *)(blocks + axis * BLOCK + (z + MARGIN) * PLANE + (y + MARGIN) * LINE);
-                line[0] = pair_up(carry, change, (size_t)next[LOWER] * ROW + 4, true);
-                FFX_UNROLL
-                for (size_t pair = 0; pair < 4; pair++)
-                    line[1 + pair] = pair_up(carry, change, row * ROW + pair / 2 * 4, pair % 2);
-                line[5] = pair_up(carry, change, (size_t)next[UPPER] * ROW, false);
-            }
+            const uint32_t *next = flip->grid.rows.items[row].next[0];
+            starts[y + MARGIN][0] = (size_t)next[LOWER] * ROW + 4;
+            starts[y + MARGIN][1] = row * ROW;
+            starts[y + MARGIN][2] = (size_t)next[UPPER] * ROW;
         }
-    }
-}
-
-/* The interpolation of one component at a batch of points. */
-typedef struct probes {
-    footprints at;
-    float along_x[BATCH];
-    float ends[BATCH][4]; /* The records, mixed along y and z. */
-} probes;
-
-FFX_INLINE void aim_probes(const wide local[3], bool deep, probes out[3], size_t lane)
-{
-    between nodes[3][2];
-    locate_nodes(local, MARGIN, deep, nodes);
-    FFX_UNROLL
-    for (int axis = 0; axis < 2 + deep; axis++) {
-        note_footprints(nodes, axis, 2, LINE, PLANE, &out[axis].at, lane);
-        wide_store(out[axis].along_x + lane, nodes[0][axis == 0].fraction);
-    }
-}
-
-FFX_INLINE void mix_rows(const float *blocks, bool deep, probes batch[3], size_t count)
-{
-    for (size_t lane = 0; lane < count; lane++) {
-        FFX_UNROLL
-        for (int axis = 0; axis < 2 + deep; axis++) {
-            const footprints *at = &batch[axis].at;
-            const float *first = blocks + axis * BLOCK + at->offsets[lane];
-            quad sum = quad_load(first) * at->row_weights[0][lane];
-            FFX_UNROLL
-            for (int row = 1; row < 2 + 2 * deep; row++)
-                sum += quad_load(first + row % 2 * LINE + row / 2 * PLANE) *
-                       at->row_weights[row][lane];
-            quad_store(batch[axis].ends[lane], sum);
+        for (int axis = 0; axis < dimensions; axis++) {
+            const float *from = field[axis];
+            float *plane = blocks + axis * BLOCK + (z + MARGIN) * PLANE;
+            quad a[4] = {0};
+            for (int y = first + MARGIN; y <= last + MARGIN; y++) {
+                const quad b[4] = {quad_load(from + starts[y][0]), quad_load(from + starts[y][1]),
+                                   quad_load(from + starts[y][1] + 4),
+                                   quad_load(from + starts[y][2])};
+                if (y > first + MARGIN) {
+                    quad *line = (quad *)(plane + (y - 1) * LINE);
+                    FFX_UNROLL
+                    for (int n = 1; n < 7; n++)
+                        line[n - 1] = n % 2
+                                          ? __builtin_shufflevector(a[n / 2], b[n / 2], 2, 6, 3, 7)
+                                          : __builtin_shufflevector(a[n / 2], b[n / 2], 0, 4, 1, 5);
+                }
+                FFX_UNROLL
+                for (int n = 0; n < 4; n++)
+                    a[n] = b[n];
+            }
         }
     }
 }
@@ -85,12 +61,30 @@ FFX_INLINE wide mix(wide a, wide b, wide t)
     return a + t * (b - a);
 }
 
-FFX_INLINE sample read_probes(const probes *batch, size_t lane)
+/* Interpolates one component of `count` fields, which lie CHANGE apart. */
+FFX_INLINE void sample(const float *blocks, const footprints *at, int axis, size_t lane, bool deep,
+                       int count, wide values[])
 {
-    wide ends[4];
-    load_records(batch->ends[lane], ends);
-    const wide x = wide_load(batch->along_x + lane);
-    return (sample){mix(ends[0], ends[2], x), mix(ends[1], ends[3], x)};
+    const uint32_t *offsets = at->offsets[axis] + lane;
+    const wide x = wide_load(fractions_of(at, axis, 0) + lane);
+    const wide y = wide_load(fractions_of(at, axis, 1) + lane);
+    const wide z = deep ? wide_load(fractions_of(at, axis, 2) + lane) : (wide){0};
+    const wide z_of[4] = {wide_shuffle(z, z, 0, 0, 0, 0), wide_shuffle(z, z, 1, 1, 1, 1),
+                          wide_shuffle(z, z, 2, 2, 2, 2), wide_shuffle(z, z, 3, 3, 3, 3)};
+    FFX_UNROLL
+    for (int field = 0; field < count; field++) {
+        const float *block = blocks + field * CHANGE + axis * BLOCK;
+        wide corners[4];
+        FFX_UNROLL
+        for (int n = 0; n < 4; n++) {
+            corners[n] = wide_load_records(block, 1, offsets, n);
+            if (deep)
+                corners[n] =
+                    mix(corners[n], wide_load_records(block + PLANE, 1, offsets, n), z_of[n]);
+        }
+        wide_transpose4(corners);
+        values[field] = mix(mix(corners[0], corners[1], y), mix(corners[2], corners[3], y), x);
+    }
 }
 
 /* Writes only the tile's own lanes: the next particles belong to another thread. */
@@ -103,22 +97,24 @@ FFX_INLINE void store_lanes(float *to, wide value, size_t count)
 }
 
 /* APIC keeps the gradient of the interpolant (Jiang et al. 2015). */
-static void store_gradient(const ffx_flip *flip, const float *blocks, const probes *batch, int axis,
-                           size_t lane, size_t i, size_t count)
+static void store_gradient(const ffx_flip *flip, const float *blocks, const footprints *at,
+                           int axis, size_t lane, size_t i, size_t count)
 {
     const bool deep = flip->scales.dimensions == 3;
-    const wide x = wide_load(batch->along_x + lane),
-               both = wide_load(batch->at.row_weights[3] + lane);
-    const wide y = wide_load(batch->at.row_weights[1] + lane) + both;
-    const wide z = wide_load(batch->at.row_weights[2] + lane) + both;
+    const wide x = wide_load(fractions_of(at, axis, 0) + lane);
+    const wide y = wide_load(fractions_of(at, axis, 1) + lane);
+    const wide z = deep ? wide_load(fractions_of(at, axis, 2) + lane) : (wide){0};
     wide value[4], rise[4];
     FFX_UNROLL
-    for (int row = 0; row < 4; row++) {
-        wide ends[4];
-        wide_gather4(blocks + axis * BLOCK + row % 2 * LINE + (deep ? row / 2 * PLANE : 0), 1,
-                     batch->at.offsets + lane, ends);
-        rise[row] = ends[3] - ends[1];
-        value[row] = ends[1] + x * rise[row];
+    for (int plane = 0; plane < 2; plane++) {
+        wide corners[4];
+        wide_gather4(blocks + CHANGE + axis * BLOCK + (deep ? plane * PLANE : 0), 1,
+                     at->offsets[axis] + lane, corners);
+        FFX_UNROLL
+        for (int n = 0; n < 2; n++) {
+            rise[2 * plane + n] = corners[2 + n] - corners[n];
+            value[2 * plane + n] = corners[n] + x * rise[2 * plane + n];
+        }
     }
     const wide slopes[3] = {mix(mix(rise[0], rise[1], y), mix(rise[2], rise[3], y), z),
                             mix(value[1] - value[0], value[3] - value[2], z),
@@ -136,7 +132,7 @@ typedef struct flights {
 
 /* Second-order Runge-Kutta. It is the midpoint rule, except that a fast particle takes its second
  * sample earlier, one cell ahead, and stretches the difference: the grid reaches no further. */
-FFX_INLINE void aim_ahead(flights *flight, float cells_per_speed, bool deep, probes batch[3],
+FFX_INLINE void aim_ahead(flights *flight, float cells_per_speed, bool deep, footprints *at,
                           size_t lane)
 {
     wide carry[3] = {0}, ahead[3] = {0}, fastest = {0};
@@ -152,7 +148,7 @@ FFX_INLINE void aim_ahead(flights *flight, float cells_per_speed, bool deep, pro
     for (int axis = 0; axis < 2 + deep; axis++)
         ahead[axis] =
             wide_load(flight->local[axis] + lane) + wide_clamp(carry[axis] * lead, -1, 0.999f);
-    aim_probes(ahead, deep, batch, lane);
+    note_footprints(ahead, LAYOUT, 3, deep, at, lane);
 }
 
 /* The lanes that may have come near a collider on their way. */
@@ -176,7 +172,7 @@ static unsigned lanes_near_colliders(const ffx_flip *flip, const tile_view *view
 
 /* Moves FFX_LANES particles from index `i`, and stops them at walls and colliders. */
 FFX_INLINE void land(const ffx_flip *flip, const tile_view *view, const flights *flight,
-                     const probes batch[3], size_t lane, size_t i, bool deep)
+                     const float *blocks, const footprints *at, size_t lane, size_t i, bool deep)
 {
     float *const *position = flip->set->position;
     const ffx_box room = flip->scales.room;
@@ -185,8 +181,10 @@ FFX_INLINE void land(const ffx_flip *flip, const tile_view *view, const flights 
     wide carry[3] = {0};
     FFX_UNROLL
     for (int axis = 0; axis < 2 + deep; axis++) {
-        carry[axis] = mix(wide_load(flight->carry[axis] + lane),
-                          read_probes(&batch[axis], lane).carry, wide_load(flight->stretch + lane));
+        wide ahead;
+        sample(blocks, at, axis, lane, deep, 1, &ahead);
+        carry[axis] =
+            mix(wide_load(flight->carry[axis] + lane), ahead, wide_load(flight->stretch + lane));
         const wide free = wide_load(position[axis] + i) + flip->dt * carry[axis];
         const wide held = wide_clamp(free, v3_get(room.lower, axis), v3_get(room.upper, axis));
         const wide speed = wide_load(flight->speed[axis] + lane);
@@ -196,8 +194,9 @@ FFX_INLINE void land(const ffx_flip *flip, const tile_view *view, const flights 
     }
     if (flip->colliders.count == 0)
         return;
-    const wide local[3] = {wide_load(flight->local[0] + lane), wide_load(flight->local[1] + lane),
-                           wide_load(flight->local[2] + lane)};
+    const wide local[3] = {wide_load(flight->local[0] + lane) - (float)MARGIN,
+                           wide_load(flight->local[1] + lane) - (float)MARGIN,
+                           wide_load(flight->local[2] + lane) - (float)MARGIN};
     unsigned near = lanes_near_colliders(flip, view, local, carry);
     for (near &= (1u << min_z(count, FFX_LANES)) - 1; near; near &= near - 1) {
         const int n = __builtin_ctz(near);
@@ -208,38 +207,34 @@ FFX_INLINE void land(const ffx_flip *flip, const tile_view *view, const flights 
 FFX_INLINE void move_particles(const ffx_flip *flip, const tile_view *view, const float *blocks,
                                float kept, bool deep)
 {
-    probes batch[3];
+    footprints at;
     flights flight;
     for (size_t first = view->particles.begin; first < view->particles.end; first += BATCH) {
-        const size_t count =
-            (min_z(BATCH, view->particles.end - first) + FFX_LANES - 1) & -FFX_LANES;
+        const size_t count = min_z(BATCH, view->particles.end - first);
         for (size_t lane = 0; lane < count; lane += FFX_LANES) {
             wide local[3];
-            positions_in_view(view, wide3_load(flip->set->position, first + lane), local);
+            positions_in_block(view, LAYOUT, wide3_load(flip->set->position, first + lane), local);
             FFX_UNROLL
             for (int axis = 0; axis < 3; axis++)
                 wide_store(flight.local[axis] + lane, local[axis]);
-            aim_probes(local, deep, batch, lane);
+            note_footprints(local, LAYOUT, 3, deep, &at, lane);
         }
-        mix_rows(blocks, deep, batch, count);
-        for (size_t lane = 0; lane < count; lane += FFX_LANES) {
-            const size_t i = first + lane;
-            FFX_UNROLL
-            for (int axis = 0; axis < 2 + deep; axis++) {
-                const sample here = read_probes(&batch[axis], lane);
-                wide_store(flight.carry[axis] + lane, here.carry);
-                wide_store(flight.speed[axis] + lane,
-                           kept * wide_load(flip->set->velocity[axis] + i) + here.change);
-                if (flip->affine)
-                    store_gradient(flip, blocks, &batch[axis], axis, lane, i,
-                                   view->particles.end - i);
+        FFX_UNROLL
+        for (int axis = 0; axis < 2 + deep; axis++) {
+            const float *velocity = flip->set->velocity[axis] + first;
+            for (size_t lane = 0; lane < count; lane += FFX_LANES) {
+                wide here[2];
+                sample(blocks, &at, axis, lane, deep, 2, here);
+                wide_store(flight.carry[axis] + lane, here[0]);
+                wide_store(flight.speed[axis] + lane, kept * wide_load(velocity + lane) + here[1]);
             }
+            for (size_t lane = 0; flip->affine && lane < count; lane += FFX_LANES)
+                store_gradient(flip, blocks, &at, axis, lane, first + lane, count - lane);
         }
         for (size_t lane = 0; lane < count; lane += FFX_LANES)
-            aim_ahead(&flight, flip->dt * view->inverse_size, deep, batch, lane);
-        mix_rows(blocks, deep, batch, count);
+            aim_ahead(&flight, flip->dt * view->inverse_size, deep, &at, lane);
         for (size_t lane = 0; lane < count; lane += FFX_LANES)
-            land(flip, view, &flight, batch, lane, first + lane, deep);
+            land(flip, view, &flight, blocks, &at, lane, first + lane, deep);
     }
 }
 
@@ -250,7 +245,8 @@ void FFX_KERNEL(ffx_flip_to_particles)(ffx_flip *flip)
     for (size_t tile = 0; tile < flip->bins.tiles.count; tile++) {
         const tile_view view = view_tile(flip, tile);
         float *blocks = scratch_of_thread(flip);
-        copy_faces(flip, &view, blocks);
+        copy_field(flip, &view, flip->grid.carry, MARGIN, blocks + CARRY);
+        copy_field(flip, &view, flip->grid.change, 1, blocks + CHANGE);
         if (flip->scales.dimensions == 3)
             move_particles(flip, &view, blocks, kept, true);
         else
