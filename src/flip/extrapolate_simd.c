@@ -3,23 +3,53 @@
 #include "flip/flip.h"
 #include "flip/row_wide.h"
 
-/* Sums each of `count` fields over the 3 x 3 rows round each row. */
-FFX_INLINE void sum_rows(const ffx_flip *flip, const float *const *fields, int count)
+static const float LEAST_WEIGHT = 1e-20f; /* Of a face that is known. */
+
+FFX_INLINE bool is_all_known(const float *weight, size_t row)
+{
+    wide_int unknown = {0};
+    FOR_PARTS (part)
+        unknown |= row_load(weight, row, part) <= LEAST_WEIGHT;
+    return !wide_bits(unknown);
+}
+
+/* Sums the weight and up to two more fields over the 3 x 3 rows round each row, except where no
+ * unknown face is near enough to ask. */
+static void sum_rows(const ffx_flip *flip, const float *weight, const float *second,
+                     const float *third)
 {
     const flip_row *rows = flip->grid.rows.items;
-    FFX_PARALLEL_FOR(flip->handle.context, 2 * flip->grid.rows.end)
+    const float *const fields[3] = {weight, second, third};
+    float *const sums[3] = {flip->grid.sums[0], flip->grid.sums[1], flip->grid.sums[2]};
+    FFX_PARALLEL_FOR(flip->handle.context, 2 * flip->grid.rows.end,
+                     firstprivate(rows, fields, sums))
     for (size_t row = 1; row < flip->grid.rows.end; row++) {
-        const size_t planes[3] = {rows[row].next[2][LOWER], row, rows[row].next[2][UPPER]};
-        for (int field = 0; field < count; field++) {
+        const uint32_t(*next)[2] = rows[row].next;
+        if (is_all_known(fields[0], row) &&
+            fields[0][(size_t)next[0][LOWER] * ROW + ROW - 1] > LEAST_WEIGHT &&
+            fields[0][(size_t)next[0][UPPER] * ROW] > LEAST_WEIGHT)
+            continue;
+        const size_t planes[3] = {next[2][LOWER], row, next[2][UPPER]};
+        size_t around[3][3];
+        FFX_UNROLL
+        for (int z = 0; z < 3; z++) {
+            around[z][0] = planes[z];
+            around[z][1] = rows[planes[z]].next[1][LOWER];
+            around[z][2] = rows[planes[z]].next[1][UPPER];
+        }
+        FFX_UNROLL
+        for (int field = 0; field < 3; field++) {
             const float *from = fields[field];
+            if (field == 2 && !from)
+                break;
             FOR_PARTS (part) {
-                wide sum = {0};
+                wide lines[3];
                 FFX_UNROLL
                 for (int z = 0; z < 3; z++)
-                    sum += row_load(from, planes[z], part) +
-                           row_beside(from, rows, planes[z], part, 1, LOWER) +
-                           row_beside(from, rows, planes[z], part, 1, UPPER);
-                row_store(flip->grid.sums[field], row, part, sum);
+                    lines[z] = row_load(from, around[z][0], part) +
+                               row_load(from, around[z][1], part) +
+                               row_load(from, around[z][2], part);
+                row_store(sums[field], row, part, lines[0] + lines[1] + lines[2]);
             }
         }
     }
@@ -36,12 +66,14 @@ FFX_INLINE wide sum_along_x(const flip_grid *grid, int field, size_t row, size_t
 FFX_INLINE wide own_or_around(const flip_grid *grid, wide_int known, const float *own, int field,
                               size_t row, size_t part)
 {
+    if (!wide_bits(~known))
+        return row_load(own, row, part);
     return wide_select(known, row_load(own, row, part), sum_along_x(grid, field, row, part));
 }
 
 FFX_INLINE wide inverse_or_zero(wide weight)
 {
-    return wide_keep(weight > 1e-20f, 1 / weight);
+    return wide_keep(weight > LEAST_WEIGHT, 1 / weight);
 }
 
 void FFX_KERNEL(ffx_flip_finish_velocity)(ffx_flip *flip)
@@ -49,11 +81,11 @@ void FFX_KERNEL(ffx_flip_finish_velocity)(ffx_flip *flip)
     const flip_grid *grid = &flip->grid;
     for (int axis = 0; axis < flip->scales.dimensions; axis++) {
         float *const weight = grid->weight[axis], *const velocity = grid->velocity[axis];
-        sum_rows(flip, (const float *[]){weight, velocity}, 2);
+        sum_rows(flip, weight, velocity, NULL);
         FFX_PARALLEL_FOR(flip->handle.context, 2 * grid->rows.end)
         for (size_t row = 1; row < grid->rows.end; row++) {
             FOR_PARTS (part) {
-                const wide_int known = row_load(weight, row, part) > 1e-20f;
+                const wide_int known = row_load(weight, row, part) > LEAST_WEIGHT;
                 row_store(velocity, row, part,
                           own_or_around(grid, known, velocity, 1, row, part) *
                               inverse_or_zero(own_or_around(grid, known, weight, 0, row, part)));
@@ -81,17 +113,18 @@ void FFX_KERNEL(ffx_flip_extrapolate)(ffx_flip *flip)
         const float *const weight = grid->weight[axis], *const velocity = grid->velocity[axis];
         float *const change = grid->change[axis], *const carry = grid->carry[axis];
         const float fall = v3_get(flip->scales.gravity, axis) * flip->dt;
-        sum_rows(flip, (const float *[]){weight, change, carry}, 3);
+        sum_rows(flip, weight, change, carry);
         FFX_PARALLEL_FOR(flip->handle.context, 2 * grid->rows.end)
         for (size_t row = 1; row < grid->rows.end; row++) {
             FOR_PARTS (part) {
-                const wide_int known = row_load(weight, row, part) > 0;
+                const wide_int known = row_load(weight, row, part) > LEAST_WEIGHT;
                 const wide scale =
                     inverse_or_zero(own_or_around(grid, known, weight, 0, row, part));
                 const wide push = scale * own_or_around(grid, known, change, 1, row, part);
                 const wide support = wide_clamp(push, min_f(-fall, 0), max_f(-fall, 0));
-                const wide gain =
-                    fall + push - wide_keep(~known, airiness(grid, row, part, axis) * support);
+                wide gain = fall + push;
+                if (wide_bits(~known))
+                    gain -= wide_keep(~known, airiness(grid, row, part, axis) * support);
                 const wide drift = scale * own_or_around(grid, known, carry, 2, row, part);
                 const wide old = row_load(velocity, row, part);
                 row_store(change, row, part, lost * old + gain);

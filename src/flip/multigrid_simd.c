@@ -1,6 +1,8 @@
 /* The coarse equations, and the V-cycle over them. */
 #include "flip/poisson_wide.h"
 
+#include "core/memory.h"
+
 /* Summed equations are twice as stiff as the coarse grid's own would be. Most of that is undone. */
 static const float COARSE_STIFFNESS = 0.55f;
 static const int COARSEST_SWEEPS = 4;
@@ -40,12 +42,49 @@ static void invert_diagonal(const ffx_context *context, poisson_level *level)
     }
 }
 
-/* The four coarse cells over one fine row: even * its even cells + odd * its odd ones. */
-FFX_INLINE quad merge_pairs(const float row[ROW], float even, float odd)
+/* Whether a row's cells of that colour are its odd ones. */
+FFX_INLINE bool is_odd(const flip_row *row, int colour)
+{
+    return (row->cell[1] + row->cell[2] + colour) & 1;
+}
+
+FFX_INLINE quad every_other(const float row[ROW], bool odd)
 {
     const quad low = quad_load(row), high = quad_load(row + 4);
-    return even * __builtin_shufflevector(low, high, 0, 2, 4, 6) +
-           odd * __builtin_shufflevector(low, high, 1, 3, 5, 7);
+    return odd ? __builtin_shufflevector(low, high, 1, 3, 5, 7)
+               : __builtin_shufflevector(low, high, 0, 2, 4, 6);
+}
+
+/* The four coarse cells over one fine row. */
+FFX_INLINE quad merge_pairs(const float row[ROW])
+{
+    return every_other(row, false) + every_other(row, true);
+}
+
+static ffx_status split_by_colour(ffx_context *context, poisson_level *level)
+{
+    for (int colour = RED; colour <= BLACK; colour++) {
+        FFX_TRY(FFX_RESERVE(context, level->equations[colour], level->rows.end));
+        FFX_TRY(FFX_RESERVE(context, level->guess[colour], level->rows.end));
+    }
+    const stencil a = stencil_of(level);
+    FFX_PARALLEL_FOR(context, level->rows.end, firstprivate(a))
+    for (size_t row = 1; row < level->rows.end; row++) {
+        const bool red_is_odd = is_odd(&a.rows[row], RED);
+        poisson_half_row *even = &level->equations[red_is_odd][row];
+        poisson_half_row *odd = &level->equations[!red_is_odd][row];
+        FFX_UNROLL
+        for (int n = 0; n < 6; n++) {
+            float links[ROW];
+            FOR_PARTS (part)
+                wide_store(links + part, stencil_link(a, row, part, n / 2, n % 2));
+            quad_store(even->links[n / 2][n % 2], every_other(links, false));
+            quad_store(odd->links[n / 2][n % 2], every_other(links, true));
+        }
+        quad_store(even->inverse_diagonal, every_other(a.inverse_diagonal + row * ROW, false));
+        quad_store(odd->inverse_diagonal, every_other(a.inverse_diagonal + row * ROW, true));
+    }
+    return FFX_OK;
 }
 
 static void merge_equations(const ffx_context *context, const poisson_level *fine,
@@ -58,12 +97,12 @@ static void merge_equations(const ffx_context *context, const poisson_level *fin
             FFX_UNROLL
             for (size_t yz = 0; yz < 4; yz++) { /* Only links that leave the coarse cell count. */
                 const size_t child = (size_t)coarse->children[row][half + 2 * yz] * ROW;
-                anchor += merge_pairs(fine->anchor + child, 1, 1);
-                link[0] += merge_pairs(fine->link[0] + child, 1, 0);
+                anchor += merge_pairs(fine->anchor + child);
+                link[0] += every_other(fine->link[0] + child, false);
                 if (yz % 2 == 0)
-                    link[1] += merge_pairs(fine->link[1] + child, 1, 1);
+                    link[1] += merge_pairs(fine->link[1] + child);
                 if (yz / 2 == 0)
-                    link[2] += merge_pairs(fine->link[2] + child, 1, 1);
+                    link[2] += merge_pairs(fine->link[2] + child);
             }
             quad_store(coarse->anchor + row * ROW + 4 * half, COARSE_STIFFNESS * anchor);
             for (int axis = 0; axis < 3; axis++)
@@ -86,70 +125,125 @@ ffx_status FFX_KERNEL(ffx_poisson_prepare)(flip_poisson *poisson, bool multigrid
         invert_diagonal(context, level + 1);
     }
     poisson->level_count = (int)(level - poisson->levels) + 1;
+    for (int n = 0; multigrid && n < poisson->level_count; n++)
+        FFX_TRY(split_by_colour(context, &poisson->levels[n]));
     return FFX_OK;
 }
 
-static void relax(const ffx_context *context, poisson_level *level, int colour)
+/* One colour of a level, by value like a stencil. Its neighbours all have the other colour. */
+typedef struct half_level {
+    const flip_row *rows;
+    const poisson_half_row *equations;
+    const float *b;
+    quad *own;
+    const quad *other;
+} half_level;
+
+FFX_INLINE half_level half_of(const poisson_level *level, int colour)
 {
-    if (colour == BLACK)
-        stencil_relax(context, level, level->x, level->spare, BLACK, 1);
+    return (half_level){level->rows.items, level->equations[colour], level->b,
+                        (quad *)level->guess[colour], (const quad *)level->guess[!colour]};
+}
+
+/* The sum of link times neighbour. */
+FFX_INLINE quad pull(half_level half, size_t row, bool odd)
+{
+    const uint32_t(*next)[2] = half.rows[row].next;
+    const float(*links)[2][ROW / 2] = half.equations[row].links;
+    quad along[3];
+    FFX_UNROLL
+    for (int axis = 1; axis < 3; axis++)
+        along[axis] = quad_load(links[axis][LOWER]) * half.other[next[axis][LOWER]] +
+                      quad_load(links[axis][UPPER]) * half.other[next[axis][UPPER]];
+    quad lower = half.other[row], upper = lower;
+    if (odd)
+        upper = __builtin_shufflevector(upper, half.other[next[0][UPPER]], 1, 2, 3, 4);
     else
-        stencil_relax(context, level, level->spare, level->x, RED, 1);
+        lower = __builtin_shufflevector(half.other[next[0][LOWER]], lower, 3, 4, 5, 6);
+    along[0] = quad_load(links[0][LOWER]) * lower + quad_load(links[0][UPPER]) * upper;
+    return along[1] + along[2] + along[0];
+}
+
+/* The values that satisfy the cells' equations, given the pull of their neighbours. */
+FFX_INLINE quad settle(half_level half, size_t row, bool odd, quad pulled)
+{
+    return (every_other(half.b + row * ROW, odd) + pulled) *
+           quad_load(half.equations[row].inverse_diagonal);
 }
 
 /* The RED half sweep from a zero guess. */
-static void start(const ffx_context *context, poisson_level *level)
+static void start(const ffx_context *context, const poisson_level *level)
 {
-    float *const to = level->spare;
-    const float *const b = level->b, *const inverse = level->inverse_diagonal;
-    FFX_PARALLEL_FOR(context, 2 * level->rows.end)
-    for (size_t at = ROW; at < level->rows.end * ROW; at += FFX_LANES)
-        wide_store(to + at, wide_load(b + at) * wide_load(inverse + at));
+    const half_level half = half_of(level, RED);
+    FFX_PARALLEL_FOR(context, level->rows.end, firstprivate(half))
+    for (size_t row = 1; row < level->rows.end; row++)
+        half.own[row] = settle(half, row, is_odd(&half.rows[row], RED), (quad){0});
 }
 
-static void restrict_residual(const ffx_context *context, const poisson_level *fine,
-                              poisson_level *coarse)
+static void relax(const ffx_context *context, const poisson_level *level, int colour)
 {
-    const stencil a = stencil_of(fine);
-    const float *x = fine->x, *b = fine->b;
-    FFX_PARALLEL_FOR(context, 2 * fine->rows.end, firstprivate(a, x, b))
+    const half_level half = half_of(level, colour);
+    FFX_PARALLEL_FOR(context, level->rows.end, firstprivate(half, colour))
+    for (size_t row = 1; row < level->rows.end; row++) {
+        const bool odd = is_odd(&half.rows[row], colour);
+        half.own[row] = settle(half, row, odd, pull(half, row, odd));
+    }
+}
+
+/* The last RED half sweep, which puts both colours together in x. */
+static void finish(const ffx_context *context, const poisson_level *level)
+{
+    const half_level half = half_of(level, RED);
+    quad *const x = (quad *)level->x;
+    FFX_PARALLEL_FOR(context, level->rows.end, firstprivate(half, x))
+    for (size_t row = 1; row < level->rows.end; row++) {
+        const bool odd = is_odd(&half.rows[row], RED);
+        const quad red = settle(half, row, odd, pull(half, row, odd)), black = half.other[row];
+        const quad first = odd ? black : red, second = odd ? red : black;
+        x[2 * row] = __builtin_shufflevector(first, second, 0, 4, 1, 5);
+        x[2 * row + 1] = __builtin_shufflevector(first, second, 2, 6, 3, 7);
+    }
+}
+
+/* After one sweep from zero the BLACK equations hold, and the RED ones lack only their pull. */
+static void restrict_residual(const ffx_context *context, const poisson_level *fine,
+                              const poisson_level *coarse)
+{
+    const half_level half = half_of(fine, RED);
+    FFX_PARALLEL_FOR(context, fine->rows.end, firstprivate(half))
     for (size_t row = 1; row < coarse->rows.end; row++) {
-        for (size_t half = 0; half < 2; half++) {
-            wide sum[ROW / FFX_LANES] = {0};
+        for (size_t x = 0; x < 2; x++) {
+            quad sum = {0};
+            FFX_UNROLL
             for (size_t yz = 0; yz < 4; yz++) {
-                const size_t child = coarse->children[row][half + 2 * yz];
-                if (child == 0)
-                    continue;
-                FOR_PARTS (part)
-                    sum[part / FFX_LANES] +=
-                        row_load(b, child, part) - stencil_apply(a, x, child, part);
+                const size_t child = coarse->children[row][x + 2 * yz];
+                if (child)
+                    sum += pull(half, child, (yz + yz / 2) % 2);
             }
-            quad_store(coarse->b + row * ROW + 4 * half, merge_pairs((const float *)sum, 1, 1));
+            quad_store(coarse->b + row * ROW + 4 * x, sum);
         }
     }
 }
 
-/* Adds the coarse result to x, into `spare`. */
-static void prolong(const ffx_context *context, poisson_level *fine, const poisson_level *coarse)
+/* Adds the coarse result to the RED cells. The next half sweep replaces the BLACK ones. */
+static void prolong(const ffx_context *context, const poisson_level *fine,
+                    const poisson_level *coarse)
 {
-    float *const to = fine->spare;
-    const float *const x = fine->x;
-    FFX_PARALLEL_FOR(context, 2 * fine->rows.end)
+    quad *const red = (quad *)fine->guess[RED];
+    FFX_PARALLEL_FOR(context, fine->rows.end)
     for (size_t row = 1; row < coarse->rows.end; row++) {
-        for (size_t n = 0; n < 8; n++) {
-            const size_t at = (size_t)coarse->children[row][n] * ROW;
-            if (at == 0)
-                continue;
-            const quad e = quad_load(coarse->spare + row * ROW + 4 * (n % 2));
-            quad_store(to + at, quad_load(x + at) + __builtin_shufflevector(e, e, 0, 0, 1, 1));
-            quad_store(to + at + 4,
-                       quad_load(x + at + 4) + __builtin_shufflevector(e, e, 2, 2, 3, 3));
-        }
+        const uint32_t *children = coarse->children[row];
+        const quad results[2] = {quad_load(coarse->x + row * ROW),
+                                 quad_load(coarse->x + row * ROW + 4)};
+        FFX_UNROLL
+        for (size_t n = 0; n < 8; n++)
+            if (children[n])
+                red[children[n]] += results[n % 2];
     }
 }
 
 /* The way up mirrors the way down, which keeps the cycle symmetric as conjugate gradients need.
- * Each level's result ends in its `spare`. */
+ * Each level's result ends in its x. */
 void FFX_KERNEL(ffx_poisson_cycle)(flip_poisson *poisson)
 {
     const ffx_context *context = poisson->context;
@@ -160,13 +254,15 @@ void FFX_KERNEL(ffx_poisson_cycle)(flip_poisson *poisson)
         restrict_residual(context, level, level + 1);
     }
     start(context, level);
-    for (int sweep = 0; sweep < COARSEST_SWEEPS; sweep++) {
-        relax(context, level, BLACK);
+    relax(context, level, BLACK);
+    for (int sweep = 1; sweep < COARSEST_SWEEPS; sweep++) {
         relax(context, level, RED);
+        relax(context, level, BLACK);
     }
+    finish(context, level);
     while (level-- > poisson->levels) {
         prolong(context, level, level + 1);
         relax(context, level, BLACK);
-        relax(context, level, RED);
+        finish(context, level);
     }
 }

@@ -60,6 +60,10 @@ void ffx_poisson_free(flip_poisson *poisson)
         ffx_rows_free(&level->rows);
         for (size_t field = 0; field < FFX_COUNT_OF(level->fields); field++)
             ffx_free(level->fields[field]);
+        for (int colour = 0; colour < 2; colour++) {
+            ffx_free(level->equations[colour]);
+            ffx_free(level->guess[colour]);
+        }
         ffx_free(level->children);
     }
     ffx_free(poisson->solution);

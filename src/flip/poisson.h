@@ -17,16 +17,25 @@ enum {
     MAX_LEVELS = 12
 };
 
+/* The equations of a row's four cells of one colour on the chequerboard, as the cycle reads them.
+ */
+typedef struct poisson_half_row {
+    float links[3][2][ROW / 2]; /* To the LOWER and UPPER neighbours along each axis. */
+    float inverse_diagonal[ROW / 2];
+} poisson_half_row;
+
 typedef struct poisson_level {
     flip_rows rows;
     union {
         struct {
             float *link[3]; /* To the LOWER neighbour. */
             float *anchor, *inverse_diagonal;
-            float *x, *b, *spare; /* Of the cycle. On the finest level b is the residual. */
+            float *x, *b; /* Of the cycle. On the finest level b is the residual. */
         };
-        float *fields[8];
+        float *fields[7];
     };
+    poisson_half_row *equations[2]; /* By colour, like `guess`. Only for multigrid. */
+    float (*guess[2])[ROW / 2];
     uint32_t (*children)[8]; /* Per row, the finer rows that it merges: x + 2 y + 4 z. */
 } poisson_level;
 
@@ -82,7 +91,7 @@ void ffx_poisson_free(flip_poisson *poisson);
 /* Lays out the level above `fine`, and its children. */
 ffx_status ffx_poisson_coarsen(ffx_context *context, const poisson_level *fine,
                                poisson_level *coarse);
-/* Applies the preconditioner to levels[0].b, into levels[0].spare. */
+/* Applies the preconditioner to levels[0].b, into levels[0].x. */
 FFX_DECLARE_KERNEL(void, ffx_poisson_cycle, (flip_poisson * poisson));
 /* Finds the sealed regions from seals.bits, and anchors one cell of each. */
 ffx_status ffx_poisson_find_seals(flip_poisson *poisson);

@@ -116,8 +116,8 @@ static void conjugate_gradients(flip_poisson *poisson, float target, poisson_goa
     for (; result->residual > target && result->iterations < goal.max_iterations;
          result->iterations++) {
         FFX_KERNEL(ffx_poisson_cycle)(poisson);
-        const double alignment = dot(poisson, level->b, level->spare);
-        turn_direction(poisson, level->spare, (float)(alignment / last_alignment));
+        const double alignment = dot(poisson, level->b, level->x);
+        turn_direction(poisson, level->x, (float)(alignment / last_alignment));
         double curvature = apply_to_direction(poisson, level->x);
         if (goal.extra_term)
             curvature += goal.extra_term(goal.user, poisson->direction, level->x);
@@ -144,6 +144,41 @@ static float largest_residual(const flip_poisson *poisson)
         }
     }
     return largest;
+}
+
+/* The value that satisfies each cell's equation, given its neighbours. */
+FFX_INLINE wide stencil_solve_cell(stencil a, const float *x, const float *b, size_t row,
+                                   size_t part)
+{
+    wide sum = row_load(b, row, part);
+    FFX_UNROLL
+    for (int n = 0; n < 6; n++)
+        sum += stencil_link(a, row, part, n / 2, n % 2) *
+               row_beside(x, a.rows, row, part, n / 2, n % 2);
+    return sum * row_load(a.inverse_diagonal, row, part);
+}
+
+FFX_INLINE wide_int has_colour(const flip_row *row, int colour)
+{
+    static const uint32_t alternating[ROW + 1] = {~0u, 0, ~0u, 0, ~0u, 0, ~0u, 0, ~0u};
+    return wide_load_int(alternating + ((row->cell[1] + row->cell[2] + colour) & 1));
+}
+
+/* Half a Gauss-Seidel sweep. It copies the other colour, so that no row waits for the last. */
+static void stencil_relax(const ffx_context *context, const poisson_level *level, float *to,
+                          const float *from, int colour, float over_relaxation)
+{
+    const stencil a = stencil_of(level);
+    const float *b = level->b;
+    FFX_PARALLEL_FOR(context, 2 * level->rows.end, firstprivate(a, b, to, from))
+    for (size_t row = 1; row < level->rows.end; row++) {
+        const wide_int mine = has_colour(&a.rows[row], colour);
+        FOR_PARTS (part) {
+            const wide old = row_load(from, row, part);
+            const wide change = stencil_solve_cell(a, from, b, row, part) - old;
+            row_store(to, row, part, old + wide_keep(mine, over_relaxation * change));
+        }
+    }
 }
 
 static void gauss_seidel(flip_poisson *poisson, float target, poisson_goal goal,

@@ -42,41 +42,4 @@ FFX_INLINE wide stencil_apply(stencil a, const float *x, size_t row, size_t part
     return sum;
 }
 
-/* The value that satisfies each cell's equation, given its neighbours. */
-FFX_INLINE wide stencil_solve_cell(stencil a, const float *x, const float *b, size_t row,
-                                   size_t part)
-{
-    wide sum = row_load(b, row, part);
-    FFX_UNROLL
-    for (int n = 0; n < 6; n++)
-        sum += stencil_link(a, row, part, n / 2, n % 2) *
-               row_beside(x, a.rows, row, part, n / 2, n % 2);
-    return sum * row_load(a.inverse_diagonal, row, part);
-}
-
-FFX_INLINE wide_int has_colour(const flip_row *row, int colour)
-{
-    static const uint32_t alternating[ROW + 1] = {~0u, 0, ~0u, 0, ~0u, 0, ~0u, 0, ~0u};
-    return wide_load_int(alternating + ((row->cell[1] + row->cell[2] + colour) & 1));
-}
-
-/* Half a Gauss-Seidel sweep. It copies the other colour, so that no row waits for the last. */
-FFX_INLINE void stencil_relax(const ffx_context *context, const poisson_level *level, float *to,
-                              const float *from, int colour, float over_relaxation)
-{
-    const stencil a = stencil_of(level);
-    const float *b = level->b;
-    FFX_PARALLEL_FOR(context, 2 * level->rows.end, firstprivate(a, b, to, from))
-    for (size_t row = 1; row < level->rows.end; row++) {
-        const wide_int mine = has_colour(&a.rows[row], colour);
-        FOR_PARTS (part) {
-            const wide old = row_load(from, row, part);
-            wide new = stencil_solve_cell(a, from, b, row, part);
-            if (over_relaxation != 1)
-                new = old + over_relaxation *(new - old);
-            row_store(to, row, part, wide_select(mine, new, old));
-        }
-    }
-}
-
 #endif
