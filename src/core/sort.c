@@ -8,6 +8,7 @@
 
 enum {
     BATCH = 256,
+    LINE = 16,     /* Floats in a cache line. */
     MAX_CHUNKS = 8 /* Each costs a histogram, and the sort is bound by memory anyway. */
 };
 
@@ -82,7 +83,16 @@ void ffx_sort_free(ffx_sort *sort)
 void ffx_permute(const ffx_context *context, float *to, const float *from, const uint32_t *order,
                  size_t count)
 {
+    const size_t whole = count / LINE * LINE;
     FFX_PARALLEL_FOR(context, count / 4)
-    for (size_t i = 0; i < count; i++)
+    for (size_t first = 0; first < whole; first += LINE) {
+        __builtin_prefetch(from + order[first] + 16 * LINE); /* Most orders are nearly sorted. */
+        float line[LINE];
+        FFX_UNROLL
+        for (size_t i = 0; i < LINE; i++)
+            line[i] = from[order[first + i]];
+        memcpy(to + first, line, sizeof line);
+    }
+    for (size_t i = whole; i < count; i++)
         to[i] = from[order[i]];
 }

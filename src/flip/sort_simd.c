@@ -75,6 +75,7 @@ FFX_INLINE void find_cells(const ffx_flip *flip, const frame *near, size_t first
         const float origin = near->origin[axis], least = near->least[axis], most = near->most[axis];
         const int32_t cell = near->cell[axis];
         for (size_t i = 0; i < count; i += FFX_LANES) {
+            __builtin_prefetch(position + i + 2 * BATCH);
             const wide along =
                 wide_clamp((wide_load(position + i) - origin) * inverse_size, least, most);
             wide_store_int(cells[axis] + i, wide_to_int(wide_floor(along)) + cell);

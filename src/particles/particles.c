@@ -150,8 +150,10 @@ void ffx_particles_reorder(ffx_particles *set, const uint32_t *order, size_t cou
     uint64_t *const to = set->spare_ids;
     const uint64_t *const from = set->ids;
     FFX_PARALLEL_FOR(set->handle.context, count / 4)
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(from + order[i] + 128);
         to[i] = from[order[i]];
+    }
     FFX_SWAP(set->ids, set->spare_ids);
     set->count = count;
     set->admitted = min_z(set->admitted, count);
