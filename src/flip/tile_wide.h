@@ -6,6 +6,7 @@
 #include "flip/row_wide.h"
 
 #include <omp.h>
+#include <stdatomic.h>
 
 typedef struct tile_view {
     ffx_range particles;
@@ -109,6 +110,45 @@ FFX_INLINE void note_footprints(const wide local[3], block_layout block, int fie
                            wide_to_int(block.plane * nodes[2][field == 2] +
                                        block.line * nodes[1][field == 1] +
                                        block.record * nodes[0][field == 0]));
+}
+
+enum {
+    MAX_SHARES = 16
+};
+
+/* Deals out the tiles. A thread begins with the share of the particles that it has just sorted,
+ * which its caches hold, and then helps the others. */
+typedef struct tile_queue {
+    size_t count;
+    struct tile_share {
+        _Alignas(64) atomic_size_t next;
+        size_t end;
+    } shares[MAX_SHARES];
+} tile_queue;
+
+FFX_INLINE void fill_queue(const ffx_flip *flip, int threads, tile_queue *queue)
+{
+    queue->count = min_z((size_t)threads, MAX_SHARES);
+    for (size_t share = 0, tile = 0; share < queue->count; share++) {
+        atomic_init(&queue->shares[share].next, tile);
+        const size_t end = flip->set->count * (share + 1) / queue->count;
+        while (tile < flip->bins.tiles.count && flip->bins.sort.start[tile * TILE_BINS] < end)
+            tile++;
+        queue->shares[share].end = tile;
+    }
+}
+
+/* Returns false once no tile is left. */
+FFX_INLINE bool take_tile(tile_queue *queue, size_t *tile)
+{
+    const size_t own = (size_t)omp_get_thread_num() * queue->count / (size_t)omp_get_num_threads();
+    for (size_t n = 0; n < queue->count; n++) {
+        struct tile_share *share = &queue->shares[(own + n) % queue->count];
+        *tile = atomic_fetch_add_explicit(&share->next, 1, memory_order_relaxed);
+        if (*tile < share->end)
+            return true;
+    }
+    return false;
 }
 
 FFX_INLINE float *scratch_of_thread(const ffx_flip *flip)

@@ -27,73 +27,89 @@ FFX_INLINE quad quad_set(float value)
     return value - (quad){0};
 }
 
-/* What the wide pass leaves for the particles of a batch. */
-typedef struct splats {
-    footprints at;
-    float complements[2][2][BATCH]; /* 1 - at.fractions, along y and z. */
-} splats;
-
-FFX_INLINE hat hat_of(const splats *batch, int field, size_t lane, bool deep)
+FFX_INLINE quad alternate(quad even, quad odd)
 {
-    const float x = fractions_of(&batch->at, field, 0)[lane];
-    return (hat){(quad){1, 1, 0, 0} + (quad){-1, -1, 1, 1} * x,
-                 {quad_set(batch->complements[0][field == 1][lane]),
-                  quad_set(fractions_of(&batch->at, field, 1)[lane])},
-                 {quad_set(deep ? batch->complements[1][field == 2][lane] : 1),
-                  quad_set(deep ? fractions_of(&batch->at, field, 2)[lane] : 0)}};
+    return __builtin_shufflevector(even, odd, 0, 4, 1, 5);
 }
 
-/* What APIC's velocity gradient adds to a record in one of a particle's rows. */
-FFX_INLINE quad affine_part(const ffx_flip *flip, const footprints *at, int field, size_t lane,
-                            size_t i, int y, int z, bool deep)
+FFX_INLINE hat hat_of(const footprints *at, int field, size_t lane, quad one, bool deep)
 {
-    float *const *slope = flip->affine->columns + 3 * field;
-    const float x = fractions_of(at, field, 0)[lane];
-    float across = slope[1][i] * ((float)y - fractions_of(at, field, 1)[lane]);
-    if (deep)
-        across += slope[2][i] * ((float)z - fractions_of(at, field, 2)[lane]);
-    const float h = flip->scales.cell_size;
-    return (quad){h, 0, h, 0} * (across + slope[0][i] * ((quad){0, 0, 1, 1} - x));
+    const quad x = quad_set(fractions_of(at, field, 0)[lane]);
+    const quad y = quad_set(fractions_of(at, field, 1)[lane]);
+    const quad z = deep ? quad_set(fractions_of(at, field, 2)[lane]) : (quad){0};
+    return (hat){__builtin_shufflevector(one - x, x, 0, 1, 4, 5),
+                 {one - y, y},
+                 {deep ? one - z : quad_set(1), z}};
 }
 
-FFX_INLINE void splat_batch(const ffx_flip *flip, const splats *batch, size_t first, size_t count,
-                            float *blocks, bool deep, bool affine)
+/* APIC's velocities, as records: in a particle's first row, and what the next row along y and along
+ * z adds to that. */
+typedef struct affine_records {
+    quad first[3][BATCH], steps[3][2][BATCH];
+} affine_records;
+
+FFX_INLINE void prepare_affine(const ffx_flip *flip, const footprints *at, size_t i, size_t lane,
+                               bool deep, affine_records *out)
+{
+    const wide one = wide_set(1), none = {0};
+    FFX_UNROLL
+    for (int field = 0; field < 2 + deep; field++) {
+        wide value = wide_load(flip->set->velocity[field] + i), slope[3];
+        FFX_UNROLL
+        for (int axis = 0; axis < 2 + deep; axis++) {
+            slope[axis] =
+                flip->scales.cell_size * wide_load(flip->affine->columns[3 * field + axis] + i);
+            value -= slope[axis] * wide_load(fractions_of(at, field, axis) + lane);
+            if (axis > 0)
+                wide_store4((float *)&out->steps[field][axis - 1][lane], 4, slope[axis], none,
+                            slope[axis], none);
+        }
+        wide_store4((float *)&out->first[field][lane], 4, value, one, value + slope[0], one);
+    }
+}
+
+FFX_INLINE void splat_batch(const ffx_flip *flip, const footprints *at, size_t first, size_t count,
+                            float *blocks, bool deep, const affine_records *affine)
 {
     float *const *const columns = flip->set->velocity;
     const float *const velocity[3] = {columns[0] + first, columns[1] + first, columns[2] + first};
-    const footprints *at = &batch->at;
-    const float volume = flip->scales.particle_volume;
+    /* Hidden from the compiler, which would subtract scalars and spend a shuffle on each result. */
+    const volatile quad hidden_one = quad_set(1);
+    const quad one = hidden_one, volume = quad_set(flip->scales.particle_volume);
     for (size_t lane = 0; lane < count; lane++) {
         quad *records[4]; /* Found early: later loads wait until the stores' addresses are known. */
         hat hats[4];
+        quad values[3];
         FFX_UNROLL
         for (int field = 0; field < 4; field++) {
             if (deep || field != 2) {
                 records[field] = (quad *)(blocks + field * BLOCK + at->offsets[field][lane]);
-                hats[field] = hat_of(batch, field, lane, deep);
+                hats[field] = hat_of(at, field, lane, one, deep);
             }
         }
+        FFX_UNROLL
+        for (int field = 0; field < 2 + deep; field++)
+            values[field] = affine ? affine->first[field][lane]
+                                   : alternate(quad_set(velocity[field][lane]), one);
 
         const hat centred = hats[CENTRES];
-        const quad share =
-            centred.x * ((quad){volume, 0, volume, 0} +
-                         (quad){-volume, volume, -volume, volume} * centred.y[UPPER]);
+        const quad share = volume * centred.x * alternate(centred.y[LOWER], centred.y[UPPER]);
         FFX_UNROLL
         for (int z = 0; z <= deep; z++)
             records[CENTRES][z * PLANE / 4] += share * centred.z[z];
 
         FFX_UNROLL
         for (int field = 0; field < 2 + deep; field++) {
-            const hat weights = hats[field];
-            const quad value = (quad){0, 1, 0, 1} + (quad){1, 0, 1, 0} * velocity[field][lane];
             FFX_UNROLL
             for (int row = 0; row < 2 + 2 * deep; row++) {
                 const int y = row % 2, z = row / 2;
-                const quad there =
-                    affine ? value + affine_part(flip, at, field, lane, first + lane, y, z, deep)
-                           : value;
+                quad value = values[field];
+                if (affine && y)
+                    value += affine->steps[field][0][lane];
+                if (affine && z)
+                    value += affine->steps[field][1][lane];
                 records[field][(y * LINE + z * PLANE) / 4] +=
-                    there * weights.x * weights.y[y] * weights.z[z];
+                    value * hats[field].x * hats[field].y[y] * hats[field].z[z];
             }
         }
     }
@@ -104,17 +120,16 @@ FFX_INLINE void splat_tile(const ffx_flip *flip, const tile_view *view, float *b
 {
     for (size_t first = view->particles.begin; first < view->particles.end; first += BATCH) {
         const size_t count = min_z(BATCH, view->particles.end - first);
-        splats batch;
+        footprints at;
+        affine_records records;
         for (size_t lane = 0; lane < count; lane += FFX_LANES) {
             wide local[3];
             positions_in_block(view, LAYOUT, wide3_load(flip->set->position, first + lane), local);
-            note_footprints(local, LAYOUT, 4, deep, &batch.at, lane);
-            FFX_UNROLL
-            for (int n = 0; n < 2 + 2 * deep; n++)
-                wide_store(batch.complements[n / 2][n % 2] + lane,
-                           1 - wide_load(batch.at.fractions[1 + n / 2][n % 2] + lane));
+            note_footprints(local, LAYOUT, 4, deep, &at, lane);
+            if (affine)
+                prepare_affine(flip, &at, first + lane, lane, deep, &records);
         }
-        splat_batch(flip, &batch, first, count, blocks, deep, affine);
+        splat_batch(flip, &at, first, count, blocks, deep, affine ? &records : NULL);
     }
 }
 
@@ -181,8 +196,10 @@ static void transfer_tile(const ffx_flip *flip, size_t tile, float *blocks)
 {
     const tile_view view = view_tile(flip, tile);
     const bool deep = flip->scales.dimensions == 3;
-    if (flip->affine)
-        splat_tile(flip, &view, blocks, deep, true);
+    if (flip->affine && deep)
+        splat_tile(flip, &view, blocks, true, true);
+    else if (flip->affine)
+        splat_tile(flip, &view, blocks, false, true);
     else if (deep)
         splat_tile(flip, &view, blocks, true, false);
     else
@@ -203,7 +220,12 @@ void FFX_KERNEL(ffx_flip_to_grid)(ffx_flip *flip)
                            grid->weight[1], grid->velocity[2], grid->weight[2]};
     const ffx_tile_table *tiles = &flip->bins.tiles;
     const ffx_blocks blocks = ffx_blocks_of(grid->rows.end * ROW, 8192);
-#pragma omp parallel num_threads(ffx_threads_for(flip->handle.context, flip->set->count))
+    const int threads = ffx_threads_for(flip->handle.context, flip->set->count);
+    const uint32_t colours = 1u << flip->scales.dimensions;
+    tile_queue queues[8];
+    for (uint32_t colour = 0; colour < colours; colour++)
+        fill_queue(flip, threads, &queues[colour]);
+#pragma omp parallel num_threads(threads)
     {
         float *scratch = memset(scratch_of_thread(flip), 0, sizeof(float[4 * BLOCK]));
 #pragma omp for schedule(static)
@@ -212,11 +234,11 @@ void FFX_KERNEL(ffx_flip_to_grid)(ffx_flip *flip)
             for (size_t field = 0; field < sizeof sums / sizeof *sums; field++)
                 memset(sums[field] + cells.begin, 0, (cells.end - cells.begin) * sizeof(float));
         }
-        for (uint32_t colour = 0; colour < 1u << flip->scales.dimensions; colour++) {
-#pragma omp for schedule(dynamic)
-            for (size_t tile = 0; tile < tiles->count; tile++)
+        for (uint32_t colour = 0; colour < colours; colour++) {
+            for (size_t tile; take_tile(&queues[colour], &tile);)
                 if (colour_of(tiles->keys[tile]) == colour)
                     transfer_tile(flip, tile, scratch);
+#pragma omp barrier
         }
     }
 }

@@ -90,10 +90,14 @@ FFX_INLINE void sample(const float *blocks, const footprints *at, int axis, size
 /* Writes only the tile's own lanes: the next particles belong to another thread. */
 FFX_INLINE void store_lanes(float *to, wide value, size_t count)
 {
-    if (count >= FFX_LANES)
+    if (__builtin_expect(count >= FFX_LANES, 1)) {
         wide_store(to, value);
-    else
-        memcpy(to, &value, count * sizeof(float));
+        return;
+    }
+    FFX_UNROLL
+    for (size_t lane = 0; lane < FFX_LANES - 1; lane++)
+        if (lane < count)
+            to[lane] = value[lane];
 }
 
 /* APIC keeps the gradient of the interpolant (Jiang et al. 2015). */
@@ -127,7 +131,7 @@ static void store_gradient(const ffx_flip *flip, const float *blocks, const foot
 /* A batch between its two samples of the grid. */
 typedef struct flights {
     float local[3][BATCH], carry[3][BATCH], speed[3][BATCH];
-    float stretch[BATCH];
+    float stretch[BATCH], from[3][BATCH];
 } flights;
 
 /* Second-order Runge-Kutta. It is the midpoint rule, except that a fast particle takes its second
@@ -170,37 +174,39 @@ static unsigned lanes_near_colliders(const ffx_flip *flip, const tile_view *view
     return wide_bits(wide_gather(flip->solids.distance, cells) < reach);
 }
 
-/* Moves FFX_LANES particles from index `i`, and stops them at walls and colliders. */
-FFX_INLINE void land(const ffx_flip *flip, const tile_view *view, const flights *flight,
-                     const float *blocks, const footprints *at, size_t lane, size_t i, bool deep)
+/* Moves a batch along one axis, and stops it at the walls. */
+FFX_INLINE void land(const ffx_flip *flip, flights *flight, int axis, size_t first, size_t count)
 {
-    float *const *position = flip->set->position;
-    const ffx_box room = flip->scales.room;
-    const size_t count = view->particles.end - i;
-    const wide3 from = wide3_load(position, i);
-    wide carry[3] = {0};
-    FFX_UNROLL
-    for (int axis = 0; axis < 2 + deep; axis++) {
-        wide ahead;
-        sample(blocks, at, axis, lane, deep, 1, &ahead);
-        carry[axis] =
-            mix(wide_load(flight->carry[axis] + lane), ahead, wide_load(flight->stretch + lane));
-        const wide free = wide_load(position[axis] + i) + flip->dt * carry[axis];
-        const wide held = wide_clamp(free, v3_get(room.lower, axis), v3_get(room.upper, axis));
+    float *const position = flip->set->position[axis] + first;
+    float *const velocity = flip->set->velocity[axis] + first;
+    const float dt = flip->dt, least = v3_get(flip->scales.room.lower, axis),
+                most = v3_get(flip->scales.room.upper, axis);
+    for (size_t lane = 0; lane < count; lane += FFX_LANES) {
+        const wide free = wide_load(position + lane) + dt * wide_load(flight->carry[axis] + lane);
+        const wide held = wide_clamp(free, least, most);
         const wide speed = wide_load(flight->speed[axis] + lane);
-        store_lanes(position[axis] + i, held, count);
-        store_lanes(flip->set->velocity[axis] + i, wide_keep((free - held) * speed <= 0, speed),
-                    count);
+        store_lanes(position + lane, held, count - lane);
+        store_lanes(velocity + lane, wide_keep((free - held) * speed <= 0, speed), count - lane);
     }
-    if (flip->colliders.count == 0)
-        return;
-    const wide local[3] = {wide_load(flight->local[0] + lane) - (float)MARGIN,
-                           wide_load(flight->local[1] + lane) - (float)MARGIN,
-                           wide_load(flight->local[2] + lane) - (float)MARGIN};
-    unsigned near = lanes_near_colliders(flip, view, local, carry);
-    for (near &= (1u << min_z(count, FFX_LANES)) - 1; near; near &= near - 1) {
-        const int n = __builtin_ctz(near);
-        ffx_flip_collide(flip, i + (size_t)n, v3(from.x[n], from.y[n], from.z[n]));
+}
+
+FFX_INLINE void stop_at_colliders(const ffx_flip *flip, const tile_view *view,
+                                  const flights *flight, size_t first, size_t count, bool deep)
+{
+    for (size_t lane = 0; lane < count; lane += FFX_LANES) {
+        wide local[3], carry[3] = {0};
+        FFX_UNROLL
+        for (int axis = 0; axis < 3; axis++) {
+            local[axis] = wide_load(flight->local[axis] + lane) - (float)MARGIN;
+            if (axis < 2 + deep)
+                carry[axis] = wide_load(flight->carry[axis] + lane);
+        }
+        unsigned near = lanes_near_colliders(flip, view, local, carry);
+        for (near &= (1u << min_z(count - lane, FFX_LANES)) - 1; near; near &= near - 1) {
+            const size_t n = lane + (size_t)__builtin_ctz(near);
+            ffx_flip_collide(flip, first + n,
+                             v3(flight->from[0][n], flight->from[1][n], flight->from[2][n]));
+        }
     }
 }
 
@@ -233,16 +239,33 @@ FFX_INLINE void move_particles(const ffx_flip *flip, const tile_view *view, cons
         }
         for (size_t lane = 0; lane < count; lane += FFX_LANES)
             aim_ahead(&flight, flip->dt * view->inverse_size, deep, &at, lane);
-        for (size_t lane = 0; lane < count; lane += FFX_LANES)
-            land(flip, view, &flight, blocks, &at, lane, first + lane, deep);
+        for (int axis = 0; flip->colliders.count > 0 && axis < 3; axis++)
+            for (size_t lane = 0; lane < count; lane += FFX_LANES)
+                wide_store(flight.from[axis] + lane,
+                           wide_load(flip->set->position[axis] + first + lane));
+        FFX_UNROLL
+        for (int axis = 0; axis < 2 + deep; axis++) {
+            for (size_t lane = 0; lane < count; lane += FFX_LANES) {
+                float *carry = flight.carry[axis] + lane;
+                wide ahead;
+                sample(blocks, &at, axis, lane, deep, 1, &ahead);
+                wide_store(carry, mix(wide_load(carry), ahead, wide_load(flight.stretch + lane)));
+            }
+            land(flip, &flight, axis, first, count);
+        }
+        if (flip->colliders.count > 0)
+            stop_at_colliders(flip, view, &flight, first, count, deep);
     }
 }
 
 void FFX_KERNEL(ffx_flip_to_particles)(ffx_flip *flip)
 {
     const float kept = flip_kept_share(flip);
-    FFX_PARALLEL_TASKS(flip->handle.context, flip->set->count)
-    for (size_t tile = 0; tile < flip->bins.tiles.count; tile++) {
+    const int threads = ffx_threads_for(flip->handle.context, flip->set->count);
+    tile_queue queue;
+    fill_queue(flip, threads, &queue);
+#pragma omp parallel num_threads(threads)
+    for (size_t tile; take_tile(&queue, &tile);) {
         const tile_view view = view_tile(flip, tile);
         float *blocks = scratch_of_thread(flip);
         copy_field(flip, &view, flip->grid.carry, MARGIN, blocks + CARRY);
