@@ -19,10 +19,11 @@ static void note_bits(const ffx_context *context, const poisson_level *level,
             FFX_UNROLL
             for (int axis = 0; axis < 3; axis++) {
                 own.link[axis] |= wide_bits(stencil_link(a, row, part, axis, LOWER) > 0) << part;
-                own.liquid |= wide_bits(stencil_link(a, row, part, axis, UPPER) > 0) << part;
+                own.any_upper_link |= wide_bits(stencil_link(a, row, part, axis, UPPER) > 0)
+                                      << part;
             }
         }
-        own.liquid |= own.anchored | own.link[0] | own.link[1] | own.link[2];
+        own.liquid = own.anchored | own.any_upper_link | own.link[0] | own.link[1] | own.link[2];
         bits[row] = own;
     }
 }
@@ -172,31 +173,33 @@ FFX_INLINE quad settle(half_level half, size_t row, bool odd, quad pulled)
 }
 
 /* The RED half sweep from a zero guess. */
-static void start(const ffx_context *context, const poisson_level *level)
+static void start(const poisson_level *level, ffx_range rows)
 {
     const half_level half = half_of(level, RED);
-    FFX_PARALLEL_FOR(context, level->rows.end, firstprivate(half))
-    for (size_t row = 1; row < level->rows.end; row++)
+    for (size_t row = rows.begin; row < rows.end; row++)
         half.own[row] = settle(half, row, is_odd(&half.rows[row], RED), (quad){0});
 }
 
-static void relax(const ffx_context *context, const poisson_level *level, int colour)
+FFX_INLINE void relax(const poisson_level *level, ffx_range rows, int colour)
 {
     const half_level half = half_of(level, colour);
-    FFX_PARALLEL_FOR(context, level->rows.end, firstprivate(half, colour))
-    for (size_t row = 1; row < level->rows.end; row++) {
+    for (size_t row = rows.begin; row < rows.end; row++) {
         const bool odd = is_odd(&half.rows[row], colour);
         half.own[row] = settle(half, row, odd, pull(half, row, odd));
     }
 }
 
+static void relax_black(const poisson_level *level, ffx_range rows)
+{
+    relax(level, rows, BLACK);
+}
+
 /* The last RED half sweep, which puts both colours together in x. */
-static void finish(const ffx_context *context, const poisson_level *level)
+static void finish(const poisson_level *level, ffx_range rows)
 {
     const half_level half = half_of(level, RED);
     quad *const x = (quad *)level->x;
-    FFX_PARALLEL_FOR(context, level->rows.end, firstprivate(half, x))
-    for (size_t row = 1; row < level->rows.end; row++) {
+    for (size_t row = rows.begin; row < rows.end; row++) {
         const bool odd = is_odd(&half.rows[row], RED);
         const quad red = settle(half, row, odd, pull(half, row, odd)), black = half.other[row];
         const quad first = odd ? black : red, second = odd ? red : black;
@@ -206,12 +209,11 @@ static void finish(const ffx_context *context, const poisson_level *level)
 }
 
 /* After one sweep from zero the BLACK equations hold, and the RED ones lack only their pull. */
-static void restrict_residual(const ffx_context *context, const poisson_level *fine,
-                              const poisson_level *coarse)
+static void restrict_residual(const poisson_level *coarse, ffx_range rows)
 {
+    const poisson_level *fine = coarse - 1;
     const half_level half = half_of(fine, RED);
-    FFX_PARALLEL_FOR(context, fine->rows.end, firstprivate(half))
-    for (size_t row = 1; row < coarse->rows.end; row++) {
+    for (size_t row = rows.begin; row < rows.end; row++) {
         for (size_t x = 0; x < 2; x++) {
             quad sum = {0};
             FFX_UNROLL
@@ -226,12 +228,11 @@ static void restrict_residual(const ffx_context *context, const poisson_level *f
 }
 
 /* Adds the coarse result to the RED cells. The next half sweep replaces the BLACK ones. */
-static void prolong(const ffx_context *context, const poisson_level *fine,
-                    const poisson_level *coarse)
+static void prolong(const poisson_level *coarse, ffx_range rows)
 {
+    const poisson_level *fine = coarse - 1;
     quad *const red = (quad *)fine->guess[RED];
-    FFX_PARALLEL_FOR(context, fine->rows.end)
-    for (size_t row = 1; row < coarse->rows.end; row++) {
+    for (size_t row = rows.begin; row < rows.end; row++) {
         const uint32_t *children = coarse->children[row];
         const quad results[2] = {quad_load(coarse->x + row * ROW),
                                  quad_load(coarse->x + row * ROW + 4)};
@@ -242,27 +243,42 @@ static void prolong(const ffx_context *context, const poisson_level *fine,
     }
 }
 
+/* Shares a level's rows among the threads. Small levels do without a team, even one of one. */
+static void run(int threads, void (*pass)(const poisson_level *, ffx_range),
+                const poisson_level *level)
+{
+    const size_t rows = level->rows.end - 1, shares = (size_t)threads;
+    if (threads == 1) {
+        pass(level, (ffx_range){1, 1 + rows});
+        return;
+    }
+#pragma omp parallel for schedule(static) num_threads(threads)
+    for (size_t share = 0; share < shares; share++)
+        pass(level, (ffx_range){1 + rows * share / shares, 1 + rows * (share + 1) / shares});
+}
+
 /* The way up mirrors the way down, which keeps the cycle symmetric as conjugate gradients need.
- * Each level's result ends in its x. */
+ * The level's result ends in its x. */
+static void cycle(const flip_poisson *poisson, const poisson_level *level)
+{
+    const int threads = ffx_threads_for(poisson->context, level->rows.end);
+    run(threads, start, level);
+    run(threads, relax_black, level);
+    if (level + 1 < poisson->levels + poisson->level_count) {
+        run(threads, restrict_residual, level + 1);
+        cycle(poisson, level + 1);
+        run(threads, prolong, level + 1);
+        run(threads, relax_black, level);
+    } else {
+        for (int sweep = 1; sweep < COARSEST_SWEEPS; sweep++) {
+            relax(level, (ffx_range){1, level->rows.end}, RED);
+            relax_black(level, (ffx_range){1, level->rows.end});
+        }
+    }
+    run(threads, finish, level);
+}
+
 void FFX_KERNEL(ffx_poisson_cycle)(flip_poisson *poisson)
 {
-    const ffx_context *context = poisson->context;
-    poisson_level *level = poisson->levels, *coarsest = level + poisson->level_count - 1;
-    for (; level < coarsest; level++) {
-        start(context, level);
-        relax(context, level, BLACK);
-        restrict_residual(context, level, level + 1);
-    }
-    start(context, level);
-    relax(context, level, BLACK);
-    for (int sweep = 1; sweep < COARSEST_SWEEPS; sweep++) {
-        relax(context, level, RED);
-        relax(context, level, BLACK);
-    }
-    finish(context, level);
-    while (level-- > poisson->levels) {
-        prolong(context, level, level + 1);
-        relax(context, level, BLACK);
-        finish(context, level);
-    }
+    cycle(poisson, poisson->levels);
 }

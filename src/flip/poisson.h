@@ -47,7 +47,7 @@ typedef struct poisson_seals {
         double sum, cells;
     } * totals;
     struct poisson_row_bits {
-        uint8_t link[3], anchored, liquid;
+        uint8_t link[3], any_upper_link, anchored, liquid;
     } * bits;
 } poisson_seals;
 

@@ -59,6 +59,19 @@ static void join_row(uint32_t *parent, const flip_row *rows, const row_bits *bit
     }
 }
 
+/* A region's first cell has no LOWER link, and its last no UPPER one. If all cells of either kind
+ * touch air, as in any open vessel, nothing is sealed. */
+static bool may_be_sealed(const row_bits *bits, size_t end)
+{
+    unsigned first = 0, last = 0;
+    for (size_t row = 1; row < end; row++) {
+        const row_bits own = bits[row];
+        first |= own.liquid & ~(own.anchored | own.link[0] | own.link[1] | own.link[2]);
+        last |= own.liquid & ~(own.anchored | own.any_upper_link);
+    }
+    return first && last;
+}
+
 static bool any_is_sealed(uint32_t *parent, const row_bits *bits, size_t end)
 {
     for (size_t row = 1; row < end; row++)
@@ -94,6 +107,9 @@ ffx_status ffx_poisson_find_seals(flip_poisson *poisson)
     poisson_seals *seals = &poisson->seals;
     seals->count = 0;
     FFX_TRY(FFX_RESERVE(poisson->context, seals->region, level->rows.end * ROW));
+    FFX_TRY(FFX_RESERVE(poisson->context, seals->totals, 1));
+    if (!may_be_sealed(seals->bits, level->rows.end))
+        return FFX_OK;
     for (size_t row = 1; row < level->rows.end; row++) /* LOWER rows always come earlier. */
         join_row(seals->region, level->rows.items, seals->bits, row);
     if (any_is_sealed(seals->region, seals->bits, level->rows.end))
