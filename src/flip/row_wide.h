@@ -6,10 +6,11 @@
 #include "core/wide.h"
 #include "flip/rows.h"
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name to declare. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare. */
 #define FOR_PARTS(part)                                                                            \
     FFX_UNROLL                                                                                     \
     for (size_t part = 0; part < ROW; part += FFX_LANES)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 FFX_INLINE wide row_load(const float *field, size_t row, size_t part)
 {

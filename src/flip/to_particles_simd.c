@@ -2,7 +2,7 @@
  *
  * A tile first copies the faces round it into dense blocks. There each value is followed by the
  * next along y, so that one load fetches the four corners of a square. */
-#include "flip/tile_wide.h"
+#include "flip/collide_wide.h"
 
 enum {
     MARGIN = 2,
@@ -155,25 +155,6 @@ FFX_INLINE void aim_ahead(flights *flight, float cells_per_speed, bool deep, foo
     note_footprints(ahead, LAYOUT, 3, deep, at, lane);
 }
 
-/* The lanes that may have come near a collider on their way. */
-static unsigned lanes_near_colliders(const ffx_flip *flip, const tile_view *view,
-                                     const wide local[3], const wide carry[3])
-{
-    const wide_int x = wide_to_int(local[0]), y = wide_to_int(local[1]), z = wide_to_int(local[2]);
-    uint32_t rows[FFX_LANES], cells[FFX_LANES];
-    wide_store_int(rows, z * ROW + y);
-    for (int lane = 0; lane < FFX_LANES; lane++)
-        cells[lane] = view->numbers[1][1][rows[lane]] * ROW + (uint32_t)x[lane];
-    const wide3 off_centre = {local[0] - wide_from_int(x) - 0.5f,
-                              local[1] - wide_from_int(y) - 0.5f,
-                              local[2] - wide_from_int(z) - 0.5f};
-    const wide3 velocity = {carry[0], carry[1], carry[2]};
-    const wide travel = (wide_sqrt(wide3_dot(velocity, velocity)) + flip->solid_speed) * flip->dt;
-    const wide reach = (travel + flip->scales.clearance) * view->inverse_size +
-                       wide_sqrt(wide3_dot(off_centre, off_centre));
-    return wide_bits(wide_gather(flip->solids.distance, cells) < reach);
-}
-
 /* Moves a batch along one axis, and stops it at the walls. */
 FFX_INLINE void land(const ffx_flip *flip, flights *flight, int axis, size_t first, size_t count)
 {
@@ -187,26 +168,6 @@ FFX_INLINE void land(const ffx_flip *flip, flights *flight, int axis, size_t fir
         const wide speed = wide_load(flight->speed[axis] + lane);
         store_lanes(position + lane, held, count - lane);
         store_lanes(velocity + lane, wide_keep((free - held) * speed <= 0, speed), count - lane);
-    }
-}
-
-FFX_INLINE void stop_at_colliders(const ffx_flip *flip, const tile_view *view,
-                                  const flights *flight, size_t first, size_t count, bool deep)
-{
-    for (size_t lane = 0; lane < count; lane += FFX_LANES) {
-        wide local[3], carry[3] = {0};
-        FFX_UNROLL
-        for (int axis = 0; axis < 3; axis++) {
-            local[axis] = wide_load(flight->local[axis] + lane) - (float)MARGIN;
-            if (axis < 2 + deep)
-                carry[axis] = wide_load(flight->carry[axis] + lane);
-        }
-        unsigned near = lanes_near_colliders(flip, view, local, carry);
-        for (near &= (1u << min_z(count - lane, FFX_LANES)) - 1; near; near &= near - 1) {
-            const size_t n = lane + (size_t)__builtin_ctz(near);
-            ffx_flip_collide(flip, first + n,
-                             v3(flight->from[0][n], flight->from[1][n], flight->from[2][n]));
-        }
     }
 }
 
@@ -254,7 +215,7 @@ FFX_INLINE void move_particles(const ffx_flip *flip, const tile_view *view, cons
             land(flip, &flight, axis, first, count);
         }
         if (flip->colliders.count > 0)
-            stop_at_colliders(flip, view, &flight, first, count, deep);
+            stop_at_colliders(flip, view, flight.from, first, count);
     }
 }
 
