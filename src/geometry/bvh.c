@@ -80,6 +80,17 @@ void ffx_bvh_refit(ffx_bvh *bvh, const ffx_box *boxes)
     }
 }
 
+void ffx_bvh_refit_facets(ffx_bvh *bvh, const ffx_facet *facets, const ffx_facet *others)
+{
+    for (size_t at = bvh->node_count; at-- > 0;) {
+        ffx_bvh_node *node = &bvh->nodes[at];
+        node->bounds = node->item != FFX_BVH_NONE
+                           ? box_union(ffx_facet_bounds(&facets[node->item]),
+                                       ffx_facet_bounds(&others[node->item]))
+                           : box_union(node[1].bounds, bvh->nodes[node[1].after].bounds);
+    }
+}
+
 void ffx_bvh_free(ffx_bvh *bvh)
 {
     ffx_free(bvh->nodes);
@@ -99,12 +110,14 @@ static inline bool meets_plane(ffx_box box, ffx_vec3 point, ffx_vec3 across)
 }
 
 /* Branch and bound, nearer child first. `across` is NULL for a search in all of space. */
-static inline __attribute__((always_inline)) ffx_nearest
-search(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point, const ffx_vec3 *across)
+static inline __attribute__((always_inline)) ffx_nearest search(const ffx_bvh *bvh,
+                                                                const ffx_facet *facets,
+                                                                ffx_vec3 point,
+                                                                const ffx_vec3 *across, float reach)
 {
     const ffx_bvh_node *nodes = bvh->nodes;
     ffx_nearest best = {.item = FFX_BVH_NONE};
-    float least = INFINITY;
+    float least = reach * reach;
     pending stack[FFX_BVH_MAX_DEPTH + 1];
     stack[0] = (pending){0, 0};
     for (int top = bvh->node_count > 0; top > 0;) {
@@ -139,11 +152,12 @@ search(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point, const ffx_ve
 
 ffx_nearest ffx_bvh_nearest(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point)
 {
-    return search(bvh, facets, point, NULL);
+    return search(bvh, facets, point, NULL, INFINITY);
 }
 
-ffx_nearest ffx_bvh_nearest_in_plane(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point,
-                                     ffx_vec3 across)
+ffx_nearest ffx_bvh_nearest_within(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point,
+                                   const ffx_vec3 *across, float reach)
 {
-    return search(bvh, facets, point, &across);
+    return across ? search(bvh, facets, point, across, reach)
+                  : search(bvh, facets, point, NULL, reach);
 }

@@ -31,6 +31,8 @@ ffx_status ffx_bvh_build_facets(ffx_context *context, ffx_bvh *bvh, const ffx_fa
                                 size_t count);
 /* Gives the same items new boxes. Queries stay right, and slow down as neighbours drift apart. */
 void ffx_bvh_refit(ffx_bvh *bvh, const ffx_box *boxes);
+/* The same with boxes that hold each facet in two places. */
+void ffx_bvh_refit_facets(ffx_bvh *bvh, const ffx_facet *facets, const ffx_facet *others);
 void ffx_bvh_free(ffx_bvh *bvh);
 
 /* Finds the next item whose box touches `box`, which may be infinite. Start `cursor` at 0:
@@ -60,9 +62,10 @@ typedef struct ffx_nearest {
 /* The nearest of the facets that the tree's boxes hold. */
 ffx_nearest ffx_bvh_nearest(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point);
 
-/* The same within the plane through `point` whose unit normal is `across`. */
-ffx_nearest ffx_bvh_nearest_in_plane(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point,
-                                     ffx_vec3 across);
+/* The same among those nearer than `reach`. Unless `across` is NULL, the search keeps to the plane
+ * through `point` that has this unit normal. */
+ffx_nearest ffx_bvh_nearest_within(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point,
+                                   const ffx_vec3 *across, float reach);
 
 /* The nearest facet to each point, for a tree that is not empty. It is faster than single queries
  * if points that follow each other lie close together. */

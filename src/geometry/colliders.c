@@ -2,7 +2,7 @@
 
 #include "core/memory.h"
 #include "geometry/box.h"
-#include "geometry/shape.h"
+#include "geometry/morph.h"
 
 #include <string.h>
 
@@ -32,10 +32,17 @@ ffx_status ffx_colliders_add(ffx_context *context, ffx_colliders *colliders, ffx
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "shape is already a collider here; make another shape for a second one");
     FFX_TRY(FFX_GROW(context, colliders->items, colliders->count + 1));
+    colliders->context = context;
     ffx_handle_retain(&shape->handle);
     colliders->items[colliders->count++] =
         (ffx_collider){.shape = shape, .solid = ffx_solid_of(shape, 3)};
     return FFX_OK;
+}
+
+static void release(ffx_collider *collider)
+{
+    ffx_morph_destroy(collider->morph);
+    ffx_shape_destroy(collider->shape);
 }
 
 ffx_status ffx_colliders_remove(ffx_colliders *colliders, const ffx_shape *shape)
@@ -43,7 +50,7 @@ ffx_status ffx_colliders_remove(ffx_colliders *colliders, const ffx_shape *shape
     size_t index;
     FFX_TRY(find(colliders, shape, &index));
     ffx_collider *item = &colliders->items[index];
-    ffx_shape_destroy(item->shape);
+    release(item);
     memmove(item, item + 1, (--colliders->count - index) * sizeof *item);
     return FFX_OK;
 }
@@ -63,9 +70,25 @@ ffx_status ffx_colliders_get_force(const ffx_colliders *colliders, const ffx_sha
 void ffx_colliders_free(ffx_colliders *colliders)
 {
     for (size_t i = 0; i < colliders->count; i++)
-        ffx_shape_destroy(colliders->items[i].shape);
+        release(&colliders->items[i]);
     ffx_free(colliders->items);
     *colliders = (ffx_colliders){0};
+}
+
+ffx_status ffx_colliders_require_plain(const ffx_colliders *colliders, const char *solver)
+{
+    for (size_t i = 0; i < colliders->count; i++) {
+        const ffx_shape *shape = colliders->items[i].shape;
+        const char *trouble = shape->model.skin.shell ? "is a shell; use a solid with a thickness"
+                              : shape->body.mass > 0  ? "has a mass; set that to 0"
+                              : shape->friction > 0   ? "has friction; set that to 0"
+                                                      : NULL;
+        if (trouble)
+            return ffx_fail(FFX_ERROR_UNSUPPORTED,
+                            "%s cannot take collider %zu, which %s, or use FLIP", solver, i,
+                            trouble);
+    }
+    return FFX_OK;
 }
 
 /* Motion */
@@ -109,6 +132,59 @@ static ffx_solid solid_at(const ffx_collider *collider, int dimensions, double t
     return ffx_solid_at(collider->shape, dimensions, &pose, linear, angular);
 }
 
+typedef struct flight {
+    ffx_pose pose;
+    ffx_vec3 linear;
+} flight;
+
+static ffx_precise arm_to_center(const ffx_collider *collider, const ffx_pose *pose)
+{
+    ffx_solid frame;
+    ffx_pose_axes(pose, frame.axes);
+    return d3_of(ffx_solid_turn_to_world(&frame, collider->shape->body.center));
+}
+
+/* A body some seconds into its leg, without the gap. Its centre of mass goes straight. */
+static flight fly(const ffx_collider *collider, double seconds)
+{
+    const ffx_leg *leg = &collider->leg;
+    const ffx_precise w = d3_of(leg->before.angular), arm = arm_to_center(collider, &leg->free);
+    const ffx_precise velocity = d3_add_scaled(d3_of(leg->before.linear), d3_cross(w, arm), 1);
+    ffx_pose pose = ffx_pose_moved(leg->free, (double[3]){velocity.x, velocity.y, velocity.z},
+                                   (double[3]){w.x, w.y, w.z}, seconds);
+    const ffx_precise turned = arm_to_center(collider, &pose);
+    pose.position[0] += arm.x - turned.x;
+    pose.position[1] += arm.y - turned.y;
+    pose.position[2] += arm.z - turned.z;
+    return (flight){pose, d3_rounded(d3_add_scaled(velocity, d3_cross(w, turned), -1))};
+}
+
+/* The same, held back by what is left of the gap. */
+static flight body_at(const ffx_collider *collider, double time)
+{
+    const ffx_sweep *sweep = &collider->sweep;
+    flight body = fly(collider, time - collider->leg.start);
+    body.pose = ffx_pose_moved(body.pose, sweep->shift, sweep->turn, time / sweep->duration - 1);
+    return body;
+}
+
+/* At a time within the leg. */
+static ffx_solid placed_at(const ffx_collider *collider, double time)
+{
+    const ffx_solid *before = &collider->leg.before;
+    if (!ffx_collider_has_mass(collider))
+        return solid_at(collider, before->dimensions, time);
+    const flight body = body_at(collider, time);
+    return ffx_solid_at(collider->shape, before->dimensions, &body.pose, body.linear,
+                        before->angular);
+}
+
+ffx_solid ffx_collider_between(const ffx_collider *collider, double fraction)
+{
+    const ffx_leg *leg = &collider->leg;
+    return placed_at(collider, leg->start + fraction * (leg->end - leg->start));
+}
+
 static ffx_pose starting_pose(const ffx_collider *collider)
 {
     const ffx_shape *shape = collider->shape;
@@ -117,7 +193,8 @@ static ffx_pose starting_pose(const ffx_collider *collider)
         return shape->pose;
     if (shape->teleports != trail->teleports)
         return shape->last_teleport;
-    if (trail->cut_short || !ffx_pose_equals(&shape->pose, &trail->given))
+    if (trail->cut_short || ffx_collider_has_mass(collider) ||
+        !ffx_pose_equals(&shape->pose, &trail->given))
         return trail->end;
 
     /* The same pose again is a conveyor, unless the caller has just said that it stopped there. */
@@ -125,20 +202,61 @@ static ffx_pose starting_pose(const ffx_collider *collider)
     return shape->poses != trail->poses && !moving ? trail->end : shape->pose;
 }
 
-/* In rad/s, at any moment of the step. */
-static float highest_spin(const ffx_sweep *sweep)
+/* In rad/s, at any moment of the step; with mass, as it now turns. */
+static float highest_spin(const ffx_collider *collider)
 {
-    return v3_length(sweep->angular) + v3_length(rate_of(sweep->turn, sweep->duration));
+    const ffx_sweep *sweep = &collider->sweep;
+    const ffx_vec3 own = ffx_collider_has_mass(collider) ? collider->solid.angular : sweep->angular;
+    return v3_length(own) + v3_length(rate_of(sweep->turn, sweep->duration));
+}
+
+/* Holds the solid at this pose, however far it has deformed in the step. */
+static ffx_box hull_of(const ffx_collider *collider, const ffx_solid *solid)
+{
+    return ffx_morph_is_moving(collider->morph)
+               ? ffx_solid_box_to_world(solid, collider->morph->bounds)
+               : solid->bounds;
 }
 
 /* No point of the solid is farther than this from its position, or in 2D from the axis there. */
-static float arm_of(const ffx_solid *solid)
+static float arm_of(const ffx_collider *collider, const ffx_solid *solid)
 {
-    ffx_vec3 arm = v3_max(v3_sub(solid->bounds.upper, solid->position),
-                          v3_sub(solid->position, solid->bounds.lower));
+    const ffx_box bounds = hull_of(collider, solid);
+    ffx_vec3 arm =
+        v3_max(v3_sub(bounds.upper, solid->position), v3_sub(solid->position, bounds.lower));
     if (solid->dimensions == 2)
         arm.z = 0;
     return v3_length(arm);
+}
+
+/* A point that turns through `angle` leaves its chord by at most arm angle^2 / 8. */
+static ffx_box bounds_between(const ffx_collider *collider, const ffx_solid *first,
+                              const ffx_solid *last, double angle)
+{
+    const float arm = collider->sweep.arm + v3_length(collider->shape->body.center);
+    const float bulge = angle > 0 ? arm * fmax(fmin(angle * angle / 8, 2), 1e-9) : 0;
+    return box_expand(box_union(hull_of(collider, first), hull_of(collider, last)), bulge);
+}
+
+static void place(ffx_collider *collider, double time)
+{
+    ffx_leg *leg = &collider->leg;
+    if (ffx_collider_has_mass(collider))
+        leg->free = fly(collider, leg->end - leg->start).pose;
+    leg->before = collider->solid;
+    leg->start = leg->end;
+    leg->end = time;
+    collider->solid = placed_at(collider, time);
+
+    const bool deforms = ffx_morph_is_moving(collider->morph);
+    if (deforms) {
+        ffx_morph_place(collider->morph, collider->shape, time / collider->sweep.duration);
+        ffx_solid_set_skin(&collider->solid, &collider->morph->skin);
+    }
+    leg->angle = highest_spin(collider) * (float)fabs(time - leg->start);
+    leg->bounds = bounds_between(collider, &leg->before, &collider->solid, leg->angle);
+    leg->moved = deforms || leg->angle > 0 ||
+                 v3_distance(leg->before.position, collider->solid.position) > 0;
 }
 
 static void plan_sweep(ffx_collider *collider, double dt, int dimensions)
@@ -148,32 +266,36 @@ static void plan_sweep(ffx_collider *collider, double dt, int dimensions)
     *sweep = (ffx_sweep){.start = starting_pose(collider),
                          .linear = given.linear,
                          .angular = given.angular,
-                         .duration = dt};
+                         .duration = dt,
+                         .arm = arm_of(collider, &given)};
     ffx_pose_gap(&sweep->start, &collider->shape->pose, sweep->shift, sweep->turn);
-    collider->solid = solid_at(collider, dimensions, 0);
-
-    /* A point that turns through `angle` leaves its chord by at most arm angle^2 / 8. */
-    const double angle = highest_spin(sweep) * dt;
-    const float bulge = angle > 0 ? arm_of(&given) * fmax(fmin(angle * angle / 8, 2), 1e-9) : 0;
-    const ffx_box ends =
-        box_union(collider->solid.bounds, solid_at(collider, dimensions, dt).bounds);
-    sweep->bounds = box_expand(ends, bulge);
+    collider->leg = (ffx_leg){.before = given, .free = collider->shape->pose};
+    collider->solid = placed_at(collider, 0);
+    const ffx_solid last = placed_at(collider, dt);
+    sweep->bounds = bounds_between(collider, &collider->solid, &last, highest_spin(collider) * dt);
 }
 
-void ffx_colliders_begin_step(ffx_colliders *colliders, double dt, int dimensions)
+ffx_status ffx_colliders_begin_step(ffx_colliders *colliders, double dt, int dimensions)
 {
+    ffx_status status = FFX_OK;
     for (size_t i = 0; i < colliders->count; i++) {
-        plan_sweep(&colliders->items[i], dt, dimensions);
-        colliders->items[i].impulse = (ffx_impulse){0};
+        ffx_collider *collider = &colliders->items[i];
+        const ffx_shape *shape = collider->shape;
+        const bool jump = !collider->trail.exists || shape->teleports != collider->trail.teleports;
+        if (shape->model.vertices &&
+            ffx_morph_begin(colliders->context, &collider->morph, shape, dt, jump) != FFX_OK)
+            status = FFX_ERROR_MEMORY;
+        plan_sweep(collider, dt, dimensions);
+        place(collider, 0);
+        collider->impulse = (ffx_impulse){0};
     }
+    return status;
 }
 
 void ffx_colliders_place(ffx_colliders *colliders, double time)
 {
-    for (size_t i = 0; i < colliders->count; i++) {
-        ffx_collider *collider = &colliders->items[i];
-        collider->solid = solid_at(collider, collider->solid.dimensions, time);
-    }
+    for (size_t i = 0; i < colliders->count; i++)
+        place(&colliders->items[i], time);
 }
 
 void ffx_colliders_end_step(ffx_colliders *colliders, double advanced)
@@ -187,27 +309,28 @@ void ffx_colliders_end_step(ffx_colliders *colliders, double advanced)
         const ffx_shape *shape = collider->shape;
         collider->force = rate_of(collider->impulse.linear, advanced);
         collider->torque = rate_of(collider->impulse.angular, advanced);
-        collider->trail =
-            (ffx_trail){.end = pose_at(&collider->sweep, advanced),
-                        .given = shape->pose,
-                        .poses = shape->poses,
-                        .teleports = shape->teleports,
-                        .exists = true,
-                        .cut_short = advanced < collider->sweep.duration * (1 - 1e-9)};
+        if (ffx_morph_is_moving(collider->morph))
+            ffx_morph_end(collider->morph, shape, advanced / collider->sweep.duration);
+        collider->trail = (ffx_trail){
+            .end = ffx_collider_has_mass(collider) ? body_at(collider, advanced).pose
+                                                   : pose_at(&collider->sweep, advanced),
+            .given = shape->pose,
+            .poses = shape->poses,
+            .teleports = shape->teleports,
+            .exists = true,
+            .cut_short = advanced < collider->sweep.duration * (1 - 1e-9)};
     }
 }
 
 /* Queries */
 
-static float max_speed_within(const ffx_collider *collider, ffx_box region)
+static float rigid_speed_within(const ffx_collider *collider, ffx_box region)
 {
     const ffx_sweep *sweep = &collider->sweep;
     const int dimensions = collider->solid.dimensions;
-    if (dimensions == 2)
-        region.lower.z = region.upper.z = 0;
-    if (!box_overlaps(sweep->bounds, region))
-        return 0;
-    const float speed = v3_length(collider->solid.linear), spin = highest_spin(sweep);
+    const float speed = v3_length(collider->solid.linear), spin = highest_spin(collider);
+    if (ffx_collider_has_mass(collider))
+        return speed + v3_length(rate_of(sweep->shift, sweep->duration)) + spin * sweep->arm;
     if (spin == 0)
         return speed;
 
@@ -222,7 +345,16 @@ static float max_speed_within(const ffx_collider *collider, ffx_box region)
             highest = max_f(v3_length(velocity), highest);
         }
     }
-    return min_f(speed + spin * arm_of(&collider->solid), highest);
+    return min_f(speed + spin * sweep->arm, highest);
+}
+
+static float max_speed_within(const ffx_collider *collider, ffx_box region)
+{
+    if (collider->solid.dimensions == 2)
+        region.lower.z = region.upper.z = 0;
+    if (!ffx_collider_has_mass(collider) && !box_overlaps(collider->sweep.bounds, region))
+        return 0;
+    return rigid_speed_within(collider, region) + (collider->morph ? collider->morph->speed : 0);
 }
 
 float ffx_colliders_max_speed(const ffx_colliders *colliders, ffx_box region)
@@ -245,7 +377,8 @@ float ffx_colliders_distance(const ffx_colliders *colliders, ffx_vec3 point, flo
         if (ffx_box_distance_squared(solid->bounds, point) > margin * margin)
             continue;
         ffx_vec3 way_out;
-        const float distance = ffx_solid_distance(solid, point, normal ? &way_out : NULL);
+        const float distance =
+            ffx_solid_distance_within(solid, point, nearest, normal ? &way_out : NULL);
         if (distance < nearest) {
             nearest = distance;
             if (normal)

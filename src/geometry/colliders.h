@@ -23,8 +23,19 @@ typedef struct ffx_sweep {
     ffx_vec3 linear, angular; /* The shape's own, in m/s and rad/s. */
     double shift[3], turn[3]; /* The gap, in metres and as a rotation vector. */
     double duration;
-    ffx_box bounds; /* Holds the solid throughout. */
+    float arm;      /* No point of the solid is ever farther from its position. */
+    ffx_box bounds; /* Holds the solid throughout, unless it has mass. */
 } ffx_sweep;
+
+/* A collider's move between the last two moments at which it was placed. */
+typedef struct ffx_leg {
+    double start, end; /* Seconds into the step. */
+    ffx_solid before;  /* At the start, with the velocity that a collider with mass then kept. */
+    ffx_pose free;     /* With mass: its pose at the start, had there been no gap to close. */
+    float angle;       /* It turned through no more than this. */
+    ffx_box bounds;    /* Holds the solid throughout. */
+    bool moved;
+} ffx_leg;
 
 /* What a collider keeps from one step for the next. */
 typedef struct ffx_trail {
@@ -40,13 +51,16 @@ typedef struct ffx_collider {
     ffx_impulse impulse;    /* So far in this step. Solvers add to it in a fixed order. */
     ffx_vec3 force, torque; /* Means over the last step. */
     ffx_sweep sweep;
+    ffx_leg leg;
     ffx_trail trail;
+    struct ffx_morph *morph; /* NULL until its shape is deformed. */
 } ffx_collider;
 
 /* Zeroed, it is an empty list. */
 typedef struct ffx_colliders {
     ffx_collider *items;
     size_t count;
+    ffx_context *context;
 } ffx_colliders;
 
 /* The bodies of ffx_X_add_collider, ffx_X_remove_collider and ffx_X_get_collider_force. */
@@ -56,14 +70,21 @@ ffx_status ffx_colliders_get_force(const ffx_colliders *colliders, const ffx_sha
                                    ffx_vec3 *force, ffx_vec3 *torque);
 void ffx_colliders_free(ffx_colliders *colliders);
 
-/* Plans each collider's motion over `dt` > 0, zeroes its impulse, and places it at time 0. */
-void ffx_colliders_begin_step(ffx_colliders *colliders, double dt, int dimensions);
+/* FFX_ERROR_UNSUPPORTED if a collider is a shell or has mass or friction. `solver` is its name. */
+ffx_status ffx_colliders_require_plain(const ffx_colliders *colliders, const char *solver);
+
+/* Plans each collider's motion over `dt` > 0, zeroes its impulse, and places it at time 0. Only
+ * the first step after a shape was first deformed allocates, and can fail. */
+ffx_status ffx_colliders_begin_step(ffx_colliders *colliders, double dt, int dimensions);
 /* Moves the solids to `time` seconds into the step. */
 void ffx_colliders_place(ffx_colliders *colliders, double time);
+/* The pose, as a solid, at a fraction of the collider's leg. */
+ffx_solid ffx_collider_between(const ffx_collider *collider, double fraction);
 /* Turns the impulses into mean forces over the `advanced` seconds, which may be 0. */
 void ffx_colliders_end_step(ffx_colliders *colliders, double advanced);
 
-/* The highest speed, in this step, of any collider's material within `region`. */
+/* The highest speed, in this step, of any collider's material within `region`. For one with mass
+ * it is the present speed, wherever it is. */
 float ffx_colliders_max_speed(const ffx_colliders *colliders, ffx_box region);
 
 /* Signed distance to the nearest collider if it is below `reach`, or else `reach`. Only in the

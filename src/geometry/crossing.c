@@ -1,68 +1,53 @@
 #include "geometry/crossing.h"
 
-#define EDGE_TOLERANCE 1e-3 /* In barycentric weight. */
+#include "geometry/precise.h"
+
+/* How far edges are widened, in barycentric weight. */
+#define WIDE_EDGES 1e-3
+#define EXACT_EDGES 1e-8
 
 enum {
     BISECTIONS = 40
 };
 
-typedef struct vector {
-    double x, y, z;
-} vector;
-
 /* A point as seen from the triangle's first corner: start + time * change. */
 typedef struct motion {
-    vector start, change;
+    ffx_precise start, change;
 } motion;
 
 typedef struct encounter {
     motion first_edge, second_edge, point;
     double cubic[4]; /* The point's height times twice the area, by rising power of time. */
+    double widening;
 } encounter;
-
-static vector difference(ffx_vec3 a, ffx_vec3 b)
-{
-    return (vector){(double)a.x - b.x, (double)a.y - b.y, (double)a.z - b.z};
-}
-
-static vector add_scaled(vector a, vector b, double factor)
-{
-    return (vector){a.x + b.x * factor, a.y + b.y * factor, a.z + b.z * factor};
-}
-
-static double dot(vector a, vector b)
-{
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-static vector cross(vector a, vector b)
-{
-    return (vector){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
 
 static motion relative_motion(ffx_path path, ffx_path origin)
 {
-    const vector start = difference(path.start, origin.start);
-    return (motion){start, add_scaled(difference(path.end, origin.end), start, -1)};
+    const ffx_precise start = d3_difference(path.start, origin.start);
+    return (motion){start, d3_add_scaled(d3_difference(path.end, origin.end), start, -1)};
 }
 
-static vector at(motion moving, double time)
+static ffx_precise at(motion moving, double time)
 {
-    return add_scaled(moving.start, moving.change, time);
+    return d3_add_scaled(moving.start, moving.change, time);
 }
 
-static encounter encounter_of(ffx_path point, const ffx_path corners[3])
+static encounter encounter_of(ffx_path point, const ffx_path corners[3], double widening)
 {
     const motion e = relative_motion(corners[1], corners[0]);
     const motion f = relative_motion(corners[2], corners[0]);
     const motion q = relative_motion(point, corners[0]);
-    const vector constant = cross(e.start, f.start), quadratic = cross(e.change, f.change);
-    const vector linear = add_scaled(cross(e.change, f.start), cross(e.start, f.change), 1);
-    return (encounter){e,
-                       f,
-                       q,
-                       {dot(constant, q.start), dot(linear, q.start) + dot(constant, q.change),
-                        dot(quadratic, q.start) + dot(linear, q.change), dot(quadratic, q.change)}};
+    const ffx_precise constant = d3_cross(e.start, f.start),
+                      quadratic = d3_cross(e.change, f.change);
+    const ffx_precise linear =
+        d3_add_scaled(d3_cross(e.change, f.start), d3_cross(e.start, f.change), 1);
+    return (encounter){
+        e,
+        f,
+        q,
+        {d3_dot(constant, q.start), d3_dot(linear, q.start) + d3_dot(constant, q.change),
+         d3_dot(quadratic, q.start) + d3_dot(linear, q.change), d3_dot(quadratic, q.change)},
+        widening};
 }
 
 /* A point in the plane counts as in front, so that each passage changes the answer once. */
@@ -107,25 +92,26 @@ static double bisect(const double cubic[4], double early, double late)
 /* Fills `crossing` if the point lies over the triangle at `time`. */
 static bool lies_over(const encounter *meeting, double time, ffx_crossing *crossing)
 {
-    const vector e = at(meeting->first_edge, time), f = at(meeting->second_edge, time);
-    const vector q = at(meeting->point, time), normal = cross(e, f);
-    const double scale = dot(normal, normal);
+    const ffx_precise e = at(meeting->first_edge, time), f = at(meeting->second_edge, time);
+    const ffx_precise q = at(meeting->point, time), normal = d3_cross(e, f);
+    const double scale = d3_dot(normal, normal);
     if (!(scale > 0))
         return false;
-    const double second = dot(cross(q, f), normal) / scale;
-    const double third = dot(cross(e, q), normal) / scale;
+    const double second = d3_dot(d3_cross(q, f), normal) / scale;
+    const double third = d3_dot(d3_cross(e, q), normal) / scale;
     const double weight[3] = {1 - second - third, second, third};
     double sum = 0;
     for (int k = 0; k < 3; k++) {
-        if (weight[k] < -EDGE_TOLERANCE)
+        if (weight[k] < -meeting->widening)
             return false;
         sum += fmax(weight[k], 0);
     }
 
-    vector facing = cross(at(meeting->first_edge, 1), at(meeting->second_edge, 1));
-    if (!(dot(facing, facing) > 0))
+    ffx_precise facing = d3_cross(at(meeting->first_edge, 1), at(meeting->second_edge, 1));
+    if (!(d3_dot(facing, facing) > 0))
         facing = normal;
-    const double to_unit = (is_in_front(meeting->cubic, time) ? 1 : -1) / sqrt(dot(facing, facing));
+    const double to_unit =
+        (is_in_front(meeting->cubic, time) ? 1 : -1) / sqrt(d3_dot(facing, facing));
     crossing->time = (float)time;
     crossing->normal = v3(facing.x * to_unit, facing.y * to_unit, facing.z * to_unit);
     for (int k = 0; k < 3; k++)
@@ -133,10 +119,10 @@ static bool lies_over(const encounter *meeting, double time, ffx_crossing *cross
     return true;
 }
 
-bool ffx_find_crossing(ffx_path point, const ffx_path corners[3], float thickness,
-                       ffx_crossing *crossing)
+static bool find(ffx_path point, const ffx_path corners[3], float thickness, double widening,
+                 ffx_crossing *crossing)
 {
-    const encounter meeting = encounter_of(point, corners);
+    const encounter meeting = encounter_of(point, corners, widening);
     const double *cubic = meeting.cubic;
     double cuts[4];
     const int pieces = monotonic_pieces(cubic, cuts);
@@ -145,8 +131,20 @@ bool ffx_find_crossing(ffx_path point, const ffx_path corners[3], float thicknes
             lies_over(&meeting, bisect(cubic, cuts[k], cuts[k + 1]), crossing))
             return true;
 
-    const vector normal = cross(at(meeting.first_edge, 1), at(meeting.second_edge, 1));
-    const double height = dot(normal, at(meeting.point, 1));
-    return height * height < (double)thickness * thickness * dot(normal, normal) &&
+    const ffx_precise normal = d3_cross(at(meeting.first_edge, 1), at(meeting.second_edge, 1));
+    const double height = d3_dot(normal, at(meeting.point, 1));
+    return height * height < (double)thickness * thickness * d3_dot(normal, normal) &&
            lies_over(&meeting, 1, crossing);
+}
+
+bool ffx_find_crossing(ffx_path point, const ffx_path corners[3], float thickness,
+                       ffx_crossing *crossing)
+{
+    return find(point, corners, thickness, WIDE_EDGES, crossing);
+}
+
+bool ffx_find_exact_crossing(ffx_path point, const ffx_path corners[3], float thickness,
+                             ffx_crossing *crossing)
+{
+    return find(point, corners, thickness, EXACT_EDGES, crossing);
 }

@@ -22,4 +22,9 @@ typedef struct ffx_crossing {
 bool ffx_find_crossing(ffx_path point, const ffx_path corners[3], float thickness,
                        ffx_crossing *crossing);
 
+/* The same with edges widened only by rounding, so that a point which passes close by a ridge is
+ * never taken to be behind it. */
+bool ffx_find_exact_crossing(ffx_path point, const ffx_path corners[3], float thickness,
+                             ffx_crossing *crossing);
+
 #endif

@@ -1,19 +1,7 @@
 /* In double precision, because a sliver's products cancel. */
 #include "geometry/facet.h"
 
-typedef struct precise {
-    double x, y, z;
-} precise;
-
-static inline precise difference(ffx_vec3 a, ffx_vec3 b)
-{
-    return (precise){(double)a.x - b.x, (double)a.y - b.y, (double)a.z - b.z};
-}
-
-static inline double dot(precise a, precise b)
-{
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
+#include "geometry/precise.h"
 
 /* part / whole, held between 0 and 1. */
 static inline double share(double part, double whole)
@@ -24,13 +12,13 @@ static inline double share(double part, double whole)
 ffx_vec3 ffx_facet_area(const ffx_facet *facet)
 {
     const ffx_vec3 *c = facet->corners;
-    const precise u = difference(c[1], c[0]), v = difference(c[2], c[0]);
+    const ffx_precise u = d3_difference(c[1], c[0]), v = d3_difference(c[2], c[0]);
     return v3(0.5 * (u.y * v.z - u.z * v.y), 0.5 * (u.z * v.x - u.x * v.z),
               0.5 * (u.x * v.y - u.y * v.x));
 }
 
 /* p - (s u + t v) */
-static inline ffx_vec3 remainder_of(precise p, precise u, double s, precise v, double t)
+static inline ffx_vec3 remainder_of(ffx_precise p, ffx_precise u, double s, ffx_precise v, double t)
 {
     return v3(p.x - s * u.x - t * v.x, p.y - s * u.y - t * v.y, p.z - s * u.z - t * v.z);
 }
@@ -38,9 +26,10 @@ static inline ffx_vec3 remainder_of(precise p, precise u, double s, precise v, d
 ffx_vec3 ffx_facet_offset(const ffx_facet *facet, ffx_vec3 point)
 {
     const ffx_vec3 *c = facet->corners;
-    const precise u = difference(c[1], c[0]), v = difference(c[2], c[0]);
-    const precise p = difference(point, c[0]);
-    const double uu = dot(u, u), uv = dot(u, v), vv = dot(v, v), pu = dot(p, u), pv = dot(p, v);
+    const ffx_precise u = d3_difference(c[1], c[0]), v = d3_difference(c[2], c[0]);
+    const ffx_precise p = d3_difference(point, c[0]);
+    const double uu = d3_dot(u, u), uv = d3_dot(u, v), vv = d3_dot(v, v), pu = d3_dot(p, u),
+                 pv = d3_dot(p, v);
 
     const double whole = uu * vv - uv * uv, s = vv * pu - uv * pv, t = uu * pv - uv * pu;
     if (s >= 0 && t >= 0 && s + t <= whole && whole > 1e-14 * uu * vv)
@@ -72,4 +61,17 @@ bool ffx_facet_section_offset(const ffx_facet *facet, ffx_vec3 point, ffx_vec3 a
         return false;
     *offset = ffx_facet_offset(&(ffx_facet){{ends[0], ends[1], ends[1]}}, point);
     return true;
+}
+
+void ffx_facet_weights(const ffx_facet *facet, ffx_vec3 point, float weights[3])
+{
+    const ffx_vec3 *c = facet->corners;
+    float sum = 0;
+    for (int i = 0; i < 3; i++) {
+        weights[i] =
+            v3_length(ffx_facet_area(&(ffx_facet){{point, c[(i + 1) % 3], c[(i + 2) % 3]}}));
+        sum += weights[i];
+    }
+    for (int i = 0; i < 3; i++)
+        weights[i] = sum > 0 ? weights[i] / sum : 1.0f / 3;
 }

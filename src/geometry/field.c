@@ -136,17 +136,23 @@ float ffx_field_distance(const ffx_field *field, ffx_vec3 point, ffx_vec3 *norma
     return sqrtf(v3_dot(gap, gap) + distance * distance + 2 * behind);
 }
 
+ffx_vec3 ffx_field_place(const ffx_field *field, ffx_vec3 point, const ffx_vec3 *across)
+{
+    /* An outline is often extruded from the plane itself, so cut a little towards the middle. */
+    if (across)
+        point = v3_add_scaled(
+            point, *across,
+            -copysignf(4 * FFX_HULL_TOLERANCE * field->cell_size, v3_dot(point, *across)));
+    return v3_add_scaled(field->center, point, field->cells_per_metre);
+}
+
 float ffx_field_section_distance(const ffx_field *field, ffx_vec3 point, ffx_vec3 across,
                                  ffx_vec3 *normal)
 {
-    /* An outline is often extruded from the plane itself, so cut a little towards the middle. */
-    const float nudge = copysignf(4 * FFX_HULL_TOLERANCE * field->cell_size, v3_dot(point, across));
-    point = v3_add_scaled(point, across, -nudge);
-
     const ffx_hull *surface = ffx_field_surface(field);
-    const ffx_vec3 in_cells = v3_add_scaled(field->center, point, field->cells_per_metre);
+    const ffx_vec3 in_cells = ffx_field_place(field, point, &across);
     const ffx_nearest nearest =
-        ffx_bvh_nearest_in_plane(&surface->bvh, surface->facets, in_cells, across);
+        ffx_bvh_nearest_within(&surface->bvh, surface->facets, in_cells, &across, INFINITY);
     *normal = v3_perpendicular(across);
     if (nearest.item == FFX_BVH_NONE)
         return INFINITY;

@@ -42,6 +42,9 @@ void ffx_field_destroy(ffx_field *field);
 
 float ffx_field_distance(const ffx_field *field, ffx_vec3 point, ffx_vec3 *normal);
 
+/* A point in cells. In 2D, `across` is the unit normal of the plane, and otherwise NULL. */
+ffx_vec3 ffx_field_place(const ffx_field *field, ffx_vec3 point, const ffx_vec3 *across);
+
 /* The exact distance within the plane through `point` whose unit normal is `across`; infinite if
  * that misses the mesh. */
 float ffx_field_section_distance(const ffx_field *field, ffx_vec3 point, ffx_vec3 across,

@@ -35,15 +35,14 @@ static ffx_status measure_bounds(const ffx_mesh *mesh, ffx_box *bounds)
 {
     *bounds = box_empty();
     for (size_t i = 0; i < mesh->triangle_count; i++) {
-        const ffx_triangle t = mesh->triangles[i];
-        const ffx_facet facet = {{mesh->vertices[t.a], mesh->vertices[t.b], mesh->vertices[t.c]}};
+        const ffx_facet facet = ffx_facet_of(mesh->vertices, mesh->triangles[i]);
         *bounds = box_union(*bounds, ffx_facet_bounds(&facet));
     }
     const ffx_vec3 size = ffx_box_size(*bounds);
     if (!(min_f(size.x, min_f(size.y, size.z)) > 1 / FFX_MAX_MAGNITUDE))
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "mesh encloses no volume: its %zu triangles lie in one plane; give it a "
-                        "thickness",
+                        "thickness, or make it a shell",
                         mesh->triangle_count);
     return FFX_OK;
 }

@@ -92,6 +92,7 @@ bool ffx_hull_contains(const ffx_hull *hull, ffx_vec3 point)
 void ffx_hull_free(ffx_hull *hull)
 {
     ffx_free(hull->facets);
+    ffx_free(hull->triangles);
     ffx_bvh_free(&hull->bvh);
     *hull = (ffx_hull){0};
 }

@@ -1,6 +1,6 @@
 /* Facets that face outwards, and the test of what they enclose.
  *
- * Their unit of length is a cell of the distance field, so tolerances are plain numbers. */
+ * They are built and trimmed in cells of the distance field, so tolerances are plain numbers. */
 #ifndef FFX_GEOMETRY_HULL_H
 #define FFX_GEOMETRY_HULL_H
 
@@ -8,6 +8,7 @@
 
 typedef struct ffx_hull {
     ffx_facet *facets;
+    ffx_triangle *triangles; /* The facets' vertices, from ffx_hull_build. */
     size_t count;
     ffx_bvh bvh;
     bool closed; /* Every edge has a twin, and the two agree on the outside. */

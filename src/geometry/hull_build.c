@@ -69,6 +69,7 @@ static ffx_status collect_facets(builder *b, const ffx_vec3 *vertices,
 {
     ffx_hull *hull = b->hull;
     FFX_TRY(FFX_RESERVE(b->context, hull->facets, count));
+    FFX_TRY(FFX_RESERVE(b->context, hull->triangles, count));
     FFX_TRY(FFX_RESERVE(b->context, b->starts, 3 * count));
     for (size_t i = 0; i < count; i++) {
         const ffx_triangle t = triangles[i];
@@ -76,6 +77,7 @@ static ffx_status collect_facets(builder *b, const ffx_vec3 *vertices,
         if (v[0] == v[1] || v[1] == v[2] || v[2] == v[0])
             continue;
         memcpy(&b->starts[3 * hull->count], v, sizeof v);
+        hull->triangles[hull->count] = t;
         hull->facets[hull->count++] = (ffx_facet){{vertices[v[0]], vertices[v[1]], vertices[v[2]]}};
     }
     return FFX_OK;
@@ -125,9 +127,10 @@ static ffx_status pair_edges(builder *b)
     return FFX_OK;
 }
 
-static void flip(ffx_facet *facet)
+static void flip(ffx_hull *hull, uint32_t facet)
 {
-    FFX_SWAP(facet->corners[1], facet->corners[2]);
+    FFX_SWAP(hull->facets[facet].corners[1], hull->facets[facet].corners[2]);
+    FFX_SWAP(hull->triangles[facet].b, hull->triangles[facet].c);
 }
 
 /* Spreads from `seed` over its piece, and winds all of it as most of its area was wound. */
@@ -161,7 +164,7 @@ static piece unify_piece(builder *b, uint32_t seed, size_t begin)
     }
     for (size_t i = begin; i < found.end; i++)
         if ((b->senses[b->members[i]] < 0) != (agreement < 0))
-            flip(&facets[b->members[i]]);
+            flip(b->hull, b->members[i]);
     return found;
 }
 
@@ -209,7 +212,7 @@ static enclosure measure(const builder *b, piece part)
 static void flip_piece(builder *b, piece part)
 {
     for (size_t i = part.begin; i < part.end; i++)
-        flip(&b->hull->facets[b->members[i]]);
+        flip(b->hull, b->members[i]);
 }
 
 /* A piece that faces inwards is a cavity if there is solid all round it. */
@@ -246,12 +249,12 @@ static ffx_status turn_outwards(builder *b)
     if (found.opening > most_open * whole.area)
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "mesh encloses no volume: its openings are %.0f%% of its area; close them, "
-                        "or give the sheet a thickness",
+                        "give the sheet a thickness, or make it a shell",
                         100 * found.opening / whole.area);
     if (!(found.volume > FFX_HULL_TOLERANCE * whole.area))
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "mesh encloses no volume: it is flat, or its faces lie back to back; give "
-                        "it a thickness");
+                        "it a thickness, or make it a shell");
     return FFX_OK;
 }
 

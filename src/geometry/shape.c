@@ -107,18 +107,19 @@ ffx_status ffx_shape_create_mesh(ffx_context *context, const ffx_mesh *mesh,
     if (config)
         FFX_TRY(ffx_struct_read("config", &settings, sizeof settings, config));
     FFX_TRY(ffx_check_range("resolution", settings.resolution, 8, 1024));
+    FFX_TRY(ffx_check_enum("shell", settings.shell, 2, "0 (a solid) or 1 (a shell)"));
+    if (settings.shell && settings.resolution != mesh_defaults.resolution)
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "resolution is %d, but a shell has no distance field; leave it at %d",
+                        settings.resolution, mesh_defaults.resolution);
 
     ffx_shape *made;
     FFX_TRY(create(context, (ffx_form){.kind = FFX_SHAPE_MESH}, &made));
-    ffx_box bounds;
-    const ffx_status status = ffx_field_create(made->handle.context, mesh, settings.resolution,
-                                               &bounds, &made->form.field);
+    const ffx_status status = ffx_model_build(made, mesh, &settings);
     if (status != FFX_OK) {
         ffx_shape_destroy(made);
         return status;
     }
-    made->form.center = ffx_box_center(bounds);
-    made->form.half_size = v3_scale(ffx_box_size(bounds), 0.5f);
     *shape = made;
     return FFX_OK;
 }
@@ -128,6 +129,7 @@ void ffx_shape_destroy(ffx_shape *shape)
     if (!shape || !ffx_handle_release(&shape->handle))
         return;
     ffx_field_destroy(shape->form.field);
+    ffx_model_free(&shape->model);
     ffx_handle_free(&shape->handle);
 }
 
@@ -190,6 +192,24 @@ ffx_status ffx_shape_get_velocity(const ffx_shape *shape, ffx_vec3 *linear, ffx_
         *linear = shape->linear;
     if (angular)
         *angular = shape->angular;
+    return FFX_OK;
+}
+
+ffx_status ffx_shape_set_friction(ffx_shape *shape, float friction)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(shape);
+    FFX_TRY(ffx_check_range("friction", friction, 0, 1));
+    shape->friction = friction;
+    return FFX_OK;
+}
+
+ffx_status ffx_shape_get_friction(const ffx_shape *shape, float *friction)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(shape);
+    FFX_REQUIRE(friction);
+    *friction = shape->friction;
     return FFX_OK;
 }
 

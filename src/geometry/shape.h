@@ -3,7 +3,9 @@
 #define FFX_GEOMETRY_SHAPE_H
 
 #include "core/context.h"
+#include "geometry/model.h"
 #include "geometry/pose.h"
+#include "geometry/precise.h"
 
 typedef enum ffx_shape_kind {
     FFX_SHAPE_BOX,
@@ -20,12 +22,22 @@ typedef struct ffx_form {
     ffx_vec3 half_size;        /* Of a box, or of a mesh's bounds. */
     ffx_vec3 axis;             /* Unit: along a capsule or cylinder, or out of a half-space. */
     float half_length, radius; /* Of a capsule or cylinder. */
-    struct ffx_field *field;   /* Of a mesh. The shape owns it. */
+    struct ffx_field *field;   /* Of a solid mesh. The shape owns it. */
 } ffx_form;
+
+/* In the shape's own frame. */
+typedef struct ffx_body {
+    float mass; /* 0 if nothing can push it. */
+    ffx_vec3 center;
+    float inertia[9];
+    ffx_precise inverse_inertia[3];
+} ffx_body;
 
 struct ffx_shape {
     ffx_handle handle;
     ffx_form form;
+    ffx_model model;
+    ffx_body body;
     ffx_pose pose, last_teleport;
     ffx_vec3 linear, angular;
     float friction; /* From 0 for free slip to 1 for none. */

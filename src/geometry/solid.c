@@ -13,17 +13,6 @@ typedef struct measure {
     ffx_vec3 normal;
 } measure;
 
-static inline ffx_vec3 to_local(const ffx_solid *solid, ffx_vec3 v)
-{
-    return v3(v3_dot(v, solid->axes[0]), v3_dot(v, solid->axes[1]), v3_dot(v, solid->axes[2]));
-}
-
-static inline ffx_vec3 to_world(const ffx_solid *solid, ffx_vec3 v)
-{
-    const ffx_vec3 *axes = solid->axes;
-    return v3_add_scaled(v3_add_scaled(v3_scale(axes[0], v.x), axes[1], v.y), axes[2], v.z);
-}
-
 /* Three dimensions. `p` is relative to the form's centre. */
 
 static inline measure to_box(ffx_vec3 half_size, ffx_vec3 p)
@@ -140,33 +129,90 @@ static inline measure to_section(const ffx_form *form, ffx_vec3 p, ffx_vec3 acro
     }
 }
 
-float ffx_solid_distance(const ffx_solid *solid, ffx_vec3 point, ffx_vec3 *normal)
+float ffx_solid_distance_within(const ffx_solid *solid, ffx_vec3 point, float reach,
+                                ffx_vec3 *normal)
 {
     const ffx_form *form = &solid->shape->form;
     const bool flat = solid->dimensions == 2;
-    if (flat)
-        point.z = 0;
-    const ffx_vec3 p = v3_sub(to_local(solid, v3_sub(point, solid->position)), form->center);
-    const measure found =
-        flat ? to_section(form, p, v3(solid->axes[0].z, solid->axes[1].z, solid->axes[2].z))
-             : to_form(form, p, normal != NULL);
+    const ffx_vec3 local = ffx_solid_to_local(solid, point), across = ffx_solid_across(solid);
+    measure found;
+    if (solid->skin)
+        found.distance =
+            ffx_skin_distance(solid->skin, local, flat ? &across : NULL, reach, &found.normal);
+    else if (flat)
+        found = to_section(form, v3_sub(local, form->center), across);
+    else
+        found = to_form(form, v3_sub(local, form->center), normal != NULL);
     if (normal) {
-        *normal = to_world(solid, found.normal);
+        *normal = ffx_solid_turn_to_world(solid, found.normal);
         if (flat)
             normal->z = 0;
     }
     return found.distance;
 }
 
+float ffx_solid_distance(const ffx_solid *solid, ffx_vec3 point, ffx_vec3 *normal)
+{
+    return ffx_solid_distance_within(solid, point, FAR_AWAY, normal);
+}
+
+float ffx_solid_error(const ffx_solid *solid)
+{
+    const ffx_field *field = solid->shape->form.field;
+    return field && !solid->skin ? 0.25f * field->cell_size : 0;
+}
+
+bool ffx_solid_is_shell(const ffx_solid *solid)
+{
+    return solid->skin && solid->skin->shell;
+}
+
 ffx_vec3 ffx_solid_velocity(const ffx_solid *solid, ffx_vec3 point)
 {
-    return v3_add(solid->linear, v3_cross(solid->angular, v3_sub(point, solid->position)));
+    const ffx_vec3 rigid =
+        v3_add(solid->linear, v3_cross(solid->angular, v3_sub(point, solid->position)));
+    if (!solid->skin || !solid->skin->velocities)
+        return rigid;
+    const bool flat = solid->dimensions == 2;
+    const ffx_vec3 across = ffx_solid_across(solid);
+    const ffx_vec3 own = ffx_solid_turn_to_world(
+        solid,
+        ffx_skin_velocity(solid->skin, ffx_solid_to_local(solid, point), flat ? &across : NULL));
+    return v3_add(rigid, v3(own.x, own.y, flat ? 0 : own.z));
+}
+
+static ffx_vec3 turned_half_size(const ffx_solid *solid, ffx_vec3 half_size)
+{
+    ffx_vec3 sum = v3_all(0);
+    for (int i = 0; i < 3; i++)
+        sum = v3_add_scaled(sum, ffx_absolute(solid->axes[i]), v3_get(half_size, i));
+    return sum;
+}
+
+static ffx_box box_round(const ffx_solid *solid, ffx_vec3 local_center, ffx_vec3 half_size)
+{
+    const ffx_vec3 center = ffx_solid_to_world(solid, local_center);
+    if (solid->dimensions == 2)
+        half_size.z = 0;
+    return (ffx_box){v3_sub(center, half_size), v3_add(center, half_size)};
+}
+
+ffx_box ffx_solid_box_to_world(const ffx_solid *solid, ffx_box box)
+{
+    return box_round(solid, ffx_box_center(box),
+                     turned_half_size(solid, v3_scale(ffx_box_size(box), 0.5f)));
+}
+
+void ffx_solid_set_skin(ffx_solid *solid, const ffx_skin *skin)
+{
+    solid->skin = skin;
+    solid->bounds = ffx_solid_box_to_world(solid, ffx_skin_bounds(skin));
 }
 
 /* Half the size of the form's bounds in the world. */
 static ffx_vec3 world_half_size(const ffx_solid *solid, const ffx_form *form)
 {
-    const ffx_vec3 axis = ffx_absolute(to_world(solid, form->axis));
+    const ffx_vec3 axis = ffx_absolute(ffx_solid_turn_to_world(solid, form->axis));
     const ffx_vec3 to_end = v3_scale(axis, form->half_length);
     switch (form->kind) {
     case FFX_SHAPE_CAPSULE:
@@ -178,12 +224,8 @@ static ffx_vec3 world_half_size(const ffx_solid *solid, const ffx_form *form)
     }
     case FFX_SHAPE_HALF_SPACE:
         return v3_all(INFINITY);
-    default: {
-        ffx_vec3 sum = v3_all(0);
-        for (int i = 0; i < 3; i++)
-            sum = v3_add_scaled(sum, ffx_absolute(solid->axes[i]), v3_get(form->half_size, i));
-        return sum;
-    }
+    default:
+        return turned_half_size(solid, form->half_size);
     }
 }
 
@@ -210,13 +252,11 @@ ffx_solid ffx_solid_at(const ffx_shape *shape, int dimensions, const ffx_pose *p
                        .angular = angular};
     ffx_pose_axes(&used, solid.axes);
 
-    const ffx_vec3 center = v3_add(solid.position, to_world(&solid, form->center));
-    const ffx_vec3 half_size = world_half_size(&solid, form);
-    solid.bounds = (ffx_box){v3_sub(center, half_size), v3_add(center, half_size)};
-    if (dimensions == 2) {
+    solid.bounds = box_round(&solid, form->center, world_half_size(&solid, form));
+    if (shape->model.skin.hull.count > 0)
+        ffx_solid_set_skin(&solid, &shape->model.skin);
+    if (dimensions == 2)
         solid.linear.z = solid.angular.x = solid.angular.y = 0;
-        solid.bounds.lower.z = solid.bounds.upper.z = 0;
-    }
     return solid;
 }
 

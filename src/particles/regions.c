@@ -99,6 +99,14 @@ static ffx_status fill(ffx_particles *set, lattice *points, uint32_t **row_start
     return FFX_OK;
 }
 
+static ffx_status check_has_inside(const ffx_solid *solid)
+{
+    if (ffx_solid_is_shell(solid))
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "shape is a shell, which has no inside; use a solid shape for the region");
+    return FFX_OK;
+}
+
 ffx_status ffx_particles_fill(ffx_particles *particles, const ffx_shape *shape, ffx_vec3 velocity)
 {
     FFX_ENTER();
@@ -106,6 +114,7 @@ ffx_status ffx_particles_fill(ffx_particles *particles, const ffx_shape *shape, 
     FFX_REQUIRE(shape);
     FFX_TRY(ffx_check_vec3("velocity", velocity));
     lattice points = {.set = particles, .solid = ffx_solid_of(shape, particles->config.dimensions)};
+    FFX_TRY(check_has_inside(&points.solid));
     uint32_t *row_start = NULL;
     const ffx_status status =
         fill(particles, &points, &row_start, ffx_particles_flatten(particles, velocity));
@@ -126,6 +135,7 @@ ffx_status ffx_particles_remove_inside(ffx_particles *particles, const ffx_shape
     FFX_REQUIRE(particles);
     FFX_REQUIRE(shape);
     const ffx_solid solid = ffx_solid_of(shape, particles->config.dimensions);
+    FFX_TRY(check_has_inside(&solid));
     const size_t count = ffx_particles_remove_if(particles, 0, is_inside, &solid);
     if (removed)
         *removed = count;

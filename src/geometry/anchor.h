@@ -1,0 +1,16 @@
+/* Follows a particle through a collider's last move, which leaves a problem at rest. */
+#ifndef FFX_GEOMETRY_ANCHOR_H
+#define FFX_GEOMETRY_ANCHOR_H
+
+#include "geometry/colliders.h"
+#include "geometry/crossing.h"
+
+typedef struct ffx_anchor {
+    ffx_vec3 point; /* On the particle's own side of the collider as that now stands. */
+    ffx_vec3 shove; /* How far a turning collider has pushed the particle on the way. */
+} ffx_anchor;
+
+/* `grain` is a length that rounding cannot bridge. */
+ffx_anchor ffx_anchor_of(const ffx_collider *collider, ffx_path path, float clearance, float grain);
+
+#endif

@@ -1,0 +1,123 @@
+#include "geometry/model.h"
+
+#include "core/memory.h"
+#include "geometry/box.h"
+#include "geometry/field.h"
+#include "geometry/mesh.h"
+#include "geometry/shape.h"
+
+#include <string.h>
+
+static ffx_status copy_triangles(ffx_context *context, ffx_model *model,
+                                 const ffx_triangle *triangles, size_t count)
+{
+    FFX_TRY(FFX_RESERVE(context, model->triangles, count));
+    memcpy(model->triangles, triangles, count * sizeof *triangles);
+    model->triangle_count = count;
+    return FFX_OK;
+}
+
+static ffx_status build_shell(ffx_context *context, ffx_model *model, const ffx_mesh *mesh)
+{
+    bool has_area = false;
+    for (size_t i = 0; i < mesh->triangle_count && !has_area; i++) {
+        const ffx_facet facet = ffx_facet_of(mesh->vertices, mesh->triangles[i]);
+        has_area = v3_length(ffx_facet_area(&facet)) > 0;
+    }
+    if (!has_area)
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "mesh has no area in its %zu triangles; a shell needs at least one with "
+                        "three corners that are not in line",
+                        mesh->triangle_count);
+    FFX_TRY(copy_triangles(context, model, mesh->triangles, mesh->triangle_count));
+    FFX_TRY(ffx_skin_build(context, &model->skin, mesh->vertices, mesh->triangles,
+                           mesh->triangle_count));
+    model->skin.shell = true;
+    return ffx_skin_survey(context, &model->skin);
+}
+
+ffx_status ffx_model_build(ffx_shape *shape, const ffx_mesh *mesh,
+                           const ffx_shape_mesh_config *config)
+{
+    ffx_context *context = shape->handle.context;
+    ffx_model *model = &shape->model;
+    ffx_form *form = &shape->form;
+    ffx_box bounds;
+    if (config->shell) {
+        FFX_TRY(build_shell(context, model, mesh));
+        bounds = ffx_skin_bounds(&model->skin);
+    } else {
+        FFX_TRY(ffx_field_create(context, mesh, config->resolution, &bounds, &form->field));
+        FFX_SWAP(model->triangles, form->field->hull.triangles);
+        model->triangle_count = form->field->hull.count;
+    }
+    form->center = ffx_box_center(bounds);
+    form->half_size = v3_scale(ffx_box_size(bounds), 0.5f);
+
+    FFX_TRY(FFX_RESERVE(context, model->made, mesh->vertex_count));
+    memcpy(model->made, mesh->vertices, mesh->vertex_count * sizeof *model->made);
+    model->vertex_count = mesh->vertex_count;
+    return FFX_OK;
+}
+
+void ffx_model_free(ffx_model *model)
+{
+    ffx_free(model->made);
+    ffx_free(model->vertices);
+    ffx_free(model->triangles);
+    ffx_skin_free(&model->skin);
+}
+
+/* Leaves the shape as it was after a failure. */
+static ffx_status prepare_to_deform(ffx_shape *shape)
+{
+    ffx_context *context = shape->handle.context;
+    ffx_model *model = &shape->model;
+    if (model->skin.shell)
+        return FFX_RESERVE(context, model->vertices, model->vertex_count);
+    ffx_status status =
+        ffx_skin_build(context, &model->skin, model->made, model->triangles, model->triangle_count);
+    model->skin.hull.closed = shape->form.field->hull.closed;
+    if (status == FFX_OK)
+        status = FFX_RESERVE(context, model->vertices, model->vertex_count);
+    if (status != FFX_OK)
+        ffx_skin_free(&model->skin);
+    return status;
+}
+
+ffx_status ffx_shape_set_vertices(ffx_shape *shape, const ffx_vec3 *vertices, size_t count)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(shape);
+    ffx_model *model = &shape->model;
+    if (shape->form.kind != FFX_SHAPE_MESH)
+        return ffx_fail(FFX_ERROR_ARGUMENT, "shape has no vertices; make it from a mesh");
+    if (count != model->vertex_count)
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "count is %zu but the shape's mesh has %zu vertices; give them all", count,
+                        model->vertex_count);
+    FFX_REQUIRE(vertices);
+    FFX_TRY(ffx_check_vec3_array("vertices", vertices, count));
+    if (!model->vertices)
+        FFX_TRY(prepare_to_deform(shape));
+    memcpy(model->vertices, vertices, count * sizeof *vertices);
+    ffx_skin_move(&model->skin, vertices, model->triangles);
+    return FFX_OK;
+}
+
+size_t ffx_shape_vertex_count(const ffx_shape *shape)
+{
+    return shape ? shape->model.vertex_count : 0;
+}
+
+ffx_status ffx_shape_get_vertices(const ffx_shape *shape, ffx_vec3 *vertices, size_t capacity)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(shape);
+    const ffx_model *model = &shape->model;
+    FFX_TRY(ffx_check_capacity("vertices", vertices, capacity, model->vertex_count));
+    if (model->vertex_count > 0)
+        memcpy(vertices, model->vertices ? model->vertices : model->made,
+               model->vertex_count * sizeof *vertices);
+    return FFX_OK;
+}

@@ -1,0 +1,20 @@
+/* The vertices and triangles of a shape that was made from a mesh. */
+#ifndef FFX_GEOMETRY_MODEL_H
+#define FFX_GEOMETRY_MODEL_H
+
+#include "geometry/skin.h"
+
+typedef struct ffx_model {
+    ffx_vec3 *made;
+    ffx_vec3 *vertices;      /* As last set; NULL until the shape is deformed. */
+    ffx_triangle *triangles; /* A solid's face outwards. */
+    size_t vertex_count, triangle_count;
+    ffx_skin skin; /* Empty for a solid until it is deformed. */
+} ffx_model;
+
+/* Gives a new shape its geometry. The shape is to be destroyed after a failure. */
+ffx_status ffx_model_build(ffx_shape *shape, const ffx_mesh *mesh,
+                           const ffx_shape_mesh_config *config);
+void ffx_model_free(ffx_model *model);
+
+#endif

@@ -1,0 +1,28 @@
+/* A collider's own copy of a deforming mesh, whose vertices move linearly through a step. */
+#ifndef FFX_GEOMETRY_MORPH_H
+#define FFX_GEOMETRY_MORPH_H
+
+#include "geometry/shape.h"
+
+typedef struct ffx_morph {
+    ffx_skin skin;      /* At the moment last placed. Its boxes hold the moment before too. */
+    ffx_vec3 *start;    /* The vertices where the last step left them. */
+    ffx_vec3 *vertices; /* At the moment last placed. */
+    ffx_box bounds;     /* Holds them throughout the step. */
+    float speed;        /* Of the fastest. It is 0 if nothing moves, and the skin is then unused. */
+} ffx_morph;
+
+/* Plans the way to the vertices of a shape that has been deformed. `*morph` is NULL at first, and
+ * is to be destroyed after a failure too. With `jump` they are there at once. */
+ffx_status ffx_morph_begin(ffx_context *context, ffx_morph **morph, const ffx_shape *shape,
+                           double duration, bool jump);
+void ffx_morph_place(ffx_morph *morph, const ffx_shape *shape, double fraction);
+void ffx_morph_end(ffx_morph *morph, const ffx_shape *shape, double fraction);
+void ffx_morph_destroy(ffx_morph *morph);
+
+static inline bool ffx_morph_is_moving(const ffx_morph *morph)
+{
+    return morph && morph->speed > 0;
+}
+
+#endif

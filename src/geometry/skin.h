@@ -1,0 +1,56 @@
+/* A mesh that is measured against its triangles: a shell, or a solid that has been deformed.
+ * Lengths are in metres, in the shape's own frame. Queries are safe on worker threads. */
+#ifndef FFX_GEOMETRY_SKIN_H
+#define FFX_GEOMETRY_SKIN_H
+
+#include "geometry/hull.h"
+
+/* The facet that is nearest to the centre of a cell. */
+typedef struct ffx_landmark {
+    uint32_t item;
+    float distance;
+} ffx_landmark;
+
+/* A coarse grid round a rigid shell, which bounds distances from below and from above. */
+typedef struct ffx_survey {
+    ffx_landmark *cells; /* x fastest. NULL if there is no grid. */
+    ffx_vec3 origin;
+    float cell_size;
+    int size[3];
+} ffx_survey;
+
+typedef struct ffx_skin {
+    ffx_hull hull;
+    bool shell;
+    ffx_survey survey;
+    /* Only while it deforms: the facets at the moment before, and their corners' velocities. */
+    ffx_facet *earlier, *velocities;
+} ffx_skin;
+
+/* Makes a zeroed skin, which is to be freed after a failure too. */
+ffx_status ffx_skin_build(ffx_context *context, ffx_skin *skin, const ffx_vec3 *vertices,
+                          const ffx_triangle *triangles, size_t count);
+ffx_status ffx_skin_survey(ffx_context *context, ffx_skin *skin);
+/* Gives the same triangles new vertices, and drops the survey. */
+void ffx_skin_move(ffx_skin *skin, const ffx_vec3 *vertices, const ffx_triangle *triangles);
+void ffx_skin_free(ffx_skin *skin);
+
+static inline ffx_box ffx_skin_bounds(const ffx_skin *skin)
+{
+    return skin->hull.bvh.nodes[0].bounds;
+}
+
+/* In 2D, `across` is the unit normal of the scene's plane, and otherwise it is NULL. */
+
+/* The point at which a 2D scene cuts the skin. An outline is often extruded from the plane itself,
+ * so that is a little towards the middle. */
+ffx_vec3 ffx_skin_cut(const ffx_skin *skin, ffx_vec3 point, const ffx_vec3 *across);
+
+/* The distance, or `reach` with any normal if it is no less than that. */
+float ffx_skin_distance(const ffx_skin *skin, ffx_vec3 point, const ffx_vec3 *across, float reach,
+                        ffx_vec3 *normal);
+
+/* Of the nearest point of a skin that has velocities. */
+ffx_vec3 ffx_skin_velocity(const ffx_skin *skin, ffx_vec3 point, const ffx_vec3 *across);
+
+#endif
