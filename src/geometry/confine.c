@@ -9,6 +9,7 @@
 
 #define WALL UINT32_MAX /* Stands for a collider where a plane is one of the room's. */
 #define SLACK 0.03f     /* The share of the clearance that may be missing. */
+#define ON_SHELL 0.01f  /* In grains. */
 /* A wedge may send a particle this many times as far, or as fast, as one of its sides would. */
 #define MAX_LEVERAGE 8.0
 
@@ -91,6 +92,16 @@ static float height_over(const contact *plane, ffx_vec3 point)
     return v3_dot(v3_sub(point, plane->point), plane->normal);
 }
 
+/* A particle that starts on a shell has no side yet. It gets one that is in the room. */
+static void take_side(const search *s, ffx_vec3 *anchor, contact *plane)
+{
+    const ffx_box room = s->rules->room;
+    const ffx_vec3 step = v3_scale(plane->normal, s->margin);
+    if (!box_contains(room, v3_add(*anchor, step)) && box_contains(room, v3_sub(*anchor, step)))
+        plane->normal = v3_scale(plane->normal, -1);
+    *anchor = v3_add_scaled(*anchor, plane->normal, s->grain);
+}
+
 /* Whether the solid lies between the anchor and `place`, and if so its plane. */
 static bool hides(const search *s, const ffx_solid *solid, ffx_vec3 *anchor, ffx_vec3 place,
                   contact *plane)
@@ -105,15 +116,8 @@ static bool hides(const search *s, const ffx_solid *solid, ffx_vec3 *anchor, ffx
                ffx_solid_distance_within(solid, *anchor, 0, NULL) >=
                    -(s->margin + ffx_solid_error(solid));
 
-    /* A particle that starts on a shell has no side yet. It gets one that is in the room. */
-    if (impact.fraction * v3_dot(v3_sub(*anchor, place), impact.normal) < 0.01f * s->grain) {
-        const ffx_box room = s->rules->room;
-        const ffx_vec3 step = v3_scale(plane->normal, s->margin);
-        if (ffx_box_distance_squared(room, v3_add(*anchor, step)) > 0 &&
-            ffx_box_distance_squared(room, v3_sub(*anchor, step)) == 0)
-            plane->normal = v3_scale(plane->normal, -1);
-        *anchor = v3_add_scaled(*anchor, plane->normal, s->grain);
-    }
+    if (impact.fraction * v3_dot(v3_sub(*anchor, place), impact.normal) < ON_SHELL * s->grain)
+        take_side(s, anchor, plane);
     return true;
 }
 
@@ -151,6 +155,9 @@ static void consult(search *s, uint32_t index)
         add_contact(s, hiding);
     } else if (distance < s->margin - max_f(SLACK * s->margin, 0.5f * s->grain)) {
         found.point = v3_add_scaled(s->place, found.normal, -distance);
+        if (ffx_solid_is_shell(solid) &&
+            max_f(distance, fabsf(height_over(&found, *anchor))) < ON_SHELL * s->grain)
+            take_side(s, anchor, &found);
         add_contact(s, found);
     }
 }
@@ -234,7 +241,7 @@ static int faults_of(search *s, ffx_vec3 place)
         if (hides(s, solid, &anchor, place, &plane))
             faults |= shell ? PASSED_SHELL : PASSED_SOLID;
         const float distance = ffx_solid_distance_within(solid, place, s->grain, NULL);
-        if (distance < (shell ? 0.5f * s->grain : 0))
+        if (distance < 0.5f * s->grain)
             faults |= shell ? GRAZES_SHELL : WITHIN_SOLID;
     }
     return faults;

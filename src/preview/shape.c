@@ -75,6 +75,8 @@ ffx_status ffx_preview_draw_shape(ffx_preview *preview, const ffx_shape *shape, 
             if (depth > camera->near)
                 ffx_solid_distance(&solid, v3_add_scaled(ray.origin, ray.direction, depth),
                                    &normal);
+            if (ffx_solid_is_shell(&solid) && v3_dot(normal, ray.direction) > 0)
+                normal = v3_scale(normal, -1); /* The trace may end just behind it. */
             preview->depth[at] = depth;
             preview->color[at] = shade_solid(camera, color, view_vector(camera, normal));
         }

@@ -99,6 +99,7 @@ ffx_status ffx_sph_check_step(const ffx_sph *sph, const ffx_particles *particles
     FFX_REQUIRE(sph);
     FFX_REQUIRE(particles);
     FFX_TRY(ffx_check_not_negative("dt", dt));
+    FFX_TRY(ffx_colliders_require_plain(&sph->solids.colliders, "SPH"));
     const ffx_vec3 extent = v3_sub(sph->config.domain.upper, sph->config.domain.lower);
     for (int axis = 0; axis < particles->config.dimensions; axis++)
         if (v3_get(extent, axis) < 0.999f * particles->config.spacing)

@@ -268,7 +268,7 @@ ffx_status ffx_sph_advance(ffx_sph *sph, ffx_particles *set, ffx_boundary *bound
                 .liquid_travel = INFINITY};
     ffx_status status = FFX_OK;
     if (dt > 0) {
-        ffx_colliders_begin_step(&sph->solids.colliders, dt, set->config.dimensions);
+        FFX_TRY(ffx_colliders_begin_step(&sph->solids.colliders, dt, set->config.dimensions));
         status = admit_and_run(&now);
     }
     ffx_sph_solids_flush(&sph->solids);

@@ -233,7 +233,7 @@ ffx_status ffx_turbulence_step(ffx_turbulence *turbulence, const ffx_particles *
     if (planned != FFX_OK || dt == 0)
         return planned;
 
-    ffx_colliders_begin_step(&turbulence->colliders, dt, 3);
+    FFX_TRY(ffx_colliders_begin_step(&turbulence->colliders, dt, 3));
     ffx_colliders_place(&turbulence->colliders, dt);
     const ffx_status status = advance(turbulence, particles, &plan, dt);
     ffx_colliders_end_step(&turbulence->colliders, turbulence->stats.advanced);

@@ -1,6 +1,7 @@
 """Solids that serve as colliders, as regions to fill, and as drains."""
 
 import ctypes
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,14 @@ _set_velocity = fallible("ffx_shape_set_velocity", POINTER, Vec3, Vec3)
 _get_velocity = fallible("ffx_shape_get_velocity", POINTER, POINTER, POINTER)
 _get_bounds = fallible("ffx_shape_get_bounds", POINTER, POINTER)
 _get_distances = fallible("ffx_shape_get_distances", POINTER, POINTER, SIZE, POINTER, POINTER)
+_set_friction = fallible("ffx_shape_set_friction", POINTER, _FLOAT)
+_get_friction = fallible("ffx_shape_get_friction", POINTER, POINTER)
+_set_mass = fallible("ffx_shape_set_mass", POINTER, _FLOAT, Vec3, POINTER)
+_get_mass = fallible("ffx_shape_get_mass", POINTER, POINTER, POINTER, POINTER)
+_get_moments = fallible("ffx_shape_get_moments", POINTER, POINTER, POINTER, POINTER)
+_set_vertices = fallible("ffx_shape_set_vertices", POINTER, POINTER, SIZE)
+_get_vertices = fallible("ffx_shape_get_vertices", POINTER, POINTER, SIZE)
+_vertex_count = _native.query("ffx_shape_vertex_count", SIZE, POINTER)
 
 
 class Shape(Handle, prefix="ffx_shape"):
@@ -75,7 +84,10 @@ class Shape(Handle, prefix="ffx_shape"):
 
     @classmethod
     def mesh(cls, mesh: Mesh, *, context: Context | None = None, **settings: Any) -> "Shape":
-        """Make the solid that a mesh encloses. `resolution` is its field's cells along a side."""
+        """Make the solid that a mesh encloses, or with `shell=True` a thin two-sided wall.
+
+        `resolution` is the cells of a solid's distance field along its longest side.
+        """
         config = _MeshConfig()
         _mesh_defaults(ctypes.byref(config), ctypes.sizeof(config))
         _fields.assign(config, _MESH_SETTINGS, settings)
@@ -95,6 +107,61 @@ class Shape(Handle, prefix="ffx_shape"):
     def set_velocity(self, linear: ArrayLike, angular: ArrayLike = (0, 0, 0)) -> None:
         """Set the motion during a step: m/s of the position, and rad/s about it in world axes."""
         _set_velocity(self, vec3("linear", linear), vec3("angular", angular))
+
+    def set_mass(
+        self, mass: float, center: ArrayLike | None = None, inertia: ArrayLike | None = None
+    ) -> None:
+        """Make it a free body of `mass` kg, which the caller moves by the reported force.
+
+        `center` and the 3 x 3 `inertia` about it are in the shape as made, and default to those of
+        the uniform shape. With a mass of 0 nothing can push it.
+        """
+        kilograms = _native.number("mass", mass)
+        if center is None:
+            center = self.moments[1] if kilograms > 0 else (0, 0, 0)
+        tensor = None if inertia is None else _native.floats("inertia", inertia)
+        if tensor is not None and tensor.shape != (3, 3):
+            raise Error(f"inertia has the shape {tensor.shape} but must be (3, 3)")
+        _set_mass(
+            self, kilograms, vec3("center", center), None if tensor is None else tensor.ctypes
+        )
+
+    @property
+    def mass(self) -> tuple[float, Vector, Floats]:
+        """The mass, its centre and the inertia that are in use."""
+        return self._weigh(_get_mass)
+
+    @property
+    def moments(self) -> tuple[float, Vector, Floats]:
+        """The volume, the centroid and the inertia per kg of the uniform shape as made."""
+        return self._weigh(_get_moments)
+
+    def _weigh(self, getter: Callable[..., None]) -> tuple[float, Vector, Floats]:
+        amount, center, inertia = _FLOAT(), Vec3(), np.empty((3, 3), np.float32)
+        getter(self, ctypes.byref(amount), ctypes.byref(center), inertia.ctypes)
+        inertia.flags.writeable = False
+        return amount.value, center.unpack(), inertia
+
+    @property
+    def friction(self) -> float:
+        """How liquid slides along the shape: from 0, freely, to 1, not at all."""
+        value = _FLOAT()
+        _get_friction(self, ctypes.byref(value))
+        return value.value
+
+    @friction.setter
+    def friction(self, value: float) -> None:
+        _set_friction(self, _native.number("friction", value))
+
+    @property
+    def vertices(self) -> Floats:
+        """Those of its mesh, in the same order and frame. Assign to them to deform the shape."""
+        return _native.copy_out(_get_vertices, self, (_vertex_count(self), 3))
+
+    @vertices.setter
+    def vertices(self, values: ArrayLike) -> None:
+        given = _native.vectors("vertices", values)
+        _set_vertices(self, given.ctypes, len(given))
 
     @property
     def pose(self) -> tuple[Vector, tuple[float, float, float, float]]:
