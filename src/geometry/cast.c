@@ -78,6 +78,7 @@ static bool cast_at_mesh(const ffx_solid *solid, ffx_vec3 a, ffx_vec3 b, ffx_imp
         ends[i] = solid->skin ? ffx_skin_cut(solid->skin, ends[i], across)
                               : ffx_field_place(form->field, v3_sub(ends[i], form->center), across);
     const ffx_hull *hull = solid->skin ? &solid->skin->hull : &form->field->hull;
+    *impact = (ffx_impact){0};
     if (!cast_at_facets(hull, ffx_solid_is_shell(solid), ends[0], ends[1], impact))
         return false;
     impact->point = d3_rounded(d3_add_scaled(d3_of(a), d3_difference(b, a), impact->fraction));
