@@ -219,10 +219,38 @@ START_TEST(a_faceted_ring_keeps_what_it_holds)
 }
 END_TEST
 
+/* It drives particles along a slope, and in the second case squeezes them against the room. */
+START_TEST(a_fast_thin_plate_sweeps_particles_before_it)
+{
+    ffx_shape *plate, *slope;
+    assert_ok(ffx_shape_create_box(context, v3(-1e-3f, -9, -9), v3(0, 9, 9), &plate));
+    assert_ok(ffx_shape_create_half_space(context, zero, v3(-1, 2, 0), &slope));
+    ffx_colliders list = list_of(plate);
+    assert_ok(ffx_colliders_add(context, &list, slope));
+    ffx_shape_destroy(slope);
+    assert_ok(ffx_shape_set_velocity(plate, v3(200, 0, 0), zero));
+    const ffx_confinement rules = {{{-5, -5, -5}, {_i ? 2 : 5, 5, 5}}, 1e-3f, true};
+    assert_ok(ffx_colliders_begin_step(&list, 0.01, 3));
+    ffx_colliders_place(&list, 0.01);
+    for (int i = 0; i < 100; i++) {
+        ffx_vec3 position = v3_add(random_point(cube, i), v3(0.3f, 0.5f, 0)), velocity = zero;
+        ffx_colliders_confine(&list, &rules, position, &position, &velocity, NULL);
+        ck_assert(box_contains(rules.room, position) && v3_is_finite(velocity));
+        assert_between(ffx_colliders_distance(&list, position, 1, NULL, NULL), 0, 1);
+        if (!_i) {
+            assert_near(position.x, 2.001, 1e-5);
+            assert_near(v3_distance(velocity, v3(200, 100, 0)), 0, 1e-2);
+        }
+    }
+    ffx_colliders_free(&list);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, nothing_crosses_a_box_that_is_thrown_and_spun, 0, 16);
     tcase_add_test(tests, a_faceted_ring_keeps_what_it_holds);
+    tcase_add_loop_test(tests, a_fast_thin_plate_sweeps_particles_before_it, 0, 2);
     tcase_add_test(tests, a_particle_slides_into_the_crease_of_a_shell_and_the_floor);
     tcase_add_loop_test(tests, a_new_solid_on_the_floor_sheds_particles_into_the_room, 0, 2);
     tcase_add_loop_test(tests, a_body_answers_an_impulse_as_its_moments_say, 2, 4);

@@ -14,7 +14,10 @@ from .context import Context
 from .mesh import Mesh
 
 _FLOAT = ctypes.c_float
-_MESH_SETTINGS = {"resolution": _fields.Field(_fields.INT32), "shell": _fields.Field(_fields.FLAG)}
+_MESH_SETTINGS: dict[str, _fields.Field[Any]] = {
+    "resolution": _fields.Field(_fields.INT32),
+    "shell": _fields.Field(_fields.FLAG),
+}
 _MeshConfig = _fields.sized_struct("ffx_shape_mesh_config", _MESH_SETTINGS)
 
 _create_box = fallible("ffx_shape_create_box", POINTER, Vec3, Vec3, POINTER)
