@@ -64,7 +64,7 @@ FFX_INLINE uint64_t moves_near_shapes(const ffx_flip *flip, const moves *batch)
         const bool convex = solid->dimensions == 3 && solid->shape->form.kind != FFX_SHAPE_MESH;
         near |= convex ? moves_near_plane(batch, solid, middle, margin) : UINT64_MAX;
     }
-    return near & UINT64_MAX >> (64 - batch->count);
+    return batch->count < 64 ? near & ((UINT64_C(1) << batch->count) - 1) : near;
 }
 
 /* The second sieve, by the distance at the centre of the cell where a move began. */
