@@ -75,12 +75,9 @@ static ffx_status split_by_colour(ffx_context *context, poisson_level *level)
         poisson_half_row *even = &level->equations[red_is_odd][row];
         poisson_half_row *odd = &level->equations[!red_is_odd][row];
         FFX_UNROLL
-        for (int n = 0; n < 6; n++) {
-            float links[ROW];
-            FOR_PARTS (part)
-                wide_store(links + part, stencil_link(a, row, part, n / 2, n % 2));
-            quad_store(even->links[n / 2][n % 2], every_other(links, false));
-            quad_store(odd->links[n / 2][n % 2], every_other(links, true));
+        for (int axis = 0; axis < 3; axis++) {
+            quad_store(even->link[axis], every_other(a.link[axis] + row * ROW, false));
+            quad_store(odd->link[axis], every_other(a.link[axis] + row * ROW, true));
         }
         quad_store(even->inverse_diagonal, every_other(a.inverse_diagonal + row * ROW, false));
         quad_store(odd->inverse_diagonal, every_other(a.inverse_diagonal + row * ROW, true));
@@ -134,7 +131,7 @@ ffx_status FFX_KERNEL(ffx_poisson_prepare)(flip_poisson *poisson, bool multigrid
 /* One colour of a level, by value like a stencil. Its neighbours all have the other colour. */
 typedef struct half_level {
     const flip_row *rows;
-    const poisson_half_row *equations;
+    const poisson_half_row *equations, *other_equations;
     const float *b;
     quad *own;
     const quad *other;
@@ -142,26 +139,30 @@ typedef struct half_level {
 
 FFX_INLINE half_level half_of(const poisson_level *level, int colour)
 {
-    return (half_level){level->rows.items, level->equations[colour], level->b,
-                        (quad *)level->guess[colour], (const quad *)level->guess[!colour]};
+    return (half_level){
+        level->rows.items, level->equations[colour],     level->equations[!colour],
+        level->b,          (quad *)level->guess[colour], (const quad *)level->guess[!colour]};
 }
 
 /* The sum of link times neighbour. */
 FFX_INLINE quad pull(half_level half, size_t row, bool odd)
 {
     const uint32_t(*next)[2] = half.rows[row].next;
-    const float(*links)[2][ROW / 2] = half.equations[row].links;
+    const poisson_half_row *own = &half.equations[row], *others = half.other_equations;
     quad along[3];
     FFX_UNROLL
     for (int axis = 1; axis < 3; axis++)
-        along[axis] = quad_load(links[axis][LOWER]) * half.other[next[axis][LOWER]] +
-                      quad_load(links[axis][UPPER]) * half.other[next[axis][UPPER]];
-    quad lower = half.other[row], upper = lower;
-    if (odd)
-        upper = __builtin_shufflevector(upper, half.other[next[0][UPPER]], 1, 2, 3, 4);
-    else
+        along[axis] =
+            quad_load(own->link[axis]) * half.other[next[axis][LOWER]] +
+            quad_load(others[next[axis][UPPER]].link[axis]) * half.other[next[axis][UPPER]];
+    quad lower = half.other[row], upper = quad_load(others[row].link[0]) * lower;
+    if (odd) {
+        const quad beyond = quad_load(others[next[0][UPPER]].link[0]) * half.other[next[0][UPPER]];
+        upper = __builtin_shufflevector(upper, beyond, 1, 2, 3, 4);
+    } else {
         lower = __builtin_shufflevector(half.other[next[0][LOWER]], lower, 3, 4, 5, 6);
-    along[0] = quad_load(links[0][LOWER]) * lower + quad_load(links[0][UPPER]) * upper;
+    }
+    along[0] = quad_load(own->link[0]) * lower + upper;
     return along[1] + along[2] + along[0];
 }
 

@@ -20,7 +20,7 @@ enum {
 /* The equations of a row's four cells of one colour on the chequerboard, as the cycle reads them.
  */
 typedef struct poisson_half_row {
-    float links[3][2][ROW / 2]; /* To the LOWER and UPPER neighbours along each axis. */
+    float link[3][ROW / 2]; /* To the LOWER neighbours. */
     float inverse_diagonal[ROW / 2];
 } poisson_half_row;
 
