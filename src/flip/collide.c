@@ -1,44 +1,91 @@
-/* The last word on where a particle may be. */
+/* Single particles against the colliders, and the tallies of what they give them. */
 #include "flip/flip.h"
 
-enum {
-    MAX_PUSHES = 8 /* One is enough except in a crease. */
-};
+#include "core/memory.h"
+#include "geometry/confine.h"
+#include "geometry/shape.h"
 
-static ffx_vec3 keep_in_room(ffx_box room, ffx_vec3 position, ffx_vec3 *velocity)
+#include <omp.h>
+#include <string.h>
+
+static void collide(const ffx_flip *flip, size_t particle, ffx_vec3 from, bool swept)
 {
-    const ffx_vec3 held = v3_min(v3_max(position, room.lower), room.upper);
-    const ffx_vec3 beyond = v3_sub(position, held);
-    *velocity = v3(beyond.x * velocity->x > 0 ? 0 : velocity->x,
-                   beyond.y * velocity->y > 0 ? 0 : velocity->y,
-                   beyond.z * velocity->z > 0 ? 0 : velocity->z);
-    return held;
+    const ffx_confinement rules = {flip->scales.room, flip->scales.clearance, swept};
+    ffx_vec3 position = v3_load(flip->set->position, particle);
+    ffx_vec3 velocity = v3_load(flip->set->velocity, particle);
+    ffx_hits hits;
+    hits.count = 0;
+    ffx_colliders_confine(&flip->colliders, &rules, from, &position, &velocity, &hits);
+    v3_store(flip->set->position, particle, position);
+    v3_store(flip->set->velocity, particle, velocity);
+    const float mass = ffx_particle_mass(flip->set);
+    for (int i = 0; i < hits.count; i++)
+        ffx_flip_tally(flip, hits.items[i].collider, hits.items[i].point,
+                       v3_scale(hits.items[i].velocity_change, -mass), mass);
 }
 
 void ffx_flip_collide(const ffx_flip *flip, size_t particle, ffx_vec3 from)
 {
+    collide(flip, particle, from, true);
+}
 
-    const float radius = flip->scales.clearance;
-    ffx_vec3 velocity = v3_load(flip->set->velocity, particle);
-    ffx_vec3 position =
-        keep_in_room(flip->scales.room, v3_load(flip->set->position, particle), &velocity);
-    for (int push = 0; push < MAX_PUSHES; push++) {
-        ffx_vec3 normal;
-        size_t index;
-        const float distance =
-            ffx_colliders_distance(&flip->colliders, position, radius, &normal, &index);
-        if (distance >= 0.99f * radius)
-            break;
-        position = v3_add_scaled(position, normal, radius - distance);
-        const ffx_vec3 solid = ffx_solid_velocity(&flip->colliders.items[index].solid, position);
-        velocity =
-            v3_add_scaled(velocity, normal, max_f(v3_dot(v3_sub(solid, velocity), normal), 0));
-        position = keep_in_room(flip->scales.room, position, &velocity);
+void ffx_flip_collide_at_once(const ffx_flip *flip, size_t particle, ffx_vec3 from)
+{
+    collide(flip, particle, from, false);
+}
+
+ffx_status ffx_flip_open_tallies(ffx_flip *flip)
+{
+    ffx_context *context = flip->handle.context;
+    const size_t count = flip->colliders.count * (size_t)ffx_thread_count(context);
+    FFX_TRY(FFX_RESERVE(context, flip->solids.tallies, count));
+    FFX_TRY(FFX_RESERVE(context, flip->solids.twists, flip->colliders.count));
+    memset(flip->solids.tallies, 0, count * sizeof *flip->solids.tallies);
+    const double speed = flip->scales.cell_size / flip->scales.ripple_time + flip->liquid_speed + flip->solid_speed;
+    flip->solids.quantum = ldexp(1, ilogb(speed * ffx_particle_mass(flip->set)) - 24);
+    return FFX_OK;
+}
+
+static double rounded(double value, double quantum)
+{
+    return rint(value / quantum) * quantum;
+}
+
+void ffx_flip_tally(const ffx_flip *flip, size_t collider, ffx_vec3 point, ffx_vec3 impulse, float mass)
+{
+    /* Outside our own loops this may be a thread of the host's team, with any number. */
+    const size_t thread = (size_t)(omp_get_thread_num() % ffx_thread_count(flip->handle.context));
+    flip_tally *tally = &flip->solids.tallies[thread * flip->colliders.count + collider];
+    ffx_impulse part = {0};
+    ffx_impulse_add_at(&part, &flip->colliders.items[collider].solid, point, impulse);
+    const double quantum = flip->solids.quantum;
+    const double angular_quantum = ldexp(quantum, ilogbf(flip->scales.cell_size) + 4);
+    for (int axis = 0; axis < 3; axis++) {
+        tally->impulse.linear[axis] += rounded(part.linear[axis], quantum);
+        tally->impulse.angular[axis] += rounded(part.angular[axis], angular_quantum);
     }
-    /* A crease too narrow to push out of: stay where the substep began. */
-    if (ffx_colliders_distance(&flip->colliders, position, 0, NULL, NULL) < 0 &&
-        ffx_colliders_distance(&flip->colliders, from, 0, NULL, NULL) >= 0)
-        position = from;
-    v3_store(flip->set->position, particle, position);
-    v3_store(flip->set->velocity, particle, velocity);
+    tally->particles += rounded(mass / ffx_particle_mass(flip->set), 0x1p-16);
+}
+
+void ffx_flip_settle_tallies(ffx_flip *flip)
+{
+    const size_t count = flip->colliders.count, threads = (size_t)ffx_thread_count(flip->handle.context);
+    for (size_t i = 0; i < count; i++) {
+        ffx_collider *collider = &flip->colliders.items[i];
+        flip_tally total = {0};
+        for (size_t thread = 0; thread < threads; thread++) {
+            flip_tally *tally = &flip->solids.tallies[thread * count + i];
+            ffx_impulse_add(&total.impulse, &tally->impulse);
+            total.particles += tally->particles;
+            *tally = (flip_tally){0};
+        }
+        /* The liquid took the body for immovable. A light one would overshoot on all of that, so it
+         * gets what an inelastic collision would give it. */
+        const double body = collider->shape->mass, liquid = total.particles * ffx_particle_mass(flip->set);
+        for (int axis = 0; body > 0 && axis < 3; axis++) {
+            total.impulse.linear[axis] *= body / (body + liquid);
+            total.impulse.angular[axis] *= body / (body + liquid);
+        }
+        ffx_collider_push(collider, &total.impulse);
+    }
 }

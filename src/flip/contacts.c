@@ -1,6 +1,6 @@
 /* What passes between the liquid and the colliders: the flow that they displace, and the pressure
  * on them. One is the transpose of the other, so momentum is kept. */
-#include "flip/flip.h"
+#include "flip/solids.h"
 
 #include "core/memory.h"
 #include "core/parallel.h"
@@ -14,24 +14,19 @@ static uint32_t unknown_of(const ffx_flip *flip, size_t cell)
 
 static flip_contact contact_at(const ffx_flip *flip, size_t cell, size_t lower, int axis)
 {
-    const flip_solids *solids = &flip->solids;
-    const size_t nearer =
-        lower >= ROW && solids->distance[lower] < solids->distance[cell] ? lower : cell;
     flip_contact contact = {
         .cells = {unknown_of(flip, lower), unknown_of(flip, cell)},
-        .collider = solids->nearest[nearer],
+        .collider = flip->solids.nearest[flip_nearer_cell(flip, cell, lower)],
         .axis = axis,
-        .cover = solids->cover[axis][cell],
+        .cover = flip->solids.cover[axis][cell],
+        .point = flip_face_point(flip, cell, axis),
+        .face = (uint32_t)cell,
     };
-    float point[3];
-    for (int along = 0; along < 3; along++) {
-        const int32_t at = flip->grid.rows.items[cell / ROW].cell[along] +
-                           (along == 0 ? (int32_t)(cell % ROW) : 0);
-        point[along] = flip_world(flip, along, at + (along == axis ? 0 : 0.5));
-        if (along != axis) /* A wall may cut the face. */
-            contact.cover *= clamp_f(flip->scales.extent[along] - (float)(at - FIRST_CELL), 0, 1);
-    }
-    contact.point = v3(point[0], point[1], point[2]);
+    for (int along = 0; along < 3; along++) /* A wall of the domain may cut the face. */
+        if (along != axis)
+            contact.cover *= clamp_f(flip->scales.extent[along] - flip_cells_from_corner(flip, cell, along), 0, 1);
+    if (flip->solids.walled[cell] >> axis & 1)
+        contact.wall_normal = ffx_flip_viewpoint(flip, contact.cells[UPPER] ? cell : lower).normal;
     return contact;
 }
 
@@ -77,27 +72,91 @@ ffx_status ffx_flip_find_contacts(ffx_flip *flip)
 
 void ffx_flip_add_collider_flux(ffx_flip *flip)
 {
+    if (flip->solid_speed == 0 && !flip_has_bodies(flip))
+        return;
     float *inflow = flip->poisson.levels[0].b;
-    for (size_t i = 0; flip->solid_speed > 0 && i < flip->solids.contact_count; i++) {
+    for (size_t i = 0; i < flip->solids.contact_count; i++) {
         const flip_contact *contact = &flip->solids.contacts[i];
         const ffx_solid *solid = &flip->colliders.items[contact->collider].solid;
-        const float flux =
-            contact->cover * v3_get(ffx_solid_velocity(solid, contact->point), contact->axis);
+        const float flux = contact->cover * v3_get(ffx_solid_velocity(solid, contact->point), contact->axis);
         inflow[contact->cells[LOWER]] -= flux;
         inflow[contact->cells[UPPER]] += flux;
     }
     inflow[0] = 0;
 }
 
+/* The velocity that the pressure gives a cell's mass of the collider, along the contact's axis. */
+static float push_at(const flip_contact *contact, const float *pressure)
+{
+    return contact->cover * (pressure[contact->cells[LOWER]] - pressure[contact->cells[UPPER]]);
+}
+
+/* Sums a push into the first thread's tally, which is otherwise empty during the solve. */
+static void gather_push(const ffx_flip *flip, const flip_contact *contact, float push)
+{
+    const ffx_vec3 arm = v3_sub(contact->point, flip->colliders.items[contact->collider].solid.position);
+    const int axis = contact->axis, next = (axis + 1) % 3, last = (axis + 2) % 3;
+    const double impulse = push * flip->scales.cell_mass;
+    ffx_impulse *sum = &flip->solids.tallies[contact->collider].impulse;
+    sum->linear[axis] += impulse;
+    sum->angular[next] += last < flip->scales.dimensions ? v3_get(arm, last) * impulse : 0;
+    sum->angular[last] -= next < flip->scales.dimensions ? v3_get(arm, next) * impulse : 0;
+}
+
+/* The term J M^-1 J^T of Batty, Bertails and Bridson 2007. With it a body of any lightness is
+ * stable, because the liquid that it must push aside is part of the same solve. */
+double ffx_flip_yield_to_pressure(void *user, const float *pressure, float *image)
+{
+    const ffx_flip *flip = user;
+    const flip_solids *solids = &flip->solids;
+    const ffx_collider *colliders = flip->colliders.items;
+    const flip_contact *const end = solids->contacts + solids->contact_count;
+    for (const flip_contact *contact = solids->contacts; contact < end; contact++)
+        gather_push(flip, contact, push_at(contact, pressure));
+    for (size_t i = 0; i < flip->colliders.count; i++) {
+        solids->twists[i] = ffx_collider_response(&colliders[i], &solids->tallies[i].impulse);
+        solids->tallies[i] = (flip_tally){0};
+    }
+    double work = 0;
+    for (const flip_contact *contact = solids->contacts; contact < end; contact++) {
+        const ffx_twist *twist = &solids->twists[contact->collider];
+        const ffx_vec3 arm = v3_sub(contact->point, colliders[contact->collider].solid.position);
+        const int axis = contact->axis, next = (axis + 1) % 3, last = (axis + 2) % 3;
+        const float speed = (float)(twist->linear[axis] + twist->angular[next] * v3_get(arm, last) -
+                                    twist->angular[last] * v3_get(arm, next));
+        image[contact->cells[LOWER]] += contact->cover * speed;
+        image[contact->cells[UPPER]] -= contact->cover * speed;
+        work += (double)speed * push_at(contact, pressure);
+    }
+    image[0] = 0;
+    return work;
+}
+
+/* A thin wall lies up to a cell beyond the last centre, and also holds the liquid in between. That
+ * takes the same push as the liquid one face further in. */
+static float push_of_slivers(const ffx_flip *flip, const flip_contact *contact)
+{
+    const flip_grid *grid = &flip->grid;
+    const int axis = contact->axis;
+    const float steepness = fabsf(v3_get(contact->wall_normal, axis));
+    if (steepness == 0)
+        return 0;
+    float push = 0;
+    for (int side = LOWER; side <= UPPER; side++) {
+        const size_t beside = ffx_cell_beside(&grid->rows, contact->face, axis, side);
+        const size_t cell = side == LOWER ? beside : contact->face;
+        if (contact->cells[side] && grid->open[axis][beside] > 0)
+            push -= clamp_f(flip->solids.distance[cell] / steepness, 0, 1) *
+                    grid->open[axis][beside] * grid->change[axis][beside];
+    }
+    return push;
+}
+
 void ffx_flip_load_colliders(ffx_flip *flip)
 {
-    const float *pressure = flip->poisson.solution;
     for (size_t i = 0; i < flip->solids.contact_count; i++) {
         const flip_contact *contact = &flip->solids.contacts[i];
-        ffx_collider *collider = &flip->colliders.items[contact->collider];
-        const float push =
-            contact->cover * (pressure[contact->cells[LOWER]] - pressure[contact->cells[UPPER]]);
-        ffx_impulse_add_at(&collider->impulse, &collider->solid, contact->point,
-                           v3_along(contact->axis, push * (float)flip->scales.cell_mass));
+        gather_push(flip, contact, push_at(contact, flip->poisson.solution) + push_of_slivers(flip, contact));
     }
+    ffx_flip_settle_tallies(flip);
 }

@@ -52,7 +52,8 @@ static ffx_status read_config(const ffx_flip_config *config, ffx_flip_config *in
     FFX_TRY(ffx_check_range("drift_rate", c.drift_rate, 0, 2));
     FFX_TRY(ffx_check_range("push_apart_passes", c.push_apart_passes, 0, 100));
     FFX_TRY(ffx_check_not_negative("particle_radius", c.particle_radius));
-    *into = c;
+    FFX_TRY(ffx_check_range("wall_friction", c.wall_friction, 0, 1));
+*into = c;
     return FFX_OK;
 }
 
@@ -99,6 +100,10 @@ void ffx_flip_destroy(ffx_flip *flip)
     ffx_free(flip->solids.row_contacts);
     ffx_free(flip->solids.near);
     ffx_free(flip->solids.contacts);
+ffx_free(flip->solids.walled);
+ffx_free(flip->solids.tallies);
+ffx_free(flip->solids.twists);
+free_all(flip->drag, 3);
 
     ffx_poisson_free(&flip->poisson);
     ffx_free(flip->grid_row_of);

@@ -42,7 +42,7 @@ typedef struct flip_scales {
     int dimensions;
     float cell_size, radius, pic_time;
     float clearance;       /* Metres that particles keep from solids. */
-    float calm_speed;      /* In m/s. */
+    float ripple_time; /* sqrt(cell_size / g): the grid's own unit of time. */
     float particle_volume; /* In cells. */
     float extent[3];       /* Of the domain, in cells. */
     double cell_mass;      /* Of a full cell, in kg. */
@@ -83,8 +83,18 @@ typedef struct flip_contact {
     uint32_t collider;
     int32_t axis;
     float cover;
-    ffx_vec3 point;
+ffx_vec3 point;
+uint32_t face; /* Its index on the grid. */
+ffx_vec3 wall_normal; /* Of the thin wall that closes it, or 0. */
+float slip; /* Scratch: the liquid's speed through that wall. */
 } flip_contact;
+
+/* What colliders have taken from single particles and faces, and from how much liquid. */
+typedef struct flip_tally {
+ffx_impulse impulse;
+double particles;
+double padding; /* To a cache line, since each thread has its own. */
+} flip_tally;
 
 /* The colliders as the grid sees them. Valid only if there are any. */
 typedef struct flip_solids {
@@ -96,10 +106,15 @@ typedef struct flip_solids {
         float *fields[4];
     };
     uint32_t *nearest; /* Per cell within 2 of a collider: which. */
-    uint32_t *row_contacts;
+    uint8_t *walled; /* Per cell, a bit for each LOWER face that a thin wall closes. */
+uint32_t *row_contacts;
     uint8_t *near; /* Per row, a bit for each cell that a collider may touch. */
     flip_contact *contacts;
     size_t contact_count;
+bool has_shells;
+flip_tally *tallies; /* Per thread and collider. */
+double quantum; /* In N s. Tallies round to it, which makes their sums exact in any order. */
+ffx_twist *twists; /* Scratch, per collider. */
 } flip_solids;
 
 typedef struct flip_push_apart {
@@ -124,6 +139,7 @@ struct ffx_flip {
     flip_bins bins;
     flip_grid grid;
     flip_solids solids;
+float *drag[3]; /* What friction has added to the grid's velocity. */
     flip_poisson poisson;
     uint32_t *grid_row_of, *poisson_row_of; /* Between the two layouts. */
     float *tile_scratch;
@@ -144,6 +160,23 @@ static inline ffx_vec3 flip_tile_corner(const ffx_flip *flip, uint64_t tile)
     return v3(flip_world(flip, 0, ROW * ffx_tile_coordinate(tile, 0)),
               flip_world(flip, 1, ROW * ffx_tile_coordinate(tile, 1)),
               flip_world(flip, 2, ROW * ffx_tile_coordinate(tile, 2)));
+}
+
+/* Where a cell meets colliders: a hair off its centre, so that no wall at a round coordinate passes
+ * right through it. */
+static inline ffx_vec3 flip_cell_point(const ffx_flip *flip, size_t cell)
+{
+    const int32_t *first = flip->grid.rows.items[cell / ROW].cell;
+    return v3(flip_world(flip, 0, first[0] + (int32_t)(cell % ROW) + 0.50031),
+              flip_world(flip, 1, first[1] + 0.50057), flip_world(flip, 2, first[2] + 0.50083));
+}
+
+static inline bool flip_has_bodies(const ffx_flip *flip)
+{
+    for (size_t i = 0; i < flip->colliders.count; i++)
+        if (ffx_collider_has_mass(&flip->colliders.items[i]))
+            return true;
+    return false;
 }
 
 /* The share of a particle's own velocity that survives this substep: 1 is FLIP, 0 is PIC. */
@@ -175,19 +208,32 @@ FFX_DECLARE_KERNEL(void, ffx_flip_level_shores, (ffx_flip * flip));
 /* Sets up the pressure equation for the liquid cells. */
 FFX_DECLARE_KERNEL(ffx_status, ffx_flip_assemble, (ffx_flip * flip));
 ffx_status ffx_flip_find_contacts(ffx_flip *flip);
+/* Brakes `velocity` along rough solids. The second makes that part of what particles gain. */
+ffx_status ffx_flip_apply_friction(ffx_flip *flip);
+void ffx_flip_pass_on_friction(ffx_flip *flip);
 /* Sets `change` and its `weight`, and loads the colliders. */
 FFX_DECLARE_KERNEL(ffx_status, ffx_flip_project, (ffx_flip * flip));
 void ffx_flip_add_collider_flux(ffx_flip *flip);
+/* The poisson_goal.extra_term of colliders with mass, which give way to the pressure. */
+double ffx_flip_yield_to_pressure(void *flip, const float *pressure, float *image);
 void ffx_flip_load_colliders(ffx_flip *flip);
 /* Sets `carry`. */
 FFX_DECLARE_KERNEL(void, ffx_flip_correct_drift, (ffx_flip * flip));
 /* Extends `change` and `carry` into the air, and gives them their final meanings. */
 FFX_DECLARE_KERNEL(void, ffx_flip_extrapolate, (ffx_flip * flip));
+void ffx_flip_slide_along_thin_walls(ffx_flip *flip);
 /* Updates the particles' velocities and moves them, against the colliders as now placed. */
 FFX_DECLARE_KERNEL(void, ffx_flip_to_particles, (ffx_flip * flip));
 FFX_DECLARE_KERNEL(ffx_status, ffx_flip_push_apart, (ffx_flip * flip));
 
-/* Keeps a particle that has just moved from `from` clear of the colliders and the walls. */
+/* Keeps a particle that has moved from `from` clear of the walls and the colliders. The first is
+ * for a move that took the whole substep, and the second for one past colliders that stood still. */
 void ffx_flip_collide(const ffx_flip *flip, size_t particle, ffx_vec3 from);
+void ffx_flip_collide_at_once(const ffx_flip *flip, size_t particle, ffx_vec3 from);
+
+/* Any thread may tally what `mass` kg of liquid gave a collider. Settling hands it over. */
+ffx_status ffx_flip_open_tallies(ffx_flip *flip);
+void ffx_flip_tally(const ffx_flip *flip, size_t collider, ffx_vec3 point, ffx_vec3 impulse, float mass);
+void ffx_flip_settle_tallies(ffx_flip *flip);
 
 #endif

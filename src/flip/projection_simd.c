@@ -216,7 +216,12 @@ ffx_status FFX_KERNEL(ffx_flip_project)(ffx_flip *flip)
 {
     measure_inflow(flip);
     ffx_flip_add_collider_flux(flip);
-    const poisson_result result = FFX_KERNEL(ffx_poisson_solve)(&flip->poisson, goal_of(flip));
+    poisson_goal goal = goal_of(flip);
+if (flip_has_bodies(flip)) {
+goal.extra_term = ffx_flip_yield_to_pressure;
+goal.user = flip;
+}
+const poisson_result result = FFX_KERNEL(ffx_poisson_solve)(&flip->poisson, goal);
     if (!isfinite(result.residual))
         return ffx_fail(FFX_ERROR_UNSTABLE, "the pressure is not finite; lower the speeds of the "
                                             "liquid and the colliders, or raise the step");

@@ -104,7 +104,7 @@ ffx_status FFX_KERNEL(ffx_flip_push_apart)(ffx_flip *flip)
         const ffx_vec3 from = v3_load(work->position, i), to = v3(record[0], record[1], record[2]);
         v3_store(flip->set->position, work->cells.sort.order[i], to);
         if (!box_contains(flip->scales.room, to) || box_contains(solids, from))
-            ffx_flip_collide(flip, work->cells.sort.order[i], from);
+            ffx_flip_collide_at_once(flip, work->cells.sort.order[i], from);
     }
     return FFX_OK;
 }

@@ -1,5 +1,5 @@
 /* Colliders on the grid: what they cover of each face and of each cell's kernel. */
-#include "flip/flip.h"
+#include "flip/solids.h"
 
 #include "core/memory.h"
 #include "core/parallel.h"
@@ -12,43 +12,90 @@ static const float LEAST_OPEN = 0.02f;
 static void measure_row(const ffx_flip *flip, size_t row)
 {
     const flip_solids *solids = &flip->solids;
-    const int32_t *cell = flip->grid.rows.items[row].cell;
     const float h = flip->scales.cell_size, middle = (ROW - 1) / 2.0f;
-    ffx_vec3 point = v3(flip_world(flip, 0, cell[0] + ROW / 2.0),
-                        flip_world(flip, 1, cell[1] + 0.5), flip_world(flip, 2, cell[2] + 0.5));
-    const float at_middle =
-        ffx_colliders_distance(&flip->colliders, point, FAR * h, NULL, NULL) / h;
+    const ffx_vec3 first = flip_cell_point(flip, row * ROW);
+    const float at_middle = flip_measure(flip, v3(first.x + middle * h, first.y, first.z), FAR, NULL, NULL);
     solids->near[row] = 0;
     for (int lane = 0; lane < ROW; lane++) {
-        const size_t index = row * ROW + (size_t)lane;
+        const size_t cell = row * ROW + (size_t)lane;
         float distance = at_middle - fabsf((float)lane - middle);
         if (distance < NEAR) {
             size_t nearest = 0;
-            point.x = flip_world(flip, 0, cell[0] + lane + 0.5);
-            distance = ffx_colliders_distance(&flip->colliders, point, FAR * h, NULL, &nearest) / h;
-            solids->nearest[index] = (uint32_t)nearest;
+            distance = flip_measure(flip, v3(first.x + (float)lane * h, first.y, first.z), FAR, NULL, &nearest);
+            solids->nearest[cell] = (uint32_t)nearest;
         }
-        solids->distance[index] = distance;
+        solids->distance[cell] = distance;
         solids->near[row] |= (distance < 1) << lane;
+        solids->walled[cell] = 0;
         for (int axis = 0; axis < 3; axis++)
-            solids->cover[axis][index] = 0;
+            solids->cover[axis][cell] = 0;
     }
 }
 
-static void cover_cell(const ffx_flip *flip, size_t cell)
+static void cover_faces(const ffx_flip *flip, size_t cell, bool at_thin_wall)
 {
     const flip_grid *grid = &flip->grid;
     const float *distance = flip->solids.distance;
     for (int axis = 0; axis < flip->scales.dimensions; axis++) {
         const size_t lower = ffx_cell_beside(&grid->rows, cell, axis, LOWER);
         const float at_face = lower < ROW ? distance[cell] : (distance[cell] + distance[lower]) / 2;
-        float open = clamp_f(0.5f + at_face, 0, 1);
-        if (open < LEAST_OPEN)
+        /* Cells at a thin wall reach up to it, since those beyond it hold nothing of this side. */
+        const bool stretched = at_thin_wall && ffx_flip_thin_walls_round(flip, lower);
+        float open = clamp_f(0.5f + at_face, 0, stretched ? 1.5f : 1);
+        if (open < LEAST_OPEN || flip->solids.walled[cell] >> axis & 1)
             open = 0;
         flip->solids.cover[axis][cell] = 1 - open;
         grid->open[axis][cell] *= open;
     }
-    grid->capacity[cell] *= flip_kernel_outside(distance[cell]);
+}
+
+/* False where the solids under a cell's kernel are not one plane: in a corner or at a rim. */
+static bool is_flat(const ffx_flip *flip, size_t cell, unsigned thin_walls)
+{
+    const float *distance = flip->solids.distance;
+    for (int axis = 0; axis < flip->scales.dimensions; axis++) {
+        float bend = -2 * distance[cell];
+        for (int side = LOWER; side <= UPPER; side++) {
+            const size_t other = ffx_cell_beside(&flip->grid.rows, cell, axis, side);
+            if (other < ROW)
+                return true; /* The grid ends here, so no particle is near. */
+            bend += thin_walls >> (2 * axis + side) & 1 ? -distance[other] : distance[other];
+        }
+        if (bend < -0.1f || (thin_walls && bend > 0.1f))
+            return false;
+    }
+    return true;
+}
+
+/* The room under a cell's kernel over what the nearest surface's plane would leave, from the same
+ * few samples of each. */
+static float room_against_plane(const ffx_flip *flip, size_t cell, bool at_thin_wall)
+{
+    const flip_viewpoint view = ffx_flip_viewpoint(flip, cell);
+    const float reach = 0.375f, deep = flip->scales.dimensions == 3 ? reach : 0;
+    float found = 0, expected = 0;
+    for (int n = 0; n < 1 << flip->scales.dimensions; n++) {
+        const ffx_vec3 offset = v3(n & 1 ? reach : -reach, n & 2 ? reach : -reach, n & 4 ? deep : -deep);
+        const ffx_vec3 point = v3_add_scaled(view.centre, offset, flip->scales.cell_size);
+        float distance = flip_measure(flip, point, NEAR, NULL, NULL);
+        if (at_thin_wall && !ffx_flip_sees(flip, &view, point))
+            distance = -fabsf(distance);
+        found += clamp_f(0.5f + distance, 0, 1);
+        expected += clamp_f(0.5f + view.distance + v3_dot(offset, view.normal), 0, 1);
+    }
+    return (found + 0.05f) / (expected + 0.05f);
+}
+
+static void cover_cell(const ffx_flip *flip, size_t cell)
+{
+    const unsigned thin_walls = ffx_flip_thin_walls_round(flip, cell);
+    cover_faces(flip, cell, thin_walls);
+    float room = flip_kernel_outside(flip->solids.distance[cell]);
+    if (room > 0 && !is_flat(flip, cell, thin_walls))
+        room = min_f(room * room_against_plane(flip, cell, thin_walls), 1);
+    flip->grid.capacity[cell] *= room;
+    if (thin_walls && flip->grid.volume[cell] > 0)
+        flip->grid.volume[cell] = ffx_flip_visible_volume(flip, cell);
 }
 
 /* Few particles reach a centre that lies in a solid, so it shares in its neighbours further out. */
@@ -86,11 +133,16 @@ ffx_status ffx_flip_mark_colliders(ffx_flip *flip)
     const flip_rows *rows = &flip->grid.rows;
     FFX_TRY(ffx_rows_reserve(context, rows, solids->fields, FFX_COUNT_OF(solids->fields)));
     FFX_TRY(FFX_RESERVE(context, solids->nearest, rows->end * ROW));
-    FFX_TRY(FFX_RESERVE(context, solids->near, rows->end));
-    FFX_PARALLEL_FOR(context, 8 * rows->end)
+    FFX_TRY(FFX_RESERVE(context, solids->walled, rows->end * ROW));
+FFX_TRY(FFX_RESERVE(context, solids->near, rows->end));
+    solids->has_shells = false;
+for (size_t i = 0; i < flip->colliders.count; i++)
+solids->has_shells |= ffx_solid_is_shell(&flip->colliders.items[i].solid);
+FFX_PARALLEL_FOR(context, 8 * rows->end)
     for (size_t row = 1; row < rows->end; row++)
         measure_row(flip, row);
-    for_near_cells(flip, cover_cell);
+    for_near_cells(flip, ffx_flip_find_thin_walls);
+for_near_cells(flip, cover_cell);
     for_near_cells(flip, fill_cell);
     return FFX_OK;
 }

@@ -34,6 +34,7 @@ class Flip(LiquidSolver, prefix="ffx_flip"):
     drift_rate = Field(FLOAT)
     push_apart_passes = Field(INT32)
     particle_radius = Field(FLOAT)
+    wall_friction = Field(FLOAT)
 
     @property
     def stats(self) -> FlipStats:
