@@ -628,6 +628,10 @@ typedef struct ffx_flip_config {
     /** Pushing apart keeps twice this between particles, and this from solids. In metres, at most
      *  one particle spacing; 0 means 0.4 spacings. */
     float particle_radius;
+    /** Of the domain's walls: from 0, free slip (the default), to 1, no slip. */
+    float wall_friction;
+    /** Multigrid iterations of #FFX_DRIFT_POSITION. Default 1: the next substep sees what is left. */
+    int32_t drift_iterations;
 } ffx_flip_config;
 
 /** What the last step did. */
@@ -675,7 +679,7 @@ FFX_API ffx_status ffx_flip_get_collider_force(const ffx_flip *flip, const ffx_s
  * Advances `particles` by `dt` seconds, and reorders them.
  *
  * Fails with #FFX_ERROR_LIMIT if the domain is over 4 million cells long or the step needs over a
- * million substeps, and with #FFX_ERROR_CANCELLED if the progress callback asks for it.
+ * million substeps, with #FFX_ERROR_UNSUPPORTED if Gauss-Seidel meets a collider with mass, and with #FFX_ERROR_CANCELLED if the progress callback asks for it.
  */
 FFX_API ffx_status ffx_flip_step(ffx_flip *flip, ffx_particles *particles, double dt);
 

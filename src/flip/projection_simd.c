@@ -11,8 +11,6 @@
 /* A liquid cell's fill counts as at least this far above the surface's, which bounds the anchors.
  * Bounding each direction's distance instead would tilt a level surface that meets the centres. */
 static const float LEAST_DEPTH = 0.004f;
-/* The drift solve need not be exact, since the next substep sees what it left. */
-static const int DRIFT_ITERATIONS = 1;
 /* The largest density error that one substep acts on, and its largest shift in cells. */
 static const float MAX_DRIFT = 0.5f;
 
@@ -258,9 +256,9 @@ void FFX_KERNEL(ffx_flip_correct_drift)(ffx_flip *flip)
     }
     measure_drift(flip);
     poisson_goal goal = goal_of(flip);
-    goal.reduction = 1;
+    
     if (goal.over_relaxation == 0)
-        goal.max_iterations = DRIFT_ITERATIONS;
+        goal.max_iterations = flip->config.drift_iterations;
     FFX_KERNEL(ffx_poisson_solve)(&flip->poisson, goal);
 
     const float *solution = solution_on_grid(flip);

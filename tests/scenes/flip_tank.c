@@ -1,5 +1,6 @@
 #include "scenes/flip_tank.h"
 
+#include "scenes/geometry_models.h"
 #include "scenes/liquid.h"
 
 ffx_flip_config flip_tank_config(ffx_vec3 corner)
@@ -50,6 +51,44 @@ ffx_shape *flip_tank_add_half_space(flip_tank *tank, ffx_vec3 point, ffx_vec3 no
     ffx_shape *shape;
     must(ffx_shape_create_half_space(tank->context, point, normal, &shape));
     return flip_tank_adopt(tank, shape);
+}
+
+ffx_shape *flip_tank_add_cup(flip_tank *tank, ffx_box inside, float thickness)
+{
+    model soup = {0};
+    if (thickness == 0) {
+        model_add_box(&soup, inside);
+        size_t kept = 0;
+        for (size_t i = 0; i < soup.count; i++)
+            if (ffx_facet_bounds(&soup.facets[i]).lower.y < inside.upper.y)
+                soup.facets[kept++] = soup.facets[i];
+        soup.count = kept;
+    } else {
+        const ffx_box outside = box_expand(inside, thickness);
+        const ffx_vec3 low = outside.lower, high = {outside.upper.x, inside.upper.y, outside.upper.z};
+        model_add_box(&soup, (ffx_box){low, {high.x, inside.lower.y, high.z}});
+        model_add_box(&soup, (ffx_box){low, {inside.lower.x, high.y, high.z}});
+        model_add_box(&soup, (ffx_box){low, {high.x, high.y, inside.lower.z}});
+        model_add_box(&soup, (ffx_box){{inside.upper.x, low.y, low.z}, high});
+        model_add_box(&soup, (ffx_box){{low.x, low.y, inside.upper.z}, high});
+    }
+    ffx_shape_mesh_config config;
+    must(ffx_shape_mesh_defaults(&config, sizeof config));
+    config.shell = thickness == 0;
+    if (!config.shell)
+        config.resolution = 16;
+    ffx_mesh *mesh = model_to_mesh(tank->context, &soup);
+    ffx_shape *cup;
+    must(ffx_shape_create_mesh(tank->context, mesh, &config, &cup));
+    ffx_mesh_destroy(mesh);
+    return flip_tank_adopt(tank, cup);
+}
+
+ffx_vec3 flip_tank_force(const flip_tank *tank, const ffx_shape *collider)
+{
+    ffx_vec3 force;
+    must(ffx_flip_get_collider_force(tank->flip, collider, &force, NULL));
+    return force;
 }
 
 void flip_tank_run(flip_tank *tank, double seconds)

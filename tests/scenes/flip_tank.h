@@ -24,6 +24,11 @@ ffx_shape *flip_tank_add_box(flip_tank *tank, ffx_vec3 lower, ffx_vec3 upper);
 ffx_shape *flip_tank_add_sphere(flip_tank *tank, ffx_vec3 centre, float radius);
 ffx_shape *flip_tank_add_half_space(flip_tank *tank, ffx_vec3 point, ffx_vec3 normal);
 
+/* A box without a lid round `inside`: a shell, or a solid with walls of that thickness. */
+ffx_shape *flip_tank_add_cup(flip_tank *tank, ffx_box inside, float thickness);
+
+ffx_vec3 flip_tank_force(const flip_tank *tank, const ffx_shape *collider);
+
 /* A liquid_step. */
 void flip_tank_step(void *flip, ffx_particles *water, double dt);
 /* Steps at 60 Hz. */

@@ -35,6 +35,7 @@ class Flip(LiquidSolver, prefix="ffx_flip"):
     push_apart_passes = Field(INT32)
     particle_radius = Field(FLOAT)
     wall_friction = Field(FLOAT)
+    drift_iterations = Field(INT32)
 
     @property
     def stats(self) -> FlipStats:

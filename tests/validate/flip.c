@@ -1,0 +1,42 @@
+/* FLIP's longer runs in 3D. Each prints the figure that docs/flip.md quotes. */
+#include "scenes/flip_tank.h"
+#include "scenes/liquid.h"
+#include "support/testing.h"
+
+#include <stdio.h>
+
+static const char *const transfers[] = {"flip", "pic", "apic"};
+
+START_TEST(a_dam_break_gains_no_energy_and_keeps_its_volume)
+{
+    flip_tank tank = flip_tank_dam_break(context, 0.02f, 3, (ffx_transfer)_i);
+    double most = 0;
+    for (int frame = 0; frame < 600; frame++) {
+        flip_tank_run(&tank, 1.0 / 60);
+        const liquid_means means = liquid_measure(tank.water);
+        most = fmax(most, (means.kinetic + means.potential) / (FFX_STANDARD_GRAVITY / 2));
+    }
+    const double depth = 3 * liquid_settled_depth(tank.water, flip_tank_step, tank.flip);
+    printf("%s dam break: most energy %.4f, depth %.4f\n", transfers[_i], most, depth);
+    assert_between(most, 0, 1.01);
+    assert_near(depth, 1, 0.02);
+    flip_tank_destroy(&tank);
+}
+END_TEST
+
+START_TEST(the_surge_matches_martin_and_moyce)
+{
+    const int dimensions = 2 + _i % 2, transfer = _i / 2 * 2;
+    const surge_error error = flip_tank_surge(context, dimensions, (ffx_transfer)transfer);
+    printf("%s surge in %dD: front speed %+.3f, height %.3f\n", transfers[transfer], dimensions,
+           error.front_speed, error.height);
+    assert_near(error.front_speed, 0, 0.12);
+    assert_between(error.height, 0, 0.05);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_dam_break_gains_no_energy_and_keeps_its_volume, 0, 3);
+    tcase_add_loop_test(tests, the_surge_matches_martin_and_moyce, 0, 4);
+}
