@@ -630,7 +630,8 @@ typedef struct ffx_flip_config {
     float particle_radius;
     /** Of the domain's walls: from 0, free slip (the default), to 1, no slip. */
     float wall_friction;
-    /** Multigrid iterations of #FFX_DRIFT_POSITION. Default 1: the next substep sees what is left. */
+    /** Multigrid iterations of #FFX_DRIFT_POSITION. Default 1: the next substep sees what is left.
+     */
     int32_t drift_iterations;
 } ffx_flip_config;
 
@@ -679,7 +680,8 @@ FFX_API ffx_status ffx_flip_get_collider_force(const ffx_flip *flip, const ffx_s
  * Advances `particles` by `dt` seconds, and reorders them.
  *
  * Fails with #FFX_ERROR_LIMIT if the domain is over 4 million cells long or the step needs over a
- * million substeps, with #FFX_ERROR_UNSUPPORTED if Gauss-Seidel meets a collider with mass, and with #FFX_ERROR_CANCELLED if the progress callback asks for it.
+ * million substeps, with #FFX_ERROR_UNSUPPORTED if Gauss-Seidel meets a collider with mass, and
+ * with #FFX_ERROR_CANCELLED if the progress callback asks for it.
  */
 FFX_API ffx_status ffx_flip_step(ffx_flip *flip, ffx_particles *particles, double dt);
 
@@ -1060,7 +1062,7 @@ typedef struct ffx_turbulence_config {
     /** Rounds a step that smooth the points and even them out, from 1 to 32. Default 4. */
     int32_t rounds;
     /**
-     * The points lie 1 to 2 particle spacings outside the liquid. ffx_turbulence_points() moves
+     * The points lie about 2 particle spacings outside the liquid. ffx_turbulence_points() moves
      * them back in by this many, from 0 (default) to 2. 1 suits drawing them with the liquid.
      */
     float inset;

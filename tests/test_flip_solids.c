@@ -64,7 +64,8 @@ START_TEST(liquid_slides_freely_down_a_slope)
     assert_ok(ffx_shape_set_pose(slab, top, (ffx_quat){0, 0, -sinf(angle / 2), cosf(angle / 2)}));
     assert_ok(ffx_particles_fill(tank.water, slab, v3_all(0)));
     flip_tank_run(&tank, 0.6);
-    assert_near(v3_dot(liquid_measure(tank.water).velocity, down) / (G * sinf(angle) * 0.6), 1, 0.03);
+    assert_near(v3_dot(liquid_measure(tank.water).velocity, down) / (G * sinf(angle) * 0.6), 1,
+                0.03);
     ffx_shape_destroy(slab);
     flip_tank_destroy(&tank);
 }
@@ -77,7 +78,8 @@ static double bottom_speed(float friction, bool on_collider)
     config.domain.lower.y = on_collider ? -0.2f : 0;
     config.wall_friction = on_collider ? 0 : friction;
     flip_tank tank = flip_tank_create(context, &config, SPACING, 2);
-    ffx_shape *floor = flip_tank_add_half_space(&tank, v3(0, on_collider ? 0 : -1, 0), v3(0, 1, 0)), *sheet;
+    ffx_shape *floor = flip_tank_add_half_space(&tank, v3(0, on_collider ? 0 : -1, 0), v3(0, 1, 0)),
+              *sheet;
     assert_ok(ffx_shape_set_friction(floor, friction));
     assert_ok(ffx_shape_create_box(context, v3(1, 0, 0), v3(4, 0.2f, 0), &sheet));
     assert_ok(ffx_particles_fill(tank.water, sheet, v3(1, 0, 0)));
@@ -111,7 +113,8 @@ END_TEST
 START_TEST(buoyancy_is_rho_g_v_and_acts_at_the_centroid)
 {
     flip_tank tank = tank_of(v3(0.64f, 0.8f, 0.64f), 3);
-    const ffx_vec3 half = {0.11f, 0.07f, 0.13f}, centre = {0.313f, 0.277f, 0.329f}, arm = {0.5f, 0, 0};
+    const ffx_vec3 half = {0.11f, 0.07f, 0.13f}, centre = {0.313f, 0.277f, 0.329f},
+                   arm = {0.5f, 0, 0};
     ffx_shape *body = _i == 0 ? flip_tank_add_sphere(&tank, arm, 0.12f)
                               : flip_tank_add_box(&tank, v3_sub(arm, half), v3_add(arm, half));
     const ffx_quat turn = _i == 2 ? (ffx_quat){0.3f, 0, 0, 1} : UPRIGHT;
@@ -120,7 +123,8 @@ START_TEST(buoyancy_is_rho_g_v_and_acts_at_the_centroid)
     flip_tank_run(&tank, 0.2);
     ffx_vec3 force, torque;
     assert_ok(ffx_flip_get_collider_force(tank.flip, body, &force, &torque));
-    const double lift = 1000 * G * (_i == 0 ? 4 * FFX_PI * pow(0.12, 3) / 3 : 8 * half.x * half.y * half.z);
+    const double lift =
+        1000 * G * (_i == 0 ? 4 * FFX_PI * pow(0.12, 3) / 3 : 8 * half.x * half.y * half.z);
     assert_near(force.y / lift, 1, 0.05);
     assert_near(hypotf(force.x, force.z) / lift, 0, 0.01);
     assert_near(torque.z / force.y, 0.5, 0.005);
@@ -207,7 +211,8 @@ START_TEST(a_paddle_gives_the_liquid_the_spin_that_it_reports)
     scene_fill_box(context, tank.water, v3(-0.6f, -0.6f, 0), v3(0.6f, 0.6f, 0));
     assert_ok(ffx_shape_set_velocity(paddle, v3_all(0), v3(0, 0, 3)));
     flip_tank_step(tank.flip, tank.water, 0.2);
-    ffx_vec3 torque, *positions = scene_positions(tank.water), *velocities = scene_velocities(tank.water);
+    ffx_vec3 torque, *positions = scene_positions(tank.water),
+                     *velocities = scene_velocities(tank.water);
     assert_ok(ffx_flip_get_collider_force(tank.flip, paddle, NULL, &torque));
     double spin = 0;
     for (size_t i = 0; i < ffx_particles_count(tank.water); i++)
@@ -228,20 +233,23 @@ START_TEST(a_swelling_mesh_raises_the_level_by_its_volume)
     model_add_box(&soup, (ffx_box){v3_all(-0.07f), v3_all(0.07f)});
     ffx_mesh *mesh = model_to_mesh(context, &soup);
     ffx_shape *body;
-    assert_ok(ffx_shape_create_mesh(context, mesh, &(ffx_shape_mesh_config){sizeof(ffx_shape_mesh_config), 16, 0}, &body));
+    assert_ok(ffx_shape_create_mesh(
+        context, mesh, &(ffx_shape_mesh_config){sizeof(ffx_shape_mesh_config), 16, 0}, &body));
     assert_ok(ffx_shape_set_pose(flip_tank_adopt(&tank, body), v3(0.24f, 0.15f, 0.24f), UPRIGHT));
     scene_fill_box(context, tank.water, v3_all(0), v3(0.48f, 0.36f, 0.48f));
     ffx_vec3 vertices[36];
     for (int frame = 0; frame <= 30; frame++) {
         assert_ok(ffx_mesh_get_vertices(mesh, vertices, 36));
         for (int i = 0; i < 36; i++)
-            vertices[i] = v3(vertices[i].x * (1 + frame / 30.0f), vertices[i].y, vertices[i].z * (1 + frame / 30.0f));
+            vertices[i] = v3(vertices[i].x * (1 + frame / 30.0f), vertices[i].y,
+                             vertices[i].z * (1 + frame / 30.0f));
         assert_ok(ffx_shape_set_vertices(body, vertices, 36));
         flip_tank_run(&tank, 1.0 / 60);
         assert_between(liquid_clearance(tank.water, body), 0, 0.02);
     }
     /* No time has passed for the drift correction to do this: it is the pressure's work. */
-    const double solid = 0.28 * 0.14 * 0.28, area = 0.48 * 0.48, level = (volume_of(&tank) + solid) / area;
+    const double solid = 0.28 * 0.14 * 0.28, area = 0.48 * 0.48,
+                 level = (volume_of(&tank) + solid) / area;
     const double centre = (area * level * level / 2 - solid * 0.15) / volume_of(&tank);
     assert_near(liquid_measure(tank.water).position.y / centre, 1, 0.02);
     ffx_mesh_destroy(mesh);
@@ -286,7 +294,8 @@ START_TEST(a_tap_that_stops_and_starts_fills_the_tank_by_area_times_speed)
         poured -= FFX_PI * 0.07 * 0.07 * config.velocity.y / 60;
     }
     assert_near(volume_of(&tank) / poured, 1, 0.02);
-    assert_near(liquid_settled_depth(tank.water, flip_tank_step, tank.flip) * 0.16 / poured, 1, 0.02);
+    assert_near(liquid_settled_depth(tank.water, flip_tank_step, tank.flip) * 0.16 / poured, 1,
+                0.02);
     ffx_emitter_destroy(tap);
     flip_tank_destroy(&tank);
 }
@@ -298,7 +307,8 @@ START_TEST(draining_through_a_plate_keeps_the_volume)
     flip_tank tank = tank_of(v3(0.6f, 1.1f, 0.36f), 3);
     const float low = 0.503f, high = low + 0.015f;
     for (int bar = 0; bar < 3; bar++)
-        flip_tank_add_box(&tank, v3(-0.05f + 0.26f * bar, low, -1), v3(0.12f + 0.26f * bar + 0.1f * (bar == 2), high, 1));
+        flip_tank_add_box(&tank, v3(-0.05f + 0.26f * bar, low, -1),
+                          v3(0.12f + 0.26f * bar + 0.1f * (bar == 2), high, 1));
     flip_tank_add_box(&tank, v3(-1, low, -1), v3(1, high, 0.11f));
     flip_tank_add_box(&tank, v3(-1, low, 0.25f), v3(1, high, 1));
     scene_fill_box(context, tank.water, v3(0, 0.52f, 0), v3(0.6f, 0.88f, 0.36f));

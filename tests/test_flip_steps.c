@@ -9,10 +9,10 @@ static flip_tank stirred_tank(ffx_context *in, ffx_flip_config config, int dimen
     scene_fill_box(in, tank.water, v3_all(0), v3(0.8f, 0.8f, 0.7f));
     ffx_shape *paddle = flip_tank_add_box(&tank, v3(0.5f, 0.1f, 0.2f), v3(0.7f, 0.5f, 0.5f));
     must(ffx_shape_set_friction(paddle, 0.5f));
-if (config.pressure_solver == FFX_PRESSURE_MULTIGRID)
-must(ffx_shape_set_mass(paddle, 20, v3(0.6f, 0.3f, 0.35f), NULL));
-flip_tank_add_cup(&tank, (ffx_box){{0.1f, 0.5f, 0.1f}, {0.4f, 0.9f, 0.4f}}, 0);
-must(ffx_shape_set_velocity(paddle, v3(-1, 0, 0), v3(0, 0, 1)));
+    if (config.pressure_solver == FFX_PRESSURE_MULTIGRID)
+        must(ffx_shape_set_mass(paddle, 20, v3(0.6f, 0.3f, 0.35f), NULL));
+    flip_tank_add_cup(&tank, (ffx_box){{0.1f, 0.5f, 0.1f}, {0.4f, 0.9f, 0.4f}}, 0);
+    must(ffx_shape_set_velocity(paddle, v3(-1, 0, 0), v3(0, 0, 1)));
     return tank;
 }
 
@@ -190,8 +190,8 @@ START_TEST(bad_input_is_named_and_changes_nothing)
     assert_setting_refused(push_apart_passes, -1);
     assert_setting_refused(particle_radius, -1);
     assert_setting_refused(wall_friction, 1.5f);
-assert_setting_refused(drift_iterations, 0);
-assert_setting_refused(size, 0);
+    assert_setting_refused(drift_iterations, 0);
+    assert_setting_refused(size, 0);
     ffx_flip_config config;
     assert_ok(ffx_flip_get_config(tank.flip, &config, sizeof config));
     ck_assert_mem_eq(&config, &good, sizeof good);

@@ -17,7 +17,8 @@ static flip_tank cup_of_water(float thickness, int dimensions, ffx_shape **cup)
     if (dimensions == 2)
         inside.lower.z = -inside.upper.z;
     *cup = flip_tank_add_cup(&tank, inside, thickness);
-    scene_fill_box(context, tank.water, CUP.lower, v3(CUP.upper.x, CUP.lower.y + 0.2f, CUP.upper.z));
+    scene_fill_box(context, tank.water, CUP.lower,
+                   v3(CUP.upper.x, CUP.lower.y + 0.2f, CUP.upper.z));
     return tank;
 }
 
@@ -92,9 +93,11 @@ START_TEST(a_slanted_shell_keeps_two_levels_apart)
     const ffx_flip_config config = flip_tank_config(v3(1, 0.8f, 0.2f));
     flip_tank tank = flip_tank_create(context, &config, SPACING, 3);
     ffx_mesh *sheet;
-    assert_ok(ffx_mesh_create_grid(context, v3(0.37f, -0.1f, -1), v3(0.3f, 1, 0), v3(0, 0, 2), 4, 3, &sheet));
+    assert_ok(ffx_mesh_create_grid(context, v3(0.37f, -0.1f, -1), v3(0.3f, 1, 0), v3(0, 0, 2), 4, 3,
+                                   &sheet));
     ffx_shape *wall, *right;
-    assert_ok(ffx_shape_create_mesh(context, sheet, &(ffx_shape_mesh_config){sizeof(ffx_shape_mesh_config), 96, 1}, &wall));
+    assert_ok(ffx_shape_create_mesh(
+        context, sheet, &(ffx_shape_mesh_config){sizeof(ffx_shape_mesh_config), 96, 1}, &wall));
     flip_tank_adopt(&tank, wall);
     assert_ok(ffx_shape_create_half_space(context, v3(0.4f, 0, 0), v3(-1, 0.3f, 0), &right));
     scene_fill_box(context, tank.water, v3_all(0), v3(1, 0.48f, 0.2f));
@@ -151,7 +154,8 @@ static void step_body(flip_tank *tank, body *b, float lag)
     const ffx_quat q = b->rotation;
     const ffx_vec3 half = v3_scale(b->angular, DT / 2), axis = {q.x, q.y, q.z};
     const ffx_vec3 turned = v3_add(v3_add_scaled(axis, half, q.w), v3_cross(half, axis));
-    assert_ok(ffx_shape_set_pose(b->shape, b->position, (ffx_quat){turned.x, turned.y, turned.z, q.w - v3_dot(half, axis)}));
+    assert_ok(ffx_shape_set_pose(
+        b->shape, b->position, (ffx_quat){turned.x, turned.y, turned.z, q.w - v3_dot(half, axis)}));
     assert_ok(ffx_shape_get_pose(b->shape, NULL, &b->rotation));
 }
 
@@ -166,9 +170,10 @@ START_TEST(a_light_box_settles_at_its_draught)
     body box = body_of(shape, mass, mass * 0.014f, v3(0.4f, 0.36f, 0.4f));
     box.rotation = (ffx_quat){0.03f, 0, 0.06f, 1};
     double bottom = 0;
-    for (int frame = 0; frame < 360; frame++) {
+    const int frames = _i == 2 ? 660 : 360; /* The heavier box bobs for longer. */
+    for (int frame = 0; frame < frames; frame++) {
         step_body(&tank, &box, _i == 1);
-        bottom += frame < 240 ? 0 : (box.position.y - 0.1) / 120;
+        bottom += frame < frames - 120 ? 0 : (box.position.y - 0.1) / 120;
     }
     const double level = 0.2 + mass / 1000 / 0.64;
     assert_near(level - bottom, 0.2 * density / 1000, 0.005);
@@ -183,8 +188,10 @@ START_TEST(a_bubble_light_ball_rises_against_its_added_mass)
 {
     const ffx_flip_config config = flip_tank_config(v3(1, 1.2f, 1));
     flip_tank tank = flip_tank_create(context, &config, SPACING, 3);
-    const float radius = 0.16f, displaced = 1000 * 4 * FFX_PI * powf(radius, 3) / 3, mass = 0.01f * displaced;
-    body ball = body_of(flip_tank_add_sphere(&tank, v3_all(0), radius), mass, 0.01f * mass, v3_all(0.5f));
+    const float radius = 0.16f, displaced = 1000 * 4 * FFX_PI * powf(radius, 3) / 3,
+                mass = 0.01f * displaced;
+    body ball =
+        body_of(flip_tank_add_sphere(&tank, v3_all(0), radius), mass, 0.01f * mass, v3_all(0.5f));
     scene_fill_box(context, tank.water, v3_all(0), v3_all(1));
     step_body(&tank, &ball, 0);
     assert_near(ball.linear.y / DT / (G * (displaced - mass) / (mass + displaced / 2)), 1, 0.15);
@@ -204,7 +211,8 @@ START_TEST(a_shell_boat_floats_dry_at_its_draught)
     scene_fill_box(context, tank.water, v3_all(0), v3(0.8f, 0.2f, 0.72f));
     const ffx_box hull = {{-0.21f, -0.04f, -0.17f}, {0.21f, 0.25f, 0.17f}};
     const float mass = 1000 * 0.42f * 0.34f * 0.08f;
-    body boat = body_of(flip_tank_add_cup(&tank, hull, 0), mass, mass * 0.02f, v3(0.4f, 0.245f, 0.36f));
+    body boat =
+        body_of(flip_tank_add_cup(&tank, hull, 0), mass, mass * 0.02f, v3(0.4f, 0.245f, 0.36f));
     double keel = 0;
     for (int frame = 0; frame < 300; frame++) {
         step_body(&tank, &boat, 0);

@@ -41,7 +41,8 @@ ffx_status ffx_flip_open_tallies(ffx_flip *flip)
     FFX_TRY(FFX_RESERVE(context, flip->solids.tallies, count));
     FFX_TRY(FFX_RESERVE(context, flip->solids.twists, flip->colliders.count));
     memset(flip->solids.tallies, 0, count * sizeof *flip->solids.tallies);
-    const double speed = flip->scales.cell_size / flip->scales.ripple_time + flip->liquid_speed + flip->solid_speed;
+    const double speed =
+        flip->scales.cell_size / flip->scales.ripple_time + flip->liquid_speed + flip->solid_speed;
     flip->solids.quantum = ldexp(1, ilogb(speed * ffx_particle_mass(flip->set)) - 24);
     return FFX_OK;
 }
@@ -51,7 +52,8 @@ static double rounded(double value, double quantum)
     return rint(value / quantum) * quantum;
 }
 
-void ffx_flip_tally(const ffx_flip *flip, size_t collider, ffx_vec3 point, ffx_vec3 impulse, float mass)
+void ffx_flip_tally(const ffx_flip *flip, size_t collider, ffx_vec3 point, ffx_vec3 impulse,
+                    float mass)
 {
     /* Outside our own loops this may be a thread of the host's team, with any number. */
     const size_t thread = (size_t)(omp_get_thread_num() % ffx_thread_count(flip->handle.context));
@@ -69,7 +71,8 @@ void ffx_flip_tally(const ffx_flip *flip, size_t collider, ffx_vec3 point, ffx_v
 
 void ffx_flip_settle_tallies(ffx_flip *flip)
 {
-    const size_t count = flip->colliders.count, threads = (size_t)ffx_thread_count(flip->handle.context);
+    const size_t count = flip->colliders.count,
+                 threads = (size_t)ffx_thread_count(flip->handle.context);
     for (size_t i = 0; i < count; i++) {
         ffx_collider *collider = &flip->colliders.items[i];
         flip_tally total = {0};
@@ -81,7 +84,8 @@ void ffx_flip_settle_tallies(ffx_flip *flip)
         }
         /* The liquid took the body for immovable. A light one would overshoot on all of that, so it
          * gets what an inelastic collision would give it. */
-        const double body = collider->shape->mass, liquid = total.particles * ffx_particle_mass(flip->set);
+        const double body = collider->shape->body.mass,
+                     liquid = total.particles * ffx_particle_mass(flip->set);
         for (int axis = 0; body > 0 && axis < 3; axis++) {
             total.impulse.linear[axis] *= body / (body + liquid);
             total.impulse.angular[axis] *= body / (body + liquid);

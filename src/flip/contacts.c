@@ -24,9 +24,19 @@ static flip_contact contact_at(const ffx_flip *flip, size_t cell, size_t lower, 
     };
     for (int along = 0; along < 3; along++) /* A wall of the domain may cut the face. */
         if (along != axis)
-            contact.cover *= clamp_f(flip->scales.extent[along] - flip_cells_from_corner(flip, cell, along), 0, 1);
-    if (flip->solids.walled[cell] >> axis & 1)
-        contact.wall_normal = ffx_flip_viewpoint(flip, contact.cells[UPPER] ? cell : lower).normal;
+            contact.cover *= clamp_f(
+                flip->scales.extent[along] - flip_cells_from_corner(flip, cell, along), 0, 1);
+    const size_t sides[2] = {lower, cell};
+    for (int side = LOWER; side <= UPPER && flip->solids.walled[cell] >> axis & 1; side++) {
+        flip_wall wall;
+        if (!contact.cells[side] || !ffx_flip_wall_between(flip, sides[side], sides[!side], &wall))
+            continue;
+        const float reach =
+            v3_get(v3_sub(wall.point, contact.point), axis) / flip->scales.cell_size;
+        contact.slivers[side] = clamp_f(0.5f + (side == LOWER ? reach : -reach), 0, 1);
+        contact.wall_normal = wall.normal;
+        contact.collider = wall.collider;
+    }
     return contact;
 }
 
@@ -70,21 +80,6 @@ ffx_status ffx_flip_find_contacts(ffx_flip *flip)
     return FFX_OK;
 }
 
-void ffx_flip_add_collider_flux(ffx_flip *flip)
-{
-    if (flip->solid_speed == 0 && !flip_has_bodies(flip))
-        return;
-    float *inflow = flip->poisson.levels[0].b;
-    for (size_t i = 0; i < flip->solids.contact_count; i++) {
-        const flip_contact *contact = &flip->solids.contacts[i];
-        const ffx_solid *solid = &flip->colliders.items[contact->collider].solid;
-        const float flux = contact->cover * v3_get(ffx_solid_velocity(solid, contact->point), contact->axis);
-        inflow[contact->cells[LOWER]] -= flux;
-        inflow[contact->cells[UPPER]] += flux;
-    }
-    inflow[0] = 0;
-}
-
 /* The velocity that the pressure gives a cell's mass of the collider, along the contact's axis. */
 static float push_at(const flip_contact *contact, const float *pressure)
 {
@@ -94,7 +89,8 @@ static float push_at(const flip_contact *contact, const float *pressure)
 /* Sums a push into the first thread's tally, which is otherwise empty during the solve. */
 static void gather_push(const ffx_flip *flip, const flip_contact *contact, float push)
 {
-    const ffx_vec3 arm = v3_sub(contact->point, flip->colliders.items[contact->collider].solid.position);
+    const ffx_vec3 arm =
+        v3_sub(contact->point, flip->colliders.items[contact->collider].solid.position);
     const int axis = contact->axis, next = (axis + 1) % 3, last = (axis + 2) % 3;
     const double impulse = push * flip->scales.cell_mass;
     ffx_impulse *sum = &flip->solids.tallies[contact->collider].impulse;
@@ -133,30 +129,72 @@ double ffx_flip_yield_to_pressure(void *user, const float *pressure, float *imag
 }
 
 /* A thin wall lies up to a cell beyond the last centre, and also holds the liquid in between. That
- * takes the same push as the liquid one face further in. */
-static float push_of_slivers(const ffx_flip *flip, const flip_contact *contact)
+ * takes the same push as the liquid one face further in; before the solve, the push at rest. */
+static float push_of_slivers(const ffx_flip *flip, const flip_contact *contact, bool solved)
 {
     const flip_grid *grid = &flip->grid;
     const int axis = contact->axis;
-    const float steepness = fabsf(v3_get(contact->wall_normal, axis));
-    if (steepness == 0)
-        return 0;
     float push = 0;
     for (int side = LOWER; side <= UPPER; side++) {
+        if (contact->slivers[side] == 0)
+            continue;
         const size_t beside = ffx_cell_beside(&grid->rows, contact->face, axis, side);
-        const size_t cell = side == LOWER ? beside : contact->face;
-        if (contact->cells[side] && grid->open[axis][beside] > 0)
-            push -= clamp_f(flip->solids.distance[cell] / steepness, 0, 1) *
-                    grid->open[axis][beside] * grid->change[axis][beside];
+        const float load =
+            solved ? -grid->change[axis][beside] : v3_get(flip->scales.gravity, axis) * flip->dt;
+        push += contact->slivers[side] * grid->open[axis][beside] * load;
     }
     return push;
+}
+
+static bool is_on_body(const ffx_flip *flip, const flip_contact *contact)
+{
+    return ffx_collider_has_mass(&flip->colliders.items[contact->collider]);
+}
+
+/* A body must take this load before the solve, which would otherwise move the liquid for a velocity
+ * that the body does not keep. */
+void ffx_flip_load_bodies_with_slivers(ffx_flip *flip)
+{
+    if (!flip_has_bodies(flip))
+        return;
+    for (size_t i = 0; i < flip->solids.contact_count; i++) {
+        const flip_contact *contact = &flip->solids.contacts[i];
+        if (flip_is_thin_wall(contact) && is_on_body(flip, contact))
+            gather_push(flip, contact, push_of_slivers(flip, contact, false));
+    }
+    ffx_flip_settle_tallies(flip);
+}
+
+void ffx_flip_add_collider_flux(ffx_flip *flip)
+{
+    if (flip->solid_speed == 0 && !flip_has_bodies(flip))
+        return;
+    float *inflow = flip->poisson.levels[0].b;
+    for (size_t i = 0; i < flip->solids.contact_count; i++) {
+        const flip_contact *contact = &flip->solids.contacts[i];
+        const ffx_solid *solid = &flip->colliders.items[contact->collider].solid;
+        /* Each cell takes the velocity at its own centre. Then only the surface displaces liquid,
+         * and not the inside of a solid that swells. */
+        for (int side = LOWER; side <= UPPER; side++) {
+            const float sign = side == LOWER ? -1 : 1;
+            if (!contact->cells[side])
+                continue;
+            const ffx_vec3 centre =
+                v3_add(contact->point, v3_along(contact->axis, sign * flip->scales.cell_size / 2));
+            inflow[contact->cells[side]] +=
+                sign * contact->cover * v3_get(ffx_solid_velocity(solid, centre), contact->axis);
+        }
+    }
 }
 
 void ffx_flip_load_colliders(ffx_flip *flip)
 {
     for (size_t i = 0; i < flip->solids.contact_count; i++) {
         const flip_contact *contact = &flip->solids.contacts[i];
-        gather_push(flip, contact, push_at(contact, flip->poisson.solution) + push_of_slivers(flip, contact));
+        float push = push_at(contact, flip->poisson.solution);
+        if (flip_is_thin_wall(contact) && !is_on_body(flip, contact))
+            push += push_of_slivers(flip, contact, true);
+        gather_push(flip, contact, push);
     }
     ffx_flip_settle_tallies(flip);
 }

@@ -23,7 +23,7 @@ static const ffx_flip_config default_config = {
     .max_iterations = 200,
     .over_relaxation = 1.9f,
     .drift_rate = 0.03f,
-.drift_iterations = 1,
+    .drift_iterations = 1,
 };
 
 ffx_status ffx_flip_defaults(ffx_flip_config *config, size_t size)
@@ -54,8 +54,8 @@ static ffx_status read_config(const ffx_flip_config *config, ffx_flip_config *in
     FFX_TRY(ffx_check_range("push_apart_passes", c.push_apart_passes, 0, 100));
     FFX_TRY(ffx_check_not_negative("particle_radius", c.particle_radius));
     FFX_TRY(ffx_check_range("wall_friction", c.wall_friction, 0, 1));
-FFX_TRY(ffx_check_range("drift_iterations", c.drift_iterations, 1, 100));
-*into = c;
+    FFX_TRY(ffx_check_range("drift_iterations", c.drift_iterations, 1, 100));
+    *into = c;
     return FFX_OK;
 }
 
@@ -101,11 +101,12 @@ void ffx_flip_destroy(ffx_flip *flip)
     ffx_free(flip->solids.nearest);
     ffx_free(flip->solids.row_contacts);
     ffx_free(flip->solids.near);
+    ffx_free(flip->solids.afloat);
     ffx_free(flip->solids.contacts);
-ffx_free(flip->solids.walled);
-ffx_free(flip->solids.tallies);
-ffx_free(flip->solids.twists);
-free_all(flip->drag, 3);
+    ffx_free(flip->solids.walled);
+    ffx_free(flip->solids.tallies);
+    ffx_free(flip->solids.twists);
+    free_all(flip->drag, 3);
 
     ffx_poisson_free(&flip->poisson);
     ffx_free(flip->grid_row_of);

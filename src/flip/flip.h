@@ -42,7 +42,7 @@ typedef struct flip_scales {
     int dimensions;
     float cell_size, radius, pic_time;
     float clearance;       /* Metres that particles keep from solids. */
-    float ripple_time; /* sqrt(cell_size / g): the grid's own unit of time. */
+    float ripple_time;     /* sqrt(cell_size / g): the grid's own unit of time. */
     float particle_volume; /* In cells. */
     float extent[3];       /* Of the domain, in cells. */
     double cell_mass;      /* Of a full cell, in kg. */
@@ -83,17 +83,18 @@ typedef struct flip_contact {
     uint32_t collider;
     int32_t axis;
     float cover;
-ffx_vec3 point;
-uint32_t face; /* Its index on the grid. */
-ffx_vec3 wall_normal; /* Of the thin wall that closes it, or 0. */
-float slip; /* Scratch: the liquid's speed through that wall. */
+    ffx_vec3 point;
+    uint32_t face;        /* Its index on the grid. */
+    ffx_vec3 wall_normal; /* Of the thin wall that closes it, or 0. */
+    float slivers[2];     /* The liquid between that wall and the two centres, in cells. */
+    float change;         /* Scratch, for such a face. */
 } flip_contact;
 
 /* What colliders have taken from single particles and faces, and from how much liquid. */
 typedef struct flip_tally {
-ffx_impulse impulse;
-double particles;
-double padding; /* To a cache line, since each thread has its own. */
+    ffx_impulse impulse;
+    double particles;
+    double padding; /* To a cache line, since each thread has its own. */
 } flip_tally;
 
 /* The colliders as the grid sees them. Valid only if there are any. */
@@ -106,15 +107,16 @@ typedef struct flip_solids {
         float *fields[4];
     };
     uint32_t *nearest; /* Per cell within 2 of a collider: which. */
-    uint8_t *walled; /* Per cell, a bit for each LOWER face that a thin wall closes. */
-uint32_t *row_contacts;
-    uint8_t *near; /* Per row, a bit for each cell that a collider may touch. */
+    uint8_t *walled;   /* Per cell, a bit for each LOWER face that a thin wall closes. */
+    uint32_t *row_contacts;
+    uint8_t *near;   /* Per row, a bit for each cell that a collider may touch. */
+    uint8_t *afloat; /* Likewise for each cell on a calm shore that the level reaches. */
     flip_contact *contacts;
     size_t contact_count;
-bool has_shells;
-flip_tally *tallies; /* Per thread and collider. */
-double quantum; /* In N s. Tallies round to it, which makes their sums exact in any order. */
-ffx_twist *twists; /* Scratch, per collider. */
+
+    flip_tally *tallies; /* Per thread and collider. */
+    double quantum;    /* In N s. Tallies round to it, which makes their sums exact in any order. */
+    ffx_twist *twists; /* Scratch, per collider. */
 } flip_solids;
 
 typedef struct flip_push_apart {
@@ -139,7 +141,7 @@ struct ffx_flip {
     flip_bins bins;
     flip_grid grid;
     flip_solids solids;
-float *drag[3]; /* What friction has added to the grid's velocity. */
+    float *drag[3]; /* What friction has added to the grid's velocity. */
     flip_poisson poisson;
     uint32_t *grid_row_of, *poisson_row_of; /* Between the two layouts. */
     float *tile_scratch;
@@ -211,6 +213,7 @@ ffx_status ffx_flip_find_contacts(ffx_flip *flip);
 /* Brakes `velocity` along rough solids. The second makes that part of what particles gain. */
 ffx_status ffx_flip_apply_friction(ffx_flip *flip);
 void ffx_flip_pass_on_friction(ffx_flip *flip);
+void ffx_flip_load_bodies_with_slivers(ffx_flip *flip);
 /* Sets `change` and its `weight`, and loads the colliders. */
 FFX_DECLARE_KERNEL(ffx_status, ffx_flip_project, (ffx_flip * flip));
 void ffx_flip_add_collider_flux(ffx_flip *flip);
@@ -219,21 +222,26 @@ double ffx_flip_yield_to_pressure(void *flip, const float *pressure, float *imag
 void ffx_flip_load_colliders(ffx_flip *flip);
 /* Sets `carry`. */
 FFX_DECLARE_KERNEL(void, ffx_flip_correct_drift, (ffx_flip * flip));
+/* These two prepare the faces in and behind colliders for the extrapolation. */
+void ffx_flip_slide_along_thin_walls(ffx_flip *flip);
+void ffx_flip_wet_colliders(ffx_flip *flip);
 /* Extends `change` and `carry` into the air, and gives them their final meanings. */
 FFX_DECLARE_KERNEL(void, ffx_flip_extrapolate, (ffx_flip * flip));
-void ffx_flip_slide_along_thin_walls(ffx_flip *flip);
+
 /* Updates the particles' velocities and moves them, against the colliders as now placed. */
 FFX_DECLARE_KERNEL(void, ffx_flip_to_particles, (ffx_flip * flip));
 FFX_DECLARE_KERNEL(ffx_status, ffx_flip_push_apart, (ffx_flip * flip));
 
 /* Keeps a particle that has moved from `from` clear of the walls and the colliders. The first is
- * for a move that took the whole substep, and the second for one past colliders that stood still. */
+ * for a move that took the whole substep, and the second for one past colliders that stood still.
+ */
 void ffx_flip_collide(const ffx_flip *flip, size_t particle, ffx_vec3 from);
 void ffx_flip_collide_at_once(const ffx_flip *flip, size_t particle, ffx_vec3 from);
 
 /* Any thread may tally what `mass` kg of liquid gave a collider. Settling hands it over. */
 ffx_status ffx_flip_open_tallies(ffx_flip *flip);
-void ffx_flip_tally(const ffx_flip *flip, size_t collider, ffx_vec3 point, ffx_vec3 impulse, float mass);
+void ffx_flip_tally(const ffx_flip *flip, size_t collider, ffx_vec3 point, ffx_vec3 impulse,
+                    float mass);
 void ffx_flip_settle_tallies(ffx_flip *flip);
 
 #endif

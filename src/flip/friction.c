@@ -1,10 +1,13 @@
-/* Friction brakes the faces within a cell of a solid towards its velocity. The liquid has no
+/* Friction brakes the faces that a solid reaches towards its velocity. The liquid has no
  * viscosity, so the layer that this slows is as thick as the grid can resolve. */
 #include "flip/solids.h"
 
 #include "core/memory.h"
 #include "core/parallel.h"
 #include "geometry/shape.h"
+
+/* In cells. Braking the first faces clear of a solid in full would turn the liquid at it back. */
+static const float REACH = 0.55f;
 
 static bool colliders_are_rough(const ffx_flip *flip)
 {
@@ -17,7 +20,7 @@ static bool colliders_are_rough(const ffx_flip *flip)
 /* The share of its slip that a face `distance` cells from a solid loses in this substep. */
 static float grip(const ffx_flip *flip, float friction, float distance)
 {
-    const float nearness = clamp_f(1 - distance, 0, 1);
+    const float nearness = clamp_f(REACH - distance, 0, 1);
     const float rate = friction / (1.005f - friction) / flip->scales.ripple_time;
     const float loss = rate * flip->dt * nearness * nearness;
     return loss / (1 + loss);
@@ -39,7 +42,7 @@ static float collider_drag(const ffx_flip *flip, size_t face, int axis, float sp
 {
     const size_t lower = ffx_cell_beside(&flip->grid.rows, face, axis, LOWER);
     const float distance = (flip->solids.distance[face] + flip->solids.distance[lower]) / 2;
-    if (lower < ROW || distance >= 1)
+    if (lower < ROW || distance >= REACH)
         return 0;
     const uint32_t index = flip->solids.nearest[flip_nearer_cell(flip, face, lower)];
     const ffx_collider *collider = &flip->colliders.items[index];
@@ -47,8 +50,10 @@ static float collider_drag(const ffx_flip *flip, size_t face, int axis, float sp
     if (share == 0)
         return 0;
     const ffx_vec3 point = flip_face_point(flip, face, axis);
-    const float fall = ffx_collider_has_mass(collider) ? v3_get(flip->scales.gravity, axis) * flip->dt : 0;
-    const float drag = share * (v3_get(ffx_solid_velocity(&collider->solid, point), axis) - fall - speed);
+    const float fall =
+        ffx_collider_has_mass(collider) ? v3_get(flip->scales.gravity, axis) * flip->dt : 0;
+    const float drag =
+        share * (v3_get(ffx_solid_velocity(&collider->solid, point), axis) - fall - speed);
     const float mass = flip->grid.weight[axis][face] * ffx_particle_mass(flip->set);
     ffx_flip_tally(flip, index, point, v3_along(axis, -mass * drag), share * mass);
     return drag;
@@ -66,7 +71,7 @@ ffx_status ffx_flip_apply_friction(ffx_flip *flip)
             for (int axis = 0; axis < flip->scales.dimensions; axis++) {
                 const float speed = grid->velocity[axis][face];
                 float drag = 0;
-                if (wall_friction > 0 && grid->capacity[face] < 1)
+                if (wall_friction > 0 && grid->capacity[face] < 0.9f)
                     drag = -speed * grip(flip, wall_friction, wall_distance(flip, face, axis));
                 if (rough_colliders)
                     drag += collider_drag(flip, face, axis, speed + drag);

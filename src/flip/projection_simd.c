@@ -11,7 +11,7 @@
 /* A liquid cell's fill counts as at least this far above the surface's, which bounds the anchors.
  * Bounding each direction's distance instead would tilt a level surface that meets the centres. */
 static const float LEAST_DEPTH = 0.004f;
-/* The largest density error that one substep acts on, and its largest shift in cells. */
+/* The largest density error that one substep removes, and its largest shift in cells. */
 static const float MAX_DRIFT = 0.5f;
 
 FFX_INLINE wide_int is_liquid(wide fill)
@@ -111,11 +111,16 @@ ffx_status FFX_KERNEL(ffx_flip_assemble)(ffx_flip *flip)
 FFX_INLINE wide drift_outflow(const ffx_flip *flip, size_t row, size_t part, wide_int submerged)
 {
     const wide capacity = row_load(flip->grid.capacity, row, part);
-    const wide slack = SHORE_SLACK * calm_shore(flip, row, part), limit = MAX_DRIFT * capacity;
     wide excess = row_load(flip->grid.volume, row, part) - capacity;
-    excess -= wide_min(wide_max(excess, -slack), slack);
-    return wide_keep(submerged | (excess > 0), wide_min(wide_max(excess, -limit), limit)) *
-           (flip->config.drift_rate * flip->scales.cell_size / flip->dt);
+    const wide_int shore = meets_collider(flip, row, part);
+    if (wide_bits(shore)) {
+        const wide slack =
+            wide_keep(shore, SHORE_SLACK * slowness(flip, row, part, wide_set(STILL)));
+        excess -= wide_min(wide_max(excess, -slack), slack);
+    }
+    const wide cure = wide_keep(submerged | (excess > 0), flip->config.drift_rate * excess);
+    const wide limit = MAX_DRIFT * capacity;
+    return wide_min(wide_max(cure, -limit), limit) * (flip->scales.cell_size / flip->dt);
 }
 
 static void measure_inflow(ffx_flip *flip)
@@ -215,11 +220,11 @@ ffx_status FFX_KERNEL(ffx_flip_project)(ffx_flip *flip)
     measure_inflow(flip);
     ffx_flip_add_collider_flux(flip);
     poisson_goal goal = goal_of(flip);
-if (flip_has_bodies(flip)) {
-goal.extra_term = ffx_flip_yield_to_pressure;
-goal.user = flip;
-}
-const poisson_result result = FFX_KERNEL(ffx_poisson_solve)(&flip->poisson, goal);
+    if (flip_has_bodies(flip)) {
+        goal.extra_term = ffx_flip_yield_to_pressure;
+        goal.user = flip;
+    }
+    const poisson_result result = FFX_KERNEL(ffx_poisson_solve)(&flip->poisson, goal);
     if (!isfinite(result.residual))
         return ffx_fail(FFX_ERROR_UNSTABLE, "the pressure is not finite; lower the speeds of the "
                                             "liquid and the colliders, or raise the step");
@@ -256,7 +261,7 @@ void FFX_KERNEL(ffx_flip_correct_drift)(ffx_flip *flip)
     }
     measure_drift(flip);
     poisson_goal goal = goal_of(flip);
-    
+
     if (goal.over_relaxation == 0)
         goal.max_iterations = flip->config.drift_iterations;
     FFX_KERNEL(ffx_poisson_solve)(&flip->poisson, goal);

@@ -9,22 +9,25 @@
 
 /* In cells: how far the volume under a kernel that meets a solid may be off, from sampling alone.
  */
-#define SHORE_SLACK 0.12f
-/* Liquid is calm below this share of sqrt(g cell_size). */
-#define CALM 0.03f
+#define SHORE_SLACK 0.17f
 /* A kernel with more capacity than this meets no solid. */
 #define CLEAR_CAPACITY 0.99999f
+/* Speeds, as shares of sqrt(g cell_size). */
+#define STILL 0.03f
+#define CALM 0.5f
 
-/* 1 where a cell meets a solid and the liquid is calm, fading to 0 at twice that speed. */
-FFX_INLINE wide calm_shore(const ffx_flip *flip, size_t row, size_t part)
+/* 1 where the liquid is slower than `speed`, fading to 0 at twice that. */
+FFX_INLINE wide slowness(const ffx_flip *flip, size_t row, size_t part, wide speed)
 {
-    const flip_grid *grid = &flip->grid;
-    const wide capacity = row_load(grid->capacity, row, part);
-    const wide3 velocity = wide3_load(grid->velocity, row * ROW + part);
-    const float calm_speed = CALM * flip->scales.cell_size / flip->scales.ripple_time;
-const wide calm =
-        wide_clamp(2 - wide_sqrt(wide3_dot(velocity, velocity)) / calm_speed, 0, 1);
-    return wide_keep((capacity > 0) & (capacity < CLEAR_CAPACITY), calm);
+    const wide3 velocity = wide3_load(flip->grid.velocity, row * ROW + part);
+    const float unit = flip->scales.cell_size / flip->scales.ripple_time;
+    return wide_clamp(2 - wide_sqrt(wide3_dot(velocity, velocity)) / (speed * unit), 0, 1);
+}
+
+FFX_INLINE wide_int meets_collider(const ffx_flip *flip, size_t row, size_t part)
+{
+    return flip->colliders.count > 0 ? row_load(flip->solids.distance, row, part) < 1
+                                     : (wide_int){0};
 }
 
 #endif

@@ -15,7 +15,8 @@ static size_t step_offshore(const ffx_flip *flip, size_t cell, unsigned level_ax
             continue;
         const size_t other = ffx_cell_beside(&grid->rows, cell, n / 2, n % 2);
         if (grid->capacity[other] > grid->capacity[best] + 1e-6f &&
-            grid->open[n / 2][n % 2 == LOWER ? cell : other] > 0)
+            !(flip->colliders.count > 0 &&
+              flip->solids.walled[n % 2 == LOWER ? cell : other] >> n / 2 & 1))
             best = other;
     }
     return best;
@@ -23,7 +24,7 @@ static size_t step_offshore(const ffx_flip *flip, size_t cell, unsigned level_ax
 
 /* The fill of the open water at a cell's height. Each cell on the way there bounds it, by what its
  * own fill would be with its solid part all dry or all wet. */
-static float offshore_fill(const ffx_flip *flip, size_t cell, unsigned level_axes)
+static float offshore_fill(const ffx_flip *flip, size_t cell, unsigned level_axes, bool *afloat)
 {
     const float *volume = flip->grid.volume, *capacity = flip->grid.capacity;
     float least = 0, most = 1;
@@ -38,7 +39,9 @@ static float offshore_fill(const ffx_flip *flip, size_t cell, unsigned level_axe
         least = dry;
         at = next;
     }
-    return at == cell ? flip->grid.fill[cell] : clamp_f(volume[at] / capacity[at], least, most);
+    const float offshore = volume[at] / capacity[at];
+    *afloat = at != cell && min_f(offshore, most) > SURFACE_FILL / 2.2f;
+    return at == cell ? flip->grid.fill[cell] : clamp_f(offshore, least, most);
 }
 
 void FFX_KERNEL(ffx_flip_level_shores)(ffx_flip *flip)
@@ -52,11 +55,21 @@ void FFX_KERNEL(ffx_flip_level_shores)(ffx_flip *flip)
     FFX_PARALLEL_FOR(flip->handle.context, 2 * grid->rows.end)
     for (size_t row = 1; row < grid->rows.end; row++) {
         FOR_PARTS (part) {
-            const wide calm = calm_shore(flip, row, part);
+            const wide capacity = row_load(grid->capacity, row, part);
+            const wide_int shore = (capacity > 0) & (capacity < CLEAR_CAPACITY);
+            if (!wide_bits(shore))
+                continue;
+            /* The domain's walls are upright or level, so their own fill is nearly right. */
+            const wide speed =
+                wide_select(meets_collider(flip, row, part), wide_set(CALM), wide_set(STILL));
+            const wide calm = wide_keep(shore, slowness(flip, row, part, speed));
             for (unsigned lanes = wide_bits(calm > 0); lanes; lanes &= lanes - 1) {
                 const size_t lane = (size_t)__builtin_ctz(lanes), cell = row * ROW + part + lane;
-                grid->fill[cell] +=
-                    calm[lane] * (offshore_fill(flip, cell, level_axes) - grid->fill[cell]);
+                bool afloat;
+                const float level = offshore_fill(flip, cell, level_axes, &afloat);
+                grid->fill[cell] += calm[lane] * (level - grid->fill[cell]);
+                if (afloat && flip->colliders.count > 0)
+                    flip->solids.afloat[row] |= 1u << cell % ROW;
             }
         }
     }

@@ -5,8 +5,8 @@
 #include "flip/flip.h"
 
 /* ffx_colliders_distance in cells. */
-static inline float flip_measure(const ffx_flip *flip, ffx_vec3 point, float reach, ffx_vec3 *normal,
-                                 size_t *collider)
+static inline float flip_measure(const ffx_flip *flip, ffx_vec3 point, float reach,
+                                 ffx_vec3 *normal, size_t *collider)
 {
     const float h = flip->scales.cell_size;
     return ffx_colliders_distance(&flip->colliders, point, reach * h, normal, collider) / h;
@@ -24,14 +24,22 @@ static inline ffx_vec3 flip_face_point(const ffx_flip *flip, size_t cell, int ax
 {
     float point[3];
     for (int along = 0; along < 3; along++)
-        point[along] = flip_world(flip, along, FIRST_CELL + (along == axis ? 0 : 0.5) + flip_cells_from_corner(flip, cell, along));
+        point[along] = flip_world(flip, along,
+                                  FIRST_CELL + (along == axis ? 0 : 0.5) +
+                                      flip_cells_from_corner(flip, cell, along));
     return v3(point[0], point[1], point[2]);
 }
 
 /* Of the two cells at a face, the one whose collider the face belongs to. */
 static inline size_t flip_nearer_cell(const ffx_flip *flip, size_t cell, size_t lower)
 {
-    return lower >= ROW && flip->solids.distance[lower] < flip->solids.distance[cell] ? lower : cell;
+    return lower >= ROW && flip->solids.distance[lower] < flip->solids.distance[cell] ? lower
+                                                                                      : cell;
+}
+
+static inline bool flip_is_thin_wall(const flip_contact *contact)
+{
+    return v3_dot(contact->wall_normal, contact->wall_normal) > 0;
 }
 
 /* A cell near a collider, and its side of it. */
@@ -43,6 +51,14 @@ typedef struct flip_viewpoint {
 
 flip_viewpoint ffx_flip_viewpoint(const ffx_flip *flip, size_t cell);
 bool ffx_flip_sees(const ffx_flip *flip, const flip_viewpoint *view, ffx_vec3 point);
+
+/* Where a path meets a thin wall. */
+typedef struct flip_wall {
+    ffx_vec3 point, normal;
+    uint32_t collider;
+} flip_wall;
+
+bool ffx_flip_wall_between(const ffx_flip *flip, size_t cell, size_t other, flip_wall *wall);
 
 /* Sets `walled` for one cell. */
 void ffx_flip_find_thin_walls(const ffx_flip *flip, size_t cell);
@@ -60,6 +76,6 @@ static inline unsigned ffx_flip_thin_walls_round(const ffx_flip *flip, size_t ce
 }
 
 /* A cell's `volume`, without the particles behind thin walls. */
-float ffx_flip_visible_volume(const ffx_flip *flip, size_t cell);
+float ffx_flip_visible_volume(const ffx_flip *flip, size_t cell, unsigned thin_walls);
 
 #endif

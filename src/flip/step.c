@@ -60,15 +60,15 @@ static ffx_status resolve_scales(const ffx_flip_config *config, const ffx_partic
     scales->clearance = config->push_apart_passes > 0 ? scales->radius : spacing / 20;
     scales->ripple_time = sqrtf(h / typical_acceleration(scales->gravity));
     scales->pic_time = config->pic_time > 0 ? config->pic_time : 5 * scales->ripple_time;
-    
+
     return resolve_domain(&config->domain, scales);
 }
 
 static double longest_substep(ffx_flip *flip)
 {
     const ffx_particles *set = flip->set;
-flip->solid_speed = ffx_colliders_max_speed(&flip->colliders, flip->scales.room);
-flip->liquid_speed = ffx_vectors_max_length(flip->handle.context, set->velocity, set->count);
+    flip->solid_speed = ffx_colliders_max_speed(&flip->colliders, flip->scales.room);
+    flip->liquid_speed = ffx_vectors_max_length(flip->handle.context, set->velocity, set->count);
     const double speed =
         max_f(max_f(flip->intake.max_speed, flip->solid_speed), flip->liquid_speed);
     const double g = v3_length(flip->scales.gravity), h = flip->scales.cell_size;
@@ -95,16 +95,19 @@ static ffx_status solve_on_grid(ffx_flip *flip)
     FFX_DISPATCH(context, ffx_flip_level_shores)(flip);
     FFX_TRY(FFX_DISPATCH(context, ffx_flip_assemble)(flip));
     FFX_TRY(ffx_flip_find_contacts(flip));
-FFX_TRY(ffx_flip_apply_friction(flip));
+    FFX_TRY(ffx_flip_apply_friction(flip));
+    ffx_flip_load_bodies_with_slivers(flip);
     ffx_stages_lap(&flip->stages, STAGE_BOUNDARIES);
 
     FFX_TRY(FFX_DISPATCH(context, ffx_flip_project)(flip));
     ffx_stages_lap(&flip->stages, STAGE_PRESSURE);
     FFX_DISPATCH(context, ffx_flip_correct_drift)(flip);
     ffx_stages_lap(&flip->stages, STAGE_DRIFT);
+    ffx_flip_slide_along_thin_walls(flip);
+    ffx_flip_wet_colliders(flip);
     FFX_DISPATCH(context, ffx_flip_extrapolate)(flip);
-ffx_flip_pass_on_friction(flip);
-ffx_flip_slide_along_thin_walls(flip);
+    ffx_flip_pass_on_friction(flip);
+
     ffx_stages_lap(&flip->stages, STAGE_EXTRAPOLATE);
     return FFX_OK;
 }
@@ -130,26 +133,26 @@ static ffx_status substep(ffx_flip *flip, double start, double length)
     ffx_context *context = flip->handle.context;
     const bool has_liquid = flip->set->count > 0;
     flip->dt = (float)length;
-FFX_TRY(ffx_flip_open_tallies(flip));
-ffx_colliders_fall(&flip->colliders, flip->scales.gravity, length);
+    FFX_TRY(ffx_flip_open_tallies(flip));
+    ffx_colliders_fall(&flip->colliders, flip->scales.gravity, length);
     if (has_liquid) {
         FFX_TRY(FFX_DISPATCH(context, ffx_flip_push_apart)(flip));
         ffx_stages_lap(&flip->stages, STAGE_PUSH_APART);
         FFX_TRY(solve_on_grid(flip));
     }
     flip->solid_speed = ffx_colliders_max_speed(&flip->colliders, flip->scales.room);
-ffx_colliders_place(&flip->colliders, start + length);
+    ffx_colliders_place(&flip->colliders, start + length);
     if (has_liquid)
         FFX_DISPATCH(context, ffx_flip_to_particles)(flip);
     admit_emitted(flip, start + length);
-ffx_flip_settle_tallies(flip);
+    ffx_flip_settle_tallies(flip);
     ffx_stages_lap(&flip->stages, STAGE_TO_PARTICLES);
     return FFX_OK;
 }
 
 static ffx_status run_substeps(ffx_flip *flip, double dt)
 {
-for (ffx_substeps time = {.total = dt}; time.done < dt;) {
+    for (ffx_substeps time = {.total = dt}; time.done < dt;) {
         FFX_TRY(ffx_substeps_next(flip->handle.context, &time, longest_substep(flip),
                                   flip->config.max_substep));
         ffx_stages_lap(&flip->stages, STAGE_SORT);
@@ -168,8 +171,9 @@ ffx_status ffx_flip_step(ffx_flip *flip, ffx_particles *particles, double dt)
     FFX_REQUIRE(particles);
     FFX_TRY(ffx_check_not_negative("dt", dt));
     FFX_TRY(resolve_scales(&flip->config, particles, &flip->scales));
-if (flip->config.pressure_solver == FFX_PRESSURE_GAUSS_SEIDEL && flip_has_bodies(flip))
-return ffx_fail(FFX_ERROR_UNSUPPORTED, "pressure_solver is Gauss-Seidel, which cannot move a collider with mass; use multigrid");
+    if (flip->config.pressure_solver == FFX_PRESSURE_GAUSS_SEIDEL && flip_has_bodies(flip))
+        return ffx_fail(FFX_ERROR_UNSUPPORTED, "pressure_solver is Gauss-Seidel, which cannot move "
+                                               "a collider with mass; use multigrid");
     flip->stats = (ffx_flip_stats){.converged = 1};
     ffx_stages_start(&flip->stages);
     if (dt == 0)
@@ -180,7 +184,7 @@ return ffx_fail(FFX_ERROR_UNSUPPORTED, "pressure_solver is Gauss-Seidel, which c
     if (flip->config.transfer == FFX_TRANSFER_APIC)
         FFX_TRY(ffx_particles_ensure_attribute(particles, FLIP_AFFINE_ATTRIBUTE, 9, &flip->affine));
     flip->intake.standoff = flip->scales.cell_size;
-    ffx_colliders_begin_step(&flip->colliders, dt, flip->scales.dimensions);
+    FFX_TRY(ffx_colliders_begin_step(&flip->colliders, dt, flip->scales.dimensions));
     ffx_status status = ffx_intake_begin(&flip->intake, particles, flip->config.domain,
                                          &flip->colliders, &flip->stats.removed);
     if (status == FFX_OK) {

@@ -65,7 +65,8 @@ ffx_shape *flip_tank_add_cup(flip_tank *tank, ffx_box inside, float thickness)
         soup.count = kept;
     } else {
         const ffx_box outside = box_expand(inside, thickness);
-        const ffx_vec3 low = outside.lower, high = {outside.upper.x, inside.upper.y, outside.upper.z};
+        const ffx_vec3 low = outside.lower,
+                       high = {outside.upper.x, inside.upper.y, outside.upper.z};
         model_add_box(&soup, (ffx_box){low, {high.x, inside.lower.y, high.z}});
         model_add_box(&soup, (ffx_box){low, {inside.lower.x, high.y, high.z}});
         model_add_box(&soup, (ffx_box){low, {high.x, high.y, inside.lower.z}});
