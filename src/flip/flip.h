@@ -238,6 +238,10 @@ FFX_DECLARE_KERNEL(ffx_status, ffx_flip_push_apart, (ffx_flip * flip));
 void ffx_flip_collide(const ffx_flip *flip, size_t particle, ffx_vec3 from);
 void ffx_flip_collide_at_once(const ffx_flip *flip, size_t particle, ffx_vec3 from);
 
+/* The velocity of the collider that these particles travel with, or 0. The flow in a vessel moves
+ * along with it, and so must the advection's second sample, or it would be taken beyond the wall. */
+ffx_vec3 ffx_flip_frame_of_flow(const ffx_flip *flip, size_t first, size_t end);
+
 /* Any thread may tally what `mass` kg of liquid gave a collider. Settling hands it over. */
 ffx_status ffx_flip_open_tallies(ffx_flip *flip);
 void ffx_flip_tally(const ffx_flip *flip, size_t collider, ffx_vec3 point, ffx_vec3 impulse,

@@ -136,14 +136,14 @@ typedef struct flights {
 
 /* Second-order Runge-Kutta. It is the midpoint rule, except that a fast particle takes its second
  * sample earlier, one cell ahead, and stretches the difference: the grid reaches no further. */
-FFX_INLINE void aim_ahead(flights *flight, float cells_per_speed, bool deep, footprints *at,
+FFX_INLINE void aim_ahead(flights *flight, float cells_per_speed, ffx_vec3 frame, bool deep, footprints *at,
                           size_t lane)
 {
     wide carry[3] = {0}, ahead[3] = {0}, fastest = {0};
     FFX_UNROLL
     for (int axis = 0; axis < 2 + deep; axis++) {
-        carry[axis] = wide_load(flight->carry[axis] + lane);
-        fastest = wide_max(wide_abs(carry[axis]), fastest);
+        carry[axis] = wide_load(flight->carry[axis] + lane) - v3_get(frame, axis);
+fastest = wide_max(wide_abs(carry[axis]), fastest);
     }
     const wide stretch = wide_max(fastest * (0.501f * cells_per_speed), wide_set(1));
     const wide lead = 0.5f * cells_per_speed / stretch;
@@ -174,8 +174,9 @@ FFX_INLINE void land(const ffx_flip *flip, flights *flight, int axis, size_t fir
 FFX_INLINE void move_particles(const ffx_flip *flip, const tile_view *view, const float *blocks,
                                float kept, bool deep)
 {
-    footprints at;
-    flights flight;
+    const ffx_vec3 frame = ffx_flip_frame_of_flow(flip, view->particles.begin, view->particles.end);
+footprints at;
+flights flight;
     for (size_t first = view->particles.begin; first < view->particles.end; first += BATCH) {
         const size_t count = min_z(BATCH, view->particles.end - first);
         for (size_t lane = 0; lane < count; lane += FFX_LANES) {
@@ -199,7 +200,7 @@ FFX_INLINE void move_particles(const ffx_flip *flip, const tile_view *view, cons
                 store_gradient(flip, blocks, &at, axis, lane, first + lane, count - lane);
         }
         for (size_t lane = 0; lane < count; lane += FFX_LANES)
-            aim_ahead(&flight, flip->dt * view->inverse_size, deep, &at, lane);
+            aim_ahead(&flight, flip->dt * view->inverse_size, frame, deep, &at, lane);
         for (int axis = 0; flip->colliders.count > 0 && axis < 3; axis++)
             for (size_t lane = 0; lane < count; lane += FFX_LANES)
                 wide_store(flight.from[axis] + lane,
