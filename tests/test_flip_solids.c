@@ -257,6 +257,18 @@ START_TEST(a_swelling_mesh_raises_the_level_by_its_volume)
 }
 END_TEST
 
+START_TEST(a_film_falls_off_a_ceiling)
+{
+    flip_tank tank = tank_of(v3(0.4f, _i < 2 ? 1 : 2, 0.4f), 2 + _i % 2);
+    if (_i >= 2)
+        flip_tank_add_box(&tank, v3(-1, 1.007f, -1), v3(1, 1.3f, 1));
+    scene_fill_box(context, tank.water, v3(0, 0.96f, 0), v3(0.4f, 1, 0.4f));
+    flip_tank_run(&tank, 0.3);
+    assert_near(liquid_measure(tank.water).velocity.y, -0.3 * G, 0.05);
+    flip_tank_destroy(&tank);
+}
+END_TEST
+
 START_TEST(filling_over_liquid_gives_no_burst)
 {
     flip_tank tank = tank_of(v3(0.64f, 0.8f, 0.32f), 3);
@@ -342,6 +354,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_body_lifted_out_of_a_pool_lifts_water_and_loses_none);
     tcase_add_test(tests, a_paddle_gives_the_liquid_the_spin_that_it_reports);
     tcase_add_test(tests, a_swelling_mesh_raises_the_level_by_its_volume);
+    tcase_add_loop_test(tests, a_film_falls_off_a_ceiling, 0, 4);
     tcase_add_test(tests, filling_over_liquid_gives_no_burst);
     tcase_add_test(tests, a_tap_that_stops_and_starts_fills_the_tank_by_area_times_speed);
     tcase_add_test(tests, draining_through_a_plate_keeps_the_volume);

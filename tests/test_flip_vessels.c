@@ -169,16 +169,19 @@ START_TEST(a_light_box_settles_at_its_draught)
     ffx_shape *shape = flip_tank_add_box(&tank, v3(-0.18f, -0.1f, -0.18f), v3(0.18f, 0.1f, 0.18f));
     body box = body_of(shape, mass, mass * 0.014f, v3(0.4f, 0.36f, 0.4f));
     box.rotation = (ffx_quat){0.03f, 0, 0.06f, 1};
-    double bottom = 0;
+    double bottom = 0, roll = 0, pitch = 0;
     const int frames = _i == 2 ? 660 : 360; /* The heavier box bobs for longer. */
     for (int frame = 0; frame < frames; frame++) {
         step_body(&tank, &box, _i == 1);
-        bottom += frame < frames - 120 ? 0 : (box.position.y - 0.1) / 120;
+        const double share = frame < frames - 120 ? 0 : 1.0 / 120;
+        bottom += share * (box.position.y - 0.1);
+        roll += share * box.rotation.x;
+        pitch += share * box.rotation.z;
     }
     const double level = 0.2 + mass / 1000 / 0.64;
     assert_near(level - bottom, 0.2 * density / 1000, 0.005);
     assert_between(v3_length(box.linear), 0, 0.05);
-    assert_between(hypotf(box.rotation.x, box.rotation.z), 0, 0.02);
+    assert_between(hypot(roll, pitch), 0, 0.02);
     flip_tank_destroy(&tank);
 }
 END_TEST

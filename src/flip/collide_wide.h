@@ -2,8 +2,8 @@
 #ifndef FFX_FLIP_COLLIDE_WIDE_H
 #define FFX_FLIP_COLLIDE_WIDE_H
 
+#include "flip/solids.h"
 #include "flip/tile_wide.h"
-#include "geometry/shape.h"
 
 /* The straight paths of a batch in this substep. */
 typedef struct moves {
@@ -60,9 +60,7 @@ FFX_INLINE uint64_t moves_near_shapes(const ffx_flip *flip, const moves *batch)
         const ffx_solid *solid = &flip->colliders.items[i].solid;
         if (!box_overlaps(solid->bounds, reach))
             continue;
-        /* The distances of 2D sections are only estimates. */
-        const bool convex = solid->dimensions == 3 && solid->shape->form.kind != FFX_SHAPE_MESH;
-        near |= convex ? moves_near_plane(batch, solid, middle, margin) : UINT64_MAX;
+        near |= flip_is_convex(solid) ? moves_near_plane(batch, solid, middle, margin) : UINT64_MAX;
     }
     return batch->count < 64 ? near & ((UINT64_C(1) << batch->count) - 1) : near;
 }

@@ -2,83 +2,7 @@
  * on them. One is the transpose of the other, so momentum is kept. */
 #include "flip/solids.h"
 
-#include "core/memory.h"
 #include "core/parallel.h"
-
-/* The cell's index in the pressure equation, or 0 if it has no part in it. */
-static uint32_t unknown_of(const ffx_flip *flip, size_t cell)
-{
-    const uint32_t unknown = flip->poisson_row_of[cell / ROW] * ROW + (uint32_t)(cell % ROW);
-    return flip->poisson.levels[0].inverse_diagonal[unknown] > 0 ? unknown : 0;
-}
-
-static flip_contact contact_at(const ffx_flip *flip, size_t cell, size_t lower, int axis)
-{
-    flip_contact contact = {
-        .cells = {unknown_of(flip, lower), unknown_of(flip, cell)},
-        .collider = flip->solids.nearest[flip_nearer_cell(flip, cell, lower)],
-        .axis = axis,
-        .cover = flip->solids.cover[axis][cell],
-        .point = flip_face_point(flip, cell, axis),
-        .face = (uint32_t)cell,
-    };
-    for (int along = 0; along < 3; along++) /* A wall of the domain may cut the face. */
-        if (along != axis)
-            contact.cover *= clamp_f(
-                flip->scales.extent[along] - flip_cells_from_corner(flip, cell, along), 0, 1);
-    const size_t sides[2] = {lower, cell};
-    for (int side = LOWER; side <= UPPER && flip->solids.walled[cell] >> axis & 1; side++) {
-        flip_wall wall;
-        if (!contact.cells[side] || !ffx_flip_wall_between(flip, sides[side], sides[!side], &wall))
-            continue;
-        const float reach =
-            v3_get(v3_sub(wall.point, contact.point), axis) / flip->scales.cell_size;
-        contact.slivers[side] = clamp_f(0.5f + (side == LOWER ? reach : -reach), 0, 1);
-        contact.wall_normal = wall.normal;
-        contact.collider = wall.collider;
-    }
-    return contact;
-}
-
-/* Counts a row's contacts, and stores them unless `to` is NULL. */
-static uint32_t scan_row(const ffx_flip *flip, size_t row, flip_contact *to)
-{
-    uint32_t count = 0;
-    for (unsigned lanes = flip->solids.near[row]; lanes; lanes &= lanes - 1) {
-        const size_t cell = row * ROW + (size_t)__builtin_ctz(lanes);
-        for (int axis = 0; axis < flip->scales.dimensions; axis++) {
-            const size_t lower = ffx_cell_beside(&flip->grid.rows, cell, axis, LOWER);
-            if (flip->solids.cover[axis][cell] == 0 ||
-                !(unknown_of(flip, cell) || unknown_of(flip, lower)))
-                continue;
-            if (to)
-                to[count] = contact_at(flip, cell, lower, axis);
-            count++;
-        }
-    }
-    return count;
-}
-
-ffx_status ffx_flip_find_contacts(ffx_flip *flip)
-{
-    ffx_context *context = flip->handle.context;
-    flip_solids *solids = &flip->solids;
-    const size_t end = flip->grid.rows.end;
-    solids->contact_count = 0;
-    if (flip->colliders.count == 0)
-        return FFX_OK;
-    FFX_TRY(FFX_RESERVE(context, solids->row_contacts, end));
-    FFX_PARALLEL_FOR(context, 4 * end)
-    for (size_t row = 0; row < end; row++)
-        solids->row_contacts[row] = scan_row(flip, row, NULL);
-    const size_t count = ffx_prefix_sum(context, solids->row_contacts, end);
-    FFX_TRY(FFX_RESERVE(context, solids->contacts, count));
-    FFX_PARALLEL_FOR(context, 4 * end)
-    for (size_t row = 1; row < end; row++)
-        scan_row(flip, row, solids->contacts + solids->row_contacts[row]);
-    solids->contact_count = count;
-    return FFX_OK;
-}
 
 /* The velocity that the pressure gives a cell's mass of the collider, along the contact's axis. */
 static float push_at(const flip_contact *contact, const float *pressure)
@@ -86,17 +10,22 @@ static float push_at(const flip_contact *contact, const float *pressure)
     return contact->cover * (pressure[contact->cells[LOWER]] - pressure[contact->cells[UPPER]]);
 }
 
-/* Sums a push into the first thread's tally, which is otherwise empty during the solve. */
-static void gather_push(const ffx_flip *flip, const flip_contact *contact, float push)
+static void add_push(const ffx_flip *flip, const flip_contact *contact, float push,
+                     ffx_impulse *sum)
 {
     const ffx_vec3 arm =
         v3_sub(contact->point, flip->colliders.items[contact->collider].solid.position);
     const int axis = contact->axis, next = (axis + 1) % 3, last = (axis + 2) % 3;
     const double impulse = push * flip->scales.cell_mass;
-    ffx_impulse *sum = &flip->solids.tallies[contact->collider].impulse;
     sum->linear[axis] += impulse;
     sum->angular[next] += last < flip->scales.dimensions ? v3_get(arm, last) * impulse : 0;
     sum->angular[last] -= next < flip->scales.dimensions ? v3_get(arm, next) * impulse : 0;
+}
+
+/* Sums a push into the first thread's tally, which is otherwise empty during the solve. */
+static void gather_push(const ffx_flip *flip, const flip_contact *contact, float push)
+{
+    add_push(flip, contact, push, &flip->solids.tallies[contact->collider].impulse);
 }
 
 /* The term J M^-1 J^T of Batty, Bertails and Bridson 2007. With it a body of any lightness is
@@ -189,12 +118,22 @@ void ffx_flip_add_collider_flux(ffx_flip *flip)
 
 void ffx_flip_load_colliders(ffx_flip *flip)
 {
-    for (size_t i = 0; i < flip->solids.contact_count; i++) {
-        const flip_contact *contact = &flip->solids.contacts[i];
-        float push = push_at(contact, flip->poisson.solution);
-        if (flip_is_thin_wall(contact) && !is_on_body(flip, contact))
-            push += push_of_slivers(flip, contact, true);
-        gather_push(flip, contact, push);
+    const ffx_blocks blocks = ffx_blocks_of(flip->solids.contact_count, 1024);
+    FFX_PARALLEL_FOR(flip->handle.context, blocks.total / 2)
+    for (size_t block = 0; block < blocks.count; block++) {
+        const ffx_range range = ffx_block(blocks, block);
+        ffx_impulse sum = {0};
+        for (size_t i = range.begin; i < range.end; i++) {
+            const flip_contact *contact = &flip->solids.contacts[i];
+            float push = push_at(contact, flip->poisson.solution);
+            if (flip_is_thin_wall(contact) && !is_on_body(flip, contact))
+                push += push_of_slivers(flip, contact, true);
+            add_push(flip, contact, push, &sum);
+            if (i + 1 == range.end || contact[1].collider != contact->collider) {
+                ffx_flip_tally_impulse(flip, contact->collider, &sum, 0);
+                sum = (ffx_impulse){0};
+            }
+        }
     }
     ffx_flip_settle_tallies(flip);
 }

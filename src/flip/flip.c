@@ -101,6 +101,8 @@ void ffx_flip_destroy(ffx_flip *flip)
     ffx_free(flip->solids.nearest);
     ffx_free(flip->solids.row_contacts);
     ffx_free(flip->solids.near);
+    ffx_free(flip->solids.bent);
+    ffx_free(flip->solids.touching);
     ffx_free(flip->solids.afloat);
     ffx_free(flip->solids.contacts);
     ffx_free(flip->solids.walled);

@@ -102,21 +102,24 @@ typedef struct flip_solids {
     union {
         struct {
             float *distance; /* From a cell's centre, in cells; a lower bound from 2 upwards. */
-            float *cover[3]; /* The share of a face's own cube that is solid. */
+            float *cover[3]; /* The share of a face that is solid. Valid in `near` cells. */
         };
         float *fields[4];
     };
     uint32_t *nearest; /* Per cell within 2 of a collider: which. */
     uint8_t *walled;   /* Per cell, a bit for each LOWER face that a thin wall closes. */
     uint32_t *row_contacts;
-    uint8_t *near;   /* Per row, a bit for each cell that a collider may touch. */
-    uint8_t *afloat; /* Likewise for each cell on a calm shore that the level reaches. */
+    uint8_t *near;      /* Per row, a bit for each cell that a collider may touch. */
+    uint8_t *afloat;    /* Likewise for each cell on a calm shore that the level reaches. */
+    uint8_t *bent;      /* Likewise where the distance is not linear. */
+    uint32_t *touching; /* Per row, 8 bits an axis: the LOWER faces that are contacts. */
     flip_contact *contacts;
     size_t contact_count;
 
     flip_tally *tallies; /* Per thread and collider. */
-    double quantum;    /* In N s. Tallies round to it, which makes their sums exact in any order. */
-    ffx_twist *twists; /* Scratch, per collider. */
+    double quantum,
+        angular_quantum; /* Tallies round to these, which makes their sums exact in any order. */
+    ffx_twist *twists;   /* Scratch, per collider. */
 } flip_solids;
 
 typedef struct flip_push_apart {
@@ -205,11 +208,12 @@ FFX_DECLARE_KERNEL(void, ffx_flip_to_grid, (ffx_flip * flip));
 FFX_DECLARE_KERNEL(void, ffx_flip_finish_velocity, (ffx_flip * flip));
 /* Sets `open`, `capacity` and `fill` by the domain's walls; the next two add the colliders. */
 FFX_DECLARE_KERNEL(void, ffx_flip_mark_walls, (ffx_flip * flip));
-ffx_status ffx_flip_mark_colliders(ffx_flip *flip);
+FFX_DECLARE_KERNEL(ffx_status, ffx_flip_mark_colliders, (ffx_flip * flip));
 FFX_DECLARE_KERNEL(void, ffx_flip_level_shores, (ffx_flip * flip));
+FFX_DECLARE_KERNEL(void, ffx_flip_release_films, (ffx_flip * flip));
 /* Sets up the pressure equation for the liquid cells. */
 FFX_DECLARE_KERNEL(ffx_status, ffx_flip_assemble, (ffx_flip * flip));
-ffx_status ffx_flip_find_contacts(ffx_flip *flip);
+FFX_DECLARE_KERNEL(ffx_status, ffx_flip_find_contacts, (ffx_flip * flip));
 /* Brakes `velocity` along rough solids. The second makes that part of what particles gain. */
 ffx_status ffx_flip_apply_friction(ffx_flip *flip);
 void ffx_flip_pass_on_friction(ffx_flip *flip);
@@ -224,7 +228,7 @@ void ffx_flip_load_colliders(ffx_flip *flip);
 FFX_DECLARE_KERNEL(void, ffx_flip_correct_drift, (ffx_flip * flip));
 /* These two prepare the faces in and behind colliders for the extrapolation. */
 void ffx_flip_slide_along_thin_walls(ffx_flip *flip);
-void ffx_flip_wet_colliders(ffx_flip *flip);
+FFX_DECLARE_KERNEL(void, ffx_flip_wet_colliders, (ffx_flip * flip));
 /* Extends `change` and `carry` into the air, and gives them their final meanings. */
 FFX_DECLARE_KERNEL(void, ffx_flip_extrapolate, (ffx_flip * flip));
 
@@ -239,13 +243,16 @@ void ffx_flip_collide(const ffx_flip *flip, size_t particle, ffx_vec3 from);
 void ffx_flip_collide_at_once(const ffx_flip *flip, size_t particle, ffx_vec3 from);
 
 /* The velocity of the collider that these particles travel with, or 0. The flow in a vessel moves
- * along with it, and so must the advection's second sample, or it would be taken beyond the wall. */
+ * along with it, and so must the advection's second sample, or it would be taken beyond the wall.
+ */
 ffx_vec3 ffx_flip_frame_of_flow(const ffx_flip *flip, size_t first, size_t end);
 
 /* Any thread may tally what `mass` kg of liquid gave a collider. Settling hands it over. */
 ffx_status ffx_flip_open_tallies(ffx_flip *flip);
 void ffx_flip_tally(const ffx_flip *flip, size_t collider, ffx_vec3 point, ffx_vec3 impulse,
                     float mass);
+void ffx_flip_tally_impulse(const ffx_flip *flip, size_t collider, const ffx_impulse *impulse,
+                            float mass);
 void ffx_flip_settle_tallies(ffx_flip *flip);
 
 #endif

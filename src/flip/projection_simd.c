@@ -28,12 +28,6 @@ FFX_INLINE wide surface_factor(wide liquid_fill, wide other_fill)
     return wide_select(is_liquid(other_fill), wide_set(1), factor);
 }
 
-FFX_INLINE wide open_share(const flip_grid *grid, size_t row, size_t part, int axis, int side)
-{
-    return side == LOWER ? row_load(grid->open[axis], row, part)
-                         : row_beside(grid->open[axis], grid->rows.items, row, part, axis, UPPER);
-}
-
 static ffx_status lay_out_liquid(ffx_flip *flip)
 {
     ffx_context *context = flip->handle.context;
@@ -106,16 +100,42 @@ ffx_status FFX_KERNEL(ffx_flip_assemble)(ffx_flip *flip)
                                            flip->config.pressure_solver == FFX_PRESSURE_MULTIGRID);
 }
 
+/* The excess of the cells just beyond the domain's walls. Without it, half of any gap or crowd at a
+ * wall would go unseen. */
+FFX_INLINE wide excess_beyond_walls(const ffx_flip *flip, size_t row, size_t part, wide capacity)
+{
+    const flip_grid *grid = &flip->grid;
+    wide excess = {0};
+    if (!wide_bits(capacity < CLEAR_CAPACITY))
+        return excess;
+    for (int n = 0; n < 2 * flip->scales.dimensions; n++) {
+        const float extent = flip->scales.extent[n / 2];
+        const int32_t cell = n % 2 == LOWER ? 0 : (int32_t)ceilf(extent) - 1;
+        const wide_int at_wall =
+            row_coordinates(&grid->rows.items[row], part, n / 2) == FIRST_CELL + cell;
+        if (!wide_bits(at_wall))
+            continue;
+        const float gap = n % 2 == LOWER ? 0.5f : extent - (float)cell - 0.5f;
+        const wide due = capacity * (flip_kernel_outside(gap - 1) / flip_kernel_outside(gap));
+        excess += wide_keep(
+            at_wall, row_beside(grid->volume, grid->rows.items, row, part, n / 2, n % 2) - due);
+    }
+    return excess;
+}
+
 /* The outflow in m/s that removes the set share of a cell's density error in this substep. A cell
  * at the surface is partly empty by right, so there only crowding is an error. */
 FFX_INLINE wide drift_outflow(const ffx_flip *flip, size_t row, size_t part, wide_int submerged)
 {
     const wide capacity = row_load(flip->grid.capacity, row, part);
-    wide excess = row_load(flip->grid.volume, row, part) - capacity;
-    const wide_int shore = meets_collider(flip, row, part);
+    wide excess = row_load(flip->grid.volume, row, part) - capacity +
+                  excess_beyond_walls(flip, row, part, capacity);
+    const wide_int shore = capacity < CLEAR_CAPACITY;
     if (wide_bits(shore)) {
         const wide slack =
-            wide_keep(shore, SHORE_SLACK * slowness(flip, row, part, wide_set(STILL)));
+            wide_keep(shore, slowness(flip, row, part, wide_set(STILL)) *
+                                 wide_select(meets_collider(flip, row, part), wide_set(SHORE_SLACK),
+                                             wide_set(SHORE_SLACK / 2)));
         excess -= wide_min(wide_max(excess, -slack), slack);
     }
     const wide cure = wide_keep(submerged | (excess > 0), flip->config.drift_rate * excess);

@@ -16,6 +16,19 @@
 #define STILL 0.03f
 #define CALM 0.5f
 
+/* flip_kernel_outside, wide. */
+FFX_INLINE wide kernel_outside(wide distance)
+{
+    const wide t = wide_clamp(distance, -1, 1);
+    return 0.5f + t - 0.5f * t * wide_abs(t);
+}
+
+FFX_INLINE wide open_share(const flip_grid *grid, size_t row, size_t part, int axis, int side)
+{
+    return side == LOWER ? row_load(grid->open[axis], row, part)
+                         : row_beside(grid->open[axis], grid->rows.items, row, part, axis, UPPER);
+}
+
 /* 1 where the liquid is slower than `speed`, fading to 0 at twice that. */
 FFX_INLINE wide slowness(const ffx_flip *flip, size_t row, size_t part, wide speed)
 {

@@ -1,9 +1,19 @@
-/* Continues a calm surface level into the solids, as far as the particles allow. */
+/* Corrects the fill at solids: a calm surface continues level into them, and films drop off. */
 #include "flip/shore.h"
 
 enum {
     MAX_WALK = 64 /* Cells. It reaches open water on slopes down to 2 degrees. */
 };
+
+/* Under a ceiling, the capacity grows by more than this from one cell to the next one down. */
+static const float CEILING_STEP = 0.05f;
+
+/* True if a thin wall parts `cell` from `other`, its neighbour on that side. */
+static bool is_walled(const ffx_flip *flip, size_t cell, size_t other, int axis, int side)
+{
+    return flip->colliders.count > 0 &&
+           flip->solids.walled[side == LOWER ? cell : other] >> axis & 1;
+}
 
 /* The neighbour at the same height that is clearest of solids, or `cell` if none is clearer. */
 static size_t step_offshore(const ffx_flip *flip, size_t cell, unsigned level_axes)
@@ -15,8 +25,7 @@ static size_t step_offshore(const ffx_flip *flip, size_t cell, unsigned level_ax
             continue;
         const size_t other = ffx_cell_beside(&grid->rows, cell, n / 2, n % 2);
         if (grid->capacity[other] > grid->capacity[best] + 1e-6f &&
-            !(flip->colliders.count > 0 &&
-              flip->solids.walled[n % 2 == LOWER ? cell : other] >> n / 2 & 1))
+            !is_walled(flip, cell, other, n / 2, n % 2))
             best = other;
     }
     return best;
@@ -70,6 +79,53 @@ void FFX_KERNEL(ffx_flip_level_shores)(ffx_flip *flip)
                 grid->fill[cell] += calm[lane] * (level - grid->fill[cell]);
                 if (afloat && flip->colliders.count > 0)
                     flip->solids.afloat[row] |= 1u << cell % ROW;
+            }
+        }
+    }
+}
+
+/* True for a film under a solid, with air below it. */
+static bool hangs(const ffx_flip *flip, size_t cell, int axis, int down)
+{
+    const float *capacity = flip->grid.capacity, *volume = flip->grid.volume;
+    size_t column[4] = {cell};
+    for (int n = 1; n < 4; n++) {
+        column[n] = ffx_cell_beside(&flip->grid.rows, column[n - 1], axis, down);
+        if (is_walled(flip, column[n - 1], column[n], axis, down))
+            return false;
+    }
+    const size_t *below = column + 1 + (capacity[column[2]] > capacity[column[1]] + CEILING_STEP);
+    const bool ends_in_air = below[1] < ROW || (capacity[below[1]] > 0.5f &&
+                                                volume[below[1]] < 0.25f * capacity[below[1]]);
+    return ends_in_air && capacity[below[0]] > 0.5f && volume[below[0]] < 0.8f * capacity[below[0]];
+}
+
+/* Pressure holds liquid to a solid by suction. Thick layers drip off a ceiling by themselves, but
+ * the grid cannot resolve that for the last cell's worth, so this lets it fall as spray. */
+void FFX_KERNEL(ffx_flip_release_films)(ffx_flip *flip)
+{
+    const flip_grid *grid = &flip->grid;
+    const ffx_vec3 g = flip->scales.gravity;
+    const int axis = fabsf(g.x) > max_f(fabsf(g.y), fabsf(g.z)) ? 0
+                     : fabsf(g.y) >= fabsf(g.z)                 ? 1
+                                                                : 2;
+    if (v3_get(g, axis) == 0)
+        return;
+    const int down = v3_get(g, axis) > 0 ? UPPER : LOWER;
+    const float rising = CALM * flip->scales.cell_size / flip->scales.ripple_time;
+    FFX_PARALLEL_FOR(flip->handle.context, grid->rows.end)
+    for (size_t row = 1; row < grid->rows.end; row++) {
+        FOR_PARTS (part) {
+            const wide below = row_beside(grid->capacity, grid->rows.items, row, part, axis, down);
+            const wide sinking =
+                row_load(grid->velocity[axis], row, part) * (down == UPPER ? 1.0f : -1.0f);
+            const wide_int suspect = (below > row_load(grid->capacity, row, part) + CEILING_STEP) &
+                                     (row_load(grid->fill, row, part) >= SURFACE_FILL) &
+                                     (sinking > -rising);
+            for (unsigned lanes = wide_bits(suspect); lanes; lanes &= lanes - 1) {
+                const size_t cell = row * ROW + part + (size_t)__builtin_ctz(lanes);
+                if (hangs(flip, cell, axis, down))
+                    grid->fill[cell] = 0;
             }
         }
     }

@@ -3,6 +3,13 @@
 #define FFX_FLIP_SOLIDS_H
 
 #include "flip/flip.h"
+#include "geometry/shape.h"
+
+/* The distances of 2D sections are only estimates, so they do not count. */
+static inline bool flip_is_convex(const ffx_solid *solid)
+{
+    return solid->dimensions == 3 && solid->shape->form.kind != FFX_SHAPE_MESH;
+}
 
 /* ffx_colliders_distance in cells. */
 static inline float flip_measure(const ffx_flip *flip, ffx_vec3 point, float reach,
@@ -75,7 +82,8 @@ static inline unsigned ffx_flip_thin_walls_round(const ffx_flip *flip, size_t ce
     return faces;
 }
 
-/* A cell's `volume`, without the particles behind thin walls. */
-float ffx_flip_visible_volume(const ffx_flip *flip, size_t cell, unsigned thin_walls);
+/* Corrects a cell that was covered as if by one thick, flat solid. */
+void ffx_flip_refine_cell(const ffx_flip *flip, size_t cell);
+void ffx_flip_fit_cell_to_thin_walls(const ffx_flip *flip, size_t cell, unsigned thin_walls);
 
 #endif

@@ -91,10 +91,11 @@ static ffx_status solve_on_grid(ffx_flip *flip)
     ffx_stages_lap(&flip->stages, STAGE_EXTRAPOLATE);
 
     FFX_DISPATCH(context, ffx_flip_mark_walls)(flip);
-    FFX_TRY(ffx_flip_mark_colliders(flip));
+    FFX_TRY(FFX_DISPATCH(context, ffx_flip_mark_colliders)(flip));
     FFX_DISPATCH(context, ffx_flip_level_shores)(flip);
+    FFX_DISPATCH(context, ffx_flip_release_films)(flip);
     FFX_TRY(FFX_DISPATCH(context, ffx_flip_assemble)(flip));
-    FFX_TRY(ffx_flip_find_contacts(flip));
+    FFX_TRY(FFX_DISPATCH(context, ffx_flip_find_contacts)(flip));
     FFX_TRY(ffx_flip_apply_friction(flip));
     ffx_flip_load_bodies_with_slivers(flip);
     ffx_stages_lap(&flip->stages, STAGE_BOUNDARIES);
@@ -104,7 +105,7 @@ static ffx_status solve_on_grid(ffx_flip *flip)
     FFX_DISPATCH(context, ffx_flip_correct_drift)(flip);
     ffx_stages_lap(&flip->stages, STAGE_DRIFT);
     ffx_flip_slide_along_thin_walls(flip);
-    ffx_flip_wet_colliders(flip);
+    FFX_DISPATCH(context, ffx_flip_wet_colliders)(flip);
     FFX_DISPATCH(context, ffx_flip_extrapolate)(flip);
     ffx_flip_pass_on_friction(flip);
 

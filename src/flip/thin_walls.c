@@ -128,7 +128,7 @@ static float room_gained(const ffx_flip *flip, size_t cell, unsigned thin_walls)
 
 /* No centre behind the wall counts the particles that crowd against it, so this one must count them
  * in full, or the liquid would lose volume there unseen. */
-float ffx_flip_visible_volume(const ffx_flip *flip, size_t cell, unsigned thin_walls)
+static float visible_volume(const ffx_flip *flip, size_t cell, unsigned thin_walls)
 {
     const flip_viewpoint view = ffx_flip_viewpoint(flip, cell);
     const int32_t *first = flip->grid.rows.items[cell / ROW].cell;
@@ -151,6 +151,26 @@ float ffx_flip_visible_volume(const ffx_flip *flip, size_t cell, unsigned thin_w
     return visible > 0
                ? visible * flip->scales.particle_volume / room_gained(flip, cell, thin_walls)
                : 0;
+}
+
+void ffx_flip_fit_cell_to_thin_walls(const ffx_flip *flip, size_t cell, unsigned thin_walls)
+{
+    const flip_grid *grid = &flip->grid;
+    const float *distance = flip->solids.distance;
+    for (int axis = 0; axis < flip->scales.dimensions; axis++) {
+        const size_t lower = ffx_cell_beside(&grid->rows, cell, axis, LOWER);
+        const float was_open = 1 - flip->solids.cover[axis][cell];
+        float open = was_open;
+        /* Cells at a thin wall reach up to it, since those beyond it hold nothing of this side. */
+        if (thin_walls >> 2 * axis & 1)
+            open = 0;
+        else if (lower >= ROW && was_open > 0.5f && ffx_flip_thin_walls_round(flip, lower))
+            open = min_f(0.5f + (distance[cell] + distance[lower]) / 2, 1.5f);
+        flip->solids.cover[axis][cell] = 1 - open;
+        grid->open[axis][cell] *= was_open > 0 ? open / was_open : 0;
+    }
+    if (grid->volume[cell] > 0)
+        grid->volume[cell] = visible_volume(flip, cell, thin_walls);
 }
 
 /* The liquid's new velocity in a cell, from those of its faces that the pressure has set. */

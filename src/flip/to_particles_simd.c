@@ -136,14 +136,14 @@ typedef struct flights {
 
 /* Second-order Runge-Kutta. It is the midpoint rule, except that a fast particle takes its second
  * sample earlier, one cell ahead, and stretches the difference: the grid reaches no further. */
-FFX_INLINE void aim_ahead(flights *flight, float cells_per_speed, ffx_vec3 frame, bool deep, footprints *at,
-                          size_t lane)
+FFX_INLINE void aim_ahead(flights *flight, float cells_per_speed, ffx_vec3 frame, bool deep,
+                          footprints *at, size_t lane)
 {
     wide carry[3] = {0}, ahead[3] = {0}, fastest = {0};
     FFX_UNROLL
     for (int axis = 0; axis < 2 + deep; axis++) {
         carry[axis] = wide_load(flight->carry[axis] + lane) - v3_get(frame, axis);
-fastest = wide_max(wide_abs(carry[axis]), fastest);
+        fastest = wide_max(wide_abs(carry[axis]), fastest);
     }
     const wide stretch = wide_max(fastest * (0.501f * cells_per_speed), wide_set(1));
     const wide lead = 0.5f * cells_per_speed / stretch;
@@ -175,8 +175,8 @@ FFX_INLINE void move_particles(const ffx_flip *flip, const tile_view *view, cons
                                float kept, bool deep)
 {
     const ffx_vec3 frame = ffx_flip_frame_of_flow(flip, view->particles.begin, view->particles.end);
-footprints at;
-flights flight;
+    footprints at;
+    flights flight;
     for (size_t first = view->particles.begin; first < view->particles.end; first += BATCH) {
         const size_t count = min_z(BATCH, view->particles.end - first);
         for (size_t lane = 0; lane < count; lane += FFX_LANES) {

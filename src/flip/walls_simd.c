@@ -1,7 +1,6 @@
 /* The domain's walls on the grid. The lower ones lie on grid lines; the upper ones may cut cells.
  */
-#include "flip/flip.h"
-#include "flip/row_wide.h"
+#include "flip/shore.h"
 
 /* What the two walls of one axis leave of a cell. */
 typedef struct gap {
@@ -9,12 +8,6 @@ typedef struct gap {
     wide face;     /* 1 if its LOWER face lies between them. */
     wide capacity; /* The share of its hat kernel between them. */
 } gap;
-
-FFX_INLINE wide kernel_outside(wide distance)
-{
-    const wide t = wide_clamp(distance, -1, 1);
-    return 0.5f + t - 0.5f * t * wide_abs(t);
-}
 
 FFX_INLINE gap gap_at(const flip_row *row, size_t part, int axis, float extent)
 {

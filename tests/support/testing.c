@@ -36,6 +36,8 @@ void assert_same_bits_at_any_thread_count(uint64_t (*run)(ffx_context *))
 void check_between(double value, double least, double most, const char *text, const char *file,
                    int line)
 {
+    if (getenv("FFX_TEST_FIGURES"))
+        printf("%s:%d: %s is %.5g\n", file, line, text, value);
     if (!(value >= least && value <= most))
         ck_abort_msg("%s:%d: %s is %.7g, not between %.7g and %.7g", file, line, text, value, least,
                      most);

@@ -34,7 +34,8 @@ void assert_same_bits_at_any_thread_count(uint64_t (*run)(ffx_context *));
 
 #define assert_refused(call, words) assert_fails(call, FFX_ERROR_ARGUMENT, words)
 
-/* Unlike Check's own assertions, these cost nothing when they hold, so they suit long loops. */
+/* Unlike Check's own assertions, these cost little when they hold, so they suit long loops. With
+ * FFX_TEST_FIGURES set, each prints what it measured. */
 #define assert_between(value, least, most)                                                         \
     check_between(value, least, most, #value, __FILE__, __LINE__)
 #define assert_near(value, expected, tolerance)                                                    \
