@@ -245,7 +245,7 @@ START_TEST(meshes_without_volume_are_refused)
     ffx_mesh *mesh;
     assert_ok(ffx_mesh_create_grid(context, v3_all(0), v3(1, 1, 0), v3(0, 1, 1), 5, 5, &mesh));
     assert_refused(ffx_shape_create_mesh(context, mesh, NULL, &shape), "encloses no volume");
-    const ffx_shape_mesh_config config = {sizeof config, -4};
+    const ffx_shape_mesh_config config = {sizeof config, -4, 0};
     assert_refused(ffx_shape_create_mesh(context, mesh, &config, &shape), "resolution");
     assert_refused(ffx_shape_create_mesh(context, NULL, NULL, &shape), "mesh is NULL");
     ffx_mesh_destroy(mesh);

@@ -222,7 +222,7 @@ void ffx_flip_load_bodies_with_slivers(ffx_flip *flip);
 FFX_DECLARE_KERNEL(ffx_status, ffx_flip_project, (ffx_flip * flip));
 void ffx_flip_add_collider_flux(ffx_flip *flip);
 /* The poisson_goal.extra_term of colliders with mass, which give way to the pressure. */
-double ffx_flip_yield_to_pressure(void *flip, const float *pressure, float *image);
+double ffx_flip_yield_to_pressure(void *user, const float *pressure, float *image);
 void ffx_flip_load_colliders(ffx_flip *flip);
 /* Sets `carry`. */
 FFX_DECLARE_KERNEL(void, ffx_flip_correct_drift, (ffx_flip * flip));

@@ -23,7 +23,8 @@ static inline float flip_measure(const ffx_flip *flip, ffx_vec3 point, float rea
 static inline float flip_cells_from_corner(const ffx_flip *flip, size_t cell, int axis)
 {
     const int32_t lane = axis == 0 ? (int32_t)(cell % ROW) : 0;
-    return (float)(flip->grid.rows.items[cell / ROW].cell[axis] + lane - FIRST_CELL);
+    const int32_t cells = flip->grid.rows.items[cell / ROW].cell[axis] + lane - FIRST_CELL;
+    return (float)cells;
 }
 
 /* The centre of a cell's LOWER face. */

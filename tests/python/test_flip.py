@@ -46,3 +46,33 @@ def test_bad_settings_are_named():
         fx.Flip()
     with pytest.raises(fx.Error, match="'flip', 'pic', 'apic'"):
         fx.Flip(domain=TANK, transfer="mpm")
+
+
+def test_a_raft_that_the_caller_moves_floats_at_its_draught():
+    water, flip = pool(), fx.Flip(domain=TANK)
+    mass, dt = 250 * 0.4 * 0.2 * 0.4, 1 / 60
+    raft = fx.Shape.box((-0.2, 0, -0.2), (0.2, 0.2, 0.2))
+    raft.set_mass(mass, inertia=np.eye(3))
+    flip.add_collider(raft)
+    height, speed, heights = 0.32, 0.0, []
+    for _ in range(300):
+        raft.set_pose((0.5, height, 0.2))
+        raft.set_velocity((0, speed, 0))
+        flip.step(water, dt)
+        speed += dt * (flip.collider_force(raft)[0][1] / mass - 9.81)
+        height += dt * speed
+        heights.append(height)
+    level = 0.32 + mass / 1000 / 0.4
+    assert level - np.mean(heights[-120:]) == pytest.approx(0.05, abs=0.01)
+
+
+def test_a_sheet_holds_back_a_dam():
+    water = fx.Particles(spacing=0.04)
+    water.fill(fx.Shape.box((0, 0, 0), (0.44, 0.4, 0.4)))
+    sheet = fx.Mesh.grid((0.44, -1, -1), (0, 3, 0), (0, 0, 3), 2, 2)
+    dam = fx.Shape.mesh(sheet, shell=True)
+    flip = fx.Flip(domain=TANK, wall_friction=0.5)
+    flip.add_collider(dam)
+    flip.step(water, 1)
+    assert water.positions[:, 0].max() < 0.44
+    assert flip.collider_force(dam)[0][0] == pytest.approx(9810 * 0.4**2 / 2 * 0.4, rel=0.05)
