@@ -489,6 +489,7 @@ FFX_API ffx_status ffx_particles_set_velocities(ffx_particles *particles,
  *
  * `values` holds each particle's components together, and `count`, its length in floats, must be
  * `components` times the set's count. A name has 1 to 63 bytes and does not start with "ffx.".
+ * A set holds up to 32 attributes, the solvers' own included; more is #FFX_ERROR_LIMIT.
  */
 FFX_API ffx_status ffx_particles_set_attribute(ffx_particles *particles, const char *name,
                                                int32_t components, const float *values,

@@ -97,7 +97,7 @@ START_TEST(a_standing_wave_has_the_period_of_linear_theory)
 }
 END_TEST
 
-static double share_of_vortex_left(ffx_transfer transfer, float pic_time)
+static flip_tank taylor_green_vortex(ffx_transfer transfer, float pic_time)
 {
     ffx_flip_config config = flip_tank_config(v3(1, 1, 0));
     config.gravity = v3_all(0);
@@ -112,10 +112,16 @@ static double share_of_vortex_left(ffx_transfer transfer, float pic_time)
         values[i] = v3(sin(x) * cos(y), -cos(x) * sin(y), 0);
     }
     assert_ok(ffx_particles_set_velocities(tank.water, values, count));
+    free(values);
+    return tank;
+}
+
+static double share_of_vortex_left(ffx_transfer transfer, float pic_time)
+{
+    flip_tank tank = taylor_green_vortex(transfer, pic_time);
     flip_tank_run(&tank, 1);
     ck_assert(flip_tank_stats(&tank).converged);
     const double share = liquid_measure(tank.water).kinetic / 0.25;
-    free(values);
     flip_tank_destroy(&tank);
     return share;
 }
@@ -129,6 +135,32 @@ START_TEST(flip_and_apic_keep_a_vortex_that_pic_damps)
     /* Each round trip smooths with a variance of h^2 / 3 along each axis. */
     assert_near(pic, exp(-60 * 2 * pow(FFX_PI / 20, 2) / 3), 0.06);
     assert_near(share_of_vortex_left(FFX_TRANSFER_FLIP, 1e-4f), pic, 1e-3);
+}
+END_TEST
+
+/* A first-order step would carry them outwards by (pi dt)^2 / 2 each time: 8% in this second. */
+START_TEST(particles_circle_a_vortex_without_spiralling_out)
+{
+    flip_tank tank = taylor_green_vortex(FFX_TRANSFER_FLIP, 0);
+    ffx_flip_config config;
+    assert_ok(ffx_flip_get_config(tank.flip, &config, sizeof config));
+    config.drift_rate = 0;
+    assert_ok(ffx_flip_set_config(tank.flip, &config));
+    ffx_vec3 *before = scene_positions(tank.water);
+    flip_tank_run(&tank, 1);
+    ffx_vec3 *after = scene_positions(tank.water);
+    uint64_t *ids = scene_ids(tank.water);
+    double radii[2] = {0};
+    for (size_t i = 0; i < ffx_particles_count(tank.water); i++) {
+        const float radius = v3_distance(before[ids[i]], v3(0.5f, 0.5f, 0));
+        radii[0] += radius < 0.2f ? radius : 0;
+        radii[1] += radius < 0.2f ? v3_distance(after[i], v3(0.5f, 0.5f, 0)) : 0;
+    }
+    assert_near(radii[1] / radii[0], 1, 0.005);
+    free(before);
+    free(after);
+    free(ids);
+    flip_tank_destroy(&tank);
 }
 END_TEST
 
@@ -230,6 +262,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_surge_matches_martin_and_moyce, 0, 4);
     tcase_add_test(tests, a_standing_wave_has_the_period_of_linear_theory);
     tcase_add_test(tests, flip_and_apic_keep_a_vortex_that_pic_damps);
+    tcase_add_test(tests, particles_circle_a_vortex_without_spiralling_out);
     tcase_add_loop_test(tests, a_dam_break_gains_no_energy_and_keeps_its_volume, 0, 2);
     tcase_add_loop_test(tests, drift_correction_restores_the_volume_of_crowded_liquid, 0, 3);
     tcase_add_loop_test(tests, pushing_apart_parts_coincident_particles_about_their_centre, 0, 2);

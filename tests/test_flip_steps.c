@@ -133,6 +133,20 @@ START_TEST(a_step_advances_by_exactly_dt)
 }
 END_TEST
 
+START_TEST(a_vanishing_step_moves_next_to_nothing)
+{
+    flip_tank tank = flip_tank_dam_break(context, 0.05f, 3, FFX_TRANSFER_FLIP);
+    flip_tank_add_sphere(&tank, v3(1, 0, 0.5f), 0.3f);
+    flip_tank_run(&tank, 0.3);
+    const liquid_means before = liquid_measure(tank.water);
+    flip_tank_step(tank.flip, tank.water, (double[]){1e-9, 1e-30, 1e-300}[_i]);
+    const liquid_means after = liquid_measure(tank.water);
+    assert_near(v3_distance(after.position, before.position), 0, 1e-3);
+    assert_near(after.kinetic / before.kinetic, 1, 0.02);
+    flip_tank_destroy(&tank);
+}
+END_TEST
+
 START_TEST(a_step_that_runs_out_of_memory_leaves_the_liquid_usable)
 {
     ffx_context_config limited = test_context_config();
@@ -221,6 +235,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, memory_follows_the_liquid_and_not_the_domain);
     tcase_add_test(tests, only_new_liquid_in_solids_or_outside_is_removed);
     tcase_add_test(tests, a_step_advances_by_exactly_dt);
+    tcase_add_loop_test(tests, a_vanishing_step_moves_next_to_nothing, 0, 3);
     tcase_add_test(tests, a_step_that_runs_out_of_memory_leaves_the_liquid_usable);
     tcase_add_test(tests, bad_input_is_named_and_changes_nothing);
 }

@@ -133,7 +133,8 @@ static ffx_status substep(ffx_flip *flip, double start, double length)
 {
     ffx_context *context = flip->handle.context;
     const bool has_liquid = flip->set->count > 0;
-    flip->dt = (float)length;
+    /* The drift correction divides by it. So short a time changes nothing else. */
+    flip->dt = max_f((float)length, 1e-12f * flip->scales.ripple_time);
     FFX_TRY(ffx_flip_open_tallies(flip));
     ffx_colliders_fall(&flip->colliders, flip->scales.gravity, length);
     if (has_liquid) {
