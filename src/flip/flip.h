@@ -206,7 +206,7 @@ ffx_status ffx_flip_lay_out_grid(ffx_flip *flip);
 FFX_DECLARE_KERNEL(void, ffx_flip_to_grid, (ffx_flip * flip));
 /* Divides by the weights, and extends the velocity one cell beyond the particles. */
 FFX_DECLARE_KERNEL(void, ffx_flip_finish_velocity, (ffx_flip * flip));
-/* Sets `open`, `capacity` and `fill` by the domain's walls; the next two add the colliders. */
+/* Sets `open`, `capacity` and `fill` by the domain's walls; the next three correct them. */
 FFX_DECLARE_KERNEL(void, ffx_flip_mark_walls, (ffx_flip * flip));
 FFX_DECLARE_KERNEL(ffx_status, ffx_flip_mark_colliders, (ffx_flip * flip));
 FFX_DECLARE_KERNEL(void, ffx_flip_level_shores, (ffx_flip * flip));
