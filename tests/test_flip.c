@@ -64,10 +64,13 @@ END_TEST
 
 START_TEST(the_surge_matches_martin_and_moyce)
 {
-    const surge_error error =
-        flip_tank_surge(context, DIMENSIONS, _i < 2 ? FFX_TRANSFER_FLIP : FFX_TRANSFER_APIC);
+    ffx_flip_config config = flip_tank_config(surge_tank);
+    config.transfer = _i < 2 ? FFX_TRANSFER_FLIP : FFX_TRANSFER_APIC;
+    flip_tank tank = flip_tank_create(context, &config, surge_spacing, DIMENSIONS);
+    const surge_error error = surge_measure(context, tank.water, flip_tank_step, tank.flip);
     assert_near(error.front_speed, 0, 0.12);
     assert_between(error.height, 0, 0.05);
+    flip_tank_destroy(&tank);
 }
 END_TEST
 

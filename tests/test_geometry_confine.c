@@ -102,9 +102,10 @@ START_TEST(a_particle_slides_into_the_crease_of_a_shell_and_the_floor)
     position = v3(0.2f, 0.1f, 0);
     ffx_colliders_confine(&list, &rules, position, &position, &velocity, NULL);
     assert_near(ffx_solid_distance(solid, position, NULL), 1e-3, 1e-4);
-    ck_assert(ffx_solid_blocks(solid, zero, v3_all(1)) &&
-              ffx_solid_blocks(solid, zero, v3(1, 1, 0)));
-    ck_assert(!ffx_solid_blocks(solid, zero, v3_all(0.19f)));
+    ffx_impact impact;
+    ck_assert(ffx_solid_cast(solid, zero, v3_all(1), &impact));
+    ck_assert(ffx_solid_cast(solid, zero, v3(1, 1, 0), &impact));
+    ck_assert(!ffx_solid_cast(solid, zero, v3_all(0.19f), &impact));
     ffx_colliders_free(&list);
 }
 END_TEST

@@ -1,16 +1,7 @@
-/* Single particles against the colliders, and the tallies of what they give them. */
+/* Single particles against the colliders. */
 #include "flip/flip.h"
 
-#include "core/memory.h"
 #include "geometry/confine.h"
-#include "geometry/shape.h"
-
-#include <omp.h>
-#include <string.h>
-
-enum {
-    FLOW_SAMPLES = 16
-};
 
 static void collide(const ffx_flip *flip, size_t particle, ffx_vec3 from, bool swept)
 {
@@ -36,97 +27,4 @@ void ffx_flip_collide(const ffx_flip *flip, size_t particle, ffx_vec3 from)
 void ffx_flip_collide_at_once(const ffx_flip *flip, size_t particle, ffx_vec3 from)
 {
     collide(flip, particle, from, false);
-}
-
-ffx_vec3 ffx_flip_frame_of_flow(const ffx_flip *flip, size_t first, size_t end)
-{
-    ffx_vec3 frame = {0}, flow = {0};
-    if (flip->solid_speed == 0)
-        return frame;
-    ffx_box region = box_empty();
-    for (size_t n = 0; n < FLOW_SAMPLES; n++) {
-        const size_t i = first + (end - first) * n / FLOW_SAMPLES;
-        flow = v3_add_scaled(flow, v3_load(flip->set->velocity, i), 1.0f / FLOW_SAMPLES);
-        region = box_include(region, v3_load(flip->set->position, i));
-    }
-    region = box_expand(region, flip->scales.cell_size + flip->solid_speed * flip->dt);
-    for (size_t i = 0; i < flip->colliders.count; i++) {
-        const ffx_solid *solid = &flip->colliders.items[i].solid;
-        const ffx_vec3 centre = v3_lerp(solid->bounds.lower, solid->bounds.upper, 0.5f);
-        if (!box_overlaps(solid->bounds, region))
-            continue;
-        const ffx_vec3 arm = v3_is_finite(centre) ? v3_sub(centre, solid->position) : v3_all(0);
-        const ffx_vec3 velocity = v3_add(solid->linear, v3_cross(solid->angular, arm));
-        if (v3_distance(flow, velocity) < v3_distance(flow, frame))
-            frame = velocity;
-    }
-    return frame;
-}
-
-ffx_status ffx_flip_open_tallies(ffx_flip *flip)
-{
-    ffx_context *context = flip->handle.context;
-    const size_t count = flip->colliders.count * (size_t)ffx_thread_count(context);
-    FFX_TRY(FFX_RESERVE(context, flip->solids.tallies, count));
-    FFX_TRY(FFX_RESERVE(context, flip->solids.twists, flip->colliders.count));
-    memset(flip->solids.tallies, 0, count * sizeof *flip->solids.tallies);
-    const double speed =
-        flip->scales.cell_size / flip->scales.ripple_time + flip->liquid_speed + flip->solid_speed;
-    flip->solids.quantum = ldexp(1, ilogb(speed * ffx_particle_mass(flip->set)) - 16);
-    flip->solids.angular_quantum = ldexp(flip->solids.quantum, ilogbf(flip->scales.cell_size) + 4);
-    return FFX_OK;
-}
-
-/* To a multiple of `quantum`, a power of two: the sum has no bits for anything finer. */
-static double rounded(double value, double quantum)
-{
-    const double large = 0x1.8p52 * quantum;
-    return (value + large) - large;
-}
-
-void ffx_flip_tally_impulse(const ffx_flip *flip, size_t collider, const ffx_impulse *impulse,
-                            float mass)
-{
-    /* Outside our own loops this may be a thread of the host's team, with any number. */
-    const size_t thread = (size_t)(omp_get_thread_num() % ffx_thread_count(flip->handle.context));
-    flip_tally *tally = &flip->solids.tallies[thread * flip->colliders.count + collider];
-    for (int axis = 0; axis < 3; axis++) {
-        tally->impulse.linear[axis] += rounded(impulse->linear[axis], flip->solids.quantum);
-        tally->impulse.angular[axis] +=
-            rounded(impulse->angular[axis], flip->solids.angular_quantum);
-    }
-    tally->particles += rounded(mass / ffx_particle_mass(flip->set), 0x1p-16);
-}
-
-void ffx_flip_tally(const ffx_flip *flip, size_t collider, ffx_vec3 point, ffx_vec3 impulse,
-                    float mass)
-{
-    ffx_impulse part = {0};
-    ffx_impulse_add_at(&part, &flip->colliders.items[collider].solid, point, impulse);
-    ffx_flip_tally_impulse(flip, collider, &part, mass);
-}
-
-void ffx_flip_settle_tallies(ffx_flip *flip)
-{
-    const size_t count = flip->colliders.count,
-                 threads = (size_t)ffx_thread_count(flip->handle.context);
-    for (size_t i = 0; i < count; i++) {
-        ffx_collider *collider = &flip->colliders.items[i];
-        flip_tally total = {0};
-        for (size_t thread = 0; thread < threads; thread++) {
-            flip_tally *tally = &flip->solids.tallies[thread * count + i];
-            ffx_impulse_add(&total.impulse, &tally->impulse);
-            total.particles += tally->particles;
-            *tally = (flip_tally){0};
-        }
-        /* The liquid took the body for immovable. A light one would overshoot on all of that, so it
-         * gets what an inelastic collision would give it. */
-        const double body = collider->shape->body.mass,
-                     liquid = total.particles * ffx_particle_mass(flip->set);
-        for (int axis = 0; body > 0 && axis < 3; axis++) {
-            total.impulse.linear[axis] *= body / (body + liquid);
-            total.impulse.angular[axis] *= body / (body + liquid);
-        }
-        ffx_collider_push(collider, &total.impulse);
-    }
 }

@@ -4,8 +4,7 @@
 #ifndef FFX_FLIP_SHORE_H
 #define FFX_FLIP_SHORE_H
 
-#include "flip/flip.h"
-#include "flip/row_wide.h"
+#include "flip/solids_wide.h"
 
 /* In cells: how far the volume under a kernel that meets a solid may be off, from sampling alone.
  */
@@ -16,31 +15,12 @@
 #define STILL 0.03f
 #define CALM 0.5f
 
-/* flip_kernel_outside, wide. */
-FFX_INLINE wide kernel_outside(wide distance)
-{
-    const wide t = wide_clamp(distance, -1, 1);
-    return 0.5f + t - 0.5f * t * wide_abs(t);
-}
-
-FFX_INLINE wide open_share(const flip_grid *grid, size_t row, size_t part, int axis, int side)
-{
-    return side == LOWER ? row_load(grid->open[axis], row, part)
-                         : row_beside(grid->open[axis], grid->rows.items, row, part, axis, UPPER);
-}
-
 /* 1 where the liquid is slower than `speed`, fading to 0 at twice that. */
 FFX_INLINE wide slowness(const ffx_flip *flip, size_t row, size_t part, wide speed)
 {
     const wide3 velocity = wide3_load(flip->grid.velocity, row * ROW + part);
     const float unit = flip->scales.cell_size / flip->scales.ripple_time;
     return wide_clamp(2 - wide_sqrt(wide3_dot(velocity, velocity)) / (speed * unit), 0, 1);
-}
-
-FFX_INLINE wide_int meets_collider(const ffx_flip *flip, size_t row, size_t part)
-{
-    return flip->colliders.count > 0 ? row_load(flip->solids.distance, row, part) < 1
-                                     : (wide_int){0};
 }
 
 #endif

@@ -1,8 +1,7 @@
 /* Colliders on the grid: what they cover of each face and of each cell's kernel. Wide passes treat
  * every solid as locally flat, and hand the few cells where it is not to scalar code. */
-#include "flip/row_wide.h"
-#include "flip/shore.h"
 #include "flip/solids.h"
+#include "flip/solids_wide.h"
 
 #include "core/memory.h"
 

@@ -1,6 +1,6 @@
 /* The domain's walls on the grid. The lower ones lie on grid lines; the upper ones may cut cells.
  */
-#include "flip/shore.h"
+#include "flip/solids_wide.h"
 
 /* What the two walls of one axis leave of a cell. */
 typedef struct gap {

@@ -95,12 +95,3 @@ bool ffx_solid_cast(const ffx_solid *solid, ffx_vec3 a, ffx_vec3 b, ffx_impact *
     return solid->shape->form.kind == FFX_SHAPE_MESH ? cast_at_mesh(solid, a, b, impact)
                                                      : cast_at_convex(solid, a, b, impact);
 }
-
-bool ffx_solid_blocks(const ffx_solid *solid, ffx_vec3 a, ffx_vec3 b)
-{
-    ffx_impact impact;
-    if (ffx_solid_cast(solid, a, b, &impact))
-        return true;
-    return solid->shape->form.kind == FFX_SHAPE_MESH && !ffx_solid_is_shell(solid) &&
-           ffx_solid_distance_within(solid, a, 0, NULL) < 0;
-}

@@ -77,15 +77,13 @@ typedef struct ffx_impact {
 } ffx_impact;
 
 /* Where the segment from `a` to `b` first meets a shell or enters a solid. One that starts within
- * a solid that is no mesh meets it at once, at the nearest point of the surface. */
+ * a solid that is no mesh meets it at once, at the nearest point of the surface. None slips
+ * between triangles. */
 bool ffx_solid_cast(const ffx_solid *solid, ffx_vec3 a, ffx_vec3 b, ffx_impact *impact);
 
 /* A shell has no inside: its distance is never negative, and its normal points to the side of the
  * point. */
 bool ffx_solid_is_shell(const ffx_solid *solid);
-
-/* Whether the segment from `a` to `b` meets the solid or shell. None slips between triangles. */
-bool ffx_solid_blocks(const ffx_solid *solid, ffx_vec3 a, ffx_vec3 b);
 
 /* Velocity of the solid's material at a point on or near it, with the deformation of the
  * nearest point of its surface. */

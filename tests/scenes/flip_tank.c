@@ -1,7 +1,6 @@
 #include "scenes/flip_tank.h"
 
 #include "scenes/geometry_models.h"
-#include "scenes/liquid.h"
 
 ffx_flip_config flip_tank_config(ffx_vec3 corner)
 {
@@ -143,14 +142,4 @@ flip_tank flip_tank_reference(ffx_context *context)
 void flip_tank_step(void *flip, ffx_particles *water, double dt)
 {
     must(ffx_flip_step(flip, water, dt));
-}
-
-surge_error flip_tank_surge(ffx_context *context, int dimensions, ffx_transfer transfer)
-{
-    ffx_flip_config config = flip_tank_config(surge_tank);
-    config.transfer = transfer;
-    flip_tank tank = flip_tank_create(context, &config, surge_spacing, dimensions);
-    const surge_error error = surge_measure(context, tank.water, flip_tank_step, tank.flip);
-    flip_tank_destroy(&tank);
-    return error;
 }

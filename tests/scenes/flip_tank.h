@@ -42,7 +42,4 @@ flip_tank flip_tank_dam_break(ffx_context *context, float spacing, int dimension
 /* The 2D demo of Ten Minute Physics 18, with its packing and settings. */
 flip_tank flip_tank_reference(ffx_context *context);
 
-/* Martin and Moyce's column with default settings. */
-struct surge_error flip_tank_surge(ffx_context *context, int dimensions, ffx_transfer transfer);
-
 #endif

@@ -24,19 +24,7 @@ START_TEST(a_dam_break_gains_no_energy_and_keeps_its_volume)
 }
 END_TEST
 
-START_TEST(the_surge_matches_martin_and_moyce)
-{
-    const int dimensions = 2 + _i % 2, transfer = _i / 2 * 2;
-    const surge_error error = flip_tank_surge(context, dimensions, (ffx_transfer)transfer);
-    printf("%s surge in %dD: front speed %+.3f, height %.3f\n", transfers[transfer], dimensions,
-           error.front_speed, error.height);
-    assert_near(error.front_speed, 0, 0.12);
-    assert_between(error.height, 0, 0.05);
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_dam_break_gains_no_energy_and_keeps_its_volume, 0, 3);
-    tcase_add_loop_test(tests, the_surge_matches_martin_and_moyce, 0, 4);
 }

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._fields import DOUBLE, FLAG, FLOAT, UINT32, VEC3, Field, StepStats, choice
-from ._handle import Configured
 from ._native import POINTER, SIZE, Floats, Vec3, Vector
+from ._points import Points
 from .context import Context
 from .mesh import Mesh
 from .particles import Particles
@@ -20,11 +20,7 @@ _pin = _native.fallible("ffx_cloth_pin", POINTER, POINTER, SIZE)
 _unpin = _native.fallible("ffx_cloth_unpin", POINTER, POINTER, SIZE)
 _get_pin_force = _native.fallible("ffx_cloth_get_pin_force", POINTER, POINTER)
 _vertex_count = _native.query("ffx_cloth_vertex_count", SIZE, POINTER)
-_get_positions = _native.fallible("ffx_cloth_get_positions", POINTER, POINTER, SIZE)
-_get_velocities = _native.fallible("ffx_cloth_get_velocities", POINTER, POINTER, SIZE)
 _get_masses = _native.fallible("ffx_cloth_get_masses", POINTER, POINTER, SIZE)
-_set_positions = _native.fallible("ffx_cloth_set_positions", POINTER, POINTER, SIZE)
-_set_velocities = _native.fallible("ffx_cloth_set_velocities", POINTER, POINTER, SIZE)
 _get_mesh = _native.fallible("ffx_cloth_get_mesh", POINTER, POINTER)
 _sample = _native.fallible("ffx_cloth_sample", POINTER, ctypes.c_float, POINTER)
 
@@ -40,8 +36,12 @@ class ClothStats(StepStats, prefix="ffx_cloth"):
     max_speed = Field(FLOAT)
 
 
-class Cloth(Configured, prefix="ffx_cloth"):
-    """A cloth whose rest shape is a copy of `mesh`. Vertices keep the mesh's order."""
+class Cloth(Points, prefix="ffx_cloth"):
+    """A cloth whose rest shape is a copy of `mesh`. Vertices keep the mesh's order.
+
+    Assigning `positions` moves pins too, and keeps the rest shape. Pinned and unused vertices keep
+    a velocity of 0.
+    """
 
     method = Field(choice("forces"))
     gravity = Field(VEC3)
@@ -84,26 +84,6 @@ class Cloth(Configured, prefix="ffx_cloth"):
         force = Vec3()
         _get_pin_force(self, ctypes.byref(force))
         return force.unpack()
-
-    @property
-    def positions(self) -> Floats:
-        """Metres, with the shape (n, 3). Assigning moves pins too, and keeps the rest shape."""
-        return _native.copy_out(_get_positions, self, (len(self), 3))
-
-    @positions.setter
-    def positions(self, values: ArrayLike) -> None:
-        array = _native.vectors("positions", values)
-        _set_positions(self, array.ctypes, len(array))
-
-    @property
-    def velocities(self) -> Floats:
-        """Metres a second, with the shape (n, 3). Pinned and unused vertices keep 0."""
-        return _native.copy_out(_get_velocities, self, (len(self), 3))
-
-    @velocities.setter
-    def velocities(self, values: ArrayLike) -> None:
-        array = _native.vectors("velocities", values)
-        _set_velocities(self, array.ctypes, len(array))
 
     @property
     def masses(self) -> Floats:

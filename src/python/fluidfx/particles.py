@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._fields import BOX, FLOAT, INT32, UINT64, Field, Stats
-from ._handle import Configured
 from ._native import POINTER, SIZE, TEXT, Error, Floats, Vec3, fallible
+from ._points import Points
 from .shape import Shape
 
 _count = _native.query("ffx_particles_count", SIZE, POINTER)
@@ -18,11 +18,7 @@ _add = fallible("ffx_particles_add", POINTER, POINTER, POINTER, POINTER, SIZE)
 _fill = fallible("ffx_particles_fill", POINTER, POINTER, Vec3)
 _remove_inside = fallible("ffx_particles_remove_inside", POINTER, POINTER, POINTER)
 _clear = fallible("ffx_particles_clear", POINTER)
-_get_positions = fallible("ffx_particles_get_positions", POINTER, POINTER, SIZE)
-_get_velocities = fallible("ffx_particles_get_velocities", POINTER, POINTER, SIZE)
 _get_ids = fallible("ffx_particles_get_ids", POINTER, POINTER, SIZE)
-_set_positions = fallible("ffx_particles_set_positions", POINTER, POINTER, SIZE)
-_set_velocities = fallible("ffx_particles_set_velocities", POINTER, POINTER, SIZE)
 _set_attribute = fallible(
     "ffx_particles_set_attribute", POINTER, TEXT, ctypes.c_int32, POINTER, SIZE
 )
@@ -39,7 +35,7 @@ class ParticlesStats(Stats, prefix="ffx_particles"):
     bounds = Field(BOX)
 
 
-class Particles(Configured, prefix="ffx_particles"):
+class Particles(Points, prefix="ffx_particles"):
     """Equal particles, each of which stands for spacing**3 of liquid.
 
     Solver steps and removal reorder them: follow a particle by its id.
@@ -83,26 +79,6 @@ class Particles(Configured, prefix="ffx_particles"):
 
     def clear(self) -> None:
         _clear(self)
-
-    @property
-    def positions(self) -> Floats:
-        """A read-only (n, 3) copy, in metres. Assign to write."""
-        return _native.copy_out(_get_positions, self, (len(self), 3))
-
-    @positions.setter
-    def positions(self, values: ArrayLike) -> None:
-        array = _native.vectors("positions", values)
-        _set_positions(self, array.ctypes, len(array))
-
-    @property
-    def velocities(self) -> Floats:
-        """A read-only (n, 3) copy, in m/s. Assign to write."""
-        return _native.copy_out(_get_velocities, self, (len(self), 3))
-
-    @velocities.setter
-    def velocities(self, values: ArrayLike) -> None:
-        array = _native.vectors("velocities", values)
-        _set_velocities(self, array.ctypes, len(array))
 
     @property
     def ids(self) -> NDArray[np.uint64]:
