@@ -189,6 +189,16 @@ FFX_INLINE unsigned wide_bits(wide_int mask)
 #endif
 }
 
+/* Bit n is lane n's sign, which saves a comparison. That of a NaN may be either. */
+FFX_INLINE unsigned wide_sign_bits(wide value)
+{
+#ifdef FFX_X86
+    return wide_bits((wide_int)value);
+#else
+    return wide_bits((wide_int)value < 0);
+#endif
+}
+
 /* For each 8-bit mask, the numbers of its set bits, and how many there are. */
 extern const uint8_t ffx_set_bits[256][8], ffx_set_bit_count[256];
 

@@ -5,7 +5,6 @@
 #include "core/vec.h"
 
 enum {
-    STRIP = 16,
     SAMPLES = 9,
 };
 
@@ -30,7 +29,7 @@ static float origin_along(const float *coordinates, size_t count, float cell_siz
 /* A strip's key is that of its first cell. */
 static uint64_t strip_of(uint64_t place)
 {
-    return place & ~(uint64_t)(STRIP - 1);
+    return place & ~(uint64_t)(FFX_STRIP - 1);
 }
 
 static ffx_status collect_strips(ffx_context *context, ffx_cells *cells, size_t count)
@@ -43,7 +42,7 @@ static ffx_status collect_strips(ffx_context *context, ffx_cells *cells, size_t 
             FFX_TRY(ffx_tile_table_insert(context, &cells->strips, strip));
         previous = strip;
     }
-    if (cells->strips.count > UINT32_MAX / STRIP)
+    if (cells->strips.count > UINT32_MAX / FFX_STRIP)
         return ffx_fail(FFX_ERROR_LIMIT, "the points are scattered over too many cells of %g m",
                         cells->cell_size);
     ffx_tile_table_sort(&cells->strips);
@@ -61,9 +60,9 @@ static void number_cells(const ffx_context *context, ffx_cells *cells, size_t co
         for (size_t i = range.begin; i < range.end; i++) {
             if (strip_of(cells->places[i]) != strip) {
                 strip = strip_of(cells->places[i]);
-                first_cell = ffx_tile_table_find(&cells->strips, strip) * STRIP;
+                first_cell = ffx_tile_table_find(&cells->strips, strip) * FFX_STRIP;
             }
-            cells->keys[i] = first_cell + (uint32_t)(cells->places[i] % STRIP);
+            cells->keys[i] = first_cell + (uint32_t)(cells->places[i] % FFX_STRIP);
         }
     }
 }
@@ -87,7 +86,7 @@ ffx_status ffx_cells_build(ffx_context *context, ffx_cells *cells, float *const 
     }
     FFX_TRY(collect_strips(context, cells, count));
     number_cells(context, cells, count);
-    return ffx_sort_by_key(context, &cells->sort, cells->keys, count, cells->strips.count * STRIP);
+    return ffx_sort_by_key(context, &cells->sort, cells->keys, count, cells->strips.count * FFX_STRIP);
 }
 
 void ffx_cells_free(ffx_cells *cells)
@@ -102,15 +101,15 @@ ffx_run ffx_cells_row(const ffx_cells *cells, int32_t first_x, int32_t last_x, i
 {
     ffx_run run = {0, 0};
     bool found = false;
-    for (int32_t x = first_x & -STRIP; x <= last_x; x += STRIP) {
+    for (int32_t x = first_x & -FFX_STRIP; x <= last_x; x += FFX_STRIP) {
         const uint32_t strip = ffx_tile_table_find(
             &cells->strips, ffx_tile_key((uint32_t)x, (uint32_t)y, (uint32_t)z));
         if (strip == FFX_NO_TILE)
             continue;
-        const uint32_t *start = cells->sort.start + (size_t)strip * STRIP;
+        const uint32_t *start = cells->sort.start + (size_t)strip * FFX_STRIP;
         if (!found)
             run.begin = start[max_i(first_x - x, 0)];
-        run.end = start[min_i(last_x + 1 - x, STRIP)];
+        run.end = start[min_i(last_x + 1 - x, FFX_STRIP)];
         found = true;
     }
     return run;
@@ -126,4 +125,50 @@ int ffx_cells_near(const ffx_cells *cells, ffx_cell cell, ffx_run runs[FFX_NEAR_
         }
     }
     return count;
+}
+
+/* The starts of the cells in the nine strips round the one that holds `cell`. */
+static inline const uint32_t *const *strips_round(const ffx_cells *cells, ffx_cell_cursor *cursor,
+                                                  ffx_cell cell)
+{
+    const uint32_t x = (uint32_t)(cell.x & -FFX_STRIP), y = (uint32_t)cell.y, z = (uint32_t)cell.z;
+    struct ffx_strip_bundle *bundle = &cursor->bundles[x / FFX_STRIP % 2];
+    if (bundle->key != ffx_tile_key(x, y, z)) {
+        bundle->key = ffx_tile_key(x, y, z);
+        FFX_UNROLL
+        for (uint32_t r = 0; r < FFX_NEAR_RUNS; r++) {
+            const uint32_t strip =
+                ffx_tile_table_find(&cells->strips, ffx_tile_key(x, y + r % 3 - 1, z + r / 3 - 1));
+            bundle->start[r] =
+                strip == FFX_NO_TILE ? NULL : cells->sort.start + (size_t)strip * FFX_STRIP;
+        }
+    }
+    return bundle->start;
+}
+
+ffx_run ffx_cells_visit(const ffx_cells *cells, ffx_cell_cursor *cursor, ffx_cell cell,
+                        ffx_run runs[FFX_NEAR_RUNS])
+{
+    const uint32_t *const *own = strips_round(cells, cursor, cell);
+    const int32_t at = cell.x & (FFX_STRIP - 1);
+    const int32_t first = max_i(at - 1, 0), end = min_i(at + 2, FFX_STRIP);
+    FFX_UNROLL
+    for (int r = 0; r < FFX_NEAR_RUNS; r++)
+        runs[r] = own[r] ? (ffx_run){own[r][first], own[r][end]} : (ffx_run){0, 0};
+    if (at == 0) {
+        const uint32_t *const *left =
+            strips_round(cells, cursor, (ffx_cell){cell.x - 1, cell.y, cell.z});
+        for (int r = 0; r < FFX_NEAR_RUNS; r++)
+            if (left[r])
+                runs[r] =
+                    (ffx_run){left[r][FFX_STRIP - 1], own[r] ? runs[r].end : left[r][FFX_STRIP]};
+    } else if (at == FFX_STRIP - 1) {
+        const uint32_t *const *right =
+            strips_round(cells, cursor, (ffx_cell){cell.x + 1, cell.y, cell.z});
+        for (int r = 0; r < FFX_NEAR_RUNS; r++)
+            if (right[r])
+                runs[r] = (ffx_run){own[r] ? runs[r].begin : right[r][0], right[r][1]};
+    }
+    const uint32_t *middle = own[FFX_NEAR_RUNS / 2];
+    return middle ? (ffx_run){middle[at], middle[at + 1]} : (ffx_run){0, 0};
 }

@@ -29,6 +29,7 @@ typedef struct ffx_run {
 } ffx_run;
 
 enum {
+    FFX_STRIP = 16,
     FFX_NEAR_RUNS = 9,
     /* The origin's cell. Its bits alternate, so that scenes round it differ in low bits only, which
      * saves passes in the radix sort. */
@@ -67,5 +68,18 @@ ffx_run ffx_cells_row(const ffx_cells *cells, int32_t first_x, int32_t last_x, i
 
 /* The points of the 3 x 3 x 3 cells round `cell`, in rising order. Returns how many runs. */
 int ffx_cells_near(const ffx_cells *cells, ffx_cell cell, ffx_run runs[FFX_NEAR_RUNS]);
+
+/* Remembers the strips round the cells last visited. Zeroed, it is ready for use with one sort. */
+typedef struct ffx_cell_cursor {
+    struct ffx_strip_bundle {
+        uint64_t key;
+        const uint32_t *start[FFX_NEAR_RUNS]; /* Into sort.start; NULL for an empty strip. */
+    } bundles[2];                             /* For even and odd strips along x. */
+} ffx_cell_cursor;
+
+/* ffx_cells_near for a walk from cell to cell. It keeps the empty runs, so the cell's own row is
+ * the middle one, and returns the points of the cell itself. */
+ffx_run ffx_cells_visit(const ffx_cells *cells, ffx_cell_cursor *cursor, ffx_cell cell,
+                        ffx_run runs[FFX_NEAR_RUNS]);
 
 #endif

@@ -1,6 +1,7 @@
 #include "particles/neighbours.h"
 
 #include "core/memory.h"
+#include "core/vec.h"
 
 ffx_status ffx_neighbours_find(ffx_context *context, ffx_neighbours *neighbours,
                                const ffx_neighbour_search *search)
@@ -17,7 +18,9 @@ ffx_status ffx_neighbours_find(ffx_context *context, ffx_neighbours *neighbours,
     if (neighbours->row_count > UINT32_MAX)
         return ffx_fail(FFX_ERROR_LIMIT, "%zu points have more neighbours than can be listed",
                         search->query_count);
-    const size_t capacity = neighbours->row_count + neighbours->row_count / 8;
+    /* Small lists vary more from step to step, and their headroom costs little. */
+    const size_t rows = neighbours->row_count;
+    const size_t capacity = rows + max_z(rows / 20, min_z(rows / 6, 8192));
     ffx_free(neighbours->indices);
     neighbours->indices = NULL;
     FFX_TRY(FFX_RESERVE(context, neighbours->indices, capacity * FFX_GROUP));

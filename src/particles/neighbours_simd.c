@@ -1,3 +1,6 @@
+/* Queries that share a cell share a list of candidates, and a few of them at a time test each
+ * vector of it. Hits are noted as one-byte places in that list and turned into indices afterwards,
+ * because a whole vector stored at an odd address costs more than the test itself. */
 #include "particles/neighbours.h"
 
 #include "core/parallel.h"
@@ -5,180 +8,288 @@
 #include "core/wide.h"
 
 enum {
-    LIST_ROOM = FFX_MAX_NEIGHBOURS + 2 * FFX_GROUP,
-    SHORTLIST_ROOM = 768,
-    MIN_SHARERS = 3, /* Fewer queries do not repay a shortlist. */
+    TEAM = 3,    /* Queries that are tested together: as many as stay in registers. */
+    PAGE = 256,  /* Candidates that one byte can tell apart. */
+    STRIDE = 32, /* Candidates listed, and */
+    BURST = 8,   /* hits copied, without asking whether there are so many. */
+    MAX_CANDIDATES = 8 * PAGE,
+    CLAIMED_GROUPS = 64,
+    ALL_LANES = (1 << FFX_LANES) - 1,
 };
 
-/* What a batch of consecutive queries in one cell has in common. */
-typedef struct nearby {
-    size_t end; /* Of the batch. */
+/* The points round a cell, in rising order and in whole vectors. A vector may run on into other
+ * cells: those points fail the test, or are neighbours that the next run then leaves out. */
+typedef struct candidates {
+    size_t count;
+    ptrdiff_t own_shift; /* From the index of a point of the cell itself to its place here. */
+    _Alignas(32) uint32_t index[MAX_CANDIDATES + STRIDE];
+    /* For each vector and each query of a team, the lanes that may be listed. */
+    uint8_t allowed[MAX_CANDIDATES / FFX_LANES][4];
+} candidates;
+
+/* The lists of one group, until all its queries are done. */
+typedef struct draft {
+    _Alignas(32) uint32_t lengths[FFX_GROUP];
+    uint32_t rows[FFX_MAX_NEIGHBOURS + BURST][FFX_GROUP];
+} draft;
+
+/* One thread's state. */
+typedef struct searcher {
+    ffx_neighbour_search search;
+    bool skips_self, truncated;
+    ffx_cell_cursor cursor;
     ffx_run runs[FFX_NEAR_RUNS];
-    int run_count;
-    /* The points of those runs that are in reach of the batch's bounds: under half of them, and
-     * packed, so that each query makes one short pass with full vectors. */
-    bool has_shortlist;
-    size_t length;
-    _Alignas(32) uint32_t index[SHORTLIST_ROOM + FFX_GROUP];
-    _Alignas(32) float position[3][SHORTLIST_ROOM + FFX_GROUP];
-} nearby;
+    candidates near;
+    uint8_t hits[TEAM][PAGE + 2 * BURST];
+    draft drafts[2]; /* A team may reach into the next group. */
+    ffx_range free_rows;
+} searcher;
 
-FFX_INLINE wide gap_along(wide coordinate, wide lower, wide upper)
+FFX_INLINE draft *draft_of(searcher *s, size_t query)
 {
-    return coordinate - wide_min(wide_max(coordinate, lower), upper);
+    return &s->drafts[query / FFX_GROUP % 2];
 }
 
-FFX_INLINE void make_shortlist(const ffx_neighbour_search *search, nearby *near, ffx_box bounds)
+/* Finds the runs round a query, and returns the end of the queries that share its cell. */
+FFX_INLINE size_t enter_cell(searcher *s, size_t query, size_t end)
 {
-    float *const points[3] = {search->points[0], search->points[1], search->points[2]};
-    const wide3 lower = wide3_set(bounds.lower), upper = wide3_set(bounds.upper);
-    const wide limit = wide_set(1.0001f * search->radius * search->radius);
-    uint32_t *end = near->index;
-    for (int r = 0; r < near->run_count; r++) {
-        const ffx_run run = near->runs[r];
-        for (uint32_t j = run.begin; j < run.end; j += FFX_LANES) {
-            const wide3 p = wide3_load(points, j);
-            const wide3 gap = {gap_along(p.x, lower.x, upper.x), gap_along(p.y, lower.y, upper.y),
-                               gap_along(p.z, lower.z, upper.z)};
-            const wide_int in_reach = (wide3_dot(gap, gap) < limit) & wide_before(j, run.end);
-            end = wide_append_indices(end, j, wide_bits(in_reach));
-        }
-    }
-    const size_t length = near->length = (size_t)(end - near->index);
-    for (size_t k = 0; k < length; k++) {
-        const uint32_t j = near->index[k];
-        near->position[0][k] = points[0][j];
-        near->position[1][k] = points[1][j];
-        near->position[2][k] = points[2][j];
-    }
-    FFX_UNROLL
-    for (int axis = 0; axis < 3; axis++)
-        wide_store(near->position[axis] + length, wide_set(INFINITY));
-}
-
-static void start_batch(const ffx_neighbour_search *search, nearby *near, size_t first, size_t end)
-{
-    const ffx_vec3 point = v3_load(search->queries, first);
-    const ffx_cell cell = ffx_cells_locate(search->cells, point);
-    ffx_box bounds = {point, point};
-    for (near->end = first + 1; near->end < end; near->end++) {
-        const ffx_vec3 next = v3_load(search->queries, near->end);
-        const ffx_cell other = ffx_cells_locate(search->cells, next);
+    const ffx_cells *cells = s->search.cells;
+    const ffx_cell cell = ffx_cells_locate(cells, v3_load(s->search.queries, query));
+    const ffx_run own = ffx_cells_visit(cells, &s->cursor, cell, s->runs);
+    if (s->skips_self)
+        return min_z(max_z(own.end, query + 1), end);
+    for (query++; query < end; query++) {
+        const ffx_cell other = ffx_cells_locate(cells, v3_load(s->search.queries, query));
         if (other.x != cell.x || other.y != cell.y || other.z != cell.z)
             break;
-        bounds = box_include(bounds, next);
     }
-    near->run_count = ffx_cells_near(search->cells, cell, near->runs);
-    size_t candidates = 0;
-    for (int r = 0; r < near->run_count; r++)
-        candidates += near->runs[r].end - near->runs[r].begin;
-    near->has_shortlist = near->end - first >= MIN_SHARERS && candidates <= SHORTLIST_ROOM;
-    if (near->has_shortlist)
-        make_shortlist(search, near, bounds);
+    return query;
 }
 
-/* One query. `self` is the index to leave out, or -1. */
-typedef struct probe {
-    wide3 centre;
-    wide limit;
-    int32_t self;
-} probe;
-
-FFX_INLINE wide_int is_neighbour(const probe *from, wide3 point, wide_int index)
+/* False if there are too many. */
+FFX_INLINE bool list_candidates(candidates *near, const ffx_run runs[FFX_NEAR_RUNS])
 {
-    const wide3 offset = wide3_sub(point, from->centre);
-    return (wide3_dot(offset, offset) < from->limit) & (index != from->self);
+    size_t count = 0, covered = 0;
+    FFX_UNROLL
+    for (int r = 0; r < FFX_NEAR_RUNS; r++) {
+        const size_t begin = max_z(runs[r].begin, covered);
+        if (r == FFX_NEAR_RUNS / 2)
+            near->own_shift = (ptrdiff_t)count - (ptrdiff_t)begin;
+        if (begin >= runs[r].end)
+            continue;
+        const size_t length = (runs[r].end - begin + FFX_LANES - 1) / FFX_LANES * FFX_LANES;
+        if (count + length > MAX_CANDIDATES)
+            return false;
+        wide_int index = wide_lane_numbers() + (int32_t)begin;
+        for (size_t done = 0; done < length; done += STRIDE) {
+            FFX_UNROLL
+            for (size_t k = 0; k < STRIDE; k += FFX_LANES, index += FFX_LANES)
+                wide_store_int(near->index + count + done + k, index);
+        }
+        count += length;
+        covered = begin + length;
+    }
+    near->count = count;
+    return true;
 }
 
-FFX_INLINE uint32_t *scan_runs(const ffx_neighbour_search *search, const nearby *near,
-                               const probe *from, uint32_t *list)
+/* Forbids the lanes beyond the last point, or allows them again. */
+FFX_INLINE void toggle_tail(candidates *near, size_t point_count)
 {
-    float *const points[3] = {search->points[0], search->points[1], search->points[2]};
-    uint32_t *end = list;
-    for (int r = 0; r < near->run_count; r++) {
-        const ffx_run run = near->runs[r];
-        for (uint32_t j = run.begin; j < run.end && end <= list + FFX_MAX_NEIGHBOURS;
-             j += FFX_LANES) {
-            const wide_int index = wide_lane_numbers() + (int32_t)j;
-            const wide_int found = is_neighbour(from, wide3_load(points, j), index);
-            end = wide_append_indices(end, j, wide_bits(found & (index < (int32_t)run.end)));
+    if (near->count == 0 || near->index[near->count - 1] < point_count)
+        return;
+    const size_t points = point_count - near->index[near->count - FFX_LANES];
+    for (int member = 0; member < TEAM; member++)
+        near->allowed[near->count / FFX_LANES - 1][member] ^= (uint8_t)(ALL_LANES << points);
+}
+
+/* The same for each query's own point. */
+FFX_INLINE void toggle_selves(candidates *near, size_t first, size_t team)
+{
+    FFX_UNROLL
+    for (size_t member = 0; member < team; member++) {
+        const size_t place = first + member + (size_t)near->own_shift;
+        if (place < near->count)
+            near->allowed[place / FFX_LANES][member] ^= (uint8_t)(1 << place % FFX_LANES);
+    }
+}
+
+/* Fills s->hits from the candidates of one page, and says where each query's end. */
+FFX_INLINE void test_page(searcher *s, size_t page, size_t first, size_t team, uint8_t *ends[TEAM])
+{
+    float *const points[3] = {s->search.points[0], s->search.points[1], s->search.points[2]};
+    const wide limit = wide_set(s->search.radius * s->search.radius);
+    wide3 centres[TEAM];
+    FFX_UNROLL
+    for (size_t member = 0; member < team; member++) {
+        centres[member] = wide3_set(v3_load(s->search.queries, first + member));
+        ends[member] = s->hits[member];
+    }
+    const size_t end = min_z(page + PAGE, s->near.count) / FFX_LANES;
+    uint64_t places = 0;
+    for (size_t vector = page / FFX_LANES; vector < end; vector++) {
+        const wide3 point = wide3_load(points, s->near.index[vector * FFX_LANES]);
+        FFX_UNROLL
+        for (size_t member = 0; member < team; member++) {
+            const wide3 d = wide3_sub(point, centres[member]);
+            const size_t bits = wide_sign_bits(d.x * d.x - limit + d.y * d.y + d.z * d.z) &
+                                s->near.allowed[vector][member];
+            uint64_t hits;
+            memcpy(&hits, ffx_set_bits[bits], sizeof hits);
+            hits += places;
+            memcpy(ends[member], &hits, sizeof hits);
+            ends[member] += ffx_set_bit_count[bits];
+        }
+        places += FFX_LANES * 0x0101010101010101u;
+    }
+}
+
+FFX_INLINE void copy_hits(searcher *s, size_t query, const uint32_t *index, const uint8_t *hits,
+                          size_t count)
+{
+    draft *group = draft_of(s, query);
+    const size_t lane = query % FFX_GROUP, length = group->lengths[lane];
+    if (length + count > FFX_MAX_NEIGHBOURS) {
+        count = FFX_MAX_NEIGHBOURS - length;
+        s->truncated = true;
+    }
+    group->lengths[lane] = (uint32_t)(length + count);
+    uint32_t *to = &group->rows[length][lane];
+    for (const uint8_t *end = hits + count; hits < end; hits += BURST, to += BURST * FFX_GROUP) {
+        FFX_UNROLL
+        for (size_t k = 0; k < BURST; k++)
+            to[k * FFX_GROUP] = index[hits[k]];
+    }
+}
+
+FFX_INLINE void search_team(searcher *s, size_t first, size_t team)
+{
+    if (s->skips_self)
+        toggle_selves(&s->near, first, team);
+    for (size_t page = 0; page < s->near.count; page += PAGE) {
+        uint8_t *ends[TEAM];
+        test_page(s, page, first, team, ends);
+        FFX_UNROLL
+        for (size_t member = 0; member < team; member++)
+            copy_hits(s, first + member, s->near.index + page, s->hits[member],
+                      (size_t)(ends[member] - s->hits[member]));
+    }
+    if (s->skips_self)
+        toggle_selves(&s->near, first, team);
+}
+
+/* For a crowd that does not fit the candidates. Its lists fill up early. */
+static void search_crowd(searcher *s, size_t query)
+{
+    draft *group = draft_of(s, query);
+    const size_t lane = query % FFX_GROUP;
+    const wide3 centre = wide3_set(v3_load(s->search.queries, query));
+    const wide limit = wide_set(s->search.radius * s->search.radius);
+    for (int r = 0; r < FFX_NEAR_RUNS; r++) {
+        for (uint32_t j = s->runs[r].begin; j < s->runs[r].end; j += FFX_LANES) {
+            const wide3 d = wide3_sub(wide3_load(s->search.points, j), centre);
+            unsigned bits = wide_sign_bits(d.x * d.x - limit + d.y * d.y + d.z * d.z) &
+                            wide_bits(wide_before(j, s->runs[r].end));
+            for (; bits; bits &= bits - 1) {
+                const uint32_t found = j + (uint32_t)__builtin_ctz(bits);
+                if (s->skips_self && found == query)
+                    continue;
+                if (group->lengths[lane] == FFX_MAX_NEIGHBOURS) {
+                    s->truncated = true;
+                    return;
+                }
+                group->rows[group->lengths[lane]++][lane] = found;
+            }
         }
     }
-    return end;
 }
 
-FFX_INLINE uint32_t *scan_shortlist(nearby *near, const probe *from, uint32_t *list)
+/* A thread claims rows for many groups at once, so that later passes stream through them. Where
+ * they lie depends on the threads; what they hold does not. */
+FFX_INLINE size_t take_rows(searcher *s, atomic_size_t *claimed, size_t rows, size_t groups_left)
 {
-    float *const points[3] = {near->position[0], near->position[1], near->position[2]};
-    const size_t length = near->length;
-    uint32_t *end = list;
-    for (size_t k = 0; k < length && end <= list + FFX_MAX_NEIGHBOURS; k += FFX_LANES) {
-        const wide_int index = wide_load_int(near->index + k);
-        const wide_int found = is_neighbour(from, wide3_load(points, k), index);
-        end = wide_append_values(end, index, wide_bits(found));
+    if (s->free_rows.begin + rows > s->free_rows.end) {
+        const size_t more = rows * min_z(groups_left / 4 + 1, CLAIMED_GROUPS);
+        const size_t begin = atomic_fetch_add(claimed, more);
+        s->free_rows =
+            (ffx_range){begin == s->free_rows.end ? s->free_rows.begin : begin, begin + more};
     }
-    return end;
+    s->free_rows.begin += rows;
+    return s->free_rows.begin - rows;
 }
 
-/* Returns the length of the list, which passes FFX_MAX_NEIGHBOURS only if it was cut short. */
-FFX_INLINE size_t list_neighbours(const ffx_neighbour_search *search, nearby *near, size_t query,
-                                  uint32_t *list)
+FFX_INLINE void publish_group(searcher *s, ffx_neighbours *neighbours, atomic_size_t *claimed,
+                              size_t first, size_t end)
 {
-    const probe from = {wide3_set(v3_load(search->queries, query)),
-                        wide_set(search->radius * search->radius),
-                        search->queries[0] == search->points[0] ? (int32_t)query : -1};
-    const uint32_t *end = near->has_shortlist ? scan_shortlist(near, &from, list)
-                                              : scan_runs(search, near, &from, list);
-    return (size_t)(end - list);
-}
-
-static void interleave(uint32_t *rows, size_t row_count, uint32_t lists[FFX_GROUP][LIST_ROOM],
-                       const size_t lengths[FFX_GROUP], uint32_t padding)
-{
-    const wide_int pad = (wide_int){0} + (int32_t)padding;
+    draft *group = draft_of(s, first);
+    size_t rows = 0;
+    FFX_UNROLL
     for (size_t lane = 0; lane < FFX_GROUP; lane++)
-        for (size_t k = lengths[lane]; k < row_count; k += FFX_LANES)
-            wide_store_int(lists[lane] + k, pad);
-    static const uint32_t lanes[FFX_GROUP] = {0, 1, 2, 3, 4, 5, 6, 7};
-    for (size_t k = 0; k < row_count; k += 4) {
+        rows = max_z(rows, group->lengths[lane]);
+    const size_t first_row = take_rows(s, claimed, rows, (end - first) / FFX_GROUP);
+    neighbours->groups[first / FFX_GROUP] =
+        (ffx_neighbour_group){(uint32_t)first_row, (uint32_t)rows};
+    if (first_row + rows <= neighbours->row_capacity) {
+        uint32_t *const to = neighbours->indices + first_row * FFX_GROUP;
+        const wide_int padding = (wide_int){0} + (int32_t)s->search.cells->count;
         for (size_t lane = 0; lane < FFX_GROUP; lane += FFX_LANES) {
-            wide block[4];
-            wide_gather4((const float *)(lists[0] + k), LIST_ROOM, lanes + lane, block);
-            for (size_t row = 0; row < 4 && k + row < row_count; row++)
-                wide_store_int(rows + (k + row) * FFX_GROUP + lane, (wide_int)block[row]);
+            wide_int left = wide_load_int(group->lengths + lane);
+            for (size_t row = 0; row < rows; row++, left -= 1) {
+                const wide index = (wide)wide_load_int(group->rows[row] + lane);
+                wide_store_int(to + row * FFX_GROUP + lane,
+                               (wide_int)wide_select(left > 0, index, (wide)padding));
+            }
         }
     }
+    memset(group->lengths, 0, sizeof group->lengths);
+}
+
+/* Returns whether a list was cut short. */
+static bool search_range(ffx_neighbours *neighbours, const ffx_neighbour_search *search,
+                         atomic_size_t *claimed, ffx_range range)
+{
+    searcher s = {.search = *search, .skips_self = search->queries[0] == search->points[0]};
+    memset(s.near.allowed, 0xff, sizeof s.near.allowed);
+    size_t query = range.begin, published = range.begin;
+    while (query < range.end) {
+        const size_t cell_end = enter_cell(&s, query, range.end);
+        const bool crowded = !list_candidates(&s.near, s.runs);
+        if (crowded)
+            s.near.count = 0;
+        toggle_tail(&s.near, search->cells->count);
+        while (query < cell_end) {
+            const size_t left = cell_end - query;
+            const size_t team = crowded ? 1 : left == 4 ? 2 : min_z(left, TEAM);
+            if (team == 3)
+                search_team(&s, query, 3);
+            else if (team == 2)
+                search_team(&s, query, 2);
+            else if (!crowded)
+                search_team(&s, query, 1);
+            else
+                search_crowd(&s, query);
+            query += team;
+            for (; published < query && (published + FFX_GROUP <= query || query == range.end);
+                 published += FFX_GROUP)
+                publish_group(&s, neighbours, claimed, published, range.end);
+        }
+        toggle_tail(&s.near, search->cells->count);
+    }
+    return s.truncated;
 }
 
 void FFX_KERNEL(ffx_neighbours_fill)(const ffx_context *context, ffx_neighbours *neighbours,
                                      const ffx_neighbour_search *search)
 {
-    /* Threads claim rows as they go. That moves a group's rows about, but never changes them. */
+    const size_t count = search->query_count, groups = (count + FFX_GROUP - 1) / FFX_GROUP;
+    const size_t parts = (size_t)ffx_threads_for(context, 4 * count);
     atomic_size_t rows_claimed = 0;
     int truncated = 0;
-    const ffx_blocks blocks = ffx_blocks_of(search->query_count, 32 * FFX_GROUP);
-    FFX_PARALLEL_FOR(context, 4 * search->query_count, reduction(| : truncated))
-    for (size_t block = 0; block < blocks.count; block++) {
-        const ffx_range range = ffx_block(blocks, block);
-        nearby near = {.end = range.begin};
-        uint32_t lists[FFX_GROUP][LIST_ROOM];
-        for (size_t first = range.begin; first < range.end; first += FFX_GROUP) {
-            size_t lengths[FFX_GROUP] = {0}, rows = 0;
-            for (size_t lane = 0; lane < FFX_GROUP && first + lane < range.end; lane++) {
-                if (first + lane == near.end)
-                    start_batch(search, &near, first + lane, range.end);
-                const size_t length = list_neighbours(search, &near, first + lane, lists[lane]);
-                truncated |= length > FFX_MAX_NEIGHBOURS;
-                lengths[lane] = min_z(length, FFX_MAX_NEIGHBOURS);
-                rows = max_z(rows, lengths[lane]);
-            }
-            const size_t first_row = rows > 0 ? atomic_fetch_add(&rows_claimed, rows) : 0;
-            neighbours->groups[first / FFX_GROUP] =
-                (ffx_neighbour_group){(uint32_t)first_row, (uint32_t)rows};
-            if (first_row + rows <= neighbours->row_capacity)
-                interleave(neighbours->indices + first_row * FFX_GROUP, rows, lists, lengths,
-                           (uint32_t)search->cells->count);
-        }
+    FFX_PARALLEL_FOR(context, 4 * count, reduction(| : truncated))
+    for (size_t part = 0; part < parts; part++) {
+        const ffx_range range = {groups * part / parts * FFX_GROUP,
+                                 min_z(groups * (part + 1) / parts * FFX_GROUP, count)};
+        truncated |= search_range(neighbours, search, &rows_claimed, range);
     }
     neighbours->row_count = rows_claimed;
     neighbours->truncated = truncated;

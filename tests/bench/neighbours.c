@@ -1,4 +1,4 @@
-/* The cell sort and the neighbour search, on a jittered lattice at a radius of two spacings. */
+/* The cell sort and the neighbour search of 125,000 points that move a little in each step. */
 #include "particles/neighbours.h"
 #include "core/stages.h"
 #include "particles/particles.h"
@@ -11,22 +11,57 @@ static const char *const STAGE_NAMES[] = {"sort", "reorder", "search", NULL};
 
 typedef struct cloud {
     ffx_particles *set;
+    float radius;
+    uint64_t draws;
     ffx_cells cells;
     ffx_neighbours lists;
     ffx_stages stages;
 } cloud;
 
-static void *create(ffx_context *context)
+/* Moves each point by up to `spacings` along each axis. */
+static void shake(cloud *scene, float spacings)
+{
+    ffx_particles *set = scene->set;
+    for (int axis = 0; axis < set->config.dimensions; axis++)
+        for (size_t i = 0; i < set->count; i++)
+            set->position[axis][i] += spacings * SPACING * (2 * hash_unit(scene->draws++) - 1);
+}
+
+/* The disorder and the radius are in spacings. */
+static cloud *create(ffx_context *context, int dimensions, float disorder, float radius)
 {
     cloud *scene = calloc(1, sizeof *scene);
     if (!scene)
         abort();
-    ffx_particles *set = scene_water(context, SPACING, 3);
-    scene_fill_box(context, set, v3_all(0), v3(1, 0.8f, 1));
-    for (size_t i = 0; i < 3 * set->count; i++)
-        set->position[i % 3][i / 3] += 0.5f * SPACING * hash_unit(i);
-    *scene = (cloud){.set = set};
+    *scene = (cloud){.set = scene_water(context, SPACING, dimensions), .radius = radius * SPACING};
+    scene_fill_box(context, scene->set, v3_all(0), dimensions == 3 ? v3_all(1) : v3(10, 5, 0));
+    shake(scene, disorder);
     return scene;
+}
+
+static void *create_liquid(ffx_context *context)
+{
+    return create(context, 3, 0.4f, 1.95f);
+}
+
+static void *create_lattice(ffx_context *context)
+{
+    return create(context, 3, 0, 1.95f);
+}
+
+static void *create_long_reach(ffx_context *context)
+{
+    return create(context, 3, 0.4f, 2.5f);
+}
+
+static void *create_plane(ffx_context *context)
+{
+    return create(context, 2, 0.4f, 1.95f);
+}
+
+static void prepare(void *scene)
+{
+    shake(scene, 0.01f);
 }
 
 static void step(void *opaque)
@@ -35,12 +70,12 @@ static void step(void *opaque)
     ffx_particles *set = scene->set;
     ffx_context *context = set->handle.context;
     ffx_stages_start(&scene->stages);
-    must(ffx_cells_build(context, &scene->cells, set->position, set->count, 2 * SPACING));
+    must(ffx_cells_build(context, &scene->cells, set->position, set->count, scene->radius));
     ffx_stages_lap(&scene->stages, 0);
     ffx_particles_reorder(set, scene->cells.sort.order, set->count);
     ffx_stages_lap(&scene->stages, 1);
     const ffx_neighbour_search search = {&scene->cells, set->position, set->position, set->count,
-                                         2 * SPACING};
+                                         scene->radius};
     must(ffx_neighbours_find(context, &scene->lists, &search));
     ffx_stages_lap(&scene->stages, 2);
 }
@@ -71,16 +106,25 @@ static void destroy(void *opaque)
     free(scene);
 }
 
-int main(void)
+static void run(const char *title, void *(*create_scene)(ffx_context *))
 {
-    bench_run(&(benchmark){.title = "Cell sort and neighbour search",
+    bench_run(&(benchmark){.title = title,
                            .warm_up_steps = 2,
-                           .timed_steps = 10,
-                           .create = create,
+                           .timed_steps = 20,
+                           .create = create_scene,
+                           .prepare = prepare,
                            .step = step,
                            .count = count,
                            .stage_name = stage_name,
                            .stage_seconds = stage_seconds,
                            .destroy = destroy});
+}
+
+int main(void)
+{
+    run("Cell sort and neighbour search: disordered, radius of 1.95 spacings", create_liquid);
+    run("Cell sort and neighbour search: lattice", create_lattice);
+    run("Cell sort and neighbour search: radius of 2.5 spacings", create_long_reach);
+    run("Cell sort and neighbour search: 2D", create_plane);
     return 0;
 }
