@@ -178,6 +178,11 @@ FFX_INLINE wide wide_select(wide_int mask, wide yes, wide no)
 #endif
 }
 
+FFX_INLINE wide_int wide_select_int(wide_int mask, wide_int yes, wide_int no)
+{
+    return (wide_int)wide_select(mask, (wide)yes, (wide)no);
+}
+
 /* Bit n is set if the mask holds in lane n. */
 FFX_INLINE unsigned wide_bits(wide_int mask)
 {
@@ -201,6 +206,28 @@ FFX_INLINE unsigned wide_sign_bits(wide value)
 
 /* For each 8-bit mask, the numbers of its set bits, and how many there are. */
 extern const uint8_t ffx_set_bits[256][8], ffx_set_bit_count[256];
+
+/* Without the instruction, the builtin is a call into the compiler's library. */
+FFX_INLINE uint32_t wide_count_bits(uint32_t bits)
+{
+#if defined(__POPCNT__) || defined(__aarch64__)
+    return (uint32_t)__builtin_popcount(bits);
+#else
+    bits -= bits >> 1 & 0x55555555;
+    bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+    return ((bits + (bits >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+#endif
+}
+
+/* Clears each lane's lowest set bit, and returns its number. That is negative if none is set. */
+FFX_INLINE wide_int wide_take_lowest_bit(wide_int *bits)
+{
+    typedef uint32_t wide_unsigned __attribute__((vector_size(4 * FFX_LANES)));
+    const wide_int lowest = *bits & (wide_int)(-(wide_unsigned)*bits);
+    *bits ^= lowest;
+    const wide_unsigned as_float = (wide_unsigned) __builtin_convertvector(lowest, wide);
+    return (wide_int)((as_float + as_float) >> 24) - 127; /* The exponent, without the sign. */
+}
 
 /* Appends first + lane for each set bit, and returns the new end. It writes a whole wide. */
 FFX_INLINE uint32_t *wide_append_indices(uint32_t *end, uint32_t first, unsigned bits)

@@ -1,6 +1,10 @@
-/* Queries that share a cell share a list of candidates, and a few of them at a time test each
- * vector of it. Hits are noted as one-byte places in that list and turned into indices afterwards,
- * because a whole vector stored at an odd address costs more than the test itself. */
+/* The search in three stages, none of which handles neighbours one by one:
+ *
+ * 1. A few queries of one cell test the points round it, and keep one bit for each.
+ * 2. Each word of those bits is put in the row where its first neighbour belongs.
+ * 3. A group's lanes go down the rows together, and each takes the lowest bit off its word.
+ *
+ * Appending neighbours as they are found is slower: loads wait for the address of each store. */
 #include "particles/neighbours.h"
 
 #include "core/parallel.h"
@@ -8,41 +12,52 @@
 #include "core/wide.h"
 
 enum {
-    TEAM = 3,    /* Queries that are tested together: as many as stay in registers. */
-    PAGE = 256,  /* Candidates that one byte can tell apart. */
-    STRIDE = 32, /* Candidates listed, and */
-    BURST = 8,   /* hits copied, without asking whether there are so many. */
-    MAX_CANDIDATES = 8 * PAGE,
+    TEAM = 4,   /* Queries that are tested together. */
+    OCTET = 8,  /* Points to a byte of bits, */
+    SPAN = 32,  /* and to a word. */
+    MAX_SPANS = 48,
+    MAX_OCTETS = MAX_SPANS * SPAN / OCTET,
+    TOO_MANY = FFX_MAX_NEIGHBOURS + 1,
     CLAIMED_GROUPS = 64,
-    ALL_LANES = (1 << FFX_LANES) - 1,
 };
 
-/* The points round a cell, in rising order and in whole vectors. A vector may run on into other
- * cells: those points fail the test, or are neighbours that the next run then leaves out. */
+/* Up to SPAN consecutive points. */
+typedef struct span {
+    uint32_t first, first_octet;
+    uint32_t present; /* A bit for each point. */
+} span;
+
+/* The points round a cell, in rising order, or as many of them as fit. */
 typedef struct candidates {
-    size_t count;
-    ptrdiff_t own_shift; /* From the index of a point of the cell itself to its place here. */
-    _Alignas(32) uint32_t index[MAX_CANDIDATES + STRIDE];
-    /* For each vector and each query of a team, the lanes that may be listed. */
-    uint8_t allowed[MAX_CANDIDATES / FFX_LANES][4];
+    span spans[MAX_SPANS];
+    uint32_t octets[MAX_OCTETS]; /* The first point of each. */
+    size_t span_count, octet_count;
+    ffx_run own_row; /* Those in the cell's own row, which begin at own_octet. */
+    size_t own_octet;
 } candidates;
 
-/* The lists of one group, until all its queries are done. */
+typedef struct draft_row {
+    _Alignas(64) uint32_t found[FFX_GROUP]; /* A span's bits, or 0 while the last span's remain. */
+    uint32_t first[FFX_GROUP];              /* That span's first point. */
+} draft_row;
+
+/* The lists of one group, until all its queries are done. A list that is too long stops at
+ * TOO_MANY. */
 typedef struct draft {
-    _Alignas(32) uint32_t lengths[FFX_GROUP];
-    uint32_t rows[FFX_MAX_NEIGHBOURS + BURST][FFX_GROUP];
+    draft_row rows[TOO_MANY + SPAN + 1];
+    uint32_t lengths[FFX_GROUP];
 } draft;
 
 /* One thread's state. */
 typedef struct searcher {
+    draft drafts[2]; /* A team may reach into the next group. */
     ffx_neighbour_search search;
-    bool skips_self, truncated;
     ffx_cell_cursor cursor;
     ffx_run runs[FFX_NEAR_RUNS];
     candidates near;
-    uint8_t hits[TEAM][PAGE + 2 * BURST];
-    draft drafts[2]; /* A team may reach into the next group. */
+    uint8_t found[TEAM][MAX_OCTETS + sizeof(uint32_t)];
     ffx_range free_rows;
+    bool skips_self, truncated;
 } searcher;
 
 FFX_INLINE draft *draft_of(searcher *s, size_t query)
@@ -66,140 +81,150 @@ FFX_INLINE size_t enter_cell(searcher *s, size_t query, size_t end)
     return query;
 }
 
-/* False if there are too many. */
-FFX_INLINE bool list_candidates(candidates *near, const ffx_run runs[FFX_NEAR_RUNS])
+/* Lists the points of the runs from index `from` on. Returns where to go on, or 0 if all fit. */
+static inline uint32_t list_candidates(candidates *near, const ffx_run runs[FFX_NEAR_RUNS],
+                                       uint32_t from)
 {
-    size_t count = 0, covered = 0;
+    uint32_t spans = 0, octets = 0, rest = 0;
+    near->own_row = (ffx_run){0, 0};
     FFX_UNROLL
     for (int r = 0; r < FFX_NEAR_RUNS; r++) {
-        const size_t begin = max_z(runs[r].begin, covered);
-        if (r == FFX_NEAR_RUNS / 2)
-            near->own_shift = (ptrdiff_t)count - (ptrdiff_t)begin;
-        if (begin >= runs[r].end)
-            continue;
-        const size_t length = (runs[r].end - begin + FFX_LANES - 1) / FFX_LANES * FFX_LANES;
-        if (count + length > MAX_CANDIDATES)
-            return false;
-        wide_int index = wide_lane_numbers() + (int32_t)begin;
-        for (size_t done = 0; done < length; done += STRIDE) {
-            FFX_UNROLL
-            for (size_t k = 0; k < STRIDE; k += FFX_LANES, index += FFX_LANES)
-                wide_store_int(near->index + count + done + k, index);
+        const uint32_t begin = runs[r].begin > from ? runs[r].begin : from, end = runs[r].end;
+        if (r == FFX_NEAR_RUNS / 2) {
+            near->own_row = (ffx_run){begin, end};
+            near->own_octet = octets;
         }
-        count += length;
-        covered = begin + length;
+        for (uint32_t first = begin; first < end; first += SPAN) {
+            if (spans == MAX_SPANS) {
+                rest = first;
+                goto full;
+            }
+            const uint32_t length = end - first < SPAN ? end - first : SPAN;
+            near->spans[spans++] = (span){first, octets, UINT32_MAX >> (SPAN - length)};
+            FFX_UNROLL
+            for (uint32_t k = 0; k < SPAN / OCTET; k++)
+                near->octets[octets + k] = first + k * OCTET;
+            octets += (length + OCTET - 1) / OCTET;
+        }
     }
-    near->count = count;
-    return true;
+full:
+    near->span_count = spans;
+    near->octet_count = octets;
+    return rest;
 }
 
-/* Forbids the lanes beyond the last point, or allows them again. */
-FFX_INLINE void toggle_tail(candidates *near, size_t point_count)
-{
-    if (near->count == 0 || near->index[near->count - 1] < point_count)
-        return;
-    const size_t points = point_count - near->index[near->count - FFX_LANES];
-    for (int member = 0; member < TEAM; member++)
-        near->allowed[near->count / FFX_LANES - 1][member] ^= (uint8_t)(ALL_LANES << points);
-}
-
-/* The same for each query's own point. */
-FFX_INLINE void toggle_selves(candidates *near, size_t first, size_t team)
-{
-    FFX_UNROLL
-    for (size_t member = 0; member < team; member++) {
-        const size_t place = first + member + (size_t)near->own_shift;
-        if (place < near->count)
-            near->allowed[place / FFX_LANES][member] ^= (uint8_t)(1 << place % FFX_LANES);
-    }
-}
-
-/* Fills s->hits from the candidates of one page, and says where each query's end. */
-FFX_INLINE void test_page(searcher *s, size_t page, size_t first, size_t team, uint8_t *ends[TEAM])
+FFX_INLINE void test_candidates(searcher *s, size_t first, size_t team)
 {
     float *const points[3] = {s->search.points[0], s->search.points[1], s->search.points[2]};
     const wide limit = wide_set(s->search.radius * s->search.radius);
     wide3 centres[TEAM];
     FFX_UNROLL
-    for (size_t member = 0; member < team; member++) {
+    for (size_t member = 0; member < team; member++)
         centres[member] = wide3_set(v3_load(s->search.queries, first + member));
-        ends[member] = s->hits[member];
-    }
-    const size_t end = min_z(page + PAGE, s->near.count) / FFX_LANES;
-    uint64_t places = 0;
-    for (size_t vector = page / FFX_LANES; vector < end; vector++) {
-        const wide3 point = wide3_load(points, s->near.index[vector * FFX_LANES]);
+    const size_t count = s->near.octet_count;
+    for (size_t octet = 0; octet < count; octet++) {
+        unsigned bits[TEAM] = {0};
         FFX_UNROLL
-        for (size_t member = 0; member < team; member++) {
-            const wide3 d = wide3_sub(point, centres[member]);
-            const size_t bits = wide_sign_bits(d.x * d.x - limit + d.y * d.y + d.z * d.z) &
-                                s->near.allowed[vector][member];
-            uint64_t hits;
-            memcpy(&hits, ffx_set_bits[bits], sizeof hits);
-            hits += places;
-            memcpy(ends[member], &hits, sizeof hits);
-            ends[member] += ffx_set_bit_count[bits];
+        for (size_t lane = 0; lane < OCTET; lane += FFX_LANES) {
+            const wide3 point = wide3_load(points, s->near.octets[octet] + lane);
+            FFX_UNROLL
+            for (size_t member = 0; member < team; member++) {
+                const wide3 d = wide3_sub(point, centres[member]);
+                bits[member] |= wide_sign_bits(d.x * d.x - limit + d.y * d.y + d.z * d.z) << lane;
+            }
         }
-        places += FFX_LANES * 0x0101010101010101u;
+        FFX_UNROLL
+        for (size_t member = 0; member < team; member++)
+            s->found[member][octet] = (uint8_t)bits[member];
     }
 }
 
-FFX_INLINE void copy_hits(searcher *s, size_t query, const uint32_t *index, const uint8_t *hits,
-                          size_t count)
+FFX_INLINE void forget_selves(searcher *s, size_t first, size_t team)
 {
-    draft *group = draft_of(s, query);
-    const size_t lane = query % FFX_GROUP, length = group->lengths[lane];
-    if (length + count > FFX_MAX_NEIGHBOURS) {
-        count = FFX_MAX_NEIGHBOURS - length;
-        s->truncated = true;
+    const candidates *near = &s->near;
+    FFX_UNROLL
+    for (size_t member = 0; member < team; member++) {
+        const size_t self = first + member, place = self - near->own_row.begin;
+        const size_t octet = near->own_octet + place / OCTET;
+        if (self >= near->own_row.begin && self < near->own_row.end && octet < near->octet_count)
+            s->found[member][octet] &= (uint8_t) ~(1u << place % OCTET);
     }
-    group->lengths[lane] = (uint32_t)(length + count);
-    uint32_t *to = &group->rows[length][lane];
-    for (const uint8_t *end = hits + count; hits < end; hits += BURST, to += BURST * FFX_GROUP) {
+}
+
+FFX_INLINE uint32_t word_at(const uint8_t *bytes)
+{
+    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
+
+FFX_INLINE void place_words(searcher *s, size_t first, size_t team)
+{
+    enum {
+        PITCH = sizeof(draft_row) / sizeof(uint32_t)
+    };
+    uint32_t *at[TEAM], *last[TEAM];
+    FFX_UNROLL
+    for (size_t member = 0; member < team; member++) {
+        draft *group = draft_of(s, first + member);
+        const size_t lane = (first + member) % FFX_GROUP;
+        at[member] = &group->rows[group->lengths[lane]].found[lane];
+        last[member] = &group->rows[TOO_MANY].found[lane];
+    }
+    const span *end = s->near.spans + s->near.span_count;
+    for (const span *next = s->near.spans; next < end; next++) {
+        const span points = *next;
+        uint32_t found[TEAM];
         FFX_UNROLL
-        for (size_t k = 0; k < BURST; k++)
-            to[k * FFX_GROUP] = index[hits[k]];
+        for (size_t member = 0; member < team; member++)
+            found[member] = word_at(s->found[member] + points.first_octet) & points.present;
+        FFX_UNROLL
+        for (size_t member = 0; member < team; member++) {
+            at[member][0] = found[member];
+            at[member][FFX_GROUP] = points.first;
+            at[member] += (size_t)wide_count_bits(found[member]) * PITCH;
+            if (__builtin_expect_with_probability(at[member] > last[member], 0, 1))
+                at[member] = last[member];
+        }
     }
+    FFX_UNROLL
+    for (size_t member = 0; member < team; member++)
+        draft_of(s, first + member)->lengths[(first + member) % FFX_GROUP] =
+            (uint32_t)(TOO_MANY - (size_t)(last[member] - at[member]) / PITCH);
 }
 
 FFX_INLINE void search_team(searcher *s, size_t first, size_t team)
 {
+    test_candidates(s, first, team);
     if (s->skips_self)
-        toggle_selves(&s->near, first, team);
-    for (size_t page = 0; page < s->near.count; page += PAGE) {
-        uint8_t *ends[TEAM];
-        test_page(s, page, first, team, ends);
-        FFX_UNROLL
-        for (size_t member = 0; member < team; member++)
-            copy_hits(s, first + member, s->near.index + page, s->hits[member],
-                      (size_t)(ends[member] - s->hits[member]));
-    }
-    if (s->skips_self)
-        toggle_selves(&s->near, first, team);
+        forget_selves(s, first, team);
+    place_words(s, first, team);
 }
 
-/* For a crowd that does not fit the candidates. Its lists fill up early. */
+/* For more candidates than fit at once. The list tends to fill up early. */
 static void search_crowd(searcher *s, size_t query)
 {
-    draft *group = draft_of(s, query);
-    const size_t lane = query % FFX_GROUP;
-    const wide3 centre = wide3_set(v3_load(s->search.queries, query));
-    const wide limit = wide_set(s->search.radius * s->search.radius);
-    for (int r = 0; r < FFX_NEAR_RUNS; r++) {
-        for (uint32_t j = s->runs[r].begin; j < s->runs[r].end; j += FFX_LANES) {
-            const wide3 d = wide3_sub(wide3_load(s->search.points, j), centre);
-            unsigned bits = wide_sign_bits(d.x * d.x - limit + d.y * d.y + d.z * d.z) &
-                            wide_bits(wide_before(j, s->runs[r].end));
-            for (; bits; bits &= bits - 1) {
-                const uint32_t found = j + (uint32_t)__builtin_ctz(bits);
-                if (s->skips_self && found == query)
-                    continue;
-                if (group->lengths[lane] == FFX_MAX_NEIGHBOURS) {
-                    s->truncated = true;
-                    return;
-                }
-                group->rows[group->lengths[lane]++][lane] = found;
-            }
+    const uint32_t *length = &draft_of(s, query)->lengths[query % FFX_GROUP];
+    uint32_t from = 0;
+    do {
+        from = list_candidates(&s->near, s->runs, from);
+        search_team(s, query, 1);
+    } while (from > 0 && *length <= FFX_MAX_NEIGHBOURS);
+}
+
+/* Writes the lists, and leaves the draft blank. */
+FFX_INLINE void spell_out(draft *group, uint32_t *to, size_t rows, uint32_t padding)
+{
+    for (size_t lane = 0; lane < FFX_GROUP; lane += FFX_LANES) {
+        wide_int left = {0}, first = {0};
+        for (size_t row = 0; row < rows; row++) {
+            const wide_int fresh = wide_load_int(group->rows[row].found + lane);
+            first = wide_select_int(fresh == 0, first, wide_load_int(group->rows[row].first + lane));
+            wide_store_int(group->rows[row].found + lane, (wide_int){0});
+            left |= fresh;
+            const wide_int none = left == 0;
+            const wide_int index = first + wide_take_lowest_bit(&left);
+            __builtin_prefetch(to + (row + 64) * FFX_GROUP, 1);
+            wide_store_int(to + row * FFX_GROUP + lane,
+                           wide_select_int(none, (wide_int){0} + (int32_t)padding, index));
         }
     }
 }
@@ -222,25 +247,19 @@ FFX_INLINE void publish_group(searcher *s, ffx_neighbours *neighbours, atomic_si
                               size_t first, size_t end)
 {
     draft *group = draft_of(s, first);
-    size_t rows = 0;
-    FFX_UNROLL
+    uint32_t longest = 0;
     for (size_t lane = 0; lane < FFX_GROUP; lane++)
-        rows = max_z(rows, group->lengths[lane]);
+        longest = group->lengths[lane] > longest ? group->lengths[lane] : longest;
+    s->truncated |= longest > FFX_MAX_NEIGHBOURS;
+    const size_t rows = min_z(longest, FFX_MAX_NEIGHBOURS);
     const size_t first_row = take_rows(s, claimed, rows, (end - first) / FFX_GROUP);
     neighbours->groups[first / FFX_GROUP] =
         (ffx_neighbour_group){(uint32_t)first_row, (uint32_t)rows};
-    if (first_row + rows <= neighbours->row_capacity) {
-        uint32_t *const to = neighbours->indices + first_row * FFX_GROUP;
-        const wide_int padding = (wide_int){0} + (int32_t)s->search.cells->count;
-        for (size_t lane = 0; lane < FFX_GROUP; lane += FFX_LANES) {
-            wide_int left = wide_load_int(group->lengths + lane);
-            for (size_t row = 0; row < rows; row++, left -= 1) {
-                const wide index = (wide)wide_load_int(group->rows[row] + lane);
-                wide_store_int(to + row * FFX_GROUP + lane,
-                               (wide_int)wide_select(left > 0, index, (wide)padding));
-            }
-        }
-    }
+    if (first_row + rows <= neighbours->row_capacity)
+        spell_out(group, neighbours->indices + first_row * FFX_GROUP, rows,
+                  (uint32_t)s->search.cells->count);
+    else
+        memset(group->rows, 0, rows * sizeof *group->rows);
     memset(group->lengths, 0, sizeof group->lengths);
 }
 
@@ -249,18 +268,16 @@ static bool search_range(ffx_neighbours *neighbours, const ffx_neighbour_search 
                          atomic_size_t *claimed, ffx_range range)
 {
     searcher s = {.search = *search, .skips_self = search->queries[0] == search->points[0]};
-    memset(s.near.allowed, 0xff, sizeof s.near.allowed);
     size_t query = range.begin, published = range.begin;
     while (query < range.end) {
         const size_t cell_end = enter_cell(&s, query, range.end);
-        const bool crowded = !list_candidates(&s.near, s.runs);
-        if (crowded)
-            s.near.count = 0;
-        toggle_tail(&s.near, search->cells->count);
+        const bool crowded = list_candidates(&s.near, s.runs, 0) > 0;
         while (query < cell_end) {
             const size_t left = cell_end - query;
-            const size_t team = crowded ? 1 : left == 4 ? 2 : min_z(left, TEAM);
-            if (team == 3)
+            const size_t team = crowded ? 1 : left == TEAM + 1 ? 3 : min_z(left, TEAM);
+            if (team == 4)
+                search_team(&s, query, 4);
+            else if (team == 3)
                 search_team(&s, query, 3);
             else if (team == 2)
                 search_team(&s, query, 2);
@@ -273,7 +290,6 @@ static bool search_range(ffx_neighbours *neighbours, const ffx_neighbour_search 
                  published += FFX_GROUP)
                 publish_group(&s, neighbours, claimed, published, range.end);
         }
-        toggle_tail(&s.near, search->cells->count);
     }
     return s.truncated;
 }
