@@ -44,6 +44,23 @@ static size_t check_list(const ffx_neighbours *lists, const ffx_neighbour_search
     return length;
 }
 
+/* No two groups share a row, so an array beside `indices` can hold a value for each pair. */
+static void check_rows(const ffx_neighbours *lists, size_t query_count)
+{
+    ck_assert_uint_le(lists->row_count, lists->row_capacity);
+    for (size_t a = 0; a * FFX_GROUP < query_count; a++) {
+        const ffx_neighbour_group own = lists->groups[a];
+        size_t shared = 0;
+        for (size_t b = 0; b < a; b++) {
+            const ffx_neighbour_group other = lists->groups[b];
+            shared += max_z(own.first_row, other.first_row) <
+                      min_z(own.first_row + own.rows, other.first_row + other.rows);
+        }
+        assert_near(shared, 0, 0);
+        assert_between(own.first_row + own.rows, 0, lists->row_count);
+    }
+}
+
 typedef struct outcome {
     size_t pairs, fullest_cell;
     bool truncated;
@@ -63,6 +80,8 @@ static outcome search_and_check(ffx_particles *points, ffx_particles *queries, f
     outcome found = {.truncated = lists.truncated};
     for (size_t query = 0; query < queries->count; query++)
         found.pairs += check_list(&lists, &search, query);
+
+    check_rows(&lists, queries->count);
 
     uint64_t id_sum = 0;
     for (size_t i = 0; i < points->count; i++) {
@@ -151,6 +170,96 @@ START_TEST(coincident_points_list_each_other_up_to_the_limit)
 }
 END_TEST
 
+START_TEST(crowded_cells_with_a_short_radius_lose_nothing)
+{
+    ffx_particles *set = scene_water(context, 0.02f, 3);
+    scatter(set, 2500, v3_all(0), v3(0.12f, 0.08f, 0.04f));
+    const outcome found = search_and_check(set, set, 0.3f * RADIUS);
+    ck_assert(found.fullest_cell > 400 && found.pairs > 30 * 2500 && !found.truncated);
+}
+END_TEST
+
+START_TEST(spray_that_leaves_strips_empty)
+{
+    ffx_particles *set = scene_water(context, 0.02f, 3);
+    /* Sheets that just straddle the ends of strips. */
+    for (int strip = -2; strip < 3; strip++)
+        scatter(set, 400 + strip, v3(((float)(strip * 2 * FFX_STRIP) - 0.7f) * RADIUS, 0, 0),
+                v3(1.4f * RADIUS, 0.7f, 0.7f));
+    ck_assert_uint_gt(search_and_check(set, set, RADIUS).pairs, 2000);
+}
+END_TEST
+
+START_TEST(a_point_that_is_not_finite_has_no_neighbours)
+{
+    ffx_particles *set = scene_water(context, 0.02f, 3);
+    scatter(set, 12, v3_all(0), v3_all(0.02f));
+    set->position[0][2] = NAN;
+    set->position[1][5] = -NAN;
+    set->position[2][7] = set->position[2][8] = INFINITY;
+    ffx_cells cells = {0};
+    ffx_neighbours lists = {0};
+    assert_ok(ffx_cells_build(context, &cells, set->position, set->count, RADIUS));
+    ffx_particles_reorder(set, cells.sort.order, set->count);
+    const ffx_neighbour_search search = {&cells, set->position, set->position, set->count, RADIUS};
+    assert_ok(ffx_neighbours_find(context, &lists, &search));
+    size_t pairs = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        const ffx_neighbour_list list = ffx_neighbours_of(&lists, i);
+        for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP)
+            pairs += *row != set->count;
+    }
+    ck_assert_uint_eq(pairs, 8 * 7);
+    ffx_neighbours_free(&lists);
+    ffx_cells_free(&cells);
+    ffx_particles_destroy(set);
+}
+END_TEST
+
+/* Sorts and searches a drifting block of liquid, and hashes the order and the lists. */
+static uint64_t search_drifting_block(ffx_context *in)
+{
+    ffx_particles *set = scene_water(in, 0.02f, 3);
+    scene_fill_box(in, set, v3_all(0), v3(0.8f, 0.6f, 0.7f));
+    ffx_cells cells = {0};
+    ffx_neighbours lists = {0};
+    for (int step = 0; step < 2; step++) {
+        for (size_t i = 0; i < 3 * set->count; i++)
+            set->position[i % 3][i / 3] += 0.01f * hash_unit(i);
+        assert_ok(ffx_cells_build(in, &cells, set->position, set->count, RADIUS));
+        ffx_particles_reorder(set, cells.sort.order, set->count);
+        const ffx_neighbour_search search = {&cells, set->position, set->position, set->count,
+                                             RADIUS};
+        assert_ok(ffx_neighbours_find(in, &lists, &search));
+        for (size_t i = (size_t)step; i < set->count; i += 4001)
+            check_list(&lists, &search, i);
+    }
+    uint64_t hash = 0;
+    size_t rows = 0, jumps = 0, next_row = 0;
+    for (size_t i = 0; i < set->count; i += FFX_GROUP) {
+        const ffx_neighbour_list list = ffx_neighbours_of(&lists, i);
+        hash = hash_u64(hash + set->ids[i]);
+        for (const uint32_t *index = list.begin; index < list.end; index++)
+            hash = 31 * hash + *index;
+        const ffx_neighbour_group group = lists.groups[i / FFX_GROUP];
+        jumps += group.first_row != next_row;
+        next_row = group.first_row + group.rows;
+        rows += group.rows;
+    }
+    assert_between((double)lists.row_count / (double)rows, 1, 1.02);
+    assert_between((double)jumps * FFX_GROUP / (double)set->count, 0, 0.05);
+    ffx_neighbours_free(&lists);
+    ffx_cells_free(&cells);
+    ffx_particles_destroy(set);
+    return hash;
+}
+
+START_TEST(rows_follow_each_other_and_few_go_unused)
+{
+    assert_same_bits_at_any_thread_count(search_drifting_block);
+}
+END_TEST
+
 START_TEST(queries_from_another_set)
 {
     ffx_particles *points = scene_water(context, 0.02f, 3), *queries = scene_water(context, 1, 3);
@@ -183,6 +292,10 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, far_from_the_origin);
     tcase_add_test(tests, strays_do_not_crowd_the_rest_into_one_cell);
     tcase_add_test(tests, coincident_points_list_each_other_up_to_the_limit);
+    tcase_add_test(tests, crowded_cells_with_a_short_radius_lose_nothing);
+    tcase_add_test(tests, spray_that_leaves_strips_empty);
+    tcase_add_test(tests, a_point_that_is_not_finite_has_no_neighbours);
+    tcase_add_test(tests, rows_follow_each_other_and_few_go_unused);
     tcase_add_test(tests, queries_from_another_set);
     tcase_add_test(tests, empty_and_tiny_sets);
 }

@@ -194,16 +194,6 @@ FFX_INLINE unsigned wide_bits(wide_int mask)
 #endif
 }
 
-/* Bit n is lane n's sign, which saves a comparison. That of a NaN may be either. */
-FFX_INLINE unsigned wide_sign_bits(wide value)
-{
-#ifdef FFX_X86
-    return wide_bits((wide_int)value);
-#else
-    return wide_bits((wide_int)value < 0);
-#endif
-}
-
 /* For each 8-bit mask, the numbers of its set bits, and how many there are. */
 extern const uint8_t ffx_set_bits[256][8], ffx_set_bit_count[256];
 
@@ -331,6 +321,39 @@ FFX_INLINE wide wide_floor(wide value)
 #else
     const wide whole = wide_from_int(wide_to_int(value));
     return whole - wide_keep(whole > value, wide_set(1));
+#endif
+}
+
+/* Half as many doubles */
+
+typedef double wide_double __attribute__((vector_size(4 * FFX_LANES)));
+
+FFX_INLINE wide_double wide_double_load_floats(const float *from)
+{
+#ifdef FFX_WIDE_AVX2
+    return _mm256_cvtps_pd(quad_load(from));
+#else
+    return (wide_double){from[0], from[1]};
+#endif
+}
+
+/* Rounds towards zero. */
+FFX_INLINE void wide_double_store_ints(int32_t *to, wide_double value)
+{
+    typedef int32_t half_int __attribute__((vector_size(2 * FFX_LANES)));
+    const half_int whole = __builtin_convertvector(value, half_int);
+    memcpy(to, &whole, sizeof whole);
+}
+
+/* A NaN becomes `least`. */
+FFX_INLINE wide_double wide_double_clamp(wide_double value, double least, double most)
+{
+#ifdef FFX_X86
+    return FFX_X86(min_pd)(FFX_X86(max_pd)(value, least - (wide_double){0}),
+                           most - (wide_double){0});
+#else
+    return (wide_double){value[0] > least ? (value[0] < most ? value[0] : most) : least,
+                         value[1] > least ? (value[1] < most ? value[1] : most) : least};
 #endif
 }
 

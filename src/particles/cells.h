@@ -5,6 +5,7 @@
 #ifndef FFX_PARTICLES_CELLS_H
 #define FFX_PARTICLES_CELLS_H
 
+#include "core/dispatch.h"
 #include "core/sort.h"
 #include "particles/tile_table.h"
 
@@ -16,7 +17,7 @@ typedef struct ffx_cells {
     double inverse_size;
     ffx_vec3 origin;
     ffx_tile_table strips;
-    uint64_t *places; /* Per point: its strip's key, with x still in cells. */
+    uint64_t *strips_met; /* Scratch, with room for one a point. */
     uint32_t *keys;
 } ffx_cells;
 
@@ -62,6 +63,16 @@ static inline ffx_cell ffx_cells_locate(const ffx_cells *cells, ffx_vec3 point)
                       ffx_cell_along(cells, point.z, cells->origin.z)};
 }
 
+/* Where the points of each cell begin in the strip that holds `cell`, and where the last end. NULL
+ * if the strip is empty. */
+static inline const uint32_t *ffx_cells_strip(const ffx_cells *cells, ffx_cell cell)
+{
+    const uint32_t strip =
+        ffx_tile_table_find(&cells->strips, ffx_tile_key((uint32_t)(cell.x & -FFX_STRIP),
+                                                         (uint32_t)cell.y, (uint32_t)cell.z));
+    return strip == FFX_NO_TILE ? NULL : cells->sort.start + (size_t)strip * FFX_STRIP;
+}
+
 /* The points of the cells first_x .. last_x in one row. */
 ffx_run ffx_cells_row(const ffx_cells *cells, int32_t first_x, int32_t last_x, int32_t y,
                       int32_t z);
@@ -69,17 +80,9 @@ ffx_run ffx_cells_row(const ffx_cells *cells, int32_t first_x, int32_t last_x, i
 /* The points of the 3 x 3 x 3 cells round `cell`, in rising order. Returns how many runs. */
 int ffx_cells_near(const ffx_cells *cells, ffx_cell cell, ffx_run runs[FFX_NEAR_RUNS]);
 
-/* Remembers the strips round the cells last visited. Zeroed, it is ready for use with one sort. */
-typedef struct ffx_cell_cursor {
-    struct ffx_strip_bundle {
-        uint64_t key;
-        const uint32_t *start[FFX_NEAR_RUNS]; /* Into sort.start; NULL for an empty strip. */
-    } bundles[2];                             /* For even and odd strips along x. */
-} ffx_cell_cursor;
-
-/* ffx_cells_near for a walk from cell to cell. It keeps the empty runs, so the cell's own row is
- * the middle one, and returns the points of the cell itself. */
-ffx_run ffx_cells_visit(const ffx_cells *cells, ffx_cell_cursor *cursor, ffx_cell cell,
-                        ffx_run runs[FFX_NEAR_RUNS]);
+/* Gives each point of a block the key of its cell, with the strips numbered by their place in
+ * strips_met + block.begin. Returns how many places that took; a strip may have several. */
+FFX_DECLARE_KERNEL(size_t, ffx_cells_meet_strips,
+                   (const ffx_cells *cells, float *const position[3], ffx_run block));
 
 #endif

@@ -27,7 +27,7 @@ typedef struct ffx_neighbours {
     ffx_neighbour_group *groups;
     uint32_t *indices;
     size_t row_capacity;
-    size_t row_count; /* Rows in `indices`, for arrays that hold a value per pair. */
+    size_t row_count; /* Bounds the rows in use, for arrays that hold a value per pair. */
     bool truncated;   /* Some query had more than FFX_MAX_NEIGHBOURS, and lost the rest. */
 } ffx_neighbours;
 

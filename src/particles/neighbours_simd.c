@@ -10,11 +10,12 @@
 #include "core/parallel.h"
 #include "core/vec.h"
 #include "core/wide.h"
+#include "particles/cell_walk.h"
 
 enum {
-    TEAM = 4,   /* Queries that are tested together. */
-    OCTET = 8,  /* Points to a byte of bits, */
-    SPAN = 32,  /* and to a word. */
+    TEAM = 4,  /* Queries that are tested together. */
+    OCTET = 8, /* Points to a byte of bits, */
+    SPAN = 32, /* and to a word. */
     MAX_SPANS = 48,
     MAX_OCTETS = MAX_SPANS * SPAN / OCTET,
     TOO_MANY = FFX_MAX_NEIGHBOURS + 1,
@@ -44,7 +45,7 @@ typedef struct draft_row {
 /* The lists of one group, until all its queries are done. A list that is too long stops at
  * TOO_MANY. */
 typedef struct draft {
-    draft_row rows[TOO_MANY + SPAN + 1];
+    draft_row rows[TOO_MANY + SPAN + 1]; /* A pointer may pass TOO_MANY by a span. */
     uint32_t lengths[FFX_GROUP];
 } draft;
 
@@ -52,8 +53,9 @@ typedef struct draft {
 typedef struct searcher {
     draft drafts[2]; /* A team may reach into the next group. */
     ffx_neighbour_search search;
-    ffx_cell_cursor cursor;
-    ffx_run runs[FFX_NEAR_RUNS];
+    ffx_cell_walk walk;
+    ffx_cell cell;         /* That of the current queries. */
+    const uint32_t *strip; /* Its ffx_cells_strip. */
     candidates near;
     uint8_t found[TEAM][MAX_OCTETS + sizeof(uint32_t)];
     ffx_range free_rows;
@@ -65,14 +67,21 @@ FFX_INLINE draft *draft_of(searcher *s, size_t query)
     return &s->drafts[query / FFX_GROUP % 2];
 }
 
-/* Finds the runs round a query, and returns the end of the queries that share its cell. */
+/* Moves to the cell of a query, and returns the end of the queries that share it. */
 FFX_INLINE size_t enter_cell(searcher *s, size_t query, size_t end)
 {
     const ffx_cells *cells = s->search.cells;
-    const ffx_cell cell = ffx_cells_locate(cells, v3_load(s->search.queries, query));
-    const ffx_run own = ffx_cells_visit(cells, &s->cursor, cell, s->runs);
-    if (s->skips_self)
-        return min_z(max_z(own.end, query + 1), end);
+    ffx_cell cell = s->cell;
+    if (s->skips_self && s->strip && query >= s->strip[0] && query < s->strip[FFX_STRIP]) {
+        while (query >= s->strip[cell.x % FFX_STRIP + 1])
+            cell.x++;
+    } else {
+        cell = ffx_cells_locate(cells, v3_load(s->search.queries, query));
+    }
+    s->cell = cell;
+    s->strip = ffx_cell_walk_to(cells, &s->walk, cell);
+    if (s->skips_self && s->strip)
+        return min_z(max_z(s->strip[cell.x % FFX_STRIP + 1], query + 1), end);
     for (query++; query < end; query++) {
         const ffx_cell other = ffx_cells_locate(cells, v3_load(s->search.queries, query));
         if (other.x != cell.x || other.y != cell.y || other.z != cell.z)
@@ -82,15 +91,15 @@ FFX_INLINE size_t enter_cell(searcher *s, size_t query, size_t end)
 }
 
 /* Lists the points of the runs from index `from` on. Returns where to go on, or 0 if all fit. */
-static inline uint32_t list_candidates(candidates *near, const ffx_run runs[FFX_NEAR_RUNS],
-                                       uint32_t from)
+FFX_INLINE uint32_t list_candidates(candidates *near, const ffx_run runs[FFX_NEAR_RUNS],
+                                    uint32_t from)
 {
     uint32_t spans = 0, octets = 0, rest = 0;
     near->own_row = (ffx_run){0, 0};
     FFX_UNROLL
     for (int r = 0; r < FFX_NEAR_RUNS; r++) {
         const uint32_t begin = runs[r].begin > from ? runs[r].begin : from, end = runs[r].end;
-        if (r == FFX_NEAR_RUNS / 2) {
+        if (r == FFX_OWN_RUN) {
             near->own_row = (ffx_run){begin, end};
             near->own_octet = octets;
         }
@@ -101,9 +110,10 @@ static inline uint32_t list_candidates(candidates *near, const ffx_run runs[FFX_
             }
             const uint32_t length = end - first < SPAN ? end - first : SPAN;
             near->spans[spans++] = (span){first, octets, UINT32_MAX >> (SPAN - length)};
+            uint32_t *const to = near->octets + octets;
             FFX_UNROLL
             for (uint32_t k = 0; k < SPAN / OCTET; k++)
-                near->octets[octets + k] = first + k * OCTET;
+                to[k] = first + k * OCTET;
             octets += (length + OCTET - 1) / OCTET;
         }
     }
@@ -130,7 +140,7 @@ FFX_INLINE void test_candidates(searcher *s, size_t first, size_t team)
             FFX_UNROLL
             for (size_t member = 0; member < team; member++) {
                 const wide3 d = wide3_sub(point, centres[member]);
-                bits[member] |= wide_sign_bits(d.x * d.x - limit + d.y * d.y + d.z * d.z) << lane;
+                bits[member] |= wide_bits(wide3_dot(d, d) < limit) << lane;
             }
         }
         FFX_UNROLL
@@ -205,7 +215,7 @@ static void search_crowd(searcher *s, size_t query)
     const uint32_t *length = &draft_of(s, query)->lengths[query % FFX_GROUP];
     uint32_t from = 0;
     do {
-        from = list_candidates(&s->near, s->runs, from);
+        from = list_candidates(&s->near, s->walk.runs, from);
         search_team(s, query, 1);
     } while (from > 0 && *length <= FFX_MAX_NEIGHBOURS);
 }
@@ -217,7 +227,8 @@ FFX_INLINE void spell_out(draft *group, uint32_t *to, size_t rows, uint32_t padd
         wide_int left = {0}, first = {0};
         for (size_t row = 0; row < rows; row++) {
             const wide_int fresh = wide_load_int(group->rows[row].found + lane);
-            first = wide_select_int(fresh == 0, first, wide_load_int(group->rows[row].first + lane));
+            first =
+                wide_select_int(fresh == 0, first, wide_load_int(group->rows[row].first + lane));
             wide_store_int(group->rows[row].found + lane, (wide_int){0});
             left |= fresh;
             const wide_int none = left == 0;
@@ -271,7 +282,7 @@ static bool search_range(ffx_neighbours *neighbours, const ffx_neighbour_search 
     size_t query = range.begin, published = range.begin;
     while (query < range.end) {
         const size_t cell_end = enter_cell(&s, query, range.end);
-        const bool crowded = list_candidates(&s.near, s.runs, 0) > 0;
+        const bool crowded = list_candidates(&s.near, s.walk.runs, 0) > 0;
         while (query < cell_end) {
             const size_t left = cell_end - query;
             const size_t team = crowded ? 1 : left == TEAM + 1 ? 3 : min_z(left, TEAM);

@@ -12,20 +12,10 @@ static const char *const STAGE_NAMES[] = {"sort", "reorder", "search", NULL};
 typedef struct cloud {
     ffx_particles *set;
     float radius;
-    uint64_t draws;
     ffx_cells cells;
     ffx_neighbours lists;
     ffx_stages stages;
 } cloud;
-
-/* Moves each point by up to `spacings` along each axis. */
-static void shake(cloud *scene, float spacings)
-{
-    ffx_particles *set = scene->set;
-    for (int axis = 0; axis < set->config.dimensions; axis++)
-        for (size_t i = 0; i < set->count; i++)
-            set->position[axis][i] += spacings * SPACING * (2 * hash_unit(scene->draws++) - 1);
-}
 
 /* The disorder and the radius are in spacings. */
 static cloud *create(ffx_context *context, int dimensions, float disorder, float radius)
@@ -35,7 +25,9 @@ static cloud *create(ffx_context *context, int dimensions, float disorder, float
         abort();
     *scene = (cloud){.set = scene_water(context, SPACING, dimensions), .radius = radius * SPACING};
     scene_fill_box(context, scene->set, v3_all(0), dimensions == 3 ? v3_all(1) : v3(10, 5, 0));
-    shake(scene, disorder);
+    for (size_t i = 0; i < dimensions * scene->set->count; i++)
+        scene->set->position[i % dimensions][i / dimensions] +=
+            disorder * SPACING * (2 * hash_unit(i) - 1);
     return scene;
 }
 
@@ -59,9 +51,13 @@ static void *create_plane(ffx_context *context)
     return create(context, 2, 0.4f, 1.95f);
 }
 
-static void prepare(void *scene)
+/* The points drift, so that about one in seven changes its cell. */
+static void prepare(void *opaque)
 {
-    shake(scene, 0.01f);
+    ffx_particles *set = ((cloud *)opaque)->set;
+    for (int axis = 0; axis < set->config.dimensions; axis++)
+        for (size_t i = 0; i < set->count; i++)
+            set->position[axis][i] += 0.1f * SPACING;
 }
 
 static void step(void *opaque)
