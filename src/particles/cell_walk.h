@@ -35,21 +35,22 @@ ffx_cell_walk_strips(const ffx_cells *cells, ffx_cell_walk *walk, int32_t x, int
     return bundle->start;
 }
 
-/* Sets walk->runs. Returns ffx_cells_strip for the cell. */
-static inline const uint32_t *ffx_cell_walk_to(const ffx_cells *cells, ffx_cell_walk *walk,
-                                               ffx_cell cell)
+/* Sets walk->runs for `width` cells from `cell` on along x. They are part of one strip. */
+static inline void ffx_cell_walk_to(const ffx_cells *cells, ffx_cell_walk *walk, ffx_cell cell,
+                                    int32_t width)
 {
     ffx_run *const runs = walk->runs;
     const uint32_t *const *own = ffx_cell_walk_strips(cells, walk, cell.x, cell.y, cell.z);
     const int32_t at = cell.x & (FFX_STRIP - 1);
-    const int32_t first = max_i(at - 1, 0), end = min_i(at + 2, FFX_STRIP);
+    const int32_t first = max_i(at - 1, 0), end = min_i(at + width + 1, FFX_STRIP);
     FFX_UNROLL
     for (int r = 0; r < FFX_NEAR_RUNS; r++)
         runs[r] = own[r] ? (ffx_run){own[r][first], own[r][end]} : (ffx_run){0, 0};
-    if (at > 0 && at < FFX_STRIP - 1)
-        return own[FFX_OWN_RUN];
+    if (at > 0 && at + width < FFX_STRIP)
+        return;
 
-    const int32_t x = at == 0 ? cell.x - 1 : cell.x + 1;
+    /* One cell of each run lies in the next strip. */
+    const int32_t x = at == 0 ? cell.x - 1 : cell.x + width;
     const uint32_t *const *next = ffx_cell_walk_strips(cells, walk, x, cell.y, cell.z);
     for (int r = 0; r < FFX_NEAR_RUNS; r++) {
         if (next[r] && (at == 0 || !own[r]))
@@ -57,7 +58,6 @@ static inline const uint32_t *ffx_cell_walk_to(const ffx_cells *cells, ffx_cell_
         if (next[r] && (at > 0 || !own[r]))
             runs[r].end = next[r][(x & (FFX_STRIP - 1)) + 1];
     }
-    return own[FFX_OWN_RUN];
 }
 
 #endif

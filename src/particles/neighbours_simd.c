@@ -1,6 +1,6 @@
 /* The search in three stages, none of which handles neighbours one by one:
  *
- * 1. A few queries of one cell test the points round it, and keep one bit for each.
+ * 1. The queries of a cell test the points round it, and keep one bit for each.
  * 2. Each word of those bits is put in the row where its first neighbour belongs.
  * 3. A group's lanes go down the rows together, and each takes the lowest bit off its word.
  *
@@ -13,9 +13,11 @@
 #include "particles/cell_walk.h"
 
 enum {
-    TEAM = 4,  /* Queries that are tested together. */
+    TEAM = 8,  /* Queries that are tested together, */
+    SQUAD = 4, /* and placed together: as many as stay in registers. */
     OCTET = 8, /* Points to a byte of bits, */
     SPAN = 32, /* and to a word. */
+    MAX_JOINED_CELLS = 3,
     MAX_SPANS = 48,
     MAX_OCTETS = MAX_SPANS * SPAN / OCTET,
     TOO_MANY = FFX_MAX_NEIGHBOURS + 1,
@@ -67,21 +69,35 @@ FFX_INLINE draft *draft_of(searcher *s, size_t query)
     return &s->drafts[query / FFX_GROUP % 2];
 }
 
-/* Moves to the cell of a query, and returns the end of the queries that share it. */
-FFX_INLINE size_t enter_cell(searcher *s, size_t query, size_t end)
+/* Moves to the cell of a point that is its own query, and returns the end of those that share the
+ * runs. Cells that hold few are joined to fill a team. */
+FFX_INLINE size_t walk_to_point(searcher *s, size_t point)
 {
     const ffx_cells *cells = s->search.cells;
-    ffx_cell cell = s->cell;
-    if (s->skips_self && s->strip && query >= s->strip[0] && query < s->strip[FFX_STRIP]) {
-        while (query >= s->strip[cell.x % FFX_STRIP + 1])
-            cell.x++;
-    } else {
-        cell = ffx_cells_locate(cells, v3_load(s->search.queries, query));
+    if (!s->strip || point >= s->strip[FFX_STRIP]) {
+        s->cell = ffx_cells_locate(cells, v3_load(s->search.points, point));
+        s->strip = ffx_cells_strip(cells, s->cell);
+        if (!s->strip) { /* It has moved since the sort. */
+            ffx_cell_walk_to(cells, &s->walk, s->cell, 1);
+            return point + 1;
+        }
     }
-    s->cell = cell;
-    s->strip = ffx_cell_walk_to(cells, &s->walk, cell);
-    if (s->skips_self && s->strip)
-        return min_z(max_z(s->strip[cell.x % FFX_STRIP + 1], query + 1), end);
+    int32_t at = s->cell.x % FFX_STRIP, width = 1;
+    for (; at < FFX_STRIP - 1 && point >= s->strip[at + 1]; at++)
+        s->cell.x++;
+    while (width < MAX_JOINED_CELLS && at + width < FFX_STRIP &&
+           s->strip[at + width + 1] <= point + TEAM)
+        width++;
+    ffx_cell_walk_to(cells, &s->walk, s->cell, width);
+    return max_z(s->strip[at + width], point + 1);
+}
+
+/* The same for a query from elsewhere. */
+FFX_INLINE size_t walk_to_query(searcher *s, size_t query, size_t end)
+{
+    const ffx_cells *cells = s->search.cells;
+    const ffx_cell cell = ffx_cells_locate(cells, v3_load(s->search.queries, query));
+    ffx_cell_walk_to(cells, &s->walk, cell, 1);
     for (query++; query < end; query++) {
         const ffx_cell other = ffx_cells_locate(cells, v3_load(s->search.queries, query));
         if (other.x != cell.x || other.y != cell.y || other.z != cell.z)
@@ -166,14 +182,16 @@ FFX_INLINE uint32_t word_at(const uint8_t *bytes)
     return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
 
-FFX_INLINE void place_words(searcher *s, size_t first, size_t team)
+/* For the members of a team that follow the first `skipped`. */
+FFX_INLINE void place_words(searcher *s, size_t first, size_t skipped, size_t squad)
 {
     enum {
         PITCH = sizeof(draft_row) / sizeof(uint32_t)
     };
-    uint32_t *at[TEAM], *last[TEAM];
+    first += skipped;
+    uint32_t *at[SQUAD], *last[SQUAD];
     FFX_UNROLL
-    for (size_t member = 0; member < team; member++) {
+    for (size_t member = 0; member < squad; member++) {
         draft *group = draft_of(s, first + member);
         const size_t lane = (first + member) % FFX_GROUP;
         at[member] = &group->rows[group->lengths[lane]].found[lane];
@@ -182,31 +200,44 @@ FFX_INLINE void place_words(searcher *s, size_t first, size_t team)
     const span *end = s->near.spans + s->near.span_count;
     for (const span *next = s->near.spans; next < end; next++) {
         const span points = *next;
-        uint32_t found[TEAM];
+        uint32_t found[SQUAD];
         FFX_UNROLL
-        for (size_t member = 0; member < team; member++)
-            found[member] = word_at(s->found[member] + points.first_octet) & points.present;
+        for (size_t member = 0; member < squad; member++)
+            found[member] =
+                word_at(s->found[skipped + member] + points.first_octet) & points.present;
         FFX_UNROLL
-        for (size_t member = 0; member < team; member++) {
+        for (size_t member = 0; member < squad; member++) {
             at[member][0] = found[member];
             at[member][FFX_GROUP] = points.first;
             at[member] += (size_t)wide_count_bits(found[member]) * PITCH;
-            if (__builtin_expect_with_probability(at[member] > last[member], 0, 1))
+            if (__builtin_expect(at[member] > last[member], 0))
                 at[member] = last[member];
         }
     }
     FFX_UNROLL
-    for (size_t member = 0; member < team; member++)
+    for (size_t member = 0; member < squad; member++)
         draft_of(s, first + member)->lengths[(first + member) % FFX_GROUP] =
             (uint32_t)(TOO_MANY - (size_t)(last[member] - at[member]) / PITCH);
 }
 
-FFX_INLINE void search_team(searcher *s, size_t first, size_t team)
+FFX_INLINE void search_team_of(searcher *s, size_t first, size_t team)
 {
     test_candidates(s, first, team);
     if (s->skips_self)
         forget_selves(s, first, team);
-    place_words(s, first, team);
+    const size_t squad = team > SQUAD ? team / 2 : team;
+    place_words(s, first, 0, squad);
+    if (squad < team)
+        place_words(s, first, squad, team - squad);
+}
+
+/* Each size has its own unrolled code. */
+static void search_team(searcher *s, size_t first, size_t team)
+{
+    FFX_UNROLL
+    for (size_t size = 1; size <= TEAM; size++)
+        if (team == size)
+            search_team_of(s, first, size);
 }
 
 /* For more candidates than fit at once. The list tends to fill up early. */
@@ -281,21 +312,16 @@ static bool search_range(ffx_neighbours *neighbours, const ffx_neighbour_search 
     searcher s = {.search = *search, .skips_self = search->queries[0] == search->points[0]};
     size_t query = range.begin, published = range.begin;
     while (query < range.end) {
-        const size_t cell_end = enter_cell(&s, query, range.end);
+        const size_t cell_end = s.skips_self ? min_z(walk_to_point(&s, query), range.end)
+                                             : walk_to_query(&s, query, range.end);
         const bool crowded = list_candidates(&s.near, s.walk.runs, 0) > 0;
         while (query < cell_end) {
             const size_t left = cell_end - query;
-            const size_t team = crowded ? 1 : left == TEAM + 1 ? 3 : min_z(left, TEAM);
-            if (team == 4)
-                search_team(&s, query, 4);
-            else if (team == 3)
-                search_team(&s, query, 3);
-            else if (team == 2)
-                search_team(&s, query, 2);
-            else if (!crowded)
-                search_team(&s, query, 1);
-            else
+            const size_t team = crowded ? 1 : left <= TEAM ? left : min_z(left / 2, TEAM);
+            if (crowded)
                 search_crowd(&s, query);
+            else
+                search_team(&s, query, team);
             query += team;
             for (; published < query && (published + FFX_GROUP <= query || query == range.end);
                  published += FFX_GROUP)
