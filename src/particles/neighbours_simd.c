@@ -272,14 +272,14 @@ FFX_INLINE void spell_out(draft *group, uint32_t *to, size_t rows, uint32_t padd
 }
 
 /* A thread claims rows for many groups at once, so that later passes stream through them. Where
- * they lie depends on the threads; what they hold does not. */
+ * they lie depends on which thread comes first; what they hold does not, nor how many are claimed,
+ * which a second search relies on. */
 FFX_INLINE size_t take_rows(searcher *s, atomic_size_t *claimed, size_t rows, size_t groups_left)
 {
     if (s->free_rows.begin + rows > s->free_rows.end) {
         const size_t more = rows * min_z(groups_left / 4 + 1, CLAIMED_GROUPS);
         const size_t begin = atomic_fetch_add(claimed, more);
-        s->free_rows =
-            (ffx_range){begin == s->free_rows.end ? s->free_rows.begin : begin, begin + more};
+        s->free_rows = (ffx_range){begin, begin + more};
     }
     s->free_rows.begin += rows;
     return s->free_rows.begin - rows;
