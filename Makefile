@@ -130,20 +130,36 @@ $(BENCHMARKS): %: %.o $(BUILD)/tests/support/bench.o $(SCENES) $(STATIC)
 
 run_each = for program in $(1); do $(2) $$program || exit 1; done
 
-# One after the other, because each part uses every core.
-test: | $(AFTER_DEPS)
-	@$(MAKE) test-c
-	@$(MAKE) test-sanitize
-	@$(MAKE) test-python
-	@$(MAKE) test-install
+test: test-sanitize test-c test-python test-install
 
+# Small scenes cannot keep every core busy, so the tests run side by side, and their idle threads
+# must sleep, not spin.
+test-c test-python test-install: export OMP_WAIT_POLICY := passive
+
+# A run is named PROGRAM.PATH. Its output comes in one piece.
 TEST_PATHS ?= auto baseline
-test-c: $(TESTS)
-	@for path in $(TEST_PATHS); do $(call run_each,$^,FFX_TEST_SIMD=$$path); done
+TEST_RUNS  := $(foreach path,$(TEST_PATHS),$(TESTS:=.$(path)))
+.PHONY: $(TEST_RUNS)
+.SECONDEXPANSION:
+$(TEST_RUNS): $$(basename $$@)
+	@output=$$(FFX_TEST_SIMD=$(subst .,,$(suffix $@)) $< 2>&1); status=$$?; \
+	    printf '%s\n' "$$output"; exit $$status
 
+test-c: $(TEST_RUNS)
+
+# The sanitizers run one path: the fast one, unless the processor lacks it. They take long to
+# compile, so the other path's kernels, which are only linked, go without.
+SANITIZE_PATH ?= $(if $(shell $(CC) -march=native -dM -E - </dev/null 2>&1 | \
+                               grep -E '__AVX2__|__aarch64__'),auto,baseline)
+test-sanitize: SANITIZED = build/sanitize/$(SANITIZE_PATH)
 test-sanitize: | $(AFTER_DEPS)
-	@$(MAKE) test-c BUILD=build/sanitize OUT=build/sanitize TEST_PATHS=$(or $(SANITIZE_PATHS),auto) \
+	@$(MAKE) test-c BUILD=$(SANITIZED) OUT=$(SANITIZED) TEST_PATHS=$(SANITIZE_PATH) \
+	    IDLE_KERNELS=$(if $(filter baseline,$(SANITIZE_PATH)),_simd_fast.o,_simd.o) \
 	    CFLAGS='-O2 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
+
+ifdef IDLE_KERNELS
+$(filter %$(IDLE_KERNELS),$(OBJECTS)): override CFLAGS := -O0
+endif
 
 test-python: $(SHARED)
 	@$(PYTHON) -m pytest -q
