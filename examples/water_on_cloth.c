@@ -68,6 +68,7 @@ int main(int argc, char **argv)
     ffx_sph_config sph_config;
     check(ffx_sph_defaults(&sph_config, sizeof sph_config));
     sph_config.domain = room;
+    sph_config.method = FFX_SPH_MULLER;
     ffx_sph *sph;
     check(ffx_sph_create(NULL, &sph_config, &sph));
 

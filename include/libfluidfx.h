@@ -709,35 +709,58 @@ typedef struct ffx_sph ffx_sph;
 
 /** How pressure is found. */
 typedef enum ffx_sph_method {
-    FFX_SPH_MULLER = 0, /**< In proportion to compression, with the kernels of Müller et al. */
+    FFX_SPH_DFSPH = 0,  /**< Divergence-free SPH: incompressible, with long substeps. */
+    FFX_SPH_WCSPH = 1,  /**< Weakly compressible, by Tait's equation of state. */
+    FFX_SPH_MULLER = 2, /**< In proportion to compression, with the kernels of Müller et al. */
 } ffx_sph_method;
 
 /** Settings of an SPH solver. All of them may change between steps. */
 typedef struct ffx_sph_config {
-    uint32_t size;    /**< Set by ffx_sph_defaults(). */
-    int32_t method;   /**< An #ffx_sph_method. */
-    ffx_box domain;   /**< The tank, whose walls lie exactly at these bounds. Must be set. */
-    ffx_vec3 gravity; /**< m/s^2. Default (0, -9.81, 0). */
-    float viscosity;  /**< Kinematic, in m^2/s. Default 1e-6, which is water's. */
+    uint32_t size;         /**< Set by ffx_sph_defaults(). */
+    int32_t method;        /**< An #ffx_sph_method. Default #FFX_SPH_DFSPH. */
+    ffx_box domain;        /**< The tank, whose walls lie exactly at these bounds. Must be set. */
+    ffx_vec3 gravity;      /**< m/s^2. Default (0, -9.81, 0). */
+    float viscosity;       /**< Kinematic, in m^2/s. Default 1e-6, water's; honey has 0.007. */
+    float surface_tension; /**< N/m. Default 0; water has 0.072, which shows below a centimetre. */
+    /** Of the domain's walls: from 0, free slip (the default), to 1, no slip. */
+    float wall_friction;
+    /** Damps jitter between particles that approach; from 0 to 1. Default 0.05. */
+    float artificial_viscosity;
+    /** Spacings that anything may cross in a substep, up to 2. Default 0.8. */
+    float max_cfl;
+    double max_substep; /**< Seconds. 0 leaves the choice to the solver. */
+
+    /** #FFX_SPH_DFSPH: the mean compression that may remain, as a fraction. Default 0.001. */
+    float density_tolerance;
+    /** #FFX_SPH_DFSPH: the mean compression that the velocities may cause in a substep, as a
+     *  fraction. Default 0.001. */
+    float divergence_tolerance;
+    /** #FFX_SPH_DFSPH: iterations of one solve, at least 2. Default 100. */
+    int32_t max_iterations;
     /**
-     * In m/s. Liquid at a depth d is compressed by g d / sound_speed^2, and the cost of a step is
-     * in proportion to it. 0 means 60 sqrt(g spacing), with g at least 9.81 m/s^2: that gives 1% at
-     * a depth of 36 particles.
+     * The other methods, in m/s. Liquid at a depth d is compressed by g d / sound_speed^2, and the
+     * cost of a step is in proportion to it. 0 means 60 sqrt(g spacing), with g at least 9.81
+     * m/s^2: that gives 1% at a depth of 36 particles.
      */
     float sound_speed;
-    /** Damps sound and jitter between particles that approach; from 0 to 1. Default 0.05. */
-    float artificial_viscosity;
-    double max_substep; /**< Seconds. 0 leaves the choice to the solver. */
 } ffx_sph_config;
 
 /** What the last step did. */
 typedef struct ffx_sph_stats {
-    uint32_t size;     /**< Set by ffx_sph_get_stats(). */
-    uint32_t substeps; /**< Substeps completed. */
-    double advanced;   /**< Simulated seconds; less than `dt` only after a failure. */
-    uint64_t removed;  /**< Newly added particles that lay in a solid or outside the domain. */
-    uint32_t searches; /**< Times that the particles were sorted and their neighbours found. */
-    float sound_speed; /**< The one in use, in m/s. */
+    uint32_t size;       /**< Set by ffx_sph_get_stats(). */
+    uint32_t substeps;   /**< Substeps completed. */
+    double advanced;     /**< Simulated seconds; less than `dt` only after a failure. */
+    uint64_t removed;    /**< Newly added particles that lay in a solid or outside the domain. */
+    uint32_t searches;   /**< Times that the particles were sorted and their neighbours found. */
+    float sound_speed;   /**< The one in use, in m/s; 0 for #FFX_SPH_DFSPH. */
+    uint32_t iterations; /**< Of the divergence and density solves, over all substeps. */
+    uint32_t viscosity_iterations; /**< Of the implicit solve, which only thick liquids need. */
+    int32_t converged;             /**< 0 if a solve reached `max_iterations`. */
+    /** The most that a density solve left, as `density_tolerance` measures it. */
+    float density_error;
+    /** The most that a divergence solve left, as `divergence_tolerance` measures it. */
+    float divergence_error;
+    uint32_t contacts; /**< Particles that touched a wall or collider in the last substep. */
 } ffx_sph_stats;
 
 /** Fills `config`, whose sizeof is `size`, with the defaults. */

@@ -140,7 +140,6 @@ START_TEST(a_body_answers_an_impulse_as_its_moments_say)
     assert_refused(ffx_shape_set_vertices(shape, &center, 1), "36 vertices");
     assert_ok(ffx_shape_set_mass(shape, 3, center, NULL));
     ffx_colliders list = list_of(shape);
-    assert_fails(ffx_colliders_require_plain(&list, "SPH"), FFX_ERROR_UNSUPPORTED, "mass");
     const ffx_solid *solid = &list.items[0].solid;
 
     /* The inertia about z is 2, and the impulse passes 1 m from the centre. */

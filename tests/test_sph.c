@@ -169,6 +169,8 @@ START_TEST(viscosity_gives_poiseuille_flow)
     ffx_sph_config config = sph_tank_config(v3(0.2f, 3, 0));
     config.domain.lower.y = -1;
     config.viscosity = 0.1f;
+    config.wall_friction = 1;
+    config.max_substep = 3e-4;
     config.artificial_viscosity = 0;
     sph_scene scene = sph_scene_create(context, &config, SPACING, 2, v3(0.2f, 2, 0.1f));
     assert_ok(ffx_sph_step(scene.sph, scene.water, 0.2));

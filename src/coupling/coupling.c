@@ -137,6 +137,8 @@ ffx_status ffx_coupling_step_sph(ffx_coupling *coupling, ffx_sph *sph, ffx_parti
     if (particles->config.dimensions != 3)
         return ffx_fail(FFX_ERROR_UNSUPPORTED,
                         "particles has dimensions 2, but cloth exists only in 3D; use a 3D set");
+    if (sph->config.method != FFX_SPH_MULLER)
+        return ffx_fail(FFX_ERROR_UNSUPPORTED, "cloth needs the SPH method FFX_SPH_MULLER");
     float sample_spacing;
     FFX_TRY(choose_sample_spacing(coupling, particles, &sample_spacing));
 

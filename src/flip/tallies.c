@@ -64,14 +64,7 @@ void ffx_flip_settle_tallies(ffx_flip *flip)
             total.particles += tally->particles;
             *tally = (flip_tally){0};
         }
-        /* The liquid took the body for immovable. A light one would overshoot on all of that, so it
-         * gets what an inelastic collision would give it. */
-        const double body = collider->shape->body.mass,
-                     liquid = total.particles * ffx_particle_mass(flip->set);
-        for (int axis = 0; body > 0 && axis < 3; axis++) {
-            total.impulse.linear[axis] *= body / (body + liquid);
-            total.impulse.angular[axis] *= body / (body + liquid);
-        }
-        ffx_collider_push(collider, &total.impulse);
+        ffx_collider_strike(collider, &total.impulse,
+                            total.particles * ffx_particle_mass(flip->set));
     }
 }

@@ -61,3 +61,14 @@ void ffx_collider_push(ffx_collider *collider, const ffx_impulse *impulse)
     solid->linear = v3_add(solid->linear, d3_rounded(d3_load(change.linear)));
     solid->angular = v3_add(solid->angular, d3_rounded(d3_load(change.angular)));
 }
+
+void ffx_collider_strike(ffx_collider *collider, const ffx_impulse *impulse, double mass)
+{
+    const double body = collider->shape->body.mass, share = body > 0 ? body / (body + mass) : 1;
+    ffx_impulse shared;
+    for (int axis = 0; axis < 3; axis++) {
+        shared.linear[axis] = share * impulse->linear[axis];
+        shared.angular[axis] = share * impulse->angular[axis];
+    }
+    ffx_collider_push(collider, &shared);
+}

@@ -75,22 +75,6 @@ void ffx_colliders_free(ffx_colliders *colliders)
     *colliders = (ffx_colliders){0};
 }
 
-ffx_status ffx_colliders_require_plain(const ffx_colliders *colliders, const char *solver)
-{
-    for (size_t i = 0; i < colliders->count; i++) {
-        const ffx_shape *shape = colliders->items[i].shape;
-        const char *trouble = shape->model.skin.shell ? "is a shell; use a solid with a thickness"
-                              : shape->body.mass > 0  ? "has a mass; set that to 0"
-                              : shape->friction > 0   ? "has friction; set that to 0"
-                                                      : NULL;
-        if (trouble)
-            return ffx_fail(FFX_ERROR_UNSUPPORTED,
-                            "%s cannot take collider %zu, which %s, or use FLIP", solver, i,
-                            trouble);
-    }
-    return FFX_OK;
-}
-
 /* Motion */
 
 /* amount / seconds, kept finite however short the time. */

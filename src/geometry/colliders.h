@@ -70,9 +70,6 @@ ffx_status ffx_colliders_get_force(const ffx_colliders *colliders, const ffx_sha
                                    ffx_vec3 *force, ffx_vec3 *torque);
 void ffx_colliders_free(ffx_colliders *colliders);
 
-/* FFX_ERROR_UNSUPPORTED if a collider is a shell or has mass or friction. `solver` is its name. */
-ffx_status ffx_colliders_require_plain(const ffx_colliders *colliders, const char *solver);
-
 /* Plans each collider's motion over `dt` > 0, zeroes its impulse, and places it at time 0. Only
  * the first step after a shape was first deformed allocates, and can fail. */
 ffx_status ffx_colliders_begin_step(ffx_colliders *colliders, double dt, int dimensions);
@@ -103,6 +100,9 @@ void ffx_colliders_fall(ffx_colliders *colliders, ffx_vec3 gravity, double dt);
 ffx_twist ffx_collider_response(const ffx_collider *collider, const ffx_impulse *impulse);
 /* Adds to the collider's impulse, with or without mass, and applies the response. */
 void ffx_collider_push(ffx_collider *collider, const ffx_impulse *impulse);
+/* The same for an impulse from `mass` kg of liquid that took the collider for immovable. A light
+ * one would overshoot on all of that, so it gets what an inelastic collision would give it. */
+void ffx_collider_strike(ffx_collider *collider, const ffx_impulse *impulse, double mass);
 
 /* Adds an impulse that acts on `solid` at `point`. */
 void ffx_impulse_add_at(ffx_impulse *sum, const ffx_solid *solid, ffx_vec3 point, ffx_vec3 impulse);

@@ -1,11 +1,12 @@
 /* What happens between one particle and one neighbour, wall or boundary sample.
  *
  * These are plain arithmetic on SPH_REAL, which the including file defines as float or as the wide
- * float. Kernels (Müller, Charypar and Gross 2003) lack their constant factors. With q = r / h,
+ * float. Kernels lack their constant factors. With q = r / h,
  * `nearness` is max(1 - q, 0) and `nearness2` is max(1 - q^2, 0). */
 #ifndef FFX_SPH_FORMULAS_H
 #define FFX_SPH_FORMULAS_H
 
+/* Poly6 and spiky are from Müller, Charypar and Gross 2003. */
 static inline SPH_REAL poly6(SPH_REAL nearness2)
 {
     return nearness2 * nearness2 * nearness2;
@@ -22,26 +23,36 @@ static inline SPH_REAL spiky_slope(SPH_REAL nearness)
     return nearness * nearness;
 }
 
-/* How hard two particles push each other apart: their pressures, and the artificial viscosity of
- * Monaghan 1997 while they close in at `approach` m/s. Averaging the pressures would
- * give half the true gradient, and so make resting liquid read twice rho g h. */
-static inline SPH_REAL pair_repulsion(SPH_REAL pressures, SPH_REAL approach, float damping_speed,
-                                      SPH_REAL nearness)
+/* The cubic spline (Monaghan 1992). `core` is max(1/2 - q, 0). */
+static inline SPH_REAL cubic(SPH_REAL nearness, SPH_REAL core)
 {
-    return (pressures + damping_speed * approach) * spiky_slope(nearness);
+    return 2.0f * nearness * nearness * nearness - 8.0f * core * core * core;
+}
+
+/* Its fall with q. */
+static inline SPH_REAL cubic_slope(SPH_REAL nearness, SPH_REAL core)
+{
+    return 6.0f * nearness * nearness - 24.0f * core * core;
+}
+
+/* Tait's pressure over rho c^2, with the exponent 7 (Becker and Teschner 2007). */
+static inline SPH_REAL tait(SPH_REAL compression)
+{
+    const SPH_REAL density = 1.0f + compression, cube = density * density * density;
+    return (cube * cube * density - 1.0f) * (1.0f / 7);
 }
 
 /* The density that a solid adds. It stands in for the particle's mirror image: `depth` is 0 at one
  * spacing from the surface, and 1 at half a spacing, where it must equal a layer of liquid. */
 static inline SPH_REAL wall_cover(SPH_REAL depth, float layer)
 {
-    return depth * depth * ((3.0f * layer - 0.5f) + (0.5f - 2.0f * layer) * depth);
+    return depth * depth * depth * ((4.0f * layer - 0.5f) + (0.5f - 3.0f * layer) * depth);
 }
 
 /* Its fall per spacing of distance. At depth 1 this is 1, so the wall bears the true pressure. */
 static inline SPH_REAL wall_slope(SPH_REAL depth, float layer)
 {
-    return depth * ((12.0f * layer - 2.0f) + (3.0f - 12.0f * layer) * depth);
+    return depth * depth * ((24.0f * layer - 3.0f) + (4.0f - 24.0f * layer) * depth);
 }
 
 /* How hard friction pushes a particle and a sample apart, in the units of a pressure (Akinci et al.

@@ -1,4 +1,4 @@
-/* The passes over all particles. Every method shares `pack` and `drift`. */
+/* The particles as every method sees them, and the passes that they share. */
 #ifndef FFX_SPH_LIQUID_H
 #define FFX_SPH_LIQUID_H
 
@@ -6,7 +6,7 @@
 #include "sph/model.h"
 
 /* Where the record that pads neighbour lists lies: beyond every kernel, with a finite square. */
-#define FFX_SPH_FAR 1e18f
+#define FFX_SPH_FAR 1e15f
 
 enum {
     FFX_SPH_BLOCK = 128 /* Particles that a thread takes at once. */
@@ -19,31 +19,65 @@ typedef struct ffx_sph_liquid {
     /* The density at which pressure begins. It is 1, except in liquid that was added too densely,
      * where it eases down to 1 so that nothing bursts. 0 marks a particle as new. */
     ffx_attribute *unloaded;
-    ffx_attribute *compression; /* Density beyond that, in the substep before. */
+    /* From the last substep: the pressure, or if the liquid is compressible, the compression. */
+    ffx_attribute *memory;
 
     ffx_neighbours neighbours;
-    float *solid_cover, *boundary_cover; /* The density that these add. */
-    float *points;                       /* Records of 4: position. */
-    float *states; /* Records of 8: position, 1 / density, velocity, pressure. */
+    float *solid_cover;    /* The density that solids add. */
+    float *solid_slope[3]; /* How fast that falls, per metre: it points away from them. */
+    float *boundary_cover;
+    /* Records of 4, for neighbours to gather: a position or a velocity, and a scalar. A pass may
+     * overwrite `motions` and the scalars; the positions stay for the substep. */
+    float *places, *motions;
     /* The end of the substep. The set itself changes only once that is known to be sound. */
     float *next_position[3], *next_velocity[3];
 } ffx_sph_liquid;
 
-/* Fills `points`. */
-FFX_DECLARE_KERNEL(void, ffx_sph_pack, (const ffx_context *context, ffx_sph_liquid *liquid));
+ffx_status ffx_sph_liquid_prepare(ffx_context *context, const ffx_sph_model *model,
+                                  ffx_sph_liquid *liquid, ffx_particles *set);
+void ffx_sph_liquid_free(ffx_sph_liquid *liquid);
 
-/* Sets density and pressure, and fills `states`. */
-FFX_DECLARE_KERNEL(void, ffx_muller_find_pressure,
+/* Particles in one place feel the same forces for ever, so each gets a small push of its own. */
+void ffx_sph_part_twins(const ffx_context *context, const ffx_sph_model *model,
+                        ffx_sph_liquid *liquid, float dt);
+
+/* Fills `places` with the positions and `memory`, and `motions` with the velocities. */
+FFX_DECLARE_KERNEL(void, ffx_sph_pack,
+                   (const ffx_context *context, const ffx_sph_model *model,
+                    ffx_sph_liquid *liquid));
+
+/* Notes in `motions`, which starts as zeros, that a thin wall lies `distance` behind a particle. */
+static inline void ffx_sph_set_screen(ffx_sph_liquid *liquid, size_t i, ffx_vec3 normal,
+                                      float distance)
+{
+    float *record = liquid->motions + 4 * i;
+    record[0] = normal.x;
+    record[1] = normal.y;
+    record[2] = normal.z;
+    record[3] = distance;
+}
+
+/* Strikes from the lists each pair of which one lies behind the other's screen. */
+FFX_DECLARE_KERNEL(void, ffx_sph_screen, (const ffx_context *context, ffx_sph_liquid *liquid));
+
+/* Compressible methods. Sets density and pressure, and puts the pressure that acts into `motions`.
+ * Returns the highest unloaded density. */
+FFX_DECLARE_KERNEL(float, ffx_sph_find_pressure,
                    (const ffx_context *context, const ffx_sph_model *model, ffx_sph_liquid *liquid,
                     float dt));
 
-/* Sets next_velocity from gravity, pressure and viscosity. */
-FFX_DECLARE_KERNEL(void, ffx_muller_accelerate,
+/* Compressible methods. Sets next_velocity from gravity, pressure and explicit viscosity. */
+FFX_DECLARE_KERNEL(void, ffx_sph_accelerate,
                    (const ffx_context *context, const ffx_sph_model *model, ffx_sph_liquid *liquid,
                     float dt));
 
-/* Sets next_position, within the domain. Returns the highest speed, or infinity if one is NaN. */
-FFX_DECLARE_KERNEL(float, ffx_sph_drift,
+typedef struct ffx_sph_motion {
+    float speed; /* The highest, or infinity if one is NaN. */
+    float move;  /* The longest, in metres. */
+} ffx_sph_motion;
+
+/* Sets next_position, within the room. Incompressible liquid also moves by `motions`, in metres. */
+FFX_DECLARE_KERNEL(ffx_sph_motion, ffx_sph_drift,
                    (const ffx_context *context, const ffx_sph_model *model, ffx_sph_liquid *liquid,
                     float dt));
 
@@ -51,10 +85,10 @@ FFX_DECLARE_KERNEL(float, ffx_sph_drift,
 FFX_DECLARE_KERNEL(void, ffx_sph_commit, (const ffx_context *context, ffx_sph_liquid *liquid));
 
 /* Writes the record that pads the lists, after `count` records of `stride` floats. */
-static inline void ffx_sph_pad_records(float *records, size_t stride, size_t count)
+static inline void ffx_sph_pad_records(float *records, size_t stride, size_t count, float first)
 {
     for (size_t k = 0; k < stride; k++)
-        records[stride * count + k] = k == 0 ? FFX_SPH_FAR : 0;
+        records[stride * count + k] = k == 0 ? first : 0;
 }
 
 #endif

@@ -7,78 +7,109 @@
 
 /* In particle spacings. */
 #define SUPPORT 2.0f
+#define TRIMMED_SUPPORT 1.95f /* Beyond this lie 7% of the pairs, and 0.001% of the density. */
 #define THINNEST_SKIN 0.1f
 #define THICKEST_SKIN 0.5f
+#define CLEARANCE 0.25f
 
-#define DEFAULT_SOUND_SPEED 60.0f /* In sqrt(g spacing). */
-#define LOOK_AHEAD 1.0f           /* In spacing / sound speed. */
-#define EASING_RATE 0.1f          /* In sqrt(g / spacing). */
-#define COURANT_NUMBER 0.4
-#define DIFFUSION_NUMBER 0.125
+/* In ripple speeds. */
+#define DEFAULT_SOUND_SPEED 60.0f
+#define INCOMPRESSIBLE_DAMPING_SPEED 4.0f
 
-/* With their analytic factors the kernels are up to 5% off at this small support. */
+#define LOOK_AHEAD 1.0f  /* In spacing / sound speed. */
+#define EASING_RATE 0.1f /* In ripple speed / spacing. */
+#define SEARCH_COST 1.0f /* In substeps. */
+
+/* With their analytic factors Müller's kernels are up to 5% off at this small support. The cubic
+ * spline's gradient stays that of its density, or the pressure solve would not be symmetric. */
 static void calibrate_kernels(ffx_sph_model *model)
 {
+    const bool spline = model->config.method != FFX_SPH_MULLER;
     const int depth = model->dimensions == 3 ? 1 : 0;
-    float density = 0, layer = 0, gradient = 0, laplacian = 0;
+    float density = 0, layer = 0, virial = 0, gradient = 0, laplacian = 0;
     for (int z = -depth; z <= depth; z++)
         for (int y = -1; y <= 1; y++)
             for (int x = -1; x <= 1; x++) {
-                const float q = v3_length(v3(x, y, z)) / SUPPORT;
-                density += poly6(1 - q * q);
-                layer += x == 1 ? poly6(1 - q * q) : 0;
-                gradient += q > 0 ? spiky_slope(1 - q) * (x * x) / (q * SUPPORT) : 0;
-                laplacian += (1 - q) * (x * x) / 2;
+                const float q = v3_length(v3(x, y, z)) / SUPPORT, core = max_f(0.5f - q, 0);
+                const float weight = spline ? cubic(1 - q, core) : poly6(1 - q * q);
+                density += weight;
+                layer += x == 1 ? weight : 0;
+                if (x == 0)
+                    continue;
+                const float slope = (spline ? cubic_slope(1 - q, core) : spiky_slope(1 - q)) / q;
+                gradient += slope;
+                virial += slope * q * q / 2;
+                laplacian += (spline ? slope : 1 - q) / 2;
             }
+    const float area = model->spacing * model->spacing;
     model->density_scale = 1 / density;
     model->layer_density = layer / density;
-    model->gradient_scale = 1 / (gradient * model->spacing);
-    model->laplacian_scale = 1 / (laplacian * model->spacing * model->spacing);
+    model->layer_virial = virial * model->support * model->support;
+    model->gradient_scale = 1 / ((spline ? density * SUPPORT * SUPPORT : gradient) * area);
+    model->laplacian_scale = 1 / (laplacian * area);
 }
 
 ffx_sph_model ffx_sph_model_of(const ffx_sph_config *config, const ffx_particles *set)
 {
     const float spacing = set->config.spacing;
-    ffx_vec3 gravity = config->gravity;
-    if (set->config.dimensions == 2)
-        gravity.z = 0;
-    /* A sound speed that followed the flow would pump energy into it with every change. */
-    const float g = max_f(v3_length(gravity), FFX_STANDARD_GRAVITY);
-    const float sound_speed =
-        config->sound_speed > 0 ? config->sound_speed : DEFAULT_SOUND_SPEED * sqrtf(g * spacing);
+    const ffx_vec3 gravity = ffx_particles_flatten(set, config->gravity);
+    const float ripple_speed = sqrtf(max_f(v3_length(gravity), FFX_STANDARD_GRAVITY) * spacing);
+    const ffx_box room = box_expand(config->domain, -CLEARANCE * spacing);
     ffx_sph_model model = {
+        .config = *config,
         .dimensions = set->config.dimensions,
-        .domain = config->domain,
+        .room = {ffx_particles_flatten(set, room.lower), ffx_particles_flatten(set, room.upper)},
         .gravity = gravity,
         .spacing = spacing,
         .mass = ffx_particle_mass(set),
         .rest_density = set->config.density,
         .support = SUPPORT * spacing,
-        .sound_speed = sound_speed,
-        .viscosity = config->viscosity,
-        .damping_speed = config->artificial_viscosity * sound_speed,
-        .look_ahead = LOOK_AHEAD * spacing / sound_speed,
-        .easing_rate = EASING_RATE * sqrtf(g / spacing),
+        .reach = TRIMMED_SUPPORT * spacing,
+        .clearance = CLEARANCE * spacing,
+        .ripple_speed = ripple_speed,
+        .damping_speed = config->artificial_viscosity * INCOMPRESSIBLE_DAMPING_SPEED * ripple_speed,
+        .easing_rate = EASING_RATE * ripple_speed / spacing,
     };
+    if (!ffx_sph_is_incompressible(&model)) {
+        /* A sound speed that followed the flow would pump energy into it with every change. */
+        model.sound_speed =
+            config->sound_speed > 0 ? config->sound_speed : DEFAULT_SOUND_SPEED * ripple_speed;
+        model.damping_speed = config->artificial_viscosity * model.sound_speed;
+        model.look_ahead = LOOK_AHEAD * spacing / model.sound_speed;
+    }
     calibrate_kernels(&model);
     return model;
 }
 
-/* A substep costs about 1 + 1.3 s + search_cost u / s, with the skin s and a substep's closing in u
- * both in spacings. This is the least of that. */
-void ffx_sph_choose_skin(ffx_sph_model *model, float move, float search_cost)
+/* A substep costs about 1 + 1.3 s + SEARCH_COST u / s, with the skin s and a substep's closing in u
+ * both in spacings. This is the least of that. Incompressible substeps are too long for any skin.
+ */
+void ffx_sph_choose_skin(ffx_sph_model *model, float move)
 {
-    const float best = sqrtf(search_cost * 2 * move / (1.3f * model->spacing));
+    if (ffx_sph_is_incompressible(model))
+        return;
+    const float best = sqrtf(SEARCH_COST * 2 * move / (1.3f * model->spacing));
     model->skin = clamp_f(best, THINNEST_SKIN, THICKEST_SKIN) * model->spacing;
+    model->reach =
+        model->skin + (model->config.method == FFX_SPH_MULLER ? model->support
+                                                              : TRIMMED_SUPPORT * model->spacing);
 }
 
-double ffx_sph_stable_substep(const ffx_sph_model *model, float speed)
+/* Spacings a second that the fastest signal covers, over the share of one that is stable. */
+static double signal_rate(const ffx_sph_model *model, ffx_sph_pace pace)
+{
+    /* Even a fixed pressure p makes neighbours ring, at about 2 sqrt(p) / spacing. */
+    if (ffx_sph_is_incompressible(model))
+        return fmax(2.5 * sqrt(pace.pressure), 2 * model->damping_speed) / model->spacing;
+    const double courant_number = model->config.method == FFX_SPH_MULLER ? 0.4 : 0.7;
+    const double sound = model->sound_speed * sqrt(1 + 0.25 * pace.mass_ratio);
+    return (sound + model->damping_speed + pace.speed) / (courant_number * model->spacing);
+}
+
+double ffx_sph_stable_substep(const ffx_sph_model *model, ffx_sph_pace pace)
 {
     const double spacing = model->spacing;
-    /* The signal speed counts a fall from rest too, for the sake of very soft liquid. */
-    const double signal = fmax((double)model->sound_speed + model->damping_speed,
-                               2 * sqrt(v3_length(model->gravity) * spacing));
-    const double sound_rate = (signal + speed) / (COURANT_NUMBER * spacing);
-    const double diffusion_rate = model->viscosity / (DIFFUSION_NUMBER * spacing * spacing);
-    return 1 / hypot(sound_rate, diffusion_rate);
+    const double fall_rate = 5 * sqrt(v3_length(model->gravity) / spacing);
+    const double flow_rate = pace.speed / (model->config.max_cfl * spacing);
+    return 1 / fmax(fmax(fall_rate, flow_rate), signal_rate(model, pace));
 }

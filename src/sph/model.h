@@ -9,29 +9,48 @@
 #include "particles/particles.h"
 
 typedef struct ffx_sph_model {
+    ffx_sph_config config;
     int dimensions;
-    ffx_box domain;
+    ffx_box room; /* Where centres may be. */
     ffx_vec3 gravity;
     float spacing, mass, rest_density;
-    float support; /* h, in metres. */
-    float skin;    /* Lists reach this much further, so that they last for several substeps. */
-    float sound_speed, viscosity;
-    float damping_speed; /* Artificial viscosity times the sound speed. */
+    float support;      /* h, in metres. */
+    float reach;        /* Of the neighbour lists, with the skin. */
+    float skin;         /* Lets the lists last for several substeps. */
+    float clearance;    /* The least distance from a solid. Pressure holds liquid further off. */
+    float ripple_speed; /* sqrt(g spacing), with g at least the earth's: the scale of all speeds. */
+    float sound_speed;  /* 0 if the liquid is incompressible. */
+    float damping_speed; /* Of the artificial viscosity. */
     float look_ahead;    /* Seconds by which pressure runs ahead of compression, to damp sound. */
     float easing_rate;   /* Density per second by which liquid that began too dense may spread. */
+    /* m^2/s: what the pair forces apply. It is 0 in a substep whose viscosity is implicit. */
+    float explicit_viscosity;
 
-    /* Factors of the kernels that make them exact on the lattice that fills use. */
+    /* Factors of the kernels that make them exact on the lattice that fills use. The last two are
+     * per square metre; gradients multiply the offset, and the kernel's slope over q. */
     float density_scale, gradient_scale, laplacian_scale;
-    float layer_density; /* What one neighbouring layer of that lattice adds. */
+    /* What one neighbouring layer of that lattice adds to the density, and to the virial. */
+    float layer_density, layer_virial;
 } ffx_sph_model;
 
 ffx_sph_model ffx_sph_model_of(const ffx_sph_config *config, const ffx_particles *set);
 
-/* Sets `skin`, for things that go `move` metres in a substep and a search that costs as much as
- * `search_cost` substeps. */
-void ffx_sph_choose_skin(ffx_sph_model *model, float move, float search_cost);
+static inline bool ffx_sph_is_incompressible(const ffx_sph_model *model)
+{
+    return model->config.method == FFX_SPH_DFSPH;
+}
 
-/* The longest stable substep in seconds, when nothing is faster than `speed`. */
-double ffx_sph_stable_substep(const ffx_sph_model *model, float speed);
+/* Sets `skin` and `reach`, for things that go `move` metres in a substep. */
+void ffx_sph_choose_skin(ffx_sph_model *model, float move);
+
+/* What limits a substep. */
+typedef struct ffx_sph_pace {
+    float speed;      /* Of the fastest thing. */
+    float pressure;   /* In the deepest liquid, if that is incompressible. */
+    float mass_ratio; /* The most liquid that touches a free body, per unit of the body's mass. */
+} ffx_sph_pace;
+
+/* The longest stable substep in seconds, apart from surface tension. */
+double ffx_sph_stable_substep(const ffx_sph_model *model, ffx_sph_pace pace);
 
 #endif

@@ -3,49 +3,80 @@
 
 #include "core/parallel.h"
 #include "core/vec.h"
-#include "core/wide.h"
+#include "sph/records.h"
+
+#define MAX_SHIFT 0.25f /* Spacings that the density solve may move a particle in a substep. */
 
 /* These passes do so little per particle that threads pay only for larger sets. */
 enum {
     LIGHT_WORK = 8
 };
 
-void FFX_KERNEL(ffx_sph_pack)(const ffx_context *context, ffx_sph_liquid *liquid)
+void FFX_KERNEL(ffx_sph_pack)(const ffx_context *context, const ffx_sph_model *model,
+                              ffx_sph_liquid *liquid)
 {
     const ffx_particles *set = liquid->set;
+
+    const bool incompressible = ffx_sph_is_incompressible(model);
     FFX_PARALLEL_FOR(context, set->count / LIGHT_WORK)
     for (size_t i = 0; i < set->count; i += FFX_LANES) {
-        const wide3 position = wide3_load(set->position, i);
-        wide_store4(liquid->points + 4 * i, 4, position.x, position.y, position.z, wide_set(0));
+        store_field(liquid->places + 4 * i, 4, wide3_load(set->position, i),
+                    wide_load(liquid->memory->columns[0] + i));
+        if (incompressible)
+            store_field(liquid->motions + 4 * i, 4, wide3_load(set->velocity, i), wide_set(0));
     }
-    ffx_sph_pad_records(liquid->points, 4, set->count);
+    ffx_sph_pad_records(liquid->places, 4, set->count, FFX_SPH_FAR);
+    ffx_sph_pad_records(liquid->motions, 4, set->count, 0);
 }
 
-float FFX_KERNEL(ffx_sph_drift)(const ffx_context *context, const ffx_sph_model *model,
-                                ffx_sph_liquid *liquid, float dt)
+/* A particle that reaches a wall stops moving into it. */
+FFX_INLINE void stop_at_walls(wide *position, wide *velocity, float lower, float upper)
+{
+    const wide held = wide_clamp(*position, lower, upper);
+    *velocity = wide_keep(~((held - *position) * *velocity < 0), *velocity);
+    *position = held;
+}
+
+FFX_INLINE wide squared_length(wide3 v, size_t i, size_t end)
+{
+    return wide_keep(wide_before(i, end), wide_min(wide3_dot(v, v), wide_set(INFINITY)));
+}
+
+ffx_sph_motion FFX_KERNEL(ffx_sph_drift)(const ffx_context *context, const ffx_sph_model *model,
+                                         ffx_sph_liquid *liquid, float dt)
 {
     const ffx_particles *set = liquid->set;
-    const ffx_box domain = model->domain;
+    const ffx_box room = model->room;
+    const float max_shift = MAX_SHIFT * model->spacing;
     const ffx_blocks blocks = ffx_blocks_of(set->count, FFX_SPH_BLOCK);
-    float squared = 0;
-    FFX_PARALLEL_FOR(context, set->count / LIGHT_WORK, reduction(max : squared))
+    float speed2 = 0, move2 = 0;
+    FFX_PARALLEL_FOR(context, set->count / LIGHT_WORK, reduction(max : speed2, move2))
     for (size_t block = 0; block < blocks.count; block++) {
         const ffx_range range = ffx_block(blocks, block);
-        wide fastest = wide_set(0);
+        wide fastest = wide_set(0), furthest = wide_set(0);
         for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
-            const wide3 velocity = wide3_load(liquid->next_velocity, i);
-            wide3 position = wide3_add_scaled(wide3_load(set->position, i), velocity, wide_set(dt));
-            position.x = wide_clamp(position.x, domain.lower.x, domain.upper.x);
-            position.y = wide_clamp(position.y, domain.lower.y, domain.upper.y);
-            if (model->dimensions == 3)
-                position.z = wide_clamp(position.z, domain.lower.z, domain.upper.z);
+            wide3 velocity = wide3_load(liquid->next_velocity, i);
+            wide3 move = wide3_scale(velocity, wide_set(dt));
+            if (ffx_sph_is_incompressible(model)) {
+                const wide3 shift = load_field(liquid->motions + 4 * i, 4).vector;
+                const wide length = wide_sqrt(wide3_dot(shift, shift));
+                move = wide3_add_scaled(move, shift,
+                                        max_shift / wide_max(length, wide_set(max_shift)));
+            }
+            fastest = wide_max(fastest, squared_length(velocity, i, range.end));
+            furthest = wide_max(furthest, squared_length(move, i, range.end));
+
+            wide3 position = wide3_add(wide3_load(set->position, i), move);
+            stop_at_walls(&position.x, &velocity.x, room.lower.x, room.upper.x);
+            stop_at_walls(&position.y, &velocity.y, room.lower.y, room.upper.y);
+            stop_at_walls(&position.z, &velocity.z, room.lower.z, room.upper.z);
             wide3_store(liquid->next_position, i, position);
-            const wide speed2 = wide_min(wide3_dot(velocity, velocity), wide_set(INFINITY));
-            fastest = wide_max(fastest, wide_keep(wide_before(i, range.end), speed2));
+            wide3_store(liquid->next_velocity, i, velocity);
         }
-        squared = max_f(squared, wide_largest(fastest));
+        speed2 = max_f(speed2, wide_largest(fastest));
+        move2 = max_f(move2, wide_largest(furthest));
     }
-    return sqrtf(squared);
+    return (ffx_sph_motion){move2 < INFINITY ? sqrtf(speed2) : INFINITY, sqrtf(move2)};
 }
 
 void FFX_KERNEL(ffx_sph_commit)(const ffx_context *context, ffx_sph_liquid *liquid)

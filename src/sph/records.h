@@ -1,5 +1,4 @@
-/* Wide access to records of 8 floats: a position, a scalar, a velocity and another scalar. Only
- * *_simd.c files include this. */
+/* Wide access to records of a vector and a scalar. Only *_simd.c files include this. */
 #ifndef FFX_SPH_RECORDS_H
 #define FFX_SPH_RECORDS_H
 
@@ -8,7 +7,6 @@
 #define SPH_REAL wide
 #include "sph/formulas.h"
 
-/* Half of such a record. */
 typedef struct wide_field {
     wide3 vector;
     wide scalar;
@@ -21,16 +19,16 @@ FFX_INLINE wide_field gather_field(const float *records, size_t stride, const ui
     return (wide_field){{fields[0], fields[1], fields[2]}, fields[3]};
 }
 
-FFX_INLINE void store_field(float *record, wide3 vector, wide scalar)
+FFX_INLINE void store_field(float *record, size_t stride, wide3 vector, wide scalar)
 {
-    wide_store4(record, 8, vector.x, vector.y, vector.z, scalar);
+    wide_store4(record, stride, vector.x, vector.y, vector.z, scalar);
 }
 
-/* The same half of FFX_LANES records that follow each other. */
-FFX_INLINE wide_field load_field(const float *record)
+/* FFX_LANES records that follow each other. */
+FFX_INLINE wide_field load_field(const float *record, size_t stride)
 {
     static const uint32_t in_turn[FFX_GROUP] = {0, 1, 2, 3, 4, 5, 6, 7};
-    return gather_field(record, 8, in_turn);
+    return gather_field(record, stride, in_turn);
 }
 
 #endif

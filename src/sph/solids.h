@@ -1,46 +1,111 @@
-/* Walls and colliders. Each acts on a particle through its signed distance alone, as a mirror
- * would: it adds density, returns the particle's own pressure, and drags it by viscosity. */
+/* Walls and colliders. Each acts on a particle as a plane mirror would: it adds density, returns
+ * the particle's own pressure, and drags it by friction. */
 #ifndef FFX_SPH_SOLIDS_H
 #define FFX_SPH_SOLIDS_H
 
+#include "core/parallel.h"
 #include "geometry/colliders.h"
 #include "sph/liquid.h"
 
-/* A particle that may reach a solid before the next search. */
+#define FFX_SPH_WALL UINT32_MAX
+
+enum {
+    FFX_SPH_MAX_CONTACTS = 4
+};
+
 typedef struct ffx_sph_contact {
-    uint32_t particle;
-    uint32_t solid;  /* The domain's six walls, then the colliders. */
-    ffx_vec3 normal; /* Out of the solid. */
+    uint32_t collider; /* Or FFX_SPH_WALL. */
+    ffx_vec3 normal;   /* Out of the solid. */
     float distance;
     float slope; /* How fast the density that it adds falls along the normal, per metre. */
-    ffx_vec3 impulse, angular_impulse; /* On a collider, since the search. */
 } ffx_sph_contact;
+
+/* A particle that may touch solids, and its nearest contacts. */
+typedef struct ffx_sph_shore {
+    uint32_t particle, count;
+    ffx_sph_contact contacts[FFX_SPH_MAX_CONTACTS];
+} ffx_sph_shore;
+
+/* What one block of particles gives one collider. */
+typedef struct ffx_sph_gift {
+    ffx_impulse impulse;
+    double mass; /* Of the particles that struck it. */
+} ffx_sph_gift;
 
 /* Zeroed, it is ready for use. */
 typedef struct ffx_sph_solids {
     ffx_colliders colliders;
-    ffx_sph_contact *contacts; /* By particle. */
-    size_t contact_count;
-    uint32_t *first; /* Each particle's first contact. */
+    ffx_sph_shore *shore; /* In the particles' order. */
+    size_t shore_count;
+    /* Per particle, if there are colliders: it is at least this far from all of them. */
+    float *freedom;
+    /* Per collider: the liquid that touches it over its own mass, or 0 if it has none. */
+    float *mass_ratio;
+    ffx_sph_gift *gifts; /* By block, then by collider. */
 } ffx_sph_solids;
 
-/* Lists the contacts of particles that have just been sorted. */
-ffx_status ffx_sph_solids_find(ffx_context *context, const ffx_sph_model *model,
-                               ffx_sph_solids *solids, ffx_sph_liquid *liquid);
+/* Makes room for a step, and moves particles that begin it in a solid or a wall out of that. */
+ffx_status ffx_sph_solids_begin_step(ffx_context *context, const ffx_sph_model *model,
+                                     ffx_sph_solids *solids, ffx_sph_liquid *liquid, size_t room);
 
-/* Moves particles out of the solids as they are placed now, stops their approach, and measures
- * solid_cover. Returns the longest move. */
-float ffx_sph_solids_resolve(const ffx_context *context, const ffx_sph_model *model,
-                             ffx_sph_solids *solids, ffx_sph_liquid *liquid,
-                             float *const position[3], float *const velocity[3]);
+/* Takes in a particle that was put just behind `nozzle`, and keeps it on the nozzle's side. */
+void ffx_sph_solids_admit(const ffx_sph_model *model, ffx_sph_solids *solids, ffx_particles *set,
+                          size_t particle, ffx_vec3 nozzle);
 
-/* Adds the solids' pressure and viscous forces to next_velocity. */
-void ffx_sph_solids_push(const ffx_context *context, const ffx_sph_model *model,
-                         ffx_sph_solids *solids, ffx_sph_liquid *liquid, float dt);
+/* Follows a reordering of the particles. */
+void ffx_sph_solids_reorder(const ffx_context *context, ffx_sph_solids *solids,
+                            ffx_sph_liquid *liquid, const uint32_t *order);
 
-/* Hands the contacts' impulses to the colliders, and empties the list. */
-void ffx_sph_solids_flush(ffx_sph_solids *solids);
+/* Lists the contacts, and sets solid_cover, solid_slope and mass_ratio. */
+ffx_status ffx_sph_solids_measure(ffx_context *context, const ffx_sph_model *model,
+                                  ffx_sph_solids *solids, ffx_sph_liquid *liquid);
+
+/* Strikes from the neighbour lists the pairs that a thin collider separates. It overwrites
+ * `motions`. */
+void ffx_sph_solids_screen(const ffx_context *context, const ffx_sph_model *model,
+                           const ffx_sph_solids *solids, ffx_sph_liquid *liquid);
+
+/* Adds friction and damping to next_velocity. Gives the colliders the reaction to these and to the
+ * pressure that is the scalar of `records`. */
+void ffx_sph_solids_rub(const ffx_context *context, const ffx_sph_model *model,
+                        ffx_sph_solids *solids, ffx_sph_liquid *liquid, const float *records,
+                        float dt);
+
+/* Gives the colliders the reaction to the scalars of `places`, as pressure times seconds. */
+void ffx_sph_solids_press(const ffx_context *context, const ffx_sph_model *model,
+                          ffx_sph_solids *solids, const ffx_sph_liquid *liquid);
+
+/* Corrects next_position and next_velocity, after the colliders have moved by up to `move` metres.
+ * Returns the longest correction. */
+float ffx_sph_solids_confine(const ffx_context *context, const ffx_sph_model *model,
+                             ffx_sph_solids *solids, ffx_sph_liquid *liquid, float move);
 
 void ffx_sph_solids_free(ffx_sph_solids *solids);
+
+static inline ffx_vec3 ffx_sph_contact_velocity(const ffx_sph_solids *solids,
+                                                const ffx_sph_contact *contact, ffx_vec3 point)
+{
+    return contact->collider == FFX_SPH_WALL
+               ? v3_all(0)
+               : ffx_solid_velocity(&solids->colliders.items[contact->collider].solid, point);
+}
+
+/* The share of its slip along the solid that friction takes from the particle in a second. */
+float ffx_sph_contact_grip(const ffx_sph_model *model, const ffx_sph_solids *solids,
+                           const ffx_sph_contact *contact);
+
+/* Loops that give impulses to colliders run over these blocks, so that sums are repeatable. */
+ffx_blocks ffx_sph_gifts_open(ffx_sph_solids *solids, size_t count);
+
+/* Books the reaction to a `change` in the velocity of a particle at `point`. */
+void ffx_sph_give(const ffx_sph_model *model, const ffx_sph_solids *solids, size_t block,
+                  uint32_t collider, ffx_vec3 point, ffx_vec3 change);
+
+/* Pushes the colliders with what was booked. */
+void ffx_sph_gifts_settle(ffx_sph_solids *solids, ffx_blocks blocks);
+
+/* How much the velocity along the normal at `point` changes per N s there; 0 without mass. */
+float ffx_sph_contact_mobility(const ffx_sph_solids *solids, const ffx_sph_contact *contact,
+                               ffx_vec3 point);
 
 #endif

@@ -7,20 +7,31 @@ static const char *const stage_names[] = {FFX_SPH_LIQUID_STAGE_NAMES, NULL};
 
 static const ffx_sph_config default_config = {
     .size = sizeof default_config,
-    .method = FFX_SPH_MULLER,
+    .method = FFX_SPH_DFSPH,
     .gravity = {0, -FFX_STANDARD_GRAVITY, 0},
     .viscosity = 1e-6f,
     .artificial_viscosity = 0.05f,
+    .max_cfl = 0.8f,
+    .density_tolerance = 1e-3f,
+    .divergence_tolerance = 1e-3f,
+    .max_iterations = 100,
 };
 
 static ffx_status read_config(ffx_sph_config *ours, const ffx_sph_config *theirs)
 {
     *ours = default_config;
     FFX_TRY(ffx_struct_read("config", ours, sizeof *ours, theirs));
-    FFX_TRY(ffx_check_enum("method", ours->method, 1, "FFX_SPH_MULLER"));
+    FFX_TRY(ffx_check_enum("method", ours->method, 3,
+                           "FFX_SPH_DFSPH, FFX_SPH_WCSPH or FFX_SPH_MULLER"));
     FFX_TRY(ffx_check_box("domain", ours->domain, 2));
     FFX_TRY(ffx_check_vec3("gravity", ours->gravity));
     FFX_TRY(ffx_check_not_negative("viscosity", ours->viscosity));
+    FFX_TRY(ffx_check_not_negative("surface_tension", ours->surface_tension));
+    FFX_TRY(ffx_check_range("wall_friction", ours->wall_friction, 0, 1));
+    FFX_TRY(ffx_check_range("max_cfl", ours->max_cfl, 0.01f, 2));
+    FFX_TRY(ffx_check_range("density_tolerance", ours->density_tolerance, 1e-6f, 0.1f));
+    FFX_TRY(ffx_check_range("divergence_tolerance", ours->divergence_tolerance, 1e-6f, 0.1f));
+    FFX_TRY(ffx_check_range("max_iterations", ours->max_iterations, 2, 100000));
     FFX_TRY(ffx_check_not_negative("sound_speed", ours->sound_speed));
     FFX_TRY(ffx_check_range("artificial_viscosity", ours->artificial_viscosity, 0, 1));
     return ffx_check_not_negative("max_substep", ours->max_substep);
@@ -99,7 +110,7 @@ ffx_status ffx_sph_check_step(const ffx_sph *sph, const ffx_particles *particles
     FFX_REQUIRE(sph);
     FFX_REQUIRE(particles);
     FFX_TRY(ffx_check_not_negative("dt", dt));
-    FFX_TRY(ffx_colliders_require_plain(&sph->solids.colliders, "SPH"));
+
     const ffx_vec3 extent = v3_sub(sph->config.domain.upper, sph->config.domain.lower);
     for (int axis = 0; axis < particles->config.dimensions; axis++)
         if (v3_get(extent, axis) < 0.999f * particles->config.spacing)

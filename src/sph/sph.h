@@ -5,15 +5,20 @@
 #include "core/stages.h"
 #include "particles/barrier.h"
 #include "particles/intake.h"
+#include "sph/dfsph.h"
 #include "sph/solids.h"
+#include "sph/tension.h"
+#include "sph/viscosity.h"
 #include "sph/wetting.h"
 
 enum {
     FFX_SPH_STAGE_SORT,
     FFX_SPH_STAGE_NEIGHBOURS,
     FFX_SPH_STAGE_SOLIDS,
-    FFX_SPH_STAGE_PRESSURE,
     FFX_SPH_STAGE_FORCES,
+    FFX_SPH_STAGE_TENSION,
+    FFX_SPH_STAGE_VISCOSITY,
+    FFX_SPH_STAGE_PRESSURE,
     FFX_SPH_STAGE_MOVE,
     /* These occur only with a boundary. */
     FFX_SPH_STAGE_SAMPLES,
@@ -22,7 +27,8 @@ enum {
     FFX_SPH_STAGE_COUNT
 };
 
-#define FFX_SPH_LIQUID_STAGE_NAMES "sort", "neighbours", "solids", "pressure", "forces", "move"
+#define FFX_SPH_LIQUID_STAGE_NAMES                                                                 \
+    "sort", "neighbours", "solids", "forces", "tension", "viscosity", "pressure", "move"
 #define FFX_SPH_BOUNDARY_STAGE_NAMES "samples", "contact", "crossing"
 
 /* Apart from the settings, the colliders and the stats, all of this is scratch for one step. */
@@ -37,6 +43,9 @@ struct ffx_sph {
     ffx_cells cells;
     ffx_sph_liquid liquid;
     ffx_sph_solids solids;
+    ffx_dfsph dfsph;
+    ffx_sph_tension tension;
+    ffx_sph_viscosity viscosity;
     ffx_wetting wetting;
     ffx_barrier barrier;
 };

@@ -1,4 +1,4 @@
-/* One step of SPH. All but `accelerate_liquid` is the same for any method of finding pressure. */
+/* One step of SPH, for any method of finding pressure. */
 #include "sph/sph.h"
 
 #include "core/memory.h"
@@ -7,11 +7,8 @@
 
 #include <string.h>
 
-#define SEARCH_COST 1.0f /* In substeps. */
-
-enum {
-    MAX_SORTS = 3 /* Pushing particles far out of a solid spoils the order just made. */
-};
+/* Two particles in one place are at least this dense among others. */
+#define CROWDED 1.1f
 
 typedef struct step {
     ffx_sph *sph;
@@ -19,6 +16,7 @@ typedef struct step {
     ffx_particles *set;
     ffx_boundary *boundary; /* May be NULL. */
     ffx_substeps time;
+    float dt;           /* Of the substep. */
     float liquid_speed; /* Of the fastest particle. */
     float solid_speed;  /* Of the fastest collider near the liquid. */
     /* Metres since the last search: bounds for any particle, and for any solid or sample. */
@@ -28,24 +26,6 @@ typedef struct step {
 static void lap(step *now, int stage)
 {
     ffx_stages_lap(&now->sph->stages, stage);
-}
-
-static ffx_status prepare_liquid(ffx_context *context, ffx_sph_liquid *liquid, ffx_particles *set)
-{
-    const size_t room = set->count + FFX_GROUP;
-    liquid->set = set;
-    FFX_TRY(FFX_RESERVE(context, liquid->solid_cover, room));
-    FFX_TRY(FFX_RESERVE(context, liquid->boundary_cover, room));
-    FFX_TRY(FFX_RESERVE(context, liquid->points, 4 * room));
-    FFX_TRY(FFX_RESERVE(context, liquid->states, 8 * room));
-    for (int axis = 0; axis < 3; axis++) {
-        FFX_TRY(FFX_RESERVE(context, liquid->next_position[axis], room));
-        FFX_TRY(FFX_RESERVE(context, liquid->next_velocity[axis], room));
-    }
-    FFX_TRY(ffx_particles_ensure_attribute(set, "density", 1, &liquid->density));
-    FFX_TRY(ffx_particles_ensure_attribute(set, "pressure", 1, &liquid->pressure));
-    FFX_TRY(ffx_particles_ensure_attribute(set, "ffx.sph.compression", 1, &liquid->compression));
-    return ffx_particles_ensure_attribute(set, "ffx.sph.unloaded", 1, &liquid->unloaded);
 }
 
 static float boundary_speed(const ffx_boundary *boundary)
@@ -68,7 +48,7 @@ static bool lists_are_stale(const step *now)
     if (has_waiting(now) &&
         intake->queue[intake->released].delay < now->time.done + now->time.length)
         return true;
-    return !(now->liquid_travel + max_f(now->liquid_travel, now->other_travel) <=
+    return !(now->liquid_travel + max_f(now->liquid_travel, now->other_travel) <
              now->sph->model.skin);
 }
 
@@ -81,25 +61,15 @@ static void admit_emitted(step *now)
         return;
     const double life = 0.5 * now->sph->model.skin / max_f(intake->max_speed, 1e-30f);
     const double until = fmin(now->time.done + now->time.length + life, now->time.total);
-    ffx_intake_release(intake, now->set, until, now->time.done);
-    now->liquid_speed = max_f(now->liquid_speed, intake->max_speed);
-}
-
-static ffx_status sort_and_meet_solids(step *now)
-{
-    ffx_sph *sph = now->sph;
     ffx_particles *set = now->set;
-    const ffx_sph_model *model = &sph->model;
-    FFX_TRY(ffx_cells_build(now->context, &sph->cells, set->position, set->count,
-                            model->support + model->skin));
-    ffx_particles_reorder(set, sph->cells.sort.order, set->count);
-    lap(now, FFX_SPH_STAGE_SORT);
-
-    FFX_TRY(ffx_sph_solids_find(now->context, model, &sph->solids, &sph->liquid));
-    now->liquid_travel = ffx_sph_solids_resolve(now->context, model, &sph->solids, &sph->liquid,
-                                                set->position, set->velocity);
-    lap(now, FFX_SPH_STAGE_SOLIDS);
-    return FFX_OK;
+    const ffx_waiting *born = intake->queue + intake->released;
+    const size_t first = set->count;
+    ffx_intake_release(intake, set, until, now->time.done);
+    for (size_t i = first; i < set->count; i++, born++)
+        ffx_sph_solids_admit(&now->sph->model, &now->sph->solids, set, i,
+                             v3_add_scaled(v3_load(set->position, i), v3_load(set->velocity, i),
+                                           (float)(born->delay - now->time.done)));
+    now->liquid_speed = max_f(now->liquid_speed, intake->max_speed);
 }
 
 static ffx_status search(step *now, float speed)
@@ -107,19 +77,20 @@ static ffx_status search(step *now, float speed)
     ffx_sph *sph = now->sph;
     ffx_particles *set = now->set;
     const ffx_sph_model *model = &sph->model;
-    ffx_sph_choose_skin(&sph->model, speed * now->time.length, SEARCH_COST);
+    ffx_sph_choose_skin(&sph->model, speed * now->dt);
     admit_emitted(now);
-    int sorts = 0;
-    do
-        FFX_TRY(sort_and_meet_solids(now));
-    while (now->liquid_travel > 0.5f * model->skin && ++sorts < MAX_SORTS);
-    now->other_travel = 0;
+    FFX_TRY(ffx_cells_build(now->context, &sph->cells, set->position, set->count, model->reach));
+    ffx_particles_reorder(set, sph->cells.sort.order, set->count);
+    ffx_sph_solids_reorder(now->context, &sph->solids, &sph->liquid, sph->cells.sort.order);
+    now->liquid_travel = now->other_travel = 0;
     sph->stats.searches++;
+    lap(now, FFX_SPH_STAGE_SORT);
 
     const ffx_neighbour_search among_liquid = {&sph->cells, set->position, set->position,
-                                               set->count, model->support + model->skin};
+                                               set->count, model->reach};
     FFX_TRY(ffx_neighbours_find(now->context, &sph->liquid.neighbours, &among_liquid));
-    memset(sph->liquid.boundary_cover, 0, set->count * sizeof(float));
+    if (!ffx_sph_is_incompressible(model))
+        memset(sph->liquid.boundary_cover, 0, set->count * sizeof(float));
     lap(now, FFX_SPH_STAGE_NEIGHBOURS);
 
     if (now->boundary) {
@@ -131,27 +102,75 @@ static ffx_status search(step *now, float speed)
     return FFX_OK;
 }
 
-/* Sets next_velocity from everything but the boundary's push. */
-static void accelerate_liquid(step *now, float dt)
+static ffx_status find_surroundings(step *now, float speed)
 {
     ffx_sph *sph = now->sph;
-    FFX_DISPATCH(now->context, ffx_sph_pack)(now->context, &sph->liquid);
-    FFX_DISPATCH(now->context, ffx_muller_find_pressure)
-    (now->context, &sph->model, &sph->liquid, dt);
-    lap(now, FFX_SPH_STAGE_PRESSURE);
-    FFX_DISPATCH(now->context, ffx_muller_accelerate)(now->context, &sph->model, &sph->liquid, dt);
-    lap(now, FFX_SPH_STAGE_FORCES);
-    ffx_sph_solids_push(now->context, &sph->model, &sph->solids, &sph->liquid, dt);
+    const bool stale = lists_are_stale(now);
+    if (stale)
+        FFX_TRY(search(now, speed));
+    FFX_TRY(ffx_sph_solids_measure(now->context, &sph->model, &sph->solids, &sph->liquid));
+    sph->stats.contacts = (uint32_t)sph->solids.shore_count;
+    if (stale)
+        ffx_sph_solids_screen(now->context, &sph->model, &sph->solids, &sph->liquid);
     lap(now, FFX_SPH_STAGE_SOLIDS);
+    return FFX_OK;
+}
+
+/* Sets next_velocity from gravity, explicit viscosity, and the pressure as far as it is known. */
+static ffx_status predict(step *now)
+{
+    ffx_sph *sph = now->sph;
+    ffx_context *context = now->context;
+    const ffx_sph_model *model = &sph->model;
+    ffx_sph_liquid *liquid = &sph->liquid;
+    float unloaded;
+    FFX_DISPATCH(context, ffx_sph_pack)(context, model, liquid);
+    if (ffx_sph_is_incompressible(model)) {
+        FFX_TRY(ffx_dfsph_predict(context, model, &sph->dfsph, liquid, now->dt, &unloaded));
+    } else {
+        unloaded = FFX_DISPATCH(context, ffx_sph_find_pressure)(context, model, liquid, now->dt);
+        lap(now, FFX_SPH_STAGE_PRESSURE);
+        FFX_DISPATCH(context, ffx_sph_accelerate)(context, model, liquid, now->dt);
+    }
+    if (unloaded > CROWDED)
+        ffx_sph_part_twins(context, model, liquid, now->dt);
+    lap(now, FFX_SPH_STAGE_FORCES);
+
+    ffx_sph_solids_rub(context, model, &sph->solids, liquid,
+                       ffx_sph_is_incompressible(model) ? liquid->places : liquid->motions,
+                       now->dt);
+    ffx_colliders_fall(&sph->solids.colliders, model->gravity, now->time.length);
+    lap(now, FFX_SPH_STAGE_SOLIDS);
+    return FFX_OK;
+}
+
+/* Sets next_velocity from everything but the boundary's push. */
+static ffx_status accelerate_liquid(step *now)
+{
+    ffx_sph *sph = now->sph;
+    ffx_sph_model *model = &sph->model;
+    model->explicit_viscosity = ffx_sph_explicit_viscosity(model, now->dt);
+    FFX_TRY(predict(now));
+    FFX_TRY(ffx_sph_tension_apply(now->context, model, &sph->tension, &sph->liquid, &sph->solids,
+                                  now->dt));
+    lap(now, FFX_SPH_STAGE_TENSION);
+    if (model->explicit_viscosity < model->config.viscosity)
+        FFX_TRY(ffx_sph_viscosity_solve(now->context, model, &sph->viscosity, &sph->liquid,
+                                        &sph->solids, now->dt, &sph->stats));
+    lap(now, FFX_SPH_STAGE_VISCOSITY);
+    if (ffx_sph_is_incompressible(model))
+        FFX_TRY(ffx_dfsph_correct(now->context, model, &sph->dfsph, &sph->liquid, &sph->solids,
+                                  now->dt, &sph->stats));
+    lap(now, FFX_SPH_STAGE_PRESSURE);
+    return FFX_OK;
 }
 
 /* Returns the longest move that it makes. */
 static float keep_out_of_solids(step *now)
 {
     ffx_sph *sph = now->sph;
-    const float shift =
-        ffx_sph_solids_resolve(now->context, &sph->model, &sph->solids, &sph->liquid,
-                               sph->liquid.next_position, sph->liquid.next_velocity);
+    const float shift = ffx_sph_solids_confine(now->context, &sph->model, &sph->solids,
+                                               &sph->liquid, now->solid_speed * now->dt);
     lap(now, FFX_SPH_STAGE_SOLIDS);
     return shift;
 }
@@ -175,24 +194,25 @@ static ffx_status keep_sides(step *now, float *moved)
     return FFX_OK;
 }
 
-static ffx_status move_liquid(step *now, float dt)
+static ffx_status move_liquid(step *now)
 {
     ffx_sph *sph = now->sph;
-    const float speed =
-        FFX_DISPATCH(now->context, ffx_sph_drift)(now->context, &sph->model, &sph->liquid, dt);
-    if (!(speed <= FFX_MAX_MAGNITUDE))
+    const ffx_sph_motion motion =
+        FFX_DISPATCH(now->context, ffx_sph_drift)(now->context, &sph->model, &sph->liquid, now->dt);
+    if (!(motion.speed <= FFX_MAX_MAGNITUDE))
         return ffx_fail(FFX_ERROR_UNSTABLE,
-                        "a particle's speed became %g m/s after %g s; lower max_substep", speed,
-                        now->time.done);
+                        "a particle's speed became %g m/s after %g s; lower max_substep",
+                        motion.speed, now->time.done);
     lap(now, FFX_SPH_STAGE_MOVE);
 
+    now->solid_speed = ffx_colliders_max_speed(&sph->solids.colliders, sph->model.room);
     ffx_colliders_place(&sph->solids.colliders, now->time.done + now->time.length);
-    float moved = speed * dt + keep_out_of_solids(now);
+    float moved = motion.move + keep_out_of_solids(now);
     if (now->boundary)
         FFX_TRY(keep_sides(now, &moved));
 
     FFX_DISPATCH(now->context, ffx_sph_commit)(now->context, &sph->liquid);
-    now->liquid_speed = speed;
+    now->liquid_speed = motion.speed;
     now->liquid_travel += moved;
     lap(now, FFX_SPH_STAGE_MOVE);
     return FFX_OK;
@@ -203,24 +223,37 @@ static ffx_status coupled_substep(step *now)
     ffx_sph *sph = now->sph;
     ffx_wetting_measure(now->context, &sph->model, &sph->wetting, now->boundary, &sph->liquid);
     lap(now, FFX_SPH_STAGE_CONTACT);
-    accelerate_liquid(now, now->time.length);
+    FFX_TRY(accelerate_liquid(now));
     FFX_TRY(ffx_wetting_advance(now->context, &sph->model, &sph->wetting, now->boundary,
                                 &sph->liquid, now->time.length));
     lap(now, FFX_SPH_STAGE_CONTACT);
-    return move_liquid(now, now->time.length);
+    return move_liquid(now);
 }
 
 static ffx_status substep(step *now)
 {
     if (!now->boundary) {
-        accelerate_liquid(now, now->time.length);
-        return move_liquid(now, now->time.length);
+        FFX_TRY(accelerate_liquid(now));
+        return move_liquid(now);
     }
     now->boundary->operations->mark(now->boundary);
     const ffx_status status = coupled_substep(now);
     if (status != FFX_OK)
         now->boundary->operations->rewind(now->boundary);
     return status;
+}
+
+static double longest_substep(const step *now, float speed)
+{
+    ffx_sph *sph = now->sph;
+    ffx_sph_pace pace = {.speed = speed};
+    if (ffx_sph_is_incompressible(&sph->model)) {
+        ffx_dfsph_sound(now->context, &sph->dfsph, &sph->liquid);
+        pace.pressure = sph->dfsph.deep_pressure;
+    }
+    for (size_t index = 0; index < sph->solids.colliders.count; index++)
+        pace.mass_ratio = max_f(sph->solids.mass_ratio[index], pace.mass_ratio);
+    return fmin(ffx_sph_stable_substep(&sph->model, pace), ffx_sph_tension_substep(&sph->model));
 }
 
 static ffx_status run_substeps(step *now)
@@ -230,13 +263,14 @@ static ffx_status run_substeps(step *now)
         const float other_speed = max_f(now->solid_speed, boundary_speed(now->boundary));
         const float jet_speed = has_waiting(now) ? sph->intake.max_speed : 0;
         const float speed = max_f(max_f(now->liquid_speed, jet_speed), other_speed);
-        FFX_TRY(ffx_substeps_next(now->context, &now->time,
-                                  ffx_sph_stable_substep(&sph->model, speed),
+        FFX_TRY(ffx_substeps_next(now->context, &now->time, longest_substep(now, speed),
                                   sph->config.max_substep));
-        if (lists_are_stale(now))
-            FFX_TRY(search(now, speed));
+        /* Pressure divides by it. So short a time changes nothing else. */
+        now->dt =
+            max_f((float)now->time.length, 1e-9f * sph->model.spacing / sph->model.ripple_speed);
+        FFX_TRY(find_surroundings(now, speed));
         FFX_TRY(substep(now));
-        now->other_travel += other_speed * now->time.length;
+        now->other_travel += other_speed * now->dt;
     }
     return FFX_OK;
 }
@@ -244,12 +278,16 @@ static ffx_status run_substeps(step *now)
 static ffx_status admit_and_run(step *now)
 {
     ffx_sph *sph = now->sph;
-    FFX_TRY(prepare_liquid(now->context, &sph->liquid, now->set));
+    const size_t room = now->set->count;
+    FFX_TRY(ffx_sph_liquid_prepare(now->context, &sph->model, &sph->liquid, now->set));
     FFX_TRY(ffx_intake_begin(&sph->intake, now->set, sph->config.domain, &sph->solids.colliders,
                              &sph->stats.removed));
+    ffx_status status =
+        ffx_sph_solids_begin_step(now->context, &sph->model, &sph->solids, &sph->liquid, room);
     now->liquid_speed = ffx_vectors_max_length(now->context, now->set->velocity, now->set->count);
-    now->solid_speed = ffx_colliders_max_speed(&sph->solids.colliders, sph->config.domain);
-    const ffx_status status = run_substeps(now);
+    now->solid_speed = ffx_colliders_max_speed(&sph->solids.colliders, sph->model.room);
+    if (status == FFX_OK)
+        status = run_substeps(now);
     ffx_intake_end(&sph->intake, now->set, now->time.done);
     return status;
 }
@@ -257,7 +295,7 @@ static ffx_status admit_and_run(step *now)
 ffx_status ffx_sph_advance(ffx_sph *sph, ffx_particles *set, ffx_boundary *boundary, double dt)
 {
     sph->model = ffx_sph_model_of(&sph->config, set);
-    sph->stats = (ffx_sph_stats){.sound_speed = sph->model.sound_speed};
+    sph->stats = (ffx_sph_stats){.sound_speed = sph->model.sound_speed, .converged = 1};
     ffx_stages_start(&sph->stages);
 
     step now = {.sph = sph,
@@ -271,7 +309,7 @@ ffx_status ffx_sph_advance(ffx_sph *sph, ffx_particles *set, ffx_boundary *bound
         FFX_TRY(ffx_colliders_begin_step(&sph->solids.colliders, dt, set->config.dimensions));
         status = admit_and_run(&now);
     }
-    ffx_sph_solids_flush(&sph->solids);
+
     ffx_colliders_end_step(&sph->solids.colliders, now.time.done);
     sph->stats.substeps = now.time.count;
     sph->stats.advanced = now.time.done;
@@ -280,16 +318,10 @@ ffx_status ffx_sph_advance(ffx_sph *sph, ffx_particles *set, ffx_boundary *bound
 
 void ffx_sph_free_scratch(ffx_sph *sph)
 {
-    ffx_sph_liquid *liquid = &sph->liquid;
-    ffx_neighbours_free(&liquid->neighbours);
-    ffx_free(liquid->solid_cover);
-    ffx_free(liquid->boundary_cover);
-    ffx_free(liquid->points);
-    ffx_free(liquid->states);
-    for (int axis = 0; axis < 3; axis++) {
-        ffx_free(liquid->next_position[axis]);
-        ffx_free(liquid->next_velocity[axis]);
-    }
+    ffx_sph_liquid_free(&sph->liquid);
+    ffx_dfsph_free(&sph->dfsph);
+    ffx_sph_tension_free(&sph->tension);
+    ffx_sph_viscosity_free(&sph->viscosity);
     ffx_intake_free(&sph->intake);
     ffx_cells_free(&sph->cells);
     ffx_wetting_free(&sph->wetting);

@@ -25,10 +25,10 @@ void FFX_KERNEL(ffx_wetting_weigh_samples)(const ffx_context *context, const ffx
     const ffx_wet_side *samples = &wetting->samples;
     const float inverse_support2 = 1 / (model->support * model->support);
     for (size_t b = 0; b < samples->count; b += FFX_LANES) {
-        store_field(samples->records + 8 * b, wide3_load(samples->position, b), wide_set(0));
-        store_field(samples->records + 8 * b + 4, (wide3){0}, wide_set(0));
+        store_field(samples->records + 8 * b, 8, wide3_load(samples->position, b), wide_set(0));
+        store_field(samples->records + 8 * b + 4, 8, (wide3){0}, wide_set(0));
     }
-    ffx_sph_pad_records(samples->records, 8, samples->count);
+    ffx_sph_pad_records(samples->records, 8, samples->count, FFX_SPH_FAR);
 
     const size_t wet_count = wetting->wet_group_count * FFX_GROUP;
     FFX_PARALLEL_FOR(context, wet_count)
@@ -135,8 +135,8 @@ FFX_INLINE void push_particles(const ffx_sph_model *model, ffx_wetting *wetting,
                         rise * (LOOK_AHEAD * substep.length / support2);
     const wide pressure =
         PRESSURE_FACTOR * model->sound_speed * model->sound_speed * wide_positive_part(excess);
-    store_field(wetting->particles.records + 8 * i, position, pressure);
-    store_field(wetting->particles.records + 8 * i + 4, velocity, wide_set(0));
+    store_field(wetting->particles.records + 8 * i, 8, position, pressure);
+    store_field(wetting->particles.records + 8 * i + 4, 8, velocity, wide_set(0));
 
     const wide3 acceleration =
         wide3_add_scaled(wide3_load(wetting->acceleration, i),
@@ -151,8 +151,8 @@ FFX_INLINE void push_samples(const ffx_sph_model *model, const ffx_wetting *wett
     const ffx_wet_side *samples = &wetting->samples;
     const float support2 = model->support * model->support;
     const ffx_neighbour_list list = ffx_neighbours_of(&samples->near, b);
-    const wide_field place = load_field(samples->records + 8 * b);
-    const wide3 velocity = load_field(samples->records + 8 * b + 4).vector;
+    const wide_field place = load_field(samples->records + 8 * b, 8);
+    const wide3 velocity = load_field(samples->records + 8 * b + 4, 8).vector;
 
     wide3 sum = {0};
     for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP) {
@@ -170,7 +170,7 @@ void FFX_KERNEL(ffx_wetting_exchange)(const ffx_context *context, const ffx_sph_
     FFX_PARALLEL_FOR(context, wetting->particles.count * PAIR_WORK)
     for (size_t i = 0; i < wetting->particles.count; i += FFX_LANES)
         push_particles(model, wetting, substep, i);
-    ffx_sph_pad_records(wetting->particles.records, 8, wetting->particles.count);
+    ffx_sph_pad_records(wetting->particles.records, 8, wetting->particles.count, FFX_SPH_FAR);
 
     const size_t wet_count = wetting->wet_group_count * FFX_GROUP;
     FFX_PARALLEL_FOR(context, wet_count * PAIR_WORK)

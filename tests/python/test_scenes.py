@@ -16,7 +16,7 @@ def test_an_irregular_sheet_catches_a_block_of_water(width: float) -> None:
     water = fx.Particles(spacing=width / 10)
     water.fill(fx.Shape.box(*(width * np.array([(0.3, 1.2, 0.3), (0.7, 1.5, 0.7)]))))
     # The sheet closes off the tank, so water can get below only through it.
-    sph = fx.Sph(domain=((0, 0, 0), (width, 2 * width, width)))
+    sph = fx.Sph(domain=((0, 0, 0), (width, 2 * width, width)), method="muller")
     coupling = fx.Coupling()
     coupling.add_cloth(cloth)
 

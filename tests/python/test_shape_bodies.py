@@ -37,9 +37,3 @@ def test_what_cannot_be_done_is_refused() -> None:
         particles.fill(sheet())
     with pytest.raises(fx.Error, match="no inside"):
         particles.remove_inside(sheet())
-    ball = fx.Shape.sphere((0, 0, 0), 0.2)
-    ball.friction = 0.5
-    sph = fx.Sph(domain=((0, 0, 0), (1, 1, 1)))
-    sph.add_collider(ball)
-    with pytest.raises(fx.Error, match="friction"):
-        sph.step(particles, 0.01)

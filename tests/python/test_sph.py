@@ -37,7 +37,7 @@ def test_a_fixed_cloth_carries_the_water():
     corners = [(-0.1, 0.5, -0.1), (0.3, 0.5, -0.1), (0.3, 0.5, 0.3), (-0.1, 0.5, 0.3)]
     cloth = Cloth(Mesh(corners, [(0, 1, 2), (0, 2, 3)]))
     cloth.pin([0, 1, 2, 3])
-    sph = Sph(domain=((0, 0, 0), (0.2, 1, 0.2)))
+    sph = Sph(domain=((0, 0, 0), (0.2, 1, 0.2)), method="muller")
     coupling = Coupling(method="samples")
     coupling.add_cloth(cloth)
     coupling.step(sph, water, 0.7)

@@ -43,6 +43,10 @@ ffx_cloth *sph_sheet_create(ffx_context *context, const ffx_cloth_config *config
 void sph_scene_add_cloth(ffx_context *context, sph_scene *scene, ffx_cloth *cloth)
 {
     if (!scene->coupling) {
+        ffx_sph_config liquid;
+        must(ffx_sph_get_config(scene->sph, &liquid, sizeof liquid));
+        liquid.method = FFX_SPH_MULLER;
+        must(ffx_sph_set_config(scene->sph, &liquid));
         ffx_coupling_config config;
         must(ffx_coupling_defaults(&config, sizeof config));
         must(ffx_coupling_create(context, &config, &scene->coupling));

@@ -1,0 +1,235 @@
+/* Finds the planes that stand for the solids near each particle. */
+#include "sph/solids.h"
+
+#include "core/memory.h"
+#include "geometry/shape.h"
+
+#include <string.h>
+
+#define SPH_REAL float
+#include "sph/formulas.h"
+
+/* In spacings. */
+#define SIGHT 2.5f /* Distances are measured so far, so that most particles need no query. */
+#define THIN 1.5f  /* Liquid could feel liquid through a solid thinner than this. */
+
+enum {
+    MAX_FACES = 3 /* Of one mesh, as in the corner of a box. */
+};
+
+/* Where there is no room, it replaces the furthest. */
+static inline void add_contact(ffx_sph_shore *shore, ffx_sph_contact contact)
+{
+    if (shore->count < FFX_SPH_MAX_CONTACTS) {
+        shore->contacts[shore->count++] = contact;
+        return;
+    }
+    ffx_sph_contact *furthest = shore->contacts;
+    for (int k = 1; k < FFX_SPH_MAX_CONTACTS; k++)
+        furthest =
+            shore->contacts[k].distance > furthest->distance ? shore->contacts + k : furthest;
+    if (contact.distance < furthest->distance)
+        *furthest = contact;
+}
+
+static inline void add_walls(const ffx_sph_model *model, ffx_sph_shore *shore, ffx_vec3 point)
+{
+    const ffx_vec3 below = v3_sub(point, model->config.domain.lower);
+    const ffx_vec3 above = v3_sub(model->config.domain.upper, point);
+    FFX_UNROLL
+    for (int wall = 0; wall < 6; wall++) {
+        const float distance = v3_get(wall % 2 ? above : below, wall / 2);
+        if (distance < model->spacing && wall / 2 < model->dimensions)
+            add_contact(shore,
+                        (ffx_sph_contact){FFX_SPH_WALL, v3_along(wall / 2, wall % 2 ? -1 : 1),
+                                          distance, 0});
+    }
+}
+
+/* A distance tells of the nearest face alone. In a hollow of a mesh, stepping out of that face's
+ * reach reveals the next. Returns the distance, up to `sight`. */
+static float add_faces(const ffx_sph_model *model, ffx_sph_shore *shore, const ffx_solid *solid,
+                       uint32_t index, ffx_vec3 point, float sight)
+{
+    ffx_sph_contact faces[MAX_FACES] = {{.collider = index}};
+    const float nearest = ffx_solid_distance_within(solid, point, sight, &faces[0].normal);
+    const float reach = model->spacing;
+    faces[0].distance = nearest;
+    if (nearest >= reach + model->skin)
+        return min_f(nearest, sight);
+    add_contact(shore, faces[0]);
+
+    ffx_vec3 probe = point;
+    for (int found = 1; found < MAX_FACES && solid->shape->form.kind == FFX_SHAPE_MESH &&
+                        faces[found - 1].distance > 0 && faces[found - 1].distance < reach;
+         found++) {
+        probe = v3_add_scaled(probe, faces[found - 1].normal, reach - faces[found - 1].distance);
+        ffx_sph_contact *face = &faces[found];
+        const float distance = ffx_solid_distance_within(solid, probe, 0.9f * reach, &face->normal);
+        if (distance >= 0.9f * reach || v3_dot(face->normal, faces[0].normal) > 0.8f ||
+            v3_dot(face->normal, faces[found - 1].normal) > 0.8f)
+            break;
+        face->collider = index;
+        face->distance = distance - v3_dot(face->normal, v3_sub(probe, point));
+        if (face->distance < nearest - 0.1f * reach) /* The probe has passed through a shell. */
+            break;
+        add_contact(shore, *face);
+    }
+    return nearest;
+}
+
+/* Returns the particle's freedom. */
+static float add_colliders(const ffx_sph_model *model, const ffx_colliders *colliders,
+                           ffx_sph_shore *shore, ffx_vec3 point)
+{
+    const float sight = SIGHT * model->spacing;
+    float freedom = sight;
+    for (uint32_t index = 0; index < colliders->count; index++) {
+        const ffx_solid *solid = &colliders->items[index].solid;
+        if (box_contains(box_expand(solid->bounds, sight), point))
+            freedom = min_f(freedom, add_faces(model, shore, solid, index, point, sight) -
+                                         ffx_solid_error(solid));
+    }
+    return freedom;
+}
+
+/* Where solids meet they hide some of the same space, so their covers add up to a little less than
+ * the sum. Multiplying the open shares would do that too, but would make corners soft. */
+static inline void weigh_contacts(const ffx_sph_model *model, ffx_sph_shore *shore,
+                                  ffx_sph_liquid *liquid)
+{
+    const float inverse_spacing = 1 / model->spacing, layer = model->layer_density;
+    ffx_sph_contact *contacts = shore->contacts;
+    float covers[FFX_SPH_MAX_CONTACTS], sum = 0, squares = 0;
+    for (uint32_t k = 0; k < shore->count; k++) {
+        const float distance = clamp_f(contacts[k].distance, model->clearance, model->spacing);
+        const float depth = 2 * (model->spacing - distance) * inverse_spacing;
+        covers[k] = wall_cover(depth, layer);
+        contacts[k].slope = wall_slope(depth, layer) * inverse_spacing;
+        sum += covers[k];
+        squares += covers[k] * covers[k];
+    }
+    const float inverse_sum = 1 / max_f(sum, 1e-9f), mean = squares * inverse_sum;
+    ffx_vec3 slope = {0};
+    for (uint32_t k = 0; k < shore->count; k++) {
+        contacts[k].slope *= 1 - layer + layer * (2 * covers[k] - mean) * inverse_sum;
+        slope = v3_add_scaled(slope, contacts[k].normal, contacts[k].slope);
+    }
+    liquid->solid_cover[shore->particle] = sum + layer * (mean - sum);
+    v3_store(liquid->solid_slope, shore->particle, slope);
+}
+
+static inline bool is_ashore(ffx_box inland, const float *freedom, float reach,
+                             float *const position[3], size_t i)
+{
+    const float x = position[0][i], y = position[1][i], z = position[2][i];
+    return (x < inland.lower.x) | (x > inland.upper.x) | (y < inland.lower.y) |
+           (y > inland.upper.y) | (z < inland.lower.z) | (z > inland.upper.z) |
+           (freedom && freedom[i] < reach);
+}
+
+static void find_mass_ratios(const ffx_sph_model *model, ffx_sph_solids *solids,
+                             const ffx_particles *set)
+{
+    bool any = false;
+    for (size_t index = 0; index < solids->colliders.count; index++) {
+        solids->mass_ratio[index] = 0;
+        any |= ffx_collider_has_mass(&solids->colliders.items[index]);
+    }
+    for (size_t s = 0; any && s < solids->shore_count; s++) {
+        const ffx_sph_shore *shore = &solids->shore[s];
+        for (const ffx_sph_contact *c = shore->contacts; c < shore->contacts + shore->count; c++)
+            if (c->collider != FFX_SPH_WALL)
+                solids->mass_ratio[c->collider] +=
+                    model->mass * c->slope * model->spacing *
+                    ffx_sph_contact_mobility(solids, c, v3_load(set->position, shore->particle));
+    }
+}
+
+ffx_status ffx_sph_solids_measure(ffx_context *context, const ffx_sph_model *model,
+                                  ffx_sph_solids *solids, ffx_sph_liquid *liquid)
+{
+    const ffx_particles *set = liquid->set;
+    float *freedom = solids->colliders.count > 0 ? solids->freedom : NULL;
+    const float reach = model->spacing + model->skin;
+    ffx_box inland = box_expand(model->config.domain, -model->spacing);
+    if (model->dimensions == 2)
+        inland.lower.z = inland.upper.z = 0;
+
+    const ffx_blocks blocks = ffx_blocks_of(set->count, FFX_SPH_BLOCK);
+    uint32_t first[FFX_MAX_BLOCKS + 1] = {0};
+    FFX_PARALLEL_FOR(context, set->count / 4)
+    for (size_t block = 0; block < blocks.count; block++) {
+        const ffx_range range = ffx_block(blocks, block);
+        uint32_t count = 0;
+        for (size_t i = range.begin; i < range.end; i++)
+            count += is_ashore(inland, freedom, reach, set->position, i);
+        first[block] = count;
+    }
+    solids->shore_count = 0;
+    const size_t count = ffx_prefix_sum(context, first, blocks.count + 1);
+    FFX_TRY(FFX_RESERVE(context, solids->shore, count));
+    solids->shore_count = count;
+
+    FFX_PARALLEL_TASKS(context, set->count)
+    for (size_t block = 0; block < blocks.count; block++) {
+        const ffx_range range = ffx_block(blocks, block);
+        const size_t bytes = (range.end - range.begin) * sizeof(float);
+        memset(liquid->solid_cover + range.begin, 0, bytes);
+        for (int axis = 0; axis < 3; axis++)
+            memset(liquid->solid_slope[axis] + range.begin, 0, bytes);
+        ffx_sph_shore *shore = solids->shore + first[block];
+        for (size_t i = range.begin; shore < solids->shore + first[block + 1]; i++) {
+            if (!is_ashore(inland, freedom, reach, set->position, i))
+                continue;
+            const ffx_vec3 point = v3_load(set->position, i);
+            shore->particle = (uint32_t)i;
+            shore->count = 0;
+            add_walls(model, shore, point);
+            if (freedom && freedom[i] < reach)
+                freedom[i] = add_colliders(model, &solids->colliders, shore, point);
+            weigh_contacts(model, shore++, liquid);
+        }
+    }
+    find_mass_ratios(model, solids, set);
+    return FFX_OK;
+}
+
+/* The nearest contact with a collider through which liquid could be felt, or NULL. */
+static const ffx_sph_contact *thin_contact(const ffx_sph_model *model, const ffx_sph_solids *solids,
+                                           const ffx_sph_shore *shore, ffx_vec3 point)
+{
+    const ffx_sph_contact *nearest = NULL;
+    for (const ffx_sph_contact *c = shore->contacts; c < shore->contacts + shore->count; c++) {
+        if (c->collider == FFX_SPH_WALL || c->distance < 0 ||
+            (nearest && c->distance >= nearest->distance))
+            continue;
+        const ffx_solid *solid = &solids->colliders.items[c->collider].solid;
+        const ffx_vec3 beyond =
+            v3_add_scaled(point, c->normal, -(c->distance + THIN * model->spacing));
+        if (ffx_solid_is_shell(solid) || ffx_solid_distance_within(solid, beyond, 0, NULL) >= 0)
+            nearest = c;
+    }
+    return nearest;
+}
+
+void ffx_sph_solids_screen(const ffx_context *context, const ffx_sph_model *model,
+                           const ffx_sph_solids *solids, ffx_sph_liquid *liquid)
+{
+    const ffx_particles *set = liquid->set;
+    if (solids->colliders.count == 0)
+        return;
+    memset(liquid->motions, 0, 4 * (set->count + 1) * sizeof(float));
+    int any = 0;
+    FFX_PARALLEL_FOR(context, solids->shore_count, reduction(| : any))
+    for (size_t s = 0; s < solids->shore_count; s++) {
+        const size_t i = solids->shore[s].particle;
+        const ffx_sph_contact *thin =
+            thin_contact(model, solids, &solids->shore[s], v3_load(set->position, i));
+        if (thin)
+            ffx_sph_set_screen(liquid, i, thin->normal, thin->distance);
+        any |= thin != NULL;
+    }
+    if (any)
+        FFX_DISPATCH(context, ffx_sph_screen)(context, liquid);
+}

@@ -1,0 +1,240 @@
+#include "sph/dfsph.h"
+
+#include "core/memory.h"
+#include "geometry/precise.h"
+
+#include <string.h>
+
+/* The divergence solve leaves no more than this share of the density tolerance. What it leaves
+ * piles up, and costs the density solve more, which has no head start. */
+#define DIVERGENCE_SHARE 0.3f
+
+/* The most impulse of the density solve, in square spacings. Neighbours shift by about this share
+ * of a spacing, and beyond it the kernels' slopes no longer tell what a shift does. */
+#define MAX_SHIFT_IMPULSE 0.1f
+
+enum {
+    /* After a single one, the warm start would make the finest pattern of pressure grow. */
+    MIN_DIVERGENCE_ITERATIONS = 2
+};
+
+ffx_status ffx_dfsph_predict(ffx_context *context, const ffx_sph_model *model, ffx_dfsph *dfsph,
+                             ffx_sph_liquid *liquid, float dt, float *unloaded)
+{
+    const size_t count = liquid->set->count;
+    if (dfsph->slope_rows < liquid->neighbours.row_capacity) { /* It has its headroom already. */
+        ffx_free(dfsph->slopes);
+        dfsph->slopes = NULL;
+    }
+    FFX_TRY(FFX_RESERVE(context, dfsph->slopes, liquid->neighbours.row_capacity * FFX_GROUP));
+    dfsph->slope_rows = liquid->neighbours.row_capacity;
+    FFX_TRY(FFX_RESERVE(context, dfsph->bias, count));
+    FFX_TRY(FFX_RESERVE(context, dfsph->compliance, count));
+    FFX_TRY(FFX_RESERVE(context, dfsph->previous, count));
+    dfsph->warm = liquid->next_position[0];
+    dfsph->gauge = liquid->next_position[1];
+    const ffx_dfsph_task task = {context, model, dfsph, liquid, dt, FFX_DFSPH_DIVERGENCE, INFINITY};
+    *unloaded = FFX_DISPATCH(context, ffx_dfsph_measure)(&task);
+    return FFX_OK;
+}
+
+/* Adds the colliders' motion to the bias, and lists the contacts through which pressure moves them.
+ */
+static ffx_status add_colliders(ffx_context *context, const ffx_dfsph_task *task,
+                                const ffx_sph_solids *solids)
+{
+    ffx_dfsph *dfsph = task->dfsph;
+    const ffx_particles *set = task->liquid->set;
+    dfsph->lever_count = 0;
+    if (solids->colliders.count == 0)
+        return FFX_OK;
+    FFX_TRY(FFX_RESERVE(context, dfsph->loads, solids->colliders.count));
+    FFX_TRY(FFX_RESERVE(context, dfsph->twists, solids->colliders.count));
+    memset(dfsph->loads, 0, solids->colliders.count * sizeof *dfsph->loads);
+
+    size_t levers = 0;
+    FFX_PARALLEL_FOR(context, solids->shore_count, reduction(+ : levers))
+    for (size_t s = 0; s < solids->shore_count; s++) {
+        const ffx_sph_shore *shore = &solids->shore[s];
+        const ffx_vec3 point = v3_load(set->position, shore->particle);
+        for (const ffx_sph_contact *c = shore->contacts; c < shore->contacts + shore->count; c++) {
+            dfsph->bias[shore->particle] +=
+                c->slope * v3_dot(c->normal, ffx_sph_contact_velocity(solids, c, point));
+            levers += c->collider != FFX_SPH_WALL && solids->mass_ratio[c->collider] > 0;
+        }
+    }
+    FFX_TRY(FFX_RESERVE(context, dfsph->levers, levers));
+
+    for (size_t s = 0; dfsph->lever_count < levers; s++) {
+        const ffx_sph_shore *shore = &solids->shore[s];
+        for (const ffx_sph_contact *c = shore->contacts; c < shore->contacts + shore->count; c++) {
+            if (c->collider == FFX_SPH_WALL || !(solids->mass_ratio[c->collider] > 0))
+                continue;
+            const uint32_t i = shore->particle;
+            const ffx_vec3 linear = v3_scale(c->normal, c->slope);
+            const ffx_vec3 arm = v3_sub(v3_load(set->position, i),
+                                        solids->colliders.items[c->collider].solid.position);
+            dfsph->levers[dfsph->lever_count++] =
+                (ffx_dfsph_lever){i, c->collider, linear, v3_cross(arm, linear), 0};
+            /* All of a body's contacts push it at once, so each must take smaller steps. */
+            const float stiffness =
+                c->slope * solids->mass_ratio[c->collider] / task->model->spacing;
+            dfsph->compliance[i] /= 1 + stiffness * dfsph->compliance[i];
+        }
+    }
+    return FFX_OK;
+}
+
+static void load_body(const ffx_dfsph_task *task, const ffx_dfsph_lever *lever, float impulse)
+{
+    ffx_impulse *load = &task->dfsph->loads[lever->collider];
+    for (int axis = 0; axis < 3; axis++) {
+        load->linear[axis] -= task->model->mass * impulse * v3_get(lever->linear, axis);
+        load->angular[axis] -= task->model->mass * impulse * v3_get(lever->angular, axis);
+    }
+}
+
+/* Turns the loads into twists, and clears them. */
+static void answer_loads(ffx_dfsph *dfsph, const ffx_colliders *colliders)
+{
+    for (size_t index = 0; index < colliders->count; index++) {
+        dfsph->twists[index] =
+            ffx_collider_response(&colliders->items[index], &dfsph->loads[index]);
+        dfsph->loads[index] = (ffx_impulse){0};
+    }
+}
+
+static double rate_from_twist(const ffx_dfsph *dfsph, const ffx_dfsph_lever *lever)
+{
+    const ffx_twist *twist = &dfsph->twists[lever->collider];
+    return d3_dot(d3_of(lever->linear), d3_load(twist->linear)) +
+           d3_dot(d3_of(lever->angular), d3_load(twist->angular));
+}
+
+/* Bodies give way to the warm pressure too. */
+static void add_warm_stiffness(const ffx_dfsph_task *task, const ffx_colliders *colliders)
+{
+    ffx_dfsph *dfsph = task->dfsph;
+    for (size_t k = 0; k < dfsph->lever_count; k++)
+        load_body(task, &dfsph->levers[k], dfsph->warm[dfsph->levers[k].particle]);
+    answer_loads(dfsph, colliders);
+    for (size_t k = 0; k < dfsph->lever_count; k++)
+        dfsph->warm_stiffness -=
+            dfsph->warm[dfsph->levers[k].particle] * rate_from_twist(dfsph, &dfsph->levers[k]);
+}
+
+/* Updates the bias for the velocities that the present impulses give to colliders with mass. */
+static void move_bodies(const ffx_dfsph_task *task, const ffx_colliders *colliders)
+{
+    ffx_dfsph *dfsph = task->dfsph;
+    for (size_t k = 0; k < dfsph->lever_count; k++) {
+        ffx_dfsph_lever *lever = &dfsph->levers[k];
+        const float impulse = task->liquid->places[4 * (size_t)lever->particle + 3];
+        load_body(task, lever, impulse - lever->impulse);
+        lever->impulse = impulse;
+    }
+    answer_loads(dfsph, colliders);
+    for (size_t k = 0; k < dfsph->lever_count; k++)
+        dfsph->bias[dfsph->levers[k].particle] += (float)rate_from_twist(dfsph, &dfsph->levers[k]);
+}
+
+/* The multiple of the warm pressure that does most against the residual. It mends the smoothest
+ * error, a whole pool's bounce, which Jacobi steps would take one layer at a time. */
+static float best_swell(const ffx_dfsph *dfsph, ffx_dfsph_residual residual)
+{
+    return dfsph->warm_stiffness > 0 ? (float)(residual.along_warm / dfsph->warm_stiffness) : 0;
+}
+
+static void solve_divergence(const ffx_dfsph_task *task, const ffx_colliders *colliders,
+                             ffx_sph_stats *stats)
+{
+    const ffx_context *context = task->context;
+    const ffx_sph_config *config = &task->model->config;
+    const double tolerance =
+        min_f(config->divergence_tolerance, DIVERGENCE_SHARE * config->density_tolerance);
+    FFX_DISPATCH(context, ffx_dfsph_begin)(task);
+    ffx_dfsph_residual left = FFX_DISPATCH(context, ffx_dfsph_squeeze)(task);
+    const float swell = best_swell(task->dfsph, left);
+    int done = 0;
+    for (; done < MIN_DIVERGENCE_ITERATIONS ||
+           (left.error > tolerance && done < config->max_iterations);
+         done++) {
+        FFX_DISPATCH(context, ffx_dfsph_relax)(task, done, done == 0 ? swell : 0);
+        FFX_DISPATCH(context, ffx_dfsph_push)(task);
+        move_bodies(task, colliders);
+        left = FFX_DISPATCH(context, ffx_dfsph_squeeze)(task);
+    }
+    stats->iterations += (uint32_t)done;
+    stats->converged &= left.error <= tolerance;
+    stats->divergence_error = max_f((float)left.error, stats->divergence_error);
+}
+
+/* There is always one iteration. If the error was low enough before it, it is not measured again.
+ */
+static void solve_density(const ffx_dfsph_task *task, ffx_sph_stats *stats)
+{
+    const ffx_context *context = task->context;
+    const ffx_sph_config *config = &task->model->config;
+    ffx_dfsph_residual left = FFX_DISPATCH(context, ffx_dfsph_switch)(task);
+    const float swell = clamp_f(best_swell(task->dfsph, left), 0,
+                                task->max_impulse / max_f(task->dfsph->deep_pressure, 1e-30f));
+    int done = 0;
+    do {
+        FFX_DISPATCH(context, ffx_dfsph_relax)(task, done, done == 0 ? swell : 0);
+        FFX_DISPATCH(context, ffx_dfsph_push)(task);
+        if (left.removable > config->density_tolerance)
+            left = FFX_DISPATCH(context, ffx_dfsph_squeeze)(task);
+    } while (++done < config->max_iterations && left.removable > config->density_tolerance);
+    stats->iterations += (uint32_t)done;
+    stats->converged &= left.removable <= config->density_tolerance;
+    stats->density_error = max_f((float)left.error, stats->density_error);
+}
+
+ffx_status ffx_dfsph_correct(ffx_context *context, const ffx_sph_model *model, ffx_dfsph *dfsph,
+                             ffx_sph_liquid *liquid, ffx_sph_solids *solids, float dt,
+                             ffx_sph_stats *stats)
+{
+    ffx_dfsph_task task = {context, model, dfsph, liquid, dt, FFX_DFSPH_DIVERGENCE, INFINITY};
+    FFX_TRY(add_colliders(context, &task, solids));
+    add_warm_stiffness(&task, &solids->colliders);
+    solve_divergence(&task, &solids->colliders, stats);
+    ffx_sph_solids_press(context, model, solids, liquid);
+
+    task.goal = FFX_DFSPH_DENSITY;
+    task.max_impulse = MAX_SHIFT_IMPULSE * model->spacing * model->spacing;
+    solve_density(&task, stats);
+    return FFX_OK;
+}
+
+/* In a still pool this is the pressure on the floor. Unlike the highest, it ignores lone spikes. */
+void ffx_dfsph_sound(const ffx_context *context, ffx_dfsph *dfsph, const ffx_sph_liquid *liquid)
+{
+    const float *pressure = liquid->memory->columns[0];
+    const ffx_blocks blocks = ffx_blocks_of(liquid->set->count, FFX_SPH_BLOCK);
+    double sums[FFX_MAX_BLOCKS], squares[FFX_MAX_BLOCKS];
+    FFX_PARALLEL_FOR(context, blocks.total / 8)
+    for (size_t block = 0; block < blocks.count; block++) {
+        const ffx_range range = ffx_block(blocks, block);
+        double sum = 0, square = 0;
+        for (size_t i = range.begin; i < range.end; i++) {
+            const double p = pressure[i];
+            sum += p;
+            square += p * p;
+        }
+        sums[block] = sum;
+        squares[block] = square;
+    }
+    const double sum = ffx_blocks_sum(blocks, sums);
+    dfsph->deep_pressure = sum > 0 ? (float)(1.5 * ffx_blocks_sum(blocks, squares) / sum) : 0;
+}
+
+void ffx_dfsph_free(ffx_dfsph *dfsph)
+{
+    ffx_free(dfsph->slopes);
+    ffx_free(dfsph->bias);
+    ffx_free(dfsph->compliance);
+    ffx_free(dfsph->previous);
+    ffx_free(dfsph->levers);
+    ffx_free(dfsph->loads);
+    ffx_free(dfsph->twists);
+}

@@ -1,0 +1,72 @@
+#include "sph/liquid.h"
+
+#include "core/memory.h"
+#include "core/parallel.h"
+#include "core/vec.h"
+
+#define TWIN_DISTANCE 0.05f /* In spacings. */
+#define TWIN_PUSH 0.2f      /* In units of gravity. */
+
+ffx_status ffx_sph_liquid_prepare(ffx_context *context, const ffx_sph_model *model,
+                                  ffx_sph_liquid *liquid, ffx_particles *set)
+{
+    const size_t room = set->count + FFX_GROUP;
+    liquid->set = set;
+    FFX_TRY(FFX_RESERVE(context, liquid->solid_cover, room));
+    FFX_TRY(FFX_RESERVE(context, liquid->places, 4 * room));
+    FFX_TRY(FFX_RESERVE(context, liquid->motions, 4 * room));
+    for (int axis = 0; axis < 3; axis++) {
+        FFX_TRY(FFX_RESERVE(context, liquid->solid_slope[axis], room));
+        FFX_TRY(FFX_RESERVE(context, liquid->next_position[axis], room));
+        FFX_TRY(FFX_RESERVE(context, liquid->next_velocity[axis], room));
+    }
+    FFX_TRY(ffx_particles_ensure_attribute(set, "density", 1, &liquid->density));
+    FFX_TRY(ffx_particles_ensure_attribute(set, "pressure", 1, &liquid->pressure));
+    FFX_TRY(ffx_particles_ensure_attribute(set, "ffx.sph.unloaded", 1, &liquid->unloaded));
+    if (ffx_sph_is_incompressible(model))
+        return ffx_particles_ensure_attribute(set, "ffx.sph.pressure", 1, &liquid->memory);
+    FFX_TRY(FFX_RESERVE(context, liquid->boundary_cover, room));
+    return ffx_particles_ensure_attribute(set, "ffx.sph.compression", 1, &liquid->memory);
+}
+
+void ffx_sph_liquid_free(ffx_sph_liquid *liquid)
+{
+    ffx_neighbours_free(&liquid->neighbours);
+    ffx_free(liquid->solid_cover);
+    ffx_free(liquid->boundary_cover);
+    ffx_free(liquid->places);
+    ffx_free(liquid->motions);
+    for (int axis = 0; axis < 3; axis++) {
+        ffx_free(liquid->solid_slope[axis]);
+        ffx_free(liquid->next_position[axis]);
+        ffx_free(liquid->next_velocity[axis]);
+    }
+}
+
+static ffx_vec3 direction_of(uint64_t id)
+{
+    return v3(hash_unit(3 * id), hash_unit(3 * id + 1), hash_unit(3 * id + 2));
+}
+
+void ffx_sph_part_twins(const ffx_context *context, const ffx_sph_model *model,
+                        ffx_sph_liquid *liquid, float dt)
+{
+    const ffx_particles *set = liquid->set;
+    const float change =
+        TWIN_PUSH * model->ripple_speed * model->ripple_speed / model->spacing * dt;
+    FFX_PARALLEL_FOR(context, set->count)
+    for (size_t i = 0; i < set->count; i++) {
+        if (liquid->unloaded->columns[0][i] <= 1)
+            continue;
+        const ffx_vec3 point = v3_load(set->position, i);
+        const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
+        ffx_vec3 push = {0};
+        for (const uint32_t *j = list.begin; j < list.end; j += FFX_GROUP)
+            if (*j < set->count &&
+                v3_distance(point, v3_load(set->position, *j)) < TWIN_DISTANCE * model->spacing)
+                push = v3_add(push, v3_sub(direction_of(set->ids[i]), direction_of(set->ids[*j])));
+        push = ffx_particles_flatten(set, v3_scale(push, 1 / max_f(v3_length(push), 1)));
+        v3_store(liquid->next_velocity, i,
+                 v3_add_scaled(v3_load(liquid->next_velocity, i), push, change));
+    }
+}

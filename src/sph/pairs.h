@@ -1,0 +1,91 @@
+/* What the methods' passes over pairs have in common. Only *_simd.c files include this. */
+#ifndef FFX_SPH_PAIRS_H
+#define FFX_SPH_PAIRS_H
+
+#include "sph/liquid.h"
+#include "sph/records.h"
+
+/* Keeps the direction between coincident particles finite; in h^2. */
+#define TINY_DISTANCE2 1e-8f
+
+/* The kernel between each lane's particle and one neighbour. */
+typedef struct wide_pair {
+    wide3 offset; /* Away from the neighbour. */
+    wide distance2, inverse_q;
+    wide weight, slope, diffusion; /* For density, gradient (over q) and Laplacian. */
+} wide_pair;
+
+FFX_INLINE wide_pair pair_at(wide3 offset, float inverse_support, bool spline)
+{
+    const wide distance2 = wide3_dot(offset, offset);
+    const wide q2 = distance2 * (inverse_support * inverse_support) + TINY_DISTANCE2;
+    const wide q = wide_sqrt(q2), inverse_q = 1 / q, nearness = wide_positive_part(1 - q);
+    if (!spline)
+        return (wide_pair){offset,
+                           distance2,
+                           inverse_q,
+                           poly6(wide_positive_part(1 - q2)),
+                           spiky_slope(nearness) * inverse_q,
+                           nearness};
+    const wide core = wide_positive_part(0.5f - q), slope = cubic_slope(nearness, core) * inverse_q;
+    return (wide_pair){offset, distance2, inverse_q, cubic(nearness, core), slope, slope};
+}
+
+/* The factors of pair_force. */
+typedef struct pair_law {
+    float damping, viscosity;
+} pair_law;
+
+FFX_INLINE pair_law pair_law_of(const ffx_sph_model *model)
+{
+    return (pair_law){model->damping_speed / model->support,
+                      model->explicit_viscosity * model->laplacian_scale / model->gradient_scale};
+}
+
+/* Adds the acceleration, over gradient_scale, from the sum of both pressures, from the artificial
+ * viscosity of Monaghan 1997 while they close in, and from the true one (Morris et al. 1997). `lag`
+ * is the neighbour's velocity less the particle's. */
+FFX_INLINE wide3 add_pair_force(wide3 sum, pair_law law, wide_pair pair, wide3 lag, wide pressures)
+{
+    const wide closing = wide_positive_part(wide3_dot(pair.offset, lag)) * pair.inverse_q;
+    sum = wide3_add_scaled(sum, pair.offset, (pressures + law.damping * closing) * pair.slope);
+    return wide3_add_scaled(sum, lag, law.viscosity * pair.diffusion);
+}
+
+/* The velocity after gravity, the sum of the pair forces, and the solids' return of `pressure`. */
+FFX_INLINE wide3 accelerated(const ffx_sph_model *model, const ffx_sph_liquid *liquid, size_t i,
+                             wide3 pair_forces, wide pressure, float dt)
+{
+    wide3 acceleration =
+        wide3_add_scaled(wide3_set(model->gravity), pair_forces, wide_set(model->gradient_scale));
+    acceleration = wide3_add_scaled(acceleration, wide3_load(liquid->solid_slope, i), pressure);
+    return wide3_add_scaled(wide3_load(liquid->set->velocity, i), acceleration, wide_set(dt));
+}
+
+/* Pascals per unit of the pressure in the pair forces, from the sum of slope times distance2. The
+ * stress that they carry depends on the packing, by up to 9%; this is Clausius's virial of it. */
+FFX_INLINE wide gauge_of(const ffx_sph_model *model, const ffx_sph_liquid *liquid, size_t i,
+                         wide virial)
+{
+    const wide hidden =
+        wide_load(liquid->solid_cover + i) * (model->layer_virial / model->layer_density);
+    return (virial + hidden) *
+           (model->gradient_scale * model->rest_density / (float)model->dimensions);
+}
+
+/* Stores the density, and returns the unloaded one after easing it. */
+FFX_INLINE wide record_density(const ffx_sph_model *model, ffx_sph_liquid *liquid, size_t i,
+                               wide density, float dt)
+{
+    float *column = liquid->unloaded->columns[0] + i;
+    const wide before = wide_load(column);
+    const wide eased = wide_max(before - model->easing_rate * dt, wide_set(1));
+
+    const wide unloaded =
+        wide_max(wide_select(before == 0, density, wide_min(eased, density)), wide_set(1));
+    wide_store(column, unloaded);
+    wide_store(liquid->density->columns[0] + i, density * model->rest_density);
+    return unloaded;
+}
+
+#endif
