@@ -3,15 +3,15 @@
 #include "scenes/liquid.h"
 #include "support/testing.h"
 
-static flip_tank stirred_tank(ffx_context *in, ffx_flip_config config, int dimensions)
+static liquid_tank stirred_tank(ffx_context *in, ffx_flip_config config, int dimensions)
 {
-    flip_tank tank = flip_tank_create(in, &config, dimensions == 3 ? 0.025f : 0.005f, dimensions);
+    liquid_tank tank = flip_tank_create(in, &config, dimensions == 3 ? 0.025f : 0.005f, dimensions);
     scene_fill_box(in, tank.water, v3_all(0), v3(0.8f, 0.8f, 0.7f));
-    ffx_shape *paddle = flip_tank_add_box(&tank, v3(0.5f, 0.1f, 0.2f), v3(0.7f, 0.5f, 0.5f));
+    ffx_shape *paddle = tank_add_box(&tank, v3(0.5f, 0.1f, 0.2f), v3(0.7f, 0.5f, 0.5f));
     must(ffx_shape_set_friction(paddle, 0.5f));
     if (config.pressure_solver == FFX_PRESSURE_MULTIGRID)
         must(ffx_shape_set_mass(paddle, 20, v3(0.6f, 0.3f, 0.35f), NULL));
-    flip_tank_add_cup(&tank, (ffx_box){{0.1f, 0.5f, 0.1f}, {0.4f, 0.9f, 0.4f}}, 0);
+    tank_add_cup(&tank, (ffx_box){{0.1f, 0.5f, 0.1f}, {0.4f, 0.9f, 0.4f}}, 0);
     must(ffx_shape_set_velocity(paddle, v3(-1, 0, 0), v3(0, 0, 1)));
     return tank;
 }
@@ -25,10 +25,10 @@ static uint64_t run_every_option(ffx_context *in)
         config.pressure_solver = variant == 2;
         config.max_iterations = 20;
         config.push_apart_passes = variant;
-        flip_tank tank = stirred_tank(in, config, variant == 2 ? 2 : 3);
-        flip_tank_step(tank.flip, tank.water, 0.1);
+        liquid_tank tank = stirred_tank(in, config, variant == 2 ? 2 : 3);
+        tank_step(&tank, 0.1);
         hash = hash_u64(hash) ^ scene_hash_particles(tank.water);
-        flip_tank_destroy(&tank);
+        tank_destroy(&tank);
     }
     return hash;
 }
@@ -41,19 +41,19 @@ END_TEST
 
 START_TEST(a_solver_keeps_no_liquid_state)
 {
-    flip_tank fresh = flip_tank_dam_break(context, 0.05f, 3, FFX_TRANSFER_FLIP);
-    flip_tank used = flip_tank_dam_break(context, 0.05f, 3, FFX_TRANSFER_FLIP);
+    liquid_tank fresh = flip_tank_dam_break(context, 0.05f, 3, FFX_TRANSFER_FLIP);
+    liquid_tank used = flip_tank_dam_break(context, 0.05f, 3, FFX_TRANSFER_FLIP);
     ffx_particles *other = scene_water(context, 0.02f, 2 + _i);
     scene_fill_box(context, other, v3(1, 1, 0), v3(2, 1.5f, 0.3f));
     for (int step = 0; step < 5; step++) {
         flip_tank_step(used.flip, other, 0.03);
-        flip_tank_step(used.flip, used.water, 0.03);
-        flip_tank_step(fresh.flip, fresh.water, 0.03);
+        tank_step(&used, 0.03);
+        tank_step(&fresh, 0.03);
     }
     ck_assert(scene_hash_particles(used.water) == scene_hash_particles(fresh.water));
     ffx_particles_destroy(other);
-    flip_tank_destroy(&fresh);
-    flip_tank_destroy(&used);
+    tank_destroy(&fresh);
+    tank_destroy(&used);
 }
 END_TEST
 
@@ -68,14 +68,14 @@ START_TEST(a_warmed_up_step_allocates_nothing)
 {
     ffx_flip_config config = flip_tank_config(v3(0.8f, 1, 0.7f));
     config.push_apart_passes = 1;
-    flip_tank tank = flip_tank_create(context, &config, 0.05f, 3);
+    liquid_tank tank = flip_tank_create(context, &config, 0.05f, 3);
     scene_fill_box(context, tank.water, v3_all(0), v3(0.8f, 0.5f, 0.7f));
-    flip_tank_add_box(&tank, v3(0.2f, 0, 0.2f), v3(0.4f, 1, 0.4f));
-    flip_tank_run(&tank, 0.2);
+    tank_add_box(&tank, v3(0.2f, 0, 0.2f), v3(0.4f, 1, 0.4f));
+    tank_run(&tank, 0.2);
     const uint64_t before = usage(context).allocations;
-    flip_tank_run(&tank, 0.2);
+    tank_run(&tank, 0.2);
     ck_assert_uint_eq(usage(context).allocations, before);
-    flip_tank_destroy(&tank);
+    tank_destroy(&tank);
 }
 END_TEST
 
@@ -85,12 +85,12 @@ START_TEST(memory_follows_the_liquid_and_not_the_domain)
     for (int huge = 0; huge < 2; huge++) {
         ffx_flip_config config = flip_tank_config(v3_all(huge ? 5000 : 2));
         config.domain.lower = v3_all(huge ? -5000 : -2);
-        flip_tank tank = flip_tank_create(context, &config, 0.03125f, 3);
+        liquid_tank tank = flip_tank_create(context, &config, 0.03125f, 3);
         scene_fill_box(context, tank.water, v3_all(0), v3_all(0.5f));
-        flip_tank_run(&tank, 0.1);
+        tank_run(&tank, 0.1);
         assert_near(liquid_measure(tank.water).velocity.y, -0.981, 1e-3);
         used[huge] = usage(context).memory_used;
-        flip_tank_destroy(&tank);
+        tank_destroy(&tank);
     }
     assert_between((double)used[1] / (double)used[0], 0.7, 1.3);
 }
@@ -99,17 +99,17 @@ END_TEST
 START_TEST(only_new_liquid_in_solids_or_outside_is_removed)
 {
     const ffx_flip_config config = flip_tank_config(v3_all(1));
-    flip_tank tank = flip_tank_create(context, &config, 0.05f, 3);
-    flip_tank_add_box(&tank, v3_all(0), v3(0.2f, 1, 1));
+    liquid_tank tank = flip_tank_create(context, &config, 0.05f, 3);
+    tank_add_box(&tank, v3_all(0), v3(0.2f, 1, 1));
     scene_fill_box(context, tank.water, v3_all(0), v3(1.1f, 0.5f, 1));
-    flip_tank_run(&tank, 1.0 / 60);
+    tank_run(&tank, 1.0 / 60);
     ck_assert_uint_eq(flip_tank_stats(&tank).removed, 6 * 10 * 20);
 
-    ffx_shape *rock = flip_tank_add_sphere(&tank, v3(0.6f, 0.25f, 0.5f), 0.2f);
-    flip_tank_run(&tank, 1.0 / 60);
+    ffx_shape *rock = tank_add_sphere(&tank, v3(0.6f, 0.25f, 0.5f), 0.2f);
+    tank_run(&tank, 1.0 / 60);
     ck_assert_uint_eq(ffx_particles_count(tank.water), 16 * 10 * 20);
     assert_between(liquid_clearance(tank.water, rock), 0, 0.05);
-    flip_tank_destroy(&tank);
+    tank_destroy(&tank);
 }
 END_TEST
 
@@ -117,7 +117,7 @@ START_TEST(a_step_advances_by_exactly_dt)
 {
     ffx_flip_config config = flip_tank_config(v3_all(1));
     config.max_substep = 0.01;
-    flip_tank tank = flip_tank_create(context, &config, 0.05f, 3);
+    liquid_tank tank = flip_tank_create(context, &config, 0.05f, 3);
     assert_ok(ffx_flip_step(tank.flip, tank.water, 0.1)); /* An empty set is fine. */
     assert_ok(ffx_particles_add(tank.water, &(ffx_vec3){0.5f, 0.9f, 0.5f}, NULL, NULL, 1));
     assert_ok(ffx_flip_step(tank.flip, tank.water, 0));
@@ -129,21 +129,21 @@ START_TEST(a_step_advances_by_exactly_dt)
     double seconds;
     assert_ok(ffx_flip_get_stage_time(tank.flip, ffx_flip_stage_name(0), &seconds));
     assert_refused(ffx_flip_get_stage_time(tank.flip, "lunch", &seconds), "pressure");
-    flip_tank_destroy(&tank);
+    tank_destroy(&tank);
 }
 END_TEST
 
 START_TEST(a_vanishing_step_moves_next_to_nothing)
 {
-    flip_tank tank = flip_tank_dam_break(context, 0.05f, 3, FFX_TRANSFER_FLIP);
-    flip_tank_add_sphere(&tank, v3(1, 0, 0.5f), 0.3f);
-    flip_tank_run(&tank, 0.3);
+    liquid_tank tank = flip_tank_dam_break(context, 0.05f, 3, FFX_TRANSFER_FLIP);
+    tank_add_sphere(&tank, v3(1, 0, 0.5f), 0.3f);
+    tank_run(&tank, 0.3);
     const liquid_means before = liquid_measure(tank.water);
-    flip_tank_step(tank.flip, tank.water, (double[]){1e-9, 1e-30, 1e-300}[_i]);
+    tank_step(&tank, (double[]){1e-9, 1e-30, 1e-300}[_i]);
     const liquid_means after = liquid_measure(tank.water);
     assert_near(v3_distance(after.position, before.position), 0, 1e-3);
     assert_near(after.kinetic / before.kinetic, 1, 0.02);
-    flip_tank_destroy(&tank);
+    tank_destroy(&tank);
 }
 END_TEST
 
@@ -155,8 +155,8 @@ START_TEST(a_step_that_runs_out_of_memory_leaves_the_liquid_usable)
         ffx_context *small;
         assert_ok(ffx_context_create(&limited, &small));
         const ffx_flip_config config = flip_tank_config(v3_all(1));
-        flip_tank tank = flip_tank_create(small, &config, 0.1f, 3);
-        flip_tank_add_sphere(&tank, v3(1, 0, 1), 0.3f);
+        liquid_tank tank = flip_tank_create(small, &config, 0.1f, 3);
+        tank_add_sphere(&tank, v3(1, 0, 1), 0.3f);
         scene_fill_box(small, tank.water, v3_all(0), v3_all(0.6f));
         ffx_status status = ffx_flip_step(tank.flip, tank.water, 0.01);
         if (status != FFX_OK) {
@@ -166,7 +166,7 @@ START_TEST(a_step_that_runs_out_of_memory_leaves_the_liquid_usable)
             ck_assert_float_eq(liquid_max_speed(tank.water), 0);
         }
         ck_assert_uint_eq(ffx_particles_count(tank.water), 216);
-        flip_tank_destroy(&tank);
+        tank_destroy(&tank);
         ck_assert_uint_eq(usage(small).memory_used, 0);
         ffx_context_destroy(small);
         if (status == FFX_OK)
@@ -186,7 +186,7 @@ END_TEST
 START_TEST(bad_input_is_named_and_changes_nothing)
 {
     const ffx_flip_config good = flip_tank_config(v3(3, 2, 1));
-    flip_tank tank = flip_tank_dam_break(context, 0.1f, 3, FFX_TRANSFER_FLIP);
+    liquid_tank tank = flip_tank_dam_break(context, 0.1f, 3, FFX_TRANSFER_FLIP);
     const uint64_t before = scene_hash_particles(tank.water);
     assert_setting_refused(domain, ((ffx_box){{1, 0, 0}, {0, 1, 1}}));
     assert_setting_refused(gravity, v3(0, NAN, 0));
@@ -223,7 +223,7 @@ START_TEST(bad_input_is_named_and_changes_nothing)
     assert_ok(ffx_flip_set_config(tank.flip, &config));
     assert_refused(ffx_flip_step(tank.flip, tank.water, 0.01), "domain");
     ck_assert(scene_hash_particles(tank.water) == before);
-    flip_tank_destroy(&tank);
+    tank_destroy(&tank);
 }
 END_TEST
 

@@ -5,11 +5,11 @@
 #include <stdlib.h>
 
 typedef struct timed_tank {
-    flip_tank tank;
+    liquid_tank tank;
     double dt;
 } timed_tank;
 
-static void *timed(flip_tank tank, double dt)
+static void *timed(liquid_tank tank, double dt)
 {
     timed_tank *scene = malloc(sizeof *scene);
     *scene = (timed_tank){tank, dt};
@@ -37,12 +37,12 @@ static void *boxed_dam_break(ffx_context *context)
     const ffx_vec3 corner = v3(3, 2, 1), thickness = v3_all(0.25f);
     ffx_flip_config config = flip_tank_config(v3_scale(corner, 5.5f));
     config.domain.lower = v3_scale(corner, -4.5f);
-    flip_tank tank = flip_tank_create(context, &config, 1.0f / 64, 3);
+    liquid_tank tank = flip_tank_create(context, &config, 1.0f / 64, 3);
     const ffx_vec3 lower = v3_scale(thickness, -1), upper = v3_add(corner, thickness);
     for (int axis = 0; axis < 3; axis++) {
         const ffx_vec3 across = v3_along(axis, v3_get(upper, axis));
-        flip_tank_add_box(&tank, lower, v3_sub(upper, across));
-        flip_tank_add_box(&tank, v3_add(lower, across), upper);
+        tank_add_box(&tank, lower, v3_sub(upper, across));
+        tank_add_box(&tank, v3_add(lower, across), upper);
     }
     scene_fill_box(context, tank.water, v3_all(0), v3_all(1));
     return timed(tank, 1.0 / 120);
@@ -51,7 +51,7 @@ static void *boxed_dam_break(ffx_context *context)
 static void step(void *scene)
 {
     timed_tank *self = scene;
-    flip_tank_step(self->tank.flip, self->tank.water, self->dt);
+    tank_step(&self->tank, self->dt);
 }
 
 static size_t count(const void *scene)
@@ -68,7 +68,7 @@ static double stage_seconds(const void *scene, const char *name)
 
 static void destroy(void *scene)
 {
-    flip_tank_destroy(&((timed_tank *)scene)->tank);
+    tank_destroy(&((timed_tank *)scene)->tank);
     free(scene);
 }
 

@@ -60,6 +60,7 @@ static void tear_down(void)
 int main(int argc, char **argv)
 {
     (void)argc;
+    setvbuf(stdout, NULL, _IOLBF, 0); /* Check ends a test's process without flushing. */
     char name[256];
     snprintf(name, sizeof name, "%s%s", argv[0], on_baseline() ? " (baseline)" : "");
     TCase *tests = tcase_create("all");

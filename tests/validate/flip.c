@@ -9,18 +9,18 @@ static const char *const transfers[] = {"flip", "pic", "apic"};
 
 START_TEST(a_dam_break_gains_no_energy_and_keeps_its_volume)
 {
-    flip_tank tank = flip_tank_dam_break(context, 0.02f, 3, (ffx_transfer)_i);
+    liquid_tank tank = flip_tank_dam_break(context, 0.02f, 3, (ffx_transfer)_i);
     double most = 0;
     for (int frame = 0; frame < 600; frame++) {
-        flip_tank_run(&tank, 1.0 / 60);
+        tank_run(&tank, 1.0 / 60);
         const liquid_means means = liquid_measure(tank.water);
         most = fmax(most, (means.kinetic + means.potential) / (FFX_STANDARD_GRAVITY / 2));
     }
-    const double depth = 3 * liquid_settled_depth(tank.water, flip_tank_step, tank.flip);
+    const double depth = 3 * tank_settled_depth(&tank);
     printf("%s dam break: most energy %.4f, depth %.4f\n", transfers[_i], most, depth);
     assert_between(most, 0, 1.01);
     assert_near(depth, 1, 0.02);
-    flip_tank_destroy(&tank);
+    tank_destroy(&tank);
 }
 END_TEST
 
