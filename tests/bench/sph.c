@@ -1,43 +1,105 @@
-/* SPH alone. A step is one frame, which holds many substeps. */
+/* SPH on the dam break that peers.py races, with the same settings and steps. */
 #include "support/bench.h"
 
 #include "scenes/sph_scenes.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
-/* The front has just set off, and the whole column is on the move. */
-static void *create(ffx_context *context)
+typedef struct dam_break {
+    sph_scene scene; /* First, for sph_scene_count and sph_scene_free. */
+    double dt;
+} dam_break;
+
+/* Over the steps of the scene that was made last. */
+static double steps, iterations;
+
+static void *create(ffx_context *context, ffx_sph_method method, float spacing, double dt)
 {
-    const ffx_sph_config config = sph_tank_config(v3(2, 1, 0.4f));
-    sph_scene *scene =
-        sph_scene_keep(sph_scene_create(context, &config, 0.02f, 3, v3(0.5f, 0.8f, 0.4f)));
-    ffx_vec3 *flow = scene_positions(scene->water);
-    const size_t count = ffx_particles_count(scene->water);
-    for (size_t i = 0; i < count; i++)
-        flow[i] = v3(3 * flow[i].x, -3 * flow[i].y, 0);
-    must(ffx_particles_set_velocities(scene->water, flow, count));
-    free(flow);
-    return scene;
+    ffx_sph_config config = sph_tank_config(v3(3, 2, 1));
+    config.method = method;
+    config.viscosity = 0.01f;
+    config.density_tolerance = 0.0005f;
+    config.divergence_tolerance = 0.001f;
+    if (method == FFX_SPH_WCSPH)
+        config.sound_speed = sqrtf(7 * 100e3f / 1000); /* A Tait stiffness of 100 kPa. */
+    dam_break *self = malloc(sizeof *self);
+    *self = (dam_break){sph_scene_create(context, &config, spacing, 3, v3_all(1)), dt};
+    steps = iterations = 0;
+    return self;
+}
+
+static void *dfsph(ffx_context *context)
+{
+    return create(context, FFX_SPH_DFSPH, 0.02f, 0.002);
+}
+
+static void *wcsph(ffx_context *context)
+{
+    return create(context, FFX_SPH_WCSPH, 0.02f, 0.0004);
+}
+
+static void *fine_dfsph(ffx_context *context)
+{
+    return create(context, FFX_SPH_DFSPH, 0.01f, 0.001);
+}
+
+static void step(void *scene)
+{
+    dam_break *self = scene;
+    must(ffx_sph_step(self->scene.sph, self->scene.water, self->dt));
+    ffx_sph_stats stats;
+    must(ffx_sph_get_stats(self->scene.sph, &stats, sizeof stats));
+    steps++;
+    iterations += stats.iterations;
 }
 
 static double stage_seconds(const void *scene, const char *name)
 {
     double seconds;
-    must(ffx_sph_get_stage_time(((const sph_scene *)scene)->sph, name, &seconds));
+    must(ffx_sph_get_stage_time(((const dam_break *)scene)->scene.sph, name, &seconds));
     return seconds;
+}
+
+static benchmark scene_of(const char *title, void *(*make)(ffx_context *), int timed_steps)
+{
+    return (benchmark){.title = title,
+                       .timed_steps = timed_steps,
+                       .create = make,
+                       .step = step,
+                       .count = sph_scene_count,
+                       .stage_name = ffx_sph_stage_name,
+                       .stage_seconds = stage_seconds,
+                       .destroy = sph_scene_free};
+}
+
+static void run(benchmark bench)
+{
+    bench_run(&bench);
+}
+
+/* The whole step's time, shared among its iterations. 0 if the scene was left out. */
+static double nanoseconds_an_iteration(benchmark bench)
+{
+    const bench_cost cost = bench_run_fastest(&bench);
+    if (cost.bytes == 0)
+        return 0;
+    printf("%.1f iterations a step; per particle, %.0f ns a step and %.1f ns an iteration\n",
+           iterations / steps, cost.nanoseconds, cost.nanoseconds * steps / iterations);
+    return cost.nanoseconds * steps / iterations;
 }
 
 int main(void)
 {
-    bench_run(
-        &(benchmark){.title = "SPH (muller): a collapsing column, 1/60 s in about 65 substeps",
-                     .warm_up_steps = 1,
-                     .timed_steps = 3,
-                     .create = create,
-                     .step = sph_scene_step,
-                     .count = sph_scene_count,
-                     .stage_name = ffx_sph_stage_name,
-                     .stage_seconds = stage_seconds,
-                     .destroy = sph_scene_free});
+    run(scene_of("DFSPH dam break, the first 0.2 s in steps of 2 ms", dfsph, 100));
+    run(scene_of("WCSPH dam break, the first 0.06 s in steps of 0.4 ms", wcsph, 150));
+
+    const double plain =
+        nanoseconds_an_iteration(scene_of("DFSPH scaling: 0.05 s in steps of 2 ms", dfsph, 25));
+    const double fine = nanoseconds_an_iteration(
+        scene_of("DFSPH scaling: half the spacing, 0.05 s in steps of 1 ms", fine_dfsph, 50));
+    if (plain > 0 && fine > 0)
+        printf("per particle and iteration: %.2f times the time at 125,000 particles\n",
+               fine / plain);
     return 0;
 }

@@ -1,0 +1,1 @@
+"""Races against other solvers. Each method's module yields them from `races`."""
