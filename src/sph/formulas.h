@@ -35,6 +35,13 @@ static inline SPH_REAL cubic_slope(SPH_REAL nearness, SPH_REAL core)
     return 6.0f * nearness * nearness - 24.0f * core * core;
 }
 
+/* How hard a pair resists parting. It is so broad that a cubic lattice is nearly as viscous along
+ * its axes as along its diagonals, and as a disordered packing. */
+static inline SPH_REAL viscous_weight(SPH_REAL nearness2)
+{
+    return nearness2 * (nearness2 + 0.3f);
+}
+
 /* Tait's pressure over rho c^2, with the exponent 7 (Becker and Teschner 2007). */
 static inline SPH_REAL tait(SPH_REAL compression)
 {

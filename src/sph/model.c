@@ -39,7 +39,8 @@ static void calibrate_kernels(ffx_sph_model *model)
                 const float slope = (spline ? cubic_slope(1 - q, core) : spiky_slope(1 - q)) / q;
                 gradient += slope;
                 virial += slope * q * q / 2;
-                laplacian += (spline ? slope : 1 - q) / 2;
+                laplacian +=
+                    y == 0 ? 0 : viscous_weight(1 - q * q) / (2 * q * q * SUPPORT * SUPPORT);
             }
     const float area = model->spacing * model->spacing;
     model->density_scale = 1 / density;

@@ -2,17 +2,21 @@
 #ifndef FFX_SPH_PAIRS_H
 #define FFX_SPH_PAIRS_H
 
+#include "core/vec.h"
 #include "sph/liquid.h"
 #include "sph/records.h"
 
 /* Keeps the direction between coincident particles finite; in h^2. */
 #define TINY_DISTANCE2 1e-8f
 
+/* In spacings: the artificial viscosity in m^2/s, over its speed. */
+#define DAMPING_LENGTH 0.07f
+
 /* The kernel between each lane's particle and one neighbour. */
 typedef struct wide_pair {
     wide3 offset; /* Away from the neighbour. */
     wide distance2, inverse_q;
-    wide weight, slope, diffusion; /* For density, gradient (over q) and Laplacian. */
+    wide weight, slope, diffusion; /* For density, gradient (over q) and viscosity (over q). */
 } wide_pair;
 
 FFX_INLINE wide_pair pair_at(wide3 offset, float inverse_support, bool spline)
@@ -20,15 +24,14 @@ FFX_INLINE wide_pair pair_at(wide3 offset, float inverse_support, bool spline)
     const wide distance2 = wide3_dot(offset, offset);
     const wide q2 = distance2 * (inverse_support * inverse_support) + TINY_DISTANCE2;
     const wide q = wide_sqrt(q2), inverse_q = 1 / q, nearness = wide_positive_part(1 - q);
+    const wide nearness2 = wide_positive_part(1 - q2);
+    const wide diffusion = viscous_weight(nearness2) * inverse_q;
     if (!spline)
-        return (wide_pair){offset,
-                           distance2,
-                           inverse_q,
-                           poly6(wide_positive_part(1 - q2)),
-                           spiky_slope(nearness) * inverse_q,
-                           nearness};
+        return (wide_pair){
+            offset,   distance2, inverse_q, poly6(nearness2), spiky_slope(nearness) * inverse_q,
+            diffusion};
     const wide core = wide_positive_part(0.5f - q), slope = cubic_slope(nearness, core) * inverse_q;
-    return (wide_pair){offset, distance2, inverse_q, cubic(nearness, core), slope, slope};
+    return (wide_pair){offset, distance2, inverse_q, cubic(nearness, core), slope, diffusion};
 }
 
 /* The factors of pair_force. */
@@ -38,18 +41,22 @@ typedef struct pair_law {
 
 FFX_INLINE pair_law pair_law_of(const ffx_sph_model *model)
 {
-    return (pair_law){model->damping_speed / model->support,
-                      model->explicit_viscosity * model->laplacian_scale / model->gradient_scale};
+    /* True viscosity takes the place of as much of the artificial one. */
+    const float replaced = model->config.viscosity / (DAMPING_LENGTH * model->spacing);
+    return (pair_law){max_f(model->damping_speed - replaced, 0) / model->support,
+                      model->explicit_viscosity * model->laplacian_scale /
+                          (model->gradient_scale * model->support * model->support)};
 }
 
 /* Adds the acceleration, over gradient_scale, from the sum of both pressures, from the artificial
- * viscosity of Monaghan 1997 while they close in, and from the true one (Morris et al. 1997). `lag`
- * is the neighbour's velocity less the particle's. */
+ * viscosity of Monaghan 1997 while they close in, and from the true one (Weiler et al. 2018). All
+ * act along the offset, so they keep angular momentum. `lag` is the neighbour's velocity less the
+ * particle's. */
 FFX_INLINE wide3 add_pair_force(wide3 sum, pair_law law, wide_pair pair, wide3 lag, wide pressures)
 {
-    const wide closing = wide_positive_part(wide3_dot(pair.offset, lag)) * pair.inverse_q;
-    sum = wide3_add_scaled(sum, pair.offset, (pressures + law.damping * closing) * pair.slope);
-    return wide3_add_scaled(sum, lag, law.viscosity * pair.diffusion);
+    const wide closing = wide3_dot(pair.offset, lag) * pair.inverse_q;
+    const wide push = (pressures + law.damping * wide_positive_part(closing)) * pair.slope;
+    return wide3_add_scaled(sum, pair.offset, push + law.viscosity * pair.diffusion * closing);
 }
 
 /* The velocity after gravity, the sum of the pair forces, and the solids' return of `pressure`. */

@@ -10,6 +10,8 @@
 /* In spacing * ripple speed. The boundary layer of a thin liquid is far finer than a particle, so
  * full friction acts with at least this viscosity. */
 #define EDDY_VISCOSITY 0.5f
+/* Up to this slip * spacing / viscosity, the particles resolve the boundary layer. */
+#define LAMINAR_REYNOLDS 10.0f
 
 enum {
     GIFT_BLOCKS = 32
@@ -59,13 +61,14 @@ float ffx_sph_contact_mobility(const ffx_sph_solids *solids, const ffx_sph_conta
 
 /* Without slip the mirror image, one spacing away, moves the opposite way. */
 float ffx_sph_contact_grip(const ffx_sph_model *model, const ffx_sph_solids *solids,
-                           const ffx_sph_contact *contact)
+                           const ffx_sph_contact *contact, float slip)
 {
     const float friction = contact->collider == FFX_SPH_WALL
                                ? model->config.wall_friction
                                : solids->colliders.items[contact->collider].shape->friction;
-    const float viscosity =
-        max_f(model->config.viscosity, EDDY_VISCOSITY * model->spacing * model->ripple_speed);
+    const bool laminar = slip * model->spacing <= LAMINAR_REYNOLDS * model->config.viscosity;
+    const float eddies = laminar ? 0 : EDDY_VISCOSITY * model->spacing * model->ripple_speed;
+    const float viscosity = max_f(model->config.viscosity, eddies);
     return friction * 2 * viscosity / model->spacing * contact->slope;
 }
 
@@ -78,7 +81,8 @@ static inline ffx_vec3 rubbing(const ffx_sph_model *model, const ffx_sph_solids 
         contact->collider == FFX_SPH_WALL ? 0 : solids->mass_ratio[contact->collider];
     const float most = 0.5f / (1 + ratio); /* More would make a light body overshoot. */
     const float grip =
-        implicit ? 0 : min_f(ffx_sph_contact_grip(model, solids, contact) * dt, most);
+        implicit ? 0
+                 : min_f(ffx_sph_contact_grip(model, solids, contact, v3_length(lag)) * dt, most);
     const float damping = min_f(model->damping_speed * contact->slope * dt, most);
     const float approach = v3_dot(lag, contact->normal);
     return v3_add_scaled(v3_scale(lag, grip), contact->normal,

@@ -90,9 +90,10 @@ static inline ffx_vec3 ffx_sph_contact_velocity(const ffx_sph_solids *solids,
                : ffx_solid_velocity(&solids->colliders.items[contact->collider].solid, point);
 }
 
-/* The share of its slip along the solid that friction takes from the particle in a second. */
+/* The share of its slip along the solid that friction takes from the particle in a second.
+ * `slip` is its speed along the solid. */
 float ffx_sph_contact_grip(const ffx_sph_model *model, const ffx_sph_solids *solids,
-                           const ffx_sph_contact *contact);
+                           const ffx_sph_contact *contact, float slip);
 
 /* Loops that give impulses to colliders run over these blocks, so that sums are repeatable. */
 ffx_blocks ffx_sph_gifts_open(ffx_sph_solids *solids, size_t count);
