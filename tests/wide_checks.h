@@ -58,11 +58,6 @@ static void check_masks(void)
             if (bits >> lane & 1)
                 assert_near(*next++, 100 + lane, 0);
         ck_assert(next == end);
-        uint32_t values[FFX_LANES];
-        const uint32_t *last =
-            wide_append_values(values, wide_lane_numbers() + 100, (unsigned)bits);
-        ck_assert(last - values == end - list);
-        ck_assert(memcmp(values, list, (size_t)(end - list) * sizeof *list) == 0);
     }
 }
 

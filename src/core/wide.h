@@ -235,19 +235,6 @@ FFX_INLINE uint32_t *wide_append_indices(uint32_t *end, uint32_t first, unsigned
     return end + ffx_set_bit_count[bits];
 }
 
-/* The same for the lanes of `values`. */
-FFX_INLINE uint32_t *wide_append_values(uint32_t *end, wide_int values, unsigned bits)
-{
-    const uint8_t *lanes = ffx_set_bits[bits];
-#ifdef FFX_WIDE_AVX2
-    const __m256i order = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)lanes));
-    wide_store_int(end, (wide_int)_mm256_permutevar8x32_epi32((__m256i)values, order));
-#else
-    _Pragma("GCC unroll 4") for (int k = 0; k < 4; k++) end[k] = (uint32_t)values[lanes[k]];
-#endif
-    return end + ffx_set_bit_count[bits];
-}
-
 /* Arithmetic. Where `a` is NaN, min and max give `b`, so a clamp makes any value safe. */
 
 FFX_INLINE wide wide_min(wide a, wide b)

@@ -13,8 +13,12 @@
  * of a spacing, and beyond it the kernels' slopes no longer tell what a shift does. */
 #define MAX_SHIFT_IMPULSE 0.1f
 
-enum {
-    /* After a single one, the warm start would make the finest pattern of pressure grow. */
+/* Liquid that is shut in and squeezed would reach any pressure. The bound is that of this many
+ * spacings of depth, and this many squares of the speeds in the scene. */
+#define MAX_DEPTH 2500.0f
+#define MAX_RAM 25.0f
+
+enum { /* After a single one, the warm start would make the finest pattern of pressure grow. */
     MIN_DIVERGENCE_ITERATIONS = 2
 };
 
@@ -157,7 +161,7 @@ static void solve_divergence(const ffx_dfsph_task *task, const ffx_colliders *co
     const float swell = best_swell(task->dfsph, left);
     int done = 0;
     for (; done < MIN_DIVERGENCE_ITERATIONS ||
-           (left.error > tolerance && done < config->max_iterations);
+           (left.removable > tolerance && done < config->max_iterations);
          done++) {
         FFX_DISPATCH(context, ffx_dfsph_relax)(task, done, done == 0 ? swell : 0);
         FFX_DISPATCH(context, ffx_dfsph_push)(task);
@@ -165,7 +169,7 @@ static void solve_divergence(const ffx_dfsph_task *task, const ffx_colliders *co
         left = FFX_DISPATCH(context, ffx_dfsph_squeeze)(task);
     }
     stats->iterations += (uint32_t)done;
-    stats->converged &= left.error <= tolerance;
+    stats->converged &= left.removable <= tolerance;
     stats->divergence_error = max_f((float)left.error, stats->divergence_error);
 }
 
@@ -194,7 +198,8 @@ ffx_status ffx_dfsph_correct(ffx_context *context, const ffx_sph_model *model, f
                              ffx_sph_liquid *liquid, ffx_sph_solids *solids, float dt,
                              ffx_sph_stats *stats)
 {
-    ffx_dfsph_task task = {context, model, dfsph, liquid, dt, FFX_DFSPH_DIVERGENCE, INFINITY};
+    ffx_dfsph_task task = {
+        context, model, dfsph, liquid, dt, FFX_DFSPH_DIVERGENCE, dfsph->max_pressure * dt};
     FFX_TRY(add_colliders(context, &task, solids));
     add_warm_stiffness(&task, &solids->colliders);
     solve_divergence(&task, &solids->colliders, stats);
@@ -206,26 +211,15 @@ ffx_status ffx_dfsph_correct(ffx_context *context, const ffx_sph_model *model, f
     return FFX_OK;
 }
 
-/* In a still pool this is the pressure on the floor. Unlike the highest, it ignores lone spikes. */
-void ffx_dfsph_sound(const ffx_context *context, ffx_dfsph *dfsph, const ffx_sph_liquid *liquid)
+/* In a still pool deep_pressure is that on the floor. Unlike the highest, it ignores lone spikes.
+ */
+void ffx_dfsph_sound(const ffx_context *context, const ffx_sph_model *model, ffx_dfsph *dfsph,
+                     const ffx_sph_liquid *liquid, float driving_speed)
 {
-    const float *pressure = liquid->memory->columns[0];
-    const ffx_blocks blocks = ffx_blocks_of(liquid->set->count, FFX_SPH_BLOCK);
-    double sums[FFX_MAX_BLOCKS], squares[FFX_MAX_BLOCKS];
-    FFX_PARALLEL_FOR(context, blocks.total / 8)
-    for (size_t block = 0; block < blocks.count; block++) {
-        const ffx_range range = ffx_block(blocks, block);
-        double sum = 0, square = 0;
-        for (size_t i = range.begin; i < range.end; i++) {
-            const double p = pressure[i];
-            sum += p;
-            square += p * p;
-        }
-        sums[block] = sum;
-        squares[block] = square;
-    }
-    const double sum = ffx_blocks_sum(blocks, sums);
-    dfsph->deep_pressure = sum > 0 ? (float)(1.5 * ffx_blocks_sum(blocks, squares) / sum) : 0;
+    const ffx_dfsph_moments mean = FFX_DISPATCH(context, ffx_dfsph_average)(context, liquid);
+    const float speed2 = (float)mean.speed2 + driving_speed * driving_speed;
+    dfsph->max_pressure = MAX_DEPTH * model->ripple_speed * model->ripple_speed + MAX_RAM * speed2;
+    dfsph->deep_pressure = mean.pressure > 0 ? (float)(1.5 * mean.pressure2 / mean.pressure) : 0;
 }
 
 void ffx_dfsph_free(ffx_dfsph *dfsph)

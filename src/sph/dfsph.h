@@ -31,6 +31,7 @@ typedef struct ffx_dfsph {
     float *warm, *gauge;
     double warm_stiffness; /* The sum of `warm` times the rate that it causes as an impulse. */
     float deep_pressure;   /* Typical of the deepest liquid. */
+    float max_pressure;    /* Beyond it, trapped liquid gives way. */
 
     ffx_dfsph_lever *levers;
     size_t lever_count;
@@ -48,8 +49,10 @@ ffx_status ffx_dfsph_correct(ffx_context *context, const ffx_sph_model *model, f
                              ffx_sph_liquid *liquid, ffx_sph_solids *solids, float dt,
                              ffx_sph_stats *stats);
 
-/* Sets deep_pressure. It comes first in a substep. */
-void ffx_dfsph_sound(const ffx_context *context, ffx_dfsph *dfsph, const ffx_sph_liquid *liquid);
+/* Sets deep_pressure and max_pressure, with the speed of the fastest solid or jet. It comes first
+ * in a substep. */
+void ffx_dfsph_sound(const ffx_context *context, const ffx_sph_model *model, ffx_dfsph *dfsph,
+                     const ffx_sph_liquid *liquid, float driving_speed);
 
 void ffx_dfsph_free(ffx_dfsph *dfsph);
 
@@ -66,7 +69,7 @@ typedef struct ffx_dfsph_task {
     ffx_sph_liquid *liquid;
     float dt;
     ffx_dfsph_goal goal;
-    float max_impulse;
+    float max_impulse; /* With that of the warm pressure, in the divergence solve. */
 } ffx_dfsph_task;
 
 /* What is left for a solve to do. */
@@ -75,6 +78,14 @@ typedef struct ffx_dfsph_residual {
     double removable;  /* The same, without particles that are at max_impulse. */
     double along_warm; /* The sum of the rate times `warm`. */
 } ffx_dfsph_residual;
+
+/* Means over the particles. */
+typedef struct ffx_dfsph_moments {
+    double pressure, pressure2, speed2;
+} ffx_dfsph_moments;
+
+FFX_DECLARE_KERNEL(ffx_dfsph_moments, ffx_dfsph_average,
+                   (const ffx_context *context, const ffx_sph_liquid *liquid));
 
 /* The first pass of ffx_dfsph_predict. It also readies all that the solves keep fixed. */
 FFX_DECLARE_KERNEL(float, ffx_dfsph_measure, (const ffx_dfsph_task *task));

@@ -40,6 +40,33 @@ FFX_INLINE int16_t *slopes_of(const ffx_dfsph_task *task, ffx_neighbour_list lis
     return task->dfsph->slopes + (list.begin - task->liquid->neighbours.indices);
 }
 
+ffx_dfsph_moments FFX_KERNEL(ffx_dfsph_average)(const ffx_context *context,
+                                                const ffx_sph_liquid *liquid)
+{
+    const ffx_blocks blocks = ffx_blocks_of(liquid->set->count, FFX_SPH_BLOCK);
+    double pressures[FFX_MAX_BLOCKS], squares[FFX_MAX_BLOCKS], speeds[FFX_MAX_BLOCKS];
+    FFX_PARALLEL_FOR(context, blocks.total / 8)
+    for (size_t block = 0; block < blocks.count; block++) {
+        const ffx_range range = ffx_block(blocks, block);
+        wide sum = wide_set(0), square = sum, speed2 = sum;
+        for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
+            const wide_int present = wide_before(i, range.end);
+            const wide pressure = wide_keep(present, wide_load(liquid->memory->columns[0] + i));
+            const wide3 velocity = wide3_load(liquid->set->velocity, i);
+            sum += pressure;
+            square += pressure * pressure;
+            speed2 += wide_keep(present, wide3_dot(velocity, velocity));
+        }
+        pressures[block] = wide_sum(sum);
+        squares[block] = wide_sum(square);
+        speeds[block] = wide_sum(speed2);
+    }
+    const double share = 1 / fmax((double)blocks.total, 1);
+    return (ffx_dfsph_moments){share * ffx_blocks_sum(blocks, pressures),
+                               share * ffx_blocks_sum(blocks, squares),
+                               share * ffx_blocks_sum(blocks, speeds)};
+}
+
 /* The highest rate of compression that the divergence solve allows. */
 FFX_INLINE wide room_rate(const ffx_dfsph_task *task, wide compression)
 {
@@ -277,7 +304,7 @@ FFX_INLINE void find_rates(const ffx_dfsph_task *task, ffx_range range, bool swi
         const wide impulse = load_field(task->liquid->places + 4 * i, 4).scalar;
         const wide error = wide_keep(present, error_of(task, i, rate, impulse));
         errors += error;
-        removable += wide_keep(impulse < 0.9f * task->max_impulse, error);
+        removable += wide_keep(impulse - least_impulse(task, i) < 0.9f * task->max_impulse, error);
         along_warm += wide_keep(present, rate * wide_load(task->dfsph->warm + i));
     }
     *sums = (ffx_dfsph_residual){wide_sum(errors), wide_sum(removable), wide_sum(along_warm)};
@@ -322,9 +349,9 @@ void FFX_KERNEL(ffx_dfsph_relax)(const ffx_dfsph_task *task, int iteration, floa
         if (iteration > 0)
             step += momentum * (impulse - wide_load(dfsph->previous + i));
         wide_store(dfsph->previous + i, impulse);
+        const wide least = least_impulse(task, i);
         store_impulse(liquid, i,
-                      wide_min(wide_max(impulse + step, least_impulse(task, i)),
-                               wide_set(task->max_impulse)));
+                      wide_min(wide_max(impulse + step, least), least + task->max_impulse));
     }
     pad(liquid);
 }

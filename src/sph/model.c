@@ -85,12 +85,12 @@ ffx_sph_model ffx_sph_model_of(const ffx_sph_config *config, const ffx_particles
 /* A substep costs about 1 + 1.3 s + SEARCH_COST u / s, with the skin s and a substep's closing in u
  * both in spacings. This is the least of that. Incompressible substeps are too long for any skin.
  */
-void ffx_sph_choose_skin(ffx_sph_model *model, float move)
+void ffx_sph_choose_skin(ffx_sph_model *model, float move, bool last)
 {
     if (ffx_sph_is_incompressible(model))
         return;
     const float best = sqrtf(SEARCH_COST * 2 * move / (1.3f * model->spacing));
-    model->skin = clamp_f(best, THINNEST_SKIN, THICKEST_SKIN) * model->spacing;
+    model->skin = last ? 0 : clamp_f(best, THINNEST_SKIN, THICKEST_SKIN) * model->spacing;
     model->reach =
         model->skin + (model->config.method == FFX_SPH_MULLER ? model->support
                                                               : TRIMMED_SUPPORT * model->spacing);

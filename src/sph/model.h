@@ -40,8 +40,9 @@ static inline bool ffx_sph_is_incompressible(const ffx_sph_model *model)
     return model->config.method == FFX_SPH_DFSPH;
 }
 
-/* Sets `skin` and `reach`, for things that go `move` metres in a substep. */
-void ffx_sph_choose_skin(ffx_sph_model *model, float move);
+/* Sets `skin` and `reach`, for things that go `move` metres in a substep. The `last` needs no skin.
+ */
+void ffx_sph_choose_skin(ffx_sph_model *model, float move, bool last);
 
 /* What limits a substep. */
 typedef struct ffx_sph_pace {

@@ -12,6 +12,10 @@
 /* In spacings: the artificial viscosity in m^2/s, over its speed. */
 #define DAMPING_LENGTH 0.07f
 
+/* Between solids that cover more than this, not even a lone particle has room. */
+#define PINCHING_COVER 0.55f
+#define PINCHED_ROOM 0.5f
+
 /* The kernel between each lane's particle and one neighbour. */
 typedef struct wide_pair {
     wide3 offset; /* Away from the neighbour. */
@@ -80,16 +84,24 @@ FFX_INLINE wide gauge_of(const ffx_sph_model *model, const ffx_sph_liquid *liqui
            (model->gradient_scale * model->rest_density / (float)model->dimensions);
 }
 
+/* No pressure can free a pinched particle, so it has none, and waits to be moved out. */
+FFX_INLINE wide_int is_pinched(const ffx_sph_model *model, const ffx_sph_liquid *liquid, size_t i)
+{
+    const wide3 slope = wide3_load(liquid->solid_slope, i);
+    return (wide_load(liquid->solid_cover + i) > PINCHING_COVER) &
+           (wide3_dot(slope, slope) * (model->spacing * model->spacing) < 1);
+}
+
 /* Stores the density, and returns the unloaded one after easing it. */
 FFX_INLINE wide record_density(const ffx_sph_model *model, ffx_sph_liquid *liquid, size_t i,
                                wide density, float dt)
 {
     float *column = liquid->unloaded->columns[0] + i;
     const wide before = wide_load(column);
-    const wide eased = wide_max(before - model->easing_rate * dt, wide_set(1));
-
-    const wide unloaded =
-        wide_max(wide_select(before == 0, density, wide_min(eased, density)), wide_set(1));
+    const wide eased =
+        wide_select(before == 0, density, wide_min(before - model->easing_rate * dt, density));
+    const wide unloaded = wide_select(is_pinched(model, liquid, i), density + PINCHED_ROOM,
+                                      wide_max(eased, wide_set(1)));
     wide_store(column, unloaded);
     wide_store(liquid->density->columns[0] + i, density * model->rest_density);
     return unloaded;

@@ -77,7 +77,8 @@ static ffx_status search(step *now, float speed)
     ffx_sph *sph = now->sph;
     ffx_particles *set = now->set;
     const ffx_sph_model *model = &sph->model;
-    ffx_sph_choose_skin(&sph->model, speed * now->dt);
+    const bool last = now->time.total - now->time.done < 1.5 * now->time.length;
+    ffx_sph_choose_skin(&sph->model, speed * now->dt, last);
     admit_emitted(now);
     FFX_TRY(ffx_cells_build(now->context, &sph->cells, set->position, set->count, model->reach));
     ffx_particles_reorder(set, sph->cells.sort.order, set->count);
@@ -243,12 +244,12 @@ static ffx_status substep(step *now)
     return status;
 }
 
-static double longest_substep(const step *now, float speed)
+static double longest_substep(const step *now, float speed, float driving_speed)
 {
     ffx_sph *sph = now->sph;
     ffx_sph_pace pace = {.speed = speed};
     if (ffx_sph_is_incompressible(&sph->model)) {
-        ffx_dfsph_sound(now->context, &sph->dfsph, &sph->liquid);
+        ffx_dfsph_sound(now->context, &sph->model, &sph->dfsph, &sph->liquid, driving_speed);
         pace.pressure = sph->dfsph.deep_pressure;
     }
     for (size_t index = 0; index < sph->solids.colliders.count; index++)
@@ -261,9 +262,11 @@ static ffx_status run_substeps(step *now)
     ffx_sph *sph = now->sph;
     for (; now->time.done < now->time.total; ffx_substeps_complete(&now->time)) {
         const float other_speed = max_f(now->solid_speed, boundary_speed(now->boundary));
-        const float jet_speed = has_waiting(now) ? sph->intake.max_speed : 0;
-        const float speed = max_f(max_f(now->liquid_speed, jet_speed), other_speed);
-        FFX_TRY(ffx_substeps_next(now->context, &now->time, longest_substep(now, speed),
+        const float driving_speed =
+            max_f(has_waiting(now) ? sph->intake.max_speed : 0, other_speed);
+        const float speed = max_f(now->liquid_speed, driving_speed);
+        FFX_TRY(ffx_substeps_next(now->context, &now->time,
+                                  longest_substep(now, speed, driving_speed),
                                   sph->config.max_substep));
         /* Pressure divides by it. So short a time changes nothing else. */
         now->dt =
