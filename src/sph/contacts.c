@@ -2,6 +2,7 @@
 #include "sph/solids.h"
 
 #include "core/memory.h"
+#include "geometry/box.h"
 #include "geometry/shape.h"
 
 #include <string.h>
@@ -78,17 +79,37 @@ static float add_faces(const ffx_sph_model *model, ffx_sph_shore *shore, const f
     return nearest;
 }
 
+/* No more than the distance from the collider, and with it far particles go long without a query.
+ * Only a collider with mass has a known speed outside the room, so others count with their path. */
+static inline float distance_to_bounds(const ffx_collider *collider, ffx_vec3 point)
+{
+    const ffx_box box =
+        ffx_collider_has_mass(collider) ? collider->solid.bounds : collider->sweep.bounds;
+    return v3_distance(point, ffx_box_nearest(box, point));
+}
+
+float ffx_sph_rough_freedom(const ffx_colliders *colliders, ffx_vec3 point)
+{
+    float freedom = INFINITY;
+    for (size_t index = 0; index < colliders->count; index++)
+        freedom = min_f(freedom, distance_to_bounds(&colliders->items[index], point));
+    return freedom;
+}
+
 /* Returns the particle's freedom. */
 static float add_colliders(const ffx_sph_model *model, const ffx_colliders *colliders,
                            ffx_sph_shore *shore, ffx_vec3 point)
 {
     const float sight = SIGHT * model->spacing;
-    float freedom = sight;
+    float freedom = INFINITY;
     for (uint32_t index = 0; index < colliders->count; index++) {
         const ffx_solid *solid = &colliders->items[index].solid;
         if (box_contains(box_expand(solid->bounds, sight), point))
             freedom = min_f(freedom, add_faces(model, shore, solid, index, point, sight) -
                                          ffx_solid_error(solid));
+        else
+            freedom =
+                min_f(freedom, max_f(distance_to_bounds(&colliders->items[index], point), sight));
     }
     return freedom;
 }
@@ -119,13 +140,23 @@ static inline void weigh_contacts(const ffx_sph_model *model, ffx_sph_shore *sho
     v3_store(liquid->solid_slope, shore->particle, slope);
 }
 
-static inline bool is_ashore(ffx_box inland, const float *freedom, float reach,
-                             float *const position[3], size_t i)
+/* Sets `ashore` to 1 for particles that may touch something and to 0 for others, and counts. */
+static uint32_t mark_shore(ffx_box inland, const float *freedom, float reach,
+                           float *const position[3], ffx_range range, float *ashore)
 {
-    const float x = position[0][i], y = position[1][i], z = position[2][i];
-    return (x < inland.lower.x) | (x > inland.upper.x) | (y < inland.lower.y) |
-           (y > inland.upper.y) | (z < inland.lower.z) | (z > inland.upper.z) |
-           (freedom && freedom[i] < reach);
+    const float *x = position[0], *y = position[1], *z = position[2];
+    const float *room = freedom ? freedom : x, least = freedom ? reach : -INFINITY;
+    const float x0 = inland.lower.x, y0 = inland.lower.y, z0 = inland.lower.z;
+    const float x1 = inland.upper.x, y1 = inland.upper.y, z1 = inland.upper.z;
+    int count = 0;
+#pragma omp simd reduction(+ : count)
+    for (size_t i = range.begin; i < range.end; i++) {
+        const int near = (x[i] < x0) | (x[i] > x1) | (y[i] < y0) | (y[i] > y1) | (z[i] < z0) |
+                         (z[i] > z1) | (room[i] < least);
+        ashore[i] = (float)near;
+        count += near;
+    }
+    return (uint32_t)count;
 }
 
 static void find_mass_ratios(const ffx_sph_model *model, ffx_sph_solids *solids,
@@ -159,13 +190,9 @@ ffx_status ffx_sph_solids_measure(ffx_context *context, const ffx_sph_model *mod
     const ffx_blocks blocks = ffx_blocks_of(set->count, FFX_SPH_BLOCK);
     uint32_t first[FFX_MAX_BLOCKS + 1] = {0};
     FFX_PARALLEL_FOR(context, set->count / 4)
-    for (size_t block = 0; block < blocks.count; block++) {
-        const ffx_range range = ffx_block(blocks, block);
-        uint32_t count = 0;
-        for (size_t i = range.begin; i < range.end; i++)
-            count += is_ashore(inland, freedom, reach, set->position, i);
-        first[block] = count;
-    }
+    for (size_t block = 0; block < blocks.count; block++)
+        first[block] = mark_shore(inland, freedom, reach, set->position, ffx_block(blocks, block),
+                                  liquid->solid_cover);
     solids->shore_count = 0;
     const size_t count = ffx_prefix_sum(context, first, blocks.count + 1);
     FFX_TRY(FFX_RESERVE(context, solids->shore, count));
@@ -175,12 +202,11 @@ ffx_status ffx_sph_solids_measure(ffx_context *context, const ffx_sph_model *mod
     for (size_t block = 0; block < blocks.count; block++) {
         const ffx_range range = ffx_block(blocks, block);
         const size_t bytes = (range.end - range.begin) * sizeof(float);
-        memset(liquid->solid_cover + range.begin, 0, bytes);
         for (int axis = 0; axis < 3; axis++)
             memset(liquid->solid_slope[axis] + range.begin, 0, bytes);
         ffx_sph_shore *shore = solids->shore + first[block];
         for (size_t i = range.begin; shore < solids->shore + first[block + 1]; i++) {
-            if (!is_ashore(inland, freedom, reach, set->position, i))
+            if (liquid->solid_cover[i] == 0)
                 continue;
             const ffx_vec3 point = v3_load(set->position, i);
             shore->particle = (uint32_t)i;
@@ -213,6 +239,18 @@ static const ffx_sph_contact *thin_contact(const ffx_sph_model *model, const ffx
     return nearest;
 }
 
+/* Only these lists can hold a pair that the particle's screen parts. */
+static void flag_lists_round(const ffx_sph_liquid *liquid, size_t i, uint8_t *flags)
+{
+    const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
+#pragma omp atomic write
+    flags[i / FFX_GROUP] = 1;
+    for (const uint32_t *j = list.begin; j < list.end; j += FFX_GROUP) {
+#pragma omp atomic write
+        flags[*j / FFX_GROUP] = 1;
+    }
+}
+
 void ffx_sph_solids_screen(const ffx_context *context, const ffx_sph_model *model,
                            const ffx_sph_solids *solids, ffx_sph_liquid *liquid)
 {
@@ -220,16 +258,19 @@ void ffx_sph_solids_screen(const ffx_context *context, const ffx_sph_model *mode
     if (solids->colliders.count == 0)
         return;
     memset(liquid->motions, 0, 4 * (set->count + 1) * sizeof(float));
+    uint8_t *flags = memset(liquid->next_position[0], 0, set->count / FFX_GROUP + 1);
     int any = 0;
     FFX_PARALLEL_FOR(context, solids->shore_count, reduction(| : any))
     for (size_t s = 0; s < solids->shore_count; s++) {
         const size_t i = solids->shore[s].particle;
         const ffx_sph_contact *thin =
             thin_contact(model, solids, &solids->shore[s], v3_load(set->position, i));
-        if (thin)
-            ffx_sph_set_screen(liquid, i, thin->normal, thin->distance);
-        any |= thin != NULL;
+        if (!thin)
+            continue;
+        ffx_sph_set_screen(liquid, i, thin->normal, thin->distance);
+        flag_lists_round(liquid, i, flags);
+        any |= 1;
     }
     if (any)
-        FFX_DISPATCH(context, ffx_sph_screen)(context, liquid);
+        FFX_DISPATCH(context, ffx_sph_screen)(context, liquid, flags);
 }

@@ -57,8 +57,10 @@ static inline void ffx_sph_set_screen(ffx_sph_liquid *liquid, size_t i, ffx_vec3
     record[3] = distance;
 }
 
-/* Strikes from the lists each pair of which one lies behind the other's screen. */
-FFX_DECLARE_KERNEL(void, ffx_sph_screen, (const ffx_context *context, ffx_sph_liquid *liquid));
+/* Strikes from the lists each pair of which one lies behind the other's screen. It skips
+ * each group of FFX_GROUP particles whose flag is 0. */
+FFX_DECLARE_KERNEL(void, ffx_sph_screen,
+                   (const ffx_context *context, ffx_sph_liquid *liquid, const uint8_t *flags));
 
 /* Compressible methods. Sets density and pressure, and puts the pressure that acts into `motions`.
  * Returns the highest unloaded density. */

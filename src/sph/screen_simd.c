@@ -10,7 +10,8 @@ FFX_INLINE wide_int hides(wide_field screen, wide3 towards)
     return wide3_dot(screen.vector, towards) < -screen.scalar;
 }
 
-void FFX_KERNEL(ffx_sph_screen)(const ffx_context *context, ffx_sph_liquid *liquid)
+void FFX_KERNEL(ffx_sph_screen)(const ffx_context *context, ffx_sph_liquid *liquid,
+                                const uint8_t *flags)
 {
     const size_t count = liquid->set->count;
     const float *places = liquid->places, *screens = liquid->motions;
@@ -21,10 +22,12 @@ void FFX_KERNEL(ffx_sph_screen)(const ffx_context *context, ffx_sph_liquid *liqu
     ffx_sph_pad_records(liquid->places, 4, count, FFX_SPH_FAR);
 
     const ffx_blocks blocks = ffx_blocks_of(count, FFX_SPH_BLOCK);
-    FFX_PARALLEL_FOR(context, count)
+    FFX_PARALLEL_TASKS(context, count)
     for (size_t block = 0; block < blocks.count; block++) {
         const ffx_range range = ffx_block(blocks, block);
         for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
+            if (!flags[i / FFX_GROUP])
+                continue;
             const wide3 position = wide3_load(liquid->set->position, i);
             const wide_field own = load_field(screens + 4 * i, 4);
             const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);

@@ -161,6 +161,18 @@ static void forget_load(const ffx_sph_model *model, ffx_sph_liquid *liquid, size
         liquid->unloaded->columns[0][i] = 0;
 }
 
+static void spend_freedom(float *freedom, float *const from[3], float *const to[3], float move,
+                          ffx_range range)
+{
+    const float *x = from[0], *y = from[1], *z = from[2];
+    const float *next_x = to[0], *next_y = to[1], *next_z = to[2];
+#pragma omp simd
+    for (size_t i = range.begin; i < range.end; i++) {
+        const float dx = next_x[i] - x[i], dy = next_y[i] - y[i], dz = next_z[i] - z[i];
+        freedom[i] -= move + sqrtf(dx * dx + dy * dy + dz * dz);
+    }
+}
+
 float ffx_sph_solids_confine(const ffx_context *context, const ffx_sph_model *model,
                              ffx_sph_solids *solids, ffx_sph_liquid *liquid, float move)
 {
@@ -172,14 +184,13 @@ float ffx_sph_solids_confine(const ffx_context *context, const ffx_sph_model *mo
     FFX_PARALLEL_TASKS(context, blocks.total, reduction(max : longest))
     for (size_t block = 0; block < blocks.count; block++) {
         const ffx_range range = ffx_block(blocks, block);
+        spend_freedom(solids->freedom, set->position, liquid->next_position, move, range);
         for (size_t i = range.begin; i < range.end; i++) {
-            const ffx_vec3 from = v3_load(set->position, i);
-            solids->freedom[i] -= move + v3_distance(from, v3_load(liquid->next_position, i));
             if (solids->freedom[i] >= model->clearance)
                 continue;
             ffx_hits hits;
-            const float shift = confine(model, solids, i, from, liquid->next_position,
-                                        liquid->next_velocity, &hits);
+            const float shift = confine(model, solids, i, v3_load(set->position, i),
+                                        liquid->next_position, liquid->next_velocity, &hits);
             for (const ffx_hit *hit = hits.items; hit < hits.items + hits.count; hit++) {
                 ffx_sph_give(model, solids, block, hit->collider, hit->point, hit->velocity_change);
                 solids->gifts[block * solids->colliders.count + hit->collider].mass += model->mass;
@@ -208,12 +219,15 @@ ffx_status ffx_sph_solids_begin_step(ffx_context *context, const ffx_sph_model *
     for (size_t i = 0; i < set->count; i++) {
         const ffx_vec3 point = v3_load(set->position, i);
         if (colliders > 0)
-            solids->freedom[i] = 0;
+            solids->freedom[i] = ffx_sph_rough_freedom(&solids->colliders, point);
         if (!box_contains(model->room, point) ||
-            (colliders > 0 &&
-             ffx_colliders_distance(&solids->colliders, point, too_near, NULL, NULL) < too_near))
+            (colliders > 0 && solids->freedom[i] < too_near &&
+             ffx_colliders_distance(&solids->colliders, point, too_near, NULL, NULL) < too_near)) {
             forget_load(model, liquid, i,
                         confine(model, solids, i, point, set->position, set->velocity, NULL));
+            if (colliders > 0)
+                solids->freedom[i] = 0;
+        }
     }
     return FFX_OK;
 }

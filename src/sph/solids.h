@@ -56,12 +56,15 @@ void ffx_sph_solids_admit(const ffx_sph_model *model, ffx_sph_solids *solids, ff
 void ffx_sph_solids_reorder(const ffx_context *context, ffx_sph_solids *solids,
                             ffx_sph_liquid *liquid, const uint32_t *order);
 
+/* A quick lower bound on the distance from all colliders, of which there must be one. */
+float ffx_sph_rough_freedom(const ffx_colliders *colliders, ffx_vec3 point);
+
 /* Lists the contacts, and sets solid_cover, solid_slope and mass_ratio. */
 ffx_status ffx_sph_solids_measure(ffx_context *context, const ffx_sph_model *model,
                                   ffx_sph_solids *solids, ffx_sph_liquid *liquid);
 
 /* Strikes from the neighbour lists the pairs that a thin collider separates. It overwrites
- * `motions`. */
+ * `motions` and next_position. */
 void ffx_sph_solids_screen(const ffx_context *context, const ffx_sph_model *model,
                            const ffx_sph_solids *solids, ffx_sph_liquid *liquid);
 
