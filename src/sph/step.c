@@ -4,6 +4,7 @@
 #include "core/memory.h"
 #include "core/substeps.h"
 #include "core/vec.h"
+#include "sph/nozzles.h"
 
 #include <string.h>
 
@@ -65,10 +66,13 @@ static void admit_emitted(step *now)
     const ffx_waiting *born = intake->queue + intake->released;
     const size_t first = set->count;
     ffx_intake_release(intake, set, until, now->time.done);
-    for (size_t i = first; i < set->count; i++, born++)
-        ffx_sph_solids_admit(&now->sph->model, &now->sph->solids, set, i,
-                             v3_add_scaled(v3_load(set->position, i), v3_load(set->velocity, i),
-                                           (float)(born->delay - now->time.done)));
+    for (size_t i = first; i < set->count; i++, born++) {
+        const float delay = (float)(born->delay - now->time.done);
+        ffx_sph_nozzles_admit(&now->sph->model, set, i, delay);
+        ffx_sph_solids_admit(
+            &now->sph->model, &now->sph->solids, set, i,
+            v3_add_scaled(v3_load(set->position, i), v3_load(set->velocity, i), delay));
+    }
     now->liquid_speed = max_f(now->liquid_speed, intake->max_speed);
 }
 
@@ -79,6 +83,8 @@ static ffx_status search(step *now, float speed)
     const ffx_sph_model *model = &sph->model;
     const bool last = now->time.total - now->time.done < 1.5 * now->time.length;
     ffx_sph_choose_skin(&sph->model, speed * now->dt, last);
+    if (has_waiting(now))
+        FFX_TRY(ffx_sph_nozzles_prepare(model, set, now->dt));
     admit_emitted(now);
     FFX_TRY(ffx_cells_build(now->context, &sph->cells, set->position, set->count, model->reach));
     ffx_particles_reorder(set, sph->cells.sort.order, set->count);
@@ -213,6 +219,7 @@ static ffx_status move_liquid(step *now)
         FFX_TRY(keep_sides(now, &moved));
 
     FFX_DISPATCH(now->context, ffx_sph_commit)(now->context, &sph->liquid);
+    ffx_sph_nozzles_advance(now->context, now->set, now->dt);
     now->liquid_speed = motion.speed;
     now->liquid_travel += moved;
     lap(now, FFX_SPH_STAGE_MOVE);

@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "geometry/precise.h"
+#include "sph/nozzles.h"
 
 #include <string.h>
 
@@ -367,7 +368,7 @@ static ffx_status reserve(ffx_context *context, ffx_sph_viscosity *viscosity, ff
         FFX_TRY(FFX_RESERVE(context, viscosity->residual[axis], set->count));
         FFX_TRY(FFX_RESERVE(context, viscosity->product[axis], set->count));
     }
-    return ffx_particles_ensure_attribute(set, "ffx.sph.viscous", 3, &viscosity->change);
+    return ffx_particles_ensure_attribute(set, "ffx.sph.viscous", 4, &viscosity->change);
 }
 
 ffx_status ffx_sph_viscosity_solve(ffx_context *context, const ffx_sph_model *model,
@@ -382,6 +383,7 @@ ffx_status ffx_sph_viscosity_solve(ffx_context *context, const ffx_sph_model *mo
     viscosity->hold_count = grip_solids(&task, solids);
     FFX_TRY(FFX_RESERVE(context, viscosity->holds, viscosity->hold_count + 1));
     list_holds(&task, solids);
+    ffx_sph_nozzles_grip(context, model, liquid, dt, viscosity->grip, viscosity->residual);
 
     FFX_DISPATCH(context, ffx_viscous_begin)(&task);
     drag_bodies(&task, colliders, FIRST_SLIP);
@@ -390,6 +392,7 @@ ffx_status ffx_sph_viscosity_solve(ffx_context *context, const ffx_sph_model *mo
     restore_momentum(&task);
     push_colliders(&task, solids);
     apply_change(&task);
+    FFX_DISPATCH(context, ffx_viscous_adjust_suction)(&task);
     return FFX_OK;
 }
 

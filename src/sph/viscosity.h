@@ -2,7 +2,10 @@
  * and Bender 2018, "A Physically Consistent Implicit Viscosity Solver for SPH Fluids".
  *
  * Backward Euler, by conjugate gradients. Unlike the paper's they have no preconditioner: each
- * direction is then a sum of pair forces, so a solve that is cut short still keeps momentum. */
+ * direction is then a sum of pair forces, so a solve that is cut short still keeps momentum.
+ *
+ * Pressure is never negative, so stretched liquid would grow porous and tear where it should grow
+ * thin. A suction between the particles therefore resists swelling. */
 #ifndef FFX_SPH_VISCOSITY_H
 #define FFX_SPH_VISCOSITY_H
 
@@ -36,7 +39,9 @@ typedef struct ffx_sph_dragged {
 /* Zeroed, it is ready for use. The unknown is the change of next_velocity, and the direction of
  * search lies in `motions`. */
 typedef struct ffx_sph_viscosity {
-    ffx_attribute *change; /* The next solve starts from it. */
+    /* The next solve starts from it. A fourth column holds the suction, over the dynamic viscosity.
+     */
+    ffx_attribute *change;
     float *residual[3], *product[3];
     float *grip; /* The sum over a particle's contacts, for the substep. */
     ffx_sph_hold *holds;
@@ -81,5 +86,8 @@ FFX_DECLARE_KERNEL(ffx_viscous_sums, ffx_viscous_advance,
 
 /* Sets the direction to the residual plus `share` of itself. */
 FFX_DECLARE_KERNEL(void, ffx_viscous_turn, (const ffx_viscous_task *task, float share));
+
+/* One step of Uzawa's method, towards the suction under which next_velocity would not swell. */
+FFX_DECLARE_KERNEL(void, ffx_viscous_adjust_suction, (const ffx_viscous_task *task));
 
 #endif

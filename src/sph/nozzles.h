@@ -1,0 +1,24 @@
+/* A nozzle grips thick liquid, so that a thread hangs from it. Left to fall freely, each length of
+ * the thread would tear away from the layer that follows it. */
+#ifndef FFX_SPH_NOZZLES_H
+#define FFX_SPH_NOZZLES_H
+
+#include "sph/liquid.h"
+
+/* Makes room to note the nozzles, if a substep of `dt` would solve viscosity implicitly. */
+ffx_status ffx_sph_nozzles_prepare(const ffx_sph_model *model, ffx_particles *set, float dt);
+
+/* Notes that a particle, at its present velocity, leaves its nozzle in `delay` seconds. */
+void ffx_sph_nozzles_admit(const ffx_sph_model *model, ffx_particles *set, size_t particle,
+                           float delay);
+
+/* Adds to each particle's `grip`, the share of its slip that it loses in the substep, and to the
+ * `friction` that this makes of next_velocity. */
+void ffx_sph_nozzles_grip(const ffx_context *context, const ffx_sph_model *model,
+                          const ffx_sph_liquid *liquid, float dt, float *grip,
+                          float *const friction[3]);
+
+/* Counts off a substep. */
+void ffx_sph_nozzles_advance(const ffx_context *context, ffx_particles *set, float dt);
+
+#endif
