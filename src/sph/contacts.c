@@ -267,10 +267,11 @@ void ffx_sph_solids_screen(const ffx_context *context, const ffx_sph_model *mode
             thin_contact(model, solids, &solids->shore[s], v3_load(set->position, i));
         if (!thin)
             continue;
-        ffx_sph_set_screen(liquid, i, thin->normal, thin->distance);
+        const float screen[4] = {thin->normal.x, thin->normal.y, thin->normal.z, thin->distance};
+        memcpy(liquid->motions + 4 * i, screen, sizeof screen);
         flag_lists_round(liquid, i, flags);
         any |= 1;
     }
     if (any)
-        FFX_DISPATCH(context, ffx_sph_screen)(context, liquid, flags);
+        FFX_DISPATCH(context, ffx_sph_screen)(context, &solids->colliders, liquid, flags);
 }

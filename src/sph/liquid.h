@@ -17,7 +17,8 @@ typedef struct ffx_sph_liquid {
     /* Attributes of the set. `density` and `pressure` are in SI. */
     ffx_attribute *density, *pressure;
     /* The density at which pressure begins. It is 1, except in liquid that was added too densely,
-     * where it eases down to 1 so that nothing bursts. 0 marks a particle as new. */
+     * where it eases down to 1 so that nothing bursts. 0 marks a particle as new. A minus sign
+     * marks one whose density may jump without any motion: the jump is then eased likewise. */
     ffx_attribute *unloaded;
     /* From the last substep: the pressure, or if the liquid is compressible, the compression. */
     ffx_attribute *memory;
@@ -45,22 +46,6 @@ void ffx_sph_part_twins(const ffx_context *context, const ffx_sph_model *model,
 FFX_DECLARE_KERNEL(void, ffx_sph_pack,
                    (const ffx_context *context, const ffx_sph_model *model,
                     ffx_sph_liquid *liquid));
-
-/* Notes in `motions`, which starts as zeros, that a thin wall lies `distance` behind a particle. */
-static inline void ffx_sph_set_screen(ffx_sph_liquid *liquid, size_t i, ffx_vec3 normal,
-                                      float distance)
-{
-    float *record = liquid->motions + 4 * i;
-    record[0] = normal.x;
-    record[1] = normal.y;
-    record[2] = normal.z;
-    record[3] = distance;
-}
-
-/* Strikes from the lists each pair of which one lies behind the other's screen. It skips
- * each group of FFX_GROUP particles whose flag is 0. */
-FFX_DECLARE_KERNEL(void, ffx_sph_screen,
-                   (const ffx_context *context, ffx_sph_liquid *liquid, const uint8_t *flags));
 
 /* Compressible methods. Sets density and pressure, and puts the pressure that acts into `motions`.
  * Returns the highest unloaded density. */

@@ -97,7 +97,12 @@ FFX_INLINE wide record_density(const ffx_sph_model *model, ffx_sph_liquid *liqui
                                wide density, float dt)
 {
     float *column = liquid->unloaded->columns[0] + i;
-    const wide before = wide_load(column);
+    wide before = wide_load(column);
+    if (wide_bits(before < 0)) {
+        const wide last = wide_load(liquid->density->columns[0] + i) / model->rest_density;
+        const wide jump = wide_positive_part(density - wide_max(last, -before));
+        before = wide_select(before < 0, jump - before, before);
+    }
     const wide eased =
         wide_select(before == 0, density, wide_min(before - model->easing_rate * dt, density));
     const wide unloaded = wide_select(is_pinched(model, liquid, i), density + PINCHED_ROOM,

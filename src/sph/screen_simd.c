@@ -1,21 +1,65 @@
 /* Keeps liquid from feeling liquid through a thin wall. Both particles of a pair make the same
  * test, so the lists stay symmetric. */
-#include "sph/liquid.h"
+#include "sph/solids.h"
 
-#include "core/parallel.h"
+#include "geometry/box.h"
 #include "sph/records.h"
+
+/* Two screens whose normals have a lower dot product are the two sides of one flat wall. */
+#define BACK_TO_BACK (-0.99f)
 
 FFX_INLINE wide_int hides(wide_field screen, wide3 towards)
 {
     return wide3_dot(screen.vector, towards) < -screen.scalar;
 }
 
-void FFX_KERNEL(ffx_sph_screen)(const ffx_context *context, ffx_sph_liquid *liquid,
-                                const uint8_t *flags)
+static bool is_parted(const ffx_colliders *colliders, const ffx_particles *set, size_t i, size_t j)
 {
-    const size_t count = liquid->set->count;
+    const ffx_vec3 a = v3_load(set->position, min_z(i, j)), b = v3_load(set->position, max_z(i, j));
+    const ffx_box way = {v3_min(a, b), v3_max(a, b)};
+    for (size_t index = 0; index < colliders->count; index++) {
+        const ffx_solid *solid = &colliders->items[index].solid;
+        ffx_impact impact;
+        if (box_overlaps(way, solid->bounds) && ffx_solid_cast(solid, a, b, &impact))
+            return true;
+    }
+    return false;
+}
+
+/* A screen is an endless plane, so near a rim or an edge a ray must decide. */
+FFX_INLINE void screen(const ffx_colliders *colliders, ffx_sph_liquid *liquid, size_t i)
+{
+    const ffx_particles *set = liquid->set;
     const float *places = liquid->places, *screens = liquid->motions;
     uint32_t *indices = liquid->neighbours.indices;
+    float *unloaded = liquid->unloaded->columns[0] + i;
+    const wide3 position = wide3_load(set->position, i);
+    const wide_field own = load_field(screens + 4 * i, 4);
+    const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
+    for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP) {
+        const wide3 towards = wide3_sub(gather_field(places, 4, row).vector, position);
+        const wide_field other = gather_field(screens, 4, row);
+        const wide_int behind = hides(own, towards),
+                       ahead = hides(other, wide3_scale(towards, wide_set(-1)));
+        const wide_int suspect = (behind | ahead) & (wide_load_int(row) < (int32_t)set->count);
+        if (!wide_bits(suspect))
+            continue;
+        const wide_int sure = behind & ahead & (wide3_dot(own.vector, other.vector) < BACK_TO_BACK);
+        for (size_t lane = 0; lane < FFX_LANES; lane++) {
+            if (!suspect[lane])
+                continue;
+            if (sure[lane] || is_parted(colliders, set, i + lane, row[lane]))
+                indices[row + lane - indices] = (uint32_t)set->count;
+            else /* The two may just have come into sight of each other. */
+                unloaded[lane] = -fabsf(unloaded[lane]);
+        }
+    }
+}
+
+void FFX_KERNEL(ffx_sph_screen)(const ffx_context *context, const ffx_colliders *colliders,
+                                ffx_sph_liquid *liquid, const uint8_t *flags)
+{
+    const size_t count = liquid->set->count;
     FFX_PARALLEL_FOR(context, count / 8)
     for (size_t i = 0; i < count; i += FFX_LANES)
         store_field(liquid->places + 4 * i, 4, wide3_load(liquid->set->position, i), wide_set(0));
@@ -25,21 +69,8 @@ void FFX_KERNEL(ffx_sph_screen)(const ffx_context *context, ffx_sph_liquid *liqu
     FFX_PARALLEL_TASKS(context, count)
     for (size_t block = 0; block < blocks.count; block++) {
         const ffx_range range = ffx_block(blocks, block);
-        for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
-            if (!flags[i / FFX_GROUP])
-                continue;
-            const wide3 position = wide3_load(liquid->set->position, i);
-            const wide_field own = load_field(screens + 4 * i, 4);
-            const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
-            for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP) {
-                const wide3 other = gather_field(places, 4, row).vector;
-                const wide_int hidden =
-                    hides(own, wide3_sub(other, position)) |
-                    hides(gather_field(screens, 4, row), wide3_sub(position, other));
-                if (wide_bits(hidden))
-                    wide_store_int(indices + (row - indices),
-                                   (hidden & (int32_t)count) | (~hidden & wide_load_int(row)));
-            }
-        }
+        for (size_t i = range.begin; i < range.end; i += FFX_LANES)
+            if (flags[i / FFX_GROUP])
+                screen(colliders, liquid, i);
     }
 }

@@ -68,6 +68,12 @@ ffx_status ffx_sph_solids_measure(ffx_context *context, const ffx_sph_model *mod
 void ffx_sph_solids_screen(const ffx_context *context, const ffx_sph_model *model,
                            const ffx_sph_solids *solids, ffx_sph_liquid *liquid);
 
+/* Its pass over the lists. `motions` holds each particle's screen: the normal and the distance of
+ * the nearest thin wall, or zeros. It skips each group of FFX_GROUP particles whose flag is 0. */
+FFX_DECLARE_KERNEL(void, ffx_sph_screen,
+                   (const ffx_context *context, const ffx_colliders *colliders,
+                    ffx_sph_liquid *liquid, const uint8_t *flags));
+
 /* Adds friction and damping to next_velocity. Gives the colliders the reaction to these and to the
  * pressure that is the scalar of `records`. */
 void ffx_sph_solids_rub(const ffx_context *context, const ffx_sph_model *model,
