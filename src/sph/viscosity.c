@@ -12,7 +12,7 @@
 #define COMPRESSIBLE_DIFFUSION_NUMBER 0.04f
 
 /* The force that a solve may leave unbalanced: a share of the viscous force, or else of gravity. */
-#define TOLERANCE 0.02
+#define TOLERANCE 0.05
 #define NEGLIGIBLE 1e-3
 
 float ffx_sph_explicit_viscosity(const ffx_sph_model *model, float dt)

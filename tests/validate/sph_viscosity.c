@@ -13,7 +13,7 @@ static void check_flow(steady_flow flow)
     assert_near(flow.drag, 1, 0.05);
 }
 
-/* Its layers have slid so far over each other that nothing is left of the lattice's alignment. */
+/* By then its lowest layers have slid several spacings over each other. */
 START_TEST(a_film_keeps_its_profile_as_it_runs)
 {
     check_flow(film_flow((viscous_setup){context, METHOD, HONEY, 2, 0}, 45, 8, 60, 10));
@@ -83,7 +83,7 @@ START_TEST(a_poured_thread_stays_whole_and_buckles_if_thick)
         for (int slice = 8; slice < 30; slice++) {
             ffx_vec3 centre;
             ck_assert_uint_gt(slice_thread(&scene, (float)slice * 2 * VISCOUS_SPACING, &centre), 0);
-            swing = fmax(swing, hypot(centre.x, centre.z) / (3 * VISCOUS_SPACING));
+            swing = fmax(swing, hypotf(centre.x, centre.z) / (3 * VISCOUS_SPACING));
         }
     }
     assert_between(swing, CASE ? 1 : 0, CASE ? 10 : 0.5);
