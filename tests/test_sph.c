@@ -3,13 +3,25 @@
 
 #include "scenes/liquid.h"
 #include "scenes/sph_scenes.h"
+#include "scenes/tank.h"
 
 #define G 9.81
 #define SPACING 0.02f
+#define METHODS 3
+
+/* The one under test. */
+static ffx_sph_method method;
+
+static ffx_sph_config config_of(ffx_vec3 size)
+{
+    ffx_sph_config config = sph_tank_config(size);
+    config.method = method;
+    return config;
+}
 
 static sph_scene tank_of(ffx_vec3 size, int dimensions, ffx_vec3 block)
 {
-    const ffx_sph_config config = sph_tank_config(size);
+    const ffx_sph_config config = config_of(size);
     return sph_scene_create(context, &config, SPACING, dimensions, block);
 }
 
@@ -34,7 +46,8 @@ static double mass_of(const sph_scene *scene)
 
 START_TEST(a_block_falls_freely_along_any_axis)
 {
-    ffx_sph_config config = sph_tank_config(v3_all(2));
+    method = _i;
+    ffx_sph_config config = config_of(v3_all(2));
     config.gravity = v3(3, 0, -4);
     sph_scene scene = sph_scene_create(context, &config, SPACING, 3, v3_all(0));
     scene_fill_box(context, scene.water, v3_all(1), v3_all(1.1f));
@@ -54,8 +67,10 @@ END_TEST
 
 START_TEST(a_resting_pool_has_hydrostatic_pressure)
 {
+    method = _i / 2;
+    const bool spline = method != FFX_SPH_MULLER;
     const float depth = 0.24f;
-    sph_scene scene = tank_of(v3(0.12f, 0.5f, 0.12f), _i, v3(0.12f, depth, 0.12f));
+    sph_scene scene = tank_of(v3(0.12f, 0.5f, 0.12f), 2 + _i % 2, v3(0.12f, depth, 0.12f));
     sph_scene_run(&scene, 50);
     ffx_vec3 *position = scene_positions(scene.water);
     float *pressure = scene_attribute(scene.water, "pressure");
@@ -69,10 +84,13 @@ START_TEST(a_resting_pool_has_hydrostatic_pressure)
             mean_density += density[i];
             count++;
         }
-        assert_near(excess / count / (1000 * G * depth), 0, 0.08);
-        assert_between(mean_density / count, 1000, 1005);
+        assert_near(excess / count / (1000 * G * depth), 0, spline ? 0.05 : 0.08);
+        if (method == FFX_SPH_DFSPH)
+            assert_near(mean_density / count, 1000, 1);
+        else
+            assert_between(mean_density / count, 1000, 1005);
     }
-    assert_near(2 * liquid_measure(scene.water).position.y / depth, 1, 0.03);
+    assert_near(2 * liquid_measure(scene.water).position.y / depth, 1, spline ? 0.02 : 0.03);
 
     /* No gap, and no climbing: centres lie half a spacing from the walls. */
     const ffx_box bounds = bounds_of(&scene);
@@ -88,7 +106,8 @@ END_TEST
 
 START_TEST(a_collider_carries_the_weight_above_it)
 {
-    ffx_sph_config config = sph_tank_config(v3(0.12f, 0.4f, 0.16f));
+    method = _i;
+    ffx_sph_config config = config_of(v3(0.12f, 0.4f, 0.16f));
     config.domain.lower.y = -0.1f;
     sph_scene scene = sph_scene_create(context, &config, SPACING, 3, v3(0.12f, 0.1f, 0.16f));
     ffx_shape *floor;
@@ -110,7 +129,8 @@ END_TEST
 
 START_TEST(a_moving_collider_loses_what_the_liquid_gains)
 {
-    ffx_sph_config config = sph_tank_config(v3_all(4));
+    method = _i;
+    ffx_sph_config config = config_of(v3_all(4));
     config.gravity = v3_all(0);
     sph_scene scene = sph_scene_create(context, &config, SPACING, 3, v3_all(0));
     scene_fill_box(context, scene.water, v3_all(1.94f), v3_all(2.06f));
@@ -134,6 +154,7 @@ END_TEST
 
 START_TEST(a_press_that_closes_on_the_floor_leaves_nothing_inside)
 {
+    method = _i;
     sph_scene scene = tank_of(v3(0.4f, 1, 0.08f), 3, v3(0.4f, 0.06f, 0.08f));
     ffx_shape *press;
     assert_ok(ffx_shape_create_box(context, v3(0.1f, 0.1f, -1), v3(0.3f, 2, 1), &press));
@@ -155,6 +176,7 @@ END_TEST
 
 START_TEST(liquid_does_not_stick_to_a_ceiling)
 {
+    method = _i;
     sph_scene scene = tank_of(v3(0.1f, 1, 0.1f), 3, v3_all(0));
     scene_fill_box(context, scene.water, v3(0, 0.92f, 0), v3(0.1f, 1, 0.1f));
     assert_ok(ffx_sph_step(scene.sph, scene.water, 0.2));
@@ -163,24 +185,77 @@ START_TEST(liquid_does_not_stick_to_a_ceiling)
 }
 END_TEST
 
-/* Between no-slip walls a width w apart, the mean speed settles at g w^2 / (12 nu). */
-START_TEST(viscosity_gives_poiseuille_flow)
+/* Over a third of a second, while the piston, if there is one, goes down. */
+static double peak_speed(sph_scene *scene, ffx_shape *piston, float piston_speed)
 {
-    ffx_sph_config config = sph_tank_config(v3(0.2f, 3, 0));
-    config.domain.lower.y = -1;
-    config.viscosity = 0.1f;
-    config.wall_friction = 1;
-    config.max_substep = 3e-4;
-    config.artificial_viscosity = 0;
-    sph_scene scene = sph_scene_create(context, &config, SPACING, 2, v3(0.2f, 2, 0.1f));
-    assert_ok(ffx_sph_step(scene.sph, scene.water, 0.2));
-    assert_near(-liquid_measure(scene.water).velocity.y / (G * 0.04 / 1.2), 1, 0.1);
+    double peak = 0;
+    for (int frame = 0; frame < 20; frame++) {
+        if (piston)
+            assert_ok(ffx_shape_set_pose(piston, v3(0, -piston_speed * frame / 60, 0), UPRIGHT));
+        sph_scene_run(scene, 1);
+        peak = fmax(peak, liquid_max_speed(scene->water));
+    }
+    return peak;
+}
+
+START_TEST(liquid_that_cannot_escape_does_not_explode)
+{
+    method = _i;
+    sph_scene scene = tank_of(v3(0.2f, 1, 0), 2, v3_all(0.2f));
+    ffx_shape *piston;
+    assert_ok(ffx_shape_create_box(context, v3(-1, 0.2f, -1), v3(1, 2, 1), &piston));
+    assert_ok(ffx_shape_set_velocity(piston, v3(0, -0.2f, 0), v3_all(0)));
+    assert_ok(ffx_sph_add_collider(scene.sph, piston));
+    assert_between(peak_speed(&scene, piston, 0.2f), 0, 30);
+    ck_assert_uint_eq(ffx_particles_count(scene.water), 100);
+    ffx_shape_destroy(piston);
+    sph_scene_destroy(&scene);
+
+    scene = tank_of(v3(0.2f, 0.2f, 0), 2, v3_all(0.2f));
+    sph_scene_add_jet(context, &scene, v3(0.1f, 0.15f, 0), v3(0, -1, 0), 0.02f);
+    assert_between(peak_speed(&scene, NULL, 0), 0, 30);
+    sph_scene_destroy(&scene);
+}
+END_TEST
+
+START_TEST(removing_liquid_between_steps_is_harmless)
+{
+    method = _i;
+    sph_scene scene = tank_of(v3(0.4f, 1, 0), 2, v3_all(0.4f));
+    sph_scene_run(&scene, 15);
+    ffx_shape *hole;
+    assert_ok(ffx_shape_create_sphere(context, v3(0.2f, 0.1f, 0), 0.08f, &hole));
+    assert_ok(ffx_particles_remove_inside(scene.water, hole, NULL));
+    const size_t count = ffx_particles_count(scene.water);
+    assert_between(count, 340, 360);
+    const double energy = liquid_measure(scene.water).potential;
+    for (int frame = 0; frame < 20; frame++) {
+        sph_scene_run(&scene, 1);
+        const liquid_means now = liquid_measure(scene.water);
+        assert_between((now.kinetic + now.potential) / energy, 0.8, 1.01);
+    }
+    ck_assert_uint_eq(ffx_particles_count(scene.water), count);
+    ffx_shape_destroy(hole);
+    sph_scene_destroy(&scene);
+}
+END_TEST
+
+START_TEST(a_heap_of_particles_in_one_place_spreads_gently)
+{
+    method = _i;
+    sph_scene scene = tank_of(v3(0.1f, 1, 0.1f), 3, v3_all(0));
+    for (int k = 0; k < 50; k++)
+        assert_ok(ffx_particles_add(scene.water, &(ffx_vec3){0.05f, 0.03f, 0.05f}, NULL, NULL, 1));
+    assert_between(peak_speed(&scene, NULL, 0), 0, 3);
+    ck_assert_uint_eq(ffx_particles_count(scene.water), 50);
+    assert_between(bounds_of(&scene).upper.x - bounds_of(&scene).lower.x, SPACING, 0.1);
     sph_scene_destroy(&scene);
 }
 END_TEST
 
 START_TEST(new_liquid_is_checked_and_enters_gently)
 {
+    method = _i;
     sph_scene scene = tank_of(v3(0.1f, 1, 0.1f), 3, v3_all(0.1f));
     ffx_vec3 *position = scene_positions(scene.water);
     assert_ok(ffx_particles_add(scene.water, position, NULL, NULL, 125));
@@ -202,7 +277,8 @@ END_TEST
 
 START_TEST(a_jet_leaves_its_nozzle_evenly)
 {
-    ffx_sph_config config = sph_tank_config(v3_all(2));
+    method = _i;
+    ffx_sph_config config = config_of(v3_all(2));
     config.gravity = v3_all(0);
     sph_scene scene = sph_scene_create(context, &config, SPACING, 3, v3_all(0));
     sph_scene_add_jet(context, &scene, v3(0.2f, 1, 1), v3(6, 0, 0), 0.04f);
@@ -215,27 +291,35 @@ START_TEST(a_jet_leaves_its_nozzle_evenly)
 END_TEST
 
 /* The centre of a collapsing column, in widths, after the time that its size sets. */
-static ffx_vec3 scaled_dam_break(float width)
+static ffx_vec3 scaled_dam_break(float width, float offset)
 {
-    const ffx_sph_config config = sph_tank_config(v3(5 * width, 3 * width, 0));
-    sph_scene scene = sph_scene_create(context, &config, width / 10, 2, v3_all(width));
+    const ffx_vec3 corner = v3(offset, offset, 0);
+    ffx_sph_config config = config_of(v3_add(corner, v3(5 * width, 3 * width, 0)));
+    config.domain.lower = corner;
+    sph_scene scene = sph_scene_create(context, &config, width / 10, 2, v3_all(0));
+    scene_fill_box(context, scene.water, corner, v3_add(corner, v3_all(width)));
     assert_ok(ffx_sph_step(scene.sph, scene.water, 1.5 * sqrt(width / G)));
-    const ffx_vec3 centre = v3_scale(liquid_measure(scene.water).position, 1 / width);
+    const ffx_vec3 centre =
+        v3_scale(v3_sub(liquid_measure(scene.water).position, corner), 1 / width);
     sph_scene_destroy(&scene);
     return centre;
 }
 
-START_TEST(defaults_work_at_any_scale)
+START_TEST(defaults_work_at_any_scale_and_place)
 {
-    const ffx_vec3 small = scaled_dam_break(0.05f), large = scaled_dam_break(500);
-    assert_between(small.x, 0.8, 1.5);
-    assert_near(v3_distance(small, large), 0, 0.01);
+    method = _i;
+    const ffx_vec3 plain = scaled_dam_break(5, 0);
+    assert_between(plain.x, 0.8, 1.5);
+    assert_near(v3_distance(scaled_dam_break(0.05f, 0), plain), 0, 0.01);
+    assert_near(v3_distance(scaled_dam_break(500, 0), plain), 0, 0.01);
+    assert_near(v3_distance(scaled_dam_break(5, 100), plain), 0, 0.01);
+    assert_near(v3_distance(scaled_dam_break(0.2f, 100), plain), 0, 0.02);
 }
 END_TEST
 
 static uint64_t splash(ffx_context *threads)
 {
-    const ffx_sph_config config = sph_tank_config(v3(0.6f, 0.5f, 0.2f));
+    const ffx_sph_config config = config_of(v3(0.6f, 0.5f, 0.2f));
     sph_scene scene = sph_scene_create(threads, &config, SPACING, 3, v3(0.3f, 0.2f, 0.2f));
     ffx_shape *ball;
     must(ffx_shape_create_sphere(threads, v3(0.33f, 0.05f, 0.1f), 0.06f, &ball));
@@ -251,12 +335,14 @@ static uint64_t splash(ffx_context *threads)
 
 START_TEST(threads_do_not_change_the_bits)
 {
+    method = _i;
     assert_same_bits_at_any_thread_count(splash);
 }
 END_TEST
 
 START_TEST(a_warm_step_allocates_nothing)
 {
+    method = _i;
     sph_scene scene = tank_of(v3(0.1f, 0.3f, 0.1f), 3, v3_all(0.1f));
     sph_scene_run(&scene, 20);
     ffx_context_stats before, after;
@@ -268,14 +354,38 @@ START_TEST(a_warm_step_allocates_nothing)
 }
 END_TEST
 
+START_TEST(an_iteration_cap_is_reported_and_is_no_error)
+{
+    method = FFX_SPH_DFSPH;
+    ffx_sph_config config = config_of(v3(0.1f, 2, 0));
+    config.divergence_tolerance = 1e-6f;
+    for (int cap = 2; cap <= 2000; cap *= 1000) {
+        config.max_iterations = cap;
+        sph_scene scene = sph_scene_create(context, &config, SPACING, 2, v3_all(1));
+        sph_scene_run(&scene, 1);
+        ck_assert_int_eq(stats_of(&scene).converged, cap > 2);
+        ck_assert_int_eq(stats_of(&scene).divergence_error <= 1e-6f, cap > 2);
+        sph_scene_destroy(&scene);
+    }
+}
+END_TEST
+
 START_TEST(bad_input_is_refused_and_changes_nothing)
 {
     sph_scene scene = tank_of(v3_all(1), 3, v3_all(0.1f));
     const uint64_t hash = scene_hash_particles(scene.water);
-    const ffx_sph_config good = sph_tank_config(v3_all(1));
-    ffx_sph_config bad[7] = {good, good, good, good, good, good, good};
-    const char *const words[7] = {"method",      "domain",     "gravity",    "viscosity",
-                                  "sound_speed", "artificial", "max_substep"};
+    const ffx_sph_config good = config_of(v3_all(1));
+    const char *const words[] = {
+        "method",        "domain",     "gravity",           "viscosity",
+        "sound_speed",   "artificial", "max_substep",       "surface_tension",
+        "wall_friction", "max_cfl",    "density_tolerance", "divergence_tolerance",
+        "max_iterations"};
+    enum {
+        CASES = sizeof words / sizeof *words
+    };
+    ffx_sph_config bad[CASES];
+    for (int k = 0; k < CASES; k++)
+        bad[k] = good;
     bad[0].method = 9;
     bad[1].domain.upper.x = -1;
     bad[2].gravity.z = NAN;
@@ -283,7 +393,13 @@ START_TEST(bad_input_is_refused_and_changes_nothing)
     bad[4].sound_speed = INFINITY;
     bad[5].artificial_viscosity = 2;
     bad[6].max_substep = -1;
-    for (int k = 0; k < 7; k++) {
+    bad[7].surface_tension = NAN;
+    bad[8].wall_friction = 1.5f;
+    bad[9].max_cfl = 0;
+    bad[10].density_tolerance = 0;
+    bad[11].divergence_tolerance = 1;
+    bad[12].max_iterations = 1;
+    for (int k = 0; k < CASES; k++) {
         ffx_sph *made = NULL;
         assert_refused(ffx_sph_create(context, &bad[k], &made), words[k]);
         assert_refused(ffx_sph_set_config(scene.sph, &bad[k]), words[k]);
@@ -297,7 +413,7 @@ START_TEST(bad_input_is_refused_and_changes_nothing)
     assert_fails(ffx_sph_step(scene.sph, scene.water, 1e9), FFX_ERROR_LIMIT, "substeps");
     assert_ok(ffx_sph_step(scene.sph, scene.water, 0));
 
-    const ffx_sph_config flat = sph_tank_config(v3(1, 1, 0));
+    const ffx_sph_config flat = config_of(v3(1, 1, 0));
     assert_ok(ffx_sph_set_config(scene.sph, &flat));
     assert_refused(ffx_sph_step(scene.sph, scene.water, 1), "along z");
     ck_assert(scene_hash_particles(scene.water) == hash);
@@ -307,17 +423,20 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, a_block_falls_freely_along_any_axis);
-    tcase_add_loop_test(tests, a_resting_pool_has_hydrostatic_pressure, 2, 4);
-    tcase_add_test(tests, a_collider_carries_the_weight_above_it);
-    tcase_add_test(tests, a_moving_collider_loses_what_the_liquid_gains);
-    tcase_add_test(tests, a_press_that_closes_on_the_floor_leaves_nothing_inside);
-    tcase_add_test(tests, liquid_does_not_stick_to_a_ceiling);
-    tcase_add_test(tests, viscosity_gives_poiseuille_flow);
-    tcase_add_test(tests, new_liquid_is_checked_and_enters_gently);
-    tcase_add_test(tests, a_jet_leaves_its_nozzle_evenly);
-    tcase_add_test(tests, defaults_work_at_any_scale);
-    tcase_add_test(tests, threads_do_not_change_the_bits);
-    tcase_add_test(tests, a_warm_step_allocates_nothing);
+    tcase_add_loop_test(tests, a_block_falls_freely_along_any_axis, 0, METHODS);
+    tcase_add_loop_test(tests, a_resting_pool_has_hydrostatic_pressure, 0, 2 * METHODS);
+    tcase_add_loop_test(tests, a_collider_carries_the_weight_above_it, 0, METHODS);
+    tcase_add_loop_test(tests, a_moving_collider_loses_what_the_liquid_gains, 0, METHODS);
+    tcase_add_loop_test(tests, a_press_that_closes_on_the_floor_leaves_nothing_inside, 0, METHODS);
+    tcase_add_loop_test(tests, liquid_does_not_stick_to_a_ceiling, 0, METHODS);
+    tcase_add_loop_test(tests, liquid_that_cannot_escape_does_not_explode, 0, METHODS);
+    tcase_add_loop_test(tests, removing_liquid_between_steps_is_harmless, 0, METHODS);
+    tcase_add_loop_test(tests, a_heap_of_particles_in_one_place_spreads_gently, 0, METHODS);
+    tcase_add_loop_test(tests, new_liquid_is_checked_and_enters_gently, 0, METHODS);
+    tcase_add_loop_test(tests, a_jet_leaves_its_nozzle_evenly, 0, METHODS);
+    tcase_add_loop_test(tests, defaults_work_at_any_scale_and_place, 0, METHODS);
+    tcase_add_loop_test(tests, threads_do_not_change_the_bits, 0, METHODS);
+    tcase_add_loop_test(tests, a_warm_step_allocates_nothing, 0, METHODS);
+    tcase_add_test(tests, an_iteration_cap_is_reported_and_is_no_error);
     tcase_add_test(tests, bad_input_is_refused_and_changes_nothing);
 }

@@ -6,6 +6,7 @@
 #include "sph/records.h"
 
 #define MAX_SHIFT 0.25f /* Spacings that the density solve may move a particle in a substep. */
+#define FREE_FALL 0.3f  /* Other forces are less than this share of gravity. */
 
 /* These passes do so little per particle that threads pay only for larger sets. */
 enum {
@@ -42,11 +43,22 @@ FFX_INLINE wide squared_length(wide3 v, size_t i, size_t end)
     return wide_keep(wide_before(i, end), wide_min(wide3_dot(v, v), wide_set(INFINITY)));
 }
 
+/* Symplectic Euler drops a thing too far by g dt t / 2. Where gravity alone acts, nothing is stiff,
+ * so the mean velocity is safe, and gives the exact parabola. */
+FFX_INLINE wide3 travel_velocity(wide3 before, wide3 after, ffx_vec3 fall)
+{
+    const wide3 gain = wide3_sub(after, before), other = wide3_sub(gain, wide3_set(fall));
+    const float inverse = 1 / max_f(FREE_FALL * FREE_FALL * v3_dot(fall, fall), 1e-30f);
+    const wide freedom = wide_positive_part(1 - wide3_dot(other, other) * inverse);
+    return wide3_add_scaled(after, gain, -0.5f * freedom);
+}
+
 ffx_sph_motion FFX_KERNEL(ffx_sph_drift)(const ffx_context *context, const ffx_sph_model *model,
                                          ffx_sph_liquid *liquid, float dt)
 {
     const ffx_particles *set = liquid->set;
     const ffx_box room = model->room;
+    const ffx_vec3 fall = v3_scale(model->gravity, dt);
     const float max_shift = MAX_SHIFT * model->spacing;
     const ffx_blocks blocks = ffx_blocks_of(set->count, FFX_SPH_BLOCK);
     float speed2 = 0, move2 = 0;
@@ -56,7 +68,8 @@ ffx_sph_motion FFX_KERNEL(ffx_sph_drift)(const ffx_context *context, const ffx_s
         wide fastest = wide_set(0), furthest = wide_set(0);
         for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
             wide3 velocity = wide3_load(liquid->next_velocity, i);
-            wide3 move = wide3_scale(velocity, wide_set(dt));
+            wide3 move = wide3_scale(travel_velocity(wide3_load(set->velocity, i), velocity, fall),
+                                     wide_set(dt));
             if (ffx_sph_is_incompressible(model)) {
                 const wide3 shift = load_field(liquid->motions + 4 * i, 4).vector;
                 const wide length = wide_sqrt(wide3_dot(shift, shift));

@@ -32,6 +32,27 @@ def test_a_collider_carries_the_water():
     assert sph.stats.stage_times["forces"] > 0
 
 
+def test_the_default_method_is_incompressible_and_reports_its_solve():
+    water = block((0, 0, 0), (0.2, 0.5, 0.2))
+    sph = Sph(domain=((0, 0, 0), (0.2, 1, 0.2)), density_tolerance=1e-4)
+    sph.step(water, 0.5)
+    assert sph.method == "dfsph"
+    assert sph.stats.converged
+    assert sph.stats.iterations >= 3 * sph.stats.substeps
+    assert water.attribute("density").max() < 1002
+    assert water.attribute("pressure").mean() == pytest.approx(1000 * 9.81 * 0.25, rel=0.05)
+
+
+def test_a_shot_can_change_its_method():
+    water = block((0, 0, 0), (0.2, 0.5, 0.2))
+    sph = Sph(domain=((0, 0, 0), (0.2, 1, 0.2)))
+    for method in ("dfsph", "wcsph", "muller", "dfsph"):
+        sph.method = method
+        for _ in range(20):
+            sph.step(water, 1 / 60)
+            assert np.abs(water.velocities).max() < 0.5
+
+
 def test_a_fixed_cloth_carries_the_water():
     water = block((0, 0.55, 0), (0.2, 0.7, 0.2))
     corners = [(-0.1, 0.5, -0.1), (0.3, 0.5, -0.1), (0.3, 0.5, 0.3), (-0.1, 0.5, 0.3)]

@@ -29,9 +29,9 @@ typedef struct liquid_tank {
     ffx_sph *sph;
 } liquid_tank;
 
-static inline tank_setup tank_setup_of(ffx_context *context, tank_solver solver, int dimensions)
+static inline tank_setup tank_setup_of(ffx_context *owner, tank_solver solver, int dimensions)
 {
-    return (tank_setup){context, solver, .spacing = 0.02f, .dimensions = dimensions};
+    return (tank_setup){owner, solver, .spacing = 0.02f, .dimensions = dimensions};
 }
 
 /* An empty tank. */
