@@ -24,7 +24,7 @@ START_TEST(the_surge_matches_martin_and_moyce)
     const surge_error error = surge_measure(context, scene.water, step, scene.sph);
     printf("%s surge in %dD: front speed %+.1f%%; heights within %.1f%% of the initial one\n",
            names[config.method], dimensions, 100 * error.front_speed, 100 * error.height);
-    assert_near(error.front_speed, 0, 0.15);
+    assert_near(error.front_speed, 0, 0.12);
     assert_between(error.height, 0, 0.05);
     sph_scene_destroy(&scene);
 }
