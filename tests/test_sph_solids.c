@@ -84,6 +84,35 @@ START_TEST(liquid_does_not_stick_to_a_wall)
 }
 END_TEST
 
+/* The mean speed of the lower of two layers, half a second after they were thrown at 1 m/s. Water
+ * is too thin to stop the upper one in that time. */
+static double speed_after_sliding(tank_setup setup, float friction)
+{
+    liquid_tank tank = tank_create(setup, (ffx_box){{-2, -1, 0}, {4, 1, 0}});
+    ffx_shape *floor = tank_add_half_space(&tank, v3_all(0), v3(0, 1, 0));
+    assert_ok(ffx_shape_set_friction(floor, friction));
+    throw_box(&tank, v3_all(0), v3(1, 0.04f, 0), v3(1, 0, 0));
+    tank_step(&tank, 0.5);
+    const double speed = liquid_measure(tank.water).velocity.x, mass = 1000 * tank_volume(&tank);
+    assert_near(tank_force(&tank, floor).x * 0.5 / mass, 1 - speed, 0.001);
+    ffx_shape *upper;
+    assert_ok(ffx_shape_create_half_space(context, v3(0, SPACING, 0), v3(0, -1, 0), &upper));
+    assert_ok(ffx_particles_remove_inside(tank.water, upper, NULL));
+    ck_assert_uint_ge(ffx_particles_count(tank.water), 50);
+    const double lower_speed = liquid_measure(tank.water).velocity.x;
+    ffx_shape_destroy(upper);
+    tank_destroy(&tank);
+    return lower_speed;
+}
+
+START_TEST(friction_runs_from_free_slip_to_a_stop_and_drags_the_collider)
+{
+    assert_near(speed_after_sliding(SPH, 0), 1, 0.001);
+    assert_between(speed_after_sliding(SPH, 0.1f), 0.2, 0.8);
+    assert_between(speed_after_sliding(SPH, 1), 0, 0.15);
+}
+END_TEST
+
 START_TEST(liquid_does_not_feel_liquid_through_a_thin_wall)
 {
     tank_setup setup = SPH;
@@ -240,6 +269,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, liquid_rests_against_a_wall_without_a_gap_and_does_not_climb, 0,
                         2 * WALL_KINDS);
     tcase_add_loop_test(tests, liquid_does_not_stick_to_a_wall, 0, 2 * WALL_KINDS);
+    tcase_add_loop_test(tests, friction_runs_from_free_slip_to_a_stop_and_drags_the_collider, 0, 2);
     tcase_add_loop_test(tests, liquid_does_not_feel_liquid_through_a_thin_wall, 0, 4);
     tcase_add_loop_test(tests, the_rim_of_a_shell_does_not_spit, 0, 2);
     tcase_add_loop_test(tests, a_deforming_shell_gives_the_liquid_the_momentum_that_it_reports, 0,
