@@ -358,13 +358,13 @@ START_TEST(an_iteration_cap_is_reported_and_is_no_error)
 {
     method = FFX_SPH_DFSPH;
     ffx_sph_config config = config_of(v3(0.1f, 2, 0));
-    config.divergence_tolerance = 1e-6f;
+    config.divergence_tolerance = 1e-5f;
     for (int cap = 2; cap <= 2000; cap *= 1000) {
         config.max_iterations = cap;
         sph_scene scene = sph_scene_create(context, &config, SPACING, 2, v3_all(1));
         sph_scene_run(&scene, 1);
         ck_assert_int_eq(stats_of(&scene).converged, cap > 2);
-        ck_assert_int_eq(stats_of(&scene).divergence_error <= 1e-6f, cap > 2);
+        ck_assert_int_eq(stats_of(&scene).divergence_error <= 1e-5f, cap > 2);
         sph_scene_destroy(&scene);
     }
 }

@@ -9,6 +9,9 @@
  * piles up, and costs the density solve more, which has no head start. */
 #define DIVERGENCE_SHARE 0.3f
 
+/* In spacings. A deeper pool would ring within that tolerance, so there it shrinks. */
+#define RINGING_DEPTH 45.0f
+
 /* The most impulse of the density solve, in square spacings. Neighbours shift by about this share
  * of a spacing, and beyond it the kernels' slopes no longer tell what a shift does. */
 #define MAX_SHIFT_IMPULSE 0.1f
@@ -149,13 +152,20 @@ static float best_swell(const ffx_dfsph *dfsph, ffx_dfsph_residual residual)
     return dfsph->warm_stiffness > 0 ? (float)(residual.along_warm / dfsph->warm_stiffness) : 0;
 }
 
+static double divergence_tolerance(const ffx_dfsph_task *task)
+{
+    const ffx_sph_model *model = task->model;
+    const float depth = task->dfsph->deep_pressure / (model->ripple_speed * model->ripple_speed);
+    const float share = DIVERGENCE_SHARE * powf(RINGING_DEPTH / max_f(depth, RINGING_DEPTH), 1.5f);
+    return min_f(model->config.divergence_tolerance, share * model->config.density_tolerance);
+}
+
 static void solve_divergence(const ffx_dfsph_task *task, const ffx_colliders *colliders,
                              ffx_sph_stats *stats)
 {
     const ffx_context *context = task->context;
     const ffx_sph_config *config = &task->model->config;
-    const double tolerance =
-        min_f(config->divergence_tolerance, DIVERGENCE_SHARE * config->density_tolerance);
+    const double tolerance = divergence_tolerance(task);
     FFX_DISPATCH(context, ffx_dfsph_begin)(task);
     ffx_dfsph_residual left = FFX_DISPATCH(context, ffx_dfsph_squeeze)(task);
     const float swell = best_swell(task->dfsph, left);
