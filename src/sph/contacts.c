@@ -13,6 +13,11 @@
 /* In spacings. */
 #define SIGHT 2.5f /* Distances are measured so far, so that most particles need no query. */
 #define THIN 1.5f  /* Liquid could feel liquid through a solid thinner than this. */
+/* The layer of particles on a perfect mirror cannot buckle, so in a spreading flow it would jut out
+ * ahead of the rest. To each particle that has slid, solids seem up to this much nearer or further.
+ */
+#define ROUGHNESS 0.2f
+#define TOUCH (1 + ROUGHNESS)
 
 enum {
     MAX_FACES = 3 /* Of one mesh, as in the corner of a box. */
@@ -40,7 +45,7 @@ static inline void add_walls(const ffx_sph_model *model, ffx_sph_shore *shore, f
     FFX_UNROLL
     for (int wall = 0; wall < 6; wall++) {
         const float distance = v3_get(wall % 2 ? above : below, wall / 2);
-        if (distance < model->spacing && wall / 2 < model->dimensions)
+        if (distance < TOUCH * model->spacing && wall / 2 < model->dimensions)
             add_contact(shore,
                         (ffx_sph_contact){FFX_SPH_WALL, v3_along(wall / 2, wall % 2 ? -1 : 1),
                                           distance, 0});
@@ -56,7 +61,7 @@ static float add_faces(const ffx_sph_model *model, ffx_sph_shore *shore, const f
     const float nearest = ffx_solid_distance_within(solid, point, sight, &faces[0].normal);
     const float reach = model->spacing;
     faces[0].distance = nearest;
-    if (nearest >= reach + model->skin)
+    if (nearest >= TOUCH * reach + model->skin)
         return min_f(nearest, sight);
     add_contact(shore, faces[0]);
 
@@ -122,8 +127,11 @@ static inline void weigh_contacts(const ffx_sph_model *model, ffx_sph_shore *sho
     const float inverse_spacing = 1 / model->spacing, layer = model->layer_density;
     ffx_sph_contact *contacts = shore->contacts;
     float covers[FFX_SPH_MAX_CONTACTS], sum = 0, squares = 0;
+    const float bump = ROUGHNESS * model->spacing * liquid->wear->columns[0][shore->particle] *
+                       (2 * hash_unit(liquid->set->ids[shore->particle]) - 1);
     for (uint32_t k = 0; k < shore->count; k++) {
-        const float distance = clamp_f(contacts[k].distance, model->clearance, model->spacing);
+        const float distance =
+            clamp_f(contacts[k].distance + bump, model->clearance, model->spacing);
         const float depth = 2 * (model->spacing - distance) * inverse_spacing;
         covers[k] = wall_cover(depth, layer);
         contacts[k].slope = wall_slope(depth, layer) * inverse_spacing;
@@ -182,8 +190,8 @@ ffx_status ffx_sph_solids_measure(ffx_context *context, const ffx_sph_model *mod
 {
     const ffx_particles *set = liquid->set;
     float *freedom = solids->colliders.count > 0 ? solids->freedom : NULL;
-    const float reach = model->spacing + model->skin;
-    ffx_box inland = box_expand(model->config.domain, -model->spacing);
+    const float reach = TOUCH * model->spacing + model->skin;
+    ffx_box inland = box_expand(model->config.domain, -TOUCH * model->spacing);
     if (model->dimensions == 2)
         inland.lower.z = inland.upper.z = 0;
 

@@ -23,6 +23,7 @@ ffx_status ffx_sph_liquid_prepare(ffx_context *context, const ffx_sph_model *mod
     FFX_TRY(ffx_particles_ensure_attribute(set, "density", 1, &liquid->density));
     FFX_TRY(ffx_particles_ensure_attribute(set, "pressure", 1, &liquid->pressure));
     FFX_TRY(ffx_particles_ensure_attribute(set, "ffx.sph.unloaded", 1, &liquid->unloaded));
+    FFX_TRY(ffx_particles_ensure_attribute(set, "ffx.sph.wear", 1, &liquid->wear));
     if (ffx_sph_is_incompressible(model))
         return ffx_particles_ensure_attribute(set, "ffx.sph.pressure", 1, &liquid->memory);
     FFX_TRY(FFX_RESERVE(context, liquid->boundary_cover, room));

@@ -22,6 +22,8 @@ typedef struct ffx_sph_liquid {
     ffx_attribute *unloaded;
     /* From the last substep: the pressure, or if the liquid is compressible, the compression. */
     ffx_attribute *memory;
+    /* From 0 to 1: how rough solids feel to a particle. It rises as that slides along them. */
+    ffx_attribute *wear;
 
     ffx_neighbours neighbours;
     float *solid_cover;    /* The density that solids add. */

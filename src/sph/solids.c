@@ -12,6 +12,10 @@
 #define EDDY_VISCOSITY 0.5f
 /* Up to this slip * spacing / viscosity, the particles resolve the boundary layer. */
 #define LAMINAR_REYNOLDS 10.0f
+/* Wear is full after so many spacings of sliding under pressure. It heals in so many ripple times,
+ * since liquid that rests on rough solids would pack into their hollows. */
+#define WEARING_SLIDE 3.0f
+#define HEALING_TIME 8.0f
 
 enum {
     GIFT_BLOCKS = 32
@@ -89,6 +93,14 @@ static inline ffx_vec3 rubbing(const ffx_sph_model *model, const ffx_sph_solids 
                          damping * max_f(approach, 0) - grip * approach);
 }
 
+static inline void wear(const ffx_sph_model *model, float *worn, float slip, float pressure,
+                        float dt)
+{
+    const float load = min_f(pressure / (model->ripple_speed * model->ripple_speed), 1);
+    const float rate = load * slip / WEARING_SLIDE - model->ripple_speed / HEALING_TIME;
+    *worn = clamp_f(*worn + rate * dt / model->spacing, 0, 1);
+}
+
 void ffx_sph_solids_rub(const ffx_context *context, const ffx_sph_model *model,
                         ffx_sph_solids *solids, ffx_sph_liquid *liquid, const float *records,
                         float dt)
@@ -103,6 +115,7 @@ void ffx_sph_solids_rub(const ffx_context *context, const ffx_sph_model *model,
             const size_t i = shore->particle;
             const ffx_vec3 point = v3_load(set->position, i), velocity = v3_load(set->velocity, i);
             ffx_vec3 next = v3_load(liquid->next_velocity, i);
+            float slip2 = 0;
             for (const ffx_sph_contact *c = shore->contacts; c < shore->contacts + shore->count;
                  c++) {
                 if (c->slope == 0)
@@ -110,10 +123,13 @@ void ffx_sph_solids_rub(const ffx_context *context, const ffx_sph_model *model,
                 const ffx_vec3 lag = v3_sub(ffx_sph_contact_velocity(solids, c, point), velocity);
                 const ffx_vec3 change = rubbing(model, solids, c, lag, dt);
                 next = v3_add(next, change);
+                const ffx_vec3 across = v3_cross(lag, c->normal);
+                slip2 = max_f(v3_dot(across, across), slip2);
                 ffx_sph_give(model, solids, block, c->collider, point,
                              v3_add_scaled(change, c->normal, records[4 * i + 3] * c->slope * dt));
             }
             v3_store(liquid->next_velocity, i, next);
+            wear(model, liquid->wear->columns[0] + i, sqrtf(slip2), records[4 * i + 3], dt);
         }
     }
     ffx_sph_gifts_settle(solids, blocks);
