@@ -26,7 +26,7 @@ static void calibrate_kernels(ffx_sph_model *model)
 {
     const bool spline = model->config.method != FFX_SPH_MULLER;
     const int depth = model->dimensions == 3 ? 1 : 0;
-    float density = 0, layer = 0, virial = 0, gradient = 0, laplacian = 0;
+    float density = 0, layer = 0, gradient = 0, laplacian = 0;
     for (int z = -depth; z <= depth; z++)
         for (int y = -1; y <= 1; y++)
             for (int x = -1; x <= 1; x++) {
@@ -38,14 +38,12 @@ static void calibrate_kernels(ffx_sph_model *model)
                     continue;
                 const float slope = (spline ? cubic_slope(1 - q, core) : spiky_slope(1 - q)) / q;
                 gradient += slope;
-                virial += slope * q * q / 2;
                 laplacian +=
                     y == 0 ? 0 : viscous_weight(1 - q * q) / (2 * q * q * SUPPORT * SUPPORT);
             }
     const float area = model->spacing * model->spacing;
     model->density_scale = 1 / density;
     model->layer_density = layer / density;
-    model->layer_virial = virial * model->support * model->support;
     model->gradient_scale = 1 / ((spline ? density * SUPPORT * SUPPORT : gradient) * area);
     model->laplacian_scale = 1 / (laplacian * area);
 }

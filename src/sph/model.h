@@ -29,8 +29,8 @@ typedef struct ffx_sph_model {
     /* Factors of the kernels that make them exact on the lattice that fills use. The last two are
      * per square metre; gradients multiply the offset, and the kernel's slope over q. */
     float density_scale, gradient_scale, laplacian_scale;
-    /* What one neighbouring layer of that lattice adds to the density, and to the virial. */
-    float layer_density, layer_virial;
+    /* What one neighbouring layer of that lattice adds to the density. */
+    float layer_density;
 } ffx_sph_model;
 
 ffx_sph_model ffx_sph_model_of(const ffx_sph_config *config, const ffx_particles *set);

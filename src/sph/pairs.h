@@ -74,14 +74,14 @@ FFX_INLINE wide3 accelerated(const ffx_sph_model *model, const ffx_sph_liquid *l
 }
 
 /* Pascals per unit of the pressure in the pair forces, from the sum of slope times distance2. The
- * stress that they carry depends on the packing, by up to 9%; this is Clausius's virial of it. */
+ * stress that they carry depends on the packing, by up to 9%; this is Clausius's virial of it.
+ * A solid in place of one layer bears the whole pressure, half a spacing away. */
 FFX_INLINE wide gauge_of(const ffx_sph_model *model, const ffx_sph_liquid *liquid, size_t i,
                          wide virial)
 {
-    const wide hidden =
-        wide_load(liquid->solid_cover + i) * (model->layer_virial / model->layer_density);
-    return (virial + hidden) *
-           (model->gradient_scale * model->rest_density / (float)model->dimensions);
+    const wide from_solids = wide_load(liquid->solid_cover + i) * (0.5f / model->layer_density);
+    return (virial * model->gradient_scale + from_solids) *
+           (model->rest_density / (float)model->dimensions);
 }
 
 /* No pressure can free a pinched particle, so it has none, and waits to be moved out. */
