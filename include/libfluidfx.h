@@ -740,7 +740,8 @@ typedef struct ffx_sph_config {
     /**
      * The other methods, in m/s. Liquid at a depth d is compressed by g d / sound_speed^2, and the
      * cost of a step is in proportion to it. 0 means 60 sqrt(g spacing), with g at least 9.81
-     * m/s^2: that gives 1% at a depth of 36 particles.
+     * m/s^2: that gives 1% at a depth of 36 particles. Surface tension adds 225 surface_tension /
+     * (density spacing) to its square.
      */
     float sound_speed;
 } ffx_sph_config;

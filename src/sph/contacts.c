@@ -119,6 +119,17 @@ static float add_colliders(const ffx_sph_model *model, const ffx_colliders *coll
     return freedom;
 }
 
+void ffx_sph_solids_look(const ffx_sph_model *model, const ffx_sph_solids *solids, ffx_vec3 point,
+                         float reach, ffx_sph_shore *shore)
+{
+    ffx_sph_model coarse = *model; /* Contacts reach one spacing. */
+    coarse.spacing = reach;
+    coarse.skin = 0;
+    shore->count = 0;
+    add_walls(&coarse, shore, point);
+    add_colliders(&coarse, &solids->colliders, shore, point);
+}
+
 /* Where solids meet they hide some of the same space, so their covers add up to a little less than
  * the sum. Multiplying the open shares would do that too, but would make corners soft. */
 static inline void weigh_contacts(const ffx_sph_model *model, ffx_sph_shore *shore,

@@ -16,6 +16,10 @@
 #define DEFAULT_SOUND_SPEED 60.0f
 #define INCOMPRESSIBLE_DAMPING_SPEED 4.0f
 
+/* Of sigma / (density spacing), in the ripple speed's square. At the default sound speed, the
+ * pressure in the smallest drops then compresses them by about 1%. */
+#define CAPILLARY_SHARE 0.0625f
+
 #define LOOK_AHEAD 1.0f  /* In spacing / sound speed. */
 #define EASING_RATE 0.1f /* In ripple speed / spacing. */
 #define SEARCH_COST 1.0f /* In substeps. */
@@ -52,7 +56,9 @@ ffx_sph_model ffx_sph_model_of(const ffx_sph_config *config, const ffx_particles
 {
     const float spacing = set->config.spacing;
     const ffx_vec3 gravity = ffx_particles_flatten(set, config->gravity);
-    const float ripple_speed = sqrtf(max_f(v3_length(gravity), FFX_STANDARD_GRAVITY) * spacing);
+    const float ripple_speed =
+        sqrtf(max_f(v3_length(gravity), FFX_STANDARD_GRAVITY) * spacing +
+              CAPILLARY_SHARE * config->surface_tension / (set->config.density * spacing));
     const ffx_box room = box_expand(config->domain, -CLEARANCE * spacing);
     ffx_sph_model model = {
         .config = *config,

@@ -14,12 +14,14 @@ typedef struct ffx_sph_model {
     ffx_box room; /* Where centres may be. */
     ffx_vec3 gravity;
     float spacing, mass, rest_density;
-    float support;      /* h, in metres. */
-    float reach;        /* Of the neighbour lists, with the skin. */
-    float skin;         /* Lets the lists last for several substeps. */
-    float clearance;    /* The least distance from a solid. Pressure holds liquid further off. */
-    float ripple_speed; /* sqrt(g spacing), with g at least the earth's: the scale of all speeds. */
-    float sound_speed;  /* 0 if the liquid is incompressible. */
+    float support;   /* h, in metres. */
+    float reach;     /* Of the neighbour lists, with the skin. */
+    float skin;      /* Lets the lists last for several substeps. */
+    float clearance; /* The least distance from a solid. Pressure holds liquid further off. */
+    /* The scale of all speeds: sqrt(g spacing) with g at least the earth's, and more with tension.
+     */
+    float ripple_speed;
+    float sound_speed;   /* 0 if the liquid is incompressible. */
     float damping_speed; /* Of the artificial viscosity. */
     float look_ahead;    /* Seconds by which pressure runs ahead of compression, to damp sound. */
     float easing_rate;   /* Density per second by which liquid that began too dense may spread. */

@@ -63,6 +63,10 @@ float ffx_sph_rough_freedom(const ffx_colliders *colliders, ffx_vec3 point);
 ffx_status ffx_sph_solids_measure(ffx_context *context, const ffx_sph_model *model,
                                   ffx_sph_solids *solids, ffx_sph_liquid *liquid);
 
+/* Lists the contacts within `reach` metres of a point, without their slopes. */
+void ffx_sph_solids_look(const ffx_sph_model *model, const ffx_sph_solids *solids, ffx_vec3 point,
+                         float reach, ffx_sph_shore *shore);
+
 /* Strikes from the neighbour lists the pairs that a thin collider separates. It overwrites
  * `motions` and next_position. */
 void ffx_sph_solids_screen(const ffx_context *context, const ffx_sph_model *model,

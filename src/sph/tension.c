@@ -1,23 +1,161 @@
 #include "sph/tension.h"
 
 #include "core/memory.h"
+#include "core/vec.h"
 
+/* Of the kernel, in spacings. At 3 the outer layers lock, and drops keep flat sides. At 3.8 the
+ * neighbours no longer fit their lists. */
+#define RANGE 3.5f
+
+enum {
+    LAYERS = 3 /* Within range, on each side of a particle. */
+};
+
+/* Brackbill, Kothe and Zemach 1992. */
 double ffx_sph_tension_substep(const ffx_sph_model *model)
 {
-    return 0.4 * sqrt((double)model->mass / model->config.surface_tension);
+    const double spacing = model->spacing;
+    return spacing *
+           sqrt(model->rest_density * spacing / (2 * FFX_PI * model->config.surface_tension));
+}
+
+/* A share of the kernel, and how fast that falls with the distance, per spacing. */
+typedef struct share {
+    float value, slope;
+} share;
+
+/* The integral of the kernel over a layer `distance` spacings away, without its constant factor. */
+static share layer_at(int dimensions, float distance)
+{
+    const float nearness2 = max_f(1 - distance * distance / (RANGE * RANGE), 0);
+    const float power = nearness2 * (dimensions == 3 ? nearness2 : sqrtf(nearness2));
+    return (share){power * nearness2, power * (float)(dimensions + 3) * distance / (RANGE * RANGE)};
+}
+
+/* What layers of liquid would fill beyond a plane `distance` spacings away. */
+static share beyond(const ffx_sph_tension_task *task, float distance)
+{
+    share sum = {0};
+    for (int k = 0; k < LAYERS; k++) {
+        const share layer = layer_at(task->model->dimensions, max_f(distance, 0) + 0.5f + k);
+        sum.value += task->layer_scale * layer.value;
+        sum.slope += task->layer_scale * layer.slope;
+    }
+    return sum;
+}
+
+/* Scales the energy so that a flat surface has sigma per square metre. */
+static void calibrate(ffx_sph_tension_task *task, float dt)
+{
+    const ffx_sph_model *model = task->model;
+    const int depth = model->dimensions == 3 ? LAYERS : 0;
+    float weights = 0, layers = 0, squares = 0;
+    for (int x = -LAYERS; x <= LAYERS; x++) {
+        layers += layer_at(model->dimensions, x).value;
+        for (int y = -LAYERS; y <= LAYERS; y++)
+            for (int z = -depth; z <= depth; z++) {
+                const float nearness2 = max_f(1 - (x * x + y * y + z * z) / (RANGE * RANGE), 0);
+                weights += nearness2 * nearness2;
+            }
+    }
+    task->kernel_scale = 1 / weights;
+    task->layer_scale = 1 / layers;
+    for (int k = 0; k < LAYERS; k++) {
+        const float exposure = max_f(FFX_SPH_FULL - 1 + beyond(task, 0.5f + k).value, 0);
+        squares += exposure * exposure;
+    }
+    task->kick =
+        2 * model->config.surface_tension / (model->rest_density * model->spacing) / squares * dt;
+}
+
+/* A solid counts as liquid. Wetting it then costs no energy, which by Young's law makes the contact
+ * angle a right one. Returns the share that solids fill, and sets the contacts' slopes. */
+static float find_cover(const ffx_sph_tension_task *task, const ffx_sph_solids *solids,
+                        ffx_vec3 point, ffx_sph_shore *shore)
+{
+    const float spacing = task->model->spacing;
+    ffx_sph_solids_look(task->model, solids, point, task->range - spacing / 2, shore);
+    float open = 1;
+    for (ffx_sph_contact *c = shore->contacts; c < shore->contacts + shore->count; c++) {
+        const share solid = beyond(task, c->distance / spacing);
+        open *= 1 - solid.value;
+        c->slope = solid.slope / (spacing * (1 - solid.value));
+    }
+    for (ffx_sph_contact *c = shore->contacts; c < shore->contacts + shore->count; c++)
+        c->slope *= open;
+    return 1 - open;
+}
+
+static ffx_status survey(ffx_context *context, const ffx_sph_tension_task *task,
+                         const ffx_sph_solids *solids)
+{
+    ffx_sph_tension *tension = task->tension;
+    const ffx_particles *set = task->liquid->set;
+    const size_t room = set->count + FFX_GROUP;
+    for (int axis = 0; axis < 3; axis++)
+        FFX_TRY(FFX_RESERVE(context, tension->position[axis], room));
+    FFX_TRY(FFX_RESERVE(context, tension->covers, room));
+    FFX_TRY(FFX_RESERVE(context, tension->places, 4 * room));
+    FFX_TRY(ffx_cells_build(context, &tension->cells, set->position, set->count, task->range));
+
+    FFX_PARALLEL_FOR(context, set->count)
+    for (size_t i = 0; i < set->count; i++) {
+        const ffx_vec3 point = v3_load(set->position, tension->cells.sort.order[i]);
+        ffx_sph_shore shore;
+        v3_store(tension->position, i, point);
+        tension->covers[i] = find_cover(task, solids, point, &shore);
+    }
+    const ffx_neighbour_search search = {&tension->cells, tension->position, tension->position,
+                                         set->count, task->range};
+    return ffx_neighbours_find(context, &tension->neighbours, &search);
+}
+
+static void pull_on_solids(const ffx_sph_tension_task *task, ffx_sph_solids *solids)
+{
+    const ffx_sph_tension *tension = task->tension;
+    float *const *velocity = task->liquid->next_velocity;
+    const ffx_blocks blocks = ffx_sph_gifts_open(solids, tension->cells.count);
+    FFX_PARALLEL_FOR(task->context, blocks.total)
+    for (size_t block = 0; block < blocks.count; block++) {
+        const ffx_range range = ffx_block(blocks, block);
+        for (size_t i = range.begin; i < range.end; i++) {
+            const float exposure = tension->places[4 * i + 3];
+            if (exposure == 0)
+                continue;
+            const size_t particle = tension->cells.sort.order[i];
+            const ffx_vec3 point = v3_load(tension->position, i);
+            ffx_sph_shore shore;
+            find_cover(task, solids, point, &shore);
+            for (const ffx_sph_contact *c = shore.contacts; c < shore.contacts + shore.count; c++) {
+                const ffx_vec3 change = v3_scale(c->normal, -task->kick * exposure * c->slope);
+                v3_store(velocity, particle, v3_add(v3_load(velocity, particle), change));
+                ffx_sph_give(task->model, solids, block, c->collider, point, change);
+            }
+        }
+    }
+    ffx_sph_gifts_settle(solids, blocks);
 }
 
 ffx_status ffx_sph_tension_apply(ffx_context *context, const ffx_sph_model *model,
                                  ffx_sph_tension *tension, ffx_sph_liquid *liquid,
                                  ffx_sph_solids *solids, float dt)
 {
-    (void)context, (void)tension, (void)liquid, (void)solids, (void)dt;
     if (model->config.surface_tension == 0)
         return FFX_OK;
-    return ffx_fail(FFX_ERROR_UNSUPPORTED, "surface_tension is not supported; set it to 0");
+    ffx_sph_tension_task task = {context, model, tension, liquid, .range = RANGE * model->spacing};
+    calibrate(&task, dt);
+    FFX_TRY(survey(context, &task, solids));
+    FFX_DISPATCH(context, ffx_sph_tension_pull)(&task);
+    pull_on_solids(&task, solids);
+    return FFX_OK;
 }
 
 void ffx_sph_tension_free(ffx_sph_tension *tension)
 {
-    ffx_free(tension->normals);
+    ffx_cells_free(&tension->cells);
+    ffx_neighbours_free(&tension->neighbours);
+    for (int axis = 0; axis < 3; axis++)
+        ffx_free(tension->position[axis]);
+    ffx_free(tension->covers);
+    ffx_free(tension->places);
 }
