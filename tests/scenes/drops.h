@@ -13,10 +13,10 @@ typedef struct drop_setup {
 } drop_setup;
 
 /* Water at a spacing of 1 mm. */
-static inline drop_setup drop_setup_of(ffx_context *context, ffx_sph_method method, int dimensions,
+static inline drop_setup drop_setup_of(ffx_context *owner, ffx_sph_method method, int dimensions,
                                        int side)
 {
-    return (drop_setup){context, method, dimensions, side, 0.001f, 0.072f};
+    return (drop_setup){owner, method, dimensions, side, 0.001f, 0.072f};
 }
 
 /* A weightless cube round the origin, far from any wall. */
