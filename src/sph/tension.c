@@ -7,6 +7,9 @@
  * neighbours no longer fit their lists. */
 #define RANGE 3.5f
 
+/* Found by trial. It must stay below sqrt(2), for calibrate() counts only nearest neighbours. */
+#define DENT_RANGE 1.3f
+
 enum {
     LAYERS = 3 /* Within range, on each side of a particle. */
 };
@@ -58,7 +61,9 @@ static void calibrate(ffx_sph_tension_task *task, float dt)
                 weights += nearness2 * nearness2;
             }
     }
-    task->kernel_scale = 1 / weights;
+    const float dent = 1 - 1 / (DENT_RANGE * DENT_RANGE); /* At the nearest neighbours. */
+    task->dent_range = DENT_RANGE * model->spacing;
+    task->kernel_scale = 1 / (weights - 2 * model->dimensions * dent * dent);
     task->layer_scale = 1 / layers;
     for (int k = 0; k < LAYERS; k++) {
         const float exposure = max_f(FFX_SPH_FULL - 1 + beyond(task, 0.5f + k).value, 0);

@@ -3,7 +3,8 @@
  *
  * A particle's `exposure` is the share of a kernel, (1 - q^2)^2, that neither liquid nor solid
  * fills. Its area goes as the square of that, so deep liquid feels nothing. The kernel must be
- * wider than the pressure's, or the outer layer would hide its area by packing closer. */
+ * wider than the pressure's, and dented in the middle. Otherwise the outer layer hides its area by
+ * packing closer, and locks into a shell that bears some of the tension. */
 #ifndef FFX_SPH_TENSION_H
 #define FFX_SPH_TENSION_H
 
@@ -39,6 +40,7 @@ typedef struct ffx_sph_tension_task {
     ffx_sph_tension *tension;
     ffx_sph_liquid *liquid;
     float range;        /* Of the kernel, in metres. */
+    float dent_range;   /* Of the dent, which has the kernel's shape and height. */
     float kernel_scale; /* Makes it sum to 1 in full liquid. */
     float layer_scale;  /* The same for its sums over layers. */
     float kick;         /* Change of velocity, over the exposure times its gradient; in m^2/s. */
