@@ -84,9 +84,13 @@ START_TEST(liquid_does_not_stick_to_a_wall)
 }
 END_TEST
 
-/* The mean speed of the lower of two layers, half a second after they were thrown at 1 m/s. Water
- * is too thin to stop the upper one in that time. */
-static double speed_after_sliding(tank_setup setup, float friction)
+typedef struct sliding {
+    double speed, lower_speed;
+} sliding;
+
+/* The mean speed of two layers and of the lower one, half a second after they were thrown at 1 m/s.
+ * Water is too thin to stop the upper one in that time. */
+static sliding slide(tank_setup setup, float friction)
 {
     liquid_tank tank = tank_create(setup, (ffx_box){{-2, -1, 0}, {4, 1, 0}});
     ffx_shape *floor = tank_add_half_space(&tank, v3_all(0), v3(0, 1, 0));
@@ -102,14 +106,14 @@ static double speed_after_sliding(tank_setup setup, float friction)
     const double lower_speed = liquid_measure(tank.water).velocity.x;
     ffx_shape_destroy(upper);
     tank_destroy(&tank);
-    return lower_speed;
+    return (sliding){speed, lower_speed};
 }
 
 START_TEST(friction_runs_from_free_slip_to_a_stop_and_drags_the_collider)
 {
-    assert_near(speed_after_sliding(SPH, 0), 1, 0.001);
-    assert_between(speed_after_sliding(SPH, 0.1f), 0.2, 0.8);
-    assert_between(speed_after_sliding(SPH, 1), 0, 0.15);
+    assert_near(slide(SPH, 0).speed, 1, 0.0001);
+    assert_between(slide(SPH, 0.1f).lower_speed, 0.2, 0.8);
+    assert_between(slide(SPH, 1).lower_speed, 0, 0.15);
 }
 END_TEST
 
