@@ -78,9 +78,11 @@ START_TEST(a_lone_particle_and_an_empty_set_stay_still)
 }
 END_TEST
 
+static ffx_sph_method method_on_the_ball;
+
 static uint64_t drop_on_a_ball(ffx_context *threads)
 {
-    sph_scene scene = lopsided_drop(drop_setup_of(threads, FFX_SPH_DFSPH, 3, 12));
+    sph_scene scene = lopsided_drop(drop_setup_of(threads, method_on_the_ball, 3, 12));
     ffx_shape *ball;
     assert_ok(ffx_shape_create_sphere(threads, v3(0, -0.01f, 0), 0.005f, &ball));
     assert_ok(ffx_sph_add_collider(scene.sph, ball));
@@ -95,6 +97,7 @@ static uint64_t drop_on_a_ball(ffx_context *threads)
 
 START_TEST(threads_do_not_change_the_bits)
 {
+    method_on_the_ball = _i;
     assert_same_bits_at_any_thread_count(drop_on_a_ball);
 }
 END_TEST
@@ -107,5 +110,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_puddle_stops_at_its_capillary_depth);
     tcase_add_loop_test(tests, a_lopsided_drop_neither_drifts_nor_turns, 0, 3);
     tcase_add_test(tests, a_lone_particle_and_an_empty_set_stay_still);
-    tcase_add_test(tests, threads_do_not_change_the_bits);
+    tcase_add_loop_test(tests, threads_do_not_change_the_bits, 0, 3);
 }
