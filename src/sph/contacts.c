@@ -214,6 +214,7 @@ ffx_status ffx_sph_solids_measure(ffx_context *context, const ffx_sph_model *mod
                                   liquid->solid_cover);
     solids->shore_count = 0;
     const size_t count = ffx_prefix_sum(context, first, blocks.count + 1);
+    FFX_TRY(FFX_RESERVE(context, solids->shore, 0)); /* So that even the first size has headroom. */
     FFX_TRY(FFX_RESERVE(context, solids->shore, count));
     solids->shore_count = count;
 
