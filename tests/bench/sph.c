@@ -4,29 +4,24 @@
 #include "scenes/sph_scenes.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
-typedef struct dam_break {
-    sph_scene scene; /* First, for sph_scene_count and sph_scene_free. */
-    double dt;
-} dam_break;
+#define FRAME 0.01 /* Seconds. The peer's steps are our substeps. */
 
-/* Over the steps of the scene that was made last. */
-static double steps, iterations;
+/* Over the frames of the scene that was made last. */
+static double frames, iterations;
 
 static void *create(ffx_context *context, ffx_sph_method method, float spacing, double dt)
 {
     ffx_sph_config config = sph_tank_config(v3(3, 2, 1));
     config.method = method;
+    config.max_substep = dt;
     config.viscosity = 0.01f;
     config.density_tolerance = 0.0005f;
     config.divergence_tolerance = 0.001f;
     if (method == FFX_SPH_WCSPH)
         config.sound_speed = sqrtf(7 * 100e3f / 1000); /* A Tait stiffness of 100 kPa. */
-    dam_break *self = malloc(sizeof *self);
-    *self = (dam_break){sph_scene_create(context, &config, spacing, 3, v3_all(1)), dt};
-    steps = iterations = 0;
-    return self;
+    frames = iterations = 0;
+    return sph_scene_keep(sph_scene_create(context, &config, spacing, 3, v3_all(1)));
 }
 
 static void *dfsph(ffx_context *context)
@@ -46,18 +41,18 @@ static void *fine_dfsph(ffx_context *context)
 
 static void step(void *scene)
 {
-    dam_break *self = scene;
-    must(ffx_sph_step(self->scene.sph, self->scene.water, self->dt));
+    sph_scene *self = scene;
+    must(ffx_sph_step(self->sph, self->water, FRAME));
     ffx_sph_stats stats;
-    must(ffx_sph_get_stats(self->scene.sph, &stats, sizeof stats));
-    steps++;
+    must(ffx_sph_get_stats(self->sph, &stats, sizeof stats));
+    frames++;
     iterations += stats.iterations;
 }
 
 static double stage_seconds(const void *scene, const char *name)
 {
     double seconds;
-    must(ffx_sph_get_stage_time(((const dam_break *)scene)->scene.sph, name, &seconds));
+    must(ffx_sph_get_stage_time(((const sph_scene *)scene)->sph, name, &seconds));
     return seconds;
 }
 
@@ -84,20 +79,20 @@ static double nanoseconds_an_iteration(benchmark bench)
     const bench_cost cost = bench_run_fastest(&bench);
     if (cost.bytes == 0)
         return 0;
-    printf("%.1f iterations a step; per particle, %.0f ns a step and %.1f ns an iteration\n",
-           iterations / steps, cost.nanoseconds, cost.nanoseconds * steps / iterations);
-    return cost.nanoseconds * steps / iterations;
+    printf("%.1f iterations a frame; per particle, %.0f ns a frame and %.1f ns an iteration\n",
+           iterations / frames, cost.nanoseconds, cost.nanoseconds * frames / iterations);
+    return cost.nanoseconds * frames / iterations;
 }
 
 int main(void)
 {
-    run(scene_of("DFSPH dam break, the first 0.2 s in steps of 2 ms", dfsph, 100));
-    run(scene_of("WCSPH dam break, the first 0.06 s in steps of 0.4 ms", wcsph, 150));
+    run(scene_of("DFSPH dam break, 0.2 s in frames of 5 substeps", dfsph, 20));
+    run(scene_of("WCSPH dam break, 0.06 s in frames of 25 substeps", wcsph, 6));
 
-    const double plain =
-        nanoseconds_an_iteration(scene_of("DFSPH scaling: 0.05 s in steps of 2 ms", dfsph, 25));
-    const double fine = nanoseconds_an_iteration(
-        scene_of("DFSPH scaling: half the spacing, 0.05 s in steps of 1 ms", fine_dfsph, 50));
+    const double plain = nanoseconds_an_iteration(
+        scene_of("DFSPH scaling: 0.05 s in frames of 5 substeps", dfsph, 5));
+    const double fine = nanoseconds_an_iteration(scene_of(
+        "DFSPH scaling: half the spacing, 0.05 s in frames of 10 substeps", fine_dfsph, 5));
     if (plain > 0 && fine > 0)
         printf("per particle and iteration: %.2f times the time at 125,000 particles\n",
                fine / plain);

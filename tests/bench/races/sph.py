@@ -25,6 +25,7 @@ VISCOSITY = 0.01
 DENSITY_TOLERANCE = 0.0005
 DIVERGENCE_TOLERANCE = 0.001
 SOUND_SPEED = math.sqrt(7 * 100e3 / 1000)  # From the peer's Tait stiffness of 100 kPa.
+FRAME = 0.01  # Seconds of one call. The peer's steps are our substeps.
 MOMENTS = 5
 
 
@@ -56,7 +57,7 @@ def percentages(values: list[float]) -> str:
     return " ".join(f"{100 * value:.3f}" for value in values)
 
 
-def our_dam_break(case: Case, steps: int) -> Run:
+def our_dam_break(case: Case, frames: int) -> Run:
     """Run the scene of splishsplash.py."""
     context = fluidfx.Context(threads=THREADS)
     water = dam_break.block_of_water(SPACING, context)
@@ -65,33 +66,35 @@ def our_dam_break(case: Case, steps: int) -> Run:
         domain=((0, 0, 0), dam_break.TANK),
         viscosity=VISCOSITY,
         wall_friction=0,
+        max_substep=case.dt,
         context=context,
         **case.settings,
     )
 
-    moments = {math.ceil(steps * (moment + 1) / MOMENTS) for moment in range(MOMENTS)}
+    moments = {math.ceil(frames * (moment + 1) / MOMENTS) for moment in range(MOMENTS)}
     seconds = 0.0
     stats, states = [], []
-    for step in range(1, steps + 1):
+    for frame in range(1, frames + 1):
         start = time.perf_counter()
-        sph.step(water, case.dt)
+        sph.step(water, FRAME)
         seconds += time.perf_counter() - start
         last = sph.stats
         stats.append((last.substeps, last.iterations, last.converged))
-        if step in moments:
+        if frame in moments:
             states.append((water.positions, water.velocities))
     substeps, iterations, converged = np.transpose(stats)
+    steps = round(frames * FRAME / case.dt)
 
     errors = [compression.measure(*state, SPACING, dam_break.TANK) for state in states]
     evidence = dam_break.evidence_of(water) | {
-        "substeps a step": f"{substeps.mean():.2f}",
+        "substeps a step": f"{substeps.sum() / steps:.2f}",
         "bytes a particle": f"{context.stats.memory_peak / len(water):.0f}",
         "measured density error, %": percentages([error.density for error in errors]),
         "measured divergence error, % a step": percentages([e.rate * case.dt for e in errors]),
     }
     if case.method == "dfsph":
-        evidence["iterations a step"] = f"{iterations.mean():.1f}"
-        evidence["steps that converged"] = f"{converged.sum():.0f}"
+        evidence["iterations a step"] = f"{iterations.sum() / steps:.1f}"
+        evidence["frames that converged"] = f"{converged.sum():.0f} of {frames}"
     return Run("libfluidfx", 1e3 * seconds / steps, evidence)
 
 
@@ -124,8 +127,9 @@ def races(folder: Path, seconds: float | None) -> Iterator[Race]:
     splash = shutil.which(os.environ.get("SPLASH", "splash"))
     mantaflow = dam_break.run_mantaflow(folder, 32, seconds)["ms_per_step"]
     for case in CASES:
-        steps = max(1, round((seconds or case.seconds) / case.dt))
-        ours = our_dam_break(case, steps)
+        frames = max(1, round((seconds or case.seconds) / FRAME))
+        steps = round(frames * FRAME / case.dt)
+        ours = our_dam_break(case, frames)
         peer = peer_dam_break(folder / "splishsplash.py", splash, case, steps) if splash else None
         notes = [
             f"Our step is {ours.ms_per_step / mantaflow:.3f} of Mantaflow's at 32 cells a metre "
