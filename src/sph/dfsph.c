@@ -21,8 +21,14 @@
 #define MAX_DEPTH 2500.0f
 #define MAX_RAM 25.0f
 
-enum { /* After a single one, the warm start would make the finest pattern of pressure grow. */
-    MIN_DIVERGENCE_ITERATIONS = 2
+/* Without a warm start the solve aims at this share of its tolerance, or a new pool would sag. */
+#define COLD_SHARE 0.1
+
+enum {
+    /* After a single one, the warm start would make the finest pattern of pressure grow. */
+    MIN_DIVERGENCE_ITERATIONS = 2,
+    /* A polynomial cuts the error in proportion to its degree; restarts make that geometric. */
+    MAX_DEGREE = 32,
 };
 
 ffx_status ffx_dfsph_predict(ffx_context *context, const ffx_sph_model *model, ffx_dfsph *dfsph,
@@ -160,20 +166,32 @@ static double divergence_tolerance(const ffx_dfsph_task *task)
     return min_f(model->config.divergence_tolerance, share * model->config.density_tolerance);
 }
 
+/* The mean compression in a substep at bodies with mass, which that of a large pool would hide. */
+static double error_at_bodies(const ffx_dfsph_task *task)
+{
+    const ffx_dfsph *dfsph = task->dfsph;
+    double sum = 0;
+    for (size_t k = 0; k < dfsph->lever_count; k++)
+        sum += max_f(task->liquid->solid_cover[dfsph->levers[k].particle], 0);
+    return sum * task->dt / fmax((double)dfsph->lever_count, 1);
+}
+
 static void solve_divergence(const ffx_dfsph_task *task, const ffx_colliders *colliders,
                              ffx_sph_stats *stats)
 {
     const ffx_context *context = task->context;
     const ffx_sph_config *config = &task->model->config;
     const double tolerance = divergence_tolerance(task);
+    const double aim = task->dfsph->deep_pressure > 0 ? tolerance : COLD_SHARE * tolerance;
     FFX_DISPATCH(context, ffx_dfsph_begin)(task);
     ffx_dfsph_residual left = FFX_DISPATCH(context, ffx_dfsph_squeeze)(task);
     const float swell = best_swell(task->dfsph, left);
     int done = 0;
     for (; done < MIN_DIVERGENCE_ITERATIONS ||
-           (left.removable > tolerance && done < config->max_iterations);
+           (done < config->max_iterations &&
+            (left.removable > aim || error_at_bodies(task) > config->divergence_tolerance));
          done++) {
-        FFX_DISPATCH(context, ffx_dfsph_relax)(task, done, done == 0 ? swell : 0);
+        FFX_DISPATCH(context, ffx_dfsph_relax)(task, done % MAX_DEGREE, done == 0 ? swell : 0);
         FFX_DISPATCH(context, ffx_dfsph_push)(task);
         move_bodies(task, colliders);
         left = FFX_DISPATCH(context, ffx_dfsph_squeeze)(task);
@@ -194,7 +212,7 @@ static void solve_density(const ffx_dfsph_task *task, ffx_sph_stats *stats)
                                 task->max_impulse / max_f(task->dfsph->deep_pressure, 1e-30f));
     int done = 0;
     do {
-        FFX_DISPATCH(context, ffx_dfsph_relax)(task, done, done == 0 ? swell : 0);
+        FFX_DISPATCH(context, ffx_dfsph_relax)(task, done % MAX_DEGREE, done == 0 ? swell : 0);
         FFX_DISPATCH(context, ffx_dfsph_push)(task);
         if (left.removable > config->density_tolerance)
             left = FFX_DISPATCH(context, ffx_dfsph_squeeze)(task);
