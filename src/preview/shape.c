@@ -25,7 +25,10 @@ static float trace_bounded(const ffx_camera *camera, const ffx_solid *solid, ffx
                            float last)
 {
     float depth = camera->near;
+    const float nearest_drawn = last;
     clip_to_box(ray, solid->bounds, &depth, &last);
+    /* The last step may overshoot a shell's face that lies on the bounds. */
+    last = min_f(last + sample_width(camera, last), nearest_drawn);
     const float depth_per_metre = 1 / v3_length(ray.direction);
     for (int step = 0; step < MAX_TRACE_STEPS && depth <= last; step++) {
         const float distance =
