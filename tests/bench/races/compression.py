@@ -23,6 +23,7 @@ class Compression(NamedTuple):
 
     density: float  # rho / rho0 - 1
     rate: float  # (d rho / dt) / rho0 in 1/s, over particles with a full neighbourhood
+    inner_density: float  # As density, over the particles that are 1.5 spacings from the walls
 
 
 def with_mirror_images(x: Floats, v: Floats, size: Floats) -> tuple[Floats, Floats]:
@@ -60,6 +61,7 @@ def measure(
     """Measure a liquid in the box from the origin to `size`."""
     x, v, box = (np.asarray(a, float) / (2 * spacing) for a in (positions, velocities, size))
     count = len(x)
+    inland = np.minimum(x, box - x).min(axis=1) >= 0.75
     x, v = with_mirror_images(x, v, box)
     density, rate, neighbours = np.zeros((3, count))
     for i, j in close_pairs(x, count):
@@ -74,6 +76,7 @@ def measure(
         rate += np.bincount(i, slope * parting, count)
         neighbours += np.bincount(i[i != j], minlength=count)
     full = neighbours >= FULL_NEIGHBOURHOOD
+    excess = np.maximum(density - 1, 0)
     return Compression(
-        float(np.maximum(density - 1, 0).mean()), float(np.maximum(rate[full], 0).mean())
+        float(excess.mean()), float(np.maximum(rate[full], 0).mean()), float(excess[inland].mean())
     )

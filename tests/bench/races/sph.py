@@ -90,6 +90,7 @@ def our_dam_break(case: Case, frames: int) -> Run:
         "substeps a step": f"{substeps.sum() / steps:.2f}",
         "bytes a particle": f"{context.stats.memory_peak / len(water):.0f}",
         "measured density error, %": percentages([error.density for error in errors]),
+        "the same, away from walls": percentages([error.inner_density for error in errors]),
         "measured divergence error, % a step": percentages([e.rate * case.dt for e in errors]),
     }
     if case.method == "dfsph":
