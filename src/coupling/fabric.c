@@ -209,6 +209,8 @@ ffx_status ffx_fabric_begin_step(ffx_fabric *fabric, float sample_spacing, float
     boundary->friction = friction;
     boundary->stable_substep = INFINITY;
     boundary->tally = (ffx_boundary_tally){0};
+    boundary->colliders = NULL;
+    boundary->domain = (ffx_box){v3_all(-INFINITY), v3_all(INFINITY)};
     boundary->triangle_count = boundary->sample_count = 0;
     for (size_t k = 0; k < fabric->piece_count; k++) {
         ffx_cloth_begin_step(fabric->pieces[k].cloth);

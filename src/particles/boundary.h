@@ -8,6 +8,7 @@
 #include "core/context.h"
 #include "core/parallel.h"
 #include "core/vec.h"
+#include "geometry/colliders.h"
 
 typedef struct ffx_boundary ffx_boundary;
 
@@ -50,6 +51,11 @@ struct ffx_boundary {
     float friction;        /* 0 is free slip. */
     double stable_substep; /* Seconds, under its own forces alone. */
     ffx_boundary_tally tally;
+
+    /* What else the surface meets, which the solver sets before it first marks. After each `mark`
+     * it places the colliders at the end of the time that it will advance through. */
+    ffx_colliders *colliders; /* May be NULL. The surface pushes them. */
+    ffx_box domain;           /* Infinite where there is no wall. */
 
     size_t vertex_count, triangle_count;
     ffx_triangle *triangles;
