@@ -965,6 +965,8 @@ typedef struct ffx_coupling ffx_coupling;
 typedef enum ffx_coupling_method {
     /** Through points that cover the cloth, with a crossing test as the last word. */
     FFX_COUPLING_SAMPLES = 0,
+    /** By contact and that test alone. It is faster, but particles crowd against the cloth. */
+    FFX_COUPLING_CCD = 1,
 } ffx_coupling_method;
 
 /** Settings of a coupling. All of them may change between steps. */

@@ -149,48 +149,26 @@ START_TEST(stretch_opens_no_holes_and_trembling_changes_nothing)
 }
 END_TEST
 
-typedef struct load {
-    double force[3], torque[3], power;
-} load;
-
-static void add_load(load *total, ffx_vec3 position, ffx_vec3 velocity, ffx_vec3 force)
-{
-    for (int axis = 0; axis < 3; axis++) {
-        total->force[axis] += v3_get(force, axis);
-        total->torque[axis] += v3_get(v3_cross(position, force), axis);
-    }
-    total->power += v3_dot(force, velocity);
-}
-
-START_TEST(force_torque_and_power_reach_the_vertices)
+START_TEST(samples_share_out_the_area_where_it_is)
 {
     ffx_cloth *cloth = default_sheet(context, SHEET_IRREGULAR, 5);
-    for (size_t i = 0; i < 25; i++) {
-        cloth->position[i].xyz.y = 0.3f * hash_unit(i);
-        cloth->velocity[i].xyz = random_vector(i);
-    }
     ffx_cloth_samples samples = {0};
     resample(&samples, cloth, 0.04f);
     ffx_particles *points;
     assert_ok(ffx_cloth_sample(cloth, 0.04f, &points));
-    ffx_vec3 *position = scene_positions(points), *velocity = scene_velocities(points);
+    ffx_vec3 *position = scene_positions(points);
+    float *area = malloc(samples.count * sizeof *area);
+    ffx_cloth_samples_weigh(&samples, cloth, area);
 
-    load given = {0}, received = {0};
-    ffx_vec3 on_vertices[25] = {0};
+    double whole = 0, disc = 0;
     for (size_t s = 0; s < samples.count; s++) {
-        const ffx_vec3 force = v3_sub(random_vector(100 + s), v3_all(0.4f));
-        add_load(&given, position[s], velocity[s], force);
-        ffx_boundary_share_force(samples.points[s], force, on_vertices);
+        whole += area[s];
+        disc += hypotf(position[s].x - 0.5f, position[s].z - 0.5f) < 0.3f ? area[s] : 0;
     }
-    for (size_t i = 0; i < 25; i++)
-        add_load(&received, cloth->position[i].xyz, cloth->velocity[i].xyz, on_vertices[i]);
-    for (int axis = 0; axis < 3; axis++) {
-        assert_near(received.force[axis] / given.force[axis], 1, 1e-5);
-        assert_near(received.torque[axis], given.torque[axis], 1e-5 * given.force[axis]);
-    }
-    assert_near(received.power / given.power, 1, 1e-5);
+    assert_near(whole, 1, 1e-5);
+    assert_near(disc / (FFX_PI * 0.09), 1, 0.03);
+    free(area);
     free(position);
-    free(velocity);
     ffx_particles_destroy(points);
     ffx_cloth_samples_free(&samples);
     ffx_cloth_destroy(cloth);
@@ -246,7 +224,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, random_triangles_have_neither_holes_nor_crowds);
     tcase_add_test(tests, shared_vertices_and_edges_are_sampled_once);
     tcase_add_test(tests, stretch_opens_no_holes_and_trembling_changes_nothing);
-    tcase_add_test(tests, force_torque_and_power_reach_the_vertices);
+    tcase_add_test(tests, samples_share_out_the_area_where_it_is);
     tcase_add_test(tests, gives_the_same_bits_at_any_thread_count);
     tcase_add_test(tests, refuses_bad_spacings_and_too_many_samples);
 }

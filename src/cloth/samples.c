@@ -219,6 +219,36 @@ void ffx_cloth_samples_blend(const ffx_cloth_samples *samples, const ffx_cloth *
     }
 }
 
+/* As on a regular mesh, a triangle has half of each sample on a side, and a sixth of a corner's. */
+void ffx_cloth_samples_weigh(const ffx_cloth_samples *samples, const ffx_cloth *cloth, float *area)
+{
+    const ffx_cloth_topology *topology = &cloth->topology;
+    const uint32_t *on_edges = samples->first + cloth->vertex_count;
+    const uint32_t *inside = on_edges + topology->edge_count;
+    memset(area, 0, samples->count * sizeof *area);
+    for (size_t t = 0; t < topology->triangle_count; t++) {
+        const uint32_t *edges = topology->edge_of_side + 3 * t;
+        const size_t end = t + 1 < topology->triangle_count ? inside[t + 1] : samples->count;
+        size_t halves = 1 + 2 * (end - inside[t]);
+        for (int side = 0; side < 3; side++)
+            halves += edges[side] == FFX_NO_EDGE ? 0 : samples->edge_parts[edges[side]] - 1;
+        const ffx_triangle face = topology->triangles[t];
+        const float half =
+            ffx_spanned_area(cloth->position[face.a].xyz, cloth->position[face.b].xyz,
+                             cloth->position[face.c].xyz) /
+            (float)halves;
+
+        for (size_t s = inside[t]; s < end; s++)
+            area[s] = 2 * half;
+        for (size_t side = 0; side < 3; side++) {
+            area[samples->first[ffx_corner_vertex(topology->triangles, 3 * t, side)]] += half / 3;
+            for (uint32_t k = 1; edges[side] != FFX_NO_EDGE && k < samples->edge_parts[edges[side]];
+                 k++)
+                area[on_edges[edges[side]] + k - 1] += half;
+        }
+    }
+}
+
 void ffx_cloth_samples_free(ffx_cloth_samples *samples)
 {
     ffx_free(samples->points);

@@ -37,6 +37,9 @@ ffx_status ffx_cloth_samples_update(ffx_cloth_samples *samples, const ffx_cloth 
 void ffx_cloth_samples_blend(const ffx_cloth_samples *samples, const ffx_cloth *cloth,
                              const ffx_cloth_vector *on_vertices, float *const columns[3]);
 
+/* Gives each sample its share of the cloth's present area, in m^2. */
+void ffx_cloth_samples_weigh(const ffx_cloth_samples *samples, const ffx_cloth *cloth, float *area);
+
 void ffx_cloth_samples_free(ffx_cloth_samples *samples);
 
 #endif

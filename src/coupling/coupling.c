@@ -30,7 +30,11 @@ static ffx_status read_config(ffx_coupling_config *ours, const ffx_coupling_conf
 {
     *ours = default_config;
     FFX_TRY(ffx_struct_read("config", ours, sizeof *ours, theirs));
-    FFX_TRY(ffx_check_enum("method", ours->method, 1, "FFX_COUPLING_SAMPLES"));
+    FFX_TRY(ffx_check_enum("method", ours->method, 2, "FFX_COUPLING_SAMPLES or FFX_COUPLING_CCD"));
+    if (ours->method == FFX_COUPLING_CCD && ours->sample_spacing != 0)
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "sample_spacing is %g m, but FFX_COUPLING_CCD has no samples; set it to 0",
+                        ours->sample_spacing);
     FFX_TRY(ffx_check_not_negative("sample_spacing", ours->sample_spacing));
     return ffx_check_range("friction", ours->friction, 0, 1);
 }
@@ -109,6 +113,8 @@ static ffx_status choose_sample_spacing(const ffx_coupling *coupling, const ffx_
                         "sample_spacing is %g m but must lie between %g and the particle spacing, "
                         "%g m; 0 chooses it",
                         asked, FINEST_SAMPLING * spacing, spacing);
+    if (coupling->config.method == FFX_COUPLING_CCD)
+        *sample_spacing = 0;
     return FFX_OK;
 }
 
@@ -137,8 +143,6 @@ ffx_status ffx_coupling_step_sph(ffx_coupling *coupling, ffx_sph *sph, ffx_parti
     if (particles->config.dimensions != 3)
         return ffx_fail(FFX_ERROR_UNSUPPORTED,
                         "particles has dimensions 2, but cloth exists only in 3D; use a 3D set");
-    if (sph->config.method != FFX_SPH_MULLER)
-        return ffx_fail(FFX_ERROR_UNSUPPORTED, "cloth needs the SPH method FFX_SPH_MULLER");
     float sample_spacing;
     FFX_TRY(choose_sample_spacing(coupling, particles, &sample_spacing));
 

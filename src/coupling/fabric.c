@@ -22,6 +22,7 @@ ffx_status ffx_fabric_add(ffx_fabric *fabric, ffx_cloth *cloth)
                         "cloth is already in this coupling; make another cloth for a second one");
     FFX_TRY(FFX_GROW(fabric->context, fabric->pieces, fabric->piece_count + 1));
     ffx_handle_retain(&cloth->handle);
+    fabric->boundary.tree.node_count = 0;
     fabric->pieces[fabric->piece_count++] = (ffx_fabric_piece){.cloth = cloth};
     return FFX_OK;
 }
@@ -39,6 +40,7 @@ ffx_status ffx_fabric_remove(ffx_fabric *fabric, const ffx_cloth *cloth)
         return ffx_fail(FFX_ERROR_ARGUMENT, "cloth is not in this coupling; add it first");
     ffx_fabric_piece *piece = &fabric->pieces[index];
     free_piece(piece);
+    fabric->boundary.tree.node_count = 0;
     memmove(piece, piece + 1, (--fabric->piece_count - index) * sizeof *piece);
     return FFX_OK;
 }
@@ -56,7 +58,9 @@ void ffx_fabric_free(ffx_fabric *fabric)
     ffx_free(boundary->velocity);
     ffx_free(boundary->inverse_mass);
     ffx_free(boundary->force);
-    ffx_free(boundary->samples);
+    ffx_bvh_free(&boundary->tree);
+    ffx_free(boundary->sweeps);
+    ffx_free(boundary->sample_area);
     for (int axis = 0; axis < 3; axis++)
         ffx_free(boundary->sample_position[axis]);
 }
@@ -80,12 +84,9 @@ static void append_samples(ffx_boundary *boundary, const ffx_fabric_piece *piece
     for (int axis = 0; axis < 3; axis++)
         columns[axis] = boundary->sample_position[axis] + boundary->sample_count;
     ffx_cloth_samples_blend(&piece->samples, piece->cloth, piece->cloth->position, columns);
-    for (size_t b = 0; b < piece->samples.count; b++) {
-        ffx_boundary_sample *sample = &boundary->samples[boundary->sample_count++];
-        *sample = piece->samples.points[b];
-        for (int c = 0; c < 3; c++)
-            sample->vertex[c] += (uint32_t)piece->first_vertex;
-    }
+    ffx_cloth_samples_weigh(&piece->samples, piece->cloth,
+                            boundary->sample_area + boundary->sample_count);
+    boundary->sample_count += piece->samples.count;
 }
 
 static ffx_status resample(ffx_boundary *boundary)
@@ -102,7 +103,7 @@ static ffx_status resample(ffx_boundary *boundary)
                         "the cloths need %zu samples together, but at most %d are allowed; use "
                         "coarser particles or less cloth",
                         count, FFX_MAX_CLOTH_SAMPLES);
-    FFX_TRY(FFX_RESERVE(fabric->context, boundary->samples, count));
+    FFX_TRY(FFX_RESERVE(fabric->context, boundary->sample_area, count));
     for (int axis = 0; axis < 3; axis++)
         FFX_TRY(FFX_RESERVE(fabric->context, boundary->sample_position[axis], count));
     boundary->sample_count = 0;
@@ -207,6 +208,7 @@ ffx_status ffx_fabric_begin_step(ffx_fabric *fabric, float sample_spacing, float
     fabric->seconds = 0;
     boundary->operations = &operations;
     boundary->friction = friction;
+    boundary->sampled = sample_spacing > 0;
     boundary->stable_substep = INFINITY;
     boundary->tally = (ffx_boundary_tally){0};
     boundary->colliders = NULL;

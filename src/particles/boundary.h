@@ -8,6 +8,7 @@
 #include "core/context.h"
 #include "core/parallel.h"
 #include "core/vec.h"
+#include "geometry/bvh.h"
 #include "geometry/colliders.h"
 
 typedef struct ffx_boundary ffx_boundary;
@@ -18,19 +19,9 @@ typedef struct ffx_boundary_sample {
     float weight[3]; /* Barycentric. */
 } ffx_boundary_sample;
 
-/* Adds a sample's force to its vertices by its weights, which keeps force, torque and power. */
-static inline void ffx_boundary_share_force(ffx_boundary_sample sample, ffx_vec3 force,
-                                            ffx_vec3 *on_vertices)
-{
-    FFX_UNROLL
-    for (int c = 0; c < 3; c++)
-        on_vertices[sample.vertex[c]] =
-            v3_add_scaled(on_vertices[sample.vertex[c]], force, sample.weight[c]);
-}
-
 typedef struct ffx_boundary_operations {
-    /* Renews the samples where the surface has changed, and sets `sample_position`. Their number
-     * and arrays may change. */
+    /* Renews the samples where the surface has changed, and sets their positions and areas. Their
+     * number and arrays may change. */
     ffx_status (*resample)(ffx_boundary *boundary);
     /* Remembers the state for `rewind`, and sets `marked_position`. */
     void (*mark)(ffx_boundary *boundary);
@@ -63,9 +54,29 @@ struct ffx_boundary {
     float *inverse_mass; /* 0 where it is held. */
     ffx_vec3 *force;     /* Newtons. The solver writes it. */
 
+    ffx_bvh tree;    /* Of the triangles, from their marked to their present positions. */
+    ffx_box *sweeps; /* Its leaves. */
+
+    bool sampled; /* The liquid feels samples, and not only contacts. */
     size_t sample_count;
-    ffx_boundary_sample *samples;
-    float *sample_position[3]; /* At the last `resample`. */
+    float *sample_position[3], *sample_area; /* At the last `resample`. */
 };
+
+/* The rate at which liquid loses its slip, in sqrt(g / spacing). Full friction has ten times that.
+ */
+static inline float ffx_boundary_grip(const ffx_boundary *boundary)
+{
+    return boundary->friction / (1 - 0.9f * boundary->friction);
+}
+
+/* Comes first in a solver's step. */
+ffx_status ffx_boundary_begin(ffx_context *context, ffx_boundary *boundary,
+                              ffx_colliders *colliders, ffx_box domain);
+
+/* Brings `tree` up to date, and builds it if it has no nodes. */
+ffx_status ffx_boundary_sweep(ffx_context *context, ffx_boundary *boundary);
+
+/* The highest speed of a vertex within `region`. */
+float ffx_boundary_speed(const ffx_boundary *boundary, ffx_box region);
 
 #endif

@@ -35,8 +35,7 @@ FFX_INLINE wide find_pressure(const ffx_sph_model *model, ffx_sph_liquid *liquid
     const float inverse_support = 1 / model->support;
     const wide weights = spline ? sum_weights(liquid, i, inverse_support, true)
                                 : sum_weights(liquid, i, inverse_support, false);
-    const wide density = model->density_scale * weights + wide_load(liquid->solid_cover + i) +
-                         wide_load(liquid->boundary_cover + i);
+    const wide density = model->density_scale * weights + wide_load(liquid->solid_cover + i);
     const wide unloaded = record_density(model, liquid, i, density, dt);
 
     float *last_compression = liquid->memory->columns[0] + i;

@@ -259,16 +259,17 @@ static const ffx_sph_contact *thin_contact(const ffx_sph_model *model, const ffx
     return nearest;
 }
 
-/* Only these lists can hold a pair that the particle's screen parts. */
-static void flag_lists_round(const ffx_sph_liquid *liquid, size_t i, uint8_t *flags)
+void ffx_sph_screens_clear(ffx_sph_liquid *liquid)
 {
-    const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
-#pragma omp atomic write
-    flags[i / FFX_GROUP] = 1;
-    for (const uint32_t *j = list.begin; j < list.end; j += FFX_GROUP) {
-#pragma omp atomic write
-        flags[*j / FFX_GROUP] = 1;
-    }
+    memset(liquid->motions, 0, 4 * (liquid->set->count + 1) * sizeof(float));
+    memset(liquid->next_position[0], 0, liquid->set->count / FFX_GROUP + 1);
+}
+
+void ffx_sph_screens_add(ffx_sph_liquid *liquid, size_t i, ffx_vec3 normal, float distance)
+{
+    const float screen[4] = {normal.x, normal.y, normal.z, distance};
+    memcpy(liquid->motions + 4 * i, screen, sizeof screen);
+    __atomic_store_n((uint8_t *)liquid->next_position[0] + i / FFX_GROUP, 1, __ATOMIC_RELAXED);
 }
 
 void ffx_sph_solids_screen(const ffx_context *context, const ffx_sph_model *model,
@@ -277,8 +278,7 @@ void ffx_sph_solids_screen(const ffx_context *context, const ffx_sph_model *mode
     const ffx_particles *set = liquid->set;
     if (solids->colliders.count == 0)
         return;
-    memset(liquid->motions, 0, 4 * (set->count + 1) * sizeof(float));
-    uint8_t *flags = memset(liquid->next_position[0], 0, set->count / FFX_GROUP + 1);
+    ffx_sph_screens_clear(liquid);
     int any = 0;
     FFX_PARALLEL_FOR(context, solids->shore_count, reduction(| : any))
     for (size_t s = 0; s < solids->shore_count; s++) {
@@ -287,11 +287,9 @@ void ffx_sph_solids_screen(const ffx_context *context, const ffx_sph_model *mode
             thin_contact(model, solids, &solids->shore[s], v3_load(set->position, i));
         if (!thin)
             continue;
-        const float screen[4] = {thin->normal.x, thin->normal.y, thin->normal.z, thin->distance};
-        memcpy(liquid->motions + 4 * i, screen, sizeof screen);
-        flag_lists_round(liquid, i, flags);
+        ffx_sph_screens_add(liquid, i, thin->normal, thin->distance);
         any |= 1;
     }
     if (any)
-        FFX_DISPATCH(context, ffx_sph_screen)(context, &solids->colliders, liquid, flags);
+        FFX_DISPATCH(context, ffx_sph_screen)(context, &solids->colliders, liquid);
 }

@@ -62,12 +62,4 @@ static inline SPH_REAL wall_slope(SPH_REAL depth, float layer)
     return depth * depth * ((24.0f * layer - 3.0f) + (4.0f - 24.0f * layer) * depth);
 }
 
-/* How hard friction pushes a particle and a sample apart, in the units of a pressure (Akinci et al.
- * 2012). `closing` is max(-offset . relative velocity, 0), and `friction` is in m^2/s. */
-static inline SPH_REAL sample_friction(SPH_REAL closing, SPH_REAL distance2, float friction,
-                                       float support2)
-{
-    return friction * closing / (distance2 + 0.01f * support2);
-}
-
 #endif

@@ -26,7 +26,6 @@ ffx_status ffx_sph_liquid_prepare(ffx_context *context, const ffx_sph_model *mod
     FFX_TRY(ffx_particles_ensure_attribute(set, "ffx.sph.wear", 1, &liquid->wear));
     if (ffx_sph_is_incompressible(model))
         return ffx_particles_ensure_attribute(set, "ffx.sph.pressure", 1, &liquid->memory);
-    FFX_TRY(FFX_RESERVE(context, liquid->boundary_cover, room));
     return ffx_particles_ensure_attribute(set, "ffx.sph.compression", 1, &liquid->memory);
 }
 
@@ -34,7 +33,6 @@ void ffx_sph_liquid_free(ffx_sph_liquid *liquid)
 {
     ffx_neighbours_free(&liquid->neighbours);
     ffx_free(liquid->solid_cover);
-    ffx_free(liquid->boundary_cover);
     ffx_free(liquid->places);
     ffx_free(liquid->motions);
     for (int axis = 0; axis < 3; axis++) {

@@ -28,7 +28,6 @@ typedef struct ffx_sph_liquid {
     ffx_neighbours neighbours;
     float *solid_cover;    /* The density that solids add. */
     float *solid_slope[3]; /* How fast that falls, per metre: it points away from them. */
-    float *boundary_cover;
     /* Records of 4, for neighbours to gather: a position or a velocity, and a scalar. A pass may
      * overwrite `motions` and the scalars; the positions stay for the substep. */
     float *places, *motions;

@@ -8,6 +8,17 @@
 /* Two screens whose normals have a lower dot product are the two sides of one flat wall. */
 #define BACK_TO_BACK (-0.99f)
 
+/* The groups whose lists are looked at: those with a screen, and then those that a screen hides. */
+enum {
+    SCREENED = 1,
+    HIDDEN
+};
+
+static uint8_t *flag_of(const ffx_sph_liquid *liquid, size_t particle)
+{
+    return (uint8_t *)liquid->next_position[0] + particle / FFX_GROUP;
+}
+
 FFX_INLINE wide_int hides(wide_field screen, wide3 towards)
 {
     return wide3_dot(screen.vector, towards) < -screen.scalar;
@@ -48,7 +59,9 @@ FFX_INLINE void screen(const ffx_colliders *colliders, ffx_sph_liquid *liquid, s
         for (size_t lane = 0; lane < FFX_LANES; lane++) {
             if (!suspect[lane])
                 continue;
-            if (sure[lane] || is_parted(colliders, set, i + lane, row[lane]))
+            if (!__atomic_load_n(flag_of(liquid, row[lane]), __ATOMIC_RELAXED))
+                __atomic_store_n(flag_of(liquid, row[lane]), HIDDEN, __ATOMIC_RELAXED);
+            if (sure[lane] || !colliders || is_parted(colliders, set, i + lane, row[lane]))
                 indices[row + lane - indices] = (uint32_t)set->count;
             else /* The two may just have come into sight of each other. */
                 unloaded[lane] = -fabsf(unloaded[lane]);
@@ -57,7 +70,7 @@ FFX_INLINE void screen(const ffx_colliders *colliders, ffx_sph_liquid *liquid, s
 }
 
 void FFX_KERNEL(ffx_sph_screen)(const ffx_context *context, const ffx_colliders *colliders,
-                                ffx_sph_liquid *liquid, const uint8_t *flags)
+                                ffx_sph_liquid *liquid)
 {
     const size_t count = liquid->set->count;
     FFX_PARALLEL_FOR(context, count / 8)
@@ -66,11 +79,13 @@ void FFX_KERNEL(ffx_sph_screen)(const ffx_context *context, const ffx_colliders 
     ffx_sph_pad_records(liquid->places, 4, count, FFX_SPH_FAR);
 
     const ffx_blocks blocks = ffx_blocks_of(count, FFX_SPH_BLOCK);
-    FFX_PARALLEL_TASKS(context, count)
-    for (size_t block = 0; block < blocks.count; block++) {
-        const ffx_range range = ffx_block(blocks, block);
-        for (size_t i = range.begin; i < range.end; i += FFX_LANES)
-            if (flags[i / FFX_GROUP])
-                screen(colliders, liquid, i);
+    for (int turn = SCREENED; turn <= HIDDEN; turn++) {
+        FFX_PARALLEL_TASKS(context, count)
+        for (size_t block = 0; block < blocks.count; block++) {
+            const ffx_range range = ffx_block(blocks, block);
+            for (size_t i = range.begin; i < range.end; i += FFX_LANES)
+                if (__atomic_load_n(flag_of(liquid, i), __ATOMIC_RELAXED) == turn)
+                    screen(colliders, liquid, i);
+        }
     }
 }

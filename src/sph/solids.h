@@ -72,11 +72,14 @@ void ffx_sph_solids_look(const ffx_sph_model *model, const ffx_sph_solids *solid
 void ffx_sph_solids_screen(const ffx_context *context, const ffx_sph_model *model,
                            const ffx_sph_solids *solids, ffx_sph_liquid *liquid);
 
-/* Its pass over the lists. `motions` holds each particle's screen: the normal and the distance of
- * the nearest thin wall, or zeros. It skips each group of FFX_GROUP particles whose flag is 0. */
+/* A particle's screen is the plane of its nearest thin wall. The first call clears them all, and
+ * any thread may add one. The last strikes the pairs that they part; unless `colliders` is NULL, a
+ * ray decides in doubt. */
+void ffx_sph_screens_clear(ffx_sph_liquid *liquid);
+void ffx_sph_screens_add(ffx_sph_liquid *liquid, size_t i, ffx_vec3 normal, float distance);
 FFX_DECLARE_KERNEL(void, ffx_sph_screen,
                    (const ffx_context *context, const ffx_colliders *colliders,
-                    ffx_sph_liquid *liquid, const uint8_t *flags));
+                    ffx_sph_liquid *liquid));
 
 /* Adds friction and damping to next_velocity. Gives the colliders the reaction to these and to the
  * pressure that is the scalar of `records`. */

@@ -6,8 +6,6 @@
 #include "core/vec.h"
 #include "sph/nozzles.h"
 
-#include <string.h>
-
 /* Two particles in one place are at least this dense among others. */
 #define CROWDED 1.1f
 
@@ -29,12 +27,13 @@ static void lap(step *now, int stage)
     ffx_stages_lap(&now->sph->stages, stage);
 }
 
-static float boundary_speed(const ffx_boundary *boundary)
+/* Of the part that could reach the liquid. */
+static float boundary_speed(const step *now)
 {
-    float squared = 0;
-    for (size_t a = 0; boundary && a < boundary->vertex_count; a++)
-        squared = max_f(squared, v3_dot(boundary->velocity[a], boundary->velocity[a]));
-    return sqrtf(squared);
+    if (!now->boundary)
+        return 0;
+    const ffx_box wet = ffx_points_bounds(now->context, now->set->position, now->set->count);
+    return ffx_boundary_speed(now->boundary, box_expand(wet, now->sph->model.support));
 }
 
 static bool has_waiting(const step *now)
@@ -96,16 +95,7 @@ static ffx_status search(step *now, float speed)
     const ffx_neighbour_search among_liquid = {&sph->cells, set->position, set->position,
                                                set->count, model->reach};
     FFX_TRY(ffx_neighbours_find(now->context, &sph->liquid.neighbours, &among_liquid));
-    if (!ffx_sph_is_incompressible(model))
-        memset(sph->liquid.boundary_cover, 0, set->count * sizeof(float));
     lap(now, FFX_SPH_STAGE_NEIGHBOURS);
-
-    if (now->boundary) {
-        sph->barrier.slack = 0;
-        FFX_TRY(ffx_wetting_find(now->context, model, &sph->wetting, now->boundary, &sph->liquid,
-                                 &sph->cells));
-        lap(now, FFX_SPH_STAGE_SAMPLES);
-    }
     return FFX_OK;
 }
 
@@ -120,6 +110,14 @@ static ffx_status find_surroundings(step *now, float speed)
     if (stale)
         ffx_sph_solids_screen(now->context, &sph->model, &sph->solids, &sph->liquid);
     lap(now, FFX_SPH_STAGE_SOLIDS);
+    if (!now->boundary)
+        return FFX_OK;
+
+    FFX_TRY(
+        ffx_wetting_find(now->context, &sph->model, &sph->wetting, now->boundary, &sph->liquid));
+    if (stale)
+        ffx_wetting_screen(now->context, &sph->wetting, now->boundary, &sph->liquid);
+    lap(now, FFX_SPH_STAGE_SAMPLES);
     return FFX_OK;
 }
 
@@ -143,15 +141,16 @@ static ffx_status predict(step *now)
         ffx_sph_part_twins(context, model, liquid, now->dt);
     lap(now, FFX_SPH_STAGE_FORCES);
 
-    ffx_sph_solids_rub(context, model, &sph->solids, liquid,
-                       ffx_sph_is_incompressible(model) ? liquid->places : liquid->motions,
-                       now->dt);
+    const float *pressures = ffx_sph_is_incompressible(model) ? liquid->places : liquid->motions;
+    if (now->boundary)
+        ffx_wetting_preload(model, &sph->wetting, liquid, pressures, now->dt);
+    ffx_sph_solids_rub(context, model, &sph->solids, liquid, pressures, now->dt);
     ffx_colliders_fall(&sph->solids.colliders, model->gravity, now->time.length);
     lap(now, FFX_SPH_STAGE_SOLIDS);
     return FFX_OK;
 }
 
-/* Sets next_velocity from everything but the boundary's push. */
+/* Sets next_velocity as if the boundary's push stayed as it is. */
 static ffx_status accelerate_liquid(step *now)
 {
     ffx_sph *sph = now->sph;
@@ -187,10 +186,10 @@ static ffx_status keep_sides(step *now, float *moved)
 {
     ffx_sph *sph = now->sph;
     const ffx_passage passage = {.boundary = now->boundary,
-                                 .set = now->set,
-                                 .cells = &sph->cells,
-                                 .strayed = now->liquid_travel,
-                                 .moved = *moved,
+                                 .count = now->set->count,
+                                 .spacing = sph->model.spacing,
+                                 .mass = sph->model.mass,
+                                 .start = now->set->position,
                                  .position = sph->liquid.next_position,
                                  .velocity = sph->liquid.next_velocity};
     float shift;
@@ -212,8 +211,6 @@ static ffx_status move_liquid(step *now)
                         motion.speed, now->time.done);
     lap(now, FFX_SPH_STAGE_MOVE);
 
-    now->solid_speed = ffx_colliders_max_speed(&sph->solids.colliders, sph->model.room);
-    ffx_colliders_place(&sph->solids.colliders, now->time.done + now->time.length);
     float moved = motion.move + keep_out_of_solids(now);
     if (now->boundary)
         FFX_TRY(keep_sides(now, &moved));
@@ -226,26 +223,27 @@ static ffx_status move_liquid(step *now)
     return FFX_OK;
 }
 
-static ffx_status coupled_substep(step *now)
+static ffx_status move_with_boundary(step *now)
 {
     ffx_sph *sph = now->sph;
-    ffx_wetting_measure(now->context, &sph->model, &sph->wetting, now->boundary, &sph->liquid);
-    lap(now, FFX_SPH_STAGE_CONTACT);
-    FFX_TRY(accelerate_liquid(now));
-    FFX_TRY(ffx_wetting_advance(now->context, &sph->model, &sph->wetting, now->boundary,
-                                &sph->liquid, now->time.length));
+    FFX_TRY(ffx_wetting_exchange(now->context, &sph->model, &sph->wetting, now->boundary,
+                                 &sph->liquid, now->time.length));
     lap(now, FFX_SPH_STAGE_CONTACT);
     return move_liquid(now);
 }
 
 static ffx_status substep(step *now)
 {
-    if (!now->boundary) {
-        FFX_TRY(accelerate_liquid(now));
+    ffx_colliders *colliders = &now->sph->solids.colliders;
+    FFX_TRY(accelerate_liquid(now));
+    if (now->boundary)
+        now->boundary->operations->mark(now->boundary);
+    now->solid_speed = ffx_colliders_max_speed(colliders, now->sph->model.room);
+    ffx_colliders_place(colliders, now->time.done + now->time.length);
+    if (!now->boundary)
         return move_liquid(now);
-    }
-    now->boundary->operations->mark(now->boundary);
-    const ffx_status status = coupled_substep(now);
+
+    const ffx_status status = move_with_boundary(now);
     if (status != FFX_OK)
         now->boundary->operations->rewind(now->boundary);
     return status;
@@ -268,7 +266,7 @@ static ffx_status run_substeps(step *now)
 {
     ffx_sph *sph = now->sph;
     for (; now->time.done < now->time.total; ffx_substeps_complete(&now->time)) {
-        const float other_speed = max_f(now->solid_speed, boundary_speed(now->boundary));
+        const float other_speed = max_f(now->solid_speed, boundary_speed(now));
         const float driving_speed =
             max_f(has_waiting(now) ? sph->intake.max_speed : 0, other_speed);
         const float speed = max_f(now->liquid_speed, driving_speed);
@@ -289,6 +287,11 @@ static ffx_status admit_and_run(step *now)
 {
     ffx_sph *sph = now->sph;
     const size_t room = now->set->count;
+    if (now->boundary) {
+        FFX_TRY(ffx_touch_prepare(&sph->wetting.touch, now->set, sph->model.gravity));
+        FFX_TRY(ffx_boundary_begin(now->context, now->boundary, &sph->solids.colliders,
+                                   sph->config.domain));
+    }
     FFX_TRY(ffx_sph_liquid_prepare(now->context, &sph->model, &sph->liquid, now->set));
     FFX_TRY(ffx_intake_begin(&sph->intake, now->set, sph->config.domain, &sph->solids.colliders,
                              &sph->stats.removed));

@@ -1,84 +1,48 @@
-/* Forces between the liquid and a movable boundary's samples (Akinci et al. 2012, "Versatile
- * Rigid-Fluid Coupling for Incompressible SPH").
- *
- * Fabric is about a hundred times lighter than the layer of particles on it, so the contact rings
- * far faster than the liquid. The boundary, and the particles that wet it, therefore take several
- * contact substeps within each of the liquid's, with the pressure found anew in each. */
+/* What a movable boundary means to SPH, besides the contacts of particles/touch.h: its samples add
+ * to the density and return the pressure (Akinci et al. 2012, "Versatile Rigid-Fluid Coupling for
+ * Incompressible SPH"), and it hides the liquid behind it. */
 #ifndef FFX_SPH_WETTING_H
 #define FFX_SPH_WETTING_H
 
-#include "particles/boundary.h"
+#include "particles/touch.h"
 #include "sph/liquid.h"
 
-/* The particles that are near a sample, or all the samples; either in the order of their cells. */
-typedef struct ffx_wet_side {
-    size_t count;
-    uint32_t *index;     /* In the whole set, or among all samples. */
-    float *position[3];  /* Samples at the last search; particles at the start of the substep. */
-    float *records;      /* Of 8: position, pressure or volume, velocity, 0. */
-    ffx_neighbours near; /* The records of the other side. */
-} ffx_wet_side;
+/* Of the samples' kernel, in spacings. */
+#define FFX_SAMPLE_SUPPORT 1.5f
 
 /* Zeroed, it is ready for use. */
 typedef struct ffx_wetting {
-    ffx_wet_side particles, samples;
-    uint32_t *rank;   /* Of each particle among the wet ones. */
-    float mass_ratio; /* The most liquid that a vertex stands in for, per unit of its own mass. */
-
-    /* Only the groups of samples that have particles near them are worked on. */
-    uint32_t *wet_groups; /* The first sample of each. */
-    size_t wet_group_count;
-    float *wet_position[3]; /* Of their samples, side by side. */
-    ffx_cells sample_cells;
-    ffx_neighbours sample_neighbours;
-    float *volume; /* Per sample, as the density that it adds at its own place. */
-    float *force[3];
-
-    /* Per wet particle, within a substep. */
-    float *velocity[3];
-    float *acceleration[3]; /* From everything but the boundary. */
-    float *other_excess;    /* Density beyond the unloaded one, without the boundary's part. */
+    ffx_touch touch;
+    ffx_cells cells; /* Of the samples; the next two are in their order. */
+    float *position[3];
+    float *records;      /* Of 4: the position and the area. */
+    ffx_neighbours near; /* The samples near each contact's particle. */
+    float *cover;        /* Per contact: the density that they add, */
+    float *slope;        /* and its fall per metre along the normal. */
 } ffx_wetting;
 
-/* Resamples the boundary, and pairs its samples with particles that were just sorted by `cells`. */
+/* Finds the contacts, and adds the samples' density to solid_cover. */
 ffx_status ffx_wetting_find(ffx_context *context, const ffx_sph_model *model, ffx_wetting *wetting,
-                            ffx_boundary *boundary, ffx_sph_liquid *liquid, const ffx_cells *cells);
+                            ffx_boundary *boundary, ffx_sph_liquid *liquid);
 
-/* Sets boundary_cover. */
-void ffx_wetting_measure(const ffx_context *context, const ffx_sph_model *model,
-                         ffx_wetting *wetting, const ffx_boundary *boundary,
-                         ffx_sph_liquid *liquid);
+/* Strikes from the neighbour lists the pairs that the boundary separates. It overwrites `motions`
+ * and next_position. */
+void ffx_wetting_screen(const ffx_context *context, const ffx_wetting *wetting,
+                        const ffx_boundary *boundary, ffx_sph_liquid *liquid);
 
-/* Advances the boundary by `dt`, and adds what it does to the liquid to next_velocity. */
-ffx_status ffx_wetting_advance(const ffx_context *context, const ffx_sph_model *model,
-                               ffx_wetting *wetting, ffx_boundary *boundary, ffx_sph_liquid *liquid,
-                               double dt);
+/* Adds the contacts' present force to next_velocity. The pressure is the scalar of `records`. */
+void ffx_wetting_preload(const ffx_sph_model *model, ffx_wetting *wetting, ffx_sph_liquid *liquid,
+                         const float *records, float dt);
+
+/* Advances the boundary by `dt`, and corrects next_velocity. */
+ffx_status ffx_wetting_exchange(ffx_context *context, const ffx_sph_model *model,
+                                ffx_wetting *wetting, ffx_boundary *boundary,
+                                ffx_sph_liquid *liquid, double dt);
 
 void ffx_wetting_free(ffx_wetting *wetting);
 
-/* One contact substep. */
-typedef struct ffx_contact_substep {
-    float elapsed, length; /* Seconds: of the liquid's substep so far, and of this one. */
-    float friction;        /* m^2/s. */
-} ffx_contact_substep;
-
-/* Brings the wet samples' records up to date with the vertices. */
-FFX_DECLARE_KERNEL(void, ffx_wetting_place_samples,
-                   (const ffx_context *context, ffx_wetting *wetting,
-                    const ffx_boundary *boundary));
-
-/* Sets the wet samples' volumes, and fills the records of the others for good. */
-FFX_DECLARE_KERNEL(void, ffx_wetting_weigh_samples,
-                   (const ffx_context *context, const ffx_sph_model *model, ffx_wetting *wetting));
-
-/* Sets boundary_cover from the samples' records. */
+/* Sets `cover` and `slope`. */
 FFX_DECLARE_KERNEL(void, ffx_wetting_cover,
-                   (const ffx_context *context, const ffx_sph_model *model,
-                    const ffx_wetting *wetting, ffx_sph_liquid *liquid));
-
-/* Changes the wet particles' velocities, and sets the opposite forces on the samples. */
-FFX_DECLARE_KERNEL(void, ffx_wetting_exchange,
-                   (const ffx_context *context, const ffx_sph_model *model, ffx_wetting *wetting,
-                    ffx_contact_substep substep));
+                   (const ffx_context *context, const ffx_sph_model *model, ffx_wetting *wetting));
 
 #endif

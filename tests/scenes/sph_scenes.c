@@ -1,6 +1,6 @@
 #include "scenes/sph_scenes.h"
 
-#include "geometry/mesh.h"
+#include "scenes/wet_cloth.h"
 
 #include <stdlib.h>
 
@@ -43,10 +43,6 @@ ffx_cloth *sph_sheet_create(ffx_context *context, const ffx_cloth_config *config
 void sph_scene_add_cloth(ffx_context *context, sph_scene *scene, ffx_cloth *cloth)
 {
     if (!scene->coupling) {
-        ffx_sph_config liquid;
-        must(ffx_sph_get_config(scene->sph, &liquid, sizeof liquid));
-        liquid.method = FFX_SPH_MULLER;
-        must(ffx_sph_set_config(scene->sph, &liquid));
         ffx_coupling_config config;
         must(ffx_coupling_defaults(&config, sizeof config));
         must(ffx_coupling_create(context, &config, &scene->coupling));
@@ -68,27 +64,14 @@ void sph_scene_stop_jet(sph_scene *scene)
     scene->emitter = NULL;
 }
 
-static bool is_under(ffx_vec3 point, const ffx_vec3 *vertices, ffx_triangle triangle)
-{
-    const ffx_vec3 a = v3_sub(vertices[triangle.a], point), b = v3_sub(vertices[triangle.b], point);
-    const ffx_vec3 c = v3_sub(vertices[triangle.c], point);
-    const float u = v3_cross(b, c).y, v = v3_cross(c, a).y, w = v3_cross(a, b).y;
-    return u * v >= 0 && v * w >= 0 && w * u >= 0 &&
-           (u * a.y + v * b.y + w * c.y) * (u + v + w) > 0;
-}
-
 size_t sph_scene_count_under(const sph_scene *scene, const ffx_cloth *cloth)
 {
     ffx_mesh *mesh;
     must(ffx_cloth_get_mesh(cloth, &mesh));
     ffx_vec3 *position = scene_positions(scene->water);
     size_t count = 0;
-    for (size_t i = 0; i < ffx_particles_count(scene->water); i++) {
-        bool under = false;
-        for (size_t t = 0; t < mesh->triangle_count; t++)
-            under |= is_under(position[i], mesh->vertices, mesh->triangles[t]);
-        count += under;
-    }
+    for (size_t i = 0; i < ffx_particles_count(scene->water); i++)
+        count += wet_layers_above(mesh, position[i]) % 2;
     free(position);
     ffx_mesh_destroy(mesh);
     return count;

@@ -18,7 +18,9 @@ liquid_tank tank_create(tank_setup setup, ffx_box domain)
         must(ffx_sph_defaults(&config, sizeof config));
         config.domain = domain;
         config.gravity = setup.weightless ? v3_all(0) : config.gravity;
-        config.method = setup.solver == TANK_WCSPH ? FFX_SPH_WCSPH : FFX_SPH_DFSPH;
+        config.method = setup.solver == TANK_WCSPH    ? FFX_SPH_WCSPH
+                        : setup.solver == TANK_MULLER ? FFX_SPH_MULLER
+                                                      : FFX_SPH_DFSPH;
         must(ffx_sph_create(setup.context, &config, &tank.sph));
     }
     return tank;
@@ -26,6 +28,7 @@ liquid_tank tank_create(tank_setup setup, ffx_box domain)
 
 void tank_destroy(liquid_tank *tank)
 {
+    ffx_coupling_destroy(tank->coupling);
     ffx_flip_destroy(tank->flip);
     ffx_sph_destroy(tank->sph);
     ffx_particles_destroy(tank->water);
@@ -113,7 +116,11 @@ ffx_vec3 tank_force(const liquid_tank *tank, const ffx_shape *collider)
 static void step(void *scene, ffx_particles *water, double dt)
 {
     const liquid_tank *tank = scene;
-    must(tank->flip ? ffx_flip_step(tank->flip, water, dt) : ffx_sph_step(tank->sph, water, dt));
+    if (tank->coupling)
+        must(ffx_coupling_step_sph(tank->coupling, tank->sph, water, dt));
+    else
+        must(tank->flip ? ffx_flip_step(tank->flip, water, dt)
+                        : ffx_sph_step(tank->sph, water, dt));
 }
 
 void tank_step(liquid_tank *tank, double dt)

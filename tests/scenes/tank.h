@@ -10,7 +10,8 @@
 typedef enum tank_solver {
     TANK_DFSPH,
     TANK_WCSPH,
-    TANK_FLIP
+    TANK_FLIP,
+    TANK_MULLER
 } tank_solver;
 
 /* What a shared scene leaves to its caller. The solver has its default settings. */
@@ -27,6 +28,7 @@ typedef struct liquid_tank {
     ffx_particles *water;
     ffx_flip *flip; /* One of these two is NULL. */
     ffx_sph *sph;
+    ffx_coupling *coupling; /* Steps go through it, unless it is NULL. */
 } liquid_tank;
 
 static inline tank_setup tank_setup_of(ffx_context *owner, tank_solver solver, int dimensions)

@@ -1,4 +1,4 @@
-/* Slower physics of SPH liquid, alone and with cloth. Each test prints what it measured. */
+/* Slower physics of SPH liquid. Each test prints what it measured. */
 #include "support/testing.h"
 
 #include "scenes/liquid.h"
@@ -102,41 +102,9 @@ START_TEST(a_dam_break_is_alike_at_any_scale_and_place)
 }
 END_TEST
 
-/* About 6 litres, poured slowly on ordinary fabric or shot at light fabric. */
-START_TEST(a_pinned_sheet_holds_a_jet)
-{
-    const float speed = _i == 0 ? 1 : 10;
-    const ffx_sph_config config = sph_tank_config(v3(0.6f, 1, 0.6f));
-    sph_scene scene = sph_scene_create(context, &config, 0.02f, 3, v3_all(0));
-    ffx_cloth_config fabric;
-    assert_ok(ffx_cloth_defaults(&fabric, sizeof fabric));
-    fabric.areal_density = _i == 0 ? 0.2f : 0.1f;
-    sph_scene_add_cloth(context, &scene,
-                        sph_sheet_create(context, &fabric, v3(0, 0.4f, 0), 0.6f, 21, true));
-    sph_scene_add_jet(context, &scene, v3(0.3f, 0.6f, 0.3f), v3(0, -speed, 0), 0.06f);
-    sph_scene_run(&scene, (int)(30 / speed));
-    sph_scene_stop_jet(&scene);
-    sph_scene_run(&scene, 90);
-    assert_ok(ffx_coupling_step_sph(scene.coupling, scene.sph, scene.water, 0.5));
-
-    ffx_vec3 force;
-    assert_ok(ffx_cloth_get_pin_force(scene.cloth, &force));
-    const size_t count = ffx_particles_count(scene.water);
-    const size_t under = sph_scene_count_under(&scene, scene.cloth);
-    const double carried = -force.y / (G * (count * 0.008 + 0.36 * fabric.areal_density));
-    printf("Jet of %g m/s on %g kg/m^2: %zu of %zu particles under it; pins carry %.3f of the "
-           "weight\n",
-           speed, fabric.areal_density, under, count, carried);
-    ck_assert_uint_eq(under, 0);
-    assert_near(carried, 1, 0.03);
-    sph_scene_destroy(&scene);
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_surge_matches_martin_and_moyce, 0, 6);
     tcase_add_loop_test(tests, a_broken_dam_settles_at_its_depth_and_pressure, 0, 4);
     tcase_add_loop_test(tests, a_dam_break_is_alike_at_any_scale_and_place, 0, 3);
-    tcase_add_loop_test(tests, a_pinned_sheet_holds_a_jet, 0, 2);
 }

@@ -29,7 +29,7 @@ class CouplingStats(StepStats, prefix="ffx_coupling"):
 class Coupling(Configured, prefix="ffx_coupling"):
     """Joins any number of cloths to the liquid solver that it steps."""
 
-    method = Field(choice("samples"))
+    method = Field(choice("samples", "ccd"))
     sample_spacing = Field(FLOAT)
     friction = Field(FLOAT)
 

@@ -1,0 +1,212 @@
+#include "particles/touch.h"
+
+#include "core/memory.h"
+
+#include <string.h>
+
+#define TOUCH_REAL float
+#include "particles/touch_law.h"
+
+/* A few contacts that are stiffer than this many times the root mean square, such as those on
+ * slivers, are softened, and do not set the substep. */
+#define OUTLIER 3.0
+
+enum {
+    MAX_CONTACT_SUBSTEPS = 10000
+};
+
+ffx_status ffx_touch_prepare(ffx_touch *touch, ffx_particles *set, ffx_vec3 gravity)
+{
+    touch->count = 0;
+    touch->spacing = set->config.spacing;
+    touch->mass = ffx_particle_mass(set);
+    touch->weight_unit = max_f(v3_length(gravity), FFX_STANDARD_GRAVITY);
+    return ffx_particles_ensure_attribute(set, "ffx.touch", 1, &touch->memory);
+}
+
+static ffx_status reserve_contacts(ffx_context *context, ffx_touch *touch, size_t count)
+{
+    for (size_t k = 0; k < FFX_COUNT_OF(touch->indices); k++) {
+        FFX_TRY(FFX_RESERVE(context, touch->indices[k], count));
+        memset(touch->indices[k], 0, count * sizeof(uint32_t));
+    }
+    for (size_t k = 0; k < FFX_COUNT_OF(touch->columns); k++) {
+        FFX_TRY(FFX_RESERVE(context, touch->columns[k], count));
+        memset(touch->columns[k], 0, count * sizeof(float));
+    }
+    return FFX_OK;
+}
+
+static void add_contact(ffx_touch *touch, const ffx_boundary *boundary, uint32_t particle,
+                        ffx_vec3 point, ffx_foot foot)
+{
+    const ffx_triangle face = boundary->triangles[foot.triangle];
+    const ffx_facet facet = ffx_facet_of(boundary->position, face);
+    const uint32_t vertex[3] = {face.a, face.b, face.c};
+    const float weight[3] = {max_f(1 - foot.weight[0] - foot.weight[1], 0), foot.weight[0],
+                             foot.weight[1]};
+    const ffx_vec3 offset = v3_sub(point, ffx_facet_blend(&facet, weight));
+    const float gap = v3_length(offset);
+
+    const size_t k = touch->count++;
+    touch->particle[k] = particle;
+    touch->triangle[k] = foot.triangle;
+    for (int c = 0; c < 3; c++) {
+        touch->vertex[c][k] = vertex[c];
+        touch->weight[c][k] = weight[c];
+    }
+    /* A particle that was made on the surface has no side until the crossing test gives it one. */
+    v3_store(touch->normal, k, v3_scale(offset, gap > 0.01f * touch->spacing ? 1 / gap : 0));
+    v3_store(touch->origin, k, point);
+    touch->gap[k] = gap;
+}
+
+ffx_status ffx_touch_find(ffx_context *context, ffx_touch *touch, const ffx_boundary *boundary,
+                          const ffx_particles *set)
+{
+    touch->count = 0;
+    touch->particle_count = set->count;
+    FFX_TRY(FFX_RESERVE(context, touch->feet, 2 * (set->count + FFX_GROUP)));
+    FFX_TRY(FFX_RESERVE(context, touch->sums, 4 * boundary->vertex_count));
+    FFX_DISPATCH(context, ffx_touch_find_feet)(context, touch, boundary, set);
+
+    size_t count = 0;
+    for (size_t k = 0; k < 2 * set->count; k++)
+        count += touch->feet[k].triangle != FFX_BVH_NONE;
+    FFX_TRY(reserve_contacts(context, touch, count + FFX_GROUP));
+    for (size_t k = 0; touch->count < count; k++)
+        if (touch->feet[k].triangle != FFX_BVH_NONE)
+            add_contact(touch, boundary, (uint32_t)(k / 2), v3_load(set->position, k / 2),
+                        touch->feet[k]);
+    return FFX_OK;
+}
+
+static float depth_at(const ffx_touch *touch, float gap)
+{
+    return clamp_f(TOUCH_GAP - gap / touch->spacing, 0, TOUCH_GAP) / TOUCH_DEPTH;
+}
+
+/* A new overlap starts from no force, so that it opens gently. */
+void ffx_touch_preload(ffx_touch *touch, float *const *velocity, float dt)
+{
+    for (size_t k = 0; k < touch->count; k++) {
+        const uint32_t i = touch->particle[k];
+        const float at_rest =
+            touch->weight_unit * touch_force(depth_at(touch, touch->gap[k])) + touch->load[k];
+        touch->force[k] = touch->preload[k] = min_f(at_rest, touch->memory->columns[0][i]);
+        if (velocity)
+            v3_store(velocity, i,
+                     v3_add_scaled(v3_load(velocity, i), v3_load(touch->normal, k),
+                                   touch->preload[k] * dt));
+    }
+}
+
+static void take_in_flow(ffx_touch *touch, const ffx_flow *flow)
+{
+    for (size_t k = 0; k < touch->count; k++) {
+        const size_t i = touch->particle[k];
+        v3_store(touch->velocity, k, v3_load(flow->velocity, i));
+        if (flow->shifts)
+            touch->shift[k] =
+                v3_dot(*(const ffx_vec3 *)(flow->shifts + 4 * i), v3_load(touch->normal, k));
+    }
+}
+
+/* All of a vertex's contacts push it at once, so each has only a share of its mass (Tonge,
+ * Benevolenski and Voroshilov 2012). */
+static void find_mobilities(ffx_touch *touch, const ffx_boundary *boundary)
+{
+    float *crowd = memset(touch->sums, 0, boundary->vertex_count * sizeof(float));
+    for (int c = 0; c < 3; c++)
+        for (size_t k = 0; k < touch->count; k++)
+            crowd[touch->vertex[c][k]] += touch->weight[c][k];
+    for (size_t k = 0; k < touch->count + FFX_GROUP; k++) {
+        touch->mobility[k] = 1;
+        for (int c = 0; c < 3; c++) {
+            const uint32_t a = touch->vertex[c][k];
+            touch->mobility[k] +=
+                touch->mass * touch->weight[c][k] * crowd[a] * boundary->inverse_mass[a];
+        }
+    }
+}
+
+/* At the gap that the particle would reach half-way, in 1/s^2. */
+static float expected_stiffness(const ffx_touch *touch, const ffx_boundary *boundary, size_t k,
+                                float dt)
+{
+    ffx_vec3 lag = v3_scale(v3_load(touch->velocity, k), -1);
+    for (int c = 0; c < 3; c++)
+        lag = v3_add_scaled(lag, boundary->velocity[touch->vertex[c][k]], touch->weight[c][k]);
+    const float approach = max_f(v3_dot(lag, v3_load(touch->normal, k)), 0);
+    const float depth = depth_at(touch, touch->gap[k] - 0.5f * approach * dt);
+    return touch->weight_unit / (TOUCH_DEPTH * touch->spacing) * touch_stiffness(depth) +
+           touch->load_stiffness[k];
+}
+
+static double stable_substep(const ffx_touch *touch, const ffx_boundary *boundary, float dt)
+{
+    double highest = 0, squares = 0;
+    for (size_t k = 0; k < touch->count; k++) {
+        const double rate2 = expected_stiffness(touch, boundary, k, dt) * touch->mobility[k];
+        highest = rate2 > highest ? rate2 : highest;
+        squares += rate2 * rate2;
+    }
+    const double length = sqrt(0.5 / fmin(highest, OUTLIER * sqrt(squares / (double)touch->count)));
+    /* A whole number of the boundary's own substeps wastes none of them. */
+    const double own = boundary->stable_substep;
+    return length > own ? floor(length / own) * own : length;
+}
+
+static ffx_status advance_boundary(const ffx_touch *touch, ffx_boundary *boundary, double dt)
+{
+    for (size_t a = 0; a < boundary->vertex_count; a++)
+        memcpy(&boundary->force[a], touch->sums + 4 * a, sizeof(ffx_vec3));
+    memset(touch->sums, 0, 4 * boundary->vertex_count * sizeof(float));
+    return boundary->operations->advance(boundary, dt);
+}
+
+static void give_back(ffx_touch *touch, const ffx_flow *flow)
+{
+    float *memory = memset(touch->memory->columns[0], 0, touch->particle_count * sizeof(float));
+    for (size_t k = 0; k < touch->count; k++) {
+        const uint32_t i = touch->particle[k];
+        v3_store(flow->velocity, i, v3_add(v3_load(flow->velocity, i), v3_load(touch->change, k)));
+        memory[i] = max_f(memory[i], touch->force[k]);
+    }
+}
+
+ffx_status ffx_touch_exchange(ffx_context *context, ffx_touch *touch, ffx_boundary *boundary,
+                              const ffx_flow *flow)
+{
+    const float whole = max_f((float)flow->dt, 1e-20f);
+    take_in_flow(touch, flow);
+    find_mobilities(touch, boundary);
+    const double count =
+        touch->count > 0 ? fmax(ceil(flow->dt / stable_substep(touch, boundary, whole)), 1) : 1;
+    if (!(count <= MAX_CONTACT_SUBSTEPS))
+        return ffx_fail(FFX_ERROR_LIMIT,
+                        "the cloth needs %g contact substeps in each of the liquid's, but at most "
+                        "%d are allowed; raise its areal_density or lower its stiffness",
+                        count, MAX_CONTACT_SUBSTEPS);
+
+    memset(touch->sums, 0, 4 * boundary->vertex_count * sizeof(float));
+    const float length = whole / (float)count;
+    for (int k = 0; k < (int)count; k++) {
+        const ffx_contact_substep substep = {(float)k * length, length, whole, flow->grip};
+        FFX_DISPATCH(context, ffx_touch_press)(touch, boundary, substep);
+        FFX_TRY(advance_boundary(touch, boundary, flow->dt / count));
+    }
+    boundary->tally.substeps += (uint64_t)count;
+    give_back(touch, flow);
+    return FFX_OK;
+}
+
+void ffx_touch_free(ffx_touch *touch)
+{
+    for (size_t k = 0; k < FFX_COUNT_OF(touch->indices); k++)
+        ffx_free(touch->indices[k]);
+    for (size_t k = 0; k < FFX_COUNT_OF(touch->columns); k++)
+        ffx_free(touch->columns[k]);
+    ffx_free(touch->feet);
+    ffx_free(touch->sums);
+}
