@@ -7,9 +7,9 @@
 #define TOUCH_REAL float
 #include "particles/touch_law.h"
 
-/* A few contacts that are stiffer than this many times the root mean square, such as those on
- * slivers, are softened, and do not set the substep. */
-#define OUTLIER 3.0
+/* The substep suits contacts of this many times the root mean square stiffness. The few that are
+ * far stiffer, such as those on slivers, are softened. */
+#define OUTLIER 1.0
 
 enum {
     MAX_CONTACT_SUBSTEPS = 10000

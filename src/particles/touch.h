@@ -18,8 +18,8 @@
 #include "particles/particles.h"
 
 /* In spacings: the furthest contact, and the furthest second one, as in a crease. */
-#define FFX_TOUCH_REACH 1.3f
-#define FFX_SECOND_TOUCH_REACH 0.8f
+#define FFX_TOUCH_REACH 1.2f
+#define FFX_SECOND_TOUCH_REACH 0.7f
 
 /* A particle's nearest point: the weights of the second and third corner of a triangle. */
 typedef struct ffx_foot {

@@ -5,15 +5,18 @@
 /* In sheets. Folds behind the nearest sheet must not push the liquid off. */
 #define MOST_COVER 1.25f
 
+/* Of a layer of liquid. The samples' sum varies by some percent, and must not stir a fill. */
+#define COVER_AT_REST 0.9f
+
 void FFX_KERNEL(ffx_wetting_cover)(const ffx_context *context, const ffx_sph_model *model,
                                    ffx_wetting *wetting)
 {
     const ffx_touch *touch = &wetting->touch;
     const float support = FFX_SAMPLE_SUPPORT * model->spacing, inverse2 = 1 / (support * support);
-    /* A flat sheet gives `sheet` times nearness2^4, and at half a spacing equals a layer of liquid.
+    /* A flat sheet gives `sheet` times nearness2^4. Liquid rests half a spacing from it.
      */
     const float sheet = 0.25f * FFX_PI * support * support;
-    const float scale = model->layer_density /
+    const float scale = COVER_AT_REST * model->layer_density /
                         (sheet * powf(1 - 0.25f / (FFX_SAMPLE_SUPPORT * FFX_SAMPLE_SUPPORT), 4));
     FFX_PARALLEL_FOR(context, touch->count)
     for (size_t k = 0; k < touch->count; k += FFX_LANES) {
