@@ -62,21 +62,33 @@ static float largest_hole(const ffx_cloth_samples *samples, const ffx_cloth *clo
     return largest;
 }
 
-START_TEST(random_triangles_have_neither_holes_nor_crowds)
+#define TRIANGLES 300
+#define TRIANGLE_SPACING 0.1f
+
+static ffx_cloth *random_triangle(uint64_t seed)
 {
     const ffx_cloth_config config = sheet_defaults();
-    const float spacing = 0.1f;
+    const ffx_vec3 corners[] = {random_vector(3 * seed), random_vector(3 * seed + 1),
+                                random_vector(3 * seed + 2)};
+    ffx_mesh *mesh;
+    ffx_cloth *cloth;
+    assert_ok(ffx_mesh_create(context, corners, 3, &(ffx_triangle){0, 1, 2}, 1, &mesh));
+    assert_ok(ffx_cloth_create(context, mesh, &config, &cloth));
+    ffx_mesh_destroy(mesh);
+    return cloth;
+}
+
+START_TEST(random_triangles_have_neither_holes_nor_crowds)
+{
+    const float spacing = TRIANGLE_SPACING;
+    double count = 0;
     float hole = 0, gap = INFINITY;
-    for (uint64_t seed = 0; seed < 300; seed++) {
-        const ffx_vec3 corners[] = {random_vector(3 * seed), random_vector(3 * seed + 1),
-                                    random_vector(3 * seed + 2)};
-        ffx_mesh *mesh;
-        ffx_cloth *cloth;
+    for (uint64_t seed = 0; seed < TRIANGLES; seed++) {
+        ffx_cloth *cloth = random_triangle(seed);
         ffx_cloth_samples samples = {0};
-        assert_ok(ffx_mesh_create(context, corners, 3, &(ffx_triangle){0, 1, 2}, 1, &mesh));
-        assert_ok(ffx_cloth_create(context, mesh, &config, &cloth));
         resample(&samples, cloth, spacing);
 
+        count += (double)samples.count;
         hole = max_f(hole, largest_hole(&samples, cloth, 60));
         for (size_t s = 0; s < samples.count; s++) {
             for (int c = 0; c < 3; c++)
@@ -86,10 +98,65 @@ START_TEST(random_triangles_have_neither_holes_nor_crowds)
         }
         ffx_cloth_samples_free(&samples);
         ffx_cloth_destroy(cloth);
-        ffx_mesh_destroy(mesh);
     }
+    assert_between(count / TRIANGLES, 10, 100);
     assert_between(hole / spacing, 0.5, 0.8);
     assert_between(gap / spacing, 0.49, 1);
+}
+END_TEST
+
+/* The rule of Akinci et al. 2013 on one triangle, whose shortest side is from a to b: sides, and
+ * lines parallel to that one, are cut into equal parts. Returns the count; the interior comes last.
+ */
+static size_t sample_by_baseline(const ffx_vec3 corners[3], float spacing, float (*rounded)(float),
+                                 size_t *border)
+{
+    size_t count = 0;
+    for (int side = 0; side < 3; side++) {
+        const ffx_vec3 from = corners[side], to = corners[(side + 1) % 3];
+        const int parts = (int)max_f(rounded(v3_distance(from, to) / spacing), 1);
+        for (int k = 0; k < parts; k++)
+            v3_store(places, count++, v3_lerp(from, to, (float)k / parts));
+    }
+    *border = count;
+    const ffx_vec3 a = corners[0], b = corners[1], c = corners[2];
+    const int strips = (int)rounded(2 * ffx_spanned_area(a, b, c) / v3_distance(a, b) / spacing);
+    for (int line = 1; line < strips; line++) {
+        const ffx_vec3 from = v3_lerp(a, c, (float)line / strips),
+                       to = v3_lerp(b, c, (float)line / strips);
+        const int parts = (int)rounded(v3_distance(from, to) / spacing);
+        for (int k = 1; k < parts; k++)
+            v3_store(places, count++, v3_lerp(from, to, (float)k / parts));
+    }
+    return count;
+}
+
+/* Rounding down leaves larger holes than ours, and rounding up makes crowds. */
+START_TEST(the_baseline_rule_has_holes_or_crowds)
+{
+    double count = 0;
+    float hole = 0, gap = INFINITY;
+    for (uint64_t seed = 0; seed < TRIANGLES; seed++) {
+        ffx_cloth *cloth = random_triangle(seed);
+        ffx_vec3 corners[3], best[3];
+        for (int turn = 0; turn < 3; turn++) {
+            for (int c = 0; c < 3; c++)
+                corners[c] = cloth->position[(turn + c) % 3].xyz;
+            if (turn == 0 || v3_distance(corners[0], corners[1]) < v3_distance(best[0], best[1]))
+                memcpy(best, corners, sizeof best);
+        }
+        size_t border;
+        const ffx_cloth_samples samples = {
+            .count = sample_by_baseline(best, TRIANGLE_SPACING, _i ? ceilf : floorf, &border)};
+        count += (double)samples.count;
+        hole = max_f(hole, largest_hole(&samples, cloth, 60));
+        for (size_t s = border; s < samples.count; s++)
+            gap = min_f(gap, distance_to_samples(&samples, v3_load(places, s), s));
+        ffx_cloth_destroy(cloth);
+    }
+    assert_between(count / TRIANGLES, 10, 100);
+    assert_between(hole / TRIANGLE_SPACING, _i ? 0.5 : 0.9, 2);
+    assert_between(gap / TRIANGLE_SPACING, 0, _i ? 0.3 : 1);
 }
 END_TEST
 
@@ -222,6 +289,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, random_triangles_have_neither_holes_nor_crowds);
+    tcase_add_loop_test(tests, the_baseline_rule_has_holes_or_crowds, 0, 2);
     tcase_add_test(tests, shared_vertices_and_edges_are_sampled_once);
     tcase_add_test(tests, stretch_opens_no_holes_and_trembling_changes_nothing);
     tcase_add_test(tests, samples_share_out_the_area_where_it_is);

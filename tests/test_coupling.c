@@ -3,6 +3,7 @@
 
 #include "scenes/liquid.h"
 #include "scenes/sph_scenes.h"
+#include "scenes/wet_cloth.h"
 
 #define G 9.81
 #define SPACING 0.03f
@@ -173,6 +174,27 @@ START_TEST(friction_slows_sliding_liquid)
 }
 END_TEST
 
+START_TEST(liquid_does_not_feel_liquid_through_a_sheet)
+{
+    const tank_solver solvers[] = {TANK_DFSPH, TANK_WCSPH, TANK_MULLER};
+    assert_between(wet_speed_behind_sheet(wet_setup_of(context, solvers[_i], 0.2f), 0.05), 0, 0.02);
+}
+END_TEST
+
+START_TEST(contact_alone_holds_water_without_samples)
+{
+    sph_scene scene = hammock(context);
+    const ffx_coupling_config config = {sizeof config, FFX_COUPLING_CCD, 0, 0};
+    assert_ok(ffx_coupling_set_config(scene.coupling, &config));
+    scene_fill_box(context, scene.water, v3(0.09f, 0.6f, 0.09f), v3(0.27f, 0.75f, 0.27f));
+    sph_scene_run(&scene, 25);
+    ck_assert_uint_eq(stats_of(&scene).samples, 0);
+    ck_assert_uint_eq(sph_scene_count_under(&scene, scene.cloth), 0);
+    assert_between(middle_height(scene.cloth), 0.35, 0.49);
+    sph_scene_destroy(&scene);
+}
+END_TEST
+
 static uint64_t soak(ffx_context *threads)
 {
     const ffx_sph_config config = sph_tank_config(v3_all(1));
@@ -283,6 +305,8 @@ START_TEST(bad_input_is_refused)
     assert_refused(ffx_coupling_set_config(coupling, &config), "method");
     config = (ffx_coupling_config){sizeof config, 0, NAN, 0};
     assert_refused(ffx_coupling_set_config(coupling, &config), "sample_spacing");
+    config = (ffx_coupling_config){sizeof config, FFX_COUPLING_CCD, SPACING, 0};
+    assert_refused(ffx_coupling_set_config(coupling, &config), "no samples");
     config = (ffx_coupling_config){sizeof config, 0, 0, -1};
     assert_refused(ffx_coupling_create(context, &config, &coupling), "friction");
     assert_refused(ffx_coupling_add_cloth(coupling, NULL), "cloth");
@@ -312,6 +336,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_crossing_test_stops_what_pressure_cannot, 0, 2);
     tcase_add_test(tests, momentum_is_kept_with_two_free_cloths);
     tcase_add_test(tests, friction_slows_sliding_liquid);
+    tcase_add_loop_test(tests, liquid_does_not_feel_liquid_through_a_sheet, 0, 3);
+    tcase_add_test(tests, contact_alone_holds_water_without_samples);
     tcase_add_test(tests, threads_do_not_change_the_bits);
     tcase_add_test(tests, a_warm_step_allocates_nothing);
     tcase_add_test(tests, a_cancelled_step_leaves_both_at_one_moment);

@@ -29,7 +29,9 @@ rm -f "$folder/index.html"
 film stirred_tank 'A tank stirred by a disc: FLIP in 2D'
 film dam_break 'A dam break round an obstacle: FLIP in 3D' "$@"
 film dam_break_waves 'The dam break without and with wave turbulence' "$@"
-film water_on_cloth 'Water poured on a pinned cloth: SPH coupled to springs'
+film hammock 'Water poured into a hammock: SPH coupled to cloth'
+film water_bag 'A bag of water, whole and cut open'
+film coupling_methods 'Coupling by samples, and by contact alone'
 
 sed "s|/\* FILMS \*/|$films|" "$page" >"$folder/index.html"
 echo "Open $folder/index.html in a browser."

@@ -1,6 +1,7 @@
 /* A jet of SPH water fills a sheet of ordinary fabric that hangs by its corners. Then one
  * is let go. */
 #include "support/example.h"
+#include "support/wet.h"
 
 #include <stddef.h>
 
@@ -33,29 +34,10 @@ static ffx_cloth *hang_cloth(void)
     return cloth;
 }
 
-static void draw(ffx_preview *preview, const ffx_particles *water, const ffx_cloth *cloth)
-{
-    ffx_mesh *sheet;
-    check(ffx_cloth_get_mesh(cloth, &sheet));
-    ffx_preview_style style;
-    check(ffx_preview_style_defaults(&style, sizeof style));
-    style.radius = 1.25f * SPACING; /* Joins up the jet, which stretches as it falls. */
-    check(ffx_preview_clear(preview));
-    check(ffx_preview_draw_tank(preview, room));
-    check(ffx_preview_draw_mesh(preview, sheet, (ffx_vec3){0.93f, 0.62f, 0.38f}));
-    check(ffx_preview_draw_particles(preview, water, &style));
-    ffx_mesh_destroy(sheet);
-}
-
 int main(int argc, char **argv)
 {
     film movie = film_start(argc, argv, NULL, FRAMES);
-
-    ffx_particles_config water_config;
-    check(ffx_particles_defaults(&water_config, sizeof water_config));
-    water_config.spacing = SPACING;
-    ffx_particles *water;
-    check(ffx_particles_create(NULL, &water_config, &water));
+    wet scene = wet_create(room, SPACING, hang_cloth(), FFX_COUPLING_SAMPLES);
 
     ffx_emitter_config tap_config;
     check(ffx_emitter_defaults(&tap_config, sizeof tap_config));
@@ -65,42 +47,28 @@ int main(int argc, char **argv)
     ffx_emitter *tap;
     check(ffx_emitter_create(NULL, &tap_config, &tap));
 
-    ffx_sph_config sph_config;
-    check(ffx_sph_defaults(&sph_config, sizeof sph_config));
-    sph_config.domain = room;
-    sph_config.method = FFX_SPH_MULLER;
-    ffx_sph *sph;
-    check(ffx_sph_create(NULL, &sph_config, &sph));
-
-    ffx_coupling_config coupling_config;
-    check(ffx_coupling_defaults(&coupling_config, sizeof coupling_config));
-    ffx_coupling *coupling;
-    check(ffx_coupling_create(NULL, &coupling_config, &coupling));
-    ffx_cloth *cloth = hang_cloth();
-    check(ffx_coupling_add_cloth(coupling, cloth));
-
     ffx_preview_config view;
     check(ffx_preview_defaults(&view, sizeof view));
     view.eye = (ffx_vec3){0.4f, 0.95f, 1.15f};
     view.target = (ffx_vec3){0, 0.27f, 0};
     ffx_preview *preview;
     check(ffx_preview_create(NULL, &view, &preview));
+    ffx_preview_style style;
+    check(ffx_preview_style_defaults(&style, sizeof style));
+    style.radius = 1.25f * SPACING; /* Joins up the jet, which stretches as it falls. */
 
     for (int frame = 0; frame < FRAMES; frame++) {
         if (frame < POUR_FRAMES)
-            check(ffx_emitter_step(tap, water, FRAME_SECONDS));
+            check(ffx_emitter_step(tap, scene.water, FRAME_SECONDS));
         if (frame == RELEASE_FRAME)
-            check(ffx_cloth_unpin(cloth, &corners[3], 1));
-        check(ffx_coupling_step_sph(coupling, sph, water, FRAME_SECONDS));
-        draw(preview, water, cloth);
+            check(ffx_cloth_unpin(scene.cloth, &corners[3], 1));
+        wet_step(&scene);
+        wet_draw(&scene, preview, &style);
         film_add(&movie, preview);
     }
 
     ffx_preview_destroy(preview);
-    ffx_coupling_destroy(coupling);
-    ffx_cloth_destroy(cloth);
-    ffx_sph_destroy(sph);
     ffx_emitter_destroy(tap);
-    ffx_particles_destroy(water);
+    wet_destroy(&scene);
     return 0;
 }
