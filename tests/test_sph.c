@@ -354,6 +354,22 @@ START_TEST(a_warm_step_allocates_nothing)
 }
 END_TEST
 
+START_TEST(a_solver_outlives_the_liquid_and_its_context)
+{
+    const ffx_sph_config config = sph_tank_config(v3_all(1));
+    ffx_sph *sph;
+    assert_ok(ffx_sph_create(context, &config, &sph));
+    for (int round = 1; round <= 3; round++) {
+        ffx_particles *water = scene_water(NULL, SPACING, 3);
+        scene_fill_box(NULL, water, v3_all(0), v3_all(0.04f * round));
+        assert_ok(ffx_sph_step(sph, water, 1e-3));
+        ck_assert_int_eq(ffx_particles_count(water), 8L * round * round * round);
+        ffx_particles_destroy(water);
+    }
+    ffx_sph_destroy(sph);
+}
+END_TEST
+
 START_TEST(an_iteration_cap_is_reported_and_is_no_error)
 {
     method = FFX_SPH_DFSPH;
@@ -437,6 +453,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, defaults_work_at_any_scale_and_place, 0, METHODS);
     tcase_add_loop_test(tests, threads_do_not_change_the_bits, 0, METHODS);
     tcase_add_loop_test(tests, a_warm_step_allocates_nothing, 0, METHODS);
+    tcase_add_test(tests, a_solver_outlives_the_liquid_and_its_context);
     tcase_add_test(tests, an_iteration_cap_is_reported_and_is_no_error);
     tcase_add_test(tests, bad_input_is_refused_and_changes_nothing);
 }

@@ -8,7 +8,8 @@ enum {
     SPARE_BYTES = 64
 };
 
-/* Lies just before each block. */
+/* Lies just before each block. A block holds its context, because one handle may keep scratch that
+ * was allocated for another. */
 typedef struct block_header {
     ffx_context *context;
     void *allocation;
@@ -77,6 +78,7 @@ void *ffx_allocate(ffx_context *context, size_t count, size_t element_size)
         return NULL;
     }
     record_allocation(context);
+    atomic_fetch_add(&context->holders, 1);
 
     char *block = allocation + sizeof(block_header);
     block += -(uintptr_t)block % ALIGNMENT;
@@ -93,6 +95,7 @@ void ffx_free(void *block)
     atomic_fetch_sub(&header.context->memory_used, total);
     header.context->config.deallocate(header.context->config.allocator_user, header.allocation,
                                       total);
+    ffx_context_destroy(header.context);
 }
 
 ffx_status ffx_reserve(ffx_context *context, void *array_address, size_t count, size_t element_size,
