@@ -41,9 +41,9 @@ int main(int argc, char **argv)
 
     ffx_emitter_config tap_config;
     check(ffx_emitter_defaults(&tap_config, sizeof tap_config));
-    tap_config.position = (ffx_vec3){-0.04f, 0.6f, 0};
-    tap_config.velocity = (ffx_vec3){0.15f, -1.3f, 0};
-    tap_config.radius = 0.031f;
+    tap_config.position = (ffx_vec3){-0.02f, 0.56f, 0};
+    tap_config.velocity = (ffx_vec3){0.1f, -0.8f, 0};
+    tap_config.radius = 0.038f;
     ffx_emitter *tap;
     check(ffx_emitter_create(NULL, &tap_config, &tap));
 
@@ -55,7 +55,7 @@ int main(int argc, char **argv)
     check(ffx_preview_create(NULL, &view, &preview));
     ffx_preview_style style;
     check(ffx_preview_style_defaults(&style, sizeof style));
-    style.radius = 1.25f * SPACING; /* Joins up the jet, which stretches as it falls. */
+    style.radius = 0.75f * SPACING; /* Much more would show through the cloth. */
 
     for (int frame = 0; frame < FRAMES; frame++) {
         if (frame < POUR_FRAMES)

@@ -975,7 +975,7 @@ typedef struct ffx_coupling_config {
     int32_t method; /**< An #ffx_coupling_method. */
     /** Metres, from 1/4 to 1 particle spacing. 0 means 1 particle spacing. */
     float sample_spacing;
-    /** Drag between liquid and cloth, from 0 (free slip) to 1. Default 0.05. */
+    /** Drag between liquid and cloth, from 0 (free slip) to 1. Default 0.2. */
     float friction;
 } ffx_coupling_config;
 

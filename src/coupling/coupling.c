@@ -23,7 +23,7 @@ static const char *const stage_names[] = {FFX_SPH_LIQUID_STAGE_NAMES, FFX_SPH_BO
 static const ffx_coupling_config default_config = {
     .size = sizeof default_config,
     .method = FFX_COUPLING_SAMPLES,
-    .friction = 0.05f,
+    .friction = 0.2f,
 };
 
 static ffx_status read_config(ffx_coupling_config *ours, const ffx_coupling_config *theirs)

@@ -5,8 +5,8 @@
 /* In sheets. Folds behind the nearest sheet must not push the liquid off. */
 #define MOST_COVER 1.25f
 
-/* Of a layer of liquid. The samples' sum varies by some percent, and must not stir a fill. */
-#define COVER_AT_REST 0.9f
+/* Of a layer of liquid. The samples' sum varies by 15%, and must not stir a fill. */
+#define COVER_AT_REST 0.8f
 
 void FFX_KERNEL(ffx_wetting_cover)(const ffx_context *context, const ffx_sph_model *model,
                                    ffx_wetting *wetting)
