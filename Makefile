@@ -128,7 +128,7 @@ $(TESTS) $(VALIDATIONS): %: %.o $(BUILD)/tests/support/testing.o $(SCENES) $(STA
 $(BENCHMARKS): %: %.o $(BUILD)/tests/support/bench.o $(SCENES) $(STATIC)
 	@$(LINK) $^ -lm -o $@
 
-run_each = for program in $(1); do $(2) $$program || exit 1; done
+run_each = failed=0; for program in $(1); do $(2) $$program || failed=1; done; exit $$failed
 
 test: test-sanitize test-c test-python test-install
 
