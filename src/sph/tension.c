@@ -10,6 +10,13 @@
 /* Found by trial. It must stay below sqrt(2), for calibrate() counts only nearest neighbours. */
 #define DENT_RANGE 1.3f
 
+/* Cohesion's share of the tension. With none, liquid lets go of solids. With all of it, a drop in
+ * 3D has half of Laplace's pressure. */
+#define COHESION 0.2f
+
+/* Per spacing. Disorder gives deep liquid slopes of the fill, which would read as a surface. */
+#define LEAST_SLOPE 0.01f
+
 enum {
     LAYERS = 3 /* Within range, on each side of a particle. */
 };
@@ -47,12 +54,12 @@ static share beyond(const ffx_sph_tension_task *task, float distance)
     return sum;
 }
 
-/* Scales the energy so that a flat surface has sigma per square metre. */
+/* Scales the forces so that a flat surface has sigma per square metre. */
 static void calibrate(ffx_sph_tension_task *task, float dt)
 {
     const ffx_sph_model *model = task->model;
     const int depth = model->dimensions == 3 ? LAYERS : 0;
-    float weights = 0, layers = 0, squares = 0;
+    float weights = 0, layers = 0, squares = 0, slopes = 0;
     for (int x = -LAYERS; x <= LAYERS; x++) {
         layers += layer_at(model->dimensions, x).value;
         for (int y = -LAYERS; y <= LAYERS; y++)
@@ -63,18 +70,24 @@ static void calibrate(ffx_sph_tension_task *task, float dt)
     }
     const float dent = 1 - 1 / (DENT_RANGE * DENT_RANGE); /* At the nearest neighbours. */
     task->dent_range = DENT_RANGE * model->spacing;
-    task->kernel_scale = 1 / (weights - 2 * model->dimensions * dent * dent);
+    task->dented_scale = 1 / (weights - 2 * model->dimensions * dent * dent);
     task->layer_scale = 1 / layers;
+    task->fill_scale = 1 / weights;
+    task->least_slope = LEAST_SLOPE / model->spacing;
     for (int k = 0; k < LAYERS; k++) {
-        const float exposure = max_f(FFX_SPH_FULL - 1 + beyond(task, 0.5f + k).value, 0);
+        const share empty = beyond(task, 0.5f + k);
+        const float exposure = max_f(FFX_SPH_FULL - 1 + empty.value, 0);
         squares += exposure * exposure;
+        slopes += max_f(empty.slope - LEAST_SLOPE, 0);
     }
-    task->kick =
-        2 * model->config.surface_tension / (model->rest_density * model->spacing) / squares * dt;
+    const float kick = model->config.surface_tension / model->rest_density * dt;
+    task->stress_kick = (1 - COHESION) * kick / slopes;
+    task->cohesion_kick = 2 * COHESION * kick / (model->spacing * squares);
 }
 
-/* A solid counts as liquid. Wetting it then costs no energy, which by Young's law makes the contact
- * angle a right one. Returns the share that solids fill, and sets the contacts' slopes. */
+/* For cohesion a solid counts as liquid, and for the stress as a mirror. Either way wetting it
+ * costs nothing, which by Young's law makes the contact angle a right one. Returns the share that
+ * solids fill, and sets the contacts' slopes. */
 static float find_cover(const ffx_sph_tension_task *task, const ffx_sph_solids *solids,
                         ffx_vec3 point, ffx_sph_shore *shore)
 {
@@ -91,6 +104,14 @@ static float find_cover(const ffx_sph_tension_task *task, const ffx_sph_solids *
     return 1 - open;
 }
 
+static void store_record(float *record, ffx_vec3 vector, float scalar)
+{
+    record[0] = vector.x;
+    record[1] = vector.y;
+    record[2] = vector.z;
+    record[3] = scalar;
+}
+
 static ffx_status survey(ffx_context *context, const ffx_sph_tension_task *task,
                          const ffx_sph_solids *solids)
 {
@@ -99,7 +120,8 @@ static ffx_status survey(ffx_context *context, const ffx_sph_tension_task *task,
     const size_t room = set->count + FFX_GROUP;
     for (int axis = 0; axis < 3; axis++)
         FFX_TRY(FFX_RESERVE(context, tension->position[axis], room));
-    FFX_TRY(FFX_RESERVE(context, tension->covers, room));
+    FFX_TRY(FFX_RESERVE(context, tension->slopes, 4 * room));
+    FFX_TRY(FFX_RESERVE(context, tension->stresses, FFX_SPH_STRESS * room));
     FFX_TRY(FFX_RESERVE(context, tension->places, 4 * room));
     FFX_TRY(ffx_cells_build(context, &tension->cells, set->position, set->count, task->range));
 
@@ -108,13 +130,32 @@ static ffx_status survey(ffx_context *context, const ffx_sph_tension_task *task,
         const ffx_vec3 point = v3_load(set->position, tension->cells.sort.order[i]);
         ffx_sph_shore shore;
         v3_store(tension->position, i, point);
-        tension->covers[i] = find_cover(task, solids, point, &shore);
+        const float cover = find_cover(task, solids, point, &shore);
+        ffx_vec3 slope = {0};
+        for (const ffx_sph_contact *c = shore.contacts; c < shore.contacts + shore.count; c++)
+            slope = v3_add_scaled(slope, c->normal, c->slope);
+        store_record(tension->places + 4 * i, point, cover);
+        store_record(tension->slopes + 4 * i, slope, 0);
+    }
+    for (size_t i = set->count; i < room; i++) {
+        ffx_sph_pad_records(tension->places, 4, i, FFX_SPH_FAR);
+        ffx_sph_pad_records(tension->slopes, 4, i, 0);
     }
     const ffx_neighbour_search search = {&tension->cells, tension->position, tension->position,
                                          set->count, task->range};
     return ffx_neighbours_find(context, &tension->neighbours, &search);
 }
 
+/* The part of a particle's stress that pulls along a unit vector. */
+static float stress_along(const float *record, ffx_vec3 direction)
+{
+    const float *normal = record + FFX_SPH_STRESS_NORMAL, *lean = record + FFX_SPH_STRESS_LEAN;
+    return record[FFX_SPH_STRESS_STRENGTH] -
+           v3_dot(v3(normal[0], normal[1], normal[2]), direction) *
+               v3_dot(v3(lean[0], lean[1], lean[2]), direction);
+}
+
+/* The mirror image of the liquid is as full as the liquid, and has the same stress. */
 static void pull_on_solids(const ffx_sph_tension_task *task, ffx_sph_solids *solids)
 {
     const ffx_sph_tension *tension = task->tension;
@@ -124,15 +165,20 @@ static void pull_on_solids(const ffx_sph_tension_task *task, ffx_sph_solids *sol
     for (size_t block = 0; block < blocks.count; block++) {
         const ffx_range range = ffx_block(blocks, block);
         for (size_t i = range.begin; i < range.end; i++) {
-            const float exposure = tension->places[4 * i + 3];
-            if (exposure == 0)
+            const float *record = tension->stresses + FFX_SPH_STRESS * i;
+            const float exposure = record[FFX_SPH_STRESS_EXPOSURE];
+            if (tension->places[4 * i + 3] == 0 ||
+                (exposure == 0 && record[FFX_SPH_STRESS_STRENGTH] == 0))
                 continue;
             const size_t particle = tension->cells.sort.order[i];
             const ffx_vec3 point = v3_load(tension->position, i);
             ffx_sph_shore shore;
             find_cover(task, solids, point, &shore);
             for (const ffx_sph_contact *c = shore.contacts; c < shore.contacts + shore.count; c++) {
-                const ffx_vec3 change = v3_scale(c->normal, -task->kick * exposure * c->slope);
+                const float pull =
+                    task->cohesion_kick * exposure +
+                    2 * record[FFX_SPH_STRESS_FILL] * stress_along(record, c->normal);
+                const ffx_vec3 change = v3_scale(c->normal, -pull * c->slope);
                 v3_store(velocity, particle, v3_add(v3_load(velocity, particle), change));
                 ffx_sph_give(task->model, solids, block, c->collider, point, change);
             }
@@ -161,6 +207,7 @@ void ffx_sph_tension_free(ffx_sph_tension *tension)
     ffx_neighbours_free(&tension->neighbours);
     for (int axis = 0; axis < 3; axis++)
         ffx_free(tension->position[axis]);
-    ffx_free(tension->covers);
+    ffx_free(tension->slopes);
+    ffx_free(tension->stresses);
     ffx_free(tension->places);
 }

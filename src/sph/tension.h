@@ -1,10 +1,14 @@
-/* Surface tension: the forces are minus the gradient of sigma times the surface's area. So they
- * conserve momentum and spin, and a damped liquid comes to rest.
+/* Surface tension, as the sum of two forces. Both come from a wide kernel, (1 - q^2)^2, and both
+ * conserve momentum and spin.
  *
- * A particle's `exposure` is the share of a kernel, (1 - q^2)^2, that neither liquid nor solid
- * fills. Its area goes as the square of that, so deep liquid feels nothing. The kernel must be
- * wider than the pressure's, and dented in the middle. Otherwise the outer layer hides its area by
- * packing closer, and locks into a shell that bears some of the tension. */
+ * Most is a stress along the surface, as strong as the gradient of the
+ * `fill`, the share of the kernel that liquid fills. It does not press on a flat surface, and its
+ * sum across the surface does not depend on how the layers pack. But it holds no particle back.
+ *
+ * The rest is cohesion: minus the gradient of an area. A particle's area goes as the square of its
+ * `exposure`, the share of the kernel that neither liquid nor solid fills. This presses the outer
+ * layer into a shell that bears some of the tension, so its share is small, and its kernel is
+ * dented in the middle. */
 #ifndef FFX_SPH_TENSION_H
 #define FFX_SPH_TENSION_H
 
@@ -14,13 +18,25 @@
  * would pull itself together, and read a false pressure. */
 #define FFX_SPH_FULL 0.98f
 
+/* Offsets in a particle's record: three vectors, each with a scalar. Its stress times a vector v is
+ * STRENGTH v - LEAN (NORMAL . v), as a change of velocity times metres. */
+enum {
+    FFX_SPH_STRESS_EXPOSURE = 3, /* After the position. */
+    FFX_SPH_STRESS_NORMAL = 4,
+    FFX_SPH_STRESS_STRENGTH = 7,
+    FFX_SPH_STRESS_LEAN = 8,
+    FFX_SPH_STRESS_FILL = 11,
+    FFX_SPH_STRESS = 12
+};
+
 /* Zeroed, it is ready for use. The arrays are in the order of these cells, not of the set. */
 typedef struct ffx_sph_tension {
     ffx_cells cells;
     ffx_neighbours neighbours;
     float *position[3];
-    float *covers; /* The share of the kernel that solids fill. */
-    float *places; /* Records of 4: the position and the exposure. */
+    float *places;   /* Records of 4: the position, and the share of the kernel that solids fill. */
+    float *slopes;   /* Records of 4: how fast that share falls, per metre. */
+    float *stresses; /* Records of FFX_SPH_STRESS floats. */
 } ffx_sph_tension;
 
 /* The longest substep, in seconds, at which the shortest capillary waves are stable. */
@@ -39,14 +55,17 @@ typedef struct ffx_sph_tension_task {
     const ffx_sph_model *model;
     ffx_sph_tension *tension;
     ffx_sph_liquid *liquid;
-    float range;        /* Of the kernel, in metres. */
-    float dent_range;   /* Of the dent, which has the kernel's shape and height. */
-    float kernel_scale; /* Makes it sum to 1 in full liquid. */
-    float layer_scale;  /* The same for its sums over layers. */
-    float kick;         /* Change of velocity, over the exposure times its gradient; in m^2/s. */
+    float range;         /* Of the kernel, in metres. */
+    float dent_range;    /* Of the dent, which has the kernel's shape and height. */
+    float fill_scale;    /* Makes the kernel sum to 1 in full liquid. */
+    float dented_scale;  /* The same with the dent. */
+    float layer_scale;   /* The same for its sums over layers. */
+    float least_slope;   /* Of the fill, per metre, that counts as a surface. */
+    float stress_kick;   /* A particle's strength, over the slope of its fill; in m^3/s. */
+    float cohesion_kick; /* Change of velocity, over the exposure times its gradient; in m^2/s. */
 } ffx_sph_tension_task;
 
-/* Sets the exposures, and adds the forces between particles. */
+/* Sets the stresses, and adds the forces between particles. */
 FFX_DECLARE_KERNEL(void, ffx_sph_tension_pull, (const ffx_sph_tension_task *task));
 
 #endif
