@@ -3,7 +3,7 @@
 #include "core/memory.h"
 #include "core/vec.h"
 
-/* Of the kernel, in spacings. At 3 the outer layers lock, and drops keep flat sides. At 3.8 the
+/* Of the kernel, in spacings. At 3 a small drop's pressure is a seventh higher. At 3.8 the
  * neighbours no longer fit their lists. */
 #define RANGE 3.5f
 
