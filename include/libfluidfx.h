@@ -854,6 +854,16 @@ typedef struct ffx_cloth_config {
      */
     int32_t tethers;
     double max_substep; /**< Seconds. 0 leaves the choice to the solver. */
+    /**
+     * The distance in metres that it keeps from shapes, walls and other layers. 0 (default) means
+     * 1/5 of the mean edge or 1/200 of the square root of the area, whichever is less.
+     */
+    float thickness;
+    float friction; /**< Coulomb's coefficient on shapes and walls. Default 0.4. */
+    /** The same between layers of cloth. Two cloths use their mean. Default 0.4. */
+    float layer_friction;
+    /** 1 (default) keeps the cloth from passing through itself. 0 does not, and is faster. */
+    int32_t self_collision;
 } ffx_cloth_config;
 
 /** What the last step did, and the state that the cloth is in. */
@@ -901,6 +911,22 @@ FFX_API ffx_status ffx_cloth_unpin(ffx_cloth *cloth, const uint32_t *indices, si
  * step. For a cloth that hangs at rest, it is the weight of the cloth and its load.
  */
 FFX_API ffx_status ffx_cloth_get_pin_force(const ffx_cloth *cloth, ffx_vec3 *force);
+
+/**
+ * Makes `shape` an obstacle. The cloth holds it, and reads its pose and velocity at each step. One
+ * with mass falls under the cloth's gravity. The friction is the cloth's, not the shape's.
+ */
+FFX_API ffx_status ffx_cloth_add_collider(ffx_cloth *cloth, ffx_shape *shape);
+
+/** Takes away an obstacle. A shape that is not one is #FFX_ERROR_ARGUMENT. */
+FFX_API ffx_status ffx_cloth_remove_collider(ffx_cloth *cloth, const ffx_shape *shape);
+
+/**
+ * Gives the cloth's force on a collider in N, and its torque about the shape's position in N m, as
+ * means over the last step. Either output may be NULL.
+ */
+FFX_API ffx_status ffx_cloth_get_collider_force(const ffx_cloth *cloth, const ffx_shape *shape,
+                                                ffx_vec3 *force, ffx_vec3 *torque);
 
 /**
  * Advances the cloth by `dt` seconds. The progress callback is told, and a failure goes back to,
@@ -1024,6 +1050,12 @@ FFX_API ffx_status ffx_coupling_remove_cloth(ffx_coupling *coupling, const ffx_c
  */
 FFX_API ffx_status ffx_coupling_step_sph(ffx_coupling *coupling, ffx_sph *sph,
                                          ffx_particles *particles, double dt);
+
+/**
+ * Advances every cloth by `dt` seconds without any liquid. It takes the place of ffx_cloth_step()
+ * for cloths that are to collide with each other, as they do in every step of a coupling.
+ */
+FFX_API ffx_status ffx_coupling_step_cloth(ffx_coupling *coupling, double dt);
 
 /** Fills `stats`, whose sizeof is `size`. */
 FFX_API ffx_status ffx_coupling_get_stats(const ffx_coupling *coupling, ffx_coupling_stats *stats,

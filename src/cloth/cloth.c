@@ -1,4 +1,5 @@
 /* The cloth's handle: settings, pins, and arrays in and out. */
+#include "cloth/group.h"
 #include "cloth/solver.h"
 #include "core/memory.h"
 #include "core/parallel.h"
@@ -29,6 +30,9 @@ static const ffx_cloth_config default_config = {
     .normal_drag = 1.2f,
     .tangential_drag = 0.05f,
     .tethers = 1,
+    .friction = 0.4f,
+    .layer_friction = 0.4f,
+    .self_collision = 1,
 };
 
 static ffx_status read_config(ffx_cloth_config *config, const ffx_cloth_config *theirs)
@@ -49,6 +53,10 @@ static ffx_status read_config(ffx_cloth_config *config, const ffx_cloth_config *
     FFX_TRY(ffx_check_not_negative("tangential_drag", config->tangential_drag));
     FFX_TRY(ffx_check_enum("tethers", config->tethers, 2, "0 (off) or 1 (on)"));
     FFX_TRY(ffx_check_not_negative("max_substep", config->max_substep));
+    FFX_TRY(ffx_check_not_negative("thickness", config->thickness));
+    FFX_TRY(ffx_check_not_negative("friction", config->friction));
+    FFX_TRY(ffx_check_enum("self_collision", config->self_collision, 2, "0 (off) or 1 (on)"));
+    FFX_TRY(ffx_check_not_negative("layer_friction", config->layer_friction));
     if (config->air_density == 0 && v3_length(config->wind) > 0)
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "wind is (%g, %g, %g) but air_density is 0, so it would do nothing; "
@@ -127,6 +135,9 @@ static ffx_status build(ffx_cloth *cloth, const ffx_mesh *mesh)
     FFX_TRY(allocate_arrays(cloth, mesh->triangle_count));
     FFX_TRY(ffx_cloth_topology_build(context, &cloth->topology, mesh));
     FFX_TRY(share_out_area(cloth));
+    FFX_TRY(ffx_cloth_patches_build(context, &cloth->patches, &cloth->topology, mesh));
+    FFX_TRY(FFX_RESERVE(context, cloth->group, 1));
+    FFX_TRY(ffx_cloth_group_begin_alone(cloth, 0));
     FFX_TRY(ffx_springs_find(context, &cloth->springs, mesh, &cloth->topology));
     FFX_TRY(ffx_springs_colour(context, &cloth->springs, mesh));
     FFX_TRY(ffx_weave_build(context, &cloth->weave, &cloth->springs, mesh));
@@ -177,6 +188,11 @@ void ffx_cloth_destroy(ffx_cloth *cloth)
     };
     for (size_t k = 0; k < FFX_COUNT_OF(arrays); k++)
         ffx_free(arrays[k]);
+    if (cloth->group)
+        ffx_cloth_group_free(cloth->group);
+    ffx_free(cloth->group);
+    ffx_colliders_free(&cloth->colliders);
+    ffx_cloth_patches_free(&cloth->patches);
     ffx_cloth_topology_free(&cloth->topology);
     ffx_springs_free(&cloth->springs);
     ffx_weave_free(&cloth->weave);

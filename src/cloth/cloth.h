@@ -10,7 +10,9 @@
 
 #include "core/stages.h"
 #include "core/vec.h"
+#include "geometry/colliders.h"
 
+#include "cloth/patches.h"
 #include "cloth/springs.h"
 #include "cloth/topology.h"
 #include "cloth/weave.h"
@@ -44,6 +46,10 @@ struct ffx_cloth {
     size_t pin_count;
     double stable_substep; /* Seconds. ffx_cloth_advance cuts longer times into such substeps. */
 
+    ffx_colliders colliders;
+    ffx_cloth_patches patches;
+    struct ffx_cloth_group *group; /* Of itself alone, for ffx_cloth_step. */
+
     /* The rest is the solver's own. */
     ffx_springs springs;
     ffx_weave weave;
@@ -61,6 +67,10 @@ struct ffx_cloth {
     double advanced;
     uint32_t substeps;
     ffx_stages stages;
+};
+
+enum {
+    FFX_CLOTH_STAGE_CONTACT = 2 /* Its place among the stage names. */
 };
 
 /* Zeroes the stats and the pins' force. */

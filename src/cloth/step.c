@@ -1,6 +1,7 @@
 /* A cloth's step. It is cut into runs of substeps: loads are worked out, and the result is checked,
  * once for each run. */
 #include "cloth/air_law.h"
+#include "cloth/group.h"
 #include "cloth/solver.h"
 #include "core/parallel.h"
 #include "core/substeps.h"
@@ -13,10 +14,10 @@
 enum {
     STAGE_LOADS,
     STAGE_SPRINGS,
-    STAGE_CHECK,
+    STAGE_CHECK = FFX_CLOTH_STAGE_CONTACT + 1,
 };
 
-static const char *const stage_names[] = {"loads", "springs", "check", NULL};
+static const char *const stage_names[] = {"loads", "springs", "contact", "check", NULL};
 
 /* Loops over vertices do so little for each that only a large cloth gains from threads. */
 static size_t light_work(const ffx_cloth *cloth)
@@ -195,12 +196,11 @@ void ffx_cloth_end_step(ffx_cloth *cloth)
 static ffx_status advance_alone(ffx_cloth *cloth, double dt)
 {
     FFX_TRY(check_substep_count(cloth, dt));
-    for (ffx_substeps time = {.total = dt}; time.done < dt; ffx_substeps_complete(&time)) {
-        FFX_TRY(ffx_substeps_next(cloth->handle.context, &time, LONGEST_RUN, 0));
-        FFX_TRY(run_substeps(cloth, time.length, NULL));
-    }
-    cloth->advanced = dt;
-    return FFX_OK;
+    ffx_status status = ffx_cloth_group_begin_alone(cloth, dt);
+    if (status == FFX_OK)
+        status = ffx_cloth_group_advance_alone(cloth->group, dt);
+    ffx_cloth_group_end_step(cloth->group);
+    return status;
 }
 
 ffx_status ffx_cloth_step(ffx_cloth *cloth, double dt)

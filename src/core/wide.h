@@ -259,6 +259,24 @@ FFX_INLINE wide wide_max(wide a, wide b)
 #endif
 }
 
+FFX_INLINE quad quad_min(quad a, quad b)
+{
+#ifdef FFX_X86
+    return _mm_min_ps(a, b);
+#else
+    return wide_min(a, b);
+#endif
+}
+
+FFX_INLINE quad quad_max(quad a, quad b)
+{
+#ifdef FFX_X86
+    return _mm_max_ps(a, b);
+#else
+    return wide_max(a, b);
+#endif
+}
+
 FFX_INLINE wide wide_clamp(wide value, float least, float most)
 {
     return wide_min(wide_max(value, wide_set(least)), wide_set(most));

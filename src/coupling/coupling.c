@@ -148,11 +148,27 @@ ffx_status ffx_coupling_step_sph(ffx_coupling *coupling, ffx_sph *sph, ffx_parti
 
     ffx_fabric *fabric = &coupling->fabric;
     coupling->stats = (ffx_coupling_stats){0};
-    FFX_TRY(ffx_fabric_begin_step(fabric, sample_spacing, coupling->config.friction));
+    FFX_TRY(ffx_fabric_begin_step(fabric, sample_spacing, coupling->config.friction, dt));
     ffx_boundary *boundary = fabric->piece_count > 0 ? &fabric->boundary : NULL;
     const ffx_status status = ffx_sph_advance(sph, particles, boundary, dt);
     ffx_fabric_end_step(fabric);
     record_step(coupling, sph);
+    return status;
+}
+
+ffx_status ffx_coupling_step_cloth(ffx_coupling *coupling, double dt)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(coupling);
+    FFX_TRY(ffx_check_not_negative("dt", dt));
+    ffx_fabric *fabric = &coupling->fabric;
+    coupling->stats = (ffx_coupling_stats){0};
+    ffx_stages_start(&coupling->stages);
+    FFX_TRY(ffx_fabric_begin_step(fabric, 0, 0, dt));
+    const ffx_status status = ffx_cloth_group_advance_alone(&fabric->group, dt);
+    ffx_fabric_end_step(fabric);
+    coupling->stats.advanced = fabric->group.progress.done;
+    ffx_stages_lap(&coupling->stages, STAGE_CLOTH);
     return status;
 }
 

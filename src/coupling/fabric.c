@@ -51,6 +51,7 @@ void ffx_fabric_free(ffx_fabric *fabric)
     for (size_t k = 0; k < fabric->piece_count; k++)
         free_piece(&fabric->pieces[k]);
     ffx_free(fabric->pieces);
+    ffx_cloth_group_free(&fabric->group);
     ffx_free(fabric->marked_velocity);
     ffx_free(boundary->triangles);
     ffx_free(boundary->position);
@@ -114,15 +115,17 @@ static ffx_status resample(ffx_boundary *boundary)
 
 static void mark(ffx_boundary *boundary)
 {
-    const ffx_fabric *fabric = (ffx_fabric *)boundary;
+    ffx_fabric *fabric = (ffx_fabric *)boundary;
     const size_t bytes = boundary->vertex_count * sizeof(ffx_vec3);
+    fabric->marked_time = fabric->group.time;
     memcpy(boundary->marked_position, boundary->position, bytes);
     memcpy(fabric->marked_velocity, boundary->velocity, bytes);
 }
 
 static void rewind_to_mark(ffx_boundary *boundary)
 {
-    const ffx_fabric *fabric = (ffx_fabric *)boundary;
+    ffx_fabric *fabric = (ffx_fabric *)boundary;
+    ffx_cloth_group_rewind(&fabric->group, fabric->marked_time);
     for (size_t k = 0; k < fabric->piece_count; k++) {
         const ffx_fabric_piece *piece = &fabric->pieces[k];
         for (size_t a = 0; a < piece->cloth->vertex_count; a++) {
@@ -136,11 +139,11 @@ static ffx_status advance(ffx_boundary *boundary, double dt)
 {
     ffx_fabric *fabric = (ffx_fabric *)boundary;
     const double start = ffx_clock();
-    for (size_t k = 0; k < fabric->piece_count; k++) {
-        ffx_fabric_piece *piece = &fabric->pieces[k];
-        FFX_TRY(ffx_cloth_advance(piece->cloth, dt, boundary->force + piece->first_vertex));
-        show_vertices(boundary, piece);
-    }
+    const ffx_surroundings around = {boundary->domain, boundary->colliders,
+                                     fabric->group.time - fabric->marked_time};
+    FFX_TRY(ffx_cloth_group_advance(&fabric->group, dt, boundary->force, &around));
+    for (size_t k = 0; k < fabric->piece_count; k++)
+        show_vertices(boundary, &fabric->pieces[k]);
     fabric->seconds += ffx_clock() - start;
     return FFX_OK;
 }
@@ -200,10 +203,20 @@ static void show_surface(ffx_boundary *boundary, const ffx_fabric_piece *piece)
     show_vertices(boundary, piece);
 }
 
-ffx_status ffx_fabric_begin_step(ffx_fabric *fabric, float sample_spacing, float friction)
+static ffx_status gather_group(ffx_fabric *fabric, double dt)
+{
+    ffx_cloth_group_clear(&fabric->group, fabric->context);
+    for (size_t k = 0; k < fabric->piece_count; k++)
+        FFX_TRY(ffx_cloth_group_add(&fabric->group, fabric->pieces[k].cloth));
+    return ffx_cloth_group_begin_step(&fabric->group, dt);
+}
+
+ffx_status ffx_fabric_begin_step(ffx_fabric *fabric, float sample_spacing, float friction,
+                                 double dt)
 {
     ffx_boundary *boundary = &fabric->boundary;
     FFX_TRY(reserve_surface(fabric));
+    FFX_TRY(gather_group(fabric, dt));
     fabric->sample_spacing = sample_spacing;
     fabric->seconds = 0;
     boundary->operations = &operations;
@@ -223,6 +236,7 @@ ffx_status ffx_fabric_begin_step(ffx_fabric *fabric, float sample_spacing, float
 
 void ffx_fabric_end_step(ffx_fabric *fabric)
 {
+    ffx_cloth_group_end_step(&fabric->group);
     for (size_t k = 0; k < fabric->piece_count; k++)
         ffx_cloth_end_step(fabric->pieces[k].cloth);
 }

@@ -2,6 +2,7 @@
 #ifndef FFX_COUPLING_FABRIC_H
 #define FFX_COUPLING_FABRIC_H
 
+#include "cloth/group.h"
 #include "cloth/samples.h"
 #include "particles/boundary.h"
 
@@ -20,6 +21,8 @@ typedef struct ffx_fabric {
     float sample_spacing;
     double seconds; /* Wall-clock time in `advance` during this step. */
     ffx_vec3 *marked_velocity;
+    double marked_time; /* Seconds into the step. */
+    ffx_cloth_group group;
 } ffx_fabric;
 
 ffx_status ffx_fabric_add(ffx_fabric *fabric, ffx_cloth *cloth);
@@ -27,7 +30,8 @@ ffx_status ffx_fabric_remove(ffx_fabric *fabric, const ffx_cloth *cloth);
 
 /* Readies the boundary, whose samples come with the first `resample`. On success
  * ffx_fabric_end_step must follow. */
-ffx_status ffx_fabric_begin_step(ffx_fabric *fabric, float sample_spacing, float friction);
+ffx_status ffx_fabric_begin_step(ffx_fabric *fabric, float sample_spacing, float friction,
+                                 double dt);
 void ffx_fabric_end_step(ffx_fabric *fabric);
 
 void ffx_fabric_free(ffx_fabric *fabric);

@@ -1,4 +1,4 @@
-"""What the liquid solvers share."""
+"""What the solvers share."""
 
 import ctypes
 
@@ -9,13 +9,8 @@ from .particles import Particles
 from .shape import Shape
 
 
-class LiquidSolver(Configured):
-    """Moves any particle set inside its domain and round its colliders."""
-
-    def step(self, particles: Particles, dt: float) -> None:
-        """Advance the liquid by exactly `dt` seconds."""
-        step = _native.fallible(f"{self._prefix}_step", POINTER, POINTER, ctypes.c_double)
-        self._step(step, Particles._checked("particles", particles), _native.number("dt", dt))
+class Colliding(Configured):
+    """Has shapes as obstacles."""
 
     def add_collider(self, shape: Shape) -> None:
         add = _native.fallible(f"{self._prefix}_add_collider", POINTER, POINTER)
@@ -31,3 +26,12 @@ class LiquidSolver(Configured):
         force, torque = Vec3(), Vec3()
         get(self, Shape._checked("shape", shape), ctypes.byref(force), ctypes.byref(torque))
         return force.unpack(), torque.unpack()
+
+
+class LiquidSolver(Colliding):
+    """Moves any particle set inside its domain and round its colliders."""
+
+    def step(self, particles: Particles, dt: float) -> None:
+        """Advance the liquid by exactly `dt` seconds."""
+        step = _native.fallible(f"{self._prefix}_step", POINTER, POINTER, ctypes.c_double)
+        self._step(step, Particles._checked("particles", particles), _native.number("dt", dt))

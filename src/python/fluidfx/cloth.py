@@ -10,6 +10,7 @@ from . import _native
 from ._fields import DOUBLE, FLAG, FLOAT, UINT32, VEC3, Field, StepStats, choice
 from ._native import POINTER, SIZE, Floats, Vec3, Vector
 from ._points import Points
+from ._solver import Colliding
 from .context import Context
 from .mesh import Mesh
 from .particles import Particles
@@ -36,7 +37,7 @@ class ClothStats(StepStats, prefix="ffx_cloth"):
     max_speed = Field(FLOAT)
 
 
-class Cloth(Points, prefix="ffx_cloth"):
+class Cloth(Points, Colliding, prefix="ffx_cloth"):
     """A cloth whose rest shape is a copy of `mesh`. Vertices keep the mesh's order.
 
     Assigning `positions` moves pins too, and keeps the rest shape. Pinned and unused vertices keep
@@ -57,6 +58,10 @@ class Cloth(Points, prefix="ffx_cloth"):
     tangential_drag = Field(FLOAT)
     tethers = Field(FLAG)
     max_substep = Field(DOUBLE)
+    thickness = Field(FLOAT)
+    friction = Field(FLOAT)
+    layer_friction = Field(FLOAT)
+    self_collision = Field(FLAG)
 
     def __init__(self, mesh: Mesh, *, context: Context | None = None, **settings: Any) -> None:
         config = ctypes.byref(self._config(settings))

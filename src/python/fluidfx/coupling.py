@@ -13,6 +13,7 @@ from .sph import Sph
 _add_cloth = _native.fallible("ffx_coupling_add_cloth", POINTER, POINTER)
 _remove_cloth = _native.fallible("ffx_coupling_remove_cloth", POINTER, POINTER)
 _step_sph = _native.fallible("ffx_coupling_step_sph", POINTER, POINTER, POINTER, ctypes.c_double)
+_step_cloth = _native.fallible("ffx_coupling_step_cloth", POINTER, ctypes.c_double)
 
 
 class CouplingStats(StepStats, prefix="ffx_coupling"):
@@ -44,6 +45,10 @@ class Coupling(Configured, prefix="ffx_coupling"):
         given = (Particles._checked("particles", particles), _native.number("dt", dt))
         # It is the solver's context that hears of progress.
         Sph._checked("solver", solver)._step(lambda sph: _step_sph(self, sph, *given))
+
+    def step_cloth(self, dt: float) -> None:
+        """Advance every cloth by exactly `dt` seconds without liquid, so that they collide."""
+        self._step(_step_cloth, _native.number("dt", dt))
 
     @property
     def stats(self) -> CouplingStats:

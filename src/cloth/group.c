@@ -1,0 +1,258 @@
+/* Collisions after Bridson, Fedkiw and Anderson 2002, "Robust treatment of collisions, contact and
+ * friction for cloth animation": the springs run freely for a moment, contacts correct the result,
+ * and a continuous test has the last word. */
+#include "cloth/group.h"
+
+#include "core/memory.h"
+#include "core/wide.h"
+
+#include <string.h>
+
+/* Seconds. In 1 ms a load of 100 times its weight presses cloth 0.5 mm into what it lies on. */
+#define FREE_RUN 0.002
+#define TOUCHING_RUN 0.001
+
+/* The default thickness is the lesser of these shares of the mean edge and of the width. */
+#define THICKNESS_PER_EDGE 0.2f
+#define THICKNESS_PER_WIDTH 0.005f
+
+enum {
+    SWEEPS = 3,
+    RESCUES = 3 /* Rounds of further contacts, before layers that would cross become zones. */
+};
+
+void ffx_cloth_group_clear(ffx_cloth_group *group, ffx_context *context)
+{
+    group->run.context = context;
+    group->run.member_count = group->run.vertex_count = 0;
+}
+
+static float thickness_of(const ffx_cloth *cloth)
+{
+    return cloth->config.thickness > 0 ? cloth->config.thickness
+                                       : min_f(THICKNESS_PER_EDGE * cloth->patches.mean_edge,
+                                               THICKNESS_PER_WIDTH * cloth->patches.width);
+}
+
+ffx_status ffx_cloth_group_add(ffx_cloth_group *group, ffx_cloth *cloth)
+{
+    ffx_cloth_run *run = &group->run;
+    FFX_TRY(FFX_GROW(run->context, run->members, run->member_count + 1));
+    run->members[run->member_count++] =
+        (ffx_cloth_member){cloth, (uint32_t)run->vertex_count, thickness_of(cloth)};
+    run->vertex_count += cloth->vertex_count;
+    return FFX_OK;
+}
+
+void ffx_cloth_group_rewind(ffx_cloth_group *group, double time)
+{
+    group->time = time;
+    group->layers.pair_skin = 0;
+    for (size_t k = 0; k < group->obstacle_count; k++)
+        group->obstacles[k].known = false;
+}
+
+ffx_status ffx_cloth_group_begin_step(ffx_cloth_group *group, double dt)
+{
+    ffx_cloth_run *run = &group->run;
+    ffx_cloth_group_rewind(group, 0);
+    group->touching = true;
+    FFX_TRY(FFX_RESERVE(run->context, run->start, run->vertex_count));
+    FFX_TRY(FFX_RESERVE(run->context, run->motion, run->vertex_count));
+    FFX_TRY(FFX_RESERVE(run->context, run->velocity, run->vertex_count));
+    FFX_TRY(FFX_RESERVE(run->context, run->impulse, run->vertex_count));
+    FFX_TRY(FFX_RESERVE(run->context, group->zones, run->vertex_count));
+    for (size_t m = 0; m < run->member_count && dt > 0; m++)
+        FFX_TRY(ffx_colliders_begin_step(&run->members[m].cloth->colliders, dt, 3));
+    return ffx_layers_begin_step(&group->layers, run);
+}
+
+ffx_status ffx_cloth_group_begin_alone(ffx_cloth *cloth, double dt)
+{
+    ffx_cloth_group_clear(cloth->group, cloth->handle.context);
+    FFX_TRY(ffx_cloth_group_add(cloth->group, cloth));
+    return ffx_cloth_group_begin_step(cloth->group, dt);
+}
+
+void ffx_cloth_group_end_step(ffx_cloth_group *group)
+{
+    for (size_t m = 0; m < group->run.member_count; m++)
+        ffx_colliders_end_step(&group->run.members[m].cloth->colliders, group->time);
+}
+
+void ffx_cloth_group_free(ffx_cloth_group *group)
+{
+    const ffx_cloth_run *run = &group->run;
+    for (size_t k = 0; k < group->obstacle_count; k++)
+        ffx_free(group->obstacles[k].probes);
+    void *const arrays[] = {run->members, run->start,    run->motion,  run->velocity,
+                            run->impulse, run->contacts, group->zones, group->obstacles};
+    for (size_t k = 0; k < FFX_COUNT_OF(arrays); k++)
+        ffx_free(arrays[k]);
+    ffx_layers_free(&group->layers);
+}
+
+static ffx_status propose_motions(ffx_cloth_run *run, double length, const ffx_vec3 *force)
+{
+    for (size_t m = 0; m < run->member_count; m++) {
+        ffx_cloth *cloth = run->members[m].cloth;
+        const size_t first = run->members[m].first;
+        ffx_cloth_vector *start = run->start + first, *motion = run->motion + first;
+        memcpy(start, cloth->position, cloth->vertex_count * sizeof *start);
+        FFX_TRY(ffx_cloth_advance(cloth, length, force ? force + first : NULL));
+        for (size_t i = 0; i < cloth->vertex_count; i++)
+            quad_store(&motion[i].xyz.x,
+                       quad_load(&cloth->position[i].xyz.x) - quad_load(&start[i].xyz.x));
+    }
+    run->length = (float)length;
+    run->contact_count = 0;
+    return FFX_OK;
+}
+
+static ffx_status touch_colliders(ffx_cloth_group *group, const ffx_cloth_member *member,
+                                  ffx_box bounds, const ffx_colliders *colliders, ffx_interval time,
+                                  size_t *slot)
+{
+    if (*slot + colliders->count > group->obstacle_count) {
+        FFX_TRY(FFX_GROW(group->run.context, group->obstacles, *slot + colliders->count));
+        group->obstacle_count = *slot + colliders->count;
+    }
+    for (size_t k = 0; k < colliders->count; k++)
+        FFX_TRY(ffx_touch_collider(&group->run, member, bounds, &colliders->items[k], time,
+                                   &group->obstacles[(*slot)++]));
+    return FFX_OK;
+}
+
+/* `time` counts from the start of the call that the run is part of. */
+static ffx_status touch_obstacles(ffx_cloth_group *group, ffx_interval time,
+                                  const ffx_surroundings *around)
+{
+    size_t slot = 0;
+    for (size_t m = 0; m < group->run.member_count; m++) {
+        const ffx_cloth_member *member = &group->run.members[m];
+        if (!around && member->cloth->colliders.count == 0)
+            continue;
+        const ffx_box bounds = ffx_member_bounds(&group->run, member);
+        if (around)
+            FFX_TRY(ffx_touch_walls(&group->run, member, bounds, around->room));
+        FFX_TRY(touch_colliders(group, member, bounds, &member->cloth->colliders, time, &slot));
+        if (around && around->colliders) {
+            const ffx_interval theirs = {around->elapsed + time.begin, around->elapsed + time.end};
+            FFX_TRY(touch_colliders(group, member, bounds, around->colliders, theirs, &slot));
+        }
+    }
+    return FFX_OK;
+}
+
+/* Sets `*zoned` if it had to resort to zones. */
+static ffx_status part_layers(ffx_cloth_group *group, bool *zoned)
+{
+    ffx_cloth_run *run = &group->run;
+    const size_t obstacle_count = run->contact_count;
+    for (int round = 0;; round++) {
+        const size_t known = run->contact_count;
+        FFX_TRY(ffx_layers_touch(&group->layers, run, round == 0 ? FFX_TOUCHING : FFX_CROSSING));
+        if (run->contact_count == known)
+            return FFX_OK;
+        if (round <= RESCUES) {
+            ffx_contacts_correct_motions(run, SWEEPS);
+            continue;
+        }
+        if (!*zoned)
+            ffx_zones_reset(group->zones, run);
+        *zoned = true;
+        if (!ffx_zones_merge(group->zones, run, known))
+            return FFX_OK;
+        ffx_zones_share_motion(group->zones, run, obstacle_count);
+    }
+}
+
+static void correct_velocities(ffx_cloth_group *group, bool zoned)
+{
+    ffx_cloth_run *run = &group->run;
+    for (size_t m = 0; m < run->member_count; m++) {
+        const ffx_cloth *cloth = run->members[m].cloth;
+        memcpy(run->velocity + run->members[m].first, cloth->velocity,
+               cloth->vertex_count * sizeof *run->velocity);
+    }
+    memset(run->impulse, 0, run->vertex_count * sizeof *run->impulse);
+    if (zoned)
+        ffx_zones_share_velocity(group->zones, run);
+    ffx_contacts_correct_velocities(run, SWEEPS);
+}
+
+static void commit(const ffx_cloth_run *run)
+{
+    for (size_t m = 0; m < run->member_count; m++) {
+        ffx_cloth *cloth = run->members[m].cloth;
+        for (size_t i = 0, at = run->members[m].first; i < cloth->vertex_count; i++, at++) {
+            if (run->start[at].w > 0)
+                cloth->position[i].xyz = v3_add(run->start[at].xyz, run->motion[at].xyz);
+            ffx_cloth_push(cloth, i, run->impulse[at].xyz);
+        }
+    }
+}
+
+static ffx_status collide(ffx_cloth_group *group, ffx_interval time, const ffx_surroundings *around)
+{
+    bool zoned = false;
+    FFX_TRY(touch_obstacles(group, time, around));
+    ffx_contacts_correct_motions(&group->run, 2);
+    FFX_TRY(part_layers(group, &zoned));
+    group->touching = group->run.contact_count > 0;
+    if (group->touching) {
+        correct_velocities(group, zoned);
+        commit(&group->run);
+    }
+    return FFX_OK;
+}
+
+static ffx_status make_run(ffx_cloth_group *group, ffx_interval time, const ffx_vec3 *force,
+                           const ffx_surroundings *around)
+{
+    ffx_cloth_run *run = &group->run;
+    FFX_TRY(propose_motions(run, time.end - time.begin, force));
+    const double start = ffx_clock();
+    const ffx_status status = collide(group, time, around);
+    const double seconds = (ffx_clock() - start) / (double)run->member_count;
+    for (size_t m = 0; m < run->member_count; m++) {
+        ffx_cloth *cloth = run->members[m].cloth;
+        cloth->stages.seconds[FFX_CLOTH_STAGE_CONTACT] += seconds;
+        if (status != FFX_OK) /* Layers may have crossed on the way. */
+            memcpy(cloth->position, run->start + run->members[m].first,
+                   cloth->vertex_count * sizeof *run->start);
+    }
+    return status;
+}
+
+ffx_status ffx_cloth_group_advance(ffx_cloth_group *group, double dt, const ffx_vec3 *force,
+                                   const ffx_surroundings *around)
+{
+    if (!(dt > 0))
+        return FFX_OK;
+    for (size_t m = 0; m < group->run.member_count; m++) {
+        ffx_cloth *cloth = group->run.members[m].cloth;
+        ffx_colliders_fall(&cloth->colliders, cloth->config.gravity, dt);
+        ffx_colliders_place(&cloth->colliders, group->time + dt);
+    }
+    for (double done = 0; done < dt;) {
+        const double runs = ceil((dt - done) / (group->touching ? TOUCHING_RUN : FREE_RUN) - 1e-5);
+        const ffx_interval time = {done, runs > 1 ? done + (dt - done) / runs : dt};
+        FFX_TRY(make_run(group, time, force, around));
+        done = time.end;
+    }
+    group->time += dt;
+    return FFX_OK;
+}
+
+ffx_status ffx_cloth_group_advance_alone(ffx_cloth_group *group, double dt)
+{
+    ffx_substeps *time = &group->progress;
+    for (*time = (ffx_substeps){.total = dt}; time->done < dt; ffx_substeps_complete(time)) {
+        FFX_TRY(ffx_substeps_next(group->run.context, time, FREE_RUN, 0));
+        FFX_TRY(ffx_cloth_group_advance(group, time->length, NULL, NULL));
+    }
+    for (size_t m = 0; m < group->run.member_count; m++)
+        group->run.members[m].cloth->advanced = dt; /* Without the rounding of a sum. */
+    return FFX_OK;
+}

@@ -1,0 +1,54 @@
+/* Cloths that advance together, in contact with shapes, themselves and each other. One step is
+ *
+ *     ffx_cloth_group_clear(group), and ffx_cloth_group_add for each cloth
+ *     ffx_cloth_group_begin_step(group, dt);
+ *     any number of ffx_cloth_group_advance
+ *     ffx_cloth_group_end_step(group);      after a failure too
+ *
+ * between each cloth's own ffx_cloth_begin_step and ffx_cloth_end_step. Nothing but memory is kept
+ * from one step for the next. */
+#ifndef FFX_CLOTH_GROUP_H
+#define FFX_CLOTH_GROUP_H
+
+#include "cloth/layers.h"
+#include "cloth/obstacles.h"
+#include "cloth/zones.h"
+#include "core/substeps.h"
+
+/* What the cloths meet besides their own colliders. */
+typedef struct ffx_surroundings {
+    ffx_box room;
+    ffx_colliders *colliders; /* May be NULL. */
+    double elapsed;           /* Seconds of their legs that have passed. */
+} ffx_surroundings;
+
+/* Zeroed, it is empty. */
+typedef struct ffx_cloth_group {
+    ffx_cloth_run run;
+    ffx_layers layers;
+    ffx_zone *zones;
+    ffx_obstacle *obstacles; /* For each cloth in turn, its own colliders and then the others. */
+    size_t obstacle_count;
+    double time;   /* Seconds into the step. */
+    bool touching; /* In the last run. */
+    ffx_substeps progress;
+} ffx_cloth_group;
+
+void ffx_cloth_group_clear(ffx_cloth_group *group, ffx_context *context);
+ffx_status ffx_cloth_group_add(ffx_cloth_group *group, ffx_cloth *cloth);
+ffx_status ffx_cloth_group_begin_step(ffx_cloth_group *group, double dt);
+/* All three for the cloth's own group. With a `dt` of 0 it only sets memory aside. */
+ffx_status ffx_cloth_group_begin_alone(ffx_cloth *cloth, double dt);
+
+/* `force` is NULL, or has newtons for the vertices of all cloths in turn. `around` may be NULL. */
+ffx_status ffx_cloth_group_advance(ffx_cloth_group *group, double dt, const ffx_vec3 *force,
+                                   const ffx_surroundings *around);
+/* Advances through the whole step without force or surroundings, and reports progress. */
+ffx_status ffx_cloth_group_advance_alone(ffx_cloth_group *group, double dt);
+/* Tells it that the cloths were put back to where they were `time` seconds into the step. */
+void ffx_cloth_group_rewind(ffx_cloth_group *group, double time);
+
+void ffx_cloth_group_end_step(ffx_cloth_group *group);
+void ffx_cloth_group_free(ffx_cloth_group *group);
+
+#endif
