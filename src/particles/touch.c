@@ -12,7 +12,10 @@
 #define OUTLIER 1.0
 
 enum {
-    MAX_CONTACT_SUBSTEPS = 10000
+    MAX_CONTACT_SUBSTEPS = 10000,
+    /* Each part of the contacts has its own sums, so that threads do not change the result. */
+    PART_GROUPS = 64,
+    MAX_PARTS = 8,
 };
 
 ffx_status ffx_touch_prepare(ffx_touch *touch, ffx_particles *set, ffx_vec3 gravity)
@@ -67,7 +70,6 @@ ffx_status ffx_touch_find(ffx_context *context, ffx_touch *touch, const ffx_boun
     touch->count = 0;
     touch->particle_count = set->count;
     FFX_TRY(FFX_RESERVE(context, touch->feet, 2 * (set->count + FFX_GROUP)));
-    FFX_TRY(FFX_RESERVE(context, touch->sums, 4 * boundary->vertex_count));
     FFX_DISPATCH(context, ffx_touch_find_feet)(context, touch, boundary, set);
 
     size_t count = 0;
@@ -157,12 +159,35 @@ static double stable_substep(const ffx_touch *touch, const ffx_boundary *boundar
     return length > own ? floor(length / own) * own : length;
 }
 
-static ffx_status advance_boundary(const ffx_touch *touch, ffx_boundary *boundary, double dt)
+static size_t part_count(const ffx_touch *touch)
 {
-    for (size_t a = 0; a < boundary->vertex_count; a++)
-        memcpy(&boundary->force[a], touch->sums + 4 * a, sizeof(ffx_vec3));
-    memset(touch->sums, 0, 4 * boundary->vertex_count * sizeof(float));
-    return boundary->operations->advance(boundary, dt);
+    size_t parts = 1;
+    while (parts < MAX_PARTS && touch->count >= 2 * parts * PART_GROUPS * FFX_GROUP)
+        parts *= 2;
+    return parts;
+}
+
+/* Sets the boundary's force. */
+static void press(const ffx_context *context, ffx_touch *touch, ffx_boundary *boundary,
+                  ffx_contact_substep substep)
+{
+    const size_t parts = part_count(touch), stride = 4 * boundary->vertex_count;
+    const size_t groups = (touch->count + FFX_GROUP - 1) / FFX_GROUP;
+    FFX_PARALLEL_FOR(context, touch->count)
+    for (size_t part = 0; part < parts; part++) {
+        const ffx_range contacts = {groups * part / parts * FFX_GROUP,
+                                    groups * (part + 1) / parts * FFX_GROUP};
+        float *sums = memset(touch->sums + part * stride, 0, stride * sizeof(float));
+        FFX_DISPATCH(context, ffx_touch_press)(touch, boundary, substep, contacts, sums);
+    }
+    FFX_PARALLEL_FOR(context, boundary->vertex_count / 8)
+    for (size_t a = 0; a < boundary->vertex_count; a++) {
+        float sum[4] = {0};
+        for (size_t part = 0; part < parts; part++)
+            for (size_t axis = 0; axis < 4; axis++)
+                sum[axis] += touch->sums[part * stride + 4 * a + axis];
+        boundary->force[a] = v3(sum[0], sum[1], sum[2]);
+    }
 }
 
 static void give_back(ffx_touch *touch, const ffx_flow *flow)
@@ -179,6 +204,7 @@ ffx_status ffx_touch_exchange(ffx_context *context, ffx_touch *touch, ffx_bounda
                               const ffx_flow *flow)
 {
     const float whole = max_f((float)flow->dt, 1e-20f);
+    FFX_TRY(FFX_RESERVE(context, touch->sums, 4 * boundary->vertex_count * part_count(touch)));
     take_in_flow(touch, flow);
     find_mobilities(touch, boundary);
     const double count =
@@ -189,12 +215,11 @@ ffx_status ffx_touch_exchange(ffx_context *context, ffx_touch *touch, ffx_bounda
                         "%d are allowed; raise its areal_density or lower its stiffness",
                         count, MAX_CONTACT_SUBSTEPS);
 
-    memset(touch->sums, 0, 4 * boundary->vertex_count * sizeof(float));
     const float length = whole / (float)count;
     for (int k = 0; k < (int)count; k++) {
         const ffx_contact_substep substep = {(float)k * length, length, whole, flow->grip};
-        FFX_DISPATCH(context, ffx_touch_press)(touch, boundary, substep);
-        FFX_TRY(advance_boundary(touch, boundary, flow->dt / count));
+        press(context, touch, boundary, substep);
+        FFX_TRY(boundary->operations->advance(boundary, flow->dt / count));
     }
     boundary->tally.substeps += (uint64_t)count;
     give_back(touch, flow);

@@ -58,7 +58,7 @@ typedef struct ffx_touch {
     float spacing, mass;
     float weight_unit; /* m/s^2: gravity, but at least the earth's. */
     ffx_foot *feet;    /* Two a particle. */
-    float *sums;       /* Records of 4, per vertex. */
+    float *sums;       /* Records of 4, by part and then by vertex. */
 } ffx_touch;
 
 /* Comes first in a step. */
@@ -96,8 +96,10 @@ typedef struct ffx_contact_substep {
     float grip;
 } ffx_contact_substep;
 
-/* Updates `force` and `change`, and adds the forces on the vertices to `sums`. */
+/* Updates `force` and `change` of some whole groups of contacts, and adds their forces on the
+ * vertices to `sums`. */
 FFX_DECLARE_KERNEL(void, ffx_touch_press,
-                   (ffx_touch * touch, const ffx_boundary *boundary, ffx_contact_substep substep));
+                   (ffx_touch * touch, const ffx_boundary *boundary, ffx_contact_substep substep,
+                    ffx_range contacts, float *sums));
 
 #endif

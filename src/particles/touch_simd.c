@@ -47,7 +47,7 @@ FFX_INLINE wide next_force(const ffx_touch *touch, size_t k, wide gap, wide appr
 }
 
 /* Sharing by the weights keeps force, torque and power. */
-FFX_INLINE void load_vertices(ffx_touch *touch, size_t k, wide3 force)
+FFX_INLINE void load_vertices(const ffx_touch *touch, size_t k, float *sums, wide3 force)
 {
     float records[4 * FFX_LANES];
     wide_store4(records, 4, force.x, force.y, force.z, wide_set(0));
@@ -55,7 +55,7 @@ FFX_INLINE void load_vertices(ffx_touch *touch, size_t k, wide3 force)
         const size_t lane = (size_t)__builtin_ctz(lanes);
         FFX_UNROLL
         for (int c = 0; c < 3; c++) {
-            float *sum = touch->sums + 4 * (size_t)touch->vertex[c][k + lane];
+            float *sum = sums + 4 * (size_t)touch->vertex[c][k + lane];
             quad_store(sum,
                        quad_load(sum) - touch->weight[c][k + lane] * quad_load(records + 4 * lane));
         }
@@ -63,9 +63,9 @@ FFX_INLINE void load_vertices(ffx_touch *touch, size_t k, wide3 force)
 }
 
 void FFX_KERNEL(ffx_touch_press)(ffx_touch *touch, const ffx_boundary *boundary,
-                                 ffx_contact_substep substep)
+                                 ffx_contact_substep substep, ffx_range contacts, float *sums)
 {
-    for (size_t k = 0; k < touch->count; k += FFX_LANES) {
+    for (size_t k = contacts.begin; k < contacts.end; k += FFX_LANES) {
         const wide3 normal = wide3_load(touch->normal, k), change = wide3_load(touch->change, k);
         const wide3 velocity = wide3_add(wide3_load(touch->velocity, k), change);
         /* This path ends where the liquid's own drift will put the particle. */
@@ -90,7 +90,7 @@ void FFX_KERNEL(ffx_touch_press)(ffx_touch *touch, const ffx_boundary *boundary,
                                      wide3_add_scaled(push, normal, -wide_load(touch->preload + k)),
                                      wide_set(substep.length)));
         load_vertices(
-            touch, k,
+            touch, k, sums,
             wide3_scale(push, wide_keep(wide_before(k, touch->count), wide_set(touch->mass))));
     }
 }
