@@ -1052,6 +1052,13 @@ FFX_API ffx_status ffx_coupling_step_sph(ffx_coupling *coupling, ffx_sph *sph,
                                          ffx_particles *particles, double dt);
 
 /**
+ * The same with `flip`, in place of ffx_flip_step(). FLIP takes no samples, so `method` and
+ * `sample_spacing` must be at their defaults; others are #FFX_ERROR_UNSUPPORTED.
+ */
+FFX_API ffx_status ffx_coupling_step_flip(ffx_coupling *coupling, ffx_flip *flip,
+                                          ffx_particles *particles, double dt);
+
+/**
  * Advances every cloth by `dt` seconds without any liquid. It takes the place of ffx_cloth_step()
  * for cloths that are to collide with each other, as they do in every step of a coupling.
  */

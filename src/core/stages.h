@@ -5,7 +5,7 @@
 #include "core/error.h"
 
 enum {
-    FFX_MAX_STAGES = 16
+    FFX_MAX_STAGES = 24
 };
 
 typedef struct ffx_stages {

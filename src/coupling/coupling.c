@@ -1,6 +1,9 @@
 /* The public calls of the coupling. The solver does the work, on the cloths as a boundary. */
 #include "coupling/fabric.h"
+#include "flip/flip.h"
 #include "sph/sph.h"
+
+#include <string.h>
 
 /* In particle spacings. Finer samples overflow a particle's list. */
 #define FINEST_SAMPLING 0.25f
@@ -13,12 +16,20 @@ struct ffx_coupling {
     ffx_fabric fabric;
 };
 
-enum {
-    STAGE_CLOTH = FFX_SPH_STAGE_COUNT
-};
-
-static const char *const stage_names[] = {FFX_SPH_LIQUID_STAGE_NAMES, FFX_SPH_BOUNDARY_STAGE_NAMES,
-                                          "cloth", NULL};
+/* SPH's stages in their own order, then the cloth's, then those that only FLIP has. */
+static const char *const stage_names[] = {FFX_SPH_LIQUID_STAGE_NAMES,
+                                          FFX_SPH_BOUNDARY_STAGE_NAMES,
+                                          "cloth",
+                                          "to_grid",
+                                          "boundaries",
+                                          "drift",
+                                          "extrapolate",
+                                          "to_particles",
+                                          "push_apart",
+                                          "sides",
+                                          NULL};
+static const char *const flip_stage_names[] = {FLIP_LIQUID_STAGE_NAMES, FLIP_CLOTH_STAGE_NAMES,
+                                               NULL};
 
 static const ffx_coupling_config default_config = {
     .size = sizeof default_config,
@@ -118,20 +129,47 @@ static ffx_status choose_sample_spacing(const ffx_coupling *coupling, const ffx_
     return FFX_OK;
 }
 
-static void record_step(ffx_coupling *coupling, const ffx_sph *sph)
+static int stage_named(const char *name)
+{
+    int stage = 0;
+    while (stage_names[stage + 1] && strcmp(stage_names[stage], name) != 0)
+        stage++;
+    return stage;
+}
+
+/* `names` are those of the solver's `stages`. */
+static void end_step(ffx_coupling *coupling, uint32_t substeps, double advanced,
+                     const ffx_stages *stages, const char *const *names)
 {
     const ffx_boundary *boundary = &coupling->fabric.boundary;
-    coupling->stats = (ffx_coupling_stats){.substeps = sph->stats.substeps,
-                                           .advanced = sph->stats.advanced,
+    ffx_fabric_end_step(&coupling->fabric);
+    coupling->stats = (ffx_coupling_stats){.substeps = substeps,
+                                           .advanced = advanced,
                                            .contact_substeps = boundary->tally.substeps,
                                            .samples = boundary->sample_count,
                                            .corrections = boundary->tally.corrections,
                                            .crowded = boundary->tally.crowded};
-    /* The solver counts the cloth's time as contact. */
+    coupling->stages = (ffx_stages){0};
     double *seconds = coupling->stages.seconds;
-    coupling->stages = sph->stages;
-    seconds[STAGE_CLOTH] = fmin(coupling->fabric.seconds, seconds[FFX_SPH_STAGE_CONTACT]);
-    seconds[FFX_SPH_STAGE_CONTACT] -= seconds[STAGE_CLOTH];
+    for (size_t stage = 0; names[stage]; stage++)
+        seconds[stage_named(names[stage])] = stages->seconds[stage];
+    /* The solver counts the cloth's time as contact. */
+    double *contact = &seconds[stage_named("contact")], *cloth = &seconds[stage_named("cloth")];
+    *cloth = fmin(coupling->fabric.seconds, *contact);
+    *contact -= *cloth;
+}
+
+/* Gives a NULL `boundary` if there is no cloth. */
+static ffx_status begin_step(ffx_coupling *coupling, const ffx_particles *particles,
+                             float sample_spacing, double dt, ffx_boundary **boundary)
+{
+    if (particles->config.dimensions != 3)
+        return ffx_fail(FFX_ERROR_UNSUPPORTED,
+                        "particles has dimensions 2, but cloth exists only in 3D; use a 3D set");
+    ffx_fabric *fabric = &coupling->fabric;
+    coupling->stats = (ffx_coupling_stats){0};
+    *boundary = fabric->piece_count > 0 ? &fabric->boundary : NULL;
+    return ffx_fabric_begin_step(fabric, sample_spacing, coupling->config.friction, dt);
 }
 
 ffx_status ffx_coupling_step_sph(ffx_coupling *coupling, ffx_sph *sph, ffx_particles *particles,
@@ -140,19 +178,32 @@ ffx_status ffx_coupling_step_sph(ffx_coupling *coupling, ffx_sph *sph, ffx_parti
     FFX_ENTER();
     FFX_REQUIRE(coupling);
     FFX_TRY(ffx_sph_check_step(sph, particles, dt));
-    if (particles->config.dimensions != 3)
-        return ffx_fail(FFX_ERROR_UNSUPPORTED,
-                        "particles has dimensions 2, but cloth exists only in 3D; use a 3D set");
     float sample_spacing;
     FFX_TRY(choose_sample_spacing(coupling, particles, &sample_spacing));
-
-    ffx_fabric *fabric = &coupling->fabric;
-    coupling->stats = (ffx_coupling_stats){0};
-    FFX_TRY(ffx_fabric_begin_step(fabric, sample_spacing, coupling->config.friction, dt));
-    ffx_boundary *boundary = fabric->piece_count > 0 ? &fabric->boundary : NULL;
+    ffx_boundary *boundary = NULL;
+    FFX_TRY(begin_step(coupling, particles, sample_spacing, dt, &boundary));
     const ffx_status status = ffx_sph_advance(sph, particles, boundary, dt);
-    ffx_fabric_end_step(fabric);
-    record_step(coupling, sph);
+    end_step(coupling, sph->stats.substeps, sph->stats.advanced, &sph->stages, stage_names);
+    return status;
+}
+
+ffx_status ffx_coupling_step_flip(ffx_coupling *coupling, ffx_flip *flip, ffx_particles *particles,
+                                  double dt)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(coupling);
+    FFX_TRY(ffx_flip_check_step(flip, particles, dt));
+    if (coupling->config.method != default_config.method)
+        return ffx_fail(FFX_ERROR_UNSUPPORTED, "method is FFX_COUPLING_CCD, which is for SPH; FLIP "
+                                               "has one method, so leave it at its default");
+    if (coupling->config.sample_spacing != 0)
+        return ffx_fail(FFX_ERROR_UNSUPPORTED,
+                        "sample_spacing is %g m, but FLIP takes no samples; set it to 0",
+                        coupling->config.sample_spacing);
+    ffx_boundary *boundary = NULL;
+    FFX_TRY(begin_step(coupling, particles, 0, dt, &boundary));
+    const ffx_status status = ffx_flip_advance(flip, particles, boundary, dt);
+    end_step(coupling, flip->stats.substeps, flip->stats.advanced, &flip->stages, flip_stage_names);
     return status;
 }
 
@@ -168,7 +219,7 @@ ffx_status ffx_coupling_step_cloth(ffx_coupling *coupling, double dt)
     const ffx_status status = ffx_cloth_group_advance_alone(&fabric->group, dt);
     ffx_fabric_end_step(fabric);
     coupling->stats.advanced = fabric->group.progress.done;
-    ffx_stages_lap(&coupling->stages, STAGE_CLOTH);
+    ffx_stages_lap(&coupling->stages, stage_named("cloth"));
     return status;
 }
 

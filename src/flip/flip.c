@@ -3,17 +3,7 @@
 
 #include "core/memory.h"
 
-static const char *const stage_names[] = {
-    [STAGE_SORT] = "sort",
-    [STAGE_TO_GRID] = "to_grid",
-    [STAGE_BOUNDARIES] = "boundaries",
-    [STAGE_PRESSURE] = "pressure",
-    [STAGE_DRIFT] = "drift",
-    [STAGE_EXTRAPOLATE] = "extrapolate",
-    [STAGE_TO_PARTICLES] = "to_particles",
-    [STAGE_PUSH_APART] = "push_apart",
-    NULL,
-};
+static const char *const stage_names[] = {FLIP_LIQUID_STAGE_NAMES, NULL};
 
 static const ffx_flip_config default_config = {
     .size = sizeof default_config,
@@ -119,6 +109,7 @@ void ffx_flip_destroy(ffx_flip *flip)
     ffx_neighbours_free(&flip->push_apart.neighbours);
     free_all(flip->push_apart.position, 3);
     free_all(flip->push_apart.records, 2);
+    ffx_flip_cloth_free(&flip->cloth);
     ffx_handle_free(&flip->handle);
 }
 

@@ -8,6 +8,7 @@
 #include "core/sort.h"
 #include "core/stages.h"
 #include "core/vec.h"
+#include "flip/cloth.h"
 #include "flip/poisson.h"
 #include "particles/intake.h"
 #include "particles/neighbours.h"
@@ -25,6 +26,8 @@ enum {
 
 /* A cell is liquid from this fill upwards, and the free surface lies where the fill has it. */
 #define SURFACE_FILL 0.5f
+/* The largest density error that one substep removes, and its largest shift in cells. */
+#define MAX_DRIFT 0.5f
 
 typedef enum flip_stage {
     STAGE_SORT,
@@ -35,7 +38,16 @@ typedef enum flip_stage {
     STAGE_EXTRAPOLATE,
     STAGE_TO_PARTICLES,
     STAGE_PUSH_APART,
+    /* These occur only with cloth. */
+    STAGE_SIDES,
+    STAGE_CONTACT,
+    STAGE_CROSSING,
 } flip_stage;
+
+#define FLIP_LIQUID_STAGE_NAMES                                                                    \
+    "sort", "to_grid", "boundaries", "pressure", "drift", "extrapolate", "to_particles",           \
+        "push_apart"
+#define FLIP_CLOTH_STAGE_NAMES "sides", "contact", "crossing"
 
 /* The settings, resolved for the set that is being stepped. */
 typedef struct flip_scales {
@@ -149,7 +161,19 @@ struct ffx_flip {
     uint32_t *grid_row_of, *poisson_row_of; /* Between the two layouts. */
     float *tile_scratch;
     flip_push_apart push_apart;
+    flip_cloth cloth;
 };
+
+/* The two halves of ffx_flip_step. `boundary` may be NULL. */
+ffx_status ffx_flip_check_step(ffx_flip *flip, const ffx_particles *particles, double dt);
+ffx_status ffx_flip_advance(ffx_flip *flip, ffx_particles *particles, ffx_boundary *boundary,
+                            double dt);
+
+/* The index of a cell's face number 2 axis + side. */
+static inline size_t flip_face_of(const flip_grid *grid, size_t cell, int face)
+{
+    return face % 2 == LOWER ? cell : ffx_cell_beside(&grid->rows, cell, face / 2, UPPER);
+}
 
 /* The world coordinate of a position that is given in grid coordinates. */
 static inline float flip_world(const ffx_flip *flip, int axis, double coordinate)

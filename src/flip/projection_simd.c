@@ -11,8 +11,6 @@
 /* A liquid cell's fill counts as at least this far above the surface's, which bounds the anchors.
  * Bounding each direction's distance instead would tilt a level surface that meets the centres. */
 static const float LEAST_DEPTH = 0.004f;
-/* The largest density error that one substep removes, and its largest shift in cells. */
-static const float MAX_DRIFT = 0.5f;
 
 FFX_INLINE wide_int is_liquid(wide fill)
 {
@@ -96,6 +94,7 @@ ffx_status FFX_KERNEL(ffx_flip_assemble)(ffx_flip *flip)
         }
     }
     flip->stats.liquid_cells = cells;
+    ffx_flip_anchor_vents(flip);
     return FFX_KERNEL(ffx_poisson_prepare)(&flip->poisson,
                                            flip->config.pressure_solver == FFX_PRESSURE_MULTIGRID);
 }
@@ -239,6 +238,7 @@ ffx_status FFX_KERNEL(ffx_flip_project)(ffx_flip *flip)
 {
     measure_inflow(flip);
     ffx_flip_add_collider_flux(flip);
+    ffx_flip_add_vent_flux(flip);
     poisson_goal goal = goal_of(flip);
     if (flip_has_bodies(flip)) {
         goal.extra_term = ffx_flip_yield_to_pressure;
@@ -253,6 +253,7 @@ ffx_status FFX_KERNEL(ffx_flip_project)(ffx_flip *flip)
     flip->stats.residual =
         max_f(flip->stats.residual, result.residual * flip->dt / flip->scales.cell_size);
     apply_pressure(flip);
+    ffx_flip_push_vents(flip);
     ffx_flip_load_colliders(flip);
     return FFX_OK;
 }
@@ -280,11 +281,13 @@ void FFX_KERNEL(ffx_flip_correct_drift)(ffx_flip *flip)
         return;
     }
     measure_drift(flip);
+    ffx_flip_measure_lining_drift(flip);
     poisson_goal goal = goal_of(flip);
 
     if (goal.over_relaxation == 0)
         goal.max_iterations = flip->config.drift_iterations;
     FFX_KERNEL(ffx_poisson_solve)(&flip->poisson, goal);
+    ffx_flip_shift_vents(flip);
 
     const float *solution = solution_on_grid(flip);
     const float limit = MAX_DRIFT * flip->scales.cell_size / flip->dt;

@@ -74,7 +74,22 @@ static double longest_substep(ffx_flip *flip)
     const double g = v3_length(flip->scales.gravity), h = flip->scales.cell_size;
     /* The shortest surface waves are stable up to about sqrt(2 h / g). */
     const double waves = g > 0 ? 0.4 * sqrt(h / g) : INFINITY;
-    return fmin(waves, speed > 0 ? flip->config.max_cfl * h / speed : INFINITY);
+    const double longest = fmin(waves, speed > 0 ? flip->config.max_cfl * h / speed : INFINITY);
+    return flip->cloth.boundary ? fmin(longest, ffx_flip_cloth_substep(flip)) : longest;
+}
+
+static ffx_status fit_grid_to_cloth(ffx_flip *flip)
+{
+    ffx_context *context = flip->handle.context;
+    ffx_stages_lap(&flip->stages, STAGE_BOUNDARIES);
+    FFX_TRY(ffx_touch_find(context, &flip->cloth.touch, flip->cloth.boundary, flip->set));
+    ffx_stages_lap(&flip->stages, STAGE_CONTACT);
+    FFX_TRY(ffx_flip_part_faces(flip));
+    FFX_TRY(FFX_DISPATCH(context, ffx_flip_to_lining)(flip));
+    ffx_flip_fit_lining(flip);
+    ffx_flip_recall_pressure(flip);
+    ffx_stages_lap(&flip->stages, STAGE_SIDES);
+    return FFX_OK;
 }
 
 /* Everything that can fail, and nothing that changes the liquid. */
@@ -94,6 +109,8 @@ static ffx_status solve_on_grid(ffx_flip *flip)
     FFX_TRY(FFX_DISPATCH(context, ffx_flip_mark_colliders)(flip));
     FFX_DISPATCH(context, ffx_flip_level_shores)(flip);
     FFX_DISPATCH(context, ffx_flip_release_films)(flip);
+    if (flip->cloth.boundary)
+        FFX_TRY(fit_grid_to_cloth(flip));
     FFX_TRY(FFX_DISPATCH(context, ffx_flip_assemble)(flip));
     FFX_TRY(FFX_DISPATCH(context, ffx_flip_find_contacts)(flip));
     FFX_TRY(ffx_flip_apply_friction(flip));
@@ -125,8 +142,40 @@ static void admit_emitted(ffx_flip *flip, double now)
         const ffx_vec3 position = v3_load(set->position, i), velocity = v3_load(set->velocity, i);
         v3_store(set->position, i, v3_add_scaled(position, flip->scales.gravity, age * age / 2));
         v3_store(set->velocity, i, v3_add_scaled(velocity, flip->scales.gravity, age));
-        ffx_flip_collide_at_once(flip, i, v3_add_scaled(position, velocity, -age));
+        const ffx_vec3 nozzle = v3_add_scaled(position, velocity, -age);
+        ffx_flip_collide_at_once(flip, i, nozzle);
+        if (flip->cloth.boundary) {
+            v3_store(flip->cloth.start, i, nozzle);
+            v3_store(flip->cloth.start_velocity, i, velocity);
+        }
     }
+}
+
+static ffx_status push_apart(ffx_flip *flip)
+{
+    const bool guarded = flip->cloth.boundary && flip->config.push_apart_passes > 0;
+    if (guarded)
+        FFX_TRY(ffx_flip_cloth_mark(flip));
+    FFX_TRY(FFX_DISPATCH(flip->handle.context, ffx_flip_push_apart)(flip));
+    if (guarded)
+        FFX_TRY(ffx_flip_cloth_keep_sides(flip));
+    ffx_stages_lap(&flip->stages, STAGE_PUSH_APART);
+    return FFX_OK;
+}
+
+/* The particles have moved as if there were no cloth. */
+static ffx_status move_with_cloth(ffx_flip *flip, double start, double length)
+{
+    ffx_stages_lap(&flip->stages, STAGE_TO_PARTICLES);
+    if (flip->set->count > 0)
+        FFX_DISPATCH(flip->handle.context, ffx_flip_from_lining)(flip);
+    ffx_stages_lap(&flip->stages, STAGE_SIDES);
+    FFX_TRY(ffx_flip_cloth_exchange(flip, length));
+    ffx_stages_lap(&flip->stages, STAGE_CONTACT);
+    admit_emitted(flip, start + length);
+    FFX_TRY(ffx_flip_cloth_keep_sides(flip));
+    ffx_stages_lap(&flip->stages, STAGE_CROSSING);
+    return FFX_OK;
 }
 
 static ffx_status substep(ffx_flip *flip, double start, double length)
@@ -138,15 +187,19 @@ static ffx_status substep(ffx_flip *flip, double start, double length)
     FFX_TRY(ffx_flip_open_tallies(flip));
     ffx_colliders_fall(&flip->colliders, flip->scales.gravity, length);
     if (has_liquid) {
-        FFX_TRY(FFX_DISPATCH(context, ffx_flip_push_apart)(flip));
-        ffx_stages_lap(&flip->stages, STAGE_PUSH_APART);
+        FFX_TRY(push_apart(flip));
         FFX_TRY(solve_on_grid(flip));
     }
+    if (flip->cloth.boundary)
+        FFX_TRY(ffx_flip_cloth_mark(flip));
     flip->solid_speed = ffx_colliders_max_speed(&flip->colliders, flip->scales.room);
     ffx_colliders_place(&flip->colliders, start + length);
     if (has_liquid)
         FFX_DISPATCH(context, ffx_flip_to_particles)(flip);
-    admit_emitted(flip, start + length);
+    if (flip->cloth.boundary)
+        FFX_TRY(move_with_cloth(flip, start, length));
+    else
+        admit_emitted(flip, start + length);
     ffx_flip_settle_tallies(flip);
     ffx_stages_lap(&flip->stages, STAGE_TO_PARTICLES);
     return FFX_OK;
@@ -166,9 +219,8 @@ static ffx_status run_substeps(ffx_flip *flip, double dt)
     return FFX_OK;
 }
 
-ffx_status ffx_flip_step(ffx_flip *flip, ffx_particles *particles, double dt)
+ffx_status ffx_flip_check_step(ffx_flip *flip, const ffx_particles *particles, double dt)
 {
-    FFX_ENTER();
     FFX_REQUIRE(flip);
     FFX_REQUIRE(particles);
     FFX_TRY(ffx_check_not_negative("dt", dt));
@@ -176,6 +228,12 @@ ffx_status ffx_flip_step(ffx_flip *flip, ffx_particles *particles, double dt)
     if (flip->config.pressure_solver == FFX_PRESSURE_GAUSS_SEIDEL && flip_has_bodies(flip))
         return ffx_fail(FFX_ERROR_UNSUPPORTED, "pressure_solver is Gauss-Seidel, which cannot move "
                                                "a collider with mass; use multigrid");
+    return FFX_OK;
+}
+
+ffx_status ffx_flip_advance(ffx_flip *flip, ffx_particles *particles, ffx_boundary *boundary,
+                            double dt)
+{
     flip->stats = (ffx_flip_stats){.converged = 1};
     ffx_stages_start(&flip->stages);
     if (dt == 0)
@@ -185,6 +243,9 @@ ffx_status ffx_flip_step(ffx_flip *flip, ffx_particles *particles, double dt)
     flip->affine = NULL;
     if (flip->config.transfer == FFX_TRANSFER_APIC)
         FFX_TRY(ffx_particles_ensure_attribute(particles, FLIP_AFFINE_ATTRIBUTE, 9, &flip->affine));
+    flip->cloth.boundary = boundary;
+    if (boundary)
+        FFX_TRY(ffx_flip_cloth_begin(flip));
     flip->intake.standoff = flip->scales.cell_size;
     FFX_TRY(ffx_colliders_begin_step(&flip->colliders, dt, flip->scales.dimensions));
     ffx_status status = ffx_intake_begin(&flip->intake, particles, flip->config.domain,
@@ -195,4 +256,11 @@ ffx_status ffx_flip_step(ffx_flip *flip, ffx_particles *particles, double dt)
     }
     ffx_colliders_end_step(&flip->colliders, flip->stats.advanced);
     return status;
+}
+
+ffx_status ffx_flip_step(ffx_flip *flip, ffx_particles *particles, double dt)
+{
+    FFX_ENTER();
+    FFX_TRY(ffx_flip_check_step(flip, particles, dt));
+    return ffx_flip_advance(flip, particles, NULL, dt);
 }

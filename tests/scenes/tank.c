@@ -117,7 +117,8 @@ static void step(void *scene, ffx_particles *water, double dt)
 {
     const liquid_tank *tank = scene;
     if (tank->coupling)
-        must(ffx_coupling_step_sph(tank->coupling, tank->sph, water, dt));
+        must(tank->flip ? ffx_coupling_step_flip(tank->coupling, tank->flip, water, dt)
+                        : ffx_coupling_step_sph(tank->coupling, tank->sph, water, dt));
     else
         must(tank->flip ? ffx_flip_step(tank->flip, water, dt)
                         : ffx_sph_step(tank->sph, water, dt));

@@ -12,10 +12,9 @@ typedef struct contender {
 } contender;
 
 static const contender contenders[] = {
-    {"dfsph", TANK_DFSPH, FFX_COUPLING_SAMPLES},
-    {"dfsph, ccd", TANK_DFSPH, FFX_COUPLING_CCD},
-    {"wcsph", TANK_WCSPH, FFX_COUPLING_SAMPLES},
-    {"muller", TANK_MULLER, FFX_COUPLING_SAMPLES},
+    {"dfsph", TANK_DFSPH, FFX_COUPLING_SAMPLES}, {"dfsph, ccd", TANK_DFSPH, FFX_COUPLING_CCD},
+    {"wcsph", TANK_WCSPH, FFX_COUPLING_SAMPLES}, {"muller", TANK_MULLER, FFX_COUPLING_SAMPLES},
+    {"flip", TANK_FLIP, FFX_COUPLING_SAMPLES},
 };
 
 static wet_setup setup_of(int index, float areal_density)

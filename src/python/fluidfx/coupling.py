@@ -7,12 +7,14 @@ from ._fields import DOUBLE, FLOAT, UINT32, UINT64, Field, StepStats, choice
 from ._handle import Configured
 from ._native import POINTER
 from .cloth import Cloth
+from .flip import Flip
 from .particles import Particles
 from .sph import Sph
 
 _add_cloth = _native.fallible("ffx_coupling_add_cloth", POINTER, POINTER)
 _remove_cloth = _native.fallible("ffx_coupling_remove_cloth", POINTER, POINTER)
 _step_sph = _native.fallible("ffx_coupling_step_sph", POINTER, POINTER, POINTER, ctypes.c_double)
+_step_flip = _native.fallible("ffx_coupling_step_flip", POINTER, POINTER, POINTER, ctypes.c_double)
 _step_cloth = _native.fallible("ffx_coupling_step_cloth", POINTER, ctypes.c_double)
 
 
@@ -40,11 +42,16 @@ class Coupling(Configured, prefix="ffx_coupling"):
     def remove_cloth(self, cloth: Cloth) -> None:
         _remove_cloth(self, Cloth._checked("cloth", cloth))
 
-    def step(self, solver: Sph, particles: Particles, dt: float) -> None:
+    def step(self, solver: Sph | Flip, particles: Particles, dt: float) -> None:
         """Advance the liquid and every cloth by exactly `dt` seconds, in place of their steps."""
         given = (Particles._checked("particles", particles), _native.number("dt", dt))
         # It is the solver's context that hears of progress.
-        Sph._checked("solver", solver)._step(lambda sph: _step_sph(self, sph, *given))
+        if isinstance(solver, Flip):
+            solver._step(lambda flip: _step_flip(self, flip, *given))
+        elif isinstance(solver, Sph):
+            solver._step(lambda sph: _step_sph(self, sph, *given))
+        else:
+            raise TypeError(f"solver must be an Sph or a Flip, not {type(solver).__name__}")
 
     def step_cloth(self, dt: float) -> None:
         """Advance every cloth by exactly `dt` seconds without liquid, so that they collide."""

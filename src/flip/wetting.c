@@ -1,0 +1,157 @@
+/* The particles and the cloth in one substep, once the grid has had its say. */
+#include "flip/flip.h"
+
+#include "core/memory.h"
+
+#include <string.h>
+
+/* In spacings: how far liquid near cloth may go in a substep. */
+#define MOST_TRAVEL 1.5
+/* In cells: how far liquid may sink into cloth while the pressure there builds up. */
+#define MOST_YIELD 0.2
+
+ffx_status ffx_flip_cloth_begin(ffx_flip *flip)
+{
+    flip_cloth *cloth = &flip->cloth;
+    FFX_TRY(ffx_touch_prepare(&cloth->touch, flip->set, flip->scales.gravity));
+    FFX_TRY(ffx_particles_ensure_attribute(flip->set, "ffx.cloth_pressure", 1, &cloth->memory));
+    return ffx_boundary_begin(flip->handle.context, cloth->boundary, &flip->colliders,
+                              flip->config.domain);
+}
+
+/* A mean that leans to the highest, but that no single particle sets. */
+static double high_pressure(const ffx_flip *flip)
+{
+    const float *pressure = flip->cloth.memory->columns[0];
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < flip->set->count; i++) {
+        const double p = max_f(pressure[i], 0);
+        sum += p;
+        squares += p * p;
+    }
+    return sum > 0 ? squares / sum : 0;
+}
+
+double ffx_flip_cloth_substep(const ffx_flip *flip)
+{
+    const ffx_particles *set = flip->set;
+    const double spacing = set->config.spacing, h = flip->scales.cell_size;
+    const double speed = max_f(flip->liquid_speed, flip->intake.max_speed);
+    return fmin(MOST_TRAVEL * spacing / fmax(speed, 1e-30),
+                sqrt(MOST_YIELD * h * spacing / fmax(high_pressure(flip), 1e-30)));
+}
+
+ffx_status ffx_flip_cloth_mark(ffx_flip *flip)
+{
+    ffx_context *context = flip->handle.context;
+    flip_cloth *cloth = &flip->cloth;
+    const ffx_particles *set = flip->set;
+    const size_t room = set->count + flip->intake.count - flip->intake.released + FFX_GROUP;
+    FFX_TRY(FFX_RESERVE(context, cloth->shifts, 4 * room));
+    for (int axis = 0; axis < 3; axis++) {
+        FFX_TRY(FFX_RESERVE(context, cloth->start[axis], room));
+        FFX_TRY(FFX_RESERVE(context, cloth->start_velocity[axis], room));
+        if (set->count == 0)
+            continue;
+        memcpy(cloth->start[axis], set->position[axis], set->count * sizeof(float));
+        memcpy(cloth->start_velocity[axis], set->velocity[axis], set->count * sizeof(float));
+    }
+    cloth->boundary->operations->mark(cloth->boundary);
+    return FFX_OK;
+}
+
+static ffx_status rewind_on_failure(ffx_flip *flip, ffx_status status)
+{
+    if (status == FFX_OK)
+        return FFX_OK;
+    const flip_cloth *cloth = &flip->cloth;
+    cloth->boundary->operations->rewind(cloth->boundary);
+    for (size_t i = 0; i < flip->set->count; i++) {
+        v3_store(flip->set->position, i, v3_load(cloth->start, i));
+        v3_store(flip->set->velocity, i, v3_load(cloth->start_velocity, i));
+    }
+    return status;
+}
+
+static void keep_out_of_solids(const ffx_flip *flip, size_t particle)
+{
+    if (flip->colliders.count > 0 ||
+        !box_contains(flip->scales.room, v3_load(flip->set->position, particle)))
+        ffx_flip_collide(flip, particle, v3_load(flip->cloth.start, particle));
+}
+
+ffx_status ffx_flip_cloth_exchange(ffx_flip *flip, double dt)
+{
+    flip_cloth *cloth = &flip->cloth;
+    ffx_touch *touch = &cloth->touch;
+    const ffx_particles *set = flip->set;
+    if (set->count == 0) /* There has been no grid. */
+        FFX_TRY(ffx_touch_find(flip->handle.context, touch, cloth->boundary, set));
+    /* The grid moves a particle, and not its own velocity. */
+    for (size_t k = 0; k < touch->count; k++) {
+        const size_t i = touch->particle[k];
+        const ffx_vec3 move = v3_sub(v3_load(set->position, i), v3_load(cloth->start, i));
+        const ffx_vec3 shift = v3_add_scaled(move, v3_load(set->velocity, i), -flip->dt);
+        memcpy(cloth->shifts + 4 * i, &shift, sizeof shift);
+    }
+    const float rate = sqrtf(touch->weight_unit / touch->spacing);
+    const ffx_flow flow = {.dt = dt,
+                           .velocity = set->velocity,
+                           .shifts = cloth->shifts,
+                           .grip = ffx_boundary_grip(cloth->boundary) * rate};
+    FFX_TRY(rewind_on_failure(
+        flip, ffx_touch_exchange(flip->handle.context, touch, cloth->boundary, &flow)));
+    if (set->count == 0)
+        return FFX_OK;
+
+    ffx_flip_remember_pressure(flip);
+    for (size_t k = 0; k < touch->count; k++) {
+        const size_t i = touch->particle[k];
+        v3_store(set->position, i,
+                 v3_add_scaled(v3_load(set->position, i), v3_load(touch->change, k), flip->dt));
+    }
+    for (size_t k = 0; k < touch->count; k++)
+        keep_out_of_solids(flip, touch->particle[k]);
+    for (size_t n = 0; n < cloth->bystander_count; n++)
+        if (cloth->bystanders[n].contact == FFX_BVH_NONE)
+            keep_out_of_solids(flip, cloth->bystanders[n].particle);
+    return FFX_OK;
+}
+
+ffx_status ffx_flip_cloth_keep_sides(ffx_flip *flip)
+{
+    flip_cloth *cloth = &flip->cloth;
+    const ffx_particles *set = flip->set;
+    const ffx_passage passage = {.boundary = cloth->boundary,
+                                 .count = set->count,
+                                 .spacing = set->config.spacing,
+                                 .mass = ffx_particle_mass(set),
+                                 .start = cloth->start,
+                                 .position = set->position,
+                                 .velocity = set->velocity};
+    float shift;
+    FFX_TRY(rewind_on_failure(
+        flip, ffx_barrier_enforce(flip->handle.context, &cloth->barrier, &passage, &shift)));
+    /* Where cloth presses a particle into a solid, the solid wins. */
+    for (size_t i = 0; shift > 0 && i < set->count; i++)
+        if (cloth->barrier.suspects[i / FFX_GROUP] >> i % FFX_GROUP & 1)
+            keep_out_of_solids(flip, i);
+    return FFX_OK;
+}
+
+void ffx_flip_cloth_free(flip_cloth *cloth)
+{
+    ffx_touch_free(&cloth->touch);
+    ffx_barrier_free(&cloth->barrier);
+    for (int axis = 0; axis < 3; axis++) {
+        ffx_free(cloth->start[axis]);
+        ffx_free(cloth->start_velocity[axis]);
+    }
+    ffx_free(cloth->shifts);
+    ffx_free(cloth->vertices);
+    ffx_free(cloth->marks);
+    ffx_free(cloth->partings);
+    ffx_free(cloth->linings);
+    ffx_free(cloth->cubes);
+    ffx_free(cloth->bystanders);
+}
