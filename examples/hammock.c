@@ -26,7 +26,7 @@ static ffx_cloth *hang_cloth(void)
     ffx_cloth_config config;
     check(ffx_cloth_defaults(&config, sizeof config));
     config.air_density = 1.2f;
-    config.bend_stiffness = 10;
+    config.bend_stiffness = 1e-3f;
     ffx_cloth *cloth;
     check(ffx_cloth_create(NULL, sheet, &config, &cloth));
     check(ffx_cloth_pin(cloth, corners, 4));

@@ -825,19 +825,20 @@ typedef struct ffx_cloth ffx_cloth;
 /** How the springs are solved. */
 typedef enum ffx_cloth_method {
     FFX_CLOTH_FORCES = 0, /**< Spring forces and symplectic Euler, in substeps that are stable. */
+    FFX_CLOTH_XPBD = 1,   /**< One sweep of XPBD a substep: the same fabric in longer substeps. */
 } ffx_cloth_method;
 
 /** Settings of a cloth. All of them may change between steps. */
 typedef struct ffx_cloth_config {
     uint32_t size;       /**< Set by ffx_cloth_defaults(). */
-    int32_t method;      /**< An #ffx_cloth_method. */
+    int32_t method;      /**< An #ffx_cloth_method. Default #FFX_CLOTH_XPBD. */
     ffx_vec3 gravity;    /**< m/s^2. Default (0, -9.81, 0). */
     float areal_density; /**< kg/m^2. Default 0.2. */
     /** Tension per metre of width, per unit of strain, in N/m. Default 1000. */
     float stretch_stiffness;
-    /** Shear modulus of a grid, in N/m. Other meshes resist shear by their edges. Default 50. */
+    /** Shear modulus of grids and quads, in N/m. Triangles resist by their edges. Default 50. */
     float shear_stiffness;
-    /** Of the springs that reach across a fold, in N/m. Default 2. */
+    /** Bending moment per metre of width, per unit of curvature, in N m. Default 2e-5. */
     float bend_stiffness;
     /** Of each spring, as a fraction of critical damping, from 0 to 1. Default 0.2. */
     float damping;
@@ -855,6 +856,11 @@ typedef struct ffx_cloth_config {
     int32_t tethers;
     double max_substep; /**< Seconds. 0 leaves the choice to the solver. */
     /**
+     * Seconds, up to 0.002. Trades stiffness for speed: the fabric is softened as far as substeps
+     * of this length need to be stable. The default, 0, keeps the stiffness true.
+     */
+    double target_substep;
+    /**
      * The distance in metres that it keeps from shapes, walls and other layers. 0 (default) means
      * 1/5 of the mean edge or 1/200 of the square root of the area, whichever is less.
      */
@@ -871,7 +877,7 @@ typedef struct ffx_cloth_stats {
     uint32_t size;     /**< Set by ffx_cloth_get_stats(). */
     uint32_t substeps; /**< Substeps completed. */
     double advanced;   /**< Simulated seconds; less than `dt` only after a failure. */
-    uint32_t springs;  /**< Structural, shear and bend springs together. */
+    uint32_t springs;  /**< Structural and shear springs together. */
     uint32_t pins;     /**< Pinned vertices. */
     float max_strain;  /**< Of the most stretched edge or diagonal, as a fraction; at least 0. */
     float max_speed;   /**< Of the fastest vertex, in m/s. */
@@ -883,9 +889,9 @@ FFX_API ffx_status ffx_cloth_defaults(ffx_cloth_config *config, size_t size);
 /**
  * Makes a cloth at rest in the shape of `mesh`, which is copied and must have some area.
  *
- * A mesh from ffx_mesh_create_grid() behaves as woven fabric, which shears easily. Slivers,
- * triangles without area, mixed winding and separate pieces are all accepted. A vertex that no
- * triangle uses has no mass and stays where it is.
+ * A mesh from ffx_mesh_create_grid(), and the quads of one from ffx_mesh_read(), behave as woven
+ * fabric, which shears easily. Slivers, triangles without area, mixed winding and separate pieces
+ * are all accepted. A vertex that no triangle uses has no mass and stays where it is.
  */
 FFX_API ffx_status ffx_cloth_create(ffx_context *context, const ffx_mesh *mesh,
                                     const ffx_cloth_config *config, ffx_cloth **cloth);
@@ -900,11 +906,32 @@ FFX_API ffx_status ffx_cloth_get_config(const ffx_cloth *cloth, ffx_cloth_config
 /** Replaces the settings. */
 FFX_API ffx_status ffx_cloth_set_config(ffx_cloth *cloth, const ffx_cloth_config *config);
 
-/** Stops `count` vertices and holds them where they are. Pinning one twice is harmless. */
+/** Stops `count` vertices and holds them where they are, whether pinned before or not. */
 FFX_API ffx_status ffx_cloth_pin(ffx_cloth *cloth, const uint32_t *indices, size_t count);
 
-/** Lets `count` vertices go. Those that are not pinned are left alone. */
+/** Lets `count` vertices go, with the velocity of their pins. Free ones are left alone. */
 FFX_API ffx_status ffx_cloth_unpin(ffx_cloth *cloth, const uint32_t *indices, size_t count);
+
+/**
+ * Sends `count` pinned vertices in straight lines, at steady speeds, to `targets`. They arrive
+ * after `seconds` of stepping, alone or coupled, and stop there. To animate pins, call this before
+ * each step with that step's `dt`.
+ */
+FFX_API ffx_status ffx_cloth_move_pins(ffx_cloth *cloth, const uint32_t *indices,
+                                       const ffx_vec3 *targets, size_t count, double seconds);
+
+/** Keeps `count` pinned vertices moving at `velocities`, in m/s, until they are told otherwise. */
+FFX_API ffx_status ffx_cloth_set_pin_velocities(ffx_cloth *cloth, const uint32_t *indices,
+                                                const ffx_vec3 *velocities, size_t count);
+
+/**
+ * Puts a force in newtons on each vertex, until the next call. `count` must be the cloth's, or 0
+ * to remove them all. Force on a pinned vertex goes to the pins.
+ */
+FFX_API ffx_status ffx_cloth_set_forces(ffx_cloth *cloth, const ffx_vec3 *forces, size_t count);
+
+/** Copies out the forces of ffx_cloth_set_forces(). */
+FFX_API ffx_status ffx_cloth_get_forces(const ffx_cloth *cloth, ffx_vec3 *forces, size_t capacity);
 
 /**
  * Gives the force in newtons that the cloth put on all its pins together, as a mean over the last
@@ -952,7 +979,7 @@ FFX_API ffx_status ffx_cloth_get_masses(const ffx_cloth *cloth, float *masses, s
 FFX_API ffx_status ffx_cloth_set_positions(ffx_cloth *cloth, const ffx_vec3 *positions,
                                            size_t count);
 
-/** Replaces every velocity; pinned and unused vertices keep 0. `count` must be the cloth's. */
+/** Replaces the velocities, but for pinned and unused vertices. `count` must be the cloth's. */
 FFX_API ffx_status ffx_cloth_set_velocities(ffx_cloth *cloth, const ffx_vec3 *velocities,
                                             size_t count);
 

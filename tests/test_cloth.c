@@ -74,11 +74,14 @@ START_TEST(a_spring_has_its_period_and_decay)
 {
     ffx_cloth_config config = weightless();
     config.shear_stiffness = 0;
-    config.damping = 0.05f * _i;
+    config.damping = 0.05f * (_i % 2);
+    config.method = _i / 2;
     ffx_cloth *cloth = sheet_create(context, SHEET_GRID, 2, &config);
     pin_first(cloth, 3);
     const double mass = FABRIC_KG / 3, reduced_mass = FABRIC_KG / 9, stiffness = 500;
-    const double decay = config.damping * sqrt(stiffness * reduced_mass) / mass;
+    /* An implicit step of h damps like a dashpot of h times the stiffness, at the least. */
+    const double least = config.method == FFX_CLOTH_XPBD ? 1e-4 * stiffness : 0;
+    const double decay = fmax(config.damping * sqrt(stiffness * reduced_mass), least / 2) / mass;
     const double frequency = sqrt(stiffness / mass - decay * decay), amplitude = 0.005;
     cloth->velocity[3].xyz.x = amplitude * frequency;
 
@@ -131,7 +134,7 @@ END_TEST
 START_TEST(bend_springs_open_a_fold)
 {
     ffx_cloth_config config = weightless();
-    config.bend_stiffness = _i < 2 ? 0 : 2;
+    config.bend_stiffness = _i < 2 ? 0 : 0.1f;
     ffx_cloth *cloth = sheet_create(context, _i % 2, 3, &config);
     /* Turn the last row a quarter round the middle one, which is straightened first. */
     ffx_mesh *mesh;
@@ -283,34 +286,6 @@ START_TEST(a_shaken_cloth_keeps_momentum_and_gains_no_energy)
 }
 END_TEST
 
-/* Buckling amplifies rounding, so the two start each substep from the same state. */
-START_TEST(both_layouts_of_a_grid_agree)
-{
-    const ffx_cloth_config config = sheet_defaults();
-    const uint32_t side = (uint32_t[]){2, 3, 7, 37}[_i];
-    ffx_cloth *cloths[2];
-    for (int k = 0; k < 2; k++) {
-        cloths[k] = sheet_create(context, SHEET_GRID, side, &config);
-        ck_assert(cloths[k]->weave.in_use);
-        cloths[k]->weave.in_use = k;
-    }
-    shake(cloths[0], 20);
-    const size_t count = cloths[0]->vertex_count, bytes = count * sizeof(ffx_cloth_vector);
-    for (int substep = 0; substep < 40; substep++) {
-        memcpy(cloths[1]->position, cloths[0]->position, bytes);
-        memcpy(cloths[1]->velocity, cloths[0]->velocity, bytes);
-        memcpy(cloths[1]->carry, cloths[0]->carry, bytes);
-        for (int k = 0; k < 2; k++)
-            assert_ok(ffx_cloth_step(cloths[k], 1e-4));
-        for (size_t i = 0; i < count; i++)
-            assert_near(v3_distance(cloths[0]->position[i].xyz, cloths[1]->position[i].xyz), 0,
-                        5e-7);
-    }
-    ffx_cloth_destroy(cloths[0]);
-    ffx_cloth_destroy(cloths[1]);
-}
-END_TEST
-
 START_TEST(takes_meshes_as_tools_export_them)
 {
     const ffx_vec3 vertices[] = {
@@ -373,24 +348,30 @@ START_TEST(springs_solved_together_share_no_vertex)
 
     const ffx_springs *springs = &cloth->springs;
     struct user {
-        size_t phase, tile, group;
+        size_t phase, tile;
     } *last = calloc(cloth->vertex_count, sizeof *last);
-    size_t ends = 0, phase = 1;
-    for (size_t tile = 0; tile < springs->tile_count; tile++) {
-        phase += tile == springs->phase_start[phase];
-        for (size_t end = 2 * springs->tiles[tile].begin; end < 2 * springs->tiles[tile].end;
-             end++) {
-            const uint32_t vertex = (end % 2 ? springs->b : springs->a)[end / 2];
-            if (vertex >= cloth->vertex_count)
+    for (size_t phase = 0; phase < springs->phase_count; phase++) {
+        for (size_t s = 0; s < springs->count; s++) {
+            size_t tile = springs->phase_start[phase];
+            const size_t group = springs->slot[s] / FFX_GROUP,
+                         end = springs->phase_start[phase + 1];
+            if (group < springs->tiles[tile].begin || group >= springs->tiles[end - 1].end)
                 continue;
-            const struct user now = {phase, tile, 1 + end / 2 / FFX_GROUP};
-            assert_near(last[vertex].group == now.group, 0, 0);
-            assert_near(last[vertex].phase == phase && last[vertex].tile != tile, 0, 0);
-            last[vertex] = now;
-            ends++;
+            while (group >= springs->tiles[tile].end)
+                tile++;
+            for (int k = 0; k < 2; k++) {
+                struct user *user = &last[k ? springs->list[s].a : springs->list[s].b];
+                assert_near(user->phase == phase + 1 && user->tile != tile, 0, 0);
+                *user = (struct user){phase + 1, tile};
+            }
         }
     }
-    ck_assert_uint_eq(ends, 2 * springs->count);
+    for (size_t i = 0; i < cloth->vertex_count; i++)
+        for (uint32_t k = springs->ends.start[i]; k < springs->ends.start[i + 1]; k++)
+            for (uint32_t other = springs->ends.start[i]; other < k; other++)
+                if (springs->slot[springs->ends.order[k] / 2] / FFX_GROUP ==
+                    springs->slot[springs->ends.order[other] / 2] / FFX_GROUP)
+                    ck_abort_msg("two springs of a group meet at vertex %zu", i);
     free(last);
     ffx_mesh_destroy(fan);
     ffx_cloth_destroy(cloth);
@@ -529,7 +510,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, falls_flat_by_half_g_t_squared, 0, 2);
-    tcase_add_loop_test(tests, a_spring_has_its_period_and_decay, 0, 2);
+    tcase_add_loop_test(tests, a_spring_has_its_period_and_decay, 0, 4);
     tcase_add_loop_test(tests, stiffness_and_weight_do_not_depend_on_the_mesh, 0, 6);
     tcase_add_test(tests, a_grid_has_its_shear_modulus);
     tcase_add_loop_test(tests, bend_springs_open_a_fold, 0, 4);
@@ -539,7 +520,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_strain_limit_holds_soft_fabric, 0, 3);
     tcase_add_loop_test(tests, four_corners_carry_thirty_kilograms, 0, 2);
     tcase_add_loop_test(tests, a_shaken_cloth_keeps_momentum_and_gains_no_energy, 0, 6);
-    tcase_add_loop_test(tests, both_layouts_of_a_grid_agree, 0, 4);
     tcase_add_test(tests, takes_meshes_as_tools_export_them);
     tcase_add_loop_test(tests, springs_solved_together_share_no_vertex, 0, 3);
     tcase_add_test(tests, gives_the_same_bits_at_any_thread_count);

@@ -1,4 +1,4 @@
-/* The cloth's handle: settings, pins, and arrays in and out. */
+/* The cloth's handle: settings, and arrays in and out. */
 #include "cloth/group.h"
 #include "cloth/solver.h"
 #include "core/memory.h"
@@ -19,12 +19,12 @@ enum {
 
 static const ffx_cloth_config default_config = {
     .size = sizeof(ffx_cloth_config),
-    .method = FFX_CLOTH_FORCES,
+    .method = FFX_CLOTH_XPBD,
     .gravity = {0, -FFX_STANDARD_GRAVITY, 0},
     .areal_density = 0.2f,
     .stretch_stiffness = 1000,
     .shear_stiffness = 50,
-    .bend_stiffness = 2,
+    .bend_stiffness = 2e-5f,
     .damping = 0.2f,
     .strain_limit = 0.1f,
     .normal_drag = 1.2f,
@@ -39,7 +39,7 @@ static ffx_status read_config(ffx_cloth_config *config, const ffx_cloth_config *
 {
     *config = default_config;
     FFX_TRY(ffx_struct_read("config", config, sizeof *config, theirs));
-    FFX_TRY(ffx_check_enum("method", config->method, 1, "0 (forces)"));
+    FFX_TRY(ffx_check_enum("method", config->method, 2, "0 (forces) or 1 (xpbd)"));
     FFX_TRY(ffx_check_vec3("gravity", config->gravity));
     FFX_TRY(ffx_check_range("areal_density", config->areal_density, 1e-6f, 1e6));
     FFX_TRY(ffx_check_positive("stretch_stiffness", config->stretch_stiffness));
@@ -57,6 +57,12 @@ static ffx_status read_config(ffx_cloth_config *config, const ffx_cloth_config *
     FFX_TRY(ffx_check_not_negative("friction", config->friction));
     FFX_TRY(ffx_check_enum("self_collision", config->self_collision, 2, "0 (off) or 1 (on)"));
     FFX_TRY(ffx_check_not_negative("layer_friction", config->layer_friction));
+    FFX_TRY(ffx_check_range("target_substep", config->target_substep, 0, FFX_CLOTH_LONGEST_RUN));
+    if (config->max_substep > 0 && config->target_substep > config->max_substep)
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "target_substep is %g but max_substep is %g, so the cloth would be "
+                        "softened for nothing; lower the one or raise the other",
+                        config->target_substep, config->max_substep);
     if (config->air_density == 0 && v3_length(config->wind) > 0)
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "wind is (%g, %g, %g) but air_density is 0, so it would do nothing; "
@@ -69,7 +75,8 @@ static bool same_fabric(const ffx_cloth_config *a, const ffx_cloth_config *b)
 {
     return a->areal_density == b->areal_density && a->stretch_stiffness == b->stretch_stiffness &&
            a->shear_stiffness == b->shear_stiffness && a->bend_stiffness == b->bend_stiffness &&
-           a->damping == b->damping;
+           a->damping == b->damping && a->method == b->method &&
+           a->target_substep == b->target_substep;
 }
 
 static void apply_fabric(ffx_cloth *cloth)
@@ -78,29 +85,49 @@ static void apply_fabric(ffx_cloth *cloth)
         cloth->mass[i] = cloth->config.areal_density * cloth->area[i];
         cloth->position[i].w = ffx_cloth_inverse_mass(cloth, i);
     }
-    cloth->stable_substep =
-        ffx_springs_tune(&cloth->springs, &cloth->config, cloth->mass, cloth->vertex_count);
-    ffx_weave_tune(&cloth->weave, &cloth->springs);
+    /* Springs and bending share the substep, as the squares of their frequencies add. */
+    const double target = cloth->config.target_substep;
+    ffx_bending_tune(&cloth->bending, &cloth->config, 2 * target);
+    const double bending = pow(cloth->bending.longest_run, -2);
+    const double wanted = target > 0 ? pow(pow(target, -2) - bending, -0.5) : 0;
+    const double springs =
+        ffx_springs_tune(&cloth->springs, &cloth->config, cloth->mass, cloth->vertex_count, wanted);
+    cloth->stable_substep = fmax(pow(pow(springs, -2) + bending, -0.5), target);
+}
+
+static ffx_status allocate_places(ffx_cloth *cloth)
+{
+    ffx_context *context = cloth->handle.context;
+    const size_t places = cloth->springs.block_count * FFX_GROUP;
+    FFX_TRY(FFX_RESERVE(context, cloth->blocks.position, 4 * places));
+    FFX_TRY(FFX_RESERVE(context, cloth->blocks.velocity, 4 * places));
+    FFX_TRY(FFX_RESERVE(context, cloth->blocks.old_velocity, 4 * places));
+    FFX_TRY(FFX_RESERVE(context, cloth->blocks.kick, 4 * places));
+    FFX_TRY(FFX_RESERVE(context, cloth->blocks.travel, 4 * places));
+    FFX_TRY(FFX_RESERVE(context, cloth->tethers.pin, places));
+    return FFX_RESERVE(context, cloth->tethers.length, places);
 }
 
 static ffx_status allocate_arrays(ffx_cloth *cloth, size_t triangle_count)
 {
     ffx_context *context = cloth->handle.context;
-    const size_t count = cloth->vertex_count, records = count + FFX_SPARE_VERTICES;
+    const size_t count = cloth->vertex_count, records = count + 1;
     FFX_TRY(FFX_RESERVE(context, cloth->position, records));
     FFX_TRY(FFX_RESERVE(context, cloth->velocity, records));
-    FFX_TRY(FFX_RESERVE(context, cloth->force, records));
-    FFX_TRY(FFX_RESERVE(context, cloth->acceleration, count));
-    FFX_TRY(FFX_RESERVE(context, cloth->carry, count));
+    FFX_TRY(FFX_RESERVE(context, cloth->load, records));
+    FFX_TRY(FFX_RESERVE(context, cloth->ahead, count));
+    FFX_TRY(FFX_RESERVE(context, cloth->applied_force, count));
+    FFX_TRY(FFX_RESERVE(context, cloth->glides, count));
+    FFX_TRY(FFX_RESERVE(context, cloth->carry, records));
     FFX_TRY(FFX_RESERVE(context, cloth->reaction, count));
     FFX_TRY(FFX_RESERVE(context, cloth->saved_position, count));
     FFX_TRY(FFX_RESERVE(context, cloth->saved_velocity, count));
     FFX_TRY(FFX_RESERVE(context, cloth->mass, count));
     FFX_TRY(FFX_RESERVE(context, cloth->area, count));
     FFX_TRY(FFX_RESERVE(context, cloth->pinned, count));
-    FFX_TRY(FFX_RESERVE(context, cloth->tethers, count));
-    FFX_TRY(FFX_RESERVE(context, cloth->queue, count));
-    FFX_TRY(FFX_RESERVE(context, cloth->queued, count));
+    FFX_TRY(FFX_RESERVE(context, cloth->tethers.of_vertex, count));
+    FFX_TRY(FFX_RESERVE(context, cloth->tethers.queue, count));
+    FFX_TRY(FFX_RESERVE(context, cloth->tethers.queued, count));
     return FFX_RESERVE(context, cloth->air_force, triangle_count);
 }
 
@@ -138,9 +165,10 @@ static ffx_status build(ffx_cloth *cloth, const ffx_mesh *mesh)
     FFX_TRY(ffx_cloth_patches_build(context, &cloth->patches, &cloth->topology, mesh));
     FFX_TRY(FFX_RESERVE(context, cloth->group, 1));
     FFX_TRY(ffx_cloth_group_begin_alone(cloth, 0));
-    FFX_TRY(ffx_springs_find(context, &cloth->springs, mesh, &cloth->topology));
-    FFX_TRY(ffx_springs_colour(context, &cloth->springs, mesh));
-    FFX_TRY(ffx_weave_build(context, &cloth->weave, &cloth->springs, mesh));
+    FFX_TRY(ffx_springs_build(context, &cloth->springs, mesh, &cloth->topology));
+    FFX_TRY(ffx_bending_build(context, &cloth->bending, mesh, &cloth->topology, cloth->area));
+    FFX_TRY(allocate_places(cloth));
+    cloth->tethers.stale = true;
     for (size_t i = 0; i < cloth->vertex_count; i++)
         cloth->position[i].xyz = mesh->vertices[i];
     apply_fabric(cloth);
@@ -181,10 +209,30 @@ void ffx_cloth_destroy(ffx_cloth *cloth)
     if (!cloth || !ffx_handle_release(&cloth->handle))
         return;
     void *const arrays[] = {
-        cloth->position, cloth->velocity, cloth->force,          cloth->acceleration,
-        cloth->carry,    cloth->reaction, cloth->saved_position, cloth->saved_velocity,
-        cloth->mass,     cloth->area,     cloth->pinned,         cloth->tethers,
-        cloth->queue,    cloth->queued,   cloth->air_force,
+        cloth->position,
+        cloth->velocity,
+        cloth->load,
+        cloth->ahead,
+        cloth->carry,
+        cloth->reaction,
+        cloth->saved_position,
+        cloth->saved_velocity,
+        cloth->mass,
+        cloth->area,
+        cloth->pinned,
+        cloth->glides,
+        cloth->applied_force,
+        cloth->air_force,
+        cloth->tethers.of_vertex,
+        cloth->tethers.pin,
+        cloth->tethers.length,
+        cloth->tethers.queue,
+        cloth->tethers.queued,
+        cloth->blocks.position,
+        cloth->blocks.velocity,
+        cloth->blocks.old_velocity,
+        cloth->blocks.kick,
+        cloth->blocks.travel,
     };
     for (size_t k = 0; k < FFX_COUNT_OF(arrays); k++)
         ffx_free(arrays[k]);
@@ -195,7 +243,7 @@ void ffx_cloth_destroy(ffx_cloth *cloth)
     ffx_cloth_patches_free(&cloth->patches);
     ffx_cloth_topology_free(&cloth->topology);
     ffx_springs_free(&cloth->springs);
-    ffx_weave_free(&cloth->weave);
+    ffx_bending_free(&cloth->bending);
     ffx_handle_free(&cloth->handle);
 }
 
@@ -216,53 +264,6 @@ ffx_status ffx_cloth_set_config(ffx_cloth *cloth, const ffx_cloth_config *config
     cloth->config = settings;
     if (!unchanged)
         apply_fabric(cloth);
-    return FFX_OK;
-}
-
-static ffx_status set_pins(ffx_cloth *cloth, const uint32_t *indices, size_t count, bool pinned)
-{
-    FFX_REQUIRE(cloth);
-    FFX_TRY(ffx_check_range("count", (double)count, 0, UINT32_MAX));
-    if (count > 0)
-        FFX_REQUIRE(indices);
-    for (size_t k = 0; k < count; k++)
-        if (indices[k] >= cloth->vertex_count)
-            return ffx_fail(FFX_ERROR_ARGUMENT,
-                            "indices[%zu] is %u but must be below the vertex count, %zu", k,
-                            indices[k], cloth->vertex_count);
-
-    for (size_t k = 0; k < count; k++) {
-        const uint32_t i = indices[k];
-        if (cloth->pinned[i] == pinned)
-            continue;
-        cloth->pinned[i] = pinned;
-        cloth->pin_count = pinned ? cloth->pin_count + 1 : cloth->pin_count - 1;
-        cloth->position[i].w = ffx_cloth_inverse_mass(cloth, i);
-        cloth->velocity[i].xyz = v3_all(0);
-        cloth->tethers_stale = true;
-    }
-    return FFX_OK;
-}
-
-ffx_status ffx_cloth_pin(ffx_cloth *cloth, const uint32_t *indices, size_t count)
-{
-    FFX_ENTER();
-    return set_pins(cloth, indices, count, true);
-}
-
-ffx_status ffx_cloth_unpin(ffx_cloth *cloth, const uint32_t *indices, size_t count)
-{
-    FFX_ENTER();
-    return set_pins(cloth, indices, count, false);
-}
-
-ffx_status ffx_cloth_get_pin_force(const ffx_cloth *cloth, ffx_vec3 *force)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(cloth);
-    FFX_REQUIRE(force);
-    const double *impulse = cloth->pin_impulse, time = cloth->advanced;
-    *force = time > 0 ? v3(impulse[0] / time, impulse[1] / time, impulse[2] / time) : v3_all(0);
     return FFX_OK;
 }
 
@@ -321,6 +322,7 @@ ffx_status ffx_cloth_set_positions(ffx_cloth *cloth, const ffx_vec3 *positions, 
         cloth->position[i].xyz = positions[i];
         cloth->carry[i].xyz = v3_all(0);
     }
+    cloth->last_substep = 0;
     return FFX_OK;
 }
 
@@ -329,7 +331,31 @@ ffx_status ffx_cloth_set_velocities(ffx_cloth *cloth, const ffx_vec3 *velocities
     FFX_ENTER();
     FFX_TRY(check_per_vertex(cloth, "velocities", velocities, count));
     for (size_t i = 0; i < count; i++)
-        cloth->velocity[i].xyz = cloth->position[i].w > 0 ? velocities[i] : v3_all(0);
+        if (cloth->position[i].w > 0)
+            cloth->velocity[i].xyz = velocities[i];
+    return FFX_OK;
+}
+
+ffx_status ffx_cloth_set_forces(ffx_cloth *cloth, const ffx_vec3 *forces, size_t count)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(cloth);
+    if (count > 0) {
+        FFX_TRY(check_per_vertex(cloth, "forces", forces, count));
+        memcpy(cloth->applied_force, forces, count * sizeof *forces);
+    } else {
+        memset(cloth->applied_force, 0, cloth->vertex_count * sizeof *forces);
+    }
+    cloth->has_applied_force = count > 0;
+    return FFX_OK;
+}
+
+ffx_status ffx_cloth_get_forces(const ffx_cloth *cloth, ffx_vec3 *forces, size_t capacity)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(cloth);
+    FFX_TRY(ffx_check_capacity("forces", forces, capacity, cloth->vertex_count));
+    memcpy(forces, cloth->applied_force, cloth->vertex_count * sizeof *forces);
     return FFX_OK;
 }
 
@@ -352,7 +378,7 @@ static float max_strain(const ffx_cloth *cloth)
     FFX_PARALLEL_FOR(cloth->handle.context, cloth->vertex_count, reduction(max : strain))
     for (size_t s = 0; s < cloth->springs.count; s++) {
         const ffx_spring *spring = &cloth->springs.list[s];
-        if (spring->kind == FFX_SPRING_BEND || spring->rest_length == 0)
+        if (spring->rest_length == 0)
             continue;
         const float length =
             v3_distance(cloth->position[spring->a].xyz, cloth->position[spring->b].xyz);

@@ -12,10 +12,10 @@
 #include "core/vec.h"
 #include "geometry/colliders.h"
 
+#include "cloth/bending.h"
 #include "cloth/patches.h"
 #include "cloth/springs.h"
 #include "cloth/topology.h"
-#include "cloth/weave.h"
 
 /* A record of four floats, which one vector load fetches. */
 typedef struct ffx_cloth_vector {
@@ -29,8 +29,31 @@ typedef struct ffx_tether {
     float length; /* Infinite if its piece has no pin. */
 } ffx_tether;
 
-/* Arrays are per vertex, in the caller's order, and never move. The springs pad their groups with
- * further records after position, velocity and force: FFX_SPARE_VERTICES each. */
+typedef struct ffx_tethers {
+    ffx_tether *of_vertex;
+    uint32_t *pin; /* These two hold the same per place (see springs.h). */
+    float *length;
+    uint32_t *queue;
+    bool *queued;
+    bool stale;
+} ffx_tethers;
+
+/* Where a pin is going. */
+typedef struct ffx_glide {
+    ffx_vec3 target;
+    double time_left; /* 0 if it stands, and infinite if it keeps its velocity. */
+} ffx_glide;
+
+/* Scratch for a run of substeps, in the blocks of springs.h. */
+typedef struct ffx_cloth_blocks {
+    float *position; /* From the run's origin; w is the inverse mass. */
+    float *velocity, *old_velocity;
+    float *kick;   /* The velocity that the loads add in a substep. */
+    float *travel; /* Since the run began. */
+} ffx_cloth_blocks;
+
+/* Arrays are per vertex, in the caller's order, and never move. Position, velocity, load and carry
+ * end in one more record, of zeros, for padding. */
 struct ffx_cloth {
     ffx_handle handle;
     ffx_cloth_config config;
@@ -39,7 +62,7 @@ struct ffx_cloth {
 
     /* w is the inverse mass. It is 0 for pinned and for unused vertices. */
     ffx_cloth_vector *position;
-    ffx_cloth_vector *velocity; /* w is 0. */
+    ffx_cloth_vector *velocity; /* w is 0. A pinned vertex has its pin's. */
     float *mass;                /* kg; 0 only for unused vertices. */
     float *area;                /* m^2 at rest. */
     bool *pinned;
@@ -52,17 +75,20 @@ struct ffx_cloth {
 
     /* The rest is the solver's own. */
     ffx_springs springs;
-    ffx_weave weave;
-    ffx_tether *tethers;
-    bool tethers_stale;
-    uint32_t *queue;
-    bool *queued;
-    ffx_cloth_vector *force;        /* Of the springs, within a substep. */
-    ffx_cloth_vector *acceleration; /* From everything else. */
-    ffx_cloth_vector *carry;        /* Motion that was too small to change the position yet. */
-    ffx_cloth_vector *reaction;     /* Impulse on the pins that is not in pin_impulse yet. */
+    ffx_bending bending;
+    ffx_tethers tethers;
+    ffx_cloth_blocks blocks;
+    float last_substep; /* Seconds; 0 if the springs' warm start is not to be used. */
+    ffx_glide *glides;
+    bool pins_move;          /* False if none does. */
+    ffx_vec3 *applied_force; /* From ffx_cloth_set_forces. */
+    bool has_applied_force;
+    ffx_cloth_vector *load;     /* Newtons from everything but the springs. */
+    ffx_cloth_vector *ahead;    /* The positions that bending is worked out from. */
+    ffx_cloth_vector *carry;    /* Motion that was too small to change the position yet. */
+    ffx_cloth_vector *reaction; /* Impulse on the pins that is not in pin_impulse yet. */
     ffx_cloth_vector *saved_position, *saved_velocity;
-    ffx_vec3 *air_force; /* Per triangle, on each of its corners. */
+    ffx_cloth_vector *air_force; /* Per triangle, on each of its corners. */
     double pin_impulse[3];
     double advanced;
     uint32_t substeps;

@@ -1,4 +1,4 @@
-/* Puts springs into solving order: by phase, then by tile, then by colour.
+/* Puts the springs of any mesh into solving order: by phase, then by tile, then by colour.
  *
  * Colouring the springs alone would make threads meet after each of a dozen colours, and stream the
  * whole cloth through the cache as often. Tiles are bands across the cloth, so that only successive
@@ -9,10 +9,6 @@
 
 #include <string.h>
 
-enum {
-    TILE_VERTICES = 512, /* Their records and springs about fill the first-level cache. */
-};
-
 #define UNSET UINT32_MAX
 
 typedef struct colouring {
@@ -20,8 +16,8 @@ typedef struct colouring {
     uint64_t *taken;         /* Per vertex, a bit for each colour or tile that touches it. */
     uint32_t *tile, *colour; /* Per spring. */
     uint32_t *next_slot;     /* Per tile and colour. */
-    size_t limited_colours, colours;
-    size_t place[FFX_MAX_SPRING_TILES]; /* Of each tile, in solving order. */
+    size_t colours;
+    size_t turn[FFX_MAX_SPRING_TILES]; /* Of each tile, in solving order. */
 } colouring;
 
 /* Ranks vertices breadth first, so that the ends of a spring have ranks that are close. */
@@ -47,18 +43,10 @@ static void rank_vertices(colouring *work, const ffx_springs *springs, size_t ve
     }
 }
 
-static void cut_into_tiles(colouring *work, ffx_springs *springs, const ffx_mesh *mesh)
+static void cut_into_tiles(colouring *work, ffx_springs *springs, size_t vertex_count)
 {
-    if (mesh->grid_columns)
-        for (uint32_t i = 0; i < mesh->vertex_count; i++)
-            work->rank[i] = i;
-    else
-        rank_vertices(work, springs, mesh->vertex_count);
-
-    /* Fours, so that two threads share each of two phases evenly. */
-    const size_t fours = (mesh->vertex_count + 2 * TILE_VERTICES) / (4 * TILE_VERTICES);
-    const size_t tiles = fours == 0 ? 1 : min_z(4 * fours, FFX_MAX_SPRING_TILES);
-    const uint64_t width = mesh->vertex_count / tiles + 1;
+    const size_t tiles = ffx_spring_tiles_for(vertex_count);
+    const uint64_t width = vertex_count / tiles + 1;
     springs->tile_count = tiles;
     for (size_t s = 0; s < springs->count; s++) {
         const uint64_t rank = min_z(work->rank[springs->list[s].a], work->rank[springs->list[s].b]);
@@ -84,17 +72,15 @@ static void group_into_phases(colouring *work, ffx_springs *springs, size_t vert
             if ((placed >> tile & 1) || (touches[tile] & phase))
                 continue;
             phase |= UINT64_C(1) << tile;
-            work->place[tile] = count++;
+            work->turn[tile] = count++;
         }
         placed |= phase;
         springs->phase_start[++springs->phase_count] = count;
     }
 }
 
-/* Gives the bend springs, or the others, new colours. A hub with more springs than a mask has bits
- * takes further rounds. */
-static void colour_springs(colouring *work, const ffx_springs *springs, size_t vertex_count,
-                           bool bend)
+/* A hub with more springs than a mask has bits takes further rounds. */
+static void colour_springs(colouring *work, const ffx_springs *springs, size_t vertex_count)
 {
     for (bool unfinished = true; unfinished;) {
         const size_t first = work->colours;
@@ -102,7 +88,7 @@ static void colour_springs(colouring *work, const ffx_springs *springs, size_t v
         memset(work->taken, 0, vertex_count * sizeof *work->taken);
         for (size_t s = 0; s < springs->count; s++) {
             const ffx_spring *spring = &springs->list[s];
-            if (work->colour[s] != UNSET || (spring->kind == FFX_SPRING_BEND) != bend)
+            if (work->colour[s] != UNSET)
                 continue;
             const uint64_t available = ~(work->taken[spring->a] | work->taken[spring->b]);
             if (!available) {
@@ -120,7 +106,7 @@ static void colour_springs(colouring *work, const ffx_springs *springs, size_t v
 
 static uint32_t *next_slot_of(const colouring *work, size_t spring)
 {
-    return &work->next_slot[work->place[work->tile[spring]] * work->colours + work->colour[spring]];
+    return &work->next_slot[work->turn[work->tile[spring]] * work->colours + work->colour[spring]];
 }
 
 /* Gives each colour of each tile whole groups, and returns the slots in all. */
@@ -129,52 +115,51 @@ static size_t measure_tiles(colouring *work, ffx_springs *springs)
     for (size_t s = 0; s < springs->count; s++)
         ++*next_slot_of(work, s);
     size_t slots = 0;
-    for (size_t place = 0; place < springs->tile_count; place++) {
-        ffx_spring_tile *tile = &springs->tiles[place];
-        tile->begin = slots;
+    for (size_t tile = 0; tile < springs->tile_count; tile++) {
+        springs->tiles[tile].begin = slots / FFX_GROUP;
         for (size_t colour = 0; colour < work->colours; colour++) {
-            uint32_t *next = &work->next_slot[place * work->colours + colour];
+            uint32_t *next = &work->next_slot[tile * work->colours + colour];
             const size_t groups = (*next + FFX_GROUP - 1) / FFX_GROUP;
             *next = (uint32_t)slots;
             slots += groups * FFX_GROUP;
-            if (colour < work->limited_colours)
-                tile->bend = slots;
         }
-        tile->end = slots;
+        springs->tiles[tile].end = slots / FFX_GROUP;
     }
     return slots;
 }
 
+/* A vertex's place is its rank. Each tile pads its groups with a spare block of its own. */
 static ffx_status fill_slots(ffx_context *context, colouring *work, ffx_springs *springs,
                              size_t vertex_count)
 {
     FFX_TRY(FFX_RESERVE(context, work->next_slot, springs->tile_count * work->colours));
     const size_t slots = measure_tiles(work, springs);
-    FFX_TRY(FFX_RESERVE(context, springs->slot, springs->count));
+    const size_t first_spare = (vertex_count + FFX_GROUP - 1) / FFX_GROUP;
+    springs->block_count = first_spare + springs->tile_count;
+    FFX_TRY(FFX_RESERVE(context, springs->vertex_at, springs->block_count * FFX_GROUP));
     FFX_TRY(FFX_RESERVE(context, springs->a, slots));
     FFX_TRY(FFX_RESERVE(context, springs->b, slots));
-    FFX_TRY(FFX_RESERVE(context, springs->rest_length, slots));
-    FFX_TRY(FFX_RESERVE(context, springs->stiffness, slots));
-    FFX_TRY(FFX_RESERVE(context, springs->damping, slots));
 
-    for (size_t place = 0; place < springs->tile_count; place++) {
-        const uint32_t spare = (uint32_t)(vertex_count + FFX_SPARE_STRIDE * (place + 1));
-        for (size_t slot = springs->tiles[place].begin; slot < springs->tiles[place].end; slot++)
-            springs->a[slot] = springs->b[slot] = spare;
+    for (size_t place = 0; place < springs->block_count * FFX_GROUP; place++)
+        springs->vertex_at[place] =
+            place < vertex_count ? work->queue[place] : (uint32_t)vertex_count;
+    for (size_t tile = 0; tile < springs->tile_count; tile++) {
+        const ffx_range groups = springs->tiles[tile];
+        for (size_t slot = groups.begin * FFX_GROUP; slot < groups.end * FFX_GROUP; slot++)
+            springs->a[slot] = springs->b[slot] =
+                (uint32_t)((first_spare + tile) * FFX_GROUP + slot % FFX_GROUP);
     }
     for (size_t s = 0; s < springs->count; s++) {
         const uint32_t slot = springs->slot[s] = (*next_slot_of(work, s))++;
-        springs->a[slot] = springs->list[s].a;
-        springs->b[slot] = springs->list[s].b;
-        springs->rest_length[slot] = springs->list[s].rest_length;
+        springs->a[slot] = work->rank[springs->list[s].a];
+        springs->b[slot] = work->rank[springs->list[s].b];
     }
     return FFX_OK;
 }
 
 static ffx_status arrange(ffx_context *context, colouring *work, ffx_springs *springs,
-                          const ffx_mesh *mesh)
+                          size_t vertex_count)
 {
-    const size_t vertex_count = mesh->vertex_count;
     FFX_TRY(FFX_RESERVE(context, work->rank, vertex_count));
     FFX_TRY(FFX_RESERVE(context, work->queue, vertex_count));
     FFX_TRY(FFX_RESERVE(context, work->taken, vertex_count));
@@ -182,18 +167,17 @@ static ffx_status arrange(ffx_context *context, colouring *work, ffx_springs *sp
     FFX_TRY(FFX_RESERVE(context, work->colour, springs->count));
     memset(work->colour, 0xff, springs->count * sizeof *work->colour);
 
-    cut_into_tiles(work, springs, mesh);
+    rank_vertices(work, springs, vertex_count);
+    cut_into_tiles(work, springs, vertex_count);
     group_into_phases(work, springs, vertex_count);
-    colour_springs(work, springs, vertex_count, false);
-    work->limited_colours = work->colours;
-    colour_springs(work, springs, vertex_count, true);
+    colour_springs(work, springs, vertex_count);
     return fill_slots(context, work, springs, vertex_count);
 }
 
-ffx_status ffx_springs_colour(ffx_context *context, ffx_springs *springs, const ffx_mesh *mesh)
+ffx_status ffx_springs_colour(ffx_context *context, ffx_springs *springs, size_t vertex_count)
 {
     colouring work = {0};
-    const ffx_status status = arrange(context, &work, springs, mesh);
+    const ffx_status status = arrange(context, &work, springs, vertex_count);
     ffx_free(work.rank);
     ffx_free(work.queue);
     ffx_free(work.taken);

@@ -4,6 +4,9 @@
 
 #include "cloth/cloth.h"
 
+/* Seconds. Default fabric takes about 20 ms to follow a wind of 15 m/s. */
+#define FFX_CLOTH_LONGEST_RUN 0.002
+
 static inline float ffx_cloth_inverse_mass(const ffx_cloth *cloth, size_t vertex)
 {
     const float mass = cloth->mass[vertex];
@@ -13,10 +16,38 @@ static inline float ffx_cloth_inverse_mass(const ffx_cloth *cloth, size_t vertex
 /* Finds each vertex's nearest pin. */
 void ffx_cloth_tie_tethers(ffx_cloth *cloth);
 
-/* Adds the forces of a grid's tile, and returns the greatest excess over the strain limit. */
-FFX_DECLARE_KERNEL(float, ffx_weave_add_forces, (ffx_cloth * cloth, size_t tile, size_t thread));
+/* Gives the pins their velocities for a run of `duration` seconds; 0 only stops those that have
+ * arrived. After the run, its time is taken off their glides. */
+void ffx_cloth_steer_pins(ffx_cloth *cloth, double duration);
+void ffx_cloth_age_glides(ffx_cloth *cloth, double duration);
 
-/* Takes `count` substeps of `length` seconds under the springs and cloth->acceleration. */
-FFX_DECLARE_KERNEL(void, ffx_cloth_run_forces, (ffx_cloth * cloth, float length, uint32_t count));
+/* Fills cloth->load for a run of `duration` seconds, and saves positions and velocities. */
+FFX_DECLARE_KERNEL(void, ffx_cloth_find_loads,
+                   (ffx_cloth * cloth, const ffx_vec3 *force, float duration));
+
+/* Takes `count` substeps of `length` seconds under the springs and cloth->load. Returns whether
+ * the cloth is still finite. */
+FFX_DECLARE_KERNEL(bool, ffx_cloth_run, (ffx_cloth * cloth, float length, uint32_t count));
+
+typedef enum ffx_sweep_kind {
+    FFX_SWEEP_XPBD,
+    FFX_SWEEP_FORCES,
+    FFX_SWEEP_LIMIT,
+} ffx_sweep_kind;
+
+/* What a sweep needs of the springs, the blocks and the substep. */
+typedef struct ffx_spring_sweep {
+    ffx_spring_group *groups;
+    const uint32_t *a, *b;
+    const float *position, *old_velocity;
+    float *velocity;
+    float length, limit; /* The substep's seconds, and the strain limit. */
+    float trust;         /* Scales the warm start. */
+    bool woven;
+} ffx_spring_sweep;
+
+/* The first two kinds return whether any of the groups has a spring beyond the strain limit. */
+FFX_DECLARE_KERNEL(bool, ffx_cloth_sweep,
+                   (const ffx_spring_sweep *sweep, ffx_range groups, ffx_sweep_kind kind));
 
 #endif

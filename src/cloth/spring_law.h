@@ -1,20 +1,35 @@
-/* The formulas for one spring, as macros, so that they serve floats and wide floats alike. */
+/* The formulas for one spring, as macros, so that they serve floats and wide floats alike.
+ *
+ * `h` is the substep, `rate` how fast the length grows, and `mobility` the sum of the inverse
+ * masses of the two ends. An impulse is in N s, and pulls the ends together. */
 #ifndef FFX_CLOTH_SPRING_LAW_H
 #define FFX_CLOTH_SPRING_LAW_H
 
 /* A spring shorter than this, in metres, has no direction. */
 #define FFX_SPRING_LEAST_LENGTH 1e-12f
 
-/* In newtons. `rate` is how fast the length grows, so rigid motion is not damped. */
+/* In newtons. Only the rate is damped, so rigid motion is not. */
 #define FFX_SPRING_TENSION(length, rate, rest_length, stiffness, damping)                          \
     ((stiffness) * ((length) - (rest_length)) + (damping) * (rate))
+
+/* XPBD's impulse is this load over this give: the update of Macklin, Mueller and Chentanez 2016,
+ * times the stiffness, with the length linearised about the start of the substep. `viscosity` is
+ * the damping, but at least the h * stiffness that an implicit step has by itself. `to_come` is the
+ * stretch, in metres, that the rest of the sweep is expected to add. */
+#define FFX_XPBD_LOAD(h, length, rate, to_come, rest_length, stiffness, viscosity)                 \
+    ((h)*FFX_SPRING_TENSION(length, rate, rest_length, stiffness, viscosity) +                     \
+     (viscosity) * (to_come))
+#define FFX_XPBD_GIVE(h, viscosity, mobility) (1.0f + (h) * (viscosity) * (mobility))
+
+/* The length at the end of the substep, if no other spring acts after this impulse. */
+#define FFX_SPRING_NEXT_LENGTH(h, length, rate, impulse, mobility)                                 \
+    ((length) + (h) * ((rate) - (impulse) * (mobility)))
 
 /* Metres beyond the strain limit; negative within it. */
 #define FFX_SPRING_EXCESS(length, rest_length, strain_limit)                                       \
     ((length) - (rest_length) * (1.0f + (strain_limit)))
 
-/* In kg m. Moving each end inwards by its inverse mass times this takes up the excess. */
-#define FFX_SPRING_MOMENT(excess, inverse_mass_a, inverse_mass_b)                                  \
-    ((excess) / ((inverse_mass_a) + (inverse_mass_b)))
+/* The impulse that takes up an excess within the substep. */
+#define FFX_SPRING_LIMIT_IMPULSE(h, excess, mobility) ((excess) / ((h) * (mobility)))
 
 #endif

@@ -1,9 +1,10 @@
 /* Which springs a mesh gets, and how stiff they are.
  *
- * The three kinds are those of Provot 1995, "Deformation constraints in a mass-spring model to
- * describe rigid cloth behavior". A structural spring's stiffness is the fabric's times the area of
- * its triangles over its length squared (Van Gelder 1998, "Approximate simulation of elastic
- * membranes by triangulated spring meshes"), which is exact for grids and equilateral meshes. */
+ * Structural and shear springs are those of Provot 1995, "Deformation constraints in a mass-spring
+ * model to describe rigid cloth behavior". A structural spring's stiffness is the fabric's times
+ * the area of its triangles over its length squared (Van Gelder 1998, "Approximate simulation of
+ * elastic membranes by triangulated spring meshes"), which is exact for grids and equilateral
+ * meshes. */
 #include "cloth/springs.h"
 
 #include "core/memory.h"
@@ -15,6 +16,10 @@
 #define FREQUENCY_SPREAD 4.0
 /* Of the longest substep that linear theory allows. */
 #define SUBSTEP_SAFETY 0.95
+/* Metres: longer than any span, and finite so that no stiffness times it is 0. */
+#define SLACK_LENGTH 1e20f
+/* A quad is two triangles if the smaller has less than this part of its area. */
+#define LEAST_HALF 0.1f
 #define BOUND_ROUNDS 12
 
 static void add_spring(ffx_springs *springs, const ffx_mesh *mesh, ffx_spring_kind kind, size_t a,
@@ -24,7 +29,7 @@ static void add_spring(ffx_springs *springs, const ffx_mesh *mesh, ffx_spring_ki
     springs->list[springs->count++] = (ffx_spring){(uint32_t)a, (uint32_t)b, kind, length, share};
 }
 
-/* Structural and bend springs along `lines` threads of `length` vertices each. */
+/* Structural springs along `lines` threads of `length` vertices each. */
 static void add_threads(ffx_springs *springs, const ffx_mesh *mesh, size_t lines,
                         size_t line_stride, size_t length, size_t stride, float share)
 {
@@ -34,19 +39,16 @@ static void add_threads(ffx_springs *springs, const ffx_mesh *mesh, size_t lines
         for (size_t k = 0; k + 1 < length; k++) {
             const size_t a = line * line_stride + k * stride;
             add_spring(springs, mesh, FFX_SPRING_STRUCTURAL, a, a + stride, own_share);
-            if (k + 2 < length)
-                add_spring(springs, mesh, FFX_SPRING_BEND, a, a + 2 * stride, own_share);
         }
     }
 }
 
 static ffx_status find_on_grid(ffx_context *context, ffx_springs *springs, const ffx_mesh *mesh)
 {
-    FFX_TRY(FFX_RESERVE(context, springs->list, 6 * mesh->vertex_count));
+    FFX_TRY(FFX_RESERVE(context, springs->list, 4 * mesh->vertex_count));
     const size_t columns = mesh->grid_columns, rows = mesh->vertex_count / columns;
-    const ffx_vec3 *rest = mesh->vertices;
-    const ffx_vec3 u = v3_scale(v3_sub(rest[columns - 1], rest[0]), 1.0f / (columns - 1));
-    const ffx_vec3 v = v3_scale(v3_sub(rest[(rows - 1) * columns], rest[0]), 1.0f / (rows - 1));
+    ffx_vec3 u, v;
+    ffx_grid_cell(mesh, &u, &v);
     const float cell = v3_length(v3_cross(u, v)), uu = v3_dot(u, u), vv = v3_dot(v, v);
 
     add_threads(springs, mesh, rows, columns, columns, 1, cell / uu);
@@ -62,32 +64,61 @@ static ffx_status find_on_grid(ffx_context *context, ffx_springs *springs, const
     return FFX_OK;
 }
 
-/* Spring e is edge e. Bend springs join the far vertices of triangles that share an edge. */
-static ffx_status find_on_triangles(ffx_context *context, ffx_springs *springs,
-                                    const ffx_mesh *mesh, const ffx_cloth_topology *topology)
+/* Whether triangles t and t + 1 are a quad a b c d, as a b c and a c d, that can shear. */
+static bool is_sound_quad(const ffx_mesh *mesh, const ffx_cloth_topology *topology, size_t t)
 {
-    const size_t sides = 3 * topology->triangle_count;
-    uint32_t *facing = NULL; /* Per edge, one more than the last vertex seen opposite it. */
-    FFX_TRY(FFX_RESERVE(context, springs->list, sides));
-    FFX_TRY(FFX_RESERVE(context, facing, topology->edge_count));
+    if (!mesh->opens_quad || !mesh->opens_quad[t])
+        return false;
+    const ffx_triangle first = mesh->triangles[t], second = mesh->triangles[t + 1];
+    const float *area = topology->rest_area + t;
+    return first.a == second.a && first.c == second.b && first.b != second.c &&
+           min_f(area[0], area[1]) > LEAST_HALF * (area[0] + area[1]);
+}
 
+static void add_area(ffx_springs *springs, uint32_t edge, float area)
+{
+    if (edge == FFX_NO_EDGE)
+        return;
+    ffx_spring *spring = &springs->list[edge];
+    spring->share += area / (spring->rest_length * spring->rest_length);
+}
+
+/* A quad is like a grid's cell: its sides are threads, and its diagonals only resist shear. */
+static void add_quad(ffx_springs *springs, const ffx_mesh *mesh, const ffx_cloth_topology *topology,
+                     size_t t)
+{
+    const uint32_t *edges = topology->edge_of_side + 3 * t;
+    const uint32_t sides[] = {edges[0], edges[1], edges[4], edges[5]};
+    const float area = topology->rest_area[t] + topology->rest_area[t + 1];
+    float squares = 0;
+    for (size_t k = 0; k < 4; k++) {
+        add_area(springs, sides[k], area / 2);
+        squares += springs->list[sides[k]].rest_length * springs->list[sides[k]].rest_length;
+    }
+    const float share = min_f(squares / (4 * area), GREATEST_SHARE);
+    springs->list[edges[2]].kind = FFX_SPRING_SHEAR;
+    springs->list[edges[2]].share = share;
+    add_spring(springs, mesh, FFX_SPRING_SHEAR, mesh->triangles[t].b, mesh->triangles[t + 1].c,
+               share);
+}
+
+/* Spring e is edge e. The second diagonals of quads follow. */
+static ffx_status find_on_faces(ffx_context *context, ffx_springs *springs, const ffx_mesh *mesh,
+                                const ffx_cloth_topology *topology)
+{
+    FFX_TRY(FFX_RESERVE(context, springs->list, topology->edge_count + mesh->triangle_count / 2));
     for (size_t e = 0; e < topology->edge_count; e++)
         add_spring(springs, mesh, FFX_SPRING_STRUCTURAL, topology->edges[e].a, topology->edges[e].b,
                    0);
-    for (size_t side = 0; side < sides; side++) {
-        const uint32_t e = topology->edge_of_side[side];
-        const uint32_t far = ffx_corner_vertex(topology->triangles, side, 2);
-        if (e == FFX_NO_EDGE || far == topology->edges[e].a || far == topology->edges[e].b)
-            continue;
-        ffx_spring *edge = &springs->list[e];
-        edge->share += topology->rest_area[side / 3] / (edge->rest_length * edge->rest_length);
-        if (facing[e] != 0 && facing[e] - 1 != far)
-            add_spring(springs, mesh, FFX_SPRING_BEND, facing[e] - 1, far, 1);
-        facing[e] = far + 1;
+    for (size_t t = 0; t < topology->triangle_count; t++) {
+        if (is_sound_quad(mesh, topology, t))
+            add_quad(springs, mesh, topology, t++);
+        else
+            for (size_t side = 3 * t; side < 3 * t + 3; side++)
+                add_area(springs, topology->edge_of_side[side], topology->rest_area[t]);
     }
     for (size_t e = 0; e < topology->edge_count; e++)
         springs->list[e].share = clamp_f(springs->list[e].share, LEAST_SHARE, GREATEST_SHARE);
-    ffx_free(facing);
     return FFX_OK;
 }
 
@@ -105,45 +136,77 @@ static ffx_status sort_ends(ffx_context *context, ffx_springs *springs, size_t v
     return status;
 }
 
-ffx_status ffx_springs_find(ffx_context *context, ffx_springs *springs, const ffx_mesh *mesh,
-                            const ffx_cloth_topology *topology)
+#define OF_SPRING(springs, s, field)                                                               \
+    ((springs)->groups[(springs)->slot[s] / FFX_GROUP].field[(springs)->slot[s] % FFX_GROUP])
+
+ffx_status ffx_springs_build(ffx_context *context, ffx_springs *springs, const ffx_mesh *mesh,
+                             const ffx_cloth_topology *topology)
 {
     FFX_TRY(FFX_RESERVE(context, springs->scratch, 2 * mesh->vertex_count));
     FFX_TRY(mesh->grid_columns ? find_on_grid(context, springs, mesh)
-                               : find_on_triangles(context, springs, mesh, topology));
-    return sort_ends(context, springs, mesh->vertex_count);
+                               : find_on_faces(context, springs, mesh, topology));
+    FFX_TRY(sort_ends(context, springs, mesh->vertex_count));
+    FFX_TRY(FFX_RESERVE(context, springs->slot, springs->count));
+    /* A narrow grid would leave most lanes of a weave empty. */
+    FFX_TRY(mesh->grid_columns >= FFX_GROUP
+                ? ffx_springs_weave(context, springs, mesh)
+                : ffx_springs_colour(context, springs, mesh->vertex_count));
+
+    const size_t groups = springs->tiles[springs->tile_count - 1].end;
+    FFX_TRY(FFX_RESERVE(context, springs->groups, groups));
+    for (size_t slot = 0; slot < groups * FFX_GROUP; slot++)
+        springs->groups[slot / FFX_GROUP].rest_length[slot % FFX_GROUP] = SLACK_LENGTH;
+    for (size_t s = 0; s < springs->count; s++)
+        OF_SPRING(springs, s, rest_length) = springs->list[s].rest_length;
+    return FFX_OK;
 }
 
 static double stiffness_at(const ffx_springs *springs, size_t vertex)
 {
     double sum = 0;
     for (uint32_t k = springs->ends.start[vertex]; k < springs->ends.start[vertex + 1]; k++)
-        sum += springs->stiffness[springs->slot[springs->ends.order[k] / 2]];
+        sum += OF_SPRING(springs, springs->ends.order[k] / 2, stiffness);
     return sum;
 }
 
 /* One sliver's light vertex would dictate the substep of the whole cloth, so its springs yield. */
-static void choose_softening(const ffx_springs *springs, const float *mass, size_t vertex_count,
-                             float *softening)
+static double greatest_stiffness_per_kg(const ffx_springs *springs, const float *mass,
+                                        size_t vertex_count)
 {
     double total_stiffness = 0, total_mass = 0;
     for (size_t i = 0; i < vertex_count; i++) {
         total_stiffness += stiffness_at(springs, i);
         total_mass += mass[i];
     }
-    const double most_per_kg = FREQUENCY_SPREAD * FREQUENCY_SPREAD * total_stiffness / total_mass;
+    return FREQUENCY_SPREAD * FREQUENCY_SPREAD * total_stiffness / total_mass;
+}
+
+/* Weakens the springs at each vertex until they have at most `most_per_kg`, and damps them. */
+static void soften(ffx_springs *springs, const float *mass, size_t vertex_count, double most_per_kg,
+                   float damping)
+{
+    float *kept = springs->scratch;
     for (size_t i = 0; i < vertex_count; i++) {
-        const double stiffness = stiffness_at(springs, i);
-        const double most = most_per_kg * mass[i];
-        softening[i] = stiffness > most ? (float)(most / stiffness) : 1;
+        const double stiffness = stiffness_at(springs, i), most = most_per_kg * mass[i];
+        kept[i] = stiffness > most ? (float)(most / stiffness) : 1;
+    }
+    for (size_t s = 0; s < springs->count; s++) {
+        const uint32_t a = springs->list[s].a, b = springs->list[s].b;
+        const double reduced_mass = (double)mass[a] * mass[b] / ((double)mass[a] + mass[b]);
+        const float stiffness = OF_SPRING(springs, s, stiffness) *= min_f(kept[a], kept[b]);
+        OF_SPRING(springs, s, damping) = (float)(2 * damping * sqrt(stiffness * reduced_mass));
     }
 }
 
 /* Symplectic Euler is stable while h^2 K + 2 h C <= 4 M. However the cloth is folded or stretched,
  * K and C are no worse than if all springs lay in line and neighbours swung against each other. Any
  * positive amplitudes then bound the fastest mode (Collatz and Wielandt), and each round of power
- * iteration on them tightens the bound. */
-static double longest_stable_substep(ffx_springs *springs, const float *mass, size_t vertex_count)
+ * iteration on them tightens the bound.
+ *
+ * XPBD damps implicitly, so C drops out. K remains, because its warm start lags by a substep, and
+ * because a stretched spring pulls sideways explicitly. */
+static double longest_stable_substep(ffx_springs *springs, const float *mass, size_t vertex_count,
+                                     bool by_forces)
 {
     float *amplitude = springs->scratch, *next = amplitude + vertex_count;
     for (size_t i = 0; i < vertex_count; i++)
@@ -155,10 +218,10 @@ static double longest_stable_substep(ffx_springs *springs, const float *mass, si
         for (size_t i = 0; i < vertex_count; i++) {
             double stiffness = 0, damping = 0;
             for (uint32_t k = springs->ends.start[i]; k < springs->ends.start[i + 1]; k++) {
-                const uint32_t end = springs->ends.order[k], slot = springs->slot[end / 2];
+                const uint32_t end = springs->ends.order[k];
                 const double swing = 1 + amplitude[ffx_spring_far_end(springs, end)] / amplitude[i];
-                stiffness += springs->stiffness[slot] * swing / mass[i];
-                damping += springs->damping[slot] * swing / mass[i];
+                stiffness += OF_SPRING(springs, end / 2, stiffness) * swing / mass[i];
+                damping += by_forces ? OF_SPRING(springs, end / 2, damping) * swing / mass[i] : 0;
             }
             const double rate = (damping + sqrt(damping * damping + 4 * stiffness)) / 4;
             bound = fmax(bound, rate);
@@ -173,27 +236,29 @@ static double longest_stable_substep(ffx_springs *springs, const float *mass, si
 }
 
 double ffx_springs_tune(ffx_springs *springs, const ffx_cloth_config *config, const float *mass,
-                        size_t vertex_count)
+                        size_t vertex_count, double wanted)
 {
-    const float fabric[] = {
-        [FFX_SPRING_STRUCTURAL] = config->stretch_stiffness,
-        [FFX_SPRING_SHEAR] = config->shear_stiffness,
-        [FFX_SPRING_BEND] = config->bend_stiffness,
-    };
-    for (size_t s = 0; s < springs->count; s++)
-        springs->stiffness[springs->slot[s]] =
-            fabric[springs->list[s].kind] * springs->list[s].share;
-
-    float *softening = springs->scratch;
-    choose_softening(springs, mass, vertex_count, softening);
+    const bool by_forces = config->method == FFX_CLOTH_FORCES;
     for (size_t s = 0; s < springs->count; s++) {
-        const uint32_t a = springs->list[s].a, b = springs->list[s].b, slot = springs->slot[s];
-        const double reduced_mass = (double)mass[a] * mass[b] / ((double)mass[a] + mass[b]);
-        springs->stiffness[slot] *= min_f(softening[a], softening[b]);
-        springs->damping[slot] =
-            (float)(2 * config->damping * sqrt(springs->stiffness[slot] * reduced_mass));
+        const bool shears = springs->list[s].kind == FFX_SPRING_SHEAR;
+        OF_SPRING(springs, s, stiffness) =
+            (shears ? config->shear_stiffness : config->stretch_stiffness) * springs->list[s].share;
     }
-    return longest_stable_substep(springs, mass, vertex_count);
+    soften(springs, mass, vertex_count, greatest_stiffness_per_kg(springs, mass, vertex_count),
+           config->damping);
+    double longest = longest_stable_substep(springs, mass, vertex_count, by_forces);
+    if (longest >= wanted)
+        return longest;
+
+    /* The finest parts yield first. If that is not enough, all of it does. */
+    soften(springs, mass, vertex_count, 2 * pow(SUBSTEP_SAFETY / wanted, 2), config->damping);
+    longest = longest_stable_substep(springs, mass, vertex_count, by_forces);
+    const float shortfall = (float)fmin(longest / wanted, 1);
+    for (size_t s = 0; s < springs->count; s++) {
+        OF_SPRING(springs, s, stiffness) *= shortfall * shortfall;
+        OF_SPRING(springs, s, damping) *= shortfall;
+    }
+    return wanted;
 }
 
 void ffx_springs_free(ffx_springs *springs)
@@ -203,8 +268,7 @@ void ffx_springs_free(ffx_springs *springs)
     ffx_free(springs->slot);
     ffx_free(springs->a);
     ffx_free(springs->b);
-    ffx_free(springs->rest_length);
-    ffx_free(springs->stiffness);
-    ffx_free(springs->damping);
+    ffx_free(springs->vertex_at);
+    ffx_free(springs->groups);
     ffx_free(springs->scratch);
 }

@@ -6,32 +6,46 @@
 #include "cloth/solver.h"
 
 /* Shortest paths from all pins at once, by Bellman-Ford with a queue. */
-void ffx_cloth_tie_tethers(ffx_cloth *cloth)
+static void find_nearest_pins(ffx_cloth *cloth)
 {
     const ffx_springs *springs = &cloth->springs;
     const size_t count = cloth->vertex_count;
-    ffx_tether *tethers = cloth->tethers;
+    ffx_tether *tethers = cloth->tethers.of_vertex;
+    uint32_t *queue = cloth->tethers.queue;
+    bool *queued = cloth->tethers.queued;
     size_t head = 0, tail = 0;
     for (uint32_t i = 0; i < count; i++) {
         tethers[i] = (ffx_tether){i, cloth->pinned[i] ? 0 : INFINITY};
-        cloth->queued[i] = cloth->pinned[i];
+        queued[i] = cloth->pinned[i];
         if (cloth->pinned[i])
-            cloth->queue[tail++] = i;
+            queue[tail++] = i;
     }
     while (count > 0 && head < tail) {
-        const uint32_t near = cloth->queue[head++ % count];
-        cloth->queued[near] = false;
+        const uint32_t near = queue[head++ % count];
+        queued[near] = false;
         for (uint32_t k = springs->ends.start[near]; k < springs->ends.start[near + 1]; k++) {
             const ffx_spring *spring = &springs->list[springs->ends.order[k] / 2];
             const uint32_t far = ffx_spring_far_end(springs, springs->ends.order[k]);
             const float length = tethers[near].length + spring->rest_length;
-            if (spring->kind == FFX_SPRING_BEND || length >= tethers[far].length)
+            if (length >= tethers[far].length)
                 continue;
             tethers[far] = (ffx_tether){tethers[near].pin, length};
-            if (!cloth->queued[far])
-                cloth->queue[tail++ % count] = far;
-            cloth->queued[far] = true;
+            if (!queued[far])
+                queue[tail++ % count] = far;
+            queued[far] = true;
         }
     }
-    cloth->tethers_stale = false;
+}
+
+void ffx_cloth_tie_tethers(ffx_cloth *cloth)
+{
+    ffx_tethers *tethers = &cloth->tethers;
+    find_nearest_pins(cloth);
+    for (size_t place = 0; place < cloth->springs.block_count * FFX_GROUP; place++) {
+        const uint32_t vertex = cloth->springs.vertex_at[place];
+        const bool padding = vertex == cloth->vertex_count;
+        tethers->pin[place] = padding ? vertex : tethers->of_vertex[vertex].pin;
+        tethers->length[place] = padding ? INFINITY : tethers->of_vertex[vertex].length;
+    }
+    tethers->stale = false;
 }

@@ -35,6 +35,15 @@ static inline float ffx_spanned_area(ffx_vec3 a, ffx_vec3 b, ffx_vec3 c)
     return 0.5f * v3_length(v3_cross(v3_sub(b, a), v3_sub(c, a)));
 }
 
+/* The two sides of a grid's cell. */
+static inline void ffx_grid_cell(const ffx_mesh *grid, ffx_vec3 *u, ffx_vec3 *v)
+{
+    const size_t columns = grid->grid_columns, rows = grid->vertex_count / columns;
+    const ffx_vec3 *rest = grid->vertices;
+    *u = v3_scale(v3_sub(rest[columns - 1], rest[0]), 1.0f / (columns - 1));
+    *v = v3_scale(v3_sub(rest[(rows - 1) * columns], rest[0]), 1.0f / (rows - 1));
+}
+
 ffx_status ffx_cloth_topology_build(ffx_context *context, ffx_cloth_topology *topology,
                                     const ffx_mesh *mesh);
 void ffx_cloth_topology_free(ffx_cloth_topology *topology);

@@ -1,66 +1,107 @@
-#include "cloth/weave.h"
+/* Puts a grid's springs into solving order, so that they stream without gathers.
+ *
+ * Each row is cut into FFX_GROUP strips, one for each lane, and block k of a row holds vertex k of
+ * every strip. A spring then joins two blocks lane by lane. One that leaves its strip ends in the
+ * next lane of a row's first block, which is the same load one float later. */
+#include "cloth/springs.h"
 
 #include "core/memory.h"
 
-/* Metres: longer than any span, and finite so that no stiffness times it is 0. */
-#define SLACK_LENGTH 1e20f
+typedef enum direction {
+    ALONG,
+    ACROSS,
+    RISING,
+    FALLING,
+    DIRECTIONS
+} direction;
 
-static size_t whole_groups(size_t count)
+/* Of the two ends, in columns and rows from the corner of their cell. */
+static const struct {
+    size_t column_a, column_b, row_b;
+} reach[DIRECTIONS] = {{0, 1, 0}, {0, 0, 1}, {0, 1, 1}, {1, 0, 1}};
+
+typedef struct loom {
+    ffx_springs *springs;
+    size_t columns, rows;
+    size_t strip;       /* Its vertices, and so the blocks of a row. */
+    uint32_t *group_of; /* Per block and direction. */
+    size_t group_count;
+} loom;
+
+static uint32_t first_float(const loom *work, size_t row, size_t k)
 {
-    return (count + FFX_GROUP - 1) / FFX_GROUP * FFX_GROUP;
+    return (uint32_t)((row * work->strip + k % work->strip) * FFX_BLOCK_FLOATS + k / work->strip);
 }
 
-ffx_status ffx_weave_build(ffx_context *context, ffx_weave *weave, const ffx_springs *springs,
-                           const ffx_mesh *mesh)
+/* Red and black, so that no group waits for the one before it. */
+static void add_colour(loom *work, ffx_range rows, direction way, size_t colour)
 {
-    const size_t row = mesh->grid_columns, tiles = springs->tile_count;
-    /* A tile writes to one run of vertices. That must have no gaps, which others may be using. */
-    if (row == 0 || mesh->vertex_count / tiles < 2 * row + tiles - 1)
-        return FFX_OK;
-    *weave = (ffx_weave){.in_use = true, .offset = {1, row, row + 1, row - 1, 2, 2 * row}};
-
-    for (size_t tile = 0; tile < tiles; tile++) {
-        ffx_range starts = {mesh->vertex_count, 0};
-        for (size_t slot = springs->tiles[tile].begin; slot < springs->tiles[tile].end; slot++)
-            if (springs->a[slot] < mesh->vertex_count)
-                starts = (ffx_range){min_z(starts.begin, springs->a[slot]),
-                                     max_z(starts.end, springs->a[slot] + 1)};
-        weave->starts[tile] = starts;
-        weave->stride = max_z(weave->stride, whole_groups(starts.end - starts.begin));
-    }
-    weave->column_length = whole_groups(weave->stride + 2 * row) + FFX_GROUP;
-
-    const size_t count = tiles * FFX_WEAVE_DIRECTIONS * weave->stride;
-    FFX_TRY(FFX_RESERVE(context, weave->rest_length, count));
-    FFX_TRY(FFX_RESERVE(context, weave->stiffness, count));
-    FFX_TRY(FFX_RESERVE(context, weave->damping, count));
-    for (size_t k = 0; k < count; k++)
-        weave->rest_length[k] = SLACK_LENGTH;
-    return FFX_RESERVE(context, weave->columns,
-                       ffx_springs_most_threads(springs) * FFX_WEAVE_COLUMNS *
-                           weave->column_length);
-}
-
-void ffx_weave_tune(ffx_weave *weave, const ffx_springs *springs)
-{
-    for (size_t s = 0; weave->in_use && s < springs->count; s++) {
-        const ffx_spring *spring = &springs->list[s];
-        size_t direction = 2 * (size_t)spring->kind, tile = 0;
-        direction += spring->b - spring->a != weave->offset[direction];
-        while (springs->slot[s] >= springs->tiles[tile].end)
-            tile++;
-        const size_t k = (tile * FFX_WEAVE_DIRECTIONS + direction) * weave->stride + spring->a -
-                         weave->starts[tile].begin;
-        weave->rest_length[k] = spring->rest_length;
-        weave->stiffness[k] = springs->stiffness[springs->slot[s]];
-        weave->damping[k] = springs->damping[springs->slot[s]];
+    for (size_t k = 0; k < work->strip; k++) {
+        for (size_t row = rows.begin; row < rows.end; row++) {
+            if ((way == ALONG ? k : row) % 2 != colour || row + reach[way].row_b >= work->rows)
+                continue;
+            const size_t group = work->group_count++;
+            work->group_of[(row * work->strip + k) * DIRECTIONS + way] = (uint32_t)group;
+            work->springs->a[group] = first_float(work, row, k + reach[way].column_a);
+            work->springs->b[group] =
+                first_float(work, row + reach[way].row_b, k + reach[way].column_b);
+        }
     }
 }
 
-void ffx_weave_free(ffx_weave *weave)
+/* Tiles are bands of rows. The even ones are one phase, and the odd ones another. */
+static void add_tiles(loom *work)
 {
-    ffx_free(weave->rest_length);
-    ffx_free(weave->stiffness);
-    ffx_free(weave->damping);
-    ffx_free(weave->columns);
+    ffx_springs *springs = work->springs;
+    const size_t bands = min_z(ffx_spring_tiles_for(work->columns * work->rows), work->rows);
+    springs->phase_count = min_z(bands, 2);
+    for (size_t phase = 0; phase < springs->phase_count; phase++) {
+        for (size_t band = phase; band < bands; band += 2) {
+            const ffx_range rows = {work->rows * band / bands, work->rows * (band + 1) / bands};
+            const size_t first = work->group_count;
+            for (size_t colour = 0; colour < 2 * (size_t)DIRECTIONS; colour++)
+                add_colour(work, rows, (direction)(colour / 2), colour % 2);
+            springs->tiles[springs->tile_count++] = (ffx_range){first, work->group_count};
+        }
+        springs->phase_start[phase + 1] = springs->tile_count;
+    }
+}
+
+static uint32_t slot_of(const loom *work, const ffx_spring *spring)
+{
+    const size_t from = spring->a % work->columns, to = spring->b % work->columns;
+    const direction way = spring->kind == FFX_SPRING_SHEAR ? (to > from ? RISING : FALLING)
+                                                           : (to > from ? ALONG : ACROSS);
+    const size_t column = min_z(from, to);
+    const size_t block = spring->a / work->columns * work->strip + column % work->strip;
+    return work->group_of[block * DIRECTIONS + way] * FFX_GROUP + (uint32_t)(column / work->strip);
+}
+
+ffx_status ffx_springs_weave(ffx_context *context, ffx_springs *springs, const ffx_mesh *mesh)
+{
+    loom work = {
+        .springs = springs,
+        .columns = mesh->grid_columns,
+        .rows = mesh->vertex_count / mesh->grid_columns,
+        /* With one block a row, both ends of a spring would lie in it. */
+        .strip = max_z((mesh->grid_columns + FFX_GROUP - 1) / FFX_GROUP, 2),
+    };
+    const size_t blocks = springs->block_count = work.rows * work.strip;
+    springs->woven = true;
+    FFX_TRY(FFX_RESERVE(context, springs->vertex_at, blocks * FFX_GROUP));
+    FFX_TRY(FFX_RESERVE(context, springs->a, blocks * DIRECTIONS));
+    FFX_TRY(FFX_RESERVE(context, springs->b, blocks * DIRECTIONS));
+    FFX_TRY(FFX_RESERVE(context, work.group_of, blocks * DIRECTIONS));
+
+    for (size_t place = 0; place < blocks * FFX_GROUP; place++) {
+        const size_t block = place / FFX_GROUP, row = block / work.strip;
+        const size_t column = place % FFX_GROUP * work.strip + block % work.strip;
+        springs->vertex_at[place] =
+            (uint32_t)(column < work.columns ? row * work.columns + column : mesh->vertex_count);
+    }
+    add_tiles(&work);
+    for (size_t s = 0; s < springs->count; s++)
+        springs->slot[s] = slot_of(&work, &springs->list[s]);
+    ffx_free(work.group_of);
+    return FFX_OK;
 }

@@ -113,6 +113,7 @@ void ffx_mesh_destroy(ffx_mesh *mesh)
         return;
     ffx_free(mesh->vertices);
     ffx_free(mesh->triangles);
+    ffx_free(mesh->opens_quad);
     ffx_handle_free(&mesh->handle);
 }
 

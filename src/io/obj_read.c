@@ -217,8 +217,15 @@ static ffx_status check_faces(const reader *r)
 
 static ffx_status make_mesh(const reader *r, ffx_mesh **mesh)
 {
-    FFX_TRY(
-        ffx_mesh_allocate(r->context, r->vertex_count, r->corner_count - 2 * r->face_count, mesh));
+    const size_t triangle_count = r->corner_count - 2 * r->face_count;
+    bool *opens_quad = NULL;
+    FFX_TRY(FFX_RESERVE(r->context, opens_quad, triangle_count));
+    const ffx_status status = ffx_mesh_allocate(r->context, r->vertex_count, triangle_count, mesh);
+    if (status != FFX_OK) {
+        ffx_free(opens_quad);
+        return status;
+    }
+    (*mesh)->opens_quad = opens_quad;
     for (size_t i = 0; i < r->vertex_count; i++)
         (*mesh)->vertices[i] = r->vertices[i];
     uint32_t *corners = r->corners;
@@ -226,6 +233,7 @@ static ffx_status make_mesh(const reader *r, ffx_mesh **mesh)
     for (size_t f = 0; f < r->face_count; f++) {
         const size_t count = r->faces[f].corner_count;
         ffx_triangulate(r->vertices, corners, count, triangles);
+        opens_quad[triangles - (*mesh)->triangles] = count == 4;
         corners += count;
         triangles += count - 2;
     }

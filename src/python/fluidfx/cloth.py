@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._fields import DOUBLE, FLAG, FLOAT, UINT32, VEC3, Field, StepStats, choice
-from ._native import POINTER, SIZE, Floats, Vec3, Vector
+from ._native import POINTER, SIZE, Error, Floats, Vec3, Vector
 from ._points import Points
 from ._solver import Colliding
 from .context import Context
@@ -19,11 +19,26 @@ _create = _native.fallible("ffx_cloth_create", POINTER, POINTER, POINTER, POINTE
 _step = _native.fallible("ffx_cloth_step", POINTER, ctypes.c_double)
 _pin = _native.fallible("ffx_cloth_pin", POINTER, POINTER, SIZE)
 _unpin = _native.fallible("ffx_cloth_unpin", POINTER, POINTER, SIZE)
+_move_pins = _native.fallible(
+    "ffx_cloth_move_pins", POINTER, POINTER, POINTER, SIZE, ctypes.c_double
+)
+_set_pin_velocities = _native.fallible(
+    "ffx_cloth_set_pin_velocities", POINTER, POINTER, POINTER, SIZE
+)
+_set_forces = _native.fallible("ffx_cloth_set_forces", POINTER, POINTER, SIZE)
+_get_forces = _native.fallible("ffx_cloth_get_forces", POINTER, POINTER, SIZE)
 _get_pin_force = _native.fallible("ffx_cloth_get_pin_force", POINTER, POINTER)
 _vertex_count = _native.query("ffx_cloth_vertex_count", SIZE, POINTER)
 _get_masses = _native.fallible("ffx_cloth_get_masses", POINTER, POINTER, SIZE)
 _get_mesh = _native.fallible("ffx_cloth_get_mesh", POINTER, POINTER)
 _sample = _native.fallible("ffx_cloth_sample", POINTER, ctypes.c_float, POINTER)
+
+
+def _one_each(name: str, values: ArrayLike, count: int) -> Floats:
+    vectors = _native.vectors(name, values)
+    if len(vectors) != count:
+        raise Error(f"{name} has {len(vectors)} rows but must have one for each index, {count}")
+    return vectors
 
 
 class ClothStats(StepStats, prefix="ffx_cloth"):
@@ -40,11 +55,11 @@ class ClothStats(StepStats, prefix="ffx_cloth"):
 class Cloth(Points, Colliding, prefix="ffx_cloth"):
     """A cloth whose rest shape is a copy of `mesh`. Vertices keep the mesh's order.
 
-    Assigning `positions` moves pins too, and keeps the rest shape. Pinned and unused vertices keep
-    a velocity of 0.
+    Assigning `positions` moves pins too, and keeps the rest shape. Assigning `velocities` leaves
+    out pinned and unused vertices.
     """
 
-    method = Field(choice("forces"))
+    method = Field(choice("forces", "xpbd"))
     gravity = Field(VEC3)
     areal_density = Field(FLOAT)
     stretch_stiffness = Field(FLOAT)
@@ -58,6 +73,7 @@ class Cloth(Points, Colliding, prefix="ffx_cloth"):
     tangential_drag = Field(FLOAT)
     tethers = Field(FLAG)
     max_substep = Field(DOUBLE)
+    target_substep = Field(DOUBLE)
     thickness = Field(FLOAT)
     friction = Field(FLOAT)
     layer_friction = Field(FLOAT)
@@ -80,8 +96,35 @@ class Cloth(Points, Colliding, prefix="ffx_cloth"):
         _pin(self, array.ctypes, array.size)
 
     def unpin(self, indices: ArrayLike) -> None:
+        """Let these vertices go, with the velocity of their pins."""
         array = _native.integers("indices", indices, np.uint32)
         _unpin(self, array.ctypes, array.size)
+
+    def move_pins(self, indices: ArrayLike, targets: ArrayLike, seconds: float) -> None:
+        """Send pinned vertices steadily to `targets`, where they stop after `seconds` of steps."""
+        array = _native.integers("indices", indices, np.uint32)
+        points = _one_each("targets", targets, array.size)
+        time = _native.number("seconds", seconds)
+        _move_pins(self, array.ctypes, points.ctypes, array.size, time)
+
+    def set_pin_velocities(self, indices: ArrayLike, velocities: ArrayLike) -> None:
+        """Keep pinned vertices moving at these velocities."""
+        array = _native.integers("indices", indices, np.uint32)
+        vectors = _one_each("velocities", velocities, array.size)
+        _set_pin_velocities(self, array.ctypes, vectors.ctypes, array.size)
+
+    @property
+    def forces(self) -> Floats:
+        """Newtons on each vertex, which act until they are replaced. Assign None to remove them."""
+        return _native.copy_out(_get_forces, self, (len(self), 3))
+
+    @forces.setter
+    def forces(self, forces: ArrayLike | None) -> None:
+        if forces is None:
+            _set_forces(self, None, 0)
+        else:
+            vectors = _native.vectors("forces", forces)
+            _set_forces(self, vectors.ctypes, len(vectors))
 
     @property
     def pin_force(self) -> Vector:

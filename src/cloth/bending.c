@@ -1,0 +1,164 @@
+/* Which hinges a mesh gets, and how stiff they are.
+ *
+ * Fabric that is bent to a curvature c stores bend_stiffness * c^2 / 2 per unit area. Because it
+ * hardly stretches, a kink that is linear in the positions measures c (Bergou et al. 2006, "A
+ * quadratic bending model for inextensible surfaces"). */
+#include "cloth/bending.h"
+
+#include "core/memory.h"
+
+/* A triangle whose height is less than this part of the shared edge has no plane to fold. */
+#define LEAST_HEIGHT 1e-3f
+/* A rest kink below this part of the shared edge is rounding. */
+#define LEAST_KINK 1e-4f
+/* Times the mean area of a vertex squared. An even mesh has about 100. */
+#define GREATEST_AGILITY 1600.0
+/* Of the longest run that linear theory allows. */
+#define RUN_SAFETY 0.8
+/* Seconds. Looking further ahead would brake a curved cloth that only turns. */
+#define LONGEST_RELAXATION 0.005
+
+static ffx_status build_on_grid(ffx_context *context, ffx_bending *bending, const ffx_mesh *mesh)
+{
+    ffx_vec3 u, v;
+    ffx_grid_cell(mesh, &u, &v);
+    const double cell = v3_length(v3_cross(u, v)), uu = v3_dot(u, u), vv = v3_dot(v, v);
+    bending->columns = mesh->grid_columns;
+    bending->rows = mesh->vertex_count / mesh->grid_columns;
+    bending->grid_share[0] = (float)(cell / (uu * uu));
+    bending->grid_share[1] = (float)(cell / (vv * vv));
+    bending->agility = 16 / (uu * uu) + 16 / (vv * vv);
+    return FFX_RESERVE(context, bending->moments, 8 * (mesh->vertex_count + 2 * bending->columns));
+}
+
+static void add_hinge(ffx_bending *bending, const ffx_vec3 *rest, ffx_cloth_edge edge,
+                      uint32_t left, uint32_t right)
+{
+    const ffx_vec3 axis = v3_sub(rest[edge.b], rest[edge.a]);
+    const float length = v3_length(axis);
+    const uint32_t tips[] = {left, right};
+    float along[2], height[2];
+    for (size_t k = 0; k < 2; k++) {
+        const ffx_vec3 arm = v3_sub(rest[tips[k]], rest[edge.a]);
+        along[k] = v3_dot(arm, axis) / (length * length);
+        height[k] = v3_length(v3_cross(arm, axis)) / length;
+        if (!(height[k] > LEAST_HEIGHT * length && length > LEAST_HEIGHT * height[k]))
+            return;
+    }
+    /* Laid flat, the two lines cross here, and the kink is the angle times `lever`. */
+    const float width = height[0] + height[1], to_right = height[0] / width;
+    const float to_b = along[0] + to_right * (along[1] - along[0]);
+    const float lever = to_right * height[1];
+    ffx_hinge hinge = {
+        .vertex = {edge.a, edge.b, left, right},
+        .weight = {to_b - 1, -to_b, 1 - to_right, to_right},
+        .share = 2 * length / (width * lever * lever),
+    };
+    ffx_vec3 kink = v3_all(0);
+    for (size_t k = 1; k < 4; k++)
+        kink = v3_add_scaled(kink, v3_sub(rest[hinge.vertex[k]], rest[edge.a]), hinge.weight[k]);
+    hinge.rest_kink = v3_length(kink) > LEAST_KINK * length ? v3_length(kink) : 0;
+    bending->hinges[bending->hinge_count++] = hinge;
+}
+
+static ffx_status find_hinges(ffx_context *context, ffx_bending *bending, const ffx_mesh *mesh,
+                              const ffx_cloth_topology *topology)
+{
+    const size_t sides = 3 * topology->triangle_count;
+    uint32_t *facing = NULL; /* Per edge, one more than the last vertex seen opposite it. */
+    FFX_TRY(FFX_RESERVE(context, bending->hinges, sides - topology->edge_count));
+    FFX_TRY(FFX_RESERVE(context, facing, topology->edge_count));
+    for (size_t side = 0; side < sides; side++) {
+        const uint32_t e = topology->edge_of_side[side];
+        const uint32_t far = ffx_corner_vertex(topology->triangles, side, 2);
+        if (e == FFX_NO_EDGE || far == topology->edges[e].a || far == topology->edges[e].b)
+            continue;
+        if (facing[e] != 0 && facing[e] - 1 != far)
+            add_hinge(bending, mesh->vertices, topology->edges[e], facing[e] - 1, far);
+        facing[e] = far + 1;
+    }
+    ffx_free(facing);
+    return FFX_OK;
+}
+
+static ffx_status sort_corners(ffx_context *context, ffx_bending *bending, size_t vertex_count)
+{
+    const size_t count = 4 * bending->hinge_count;
+    uint32_t *keys = NULL;
+    FFX_TRY(FFX_RESERVE(context, keys, count));
+    for (size_t corner = 0; corner < count; corner++)
+        keys[corner] = bending->hinges[corner / 4].vertex[corner % 4];
+    const ffx_status status =
+        ffx_sort_by_key(context, &bending->corners, keys, count, vertex_count);
+    ffx_free(keys);
+    return status;
+}
+
+/* Gershgorin's bound. */
+static double agility_at(const ffx_bending *bending, const float *area, size_t vertex)
+{
+    double sum = 0;
+    for (uint32_t k = bending->corners.start[vertex]; k < bending->corners.start[vertex + 1]; k++) {
+        const uint32_t corner = bending->corners.order[k];
+        const ffx_hinge *hinge = &bending->hinges[corner / 4];
+        for (size_t other = 0; other < 4; other++)
+            sum += hinge->share * fabsf(hinge->weight[corner % 4] * hinge->weight[other]) /
+                   (double)area[vertex];
+    }
+    return sum;
+}
+
+/* One sliver would dictate the runs of the whole cloth, so its hinges yield. */
+static ffx_status soften_slivers(ffx_context *context, ffx_bending *bending, const float *area,
+                                 size_t vertex_count)
+{
+    double total = 0, used = 0, *agility = NULL;
+    FFX_TRY(FFX_RESERVE(context, agility, vertex_count));
+    for (size_t i = 0; i < vertex_count; i++) {
+        total += area[i];
+        used += area[i] > 0;
+        agility[i] = agility_at(bending, area, i);
+    }
+    const double most = GREATEST_AGILITY * used * used / (total * total);
+    for (size_t h = 0; h < bending->hinge_count; h++) {
+        double worst = 0;
+        for (size_t k = 0; k < 4; k++)
+            worst = fmax(worst, agility[bending->hinges[h].vertex[k]]);
+        bending->hinges[h].share *= (float)fmin(most / worst, 1);
+        bending->agility = fmax(bending->agility, fmin(worst, most));
+    }
+    ffx_free(agility);
+    return FFX_OK;
+}
+
+ffx_status ffx_bending_build(ffx_context *context, ffx_bending *bending, const ffx_mesh *mesh,
+                             const ffx_cloth_topology *topology, const float *area)
+{
+    if (mesh->grid_columns)
+        return build_on_grid(context, bending, mesh);
+    FFX_TRY(find_hinges(context, bending, mesh, topology));
+    FFX_TRY(sort_corners(context, bending, mesh->vertex_count));
+    FFX_TRY(FFX_RESERVE(context, bending->moments, 4 * bending->hinge_count));
+    return soften_slivers(context, bending, area, mesh->vertex_count);
+}
+
+/* A force that is held for a time T, and is taken from where the cloth will be after T / 2 and the
+ * relaxation time, is stable while (w T)^2 + 2 damping w T < 2 at the frequency w. */
+void ffx_bending_tune(ffx_bending *bending, const ffx_cloth_config *config, double wanted)
+{
+    const double damping = config->damping;
+    const double phase = RUN_SAFETY * (sqrt(damping * damping + 2) - damping);
+    const double fastest = sqrt(bending->agility * config->bend_stiffness / config->areal_density);
+    const double frequency = fastest * wanted > phase ? phase / wanted : fastest;
+    const bool bends = frequency > 0;
+    bending->stiffness = bends ? (float)(config->bend_stiffness * pow(frequency / fastest, 2)) : 0;
+    bending->relaxation = bends ? (float)fmin(2 * damping / frequency, LONGEST_RELAXATION) : 0;
+    bending->longest_run = bends ? phase / frequency : INFINITY;
+}
+
+void ffx_bending_free(ffx_bending *bending)
+{
+    ffx_free(bending->hinges);
+    ffx_free(bending->moments);
+    ffx_sort_free(&bending->corners);
+}

@@ -1,0 +1,145 @@
+/* Pins, and how they move. A pin's velocity is that of its vertex. */
+#include "cloth/solver.h"
+
+/* Of a run. A glide that ends this near to the run's end ends with it. */
+#define TIME_SLACK 1e-4
+
+static ffx_status check_indices(const ffx_cloth *cloth, const uint32_t *indices, size_t count)
+{
+    FFX_REQUIRE(cloth);
+    FFX_TRY(ffx_check_range("count", (double)count, 0, UINT32_MAX));
+    if (count > 0)
+        FFX_REQUIRE(indices);
+    for (size_t k = 0; k < count; k++)
+        if (indices[k] >= cloth->vertex_count)
+            return ffx_fail(FFX_ERROR_ARGUMENT,
+                            "indices[%zu] is %u but must be below the vertex count, %zu", k,
+                            indices[k], cloth->vertex_count);
+    return FFX_OK;
+}
+
+static ffx_status check_pins(const ffx_cloth *cloth, const uint32_t *indices, const char *name,
+                             const ffx_vec3 *vectors, size_t count)
+{
+    FFX_TRY(check_indices(cloth, indices, count));
+    for (size_t k = 0; k < count; k++)
+        if (!cloth->pinned[indices[k]])
+            return ffx_fail(FFX_ERROR_ARGUMENT,
+                            "indices[%zu] is %u, which is not pinned; pin it first", k, indices[k]);
+    return ffx_check_vec3_array(name, vectors, count);
+}
+
+static void set_pinned(ffx_cloth *cloth, uint32_t vertex, bool pinned)
+{
+    if (pinned || cloth->mass[vertex] == 0)
+        cloth->velocity[vertex].xyz = v3_all(0);
+    cloth->glides[vertex].time_left = 0;
+    if (cloth->pinned[vertex] == pinned)
+        return;
+    cloth->pinned[vertex] = pinned;
+    cloth->pin_count = pinned ? cloth->pin_count + 1 : cloth->pin_count - 1;
+    cloth->position[vertex].w = ffx_cloth_inverse_mass(cloth, vertex);
+    cloth->tethers.stale = true;
+}
+
+/* The pin supplies the change in its own vertex's momentum. */
+static void drive(ffx_cloth *cloth, size_t vertex, ffx_vec3 velocity)
+{
+    ffx_cloth_push(cloth, vertex,
+                   v3_scale(v3_sub(cloth->velocity[vertex].xyz, velocity), cloth->mass[vertex]));
+    cloth->velocity[vertex].xyz = velocity;
+}
+
+static void aim(ffx_cloth *cloth, size_t vertex, double seconds)
+{
+    const ffx_vec3 way = v3_sub(v3_sub(cloth->glides[vertex].target, cloth->position[vertex].xyz),
+                                cloth->carry[vertex].xyz);
+    drive(cloth, vertex, v3_scale(way, (float)(1 / seconds)));
+}
+
+void ffx_cloth_steer_pins(ffx_cloth *cloth, double duration)
+{
+    if (!cloth->pins_move)
+        return;
+    cloth->pins_move = false;
+    for (size_t i = 0; i < cloth->vertex_count; i++) {
+        if (!cloth->pinned[i])
+            continue;
+        const double time_left = cloth->glides[i].time_left;
+        if (time_left == 0)
+            drive(cloth, i, v3_all(0));
+        else if (time_left < INFINITY)
+            aim(cloth, i, fmax(time_left, duration));
+        cloth->pins_move |= time_left > 0;
+    }
+}
+
+void ffx_cloth_age_glides(ffx_cloth *cloth, double duration)
+{
+    for (size_t i = 0; cloth->pins_move && i < cloth->vertex_count; i++) {
+        ffx_glide *glide = &cloth->glides[i];
+        if (glide->time_left == 0)
+            continue;
+        glide->time_left -= duration;
+        if (glide->time_left > TIME_SLACK * duration)
+            continue;
+        glide->time_left = 0;
+        cloth->position[i].xyz = glide->target;
+        cloth->carry[i].xyz = v3_all(0);
+    }
+}
+
+ffx_status ffx_cloth_pin(ffx_cloth *cloth, const uint32_t *indices, size_t count)
+{
+    FFX_ENTER();
+    FFX_TRY(check_indices(cloth, indices, count));
+    for (size_t k = 0; k < count; k++)
+        set_pinned(cloth, indices[k], true);
+    return FFX_OK;
+}
+
+ffx_status ffx_cloth_unpin(ffx_cloth *cloth, const uint32_t *indices, size_t count)
+{
+    FFX_ENTER();
+    FFX_TRY(check_indices(cloth, indices, count));
+    for (size_t k = 0; k < count; k++)
+        set_pinned(cloth, indices[k], false);
+    return FFX_OK;
+}
+
+ffx_status ffx_cloth_move_pins(ffx_cloth *cloth, const uint32_t *indices, const ffx_vec3 *targets,
+                               size_t count, double seconds)
+{
+    FFX_ENTER();
+    FFX_TRY(check_pins(cloth, indices, "targets", targets, count));
+    FFX_TRY(ffx_check_range("seconds", seconds, 1e-9, FFX_MAX_MAGNITUDE));
+    for (size_t k = 0; k < count; k++) {
+        cloth->glides[indices[k]] = (ffx_glide){targets[k], seconds};
+        aim(cloth, indices[k], seconds);
+        cloth->pins_move = true;
+    }
+    return FFX_OK;
+}
+
+ffx_status ffx_cloth_set_pin_velocities(ffx_cloth *cloth, const uint32_t *indices,
+                                        const ffx_vec3 *velocities, size_t count)
+{
+    FFX_ENTER();
+    FFX_TRY(check_pins(cloth, indices, "velocities", velocities, count));
+    for (size_t k = 0; k < count; k++) {
+        cloth->glides[indices[k]].time_left = v3_length(velocities[k]) > 0 ? INFINITY : 0;
+        drive(cloth, indices[k], velocities[k]);
+        cloth->pins_move = true;
+    }
+    return FFX_OK;
+}
+
+ffx_status ffx_cloth_get_pin_force(const ffx_cloth *cloth, ffx_vec3 *force)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(cloth);
+    FFX_REQUIRE(force);
+    const double *impulse = cloth->pin_impulse, time = cloth->advanced;
+    *force = time > 0 ? v3(impulse[0] / time, impulse[1] / time, impulse[2] / time) : v3_all(0);
+    return FFX_OK;
+}

@@ -1,0 +1,269 @@
+/* A run of substeps. The vertices are copied into blocks, relative to an origin near them, so that
+ * the springs keep their precision far from the world's. Each substep adds the loads to the
+ * velocities, sweeps the springs and their strain limit, pulls the tethers and moves. The motion is
+ * then handed back. */
+#include "cloth/blocks.h"
+#include "cloth/team.h"
+
+/* The part of its excess that a tether takes up in a substep. A rigid one would chatter against
+ * the warm start of the springs. */
+#define TETHER_GRIP 0.5f
+
+typedef struct run {
+    ffx_cloth *cloth;
+    ffx_vec3 origin;
+    float length; /* Of a substep, in seconds. */
+    uint32_t count;
+    ffx_blocks chunks;                 /* Of places. Threads take whole ones. */
+    bool beyond[FFX_MAX_SPRING_TILES]; /* Whether each has a spring beyond the strain limit. */
+    bool broken[FFX_MAX_BLOCKS];
+    double pin_impulse[3][FFX_MAX_BLOCKS];
+} run;
+
+/* The point nearest to the world's origin in the cloth's bounds: no coordinate grows by it. */
+static ffx_vec3 choose_origin(const ffx_cloth *cloth)
+{
+    const size_t last = cloth->vertex_count - FFX_LANES / 4;
+    const float *position = floats(cloth->position);
+    wide least = wide_load(position + 4 * last), most = least;
+    for (size_t i = 0; i < last; i += FFX_LANES / 4) {
+        least = wide_min(least, wide_load(position + 4 * i));
+        most = wide_max(most, wide_load(position + 4 * i));
+    }
+    const size_t other = FFX_LANES - 4;
+    float origin[3];
+    for (size_t k = 0; k < 3; k++)
+        origin[k] = clamp_f(0, min_f(least[k], least[other + k]), max_f(most[k], most[other + k]));
+    return v3(origin[0], origin[1], origin[2]);
+}
+
+FFX_INLINE void copy_in(const run *job, ffx_range places, bool woven)
+{
+    const ffx_cloth *cloth = job->cloth;
+    const ffx_cloth_blocks blocks = cloth->blocks;
+    const wide3 origin = wide3_set(job->origin);
+    const wide zero = wide_set(0);
+    for (size_t p = places.begin; p < places.end; p += FFX_LANES) {
+        const uint32_t *vertices = cloth->springs.vertex_at + p;
+        const wide4 position = gather_records(cloth->position, vertices);
+        const wide3 carry = gather_records(cloth->carry, vertices).xyz;
+        const wide3 kick =
+            wide3_scale(gather_records(cloth->load, vertices).xyz, position.w * job->length);
+        const wide3 velocity = gather_records(cloth->velocity, vertices).xyz;
+        store_places(blocks.position, p, woven, wide3_add(wide3_sub(position.xyz, origin), carry),
+                     position.w);
+        store_places(blocks.travel, p, woven, carry, zero);
+        store_places(blocks.kick, p, woven, kick, zero);
+        store_places(blocks.velocity, p, woven, wide3_add(velocity, kick), zero);
+        if (cloth->config.method == FFX_CLOTH_FORCES)
+            store_places(blocks.old_velocity, p, woven, velocity, zero);
+    }
+}
+
+/* A tether takes away the speed that would overshoot it. It never throws a vertex back, however far
+ * out that was put. `time` is that of the substep's end. */
+FFX_INLINE void pull_tethers(const run *job, ffx_range places, float time, bool woven)
+{
+    const ffx_cloth *cloth = job->cloth;
+    const ffx_cloth_blocks blocks = cloth->blocks;
+    const wide3 origin = wide3_set(job->origin);
+    const wide h = wide_set(job->length), zero = wide_set(0);
+    const float reach = 1 + cloth->config.strain_limit;
+    for (size_t p = places.begin; p < places.end; p += FFX_LANES) {
+        const uint32_t *pins = cloth->tethers.pin + p;
+        const wide4 position = load_places(blocks.position, p, woven);
+        const wide3 velocity = load_places(blocks.velocity, p, woven).xyz;
+        wide3 anchor = wide3_sub(gather_records(cloth->position, pins).xyz, origin);
+        wide3 motion = velocity;
+        if (cloth->pins_move) {
+            const wide3 drift = gather_records(cloth->velocity, pins).xyz;
+            anchor = wide3_add_scaled(anchor, drift, wide_set(time));
+            motion = wide3_sub(velocity, drift);
+        }
+        const wide3 span = wide3_add_scaled(wide3_sub(position.xyz, anchor), velocity, h);
+        const wide longest = wide_load(cloth->tethers.length + p) * reach;
+        const wide square = wide3_dot(span, span);
+        const wide_int taut = (square > longest * longest) & (position.w > 0);
+        if (!wide_bits(taut))
+            continue;
+
+        const wide length = wide_sqrt(square),
+                   excess = wide_keep(taut, length - longest) * TETHER_GRIP;
+        const wide3 inward = wide3_scale(span, wide_keep(taut, -1 / length));
+        const wide rate =
+            wide_min(wide_positive_part(-wide3_dot(motion, inward)), excess * (1 / job->length));
+        const wide3 shift = wide3_scale(inward, excess - rate * h);
+        const wide3 travel = load_places(blocks.travel, p, woven).xyz;
+        store_places(blocks.velocity, p, woven, wide3_add_scaled(velocity, inward, rate), zero);
+        store_places(blocks.position, p, woven, wide3_add(position.xyz, shift), position.w);
+        store_places(blocks.travel, p, woven, wide3_add(travel, shift), zero);
+    }
+}
+
+/* Ends a substep and, unless it is the last, starts the next. The layout does not matter here. */
+static void move(const run *job, ffx_range places, bool last)
+{
+    const ffx_cloth_blocks blocks = job->cloth->blocks;
+    const bool keeps_old = job->cloth->config.method == FFX_CLOTH_FORCES;
+    const float h = job->length;
+    for (size_t i = 4 * places.begin; i < 4 * places.end; i += FFX_LANES) {
+        const wide velocity = wide_load(blocks.velocity + i);
+        wide_store(blocks.travel + i, wide_load(blocks.travel + i) + velocity * h);
+        if (last)
+            continue;
+        wide_store(blocks.position + i, wide_load(blocks.position + i) + velocity * h);
+        wide_store(blocks.velocity + i, velocity + wide_load(blocks.kick + i));
+        if (keeps_old)
+            wide_store(blocks.old_velocity + i, velocity);
+    }
+}
+
+/* Returns whether any spring is beyond the strain limit. */
+static bool sweep_tiles(ffx_worker self, run *job, const ffx_spring_sweep *sweep,
+                        ffx_sweep_kind kind)
+{
+    const ffx_springs *springs = &job->cloth->springs;
+    for (size_t phase = 0; phase < springs->phase_count; phase++) {
+        const ffx_range tiles =
+            ffx_share_of(self, springs->phase_start[phase], springs->phase_start[phase + 1]);
+        for (size_t tile = tiles.begin; tile < tiles.end; tile++) {
+            if (kind != FFX_SWEEP_LIMIT)
+                job->beyond[tile] = FFX_KERNEL(ffx_cloth_sweep)(sweep, springs->tiles[tile], kind);
+            else if (job->beyond[tile])
+                FFX_KERNEL(ffx_cloth_sweep)(sweep, springs->tiles[tile], kind);
+        }
+        ffx_wait_for_team(self);
+    }
+    bool beyond = false;
+    for (size_t tile = 0; tile < springs->tile_count; tile++)
+        beyond |= job->beyond[tile];
+    return beyond;
+}
+
+FFX_INLINE wide_int is_sane(wide3 v)
+{
+    return wide3_dot(v, v) <= 4 * FFX_MAX_MAGNITUDE * FFX_MAX_MAGNITUDE; /* False for NaN. */
+}
+
+FFX_INLINE void scatter_records(ffx_cloth_vector *records, const uint32_t *vertices, size_t count,
+                                wide3 xyz, wide w)
+{
+    float values[4 * FFX_LANES];
+    wide_store4(values, 4, xyz.x, xyz.y, xyz.z, w);
+    FFX_UNROLL
+    for (size_t lane = 0; lane < FFX_LANES; lane++)
+        if (vertices[lane] < count)
+            quad_store(floats(records + vertices[lane]), quad_load(values + 4 * lane));
+}
+
+/* A run's motion can be far below the rounding of a position, so what is lost is carried over to
+ * the next one, as in Kahan summation. Springs keep momentum, so the pins have taken whatever of
+ * the loads their pieces have not. */
+FFX_INLINE void copy_out(run *job, size_t chunk, bool woven)
+{
+    const ffx_cloth *cloth = job->cloth;
+    const ffx_range places = ffx_block(job->chunks, chunk);
+    const size_t count = cloth->vertex_count;
+    const float duration = job->length * (float)job->count;
+    /* Symplectic Euler lets a free piece fall this much too far. */
+    const wide3 overshoot = wide3_set(v3_scale(cloth->config.gravity, job->length * duration / 2));
+    const wide zero = wide_set(0);
+    wide3 taken = {zero, zero, zero};
+    wide_int broken = {0};
+    for (size_t p = places.begin; p < places.end; p += FFX_LANES) {
+        const uint32_t *vertices = cloth->springs.vertex_at + p;
+        const wide4 from = gather_records(cloth->position, vertices);
+        const wide_int held = wide_load(cloth->tethers.length + p) < INFINITY;
+        const wide3 travel = wide3_add_scaled(load_places(cloth->blocks.travel, p, woven).xyz,
+                                              overshoot, wide_keep(~held & (from.w > 0), zero - 1));
+        const wide3 to = wide3_add(from.xyz, travel);
+        const wide3 velocity = load_places(cloth->blocks.velocity, p, woven).xyz;
+        if (wide_bits(held)) {
+            const wide3 gain = wide3_sub(velocity, gather_records(cloth->velocity, vertices).xyz);
+            taken = wide3_add_scaled(taken, gather_records(cloth->load, vertices).xyz,
+                                     wide_keep(held, wide_set(duration)));
+            taken = wide3_add_scaled(taken, gain, wide_keep(held & (from.w > 0), -1 / from.w));
+        }
+        broken |= ~(is_sane(to) & is_sane(velocity));
+        scatter_records(cloth->position, vertices, count, to, from.w);
+        scatter_records(cloth->velocity, vertices, count, velocity, zero);
+        scatter_records(cloth->carry, vertices, count, wide3_sub(travel, wide3_sub(to, from.xyz)),
+                        zero);
+    }
+    job->broken[chunk] = wide_bits(broken) != 0;
+    job->pin_impulse[0][chunk] = wide_sum(taken.x);
+    job->pin_impulse[1][chunk] = wide_sum(taken.y);
+    job->pin_impulse[2][chunk] = wide_sum(taken.z);
+}
+
+/* What the rest of a sweep adds to a spring's length goes as the substep squared. */
+static float trust_in_last_run(const ffx_cloth *cloth, float length)
+{
+    const float ratio = cloth->last_substep > 0 ? min_f(length / cloth->last_substep, 2) : 0;
+    return ratio * ratio;
+}
+
+FFX_INLINE void take_substeps(ffx_worker self, run *job, bool woven)
+{
+    const ffx_cloth *cloth = job->cloth;
+    const ffx_range chunks = ffx_share_of(self, 0, job->chunks.count);
+    const ffx_range places = {chunks.begin * job->chunks.length,
+                              min_z(chunks.end * job->chunks.length, job->chunks.total)};
+    const bool by_forces = cloth->config.method == FFX_CLOTH_FORCES;
+    ffx_spring_sweep sweep = {
+        .groups = cloth->springs.groups,
+        .a = cloth->springs.a,
+        .b = cloth->springs.b,
+        .position = cloth->blocks.position,
+        .old_velocity = cloth->blocks.old_velocity,
+        .velocity = cloth->blocks.velocity,
+        .length = job->length,
+        .limit = cloth->config.strain_limit,
+        .trust = trust_in_last_run(cloth, job->length),
+        .woven = woven,
+    };
+
+    copy_in(job, places, woven);
+    ffx_wait_for_team(self);
+    for (uint32_t done = 1; done <= job->count; done++) {
+        const bool beyond =
+            sweep_tiles(self, job, &sweep, by_forces ? FFX_SWEEP_FORCES : FFX_SWEEP_XPBD);
+        if (beyond)
+            sweep_tiles(self, job, &sweep, FFX_SWEEP_LIMIT);
+        if (beyond && cloth->config.tethers && cloth->pin_count > 0)
+            pull_tethers(job, places, job->length * (float)done, woven);
+        move(job, places, done == job->count);
+        ffx_wait_for_team(self);
+        sweep.trust = 1;
+    }
+    for (size_t chunk = chunks.begin; chunk < chunks.end; chunk++)
+        copy_out(job, chunk, woven);
+}
+
+static void work(ffx_worker self, void *data)
+{
+    run *job = data;
+    if (job->cloth->springs.woven)
+        take_substeps(self, job, true);
+    else
+        take_substeps(self, job, false);
+}
+
+bool FFX_KERNEL(ffx_cloth_run)(ffx_cloth *cloth, float length, uint32_t count)
+{
+    run job = {
+        .cloth = cloth,
+        .origin = choose_origin(cloth),
+        .length = length,
+        .count = count,
+        .chunks = ffx_blocks_of(cloth->springs.block_count * FFX_GROUP, 128),
+    };
+    ffx_work_as_team(cloth, work, &job);
+    for (size_t chunk = 0; chunk < job.chunks.count; chunk++)
+        if (job.broken[chunk])
+            return false;
+    for (size_t axis = 0; axis < 3; axis++)
+        cloth->pin_impulse[axis] += ffx_blocks_sum(job.chunks, job.pin_impulse[axis]);
+    cloth->last_substep = cloth->config.method == FFX_CLOTH_XPBD ? length : 0;
+    return true;
+}

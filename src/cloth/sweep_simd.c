@@ -1,0 +1,171 @@
+/* One Gauss-Seidel sweep over the springs of a tile. It changes velocities only. Springs pull along
+ * the directions that the substep starts with, and so keep momentum and angular momentum.
+ *
+ * In one sweep of XPBD (Macklin et al. 2019, "Small steps in physics simulation") a spring sees the
+ * pull of the springs before it but not of those after it, which makes the cloth too soft. Here it
+ * expects them to stretch it as much as they did in the last substep. That equals starting from the
+ * last multipliers, without a pass to apply them, and makes the stiffness exact at rest. */
+#include "cloth/blocks.h"
+#include "cloth/spring_law.h"
+
+/* FFX_LANES springs as they are now. */
+typedef struct reading {
+    wide3 span; /* From end a to end b. */
+    wide length, mobility;
+    size_t a, b; /* If woven, the first floats of the ends. Or else `a` is the first slot. */
+} reading;
+
+/* b - a in xyz, and b + a in w. Combining the records first saves a transposition. */
+FFX_INLINE wide4 gather_spans(const float *records, const uint32_t *a, const uint32_t *b)
+{
+    const wide sign = wide_select((wide_lane_numbers() & 3) == 3, wide_set(1), wide_set(-1));
+    wide rows[4];
+    FFX_UNROLL
+    for (int lane = 0; lane < 4; lane++)
+        rows[lane] =
+            wide_load_records(records, 4, b, lane) + wide_load_records(records, 4, a, lane) * sign;
+    wide_transpose4(rows);
+    return (wide4){{rows[0], rows[1], rows[2]}, rows[3]};
+}
+
+FFX_INLINE wide4 spans_in(const ffx_spring_sweep *sweep, const float *blocks, const reading *at,
+                          bool woven)
+{
+    if (!woven)
+        return gather_spans(blocks, sweep->a + at->a, sweep->b + at->a);
+    const wide4 a = load_columns(blocks + at->a), b = load_columns(blocks + at->b);
+    return (wide4){wide3_sub(b.xyz, a.xyz), a.w + b.w};
+}
+
+FFX_INLINE reading read_springs(const ffx_spring_sweep *sweep, size_t group, size_t lane,
+                                bool woven)
+{
+    reading now = {.a = lane + (woven ? sweep->a[group] : group * FFX_GROUP),
+                   .b = woven ? lane + sweep->b[group] : 0};
+    const wide4 span = spans_in(sweep, sweep->position, &now, woven);
+    now.span = span.xyz;
+    now.mobility = span.w;
+    now.length =
+        wide_max(wide_sqrt(wide3_dot(span.xyz, span.xyz)), wide_set(FFX_SPRING_LEAST_LENGTH));
+    return now;
+}
+
+FFX_INLINE wide growth_of(const ffx_spring_sweep *sweep, const float *velocity, const reading *now,
+                          bool woven)
+{
+    return wide3_dot(spans_in(sweep, velocity, now, woven).xyz, now->span);
+}
+
+/* Gives end a the impulse `factor` times the span, and end b the opposite. */
+FFX_INLINE void pull_ends(const ffx_spring_sweep *sweep, const reading *now, wide factor,
+                          bool woven)
+{
+    const float *position = sweep->position;
+    float *velocity = sweep->velocity;
+    if (woven) {
+        const wide on_a = factor * load_columns(position + now->a).w;
+        const wide on_b = factor * load_columns(position + now->b).w;
+        const wide3 a = load_columns(velocity + now->a).xyz;
+        const wide3 b = load_columns(velocity + now->b).xyz;
+        store_columns(velocity + now->a, wide3_add_scaled(a, now->span, on_a));
+        store_columns(velocity + now->b, wide3_add_scaled(b, now->span, -on_b));
+        return;
+    }
+    const wide3 impulse = wide3_scale(now->span, factor);
+    float impulses[4 * FFX_LANES];
+    wide_store4(impulses, 4, impulse.x, impulse.y, impulse.z, wide_set(0));
+    FFX_UNROLL
+    for (size_t lane = 0; lane < FFX_LANES; lane++) {
+        const quad pull = quad_load(impulses + 4 * lane);
+        const size_t a = 4 * (size_t)sweep->a[now->a + lane];
+        const size_t b = 4 * (size_t)sweep->b[now->a + lane];
+        quad_add_to(velocity + a, pull * position[a + 3]);
+        quad_add_to(velocity + b, pull * -position[b + 3]);
+    }
+}
+
+FFX_INLINE void solve_xpbd(const ffx_spring_sweep *sweep, ffx_spring_group *group, size_t lane,
+                           const reading *now, bool woven)
+{
+    const float h = sweep->length;
+    const wide rest = wide_load(group->rest_length + lane);
+    const wide stiffness = wide_load(group->stiffness + lane);
+    const wide viscosity = wide_max(wide_load(group->damping + lane), h * stiffness);
+    const wide give = FFX_XPBD_GIVE(h, viscosity, now->mobility);
+    const wide inverse = 1 / (now->length * give); /* One division serves both. */
+
+    const wide rate = growth_of(sweep, sweep->velocity, now, woven) * (inverse * give);
+    /* A spring without length, whose direction is noise, gets no warm start. */
+    const wide surprise = (now->length - wide_load(group->expected + lane)) * sweep->trust;
+    const wide to_come = wide_max(wide_min(surprise, rest), -rest);
+    const wide factor =
+        FFX_XPBD_LOAD(h, now->length, rate, to_come, rest, stiffness, viscosity) * inverse;
+    wide_store(group->expected + lane,
+               FFX_SPRING_NEXT_LENGTH(h, now->length, rate, factor * now->length, now->mobility));
+    pull_ends(sweep, now, factor, woven);
+}
+
+FFX_INLINE void solve_forces(const ffx_spring_sweep *sweep, const ffx_spring_group *group,
+                             size_t lane, const reading *now, bool woven)
+{
+    const wide rest = wide_load(group->rest_length + lane), inverse = 1 / now->length;
+    const wide rate = growth_of(sweep, sweep->old_velocity, now, woven) * inverse;
+    const wide tension =
+        FFX_SPRING_TENSION(now->length, rate, rest, wide_load(group->stiffness + lane),
+                           wide_load(group->damping + lane));
+    pull_ends(sweep, now, tension * sweep->length * inverse, woven);
+}
+
+/* The limit is rigid, so it must pull along the direction that the spring will have. */
+FFX_INLINE void solve_limit(const ffx_spring_sweep *sweep, const ffx_spring_group *group,
+                            size_t lane, reading next, bool woven)
+{
+    next.span = wide3_add_scaled(next.span, spans_in(sweep, sweep->velocity, &next, woven).xyz,
+                                 wide_set(sweep->length));
+    const wide length = wide_sqrt(wide3_dot(next.span, next.span));
+    const wide excess =
+        FFX_SPRING_EXCESS(length, wide_load(group->rest_length + lane), sweep->limit);
+    const wide_int beyond = (excess > FFX_SPRING_LEAST_LENGTH) & (next.mobility > 0);
+    if (!wide_bits(beyond))
+        return;
+    const wide impulse = FFX_SPRING_LIMIT_IMPULSE(sweep->length, excess, next.mobility);
+    pull_ends(sweep, &next, wide_keep(beyond, impulse / length), woven);
+}
+
+FFX_INLINE bool sweep_groups(ffx_spring_sweep sweep, ffx_range groups, ffx_sweep_kind kind,
+                             bool woven)
+{
+    wide excess = wide_set(0);
+    for (size_t g = groups.begin; g < groups.end; g++) {
+        for (size_t lane = 0; lane < FFX_GROUP; lane += FFX_LANES) {
+            ffx_spring_group *group = &sweep.groups[g];
+            const reading now = read_springs(&sweep, g, lane, woven);
+            if (kind == FFX_SWEEP_LIMIT) {
+                solve_limit(&sweep, group, lane, now, woven);
+                continue;
+            }
+            const wide rest = wide_load(group->rest_length + lane);
+            excess = wide_max(excess, FFX_SPRING_EXCESS(now.length, rest, sweep.limit));
+            if (kind == FFX_SWEEP_XPBD)
+                solve_xpbd(&sweep, group, lane, &now, woven);
+            else
+                solve_forces(&sweep, group, lane, &now, woven);
+        }
+    }
+    return sweep.limit > 0 && wide_bits(excess > FFX_SPRING_LEAST_LENGTH);
+}
+
+FFX_INLINE bool sweep_in_layout(const ffx_spring_sweep *sweep, ffx_range groups,
+                                ffx_sweep_kind kind)
+{
+    return sweep->woven ? sweep_groups(*sweep, groups, kind, true)
+                        : sweep_groups(*sweep, groups, kind, false);
+}
+
+bool FFX_KERNEL(ffx_cloth_sweep)(const ffx_spring_sweep *sweep, ffx_range groups,
+                                 ffx_sweep_kind kind)
+{
+    return kind == FFX_SWEEP_XPBD     ? sweep_in_layout(sweep, groups, FFX_SWEEP_XPBD)
+           : kind == FFX_SWEEP_FORCES ? sweep_in_layout(sweep, groups, FFX_SWEEP_FORCES)
+                                      : sweep_in_layout(sweep, groups, FFX_SWEEP_LIMIT);
+}
