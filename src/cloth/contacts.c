@@ -102,6 +102,13 @@ static float mobility_of_body(const ffx_cloth_contact *contact)
     return (float)most;
 }
 
+static bool sticks(const ffx_cloth_contact *contact)
+{
+    const float pressure = v3_dot(contact->push, contact->normal);
+    const ffx_vec3 across = v3_add_scaled(contact->push, contact->normal, -pressure);
+    return v3_length(across) < 0.999f * contact->friction * pressure;
+}
+
 /* From here on, `velocity` on a body with mass is only that of its deformation. */
 static void keep_closed_contacts(ffx_cloth_run *run)
 {
@@ -111,6 +118,9 @@ static void keep_closed_contacts(ffx_cloth_run *run)
             continue;
         ffx_cloth_contact *contact = &run->contacts[kept++];
         *contact = run->contacts[c];
+        /* A vertex that is put back run after run, but keeps its speed, would pump the springs. */
+        if (sticks(contact))
+            contact->friction = INFINITY;
         contact->push = v3_all(0);
         if (yields(contact)) {
             const ffx_solid *solid = &contact->collider->solid;
