@@ -69,6 +69,17 @@ void ffx_contacts_correct_motions(ffx_cloth_run *run, int sweeps)
         }
 }
 
+float ffx_contacts_deepest(const ffx_cloth_run *run)
+{
+    float deepest = 0;
+    for (size_t c = 0; c < run->contact_count && run->contacts[c].count < 4; c++) {
+        const ffx_cloth_contact *contact = &run->contacts[c];
+        if (contact->mass > 0)
+            deepest = max_f(v3_dot(contact->push, contact->normal) / contact->mass, deepest);
+    }
+    return deepest;
+}
+
 static bool yields(const ffx_cloth_contact *contact)
 {
     return contact->collider && ffx_collider_has_mass(contact->collider);

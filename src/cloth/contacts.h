@@ -40,7 +40,7 @@ typedef struct ffx_cloth_run {
     ffx_cloth_vector *motion, *velocity;
     ffx_cloth_vector *impulse; /* From contacts, in N s. */
 
-    ffx_cloth_contact *contacts;
+    ffx_cloth_contact *contacts; /* Those with obstacles come first. */
     size_t contact_count, contact_capacity;
 } ffx_cloth_run;
 
@@ -65,6 +65,9 @@ ffx_status ffx_contacts_add(ffx_cloth_run *run, const ffx_cloth_contact *contact
 /* Corrects the motions. It carries on from its last call, with the contacts added since. Earlier
  * contacts have the last word. */
 void ffx_contacts_correct_motions(ffx_cloth_run *run, int sweeps);
+
+/* The furthest that the last corrections moved anything out of a wall or collider, in metres. */
+float ffx_contacts_deepest(const ffx_cloth_run *run);
 
 /* Then, once: stops the approach at contacts that closed, and loads the colliders. */
 void ffx_contacts_correct_velocities(ffx_cloth_run *run, int sweeps);

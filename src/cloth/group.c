@@ -8,9 +8,11 @@
 
 #include <string.h>
 
-/* Seconds. In 1 ms a load of 100 times its weight presses cloth 0.5 mm into what it lies on. */
+/* Seconds: the longest run after one without contact, with contact, and with a deep one. */
 #define FREE_RUN 0.002
 #define TOUCHING_RUN 0.001
+#define PRESSED_RUN 0.0005
+#define DEEP 0.02f /* In thicknesses. */
 
 /* The default thickness is the lesser of these shares of the mean edge and of the width. */
 #define THICKNESS_PER_EDGE 0.2f
@@ -56,7 +58,7 @@ ffx_status ffx_cloth_group_begin_step(ffx_cloth_group *group, double dt)
 {
     ffx_cloth_run *run = &group->run;
     ffx_cloth_group_rewind(group, 0);
-    group->touching = true;
+    group->longest_run = TOUCHING_RUN;
     FFX_TRY(FFX_RESERVE(run->context, run->start, run->vertex_count));
     FFX_TRY(FFX_RESERVE(run->context, run->motion, run->vertex_count));
     FFX_TRY(FFX_RESERVE(run->context, run->velocity, run->vertex_count));
@@ -193,14 +195,30 @@ static void commit(const ffx_cloth_run *run)
     }
 }
 
+/* Springs that swing right through an obstacle within a run, and are then put back, gain energy. So
+ * while contacts are deep a run is at most two substeps, which is less than any spring's swing. */
+static double choose_next_run(const ffx_cloth_run *run)
+{
+    if (run->contact_count == 0)
+        return FREE_RUN;
+    const float deepest = ffx_contacts_deepest(run);
+    double longest = TOUCHING_RUN;
+    for (size_t m = 0; m < run->member_count; m++)
+        if (deepest > DEEP * run->members[m].thickness) {
+            const double swing = fmax(2 * run->members[m].cloth->stable_substep, PRESSED_RUN / 4);
+            longest = fmin(fmin(swing, PRESSED_RUN), longest);
+        }
+    return longest;
+}
+
 static ffx_status collide(ffx_cloth_group *group, ffx_interval time, const ffx_surroundings *around)
 {
     bool zoned = false;
     FFX_TRY(touch_obstacles(group, time, around));
     ffx_contacts_correct_motions(&group->run, 2);
     FFX_TRY(part_layers(group, &zoned));
-    group->touching = group->run.contact_count > 0;
-    if (group->touching) {
+    group->longest_run = choose_next_run(&group->run);
+    if (group->run.contact_count > 0) {
         correct_velocities(group, zoned);
         commit(&group->run);
     }
@@ -236,7 +254,7 @@ ffx_status ffx_cloth_group_advance(ffx_cloth_group *group, double dt, const ffx_
         ffx_colliders_place(&cloth->colliders, group->time + dt);
     }
     for (double done = 0; done < dt;) {
-        const double runs = ceil((dt - done) / (group->touching ? TOUCHING_RUN : FREE_RUN) - 1e-5);
+        const double runs = ceil((dt - done) / group->longest_run - 1e-5);
         const ffx_interval time = {done, runs > 1 ? done + (dt - done) / runs : dt};
         FFX_TRY(make_run(group, time, force, around));
         done = time.end;

@@ -29,8 +29,8 @@ typedef struct ffx_cloth_group {
     ffx_zone *zones;
     ffx_obstacle *obstacles; /* For each cloth in turn, its own colliders and then the others. */
     size_t obstacle_count;
-    double time;   /* Seconds into the step. */
-    bool touching; /* In the last run. */
+    double time;        /* Seconds into the step. */
+    double longest_run; /* Seconds, for the next one. */
     ffx_substeps progress;
 } ffx_cloth_group;
 
