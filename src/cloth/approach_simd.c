@@ -86,6 +86,14 @@ FFX_INLINE ffx_status add_contacts(ffx_cloth_run *run, const batch *tested, unsi
     return FFX_OK;
 }
 
+/* Whether both nearest points are inside their features. Only then does a push part two layers:
+ * between rims it may act along sheets that lie in each other, and fight their springs. */
+FFX_INLINE wide_int face_each_other(const nearest *points)
+{
+    const wide *weight = points->weight;
+    return wide_abs(weight[0] * weight[1] * weight[2] * weight[3]) > 1e-6f;
+}
+
 FFX_INLINE ffx_status test_batch(ffx_cloth_run *run, const batch *tested, ffx_feature_kind kind,
                                  ffx_nearness nearness)
 {
@@ -98,7 +106,8 @@ FFX_INLINE ffx_status test_batch(ffx_cloth_run *run, const batch *tested, ffx_fe
     const wide gap = wide_load(tested->gap);
     const wide danger = wide_min(CROSSING_GAP * gap, CROSSING_SHARE * m.distance);
     const wide goal = nearness == FFX_TOUCHING ? gap : danger;
-    const wide target = wide_min(m.distance + ffx_gap_recovery(run) * (gap - m.distance), gap);
+    const wide_int restores = nearness == FFX_TOUCHING ? face_each_other(&m.points) : ~(wide_int){0};
+    const wide target = wide_min(m.distance + wide_keep(restores, ffx_gap_recovery(run) * (gap - m.distance)), gap);
     wide_int open = wide_before(0, tested->count) & (m.distance > NO_SIDE * gap), hit = {0};
     for (int advance = 0;; advance++) {
         hit |= advance < MOST_ADVANCES ? open & (m.distance < TOLERANCE * goal) : open;

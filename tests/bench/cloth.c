@@ -1,3 +1,4 @@
+#include "scenes/cloth_drapes.h"
 #include "scenes/cloth_sheets.h"
 #include "support/bench.h"
 
@@ -11,6 +12,12 @@ static void *create(ffx_context *context)
     ffx_cloth *cloth = sheet_create(context, SHEET_GRID, SIDE, &config);
     sheet_pin_corners(cloth, SIDE, 2);
     return cloth;
+}
+
+static void *create_drape(ffx_context *context)
+{
+    const ffx_cloth_config config = sheet_defaults();
+    return drape_over_sphere(context, 40, &config);
 }
 
 static void step(void *cloth)
@@ -42,6 +49,17 @@ int main(void)
         .warm_up_steps = 1,
         .timed_steps = 40,
         .create = create,
+        .step = step,
+        .count = count,
+        .stage_name = ffx_cloth_stage_name,
+        .stage_seconds = stage_seconds,
+        .destroy = destroy,
+    });
+    bench_run_fastest(&(benchmark){
+        .title = "Cloth, 40 x 40, falling in folds on a sphere and a floor, 1/60 s",
+        .warm_up_steps = 1,
+        .timed_steps = 90,
+        .create = create_drape,
         .step = step,
         .count = count,
         .stage_name = ffx_cloth_stage_name,
