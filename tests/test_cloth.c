@@ -3,13 +3,33 @@
 #include "scenes/cloth_sheets.h"
 #include "support/testing.h"
 
+#include <stdio.h>
+
 #define G 9.81
 #define FRAME (1.0 / 60)
 #define FABRIC_KG 0.2 /* One sheet. */
 
-static ffx_cloth_config weightless(void)
+static ffx_cloth_method method;
+
+/* Picks the method from a loop test's index, and returns the rest of that. */
+static int use_method(int index)
+{
+    method = index % 2 ? FFX_CLOTH_FORCES : FFX_CLOTH_XPBD;
+    return index / 2;
+}
+
+/* Contact has tests of its own. */
+static ffx_cloth_config fabric(void)
 {
     ffx_cloth_config config = sheet_defaults();
+    config.method = method;
+    config.self_collision = 0;
+    return config;
+}
+
+static ffx_cloth_config weightless(void)
+{
+    ffx_cloth_config config = fabric();
     config.gravity = v3_all(0);
     return config;
 }
@@ -50,15 +70,16 @@ static void settle(ffx_cloth *cloth, const ffx_vec3 *load, int steps, float keep
 
 START_TEST(falls_flat_by_half_g_t_squared)
 {
-    const ffx_cloth_config config = sheet_defaults();
-    ffx_cloth *cloth = sheet_create(context, _i, 12, &config);
+    const int variant = use_method(_i);
+    const ffx_cloth_config config = fabric();
+    ffx_cloth *cloth = sheet_create(context, variant, 12, &config);
     ffx_vec3 *start = sheet_positions(cloth);
     for (int frame = 0; frame < 60; frame++)
         assert_ok(ffx_cloth_step(cloth, FRAME));
     ffx_vec3 *end = sheet_positions(cloth), velocities[144];
     assert_ok(ffx_cloth_get_velocities(cloth, velocities, 144));
     for (size_t i = 0; i < 144; i++) {
-        assert_near(v3_distance(end[i], v3(start[i].x, -G / 2, start[i].z)), 0, 0.003);
+        assert_near(v3_distance(end[i], v3(start[i].x, -G / 2, start[i].z)), 0, 2e-4);
         assert_near(velocities[i].y, -G, 0.003);
     }
     ck_assert(sheet_stats(cloth).advanced == FRAME);
@@ -72,10 +93,10 @@ END_TEST
  * hem thread, which has half the fabric's stiffness. */
 START_TEST(a_spring_has_its_period_and_decay)
 {
+    const int variant = use_method(_i);
     ffx_cloth_config config = weightless();
     config.shear_stiffness = 0;
-    config.damping = 0.05f * (_i % 2);
-    config.method = _i / 2;
+    config.damping = 0.05f * variant;
     ffx_cloth *cloth = sheet_create(context, SHEET_GRID, 2, &config);
     pin_first(cloth, 3);
     const double mass = FABRIC_KG / 3, reduced_mass = FABRIC_KG / 9, stiffness = 500;
@@ -98,9 +119,10 @@ END_TEST
 /* A sheet that hangs from one edge lengthens by sigma g L^2 / 2 E, and the pins bear its weight. */
 START_TEST(stiffness_and_weight_do_not_depend_on_the_mesh)
 {
-    const uint32_t side = (uint32_t[]){5, 11, 23}[_i / 2];
-    const sheet_kind kind = _i % 2;
-    ffx_cloth_config config = sheet_defaults();
+    const int variant = use_method(_i);
+    const uint32_t side = (uint32_t[]){5, 11, 23}[variant / 2];
+    const sheet_kind kind = variant % 2;
+    ffx_cloth_config config = fabric();
     config.gravity = v3(0, 0, G);
     config.shear_stiffness = config.bend_stiffness = 0;
     ffx_cloth *cloth = sheet_create(context, kind, side, &config);
@@ -119,6 +141,7 @@ END_TEST
 /* With all but the last row pinned, the pins feel the stress of a simple shear. */
 START_TEST(a_grid_has_its_shear_modulus)
 {
+    use_method(_i);
     const ffx_cloth_config config = weightless();
     ffx_cloth *cloth = sheet_create(context, SHEET_GRID, 9, &config);
     const float shear = 0.01f, instant = 1e-7f;
@@ -133,14 +156,15 @@ END_TEST
 
 START_TEST(bend_springs_open_a_fold)
 {
+    const int variant = use_method(_i);
     ffx_cloth_config config = weightless();
-    config.bend_stiffness = _i < 2 ? 0 : 0.1f;
-    ffx_cloth *cloth = sheet_create(context, _i % 2, 3, &config);
+    config.bend_stiffness = variant < 2 ? 0 : 0.1f;
+    ffx_cloth *cloth = sheet_create(context, variant % 2, 3, &config);
     /* Turn the last row a quarter round the middle one, which is straightened first. */
     ffx_mesh *mesh;
     cloth->position[4].xyz = v3(0.5f, 0, 0.5f);
     assert_ok(ffx_cloth_get_mesh(cloth, &mesh));
-    mesh->grid_columns = _i % 2 == SHEET_GRID ? 3 : 0;
+    mesh->grid_columns = variant % 2 == SHEET_GRID ? 3 : 0;
     ffx_cloth_destroy(cloth);
     assert_ok(ffx_cloth_create(context, mesh, &config, &cloth));
     for (size_t i = 6; i < 9; i++)
@@ -159,7 +183,8 @@ END_TEST
 
 START_TEST(pins_hold_until_they_are_released)
 {
-    const ffx_cloth_config config = sheet_defaults();
+    use_method(_i);
+    const ffx_cloth_config config = fabric();
     ffx_cloth *cloth = sheet_create(context, SHEET_GRID, 8, &config);
     sheet_pin_corners(cloth, 8, 2);
     sheet_pin_corners(cloth, 8, 2);
@@ -178,10 +203,11 @@ END_TEST
 
 START_TEST(wind_gives_drag_and_lift)
 {
+    const int variant = use_method(_i);
     ffx_cloth_config config = weightless();
     config.air_density = 1.2f;
     config.wind = v3(4, 3, 0);
-    ffx_cloth *cloth = sheet_create(context, _i, 6, &config);
+    ffx_cloth *cloth = sheet_create(context, variant, 6, &config);
     pin_first(cloth, 36);
     assert_ok(ffx_cloth_step(cloth, FRAME));
     const double half_rho_u = 0.5 * 1.2 * 5;
@@ -193,7 +219,8 @@ END_TEST
 
 START_TEST(reaches_terminal_speed_and_never_overtakes_a_gale)
 {
-    ffx_cloth_config config = sheet_defaults();
+    use_method(_i);
+    ffx_cloth_config config = fabric();
     config.air_density = 1.2f;
     ffx_cloth *cloth = sheet_create(context, SHEET_GRID, 6, &config);
     assert_ok(ffx_cloth_step(cloth, 0.8));
@@ -211,12 +238,13 @@ END_TEST
 
 START_TEST(the_strain_limit_holds_soft_fabric)
 {
-    ffx_cloth_config config = sheet_defaults();
+    const int variant = use_method(_i);
+    ffx_cloth_config config = fabric();
     config.gravity = v3(0, 0, G);
     config.stretch_stiffness = 2;
     config.shear_stiffness = config.bend_stiffness = 0;
-    config.strain_limit = _i == 0 ? 0 : 0.1f;
-    config.tethers = _i == 2;
+    config.strain_limit = variant == 0 ? 0 : 0.1f;
+    config.tethers = variant == 2;
     config.max_substep = 5e-4;
     ffx_cloth *cloth = sheet_create(context, SHEET_GRID, 8, &config);
     pin_first(cloth, 8);
@@ -232,11 +260,12 @@ END_TEST
 
 START_TEST(four_corners_carry_thirty_kilograms)
 {
+    const int variant = use_method(_i);
     enum {
         SIDE = 20
     };
-    const ffx_cloth_config config = sheet_defaults();
-    ffx_cloth *cloth = sheet_create(context, _i, SIDE, &config);
+    const ffx_cloth_config config = fabric();
+    ffx_cloth *cloth = sheet_create(context, variant, SIDE, &config);
     sheet_pin_corners(cloth, SIDE, 4);
     ffx_vec3 load[SIDE * SIDE];
     for (size_t i = 0; i < FFX_COUNT_OF(load); i++)
@@ -270,9 +299,10 @@ static motion motion_of(const ffx_cloth *cloth)
 /* The cloth starts unstressed, so its kinetic energy can only fall. */
 START_TEST(a_shaken_cloth_keeps_momentum_and_gains_no_energy)
 {
+    const int variant = use_method(_i);
     ffx_cloth_config config = weightless();
-    config.damping = (float[]){0, 0.2f, 1}[_i / 2];
-    ffx_cloth *cloth = sheet_create(context, _i % 2, 14, &config);
+    config.damping = (float[]){0, 0.2f, 1}[variant / 2];
+    ffx_cloth *cloth = sheet_create(context, variant % 2, 14, &config);
     shake(cloth, 40);
     const motion before = motion_of(cloth);
     for (int frame = 0; frame < 20; frame++) {
@@ -286,8 +316,283 @@ START_TEST(a_shaken_cloth_keeps_momentum_and_gains_no_energy)
 }
 END_TEST
 
+static ffx_cloth *strip_create(float length, float width, uint32_t columns, uint32_t rows,
+                               bool grid, const ffx_cloth_config *config)
+{
+    ffx_mesh *mesh;
+    ffx_cloth *cloth;
+    assert_ok(ffx_mesh_create_grid(context, v3_all(0), v3(width, 0, 0), v3(0, 0, length), columns,
+                                   rows, &mesh));
+    mesh->grid_columns *= grid;
+    assert_ok(ffx_cloth_create(context, mesh, config, &cloth));
+    ffx_mesh_destroy(mesh);
+    return cloth;
+}
+
+/* Its ends are brought together until a metre of it should hang as y = a cosh(z / a). */
+START_TEST(a_hanging_strip_takes_the_catenary)
+{
+    const int variant = use_method(_i);
+    ffx_cloth_config config = fabric();
+    config.bend_stiffness = 0;
+    ffx_cloth *cloth = strip_create(1, 0.05f, 2, 31, variant, &config);
+    const double a = 0.3, half_span = a * asinh(0.5 / a);
+    const uint32_t ends[] = {0, 1, 60, 61};
+    const ffx_vec3 targets[] = {v3(0, 0, 2 * half_span), v3(0.05f, 0, 2 * half_span)};
+    assert_ok(ffx_cloth_pin(cloth, ends, 4));
+    assert_ok(ffx_cloth_move_pins(cloth, ends + 2, targets, 2, 0.5));
+    settle(cloth, NULL, 600, 0.95f);
+    for (size_t i = 0; i < 62; i++) {
+        const ffx_vec3 at = cloth->position[i].xyz;
+        assert_near(at.y, a * (cosh((at.z - half_span) / a) - cosh(half_span / a)), 0.002);
+    }
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+START_TEST(hung_by_one_corner_in_air_it_comes_to_rest)
+{
+    const int variant = use_method(_i);
+    ffx_cloth_config config = fabric();
+    config.air_density = 1.2f;
+    ffx_cloth *cloth = sheet_create(context, variant, 10, &config);
+    pin_first(cloth, 1);
+    assert_ok(ffx_cloth_step(cloth, 60));
+    assert_ok(ffx_cloth_step(cloth, 2));
+    assert_between(sheet_stats(cloth).max_speed, 0, 0.1);
+    assert_near(v3_distance(pin_force(cloth), v3(0, -FABRIC_KG * G, 0)), 0, 0.01 * FABRIC_KG * G);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+/* A hundred times its weight, spread evenly, lengthens it by 100 sigma g L^2 / 2 E. The calls are
+ * uneven, as a coupled step's are. */
+START_TEST(stiffness_under_a_heavy_load_does_not_depend_on_the_step)
+{
+    const int variant = use_method(_i);
+    const uint32_t side = variant % 2 ? 27 : 9;
+    ffx_cloth_config config = weightless();
+    config.shear_stiffness = config.strain_limit = 0;
+    config.max_substep = variant / 2 ? 1e-4 : 0;
+    ffx_cloth *cloth = sheet_create(context, SHEET_GRID, side, &config);
+    pin_first(cloth, side);
+    ffx_vec3 load[27 * 27];
+    for (size_t i = 0; i < cloth->vertex_count; i++)
+        load[i] = v3(0, 0, 100 * G * cloth->mass[i]);
+    assert_ok(ffx_cloth_set_forces(cloth, load, cloth->vertex_count));
+    settle(cloth, NULL, 80, 0.6f);
+    ffx_cloth_begin_step(cloth);
+    for (uint32_t call = 0; call < 40; call++)
+        assert_ok(ffx_cloth_advance(cloth, 3e-4 + 7e-4 * hash_unit(call), NULL));
+    ffx_cloth_end_step(cloth);
+
+    const double weight = 100 * FABRIC_KG * G;
+    for (uint32_t i = side * (side - 1); i < side * side; i++)
+        assert_near((cloth->position[i].xyz.z - 1) / (weight / 2000), 1, 0.01);
+    assert_near(pin_force(cloth).z / weight, 1, 0.002);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+/* The tip of a cantilever sags by sigma g L^4 / 8 B. Two pinned rows clamp it midway between them.
+ */
+START_TEST(bending_does_not_depend_on_the_mesh)
+{
+    const int variant = use_method(_i);
+    const uint32_t rows = variant / 2 ? 21 : 11, columns = rows / 5 + 1;
+    ffx_cloth_config config = fabric();
+    config.bend_stiffness = 0.02f;
+    config.stretch_stiffness = 200;
+    ffx_cloth *cloth = strip_create(0.25f, 0.05f, columns, rows, variant % 2, &config);
+    pin_first(cloth, 2 * columns);
+    settle(cloth, NULL, 60, 0.7f);
+    const double length = 0.25 * (1 - 0.5 / (rows - 1));
+    const double sag = FABRIC_KG * G * pow(length, 4) / (8 * config.bend_stiffness);
+    assert_near(-cloth->position[rows * columns - 1].xyz.y / sag, 1, 0.05);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+START_TEST(a_curved_mesh_returns_to_its_rest_shape)
+{
+    use_method(_i);
+    const ffx_vec3 roof[] = {{0, 0, 0}, {0.1f, 0, 0}, {0, 0, -0.1f}, {0, 0.06f, 0.08f}};
+    ffx_cloth_config config = weightless();
+    config.bend_stiffness = 1e-3f;
+    ffx_mesh *mesh;
+    ffx_cloth *cloth;
+    assert_ok(ffx_mesh_create(context, roof, 4, (ffx_triangle[]){{0, 1, 2}, {0, 1, 3}}, 2, &mesh));
+    assert_ok(ffx_cloth_create(context, mesh, &config, &cloth));
+    pin_first(cloth, 3);
+    cloth->position[3].xyz = v3(0, 0.08f, 0.06f);
+    settle(cloth, NULL, 200, 0.8f);
+    assert_near(v3_distance(cloth->position[3].xyz, roof[3]), 0, 1e-4);
+    ffx_mesh_destroy(mesh);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+/* Waves across a taut sheet have no damping from the springs, so any error in time feeds them. */
+START_TEST(a_taut_sheet_gains_no_energy)
+{
+    const int variant = use_method(_i);
+    ffx_cloth_config config = weightless();
+    config.strain_limit = 0;
+    config.bend_stiffness = variant / 2 == 1 ? 0.1f : config.bend_stiffness;
+    config.target_substep = variant / 2 == 2 ? 0.002 : 0;
+    ffx_cloth *cloth = sheet_create(context, variant % 2, 16, &config);
+    for (uint32_t i = 0; i < 256; i++) {
+        cloth->position[i].xyz = v3_scale(cloth->position[i].xyz, 2);
+        if (i % 16 % 15 == 0 || i / 16 % 15 == 0)
+            assert_ok(ffx_cloth_pin(cloth, &i, 1));
+    }
+    settle(cloth, NULL, 30, 0.5f);
+    shake(cloth, 2);
+    const double before = motion_of(cloth).energy;
+    assert_ok(ffx_cloth_step(cloth, 0.5));
+    assert_between(motion_of(cloth).energy / before, 0, 0.5);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+START_TEST(a_target_substep_softens_it_and_survives_violence)
+{
+    const int variant = use_method(_i);
+    ffx_cloth_config config = fabric();
+    config.stretch_stiffness = config.shear_stiffness = 1e7f;
+    config.bend_stiffness = 10;
+    config.target_substep = 0.002;
+    ffx_cloth *cloth = sheet_create(context, variant, 24, &config);
+    sheet_pin_corners(cloth, 24, 2);
+    shake(cloth, 100);
+    const double before = motion_of(cloth).energy;
+    assert_ok(ffx_cloth_step(cloth, 1));
+    assert_between(sheet_stats(cloth).substeps, 500, 501);
+    assert_between(motion_of(cloth).energy / before, 0, 0.1);
+    assert_between(sheet_stats(cloth).max_strain, 0, 1);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+/* 2 km out, a float resolves 0.12 mm, and the sheet lengthens by 0.98 mm. */
+START_TEST(keeps_its_precision_far_from_the_origin)
+{
+    use_method(_i);
+    ffx_cloth_config config = fabric();
+    config.gravity = v3(0, 0, G);
+    ffx_cloth *cloths[2];
+    for (int far = 0; far < 2; far++) {
+        ffx_cloth *cloth = cloths[far] = sheet_create(context, SHEET_GRID, 17, &config);
+        for (size_t i = 0; i < cloth->vertex_count; i++)
+            cloth->position[i].xyz = v3_add(cloth->position[i].xyz, v3_all(2000.0f * far));
+        pin_first(cloth, 17);
+        settle(cloth, NULL, 80, 0.6f);
+        assert_between(sheet_stats(cloth).max_speed, 0, 1e-3);
+    }
+    for (size_t i = 0; i < cloths[0]->vertex_count; i++)
+        assert_near(cloths[1]->position[i].xyz.z - 2000, cloths[0]->position[i].xyz.z, 7e-5);
+    ffx_cloth_destroy(cloths[0]);
+    ffx_cloth_destroy(cloths[1]);
+}
+END_TEST
+
+/* Moving everything at one velocity changes nothing else, even with the tethers taut. */
+START_TEST(moving_pins_carry_the_cloth_without_a_jerk)
+{
+    use_method(_i);
+    ffx_cloth_config config = fabric();
+    config.gravity = v3(0, 0, 300);
+    config.strain_limit = 0.01f;
+    const ffx_vec3 velocity = {3, -2, -5};
+    const uint32_t pins[] = {0, 8};
+    ffx_cloth *cloths[2];
+    for (int k = 0; k < 2; k++) {
+        cloths[k] = sheet_create(context, SHEET_GRID, 9, &config);
+        assert_ok(ffx_cloth_pin(cloths[k], pins, 2));
+    }
+    for (size_t i = 0; i < 81; i++)
+        cloths[1]->velocity[i].xyz = velocity;
+    const ffx_vec3 targets[] = {v3_scale(velocity, 0.02f),
+                                v3_add_scaled(v3(1, 0, 0), velocity, 0.02f)};
+    assert_ok(ffx_cloth_move_pins(cloths[1], pins, targets, 2, 0.02));
+
+    for (int k = 0; k < 2; k++)
+        ffx_cloth_begin_step(cloths[k]);
+    for (int call = 1; call <= 25; call++) {
+        for (int k = 0; k < 2; k++)
+            assert_ok(ffx_cloth_advance(cloths[k], 0.0008, NULL));
+        for (size_t i = 0; i < 81; i++) {
+            const ffx_vec3 carried =
+                v3_add_scaled(cloths[0]->position[i].xyz, velocity, 0.0008f * call);
+            assert_near(v3_distance(cloths[1]->position[i].xyz, carried), 0, 2e-5);
+        }
+    }
+    assert_near(v3_distance(cloths[1]->position[8].xyz, targets[1]), 0, 0);
+    for (int k = 0; k < 2; k++) {
+        ffx_cloth_end_step(cloths[k]);
+        ffx_cloth_destroy(cloths[k]);
+    }
+}
+END_TEST
+
+START_TEST(pins_feel_the_momentum_that_they_give)
+{
+    use_method(_i);
+    const ffx_cloth_config config = weightless();
+    ffx_cloth *cloth = sheet_create(context, SHEET_GRID, 9, &config);
+    pin_first(cloth, 1);
+    assert_ok(ffx_cloth_set_pin_velocities(cloth, (uint32_t[]){0}, &(ffx_vec3){-2, 1, 0}, 1));
+    assert_ok(ffx_cloth_step(cloth, 0.25));
+    const ffx_vec3 momentum = motion_of(cloth).momentum;
+    assert_near(v3_distance(cloth->position[0].xyz, v3(-0.5f, 0.25f, 0)), 0, 1e-6);
+    assert_between(momentum.x, -1, -0.1);
+    assert_near(v3_distance(v3_scale(pin_force(cloth), -0.25f), momentum), 0, 1e-5);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+/* The file's quads are wound both ways and start at any corner. */
+START_TEST(quads_from_a_file_stretch_and_shear_like_a_grid)
+{
+    use_method(_i);
+    char path[] = "/tmp/ffx-quads-XXXXXX";
+    FILE *file = fdopen(mkstemp(path), "w");
+    ck_assert_ptr_nonnull(file);
+    for (int j = 0; j < 9; j++)
+        for (int i = 0; i < 9; i++)
+            fprintf(file, "v %g 0 %g\n", i / 8.0, j / 8.0);
+    for (int cell = 0; cell < 64; cell++) {
+        const int a = 1 + cell + cell / 8, corners[] = {a, a + 1, a + 10, a + 9};
+        fprintf(file, "\nf");
+        for (int k = 0; k < 4; k++)
+            fprintf(file, " %d", corners[(cell + (cell % 3 ? k : 4 - k)) % 4]);
+    }
+    fclose(file);
+    ffx_mesh *mesh;
+    assert_ok(ffx_mesh_read(context, path, &mesh));
+    remove(path);
+
+    const ffx_cloth_config config = weightless();
+    ffx_cloth *cloths[2] = {sheet_create(context, SHEET_GRID, 9, &config)};
+    assert_ok(ffx_cloth_create(context, mesh, &config, &cloths[1]));
+    ffx_vec3 load[81] = {[80] = {0.02f, 0, 0.2f}};
+    for (int k = 0; k < 2; k++) {
+        pin_first(cloths[k], 9);
+        settle(cloths[k], load, 200, 0.8f);
+    }
+    const float moved = v3_distance(cloths[0]->position[80].xyz, v3(1, 0, 1));
+    for (size_t i = 0; i < 81; i++)
+        assert_near(v3_distance(cloths[0]->position[i].xyz, cloths[1]->position[i].xyz) / moved, 0,
+                    0.01);
+    ffx_mesh_destroy(mesh);
+    ffx_cloth_destroy(cloths[0]);
+    ffx_cloth_destroy(cloths[1]);
+}
+END_TEST
+
 START_TEST(takes_meshes_as_tools_export_them)
 {
+    use_method(_i);
     const ffx_vec3 vertices[] = {
         {0, 0, 0},         {1, 0, 0}, {1, 0, 1}, {0, 0, 1}, /* A square. */
         {0.5f, 0, -1e-6f},                                  /* The tip of a sliver. */
@@ -298,7 +603,7 @@ START_TEST(takes_meshes_as_tools_export_them)
     };
     const ffx_triangle triangles[] = {{0, 1, 2}, {0, 3, 2}, {0, 1, 4}, {1, 5, 2},
                                       {2, 6, 3}, {3, 3, 0}, {1, 1, 1}, {8, 9, 10}};
-    const ffx_cloth_config config = sheet_defaults();
+    const ffx_cloth_config config = fabric();
     ffx_mesh *mesh;
     ffx_cloth *cloth;
     assert_ok(ffx_mesh_create(context, vertices, 11, triangles, FFX_COUNT_OF(triangles), &mesh));
@@ -380,16 +685,18 @@ END_TEST
 
 static uint64_t flap(ffx_context *own_context)
 {
-    ffx_cloth_config config = sheet_defaults();
+    ffx_cloth_config config = fabric();
     config.air_density = 1.2f;
     config.wind = v3(3, 9, 1);
     config.strain_limit = 0.01f;
     uint64_t hash = 0;
     for (sheet_kind kind = SHEET_GRID; kind <= SHEET_IRREGULAR; kind++) {
-        ffx_cloth *cloth = sheet_create(own_context, kind, 66, &config);
-        sheet_pin_corners(cloth, 66, 2);
+        ffx_cloth *cloth = sheet_create(own_context, kind, 80, &config);
+        sheet_pin_corners(cloth, 80, 2);
+        assert_ok(ffx_cloth_set_pin_velocities(cloth, (uint32_t[]){0}, &config.wind, 1));
         shake(cloth, 10);
-        assert_ok(ffx_cloth_step(cloth, 0.001));
+        for (int step = 0; step < 2; step++)
+            assert_ok(ffx_cloth_step(cloth, 0.0005));
         hash = scene_hash(hash, cloth->position, cloth->vertex_count * sizeof *cloth->position);
         hash = scene_hash(hash, cloth->pin_impulse, sizeof cloth->pin_impulse);
         ffx_cloth_destroy(cloth);
@@ -399,6 +706,7 @@ static uint64_t flap(ffx_context *own_context)
 
 START_TEST(gives_the_same_bits_at_any_thread_count)
 {
+    use_method(_i);
     assert_same_bits_at_any_thread_count(flap);
 }
 END_TEST
@@ -478,6 +786,7 @@ START_TEST(refuses_bad_input_and_changes_nothing)
     assert_setting_refused(cloth, tangential_drag, -1);
     assert_setting_refused(cloth, tethers, 2);
     assert_setting_refused(cloth, max_substep, -1);
+    assert_setting_refused(cloth, target_substep, 0.01);
     assert_ok(ffx_cloth_get_config(cloth, &kept, sizeof kept));
     ck_assert_mem_eq(&kept, &config, sizeof config);
 
@@ -488,6 +797,10 @@ START_TEST(refuses_bad_input_and_changes_nothing)
     assert_refused(ffx_cloth_pin(cloth, NULL, 1), "indices");
     assert_refused(ffx_cloth_pin(cloth, (uint32_t[]){0, 4}, 2), "indices[1] is 4");
     assert_refused(ffx_cloth_unpin(cloth, (uint32_t[]){0}, (size_t)-1), "count");
+    assert_refused(ffx_cloth_move_pins(cloth, (uint32_t[]){0}, vectors, 1, 1), "not pinned");
+    assert_refused(ffx_cloth_move_pins(cloth, NULL, NULL, 0, 0), "seconds");
+    assert_refused(ffx_cloth_set_pin_velocities(cloth, (uint32_t[]){4}, vectors, 1), "indices");
+    assert_refused(ffx_cloth_set_forces(cloth, vectors, 4), "forces");
     assert_refused(ffx_cloth_set_positions(cloth, vectors, 4), "positions");
     assert_refused(ffx_cloth_set_positions(cloth, NULL, 4), "positions");
     assert_refused(ffx_cloth_set_velocities(cloth, vectors, 3), "count");
@@ -507,22 +820,36 @@ START_TEST(refuses_bad_input_and_changes_nothing)
 }
 END_TEST
 
+#define add_for_both_methods(tests, test, variants)                                                \
+    tcase_add_loop_test(tests, test, 0, 2 * (variants))
+
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, falls_flat_by_half_g_t_squared, 0, 2);
-    tcase_add_loop_test(tests, a_spring_has_its_period_and_decay, 0, 4);
-    tcase_add_loop_test(tests, stiffness_and_weight_do_not_depend_on_the_mesh, 0, 6);
-    tcase_add_test(tests, a_grid_has_its_shear_modulus);
-    tcase_add_loop_test(tests, bend_springs_open_a_fold, 0, 4);
-    tcase_add_test(tests, pins_hold_until_they_are_released);
-    tcase_add_loop_test(tests, wind_gives_drag_and_lift, 0, 2);
-    tcase_add_test(tests, reaches_terminal_speed_and_never_overtakes_a_gale);
-    tcase_add_loop_test(tests, the_strain_limit_holds_soft_fabric, 0, 3);
-    tcase_add_loop_test(tests, four_corners_carry_thirty_kilograms, 0, 2);
-    tcase_add_loop_test(tests, a_shaken_cloth_keeps_momentum_and_gains_no_energy, 0, 6);
-    tcase_add_test(tests, takes_meshes_as_tools_export_them);
+    add_for_both_methods(tests, falls_flat_by_half_g_t_squared, 2);
+    add_for_both_methods(tests, a_spring_has_its_period_and_decay, 2);
+    add_for_both_methods(tests, stiffness_and_weight_do_not_depend_on_the_mesh, 6);
+    add_for_both_methods(tests, a_grid_has_its_shear_modulus, 1);
+    add_for_both_methods(tests, bend_springs_open_a_fold, 4);
+    add_for_both_methods(tests, pins_hold_until_they_are_released, 1);
+    add_for_both_methods(tests, wind_gives_drag_and_lift, 2);
+    add_for_both_methods(tests, reaches_terminal_speed_and_never_overtakes_a_gale, 1);
+    add_for_both_methods(tests, the_strain_limit_holds_soft_fabric, 3);
+    add_for_both_methods(tests, four_corners_carry_thirty_kilograms, 2);
+    add_for_both_methods(tests, a_shaken_cloth_keeps_momentum_and_gains_no_energy, 6);
+    add_for_both_methods(tests, a_hanging_strip_takes_the_catenary, 2);
+    add_for_both_methods(tests, hung_by_one_corner_in_air_it_comes_to_rest, 2);
+    add_for_both_methods(tests, stiffness_under_a_heavy_load_does_not_depend_on_the_step, 4);
+    add_for_both_methods(tests, bending_does_not_depend_on_the_mesh, 4);
+    add_for_both_methods(tests, a_curved_mesh_returns_to_its_rest_shape, 1);
+    add_for_both_methods(tests, a_taut_sheet_gains_no_energy, 6);
+    add_for_both_methods(tests, a_target_substep_softens_it_and_survives_violence, 2);
+    add_for_both_methods(tests, keeps_its_precision_far_from_the_origin, 1);
+    add_for_both_methods(tests, moving_pins_carry_the_cloth_without_a_jerk, 1);
+    add_for_both_methods(tests, pins_feel_the_momentum_that_they_give, 1);
+    add_for_both_methods(tests, quads_from_a_file_stretch_and_shear_like_a_grid, 1);
+    add_for_both_methods(tests, takes_meshes_as_tools_export_them, 1);
     tcase_add_loop_test(tests, springs_solved_together_share_no_vertex, 0, 3);
-    tcase_add_test(tests, gives_the_same_bits_at_any_thread_count);
+    add_for_both_methods(tests, gives_the_same_bits_at_any_thread_count, 1);
     tcase_add_test(tests, a_step_allocates_nothing);
     tcase_add_test(tests, a_failed_step_leaves_it_finite);
     tcase_add_loop_test(tests, running_out_of_memory_leaks_nothing, 0, 2);

@@ -13,24 +13,42 @@
 #define LEAST_KINK 1e-4f
 /* Times the mean area of a vertex squared. An even mesh has about 100. */
 #define GREATEST_AGILITY 1600.0
-/* Of the longest run that linear theory allows. */
-#define RUN_SAFETY 0.8
+/* Of the longest substep that linear theory allows. */
+#define SUBSTEP_SAFETY 0.7
 /* Seconds. Looking further ahead would brake a curved cloth that only turns. */
 #define LONGEST_RELAXATION 0.005
 
-static ffx_status build_on_grid(ffx_context *context, ffx_bending *bending, const ffx_mesh *mesh)
+static ffx_status build_on_grid(ffx_context *context, ffx_bending *bending, const ffx_mesh *mesh,
+                                const ffx_springs *springs)
 {
     ffx_vec3 u, v;
     ffx_grid_cell(mesh, &u, &v);
     const double cell = v3_length(v3_cross(u, v)), uu = v3_dot(u, u), vv = v3_dot(v, v);
-    bending->columns = mesh->grid_columns;
-    bending->rows = mesh->vertex_count / mesh->grid_columns;
-    bending->grid_share[0] = (float)(cell / (uu * uu));
-    bending->grid_share[1] = (float)(cell / (vv * vv));
     bending->agility = 16 / (uu * uu) + 16 / (vv * vv);
-    return FFX_RESERVE(context, bending->moments, 8 * (mesh->vertex_count + 2 * bending->columns));
+
+    const size_t places = springs->block_count * FFX_GROUP, row = springs->strip * FFX_BLOCK_FLOATS;
+    FFX_TRY(FFX_RESERVE(context, bending->shares[0], places));
+    FFX_TRY(FFX_RESERVE(context, bending->shares[1], places));
+    FFX_TRY(FFX_RESERVE(context, bending->scratch, 3 * (4 * places + row) + row));
+    bending->ahead = bending->scratch + row;
+    bending->moments[0] = bending->ahead + 4 * places + row;
+    bending->moments[1] = bending->moments[0] + 4 * places + row;
+
+    const size_t columns = mesh->grid_columns, count = mesh->vertex_count;
+    for (size_t place = 0; place < places; place++) {
+        const size_t i = springs->vertex_at[place];
+        if (i == count)
+            continue;
+        /* A thread has no kink at its ends, and on the hem it stands for half the width. */
+        const bool side = i % columns == 0 || i % columns == columns - 1;
+        const bool end = i < columns || i + columns >= count;
+        bending->shares[0][place] = side ? 0 : (float)(cell / (uu * uu) / (end ? 2 : 1));
+        bending->shares[1][place] = end ? 0 : (float)(cell / (vv * vv) / (side ? 2 : 1));
+    }
+    return FFX_OK;
 }
 
+/* Its places are vertices until index_by_place. */
 static void add_hinge(ffx_bending *bending, const ffx_vec3 *rest, ffx_cloth_edge edge,
                       uint32_t left, uint32_t right)
 {
@@ -50,13 +68,13 @@ static void add_hinge(ffx_bending *bending, const ffx_vec3 *rest, ffx_cloth_edge
     const float to_b = along[0] + to_right * (along[1] - along[0]);
     const float lever = to_right * height[1];
     ffx_hinge hinge = {
-        .vertex = {edge.a, edge.b, left, right},
+        .place = {edge.a, edge.b, left, right},
         .weight = {to_b - 1, -to_b, 1 - to_right, to_right},
         .share = 2 * length / (width * lever * lever),
     };
     ffx_vec3 kink = v3_all(0);
     for (size_t k = 1; k < 4; k++)
-        kink = v3_add_scaled(kink, v3_sub(rest[hinge.vertex[k]], rest[edge.a]), hinge.weight[k]);
+        kink = v3_add_scaled(kink, v3_sub(rest[hinge.place[k]], rest[edge.a]), hinge.weight[k]);
     hinge.rest_kink = v3_length(kink) > LEAST_KINK * length ? v3_length(kink) : 0;
     bending->hinges[bending->hinge_count++] = hinge;
 }
@@ -81,15 +99,14 @@ static ffx_status find_hinges(ffx_context *context, ffx_bending *bending, const 
     return FFX_OK;
 }
 
-static ffx_status sort_corners(ffx_context *context, ffx_bending *bending, size_t vertex_count)
+static ffx_status sort_corners(ffx_context *context, ffx_bending *bending, size_t key_count)
 {
     const size_t count = 4 * bending->hinge_count;
     uint32_t *keys = NULL;
     FFX_TRY(FFX_RESERVE(context, keys, count));
     for (size_t corner = 0; corner < count; corner++)
-        keys[corner] = bending->hinges[corner / 4].vertex[corner % 4];
-    const ffx_status status =
-        ffx_sort_by_key(context, &bending->corners, keys, count, vertex_count);
+        keys[corner] = bending->hinges[corner / 4].place[corner % 4];
+    const ffx_status status = ffx_sort_by_key(context, &bending->corners, keys, count, key_count);
     ffx_free(keys);
     return status;
 }
@@ -108,7 +125,7 @@ static double agility_at(const ffx_bending *bending, const float *area, size_t v
     return sum;
 }
 
-/* One sliver would dictate the runs of the whole cloth, so its hinges yield. */
+/* One sliver would dictate the substep of the whole cloth, so its hinges yield. */
 static ffx_status soften_slivers(ffx_context *context, ffx_bending *bending, const float *area,
                                  size_t vertex_count)
 {
@@ -123,7 +140,7 @@ static ffx_status soften_slivers(ffx_context *context, ffx_bending *bending, con
     for (size_t h = 0; h < bending->hinge_count; h++) {
         double worst = 0;
         for (size_t k = 0; k < 4; k++)
-            worst = fmax(worst, agility[bending->hinges[h].vertex[k]]);
+            worst = fmax(worst, agility[bending->hinges[h].place[k]]);
         bending->hinges[h].share *= (float)fmin(most / worst, 1);
         bending->agility = fmax(bending->agility, fmin(worst, most));
     }
@@ -131,34 +148,63 @@ static ffx_status soften_slivers(ffx_context *context, ffx_bending *bending, con
     return FFX_OK;
 }
 
-ffx_status ffx_bending_build(ffx_context *context, ffx_bending *bending, const ffx_mesh *mesh,
-                             const ffx_cloth_topology *topology, const float *area)
+static ffx_status index_by_place(ffx_context *context, ffx_bending *bending,
+                                 const ffx_springs *springs, size_t vertex_count)
 {
-    if (mesh->grid_columns)
-        return build_on_grid(context, bending, mesh);
-    FFX_TRY(find_hinges(context, bending, mesh, topology));
-    FFX_TRY(sort_corners(context, bending, mesh->vertex_count));
-    FFX_TRY(FFX_RESERVE(context, bending->moments, 4 * bending->hinge_count));
-    return soften_slivers(context, bending, area, mesh->vertex_count);
+    const size_t places = springs->block_count * FFX_GROUP, corners = 4 * bending->hinge_count;
+    uint32_t *place_of = NULL;
+    FFX_TRY(FFX_RESERVE(context, place_of, vertex_count + 1));
+    for (size_t place = 0; place < places; place++)
+        place_of[springs->vertex_at[place]] = (uint32_t)place;
+    for (size_t corner = 0; corner < corners; corner++) {
+        uint32_t *place = &bending->hinges[corner / 4].place[corner % 4];
+        *place = place_of[*place];
+    }
+    ffx_free(place_of);
+
+    FFX_TRY(sort_corners(context, bending, places));
+    FFX_TRY(FFX_RESERVE(context, bending->corner_weights, corners));
+    for (size_t k = 0; k < corners; k++) {
+        const uint32_t corner = bending->corners.order[k];
+        bending->corner_weights[k] = bending->hinges[corner / 4].weight[corner % 4];
+    }
+    FFX_TRY(FFX_RESERVE(context, bending->scratch, 4 * places + corners));
+    bending->ahead = bending->scratch;
+    bending->moments[0] = bending->scratch + 4 * places;
+    return FFX_OK;
 }
 
-/* A force that is held for a time T, and is taken from where the cloth will be after T / 2 and the
- * relaxation time, is stable while (w T)^2 + 2 damping w T < 2 at the frequency w. */
-void ffx_bending_tune(ffx_bending *bending, const ffx_cloth_config *config, double wanted)
+ffx_status ffx_bending_build(ffx_context *context, ffx_bending *bending, const ffx_mesh *mesh,
+                             const ffx_cloth_topology *topology, const ffx_springs *springs,
+                             const float *area)
+{
+    if (mesh->grid_columns)
+        return build_on_grid(context, bending, mesh, springs);
+    FFX_TRY(find_hinges(context, bending, mesh, topology));
+    FFX_TRY(sort_corners(context, bending, mesh->vertex_count));
+    FFX_TRY(soften_slivers(context, bending, area, mesh->vertex_count));
+    return index_by_place(context, bending, springs, mesh->vertex_count);
+}
+
+/* Symplectic Euler is stable while (w h)^2 + 4 damping w h < 4 at the frequency w. */
+double ffx_bending_tune(ffx_bending *bending, const ffx_cloth_config *config, double wanted)
 {
     const double damping = config->damping;
-    const double phase = RUN_SAFETY * (sqrt(damping * damping + 2) - damping);
+    const double phase = SUBSTEP_SAFETY * 2 * (sqrt(damping * damping + 1) - damping);
     const double fastest = sqrt(bending->agility * config->bend_stiffness / config->areal_density);
     const double frequency = fastest * wanted > phase ? phase / wanted : fastest;
     const bool bends = frequency > 0;
     bending->stiffness = bends ? (float)(config->bend_stiffness * pow(frequency / fastest, 2)) : 0;
     bending->relaxation = bends ? (float)fmin(2 * damping / frequency, LONGEST_RELAXATION) : 0;
-    bending->longest_run = bends ? phase / frequency : INFINITY;
+    return bends ? phase / frequency : INFINITY;
 }
 
 void ffx_bending_free(ffx_bending *bending)
 {
+    ffx_free(bending->shares[0]);
+    ffx_free(bending->shares[1]);
     ffx_free(bending->hinges);
-    ffx_free(bending->moments);
+    ffx_free(bending->corner_weights);
+    ffx_free(bending->scratch);
     ffx_sort_free(&bending->corners);
 }

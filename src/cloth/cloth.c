@@ -87,8 +87,7 @@ static void apply_fabric(ffx_cloth *cloth)
     }
     /* Springs and bending share the substep, as the squares of their frequencies add. */
     const double target = cloth->config.target_substep;
-    ffx_bending_tune(&cloth->bending, &cloth->config, 2 * target);
-    const double bending = pow(cloth->bending.longest_run, -2);
+    const double bending = pow(ffx_bending_tune(&cloth->bending, &cloth->config, 2 * target), -2);
     const double wanted = target > 0 ? pow(pow(target, -2) - bending, -0.5) : 0;
     const double springs =
         ffx_springs_tune(&cloth->springs, &cloth->config, cloth->mass, cloth->vertex_count, wanted);
@@ -115,7 +114,6 @@ static ffx_status allocate_arrays(ffx_cloth *cloth, size_t triangle_count)
     FFX_TRY(FFX_RESERVE(context, cloth->position, records));
     FFX_TRY(FFX_RESERVE(context, cloth->velocity, records));
     FFX_TRY(FFX_RESERVE(context, cloth->load, records));
-    FFX_TRY(FFX_RESERVE(context, cloth->ahead, count));
     FFX_TRY(FFX_RESERVE(context, cloth->applied_force, count));
     FFX_TRY(FFX_RESERVE(context, cloth->glides, count));
     FFX_TRY(FFX_RESERVE(context, cloth->carry, records));
@@ -128,7 +126,7 @@ static ffx_status allocate_arrays(ffx_cloth *cloth, size_t triangle_count)
     FFX_TRY(FFX_RESERVE(context, cloth->tethers.of_vertex, count));
     FFX_TRY(FFX_RESERVE(context, cloth->tethers.queue, count));
     FFX_TRY(FFX_RESERVE(context, cloth->tethers.queued, count));
-    return FFX_RESERVE(context, cloth->air_force, triangle_count);
+    return FFX_RESERVE(context, cloth->air_force, triangle_count + FFX_GROUP);
 }
 
 static ffx_status share_out_area(ffx_cloth *cloth)
@@ -166,7 +164,8 @@ static ffx_status build(ffx_cloth *cloth, const ffx_mesh *mesh)
     FFX_TRY(FFX_RESERVE(context, cloth->group, 1));
     FFX_TRY(ffx_cloth_group_begin_alone(cloth, 0));
     FFX_TRY(ffx_springs_build(context, &cloth->springs, mesh, &cloth->topology));
-    FFX_TRY(ffx_bending_build(context, &cloth->bending, mesh, &cloth->topology, cloth->area));
+    FFX_TRY(ffx_bending_build(context, &cloth->bending, mesh, &cloth->topology, &cloth->springs,
+                              cloth->area));
     FFX_TRY(allocate_places(cloth));
     cloth->tethers.stale = true;
     for (size_t i = 0; i < cloth->vertex_count; i++)
@@ -212,7 +211,7 @@ void ffx_cloth_destroy(ffx_cloth *cloth)
         cloth->position,
         cloth->velocity,
         cloth->load,
-        cloth->ahead,
+
         cloth->carry,
         cloth->reaction,
         cloth->saved_position,

@@ -83,8 +83,7 @@ struct ffx_cloth {
     bool pins_move;          /* False if none does. */
     ffx_vec3 *applied_force; /* From ffx_cloth_set_forces. */
     bool has_applied_force;
-    ffx_cloth_vector *load;     /* Newtons from everything but the springs. */
-    ffx_cloth_vector *ahead;    /* The positions that bending is worked out from. */
+    ffx_cloth_vector *load;     /* Newtons from outside the fabric. */
     ffx_cloth_vector *carry;    /* Motion that was too small to change the position yet. */
     ffx_cloth_vector *reaction; /* Impulse on the pins that is not in pin_impulse yet. */
     ffx_cloth_vector *saved_position, *saved_velocity;

@@ -29,6 +29,13 @@ FFX_DECLARE_KERNEL(void, ffx_cloth_find_loads,
  * the cloth is still finite. */
 FFX_DECLARE_KERNEL(bool, ffx_cloth_run, (ffx_cloth * cloth, float length, uint32_t count));
 
+/* The two halves of bending, for a thread's share. All moments must be found before any is applied,
+ * for `length` seconds, to the velocities. */
+FFX_DECLARE_KERNEL(void, ffx_cloth_find_moments,
+                   (const ffx_cloth *cloth, ffx_range places, ffx_range hinges));
+FFX_DECLARE_KERNEL(void, ffx_cloth_apply_moments,
+                   (const ffx_cloth *cloth, ffx_range places, float length));
+
 typedef enum ffx_sweep_kind {
     FFX_SWEEP_XPBD,
     FFX_SWEEP_FORCES,

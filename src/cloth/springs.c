@@ -147,10 +147,8 @@ ffx_status ffx_springs_build(ffx_context *context, ffx_springs *springs, const f
                                : find_on_faces(context, springs, mesh, topology));
     FFX_TRY(sort_ends(context, springs, mesh->vertex_count));
     FFX_TRY(FFX_RESERVE(context, springs->slot, springs->count));
-    /* A narrow grid would leave most lanes of a weave empty. */
-    FFX_TRY(mesh->grid_columns >= FFX_GROUP
-                ? ffx_springs_weave(context, springs, mesh)
-                : ffx_springs_colour(context, springs, mesh->vertex_count));
+    FFX_TRY(mesh->grid_columns ? ffx_springs_weave(context, springs, mesh)
+                               : ffx_springs_colour(context, springs, mesh->vertex_count));
 
     const size_t groups = springs->tiles[springs->tile_count - 1].end;
     FFX_TRY(FFX_RESERVE(context, springs->groups, groups));

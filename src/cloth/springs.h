@@ -43,7 +43,7 @@ typedef struct ffx_springs {
     ffx_sort ends;  /* At each vertex: 2 s for end a of spring s, and 2 s + 1 for end b. */
     uint32_t *slot; /* Of each: FFX_GROUP times its group, plus its lane. */
 
-    bool woven;
+    size_t strip;        /* The blocks of a row if it is woven, or else 0. */
     uint32_t *vertex_at; /* Per place. The vertex count marks a place that is only padding. */
     size_t block_count;
 

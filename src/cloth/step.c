@@ -6,9 +6,6 @@
 
 #include <string.h>
 
-/* With less damping, bending forces that are held for several substeps could feed the springs. */
-#define LEAST_DAMPING_FOR_RUNS 0.05f
-
 enum {
     STAGE_LOADS,
     STAGE_SPRINGS,
@@ -22,8 +19,6 @@ static void fall_back(ffx_cloth *cloth)
     memcpy(cloth->position, cloth->saved_position, bytes);
     memcpy(cloth->velocity, cloth->saved_velocity, bytes);
     memset(cloth->carry, 0, bytes);
-    for (size_t g = 0; g < cloth->springs.tiles[cloth->springs.tile_count - 1].end; g++)
-        memset(cloth->springs.groups[g].expected, 0, sizeof cloth->springs.groups[g].expected);
     cloth->last_substep = 0;
 }
 
@@ -41,13 +36,6 @@ static double longest_substep(const ffx_cloth *cloth)
 {
     const double longest = fmin(cloth->stable_substep, FFX_CLOTH_LONGEST_RUN);
     return cloth->config.max_substep > 0 ? fmin(longest, cloth->config.max_substep) : longest;
-}
-
-static double longest_run(const ffx_cloth *cloth)
-{
-    if (cloth->bending.stiffness > 0 && cloth->config.damping < LEAST_DAMPING_FOR_RUNS)
-        return longest_substep(cloth);
-    return fmin(cloth->bending.longest_run, FFX_CLOTH_LONGEST_RUN);
 }
 
 /* The fewest equal parts of `total` that are, up to rounding, no longer than `longest`. */
@@ -104,7 +92,7 @@ ffx_status ffx_cloth_advance(ffx_cloth *cloth, double dt, const ffx_vec3 *force)
 {
     FFX_TRY(check_substep_count(cloth, dt));
     cloth->stages.last_lap = ffx_clock(); /* The time since the last call was the caller's. */
-    const uint32_t runs = dt > 0 ? parts_of(dt, longest_run(cloth)) : 0;
+    const uint32_t runs = dt > 0 ? parts_of(dt, FFX_CLOTH_LONGEST_RUN) : 0;
     for (uint32_t run = 0; run < runs; run++)
         FFX_TRY(run_substeps(cloth, dt / runs, force));
     return FFX_OK;

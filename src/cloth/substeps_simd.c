@@ -1,7 +1,7 @@
 /* A run of substeps. The vertices are copied into blocks, relative to an origin near them, so that
  * the springs keep their precision far from the world's. Each substep adds the loads to the
- * velocities, sweeps the springs and their strain limit, pulls the tethers and moves. The motion is
- * then handed back. */
+ * velocities, sweeps the springs, limits the strain, bends, pulls the tethers and moves. The motion
+ * is then handed back. */
 #include "cloth/blocks.h"
 #include "cloth/team.h"
 
@@ -42,7 +42,7 @@ FFX_INLINE void copy_in(const run *job, ffx_range places, bool woven)
     const ffx_cloth *cloth = job->cloth;
     const ffx_cloth_blocks blocks = cloth->blocks;
     const wide3 origin = wide3_set(job->origin);
-    const wide zero = wide_set(0);
+    const wide zero = wide_set(0), relaxation = wide_set(cloth->bending.relaxation);
     for (size_t p = places.begin; p < places.end; p += FFX_LANES) {
         const uint32_t *vertices = cloth->springs.vertex_at + p;
         const wide4 position = gather_records(cloth->position, vertices);
@@ -50,8 +50,10 @@ FFX_INLINE void copy_in(const run *job, ffx_range places, bool woven)
         const wide3 kick =
             wide3_scale(gather_records(cloth->load, vertices).xyz, position.w * job->length);
         const wide3 velocity = gather_records(cloth->velocity, vertices).xyz;
-        store_places(blocks.position, p, woven, wide3_add(wide3_sub(position.xyz, origin), carry),
-                     position.w);
+        const wide3 local = wide3_add(wide3_sub(position.xyz, origin), carry);
+        store_places(blocks.position, p, woven, local, position.w);
+        store_places(cloth->bending.ahead, p, woven, wide3_add_scaled(local, velocity, relaxation),
+                     zero);
         store_places(blocks.travel, p, woven, carry, zero);
         store_places(blocks.kick, p, woven, kick, zero);
         store_places(blocks.velocity, p, woven, wide3_add(velocity, kick), zero);
@@ -100,21 +102,30 @@ FFX_INLINE void pull_tethers(const run *job, ffx_range places, float time, bool 
     }
 }
 
-/* Ends a substep and, unless it is the last, starts the next. The layout does not matter here. */
-static void move(const run *job, ffx_range places, bool last)
+/* Ends a substep and, unless it is the last, starts the next. The layout does not matter here,
+ * except that a woven block's last column can be passed over. */
+FFX_INLINE void move(const run *job, ffx_range places, bool last, bool woven)
 {
     const ffx_cloth_blocks blocks = job->cloth->blocks;
     const bool keeps_old = job->cloth->config.method == FFX_CLOTH_FORCES;
-    const float h = job->length;
-    for (size_t i = 4 * places.begin; i < 4 * places.end; i += FFX_LANES) {
-        const wide velocity = wide_load(blocks.velocity + i);
-        wide_store(blocks.travel + i, wide_load(blocks.travel + i) + velocity * h);
-        if (last)
-            continue;
-        wide_store(blocks.position + i, wide_load(blocks.position + i) + velocity * h);
-        wide_store(blocks.velocity + i, velocity + wide_load(blocks.kick + i));
-        if (keeps_old)
-            wide_store(blocks.old_velocity + i, velocity);
+    const float h = job->length, relaxation = job->cloth->bending.relaxation;
+    float *ahead = job->cloth->bending.ahead;
+    const size_t used = woven ? 3 * FFX_GROUP : FFX_BLOCK_FLOATS;
+    for (size_t block = 4 * places.begin; block < 4 * places.end; block += FFX_BLOCK_FLOATS) {
+        FFX_UNROLL
+        for (size_t k = 0; k < used; k += FFX_LANES) {
+            const size_t i = block + k;
+            const wide velocity = wide_load(blocks.velocity + i);
+            wide_store(blocks.travel + i, wide_load(blocks.travel + i) + velocity * h);
+            if (last)
+                continue;
+            const wide position = wide_load(blocks.position + i) + velocity * h;
+            wide_store(blocks.position + i, position);
+            wide_store(ahead + i, position + velocity * relaxation);
+            wide_store(blocks.velocity + i, velocity + wide_load(blocks.kick + i));
+            if (keeps_old)
+                wide_store(blocks.old_velocity + i, velocity);
+        }
     }
 }
 
@@ -209,6 +220,8 @@ FFX_INLINE void take_substeps(ffx_worker self, run *job, bool woven)
     const ffx_range chunks = ffx_share_of(self, 0, job->chunks.count);
     const ffx_range places = {chunks.begin * job->chunks.length,
                               min_z(chunks.end * job->chunks.length, job->chunks.total)};
+    const ffx_range hinges = ffx_share_of(self, 0, cloth->bending.hinge_count);
+    const bool bends = cloth->bending.stiffness > 0;
     const bool by_forces = cloth->config.method == FFX_CLOTH_FORCES;
     ffx_spring_sweep sweep = {
         .groups = cloth->springs.groups,
@@ -226,13 +239,17 @@ FFX_INLINE void take_substeps(ffx_worker self, run *job, bool woven)
     copy_in(job, places, woven);
     ffx_wait_for_team(self);
     for (uint32_t done = 1; done <= job->count; done++) {
+        if (bends)
+            FFX_KERNEL(ffx_cloth_find_moments)(cloth, places, hinges);
         const bool beyond =
             sweep_tiles(self, job, &sweep, by_forces ? FFX_SWEEP_FORCES : FFX_SWEEP_XPBD);
         if (beyond)
             sweep_tiles(self, job, &sweep, FFX_SWEEP_LIMIT);
+        if (bends)
+            FFX_KERNEL(ffx_cloth_apply_moments)(cloth, places, job->length);
         if (beyond && cloth->config.tethers && cloth->pin_count > 0)
             pull_tethers(job, places, job->length * (float)done, woven);
-        move(job, places, done == job->count);
+        move(job, places, done == job->count, woven);
         ffx_wait_for_team(self);
         sweep.trust = 1;
     }
@@ -243,7 +260,7 @@ FFX_INLINE void take_substeps(ffx_worker self, run *job, bool woven)
 static void work(ffx_worker self, void *data)
 {
     run *job = data;
-    if (job->cloth->springs.woven)
+    if (job->cloth->springs.strip)
         take_substeps(self, job, true);
     else
         take_substeps(self, job, false);

@@ -95,9 +95,10 @@ FFX_INLINE void solve_xpbd(const ffx_spring_sweep *sweep, ffx_spring_group *grou
     const wide inverse = 1 / (now->length * give); /* One division serves both. */
 
     const wide rate = growth_of(sweep, sweep->velocity, now, woven) * (inverse * give);
-    /* A spring without length, whose direction is noise, gets no warm start. */
-    const wide surprise = (now->length - wide_load(group->expected + lane)) * sweep->trust;
-    const wide to_come = wide_max(wide_min(surprise, rest), -rest);
+    /* A spring without length, whose direction is noise, gets no warm start. The clamp also
+     * takes care of a NaN that a failed step left. */
+    const wide surprise = now->length - wide_load(group->expected + lane);
+    const wide to_come = wide_max(wide_min(surprise, rest), -rest) * sweep->trust;
     const wide factor =
         FFX_XPBD_LOAD(h, now->length, rate, to_come, rest, stiffness, viscosity) * inverse;
     wide_store(group->expected + lane,

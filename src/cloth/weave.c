@@ -87,7 +87,7 @@ ffx_status ffx_springs_weave(ffx_context *context, ffx_springs *springs, const f
         .strip = max_z((mesh->grid_columns + FFX_GROUP - 1) / FFX_GROUP, 2),
     };
     const size_t blocks = springs->block_count = work.rows * work.strip;
-    springs->woven = true;
+    springs->strip = work.strip;
     FFX_TRY(FFX_RESERVE(context, springs->vertex_at, blocks * FFX_GROUP));
     FFX_TRY(FFX_RESERVE(context, springs->a, blocks * DIRECTIONS));
     FFX_TRY(FFX_RESERVE(context, springs->b, blocks * DIRECTIONS));

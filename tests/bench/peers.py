@@ -8,10 +8,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from races import flip, sph
+from races import cloth, flip, sph
 from races.race import PeerError
 
-RACES = {"flip": flip.races, "sph": sph.races}
+RACES = {"flip": flip.races, "sph": sph.races, "cloth": cloth.races}
 
 
 def main() -> None:
