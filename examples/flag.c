@@ -36,16 +36,12 @@ static void send_up(ffx_cloth *flag, float top, double seconds)
 
 static void draw(ffx_preview *preview, const ffx_cloth *flag, const ffx_shape *pole)
 {
-    ffx_preview_style style;
-    check(ffx_preview_style_defaults(&style, sizeof style));
     check(ffx_preview_clear(preview));
-    style.color = (ffx_vec3){0.45f, 0.45f, 0.48f};
-    check(ffx_preview_draw_shape(preview, pole, &style));
+    check(ffx_preview_draw_shape(preview, pole, (ffx_vec3){0.6f, 0.6f, 0.62f}));
 
     ffx_mesh *mesh;
     check(ffx_cloth_get_mesh(flag, &mesh));
-    style.color = (ffx_vec3){0.8f, 0.16f, 0.12f};
-    check(ffx_preview_draw_mesh(preview, mesh, &style));
+    check(ffx_preview_draw_mesh(preview, mesh, (ffx_vec3){0.85f, 0.2f, 0.16f}));
     ffx_mesh_destroy(mesh);
 }
 

@@ -25,9 +25,10 @@ void ffx_cloth_age_glides(ffx_cloth *cloth, double duration);
 FFX_DECLARE_KERNEL(void, ffx_cloth_find_loads,
                    (ffx_cloth * cloth, const ffx_vec3 *force, float duration));
 
-/* Takes `count` substeps of `length` seconds under the springs and cloth->load. Returns whether
- * the cloth is still finite. */
-FFX_DECLARE_KERNEL(bool, ffx_cloth_run, (ffx_cloth * cloth, float length, uint32_t count));
+/* Takes `count` substeps of `length` seconds under the springs and cloth->load. The strain limit
+ * takes up `firmness` of its excess in each. Returns whether the cloth is still finite. */
+FFX_DECLARE_KERNEL(bool, ffx_cloth_run,
+                   (ffx_cloth * cloth, float length, uint32_t count, float firmness));
 
 /* The two halves of bending, for a thread's share. All moments must be found before any is applied,
  * for `length` seconds, to the velocities. */
@@ -50,6 +51,7 @@ typedef struct ffx_spring_sweep {
     float *velocity;
     float length, limit; /* The substep's seconds, and the strain limit. */
     float trust;         /* Scales the warm start. */
+    float firmness;      /* Scales the strain limit's impulses. */
     bool woven;
 } ffx_spring_sweep;
 

@@ -48,12 +48,15 @@ static ffx_status run_substeps(ffx_cloth *cloth, double duration, const ffx_vec3
 {
     const uint32_t count = parts_of(duration, longest_substep(cloth));
     const float length = max_f((float)(duration / count), 1e-20f); /* Its inverse is needed. */
+    /* A shorter substep would make the limit firmer, and so uneven calls would shake the cloth. */
+    const float shortness = min_f(length / (float)longest_substep(cloth), 1);
+    const float firmness = shortness * shortness;
 
     const ffx_context *context = cloth->handle.context;
     ffx_cloth_steer_pins(cloth, duration);
     FFX_DISPATCH(context, ffx_cloth_find_loads)(cloth, force, (float)duration);
     ffx_stages_lap(&cloth->stages, STAGE_LOADS);
-    if (!FFX_DISPATCH(context, ffx_cloth_run)(cloth, length, count)) {
+    if (!FFX_DISPATCH(context, ffx_cloth_run)(cloth, length, count, firmness)) {
         fall_back(cloth);
         return ffx_fail(FFX_ERROR_UNSTABLE,
                         "the cloth flew apart %g s into the step; lessen the forces on it or "

@@ -14,6 +14,7 @@ typedef struct run {
     ffx_vec3 origin;
     float length; /* Of a substep, in seconds. */
     uint32_t count;
+    float firmness;
     ffx_blocks chunks;                 /* Of places. Threads take whole ones. */
     bool beyond[FFX_MAX_SPRING_TILES]; /* Whether each has a spring beyond the strain limit. */
     bool broken[FFX_MAX_BLOCKS];
@@ -90,7 +91,7 @@ FFX_INLINE void pull_tethers(const run *job, ffx_range places, float time, bool 
             continue;
 
         const wide length = wide_sqrt(square),
-                   excess = wide_keep(taut, length - longest) * TETHER_GRIP;
+                   excess = wide_keep(taut, length - longest) * (TETHER_GRIP * job->firmness);
         const wide3 inward = wide3_scale(span, wide_keep(taut, -1 / length));
         const wide rate =
             wide_min(wide_positive_part(-wide3_dot(motion, inward)), excess * (1 / job->length));
@@ -210,7 +211,7 @@ FFX_INLINE void copy_out(run *job, size_t chunk, bool woven)
 /* What the rest of a sweep adds to a spring's length goes as the substep squared. */
 static float trust_in_last_run(const ffx_cloth *cloth, float length)
 {
-    const float ratio = cloth->last_substep > 0 ? min_f(length / cloth->last_substep, 2) : 0;
+    const float ratio = cloth->last_substep > 0 ? min_f(length / cloth->last_substep, 4) : 0;
     return ratio * ratio;
 }
 
@@ -233,6 +234,7 @@ FFX_INLINE void take_substeps(ffx_worker self, run *job, bool woven)
         .length = job->length,
         .limit = cloth->config.strain_limit,
         .trust = trust_in_last_run(cloth, job->length),
+        .firmness = job->firmness,
         .woven = woven,
     };
 
@@ -266,13 +268,14 @@ static void work(ffx_worker self, void *data)
         take_substeps(self, job, false);
 }
 
-bool FFX_KERNEL(ffx_cloth_run)(ffx_cloth *cloth, float length, uint32_t count)
+bool FFX_KERNEL(ffx_cloth_run)(ffx_cloth *cloth, float length, uint32_t count, float firmness)
 {
     run job = {
         .cloth = cloth,
         .origin = choose_origin(cloth),
         .length = length,
         .count = count,
+        .firmness = firmness,
         .chunks = ffx_blocks_of(cloth->springs.block_count * FFX_GROUP, 128),
     };
     ffx_work_as_team(cloth, work, &job);

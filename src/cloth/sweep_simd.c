@@ -130,7 +130,7 @@ FFX_INLINE void solve_limit(const ffx_spring_sweep *sweep, const ffx_spring_grou
     if (!wide_bits(beyond))
         return;
     const wide impulse = FFX_SPRING_LIMIT_IMPULSE(sweep->length, excess, next.mobility);
-    pull_ends(sweep, &next, wide_keep(beyond, impulse / length), woven);
+    pull_ends(sweep, &next, wide_keep(beyond, impulse * sweep->firmness / length), woven);
 }
 
 FFX_INLINE bool sweep_groups(ffx_spring_sweep sweep, ffx_range groups, ffx_sweep_kind kind,
