@@ -2,87 +2,128 @@
 #include "support/bench.h"
 
 #include "scenes/sph_scenes.h"
+#include "scenes/wet_cloth.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #define WIDTH 0.72f
 
-static sph_scene *liquid_of(ffx_context *context, float floor)
+typedef struct variant {
+    const char *name;
+    tank_solver solver;
+    bool for_games; /* With the settings that docs/coupling.md recommends. */
+    bool coupled;
+} variant;
+
+static variant now;
+
+typedef struct pour {
+    liquid_tank tank;
+    ffx_cloth *cloth;
+} pour;
+
+static void loosen_tolerances(ffx_sph *sph)
 {
-    ffx_sph_config config = sph_tank_config(v3(WIDTH, 1.2f, WIDTH));
-    config.domain.lower.y = floor;
-    config.density_tolerance = config.divergence_tolerance = 0.01f; /* As for games. */
-    sph_scene *scene = sph_scene_keep(sph_scene_create(context, &config, 0.02f, 3, v3_all(0)));
-    scene_fill_box(context, scene->water, v3(0.16f, 0.52f, 0.16f), v3(0.56f, 1.02f, 0.56f));
+    ffx_sph_config config;
+    must(ffx_sph_get_config(sph, &config, sizeof config));
+    config.density_tolerance = config.divergence_tolerance = 0.01f;
+    must(ffx_sph_set_config(sph, &config));
+}
+
+static void *create(ffx_context *context)
+{
+    /* Apart, a floor stands where the cloth would sag to. */
+    const ffx_box domain = {{0, now.coupled ? 0 : 0.4f, 0}, {WIDTH, 1.2f, WIDTH}};
+    ffx_cloth_config fabric;
+    must(ffx_cloth_defaults(&fabric, sizeof fabric));
+    ffx_coupling_config coupling;
+    must(ffx_coupling_defaults(&coupling, sizeof coupling));
+    liquid_tank tank = tank_create(tank_setup_of(context, now.solver, 3), domain);
+    if (now.for_games) {
+        fabric.areal_density = 3;
+        fabric.self_collision = 0;
+    }
+    if (now.for_games && tank.sph) {
+        coupling.method = FFX_COUPLING_CCD;
+        loosen_tolerances(tank.sph);
+    }
+    scene_fill_box(context, tank.water, v3(0.16f, 0.52f, 0.16f), v3(0.56f, 1.02f, 0.56f));
+    ffx_cloth *cloth = sph_sheet_create(context, &fabric, v3(0, 0.5f, 0), WIDTH, 40, true);
+    if (now.coupled) {
+        must(ffx_coupling_create(context, &coupling, &tank.coupling));
+        must(ffx_coupling_add_cloth(tank.coupling, cloth));
+    }
+    pour *scene = malloc(sizeof *scene);
+    *scene = (pour){tank, cloth};
     return scene;
 }
 
-static ffx_cloth *sheet_of(ffx_context *context)
+static void step(void *scene)
 {
-    return sph_sheet_create(context, NULL, v3(0, 0.5f, 0), WIDTH, 40, true);
+    pour *self = scene;
+    tank_step(&self->tank, TANK_FRAME);
+    if (!now.coupled)
+        must(ffx_cloth_step(self->cloth, TANK_FRAME));
 }
 
-static void *together(ffx_context *context)
+static size_t count(const void *scene)
 {
-    sph_scene *scene = liquid_of(context, 0);
-    sph_scene_add_cloth(context, scene, sheet_of(context));
-    return scene;
+    return ffx_particles_count(((const pour *)scene)->tank.water);
 }
 
-/* A floor stands where the cloth would sag to. */
-static void *apart(ffx_context *context)
+static const char *stage_name(size_t index)
 {
-    sph_scene *scene = liquid_of(context, 0.4f);
-    scene->cloth = sheet_of(context);
-    return scene;
+    return now.coupled ? ffx_coupling_stage_name(index) : NULL;
 }
 
-static void step_apart(void *scene)
-{
-    sph_scene_step(scene);
-    must(ffx_cloth_step(((sph_scene *)scene)->cloth, SPH_FRAME));
-}
-
-static double coupled_seconds(const void *scene, const char *name)
+static double stage_seconds(const void *scene, const char *name)
 {
     double seconds;
-    must(ffx_coupling_get_stage_time(((const sph_scene *)scene)->coupling, name, &seconds));
+    must(ffx_coupling_get_stage_time(((const pour *)scene)->tank.coupling, name, &seconds));
     return seconds;
 }
 
-static double liquid_seconds(const void *scene, const char *name)
+static void destroy(void *scene)
 {
-    double seconds;
-    must(ffx_sph_get_stage_time(((const sph_scene *)scene)->sph, name, &seconds));
-    return seconds;
+    pour *self = scene;
+    if (now.coupled)
+        printf("\n%zu particles are under the cloth",
+               sph_scene_count_under(&(sph_scene){.water = self->tank.water}, self->cloth));
+    ffx_cloth_destroy(self->cloth);
+    tank_destroy(&self->tank);
+    free(self);
 }
 
-static void check_and_free(void *scene)
+static double nanoseconds(bool coupled)
 {
-    printf("\n%zu particles are under the cloth",
-           sph_scene_count_under(scene, ((sph_scene *)scene)->cloth));
-    sph_scene_free(scene);
+    now.coupled = coupled;
+    char title[128];
+    snprintf(title, sizeof title, "%s and cloth, %s: frames of 1/60 s", now.name,
+             coupled ? "coupled" : "apart");
+    const benchmark bench = {.title = title,
+                             .timed_steps = 60,
+                             .create = create,
+                             .step = step,
+                             .count = count,
+                             .stage_name = stage_name,
+                             .stage_seconds = stage_seconds,
+                             .destroy = destroy};
+    return bench_run_fastest(&bench).nanoseconds;
 }
 
 int main(void)
 {
-    benchmark bench = {.title = "DFSPH and cloth, coupled: frames of 1/60 s",
-                       .timed_steps = 60,
-                       .create = together,
-                       .step = sph_scene_step,
-                       .count = sph_scene_count,
-                       .stage_name = ffx_coupling_stage_name,
-                       .stage_seconds = coupled_seconds,
-                       .destroy = check_and_free};
-    const double coupled = bench_run_fastest(&bench).nanoseconds;
-    bench.title = "DFSPH and cloth, apart";
-    bench.create = apart;
-    bench.step = step_apart;
-    bench.stage_name = ffx_sph_stage_name;
-    bench.stage_seconds = liquid_seconds;
-    bench.destroy = sph_scene_free;
-    const double alone = bench_run_fastest(&bench).nanoseconds;
-    if (coupled > 0 && alone > 0)
-        printf("coupling adds %.0f%%\n", 100 * (coupled / alone - 1));
+    const variant variants[] = {
+        {.name = "DFSPH", .solver = TANK_DFSPH},
+        {.name = "DFSPH for games", .solver = TANK_DFSPH, .for_games = true},
+        {.name = "FLIP for games", .solver = TANK_FLIP, .for_games = true},
+    };
+    for (size_t k = 0; k < sizeof variants / sizeof *variants; k++) {
+        now = variants[k];
+        const double coupled = nanoseconds(true), apart = nanoseconds(false);
+        if (coupled > 0 && apart > 0)
+            printf("coupling adds %.0f%%\n", 100 * (coupled / apart - 1));
+    }
     return 0;
 }
