@@ -106,8 +106,10 @@ FFX_INLINE ffx_status test_batch(ffx_cloth_run *run, const batch *tested, ffx_fe
     const wide gap = wide_load(tested->gap);
     const wide danger = wide_min(CROSSING_GAP * gap, CROSSING_SHARE * m.distance);
     const wide goal = nearness == FFX_TOUCHING ? gap : danger;
-    const wide_int restores = nearness == FFX_TOUCHING ? face_each_other(&m.points) : ~(wide_int){0};
-    const wide target = wide_min(m.distance + wide_keep(restores, ffx_gap_recovery(run) * (gap - m.distance)), gap);
+    const wide_int restores =
+        nearness == FFX_TOUCHING ? face_each_other(&m.points) : ~(wide_int){0};
+    const wide target =
+        wide_min(m.distance + wide_keep(restores, ffx_gap_recovery(run) * (gap - m.distance)), gap);
     wide_int open = wide_before(0, tested->count) & (m.distance > NO_SIDE * gap), hit = {0};
     for (int advance = 0;; advance++) {
         hit |= advance < MOST_ADVANCES ? open & (m.distance < TOLERANCE * goal) : open;
