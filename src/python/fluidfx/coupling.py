@@ -51,7 +51,7 @@ class Coupling(Configured, prefix="ffx_coupling"):
         elif isinstance(solver, Sph):
             solver._step(lambda sph: _step_sph(self, sph, *given))
         else:
-            raise TypeError(f"solver must be an Sph or a Flip, not {type(solver).__name__}")
+            raise _native.Error(f"solver is {solver!r} but must be an Sph or a Flip")
 
     def step_cloth(self, dt: float) -> None:
         """Advance every cloth by exactly `dt` seconds without liquid, so that they collide."""
