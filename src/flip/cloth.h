@@ -61,10 +61,21 @@ typedef struct flip_bystander {
     float weight[8]; /* 0 behind the cloth. */
     uint32_t particle, cube;
     uint32_t contact; /* Its nearest, or FFX_BVH_NONE. */
+    uint32_t visible; /* The corners on its side. */
     uint32_t vented;  /* The corners that tie that contact. */
     float area;       /* Of the cloth that it holds up, in m^2, */
     float pressure;   /* and the pressure there before the exchange. */
 } flip_bystander;
+
+/* The account of one connected body of liquid. Impulses are in m/s of one particle. */
+typedef struct flip_pool {
+    double gain[3];     /* What its particles got, less what has been booked as the cause. */
+    float support[3];   /* From walls and colliders, without signs. */
+    float load;         /* From cloth, */
+    ffx_vec3 spread[3]; /* and the same times each normal's outer product. */
+    ffx_vec3 tilt;      /* A load grows by the share normal . tilt. */
+    uint32_t particles;
+} flip_pool;
 
 /* Scratch for one substep. */
 typedef struct flip_cloth {
@@ -82,6 +93,11 @@ typedef struct flip_cloth {
     flip_cube *cubes;
     flip_bystander *bystanders;
     size_t parting_count, lining_count, cube_count, bystander_count;
+
+    uint32_t *home;    /* Per particle: the lowest corner of its cube, and in the end its pool. */
+    uint32_t *pool_of; /* Per cell. */
+    flip_pool *pools;  /* Number 0 is the spray. */
+    size_t pool_count;
 } flip_cloth;
 
 /* wetting.c: the particles and the cloth. */
@@ -116,5 +132,9 @@ void ffx_flip_shift_vents(ffx_flip *flip);
 /* Sets `ghost`, and loads the contacts with the same force. */
 void ffx_flip_recall_pressure(ffx_flip *flip);
 void ffx_flip_remember_pressure(ffx_flip *flip);
+
+/* ledger.c. The first follows the pressure solve, and the second the particles' move. */
+ffx_status ffx_flip_book_supports(ffx_flip *flip);
+void ffx_flip_balance_loads(ffx_flip *flip);
 
 #endif

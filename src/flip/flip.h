@@ -214,6 +214,14 @@ static inline float flip_kept_share(const ffx_flip *flip)
     return flip->config.transfer == FFX_TRANSFER_FLIP ? expf(-flip->dt / flip->scales.pic_time) : 0;
 }
 
+/* Cloth answers the drift correction with force, so with cloth short substeps must not hasten it.
+ */
+static inline float flip_drift_rate(const ffx_flip *flip)
+{
+    const float pace = flip->cloth.boundary ? min_f(8 * flip->dt / flip->scales.ripple_time, 1) : 1;
+    return pace * flip->config.drift_rate;
+}
+
 /* The share of a hat kernel that lies outside a plane solid, `distance` cells from its centre. */
 static inline float flip_kernel_outside(float distance)
 {
@@ -241,6 +249,7 @@ FFX_DECLARE_KERNEL(ffx_status, ffx_flip_find_contacts, (ffx_flip * flip));
 /* Brakes `velocity` along rough solids. The second makes that part of what particles gain. */
 ffx_status ffx_flip_apply_friction(ffx_flip *flip);
 void ffx_flip_pass_on_friction(ffx_flip *flip);
+bool ffx_flip_has_friction(const ffx_flip *flip);
 void ffx_flip_load_bodies_with_slivers(ffx_flip *flip);
 /* Sets `change` and its `weight`, and loads the colliders. */
 FFX_DECLARE_KERNEL(ffx_status, ffx_flip_project, (ffx_flip * flip));

@@ -84,9 +84,14 @@ ffx_status ffx_flip_apply_friction(ffx_flip *flip)
     return FFX_OK;
 }
 
+bool ffx_flip_has_friction(const ffx_flip *flip)
+{
+    return flip->config.wall_friction > 0 || colliders_are_rough(flip);
+}
+
 void ffx_flip_pass_on_friction(ffx_flip *flip)
 {
-    if (flip->config.wall_friction == 0 && !colliders_are_rough(flip))
+    if (!ffx_flip_has_friction(flip))
         return;
     const flip_grid *grid = &flip->grid;
     const float kept = flip_kept_share(flip); /* The rest has come with the grid's velocity. */

@@ -137,7 +137,7 @@ FFX_INLINE wide drift_outflow(const ffx_flip *flip, size_t row, size_t part, wid
                                              wide_set(SHORE_SLACK / 2)));
         excess -= wide_min(wide_max(excess, -slack), slack);
     }
-    const wide cure = wide_keep(submerged | (excess > 0), flip->config.drift_rate * excess);
+    const wide cure = wide_keep(submerged | (excess > 0), flip_drift_rate(flip) * excess);
     const wide limit = MAX_DRIFT * capacity;
     return wide_min(wide_max(cure, -limit), limit) * (flip->scales.cell_size / flip->dt);
 }

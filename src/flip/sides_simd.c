@@ -10,6 +10,10 @@
 /* A particle with this much weight in liquid cells moves with the liquid alone. */
 static const float WET_WEIGHT = 0.2f;
 
+enum {
+    CHUNK = 256 /* Bystanders that are given room at once. */
+};
+
 /* Cubes */
 
 static void join_corners(const flip_cloth_mark *marks, flip_cube *cube)
@@ -204,6 +208,7 @@ static ffx_status add_bystander(ffx_flip *flip, flip_bystander *one, size_t cell
     if (visible && !cube->linings[__builtin_ctz(visible)])
         FFX_TRY(line_corners(flip, cube, visible));
     hide_corners(one, visible, cube->lined);
+    one->visible = visible;
     one->cube = (uint32_t)(cube - cloth->cubes);
     splat(flip, one, inside);
     cloth->bystander_count++;
@@ -215,6 +220,7 @@ static ffx_status clear_lists(ffx_flip *flip)
     ffx_context *context = flip->handle.context;
     flip_cloth *cloth = &flip->cloth;
     const size_t particles = flip->set->count, cubes = min_z(12 * cloth->parting_count, particles);
+    FFX_TRY(FFX_RESERVE(context, cloth->home, particles));
     FFX_TRY(FFX_RESERVE(context, cloth->cubes, cubes));
     FFX_TRY(FFX_RESERVE(context, cloth->linings, 1));
     cloth->linings[0] = (flip_lining){0};
@@ -254,12 +260,15 @@ ffx_status FFX_KERNEL(ffx_flip_to_lining)(ffx_flip *flip)
         if (!rows || key != tile)
             rows = ffx_rows_of_tile(&flip->grid.rows, tile = key);
         const size_t index = (size_t)rows[at[2] % ROW * ROW + at[1] % ROW] * ROW + at[0] % ROW;
+        cloth->home[i] = (uint32_t)index;
         if (index < ROW || !cloth->marks[index].parting)
             continue;
 
         while (k < touch->count && touch->particle[k] < i)
             k++;
-        FFX_TRY(FFX_GROW(flip->handle.context, cloth->bystanders, cloth->bystander_count + 1));
+        if (cloth->bystander_count % CHUNK == 0)
+            FFX_TRY(
+                FFX_GROW(flip->handle.context, cloth->bystanders, cloth->bystander_count + CHUNK));
         flip_bystander *one = &cloth->bystanders[cloth->bystander_count];
         *one = (flip_bystander){
             .offset = {offset[0], offset[1], offset[2]},

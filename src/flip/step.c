@@ -118,6 +118,8 @@ static ffx_status solve_on_grid(ffx_flip *flip)
     ffx_stages_lap(&flip->stages, STAGE_BOUNDARIES);
 
     FFX_TRY(FFX_DISPATCH(context, ffx_flip_project)(flip));
+    if (flip->cloth.boundary)
+        FFX_TRY(ffx_flip_book_supports(flip));
     ffx_stages_lap(&flip->stages, STAGE_PRESSURE);
     FFX_DISPATCH(context, ffx_flip_correct_drift)(flip);
     ffx_stages_lap(&flip->stages, STAGE_DRIFT);
@@ -167,8 +169,10 @@ static ffx_status push_apart(ffx_flip *flip)
 static ffx_status move_with_cloth(ffx_flip *flip, double start, double length)
 {
     ffx_stages_lap(&flip->stages, STAGE_TO_PARTICLES);
-    if (flip->set->count > 0)
+    if (flip->set->count > 0) {
         FFX_DISPATCH(flip->handle.context, ffx_flip_from_lining)(flip);
+        ffx_flip_balance_loads(flip);
+    }
     ffx_stages_lap(&flip->stages, STAGE_SIDES);
     FFX_TRY(ffx_flip_cloth_exchange(flip, length));
     ffx_stages_lap(&flip->stages, STAGE_CONTACT);

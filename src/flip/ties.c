@@ -4,10 +4,19 @@
 
 #include <string.h>
 
-/* A tie's stiffness times the substep squared. */
-#define TIE 5
+#define TOUCH_REAL float
+#include "particles/touch_law.h"
+
+/* What a tie's spring and damper together take in a substep, over the velocity that it lags by. */
+#define TIE 4
 /* In squared spacings: the least cloth that a full tie holds, and the most that any does. */
 static const float LEAST_AREA = 0.5f, MOST_AREA = 4;
+
+/* A shorter substep counts as this long, or it would leave an impact's pressure for the next. */
+static float response_time(const ffx_flip *flip)
+{
+    return max_f(flip->dt, 0.01f * flip->scales.ripple_time);
+}
 
 static ffx_vec3 foot_of(const ffx_touch *touch, size_t k)
 {
@@ -99,10 +108,12 @@ static void tie(ffx_flip *flip, flip_bystander *one)
             lining->informed > 0 ? weight * (lining->pressure + rise_to(flip, lining, foot)) : 0;
     }
     const float spacing = flip->set->config.spacing;
+    const float time = response_time(flip);
+    const float lead = TOUCH_LEAD * sqrtf(spacing / touch->weight_unit);
     one->pressure = pressure / informed;
     touch->load[k] = touch->preload[k] = touch->force[k] = force / (spacing * spacing * spacing);
     touch->load_stiffness[k] =
-        TIE / (flip->dt * flip->dt) * min_f(one->area / (LEAST_AREA * spacing * spacing), 1);
+        TIE / (time * (time + lead)) * min_f(one->area / (LEAST_AREA * spacing * spacing), 1);
 }
 
 void ffx_flip_recall_pressure(ffx_flip *flip)
@@ -131,7 +142,8 @@ void ffx_flip_remember_pressure(ffx_flip *flip)
         if (!one->vented)
             continue;
         const size_t k = one->contact;
-        const float force = v3_dot(v3_load(touch->change, k), v3_load(touch->normal, k)) / flip->dt;
+        const float force =
+            v3_dot(v3_load(touch->change, k), v3_load(touch->normal, k)) / response_time(flip);
         const float area = max_f(one->area / (spacing * spacing), LEAST_AREA);
         const float pressure = max_f(one->pressure + force * spacing / area, least);
         memory[one->particle] = pressure != 0 ? pressure : -1e-20f;

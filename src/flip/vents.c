@@ -191,7 +191,7 @@ void ffx_flip_measure_lining_drift(ffx_flip *flip)
         const size_t cell = lining->cell, unknown = unknown_of(flip, lining);
         const float excess = (grid->volume[cell] - grid->capacity[cell]) * lining->room;
         const float cure =
-            excess > 0 || is_submerged(grid, cell) ? flip->config.drift_rate * excess : 0;
+            excess > 0 || is_submerged(grid, cell) ? flip_drift_rate(flip) * excess : 0;
         if (level->inverse_diagonal[unknown] > 0)
             level->b[unknown] =
                 clamp_f(cure, -MAX_DRIFT, MAX_DRIFT) * flip->scales.cell_size / flip->dt;

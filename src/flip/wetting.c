@@ -2,11 +2,12 @@
 #include "flip/flip.h"
 
 #include "core/memory.h"
+#include "geometry/box.h"
 
 #include <string.h>
 
 /* In spacings: how far liquid near cloth may go in a substep. */
-#define MOST_TRAVEL 1.5
+#define MOST_TRAVEL 1.5f
 /* In cells: how far liquid may sink into cloth while the pressure there builds up. */
 #define MOST_YIELD 0.2
 
@@ -32,13 +33,37 @@ static double high_pressure(const ffx_flip *flip)
     return sum > 0 ? squares / sum : 0;
 }
 
+/* The shortest time in which a particle could get `travel` metres into `bounds`. */
+static double time_to_enter(const ffx_particles *set, ffx_box bounds, float travel)
+{
+    float rate2 = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        const ffx_vec3 velocity = v3_load(set->velocity, i);
+        const float speed2 = v3_dot(velocity, velocity);
+        if (speed2 <= rate2 * travel * travel)
+            continue;
+        const float way =
+            travel + sqrtf(ffx_box_distance_squared(bounds, v3_load(set->position, i)));
+        rate2 = max_f(rate2, speed2 / (way * way));
+    }
+    return 1 / sqrt((double)rate2);
+}
+
 double ffx_flip_cloth_substep(const ffx_flip *flip)
 {
     const ffx_particles *set = flip->set;
-    const double spacing = set->config.spacing, h = flip->scales.cell_size;
-    const double speed = max_f(flip->liquid_speed, flip->intake.max_speed);
-    return fmin(MOST_TRAVEL * spacing / fmax(speed, 1e-30),
-                sqrt(MOST_YIELD * h * spacing / fmax(high_pressure(flip), 1e-30)));
+    const ffx_boundary *boundary = flip->cloth.boundary;
+    const float spacing = set->config.spacing, h = flip->scales.cell_size;
+    const float travel = MOST_TRAVEL * spacing;
+    ffx_box bounds = box_empty();
+    for (size_t a = 0; a < boundary->vertex_count; a++)
+        bounds = box_include(bounds, boundary->position[a]);
+    const ffx_box wet =
+        box_expand(ffx_points_bounds(flip->handle.context, set->position, set->count), h);
+    /* Loose cloth whips about at speeds that no liquid follows, so its own count for half. */
+    const double speed = max_f(flip->intake.max_speed, ffx_boundary_speed(boundary, wet) / 2);
+    return fmin(fmin(time_to_enter(set, bounds, travel), travel / speed),
+                sqrt(MOST_YIELD * h * spacing / high_pressure(flip)));
 }
 
 ffx_status ffx_flip_cloth_mark(ffx_flip *flip)
@@ -150,6 +175,9 @@ void ffx_flip_cloth_free(flip_cloth *cloth)
     ffx_free(cloth->shifts);
     ffx_free(cloth->vertices);
     ffx_free(cloth->marks);
+    ffx_free(cloth->home);
+    ffx_free(cloth->pool_of);
+    ffx_free(cloth->pools);
     ffx_free(cloth->partings);
     ffx_free(cloth->linings);
     ffx_free(cloth->cubes);
