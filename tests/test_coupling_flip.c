@@ -166,6 +166,21 @@ START_TEST(each_of_two_sheets_carries_its_own_water)
 }
 END_TEST
 
+START_TEST(water_on_a_sheet_buoys_a_ball_just_above_it)
+{
+    liquid_tank tank = shaft(context);
+    ffx_cloth *cloth = add_sheet(&tank, 0.3f);
+    const ffx_shape *ball = tank_add_sphere(&tank, v3(0.18f, 0.42f, 0.18f), 0.12f);
+    throw_box(&tank, v3(0, 0.3f, 0), v3(WIDTH, 0.6f, WIDTH), v3_all(0));
+    tank_run(&tank, 2);
+    tank_step(&tank, 1);
+    const double buoyancy = G * 1000 * 4 / 3 * FFX_PI * pow(0.12, 3);
+    assert_near(tank_force(&tank, ball).y / buoyancy, 1, 0.05);
+    ck_assert_uint_eq(water_under(&tank, cloth).count, 0);
+    tank_destroy(&tank);
+}
+END_TEST
+
 START_TEST(a_pool_bears_a_sheet_with_water_on_top)
 {
     liquid_tank tank = shaft(context);
@@ -333,6 +348,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_sheet_holds_up_what_a_tap_pours_on_it, 0, VARIANTS);
     tcase_add_loop_test(tests, water_that_lands_on_a_sheet_keeps_its_volume, 0, 3);
     tcase_add_test(tests, each_of_two_sheets_carries_its_own_water);
+    tcase_add_test(tests, water_on_a_sheet_buoys_a_ball_just_above_it);
     tcase_add_test(tests, a_pool_bears_a_sheet_with_water_on_top);
     tcase_add_loop_test(tests, still_water_behind_a_fixed_sheet_stays_still, 0, 3);
     tcase_add_loop_test(tests, a_free_sheet_gains_the_momentum_that_water_loses, 0, 2);

@@ -8,9 +8,11 @@ enum {
 /* Under a ceiling, the capacity grows by more than this from one cell to the next one down. */
 static const float CEILING_STEP = 0.05f;
 
-/* True if a thin wall parts `cell` from `other`, its neighbour on that side. */
+/* True if a thin wall or cloth parts `cell` from `other`, its neighbour on that side. */
 static bool is_walled(const ffx_flip *flip, size_t cell, size_t other, int axis, int side)
 {
+    if (flip->cloth.boundary && flip->cloth.marks[cell].parted >> (2 * axis + side) & 1)
+        return true;
     return flip->colliders.count > 0 &&
            flip->solids.walled[side == LOWER ? cell : other] >> axis & 1;
 }

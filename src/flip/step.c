@@ -84,7 +84,6 @@ static ffx_status fit_grid_to_cloth(ffx_flip *flip)
     ffx_stages_lap(&flip->stages, STAGE_BOUNDARIES);
     FFX_TRY(ffx_touch_find(context, &flip->cloth.touch, flip->cloth.boundary, flip->set));
     ffx_stages_lap(&flip->stages, STAGE_CONTACT);
-    FFX_TRY(ffx_flip_part_faces(flip));
     FFX_TRY(FFX_DISPATCH(context, ffx_flip_to_lining)(flip));
     ffx_flip_fit_lining(flip);
     ffx_flip_recall_pressure(flip);
@@ -107,6 +106,8 @@ static ffx_status solve_on_grid(ffx_flip *flip)
 
     FFX_DISPATCH(context, ffx_flip_mark_walls)(flip);
     FFX_TRY(FFX_DISPATCH(context, ffx_flip_mark_colliders)(flip));
+    if (flip->cloth.boundary)
+        FFX_TRY(ffx_flip_part_faces(flip));
     FFX_DISPATCH(context, ffx_flip_level_shores)(flip);
     FFX_DISPATCH(context, ffx_flip_release_films)(flip);
     if (flip->cloth.boundary)
