@@ -25,11 +25,12 @@
 #define FFX_SPRING_NEXT_LENGTH(h, length, rate, impulse, mobility)                                 \
     ((length) + (h) * ((rate) - (impulse) * (mobility)))
 
-/* Metres beyond the strain limit; negative within it. */
-#define FFX_SPRING_EXCESS(length, rest_length, strain_limit)                                       \
-    ((length) - (rest_length) * (1.0f + (strain_limit)))
+/* The length that the strain limit allows. */
+#define FFX_SPRING_LONGEST(rest_length, strain_limit)                                              \
+    ((rest_length) * (1.0f + (strain_limit)) + FFX_SPRING_LEAST_LENGTH)
 
-/* The impulse that takes up an excess within the substep. */
-#define FFX_SPRING_LIMIT_IMPULSE(h, excess, mobility) ((excess) / ((h) * (mobility)))
+/* The impulse that shortens it to that within the substep, over its length. */
+#define FFX_SPRING_LIMIT_FACTOR(h, length, longest, mobility)                                      \
+    (((length) - (longest)) / ((h) * (mobility) * (length)))
 
 #endif

@@ -8,11 +8,18 @@
 #include "cloth/blocks.h"
 #include "cloth/spring_law.h"
 
+/* Springs are measured this many vectors at a time, and then solved. As one loop, the processor
+ * would mostly wait for each root and division. */
+enum {
+    BATCH = 32
+};
+
 /* FFX_LANES springs as they are now. */
 typedef struct reading {
     wide3 span; /* From end a to end b. */
     wide length, mobility;
-    size_t a, b; /* If woven, the first floats of the ends. Or else `a` is the first slot. */
+    wide inverse; /* Of the length; in XPBD, of that times the give, so one division serves both. */
+    size_t a, b;  /* If woven, the first floats of the ends. Or else `a` is the first slot. */
 } reading;
 
 /* b - a in xyz, and b + a in w. Combining the records first saves a transposition. */
@@ -37,17 +44,20 @@ FFX_INLINE wide4 spans_in(const ffx_spring_sweep *sweep, const float *blocks, co
     return (wide4){wide3_sub(b.xyz, a.xyz), a.w + b.w};
 }
 
-FFX_INLINE reading read_springs(const ffx_spring_sweep *sweep, size_t group, size_t lane,
-                                bool woven)
+FFX_INLINE void read_springs(const ffx_spring_sweep *sweep, size_t slot, reading *now, bool woven)
 {
-    reading now = {.a = lane + (woven ? sweep->a[group] : group * FFX_GROUP),
-                   .b = woven ? lane + sweep->b[group] : 0};
-    const wide4 span = spans_in(sweep, sweep->position, &now, woven);
-    now.span = span.xyz;
-    now.mobility = span.w;
-    now.length =
+    now->a = woven ? sweep->a[slot / FFX_GROUP] + slot % FFX_GROUP : slot;
+    now->b = woven ? sweep->b[slot / FFX_GROUP] + slot % FFX_GROUP : 0;
+    const wide4 span = spans_in(sweep, sweep->position, now, woven);
+    now->span = span.xyz;
+    now->mobility = span.w;
+    now->length =
         wide_max(wide_sqrt(wide3_dot(span.xyz, span.xyz)), wide_set(FFX_SPRING_LEAST_LENGTH));
-    return now;
+}
+
+FFX_INLINE wide viscosity_of(const ffx_spring_group *group, size_t lane, float h)
+{
+    return wide_max(wide_load(group->damping + lane), h * wide_load(group->stiffness + lane));
 }
 
 FFX_INLINE wide growth_of(const ffx_spring_sweep *sweep, const float *velocity, const reading *now,
@@ -90,9 +100,8 @@ FFX_INLINE void solve_xpbd(const ffx_spring_sweep *sweep, ffx_spring_group *grou
     const float h = sweep->length;
     const wide rest = wide_load(group->rest_length + lane);
     const wide stiffness = wide_load(group->stiffness + lane);
-    const wide viscosity = wide_max(wide_load(group->damping + lane), h * stiffness);
+    const wide viscosity = viscosity_of(group, lane, h), inverse = now->inverse;
     const wide give = FFX_XPBD_GIVE(h, viscosity, now->mobility);
-    const wide inverse = 1 / (now->length * give); /* One division serves both. */
 
     const wide rate = growth_of(sweep, sweep->velocity, now, woven) * (inverse * give);
     /* A spring without length, whose direction is noise, gets no warm start. The clamp also
@@ -109,7 +118,7 @@ FFX_INLINE void solve_xpbd(const ffx_spring_sweep *sweep, ffx_spring_group *grou
 FFX_INLINE void solve_forces(const ffx_spring_sweep *sweep, const ffx_spring_group *group,
                              size_t lane, const reading *now, bool woven)
 {
-    const wide rest = wide_load(group->rest_length + lane), inverse = 1 / now->length;
+    const wide rest = wide_load(group->rest_length + lane), inverse = now->inverse;
     const wide rate = growth_of(sweep, sweep->old_velocity, now, woven) * inverse;
     const wide tension =
         FFX_SPRING_TENSION(now->length, rate, rest, wide_load(group->stiffness + lane),
@@ -118,42 +127,66 @@ FFX_INLINE void solve_forces(const ffx_spring_sweep *sweep, const ffx_spring_gro
 }
 
 /* The limit is rigid, so it must pull along the direction that the spring will have. */
-FFX_INLINE void solve_limit(const ffx_spring_sweep *sweep, const ffx_spring_group *group,
-                            size_t lane, reading next, bool woven)
+FFX_INLINE void solve_limit(const ffx_spring_sweep *sweep, size_t slot, bool woven)
 {
+    reading next;
+    read_springs(sweep, slot, &next, woven);
     next.span = wide3_add_scaled(next.span, spans_in(sweep, sweep->velocity, &next, woven).xyz,
                                  wide_set(sweep->length));
-    const wide length = wide_sqrt(wide3_dot(next.span, next.span));
-    const wide excess =
-        FFX_SPRING_EXCESS(length, wide_load(group->rest_length + lane), sweep->limit);
-    const wide_int beyond = (excess > FFX_SPRING_LEAST_LENGTH) & (next.mobility > 0);
+    const wide rest = wide_load(sweep->groups[slot / FFX_GROUP].rest_length + slot % FFX_GROUP);
+    const wide longest = FFX_SPRING_LONGEST(rest, sweep->limit);
+    const wide square = wide3_dot(next.span, next.span);
+    const wide_int beyond = (square > longest * longest) & (next.mobility > 0);
     if (!wide_bits(beyond))
         return;
-    const wide impulse = FFX_SPRING_LIMIT_IMPULSE(sweep->length, excess, next.mobility);
-    pull_ends(sweep, &next, wide_keep(beyond, impulse * sweep->firmness / length), woven);
+    const wide length = wide_sqrt(square);
+    const wide factor = FFX_SPRING_LIMIT_FACTOR(sweep->length, length, longest, next.mobility);
+    pull_ends(sweep, &next, wide_keep(beyond, factor * sweep->firmness), woven);
+}
+
+/* Returns the greatest excess over the strain limit. */
+FFX_INLINE wide solve_batch(const ffx_spring_sweep *sweep, ffx_range slots, bool xpbd, bool woven)
+{
+    const float h = sweep->length;
+    reading readings[BATCH], *now = readings;
+    wide excess = wide_set(0);
+    for (size_t slot = slots.begin; slot < slots.end; slot += FFX_LANES, now++) {
+        const ffx_spring_group *group = &sweep->groups[slot / FFX_GROUP];
+        const size_t lane = FFX_LANES < FFX_GROUP ? slot % FFX_GROUP : 0;
+        read_springs(sweep, slot, now, woven);
+        const wide give = FFX_XPBD_GIVE(h, viscosity_of(group, lane, h), now->mobility);
+        now->inverse = 1 / (xpbd ? now->length * give : now->length);
+        const wide rest = wide_load(group->rest_length + lane);
+        excess = wide_max(excess, now->length - FFX_SPRING_LONGEST(rest, sweep->limit));
+    }
+    now = readings;
+    for (size_t slot = slots.begin; slot < slots.end; slot += FFX_LANES, now++) {
+        ffx_spring_group *group = &sweep->groups[slot / FFX_GROUP];
+        const size_t lane = FFX_LANES < FFX_GROUP ? slot % FFX_GROUP : 0;
+        if (xpbd)
+            solve_xpbd(sweep, group, lane, now, woven);
+        else
+            solve_forces(sweep, group, lane, now, woven);
+    }
+    return excess;
 }
 
 FFX_INLINE bool sweep_groups(ffx_spring_sweep sweep, ffx_range groups, ffx_sweep_kind kind,
                              bool woven)
 {
-    wide excess = wide_set(0);
-    for (size_t g = groups.begin; g < groups.end; g++) {
-        for (size_t lane = 0; lane < FFX_GROUP; lane += FFX_LANES) {
-            ffx_spring_group *group = &sweep.groups[g];
-            const reading now = read_springs(&sweep, g, lane, woven);
-            if (kind == FFX_SWEEP_LIMIT) {
-                solve_limit(&sweep, group, lane, now, woven);
-                continue;
-            }
-            const wide rest = wide_load(group->rest_length + lane);
-            excess = wide_max(excess, FFX_SPRING_EXCESS(now.length, rest, sweep.limit));
-            if (kind == FFX_SWEEP_XPBD)
-                solve_xpbd(&sweep, group, lane, &now, woven);
-            else
-                solve_forces(&sweep, group, lane, &now, woven);
-        }
+    const size_t begin = groups.begin * FFX_GROUP, end = groups.end * FFX_GROUP;
+    if (kind == FFX_SWEEP_LIMIT) {
+        for (size_t slot = begin; slot < end; slot += FFX_LANES)
+            solve_limit(&sweep, slot, woven);
+        return false;
     }
-    return sweep.limit > 0 && wide_bits(excess > FFX_SPRING_LEAST_LENGTH);
+    const size_t batch = (size_t)BATCH * FFX_LANES;
+    wide excess = wide_set(0);
+    for (size_t slot = begin; slot < end; slot += batch) {
+        const ffx_range slots = {slot, min_z(slot + batch, end)};
+        excess = wide_max(excess, solve_batch(&sweep, slots, kind == FFX_SWEEP_XPBD, woven));
+    }
+    return sweep.limit > 0 && wide_bits(excess > 0);
 }
 
 FFX_INLINE bool sweep_in_layout(const ffx_spring_sweep *sweep, ffx_range groups,

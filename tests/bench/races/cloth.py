@@ -18,7 +18,7 @@ from .race import THREADS, Race, Run, run_in_blender
 SIDE = 100
 FPS = 24
 SELF_DISTANCE = 0.003
-SETTINGS: dict[str, Any] = {"target_substep": 0.0005, "strain_limit": 0.003, "air_density": 1.2}
+SETTINGS: dict[str, Any] = {"target_substep": 0.0007, "strain_limit": 0.003, "air_density": 1.2}
 MARKS = {False: 15, True: 5}  # By self-collision.
 STRETCHES = {
     "max_stretch": "largest stretch, %",
