@@ -69,6 +69,7 @@ static void add_tiles(loom *work)
 
 static uint32_t slot_of(const loom *work, const ffx_spring *spring)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a grid has at least two columns. */
     const size_t from = spring->a % work->columns, to = spring->b % work->columns;
     const direction way = spring->kind == FFX_SPRING_SHEAR ? (to > from ? RISING : FALLING)
                                                            : (to > from ? ALONG : ACROSS);
