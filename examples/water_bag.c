@@ -73,12 +73,14 @@ int main(int argc, char **argv)
     ffx_preview_style style;
     check(ffx_preview_style_defaults(&style, sizeof style));
     style.look = FFX_LOOK_SPHERES;
-    style.radius = 0.3f * SPACING; /* Particles under load lie this near to the cloth. */
+    const float radii[2] = {0.05f * SPACING, 0.3f * SPACING}; /* Larger ones show through cloth. */
 
     for (int frame = 0; frame < FRAMES; frame++) {
         wet_step(&scene);
-        for (int k = 0; k < 2; k++)
+        for (int k = 0; k < 2; k++) {
+            style.radius = radii[k];
             wet_draw(&scene, previews[k], &style);
+        }
         film_add_row(&movie, previews, 2);
     }
     ffx_preview_destroy(previews[0]);

@@ -105,7 +105,7 @@ static double signal_rate(const ffx_sph_model *model, ffx_sph_pace pace)
 {
     /* Even a fixed pressure p makes neighbours ring, at about 2 sqrt(p) / spacing. */
     if (ffx_sph_is_incompressible(model))
-        return fmax(2.5 * sqrt(pace.pressure), 2 * model->damping_speed) / model->spacing;
+        return fmax(2.5 * sqrt((double)pace.pressure), 2 * model->damping_speed) / model->spacing;
     const double courant_number = model->config.method == FFX_SPH_MULLER ? 0.4 : 0.7;
     const double sound = model->sound_speed * sqrt(1 + 0.25 * pace.mass_ratio);
     return (sound + model->damping_speed + pace.speed) / (courant_number * model->spacing);
