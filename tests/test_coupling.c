@@ -181,6 +181,36 @@ START_TEST(liquid_does_not_feel_liquid_through_a_sheet)
 }
 END_TEST
 
+/* The speeds of a pool and of a free sheet, after a moment with the sheet at that height. */
+static float stirring_by_sheet(ffx_sph_method method, float height, int frames, float *cloth_speed)
+{
+    ffx_sph_config config = sph_tank_config(v3(0.24f, 0.6f, 0.24f));
+    config.method = method;
+    sph_scene scene = sph_scene_create(context, &config, 0.02f, 3, v3(0.24f, 0.16f, 0.24f));
+    sph_scene_add_cloth(context, &scene,
+                        sph_sheet_create(context, NULL, v3(0.06f, height, 0.06f), 0.12f, 7, false));
+    sph_scene_run(&scene, frames);
+    ffx_cloth_stats cloth;
+    assert_ok(ffx_cloth_get_stats(scene.cloth, &cloth, sizeof cloth));
+    *cloth_speed = cloth.max_speed;
+    const float speed = sqrtf(2 * liquid_measure(scene.water).kinetic);
+    sph_scene_destroy(&scene);
+    return speed;
+}
+
+/* The scale of both is sqrt(g spacing), 0.44 m/s. */
+START_TEST(a_loose_sheet_neither_stirs_a_pool_nor_is_flung_from_it)
+{
+    float cloth_speed;
+    if (_i == 0) {
+        assert_between(stirring_by_sheet(FFX_SPH_WCSPH, 0.08f, 10, &cloth_speed), 0, 0.1);
+    } else {
+        assert_between(stirring_by_sheet(FFX_SPH_DFSPH, 0.2f, 40, &cloth_speed), 0, 0.1);
+        assert_between(cloth_speed, 0, 0.4);
+    }
+}
+END_TEST
+
 START_TEST(contact_alone_holds_water_without_samples)
 {
     sph_scene scene = hammock(context);
@@ -337,6 +367,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, momentum_is_kept_with_two_free_cloths);
     tcase_add_test(tests, friction_slows_sliding_liquid);
     tcase_add_loop_test(tests, liquid_does_not_feel_liquid_through_a_sheet, 0, 3);
+    tcase_add_loop_test(tests, a_loose_sheet_neither_stirs_a_pool_nor_is_flung_from_it, 0, 2);
     tcase_add_test(tests, contact_alone_holds_water_without_samples);
     tcase_add_test(tests, threads_do_not_change_the_bits);
     tcase_add_test(tests, a_warm_step_allocates_nothing);

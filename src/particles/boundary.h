@@ -76,6 +76,9 @@ ffx_status ffx_boundary_begin(ffx_context *context, ffx_boundary *boundary,
 /* Brings `tree` up to date, and builds it if it has no nodes. */
 ffx_status ffx_boundary_sweep(ffx_context *context, ffx_boundary *boundary);
 
+/* Whether a triangle, as it is now, lies between two points. Safe on worker threads. */
+bool ffx_boundary_parts(const ffx_boundary *boundary, ffx_vec3 a, ffx_vec3 b);
+
 /* The highest speed of a vertex within `region`. */
 float ffx_boundary_speed(const ffx_boundary *boundary, ffx_box region);
 

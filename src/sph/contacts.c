@@ -291,5 +291,5 @@ void ffx_sph_solids_screen(const ffx_context *context, const ffx_sph_model *mode
         any |= 1;
     }
     if (any)
-        FFX_DISPATCH(context, ffx_sph_screen)(context, &solids->colliders, liquid);
+        FFX_DISPATCH(context, ffx_sph_screen)(context, &solids->colliders, NULL, liquid);
 }

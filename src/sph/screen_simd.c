@@ -24,9 +24,12 @@ FFX_INLINE wide_int hides(wide_field screen, wide3 towards)
     return wide3_dot(screen.vector, towards) < -screen.scalar;
 }
 
-static bool is_parted(const ffx_colliders *colliders, const ffx_particles *set, size_t i, size_t j)
+static bool is_parted(const ffx_colliders *colliders, const ffx_boundary *boundary,
+                      const ffx_particles *set, size_t i, size_t j)
 {
     const ffx_vec3 a = v3_load(set->position, min_z(i, j)), b = v3_load(set->position, max_z(i, j));
+    if (boundary)
+        return ffx_boundary_parts(boundary, a, b);
     const ffx_box way = {v3_min(a, b), v3_max(a, b)};
     for (size_t index = 0; index < colliders->count; index++) {
         const ffx_solid *solid = &colliders->items[index].solid;
@@ -38,7 +41,8 @@ static bool is_parted(const ffx_colliders *colliders, const ffx_particles *set, 
 }
 
 /* A screen is an endless plane, so near a rim or an edge a ray must decide. */
-FFX_INLINE void screen(const ffx_colliders *colliders, ffx_sph_liquid *liquid, size_t i)
+FFX_INLINE void screen(const ffx_colliders *colliders, const ffx_boundary *boundary,
+                       ffx_sph_liquid *liquid, size_t i)
 {
     const ffx_particles *set = liquid->set;
     const float *places = liquid->places, *screens = liquid->motions;
@@ -61,7 +65,7 @@ FFX_INLINE void screen(const ffx_colliders *colliders, ffx_sph_liquid *liquid, s
                 continue;
             if (!__atomic_load_n(flag_of(liquid, row[lane]), __ATOMIC_RELAXED))
                 __atomic_store_n(flag_of(liquid, row[lane]), HIDDEN, __ATOMIC_RELAXED);
-            if (sure[lane] || !colliders || is_parted(colliders, set, i + lane, row[lane]))
+            if (sure[lane] || is_parted(colliders, boundary, set, i + lane, row[lane]))
                 indices[row + lane - indices] = (uint32_t)set->count;
             else /* The two may just have come into sight of each other. */
                 unloaded[lane] = -fabsf(unloaded[lane]);
@@ -70,7 +74,7 @@ FFX_INLINE void screen(const ffx_colliders *colliders, ffx_sph_liquid *liquid, s
 }
 
 void FFX_KERNEL(ffx_sph_screen)(const ffx_context *context, const ffx_colliders *colliders,
-                                ffx_sph_liquid *liquid)
+                                const ffx_boundary *boundary, ffx_sph_liquid *liquid)
 {
     const size_t count = liquid->set->count;
     FFX_PARALLEL_FOR(context, count / 8)
@@ -85,7 +89,7 @@ void FFX_KERNEL(ffx_sph_screen)(const ffx_context *context, const ffx_colliders 
             const ffx_range range = ffx_block(blocks, block);
             for (size_t i = range.begin; i < range.end; i += FFX_LANES)
                 if (__atomic_load_n(flag_of(liquid, i), __ATOMIC_RELAXED) == turn)
-                    screen(colliders, liquid, i);
+                    screen(colliders, boundary, liquid, i);
         }
     }
 }

@@ -4,7 +4,7 @@
 #define FFX_SPH_SOLIDS_H
 
 #include "core/parallel.h"
-#include "geometry/colliders.h"
+#include "particles/boundary.h"
 #include "sph/liquid.h"
 
 #define FFX_SPH_WALL UINT32_MAX
@@ -73,13 +73,13 @@ void ffx_sph_solids_screen(const ffx_context *context, const ffx_sph_model *mode
                            const ffx_sph_solids *solids, ffx_sph_liquid *liquid);
 
 /* A particle's screen is the plane of its nearest thin wall. The first call clears them all, and
- * any thread may add one. The last strikes the pairs that they part; unless `colliders` is NULL, a
- * ray decides in doubt. */
+ * any thread may add one. The last strikes the pairs that they part. In doubt a ray decides,
+ * against `colliders` or `boundary`, whichever is not NULL. */
 void ffx_sph_screens_clear(ffx_sph_liquid *liquid);
 void ffx_sph_screens_add(ffx_sph_liquid *liquid, size_t i, ffx_vec3 normal, float distance);
 FFX_DECLARE_KERNEL(void, ffx_sph_screen,
                    (const ffx_context *context, const ffx_colliders *colliders,
-                    ffx_sph_liquid *liquid));
+                    const ffx_boundary *boundary, ffx_sph_liquid *liquid));
 
 /* Adds friction and damping to next_velocity. Gives the colliders the reaction to these and to the
  * pressure that is the scalar of `records`. */

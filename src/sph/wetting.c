@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-/* A contact whose normal has a lower cosine with its triangle's is at a rim, and hides nothing. */
-#define SQUARE_ON 0.7f
+/* In spacings: cloth that gives way so far is free of the pressure, which would else fling it. */
+#define RELIEF 0.05f
 
 static ffx_status sort_samples(ffx_context *context, ffx_wetting *wetting,
                                const ffx_boundary *boundary, float reach)
@@ -66,15 +66,11 @@ void ffx_wetting_screen(const ffx_context *context, const ffx_wetting *wetting,
     if (touch->count == 0)
         return;
     ffx_sph_screens_clear(liquid);
-    for (size_t k = 0; k < touch->count; k++) {
-        const ffx_facet facet =
-            ffx_facet_of(boundary->position, boundary->triangles[touch->triangle[k]]);
-        const ffx_vec3 normal = v3_load(touch->normal, k), area = ffx_facet_area(&facet);
-        const float cosine = v3_dot(normal, area);
-        if (is_nearest(touch, k) && cosine * cosine > SQUARE_ON * SQUARE_ON * v3_dot(area, area))
-            ffx_sph_screens_add(liquid, touch->particle[k], normal, touch->gap[k]);
-    }
-    FFX_DISPATCH(context, ffx_sph_screen)(context, NULL, liquid);
+    for (size_t k = 0; k < touch->count; k++)
+        if (is_nearest(touch, k))
+            ffx_sph_screens_add(liquid, touch->particle[k], v3_load(touch->normal, k),
+                                touch->gap[k]);
+    FFX_DISPATCH(context, ffx_sph_screen)(context, NULL, boundary, liquid);
 }
 
 void ffx_wetting_preload(const ffx_sph_model *model, ffx_wetting *wetting, ffx_sph_liquid *liquid,
@@ -86,7 +82,8 @@ void ffx_wetting_preload(const ffx_sph_model *model, ffx_wetting *wetting, ffx_s
                     slope = wetting->slope[k];
         touch->load[k] = pressure * slope;
         touch->load_stiffness[k] =
-            pressure > 0 ? model->sound_speed * model->sound_speed * slope * slope : 0;
+            max_f(pressure > 0 ? model->sound_speed * model->sound_speed * slope * slope : 0,
+                  touch->load[k] / (RELIEF * model->spacing));
     }
     ffx_touch_preload(touch, liquid->next_velocity, dt);
 }
