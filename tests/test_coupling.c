@@ -290,29 +290,12 @@ START_TEST(a_cancelled_step_leaves_both_at_one_moment)
 }
 END_TEST
 
-static void *allocate_while_allowed(void *allowed, size_t size)
-{
-    return (*(int *)allowed)-- > 0 ? malloc(size) : NULL;
-}
-
-static void deallocate(void *allowed, void *block, size_t size)
-{
-    (void)allowed;
-    (void)size;
-    free(block);
-}
-
 START_TEST(a_step_recovers_from_any_failed_allocation)
 {
     ffx_status status = FFX_ERROR_MEMORY;
     for (int budget = 0; status != FFX_OK; budget++) {
         int allowed = 1 << 30;
-        ffx_context_config config = test_context_config();
-        config.allocate = allocate_while_allowed;
-        config.deallocate = deallocate;
-        config.allocator_user = &allowed;
-        ffx_context *frugal;
-        assert_ok(ffx_context_create(&config, &frugal));
+        ffx_context *frugal = rationed_context(&allowed);
         sph_scene scene = hammock(frugal);
         scene_fill_box(frugal, scene.water, v3(0, 0.495f, 0), v3(0.06f, 0.555f, 0.06f));
         allowed = budget;

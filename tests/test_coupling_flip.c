@@ -176,6 +176,8 @@ START_TEST(water_on_a_sheet_buoys_a_ball_just_above_it)
     tank_step(&tank, 1);
     const double buoyancy = G * 1000 * 4 / 3 * FFX_PI * pow(0.12, 3);
     assert_near(tank_force(&tank, ball).y / buoyancy, 1, 0.05);
+    const size_t count = ffx_particles_count(tank.water);
+    assert_near(carried(cloth, count), 1 + buoyancy / (G * (double)count * PARTICLE_MASS), 0.03);
     ck_assert_uint_eq(water_under(&tank, cloth).count, 0);
     tank_destroy(&tank);
 }
@@ -281,29 +283,12 @@ START_TEST(a_tiny_step_leaves_a_pool_at_rest)
 }
 END_TEST
 
-static void *allocate_while_allowed(void *allowed, size_t size)
-{
-    return (*(int *)allowed)-- > 0 ? malloc(size) : NULL;
-}
-
-static void deallocate(void *allowed, void *block, size_t size)
-{
-    (void)allowed;
-    (void)size;
-    free(block);
-}
-
 START_TEST(a_step_recovers_from_any_failed_allocation)
 {
     ffx_status status = FFX_ERROR_MEMORY;
     for (int budget = 0; status != FFX_OK; budget++) {
         int allowed = 1 << 30;
-        ffx_context_config config = test_context_config();
-        config.allocate = allocate_while_allowed;
-        config.deallocate = deallocate;
-        config.allocator_user = &allowed;
-        ffx_context *frugal;
-        assert_ok(ffx_context_create(&config, &frugal));
+        ffx_context *frugal = rationed_context(&allowed);
         liquid_tank tank = shaft(frugal);
         add_sheet(&tank, 0.48f);
         throw_box(&tank, v3(0, 0.48f, 0), v3(0.06f, 0.54f, 0.06f), v3_all(0));

@@ -69,9 +69,10 @@ typedef struct flip_bystander {
 
 /* The account of one connected body of liquid. Impulses are in m/s of one particle. */
 typedef struct flip_pool {
-    double gain[3];     /* What its particles got, less what has been booked as the cause. */
-    float support[3];   /* From walls and colliders, without signs. */
-    float load;         /* From cloth, */
+    double gain[3];   /* What its particles got, less what has been booked as the cause. */
+    float lift[3];    /* From colliders. One under water bears only what its two sides differ by. */
+    float support[3]; /* That and all from walls, without signs. */
+    float load;       /* From cloth, */
     ffx_vec3 spread[3]; /* and the same times each normal's outer product. */
     ffx_vec3 tilt;      /* A load grows by the share normal . tilt. */
     uint32_t particles;

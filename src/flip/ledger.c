@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* The largest share by which a load changes. */
-static const float MOST_CORRECTION = 0.3f;
+static const float MOST_CORRECTION = 0.4f;
 
 static uint32_t root_of(uint32_t *parent, uint32_t cell)
 {
@@ -43,11 +43,16 @@ static void number_pools(ffx_flip *flip)
 }
 
 /* `push` is a velocity of one cell's mass. */
-static void book_support(const ffx_flip *flip, size_t cell, int axis, float push)
+static flip_pool *book_push(const ffx_flip *flip, size_t cell, int axis, float push)
 {
     flip_pool *pool = &flip->cloth.pools[flip->cloth.pool_of[cell]];
     pool->gain[axis] -= push / flip->scales.particle_volume;
-    pool->support[axis] += fabsf(push) / flip->scales.particle_volume;
+    return pool;
+}
+
+static void book_support(const ffx_flip *flip, size_t cell, int axis, float push)
+{
+    book_push(flip, cell, axis, push)->support[axis] += fabsf(push) / flip->scales.particle_volume;
 }
 
 static size_t cell_of(const ffx_flip *flip, size_t unknown)
@@ -96,9 +101,14 @@ ffx_status ffx_flip_book_supports(ffx_flip *flip)
     for (size_t i = 0; i < flip->solids.contact_count; i++) {
         const flip_contact *contact = &flip->solids.contacts[i];
         const uint32_t *cells = contact->cells;
-        book_support(flip, cell_of(flip, cells[UPPER] ? cells[UPPER] : cells[LOWER]), contact->axis,
-                     contact->cover * (pressure[cells[UPPER]] - pressure[cells[LOWER]]));
+        const float push = contact->cover * (pressure[cells[UPPER]] - pressure[cells[LOWER]]);
+        book_push(flip, cell_of(flip, cells[UPPER] ? cells[UPPER] : cells[LOWER]), contact->axis,
+                  push)
+            ->lift[contact->axis] += push / flip->scales.particle_volume;
     }
+    for (flip_pool *pool = cloth->pools; pool < cloth->pools + cloth->pool_count; pool++)
+        for (int axis = 0; axis < 3; axis++)
+            pool->support[axis] += fabsf(pool->lift[axis]);
     return FFX_OK;
 }
 
@@ -125,13 +135,15 @@ static void book_particles(const ffx_flip *flip)
         const bool near = n < cloth->bystander_count && cloth->bystanders[n].particle == i;
         cloth->home[i] =
             pool_in_cube(flip, cloth->home[i], near ? cloth->bystanders[n++].visible : 0xff);
-        if (!box_contains(clear, v3_load(set->position, i))) /* A wall has stopped it. */
-            continue;
         flip_pool *pool = &cloth->pools[cloth->home[i]];
         pool->particles++;
-        for (int axis = 0; axis < 3; axis++)
+        for (int axis = 0; axis < 3; axis++) {
+            const float at = set->position[axis][i];
+            if (at < v3_get(clear.lower, axis) || at > v3_get(clear.upper, axis))
+                continue; /* A wall has stopped it along this axis. */
             pool->gain[axis] += set->velocity[axis][i] - cloth->start_velocity[axis][i] -
                                 v3_get(flip->scales.gravity, axis) * flip->dt;
+        }
     }
 }
 
@@ -141,13 +153,17 @@ static void book_load(flip_pool *pool, ffx_vec3 normal, float impulse)
         pool->gain[axis] -= impulse * v3_get(normal, axis);
 }
 
-/* Solves for the `tilt` that closes the account. Flat cloth cannot push sideways, hence the 1%. */
+/* Solves for the `tilt` that closes the account. Each bearer errs in proportion to its force, so
+ * least squares shares the difference by their squares. Flat cloth cannot push sideways, hence the
+ * 1%. */
 static void find_tilt(flip_pool *pool)
 {
     ffx_vec3 rows[3], tilt = {0};
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < 3; axis++) {
+        const float others = min_f(pool->support[axis] / pool->load, 1e3f);
         rows[axis] = v3_add(v3_scale(pool->spread[axis], 1 / pool->load),
-                            v3_along(axis, min_f(pool->support[axis] / pool->load, 1e6f) + 0.01f));
+                            v3_along(axis, others * others + 0.01f));
+    }
     for (int axis = 0; axis < 3; axis++)
         tilt = v3_add_scaled(tilt, v3_cross(rows[(axis + 1) % 3], rows[(axis + 2) % 3]),
                              (float)pool->gain[axis] / pool->load);

@@ -19,6 +19,9 @@ extern ffx_context *context;
 /* The settings of `context`, as a start for another. */
 ffx_context_config test_context_config(void);
 
+/* A context whose allocations count `*allowed` down, and fail at 0. */
+ffx_context *rationed_context(int *allowed);
+
 /* `run` simulates something in the context it is given and returns a hash of the result. */
 void assert_same_bits_at_any_thread_count(uint64_t (*run)(ffx_context *));
 
