@@ -1040,8 +1040,8 @@ typedef struct ffx_coupling_stats {
     uint64_t contact_substeps; /**< The shorter ones in which cloth and contact forces advanced. */
     uint64_t samples;          /**< On all cloths, at the end of the step. */
     uint64_t corrections;      /**< Times that the crossing test put a particle back. */
-    /** Searches in which a particle had more than 256 samples near it and ignored the rest, so that
-     * momentum was not kept. The cloth is crumpled, or far finer than the liquid. */
+    /** Substeps in which a particle had more than 256 samples near it and ignored the rest. The
+     * cloth is crumpled, or far finer than the liquid. */
     uint64_t crowded;
 } ffx_coupling_stats;
 
