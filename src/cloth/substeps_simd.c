@@ -8,6 +8,9 @@
 /* The part of its excess that a tether takes up in a substep. A rigid one would chatter against
  * the warm start of the springs. */
 #define TETHER_GRIP 0.5f
+/* Beyond this share of its length it is rigid all the same, so that no load stretches it further.
+ */
+#define TETHER_GIVE 0.05f
 
 typedef struct run {
     ffx_cloth *cloth;
@@ -90,8 +93,9 @@ FFX_INLINE void pull_tethers(const run *job, ffx_range places, float time, bool 
         if (!wide_bits(taut))
             continue;
 
-        const wide length = wide_sqrt(square),
-                   excess = wide_keep(taut, length - longest) * (TETHER_GRIP * job->firmness);
+        const wide length = wide_sqrt(square), over = length - longest;
+        const wide excess = wide_keep(
+            taut, wide_max(over * (TETHER_GRIP * job->firmness), over - TETHER_GIVE * longest));
         const wide3 inward = wide3_scale(span, wide_keep(taut, -1 / length));
         const wide rate =
             wide_min(wide_positive_part(-wide3_dot(motion, inward)), excess * (1 / job->length));
