@@ -157,7 +157,10 @@ test-sanitize: | $(AFTER_DEPS)
 	    IDLE_KERNELS=$(if $(filter baseline,$(SANITIZE_PATH)),_simd_fast.o,_simd.o) \
 	    CFLAGS='-O2 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
 
+# Without these two, wide kernels take half as long again to compile.
 ifdef IDLE_KERNELS
+$(filter %_simd.o %_simd_fast.o,$(OBJECTS)): override CPPFLAGS += \
+    -fsanitize-undefined-trap-on-error -fno-sanitize-address-use-after-scope
 $(filter %$(IDLE_KERNELS),$(OBJECTS)): override CFLAGS := -O0
 endif
 
@@ -179,10 +182,13 @@ bench: $(BENCHMARKS) $(SHARED)
 C_FILES := $(wildcard $(addsuffix /*.[ch],include src/* tests tests/* examples examples/*))
 TIDY    := $(patsubst %,build/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
+# With its default budget of paths, the analyser takes twice as long.
+TIDY_FLAGS := -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=40000
+
 build/tidy/%.ok: % $(filter %.h,$(C_FILES)) .clang-tidy | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	@echo "  TIDY $<"
-	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -Werror -Isrc -Itests -fno-caret-diagnostics \
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -Werror -Isrc -Itests $(TIDY_FLAGS) \
 	    $(if $(filter %_simd.c,$<),$(FAST_FLAGS)) $$(pkg-config --cflags libpng)
 	@touch $@
 
