@@ -13,7 +13,7 @@ typedef struct variant {
     const char *name;
     tank_solver solver;
     bool for_games; /* With the settings that docs/coupling.md recommends. */
-    bool coupled;
+    bool ccd, coupled;
 } variant;
 
 static variant now;
@@ -44,10 +44,9 @@ static void *create(ffx_context *context)
         fabric.areal_density = 3;
         fabric.self_collision = 0;
     }
-    if (now.for_games && tank.sph) {
-        coupling.method = FFX_COUPLING_CCD;
+    if (now.for_games && tank.sph)
         loosen_tolerances(tank.sph);
-    }
+    coupling.method = now.ccd ? FFX_COUPLING_CCD : FFX_COUPLING_SAMPLES;
     scene_fill_box(context, tank.water, v3(0.16f, 0.52f, 0.16f), v3(0.56f, 1.02f, 0.56f));
     ffx_cloth *cloth = sph_sheet_create(context, &fabric, v3(0, 0.5f, 0), WIDTH, 40, true);
     if (now.coupled) {
@@ -116,7 +115,8 @@ int main(void)
 {
     const variant variants[] = {
         {.name = "DFSPH", .solver = TANK_DFSPH},
-        {.name = "DFSPH for games", .solver = TANK_DFSPH, .for_games = true},
+        {.name = "DFSPH with ccd", .solver = TANK_DFSPH, .ccd = true},
+        {.name = "DFSPH for games", .solver = TANK_DFSPH, .for_games = true, .ccd = true},
         {.name = "FLIP for games", .solver = TANK_FLIP, .for_games = true},
     };
     for (size_t k = 0; k < sizeof variants / sizeof *variants; k++) {
