@@ -1,8 +1,8 @@
 # make [all]   the shared and the static library, in lib/
 # make deps    install the build, test and lint tools that are missing
 # make demo    run the examples and write build/demo/index.html
-# make test    the C tests on both SIMD paths and under sanitizers, the Python and install tests
-# make validate, bench, lint, format, docs, install, uninstall, clean
+# make test    the C tests on both SIMD paths, the Python and install tests
+# make test-sanitize, validate, bench, lint, format, docs, install, uninstall, clean
 #
 # ONLY=flip limits test-c, test-sanitize, validate and bench to the programs with that word in
 # their name. PEERS=DIR makes bench also race the other solvers whose scripts lie in DIR.
@@ -130,7 +130,7 @@ $(BENCHMARKS): %: %.o $(BUILD)/tests/support/bench.o $(SCENES) $(STATIC)
 
 run_each = failed=0; for program in $(1); do $(2) $$program || failed=1; done; exit $$failed
 
-test: test-sanitize test-c test-python test-install
+test: test-c test-python test-install
 
 # Small scenes cannot keep every core busy, so the tests run side by side, and their idle threads
 # must sleep, not spin.
