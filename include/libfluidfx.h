@@ -1073,7 +1073,8 @@ FFX_API ffx_status ffx_coupling_remove_cloth(ffx_coupling *coupling, const ffx_c
  * Advances `particles` with `sph`, and every cloth, by `dt` seconds. It takes the place of
  * ffx_sph_step() and ffx_cloth_step(). A 2D set is #FFX_ERROR_UNSUPPORTED.
  *
- * Each cloth keeps its own gravity. It meets the liquid, but not the solver's walls and colliders.
+ * Each cloth keeps its own gravity. It also meets the other cloths, and the solver's walls and
+ * colliders.
  */
 FFX_API ffx_status ffx_coupling_step_sph(ffx_coupling *coupling, ffx_sph *sph,
                                          ffx_particles *particles, double dt);
