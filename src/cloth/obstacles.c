@@ -73,11 +73,6 @@ ffx_status ffx_touch_walls(ffx_cloth_run *run, const ffx_cloth_member *member, f
     return FFX_OK;
 }
 
-static ffx_vec3 turn_to_local(const ffx_solid *solid, ffx_vec3 v)
-{
-    return v3(v3_dot(v, solid->axes[0]), v3_dot(v, solid->axes[1]), v3_dot(v, solid->axes[2]));
-}
-
 /* The distance from a point of the collider's frame. Out of reach, the normal is zero. */
 static float measure(const encounter *e, ffx_vec3 local, ffx_vec3 *normal)
 {
@@ -90,7 +85,7 @@ static float measure(const encounter *e, ffx_vec3 local, ffx_vec3 *normal)
     ffx_vec3 way_out;
     const float distance = ffx_solid_distance_within(solid, point, e->reach, &way_out);
     if (distance < e->reach)
-        *normal = turn_to_local(solid, way_out);
+        *normal = ffx_solid_turn_to_local(solid, way_out);
     return distance;
 }
 
@@ -121,7 +116,7 @@ static void follow_vertex(const encounter *e, ffx_probe *probe)
     look_from_anchor(e, probe);
 
     /* In a crease, the way back stands for all the faces that hold the vertex. */
-    const ffx_vec3 back = turn_to_local(solid, v3_sub(reached, goal));
+    const ffx_vec3 back = ffx_solid_turn_to_local(solid, v3_sub(reached, goal));
     const float depth = v3_length(back);
     if (depth > 0.1f * thickness && v3_dot(back, probe->normal) < 0.9f * depth) {
         probe->normal = v3_scale(back, 1 / depth);

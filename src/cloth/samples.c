@@ -83,10 +83,9 @@ static size_t review_interiors(ffx_cloth_samples *samples, const ffx_cloth *clot
     return changes;
 }
 
-static ffx_boundary_sample point_on(ffx_triangle vertices, float on_b, float on_c)
+static ffx_sample_point point_on(ffx_triangle vertices, float on_b, float on_c)
 {
-    return (ffx_boundary_sample){{vertices.a, vertices.b, vertices.c},
-                                 {1 - on_b - on_c, on_b, on_c}};
+    return (ffx_sample_point){{vertices.a, vertices.b, vertices.c}, {1 - on_b - on_c, on_b, on_c}};
 }
 
 /* Counts the samples inside triangle `t`, and with `write` stores them from index `first` on. */
@@ -210,7 +209,7 @@ void ffx_cloth_samples_blend(const ffx_cloth_samples *samples, const ffx_cloth *
 {
     FFX_PARALLEL_FOR(cloth->handle.context, samples->count / 2)
     for (size_t s = 0; s < samples->count; s++) {
-        const ffx_boundary_sample point = samples->points[s];
+        const ffx_sample_point point = samples->points[s];
         ffx_vec3 sum = v3_all(0);
         FFX_UNROLL
         for (int c = 0; c < 3; c++)

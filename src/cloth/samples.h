@@ -4,11 +4,16 @@
 #define FFX_CLOTH_SAMPLES_H
 
 #include "cloth/cloth.h"
-#include "particles/boundary.h"
 
 enum {
     FFX_MAX_CLOTH_SAMPLES = 1 << 24
 };
+
+/* A point fixed to the cloth. The vertices that it does not need repeat the first. */
+typedef struct ffx_sample_point {
+    uint32_t vertex[3];
+    float weight[3]; /* Barycentric. */
+} ffx_sample_point;
 
 /* The shape that a triangle had when its interior was sampled, in sample spacings. */
 typedef struct ffx_sampled_shape {
@@ -19,7 +24,7 @@ typedef struct ffx_sampled_shape {
  * set is ready for use. Arrays may move in ffx_cloth_samples_update. */
 typedef struct ffx_cloth_samples {
     size_t count;
-    ffx_boundary_sample *points;
+    ffx_sample_point *points;
 
     float spacing;
     uint32_t *edge_parts;

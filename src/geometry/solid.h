@@ -36,13 +36,17 @@ static inline ffx_vec3 ffx_solid_turn_to_world(const ffx_solid *solid, ffx_vec3 
     return v3_add_scaled(v3_add_scaled(v3_scale(axes[0], v.x), axes[1], v.y), axes[2], v.z);
 }
 
+static inline ffx_vec3 ffx_solid_turn_to_local(const ffx_solid *solid, ffx_vec3 v)
+{
+    return v3(v3_dot(v, solid->axes[0]), v3_dot(v, solid->axes[1]), v3_dot(v, solid->axes[2]));
+}
+
 /* Points between the world and the solid's own frame. In 2D their z in the world is 0. */
 static inline ffx_vec3 ffx_solid_to_local(const ffx_solid *solid, ffx_vec3 point)
 {
     if (solid->dimensions == 2)
         point.z = 0;
-    const ffx_vec3 v = v3_sub(point, solid->position);
-    return v3(v3_dot(v, solid->axes[0]), v3_dot(v, solid->axes[1]), v3_dot(v, solid->axes[2]));
+    return ffx_solid_turn_to_local(solid, v3_sub(point, solid->position));
 }
 
 static inline ffx_vec3 ffx_solid_to_world(const ffx_solid *solid, ffx_vec3 local)

@@ -13,12 +13,6 @@
 
 typedef struct ffx_boundary ffx_boundary;
 
-/* A point fixed to the surface. The vertices that it does not need repeat the first. */
-typedef struct ffx_boundary_sample {
-    uint32_t vertex[3];
-    float weight[3]; /* Barycentric. */
-} ffx_boundary_sample;
-
 typedef struct ffx_boundary_operations {
     /* Renews the samples where the surface has changed, and sets their positions and areas. Their
      * number and arrays may change. */

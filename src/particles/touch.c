@@ -53,7 +53,6 @@ static void add_contact(ffx_touch *touch, const ffx_boundary *boundary, uint32_t
 
     const size_t k = touch->count++;
     touch->particle[k] = particle;
-    touch->triangle[k] = foot.triangle;
     for (int c = 0; c < 3; c++) {
         touch->vertex[c][k] = vertex[c];
         touch->weight[c][k] = weight[c];

@@ -33,9 +33,9 @@ typedef struct ffx_touch {
     size_t count, particle_count;
     union {
         struct {
-            uint32_t *particle, *triangle, *vertex[3];
+            uint32_t *particle, *vertex[3];
         };
-        uint32_t *indices[5];
+        uint32_t *indices[4];
     };
     union {
         struct {
