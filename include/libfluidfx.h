@@ -172,11 +172,11 @@ FFX_API void ffx_context_destroy(ffx_context *context);
 
 /**
  * @defgroup mesh Meshes
- * Triangle meshes, for colliders, cloth and the preview.
+ * Triangle meshes, for colliders, cloth, a liquid's surface and the preview.
  * @{
  */
 
-/** A triangle mesh. It never changes once made. */
+/** A triangle mesh. Its vertices and triangles never change; what the vertices carry may. */
 typedef struct ffx_mesh ffx_mesh;
 
 /** Three indices into a mesh's vertices, counter-clockwise as seen from outside. */
@@ -229,6 +229,47 @@ FFX_API ffx_status ffx_mesh_get_vertices(const ffx_mesh *mesh, ffx_vec3 *vertice
 /** Copies out the triangles. */
 FFX_API ffx_status ffx_mesh_get_triangles(const ffx_mesh *mesh, ffx_triangle *triangles,
                                           size_t capacity);
+
+/**
+ * Copies out a normal for each vertex. A mesh that was given none has the unit, area-weighted mean
+ * of those of the triangles round the vertex, or 0 where they have no area or cancel.
+ */
+FFX_API ffx_status ffx_mesh_get_normals(const ffx_mesh *mesh, ffx_vec3 *normals, size_t capacity);
+
+/** Copies out a velocity for each vertex, in m/s; 0 if the mesh was given none. */
+FFX_API ffx_status ffx_mesh_get_velocities(const ffx_mesh *mesh, ffx_vec3 *velocities,
+                                           size_t capacity);
+
+/** Gives the mesh normals, which are kept as they are. `count` must be its vertex count. */
+FFX_API ffx_status ffx_mesh_set_normals(ffx_mesh *mesh, const ffx_vec3 *normals, size_t count);
+
+/**
+ * Gives the mesh velocities in m/s, for a renderer's motion blur. `count` must be its vertex count.
+ * A shape or a cloth that is made from the mesh takes only its vertices and triangles.
+ */
+FFX_API ffx_status ffx_mesh_set_velocities(ffx_mesh *mesh, const ffx_vec3 *velocities,
+                                           size_t count);
+
+/** Creates or overwrites an attribute of the vertices, as ffx_particles_set_attribute() does. */
+FFX_API ffx_status ffx_mesh_set_attribute(ffx_mesh *mesh, const char *name, int32_t components,
+                                          const float *values, size_t count);
+
+/** Copies out an attribute, each vertex's components together. `capacity` counts floats. */
+FFX_API ffx_status ffx_mesh_get_attribute(const ffx_mesh *mesh, const char *name, float *values,
+                                          size_t capacity);
+
+/** Gives the floats a vertex of the attribute `name`. */
+FFX_API ffx_status ffx_mesh_get_attribute_components(const ffx_mesh *mesh, const char *name,
+                                                     int32_t *components);
+
+/** Drops an attribute. */
+FFX_API ffx_status ffx_mesh_remove_attribute(ffx_mesh *mesh, const char *name);
+
+/**
+ * The name of attribute number `index`, or NULL past the last. The string is valid until the mesh
+ * is next modified.
+ */
+FFX_API const char *ffx_mesh_attribute_name(const ffx_mesh *mesh, size_t index);
 
 /** @} */
 
@@ -983,7 +1024,7 @@ FFX_API ffx_status ffx_cloth_set_positions(ffx_cloth *cloth, const ffx_vec3 *pos
 FFX_API ffx_status ffx_cloth_set_velocities(ffx_cloth *cloth, const ffx_vec3 *velocities,
                                             size_t count);
 
-/** Makes a mesh of the cloth as it is now, which the caller destroys. */
+/** Makes a mesh of the cloth as it is now, with its velocities, which the caller destroys. */
 FFX_API ffx_status ffx_cloth_get_mesh(const ffx_cloth *cloth, ffx_mesh **mesh);
 
 /**

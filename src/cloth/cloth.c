@@ -364,11 +364,17 @@ ffx_status ffx_cloth_get_mesh(const ffx_cloth *cloth, ffx_mesh **mesh)
     FFX_REQUIRE(cloth);
     FFX_REQUIRE(mesh);
     const ffx_cloth_topology *topology = &cloth->topology;
-    FFX_TRY(ffx_mesh_allocate(cloth->handle.context, cloth->vertex_count, topology->triangle_count,
-                              mesh));
-    memcpy((*mesh)->triangles, topology->triangles,
-           topology->triangle_count * sizeof(ffx_triangle));
-    return ffx_cloth_get_positions(cloth, (*mesh)->vertices, cloth->vertex_count);
+    ffx_context *context = cloth->handle.context;
+    ffx_mesh *made;
+    FFX_TRY(ffx_mesh_allocate(context, cloth->vertex_count, topology->triangle_count, &made));
+    if (FFX_RESERVE(context, made->velocities, cloth->vertex_count) != FFX_OK) {
+        ffx_mesh_destroy(made);
+        return FFX_ERROR_MEMORY;
+    }
+    *mesh = made;
+    memcpy(made->triangles, topology->triangles, topology->triangle_count * sizeof(ffx_triangle));
+    FFX_TRY(ffx_cloth_get_positions(cloth, made->vertices, cloth->vertex_count));
+    return ffx_cloth_get_velocities(cloth, made->velocities, cloth->vertex_count);
 }
 
 static float max_strain(const ffx_cloth *cloth)

@@ -112,6 +112,9 @@ void ffx_mesh_destroy(ffx_mesh *mesh)
     if (!mesh || !ffx_handle_release(&mesh->handle))
         return;
     ffx_free(mesh->vertices);
+    ffx_free(mesh->normals);
+    ffx_free(mesh->velocities);
+    ffx_attributes_free(&mesh->attributes);
     ffx_free(mesh->triangles);
     ffx_free(mesh->opens_quad);
     ffx_handle_free(&mesh->handle);

@@ -2,11 +2,13 @@
 #ifndef FFX_GEOMETRY_MESH_H
 #define FFX_GEOMETRY_MESH_H
 
-#include "core/context.h"
+#include "core/attributes.h"
 
 struct ffx_mesh {
     ffx_handle handle;
     ffx_vec3 *vertices;
+    ffx_vec3 *normals, *velocities; /* Per vertex. Each is NULL if the mesh has none. */
+    ffx_attributes attributes;
     ffx_triangle *triangles;
     size_t vertex_count, triangle_count;
     size_t grid_columns; /* Vertices in a row if ffx_mesh_create_grid made it, or else 0. */
@@ -19,5 +21,12 @@ struct ffx_mesh {
 /* A mesh with zeroed arrays, for its maker to fill before anyone else sees it. */
 ffx_status ffx_mesh_allocate(ffx_context *context, size_t vertex_count, size_t triangle_count,
                              ffx_mesh **mesh);
+
+/* Gives the mesh zeroed normals and velocities. After a failure it can still be destroyed. */
+ffx_status ffx_mesh_allocate_motion(ffx_mesh *mesh);
+
+/* Finds an attribute, or makes it with zeros, for the mesh's maker to fill: columns[c][vertex]. */
+ffx_status ffx_mesh_ensure_attribute(ffx_mesh *mesh, const char *name, int components,
+                                     ffx_attribute **attribute);
 
 #endif

@@ -79,9 +79,9 @@ size_t ffx_particles_columns(ffx_particles *set, float **columns[FFX_MAX_COLUMNS
         columns[3 + axis] = &set->velocity[axis];
     }
     size_t count = 6;
-    for (size_t a = 0; a < set->attribute_count; a++)
-        for (int component = 0; component < set->attributes[a].components; component++)
-            columns[count++] = &set->attributes[a].columns[component];
+    for (size_t a = 0; a < set->attributes.count; a++)
+        for (int component = 0; component < set->attributes.list[a].components; component++)
+            columns[count++] = &set->attributes.list[a].columns[component];
     return count;
 }
 

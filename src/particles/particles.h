@@ -2,21 +2,12 @@
 #ifndef FFX_PARTICLES_PARTICLES_H
 #define FFX_PARTICLES_PARTICLES_H
 
-#include "core/context.h"
+#include "core/attributes.h"
 
 enum {
     FFX_MAX_PARTICLES = 1 << 30,
-    FFX_MAX_ATTRIBUTES = 32,
-    FFX_MAX_COMPONENTS = 9,
-    FFX_MAX_NAME = 64,
     FFX_MAX_COLUMNS = 6 + FFX_MAX_ATTRIBUTES * FFX_MAX_COMPONENTS,
 };
-
-typedef struct ffx_attribute {
-    char name[FFX_MAX_NAME];
-    int components;
-    float *columns[FFX_MAX_COMPONENTS];
-} ffx_attribute;
 
 /* Columns move when the set grows or is reordered. A vector may be loaded or stored at any index
  * up to `count`; the lanes beyond the set hold arbitrary values. */
@@ -28,8 +19,7 @@ struct ffx_particles {
     float *position[3], *velocity[3];
     uint64_t *ids;
     uint64_t next_id;
-    ffx_attribute attributes[FFX_MAX_ATTRIBUTES];
-    size_t attribute_count;
+    ffx_attributes attributes;
 
     size_t capacity;
     float *spare_column; /* Reordering writes here, and swaps. */

@@ -19,6 +19,7 @@ def test_falls_freely_and_keeps_the_vertex_order():
     np.testing.assert_allclose(cloth.positions, VERTICES - (0, 0, 1), atol=0.003)
     np.testing.assert_allclose(cloth.masses, (0.1, 0.05, 0.1, 0.05), rtol=1e-6)
     np.testing.assert_array_equal(cloth.mesh().vertices, cloth.positions)
+    np.testing.assert_array_equal(cloth.mesh().velocities, cloth.velocities)
     np.testing.assert_array_equal(cloth.mesh().triangles, TRIANGLES)
     assert cloth.stats.advanced == 1.0
     assert cloth.stats.stage_times["springs"] > 0

@@ -18,6 +18,27 @@ def test_a_mesh_returns_read_only_copies():
     assert Mesh([], []).triangles.shape == (0, 3)
 
 
+@pytest.mark.parametrize("size", [1e-12, 1, 1e11])
+def test_normals_are_weighted_by_area_until_some_are_given(size):
+    roof = np.array([(0, 0, 0), (1, 0, 0), (0, 3, 0), (0, 0, 4), (9, 9, 9)]) * size
+    mesh = Mesh(roof, [(0, 1, 2), (0, 3, 1)])
+    expected = [(0, 0.8, 0.6), (0, 0.8, 0.6), (0, 0, 1), (0, 1, 0), (0, 0, 0)]
+    assert np.allclose(mesh.normals, expected)
+    mesh.normals = np.full((5, 3), 2)
+    assert (mesh.normals == 2).all()
+
+
+def test_vertices_carry_velocities_and_attributes():
+    assert not Mesh(CORNERS, FACES).velocities.any()
+    mesh = Mesh(CORNERS, FACES, velocities=FACES)
+    mesh.set_attribute("wet", [1, 2, 3, 4])
+    mesh.set_attribute("uv", np.eye(4, 2))
+    assert np.array_equal(mesh.velocities, FACES)
+    assert np.array_equal(mesh.attribute("uv"), np.eye(4, 2))
+    mesh.remove_attribute("wet")
+    assert mesh.attribute_names == ("uv",)
+
+
 def test_a_grid_is_numbered_row_by_row():
     sheet = Mesh.grid((1, 0, 0), (2, 0, 0), (0, 0, 3), columns=3, rows=4)
     assert tuple(sheet.vertices[2 * 3 + 1]) == (2, 0, 2)
@@ -72,6 +93,10 @@ def test_pose_and_velocity():
         (lambda: Mesh(CORNERS, [(0, 1, -1)]), "triangles"),
         (lambda: Mesh(CORNERS, [(0, 1, 2, 3)]), "shape"),
         (lambda: Mesh.grid((0, 0, 0), (1, 0, 0), (0, 1, 0), -2, 2), "columns"),
+        (lambda: Mesh(CORNERS, FACES, normals=CORNERS[:3]), "normals has 3"),
+        (lambda: Mesh(CORNERS, FACES, velocities=np.full((4, 3), np.nan)), "velocities"),
+        (lambda: Mesh(CORNERS, FACES).set_attribute("wet", [1]), "need 4"),
+        (lambda: Mesh(CORNERS, FACES).attribute("wet"), "wet"),
         (lambda: Mesh.read(None), "path"),
         (Shape, "box"),
         (lambda: Shape.sphere((0, 0, 0), -1), "radius"),

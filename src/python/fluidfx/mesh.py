@@ -1,4 +1,4 @@
-"""Triangle meshes, for colliders, cloth and the preview."""
+"""Triangle meshes, for colliders, cloth, a liquid's surface and the preview."""
 
 import ctypes
 import os
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._handle import Handle
+from ._attributed import Attributed
 from ._native import POINTER, SIZE, TEXT, Bounds, Error, Floats, Vec3, fallible, vec3
 from .context import Context
 
@@ -19,13 +19,23 @@ _triangle_count = _native.query("ffx_mesh_triangle_count", SIZE, POINTER)
 _get_bounds = fallible("ffx_mesh_get_bounds", POINTER, POINTER)
 _get_vertices = fallible("ffx_mesh_get_vertices", POINTER, POINTER, SIZE)
 _get_triangles = fallible("ffx_mesh_get_triangles", POINTER, POINTER, SIZE)
+_get_normals = fallible("ffx_mesh_get_normals", POINTER, POINTER, SIZE)
+_set_normals = fallible("ffx_mesh_set_normals", POINTER, POINTER, SIZE)
+_get_velocities = fallible("ffx_mesh_get_velocities", POINTER, POINTER, SIZE)
+_set_velocities = fallible("ffx_mesh_set_velocities", POINTER, POINTER, SIZE)
 
 
-class Mesh(Handle, prefix="ffx_mesh"):
-    """Vertices, and triangles of three indices each. A mesh never changes once made."""
+class Mesh(Attributed, prefix="ffx_mesh"):
+    """Vertices, and triangles of three indices each. Those never change; what they carry may."""
 
     def __init__(
-        self, vertices: ArrayLike, triangles: ArrayLike, *, context: Context | None = None
+        self,
+        vertices: ArrayLike,
+        triangles: ArrayLike,
+        normals: ArrayLike | None = None,
+        velocities: ArrayLike | None = None,
+        *,
+        context: Context | None = None,
     ) -> None:
         points = _native.vectors("vertices", vertices)
         corners = _native.integers("triangles", triangles, np.uint32)
@@ -34,6 +44,10 @@ class Mesh(Handle, prefix="ffx_mesh"):
         self._create(
             context, _create, context, points.ctypes, len(points), corners.ctypes, len(corners)
         )
+        if normals is not None:
+            self.normals = normals
+        if velocities is not None:
+            self.velocities = velocities
 
     @classmethod
     def grid(
@@ -67,11 +81,34 @@ class Mesh(Handle, prefix="ffx_mesh"):
         return _native.copy_out(_get_triangles, self, (_triangle_count(self), 3), np.uint32)
 
     @property
+    def normals(self) -> Floats:
+        """A read-only (n, 3) copy; area-weighted if none were given. Assign to write."""
+        return _native.copy_out(_get_normals, self, (_vertex_count(self), 3))
+
+    @normals.setter
+    def normals(self, values: ArrayLike) -> None:
+        array = _native.vectors("normals", values)
+        _set_normals(self, array.ctypes, len(array))
+
+    @property
+    def velocities(self) -> Floats:
+        """A read-only (n, 3) copy, in m/s; 0 if none were given. Assign to write."""
+        return _native.copy_out(_get_velocities, self, (_vertex_count(self), 3))
+
+    @velocities.setter
+    def velocities(self, values: ArrayLike) -> None:
+        array = _native.vectors("velocities", values)
+        _set_velocities(self, array.ctypes, len(array))
+
+    @property
     def bounds(self) -> Bounds:
         """The lower and the upper corner of the box round the vertices."""
         box = _native.Box()
         _get_bounds(self, ctypes.byref(box))
         return box.unpack()
+
+    def _point_count(self) -> int:
+        return int(_vertex_count(self))
 
     def __repr__(self) -> str:
         return f"<Mesh of {_vertex_count(self)} vertices and {_triangle_count(self)} triangles>"

@@ -7,24 +7,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._attributed import Attributed
 from ._fields import BOX, FLOAT, INT32, UINT64, Field, Stats
-from ._native import POINTER, SIZE, TEXT, Error, Floats, Vec3, fallible
+from ._native import POINTER, SIZE, Error, Vec3, fallible
 from ._points import Points
 from .shape import Shape
 
 _count = _native.query("ffx_particles_count", SIZE, POINTER)
-_attribute_name = _native.query("ffx_particles_attribute_name", TEXT, POINTER, SIZE)
 _add = fallible("ffx_particles_add", POINTER, POINTER, POINTER, POINTER, SIZE)
 _fill = fallible("ffx_particles_fill", POINTER, POINTER, Vec3)
 _remove_inside = fallible("ffx_particles_remove_inside", POINTER, POINTER, POINTER)
 _clear = fallible("ffx_particles_clear", POINTER)
 _get_ids = fallible("ffx_particles_get_ids", POINTER, POINTER, SIZE)
-_set_attribute = fallible(
-    "ffx_particles_set_attribute", POINTER, TEXT, ctypes.c_int32, POINTER, SIZE
-)
-_get_attribute = fallible("ffx_particles_get_attribute", POINTER, TEXT, POINTER, SIZE)
-_get_components = fallible("ffx_particles_get_attribute_components", POINTER, TEXT, POINTER)
-_remove_attribute = fallible("ffx_particles_remove_attribute", POINTER, TEXT)
 
 
 class ParticlesStats(Stats, prefix="ffx_particles"):
@@ -35,7 +29,7 @@ class ParticlesStats(Stats, prefix="ffx_particles"):
     bounds = Field(BOX)
 
 
-class Particles(Points, prefix="ffx_particles"):
+class Particles(Points, Attributed, prefix="ffx_particles"):
     """Equal particles, each of which stands for spacing**3 of liquid.
 
     Solver steps and removal reorder them: follow a particle by its id.
@@ -50,6 +44,9 @@ class Particles(Points, prefix="ffx_particles"):
 
     def __len__(self) -> int:
         return int(_count(self))
+
+    def _point_count(self) -> int:
+        return len(self)
 
     def add(
         self,
@@ -83,31 +80,6 @@ class Particles(Points, prefix="ffx_particles"):
     @property
     def ids(self) -> NDArray[np.uint64]:
         return _native.copy_out(_get_ids, self, (len(self),), np.uint64)
-
-    @property
-    def attribute_names(self) -> tuple[str, ...]:
-        return _native.names(lambda index: _attribute_name(self, index))
-
-    def attribute(self, name: str) -> Floats:
-        """Return a read-only copy, with the shape (n,) or (n, components)."""
-        encoded, components = _native.text("name", name), ctypes.c_int32()
-        _get_components(self, encoded, ctypes.byref(components))
-        shape = (len(self),) if components.value == 1 else (len(self), components.value)
-        values = np.empty(shape, np.float32)
-        _get_attribute(self, encoded, values.ctypes, values.size)
-        values.flags.writeable = False
-        return values
-
-    def set_attribute(self, name: str, values: ArrayLike) -> None:
-        """Attach values of the shape (n,) or (n, components), which then follow the particles."""
-        array = _native.floats("values", values)
-        if array.ndim not in (1, 2):
-            raise Error(f"values has the shape {array.shape} but must be (n,) or (n, components)")
-        components = array.shape[1] if array.ndim == 2 else 1
-        _set_attribute(self, _native.text("name", name), components, array.ctypes, array.size)
-
-    def remove_attribute(self, name: str) -> None:
-        _remove_attribute(self, _native.text("name", name))
 
     @property
     def stats(self) -> ParticlesStats:
