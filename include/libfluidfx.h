@@ -1288,6 +1288,94 @@ FFX_API ffx_status ffx_turbulence_get_stage_time(const ffx_turbulence *turbulenc
 /** @} */
 
 /**
+ * @defgroup mesher Surface
+ * The surface of any 3D liquid as a mesh: closed, manifold and facing outwards, with a normal and
+ * a velocity at each vertex. Each particle counts as its spacing cubed of liquid.
+ * @{
+ */
+
+/** Settings, walls and scratch for meshing. It keeps nothing of one build for the next. */
+typedef struct ffx_mesher ffx_mesher;
+
+/** Settings of a mesher. All of them may change between builds. */
+typedef struct ffx_mesher_config {
+    uint32_t size; /**< Set by ffx_mesher_defaults(). */
+    /** The tank. The mesh lies flat on its walls and never leaves it. All 0 (default): none. */
+    ffx_box domain;
+    /**
+     * The size of the triangles, in metres. 0 means half the particle spacing; above 0.7 spacings
+     * single drops can slip through the grid. It is rounded down to 8 spacings over a whole number,
+     * and to 2 spacings at most.
+     */
+    float cell_size;
+    /**
+     * Scales the height below which bumps count as the particles' scatter and are flattened, from
+     * 0 (none are) to 4. Default 1.
+     */
+    float smoothing;
+} ffx_mesher_config;
+
+/** What the last build made. All 0 if it ran out of memory or met a limit on the way. */
+typedef struct ffx_mesher_stats {
+    uint32_t size;      /**< Set by ffx_mesher_get_stats(). */
+    float cell_size;    /**< The one in use, in metres. */
+    uint64_t vertices;  /**< Of the mesh. */
+    uint64_t triangles; /**< Of the mesh. */
+    double volume;      /**< That the mesh encloses, in m^3. */
+} ffx_mesher_stats;
+
+/** Fills `config`, whose sizeof is `size`, with the defaults. */
+FFX_API ffx_status ffx_mesher_defaults(ffx_mesher_config *config, size_t size);
+
+/** Makes a mesher. */
+FFX_API ffx_status ffx_mesher_create(ffx_context *context, const ffx_mesher_config *config,
+                                     ffx_mesher **mesher);
+
+/** Gives up the caller's hold on the mesher. Its meshes live on. */
+FFX_API void ffx_mesher_destroy(ffx_mesher *mesher);
+
+/** Fills `config`, whose sizeof is `size`, with the settings in use. */
+FFX_API ffx_status ffx_mesher_get_config(const ffx_mesher *mesher, ffx_mesher_config *config,
+                                         size_t size);
+
+/** Replaces the settings. */
+FFX_API ffx_status ffx_mesher_set_config(ffx_mesher *mesher, const ffx_mesher_config *config);
+
+/**
+ * Makes `shape` a wall, and keeps it alive. A build takes it as it is posed then, so set the pose
+ * of a moving shape for the next step before you build. A shell is #FFX_ERROR_UNSUPPORTED.
+ */
+FFX_API ffx_status ffx_mesher_add_collider(ffx_mesher *mesher, ffx_shape *shape);
+
+/** Removes a shape that was added. */
+FFX_API ffx_status ffx_mesher_remove_collider(ffx_mesher *mesher, const ffx_shape *shape);
+
+/**
+ * Makes the mesh of `particles`, which the caller destroys. Every edge has two triangles, which run
+ * anticlockwise as seen from outside. Normals are unit vectors, and velocities are those of the
+ * nearest particles, in m/s. An empty set gives an empty mesh. `turbulence` must be NULL.
+ *
+ * A 2D set is #FFX_ERROR_UNSUPPORTED. #FFX_ERROR_LIMIT means a `cell_size` below an eighth of the
+ * spacing, a particle over 7.6 million spacings from the bulk, or over 2^30 triangles. After a
+ * failure `*mesh` is NULL and the mesher can be used again.
+ */
+FFX_API ffx_status ffx_mesher_build(ffx_mesher *mesher, const ffx_particles *particles,
+                                    const ffx_turbulence *turbulence, ffx_mesh **mesh);
+
+/** Fills `stats`, whose sizeof is `size`. */
+FFX_API ffx_status ffx_mesher_get_stats(const ffx_mesher *mesher, ffx_mesher_stats *stats,
+                                        size_t size);
+
+/** The name of stage number `index` of a build, or NULL past the last. The string is static. */
+FFX_API const char *ffx_mesher_stage_name(size_t index);
+
+/** Gives the wall-clock seconds that the last build spent in the stage `name`. */
+FFX_API ffx_status ffx_mesher_get_stage_time(const ffx_mesher *mesher, const char *name,
+                                             double *seconds);
+
+/** @} */
+
+/**
  * @defgroup preview Preview
  * Draws a scene into memory, without a window or a GPU.
  *

@@ -8,6 +8,7 @@ from .coupling import Coupling
 from .emitter import Emitter
 from .flip import Flip
 from .mesh import Mesh
+from .mesher import Mesher
 from .particles import Particles
 from .preview import Preview
 from .shape import Shape
@@ -24,6 +25,7 @@ __all__ = [
     "Error",
     "Flip",
     "Mesh",
+    "Mesher",
     "Particles",
     "Preview",
     "Shape",

@@ -1,0 +1,162 @@
+/* The build: from particles to a mesh. */
+#include "surface/mesher.h"
+
+#include "core/parallel.h"
+
+#include <omp.h>
+
+static void for_each_tile(const ffx_tile_job *shared, void (*kernel)(const ffx_tile_job *))
+{
+    const ffx_mesher *mesher = shared->mesher;
+    const ffx_blocks blocks = ffx_blocks_of(mesher->tile_count, 2);
+    FFX_PARALLEL_TASKS(mesher->handle.context, 64 * mesher->tile_count)
+    for (size_t block = 0; block < blocks.count; block++) {
+        const ffx_range range = ffx_block(blocks, block);
+        ffx_tile_job job = *shared;
+        job.scratch = mesher->scratch + (size_t)omp_get_thread_num() * mesher->scratch_length;
+        for (job.number = range.begin; job.number < range.end; job.number++) {
+            job.tile = &mesher->tiles[job.number];
+            kernel(&job);
+        }
+    }
+}
+
+#define FOR_EACH_TILE(job, kernel)                                                                 \
+    for_each_tile(job, FFX_DISPATCH((job)->mesher->handle.context, kernel))
+
+/* A whole number of cells spans a tile. */
+static ffx_status choose_cells(ffx_mesher *mesher, float spacing)
+{
+    const float asked = mesher->config.cell_size > 0 ? mesher->config.cell_size : spacing / 2;
+    const float cells = ceilf(FFX_BRICK * spacing / asked - 1e-3f);
+    if (cells > FFX_MAX_CELLS)
+        return ffx_fail(FFX_ERROR_LIMIT,
+                        "cell_size is %g m but must be at least %g m, an eighth of the particle "
+                        "spacing; the particles hold no finer detail",
+                        asked, spacing * FFX_BRICK / FFX_MAX_CELLS);
+    mesher->spacing = spacing;
+    mesher->cells = max_i((int)cells, FFX_MIN_CELLS);
+    mesher->cell_size = FFX_BRICK * spacing / (float)mesher->cells;
+    return FFX_OK;
+}
+
+static void place_vessel(ffx_mesher *mesher)
+{
+    ffx_vessel *vessel = &mesher->vessel;
+    vessel->box = ffx_mesher_has_domain(&mesher->config)
+                      ? mesher->config.domain
+                      : (ffx_box){v3_all(-INFINITY), v3_all(INFINITY)};
+    for (size_t i = 0; i < vessel->colliders.count; i++)
+        vessel->colliders.items[i].solid = ffx_solid_of(vessel->colliders.items[i].shape, 3);
+}
+
+/* Gives each tile its place in a new mesh. */
+static ffx_status allocate_mesh(ffx_mesher *mesher, ffx_mesh **mesh)
+{
+    size_t vertices = 0, triangles = 0;
+    for (size_t number = 0; number < mesher->tile_count; number++) {
+        ffx_mesher_tile *tile = &mesher->tiles[number];
+        tile->first_vertex = (uint32_t)vertices;
+        tile->first_triangle = (uint32_t)triangles;
+        vertices += tile->vertex_count;
+        triangles += tile->triangle_count;
+    }
+    FFX_TRY(ffx_mesh_allocate(mesher->handle.context, vertices, triangles, mesh));
+    return ffx_mesh_allocate_motion(*mesh);
+}
+
+/* By the divergence theorem, for the field (x, 0, 0). In m^3. */
+static double enclosed_volume(const ffx_context *context, const ffx_mesh *mesh)
+{
+    const ffx_blocks blocks = ffx_blocks_of(mesh->triangle_count, 4096);
+    double partial[FFX_MAX_BLOCKS];
+    FFX_PARALLEL_FOR(context, mesh->triangle_count / 4)
+    for (size_t block = 0; block < blocks.count; block++) {
+        const ffx_range range = ffx_block(blocks, block);
+        double sum = 0;
+        for (size_t i = range.begin; i < range.end; i++) {
+            const ffx_triangle corners = mesh->triangles[i];
+            const ffx_vec3 a = mesh->vertices[corners.a], b = mesh->vertices[corners.b],
+                           c = mesh->vertices[corners.c];
+            sum += ((double)a.x + b.x + c.x) * (((double)b.y - a.y) * ((double)c.z - a.z) -
+                                                ((double)b.z - a.z) * ((double)c.y - a.y));
+        }
+        partial[block] = sum / 6;
+    }
+    return ffx_blocks_sum(blocks, partial);
+}
+
+/* On failure `mesh` may hold an unfinished one. */
+static ffx_status extract_surface(ffx_mesher *mesher, const ffx_particles *particles,
+                                  ffx_mesh **mesh)
+{
+    ffx_tile_job job = {
+        .mesher = mesher,
+        .particles = particles,
+        .columns = {particles->velocity[0], particles->velocity[1], particles->velocity[2]},
+        .components = 3,
+        .stride = 3,
+    };
+    FFX_TRY(ffx_mesher_find_tiles(mesher, particles));
+    ffx_stages_lap(&mesher->stages, FFX_MESHER_TILES);
+
+    FOR_EACH_TILE(&job, ffx_mesher_splat);
+    FOR_EACH_TILE(&job, ffx_mesher_weigh);
+    ffx_stages_lap(&mesher->stages, FFX_MESHER_SPLAT);
+
+    FOR_EACH_TILE(&job, ffx_mesher_blur);
+    FOR_EACH_TILE(&job, ffx_mesher_calm);
+    ffx_stages_lap(&mesher->stages, FFX_MESHER_LEVEL);
+
+    FOR_EACH_TILE(&job, ffx_mesher_find_blobs);
+    ffx_stages_lap(&mesher->stages, FFX_MESHER_THIN);
+
+    FOR_EACH_TILE(&job, ffx_mesher_classify);
+    FOR_EACH_TILE(&job, ffx_mesher_count);
+    ffx_stages_lap(&mesher->stages, FFX_MESHER_CLASSIFY);
+
+    FFX_TRY(allocate_mesh(mesher, mesh));
+    job.mesh = *mesh;
+    FOR_EACH_TILE(&job, ffx_mesher_connect);
+    FOR_EACH_TILE(&job, ffx_mesher_place);
+    ffx_stages_lap(&mesher->stages, FFX_MESHER_CONTOUR);
+
+    job.carried = (float *)job.mesh->velocities;
+    FOR_EACH_TILE(&job, ffx_mesher_carry);
+    ffx_stages_lap(&mesher->stages, FFX_MESHER_CARRY);
+    return FFX_OK;
+}
+
+ffx_status ffx_mesher_build(ffx_mesher *mesher, const ffx_particles *particles,
+                            const ffx_turbulence *turbulence, ffx_mesh **mesh)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(mesh);
+    *mesh = NULL;
+    FFX_REQUIRE(mesher);
+    FFX_REQUIRE(particles);
+    if (particles->config.dimensions != 3)
+        return ffx_fail(FFX_ERROR_UNSUPPORTED, "the particles are 2D, but a surface needs 3D");
+    if (turbulence)
+        return ffx_fail(FFX_ERROR_UNSUPPORTED, "turbulence must be NULL");
+    FFX_TRY(choose_cells(mesher, particles->config.spacing));
+
+    mesher->stats = (ffx_mesher_stats){0};
+    ffx_stages_start(&mesher->stages);
+    place_vessel(mesher);
+    ffx_mesh *made = NULL;
+    const ffx_status status = extract_surface(mesher, particles, &made);
+    if (status != FFX_OK) {
+        ffx_mesh_destroy(made);
+        return status;
+    }
+    mesher->stats = (ffx_mesher_stats){
+        .cell_size = mesher->cell_size,
+        .vertices = made->vertex_count,
+        .triangles = made->triangle_count,
+        .volume = enclosed_volume(mesher->handle.context, made),
+    };
+    ffx_stages_lap(&mesher->stages, FFX_MESHER_CONTOUR);
+    *mesh = made;
+    return FFX_OK;
+}

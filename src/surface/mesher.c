@@ -1,0 +1,111 @@
+/* The public calls, but for the build. */
+#include "surface/mesher.h"
+
+static const char *const stage_names[] = {
+    [FFX_MESHER_TILES] = "tiles",       [FFX_MESHER_SPLAT] = "splat",
+    [FFX_MESHER_LEVEL] = "level",       [FFX_MESHER_THIN] = "thin",
+    [FFX_MESHER_CLASSIFY] = "classify", [FFX_MESHER_CONTOUR] = "contour",
+    [FFX_MESHER_CARRY] = "carry",       NULL,
+};
+
+static const ffx_mesher_config default_config = {
+    .size = sizeof(ffx_mesher_config),
+    .smoothing = 1,
+};
+
+static ffx_status read_config(ffx_mesher_config *ours, const ffx_mesher_config *theirs)
+{
+    *ours = default_config;
+    FFX_TRY(ffx_struct_read("config", ours, sizeof *ours, theirs));
+    if (ffx_mesher_has_domain(ours))
+        FFX_TRY(ffx_check_box("domain", ours->domain, 3));
+    FFX_TRY(ffx_check_not_negative("cell_size", ours->cell_size));
+    return ffx_check_range("smoothing", ours->smoothing, 0, 4);
+}
+
+ffx_status ffx_mesher_defaults(ffx_mesher_config *config, size_t size)
+{
+    FFX_ENTER();
+    return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
+}
+
+ffx_status ffx_mesher_create(ffx_context *context, const ffx_mesher_config *config,
+                             ffx_mesher **mesher)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(mesher);
+    *mesher = NULL;
+    ffx_mesher_config checked;
+    FFX_TRY(read_config(&checked, config));
+    ffx_mesher *made = ffx_handle_create(context, sizeof *made);
+    if (!made)
+        return FFX_ERROR_MEMORY;
+    made->config = checked;
+    ffx_cubes_derive(made->cubes);
+    *mesher = made;
+    return FFX_OK;
+}
+
+void ffx_mesher_destroy(ffx_mesher *mesher)
+{
+    if (!mesher || !ffx_handle_release(&mesher->handle))
+        return;
+    ffx_colliders_free(&mesher->vessel.colliders);
+    ffx_mesher_free_tiles(mesher);
+    ffx_handle_free(&mesher->handle);
+}
+
+ffx_status ffx_mesher_get_config(const ffx_mesher *mesher, ffx_mesher_config *config, size_t size)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(mesher);
+    return ffx_struct_write("config", config, size, &mesher->config, sizeof mesher->config);
+}
+
+ffx_status ffx_mesher_set_config(ffx_mesher *mesher, const ffx_mesher_config *config)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(mesher);
+    ffx_mesher_config checked;
+    FFX_TRY(read_config(&checked, config));
+    mesher->config = checked;
+    return FFX_OK;
+}
+
+ffx_status ffx_mesher_add_collider(ffx_mesher *mesher, ffx_shape *shape)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(mesher);
+    FFX_REQUIRE(shape);
+    const ffx_solid solid = ffx_solid_of(shape, 3);
+    if (ffx_solid_is_shell(&solid))
+        return ffx_fail(FFX_ERROR_UNSUPPORTED, "shape is a shell, which has no inside to cut from "
+                                               "the liquid; use a solid with a thickness");
+    return ffx_colliders_add(mesher->handle.context, &mesher->vessel.colliders, shape);
+}
+
+ffx_status ffx_mesher_remove_collider(ffx_mesher *mesher, const ffx_shape *shape)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(mesher);
+    return ffx_colliders_remove(&mesher->vessel.colliders, shape);
+}
+
+ffx_status ffx_mesher_get_stats(const ffx_mesher *mesher, ffx_mesher_stats *stats, size_t size)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(mesher);
+    return ffx_struct_write("stats", stats, size, &mesher->stats, sizeof mesher->stats);
+}
+
+const char *ffx_mesher_stage_name(size_t index)
+{
+    return ffx_stages_name(stage_names, index);
+}
+
+ffx_status ffx_mesher_get_stage_time(const ffx_mesher *mesher, const char *name, double *seconds)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(mesher);
+    return ffx_stages_get(&mesher->stages, stage_names, name, seconds);
+}
