@@ -195,6 +195,15 @@ FFX_API ffx_status ffx_mesh_create(ffx_context *context, const ffx_vec3 *vertice
                                    size_t triangle_count, ffx_mesh **mesh);
 
 /**
+ * Makes a mesh from polygons, which may be concave, by cutting each into triangles. `corners` lists
+ * the vertex indices of one polygon after another, and `sizes` how many each has, at least 3.
+ */
+FFX_API ffx_status ffx_mesh_create_polygons(ffx_context *context, const ffx_vec3 *vertices,
+                                            size_t vertex_count, const uint32_t *corners,
+                                            size_t corner_count, const uint32_t *sizes,
+                                            size_t polygon_count, ffx_mesh **mesh);
+
+/**
  * Makes a flat sheet of `columns` x `rows` vertices (at least 2 each) that spans the edges `u` and
  * `v` from `origin`. The vertex in column i and row j has index j * columns + i, and the
  * triangles face along the cross product of `u` and `v`.
@@ -210,6 +219,19 @@ FFX_API ffx_status ffx_mesh_create_grid(ffx_context *context, ffx_vec3 origin, f
  * #FFX_ERROR_FORMAT, and the message gives the line.
  */
 FFX_API ffx_status ffx_mesh_read(ffx_context *context, const char *path, ffx_mesh **mesh);
+
+/** Like ffx_mesh_read(), for a cloud of points: the file needs no faces, and the mesh gets none. */
+FFX_API ffx_status ffx_mesh_read_vertices(ffx_context *context, const char *path, ffx_mesh **mesh);
+
+/**
+ * Writes the mesh in the format that the path's extension names, in any letter case: `.vtk` or
+ * `.ply`, with the attributes and any normals and velocities that it was given, or `.obj`, which of
+ * those holds only the normals.
+ *
+ * The file appears whole or not at all, as with ffx_particles_write(). VTK and PLY refuse an
+ * attribute named x, y, z, vx, vy, vz, velocity, nx, ny, nz or normal.
+ */
+FFX_API ffx_status ffx_mesh_write(const ffx_mesh *mesh, const char *path);
 
 /** Gives up the caller's hold on the mesh. */
 FFX_API void ffx_mesh_destroy(ffx_mesh *mesh);
@@ -552,6 +574,16 @@ FFX_API ffx_status ffx_particles_remove_attribute(ffx_particles *particles, cons
  * not listed. The string is valid until the set is next modified.
  */
 FFX_API const char *ffx_particles_attribute_name(const ffx_particles *particles, size_t index);
+
+/**
+ * Writes positions, velocities, ids, attributes and settings in the format that the path's
+ * extension names, in any letter case: `.vtk` (binary legacy VTK 4.2) or `.ply` (binary). An
+ * attribute named x, y, z, vx, vy, vz, velocity, id or id_high is refused.
+ *
+ * The file is written under a temporary name in its folder and then renamed, so nobody sees a part
+ * of it. A failure, such as a full disk, is #FFX_ERROR_IO and leaves an earlier file as it was.
+ */
+FFX_API ffx_status ffx_particles_write(const ffx_particles *particles, const char *path);
 
 /** @} */
 

@@ -12,7 +12,7 @@ struct ffx_mesh {
     ffx_triangle *triangles;
     size_t vertex_count, triangle_count;
     size_t grid_columns; /* Vertices in a row if ffx_mesh_create_grid made it, or else 0. */
-    bool *opens_quad;    /* Per triangle: it and the next were one quad of a file. May be NULL. */
+    bool *opens_quad;    /* Per triangle: it and the next were one quad. May be NULL. */
 };
 
 /* Indices are 32 bits wide, and so are the numbers of a mesh's corners. */

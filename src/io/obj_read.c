@@ -2,7 +2,6 @@
 #include "core/memory.h"
 #include "core/vec.h"
 #include "geometry/mesh.h"
-#include "io/polygon.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -15,10 +14,6 @@ typedef struct word {
     size_t length; /* 0 at the end of a statement. */
 } word;
 
-typedef struct face {
-    size_t corner_count, line;
-} face;
-
 typedef struct reader {
     ffx_context *context;
     const char *path;
@@ -26,9 +21,10 @@ typedef struct reader {
     char *text;       /* The whole file, and a zero. */
     const char *next, *end;
     size_t line;
+    bool wants_faces;
     ffx_vec3 *vertices;
-    uint32_t *corners;
-    face *faces;
+    uint32_t *corners, *face_sizes;
+    size_t *face_lines;
     size_t vertex_count, corner_count, face_count;
 } reader;
 
@@ -153,13 +149,16 @@ static ffx_status read_corner(reader *r, word found)
 
 static ffx_status read_face(reader *r, word keyword)
 {
-    face read = {.line = r->line};
-    for (word found; (found = next_word(r)).length > 0; read.corner_count++)
+    const size_t line = r->line;
+    uint32_t size = 0;
+    for (word found; (found = next_word(r)).length > 0; size++)
         FFX_TRY(read_corner(r, found));
-    if (read.corner_count < 3)
+    if (size < 3)
         return refuse(r, keyword, "needs at least three corners");
-    FFX_TRY(FFX_GROW(r->context, r->faces, r->face_count + 1));
-    r->faces[r->face_count++] = read;
+    FFX_TRY(FFX_GROW(r->context, r->face_sizes, r->face_count + 1));
+    FFX_TRY(FFX_GROW(r->context, r->face_lines, r->face_count + 1));
+    r->face_sizes[r->face_count] = size;
+    r->face_lines[r->face_count++] = line;
     return FFX_OK;
 }
 
@@ -201,42 +200,17 @@ static ffx_status read_statements(reader *r)
 /* Only at the end, because some tools write faces before their vertices. */
 static ffx_status check_faces(const reader *r)
 {
-    if (r->face_count == 0)
+    if (r->wants_faces && r->face_count == 0)
         return ffx_fail(FFX_ERROR_FORMAT, "\"%s\" has %zu vertices and no faces; export polygons",
                         r->path, r->vertex_count);
     const uint32_t *corner = r->corners;
     for (size_t f = 0; f < r->face_count; f++)
-        for (size_t i = 0; i < r->faces[f].corner_count; i++, corner++)
+        for (size_t i = 0; i < r->face_sizes[f]; i++, corner++)
             if (*corner >= r->vertex_count)
                 return ffx_fail(
                     FFX_ERROR_FORMAT,
                     "line %zu of \"%s\": the face names vertex %u, but the file has %zu",
-                    r->faces[f].line, r->path, *corner + 1, r->vertex_count);
-    return FFX_OK;
-}
-
-static ffx_status make_mesh(const reader *r, ffx_mesh **mesh)
-{
-    const size_t triangle_count = r->corner_count - 2 * r->face_count;
-    bool *opens_quad = NULL;
-    FFX_TRY(FFX_RESERVE(r->context, opens_quad, triangle_count));
-    const ffx_status status = ffx_mesh_allocate(r->context, r->vertex_count, triangle_count, mesh);
-    if (status != FFX_OK) {
-        ffx_free(opens_quad);
-        return status;
-    }
-    (*mesh)->opens_quad = opens_quad;
-    for (size_t i = 0; i < r->vertex_count; i++)
-        (*mesh)->vertices[i] = r->vertices[i];
-    uint32_t *corners = r->corners;
-    ffx_triangle *triangles = (*mesh)->triangles;
-    for (size_t f = 0; f < r->face_count; f++) {
-        const size_t count = r->faces[f].corner_count;
-        ffx_triangulate(r->vertices, corners, count, triangles);
-        opens_quad[triangles - (*mesh)->triangles] = count == 4;
-        corners += count;
-        triangles += count - 2;
-    }
+                    r->face_lines[f], r->path, *corner + 1, r->vertex_count);
     return FFX_OK;
 }
 
@@ -253,25 +227,41 @@ static ffx_status read_file(reader *r, ffx_mesh **mesh)
     FFX_TRY(loaded);
     FFX_TRY(read_statements(r));
     FFX_TRY(check_faces(r));
-    return make_mesh(r, mesh);
+    if (!r->wants_faces)
+        return ffx_mesh_create(r->context, r->vertices, r->vertex_count, NULL, 0, mesh);
+    return ffx_mesh_create_polygons(r->context, r->vertices, r->vertex_count, r->corners,
+                                    r->corner_count, r->face_sizes, r->face_count, mesh);
 }
 
-ffx_status ffx_mesh_read(ffx_context *context, const char *path, ffx_mesh **mesh)
+static ffx_status read_obj(ffx_context *context, const char *path, bool wants_faces,
+                           ffx_mesh **mesh)
 {
-    FFX_ENTER();
     FFX_REQUIRE(path);
     FFX_REQUIRE(mesh);
     ffx_handle *owner = ffx_handle_create(context, sizeof *owner); /* Resolves a NULL context. */
     if (!owner)
         return FFX_ERROR_MEMORY;
-    reader r = {.context = owner->context, .path = path};
+    reader r = {.context = owner->context, .path = path, .wants_faces = wants_faces};
     const ffx_status status = read_file(&r, mesh);
     if (r.numbers)
         freelocale(r.numbers);
     ffx_free(r.text);
     ffx_free(r.vertices);
     ffx_free(r.corners);
-    ffx_free(r.faces);
+    ffx_free(r.face_sizes);
+    ffx_free(r.face_lines);
     ffx_handle_free(owner);
     return status;
+}
+
+ffx_status ffx_mesh_read(ffx_context *context, const char *path, ffx_mesh **mesh)
+{
+    FFX_ENTER();
+    return read_obj(context, path, true, mesh);
+}
+
+ffx_status ffx_mesh_read_vertices(ffx_context *context, const char *path, ffx_mesh **mesh)
+{
+    FFX_ENTER();
+    return read_obj(context, path, false, mesh);
 }

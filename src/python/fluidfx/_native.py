@@ -2,6 +2,7 @@
 
 import ctypes
 import operator
+import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 Vector = tuple[float, float, float]
 Bounds = tuple[Vector, Vector]
 Floats = NDArray[np.float32]
+FilePath = str | os.PathLike[str]
 
 POINTER = ctypes.c_void_p  # A handle, an array, or byref() of anything.
 SIZE = ctypes.c_size_t
@@ -188,6 +190,12 @@ def text(name: str, value: str) -> bytes:
     if not isinstance(value, str) or "\0" in value:
         raise Error(f"{name} is {value!r} but must be a string without NUL")
     return value.encode()
+
+
+def path(value: FilePath) -> bytes:
+    if not isinstance(value, str | bytes | os.PathLike) or b"\0" in os.fsencode(value):
+        raise Error(f"path is {value!r} but must be a file's path")
+    return os.fsencode(value)
 
 
 def copy_out(

@@ -1,18 +1,21 @@
 """Triangle meshes, for colliders, cloth, a liquid's surface and the preview."""
 
 import ctypes
-import os
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native
+from . import _cells, _files, _native
 from ._attributed import Attributed
-from ._native import POINTER, SIZE, TEXT, Bounds, Error, Floats, Vec3, fallible, vec3
+from ._native import POINTER, SIZE, TEXT, Bounds, Error, FilePath, Floats, Vec3, fallible, vec3
 from .context import Context
 
 _create = fallible("ffx_mesh_create", POINTER, POINTER, SIZE, POINTER, SIZE, POINTER)
 _create_grid = fallible("ffx_mesh_create_grid", POINTER, Vec3, Vec3, Vec3, SIZE, SIZE, POINTER)
+_create_polygons = fallible("ffx_mesh_create_polygons", POINTER, *(POINTER, SIZE) * 3, POINTER)
+_write = fallible("ffx_mesh_write", POINTER, TEXT)
+_read_vertices = fallible("ffx_mesh_read_vertices", POINTER, TEXT, POINTER)
 _read = fallible("ffx_mesh_read", POINTER, TEXT, POINTER)
 _vertex_count = _native.query("ffx_mesh_vertex_count", SIZE, POINTER)
 _triangle_count = _native.query("ffx_mesh_triangle_count", SIZE, POINTER)
@@ -66,11 +69,65 @@ class Mesh(Attributed, prefix="ffx_mesh"):
         return cls._made_by(context, _create_grid, context, *frame, *counts)
 
     @classmethod
-    def read(cls, path: str | os.PathLike[str], *, context: Context | None = None) -> "Mesh":
-        """Read a Wavefront OBJ file."""
-        if not isinstance(path, str | bytes | os.PathLike) or b"\0" in os.fsencode(path):
-            raise Error(f"path is {path!r} but must be a file's path")
-        return cls._made_by(context, _read, context, os.fsencode(path))
+    def polygons(
+        cls,
+        vertices: ArrayLike,
+        corners: ArrayLike,
+        sizes: ArrayLike,
+        *,
+        context: Context | None = None,
+    ) -> "Mesh":
+        """Cut polygons into triangles. `sizes` says how many of the `corners` each one takes."""
+        points = _native.vectors("vertices", vertices)
+        indices = _native.integers("corners", corners, np.uint32)
+        counts = _native.integers("sizes", sizes, np.uint32)
+        arrays = (
+            points.ctypes,
+            len(points),
+            indices.ctypes,
+            indices.size,
+            counts.ctypes,
+            counts.size,
+        )
+        return cls._made_by(context, _create_polygons, context, *arrays)
+
+    @classmethod
+    def read(
+        cls, path: FilePath, *, fields: Iterable[str] | None = None, context: Context | None = None
+    ) -> "Mesh":
+        """Read a Wavefront OBJ file, or with meshio any other that it reads.
+
+        Point data become normals, velocities and attributes: all, or those that `fields` names.
+        """
+        if _files.is_obj(path):
+            mesh = cls._made_by(context, _read, context, _native.path(path))
+            _files.Content(str(path), mesh.vertices).keep_only(fields)
+            return mesh
+        file = _files.load(path)
+        file.keep_only(fields)
+        corners, sizes = _cells.surface(file.path, file.cells)
+        if not len(sizes) and (file.settings or not file.is_ours):
+            raise Error(
+                f'"{file.path}" has {len(file.points)} points and no faces; '
+                "export polygons, or use Particles.read",
+                "format",
+            )
+        with file.blamed():
+            mesh = cls.polygons(file.points, corners, sizes, context=context)
+            if (normals := file.take_vectors(_files.NORMAL)) is not None:
+                mesh.normals = normals
+            if (velocities := file.take_vectors(_files.VELOCITY)) is not None:
+                mesh.velocities = velocities
+            file.attach_rest(mesh)
+        return mesh
+
+    @classmethod
+    def _read_vertices(cls, path: FilePath) -> Floats:
+        return cls._made_by(None, _read_vertices, None, _native.path(path)).vertices
+
+    def write(self, path: FilePath) -> None:
+        """Write a .vtk, .ply or .obj file, whole or not at all."""
+        _write(self, _native.path(path))
 
     @property
     def vertices(self) -> Floats:

@@ -1,16 +1,19 @@
 """The liquid itself."""
 
 import ctypes
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native
+from . import _files, _native
 from ._attributed import Attributed
 from ._fields import BOX, FLOAT, INT32, UINT64, Field, Stats
-from ._native import POINTER, SIZE, Error, Vec3, fallible
+from ._native import POINTER, SIZE, TEXT, Error, FilePath, Vec3, fallible
 from ._points import Points
+from .context import Context
+from .mesh import Mesh
 from .shape import Shape
 
 _count = _native.query("ffx_particles_count", SIZE, POINTER)
@@ -18,6 +21,7 @@ _add = fallible("ffx_particles_add", POINTER, POINTER, POINTER, POINTER, SIZE)
 _fill = fallible("ffx_particles_fill", POINTER, POINTER, Vec3)
 _remove_inside = fallible("ffx_particles_remove_inside", POINTER, POINTER, POINTER)
 _clear = fallible("ffx_particles_clear", POINTER)
+_write = fallible("ffx_particles_write", POINTER, TEXT)
 _get_ids = fallible("ffx_particles_get_ids", POINTER, POINTER, SIZE)
 
 
@@ -38,6 +42,50 @@ class Particles(Points, Attributed, prefix="ffx_particles"):
     spacing = Field(FLOAT)
     density = Field(FLOAT)
     dimensions = Field(INT32)
+
+    _from_file: tuple[str, ...] = ()
+
+    @classmethod
+    def read(
+        cls,
+        path: FilePath,
+        *,
+        fields: Iterable[str] | None = None,
+        context: Context | None = None,
+        **settings: Any,
+    ) -> "Particles":
+        """Read the points of an OBJ file, or with meshio of any other that it reads.
+
+        Point data become velocities, ids and attributes: all, or those that `fields` names.
+        `spacing` must be given unless the file holds it, and a setting that is given wins.
+        """
+        is_obj = _files.is_obj(path)
+        file = _files.Content(str(path), Mesh._read_vertices(path)) if is_obj else _files.load(path)
+        file.keep_only(fields)
+        settings = file.settings | {
+            key: value for key, value in settings.items() if value is not None
+        }
+        if "spacing" not in settings:
+            raise Error(
+                f'"{file.path}" does not say how far apart its particles are; '
+                "pass spacing, which is twice their radius"
+            )
+        particles = cls(context=context, **settings)
+        with file.blamed():
+            found = {"velocities": file.take_vectors(_files.VELOCITY), "ids": file.take_ids()}
+            particles.add(file.points, **found)
+            file.attach_rest(particles)
+        particles._from_file = tuple(name for name, array in found.items() if array is not None)
+        return particles
+
+    @property
+    def from_file(self) -> tuple[str, ...]:
+        """Which of "velocities" and "ids" `read` found. It makes up what it does not find."""
+        return self._from_file
+
+    def write(self, path: FilePath) -> None:
+        """Write a .vtk or .ply file, whole or not at all."""
+        _write(self, _native.path(path))
 
     def configure(self, **settings: Any) -> None:
         raise Error("the settings of a particle set are fixed; make a new set")

@@ -1,0 +1,49 @@
+/* A particle set or a mesh as the writers see it, and the writers. */
+#ifndef FFX_IO_FORMATS_H
+#define FFX_IO_FORMATS_H
+
+#include "core/attributes.h"
+#include "io/output.h"
+
+/* Numbers of 32 bits, floats or unsigned integers, for each point. */
+typedef struct ffx_file_field {
+    char name[3 * FFX_MAX_NAME]; /* One word of ASCII: other bytes are spelled %XX. */
+    const char *prefix;          /* Unless NULL, PLY calls the components this and x, y, z. */
+    bool is_integer;
+    int components;
+    const void *first[FFX_MAX_COMPONENTS];
+    size_t stride; /* Bytes from one point to the next. */
+} ffx_file_field;
+
+typedef struct ffx_file_content {
+    const ffx_particles_config *liquid; /* NULL for a mesh. */
+    size_t point_count, triangle_count;
+    const ffx_triangle *triangles;
+    /* Positions, then velocities if there are any, then the rest. */
+    ffx_file_field fields[4 + FFX_MAX_ATTRIBUTES];
+    size_t field_count;
+    bool has_velocity;
+} ffx_file_content;
+
+static inline uint32_t ffx_file_bits(const ffx_file_field *field, size_t point, int component)
+{
+    uint32_t bits;
+    memcpy(&bits, (const char *)field->first[component] + point * field->stride, sizeof bits);
+    return bits;
+}
+
+/* The line that marks a file as ours and holds a set's settings. Python's reader looks for it. */
+static inline void ffx_output_title(ffx_output *output, const ffx_file_content *content)
+{
+    const ffx_particles_config *liquid = content->liquid;
+    if (liquid)
+        ffx_output_text(output, "libfluidfx particles spacing=%.9g density=%.9g dimensions=%d\n",
+                        liquid->spacing, liquid->density, liquid->dimensions);
+    else
+        ffx_output_text(output, "libfluidfx mesh\n");
+}
+
+ffx_writer ffx_write_vtk, ffx_write_ply; /* Of an ffx_file_content. */
+ffx_writer ffx_write_obj;                /* Of an ffx_mesh. */
+
+#endif

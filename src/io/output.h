@@ -1,0 +1,45 @@
+/* Writes a file whole or not at all: under a temporary name beside it, which is then renamed. */
+#ifndef FFX_IO_OUTPUT_H
+#define FFX_IO_OUTPUT_H
+
+#include "core/context.h"
+
+#include <string.h>
+
+enum {
+    FFX_OUTPUT_BUFFER = 1 << 18, /* Bytes. */
+    FFX_OUTPUT_LINE = 1 << 10,   /* No formatted text may be as long. */
+};
+
+/* After a failure it drops what it is given, so a writer need not check each call. */
+typedef struct ffx_output {
+    char *buffer;
+    size_t used;
+    int file;
+    int error; /* The errno of the first failure, or 0. */
+} ffx_output;
+
+typedef void ffx_writer(ffx_output *output, const void *content);
+
+/* Makes `path` hold what `writer`, which runs in the "C" locale, puts out. On failure an earlier
+ * file stays as it was and nothing else is left. A symbolic link is followed. A new file's
+ * permissions follow the umask, and a replaced one keeps its own. */
+ffx_status ffx_write_file(ffx_context *context, const char *path, ffx_writer *writer,
+                          const void *content);
+
+void ffx_output_flush(ffx_output *output);
+
+/* `size` is at most FFX_OUTPUT_BUFFER. */
+static inline void ffx_output_bytes(ffx_output *output, const void *bytes, size_t size)
+{
+    if (output->used + size > FFX_OUTPUT_BUFFER)
+        ffx_output_flush(output);
+    char *to = output->buffer + output->used;
+    output->used += size;
+    memcpy(to, bytes, size);
+}
+
+void ffx_output_text(ffx_output *output, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+#endif
