@@ -188,6 +188,13 @@ def test_texture_coordinates_and_colours_are_attributes(tmp_path):
     assert_array_equal(mesh.attribute("red"), 200)
 
 
+@pytest.mark.filterwarnings("error")
+def test_text_stl_is_read_in_silence(tmp_path, capfd):
+    path = foreign(tmp_path / "a.stl", [("triangle", [(0, 1, 2), (0, 2, 3)])])
+    assert len(Mesh.read(path).triangles) == 2
+    assert capfd.readouterr() == ("", "")
+
+
 def test_bare_points_need_a_spacing(tmp_path):
     (tmp_path / "a.obj").write_text("\ufeffv 1 2 3\r\nv 4 5 6\r\n", encoding="utf-8")
     with pytest.raises(Error, match="pass spacing"):

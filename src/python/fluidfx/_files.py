@@ -98,14 +98,13 @@ class Content:
     @contextlib.contextmanager
     def blamed(self) -> Iterator[None]:
         """Report values that the library refuses as the file's fault."""
+        way_out = "; `fields` can leave point data out" if self.data else ""
         try:
             yield
         except Error as error:
             if error.status == "memory":
                 raise
-            raise Error(
-                f'"{self.path}": {error}; `fields` can leave point data out', "format"
-            ) from error
+            raise Error(f'"{self.path}": {error}{way_out}', "format") from error
 
 
 def _whole(values: NDArray[Any]) -> NDArray[Any]:
@@ -133,7 +132,8 @@ def _read_with_meshio(path: str) -> Any:
     reasons, remarks = io.StringIO(), io.StringIO()
     with _redirection, contextlib.redirect_stdout(reasons), contextlib.redirect_stderr(remarks):
         try:
-            mesh = meshio.read(path)
+            with np.errstate(over="ignore"):  # Its test for binary STL overflows on text.
+                mesh = meshio.read(path)
         except SystemExit:
             cause = " ".join(reasons.getvalue().split()) or "it is broken, or in another format"
             raise _unreadable(path, f"meshio: {cause}") from None
