@@ -1345,6 +1345,8 @@ typedef struct ffx_mesher_config {
      * 0 (none are) to 4. Default 1.
      */
     float smoothing;
+    /** 1 gives the mesh each attribute of the particles, as a mean of the nearest. Default 0. */
+    int32_t attributes;
 } ffx_mesher_config;
 
 /** What the last build made. All 0 if it ran out of memory or met a limit on the way. */

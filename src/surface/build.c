@@ -5,6 +5,8 @@
 
 #include <omp.h>
 
+#define MAX_SWELL 0.35f /* Spacings. */
+
 static void for_each_tile(const ffx_tile_job *shared, void (*kernel)(const ffx_tile_job *))
 {
     const ffx_mesher *mesher = shared->mesher;
@@ -50,6 +52,18 @@ static void place_vessel(ffx_mesher *mesher)
         vessel->colliders.items[i].solid = ffx_solid_of(vessel->colliders.items[i].shape, 3);
 }
 
+/* FLIP squeezes its particles by several percent in an impact. The surface gives that volume back,
+ * but no more than still leaves it on the particles. */
+static float swell_of(const ffx_mesher *mesher)
+{
+    double buried = 0, area = 1;
+    for (size_t number = 0; number < mesher->tile_count; number++) {
+        buried += mesher->tiles[number].buried;
+        area += mesher->tiles[number].area;
+    }
+    return clamp_f((float)(buried / area), -MAX_SWELL, MAX_SWELL);
+}
+
 /* Gives each tile its place in a new mesh. */
 static ffx_status allocate_mesh(ffx_mesher *mesher, ffx_mesh **mesh)
 {
@@ -63,6 +77,37 @@ static ffx_status allocate_mesh(ffx_mesher *mesher, ffx_mesh **mesh)
     }
     FFX_TRY(ffx_mesh_allocate(mesher->handle.context, vertices, triangles, mesh));
     return ffx_mesh_allocate_motion(*mesh);
+}
+
+/* The splats must still be those of the velocities. */
+static void carry_velocities(ffx_tile_job job)
+{
+    for (int axis = 0; axis < 3; axis++)
+        job.carried[axis] = (float *)job.mesh->velocities + axis;
+    job.stride = 3;
+    FOR_EACH_TILE(&job, ffx_mesher_carry);
+}
+
+static ffx_status carry_attributes(ffx_tile_job job)
+{
+    const ffx_attributes *table = &job.particles->attributes;
+    const char *name;
+    job.stride = 1;
+    for (size_t i = 0; (name = ffx_attributes_name(table, i)); i++) {
+        const ffx_attribute *from = ffx_attributes_find(table, name);
+        ffx_attribute *to;
+        FFX_TRY(ffx_mesh_ensure_attribute(job.mesh, name, from->components, &to));
+        for (int first = 0; first < from->components; first += 3) {
+            for (int k = 0; k < 3; k++) {
+                const int component = min_i(first + k, from->components - 1);
+                job.columns[k] = from->columns[component];
+                job.carried[k] = to->columns[component];
+            }
+            FOR_EACH_TILE(&job, ffx_mesher_splat);
+            FOR_EACH_TILE(&job, ffx_mesher_carry);
+        }
+    }
+    return FFX_OK;
 }
 
 /* By the divergence theorem, for the field (x, 0, 0). In m^3. */
@@ -94,8 +139,6 @@ static ffx_status extract_surface(ffx_mesher *mesher, const ffx_particles *parti
         .mesher = mesher,
         .particles = particles,
         .columns = {particles->velocity[0], particles->velocity[1], particles->velocity[2]},
-        .components = 3,
-        .stride = 3,
     };
     FFX_TRY(ffx_mesher_find_tiles(mesher, particles));
     ffx_stages_lap(&mesher->stages, FFX_MESHER_TILES);
@@ -105,6 +148,7 @@ static ffx_status extract_surface(ffx_mesher *mesher, const ffx_particles *parti
     ffx_stages_lap(&mesher->stages, FFX_MESHER_SPLAT);
 
     FOR_EACH_TILE(&job, ffx_mesher_blur);
+    mesher->swell = swell_of(mesher);
     FOR_EACH_TILE(&job, ffx_mesher_calm);
     ffx_stages_lap(&mesher->stages, FFX_MESHER_LEVEL);
 
@@ -121,8 +165,9 @@ static ffx_status extract_surface(ffx_mesher *mesher, const ffx_particles *parti
     FOR_EACH_TILE(&job, ffx_mesher_place);
     ffx_stages_lap(&mesher->stages, FFX_MESHER_CONTOUR);
 
-    job.carried = (float *)job.mesh->velocities;
-    FOR_EACH_TILE(&job, ffx_mesher_carry);
+    carry_velocities(job);
+    if (mesher->config.attributes)
+        FFX_TRY(carry_attributes(job));
     ffx_stages_lap(&mesher->stages, FFX_MESHER_CARRY);
     return FFX_OK;
 }

@@ -12,8 +12,19 @@ enum {
     PASS_SIDE = FFX_BRICK + 2 * BROAD_RADIUS,
 };
 
-/* From the middle outwards. */
-static const float narrow_taps[NARROW_RADIUS + 1] = {0.46f, 0.24f, 0.03f};
+#define FULL 0.85f  /* Where the broad blur is above this, the level is 1. */
+#define SLOPE 0.45f /* Of the level across a flat surface, per spacing. */
+
+/* The gains below were fitted together, by least squares, so that balls, cubes, threads, sheets and
+ * splashes hold their volume. tests/validate/mesher.c prints those figures. */
+#define NOISE 0.10f        /* Detail that is weaker, as a root mean square, is dropped. */
+#define DETAIL_GAIN 2.6f   /* Restores the broad part of the detail, which its blur has lowered. */
+#define UNSHARP_GAIN 0.34f /* A blur shrinks what is convex, and the broad one more. */
+#define SMALL_GAIN 0.67f   /* What is smaller than the broad blur needs more of that. */
+#define EXCESS_GAIN 0.8f   /* Moves a rough surface out by the liquid that it has left outside. */
+
+/* From the middle outwards. Their standard deviations are 0.87 and 2.5 spacings. */
+static const float narrow_taps[NARROW_RADIUS + 1] = {0.355f, 0.305f, 0.0175f};
 static const float broad_taps[BROAD_RADIUS + 1] = {0.1554f, 0.1443f, 0.1156f, 0.0799f,
                                                    0.0476f, 0.0244f, 0.0105f};
 
@@ -137,7 +148,13 @@ FFX_INLINE wide ramp(wide value, float from, float to)
 /* What the narrow blur is across a flat surface, where the broad one is `broad`. */
 FFX_INLINE wide steepened(wide broad)
 {
-    return ramp(broad, 0.5f - 0.32f, 0.5f + 0.32f);
+    return ramp(broad, 0.25f, 0.75f);
+}
+
+/* 1 on the surface of a large body of liquid, and 0 round drops and sheets. */
+FFX_INLINE wide bulkiness(wide broad)
+{
+    return ramp(broad, 0.2f, 0.3f);
 }
 
 void FFX_KERNEL(ffx_mesher_blur)(const ffx_tile_job *job)
@@ -149,51 +166,87 @@ void FFX_KERNEL(ffx_mesher_blur)(const ffx_tile_job *job)
     window_gather(job->tile, mesher->mass, BROAD_RADIUS, job->scratch);
     blur_narrowly(job->scratch, narrow);
     blur_broadly(job->scratch, broad);
+
+    wide buried = wide_set(0), area = buried, least = wide_set(1);
     for (int node = 0; node < FFX_BRICK_NODES; node += FFX_LANES) {
-        const wide sharp = wide_min(per_open(narrow, open.narrow, node), wide_set(1.5f));
+        const wide sharp = wide_min(per_open(narrow, open.narrow, node), wide_set(2));
         const wide soft = wide_min(per_open(broad, open.broad, node), wide_set(1));
+        const wide room = wide_load(open.own + node), filled = ramp(sharp, 0.25f, 0.75f);
+        const wide excess =
+            wide_keep(room > 0, wide_load(mesher->mass[job->number] + node)) - room * filled;
+        /* Only near the surface does uneven density say anything about its shape. */
+        const wide deep = ramp(soft, 0.75f, 0.9f);
         wide_store(narrow + node, sharp);
         wide_store(broad + node, soft);
-        /* Only near the surface does uneven density say anything about its shape. */
-        const wide counts = wide_load(open.own + node) * (1 - ramp(soft, 0.75f, 0.75f + 0.15f));
-        wide_store(mesher->detail[job->number] + node, (sharp - steepened(soft)) * counts);
+        wide_store(mesher->detail[job->number] + node,
+                   (sharp - steepened(soft)) * room * (1 - deep));
+        wide_store(mesher->excess[job->number] + node, excess);
+        buried += excess * deep;
+        /* Across a flat surface this sums to about 1. */
+        area += 2 * room * bulkiness(soft) * wide_positive_part(sharp * (1 - sharp)) * (1 - deep);
+        least = wide_min(least, soft);
     }
+    job->tile->buried = wide_sum(buried);
+    job->tile->area = wide_sum(area);
+    job->tile->submerged = wide_smallest(least) >= FULL;
 }
 
 static void square_window(float *window)
 {
-    const int end = window_index(-FFX_BRICK, -FFX_BRICK, FFX_BRICK + BROAD_RADIUS);
-    for (int z = window_index(-FFX_BRICK, -FFX_BRICK, -BROAD_RADIUS); z < end; z += WINDOW_Z) {
-        float *rows = window + z + (ptrdiff_t)(FFX_BRICK - BROAD_RADIUS) * WINDOW_Y;
+    for (int z = -BROAD_RADIUS; z < FFX_BRICK + BROAD_RADIUS; z++) {
+        float *rows = window + window_index(-FFX_BRICK, -BROAD_RADIUS, z);
         for (int i = 0; i < PASS_SIDE * WINDOW_Y; i += FFX_LANES)
             wide_store(rows + i, wide_load(rows + i) * wide_load(rows + i));
     }
 }
 
-void FFX_KERNEL(ffx_mesher_calm)(const ffx_tile_job *job)
+/* Broad means round each node. */
+typedef struct surroundings {
+    _Alignas(32) ffx_brick detail, squared_detail, excess;
+    openness open;
+} surroundings;
+
+static void survey(const ffx_tile_job *job, surroundings *near)
+{
+    find_openness(job, &near->open);
+    window_gather(job->tile, job->mesher->excess, BROAD_RADIUS, job->scratch);
+    blur_broadly(job->scratch, near->excess);
+    window_gather(job->tile, job->mesher->detail, BROAD_RADIUS, job->scratch);
+    blur_broadly(job->scratch, near->detail);
+    square_window(job->scratch);
+    blur_broadly(job->scratch, near->squared_detail);
+}
+
+FFX_INLINE wide level_at(const ffx_tile_job *job, const surroundings *near, int node)
 {
     const ffx_mesher *mesher = job->mesher;
-    const float *narrow = mesher->narrow[job->number], *broad = mesher->broad[job->number];
-    openness open;
-    find_openness(job, &open);
-    _Alignas(32) ffx_brick mean, energy;
-    window_gather(job->tile, mesher->detail, BROAD_RADIUS, job->scratch);
-    blur_broadly(job->scratch, mean);
-    square_window(job->scratch);
-    blur_broadly(job->scratch, energy);
+    const float *open = near->open.broad;
+    const wide sharp = wide_load(mesher->narrow[job->number] + node);
+    const wide soft = wide_load(mesher->broad[job->number] + node);
+    const float noise = NOISE * mesher->config.smoothing + 1e-6f;
+    const wide calm = bulkiness(soft) * (1 - ramp(per_open(near->squared_detail, open, node),
+                                                  noise * noise, 4 * noise * noise));
+    const wide smooth = steepened(soft) + DETAIL_GAIN * per_open(near->detail, open, node);
+    const wide blend = sharp + calm * (smooth - sharp);
 
-    const float noise = 0.06f * mesher->config.smoothing + 1e-6f;
+    const wide excess = wide_clamp(per_open(near->excess, open, node), -0.1f, 0.3f);
+    const wide level = blend + UNSHARP_GAIN * (blend - soft) +
+                       SMALL_GAIN * sharp * (1 - ramp(soft, 0, 0.22f)) +
+                       EXCESS_GAIN * excess * (1 - calm) * ramp(sharp, 0.05f, 0.53f) +
+                       SLOPE * mesher->swell * bulkiness(soft);
+    /* A void with so much liquid round it is only a gap in the particles. */
+    return level + ramp(soft, 0.65f, FULL) * (1 - level);
+}
+
+void FFX_KERNEL(ffx_mesher_calm)(const ffx_tile_job *job)
+{
+    surroundings near;
+    if (!job->tile->submerged)
+        survey(job, &near);
     wide least = wide_set(INFINITY), most = -least;
     for (int node = 0; node < FFX_BRICK_NODES; node += FFX_LANES) {
-        const wide sharp = wide_load(narrow + node), soft = wide_load(broad + node);
-        const wide smooth = steepened(soft) + 1 * per_open(mean, open.broad, node);
-        const wide calm =
-            (1 - ramp(per_open(energy, open.broad, node), noise * noise, 4 * noise * noise)) *
-            ramp(soft, 0.15f, 0.35f);
-        const wide blend = sharp + calm * (smooth - sharp);
-        const wide level = blend + 0.2f * (blend - soft) +
-                           ramp(soft, 0.65f, 0.85f) * wide_positive_part(1 - blend);
-        wide_store(mesher->level[job->number] + node, level);
+        const wide level = job->tile->submerged ? wide_set(1) : level_at(job, &near, node);
+        wide_store(job->mesher->level[job->number] + node, level);
         least = wide_min(least, level);
         most = wide_max(most, level);
     }

@@ -20,6 +20,7 @@ static ffx_status read_config(ffx_mesher_config *ours, const ffx_mesher_config *
     if (ffx_mesher_has_domain(ours))
         FFX_TRY(ffx_check_box("domain", ours->domain, 3));
     FFX_TRY(ffx_check_not_negative("cell_size", ours->cell_size));
+    FFX_TRY(ffx_check_enum("attributes", ours->attributes, 2, "0 or 1"));
     return ffx_check_range("smoothing", ours->smoothing, 0, 4);
 }
 

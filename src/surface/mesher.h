@@ -56,7 +56,9 @@ typedef struct ffx_mesher_tile {
     uint32_t splat;              /* FFX_NO_TILE if it has no particles. */
     uint32_t blob_count;
     float least_level, most_level;
+    float buried, area; /* Excess deep in the liquid, and the bulk's surface. In spacings. */
     uint32_t vertex_count, triangle_count, first_vertex, first_triangle;
+    bool submerged;
     bool near_box, near_collider; /* Within the reach of a window. */
 } ffx_mesher_tile;
 
@@ -84,7 +86,9 @@ struct ffx_mesher {
     size_t tile_count;
     ffx_splat *splats;
     ffx_brick *mass, *solid; /* The shares of a node's volume that liquid and colliders take. */
-    ffx_brick *narrow, *broad, *detail, *level;
+    ffx_brick *narrow, *broad, *detail, *level; /* See level_simd.c. */
+    ffx_brick *excess; /* The mass, less the share that the narrow blur would enclose. */
+    float swell;       /* Spacings by which the bulk's surface is moved out. */
     ffx_blob *blobs;
     uint64_t *wet;         /* A bit for each fine node; cells^2 rows a tile. */
     ffx_cut_row *cut_rows; /* As many. */
@@ -139,11 +143,12 @@ static inline int ffx_spline_weights(float at, float weights[3])
     return nearest - 1;
 }
 
-/* Floats that a thread needs: three windows, or one and the fine nodes with their padding. */
+/* Floats that a thread needs: two windows, and the fine nodes with their padding. */
 static inline size_t ffx_mesher_scratch_length(int cells)
 {
-    const size_t side = (size_t)cells + 3, fine = side * (side + 32) * (side + 16);
-    return (3 * (size_t)FFX_WINDOW_NODES + fine) / 16 * 16;
+    const size_t side = (size_t)cells + 3,
+                 fine = side * (side + FFX_GROUP) * (side + 2 * (size_t)FFX_BRICK);
+    return (2 * (size_t)FFX_WINDOW_NODES + fine + 15) / 16 * 16;
 }
 
 /* Sorts the particles, lists the tiles within their reach, and reserves all scratch for those. */
@@ -159,15 +164,15 @@ typedef struct ffx_tile_job {
     const ffx_particles *particles;
     ffx_mesh *mesh;
     const float *columns[3]; /* The particles' values to splat. */
-    float *carried;          /* Where those go for the first vertex. */
-    int components, stride;  /* How many of them, and how far apart the vertices are. */
+    float *carried[3];       /* Where those go for the first vertex. */
+    size_t stride;           /* Floats from one vertex to the next. */
 } ffx_tile_job;
 
 /* Fills `splats` from job->columns. */
 FFX_DECLARE_KERNEL(void, ffx_mesher_splat, (const ffx_tile_job *job));
 /* Fills `mass` and `solid`. */
 FFX_DECLARE_KERNEL(void, ffx_mesher_weigh, (const ffx_tile_job *job));
-/* Fills `narrow`, `broad` and `detail`. */
+/* Fills `narrow`, `broad`, `detail` and `excess`. */
 FFX_DECLARE_KERNEL(void, ffx_mesher_blur, (const ffx_tile_job *job));
 /* Fills `level`. */
 FFX_DECLARE_KERNEL(void, ffx_mesher_calm, (const ffx_tile_job *job));

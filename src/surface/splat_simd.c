@@ -187,7 +187,8 @@ void FFX_KERNEL(ffx_mesher_carry)(const ffx_tile_job *job)
         if (sum[0] < 1e-6f)
             sum = nearest_with_weight(cube, at);
         const quad mean = sum / sum[0];
-        for (int k = 0; k < job->components; k++)
-            job->carried[i * (size_t)job->stride + (size_t)k] = mean[k + 1];
+        FFX_UNROLL
+        for (int k = 0; k < 3; k++)
+            job->carried[k][i * job->stride] = mean[k + 1];
     }
 }

@@ -133,6 +133,7 @@ static ffx_status reserve_grids(ffx_mesher *mesher, size_t particle_count)
     FFX_TRY(FFX_RESERVE(context, mesher->narrow, count));
     FFX_TRY(FFX_RESERVE(context, mesher->broad, count));
     FFX_TRY(FFX_RESERVE(context, mesher->detail, count));
+    FFX_TRY(FFX_RESERVE(context, mesher->excess, count));
     FFX_TRY(FFX_RESERVE(context, mesher->level, count));
     FFX_TRY(FFX_RESERVE(context, mesher->blobs, particle_count));
     FFX_TRY(FFX_RESERVE(context, mesher->wet, rows));
@@ -158,7 +159,7 @@ void ffx_mesher_free_tiles(ffx_mesher *mesher)
     void *const arrays[] = {mesher->needed, mesher->tiles,  mesher->splats,   mesher->mass,
                             mesher->solid,  mesher->narrow, mesher->broad,    mesher->detail,
                             mesher->level,  mesher->blobs,  mesher->cut_rows, mesher->wet,
-                            mesher->scratch};
+                            mesher->excess, mesher->scratch};
     for (size_t i = 0; i < FFX_COUNT_OF(arrays); i++)
         ffx_free(arrays[i]);
 }

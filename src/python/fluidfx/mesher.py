@@ -1,6 +1,6 @@
 """The surface of any 3D liquid as a mesh."""
 
-from ._fields import BOX, DOUBLE, FLOAT, UINT64, Field, StepStats
+from ._fields import BOX, DOUBLE, FLAG, FLOAT, UINT64, Field, StepStats
 from ._handle import Configured
 from ._native import POINTER, fallible
 from .mesh import Mesh
@@ -28,6 +28,7 @@ class Mesher(Configured, prefix="ffx_mesher"):
     domain = Field(BOX)
     cell_size = Field(FLOAT)
     smoothing = Field(FLOAT)
+    attributes = Field(FLAG)
 
     def add_collider(self, shape: Shape) -> None:
         """Make `shape` a wall, on which the mesh lies. A build takes it as it is posed then."""
