@@ -43,11 +43,11 @@ static float crest_at(const float *level, const float *broad, const float at[3])
  * `cell`, which is in spacings. */
 static float weight_for(float crest, float cell)
 {
-    const float lone = 0.755f + 0.58f * cell * cell;
+    const float lone = 0.745f + 0.58f * cell * cell;
     const struct {
         float crest, weight;
-    } knots[] = {{-0.2f, lone + 0.3f}, {0, lone},      {0.08f, lone},
-                 {0.17f, 0.5f},        {0.42f, 0.16f}, {0.56f, 0}};
+    } knots[] = {{-0.2f, lone + 0.3f}, {0.08f, lone},  {0.125f, lone - 0.04f},
+                 {0.19f, 0.48f},       {0.42f, 0.19f}, {0.555f, 0}};
     for (size_t k = 1; k < FFX_COUNT_OF(knots); k++) {
         if (crest < knots[k].crest) {
             const float t = (crest - knots[k - 1].crest) / (knots[k].crest - knots[k - 1].crest);

@@ -15,16 +15,16 @@ enum {
 #define FULL 0.85f  /* Where the broad blur is above this, the level is 1. */
 #define SLOPE 0.45f /* Of the level across a flat surface, per spacing. */
 
-/* The gains below were fitted together, by least squares, so that balls, cubes, threads, sheets and
+/* The gains below were fitted together, so that balls, cubes, threads, sheets and
  * splashes hold their volume. tests/validate/mesher.c prints those figures. */
-#define NOISE 0.10f        /* Detail that is weaker, as a root mean square, is dropped. */
-#define DETAIL_GAIN 2.6f   /* Restores the broad part of the detail, which its blur has lowered. */
+#define NOISE 0.08f        /* Detail that is weaker, as a root mean square, is dropped. */
+#define DETAIL_GAIN 2.3f   /* Restores the broad part of the detail, which its blur has lowered. */
 #define UNSHARP_GAIN 0.34f /* A blur shrinks what is convex, and the broad one more. */
-#define SMALL_GAIN 0.67f   /* What is smaller than the broad blur needs more of that. */
-#define EXCESS_GAIN 0.8f   /* Moves a rough surface out by the liquid that it has left outside. */
+#define SMALL_GAIN 0.6f    /* What is smaller than the broad blur needs more of that. */
+#define EXCESS_GAIN 1.0f   /* Moves a rough surface out by the liquid that it has left outside. */
 
-/* From the middle outwards. Their standard deviations are 0.87 and 2.5 spacings. */
-static const float narrow_taps[NARROW_RADIUS + 1] = {0.355f, 0.305f, 0.0175f};
+/* From the middle outwards. Their standard deviations are 0.85 and 2.5 spacings. */
+static const float narrow_taps[NARROW_RADIUS + 1] = {0.43f, 0.26f, 0.025f};
 static const float broad_taps[BROAD_RADIUS + 1] = {0.1554f, 0.1443f, 0.1156f, 0.0799f,
                                                    0.0476f, 0.0244f, 0.0105f};
 
@@ -167,7 +167,7 @@ void FFX_KERNEL(ffx_mesher_blur)(const ffx_tile_job *job)
     blur_narrowly(job->scratch, narrow);
     blur_broadly(job->scratch, broad);
 
-    wide buried = wide_set(0), area = buried, least = wide_set(1);
+    wide buried = wide_set(0), area = buried, least = wide_set(1), most = buried;
     for (int node = 0; node < FFX_BRICK_NODES; node += FFX_LANES) {
         const wide sharp = wide_min(per_open(narrow, open.narrow, node), wide_set(2));
         const wide soft = wide_min(per_open(broad, open.broad, node), wide_set(1));
@@ -185,9 +185,11 @@ void FFX_KERNEL(ffx_mesher_blur)(const ffx_tile_job *job)
         /* Across a flat surface this sums to about 1. */
         area += 2 * room * bulkiness(soft) * wide_positive_part(sharp * (1 - sharp)) * (1 - deep);
         least = wide_min(least, soft);
+        most = wide_max(most, bulkiness(soft));
     }
     job->tile->buried = wide_sum(buried);
     job->tile->area = wide_sum(area);
+    job->tile->has_bulk = wide_largest(most) > 0;
     job->tile->submerged = wide_smallest(least) >= FULL;
 }
 
@@ -211,6 +213,11 @@ static void survey(const ffx_tile_job *job, surroundings *near)
     find_openness(job, &near->open);
     window_gather(job->tile, job->mesher->excess, BROAD_RADIUS, job->scratch);
     blur_broadly(job->scratch, near->excess);
+    if (!job->tile->has_bulk) { /* Spray is never calmed. */
+        memset(near->detail, 0, sizeof near->detail);
+        memset(near->squared_detail, 0, sizeof near->squared_detail);
+        return;
+    }
     window_gather(job->tile, job->mesher->detail, BROAD_RADIUS, job->scratch);
     blur_broadly(job->scratch, near->detail);
     square_window(job->scratch);

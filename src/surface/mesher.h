@@ -58,7 +58,7 @@ typedef struct ffx_mesher_tile {
     float least_level, most_level;
     float buried, area; /* Excess deep in the liquid, and the bulk's surface. In spacings. */
     uint32_t vertex_count, triangle_count, first_vertex, first_triangle;
-    bool submerged;
+    bool has_bulk, submerged;
     bool near_box, near_collider; /* Within the reach of a window. */
 } ffx_mesher_tile;
 

@@ -24,9 +24,11 @@ static uint64_t key_around(uint64_t key, int which)
 static void locate_tile(const ffx_mesher *mesher, uint64_t key, ffx_mesher_tile *tile)
 {
     const float size = tile_size(mesher);
-    for (int axis = 0; axis < 3; axis++)
-        tile->corner[axis] = v3_get(mesher->bins.origin, axis) +
-                             ((double)ffx_tile_coordinate(key, axis) - FFX_CENTRE_CELL) * size;
+    for (int axis = 0; axis < 3; axis++) {
+        /* The bins' origin follows the liquid, and its rounding must not move the grid. */
+        const double first = round(v3_get(mesher->bins.origin, axis) / (double)size);
+        tile->corner[axis] = (first + ffx_tile_coordinate(key, axis) - FFX_CENTRE_CELL) * size;
+    }
     const ffx_vec3 centre = ffx_tile_point(tile, size, 0.5f, 0.5f, 0.5f);
     const float reach = 2.7f * size; /* Over half a window's diagonal. */
     tile->near_box = !box_contains(box_expand(mesher->vessel.box, -1.5f * size), centre);
