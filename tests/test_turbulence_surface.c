@@ -1,5 +1,5 @@
 /* The points: where they lie, how evenly, and how they follow the liquid. */
-#include "scenes/turbulence_liquids.h"
+#include "scenes/turbulence_holes.h"
 #include "support/testing.h"
 
 #include "core/memory.h"
@@ -267,6 +267,52 @@ START_TEST(the_surface_reaches_the_walls_and_yields_to_a_moving_collider)
 }
 END_TEST
 
+/* The band lies further from the liquid than the wall is thick: a sheet first, and then 4 mm. */
+START_TEST(a_thin_wall_ends_the_surface)
+{
+    const ffx_box tank = {{0, 0, 0}, {0.6f, 1, 0.24f}};
+    ffx_particles *water = liquid_block(context, (ffx_box){tank.lower, {0.3f, 0.16f, 0.24f}}, 0);
+    ffx_turbulence *waves = turbulence_from(context, turbulence_config_in(tank));
+    ffx_shape *wall;
+    if (_i == 0) {
+        ffx_mesh *sheet;
+        assert_ok(ffx_mesh_create_grid(context, v3(0.3f, -1, -1), v3(0, 2, 0), v3(0, 0, 2), 2, 2,
+                                       &sheet));
+        ffx_shape_mesh_config config;
+        assert_ok(ffx_shape_mesh_defaults(&config, sizeof config));
+        config.shell = 1;
+        assert_ok(ffx_shape_create_mesh(context, sheet, &config, &wall));
+        ffx_mesh_destroy(sheet);
+    } else {
+        assert_ok(ffx_shape_create_box(context, v3(0.3f, -1, -1), v3(0.304f, 1, 1), &wall));
+    }
+    assert_ok(ffx_turbulence_add_collider(waves, wall));
+    turbulence_run(waves, water, 20);
+    fine_points points = fine_points_of(waves);
+    for (size_t i = 0; i < points.count; i++) {
+        assert_between(points.positions[i].x, 0, 0.315);
+        assert_between(points.positions[i].y, 0.17, 0.21);
+        points.positions[i].y = 0;
+    }
+    for (int column = 0; column <= 30; column++)
+        assert_between(distance_to_nearest(&points, v3(0.01f * column, 0, 0.12f), SIZE_MAX), 0,
+                       0.015);
+    if (_i == 0)
+        assert_between(turbulence_stats(waves).max_height, 0, 1e-5);
+    fine_points_free(&points);
+    ffx_shape_destroy(wall);
+    ffx_turbulence_destroy(waves);
+    ffx_particles_destroy(water);
+}
+END_TEST
+
+START_TEST(a_dam_break_under_a_tap_tears_no_holes)
+{
+    assert_between(widest_hole_in_dam_break(context, turbulence_config_in(no_walls), 0.2f, 24), 0,
+                   2);
+}
+END_TEST
+
 /* Lengths scale by 256 and times by 16, as they do under gravity. Powers of two keep it exact. */
 START_TEST(the_defaults_give_the_same_waves_at_any_scale)
 {
@@ -295,5 +341,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, new_liquid_is_covered_and_removed_liquid_loses_its_points);
     tcase_add_test(tests, merging_drops_end_with_one_surface);
     tcase_add_test(tests, the_surface_reaches_the_walls_and_yields_to_a_moving_collider);
+    tcase_add_loop_test(tests, a_thin_wall_ends_the_surface, 0, 2);
+    tcase_add_test(tests, a_dam_break_under_a_tap_tears_no_holes);
     tcase_add_test(tests, the_defaults_give_the_same_waves_at_any_scale);
 }

@@ -16,22 +16,44 @@ typedef struct ffx_coarse {
     size_t count;
     float *position[3]; /* In the cells' order, as are the rest. */
     uint64_t *ids;
-    float *motion; /* Four floats each: the displacement over the step and 1, or 0s if unknown. */
-    uint32_t *id_table;
+    uint32_t *successors, *id_table; /* Scratch, as is the rest. */
+    float *spare;
 } ffx_coarse;
+
+#define FFX_GONE UINT32_MAX
+
+/* How the liquid has moved over a step. */
+typedef struct ffx_motion {
+    const ffx_coarse *before;
+    const ffx_particles *after;
+    const uint32_t *successors; /* Each earlier particle's index afterwards, or FFX_GONE. */
+} ffx_motion;
+
+/* The coarse scale in metres: the width of a cell that holds eight particles. */
+static inline float ffx_coarse_scale(const ffx_particles_config *liquid)
+{
+    return 2 * liquid->spacing;
+}
+
+/* Strays are held just out of reach of any point. */
+static inline float ffx_in_coarse_units(float metres, float inverse_unit)
+{
+    return clamp_f(metres * inverse_unit, -FFX_FINE_RANGE - 8, FFX_FINE_RANGE + 8);
+}
 
 /* Copies the set as it is. */
 ffx_status ffx_coarse_load(ffx_context *context, ffx_coarse *coarse, const ffx_particles *set);
-/* Sets the motion that takes each particle to the one with its id in `set`. */
-ffx_status ffx_coarse_match_ids(ffx_context *context, ffx_coarse *coarse, const ffx_particles *set);
-/* Copies the set as its velocities say it was `dt` ago, with the motion since. */
+/* Gives the motion that takes each particle to the one with its id in `set`. */
+ffx_status ffx_coarse_match_ids(ffx_context *context, ffx_coarse *coarse, const ffx_particles *set,
+                                ffx_motion *motion);
+/* Copies the set as its velocities say it was `dt` ago, and gives the motion since. */
 ffx_status ffx_coarse_rewind(ffx_context *context, ffx_coarse *coarse, const ffx_particles *set,
-                             double dt);
+                             double dt, ffx_motion *motion);
 void ffx_coarse_free(ffx_coarse *coarse);
 
 /* Moves the points with the particles round them. */
 FFX_DECLARE_KERNEL(void, ffx_coarse_advect,
-                   (const ffx_context *context, const ffx_coarse *coarse, ffx_fine_point *points,
+                   (const ffx_context *context, const ffx_motion *motion, ffx_fine_point *points,
                     size_t count, double dt));
 
 typedef struct ffx_band {
@@ -43,7 +65,7 @@ typedef struct ffx_band {
 typedef struct ffx_band_rule {
     float least, most; /* Points are moved to within these levels. */
     float tolerance;   /* Those that start further than this from there die. */
-    bool skip_known;   /* Leave the points whose level is known. */
+    bool skip_known;   /* Do not measure a level that is known. */
 } ffx_band_rule;
 
 /* Applies `rule` to the live points and sets their normals and walls. Points that cross a wall die.

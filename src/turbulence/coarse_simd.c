@@ -7,6 +7,7 @@
 #define REACH 2.0f         /* Of both sums. */
 #define FALLOFF 2.2180710f /* The inner shells of two particles 1.5 apart just touch. */
 #define MIRROR_REACH 1.25f /* A wall that is further away hides under 1% of the band's sum. */
+#define HIDDEN 1.5f
 #define CLUSTER_EXTENT 2.3f
 
 enum {
@@ -14,11 +15,6 @@ enum {
     BATCH_SIZE = 512,
     BLOCK_SIZE = 16 * CLUSTER_SIZE
 };
-
-typedef enum sum_kind {
-    SUM_MOTION, /* Of hat weights, and of the weighted displacements. */
-    SUM_BAND    /* Of Gaussians, and of the weighted offsets from the particles. */
-} sum_kind;
 
 typedef struct cluster {
     int count;
@@ -75,11 +71,33 @@ FFX_INLINE wide gaussian(wide squared)
     return wide_keep(squared < REACH * REACH, root * root);
 }
 
-FFX_INLINE void add_batch(sum_kind kind, const ffx_coarse *coarse, cluster *members,
+/* The particle's displacement and 1, or 0s if it is gone. */
+FFX_INLINE quad motion_of(const ffx_motion *motion, uint32_t k, float inverse_unit)
+{
+    const uint32_t i = motion->successors[k];
+    if (i == FFX_GONE)
+        return (quad){0};
+    quad moved = {0, 0, 0, 1};
+    FFX_UNROLL
+    for (int axis = 0; axis < 3; axis++)
+        moved[axis] = ffx_in_coarse_units(motion->after->position[axis][i], inverse_unit) -
+                      motion->before->position[axis][k];
+    return moved;
+}
+
+/* With a `motion`, sums hat weights and the weighted displacements. Without, it sums Gaussians and
+ * the weighted offsets from the particles. */
+FFX_INLINE void add_batch(const ffx_motion *motion, const ffx_coarse *coarse, cluster *members,
                           const uint32_t *batch, const uint32_t *end)
 {
     float *const positions[3] = {members->position[0], members->position[1], members->position[2]};
     float *const vectors[3] = {members->vector[0], members->vector[1], members->vector[2]};
+    quad moves[BATCH_SIZE + FFX_LANES];
+    if (motion) {
+        const float inverse_unit = 1 / ffx_coarse_scale(&motion->after->config);
+        for (const uint32_t *k = batch; k < end; k++)
+            moves[k - batch] = motion_of(motion, *k, inverse_unit);
+    }
     for (int m = 0; m < members->count; m += FFX_LANES) {
         const wide3 position = wide3_load(positions, m);
         wide3 vector = wide3_load(vectors, m);
@@ -87,16 +105,16 @@ FFX_INLINE void add_batch(sum_kind kind, const ffx_coarse *coarse, cluster *memb
         for (const uint32_t *k = batch; k < end; k++) {
             const wide3 offset = wide3_sub(position, wide3_set(v3_load(coarse->position, *k)));
             const wide squared = wide3_dot(offset, offset);
-            if (kind == SUM_BAND) {
+            if (motion) {
+                const float *moved = (const float *)&moves[k - batch];
+                const wide weight = wide_positive_part(REACH - wide_sqrt(squared));
+                vector =
+                    wide3_add_scaled(vector, wide3_set(v3(moved[0], moved[1], moved[2])), weight);
+                total += weight * moved[3];
+            } else {
                 const wide weight = gaussian(squared);
                 vector = wide3_add_scaled(vector, offset, weight);
                 total += weight;
-            } else {
-                const float *motion = coarse->motion + 4 * (size_t)*k;
-                const wide weight = wide_positive_part(REACH - wide_sqrt(squared));
-                vector = wide3_add_scaled(vector, wide3_set(v3(motion[0], motion[1], motion[2])),
-                                          weight);
-                total += weight * motion[3];
             }
         }
         wide3_store(vectors, m, vector);
@@ -104,7 +122,7 @@ FFX_INLINE void add_batch(sum_kind kind, const ffx_coarse *coarse, cluster *memb
     }
 }
 
-FFX_INLINE void sum_round(sum_kind kind, const ffx_coarse *coarse, cluster *members)
+FFX_INLINE void sum_round(const ffx_motion *motion, const ffx_coarse *coarse, cluster *members)
 {
     if (coarse->count == 0)
         return;
@@ -124,16 +142,16 @@ FFX_INLINE void sum_round(sum_kind kind, const ffx_coarse *coarse, cluster *memb
                 const wide_int near = wide3_dot(gap, gap) < REACH * REACH;
                 end = wide_append_indices(end, k, wide_bits(near & wide_before(k, run.end)));
                 if (end >= batch + BATCH_SIZE) {
-                    add_batch(kind, coarse, members, batch, end);
+                    add_batch(motion, coarse, members, batch, end);
                     end = batch;
                 }
             }
         }
     }
-    add_batch(kind, coarse, members, batch, end);
+    add_batch(motion, coarse, members, batch, end);
 }
 
-void FFX_KERNEL(ffx_coarse_advect)(const ffx_context *context, const ffx_coarse *coarse,
+void FFX_KERNEL(ffx_coarse_advect)(const ffx_context *context, const ffx_motion *motion,
                                    ffx_fine_point *points, size_t count, double dt)
 {
     const ffx_blocks blocks = ffx_blocks_of(count, BLOCK_SIZE);
@@ -143,7 +161,7 @@ void FFX_KERNEL(ffx_coarse_advect)(const ffx_context *context, const ffx_coarse 
         cluster members;
         ffx_range range = ffx_block(blocks, block);
         while (next_cluster(&members, points, false, &range)) {
-            sum_round(SUM_MOTION, coarse, &members);
+            sum_round(motion, motion->before, &members);
             for (int m = 0; m < members.count; m++) {
                 ffx_fine_point *point = &points[members.source[m]];
                 const ffx_vec3 moved =
@@ -157,13 +175,17 @@ void FFX_KERNEL(ffx_coarse_advect)(const ffx_context *context, const ffx_coarse 
 
 static void sum_band(const ffx_coarse *coarse, cluster *members)
 {
-    sum_round(SUM_BAND, coarse, members);
+    sum_round(NULL, coarse, members);
 }
 
 /* Without the liquid's mirror image the band would sag towards a wall, and waves would start there
- * on still water. The image's sum at a point is the liquid's sum at the point's image. */
+ * on still water. The image's sum at a point is the liquid's sum at the point's image.
+ *
+ * Where that far exceeds the `direct` sum, the liquid lies behind a thin wall, and the point dies.
+ */
 static void add_mirrored_liquid(const ffx_band *band, const ffx_fine_point *points,
-                                const ffx_near_walls *near, unsigned mirrors, cluster *members)
+                                const ffx_near_walls *near, unsigned mirrors, const float *direct,
+                                cluster *members)
 {
     cluster images;
     cluster_clear(&images);
@@ -177,6 +199,8 @@ static void add_mirrored_liquid(const ffx_band *band, const ffx_fine_point *poin
     sum_band(band->coarse, &images);
     for (int image = 0; image < images.count; image++) {
         const size_t m = images.source[image];
+        if (mirrors == FFX_WALL_COLLIDER && images.weight[image] > HIDDEN * direct[m])
+            members->weight[m] = -INFINITY;
         const float share = mirrors & FFX_WALL_COLLIDER ? near[m].solidity : 1;
         const ffx_vec3 vector = ffx_mirror_in_collider(
             mirrors, near[m].normal, ffx_mirror_in_faces(mirrors, cluster_vector(&images, image)));
@@ -206,6 +230,14 @@ static bool move_into_band(ffx_band_rule rule, float sum, ffx_vec3 outward, ffx_
     return fabsf(excess) <= rule.tolerance;
 }
 
+static void note_walls(const ffx_band *band, ffx_fine_point *point)
+{
+    if (point->near_wall)
+        point->walls = ffx_walls_near(band->walls, point->position, band->ghost_reach).mask;
+    if (point->walls == FFX_WALL_CROSSED)
+        point->role = FFX_POINT_DEAD;
+}
+
 static void project_cluster(const ffx_band *band, ffx_band_rule rule, ffx_fine_point *points,
                             cluster *members)
 {
@@ -213,11 +245,15 @@ static void project_cluster(const ffx_band *band, ffx_band_rule rule, ffx_fine_p
     unsigned walls = 0;
     for (int m = 0; m < members->count; m++) {
         near[m] = ffx_walls_near(band->walls, points[members->source[m]].position, MIRROR_REACH);
+        if (near[m].mask != FFX_WALL_CROSSED && near[m].distance < MIRROR_REACH)
+            near[m].mask |= FFX_WALL_COLLIDER; /* Even one too thin to mirror can hide liquid. */
         walls |= near[m].mask & ~(unsigned)FFX_WALL_CROSSED;
     }
     sum_band(band->coarse, members);
+    float direct[CLUSTER_SIZE];
+    memcpy(direct, members->weight, sizeof direct);
     for (unsigned mirrors = 0; (mirrors = ffx_next_mirrors(walls, mirrors));)
-        add_mirrored_liquid(band, points, near, mirrors, members);
+        add_mirrored_liquid(band, points, near, mirrors, direct, members);
 
     for (int m = 0; m < members->count; m++) {
         ffx_fine_point *point = &points[members->source[m]];
@@ -226,13 +262,10 @@ static void project_cluster(const ffx_band *band, ffx_band_rule rule, ffx_fine_p
             point->role = FFX_POINT_DEAD;
             continue;
         }
+        point->position = ffx_walls_fold(band->walls, point->position);
         point->walls = 0;
-        if (near[m].mask || near[m].distance < MIRROR_REACH) {
-            point->walls = ffx_walls_near(band->walls, point->position, band->ghost_reach).mask;
-            point->level_known = false;
-        }
-        if (point->walls == FFX_WALL_CROSSED)
-            point->role = FFX_POINT_DEAD;
+        point->near_wall = near[m].mask != 0;
+        note_walls(band, point);
     }
 }
 
@@ -244,6 +277,10 @@ void FFX_KERNEL(ffx_band_project)(const ffx_context *context, const ffx_band *ba
     for (size_t block = 0; block < blocks.count; block++) {
         cluster members;
         ffx_range range = ffx_block(blocks, block);
+        for (size_t i = range.begin; rule.skip_known && i < range.end; i++) {
+            if (points[i].role == FFX_POINT_LIVE && points[i].level_known)
+                note_walls(band, &points[i]);
+        }
         while (next_cluster(&members, points, rule.skip_known, &range))
             project_cluster(band, rule, points, &members);
     }

@@ -1,8 +1,7 @@
 /* Puts points on bare liquid: all of it at first, and later what is emitted or torn open.
  *
- * Each face between a cell with particles and one without sends a scout into the band. A scout that
- * finds no point there spreads a disc of them. Liquid under the surface costs six look-ups a cell.
- */
+ * Each face between a cell with particles and one without sends a scout into the band, and so does
+ * each corner between such faces. A scout that finds no point there spreads a disc of them. */
 #include "core/memory.h"
 #include "core/parallel.h"
 #include "turbulence/surface.h"
@@ -11,44 +10,103 @@
 #define SEED_SPACING 1.07f /* Point spacings. Any denser, and the overlaps stay crowded. */
 #define GOLDEN_ANGLE 2.3999632f
 
-static ffx_cell cell_of(const ffx_coarse *coarse, size_t k)
-{
-    return ffx_cells_locate(&coarse->cells, v3_load(coarse->position, k));
-}
+enum {
+    FULL = 2,   /* Particles, of the 8 that fill a cell. */
+    CORNER = 6, /* The heading that follows the faces. */
+    STRIPS_A_TASK = 16
+};
 
-static ffx_run particles_in(const ffx_coarse *coarse, ffx_cell cell)
-{
-    return ffx_cells_row(&coarse->cells, cell.x, cell.x, cell.y, cell.z);
-}
+/* A bit for each cell of a strip. */
+typedef struct ffx_strip_scouts {
+    uint16_t open[6], sent[CORNER + 1];
+} strip_scouts;
 
 static ffx_vec3 face_direction(int face)
 {
     return v3_along(face % 3, face < 3 ? -1.0f : 1.0f);
 }
 
-static unsigned open_faces(const ffx_coarse *coarse, ffx_cell cell)
+/* A bit for each cell with at least `least` particles, in the strip that starts at `cell`. */
+static unsigned cells_with(const ffx_coarse *coarse, uint32_t least, ffx_cell cell)
 {
-    unsigned faces = 0;
-    for (int face = 0; face < 6; face++) {
-        const ffx_vec3 step = face_direction(face);
-        const ffx_run beyond = particles_in(
-            coarse, (ffx_cell){cell.x + (int)step.x, cell.y + (int)step.y, cell.z + (int)step.z});
-        faces |= (unsigned)(beyond.begin == beyond.end) << face;
-    }
-    return faces;
+    const uint32_t *start = ffx_cells_strip(&coarse->cells, cell);
+    unsigned bits = 0;
+    for (int x = 0; start && x < FFX_STRIP; x++)
+        bits |= (unsigned)(start[x + 1] - start[x] >= least) << x;
+    return bits;
 }
 
-/* Starts at the outer radius from the particle that is nearest to the face. */
-static ffx_fine_point scout_from(const ffx_coarse *coarse, ffx_run particles, int face)
+/* For each face, a bit for each cell of the strip that has particles, and hardly any beyond that
+ * face. A bubble that holds the band need not hold a whole empty cell. */
+static void find_open_faces(const ffx_coarse *coarse, size_t strip, uint16_t open[6])
 {
-    const ffx_vec3 direction = face_direction(face);
+    const uint64_t key = coarse->cells.strips.keys[strip];
+    const int32_t x = (int32_t)ffx_tile_coordinate(key, 0),
+                  y = (int32_t)ffx_tile_coordinate(key, 1),
+                  z = (int32_t)ffx_tile_coordinate(key, 2);
+    const unsigned row = cells_with(coarse, FULL, (ffx_cell){x, y, z});
+    const unsigned beyond[6] = {
+        row << 1 | cells_with(coarse, FULL, (ffx_cell){x - FFX_STRIP, y, z}) >> (FFX_STRIP - 1),
+        cells_with(coarse, FULL, (ffx_cell){x, y - 1, z}),
+        cells_with(coarse, FULL, (ffx_cell){x, y, z - 1}),
+        row >> 1 | cells_with(coarse, FULL, (ffx_cell){x + FFX_STRIP, y, z}) << (FFX_STRIP - 1),
+        cells_with(coarse, FULL, (ffx_cell){x, y + 1, z}),
+        cells_with(coarse, FULL, (ffx_cell){x, y, z + 1}),
+    };
+    const unsigned wet = cells_with(coarse, 1, (ffx_cell){x, y, z});
+    for (int face = 0; face < 6; face++)
+        open[face] = wet & ~beyond[face];
+}
+
+/* Out through a face, or else between the cell's open faces. */
+static ffx_vec3 heading_of(const strip_scouts *strip, int x, int heading)
+{
+    if (heading != CORNER)
+        return face_direction(heading);
+    ffx_vec3 sum = v3_all(0);
+    for (int face = 0; face < 6; face++)
+        sum = v3_add_scaled(sum, face_direction(face), (float)(strip->open[face] >> x & 1));
+    return v3_unit(sum);
+}
+
+/* At the outer radius from the cell's particle that lies furthest in that direction. */
+static ffx_vec3 scout_start(const ffx_coarse *coarse, size_t strip, int x, ffx_vec3 direction)
+{
+    const uint32_t *start = coarse->cells.sort.start + strip * FFX_STRIP + x;
+    const ffx_run particles = {start[0], start[1]};
     ffx_vec3 outermost = v3_load(coarse->position, particles.begin);
     for (uint32_t k = particles.begin + 1; k < particles.end; k++) {
         const ffx_vec3 position = v3_load(coarse->position, k);
         if (v3_dot(v3_sub(position, outermost), direction) > 0)
             outermost = position;
     }
-    return (ffx_fine_point){.position = v3_add(outermost, direction), .role = FFX_POINT_LIVE};
+    return v3_add(outermost, direction);
+}
+
+/* Most scouts would start beside a point or beyond a wall, and need not go. Returns how many do. */
+static uint32_t choose_scouts(const ffx_surface *surface, const ffx_band *band, size_t strip,
+                              strip_scouts *scouts)
+{
+    const uint16_t *open = scouts->open;
+    const unsigned x = open[0] ^ open[3], y = open[1] ^ open[4], z = open[2] ^ open[5];
+    const unsigned corners = (x & y) | (y & z) | (z & x);
+    const float covered = hypotf(0.7f * surface->spacing, 0.25f);
+    uint32_t count = 0;
+    for (int heading = 0; heading <= CORNER; heading++) {
+        scouts->sent[heading] = 0;
+        for (unsigned cells = heading == CORNER ? corners : open[heading]; cells;
+             cells &= cells - 1) {
+            const int cell = __builtin_ctz(cells);
+            const ffx_vec3 start =
+                scout_start(band->coarse, strip, cell, heading_of(scouts, cell, heading));
+            if (box_contains(band->walls->box, start) &&
+                !ffx_surface_has_point(surface, start, covered)) {
+                scouts->sent[heading] |= 1u << cell;
+                count++;
+            }
+        }
+    }
+    return count;
 }
 
 /* Leaves the scouts in spare_points. */
@@ -56,40 +114,32 @@ static ffx_status send_scouts(ffx_context *context, ffx_surface *surface, const 
                               size_t *scout_count)
 {
     const ffx_coarse *coarse = band->coarse;
-    FFX_TRY(FFX_RESERVE(context, surface->ranks, coarse->count));
-    uint32_t *faces = surface->ranks; /* Of each cell, at its first particle. */
-    const ffx_blocks blocks = ffx_blocks_of(coarse->count, 1024);
-    uint32_t offsets[FFX_MAX_BLOCKS] = {0};
+    const size_t strips = coarse->count ? coarse->cells.strips.count : 0;
+    FFX_TRY(FFX_RESERVE(context, surface->strips, strips));
+    FFX_TRY(FFX_RESERVE(context, surface->sources, strips));
+    uint32_t *offsets = surface->sources;
     FFX_PARALLEL_TASKS(context, coarse->count)
-    for (size_t block = 0; block < blocks.count; block++) {
-        const ffx_range range = ffx_block(blocks, block);
-        for (size_t k = range.begin, cell_end = 0; k < range.end; k++) {
-            faces[k] = 0;
-            if (k < cell_end)
-                continue;
-            const ffx_cell cell = cell_of(coarse, k);
-            const ffx_run particles = particles_in(coarse, cell);
-            cell_end = particles.end;
-            if (k == particles.begin)
-                faces[k] = open_faces(coarse, cell);
-            offsets[block] += (uint32_t)__builtin_popcount(faces[k]);
+    for (size_t first = 0; first < strips; first += STRIPS_A_TASK) {
+        for (size_t strip = first; strip < min_z(first + STRIPS_A_TASK, strips); strip++) {
+            find_open_faces(coarse, strip, surface->strips[strip].open);
+            offsets[strip] = choose_scouts(surface, band, strip, &surface->strips[strip]);
         }
     }
-    const uint64_t count = ffx_prefix_sum(context, offsets, blocks.count);
+    const uint64_t count = ffx_prefix_sum(context, offsets, strips);
     if (count > FFX_MAX_PARTICLES)
         return ffx_fail(FFX_ERROR_LIMIT, "the liquid has too much surface; use fewer particles");
     FFX_TRY(FFX_RESERVE(context, surface->spare_points, count));
 
-    FFX_PARALLEL_TASKS(context, coarse->count)
-    for (size_t block = 0; block < blocks.count; block++) {
-        const ffx_range range = ffx_block(blocks, block);
-        ffx_fine_point *scout = surface->spare_points + offsets[block];
-        for (size_t k = range.begin; k < range.end; k++) {
-            for (unsigned open = faces[k]; open; open &= open - 1, scout++) {
-                *scout = scout_from(coarse, particles_in(coarse, cell_of(coarse, k)),
-                                    __builtin_ctz(open));
-                if (!box_contains(band->walls->box, scout->position))
-                    scout->role = FFX_POINT_DEAD;
+    FFX_PARALLEL_FOR(context, count)
+    for (size_t strip = 0; strip < strips; strip++) {
+        const strip_scouts *chosen = &surface->strips[strip];
+        ffx_fine_point *scout = surface->spare_points + offsets[strip];
+        for (int heading = 0; heading <= CORNER; heading++) {
+            for (unsigned cells = chosen->sent[heading]; cells; cells &= cells - 1) {
+                const int cell = __builtin_ctz(cells);
+                *scout++ = (ffx_fine_point){
+                    .position = scout_start(coarse, strip, cell, heading_of(chosen, cell, heading)),
+                    .role = FFX_POINT_LIVE};
             }
         }
     }
@@ -126,14 +176,14 @@ ffx_status ffx_surface_cover(ffx_context *context, ffx_surface *surface, const f
     settle(context, band, scouts, scout_count);
 
     /* A point may lie a quarter of the coarse scale above or below the middle of the band. */
-    const float hole_radius = hypotf(1.5f * surface->spacing, 0.25f);
+    const float hole_radius = hypotf(1.1f * surface->spacing, 0.25f);
     const float disc_spacings = DISC_RADIUS / (SEED_SPACING * surface->spacing);
     const uint32_t disc_count = (uint32_t)(FFX_PI * disc_spacings * disc_spacings);
     FFX_TRY(FFX_RESERVE(context, surface->counts, scout_count + 1));
     FFX_PARALLEL_FOR(context, scout_count)
     for (size_t s = 0; s < scout_count; s++) {
         const bool bare = scouts[s].role == FFX_POINT_LIVE &&
-                          ffx_surface_inherit(surface, &scouts[s]) > hole_radius;
+                          !ffx_surface_has_point(surface, scouts[s].position, hole_radius);
         surface->counts[s] = bare ? disc_count : 0;
     }
 
@@ -148,9 +198,11 @@ ffx_status ffx_surface_cover(ffx_context *context, ffx_surface *surface, const f
     settle(context, band, seeds, seed_count);
     FFX_PARALLEL_FOR(context, seed_count)
     for (size_t n = 0; n < seed_count; n++) {
-        if (seeds[n].role == FFX_POINT_LIVE &&
-            ffx_surface_inherit(surface, &seeds[n]) < surface->spacing)
+        if (seeds[n].role != FFX_POINT_LIVE ||
+            ffx_surface_has_point(surface, seeds[n].position, surface->spacing))
             seeds[n].role = FFX_POINT_DEAD;
+        else
+            ffx_surface_inherit(surface, &seeds[n]);
     }
     return FFX_OK;
 }

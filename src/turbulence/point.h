@@ -35,7 +35,8 @@ typedef struct ffx_fine_point {
     uint64_t birth;   /* Unique, and rising with time. */
     float level;      /* Across the band, as last measured and carried along since. */
     uint8_t role;
-    bool level_known; /* False if it has to be measured again: the point is new, or near a wall. */
+    bool level_known; /* False if it has to be measured again: the point is new, or has jumped. */
+    bool near_wall;   /* It could come to need ghosts before its level is next measured. */
     uint8_t walls;    /* Those in which a live point has ghosts, or in which a ghost is mirrored. */
 } ffx_fine_point;
 

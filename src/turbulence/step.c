@@ -12,9 +12,9 @@ enum {
 
 /* Liquid can deform a lot in one step, so advected points are pulled back from further away. */
 static const ffx_band_rule after_advection = {.most = 1, .tolerance = 0.9f};
-/* This is how surfaces that merge lose their buried points. */
-static const ffx_band_rule after_upkeep = {.most = 1, .tolerance = 0.2f};
-static const ffx_band_rule during_upkeep = {.most = 1, .tolerance = 0.2f, .skip_known = true};
+/* This is how surfaces that merge lose their buried points. Any stricter, and it tears holes. */
+static const ffx_band_rule after_upkeep = {.most = 1, .tolerance = 0.5f};
+static const ffx_band_rule during_upkeep = {.most = 1, .tolerance = 0.5f, .skip_known = true};
 
 /* What the settings come to for one step. */
 typedef struct step_plan {
@@ -105,13 +105,13 @@ static ffx_status copy_points(ffx_turbulence *sim, const ffx_particles *liquid,
 static ffx_status follow_liquid(ffx_turbulence *sim, const ffx_particles *liquid, double dt)
 {
     ffx_context *context = sim->handle.context;
-    const bool by_id = sim->config.match == FFX_MATCH_ID;
-    ffx_coarse *before = by_id ? &sim->coarse : &sim->next_coarse;
-    FFX_TRY(by_id ? ffx_coarse_match_ids(context, before, liquid)
-                  : ffx_coarse_rewind(context, before, liquid, dt));
+    ffx_motion motion;
+    FFX_TRY(sim->config.match == FFX_MATCH_ID
+                ? ffx_coarse_match_ids(context, &sim->coarse, liquid, &motion)
+                : ffx_coarse_rewind(context, &sim->next_coarse, liquid, dt, &motion));
     ffx_stages_lap(&sim->stages, FFX_TURBULENCE_PARTICLES);
     FFX_DISPATCH(context, ffx_coarse_advect)
-    (context, before, sim->surface.points, sim->surface.count, dt);
+    (context, &motion, sim->surface.points, sim->surface.count, dt);
     ffx_stages_lap(&sim->stages, FFX_TURBULENCE_ADVECT);
     FFX_TRY(ffx_coarse_load(context, &sim->next_coarse, liquid));
     ffx_stages_lap(&sim->stages, FFX_TURBULENCE_PARTICLES);
@@ -142,7 +142,7 @@ static ffx_status maintain_surface(ffx_turbulence *sim, const step_plan *plan)
     for (int round = 0; round < rounds; round++) {
         FFX_TRY(ffx_surface_relax(context, &sim->surface));
         ffx_stages_lap(&sim->stages, FFX_TURBULENCE_REGULARISE);
-        if (round == 0) {
+        if (round == 0 || round == rounds - 2) { /* Early rounds kill points, too. */
             FFX_TRY(ffx_surface_cover(context, &sim->surface, &plan->band));
             ffx_stages_lap(&sim->stages, FFX_TURBULENCE_COVER);
         }

@@ -164,21 +164,46 @@ ffx_status ffx_surface_append(ffx_context *context, ffx_surface *surface, size_t
     return FFX_OK;
 }
 
-float ffx_surface_inherit(const ffx_surface *surface, ffx_fine_point *point)
+static bool row_has_point(const ffx_surface *surface, ffx_run row, ffx_vec3 place, float reach)
+{
+    for (uint32_t k = row.begin; k < row.end; k++) {
+        const ffx_vec3 offset = v3_sub(surface->places[k].vector, place);
+        if (v3_dot(offset, offset) < reach * reach)
+            return true;
+    }
+    return false;
+}
+
+bool ffx_surface_has_point(const ffx_surface *surface, ffx_vec3 place, float reach)
 {
     if (surface->linked == 0)
-        return surface->radius;
+        return false;
+    const ffx_cells *cells = &surface->cells;
+    const ffx_cell first = ffx_cells_locate(cells, v3_sub(place, v3_all(reach)));
+    const ffx_cell last = ffx_cells_locate(cells, v3_add(place, v3_all(reach)));
+    for (int32_t z = first.z; z <= last.z; z++) {
+        for (int32_t y = first.y; y <= last.y; y++) {
+            if (row_has_point(surface, ffx_cells_row(cells, first.x, last.x, y, z), place, reach))
+                return true;
+        }
+    }
+    return false;
+}
+
+void ffx_surface_inherit(const ffx_surface *surface, ffx_fine_point *point)
+{
+    if (surface->linked == 0)
+        return;
     ffx_run runs[FFX_NEAR_RUNS];
     const int run_count =
         ffx_cells_near(&surface->cells, ffx_cells_locate(&surface->cells, point->position), runs);
     const float reach = FFX_WAVE_RADIUS * surface->spacing;
-    float nearest = surface->radius * surface->radius, total = 0;
+    float total = 0;
     ffx_fine_point sum = {0};
     for (int r = 0; r < run_count; r++) {
         for (uint32_t k = runs[r].begin; k < runs[r].end; k++) {
             const ffx_vec3 offset = v3_sub(surface->places[k].vector, point->position);
             const float squared = v3_dot(offset, offset);
-            nearest = min_f(squared, nearest);
             if (squared >= reach * reach)
                 continue;
             const ffx_fine_point *other = &surface->points[surface->original[k]];
@@ -196,7 +221,6 @@ float ffx_surface_inherit(const ffx_surface *surface, ffx_fine_point *point)
         point->excitation = sum.excitation / total;
         point->velocity = v3_scale(sum.velocity, 1 / total);
     }
-    return sqrtf(nearest);
 }
 
 ffx_status ffx_surface_relax(ffx_context *context, ffx_surface *surface)
@@ -230,4 +254,5 @@ void ffx_surface_free(ffx_surface *surface)
     ffx_free(surface->counts);
     ffx_free(surface->sources);
     ffx_free(surface->ranks);
+    ffx_free(surface->strips);
 }

@@ -37,6 +37,7 @@ typedef struct ffx_surface {
     ffx_fine_point *spare_points;
     ffx_fine_record *spare_records;
     uint32_t *counts, *sources, *ranks;
+    struct ffx_strip_scouts *strips;
 } ffx_surface;
 
 /* Drops the dead, makes the ghosts anew, sorts, and finds neighbours. */
@@ -55,8 +56,10 @@ void ffx_surface_free(ffx_surface *surface);
 ffx_status ffx_surface_append(ffx_context *context, ffx_surface *surface, size_t length,
                               size_t *first);
 /* Gives `point` the mean wave and velocity of the linked points round it, since zeros would be
- * noise. Returns the distance to the nearest of them, or the radius if that is less. */
-float ffx_surface_inherit(const ffx_surface *surface, ffx_fine_point *point);
+ * noise. */
+void ffx_surface_inherit(const ffx_surface *surface, ffx_fine_point *point);
+/* Whether a linked point lies within `reach` of `place`. */
+bool ffx_surface_has_point(const ffx_surface *surface, ffx_vec3 place, float reach);
 
 FFX_DECLARE_KERNEL(void, ffx_surface_mark_crowded,
                    (const ffx_context *context, ffx_surface *surface));

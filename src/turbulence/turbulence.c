@@ -104,11 +104,6 @@ ffx_status ffx_turbulence_add_collider(ffx_turbulence *turbulence, ffx_shape *sh
     FFX_ENTER();
     FFX_REQUIRE(turbulence);
     FFX_REQUIRE(shape);
-    const ffx_solid solid = ffx_solid_of(shape, 3);
-    if (ffx_solid_is_shell(&solid))
-        return ffx_fail(FFX_ERROR_UNSUPPORTED,
-                        "shape is a shell, in which waves cannot be mirrored; use a solid with a "
-                        "thickness");
     return ffx_colliders_add(turbulence->handle.context, &turbulence->colliders, shape);
 }
 

@@ -41,12 +41,6 @@ struct ffx_turbulence {
     ffx_waves waves;
 };
 
-/* The coarse scale in metres: the width of a cell that holds eight particles. */
-static inline float ffx_coarse_scale(const ffx_particles_config *liquid)
-{
-    return 2 * liquid->spacing;
-}
-
 static inline bool ffx_turbulence_has_domain(const ffx_turbulence_config *config)
 {
     return v3_length(config->domain.lower) != 0 || v3_length(config->domain.upper) != 0;

@@ -1,11 +1,11 @@
 #include "turbulence/walls.h"
 
 static float collider_distance(const ffx_walls *walls, ffx_vec3 point, float reach,
-                               ffx_vec3 *normal)
+                               ffx_vec3 *normal, size_t *index)
 {
     const float limit = reach * walls->unit;
-    const float distance =
-        ffx_colliders_distance(walls->colliders, v3_scale(point, walls->unit), limit, normal, NULL);
+    const float distance = ffx_colliders_distance(walls->colliders, v3_scale(point, walls->unit),
+                                                  limit, normal, index);
     return distance < limit ? distance / walls->unit : reach;
 }
 
@@ -26,13 +26,16 @@ ffx_near_walls ffx_walls_near(const ffx_walls *walls, ffx_vec3 point, float reac
     if (walls->colliders->count == 0)
         return near;
 
-    near.distance = collider_distance(walls, point, reach, &near.normal);
+    size_t nearest;
+    near.distance = collider_distance(walls, point, reach, &near.normal, &nearest);
     if (near.distance <= 0)
         return crossed;
     if (near.distance < reach) {
         const ffx_vec3 image = ffx_walls_image(walls, &near, FFX_WALL_COLLIDER, point);
-        near.solidity =
-            clamp_f(-collider_distance(walls, image, reach, NULL) / near.distance, 0, 1);
+        const float depth = -collider_distance(walls, image, reach, NULL, NULL);
+        near.solidity = ffx_solid_is_shell(&walls->colliders->items[nearest].solid)
+                            ? 1
+                            : clamp_f(depth / near.distance, 0, 1);
         if (near.solidity > 0)
             near.mask |= FFX_WALL_COLLIDER;
     }

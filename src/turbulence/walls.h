@@ -22,8 +22,9 @@ typedef struct ffx_near_walls {
     unsigned mask;
     ffx_vec3 normal; /* This and the rest describe the collider. */
     float distance;
-    float
-        solidity; /* 1 if it is thick enough to hold the mirror image, and 0 if that sticks out. */
+    /* The share of the mirror image that counts: 1 for a shell or a solid thick enough to hold it,
+     * and 0 if it sticks out of a solid, where real liquid may lie. */
+    float solidity;
 } ffx_near_walls;
 
 ffx_near_walls ffx_walls_near(const ffx_walls *walls, ffx_vec3 point, float reach);
@@ -31,6 +32,13 @@ ffx_near_walls ffx_walls_near(const ffx_walls *walls, ffx_vec3 point, float reac
 /* The image of `point` in the collider and then in the faces, as far as they are in `mirrors`. */
 ffx_vec3 ffx_walls_image(const ffx_walls *walls, const ffx_near_walls *near, unsigned mirrors,
                          ffx_vec3 point);
+
+/* A point beyond the faces comes back as its image. */
+static inline ffx_vec3 ffx_walls_fold(const ffx_walls *walls, ffx_vec3 point)
+{
+    const ffx_vec3 held = v3_min(v3_max(point, walls->box.lower), walls->box.upper);
+    return v3_add(held, v3_sub(held, point));
+}
 
 /* Steps from mirrors = 0 through the subsets of `mask` that make an image, and back to 0. Corners
  * mirror twice or three times, but never in two opposite faces. */

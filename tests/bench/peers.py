@@ -8,10 +8,16 @@ import argparse
 import sys
 from pathlib import Path
 
-from races import cloth, flip, mesher, sph
+from races import cloth, flip, mesher, sph, turbulence
 from races.race import PeerError
 
-RACES = {"flip": flip.races, "sph": sph.races, "cloth": cloth.races, "mesher": mesher.races}
+RACES = {
+    "flip": flip.races,
+    "sph": sph.races,
+    "cloth": cloth.races,
+    "turbulence": turbulence.races,
+    "mesher": mesher.races,
+}
 
 
 def main() -> None:

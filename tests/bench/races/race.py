@@ -30,12 +30,13 @@ class Race:
     peer: Run | None
     ours: Run
     notes: Sequence[str] = ()
+    unit: str = "ms a step"
 
     def table(self) -> str:
         runs = [self.peer, self.ours] if self.peer else [self.ours]
         rows = {
             "": [run.name for run in runs],
-            "ms a step": [f"{run.ms_per_step:.2f}" for run in runs],
+            self.unit: [f"{run.ms_per_step:.2f}" for run in runs],
         }
         for label in (label for run in runs for label in run.evidence):
             rows[label] = [run.evidence.get(label, "") for run in runs]
