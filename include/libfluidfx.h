@@ -1387,7 +1387,11 @@ FFX_API ffx_status ffx_mesher_remove_collider(ffx_mesher *mesher, const ffx_shap
 /**
  * Makes the mesh of `particles`, which the caller destroys. Every edge has two triangles, which run
  * anticlockwise as seen from outside. Normals are unit vectors, and velocities are those of the
- * nearest particles, in m/s. An empty set gives an empty mesh. `turbulence` must be NULL.
+ * nearest particles, in m/s. An empty set gives an empty mesh.
+ *
+ * `turbulence` may be NULL. Otherwise it has just been stepped with these particles: cells are then
+ * no larger than its point spacing, its waves displace the mesh, and the attribute "height" says by
+ * how many metres outwards.
  *
  * A 2D set is #FFX_ERROR_UNSUPPORTED. #FFX_ERROR_LIMIT means a `cell_size` below an eighth of the
  * spacing, a particle over 7.6 million spacings from the bulk, or over 2^30 triangles. After a

@@ -25,6 +25,9 @@ ffx_status ffx_mesh_allocate(ffx_context *context, size_t vertex_count, size_t t
 /* Gives the mesh zeroed normals and velocities. After a failure it can still be destroyed. */
 ffx_status ffx_mesh_allocate_motion(ffx_mesh *mesh);
 
+/* Writes each vertex's unit, area-weighted normal; 0 for one without triangles. */
+void ffx_mesh_find_normals(const ffx_mesh *mesh, ffx_vec3 *normals);
+
 /* Finds an attribute, or makes it with zeros, for the mesh's maker to fill: columns[c][vertex]. */
 ffx_status ffx_mesh_ensure_attribute(ffx_mesh *mesh, const char *name, int components,
                                      ffx_attribute **attribute);

@@ -40,9 +40,10 @@ static ffx_status get_vectors(const ffx_mesh *mesh, const ffx_vec3 *vectors, con
     return FFX_OK;
 }
 
-/* `normals` starts as zeros. */
-static void find_normals(const ffx_mesh *mesh, ffx_vec3 *normals)
+void ffx_mesh_find_normals(const ffx_mesh *mesh, ffx_vec3 *normals)
 {
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        normals[i] = v3_all(0);
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         const ffx_triangle t = mesh->triangles[i];
         const ffx_facet facet = ffx_facet_of(mesh->vertices, t);
@@ -66,7 +67,7 @@ ffx_status ffx_mesh_get_normals(const ffx_mesh *mesh, ffx_vec3 *normals, size_t 
     FFX_REQUIRE(mesh);
     FFX_TRY(get_vectors(mesh, mesh->normals, "normals", normals, capacity));
     if (!mesh->normals)
-        find_normals(mesh, normals);
+        ffx_mesh_find_normals(mesh, normals);
     return FFX_OK;
 }
 

@@ -27,9 +27,13 @@ static void for_each_tile(const ffx_tile_job *shared, void (*kernel)(const ffx_t
     for_each_tile(job, FFX_DISPATCH((job)->mesher->handle.context, kernel))
 
 /* A whole number of cells spans a tile. */
-static ffx_status choose_cells(ffx_mesher *mesher, float spacing)
+static ffx_status choose_cells(ffx_mesher *mesher, float spacing, const ffx_turbulence *waves)
 {
-    const float asked = mesher->config.cell_size > 0 ? mesher->config.cell_size : spacing / 2;
+    float largest = INFINITY;
+    if (waves)
+        FFX_TRY(ffx_ripples_cell_size(waves, spacing, &largest));
+    const float asked =
+        min_f(mesher->config.cell_size > 0 ? mesher->config.cell_size : spacing / 2, largest);
     const float cells = ceilf(FFX_BRICK * spacing / asked - 1e-3f);
     if (cells > FFX_MAX_CELLS)
         return ffx_fail(FFX_ERROR_LIMIT,
@@ -133,7 +137,7 @@ static double enclosed_volume(const ffx_context *context, const ffx_mesh *mesh)
 
 /* On failure `mesh` may hold an unfinished one. */
 static ffx_status extract_surface(ffx_mesher *mesher, const ffx_particles *particles,
-                                  ffx_mesh **mesh)
+                                  const ffx_turbulence *waves, ffx_mesh **mesh)
 {
     ffx_tile_job job = {
         .mesher = mesher,
@@ -169,6 +173,11 @@ static ffx_status extract_surface(ffx_mesher *mesher, const ffx_particles *parti
     if (mesher->config.attributes)
         FFX_TRY(carry_attributes(job));
     ffx_stages_lap(&mesher->stages, FFX_MESHER_CARRY);
+
+    if (waves)
+        FFX_TRY(ffx_ripples_displace(mesher->handle.context, &mesher->ripples, waves,
+                                     &mesher->vessel, *mesh));
+    ffx_stages_lap(&mesher->stages, FFX_MESHER_RIPPLES);
     return FFX_OK;
 }
 
@@ -182,15 +191,13 @@ ffx_status ffx_mesher_build(ffx_mesher *mesher, const ffx_particles *particles,
     FFX_REQUIRE(particles);
     if (particles->config.dimensions != 3)
         return ffx_fail(FFX_ERROR_UNSUPPORTED, "the particles are 2D, but a surface needs 3D");
-    if (turbulence)
-        return ffx_fail(FFX_ERROR_UNSUPPORTED, "turbulence must be NULL");
-    FFX_TRY(choose_cells(mesher, particles->config.spacing));
+    FFX_TRY(choose_cells(mesher, particles->config.spacing, turbulence));
 
     mesher->stats = (ffx_mesher_stats){0};
     ffx_stages_start(&mesher->stages);
     place_vessel(mesher);
     ffx_mesh *made = NULL;
-    const ffx_status status = extract_surface(mesher, particles, &made);
+    const ffx_status status = extract_surface(mesher, particles, turbulence, &made);
     if (status != FFX_OK) {
         ffx_mesh_destroy(made);
         return status;

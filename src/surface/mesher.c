@@ -2,10 +2,15 @@
 #include "surface/mesher.h"
 
 static const char *const stage_names[] = {
-    [FFX_MESHER_TILES] = "tiles",       [FFX_MESHER_SPLAT] = "splat",
-    [FFX_MESHER_LEVEL] = "level",       [FFX_MESHER_THIN] = "thin",
-    [FFX_MESHER_CLASSIFY] = "classify", [FFX_MESHER_CONTOUR] = "contour",
-    [FFX_MESHER_CARRY] = "carry",       NULL,
+    [FFX_MESHER_TILES] = "tiles",
+    [FFX_MESHER_SPLAT] = "splat",
+    [FFX_MESHER_LEVEL] = "level",
+    [FFX_MESHER_THIN] = "thin",
+    [FFX_MESHER_CLASSIFY] = "classify",
+    [FFX_MESHER_CONTOUR] = "contour",
+    [FFX_MESHER_CARRY] = "carry",
+    [FFX_MESHER_RIPPLES] = "ripples",
+    NULL,
 };
 
 static const ffx_mesher_config default_config = {
@@ -53,6 +58,7 @@ void ffx_mesher_destroy(ffx_mesher *mesher)
         return;
     ffx_colliders_free(&mesher->vessel.colliders);
     ffx_mesher_free_tiles(mesher);
+    ffx_ripples_free(&mesher->ripples);
     ffx_handle_free(&mesher->handle);
 }
 

@@ -11,7 +11,7 @@
 #include "particles/cells.h"
 #include "particles/particles.h"
 #include "surface/cubes.h"
-#include "surface/vessel.h"
+#include "surface/ripples.h"
 
 enum {
     FFX_MESHER_TILES,
@@ -21,6 +21,7 @@ enum {
     FFX_MESHER_CLASSIFY,
     FFX_MESHER_CONTOUR,
     FFX_MESHER_CARRY,
+    FFX_MESHER_RIPPLES,
 };
 
 enum {
@@ -94,6 +95,7 @@ struct ffx_mesher {
     ffx_cut_row *cut_rows; /* As many. */
     float *scratch;        /* For each thread in turn. */
     size_t scratch_length;
+    ffx_ripples ripples;
 };
 
 static inline bool ffx_mesher_has_domain(const ffx_mesher_config *config)

@@ -38,7 +38,7 @@ class Mesher(Configured, prefix="ffx_mesher"):
         _remove_collider(self, Shape._checked("shape", shape))
 
     def build(self, particles: Particles, turbulence: Turbulence | None = None) -> Mesh:
-        """Return the surface of `particles`."""
+        """Return the surface of `particles`, with the waves of `turbulence` if that is given."""
         liquid = Particles._checked("particles", particles)
         waves = None if turbulence is None else Turbulence._checked("turbulence", turbulence)
         return Mesh._made_by(self._context, _build, self, liquid, waves)
