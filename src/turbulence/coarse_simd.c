@@ -13,7 +13,7 @@
 enum {
     CLUSTER_SIZE = 24,
     BATCH_SIZE = 512,
-    BLOCK_SIZE = 16 * CLUSTER_SIZE
+    BLOCK_SIZE = 6 * CLUSTER_SIZE
 };
 
 typedef struct cluster {
@@ -85,8 +85,8 @@ FFX_INLINE quad motion_of(const ffx_motion *motion, uint32_t k, float inverse_un
     return moved;
 }
 
-/* With a `motion`, sums hat weights and the weighted displacements. Without, it sums Gaussians and
- * the weighted offsets from the particles. */
+/* With a `motion`, sums bell-shaped weights and the weighted displacements. Without, it sums
+ * Gaussians and the weighted offsets from the particles. */
 FFX_INLINE void add_batch(const ffx_motion *motion, const ffx_coarse *coarse, cluster *members,
                           const uint32_t *batch, const uint32_t *end)
 {
@@ -107,7 +107,7 @@ FFX_INLINE void add_batch(const ffx_motion *motion, const ffx_coarse *coarse, cl
             const wide squared = wide3_dot(offset, offset);
             if (motion) {
                 const float *moved = (const float *)&moves[k - batch];
-                const wide weight = wide_positive_part(REACH - wide_sqrt(squared));
+                const wide room = wide_positive_part(REACH * REACH - squared), weight = room * room;
                 vector =
                     wide3_add_scaled(vector, wide3_set(v3(moved[0], moved[1], moved[2])), weight);
                 total += weight * moved[3];
@@ -156,7 +156,7 @@ void FFX_KERNEL(ffx_coarse_advect)(const ffx_context *context, const ffx_motion 
 {
     const ffx_blocks blocks = ffx_blocks_of(count, BLOCK_SIZE);
     const float per_second = (float)(1 / fmax(dt, 1e-12));
-    FFX_PARALLEL_TASKS(context, count)
+    FFX_PARALLEL_TASKS(context, 8 * count)
     for (size_t block = 0; block < blocks.count; block++) {
         cluster members;
         ffx_range range = ffx_block(blocks, block);
@@ -273,7 +273,7 @@ void FFX_KERNEL(ffx_band_project)(const ffx_context *context, const ffx_band *ba
                                   ffx_band_rule rule, ffx_fine_point *points, size_t count)
 {
     const ffx_blocks blocks = ffx_blocks_of(count, BLOCK_SIZE);
-    FFX_PARALLEL_TASKS(context, count)
+    FFX_PARALLEL_TASKS(context, 8 * count)
     for (size_t block = 0; block < blocks.count; block++) {
         cluster members;
         ffx_range range = ffx_block(blocks, block);

@@ -134,12 +134,17 @@ static ffx_status send_scouts(ffx_context *context, ffx_surface *surface, const 
     for (size_t strip = 0; strip < strips; strip++) {
         const strip_scouts *chosen = &surface->strips[strip];
         ffx_fine_point *scout = surface->spare_points + offsets[strip];
-        for (int heading = 0; heading <= CORNER; heading++) {
-            for (unsigned cells = chosen->sent[heading]; cells; cells &= cells - 1) {
-                const int cell = __builtin_ctz(cells);
-                *scout++ = (ffx_fine_point){
-                    .position = scout_start(coarse, strip, cell, heading_of(chosen, cell, heading)),
-                    .role = FFX_POINT_LIVE};
+        unsigned cells = 0;
+        for (int heading = 0; heading <= CORNER; heading++)
+            cells |= chosen->sent[heading];
+        for (; cells; cells &= cells - 1) {
+            const int cell = __builtin_ctz(cells);
+            for (int heading = 0; heading <= CORNER; heading++) {
+                if (chosen->sent[heading] >> cell & 1)
+                    *scout++ =
+                        (ffx_fine_point){.position = scout_start(coarse, strip, cell,
+                                                                 heading_of(chosen, cell, heading)),
+                                         .role = FFX_POINT_LIVE};
             }
         }
     }
@@ -147,13 +152,21 @@ static ffx_status send_scouts(ffx_context *context, ffx_surface *surface, const 
     return FFX_OK;
 }
 
-/* Moves points to the middle of the band, and kills those that do not get there. */
-static void settle(const ffx_context *context, const ffx_band *band, ffx_fine_point *points,
-                   size_t count)
+/* Moves points to the middle of the band. Those die that do not get there, or that come within
+ * `clearance` of the surface's points on the way. */
+static void settle(const ffx_context *context, const ffx_surface *surface, const ffx_band *band,
+                   ffx_fine_point *points, size_t count, float clearance)
 {
     const ffx_band_rule rules[] = {{0.5f, 0.5f, INFINITY, false}, {0.5f, 0.5f, 0.5f, false}};
-    for (size_t pass = 0; pass < FFX_COUNT_OF(rules); pass++)
+    for (size_t pass = 0; pass < FFX_COUNT_OF(rules); pass++) {
         FFX_DISPATCH(context, ffx_band_project)(context, band, rules[pass], points, count);
+        FFX_PARALLEL_FOR(context, 4 * count)
+        for (size_t i = 0; i < count; i++) {
+            if (points[i].role == FFX_POINT_LIVE &&
+                ffx_surface_has_point(surface, points[i].position, clearance))
+                points[i].role = FFX_POINT_DEAD;
+        }
+    }
 }
 
 /* A sunflower spiral, which is even at any count. */
@@ -173,19 +186,16 @@ ffx_status ffx_surface_cover(ffx_context *context, ffx_surface *surface, const f
     size_t scout_count, first;
     FFX_TRY(send_scouts(context, surface, band, &scout_count));
     ffx_fine_point *scouts = surface->spare_points;
-    settle(context, band, scouts, scout_count);
-
     /* A point may lie a quarter of the coarse scale above or below the middle of the band. */
     const float hole_radius = hypotf(1.1f * surface->spacing, 0.25f);
+    settle(context, surface, band, scouts, scout_count, hole_radius);
+
     const float disc_spacings = DISC_RADIUS / (SEED_SPACING * surface->spacing);
     const uint32_t disc_count = (uint32_t)(FFX_PI * disc_spacings * disc_spacings);
     FFX_TRY(FFX_RESERVE(context, surface->counts, scout_count + 1));
     FFX_PARALLEL_FOR(context, scout_count)
-    for (size_t s = 0; s < scout_count; s++) {
-        const bool bare = scouts[s].role == FFX_POINT_LIVE &&
-                          !ffx_surface_has_point(surface, scouts[s].position, hole_radius);
-        surface->counts[s] = bare ? disc_count : 0;
-    }
+    for (size_t s = 0; s < scout_count; s++)
+        surface->counts[s] = scouts[s].role == FFX_POINT_LIVE ? disc_count : 0;
 
     FFX_TRY(ffx_surface_append(context, surface, scout_count, &first));
     ffx_fine_point *seeds = surface->points + first;
@@ -195,13 +205,10 @@ ffx_status ffx_surface_cover(ffx_context *context, ffx_surface *surface, const f
         if (surface->counts[s] != surface->counts[s + 1])
             spread_disc(&scouts[s], seeds + surface->counts[s], disc_count);
     }
-    settle(context, band, seeds, seed_count);
+    settle(context, surface, band, seeds, seed_count, surface->spacing);
     FFX_PARALLEL_FOR(context, seed_count)
     for (size_t n = 0; n < seed_count; n++) {
-        if (seeds[n].role != FFX_POINT_LIVE ||
-            ffx_surface_has_point(surface, seeds[n].position, surface->spacing))
-            seeds[n].role = FFX_POINT_DEAD;
-        else
+        if (seeds[n].role == FFX_POINT_LIVE)
             ffx_surface_inherit(surface, &seeds[n]);
     }
     return FFX_OK;

@@ -139,10 +139,12 @@ static ffx_status maintain_surface(ffx_turbulence *sim, const step_plan *plan)
     ffx_context *context = sim->handle.context;
     FFX_TRY(form_surface(sim, plan, after_advection));
     const int rounds = sim->config.rounds * (sim->surface.count ? 1 : FIRST_STEP_EFFORT);
+    /* Small gaps close by themselves in a round, and the new points need two to even out. */
+    const int cover_round = sim->surface.count > 0 && rounds > 2;
     for (int round = 0; round < rounds; round++) {
         FFX_TRY(ffx_surface_relax(context, &sim->surface));
         ffx_stages_lap(&sim->stages, FFX_TURBULENCE_REGULARISE);
-        if (round == 0 || round == rounds - 2) { /* Early rounds kill points, too. */
+        if (round == cover_round) {
             FFX_TRY(ffx_surface_cover(context, &sim->surface, &plan->band));
             ffx_stages_lap(&sim->stages, FFX_TURBULENCE_COVER);
         }
