@@ -1218,11 +1218,11 @@ typedef struct ffx_turbulence_config {
     int32_t octaves;
     /**
      * Waves start where the surface curves more sharply than a sphere of this radius, in metres.
-     * 0 means 8 particle spacings.
+     * 0 means 12 particle spacings.
      */
     float curvature_radius;
     /**
-     * Heights are clamped to this, in metres. 0 means 0.16 of the longest wavelength, times
+     * Heights are clamped to this, in metres. 0 means 0.2 of the longest wavelength, times
      * `strength` if that is above 1.
      */
     float max_height;
@@ -1268,8 +1268,8 @@ FFX_API ffx_status ffx_turbulence_set_config(ffx_turbulence *turbulence,
                                              const ffx_turbulence_config *config);
 
 /**
- * Makes `shape` a wall, and keeps it alive. As for a solver, its pose is that at the start of a
- * step and it moves with its velocity, so step both before you set the next pose.
+ * Makes `shape`, a solid or a shell, a wall, and keeps it alive. As for a solver, its pose is that
+ * at the start of a step and it moves with its velocity, so step both before you set the next pose.
  */
 FFX_API ffx_status ffx_turbulence_add_collider(ffx_turbulence *turbulence, ffx_shape *shape);
 

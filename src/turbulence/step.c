@@ -4,7 +4,7 @@
 #include "turbulence/turbulence.h"
 
 #define SMOOTHING_RADIUS 0.75f
-#define SOURCE_STEEPNESS 0.08f /* A full source's amplitude over its wavelength, at strength 1. */
+#define SOURCE_STEEPNESS 0.12f /* A full source's amplitude over its wavelength, at strength 1. */
 
 enum {
     FIRST_STEP_EFFORT = 6 /* A new surface gets this many times the rounds. */
@@ -50,8 +50,8 @@ static ffx_status resolve_waves(const ffx_turbulence_config *config, float unit,
         .amplitude = config->strength * SOURCE_STEEPNESS * wavelength,
         .octaves = config->octaves,
         .max_height =
-            given_or(config->max_height, unit, 0.16f * longest * max_f(config->strength, 1)),
-        .curvature = 1 / given_or(config->curvature_radius, unit, 4),
+            given_or(config->max_height, unit, 0.2f * longest * max_f(config->strength, 1)),
+        .curvature = 1 / given_or(config->curvature_radius, unit, 6),
     };
     return FFX_OK;
 }

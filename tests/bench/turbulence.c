@@ -1,6 +1,7 @@
 #include "scenes/turbulence_liquids.h"
 #include "support/bench.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct rippled_splash {
@@ -8,12 +9,14 @@ typedef struct rippled_splash {
     ffx_turbulence *waves;
 } rippled_splash;
 
+static float width; /* Of the pool, in metres. */
+
 static void *create(ffx_context *context)
 {
     rippled_splash *scene = malloc(sizeof *scene);
     if (!scene)
         abort();
-    scene->splash = splash_create(context, 2.4f);
+    scene->splash = splash_create(context, width);
     scene->waves = turbulence_from(context, turbulence_config_in(scene->splash.tank));
     return scene;
 }
@@ -51,7 +54,7 @@ static void destroy(void *opaque)
 
 int main(void)
 {
-    bench_run(&(benchmark){
+    benchmark bench = {
         .title = "Turbulence: sloshing pool with drops, 1/60 s",
         .warm_up_steps = 4,
         .timed_steps = 10,
@@ -62,6 +65,18 @@ int main(void)
         .stage_name = ffx_turbulence_stage_name,
         .stage_seconds = stage_seconds,
         .destroy = destroy,
-    });
+    };
+    width = 2.4f;
+    bench_run(&bench);
+
+    bench.title = "Turbulence scaling: the same pool";
+    const bench_cost plain = bench_run_fastest(&bench);
+    width = 10;
+    bench.title = "Turbulence scaling: a million points";
+    bench.timed_steps = 3;
+    const bench_cost large = bench_run_fastest(&bench);
+    if (plain.bytes > 0 && large.bytes > 0)
+        printf("per point: %.2f times the time, and %.0f bytes\n",
+               large.nanoseconds / plain.nanoseconds, large.bytes);
     return 0;
 }

@@ -24,17 +24,17 @@ def evenness(points: np.ndarray, spacing: float) -> dict[str, str]:
     }
 
 
-def our_run(dump: Path, peer: dict[str, Any]) -> Run:
-    """Follow the dumped particles with the peer's point spacing, rounds and waves."""
+def our_run(dump: Path, peer: dict[str, Any], rounds: int) -> Run:
+    """Follow the dumped particles with the peer's point spacing and waves."""
     context = fluidfx.Context(threads=THREADS)
     cell, dt, settings = peer["cell_m"], peer["frame_s"], peer["parameters"]
     waves = fluidfx.Turbulence(
         domain=((0, 0, 0), dam_break.TANK),
         detail=cell / 2 / peer["spacing_m"],
-        rounds=settings["nbSurfaceMaintenanceIterations"],
+        rounds=rounds,
         speed=settings["waveSpeed"] * settings["dt"] * cell / dt,
         wavelength=2 * np.pi * cell / settings["waveSeedFrequency"],
-        strength=2,  # Sources of a quarter of a cell.
+        strength=4 / 3,  # Sources of a quarter of a cell.
         max_height=settings["waveMaxAmplitude"] * cell,
         context=context,
     )
@@ -68,10 +68,12 @@ def races(folder: Path, seconds: float | None) -> Iterator[Race]:
                 "ms a frame": f"{peer['ms_per_frame']:.1f}",
                 "ms for the first": f"{peer['init_ms']}",
             } | evenness(np.load(max(dump.glob("surface_*.npy"))), peer["spacing_m"])
-            yield Race(
-                f"Turbulence on a dam break, {cells} cells a metre, {peer['frames']} frames, "
-                f"{THREADS} threads",
-                Run("Mantaflow", peer["us_per_point_frame"], evidence),
-                our_run(dump, peer),
-                unit="ms a frame per 1000 points",
-            )
+            peers_rounds = peer["parameters"]["nbSurfaceMaintenanceIterations"]
+            for rounds in (peers_rounds, fluidfx.Turbulence().rounds, 2):
+                yield Race(
+                    f"Turbulence on a dam break, {cells} cells a metre, {peer['frames']} frames, "
+                    f"{rounds} rounds against {peers_rounds}, {THREADS} threads",
+                    Run("Mantaflow", peer["us_per_point_frame"], evidence),
+                    our_run(dump, peer, rounds),
+                    unit="microseconds a point and frame",
+                )
