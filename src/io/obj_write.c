@@ -2,26 +2,42 @@
 #include "geometry/mesh.h"
 #include "io/formats.h"
 
+#include <stdio.h>
+
 /* Nine digits give every float back. */
-static void put_vectors(ffx_output *output, const char *keyword, const ffx_vec3 *v, size_t count)
+static int format_vector(char *line, const char *keyword, ffx_vec3 v)
 {
-    for (size_t i = 0; i < count; i++)
-        ffx_output_text(output, "%s %.9g %.9g %.9g\n", keyword, v[i].x, v[i].y, v[i].z);
+    return snprintf(line, FFX_OUTPUT_ROW, "%s %.9g %.9g %.9g\n", keyword, v.x, v.y, v.z);
+}
+
+static int format_vertex(char *line, const void *content, size_t index)
+{
+    const ffx_mesh *mesh = content;
+    return format_vector(line, "v", mesh->vertices[index]);
+}
+
+static int format_normal(char *line, const void *content, size_t index)
+{
+    const ffx_mesh *mesh = content;
+    return format_vector(line, "vn", mesh->normals[index]);
+}
+
+static int format_face(char *line, const void *content, size_t index)
+{
+    const ffx_mesh *mesh = content;
+    const ffx_triangle t = mesh->triangles[index];
+    const uint32_t a = t.a + 1, b = t.b + 1, c = t.c + 1;
+    if (mesh->normals)
+        return snprintf(line, FFX_OUTPUT_ROW, "f %u//%u %u//%u %u//%u\n", a, a, b, b, c, c);
+    return snprintf(line, FFX_OUTPUT_ROW, "f %u %u %u\n", a, b, c);
 }
 
 void ffx_write_obj(ffx_output *output, const void *content)
 {
     const ffx_mesh *mesh = content;
     ffx_output_text(output, "# libfluidfx mesh\n");
-    put_vectors(output, "v", mesh->vertices, mesh->vertex_count);
+    ffx_output_rows(output, format_vertex, mesh, mesh->vertex_count);
     if (mesh->normals)
-        put_vectors(output, "vn", mesh->normals, mesh->vertex_count);
-    for (size_t i = 0; i < mesh->triangle_count; i++) {
-        const ffx_triangle t = mesh->triangles[i];
-        const uint32_t a = t.a + 1, b = t.b + 1, c = t.c + 1;
-        if (mesh->normals)
-            ffx_output_text(output, "f %u//%u %u//%u %u//%u\n", a, a, b, b, c, c);
-        else
-            ffx_output_text(output, "f %u %u %u\n", a, b, c);
-    }
+        ffx_output_rows(output, format_normal, mesh, mesh->vertex_count);
+    ffx_output_rows(output, format_face, mesh, mesh->triangle_count);
 }

@@ -1,6 +1,7 @@
 #include "io/output.h"
 
 #include "core/memory.h"
+#include "core/parallel.h"
 #include "core/stages.h"
 #include "core/vec.h"
 
@@ -17,6 +18,9 @@
 enum {
     MAX_LINKS = 40, /* As in Linux. */
     MAX_ATTEMPTS = 100,
+    SLICES = 32, /* Of the buffer, for threads to fill. */
+    SLICE_BYTES = FFX_OUTPUT_BUFFER / SLICES,
+    SLICE_ROWS = SLICE_BYTES / FFX_OUTPUT_ROW,
     NOT_A_FILE = -1, /* Beside the values of errno, which the functions below return. */
 };
 
@@ -46,6 +50,45 @@ void ffx_output_text(ffx_output *output, const char *format, ...)
         output->used += (size_t)length;
     else
         output->error = EOVERFLOW;
+}
+
+/* Returns the length, or SIZE_MAX if a row did not fit. */
+static size_t fill_slice(char *slice, ffx_row_format *format, const void *content, ffx_range rows)
+{
+    size_t used = 0;
+    for (size_t row = rows.begin; row < rows.end; row++) {
+        const int length = format(slice + used, content, row);
+        if (length < 0 || length >= FFX_OUTPUT_ROW)
+            return SIZE_MAX;
+        used += (size_t)length;
+    }
+    return used;
+}
+
+void ffx_output_rows(ffx_output *output, ffx_row_format *format, const void *content, size_t count)
+{
+    const locale_t plain = uselocale((locale_t)0);
+    for (size_t first = 0; first < count && !output->error; first += (size_t)SLICES * SLICE_ROWS) {
+        ffx_output_flush(output);
+        size_t lengths[SLICES];
+        FFX_PARALLEL_TASKS(output->context, count)
+        for (size_t slice = 0; slice < SLICES; slice++) {
+            const size_t begin = first + slice * SLICE_ROWS;
+            const locale_t own = uselocale(plain); /* Each thread has its own. */
+            lengths[slice] = fill_slice(output->buffer + slice * SLICE_BYTES, format, content,
+                                        (ffx_range){begin, min_z(begin + SLICE_ROWS, count)});
+            uselocale(own);
+        }
+        for (size_t slice = 0; slice < SLICES; slice++) {
+            if (lengths[slice] == SIZE_MAX) {
+                output->error = EOVERFLOW;
+                return;
+            }
+            memmove(output->buffer + output->used, output->buffer + slice * SLICE_BYTES,
+                    lengths[slice]);
+            output->used += lengths[slice];
+        }
+    }
 }
 
 /* Makes `path` the path of `name` as seen from the folder that `path` lies in. */
@@ -137,7 +180,7 @@ static int replace(const char *path, ffx_output *output, ffx_writer *writer, con
 ffx_status ffx_write_file(ffx_context *context, const char *path, ffx_writer *writer,
                           const void *content)
 {
-    ffx_output output = {0};
+    ffx_output output = {.context = context};
     FFX_TRY(FFX_RESERVE(context, output.buffer, FFX_OUTPUT_BUFFER));
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0); /* The host's may write 0,5. */
     if (!plain) {

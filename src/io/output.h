@@ -9,10 +9,12 @@
 enum {
     FFX_OUTPUT_BUFFER = 1 << 18, /* Bytes. */
     FFX_OUTPUT_LINE = 1 << 10,   /* No formatted text may be as long. */
+    FFX_OUTPUT_ROW = 80,         /* Nor a row of ffx_output_rows. */
 };
 
 /* After a failure it drops what it is given, so a writer need not check each call. */
 typedef struct ffx_output {
+    const ffx_context *context;
     char *buffer;
     size_t used;
     int file;
@@ -41,5 +43,11 @@ static inline void ffx_output_bytes(ffx_output *output, const void *bytes, size_
 
 void ffx_output_text(ffx_output *output, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* As snprintf into FFX_OUTPUT_ROW bytes. */
+typedef int ffx_row_format(char *line, const void *content, size_t index);
+
+/* Puts out rows 0 to count - 1 in order. They are formatted on the context's threads. */
+void ffx_output_rows(ffx_output *output, ffx_row_format *format, const void *content, size_t count);
 
 #endif

@@ -141,9 +141,10 @@ def test_a_decimal_comma_in_the_hosts_locale_changes_nothing(tmp_path, monkeypat
     before = locale.setlocale(locale.LC_NUMERIC)
     locale.setlocale(locale.LC_NUMERIC, "comma")
     try:
-        Mesh(CUBE / 2, [(0, 1, 2)]).write(tmp_path / "a.obj")
+        vertices = np.tile(CUBE / 2, (4000, 1))  # Enough for every thread to format some.
+        Mesh(vertices, [(0, 1, 2)]).write(tmp_path / "a.obj")
         Particles(spacing=0.25).write(tmp_path / "a.vtk")
-        assert_array_equal(Mesh.read(tmp_path / "a.obj").vertices, CUBE / 2)
+        assert_array_equal(Mesh.read(tmp_path / "a.obj").vertices, vertices)
         assert Particles.read(tmp_path / "a.vtk").spacing == 0.25
         assert locale.localeconv()["decimal_point"] == ","
     finally:
