@@ -1377,7 +1377,7 @@ FFX_API ffx_status ffx_mesher_set_config(ffx_mesher *mesher, const ffx_mesher_co
 
 /**
  * Makes `shape` a wall, and keeps it alive. A build takes it as it is posed then, so set the pose
- * of a moving shape for the next step before you build. A shell is #FFX_ERROR_UNSUPPORTED.
+ * of a moving shape for the next step before you build. A shell keeps the mesh on its wet side.
  */
 FFX_API ffx_status ffx_mesher_add_collider(ffx_mesher *mesher, ffx_shape *shape);
 

@@ -259,6 +259,41 @@ START_TEST(the_mesh_lies_on_a_posed_collider)
 }
 END_TEST
 
+/* The shell is slanted, and particles come as near to it as they like. */
+START_TEST(the_mesh_stays_on_the_wet_side_of_a_shell)
+{
+    const ffx_vec3 foot = {0.2f, -1, 0}, run = {0.3f, 0, 2};
+    const ffx_vec3 dry = v3_unit(v3(run.z, 0, -run.x));
+    ffx_mesh *sheet;
+    ffx_shape *shell, *beyond;
+    ffx_shape_mesh_config config;
+    assert_ok(ffx_shape_mesh_defaults(&config, sizeof config));
+    config.shell = 1;
+    assert_ok(ffx_mesh_create_grid(context, foot, v3(0, 2, 0), run, 2, 2, &sheet));
+    assert_ok(ffx_shape_create_mesh(context, sheet, &config, &shell));
+    assert_ok(ffx_shape_create_half_space(context, foot, v3_scale(dry, -1), &beyond));
+    ffx_particles *water = pool(context, 1);
+    assert_ok(ffx_particles_remove_inside(water, beyond, NULL));
+
+    ffx_mesher_config settings = mesher_config_in(basin);
+    settings.cell_size = _i ? S : S / 2;
+    ffx_mesher *mesher = mesher_from(context, settings);
+    assert_ok(ffx_mesher_add_collider(mesher, shell));
+    plain_mesh mesh = sound(mesher_run(mesher, water, NULL));
+    ck_assert_int_eq(surface_euler(&mesh), 2);
+    assert_near(surface_fullness(&mesh, water), 1, 0.05);
+    float farthest = -INFINITY;
+    for (size_t i = 0; i < mesh.vertex_count; i++)
+        farthest = max_f(farthest, v3_dot(v3_sub(mesh.vertices[i], foot), dry));
+    assert_near(farthest / S, 0, 0.02);
+    ffx_mesher_destroy(mesher);
+    ffx_shape_destroy(beyond);
+    ffx_shape_destroy(shell);
+    ffx_mesh_destroy(sheet);
+    discard(&mesh, water);
+}
+END_TEST
+
 static ffx_vec3 rigid_velocity(ffx_vec3 point, float spin)
 {
     return v3_add(v3(1, -2, 3), v3_cross(v3(0, 0.6f * spin, 0.8f * spin), point));
@@ -338,7 +373,12 @@ START_TEST(a_failed_allocation_leaves_the_mesher_usable)
     assert_ok(ffx_particles_set_attribute(water, "dye", 1, (float[]){0, 1}, 2));
     ffx_mesher_config config = mesher_config_in(no_walls);
     config.attributes = 1;
-    plain_mesh expected = surface_of(context, config, water);
+    ffx_turbulence *waves = _i ? turbulence_from(context, turbulence_config_in(no_walls)) : NULL;
+    if (waves)
+        turbulence_run(waves, water, 2);
+    ffx_mesher *unrationed = mesher_from(context, config);
+    plain_mesh expected = mesher_run(unrationed, water, waves);
+    ffx_mesher_destroy(unrationed);
     ffx_status status = FFX_ERROR_MEMORY;
     for (int ration = 0; status != FFX_OK; ration++) {
         int allowed = 1000;
@@ -346,11 +386,11 @@ START_TEST(a_failed_allocation_leaves_the_mesher_usable)
         ffx_mesher *mesher = mesher_from(rationed, config);
         ffx_mesh *mesh;
         allowed = ration;
-        status = ffx_mesher_build(mesher, water, NULL, &mesh);
+        status = ffx_mesher_build(mesher, water, waves, &mesh);
         ck_assert(status == FFX_OK || (status == FFX_ERROR_MEMORY && !mesh));
         ffx_mesh_destroy(mesh);
         allowed = 1000;
-        plain_mesh retried = mesher_run(mesher, water, NULL);
+        plain_mesh retried = mesher_run(mesher, water, waves);
         ck_assert(surface_hash(&retried) == surface_hash(&expected));
         surface_free(&retried);
         ffx_mesher_destroy(mesher);
@@ -359,6 +399,7 @@ START_TEST(a_failed_allocation_leaves_the_mesher_usable)
         ck_assert_uint_eq(stats.memory_used, 0);
         ffx_context_destroy(rationed);
     }
+    ffx_turbulence_destroy(waves);
     discard(&expected, water);
 }
 END_TEST
@@ -403,9 +444,10 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, scatter_makes_no_bubbles_but_a_cavity_stays);
     tcase_add_test(tests, smoothing_flattens_scatter);
     tcase_add_test(tests, the_mesh_lies_on_a_posed_collider);
+    tcase_add_loop_test(tests, the_mesh_stays_on_the_wet_side_of_a_shell, 0, 2);
     tcase_add_loop_test(tests, vertices_move_with_the_liquid, 0, 2);
     tcase_add_test(tests, far_liquid_is_cheap_and_changes_nothing_near);
     tcase_add_test(tests, threads_do_not_change_the_bits);
-    tcase_add_test(tests, a_failed_allocation_leaves_the_mesher_usable);
+    tcase_add_loop_test(tests, a_failed_allocation_leaves_the_mesher_usable, 0, 2);
     tcase_add_test(tests, bad_input_is_refused);
 }

@@ -46,14 +46,20 @@ static ffx_status choose_cells(ffx_mesher *mesher, float spacing, const ffx_turb
     return FFX_OK;
 }
 
+static void pose_all(ffx_colliders *colliders)
+{
+    for (size_t i = 0; i < colliders->count; i++)
+        colliders->items[i].solid = ffx_solid_of(colliders->items[i].shape, 3);
+}
+
 static void place_vessel(ffx_mesher *mesher)
 {
     ffx_vessel *vessel = &mesher->vessel;
     vessel->box = ffx_mesher_has_domain(&mesher->config)
                       ? mesher->config.domain
                       : (ffx_box){v3_all(-INFINITY), v3_all(INFINITY)};
-    for (size_t i = 0; i < vessel->colliders.count; i++)
-        vessel->colliders.items[i].solid = ffx_solid_of(vessel->colliders.items[i].shape, 3);
+    pose_all(&vessel->colliders);
+    pose_all(&vessel->shells);
 }
 
 /* FLIP squeezes its particles by several percent in an impact. The surface gives that volume back,

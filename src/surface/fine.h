@@ -16,6 +16,9 @@ typedef struct ffx_fine {
 /* The result lies in the job's scratch. */
 FFX_DECLARE_KERNEL(ffx_fine, ffx_mesher_sample, (const ffx_tile_job *job));
 
+/* Dries the tile's nodes that lie across a shell from the liquid. Overwrites the scratch. */
+void ffx_mesher_clear_behind_shells(const ffx_tile_job *job, uint64_t *wet);
+
 /* The domain in the numbers of the tile's fine nodes. */
 static inline ffx_box fine_box(const ffx_tile_job *job)
 {

@@ -235,5 +235,7 @@ void FFX_KERNEL(ffx_mesher_classify)(const ffx_tile_job *job)
     mark_liquid(job, open, wet);
     if (job->tile->near_collider)
         clear_colliders(job, wet);
+    if (job->tile->near_shell)
+        ffx_mesher_clear_behind_shells(job, wet);
     clear_borders(job, wet);
 }

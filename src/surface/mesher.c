@@ -57,6 +57,7 @@ void ffx_mesher_destroy(ffx_mesher *mesher)
     if (!mesher || !ffx_handle_release(&mesher->handle))
         return;
     ffx_colliders_free(&mesher->vessel.colliders);
+    ffx_colliders_free(&mesher->vessel.shells);
     ffx_mesher_free_tiles(mesher);
     ffx_ripples_free(&mesher->ripples);
     ffx_handle_free(&mesher->handle);
@@ -79,23 +80,26 @@ ffx_status ffx_mesher_set_config(ffx_mesher *mesher, const ffx_mesher_config *co
     return FFX_OK;
 }
 
+static ffx_colliders *list_for(ffx_mesher *mesher, const ffx_shape *shape)
+{
+    const ffx_solid solid = ffx_solid_of(shape, 3);
+    return ffx_solid_is_shell(&solid) ? &mesher->vessel.shells : &mesher->vessel.colliders;
+}
+
 ffx_status ffx_mesher_add_collider(ffx_mesher *mesher, ffx_shape *shape)
 {
     FFX_ENTER();
     FFX_REQUIRE(mesher);
     FFX_REQUIRE(shape);
-    const ffx_solid solid = ffx_solid_of(shape, 3);
-    if (ffx_solid_is_shell(&solid))
-        return ffx_fail(FFX_ERROR_UNSUPPORTED, "shape is a shell, which has no inside to cut from "
-                                               "the liquid; use a solid with a thickness");
-    return ffx_colliders_add(mesher->handle.context, &mesher->vessel.colliders, shape);
+    return ffx_colliders_add(mesher->handle.context, list_for(mesher, shape), shape);
 }
 
 ffx_status ffx_mesher_remove_collider(ffx_mesher *mesher, const ffx_shape *shape)
 {
     FFX_ENTER();
     FFX_REQUIRE(mesher);
-    return ffx_colliders_remove(&mesher->vessel.colliders, shape);
+    FFX_REQUIRE(shape);
+    return ffx_colliders_remove(list_for(mesher, shape), shape);
 }
 
 ffx_status ffx_mesher_get_stats(const ffx_mesher *mesher, ffx_mesher_stats *stats, size_t size)

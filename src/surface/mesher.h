@@ -61,6 +61,7 @@ typedef struct ffx_mesher_tile {
     uint32_t vertex_count, triangle_count, first_vertex, first_triangle;
     bool has_bulk, submerged;
     bool near_box, near_collider; /* Within the reach of a window. */
+    bool near_shell;              /* Within two spacings of its nodes. */
 } ffx_mesher_tile;
 
 /* The edges that leave a row of fine nodes upwards along each axis, and that the surface cuts. */

@@ -71,8 +71,9 @@ static void hold_at_walls(const ffx_context *context, ffx_ripples *ripples, cons
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         const ffx_vec3 at = mesh->vertices[i];
         ffx_vec3 *shift = &ripples->shifts[i], *speed = &ripples->speeds[i], normal;
-        if (vessel->colliders.count > 0 && v3_dot(*shift, *shift) > 0) {
-            const float gap = ffx_vessel_clearance(vessel, at, fade, &normal);
+        for (int kind = 0; kind < 2 && v3_dot(*shift, *shift) > 0; kind++) {
+            const float gap = ffx_colliders_distance(kind ? &vessel->shells : &vessel->colliders,
+                                                     at, fade, &normal, NULL);
             if (gap < fade)
                 damp_across(normal, gap / fade, shift, speed);
         }
@@ -121,9 +122,9 @@ ffx_status ffx_ripples_displace(ffx_context *context, ffx_ripples *ripples,
 
     /* Over a shorter fade, a deep trough would pass through the floor. */
     const float fade = max_f(ripples->unit, 1.5f * waves->stats.max_height);
-    const ffx_vessel own = {ffx_turbulence_has_domain(&waves->config) ? waves->config.domain
-                                                                      : vessel->box,
-                            waves->colliders};
+    const ffx_vessel own = {.box = ffx_turbulence_has_domain(&waves->config) ? waves->config.domain
+                                                                             : vessel->box,
+                            .colliders = waves->colliders};
     hold_at_walls(context, ripples, mesh, &own, fade);
     hold_at_walls(context, ripples, mesh, vessel, fade);
     move_vertices(context, ripples, mesh, heights->columns[0]);

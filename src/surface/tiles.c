@@ -33,6 +33,9 @@ static void locate_tile(const ffx_mesher *mesher, uint64_t key, ffx_mesher_tile 
     const float reach = 2.7f * size; /* Over half a window's diagonal. */
     tile->near_box = !box_contains(box_expand(mesher->vessel.box, -1.5f * size), centre);
     tile->near_collider = ffx_vessel_clearance(&mesher->vessel, centre, reach, NULL) < reach;
+    const float sight = 1.2f * size; /* Over half its diagonal and two spacings. */
+    tile->near_shell =
+        ffx_colliders_distance(&mesher->vessel.shells, centre, sight, NULL, NULL) < sight;
 }
 
 /* Bit n is set if the tile's particles need around[n]. */

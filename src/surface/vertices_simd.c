@@ -142,6 +142,19 @@ static ffx_vec3 fit_walls(const ffx_tile_job *job, const ffx_fine *fine, ffx_box
     return ffx_box_nearest(job->mesher->vessel.box, point);
 }
 
+/* Draws a vertex back to the shell that lies between it and its wet node. */
+static void stop_at_shell(const ffx_tile_job *job, const edge *cut, vertex *met, ffx_vec3 *point)
+{
+    const ffx_vec3 from = fine_point(job, cut->wet);
+    ffx_impact impact;
+    if (ffx_vessel_cast_at_shells(&job->mesher->vessel, from, *point, &impact)) {
+        *point = v3_lerp(from, *point, clamp_f(impact.fraction, APART, 1 - APART));
+        met->normal = v3_scale(impact.normal, -1);
+    } else if (met->on == ON_AIR && met->along == 1) { /* The dry node is in a shell's shadow. */
+        *point = v3_lerp(from, *point, 1 - APART);
+    }
+}
+
 void FFX_KERNEL(ffx_mesher_place)(const ffx_tile_job *job)
 {
     const ffx_mesher *mesher = job->mesher;
@@ -170,6 +183,8 @@ void FFX_KERNEL(ffx_mesher_place)(const ffx_tile_job *job)
                         tile->near_collider || (tile->near_box && !box_contains(clear, cut.wet))
                             ? fit_walls(job, &fine, box, &cut, &met)
                             : fine_point(job, v3_add(cut.wet, step));
+                    if (tile->near_shell)
+                        stop_at_shell(job, &cut, &met, &job->mesh->vertices[number]);
                     job->mesh->normals[number] = met.normal;
                 }
             }
