@@ -22,7 +22,9 @@ def dam_break(frames: int) -> Iterator[Frame]:
     water.fill(fx.Shape.box((0, 0, 0), (0.5, 0.36, 0.6)))
     water.fill(fx.Shape.box((0, 0, 0), (1.6, 0.08, 0.9)))
     flip = fx.Flip(domain=tank, transfer="apic")
-    waves = fx.Turbulence(domain=tank, detail=3, strength=2.5, curvature_radius=0.35)
+    waves = fx.Turbulence(
+        domain=tank, detail=3, strength=5 / 3, max_height=0.016, curvature_radius=0.35
+    )
     mesher = fx.Mesher(domain=tank)
     for frame in range(frames):
         flip.step(water, FRAME_SECONDS)
