@@ -4,6 +4,7 @@
 # make test    the C tests on both SIMD paths, the Python and install tests
 # make test-sanitize, validate, bench, lint, format, docs, install, uninstall, clean
 #
+# TEST_PATHS=opencl runs test-c on the OpenCL device, and so does FFX_TEST_PATH=opencl for validate.
 # ONLY=flip limits test-c, test-sanitize, validate and bench to the programs with that word in
 # their name. PEERS=DIR makes bench also race the other solvers whose scripts lie in DIR.
 
@@ -39,6 +40,7 @@ endif
 SOURCES := $(wildcard src/*/*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) \
            $(patsubst %.c,$(BUILD)/%_fast.o,$(filter %_simd.c,$(SOURCES)))
+LIBS    := -lm -ldl
 SHARED  := $(OUT)/libfluidfx.so
 STATIC  := $(OUT)/libfluidfx.a
 
@@ -64,6 +66,8 @@ deps:
 
 # Library
 
+include src/gpu/kernels.mk
+
 $(BUILD)/src/%.o: src/%.c Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	@echo "  CC $<"
@@ -74,14 +78,14 @@ $(BUILD)/src/%_fast.o: src/%.c Makefile | $(AFTER_DEPS)
 	@echo "  CC $< (fast path)"
 	@$(COMPILE) $(LIBRARY_FLAGS) $(FAST_FLAGS) -c $< -o $@
 
-$(SHARED): $(OBJECTS)
+$(SHARED): $(OBJECTS) $(KERNEL_OBJECTS)
 	@mkdir -p $(@D)
 	@echo "  LD $@"
-	@$(LINK) -shared -Wl,-soname,libfluidfx.so.$(MAJOR) $^ -lm -o $@.$(VERSION)
+	@$(LINK) -shared -Wl,-soname,libfluidfx.so.$(MAJOR) $^ $(LIBS) -o $@.$(VERSION)
 	@ln -sf libfluidfx.so.$(VERSION) $@.$(MAJOR)
 	@ln -sf libfluidfx.so.$(MAJOR) $@
 
-$(STATIC): $(OBJECTS)
+$(STATIC): $(OBJECTS) $(KERNEL_OBJECTS)
 	@mkdir -p $(@D)
 	@rm -f $@
 	@$(AR) rcs $@ $^
@@ -108,7 +112,7 @@ $(BUILD)/examples/%.o: examples/%.c Makefile | $(AFTER_DEPS)
 	@$(COMPILE) $$(pkg-config --cflags libpng) -c $< -o $@
 
 $(EXAMPLES): %: %.o $(call objects,examples/support/*.c) $(STATIC)
-	@$(LINK) $^ $$(pkg-config --libs libpng) -lm -o $@
+	@$(LINK) $^ $$(pkg-config --libs libpng) $(LIBS) -o $@
 
 examples: $(EXAMPLES)
 
@@ -123,10 +127,10 @@ $(BUILD)/tests/%.o: tests/%.c Makefile | $(AFTER_DEPS)
 	@$(COMPILE) -Isrc -Itests -c $< -o $@
 
 $(TESTS) $(VALIDATIONS): %: %.o $(BUILD)/tests/support/testing.o $(SCENES) $(STATIC)
-	@$(LINK) $^ $$(pkg-config --libs check) -lm -o $@
+	@$(LINK) $^ $$(pkg-config --libs check) $(LIBS) -o $@
 
 $(BENCHMARKS): %: %.o $(BUILD)/tests/support/bench.o $(SCENES) $(STATIC)
-	@$(LINK) $^ -lm -o $@
+	@$(LINK) $^ $(LIBS) -o $@
 
 run_each = failed=0; for program in $(1); do $(2) $$program || failed=1; done; exit $$failed
 
@@ -142,7 +146,7 @@ TEST_RUNS  := $(foreach path,$(TEST_PATHS),$(TESTS:=.$(path)))
 .PHONY: $(TEST_RUNS)
 .SECONDEXPANSION:
 $(TEST_RUNS): $$(basename $$@)
-	@output=$$(FFX_TEST_SIMD=$(subst .,,$(suffix $@)) $< 2>&1); status=$$?; \
+	@output=$$(FFX_TEST_PATH=$(subst .,,$(suffix $@)) $< 2>&1); status=$$?; \
 	    printf '%s\n' "$$output"; exit $$status
 
 test-c: $(TEST_RUNS)
@@ -180,6 +184,7 @@ bench: $(BENCHMARKS) $(SHARED)
 # Checks on the source
 
 C_FILES := $(wildcard $(addsuffix /*.[ch],include src/* tests tests/* examples examples/*))
+CL_FILES := $(wildcard src/gpu/*.cl src/gpu/*.clh)
 TIDY    := $(patsubst %,build/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 # With its default budget of paths, the analyser takes twice as long.
@@ -192,14 +197,14 @@ build/tidy/%.ok: % $(filter %.h,$(C_FILES)) .clang-tidy | $(AFTER_DEPS)
 	    $(if $(filter %_simd.c,$<),$(FAST_FLAGS)) $$(pkg-config --cflags libpng)
 	@touch $@
 
-lint: $(TIDY)
-	@clang-format --dry-run --Werror $(C_FILES)
+lint: $(TIDY) lint-kernels
+	@clang-format --dry-run --Werror $(C_FILES) $(CL_FILES)
 	$(TOOLS)ruff check .
 	$(TOOLS)ruff format --check .
 	$(TOOLS)mypy
 
 format:
-	@clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES) $(CL_FILES)
 	$(TOOLS)ruff format .
 
 docs: | $(AFTER_DEPS)

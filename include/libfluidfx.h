@@ -60,6 +60,7 @@ typedef enum ffx_status {
     FFX_ERROR_IO = 7,          /**< A file could not be read or written. */
     FFX_ERROR_FORMAT = 8,      /**< A file's content is broken. */
     FFX_ERROR_UNSUPPORTED = 9, /**< This machine or this operator cannot do what was asked. */
+    FFX_ERROR_DEVICE = 10,     /**< The OpenCL driver failed. The message holds its words. */
 } ffx_status;
 
 /** A point or a vector. */
@@ -106,7 +107,31 @@ typedef struct ffx_context ffx_context;
 /** Where the work runs. */
 typedef enum ffx_device {
     FFX_DEVICE_CPU = 0, /**< The host's processors. */
+    /**
+     * An OpenCL 1.2 device runs SPH, cloth and their coupling, and keeps their state between steps.
+     * All else runs on the CPU, and fetches what it needs. Any call that steps or reads such state
+     * can give #FFX_ERROR_DEVICE. Calls on one such context take turns.
+     */
+    FFX_DEVICE_OPENCL = 1,
 } ffx_device;
+
+/** An OpenCL device. Its texts end with a zero. */
+typedef struct ffx_device_info {
+    uint32_t size;         /**< Set by ffx_device_get_info(). */
+    int32_t is_gpu;        /**< 0 for a processor or another accelerator. */
+    int32_t shares_memory; /**< 1 if its memory is the host's. */
+    int32_t compute_units; /**< Its cores or multiprocessors. */
+    uint64_t memory;       /**< Bytes. */
+    char name[128];        /**< As its driver gives it. */
+    char platform[128];    /**< The name of the driver. */
+    char driver[128];      /**< The driver's version. */
+} ffx_device_info;
+
+/** The number of OpenCL devices; 0 without a loader or a driver. */
+FFX_API size_t ffx_device_count(void);
+
+/** Fills `info`, whose sizeof is `size`. With no device at all it is #FFX_ERROR_UNSUPPORTED. */
+FFX_API ffx_status ffx_device_get_info(size_t index, ffx_device_info *info, size_t size);
 
 /** The instruction set of the hot loops. Results differ between paths by rounding. */
 typedef enum ffx_simd {
@@ -142,23 +167,36 @@ typedef struct ffx_context_config {
     void *allocator_user;         /**< Passed to those two. */
     ffx_progress_fn progress;     /**< May be NULL. */
     void *progress_user;          /**< Passed to `progress`. */
+    /**
+     * Which OpenCL device, as in ffx_device_get_info(). The default of -1 prefers a GPU with memory
+     * of its own, then any GPU, and then takes the first device.
+     */
+    int64_t device_index;
 } ffx_context_config;
 
 /** What a context is using. */
 typedef struct ffx_context_stats {
-    uint32_t size;        /**< Set by ffx_context_get_stats(). */
-    int32_t threads;      /**< Threads that a step uses. */
-    int32_t device;       /**< The #ffx_device in use. */
-    int32_t simd;         /**< The #ffx_simd in use; never automatic. */
-    uint64_t memory_used; /**< Bytes that its handles hold now. */
-    uint64_t memory_peak; /**< The most that they have held. */
-    uint64_t allocations; /**< Blocks allocated so far. A warmed-up step adds none. */
+    uint32_t size;              /**< Set by ffx_context_get_stats(). */
+    int32_t threads;            /**< Threads that a step uses. */
+    int32_t device;             /**< The #ffx_device in use. */
+    int32_t simd;               /**< The #ffx_simd in use; never automatic. */
+    uint64_t memory_used;       /**< Bytes that its handles hold now, on the device too. */
+    uint64_t memory_peak;       /**< The most that they have held. */
+    uint64_t allocations;       /**< Blocks allocated so far. A warmed-up step adds none. */
+    int64_t device_index;       /**< The OpenCL device in use, or -1. */
+    uint64_t launches;          /**< Kernels run on it so far. */
+    uint64_t device_reads;      /**< Times that the host has waited to read from it. */
+    uint64_t bytes_from_device; /**< In all those reads. */
+    uint64_t bytes_to_device;   /**< Written to it so far. */
 } ffx_context_stats;
 
 /** Fills `config`, whose sizeof is `size`, with the defaults. */
 FFX_API ffx_status ffx_context_defaults(ffx_context_config *config, size_t size);
 
-/** Makes a context. A SIMD path that this processor lacks is #FFX_ERROR_UNSUPPORTED. */
+/**
+ * Makes a context. A SIMD path that this processor lacks is #FFX_ERROR_UNSUPPORTED, and so is
+ * OpenCL without a loader or a device: nothing falls back to the CPU.
+ */
 FFX_API ffx_status ffx_context_create(const ffx_context_config *config, ffx_context **context);
 
 /** Fills `stats`, whose sizeof is `size`. */

@@ -1,5 +1,6 @@
 #include "core/context.h"
 
+#include "core/device.h"
 #include "core/host.h"
 #include "core/memory.h"
 #include "core/vec.h"
@@ -19,7 +20,8 @@ const char *ffx_version(void)
     return VERSION_TEXT(FFX_VERSION_MAJOR, FFX_VERSION_MINOR, FFX_VERSION_PATCH);
 }
 
-static const ffx_context_config default_config = {.size = sizeof default_config};
+static const ffx_context_config default_config = {.size = sizeof default_config,
+                                                  .device_index = -1};
 
 ffx_status ffx_context_defaults(ffx_context_config *config, size_t size)
 {
@@ -30,7 +32,12 @@ ffx_status ffx_context_defaults(ffx_context_config *config, size_t size)
 static ffx_status check_config(const ffx_context_config *config)
 {
     FFX_TRY(ffx_check_range("threads", config->threads, 0, MAX_THREADS));
-    FFX_TRY(ffx_check_enum("device", config->device, 1, "0 (CPU)"));
+    FFX_TRY(ffx_check_enum("device", config->device, 2, "0 (CPU) or 1 (OpenCL)"));
+    FFX_TRY(ffx_check_range("device_index", (double)config->device_index, -1, INT32_MAX));
+    if (config->device == FFX_DEVICE_CPU && config->device_index >= 0)
+        return ffx_fail(
+            FFX_ERROR_ARGUMENT,
+            "device_index chooses among OpenCL devices, but device is the CPU; set that too");
     FFX_TRY(
         ffx_check_enum("simd", config->simd, 4, "0 (auto), 1 (baseline), 2 (AVX2) or 3 (NEON)"));
     if (!config->allocate != !config->deallocate)
@@ -76,28 +83,38 @@ ffx_status ffx_context_create(const ffx_context_config *config, ffx_context **co
         return ffx_fail(FFX_ERROR_MEMORY, "the allocator refused %zu bytes", sizeof *made);
     *made = (ffx_context){.config = settings, .holders = 1};
     ffx_host_watch_for_fork();
-    *context = made;
-    return FFX_OK;
+    const ffx_status status = settings.device == FFX_DEVICE_OPENCL ? ffx_gpu_open(made) : FFX_OK;
+    if (status == FFX_OK)
+        *context = made;
+    else
+        ffx_context_destroy(made);
+    return status;
 }
 
 void ffx_context_destroy(ffx_context *context)
 {
-    if (context && atomic_fetch_sub(&context->holders, 1) == 1)
-        context->config.deallocate(context->config.allocator_user, context, sizeof *context);
+    if (!context || atomic_fetch_sub(&context->holders, 1) > 1)
+        return;
+    if (context->gpu)
+        ffx_gpu_close(context->gpu);
+    context->config.deallocate(context->config.allocator_user, context, sizeof *context);
 }
 
 ffx_status ffx_context_get_stats(const ffx_context *context, ffx_context_stats *stats, size_t size)
 {
     FFX_ENTER();
     FFX_REQUIRE(context);
-    const ffx_context_stats now = {
+    ffx_context_stats now = {
         .threads = ffx_thread_count(context),
         .device = context->config.device,
         .simd = context->config.simd,
         .memory_used = context->memory_used,
         .memory_peak = context->memory_peak,
         .allocations = context->allocations,
+        .device_index = context->config.device_index,
     };
+    if (context->gpu)
+        ffx_gpu_get_traffic(context->gpu, &now);
     return ffx_struct_write("stats", stats, size, &now, sizeof now);
 }
 

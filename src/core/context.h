@@ -6,8 +6,11 @@
 
 #include <stdatomic.h>
 
+typedef struct ffx_gpu ffx_gpu;
+
 struct ffx_context {
-    ffx_context_config config; /* With threads, simd and the allocator resolved. */
+    ffx_context_config config; /* With threads, simd, the device and the allocator resolved. */
+    ffx_gpu *gpu;              /* NULL unless the device is OpenCL. */
     atomic_size_t holders;
     _Atomic uint64_t memory_used, memory_peak, allocations;
 };

@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static _Thread_local char message[512];
+static _Thread_local char message[1024];
 static _Thread_local const char *running_call;
 
 const char *ffx_last_error(void)

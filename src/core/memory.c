@@ -42,18 +42,23 @@ ffx_status ffx_check_budget(const ffx_context *context, uint64_t more)
     return check_limit(context, context->memory_used, more);
 }
 
-static bool claim_from_budget(ffx_context *context, size_t size)
+ffx_status ffx_claim(ffx_context *context, size_t size)
 {
     uint64_t used = context->memory_used;
     do {
-        if (check_limit(context, used, size) != FFX_OK)
-            return false;
+        FFX_TRY(check_limit(context, used, size));
     } while (!atomic_compare_exchange_weak(&context->memory_used, &used, used + size));
-    return true;
+    return FFX_OK;
 }
 
-static void record_allocation(ffx_context *context)
+void ffx_unclaim(ffx_context *context, size_t size)
 {
+    atomic_fetch_sub(&context->memory_used, size);
+}
+
+void ffx_record_allocation(ffx_context *context)
+{
+    atomic_fetch_add(&context->holders, 1);
     atomic_fetch_add(&context->allocations, 1);
     const uint64_t used = context->memory_used;
     uint64_t peak = context->memory_peak;
@@ -69,16 +74,15 @@ void *ffx_allocate(ffx_context *context, size_t count, size_t element_size)
         return NULL;
     }
     const size_t total = allocation_size(size);
-    if (!claim_from_budget(context, total))
+    if (ffx_claim(context, total) != FFX_OK)
         return NULL;
     char *allocation = context->config.allocate(context->config.allocator_user, total);
     if (!allocation) {
-        atomic_fetch_sub(&context->memory_used, total);
+        ffx_unclaim(context, total);
         ffx_set_error("the allocator refused %zu bytes; free memory or use a coarser scene", total);
         return NULL;
     }
-    record_allocation(context);
-    atomic_fetch_add(&context->holders, 1);
+    ffx_record_allocation(context);
 
     char *block = allocation + sizeof(block_header);
     block += -(uintptr_t)block % ALIGNMENT;
@@ -92,7 +96,7 @@ void ffx_free(void *block)
         return;
     const block_header header = *header_of(block);
     const size_t total = allocation_size(header.size);
-    atomic_fetch_sub(&header.context->memory_used, total);
+    ffx_unclaim(header.context, total);
     header.context->config.deallocate(header.context->config.allocator_user, header.allocation,
                                       total);
     ffx_context_destroy(header.context);

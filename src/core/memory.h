@@ -14,6 +14,12 @@ void ffx_free(void *block);
 /* FFX_ERROR_MEMORY if `more` further bytes would pass the memory_limit. It claims nothing. */
 ffx_status ffx_check_budget(const ffx_context *context, uint64_t more);
 
+/* The books, for memory that lies elsewhere. Claim it first, and record it once it is there, which
+ * also holds the context. */
+ffx_status ffx_claim(ffx_context *context, size_t size);
+void ffx_unclaim(ffx_context *context, size_t size);
+void ffx_record_allocation(ffx_context *context);
+
 typedef enum ffx_growth {
     FFX_DROP_CONTENTS,
     FFX_KEEP_CONTENTS,

@@ -1,10 +1,15 @@
-/* Scalars, vectors and boxes. */
+/* Scalars, vectors and boxes. The device compiles this too. */
 #ifndef FFX_CORE_VEC_H
 #define FFX_CORE_VEC_H
 
 #include <libfluidfx.h>
 #include <math.h>
 #include <stdbool.h>
+
+/* Marks a pointer into a buffer, in code that the device compiles too. */
+#ifndef FFX_ON_DEVICE
+#define GLOBAL
+#endif
 
 #define FFX_PI 3.14159265358979323846
 #define FFX_STANDARD_GRAVITY 9.81f /* m/s^2 */

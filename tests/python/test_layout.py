@@ -17,6 +17,7 @@ C_TYPES = {
     ctypes.c_float: "float",
     ctypes.c_double: "double",
     ctypes.c_int32: "int32_t",
+    ctypes.c_int64: "int64_t",
     ctypes.c_uint32: "uint32_t",
     ctypes.c_uint64: "uint64_t",
 }

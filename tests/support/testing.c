@@ -6,8 +6,14 @@ ffx_context *context;
 
 static bool on_baseline(void)
 {
-    const char *path = getenv("FFX_TEST_SIMD");
+    const char *path = getenv("FFX_TEST_PATH");
     return path && strcmp(path, "baseline") == 0;
+}
+
+bool on_device(void)
+{
+    const char *path = getenv("FFX_TEST_PATH");
+    return path && strcmp(path, "opencl") == 0;
 }
 
 ffx_context_config test_context_config(void)
@@ -15,6 +21,7 @@ ffx_context_config test_context_config(void)
     ffx_context_config config;
     must(ffx_context_defaults(&config, sizeof config));
     config.simd = on_baseline() ? FFX_SIMD_BASELINE : FFX_SIMD_AUTO;
+    config.device = on_device() ? FFX_DEVICE_OPENCL : FFX_DEVICE_CPU;
     return config;
 }
 
@@ -85,7 +92,10 @@ int main(int argc, char **argv)
     (void)argc;
     setvbuf(stdout, NULL, _IOLBF, 0); /* Check ends a test's process without flushing. */
     char name[256];
-    snprintf(name, sizeof name, "%s%s", argv[0], on_baseline() ? " (baseline)" : "");
+    snprintf(name, sizeof name, "%s%s", argv[0],
+             on_baseline() ? " (baseline)"
+             : on_device() ? " (OpenCL)"
+                           : "");
     TCase *tests = tcase_create("all");
     tcase_set_timeout(tests, 1200); /* Only to end a hang. */
     tcase_add_checked_fixture(tests, set_up, tear_down);

@@ -12,9 +12,12 @@
 /* Each test program defines this, and adds its tests with tcase_add_test. */
 void add_tests(TCase *tests);
 
-/* A context with default threads on the path that FFX_TEST_SIMD names. After each test, it is
+/* A context with default threads on the path that FFX_TEST_PATH names. After each test, it is
  * checked that no memory is left in it. */
 extern ffx_context *context;
+
+/* Whether that path is "opencl". */
+bool on_device(void);
 
 /* The settings of `context`, as a start for another. */
 ffx_context_config test_context_config(void);

@@ -3,7 +3,7 @@
 from . import _native
 from ._native import Error
 from .cloth import Cloth
-from .context import Context
+from .context import Context, Device, devices
 from .coupling import Coupling
 from .emitter import Emitter
 from .flip import Flip
@@ -21,6 +21,7 @@ __all__ = [
     "Cloth",
     "Context",
     "Coupling",
+    "Device",
     "Emitter",
     "Error",
     "Flip",
@@ -31,4 +32,5 @@ __all__ = [
     "Shape",
     "Sph",
     "Turbulence",
+    "devices",
 ]

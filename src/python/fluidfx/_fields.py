@@ -44,6 +44,7 @@ def choice(*options: str) -> Kind[str]:
 FLOAT: Kind[float] = Kind(ctypes.c_float, _native.number, float)
 DOUBLE: Kind[float] = Kind(ctypes.c_double, _native.number, float)
 INT32 = _integer_kind(ctypes.c_int32)
+INT64 = _integer_kind(ctypes.c_int64)
 UINT32 = _integer_kind(ctypes.c_uint32)
 UINT64 = _integer_kind(ctypes.c_uint64)
 FLAG: Kind[bool] = Kind(ctypes.c_int32, _flag, bool)

@@ -23,7 +23,7 @@ TEXT = ctypes.c_char_p
 _SONAME = "libfluidfx.so.0"
 _STATUS_NAMES = (
     *("ok", "argument", "memory", "capacity", "limit"),
-    *("cancelled", "unstable", "io", "format", "unsupported"),
+    *("cancelled", "unstable", "io", "format", "unsupported", "device"),
 )
 
 
