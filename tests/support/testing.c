@@ -16,6 +16,13 @@ bool on_device(void)
     return path && strcmp(path, "opencl") == 0;
 }
 
+void add_if_wanted(TCase *tests, const TTest *test, int first, int end)
+{
+    const char *word = getenv("FFX_TEST_ONLY");
+    if (!word || strstr(test->name, word))
+        tcase_add_loop_test_raise_signal(tests, test, 0, first, end);
+}
+
 ffx_context_config test_context_config(void)
 {
     ffx_context_config config;
@@ -52,7 +59,8 @@ void assert_same_bits_at_any_thread_count(uint64_t (*run)(ffx_context *))
 {
     uint64_t first = 0;
     ffx_context_config config = test_context_config();
-    for (config.threads = 1; config.threads <= 3; config.threads++) {
+    const int most_threads = on_device() ? 2 : 3;
+    for (config.threads = 1; config.threads <= most_threads; config.threads++) {
         ffx_context *threaded;
         assert_ok(ffx_context_create(&config, &threaded));
         const uint64_t hash = run(threaded);

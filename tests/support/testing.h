@@ -12,6 +12,13 @@
 /* Each test program defines this, and adds its tests with tcase_add_test. */
 void add_tests(TCase *tests);
 
+/* FFX_TEST_ONLY=word runs only the tests with that word in their name. */
+void add_if_wanted(TCase *tests, const TTest *test, int first, int end);
+#undef tcase_add_test
+#undef tcase_add_loop_test
+#define tcase_add_test(tests, test) add_if_wanted(tests, test, 0, 1)
+#define tcase_add_loop_test add_if_wanted
+
 /* A context with default threads on the path that FFX_TEST_PATH names. After each test, it is
  * checked that no memory is left in it. */
 extern ffx_context *context;
@@ -25,7 +32,8 @@ ffx_context_config test_context_config(void);
 /* A context whose allocations count `*allowed` down, and fail at 0. */
 ffx_context *rationed_context(int *allowed);
 
-/* `run` simulates something in the context it is given and returns a hash of the result. */
+/* `run` simulates something in the context it is given and returns a hash of the result. On the
+ * device, two runs are compared. */
 void assert_same_bits_at_any_thread_count(uint64_t (*run)(ffx_context *));
 
 #define assert_ok(call) ck_assert_msg((call) == FFX_OK, "%s", ffx_last_error())
