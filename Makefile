@@ -2,11 +2,15 @@
 # make deps    install the build, test and lint tools that are missing
 # make demo    run the examples and write build/demo/index.html
 # make test    the C tests on both SIMD paths, the Python and install tests
+# make test-opencl    the tests of SPH and cloth on the OpenCL device
+# make test-oclgrind  tiny scenes under Oclgrind, which finds races and accesses out of bounds
+# make gpu-check      compare the device with the CPU; this needs only a compiler and a driver
 # make test-sanitize, validate, bench, lint, format, docs, install, uninstall, clean
 #
 # TEST_PATHS=opencl runs test-c on the OpenCL device, and so does FFX_TEST_PATH=opencl for validate.
-# ONLY=flip limits test-c, test-sanitize, validate and bench to the programs with that word in
-# their name. PEERS=DIR makes bench also race the other solvers whose scripts lie in DIR.
+# ONLY=flip limits the C tests, validate and bench to the programs with that word in their name,
+# and FFX_TEST_ONLY=word to such tests within them.
+# PEERS=DIR makes bench also race the other solvers whose scripts lie in DIR.
 
 version_part = $(shell sed -n 's/^.define FFX_VERSION_$(1) \([0-9]*\).*/\1/p' include/libfluidfx.h)
 MAJOR   := $(call version_part,MAJOR)
@@ -47,6 +51,9 @@ STATIC  := $(OUT)/libfluidfx.a
 programs = $(patsubst %.c,$(BUILD)/%,$(wildcard $(1)*$(ONLY)*.c))
 objects  = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
 TESTS       := $(call programs,tests/)
+GPU_TESTS   := $(filter $(BUILD)/tests/test_gpu%,$(TESTS))
+GRINDS      := $(call programs,tests/oclgrind/)
+GPU_CHECK   := $(BUILD)/tests/gpu_check/main
 VALIDATIONS := $(call programs,tests/validate/)
 BENCHMARKS  := $(call programs,tests/bench/)
 EXAMPLES    := $(call programs,examples/)
@@ -55,8 +62,8 @@ SCENES      := $(call objects,tests/scenes/*.c)
 # `make deps test` must not start on the tests while deps is still installing.
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
-.PHONY: all deps demo examples test test-c test-sanitize test-python test-install validate \
-        bench lint format docs install uninstall clean
+.PHONY: all deps demo examples test test-c test-sanitize test-python test-install test-opencl \
+        test-oclgrind gpu-check validate bench lint format docs install uninstall clean
 .DELETE_ON_ERROR:
 
 all: $(SHARED) $(STATIC)
@@ -126,10 +133,13 @@ $(BUILD)/tests/%.o: tests/%.c Makefile | $(AFTER_DEPS)
 	@echo "  CC $<"
 	@$(COMPILE) -Isrc -Itests -c $< -o $@
 
-$(TESTS) $(VALIDATIONS): %: %.o $(BUILD)/tests/support/testing.o $(SCENES) $(STATIC)
+$(TESTS) $(GRINDS) $(VALIDATIONS): %: %.o $(BUILD)/tests/support/testing.o $(SCENES) $(STATIC)
 	@$(LINK) $^ $$(pkg-config --libs check) $(LIBS) -o $@
 
 $(BENCHMARKS): %: %.o $(BUILD)/tests/support/bench.o $(SCENES) $(STATIC)
+	@$(LINK) $^ $(LIBS) -o $@
+
+$(GPU_CHECK): %: %.o $(call objects,tests/gpu_check/*.c) $(SCENES) $(STATIC)
 	@$(LINK) $^ $(LIBS) -o $@
 
 run_each = failed=0; for program in $(1); do $(2) $$program || failed=1; done; exit $$failed
@@ -137,19 +147,36 @@ run_each = failed=0; for program in $(1); do $(2) $$program || failed=1; done; e
 test: test-c test-python test-install
 
 # Small scenes cannot keep every core busy, so the tests run side by side, and their idle threads
-# must sleep, not spin.
-test-c test-python test-install: export OMP_WAIT_POLICY := passive
+# must sleep, not spin. PoCL's device of one thread also launches kernels far more cheaply.
+test-c test-opencl test-oclgrind test-python test-install: export OMP_WAIT_POLICY := passive
+test-c test-opencl: export POCL_DEVICES ?= basic
 
 # A run is named PROGRAM.PATH. Its output comes in one piece.
-TEST_PATHS ?= auto baseline
-TEST_RUNS  := $(foreach path,$(TEST_PATHS),$(TESTS:=.$(path)))
-.PHONY: $(TEST_RUNS)
+TEST_PATHS  ?= auto baseline
+runs_on      = $(addsuffix .$(1),$(filter-out $(if $(filter opencl,$(1)),,$(GPU_TESTS)),$(TESTS)))
+TEST_RUNS   := $(foreach path,$(TEST_PATHS),$(call runs_on,$(path)))
+PORTED      := $(addprefix $(BUILD)/tests/test_,cloth% coupling% sph% gpu%)
+OPENCL_RUNS := $(filter-out %_flip.opencl,$(filter $(PORTED),$(call runs_on,opencl)))
+GRIND_RUNS  := $(GRINDS:=.oclgrind)
+.PHONY: $(TEST_RUNS) $(OPENCL_RUNS) $(GRIND_RUNS)
 .SECONDEXPANSION:
-$(TEST_RUNS): $$(basename $$@)
+$(sort $(TEST_RUNS) $(OPENCL_RUNS)): $$(basename $$@)
 	@output=$$(FFX_TEST_PATH=$(subst .,,$(suffix $@)) $< 2>&1); status=$$?; \
 	    printf '%s\n' "$$output"; exit $$status
 
+# Oclgrind only preloads its runtime, which dlopen would pass over for the system's loader. It
+# reports on the standard error, and leaves the exit status alone.
+$(GRIND_RUNS): %.oclgrind: %
+	@FFX_TEST_PATH=opencl FFX_OPENCL_LOADER=liboclgrind-rt.so \
+	    oclgrind --data-races --max-errors 10 $< >$<.out 2>$<.err; status=$$?; \
+	    cat $<.out $<.err; [ $$status = 0 ] && [ ! -s $<.err ]
+
 test-c: $(TEST_RUNS)
+test-opencl: $(OPENCL_RUNS)
+test-oclgrind: $(GRIND_RUNS)
+
+gpu-check: $(GPU_CHECK)
+	@$< $(ONLY)
 
 # The sanitizers run one path: the fast one, unless the processor lacks it. They take long to
 # compile, so the other path's kernels, which are only linked, go without.
