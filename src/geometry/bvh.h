@@ -4,17 +4,9 @@
 #define FFX_GEOMETRY_BVH_H
 
 #include "core/dispatch.h"
+#include "geometry/bvh_nodes.h"
 #include "geometry/facet.h"
 
-/* Nodes are in depth-first order, so a node's first child follows it and its second follows the
- * first's subtree. A leaf holds one item. */
-typedef struct ffx_bvh_node {
-    ffx_box bounds;
-    uint32_t after; /* The first node past this subtree. */
-    uint32_t item;  /* FFX_BVH_NONE unless it is a leaf. */
-} ffx_bvh_node;
-
-#define FFX_BVH_NONE UINT32_MAX
 #define FFX_BVH_MAX_DEPTH 64
 
 /* Zeroed, it is an empty tree. */
@@ -41,17 +33,7 @@ void ffx_bvh_free(ffx_bvh *bvh);
  */
 static inline bool ffx_bvh_next(const ffx_bvh *bvh, ffx_box box, uint32_t *cursor, uint32_t *item)
 {
-    for (uint32_t at = *cursor; at < bvh->node_count;) {
-        const ffx_bvh_node *node = &bvh->nodes[at];
-        const bool touches = box_overlaps(node->bounds, box);
-        at = touches ? at + 1 : node->after;
-        if (touches && node->item != FFX_BVH_NONE) {
-            *cursor = at;
-            *item = node->item;
-            return true;
-        }
-    }
-    return false;
+    return ffx_bvh_walk(bvh->nodes, (uint32_t)bvh->node_count, box, cursor, item);
 }
 
 typedef struct ffx_nearest {
