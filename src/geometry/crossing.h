@@ -1,5 +1,5 @@
 /* Continuous collision test of a moving point against a moving triangle (Provot 1997; Bridson,
- * Fedkiw and Anderson 2002). */
+ * Fedkiw and Anderson 2002). The device compiles this too, and calls geometry/crossing_law.h. */
 #ifndef FFX_GEOMETRY_CROSSING_H
 #define FFX_GEOMETRY_CROSSING_H
 
