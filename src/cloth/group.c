@@ -8,10 +8,6 @@
 
 #include <string.h>
 
-/* Seconds: the longest run after one without contact, with contact, and with a deep one. */
-#define FREE_RUN 0.002
-#define TOUCHING_RUN 0.001
-#define PRESSED_RUN 0.0005
 #define DEEP 0.02f /* In thicknesses. */
 
 /* The default thickness is the lesser of these shares of the mean edge and of the width. */
@@ -58,7 +54,7 @@ ffx_status ffx_cloth_group_begin_step(ffx_cloth_group *group, double dt)
 {
     ffx_cloth_run *run = &group->run;
     ffx_cloth_group_rewind(group, 0);
-    group->longest_run = TOUCHING_RUN;
+    group->longest_run = FFX_TOUCHING_RUN;
     FFX_TRY(FFX_RESERVE(run->context, run->start, run->vertex_count));
     FFX_TRY(FFX_RESERVE(run->context, run->motion, run->vertex_count));
     FFX_TRY(FFX_RESERVE(run->context, run->velocity, run->vertex_count));
@@ -197,18 +193,17 @@ static void commit(const ffx_cloth_run *run)
 
 /* Springs that swing right through an obstacle within a run, and are then put back, gain energy. So
  * while contacts are deep a run is at most two substeps, which is less than any spring's swing. */
-static double choose_next_run(const ffx_cloth_run *run)
+void ffx_cloth_group_pace(ffx_cloth_group *group, bool touching, float deepest)
 {
-    if (run->contact_count == 0)
-        return FREE_RUN;
-    const float deepest = ffx_contacts_deepest(run);
-    double longest = TOUCHING_RUN;
+    const ffx_cloth_run *run = &group->run;
+    double longest = touching ? FFX_TOUCHING_RUN : FFX_FREE_RUN;
     for (size_t m = 0; m < run->member_count; m++)
         if (deepest > DEEP * run->members[m].thickness) {
-            const double swing = fmax(2 * run->members[m].cloth->stable_substep, PRESSED_RUN / 4);
-            longest = fmin(fmin(swing, PRESSED_RUN), longest);
+            const double swing =
+                fmax(2 * run->members[m].cloth->stable_substep, FFX_PRESSED_RUN / 4);
+            longest = fmin(fmin(swing, FFX_PRESSED_RUN), longest);
         }
-    return longest;
+    group->longest_run = longest;
 }
 
 static ffx_status collide(ffx_cloth_group *group, ffx_interval time, const ffx_surroundings *around)
@@ -217,7 +212,7 @@ static ffx_status collide(ffx_cloth_group *group, ffx_interval time, const ffx_s
     FFX_TRY(touch_obstacles(group, time, around));
     ffx_contacts_correct_motions(&group->run, 2);
     FFX_TRY(part_layers(group, &zoned));
-    group->longest_run = choose_next_run(&group->run);
+    ffx_cloth_group_pace(group, group->run.contact_count > 0, ffx_contacts_deepest(&group->run));
     if (group->run.contact_count > 0) {
         correct_velocities(group, zoned);
         commit(&group->run);
@@ -267,7 +262,7 @@ ffx_status ffx_cloth_group_advance_alone(ffx_cloth_group *group, double dt)
 {
     ffx_substeps *time = &group->progress;
     for (*time = (ffx_substeps){.total = dt}; time->done < dt; ffx_substeps_complete(time)) {
-        FFX_TRY(ffx_substeps_next(group->run.context, time, FREE_RUN, 0));
+        FFX_TRY(ffx_substeps_next(group->run.context, time, FFX_FREE_RUN, 0));
         FFX_TRY(ffx_cloth_group_advance(group, time->length, NULL, NULL));
     }
     for (size_t m = 0; m < group->run.member_count; m++)

@@ -15,6 +15,11 @@
 #include "cloth/zones.h"
 #include "core/substeps.h"
 
+/* Seconds: the longest run after one without contact, with contact, and with a deep one. */
+#define FFX_FREE_RUN 0.002
+#define FFX_TOUCHING_RUN 0.001
+#define FFX_PRESSED_RUN 0.0005
+
 /* What the cloths meet besides their own colliders. */
 typedef struct ffx_surroundings {
     ffx_box room;
@@ -32,6 +37,7 @@ typedef struct ffx_cloth_group {
     double time;        /* Seconds into the step. */
     double longest_run; /* Seconds, for the next one. */
     ffx_substeps progress;
+    struct ffx_gpu_cloths *device; /* NULL until it runs on one. */
 } ffx_cloth_group;
 
 void ffx_cloth_group_clear(ffx_cloth_group *group, ffx_context *context);
@@ -45,6 +51,8 @@ ffx_status ffx_cloth_group_advance(ffx_cloth_group *group, double dt, const ffx_
                                    const ffx_surroundings *around);
 /* Advances through the whole step without force or surroundings, and reports progress. */
 ffx_status ffx_cloth_group_advance_alone(ffx_cloth_group *group, double dt);
+/* Sets `longest_run` from whether there was contact, and from ffx_contacts_deepest. */
+void ffx_cloth_group_pace(ffx_cloth_group *group, bool touching, float deepest);
 /* Tells it that the cloths were put back to where they were `time` seconds into the step. */
 void ffx_cloth_group_rewind(ffx_cloth_group *group, double time);
 
