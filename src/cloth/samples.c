@@ -1,9 +1,4 @@
-/* Boundary sampling of a cloth.
- *
- * As in Akinci et al. 2013, "Coupling elastic solids with SPH fluids", vertices and edges are
- * sampled once each and interiors along scan lines. Here counts are rounded up, which bounds the
- * holes, and the lines run parallel to the longest side and keep clear of the other two, which
- * bounds the crowding. Lengths in this file are in sample spacings. */
+/* Lays out and keeps the samples of cloth/sample_law.h. Lengths are in sample spacings. */
 #include "cloth/samples.h"
 
 #include "core/memory.h"
@@ -11,19 +6,6 @@
 #include "particles/particles.h"
 
 #include <string.h>
-
-/* An edge loses a sample only once the rest would be this close, and an interior is kept until its
- * shape has changed by this fraction. Without slack, samples would flicker and forces jump. */
-#define SHRUNKEN_SPACING 0.8f
-#define SHAPE_SLACK 0.1f
-/* An edge of a whole number of spacings gets no extra part for its rounding error. */
-#define ROUNDING 1e-3f
-
-/* The fewest parts that are at most one spacing long; more than is allowed if it is absurd. */
-static uint32_t parts_for(float length)
-{
-    return (uint32_t)ceilf(clamp_f(length - ROUNDING, 1, 2.0f * FFX_MAX_CLOTH_SAMPLES));
-}
 
 /* Returns how many edges changed. */
 static size_t review_edges(ffx_cloth_samples *samples, const ffx_cloth *cloth)
@@ -36,30 +18,12 @@ static size_t review_edges(ffx_cloth_samples *samples, const ffx_cloth *cloth)
         const ffx_cloth_edge edge = topology->edges[e];
         const float length =
             scale * v3_distance(cloth->position[edge.a].xyz, cloth->position[edge.b].xyz);
-        const float parts = (float)samples->edge_parts[e];
-        if (parts == 0 || length - ROUNDING > parts || length < SHRUNKEN_SPACING * (parts - 1)) {
-            samples->edge_parts[e] = parts_for(length);
+        if (ffx_edge_needs_cutting(length, samples->edge_parts[e])) {
+            samples->edge_parts[e] = ffx_sample_parts(length);
             changes++;
         }
     }
     return changes;
-}
-
-static ffx_sampled_shape shape_of(const ffx_cloth *cloth, ffx_triangle triangle, float scale)
-{
-    const ffx_vec3 a = cloth->position[triangle.a].xyz;
-    const ffx_vec3 ab = v3_scale(v3_sub(cloth->position[triangle.b].xyz, a), scale);
-    const ffx_vec3 ac = v3_scale(v3_sub(cloth->position[triangle.c].xyz, a), scale);
-    ffx_sampled_shape shape = {{v3_length(ab), v3_distance(ab, ac), v3_length(ac)}, 0};
-    const float longest = max_f(max_f(shape.side[0], shape.side[1]), shape.side[2]);
-    if (longest > 0)
-        shape.height = v3_length(v3_cross(ab, ac)) / longest;
-    return shape;
-}
-
-static bool has_drifted(float now, float then)
-{
-    return fabsf(now - then) > SHAPE_SLACK * then;
 }
 
 /* Returns how many interiors changed. Those too low for a scan line, then and now, do not count. */
@@ -70,14 +34,14 @@ static size_t review_interiors(ffx_cloth_samples *samples, const ffx_cloth *clot
     size_t changes = 0;
     FFX_PARALLEL_FOR(cloth->handle.context, topology->triangle_count / 2, reduction(+ : changes))
     for (size_t t = 0; t < topology->triangle_count; t++) {
-        const ffx_sampled_shape now = shape_of(cloth, topology->triangles[t], scale);
+        const ffx_triangle face = topology->triangles[t];
+        const ffx_sampled_shape now =
+            ffx_sampled_shape_of(cloth->position[face.a].xyz, cloth->position[face.b].xyz,
+                                 cloth->position[face.c].xyz, scale);
         const ffx_sampled_shape then = samples->shapes[t];
-        bool drifted = has_drifted(now.height, then.height);
-        for (int k = 0; k < 3; k++)
-            drifted |= has_drifted(now.side[k], then.side[k]);
-        if (drifted) {
+        if (ffx_shape_has_drifted(now, then)) {
             samples->shapes[t] = now;
-            changes += parts_for(max_f(now.height, then.height)) > 1;
+            changes += ffx_sample_parts(max_f(now.height, then.height)) > 1;
         }
     }
     return changes;
@@ -88,44 +52,27 @@ static ffx_sample_point point_on(ffx_triangle vertices, float on_b, float on_c)
     return (ffx_sample_point){{vertices.a, vertices.b, vertices.c}, {1 - on_b - on_c, on_b, on_c}};
 }
 
-/* Counts the samples inside triangle `t`, and with `write` stores them from index `first` on. */
-static uint32_t scan_interior(ffx_cloth_samples *samples, const ffx_triangle *triangles, size_t t,
-                              bool write, size_t first)
+static void write_interior(const ffx_triangle *triangles, size_t t, ffx_scan scan,
+                           ffx_sample_point *points)
 {
-    const ffx_sampled_shape *shape = &samples->shapes[t];
-    size_t base = shape->side[1] > shape->side[0] ? 1 : 0;
-    base = shape->side[2] > shape->side[base] ? 2 : base;
-    const ffx_triangle vertices = {ffx_corner_vertex(triangles, 3 * t, base),
-                                   ffx_corner_vertex(triangles, 3 * t, base + 1),
-                                   ffx_corner_vertex(triangles, 3 * t, base + 2)};
-    const float length = shape->side[base];
-    const uint32_t strips = parts_for(shape->height);
-    uint32_t count = 0;
-
-    for (uint32_t line = 1; line < strips && count <= FFX_MAX_CLOTH_SAMPLES; line++) {
-        /* The weights of b, and of a, that lie half a spacing from the sides opposite them. */
-        const float least_b = shape->side[(base + 2) % 3] / (2 * length * shape->height);
-        const float least_a = shape->side[(base + 1) % 3] / (2 * length * shape->height);
-        const float on_c = (float)line / strips, width = 1 - on_c - least_a - least_b;
-        if (!(width > 0))
-            break;
-        const uint32_t along = parts_for(width * length);
-        for (uint32_t k = 0; write && k < along; k++)
-            samples->points[first + count + k] =
-                point_on(vertices, least_b + width * (k + 0.5f) / along, on_c);
-        count += along;
+    const ffx_triangle vertices = {ffx_corner_vertex(triangles, 3 * t, scan.base),
+                                   ffx_corner_vertex(triangles, 3 * t, scan.base + 1),
+                                   ffx_corner_vertex(triangles, 3 * t, scan.base + 2)};
+    for (uint32_t number = 1; number < scan.strips; number++) {
+        const ffx_scan_line line = ffx_scan_line_of(scan, number);
+        for (uint32_t k = 0; k < line.count; k++)
+            *points++ = point_on(vertices, line.first_b + (float)k * line.step_b, line.on_c);
     }
-    return count;
 }
 
-static ffx_status check_total(const ffx_cloth_samples *samples, uint64_t total)
+ffx_status ffx_cloth_samples_check(uint64_t total, float spacing)
 {
     if (total <= FFX_MAX_CLOTH_SAMPLES)
         return FFX_OK;
     return ffx_fail(FFX_ERROR_LIMIT,
                     "at a spacing of %g m the cloth needs more than %d samples; use a larger "
                     "spacing, or set a strain_limit if the cloth has been torn wide",
-                    samples->spacing, FFX_MAX_CLOTH_SAMPLES);
+                    spacing, FFX_MAX_CLOTH_SAMPLES);
 }
 
 /* Fills `first` and gives the total. Edges are checked first, because they bound the scan lines. */
@@ -139,12 +86,12 @@ static ffx_status count_samples(ffx_cloth_samples *samples, const ffx_cloth *clo
         sum += samples->first[i] = cloth->mass[i] > 0;
     for (size_t e = 0; e < topology->edge_count; e++)
         sum += on_edges[e] = samples->edge_parts[e] - 1;
-    FFX_TRY(check_total(samples, sum));
+    FFX_TRY(ffx_cloth_samples_check(sum, samples->spacing));
 
     FFX_PARALLEL_FOR(cloth->handle.context, topology->triangle_count, reduction(+ : sum))
     for (size_t t = 0; t < topology->triangle_count; t++)
-        sum += inside[t] = scan_interior(samples, topology->triangles, t, false, 0);
-    FFX_TRY(check_total(samples, sum));
+        sum += inside[t] = ffx_scan_count(ffx_scan_of(samples->shapes[t]));
+    FFX_TRY(ffx_cloth_samples_check(sum, samples->spacing));
     *total = ffx_prefix_sum(cloth->handle.context, samples->first,
                             cloth->vertex_count + topology->edge_count + topology->triangle_count);
     return FFX_OK;
@@ -171,7 +118,8 @@ static void write_samples(ffx_cloth_samples *samples, const ffx_cloth *cloth)
 
     FFX_PARALLEL_FOR(cloth->handle.context, topology->triangle_count)
     for (size_t t = 0; t < topology->triangle_count; t++)
-        scan_interior(samples, topology->triangles, t, true, inside[t]);
+        write_interior(topology->triangles, t, ffx_scan_of(samples->shapes[t]),
+                       samples->points + inside[t]);
 }
 
 static ffx_status forget_layout(ffx_cloth_samples *samples, const ffx_cloth *cloth)
@@ -218,7 +166,6 @@ void ffx_cloth_samples_blend(const ffx_cloth_samples *samples, const ffx_cloth *
     }
 }
 
-/* As on a regular mesh, a triangle has half of each sample on a side, and a sixth of a corner's. */
 void ffx_cloth_samples_weigh(const ffx_cloth_samples *samples, const ffx_cloth *cloth, float *area)
 {
     const ffx_cloth_topology *topology = &cloth->topology;
@@ -228,22 +175,23 @@ void ffx_cloth_samples_weigh(const ffx_cloth_samples *samples, const ffx_cloth *
     for (size_t t = 0; t < topology->triangle_count; t++) {
         const uint32_t *edges = topology->edge_of_side + 3 * t;
         const size_t end = t + 1 < topology->triangle_count ? inside[t + 1] : samples->count;
-        size_t halves = 1 + 2 * (end - inside[t]);
+        uint32_t on_sides = 0;
         for (int side = 0; side < 3; side++)
-            halves += edges[side] == FFX_NO_EDGE ? 0 : samples->edge_parts[edges[side]] - 1;
+            on_sides += edges[side] == FFX_NO_EDGE ? 0 : samples->edge_parts[edges[side]] - 1;
         const ffx_triangle face = topology->triangles[t];
-        const float half =
+        const ffx_sample_shares shares = ffx_sample_shares_of(
             ffx_spanned_area(cloth->position[face.a].xyz, cloth->position[face.b].xyz,
-                             cloth->position[face.c].xyz) /
-            (float)halves;
+                             cloth->position[face.c].xyz),
+            (uint32_t)(end - inside[t]), on_sides);
 
         for (size_t s = inside[t]; s < end; s++)
-            area[s] = 2 * half;
+            area[s] = shares.inner;
         for (size_t side = 0; side < 3; side++) {
-            area[samples->first[ffx_corner_vertex(topology->triangles, 3 * t, side)]] += half / 3;
+            area[samples->first[ffx_corner_vertex(topology->triangles, 3 * t, side)]] +=
+                shares.corner;
             for (uint32_t k = 1; edges[side] != FFX_NO_EDGE && k < samples->edge_parts[edges[side]];
                  k++)
-                area[on_edges[edges[side]] + k - 1] += half;
+                area[on_edges[edges[side]] + k - 1] += shares.side;
         }
     }
 }

@@ -4,21 +4,13 @@
 #define FFX_CLOTH_SAMPLES_H
 
 #include "cloth/cloth.h"
-
-enum {
-    FFX_MAX_CLOTH_SAMPLES = 1 << 24
-};
+#include "cloth/sample_law.h"
 
 /* A point fixed to the cloth. The vertices that it does not need repeat the first. */
 typedef struct ffx_sample_point {
     uint32_t vertex[3];
     float weight[3]; /* Barycentric. */
 } ffx_sample_point;
-
-/* The shape that a triangle had when its interior was sampled, in sample spacings. */
-typedef struct ffx_sampled_shape {
-    float side[3], height;
-} ffx_sampled_shape;
 
 /* The samples of one cloth: first those on vertices, then on edges, then inside triangles. A zeroed
  * set is ready for use. Arrays may move in ffx_cloth_samples_update. */
@@ -28,8 +20,8 @@ typedef struct ffx_cloth_samples {
 
     float spacing;
     uint32_t *edge_parts;
-    ffx_sampled_shape *shapes;
-    uint32_t *first; /* The first sample of each vertex, edge and triangle. */
+    ffx_sampled_shape *shapes; /* Of the triangles, when their interiors were sampled. */
+    uint32_t *first;           /* The first sample of each vertex, edge and triangle. */
 } ffx_cloth_samples;
 
 /* Samples the cloth at `spacing` metres, or resamples the edges and triangles that have changed too
@@ -37,6 +29,9 @@ typedef struct ffx_cloth_samples {
  * FFX_MAX_CLOTH_SAMPLES, or memory) the set is empty. Memory comes from the cloth's context. */
 ffx_status ffx_cloth_samples_update(ffx_cloth_samples *samples, const ffx_cloth *cloth,
                                     float spacing);
+
+/* FFX_ERROR_LIMIT if that many samples, at `spacing` metres, are more than is allowed. */
+ffx_status ffx_cloth_samples_check(uint64_t total, float spacing);
 
 /* Writes each sample's blend of the cloth's `position` or `velocity` into three columns. */
 void ffx_cloth_samples_blend(const ffx_cloth_samples *samples, const ffx_cloth *cloth,

@@ -109,7 +109,7 @@ static void tie(ffx_flip *flip, flip_bystander *one)
     }
     const float spacing = flip->set->config.spacing;
     const float time = response_time(flip);
-    const float lead = TOUCH_LEAD * sqrtf(spacing / touch->weight_unit);
+    const float lead = TOUCH_LEAD * sqrtf(spacing / touch->units.weight);
     one->pressure = pressure / informed;
     touch->load[k] = touch->preload[k] = touch->force[k] = force / (spacing * spacing * spacing);
     touch->load_stiffness[k] =

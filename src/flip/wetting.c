@@ -119,7 +119,7 @@ ffx_status ffx_flip_cloth_exchange(ffx_flip *flip, double dt)
         const ffx_vec3 shift = v3_add_scaled(move, v3_load(set->velocity, i), -flip->dt);
         memcpy(cloth->shifts + 4 * i, &shift, sizeof shift);
     }
-    const float rate = sqrtf(touch->weight_unit / touch->spacing);
+    const float rate = sqrtf(touch->units.weight / touch->units.spacing);
     const ffx_flow flow = {.dt = dt,
                            .velocity = set->velocity,
                            .shifts = cloth->shifts,

@@ -2,40 +2,30 @@
 
 #include "core/memory.h"
 #include "core/parallel.h"
-#include "geometry/crossing.h"
+#include "core/wide.h"
 
-#define THICKNESS 0.1f /* In spacings: where a particle is put, above the surface. */
+#include "particles/barrier_law.h"
 
-enum {
-    MAX_ROUNDS = 8 /* In a crease, leaving one triangle may lead through the next. */
-};
-
-typedef struct hit {
-    uint32_t triangle, corner[3];
-    ffx_crossing crossing;
-} hit;
-
-static bool first_hit(const ffx_boundary *boundary, ffx_path path, float thickness, hit *first)
+static bool first_hit(const ffx_boundary *boundary, ffx_path path, float thickness,
+                      barrier_hit *first)
 {
-    const ffx_box way = box_expand(
-        (ffx_box){v3_min(path.start, path.end), v3_max(path.start, path.end)}, thickness);
-    *first = (hit){.crossing.time = INFINITY};
+    const ffx_box way = path_bounds(path, thickness);
+    *first = (barrier_hit){.crossing.time = INFINITY};
     for (uint32_t cursor = 0, t; ffx_bvh_next(&boundary->tree, way, &cursor, &t);) {
         const ffx_triangle face = boundary->triangles[t];
-        hit next = {.triangle = t, .corner = {face.a, face.b, face.c}};
+        barrier_hit next = {.triangle = t, .corner = {face.a, face.b, face.c}};
         ffx_path corners[3];
         for (int c = 0; c < 3; c++)
             corners[c] = (ffx_path){boundary->marked_position[next.corner[c]],
                                     boundary->position[next.corner[c]]};
         if (ffx_find_crossing(path, corners, thickness, &next.crossing) &&
-            (next.crossing.time < first->crossing.time ||
-             (next.crossing.time == first->crossing.time && t < first->triangle)))
+            comes_first(&next, first))
             *first = next;
     }
     return first->crossing.time <= 1;
 }
 
-static ffx_vec3 at_hit(const hit *where, const ffx_vec3 *on_vertices)
+static ffx_vec3 at_hit(const barrier_hit *where, const ffx_vec3 *on_vertices)
 {
     ffx_vec3 sum = v3_all(0);
     for (int c = 0; c < 3; c++)
@@ -44,18 +34,15 @@ static ffx_vec3 at_hit(const hit *where, const ffx_vec3 *on_vertices)
 }
 
 /* An inelastic impact. Returns the particle's new velocity. */
-static ffx_vec3 stop_approach(ffx_boundary *boundary, const hit *where, ffx_vec3 velocity,
+static ffx_vec3 stop_approach(ffx_boundary *boundary, const barrier_hit *where, ffx_vec3 velocity,
                               float inverse_mass)
 {
-    const ffx_vec3 normal = where->crossing.normal;
     const float *weight = where->crossing.weight;
-    const float approach = v3_dot(v3_sub(at_hit(where, boundary->velocity), velocity), normal);
-    if (!(approach > 0))
-        return velocity;
     float mobility = inverse_mass;
     for (int c = 0; c < 3; c++)
         mobility += weight[c] * weight[c] * boundary->inverse_mass[where->corner[c]];
-    const ffx_vec3 impulse = v3_scale(normal, approach / mobility);
+    const ffx_vec3 impulse = impact_impulse(v3_sub(at_hit(where, boundary->velocity), velocity),
+                                            where->crossing.normal, mobility);
     for (int c = 0; c < 3; c++)
         boundary->operations->push(boundary, where->corner[c], v3_scale(impulse, -weight[c]));
     return v3_add_scaled(velocity, impulse, inverse_mass);
@@ -65,20 +52,17 @@ static ffx_vec3 stop_approach(ffx_boundary *boundary, const hit *where, ffx_vec3
 static float put_back(const ffx_passage *passage, size_t particle)
 {
     ffx_boundary *boundary = passage->boundary;
-    const float thickness = THICKNESS * passage->spacing;
     const ffx_vec3 wanted = v3_load(passage->position, particle);
     ffx_path path = {v3_load(passage->start, particle), wanted};
     ffx_vec3 velocity = v3_load(passage->velocity, particle);
 
-    hit where;
+    barrier_hit where;
     int round = 0;
-    for (; round < MAX_ROUNDS; round++) {
-        if (!first_hit(boundary, path, 0.5f * thickness, &where))
+    for (; round < BARRIER_ROUNDS; round++) {
+        if (!first_hit(boundary, path, BARRIER_HIT * passage->spacing, &where))
             break;
-        /* It slides on at first. If that keeps failing, it stays at the place that it hit. */
-        const ffx_vec3 place = at_hit(&where, boundary->position), normal = where.crossing.normal;
-        const ffx_vec3 from = round < MAX_ROUNDS / 2 ? path.end : place;
-        path.end = v3_add_scaled(from, normal, thickness - v3_dot(v3_sub(from, place), normal));
+        path.end = end_after_hit(path, at_hit(&where, boundary->position), where.crossing.normal,
+                                 passage->spacing, round);
         velocity = stop_approach(boundary, &where, velocity, 1 / passage->mass);
     }
     if (round == 0)
@@ -96,7 +80,7 @@ ffx_status ffx_barrier_enforce(ffx_context *context, ffx_barrier *barrier,
     FFX_TRY(FFX_RESERVE(context, barrier->suspects, groups));
     FFX_TRY(ffx_boundary_sweep(context, passage->boundary));
     FFX_DISPATCH(context, ffx_barrier_suspect)
-    (context, passage, 0.6f * THICKNESS * passage->spacing, barrier->suspects);
+    (context, passage, BARRIER_MARGIN * passage->spacing, barrier->suspects);
 
     /* In turn, since impacts share vertices. Contact keeps all but a few particles away. */
     *shift = 0;

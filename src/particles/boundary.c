@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "geometry/box.h"
+#include "particles/contact_law.h"
 
 #include <string.h>
 
@@ -33,17 +34,9 @@ ffx_status ffx_boundary_begin(ffx_context *context, ffx_boundary *boundary,
 bool ffx_boundary_parts(const ffx_boundary *boundary, ffx_vec3 a, ffx_vec3 b)
 {
     const ffx_box way = {v3_min(a, b), v3_max(a, b)};
-    const ffx_vec3 along = v3_sub(b, a);
     for (uint32_t cursor = 0, t; ffx_bvh_next(&boundary->tree, way, &cursor, &t);) {
         const ffx_facet facet = ffx_facet_of(boundary->position, boundary->triangles[t]);
-        const ffx_vec3 p = v3_sub(facet.corners[0], a), q = v3_sub(facet.corners[1], a),
-                       r = v3_sub(facet.corners[2], a);
-        const ffx_vec3 opposite = v3_cross(q, r);
-        const float u = v3_dot(along, opposite), v = v3_dot(along, v3_cross(r, p)),
-                    w = v3_dot(along, v3_cross(p, q));
-        const float least = min_f(min_f(u, v), w), most = max_f(max_f(u, v), w);
-        const float share = v3_dot(p, opposite) / (u + v + w);
-        if ((least >= 0 || most <= 0) && share > 0 && share < 1)
+        if (facet_parts(&facet, a, b))
             return true;
     }
     return false;

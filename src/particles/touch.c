@@ -1,11 +1,9 @@
 #include "particles/touch.h"
 
 #include "core/memory.h"
+#include "particles/contact_law.h"
 
 #include <string.h>
-
-#define TOUCH_REAL float
-#include "particles/touch_law.h"
 
 /* The substep suits contacts of this many times the root mean square stiffness. The few that are
  * far stiffer, such as those on slivers, are softened. */
@@ -18,12 +16,16 @@ enum {
     MAX_PARTS = 8,
 };
 
+ffx_touch_units ffx_touch_units_of(const ffx_particles *set, ffx_vec3 gravity)
+{
+    return (ffx_touch_units){set->config.spacing, ffx_particle_mass(set),
+                             max_f(v3_length(gravity), FFX_STANDARD_GRAVITY)};
+}
+
 ffx_status ffx_touch_prepare(ffx_touch *touch, ffx_particles *set, ffx_vec3 gravity)
 {
     touch->count = 0;
-    touch->spacing = set->config.spacing;
-    touch->mass = ffx_particle_mass(set);
-    touch->weight_unit = max_f(v3_length(gravity), FFX_STANDARD_GRAVITY);
+    touch->units = ffx_touch_units_of(set, gravity);
     return ffx_particles_ensure_attribute(set, "ffx.touch", 1, &touch->memory);
 }
 
@@ -46,21 +48,18 @@ static void add_contact(ffx_touch *touch, const ffx_boundary *boundary, uint32_t
     const ffx_triangle face = boundary->triangles[foot.triangle];
     const ffx_facet facet = ffx_facet_of(boundary->position, face);
     const uint32_t vertex[3] = {face.a, face.b, face.c};
-    const float weight[3] = {max_f(1 - foot.weight[0] - foot.weight[1], 0), foot.weight[0],
-                             foot.weight[1]};
-    const ffx_vec3 offset = v3_sub(point, ffx_facet_blend(&facet, weight));
-    const float gap = v3_length(offset);
+    const touch_plane plane =
+        touch_plane_of(&facet, foot.weight[0], foot.weight[1], point, touch->units.spacing);
 
     const size_t k = touch->count++;
     touch->particle[k] = particle;
     for (int c = 0; c < 3; c++) {
         touch->vertex[c][k] = vertex[c];
-        touch->weight[c][k] = weight[c];
+        touch->weight[c][k] = plane.weight[c];
     }
-    /* A particle that was made on the surface has no side until the crossing test gives it one. */
-    v3_store(touch->normal, k, v3_scale(offset, gap > 0.01f * touch->spacing ? 1 / gap : 0));
+    v3_store(touch->normal, k, plane.normal);
     v3_store(touch->origin, k, point);
-    touch->gap[k] = gap;
+    touch->gap[k] = plane.gap;
 }
 
 ffx_status ffx_touch_find(ffx_context *context, ffx_touch *touch, const ffx_boundary *boundary,
@@ -82,19 +81,12 @@ ffx_status ffx_touch_find(ffx_context *context, ffx_touch *touch, const ffx_boun
     return FFX_OK;
 }
 
-static float depth_at(const ffx_touch *touch, float gap)
-{
-    return clamp_f(TOUCH_GAP - gap / touch->spacing, 0, TOUCH_GAP) / TOUCH_DEPTH;
-}
-
-/* A new overlap starts from no force, so that it opens gently. */
 void ffx_touch_preload(ffx_touch *touch, float *const *velocity, float dt)
 {
     for (size_t k = 0; k < touch->count; k++) {
         const uint32_t i = touch->particle[k];
-        const float at_rest =
-            touch->weight_unit * touch_force(depth_at(touch, touch->gap[k])) + touch->load[k];
-        touch->force[k] = touch->preload[k] = min_f(at_rest, touch->memory->columns[0][i]);
+        touch->force[k] = touch->preload[k] = touch_preload(
+            touch->units, touch->gap[k], touch->load[k], touch->memory->columns[0][i]);
         if (velocity)
             v3_store(velocity, i,
                      v3_add_scaled(v3_load(velocity, i), v3_load(touch->normal, k),
@@ -113,8 +105,6 @@ static void take_in_flow(ffx_touch *touch, const ffx_flow *flow)
     }
 }
 
-/* All of a vertex's contacts push it at once, so each has only a share of its mass (Tonge,
- * Benevolenski and Voroshilov 2012). */
 static void find_mobilities(ffx_touch *touch, const ffx_boundary *boundary)
 {
     float *crowd = memset(touch->sums, 0, boundary->vertex_count * sizeof(float));
@@ -126,25 +116,24 @@ static void find_mobilities(ffx_touch *touch, const ffx_boundary *boundary)
         for (int c = 0; c < 3; c++) {
             const uint32_t a = touch->vertex[c][k];
             touch->mobility[k] +=
-                touch->mass * touch->weight[c][k] * crowd[a] * boundary->inverse_mass[a];
+                touch->units.mass *
+                touch_corner_mobility(touch->weight[c][k], crowd[a], boundary->inverse_mass[a]);
         }
     }
 }
 
-/* At the gap that the particle would reach half-way, in 1/s^2. */
 static float expected_stiffness(const ffx_touch *touch, const ffx_boundary *boundary, size_t k,
                                 float dt)
 {
     ffx_vec3 lag = v3_scale(v3_load(touch->velocity, k), -1);
     for (int c = 0; c < 3; c++)
         lag = v3_add_scaled(lag, boundary->velocity[touch->vertex[c][k]], touch->weight[c][k]);
-    const float approach = max_f(v3_dot(lag, v3_load(touch->normal, k)), 0);
-    const float depth = depth_at(touch, touch->gap[k] - 0.5f * approach * dt);
-    return touch->weight_unit / (TOUCH_DEPTH * touch->spacing) * touch_stiffness(depth) +
-           touch->load_stiffness[k];
+    return touch_expected_stiffness(touch->units, touch->gap[k],
+                                    v3_dot(lag, v3_load(touch->normal, k)),
+                                    touch->load_stiffness[k], dt);
 }
 
-static double stable_substep(const ffx_touch *touch, const ffx_boundary *boundary, float dt)
+static ffx_touch_rates find_rates(const ffx_touch *touch, const ffx_boundary *boundary, float dt)
 {
     double highest = 0, squares = 0;
     for (size_t k = 0; k < touch->count; k++) {
@@ -152,10 +141,29 @@ static double stable_substep(const ffx_touch *touch, const ffx_boundary *boundar
         highest = rate2 > highest ? rate2 : highest;
         squares += rate2 * rate2;
     }
-    const double length = sqrt(0.5 / fmin(highest, OUTLIER * sqrt(squares / (double)touch->count)));
+    return (ffx_touch_rates){highest, sqrt(squares / (double)max_z(touch->count, 1))};
+}
+
+static double stable_substep(const ffx_boundary *boundary, ffx_touch_rates rates)
+{
+    const double length = sqrt(0.5 / fmin(rates.highest, OUTLIER * rates.root_mean_square));
     /* A whole number of the boundary's own substeps wastes none of them. */
     const double own = boundary->stable_substep;
     return length > own ? floor(length / own) * own : length;
+}
+
+ffx_status ffx_touch_count_substeps(const ffx_boundary *boundary, ffx_touch_rates rates, double dt,
+                                    uint32_t *count)
+{
+    const double needed =
+        rates.highest > 0 ? fmax(ceil(dt / stable_substep(boundary, rates)), 1) : 1;
+    if (!(needed <= MAX_CONTACT_SUBSTEPS))
+        return ffx_fail(FFX_ERROR_LIMIT,
+                        "the cloth needs %g contact substeps in each of the liquid's, but at most "
+                        "%d are allowed; raise its areal_density or lower its stiffness",
+                        needed, MAX_CONTACT_SUBSTEPS);
+    *count = (uint32_t)needed;
+    return FFX_OK;
 }
 
 static size_t part_count(const ffx_touch *touch)
@@ -206,21 +214,17 @@ ffx_status ffx_touch_exchange(ffx_context *context, ffx_touch *touch, ffx_bounda
     FFX_TRY(FFX_RESERVE(context, touch->sums, 4 * boundary->vertex_count * part_count(touch)));
     take_in_flow(touch, flow);
     find_mobilities(touch, boundary);
-    const double count =
-        touch->count > 0 ? fmax(ceil(flow->dt / stable_substep(touch, boundary, whole)), 1) : 1;
-    if (!(count <= MAX_CONTACT_SUBSTEPS))
-        return ffx_fail(FFX_ERROR_LIMIT,
-                        "the cloth needs %g contact substeps in each of the liquid's, but at most "
-                        "%d are allowed; raise its areal_density or lower its stiffness",
-                        count, MAX_CONTACT_SUBSTEPS);
+    uint32_t count = 1;
+    FFX_TRY(
+        ffx_touch_count_substeps(boundary, find_rates(touch, boundary, whole), flow->dt, &count));
 
     const float length = whole / (float)count;
-    for (int k = 0; k < (int)count; k++) {
+    for (uint32_t k = 0; k < count; k++) {
         const ffx_contact_substep substep = {(float)k * length, length, whole, flow->grip};
         press(context, touch, boundary, substep);
         FFX_TRY(boundary->operations->advance(boundary, flow->dt / count));
     }
-    boundary->tally.substeps += (uint64_t)count;
+    boundary->tally.substeps += count;
     give_back(touch, flow);
     return FFX_OK;
 }

@@ -16,10 +16,7 @@
 #include "core/dispatch.h"
 #include "particles/boundary.h"
 #include "particles/particles.h"
-
-/* In spacings: the furthest contact, and the furthest second one, as in a crease. */
-#define FFX_TOUCH_REACH 1.2f
-#define FFX_SECOND_TOUCH_REACH 0.7f
+#include "particles/touch_units.h"
 
 /* A particle's nearest point: the weights of the second and third corner of a triangle. */
 typedef struct ffx_foot {
@@ -55,11 +52,12 @@ typedef struct ffx_touch {
     };
 
     ffx_attribute *memory; /* Per particle: the force in the last substep. */
-    float spacing, mass;
-    float weight_unit; /* m/s^2: gravity, but at least the earth's. */
-    ffx_foot *feet;    /* Two a particle. */
-    float *sums;       /* Records of 4, by part and then by vertex. */
+    ffx_touch_units units;
+    ffx_foot *feet; /* Two a particle. */
+    float *sums;    /* Records of 4, by part and then by vertex. */
 } ffx_touch;
+
+ffx_touch_units ffx_touch_units_of(const ffx_particles *set, ffx_vec3 gravity);
 
 /* Comes first in a step. */
 ffx_status ffx_touch_prepare(ffx_touch *touch, ffx_particles *set, ffx_vec3 gravity);
@@ -79,6 +77,15 @@ typedef struct ffx_flow {
     float grip;             /* The share of its slip that a particle loses in a second. */
 } ffx_flow;
 
+/* Of the contacts' squared frequencies, in 1/s^2. Both are 0 if there is no contact. */
+typedef struct ffx_touch_rates {
+    double highest, root_mean_square;
+} ffx_touch_rates;
+
+/* Into how many short substeps `dt` is cut. */
+ffx_status ffx_touch_count_substeps(const ffx_boundary *boundary, ffx_touch_rates rates, double dt,
+                                    uint32_t *count);
+
 /* Advances the boundary by the substep. */
 ffx_status ffx_touch_exchange(ffx_context *context, ffx_touch *touch, ffx_boundary *boundary,
                               const ffx_flow *flow);
@@ -89,12 +96,6 @@ void ffx_touch_free(ffx_touch *touch);
 FFX_DECLARE_KERNEL(void, ffx_touch_find_feet,
                    (const ffx_context *context, ffx_touch *touch, const ffx_boundary *boundary,
                     const ffx_particles *set));
-
-/* One of the exchange's substeps, in seconds. */
-typedef struct ffx_contact_substep {
-    float elapsed, length, whole;
-    float grip;
-} ffx_contact_substep;
 
 /* Updates `force` and `change` of some whole groups of contacts, and adds their forces on the
  * vertices to `sums`. */

@@ -2,7 +2,8 @@
  * file defines as float or as the wide float.
  *
  * The force is in weights of a particle. It rises nearly exponentially with the `depth`, so one law
- * holds a film gently and a pool firmly, and never needs a shorter substep than the pool does. */
+ * holds a film gently and a pool firmly, and never needs a shorter substep than the pool does. The
+ * device compiles this too. */
 #ifndef FFX_PARTICLES_TOUCH_LAW_H
 #define FFX_PARTICLES_TOUCH_LAW_H
 

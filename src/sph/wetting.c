@@ -1,12 +1,10 @@
 #include "sph/wetting.h"
 
 #include "core/memory.h"
+#include "sph/load_law.h"
 #include "sph/solids.h"
 
 #include <string.h>
-
-/* In spacings: cloth that gives way so far is free of the pressure, which would else fling it. */
-#define RELIEF 0.05f
 
 static ffx_status sort_samples(ffx_context *context, ffx_wetting *wetting,
                                const ffx_boundary *boundary, float reach)
@@ -78,12 +76,11 @@ void ffx_wetting_preload(const ffx_sph_model *model, ffx_wetting *wetting, ffx_s
 {
     ffx_touch *touch = &wetting->touch;
     for (size_t k = 0; k < touch->count; k++) {
-        const float pressure = records[4 * (size_t)touch->particle[k] + 3],
-                    slope = wetting->slope[k];
-        touch->load[k] = pressure * slope;
-        touch->load_stiffness[k] =
-            max_f(pressure > 0 ? model->sound_speed * model->sound_speed * slope * slope : 0,
-                  touch->load[k] / (RELIEF * model->spacing));
+        const ffx_sample_load load =
+            ffx_sample_load_of(records[4 * (size_t)touch->particle[k] + 3], wetting->slope[k],
+                               model->sound_speed, model->spacing);
+        touch->load[k] = load.force;
+        touch->load_stiffness[k] = load.stiffness;
     }
     ffx_touch_preload(touch, liquid->next_velocity, dt);
 }

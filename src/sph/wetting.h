@@ -7,9 +7,6 @@
 #include "particles/touch.h"
 #include "sph/liquid.h"
 
-/* Of the samples' kernel, in spacings. */
-#define FFX_SAMPLE_SUPPORT 1.5f
-
 /* Zeroed, it is ready for use. */
 typedef struct ffx_wetting {
     ffx_touch touch;
