@@ -244,6 +244,7 @@ ffx_status ffx_flip_advance(ffx_flip *flip, ffx_particles *particles, ffx_bounda
     if (dt == 0)
         return FFX_OK;
 
+    FFX_TRY(ffx_particles_reclaim(particles));
     flip->set = particles;
     flip->affine = NULL;
     if (flip->config.transfer == FFX_TRANSFER_APIC)

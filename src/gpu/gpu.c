@@ -86,6 +86,16 @@ void ffx_gpu_get_traffic(const ffx_gpu *gpu, ffx_context_stats *stats)
     stats->bytes_to_device = gpu->bytes_written;
 }
 
+ffx_status ffx_gpu_status(const ffx_gpu *gpu)
+{
+    return gpu->status;
+}
+
+ffx_context *ffx_gpu_context(const ffx_gpu *gpu)
+{
+    return gpu->owner;
+}
+
 bool ffx_gpu_is_real(const ffx_gpu *gpu)
 {
     return gpu->is_real;

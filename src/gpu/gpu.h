@@ -18,6 +18,11 @@ ffx_status ffx_gpu_enter(ffx_gpu *gpu);
 /* Returns `status`, or if that is FFX_OK, the queue's. The outermost waits for the queue. */
 ffx_status ffx_gpu_leave(ffx_gpu *gpu, ffx_status status);
 
+/* The first failure so far, without waiting. */
+ffx_status ffx_gpu_status(const ffx_gpu *gpu);
+
+ffx_context *ffx_gpu_context(const ffx_gpu *gpu);
+
 /* False if the device is a processor, where a launch costs more and a barrier less. */
 bool ffx_gpu_is_real(const ffx_gpu *gpu);
 

@@ -70,3 +70,17 @@ KERNEL rank_points(uint32_t count, GLOBAL const uint32_t *cells, GLOBAL const ui
         place += arrivals[k] < i;
     order[place] = i;
 }
+
+KERNEL reorder_particles(uint32_t count, uint32_t stride, uint32_t column_count,
+                         GLOBAL const uint32_t *order, GLOBAL const float *state,
+                         GLOBAL const uint64_t *ids, GLOBAL float *new_state,
+                         GLOBAL uint64_t *new_ids)
+{
+    const uint32_t i = thread_index();
+    if (i >= count)
+        return;
+    const uint32_t from = order[i];
+    for (size_t column = 0; column < column_count; column++)
+        new_state[column * stride + i] = state[column * stride + from];
+    new_ids[i] = ids[from];
+}

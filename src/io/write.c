@@ -117,6 +117,7 @@ ffx_status ffx_particles_write(const ffx_particles *particles, const char *path)
     FFX_REQUIRE(path);
     ffx_writer *writer;
     FFX_TRY(choose_writer(path, ".vtk or .ply", &writer));
+    FFX_TRY(ffx_particles_fetch(particles, FFX_ALL_PARTS));
 
     ffx_file_content content = {
         .liquid = &particles->config, .point_count = particles->count, .has_velocity = true};

@@ -33,6 +33,7 @@ static ffx_status replace(ffx_particles *set, float *const columns[3], const cha
         return ffx_fail(FFX_ERROR_ARGUMENT, "%s has %zu entries, but the set has %zu particles",
                         name, count, set->count);
     FFX_TRY(ffx_check_vec3_array(name, values, count));
+    FFX_TRY(ffx_particles_reclaim(set));
     copy_in(set, columns, 0, values, count);
     return FFX_OK;
 }
@@ -50,6 +51,7 @@ static bool enter_id(uint64_t *table, size_t length, uint64_t id)
 
 static ffx_status check_ids(const ffx_particles *set, const uint64_t *ids, size_t count)
 {
+    FFX_TRY(ffx_particles_fetch(set, FFX_IDS));
     const size_t length = 2 * (set->count + count) + 1;
     uint64_t *table = ffx_allocate(set->handle.context, length, sizeof *table);
     if (!table)
@@ -99,6 +101,7 @@ ffx_status ffx_particles_get_positions(const ffx_particles *particles, ffx_vec3 
 {
     FFX_ENTER();
     FFX_REQUIRE(particles);
+    FFX_TRY(ffx_particles_fetch(particles, FFX_POSITIONS));
     return copy_out(particles, particles->position, "positions", positions, capacity);
 }
 
@@ -107,6 +110,7 @@ ffx_status ffx_particles_get_velocities(const ffx_particles *particles, ffx_vec3
 {
     FFX_ENTER();
     FFX_REQUIRE(particles);
+    FFX_TRY(ffx_particles_fetch(particles, FFX_VELOCITIES));
     return copy_out(particles, particles->velocity, "velocities", velocities, capacity);
 }
 
@@ -115,6 +119,7 @@ ffx_status ffx_particles_get_ids(const ffx_particles *particles, uint64_t *ids, 
     FFX_ENTER();
     FFX_REQUIRE(particles);
     FFX_TRY(ffx_check_capacity("ids", ids, capacity, particles->count));
+    FFX_TRY(ffx_particles_fetch(particles, FFX_IDS));
     if (particles->count > 0)
         memcpy(ids, particles->ids, particles->count * sizeof *ids);
     return FFX_OK;

@@ -9,6 +9,9 @@ const ffx_attribute *ffx_particles_find_attribute(const ffx_particles *set, cons
 ffx_status ffx_particles_ensure_attribute(ffx_particles *set, const char *name, int components,
                                           ffx_attribute **attribute)
 {
+    const ffx_attribute *found = ffx_particles_find_attribute(set, name);
+    if (!found || found->components != components)
+        FFX_TRY(ffx_particles_reclaim(set));
     return ffx_attributes_ensure(set->handle.context, &set->attributes, set->capacity, name,
                                  components, attribute);
 }
@@ -18,6 +21,7 @@ ffx_status ffx_particles_set_attribute(ffx_particles *particles, const char *nam
 {
     FFX_ENTER();
     FFX_REQUIRE(particles);
+    FFX_TRY(ffx_particles_reclaim(particles));
     return ffx_attributes_set(particles->handle.context, &particles->attributes, particles->count,
                               particles->capacity, name, components, values, count);
 }
@@ -27,6 +31,7 @@ ffx_status ffx_particles_get_attribute(const ffx_particles *particles, const cha
 {
     FFX_ENTER();
     FFX_REQUIRE(particles);
+    FFX_TRY(ffx_particles_fetch(particles, FFX_ATTRIBUTES));
     return ffx_attributes_get(particles->handle.context, &particles->attributes, particles->count,
                               name, values, capacity);
 }
@@ -43,6 +48,7 @@ ffx_status ffx_particles_remove_attribute(ffx_particles *particles, const char *
 {
     FFX_ENTER();
     FFX_REQUIRE(particles);
+    FFX_TRY(ffx_particles_reclaim(particles));
     return ffx_attributes_remove(&particles->attributes, name);
 }
 

@@ -50,6 +50,7 @@ ffx_status ffx_particles_get_stats(const ffx_particles *particles, ffx_particles
     const ffx_context *context = particles->handle.context;
     ffx_particles_stats now = {.count = particles->count};
     if (particles->count > 0) {
+        FFX_TRY(ffx_particles_fetch(particles, FFX_POSITIONS | FFX_VELOCITIES));
         now.max_speed = ffx_vectors_max_length(context, particles->velocity, particles->count);
         now.bounds = ffx_points_bounds(context, particles->position, particles->count);
     }

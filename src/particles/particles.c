@@ -49,6 +49,7 @@ void ffx_particles_destroy(ffx_particles *particles)
 {
     if (!particles || !ffx_handle_release(&particles->handle))
         return;
+    ffx_particles_drop_mirror(particles);
     float **columns[FFX_MAX_COLUMNS];
     const size_t column_count = ffx_particles_columns(particles, columns);
     for (size_t column = 0; column < column_count; column++)
@@ -193,6 +194,7 @@ ffx_status ffx_particles_clear(ffx_particles *particles)
 {
     FFX_ENTER();
     FFX_REQUIRE(particles);
+    ffx_particles_drop_mirror(particles);
     particles->count = particles->admitted = 0;
     return FFX_OK;
 }

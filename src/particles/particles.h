@@ -24,7 +24,26 @@ struct ffx_particles {
     size_t capacity;
     float *spare_column; /* Reordering writes here, and swaps. */
     uint64_t *spare_ids;
+
+    struct ffx_gpu_particles *mirror; /* NULL unless a device has stepped the set. */
 };
+
+/* A device may hold the only true copy of the particles that it has stepped. Whoever reads their
+ * columns here fetches first, and whoever changes or reorders them reclaims. Appending needs
+ * neither. src/gpu implements these. */
+typedef enum ffx_particle_parts {
+    FFX_POSITIONS = 1,
+    FFX_VELOCITIES = 2,
+    FFX_IDS = 4,
+    FFX_ATTRIBUTES = 8,
+    FFX_ALL_PARTS = 15,
+} ffx_particle_parts;
+
+/* Threads may fetch from one set at once. */
+ffx_status ffx_particles_fetch(const ffx_particles *set, unsigned parts);
+ffx_status ffx_particles_reclaim(ffx_particles *set);
+/* Frees the device's copy, unread. */
+void ffx_particles_drop_mirror(ffx_particles *set);
 
 /* In kg. */
 static inline float ffx_particle_mass(const ffx_particles *set)

@@ -81,6 +81,7 @@ static ffx_status fill(ffx_particles *set, lattice *points, uint32_t **row_start
 {
     ffx_context *context = set->handle.context;
     FFX_TRY(lay_out(points));
+    FFX_TRY(ffx_particles_fetch(set, FFX_POSITIONS));
     const size_t rows = points->length[1] * points->length[2], first = set->count;
     FFX_TRY(FFX_RESERVE(context, *row_start, rows));
     FFX_TRY(ffx_cells_build(context, &points->occupied, set->position, first, set->config.spacing));
@@ -136,6 +137,7 @@ ffx_status ffx_particles_remove_inside(ffx_particles *particles, const ffx_shape
     FFX_REQUIRE(shape);
     const ffx_solid solid = ffx_solid_of(shape, particles->config.dimensions);
     FFX_TRY(check_has_inside(&solid));
+    FFX_TRY(ffx_particles_reclaim(particles));
     const size_t count = ffx_particles_remove_if(particles, 0, is_inside, &solid);
     if (removed)
         *removed = count;

@@ -179,6 +179,7 @@ ffx_status ffx_preview_draw_particles(ffx_preview *preview, const ffx_particles 
     ffx_context *context = preview->handle.context;
     ffx_drawing drawing = {.preview = preview, .set = particles};
     FFX_TRY(resolve_style(&drawing, style));
+    FFX_TRY(ffx_particles_fetch(particles, FFX_ALL_PARTS));
     FFX_TRY(reserve_dots(context, &preview->dots, particles->count));
 
     project_dots(&drawing);

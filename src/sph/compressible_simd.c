@@ -6,9 +6,6 @@
 #include "core/vec.h"
 #include "sph/pairs.h"
 
-/* Substeps that pressure may look ahead. Beyond this it would only magnify rounding. */
-#define MAX_LEAD 100.0f
-
 /* Each row's kernel is found a turn late, so that it does not wait for the gather. The turn before
  * the first row adds the particle itself. */
 FFX_INLINE wide sum_weights(const ffx_sph_liquid *liquid, size_t i, float inverse_support,
@@ -40,17 +37,11 @@ FFX_INLINE wide find_pressure(const ffx_sph_model *model, ffx_sph_liquid *liquid
 
     float *last_compression = liquid->memory->columns[0] + i;
     const wide compression = wide_positive_part(density - unloaded);
-    const wide rise = compression - wide_load(last_compression);
-    const float stiffness = model->sound_speed * model->sound_speed;
-    const wide pressure = stiffness * (spline ? tait(compression) : compression);
-    const wide damped = pressure + stiffness * min_f(model->look_ahead / dt, MAX_LEAD) * rise;
+    const wide_pressure pressure =
+        pressure_of(model, density, compression, wide_load(last_compression), dt);
     wide_store(last_compression, compression);
-
-    /* A low density at the surface means missing neighbours, not larger particles. */
-    const wide crowding = wide_max(density, wide_set(1));
-    wide_store(liquid->pressure->columns[0] + i, pressure / crowding); /* Not yet gauged. */
-    store_field(liquid->motions + 4 * i, 4, wide3_load(liquid->set->velocity, i),
-                wide_positive_part(damped) / (crowding * crowding));
+    wide_store(liquid->pressure->columns[0] + i, pressure.reported);
+    store_field(liquid->motions + 4 * i, 4, wide3_load(liquid->set->velocity, i), pressure.acting);
     return unloaded;
 }
 
@@ -93,8 +84,9 @@ FFX_INLINE wide3 next_velocity(const ffx_sph_model *model, const ffx_sph_liquid 
         virial += pair.slope * pair.distance2;
     }
     float *pressure = liquid->pressure->columns[0] + i;
-    wide_store(pressure, wide_load(pressure) * gauge_of(model, liquid, i, virial));
-    return accelerated(model, liquid, i, sum, own.scalar, dt);
+    wide_store(pressure, wide_load(pressure) * gauge_of(model, solids_at(liquid, i), virial));
+    return accelerated(model, solids_at(liquid, i), wide3_load(liquid->set->velocity, i), sum,
+                       own.scalar, dt);
 }
 
 void FFX_KERNEL(ffx_sph_accelerate)(const ffx_context *context, const ffx_sph_model *model,

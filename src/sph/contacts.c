@@ -4,53 +4,17 @@
 #include "core/memory.h"
 #include "geometry/box.h"
 #include "geometry/shape.h"
+#include "sph/wall_law.h"
 
 #include <string.h>
-
-#define SPH_REAL float
-#include "sph/formulas.h"
 
 /* In spacings. */
 #define SIGHT 2.5f /* Distances are measured so far, so that most particles need no query. */
 #define THIN 1.5f  /* Liquid could feel liquid through a solid thinner than this. */
-/* The layer of particles on a perfect mirror cannot buckle, so in a spreading flow it would jut out
- * ahead of the rest. To each particle that has slid, solids seem up to this much nearer or further.
- */
-#define ROUGHNESS 0.2f
-#define TOUCH (1 + ROUGHNESS)
 
 enum {
     MAX_FACES = 3 /* Of one mesh, as in the corner of a box. */
 };
-
-/* Where there is no room, it replaces the furthest. */
-static inline void add_contact(ffx_sph_shore *shore, ffx_sph_contact contact)
-{
-    if (shore->count < FFX_SPH_MAX_CONTACTS) {
-        shore->contacts[shore->count++] = contact;
-        return;
-    }
-    ffx_sph_contact *furthest = shore->contacts;
-    for (int k = 1; k < FFX_SPH_MAX_CONTACTS; k++)
-        furthest =
-            shore->contacts[k].distance > furthest->distance ? shore->contacts + k : furthest;
-    if (contact.distance < furthest->distance)
-        *furthest = contact;
-}
-
-static inline void add_walls(const ffx_sph_model *model, ffx_sph_shore *shore, ffx_vec3 point)
-{
-    const ffx_vec3 below = v3_sub(point, model->config.domain.lower);
-    const ffx_vec3 above = v3_sub(model->config.domain.upper, point);
-    FFX_UNROLL
-    for (int wall = 0; wall < 6; wall++) {
-        const float distance = v3_get(wall % 2 ? above : below, wall / 2);
-        if (distance < TOUCH * model->spacing && wall / 2 < model->dimensions)
-            add_contact(shore,
-                        (ffx_sph_contact){FFX_SPH_WALL, v3_along(wall / 2, wall % 2 ? -1 : 1),
-                                          distance, 0});
-    }
-}
 
 /* A distance tells of the nearest face alone. In a hollow of a mesh, stepping out of that face's
  * reach reveals the next. Returns the distance, up to `sight`. */
@@ -130,35 +94,6 @@ void ffx_sph_solids_look(const ffx_sph_model *model, const ffx_sph_solids *solid
     add_colliders(&coarse, &solids->colliders, shore, point);
 }
 
-/* Where solids meet they hide some of the same space, so their covers add up to a little less than
- * the sum. Multiplying the open shares would do that too, but would make corners soft. */
-static inline void weigh_contacts(const ffx_sph_model *model, ffx_sph_shore *shore,
-                                  ffx_sph_liquid *liquid)
-{
-    const float inverse_spacing = 1 / model->spacing, layer = model->layer_density;
-    ffx_sph_contact *contacts = shore->contacts;
-    float covers[FFX_SPH_MAX_CONTACTS], sum = 0, squares = 0;
-    const float bump = ROUGHNESS * model->spacing * liquid->wear->columns[0][shore->particle] *
-                       (2 * hash_unit(liquid->set->ids[shore->particle]) - 1);
-    for (uint32_t k = 0; k < shore->count; k++) {
-        const float distance =
-            clamp_f(contacts[k].distance + bump, model->clearance, model->spacing);
-        const float depth = 2 * (model->spacing - distance) * inverse_spacing;
-        covers[k] = wall_cover(depth, layer);
-        contacts[k].slope = wall_slope(depth, layer) * inverse_spacing;
-        sum += covers[k];
-        squares += covers[k] * covers[k];
-    }
-    const float inverse_sum = 1 / max_f(sum, 1e-9f), mean = squares * inverse_sum;
-    ffx_vec3 slope = {0};
-    for (uint32_t k = 0; k < shore->count; k++) {
-        contacts[k].slope *= 1 - layer + layer * (2 * covers[k] - mean) * inverse_sum;
-        slope = v3_add_scaled(slope, contacts[k].normal, contacts[k].slope);
-    }
-    liquid->solid_cover[shore->particle] = sum + layer * (mean - sum);
-    v3_store(liquid->solid_slope, shore->particle, slope);
-}
-
 /* Sets `ashore` to 1 for particles that may touch something and to 0 for others, and counts. */
 static uint32_t mark_shore(ffx_box inland, const float *freedom, float reach,
                            float *const position[3], ffx_range range, float *ashore)
@@ -234,7 +169,10 @@ ffx_status ffx_sph_solids_measure(ffx_context *context, const ffx_sph_model *mod
             add_walls(model, shore, point);
             if (freedom && freedom[i] < reach)
                 freedom[i] = add_colliders(model, &solids->colliders, shore, point);
-            weigh_contacts(model, shore++, liquid);
+            const ffx_sph_cover cover =
+                weigh_contacts(model, shore++, liquid->wear->columns[0][i], set->ids[i]);
+            liquid->solid_cover[i] = cover.density;
+            v3_store(liquid->solid_slope, i, cover.slope);
         }
     }
     find_mass_ratios(model, solids, set);

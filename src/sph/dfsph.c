@@ -24,13 +24,6 @@
 /* Without a warm start the solve aims at this share of its tolerance, or a new pool would sag. */
 #define COLD_SHARE 0.1
 
-enum {
-    /* After a single one, the warm start would make the finest pattern of pressure grow. */
-    MIN_DIVERGENCE_ITERATIONS = 2,
-    /* A polynomial cuts the error in proportion to its degree; restarts make that geometric. */
-    MAX_DEGREE = 32,
-};
-
 ffx_status ffx_dfsph_predict(ffx_context *context, const ffx_sph_model *model, ffx_dfsph *dfsph,
                              ffx_sph_liquid *liquid, float dt, float *unloaded)
 {
@@ -151,19 +144,20 @@ static void move_bodies(const ffx_dfsph_task *task, const ffx_colliders *collide
         dfsph->bias[dfsph->levers[k].particle] += (float)rate_from_twist(dfsph, &dfsph->levers[k]);
 }
 
-/* The multiple of the warm pressure that does most against the residual. It mends the smoothest
- * error, a whole pool's bounce, which Jacobi steps would take one layer at a time. */
-static float best_swell(const ffx_dfsph *dfsph, ffx_dfsph_residual residual)
+ffx_dfsph_aims ffx_dfsph_aims_of(const ffx_sph_model *model, const ffx_dfsph *dfsph, float dt)
 {
-    return dfsph->warm_stiffness > 0 ? (float)(residual.along_warm / dfsph->warm_stiffness) : 0;
-}
-
-static double divergence_tolerance(const ffx_dfsph_task *task)
-{
-    const ffx_sph_model *model = task->model;
-    const float depth = task->dfsph->deep_pressure / (model->ripple_speed * model->ripple_speed);
+    const float depth = dfsph->deep_pressure / (model->ripple_speed * model->ripple_speed);
     const float share = DIVERGENCE_SHARE * powf(RINGING_DEPTH / max_f(depth, RINGING_DEPTH), 1.5f);
-    return min_f(model->config.divergence_tolerance, share * model->config.density_tolerance);
+    const double tolerance =
+        min_f(model->config.divergence_tolerance, share * model->config.density_tolerance);
+    const float max_shift_impulse = MAX_SHIFT_IMPULSE * model->spacing * model->spacing;
+    return (ffx_dfsph_aims){
+        .divergence_tolerance = tolerance,
+        .divergence_aim = dfsph->deep_pressure > 0 ? tolerance : COLD_SHARE * tolerance,
+        .max_impulse = dfsph->max_pressure * dt,
+        .max_shift_impulse = max_shift_impulse,
+        .max_shift_swell = max_shift_impulse / max_f(dfsph->deep_pressure, 1e-30f),
+    };
 }
 
 /* The mean compression in a substep at bodies with mass, which that of a large pool would hide. */
@@ -177,42 +171,44 @@ static double error_at_bodies(const ffx_dfsph_task *task)
 }
 
 static void solve_divergence(const ffx_dfsph_task *task, const ffx_colliders *colliders,
-                             ffx_sph_stats *stats)
+                             ffx_dfsph_aims aims, ffx_sph_stats *stats)
 {
     const ffx_context *context = task->context;
     const ffx_sph_config *config = &task->model->config;
-    const double tolerance = divergence_tolerance(task);
-    const double aim = task->dfsph->deep_pressure > 0 ? tolerance : COLD_SHARE * tolerance;
     FFX_DISPATCH(context, ffx_dfsph_begin)(task);
     ffx_dfsph_residual left = FFX_DISPATCH(context, ffx_dfsph_squeeze)(task);
-    const float swell = best_swell(task->dfsph, left);
+    const float swell = best_swell((float)left.along_warm, (float)task->dfsph->warm_stiffness);
     int done = 0;
-    for (; done < MIN_DIVERGENCE_ITERATIONS ||
-           (done < config->max_iterations &&
-            (left.removable > aim || error_at_bodies(task) > config->divergence_tolerance));
+    for (;
+         done < FFX_DFSPH_MIN_ITERATIONS ||
+         (done < config->max_iterations && (left.removable > aims.divergence_aim ||
+                                            error_at_bodies(task) > config->divergence_tolerance));
          done++) {
-        FFX_DISPATCH(context, ffx_dfsph_relax)(task, done % MAX_DEGREE, done == 0 ? swell : 0);
+        FFX_DISPATCH(context, ffx_dfsph_relax)
+        (task, done % FFX_DFSPH_MAX_DEGREE, done == 0 ? swell : 0);
         FFX_DISPATCH(context, ffx_dfsph_push)(task);
         move_bodies(task, colliders);
         left = FFX_DISPATCH(context, ffx_dfsph_squeeze)(task);
     }
     stats->iterations += (uint32_t)done;
-    stats->converged &= left.removable <= tolerance;
+    stats->converged &= left.removable <= aims.divergence_tolerance;
     stats->divergence_error = max_f((float)left.error, stats->divergence_error);
 }
 
 /* There is always one iteration. If the error was low enough before it, it is not measured again.
  */
-static void solve_density(const ffx_dfsph_task *task, ffx_sph_stats *stats)
+static void solve_density(const ffx_dfsph_task *task, ffx_dfsph_aims aims, ffx_sph_stats *stats)
 {
     const ffx_context *context = task->context;
     const ffx_sph_config *config = &task->model->config;
     ffx_dfsph_residual left = FFX_DISPATCH(context, ffx_dfsph_switch)(task);
-    const float swell = clamp_f(best_swell(task->dfsph, left), 0,
-                                task->max_impulse / max_f(task->dfsph->deep_pressure, 1e-30f));
+    const float swell =
+        clamp_f(best_swell((float)left.along_warm, (float)task->dfsph->warm_stiffness), 0,
+                aims.max_shift_swell);
     int done = 0;
     do {
-        FFX_DISPATCH(context, ffx_dfsph_relax)(task, done % MAX_DEGREE, done == 0 ? swell : 0);
+        FFX_DISPATCH(context, ffx_dfsph_relax)
+        (task, done % FFX_DFSPH_MAX_DEGREE, done == 0 ? swell : 0);
         FFX_DISPATCH(context, ffx_dfsph_push)(task);
         if (left.removable > config->density_tolerance)
             left = FFX_DISPATCH(context, ffx_dfsph_squeeze)(task);
@@ -226,25 +222,25 @@ ffx_status ffx_dfsph_correct(ffx_context *context, const ffx_sph_model *model, f
                              ffx_sph_liquid *liquid, ffx_sph_solids *solids, float dt,
                              ffx_sph_stats *stats)
 {
-    ffx_dfsph_task task = {
-        context, model, dfsph, liquid, dt, FFX_DFSPH_DIVERGENCE, dfsph->max_pressure * dt};
+    const ffx_dfsph_aims aims = ffx_dfsph_aims_of(model, dfsph, dt);
+    ffx_dfsph_task task = {context,         model, dfsph, liquid, dt, FFX_DFSPH_DIVERGENCE,
+                           aims.max_impulse};
     FFX_TRY(add_colliders(context, &task, solids));
     add_warm_stiffness(&task, &solids->colliders);
-    solve_divergence(&task, &solids->colliders, stats);
+    solve_divergence(&task, &solids->colliders, aims, stats);
     ffx_sph_solids_press(context, model, solids, liquid);
 
     task.goal = FFX_DFSPH_DENSITY;
-    task.max_impulse = MAX_SHIFT_IMPULSE * model->spacing * model->spacing;
-    solve_density(&task, stats);
+    task.max_impulse = aims.max_shift_impulse;
+    solve_density(&task, aims, stats);
     return FFX_OK;
 }
 
 /* In a still pool deep_pressure is that on the floor. Unlike the highest, it ignores lone spikes.
  */
-void ffx_dfsph_sound(const ffx_context *context, const ffx_sph_model *model, ffx_dfsph *dfsph,
-                     const ffx_sph_liquid *liquid, float driving_speed)
+void ffx_dfsph_sound(const ffx_sph_model *model, ffx_dfsph *dfsph, ffx_dfsph_moments mean,
+                     float driving_speed)
 {
-    const ffx_dfsph_moments mean = FFX_DISPATCH(context, ffx_dfsph_average)(context, liquid);
     const float speed2 = (float)mean.speed2 + driving_speed * driving_speed;
     dfsph->max_pressure = MAX_DEPTH * model->ripple_speed * model->ripple_speed + MAX_RAM * speed2;
     dfsph->deep_pressure = mean.pressure > 0 ? (float)(1.5 * mean.pressure2 / mean.pressure) : 0;

@@ -49,10 +49,24 @@ ffx_status ffx_dfsph_correct(ffx_context *context, const ffx_sph_model *model, f
                              ffx_sph_liquid *liquid, ffx_sph_solids *solids, float dt,
                              ffx_sph_stats *stats);
 
+/* Means over the particles. */
+typedef struct ffx_dfsph_moments {
+    double pressure, pressure2, speed2;
+} ffx_dfsph_moments;
+
 /* Sets deep_pressure and max_pressure, with the speed of the fastest solid or jet. It comes first
  * in a substep. */
-void ffx_dfsph_sound(const ffx_context *context, const ffx_sph_model *model, ffx_dfsph *dfsph,
-                     const ffx_sph_liquid *liquid, float driving_speed);
+void ffx_dfsph_sound(const ffx_sph_model *model, ffx_dfsph *dfsph, ffx_dfsph_moments mean,
+                     float driving_speed);
+
+/* Where a substep's two solves stop, and how far they may go. */
+typedef struct ffx_dfsph_aims {
+    double divergence_tolerance, divergence_aim;
+    float max_impulse;                        /* Of the divergence solve. */
+    float max_shift_impulse, max_shift_swell; /* Of the density solve. */
+} ffx_dfsph_aims;
+
+ffx_dfsph_aims ffx_dfsph_aims_of(const ffx_sph_model *model, const ffx_dfsph *dfsph, float dt);
 
 void ffx_dfsph_free(ffx_dfsph *dfsph);
 
@@ -78,11 +92,6 @@ typedef struct ffx_dfsph_residual {
     double removable;  /* The same, without particles that are at max_impulse. */
     double along_warm; /* The sum of the rate times `warm`. */
 } ffx_dfsph_residual;
-
-/* Means over the particles. */
-typedef struct ffx_dfsph_moments {
-    double pressure, pressure2, speed2;
-} ffx_dfsph_moments;
 
 FFX_DECLARE_KERNEL(ffx_dfsph_moments, ffx_dfsph_average,
                    (const ffx_context *context, const ffx_sph_liquid *liquid));

@@ -6,17 +6,10 @@
 
 #include "sph/pairs.h"
 
+#include "sph/dfsph_law.h"
+
 /* Slopes run from 0 to 12, and are kept in 16 bits. */
 #define SLOPE_UNIT (12.0f / 32000)
-
-/* Liquid this near to the rest density counts as full. Without such a band, each gap that the
- * density solve leaves would close with a jolt. */
-#define SLACK 0.02f
-
-/* Compression between these bounds is what an impact left beyond the density solve's reach. The
- * velocities undo it, in the time that a ripple takes to cross a spacing. */
-#define LEAST_DENT 0.003f
-#define DEEPEST_DENT 0.2f
 
 typedef int16_t wide_short __attribute__((vector_size(2 * FFX_LANES), aligned(2), may_alias));
 
@@ -67,54 +60,6 @@ ffx_dfsph_moments FFX_KERNEL(ffx_dfsph_average)(const ffx_context *context,
                                share * ffx_blocks_sum(blocks, speeds)};
 }
 
-/* The highest rate of compression that the divergence solve allows. */
-FFX_INLINE wide room_rate(const ffx_dfsph_task *task, wide compression)
-{
-    const wide room = wide_positive_part(-compression - SLACK);
-    const wide dent = wide_clamp(compression - LEAST_DENT, 0, DEEPEST_DENT);
-    return room * (1 / task->dt) - dent * (task->model->ripple_speed / task->model->spacing);
-}
-
-/* The sum of g g^T / |g| over the gradients g of one particle's density. */
-typedef struct wide_spread {
-    wide3 along, across; /* xx, yy, zz and yz, zx, xy. */
-} wide_spread;
-
-FFX_INLINE wide_spread add_to_spread(wide_spread sum, wide3 direction, wide factor)
-{
-    const wide3 d = direction, scaled = wide3_scale(d, factor);
-    return (wide_spread){
-        wide3_add(sum.along, (wide3){scaled.x * d.x, scaled.y * d.y, scaled.z * d.z}),
-        wide3_add(sum.across, (wide3){scaled.y * d.z, scaled.z * d.x, scaled.x * d.y})};
-}
-
-/* The stiffness of the stiffest pattern of pressure round a particle. By Cauchy and Schwarz it is
- * at most the spread's trace times its largest eigenvalue. A chain of particles reaches that, but
- * an even packing only the share below. Chebyshev steps diverge if the stiffness is too low. */
-FFX_INLINE wide stiffness_of(wide_spread spread, int dimensions)
-{
-    const float n = (float)dimensions, even_share = dimensions == 3 ? 0.75f : 0.82f;
-    const wide trace = spread.along.x + spread.along.y + spread.along.z, mean = trace / n;
-    const wide squares =
-        wide3_dot(spread.along, spread.along) + 2 * wide3_dot(spread.across, spread.across);
-    const wide above_mean = wide_sqrt(wide_positive_part(squares - trace * mean) * ((n - 1) / n));
-    return trace * (even_share * mean + (n - even_share) / (n - 1) * above_mean);
-}
-
-/* A safe step for the impulse. `lean` is the gradient of the density by the particle's own place,
- * in units of the kernel's slope, which leave the spread a factor of h^2. */
-FFX_INLINE wide compliance_of(const ffx_sph_model *model, wide_spread spread, wide3 lean)
-{
-    const float support2 = model->support * model->support;
-    spread = add_to_spread(spread, lean,
-                           model->support /
-                               wide_sqrt(wide3_dot(lean, lean) + TINY_DISTANCE2 * support2));
-    spread.along = wide3_scale(spread.along, wide_set(1 / support2));
-    spread.across = wide3_scale(spread.across, wide_set(1 / support2));
-    const wide stiffness = wide_max(stiffness_of(spread, model->dimensions), wide_set(1));
-    return support2 / (model->density_scale * model->density_scale) / stiffness;
-}
-
 typedef struct wide_measures {
     wide unloaded, warm_stiffness;
 } wide_measures;
@@ -131,36 +76,28 @@ FFX_INLINE wide_measures measure(const ffx_dfsph_task *task, size_t i)
     const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
     int16_t *slopes = slopes_of(task, list);
 
-    wide weights = wide_set(1), virial = wide_set(0);
-    wide_spread spread = {0};
-    wide3 force = {0}, lean = {0}, pressed = {0};
+    wide_survey sums = {.weights = wide_set(1)};
     for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP, slopes += FFX_GROUP) {
         const wide_field other = gather_field(places, 4, row);
         const wide_pair pair = pair_at(wide3_sub(own.vector, other.vector), inverse_support, true);
         store_slopes(slopes, pair.slope);
-        weights += pair.weight;
-        virial += pair.slope * pair.distance2;
-        spread = add_to_spread(spread, pair.offset, pair.slope * pair.inverse_q);
-        lean = wide3_add_scaled(lean, pair.offset, pair.slope);
-        const wide3 lag = wide3_sub(gather_field(motions, 4, row).vector, velocity);
-        force = add_pair_force(force, law, pair, lag, wide_set(0));
-        pressed = wide3_add_scaled(pressed, pair.offset, pair.slope * (own.scalar + other.scalar));
+        survey_pair(&sums, law, pair, wide3_sub(gather_field(motions, 4, row).vector, velocity),
+                    own.scalar + other.scalar);
     }
+    const wide_solids solids = solids_at(liquid, i);
     wide3_store(liquid->next_velocity, i,
-                accelerated(model, liquid, i, wide3_add(force, pressed), own.scalar, task->dt));
+                accelerated(model, solids, velocity, wide3_add(sums.force, sums.pressed),
+                            own.scalar, task->dt));
 
     ffx_dfsph *dfsph = task->dfsph;
-    const wide density = model->density_scale * weights + wide_load(liquid->solid_cover + i);
+    const wide density = model->density_scale * sums.weights + solids.cover;
     const wide unloaded = record_density(model, liquid, i, density, task->dt);
-    const wide3 solid_slope =
-        wide3_scale(wide3_load(liquid->solid_slope, i), wide_set(1 / model->gradient_scale));
-    wide_store(dfsph->bias + i, -room_rate(task, density - unloaded));
-    wide_store(dfsph->compliance + i, compliance_of(model, spread, wide3_add(lean, solid_slope)));
+    const wide_footing footing = footing_of(model, &sums, solids, own.scalar);
+    wide_store(dfsph->bias + i, -room_rate(model, density - unloaded, task->dt));
+    wide_store(dfsph->compliance + i, footing.compliance);
     wide_store(dfsph->warm + i, own.scalar);
-    wide_store(dfsph->gauge + i, gauge_of(model, liquid, i, virial));
-    pressed = wide3_scale(wide3_add_scaled(pressed, solid_slope, own.scalar),
-                          wide_set(model->gradient_scale));
-    return (wide_measures){unloaded, wide3_dot(pressed, pressed)};
+    wide_store(dfsph->gauge + i, gauge_of(model, solids, sums.virial));
+    return (wide_measures){unloaded, footing.warm_stiffness};
 }
 
 float FFX_KERNEL(ffx_dfsph_measure)(const ffx_dfsph_task *task)
@@ -279,7 +216,8 @@ FFX_INLINE wide switch_goal(const ffx_dfsph_task *task, size_t i)
 
     const wide now = wide_load(liquid->density->columns[0] + i) / rest_density -
                      wide_load(liquid->unloaded->columns[0] + i);
-    const wide then = now + (wide_load(liquid->solid_cover + i) + room_rate(task, now)) * task->dt;
+    const wide then =
+        compression_after(task->model, now, wide_load(liquid->solid_cover + i), task->dt);
     wide_store(dfsph->bias + i, then);
     return then;
 }
@@ -289,8 +227,8 @@ FFX_INLINE wide error_of(const ffx_dfsph_task *task, size_t i, wide rate, wide i
 {
     if (task->goal == FFX_DFSPH_DENSITY)
         return wide_positive_part(rate);
-    const wide relief = (impulse - least_impulse(task, i)) / wide_load(task->dfsph->compliance + i);
-    return wide_abs(wide_max(rate, -relief)) * task->dt;
+    return divergence_error(rate, impulse - least_impulse(task, i),
+                            wide_load(task->dfsph->compliance + i), task->dt);
 }
 
 FFX_INLINE void find_rates(const ffx_dfsph_task *task, ffx_range range, bool switching,
@@ -304,7 +242,8 @@ FFX_INLINE void find_rates(const ffx_dfsph_task *task, ffx_range range, bool swi
         const wide impulse = load_field(task->liquid->places + 4 * i, 4).scalar;
         const wide error = wide_keep(present, error_of(task, i, rate, impulse));
         errors += error;
-        removable += wide_keep(impulse - least_impulse(task, i) < 0.9f * task->max_impulse, error);
+        removable +=
+            wide_keep(is_removable(impulse - least_impulse(task, i), task->max_impulse), error);
         along_warm += wide_keep(present, rate * wide_load(task->dfsph->warm + i));
     }
     *sums = (ffx_dfsph_residual){wide_sum(errors), wide_sum(removable), wide_sum(along_warm)};
@@ -339,19 +278,15 @@ void FFX_KERNEL(ffx_dfsph_relax)(const ffx_dfsph_task *task, int iteration, floa
 {
     ffx_sph_liquid *liquid = task->liquid;
     const ffx_dfsph *dfsph = task->dfsph;
-    const float k = (float)iteration + 1;
-    const float momentum = (2 * k - 3) / (2 * k + 1), stride = (8 * k - 4) / (2 * k + 1);
     FFX_PARALLEL_FOR(task->context, liquid->set->count / 4)
     for (size_t i = 0; i < liquid->set->count; i += FFX_LANES) {
         const wide impulse =
             load_field(liquid->places + 4 * i, 4).scalar + swell * wide_load(dfsph->warm + i);
-        wide step = stride * wide_load(dfsph->compliance + i) * wide_load(liquid->solid_cover + i);
-        if (iteration > 0)
-            step += momentum * (impulse - wide_load(dfsph->previous + i));
+        const wide next = chebyshev_step(
+            iteration, impulse, wide_load(dfsph->previous + i), wide_load(dfsph->compliance + i),
+            wide_load(liquid->solid_cover + i), least_impulse(task, i), task->max_impulse);
         wide_store(dfsph->previous + i, impulse);
-        const wide least = least_impulse(task, i);
-        store_impulse(liquid, i,
-                      wide_min(wide_max(impulse + step, least), least + task->max_impulse));
+        store_impulse(liquid, i, next);
     }
     pad(liquid);
 }

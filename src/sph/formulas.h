@@ -1,10 +1,14 @@
 /* What happens between one particle and one neighbour, wall or boundary sample.
  *
- * These are plain arithmetic on SPH_REAL, which the including file defines as float or as the wide
+ * These are plain arithmetic on SPH_REAL, which the including file may define as the wide
  * float. Kernels lack their constant factors. With q = r / h,
- * `nearness` is max(1 - q, 0) and `nearness2` is max(1 - q^2, 0). */
+ * `nearness` is max(1 - q, 0) and `nearness2` is max(1 - q^2, 0). The device compiles this too. */
 #ifndef FFX_SPH_FORMULAS_H
 #define FFX_SPH_FORMULAS_H
+
+#ifndef SPH_REAL
+#define SPH_REAL float
+#endif
 
 /* Poly6 and spiky are from Müller, Charypar and Gross 2003. */
 static inline SPH_REAL poly6(SPH_REAL nearness2)

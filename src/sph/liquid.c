@@ -2,16 +2,11 @@
 
 #include "core/memory.h"
 #include "core/parallel.h"
-#include "core/vec.h"
+#include "sph/twin_law.h"
 
-#define TWIN_DISTANCE 0.05f /* In spacings. */
-#define TWIN_PUSH 0.2f      /* In units of gravity. */
-
-ffx_status ffx_sph_liquid_prepare(ffx_context *context, const ffx_sph_model *model,
-                                  ffx_sph_liquid *liquid, ffx_particles *set)
+ffx_status ffx_sph_liquid_reserve(ffx_context *context, ffx_sph_liquid *liquid)
 {
-    const size_t room = set->count + FFX_GROUP;
-    liquid->set = set;
+    const size_t room = liquid->set->count + FFX_GROUP;
     FFX_TRY(FFX_RESERVE(context, liquid->solid_cover, room));
     FFX_TRY(FFX_RESERVE(context, liquid->places, 4 * room));
     FFX_TRY(FFX_RESERVE(context, liquid->motions, 4 * room));
@@ -20,6 +15,13 @@ ffx_status ffx_sph_liquid_prepare(ffx_context *context, const ffx_sph_model *mod
         FFX_TRY(FFX_RESERVE(context, liquid->next_position[axis], room));
         FFX_TRY(FFX_RESERVE(context, liquid->next_velocity[axis], room));
     }
+    return FFX_OK;
+}
+
+ffx_status ffx_sph_liquid_attach(const ffx_sph_model *model, ffx_sph_liquid *liquid,
+                                 ffx_particles *set)
+{
+    liquid->set = set;
     FFX_TRY(ffx_particles_ensure_attribute(set, "density", 1, &liquid->density));
     FFX_TRY(ffx_particles_ensure_attribute(set, "pressure", 1, &liquid->pressure));
     FFX_TRY(ffx_particles_ensure_attribute(set, "ffx.sph.unloaded", 1, &liquid->unloaded));
@@ -42,17 +44,10 @@ void ffx_sph_liquid_free(ffx_sph_liquid *liquid)
     }
 }
 
-static ffx_vec3 direction_of(uint64_t id)
-{
-    return v3(hash_unit(3 * id), hash_unit(3 * id + 1), hash_unit(3 * id + 2));
-}
-
 void ffx_sph_part_twins(const ffx_context *context, const ffx_sph_model *model,
                         ffx_sph_liquid *liquid, float dt)
 {
     const ffx_particles *set = liquid->set;
-    const float change =
-        TWIN_PUSH * model->ripple_speed * model->ripple_speed / model->spacing * dt;
     FFX_PARALLEL_FOR(context, set->count)
     for (size_t i = 0; i < set->count; i++) {
         if (liquid->unloaded->columns[0][i] <= 1)
@@ -61,11 +56,10 @@ void ffx_sph_part_twins(const ffx_context *context, const ffx_sph_model *model,
         const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
         ffx_vec3 push = {0};
         for (const uint32_t *j = list.begin; j < list.end; j += FFX_GROUP)
-            if (*j < set->count &&
-                v3_distance(point, v3_load(set->position, *j)) < TWIN_DISTANCE * model->spacing)
-                push = v3_add(push, v3_sub(direction_of(set->ids[i]), direction_of(set->ids[*j])));
-        push = ffx_particles_flatten(set, v3_scale(push, 1 / max_f(v3_length(push), 1)));
+            if (*j < set->count)
+                push = add_twin(model, push, v3_sub(point, v3_load(set->position, *j)), set->ids[i],
+                                set->ids[*j]);
         v3_store(liquid->next_velocity, i,
-                 v3_add_scaled(v3_load(liquid->next_velocity, i), push, change));
+                 pushed_from_twins(model, v3_load(liquid->next_velocity, i), push, dt));
     }
 }

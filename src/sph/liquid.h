@@ -35,8 +35,11 @@ typedef struct ffx_sph_liquid {
     float *next_position[3], *next_velocity[3];
 } ffx_sph_liquid;
 
-ffx_status ffx_sph_liquid_prepare(ffx_context *context, const ffx_sph_model *model,
-                                  ffx_sph_liquid *liquid, ffx_particles *set);
+/* Finds or makes the attributes. */
+ffx_status ffx_sph_liquid_attach(const ffx_sph_model *model, ffx_sph_liquid *liquid,
+                                 ffx_particles *set);
+/* Makes room for the CPU's passes. */
+ffx_status ffx_sph_liquid_reserve(ffx_context *context, ffx_sph_liquid *liquid);
 void ffx_sph_liquid_free(ffx_sph_liquid *liquid);
 
 /* Particles in one place feel the same forces for ever, so each gets a small push of its own. */

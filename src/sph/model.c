@@ -1,8 +1,6 @@
 #include "sph/model.h"
 
 #include "core/vec.h"
-
-#define SPH_REAL float
 #include "sph/formulas.h"
 
 /* In particle spacings. */

@@ -5,8 +5,7 @@
 #include "core/vec.h"
 #include "sph/records.h"
 
-#define MAX_SHIFT 0.25f /* Spacings that the density solve may move a particle in a substep. */
-#define FREE_FALL 0.3f  /* Other forces are less than this share of gravity. */
+#include "sph/motion_law.h"
 
 /* These passes do so little per particle that threads pay only for larger sets. */
 enum {
@@ -30,27 +29,9 @@ void FFX_KERNEL(ffx_sph_pack)(const ffx_context *context, const ffx_sph_model *m
     ffx_sph_pad_records(liquid->motions, 4, set->count, 0);
 }
 
-/* A particle that reaches a wall stops moving into it. */
-FFX_INLINE void stop_at_walls(wide *position, wide *velocity, float lower, float upper)
-{
-    const wide held = wide_clamp(*position, lower, upper);
-    *velocity = wide_keep(~((held - *position) * *velocity < 0), *velocity);
-    *position = held;
-}
-
 FFX_INLINE wide squared_length(wide3 v, size_t i, size_t end)
 {
     return wide_keep(wide_before(i, end), wide_min(wide3_dot(v, v), wide_set(INFINITY)));
-}
-
-/* Symplectic Euler drops a thing too far by g dt t / 2. Where gravity alone acts, nothing is stiff,
- * so the mean velocity is safe, and gives the exact parabola. */
-FFX_INLINE wide3 travel_velocity(wide3 before, wide3 after, ffx_vec3 fall)
-{
-    const wide3 gain = wide3_sub(after, before), other = wide3_sub(gain, wide3_set(fall));
-    const float inverse = 1 / max_f(FREE_FALL * FREE_FALL * v3_dot(fall, fall), 1e-30f);
-    const wide freedom = wide_positive_part(1 - wide3_dot(other, other) * inverse);
-    return wide3_add_scaled(after, gain, -0.5f * freedom);
 }
 
 ffx_sph_motion FFX_KERNEL(ffx_sph_drift)(const ffx_context *context, const ffx_sph_model *model,
@@ -59,7 +40,6 @@ ffx_sph_motion FFX_KERNEL(ffx_sph_drift)(const ffx_context *context, const ffx_s
     const ffx_particles *set = liquid->set;
     const ffx_box room = model->room;
     const ffx_vec3 fall = v3_scale(model->gravity, dt);
-    const float max_shift = MAX_SHIFT * model->spacing;
     const ffx_blocks blocks = ffx_blocks_of(set->count, FFX_SPH_BLOCK);
     float speed2 = 0, move2 = 0;
     FFX_PARALLEL_FOR(context, set->count / LIGHT_WORK, reduction(max : speed2, move2))
@@ -70,19 +50,13 @@ ffx_sph_motion FFX_KERNEL(ffx_sph_drift)(const ffx_context *context, const ffx_s
             wide3 velocity = wide3_load(liquid->next_velocity, i);
             wide3 move = wide3_scale(travel_velocity(wide3_load(set->velocity, i), velocity, fall),
                                      wide_set(dt));
-            if (ffx_sph_is_incompressible(model)) {
-                const wide3 shift = load_field(liquid->motions + 4 * i, 4).vector;
-                const wide length = wide_sqrt(wide3_dot(shift, shift));
-                move = wide3_add_scaled(move, shift,
-                                        max_shift / wide_max(length, wide_set(max_shift)));
-            }
+            if (ffx_sph_is_incompressible(model))
+                move = add_shift(model, move, load_field(liquid->motions + 4 * i, 4).vector);
             fastest = wide_max(fastest, squared_length(velocity, i, range.end));
             furthest = wide_max(furthest, squared_length(move, i, range.end));
 
             wide3 position = wide3_add(wide3_load(set->position, i), move);
-            stop_at_walls(&position.x, &velocity.x, room.lower.x, room.upper.x);
-            stop_at_walls(&position.y, &velocity.y, room.lower.y, room.upper.y);
-            stop_at_walls(&position.z, &velocity.z, room.lower.z, room.upper.z);
+            stop_in_room(room, &position, &velocity);
             wide3_store(liquid->next_position, i, position);
             wide3_store(liquid->next_velocity, i, velocity);
         }

@@ -4,18 +4,9 @@
 #include "core/memory.h"
 #include "geometry/confine.h"
 #include "geometry/shape.h"
+#include "sph/wall_law.h"
 
 #include <string.h>
-
-/* In spacing * ripple speed. The boundary layer of a thin liquid is far finer than a particle, so
- * full friction acts with at least this viscosity. */
-#define EDDY_VISCOSITY 0.5f
-/* Up to this slip * spacing / viscosity, the particles resolve the boundary layer. */
-#define LAMINAR_REYNOLDS 10.0f
-/* Wear is full after so many spacings of sliding under pressure. It heals in so many ripple times,
- * since liquid that rests on rough solids would pack into their hollows. */
-#define WEARING_SLIDE 3.0f
-#define HEALING_TIME 8.0f
 
 enum {
     GIFT_BLOCKS = 32
@@ -63,42 +54,18 @@ float ffx_sph_contact_mobility(const ffx_sph_solids *solids, const ffx_sph_conta
                    d3_dot(d3_load(twist.angular), d3_load(unit.angular)));
 }
 
-/* Without slip the mirror image, one spacing away, moves the opposite way. */
+static inline float friction_of(const ffx_sph_model *model, const ffx_sph_solids *solids,
+                                const ffx_sph_contact *contact)
+{
+    return contact->collider == FFX_SPH_WALL
+               ? model->config.wall_friction
+               : solids->colliders.items[contact->collider].shape->friction;
+}
+
 float ffx_sph_contact_grip(const ffx_sph_model *model, const ffx_sph_solids *solids,
                            const ffx_sph_contact *contact, float slip)
 {
-    const float friction = contact->collider == FFX_SPH_WALL
-                               ? model->config.wall_friction
-                               : solids->colliders.items[contact->collider].shape->friction;
-    const bool laminar = slip * model->spacing <= LAMINAR_REYNOLDS * model->config.viscosity;
-    const float eddies = laminar ? 0 : EDDY_VISCOSITY * model->spacing * model->ripple_speed;
-    const float viscosity = max_f(model->config.viscosity, eddies);
-    return friction * 2 * viscosity / model->spacing * contact->slope;
-}
-
-/* The change in a particle's velocity from friction and damping. */
-static inline ffx_vec3 rubbing(const ffx_sph_model *model, const ffx_sph_solids *solids,
-                               const ffx_sph_contact *contact, ffx_vec3 lag, float dt)
-{
-    const bool implicit = model->explicit_viscosity < model->config.viscosity;
-    const float ratio =
-        contact->collider == FFX_SPH_WALL ? 0 : solids->mass_ratio[contact->collider];
-    const float most = 0.5f / (1 + ratio); /* More would make a light body overshoot. */
-    const float grip =
-        implicit ? 0
-                 : min_f(ffx_sph_contact_grip(model, solids, contact, v3_length(lag)) * dt, most);
-    const float damping = min_f(model->damping_speed * contact->slope * dt, most);
-    const float approach = v3_dot(lag, contact->normal);
-    return v3_add_scaled(v3_scale(lag, grip), contact->normal,
-                         damping * max_f(approach, 0) - grip * approach);
-}
-
-static inline void wear(const ffx_sph_model *model, float *worn, float slip, float pressure,
-                        float dt)
-{
-    const float load = min_f(pressure / (model->ripple_speed * model->ripple_speed), 1);
-    const float rate = load * slip / WEARING_SLIDE - model->ripple_speed / HEALING_TIME;
-    *worn = clamp_f(*worn + rate * dt / model->spacing, 0, 1);
+    return grip_of(model, friction_of(model, solids, contact), contact->slope, slip);
 }
 
 void ffx_sph_solids_rub(const ffx_context *context, const ffx_sph_model *model,
@@ -121,7 +88,10 @@ void ffx_sph_solids_rub(const ffx_context *context, const ffx_sph_model *model,
                 if (c->slope == 0)
                     continue;
                 const ffx_vec3 lag = v3_sub(ffx_sph_contact_velocity(solids, c, point), velocity);
-                const ffx_vec3 change = rubbing(model, solids, c, lag, dt);
+                const float ratio =
+                    c->collider == FFX_SPH_WALL ? 0 : solids->mass_ratio[c->collider];
+                const ffx_vec3 change =
+                    rubbing(model, *c, friction_of(model, solids, c), ratio, lag, dt);
                 next = v3_add(next, change);
                 const ffx_vec3 across = v3_cross(lag, c->normal);
                 slip2 = max_f(v3_dot(across, across), slip2);
@@ -129,7 +99,8 @@ void ffx_sph_solids_rub(const ffx_context *context, const ffx_sph_model *model,
                              v3_add_scaled(change, c->normal, records[4 * i + 3] * c->slope * dt));
             }
             v3_store(liquid->next_velocity, i, next);
-            wear(model, liquid->wear->columns[0] + i, sqrtf(slip2), records[4 * i + 3], dt);
+            float *wear = liquid->wear->columns[0] + i;
+            *wear = worn(model, *wear, sqrtf(slip2), records[4 * i + 3], dt);
         }
     }
     ffx_sph_gifts_settle(solids, blocks);
@@ -170,10 +141,9 @@ static float confine(const ffx_sph_model *model, const ffx_sph_solids *solids, s
     return v3_distance(wanted, point);
 }
 
-/* A particle that was moved far may have landed on others, so it counts as new. */
 static void forget_load(const ffx_sph_model *model, ffx_sph_liquid *liquid, size_t i, float shift)
 {
-    if (shift > 0.5f * model->spacing)
+    if (counts_as_new(model, shift))
         liquid->unloaded->columns[0][i] = 0;
 }
 
@@ -225,9 +195,7 @@ ffx_status ffx_sph_solids_begin_step(ffx_context *context, const ffx_sph_model *
     const ffx_particles *set = liquid->set;
     const size_t colliders = solids->colliders.count;
     FFX_TRY(FFX_RESERVE(context, solids->gifts, GIFT_BLOCKS * colliders));
-    FFX_TRY(FFX_RESERVE(context, solids->mass_ratio, colliders));
     FFX_TRY(FFX_RESERVE(context, solids->freedom, colliders > 0 ? room + FFX_GROUP : 0));
-    memset(solids->mass_ratio, 0, colliders * sizeof *solids->mass_ratio);
 
     /* A sweep leaves particles at about the clearance; they must not be nudged at every step. */
     const float too_near = 0.5f * model->clearance;
@@ -252,7 +220,7 @@ void ffx_sph_solids_admit(const ffx_sph_model *model, ffx_sph_solids *solids, ff
                           size_t particle, ffx_vec3 nozzle)
 {
     confine(model, solids, particle, nozzle, set->position, set->velocity, NULL);
-    if (solids->colliders.count > 0)
+    if (solids->colliders.count > 0 && solids->freedom) /* A device keeps its own. */
         solids->freedom[particle] = 0;
 }
 

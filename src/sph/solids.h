@@ -5,26 +5,8 @@
 
 #include "core/parallel.h"
 #include "particles/boundary.h"
+#include "sph/contact.h"
 #include "sph/liquid.h"
-
-#define FFX_SPH_WALL UINT32_MAX
-
-enum {
-    FFX_SPH_MAX_CONTACTS = 4
-};
-
-typedef struct ffx_sph_contact {
-    uint32_t collider; /* Or FFX_SPH_WALL. */
-    ffx_vec3 normal;   /* Out of the solid. */
-    float distance;
-    float slope; /* How fast the density that it adds falls along the normal, per metre. */
-} ffx_sph_contact;
-
-/* A particle that may touch solids, and its nearest contacts. */
-typedef struct ffx_sph_shore {
-    uint32_t particle, count;
-    ffx_sph_contact contacts[FFX_SPH_MAX_CONTACTS];
-} ffx_sph_shore;
 
 /* What one block of particles gives one collider. */
 typedef struct ffx_sph_gift {

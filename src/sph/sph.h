@@ -48,6 +48,7 @@ struct ffx_sph {
     ffx_sph_viscosity viscosity;
     ffx_wetting wetting;
     ffx_barrier barrier;
+    struct ffx_gpu_sph *on_device; /* NULL until a device steps it. */
 };
 
 /* The checks that ffx_sph_advance needs. They change nothing. */

@@ -198,6 +198,7 @@ ffx_status ffx_mesher_build(ffx_mesher *mesher, const ffx_particles *particles,
     if (particles->config.dimensions != 3)
         return ffx_fail(FFX_ERROR_UNSUPPORTED, "the particles are 2D, but a surface needs 3D");
     FFX_TRY(choose_cells(mesher, particles->config.spacing, turbulence));
+    FFX_TRY(ffx_particles_fetch(particles, FFX_ALL_PARTS));
 
     mesher->stats = (ffx_mesher_stats){0};
     ffx_stages_start(&mesher->stages);

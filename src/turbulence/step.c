@@ -226,6 +226,7 @@ ffx_status ffx_turbulence_step(ffx_turbulence *turbulence, const ffx_particles *
     if (particles->config.dimensions != 3)
         return ffx_fail(FFX_ERROR_UNSUPPORTED,
                         "the particles are 2D, but turbulence needs a surface; use dimensions = 3");
+    FFX_TRY(ffx_particles_fetch(particles, FFX_POSITIONS | FFX_VELOCITIES | FFX_IDS));
     step_plan plan;
     const ffx_status planned = make_plan(turbulence, particles, dt, &plan);
     if (planned == FFX_ERROR_ARGUMENT)
