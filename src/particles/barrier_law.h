@@ -33,8 +33,9 @@ FFX_INLINE wide_int may_meet(const ffx_facet *from, const ffx_facet *to, wide3 s
     const wide b0 = wide3_dot(n0, q0), b1 = wide3_dot(between, q0) + wide3_dot(n0, q1);
     const wide b3 = wide3_dot(n1, q1), b2 = wide3_dot(between, q1) + wide3_dot(n1, q0);
     const float least = margin * v3_length(last);
-    return (wide_min(wide_min(b0, b1), wide_min(b2, b3)) <= least) &
-           (wide_max(wide_max(b0, b1), wide_max(b2, b3)) >= -least);
+    const wide lowest = wide_min(wide_min(b0, b1), wide_min(b2, b3));
+    const wide highest = wide_max(wide_max(b0, b1), wide_max(b2, b3));
+    return (lowest <= least) & (highest >= -least);
 }
 
 static inline ffx_box path_bounds(ffx_path path, float margin)

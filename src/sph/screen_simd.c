@@ -5,8 +5,7 @@
 #include "geometry/box.h"
 #include "sph/records.h"
 
-/* Two screens whose normals have a lower dot product are the two sides of one flat wall. */
-#define BACK_TO_BACK (-0.99f)
+#include "sph/screen_law.h"
 
 /* The groups whose lists are looked at: those with a screen, and then those that a screen hides. */
 enum {
@@ -19,9 +18,9 @@ static uint8_t *flag_of(const ffx_sph_liquid *liquid, size_t particle)
     return (uint8_t *)liquid->next_position[0] + particle / FFX_GROUP;
 }
 
-FFX_INLINE wide_int hides(wide_field screen, wide3 towards)
+FFX_INLINE wide_screen screen_of(wide_field record)
 {
-    return wide3_dot(screen.vector, towards) < -screen.scalar;
+    return (wide_screen){record.vector, record.scalar};
 }
 
 static bool is_parted(const ffx_colliders *colliders, const ffx_boundary *boundary,
@@ -40,7 +39,6 @@ static bool is_parted(const ffx_colliders *colliders, const ffx_boundary *bounda
     return false;
 }
 
-/* A screen is an endless plane, so near a rim or an edge a ray must decide. */
 FFX_INLINE void screen(const ffx_colliders *colliders, const ffx_boundary *boundary,
                        ffx_sph_liquid *liquid, size_t i)
 {
@@ -49,23 +47,21 @@ FFX_INLINE void screen(const ffx_colliders *colliders, const ffx_boundary *bound
     uint32_t *indices = liquid->neighbours.indices;
     float *unloaded = liquid->unloaded->columns[0] + i;
     const wide3 position = wide3_load(set->position, i);
-    const wide_field own = load_field(screens + 4 * i, 4);
+    const wide_screen own = screen_of(load_field(screens + 4 * i, 4));
     const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
     for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP) {
         const wide3 towards = wide3_sub(gather_field(places, 4, row).vector, position);
-        const wide_field other = gather_field(screens, 4, row);
-        const wide_int behind = hides(own, towards),
-                       ahead = hides(other, wide3_scale(towards, wide_set(-1)));
-        const wide_int suspect = (behind | ahead) & (wide_load_int(row) < (int32_t)set->count);
+        const wide_verdict verdict =
+            judge_screens(own, screen_of(gather_field(screens, 4, row)), towards);
+        const wide_int suspect = verdict.suspect & (wide_load_int(row) < (int32_t)set->count);
         if (!wide_bits(suspect))
             continue;
-        const wide_int sure = behind & ahead & (wide3_dot(own.vector, other.vector) < BACK_TO_BACK);
         for (size_t lane = 0; lane < FFX_LANES; lane++) {
             if (!suspect[lane])
                 continue;
             if (!__atomic_load_n(flag_of(liquid, row[lane]), __ATOMIC_RELAXED))
                 __atomic_store_n(flag_of(liquid, row[lane]), HIDDEN, __ATOMIC_RELAXED);
-            if (sure[lane] || is_parted(colliders, boundary, set, i + lane, row[lane]))
+            if (verdict.sure[lane] || is_parted(colliders, boundary, set, i + lane, row[lane]))
                 indices[row + lane - indices] = (uint32_t)set->count;
             else /* The two may just have come into sight of each other. */
                 unloaded[lane] = -fabsf(unloaded[lane]);
