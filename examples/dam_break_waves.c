@@ -20,7 +20,7 @@ int main(int argc, char **argv)
     ffx_turbulence_config config;
     check(ffx_turbulence_defaults(&config, sizeof config));
     config.domain = scene.tank;
-    config.strength = 1.3f;
+    config.strength = 1.5f;
     config.inset = 1; /* The points are drawn over the particles, so keep them close. */
     ffx_turbulence *waves;
     check(ffx_turbulence_create(NULL, &config, &waves));

@@ -93,7 +93,7 @@ static ffx_status copy_points(ffx_turbulence *sim, const ffx_particles *liquid,
     ffx_surface *surface = &sim->surface;
     surface->spacing = plan->point_spacing;
     surface->radius = plan->band.ghost_reach;
-    surface->next_birth = sim->next_birth;
+    surface->first_birth = surface->next_birth = sim->next_birth;
     surface->count = liquid->config.spacing == sim->liquid.spacing ? sim->count : 0;
     FFX_TRY(FFX_RESERVE(sim->handle.context, surface->points, surface->count));
     FFX_PARALLEL_FOR(sim->handle.context, surface->count)

@@ -21,8 +21,8 @@ typedef struct ffx_surface {
     float spacing; /* Between points. */
     float radius;  /* Of normals, regularisation and curvature. At least the wave radius. */
     ffx_fine_point *points;
-    size_t count; /* With the dead and the ghosts. */
-    uint64_t next_birth;
+    size_t count;                     /* With the dead and the ghosts. */
+    uint64_t first_birth, next_birth; /* Of the points that are new in this step. */
 
     /* These describe the first `linked` points, as ffx_surface_link left them. */
     size_t linked;

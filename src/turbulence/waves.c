@@ -8,6 +8,22 @@
 #define RAMP_PERIODS 1.0     /* A source grows to full strength, or fades, in this many periods. */
 #define THRESHOLD_WIDTH 0.4f /* Sources go from fading to growing within this share of it. */
 
+/* New points copy their neighbours' rates, which would make momentum wherever the surface stretches
+ * and so pump up long waves. Each rate gives up the share of new points round it. */
+static void load_rates(const ffx_context *context, ffx_waves *waves, const ffx_surface *surface)
+{
+    const size_t padded = surface->linked + FFX_GROUP;
+    FFX_PARALLEL_FOR(context, padded)
+    for (size_t k = 0; k < padded; k++) {
+        waves->field[k] = surface->points[k].birth >= surface->first_birth;
+        waves->rate[k] = 0;
+    }
+    FFX_DISPATCH(context, ffx_waves_smooth)(context, surface, waves->field, waves->rate);
+    FFX_PARALLEL_FOR(context, padded)
+    for (size_t k = 0; k < padded; k++)
+        waves->rate[k] = (1 - waves->rate[k]) * surface->points[k].rate;
+}
+
 static ffx_status prepare(ffx_context *context, ffx_waves *waves, const ffx_surface *surface)
 {
     const size_t count = surface->linked, padded = count + FFX_GROUP;
@@ -19,10 +35,10 @@ static ffx_status prepare(ffx_context *context, ffx_waves *waves, const ffx_surf
     FFX_TRY(FFX_RESERVE(context, waves->rate, padded));
     FFX_TRY(FFX_RESERVE(context, waves->excitation, padded));
     FFX_TRY(FFX_RESERVE(context, waves->field, padded));
+    load_rates(context, waves, surface);
     FFX_PARALLEL_FOR(context, count)
     for (size_t k = 0; k < padded; k++) {
         waves->height[k] = surface->points[k].height;
-        waves->rate[k] = surface->points[k].rate;
         waves->excitation[k] = surface->points[k].excitation;
         waves->field[k] = 0;
     }

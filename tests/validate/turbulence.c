@@ -10,6 +10,16 @@ START_TEST(a_dam_break_under_a_tap_tears_no_holes)
 }
 END_TEST
 
+static double mean_height(const ffx_turbulence *waves)
+{
+    fine_points points = fine_points_of(waves);
+    double mean = 0;
+    for (size_t i = 0; i < points.count; i++)
+        mean += points.heights[i] / (double)points.count;
+    fine_points_free(&points);
+    return mean;
+}
+
 /* The surface keeps moving, so sources keep feeding the waves and points come and go. */
 START_TEST(waves_do_not_grow_in_2000_frames_without_clamps)
 {
@@ -19,11 +29,14 @@ START_TEST(waves_do_not_grow_in_2000_frames_without_clamps)
     config.damping = 1e-9f;
     ffx_turbulence *waves = turbulence_from(context, config);
     float highest[4] = {0};
+    double drift = 0;
     for (int frame = 0; frame < 2000; frame++) {
         splash_advance(&splash, LIQUID_FRAME);
         turbulence_run(waves, splash.water, 1);
         highest[frame / 500] = max_f(turbulence_stats(waves).max_height, highest[frame / 500]);
+        drift = fmax(fabs(mean_height(waves)), drift);
     }
+    assert_between(drift / LIQUID_SPACING, 0, 0.4);
     assert_between(highest[0] / LIQUID_SPACING, 0.05, 2);
     for (int quarter = 1; quarter < 4; quarter++)
         assert_between(highest[quarter] / highest[0], 0, 1.25);
