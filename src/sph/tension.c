@@ -3,10 +3,6 @@
 #include "core/memory.h"
 #include "core/vec.h"
 
-/* Of the kernel, in spacings. At 3 a small drop's pressure is a seventh higher. At 3.8 the
- * neighbours no longer fit their lists. */
-#define RANGE 3.5f
-
 /* Found by trial. It must stay below sqrt(2), for calibrate() counts only nearest neighbours. */
 #define DENT_RANGE 1.3f
 
@@ -17,10 +13,6 @@
 /* Per spacing. Disorder gives deep liquid slopes of the fill, which would read as a surface. */
 #define LEAST_SLOPE 0.01f
 
-enum {
-    LAYERS = 3 /* Within range, on each side of a particle. */
-};
-
 /* Brackbill, Kothe and Zemach 1992. */
 double ffx_sph_tension_substep(const ffx_sph_model *model)
 {
@@ -29,79 +21,44 @@ double ffx_sph_tension_substep(const ffx_sph_model *model)
            sqrt(model->rest_density * spacing / (2 * FFX_PI * model->config.surface_tension));
 }
 
-/* A share of the kernel, and how fast that falls with the distance, per spacing. */
-typedef struct share {
-    float value, slope;
-} share;
-
-/* The integral of the kernel over a layer `distance` spacings away, without its constant factor. */
-static share layer_at(int dimensions, float distance)
+ffx_tension_law ffx_sph_tension_calibrate(const ffx_sph_model *model, float dt)
 {
-    const float nearness2 = max_f(1 - distance * distance / (RANGE * RANGE), 0);
-    const float power = nearness2 * (dimensions == 3 ? nearness2 : sqrtf(nearness2));
-    return (share){power * nearness2, power * (float)(dimensions + 3) * distance / (RANGE * RANGE)};
-}
-
-/* What layers of liquid would fill beyond a plane `distance` spacings away. */
-static share beyond(const ffx_sph_tension_task *task, float distance)
-{
-    share sum = {0};
-    for (int k = 0; k < LAYERS; k++) {
-        const share layer = layer_at(task->model->dimensions, max_f(distance, 0) + 0.5f + k);
-        sum.value += task->layer_scale * layer.value;
-        sum.slope += task->layer_scale * layer.slope;
-    }
-    return sum;
-}
-
-/* Scales the forces so that a flat surface has sigma per square metre. */
-static void calibrate(ffx_sph_tension_task *task, float dt)
-{
-    const ffx_sph_model *model = task->model;
-    const int depth = model->dimensions == 3 ? LAYERS : 0;
+    const int depth = model->dimensions == 3 ? TENSION_LAYERS : 0;
     float weights = 0, layers = 0, squares = 0, slopes = 0;
-    for (int x = -LAYERS; x <= LAYERS; x++) {
+    for (int x = -TENSION_LAYERS; x <= TENSION_LAYERS; x++) {
         layers += layer_at(model->dimensions, x).value;
-        for (int y = -LAYERS; y <= LAYERS; y++)
+        for (int y = -TENSION_LAYERS; y <= TENSION_LAYERS; y++)
             for (int z = -depth; z <= depth; z++) {
-                const float nearness2 = max_f(1 - (x * x + y * y + z * z) / (RANGE * RANGE), 0);
+                const float nearness2 =
+                    max_f(1 - (x * x + y * y + z * z) / (TENSION_RANGE * TENSION_RANGE), 0);
                 weights += nearness2 * nearness2;
             }
     }
     const float dent = 1 - 1 / (DENT_RANGE * DENT_RANGE); /* At the nearest neighbours. */
-    task->dent_range = DENT_RANGE * model->spacing;
-    task->dented_scale = 1 / (weights - 2 * model->dimensions * dent * dent);
-    task->layer_scale = 1 / layers;
-    task->fill_scale = 1 / weights;
-    task->least_slope = LEAST_SLOPE / model->spacing;
-    for (int k = 0; k < LAYERS; k++) {
-        const share empty = beyond(task, 0.5f + k);
+    ffx_tension_law law = {.range = TENSION_RANGE * model->spacing,
+                           .dent_range = DENT_RANGE * model->spacing,
+                           .fill_scale = 1 / weights,
+                           .dented_scale = 1 / (weights - 2 * model->dimensions * dent * dent),
+                           .layer_scale = 1 / layers,
+                           .least_slope = LEAST_SLOPE / model->spacing};
+    for (int k = 0; k < TENSION_LAYERS; k++) {
+        const kernel_share empty = beyond(&law, model->dimensions, 0.5f + k);
         const float exposure = max_f(FFX_SPH_FULL - 1 + empty.value, 0);
         squares += exposure * exposure;
         slopes += max_f(empty.slope - LEAST_SLOPE, 0);
     }
     const float kick = model->config.surface_tension / model->rest_density * dt;
-    task->stress_kick = (1 - COHESION) * kick / slopes;
-    task->cohesion_kick = 2 * COHESION * kick / (model->spacing * squares);
+    law.stress_kick = (1 - COHESION) * kick / slopes;
+    law.cohesion_kick = 2 * COHESION * kick / (model->spacing * squares);
+    return law;
 }
 
-/* For cohesion a solid counts as liquid, and for the stress as a mirror. Either way wetting it
- * costs nothing, which by Young's law makes the contact angle a right one. Returns the share that
- * solids fill, and sets the contacts' slopes. */
+/* Returns the share that solids fill. */
 static float find_cover(const ffx_sph_tension_task *task, const ffx_sph_solids *solids,
                         ffx_vec3 point, ffx_sph_shore *shore)
 {
-    const float spacing = task->model->spacing;
-    ffx_sph_solids_look(task->model, solids, point, task->range - spacing / 2, shore);
-    float open = 1;
-    for (ffx_sph_contact *c = shore->contacts; c < shore->contacts + shore->count; c++) {
-        const share solid = beyond(task, c->distance / spacing);
-        open *= 1 - solid.value;
-        c->slope = solid.slope / (spacing * (1 - solid.value));
-    }
-    for (ffx_sph_contact *c = shore->contacts; c < shore->contacts + shore->count; c++)
-        c->slope *= open;
-    return 1 - open;
+    ffx_sph_solids_look(task->model, solids, point, tension_sight(task->model, &task->law), shore);
+    return tension_cover(task->model, &task->law, shore);
 }
 
 static void store_record(float *record, ffx_vec3 vector, float scalar)
@@ -123,7 +80,7 @@ static ffx_status survey(ffx_context *context, const ffx_sph_tension_task *task,
     FFX_TRY(FFX_RESERVE(context, tension->slopes, 4 * room));
     FFX_TRY(FFX_RESERVE(context, tension->stresses, FFX_SPH_STRESS * room));
     FFX_TRY(FFX_RESERVE(context, tension->places, 4 * room));
-    FFX_TRY(ffx_cells_build(context, &tension->cells, set->position, set->count, task->range));
+    FFX_TRY(ffx_cells_build(context, &tension->cells, set->position, set->count, task->law.range));
 
     FFX_PARALLEL_FOR(context, set->count)
     for (size_t i = 0; i < set->count; i++) {
@@ -131,31 +88,26 @@ static ffx_status survey(ffx_context *context, const ffx_sph_tension_task *task,
         ffx_sph_shore shore;
         v3_store(tension->position, i, point);
         const float cover = find_cover(task, solids, point, &shore);
-        ffx_vec3 slope = {0};
-        for (const ffx_sph_contact *c = shore.contacts; c < shore.contacts + shore.count; c++)
-            slope = v3_add_scaled(slope, c->normal, c->slope);
         store_record(tension->places + 4 * i, point, cover);
-        store_record(tension->slopes + 4 * i, slope, 0);
+        store_record(tension->slopes + 4 * i, tension_cover_slope(&shore), 0);
     }
     for (size_t i = set->count; i < room; i++) {
         ffx_sph_pad_records(tension->places, 4, i, FFX_SPH_FAR);
         ffx_sph_pad_records(tension->slopes, 4, i, 0);
     }
     const ffx_neighbour_search search = {&tension->cells, tension->position, tension->position,
-                                         set->count, task->range};
+                                         set->count, task->law.range};
     return ffx_neighbours_find(context, &tension->neighbours, &search);
 }
 
-/* The part of a particle's stress that pulls along a unit vector. */
-static float stress_along(const float *record, ffx_vec3 direction)
+static ffx_tension_stress stress_in(const float *record)
 {
     const float *normal = record + FFX_SPH_STRESS_NORMAL, *lean = record + FFX_SPH_STRESS_LEAN;
-    return record[FFX_SPH_STRESS_STRENGTH] -
-           v3_dot(v3(normal[0], normal[1], normal[2]), direction) *
-               v3_dot(v3(lean[0], lean[1], lean[2]), direction);
+    return (ffx_tension_stress){v3(normal[0], normal[1], normal[2]), v3(lean[0], lean[1], lean[2]),
+                                record[FFX_SPH_STRESS_STRENGTH], record[FFX_SPH_STRESS_EXPOSURE],
+                                record[FFX_SPH_STRESS_FILL]};
 }
 
-/* The mirror image of the liquid is as full as the liquid, and has the same stress. */
 static void pull_on_solids(const ffx_sph_tension_task *task, ffx_sph_solids *solids)
 {
     const ffx_sph_tension *tension = task->tension;
@@ -165,20 +117,15 @@ static void pull_on_solids(const ffx_sph_tension_task *task, ffx_sph_solids *sol
     for (size_t block = 0; block < blocks.count; block++) {
         const ffx_range range = ffx_block(blocks, block);
         for (size_t i = range.begin; i < range.end; i++) {
-            const float *record = tension->stresses + FFX_SPH_STRESS * i;
-            const float exposure = record[FFX_SPH_STRESS_EXPOSURE];
-            if (tension->places[4 * i + 3] == 0 ||
-                (exposure == 0 && record[FFX_SPH_STRESS_STRENGTH] == 0))
+            const ffx_tension_stress own = stress_in(tension->stresses + FFX_SPH_STRESS * i);
+            if (tension->places[4 * i + 3] == 0 || (own.exposure == 0 && own.strength == 0))
                 continue;
             const size_t particle = tension->cells.sort.order[i];
             const ffx_vec3 point = v3_load(tension->position, i);
             ffx_sph_shore shore;
             find_cover(task, solids, point, &shore);
             for (const ffx_sph_contact *c = shore.contacts; c < shore.contacts + shore.count; c++) {
-                const float pull =
-                    task->cohesion_kick * exposure +
-                    2 * record[FFX_SPH_STRESS_FILL] * stress_along(record, c->normal);
-                const ffx_vec3 change = v3_scale(c->normal, -pull * c->slope);
+                const ffx_vec3 change = pull_of_solid(&task->law, &own, c);
                 v3_store(velocity, particle, v3_add(v3_load(velocity, particle), change));
                 ffx_sph_give(task->model, solids, block, c->collider, point, change);
             }
@@ -193,8 +140,8 @@ ffx_status ffx_sph_tension_apply(ffx_context *context, const ffx_sph_model *mode
 {
     if (model->config.surface_tension == 0)
         return FFX_OK;
-    ffx_sph_tension_task task = {context, model, tension, liquid, .range = RANGE * model->spacing};
-    calibrate(&task, dt);
+    const ffx_sph_tension_task task = {context, model, tension, liquid,
+                                       ffx_sph_tension_calibrate(model, dt)};
     FFX_TRY(survey(context, &task, solids));
     FFX_DISPATCH(context, ffx_sph_tension_pull)(&task);
     pull_on_solids(&task, solids);

@@ -13,13 +13,9 @@
 #define FFX_SPH_TENSION_H
 
 #include "sph/solids.h"
+#include "sph/tension_law.h"
 
-/* A kernel this full has no exposure. Resting liquid is up to 2% loose, and without the margin it
- * would pull itself together, and read a false pressure. */
-#define FFX_SPH_FULL 0.98f
-
-/* Offsets in a particle's record: three vectors, each with a scalar. Its stress times a vector v is
- * STRENGTH v - LEAN (NORMAL . v), as a change of velocity times metres. */
+/* Offsets in a particle's record: three vectors, each with a scalar. */
 enum {
     FFX_SPH_STRESS_EXPOSURE = 3, /* After the position. */
     FFX_SPH_STRESS_NORMAL = 4,
@@ -42,6 +38,9 @@ typedef struct ffx_sph_tension {
 /* The longest substep, in seconds, at which the shortest capillary waves are stable. */
 double ffx_sph_tension_substep(const ffx_sph_model *model);
 
+/* Scales the forces so that a flat surface has sigma per square metre. */
+ffx_tension_law ffx_sph_tension_calibrate(const ffx_sph_model *model, float dt);
+
 /* Adds to next_velocity. */
 ffx_status ffx_sph_tension_apply(ffx_context *context, const ffx_sph_model *model,
                                  ffx_sph_tension *tension, ffx_sph_liquid *liquid,
@@ -55,14 +54,7 @@ typedef struct ffx_sph_tension_task {
     const ffx_sph_model *model;
     ffx_sph_tension *tension;
     ffx_sph_liquid *liquid;
-    float range;         /* Of the kernel, in metres. */
-    float dent_range;    /* Of the dent, which has the kernel's shape and height. */
-    float fill_scale;    /* Makes the kernel sum to 1 in full liquid. */
-    float dented_scale;  /* The same with the dent. */
-    float layer_scale;   /* The same for its sums over layers. */
-    float least_slope;   /* Of the fill, per metre, that counts as a surface. */
-    float stress_kick;   /* A particle's strength, over the slope of its fill; in m^3/s. */
-    float cohesion_kick; /* Change of velocity, over the exposure times its gradient; in m^2/s. */
+    ffx_tension_law law;
 } ffx_sph_tension_task;
 
 /* Sets the stresses, and adds the forces between particles. */

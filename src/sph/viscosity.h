@@ -9,32 +9,16 @@
 #ifndef FFX_SPH_VISCOSITY_H
 #define FFX_SPH_VISCOSITY_H
 
+#include "sph/screws.h"
 #include "sph/solids.h"
-
-/* A rigid motion or a load: three linear entries, and three angular ones. */
-typedef struct ffx_screw {
-    double at[6];
-} ffx_screw;
-
-/* The sums of w, w x and w x x^T over weighted points x. */
-typedef struct ffx_spread {
-    double weight, first[3], second[3][3];
-} ffx_spread;
 
 /* A contact through which friction moves a collider with mass. */
 typedef struct ffx_sph_hold {
     uint32_t particle, collider;
     float grip;
-    ffx_vec3 arm;  /* From the collider's position. */
+    ffx_vec3 arm;  /* From the body's pivot. */
     ffx_vec3 slip; /* Of the particle, before the solve. */
 } ffx_sph_hold;
-
-/* A collider in the solve. Its motion follows from the particles', so it is no unknown. */
-typedef struct ffx_sph_dragged {
-    ffx_spread grips;
-    ffx_screw yield[6]; /* The motion per unit of each entry of the load. */
-    ffx_screw load, motion;
-} ffx_sph_dragged;
 
 /* Zeroed, it is ready for use. The unknown is the change of next_velocity, and the direction of
  * search lies in `motions`. */
@@ -48,6 +32,9 @@ typedef struct ffx_sph_viscosity {
     size_t hold_count;
     ffx_sph_dragged *bodies; /* Per collider. */
 } ffx_sph_viscosity;
+
+/* Finds or makes `change`. */
+ffx_status ffx_sph_viscosity_attach(ffx_particles *set, ffx_attribute **change);
 
 /* The model's explicit_viscosity for a substep: all of it, or 0. */
 float ffx_sph_explicit_viscosity(const ffx_sph_model *model, float dt);

@@ -2,59 +2,25 @@
 #include "sph/viscosity.h"
 
 #include "sph/pairs.h"
+#include "sph/viscosity_law.h"
 
-/* The share of the suction that a substep forgets. Under a steady pull the liquid thus swells as if
- * its bulk viscosity were the viscosity over this. Less would make shear flow too slow. */
-#define SUCTION_LEAK 0.05f
-
-typedef enum pair_rate {
-    STRETCH, /* How fast the pair parts. */
-    PULL,    /* That, and its suction, which is the scalar of `motions`. */
-    SWING    /* What its turning adds to the stretch, on average over the substep. */
-} pair_rate;
-
-/* The slope of the kernel for suction, over q. It pulls hardest on pairs that are about to part,
- * and hardly on near ones, which would clump. */
-FFX_INLINE wide suction_weight(wide q2)
-{
-    return q2 * (1 - q2);
-}
-
-/* Per square metre: makes that kernel's divergence exact on the lattice that fills use. */
-static inline float suction_scale(const ffx_sph_model *model)
-{
-    return 1 / ((model->dimensions == 3 ? 3.875f : 1.375f) * model->spacing * model->spacing);
-}
-
-/* What viscosity does to the velocity in a substep, against that rate of the vectors of `motions`.
- * Without the swing a spinning body would move along its tangents, and swell. */
+/* What viscosity does to the velocity in a substep, against that rate of the vectors of `motions`,
+ * whose scalars are the suction. */
 FFX_INLINE wide3 resist(const ffx_viscous_task *task, size_t i, wide_field own, pair_rate kind)
 {
-    const ffx_sph_model *model = task->model;
     const ffx_sph_liquid *liquid = task->liquid;
     const float *places = liquid->places, *motions = liquid->motions;
-    const float support2 = model->support * model->support, inverse_support2 = 1 / support2;
-    const float scale = model->laplacian_scale * inverse_support2;
-    const float pull = suction_scale(model) / scale;
+    const viscous_law law = viscous_law_of(task->model, task->dt);
     const wide3 position = wide3_load(liquid->set->position, i);
     const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
     wide3 sum = {0};
     for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP) {
         const wide3 offset = wide3_sub(position, gather_field(places, 4, row).vector);
         const wide_field other = gather_field(motions, 4, row);
-        const wide3 lag = wide3_sub(other.vector, own.vector);
-        const wide q2 = wide3_dot(offset, offset) * inverse_support2 + TINY_DISTANCE2;
-        const wide inverse_q2 = 1 / q2;
-        wide rate = wide3_dot(offset, lag);
-        if (kind == SWING)
-            rate = (rate * inverse_q2 * inverse_support2 * rate - wide3_dot(lag, lag)) *
-                   (0.5f * task->dt);
-        wide push = viscous_weight(1 - q2) * inverse_q2 * rate;
-        if (kind == PULL)
-            push -= pull * suction_weight(q2) * (own.scalar + other.scalar);
-        sum = wide3_add_scaled(sum, offset, wide_keep(q2 < 1, push));
+        sum = add_resistance(sum, law, kind, offset, wide3_sub(other.vector, own.vector),
+                             own.scalar + other.scalar);
     }
-    return wide3_scale(sum, wide_set(model->config.viscosity * task->dt * scale));
+    return wide3_scale(sum, wide_set(law.kick));
 }
 
 FFX_INLINE wide3 keep3(wide_int mask, wide3 v)
@@ -62,21 +28,18 @@ FFX_INLINE wide3 keep3(wide_int mask, wide3 v)
     return (wide3){wide_keep(mask, v.x), wide_keep(mask, v.y), wide_keep(mask, v.z)};
 }
 
-/* Copies into `motions`, with the suction. What is not finite, as after a step that failed, becomes
- * 0. */
+/* Copies into `motions`, with the suction. */
 static void spread_out(const ffx_viscous_task *task, float *const columns[3])
 {
     ffx_sph_liquid *liquid = task->liquid;
     FFX_PARALLEL_FOR(task->context, liquid->set->count / 8)
-    for (size_t i = 0; i < liquid->set->count; i += FFX_LANES) {
-        const wide3 v = wide3_load(columns, i);
-        store_field(liquid->motions + 4 * i, 4, keep3(wide3_dot(v, v) < INFINITY, v),
+    for (size_t i = 0; i < liquid->set->count; i += FFX_LANES)
+        store_field(liquid->motions + 4 * i, 4, finite_or_zero(wide3_load(columns, i)),
                     wide_load(task->viscosity->change->columns[3] + i));
-    }
     ffx_sph_pad_records(liquid->motions, 4, liquid->set->count, 0);
 }
 
-FFX_INLINE void add_resistance(const ffx_viscous_task *task, ffx_range range, pair_rate kind)
+FFX_INLINE void add_to_residual(const ffx_viscous_task *task, ffx_range range, pair_rate kind)
 {
     float *const *residual = task->viscosity->residual;
     for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
@@ -92,11 +55,11 @@ void FFX_KERNEL(ffx_viscous_begin)(const ffx_viscous_task *task)
     spread_out(task, task->liquid->set->velocity);
     FFX_PARALLEL_FOR(task->context, blocks.total)
     for (size_t block = 0; block < blocks.count; block++)
-        add_resistance(task, ffx_block(blocks, block), SWING);
+        add_to_residual(task, ffx_block(blocks, block), SWING);
     spread_out(task, task->liquid->next_velocity);
     FFX_PARALLEL_FOR(task->context, blocks.total)
     for (size_t block = 0; block < blocks.count; block++)
-        add_resistance(task, ffx_block(blocks, block), PULL);
+        add_to_residual(task, ffx_block(blocks, block), PULL);
 
     float *const *change = task->viscosity->change->columns;
     spread_out(task, change);
@@ -175,12 +138,11 @@ void FFX_KERNEL(ffx_viscous_turn)(const ffx_viscous_task *task, float share)
                     wide_set(0));
 }
 
-/* At the middle of the substep, where that of a spinning body is 0. */
-FFX_INLINE wide divergence_at(const ffx_viscous_task *task, size_t i)
+FFX_INLINE wide swelling_at(const ffx_viscous_task *task, size_t i)
 {
     const ffx_sph_liquid *liquid = task->liquid;
     const float *places = liquid->places, *motions = liquid->motions;
-    const float inverse_support2 = 1 / (task->model->support * task->model->support);
+    const viscous_law law = viscous_law_of(task->model, task->dt);
     const wide3 position = wide3_load(liquid->set->position, i);
     const wide3 velocity = load_field(motions + 4 * i, 4).vector;
     const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
@@ -188,29 +150,23 @@ FFX_INLINE wide divergence_at(const ffx_viscous_task *task, size_t i)
     for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP) {
         const wide3 offset = wide3_sub(position, gather_field(places, 4, row).vector);
         const wide3 lead = wide3_sub(velocity, gather_field(motions, 4, row).vector);
-        const wide q2 = wide3_dot(offset, offset) * inverse_support2;
-        const wide3 midway = wide3_add_scaled(offset, lead, wide_set(0.5f * task->dt));
-        sum += wide_keep(q2 < 1, suction_weight(q2) * wide3_dot(midway, lead));
+        sum += swelling_of(law, offset, lead);
     }
-    return sum * suction_scale(task->model);
+    return sum;
 }
 
 void FFX_KERNEL(ffx_viscous_adjust_suction)(const ffx_viscous_task *task)
 {
     const ffx_sph_liquid *liquid = task->liquid;
     const ffx_blocks blocks = ffx_blocks_of(liquid->set->count, FFX_SPH_BLOCK);
-    const float fluidity = 1 / (task->model->rest_density * task->model->config.viscosity);
     float *column = task->viscosity->change->columns[3];
     spread_out(task, liquid->next_velocity);
     FFX_PARALLEL_FOR(task->context, blocks.total)
     for (size_t block = 0; block < blocks.count; block++) {
         const ffx_range range = ffx_block(blocks, block);
-        for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
-            /* Pressure cancels suction, or the two would grow against each other. */
-            const wide suction = (1 - SUCTION_LEAK) * wide_load(column + i) +
-                                 divergence_at(task, i) -
-                                 fluidity * wide_load(liquid->pressure->columns[0] + i);
-            wide_store(column + i, wide_keep((suction > 0) & (suction < INFINITY), suction));
-        }
+        for (size_t i = range.begin; i < range.end; i += FFX_LANES)
+            wide_store(column + i,
+                       next_suction(task->model, wide_load(column + i), swelling_at(task, i),
+                                    wide_load(liquid->pressure->columns[0] + i)));
     }
 }
