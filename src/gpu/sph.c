@@ -11,8 +11,6 @@ static ffx_status prepare(ffx_sph_job *now)
     ffx_sph *sph = now->sph;
     if (now->boundary || sph->solids.colliders.count > 0)
         return ffx_fail(FFX_ERROR_UNSUPPORTED, "colliders and cloth do not run on OpenCL");
-    if (sph->config.surface_tension > 0)
-        return ffx_fail(FFX_ERROR_UNSUPPORTED, "surface_tension does not run on OpenCL");
     if (!sph->on_device)
         sph->on_device = ffx_allocate(now->context, 1, sizeof *sph->on_device);
     ffx_gpu_sph *solver = sph->on_device;
@@ -163,9 +161,10 @@ static ffx_status predict(ffx_sph_job *now)
 static ffx_status accelerate_liquid(ffx_sph_job *now)
 {
     const ffx_sph_model *model = &now->sph->model;
-    if (model->explicit_viscosity < model->config.viscosity)
-        return ffx_fail(FFX_ERROR_UNSUPPORTED, "so high a viscosity does not run on OpenCL");
     FFX_TRY(predict(now));
+    FFX_TRY(ffx_gpu_tension_apply(now));
+    if (model->explicit_viscosity < model->config.viscosity)
+        FFX_TRY(ffx_gpu_viscosity_solve(now));
     if (ffx_sph_is_incompressible(model))
         FFX_TRY(ffx_gpu_dfsph_correct(now));
     return FFX_OK;
@@ -202,7 +201,9 @@ static ffx_status substep(ffx_sph_job *now, bool searched)
     FFX_TRY(ffx_gpu_sph_meet_solids(now, searched));
     FFX_TRY(accelerate_liquid(now));
     drift(now);
-    return commit(now);
+    FFX_TRY(commit(now));
+    ffx_gpu_nozzles_advance(now);
+    return FFX_OK;
 }
 
 ffx_status ffx_sph_run_on_device(ffx_sph_job *now)
@@ -222,6 +223,8 @@ void ffx_gpu_sph_free(ffx_gpu_sph *solver)
         return;
     ffx_gpu_grid_free(&solver->grid);
     ffx_gpu_dfsph_free(&solver->dfsph);
+    ffx_gpu_tension_free(&solver->tension);
+    ffx_gpu_viscosity_free(&solver->viscosity);
     FFX_FREE_BUFFERS(&solver->lists, &solver->degrees, &solver->longest_list, &solver->places,
                      &solver->motions, &solver->covers, &solver->next_position,
                      &solver->next_velocity, &solver->contacts, &solver->contact_counts,

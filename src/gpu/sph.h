@@ -5,6 +5,8 @@
 #include "gpu/grid.h"
 #include "gpu/particles.h"
 #include "gpu/sph_layout.h"
+#include "gpu/tension.h"
+#include "gpu/viscosity.h"
 #include "sph/step.h"
 
 /* DFSPH's scratch. The rest of it is as in sph/dfsph.h. */
@@ -30,6 +32,8 @@ typedef struct ffx_gpu_sph {
 
     ffx_buffer contacts, contact_counts; /* Of ffx_sph_contact, and of uint32_t. */
     ffx_gpu_dfsph dfsph;
+    ffx_gpu_tension tension;
+    ffx_gpu_viscosity viscosity;
 
     ffx_buffer report; /* An ffx_sph_report, and what the host last made of it: */
     ffx_box bounds;

@@ -4,11 +4,20 @@
 #include "core/vec.h"
 #include "sph/viscosity.h"
 
-/* The nozzle's velocity, and the seconds for which it still grips. */
 #define ATTRIBUTE "ffx.sph.nozzle"
 
 #define LENGTH 1.5f /* In spacings beyond the opening, so that one layer is always gripped. */
 #define GRIP 4.0f   /* In viscosity / spacing^2: that of two no-slip walls. */
+
+const ffx_attribute *ffx_sph_nozzles_attribute(const ffx_particles *set)
+{
+    return ffx_particles_find_attribute(set, ATTRIBUTE);
+}
+
+float ffx_sph_nozzles_share(const ffx_sph_model *model, float dt)
+{
+    return GRIP * model->config.viscosity * dt / (model->spacing * model->spacing);
+}
 
 ffx_status ffx_sph_nozzles_prepare(const ffx_sph_model *model, ffx_particles *set, float dt)
 {
@@ -21,7 +30,7 @@ ffx_status ffx_sph_nozzles_prepare(const ffx_sph_model *model, ffx_particles *se
 void ffx_sph_nozzles_admit(const ffx_sph_model *model, ffx_particles *set, size_t particle,
                            float delay)
 {
-    const ffx_attribute *nozzle = ffx_particles_find_attribute(set, ATTRIBUTE);
+    const ffx_attribute *nozzle = ffx_sph_nozzles_attribute(set);
     if (!nozzle)
         return;
     const ffx_vec3 velocity = v3_load(set->velocity, particle);
@@ -34,10 +43,10 @@ void ffx_sph_nozzles_grip(const ffx_context *context, const ffx_sph_model *model
                           const ffx_sph_liquid *liquid, float dt, float *grip,
                           float *const friction[3])
 {
-    const ffx_attribute *nozzle = ffx_particles_find_attribute(liquid->set, ATTRIBUTE);
+    const ffx_attribute *nozzle = ffx_sph_nozzles_attribute(liquid->set);
     if (!nozzle)
         return;
-    const float share = GRIP * model->config.viscosity * dt / (model->spacing * model->spacing);
+    const float share = ffx_sph_nozzles_share(model, dt);
     FFX_PARALLEL_FOR(context, liquid->set->count / 16)
     for (size_t i = 0; i < liquid->set->count; i++) {
         if (!(nozzle->columns[3][i] > 0))
@@ -50,7 +59,7 @@ void ffx_sph_nozzles_grip(const ffx_context *context, const ffx_sph_model *model
 
 void ffx_sph_nozzles_advance(const ffx_context *context, ffx_particles *set, float dt)
 {
-    const ffx_attribute *nozzle = ffx_particles_find_attribute(set, ATTRIBUTE);
+    const ffx_attribute *nozzle = ffx_sph_nozzles_attribute(set);
     if (!nozzle)
         return;
     float *seconds = nozzle->columns[3];

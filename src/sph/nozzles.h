@@ -5,6 +5,12 @@
 
 #include "sph/liquid.h"
 
+/* A particle's nozzle's velocity, and the seconds for which that still grips; or NULL. */
+const ffx_attribute *ffx_sph_nozzles_attribute(const ffx_particles *set);
+
+/* The share of its slip that a gripped particle loses in a substep. */
+float ffx_sph_nozzles_share(const ffx_sph_model *model, float dt);
+
 /* Makes room to note the nozzles, if a substep of `dt` would solve viscosity implicitly. */
 ffx_status ffx_sph_nozzles_prepare(const ffx_sph_model *model, ffx_particles *set, float dt);
 
@@ -12,8 +18,8 @@ ffx_status ffx_sph_nozzles_prepare(const ffx_sph_model *model, ffx_particles *se
 void ffx_sph_nozzles_admit(const ffx_sph_model *model, ffx_particles *set, size_t particle,
                            float delay);
 
-/* Adds to each particle's `grip`, the share of its slip that it loses in the substep, and to the
- * `friction` that this makes of next_velocity. */
+/* Adds that share to each particle's `grip`, and to the `friction` that this makes of
+ * next_velocity. */
 void ffx_sph_nozzles_grip(const ffx_context *context, const ffx_sph_model *model,
                           const ffx_sph_liquid *liquid, float dt, float *grip,
                           float *const friction[3]);

@@ -1,0 +1,28 @@
+/* Implicit viscosity on a device: the solve of sph/viscosity.h.
+ *
+ * A round of conjugate gradients is two launches. The matrix multiplies the residual, and the
+ * product turns as the direction does, so turning needs no launch. */
+#ifndef FFX_GPU_VISCOSITY_H
+#define FFX_GPU_VISCOSITY_H
+
+#include "gpu/gpu.h"
+#include "sph/step.h"
+
+/* Zeroed, it is ready for use. */
+typedef struct ffx_gpu_viscosity {
+    ffx_buffer board; /* An ffx_viscous_board. */
+    /* These hold ffx_record. The residual's scalar is the grip. */
+    ffx_buffer residual, direction, product, change;
+    uint32_t column;      /* Of the attribute that keeps the change and the suction. */
+    uint32_t last_rounds; /* About so many are enqueued before the first read. */
+} ffx_gpu_viscosity;
+
+/* Like ffx_sph_viscosity_solve. It overwrites `motions`. */
+ffx_status ffx_gpu_viscosity_solve(ffx_sph_job *now);
+
+/* Like ffx_sph_nozzles_advance. */
+void ffx_gpu_nozzles_advance(const ffx_sph_job *now);
+
+void ffx_gpu_viscosity_free(ffx_gpu_viscosity *viscosity);
+
+#endif
