@@ -48,12 +48,30 @@ ffx_status ffx_particles_reclaim(ffx_particles *set)
     return FFX_OK;
 }
 
+ffx_status ffx_particles_measure_mirror(const ffx_particles *set, ffx_particles_stats *stats)
+{
+    const ffx_gpu_particles *mirror = set->mirror;
+    if (!mirror || mirror->count == 0)
+        return FFX_OK;
+    FFX_TRY(ffx_gpu_enter(mirror->gpu));
+    ffx_peak peaks[7];
+    ffx_buffer_zero(mirror->peaks, 0, sizeof peaks);
+    FFX_LAUNCH(mirror->gpu, particles, measure, mirror->count, mirror->count, mirror->stride,
+               mirror->state, mirror->peaks);
+    FFX_TRY(ffx_gpu_leave(mirror->gpu, ffx_buffer_read(mirror->peaks, 0, sizeof peaks, peaks)));
+    stats->count = mirror->count;
+    stats->bounds = ffx_peaks_box(peaks);
+    stats->max_speed = sqrtf(ffx_peak_value(peaks[6]));
+    return FFX_OK;
+}
+
 void ffx_particles_drop_mirror(ffx_particles *set)
 {
     ffx_gpu_particles *mirror = set->mirror;
     if (!mirror)
         return;
-    FFX_FREE_BUFFERS(&mirror->state, &mirror->ids, &mirror->spare_state, &mirror->spare_ids);
+    FFX_FREE_BUFFERS(&mirror->state, &mirror->ids, &mirror->spare_state, &mirror->spare_ids,
+                     &mirror->peaks);
     ffx_free(mirror);
     set->mirror = NULL;
 }
@@ -109,6 +127,7 @@ ffx_status ffx_gpu_particles_send(ffx_gpu *gpu, ffx_particles *set, size_t room)
     ffx_gpu_particles *mirror = set->mirror;
     float **columns[FFX_MAX_COLUMNS];
     const size_t column_count = ffx_particles_columns(set, columns);
+    FFX_TRY(ffx_buffer_reserve(gpu, &mirror->peaks, sizeof(ffx_peak[7])));
     FFX_TRY(make_room(mirror, max_z(room, set->count), column_count));
 
     const size_t first = mirror->count, count = set->count - first;

@@ -10,6 +10,7 @@ typedef struct ffx_gpu_particles {
     /* The float columns in the order of ffx_particles_columns, `stride` floats apart. */
     ffx_buffer state, ids;
     ffx_buffer spare_state, spare_ids; /* Reordering writes here, and swaps. */
+    ffx_buffer peaks;                  /* Scratch for the stats. */
     uint32_t stride, column_count;
     uint32_t count;   /* The first so many particles are here. Any others are on the host alone. */
     unsigned fetched; /* The parts of those that the host has too. */

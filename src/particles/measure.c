@@ -48,11 +48,17 @@ ffx_status ffx_particles_get_stats(const ffx_particles *particles, ffx_particles
     FFX_ENTER();
     FFX_REQUIRE(particles);
     const ffx_context *context = particles->handle.context;
-    ffx_particles_stats now = {.count = particles->count};
-    if (particles->count > 0) {
-        FFX_TRY(ffx_particles_fetch(particles, FFX_POSITIONS | FFX_VELOCITIES));
-        now.max_speed = ffx_vectors_max_length(context, particles->velocity, particles->count);
-        now.bounds = ffx_points_bounds(context, particles->position, particles->count);
+    ffx_particles_stats now = {.bounds = box_empty()};
+    FFX_TRY(ffx_particles_measure_mirror(particles, &now));
+    const size_t first = now.count, rest = particles->count - first;
+    float *position[3], *velocity[3];
+    for (int axis = 0; axis < 3; axis++) {
+        position[axis] = particles->position[axis] + first;
+        velocity[axis] = particles->velocity[axis] + first;
     }
+    now.count = particles->count;
+    now.max_speed = max_f(now.max_speed, ffx_vectors_max_length(context, velocity, rest));
+    now.bounds = now.count > 0 ? box_union(now.bounds, ffx_points_bounds(context, position, rest))
+                               : (ffx_box){0};
     return ffx_struct_write("stats", stats, size, &now, sizeof now);
 }

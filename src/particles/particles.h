@@ -42,6 +42,9 @@ typedef enum ffx_particle_parts {
 /* Threads may fetch from one set at once. */
 ffx_status ffx_particles_fetch(const ffx_particles *set, unsigned parts);
 ffx_status ffx_particles_reclaim(ffx_particles *set);
+/* Sets the count, bounds and max_speed of the particles that a device holds, which are the first.
+ */
+ffx_status ffx_particles_measure_mirror(const ffx_particles *set, ffx_particles_stats *stats);
 /* Frees the device's copy, unread. */
 void ffx_particles_drop_mirror(ffx_particles *set);
 
