@@ -165,10 +165,12 @@ $(sort $(TEST_RUNS) $(OPENCL_RUNS)): $$(basename $$@)
 	    printf '%s\n' "$$output"; exit $$status
 
 # Oclgrind only preloads its runtime, which dlopen would pass over for the system's loader. It
-# reports on the standard error, and leaves the exit status alone.
+# reports on the standard error, and leaves the exit status alone. It cannot run the aliasing hints
+# that inlining leaves.
 $(GRIND_RUNS): %.oclgrind: %
 	@FFX_TEST_PATH=opencl FFX_OPENCL_LOADER=liboclgrind-rt.so \
-	    oclgrind --data-races --max-errors 10 $< >$<.out 2>$<.err; status=$$?; \
+	    oclgrind --data-races --max-errors 10 --build-options -fno-inline $< \
+	    >$<.out 2>$<.err; status=$$?; \
 	    cat $<.out $<.err; [ $$status = 0 ] && [ ! -s $<.err ]
 
 test-c: $(TEST_RUNS)
