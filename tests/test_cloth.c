@@ -825,8 +825,15 @@ END_TEST
 #define add_for_both_methods(tests, test, variants)                                                \
     tcase_add_loop_test(tests, test, 0, 2 * (variants))
 
+/* On the device, tests share a process. */
+static void reset_method(void)
+{
+    method = 0;
+}
+
 void add_tests(TCase *tests)
 {
+    tcase_add_checked_fixture(tests, reset_method, NULL);
     add_for_both_methods(tests, falls_flat_by_half_g_t_squared, 2);
     add_for_both_methods(tests, a_spring_has_its_period_and_decay, 2);
     add_for_both_methods(tests, stiffness_and_weight_do_not_depend_on_the_mesh, 6);

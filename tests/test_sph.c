@@ -437,8 +437,15 @@ START_TEST(bad_input_is_refused_and_changes_nothing)
 }
 END_TEST
 
+/* On the device, tests share a process. */
+static void reset_method(void)
+{
+    method = 0;
+}
+
 void add_tests(TCase *tests)
 {
+    tcase_add_checked_fixture(tests, reset_method, NULL);
     tcase_add_loop_test(tests, a_block_falls_freely_along_any_axis, 0, METHODS);
     tcase_add_loop_test(tests, a_resting_pool_has_hydrostatic_pressure, 0, 2 * METHODS);
     tcase_add_loop_test(tests, a_collider_carries_the_weight_above_it, 0, METHODS);

@@ -1,8 +1,14 @@
 #include "support/testing.h"
 
 #include <stdio.h>
+#include <unistd.h>
+
+enum {
+    HANG_SECONDS = 1200
+};
 
 ffx_context *context;
+static ffx_context *kept; /* From the test before, unless that failed and left it in use. */
 
 static bool on_baseline(void)
 {
@@ -84,7 +90,12 @@ void check_between(double value, double least, double most, const char *text, co
 static void set_up(void)
 {
     const ffx_context_config config = test_context_config();
-    assert_ok(ffx_context_create(&config, &context));
+    context = kept;
+    kept = NULL;
+    if (!context)
+        assert_ok(ffx_context_create(&config, &context));
+    if (on_device())
+        alarm(HANG_SECONDS); /* Without a fork, Check has no timeout. */
 }
 
 static void tear_down(void)
@@ -92,7 +103,10 @@ static void tear_down(void)
     ffx_context_stats stats;
     assert_ok(ffx_context_get_stats(context, &stats, sizeof stats));
     ck_assert_uint_eq(stats.memory_used, 0);
-    ffx_context_destroy(context);
+    if (on_device())
+        kept = context;
+    else
+        ffx_context_destroy(context);
 }
 
 int main(int argc, char **argv)
@@ -105,13 +119,16 @@ int main(int argc, char **argv)
              : on_device() ? " (OpenCL)"
                            : "");
     TCase *tests = tcase_create("all");
-    tcase_set_timeout(tests, 1200); /* Only to end a hang. */
+    tcase_set_timeout(tests, HANG_SECONDS);
     tcase_add_checked_fixture(tests, set_up, tear_down);
     add_tests(tests);
     Suite *suite = suite_create(name);
     suite_add_tcase(suite, tests);
     SRunner *runner = srunner_create(suite);
+    if (on_device() && !getenv("CK_FORK"))
+        srunner_set_fork_status(runner, CK_NOFORK);
     srunner_run_all(runner, CK_ENV);
+    ffx_context_destroy(kept);
     const int failed = srunner_ntests_failed(runner);
     srunner_free(runner);
     return failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -20,7 +20,8 @@ void add_if_wanted(TCase *tests, const TTest *test, int first, int end);
 #define tcase_add_loop_test add_if_wanted
 
 /* A context with default threads on the path that FFX_TEST_PATH names. After each test, it is
- * checked that no memory is left in it. */
+ * checked that no memory is left in it. On the device, a program's tests share it and one process,
+ * so that kernels are built once; CK_FORK=yes parts them again. */
 extern ffx_context *context;
 
 /* Whether that path is "opencl". */
