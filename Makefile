@@ -39,6 +39,7 @@ LINK    = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp
 FAST_FLAGS := -DFFX_FAST_PATH -ffp-contract=fast
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
 FAST_FLAGS += -mavx2 -mfma
+INTRINSICS := $(if $(PRECOMPILE),$(BUILD)/intrinsics.h)
 endif
 
 SOURCES := $(wildcard src/*/*.c)
@@ -80,10 +81,17 @@ $(BUILD)/src/%.o: src/%.c Makefile | $(AFTER_DEPS)
 	@echo "  CC $<"
 	@$(COMPILE) $(LIBRARY_FLAGS) -ffp-contract=off -c $< -o $@
 
-$(BUILD)/src/%_fast.o: src/%.c Makefile | $(AFTER_DEPS)
+$(BUILD)/src/%_fast.o: src/%.c Makefile $(INTRINSICS:=.gch) | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	@echo "  CC $< (fast path)"
-	@$(COMPILE) $(LIBRARY_FLAGS) $(FAST_FLAGS) -c $< -o $@
+	@$(COMPILE) $(LIBRARY_FLAGS) $(FAST_FLAGS) $(INTRINSICS:%=-include %) -c $< -o $@
+
+# immintrin.h takes longer to parse than most kernels to compile. PRECOMPILE=1 parses it once. That
+# is not the default, because it defeats ccache.
+$(BUILD)/intrinsics.h.gch: Makefile | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@echo '#include <immintrin.h>' > $(basename $@)
+	@$(COMPILE) $(LIBRARY_FLAGS) $(FAST_FLAGS) -x c-header $(basename $@) -o $@
 
 $(SHARED): $(OBJECTS) $(KERNEL_OBJECTS)
 	@mkdir -p $(@D)
@@ -195,6 +203,9 @@ ifdef IDLE_KERNELS
 $(filter %_simd.o %_simd_fast.o,$(OBJECTS)): override CPPFLAGS += \
     -fsanitize-undefined-trap-on-error -fno-sanitize-address-use-after-scope
 $(filter %$(IDLE_KERNELS),$(OBJECTS)): override CFLAGS := -O0
+# These take longer to optimise than to run.
+$(TESTS:=.o): override CFLAGS += -O1
+$(filter $(BUILD)/src/gpu/%,$(OBJECTS)): override CFLAGS += -O0
 endif
 
 test-python: $(SHARED)
@@ -218,6 +229,9 @@ TIDY    := $(patsubst %,build/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 # With its default budget of paths, the analyser takes twice as long.
 TIDY_FLAGS := -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=40000
+# With Sony's macro, Clang's immintrin.h declares only the instruction sets that are enabled. The
+# checks would spend a second a file on the others.
+TIDY_FLAGS += -D__SCE__
 
 build/tidy/%.ok: % $(filter %.h,$(C_FILES)) .clang-tidy | $(AFTER_DEPS)
 	@mkdir -p $(@D)
