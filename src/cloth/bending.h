@@ -3,16 +3,8 @@
 #ifndef FFX_CLOTH_BENDING_H
 #define FFX_CLOTH_BENDING_H
 
+#include "cloth/bend_law.h"
 #include "cloth/springs.h"
-
-/* Two triangles that share an edge. Its kink is the weighted sum of their four vertices: the gap
- * between that edge and the line through the other two. The weights add up to 0. */
-typedef struct ffx_hinge {
-    uint32_t place[4];
-    float weight[4];
-    float rest_kink; /* m */
-    float share;     /* Its stiffness over bend_stiffness, in 1/m^2. */
-} ffx_hinge;
 
 typedef struct ffx_bending {
     /* A grid has no hinges. Its kinks are second differences along rows (0) and columns (1). */

@@ -1,5 +1,4 @@
 /* Bending forces within a substep: first the moment of each kink, then their sum at each vertex. */
-#include "cloth/bend_law.h"
 #include "cloth/blocks.h"
 
 /* How many floats from a woven block its neighbours lie. Past the end of a strip is the other end
@@ -64,9 +63,7 @@ static void bend_hinges(const ffx_bending bending, ffx_range hinges)
         for (size_t k = 1; k < 4; k++)
             kink +=
                 (quad_load(bending.ahead + 4 * (size_t)hinge->place[k]) - base) * hinge->weight[k];
-        float pull = bending.stiffness * hinge->share;
-        if (hinge->rest_kink > 0)
-            pull = FFX_HINGE_PULL(v3_length(v3(kink[0], kink[1], kink[2])), hinge->rest_kink, pull);
+        const float pull = ffx_hinge_pull(hinge, v3(kink[0], kink[1], kink[2]), bending.stiffness);
         quad_store(bending.moments[0] + 4 * h, kink * pull);
     }
 }

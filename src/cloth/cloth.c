@@ -1,5 +1,5 @@
 /* The cloth's handle: settings, and arrays in and out. */
-#include "cloth/group.h"
+#include "cloth/device.h"
 #include "cloth/solver.h"
 #include "core/memory.h"
 #include "core/parallel.h"
@@ -92,6 +92,7 @@ static void apply_fabric(ffx_cloth *cloth)
     const double springs =
         ffx_springs_tune(&cloth->springs, &cloth->config, cloth->mass, cloth->vertex_count, wanted);
     cloth->stable_substep = fmax(pow(pow(springs, -2) + bending, -0.5), target);
+    cloth->changes.fabric = true;
 }
 
 static ffx_status allocate_places(ffx_cloth *cloth)
@@ -162,7 +163,6 @@ static ffx_status build(ffx_cloth *cloth, const ffx_mesh *mesh)
     FFX_TRY(share_out_area(cloth));
     FFX_TRY(ffx_cloth_patches_build(context, &cloth->patches, &cloth->topology, mesh));
     FFX_TRY(FFX_RESERVE(context, cloth->group, 1));
-    FFX_TRY(ffx_cloth_group_begin_alone(cloth, 0));
     FFX_TRY(ffx_springs_build(context, &cloth->springs, mesh, &cloth->topology));
     FFX_TRY(ffx_bending_build(context, &cloth->bending, mesh, &cloth->topology, &cloth->springs,
                               cloth->area));
@@ -171,7 +171,7 @@ static ffx_status build(ffx_cloth *cloth, const ffx_mesh *mesh)
     for (size_t i = 0; i < cloth->vertex_count; i++)
         cloth->position[i].xyz = mesh->vertices[i];
     apply_fabric(cloth);
-    return FFX_OK;
+    return context->gpu ? ffx_gpu_cloth_create(cloth) : ffx_cloth_group_begin_alone(cloth, 0);
 }
 
 ffx_status ffx_cloth_defaults(ffx_cloth_config *config, size_t size)
@@ -238,12 +238,23 @@ void ffx_cloth_destroy(ffx_cloth *cloth)
     if (cloth->group)
         ffx_cloth_group_free(cloth->group);
     ffx_free(cloth->group);
+    ffx_gpu_cloth_free(cloth->mirror);
     ffx_colliders_free(&cloth->colliders);
     ffx_cloth_patches_free(&cloth->patches);
     ffx_cloth_topology_free(&cloth->topology);
     ffx_springs_free(&cloth->springs);
     ffx_bending_free(&cloth->bending);
     ffx_handle_free(&cloth->handle);
+}
+
+ffx_status ffx_cloth_fetch(const ffx_cloth *cloth)
+{
+    return cloth->mirror ? ffx_gpu_cloth_fetch(cloth->mirror) : FFX_OK;
+}
+
+ffx_status ffx_cloth_take(ffx_cloth *cloth)
+{
+    return cloth->mirror ? ffx_gpu_cloth_take(cloth->mirror) : FFX_OK;
 }
 
 ffx_status ffx_cloth_get_config(const ffx_cloth *cloth, ffx_cloth_config *config, size_t size)
@@ -260,6 +271,8 @@ ffx_status ffx_cloth_set_config(ffx_cloth *cloth, const ffx_cloth_config *config
     ffx_cloth_config settings;
     FFX_TRY(read_config(&settings, config));
     const bool unchanged = same_fabric(&settings, &cloth->config);
+    if (!unchanged)
+        FFX_TRY(ffx_cloth_take(cloth));
     cloth->config = settings;
     if (!unchanged)
         apply_fabric(cloth);
@@ -275,6 +288,7 @@ static ffx_status copy_out(const ffx_cloth *cloth, const ffx_cloth_vector *recor
                            const char *name, ffx_vec3 *vectors, size_t capacity)
 {
     FFX_TRY(ffx_check_capacity(name, vectors, capacity, cloth->vertex_count));
+    FFX_TRY(ffx_cloth_fetch(cloth));
     for (size_t i = 0; i < cloth->vertex_count; i++)
         vectors[i] = records[i].xyz;
     return FFX_OK;
@@ -317,6 +331,7 @@ ffx_status ffx_cloth_set_positions(ffx_cloth *cloth, const ffx_vec3 *positions, 
 {
     FFX_ENTER();
     FFX_TRY(check_per_vertex(cloth, "positions", positions, count));
+    FFX_TRY(ffx_cloth_take(cloth));
     for (size_t i = 0; i < count; i++) {
         cloth->position[i].xyz = positions[i];
         cloth->carry[i].xyz = v3_all(0);
@@ -329,6 +344,7 @@ ffx_status ffx_cloth_set_velocities(ffx_cloth *cloth, const ffx_vec3 *velocities
 {
     FFX_ENTER();
     FFX_TRY(check_per_vertex(cloth, "velocities", velocities, count));
+    FFX_TRY(ffx_cloth_take(cloth));
     for (size_t i = 0; i < count; i++)
         if (cloth->position[i].w > 0)
             cloth->velocity[i].xyz = velocities[i];
@@ -346,6 +362,7 @@ ffx_status ffx_cloth_set_forces(ffx_cloth *cloth, const ffx_vec3 *forces, size_t
         memset(cloth->applied_force, 0, cloth->vertex_count * sizeof *forces);
     }
     cloth->has_applied_force = count > 0;
+    cloth->changes.forces = true;
     return FFX_OK;
 }
 
@@ -363,6 +380,7 @@ ffx_status ffx_cloth_get_mesh(const ffx_cloth *cloth, ffx_mesh **mesh)
     FFX_ENTER();
     FFX_REQUIRE(cloth);
     FFX_REQUIRE(mesh);
+    FFX_TRY(ffx_cloth_fetch(cloth));
     const ffx_cloth_topology *topology = &cloth->topology;
     ffx_context *context = cloth->handle.context;
     ffx_mesh *made;
@@ -405,13 +423,15 @@ ffx_status ffx_cloth_get_stats(const ffx_cloth *cloth, ffx_cloth_stats *stats, s
 {
     FFX_ENTER();
     FFX_REQUIRE(cloth);
-    const ffx_cloth_stats ours = {
+    ffx_cloth_stats ours = {
         .substeps = cloth->substeps,
         .advanced = cloth->advanced,
         .springs = (uint32_t)cloth->springs.count,
         .pins = (uint32_t)cloth->pin_count,
-        .max_strain = max_strain(cloth),
-        .max_speed = max_speed(cloth),
     };
+    if (!cloth->mirror || !ffx_gpu_cloth_get_extremes(cloth->mirror, &ours)) {
+        ours.max_strain = max_strain(cloth);
+        ours.max_speed = max_speed(cloth);
+    }
     return ffx_struct_write("stats", stats, size, &ours, sizeof ours);
 }

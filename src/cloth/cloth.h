@@ -4,7 +4,7 @@
  *     any number of ffx_cloth_advance and ffx_cloth_push
  *     ffx_cloth_end_step(cloth);      after a failure too
  *
- * None of these allocates. */
+ * These work on the host's arrays, and none of them allocates. */
 #ifndef FFX_CLOTH_CLOTH_H
 #define FFX_CLOTH_CLOTH_H
 
@@ -40,7 +40,8 @@ typedef struct ffx_tethers {
 
 /* Where a pin is going. */
 typedef struct ffx_glide {
-    ffx_vec3 target;
+    ffx_vec3 target;  /* The velocity, if it keeps that. */
+    bool fresh;       /* Set since the device last stepped the cloth. */
     double time_left; /* 0 if it stands, and infinite if it keeps its velocity. */
 } ffx_glide;
 
@@ -52,8 +53,14 @@ typedef struct ffx_cloth_blocks {
     float *travel; /* Since the run began. */
 } ffx_cloth_blocks;
 
+/* What has changed since the device last got it. */
+typedef struct ffx_cloth_changes {
+    bool fabric, pins, forces;
+} ffx_cloth_changes;
+
 /* Arrays are per vertex, in the caller's order, and never move. Position, velocity, load and carry
- * end in one more record, of zeros, for padding. */
+ * end in one more record, of zeros, for padding. With a device, position and velocity are stale
+ * without ffx_cloth_fetch. */
 struct ffx_cloth {
     ffx_handle handle;
     ffx_cloth_config config;
@@ -72,6 +79,8 @@ struct ffx_cloth {
     ffx_colliders colliders;
     ffx_cloth_patches patches;
     struct ffx_cloth_group *group; /* Of itself alone, for ffx_cloth_step. */
+    struct ffx_gpu_cloth *mirror;  /* NULL without a device. */
+    ffx_cloth_changes changes;
 
     /* The rest is the solver's own. */
     ffx_springs springs;
@@ -94,9 +103,17 @@ struct ffx_cloth {
     ffx_stages stages;
 };
 
+/* In the order of the stage names. */
 enum {
-    FFX_CLOTH_STAGE_CONTACT = 2 /* Its place among the stage names. */
+    FFX_CLOTH_STAGE_LOADS,
+    FFX_CLOTH_STAGE_SPRINGS,
+    FFX_CLOTH_STAGE_CONTACT,
 };
+
+/* Brings positions and velocities up to date on the host. Threads may call it at once. */
+ffx_status ffx_cloth_fetch(const ffx_cloth *cloth);
+/* The same for the whole state, which the host may then change. */
+ffx_status ffx_cloth_take(ffx_cloth *cloth);
 
 /* Zeroes the stats and the pins' force. */
 void ffx_cloth_begin_step(ffx_cloth *cloth);

@@ -3,6 +3,7 @@
  * and a continuous test has the last word. */
 #include "cloth/group.h"
 
+#include "cloth/device.h"
 #include "core/memory.h"
 #include "core/wide.h"
 
@@ -50,25 +51,40 @@ void ffx_cloth_group_rewind(ffx_cloth_group *group, double time)
         group->obstacles[k].known = false;
 }
 
+ffx_status ffx_cloth_group_open_step(ffx_cloth_group *group, double dt)
+{
+    ffx_cloth_group_rewind(group, 0);
+    group->longest_run = FFX_TOUCHING_RUN;
+    group->progress = (ffx_substeps){.total = dt};
+    for (size_t m = 0; m < group->run.member_count && dt > 0; m++)
+        FFX_TRY(ffx_colliders_begin_step(&group->run.members[m].cloth->colliders, dt, 3));
+    return FFX_OK;
+}
+
 ffx_status ffx_cloth_group_begin_step(ffx_cloth_group *group, double dt)
 {
     ffx_cloth_run *run = &group->run;
-    ffx_cloth_group_rewind(group, 0);
-    group->longest_run = FFX_TOUCHING_RUN;
+    group->time = 0;
+    for (size_t m = 0; m < run->member_count; m++)
+        FFX_TRY(ffx_cloth_take(run->members[m].cloth));
     FFX_TRY(FFX_RESERVE(run->context, run->start, run->vertex_count));
     FFX_TRY(FFX_RESERVE(run->context, run->motion, run->vertex_count));
     FFX_TRY(FFX_RESERVE(run->context, run->velocity, run->vertex_count));
     FFX_TRY(FFX_RESERVE(run->context, run->impulse, run->vertex_count));
     FFX_TRY(FFX_RESERVE(run->context, group->zones, run->vertex_count));
-    for (size_t m = 0; m < run->member_count && dt > 0; m++)
-        FFX_TRY(ffx_colliders_begin_step(&run->members[m].cloth->colliders, dt, 3));
+    FFX_TRY(ffx_cloth_group_open_step(group, dt));
     return ffx_layers_begin_step(&group->layers, run);
+}
+
+ffx_status ffx_cloth_group_single_out(ffx_cloth *cloth)
+{
+    ffx_cloth_group_clear(cloth->group, cloth->handle.context);
+    return ffx_cloth_group_add(cloth->group, cloth);
 }
 
 ffx_status ffx_cloth_group_begin_alone(ffx_cloth *cloth, double dt)
 {
-    ffx_cloth_group_clear(cloth->group, cloth->handle.context);
-    FFX_TRY(ffx_cloth_group_add(cloth->group, cloth));
+    FFX_TRY(ffx_cloth_group_single_out(cloth));
     return ffx_cloth_group_begin_step(cloth->group, dt);
 }
 
@@ -88,6 +104,7 @@ void ffx_cloth_group_free(ffx_cloth_group *group)
     for (size_t k = 0; k < FFX_COUNT_OF(arrays); k++)
         ffx_free(arrays[k]);
     ffx_layers_free(&group->layers);
+    ffx_gpu_cloths_free(group->device);
 }
 
 static ffx_status propose_motions(ffx_cloth_run *run, double length, const ffx_vec3 *force)
@@ -238,19 +255,29 @@ static ffx_status make_run(ffx_cloth_group *group, ffx_interval time, const ffx_
     return status;
 }
 
-ffx_status ffx_cloth_group_advance(ffx_cloth_group *group, double dt, const ffx_vec3 *force,
-                                   const ffx_surroundings *around)
+void ffx_cloth_group_place_colliders(ffx_cloth_group *group, double dt)
 {
-    if (!(dt > 0))
-        return FFX_OK;
     for (size_t m = 0; m < group->run.member_count; m++) {
         ffx_cloth *cloth = group->run.members[m].cloth;
         ffx_colliders_fall(&cloth->colliders, cloth->config.gravity, dt);
         ffx_colliders_place(&cloth->colliders, group->time + dt);
     }
+}
+
+ffx_interval ffx_cloth_group_next_run(const ffx_cloth_group *group, double done, double dt)
+{
+    const double runs = ceil((dt - done) / group->longest_run - 1e-5);
+    return (ffx_interval){done, runs > 1 ? done + (dt - done) / runs : dt};
+}
+
+ffx_status ffx_cloth_group_advance(ffx_cloth_group *group, double dt, const ffx_vec3 *force,
+                                   const ffx_surroundings *around)
+{
+    if (!(dt > 0))
+        return FFX_OK;
+    ffx_cloth_group_place_colliders(group, dt);
     for (double done = 0; done < dt;) {
-        const double runs = ceil((dt - done) / group->longest_run - 1e-5);
-        const ffx_interval time = {done, runs > 1 ? done + (dt - done) / runs : dt};
+        const ffx_interval time = ffx_cloth_group_next_run(group, done, dt);
         FFX_TRY(make_run(group, time, force, around));
         done = time.end;
     }
@@ -261,7 +288,7 @@ ffx_status ffx_cloth_group_advance(ffx_cloth_group *group, double dt, const ffx_
 ffx_status ffx_cloth_group_advance_alone(ffx_cloth_group *group, double dt)
 {
     ffx_substeps *time = &group->progress;
-    for (*time = (ffx_substeps){.total = dt}; time->done < dt; ffx_substeps_complete(time)) {
+    for (; time->done < dt; ffx_substeps_complete(time)) {
         FFX_TRY(ffx_substeps_next(group->run.context, time, FFX_FREE_RUN, 0));
         FFX_TRY(ffx_cloth_group_advance(group, time->length, NULL, NULL));
     }

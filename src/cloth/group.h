@@ -42,6 +42,9 @@ typedef struct ffx_cloth_group {
 
 void ffx_cloth_group_clear(ffx_cloth_group *group, ffx_context *context);
 ffx_status ffx_cloth_group_add(ffx_cloth_group *group, ffx_cloth *cloth);
+/* Both for the cloth's own group. */
+ffx_status ffx_cloth_group_single_out(ffx_cloth *cloth);
+/* It takes the cloths from their device, if they have one. */
 ffx_status ffx_cloth_group_begin_step(ffx_cloth_group *group, double dt);
 /* All three for the cloth's own group. With a `dt` of 0 it only sets memory aside. */
 ffx_status ffx_cloth_group_begin_alone(ffx_cloth *cloth, double dt);
@@ -51,6 +54,13 @@ ffx_status ffx_cloth_group_advance(ffx_cloth_group *group, double dt, const ffx_
                                    const ffx_surroundings *around);
 /* Advances through the whole step without force or surroundings, and reports progress. */
 ffx_status ffx_cloth_group_advance_alone(ffx_cloth_group *group, double dt);
+
+/* The schedule, which the device follows too. */
+ffx_status ffx_cloth_group_open_step(ffx_cloth_group *group, double dt);
+/* Moves the cloths' own colliders on by `dt` seconds. */
+void ffx_cloth_group_place_colliders(ffx_cloth_group *group, double dt);
+/* The run that follows `done` of `dt` seconds. */
+ffx_interval ffx_cloth_group_next_run(const ffx_cloth_group *group, double done, double dt);
 /* Sets `longest_run` from whether there was contact, and from ffx_contacts_deepest. */
 void ffx_cloth_group_pace(ffx_cloth_group *group, bool touching, float deepest);
 /* Tells it that the cloths were put back to where they were `time` seconds into the step. */

@@ -1,8 +1,9 @@
 /* What acts on the vertices from outside: weight, the air and the caller's forces. These are
  * held for a run of substeps. */
-#include "cloth/air_law.h"
 #include "cloth/blocks.h"
 #include "cloth/team.h"
+
+#include "cloth/air_law.h"
 
 typedef struct loading {
     ffx_cloth *cloth;
@@ -13,7 +14,6 @@ typedef struct loading {
 /* The FFX_LANES triangles from `first` on. Lanes past the last one repeat it. */
 FFX_INLINE void blow_on_triangles(const ffx_cloth *cloth, size_t first, float duration)
 {
-    const ffx_cloth_config *config = &cloth->config;
     const ffx_cloth_topology *topology = &cloth->topology;
     uint32_t corners[3][FFX_LANES];
     for (size_t lane = 0; lane < FFX_LANES; lane++) {
@@ -23,24 +23,14 @@ FFX_INLINE void blow_on_triangles(const ffx_cloth *cloth, size_t first, float du
         corners[1][lane] = t.b;
         corners[2][lane] = t.c;
     }
-    wide3 flow = wide3_set(config->wind), at[3];
+    wide3 at[3], velocity[3];
     FFX_UNROLL
     for (size_t k = 0; k < 3; k++) {
         at[k] = gather_records(cloth->position, corners[k]).xyz;
-        flow = wide3_add_scaled(flow, gather_records(cloth->velocity, corners[k]).xyz,
-                                wide_set(-1.0f / 3));
+        velocity[k] = gather_records(cloth->velocity, corners[k]).xyz;
     }
-    const wide3 span = wide3_cross(wide3_sub(at[1], at[0]), wide3_sub(at[2], at[0]));
-    const wide square = wide3_dot(span, span), size = wide_sqrt(square);
-    const wide speed = wide_sqrt(wide3_dot(flow, flow));
-    const wide most = wide_load(topology->rest_area + first) * (config->areal_density / duration);
-    const wide normal =
-        wide_min(FFX_AIR_GRIP(config->air_density, size, speed, config->normal_drag), most);
-    const wide tangential =
-        wide_min(FFX_AIR_GRIP(config->air_density, size, speed, config->tangential_drag), most);
-    const wide across = FFX_AIR_ACROSS(normal, tangential, wide3_dot(flow, span), square);
-    const wide3 third =
-        wide3_add_scaled(wide3_scale(flow, tangential * (1.0f / 3)), span, across * (1.0f / 3));
+    const wide3 third = ffx_air_force(&cloth->config, at, velocity,
+                                      wide_load(topology->rest_area + first), duration);
     wide_store4(floats(cloth->air_force + first), 4, third.x, third.y, third.z, wide_set(0));
 }
 

@@ -1,8 +1,6 @@
 /* Pins, and how they move. A pin's velocity is that of its vertex. */
+#include "cloth/pin_law.h"
 #include "cloth/solver.h"
-
-/* Of a run. A glide that ends this near to the run's end ends with it. */
-#define TIME_SLACK 1e-4
 
 static ffx_status check_indices(const ffx_cloth *cloth, const uint32_t *indices, size_t count)
 {
@@ -39,22 +37,27 @@ static void set_pinned(ffx_cloth *cloth, uint32_t vertex, bool pinned)
     cloth->pinned[vertex] = pinned;
     cloth->pin_count = pinned ? cloth->pin_count + 1 : cloth->pin_count - 1;
     cloth->position[vertex].w = ffx_cloth_inverse_mass(cloth, vertex);
-    cloth->tethers.stale = true;
+    cloth->tethers.stale = cloth->changes.pins = true;
 }
 
-/* The pin supplies the change in its own vertex's momentum. */
-static void drive(ffx_cloth *cloth, size_t vertex, ffx_vec3 velocity)
+void ffx_cloth_steer_pin(ffx_cloth *cloth, size_t vertex, double duration)
 {
+    const ffx_glide *glide = &cloth->glides[vertex];
+    ffx_vec3 velocity = glide->time_left == 0 ? v3_all(0) : glide->target;
+    if (glide->time_left > 0 && glide->time_left < INFINITY)
+        velocity = ffx_pin_aim(cloth->position[vertex].xyz, cloth->carry[vertex].xyz, glide->target,
+                               (float)(1 / fmax(glide->time_left, duration)));
     ffx_cloth_push(cloth, vertex,
-                   v3_scale(v3_sub(cloth->velocity[vertex].xyz, velocity), cloth->mass[vertex]));
+                   ffx_pin_recoil(cloth->velocity[vertex].xyz, velocity, cloth->mass[vertex]));
     cloth->velocity[vertex].xyz = velocity;
 }
 
-static void aim(ffx_cloth *cloth, size_t vertex, double seconds)
+/* This needs no fetch. A device steers its own copy, and a later fetch steers the pin again. */
+static void set_glide(ffx_cloth *cloth, size_t vertex, ffx_vec3 target, double seconds)
 {
-    const ffx_vec3 way = v3_sub(v3_sub(cloth->glides[vertex].target, cloth->position[vertex].xyz),
-                                cloth->carry[vertex].xyz);
-    drive(cloth, vertex, v3_scale(way, (float)(1 / seconds)));
+    cloth->glides[vertex] = (ffx_glide){.target = target, .fresh = true, .time_left = seconds};
+    ffx_cloth_steer_pin(cloth, vertex, 0);
+    cloth->pins_move = true;
 }
 
 void ffx_cloth_steer_pins(ffx_cloth *cloth, double duration)
@@ -65,12 +68,8 @@ void ffx_cloth_steer_pins(ffx_cloth *cloth, double duration)
     for (size_t i = 0; i < cloth->vertex_count; i++) {
         if (!cloth->pinned[i])
             continue;
-        const double time_left = cloth->glides[i].time_left;
-        if (time_left == 0)
-            drive(cloth, i, v3_all(0));
-        else if (time_left < INFINITY)
-            aim(cloth, i, fmax(time_left, duration));
-        cloth->pins_move |= time_left > 0;
+        ffx_cloth_steer_pin(cloth, i, duration);
+        cloth->pins_move |= cloth->glides[i].time_left > 0;
     }
 }
 
@@ -81,7 +80,7 @@ void ffx_cloth_age_glides(ffx_cloth *cloth, double duration)
         if (glide->time_left == 0)
             continue;
         glide->time_left -= duration;
-        if (glide->time_left > TIME_SLACK * duration)
+        if (glide->time_left > FFX_GLIDE_SLACK * duration)
             continue;
         glide->time_left = 0;
         cloth->position[i].xyz = glide->target;
@@ -93,6 +92,7 @@ ffx_status ffx_cloth_pin(ffx_cloth *cloth, const uint32_t *indices, size_t count
 {
     FFX_ENTER();
     FFX_TRY(check_indices(cloth, indices, count));
+    FFX_TRY(ffx_cloth_take(cloth));
     for (size_t k = 0; k < count; k++)
         set_pinned(cloth, indices[k], true);
     return FFX_OK;
@@ -102,6 +102,7 @@ ffx_status ffx_cloth_unpin(ffx_cloth *cloth, const uint32_t *indices, size_t cou
 {
     FFX_ENTER();
     FFX_TRY(check_indices(cloth, indices, count));
+    FFX_TRY(ffx_cloth_take(cloth));
     for (size_t k = 0; k < count; k++)
         set_pinned(cloth, indices[k], false);
     return FFX_OK;
@@ -113,11 +114,8 @@ ffx_status ffx_cloth_move_pins(ffx_cloth *cloth, const uint32_t *indices, const 
     FFX_ENTER();
     FFX_TRY(check_pins(cloth, indices, "targets", targets, count));
     FFX_TRY(ffx_check_range("seconds", seconds, 1e-9, FFX_MAX_MAGNITUDE));
-    for (size_t k = 0; k < count; k++) {
-        cloth->glides[indices[k]] = (ffx_glide){targets[k], seconds};
-        aim(cloth, indices[k], seconds);
-        cloth->pins_move = true;
-    }
+    for (size_t k = 0; k < count; k++)
+        set_glide(cloth, indices[k], targets[k], seconds);
     return FFX_OK;
 }
 
@@ -126,11 +124,8 @@ ffx_status ffx_cloth_set_pin_velocities(ffx_cloth *cloth, const uint32_t *indice
 {
     FFX_ENTER();
     FFX_TRY(check_pins(cloth, indices, "velocities", velocities, count));
-    for (size_t k = 0; k < count; k++) {
-        cloth->glides[indices[k]].time_left = v3_length(velocities[k]) > 0 ? INFINITY : 0;
-        drive(cloth, indices[k], velocities[k]);
-        cloth->pins_move = true;
-    }
+    for (size_t k = 0; k < count; k++)
+        set_glide(cloth, indices[k], velocities[k], v3_length(velocities[k]) > 0 ? INFINITY : 0);
     return FFX_OK;
 }
 

@@ -208,6 +208,7 @@ void ffx_cloth_samples_free(ffx_cloth_samples *samples)
 static ffx_status sample_into(ffx_particles *set, ffx_cloth_samples *samples,
                               const ffx_cloth *cloth)
 {
+    FFX_TRY(ffx_cloth_fetch(cloth));
     FFX_TRY(ffx_cloth_samples_update(samples, cloth, set->config.spacing));
     FFX_TRY(ffx_particles_append(set, samples->count));
     ffx_cloth_samples_blend(samples, cloth, cloth->position, set->position);

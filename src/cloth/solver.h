@@ -13,22 +13,42 @@ static inline float ffx_cloth_inverse_mass(const ffx_cloth *cloth, size_t vertex
     return cloth->pinned[vertex] || mass == 0 ? 0 : 1 / mass;
 }
 
+/* How a run is cut into substeps. */
+typedef struct ffx_cloth_pace {
+    uint32_t count;
+    float length;   /* Of each, in seconds. */
+    float firmness; /* The share of its excess that the strain limit takes up in each. */
+    float trust;    /* Scales the warm start of the first. */
+} ffx_cloth_pace;
+
+/* The schedule, which the device follows too. ffx_cloth_open_step is the part of
+ * ffx_cloth_begin_step that needs no positions. */
+void ffx_cloth_open_step(ffx_cloth *cloth);
+ffx_status ffx_cloth_check_substep_count(const ffx_cloth *cloth, double dt);
+ffx_cloth_pace ffx_cloth_plan_run(const ffx_cloth *cloth, double duration);
+void ffx_cloth_count_run(ffx_cloth *cloth, ffx_cloth_pace pace, double duration);
+/* The failure of a run that began `time` seconds into the step. */
+ffx_status ffx_cloth_flew_apart(double time, float substep);
+
+/* Moves `reaction` into `pin_impulse`. */
+void ffx_cloth_collect_reactions(ffx_cloth *cloth);
+
 /* Finds each vertex's nearest pin. */
 void ffx_cloth_tie_tethers(ffx_cloth *cloth);
 
 /* Gives the pins their velocities for a run of `duration` seconds; 0 only stops those that have
  * arrived. After the run, its time is taken off their glides. */
 void ffx_cloth_steer_pins(ffx_cloth *cloth, double duration);
+void ffx_cloth_steer_pin(ffx_cloth *cloth, size_t vertex, double duration);
 void ffx_cloth_age_glides(ffx_cloth *cloth, double duration);
 
 /* Fills cloth->load for a run of `duration` seconds, and saves positions and velocities. */
 FFX_DECLARE_KERNEL(void, ffx_cloth_find_loads,
                    (ffx_cloth * cloth, const ffx_vec3 *force, float duration));
 
-/* Takes `count` substeps of `length` seconds under the springs and cloth->load. The strain limit
- * takes up `firmness` of its excess in each. Returns whether the cloth is still finite. */
-FFX_DECLARE_KERNEL(bool, ffx_cloth_run,
-                   (ffx_cloth * cloth, float length, uint32_t count, float firmness));
+/* Takes a run's substeps under the springs and cloth->load. Returns whether the cloth is still
+ * finite. */
+FFX_DECLARE_KERNEL(bool, ffx_cloth_run, (ffx_cloth * cloth, ffx_cloth_pace pace));
 
 /* The two halves of bending, for a thread's share. All moments must be found before any is applied,
  * for `length` seconds, to the velocities. */

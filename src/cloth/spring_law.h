@@ -1,36 +1,83 @@
-/* The formulas for one spring, as macros, so that they serve floats and wide floats alike.
+/* The formulas for one spring. The includer supplies the wide float. The device compiles this too.
  *
- * `h` is the substep, `rate` how fast the length grows, and `mobility` the sum of the inverse
- * masses of the two ends. An impulse is in N s, and pulls the ends together. */
+ * `h` is the substep. An impulse is in N s and pulls the ends together; a factor is an impulse over
+ * the spring's length. `growth` is the dot product of its span and of its ends' relative velocity.
+ */
 #ifndef FFX_CLOTH_SPRING_LAW_H
 #define FFX_CLOTH_SPRING_LAW_H
 
 /* A spring shorter than this, in metres, has no direction. */
 #define FFX_SPRING_LEAST_LENGTH 1e-12f
 
-/* In newtons. Only the rate is damped, so rigid motion is not. */
-#define FFX_SPRING_TENSION(length, rate, rest_length, stiffness, damping)                          \
-    ((stiffness) * ((length) - (rest_length)) + (damping) * (rate))
+typedef struct wide_spring {
+    wide rest_length, stiffness, damping;
+    wide length;
+    wide mobility; /* The sum of the inverse masses of the two ends. */
+} wide_spring;
 
-/* XPBD's impulse is this load over this give: the update of Macklin, Mueller and Chentanez 2016,
- * times the stiffness, with the length linearised about the start of the substep. `viscosity` is
- * the damping, but at least the h * stiffness that an implicit step has by itself. `to_come` is the
- * stretch, in metres, that the rest of the sweep is expected to add. */
-#define FFX_XPBD_LOAD(h, length, rate, to_come, rest_length, stiffness, viscosity)                 \
-    ((h)*FFX_SPRING_TENSION(length, rate, rest_length, stiffness, viscosity) +                     \
-     (viscosity) * (to_come))
-#define FFX_XPBD_GIVE(h, viscosity, mobility) (1.0f + (h) * (viscosity) * (mobility))
+FFX_INLINE wide ffx_spring_length(wide3 span)
+{
+    return wide_max(wide_sqrt(wide3_dot(span, span)), wide_set(FFX_SPRING_LEAST_LENGTH));
+}
 
-/* The length at the end of the substep, if no other spring acts after this impulse. */
-#define FFX_SPRING_NEXT_LENGTH(h, length, rate, impulse, mobility)                                 \
-    ((length) + (h) * ((rate) - (impulse) * (mobility)))
+/* In newtons. Only the rate at which the length grows is damped, so rigid motion is not. */
+FFX_INLINE wide ffx_spring_tension(const wide_spring *spring, wide rate, wide damping)
+{
+    return spring->stiffness * (spring->length - spring->rest_length) + damping * rate;
+}
+
+/* `inverse` is that of the length. */
+FFX_INLINE wide ffx_forces_factor(const wide_spring *spring, float h, wide growth, wide inverse)
+{
+    return ffx_spring_tension(spring, growth * inverse, spring->damping) * h * inverse;
+}
+
+/* The damping, but at least what an implicit step has by itself. */
+FFX_INLINE wide ffx_xpbd_viscosity(const wide_spring *spring, float h)
+{
+    return wide_max(spring->damping, h * spring->stiffness);
+}
+
+FFX_INLINE wide ffx_xpbd_give(const wide_spring *spring, float h)
+{
+    return 1.0f + h * ffx_xpbd_viscosity(spring, h) * spring->mobility;
+}
+
+/* The update of Macklin, Mueller and Chentanez 2016, with the length linearised about the start of
+ * the substep. `inverse` is that of the length times the give. `*expected` is the length that a
+ * substep would end with if no later spring acted: the last one's before, and this one's after. The
+ * rest of the sweep is taken to add `trust` times what it added last. */
+FFX_INLINE wide ffx_xpbd_factor(const wide_spring *spring, float h, wide growth, wide inverse,
+                                float trust, wide *expected)
+{
+    const wide viscosity = ffx_xpbd_viscosity(spring, h), rest = spring->rest_length;
+    const wide rate = growth * (inverse * ffx_xpbd_give(spring, h));
+    /* A spring without length, whose direction is noise, gets no warm start. The clamp also
+     * takes care of a NaN that a failed step left. */
+    const wide to_come = wide_max(wide_min(spring->length - *expected, rest), -rest) * trust;
+    const wide factor =
+        (h * ffx_spring_tension(spring, rate, viscosity) + viscosity * to_come) * inverse;
+    *expected = spring->length + h * (rate - factor * spring->length * spring->mobility);
+    return factor;
+}
 
 /* The length that the strain limit allows. */
-#define FFX_SPRING_LONGEST(rest_length, strain_limit)                                              \
-    ((rest_length) * (1.0f + (strain_limit)) + FFX_SPRING_LEAST_LENGTH)
+FFX_INLINE wide ffx_spring_longest(wide rest_length, float strain_limit)
+{
+    return rest_length * (1.0f + strain_limit) + FFX_SPRING_LEAST_LENGTH;
+}
 
-/* The impulse that shortens it to that within the substep, over its length. */
-#define FFX_SPRING_LIMIT_FACTOR(h, length, longest, mobility)                                      \
-    (((length) - (longest)) / ((h) * (mobility) * (length)))
+/* `span` is the one that the spring would end the substep with. */
+FFX_INLINE wide_int ffx_limit_acts(wide3 span, wide longest, wide mobility)
+{
+    return (wide3_dot(span, span) > longest * longest) & (mobility > 0);
+}
+
+/* Shortens that span to `longest`. */
+FFX_INLINE wide ffx_limit_factor(wide3 span, wide longest, wide mobility, float h)
+{
+    const wide length = wide_sqrt(wide3_dot(span, span));
+    return (length - longest) / (h * mobility * length);
+}
 
 #endif

@@ -63,6 +63,11 @@ static inline uint32_t ffx_spring_far_end(const ffx_springs *springs, uint32_t e
     return end % 2 ? springs->list[end / 2].a : springs->list[end / 2].b;
 }
 
+static inline size_t ffx_woven_place(const ffx_springs *springs, size_t row, size_t column)
+{
+    return (row * springs->strip + column % springs->strip) * FFX_GROUP + column / springs->strip;
+}
+
 /* Fours, so that two threads share each of two phases evenly. */
 static inline size_t ffx_spring_tiles_for(size_t vertex_count)
 {

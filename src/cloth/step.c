@@ -1,15 +1,10 @@
 /* A cloth's step. It is cut into runs of substeps: loads are worked out, and the result is checked,
  * once for each run. */
-#include "cloth/group.h"
+#include "cloth/device.h"
 #include "cloth/solver.h"
 #include "core/substeps.h"
 
 #include <string.h>
-
-enum {
-    STAGE_LOADS,
-    STAGE_SPRINGS,
-};
 
 static const char *const stage_names[] = {"loads", "springs", "contact", NULL};
 
@@ -22,7 +17,7 @@ static void fall_back(ffx_cloth *cloth)
     cloth->last_substep = 0;
 }
 
-static void collect_reactions(ffx_cloth *cloth)
+void ffx_cloth_collect_reactions(ffx_cloth *cloth)
 {
     for (size_t i = 0; i < cloth->vertex_count; i++) {
         cloth->pin_impulse[0] += cloth->reaction[i].xyz.x;
@@ -44,33 +39,50 @@ static uint32_t parts_of(double total, double longest)
     return (uint32_t)fmax(ceil(total / longest * (1 - 2e-6)), 1);
 }
 
-static ffx_status run_substeps(ffx_cloth *cloth, double duration, const ffx_vec3 *force)
+ffx_cloth_pace ffx_cloth_plan_run(const ffx_cloth *cloth, double duration)
 {
     const uint32_t count = parts_of(duration, longest_substep(cloth));
     const float length = max_f((float)(duration / count), 1e-20f); /* Its inverse is needed. */
     /* A shorter substep would make the limit firmer, and so uneven calls would shake the cloth. */
     const float shortness = min_f(length / (float)longest_substep(cloth), 1);
-    const float firmness = shortness * shortness;
+    /* What the rest of a sweep adds to a spring's length goes as the substep squared. */
+    const float ratio = cloth->last_substep > 0 ? min_f(length / cloth->last_substep, 4) : 0;
+    return (ffx_cloth_pace){count, length, shortness * shortness, ratio * ratio};
+}
 
+void ffx_cloth_count_run(ffx_cloth *cloth, ffx_cloth_pace pace, double duration)
+{
+    cloth->last_substep = cloth->config.method == FFX_CLOTH_XPBD ? pace.length : 0;
+    cloth->substeps += pace.count;
+    cloth->advanced += duration;
+}
+
+ffx_status ffx_cloth_flew_apart(double time, float substep)
+{
+    return ffx_fail(FFX_ERROR_UNSTABLE,
+                    "the cloth flew apart %g s into the step; lessen the forces on it or "
+                    "set a max_substep below %g s",
+                    time, substep);
+}
+
+static ffx_status run_substeps(ffx_cloth *cloth, double duration, const ffx_vec3 *force)
+{
     const ffx_context *context = cloth->handle.context;
+    const ffx_cloth_pace pace = ffx_cloth_plan_run(cloth, duration);
     ffx_cloth_steer_pins(cloth, duration);
     FFX_DISPATCH(context, ffx_cloth_find_loads)(cloth, force, (float)duration);
-    ffx_stages_lap(&cloth->stages, STAGE_LOADS);
-    if (!FFX_DISPATCH(context, ffx_cloth_run)(cloth, length, count, firmness)) {
+    ffx_stages_lap(&cloth->stages, FFX_CLOTH_STAGE_LOADS);
+    if (!FFX_DISPATCH(context, ffx_cloth_run)(cloth, pace)) {
         fall_back(cloth);
-        return ffx_fail(FFX_ERROR_UNSTABLE,
-                        "the cloth flew apart %g s into the step; lessen the forces on it or "
-                        "set a max_substep below %g s",
-                        cloth->advanced, length);
+        return ffx_cloth_flew_apart(cloth->advanced, pace.length);
     }
     ffx_cloth_age_glides(cloth, duration);
-    ffx_stages_lap(&cloth->stages, STAGE_SPRINGS);
-    cloth->substeps += count;
-    cloth->advanced += duration;
+    ffx_stages_lap(&cloth->stages, FFX_CLOTH_STAGE_SPRINGS);
+    ffx_cloth_count_run(cloth, pace, duration);
     return FFX_OK;
 }
 
-static ffx_status check_substep_count(const ffx_cloth *cloth, double dt)
+ffx_status ffx_cloth_check_substep_count(const ffx_cloth *cloth, double dt)
 {
     if (dt <= FFX_MAX_SUBSTEPS * longest_substep(cloth))
         return FFX_OK;
@@ -80,7 +92,7 @@ static ffx_status check_substep_count(const ffx_cloth *cloth, double dt)
                     dt, FFX_MAX_SUBSTEPS, longest_substep(cloth));
 }
 
-void ffx_cloth_begin_step(ffx_cloth *cloth)
+void ffx_cloth_open_step(ffx_cloth *cloth)
 {
     ffx_stages_start(&cloth->stages);
     memset(cloth->pin_impulse, 0, sizeof cloth->pin_impulse);
@@ -88,12 +100,17 @@ void ffx_cloth_begin_step(ffx_cloth *cloth)
     cloth->substeps = 0;
     if (cloth->tethers.stale)
         ffx_cloth_tie_tethers(cloth);
+}
+
+void ffx_cloth_begin_step(ffx_cloth *cloth)
+{
+    ffx_cloth_open_step(cloth);
     ffx_cloth_steer_pins(cloth, 0);
 }
 
 ffx_status ffx_cloth_advance(ffx_cloth *cloth, double dt, const ffx_vec3 *force)
 {
-    FFX_TRY(check_substep_count(cloth, dt));
+    FFX_TRY(ffx_cloth_check_substep_count(cloth, dt));
     cloth->stages.last_lap = ffx_clock(); /* The time since the last call was the caller's. */
     const uint32_t runs = dt > 0 ? parts_of(dt, FFX_CLOTH_LONGEST_RUN) : 0;
     for (uint32_t run = 0; run < runs; run++)
@@ -103,12 +120,12 @@ ffx_status ffx_cloth_advance(ffx_cloth *cloth, double dt, const ffx_vec3 *force)
 
 void ffx_cloth_end_step(ffx_cloth *cloth)
 {
-    collect_reactions(cloth);
+    ffx_cloth_collect_reactions(cloth);
 }
 
 static ffx_status advance_alone(ffx_cloth *cloth, double dt)
 {
-    FFX_TRY(check_substep_count(cloth, dt));
+    FFX_TRY(ffx_cloth_check_substep_count(cloth, dt));
     ffx_status status = ffx_cloth_group_begin_alone(cloth, dt);
     if (status == FFX_OK)
         status = ffx_cloth_group_advance_alone(cloth->group, dt);
@@ -116,11 +133,21 @@ static ffx_status advance_alone(ffx_cloth *cloth, double dt)
     return status;
 }
 
+static ffx_status step_on_device(ffx_cloth *cloth, double dt)
+{
+    ffx_cloth_open_step(cloth);
+    FFX_TRY(ffx_cloth_check_substep_count(cloth, dt));
+    FFX_TRY(ffx_cloth_group_single_out(cloth));
+    return ffx_gpu_cloths_step(cloth->group, dt);
+}
+
 ffx_status ffx_cloth_step(ffx_cloth *cloth, double dt)
 {
     FFX_ENTER();
     FFX_REQUIRE(cloth);
     FFX_TRY(ffx_check_not_negative("dt", dt));
+    if (cloth->mirror)
+        return step_on_device(cloth, dt);
     ffx_cloth_begin_step(cloth);
     const ffx_status status = advance_alone(cloth, dt);
     ffx_cloth_end_step(cloth);

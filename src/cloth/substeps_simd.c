@@ -4,28 +4,21 @@
  * is then handed back. */
 #include "cloth/blocks.h"
 #include "cloth/team.h"
-
-/* The part of its excess that a tether takes up in a substep. A rigid one would chatter against
- * the warm start of the springs. */
-#define TETHER_GRIP 0.5f
-/* Beyond this share of its length it is rigid all the same, so that no load stretches it further.
- */
-#define TETHER_GIVE 0.05f
+#include "cloth/vertex_law.h"
 
 typedef struct run {
     ffx_cloth *cloth;
     ffx_vec3 origin;
     float length; /* Of a substep, in seconds. */
     uint32_t count;
-    float firmness;
+    float firmness, trust;
     ffx_blocks chunks;                 /* Of places. Threads take whole ones. */
     bool beyond[FFX_MAX_SPRING_TILES]; /* Whether each has a spring beyond the strain limit. */
     bool broken[FFX_MAX_BLOCKS];
     double pin_impulse[3][FFX_MAX_BLOCKS];
 } run;
 
-/* The point nearest to the world's origin in the cloth's bounds: no coordinate grows by it. */
-static ffx_vec3 choose_origin(const ffx_cloth *cloth)
+static ffx_box bounds_of(const ffx_cloth *cloth)
 {
     const size_t last = cloth->vertex_count - FFX_LANES / 4;
     const float *position = floats(cloth->position);
@@ -34,11 +27,11 @@ static ffx_vec3 choose_origin(const ffx_cloth *cloth)
         least = wide_min(least, wide_load(position + 4 * i));
         most = wide_max(most, wide_load(position + 4 * i));
     }
-    const size_t other = FFX_LANES - 4;
-    float origin[3];
-    for (size_t k = 0; k < 3; k++)
-        origin[k] = clamp_f(0, min_f(least[k], least[other + k]), max_f(most[k], most[other + k]));
-    return v3(origin[0], origin[1], origin[2]);
+    ffx_box bounds = box_empty();
+    for (size_t k = 0; k < FFX_LANES; k += 4)
+        bounds = box_union(bounds, (ffx_box){v3(least[k], least[k + 1], least[k + 2]),
+                                             v3(most[k], most[k + 1], most[k + 2])});
+    return bounds;
 }
 
 FFX_INLINE void copy_in(const run *job, ffx_range places, bool woven)
@@ -66,8 +59,7 @@ FFX_INLINE void copy_in(const run *job, ffx_range places, bool woven)
     }
 }
 
-/* A tether takes away the speed that would overshoot it. It never throws a vertex back, however far
- * out that was put. `time` is that of the substep's end. */
+/* `time` is that of the substep's end. */
 FFX_INLINE void pull_tethers(const run *job, ffx_range places, float time, bool woven)
 {
     const ffx_cloth *cloth = job->cloth;
@@ -88,22 +80,16 @@ FFX_INLINE void pull_tethers(const run *job, ffx_range places, float time, bool 
         }
         const wide3 span = wide3_add_scaled(wide3_sub(position.xyz, anchor), velocity, h);
         const wide longest = wide_load(cloth->tethers.length + p) * reach;
-        const wide square = wide3_dot(span, span);
-        const wide_int taut = (square > longest * longest) & (position.w > 0);
+        const wide_int taut = ffx_tether_is_taut(span, longest, position.w);
         if (!wide_bits(taut))
             continue;
 
-        const wide length = wide_sqrt(square), over = length - longest;
-        const wide excess = wide_keep(
-            taut, wide_max(over * (TETHER_GRIP * job->firmness), over - TETHER_GIVE * longest));
-        const wide3 inward = wide3_scale(span, wide_keep(taut, -1 / length));
-        const wide rate =
-            wide_min(wide_positive_part(-wide3_dot(motion, inward)), excess * (1 / job->length));
-        const wide3 shift = wide3_scale(inward, excess - rate * h);
+        const wide_tug tug =
+            ffx_tether_tug(span, longest, taut, motion, job->length, job->firmness);
         const wide3 travel = load_places(blocks.travel, p, woven).xyz;
-        store_places(blocks.velocity, p, woven, wide3_add_scaled(velocity, inward, rate), zero);
-        store_places(blocks.position, p, woven, wide3_add(position.xyz, shift), position.w);
-        store_places(blocks.travel, p, woven, wide3_add(travel, shift), zero);
+        store_places(blocks.velocity, p, woven, wide3_add(velocity, tug.velocity), zero);
+        store_places(blocks.position, p, woven, wide3_add(position.xyz, tug.position), position.w);
+        store_places(blocks.travel, p, woven, wide3_add(travel, tug.position), zero);
     }
 }
 
@@ -156,11 +142,6 @@ static bool sweep_tiles(ffx_worker self, run *job, const ffx_spring_sweep *sweep
     return beyond;
 }
 
-FFX_INLINE wide_int is_sane(wide3 v)
-{
-    return wide3_dot(v, v) <= 4 * FFX_MAX_MAGNITUDE * FFX_MAX_MAGNITUDE; /* False for NaN. */
-}
-
 FFX_INLINE void scatter_records(ffx_cloth_vector *records, const uint32_t *vertices, size_t count,
                                 wide3 xyz, wide w)
 {
@@ -172,17 +153,14 @@ FFX_INLINE void scatter_records(ffx_cloth_vector *records, const uint32_t *verti
             quad_store(floats(records + vertices[lane]), quad_load(values + 4 * lane));
 }
 
-/* A run's motion can be far below the rounding of a position, so what is lost is carried over to
- * the next one, as in Kahan summation. Springs keep momentum, so the pins have taken whatever of
- * the loads their pieces have not. */
 FFX_INLINE void copy_out(run *job, size_t chunk, bool woven)
 {
     const ffx_cloth *cloth = job->cloth;
     const ffx_range places = ffx_block(job->chunks, chunk);
     const size_t count = cloth->vertex_count;
     const float duration = job->length * (float)job->count;
-    /* Symplectic Euler lets a free piece fall this much too far. */
-    const wide3 overshoot = wide3_set(v3_scale(cloth->config.gravity, job->length * duration / 2));
+    const wide3 overshoot =
+        wide3_set(ffx_run_overshoot(cloth->config.gravity, job->length, duration));
     const wide zero = wide_set(0);
     wide3 taken = {zero, zero, zero};
     wide_int broken = {0};
@@ -196,27 +174,19 @@ FFX_INLINE void copy_out(run *job, size_t chunk, bool woven)
         const wide3 velocity = load_places(cloth->blocks.velocity, p, woven).xyz;
         if (wide_bits(held)) {
             const wide3 gain = wide3_sub(velocity, gather_records(cloth->velocity, vertices).xyz);
-            taken = wide3_add_scaled(taken, gather_records(cloth->load, vertices).xyz,
-                                     wide_keep(held, wide_set(duration)));
-            taken = wide3_add_scaled(taken, gain, wide_keep(held & (from.w > 0), -1 / from.w));
+            const wide3 load = gather_records(cloth->load, vertices).xyz;
+            taken = wide3_add_scaled(taken, ffx_run_reaction(load, gain, from.w, duration),
+                                     wide_keep(held, zero + 1));
         }
-        broken |= ~(is_sane(to) & is_sane(velocity));
+        broken |= ~ffx_vertex_is_sane(to, velocity, FFX_MAX_MAGNITUDE);
         scatter_records(cloth->position, vertices, count, to, from.w);
         scatter_records(cloth->velocity, vertices, count, velocity, zero);
-        scatter_records(cloth->carry, vertices, count, wide3_sub(travel, wide3_sub(to, from.xyz)),
-                        zero);
+        scatter_records(cloth->carry, vertices, count, ffx_run_carry(from.xyz, to, travel), zero);
     }
     job->broken[chunk] = wide_bits(broken) != 0;
     job->pin_impulse[0][chunk] = wide_sum(taken.x);
     job->pin_impulse[1][chunk] = wide_sum(taken.y);
     job->pin_impulse[2][chunk] = wide_sum(taken.z);
-}
-
-/* What the rest of a sweep adds to a spring's length goes as the substep squared. */
-static float trust_in_last_run(const ffx_cloth *cloth, float length)
-{
-    const float ratio = cloth->last_substep > 0 ? min_f(length / cloth->last_substep, 4) : 0;
-    return ratio * ratio;
 }
 
 FFX_INLINE void take_substeps(ffx_worker self, run *job, bool woven)
@@ -237,7 +207,7 @@ FFX_INLINE void take_substeps(ffx_worker self, run *job, bool woven)
         .velocity = cloth->blocks.velocity,
         .length = job->length,
         .limit = cloth->config.strain_limit,
-        .trust = trust_in_last_run(cloth, job->length),
+        .trust = job->trust,
         .firmness = job->firmness,
         .woven = woven,
     };
@@ -272,14 +242,15 @@ static void work(ffx_worker self, void *data)
         take_substeps(self, job, false);
 }
 
-bool FFX_KERNEL(ffx_cloth_run)(ffx_cloth *cloth, float length, uint32_t count, float firmness)
+bool FFX_KERNEL(ffx_cloth_run)(ffx_cloth *cloth, ffx_cloth_pace pace)
 {
     run job = {
         .cloth = cloth,
-        .origin = choose_origin(cloth),
-        .length = length,
-        .count = count,
-        .firmness = firmness,
+        .origin = ffx_run_origin(bounds_of(cloth)),
+        .length = pace.length,
+        .count = pace.count,
+        .firmness = pace.firmness,
+        .trust = pace.trust,
         .chunks = ffx_blocks_of(cloth->springs.block_count * FFX_GROUP, 128),
     };
     ffx_work_as_team(cloth, work, &job);
@@ -288,6 +259,5 @@ bool FFX_KERNEL(ffx_cloth_run)(ffx_cloth *cloth, float length, uint32_t count, f
             return false;
     for (size_t axis = 0; axis < 3; axis++)
         cloth->pin_impulse[axis] += ffx_blocks_sum(job.chunks, job.pin_impulse[axis]);
-    cloth->last_substep = cloth->config.method == FFX_CLOTH_XPBD ? length : 0;
     return true;
 }

@@ -51,13 +51,13 @@ FFX_INLINE void read_springs(const ffx_spring_sweep *sweep, size_t slot, reading
     const wide4 span = spans_in(sweep, sweep->position, now, woven);
     now->span = span.xyz;
     now->mobility = span.w;
-    now->length =
-        wide_max(wide_sqrt(wide3_dot(span.xyz, span.xyz)), wide_set(FFX_SPRING_LEAST_LENGTH));
+    now->length = ffx_spring_length(span.xyz);
 }
 
-FFX_INLINE wide viscosity_of(const ffx_spring_group *group, size_t lane, float h)
+FFX_INLINE wide_spring spring_of(const ffx_spring_group *group, size_t lane, const reading *now)
 {
-    return wide_max(wide_load(group->damping + lane), h * wide_load(group->stiffness + lane));
+    return (wide_spring){wide_load(group->rest_length + lane), wide_load(group->stiffness + lane),
+                         wide_load(group->damping + lane), now->length, now->mobility};
 }
 
 FFX_INLINE wide growth_of(const ffx_spring_sweep *sweep, const float *velocity, const reading *now,
@@ -97,33 +97,21 @@ FFX_INLINE void pull_ends(const ffx_spring_sweep *sweep, const reading *now, wid
 FFX_INLINE void solve_xpbd(const ffx_spring_sweep *sweep, ffx_spring_group *group, size_t lane,
                            const reading *now, bool woven)
 {
-    const float h = sweep->length;
-    const wide rest = wide_load(group->rest_length + lane);
-    const wide stiffness = wide_load(group->stiffness + lane);
-    const wide viscosity = viscosity_of(group, lane, h), inverse = now->inverse;
-    const wide give = FFX_XPBD_GIVE(h, viscosity, now->mobility);
-
-    const wide rate = growth_of(sweep, sweep->velocity, now, woven) * (inverse * give);
-    /* A spring without length, whose direction is noise, gets no warm start. The clamp also
-     * takes care of a NaN that a failed step left. */
-    const wide surprise = now->length - wide_load(group->expected + lane);
-    const wide to_come = wide_max(wide_min(surprise, rest), -rest) * sweep->trust;
+    const wide_spring spring = spring_of(group, lane, now);
+    const wide growth = growth_of(sweep, sweep->velocity, now, woven);
+    wide expected = wide_load(group->expected + lane);
     const wide factor =
-        FFX_XPBD_LOAD(h, now->length, rate, to_come, rest, stiffness, viscosity) * inverse;
-    wide_store(group->expected + lane,
-               FFX_SPRING_NEXT_LENGTH(h, now->length, rate, factor * now->length, now->mobility));
+        ffx_xpbd_factor(&spring, sweep->length, growth, now->inverse, sweep->trust, &expected);
+    wide_store(group->expected + lane, expected);
     pull_ends(sweep, now, factor, woven);
 }
 
 FFX_INLINE void solve_forces(const ffx_spring_sweep *sweep, const ffx_spring_group *group,
                              size_t lane, const reading *now, bool woven)
 {
-    const wide rest = wide_load(group->rest_length + lane), inverse = now->inverse;
-    const wide rate = growth_of(sweep, sweep->old_velocity, now, woven) * inverse;
-    const wide tension =
-        FFX_SPRING_TENSION(now->length, rate, rest, wide_load(group->stiffness + lane),
-                           wide_load(group->damping + lane));
-    pull_ends(sweep, now, tension * sweep->length * inverse, woven);
+    const wide_spring spring = spring_of(group, lane, now);
+    const wide growth = growth_of(sweep, sweep->old_velocity, now, woven);
+    pull_ends(sweep, now, ffx_forces_factor(&spring, sweep->length, growth, now->inverse), woven);
 }
 
 /* The limit is rigid, so it must pull along the direction that the spring will have. */
@@ -134,13 +122,11 @@ FFX_INLINE void solve_limit(const ffx_spring_sweep *sweep, size_t slot, bool wov
     next.span = wide3_add_scaled(next.span, spans_in(sweep, sweep->velocity, &next, woven).xyz,
                                  wide_set(sweep->length));
     const wide rest = wide_load(sweep->groups[slot / FFX_GROUP].rest_length + slot % FFX_GROUP);
-    const wide longest = FFX_SPRING_LONGEST(rest, sweep->limit);
-    const wide square = wide3_dot(next.span, next.span);
-    const wide_int beyond = (square > longest * longest) & (next.mobility > 0);
+    const wide longest = ffx_spring_longest(rest, sweep->limit);
+    const wide_int beyond = ffx_limit_acts(next.span, longest, next.mobility);
     if (!wide_bits(beyond))
         return;
-    const wide length = wide_sqrt(square);
-    const wide factor = FFX_SPRING_LIMIT_FACTOR(sweep->length, length, longest, next.mobility);
+    const wide factor = ffx_limit_factor(next.span, longest, next.mobility, sweep->length);
     pull_ends(sweep, &next, wide_keep(beyond, factor * sweep->firmness), woven);
 }
 
@@ -154,10 +140,10 @@ FFX_INLINE wide solve_batch(const ffx_spring_sweep *sweep, ffx_range slots, bool
         const ffx_spring_group *group = &sweep->groups[slot / FFX_GROUP];
         const size_t lane = FFX_LANES < FFX_GROUP ? slot % FFX_GROUP : 0;
         read_springs(sweep, slot, now, woven);
-        const wide give = FFX_XPBD_GIVE(h, viscosity_of(group, lane, h), now->mobility);
-        now->inverse = 1 / (xpbd ? now->length * give : now->length);
-        const wide rest = wide_load(group->rest_length + lane);
-        excess = wide_max(excess, now->length - FFX_SPRING_LONGEST(rest, sweep->limit));
+        const wide_spring spring = spring_of(group, lane, now);
+        now->inverse = 1 / (xpbd ? now->length * ffx_xpbd_give(&spring, h) : now->length);
+        excess =
+            wide_max(excess, now->length - ffx_spring_longest(spring.rest_length, sweep->limit));
     }
     now = readings;
     for (size_t slot = slots.begin; slot < slots.end; slot += FFX_LANES, now++) {

@@ -1,4 +1,5 @@
 /* The public calls of the coupling. The solver does the work, on the cloths as a boundary. */
+#include "cloth/device.h"
 #include "coupling/fabric.h"
 #include "flip/flip.h"
 #include "sph/sph.h"
@@ -207,6 +208,20 @@ ffx_status ffx_coupling_step_flip(ffx_coupling *coupling, ffx_flip *flip, ffx_pa
     return status;
 }
 
+static ffx_status step_cloth_on_host(ffx_fabric *fabric, double dt)
+{
+    FFX_TRY(ffx_fabric_begin_step(fabric, 0, 0, dt));
+    const ffx_status status = ffx_cloth_group_advance_alone(&fabric->group, dt);
+    ffx_fabric_end_step(fabric);
+    return status;
+}
+
+static ffx_status step_cloth_on_device(ffx_fabric *fabric, double dt)
+{
+    FFX_TRY(ffx_fabric_gather(fabric));
+    return ffx_gpu_cloths_step(&fabric->group, dt);
+}
+
 ffx_status ffx_coupling_step_cloth(ffx_coupling *coupling, double dt)
 {
     FFX_ENTER();
@@ -215,9 +230,9 @@ ffx_status ffx_coupling_step_cloth(ffx_coupling *coupling, double dt)
     ffx_fabric *fabric = &coupling->fabric;
     coupling->stats = (ffx_coupling_stats){0};
     ffx_stages_start(&coupling->stages);
-    FFX_TRY(ffx_fabric_begin_step(fabric, 0, 0, dt));
-    const ffx_status status = ffx_cloth_group_advance_alone(&fabric->group, dt);
-    ffx_fabric_end_step(fabric);
+    fabric->group.progress.done = 0;
+    const ffx_status status =
+        fabric->context->gpu ? step_cloth_on_device(fabric, dt) : step_cloth_on_host(fabric, dt);
     coupling->stats.advanced = fabric->group.progress.done;
     ffx_stages_lap(&coupling->stages, stage_named("cloth"));
     return status;

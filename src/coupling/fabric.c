@@ -20,6 +20,11 @@ ffx_status ffx_fabric_add(ffx_fabric *fabric, ffx_cloth *cloth)
     if (index_of(fabric, cloth) < fabric->piece_count)
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "cloth is already in this coupling; make another cloth for a second one");
+    const ffx_context *theirs = cloth->handle.context;
+    if (theirs != fabric->context && (theirs->gpu || fabric->context->gpu))
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "cloth is in another context than the coupling, and one of the two has an "
+                        "OpenCL device; create both in the same context");
     FFX_TRY(FFX_GROW(fabric->context, fabric->pieces, fabric->piece_count + 1));
     ffx_handle_retain(&cloth->handle);
     fabric->boundary.tree.node_count = 0;
@@ -203,12 +208,12 @@ static void show_surface(ffx_boundary *boundary, const ffx_fabric_piece *piece)
     show_vertices(boundary, piece);
 }
 
-static ffx_status gather_group(ffx_fabric *fabric, double dt)
+ffx_status ffx_fabric_gather(ffx_fabric *fabric)
 {
     ffx_cloth_group_clear(&fabric->group, fabric->context);
     for (size_t k = 0; k < fabric->piece_count; k++)
         FFX_TRY(ffx_cloth_group_add(&fabric->group, fabric->pieces[k].cloth));
-    return ffx_cloth_group_begin_step(&fabric->group, dt);
+    return FFX_OK;
 }
 
 ffx_status ffx_fabric_begin_step(ffx_fabric *fabric, float sample_spacing, float friction,
@@ -216,7 +221,8 @@ ffx_status ffx_fabric_begin_step(ffx_fabric *fabric, float sample_spacing, float
 {
     ffx_boundary *boundary = &fabric->boundary;
     FFX_TRY(reserve_surface(fabric));
-    FFX_TRY(gather_group(fabric, dt));
+    FFX_TRY(ffx_fabric_gather(fabric));
+    FFX_TRY(ffx_cloth_group_begin_step(&fabric->group, dt));
     fabric->sample_spacing = sample_spacing;
     fabric->seconds = 0;
     boundary->operations = &operations;

@@ -28,6 +28,9 @@ typedef struct ffx_fabric {
 ffx_status ffx_fabric_add(ffx_fabric *fabric, ffx_cloth *cloth);
 ffx_status ffx_fabric_remove(ffx_fabric *fabric, const ffx_cloth *cloth);
 
+/* Makes the cloths the members of `group`. */
+ffx_status ffx_fabric_gather(ffx_fabric *fabric);
+
 /* Readies the boundary, whose samples come with the first `resample`. On success
  * ffx_fabric_end_step must follow. */
 ffx_status ffx_fabric_begin_step(ffx_fabric *fabric, float sample_spacing, float friction,

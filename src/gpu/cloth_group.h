@@ -52,9 +52,13 @@ typedef struct ffx_gpu_cloths {
 
     double marked_time;     /* Seconds into the step. */
     double contact_seconds; /* The device's time for contacts in this step. */
+    uint64_t *known;        /* The serials of the members that `version` stands for. */
+    size_t known_count;
 } ffx_gpu_cloths;
 
-/* Sets group->device, which lasts as long as the group. It refuses cloths of another context. */
+/* Sets group->device, which lasts as long as the group, and sets memory aside for the members. */
+ffx_status ffx_gpu_cloths_reserve(ffx_cloth_group *group);
+/* It starts with that, and ends with a mark. */
 ffx_status ffx_gpu_cloths_begin_step(ffx_cloth_group *group, double dt);
 
 /* Remembers the whole state, with that of the cloths' own colliders. */

@@ -1,5 +1,6 @@
 #include "scenes/cloth_sheets.h"
 
+#include "cloth/cloth.h"
 #include "geometry/mesh.h"
 
 #include <stdlib.h>
@@ -52,6 +53,18 @@ ffx_cloth_stats sheet_stats(const ffx_cloth *cloth)
     ffx_cloth_stats stats;
     must(ffx_cloth_get_stats(cloth, &stats, sizeof stats));
     return stats;
+}
+
+const ffx_cloth *fetched(const ffx_cloth *cloth)
+{
+    must(ffx_cloth_fetch(cloth));
+    return cloth;
+}
+
+ffx_cloth *taken(ffx_cloth *cloth)
+{
+    must(ffx_cloth_take(cloth));
+    return cloth;
 }
 
 ffx_vec3 *sheet_positions(const ffx_cloth *cloth)
