@@ -223,7 +223,8 @@ START_TEST(under_load_it_rests_on_what_the_solver_has)
         lift_plate(plate, (float)(20 * substep * speed));
     }
 
-    assert_ok(ffx_fabric_begin_step(&fabric, 0.1f, 0, 20 * substep));
+    assert_ok(ffx_fabric_open_step(&fabric, 0.1f, 0));
+    assert_ok(ffx_fabric_begin_step(&fabric, 20 * substep));
     assert_ok(ffx_colliders_begin_step(&colliders, 20 * substep, 3));
     boundary->colliders = &colliders;
     boundary->domain = (ffx_box){{-1, _i == 0 ? 0 : -1, -1}, {1, 1, 1}};

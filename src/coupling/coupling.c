@@ -139,11 +139,10 @@ static int stage_named(const char *name)
 }
 
 /* `names` are those of the solver's `stages`. */
-static void end_step(ffx_coupling *coupling, uint32_t substeps, double advanced,
-                     const ffx_stages *stages, const char *const *names)
+static void record_step(ffx_coupling *coupling, uint32_t substeps, double advanced,
+                        const ffx_stages *stages, const char *const *names)
 {
     const ffx_boundary *boundary = &coupling->fabric.boundary;
-    ffx_fabric_end_step(&coupling->fabric);
     coupling->stats = (ffx_coupling_stats){.substeps = substeps,
                                            .advanced = advanced,
                                            .contact_substeps = boundary->tally.substeps,
@@ -160,17 +159,20 @@ static void end_step(ffx_coupling *coupling, uint32_t substeps, double advanced,
     *contact -= *cloth;
 }
 
-/* Gives a NULL `boundary` if there is no cloth. */
-static ffx_status begin_step(ffx_coupling *coupling, const ffx_particles *particles,
-                             float sample_spacing, double dt, ffx_boundary **boundary)
+static ffx_status open_step(ffx_coupling *coupling, const ffx_particles *particles,
+                            float sample_spacing)
 {
     if (particles->config.dimensions != 3)
         return ffx_fail(FFX_ERROR_UNSUPPORTED,
                         "particles has dimensions 2, but cloth exists only in 3D; use a 3D set");
-    ffx_fabric *fabric = &coupling->fabric;
     coupling->stats = (ffx_coupling_stats){0};
-    *boundary = fabric->piece_count > 0 ? &fabric->boundary : NULL;
-    return ffx_fabric_begin_step(fabric, sample_spacing, coupling->config.friction, dt);
+    return ffx_fabric_open_step(&coupling->fabric, sample_spacing, coupling->config.friction);
+}
+
+/* NULL if there is no cloth. */
+static ffx_boundary *boundary_of(ffx_fabric *fabric)
+{
+    return fabric->piece_count > 0 ? &fabric->boundary : NULL;
 }
 
 ffx_status ffx_coupling_step_sph(ffx_coupling *coupling, ffx_sph *sph, ffx_particles *particles,
@@ -179,12 +181,23 @@ ffx_status ffx_coupling_step_sph(ffx_coupling *coupling, ffx_sph *sph, ffx_parti
     FFX_ENTER();
     FFX_REQUIRE(coupling);
     FFX_TRY(ffx_sph_check_step(sph, particles, dt));
+    ffx_fabric *fabric = &coupling->fabric;
+    FFX_TRY(ffx_fabric_check_context(fabric, "sph", sph->handle.context));
     float sample_spacing;
     FFX_TRY(choose_sample_spacing(coupling, particles, &sample_spacing));
-    ffx_boundary *boundary = NULL;
-    FFX_TRY(begin_step(coupling, particles, sample_spacing, dt, &boundary));
-    const ffx_status status = ffx_sph_advance(sph, particles, boundary, dt);
-    end_step(coupling, sph->stats.substeps, sph->stats.advanced, &sph->stages, stage_names);
+    FFX_TRY(open_step(coupling, particles, sample_spacing));
+
+    const bool on_device = fabric->context->gpu;
+    FFX_TRY(on_device ? ffx_fabric_begin_on_device(fabric, particles, dt)
+                      : ffx_fabric_begin_step(fabric, dt));
+    ffx_status status = ffx_sph_advance(sph, particles, boundary_of(fabric), dt);
+    if (on_device) {
+        status = ffx_fabric_end_on_device(fabric, status);
+        sph->stages.seconds[FFX_SPH_STAGE_CONTACT] += fabric->seconds; /* As on the CPU. */
+    } else {
+        ffx_fabric_end_step(fabric);
+    }
+    record_step(coupling, sph->stats.substeps, sph->stats.advanced, &sph->stages, stage_names);
     return status;
 }
 
@@ -201,25 +214,22 @@ ffx_status ffx_coupling_step_flip(ffx_coupling *coupling, ffx_flip *flip, ffx_pa
         return ffx_fail(FFX_ERROR_UNSUPPORTED,
                         "sample_spacing is %g m, but FLIP takes no samples; set it to 0",
                         coupling->config.sample_spacing);
-    ffx_boundary *boundary = NULL;
-    FFX_TRY(begin_step(coupling, particles, 0, dt, &boundary));
-    const ffx_status status = ffx_flip_advance(flip, particles, boundary, dt);
-    end_step(coupling, flip->stats.substeps, flip->stats.advanced, &flip->stages, flip_stage_names);
+    ffx_fabric *fabric = &coupling->fabric;
+    FFX_TRY(open_step(coupling, particles, 0));
+    FFX_TRY(ffx_fabric_begin_step(fabric, dt));
+    const ffx_status status = ffx_flip_advance(flip, particles, boundary_of(fabric), dt);
+    ffx_fabric_end_step(fabric);
+    record_step(coupling, flip->stats.substeps, flip->stats.advanced, &flip->stages,
+                flip_stage_names);
     return status;
 }
 
 static ffx_status step_cloth_on_host(ffx_fabric *fabric, double dt)
 {
-    FFX_TRY(ffx_fabric_begin_step(fabric, 0, 0, dt));
+    FFX_TRY(ffx_fabric_begin_step(fabric, dt));
     const ffx_status status = ffx_cloth_group_advance_alone(&fabric->group, dt);
     ffx_fabric_end_step(fabric);
     return status;
-}
-
-static ffx_status step_cloth_on_device(ffx_fabric *fabric, double dt)
-{
-    FFX_TRY(ffx_fabric_gather(fabric));
-    return ffx_gpu_cloths_step(&fabric->group, dt);
 }
 
 ffx_status ffx_coupling_step_cloth(ffx_coupling *coupling, double dt)
@@ -230,9 +240,10 @@ ffx_status ffx_coupling_step_cloth(ffx_coupling *coupling, double dt)
     ffx_fabric *fabric = &coupling->fabric;
     coupling->stats = (ffx_coupling_stats){0};
     ffx_stages_start(&coupling->stages);
+    FFX_TRY(ffx_fabric_open_step(fabric, 0, 0));
     fabric->group.progress.done = 0;
-    const ffx_status status =
-        fabric->context->gpu ? step_cloth_on_device(fabric, dt) : step_cloth_on_host(fabric, dt);
+    const ffx_status status = fabric->context->gpu ? ffx_gpu_cloths_step(&fabric->group, dt)
+                                                   : step_cloth_on_host(fabric, dt);
     coupling->stats.advanced = fabric->group.progress.done;
     ffx_stages_lap(&coupling->stages, stage_named("cloth"));
     return status;

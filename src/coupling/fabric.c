@@ -15,16 +15,23 @@ static size_t index_of(const ffx_fabric *fabric, const ffx_cloth *cloth)
     return index;
 }
 
+ffx_status ffx_fabric_check_context(const ffx_fabric *fabric, const char *name,
+                                    const ffx_context *theirs)
+{
+    if (theirs == fabric->context || !(theirs->gpu || fabric->context->gpu))
+        return FFX_OK;
+    return ffx_fail(FFX_ERROR_ARGUMENT,
+                    "%s is in another context than the coupling, and one of the two has an "
+                    "OpenCL device; create both in the same context",
+                    name);
+}
+
 ffx_status ffx_fabric_add(ffx_fabric *fabric, ffx_cloth *cloth)
 {
     if (index_of(fabric, cloth) < fabric->piece_count)
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "cloth is already in this coupling; make another cloth for a second one");
-    const ffx_context *theirs = cloth->handle.context;
-    if (theirs != fabric->context && (theirs->gpu || fabric->context->gpu))
-        return ffx_fail(FFX_ERROR_ARGUMENT,
-                        "cloth is in another context than the coupling, and one of the two has an "
-                        "OpenCL device; create both in the same context");
+    FFX_TRY(ffx_fabric_check_context(fabric, "cloth", cloth->handle.context));
     FFX_TRY(FFX_GROW(fabric->context, fabric->pieces, fabric->piece_count + 1));
     ffx_handle_retain(&cloth->handle);
     fabric->boundary.tree.node_count = 0;
@@ -56,6 +63,7 @@ void ffx_fabric_free(ffx_fabric *fabric)
     for (size_t k = 0; k < fabric->piece_count; k++)
         free_piece(&fabric->pieces[k]);
     ffx_free(fabric->pieces);
+    ffx_gpu_coupling_free(boundary->device);
     ffx_cloth_group_free(&fabric->group);
     ffx_free(fabric->marked_velocity);
     ffx_free(boundary->triangles);
@@ -204,35 +212,37 @@ static void show_surface(ffx_boundary *boundary, const ffx_fabric_piece *piece)
     }
     for (size_t a = 0; a < cloth->vertex_count; a++)
         boundary->inverse_mass[first + a] = cloth->position[a].w;
-    boundary->stable_substep = fmin(boundary->stable_substep, cloth->stable_substep);
     show_vertices(boundary, piece);
 }
 
-ffx_status ffx_fabric_gather(ffx_fabric *fabric)
+ffx_status ffx_fabric_open_step(ffx_fabric *fabric, float sample_spacing, float friction)
 {
+    ffx_boundary *boundary = &fabric->boundary;
+    fabric->sample_spacing = sample_spacing;
+    fabric->seconds = 0;
+    boundary->friction = friction;
+    boundary->sampled = sample_spacing > 0;
+    boundary->sample_count = 0;
+    boundary->tally = (ffx_boundary_tally){0};
+    boundary->stable_substep = INFINITY;
     ffx_cloth_group_clear(&fabric->group, fabric->context);
-    for (size_t k = 0; k < fabric->piece_count; k++)
-        FFX_TRY(ffx_cloth_group_add(&fabric->group, fabric->pieces[k].cloth));
+    for (size_t k = 0; k < fabric->piece_count; k++) {
+        ffx_cloth *cloth = fabric->pieces[k].cloth;
+        FFX_TRY(ffx_cloth_group_add(&fabric->group, cloth));
+        boundary->stable_substep = fmin(boundary->stable_substep, cloth->stable_substep);
+    }
     return FFX_OK;
 }
 
-ffx_status ffx_fabric_begin_step(ffx_fabric *fabric, float sample_spacing, float friction,
-                                 double dt)
+ffx_status ffx_fabric_begin_step(ffx_fabric *fabric, double dt)
 {
     ffx_boundary *boundary = &fabric->boundary;
     FFX_TRY(reserve_surface(fabric));
-    FFX_TRY(ffx_fabric_gather(fabric));
     FFX_TRY(ffx_cloth_group_begin_step(&fabric->group, dt));
-    fabric->sample_spacing = sample_spacing;
-    fabric->seconds = 0;
     boundary->operations = &operations;
-    boundary->friction = friction;
-    boundary->sampled = sample_spacing > 0;
-    boundary->stable_substep = INFINITY;
-    boundary->tally = (ffx_boundary_tally){0};
     boundary->colliders = NULL;
     boundary->domain = (ffx_box){v3_all(-INFINITY), v3_all(INFINITY)};
-    boundary->triangle_count = boundary->sample_count = 0;
+    boundary->triangle_count = 0;
     for (size_t k = 0; k < fabric->piece_count; k++) {
         ffx_cloth_begin_step(fabric->pieces[k].cloth);
         show_surface(boundary, &fabric->pieces[k]);

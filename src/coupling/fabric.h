@@ -25,17 +25,27 @@ typedef struct ffx_fabric {
     ffx_cloth_group group;
 } ffx_fabric;
 
+/* Refuses the handle `name`, if a device would keep it and the cloths apart. */
+ffx_status ffx_fabric_check_context(const ffx_fabric *fabric, const char *name,
+                                    const ffx_context *theirs);
+
 ffx_status ffx_fabric_add(ffx_fabric *fabric, ffx_cloth *cloth);
 ffx_status ffx_fabric_remove(ffx_fabric *fabric, const ffx_cloth *cloth);
 
-/* Makes the cloths the members of `group`. */
-ffx_status ffx_fabric_gather(ffx_fabric *fabric);
+/* Comes first in a step. It makes the cloths the members of `group`, and sets the boundary's
+ * settings and counts. */
+ffx_status ffx_fabric_open_step(ffx_fabric *fabric, float sample_spacing, float friction);
 
-/* Readies the boundary, whose samples come with the first `resample`. On success
+/* Readies the boundary on the CPU; its samples come with the first `resample`. On success
  * ffx_fabric_end_step must follow. */
-ffx_status ffx_fabric_begin_step(ffx_fabric *fabric, float sample_spacing, float friction,
-                                 double dt);
+ffx_status ffx_fabric_begin_step(ffx_fabric *fabric, double dt);
 void ffx_fabric_end_step(ffx_fabric *fabric);
+
+/* The same on the context's device, for a step of `set`. src/gpu implements these. The second
+ * returns `status`, or if that is FFX_OK, its own. */
+ffx_status ffx_fabric_begin_on_device(ffx_fabric *fabric, ffx_particles *set, double dt);
+ffx_status ffx_fabric_end_on_device(ffx_fabric *fabric, ffx_status status);
+void ffx_gpu_coupling_free(struct ffx_gpu_coupling *coupling);
 
 void ffx_fabric_free(ffx_fabric *fabric);
 

@@ -1,6 +1,7 @@
 #include "gpu/sph.h"
 
 #include "core/memory.h"
+#include "gpu/coupling.h"
 
 enum {
     FIRST_LIST_CAPACITY = 48
@@ -9,8 +10,8 @@ enum {
 static ffx_status prepare(ffx_sph_job *now)
 {
     ffx_sph *sph = now->sph;
-    if (now->boundary || sph->solids.colliders.count > 0)
-        return ffx_fail(FFX_ERROR_UNSUPPORTED, "colliders and cloth do not run on OpenCL");
+    if (sph->solids.colliders.count > 0)
+        return ffx_fail(FFX_ERROR_UNSUPPORTED, "colliders do not run on OpenCL");
     if (!sph->on_device)
         sph->on_device = ffx_allocate(now->context, 1, sizeof *sph->on_device);
     ffx_gpu_sph *solver = sph->on_device;
@@ -27,7 +28,8 @@ static ffx_status prepare(ffx_sph_job *now)
     FFX_TRY(ffx_buffer_reserve(gpu, &solver->contact_counts, room * sizeof(uint32_t)));
     FFX_TRY(ffx_buffer_reserve(gpu, &solver->contacts,
                                room * FFX_SPH_MAX_CONTACTS * sizeof(ffx_sph_contact)));
-    return ffx_buffer_reserve(gpu, &solver->report, sizeof(ffx_sph_report));
+    FFX_TRY(ffx_buffer_reserve(gpu, &solver->report, sizeof(ffx_sph_report)));
+    return now->boundary ? ffx_gpu_coupling_prepare(now) : FFX_OK;
 }
 
 /* Sends the particles that are new, and finds the columns. */
@@ -77,12 +79,17 @@ static ffx_status begin(ffx_sph_job *now)
     ffx_sph_report report;
     FFX_TRY(read_report(solver, &report));
     now->liquid_speed = root_of(report.peaks[FFX_PEAK_SPEED2]);
-    return FFX_OK;
+    return now->boundary ? ffx_gpu_coupling_survey(now) : FFX_OK;
 }
 
 static ffx_dfsph_moments moments(const ffx_sph_job *now)
 {
     return now->sph->on_device->moments;
+}
+
+static float boundary_speed(const ffx_sph_job *now)
+{
+    return now->boundary->device->speed;
 }
 
 static void copy_positions(const ffx_sph_job *now, uint32_t first, ffx_buffer to)
@@ -155,7 +162,10 @@ static ffx_status predict(ffx_sph_job *now)
     FFX_LAUNCH(solver->gpu, sph, part_twins, solver->liquid.count, now->sph->model, solver->liquid,
                now->set->mirror->state, now->set->mirror->ids, solver->lists, solver->degrees,
                solver->places, solver->report, solver->next_velocity);
-    return ffx_gpu_sph_rub(now, incompressible ? solver->places : solver->motions);
+    const ffx_buffer pressures = incompressible ? solver->places : solver->motions;
+    if (now->boundary)
+        ffx_gpu_touch_preload(now, pressures);
+    return ffx_gpu_sph_rub(now, pressures);
 }
 
 static ffx_status accelerate_liquid(ffx_sph_job *now)
@@ -193,22 +203,44 @@ static ffx_status commit(ffx_sph_job *now)
     return ffx_sph_moved(now, (ffx_sph_motion){root_of(report.drift[0]), root_of(report.drift[1])});
 }
 
+static ffx_status move_liquid(ffx_sph_job *now)
+{
+    drift(now);
+    if (now->boundary)
+        ffx_gpu_barrier_enforce(now);
+    return commit(now);
+}
+
+static ffx_status move_with_boundary(ffx_sph_job *now)
+{
+    ffx_gpu_cloths *cloths = now->boundary->device->cloths;
+    ffx_gpu_cloths_mark(cloths);
+    ffx_status status = ffx_gpu_touch_exchange(now);
+    if (status == FFX_OK)
+        status = move_liquid(now);
+    if (status == FFX_OK)
+        return ffx_gpu_coupling_survey(now);
+    ffx_gpu_cloths_rewind(cloths);
+    return status;
+}
+
 static ffx_status substep(ffx_sph_job *now, bool searched)
 {
     ffx_gpu_sph *solver = now->sph->on_device;
     solver->liquid.dt = now->dt;
     ffx_buffer_zero(solver->report, 0, sizeof(ffx_sph_report));
     FFX_TRY(ffx_gpu_sph_meet_solids(now, searched));
+    if (now->boundary)
+        FFX_TRY(ffx_gpu_touch_find(now, searched));
     FFX_TRY(accelerate_liquid(now));
-    drift(now);
-    FFX_TRY(commit(now));
+    FFX_TRY(now->boundary ? move_with_boundary(now) : move_liquid(now));
     ffx_gpu_nozzles_advance(now);
     return FFX_OK;
 }
 
 ffx_status ffx_sph_run_on_device(ffx_sph_job *now)
 {
-    static const ffx_sph_passes passes = {prepare, begin, moments, NULL, search, substep};
+    static const ffx_sph_passes passes = {prepare, begin, moments, boundary_speed, search, substep};
     now->passes = &passes;
     ffx_gpu *gpu = now->context->gpu;
     if (now->set->mirror && now->set->mirror->gpu != gpu) /* Before this one's lock is held. */

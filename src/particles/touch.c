@@ -22,11 +22,16 @@ ffx_touch_units ffx_touch_units_of(const ffx_particles *set, ffx_vec3 gravity)
                              max_f(v3_length(gravity), FFX_STANDARD_GRAVITY)};
 }
 
+ffx_status ffx_touch_attach(ffx_particles *set, ffx_attribute **memory)
+{
+    return ffx_particles_ensure_attribute(set, "ffx.touch", 1, memory);
+}
+
 ffx_status ffx_touch_prepare(ffx_touch *touch, ffx_particles *set, ffx_vec3 gravity)
 {
     touch->count = 0;
     touch->units = ffx_touch_units_of(set, gravity);
-    return ffx_particles_ensure_attribute(set, "ffx.touch", 1, &touch->memory);
+    return ffx_touch_attach(set, &touch->memory);
 }
 
 static ffx_status reserve_contacts(ffx_context *context, ffx_touch *touch, size_t count)

@@ -59,6 +59,9 @@ typedef struct ffx_touch {
 
 ffx_touch_units ffx_touch_units_of(const ffx_particles *set, ffx_vec3 gravity);
 
+/* Gives the set the attribute for `memory`. */
+ffx_status ffx_touch_attach(ffx_particles *set, ffx_attribute **memory);
+
 /* Comes first in a step. */
 ffx_status ffx_touch_prepare(ffx_touch *touch, ffx_particles *set, ffx_vec3 gravity);
 

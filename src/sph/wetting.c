@@ -85,15 +85,19 @@ void ffx_wetting_preload(const ffx_sph_model *model, ffx_wetting *wetting, ffx_s
     ffx_touch_preload(touch, liquid->next_velocity, dt);
 }
 
+float ffx_wetting_grip(const ffx_sph_model *model, const ffx_boundary *boundary)
+{
+    const float speed = max_f(model->ripple_speed, 2 * model->config.viscosity / model->spacing);
+    return ffx_boundary_grip(boundary) * speed / model->spacing;
+}
+
 ffx_status ffx_wetting_exchange(ffx_context *context, const ffx_sph_model *model,
                                 ffx_wetting *wetting, ffx_boundary *boundary,
                                 ffx_sph_liquid *liquid, double dt)
 {
-    const float spacing = model->spacing;
-    const float speed = max_f(model->ripple_speed, 2 * model->config.viscosity / spacing);
     const ffx_flow flow = {dt, liquid->next_velocity,
                            ffx_sph_is_incompressible(model) ? liquid->motions : NULL,
-                           ffx_boundary_grip(boundary) * speed / spacing};
+                           ffx_wetting_grip(model, boundary)};
     return ffx_touch_exchange(context, &wetting->touch, boundary, &flow);
 }
 

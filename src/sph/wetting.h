@@ -31,6 +31,9 @@ void ffx_wetting_screen(const ffx_context *context, const ffx_wetting *wetting,
 void ffx_wetting_preload(const ffx_sph_model *model, ffx_wetting *wetting, ffx_sph_liquid *liquid,
                          const float *records, float dt);
 
+/* The share of its slip that a particle on the boundary loses in a second. */
+float ffx_wetting_grip(const ffx_sph_model *model, const ffx_boundary *boundary);
+
 /* Advances the boundary by `dt`, and corrects next_velocity. */
 ffx_status ffx_wetting_exchange(ffx_context *context, const ffx_sph_model *model,
                                 ffx_wetting *wetting, ffx_boundary *boundary,
