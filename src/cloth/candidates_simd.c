@@ -1,13 +1,6 @@
 /* Measures patches, and lists the features of two patches that are close. */
 #include "cloth/nearest_wide.h"
 
-/* Features of one piece that are close at rest keep only this share of that distance. */
-#define REST_SHARE 0.5f
-/* In gaps. Features that are nearer than this at rest lie in each other, */
-#define COINCIDENT 0.02f
-/* and unless an edge joins them they are layers, which keep this much. */
-#define COINCIDENT_GAP 0.25f
-
 static void bound_patch(ffx_patch_state *state, const float *start, const float *motion)
 {
     const quad far = {INFINITY, INFINITY, INFINITY, INFINITY};
@@ -57,14 +50,13 @@ static void find_cone(ffx_patch_state *state, const float *start, const float *m
         normals[t / FFX_LANES] = unit_normals(patch, t, start, motion);
         sum = wide3_add(sum, normals[t / FFX_LANES]);
     }
-    state->axis = v3_unit(v3(wide_sum(sum.x), wide_sum(sum.y), wide_sum(sum.z)));
+    const ffx_vec3 axis = v3_unit(v3(wide_sum(sum.x), wide_sum(sum.y), wide_sum(sum.z)));
     wide least = wide_set(1);
     for (uint32_t t = 0; t < patch->sound_count; t += FFX_LANES) {
-        const wide cosine = wide3_dot(normals[t / FFX_LANES], wide3_set(state->axis));
+        const wide cosine = wide3_dot(normals[t / FFX_LANES], wide3_set(axis));
         least = wide_min(wide_select(wide_before(t, patch->sound_count), cosine, least), least);
     }
-    state->cosine = patch->branches || patch->sound_count == 0 ? 0 : wide_smallest(least);
-    state->sine = sqrtf(max_f(1 - state->cosine * state->cosine, 0));
+    state->cone = ffx_cone_of(patch, axis, wide_smallest(least));
 }
 
 void FFX_KERNEL(ffx_measure_patches)(ffx_layers *layers, const ffx_cloth_run *run)
@@ -189,39 +181,22 @@ FFX_INLINE size_t keep_within(const ffx_cloth_run *run, const ffx_patch_pair *pa
     return kept;
 }
 
-static bool are_joined(const ffx_cloth_member *member, const ffx_candidate *candidate, int size)
-{
-    const ffx_cloth_topology *topology = &member->cloth->topology;
-    const ffx_sort *corners = &topology->corners;
-    for (int i = 0; i < size; i++) {
-        const uint32_t vertex = candidate->vertex[i] - member->first;
-        for (uint32_t at = corners->start[vertex]; at < corners->start[vertex + 1]; at++)
-            for (size_t ahead = 1; ahead < 3; ahead++)
-                for (int k = size; k < 4; k++)
-                    if (ffx_corner_vertex(topology->triangles, corners->order[at], ahead) ==
-                        candidate->vertex[k] - member->first)
-                        return true;
-    }
-    return false;
-}
-
-/* Contact must not fight the rest shape, as it would in fine parts and across slivers. */
 FFX_INLINE size_t narrow_gaps(const ffx_cloth_member *member, ffx_feature_kind kind,
                               ffx_candidate *list, size_t count)
 {
+    const ffx_cloth_topology *topology = &member->cloth->topology;
+    const ffx_rings rings = {topology->corners.start, topology->corners.order, topology->triangles,
+                             member->first};
     size_t kept = 0;
     for (size_t c = 0; c < count; c += FFX_LANES) {
         const wide rest =
             distances(kind, member->cloth->patches.rest, member->first, list + c, count - c);
         for (size_t lane = 0; lane < min_z(FFX_LANES, count - c); lane++) {
             ffx_candidate candidate = list[c + lane];
-            if (rest[lane] > COINCIDENT * candidate.gap)
-                candidate.gap = min_f(REST_SHARE * rest[lane], candidate.gap);
-            else if (are_joined(member, &candidate, first_feature_size(kind)))
-                continue;
-            else
-                candidate.gap *= COINCIDENT_GAP;
-            list[kept++] = candidate;
+            candidate.gap =
+                ffx_narrowed_gap(&rings, kind, candidate.vertex, candidate.gap, rest[lane]);
+            if (candidate.gap > 0)
+                list[kept++] = candidate;
         }
     }
     return kept;
@@ -237,10 +212,7 @@ FFX_INLINE uint32_t list_kind(const ffx_layers *layers, const ffx_cloth_run *run
     if (kind == FFX_VERTEX_AND_TRIANGLE && a != b)
         end = cross_patches(run, b, a, kind, reach, end);
     size_t count = keep_within(run, pair, kind, list, (size_t)(end - list));
-    if (a->member == b->member &&
-        (a->patch->piece == b->patch->piece || a->patch->branches || b->patch->branches) &&
-        box_overlaps(box_expand(a->patch->rest_bounds, pair->gap / REST_SHARE),
-                     b->patch->rest_bounds))
+    if (a->member == b->member && ffx_patches_rest_close(a->patch, b->patch, pair->gap))
         count = narrow_gaps(a->member, kind, list, count);
     return (uint32_t)count;
 }

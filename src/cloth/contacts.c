@@ -5,18 +5,12 @@
 #include "core/parallel.h"
 #include "core/wide.h"
 
-/* A contact that bears almost wholly on pins would throw its free vertices far. */
-#define LEAST_FREE_WEIGHT 0.05f
-
-static float inverse_mass_of(const ffx_cloth_run *run, const ffx_cloth_contact *contact)
+static float mass_of(const ffx_cloth_run *run, const ffx_cloth_contact *contact)
 {
-    float sum = 0, free_weight = 0;
-    for (uint32_t k = 0; k < contact->count; k++) {
-        const float weight = contact->weight[k], inverse_mass = run->start[contact->vertex[k]].w;
-        sum += weight * weight * inverse_mass;
-        free_weight += inverse_mass > 0 ? fabsf(weight) : 0;
-    }
-    return free_weight < LEAST_FREE_WEIGHT ? 0 : sum;
+    ffx_yield sum = {0};
+    for (uint32_t k = 0; k < contact->count; k++)
+        ffx_yield_add(&sum, contact->weight[k], run->start[contact->vertex[k]].w);
+    return ffx_yield_mass(sum);
 }
 
 ffx_status ffx_contacts_add(ffx_cloth_run *run, const ffx_cloth_contact *contact)
@@ -26,10 +20,9 @@ ffx_status ffx_contacts_add(ffx_cloth_run *run, const ffx_cloth_contact *contact
         FFX_TRY(FFX_GROW_EXACTLY(run->context, run->contacts, capacity));
         run->contact_capacity = capacity;
     }
-    const float inverse_mass = inverse_mass_of(run, contact);
     ffx_cloth_contact *added = &run->contacts[run->contact_count++];
     *added = *contact;
-    added->mass = inverse_mass > 0 ? 1 / inverse_mass : 0;
+    added->mass = mass_of(run, contact);
     return FFX_OK;
 }
 
@@ -41,13 +34,8 @@ FFX_INLINE ffx_vec3 relax(const ffx_cloth_run *run, ffx_cloth_contact *contact,
     for (uint32_t k = 0; k < contact->count; k++)
         sum += quad_load(&vectors[contact->vertex[k]].xyz.x) * contact->weight[k];
 
-    const ffx_vec3 wanted =
-        v3_add_scaled(contact->push, v3(sum[0], sum[1], sum[2]), -contact->mass);
-    const float along = v3_dot(wanted, contact->normal);
-    const float pressure = max_f(along - slack * contact->mass, 0);
-    const ffx_vec3 across = v3_add_scaled(wanted, contact->normal, -along);
-    const float grip = min_f(contact->friction * pressure / v3_length(across), 1);
-    const ffx_vec3 push = v3_add_scaled(v3_scale(contact->normal, pressure), across, grip);
+    const ffx_vec3 push = ffx_relaxed_push(contact->push, v3(sum[0], sum[1], sum[2]), contact->mass,
+                                           contact->normal, slack, contact->friction);
     const ffx_vec3 change = v3_sub(push, contact->push);
     contact->push = push;
 
@@ -113,13 +101,6 @@ static float mobility_of_body(const ffx_cloth_contact *contact)
     return (float)most;
 }
 
-static bool sticks(const ffx_cloth_contact *contact)
-{
-    const float pressure = v3_dot(contact->push, contact->normal);
-    const ffx_vec3 across = v3_add_scaled(contact->push, contact->normal, -pressure);
-    return v3_length(across) < 0.999f * contact->friction * pressure;
-}
-
 /* From here on, `velocity` on a body with mass is only that of its deformation. */
 static void keep_closed_contacts(ffx_cloth_run *run)
 {
@@ -129,9 +110,8 @@ static void keep_closed_contacts(ffx_cloth_run *run)
             continue;
         ffx_cloth_contact *contact = &run->contacts[kept++];
         *contact = run->contacts[c];
-        /* A vertex that is put back run after run, but keeps its speed, would pump the springs. */
-        if (sticks(contact))
-            contact->friction = INFINITY;
+        contact->friction =
+            ffx_friction_of_speeds(contact->push, contact->normal, contact->friction);
         contact->push = v3_all(0);
         if (yields(contact)) {
             const ffx_solid *solid = &contact->collider->solid;

@@ -6,6 +6,7 @@
 #define FFX_CLOTH_CONTACTS_H
 
 #include "cloth/cloth.h"
+#include "cloth/contact_law.h"
 
 /* Keeps a weighted sum of vertices in front of a plane. Between layers the weights add up to 0. */
 typedef struct ffx_cloth_contact {
@@ -43,13 +44,6 @@ typedef struct ffx_cloth_run {
     ffx_cloth_contact *contacts; /* Those with obstacles come first. */
     size_t contact_count, contact_capacity;
 } ffx_cloth_run;
-
-/* The share of a missing gap that the run restores between layers, or at an edge. Doing it much
- * faster than in 60 ms would set the springs ringing. */
-static inline float ffx_gap_recovery(const ffx_cloth_run *run)
-{
-    return run->length / 0.06f;
-}
 
 static inline ffx_vec3 ffx_contact_blend(const ffx_cloth_contact *contact,
                                          const ffx_cloth_vector *vectors)

@@ -9,16 +9,9 @@
 
 #include <string.h>
 
-#define DEEP 0.02f /* In thicknesses. */
-
 /* The default thickness is the lesser of these shares of the mean edge and of the width. */
 #define THICKNESS_PER_EDGE 0.2f
 #define THICKNESS_PER_WIDTH 0.005f
-
-enum {
-    SWEEPS = 3,
-    RESCUES = 3 /* Rounds of further contacts, before layers that would cross become zones. */
-};
 
 void ffx_cloth_group_clear(ffx_cloth_group *group, ffx_context *context)
 {
@@ -169,8 +162,8 @@ static ffx_status part_layers(ffx_cloth_group *group, bool *zoned)
         FFX_TRY(ffx_layers_touch(&group->layers, run, round == 0 ? FFX_TOUCHING : FFX_CROSSING));
         if (run->contact_count == known)
             return FFX_OK;
-        if (round <= RESCUES) {
-            ffx_contacts_correct_motions(run, SWEEPS);
+        if (round <= FFX_RESCUES) {
+            ffx_contacts_correct_motions(run, FFX_CONTACT_SWEEPS);
             continue;
         }
         if (!*zoned)
@@ -193,7 +186,7 @@ static void correct_velocities(ffx_cloth_group *group, bool zoned)
     memset(run->impulse, 0, run->vertex_count * sizeof *run->impulse);
     if (zoned)
         ffx_zones_share_velocity(group->zones, run);
-    ffx_contacts_correct_velocities(run, SWEEPS);
+    ffx_contacts_correct_velocities(run, FFX_CONTACT_SWEEPS);
 }
 
 static void commit(const ffx_cloth_run *run)
@@ -215,7 +208,7 @@ void ffx_cloth_group_pace(ffx_cloth_group *group, bool touching, float deepest)
     const ffx_cloth_run *run = &group->run;
     double longest = touching ? FFX_TOUCHING_RUN : FFX_FREE_RUN;
     for (size_t m = 0; m < run->member_count; m++)
-        if (deepest > DEEP * run->members[m].thickness) {
+        if (deepest > FFX_DEEP * run->members[m].thickness) {
             const double swing =
                 fmax(2 * run->members[m].cloth->stable_substep, FFX_PRESSED_RUN / 4);
             longest = fmin(fmin(swing, FFX_PRESSED_RUN), longest);
@@ -227,7 +220,7 @@ static ffx_status collide(ffx_cloth_group *group, ffx_interval time, const ffx_s
 {
     bool zoned = false;
     FFX_TRY(touch_obstacles(group, time, around));
-    ffx_contacts_correct_motions(&group->run, 2);
+    ffx_contacts_correct_motions(&group->run, FFX_OBSTACLE_SWEEPS);
     FFX_TRY(part_layers(group, &zoned));
     ffx_cloth_group_pace(group, group->run.contact_count > 0, ffx_contacts_deepest(&group->run));
     if (group->run.contact_count > 0) {

@@ -4,16 +4,6 @@
 #include "core/wide.h"
 #include "geometry/box.h"
 
-/* In mean edges. */
-#define PAIR_SKIN 2.0f
-#define LIST_SKIN 0.2f
-/* A skin is at least this many times the relative motion of the run that it is made for. */
-#define HEADROOM 1.5f
-
-/* Normals that differ by less than 150 degrees all see one direction: the surface cannot fold. */
-#define FLAT_COSINE (-0.8660254f)
-#define FLAT_SINE 0.5f
-
 enum {
     MOST_CANDIDATES_PER_VERTEX = 4096
 };
@@ -31,11 +21,16 @@ static ffx_status reserve(ffx_layers *layers, ffx_context *context, size_t patch
     return FFX_RESERVE(context, layers->candidates, FFX_MOST_CANDIDATES_OF_PAIR + 64 * patch_count);
 }
 
+bool ffx_layers_can_meet(const ffx_cloth_run *run)
+{
+    return run->member_count != 1 || run->members[0].cloth->config.self_collision;
+}
+
 ffx_status ffx_layers_begin_step(ffx_layers *layers, const ffx_cloth_run *run)
 {
     layers->patch_count = 0;
     layers->pair_skin = 0;
-    if (run->member_count == 1 && !run->members[0].cloth->config.self_collision)
+    if (!ffx_layers_can_meet(run))
         return FFX_OK;
     size_t count = 0;
     for (size_t m = 0; m < run->member_count; m++)
@@ -66,10 +61,14 @@ static float edge_of(const ffx_patch_state *state)
     return state->member->cloth->patches.mean_edge;
 }
 
-/* Layers cannot keep further apart than the mesh can resolve. */
 static float gap_of(const ffx_patch_state *state)
 {
-    return min_f(state->member->thickness, edge_of(state));
+    return ffx_layer_gap(state->member->thickness, edge_of(state));
+}
+
+static ffx_box box_of(const ffx_extent *extent)
+{
+    return (ffx_box){extent->lower.xyz, extent->upper.xyz};
 }
 
 static ffx_box include_shift(ffx_box shifts, const ffx_extent *from, const ffx_extent *to)
@@ -102,12 +101,11 @@ static ffx_status add_pair(ffx_layers *layers, ffx_context *context, uint32_t a,
     if (one_cloth && !first->member->cloth->config.self_collision)
         return FFX_OK;
     FFX_TRY(FFX_GROW(context, layers->pairs, layers->pair_count + 1));
-    layers->pairs[layers->pair_count++] = (ffx_patch_pair){
-        .a = a,
-        .b = b,
-        .adjoin = one_cloth && first->patch->piece == second->patch->piece &&
-                  (a == b || ffx_patches_share_vertex(first->patch, second->patch)),
-        .gap = 0.5f * (gap_of(first) + gap_of(second))};
+    layers->pairs[layers->pair_count++] =
+        (ffx_patch_pair){.a = a,
+                         .b = b,
+                         .adjoin = one_cloth && ffx_patches_adjoin(first->patch, second->patch),
+                         .gap = 0.5f * (gap_of(first) + gap_of(second))};
     return FFX_OK;
 }
 
@@ -116,13 +114,12 @@ static ffx_status find_pairs(ffx_layers *layers, ffx_context *context)
     float skin = INFINITY;
     for (size_t p = 0; p < layers->patch_count; p++) {
         layers->patches[p].paired = layers->patches[p].start;
-        skin = min_f(PAIR_SKIN * edge_of(&layers->patches[p]), skin);
+        skin = min_f(FFX_PAIR_SKIN * edge_of(&layers->patches[p]), skin);
     }
-    skin = max_f(HEADROOM * closing_since_pairing(layers), skin);
+    skin = max_f(FFX_SKIN_HEADROOM * closing_since_pairing(layers), skin);
     for (size_t p = 0; p < layers->patch_count; p++) {
         const ffx_patch_state *state = &layers->patches[p];
-        layers->boxes[p] = box_expand((ffx_box){state->start.lower.xyz, state->start.upper.xyz},
-                                      0.5f * (skin + gap_of(state)));
+        layers->boxes[p] = box_expand(box_of(&state->start), 0.5f * (skin + gap_of(state)));
     }
     layers->pair_count = 0;
     layers->pair_skin = 0;
@@ -140,23 +137,6 @@ static ffx_status find_pairs(ffx_layers *layers, ffx_context *context)
 static quad load(const ffx_cloth_vector *vector)
 {
     return quad_load(&vector->xyz.x);
-}
-
-/* Whether a is beyond b along one axis at both ends of the run, and so throughout. */
-static bool stays_beyond(const ffx_patch_state *a, const ffx_patch_state *b, float gap)
-{
-    const __auto_type beyond = (load(&a->start.lower) - load(&b->start.upper) > gap) &
-                               (load(&a->end.lower) - load(&b->end.upper) > gap);
-    return beyond[0] | beyond[1] | beyond[2];
-}
-
-/* The angle between the axes and both half angles must add up to less than the limit. */
-static bool are_flat(const ffx_patch_state *a, const ffx_patch_state *b)
-{
-    const float cosine = a->cosine * b->cosine - a->sine * b->sine;
-    const float sine = a->sine * b->cosine + a->cosine * b->sine;
-    return a->cosine > 0 && b->cosine > 0 && cosine > FLAT_COSINE &&
-           v3_dot(a->axis, b->axis) > FLAT_COSINE * cosine + FLAT_SINE * sine;
 }
 
 /* Bounds how the patch's vertices have moved from their origins to the run's start and end. */
@@ -190,8 +170,7 @@ static float relative_motion(const ffx_layers *layers, const ffx_cloth_run *run,
     bound_shifts(run, b, origins + a->patch->vertex_count, of_b);
     float most = 0;
     for (int end = 0; end < 2; end++)
-        most = max_f(v3_length(v3_max(v3_sub(of_a[end].upper.xyz, of_b[end].lower.xyz),
-                                      v3_sub(of_b[end].upper.xyz, of_a[end].lower.xyz))),
+        most = max_f(ffx_longest_shift(ffx_relative_shifts(box_of(&of_a[end]), box_of(&of_b[end]))),
                      most);
     return most;
 }
@@ -209,16 +188,21 @@ static size_t length_of_list(const ffx_patch_pair *pair)
     return (size_t)pair->count[FFX_VERTEX_AND_TRIANGLE] + pair->count[FFX_TWO_EDGES];
 }
 
+ffx_status ffx_layers_check_crowding(const ffx_cloth_run *run, size_t candidate_count)
+{
+    if (candidate_count <= MOST_CANDIDATES_PER_VERTEX * run->vertex_count)
+        return FFX_OK;
+    return ffx_fail(FFX_ERROR_LIMIT,
+                    "the cloth is crushed or torn about so that each vertex is near over %d "
+                    "other parts; spread it out, slow it down or turn self_collision off",
+                    MOST_CANDIDATES_PER_VERTEX);
+}
+
 static ffx_status renew_list(ffx_layers *layers, const ffx_cloth_run *run, ffx_patch_pair *pair)
 {
     if (pair->skin > 0)
         layers->stale_count += length_of_list(pair);
-    if (layers->candidate_count - layers->stale_count >
-        MOST_CANDIDATES_PER_VERTEX * run->vertex_count)
-        return ffx_fail(FFX_ERROR_LIMIT,
-                        "the cloth is crushed or torn about so that each vertex is near over %d "
-                        "other parts; spread it out, slow it down or turn self_collision off",
-                        MOST_CANDIDATES_PER_VERTEX);
+    FFX_TRY(ffx_layers_check_crowding(run, layers->candidate_count - layers->stale_count));
     FFX_TRY(FFX_GROW(run->context, layers->origins,
                      layers->origin_count + 2 * (size_t)FFX_PATCH_VERTICES));
     FFX_TRY(FFX_GROW(run->context, layers->candidates,
@@ -231,7 +215,7 @@ static ffx_status renew_list(ffx_layers *layers, const ffx_cloth_run *run, ffx_p
     const float edge =
         min_f(edge_of(&layers->patches[pair->a]), edge_of(&layers->patches[pair->b]));
     pair->moved = relative_motion(layers, run, pair);
-    pair->skin = max_f(HEADROOM * pair->moved, LIST_SKIN * edge);
+    pair->skin = ffx_list_skin(pair->moved, edge);
     FFX_DISPATCH(run->context, ffx_list_candidates)(layers, run, pair);
     layers->candidate_count += length_of_list(pair);
     return FFX_OK;
@@ -243,8 +227,10 @@ static ffx_status sieve_pairs(ffx_layers *layers, const ffx_cloth_run *run)
     for (uint32_t k = 0; k < layers->pair_count; k++) {
         ffx_patch_pair *pair = &layers->pairs[k];
         const ffx_patch_state *a = &layers->patches[pair->a], *b = &layers->patches[pair->b];
-        if (pair->adjoin ? are_flat(a, b)
-                         : stays_beyond(a, b, pair->gap) || stays_beyond(b, a, pair->gap))
+        if (pair->adjoin ? ffx_cones_are_flat(a->cone, b->cone)
+                         : ffx_boxes_stay_apart(
+                               ffx_relative_shifts(box_of(&a->start), box_of(&b->start)),
+                               ffx_relative_shifts(box_of(&a->end), box_of(&b->end)), pair->gap))
             continue;
         if (pair->skin > 0)
             pair->moved = relative_motion(layers, run, pair);
@@ -262,7 +248,7 @@ ffx_status ffx_layers_touch(ffx_layers *layers, ffx_cloth_run *run, ffx_nearness
     FFX_DISPATCH(run->context, ffx_measure_patches)(layers, run);
     if (!(closing_since_pairing(layers) < layers->pair_skin))
         FFX_TRY(find_pairs(layers, run->context));
-    if (layers->stale_count > layers->candidate_count / 4 * 3)
+    if (ffx_lists_are_stale(layers->stale_count, layers->candidate_count))
         forget_lists(layers);
     FFX_TRY(sieve_pairs(layers, run));
     return FFX_DISPATCH(run->context, ffx_test_candidates)(layers, run, nearness);

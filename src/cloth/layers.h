@@ -9,6 +9,7 @@
 #define FFX_CLOTH_LAYERS_H
 
 #include "cloth/contacts.h"
+#include "cloth/layer_law.h"
 #include "core/dispatch.h"
 #include "geometry/bvh.h"
 
@@ -22,15 +23,8 @@ typedef struct ffx_patch_state {
     const ffx_patch *patch;
     const ffx_cloth_member *member;
     ffx_extent start, end, paired; /* The last is from when the pairs were found. */
-    ffx_vec3 axis;                 /* Of the cone that holds its normals at the end, */
-    float cosine, sine;            /* and its half angle. */
+    ffx_cone cone;                 /* At the end. */
 } ffx_patch_state;
-
-typedef enum ffx_feature_kind {
-    FFX_VERTEX_AND_TRIANGLE,
-    FFX_TWO_EDGES,
-    FFX_FEATURE_KINDS
-} ffx_feature_kind;
 
 /* Two features that may touch. */
 typedef struct ffx_candidate {
@@ -73,15 +67,13 @@ typedef struct ffx_layers {
     size_t candidate_count, origin_count, stale_count;
 } ffx_layers;
 
-typedef enum ffx_nearness {
-    FFX_TOUCHING, /* Features that come within their gap. */
-    FFX_CROSSING, /* Features that come so near that they might pass through each other. */
-} ffx_nearness;
-
+bool ffx_layers_can_meet(const ffx_cloth_run *run);
 /* Takes the run's members, and forgets all pairs and lists. */
 ffx_status ffx_layers_begin_step(ffx_layers *layers, const ffx_cloth_run *run);
 /* Adds a contact for all features that come so near on their straight ways through the run. */
 ffx_status ffx_layers_touch(ffx_layers *layers, ffx_cloth_run *run, ffx_nearness nearness);
+/* FFX_ERROR_LIMIT if the run's vertices have too many candidates. */
+ffx_status ffx_layers_check_crowding(const ffx_cloth_run *run, size_t candidate_count);
 void ffx_layers_free(ffx_layers *layers);
 
 /* Sets each patch's boxes and cone. */

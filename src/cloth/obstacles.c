@@ -41,7 +41,7 @@ ffx_box ffx_member_bounds(const ffx_cloth_run *run, const ffx_cloth_member *memb
     return bounds;
 }
 
-/* The wall holds the points p with normal . p = level. Cloth that starts beyond it stays free. */
+/* The wall holds the points p with normal . p = level. */
 static ffx_status touch_wall(ffx_cloth_run *run, const ffx_cloth_member *member, ffx_vec3 normal,
                              float level)
 {
@@ -50,7 +50,7 @@ static ffx_status touch_wall(ffx_cloth_run *run, const ffx_cloth_member *member,
         .count = 1, .weight = {1}, .normal = normal, .friction = member->cloth->config.friction};
     for (uint32_t i = member->first; i < member->first + member->cloth->vertex_count; i++) {
         const float height = v3_dot(normal, run->start[i].xyz) - level;
-        if (height + v3_dot(normal, run->motion[i].xyz) > 2 * thickness || height < -thickness)
+        if (!ffx_wall_is_near(height, v3_dot(normal, run->motion[i].xyz), thickness))
             continue;
         contact.vertex[0] = i;
         contact.slack = height - thickness;
@@ -248,7 +248,8 @@ static ffx_status touch_edge(const encounter *e, ffx_cloth_edge edge)
 
     const float t = dip.fraction, excess = dip.distance - EDGE_CLEARANCE * thickness;
     const ffx_probe plane = {.anchor = v3_lerp(from, to, t),
-                             .clearance = excess > 0 ? excess : ffx_gap_recovery(e->run) * excess,
+                             .clearance =
+                                 excess > 0 ? excess : ffx_gap_recovery(e->run->length) * excess,
                              .normal = dip.normal,
                              .flow = v3_lerp(a->flow, b->flow, t),
                              .place = v3_lerp(a->place, b->place, t)};

@@ -262,19 +262,3 @@ void ffx_cloth_patches_free(ffx_cloth_patches *patches)
     ffx_free(patches->items);
     ffx_free(patches->rest);
 }
-
-/* Only one of them can own a vertex that they share. */
-static bool borrows_from(const ffx_patch *a, const ffx_patch *b)
-{
-    for (uint32_t i = a->own_vertex_count; i < a->vertex_count; i++)
-        for (uint32_t k = 0; k < b->vertex_count; k++)
-            if (a->vertices[i] == b->vertices[k])
-                return true;
-    return false;
-}
-
-bool ffx_patches_share_vertex(const ffx_patch *a, const ffx_patch *b)
-{
-    return box_overlaps(a->rest_bounds, b->rest_bounds) &&
-           (borrows_from(b, a) || borrows_from(a, b));
-}

@@ -4,10 +4,6 @@
 
 #define NO_PIN UINT32_MAX
 
-enum {
-    OBSTACLE_SWEEPS = 4
-};
-
 void ffx_zones_reset(ffx_zone *zones, const ffx_cloth_run *run)
 {
     for (uint32_t i = 0; i < run->vertex_count; i++) {
@@ -62,12 +58,12 @@ static void find_means(ffx_zone *zones, const ffx_cloth_run *run, const ffx_clot
 void ffx_zones_share_motion(ffx_zone *zones, ffx_cloth_run *run, size_t obstacle_count)
 {
     find_means(zones, run, run->motion);
-    for (int sweep = 0; sweep < OBSTACLE_SWEEPS; sweep++)
+    for (int sweep = 0; sweep < FFX_ZONE_SWEEPS; sweep++)
         for (size_t c = 0; c < obstacle_count; c++) {
             const ffx_cloth_contact *contact = &run->contacts[c];
             ffx_zone *zone = zone_of(zones, contact->vertex[0]);
             const ffx_vec3 relative = v3_add_scaled(zone->mean, contact->velocity, -run->length);
-            const float depth = -v3_dot(relative, contact->normal) - max_f(contact->slack, 0);
+            const float depth = ffx_zone_depth(relative, contact->normal, contact->slack);
             if (depth > 0 && zone->pin == NO_PIN)
                 zone->mean = v3_add_scaled(zone->mean, contact->normal, depth);
         }

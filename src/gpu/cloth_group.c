@@ -4,6 +4,7 @@
 #include "cloth/solver.h"
 #include "core/memory.h"
 #include "gpu/cloth.h"
+#include "gpu/contact.h"
 
 static uint32_t member_count(const ffx_gpu_cloths *cloths)
 {
@@ -76,7 +77,9 @@ ffx_status ffx_gpu_cloths_reserve(ffx_cloth_group *group)
     ffx_gpu_cloths *cloths = group->device;
     cloths->gpu = group->run.context->gpu;
     cloths->group = group;
-    return knows_members(cloths) ? FFX_OK : learn_members(cloths);
+    if (!knows_members(cloths))
+        FFX_TRY(learn_members(cloths));
+    return ffx_gpu_contact_begin_step(cloths);
 }
 
 void ffx_gpu_cloths_free(ffx_gpu_cloths *cloths)
@@ -85,24 +88,12 @@ void ffx_gpu_cloths_free(ffx_gpu_cloths *cloths)
         return;
     FFX_FREE_BUFFERS(&cloths->position, &cloths->velocity, &cloths->reaction, &cloths->start,
                      &cloths->marked_position, &cloths->triangles, &cloths->report);
+    ffx_gpu_contact_free(cloths->contact);
     ffx_free(cloths->known);
     ffx_free(cloths);
 }
 
 /* Steps */
-
-static ffx_status refuse_contact(const ffx_gpu_cloths *cloths, const ffx_surroundings *around)
-{
-    bool touches = member_count(cloths) > 1 ||
-                   (around && (v3_is_finite(around->room.lower) ||
-                               (around->colliders && around->colliders->count > 0)));
-    for (size_t m = 0; m < member_count(cloths); m++)
-        touches |=
-            cloth_of(cloths, m)->config.self_collision || cloth_of(cloths, m)->colliders.count > 0;
-    return touches ? ffx_fail(FFX_ERROR_UNSUPPORTED,
-                              "cloth has no contacts on an OpenCL device; use the CPU")
-                   : FFX_OK;
-}
 
 /* The times that the device adds up belong to the cloths, and the caller's stage goes on after. */
 static void mark_members(ffx_gpu_cloths *cloths, bool finds_strain)
@@ -146,6 +137,7 @@ void ffx_gpu_cloths_rewind(ffx_gpu_cloths *cloths)
     for (uint32_t m = 0; m < member_count(cloths); m++)
         ffx_gpu_cloth_rewind(cloths, m);
     ffx_gpu_charge(cloths->gpu, charged);
+    ffx_gpu_contact_rewind(cloths);
     ffx_cloth_group_rewind(cloths->group, cloths->marked_time);
 }
 
@@ -157,7 +149,7 @@ static ffx_status make_run(ffx_gpu_cloths *cloths, ffx_interval time, const ffx_
         ffx_gpu_cloth_run(cloths, m, time.end - time.begin, force);
     }
     ffx_gpu_charge(cloths->gpu, &cloths->contact_seconds);
-    return refuse_contact(cloths, around);
+    return ffx_gpu_contact_correct(cloths, time, around);
 }
 
 ffx_status ffx_gpu_cloths_advance(ffx_gpu_cloths *cloths, double dt, const ffx_buffer *force,
@@ -187,8 +179,7 @@ ffx_status ffx_gpu_cloths_check(ffx_gpu_cloths *cloths, bool *redo)
     if (report.broken)
         return ffx_cloth_flew_apart(cloths->marked_time,
                                     cloth_of(cloths, report.broken - 1)->mirror->substep);
-    ffx_cloth_group_pace(cloths->group, false, 0);
-    return FFX_OK;
+    return ffx_gpu_contact_check(cloths, &report.contact, redo);
 }
 
 ffx_status ffx_gpu_cloths_end_step(ffx_gpu_cloths *cloths)

@@ -1,0 +1,44 @@
+/* Cloth against walls, colliders and cloth on the device. gpu/cloth_group.h says when each of these
+ * is called. */
+#ifndef FFX_GPU_CONTACT_H
+#define FFX_GPU_CONTACT_H
+
+#include "gpu/cloth_group.h"
+
+/* The buffers are those of contact_turn.clh. */
+typedef struct ffx_gpu_contact {
+    ffx_gpu_contact_run run;
+    uint32_t wide_turns; /* How many of a run's turns get a launch of their own. */
+
+    uint64_t version; /* Of the members that these tables describe. */
+    ffx_buffer edges, rest, triangles, ring_starts, ring_corners, patches;
+    ffx_buffer members;
+    ffx_gpu_member *sent_members;
+
+    ffx_buffer ledger, trial, items, links;
+    ffx_buffer last_start, drift, states, clusters, pairs, renewed, candidates, parents, zones;
+
+    /* The bodies are each cloth's own colliders in turn, and then `others`. */
+    ffx_colliders *others;
+    ffx_buffer bodies, loads;
+    ffx_screw *received_loads;
+    /* As the last stretch left them, and as this one has them, so that it can be done again. */
+    ffx_buffer kept_probes, probes;
+    bool kept, probed; /* Each of the two holds any. */
+} ffx_gpu_contact;
+
+ffx_status ffx_gpu_contact_begin_step(ffx_gpu_cloths *cloths);
+ffx_status ffx_gpu_contact_correct(ffx_gpu_cloths *cloths, ffx_interval time,
+                                   const ffx_surroundings *around);
+ffx_status ffx_gpu_contact_check(ffx_gpu_cloths *cloths, const ffx_gpu_contact_report *report,
+                                 bool *redo);
+void ffx_gpu_contact_rewind(ffx_gpu_cloths *cloths);
+void ffx_gpu_contact_free(ffx_gpu_contact *contact);
+
+/* For contact.c, from contact_colliders.c. The first adds a run's contacts with colliders, and sets
+ * run.body_count. The second gives the colliders what the stretch has put on them. */
+ffx_status ffx_gpu_contact_meet_colliders(ffx_gpu_cloths *cloths, ffx_interval time,
+                                          const ffx_surroundings *around);
+ffx_status ffx_gpu_contact_load_colliders(ffx_gpu_cloths *cloths);
+
+#endif
