@@ -107,10 +107,14 @@ ffx_status ffx_gpu_contact_begin_step(ffx_gpu_cloths *cloths)
         return FFX_OK;
     FFX_TRY(FFX_RESERVE(run->context, cloths->contact, 1));
     ffx_gpu_contact *own = cloths->contact;
-    const uint32_t patches_before = own->run.patch_count;
+    const ffx_gpu_contact_run before = own->run;
     const totals all = plan_step(&own->run, run);
-    if (own->run.patch_count != patches_before)
+    if (own->run.patch_count != before.patch_count)
         own->version = 0;
+    const size_t most =
+        ffx_gpu_is_real(cloths->gpu) ? MOST_VERTICES_OF_GPU_GROUP : MOST_VERTICES_OF_CPU_GROUP;
+    if (own->run.vertex_count != before.vertex_count)
+        own->wide_turns = all.vertices > most ? FIRST_WIDE_TURNS : 0;
     own->kept = own->probed = false;
     FFX_TRY(FFX_RESERVE(run->context, own->sent_members, run->member_count));
     return reserve(cloths->gpu, own, all);
@@ -186,13 +190,12 @@ static void launch_turn(const ffx_gpu_cloths *cloths, size_t groups, uint32_t nu
 
 static void take_turns(const ffx_gpu_cloths *cloths)
 {
-    const bool real = ffx_gpu_is_real(cloths->gpu);
-    const size_t vertices = cloths->vertex_count;
-    const size_t groups = vertices / (real ? VERTICES_PER_GPU_GROUP : VERTICES_PER_CPU_GROUP);
+    const size_t share =
+        ffx_gpu_is_real(cloths->gpu) ? VERTICES_PER_GPU_GROUP : VERTICES_PER_CPU_GROUP;
+    const size_t groups = min_z(cloths->vertex_count / share + 2, MOST_GROUPS);
     uint32_t number = 0;
-    if (vertices > (real ? MOST_VERTICES_OF_GPU_GROUP : MOST_VERTICES_OF_CPU_GROUP))
-        for (; number < (cloths->contact->wide_turns ?: FIRST_WIDE_TURNS); number++)
-            launch_turn(cloths, min_z(groups, MOST_GROUPS), number, false);
+    for (; number < cloths->contact->wide_turns; number++)
+        launch_turn(cloths, groups, number, false);
     launch_turn(cloths, 1, number, true);
 }
 
@@ -253,7 +256,8 @@ ffx_status ffx_gpu_contact_check(ffx_gpu_cloths *cloths, const ffx_gpu_contact_r
         return grow_lists(cloths, report->needed);
 
     /* A turn that is not needed costs little, and one that is left to a single group much. */
-    own->wide_turns = (uint32_t)max_z(report->turns, own->wide_turns * 7 / 8);
+    if (own->wide_turns > 0)
+        own->wide_turns = (uint32_t)max_z(report->turns, own->wide_turns * 7 / 8 + 1);
     if (own->probed)
         FFX_SWAP(own->kept_probes, own->probes);
     own->kept = own->probed;

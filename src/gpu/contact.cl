@@ -274,8 +274,8 @@ KERNEL take_turns(uint32_t number, uint32_t to_the_end, ffx_gpu_contact_run run,
                   GLOBAL const ffx_patch *patches, GLOBAL ffx_gpu_patch_state *states,
                   GLOBAL ffx_box *clusters, GLOBAL ffx_gpu_pair *pairs, GLOBAL uint32_t *renewed,
                   GLOBAL ffx_gpu_candidate *candidates, GLOBAL contact_item *items,
-                  GLOBAL ffx_gpu_links *links, GLOBAL ffx_gpu_body *bodies, GLOBAL ffx_screw *loads,
-                  GLOBAL uint32_t *parents, GLOBAL ffx_gpu_zone *zones)
+                  GLOBAL ffx_gpu_links *links, GLOBAL ffx_gpu_body *bodies,
+                  GLOBAL ffx_gpu_screw *loads, GLOBAL uint32_t *parents, GLOBAL ffx_gpu_zone *zones)
 {
     SHARED progress now;
     bool more;

@@ -8,7 +8,8 @@
 /* The buffers are those of contact_turn.clh. */
 typedef struct ffx_gpu_contact {
     ffx_gpu_contact_run run;
-    uint32_t wide_turns; /* How many of a run's turns get a launch of their own. */
+    uint32_t
+        wide_turns; /* How many of a run's turns get a launch of their own; 0 for small cloth. */
 
     uint64_t version; /* Of the members that these tables describe. */
     ffx_buffer edges, rest, triangles, ring_starts, ring_corners, patches;
@@ -21,7 +22,7 @@ typedef struct ffx_gpu_contact {
     /* The bodies are each cloth's own colliders in turn, and then `others`. */
     ffx_colliders *others;
     ffx_buffer bodies, loads;
-    ffx_screw *received_loads;
+    ffx_gpu_screw *received_loads;
     /* As the last stretch left them, and as this one has them, so that it can be done again. */
     ffx_buffer kept_probes, probes;
     bool kept, probed; /* Each of the two holds any. */

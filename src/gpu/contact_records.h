@@ -66,9 +66,9 @@ typedef struct ffx_gpu_links {
 } ffx_gpu_links;
 
 /* A velocity and an angular velocity, or an impulse and its moment. */
-typedef struct ffx_screw {
+typedef struct ffx_gpu_screw {
     ffx_vec3 linear, angular;
-} ffx_screw;
+} ffx_gpu_screw;
 
 enum {
     FFX_LIST_ROWS = 2 * FFX_PATCH_VERTICES + FFX_PATCH_EDGES, /* Of a pair; a thread takes each. */
@@ -79,9 +79,9 @@ enum {
 /* A collider, as contacts see it. */
 typedef struct ffx_gpu_body {
     /* These count only if it has mass. */
-    ffx_screw response[6];  /* To a unit of each part of an impulse. */
-    ffx_screw lead, twist;  /* Its velocity less that of its pose: on the host, and by now. */
-    uint32_t contact_count; /* Closed in this run. */
+    ffx_gpu_screw response[6]; /* To a unit of each part of an impulse. */
+    ffx_gpu_screw lead, twist; /* Its velocity less that of its pose: on the host, and by now. */
+    uint32_t contact_count;    /* Closed in this run. */
 
     ffx_fixed pushes[FFX_LOAD_STRIPES][6];
 } ffx_gpu_body;
