@@ -236,7 +236,6 @@ ffx_status ffx_gpu_cloth_update(ffx_gpu_cloth *mirror)
     if (cloth->colliders.count > 0)
         FFX_TRY(
             FFX_RESERVE(cloth->handle.context, mirror->marked.colliders, cloth->colliders.count));
-    FFX_TRY(ffx_gpu_enter(mirror->gpu)); /* Leaving tells whether the writes were taken. */
     if (mirror->home == FFX_CLOTH_TAKEN)
         write_state(mirror);
     if (cloth->changes.fabric)
@@ -249,7 +248,7 @@ ffx_status ffx_gpu_cloth_update(ffx_gpu_cloth *mirror)
     if (cloth->pins_move)
         write_glides(mirror);
     ffx_buffer_zero(mirror->status, 0, sizeof(ffx_cloth_summary));
-    FFX_TRY(ffx_gpu_leave(mirror->gpu, FFX_OK));
+    FFX_TRY(ffx_gpu_status(mirror->gpu));
     cloth->changes = (ffx_cloth_changes){0};
     return FFX_OK;
 }

@@ -101,7 +101,7 @@ KERNEL run_whole(RUN_PARAMETERS)
             sync_group();
         }
         FOR_SHARE (i, 0, count)
-            finish_substep(&run, i, substep);
+            finish_substep(&run, i, substep, false);
     }
 }
 
@@ -127,9 +127,12 @@ KERNEL run_bands(RUN_PARAMETERS, ffx_cloth_pass pass)
     const bool has_band = group_index() < pass.band_count;
     const uint32_t band = has_band ? pass.first_band + group_index() : plan.layout.band_count;
     const uint32_t skipped = has_band ? 0 : (group_index() - pass.band_count) * FFX_CLOTH_SHARE;
-    if (pass.bends && !has_band)
+    if (pass.finds_moments && !has_band)
         FOR_SHARE (h, skipped, min(skipped + FFX_CLOTH_SHARE, plan.layout.hinge_count))
             find_moment(&run, h);
+    if (pass.sums_moments && !has_band)
+        FOR_SHARE (i, skipped, min(skipped + FFX_CLOTH_SHARE, plan.layout.vertex_count))
+            work_array(&run, FFX_WORK_BENDING)[i] = (ffx_record){sum_of_moments(&run, i), 0};
 
     GLOBAL const uint32_t *starts = tables + plan.layout.level_starts;
     GLOBAL const uint32_t *levels = tables + plan.layout.band_starts + band;
@@ -148,5 +151,5 @@ KERNEL run_bands(RUN_PARAMETERS, ffx_cloth_pass pass)
     const uint32_t first = owned[0] + skipped;
     if (pass.finishes)
         FOR_SHARE (k, first, has_band ? owned[1] : min(first + FFX_CLOTH_SHARE, owned[1]))
-            finish_substep(&run, tables[plan.layout.owned + k], pass.substep);
+            finish_substep(&run, tables[plan.layout.owned + k], pass.substep, pass.summed);
 }

@@ -57,9 +57,9 @@ static ffx_status learn_members(ffx_gpu_cloths *cloths)
     const ffx_cloth_run *run = &cloths->group->run;
     cloths->known_count = SIZE_MAX; /* Until all has succeeded. */
     cloths->vertex_count = (uint32_t)run->vertex_count;
-    ffx_buffer *const arrays[] = {&cloths->position, &cloths->velocity, &cloths->reaction,
-                                  &cloths->start, &cloths->marked_position};
-    for (size_t k = 0; k < FFX_COUNT_OF(arrays); k++)
+    ffx_buffer *const arrays[] = {&cloths->position, &cloths->velocity,        &cloths->reaction,
+                                  &cloths->start,    &cloths->marked_position, NULL};
+    for (size_t k = 0; arrays[k]; k++)
         FFX_TRY(ffx_buffer_reserve(cloths->gpu, arrays[k], run->vertex_count * sizeof(ffx_record)));
     FFX_TRY(ffx_buffer_reserve(cloths->gpu, &cloths->report, sizeof(ffx_cloth_report)));
     FFX_TRY(upload_triangles(cloths));

@@ -18,6 +18,7 @@ enum {
     FFX_WORK_LOAD,
     FFX_WORK_TRAVEL,
     FFX_WORK_AHEAD,
+    FFX_WORK_BENDING, /* The sum of the moments at each vertex. */
     FFX_WORK_MOMENTS, /* This one has a record for every hinge. */
 };
 
@@ -105,9 +106,10 @@ typedef struct ffx_cloth_plan {
 typedef struct ffx_cloth_pass {
     uint32_t substep; /* In the run. */
     uint32_t first_band, band_count;
-    uint32_t limits;   /* It limits the strain, in place of sweeping. */
-    uint32_t bends;    /* The further groups find the moments. */
-    uint32_t finishes; /* All groups end the substep for their vertices. */
+    uint32_t limits;                      /* It limits the strain, in place of sweeping. */
+    uint32_t finds_moments, sums_moments; /* The further groups do. */
+    uint32_t finishes;                    /* All groups end the substep for their vertices, */
+    uint32_t summed;                      /* and an earlier launch has summed the moments. */
 } ffx_cloth_pass;
 
 #endif

@@ -113,8 +113,19 @@ void ffx_gpu_cloth_rewind(ffx_gpu_cloths *cloths, uint32_t member)
 
 /* Runs */
 
-/* A launch for each phase of the sweep, and for each of the strain limit. Bending rides on the
- * first of them, and the end of the substep on the last. */
+/* The hinges or vertices for the groups that have no band. */
+static size_t further_work(const ffx_gpu_cloth *mirror, ffx_cloth_pass pass)
+{
+    if (pass.finds_moments)
+        return mirror->layout.hinge_count;
+    if (pass.sums_moments)
+        return mirror->layout.vertex_count;
+    return pass.finishes ? mirror->spare_count : 0;
+}
+
+/* A launch for each phase of the sweep, and for each of the strain limit. The bands leave most of a
+ * GPU idle, so bending rides on the first two launches. The end of the substep rides on the last.
+ */
 static void take_substep(const job *now, uint32_t substep)
 {
     const ffx_gpu_cloth *mirror = now->mirror;
@@ -122,19 +133,20 @@ static void take_substep(const job *now, uint32_t substep)
     const size_t phases = springs->phase_count;
     const size_t launches =
         now->cloth->config.strain_limit > 0 || phases == 1 ? 2 * phases : phases;
+    const bool bends = now->plan.bend_stiffness > 0, summed = bends && launches > 2;
     for (size_t k = 0; k < launches; k++) {
-        const size_t *bands = &springs->phase_start[k % phases];
+        const size_t *bands = &springs->phase_start[k < phases ? k : k - phases];
         const ffx_cloth_pass pass = {
             .substep = substep,
             .first_band = (uint32_t)bands[0],
             .band_count = (uint32_t)(bands[1] - bands[0]),
             .limits = k >= phases,
-            .bends = k == 0 && now->plan.bend_stiffness > 0,
+            .finds_moments = k == 0 && bends,
+            .sums_moments = k == 1 && summed,
             .finishes = k == launches - 1,
+            .summed = summed,
         };
-        const size_t further = pass.bends      ? mirror->layout.hinge_count
-                               : pass.finishes ? mirror->spare_count
-                                               : 0;
+        const size_t further = further_work(mirror, pass);
         FFX_LAUNCH_GROUPS(mirror->gpu, cloth, run_bands,
                           pass.band_count + (further + FFX_CLOTH_SHARE - 1) / FFX_CLOTH_SHARE,
                           mirror->group_size, RUN_ARGUMENTS(now), pass);
