@@ -293,6 +293,66 @@ START_TEST(it_passes_between_its_own_steps_and_those_of_couplings)
 }
 END_TEST
 
+/* They are too far apart to touch. The third takes the place of the first. */
+START_TEST(members_come_and_go)
+{
+    ffx_cloth *cloths[2][2];
+    for (int k = 0; k < 2; k++) {
+        ffx_context *owner = k ? context : NULL;
+        ffx_coupling_config settings;
+        ffx_coupling *coupling;
+        assert_ok(ffx_coupling_defaults(&settings, sizeof settings));
+        assert_ok(ffx_coupling_create(owner, &settings, &coupling));
+        for (uint32_t turn = 0; turn < 3; turn++) {
+            ffx_cloth **cloth = &cloths[k][turn % 2];
+            if (turn == 2) {
+                assert_ok(ffx_coupling_remove_cloth(coupling, *cloth));
+                ffx_cloth_destroy(*cloth);
+            }
+            const ffx_cloth_config config = windy(turn % 2);
+            *cloth = flag(owner, turn % 2, turn == 2 ? LARGE : SMALL, &config);
+            for (size_t i = 0; turn == 1 && i < (*cloth)->vertex_count; i++)
+                (*cloth)->position[i].xyz.y -= 0.1f;
+            assert_ok(ffx_cloth_pin(*cloth, (uint32_t[]){0}, 1));
+            assert_ok(ffx_coupling_add_cloth(coupling, *cloth));
+            assert_ok(ffx_coupling_step_cloth(coupling, STEP));
+        }
+        ffx_coupling_destroy(coupling);
+    }
+    for (int m = 0; m < 2; m++) {
+        assert_agree(cloths[0][m], cloths[1][m]);
+        for (int k = 0; k < 2; k++)
+            ffx_cloth_destroy(cloths[k][m]);
+    }
+}
+END_TEST
+
+START_TEST(a_step_that_lacks_memory_can_be_tried_again)
+{
+    int allowed = 1 << 20;
+    ffx_context *rationed = rationed_context(&allowed);
+    ffx_cloth *cloth = small_flag(rationed), *reference = small_flag(context);
+    ffx_coupling_config config;
+    ffx_coupling *coupling;
+    assert_ok(ffx_coupling_defaults(&config, sizeof config));
+    assert_ok(ffx_coupling_create(rationed, &config, &coupling));
+    assert_ok(ffx_coupling_add_cloth(coupling, cloth));
+    ffx_status status = FFX_ERROR_MEMORY;
+    for (int ration = 0; status == FFX_ERROR_MEMORY; ration++) {
+        allowed = ration;
+        status = ffx_coupling_step_cloth(coupling, STEP);
+    }
+    assert_ok(status);
+    assert_ok(ffx_cloth_step(reference, STEP));
+    ck_assert(hash_of(cloth) == hash_of(reference));
+    ffx_coupling_destroy(coupling);
+    ffx_cloth_destroy(cloth);
+    ffx_cloth_destroy(reference);
+    ck_assert(rationed->memory_used == 0);
+    ffx_context_destroy(rationed);
+}
+END_TEST
+
 START_TEST(a_coupling_refuses_cloth_of_another_context)
 {
     ffx_coupling_config config;
@@ -343,6 +403,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_rewound_stretch_leaves_no_trace);
     tcase_add_loop_test(tests, a_cloth_that_flies_apart_stands_where_it_was, 0, 2);
     tcase_add_test(tests, it_passes_between_its_own_steps_and_those_of_couplings);
+    tcase_add_test(tests, members_come_and_go);
+    tcase_add_test(tests, a_step_that_lacks_memory_can_be_tried_again);
     tcase_add_loop_test(tests, a_coupling_refuses_cloth_of_another_context, 0, 2);
     tcase_add_test(tests, threads_read_at_once);
 }
