@@ -293,9 +293,9 @@ END_TEST
 START_TEST(a_step_recovers_from_any_failed_allocation)
 {
     ffx_status status = FFX_ERROR_MEMORY;
+    int allowed = 1 << 30;
+    ffx_context *frugal = rationed_context(&allowed);
     for (int budget = 0; status != FFX_OK; budget++) {
-        int allowed = 1 << 30;
-        ffx_context *frugal = rationed_context(&allowed);
         sph_scene scene = hammock(frugal);
         scene_fill_box(frugal, scene.water, v3(0, 0.495f, 0), v3(0.06f, 0.555f, 0.06f));
         allowed = budget;
@@ -305,8 +305,11 @@ START_TEST(a_step_recovers_from_any_failed_allocation)
         assert_ok(ffx_coupling_step_sph(scene.coupling, scene.sph, scene.water, 5e-4));
         ck_assert_uint_eq(ffx_particles_count(scene.water), 8);
         sph_scene_destroy(&scene);
-        ffx_context_destroy(frugal);
+        ffx_context_stats left;
+        assert_ok(ffx_context_get_stats(frugal, &left, sizeof left));
+        ck_assert_uint_eq(left.memory_used, 0);
     }
+    ffx_context_destroy(frugal);
 }
 END_TEST
 
