@@ -202,10 +202,7 @@ static inline ffx_vec3 flip_cell_point(const ffx_flip *flip, size_t cell)
 
 static inline bool flip_has_bodies(const ffx_flip *flip)
 {
-    for (size_t i = 0; i < flip->colliders.count; i++)
-        if (ffx_collider_has_mass(&flip->colliders.items[i]))
-            return true;
-    return false;
+    return ffx_colliders_have_mass(&flip->colliders);
 }
 
 /* The share of a particle's own velocity that survives this substep: 1 is FLIP, 0 is PIC. */

@@ -8,7 +8,7 @@
 /* The distances of 2D sections are only estimates, so they do not count. */
 static inline bool flip_is_convex(const ffx_solid *solid)
 {
-    return solid->dimensions == 3 && solid->shape->form.kind != FFX_SHAPE_MESH;
+    return solid->dimensions == 3 && solid->form->kind != FFX_SHAPE_MESH;
 }
 
 /* ffx_colliders_distance in cells. */

@@ -1,4 +1,5 @@
-/* In a collider's own frame only the particle moves, so no speed can carry it past unseen. */
+/* In a collider's own frame only the particle moves, so no speed can carry it past unseen. The
+ * device compiles this too. */
 #include "geometry/anchor.h"
 
 #include "geometry/skin.h"
@@ -8,7 +9,7 @@ enum {
 };
 
 /* A turn bends the path in that frame. Its chords stay within a quarter of the clearance. */
-static int pieces_for(const ffx_collider *collider, ffx_path path, float clearance)
+static int pieces_for(GLOBAL const ffx_collider *collider, ffx_path path, float clearance)
 {
     const float angle = collider->leg.angle;
     if (angle == 0)
@@ -23,23 +24,25 @@ static int pieces_for(const ffx_collider *collider, ffx_path path, float clearan
 }
 
 /* The collider's material at `point` after so many pieces, in its own frame. */
-static ffx_vec3 local_at(const ffx_collider *collider, ffx_vec3 point, int piece, int pieces)
+static ffx_vec3 local_at(GLOBAL const ffx_collider *collider, ffx_vec3 point, int piece, int pieces)
 {
-    if (piece == 0 || piece == pieces)
-        return ffx_solid_to_local(piece == 0 ? &collider->leg.before : &collider->solid, point);
-    const ffx_solid then = ffx_collider_between(collider, (double)piece / pieces);
+    if (piece == 0)
+        return ffx_solid_to_local(&collider->leg.before, point);
+    if (piece == pieces)
+        return ffx_solid_to_local(&collider->solid, point);
+    const ffx_solid then = ffx_collider_between(collider, (float)piece / (float)pieces);
     return ffx_solid_to_local(&then, point);
 }
 
 /* The last piece is left to the caller, who knows the other colliders too. */
-static ffx_anchor follow_rigid(const ffx_collider *collider, ffx_path path, int pieces,
+static ffx_anchor follow_rigid(GLOBAL const ffx_collider *collider, ffx_path path, int pieces,
                                float clearance, float grain)
 {
-    const ffx_solid *solid = &collider->solid;
+    GLOBAL const ffx_solid *solid = &collider->solid;
     ffx_anchor anchor = {.point =
                              ffx_solid_to_world(solid, local_at(collider, path.start, 0, pieces))};
     for (int piece = 1; piece < pieces; piece++) {
-        const ffx_solid then = ffx_collider_between(collider, (double)piece / pieces);
+        const ffx_solid then = ffx_collider_between(collider, (float)piece / (float)pieces);
         const ffx_vec3 unhindered = v3_lerp(path.start, path.end, (float)piece / (float)pieces);
         ffx_vec3 next =
             ffx_solid_to_world(solid, ffx_solid_to_local(&then, v3_add(unhindered, anchor.shove)));
@@ -58,18 +61,19 @@ static ffx_anchor follow_rigid(const ffx_collider *collider, ffx_path path, int 
     return anchor;
 }
 
-static ffx_vec3 corner_at(const ffx_skin *skin, uint32_t item, int corner, int piece, int pieces)
+static ffx_vec3 skin_corner_at(GLOBAL const ffx_skin *skin, uint32_t item, int corner, int piece,
+                               int pieces)
 {
-    const ffx_vec3 end = skin->hull.facets[item].corners[corner];
-    return piece == pieces
-               ? end
-               : v3_lerp(skin->earlier[item].corners[corner], end, (float)piece / (float)pieces);
+    const ffx_vec3 end = ffx_hull_facets(&skin->hull)[item].corners[corner];
+    return piece == pieces ? end
+                           : v3_lerp(FFX_FOLLOW(ffx_facet, skin->earlier)[item].corners[corner],
+                                     end, (float)piece / (float)pieces);
 }
 
 /* The facet that the path first passes in this piece, or FFX_BVH_NONE. The normal becomes that of
  * the facet as it now stands. A solid's facets let a particle out. */
-static uint32_t first_crossing(const ffx_skin *skin, ffx_path path, int piece, int pieces,
-                               float thickness, ffx_crossing *first)
+static uint32_t first_skin_crossing(GLOBAL const ffx_skin *skin, ffx_path path, int piece,
+                                    int pieces, float thickness, ffx_crossing *first)
 {
     const ffx_box bounds = box_expand(
         (ffx_box){v3_min(path.start, path.end), v3_max(path.start, path.end)}, thickness);
@@ -78,8 +82,9 @@ static uint32_t first_crossing(const ffx_skin *skin, ffx_path path, int piece, i
         ffx_path corners[3];
         ffx_facet facet;
         for (int k = 0; k < 3; k++) {
-            facet.corners[k] = corner_at(skin, item, k, piece, pieces);
-            corners[k] = (ffx_path){corner_at(skin, item, k, piece - 1, pieces), facet.corners[k]};
+            facet.corners[k] = skin_corner_at(skin, item, k, piece, pieces);
+            corners[k] =
+                (ffx_path){skin_corner_at(skin, item, k, piece - 1, pieces), facet.corners[k]};
         }
         ffx_crossing crossing;
         if (!ffx_find_exact_crossing(path, corners, thickness, &crossing) ||
@@ -90,13 +95,14 @@ static uint32_t first_crossing(const ffx_skin *skin, ffx_path path, int piece, i
             continue;
         found = item;
         *first = crossing;
-        first->normal = v3_scale(v3_unit(ffx_facet_area(&skin->hull.facets[item])), front ? 1 : -1);
+        facet = ffx_hull_facets(&skin->hull)[item];
+        first->normal = v3_scale(v3_unit(ffx_facet_area(&facet)), front ? 1 : -1);
     }
     return found;
 }
 
 /* A free point over the place that was hit. It keeps off the edges, where a crease may be tight. */
-static ffx_vec3 hover_over(const ffx_solid *solid, const ffx_facet *facet,
+static ffx_vec3 hover_over(GLOBAL const ffx_solid *solid, const ffx_facet *facet,
                            const ffx_crossing *crossing, float clearance, float grain)
 {
     const ffx_vec3 hit = ffx_facet_blend(facet, crossing->weight), center = ffx_facet_center(facet);
@@ -117,33 +123,36 @@ static ffx_vec3 hover_over(const ffx_solid *solid, const ffx_facet *facet,
 }
 
 /* The particle rides on the first facet that it meets. */
-static ffx_vec3 follow_deforming(const ffx_collider *collider, ffx_path path, int pieces,
+static ffx_vec3 follow_deforming(GLOBAL const ffx_collider *collider, ffx_path path, int pieces,
                                  float clearance, float grain)
 {
-    const ffx_solid *solid = &collider->solid;
-    const ffx_skin *skin = solid->skin;
+    GLOBAL const ffx_solid *solid = &collider->solid;
+    GLOBAL const ffx_skin *skin = ffx_solid_skin(solid);
     const ffx_vec3 plane = ffx_solid_across(solid);
     const ffx_vec3 *across = solid->dimensions == 2 ? &plane : NULL;
-    ffx_path local = {.end = ffx_skin_cut(skin, local_at(collider, path.start, 0, pieces), across)};
+    ffx_path own = {.end = ffx_skin_cut(skin, local_at(collider, path.start, 0, pieces), across)};
     for (int piece = 1; piece <= pieces; piece++) {
         const ffx_vec3 next =
             piece < pieces ? v3_lerp(path.start, path.end, (float)piece / (float)pieces) : path.end;
-        local = (ffx_path){local.end,
-                           ffx_skin_cut(skin, local_at(collider, next, piece, pieces), across)};
+        own = (ffx_path){own.end,
+                         ffx_skin_cut(skin, local_at(collider, next, piece, pieces), across)};
         ffx_crossing crossing;
-        const uint32_t item =
-            first_crossing(skin, local, piece, pieces, piece == pieces ? grain / 2 : 0, &crossing);
-        if (item != FFX_BVH_NONE)
-            return hover_over(solid, &skin->hull.facets[item], &crossing, clearance, grain);
+        const uint32_t item = first_skin_crossing(skin, own, piece, pieces,
+                                                  piece == pieces ? grain / 2 : 0, &crossing);
+        if (item != FFX_BVH_NONE) {
+            const ffx_facet facet = ffx_hull_facets(&skin->hull)[item];
+            return hover_over(solid, &facet, &crossing, clearance, grain);
+        }
     }
     return path.end;
 }
 
-ffx_anchor ffx_anchor_of(const ffx_collider *collider, ffx_path path, float clearance, float grain)
+ffx_anchor ffx_anchor_of(GLOBAL const ffx_collider *collider, ffx_path path, float clearance,
+                         float grain)
 {
-    const ffx_skin *skin = collider->solid.skin;
+    GLOBAL const ffx_solid *solid = &collider->solid;
     const int pieces = pieces_for(collider, path, clearance);
-    if (skin && skin->earlier)
+    if (solid->skin && ffx_solid_skin(solid)->earlier)
         return (ffx_anchor){.point = follow_deforming(collider, path, pieces, clearance, grain)};
     return follow_rigid(collider, path, pieces, clearance, grain);
 }

@@ -1,4 +1,5 @@
-/* Follows a particle through a collider's last move, which leaves a problem at rest. */
+/* Follows a particle through a collider's last move, which leaves a problem at rest. The device
+ * compiles this too. */
 #ifndef FFX_GEOMETRY_ANCHOR_H
 #define FFX_GEOMETRY_ANCHOR_H
 
@@ -11,6 +12,7 @@ typedef struct ffx_anchor {
 } ffx_anchor;
 
 /* `grain` is a length that rounding cannot bridge. */
-ffx_anchor ffx_anchor_of(const ffx_collider *collider, ffx_path path, float clearance, float grain);
+FFX_QUERY ffx_anchor ffx_anchor_of(GLOBAL const ffx_collider *collider, ffx_path path,
+                                   float clearance, float grain);
 
 #endif

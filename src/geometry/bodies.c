@@ -2,9 +2,12 @@
 #include "geometry/colliders.h"
 #include "geometry/shape.h"
 
-bool ffx_collider_has_mass(const ffx_collider *collider)
+bool ffx_colliders_have_mass(const ffx_colliders *colliders)
 {
-    return collider->shape->body.mass > 0;
+    bool any = false;
+    for (size_t i = 0; i < colliders->count; i++)
+        any |= colliders->items[i].shape->body.mass > 0;
+    return any;
 }
 
 void ffx_colliders_fall(ffx_colliders *colliders, ffx_vec3 gravity, double dt)
@@ -37,20 +40,23 @@ static ffx_precise spin_from(const ffx_solid *solid, const ffx_body *body, ffx_p
     return d3_add_scaled(world, d3_of(solid->axes[2]), local.z);
 }
 
-ffx_twist ffx_collider_response(const ffx_collider *collider, const ffx_impulse *impulse)
+void ffx_collider_weigh(ffx_collider *collider)
 {
-    if (!ffx_collider_has_mass(collider))
-        return (ffx_twist){0};
     const ffx_solid *solid = &collider->solid;
     const ffx_body *body = &collider->shape->body;
-    ffx_precise arm = d3_of(ffx_solid_turn_to_world(solid, body->center));
-    ffx_precise push = d3_load(impulse->linear);
+    ffx_heft *heft = &collider->heft;
+    *heft = (ffx_heft){.mass = body->mass};
+    if (!ffx_collider_has_mass(collider))
+        return;
+    heft->arm = ffx_solid_turn_to_world(solid, body->center);
     if (solid->dimensions == 2)
-        arm.z = push.z = 0;
-    const ffx_precise moment = d3_add_scaled(d3_load(impulse->angular), d3_cross(arm, push), -1);
-    const ffx_precise w = spin_from(solid, body, moment);
-    const ffx_precise v = d3_add_scaled(d3_cross(arm, w), push, 1.0 / body->mass);
-    return (ffx_twist){{v.x, v.y, v.z}, {w.x, w.y, w.z}};
+        heft->arm.z = 0;
+    ffx_vec3 *rows = heft->inverse_inertia;
+    for (int axis = 0; axis < 3; axis++)
+        rows[axis] = d3_rounded(spin_from(solid, body, d3_of(v3_along(axis, 1))));
+    rows[1].x = rows[0].y; /* Symmetric to the last bit. */
+    rows[2].x = rows[0].z;
+    rows[2].y = rows[1].z;
 }
 
 void ffx_collider_push(ffx_collider *collider, const ffx_impulse *impulse)

@@ -1,4 +1,4 @@
-/* Measures of boxes. */
+/* Measures of boxes. The device compiles this too. */
 #ifndef FFX_GEOMETRY_BOX_H
 #define FFX_GEOMETRY_BOX_H
 

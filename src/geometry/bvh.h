@@ -1,9 +1,8 @@
 /* A bounding volume hierarchy over items that are known by their boxes. Queries are safe on worker
- * threads. */
+ * threads. The device compiles this too. */
 #ifndef FFX_GEOMETRY_BVH_H
 #define FFX_GEOMETRY_BVH_H
 
-#include "core/dispatch.h"
 #include "geometry/bvh_nodes.h"
 #include "geometry/facet.h"
 
@@ -11,10 +10,44 @@
 
 /* Zeroed, it is an empty tree. */
 typedef struct ffx_bvh {
-    ffx_bvh_node *nodes;
-    uint32_t *order; /* Scratch, kept so that building again allocates nothing. */
-    size_t node_count;
+    FFX_LINK(ffx_bvh_node) nodes;
+    FFX_LINK(uint32_t) order; /* Scratch, kept so that building again allocates nothing. */
+    uint64_t node_count;
 } ffx_bvh;
+
+static inline GLOBAL const ffx_bvh_node *ffx_bvh_nodes(GLOBAL const ffx_bvh *bvh)
+{
+    return FFX_FOLLOW(ffx_bvh_node, bvh->nodes);
+}
+
+/* Finds the next item whose box touches `box`, which may be infinite. Start `cursor` at 0:
+ *
+ *     for (uint32_t cursor = 0, item; ffx_bvh_next(bvh, box, &cursor, &item);)
+ */
+static inline bool ffx_bvh_next(GLOBAL const ffx_bvh *bvh, ffx_box box, uint32_t *cursor,
+                                uint32_t *item)
+{
+    return ffx_bvh_walk(ffx_bvh_nodes(bvh), (uint32_t)bvh->node_count, box, cursor, item);
+}
+
+typedef struct ffx_nearest {
+    uint32_t item;   /* FFX_BVH_NONE if there is none. */
+    ffx_vec3 offset; /* From its nearest point to the query. */
+} ffx_nearest;
+
+/* The nearest of the facets that the tree's boxes hold. */
+FFX_QUERY ffx_nearest ffx_bvh_nearest(GLOBAL const ffx_bvh *bvh, GLOBAL const ffx_facet *facets,
+                                      ffx_vec3 point);
+
+/* The same among those nearer than `reach`. Unless `across` is NULL, the search keeps to the plane
+ * through `point` that has this unit normal. */
+FFX_QUERY ffx_nearest ffx_bvh_nearest_within(GLOBAL const ffx_bvh *bvh,
+                                             GLOBAL const ffx_facet *facets, ffx_vec3 point,
+                                             const ffx_vec3 *across, float reach);
+
+#ifndef FFX_ON_DEVICE
+
+#include "core/dispatch.h"
 
 /* For at most 2^30 finite boxes. */
 ffx_status ffx_bvh_build(ffx_context *context, ffx_bvh *bvh, const ffx_box *boxes, size_t count);
@@ -27,32 +60,12 @@ void ffx_bvh_refit(ffx_bvh *bvh, const ffx_box *boxes);
 void ffx_bvh_refit_facets(ffx_bvh *bvh, const ffx_facet *facets, const ffx_facet *others);
 void ffx_bvh_free(ffx_bvh *bvh);
 
-/* Finds the next item whose box touches `box`, which may be infinite. Start `cursor` at 0:
- *
- *     for (uint32_t cursor = 0, item; ffx_bvh_next(bvh, box, &cursor, &item);)
- */
-static inline bool ffx_bvh_next(const ffx_bvh *bvh, ffx_box box, uint32_t *cursor, uint32_t *item)
-{
-    return ffx_bvh_walk(bvh->nodes, (uint32_t)bvh->node_count, box, cursor, item);
-}
-
-typedef struct ffx_nearest {
-    uint32_t item;   /* FFX_BVH_NONE if there is none. */
-    ffx_vec3 offset; /* From its nearest point to the query. */
-} ffx_nearest;
-
-/* The nearest of the facets that the tree's boxes hold. */
-ffx_nearest ffx_bvh_nearest(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point);
-
-/* The same among those nearer than `reach`. Unless `across` is NULL, the search keeps to the plane
- * through `point` that has this unit normal. */
-ffx_nearest ffx_bvh_nearest_within(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point,
-                                   const ffx_vec3 *across, float reach);
-
 /* The nearest facet to each point, for a tree that is not empty. It is faster than single queries
  * if points that follow each other lie close together. */
 FFX_DECLARE_KERNEL(void, ffx_bvh_nearest_items,
                    (const ffx_bvh *bvh, const ffx_facet *facets, const ffx_vec3 *points,
                     size_t count, uint32_t *items));
+
+#endif
 
 #endif

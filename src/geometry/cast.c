@@ -1,7 +1,7 @@
-/* Where a segment first meets a solid. */
+/* Where a segment first meets a solid. The device compiles this too. */
 #include "geometry/field.h"
 #include "geometry/precise.h"
-#include "geometry/shape.h"
+#include "geometry/skin.h"
 #include "geometry/solid.h"
 
 enum {
@@ -9,7 +9,8 @@ enum {
 };
 
 /* The distance to a convex solid is convex along a line, so Newton's method never overshoots. */
-static bool cast_at_convex(const ffx_solid *solid, ffx_vec3 a, ffx_vec3 b, ffx_impact *impact)
+static bool cast_at_convex(GLOBAL const ffx_solid *solid, ffx_vec3 a, ffx_vec3 b,
+                           ffx_impact *impact)
 {
     const ffx_vec3 way = v3_sub(b, a);
     const float touching = 1e-6f * v3_length(way) + 1e-7f * v3_length(a);
@@ -32,9 +33,9 @@ static bool cast_at_convex(const ffx_solid *solid, ffx_vec3 a, ffx_vec3 b, ffx_i
 /* Edges are widened by more than rounding, so that no line slips between two facets. */
 static bool passes_within(const ffx_precise corners[3], ffx_precise way)
 {
-    double least = INFINITY, most = -INFINITY;
+    ffx_real least = INFINITY, most = -INFINITY;
     for (int i = 0; i < 3; i++) {
-        const double turn = d3_dot(way, d3_cross(corners[i], corners[(i + 1) % 3]));
+        const ffx_real turn = d3_dot(way, d3_cross(corners[i], corners[(i + 1) % 3]));
         least = turn < least ? turn : least;
         most = turn > most ? turn : most;
     }
@@ -42,42 +43,45 @@ static bool passes_within(const ffx_precise corners[3], ffx_precise way)
 }
 
 /* The normal is on the side of `a`, or if that lies in the facet, on the side away from `b`. */
-static bool cast_at_facets(const ffx_hull *hull, bool two_sided, ffx_vec3 a, ffx_vec3 b,
+static bool cast_at_facets(GLOBAL const ffx_hull *hull, bool two_sided, ffx_vec3 a, ffx_vec3 b,
                            ffx_impact *impact)
 {
     const ffx_precise way = d3_difference(b, a);
     const ffx_box bounds = {v3_min(a, b), v3_max(a, b)};
-    double first = INFINITY;
+    ffx_real first = INFINITY;
     for (uint32_t cursor = 0, item; ffx_bvh_next(&hull->bvh, bounds, &cursor, &item);) {
-        const ffx_vec3 *c = hull->facets[item].corners;
+        GLOBAL const ffx_vec3 *c = ffx_hull_facets(hull)[item].corners;
         const ffx_precise normal = d3_cross(d3_difference(c[1], c[0]), d3_difference(c[2], c[0]));
         const ffx_precise corners[3] = {d3_difference(c[0], a), d3_difference(c[1], a),
                                         d3_difference(c[2], a)};
-        const double start = -d3_dot(normal, corners[0]);
-        const double end = d3_dot(normal, d3_difference(b, c[0]));
-        if (start * end > 0 || start == end || (start < end && !two_sided))
+        const ffx_real start = -d3_dot(normal, corners[0]);
+        const ffx_real end = d3_dot(normal, d3_difference(b, c[0]));
+        if ((start > 0 && end > 0) || (start < 0 && end < 0) || start == end ||
+            (start < end && !two_sided))
             continue;
-        const double fraction = start / (start - end);
+        const ffx_real fraction = start / (start - end);
         if (fraction >= first || !passes_within(corners, way))
             continue;
         first = fraction;
-        const double to_unit = copysign(1 / sqrt(d3_dot(normal, normal)), start - end);
+        const ffx_real to_unit = copysign(1 / sqrt(d3_square(normal)), start - end);
         impact->fraction = (float)fraction;
         impact->normal = d3_rounded(d3_scale(normal, to_unit));
     }
     return first <= 1;
 }
 
-static bool cast_at_mesh(const ffx_solid *solid, ffx_vec3 a, ffx_vec3 b, ffx_impact *impact)
+static bool cast_at_mesh(GLOBAL const ffx_solid *solid, ffx_vec3 a, ffx_vec3 b, ffx_impact *impact)
 {
-    const ffx_form *form = &solid->shape->form;
+    GLOBAL const ffx_form *form = ffx_solid_form(solid);
     const ffx_vec3 plane = ffx_solid_across(solid);
     const ffx_vec3 *across = solid->dimensions == 2 ? &plane : NULL;
     ffx_vec3 ends[2] = {ffx_solid_to_local(solid, a), ffx_solid_to_local(solid, b)};
     for (int i = 0; i < 2; i++)
-        ends[i] = solid->skin ? ffx_skin_cut(solid->skin, ends[i], across)
-                              : ffx_field_place(form->field, v3_sub(ends[i], form->center), across);
-    const ffx_hull *hull = solid->skin ? &solid->skin->hull : &form->field->hull;
+        ends[i] = solid->skin ? ffx_skin_cut(ffx_solid_skin(solid), ends[i], across)
+                              : ffx_field_place(ffx_form_field(form), v3_sub(ends[i], form->center),
+                                                across);
+    GLOBAL const ffx_hull *hull =
+        solid->skin ? &ffx_solid_skin(solid)->hull : &ffx_form_field(form)->hull;
     *impact = (ffx_impact){0};
     if (!cast_at_facets(hull, ffx_solid_is_shell(solid), ends[0], ends[1], impact))
         return false;
@@ -88,10 +92,10 @@ static bool cast_at_mesh(const ffx_solid *solid, ffx_vec3 a, ffx_vec3 b, ffx_imp
     return true;
 }
 
-bool ffx_solid_cast(const ffx_solid *solid, ffx_vec3 a, ffx_vec3 b, ffx_impact *impact)
+bool ffx_solid_cast(GLOBAL const ffx_solid *solid, ffx_vec3 a, ffx_vec3 b, ffx_impact *impact)
 {
     if (solid->dimensions == 2)
         a.z = b.z = 0;
-    return solid->shape->form.kind == FFX_SHAPE_MESH ? cast_at_mesh(solid, a, b, impact)
-                                                     : cast_at_convex(solid, a, b, impact);
+    return ffx_solid_form(solid)->kind == FFX_SHAPE_MESH ? cast_at_mesh(solid, a, b, impact)
+                                                         : cast_at_convex(solid, a, b, impact);
 }

@@ -25,6 +25,12 @@ static ffx_status find(const ffx_colliders *colliders, const ffx_shape *shape, s
     return FFX_OK;
 }
 
+static void drop_mirror(ffx_colliders *colliders)
+{
+    ffx_gpu_colliders_destroy(colliders->mirror);
+    colliders->mirror = NULL;
+}
+
 ffx_status ffx_colliders_add(ffx_context *context, ffx_colliders *colliders, ffx_shape *shape)
 {
     FFX_REQUIRE(shape);
@@ -33,6 +39,7 @@ ffx_status ffx_colliders_add(ffx_context *context, ffx_colliders *colliders, ffx
                         "shape is already a collider here; make another shape for a second one");
     FFX_TRY(FFX_GROW(context, colliders->items, colliders->count + 1));
     colliders->context = context;
+    drop_mirror(colliders);
     ffx_handle_retain(&shape->handle);
     colliders->items[colliders->count++] =
         (ffx_collider){.shape = shape, .solid = ffx_solid_of(shape, 3)};
@@ -50,6 +57,7 @@ ffx_status ffx_colliders_remove(ffx_colliders *colliders, const ffx_shape *shape
     size_t index;
     FFX_TRY(find(colliders, shape, &index));
     ffx_collider *item = &colliders->items[index];
+    drop_mirror(colliders);
     release(item);
     memmove(item, item + 1, (--colliders->count - index) * sizeof *item);
     return FFX_OK;
@@ -71,6 +79,7 @@ void ffx_colliders_free(ffx_colliders *colliders)
 {
     for (size_t i = 0; i < colliders->count; i++)
         release(&colliders->items[i]);
+    drop_mirror(colliders);
     ffx_free(colliders->items);
     *colliders = (ffx_colliders){0};
 }
@@ -99,18 +108,24 @@ static ffx_pose pose_at(const ffx_sweep *sweep, double time)
     return drifted(sweep, ffx_pose_moved(sweep->start, sweep->shift, sweep->turn, fraction), time);
 }
 
+/* A rotation vector as it points after another has acted for `factor` times its angle. */
+static ffx_vec3 carried_round(ffx_vec3 turn, ffx_vec3 by, double factor)
+{
+    const ffx_pose spin = ffx_pose_moved((ffx_pose){.rotation = {0, 0, 0, 1}}, (double[3]){0},
+                                         (double[3]){by.x, by.y, by.z}, factor);
+    ffx_solid frame = {0};
+    ffx_pose_axes(&spin, frame.axes);
+    return ffx_solid_turn_to_world(&frame, turn);
+}
+
 static ffx_solid solid_at(const ffx_collider *collider, int dimensions, double time)
 {
     const ffx_sweep *sweep = &collider->sweep;
     const ffx_vec3 linear = v3_add(sweep->linear, rate_of(sweep->shift, sweep->duration));
 
     /* The spin carries the gap's axis round with it. */
-    const ffx_pose spin = drifted(sweep, (ffx_pose){.rotation = {0, 0, 0, 1}}, time);
     const ffx_vec3 closing = rate_of(sweep->turn, sweep->duration);
-    ffx_vec3 axes[3], angular = sweep->angular;
-    ffx_pose_axes(&spin, axes);
-    for (int i = 0; i < 3; i++)
-        angular = v3_add_scaled(angular, axes[i], v3_get(closing, i));
+    const ffx_vec3 angular = v3_add(sweep->angular, carried_round(closing, sweep->angular, time));
 
     const ffx_pose pose = pose_at(sweep, time);
     return ffx_solid_at(collider->shape, dimensions, &pose, linear, angular);
@@ -123,7 +138,7 @@ typedef struct flight {
 
 static ffx_precise arm_to_center(const ffx_collider *collider, const ffx_pose *pose)
 {
-    ffx_solid frame;
+    ffx_solid frame = {0};
     ffx_pose_axes(pose, frame.axes);
     return d3_of(ffx_solid_turn_to_world(&frame, collider->shape->body.center));
 }
@@ -161,12 +176,6 @@ static ffx_solid placed_at(const ffx_collider *collider, double time)
     const flight body = body_at(collider, time);
     return ffx_solid_at(collider->shape, before->dimensions, &body.pose, body.linear,
                         before->angular);
-}
-
-ffx_solid ffx_collider_between(const ffx_collider *collider, double fraction)
-{
-    const ffx_leg *leg = &collider->leg;
-    return placed_at(collider, leg->start + fraction * (leg->end - leg->start));
 }
 
 static ffx_pose starting_pose(const ffx_collider *collider)
@@ -222,6 +231,25 @@ static ffx_box bounds_between(const ffx_collider *collider, const ffx_solid *fir
     return box_expand(box_union(hull_of(collider, first), hull_of(collider, last)), bulge);
 }
 
+/* Restates pose_at or body_at from the leg's start, for ffx_collider_between. */
+static void describe_leg(ffx_collider *collider)
+{
+    const ffx_sweep *sweep = &collider->sweep;
+    const ffx_vec3 closing = rate_of(sweep->turn, sweep->duration);
+    ffx_leg *leg = &collider->leg;
+    leg->seconds = (float)(leg->end - leg->start);
+    if (ffx_collider_has_mass(collider)) {
+        leg->arm = d3_rounded(arm_to_center(collider, &leg->free));
+        leg->inner_spin = carried_round(leg->before.angular, closing, leg->start - sweep->duration);
+        leg->outer_spin = closing;
+    } else {
+        leg->inner_spin = carried_round(closing, sweep->angular, leg->start);
+        leg->outer_spin = sweep->angular;
+    }
+    if (leg->before.dimensions == 2 && leg->before.form->kind == FFX_SHAPE_BOX)
+        leg->inner_spin.x = leg->inner_spin.y = leg->outer_spin.x = leg->outer_spin.y = 0;
+}
+
 static void place(ffx_collider *collider, double time)
 {
     ffx_leg *leg = &collider->leg;
@@ -241,6 +269,10 @@ static void place(ffx_collider *collider, double time)
     leg->bounds = bounds_between(collider, &leg->before, &collider->solid, leg->angle);
     leg->moved = deforms || leg->angle > 0 ||
                  v3_distance(leg->before.position, collider->solid.position) > 0;
+    describe_leg(collider);
+    ffx_collider_weigh(collider);
+    collider->range =
+        ffx_collider_has_mass(collider) ? collider->solid.bounds : collider->sweep.bounds;
 }
 
 static void plan_sweep(ffx_collider *collider, double dt, int dimensions)
@@ -269,6 +301,8 @@ ffx_status ffx_colliders_begin_step(ffx_colliders *colliders, double dt, int dim
         if (shape->model.vertices &&
             ffx_morph_begin(colliders->context, &collider->morph, shape, dt, jump) != FFX_OK)
             status = FFX_ERROR_MEMORY;
+        collider->heft.mass = shape->body.mass;
+        collider->friction = shape->friction;
         plan_sweep(collider, dt, dimensions);
         place(collider, 0);
         collider->impulse = (ffx_impulse){0};
@@ -347,49 +381,4 @@ float ffx_colliders_max_speed(const ffx_colliders *colliders, ffx_box region)
     for (size_t i = 0; i < colliders->count; i++)
         highest = max_f(max_speed_within(&colliders->items[i], region), highest);
     return highest;
-}
-
-float ffx_colliders_distance(const ffx_colliders *colliders, ffx_vec3 point, float reach,
-                             ffx_vec3 *normal, size_t *index)
-{
-    float nearest = reach;
-    for (size_t i = 0; i < colliders->count; i++) {
-        const ffx_solid *solid = &colliders->items[i].solid;
-        if (solid->dimensions == 2)
-            point.z = 0;
-        const float margin = max_f(nearest, 0);
-        if (ffx_box_distance_squared(solid->bounds, point) > margin * margin)
-            continue;
-        ffx_vec3 way_out;
-        const float distance =
-            ffx_solid_distance_within(solid, point, nearest, normal ? &way_out : NULL);
-        if (distance < nearest) {
-            nearest = distance;
-            if (normal)
-                *normal = way_out;
-            if (index)
-                *index = i;
-        }
-    }
-    return nearest;
-}
-
-/* Loads */
-
-void ffx_impulse_add_at(ffx_impulse *sum, const ffx_solid *solid, ffx_vec3 point, ffx_vec3 impulse)
-{
-    ffx_vec3 arm = v3_sub(point, solid->position);
-    if (solid->dimensions == 2)
-        arm.z = 0;
-    const ffx_vec3 moment = v3_cross(arm, impulse);
-    const ffx_impulse part = {{impulse.x, impulse.y, impulse.z}, {moment.x, moment.y, moment.z}};
-    ffx_impulse_add(sum, &part);
-}
-
-void ffx_impulse_add(ffx_impulse *sum, const ffx_impulse *part)
-{
-    for (int axis = 0; axis < 3; axis++) {
-        sum->linear[axis] += part->linear[axis];
-        sum->angular[axis] += part->angular[axis];
-    }
 }

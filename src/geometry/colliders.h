@@ -1,20 +1,24 @@
-/* A solver's colliders: where each is during a step, and the load that it takes.
+/* A solver's colliders: where each is during a step, and the load that it takes. The device
+ * compiles this too.
  *
  * A step calls _begin_step, _place for each moment that it needs, and _end_step. */
 #ifndef FFX_GEOMETRY_COLLIDERS_H
 #define FFX_GEOMETRY_COLLIDERS_H
 
+#include "geometry/precise.h"
 #include "geometry/solid.h"
 
 /* What a collider has received, in N s, and in N m s about its position. */
 typedef struct ffx_impulse {
-    double linear[3], angular[3];
+    ffx_real linear[3], angular[3];
 } ffx_impulse;
 
 /* A change of a solid's `linear` and `angular`. */
 typedef struct ffx_twist {
-    double linear[3], angular[3];
+    ffx_real linear[3], angular[3];
 } ffx_twist;
+
+#ifndef FFX_ON_DEVICE
 
 /* A collider's path through one step: its shape's own motion, and on top of it the gap between
  * where the last step left it and where the caller has posed it. */
@@ -27,16 +31,6 @@ typedef struct ffx_sweep {
     ffx_box bounds; /* Holds the solid throughout, unless it has mass. */
 } ffx_sweep;
 
-/* A collider's move between the last two moments at which it was placed. */
-typedef struct ffx_leg {
-    double start, end; /* Seconds into the step. */
-    ffx_solid before;  /* At the start, with the velocity that a collider with mass then kept. */
-    ffx_pose free;     /* With mass: its pose at the start, had there been no gap to close. */
-    float angle;       /* It turned through no more than this. */
-    ffx_box bounds;    /* Holds the solid throughout. */
-    bool moved;
-} ffx_leg;
-
 /* What a collider keeps from one step for the next. */
 typedef struct ffx_trail {
     ffx_pose end;              /* Where the step left it. */
@@ -45,23 +39,112 @@ typedef struct ffx_trail {
     bool exists, cut_short;
 } ffx_trail;
 
+#endif
+
+/* A collider's move between the last two moments at which it was placed. */
+typedef struct ffx_leg {
+    ffx_solid before; /* At the start, with the velocity that a collider with mass then kept. */
+    float seconds;
+    /* In rad/s. It turns by the inner one and then by the outer: its own spin and the gap's. */
+    ffx_vec3 inner_spin, outer_spin;
+    ffx_vec3 arm;   /* With mass: from the position to the centre of mass in `free`. */
+    float angle;    /* It turned through no more than this. */
+    ffx_box bounds; /* Holds the solid throughout. */
+    int32_t moved;
+#ifndef FFX_ON_DEVICE
+    double start, end; /* Seconds into the step. */
+    ffx_pose free;     /* With mass: its pose at the start, had there been no gap to close. */
+#endif
+} ffx_leg;
+
+/* How a collider yields, in world axes. Without mass it is all zeros. */
+typedef struct ffx_heft {
+    float mass;
+    ffx_vec3 arm;                /* From the position to the centre of mass. */
+    ffx_vec3 inverse_inertia[3]; /* About that centre. */
+} ffx_heft;
+
+/* The device gets all that comes before leg.start. */
 typedef struct ffx_collider {
+    ffx_solid solid; /* At the moment last given to ffx_colliders_place. */
+    ffx_heft heft;
+    float friction;
+    ffx_box range; /* Holds the solid, and without mass its whole path through the step. */
+    ffx_leg leg;
+#ifndef FFX_ON_DEVICE
     ffx_shape *shape;
-    ffx_solid solid;        /* At the moment last given to ffx_colliders_place. */
     ffx_impulse impulse;    /* So far in this step. Solvers add to it in a fixed order. */
     ffx_vec3 force, torque; /* Means over the last step. */
     ffx_sweep sweep;
-    ffx_leg leg;
     ffx_trail trail;
     struct ffx_morph *morph; /* NULL until its shape is deformed. */
+#endif
 } ffx_collider;
 
-/* Zeroed, it is an empty list. */
+/* Zeroed, it is an empty list. A kernel makes one of a buffer and a count. */
 typedef struct ffx_colliders {
-    ffx_collider *items;
+    GLOBAL ffx_collider *items;
     size_t count;
+#ifndef FFX_ON_DEVICE
     ffx_context *context;
+    struct ffx_gpu_colliders *mirror; /* NULL until the device needs them, and after a change. */
+#endif
 } ffx_colliders;
+
+/* The pose and velocity at a fraction of the collider's leg. It is not for queries. */
+FFX_QUERY ffx_solid ffx_collider_between(GLOBAL const ffx_collider *collider, float fraction);
+
+/* Signed distance to the nearest collider if it is below `reach`, or else `reach`. Only in the
+ * first case are `normal` and `index` set; each may be NULL. Safe on worker threads. */
+FFX_QUERY float ffx_colliders_distance(const ffx_colliders *colliders, ffx_vec3 point, float reach,
+                                       ffx_vec3 *normal, size_t *index);
+
+static inline bool ffx_collider_has_mass(GLOBAL const ffx_collider *collider)
+{
+    return collider->heft.mass > 0;
+}
+
+/* What an impulse about the solid's position would do: a symmetric, positive semi-definite map,
+ * which is zero without mass and planar in 2D. */
+static inline ffx_twist ffx_collider_response(GLOBAL const ffx_collider *collider,
+                                              const ffx_impulse *impulse)
+{
+    ffx_twist twist = {{0, 0, 0}, {0, 0, 0}};
+    if (!ffx_collider_has_mass(collider))
+        return twist;
+    const ffx_real *linear = impulse->linear;
+    const ffx_real within[3] = {linear[0], linear[1],
+                                collider->solid.dimensions == 2 ? 0 : linear[2]};
+    const ffx_precise arm = d3_of(collider->heft.arm), push = d3_load(within);
+    const ffx_precise moment = d3_add_scaled(d3_load(impulse->angular), d3_cross(arm, push), -1);
+    for (int axis = 0; axis < 3; axis++)
+        twist.angular[axis] = d3_dot(d3_of(collider->heft.inverse_inertia[axis]), moment);
+    d3_store(twist.linear, d3_add_scaled(d3_cross(arm, d3_load(twist.angular)), push,
+                                         (ffx_real)1 / collider->heft.mass));
+    return twist;
+}
+
+static inline void ffx_impulse_add(ffx_impulse *sum, const ffx_impulse *part)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        sum->linear[axis] += part->linear[axis];
+        sum->angular[axis] += part->angular[axis];
+    }
+}
+
+/* Adds an impulse that acts on `solid` at `point`. */
+static inline void ffx_impulse_add_at(ffx_impulse *sum, GLOBAL const ffx_solid *solid,
+                                      ffx_vec3 point, ffx_vec3 impulse)
+{
+    ffx_vec3 arm = v3_sub(point, solid->position);
+    if (solid->dimensions == 2)
+        arm.z = 0;
+    const ffx_vec3 moment = v3_cross(arm, impulse);
+    const ffx_impulse part = {{impulse.x, impulse.y, impulse.z}, {moment.x, moment.y, moment.z}};
+    ffx_impulse_add(sum, &part);
+}
+
+#ifndef FFX_ON_DEVICE
 
 /* The bodies of ffx_X_add_collider, ffx_X_remove_collider and ffx_X_get_collider_force. */
 ffx_status ffx_colliders_add(ffx_context *context, ffx_colliders *colliders, ffx_shape *shape);
@@ -69,14 +152,14 @@ ffx_status ffx_colliders_remove(ffx_colliders *colliders, const ffx_shape *shape
 ffx_status ffx_colliders_get_force(const ffx_colliders *colliders, const ffx_shape *shape,
                                    ffx_vec3 *force, ffx_vec3 *torque);
 void ffx_colliders_free(ffx_colliders *colliders);
+/* src/gpu defines it. */
+void ffx_gpu_colliders_destroy(struct ffx_gpu_colliders *mirror);
 
 /* Plans each collider's motion over `dt` > 0, zeroes its impulse, and places it at time 0. Only
  * the first step after a shape was first deformed allocates, and can fail. */
 ffx_status ffx_colliders_begin_step(ffx_colliders *colliders, double dt, int dimensions);
 /* Moves the solids to `time` seconds into the step. */
 void ffx_colliders_place(ffx_colliders *colliders, double time);
-/* The pose, as a solid, at a fraction of the collider's leg. */
-ffx_solid ffx_collider_between(const ffx_collider *collider, double fraction);
 /* Turns the impulses into mean forces over the `advanced` seconds, which may be 0. */
 void ffx_colliders_end_step(ffx_colliders *colliders, double advanced);
 
@@ -84,28 +167,21 @@ void ffx_colliders_end_step(ffx_colliders *colliders, double advanced);
  * it is the present speed, wherever it is. */
 float ffx_colliders_max_speed(const ffx_colliders *colliders, ffx_box region);
 
-/* Signed distance to the nearest collider if it is below `reach`, or else `reach`. Only in the
- * first case are `normal` and `index` set; each may be NULL. Safe on worker threads. */
-float ffx_colliders_distance(const ffx_colliders *colliders, ffx_vec3 point, float reach,
-                             ffx_vec3 *normal, size_t *index);
-
 /* Colliders with mass. Within a step they fall and answer impulses, and ffx_colliders_place moves
  * them on from its last moment with the velocity that they then have. */
 
-bool ffx_collider_has_mass(const ffx_collider *collider);
+/* It asks the shapes, so it serves between steps too. */
+bool ffx_colliders_have_mass(const ffx_colliders *colliders);
+/* Sets `heft` for the solid as it stands. */
+void ffx_collider_weigh(ffx_collider *collider);
 /* Adds gravity * dt to their velocities. */
 void ffx_colliders_fall(ffx_colliders *colliders, ffx_vec3 gravity, double dt);
-/* What an impulse about the solid's position would do: a symmetric, positive semi-definite map,
- * which is zero without mass and planar in 2D. */
-ffx_twist ffx_collider_response(const ffx_collider *collider, const ffx_impulse *impulse);
 /* Adds to the collider's impulse, with or without mass, and applies the response. */
 void ffx_collider_push(ffx_collider *collider, const ffx_impulse *impulse);
 /* The same for an impulse from `mass` kg of liquid that took the collider for immovable. A light
  * one would overshoot on all of that, so it gets what an inelastic collision would give it. */
 void ffx_collider_strike(ffx_collider *collider, const ffx_impulse *impulse, double mass);
 
-/* Adds an impulse that acts on `solid` at `point`. */
-void ffx_impulse_add_at(ffx_impulse *sum, const ffx_solid *solid, ffx_vec3 point, ffx_vec3 impulse);
-void ffx_impulse_add(ffx_impulse *sum, const ffx_impulse *part);
+#endif
 
 #endif

@@ -1,15 +1,16 @@
 /* Each collider has an anchor: a point that is on the particle's side of it. The particle may be
  * wherever every anchor can see it. Whatever hides it or is too near becomes a plane, and it goes
- * to the place in front of all planes that is nearest to its goal, until nothing more objects. */
+ * to the place in front of all planes that is nearest to its goal, until nothing more objects.
+ * The device compiles this too. */
 #include "geometry/confine.h"
 
 #include "geometry/anchor.h"
 #include "geometry/box.h"
 #include "geometry/planes.h"
 
-#define WALL UINT32_MAX /* Stands for a collider where a plane is one of the room's. */
-#define SLACK 0.03f     /* The share of the clearance that may be missing. */
-#define ON_SHELL 0.01f  /* In grains. */
+#define ROOM_PLANE UINT32_MAX /* Stands for a collider where a plane is one of the room's. */
+#define CLEARANCE_SLACK 0.03f /* The share of the clearance that may be missing. */
+#define ON_SHELL 0.01f        /* In grains. */
 /* A wedge may send a particle this many times as far, or as fast, as one of its sides would. */
 #define MAX_LEVERAGE 8.0
 
@@ -22,59 +23,59 @@ enum {
 };
 
 enum {
-    MAX_CONTACTS = 32,
+    MAX_PLANES = 32,
     MAX_ANCHORS = 8,
     MAX_ESCAPE_STEPS = 48
 };
 
-typedef struct contact {
+typedef struct objection {
     uint32_t collider;
     ffx_vec3 point, normal;
-} contact;
+} objection;
 
-typedef struct search {
+typedef struct confining {
     const ffx_colliders *colliders;
     const ffx_confinement *rules;
     ffx_path path;
     ffx_vec3 goal, place;
     float grain;  /* A length that rounding cannot bridge. */
     float margin; /* The clearance, or less where there is no space for that. */
-    int contact_count, anchor_count;
-    contact contacts[MAX_CONTACTS];
+    int objection_count, anchor_count;
+    objection objections[MAX_PLANES];
     uint32_t anchored[MAX_ANCHORS];
     ffx_vec3 anchors[MAX_ANCHORS];
-} search;
+} confining;
 
-static float magnitude(ffx_vec3 v)
+static float largest_part(ffx_vec3 v)
 {
     return max_f(fabsf(v.x), max_f(fabsf(v.y), fabsf(v.z)));
 }
 
-static bool has_moved(const search *s, const ffx_collider *collider)
+static bool was_swept(const confining *s, GLOBAL const ffx_collider *collider)
 {
     return s->rules->swept && collider->leg.moved;
 }
 
-static bool is_near(const search *s, const ffx_collider *collider, ffx_vec3 place)
+static bool is_near_way(const confining *s, GLOBAL const ffx_collider *collider, ffx_vec3 place)
 {
     ffx_box way = {v3_min(s->path.start, place), v3_max(s->path.start, place)};
     if (collider->solid.dimensions == 2)
         way.lower.z = way.upper.z = 0;
     return box_overlaps(box_expand(way, s->margin),
-                        has_moved(s, collider) ? collider->leg.bounds : collider->solid.bounds);
+                        was_swept(s, collider) ? collider->leg.bounds : collider->solid.bounds);
 }
 
 /* The anchor is kept, and its shove applied, the first time that there is space for it. */
-static ffx_vec3 *anchor_for(search *s, uint32_t index, ffx_vec3 *spare)
+static ffx_vec3 *anchor_for(confining *s, uint32_t index, ffx_vec3 *spare)
 {
     for (int i = 0; i < s->anchor_count; i++)
         if (s->anchored[i] == index)
             return &s->anchors[i];
-    const ffx_collider *collider = &s->colliders->items[index];
-    s->grain = max_f(4e-7f * magnitude(collider->solid.position), s->grain);
+    GLOBAL const ffx_collider *collider = &s->colliders->items[index];
+    s->grain = max_f(4e-7f * largest_part(collider->solid.position), s->grain);
     s->margin = max_f(s->margin, 2 * s->grain);
     const float clearance = max_f(s->rules->clearance, s->margin);
-    const ffx_anchor anchor = has_moved(s, collider)
+    const ffx_anchor anchor = was_swept(s, collider)
                                   ? ffx_anchor_of(collider, s->path, clearance, s->grain)
                                   : (ffx_anchor){.point = s->path.start};
     ffx_vec3 *kept = spare;
@@ -87,13 +88,13 @@ static ffx_vec3 *anchor_for(search *s, uint32_t index, ffx_vec3 *spare)
     return kept;
 }
 
-static float height_over(const contact *plane, ffx_vec3 point)
+static float height_over_plane(const objection *plane, ffx_vec3 point)
 {
     return v3_dot(v3_sub(point, plane->point), plane->normal);
 }
 
 /* A particle that starts on a shell has no side yet. It gets one that is in the room. */
-static void take_side(const search *s, ffx_vec3 *anchor, contact *plane)
+static void take_side(const confining *s, ffx_vec3 *anchor, objection *plane)
 {
     const ffx_box room = s->rules->room;
     const ffx_vec3 step = v3_scale(plane->normal, s->margin);
@@ -103,8 +104,8 @@ static void take_side(const search *s, ffx_vec3 *anchor, contact *plane)
 }
 
 /* Whether the solid lies between the anchor and `place`, and if so its plane. */
-static bool hides(const search *s, const ffx_solid *solid, ffx_vec3 *anchor, ffx_vec3 place,
-                  contact *plane)
+static bool solid_hides(const confining *s, GLOBAL const ffx_solid *solid, ffx_vec3 *anchor,
+                        ffx_vec3 place, objection *plane)
 {
     ffx_impact impact;
     if (!ffx_solid_cast(solid, *anchor, place, &impact))
@@ -112,7 +113,7 @@ static bool hides(const search *s, const ffx_solid *solid, ffx_vec3 *anchor, ffx
     plane->point = impact.point;
     plane->normal = impact.normal;
     if (!ffx_solid_is_shell(solid))
-        return height_over(plane, place) < 0 &&
+        return height_over_plane(plane, place) < 0 &&
                ffx_solid_distance_within(solid, *anchor, 0, NULL) >=
                    -(s->margin + ffx_solid_error(solid));
 
@@ -121,71 +122,71 @@ static bool hides(const search *s, const ffx_solid *solid, ffx_vec3 *anchor, ffx
     return true;
 }
 
-static void add_contact(search *s, contact found)
+static void add_objection(confining *s, objection found)
 {
-    if (s->contact_count < MAX_CONTACTS)
-        s->contacts[s->contact_count++] = found;
+    if (s->objection_count < MAX_PLANES)
+        s->objections[s->objection_count++] = found;
 }
 
-static void add_walls(search *s)
+static void add_room_planes(confining *s)
 {
     const ffx_vec3 held = ffx_box_nearest(s->rules->room, s->place);
     for (int axis = 0; axis < 3; axis++) {
         const float inwards = v3_get(held, axis) - v3_get(s->place, axis);
         if (inwards != 0)
-            add_contact(s, (contact){WALL, held, v3_along(axis, copysignf(1, inwards))});
+            add_objection(s, (objection){ROOM_PLANE, held, v3_along(axis, copysignf(1, inwards))});
     }
     s->place = held;
 }
 
 /* Adds a plane if the collider objects to the place. */
-static void consult(search *s, uint32_t index)
+static void consult_collider(confining *s, uint32_t index)
 {
-    const ffx_collider *collider = &s->colliders->items[index];
-    if (!is_near(s, collider, s->place))
+    GLOBAL const ffx_collider *collider = &s->colliders->items[index];
+    if (!is_near_way(s, collider, s->place))
         return;
-    const ffx_solid *solid = &collider->solid;
+    GLOBAL const ffx_solid *solid = &collider->solid;
     ffx_vec3 spare, *anchor = anchor_for(s, index, &spare);
     const float sight = v3_distance(*anchor, s->place) + ffx_solid_error(solid) + s->grain;
-    contact found = {.collider = index};
+    objection found = {.collider = index};
     const float distance =
         ffx_solid_distance_within(solid, s->place, max_f(sight, s->margin), &found.normal);
-    contact hiding = found;
-    if (distance < sight && hides(s, solid, anchor, s->place, &hiding)) {
-        add_contact(s, hiding);
-    } else if (distance < s->margin - max_f(SLACK * s->margin, 0.5f * s->grain)) {
+    objection hiding = found;
+    if (distance < sight && solid_hides(s, solid, anchor, s->place, &hiding)) {
+        add_objection(s, hiding);
+    } else if (distance < s->margin - max_f(CLEARANCE_SLACK * s->margin, 0.5f * s->grain)) {
         found.point = v3_add_scaled(s->place, found.normal, -distance);
         if (ffx_solid_is_shell(solid) &&
-            max_f(distance, fabsf(height_over(&found, *anchor))) < ON_SHELL * s->grain)
+            max_f(distance, fabsf(height_over_plane(&found, *anchor))) < ON_SHELL * s->grain)
             take_side(s, anchor, &found);
-        add_contact(s, found);
+        add_objection(s, found);
     }
 }
 
-static float margin_of(const search *s, const contact *plane)
+static float margin_of(const confining *s, const objection *plane)
 {
-    return plane->collider == WALL ? 0 : s->margin;
+    return plane->collider == ROOM_PLANE ? 0 : s->margin;
 }
 
 /* Moves the place in front of all planes, with as much of the margin as fits. */
-static bool satisfy_contacts(search *s)
+static bool satisfy_objections(confining *s)
 {
     float leash = 0;
     for (int i = 0; i < s->anchor_count; i++)
         leash = max_f(v3_distance(s->anchors[i], s->goal), leash);
     for (;;) {
-        ffx_plane planes[MAX_CONTACTS];
-        double deepest = 0;
-        for (int i = 0; i < s->contact_count; i++) {
-            const contact *c = &s->contacts[i];
-            planes[i].normal = d3_of(c->normal);
+        ffx_plane planes[MAX_PLANES];
+        ffx_real deepest = 0;
+        for (int i = 0; i < s->objection_count; i++) {
+            const objection *c = &s->objections[i];
+            planes[i].normal = c->normal;
             planes[i].least =
-                margin_of(s, c) + d3_dot(d3_difference(c->point, s->goal), planes[i].normal);
-            deepest = fmax(planes[i].least, deepest);
+                margin_of(s, c) + d3_dot(d3_difference(c->point, s->goal), d3_of(c->normal));
+            deepest = real_max(planes[i].least, deepest);
         }
         ffx_foothold push;
-        if (ffx_project_on_planes(planes, s->contact_count, &push) &&
-            sqrt(d3_dot(push.vector, push.vector)) <= leash + MAX_LEVERAGE * deepest) {
+        if (ffx_project_on_planes(planes, s->objection_count, &push) &&
+            sqrt(d3_square(push.vector)) <= leash + MAX_LEVERAGE * deepest) {
             s->place = v3_add(s->goal, d3_rounded(push.vector));
             return true;
         }
@@ -196,30 +197,30 @@ static bool satisfy_contacts(search *s)
 }
 
 /* False if no place was found to which nothing objects. */
-static bool settle(search *s)
+static bool settle_place(confining *s)
 {
     for (;;) {
         const ffx_vec3 goal = s->goal;
-        add_walls(s);
-        const int known = s->contact_count;
+        add_room_planes(s);
+        const int known = s->objection_count;
         if (s->anchor_count == 0)
             s->path.end = s->place;
         for (uint32_t i = 0; i < s->colliders->count; i++)
-            consult(s, i);
-        if (known == MAX_CONTACTS)
+            consult_collider(s, i);
+        if (known == MAX_PLANES)
             return false;
-        const bool shoved = magnitude(v3_sub(goal, s->goal)) > 0;
-        if (s->contact_count == known && !shoved)
+        const bool shoved = largest_part(v3_sub(goal, s->goal)) > 0;
+        if (s->objection_count == known && !shoved)
             return true;
-        if (!satisfy_contacts(s))
+        if (!satisfy_objections(s))
             return false;
 
         /* The room has its say first, so that colliders judge a place that could be final. */
         for (int walls = 0; walls < 3; walls++) {
             if (!(ffx_box_distance_squared(s->rules->room, s->place) > s->grain * s->grain))
                 break;
-            add_walls(s);
-            if (!satisfy_contacts(s))
+            add_room_planes(s);
+            if (!satisfy_objections(s))
                 return false;
         }
         s->place = ffx_box_nearest(s->rules->room, s->place);
@@ -228,17 +229,17 @@ static bool settle(search *s)
 
 /* The last resort */
 
-static int faults_of(search *s, ffx_vec3 place)
+static int faults_of(confining *s, ffx_vec3 place)
 {
     int faults = 0;
     for (uint32_t i = 0; i < s->colliders->count; i++) {
-        const ffx_solid *solid = &s->colliders->items[i].solid;
-        if (!is_near(s, &s->colliders->items[i], place))
+        GLOBAL const ffx_solid *solid = &s->colliders->items[i].solid;
+        if (!is_near_way(s, &s->colliders->items[i], place))
             continue;
         const bool shell = ffx_solid_is_shell(solid);
         ffx_vec3 spare, anchor = *anchor_for(s, i, &spare);
-        contact plane;
-        if (hides(s, solid, &anchor, place, &plane))
+        objection plane;
+        if (solid_hides(s, solid, &anchor, place, &plane))
             faults |= shell ? PASSED_SHELL : PASSED_SOLID;
         const float distance = ffx_solid_distance_within(solid, place, s->grain, NULL);
         if (distance < 0.5f * s->grain)
@@ -247,23 +248,23 @@ static int faults_of(search *s, ffx_vec3 place)
     return faults;
 }
 
-typedef struct choice {
+typedef struct resort {
     ffx_vec3 place;
     int faults;
-} choice;
+} resort;
 
 /* Prefers lesser faults, and then the shorter way from `origin`. */
-static void consider(search *s, choice *best, ffx_vec3 origin, ffx_vec3 place)
+static void consider_resort(confining *s, resort *best, ffx_vec3 origin, ffx_vec3 place)
 {
     place = ffx_box_nearest(s->rules->room, place);
     const int faults = faults_of(s, place);
     if (faults < best->faults ||
         (faults == best->faults && v3_distance(place, origin) < v3_distance(best->place, origin)))
-        *best = (choice){place, faults};
+        *best = (resort){place, faults};
 }
 
 /* Walks along each axis until it is out of the solids. */
-static void escape(search *s, choice *best)
+static void escape_solids(confining *s, resort *best)
 {
     const ffx_vec3 origin = best->place;
     const float clearance = max_f(s->rules->clearance, s->margin);
@@ -274,7 +275,7 @@ static void escape(search *s, choice *best)
             const float distance =
                 ffx_colliders_distance(s->colliders, place, clearance, NULL, NULL);
             if (distance > 0.5f * clearance || !box_contains(s->rules->room, place)) {
-                consider(s, best, origin, place);
+                consider_resort(s, best, origin, place);
                 break;
             }
             length += max_f(clearance - distance, 0.2f * length);
@@ -282,12 +283,12 @@ static void escape(search *s, choice *best)
     }
 }
 
-static void choose_least_bad(search *s)
+static void choose_least_bad(confining *s)
 {
     const ffx_vec3 goal = s->goal;
-    choice best = {ffx_box_nearest(s->rules->room, goal), INT32_MAX};
-    consider(s, &best, goal, s->place);
-    consider(s, &best, goal, s->path.start);
+    resort best = {ffx_box_nearest(s->rules->room, goal), INT32_MAX};
+    consider_resort(s, &best, goal, s->place);
+    consider_resort(s, &best, goal, s->path.start);
     for (int i = 0; i < s->anchor_count; i++) {
         /* Rounding must not wear away the gap of a particle that is carried for many steps. */
         const ffx_vec3 anchor = s->anchors[i];
@@ -295,19 +296,19 @@ static void choose_least_bad(search *s)
         const float gap = ffx_solid_distance_within(&s->colliders->items[s->anchored[i]].solid,
                                                     anchor, 2 * s->grain, &normal);
         if (gap >= 0 && gap < 2 * s->grain)
-            consider(s, &best, goal, v3_add_scaled(anchor, normal, 2 * s->grain - gap));
-        consider(s, &best, goal, anchor);
+            consider_resort(s, &best, goal, v3_add_scaled(anchor, normal, 2 * s->grain - gap));
+        consider_resort(s, &best, goal, anchor);
     }
     if (best.faults & WITHIN_SOLID)
-        escape(s, &best);
+        escape_solids(s, &best);
     s->place = best.place;
 }
 
 /* Velocity */
 
-static void record(ffx_hits *hits, uint32_t collider, ffx_vec3 point, ffx_vec3 change)
+static void record_hit(ffx_hits *hits, uint32_t collider, ffx_vec3 point, ffx_vec3 change)
 {
-    if (!hits || collider == WALL)
+    if (!hits || collider == ROOM_PLANE)
         return;
     int at = 0;
     while (at < hits->count && hits->items[at].collider != collider)
@@ -319,40 +320,41 @@ static void record(ffx_hits *hits, uint32_t collider, ffx_vec3 point, ffx_vec3 c
 }
 
 /* The least change after which the particle approaches nothing that it touches. */
-static ffx_vec3 stop_approach(const search *s, bool settled, ffx_vec3 velocity, ffx_hits *hits)
+static ffx_vec3 stop_approach(const confining *s, bool settled, ffx_vec3 velocity, ffx_hits *hits)
 {
-    ffx_plane planes[MAX_CONTACTS];
-    uint32_t owners[MAX_CONTACTS];
+    ffx_plane planes[MAX_PLANES];
+    uint32_t owners[MAX_PLANES];
     int count = 0;
-    double fastest = 0;
-    for (int i = 0; i < s->contact_count; i++) {
-        const contact *c = &s->contacts[i];
-        if (settled && height_over(c, s->place) > margin_of(s, c) * (1 + SLACK) + s->grain)
+    ffx_real fastest = 0;
+    for (int i = 0; i < s->objection_count; i++) {
+        const objection *c = &s->objections[i];
+        if (settled &&
+            height_over_plane(c, s->place) > margin_of(s, c) * (1 + CLEARANCE_SLACK) + s->grain)
             continue;
         const ffx_vec3 own =
-            c->collider == WALL
+            c->collider == ROOM_PLANE
                 ? v3_all(0)
                 : ffx_solid_velocity(&s->colliders->items[c->collider].solid, s->place);
         const ffx_precise normal = d3_of(c->normal);
         owners[count] = c->collider;
-        planes[count] = (ffx_plane){normal, d3_dot(d3_difference(own, velocity), normal)};
-        fastest = fmax(planes[count++].least, fastest);
+        planes[count] = (ffx_plane){c->normal, d3_dot(d3_difference(own, velocity), normal)};
+        fastest = real_max(planes[count++].least, fastest);
     }
 
     /* In a squeeze no velocity suits all, so each plane has its way in turn. */
     ffx_foothold change;
     const bool suits_all =
         ffx_project_on_planes(planes, count, &change) &&
-        sqrt(d3_dot(change.vector, change.vector)) <= v3_length(velocity) + MAX_LEVERAGE * fastest;
-    ffx_precise sum = {0};
+        sqrt(d3_square(change.vector)) <= v3_length(velocity) + MAX_LEVERAGE * fastest;
+    ffx_precise sum = d3_of(v3_all(0));
     for (int i = 0; i < (suits_all ? change.count : count); i++) {
         const int at = suits_all ? change.planes[i] : i;
-        const ffx_precise normal = planes[at].normal;
-        const double share =
-            suits_all ? change.shares[i] : fmax(planes[at].least - d3_dot(sum, normal), 0);
+        const ffx_precise normal = d3_of(planes[at].normal);
+        const ffx_real share =
+            suits_all ? change.shares[i] : real_max(planes[at].least - d3_dot(sum, normal), 0);
         sum = d3_add_scaled(sum, normal, share);
         if (share != 0)
-            record(hits, owners[at], s->place, d3_rounded(d3_scale(normal, share)));
+            record_hit(hits, owners[at], s->place, d3_rounded(d3_scale(normal, share)));
     }
     return v3_add(velocity, d3_rounded(sum));
 }
@@ -360,21 +362,21 @@ static ffx_vec3 stop_approach(const search *s, bool settled, ffx_vec3 velocity, 
 void ffx_colliders_confine(const ffx_colliders *colliders, const ffx_confinement *rules,
                            ffx_vec3 from, ffx_vec3 *position, ffx_vec3 *velocity, ffx_hits *hits)
 {
-    search s; /* Its arrays are not cleared: this runs for every particle near a collider. */
+    confining s; /* Its arrays are not cleared: this runs for every particle near a collider. */
     s.colliders = colliders;
     s.rules = rules;
     s.path = (ffx_path){from, *position};
     s.goal = s.place = *position;
-    s.grain = max_f(4e-7f * magnitude(from), max_f(0.01f * rules->clearance, 1e-7f));
+    s.grain = max_f(4e-7f * largest_part(from), max_f(0.01f * rules->clearance, 1e-7f));
     s.margin = max_f(rules->clearance, 2 * s.grain);
-    s.contact_count = s.anchor_count = 0;
+    s.objection_count = s.anchor_count = 0;
     if (hits)
         hits->count = 0;
 
-    const bool settled = settle(&s);
+    const bool settled = settle_place(&s);
     if (!settled)
         choose_least_bad(&s);
     *position = s.place;
-    if (s.contact_count > 0)
+    if (s.objection_count > 0)
         *velocity = stop_approach(&s, settled, *velocity, hits);
 }

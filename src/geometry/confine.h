@@ -1,4 +1,4 @@
-/* The last word on where a particle may be. */
+/* The last word on where a particle may be. The device compiles this too. */
 #ifndef FFX_GEOMETRY_CONFINE_H
 #define FFX_GEOMETRY_CONFINE_H
 
@@ -31,7 +31,8 @@ typedef struct ffx_hits {
  * outside every solid, on the side of every shell that it started on, and about the clearance from
  * them where there is space. It slides along what it meets, and loses only the velocity with which
  * it approaches. `hits` may be NULL, and is overwritten. Safe on worker threads. */
-void ffx_colliders_confine(const ffx_colliders *colliders, const ffx_confinement *rules,
-                           ffx_vec3 from, ffx_vec3 *position, ffx_vec3 *velocity, ffx_hits *hits);
+FFX_QUERY void ffx_colliders_confine(const ffx_colliders *colliders, const ffx_confinement *rules,
+                                     ffx_vec3 from, ffx_vec3 *position, ffx_vec3 *velocity,
+                                     ffx_hits *hits);
 
 #endif

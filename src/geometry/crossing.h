@@ -3,7 +3,7 @@
 #ifndef FFX_GEOMETRY_CROSSING_H
 #define FFX_GEOMETRY_CROSSING_H
 
-#include "core/vec.h"
+#include "geometry/portable.h"
 
 /* Every point moves on a straight line, from time 0 to time 1. */
 typedef struct ffx_path {
@@ -19,12 +19,12 @@ typedef struct ffx_crossing {
 /* Finds the first moment at which the point passes through the triangle. If there is none, a point
  * that ends over the triangle and nearer to it than `thickness` counts as a hit at time 1. Edges
  * are widened a little, so that no path slips between two triangles. */
-bool ffx_find_crossing(ffx_path point, const ffx_path corners[3], float thickness,
-                       ffx_crossing *crossing);
+FFX_QUERY bool ffx_find_crossing(ffx_path point, const ffx_path corners[3], float thickness,
+                                 ffx_crossing *crossing);
 
 /* The same with edges widened only by rounding, so that a point which passes close by a ridge is
  * never taken to be behind it. */
-bool ffx_find_exact_crossing(ffx_path point, const ffx_path corners[3], float thickness,
-                             ffx_crossing *crossing);
+FFX_QUERY bool ffx_find_exact_crossing(ffx_path point, const ffx_path corners[3], float thickness,
+                                       ffx_crossing *crossing);
 
 #endif

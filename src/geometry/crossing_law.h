@@ -123,7 +123,7 @@ static inline bool lies_over(const flyby *meeting, ffx_real time, bool in_front,
         facing = normal;
     const ffx_real to_unit = (in_front ? 1 : -1) / sqrt(d3_dot(facing, facing));
     crossing->time = (float)time;
-    crossing->normal = v3(facing.x * to_unit, facing.y * to_unit, facing.z * to_unit);
+    crossing->normal = d3_rounded(d3_scale(facing, to_unit));
     for (int k = 0; k < 3; k++)
         crossing->weight[k] = (float)(fmax(weight[k], (ffx_real)0) / sum);
     return true;

@@ -1,26 +1,22 @@
-/* In double precision, because a sliver's products cancel. */
+/* In double precision, because a sliver's products cancel. The device compiles this too. */
 #include "geometry/facet.h"
 
 #include "geometry/precise.h"
 
-/* part / whole, held between 0 and 1. */
-static inline double share(double part, double whole)
-{
-    return part <= 0 ? 0 : part >= whole ? 1 : part / whole;
-}
-
 ffx_vec3 ffx_facet_area(const ffx_facet *facet)
 {
     const ffx_vec3 *c = facet->corners;
-    const ffx_precise u = d3_difference(c[1], c[0]), v = d3_difference(c[2], c[0]);
-    return v3(0.5 * (u.y * v.z - u.z * v.y), 0.5 * (u.z * v.x - u.x * v.z),
-              0.5 * (u.x * v.y - u.y * v.x));
+    return v3_scale(d3_rounded(d3_cross(d3_difference(c[1], c[0]), d3_difference(c[2], c[0]))),
+                    0.5f);
 }
 
-/* p - (s u + t v) */
-static inline ffx_vec3 remainder_of(ffx_precise p, ffx_precise u, double s, ffx_precise v, double t)
+static inline ffx_precise offset_from_edge(ffx_vec3 a, ffx_vec3 b, ffx_vec3 point)
 {
-    return v3(p.x - s * u.x - t * v.x, p.y - s * u.y - t * v.y, p.z - s * u.z - t * v.z);
+    const ffx_precise edge = d3_difference(b, a), p = d3_difference(point, a);
+    const ffx_real part = d3_dot(p, edge), whole = d3_square(edge);
+    if (part <= 0 || part >= whole)
+        return part <= 0 ? p : d3_difference(point, b);
+    return d3_add_scaled(p, edge, -part / whole);
 }
 
 ffx_vec3 ffx_facet_offset(const ffx_facet *facet, ffx_vec3 point)
@@ -28,21 +24,29 @@ ffx_vec3 ffx_facet_offset(const ffx_facet *facet, ffx_vec3 point)
     const ffx_vec3 *c = facet->corners;
     const ffx_precise u = d3_difference(c[1], c[0]), v = d3_difference(c[2], c[0]);
     const ffx_precise p = d3_difference(point, c[0]);
-    const double uu = d3_dot(u, u), uv = d3_dot(u, v), vv = d3_dot(v, v), pu = d3_dot(p, u),
-                 pv = d3_dot(p, v);
 
-    const double whole = uu * vv - uv * uv, s = vv * pu - uv * pv, t = uu * pv - uv * pu;
-    if (s >= 0 && t >= 0 && s + t <= whole && whole > 1e-14 * uu * vv)
-        return remainder_of(p, u, s / whole, v, t / whole);
+    /* With the normal's components at most 1, nothing below overflows a float. */
+    const ffx_precise normal = d3_cross(u, v);
+    const ffx_real scale = 1 / (d3_square(u) + d3_square(v));
+    const ffx_precise small = d3_scale(normal, scale), turned = d3_cross(p, small);
+    const ffx_real whole = d3_dot(normal, small), s = -d3_dot(v, turned), t = d3_dot(u, turned);
+    const bool has_area = whole > 1e-14 * scale * d3_square(u) * d3_square(v);
+    const bool beyond[3] = {!has_area || t < 0, !has_area || s + t > whole, !has_area || s < 0};
+    if (!beyond[0] && !beyond[1] && !beyond[2])
+        return d3_rounded(d3_scale(normal, d3_dot(p, small) / whole));
 
-    /* Otherwise it is on an edge. Each excess is the squared distance less that to corner 0. */
-    const double ww = uu - 2 * uv + vv, pw = pv - pu - uv + uu;
-    const double on_u = share(pu, uu), on_v = share(pv, vv), on_w = share(pw, ww);
-    const double excess_u = on_u * (on_u * uu - 2 * pu), excess_v = on_v * (on_v * vv - 2 * pv);
-    const double excess_w = uu - 2 * pu + on_w * (on_w * ww - 2 * pw);
-    if (excess_w < excess_u && excess_w < excess_v)
-        return remainder_of(p, u, 1 - on_w, v, on_w);
-    return excess_u < excess_v ? remainder_of(p, u, on_u, v, 0) : remainder_of(p, u, 0, v, on_v);
+    ffx_precise nearest = p;
+    ffx_real least = INFINITY;
+    for (int i = 0; i < 3; i++) {
+        if (!beyond[i])
+            continue;
+        const ffx_precise offset = offset_from_edge(c[i], c[(i + 1) % 3], point);
+        if (d3_square(offset) < least) {
+            least = d3_square(offset);
+            nearest = offset;
+        }
+    }
+    return d3_rounded(nearest);
 }
 
 bool ffx_facet_section_offset(const ffx_facet *facet, ffx_vec3 point, ffx_vec3 across,
@@ -59,7 +63,7 @@ bool ffx_facet_section_offset(const ffx_facet *facet, ffx_vec3 point, ffx_vec3 a
     }
     if (count < 2)
         return false;
-    *offset = ffx_facet_offset(&(ffx_facet){{ends[0], ends[1], ends[1]}}, point);
+    *offset = d3_rounded(offset_from_edge(ends[0], ends[1], point));
     return true;
 }
 
@@ -68,8 +72,8 @@ void ffx_facet_weights(const ffx_facet *facet, ffx_vec3 point, float weights[3])
     const ffx_vec3 *c = facet->corners;
     float sum = 0;
     for (int i = 0; i < 3; i++) {
-        weights[i] =
-            v3_length(ffx_facet_area(&(ffx_facet){{point, c[(i + 1) % 3], c[(i + 2) % 3]}}));
+        const ffx_facet part = {{point, c[(i + 1) % 3], c[(i + 2) % 3]}};
+        weights[i] = v3_length(ffx_facet_area(&part));
         sum += weights[i];
     }
     for (int i = 0; i < 3; i++)

@@ -1,8 +1,8 @@
-/* One triangle, by the positions of its corners. */
+/* One triangle, by the positions of its corners. The device compiles this too. */
 #ifndef FFX_GEOMETRY_FACET_H
 #define FFX_GEOMETRY_FACET_H
 
-#include "core/vec.h"
+#include "geometry/portable.h"
 
 typedef struct ffx_facet {
     ffx_vec3 corners[3];
@@ -33,17 +33,17 @@ static inline ffx_vec3 ffx_facet_center(const ffx_facet *facet)
 }
 
 /* The barycentric weights of a point on the facet. */
-void ffx_facet_weights(const ffx_facet *facet, ffx_vec3 point, float weights[3]);
+FFX_QUERY void ffx_facet_weights(const ffx_facet *facet, ffx_vec3 point, float weights[3]);
 
 /* The normal times the area. */
-ffx_vec3 ffx_facet_area(const ffx_facet *facet);
+FFX_QUERY ffx_vec3 ffx_facet_area(const ffx_facet *facet);
 
 /* From the facet's nearest point to `point`. The facet may be a sliver, a segment or a point. */
-ffx_vec3 ffx_facet_offset(const ffx_facet *facet, ffx_vec3 point);
+FFX_QUERY ffx_vec3 ffx_facet_offset(const ffx_facet *facet, ffx_vec3 point);
 
 /* The same from the facet's section with the plane through `point` whose unit normal is `across`.
  * False if there is no section. */
-bool ffx_facet_section_offset(const ffx_facet *facet, ffx_vec3 point, ffx_vec3 across,
-                              ffx_vec3 *offset);
+FFX_QUERY bool ffx_facet_section_offset(const ffx_facet *facet, ffx_vec3 point, ffx_vec3 across,
+                                        ffx_vec3 *offset);
 
 #endif

@@ -1,4 +1,4 @@
-/* The signed distance field of a solid mesh, on three levels.
+/* The signed distance field of a solid mesh, on three levels. The device compiles this too.
  *
  * Space round the mesh is cut into bricks of 4^3 cells. A brick far from the surface is
  * interpolated from its corners, and one near it from its own 5^3 nodes. A cell where that would be
@@ -28,34 +28,40 @@ typedef struct ffx_field {
     float cell_size, cells_per_metre;
     ffx_vec3 center, half_size; /* Of the mesh's bounds. */
     int size[3];                /* In bricks. */
-    float *corners;             /* Distances at the bricks' corners, x fastest. */
-    uint32_t *slots;            /* Per brick: its place in `bricks`, or one of the above. */
-    ffx_field_brick *bricks;
+    FFX_LINK(float) corners;    /* Distances at the bricks' corners, x fastest. */
+    FFX_LINK(uint32_t) slots;   /* Per brick: its place in `bricks`, or one of the above. */
+    FFX_LINK(ffx_field_brick) bricks;
     ffx_hull hull;    /* Says what is inside. */
     ffx_hull exposed; /* What distances are measured to; if empty, that is the whole hull. */
 } ffx_field;
+
+FFX_QUERY float ffx_field_distance(GLOBAL const ffx_field *field, ffx_vec3 point, ffx_vec3 *normal);
+
+/* A point in cells. In 2D, `across` is the unit normal of the plane, and otherwise NULL. */
+FFX_QUERY ffx_vec3 ffx_field_place(GLOBAL const ffx_field *field, ffx_vec3 point,
+                                   const ffx_vec3 *across);
+
+/* The exact distance within the plane through `point` whose unit normal is `across`; infinite if
+ * that misses the mesh. */
+FFX_QUERY float ffx_field_section_distance(GLOBAL const ffx_field *field, ffx_vec3 point,
+                                           ffx_vec3 across, ffx_vec3 *normal);
+
+static inline GLOBAL const ffx_hull *ffx_field_surface(GLOBAL const ffx_field *field)
+{
+    return field->exposed.count > 0 ? &field->exposed : &field->hull;
+}
+
+/* The direction out of the solid at a point whose nearest facet and side are known. */
+FFX_QUERY ffx_vec3 ffx_field_normal(GLOBAL const ffx_field *field, ffx_nearest nearest,
+                                    bool inside);
+
+#ifndef FFX_ON_DEVICE
 
 /* `bounds` gets those of the mesh's triangles. Queries are in metres from their centre. */
 ffx_status ffx_field_create(ffx_context *context, const ffx_mesh *mesh, int resolution,
                             ffx_box *bounds, ffx_field **field);
 void ffx_field_destroy(ffx_field *field);
 
-float ffx_field_distance(const ffx_field *field, ffx_vec3 point, ffx_vec3 *normal);
-
-/* A point in cells. In 2D, `across` is the unit normal of the plane, and otherwise NULL. */
-ffx_vec3 ffx_field_place(const ffx_field *field, ffx_vec3 point, const ffx_vec3 *across);
-
-/* The exact distance within the plane through `point` whose unit normal is `across`; infinite if
- * that misses the mesh. */
-float ffx_field_section_distance(const ffx_field *field, ffx_vec3 point, ffx_vec3 across,
-                                 ffx_vec3 *normal);
-
-static inline const ffx_hull *ffx_field_surface(const ffx_field *field)
-{
-    return field->exposed.count > 0 ? &field->exposed : &field->hull;
-}
-
-/* The direction out of the solid at a point whose nearest facet and side are known. */
-ffx_vec3 ffx_field_normal(const ffx_field *field, ffx_nearest nearest, bool inside);
+#endif
 
 #endif

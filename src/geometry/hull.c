@@ -1,39 +1,40 @@
 /* A ray that leaves a point crosses facets from behind and from the front. The point is inside if
  * the two counts differ, which holds where pieces overlap too. A hole misleads few rays, so six of
  * them vote (after Nooruddin and Turk 2003, "Simplification and repair of polygonal models using
- * volumetric techniques"). */
+ * volumetric techniques"). The device compiles this too. */
 #include "geometry/hull.h"
 
-#include "core/memory.h"
+#include "geometry/precise.h"
 
 typedef struct plane_point {
-    double u, v;
+    ffx_real u, v;
 } plane_point;
 
 /* Which side of the edge from `a` to `b` the origin is on: +1 or -1, or 0 for an edge of no length.
  * Ties go as if the origin were nudged, so a ray through a shared edge meets just one facet. */
-static inline int side_of(plane_point a, plane_point b, double *area)
+static inline int side_of_edge(plane_point a, plane_point b, ffx_real *area)
 {
-    *area = a.u * b.v - a.v * b.u;
-    const double lean = *area != 0 ? *area : a.v != b.v ? a.v - b.v : b.u - a.u;
+    *area = real_determinant(a.u, a.v, b.u, b.v);
+    const ffx_real lean = *area != 0 ? *area : a.v != b.v ? a.v - b.v : b.u - a.u;
     return (lean > 0) - (lean < 0);
 }
 
 /* +1 or -1 by the facet's side if the line along `axis` pierces it, with the place, or else 0. */
-static inline int pierce(const ffx_facet *facet, ffx_vec3 point, int axis, float *place)
+static inline int pierce_facet(GLOBAL const ffx_facet *facet, ffx_vec3 point, int axis,
+                               float *place)
 {
     const int u = (axis + 1) % 3, v = (axis + 2) % 3;
     plane_point seen[3];
     for (int i = 0; i < 3; i++)
-        seen[i] = (plane_point){(double)v3_get(facet->corners[i], u) - v3_get(point, u),
-                                (double)v3_get(facet->corners[i], v) - v3_get(point, v)};
-    double weights[3];
-    const int side = side_of(seen[1], seen[2], &weights[0]);
-    if (side == 0 || side_of(seen[2], seen[0], &weights[1]) != side ||
-        side_of(seen[0], seen[1], &weights[2]) != side)
+        seen[i] = (plane_point){(ffx_real)v3_get(facet->corners[i], u) - v3_get(point, u),
+                                (ffx_real)v3_get(facet->corners[i], v) - v3_get(point, v)};
+    ffx_real weights[3];
+    const int side = side_of_edge(seen[1], seen[2], &weights[0]);
+    if (side == 0 || side_of_edge(seen[2], seen[0], &weights[1]) != side ||
+        side_of_edge(seen[0], seen[1], &weights[2]) != side)
         return 0;
 
-    double sum = 0;
+    ffx_real sum = 0;
     for (int i = 0; i < 3; i++)
         sum += weights[i] * v3_get(facet->corners[i], axis);
     *place = (float)(sum / (weights[0] + weights[1] + weights[2]));
@@ -41,7 +42,7 @@ static inline int pierce(const ffx_facet *facet, ffx_vec3 point, int axis, float
 }
 
 /* Adds the votes of both rays along `axis` for a row of points. */
-static void vote_along(const ffx_hull *hull, int axis, ffx_vec3 start, float step, int count,
+static void vote_along(GLOBAL const ffx_hull *hull, int axis, ffx_vec3 start, float step, int count,
                        int *votes, int stride)
 {
     const ffx_vec3 endless = v3_along(axis, INFINITY);
@@ -49,7 +50,7 @@ static void vote_along(const ffx_hull *hull, int axis, ffx_vec3 start, float ste
     int total = 0, behind[FFX_HULL_MAX_SIDE] = {0};
     for (uint32_t cursor = 0, item; ffx_bvh_next(&hull->bvh, line, &cursor, &item);) {
         float place = 0;
-        const int side = pierce(&hull->facets[item], start, axis, &place);
+        const int side = pierce_facet(ffx_hull_facets(hull) + item, start, axis, &place);
         total += side;
         for (int i = 0; i < count; i++)
             behind[i] += place < v3_get(start, axis) + (float)i * step ? side : 0;
@@ -58,7 +59,7 @@ static void vote_along(const ffx_hull *hull, int axis, ffx_vec3 start, float ste
         votes[i * stride] += (behind[i] != 0) + (behind[i] != total);
 }
 
-void ffx_hull_contains_cube(const ffx_hull *hull, ffx_vec3 origin, float step, int side,
+void ffx_hull_contains_cube(GLOBAL const ffx_hull *hull, ffx_vec3 origin, float step, int side,
                             bool *inside)
 {
     int votes[FFX_HULL_MAX_SIDE * FFX_HULL_MAX_SIDE * FFX_HULL_MAX_SIDE];
@@ -82,17 +83,11 @@ void ffx_hull_contains_cube(const ffx_hull *hull, ffx_vec3 origin, float step, i
         inside[i] = votes[i] > axes;
 }
 
-bool ffx_hull_contains(const ffx_hull *hull, ffx_vec3 point)
+bool ffx_hull_contains(GLOBAL const ffx_hull *hull, ffx_vec3 point)
 {
-    bool inside;
-    ffx_hull_contains_cube(hull, point, 0, 1, &inside);
-    return inside;
-}
-
-void ffx_hull_free(ffx_hull *hull)
-{
-    ffx_free(hull->facets);
-    ffx_free(hull->triangles);
-    ffx_bvh_free(&hull->bvh);
-    *hull = (ffx_hull){0};
+    const int axes = hull->closed ? 1 : 3;
+    int votes = 0;
+    for (int axis = 0; axis < axes; axis++)
+        vote_along(hull, axis, point, 0, 1, &votes, 1);
+    return votes > axes;
 }

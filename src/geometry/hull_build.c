@@ -283,3 +283,11 @@ ffx_status ffx_hull_build(ffx_context *context, ffx_hull *hull, const ffx_vec3 *
     ffx_free(b.pieces);
     return status;
 }
+
+void ffx_hull_free(ffx_hull *hull)
+{
+    ffx_free(hull->facets);
+    ffx_free(hull->triangles);
+    ffx_bvh_free(&hull->bvh);
+    *hull = (ffx_hull){0};
+}

@@ -102,6 +102,7 @@ ffx_status ffx_shape_set_vertices(ffx_shape *shape, const ffx_vec3 *vertices, si
         FFX_TRY(prepare_to_deform(shape));
     memcpy(model->vertices, vertices, count * sizeof *vertices);
     ffx_skin_move(&model->skin, vertices, model->triangles);
+    shape->deformations++;
     return FFX_OK;
 }
 

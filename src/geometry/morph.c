@@ -77,6 +77,7 @@ void ffx_morph_place(ffx_morph *morph, const ffx_shape *shape, double fraction)
 {
     ffx_skin *skin = &morph->skin;
     blend(morph, &shape->model, fraction, morph->vertices);
+    morph->placements++;
     FFX_SWAP(skin->earlier, skin->hull.facets);
     for (size_t i = 0; i < skin->hull.count; i++)
         skin->hull.facets[i] = ffx_facet_of(morph->vertices, shape->model.triangles[i]);

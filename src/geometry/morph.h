@@ -10,6 +10,7 @@ typedef struct ffx_morph {
     ffx_vec3 *vertices; /* At the moment last placed. */
     ffx_box bounds;     /* Holds them throughout the step. */
     float speed;        /* Of the fastest. It is 0 if nothing moves, and the skin is then unused. */
+    uint64_t placements; /* Calls so far. */
 } ffx_morph;
 
 /* Plans the way to the vertices of a shape that has been deformed. `*morph` is NULL at first, and

@@ -1,5 +1,6 @@
 /* Vectors in the highest precision at hand, for products that cancel. The device compiles this too.
- */
+ *
+ * There an ffx_real is a float. So are the vectors, unless the program defines FFX_COMPENSATED. */
 #ifndef FFX_GEOMETRY_PRECISE_H
 #define FFX_GEOMETRY_PRECISE_H
 
@@ -7,9 +8,31 @@
 
 #ifdef FFX_ON_DEVICE
 typedef float ffx_real;
+#define FFX_REAL_EPSILON 0x1p-23f
 #else
 typedef double ffx_real;
+#define FFX_REAL_EPSILON 0x1p-52
 #endif
+
+static inline ffx_real real_min(ffx_real a, ffx_real b)
+{
+    return a < b ? a : b;
+}
+
+static inline ffx_real real_max(ffx_real a, ffx_real b)
+{
+    return a > b ? a : b;
+}
+
+#ifdef FFX_COMPENSATED
+#include "geometry/compensated.h"
+#else
+
+/* a d - b c */
+static inline ffx_real real_determinant(ffx_real a, ffx_real b, ffx_real c, ffx_real d)
+{
+    return a * d - b * c;
+}
 
 typedef struct ffx_precise {
     ffx_real x, y, z;
@@ -23,6 +46,13 @@ static inline ffx_precise d3_of(ffx_vec3 v)
 static inline ffx_precise d3_load(const ffx_real v[3])
 {
     return (ffx_precise){v[0], v[1], v[2]};
+}
+
+static inline void d3_store(ffx_real to[3], ffx_precise v)
+{
+    to[0] = v.x;
+    to[1] = v.y;
+    to[2] = v.z;
 }
 
 static inline ffx_vec3 d3_rounded(ffx_precise v)
@@ -51,9 +81,15 @@ static inline ffx_real d3_dot(ffx_precise a, ffx_precise b)
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
+static inline ffx_real d3_square(ffx_precise v)
+{
+    return d3_dot(v, v);
+}
+
 static inline ffx_precise d3_cross(ffx_precise a, ffx_precise b)
 {
     return (ffx_precise){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+#endif
 #endif

@@ -1,5 +1,6 @@
 /* A mesh that is measured against its triangles: a shell, or a solid that has been deformed.
- * Lengths are in metres, in the shape's own frame. Queries are safe on worker threads. */
+ * Lengths are in metres, in the shape's own frame. Queries are safe on worker threads. The device
+ * compiles this too. */
 #ifndef FFX_GEOMETRY_SKIN_H
 #define FFX_GEOMETRY_SKIN_H
 
@@ -13,7 +14,7 @@ typedef struct ffx_landmark {
 
 /* A coarse grid round a rigid shell, which bounds distances from below and from above. */
 typedef struct ffx_survey {
-    ffx_landmark *cells; /* x fastest. NULL if there is no grid. */
+    FFX_LINK(ffx_landmark) cells; /* x fastest. NULL if there is no grid. */
     ffx_vec3 origin;
     float cell_size;
     int size[3];
@@ -21,11 +22,39 @@ typedef struct ffx_survey {
 
 typedef struct ffx_skin {
     ffx_hull hull;
-    bool shell;
+    int32_t shell;
     ffx_survey survey;
     /* Only while it deforms: the facets at the moment before, and their corners' velocities. */
-    ffx_facet *earlier, *velocities;
+    FFX_LINK(ffx_facet) earlier;
+    FFX_LINK(ffx_facet) velocities;
 } ffx_skin;
+
+static inline ffx_box ffx_skin_bounds(GLOBAL const ffx_skin *skin)
+{
+    return ffx_bvh_nodes(&skin->hull.bvh)->bounds;
+}
+
+static inline ffx_vec3 ffx_survey_center(GLOBAL const ffx_survey *survey, int i, int j, int k)
+{
+    return v3_add_scaled(survey->origin, v3_add(v3(i, j, k), v3_all(0.5f)), survey->cell_size);
+}
+
+/* In 2D, `across` is the unit normal of the scene's plane, and otherwise it is NULL. */
+
+/* The point at which a 2D scene cuts the skin. An outline is often extruded from the plane itself,
+ * so that is a little towards the middle. */
+FFX_QUERY ffx_vec3 ffx_skin_cut(GLOBAL const ffx_skin *skin, ffx_vec3 point,
+                                const ffx_vec3 *across);
+
+/* The distance, or `reach` with any normal if it is no less than that. */
+FFX_QUERY float ffx_skin_distance(GLOBAL const ffx_skin *skin, ffx_vec3 point,
+                                  const ffx_vec3 *across, float reach, ffx_vec3 *normal);
+
+/* Of the nearest point of a skin that has velocities. */
+FFX_QUERY ffx_vec3 ffx_skin_velocity(GLOBAL const ffx_skin *skin, ffx_vec3 point,
+                                     const ffx_vec3 *across);
+
+#ifndef FFX_ON_DEVICE
 
 /* Makes a zeroed skin, which is to be freed after a failure too. */
 ffx_status ffx_skin_build(ffx_context *context, ffx_skin *skin, const ffx_vec3 *vertices,
@@ -35,22 +64,6 @@ ffx_status ffx_skin_survey(ffx_context *context, ffx_skin *skin);
 void ffx_skin_move(ffx_skin *skin, const ffx_vec3 *vertices, const ffx_triangle *triangles);
 void ffx_skin_free(ffx_skin *skin);
 
-static inline ffx_box ffx_skin_bounds(const ffx_skin *skin)
-{
-    return skin->hull.bvh.nodes[0].bounds;
-}
-
-/* In 2D, `across` is the unit normal of the scene's plane, and otherwise it is NULL. */
-
-/* The point at which a 2D scene cuts the skin. An outline is often extruded from the plane itself,
- * so that is a little towards the middle. */
-ffx_vec3 ffx_skin_cut(const ffx_skin *skin, ffx_vec3 point, const ffx_vec3 *across);
-
-/* The distance, or `reach` with any normal if it is no less than that. */
-float ffx_skin_distance(const ffx_skin *skin, ffx_vec3 point, const ffx_vec3 *across, float reach,
-                        ffx_vec3 *normal);
-
-/* Of the nearest point of a skin that has velocities. */
-ffx_vec3 ffx_skin_velocity(const ffx_skin *skin, ffx_vec3 point, const ffx_vec3 *across);
+#endif
 
 #endif

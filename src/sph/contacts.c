@@ -30,7 +30,7 @@ static float add_faces(const ffx_sph_model *model, ffx_sph_shore *shore, const f
     add_contact(shore, faces[0]);
 
     ffx_vec3 probe = point;
-    for (int found = 1; found < MAX_FACES && solid->shape->form.kind == FFX_SHAPE_MESH &&
+    for (int found = 1; found < MAX_FACES && solid->form->kind == FFX_SHAPE_MESH &&
                         faces[found - 1].distance > 0 && faces[found - 1].distance < reach;
          found++) {
         probe = v3_add_scaled(probe, faces[found - 1].normal, reach - faces[found - 1].distance);
