@@ -188,11 +188,15 @@ static void launch_turn(const ffx_gpu_cloths *cloths, size_t groups, uint32_t nu
                       own->loads, own->parents, own->zones);
 }
 
+size_t ffx_gpu_contact_groups(const ffx_gpu *gpu, size_t vertex_count)
+{
+    const size_t share = ffx_gpu_is_real(gpu) ? VERTICES_PER_GPU_GROUP : VERTICES_PER_CPU_GROUP;
+    return min_z(vertex_count / share + 1, MOST_GROUPS);
+}
+
 static void take_turns(const ffx_gpu_cloths *cloths)
 {
-    const size_t share =
-        ffx_gpu_is_real(cloths->gpu) ? VERTICES_PER_GPU_GROUP : VERTICES_PER_CPU_GROUP;
-    const size_t groups = min_z(cloths->vertex_count / share + 2, MOST_GROUPS);
+    const size_t groups = max_z(ffx_gpu_contact_groups(cloths->gpu, cloths->vertex_count), 2);
     uint32_t number = 0;
     for (; number < cloths->contact->wide_turns; number++)
         launch_turn(cloths, groups, number, false);

@@ -19,7 +19,7 @@ typedef struct ffx_gpu_contact {
     ffx_buffer ledger, trial, items, links;
     ffx_buffer last_start, drift, states, clusters, pairs, renewed, candidates, parents, zones;
 
-    /* The bodies are each cloth's own colliders in turn, and then `others`. */
+    /* The bodies are `others`, and then each cloth's own colliders in turn. */
     ffx_colliders *others;
     ffx_buffer bodies, loads;
     ffx_gpu_screw *received_loads;
@@ -35,6 +35,9 @@ ffx_status ffx_gpu_contact_check(ffx_gpu_cloths *cloths, const ffx_gpu_contact_r
                                  bool *redo);
 void ffx_gpu_contact_rewind(ffx_gpu_cloths *cloths);
 void ffx_gpu_contact_free(ffx_gpu_contact *contact);
+
+/* How many groups share the work on so many vertices. */
+size_t ffx_gpu_contact_groups(const ffx_gpu *gpu, size_t vertex_count);
 
 /* For contact.c, from contact_colliders.c. The first adds a run's contacts with colliders, and sets
  * run.body_count. The second gives the colliders what the stretch has put on them. */

@@ -120,6 +120,16 @@ typedef struct ffx_gpu_ledger {
     ffx_gpu_outcome outcomes[3];
 } ffx_gpu_ledger;
 
+/* One cloth and one list of colliders during a run. */
+typedef struct ffx_gpu_meeting {
+    uint32_t member, vertex_count, first_edge, edge_count;
+    uint32_t collider_count, first_body;
+    uint32_t first_probe; /* Those of each collider follow each other. */
+    uint32_t known;       /* There are probes from the last run. */
+    float begin, length;  /* Seconds, from the start of the colliders' legs. */
+    uint32_t room_for_contacts;
+} ffx_gpu_meeting;
+
 typedef struct ffx_gpu_capacities {
     uint32_t contacts, pairs, candidates;
 } ffx_gpu_capacities;

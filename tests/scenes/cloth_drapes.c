@@ -1,8 +1,10 @@
 #include "scenes/cloth_drapes.h"
 
+#include "cloth/cloth.h"
 #include "geometry/facet.h"
 #include "geometry/mesh.h"
 #include "geometry/precise.h"
+#include "scenes/cloth_sheets.h"
 
 #include <stdlib.h>
 
@@ -34,6 +36,23 @@ ffx_cloth *drape_over_sphere(ffx_context *context, size_t side, const ffx_cloth_
     must(ffx_cloth_add_collider(cloth, sphere));
     ffx_shape_destroy(sphere);
     drape_add_floor(context, cloth, -DRAPE_RADIUS);
+    return cloth;
+}
+
+ffx_cloth *drape_pleats(ffx_context *context, size_t side)
+{
+    const ffx_cloth_config config = sheet_defaults();
+    const float cell = 0.02f, width = cell * (float)(side - 1);
+    ffx_cloth *cloth =
+        drape_grid(context, v3_all(0), v3(width, 0, 0), v3(0, 0, width), side, &config);
+    for (size_t i = 0; i < cloth->vertex_count; i++) {
+        const size_t row = i / side;
+        const float rise = (float)row, share = rise / (float)(side - 1);
+        taken(cloth)->position[i].xyz =
+            v3(cell * (float)(i % side) + 0.003f * rise, 0.002f * rise, cell * (float)(row % 2));
+        cloth->velocity[i].xyz = v3(0, -15 - 15 * share * hash_unit(i), 0);
+    }
+    drape_add_floor(context, cloth, -0.006f);
     return cloth;
 }
 

@@ -16,6 +16,10 @@ void drape_add_floor(ffx_context *context, ffx_cloth *cloth, float height);
 /* A 1 m sheet that stands nearly on edge over the sphere, so that it lands on it in folds. */
 ffx_cloth *drape_over_sphere(ffx_context *context, size_t side, const ffx_cloth_config *config);
 
+/* A sheet in pleats 4 mm apart, which are thrown at a floor 6 mm under them at up to 30 m/s. Within
+ * a millisecond they need every remedy against crossing. */
+ffx_cloth *drape_pleats(ffx_context *context, size_t side);
+
 /* How many edges of `a` pass through triangles of `b`, which may be the same cloth. It tries all
  * pairs, in double precision, and shares nothing with the library's own tests. */
 size_t drape_crossings(const ffx_cloth *a, const ffx_cloth *b);
