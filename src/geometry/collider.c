@@ -66,3 +66,15 @@ float ffx_colliders_distance(const ffx_colliders *colliders, ffx_vec3 point, flo
     }
     return nearest;
 }
+
+bool ffx_colliders_part(const ffx_colliders *colliders, ffx_vec3 a, ffx_vec3 b)
+{
+    const ffx_box way = {v3_min(a, b), v3_max(a, b)};
+    for (size_t index = 0; index < colliders->count; index++) {
+        GLOBAL const ffx_solid *solid = &colliders->items[index].solid;
+        ffx_impact impact;
+        if (box_overlaps(way, solid->bounds) && ffx_solid_cast(solid, a, b, &impact))
+            return true;
+    }
+    return false;
+}

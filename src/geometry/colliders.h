@@ -99,6 +99,9 @@ FFX_QUERY ffx_solid ffx_collider_between(GLOBAL const ffx_collider *collider, fl
 FFX_QUERY float ffx_colliders_distance(const ffx_colliders *colliders, ffx_vec3 point, float reach,
                                        ffx_vec3 *normal, size_t *index);
 
+/* Whether any lies between two points. */
+FFX_QUERY bool ffx_colliders_part(const ffx_colliders *colliders, ffx_vec3 a, ffx_vec3 b);
+
 static inline bool ffx_collider_has_mass(GLOBAL const ffx_collider *collider)
 {
     return collider->heft.mass > 0;

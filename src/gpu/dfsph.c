@@ -46,7 +46,11 @@ static void iterate(const ffx_sph_job *now, ffx_dfsph_rules rules)
     FFX_LAUNCH(solver->gpu, dfsph, push, liquid.count, now->sph->model, liquid, rules, dfsph->board,
                solver->lists, solver->degrees, solver->places, solver->covers,
                solver->next_velocity, solver->motions);
+    if (rules.with_bodies)
+        ffx_gpu_levers_move_bodies(now);
     squeeze(now, rules);
+    if (rules.with_bodies)
+        ffx_gpu_levers_weigh(now);
     judge(solver, rules, false);
 }
 
@@ -82,14 +86,18 @@ ffx_status ffx_gpu_dfsph_correct(ffx_sph_job *now)
     const uint32_t most = (uint32_t)sph->config.max_iterations;
     ffx_gpu_sph_stage(now, FFX_SPH_STAGE_PRESSURE);
 
-    const ffx_dfsph_rules divergence = {.min_iterations = FFX_DFSPH_MIN_ITERATIONS,
+    const ffx_dfsph_rules divergence = {.with_bodies =
+                                            ffx_colliders_have_mass(&sph->solids.colliders),
+                                        .min_iterations = FFX_DFSPH_MIN_ITERATIONS,
                                         .max_iterations = most,
                                         .aim = (float)aims.divergence_aim,
                                         .max_impulse = aims.max_impulse};
+    ffx_gpu_levers_prepare(now);
     FFX_LAUNCH(solver->gpu, dfsph, begin_divergence, liquid.count, liquid, solver->next_velocity,
                solver->places, solver->motions);
     squeeze(now, divergence);
     FFX_TRY(solve(now, divergence, aims.divergence_tolerance, &sph->stats.divergence_error));
+    FFX_TRY(ffx_gpu_levers_press(now));
 
     const ffx_dfsph_rules density = {.of_density = true,
                                      .min_iterations = 1,

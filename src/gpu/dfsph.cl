@@ -173,7 +173,11 @@ KERNEL judge(ffx_liquid liquid, ffx_dfsph_rules rules, uint32_t opening,
         solve.error = tally_value(board->residual + FFX_SUM_ERROR) / (float)liquid.count;
         solve.removable = tally_value(board->residual + FFX_SUM_REMOVABLE) / (float)liquid.count;
     }
-    const bool enough = !(solve.removable > rules.aim);
+    bool enough = !(solve.removable > rules.aim);
+    if (rules.with_bodies) {
+        enough &= !(tally_value(&board->excess_at_bodies) > 0);
+        tally_clear(&board->excess_at_bodies);
+    }
     if (opening) {
         const float swell = best_swell(tally_value(board->residual + FFX_SUM_ALONG_WARM),
                                        tally_value(&board->warm_stiffness));

@@ -72,6 +72,7 @@ void ffx_particles_drop_mirror(ffx_particles *set)
         return;
     FFX_FREE_BUFFERS(&mirror->state, &mirror->ids, &mirror->spare_state, &mirror->spare_ids,
                      &mirror->peaks);
+    ffx_gpu_drains_free(&mirror->drains);
     ffx_free(mirror);
     set->mirror = NULL;
 }

@@ -2,7 +2,7 @@
 #ifndef FFX_GPU_PARTICLES_H
 #define FFX_GPU_PARTICLES_H
 
-#include "gpu/gpu.h"
+#include "gpu/drain.h"
 #include "particles/particles.h"
 
 typedef struct ffx_gpu_particles {
@@ -11,6 +11,7 @@ typedef struct ffx_gpu_particles {
     ffx_buffer state, ids;
     ffx_buffer spare_state, spare_ids; /* Reordering writes here, and swaps. */
     ffx_buffer peaks;                  /* Scratch for the stats. */
+    ffx_gpu_drains drains;
     uint32_t stride, column_count;
     uint32_t count;   /* The first so many particles are here. Any others are on the host alone. */
     unsigned fetched; /* The parts of those that the host has too. */

@@ -238,7 +238,7 @@ ffx_status ffx_gpu_colliders_collect(ffx_colliders *colliders)
             impulse.linear[axis] = ffx_tally_total(parts + axis);
             impulse.angular[axis] = ffx_tally_total(parts + 3 + axis);
         }
-        ffx_collider_strike(&colliders->items[i], &impulse, ffx_tally_total(parts + 6));
+        ffx_collider_strike(&colliders->items[i], &impulse, ffx_tally_total(parts + FFX_LOAD_MASS));
     }
     return FFX_OK;
 }

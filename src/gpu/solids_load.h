@@ -5,7 +5,8 @@
 #include "gpu/records.h"
 
 enum {
-    FFX_LOAD_PARTS = 7
+    FFX_LOAD_MASS = 6,
+    FFX_LOAD_PARTS
 };
 
 /* The linear and angular parts of an ffx_impulse, and the mass for ffx_collider_strike. */

@@ -10,8 +10,6 @@ enum {
 static ffx_status prepare(ffx_sph_job *now)
 {
     ffx_sph *sph = now->sph;
-    if (sph->solids.colliders.count > 0)
-        return ffx_fail(FFX_ERROR_UNSUPPORTED, "colliders do not run on OpenCL");
     if (!sph->on_device)
         sph->on_device = ffx_allocate(now->context, 1, sizeof *sph->on_device);
     ffx_gpu_sph *solver = sph->on_device;
@@ -29,6 +27,7 @@ static ffx_status prepare(ffx_sph_job *now)
     FFX_TRY(ffx_buffer_reserve(gpu, &solver->contacts,
                                room * FFX_SPH_MAX_CONTACTS * sizeof(ffx_sph_contact)));
     FFX_TRY(ffx_buffer_reserve(gpu, &solver->report, sizeof(ffx_sph_report)));
+    FFX_TRY(ffx_gpu_sph_solids_prepare(now));
     return now->boundary ? ffx_gpu_coupling_prepare(now) : FFX_OK;
 }
 
@@ -74,6 +73,7 @@ static ffx_status begin(ffx_sph_job *now)
     FFX_TRY(send_particles(now));
     ffx_gpu_sph_stage(now, FFX_SPH_STAGE_MOVE);
     ffx_buffer_zero(solver->report, 0, sizeof(ffx_sph_report));
+    ffx_gpu_sph_leave_colliders(now);
     FFX_LAUNCH(solver->gpu, sph, enter_room, solver->liquid.count, now->sph->model, solver->liquid,
                now->set->mirror->state, solver->next_position, solver->report);
     ffx_sph_report report;
@@ -200,14 +200,20 @@ static ffx_status commit(ffx_sph_job *now)
     ffx_sph_report report;
     FFX_TRY(read_report(solver, &report));
     now->sph->stats.contacts = (uint32_t)ffx_tally_total(report.sums + FFX_SUM_ASHORE);
+    for (size_t k = 0; k < FFX_COUNT_OF(report.shifts); k++)
+        now->liquid_travel += max_f(ffx_peak_value(report.shifts[k]), 0);
     return ffx_sph_moved(now, (ffx_sph_motion){root_of(report.drift[0]), root_of(report.drift[1])});
 }
 
 static ffx_status move_liquid(ffx_sph_job *now)
 {
     drift(now);
-    if (now->boundary)
+    ffx_gpu_sph_confine(now, false);
+    if (now->boundary) {
         ffx_gpu_barrier_enforce(now);
+        ffx_gpu_sph_confine(now, true);
+    }
+    FFX_TRY(ffx_gpu_colliders_settle(&now->sph->solids.colliders));
     return commit(now);
 }
 
@@ -233,6 +239,7 @@ static ffx_status substep(ffx_sph_job *now, bool searched)
     if (now->boundary)
         FFX_TRY(ffx_gpu_touch_find(now, searched));
     FFX_TRY(accelerate_liquid(now));
+    FFX_TRY(ffx_gpu_sph_move_colliders(now));
     FFX_TRY(now->boundary ? move_with_boundary(now) : move_liquid(now));
     ffx_gpu_nozzles_advance(now);
     return FFX_OK;
@@ -246,7 +253,9 @@ ffx_status ffx_sph_run_on_device(ffx_sph_job *now)
     if (now->set->mirror && now->set->mirror->gpu != gpu) /* Before this one's lock is held. */
         FFX_TRY(ffx_particles_reclaim(now->set));
     FFX_TRY(ffx_gpu_enter(gpu));
-    return ffx_gpu_leave(gpu, ffx_sph_run(now));
+    const ffx_status status = ffx_sph_run(now);
+    const ffx_status collected = ffx_gpu_colliders_collect(&now->sph->solids.colliders);
+    return ffx_gpu_leave(gpu, status != FFX_OK ? status : collected);
 }
 
 void ffx_gpu_sph_free(ffx_gpu_sph *solver)
@@ -254,6 +263,7 @@ void ffx_gpu_sph_free(ffx_gpu_sph *solver)
     if (!solver)
         return;
     ffx_gpu_grid_free(&solver->grid);
+    ffx_gpu_sph_solids_free(&solver->solids);
     ffx_gpu_dfsph_free(&solver->dfsph);
     ffx_gpu_tension_free(&solver->tension);
     ffx_gpu_viscosity_free(&solver->viscosity);

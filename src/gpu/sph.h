@@ -5,6 +5,7 @@
 #include "gpu/grid.h"
 #include "gpu/particles.h"
 #include "gpu/sph_layout.h"
+#include "gpu/sph_solids.h"
 #include "gpu/tension.h"
 #include "gpu/viscosity.h"
 #include "sph/step.h"
@@ -31,6 +32,7 @@ typedef struct ffx_gpu_sph {
     ffx_buffer next_position, next_velocity; /* Between substeps the first is the position. */
 
     ffx_buffer contacts, contact_counts; /* Of ffx_sph_contact, and of uint32_t. */
+    ffx_gpu_sph_solids solids;
     ffx_gpu_dfsph dfsph;
     ffx_gpu_tension tension;
     ffx_gpu_viscosity viscosity;
@@ -50,10 +52,5 @@ static inline void ffx_gpu_sph_stage(const ffx_sph_job *now, int stage)
 ffx_status ffx_gpu_dfsph_predict(ffx_sph_job *now);
 ffx_status ffx_gpu_dfsph_correct(ffx_sph_job *now);
 void ffx_gpu_dfsph_free(ffx_gpu_dfsph *dfsph);
-
-/* Sets the contacts and `covers`. */
-ffx_status ffx_gpu_sph_meet_solids(ffx_sph_job *now, bool searched);
-/* Like ffx_sph_solids_rub. The pressure is the scalar of `records`. */
-ffx_status ffx_gpu_sph_rub(ffx_sph_job *now, ffx_buffer records);
 
 #endif

@@ -29,14 +29,22 @@ enum {
     FFX_LIQUID_PEAKS,
 };
 
+/* When particles are kept out of colliders. */
+enum {
+    FFX_AFTER_DRIFT,
+    FFX_AFTER_CLOTH,
+    FFX_BEFORE_STEP
+};
+
 /* What a substep tells the host. It is zeroed at the start of each. */
 typedef struct ffx_sph_report {
     /* Of the liquid as it is at the end. */
     ffx_tally sums[FFX_LIQUID_SUMS];
     ffx_peak peaks[FFX_LIQUID_PEAKS];
 
-    uint32_t crowded;  /* Some particles may lie in one place. */
-    ffx_peak drift[2]; /* The squares of the highest speed and of the longest move. */
+    uint32_t crowded;   /* Some particles may lie in one place. */
+    ffx_peak drift[2];  /* The squares of the highest speed and of the longest move. */
+    ffx_peak shifts[2]; /* The longest corrections by colliders, before and after the cloth's. */
 } ffx_sph_report;
 
 /* The state of one of DFSPH's solves. */
@@ -60,11 +68,13 @@ typedef struct ffx_dfsph_board {
     ffx_dfsph_solve solve;
     ffx_tally residual[FFX_RESIDUAL_SUMS];
     ffx_tally warm_stiffness;
+    ffx_tally excess_at_bodies; /* Of the compression at their contacts over its tolerance. */
 } ffx_dfsph_board;
 
 /* The settings of a solve. */
 typedef struct ffx_dfsph_rules {
     uint32_t of_density; /* Or else of the divergence. */
+    uint32_t with_bodies;
     uint32_t min_iterations, max_iterations;
     float aim, max_impulse, max_swell;
 } ffx_dfsph_rules;

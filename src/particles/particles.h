@@ -45,6 +45,10 @@ ffx_status ffx_particles_reclaim(ffx_particles *set);
 /* Sets the count, bounds and max_speed of the particles that a device holds, which are the first.
  */
 ffx_status ffx_particles_measure_mirror(const ffx_particles *set, ffx_particles_stats *stats);
+/* Removes those of them that are inside a solid, adds their number to `removed`, and gives the
+ * number that stay. */
+ffx_status ffx_particles_drain_mirror(ffx_particles *set, const ffx_shape *shape, size_t *removed,
+                                      size_t *kept);
 /* Frees the device's copy, unread. */
 void ffx_particles_drop_mirror(ffx_particles *set);
 

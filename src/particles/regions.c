@@ -137,8 +137,9 @@ ffx_status ffx_particles_remove_inside(ffx_particles *particles, const ffx_shape
     FFX_REQUIRE(shape);
     const ffx_solid solid = ffx_solid_of(shape, particles->config.dimensions);
     FFX_TRY(check_has_inside(&solid));
-    FFX_TRY(ffx_particles_reclaim(particles));
-    const size_t count = ffx_particles_remove_if(particles, 0, is_inside, &solid);
+    size_t count = 0, first = 0;
+    FFX_TRY(ffx_particles_drain_mirror(particles, shape, &count, &first));
+    count += ffx_particles_remove_if(particles, first, is_inside, &solid);
     if (removed)
         *removed = count;
     return FFX_OK;

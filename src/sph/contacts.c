@@ -2,96 +2,15 @@
 #include "sph/solids.h"
 
 #include "core/memory.h"
-#include "geometry/box.h"
-#include "geometry/shape.h"
-#include "sph/wall_law.h"
+#include "sph/collider_law.h"
+#include "sph/lever_law.h"
 
 #include <string.h>
-
-/* In spacings. */
-#define SIGHT 2.5f /* Distances are measured so far, so that most particles need no query. */
-#define THIN 1.5f  /* Liquid could feel liquid through a solid thinner than this. */
-
-enum {
-    MAX_FACES = 3 /* Of one mesh, as in the corner of a box. */
-};
-
-/* A distance tells of the nearest face alone. In a hollow of a mesh, stepping out of that face's
- * reach reveals the next. Returns the distance, up to `sight`. */
-static float add_faces(const ffx_sph_model *model, ffx_sph_shore *shore, const ffx_solid *solid,
-                       uint32_t index, ffx_vec3 point, float sight)
-{
-    ffx_sph_contact faces[MAX_FACES] = {{.collider = index}};
-    const float nearest = ffx_solid_distance_within(solid, point, sight, &faces[0].normal);
-    const float reach = model->spacing;
-    faces[0].distance = nearest;
-    if (nearest >= TOUCH * reach + model->skin)
-        return min_f(nearest, sight);
-    add_contact(shore, faces[0]);
-
-    ffx_vec3 probe = point;
-    for (int found = 1; found < MAX_FACES && solid->form->kind == FFX_SHAPE_MESH &&
-                        faces[found - 1].distance > 0 && faces[found - 1].distance < reach;
-         found++) {
-        probe = v3_add_scaled(probe, faces[found - 1].normal, reach - faces[found - 1].distance);
-        ffx_sph_contact *face = &faces[found];
-        const float distance = ffx_solid_distance_within(solid, probe, 0.9f * reach, &face->normal);
-        if (distance >= 0.9f * reach || v3_dot(face->normal, faces[0].normal) > 0.8f ||
-            v3_dot(face->normal, faces[found - 1].normal) > 0.8f)
-            break;
-        face->collider = index;
-        face->distance = distance - v3_dot(face->normal, v3_sub(probe, point));
-        if (face->distance < nearest - 0.1f * reach) /* The probe has passed through a shell. */
-            break;
-        add_contact(shore, *face);
-    }
-    return nearest;
-}
-
-/* No more than the distance from the collider, and with it far particles go long without a query.
- * Only a collider with mass has a known speed outside the room, so others count with their path. */
-static inline float distance_to_bounds(const ffx_collider *collider, ffx_vec3 point)
-{
-    const ffx_box box =
-        ffx_collider_has_mass(collider) ? collider->solid.bounds : collider->sweep.bounds;
-    return v3_distance(point, ffx_box_nearest(box, point));
-}
-
-float ffx_sph_rough_freedom(const ffx_colliders *colliders, ffx_vec3 point)
-{
-    float freedom = INFINITY;
-    for (size_t index = 0; index < colliders->count; index++)
-        freedom = min_f(freedom, distance_to_bounds(&colliders->items[index], point));
-    return freedom;
-}
-
-/* Returns the particle's freedom. */
-static float add_colliders(const ffx_sph_model *model, const ffx_colliders *colliders,
-                           ffx_sph_shore *shore, ffx_vec3 point)
-{
-    const float sight = SIGHT * model->spacing;
-    float freedom = INFINITY;
-    for (uint32_t index = 0; index < colliders->count; index++) {
-        const ffx_solid *solid = &colliders->items[index].solid;
-        if (box_contains(box_expand(solid->bounds, sight), point))
-            freedom = min_f(freedom, add_faces(model, shore, solid, index, point, sight) -
-                                         ffx_solid_error(solid));
-        else
-            freedom =
-                min_f(freedom, max_f(distance_to_bounds(&colliders->items[index], point), sight));
-    }
-    return freedom;
-}
 
 void ffx_sph_solids_look(const ffx_sph_model *model, const ffx_sph_solids *solids, ffx_vec3 point,
                          float reach, ffx_sph_shore *shore)
 {
-    ffx_sph_model coarse = *model; /* Contacts reach one spacing. */
-    coarse.spacing = reach;
-    coarse.skin = 0;
-    shore->count = 0;
-    add_walls(&coarse, shore, point);
-    add_colliders(&coarse, &solids->colliders, shore, point);
+    look_for_solids(model, &solids->colliders, point, reach, shore);
 }
 
 /* Sets `ashore` to 1 for particles that may touch something and to 0 for others, and counts. */
@@ -116,18 +35,15 @@ static uint32_t mark_shore(ffx_box inland, const float *freedom, float reach,
 static void find_mass_ratios(const ffx_sph_model *model, ffx_sph_solids *solids,
                              const ffx_particles *set)
 {
-    bool any = false;
-    for (size_t index = 0; index < solids->colliders.count; index++) {
-        solids->mass_ratio[index] = 0;
-        any |= ffx_collider_has_mass(&solids->colliders.items[index]);
-    }
+    const bool any = ffx_colliders_have_mass(&solids->colliders);
+    memset(solids->mass_ratio, 0, solids->colliders.count * sizeof *solids->mass_ratio);
     for (size_t s = 0; any && s < solids->shore_count; s++) {
         const ffx_sph_shore *shore = &solids->shore[s];
         for (const ffx_sph_contact *c = shore->contacts; c < shore->contacts + shore->count; c++)
             if (c->collider != FFX_SPH_WALL)
                 solids->mass_ratio[c->collider] +=
-                    model->mass * c->slope * model->spacing *
-                    ffx_sph_contact_mobility(solids, c, v3_load(set->position, shore->particle));
+                    mass_ratio_from(model, &solids->colliders.items[c->collider], *c,
+                                    v3_load(set->position, shore->particle));
     }
 }
 
@@ -136,7 +52,7 @@ ffx_status ffx_sph_solids_measure(ffx_context *context, const ffx_sph_model *mod
 {
     const ffx_particles *set = liquid->set;
     float *freedom = solids->colliders.count > 0 ? solids->freedom : NULL;
-    const float reach = TOUCH * model->spacing + model->skin;
+    const float reach = touching_reach(model);
     ffx_box inland = box_expand(model->config.domain, -TOUCH * model->spacing);
     if (model->dimensions == 2)
         inland.lower.z = inland.upper.z = 0;
@@ -179,24 +95,6 @@ ffx_status ffx_sph_solids_measure(ffx_context *context, const ffx_sph_model *mod
     return FFX_OK;
 }
 
-/* The nearest contact with a collider through which liquid could be felt, or NULL. */
-static const ffx_sph_contact *thin_contact(const ffx_sph_model *model, const ffx_sph_solids *solids,
-                                           const ffx_sph_shore *shore, ffx_vec3 point)
-{
-    const ffx_sph_contact *nearest = NULL;
-    for (const ffx_sph_contact *c = shore->contacts; c < shore->contacts + shore->count; c++) {
-        if (c->collider == FFX_SPH_WALL || c->distance < 0 ||
-            (nearest && c->distance >= nearest->distance))
-            continue;
-        const ffx_solid *solid = &solids->colliders.items[c->collider].solid;
-        const ffx_vec3 beyond =
-            v3_add_scaled(point, c->normal, -(c->distance + THIN * model->spacing));
-        if (ffx_solid_is_shell(solid) || ffx_solid_distance_within(solid, beyond, 0, NULL) >= 0)
-            nearest = c;
-    }
-    return nearest;
-}
-
 void ffx_sph_screens_clear(ffx_sph_liquid *liquid)
 {
     memset(liquid->motions, 0, 4 * (liquid->set->count + 1) * sizeof(float));
@@ -222,7 +120,7 @@ void ffx_sph_solids_screen(const ffx_context *context, const ffx_sph_model *mode
     for (size_t s = 0; s < solids->shore_count; s++) {
         const size_t i = solids->shore[s].particle;
         const ffx_sph_contact *thin =
-            thin_contact(model, solids, &solids->shore[s], v3_load(set->position, i));
+            thin_contact(model, &solids->colliders, &solids->shore[s], v3_load(set->position, i));
         if (!thin)
             continue;
         ffx_sph_screens_add(liquid, i, thin->normal, thin->distance);

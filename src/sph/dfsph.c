@@ -1,7 +1,7 @@
 #include "sph/dfsph.h"
 
 #include "core/memory.h"
-#include "geometry/precise.h"
+#include "sph/lever_law.h"
 
 #include <string.h>
 
@@ -77,15 +77,11 @@ static ffx_status add_colliders(ffx_context *context, const ffx_dfsph_task *task
             if (c->collider == FFX_SPH_WALL || !(solids->mass_ratio[c->collider] > 0))
                 continue;
             const uint32_t i = shore->particle;
-            const ffx_vec3 linear = v3_scale(c->normal, c->slope);
-            const ffx_vec3 arm = v3_sub(v3_load(set->position, i),
-                                        solids->colliders.items[c->collider].solid.position);
+            const ffx_collider *body = &solids->colliders.items[c->collider];
             dfsph->levers[dfsph->lever_count++] =
-                (ffx_dfsph_lever){i, c->collider, linear, v3_cross(arm, linear), 0};
-            /* All of a body's contacts push it at once, so each must take smaller steps. */
-            const float stiffness =
-                c->slope * solids->mass_ratio[c->collider] / task->model->spacing;
-            dfsph->compliance[i] /= 1 + stiffness * dfsph->compliance[i];
+                (ffx_dfsph_lever){i, c->collider, lever_of(body, *c, v3_load(set->position, i)), 0};
+            dfsph->compliance[i] = compliance_on_lever(task->model, dfsph->compliance[i], c->slope,
+                                                       solids->mass_ratio[c->collider]);
         }
     }
     return FFX_OK;
@@ -95,8 +91,8 @@ static void load_body(const ffx_dfsph_task *task, const ffx_dfsph_lever *lever, 
 {
     ffx_impulse *load = &task->dfsph->loads[lever->collider];
     for (int axis = 0; axis < 3; axis++) {
-        load->linear[axis] -= task->model->mass * impulse * v3_get(lever->linear, axis);
-        load->angular[axis] -= task->model->mass * impulse * v3_get(lever->angular, axis);
+        load->linear[axis] -= task->model->mass * impulse * lever->rise.linear[axis];
+        load->angular[axis] -= task->model->mass * impulse * lever->rise.angular[axis];
     }
 }
 
@@ -112,9 +108,7 @@ static void answer_loads(ffx_dfsph *dfsph, const ffx_colliders *colliders)
 
 static double rate_from_twist(const ffx_dfsph *dfsph, const ffx_dfsph_lever *lever)
 {
-    const ffx_twist *twist = &dfsph->twists[lever->collider];
-    return d3_dot(d3_of(lever->linear), d3_load(twist->linear)) +
-           d3_dot(d3_of(lever->angular), d3_load(twist->angular));
+    return work_of(&lever->rise, &dfsph->twists[lever->collider]);
 }
 
 /* Bodies give way to the warm pressure too. */

@@ -12,8 +12,8 @@
 /* A contact with a collider that has mass. */
 typedef struct ffx_dfsph_lever {
     uint32_t particle, collider;
-    ffx_vec3 linear, angular; /* The rise of the density per unit of the body's velocities. */
-    float impulse;            /* The particle's, as far as the body has felt it. */
+    ffx_impulse rise; /* See lever_of. */
+    float impulse;    /* The particle's, as far as the body has felt it. */
 } ffx_dfsph_lever;
 
 /* Zeroed, it is ready for use.

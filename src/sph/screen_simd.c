@@ -2,7 +2,6 @@
  * test, so the lists stay symmetric. */
 #include "sph/solids.h"
 
-#include "geometry/box.h"
 #include "sph/records.h"
 
 #include "sph/screen_law.h"
@@ -27,16 +26,7 @@ static bool is_parted(const ffx_colliders *colliders, const ffx_boundary *bounda
                       const ffx_particles *set, size_t i, size_t j)
 {
     const ffx_vec3 a = v3_load(set->position, min_z(i, j)), b = v3_load(set->position, max_z(i, j));
-    if (boundary)
-        return ffx_boundary_parts(boundary, a, b);
-    const ffx_box way = {v3_min(a, b), v3_max(a, b)};
-    for (size_t index = 0; index < colliders->count; index++) {
-        const ffx_solid *solid = &colliders->items[index].solid;
-        ffx_impact impact;
-        if (box_overlaps(way, solid->bounds) && ffx_solid_cast(solid, a, b, &impact))
-            return true;
-    }
-    return false;
+    return boundary ? ffx_boundary_parts(boundary, a, b) : ffx_colliders_part(colliders, a, b);
 }
 
 FFX_INLINE void screen(const ffx_colliders *colliders, const ffx_boundary *boundary,

@@ -3,8 +3,7 @@
 
 #include "core/memory.h"
 #include "geometry/confine.h"
-#include "geometry/shape.h"
-#include "sph/wall_law.h"
+#include "sph/collider_law.h"
 
 #include <string.h>
 
@@ -41,31 +40,17 @@ void ffx_sph_gifts_settle(ffx_sph_solids *solids, ffx_blocks blocks)
     }
 }
 
-float ffx_sph_contact_mobility(const ffx_sph_solids *solids, const ffx_sph_contact *contact,
-                               ffx_vec3 point)
+ffx_vec3 ffx_sph_contact_velocity(const ffx_sph_solids *solids, const ffx_sph_contact *contact,
+                                  ffx_vec3 point)
 {
-    const ffx_collider *collider = &solids->colliders.items[contact->collider];
-    if (!ffx_collider_has_mass(collider))
-        return 0;
-    ffx_impulse unit = {0};
-    ffx_impulse_add_at(&unit, &collider->solid, point, contact->normal);
-    const ffx_twist twist = ffx_collider_response(collider, &unit);
-    return (float)(d3_dot(d3_load(twist.linear), d3_load(unit.linear)) +
-                   d3_dot(d3_load(twist.angular), d3_load(unit.angular)));
-}
-
-static inline float friction_of(const ffx_sph_model *model, const ffx_sph_solids *solids,
-                                const ffx_sph_contact *contact)
-{
-    return contact->collider == FFX_SPH_WALL
-               ? model->config.wall_friction
-               : solids->colliders.items[contact->collider].shape->friction;
+    return velocity_of_solid(&solids->colliders, contact->collider, point);
 }
 
 float ffx_sph_contact_grip(const ffx_sph_model *model, const ffx_sph_solids *solids,
                            const ffx_sph_contact *contact, float slip)
 {
-    return grip_of(model, friction_of(model, solids, contact), contact->slope, slip);
+    return grip_of(model, friction_at(model, &solids->colliders, contact->collider), contact->slope,
+                   slip);
 }
 
 void ffx_sph_solids_rub(const ffx_context *context, const ffx_sph_model *model,
@@ -90,8 +75,8 @@ void ffx_sph_solids_rub(const ffx_context *context, const ffx_sph_model *model,
                 const ffx_vec3 lag = v3_sub(ffx_sph_contact_velocity(solids, c, point), velocity);
                 const float ratio =
                     c->collider == FFX_SPH_WALL ? 0 : solids->mass_ratio[c->collider];
-                const ffx_vec3 change =
-                    rubbing(model, *c, friction_of(model, solids, c), ratio, lag, dt);
+                const ffx_vec3 change = rubbing(
+                    model, *c, friction_at(model, &solids->colliders, c->collider), ratio, lag, dt);
                 next = v3_add(next, change);
                 const ffx_vec3 across = v3_cross(lag, c->normal);
                 slip2 = max_f(v3_dot(across, across), slip2);
@@ -197,21 +182,17 @@ ffx_status ffx_sph_solids_begin_step(ffx_context *context, const ffx_sph_model *
     FFX_TRY(FFX_RESERVE(context, solids->gifts, GIFT_BLOCKS * colliders));
     FFX_TRY(FFX_RESERVE(context, solids->freedom, colliders > 0 ? room + FFX_GROUP : 0));
 
-    /* A sweep leaves particles at about the clearance; they must not be nudged at every step. */
-    const float too_near = 0.5f * model->clearance;
     FFX_PARALLEL_FOR(context, set->count)
     for (size_t i = 0; i < set->count; i++) {
         const ffx_vec3 point = v3_load(set->position, i);
-        if (colliders > 0)
-            solids->freedom[i] = ffx_sph_rough_freedom(&solids->colliders, point);
-        if (!box_contains(model->room, point) ||
-            (colliders > 0 && solids->freedom[i] < too_near &&
-             ffx_colliders_distance(&solids->colliders, point, too_near, NULL, NULL) < too_near)) {
+        float freedom = rough_freedom(&solids->colliders, point);
+        if (starts_too_near(model, &solids->colliders, point, freedom)) {
             forget_load(model, liquid, i,
                         confine(model, solids, i, point, set->position, set->velocity, NULL));
-            if (colliders > 0)
-                solids->freedom[i] = 0;
+            freedom = 0;
         }
+        if (colliders > 0)
+            solids->freedom[i] = freedom;
     }
     return FFX_OK;
 }

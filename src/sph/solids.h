@@ -38,9 +38,6 @@ void ffx_sph_solids_admit(const ffx_sph_model *model, ffx_sph_solids *solids, ff
 void ffx_sph_solids_reorder(const ffx_context *context, ffx_sph_solids *solids,
                             ffx_sph_liquid *liquid, const uint32_t *order);
 
-/* A quick lower bound on the distance from all colliders, of which there must be one. */
-float ffx_sph_rough_freedom(const ffx_colliders *colliders, ffx_vec3 point);
-
 /* Lists the contacts, and sets solid_cover, solid_slope and mass_ratio. */
 ffx_status ffx_sph_solids_measure(ffx_context *context, const ffx_sph_model *model,
                                   ffx_sph_solids *solids, ffx_sph_liquid *liquid);
@@ -80,13 +77,8 @@ float ffx_sph_solids_confine(const ffx_context *context, const ffx_sph_model *mo
 
 void ffx_sph_solids_free(ffx_sph_solids *solids);
 
-static inline ffx_vec3 ffx_sph_contact_velocity(const ffx_sph_solids *solids,
-                                                const ffx_sph_contact *contact, ffx_vec3 point)
-{
-    return contact->collider == FFX_SPH_WALL
-               ? v3_all(0)
-               : ffx_solid_velocity(&solids->colliders.items[contact->collider].solid, point);
-}
+ffx_vec3 ffx_sph_contact_velocity(const ffx_sph_solids *solids, const ffx_sph_contact *contact,
+                                  ffx_vec3 point);
 
 /* The share of its slip along the solid that friction takes from the particle in a second.
  * `slip` is its speed along the solid. */
@@ -102,9 +94,5 @@ void ffx_sph_give(const ffx_sph_model *model, const ffx_sph_solids *solids, size
 
 /* Pushes the colliders with what was booked. */
 void ffx_sph_gifts_settle(ffx_sph_solids *solids, ffx_blocks blocks);
-
-/* How much the velocity along the normal at `point` changes per N s there; 0 without mass. */
-float ffx_sph_contact_mobility(const ffx_sph_solids *solids, const ffx_sph_contact *contact,
-                               ffx_vec3 point);
 
 #endif
