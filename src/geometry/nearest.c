@@ -14,9 +14,8 @@ static inline bool box_meets_plane(ffx_box box, ffx_vec3 point, ffx_vec3 across)
 }
 
 /* Branch and bound, nearer child first. `across` is NULL for a search in all of space. */
-static inline __attribute__((always_inline)) ffx_nearest
-search_tree(GLOBAL const ffx_bvh *bvh, GLOBAL const ffx_facet *facets, ffx_vec3 point,
-            const ffx_vec3 *across, float reach)
+FFX_SPECIALISED ffx_nearest search_tree(GLOBAL const ffx_bvh *bvh, GLOBAL const ffx_facet *facets,
+                                        ffx_vec3 point, const ffx_vec3 *across, float reach)
 {
     GLOBAL const ffx_bvh_node *nodes = ffx_bvh_nodes(bvh);
     ffx_nearest best = {.item = FFX_BVH_NONE};
