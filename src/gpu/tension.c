@@ -29,6 +29,41 @@ static ffx_status sort_particles(const ffx_sph_job *now, float range)
     return FFX_OK;
 }
 
+static ffx_status look_round(const ffx_sph_job *now, const ffx_gpu_colliders *colliders,
+                             float sight)
+{
+    ffx_gpu_sph *solver = now->sph->on_device;
+    ffx_gpu_tension *tension = &solver->tension;
+    const size_t room = now->most_particles;
+    const uint32_t count = solver->liquid.count;
+    FFX_TRY(ffx_buffer_reserve(solver->gpu, &tension->contacts,
+                               room * FFX_SPH_MAX_CONTACTS * sizeof(ffx_sph_contact)));
+    FFX_TRY(ffx_buffer_reserve(solver->gpu, &tension->contact_counts, room * sizeof(uint32_t)));
+    FFX_LAUNCH(solver->gpu, tension_colliders, look_round, count, now->sph->model, sight, count,
+               colliders->items, colliders->count, tension->places, tension->contacts,
+               tension->contact_counts);
+    return FFX_OK;
+}
+
+static ffx_status find_stress(const ffx_sph_job *now, ffx_tension_law law)
+{
+    const ffx_sph_model *model = &now->sph->model;
+    const ffx_gpu_sph *solver = now->sph->on_device;
+    const ffx_gpu_tension *tension = &solver->tension;
+    const ffx_gpu_grid *grid = &tension->grid;
+    const uint32_t count = solver->liquid.count;
+    ffx_gpu_colliders colliders = {0};
+    if (now->sph->solids.colliders.count > 0) {
+        colliders = *now->sph->solids.colliders.mirror;
+        FFX_TRY(look_round(now, &colliders, tension_sight(model, &law)));
+    }
+    FFX_LAUNCH(solver->gpu, tension, find_stress, count, *model, law, count, grid->plan,
+               grid->starts, grid->order, tension->places, colliders.count, colliders.items,
+               tension->contacts, tension->contact_counts, tension->normals, tension->leans,
+               solver->next_velocity, colliders.loads);
+    return FFX_OK;
+}
+
 ffx_status ffx_gpu_tension_apply(ffx_sph_job *now)
 {
     const ffx_sph_model *model = &now->sph->model;
@@ -38,23 +73,20 @@ ffx_status ffx_gpu_tension_apply(ffx_sph_job *now)
     const uint32_t count = solver->liquid.count;
     if (model->config.surface_tension == 0 || count == 0)
         return FFX_OK;
-    if (now->sph->solids.colliders.count > 0)
-        return ffx_fail(FFX_ERROR_UNSUPPORTED, "tension with colliders does not run on OpenCL");
     const ffx_tension_law law = ffx_sph_tension_calibrate(model, now->dt);
     ffx_gpu_sph_stage(now, FFX_SPH_STAGE_TENSION);
     FFX_TRY(reserve(now));
     FFX_TRY(sort_particles(now, law.range));
-    FFX_LAUNCH(solver->gpu, tension, find_stress, count, *model, law, count, grid->plan,
-               grid->starts, grid->order, tension->places, tension->normals, tension->leans,
-               solver->next_velocity);
+    FFX_TRY(find_stress(now, law));
     FFX_LAUNCH(solver->gpu, tension, pull, count, law, model->dimensions, count, grid->plan,
                grid->starts, grid->order, tension->places, tension->normals, tension->leans,
                solver->next_velocity);
-    return FFX_OK;
+    return ffx_gpu_colliders_settle(&now->sph->solids.colliders);
 }
 
 void ffx_gpu_tension_free(ffx_gpu_tension *tension)
 {
     ffx_gpu_grid_free(&tension->grid);
-    FFX_FREE_BUFFERS(&tension->places, &tension->normals, &tension->leans);
+    FFX_FREE_BUFFERS(&tension->places, &tension->normals, &tension->leans, &tension->contacts,
+                     &tension->contact_counts);
 }

@@ -1,5 +1,6 @@
 /* One pass over the pairs finds the surface, and another the forces in it. Thread i takes particle
  * order[i]. */
+#include "gpu/impulses.clh"
 #include "gpu/tension_walk.clh"
 #include "gpu/wide.clh"
 #include "sph/stress_law.h"
@@ -29,11 +30,15 @@ static inline wide_moments moments_of(const ffx_tension_law *law, const ffx_grid
     return sum;
 }
 
-/* It also adds the pull of solids, which needs no neighbour's stress. */
+/* It also adds the pull of solids, which needs no neighbour's stress. With colliders, look_round
+ * has listed the contacts. */
 KERNEL find_stress(ffx_sph_model model, ffx_tension_law law, uint32_t count, ffx_grid_plan plan,
                    GLOBAL const uint32_t *starts, GLOBAL const uint32_t *order,
-                   GLOBAL const ffx_record *places, GLOBAL ffx_record *normals,
-                   GLOBAL ffx_record *leans, GLOBAL ffx_record *next_velocity)
+                   GLOBAL const ffx_record *places, uint32_t collider_count,
+                   GLOBAL const ffx_collider *items, GLOBAL const ffx_sph_contact *contacts,
+                   GLOBAL const uint32_t *contact_counts, GLOBAL ffx_record *normals,
+                   GLOBAL ffx_record *leans, GLOBAL ffx_record *next_velocity,
+                   GLOBAL ffx_collider_load *loads)
 {
     const uint32_t i = thread_index();
     if (i >= count)
@@ -41,11 +46,15 @@ KERNEL find_stress(ffx_sph_model model, ffx_tension_law law, uint32_t count, ffx
     const ffx_vec3 point = places[i].xyz;
     const wide_moments sum = moments_of(&law, &plan, model.dimensions, starts, places, point);
 
-    ffx_sph_model coarse = model;
-    coarse.spacing = tension_sight(&model, &law);
     ffx_sph_shore shore;
-    shore.count = 0;
-    add_walls(&coarse, &shore, point);
+    shore.count = collider_count > 0 ? contact_counts[i] : 0;
+    for (size_t k = 0; k < shore.count; k++)
+        shore.contacts[k] = contacts[k * count + i];
+    if (collider_count == 0) {
+        ffx_sph_model coarse = model; /* Contacts reach one spacing. */
+        coarse.spacing = tension_sight(&model, &law);
+        add_walls(&coarse, &shore, point);
+    }
     const float cover = tension_cover(&model, &law, &shore);
     const wide_stress found = stress_of(&law, &sum, cover, tension_cover_slope(&shore));
     normals[i] = (ffx_record){found.normal, found.strength};
@@ -56,8 +65,14 @@ KERNEL find_stress(ffx_sph_model model, ffx_tension_law law, uint32_t count, ffx
     const ffx_tension_stress own = {found.normal, found.lean, found.strength, found.exposure,
                                     found.fill};
     ffx_vec3 velocity = next_velocity[order[i]].xyz;
-    for (const ffx_sph_contact *c = shore.contacts; c < shore.contacts + shore.count; c++)
-        velocity = v3_add(velocity, pull_of_solid(&law, &own, c));
+    collider_gift gift = no_gift(); /* Only along the line of contact is it other than 0. */
+    for (const ffx_sph_contact *c = shore.contacts; c < shore.contacts + shore.count; c++) {
+        const ffx_vec3 change = pull_of_solid(&law, &own, c);
+        velocity = v3_add(velocity, change);
+        if (c->collider != FFX_SPH_WALL)
+            gift_add(&gift, loads, items, c->collider, point, v3_scale(change, -model.mass));
+    }
+    gift_hand_over(&gift, loads);
     next_velocity[order[i]].xyz = velocity;
 }
 

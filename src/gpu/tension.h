@@ -10,9 +10,10 @@
 typedef struct ffx_gpu_tension {
     ffx_gpu_grid grid;
     /* These hold ffx_record. */
-    ffx_buffer places;  /* The position. */
-    ffx_buffer normals; /* With the strength. */
-    ffx_buffer leans;   /* With the exposure. */
+    ffx_buffer places;                   /* The position. */
+    ffx_buffer normals;                  /* With the strength. */
+    ffx_buffer leans;                    /* With the exposure. */
+    ffx_buffer contacts, contact_counts; /* Within its range. Only colliders need these. */
 } ffx_gpu_tension;
 
 /* Like ffx_sph_tension_apply. */

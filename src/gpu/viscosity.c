@@ -2,7 +2,6 @@
 
 #include "core/memory.h"
 #include "gpu/sph.h"
-#include "gpu/viscosity_layout.h"
 #include "sph/nozzles.h"
 
 enum {
@@ -58,6 +57,7 @@ static void multiply(const ffx_sph_job *now, uint32_t round)
     FFX_LAUNCH(solver->gpu, viscosity, multiply, solver->liquid.count, now->sph->model,
                solver->liquid, round, viscosity->board, solver->lists, solver->degrees,
                solver->places, viscosity->residual, viscosity->direction, viscosity->product);
+    ffx_gpu_holds_yield(now, round);
 }
 
 /* Rounds after the last do nothing, so the batches do not change the result. */
@@ -87,7 +87,7 @@ static ffx_status iterate(const ffx_sph_job *now, ffx_viscous_outcome *outcome)
     return FFX_OK;
 }
 
-static ffx_spread spread_of(const ffx_tally parts[FFX_SPREAD_PARTS])
+ffx_spread ffx_gpu_spread_of(const ffx_tally parts[FFX_SPREAD_PARTS])
 {
     ffx_spread spread = {.weight = ffx_tally_total(parts)};
     for (int a = 0; a < 3; a++) {
@@ -99,7 +99,7 @@ static ffx_spread spread_of(const ffx_tally parts[FFX_SPREAD_PARTS])
     return spread;
 }
 
-static ffx_screw screw_of(const ffx_tally parts[FFX_SCREW_PARTS])
+ffx_screw ffx_gpu_screw_of(const ffx_tally parts[FFX_SCREW_PARTS])
 {
     ffx_screw screw;
     for (int k = 0; k < FFX_SCREW_PARTS; k++)
@@ -117,9 +117,9 @@ static void apply_change(const ffx_sph_job *now, const ffx_viscous_outcome *outc
 {
     const ffx_gpu_sph *solver = now->sph->on_device;
     const ffx_gpu_viscosity *viscosity = &solver->viscosity;
-    const ffx_spread spread = spread_of(outcome->whole);
-    const ffx_screw motion = ffx_spread_motion(&spread, screw_of(outcome->whole + FFX_SPREAD_PARTS),
-                                               now->sph->model.spacing);
+    const ffx_spread spread = ffx_gpu_spread_of(outcome->whole);
+    const ffx_screw motion = ffx_spread_motion(
+        &spread, ffx_gpu_screw_of(outcome->whole + FFX_SPREAD_PARTS), now->sph->model.spacing);
     FFX_LAUNCH(solver->gpu, viscosity, apply_change, solver->liquid.count, solver->liquid,
                viscosity->column, rigid_of(motion), now->set->mirror->state, solver->places,
                viscosity->change, solver->next_velocity);
@@ -130,14 +130,14 @@ ffx_status ffx_gpu_viscosity_solve(ffx_sph_job *now)
     const ffx_gpu_sph *solver = now->sph->on_device;
     if (solver->liquid.count == 0)
         return FFX_OK;
-    if (now->sph->solids.colliders.count > 0)
-        return ffx_fail(FFX_ERROR_UNSUPPORTED, "thick liquid on colliders does not run on OpenCL");
     ffx_gpu_sph_stage(now, FFX_SPH_STAGE_VISCOSITY);
     FFX_TRY(prepare(now));
     find_residual(now);
+    FFX_TRY(ffx_gpu_holds_grip(now));
     ffx_viscous_outcome outcome;
     FFX_TRY(iterate(now, &outcome));
     apply_change(now, &outcome);
+    FFX_TRY(ffx_gpu_holds_push(now));
     FFX_LAUNCH(solver->gpu, viscosity, adjust_suction, solver->liquid.count, now->sph->model,
                solver->liquid, solver->viscosity.column, now->set->mirror->state, solver->lists,
                solver->degrees, solver->places, solver->next_velocity);
@@ -155,6 +155,7 @@ void ffx_gpu_nozzles_advance(const ffx_sph_job *now)
 
 void ffx_gpu_viscosity_free(ffx_gpu_viscosity *viscosity)
 {
+    ffx_gpu_holds_free(&viscosity->holds);
     FFX_FREE_BUFFERS(&viscosity->board, &viscosity->residual, &viscosity->direction,
                      &viscosity->product, &viscosity->change);
 }

@@ -5,14 +5,14 @@
 #ifndef FFX_GPU_VISCOSITY_H
 #define FFX_GPU_VISCOSITY_H
 
-#include "gpu/gpu.h"
-#include "sph/step.h"
+#include "gpu/viscosity_holds.h"
 
 /* Zeroed, it is ready for use. */
 typedef struct ffx_gpu_viscosity {
     ffx_buffer board; /* An ffx_viscous_board. */
     /* These hold ffx_record. The residual's scalar is the grip. */
     ffx_buffer residual, direction, product, change;
+    ffx_gpu_holds holds;
     uint32_t column;      /* Of the attribute that keeps the change and the suction. */
     uint32_t last_rounds; /* About so many are enqueued before the first read. */
 } ffx_gpu_viscosity;
@@ -24,5 +24,9 @@ ffx_status ffx_gpu_viscosity_solve(ffx_sph_job *now);
 void ffx_gpu_nozzles_advance(const ffx_sph_job *now);
 
 void ffx_gpu_viscosity_free(ffx_gpu_viscosity *viscosity);
+
+/* From the sums that put_spread and put_load lay out. */
+ffx_spread ffx_gpu_spread_of(const ffx_tally parts[FFX_SPREAD_PARTS]);
+ffx_screw ffx_gpu_screw_of(const ffx_tally parts[FFX_SCREW_PARTS]);
 
 #endif

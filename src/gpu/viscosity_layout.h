@@ -14,6 +14,18 @@ typedef struct ffx_rigid {
     ffx_vec3 linear, angular;
 } ffx_rigid;
 
+#define FFX_NO_ROUND 0xffffffffu
+
+typedef struct ffx_spread_sums {
+    ffx_tally parts[FFX_SPREAD_PARTS];
+} ffx_spread_sums;
+
+/* An ffx_sph_dragged. Without mass its yield is 0. */
+typedef struct ffx_yielding {
+    ffx_vec3 pivot;
+    float yield[FFX_SCREW_PARTS][FFX_SCREW_PARTS], motion[FFX_SCREW_PARTS];
+} ffx_yielding;
+
 /* The first two of each round's sums come from `multiply`, and the others from `advance`. */
 enum {
     FFX_SUM_CURVATURE,

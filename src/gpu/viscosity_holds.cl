@@ -1,0 +1,125 @@
+/* Colliders in the viscosity solve. A thread takes one particle, but in move_bodies. */
+#include "gpu/viscosity.clh"
+
+#include "gpu/solids.clh"
+#include "gpu/sph.clh"
+#include "sph/wall_law.h"
+
+KERNEL grip_colliders(ffx_sph_model model, ffx_liquid liquid, GLOBAL const ffx_collider *items,
+                      GLOBAL const ffx_yielding *bodies, GLOBAL const ffx_sph_contact *contacts,
+                      GLOBAL const uint32_t *contact_counts, GLOBAL const ffx_record *places,
+                      GLOBAL const ffx_record *next_velocity, GLOBAL ffx_record *slips,
+                      GLOBAL ffx_record *residual, GLOBAL ffx_spread_sums *spreads)
+{
+    const uint32_t i = thread_index();
+    for (uint32_t k = 0; i < liquid.count && k < contact_counts[i]; k++) {
+        const size_t place = contact_place(&liquid, i, k);
+        const uint32_t index = contacts[place].collider;
+        const float friction = index == FFX_SPH_WALL ? 0 : items[index].friction;
+        const float grip = grip_of(&model, friction, contacts[place].slope, 0) * liquid.dt;
+        slips[place].w = 0;
+        if (!(grip > 0))
+            continue;
+        const ffx_vec3 point = places[i].xyz;
+        const ffx_vec3 slip =
+            v3_sub(next_velocity[i].xyz, ffx_solid_velocity(&items[index].solid, point));
+        slips[place] = (ffx_record){slip, grip};
+        residual[i] =
+            (ffx_record){v3_add_scaled(residual[i].xyz, slip, -grip), residual[i].w + grip};
+        if (!ffx_collider_has_mass(items + index))
+            continue;
+        float parts[FFX_SPREAD_PARTS];
+        put_spread(parts, v3_sub(point, bodies[index].pivot), grip);
+        for (int part = 0; part < FFX_SPREAD_PARTS; part++)
+            tally_add(spreads[index].parts + part, parts[part]);
+    }
+}
+
+/* The loads are about the pivots, in particles' masses. */
+KERNEL drag_bodies(ffx_liquid liquid, float of_slips, float of_vectors,
+                   GLOBAL const ffx_collider *items, GLOBAL const ffx_yielding *bodies,
+                   GLOBAL const ffx_sph_contact *contacts, GLOBAL const uint32_t *contact_counts,
+                   GLOBAL const ffx_record *slips, GLOBAL const ffx_record *places,
+                   GLOBAL const ffx_record *vectors, GLOBAL ffx_collider_load *loads)
+{
+    GIFT_SCRATCH(scratch);
+    const uint32_t i = thread_index();
+    collider_gift gift = no_gift();
+    for (uint32_t k = 0; i < liquid.count && k < contact_counts[i]; k++) {
+        const size_t place = contact_place(&liquid, i, k);
+        const uint32_t index = contacts[place].collider;
+        const ffx_record slip = slips[place];
+        if (slip.w == 0 || !ffx_collider_has_mass(items + index))
+            continue;
+        const ffx_vec3 lead =
+            v3_add_scaled(v3_scale(slip.xyz, of_slips), vectors[i].xyz, of_vectors);
+        const ffx_vec3 force = v3_scale(lead, slip.w);
+        gift_hand_over(&gift, loads);
+        gift.receiver = index;
+        put_vector(gift.impulse.linear, force);
+        put_vector(gift.impulse.angular,
+                   v3_cross(v3_sub(places[i].xyz, bodies[index].pivot), force));
+    }
+    gift_hand_over_together(scratch, &gift, loads);
+}
+
+/* A group takes one body, and a thread one part of its load and of its motion. */
+KERNEL move_bodies(GLOBAL ffx_collider_load *loads, GLOBAL ffx_yielding *bodies)
+{
+    SHARED float load[FFX_SCREW_PARTS];
+    const uint32_t part = index_in_group();
+    GLOBAL ffx_yielding *body = bodies + group_index();
+    load[part] = tally_value(loads[group_index()].parts + part);
+    tally_clear(loads[group_index()].parts + part);
+    sync_group();
+    float motion = 0;
+    for (int k = 0; k < FFX_SCREW_PARTS; k++)
+        motion += body->yield[k][part] * load[k];
+    body->motion[part] = motion;
+}
+
+/* In a round, `target` is the product, and the curvature changes with it. */
+KERNEL follow_bodies(ffx_liquid liquid, float sign, uint32_t round,
+                     GLOBAL const ffx_yielding *bodies, GLOBAL const ffx_sph_contact *contacts,
+                     GLOBAL const uint32_t *contact_counts, GLOBAL const ffx_record *slips,
+                     GLOBAL const ffx_record *places, GLOBAL const ffx_record *direction,
+                     GLOBAL ffx_record *target, GLOBAL ffx_viscous_board *board)
+{
+    GROUP_SCRATCH(scratch, 1);
+    const uint32_t i = thread_index();
+    float curvature = 0;
+    for (uint32_t k = 0; i < liquid.count && k < contact_counts[i]; k++) {
+        const size_t place = contact_place(&liquid, i, k);
+        if (slips[place].w == 0)
+            continue;
+        GLOBAL const ffx_yielding *body = bodies + contacts[place].collider;
+        GLOBAL const float *parts = body->motion;
+        const ffx_rigid motion = {v3(parts[0], parts[1], parts[2]),
+                                  v3(parts[3], parts[4], parts[5])};
+        const ffx_vec3 friction = v3_scale(
+            rigid_velocity(motion, v3_sub(places[i].xyz, body->pivot)), sign * slips[place].w);
+        target[i].xyz = v3_add(target[i].xyz, friction);
+        curvature += round == FFX_NO_ROUND ? 0 : v3_dot(direction[i].xyz, friction);
+    }
+    group_report(scratch, &curvature, board->sums[round % 2] + FFX_SUM_CURVATURE, 1, NULL, 0);
+}
+
+/* Those without mass. */
+KERNEL push_colliders(float mass, ffx_liquid liquid, GLOBAL const ffx_collider *items,
+                      GLOBAL const ffx_sph_contact *contacts, GLOBAL const uint32_t *contact_counts,
+                      GLOBAL const ffx_record *slips, GLOBAL const ffx_record *places,
+                      GLOBAL const ffx_record *change, GLOBAL ffx_collider_load *loads)
+{
+    GIFT_SCRATCH(scratch);
+    const uint32_t i = thread_index();
+    collider_gift gift = no_gift();
+    for (uint32_t k = 0; i < liquid.count && k < contact_counts[i]; k++) {
+        const size_t place = contact_place(&liquid, i, k);
+        const uint32_t index = contacts[place].collider;
+        const ffx_record slip = slips[place];
+        if (slip.w > 0 && !ffx_collider_has_mass(items + index))
+            gift_add(&gift, loads, items, index, places[i].xyz,
+                     v3_scale(v3_add(slip.xyz, change[i].xyz), mass * slip.w));
+    }
+    gift_hand_over_together(scratch, &gift, loads);
+}
