@@ -170,6 +170,55 @@ START_TEST(a_crowd_of_impacts_keeps_momentum_and_gains_no_energy)
 }
 END_TEST
 
+/* The force on one of the solver's colliders, which drives a sheet into water. */
+static float force_through_sheet(ffx_context *owner)
+{
+    sph_scene scene = adrift(owner, v3_all(0), SIDE, false);
+    scene_fill_box(NULL, scene.water, v3(0.04f, 0, 0.04f), v3(0.16f, 0.06f, 0.16f));
+    ffx_shape *piston;
+    assert_ok(
+        ffx_shape_create_box(owner, v3(-0.1f, -0.1f, -0.1f), v3(0.3f, -0.002f, 0.3f), &piston));
+    assert_ok(ffx_shape_set_velocity(piston, v3(0, 1, 0), v3_all(0)));
+    assert_ok(ffx_sph_add_collider(scene.sph, piston));
+    step(&scene, 0.04);
+    ck_assert_uint_eq(sph_scene_count_under(&scene, scene.cloth), 0);
+    ffx_vec3 force, torque;
+    assert_ok(ffx_sph_get_collider_force(scene.sph, piston, &force, &torque));
+    ffx_shape_destroy(piston);
+    sph_scene_destroy(&scene);
+    return force.y;
+}
+
+START_TEST(a_collider_feels_water_through_cloth)
+{
+    assert_near(force_through_sheet(context) / force_through_sheet(NULL), 1, 0.01);
+}
+END_TEST
+
+/* Of a drop that starts half a millimetre above a held sheet, and under a lid. */
+static float height_under_lid(ffx_context *owner, float lid_height)
+{
+    sph_scene scene = adrift(owner, v3_all(0), 2, true);
+    ffx_shape *lid;
+    assert_ok(ffx_shape_create_box(owner, v3(0, lid_height, 0), v3(WIDTH, 1, WIDTH), &lid));
+    assert_ok(ffx_sph_add_collider(scene.sph, lid));
+    assert_ok(ffx_particles_add(scene.water, &(ffx_vec3){0.05f, 0.0005f, 0.1f}, NULL, NULL, 1));
+    ck_assert_uint_eq(step(&scene, 1e-5).corrections, 1);
+    const float height = liquid_measure(scene.water).position.y;
+    ffx_shape_destroy(lid);
+    sph_scene_destroy(&scene);
+    return height;
+}
+
+START_TEST(a_solid_wins_over_the_crossing_test)
+{
+    const float narrow = 0.0007f + 0.25f * SPACING; /* The second is what solids keep clear. */
+    assert_near(height_under_lid(context, 0.5f), 0.1 * SPACING, 1e-6);
+    assert_between(height_under_lid(context, narrow), 0, 0.001);
+    assert_near(height_under_lid(context, narrow), height_under_lid(NULL, narrow), 1e-6);
+}
+END_TEST
+
 static ffx_context_stats traffic(void)
 {
     ffx_context_stats stats;
@@ -251,6 +300,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, samples_and_screens_are_those_of_the_cpu_as_cloth_stretches, 0, 4);
     tcase_add_loop_test(tests, no_drop_slips_between_triangles, 0, 2);
     tcase_add_test(tests, a_crowd_of_impacts_keeps_momentum_and_gains_no_energy);
+    tcase_add_test(tests, a_collider_feels_water_through_cloth);
+    tcase_add_test(tests, a_solid_wins_over_the_crossing_test);
     tcase_add_test(tests, warm_steps_move_no_arrays);
     tcase_add_test(tests, cloth_that_flies_apart_leaves_both_where_they_were);
     tcase_add_test(tests, a_device_takes_only_its_own_solver_and_cloths);

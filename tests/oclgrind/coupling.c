@@ -20,6 +20,13 @@ START_TEST(liquid_meets_a_creased_sheet)
     const ffx_vec3 down[] = {{0, -30, 0}, {0, -30, 0}, {0, 0, 0}};
     assert_ok(ffx_particles_add(scene.water, drops, down, NULL, 3));
 
+    if (_i == 0) {
+        ffx_shape *ground;
+        assert_ok(ffx_shape_create_half_space(context, v3(0, -0.04f, 0), v3(0, 1, 0), &ground));
+        assert_ok(ffx_sph_add_collider(scene.sph, ground));
+        ffx_shape_destroy(ground);
+    }
+
     uint64_t corrections = 0;
     for (int step = 0; step < 2; step++) {
         ffx_vec3 valley[9];
