@@ -130,7 +130,7 @@ START_TEST(nothing_crosses_a_box_that_is_thrown_and_spun)
 }
 END_TEST
 
-/* Plain floats would misplace this slope by 0.1 mm. Every path aims at the slivers' edges. */
+/* Plain floats would misplace this slope. Every path aims at the slivers' edges. */
 START_TEST(nothing_slips_between_slivers_of_a_kilometre)
 {
     const ffx_vec3 along = {1800, 600, 1100}, across = {-0.11f, 0.02f, 0.17f};

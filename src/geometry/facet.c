@@ -25,9 +25,9 @@ ffx_vec3 ffx_facet_offset(const ffx_facet *facet, ffx_vec3 point)
     const ffx_precise u = d3_difference(c[1], c[0]), v = d3_difference(c[2], c[0]);
     const ffx_precise p = d3_difference(point, c[0]);
 
-    /* With the normal's components at most 1, nothing below overflows a float. */
+    /* A fourth power of a length may leave the range of a float, so there one normal is scaled. */
     const ffx_precise normal = d3_cross(u, v);
-    const ffx_real scale = 1 / (d3_square(u) + d3_square(v));
+    const ffx_real scale = sizeof(ffx_real) > sizeof(float) ? 1 : 1 / (d3_square(u) + d3_square(v));
     const ffx_precise small = d3_scale(normal, scale), turned = d3_cross(p, small);
     const ffx_real whole = d3_dot(normal, small), s = -d3_dot(v, turned), t = d3_dot(u, turned);
     const bool has_area = whole > 1e-14 * scale * d3_square(u) * d3_square(v);
