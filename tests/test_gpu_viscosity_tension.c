@@ -137,6 +137,33 @@ START_TEST(a_capped_solve_says_so)
 }
 END_TEST
 
+/* Without a limit to the grip, rounding would nearly quadruple it. */
+START_TEST(a_light_plate_on_pitch_keeps_its_momentum)
+{
+    sph_scene scene = viscous_scene((viscous_setup){context, FFX_SPH_DFSPH, 100, 3, 0},
+                                    (ffx_box){v3_all(-1), v3_all(1)}, v3_all(0));
+    scene_fill_box(context, scene.water, v3(-0.01f, 0, -0.01f), v3(0.01f, 0.008f, 0.01f));
+    const float liquid = 1000 * powf(VISCOUS_SPACING, 3) * (float)ffx_particles_count(scene.water);
+    const float mass = 0.01f * liquid, moment = 3e-4f * mass;
+    const float inertia[9] = {moment, 0, 0, 0, moment, 0, 0, 0, moment};
+    ffx_shape *plate;
+    assert_ok(
+        ffx_shape_create_box(context, v3(-0.03f, -0.01f, -0.03f), v3(0.03f, 0, 0.03f), &plate));
+    assert_ok(ffx_shape_set_friction(plate, 1));
+    assert_ok(ffx_shape_set_mass(plate, mass, v3(0, -0.005f, 0), inertia));
+    assert_ok(ffx_shape_set_velocity(plate, v3(0.1f, 0, 0), v3_all(0)));
+    assert_ok(ffx_sph_add_collider(scene.sph, plate));
+    sph_scene_run(&scene, 1);
+
+    ffx_vec3 force, torque;
+    assert_ok(ffx_sph_get_collider_force(scene.sph, plate, &force, &torque));
+    const double gained = liquid * liquid_measure(scene.water).velocity.x + force.x * SPH_FRAME;
+    assert_near(gained / (0.1 * mass), 0, 0.25);
+    ffx_shape_destroy(plate);
+    sph_scene_destroy(&scene);
+}
+END_TEST
+
 START_TEST(a_step_can_be_repeated_after_each_failure_of_the_memory_limit)
 {
     const ffx_context_config settings = context->config;
@@ -163,5 +190,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, warm_steps_move_no_arrays_and_read_once_for_many_iterations);
     tcase_add_test(tests, batches_do_not_change_the_bits);
     tcase_add_test(tests, a_capped_solve_says_so);
+    tcase_add_test(tests, a_light_plate_on_pitch_keeps_its_momentum);
     tcase_add_test(tests, a_step_can_be_repeated_after_each_failure_of_the_memory_limit);
 }

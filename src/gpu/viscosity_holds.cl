@@ -5,6 +5,10 @@
 #include "gpu/sph.clh"
 #include "sph/wall_law.h"
 
+/* On a body with mass. Its motion cancels most of the friction, and the rounding of that grows with
+ * the grip, until a light body flies off. Here it is as large as the slip that the grip leaves. */
+#define MOST_GRIP 4096.0f
+
 KERNEL grip_colliders(ffx_sph_model model, ffx_liquid liquid, GLOBAL const ffx_collider *items,
                       GLOBAL const ffx_yielding *bodies, GLOBAL const ffx_sph_contact *contacts,
                       GLOBAL const uint32_t *contact_counts, GLOBAL const ffx_record *places,
@@ -16,17 +20,19 @@ KERNEL grip_colliders(ffx_sph_model model, ffx_liquid liquid, GLOBAL const ffx_c
         const size_t place = contact_place(&liquid, i, k);
         const uint32_t index = contacts[place].collider;
         const float friction = index == FFX_SPH_WALL ? 0 : items[index].friction;
-        const float grip = grip_of(&model, friction, contacts[place].slope, 0) * liquid.dt;
+        const float full = grip_of(&model, friction, contacts[place].slope, 0) * liquid.dt;
         slips[place].w = 0;
-        if (!(grip > 0))
+        if (!(full > 0))
             continue;
+        const bool yields = ffx_collider_has_mass(items + index);
+        const float grip = yields ? min_f(full, MOST_GRIP) : full;
         const ffx_vec3 point = places[i].xyz;
         const ffx_vec3 slip =
             v3_sub(next_velocity[i].xyz, ffx_solid_velocity(&items[index].solid, point));
         slips[place] = (ffx_record){slip, grip};
         residual[i] =
             (ffx_record){v3_add_scaled(residual[i].xyz, slip, -grip), residual[i].w + grip};
-        if (!ffx_collider_has_mass(items + index))
+        if (!yields)
             continue;
         float parts[FFX_SPREAD_PARTS];
         put_spread(parts, v3_sub(point, bodies[index].pivot), grip);
