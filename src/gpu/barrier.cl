@@ -43,7 +43,7 @@ typedef struct swept_surface {
 static inline barrier_hit first_hit(swept_surface cloth, ffx_path path, float thickness)
 {
     const ffx_box way = path_bounds(path, thickness);
-    barrier_hit first = {.crossing.time = INFINITY};
+    barrier_hit first = {.crossing = {.time = INFINITY}};
     for (uint32_t cursor = 0, t; ffx_bvh_walk(cloth.nodes, cloth.node_count, way, &cursor, &t);) {
         const ffx_triangle face = cloth.triangles[t];
         barrier_hit next = {.triangle = t, .corner = {face.a, face.b, face.c}};
