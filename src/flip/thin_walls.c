@@ -196,8 +196,8 @@ static ffx_vec3 velocity_in_cell(const ffx_flip *flip, size_t cell, ffx_vec3 *ch
 void ffx_flip_slide_along_thin_walls(ffx_flip *flip)
 {
     const flip_grid *grid = &flip->grid;
-    flip_contact *const end = flip->solids.contacts + flip->solids.contact_count;
-    for (flip_contact *contact = flip->solids.contacts; contact < end; contact++) {
+    for (size_t k = 0; k < flip->solids.contact_count; k++) {
+        flip_contact *contact = &flip->solids.contacts[k];
         if (!flip_is_thin_wall(contact))
             continue;
         const int axis = contact->axis;
@@ -216,7 +216,8 @@ void ffx_flip_slide_along_thin_walls(ffx_flip *flip)
             v3_get(change, axis) - v3_get(contact->wall_normal, axis) *
                                        v3_dot(v3_sub(velocity, wall), contact->wall_normal);
     }
-    for (const flip_contact *contact = flip->solids.contacts; contact < end; contact++) {
+    for (size_t k = 0; k < flip->solids.contact_count; k++) {
+        const flip_contact *contact = &flip->solids.contacts[k];
         if (!flip_is_thin_wall(contact))
             continue;
         float *const change = grid->change[contact->axis], *const weight =
