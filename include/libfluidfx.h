@@ -110,7 +110,9 @@ typedef enum ffx_device {
     /**
      * An OpenCL 1.2 device runs SPH, cloth and their coupling, and keeps their state between steps.
      * All else runs on the CPU, and fetches what it needs. Any call that steps or reads such state
-     * can give #FFX_ERROR_DEVICE. Calls on one such context take turns.
+     * can give #FFX_ERROR_DEVICE. Calls on one such context take turns, and stage times are the
+     * device's. A coupling shares such a context with its cloths and its SPH solver; handles from
+     * another are #FFX_ERROR_ARGUMENT.
      */
     FFX_DEVICE_OPENCL = 1,
 } ffx_device;
