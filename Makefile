@@ -10,6 +10,7 @@
 # TEST_PATHS=opencl runs test-c on the OpenCL device, and so does FFX_TEST_PATH=opencl for validate.
 # ONLY=flip limits the C tests, validate and bench to the programs with that word in their name,
 # and FFX_TEST_ONLY=word to such tests within them.
+# QUICK=1 spares the sanitizers and the device the tests that tests/long.mk names.
 # PEERS=DIR makes bench also race the other solvers whose scripts lie in DIR.
 
 version_part = $(shell sed -n 's/^.define FFX_VERSION_$(1) \([0-9]*\).*/\1/p' include/libfluidfx.h)
@@ -159,6 +160,10 @@ test: test-c test-python test-install
 test-c test-opencl test-oclgrind test-python test-install: export OMP_WAIT_POLICY := passive
 test-c test-opencl: export POCL_DEVICES ?= basic
 
+ifdef QUICK
+include tests/long.mk
+endif
+
 # A run is named PROGRAM.PATH. Its output comes in one piece.
 TEST_PATHS  ?= auto baseline
 runs_on      = $(addsuffix .$(1),$(filter-out $(if $(filter opencl,$(1)),,$(GPU_TESTS)),$(TESTS)))
@@ -204,6 +209,7 @@ $(filter %_simd.o %_simd_fast.o,$(OBJECTS)): override CPPFLAGS += \
     -fsanitize-undefined-trap-on-error -fno-sanitize-address-use-after-scope
 $(filter %$(IDLE_KERNELS),$(OBJECTS)): override CFLAGS := -O0
 # These take longer to optimise than to run.
+$(filter-out %_simd.o %_simd_fast.o,$(OBJECTS)) $(SCENES): override CFLAGS += -O1
 $(TESTS:=.o): override CFLAGS += -O1
 $(filter $(BUILD)/src/gpu/%,$(OBJECTS)): override CFLAGS += -O0
 endif

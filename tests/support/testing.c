@@ -22,10 +22,21 @@ bool on_device(void)
     return path && strcmp(path, "opencl") == 0;
 }
 
+static bool lists(const char *names, const char *name)
+{
+    const size_t length = strlen(name);
+    for (const char *at = names; (at = strstr(at, name)); at += length)
+        if ((at == names || at[-1] == ' ') && (at[length] == ' ' || at[length] == 0))
+            return true;
+    return false;
+}
+
 void add_if_wanted(TCase *tests, const TTest *test, int first, int end)
 {
-    const char *word = getenv("FFX_TEST_ONLY");
-    if (!word || strstr(test->name, word))
+    const char *word = getenv("FFX_TEST_ONLY"), *skipped = getenv("FFX_TEST_SKIP");
+    if (skipped && lists(skipped, test->name))
+        printf("Skipped: %s\n", test->name);
+    else if (!word || strstr(test->name, word))
         tcase_add_loop_test_raise_signal(tests, test, 0, first, end);
 }
 

@@ -12,7 +12,8 @@
 /* Each test program defines this, and adds its tests with tcase_add_test. */
 void add_tests(TCase *tests);
 
-/* FFX_TEST_ONLY=word runs only the tests with that word in their name. */
+/* FFX_TEST_ONLY=word runs only the tests with that word in their name. FFX_TEST_SKIP names tests to
+ * leave out, with spaces between them. */
 void add_if_wanted(TCase *tests, const TTest *test, int first, int end);
 #undef tcase_add_test
 #undef tcase_add_loop_test

@@ -1,0 +1,23 @@
+# What QUICK=1 leaves out. `make test` always runs these, and so do the goals below without it.
+
+# Long physics runs, whose code the shorter tests of the same programs reach too.
+test-sanitize: export FFX_TEST_SKIP := \
+    hung_by_one_corner_in_air_it_comes_to_rest \
+    folds_pass_neither_through_a_sphere_nor_each_other \
+    a_sheet_holds_up_what_a_tap_pours_on_it \
+    water_that_lands_on_a_sheet_keeps_its_volume \
+    water_on_a_sheet_buoys_a_ball_just_above_it \
+    draining_through_a_plate_keeps_the_volume \
+    a_pool_rests_on_a_slope \
+    a_thin_cup_carried_at_five_metres_a_second_loses_nothing \
+    a_thin_cup_holds_water_at_rest_and_carries_its_weight \
+    a_cloud_across_strips_and_the_origin \
+    a_resting_pool_has_hydrostatic_pressure \
+    liquid_rests_against_a_wall_without_a_gap_and_does_not_climb \
+    a_bridge_pulls_with_its_tension \
+    a_spinning_blob_keeps_its_momentum_and_its_size \
+    threads_do_not_change_the_bits
+
+# Each takes minutes on a processor.
+test-opencl: export FFX_TEST_SKIP := folds_pass_neither_through_a_sphere_nor_each_other
+test-oclgrind: export FFX_TEST_SKIP := pleats_become_zones
