@@ -227,6 +227,8 @@ bench: $(BENCHMARKS) $(SHARED)
 	@$(call run_each,$(BENCHMARKS))
 	$(if $(PEERS),@PYTHONPATH=src/python $(PYTHON) tests/bench/peers.py "$(PEERS)" --only "$(ONLY)")
 
+include $(wildcard tests/*/goals.mk)
+
 # Checks on the source
 
 C_FILES := $(wildcard $(addsuffix /*.[ch],include src/* tests tests/* examples examples/*))

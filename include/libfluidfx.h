@@ -1573,6 +1573,112 @@ FFX_API ffx_status ffx_preview_get_pixels(ffx_preview *preview, uint8_t *rgba, s
 
 /** @} */
 
+/**
+ * @defgroup checkpoint Checkpoints
+ * Saves a simulation to a file or to memory, and restores it. The resumed run equals the
+ * uninterrupted one to the bit, with the same release, device and SIMD path.
+ *
+ * A restore goes into the handles that were saved, or into like ones made anew: shapes of the same
+ * form, and cloths of the same mesh. It replaces settings, state, poses, pins, and the lists of
+ * colliders and cloths. A context's settings are not saved.
+ * @{
+ */
+
+/** A list of named handles that are saved and restored together. It keeps them alive. */
+typedef struct ffx_checkpoint ffx_checkpoint;
+
+/** Makes an empty list. */
+FFX_API ffx_status ffx_checkpoint_create(ffx_context *context, ffx_checkpoint **checkpoint);
+
+/** Gives up the caller's hold on the list. */
+FFX_API void ffx_checkpoint_destroy(ffx_checkpoint *checkpoint);
+
+/**
+ * Lists a set under `name`, which is copied and has 1 to 63 bytes. A name or a handle that is
+ * listed already is #FFX_ERROR_ARGUMENT. The order does not matter.
+ */
+FFX_API ffx_status ffx_checkpoint_add_particles(ffx_checkpoint *checkpoint, const char *name,
+                                                ffx_particles *particles);
+
+/** Lists an emitter, as ffx_checkpoint_add_particles() does a set. */
+FFX_API ffx_status ffx_checkpoint_add_emitter(ffx_checkpoint *checkpoint, const char *name,
+                                              ffx_emitter *emitter);
+
+/** Lists a shape, as ffx_checkpoint_add_particles() does a set. */
+FFX_API ffx_status ffx_checkpoint_add_shape(ffx_checkpoint *checkpoint, const char *name,
+                                            ffx_shape *shape);
+
+/** Lists a FLIP solver, as ffx_checkpoint_add_particles() does a set. */
+FFX_API ffx_status ffx_checkpoint_add_flip(ffx_checkpoint *checkpoint, const char *name,
+                                           ffx_flip *flip);
+
+/** Lists an SPH solver, as ffx_checkpoint_add_particles() does a set. */
+FFX_API ffx_status ffx_checkpoint_add_sph(ffx_checkpoint *checkpoint, const char *name,
+                                          ffx_sph *sph);
+
+/** Lists a cloth, as ffx_checkpoint_add_particles() does a set. */
+FFX_API ffx_status ffx_checkpoint_add_cloth(ffx_checkpoint *checkpoint, const char *name,
+                                            ffx_cloth *cloth);
+
+/** Lists a coupling, as ffx_checkpoint_add_particles() does a set. */
+FFX_API ffx_status ffx_checkpoint_add_coupling(ffx_checkpoint *checkpoint, const char *name,
+                                               ffx_coupling *coupling);
+
+/** Lists turbulence, as ffx_checkpoint_add_particles() does a set. */
+FFX_API ffx_status ffx_checkpoint_add_turbulence(ffx_checkpoint *checkpoint, const char *name,
+                                                 ffx_turbulence *turbulence);
+
+/** Lists a mesher, as ffx_checkpoint_add_particles() does a set. */
+FFX_API ffx_status ffx_checkpoint_add_mesher(ffx_checkpoint *checkpoint, const char *name,
+                                             ffx_mesher *mesher);
+
+/**
+ * Copies `size` bytes of the caller's own, such as the frame number, which later saves include. A
+ * restore replaces them by those that were saved.
+ */
+FFX_API ffx_status ffx_checkpoint_set_note(ffx_checkpoint *checkpoint, const void *note,
+                                           size_t size);
+
+/** The bytes in the note; 0 for NULL. */
+FFX_API size_t ffx_checkpoint_note_size(const ffx_checkpoint *checkpoint);
+
+/** Copies out the note. `capacity` counts bytes. */
+FFX_API ffx_status ffx_checkpoint_get_note(const ffx_checkpoint *checkpoint, void *note,
+                                           size_t capacity);
+
+/**
+ * Saves the listed handles to a file, and does not change how they go on. Every collider and cloth
+ * that one of them refers to must be listed too, or it is #FFX_ERROR_ARGUMENT.
+ *
+ * A failure (#FFX_ERROR_IO) or a crash leaves an earlier file whole.
+ */
+FFX_API ffx_status ffx_checkpoint_save(const ffx_checkpoint *checkpoint, const char *path);
+
+/** Gives the bytes that a save of the handles, as they are now, would take. */
+FFX_API ffx_status ffx_checkpoint_get_size(const ffx_checkpoint *checkpoint, size_t *size);
+
+/**
+ * Puts what ffx_checkpoint_save() would write into `bytes`, and its length into `size`, unless that
+ * is NULL.
+ */
+FFX_API ffx_status ffx_checkpoint_save_bytes(const ffx_checkpoint *checkpoint, void *bytes,
+                                             size_t capacity, size_t *size);
+
+/**
+ * Restores the listed handles from a file: all of them, or after any failure none.
+ *
+ * A file that cannot be read is #FFX_ERROR_IO. One that is truncated, altered or of a later format
+ * is #FFX_ERROR_FORMAT. One whose names, kinds, forms or meshes are not those of the list is
+ * #FFX_ERROR_ARGUMENT.
+ */
+FFX_API ffx_status ffx_checkpoint_restore(ffx_checkpoint *checkpoint, const char *path);
+
+/** The same from the `size` bytes of a save. */
+FFX_API ffx_status ffx_checkpoint_restore_bytes(ffx_checkpoint *checkpoint, const void *bytes,
+                                                size_t size);
+
+/** @} */
+
 #ifdef __cplusplus
 }
 #endif
