@@ -32,7 +32,7 @@ int main(int argc, char **argv)
         check(ffx_turbulence_step(waves, scene.water, FRAME_SECONDS));
 
         ffx_particles *ripples;
-        check(ffx_turbulence_points(waves, &ripples));
+        check(ffx_turbulence_get_points(waves, &ripples));
         dam_draw(&scene, views[0]);
         dam_draw(&scene, views[1]);
         check(ffx_preview_draw_particles(views[1], ripples, NULL));

@@ -13,7 +13,8 @@
  *   `_defaults` call before you change fields. A length, speed or time that defaults to 0 is
  *   derived from the particle spacing at each step.
  * - **Ownership.** The caller destroys each handle that a call gives it. A handle keeps alive what
- *   it refers to, so the order does not matter. Destroying NULL does nothing.
+ *   it refers to, so the order does not matter. A call that fails gives NULL for its handle, and
+ *   destroying NULL does nothing.
  * - **Arrays** are copied in and out. A capacity counts elements; too little is
  *   #FFX_ERROR_CAPACITY and nothing is written.
  * - **Steps** advance by exactly `dt` in substeps of their own choosing, and 0 does nothing. After
@@ -200,6 +201,13 @@ FFX_API ffx_status ffx_context_defaults(ffx_context_config *config, size_t size)
  * OpenCL without a loader or a device: nothing falls back to the CPU.
  */
 FFX_API ffx_status ffx_context_create(const ffx_context_config *config, ffx_context **context);
+
+/**
+ * Fills `config`, whose sizeof is `size`, with the settings in use. Those that were left to the
+ * library, such as `threads` and the allocator, are what it chose. They never change.
+ */
+FFX_API ffx_status ffx_context_get_config(const ffx_context *context, ffx_context_config *config,
+                                          size_t size);
 
 /** Fills `stats`, whose sizeof is `size`. */
 FFX_API ffx_status ffx_context_get_stats(const ffx_context *context, ffx_context_stats *stats,
@@ -1025,6 +1033,12 @@ FFX_API ffx_status ffx_cloth_pin(ffx_cloth *cloth, const uint32_t *indices, size
 /** Lets `count` vertices go, with the velocity of their pins. Free ones are left alone. */
 FFX_API ffx_status ffx_cloth_unpin(ffx_cloth *cloth, const uint32_t *indices, size_t count);
 
+/** The number of pinned vertices; 0 for NULL. */
+FFX_API size_t ffx_cloth_pin_count(const ffx_cloth *cloth);
+
+/** Copies out the indices of the pinned vertices, in rising order. */
+FFX_API ffx_status ffx_cloth_get_pins(const ffx_cloth *cloth, uint32_t *indices, size_t capacity);
+
 /**
  * Sends `count` pinned vertices in straight lines, at steady speeds, to `targets`. They arrive
  * after `seconds` of stepping, alone or coupled, and stop there. To animate pins, call this before
@@ -1269,8 +1283,8 @@ typedef struct ffx_turbulence_config {
     /** Rounds a step that smooth the points and even them out, from 1 to 32. Default 4. */
     int32_t rounds;
     /**
-     * The points lie about 2 particle spacings outside the liquid. ffx_turbulence_points() moves
-     * them back in by this many, from 0 (default) to 2. 1 suits drawing them with the liquid.
+     * The points lie about 2 particle spacings outside the liquid. ffx_turbulence_get_points()
+     * moves them back in by this many, from 0 (default) to 2. 1 suits drawing them with the liquid.
      */
     float inset;
 } ffx_turbulence_config;
@@ -1336,12 +1350,13 @@ FFX_API ffx_status ffx_turbulence_step(ffx_turbulence *turbulence, const ffx_par
  * of the displaced surface, and "height" is the displacement in metres. Before the first step the
  * set is empty.
  */
-FFX_API ffx_status ffx_turbulence_points(const ffx_turbulence *turbulence, ffx_particles **points);
+FFX_API ffx_status ffx_turbulence_get_points(const ffx_turbulence *turbulence,
+                                             ffx_particles **points);
 
 /**
  * Replaces the waves by ones at rest, to paint ripples or to calm the surface. `heights` is in
- * metres, in the order of ffx_turbulence_points(), and `count` must be the number of points. The
- * normals follow at the next step.
+ * metres, in the order of ffx_turbulence_get_points(), and `count` must be the number of points.
+ * The normals follow at the next step.
  */
 FFX_API ffx_status ffx_turbulence_set_heights(ffx_turbulence *turbulence, const float *heights,
                                               size_t count);

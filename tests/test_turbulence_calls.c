@@ -76,8 +76,8 @@ START_TEST(bad_arguments_change_nothing)
     assert_fails(ffx_turbulence_step(waves, flat, 0.1), FFX_ERROR_UNSUPPORTED, "2D");
     assert_fails(ffx_turbulence_step(waves, water, 1e9), FFX_ERROR_LIMIT, "substeps");
     assert_fails(ffx_turbulence_step(waves, remote, 0.1), FFX_ERROR_LIMIT, "origin");
-    assert_refused(ffx_turbulence_points(NULL, &points), "turbulence");
-    assert_refused(ffx_turbulence_points(waves, NULL), "points");
+    assert_refused(ffx_turbulence_get_points(NULL, &points), "turbulence");
+    assert_refused(ffx_turbulence_get_points(waves, NULL), "points");
     assert_refused(ffx_turbulence_set_heights(waves, NULL, fine.count), "heights");
     assert_refused(ffx_turbulence_set_heights(waves, fine.heights, 3), "count");
     assert_refused(ffx_turbulence_set_heights(waves, fine.heights, fine.count), "heights[7]");

@@ -184,8 +184,8 @@ ffx_status ffx_cloth_create(ffx_context *context, const ffx_mesh *mesh,
                             const ffx_cloth_config *config, ffx_cloth **cloth)
 {
     FFX_ENTER();
+    FFX_REQUIRE_OUTPUT(cloth);
     FFX_REQUIRE(mesh);
-    FFX_REQUIRE(cloth);
     ffx_cloth_config settings;
     FFX_TRY(read_config(&settings, config));
     FFX_TRY(ffx_check_range("the mesh's triangle count", mesh->triangle_count, 1, MAX_ELEMENTS));
@@ -378,8 +378,8 @@ ffx_status ffx_cloth_get_forces(const ffx_cloth *cloth, ffx_vec3 *forces, size_t
 ffx_status ffx_cloth_get_mesh(const ffx_cloth *cloth, ffx_mesh **mesh)
 {
     FFX_ENTER();
+    FFX_REQUIRE_OUTPUT(mesh);
     FFX_REQUIRE(cloth);
-    FFX_REQUIRE(mesh);
     FFX_TRY(ffx_cloth_fetch(cloth));
     const ffx_cloth_topology *topology = &cloth->topology;
     ffx_context *context = cloth->handle.context;
@@ -389,10 +389,13 @@ ffx_status ffx_cloth_get_mesh(const ffx_cloth *cloth, ffx_mesh **mesh)
         ffx_mesh_destroy(made);
         return FFX_ERROR_MEMORY;
     }
-    *mesh = made;
     memcpy(made->triangles, topology->triangles, topology->triangle_count * sizeof(ffx_triangle));
-    FFX_TRY(ffx_cloth_get_positions(cloth, made->vertices, cloth->vertex_count));
-    return ffx_cloth_get_velocities(cloth, made->velocities, cloth->vertex_count);
+    for (size_t i = 0; i < cloth->vertex_count; i++) {
+        made->vertices[i] = cloth->position[i].xyz;
+        made->velocities[i] = cloth->velocity[i].xyz;
+    }
+    *mesh = made;
+    return FFX_OK;
 }
 
 static float max_strain(const ffx_cloth *cloth)

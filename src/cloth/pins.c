@@ -108,6 +108,22 @@ ffx_status ffx_cloth_unpin(ffx_cloth *cloth, const uint32_t *indices, size_t cou
     return FFX_OK;
 }
 
+size_t ffx_cloth_pin_count(const ffx_cloth *cloth)
+{
+    return cloth ? cloth->pin_count : 0;
+}
+
+ffx_status ffx_cloth_get_pins(const ffx_cloth *cloth, uint32_t *indices, size_t capacity)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(cloth);
+    FFX_TRY(ffx_check_capacity("indices", indices, capacity, cloth->pin_count));
+    for (size_t i = 0; i < cloth->vertex_count; i++)
+        if (cloth->pinned[i])
+            *indices++ = (uint32_t)i;
+    return FFX_OK;
+}
+
 ffx_status ffx_cloth_move_pins(ffx_cloth *cloth, const uint32_t *indices, const ffx_vec3 *targets,
                                size_t count, double seconds)
 {

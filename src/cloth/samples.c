@@ -219,8 +219,8 @@ static ffx_status sample_into(ffx_particles *set, ffx_cloth_samples *samples,
 ffx_status ffx_cloth_sample(const ffx_cloth *cloth, float spacing, ffx_particles **samples)
 {
     FFX_ENTER();
+    FFX_REQUIRE_OUTPUT(samples);
     FFX_REQUIRE(cloth);
-    FFX_REQUIRE(samples);
     ffx_particles_config config;
     FFX_TRY(ffx_particles_defaults(&config, sizeof config));
     config.spacing = spacing;

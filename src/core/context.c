@@ -65,7 +65,7 @@ static void deallocate_with_free(void *user, void *block, size_t size)
 ffx_status ffx_context_create(const ffx_context_config *config, ffx_context **context)
 {
     FFX_ENTER();
-    FFX_REQUIRE(context);
+    FFX_REQUIRE_OUTPUT(context);
     ffx_context_config settings = default_config;
     FFX_TRY(ffx_struct_read("config", &settings, sizeof settings, config));
     FFX_TRY(check_config(&settings));
@@ -98,6 +98,14 @@ void ffx_context_destroy(ffx_context *context)
     if (context->gpu)
         ffx_gpu_close(context->gpu);
     context->config.deallocate(context->config.allocator_user, context, sizeof *context);
+}
+
+ffx_status ffx_context_get_config(const ffx_context *context, ffx_context_config *config,
+                                  size_t size)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(context);
+    return ffx_struct_write("config", config, size, &context->config, sizeof context->config);
 }
 
 ffx_status ffx_context_get_stats(const ffx_context *context, ffx_context_stats *stats, size_t size)

@@ -33,6 +33,13 @@ void ffx_set_error(const char *format, ...) __attribute__((format(printf, 1, 2))
             return ffx_fail(FFX_ERROR_ARGUMENT, "%s is NULL", #pointer);                           \
     } while (0)
 
+/* Opens a call that makes a handle, before any other check: whatever fails, `*output` is NULL. */
+#define FFX_REQUIRE_OUTPUT(output)                                                                 \
+    do {                                                                                           \
+        FFX_REQUIRE(output);                                                                       \
+        *(output) = NULL;                                                                          \
+    } while (0)
+
 /* No input may exceed this, so that squares and products of inputs stay finite in a float. */
 #define FFX_MAX_MAGNITUDE 1e12f
 

@@ -61,7 +61,7 @@ ffx_status ffx_coupling_create(ffx_context *context, const ffx_coupling_config *
                                ffx_coupling **coupling)
 {
     FFX_ENTER();
-    FFX_REQUIRE(coupling);
+    FFX_REQUIRE_OUTPUT(coupling);
     ffx_coupling_config checked;
     FFX_TRY(read_config(&checked, config));
     ffx_coupling *made = ffx_handle_create(context, sizeof *made);

@@ -52,7 +52,7 @@ static ffx_status read_config(const ffx_flip_config *config, ffx_flip_config *in
 ffx_status ffx_flip_create(ffx_context *context, const ffx_flip_config *config, ffx_flip **flip)
 {
     FFX_ENTER();
-    FFX_REQUIRE(flip);
+    FFX_REQUIRE_OUTPUT(flip);
     ffx_flip_config settings;
     FFX_TRY(read_config(config, &settings));
     ffx_flip *made = ffx_handle_create(context, sizeof *made);

@@ -51,7 +51,7 @@ ffx_status ffx_mesh_create(ffx_context *context, const ffx_vec3 *vertices, size_
                            const ffx_triangle *triangles, size_t triangle_count, ffx_mesh **mesh)
 {
     FFX_ENTER();
-    FFX_REQUIRE(mesh);
+    FFX_REQUIRE_OUTPUT(mesh);
     if (vertex_count > 0)
         FFX_REQUIRE(vertices);
     if (triangle_count > 0)
@@ -90,7 +90,7 @@ ffx_status ffx_mesh_create_grid(ffx_context *context, ffx_vec3 origin, ffx_vec3 
                                 size_t columns, size_t rows, ffx_mesh **mesh)
 {
     FFX_ENTER();
-    FFX_REQUIRE(mesh);
+    FFX_REQUIRE_OUTPUT(mesh);
     FFX_TRY(ffx_check_vec3("origin", origin));
     FFX_TRY(ffx_check_vec3("u", u));
     FFX_TRY(ffx_check_vec3("v", v));

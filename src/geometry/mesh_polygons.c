@@ -123,7 +123,7 @@ ffx_status ffx_mesh_create_polygons(ffx_context *context, const ffx_vec3 *vertic
                                     size_t polygon_count, ffx_mesh **mesh)
 {
     FFX_ENTER();
-    FFX_REQUIRE(mesh);
+    FFX_REQUIRE_OUTPUT(mesh);
     if (corner_count > 0)
         FFX_REQUIRE(corners);
     if (polygon_count > 0)

@@ -9,7 +9,6 @@ static const ffx_shape_mesh_config mesh_defaults = {.size = sizeof mesh_defaults
 
 static ffx_status create(ffx_context *context, ffx_form form, ffx_shape **shape)
 {
-    FFX_REQUIRE(shape);
     ffx_shape *made = ffx_handle_create(context, sizeof *made);
     if (!made)
         return FFX_ERROR_MEMORY;
@@ -46,6 +45,7 @@ ffx_status ffx_shape_create_box(ffx_context *context, ffx_vec3 lower, ffx_vec3 u
                                 ffx_shape **shape)
 {
     FFX_ENTER();
+    FFX_REQUIRE_OUTPUT(shape);
     const ffx_box box = {lower, upper};
     FFX_TRY(ffx_check_vec3("lower", lower));
     FFX_TRY(ffx_check_vec3("upper", upper));
@@ -60,6 +60,7 @@ ffx_status ffx_shape_create_sphere(ffx_context *context, ffx_vec3 center, float 
                                    ffx_shape **shape)
 {
     FFX_ENTER();
+    FFX_REQUIRE_OUTPUT(shape);
     FFX_TRY(ffx_check_vec3("center", center));
     return create_round(context, FFX_SHAPE_CAPSULE, center, center, radius, shape);
 }
@@ -68,6 +69,7 @@ ffx_status ffx_shape_create_capsule(ffx_context *context, ffx_vec3 a, ffx_vec3 b
                                     ffx_shape **shape)
 {
     FFX_ENTER();
+    FFX_REQUIRE_OUTPUT(shape);
     return create_round(context, FFX_SHAPE_CAPSULE, a, b, radius, shape);
 }
 
@@ -75,6 +77,7 @@ ffx_status ffx_shape_create_cylinder(ffx_context *context, ffx_vec3 a, ffx_vec3 
                                      ffx_shape **shape)
 {
     FFX_ENTER();
+    FFX_REQUIRE_OUTPUT(shape);
     return create_round(context, FFX_SHAPE_CYLINDER, a, b, radius, shape);
 }
 
@@ -82,6 +85,7 @@ ffx_status ffx_shape_create_half_space(ffx_context *context, ffx_vec3 point, ffx
                                        ffx_shape **shape)
 {
     FFX_ENTER();
+    FFX_REQUIRE_OUTPUT(shape);
     FFX_TRY(ffx_check_vec3("point", point));
     FFX_TRY(ffx_check_vec3("normal", normal));
     ffx_form form = {.kind = FFX_SHAPE_HALF_SPACE, .center = point};
@@ -101,8 +105,8 @@ ffx_status ffx_shape_create_mesh(ffx_context *context, const ffx_mesh *mesh,
                                  const ffx_shape_mesh_config *config, ffx_shape **shape)
 {
     FFX_ENTER();
+    FFX_REQUIRE_OUTPUT(shape);
     FFX_REQUIRE(mesh);
-    FFX_REQUIRE(shape);
     ffx_shape_mesh_config settings = mesh_defaults;
     if (config)
         FFX_TRY(ffx_struct_read("config", &settings, sizeof settings, config));

@@ -237,7 +237,6 @@ static ffx_status read_obj(ffx_context *context, const char *path, bool wants_fa
                            ffx_mesh **mesh)
 {
     FFX_REQUIRE(path);
-    FFX_REQUIRE(mesh);
     ffx_handle *owner = ffx_handle_create(context, sizeof *owner); /* Resolves a NULL context. */
     if (!owner)
         return FFX_ERROR_MEMORY;
@@ -257,11 +256,13 @@ static ffx_status read_obj(ffx_context *context, const char *path, bool wants_fa
 ffx_status ffx_mesh_read(ffx_context *context, const char *path, ffx_mesh **mesh)
 {
     FFX_ENTER();
+    FFX_REQUIRE_OUTPUT(mesh);
     return read_obj(context, path, true, mesh);
 }
 
 ffx_status ffx_mesh_read_vertices(ffx_context *context, const char *path, ffx_mesh **mesh)
 {
     FFX_ENTER();
+    FFX_REQUIRE_OUTPUT(mesh);
     return read_obj(context, path, false, mesh);
 }

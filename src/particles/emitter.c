@@ -50,7 +50,7 @@ ffx_status ffx_emitter_create(ffx_context *context, const ffx_emitter_config *co
                               ffx_emitter **emitter)
 {
     FFX_ENTER();
-    FFX_REQUIRE(emitter);
+    FFX_REQUIRE_OUTPUT(emitter);
     ffx_emitter_config settings;
     FFX_TRY(read_config(config, &settings));
     ffx_emitter *made = ffx_handle_create(context, sizeof *made);

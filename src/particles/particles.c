@@ -25,7 +25,7 @@ ffx_status ffx_particles_create(ffx_context *context, const ffx_particles_config
                                 ffx_particles **particles)
 {
     FFX_ENTER();
-    FFX_REQUIRE(particles);
+    FFX_REQUIRE_OUTPUT(particles);
     ffx_particles_config settings = default_config;
     FFX_TRY(ffx_struct_read("config", &settings, sizeof settings, config));
     FFX_TRY(ffx_check_range("spacing", settings.spacing, 1e-6f, 1e4f));

@@ -119,7 +119,7 @@ ffx_status ffx_preview_create(ffx_context *context, const ffx_preview_config *co
                               ffx_preview **preview)
 {
     FFX_ENTER();
-    FFX_REQUIRE(preview);
+    FFX_REQUIRE_OUTPUT(preview);
     ffx_preview *made = ffx_handle_create(context, sizeof *made);
     if (!made)
         return FFX_ERROR_MEMORY;

@@ -46,13 +46,14 @@ ffx_status ffx_sph_defaults(ffx_sph_config *config, size_t size)
 ffx_status ffx_sph_create(ffx_context *context, const ffx_sph_config *config, ffx_sph **sph)
 {
     FFX_ENTER();
-    FFX_REQUIRE(sph);
+    FFX_REQUIRE_OUTPUT(sph);
     ffx_sph_config checked;
     FFX_TRY(read_config(&checked, config));
     ffx_sph *made = ffx_handle_create(context, sizeof *made);
     if (!made)
         return FFX_ERROR_MEMORY;
     made->config = checked;
+    made->stats.converged = 1;
     *sph = made;
     return FFX_OK;
 }

@@ -191,8 +191,7 @@ ffx_status ffx_mesher_build(ffx_mesher *mesher, const ffx_particles *particles,
                             const ffx_turbulence *turbulence, ffx_mesh **mesh)
 {
     FFX_ENTER();
-    FFX_REQUIRE(mesh);
-    *mesh = NULL;
+    FFX_REQUIRE_OUTPUT(mesh);
     FFX_REQUIRE(mesher);
     FFX_REQUIRE(particles);
     if (particles->config.dimensions != 3)

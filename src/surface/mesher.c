@@ -39,8 +39,7 @@ ffx_status ffx_mesher_create(ffx_context *context, const ffx_mesher_config *conf
                              ffx_mesher **mesher)
 {
     FFX_ENTER();
-    FFX_REQUIRE(mesher);
-    *mesher = NULL;
+    FFX_REQUIRE_OUTPUT(mesher);
     ffx_mesher_config checked;
     FFX_TRY(read_config(&checked, config));
     ffx_mesher *made = ffx_handle_create(context, sizeof *made);

@@ -50,8 +50,7 @@ ffx_status ffx_turbulence_create(ffx_context *context, const ffx_turbulence_conf
                                  ffx_turbulence **turbulence)
 {
     FFX_ENTER();
-    FFX_REQUIRE(turbulence);
-    *turbulence = NULL;
+    FFX_REQUIRE_OUTPUT(turbulence);
     ffx_turbulence_config checked;
     FFX_TRY(read_config(&checked, config));
     ffx_particles_config liquid;
@@ -137,11 +136,10 @@ static ffx_status fill_snapshot(const ffx_turbulence *sim, ffx_particles *set)
     return FFX_OK;
 }
 
-ffx_status ffx_turbulence_points(const ffx_turbulence *turbulence, ffx_particles **points)
+ffx_status ffx_turbulence_get_points(const ffx_turbulence *turbulence, ffx_particles **points)
 {
     FFX_ENTER();
-    FFX_REQUIRE(points);
-    *points = NULL;
+    FFX_REQUIRE_OUTPUT(points);
     FFX_REQUIRE(turbulence);
     ffx_particles_config config = turbulence->liquid;
     config.spacing = turbulence->point_spacing;

@@ -21,7 +21,7 @@ def test_a_shell_has_two_sides_and_deforms() -> None:
 def test_uniform_shapes_have_the_textbook_moments() -> None:
     shape = sheet()
     shape.set_mass(12)
-    mass, center, inertia = shape.mass
+    mass, center, inertia = shape.mass, shape.center_of_mass, shape.inertia
     assert (mass, center) == (12, (0.5, 0.5, 0))
     np.testing.assert_allclose(inertia, np.diag((1, 1, 2)), atol=1e-5)
     volume, _, inertia = fx.Shape.sphere((1, 2, 3), 1).moments

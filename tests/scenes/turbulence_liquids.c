@@ -134,7 +134,7 @@ void turbulence_run(ffx_turbulence *waves, const ffx_particles *water, int frame
 fine_points fine_points_of(const ffx_turbulence *waves)
 {
     ffx_particles *set;
-    must(ffx_turbulence_points(waves, &set));
+    must(ffx_turbulence_get_points(waves, &set));
     const fine_points points = {
         .count = ffx_particles_count(set),
         .positions = scene_positions(set),

@@ -4,7 +4,7 @@ import ctypes
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._fields import DOUBLE, FLAG, FLOAT, UINT32, VEC3, Field, StepStats, choice
@@ -19,6 +19,8 @@ _create = _native.fallible("ffx_cloth_create", POINTER, POINTER, POINTER, POINTE
 _step = _native.fallible("ffx_cloth_step", POINTER, ctypes.c_double)
 _pin = _native.fallible("ffx_cloth_pin", POINTER, POINTER, SIZE)
 _unpin = _native.fallible("ffx_cloth_unpin", POINTER, POINTER, SIZE)
+_pin_count = _native.query("ffx_cloth_pin_count", SIZE, POINTER)
+_get_pins = _native.fallible("ffx_cloth_get_pins", POINTER, POINTER, SIZE)
 _move_pins = _native.fallible(
     "ffx_cloth_move_pins", POINTER, POINTER, POINTER, SIZE, ctypes.c_double
 )
@@ -99,6 +101,11 @@ class Cloth(Points, Colliding, prefix="ffx_cloth"):
         """Let these vertices go, with the velocity of their pins."""
         array = _native.integers("indices", indices, np.uint32)
         _unpin(self, array.ctypes, array.size)
+
+    @property
+    def pins(self) -> NDArray[np.uint32]:
+        """The indices of the pinned vertices, in rising order."""
+        return _native.copy_out(_get_pins, self, (_pin_count(self),), np.uint32)
 
     def move_pins(self, indices: ArrayLike, targets: ArrayLike, seconds: float) -> None:
         """Send pinned vertices steadily to `targets`, where they stop after `seconds` of steps."""

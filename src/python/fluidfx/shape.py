@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,6 +42,28 @@ _get_moments = fallible("ffx_shape_get_moments", POINTER, POINTER, POINTER, POIN
 _set_vertices = fallible("ffx_shape_set_vertices", POINTER, POINTER, SIZE)
 _get_vertices = fallible("ffx_shape_get_vertices", POINTER, POINTER, SIZE)
 _vertex_count = _native.query("ffx_shape_vertex_count", SIZE, POINTER)
+
+
+class Pose(NamedTuple):
+    """A position in metres, and a rotation as a quaternion (x, y, z, w)."""
+
+    position: Vector
+    rotation: tuple[float, float, float, float]
+
+
+class Velocity(NamedTuple):
+    """That of a shape's position in m/s, and that about it in rad/s and world axes."""
+
+    linear: Vector
+    angular: Vector
+
+
+class Moments(NamedTuple):
+    """A uniform shape's volume in m^3, its centroid, and its inertia about that per kg, in m^2."""
+
+    volume: float
+    centroid: Vector
+    inertia: Floats
 
 
 class Shape(Handle, prefix="ffx_shape"):
@@ -121,7 +143,7 @@ class Shape(Handle, prefix="ffx_shape"):
         """
         kilograms = _native.number("mass", mass)
         if center is None:
-            center = self.moments[1] if kilograms > 0 else (0, 0, 0)
+            center = self.moments.centroid if kilograms > 0 else (0, 0, 0)
         tensor = None if inertia is None else _native.floats("inertia", inertia)
         if tensor is not None and tensor.shape != (3, 3):
             raise Error(f"inertia has the shape {tensor.shape} but must be (3, 3)")
@@ -130,14 +152,24 @@ class Shape(Handle, prefix="ffx_shape"):
         )
 
     @property
-    def mass(self) -> tuple[float, Vector, Floats]:
-        """The mass, its centre and the inertia that are in use."""
-        return self._weigh(_get_mass)
+    def mass(self) -> float:
+        """Kilograms, as `set_mass` gave them; 0 if nothing can push it."""
+        return self._weigh(_get_mass)[0]
 
     @property
-    def moments(self) -> tuple[float, Vector, Floats]:
+    def center_of_mass(self) -> Vector:
+        """In the shape as made, in metres."""
+        return self._weigh(_get_mass)[1]
+
+    @property
+    def inertia(self) -> Floats:
+        """The 3 x 3 tensor about the centre of mass in kg m^2, along the shape's own axes."""
+        return self._weigh(_get_mass)[2]
+
+    @property
+    def moments(self) -> Moments:
         """The volume, the centroid and the inertia per kg of the uniform shape as made."""
-        return self._weigh(_get_moments)
+        return Moments(*self._weigh(_get_moments))
 
     def _weigh(self, getter: Callable[..., None]) -> tuple[float, Vector, Floats]:
         amount, center, inertia = _FLOAT(), Vec3(), np.empty((3, 3), np.float32)
@@ -167,18 +199,18 @@ class Shape(Handle, prefix="ffx_shape"):
         _set_vertices(self, given.ctypes, len(given))
 
     @property
-    def pose(self) -> tuple[Vector, tuple[float, float, float, float]]:
+    def pose(self) -> Pose:
         """The position and the rotation that were last set."""
         position, rotation = Vec3(), Quat()
         _get_pose(self, ctypes.byref(position), ctypes.byref(rotation))
-        return position.unpack(), (rotation.x, rotation.y, rotation.z, rotation.w)
+        return Pose(position.unpack(), (rotation.x, rotation.y, rotation.z, rotation.w))
 
     @property
-    def velocity(self) -> tuple[Vector, Vector]:
+    def velocity(self) -> Velocity:
         """The linear and the angular velocity that were last set."""
         linear, angular = Vec3(), Vec3()
         _get_velocity(self, ctypes.byref(linear), ctypes.byref(angular))
-        return linear.unpack(), angular.unpack()
+        return Velocity(linear.unpack(), angular.unpack())
 
     @property
     def bounds(self) -> Bounds:

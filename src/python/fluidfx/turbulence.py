@@ -14,7 +14,7 @@ from .shape import Shape
 _add_collider = fallible("ffx_turbulence_add_collider", POINTER, POINTER)
 _remove_collider = fallible("ffx_turbulence_remove_collider", POINTER, POINTER)
 _step = fallible("ffx_turbulence_step", POINTER, POINTER, ctypes.c_double)
-_points = fallible("ffx_turbulence_points", POINTER, POINTER)
+_points = fallible("ffx_turbulence_get_points", POINTER, POINTER)
 _set_heights = fallible("ffx_turbulence_set_heights", POINTER, POINTER, SIZE)
 
 
