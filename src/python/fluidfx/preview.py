@@ -1,15 +1,17 @@
 """Pictures of a scene, without a window or a GPU."""
 
 import ctypes
+import os
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _fields, _native
+from . import _fields, _native, _png
 from ._fields import FLOAT, INT32, VEC3, Field, choice
 from ._handle import Configured
-from ._native import POINTER, SIZE, Box, Vec3
+from ._native import POINTER, SIZE, Box, Error, FilePath, Vec3
 from .mesh import Mesh
 from .particles import Particles
 from .shape import Shape
@@ -36,7 +38,7 @@ _get_pixels = _native.fallible("ffx_preview_get_pixels", POINTER, POINTER, SIZE)
 class Preview(Configured, prefix="ffx_preview"):
     """A camera and what it has seen. Changing a setting clears the image.
 
-    Colours are sRGB (red, green, blue), each from 0 to 1.
+    Colours are sRGB (red, green, blue), each from 0 to 1. A notebook shows the image.
     """
 
     width = Field(INT32)
@@ -86,3 +88,16 @@ class Preview(Configured, prefix="ffx_preview"):
         height, width = self.height, self.width
         flat = _native.copy_out(_get_pixels, self, (height * width * 4,), np.uint8)
         return flat.reshape(height, width, 4)
+
+    def write(self, path: FilePath) -> None:
+        """Write the image to a file whose name ends in .png."""
+        name = os.fsdecode(_native.path(path))
+        if not name.lower().endswith(".png"):
+            raise Error(f'path is "{name}" but must end in .png')
+        try:
+            Path(name).write_bytes(self._repr_png_())
+        except OSError as error:
+            raise Error(f'cannot write "{name}": {error.strerror}', "io") from error
+
+    def _repr_png_(self) -> bytes:
+        return _png.encode(self.pixels)
