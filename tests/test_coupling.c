@@ -324,7 +324,8 @@ START_TEST(bad_input_is_refused)
     config = (ffx_coupling_config){sizeof config, FFX_COUPLING_CCD, SPACING, 0};
     assert_refused(ffx_coupling_set_config(coupling, &config), "no samples");
     config = (ffx_coupling_config){sizeof config, 0, 0, -1};
-    assert_refused(ffx_coupling_create(context, &config, &coupling), "friction");
+    ffx_coupling *unmade;
+    assert_refused(ffx_coupling_create(context, &config, &unmade), "friction");
     assert_refused(ffx_coupling_add_cloth(coupling, NULL), "cloth");
     assert_refused(ffx_coupling_add_cloth(coupling, scene.cloth), "already");
     assert_refused(ffx_coupling_step_sph(NULL, scene.sph, scene.water, 1), "coupling");
