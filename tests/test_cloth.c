@@ -387,6 +387,7 @@ START_TEST(a_hanging_strip_takes_the_catenary)
     settle(cloth, NULL, 600, 0.95f);
     for (size_t i = 0; i < 62; i++) {
         const ffx_vec3 at = fetched(cloth)->position[i].xyz;
+        scene_plot("strip", at.z - half_span, at.y);
         assert_near(at.y, a * (cosh((at.z - half_span) / a) - cosh(half_span / a)), 0.002);
     }
     ffx_cloth_destroy(cloth);

@@ -60,6 +60,7 @@ static double frequency_of(ffx_turbulence *waves, const ffx_particles *water, pr
         ck_assert_int_lt(step, 100);
         assert_ok(ffx_turbulence_step(waves, water, dt));
         const double now = share_of(waves, shape, parameter);
+        scene_plot("height", dt * (step + 1), now);
         if (before * now < 0)
             zeros[found++] = dt * (step + before / (before - now));
         before = now;

@@ -119,6 +119,7 @@ drop_figures drop_measure(drop_setup setup)
         must(ffx_sph_step(scene.sph, scene.water, frame * drop_period(setup)));
         const drop_state now = state_of(setup, scene.water);
         const double pressure = now.pressure * radius / (setup.tension * (setup.dimensions - 1));
+        scene_plot("stretch", frame * frames, now.stretch - rest);
         figures.pressure += (pressure - figures.pressure) / frames;
         if (before.stretch < rest && now.stretch >= rest)
             figures.period =

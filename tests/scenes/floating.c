@@ -46,16 +46,17 @@ floating_box box_float(tank_setup setup, float density, bool explicit_host, doub
     ffx_shape *shape = tank_add_box(&tank, v3(-0.18f, -0.1f, -0.18f), v3(0.18f, 0.1f, 0.18f));
     body box = body_of(shape, mass, mass * 0.014f, v3(0.4f, 0.36f, 0.4f));
     box.rotation = (ffx_quat){0.03f, 0, 0.06f, 1};
+    const double level = 0.2 + mass / 1000 / 0.64;
     double bottom = 0, roll = 0, pitch = 0;
     for (long left = lround(60 * seconds); left > 0; left--) {
         step_body(&tank, &box, explicit_host);
+        scene_plot("draught", seconds - (double)(left - 1) / 60, level - (box.position.y - 0.1));
         const double share = left > 120 ? 0 : 1.0 / 120;
         bottom += share * (box.position.y - 0.1);
         roll += share * box.rotation.x;
         pitch += share * box.rotation.z;
     }
     tank_destroy(&tank);
-    const double level = 0.2 + mass / 1000 / 0.64;
     return (floating_box){level - bottom - 0.2 * density / 1000, hypot(roll, pitch),
                           v3_length(box.linear)};
 }

@@ -94,8 +94,11 @@ surge_error surge_measure(ffx_context *context, ffx_particles *water, liquid_ste
             for (size_t i = 0; i < count && positions[i].x < WIDTH / 4; i++)
                 top = max_f(top, positions[i].y + surge_spacing / 2);
             error.height = fmax(error.height, fabs(top / (2 * WIDTH) - readings[r].height));
+            scene_plot("height", now, top / (2 * WIDTH));
+            scene_plot("experiment", now, readings[r].height);
         } else {
             const double front = positions[count * 995 / 1000].x / WIDTH;
+            scene_plot("front", now, front);
             n++;
             sum_t += now;
             sum_z += front;

@@ -11,6 +11,12 @@ void must(ffx_status status)
     }
 }
 
+void scene_plot(const char *curve, double x, double y)
+{
+    if (getenv("FFX_TEST_CURVES"))
+        printf("curve %s %.6g %.6g\n", curve, x, y);
+}
+
 ffx_particles *scene_water(ffx_context *context, float spacing, int dimensions)
 {
     ffx_particles_config config;

@@ -8,6 +8,9 @@
 
 void must(ffx_status status);
 
+/* With FFX_TEST_CURVES set, prints a point of a curve, for `make plots` to draw. */
+void scene_plot(const char *curve, double x, double y);
+
 /* An empty set of water. */
 ffx_particles *scene_water(ffx_context *context, float spacing, int dimensions);
 void scene_fill_box(ffx_context *context, ffx_particles *water, ffx_vec3 lower, ffx_vec3 upper);

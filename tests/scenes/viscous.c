@@ -38,6 +38,7 @@ static double profile_error(const sph_scene *scene, const layered_flow *flow, fl
 {
     ffx_vec3 *position = scene_positions(scene->water), *velocity = scene_velocities(scene->water);
     const ffx_vec3 middle = liquid_measure(scene->water).position;
+    const double fastest = flow->gravity.x * flow->crest * flow->crest / (2 * viscosity);
     double worst = 0;
     for (int layer = 0; layer < flow->layers; layer++) {
         double found = 0, expected = 0;
@@ -48,6 +49,7 @@ static double profile_error(const sph_scene *scene, const layered_flow *flow, fl
                 continue;
             found += velocity[i].x;
             expected += flow->gravity.x * at.y * (2 * flow->crest - at.y) / (2 * viscosity);
+            scene_plot("speed", at.y / flow->crest, velocity[i].x / fastest);
         }
         worst = fmax(worst, expected > 0 ? fabs(found / expected - 1) : INFINITY);
     }

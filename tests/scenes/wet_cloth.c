@@ -9,7 +9,8 @@
 typedef struct wet_scene {
     liquid_tank tank;
     ffx_cloth *cloth;
-    bool closed; /* The water belongs inside the cloth, and not above it. */
+    bool closed;   /* The water belongs inside the cloth, and not above it. */
+    double weight; /* Newtons that should hang on the pins; 0 if they are not watched. */
     wet_figures figures;
 } wet_scene;
 
@@ -134,6 +135,13 @@ static void look_for_leaks(wet_scene *scene)
     ffx_mesh_destroy(mesh);
 }
 
+static double carried_share(const wet_scene *scene)
+{
+    ffx_vec3 force;
+    must(ffx_cloth_get_pin_force(scene->cloth, &force));
+    return -force.y / scene->weight;
+}
+
 static void run(wet_scene *scene, double seconds, ffx_emitter *jet)
 {
     for (long left = lround(60 * seconds); left > 0; left--) {
@@ -143,6 +151,8 @@ static void run(wet_scene *scene, double seconds, ffx_emitter *jet)
         ffx_coupling_stats stats;
         must(ffx_coupling_get_stats(scene->tank.coupling, &stats, sizeof stats));
         scene->figures.corrections += stats.corrections;
+        if (scene->weight > 0)
+            scene_plot("carried", seconds - (double)(left - 1) / 60, carried_share(scene));
         if (left % 30 == 1)
             look_for_leaks(scene);
     }
@@ -203,13 +213,12 @@ wet_figures wet_hammock(wet_setup setup, double seconds)
     wet_scene scene = scene_of(setup, (ffx_box){.upper = {0.6f, 1.2f, 0.6f}}, mesh, &fabric);
     pin_border(scene.cloth, side);
     fill_box(&scene, v3(0.1f, 0.46f, 0.1f), v3(0.5f, 0.58f, 0.52f), v3_all(0));
+    ffx_vec3 momentum;
+    scene.weight = FFX_STANDARD_GRAVITY * weigh(&scene, &momentum);
     run(&scene, seconds - 1, NULL);
     tank_step(&scene.tank, 1);
     look_for_leaks(&scene);
-
-    ffx_vec3 force, momentum;
-    must(ffx_cloth_get_pin_force(scene.cloth, &force));
-    scene.figures.carried = -force.y / (FFX_STANDARD_GRAVITY * weigh(&scene, &momentum));
+    scene.figures.carried = carried_share(&scene);
     scene.figures.crowding = crowding_at_cloth(&scene, 0.3f, setup.tank.spacing);
     return finish(&scene);
 }

@@ -34,6 +34,14 @@ static bool lists(const char *names, const char *name)
 void add_if_wanted(TCase *tests, const TTest *test, int first, int end)
 {
     const char *word = getenv("FFX_TEST_ONLY"), *skipped = getenv("FFX_TEST_SKIP");
+    const char *one_case = getenv("FFX_TEST_CASE");
+    if (one_case) {
+        const int index = (int)strtol(one_case, NULL, 10);
+        if (index < first || index >= end)
+            return;
+        first = index;
+        end = index + 1;
+    }
     if (skipped && lists(skipped, test->name))
         printf("Skipped: %s\n", test->name);
     else if (!word || strstr(test->name, word))

@@ -13,7 +13,7 @@
 void add_tests(TCase *tests);
 
 /* FFX_TEST_ONLY=word runs only the tests with that word in their name. FFX_TEST_SKIP names tests to
- * leave out, with spaces between them. */
+ * leave out, with spaces between them. FFX_TEST_CASE=n runs only that index of a loop test. */
 void add_if_wanted(TCase *tests, const TTest *test, int first, int end);
 #undef tcase_add_test
 #undef tcase_add_loop_test

@@ -38,6 +38,7 @@ static double worst_pressure_error(const ffx_particles *water, double depth)
     double found[5] = {0}, expected[5] = {0}, worst = 0;
     for (size_t i = 0; i < ffx_particles_count(water); i++) {
         const int band = (int)fmin(5 * position[i].y / depth, 4);
+        scene_plot("pressure", depth - position[i].y, pressure[i]);
         found[band] += pressure[i];
         expected[band] += 1000 * G * (depth - position[i].y);
     }
