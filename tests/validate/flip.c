@@ -1,4 +1,4 @@
-/* FLIP's longer runs in 3D. Each prints the figure that docs/flip.md quotes. */
+/* FLIP's longer runs in 3D. Each prints the figure that docs/validation.md quotes. */
 #include "scenes/flip_tank.h"
 #include "scenes/liquid.h"
 #include "support/testing.h"
