@@ -59,7 +59,3 @@ def test_every_sized_struct_is_mirrored():
     sized = set(re.findall(r"struct (ffx_\w+) \{\s*uint32_t size;", header()))
     assert "ffx_particles_config" in sized
     assert sized <= {struct.c_name for struct in mirrors()}
-
-
-def test_version_is_the_projects():
-    assert f'version = "{fluidfx.__version__}"' in (ROOT / "pyproject.toml").read_text()

@@ -20,7 +20,6 @@ POINTER = ctypes.c_void_p  # A handle, an array, or byref() of anything.
 SIZE = ctypes.c_size_t
 TEXT = ctypes.c_char_p
 
-_SONAME = "libfluidfx.so.0"
 _STATUS_NAMES = (
     *("ok", "argument", "memory", "capacity", "limit"),
     *("cancelled", "unstable", "io", "format", "unsupported", "device"),
@@ -36,11 +35,19 @@ class Error(Exception):
 
 
 def _load() -> ctypes.CDLL:
-    built = Path(__file__).resolve().parent.parent.parent.parent / "lib" / _SONAME
+    """A wheel has the library inside. In a checkout it is where make put it."""
+    package = Path(__file__).resolve().parent
+    in_checkout = (package.parent / "hatch_build.py").exists()
+    folder = package.parents[2] / "lib" if in_checkout else package
     try:
-        return ctypes.CDLL(str(built) if built.exists() else _SONAME)
+        return ctypes.CDLL(str(folder / "libfluidfx.so"))
     except OSError as error:
-        raise ImportError(f"{error}; run `make` in the checkout, or `make install`") from error
+        way_out = (
+            "run `make` in the checkout"
+            if in_checkout
+            else "install the OpenMP runtime, such as libgomp1, or build fluidfx on this machine"
+        )
+        raise ImportError(f"{error}; {way_out}") from error
 
 
 _library = _load()
