@@ -106,19 +106,30 @@ $(STATIC): $(OBJECTS) $(KERNEL_OBJECTS)
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
+# What pkg-config and CMake read, below LIBDIR. The templates are in pkgconfig/.
+PACKAGE_FILES := pkgconfig/libfluidfx.pc cmake/fluidfx/fluidfx-config.cmake \
+                 cmake/fluidfx/fluidfx-config-version.cmake
+
 install: all
-	install -d "$(DESTDIR)$(PREFIX)/include" "$(DESTDIR)$(LIBDIR)/pkgconfig"
+	$(if $(filter-out /%,$(firstword $(PREFIX)/) $(firstword $(LIBDIR))), \
+	    $(error PREFIX and LIBDIR must be absolute paths, not $(PREFIX) and $(LIBDIR)))
+	install -d "$(DESTDIR)$(PREFIX)/include" "$(DESTDIR)$(LIBDIR)"
 	install -m 644 include/libfluidfx.h "$(DESTDIR)$(PREFIX)/include"
 	install -m 644 $(STATIC) "$(DESTDIR)$(LIBDIR)"
 	install -m 755 $(SHARED).$(VERSION) "$(DESTDIR)$(LIBDIR)"
 	cp -P $(SHARED).$(MAJOR) $(SHARED) "$(DESTDIR)$(LIBDIR)"
-	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@VERSION@|$(VERSION)|' \
-	    pkgconfig/libfluidfx.pc.in > "$(DESTDIR)$(LIBDIR)/pkgconfig/libfluidfx.pc"
+	set -e; for file in $(PACKAGE_FILES); do \
+	    install -D -m 644 pkgconfig/$${file##*/}.in "$(DESTDIR)$(LIBDIR)/$$file"; \
+	    sed -i -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@VERSION@|$(VERSION)|' \
+	        -e 's|@MAJOR@|$(MAJOR)|' -e 's|^libdir=$(PREFIX)/|libdir=$${prefix}/|' \
+	        -e '/^[a-z]*=/s| |\\ |g' "$(DESTDIR)$(LIBDIR)/$$file"; \
+	done
 
 uninstall:
 	rm -f "$(DESTDIR)$(PREFIX)/include/libfluidfx.h" \
 	    $(foreach file,libfluidfx.a libfluidfx.so libfluidfx.so.$(MAJOR) libfluidfx.so.$(VERSION) \
-	        pkgconfig/libfluidfx.pc,"$(DESTDIR)$(LIBDIR)/$(file)")
+	        $(PACKAGE_FILES),"$(DESTDIR)$(LIBDIR)/$(file)")
+	rm -df "$(DESTDIR)$(LIBDIR)/cmake/fluidfx"
 
 # Examples: these see the public header alone.
 

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2046,SC2086  # Compiler flags are lists of words.
 set -eu
 export LC_ALL=C
+unset MAKEFLAGS
 
 checkout=$(cd "$(dirname "$0")/../.." && pwd)
 work=$(mktemp -d)
@@ -15,9 +16,9 @@ fail() {
     exit 1
 }
 
-# run_make TARGET PREFIX DESTDIR. It names every path, so that none is inherited from the caller.
+# run_make TARGET PREFIX DESTDIR [LIBDIR]. It names every path, so that none is inherited.
 run_make() {
-    MAKEFLAGS='' "${MAKE:-make}" -s -C "$checkout" "$1" PREFIX="$2" LIBDIR="$2/lib" DESTDIR="$3"
+    "${MAKE:-make}" -s -C "$checkout" "$1" PREFIX="$2" LIBDIR="${4:-$2/lib}" DESTDIR="$3"
 }
 
 files_in() {
@@ -28,7 +29,8 @@ files_in() {
 prefix=$work/prefix
 unset PKG_CONFIG_PATH PKG_CONFIG_SYSROOT_DIR
 export PKG_CONFIG_LIBDIR="$prefix/lib/pkgconfig"
-run_make install "$prefix" ''
+(umask 077 && run_make install "$prefix" '')
+[ -z "$(find "$prefix" ! -perm -o=r)" ] || fail "the umask hides files from other users"
 version=$(pkg-config --modversion libfluidfx)
 soname=libfluidfx.so.${version%%.*}
 
@@ -55,6 +57,34 @@ for compile in "${CC:-cc} -std=c99 main.c" "${CXX:-c++} -std=c++11 main.cpp"; do
     [ "$(./static)" = "$version" ] || fail "$compile, static, failed or did not print $version"
 done
 
+# A tree with spaces in its path, before and after it is moved
+
+# links_from PREFIX OPTION... The flags have escapes, which make would read as eval does.
+links_from() {
+    folder=$1/lib/pkgconfig
+    shift
+    eval "${CC:-cc} main.c $(PKG_CONFIG_LIBDIR=$folder pkg-config "$@" --cflags --libs libfluidfx)"
+}
+
+run_make install "$work/first place" ''
+links_from "$work/first place" || fail "pkg-config's flags do not survive a space"
+moved="$work/second place"
+mv "$work/first place" "$moved"
+links_from "$moved" --define-prefix || fail "pkg-config --define-prefix does not follow a move"
+
+# CMake, on a moved tree whose libraries lie deeper, as they do on Debian
+
+run_make install "$work/built" '' "$work/built/x/lib"
+mv "$work/built" "$moved/deep"
+cp "$checkout/tests/install/CMakeLists.txt" .
+{ cmake -B cmake -DVERSION="$version" -DTREE="$moved/deep/x" && cmake --build cmake; } \
+    >cmake.log 2>&1 || fail "CMake failed: $(cat cmake.log)"
+readelf -d cmake/shared | grep NEEDED | grep -qF "[$soname]" || fail "CMake, shared, lacks $soname"
+! readelf -d cmake/static | grep -q libfluidfx || fail "CMake, static, needs the shared library"
+for program in cmake/shared cmake/static; do
+    [ "$($program)" = "$version" ] || fail "$program failed or did not print $version"
+done
+
 # Symbols
 
 library=$prefix/lib/libfluidfx.so
@@ -78,9 +108,12 @@ run_make install "$work/final" "$stage"
 ! grep -qF "$stage" "$stage$work/final/lib/pkgconfig/libfluidfx.pc" || fail "the .pc names DESTDIR"
 [ -z "$(find "$stage" -type l -lname '/*')" ] || fail "a link is absolute"
 
+! run_make install relative "$stage" 2>refusal || fail "a relative PREFIX is accepted"
+grep -q absolute refusal || fail "a relative PREFIX is not named as the cause"
+
 run_make uninstall "$prefix" ''
 run_make uninstall "$work/final" "$stage"
-left=$(files_in "$prefix" && files_in "$stage")
+left=$(find "$prefix" "$stage" ! -type d -o -name '*fluidfx*')
 [ -z "$left" ] || fail "uninstall left" $left
 
-echo "install: C99 and C++11, shared and static, $(wc -l <exported) exports, DESTDIR, uninstall: ok"
+echo "install: pkg-config and CMake, shared and static, $(wc -l <exported) exports, DESTDIR: ok"
