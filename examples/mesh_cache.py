@@ -5,7 +5,6 @@ import math
 import re
 import sys
 from pathlib import Path
-from typing import Any
 
 import fluidfx as fx
 
@@ -41,10 +40,8 @@ def find_frames(folder: Path, pattern: str) -> list[tuple[int, Path]]:
 def main() -> None:
     arguments = parse_arguments()
     frames = find_frames(arguments.source, arguments.files)
-    walls: dict[str, Any] = (
-        {"domain": (arguments.tank[:3], arguments.tank[3:])} if arguments.tank else {}
-    )
-    waves, mesher = fx.Turbulence(**walls), fx.Mesher(**walls)
+    tank = (arguments.tank[:3], arguments.tank[3:]) if arguments.tank else None
+    waves, mesher = fx.Turbulence(domain=tank), fx.Mesher(domain=tank)
     arguments.target.mkdir(parents=True, exist_ok=True)
 
     previous = frames[0][0] - 1

@@ -1,36 +1,59 @@
-"""Liquid and cloth effects. The classes mirror the handles of libfluidfx.h one for one."""
+"""Liquid and cloth effects. The classes mirror the handles of libfluidfx.h one for one.
+
+    water = fluidfx.Particles(spacing=0.02)
+    water.fill(fluidfx.Shape.box((0, 0, 0), (1, 1, 1)))
+    flip = fluidfx.Flip(domain=((0, 0, 0), (3, 2, 1)))
+    flip.step(water, 1 / 60)
+
+Units are SI. A class's settings are its keywords and its attributes. Arrays come out as read-only
+NumPy copies: assign the property to write. A failed call raises `Error`.
+"""
 
 from . import _native
 from ._native import Error
-from .cloth import Cloth
-from .context import Context, Device, devices
-from .coupling import Coupling
-from .emitter import Emitter
-from .flip import Flip
+from ._solver import Load
+from .cloth import Cloth, ClothStats
+from .context import Context, ContextStats, Device, devices
+from .coupling import Coupling, CouplingStats
+from .emitter import Emitter, EmitterStats
+from .flip import Flip, FlipStats
 from .mesh import Mesh
-from .mesher import Mesher
-from .particles import Particles
+from .mesher import Mesher, MesherStats
+from .particles import Particles, ParticlesStats
 from .preview import Preview
-from .shape import Shape
-from .sph import Sph
-from .turbulence import Turbulence
+from .shape import Moments, Pose, Shape, Velocity
+from .sph import Sph, SphStats
+from .turbulence import Turbulence, TurbulenceStats
 
 __version__: str = _native.query("ffx_version", _native.TEXT)().decode()
 
 __all__ = [
     "Cloth",
+    "ClothStats",
     "Context",
+    "ContextStats",
     "Coupling",
+    "CouplingStats",
     "Device",
     "Emitter",
+    "EmitterStats",
     "Error",
     "Flip",
+    "FlipStats",
+    "Load",
     "Mesh",
     "Mesher",
+    "MesherStats",
+    "Moments",
     "Particles",
+    "ParticlesStats",
+    "Pose",
     "Preview",
     "Shape",
     "Sph",
+    "SphStats",
     "Turbulence",
+    "TurbulenceStats",
+    "Velocity",
     "devices",
 ]

@@ -18,6 +18,7 @@ class Attributed(Handle):
 
     @property
     def attribute_names(self) -> tuple[str, ...]:
+        """Those that `attribute` can read."""
         name_of = _native.query(f"{self._prefix}_attribute_name", TEXT, POINTER, SIZE)
         return _native.names(lambda index: name_of(self, index))
 
@@ -48,6 +49,7 @@ class Attributed(Handle):
         put(self, _native.text("name", name), components, array.ctypes, array.size)
 
     def remove_attribute(self, name: str) -> None:
+        """Drop an attribute."""
         fallible(f"{self._prefix}_remove_attribute", POINTER, TEXT)(
             self, _native.text("name", name)
         )

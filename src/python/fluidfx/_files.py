@@ -211,11 +211,10 @@ def load(file_path: FilePath) -> Content:
     if title := next(filter(None, map(_TITLE.fullmatch, header)), None):
         content.is_ours = True
         if title[1]:
-            with content.blamed():
-                content.settings = {
-                    "spacing": _native.number("spacing", title[1]),
-                    "density": _native.number("density", title[2]),
-                    "dimensions": int(title[3]),
-                }
+            try:
+                spacing, density, dimensions = float(title[1]), float(title[2]), int(title[3])
+            except ValueError as error:
+                raise _unreadable(path, f"its spacing or density is no number: {error}") from error
+            content.settings = {"spacing": spacing, "density": density, "dimensions": dimensions}
     content.data = _tidy(content.data, content.is_ours)
     return content

@@ -3,13 +3,26 @@
 import ctypes
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar
+from inspect import Parameter, Signature, signature
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar, cast
 
 from . import _fields, _native
 from ._native import POINTER, SIZE, Error, Struct
 
 if TYPE_CHECKING:
+    from typing_extensions import dataclass_transform
+
     from .context import Context
+
+    def argument(*, alias: str, kw_only: bool, default: Any = ...) -> Any:
+        """Declares a constructor's argument that is no setting."""
+
+else:
+
+    def dataclass_transform(**_):
+        return lambda cls: cls
+
+    argument = None
 
 H = TypeVar("H", bound="Handle")
 
@@ -17,6 +30,10 @@ H = TypeVar("H", bound="Handle")
 interruption = threading.local()
 
 
+# With this, editors and type checkers take a class's annotated settings for its keywords.
+@dataclass_transform(
+    kw_only_default=True, eq_default=False, field_specifiers=(_fields.required, argument)
+)
 class Handle:
     """Owns a C handle, and stands for it in calls. Declare one with `prefix="ffx_x"`."""
 
@@ -65,8 +82,11 @@ class Handle:
             raise
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if not name.startswith("_") and not any(name in vars(c) for c in type(self).__mro__):
-            raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
+        if not name.startswith("_"):
+            if not hasattr(type(self), name):
+                raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
+            if type(getattr(type(self), name)) is _fields.Field:
+                raise AttributeError(f"a {type(self).__name__}'s {name} is fixed; make a new one")
         super().__setattr__(name, value)
 
     def __reduce__(self) -> NoReturn:
@@ -78,28 +98,50 @@ class Handle:
 
 
 class Configured(Handle):
-    """A handle made from a config. Its Fields, in C order, are its keywords and attributes."""
+    """A handle made from a config. Its Settings, in C order, are its keywords and attributes."""
 
     _layout: ClassVar[type[Struct]]
-    _settings: ClassVar[dict[str, _fields.Field[Any]]]
+    _settings: ClassVar[dict[str, _fields.Setting[Any, Any]]]
+    __signature__: ClassVar[Signature | None]
+    if TYPE_CHECKING:
+        _context: "Context | None" = argument(alias="context", kw_only=True, default=None)
 
     def __init_subclass__(cls, prefix: str = "") -> None:
         super().__init_subclass__(prefix)
         if prefix:
-            cls._settings = _fields.fields_of(cls)
+            cls._settings = cast(Any, _fields.fields_of(cls))
             cls._layout = _fields.sized_struct(f"{prefix}_config", cls._settings)
+        cls.__signature__ = cls._signature() if prefix else None
+
+    @classmethod
+    def _signature(cls) -> Signature:
+        """For help() and notebooks: the constructor's, with each setting and its default."""
+        _self, *others, context, _settings = signature(cls.__init__).parameters.values()
+        defaults, settings = cls._defaults(), []
+        for name, setting in cls._settings.items():
+            default = Parameter.empty if setting.is_required else setting.read(defaults)
+            settings.append(Parameter(name, Parameter.KEYWORD_ONLY, default=default))
+        return Signature([*others, *settings, context])
 
     def __init__(self, *, context: "Context | None" = None, **settings: Any) -> None:
         create = _native.fallible(f"{self._prefix}_create", POINTER, POINTER, POINTER)
         self._create(context, create, context, ctypes.byref(self._config(settings)))
 
     @classmethod
-    def _config(cls, settings: dict[str, Any]) -> Struct:
-        """Return the defaults with `settings` applied."""
+    def _defaults(cls) -> Struct:
         config = cls._layout()
         defaults = _native.fallible(f"{cls._prefix}_defaults", POINTER, SIZE)
         defaults(ctypes.byref(config), ctypes.sizeof(config))
+        return config
+
+    @classmethod
+    def _config(cls, settings: dict[str, Any]) -> Struct:
+        """Return the defaults with `settings` applied."""
+        config = cls._defaults()
         _fields.assign(config, cls._settings, settings)
+        for name, setting in cls._settings.items():
+            if setting.is_required and name not in settings:
+                raise Error(f"{cls.__name__} needs a {name}. {setting.__doc__}")
         return config
 
     def _struct(self) -> Struct:
@@ -113,3 +155,16 @@ class Configured(Handle):
         config = self._struct()
         _fields.assign(config, self._settings, settings)
         _native.fallible(f"{self._prefix}_set_config", POINTER, POINTER)(self, ctypes.byref(config))
+
+    def _contents(self) -> dict[str, int]:
+        """What the repr counts."""
+        return {}
+
+    def __repr__(self) -> str:
+        now, defaults = self._struct(), self._defaults()
+        values: dict[str, object] = {**self._contents()}
+        for name, setting in self._settings.items():
+            if setting.read(now) != setting.read(defaults):
+                values[name] = setting.read(now)
+        shown = ",".join(f" {name}={value!r}" for name, value in values.items())
+        return f"<{type(self).__name__}{shown}>"

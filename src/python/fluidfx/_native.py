@@ -29,6 +29,8 @@ _STATUS_NAMES = (
 class Error(Exception):
     """A failed call. `status` is the C status in lower case, such as "argument" or "memory"."""
 
+    __module__ = "fluidfx"  # As tracebacks name it.
+
     def __init__(self, message: str, status: str = "argument") -> None:
         super().__init__(message)
         self.status = status
@@ -117,9 +119,12 @@ class Box(Struct):
 def floats(name: str, values: ArrayLike) -> Floats:
     """Return `values` as a contiguous float32 array."""
     try:
+        array = np.asarray(values)
+        if array.dtype.kind not in "biufO":  # NumPy would parse text, and drop imaginary parts.
+            raise TypeError(f"it holds {array.dtype}")
         with np.errstate(over="ignore"):  # The library reports the infinity.
-            return np.array(values, np.float32, order="C")
-    except (TypeError, ValueError) as error:
+            return array.astype(np.float32, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
         raise Error(f"{name} must hold numbers: {error}") from error
 
 
@@ -160,6 +165,8 @@ def box(name: str, value: ArrayLike) -> Box:
 
 def number(name: str, value: Any) -> float:
     try:
+        if isinstance(value, str | bytes | complex | np.complexfloating):
+            raise TypeError("it is not real")
         return float(value)
     except (TypeError, ValueError, OverflowError) as error:
         raise Error(f"{name} is {value!r} but must be a number") from error

@@ -1,6 +1,7 @@
 """What the solvers share."""
 
 import ctypes
+from typing import NamedTuple
 
 from . import _native
 from ._handle import Configured
@@ -9,26 +10,39 @@ from .particles import Particles
 from .shape import Shape
 
 
+class Load(NamedTuple):
+    """A mean force in N, and a mean torque in N m about a shape's position."""
+
+    force: Vector
+    torque: Vector
+
+
 class Colliding(Configured):
     """Has shapes as obstacles."""
 
     def add_collider(self, shape: Shape) -> None:
+        """Make `shape` a wall, and keep it alive. Each step or build reads its pose anew."""
         add = _native.fallible(f"{self._prefix}_add_collider", POINTER, POINTER)
         add(self, Shape._checked("shape", shape))
 
     def remove_collider(self, shape: Shape) -> None:
+        """Take away a shape that was added."""
         remove = _native.fallible(f"{self._prefix}_remove_collider", POINTER, POINTER)
         remove(self, Shape._checked("shape", shape))
 
-    def collider_force(self, shape: Shape) -> tuple[Vector, Vector]:
+
+class Solver(Colliding):
+    """Pushes on its colliders."""
+
+    def collider_force(self, shape: Shape) -> Load:
         """Return the last step's mean force in N, and torque in N m about the shape's position."""
         get = _native.fallible(f"{self._prefix}_get_collider_force", *[POINTER] * 4)
         force, torque = Vec3(), Vec3()
         get(self, Shape._checked("shape", shape), ctypes.byref(force), ctypes.byref(torque))
-        return force.unpack(), torque.unpack()
+        return Load(force.unpack(), torque.unpack())
 
 
-class LiquidSolver(Colliding):
+class LiquidSolver(Solver):
     """Moves any particle set inside its domain and round its colliders."""
 
     def step(self, particles: Particles, dt: float) -> None:

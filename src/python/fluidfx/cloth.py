@@ -1,19 +1,22 @@
 """Fabric as point masses joined by springs."""
 
 import ctypes
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._fields import DOUBLE, FLAG, FLOAT, UINT32, VEC3, Field, StepStats, choice
+from ._fields import DOUBLE, FLOAT, UINT32, Choice, Double, Field, Flag, Float, StepStats, Triple
+from ._handle import argument
 from ._native import POINTER, SIZE, Error, Floats, Vec3, Vector
 from ._points import Points
-from ._solver import Colliding
+from ._solver import Solver
 from .context import Context
 from .mesh import Mesh
 from .particles import Particles
+
+_Method = Literal["forces", "xpbd"]
 
 _create = _native.fallible("ffx_cloth_create", POINTER, POINTER, POINTER, POINTER)
 _step = _native.fallible("ffx_cloth_step", POINTER, ctypes.c_double)
@@ -46,44 +49,53 @@ def _one_each(name: str, values: ArrayLike, count: int) -> Floats:
 class ClothStats(StepStats, prefix="ffx_cloth"):
     """What the last step did, and the state that the cloth is in."""
 
-    substeps = Field(UINT32)
-    advanced = Field(DOUBLE)
-    springs = Field(UINT32)
-    pins = Field(UINT32)
-    max_strain = Field(FLOAT)
-    max_speed = Field(FLOAT)
+    substeps = Field(UINT32, "Substeps completed.")
+    advanced = Field(DOUBLE, "Simulated seconds; less than `dt` only after a failure.")
+    springs = Field(UINT32, "Structural and shear springs together.")
+    pins = Field(UINT32, "Pinned vertices.")
+    max_strain = Field(FLOAT, "Of the most stretched edge or diagonal, as a share.")
+    max_speed = Field(FLOAT, "Of the fastest vertex, in m/s.")
 
 
-class Cloth(Points, Colliding, prefix="ffx_cloth"):
+class Cloth(Points, Solver, prefix="ffx_cloth"):
     """A cloth whose rest shape is a copy of `mesh`. Vertices keep the mesh's order.
 
     Assigning `positions` moves pins too, and keeps the rest shape. Assigning `velocities` leaves
     out pinned and unused vertices.
     """
 
-    method = Field(choice("forces", "xpbd"))
-    gravity = Field(VEC3)
-    areal_density = Field(FLOAT)
-    stretch_stiffness = Field(FLOAT)
-    shear_stiffness = Field(FLOAT)
-    bend_stiffness = Field(FLOAT)
-    damping = Field(FLOAT)
-    strain_limit = Field(FLOAT)
-    air_density = Field(FLOAT)
-    wind = Field(VEC3)
-    normal_drag = Field(FLOAT)
-    tangential_drag = Field(FLOAT)
-    tethers = Field(FLAG)
-    max_substep = Field(DOUBLE)
-    target_substep = Field(DOUBLE)
-    thickness = Field(FLOAT)
-    friction = Field(FLOAT)
-    layer_friction = Field(FLOAT)
-    self_collision = Field(FLAG)
+    method: Choice[_Method] = Choice(_Method, '"xpbd" gives the same fabric in longer substeps.')
+    gravity: Triple = Triple("m/s^2.")
+    areal_density: Float = Float("kg/m^2.")
+    stretch_stiffness: Float = Float("Tension per width at unit strain, in N/m.")
+    shear_stiffness: Float = Float("Shear modulus of grids and quads, in N/m.")
+    bend_stiffness: Float = Float("Moment per width at unit curvature, in N m.")
+    damping: Float = Float("Of each spring, as a share of critical damping.")
+    strain_limit: Float = Float("The share by which edges may stretch. 0 is no limit.")
+    air_density: Float = Float("kg/m^3. 0 turns air forces off; air has 1.2.")
+    wind: Triple = Triple("m/s. It needs an `air_density`.")
+    normal_drag: Float = Float("Coefficient for flow across the sheet.")
+    tangential_drag: Float = Float("Coefficient for flow along the sheet.")
+    tethers: Flag = Flag("Applies `strain_limit` to the distance from the pins too.")
+    max_substep: Double = Double("Seconds. 0 leaves the choice to the solver.")
+    target_substep: Double = Double(
+        "Seconds, up to 0.002. Softens the fabric until such substeps are stable."
+    )
+    thickness: Float = Float("Metres kept from shapes and layers. 0 follows the mesh.")
+    friction: Float = Float("Coulomb's coefficient on shapes and walls.")
+    layer_friction: Float = Float("The same between layers of cloth.")
+    self_collision: Flag = Flag("Keeps the cloth from passing through itself.")
 
-    def __init__(self, mesh: Mesh, *, context: Context | None = None, **settings: Any) -> None:
-        config = ctypes.byref(self._config(settings))
-        self._create(context, _create, context, Mesh._checked("mesh", mesh), config)
+    if TYPE_CHECKING:
+        _mesh: Mesh = argument(alias="mesh", kw_only=False)
+    else:
+
+        def __init__(self, mesh: Mesh, *, context: Context | None = None, **settings: Any) -> None:
+            config = ctypes.byref(self._config(settings))
+            self._create(context, _create, context, Mesh._checked("mesh", mesh), config)
+
+    def _contents(self) -> dict[str, int]:
+        return {"vertices": len(self), "pins": _pin_count(self)}
 
     def __len__(self) -> int:
         return int(_vertex_count(self))
@@ -155,4 +167,5 @@ class Cloth(Points, Colliding, prefix="ffx_cloth"):
 
     @property
     def stats(self) -> ClothStats:
+        """What the last step did, and the state that the cloth is in."""
         return ClothStats(self)

@@ -3,18 +3,22 @@
 import ctypes
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 from . import _native
-from ._fields import INT32, INT64, UINT64, Field, Stats, choice
+from ._fields import INT32, INT64, UINT64, Field, Kind, Stats, choice
 from ._handle import Handle, interruption
 from ._native import POINTER, SIZE, Error, Struct
 
-_DEVICE = choice("cpu", "opencl")
-_SIMD = choice("auto", "baseline", "avx2", "neon")
+_Processor = Literal["cpu", "opencl"]
+_Simd = Literal["auto", "baseline", "avx2", "neon"]
+_DEVICE: Kind[_Processor] = choice(_Processor)
+_SIMD: Kind[_Simd] = choice(_Simd)
 _Progress = ctypes.CFUNCTYPE(ctypes.c_int32, POINTER, ctypes.c_double)
 
 _defaults = _native.fallible("ffx_context_defaults", POINTER, SIZE)
 _create = _native.fallible("ffx_context_create", POINTER, POINTER)
+_get_config = _native.fallible("ffx_context_get_config", POINTER, POINTER, SIZE)
 _device_count = _native.query("ffx_device_count", SIZE)
 _device_get_info = _native.fallible("ffx_device_get_info", SIZE, POINTER, SIZE)
 
@@ -87,17 +91,17 @@ def devices() -> list[Device]:
 class ContextStats(Stats, prefix="ffx_context"):
     """What a context is using. Memory is in bytes."""
 
-    threads = Field(INT32)
-    device = Field(_DEVICE)
-    simd = Field(_SIMD)
-    memory_used = Field(UINT64)
-    memory_peak = Field(UINT64)
-    allocations = Field(UINT64)
-    device_index = Field(INT64)
-    launches = Field(UINT64)
-    device_reads = Field(UINT64)
-    bytes_from_device = Field(UINT64)
-    bytes_to_device = Field(UINT64)
+    threads = Field(INT32, "Threads that a step uses.")
+    device = Field(_DEVICE, "Where the work runs.")
+    simd = Field(_SIMD, 'The path in use; never "auto".')
+    memory_used = Field(UINT64, "Bytes that its handles hold now.")
+    memory_peak = Field(UINT64, "The most that they have held.")
+    allocations = Field(UINT64, "Blocks allocated so far.")
+    device_index = Field(INT64, "The OpenCL device in use, or -1.")
+    launches = Field(UINT64, "Kernels run on it so far.")
+    device_reads = Field(UINT64, "Times that the host has waited to read from it.")
+    bytes_from_device = Field(UINT64, "In all those reads.")
+    bytes_to_device = Field(UINT64, "Written to it so far.")
 
 
 class Context(Handle, prefix="ffx_context"):
@@ -108,15 +112,23 @@ class Context(Handle, prefix="ffx_context"):
 
     With `device="opencl"`, SPH, cloth and their coupling run on the one of `devices()` that has
     `device_index`. The default prefers a GPU.
+
+    The settings are fixed. As attributes they give what is in use.
     """
+
+    threads = Field(INT32, "The most that a call uses.")
+    device = Field(_DEVICE, "Where the work runs.")
+    device_index = Field(INT64, "The OpenCL device, or -1.")
+    simd = Field(_SIMD, 'The instruction set of the hot loops; never "auto".')
+    memory_limit = Field(UINT64, "Bytes that its handles may hold together; 0 is no limit.")
 
     def __init__(
         self,
         *,
         threads: int = 0,
-        device: str = "cpu",
+        device: _Processor = "cpu",
         device_index: int = -1,
-        simd: str = "auto",
+        simd: _Simd = "auto",
         memory_limit: int = 0,
         progress: Callable[[float], bool | None] | None = None,
     ) -> None:
@@ -144,4 +156,13 @@ class Context(Handle, prefix="ffx_context"):
 
     @property
     def stats(self) -> ContextStats:
+        """What it is using now."""
         return ContextStats(self)
+
+    def _struct(self) -> Struct:
+        config = _Config()
+        _get_config(self, ctypes.byref(config), ctypes.sizeof(config))
+        return config
+
+    def __repr__(self) -> str:
+        return f"<Context threads={self.threads}, device={self.device!r}, simd={self.simd!r}>"

@@ -1,9 +1,10 @@
 """Steps a liquid and cloth together, so that each pushes the other."""
 
 import ctypes
+from typing import Literal
 
 from . import _native
-from ._fields import DOUBLE, FLOAT, UINT32, UINT64, Field, StepStats, choice
+from ._fields import DOUBLE, UINT32, UINT64, Choice, Field, Float, StepStats
 from ._handle import Configured
 from ._native import POINTER
 from .cloth import Cloth
@@ -17,29 +18,33 @@ _step_sph = _native.fallible("ffx_coupling_step_sph", POINTER, POINTER, POINTER,
 _step_flip = _native.fallible("ffx_coupling_step_flip", POINTER, POINTER, POINTER, ctypes.c_double)
 _step_cloth = _native.fallible("ffx_coupling_step_cloth", POINTER, ctypes.c_double)
 
+_Method = Literal["samples", "ccd"]
+
 
 class CouplingStats(StepStats, prefix="ffx_coupling"):
     """What the last step did. The solver and each cloth have their own stats for it too."""
 
-    substeps = Field(UINT32)
-    advanced = Field(DOUBLE)
-    contact_substeps = Field(UINT64)
-    samples = Field(UINT64)
-    corrections = Field(UINT64)
-    crowded = Field(UINT64)
+    substeps = Field(UINT32, "Of the liquid, completed.")
+    advanced = Field(DOUBLE, "Simulated seconds; less than `dt` only after a failure.")
+    contact_substeps = Field(UINT64, "The shorter ones of the cloth and its contacts.")
+    samples = Field(UINT64, "On all cloths, at the end of the step.")
+    corrections = Field(UINT64, "Times that the crossing test put a particle back.")
+    crowded = Field(UINT64, "Substeps in which a particle had over 256 samples near it.")
 
 
 class Coupling(Configured, prefix="ffx_coupling"):
     """Joins any number of cloths to the liquid solver that it steps."""
 
-    method = Field(choice("samples", "ccd"))
-    sample_spacing = Field(FLOAT)
-    friction = Field(FLOAT)
+    method: Choice[_Method] = Choice(_Method, 'How SPH feels the cloth. FLIP refuses "ccd".')
+    sample_spacing: Float = Float("Metres, from 1/4 to 1 particle spacing. 0 means 1.")
+    friction: Float = Float("Drag between liquid and cloth, from 0 to 1.")
 
     def add_cloth(self, cloth: Cloth) -> None:
+        """Add a cloth, and keep it alive. From then on the coupling's steps move it."""
         _add_cloth(self, Cloth._checked("cloth", cloth))
 
     def remove_cloth(self, cloth: Cloth) -> None:
+        """Take away a cloth that was added."""
         _remove_cloth(self, Cloth._checked("cloth", cloth))
 
     def step(self, solver: Sph | Flip, particles: Particles, dt: float) -> None:
@@ -59,4 +64,5 @@ class Coupling(Configured, prefix="ffx_coupling"):
 
     @property
     def stats(self) -> CouplingStats:
+        """What the last step did."""
         return CouplingStats(self)

@@ -130,11 +130,23 @@ class Mesh(Attributed, prefix="ffx_mesh"):
         _write(self, _native.path(path))
 
     @property
+    def vertex_count(self) -> int:
+        """The length of `vertices`, without their copy."""
+        return int(_vertex_count(self))
+
+    @property
+    def triangle_count(self) -> int:
+        """The length of `triangles`, without their copy."""
+        return int(_triangle_count(self))
+
+    @property
     def vertices(self) -> Floats:
+        """A read-only (n, 3) copy, in metres."""
         return _native.copy_out(_get_vertices, self, (_vertex_count(self), 3))
 
     @property
     def triangles(self) -> NDArray[np.uint32]:
+        """A read-only (n, 3) copy of the indices, counter-clockwise as seen from outside."""
         return _native.copy_out(_get_triangles, self, (_triangle_count(self), 3), np.uint32)
 
     @property
@@ -165,7 +177,7 @@ class Mesh(Attributed, prefix="ffx_mesh"):
         return box.unpack()
 
     def _point_count(self) -> int:
-        return int(_vertex_count(self))
+        return self.vertex_count
 
     def __repr__(self) -> str:
         return f"<Mesh of {_vertex_count(self)} vertices and {_triangle_count(self)} triangles>"

@@ -1,41 +1,34 @@
 """The surface of any 3D liquid as a mesh."""
 
-from ._fields import BOX, DOUBLE, FLAG, FLOAT, UINT64, Field, StepStats
-from ._handle import Configured
+from ._fields import DOUBLE, FLOAT, UINT64, Field, Flag, Float, OptionalCorners, StepStats
 from ._native import POINTER, fallible
+from ._solver import Colliding
 from .mesh import Mesh
 from .particles import Particles
-from .shape import Shape
 from .turbulence import Turbulence
 
-_add_collider = fallible("ffx_mesher_add_collider", POINTER, POINTER)
-_remove_collider = fallible("ffx_mesher_remove_collider", POINTER, POINTER)
 _build = fallible("ffx_mesher_build", POINTER, POINTER, POINTER, POINTER)
 
 
 class MesherStats(StepStats, prefix="ffx_mesher"):
     """What the last build made."""
 
-    cell_size = Field(FLOAT)
-    vertices = Field(UINT64)
-    triangles = Field(UINT64)
-    volume = Field(DOUBLE)
+    cell_size = Field(FLOAT, "The one in use, in metres.")
+    vertices = Field(UINT64, "Of the mesh.")
+    triangles = Field(UINT64, "Of the mesh.")
+    volume = Field(DOUBLE, "That the mesh encloses, in m^3.")
 
 
-class Mesher(Configured, prefix="ffx_mesher"):
-    """Turns particles into a closed mesh with normals and velocities."""
+class Mesher(Colliding, prefix="ffx_mesher"):
+    """Turns particles into a closed mesh with normals and velocities.
 
-    domain = Field(BOX)
-    cell_size = Field(FLOAT)
-    smoothing = Field(FLOAT)
-    attributes = Field(FLAG)
+    A build takes each collider as it is posed then, so set a moving one's next pose first.
+    """
 
-    def add_collider(self, shape: Shape) -> None:
-        """Make `shape` a wall, on which the mesh lies. A build takes it as it is posed then."""
-        _add_collider(self, Shape._checked("shape", shape))
-
-    def remove_collider(self, shape: Shape) -> None:
-        _remove_collider(self, Shape._checked("shape", shape))
+    domain: OptionalCorners = OptionalCorners("The tank, on whose walls the mesh lies.")
+    cell_size: Float = Float("Of the triangles, in metres. 0 means half a spacing.")
+    smoothing: Float = Float("How much of the particles' scatter is flattened, 0 to 4.")
+    attributes: Flag = Flag("Gives the mesh each attribute of the particles.")
 
     def build(self, particles: Particles, turbulence: Turbulence | None = None) -> Mesh:
         """Return the surface of `particles`, with the waves of `turbulence` if that is given."""
@@ -45,4 +38,5 @@ class Mesher(Configured, prefix="ffx_mesher"):
 
     @property
     def stats(self) -> MesherStats:
+        """What the last build made."""
         return MesherStats(self)

@@ -2,19 +2,22 @@
 
 import ctypes
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypedDict, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _files, _native
 from ._attributed import Attributed
-from ._fields import BOX, FLOAT, INT32, UINT64, Field, Stats
+from ._fields import BOX, FLOAT, UINT64, Field, Float, Int, Stats
 from ._native import POINTER, SIZE, TEXT, Error, FilePath, Vec3, fallible
 from ._points import Points
 from .context import Context
 from .mesh import Mesh
 from .shape import Shape
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 _count = _native.query("ffx_particles_count", SIZE, POINTER)
 _add = fallible("ffx_particles_add", POINTER, POINTER, POINTER, POINTER, SIZE)
@@ -25,12 +28,18 @@ _write = fallible("ffx_particles_write", POINTER, TEXT)
 _get_ids = fallible("ffx_particles_get_ids", POINTER, POINTER, SIZE)
 
 
+class _Overrides(TypedDict, total=False):
+    spacing: float | None
+    density: float | None
+    dimensions: int | None
+
+
 class ParticlesStats(Stats, prefix="ffx_particles"):
     """A summary of a particle set."""
 
-    max_speed = Field(FLOAT)
-    count = Field(UINT64)
-    bounds = Field(BOX)
+    max_speed = Field(FLOAT, "Of the fastest particle, in m/s.")
+    count = Field(UINT64, "Particles in the set.")
+    bounds = Field(BOX, "Two corners round their centres, in metres.")
 
 
 class Particles(Points, Attributed, prefix="ffx_particles"):
@@ -39,11 +48,11 @@ class Particles(Points, Attributed, prefix="ffx_particles"):
     Solver steps and removal reorder them: follow a particle by its id.
     """
 
-    spacing = Field(FLOAT)
-    density = Field(FLOAT)
-    dimensions = Field(INT32)
+    spacing: Float = Float("Metres.")
+    density: Float = Float("Of the liquid at rest, in kg/m^3.")
+    dimensions: Int = Int("3, or 2 for the plane z = 0, one spacing thick.")
 
-    _from_file: tuple[str, ...] = ()
+    _from_file = cast(tuple[str, ...], ())  # An annotation would make it a keyword.
 
     @classmethod
     def read(
@@ -52,7 +61,7 @@ class Particles(Points, Attributed, prefix="ffx_particles"):
         *,
         fields: Iterable[str] | None = None,
         context: Context | None = None,
-        **settings: Any,
+        **settings: "Unpack[_Overrides]",
     ) -> "Particles":
         """Read the points of an OBJ file, or with meshio of any other that it reads.
 
@@ -62,15 +71,15 @@ class Particles(Points, Attributed, prefix="ffx_particles"):
         is_obj = _files.is_obj(path)
         file = _files.Content(str(path), Mesh._read_vertices(path)) if is_obj else _files.load(path)
         file.keep_only(fields)
-        settings = file.settings | {
+        chosen: dict[str, Any] = file.settings | {
             key: value for key, value in settings.items() if value is not None
         }
-        if "spacing" not in settings:
+        if "spacing" not in chosen:
             raise Error(
                 f'"{file.path}" does not say how far apart its particles are; '
                 "pass spacing, which is twice their radius"
             )
-        particles = cls(context=context, **settings)
+        particles = cls(context=context, **chosen)
         with file.blamed():
             found = {"velocities": file.take_vectors(_files.VELOCITY), "ids": file.take_ids()}
             particles.add(file.points, **found)
@@ -88,10 +97,14 @@ class Particles(Points, Attributed, prefix="ffx_particles"):
         _write(self, _native.path(path))
 
     def configure(self, **settings: Any) -> None:
+        """Refuse: the settings of a set are fixed."""
         raise Error("the settings of a particle set are fixed; make a new set")
 
     def __len__(self) -> int:
         return int(_count(self))
+
+    def _contents(self) -> dict[str, int]:
+        return {"count": len(self)}
 
     def _point_count(self) -> int:
         return len(self)
@@ -123,12 +136,15 @@ class Particles(Points, Attributed, prefix="ffx_particles"):
         return removed.value
 
     def clear(self) -> None:
+        """Remove every particle. Their ids are not generated again."""
         _clear(self)
 
     @property
     def ids(self) -> NDArray[np.uint64]:
+        """A read-only copy. A particle keeps its id through every reordering."""
         return _native.copy_out(_get_ids, self, (len(self),), np.uint64)
 
     @property
     def stats(self) -> ParticlesStats:
+        """A summary of the set as it is now."""
         return ParticlesStats(self)

@@ -3,21 +3,26 @@
 import ctypes
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _fields, _native, _png
-from ._fields import FLOAT, INT32, VEC3, Field, choice
+from ._fields import FLOAT, VEC3, Choice, Field, Float, Int, Triple, choice
 from ._handle import Configured
 from ._native import POINTER, SIZE, Box, Error, FilePath, Vec3
 from .mesh import Mesh
 from .particles import Particles
 from .shape import Shape
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_Projection = Literal["perspective", "orthographic"]
+_Look = Literal["water", "spheres", "surface", "splats"]
 _STYLE: dict[str, Field[Any]] = {
-    "look": Field(choice("water", "spheres", "surface", "splats")),
+    "look": Field(choice(_Look)),
     "color": Field(VEC3),
     "radius": Field(FLOAT),
     "white_speed": Field(FLOAT),
@@ -35,23 +40,30 @@ _draw_tank = _native.fallible("ffx_preview_draw_tank", POINTER, Box)
 _get_pixels = _native.fallible("ffx_preview_get_pixels", POINTER, POINTER, SIZE)
 
 
+class _StyleKeywords(TypedDict, total=False):
+    look: _Look
+    color: ArrayLike
+    radius: float
+    white_speed: float
+
+
 class Preview(Configured, prefix="ffx_preview"):
     """A camera and what it has seen. Changing a setting clears the image.
 
     Colours are sRGB (red, green, blue), each from 0 to 1. A notebook shows the image.
     """
 
-    width = Field(INT32)
-    height = Field(INT32)
-    supersampling = Field(INT32)
-    projection = Field(choice("perspective", "orthographic"))
-    eye = Field(VEC3)
-    target = Field(VEC3)
-    up = Field(VEC3)
-    field_of_view = Field(FLOAT)
-    near_distance = Field(FLOAT)
-    clarity = Field(FLOAT)
-    background = Field(VEC3)
+    width: Int = Int("Pixels.")
+    height: Int = Int("Pixels.")
+    supersampling: Int = Int("Samples along each side of a pixel, 1 to 4.")
+    projection: Choice[_Projection] = Choice(_Projection, "Both have the same scale at `target`.")
+    eye: Triple = Triple("Where the camera is, in metres.")
+    target: Triple = Triple("The point in the middle of the image.")
+    up: Triple = Triple("Towards the sky.")
+    field_of_view: Float = Float("From top to bottom, in radians.")
+    near_distance: Float = Float("Metres. 0 means 1/1000 of the way to `target`.")
+    clarity: Float = Float("Metres of water that hide half of what is behind. 0 follows the view.")
+    background: Triple = Triple("The colour where nothing is drawn.")
 
     def frame_box(self, box: ArrayLike, direction: ArrayLike) -> None:
         """Look along `direction` so that `box` just fits, and clear the image."""
@@ -63,8 +75,12 @@ class Preview(Configured, prefix="ffx_preview"):
         """Start a new image."""
         _clear(self)
 
-    def draw_particles(self, particles: Particles, **style: Any) -> None:
-        """Draw a set. The keywords are `look`, `color`, `radius` and `white_speed`."""
+    def draw_particles(self, particles: Particles, **style: "Unpack[_StyleKeywords]") -> None:
+        """Draw a set with the `look` "water" (the default), "spheres", "surface" or "splats".
+
+        `color` is that of a ball or of deep water, `radius` is in metres, and `white_speed` is the
+        speed in m/s at which the colour has faded to white.
+        """
         struct = _Style()
         _style_defaults(ctypes.byref(struct), ctypes.sizeof(struct))
         _fields.assign(struct, _STYLE, style)

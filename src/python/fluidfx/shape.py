@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +12,9 @@ from ._handle import Handle
 from ._native import POINTER, SIZE, Bounds, Error, Floats, Quat, Vec3, Vector, fallible, vec3
 from .context import Context
 from .mesh import Mesh
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 _FLOAT = ctypes.c_float
 _MESH_SETTINGS: dict[str, _fields.Field[Any]] = {
@@ -42,6 +45,11 @@ _get_moments = fallible("ffx_shape_get_moments", POINTER, POINTER, POINTER, POIN
 _set_vertices = fallible("ffx_shape_set_vertices", POINTER, POINTER, SIZE)
 _get_vertices = fallible("ffx_shape_get_vertices", POINTER, POINTER, SIZE)
 _vertex_count = _native.query("ffx_shape_vertex_count", SIZE, POINTER)
+
+
+class _MeshKeywords(TypedDict, total=False):
+    resolution: int
+    shell: bool
 
 
 class Pose(NamedTuple):
@@ -80,6 +88,7 @@ class Shape(Handle, prefix="ffx_shape"):
 
     @classmethod
     def sphere(cls, center: ArrayLike, radius: float, *, context: Context | None = None) -> "Shape":
+        """Make a ball."""
         given = vec3("center", center), _native.number("radius", radius)
         return cls._made_by(context, _create_sphere, context, *given)
 
@@ -108,7 +117,9 @@ class Shape(Handle, prefix="ffx_shape"):
         return cls._made_by(context, _create_half_space, context, *given)
 
     @classmethod
-    def mesh(cls, mesh: Mesh, *, context: Context | None = None, **settings: Any) -> "Shape":
+    def mesh(
+        cls, mesh: Mesh, *, context: Context | None = None, **settings: "Unpack[_MeshKeywords]"
+    ) -> "Shape":
         """Make the solid that a mesh encloses, or with `shell=True` a thin two-sided wall.
 
         `resolution` is the cells of a solid's distance field along its longest side.
@@ -154,7 +165,7 @@ class Shape(Handle, prefix="ffx_shape"):
     @property
     def mass(self) -> float:
         """Kilograms, as `set_mass` gave them; 0 if nothing can push it."""
-        return self._weigh(_get_mass)[0]
+        return float(_fields.as_written(self._weigh(_get_mass)[0]))
 
     @property
     def center_of_mass(self) -> Vector:
@@ -182,7 +193,7 @@ class Shape(Handle, prefix="ffx_shape"):
         """How liquid slides along the shape: from 0, freely, to 1, not at all."""
         value = _FLOAT()
         _get_friction(self, ctypes.byref(value))
-        return value.value
+        return float(_fields.as_written(value.value))
 
     @friction.setter
     def friction(self, value: float) -> None:
@@ -235,3 +246,6 @@ class Shape(Handle, prefix="ffx_shape"):
         _get_distances(self, given.ctypes, len(given), distances.ctypes, normals)
         result.flags.writeable = False
         return result
+
+    def __repr__(self) -> str:
+        return f"<Shape bounds={_fields.as_written(self.bounds)}>"
