@@ -2,6 +2,7 @@
 #include "geometry/mesh.h"
 #include "support/testing.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 static ffx_status read_bytes(const char *bytes, size_t size, ffx_mesh **mesh)
@@ -50,12 +51,58 @@ START_TEST(every_spelling_gives_the_same_rectangle)
 }
 END_TEST
 
+/* The reader takes 4096 bytes at a time. */
+START_TEST(a_piece_of_the_file_may_end_anywhere)
+{
+    char text[4400];
+    for (int blank = 4096 - (int)strlen(spellings[_i]); blank < 4096; blank++) {
+        snprintf(text, sizeof text, "%*s\n%s", blank, "", spellings[_i]);
+        assert_near(area_of(text), 3, 1e-6);
+    }
+    ffx_mesh *mesh;
+    snprintf(text, sizeof text, "%*s\r\nv 0 \\\r\n0 0\r\nwrong", 4096 - 2 * _i - 1, "");
+    assert_fails(read_bytes(text, strlen(text), &mesh), FFX_ERROR_FORMAT, "line 4");
+}
+END_TEST
+
+/* A star on a slope, whose area is that of its sectors. */
+START_TEST(a_polygon_of_many_corners_keeps_its_area)
+{
+    enum {
+        COUNT = 2000
+    };
+    ffx_vec3 points[COUNT];
+    uint32_t corners[COUNT];
+    double radii[COUNT], expected = 0, area = 0;
+    for (uint32_t i = 0; i < COUNT; i++) {
+        radii[i] = 1 + 0.3 * sin(0.05 * i) + 1e-4 * (double)(hash_u64(i) % 1000);
+        const double x = radii[i] * cos(2 * FFX_PI * i / COUNT);
+        points[i] = v3(0.6 * x, radii[i] * sin(2 * FFX_PI * i / COUNT), 0.8 * x);
+        corners[i] = i;
+    }
+    for (size_t i = 0; i < COUNT; i++)
+        expected += radii[i] * radii[(i + 1) % COUNT] * sin(2 * FFX_PI / COUNT) / 2;
+    ffx_mesh *mesh;
+    assert_ok(ffx_mesh_create_polygons(context, points, COUNT, corners, COUNT, &(uint32_t){COUNT},
+                                       1, &mesh));
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
+        const ffx_facet facet = ffx_facet_of(mesh->vertices, mesh->triangles[i]);
+        area += v3_length(ffx_facet_area(&facet));
+    }
+    assert_near(area, expected, 1e-5);
+    ffx_mesh_destroy(mesh);
+}
+END_TEST
+
 START_TEST(concave_polygons_keep_their_outline)
 {
     assert_near(area_of("v 0 0 0\nv 1 1 0\nv 2 0 0\nv 1 3 0\nf 1 2 3 4\n"), 2, 1e-6);
     assert_near(area_of("v 0 0 0\nv 1 0 0\nv 3 0 0\nv 3 2 0\nv 2 2 0\nv 2 1 0\nv 1 1 0\nv 1 2 0\n"
                         "v 0 2 0\nf 1 2 3 4 5 6 7 8 9\n"),
                 5, 1e-6);
+    assert_near(area_of("v 0 0 0\nv 4 0 0\nv 4 4 0\nv 0 4 0\nv 1 1 0\nv 1 3 0\nv 3 3 0\nv 3 1 0\n"
+                        "f 1 2 3 4 1 5 6 7 8 5\n"),
+                12, 1e-6);
 }
 END_TEST
 
@@ -123,6 +170,9 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_spelling_gives_the_same_rectangle, 0,
                         sizeof spellings / sizeof *spellings);
+    tcase_add_loop_test(tests, a_piece_of_the_file_may_end_anywhere, 0,
+                        sizeof spellings / sizeof *spellings);
+    tcase_add_test(tests, a_polygon_of_many_corners_keeps_its_area);
     tcase_add_test(tests, concave_polygons_keep_their_outline);
     tcase_add_loop_test(tests, broken_files_are_refused_with_their_line, 0,
                         sizeof broken / sizeof *broken);

@@ -2,16 +2,29 @@
  * becomes a fan. */
 #include "geometry/mesh.h"
 
+#include "core/limits.h"
 #include "core/memory.h"
-#include "geometry/facet.h"
+#include "geometry/bvh.h"
 
-#include <string.h>
+#include <inttypes.h>
 
+#define CLIPPED UINT32_MAX
+
+typedef struct ring_link {
+    uint32_t before, after; /* `after` is CLIPPED once the corner has gone. */
+} ring_link;
+
+/* The polygon that is being cut, and scratch that serves one after another. */
 typedef struct outline {
+    ffx_context *context;
     const ffx_vec3 *vertices;
-    uint32_t *corners;
-    size_t count;
+    const uint32_t *corners;
+    uint32_t count;
     ffx_vec3 normal;
+    ring_link *ring;
+    ffx_box *spots; /* Each corner as seen along the normal, with room for rounding. */
+    ffx_bvh tree;   /* Of the spots, so that an ear is compared only with corners near it. */
+    uint64_t tests, most_tests;
 } outline;
 
 static ffx_vec3 corner_at(const outline *polygon, size_t index)
@@ -26,6 +39,20 @@ static double turn(const outline *polygon, ffx_vec3 a, ffx_vec3 b, ffx_vec3 c)
     return (double)area.x * n.x + (double)area.y * n.y + (double)area.z * n.z;
 }
 
+/* A unit vector, or 0 for a polygon without area. */
+static ffx_vec3 find_normal(const outline *polygon)
+{
+    double sum[3] = {0}; /* The square of an area can pass a float's range. */
+    for (size_t i = 2; i < polygon->count; i++) {
+        const ffx_vec3 area = ffx_facet_area(&(ffx_facet){
+            {corner_at(polygon, 0), corner_at(polygon, i - 1), corner_at(polygon, i)}});
+        for (int axis = 0; axis < 3; axis++)
+            sum[axis] += v3_get(area, axis);
+    }
+    const double length = sqrt(sum[0] * sum[0] + sum[1] * sum[1] + sum[2] * sum[2]);
+    return length > 0 ? v3(sum[0] / length, sum[1] / length, sum[2] / length) : v3_all(0);
+}
+
 static bool is_convex(const outline *polygon)
 {
     for (size_t i = 0; i < polygon->count; i++)
@@ -35,50 +62,95 @@ static bool is_convex(const outline *polygon)
     return true;
 }
 
-static bool is_ear(const outline *polygon, size_t tip)
+static ffx_status link_corners(outline *polygon)
 {
-    const ffx_vec3 a = corner_at(polygon, tip + polygon->count - 1), b = corner_at(polygon, tip);
-    const ffx_vec3 c = corner_at(polygon, tip + 1);
+    const uint32_t count = polygon->count;
+    FFX_TRY(FFX_RESERVE(polygon->context, polygon->ring, count));
+    FFX_TRY(FFX_RESERVE(polygon->context, polygon->spots, count));
+    const ffx_vec3 u = v3_perpendicular(polygon->normal), v = v3_cross(polygon->normal, u);
+    for (uint32_t i = 0; i < count; i++) {
+        const ffx_vec3 offset = v3_sub(corner_at(polygon, i), corner_at(polygon, 0));
+        const ffx_vec3 seen = v3(v3_dot(offset, u), v3_dot(offset, v), 0);
+        polygon->spots[i] = box_expand((ffx_box){seen, seen}, 1e-6f * v3_length(offset));
+        polygon->ring[i] = (ring_link){(i + count - 1) % count, (i + 1) % count};
+    }
+    return ffx_bvh_build(polygon->context, &polygon->tree, polygon->spots, count);
+}
+
+static bool is_ear(outline *polygon, uint32_t tip)
+{
+    const ring_link ends = polygon->ring[tip];
+    const ffx_vec3 a = corner_at(polygon, ends.before), b = corner_at(polygon, tip);
+    const ffx_vec3 c = corner_at(polygon, ends.after);
+    polygon->tests++;
     if (turn(polygon, a, b, c) <= 0)
         return false;
-    for (size_t i = tip + 2; i < tip + polygon->count - 1; i++) {
+    const ffx_box *spots = polygon->spots;
+    const ffx_box bounds = box_union(box_union(spots[ends.before], spots[tip]), spots[ends.after]);
+    for (uint32_t cursor = 0, i; ffx_bvh_next(&polygon->tree, bounds, &cursor, &i);) {
+        polygon->tests++;
+        if (polygon->ring[i].after == CLIPPED)
+            continue;
         /* The bridge to a hole visits its ends twice. */
         const ffx_vec3 p = corner_at(polygon, i);
-        const bool repeats =
-            v3_distance(p, a) == 0 || v3_distance(p, b) == 0 || v3_distance(p, c) == 0;
-        if (!repeats && turn(polygon, a, b, p) >= 0 && turn(polygon, b, c, p) >= 0 &&
-            turn(polygon, c, a, p) >= 0)
+        if (turn(polygon, a, b, p) >= 0 && turn(polygon, b, c, p) >= 0 &&
+            turn(polygon, c, a, p) >= 0 && v3_distance(p, a) > 0 && v3_distance(p, b) > 0 &&
+            v3_distance(p, c) > 0)
             return false;
     }
     return true;
 }
 
-/* Writes count - 2 triangles, wound as the polygon is. It uses up `corners`. */
-static void triangulate(const ffx_vec3 *vertices, uint32_t *corners, size_t count,
-                        ffx_triangle *triangles)
+static ffx_triangle clip(outline *polygon, uint32_t tip)
 {
-    outline polygon = {vertices, corners, count, v3_all(0)};
-    for (size_t i = 2; i < count; i++) {
-        const ffx_facet part = {
-            {vertices[corners[0]], vertices[corners[i - 1]], vertices[corners[i]]}};
-        polygon.normal = v3_add(polygon.normal, ffx_facet_area(&part));
-    }
+    const ring_link ends = polygon->ring[tip];
+    polygon->ring[ends.before].after = ends.after;
+    polygon->ring[ends.after].before = ends.before;
+    polygon->ring[tip].after = CLIPPED;
+    const uint32_t *corners = polygon->corners;
+    return (ffx_triangle){corners[ends.before], corners[tip], corners[ends.after]};
+}
 
-    /* A polygon that is flattened or crosses itself runs out of ears, and ends as a fan too. */
-    size_t misses = is_convex(&polygon) ? count : 0;
-    for (size_t tip = 1; polygon.count > 3 && misses < polygon.count; tip %= polygon.count) {
-        if (!is_ear(&polygon, tip)) {
-            tip++;
+static ffx_status clip_ears(outline *polygon, ffx_triangle *triangles)
+{
+    FFX_TRY(link_corners(polygon));
+    const ring_link *ring = polygon->ring;
+    uint32_t tip = 1, left = polygon->count;
+    for (uint32_t misses = 0; left > 3 && misses < left;) {
+        if (polygon->tests > polygon->most_tests)
+            return ffx_fail(FFX_ERROR_LIMIT,
+                            "a polygon of %u corners is so jagged or tangled that cutting takes "
+                            "over %" PRIu64 " tests; split it, or export triangles",
+                            polygon->count, polygon->most_tests);
+        const uint32_t after = ring[tip].after;
+        if (is_ear(polygon, tip)) {
+            *triangles++ = clip(polygon, tip);
+            tip = ring[after].after; /* Passing one over keeps the ears small. */
+            left--;
+            misses = 0;
+        } else {
+            tip = after;
             misses++;
-            continue;
         }
-        *triangles++ = (ffx_triangle){corners[(tip + polygon.count - 1) % polygon.count],
-                                      corners[tip], corners[(tip + 1) % polygon.count]};
-        memmove(&corners[tip], &corners[tip + 1], (--polygon.count - tip) * sizeof *corners);
-        misses = 0;
     }
-    for (size_t i = 2; i < polygon.count; i++)
+    /* A polygon that crosses itself runs out of ears, and ends as a fan. */
+    for (tip = 0; ring[tip].after == CLIPPED;)
+        tip++;
+    for (; left > 2; left--)
+        *triangles++ = clip(polygon, ring[tip].after);
+    return FFX_OK;
+}
+
+/* Writes count - 2 triangles, wound as the polygon is. */
+static ffx_status triangulate(outline *polygon, ffx_triangle *triangles)
+{
+    polygon->normal = polygon->count > 3 ? find_normal(polygon) : v3_all(0);
+    if (v3_length(polygon->normal) > 0 && !is_convex(polygon))
+        return clip_ears(polygon, triangles);
+    const uint32_t *corners = polygon->corners;
+    for (size_t i = 2; i < polygon->count; i++)
         *triangles++ = (ffx_triangle){corners[0], corners[i - 1], corners[i]};
+    return FFX_OK;
 }
 
 static ffx_status check_polygons(const uint32_t *corners, size_t corner_count,
@@ -106,15 +178,23 @@ static ffx_status fill_triangles(ffx_mesh *mesh, const uint32_t *corners, const 
                                  size_t polygon_count)
 {
     FFX_TRY(FFX_RESERVE(mesh->handle.context, mesh->opens_quad, mesh->triangle_count));
-    uint32_t *scratch = NULL;
-    for (size_t i = 0, next = 0; i < polygon_count; next += sizes[i] - 2, corners += sizes[i++]) {
-        FFX_TRY(FFX_RESERVE(mesh->handle.context, scratch, sizes[i]));
-        memcpy(scratch, corners, sizes[i] * sizeof *corners);
-        triangulate(mesh->vertices, scratch, sizes[i], &mesh->triangles[next]);
+    outline polygon = {
+        .context = mesh->handle.context,
+        .vertices = mesh->vertices,
+        .corners = corners,
+        .most_tests = FFX_MAX_EAR_TESTS(mesh->triangle_count + 2 * polygon_count),
+    };
+    ffx_status status = FFX_OK;
+    for (size_t i = 0, next = 0; i < polygon_count && status == FFX_OK; next += sizes[i++] - 2) {
+        polygon.count = sizes[i];
+        status = triangulate(&polygon, &mesh->triangles[next]);
         mesh->opens_quad[next] = sizes[i] == 4;
+        polygon.corners += sizes[i];
     }
-    ffx_free(scratch);
-    return FFX_OK;
+    ffx_free(polygon.ring);
+    ffx_free(polygon.spots);
+    ffx_bvh_free(&polygon.tree);
+    return status;
 }
 
 ffx_status ffx_mesh_create_polygons(ffx_context *context, const ffx_vec3 *vertices,

@@ -1,13 +1,20 @@
 /* Wavefront OBJ: vertices and faces are read, and the format's other statements are passed over. */
+#include "core/limits.h"
 #include "core/memory.h"
 #include "core/vec.h"
 #include "geometry/mesh.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+
+enum {
+    PIECE = 4096 /* Bytes read at a time. */
+};
 
 typedef struct word {
     const char *start;
@@ -17,9 +24,9 @@ typedef struct word {
 typedef struct reader {
     ffx_context *context;
     const char *path;
-    locale_t numbers; /* The "C" locale: the host's may write 0,5. */
-    char *text;       /* The whole file, and a zero. */
-    const char *next, *end;
+    locale_t numbers;       /* The "C" locale: the host's may write 0,5. */
+    char *text;             /* A piece of the file, and a zero. */
+    const char *next, *end; /* Its whole statements that are still to be read. */
     size_t line;
     bool wants_faces;
     ffx_vec3 *vertices;
@@ -41,22 +48,6 @@ static ffx_status refuse(const reader *r, word found, const char *reason)
         shown[i] = (char)(found.start[i] >= ' ' && found.start[i] <= '~' ? found.start[i] : '?');
     return ffx_fail(FFX_ERROR_FORMAT, "line %zu of \"%s\": \"%s\" %s", r->line, r->path, shown,
                     reason);
-}
-
-static ffx_status load(reader *r, FILE *file)
-{
-    size_t size = 0;
-    do {
-        const size_t chunk = max_z(size / 2, 1 << 16);
-        FFX_TRY(FFX_GROW(r->context, r->text, size + chunk + 1));
-        size += fread(r->text + size, 1, chunk, file);
-        if (ferror(file))
-            return fail_to_read(r);
-    } while (!feof(file));
-    r->text[size] = 0;
-    r->next = r->text;
-    r->end = r->text + size;
-    return FFX_OK;
 }
 
 /* Words */
@@ -183,7 +174,7 @@ static ffx_status skip_statement(reader *r, word keyword)
 
 static ffx_status read_statements(reader *r)
 {
-    for (r->line = 1; r->next < r->end; skip_to_next_line(r)) {
+    for (; r->next < r->end; skip_to_next_line(r)) {
         if (strncmp(r->next, "\xef\xbb\xbf", 3) == 0) /* A byte-order mark. */
             r->next += 3;
         const word keyword = next_word(r);
@@ -193,6 +184,65 @@ static ffx_status read_statements(reader *r)
             FFX_TRY(read_face(r, keyword));
         else if (keyword.length > 0)
             FFX_TRY(skip_statement(r, keyword));
+    }
+    return FFX_OK;
+}
+
+/* The file */
+
+/* The length up to the last line break that surely ends a statement. */
+static size_t whole_statements(const char *text, size_t size)
+{
+    for (size_t end = size; end > 0; end--) {
+        const char last = text[end - 1];
+        if (last != '\n' && (last != '\r' || end == size || text[end] == '\n'))
+            continue;
+        const size_t start = end - 1 - (last == '\n' && end > 1 && text[end - 2] == '\r');
+        if (start == 0 || text[start - 1] != '\\')
+            return end;
+    }
+    return 0;
+}
+
+static ffx_status check_size(const reader *r, uint64_t size)
+{
+    if (size <= FFX_MAX_OBJ_FILE)
+        return FFX_OK;
+    return ffx_fail(FFX_ERROR_LIMIT,
+                    "\"%s\" has %" PRIu64 " bytes or more, but an OBJ file may have %" PRIu64
+                    "; export fewer polygons",
+                    r->path, size, FFX_MAX_OBJ_FILE);
+}
+
+/* Piece by piece, so that a huge file of another kind is refused at its start. */
+static ffx_status read_pieces(reader *r, FILE *file)
+{
+    struct stat about;
+    if (fstat(fileno(file), &about) != 0)
+        return fail_to_read(r);
+    FFX_TRY(check_size(r, (uint64_t)about.st_size));
+    uint64_t total = 0; /* A pipe has no size, and may have no end. */
+    r->line = 1;
+    for (size_t held = 0; !feof(file);) {
+        if (held >= FFX_MAX_OBJ_STATEMENT)
+            return ffx_fail(FFX_ERROR_LIMIT,
+                            "line %zu of \"%s\" has not ended after %zu bytes, the most that a "
+                            "statement may have; the file must be OBJ text",
+                            r->line, r->path, held);
+        const size_t wanted = min_z(max_z(held, PIECE), FFX_MAX_OBJ_STATEMENT - held);
+        FFX_TRY(FFX_GROW(r->context, r->text, held + wanted + 1));
+        const size_t got = fread(r->text + held, 1, wanted, file);
+        if (ferror(file))
+            return fail_to_read(r);
+        FFX_TRY(check_size(r, total += got));
+        held += got;
+        r->text[held] = 0;
+        const size_t whole = feof(file) ? held : whole_statements(r->text, held);
+        r->next = r->text;
+        r->end = r->text + whole;
+        FFX_TRY(read_statements(r));
+        held -= whole;
+        memmove(r->text, r->end, held);
     }
     return FFX_OK;
 }
@@ -222,10 +272,9 @@ static ffx_status read_file(reader *r, ffx_mesh **mesh)
     FILE *file = fopen(r->path, "rbe");
     if (!file)
         return fail_to_read(r);
-    const ffx_status loaded = load(r, file);
+    const ffx_status status = read_pieces(r, file);
     fclose(file);
-    FFX_TRY(loaded);
-    FFX_TRY(read_statements(r));
+    FFX_TRY(status);
     FFX_TRY(check_faces(r));
     if (!r->wants_faces)
         return ffx_mesh_create(r->context, r->vertices, r->vertex_count, NULL, 0, mesh);

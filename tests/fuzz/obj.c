@@ -1,5 +1,5 @@
-/* Any bytes, read as an OBJ file, give a clear refusal or a valid mesh, which is written and read
- * again without a change. No memory is left either way. */
+/* Any bytes, read as an OBJ file, give a clear refusal or a valid mesh, which does not depend
+ * on where the reader's pieces end, and survives being written out. No memory is left. */
 #include "fuzz/fuzz.h"
 #include "geometry/mesh.h"
 
@@ -23,7 +23,7 @@ static const char *as_file(const uint8_t *data, size_t size)
 static void expect_clear_refusal(ffx_status status, const char *path)
 {
     expect(status == FFX_ERROR_FORMAT || status == FFX_ERROR_LIMIT);
-    expect(strstr(ffx_last_error(), path));
+    expect(status == FFX_ERROR_LIMIT || strstr(ffx_last_error(), path));
     for (const char *c = ffx_last_error(); *c; c++)
         expect(*c >= ' ' && *c <= '~');
 }
@@ -43,6 +43,34 @@ static bool same_vertices(const ffx_mesh *a, const ffx_mesh *b)
            memcmp(a->vertices, b->vertices, a->vertex_count * sizeof *a->vertices) == 0;
 }
 
+/* Reads `text`, frees it, and expects `mesh`, or a refusal if that is NULL. */
+static void expect_same(ffx_context *context, char *text, size_t size, const ffx_mesh *mesh)
+{
+    ffx_mesh *again = NULL;
+    const ffx_status status = ffx_mesh_read(context, as_file((uint8_t *)text, size), &again);
+    expect((status == FFX_OK) == (mesh != NULL));
+    if (mesh) {
+        expect(same_vertices(mesh, again) && again->triangle_count == mesh->triangle_count);
+        expect(memcmp(again->triangles, mesh->triangles,
+                      mesh->triangle_count * sizeof *mesh->triangles) == 0);
+    }
+    ffx_mesh_destroy(again);
+    free(text);
+}
+
+/* A blank line in front makes the first piece, of 4096 bytes, end within the data. */
+static void expect_same_in_two_pieces(ffx_context *context, const uint8_t *data, size_t size,
+                                      const ffx_mesh *mesh)
+{
+    const size_t blank = 4096 - size / 2 % 4096;
+    char *text = malloc(blank + size);
+    expect(text);
+    memset(text, ' ', blank);
+    text[blank - 1] = '\n';
+    memcpy(text + blank, data, size);
+    expect_same(context, text, blank + size, mesh);
+}
+
 static void expect_round_trip(ffx_context *context, const ffx_mesh *mesh)
 {
     char *text;
@@ -54,14 +82,7 @@ static void expect_round_trip(ffx_context *context, const ffx_mesh *mesh)
     for (const ffx_triangle *t = mesh->triangles; t < mesh->triangles + mesh->triangle_count; t++)
         fprintf(stream, "f %u %u %u\n", t->a + 1, t->b + 1, t->c + 1);
     fclose(stream);
-
-    ffx_mesh *again;
-    expect(ffx_mesh_read(context, as_file((const uint8_t *)text, size), &again) == FFX_OK);
-    expect(same_vertices(mesh, again) && again->triangle_count == mesh->triangle_count);
-    expect(memcmp(again->triangles, mesh->triangles,
-                  mesh->triangle_count * sizeof *mesh->triangles) == 0);
-    ffx_mesh_destroy(again);
-    free(text);
+    expect_same(context, text, size, mesh);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -86,6 +107,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         expect_clear_refusal(status, path);
         expect(!mesh);
     }
+    expect_same_in_two_pieces(context, data, size, mesh);
     ffx_mesh_destroy(cloud);
     ffx_mesh_destroy(mesh);
     expect(context->memory_used == 0);
