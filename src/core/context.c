@@ -182,8 +182,9 @@ static ffx_status check_struct_size(const char *name, size_t size, size_t our_si
     if (size < sizeof(uint32_t) || size > our_size || size % sizeof(uint32_t) != 0)
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "%s has size %zu, but this version of the library expects %zu; pass the "
-                        "struct's sizeof, and start a config with its _defaults call",
-                        name, size, our_size);
+                        "struct's sizeof, and start a config with its _defaults call%s",
+                        name, size, our_size,
+                        size > our_size ? "; a newer header needs a library as new" : "");
     return FFX_OK;
 }
 
