@@ -46,13 +46,10 @@ for compile in "${CC:-cc} -std=c99 main.c" "${CXX:-c++} -std=c++11 main.cpp"; do
         fail "$compile, shared, failed or did not print $version"
 done
 
-# With the archive alone in its folder the linker must take it. Unlike -static, this needs no
-# static C library, which some systems lack.
-mkdir archive
-cp "$prefix/lib/libfluidfx.a" archive
+# Unlike -static, naming the archive needs no static C library, which some systems lack.
 for compile in "${CC:-cc} -std=c99 main.c" "${CXX:-c++} -std=c++11 main.cpp"; do
-    $compile $strict -o static \
-        $(pkg-config --define-variable=libdir="$work/archive" --static --cflags --libs libfluidfx)
+    $compile $strict -l:libfluidfx.a -Wl,--as-needed \
+        $(pkg-config --static --cflags --libs libfluidfx) -o static
     ! readelf -d static | grep -q libfluidfx || fail "$compile, static, needs the shared library"
     [ "$(./static)" = "$version" ] || fail "$compile, static, failed or did not print $version"
 done
@@ -96,7 +93,8 @@ nm -D --defined-only "$library" | awk '{ print $3 }' | sort -u >exported
 grep -qx ffx_version declared || fail "found no functions in the header"
 diff declared exported >&2 || fail "the header's functions (<) and the exports (>) differ"
 
-strays=$(nm -g --defined-only archive/libfluidfx.a | awk 'NF == 3 && $3 !~ /^(ffx_|__)/ { print $3 }')
+strays=$(nm -g --defined-only "$prefix/lib/libfluidfx.a" |
+    awk 'NF == 3 && $3 !~ /^(ffx_|__)/ { print $3 }')
 [ -z "$strays" ] || fail "the static library has global symbols without ffx_:" $strays
 
 # Staging and removal
