@@ -29,6 +29,7 @@ rm -f "$folder/index.html"
 film stirred_tank 'A tank stirred by a disc: FLIP in 2D'
 film dam_break 'A dam break round an obstacle: FLIP in 3D' "$@"
 film dam_break_waves 'The dam break without and with wave turbulence' "$@"
+film floating_box 'A box that floats, moved by the caller'
 film flag 'A flag in a gusty wind'
 film hammock 'Water poured into a hammock: SPH coupled to cloth'
 film water_bag 'A bag of water, whole and cut open'

@@ -1,0 +1,52 @@
+"""The example programs in Python, against physics."""
+
+import re
+import runpy
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import fluidfx as fx
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    def run_example(name, *arguments):
+        monkeypatch.setattr(sys, "argv", ["", *map(str, arguments)])
+        runpy.run_path(str(EXAMPLES / name), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run_example
+
+
+def winding_numbers(mesh, points):
+    """The solid angle of the mesh from each point, over 4 pi (Van Oosterom and Strackee 1983)."""
+    corners = mesh.vertices[mesh.triangles] - points[:, None, None]
+    units = corners / np.linalg.norm(corners, axis=-1, keepdims=True)
+    cosines = (units * np.roll(units, 1, axis=-2)).sum(axis=(-2, -1))
+    return np.abs(np.arctan2(np.linalg.det(units), 1 + cosines).sum(axis=1)) / (2 * np.pi)
+
+
+def test_the_bag_holds_and_weighs_what_the_tap_poured(run, tmp_path, monkeypatch):
+    drawn = []
+    for name in ("draw_mesh", "draw_particles"):
+        draw = getattr(fx.Preview, name)
+
+        def record(preview, thing, draw=draw, **style):
+            drawn.append(thing)
+            draw(preview, thing, **style)
+
+        monkeypatch.setattr(fx.Preview, name, record)
+    report = run("fill_bag.py", tmp_path / "bag.png")
+    litres, weight, load = map(float, re.findall(r"\d+\.\d", report))
+
+    assert litres == pytest.approx(1000 * np.pi * 0.04**2, rel=0.02)  # At 1 m/s for 1 s.
+    assert weight == pytest.approx(9.81 * litres, rel=0.02)
+    assert load == pytest.approx(weight, rel=0.03)
+    bag, water = drawn
+    assert winding_numbers(bag, water.positions).min() > 0.5  # Outside, it is less.
+    assert (tmp_path / "bag.png").read_bytes().startswith(b"\x89PNG")
