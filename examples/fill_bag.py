@@ -61,7 +61,8 @@ def main() -> None:
     preview.frame_box(bag.mesh().bounds, direction=(-0.25, -1.6, -1))
     preview.draw_tank(ROOM)
     preview.draw_mesh(bag.mesh(), color=(0.9, 0.8, 0.6))
-    preview.draw_particles(water, radius=0.7 * water.spacing)  # More shows through the cloth.
+    # Drawn at the default radius, the water would bulge further through the cloth.
+    preview.draw_particles(water, radius=0.7 * water.spacing)
     preview.write(arguments.picture)
 
 
