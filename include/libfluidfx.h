@@ -21,6 +21,8 @@
  *   a failure other than a bad argument, everything stands, finite, at the last completed substep.
  * - **Threads.** A call needs exclusive use of what it modifies. Contexts and const arguments may
  *   be shared. On one SIMD path, results are the same to the bit at any thread count.
+ * - **The host's** floating-point mode and locale change no result, and are left as they were.
+ *   Callbacks run in them.
  */
 #ifndef LIBFLUIDFX_H
 #define LIBFLUIDFX_H
@@ -151,9 +153,10 @@ typedef void *(*ffx_allocate_fn)(void *user, size_t size);
 typedef void (*ffx_deallocate_fn)(void *user, void *block, size_t size);
 
 /**
- * Told, on the calling thread and before each substep, which fraction of a step is done. Returns
- * 0 to go on, or anything else to end the step with #FFX_ERROR_CANCELLED. It must not use the
- * handles that are being stepped.
+ * Told, on the calling thread, which fraction of a long call is done: before each substep of a
+ * solver, a cloth or a coupling, and between the parts of ffx_turbulence_step(), ffx_mesher_build()
+ * and the distance field of ffx_shape_create_mesh(). Returns 0 to go on, or anything else to end
+ * the call with #FFX_ERROR_CANCELLED. It must not use the handles that the call modifies.
  */
 typedef int32_t (*ffx_progress_fn)(void *user, double fraction);
 
@@ -175,6 +178,8 @@ typedef struct ffx_context_config {
      * of its own, then any GPU, and then takes the first device.
      */
     int64_t device_index;
+    /** Wall-clock seconds that a call works before each report to `progress`. Default 0. */
+    double progress_interval;
 } ffx_context_config;
 
 /** What a context is using. */
@@ -1404,7 +1409,7 @@ typedef struct ffx_mesher_config {
     int32_t attributes;
 } ffx_mesher_config;
 
-/** What the last build made. All 0 if it ran out of memory or met a limit on the way. */
+/** What the last build made. All 0 if it failed on the way. */
 typedef struct ffx_mesher_stats {
     uint32_t size;      /**< Set by ffx_mesher_get_stats(). */
     float cell_size;    /**< The one in use, in metres. */

@@ -38,7 +38,7 @@ static inline void ffx_work_as_team(const ffx_cloth *cloth, void (*work)(ffx_wor
         work((ffx_worker){0, 1}, job);
         return;
     }
-#pragma omp parallel num_threads(team)
+    FFX_PARALLEL(team)
     work((ffx_worker){(size_t)omp_get_thread_num(), (size_t)omp_get_num_threads()}, job);
 }
 

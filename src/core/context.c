@@ -3,6 +3,7 @@
 #include "core/device.h"
 #include "core/host.h"
 #include "core/memory.h"
+#include "core/stages.h"
 #include "core/vec.h"
 
 #include <stdlib.h>
@@ -40,6 +41,7 @@ static ffx_status check_config(const ffx_context_config *config)
             "device_index chooses among OpenCL devices, but device is the CPU; set that too");
     FFX_TRY(
         ffx_check_enum("simd", config->simd, 4, "0 (auto), 1 (baseline), 2 (AVX2) or 3 (NEON)"));
+    FFX_TRY(ffx_check_not_negative("progress_interval", config->progress_interval));
     if (!config->allocate != !config->deallocate)
         return ffx_fail(FFX_ERROR_ARGUMENT, "allocate and deallocate must both be set, or neither");
     if (config->simd > FFX_SIMD_BASELINE && config->simd != (int32_t)ffx_host_simd())
@@ -78,11 +80,10 @@ ffx_status ffx_context_create(const ffx_context_config *config, ffx_context **co
         settings.deallocate = deallocate_with_free;
     }
 
-    ffx_context *made = settings.allocate(settings.allocator_user, sizeof *made);
+    ffx_context *made = ffx_host_allocate(&settings, sizeof *made);
     if (!made)
         return ffx_fail(FFX_ERROR_MEMORY, "the allocator refused %zu bytes", sizeof *made);
     *made = (ffx_context){.config = settings, .holders = 1};
-    ffx_host_watch_for_fork();
     const ffx_status status = settings.device == FFX_DEVICE_OPENCL ? ffx_gpu_open(made) : FFX_OK;
     if (status == FFX_OK)
         *context = made;
@@ -97,7 +98,7 @@ void ffx_context_destroy(ffx_context *context)
         return;
     if (context->gpu)
         ffx_gpu_close(context->gpu);
-    context->config.deallocate(context->config.allocator_user, context, sizeof *context);
+    ffx_host_deallocate(&context->config, context, sizeof *context);
 }
 
 ffx_status ffx_context_get_config(const ffx_context *context, ffx_context_config *config,
@@ -131,16 +132,34 @@ int ffx_thread_count(const ffx_context *context)
     return ffx_host_is_forked_child() ? 1 : context->config.threads;
 }
 
+void *ffx_host_allocate(const ffx_context_config *config, size_t size)
+{
+    FFX_AS_HOST();
+    return config->allocate(config->allocator_user, size);
+}
+
+void ffx_host_deallocate(const ffx_context_config *config, void *block, size_t size)
+{
+    FFX_AS_HOST();
+    config->deallocate(config->allocator_user, block, size);
+}
+
+static bool host_cancels(const ffx_context_config *config, double fraction)
+{
+    FFX_AS_HOST();
+    return config->progress(config->progress_user, fraction) != 0;
+}
+
 ffx_status ffx_report_progress(const ffx_context *context, double fraction)
 {
-    if (!context->config.progress)
+    const ffx_context_config *config = &context->config;
+    ffx_call *call = ffx_running_call();
+    if (!config->progress || ffx_clock() - call->reported < config->progress_interval)
         return FFX_OK;
-    const char *call = ffx_suspend_call();
-    const bool cancelled = context->config.progress(context->config.progress_user, fraction) != 0;
-    ffx_leave(&call);
-    if (cancelled)
-        return ffx_fail(FFX_ERROR_CANCELLED, "the progress callback cancelled the step at %.0f%%",
+    if (host_cancels(config, fraction))
+        return ffx_fail(FFX_ERROR_CANCELLED, "the progress callback cancelled it at %.0f%%",
                         100 * fraction);
+    call->reported = ffx_clock();
     return FFX_OK;
 }
 

@@ -29,10 +29,14 @@ void ffx_handle_retain(ffx_handle *handle);
 bool ffx_handle_release(ffx_handle *handle);
 void ffx_handle_free(ffx_handle *handle);
 
-/* Threads to use now. This is 1 in a forked child, where libgomp would hang. */
+/* Threads to use now. This is 1 in the child of a threaded process, where libgomp would hang. */
 int ffx_thread_count(const ffx_context *context);
 
-/* Tells the host how far a step is. FFX_ERROR_CANCELLED if it wants to stop. */
+/* The host's allocator, outside the accounts of core/memory.h. */
+void *ffx_host_allocate(const ffx_context_config *config, size_t size);
+void ffx_host_deallocate(const ffx_context_config *config, void *block, size_t size);
+
+/* Tells the host how far a call is. FFX_ERROR_CANCELLED if it wants to stop. */
 ffx_status ffx_report_progress(const ffx_context *context, double fraction);
 
 /* Copies the caller's sized struct over `ours`, which holds the defaults: a program built against

@@ -5,37 +5,16 @@
 #include <stdio.h>
 
 static _Thread_local char message[1024];
-static _Thread_local const char *running_call;
 
 const char *ffx_last_error(void)
 {
     return message;
 }
 
-const char *ffx_enter(const char *call)
-{
-    const char *outer_call = running_call;
-    if (!outer_call)
-        running_call = call;
-    return outer_call;
-}
-
-void ffx_leave(const char *const *outer_call)
-{
-    running_call = *outer_call;
-}
-
-const char *ffx_suspend_call(void)
-{
-    const char *call = running_call;
-    running_call = NULL;
-    return call;
-}
-
 void ffx_set_error(const char *format, ...)
 {
-    const int prefix =
-        snprintf(message, sizeof message, "%s: ", running_call ? running_call : "libfluidfx");
+    const char *call = ffx_running_call()->name;
+    const int prefix = snprintf(message, sizeof message, "%s: ", call ? call : "libfluidfx");
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message + prefix, sizeof message - (size_t)prefix, format, arguments);

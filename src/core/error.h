@@ -2,18 +2,9 @@
 #ifndef FFX_CORE_ERROR_H
 #define FFX_CORE_ERROR_H
 
+#include "core/call.h"
+
 #include <libfluidfx.h>
-#include <stdbool.h>
-
-/* Opens every fallible public function. Messages name the outermost call that is running. */
-#define FFX_ENTER()                                                                                \
-    const char *const ffx_outer_call __attribute__((cleanup(ffx_leave), unused)) =                 \
-        ffx_enter(__func__)
-
-const char *ffx_enter(const char *call);
-void ffx_leave(const char *const *outer_call);
-/* Lets a callback make calls of its own. Hand the result to ffx_leave afterwards. */
-const char *ffx_suspend_call(void);
 
 void ffx_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -2,8 +2,10 @@
 
 #include <omp.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/single_threaded.h>
 
 /* Reads up to two integers. One that is missing, or is the word "max", reads as 0. */
 static void read_integers(const char *path, long long values[2])
@@ -48,23 +50,25 @@ ffx_simd ffx_host_simd(void)
 #endif
 }
 
-/* A fact about the process, like libgomp's thread pool, whose threads a child does not inherit. */
+/* Facts about the process, like libgomp's thread pool, whose threads a child does not inherit. */
+static atomic_bool forking_with_threads;
 static bool forked;
 
-static void note_fork(void)
+static void before_fork(void)
 {
-    forked = true;
+    if (!__libc_single_threaded)
+        forking_with_threads = true;
 }
 
-static void register_fork_handler(void)
+static void in_child(void)
 {
-    pthread_atfork(NULL, NULL, note_fork);
+    forked = forking_with_threads;
 }
 
-void ffx_host_watch_for_fork(void)
+/* On loading, because the host's own loops may fill the pool before our first call. */
+__attribute__((constructor)) static void watch_for_fork(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, register_fork_handler);
+    pthread_atfork(before_fork, NULL, in_child);
 }
 
 bool ffx_host_is_forked_child(void)

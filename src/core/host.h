@@ -11,8 +11,7 @@ int ffx_host_threads(void);
 /* The fastest SIMD path of this build that the processor has. */
 ffx_simd ffx_host_simd(void);
 
-/* After the first call of this, ffx_host_is_forked_child is true in every child of a fork. */
-void ffx_host_watch_for_fork(void);
+/* Whether a process that had ever started a thread forked this one, or one of its ancestors. */
 bool ffx_host_is_forked_child(void);
 
 #endif

@@ -76,7 +76,7 @@ void *ffx_allocate(ffx_context *context, size_t count, size_t element_size)
     const size_t total = allocation_size(size);
     if (ffx_claim(context, total) != FFX_OK)
         return NULL;
-    char *allocation = context->config.allocate(context->config.allocator_user, total);
+    char *allocation = ffx_host_allocate(&context->config, total);
     if (!allocation) {
         ffx_unclaim(context, total);
         ffx_set_error("the allocator refused %zu bytes; free memory or use a coarser scene", total);
@@ -97,8 +97,7 @@ void ffx_free(void *block)
     const block_header header = *header_of(block);
     const size_t total = allocation_size(header.size);
     ffx_unclaim(header.context, total);
-    header.context->config.deallocate(header.context->config.allocator_user, header.allocation,
-                                      total);
+    ffx_host_deallocate(&header.context->config, header.allocation, total);
     ffx_context_destroy(header.context);
 }
 

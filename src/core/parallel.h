@@ -4,6 +4,8 @@
 
 #include "core/context.h"
 
+#include <fenv.h>
+
 #define FFX_PRAGMA(text) _Pragma(#text)
 #define FFX_UNROLL _Pragma("GCC unroll 16")
 
@@ -13,6 +15,20 @@ static inline int ffx_threads_for(const ffx_context *context, size_t work)
     return work < 1024 ? 1 : ffx_thread_count(context);
 }
 
+/* Precedes a statement that up to `threads` threads run. Every parallel region starts here: the
+ * workers may be the host's too, so each sets its floating-point mode aside meanwhile. */
+#define FFX_PARALLEL(threads)                                                                      \
+    FFX_PRAGMA(omp parallel num_threads(ffx_gather_team(threads)))                                 \
+    for (femode_t ffx_mode, *ffx_set_aside = ffx_set_mode_aside(&ffx_mode); ffx_set_aside;         \
+         fesetmode(ffx_set_aside), ffx_set_aside = NULL)
+
+static inline femode_t *ffx_set_mode_aside(femode_t *mode)
+{
+    fegetmode(mode);
+    fesetmode(FE_DFL_MODE);
+    return mode;
+}
+
 /* Precedes a `for` whose iterations cost about the same. Further clauses may follow `work`, such
  * as a min, max or integer reduction. Never reduce a float sum: use ffx_blocks. */
 #define FFX_PARALLEL_FOR(context, ...) FFX_PARALLEL_LOOP(static, context, __VA_ARGS__, )
@@ -20,8 +36,8 @@ static inline int ffx_threads_for(const ffx_context *context, size_t work)
 #define FFX_PARALLEL_TASKS(context, ...) FFX_PARALLEL_LOOP(dynamic, context, __VA_ARGS__, )
 
 #define FFX_PARALLEL_LOOP(kind, context, work, ...)                                                \
-    FFX_PRAGMA(omp parallel for schedule(kind) num_threads(ffx_threads_for(context, work))         \
-                   FFX_CLAUSES(__VA_ARGS__, ))
+    FFX_PARALLEL(ffx_threads_for(context, work))                                                   \
+    FFX_PRAGMA(omp for schedule(kind) nowait FFX_CLAUSES(__VA_ARGS__, ))
 #define FFX_CLAUSES(clauses, ...) clauses
 
 typedef struct ffx_range {

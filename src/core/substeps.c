@@ -5,7 +5,8 @@
 ffx_status ffx_substeps_next(const ffx_context *context, ffx_substeps *time, double longest,
                              double cap)
 {
-    FFX_TRY(ffx_report_progress(context, time->done / time->total));
+    const double share = time->done / time->total;
+    FFX_TRY(ffx_report_progress(context, time->head_start + (1 - time->head_start) * share));
     if (cap > 0 && cap < longest)
         longest = cap;
     const double remaining = time->total - time->done;

@@ -17,6 +17,7 @@ enum {
 typedef struct ffx_substeps {
     double total, done, length; /* Seconds: the step, its completed part, the current substep. */
     uint32_t count;             /* Substeps completed. */
+    double head_start;          /* The share of the call's work that came before the substeps. */
 } ffx_substeps;
 
 /* Reports progress, then shares what remains evenly among substeps no longer than `longest`, nor

@@ -253,7 +253,8 @@ static void run(int threads, void (*pass)(const poisson_level *, ffx_range),
         pass(level, (ffx_range){1, 1 + rows});
         return;
     }
-#pragma omp parallel for schedule(static) num_threads(threads)
+    FFX_PARALLEL(threads)
+#pragma omp for schedule(static) nowait
     for (size_t share = 0; share < shares; share++)
         pass(level, (ffx_range){1 + rows * share / shares, 1 + rows * (share + 1) / shares});
 }

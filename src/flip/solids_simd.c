@@ -162,8 +162,8 @@ static void fill_row(const ffx_flip *flip, size_t row)
 static void for_near_rows(const ffx_flip *flip, void (*visit)(const ffx_flip *, size_t))
 {
     const size_t end = flip->grid.rows.end;
-#pragma omp parallel for schedule(static, 256)                                                     \
-    num_threads(ffx_threads_for(flip->handle.context, 4 * end))
+    FFX_PARALLEL(ffx_threads_for(flip->handle.context, 4 * end))
+#pragma omp for schedule(static, 256) nowait
     for (size_t row = 1; row < end; row++)
         if (flip->solids.near[row])
             visit(flip, row);

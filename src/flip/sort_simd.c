@@ -36,7 +36,8 @@ static frame frame_near_liquid(const ffx_flip *flip)
 static uint32_t meet_tile(ffx_context *context, ffx_tile_table *tiles, uint64_t key)
 {
     uint32_t number;
-#pragma omp critical
+    /* Without a name, it would share its lock with the host's. */
+#pragma omp critical(ffx_tiles)
     {
         if (!ffx_tile_table_is_full(tiles))
             ffx_tile_table_insert(context, tiles, key);

@@ -225,7 +225,7 @@ void FFX_KERNEL(ffx_flip_to_grid)(ffx_flip *flip)
     tile_queue queues[8];
     for (uint32_t colour = 0; colour < colours; colour++)
         fill_queue(flip, threads, &queues[colour]);
-#pragma omp parallel num_threads(threads)
+    FFX_PARALLEL(threads)
     {
         float *scratch = memset(scratch_of_thread(flip), 0, sizeof(float[4 * BLOCK]));
 #pragma omp for schedule(static)

@@ -226,7 +226,7 @@ void FFX_KERNEL(ffx_flip_to_particles)(ffx_flip *flip)
     const int threads = ffx_threads_for(flip->handle.context, flip->set->count);
     tile_queue queue;
     fill_queue(flip, threads, &queue);
-#pragma omp parallel num_threads(threads)
+    FFX_PARALLEL(threads)
     for (size_t tile; take_tile(&queue, &tile);) {
         const tile_view view = view_tile(flip, tile);
         float *blocks = scratch_of_thread(flip);

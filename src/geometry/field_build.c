@@ -19,7 +19,8 @@
 
 enum {
     SIDE = FFX_FIELD_SIDE,
-    BRICK = FFX_FIELD_BRICK
+    BRICK = FFX_FIELD_BRICK,
+    BATCH = 4096 /* Bricks between reports of progress. */
 };
 
 _Static_assert((int)SIDE <= (int)FFX_HULL_MAX_SIDE, "a brick's nodes are classified together");
@@ -93,16 +94,23 @@ static void measure(const builder *b, const ffx_vec3 *points, const bool *inside
     }
 }
 
-static ffx_status measure_corners(builder *b)
+/* Works through `count` items, `batch` at a time, which takes the progress on by a third. */
+static ffx_status in_batches(const builder *b, void (*work)(const builder *, ffx_range),
+                             size_t count, size_t batch, int third)
+{
+    for (size_t first = 0; first < count; first += batch) {
+        FFX_TRY(ffx_report_progress(b->context, (third + (double)first / (double)count) / 3));
+        work(b, (ffx_range){first, min_z(first + batch, count)});
+    }
+    return FFX_OK;
+}
+
+static void measure_rows(const builder *b, ffx_range rows)
 {
     ffx_field *field = b->field;
     const size_t row = field->size[0] + 1, columns = field->size[1] + 1;
-    const size_t rows = columns * (field->size[2] + 1);
-    FFX_TRY(FFX_RESERVE(b->context, field->corners, row * rows));
-    FFX_TRY(FFX_RESERVE(b->context, b->normals, row * rows));
-
-    FFX_PARALLEL_TASKS(b->context, row * rows)
-    for (size_t r = 0; r < rows; r++) {
+    FFX_PARALLEL_TASKS(b->context, row * (rows.end - rows.begin))
+    for (size_t r = rows.begin; r < rows.end; r++) {
         const size_t j = r % columns, k = r / columns;
         for (size_t first = 0; first < row; first += FFX_GROUP) {
             const size_t count = min_z(FFX_GROUP, row - first), at = r * row + first;
@@ -115,7 +123,15 @@ static ffx_status measure_corners(builder *b)
             measure(b, points, inside, count, &field->corners[at], &b->normals[at]);
         }
     }
-    return FFX_OK;
+}
+
+static ffx_status measure_corners(builder *b)
+{
+    ffx_field *field = b->field;
+    const size_t row = field->size[0] + 1, rows = (field->size[1] + 1) * (field->size[2] + 1);
+    FFX_TRY(FFX_RESERVE(b->context, field->corners, row * rows));
+    FFX_TRY(FFX_RESERVE(b->context, b->normals, row * rows));
+    return in_batches(b, measure_rows, rows, BATCH / row + 1, 0);
 }
 
 typedef struct cube_summary {
@@ -172,14 +188,19 @@ static uint32_t classify_brick(const builder *b, size_t brick)
     return distance < BAND + half_diagonal || bound < USEFUL_BOUND * distance ? 0 : slot;
 }
 
+static void classify_bricks(const builder *b, ffx_range bricks)
+{
+    FFX_PARALLEL_FOR(b->context, bricks.end - bricks.begin)
+    for (size_t brick = bricks.begin; brick < bricks.end; brick++)
+        b->field->slots[brick] = classify_brick(b, brick);
+}
+
 static ffx_status choose_bricks(builder *b)
 {
     ffx_field *field = b->field;
     const size_t count = brick_count(field);
     FFX_TRY(FFX_RESERVE(b->context, field->slots, count));
-    FFX_PARALLEL_FOR(b->context, count)
-    for (size_t brick = 0; brick < count; brick++)
-        field->slots[brick] = classify_brick(b, brick);
+    FFX_TRY(in_batches(b, classify_bricks, count, BATCH, 1));
 
     uint32_t used = 0;
     for (size_t brick = 0; brick < count; brick++)
@@ -210,12 +231,11 @@ static void fill_brick(const builder *b, ffx_vec3 origin, ffx_field_brick *brick
     }
 }
 
-static void fill_bricks(const builder *b)
+static void fill_bricks(const builder *b, ffx_range bricks)
 {
     const ffx_field *field = b->field;
-    const size_t count = brick_count(field);
-    FFX_PARALLEL_TASKS(b->context, count * FFX_FIELD_NODES)
-    for (size_t brick = 0; brick < count; brick++)
+    FFX_PARALLEL_TASKS(b->context, (bricks.end - bricks.begin) * FFX_FIELD_NODES)
+    for (size_t brick = bricks.begin; brick < bricks.end; brick++)
         if (field->slots[brick] < FFX_FIELD_CURVED)
             fill_brick(b, brick_origin(field, brick), &field->bricks[field->slots[brick]]);
 }
@@ -226,8 +246,7 @@ static ffx_status build(builder *b, const ffx_mesh *mesh, int resolution, ffx_bo
     FFX_TRY(build_hull(b, mesh, bounds));
     FFX_TRY(measure_corners(b));
     FFX_TRY(choose_bricks(b));
-    fill_bricks(b);
-    return FFX_OK;
+    return in_batches(b, fill_bricks, brick_count(b->field), BATCH, 2);
 }
 
 ffx_status ffx_field_create(ffx_context *context, const ffx_mesh *mesh, int resolution,

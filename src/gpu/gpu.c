@@ -51,7 +51,7 @@ ffx_status ffx_gpu_open(ffx_context *context)
     ffx_opencl_device chosen;
     FFX_TRY(ffx_opencl_load(&cl));
     FFX_TRY(ffx_opencl_choose(cl, &context->config.device_index, &chosen));
-    ffx_gpu *gpu = context->config.allocate(context->config.allocator_user, sizeof *gpu);
+    ffx_gpu *gpu = ffx_host_allocate(&context->config, sizeof *gpu);
     if (!gpu)
         return ffx_fail(FFX_ERROR_MEMORY, "the allocator refused %zu bytes", sizeof *gpu);
     *gpu = (ffx_gpu){.owner = context,
@@ -74,8 +74,7 @@ void ffx_gpu_close(ffx_gpu *gpu)
         if (gpu->context)
             gpu->cl->ReleaseContext(gpu->context);
     }
-    const ffx_context_config *config = &gpu->owner->config;
-    config->deallocate(config->allocator_user, gpu, sizeof *gpu);
+    ffx_host_deallocate(&gpu->owner->config, gpu, sizeof *gpu);
 }
 
 void ffx_gpu_get_traffic(const ffx_gpu *gpu, ffx_context_stats *stats)

@@ -30,7 +30,8 @@ float ffx_vectors_max_length(const ffx_context *context, float *const vectors[3]
     } longest;
     const float *const x = vectors[0], *const y = vectors[1], *const z = vectors[2];
     int32_t most = 0;
-#pragma omp parallel for simd num_threads(ffx_threads_for(context, count / 8)) reduction(max : most)
+    FFX_PARALLEL(ffx_threads_for(context, count / 8))
+#pragma omp for simd nowait reduction(max : most)
     for (size_t i = 0; i < count; i++) {
         const float square = x[i] * x[i] + y[i] * y[i] + z[i] * z[i];
         int32_t bits;

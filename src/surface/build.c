@@ -141,6 +141,12 @@ static double enclosed_volume(const ffx_context *context, const ffx_mesh *mesh)
     return ffx_blocks_sum(blocks, partial);
 }
 
+static ffx_status end_stage(ffx_mesher *mesher, int stage)
+{
+    ffx_stages_lap(&mesher->stages, stage);
+    return ffx_report_progress(mesher->handle.context, (stage + 1.0) / (FFX_MESHER_RIPPLES + 1));
+}
+
 /* On failure `mesh` may hold an unfinished one. */
 static ffx_status extract_surface(ffx_mesher *mesher, const ffx_particles *particles,
                                   const ffx_turbulence *waves, ffx_mesh **mesh)
@@ -151,34 +157,34 @@ static ffx_status extract_surface(ffx_mesher *mesher, const ffx_particles *parti
         .columns = {particles->velocity[0], particles->velocity[1], particles->velocity[2]},
     };
     FFX_TRY(ffx_mesher_find_tiles(mesher, particles));
-    ffx_stages_lap(&mesher->stages, FFX_MESHER_TILES);
+    FFX_TRY(end_stage(mesher, FFX_MESHER_TILES));
 
     FOR_EACH_TILE(&job, ffx_mesher_splat);
     FOR_EACH_TILE(&job, ffx_mesher_weigh);
-    ffx_stages_lap(&mesher->stages, FFX_MESHER_SPLAT);
+    FFX_TRY(end_stage(mesher, FFX_MESHER_SPLAT));
 
     FOR_EACH_TILE(&job, ffx_mesher_blur);
     mesher->swell = swell_of(mesher);
     FOR_EACH_TILE(&job, ffx_mesher_calm);
-    ffx_stages_lap(&mesher->stages, FFX_MESHER_LEVEL);
+    FFX_TRY(end_stage(mesher, FFX_MESHER_LEVEL));
 
     FOR_EACH_TILE(&job, ffx_mesher_find_blobs);
-    ffx_stages_lap(&mesher->stages, FFX_MESHER_THIN);
+    FFX_TRY(end_stage(mesher, FFX_MESHER_THIN));
 
     FOR_EACH_TILE(&job, ffx_mesher_classify);
     FOR_EACH_TILE(&job, ffx_mesher_count);
-    ffx_stages_lap(&mesher->stages, FFX_MESHER_CLASSIFY);
+    FFX_TRY(end_stage(mesher, FFX_MESHER_CLASSIFY));
 
     FFX_TRY(allocate_mesh(mesher, mesh));
     job.mesh = *mesh;
     FOR_EACH_TILE(&job, ffx_mesher_connect);
     FOR_EACH_TILE(&job, ffx_mesher_place);
-    ffx_stages_lap(&mesher->stages, FFX_MESHER_CONTOUR);
+    FFX_TRY(end_stage(mesher, FFX_MESHER_CONTOUR));
 
     carry_velocities(job);
     if (mesher->config.attributes)
         FFX_TRY(carry_attributes(job));
-    ffx_stages_lap(&mesher->stages, FFX_MESHER_CARRY);
+    FFX_TRY(end_stage(mesher, FFX_MESHER_CARRY));
 
     if (waves)
         FFX_TRY(ffx_ripples_displace(mesher->handle.context, &mesher->ripples, waves,

@@ -142,6 +142,7 @@ static ffx_status maintain_surface(ffx_turbulence *sim, const step_plan *plan)
     /* Small gaps close by themselves in a round, and the new points need two to even out. */
     const int cover_round = sim->surface.count > 0 && rounds > 2;
     for (int round = 0; round < rounds; round++) {
+        FFX_TRY(ffx_report_progress(context, FFX_SURFACE_SHARE * (round + 1) / (rounds + 1)));
         FFX_TRY(ffx_surface_relax(context, &sim->surface));
         ffx_stages_lap(&sim->stages, FFX_TURBULENCE_REGULARISE);
         if (round == cover_round) {
@@ -194,6 +195,7 @@ static ffx_status advance(ffx_turbulence *sim, const ffx_particles *liquid, cons
     ffx_turbulence_stats stats = {.advanced = dt};
     double phase = sim->phase;
 
+    FFX_TRY(ffx_report_progress(context, 0));
     FFX_TRY(copy_points(sim, liquid, plan));
     FFX_TRY(follow_liquid(sim, liquid, dt));
     FFX_TRY(maintain_surface(sim, plan));

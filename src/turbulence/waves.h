@@ -28,6 +28,8 @@ typedef struct ffx_waves {
     float *field; /* What neighbours read, ghosts included. */
 } ffx_waves;
 
+#define FFX_SURFACE_SHARE 0.8 /* Of a step's progress. The waves make the rest. */
+
 /* Advances the heights and rates of the surface's points, and the shortest octave's `phase`. */
 ffx_status ffx_waves_advance(ffx_context *context, ffx_waves *waves, ffx_surface *surface,
                              const ffx_wave_settings *settings, double dt, double *phase,

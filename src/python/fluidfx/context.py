@@ -37,6 +37,7 @@ class _Config(Struct):
         ("progress", _Progress),
         ("progress_user", POINTER),
         ("device_index", ctypes.c_int64),
+        ("progress_interval", ctypes.c_double),
     )
 
 

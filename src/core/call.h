@@ -1,0 +1,33 @@
+/* A public call sets aside the host's floating-point environment and locale, and puts them back. */
+#ifndef FFX_CORE_CALL_H
+#define FFX_CORE_CALL_H
+
+#include <stdbool.h>
+
+/* Opens every public function that can fail or that computes. Only the outermost one acts. */
+#define FFX_ENTER()                                                                                \
+    const bool ffx_outermost __attribute__((cleanup(ffx_leave), unused)) = ffx_enter(__func__)
+
+bool ffx_enter(const char *name);
+void ffx_leave(const bool *outermost);
+
+typedef struct ffx_call {
+    const char *name; /* NULL outside the library. */
+    double reported;  /* ffx_clock() at its start, or when it last reported progress. */
+} ffx_call;
+
+/* This thread's. */
+ffx_call *ffx_running_call(void);
+
+/* The rest of the block runs as outside the library: for a callback, which may make calls too. */
+#define FFX_AS_HOST()                                                                              \
+    const ffx_call ffx_suspended __attribute__((cleanup(ffx_resume), unused)) = ffx_suspend()
+
+ffx_call ffx_suspend(void);
+void ffx_resume(const ffx_call *suspended);
+
+/* Returns `threads`. Has OpenMP start any that it lacks in the host's floating-point mode: they
+ * inherit the mode, and go on to serve the host's own loops. */
+int ffx_gather_team(int threads);
+
+#endif
