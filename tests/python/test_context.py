@@ -48,6 +48,7 @@ def test_stats_show_the_settings_and_the_memory():
         ("simd", 1),
         ("memory_limit", -1),
         ("progress", 3),
+        ("progress_interval", -1),
     ],
 )
 def test_bad_settings_are_named(name, value):
@@ -84,6 +85,16 @@ def test_what_progress_raises_reaches_the_caller_once():
         flip.step(water, 0.01)
     with pytest.raises(fx.Error, match="dt"):
         flip.step(water, -1)
+
+
+def test_progress_may_make_a_long_call_of_its_own():
+    inner, meshed = [], []
+    mesher = fx.Mesher(context=fx.Context(progress=inner.append))
+    other, _ = dam()
+    water, flip = dam(fx.Context(progress=lambda done: meshed.append((done, mesher.build(other)))))
+    flip.step(water, 0.02)
+    assert [done for done, _ in meshed] == [0, 0.5]
+    assert inner[: len(inner) // 2] == inner[len(inner) // 2 :] != []
 
 
 def test_threads_change_no_bit_and_paths_only_the_rounding():

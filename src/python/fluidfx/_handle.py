@@ -1,7 +1,6 @@
 """What the classes that wrap a C handle share."""
 
 import ctypes
-import threading
 from collections.abc import Callable
 from inspect import Parameter, Signature, signature
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar, cast
@@ -26,8 +25,12 @@ else:
 
 H = TypeVar("H", bound="Handle")
 
-# `error` is what a progress callback raised in this thread's running step.
-interruption = threading.local()
+
+def or_default(context: "Context | None") -> "Context":
+    """Stand in for C's default context, which would not hear Ctrl-C."""
+    from .context import Context  # It is a Handle.
+
+    return Context() if context is None else Context._checked("context", context)
 
 
 # With this, editors and type checkers take a class's annotated settings for its keywords.
@@ -51,10 +54,9 @@ class Handle:
         """Own the handle that `create(*given, &handle)` makes."""
         if context is not None and getattr(context, "_prefix", None) != "ffx_context":
             raise Error(f"context is {context!r} but must be a Context or None")
-        made = ctypes.c_void_p()
-        create(*given, ctypes.byref(made))
-        self._as_parameter_ = made
         self._context = context
+        self._as_parameter_ = ctypes.c_void_p()  # Owned first, in case Ctrl-C comes right after.
+        create(*given, ctypes.byref(self._as_parameter_))
 
     @classmethod
     def _made_by(
@@ -73,13 +75,8 @@ class Handle:
         return value
 
     def _step(self, step: Callable[..., None], *given: Any) -> None:
-        """Call `step(self, *given)`, and pass on what the progress callback raised, if anything."""
-        try:
-            step(self, *given)
-        except Error:
-            if (raised := vars(interruption).pop("error", None)) is not None:
-                raise raised from None
-            raise
+        """Call `step(self, *given)`, which reports its progress to this handle's context."""
+        or_default(self._context)._run(step, self, *given)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if not name.startswith("_"):
@@ -125,6 +122,7 @@ class Configured(Handle):
 
     def __init__(self, *, context: "Context | None" = None, **settings: Any) -> None:
         create = _native.fallible(f"{self._prefix}_create", POINTER, POINTER, POINTER)
+        context = or_default(context)
         self._create(context, create, context, ctypes.byref(self._config(settings)))
 
     @classmethod

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._fields import DOUBLE, FLOAT, UINT32, Choice, Double, Field, Flag, Float, StepStats, Triple
-from ._handle import argument
+from ._handle import argument, or_default
 from ._native import POINTER, SIZE, Error, Floats, Vec3, Vector
 from ._points import Points
 from ._solver import Solver
@@ -92,6 +92,7 @@ class Cloth(Points, Solver, prefix="ffx_cloth"):
 
         def __init__(self, mesh: Mesh, *, context: Context | None = None, **settings: Any) -> None:
             config = ctypes.byref(self._config(settings))
+            context = or_default(context)
             self._create(context, _create, context, Mesh._checked("mesh", mesh), config)
 
     def _contents(self) -> dict[str, int]:

@@ -3,18 +3,18 @@
 import ctypes
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
-from . import _native
-from ._fields import INT32, INT64, UINT64, Field, Kind, Stats, choice
-from ._handle import Handle, interruption
+from . import _native, _progress
+from ._fields import DOUBLE, INT32, INT64, UINT64, Field, Kind, Stats, choice
+from ._handle import Handle
 from ._native import POINTER, SIZE, Error, Struct
 
 _Processor = Literal["cpu", "opencl"]
 _Simd = Literal["auto", "baseline", "avx2", "neon"]
 _DEVICE: Kind[_Processor] = choice(_Processor)
 _SIMD: Kind[_Simd] = choice(_Simd)
-_Progress = ctypes.CFUNCTYPE(ctypes.c_int32, POINTER, ctypes.c_double)
+_SIGNAL_INTERVAL = 0.1  # Seconds. Each look waits for the interpreter lock, for up to 5 ms.
 
 _defaults = _native.fallible("ffx_context_defaults", POINTER, SIZE)
 _create = _native.fallible("ffx_context_create", POINTER, POINTER)
@@ -34,8 +34,8 @@ class _Config(Struct):
         ("allocate", POINTER),
         ("deallocate", POINTER),
         ("allocator_user", POINTER),
-        ("progress", _Progress),
-        ("progress_user", POINTER),
+        ("progress", _progress.Callback),
+        ("progress_user", ctypes.py_object),
         ("device_index", ctypes.c_int64),
         ("progress_interval", ctypes.c_double),
     )
@@ -109,7 +109,9 @@ class Context(Handle, prefix="ffx_context"):
     """The resources that a group of handles shares.
 
     `threads=0` chooses by the machine, and `memory_limit=0` means none. `progress` is told the
-    fraction of a step that is done, and cancels the step by returning True or by raising.
+    fraction of a long call that is done, and cancels the call by returning True or by raising.
+    `progress_interval` is the least time in seconds between such reports, at which Ctrl-C is heard
+    too. The default is 0 with `progress`, and 0.1 without.
 
     With `device="opencl"`, SPH, cloth and their coupling run on the one of `devices()` that has
     `device_index`. The default prefers a GPU.
@@ -122,6 +124,7 @@ class Context(Handle, prefix="ffx_context"):
     device_index = Field(INT64, "The OpenCL device, or -1.")
     simd = Field(_SIMD, 'The instruction set of the hot loops; never "auto".')
     memory_limit = Field(UINT64, "Bytes that its handles may hold together; 0 is no limit.")
+    progress_interval = Field(DOUBLE, "The least seconds between reports of progress.")
 
     def __init__(
         self,
@@ -132,6 +135,7 @@ class Context(Handle, prefix="ffx_context"):
         simd: _Simd = "auto",
         memory_limit: int = 0,
         progress: Callable[[float], bool | None] | None = None,
+        progress_interval: float | None = None,
     ) -> None:
         config = _Config()
         _defaults(ctypes.byref(config), ctypes.sizeof(config))
@@ -140,20 +144,19 @@ class Context(Handle, prefix="ffx_context"):
         config.device_index = INT64.to_c("device_index", device_index)
         config.simd = _SIMD.to_c("simd", simd)
         config.memory_limit = UINT64.to_c("memory_limit", memory_limit)
-        if progress is not None:
-            if not callable(progress):
-                raise Error(f"progress is {progress!r} but must be a function or None")
-
-            def report(_user: int | None, fraction: float) -> int:
-                try:
-                    return bool(progress(fraction))
-                except BaseException as error:  # It cannot unwind through C.
-                    interruption.error = error
-                    return True
-
-            config.progress = _Progress(report)
-        self._config = config  # Keeps the callback alive.
+        if progress is not None and not callable(progress):
+            raise Error(f"progress is {progress!r} but must be a function or None")
+        if progress_interval is None:
+            progress_interval = _SIGNAL_INTERVAL if progress is None else 0
+        config.progress = _progress.CALLBACK
+        config.progress_user = _progress.LISTENER
+        config.progress_interval = DOUBLE.to_c("progress_interval", progress_interval)
+        self._progress = progress
         self._create(None, _create, ctypes.byref(config))
+
+    def _run(self, call: Callable[..., None], *given: Any) -> None:
+        """Every call that reports progress goes through this."""
+        _progress.run(self._progress, call, *given)
 
     @property
     def stats(self) -> ContextStats:

@@ -34,7 +34,7 @@ class Mesher(Colliding, prefix="ffx_mesher"):
         """Return the surface of `particles`, with the waves of `turbulence` if that is given."""
         liquid = Particles._checked("particles", particles)
         waves = None if turbulence is None else Turbulence._checked("turbulence", turbulence)
-        return Mesh._made_by(self._context, _build, self, liquid, waves)
+        return Mesh._made_by(self._context, self._step, _build, liquid, waves)
 
     @property
     def stats(self) -> MesherStats:

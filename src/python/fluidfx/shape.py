@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _fields, _native
-from ._handle import Handle
+from ._handle import Handle, or_default
 from ._native import POINTER, SIZE, Bounds, Error, Floats, Quat, Vec3, Vector, fallible, vec3
 from .context import Context
 from .mesh import Mesh
@@ -128,7 +128,8 @@ class Shape(Handle, prefix="ffx_shape"):
         _mesh_defaults(ctypes.byref(config), ctypes.sizeof(config))
         _fields.assign(config, _MESH_SETTINGS, settings)
         given = Mesh._checked("mesh", mesh), ctypes.byref(config)
-        return cls._made_by(context, _create_mesh, context, *given)
+        context = or_default(context)
+        return cls._made_by(context, context._run, _create_mesh, context, *given)
 
     def set_pose(
         self, position: ArrayLike, rotation: ArrayLike = (0, 0, 0, 1), *, teleport: bool = False
