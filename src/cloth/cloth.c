@@ -3,6 +3,7 @@
 #include "cloth/solver.h"
 #include "core/memory.h"
 #include "core/parallel.h"
+#include "geometry/save.h"
 
 #include <string.h>
 
@@ -35,7 +36,7 @@ static const ffx_cloth_config default_config = {
     .self_collision = 1,
 };
 
-static ffx_status read_config(ffx_cloth_config *config, const ffx_cloth_config *theirs)
+ffx_status ffx_cloth_read_config(ffx_cloth_config *config, const ffx_cloth_config *theirs)
 {
     *config = default_config;
     FFX_TRY(ffx_struct_read("config", config, sizeof *config, theirs));
@@ -93,6 +94,14 @@ static void apply_fabric(ffx_cloth *cloth)
         ffx_springs_tune(&cloth->springs, &cloth->config, cloth->mass, cloth->vertex_count, wanted);
     cloth->stable_substep = fmax(pow(pow(springs, -2) + bending, -0.5), target);
     cloth->changes.fabric = true;
+}
+
+void ffx_cloth_use_config(ffx_cloth *cloth, const ffx_cloth_config *config)
+{
+    const bool unchanged = same_fabric(config, &cloth->config);
+    cloth->config = *config;
+    if (!unchanged)
+        apply_fabric(cloth);
 }
 
 static ffx_status allocate_places(ffx_cloth *cloth)
@@ -158,6 +167,7 @@ static ffx_status build(ffx_cloth *cloth, const ffx_mesh *mesh)
 {
     ffx_context *context = cloth->handle.context;
     cloth->vertex_count = mesh->vertex_count;
+    cloth->fingerprint = ffx_mesh_fingerprint(mesh);
     FFX_TRY(allocate_arrays(cloth, mesh->triangle_count));
     FFX_TRY(ffx_cloth_topology_build(context, &cloth->topology, mesh));
     FFX_TRY(share_out_area(cloth));
@@ -187,7 +197,7 @@ ffx_status ffx_cloth_create(ffx_context *context, const ffx_mesh *mesh,
     FFX_REQUIRE_OUTPUT(cloth);
     FFX_REQUIRE(mesh);
     ffx_cloth_config settings;
-    FFX_TRY(read_config(&settings, config));
+    FFX_TRY(ffx_cloth_read_config(&settings, config));
     FFX_TRY(ffx_check_range("the mesh's triangle count", mesh->triangle_count, 1, MAX_ELEMENTS));
     FFX_TRY(ffx_check_range("the mesh's vertex count", mesh->vertex_count, 3, MAX_ELEMENTS));
 
@@ -269,13 +279,10 @@ ffx_status ffx_cloth_set_config(ffx_cloth *cloth, const ffx_cloth_config *config
     FFX_ENTER();
     FFX_REQUIRE(cloth);
     ffx_cloth_config settings;
-    FFX_TRY(read_config(&settings, config));
-    const bool unchanged = same_fabric(&settings, &cloth->config);
-    if (!unchanged)
+    FFX_TRY(ffx_cloth_read_config(&settings, config));
+    if (!same_fabric(&settings, &cloth->config))
         FFX_TRY(ffx_cloth_take(cloth));
-    cloth->config = settings;
-    if (!unchanged)
-        apply_fabric(cloth);
+    ffx_cloth_use_config(cloth, &settings);
     return FFX_OK;
 }
 

@@ -66,6 +66,7 @@ struct ffx_cloth {
     ffx_cloth_config config;
     size_t vertex_count;
     ffx_cloth_topology topology; /* Triangles and edges. */
+    uint64_t fingerprint;        /* Of the mesh. */
 
     /* w is the inverse mass. It is 0 for pinned and for unused vertices. */
     ffx_cloth_vector *position;

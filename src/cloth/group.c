@@ -36,6 +36,22 @@ ffx_status ffx_cloth_group_add(ffx_cloth_group *group, ffx_cloth *cloth)
     return FFX_OK;
 }
 
+void ffx_cloth_group_spread_out(const ffx_cloth_group *group, ffx_cloth_vector *positions)
+{
+    const ffx_cloth_run *run = &group->run;
+    float reach = 0;
+    for (size_t m = 0; m < run->member_count; m++) {
+        const ffx_cloth *cloth = run->members[m].cloth;
+        ffx_cloth_vector *own = positions + run->members[m].first;
+        memcpy(own, cloth->patches.rest, cloth->vertex_count * sizeof *own);
+        for (size_t i = 0; i < cloth->vertex_count; i++)
+            reach = max_f(v3_distance(own[i].xyz, positions->xyz), reach);
+    }
+    for (size_t m = 1; m < run->member_count; m++)
+        for (size_t i = 0; i < run->members[m].cloth->vertex_count; i++)
+            positions[run->members[m].first + i].xyz.x += 4 * reach * (float)m;
+}
+
 void ffx_cloth_group_rewind(ffx_cloth_group *group, double time)
 {
     group->time = time;

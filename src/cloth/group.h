@@ -42,6 +42,9 @@ typedef struct ffx_cloth_group {
 
 void ffx_cloth_group_clear(ffx_cloth_group *group, ffx_context *context);
 ffx_status ffx_cloth_group_add(ffx_cloth_group *group, ffx_cloth *cloth);
+/* Writes the members' vertices at rest, with the cloths side by side. A tree that is shaped on
+ * these has no history, and its neighbours stay neighbours. */
+void ffx_cloth_group_spread_out(const ffx_cloth_group *group, ffx_cloth_vector *positions);
 /* Both for the cloth's own group. */
 ffx_status ffx_cloth_group_single_out(ffx_cloth *cloth);
 /* It takes the cloths from their device, if they have one. */

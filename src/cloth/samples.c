@@ -122,34 +122,43 @@ static void write_samples(ffx_cloth_samples *samples, const ffx_cloth *cloth)
                        samples->points + inside[t]);
 }
 
-static ffx_status forget_layout(ffx_cloth_samples *samples, const ffx_cloth *cloth)
+ffx_status ffx_cloth_samples_reset(ffx_cloth_samples *samples, const ffx_cloth *cloth,
+                                   float spacing)
 {
     ffx_context *context = cloth->handle.context;
     const size_t edges = cloth->topology.edge_count, triangles = cloth->topology.triangle_count;
     samples->count = 0;
+    samples->spacing = 0;
     FFX_TRY(FFX_RESERVE(context, samples->edge_parts, edges));
     FFX_TRY(FFX_RESERVE(context, samples->shapes, triangles));
     FFX_TRY(FFX_RESERVE(context, samples->first, cloth->vertex_count + edges + triangles));
     memset(samples->edge_parts, 0, edges * sizeof *samples->edge_parts);
     memset(samples->shapes, 0, triangles * sizeof *samples->shapes);
+    samples->spacing = spacing;
     return FFX_OK;
 }
 
-ffx_status ffx_cloth_samples_update(ffx_cloth_samples *samples, const ffx_cloth *cloth,
-                                    float spacing)
+static ffx_status lay_out(ffx_cloth_samples *samples, const ffx_cloth *cloth)
 {
-    if (samples->count == 0 || spacing != samples->spacing)
-        FFX_TRY(forget_layout(samples, cloth));
-    samples->spacing = spacing;
-    if (review_edges(samples, cloth) + review_interiors(samples, cloth) == 0)
-        return FFX_OK;
-
     size_t count = samples->count = 0;
     FFX_TRY(count_samples(samples, cloth, &count));
     FFX_TRY(FFX_RESERVE(cloth->handle.context, samples->points, count));
     write_samples(samples, cloth);
     samples->count = count;
     return FFX_OK;
+}
+
+ffx_status ffx_cloth_samples_update(ffx_cloth_samples *samples, const ffx_cloth *cloth,
+                                    float spacing)
+{
+    if (spacing != samples->spacing)
+        FFX_TRY(ffx_cloth_samples_reset(samples, cloth, spacing));
+    if (review_edges(samples, cloth) + review_interiors(samples, cloth) == 0 && samples->count > 0)
+        return FFX_OK;
+    const ffx_status status = lay_out(samples, cloth);
+    if (status != FFX_OK)
+        samples->spacing = 0;
+    return status;
 }
 
 void ffx_cloth_samples_blend(const ffx_cloth_samples *samples, const ffx_cloth *cloth,

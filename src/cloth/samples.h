@@ -18,7 +18,7 @@ typedef struct ffx_cloth_samples {
     size_t count;
     ffx_sample_point *points;
 
-    float spacing;
+    float spacing; /* That the next two are for, or 0. They are all that it has of the past. */
     uint32_t *edge_parts;
     ffx_sampled_shape *shapes; /* Of the triangles, when their interiors were sampled. */
     uint32_t *first;           /* The first sample of each vertex, edge and triangle. */
@@ -29,6 +29,10 @@ typedef struct ffx_cloth_samples {
  * FFX_MAX_CLOTH_SAMPLES, or memory) the set is empty. Memory comes from the cloth's context. */
 ffx_status ffx_cloth_samples_update(ffx_cloth_samples *samples, const ffx_cloth *cloth,
                                     float spacing);
+
+/* Forgets how the cloth was cut, so that the caller may fill in `edge_parts` and `shapes`. */
+ffx_status ffx_cloth_samples_reset(ffx_cloth_samples *samples, const ffx_cloth *cloth,
+                                   float spacing);
 
 /* FFX_ERROR_LIMIT if that many samples, at `spacing` metres, are more than is allowed. */
 ffx_status ffx_cloth_samples_check(uint64_t total, float spacing);

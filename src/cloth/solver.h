@@ -13,6 +13,10 @@ static inline float ffx_cloth_inverse_mass(const ffx_cloth *cloth, size_t vertex
     return cloth->pinned[vertex] || mass == 0 ? 0 : 1 / mass;
 }
 
+ffx_status ffx_cloth_read_config(ffx_cloth_config *config, const ffx_cloth_config *theirs);
+/* For a checked config. A change of fabric needs the state on the host. */
+void ffx_cloth_use_config(ffx_cloth *cloth, const ffx_cloth_config *config);
+
 /* How a run is cut into substeps. */
 typedef struct ffx_cloth_pace {
     uint32_t count;

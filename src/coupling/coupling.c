@@ -1,6 +1,7 @@
 /* The public calls of the coupling. The solver does the work, on the cloths as a boundary. */
+#include "coupling/coupling.h"
+
 #include "cloth/device.h"
-#include "coupling/fabric.h"
 #include "flip/flip.h"
 #include "sph/sph.h"
 
@@ -8,14 +9,6 @@
 
 /* In particle spacings. Finer samples overflow a particle's list. */
 #define FINEST_SAMPLING 0.25f
-
-struct ffx_coupling {
-    ffx_handle handle;
-    ffx_coupling_config config;
-    ffx_coupling_stats stats;
-    ffx_stages stages;
-    ffx_fabric fabric;
-};
 
 /* SPH's stages in their own order, then the cloth's, then those that only FLIP has. */
 static const char *const stage_names[] = {FFX_SPH_LIQUID_STAGE_NAMES,
@@ -38,7 +31,7 @@ static const ffx_coupling_config default_config = {
     .friction = 0.2f,
 };
 
-static ffx_status read_config(ffx_coupling_config *ours, const ffx_coupling_config *theirs)
+ffx_status ffx_coupling_read_config(ffx_coupling_config *ours, const ffx_coupling_config *theirs)
 {
     *ours = default_config;
     FFX_TRY(ffx_struct_read("config", ours, sizeof *ours, theirs));
@@ -63,7 +56,7 @@ ffx_status ffx_coupling_create(ffx_context *context, const ffx_coupling_config *
     FFX_ENTER();
     FFX_REQUIRE_OUTPUT(coupling);
     ffx_coupling_config checked;
-    FFX_TRY(read_config(&checked, config));
+    FFX_TRY(ffx_coupling_read_config(&checked, config));
     ffx_coupling *made = ffx_handle_create(context, sizeof *made);
     if (!made)
         return FFX_ERROR_MEMORY;
@@ -94,7 +87,7 @@ ffx_status ffx_coupling_set_config(ffx_coupling *coupling, const ffx_coupling_co
     FFX_ENTER();
     FFX_REQUIRE(coupling);
     ffx_coupling_config checked;
-    FFX_TRY(read_config(&checked, config));
+    FFX_TRY(ffx_coupling_read_config(&checked, config));
     coupling->config = checked;
     return FFX_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "core/parallel.h"
+#include "geometry/facet.h"
 
 #include <string.h>
 
@@ -26,6 +27,15 @@ ffx_status ffx_fabric_check_context(const ffx_fabric *fabric, const char *name,
                     name);
 }
 
+/* A device forgets the cuts of all cloths, and so must those that wait to be sent to it. */
+static void forget_members(ffx_fabric *fabric)
+{
+    fabric->boundary.tree.node_count = 0;
+    ffx_fabric_forget_device_cuts(fabric);
+    for (size_t k = 0; fabric->context->gpu && k < fabric->piece_count; k++)
+        fabric->pieces[k].samples.spacing = 0;
+}
+
 ffx_status ffx_fabric_add(ffx_fabric *fabric, ffx_cloth *cloth)
 {
     if (index_of(fabric, cloth) < fabric->piece_count)
@@ -34,7 +44,7 @@ ffx_status ffx_fabric_add(ffx_fabric *fabric, ffx_cloth *cloth)
     FFX_TRY(ffx_fabric_check_context(fabric, "cloth", cloth->handle.context));
     FFX_TRY(FFX_GROW(fabric->context, fabric->pieces, fabric->piece_count + 1));
     ffx_handle_retain(&cloth->handle);
-    fabric->boundary.tree.node_count = 0;
+    forget_members(fabric);
     fabric->pieces[fabric->piece_count++] = (ffx_fabric_piece){.cloth = cloth};
     return FFX_OK;
 }
@@ -52,7 +62,7 @@ ffx_status ffx_fabric_remove(ffx_fabric *fabric, const ffx_cloth *cloth)
         return ffx_fail(FFX_ERROR_ARGUMENT, "cloth is not in this coupling; add it first");
     ffx_fabric_piece *piece = &fabric->pieces[index];
     free_piece(piece);
-    fabric->boundary.tree.node_count = 0;
+    forget_members(fabric);
     memmove(piece, piece + 1, (--fabric->piece_count - index) * sizeof *piece);
     return FFX_OK;
 }
@@ -201,7 +211,7 @@ static ffx_status reserve_surface(ffx_fabric *fabric)
     return FFX_OK;
 }
 
-static void show_surface(ffx_boundary *boundary, const ffx_fabric_piece *piece)
+static void list_triangles(ffx_boundary *boundary, const ffx_fabric_piece *piece)
 {
     const ffx_cloth *cloth = piece->cloth;
     const uint32_t first = (uint32_t)piece->first_vertex;
@@ -210,8 +220,32 @@ static void show_surface(ffx_boundary *boundary, const ffx_fabric_piece *piece)
         boundary->triangles[boundary->triangle_count++] =
             (ffx_triangle){first + face.a, first + face.b, first + face.c};
     }
+}
+
+static ffx_status shape_tree(ffx_fabric *fabric)
+{
+    ffx_boundary *boundary = &fabric->boundary;
+    boundary->triangle_count = 0;
+    for (size_t k = 0; k < fabric->piece_count; k++)
+        list_triangles(boundary, &fabric->pieces[k]);
+    FFX_TRY(FFX_RESERVE(fabric->context, fabric->group.run.start, boundary->vertex_count));
+    ffx_cloth_vector *rest = fabric->group.run.start; /* It is scratch between runs. */
+    FFX_TRY(FFX_RESERVE(fabric->context, boundary->sweeps, boundary->triangle_count));
+    ffx_cloth_group_spread_out(&fabric->group, rest);
+    for (size_t t = 0; t < boundary->triangle_count; t++) {
+        const ffx_triangle face = boundary->triangles[t];
+        const ffx_facet facet = {{rest[face.a].xyz, rest[face.b].xyz, rest[face.c].xyz}};
+        boundary->sweeps[t] = ffx_facet_bounds(&facet);
+    }
+    return ffx_bvh_build(fabric->context, &boundary->tree, boundary->sweeps,
+                         boundary->triangle_count);
+}
+
+static void show_surface(ffx_boundary *boundary, const ffx_fabric_piece *piece)
+{
+    const ffx_cloth *cloth = piece->cloth;
     for (size_t a = 0; a < cloth->vertex_count; a++)
-        boundary->inverse_mass[first + a] = cloth->position[a].w;
+        boundary->inverse_mass[piece->first_vertex + a] = cloth->position[a].w;
     show_vertices(boundary, piece);
 }
 
@@ -238,11 +272,12 @@ ffx_status ffx_fabric_begin_step(ffx_fabric *fabric, double dt)
 {
     ffx_boundary *boundary = &fabric->boundary;
     FFX_TRY(reserve_surface(fabric));
+    if (boundary->tree.node_count == 0)
+        FFX_TRY(shape_tree(fabric));
     FFX_TRY(ffx_cloth_group_begin_step(&fabric->group, dt));
     boundary->operations = &operations;
     boundary->colliders = NULL;
     boundary->domain = (ffx_box){v3_all(-INFINITY), v3_all(INFINITY)};
-    boundary->triangle_count = 0;
     for (size_t k = 0; k < fabric->piece_count; k++) {
         ffx_cloth_begin_step(fabric->pieces[k].cloth);
         show_surface(boundary, &fabric->pieces[k]);

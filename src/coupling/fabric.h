@@ -45,6 +45,11 @@ void ffx_fabric_end_step(ffx_fabric *fabric);
  * returns `status`, or if that is FFX_OK, its own. */
 ffx_status ffx_fabric_begin_on_device(ffx_fabric *fabric, ffx_particles *set, double dt);
 ffx_status ffx_fabric_end_on_device(ffx_fabric *fabric, ffx_status status);
+/* A device keeps the cloths' cuts itself, and starts from the pieces' `samples`, which it then
+ * forgets. These give the spacing of its cuts or 0, copy those of a piece, and drop them. */
+float ffx_fabric_device_spacing(const ffx_fabric *fabric);
+ffx_status ffx_fabric_fetch_cuts(const ffx_fabric *fabric, size_t piece, ffx_cloth_samples *cuts);
+void ffx_fabric_forget_device_cuts(ffx_fabric *fabric);
 void ffx_gpu_coupling_free(struct ffx_gpu_coupling *coupling);
 
 void ffx_fabric_free(ffx_fabric *fabric);

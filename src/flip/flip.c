@@ -22,7 +22,7 @@ ffx_status ffx_flip_defaults(ffx_flip_config *config, size_t size)
     return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
 }
 
-static ffx_status read_config(const ffx_flip_config *config, ffx_flip_config *into)
+ffx_status ffx_flip_read_config(ffx_flip_config *into, const ffx_flip_config *config)
 {
     ffx_flip_config c = default_config;
     FFX_TRY(ffx_struct_read("config", &c, sizeof c, config));
@@ -54,7 +54,7 @@ ffx_status ffx_flip_create(ffx_context *context, const ffx_flip_config *config, 
     FFX_ENTER();
     FFX_REQUIRE_OUTPUT(flip);
     ffx_flip_config settings;
-    FFX_TRY(read_config(config, &settings));
+    FFX_TRY(ffx_flip_read_config(&settings, config));
     ffx_flip *made = ffx_handle_create(context, sizeof *made);
     if (!made)
         return FFX_ERROR_MEMORY;
@@ -124,7 +124,7 @@ ffx_status ffx_flip_set_config(ffx_flip *flip, const ffx_flip_config *config)
 {
     FFX_ENTER();
     FFX_REQUIRE(flip);
-    return read_config(config, &flip->config);
+    return ffx_flip_read_config(&flip->config, config);
 }
 
 ffx_status ffx_flip_add_collider(ffx_flip *flip, ffx_shape *shape)

@@ -164,6 +164,8 @@ struct ffx_flip {
     flip_cloth cloth;
 };
 
+ffx_status ffx_flip_read_config(ffx_flip_config *into, const ffx_flip_config *config);
+
 /* The two halves of ffx_flip_step. `boundary` may be NULL. */
 ffx_status ffx_flip_check_step(ffx_flip *flip, const ffx_particles *particles, double dt);
 ffx_status ffx_flip_advance(ffx_flip *flip, ffx_particles *particles, ffx_boundary *boundary,

@@ -16,8 +16,9 @@ ffx_status ffx_flip_cloth_begin(ffx_flip *flip)
     flip_cloth *cloth = &flip->cloth;
     FFX_TRY(ffx_touch_prepare(&cloth->touch, flip->set, flip->scales.gravity));
     FFX_TRY(ffx_particles_ensure_attribute(flip->set, "ffx.cloth_pressure", 1, &cloth->memory));
-    return ffx_boundary_begin(flip->handle.context, cloth->boundary, &flip->colliders,
-                              flip->config.domain);
+    ffx_boundary_begin(flip->handle.context, cloth->boundary, &flip->colliders,
+                       flip->config.domain);
+    return FFX_OK;
 }
 
 /* A mean that leans to the highest, but that no single particle sets. */

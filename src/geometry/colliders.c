@@ -298,6 +298,10 @@ ffx_status ffx_colliders_begin_step(ffx_colliders *colliders, double dt, int dim
         ffx_collider *collider = &colliders->items[i];
         const ffx_shape *shape = collider->shape;
         const bool jump = !collider->trail.exists || shape->teleports != collider->trail.teleports;
+        if (!shape->model.vertices) { /* A restore may have undone the deformation. */
+            ffx_morph_destroy(collider->morph);
+            collider->morph = NULL;
+        }
         if (shape->model.vertices &&
             ffx_morph_begin(colliders->context, &collider->morph, shape, dt, jump) != FFX_OK)
             status = FFX_ERROR_MEMORY;

@@ -4,6 +4,7 @@
 #include "geometry/box.h"
 #include "geometry/field.h"
 #include "geometry/mesh.h"
+#include "geometry/save.h"
 #include "geometry/shape.h"
 
 #include <string.h>
@@ -17,7 +18,7 @@ static ffx_status copy_triangles(ffx_context *context, ffx_model *model,
     return FFX_OK;
 }
 
-static ffx_status build_shell(ffx_context *context, ffx_model *model, const ffx_mesh *mesh)
+static ffx_status take_shell(ffx_context *context, ffx_model *model, const ffx_mesh *mesh)
 {
     bool has_area = false;
     for (size_t i = 0; i < mesh->triangle_count && !has_area; i++) {
@@ -29,11 +30,20 @@ static ffx_status build_shell(ffx_context *context, ffx_model *model, const ffx_
                         "mesh has no area in its %zu triangles; a shell needs at least one with "
                         "three corners that are not in line",
                         mesh->triangle_count);
-    FFX_TRY(copy_triangles(context, model, mesh->triangles, mesh->triangle_count));
-    FFX_TRY(ffx_skin_build(context, &model->skin, mesh->vertices, mesh->triangles,
-                           mesh->triangle_count));
-    model->skin.shell = true;
-    return ffx_skin_survey(context, &model->skin);
+    return copy_triangles(context, model, mesh->triangles, mesh->triangle_count);
+}
+
+ffx_status ffx_model_build_skin(const ffx_shape *shape, bool deformed, ffx_skin *skin)
+{
+    ffx_context *context = shape->handle.context;
+    const ffx_model *model = &shape->model;
+    const ffx_field *field = shape->form.field;
+    if (field && !deformed)
+        return FFX_OK;
+    FFX_TRY(ffx_skin_build(context, skin, model->made, model->triangles, model->triangle_count));
+    skin->shell = !field;
+    skin->hull.closed = field && field->hull.closed;
+    return deformed ? FFX_OK : ffx_skin_survey(context, skin);
 }
 
 ffx_status ffx_model_build(ffx_shape *shape, const ffx_mesh *mesh,
@@ -42,21 +52,24 @@ ffx_status ffx_model_build(ffx_shape *shape, const ffx_mesh *mesh,
     ffx_context *context = shape->handle.context;
     ffx_model *model = &shape->model;
     ffx_form *form = &shape->form;
+    FFX_TRY(FFX_RESERVE(context, model->made, mesh->vertex_count));
+    memcpy(model->made, mesh->vertices, mesh->vertex_count * sizeof *model->made);
+    model->vertex_count = mesh->vertex_count;
+    model->fingerprint = ffx_mesh_fingerprint(mesh);
     ffx_box bounds;
     if (config->shell) {
-        FFX_TRY(build_shell(context, model, mesh));
+        FFX_TRY(take_shell(context, model, mesh));
+        FFX_TRY(ffx_model_build_skin(shape, false, &model->skin));
         bounds = ffx_skin_bounds(&model->skin);
     } else {
         FFX_TRY(ffx_field_create(context, mesh, config->resolution, &bounds, &form->field));
         FFX_SWAP(model->triangles, form->field->hull.triangles);
         model->triangle_count = form->field->hull.count;
+        model->resolution = (uint32_t)config->resolution;
     }
     form->center = ffx_box_center(bounds);
     form->half_size = v3_scale(ffx_box_size(bounds), 0.5f);
 
-    FFX_TRY(FFX_RESERVE(context, model->made, mesh->vertex_count));
-    memcpy(model->made, mesh->vertices, mesh->vertex_count * sizeof *model->made);
-    model->vertex_count = mesh->vertex_count;
     return FFX_OK;
 }
 
@@ -75,9 +88,7 @@ static ffx_status prepare_to_deform(ffx_shape *shape)
     ffx_model *model = &shape->model;
     if (model->skin.shell)
         return FFX_RESERVE(context, model->vertices, model->vertex_count);
-    ffx_status status =
-        ffx_skin_build(context, &model->skin, model->made, model->triangles, model->triangle_count);
-    model->skin.hull.closed = shape->form.field->hull.closed;
+    ffx_status status = ffx_model_build_skin(shape, true, &model->skin);
     if (status == FFX_OK)
         status = FFX_RESERVE(context, model->vertices, model->vertex_count);
     if (status != FFX_OK)

@@ -12,15 +12,12 @@ static ffx_status allocate(ffx_context *context, ffx_morph *morph, const ffx_sha
     FFX_TRY(FFX_RESERVE(context, morph->vertices, model->vertex_count));
     FFX_TRY(FFX_RESERVE(context, skin->earlier, model->triangle_count));
     FFX_TRY(FFX_RESERVE(context, skin->velocities, model->triangle_count));
-    FFX_TRY(
-        ffx_skin_build(context, skin, model->vertices, model->triangles, model->triangle_count));
-    skin->shell = model->skin.shell;
-    skin->hull.closed = model->skin.hull.closed;
+    FFX_TRY(ffx_model_build_skin(shape, true, skin));
     memcpy(morph->start, model->made, model->vertex_count * sizeof *morph->start);
     return FFX_OK;
 }
 
-static ffx_status create(ffx_context *context, const ffx_shape *shape, ffx_morph **morph)
+ffx_status ffx_morph_create(ffx_context *context, const ffx_shape *shape, ffx_morph **morph)
 {
     ffx_morph *made = ffx_allocate(context, 1, sizeof *made);
     if (!made)
@@ -56,7 +53,7 @@ ffx_status ffx_morph_begin(ffx_context *context, ffx_morph **morph, const ffx_sh
     const ffx_model *model = &shape->model;
     const size_t bytes = model->vertex_count * sizeof *model->vertices;
     if (!*morph)
-        FFX_TRY(create(context, shape, morph));
+        FFX_TRY(ffx_morph_create(context, shape, morph));
     if (jump)
         memcpy((*morph)->start, model->vertices, bytes);
     (*morph)->speed = 0;

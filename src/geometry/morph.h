@@ -13,6 +13,8 @@ typedef struct ffx_morph {
     uint64_t placements; /* Calls so far. */
 } ffx_morph;
 
+/* It starts at the vertices as made. They also shape its tree, which so has no history. */
+ffx_status ffx_morph_create(ffx_context *context, const ffx_shape *shape, ffx_morph **morph);
 /* Plans the way to the vertices of a shape that has been deformed. `*morph` is NULL at first, and
  * is to be destroyed after a failure too. With `jump` they are there at once. */
 ffx_status ffx_morph_begin(ffx_context *context, ffx_morph **morph, const ffx_shape *shape,

@@ -2,7 +2,6 @@
 #include "gpu/coupling.h"
 
 #include "core/memory.h"
-#include "coupling/fabric.h"
 
 static ffx_status begin_step(ffx_fabric *fabric, double dt)
 {
@@ -46,7 +45,7 @@ static ffx_status build_tree(ffx_context *context, ffx_gpu_coupling *coupling)
     ffx_triangle *faces = ffx_allocate(context, triangles, sizeof *faces);
     ffx_status status = positions && faces ? FFX_OK : FFX_ERROR_MEMORY;
     if (status == FFX_OK)
-        status = ffx_buffer_read(cloths->position, 0, vertices * sizeof *positions, positions);
+        ffx_cloth_group_spread_out(cloths->group, (ffx_cloth_vector *)positions);
     if (status == FFX_OK)
         status = ffx_buffer_read(cloths->triangles, 0, triangles * sizeof *faces, faces);
     if (status == FFX_OK)
@@ -75,11 +74,10 @@ ffx_status ffx_gpu_coupling_prepare(ffx_sph_job *now)
     FFX_TRY(ffx_touch_attach(now->set, &coupling->memory));
     FFX_TRY(reserve(coupling, now->most_particles));
     if (coupling->version != cloths->version) {
-        coupling->samples.spacing = 0;
         FFX_TRY(build_tree(now->context, coupling));
         coupling->version = cloths->version;
     }
-    FFX_TRY(ffx_gpu_samples_prepare(coupling));
+    FFX_TRY(ffx_gpu_samples_prepare(coupling, (ffx_fabric *)now->boundary));
 
     ffx_gpu_sph_stage(now, FFX_SPH_STAGE_SAMPLES);
     ffx_buffer_zero(coupling->report, 0, sizeof(ffx_coupling_report));

@@ -4,6 +4,7 @@
 #ifndef FFX_GPU_COUPLING_H
 #define FFX_GPU_COUPLING_H
 
+#include "coupling/fabric.h"
 #include "gpu/cloth_group.h"
 #include "gpu/coupling_records.h"
 #include "gpu/sph.h"
@@ -20,7 +21,7 @@ typedef struct ffx_gpu_samples {
 typedef struct ffx_gpu_coupling {
     ffx_gpu *gpu;
     ffx_gpu_cloths *cloths;
-    uint64_t version;  /* Of the cloths that the tree and the samples are for. */
+    uint64_t version;  /* Of the cloths that the tree is for. */
     ffx_gpu_tree tree; /* Of the triangles, from their marked to their present positions. */
     ffx_gpu_samples samples;
     float sample_spacing; /* 0 for none. */
@@ -57,7 +58,7 @@ ffx_status ffx_gpu_touch_exchange(ffx_sph_job *now);
 void ffx_gpu_barrier_enforce(const ffx_sph_job *now);
 
 /* Forgets how the cloths were sampled, unless it was at `sample_spacing`. */
-ffx_status ffx_gpu_samples_prepare(ffx_gpu_coupling *coupling);
+ffx_status ffx_gpu_samples_prepare(ffx_gpu_coupling *coupling, ffx_fabric *fabric);
 /* Renews them where the cloth has changed, and counts them, if the report has particles near. */
 void ffx_gpu_samples_review(const ffx_gpu_coupling *coupling);
 /* Takes their count from the report, and gives the contacts their cover. */

@@ -143,6 +143,25 @@ ffx_status ffx_gpu_particles_send(ffx_gpu *gpu, ffx_particles *set, size_t room)
     return FFX_OK;
 }
 
+size_t ffx_particles_mirrored(const ffx_particles *set)
+{
+    return set->mirror ? set->mirror->count : 0;
+}
+
+ffx_status ffx_particles_mirror_like(ffx_particles *copy, const ffx_particles *set, size_t count)
+{
+    ffx_gpu *gpu = set->mirror ? set->mirror->gpu : set->handle.context->gpu;
+    if (!gpu || count == 0)
+        return FFX_OK;
+    FFX_TRY(ffx_gpu_enter(gpu));
+    FFX_SWAP(copy->count, count);
+    const ffx_status status = ffx_gpu_particles_send(gpu, copy, count);
+    copy->count = count;
+    if (status == FFX_OK)
+        copy->mirror->fetched = FFX_ALL_PARTS;
+    return ffx_gpu_leave(gpu, status);
+}
+
 void ffx_gpu_particles_reorder(ffx_particles *set, ffx_buffer order, uint32_t count)
 {
     ffx_gpu_particles *mirror = set->mirror;

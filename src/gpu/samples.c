@@ -34,7 +34,24 @@ static ffx_status blank_layouts(ffx_gpu_samples *samples, const ffx_cloth_run *r
     return FFX_OK;
 }
 
-ffx_status ffx_gpu_samples_prepare(ffx_gpu_coupling *coupling)
+/* Takes over the cuts that a restore has left with the pieces. */
+static void take_cuts(ffx_fabric *fabric, float spacing, ffx_sample_layout *layouts)
+{
+    for (size_t k = 0; k < fabric->piece_count; k++) {
+        const ffx_cloth_topology *topology = &fabric->pieces[k].cloth->topology;
+        const ffx_cloth_samples *cuts = &fabric->pieces[k].samples;
+        for (size_t corner = 0; cuts->spacing == spacing && corner < 3 * topology->triangle_count;
+             corner++) {
+            const uint32_t edge = topology->edge_of_side[corner];
+            layouts[corner / 3].shape = cuts->shapes[corner / 3];
+            layouts[corner / 3].parts[corner % 3] =
+                edge == FFX_NO_EDGE ? 0 : cuts->edge_parts[edge];
+        }
+        layouts += topology->triangle_count;
+    }
+}
+
+ffx_status ffx_gpu_samples_prepare(ffx_gpu_coupling *coupling, ffx_fabric *fabric)
 {
     ffx_gpu_samples *samples = &coupling->samples;
     if (coupling->sample_spacing == 0 || coupling->sample_spacing == samples->spacing)
@@ -43,11 +60,57 @@ ffx_status ffx_gpu_samples_prepare(ffx_gpu_coupling *coupling)
     const size_t count = coupling->cloths->triangle_count;
     ffx_sample_layout *layouts = ffx_allocate(run->context, count, sizeof *layouts);
     ffx_status status = layouts ? blank_layouts(samples, run, layouts) : FFX_ERROR_MEMORY;
-    if (status == FFX_OK)
+    if (status == FFX_OK) {
+        take_cuts(fabric, coupling->sample_spacing, layouts);
         status =
             ffx_buffer_upload(coupling->gpu, &samples->layouts, count * sizeof *layouts, layouts);
+    }
+    for (size_t k = 0; status == FFX_OK && k < fabric->piece_count; k++)
+        ffx_cloth_samples_free(&fabric->pieces[k].samples);
     ffx_free(layouts);
     samples->spacing = status == FFX_OK ? coupling->sample_spacing : 0;
+    return status;
+}
+
+float ffx_fabric_device_spacing(const ffx_fabric *fabric)
+{
+    return fabric->boundary.device ? fabric->boundary.device->samples.spacing : 0;
+}
+
+void ffx_fabric_forget_device_cuts(ffx_fabric *fabric)
+{
+    if (fabric->boundary.device)
+        fabric->boundary.device->samples.spacing = 0;
+}
+
+static ffx_status read_layouts(const ffx_fabric *fabric, size_t piece, ffx_sample_layout *layouts)
+{
+    const ffx_gpu_coupling *coupling = fabric->boundary.device;
+    size_t first = 0;
+    for (size_t k = 0; k < piece; k++)
+        first += fabric->pieces[k].cloth->topology.triangle_count;
+    const size_t count = fabric->pieces[piece].cloth->topology.triangle_count;
+    FFX_TRY(ffx_gpu_enter(coupling->gpu));
+    return ffx_gpu_leave(coupling->gpu,
+                         ffx_buffer_read(coupling->samples.layouts, first * sizeof *layouts,
+                                         count * sizeof *layouts, layouts));
+}
+
+ffx_status ffx_fabric_fetch_cuts(const ffx_fabric *fabric, size_t piece, ffx_cloth_samples *cuts)
+{
+    const ffx_cloth *cloth = fabric->pieces[piece].cloth;
+    const ffx_cloth_topology *topology = &cloth->topology;
+    FFX_TRY(ffx_cloth_samples_reset(cuts, cloth, ffx_fabric_device_spacing(fabric)));
+    ffx_sample_layout *layouts = NULL;
+    FFX_TRY(FFX_RESERVE(fabric->context, layouts, topology->triangle_count));
+    const ffx_status status = read_layouts(fabric, piece, layouts);
+    for (size_t corner = 0; corner < 3 * topology->triangle_count; corner++) {
+        cuts->shapes[corner / 3] = layouts[corner / 3].shape;
+        if (topology->edge_of_side[corner] != FFX_NO_EDGE)
+            cuts->edge_parts[topology->edge_of_side[corner]] =
+                layouts[corner / 3].parts[corner % 3];
+    }
+    ffx_free(layouts);
     return status;
 }
 
@@ -61,10 +124,13 @@ void ffx_gpu_samples_review(const ffx_gpu_coupling *coupling)
 
 ffx_status ffx_gpu_samples_cover(const ffx_sph_job *now, const ffx_coupling_report *report)
 {
-    const ffx_gpu_coupling *coupling = now->boundary->device;
-    const ffx_gpu_samples *samples = &coupling->samples;
+    ffx_gpu_coupling *coupling = now->boundary->device;
+    ffx_gpu_samples *samples = &coupling->samples;
     const size_t count = samples->on_vertices + (size_t)ffx_tally_total(&report->samples);
-    FFX_TRY(ffx_cloth_samples_check(count, samples->spacing));
+    if (ffx_cloth_samples_check(count, samples->spacing) != FFX_OK) {
+        samples->spacing = 0; /* As on the CPU, since such cuts need not be finite. */
+        return FFX_ERROR_LIMIT;
+    }
     now->boundary->sample_count = count;
 
     const ffx_sph_model *model = &now->sph->model;

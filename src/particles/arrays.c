@@ -3,7 +3,7 @@
 
 #include "core/memory.h"
 #include "core/parallel.h"
-#include "core/vec.h"
+#include "particles/ids.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -38,17 +38,6 @@ static ffx_status replace(ffx_particles *set, float *const columns[3], const cha
     return FFX_OK;
 }
 
-/* Enters `id` into an open-addressed table of ids plus one. False if it was there. */
-static bool enter_id(uint64_t *table, size_t length, uint64_t id)
-{
-    size_t at = hash_u64(id) % length;
-    while (table[at] != 0 && table[at] != id + 1)
-        at = at + 1 < length ? at + 1 : 0;
-    const bool is_new = table[at] == 0;
-    table[at] = id + 1;
-    return is_new;
-}
-
 static ffx_status check_ids(const ffx_particles *set, const uint64_t *ids, size_t count)
 {
     FFX_TRY(ffx_particles_fetch(set, FFX_IDS));
@@ -57,9 +46,9 @@ static ffx_status check_ids(const ffx_particles *set, const uint64_t *ids, size_
     if (!table)
         return FFX_ERROR_MEMORY;
     for (size_t i = 0; i < set->count; i++)
-        enter_id(table, length, set->ids[i]);
+        ffx_enter_id(table, length, set->ids[i]);
     size_t i = 0;
-    while (i < count && ids[i] <= INT64_MAX && enter_id(table, length, ids[i]))
+    while (i < count && ids[i] <= INT64_MAX && ffx_enter_id(table, length, ids[i]))
         i++;
     ffx_free(table);
     if (i < count)

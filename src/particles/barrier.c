@@ -78,7 +78,7 @@ ffx_status ffx_barrier_enforce(ffx_context *context, ffx_barrier *barrier,
 {
     const size_t groups = (passage->count + FFX_GROUP - 1) / FFX_GROUP;
     FFX_TRY(FFX_RESERVE(context, barrier->suspects, groups));
-    FFX_TRY(ffx_boundary_sweep(context, passage->boundary));
+    ffx_boundary_sweep(context, passage->boundary);
     FFX_DISPATCH(context, ffx_barrier_suspect)
     (context, passage, BARRIER_MARGIN * passage->spacing, barrier->suspects);
 

@@ -1,34 +1,29 @@
 #include "particles/boundary.h"
 
-#include "core/memory.h"
 #include "geometry/box.h"
 #include "particles/contact_law.h"
 
 #include <string.h>
 
-ffx_status ffx_boundary_sweep(ffx_context *context, ffx_boundary *boundary)
+void ffx_boundary_sweep(const ffx_context *context, ffx_boundary *boundary)
 {
-    FFX_TRY(FFX_RESERVE(context, boundary->sweeps, boundary->triangle_count));
     FFX_PARALLEL_FOR(context, boundary->triangle_count / 8)
     for (size_t t = 0; t < boundary->triangle_count; t++) {
         const ffx_facet before = ffx_facet_of(boundary->marked_position, boundary->triangles[t]);
         const ffx_facet after = ffx_facet_of(boundary->position, boundary->triangles[t]);
         boundary->sweeps[t] = box_union(ffx_facet_bounds(&before), ffx_facet_bounds(&after));
     }
-    if (boundary->tree.node_count == 0)
-        return ffx_bvh_build(context, &boundary->tree, boundary->sweeps, boundary->triangle_count);
     ffx_bvh_refit(&boundary->tree, boundary->sweeps);
-    return FFX_OK;
 }
 
-ffx_status ffx_boundary_begin(ffx_context *context, ffx_boundary *boundary,
-                              ffx_colliders *colliders, ffx_box domain)
+void ffx_boundary_begin(const ffx_context *context, ffx_boundary *boundary,
+                        ffx_colliders *colliders, ffx_box domain)
 {
     boundary->colliders = colliders;
     boundary->domain = domain;
     memcpy(boundary->marked_position, boundary->position,
            boundary->vertex_count * sizeof(ffx_vec3));
-    return ffx_boundary_sweep(context, boundary);
+    ffx_boundary_sweep(context, boundary);
 }
 
 bool ffx_boundary_parts(const ffx_boundary *boundary, ffx_vec3 a, ffx_vec3 b)

@@ -67,11 +67,11 @@ static inline float ffx_boundary_grip(const ffx_boundary *boundary)
 }
 
 /* Comes first in a solver's step. */
-ffx_status ffx_boundary_begin(ffx_context *context, ffx_boundary *boundary,
-                              ffx_colliders *colliders, ffx_box domain);
+void ffx_boundary_begin(const ffx_context *context, ffx_boundary *boundary,
+                        ffx_colliders *colliders, ffx_box domain);
 
-/* Brings `tree` up to date, and builds it if it has no nodes. */
-ffx_status ffx_boundary_sweep(ffx_context *context, ffx_boundary *boundary);
+/* Refits `tree`, which the owner has shaped. */
+void ffx_boundary_sweep(const ffx_context *context, ffx_boundary *boundary);
 
 /* Whether a triangle, as it is now, lies between two points. Safe on worker threads. */
 bool ffx_boundary_parts(const ffx_boundary *boundary, ffx_vec3 a, ffx_vec3 b);

@@ -57,14 +57,21 @@ static void renumber_keys(const ffx_cells *cells, ffx_range block, size_t met)
 ffx_status ffx_cells_build(ffx_context *context, ffx_cells *cells, float *const position[3],
                            size_t count, float cell_size)
 {
+    const ffx_vec3 origin =
+        v3(origin_along(position[0], count, cell_size), origin_along(position[1], count, cell_size),
+           origin_along(position[2], count, cell_size));
+    return ffx_cells_build_round(context, cells, position, count, cell_size, origin);
+}
+
+ffx_status ffx_cells_build_round(ffx_context *context, ffx_cells *cells, float *const position[3],
+                                 size_t count, float cell_size, ffx_vec3 origin)
+{
     FFX_TRY(FFX_RESERVE(context, cells->strips_met, count));
     FFX_TRY(FFX_RESERVE(context, cells->keys, count));
     cells->count = count;
     cells->cell_size = cell_size;
     cells->inverse_size = 1.0 / cell_size;
-    cells->origin =
-        v3(origin_along(position[0], count, cell_size), origin_along(position[1], count, cell_size),
-           origin_along(position[2], count, cell_size));
+    cells->origin = origin;
 
     const ffx_blocks blocks = ffx_blocks_of(count, 4096);
     size_t met[FFX_MAX_BLOCKS];

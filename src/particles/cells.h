@@ -42,6 +42,9 @@ enum {
  * Points over 950,000 cells from the bulk share the outermost cells. */
 ffx_status ffx_cells_build(ffx_context *context, ffx_cells *cells, float *const position[3],
                            size_t count, float cell_size);
+/* The same with the `origin` of an earlier build, on which the order depends. */
+ffx_status ffx_cells_build_round(ffx_context *context, ffx_cells *cells, float *const position[3],
+                                 size_t count, float cell_size, ffx_vec3 origin);
 void ffx_cells_free(ffx_cells *cells);
 
 /* The rest are safe on worker threads. */

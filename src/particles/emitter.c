@@ -1,5 +1,7 @@
 /* A nozzle emits layers: the lattice points nearest to its centre, enough to cover its area. The
  * distance between layers then makes the volume exact. */
+#include "particles/emitter.h"
+
 #include "core/memory.h"
 #include "core/parallel.h"
 #include "core/vec.h"
@@ -14,16 +16,6 @@ typedef struct layer_point {
     float u, v;
 } layer_point;
 
-struct ffx_emitter {
-    ffx_handle handle;
-    ffx_emitter_config config;
-    ffx_emitter_stats stats;
-    double progress; /* Towards the next layer, from 0 to 1. */
-    layer_point *layer;
-    size_t layer_count;
-    int layer_dimensions;
-};
-
 static const ffx_emitter_config default_config = {
     .size = sizeof default_config,
     .velocity = {0, -1, 0},
@@ -35,7 +27,7 @@ ffx_status ffx_emitter_defaults(ffx_emitter_config *config, size_t size)
     return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
 }
 
-static ffx_status read_config(const ffx_emitter_config *config, ffx_emitter_config *into)
+ffx_status ffx_emitter_read_config(ffx_emitter_config *into, const ffx_emitter_config *config)
 {
     ffx_emitter_config settings = default_config;
     FFX_TRY(ffx_struct_read("config", &settings, sizeof settings, config));
@@ -52,7 +44,7 @@ ffx_status ffx_emitter_create(ffx_context *context, const ffx_emitter_config *co
     FFX_ENTER();
     FFX_REQUIRE_OUTPUT(emitter);
     ffx_emitter_config settings;
-    FFX_TRY(read_config(config, &settings));
+    FFX_TRY(ffx_emitter_read_config(&settings, config));
     ffx_emitter *made = ffx_handle_create(context, sizeof *made);
     if (!made)
         return FFX_ERROR_MEMORY;
@@ -82,7 +74,7 @@ ffx_status ffx_emitter_set_config(ffx_emitter *emitter, const ffx_emitter_config
 {
     FFX_ENTER();
     FFX_REQUIRE(emitter);
-    return read_config(config, &emitter->config);
+    return ffx_emitter_read_config(&emitter->config, config);
 }
 
 ffx_status ffx_emitter_get_stats(const ffx_emitter *emitter, ffx_emitter_stats *stats, size_t size)

@@ -21,16 +21,23 @@ ffx_status ffx_particles_defaults(ffx_particles_config *config, size_t size)
     return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
 }
 
+ffx_status ffx_particles_read_config(ffx_particles_config *ours, const ffx_particles_config *theirs)
+{
+    *ours = default_config;
+    FFX_TRY(ffx_struct_read("config", ours, sizeof *ours, theirs));
+    FFX_TRY(ffx_check_range("spacing", ours->spacing, 1e-6f, 1e4f));
+    FFX_TRY(ffx_check_range("density", ours->density, 1e-3f, 1e6f));
+    FFX_TRY(ffx_check_range("dimensions", ours->dimensions, 2, 3));
+    return FFX_OK;
+}
+
 ffx_status ffx_particles_create(ffx_context *context, const ffx_particles_config *config,
                                 ffx_particles **particles)
 {
     FFX_ENTER();
     FFX_REQUIRE_OUTPUT(particles);
-    ffx_particles_config settings = default_config;
-    FFX_TRY(ffx_struct_read("config", &settings, sizeof settings, config));
-    FFX_TRY(ffx_check_range("spacing", settings.spacing, 1e-6f, 1e4f));
-    FFX_TRY(ffx_check_range("density", settings.density, 1e-3f, 1e6f));
-    FFX_TRY(ffx_check_range("dimensions", settings.dimensions, 2, 3));
+    ffx_particles_config settings;
+    FFX_TRY(ffx_particles_read_config(&settings, config));
 
     ffx_particles *set = ffx_handle_create(context, sizeof *set);
     if (!set)

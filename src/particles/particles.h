@@ -49,8 +49,15 @@ ffx_status ffx_particles_measure_mirror(const ffx_particles *set, ffx_particles_
  * number that stay. */
 ffx_status ffx_particles_drain_mirror(ffx_particles *set, const ffx_shape *shape, size_t *removed,
                                       size_t *kept);
+/* How many particles a device holds. */
+size_t ffx_particles_mirrored(const ffx_particles *set);
+/* Sends the first `count` of `copy` to the device that `set` would use, if there is one. */
+ffx_status ffx_particles_mirror_like(ffx_particles *copy, const ffx_particles *set, size_t count);
 /* Frees the device's copy, unread. */
 void ffx_particles_drop_mirror(ffx_particles *set);
+
+ffx_status ffx_particles_read_config(ffx_particles_config *ours,
+                                     const ffx_particles_config *theirs);
 
 /* In kg. */
 static inline float ffx_particle_mass(const ffx_particles *set)

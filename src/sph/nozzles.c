@@ -11,7 +11,8 @@
 
 const ffx_attribute *ffx_sph_nozzles_attribute(const ffx_particles *set)
 {
-    return ffx_particles_find_attribute(set, ATTRIBUTE);
+    const ffx_attribute *found = ffx_particles_find_attribute(set, ATTRIBUTE);
+    return found && found->components == 4 ? found : NULL; /* A checkpoint may hold anything. */
 }
 
 float ffx_sph_nozzles_share(const ffx_sph_model *model, float dt)

@@ -17,7 +17,7 @@ static const ffx_sph_config default_config = {
     .max_iterations = 100,
 };
 
-static ffx_status read_config(ffx_sph_config *ours, const ffx_sph_config *theirs)
+ffx_status ffx_sph_read_config(ffx_sph_config *ours, const ffx_sph_config *theirs)
 {
     *ours = default_config;
     FFX_TRY(ffx_struct_read("config", ours, sizeof *ours, theirs));
@@ -48,7 +48,7 @@ ffx_status ffx_sph_create(ffx_context *context, const ffx_sph_config *config, ff
     FFX_ENTER();
     FFX_REQUIRE_OUTPUT(sph);
     ffx_sph_config checked;
-    FFX_TRY(read_config(&checked, config));
+    FFX_TRY(ffx_sph_read_config(&checked, config));
     ffx_sph *made = ffx_handle_create(context, sizeof *made);
     if (!made)
         return FFX_ERROR_MEMORY;
@@ -79,7 +79,7 @@ ffx_status ffx_sph_set_config(ffx_sph *sph, const ffx_sph_config *config)
     FFX_ENTER();
     FFX_REQUIRE(sph);
     ffx_sph_config checked;
-    FFX_TRY(read_config(&checked, config));
+    FFX_TRY(ffx_sph_read_config(&checked, config));
     sph->config = checked;
     return FFX_OK;
 }

@@ -51,6 +51,8 @@ struct ffx_sph {
     struct ffx_gpu_sph *on_device; /* NULL until a device steps it. */
 };
 
+ffx_status ffx_sph_read_config(ffx_sph_config *ours, const ffx_sph_config *theirs);
+
 /* The checks that ffx_sph_advance needs. They change nothing. */
 ffx_status ffx_sph_check_step(const ffx_sph *sph, const ffx_particles *particles, double dt);
 

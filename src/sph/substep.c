@@ -13,8 +13,7 @@ static ffx_status prepare(ffx_sph_job *now)
     ffx_sph *sph = now->sph;
     if (now->boundary) {
         FFX_TRY(ffx_touch_prepare(&sph->wetting.touch, now->set, sph->model.gravity));
-        FFX_TRY(ffx_boundary_begin(now->context, now->boundary, &sph->solids.colliders,
-                                   sph->config.domain));
+        ffx_boundary_begin(now->context, now->boundary, &sph->solids.colliders, sph->config.domain);
     }
     return ffx_sph_liquid_reserve(now->context, &sph->liquid);
 }

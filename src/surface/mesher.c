@@ -18,7 +18,7 @@ static const ffx_mesher_config default_config = {
     .smoothing = 1,
 };
 
-static ffx_status read_config(ffx_mesher_config *ours, const ffx_mesher_config *theirs)
+ffx_status ffx_mesher_read_config(ffx_mesher_config *ours, const ffx_mesher_config *theirs)
 {
     *ours = default_config;
     FFX_TRY(ffx_struct_read("config", ours, sizeof *ours, theirs));
@@ -41,7 +41,7 @@ ffx_status ffx_mesher_create(ffx_context *context, const ffx_mesher_config *conf
     FFX_ENTER();
     FFX_REQUIRE_OUTPUT(mesher);
     ffx_mesher_config checked;
-    FFX_TRY(read_config(&checked, config));
+    FFX_TRY(ffx_mesher_read_config(&checked, config));
     ffx_mesher *made = ffx_handle_create(context, sizeof *made);
     if (!made)
         return FFX_ERROR_MEMORY;
@@ -74,7 +74,7 @@ ffx_status ffx_mesher_set_config(ffx_mesher *mesher, const ffx_mesher_config *co
     FFX_ENTER();
     FFX_REQUIRE(mesher);
     ffx_mesher_config checked;
-    FFX_TRY(read_config(&checked, config));
+    FFX_TRY(ffx_mesher_read_config(&checked, config));
     mesher->config = checked;
     return FFX_OK;
 }

@@ -99,6 +99,8 @@ struct ffx_mesher {
     ffx_ripples ripples;
 };
 
+ffx_status ffx_mesher_read_config(ffx_mesher_config *ours, const ffx_mesher_config *theirs);
+
 static inline bool ffx_mesher_has_domain(const ffx_mesher_config *config)
 {
     return v3_length(config->domain.lower) != 0 || v3_length(config->domain.upper) != 0;

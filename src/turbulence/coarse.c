@@ -5,6 +5,29 @@
 
 #include <string.h>
 
+static ffx_status reserve(ffx_context *context, ffx_coarse *coarse, size_t count)
+{
+    for (int axis = 0; axis < 3; axis++)
+        FFX_TRY(FFX_RESERVE(context, coarse->position[axis], count));
+    FFX_TRY(FFX_RESERVE(context, coarse->spare, count));
+    return FFX_RESERVE(context, coarse->ids, count);
+}
+
+/* Puts the positions, and the `given` ids, into the order of the cells that were just built. */
+static void follow_cells(const ffx_context *context, ffx_coarse *coarse, const void *given)
+{
+    const size_t count = coarse->count = coarse->cells.count;
+    const uint32_t *order = coarse->cells.sort.order;
+    for (int axis = 0; axis < 3; axis++) {
+        ffx_permute(context, coarse->spare, coarse->position[axis], order, count);
+        FFX_SWAP(coarse->spare, coarse->position[axis]);
+    }
+    uint64_t *ids = coarse->ids;
+    FFX_PARALLEL_FOR(context, count / 4)
+    for (size_t k = 0; k < count; k++)
+        memcpy(ids + k, (const char *)given + order[k] * sizeof *ids, sizeof *ids);
+}
+
 /* Loads the particles as they were `back` seconds ago. */
 static ffx_status load(ffx_context *context, ffx_coarse *coarse, const ffx_particles *set,
                        float back)
@@ -14,10 +37,8 @@ static ffx_status load(ffx_context *context, ffx_coarse *coarse, const ffx_parti
     coarse->count = 0;
     if (count == 0)
         return FFX_OK;
-    FFX_TRY(FFX_RESERVE(context, coarse->spare, count));
-    FFX_TRY(FFX_RESERVE(context, coarse->ids, count));
+    FFX_TRY(reserve(context, coarse, count));
     for (int axis = 0; axis < 3; axis++) {
-        FFX_TRY(FFX_RESERVE(context, coarse->position[axis], count));
         const float *position = set->position[axis], *velocity = set->velocity[axis];
         float *to = coarse->position[axis];
         const ffx_blocks blocks = ffx_blocks_of(count, 4096);
@@ -31,23 +52,28 @@ static ffx_status load(ffx_context *context, ffx_coarse *coarse, const ffx_parti
     }
     FFX_TRY(ffx_cells_build(context, &coarse->cells, coarse->position, count, 1));
 
-    const uint32_t *order = coarse->cells.sort.order;
-    for (int axis = 0; axis < 3; axis++) {
-        ffx_permute(context, coarse->spare, coarse->position[axis], order, count);
-        FFX_SWAP(coarse->spare, coarse->position[axis]);
-    }
-    uint64_t *ids = coarse->ids;
-    const uint64_t *given = set->ids;
-    FFX_PARALLEL_FOR(context, count / 4)
-    for (size_t k = 0; k < count; k++)
-        ids[k] = given[order[k]];
-    coarse->count = count;
+    follow_cells(context, coarse, set->ids);
     return FFX_OK;
 }
 
 ffx_status ffx_coarse_load(ffx_context *context, ffx_coarse *coarse, const ffx_particles *set)
 {
     return load(context, coarse, set, 0);
+}
+
+ffx_status ffx_coarse_restore(ffx_context *context, ffx_coarse *coarse, size_t count,
+                              ffx_vec3 origin, const uint8_t *ids, const uint8_t *positions)
+{
+    coarse->count = 0;
+    if (count == 0)
+        return FFX_OK;
+    FFX_TRY(reserve(context, coarse, count));
+    for (int axis = 0; axis < 3; axis++)
+        memcpy(coarse->position[axis], positions + axis * count * sizeof(float),
+               count * sizeof(float));
+    FFX_TRY(ffx_cells_build_round(context, &coarse->cells, coarse->position, count, 1, origin));
+    follow_cells(context, coarse, ids);
+    return FFX_OK;
 }
 
 ffx_status ffx_coarse_rewind(ffx_context *context, ffx_coarse *coarse, const ffx_particles *set,

@@ -43,6 +43,9 @@ static inline float ffx_in_coarse_units(float metres, float inverse_unit)
 
 /* Copies the set as it is. */
 ffx_status ffx_coarse_load(ffx_context *context, ffx_coarse *coarse, const ffx_particles *set);
+/* Takes a copy back from a checkpoint, with its cells' origin. `positions` is three columns. */
+ffx_status ffx_coarse_restore(ffx_context *context, ffx_coarse *coarse, size_t count,
+                              ffx_vec3 origin, const uint8_t *ids, const uint8_t *positions);
 /* Gives the motion that takes each particle to the one with its id in `set`. */
 ffx_status ffx_coarse_match_ids(ffx_context *context, ffx_coarse *coarse, const ffx_particles *set,
                                 ffx_motion *motion);

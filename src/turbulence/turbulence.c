@@ -21,7 +21,8 @@ static const ffx_turbulence_config default_config = {
     .rounds = 4,
 };
 
-static ffx_status read_config(ffx_turbulence_config *ours, const ffx_turbulence_config *theirs)
+ffx_status ffx_turbulence_read_config(ffx_turbulence_config *ours,
+                                      const ffx_turbulence_config *theirs)
 {
     *ours = default_config;
     FFX_TRY(ffx_struct_read("config", ours, sizeof *ours, theirs));
@@ -52,7 +53,7 @@ ffx_status ffx_turbulence_create(ffx_context *context, const ffx_turbulence_conf
     FFX_ENTER();
     FFX_REQUIRE_OUTPUT(turbulence);
     ffx_turbulence_config checked;
-    FFX_TRY(read_config(&checked, config));
+    FFX_TRY(ffx_turbulence_read_config(&checked, config));
     ffx_particles_config liquid;
     FFX_TRY(ffx_particles_defaults(&liquid, sizeof liquid));
     ffx_turbulence *sim = ffx_handle_create(context, sizeof *sim);
@@ -93,7 +94,7 @@ ffx_status ffx_turbulence_set_config(ffx_turbulence *turbulence,
     FFX_ENTER();
     FFX_REQUIRE(turbulence);
     ffx_turbulence_config checked;
-    FFX_TRY(read_config(&checked, config));
+    FFX_TRY(ffx_turbulence_read_config(&checked, config));
     turbulence->config = checked;
     return FFX_OK;
 }

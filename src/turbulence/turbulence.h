@@ -46,4 +46,7 @@ static inline bool ffx_turbulence_has_domain(const ffx_turbulence_config *config
     return v3_length(config->domain.lower) != 0 || v3_length(config->domain.upper) != 0;
 }
 
+ffx_status ffx_turbulence_read_config(ffx_turbulence_config *ours,
+                                      const ffx_turbulence_config *theirs);
+
 #endif

@@ -12,6 +12,7 @@ NumPy copies: assign the property to write. A failed call raises `Error`.
 from . import _native
 from ._native import Error
 from ._solver import Load
+from .checkpoint import restore, restore_bytes, save, save_bytes
 from .cloth import Cloth, ClothStats
 from .context import Context, ContextStats, Device, devices
 from .coupling import Coupling, CouplingStats
@@ -56,4 +57,8 @@ __all__ = [
     "TurbulenceStats",
     "Velocity",
     "devices",
+    "restore",
+    "restore_bytes",
+    "save",
+    "save_bytes",
 ]

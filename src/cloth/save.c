@@ -1,0 +1,307 @@
+/* A cloth in a checkpoint. Its mesh is only compared.
+ *
+ * A device steers a newly sent pin itself, and rounds otherwise than the host. So state that lives
+ * on a device is saved as it is there, and goes back there. */
+#include "cloth/device.h"
+#include "cloth/solver.h"
+
+#include "core/memory.h"
+#include "geometry/save.h"
+
+#include <float.h>
+#include <string.h>
+
+enum {
+    PINS_MOVE = 1,
+    HAS_FORCES = 2,
+    ON_DEVICE = 4,
+};
+
+/* As in the file. */
+typedef struct __attribute__((packed)) saved_pin {
+    uint32_t vertex, fresh;
+    float target[3];
+    double time_left;
+} saved_pin;
+
+static float *expected_of(const ffx_springs *springs, size_t spring)
+{
+    const uint32_t slot = springs->slot[spring];
+    return &springs->groups[slot / FFX_GROUP].expected[slot % FFX_GROUP];
+}
+
+static void pack_vectors(void *rows, const void *records, size_t first, size_t count)
+{
+    for (size_t k = 0; k < count; k++)
+        ((ffx_vec3 *)rows)[k] = ((const ffx_cloth_vector *)records)[first + k].xyz;
+}
+
+static void pack_expected(void *rows, const void *springs, size_t first, size_t count)
+{
+    for (size_t k = 0; k < count; k++)
+        ((float *)rows)[k] = *expected_of(springs, first + k);
+}
+
+static void put_vectors(ffx_sink *sink, const ffx_cloth *cloth, const ffx_cloth_vector *records)
+{
+    ffx_put_rows(sink, pack_vectors, records, cloth->vertex_count, sizeof(ffx_vec3));
+}
+
+static void put_host_state(ffx_sink *sink, const ffx_cloth *cloth, bool with_reactions)
+{
+    put_vectors(sink, cloth, cloth->position);
+    put_vectors(sink, cloth, cloth->velocity);
+    put_vectors(sink, cloth, cloth->carry);
+    ffx_put_rows(sink, pack_expected, &cloth->springs, cloth->springs.count, sizeof(float));
+    if (with_reactions)
+        put_vectors(sink, cloth, cloth->reaction);
+}
+
+static ffx_status allocate_state(const ffx_cloth *cloth, ffx_cloth_state *state)
+{
+    FFX_TRY(FFX_RESERVE(cloth->handle.context, state->vectors, 3 * cloth->vertex_count));
+    return FFX_RESERVE(cloth->handle.context, state->expected, cloth->springs.count);
+}
+
+static void free_state(ffx_cloth_state *state)
+{
+    ffx_free(state->vectors);
+    ffx_free(state->expected);
+}
+
+static ffx_status put_device_state(ffx_sink *sink, const ffx_cloth *cloth)
+{
+    ffx_cloth_state state = {0};
+    ffx_status status = allocate_state(cloth, &state);
+    if (status == FFX_OK)
+        status = ffx_gpu_cloth_peek(cloth->mirror, &state);
+    if (status == FFX_OK) {
+        for (size_t array = 0; array < 3; array++)
+            put_vectors(sink, cloth, state.vectors + array * cloth->vertex_count);
+        ffx_put(sink, state.expected, cloth->springs.count * sizeof(float));
+    }
+    free_state(&state);
+    return status;
+}
+
+static void put_pins(ffx_sink *sink, const ffx_cloth *cloth, bool on_device)
+{
+    ffx_put_u32(sink, (uint32_t)cloth->pin_count);
+    for (uint32_t i = 0; i < cloth->vertex_count; i++) {
+        if (!cloth->pinned[i])
+            continue;
+        const ffx_glide *glide = &cloth->glides[i];
+        const saved_pin pin = {i,
+                               on_device && glide->fresh,
+                               {glide->target.x, glide->target.y, glide->target.z},
+                               glide->time_left};
+        ffx_put(sink, &pin, sizeof pin);
+    }
+}
+
+static ffx_status save(const void *handle, ffx_sink *sink)
+{
+    const ffx_cloth *cloth = handle;
+    ffx_cloth_stats extremes = {0};
+    const bool on_device = cloth->mirror && ffx_gpu_cloth_get_extremes(cloth->mirror, &extremes);
+    ffx_put_mesh_mark(sink, cloth->vertex_count, cloth->fingerprint);
+    ffx_put_u32(sink, cloth->springs.strip > 0);
+    ffx_put_u32(sink, (uint32_t)cloth->springs.count);
+    ffx_put_sized(sink, &cloth->config, sizeof cloth->config);
+    FFX_TRY(ffx_colliders_save(&cloth->colliders, sink));
+    ffx_put_u32(sink, cloth->substeps);
+    ffx_put_f64(sink, cloth->advanced);
+    ffx_put(sink, cloth->pin_impulse, sizeof cloth->pin_impulse);
+    ffx_put_f32(sink, cloth->last_substep);
+    ffx_put_u32(sink, (cloth->pins_move ? PINS_MOVE : 0) |
+                          (cloth->has_applied_force ? HAS_FORCES : 0) |
+                          (on_device ? ON_DEVICE : 0));
+    put_pins(sink, cloth, on_device);
+    if (on_device && sink->block)
+        FFX_TRY(put_device_state(sink, cloth));
+    else
+        put_host_state(sink, cloth, !on_device);
+    if (on_device) {
+        ffx_put_f32(sink, extremes.max_strain);
+        ffx_put_f32(sink, extremes.max_speed);
+    }
+    if (cloth->has_applied_force)
+        ffx_put(sink, cloth->applied_force, cloth->vertex_count * sizeof(ffx_vec3));
+    return FFX_OK;
+}
+
+typedef struct draft {
+    ffx_cloth_config config;
+    ffx_colliders_draft colliders;
+    uint32_t substeps, flags;
+    double advanced, pin_impulse[3];
+    float last_substep;
+    size_t pin_count;
+    const uint8_t *pins, *vectors[3], *expected, *reactions, *forces;
+    ffx_cloth_stats extremes;
+    struct ffx_buffer *staged; /* The state, if it goes back to a device. */
+} draft;
+
+static saved_pin pin_at(const draft *next, size_t k)
+{
+    saved_pin pin;
+    memcpy(&pin, next->pins + k * sizeof pin, sizeof pin);
+    return pin;
+}
+
+static ffx_vec3 target_of(saved_pin pin)
+{
+    return v3(pin.target[0], pin.target[1], pin.target[2]);
+}
+
+static void unpack_vectors(ffx_cloth_vector *records, const uint8_t *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        memcpy(&records[i].xyz, bytes + i * sizeof(ffx_vec3), sizeof(ffx_vec3));
+}
+
+static void check_springs(ffx_source *source, const ffx_cloth *cloth)
+{
+    const bool woven = ffx_get_u32(source, "woven", 1);
+    if (ffx_get_u32(source, "the spring count", UINT32_MAX) != cloth->springs.count ||
+        woven != (cloth->springs.strip > 0))
+        ffx_source_fail(source, FFX_ERROR_ARGUMENT,
+                        "its mesh was made in another way, as a grid, of quads or of triangles, "
+                        "which gives other springs");
+}
+
+static ffx_status read_pins(ffx_source *source, const ffx_cloth *cloth, draft *next)
+{
+    next->pin_count = ffx_get_u32(source, "the pin count", (uint32_t)cloth->vertex_count);
+    next->pins = ffx_get(source, "the pins", next->pin_count, sizeof(saved_pin));
+    FFX_TRY(source->status);
+    for (size_t k = 0, least = 0; k < next->pin_count; k++) {
+        const saved_pin pin = pin_at(next, k);
+        FFX_TRY(ffx_check_range("a pin", pin.vertex, (double)least, cloth->vertex_count - 1));
+        FFX_TRY(ffx_check_range("a pin's flag", pin.fresh, 0, !!(next->flags & ON_DEVICE)));
+        FFX_TRY(ffx_check_vec3("a pin's target", target_of(pin)));
+        if (pin.time_left != INFINITY)
+            FFX_TRY(ffx_check_not_negative("a pin's time", pin.time_left));
+        least = pin.vertex + 1;
+    }
+    return FFX_OK;
+}
+
+static ffx_status stage_on_device(const ffx_cloth *cloth, draft *next)
+{
+    const size_t count = cloth->vertex_count;
+    ffx_cloth_state state = {0};
+    ffx_status status = allocate_state(cloth, &state);
+    if (status == FFX_OK) {
+        for (size_t array = 0; array < 3; array++)
+            unpack_vectors(state.vectors + array * count, next->vectors[array], count);
+        for (size_t i = 0; i < count; i++) {
+            const float mass = next->config.areal_density * cloth->area[i];
+            state.vectors[i].w = mass == 0 ? 0 : 1 / mass;
+        }
+        for (size_t k = 0; k < next->pin_count; k++)
+            state.vectors[pin_at(next, k).vertex].w = 0;
+        memcpy(state.expected, next->expected, cloth->springs.count * sizeof(float));
+        status = ffx_gpu_cloth_stage(cloth->mirror, &state, &next->staged);
+    }
+    free_state(&state);
+    return status;
+}
+
+/* What is only reported goes unchecked, and so does the warm start, which the springs clamp. */
+static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
+{
+    const ffx_cloth *cloth = handle;
+    const size_t floats = 3 * cloth->vertex_count;
+    draft *next = opaque;
+    ffx_check_mesh_mark(source, cloth->vertex_count, cloth->fingerprint);
+    check_springs(source, cloth);
+    ffx_cloth_config config;
+    ffx_get_sized(source, "the config", &config, sizeof config);
+    FFX_TRY(ffx_cloth_read_config(&next->config, &config));
+    FFX_TRY(ffx_colliders_read(cloth->handle.context, &cloth->colliders, source, &next->colliders));
+    next->substeps = ffx_get_u32(source, "the stats", UINT32_MAX);
+    next->advanced = ffx_get_f64(source, "the time advanced", 0, FFX_MAX_MAGNITUDE);
+    ffx_get_unchecked(source, "the pins' impulse", next->pin_impulse, sizeof next->pin_impulse);
+    next->last_substep = ffx_get_f32(source, "the last substep", 0, 1);
+    next->flags = ffx_get_u32(source, "the flags", PINS_MOVE | HAS_FORCES | ON_DEVICE);
+    FFX_TRY(read_pins(source, cloth, next));
+    next->vectors[0] = ffx_get_floats(source, "the positions", floats, FFX_MAX_SAVED);
+    next->vectors[1] = ffx_get_floats(source, "the velocities", floats, FLT_MAX);
+    next->vectors[2] = ffx_get_floats(source, "the carried motion", floats, FFX_MAX_SAVED);
+    next->expected = ffx_get(source, "the warm start", cloth->springs.count, sizeof(float));
+    if (next->flags & ON_DEVICE) {
+        ffx_get_unchecked(source, "the stats", &next->extremes.max_strain, sizeof(float));
+        ffx_get_unchecked(source, "the stats", &next->extremes.max_speed, sizeof(float));
+    } else {
+        next->reactions = ffx_get(source, "the reactions", floats, sizeof(float));
+    }
+    if (next->flags & HAS_FORCES)
+        next->forces = ffx_get_floats(source, "the forces", floats, FFX_MAX_MAGNITUDE);
+    FFX_TRY(source->status);
+    return next->flags & ON_DEVICE && cloth->mirror ? stage_on_device(cloth, next) : FFX_OK;
+}
+
+static void apply_pins(ffx_cloth *cloth, const draft *next)
+{
+    for (size_t i = 0, k = 0; i < cloth->vertex_count; i++) {
+        const bool pinned = k < next->pin_count && pin_at(next, k).vertex == i;
+        const saved_pin pin = pinned ? pin_at(next, k++) : (saved_pin){0};
+        cloth->glides[i] = (ffx_glide){target_of(pin), pin.fresh, pin.time_left};
+        if (cloth->pinned[i] != pinned)
+            cloth->tethers.stale = cloth->changes.pins = true;
+        cloth->pinned[i] = pinned;
+        cloth->position[i].w = ffx_cloth_inverse_mass(cloth, i);
+        if (pin.fresh && !next->staged)
+            ffx_cloth_steer_pin(cloth, i, 0);
+    }
+    cloth->pin_count = next->pin_count;
+    cloth->pins_move = next->flags & PINS_MOVE;
+}
+
+static void apply(void *handle, void *opaque)
+{
+    ffx_cloth *cloth = handle;
+    draft *next = opaque;
+    const size_t count = cloth->vertex_count;
+    ffx_cloth_use_config(cloth, &next->config);
+    ffx_colliders_apply(&cloth->colliders, &next->colliders);
+    cloth->substeps = next->substeps;
+    cloth->advanced = next->advanced;
+    memcpy(cloth->pin_impulse, next->pin_impulse, sizeof cloth->pin_impulse);
+    cloth->last_substep = next->last_substep;
+    unpack_vectors(cloth->position, next->vectors[0], count);
+    unpack_vectors(cloth->velocity, next->vectors[1], count);
+    unpack_vectors(cloth->carry, next->vectors[2], count);
+    for (size_t s = 0; s < cloth->springs.count; s++)
+        memcpy(expected_of(&cloth->springs, s), next->expected + s * sizeof(float), sizeof(float));
+    if (next->reactions)
+        unpack_vectors(cloth->reaction, next->reactions, count);
+    else
+        memset(cloth->reaction, 0, count * sizeof *cloth->reaction);
+    if (next->forces)
+        memcpy(cloth->applied_force, next->forces, count * sizeof(ffx_vec3));
+    else
+        memset(cloth->applied_force, 0, count * sizeof(ffx_vec3));
+    cloth->has_applied_force = next->forces != NULL;
+    cloth->changes.forces = true;
+    apply_pins(cloth, next);
+    if (cloth->mirror)
+        ffx_gpu_cloth_adopt(cloth->mirror, next->staged, &next->extremes);
+}
+
+static void discard(void *opaque)
+{
+    draft *next = opaque;
+    ffx_colliders_discard(&next->colliders);
+    ffx_gpu_cloth_unstage(next->staged);
+}
+
+static void release(void *handle)
+{
+    ffx_cloth_destroy(handle);
+}
+
+const ffx_saver ffx_cloth_saver = {
+    6, "a cloth", release, save, sizeof(draft), read_draft, apply, discard,
+};

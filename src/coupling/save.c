@@ -1,0 +1,117 @@
+/* A coupling in a checkpoint: its cloths, and how each is cut into samples, which has a slack. */
+#include "coupling/coupling.h"
+
+#include "core/memory.h"
+#include "core/stream.h"
+
+#include <float.h>
+#include <string.h>
+
+static void put_cuts(ffx_sink *sink, const ffx_cloth *cloth, const ffx_cloth_samples *samples)
+{
+    ffx_put_f32(sink, samples->spacing);
+    if (samples->spacing == 0)
+        return;
+    ffx_put(sink, samples->edge_parts, cloth->topology.edge_count * sizeof(uint32_t));
+    ffx_put(sink, samples->shapes, cloth->topology.triangle_count * sizeof(ffx_sampled_shape));
+}
+
+static ffx_status put_piece(ffx_sink *sink, const ffx_fabric *fabric, size_t index)
+{
+    const ffx_fabric_piece *piece = &fabric->pieces[index];
+    ffx_cloth_samples fetched = {.spacing = ffx_fabric_device_spacing(fabric)};
+    const ffx_status status = fetched.spacing > 0 && sink->block
+                                  ? ffx_fabric_fetch_cuts(fabric, index, &fetched)
+                                  : FFX_OK;
+    if (status == FFX_OK)
+        put_cuts(sink, piece->cloth, fetched.spacing > 0 ? &fetched : &piece->samples);
+    ffx_cloth_samples_free(&fetched);
+    return status;
+}
+
+static ffx_status save(const void *handle, ffx_sink *sink)
+{
+    const ffx_coupling *coupling = handle;
+    ffx_put_sized(sink, &coupling->config, sizeof coupling->config);
+    ffx_put_sized(sink, &coupling->stats, sizeof coupling->stats);
+    ffx_put_u32(sink, (uint32_t)coupling->fabric.piece_count);
+    for (size_t k = 0; k < coupling->fabric.piece_count; k++)
+        FFX_TRY(ffx_put_handle(sink, coupling->fabric.pieces[k].cloth, "cloth"));
+    for (size_t k = 0; k < coupling->fabric.piece_count; k++)
+        FFX_TRY(put_piece(sink, &coupling->fabric, k));
+    return FFX_OK;
+}
+
+/* Any finite cuts are harmless, since a step renews those that do not fit the cloth. */
+static ffx_status read_cuts(ffx_source *source, ffx_fabric_piece *piece)
+{
+    const ffx_cloth_topology *topology = &piece->cloth->topology;
+    ffx_cloth_samples *samples = &piece->samples;
+    const float spacing = ffx_get_f32(source, "the sample spacing", 0, FFX_MAX_MAGNITUDE);
+    if (spacing == 0)
+        return source->status;
+    const uint8_t *parts = ffx_get(source, "the edges", topology->edge_count, sizeof(uint32_t));
+    const uint8_t *shapes =
+        ffx_get_floats(source, "the triangles", 4 * topology->triangle_count, FLT_MAX);
+    FFX_TRY(source->status);
+    FFX_TRY(ffx_cloth_samples_reset(samples, piece->cloth, spacing));
+    memcpy(samples->edge_parts, parts, topology->edge_count * sizeof(uint32_t));
+    memcpy(samples->shapes, shapes, topology->triangle_count * sizeof(ffx_sampled_shape));
+    return FFX_OK;
+}
+
+static ffx_status read_draft(void *handle, ffx_source *source, void *draft)
+{
+    ffx_coupling *saved = draft;
+    ffx_fabric *fabric = &saved->fabric;
+    fabric->context = ((ffx_coupling *)handle)->handle.context;
+    ffx_coupling_config config;
+    ffx_get_sized(source, "the config", &config, sizeof config);
+    ffx_get_sized(source, "the stats", &saved->stats, sizeof saved->stats);
+    FFX_TRY(ffx_coupling_read_config(&saved->config, &config));
+    const size_t count = ffx_get_u32(source, "the cloth count", (uint32_t)source->roster->count);
+    for (size_t k = 0; k < count; k++) {
+        ffx_cloth *cloth = ffx_get_handle(source, &ffx_cloth_saver);
+        FFX_TRY(source->status);
+        if (ffx_fabric_check_context(fabric, "cloth", cloth->handle.context) != FFX_OK)
+            return ffx_source_fail(source, FFX_ERROR_ARGUMENT,
+                                   "one of its cloths is in another context, and one of the two "
+                                   "has an OpenCL device; create both in the same context");
+        FFX_TRY(ffx_fabric_add(fabric, cloth));
+    }
+    for (size_t k = 0; k < count; k++)
+        FFX_TRY(read_cuts(source, &fabric->pieces[k]));
+    return FFX_OK;
+}
+
+static void apply(void *handle, void *draft)
+{
+    ffx_coupling *coupling = handle, *saved = draft;
+    ffx_fabric *fabric = &coupling->fabric, *other = &saved->fabric;
+    coupling->config = saved->config;
+    coupling->stats = saved->stats;
+    bool same_cloths = fabric->piece_count == other->piece_count;
+    for (size_t k = 0; same_cloths && k < fabric->piece_count; k++) {
+        same_cloths = fabric->pieces[k].cloth == other->pieces[k].cloth;
+        FFX_SWAP(fabric->pieces[k].samples.points, other->pieces[k].samples.points); /* As room. */
+    }
+    if (!same_cloths)
+        fabric->boundary.tree.node_count = 0;
+    ffx_fabric_forget_device_cuts(fabric);
+    FFX_SWAP(fabric->pieces, other->pieces);
+    FFX_SWAP(fabric->piece_count, other->piece_count);
+}
+
+static void discard(void *draft)
+{
+    ffx_fabric_free(&((ffx_coupling *)draft)->fabric);
+}
+
+static void release(void *handle)
+{
+    ffx_coupling_destroy(handle);
+}
+
+const ffx_saver ffx_coupling_saver = {
+    7, "a coupling", release, save, sizeof(ffx_coupling), read_draft, apply, discard,
+};

@@ -1,0 +1,238 @@
+/* A shape in a checkpoint. Its form is only compared, as a distance field takes long to make. */
+#include "geometry/save.h"
+
+#include "core/memory.h"
+#include "geometry/mesh.h"
+#include "geometry/shape.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <string.h>
+
+/* Metres. A step can carry a collider FFX_MAX_MAGNITUDE seconds at that speed. */
+#define FARTHEST 1e30
+
+uint64_t ffx_mesh_fingerprint(const ffx_mesh *mesh)
+{
+    const uint64_t seed = ffx_xxh64(mesh->vertices, mesh->vertex_count * sizeof(ffx_vec3), 0);
+    return ffx_xxh64(mesh->triangles, mesh->triangle_count * sizeof(ffx_triangle), seed);
+}
+
+void ffx_put_mesh_mark(ffx_sink *sink, size_t vertex_count, uint64_t fingerprint)
+{
+    ffx_put_u64(sink, vertex_count);
+    ffx_put_u64(sink, fingerprint);
+}
+
+void ffx_check_mesh_mark(ffx_source *source, size_t vertex_count, uint64_t fingerprint)
+{
+    const uint64_t saved_count = ffx_get_u64(source, "the mesh", UINT64_MAX);
+    if (saved_count != vertex_count)
+        ffx_source_fail(source, FFX_ERROR_ARGUMENT,
+                        "its mesh has %zu vertices, not %" PRIu64 "; make it from the same mesh",
+                        vertex_count, saved_count);
+    if (ffx_get_u64(source, "the mesh", UINT64_MAX) != fingerprint)
+        ffx_source_fail(source, FFX_ERROR_ARGUMENT,
+                        "its mesh has other vertices or triangles; make it from the same mesh");
+}
+
+void ffx_put_pose(ffx_sink *sink, const ffx_pose *pose)
+{
+    ffx_put(sink, pose->position, sizeof pose->position);
+    ffx_put(sink, pose->rotation, sizeof pose->rotation);
+}
+
+ffx_pose ffx_get_pose(ffx_source *source, const char *what)
+{
+    ffx_pose pose;
+    double squared = 0;
+    for (int k = 0; k < 3; k++)
+        pose.position[k] = ffx_get_f64(source, what, -FARTHEST, FARTHEST);
+    for (int k = 0; k < 4; k++) {
+        pose.rotation[k] = ffx_get_f64(source, what, -2, 2);
+        squared += pose.rotation[k] * pose.rotation[k];
+    }
+    if (fabs(squared - 1) > 1e-6)
+        ffx_source_fail(source, FFX_ERROR_FORMAT, "%s has no unit quaternion", what);
+    return pose;
+}
+
+/* The forms, as the file numbers them. */
+enum {
+    BOX,
+    CAPSULE,
+    CYLINDER,
+    HALF_SPACE,
+    SOLID_MESH,
+    SHELL,
+    MEASURES = 11
+};
+
+static uint32_t form_of(const ffx_shape *shape)
+{
+    static const uint32_t numbers[] = {[FFX_SHAPE_BOX] = BOX,
+                                       [FFX_SHAPE_CAPSULE] = CAPSULE,
+                                       [FFX_SHAPE_CYLINDER] = CYLINDER,
+                                       [FFX_SHAPE_HALF_SPACE] = HALF_SPACE,
+                                       [FFX_SHAPE_MESH] = SOLID_MESH};
+    return shape->model.skin.shell ? SHELL : numbers[shape->form.kind];
+}
+
+static void measure(const ffx_form *form, float measures[MEASURES])
+{
+    memcpy(measures, (ffx_vec3[]){form->center, form->half_size, form->axis}, 9 * sizeof(float));
+    measures[9] = form->half_length;
+    measures[10] = form->radius;
+}
+
+static void put_form(ffx_sink *sink, const ffx_shape *shape)
+{
+    ffx_put_u32(sink, form_of(shape));
+    if (shape->form.kind == FFX_SHAPE_MESH) {
+        ffx_put_mesh_mark(sink, shape->model.vertex_count, shape->model.fingerprint);
+        ffx_put_u32(sink, shape->model.resolution);
+        return;
+    }
+    float measures[MEASURES];
+    measure(&shape->form, measures);
+    ffx_put(sink, measures, sizeof measures);
+}
+
+static void check_form(ffx_source *source, const ffx_shape *shape)
+{
+    static const char *const nouns[] = {"a box",        "a sphere or capsule", "a cylinder",
+                                        "a half-space", "a solid mesh",        "a shell"};
+    const uint32_t form = ffx_get_u32(source, "the form", SHELL);
+    if (form != form_of(shape))
+        ffx_source_fail(source, FFX_ERROR_ARGUMENT, "it is %s, not %s", nouns[form_of(shape)],
+                        nouns[form]);
+    if (shape->form.kind == FFX_SHAPE_MESH) {
+        ffx_check_mesh_mark(source, shape->model.vertex_count, shape->model.fingerprint);
+        const uint32_t resolution = ffx_get_u32(source, "the resolution", UINT32_MAX);
+        if (resolution != shape->model.resolution)
+            ffx_source_fail(source, FFX_ERROR_ARGUMENT, "its resolution is %u, not %u",
+                            shape->model.resolution, resolution);
+        return;
+    }
+    float measures[MEASURES];
+    measure(&shape->form, measures);
+    for (int k = 0; k < MEASURES; k++)
+        if (ffx_get_f32(source, "the form", -FLT_MAX, FLT_MAX) != measures[k])
+            ffx_source_fail(source, FFX_ERROR_ARGUMENT,
+                            "it is %s of another size or place; make it with the same arguments",
+                            nouns[form]);
+}
+
+static ffx_status save(const void *handle, ffx_sink *sink)
+{
+    const ffx_shape *shape = handle;
+    const ffx_model *model = &shape->model;
+    put_form(sink, shape);
+    ffx_put_pose(sink, &shape->pose);
+    ffx_put_pose(sink, shape->teleports > 0 ? &shape->last_teleport : &shape->pose);
+    ffx_put_u64(sink, shape->poses);
+    ffx_put_u64(sink, shape->teleports);
+    ffx_put_vec3(sink, shape->linear);
+    ffx_put_vec3(sink, shape->angular);
+    ffx_put_f32(sink, shape->friction);
+    ffx_put_f32(sink, shape->body.mass);
+    ffx_put_vec3(sink, shape->body.center);
+    ffx_put(sink, shape->body.inertia, sizeof shape->body.inertia);
+    ffx_put_u32(sink, model->vertices != NULL);
+    if (model->vertices)
+        ffx_put(sink, model->vertices, model->vertex_count * sizeof *model->vertices);
+    return FFX_OK;
+}
+
+typedef struct draft {
+    /* Of its model it has only `vertices` and `skin`, and those only if the shape is to become
+     * deformed, or to cease to be. */
+    ffx_shape saved;
+    const uint8_t *vertices;
+} draft;
+
+static ffx_status read_body(ffx_source *source, ffx_shape *saved)
+{
+    const float mass = ffx_get_f32(source, "the mass", 0, FFX_MAX_MAGNITUDE);
+    const ffx_vec3 center = ffx_get_vec3(source, "the centre of mass", FFX_MAX_MAGNITUDE);
+    float inertia[9];
+    for (int k = 0; k < 9; k++)
+        inertia[k] = ffx_get_f32(source, "the inertia", -FLT_MAX, FLT_MAX);
+    return ffx_shape_set_mass(saved, mass, center, inertia);
+}
+
+static ffx_pose get_given_pose(ffx_source *source, const char *what)
+{
+    const ffx_pose pose = ffx_get_pose(source, what);
+    for (int axis = 0; axis < 3; axis++)
+        if (fabs(pose.position[axis]) > FFX_MAX_MAGNITUDE)
+            ffx_source_fail(source, FFX_ERROR_FORMAT, "%s is beyond %g m", what, FFX_MAX_MAGNITUDE);
+    return pose;
+}
+
+static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
+{
+    const ffx_shape *shape = handle;
+    draft *next = opaque;
+    ffx_shape *saved = &next->saved;
+    check_form(source, shape);
+    saved->form.kind = shape->form.kind;
+    saved->pose = get_given_pose(source, "the pose");
+    saved->last_teleport = get_given_pose(source, "the last teleport");
+    saved->poses = ffx_get_u64(source, "the count of poses", INT64_MAX);
+    saved->teleports = ffx_get_u64(source, "the count of teleports", INT64_MAX);
+    saved->linear = ffx_get_vec3(source, "the velocity", FFX_MAX_MAGNITUDE);
+    saved->angular = ffx_get_vec3(source, "the velocity", FFX_MAX_MAGNITUDE);
+    saved->friction = ffx_get_f32(source, "the friction", 0, 1);
+    FFX_TRY(read_body(source, saved));
+    const bool deformed = ffx_get_u32(source, "deformed", shape->form.kind == FFX_SHAPE_MESH);
+    if (deformed)
+        next->vertices = ffx_get_floats(source, "the vertices", 3 * shape->model.vertex_count,
+                                        FFX_MAX_MAGNITUDE);
+    FFX_TRY(source->status);
+    if (deformed == (shape->model.vertices != NULL))
+        return FFX_OK;
+    if (deformed)
+        FFX_TRY(
+            FFX_RESERVE(shape->handle.context, saved->model.vertices, shape->model.vertex_count));
+    return ffx_model_build_skin(shape, deformed, &saved->model.skin);
+}
+
+static void apply(void *handle, void *opaque)
+{
+    ffx_shape *shape = handle;
+    draft *next = opaque;
+    ffx_shape *saved = &next->saved;
+    ffx_model *model = &shape->model;
+    shape->pose = saved->pose;
+    shape->last_teleport = saved->last_teleport;
+    shape->poses = saved->poses;
+    shape->teleports = saved->teleports;
+    shape->linear = saved->linear;
+    shape->angular = saved->angular;
+    shape->friction = saved->friction;
+    shape->body = saved->body;
+    if (!next->vertices != !model->vertices) {
+        FFX_SWAP(model->vertices, saved->model.vertices);
+        FFX_SWAP(model->skin, saved->model.skin);
+    }
+    if (next->vertices && model->vertices) {
+        memcpy(model->vertices, next->vertices, model->vertex_count * sizeof *model->vertices);
+        ffx_skin_move(&model->skin, model->vertices, model->triangles);
+    }
+    shape->deformations++; /* It never goes back, or a device would keep what it has. */
+}
+
+static void discard(void *opaque)
+{
+    ffx_model_free(&((draft *)opaque)->saved.model);
+}
+
+static void release(void *handle)
+{
+    ffx_shape_destroy(handle);
+}
+
+const ffx_saver ffx_shape_saver = {
+    3, "a shape", release, save, sizeof(draft), read_draft, apply, discard,
+};

@@ -1,0 +1,29 @@
+/* A list of named handles, and what its files begin with. docs/checkpoints.md gives the format. */
+#ifndef FFX_IO_CHECKPOINT_H
+#define FFX_IO_CHECKPOINT_H
+
+#include "core/stream.h"
+
+/* As in PNG, it shows a file that was passed through a text mode. */
+#define FFX_CHECKPOINT_MAGIC "\211FFX\r\n\032\n"
+
+enum {
+    FFX_CHECKPOINT_FORMAT = 1,
+    FFX_MAGIC_SIZE = sizeof FFX_CHECKPOINT_MAGIC - 1,
+};
+
+struct ffx_checkpoint {
+    ffx_handle handle;
+    ffx_roster roster; /* In the order of strcmp. */
+    uint8_t *note;
+    size_t note_size;
+};
+
+/* The handle that is listed under `name`, or NULL. */
+const ffx_listed *ffx_checkpoint_find(const ffx_checkpoint *checkpoint, const char *name);
+
+/* Fails with `"name" verdict: reason`. A NULL reason stands for that of the last error. */
+ffx_status ffx_checkpoint_blame(ffx_status status, const char *name, const char *verdict,
+                                const char *reason);
+
+#endif

@@ -1,0 +1,232 @@
+/* Restores the listed handles from memory or from a file: all of them, or none. */
+#include "io/checkpoint.h"
+
+#include "core/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const ffx_saver *const savers[] = {
+    &ffx_particles_saver, &ffx_emitter_saver,    &ffx_shape_saver,
+    &ffx_flip_saver,      &ffx_sph_saver,        &ffx_cloth_saver,
+    &ffx_coupling_saver,  &ffx_turbulence_saver, &ffx_mesher_saver,
+};
+
+/* As in the file. */
+typedef struct header {
+    char magic[FFX_MAGIC_SIZE];
+    uint32_t format, record_count;
+    uint64_t size;
+} header;
+
+typedef struct record {
+    const uint8_t *body;
+    size_t size;
+    void *draft;
+} record;
+
+/* `head` holds the start of `size` bytes, and zeros beyond them. */
+static ffx_status check_header(const header *head, uint64_t size)
+{
+    const size_t known = size < FFX_MAGIC_SIZE ? size : FFX_MAGIC_SIZE;
+    if (memcmp(head->magic, FFX_CHECKPOINT_MAGIC, known) != 0)
+        return ffx_fail(FFX_ERROR_FORMAT, "this is not a checkpoint: it begins with other bytes");
+    if (size < sizeof *head + 2 * sizeof(uint64_t))
+        return ffx_fail(FFX_ERROR_FORMAT,
+                        "the checkpoint is truncated: it has only %" PRIu64 " bytes", size);
+    if (head->format != FFX_CHECKPOINT_FORMAT)
+        return ffx_fail(FFX_ERROR_FORMAT,
+                        "the checkpoint has format %u, but release %s reads format %d; if a later "
+                        "release wrote it, use that",
+                        head->format, ffx_version(), FFX_CHECKPOINT_FORMAT);
+    if (head->size != size)
+        return ffx_fail(FFX_ERROR_FORMAT,
+                        "the checkpoint is %s: it has %" PRIu64 " bytes, but says %" PRIu64,
+                        size < head->size ? "truncated" : "altered", size, head->size);
+    return FFX_OK;
+}
+
+static ffx_status broken(const ffx_source *source)
+{
+    return ffx_fail(FFX_ERROR_FORMAT, "the checkpoint is broken: %s", source->problem);
+}
+
+static const ffx_saver *saver_of(uint32_t kind)
+{
+    for (size_t k = 0; k < FFX_COUNT_OF(savers); k++)
+        if (savers[k]->kind == kind)
+            return savers[k];
+    return NULL;
+}
+
+/* Pairs a record with the handle of its name. `name` holds that of the record before. */
+static ffx_status find_record(const ffx_checkpoint *checkpoint, ffx_source *source,
+                              char name[FFX_MAX_NAME], record *records)
+{
+    char earlier[FFX_MAX_NAME];
+    memcpy(earlier, name, sizeof earlier);
+    const uint32_t kind = ffx_get_u32(source, "a record", UINT32_MAX);
+    ffx_get_name(source, name);
+    const uint64_t size = ffx_get_u64(source, "a record", UINT64_MAX);
+    const uint8_t *body = ffx_get(source, "a record", size, 1);
+    if (strcmp(earlier, name) >= 0)
+        ffx_source_fail(source, FFX_ERROR_FORMAT, "\"%s\" comes after \"%s\"", name, earlier);
+    if (source->status != FFX_OK)
+        return broken(source);
+    const ffx_saver *saver = saver_of(kind);
+    if (!saver)
+        return ffx_fail(FFX_ERROR_FORMAT,
+                        "\"%s\" is of kind %u, which this release does not know; if a later one "
+                        "wrote it, use that",
+                        name, kind);
+    const ffx_listed *item = ffx_checkpoint_find(checkpoint, name);
+    if (!item)
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "the checkpoint holds %s \"%s\", but nothing is listed under that name",
+                        saver->noun, name);
+    if (item->saver != saver)
+        return ffx_fail(FFX_ERROR_ARGUMENT, "\"%s\" is %s, but was saved as %s", name,
+                        item->saver->noun, saver->noun);
+    records[item - checkpoint->roster.items] = (record){body, size, NULL};
+    return FFX_OK;
+}
+
+static ffx_status find_records(const ffx_checkpoint *checkpoint, ffx_source *source, uint32_t count,
+                               record *records)
+{
+    char name[FFX_MAX_NAME] = "";
+    for (uint32_t k = 0; k < count; k++)
+        FFX_TRY(find_record(checkpoint, source, name, records));
+    if (source->next != source->end)
+        ffx_source_fail(source, FFX_ERROR_FORMAT, "there is more after its last record");
+    if (source->status != FFX_OK)
+        return broken(source);
+    for (size_t k = 0; k < checkpoint->roster.count; k++)
+        if (!records[k].body)
+            return ffx_fail(FFX_ERROR_ARGUMENT,
+                            "\"%s\" is listed, but the checkpoint holds nothing of that name",
+                            checkpoint->roster.items[k].name);
+    return FFX_OK;
+}
+
+static ffx_status read_record(const ffx_checkpoint *checkpoint, const ffx_listed *item,
+                              record *found)
+{
+    found->draft = ffx_allocate(checkpoint->handle.context, 1, item->saver->draft_size);
+    if (!found->draft)
+        return FFX_ERROR_MEMORY;
+    ffx_source source = {
+        .roster = &checkpoint->roster, .next = found->body, .end = found->body + found->size};
+    const ffx_status status = item->saver->read(item->handle, &source, found->draft);
+    if (status == FFX_OK && source.next != source.end)
+        ffx_source_fail(&source, FFX_ERROR_FORMAT,
+                        "its record is longer than this release knows; if a later one wrote it, "
+                        "use that");
+    if (source.status == FFX_ERROR_ARGUMENT)
+        return ffx_checkpoint_blame(source.status, item->name, "is unlike the one that was saved",
+                                    source.problem);
+    if (source.status != FFX_OK || status == FFX_ERROR_ARGUMENT)
+        return ffx_checkpoint_blame(FFX_ERROR_FORMAT, item->name, "is broken in the checkpoint",
+                                    source.status != FFX_OK ? source.problem : NULL);
+    return status == FFX_OK ? FFX_OK
+                            : ffx_checkpoint_blame(status, item->name, "cannot be restored", NULL);
+}
+
+static ffx_status restore_records(ffx_checkpoint *checkpoint, ffx_source *source, uint32_t count,
+                                  record *records)
+{
+    const ffx_roster *roster = &checkpoint->roster;
+    const uint64_t note_size = ffx_get_u64(source, "the note", UINT64_MAX);
+    const uint8_t *note = ffx_get(source, "the note", note_size, 1);
+    FFX_TRY(find_records(checkpoint, source, count, records));
+    for (size_t k = 0; k < roster->count; k++)
+        FFX_TRY(read_record(checkpoint, &roster->items[k], &records[k]));
+    FFX_TRY(ffx_checkpoint_set_note(checkpoint, note, note_size)); /* The last that can fail. */
+    for (size_t k = 0; k < roster->count; k++)
+        roster->items[k].saver->apply(roster->items[k].handle, records[k].draft);
+    return FFX_OK;
+}
+
+ffx_status ffx_checkpoint_restore_bytes(ffx_checkpoint *checkpoint, const void *bytes, size_t size)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(checkpoint);
+    FFX_REQUIRE(bytes);
+    ffx_context *context = checkpoint->handle.context;
+    header head = {0};
+    memcpy(&head, bytes, size < sizeof head ? size : sizeof head);
+    FFX_TRY(check_header(&head, size));
+    uint64_t checksum;
+    ffx_source source = {.next = (const uint8_t *)bytes + sizeof head,
+                         .end = (const uint8_t *)bytes + size - sizeof checksum};
+    memcpy(&checksum, source.end, sizeof checksum);
+    if (checksum != ffx_checksum(context, bytes, size - sizeof checksum))
+        return ffx_fail(FFX_ERROR_FORMAT, "the checkpoint is altered: its checksum is wrong");
+
+    const ffx_roster *roster = &checkpoint->roster;
+    record *records = ffx_allocate(context, roster->count, sizeof *records);
+    if (!records)
+        return FFX_ERROR_MEMORY;
+    const ffx_status status = restore_records(checkpoint, &source, head.record_count, records);
+    for (size_t k = 0; k < roster->count; k++) {
+        if (records[k].draft && roster->items[k].saver->discard)
+            roster->items[k].saver->discard(records[k].draft);
+        ffx_free(records[k].draft);
+    }
+    ffx_free(records);
+    return status;
+}
+
+static ffx_status cannot_read(const char *path, const char *reason)
+{
+    return ffx_fail(FFX_ERROR_IO, "cannot read \"%s\": %s", path, reason);
+}
+
+static ffx_status read_start(int file, const char *path, void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t got = pread(file, (uint8_t *)bytes + done, size - done, (off_t)done);
+        if (got > 0)
+            done += (size_t)got;
+        else if (got == 0 || errno != EINTR)
+            return cannot_read(path, got == 0 ? "It shrank meanwhile" : strerror(errno));
+    }
+    return FFX_OK;
+}
+
+/* The header comes first, so that some other large file is refused at once. */
+static ffx_status restore_file(ffx_checkpoint *checkpoint, int file, const char *path)
+{
+    struct stat about;
+    if (fstat(file, &about) != 0)
+        return cannot_read(path, strerror(errno));
+    if (!S_ISREG(about.st_mode))
+        return cannot_read(path, "Not a regular file");
+    const size_t size = (size_t)about.st_size;
+    header head = {0};
+    FFX_TRY(read_start(file, path, &head, size < sizeof head ? size : sizeof head));
+    FFX_TRY(check_header(&head, size));
+    void *bytes = ffx_allocate(checkpoint->handle.context, size, 1);
+    ffx_status status = bytes ? read_start(file, path, bytes, size) : FFX_ERROR_MEMORY;
+    if (status == FFX_OK)
+        status = ffx_checkpoint_restore_bytes(checkpoint, bytes, size);
+    ffx_free(bytes);
+    return status;
+}
+
+ffx_status ffx_checkpoint_restore(ffx_checkpoint *checkpoint, const char *path)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(checkpoint);
+    FFX_REQUIRE(path);
+    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* A pipe would wait. */
+    if (file < 0)
+        return cannot_read(path, strerror(errno));
+    const ffx_status status = restore_file(checkpoint, file, path);
+    close(file);
+    return status;
+}
