@@ -5,6 +5,8 @@
 #include "core/parallel.h"
 #include "core/wide.h"
 
+#include <omp.h>
+
 enum {
     CACHE_SIZE = 512, /* 8 x 8 x 8 tiles. */
     BATCH = 256
@@ -32,23 +34,23 @@ static frame frame_near_liquid(const ffx_flip *flip)
     return near;
 }
 
-/* Numbers tiles in the order in which the threads meet them. FFX_NO_TILE if the table is full. */
-static uint32_t meet_tile(ffx_context *context, ffx_tile_table *tiles, uint64_t key)
+/* Numbers tiles in the order in which the threads meet them. FFX_NO_TILE if the table is full.
+ * A critical section would share its lock with the host's, or if named, export it. */
+static uint32_t meet_tile(ffx_flip *flip, omp_lock_t *lock, uint64_t key)
 {
-    uint32_t number;
-    /* Without a name, it would share its lock with the host's. */
-#pragma omp critical(ffx_tiles)
-    {
-        if (!ffx_tile_table_is_full(tiles))
-            ffx_tile_table_insert(context, tiles, key);
-        number = ffx_tile_table_find(tiles, key);
-    }
+    ffx_tile_table *tiles = &flip->bins.tiles;
+    omp_set_lock(lock);
+    if (!ffx_tile_table_is_full(tiles))
+        ffx_tile_table_insert(flip->handle.context, tiles, key);
+    const uint32_t number = ffx_tile_table_find(tiles, key);
+    omp_unset_lock(lock);
     return number;
 }
 
 /* A thread's view of the table of tiles. */
 typedef struct tile_cache {
     ffx_flip *flip;
+    omp_lock_t *lock;
     ffx_tile_slot slots[CACHE_SIZE];
     bool overflowed;
 } tile_cache;
@@ -60,8 +62,7 @@ FFX_INLINE uint32_t first_key(tile_cache *cache, uint32_t cells[3][BATCH], size_
     const uint64_t key = ffx_tile_key(x, y, z);
     ffx_tile_slot *slot = &cache->slots[(x + 8 * y + 64 * z) % CACHE_SIZE];
     if (slot->key != key) {
-        ffx_flip *flip = cache->flip;
-        *slot = (ffx_tile_slot){key, meet_tile(flip->handle.context, &flip->bins.tiles, key)};
+        *slot = (ffx_tile_slot){key, meet_tile(cache->flip, cache->lock, key)};
         cache->overflowed |= slot->number == FFX_NO_TILE;
     }
     return slot->number * TILE_BINS;
@@ -104,11 +105,12 @@ FFX_INLINE void key_batch(tile_cache *cache, uint32_t cells[3][BATCH], size_t co
 }
 
 /* Returns false if the table was too small. The range counts batches. */
-static bool key_particles(ffx_flip *flip, const frame *near, ffx_range batches)
+static bool key_particles(ffx_flip *flip, omp_lock_t *lock, const frame *near, ffx_range batches)
 {
     tile_cache cache;
     memset(cache.slots, 0xff, sizeof cache.slots);
     cache.flip = flip;
+    cache.lock = lock;
     cache.overflowed = false;
     for (size_t batch = batches.begin; batch < batches.end && !cache.overflowed; batch++) {
         const size_t first = batch * BATCH, count = min_z(BATCH, flip->set->count - first);
@@ -128,10 +130,14 @@ static ffx_status find_tiles(ffx_flip *flip)
     FFX_TRY(ffx_tile_table_clear(context, &flip->bins.tiles));
     for (;;) {
         int overflowed = 0;
+        omp_lock_t lock;
+        omp_init_lock(&lock);
         FFX_PARALLEL_FOR(context, count / 2, reduction(| : overflowed))
         for (size_t chunk = 0; chunk < chunks; chunk++)
             overflowed |= !key_particles(
-                flip, &near, (ffx_range){batches * chunk / chunks, batches * (chunk + 1) / chunks});
+                flip, &lock, &near,
+                (ffx_range){batches * chunk / chunks, batches * (chunk + 1) / chunks});
+        omp_destroy_lock(&lock);
         if (!overflowed)
             return FFX_OK;
         FFX_TRY(ffx_tile_table_grow(context, &flip->bins.tiles));
