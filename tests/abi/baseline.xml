@@ -457,7 +457,7 @@
         <var-decl name='max_speed' type-id='a6c45d85' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='ffx_context_config' size-in-bits='576' is-struct='yes' visibility='default' id='99d8494a'>
+    <class-decl name='ffx_context_config' size-in-bits='640' is-struct='yes' visibility='default' id='99d8494a'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -490,6 +490,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='512'>
         <var-decl name='device_index' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='progress_interval' type-id='a0eb0f08' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='ffx_context_stats' size-in-bits='640' is-struct='yes' visibility='default' id='d365d797'>

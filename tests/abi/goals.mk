@@ -2,6 +2,7 @@
 # make abi-baseline  record the interface as it is now
 
 .PHONY: test-abi abi-baseline
+test: test-abi
 test-abi: $(SHARED)
 	@$(PYTHON) tests/abi/guard.py check $<
 	@$(PYTHON) -m pytest -q tests/abi
