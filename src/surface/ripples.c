@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "core/parallel.h"
+#include "geometry/shape.h"
 #include "turbulence/turbulence.h"
 
 #define COLUMN_RADIUS 1.8f /* Point spacings: about nine columns hold a vertex. */
@@ -85,6 +86,21 @@ static void hold_at_walls(const ffx_context *context, ffx_ripples *ripples, cons
     }
 }
 
+/* The turbulence's colliders, where its last step left them. Their own `solid` is scratch of that
+ * step, which a restore does not bring back. */
+static ffx_status place_walls(ffx_context *context, ffx_ripples *ripples,
+                              const ffx_colliders *colliders)
+{
+    FFX_TRY(FFX_GROW(context, ripples->walls, colliders->count));
+    for (size_t k = 0; k < colliders->count; k++) {
+        const ffx_collider *collider = &colliders->items[k];
+        const ffx_shape *shape = collider->shape;
+        const ffx_pose *pose = collider->trail.exists ? &collider->trail.end : &shape->pose;
+        ripples->walls[k].solid = ffx_solid_at(shape, 3, pose, v3_all(0), v3_all(0));
+    }
+    return FFX_OK;
+}
+
 /* The field's normals are smoother than the triangles', so they take only the change in those. */
 static void move_vertices(const ffx_context *context, ffx_ripples *ripples, ffx_mesh *mesh,
                           float *heights)
@@ -117,14 +133,15 @@ ffx_status ffx_ripples_displace(ffx_context *context, ffx_ripples *ripples,
     FFX_TRY(FFX_RESERVE(context, ripples->shifts, mesh->vertex_count));
     FFX_TRY(FFX_RESERVE(context, ripples->speeds, mesh->vertex_count));
     FFX_TRY(FFX_RESERVE(context, ripples->facing, mesh->vertex_count));
+    FFX_TRY(place_walls(context, ripples, &waves->colliders));
     FFX_TRY(hang_columns(context, ripples, waves));
     FFX_DISPATCH(context, ffx_ripples_sample)(context, ripples, mesh);
 
     /* Over a shorter fade, a deep trough would pass through the floor. */
     const float fade = max_f(ripples->unit, 1.5f * waves->stats.max_height);
-    const ffx_vessel own = {.box = ffx_turbulence_has_domain(&waves->config) ? waves->config.domain
-                                                                             : vessel->box,
-                            .colliders = waves->colliders};
+    const ffx_vessel own = {
+        .box = ffx_turbulence_has_domain(&waves->config) ? waves->config.domain : vessel->box,
+        .colliders = {.items = ripples->walls, .count = waves->colliders.count}};
     hold_at_walls(context, ripples, mesh, &own, fade);
     hold_at_walls(context, ripples, mesh, vessel, fade);
     move_vertices(context, ripples, mesh, heights->columns[0]);
@@ -144,4 +161,5 @@ void ffx_ripples_free(ffx_ripples *ripples)
     ffx_free(ripples->shifts);
     ffx_free(ripples->speeds);
     ffx_free(ripples->facing);
+    ffx_free(ripples->walls);
 }

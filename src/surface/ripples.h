@@ -27,6 +27,8 @@ typedef struct ffx_ripples {
     /* For each vertex. */
     ffx_vec3 *shifts, *speeds; /* In metres and m/s. */
     ffx_vec3 *facing;
+
+    ffx_collider *walls; /* Those of the turbulence. Each has only its `solid`. */
 } ffx_ripples;
 
 /* The largest cell that carries the waves, in metres. Refuses turbulence of another liquid. */
