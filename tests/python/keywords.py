@@ -14,6 +14,8 @@ fx.Cloth(sheet, friction=0.5, context=None)
 fx.Mesher(domain=None)
 fx.Shape.mesh(sheet, shell=True)
 fx.Preview().draw_particles(fx.Particles(spacing=0.1), look="spheres")
+shot = {"flip": flip, "water": fx.Particles(), "rock": fx.Shape.box(*tank)}
+fx.save("shot.ffx", shot)
 
 fx.Flip()  # type: ignore[call-arg]
 fx.Flip(domain=tank, gravty=(0, 0, 0))  # type: ignore[call-arg]

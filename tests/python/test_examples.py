@@ -50,3 +50,18 @@ def test_the_bag_holds_and_weighs_what_the_tap_poured(run, tmp_path, monkeypatch
     bag, water = drawn
     assert winding_numbers(bag, water.positions).min() > 0.5  # Outside, it is less.
     assert (tmp_path / "bag.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_resumed_shot_gives_the_same_meshes(run, tmp_path):
+    def surfaces(folder):
+        return [path.read_bytes() for path in sorted((tmp_path / folder).glob("*.ply"))]
+
+    run("cached_shot.py", tmp_path / "whole", "--frames", 8)
+    run("cached_shot.py", tmp_path / "cut", "--frames", 4, "--smoothing", 0)
+    rough = surfaces("cut")
+    report = run("cached_shot.py", tmp_path / "cut", "--frames", 8)
+
+    assert re.findall("restored|simulated", report) == ["restored"] * 4 + ["simulated"] * 4
+    assert len(set(surfaces("whole"))) == 8
+    assert surfaces("cut") == surfaces("whole")
+    assert not set(rough) & set(surfaces("cut"))

@@ -46,7 +46,7 @@ def _span(name: str, data: Bytes) -> tuple[Any, int]:
 
 
 class _Checkpoint(Handle, prefix="ffx_checkpoint"):
-    def __init__(self, shot: Mapping[str, Saved], note: Bytes = b"") -> None:
+    def __init__(self, shot: Mapping[str, Handle], note: Bytes = b"") -> None:
         if not isinstance(shot, Mapping):
             raise Error(f"shot is {shot!r} but must be a dict of names and handles")
         for name, handle in shot.items():
@@ -65,12 +65,12 @@ class _Checkpoint(Handle, prefix="ffx_checkpoint"):
         return _native.copy_out(_get_note, self, (_note_size(self),), np.uint8).tobytes()
 
 
-def save(path: FilePath, shot: Mapping[str, Saved], note: Bytes = b"") -> None:
+def save(path: FilePath, shot: Mapping[str, Handle], note: Bytes = b"") -> None:
     """Write the shot and a note of your own. A failure or a crash leaves an earlier file whole."""
     _save(_Checkpoint(shot, note), _native.path(path))
 
 
-def restore(path: FilePath, shot: Mapping[str, Saved]) -> bytes:
+def restore(path: FilePath, shot: Mapping[str, Handle]) -> bytes:
     """Restore into the handles that were saved, or into like ones, and return the note.
 
     After an error nothing has changed.
@@ -80,7 +80,7 @@ def restore(path: FilePath, shot: Mapping[str, Saved]) -> bytes:
     return checkpoint.note()
 
 
-def save_bytes(shot: Mapping[str, Saved], note: Bytes = b"") -> bytes:
+def save_bytes(shot: Mapping[str, Handle], note: Bytes = b"") -> bytes:
     """Return what `save` would write."""
     checkpoint = _Checkpoint(shot, note)
     size = SIZE()
@@ -90,7 +90,7 @@ def save_bytes(shot: Mapping[str, Saved], note: Bytes = b"") -> bytes:
     return data
 
 
-def restore_bytes(data: Bytes, shot: Mapping[str, Saved]) -> bytes:
+def restore_bytes(data: Bytes, shot: Mapping[str, Handle]) -> bytes:
     """Like `restore`, from the bytes of a save."""
     checkpoint = _Checkpoint(shot)
     _restore_bytes(checkpoint, *_span("data", data))
