@@ -1,16 +1,12 @@
 /* The cloth's handle: settings, and arrays in and out. */
 #include "cloth/device.h"
 #include "cloth/solver.h"
+#include "core/limits.h"
 #include "core/memory.h"
 #include "core/parallel.h"
 #include "geometry/save.h"
 
 #include <string.h>
-
-/* Spring ends and padded slots are numbered in 32 bits. */
-enum {
-    MAX_ELEMENTS = 1 << 26
-};
 
 /* A vertex of nothing but degenerate triangles still needs a mass: this part of the mean. */
 #define LEAST_AREA_SHARE 1e-3
@@ -167,6 +163,8 @@ static ffx_status build(ffx_cloth *cloth, const ffx_mesh *mesh)
 {
     ffx_context *context = cloth->handle.context;
     cloth->vertex_count = mesh->vertex_count;
+    /* No mesh takes less than this. */
+    FFX_TRY(ffx_check_budget(context, 320 * mesh->vertex_count + 190 * mesh->triangle_count));
     cloth->fingerprint = ffx_mesh_fingerprint(mesh);
     FFX_TRY(allocate_arrays(cloth, mesh->triangle_count));
     FFX_TRY(ffx_cloth_topology_build(context, &cloth->topology, mesh));
@@ -190,6 +188,22 @@ ffx_status ffx_cloth_defaults(ffx_cloth_config *config, size_t size)
     return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
 }
 
+static ffx_status check_size(const ffx_mesh *mesh)
+{
+    if (mesh->triangle_count == 0 || mesh->vertex_count < 3)
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "mesh has a vertex count of %zu and a triangle count of %zu, but cloth "
+                        "needs at least 3 and 1",
+                        mesh->vertex_count, mesh->triangle_count);
+    if (max_z(mesh->vertex_count, mesh->triangle_count) > FFX_MAX_CLOTH_ELEMENTS)
+        return ffx_fail(
+            FFX_ERROR_LIMIT,
+            "mesh has %zu vertices and %zu triangles, but the limit for cloth is %zu of "
+            "each; use a coarser mesh",
+            mesh->vertex_count, mesh->triangle_count, FFX_MAX_CLOTH_ELEMENTS);
+    return FFX_OK;
+}
+
 ffx_status ffx_cloth_create(ffx_context *context, const ffx_mesh *mesh,
                             const ffx_cloth_config *config, ffx_cloth **cloth)
 {
@@ -198,8 +212,7 @@ ffx_status ffx_cloth_create(ffx_context *context, const ffx_mesh *mesh,
     FFX_REQUIRE(mesh);
     ffx_cloth_config settings;
     FFX_TRY(ffx_cloth_read_config(&settings, config));
-    FFX_TRY(ffx_check_range("the mesh's triangle count", mesh->triangle_count, 1, MAX_ELEMENTS));
-    FFX_TRY(ffx_check_range("the mesh's vertex count", mesh->vertex_count, 3, MAX_ELEMENTS));
+    FFX_TRY(check_size(mesh));
 
     ffx_cloth *made = ffx_handle_create(context, sizeof *made);
     if (!made)

@@ -1,12 +1,9 @@
 #include "cloth/layers.h"
 
+#include "core/limits.h"
 #include "core/memory.h"
 #include "core/wide.h"
 #include "geometry/box.h"
-
-enum {
-    MOST_CANDIDATES_PER_VERTEX = 4096
-};
 
 /* Enough for cloth that has no more than a few wrinkles. */
 static ffx_status reserve(ffx_layers *layers, ffx_context *context, size_t patch_count)
@@ -94,13 +91,19 @@ static void forget_lists(ffx_layers *layers)
         layers->pairs[k].skin = 0;
 }
 
-static ffx_status add_pair(ffx_layers *layers, ffx_context *context, uint32_t a, uint32_t b)
+static ffx_status add_pair(ffx_layers *layers, const ffx_cloth_run *run, uint32_t a, uint32_t b)
 {
     const ffx_patch_state *first = &layers->patches[a], *second = &layers->patches[b];
     const bool one_cloth = first->member == second->member;
     if (one_cloth && !first->member->cloth->config.self_collision)
         return FFX_OK;
-    FFX_TRY(FFX_GROW(context, layers->pairs, layers->pair_count + 1));
+    if (layers->pair_count >= FFX_MAX_PATCH_PAIRS(run->vertex_count))
+        return ffx_fail(
+            FFX_ERROR_LIMIT,
+            "the cloth is crushed or torn about so that over %zu pairs of its patches "
+            "are near each other; spread it out, slow it down or turn self_collision off",
+            layers->pair_count);
+    FFX_TRY(FFX_GROW(run->context, layers->pairs, layers->pair_count + 1));
     layers->pairs[layers->pair_count++] =
         (ffx_patch_pair){.a = a,
                          .b = b,
@@ -109,8 +112,9 @@ static ffx_status add_pair(ffx_layers *layers, ffx_context *context, uint32_t a,
     return FFX_OK;
 }
 
-static ffx_status find_pairs(ffx_layers *layers, ffx_context *context)
+static ffx_status find_pairs(ffx_layers *layers, const ffx_cloth_run *run)
 {
+    ffx_context *context = run->context;
     float skin = INFINITY;
     for (size_t p = 0; p < layers->patch_count; p++) {
         layers->patches[p].paired = layers->patches[p].start;
@@ -128,7 +132,7 @@ static ffx_status find_pairs(ffx_layers *layers, ffx_context *context)
     for (uint32_t a = 0; a < layers->patch_count; a++)
         for (uint32_t cursor = 0, b; ffx_bvh_next(&layers->tree, layers->boxes[a], &cursor, &b);)
             if (a <= b)
-                FFX_TRY(add_pair(layers, context, a, b));
+                FFX_TRY(add_pair(layers, run, a, b));
     FFX_TRY(FFX_RESERVE(context, layers->close, layers->pair_count));
     layers->pair_skin = skin;
     return FFX_OK;
@@ -190,12 +194,12 @@ static size_t length_of_list(const ffx_patch_pair *pair)
 
 ffx_status ffx_layers_check_crowding(const ffx_cloth_run *run, size_t candidate_count)
 {
-    if (candidate_count <= MOST_CANDIDATES_PER_VERTEX * run->vertex_count)
+    if (candidate_count <= FFX_MAX_CANDIDATES_PER_VERTEX * run->vertex_count)
         return FFX_OK;
     return ffx_fail(FFX_ERROR_LIMIT,
                     "the cloth is crushed or torn about so that each vertex is near over %d "
                     "other parts; spread it out, slow it down or turn self_collision off",
-                    MOST_CANDIDATES_PER_VERTEX);
+                    FFX_MAX_CANDIDATES_PER_VERTEX);
 }
 
 static ffx_status renew_list(ffx_layers *layers, const ffx_cloth_run *run, ffx_patch_pair *pair)
@@ -247,7 +251,7 @@ ffx_status ffx_layers_touch(ffx_layers *layers, ffx_cloth_run *run, ffx_nearness
         return FFX_OK;
     FFX_DISPATCH(run->context, ffx_measure_patches)(layers, run);
     if (!(closing_since_pairing(layers) < layers->pair_skin))
-        FFX_TRY(find_pairs(layers, run->context));
+        FFX_TRY(find_pairs(layers, run));
     if (ffx_lists_are_stale(layers->stale_count, layers->candidate_count))
         forget_lists(layers);
     FFX_TRY(sieve_pairs(layers, run));

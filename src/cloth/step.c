@@ -84,12 +84,17 @@ static ffx_status run_substeps(ffx_cloth *cloth, double duration, const ffx_vec3
 
 ffx_status ffx_cloth_check_substep_count(const ffx_cloth *cloth, double dt)
 {
-    if (dt <= FFX_MAX_SUBSTEPS * longest_substep(cloth))
+    const double longest = longest_substep(cloth);
+    const uint32_t most = ffx_most_substeps(cloth->vertex_count);
+    if (dt <= most * longest)
         return FFX_OK;
     return ffx_fail(FFX_ERROR_LIMIT,
-                    "dt is %g s, which is over %d cloth substeps of %g s; take shorter steps, "
-                    "lower the stiffness, raise max_substep or use a coarser mesh",
-                    dt, FFX_MAX_SUBSTEPS, longest_substep(cloth));
+                    "dt is %g s, which takes %g cloth substeps of %g s, but the limit for %zu "
+                    "vertices is %u; take shorter steps, or %s",
+                    dt, ceil(dt / longest), longest, cloth->vertex_count, most,
+                    longest == cloth->config.max_substep
+                        ? "raise max_substep"
+                        : "lower the stiffness, set a target_substep or use a coarser mesh");
 }
 
 void ffx_cloth_open_step(ffx_cloth *cloth)

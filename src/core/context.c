@@ -1,12 +1,12 @@
 #include "core/context.h"
 
 #include "core/device.h"
+#include "core/heap.h"
 #include "core/host.h"
 #include "core/memory.h"
 #include "core/stages.h"
 #include "core/vec.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -51,19 +51,6 @@ static ffx_status check_config(const ffx_context_config *config)
     return FFX_OK;
 }
 
-static void *allocate_with_malloc(void *user, size_t size)
-{
-    (void)user;
-    return malloc(size);
-}
-
-static void deallocate_with_free(void *user, void *block, size_t size)
-{
-    (void)user;
-    (void)size;
-    free(block);
-}
-
 ffx_status ffx_context_create(const ffx_context_config *config, ffx_context **context)
 {
     FFX_ENTER();
@@ -76,8 +63,8 @@ ffx_status ffx_context_create(const ffx_context_config *config, ffx_context **co
     if (settings.simd == FFX_SIMD_AUTO)
         settings.simd = ffx_host_simd();
     if (!settings.allocate) {
-        settings.allocate = allocate_with_malloc;
-        settings.deallocate = deallocate_with_free;
+        settings.allocate = ffx_heap_allocate;
+        settings.deallocate = ffx_heap_deallocate;
     }
 
     ffx_context *made = ffx_host_allocate(&settings, sizeof *made);

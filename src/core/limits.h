@@ -1,17 +1,57 @@
-/* The limits on size and work that docs/limits.md states. Passing one is FFX_ERROR_LIMIT. */
+/* The limits on size and work that docs/limits.md states. Passing one is FFX_ERROR_LIMIT. Those
+ * that follow from how one module packs its data stand beside that data. */
 #ifndef FFX_CORE_LIMITS_H
 #define FFX_CORE_LIMITS_H
 
+#include <stddef.h>
 #include <stdint.h>
 
-/* OBJ files, in bytes. */
+/* Sizes. Indices are 32 bits wide. */
+
+enum {
+    FFX_MAX_PARTICLES = 1 << 30
+};
+
+/* Lattice points in the bounds of a shape that is filled. */
+#define FFX_MAX_FILL_POINTS ((uint64_t)1 << 33)
+/* Particles across an emitter's opening. */
+#define FFX_MAX_EMITTER_LAYER ((size_t)1 << 24)
+/* Vertices, and triangles. A mesh numbers its corners too, and a cloth its springs' ends. */
+#define FFX_MAX_MESH_ELEMENTS ((size_t)1 << 30)
+#define FFX_MAX_CLOTH_ELEMENTS ((size_t)1 << 26)
+/* Bytes. */
 #define FFX_MAX_OBJ_FILE ((uint64_t)1 << 33)
 #define FFX_MAX_OBJ_STATEMENT ((uint64_t)1 << 26)
+
+/* Substeps of one step: fewer for a large scene, but never fewer than any frame needs. */
+
+enum {
+    FFX_MAX_SUBSTEPS = 1000000,
+    FFX_ASSURED_SUBSTEPS = 20000
+};
+
+/* Substeps times particles, vertices or points. */
+#define FFX_MAX_STEP_WORK 2e10
 
 /* Work that grows as the square of a tangled input. Each allowance has a fixed part, so that any
  * small input passes, and a part for each element, so that any orderly one does. */
 
+#define FFX_ALLOWANCE(log2_fixed, each, count)                                                     \
+    (((uint64_t)1 << (log2_fixed)) + (each) * (uint64_t)(count))
+
 /* Corners compared with an ear while polygons are cut. */
-#define FFX_MAX_EAR_TESTS(corners) (((uint64_t)1 << 26) + 256 * (uint64_t)(corners))
+#define FFX_MAX_EAR_TESTS(corners) FFX_ALLOWANCE(26, 256, corners)
+/* Ordered pairs of a shape's triangles whose boxes overlap. */
+#define FFX_MAX_OVERLAPS(triangles) FFX_ALLOWANCE(30, 1024, triangles)
+/* Triangles compared with a fragment while the buried parts of a solid are cut away. */
+#define FFX_MAX_CUT_TESTS(triangles) FFX_ALLOWANCE(28, 1024, triangles)
+/* Ordered pairs of points that share a cell of the neighbour search. */
+#define FFX_MAX_CELL_PAIRS(points) FFX_ALLOWANCE(33, 4096, points)
+/* Pairs of cloth patches that are near each other. */
+#define FFX_MAX_PATCH_PAIRS(vertices) FFX_ALLOWANCE(20, 64, vertices)
+/* Pairs of a vertex and a triangle, or of two edges, that are near each other. */
+#define FFX_MAX_CANDIDATES_PER_VERTEX 4096
+/* Times that one drawing may cover the image, beyond a small square for each thing drawn. */
+#define FFX_MAX_OVERDRAW 16384
 
 #endif

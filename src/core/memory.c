@@ -1,11 +1,14 @@
 #include "core/memory.h"
 
+#include "core/heap.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 enum {
     ALIGNMENT = 64,
-    SPARE_BYTES = 64
+    SPARE_BYTES = 64,
+    LARGE_BLOCK = 4 << 20 /* Measuring the machine costs little beside zeroing this. */
 };
 
 /* Lies just before each block. A block holds its context, because one handle may keep scratch that
@@ -37,9 +40,36 @@ static ffx_status check_limit(const ffx_context *context, uint64_t used, uint64_
     return FFX_OK;
 }
 
+/* Blocks are zeroed at once, so what is free already allows for those of every context. A host with
+ * its own allocator or limit may know better, such as of a cache that will shrink. */
+static ffx_status check_machine(const ffx_context *context, uint64_t more)
+{
+    if (more < LARGE_BLOCK || context->config.allocate != ffx_heap_allocate)
+        return FFX_OK;
+    const ffx_heap_room room = ffx_heap_measure();
+    const uint64_t used = context->memory_used;
+    if (context->config.memory_limit == 0 && more > room.free)
+        return ffx_fail(FFX_ERROR_MEMORY,
+                        "%.3g GB more are needed, but the machine has %.3g GB free; use a coarser "
+                        "scene, free memory, or set a memory_limit to try regardless",
+                        1e-9 * (double)more, 1e-9 * (double)room.free);
+    if (!context->gpu && used + more > room.total)
+        return ffx_fail(FFX_ERROR_MEMORY,
+                        "%.3g GB are needed, but the machine has %.3g GB; use a coarser scene",
+                        1e-9 * (double)(used + more), 1e-9 * (double)room.total);
+    return FFX_OK;
+}
+
 ffx_status ffx_check_budget(const ffx_context *context, uint64_t more)
 {
-    return check_limit(context, context->memory_used, more);
+    FFX_TRY(check_limit(context, context->memory_used, more));
+    return check_machine(context, more);
+}
+
+size_t ffx_shortfall(const void *block, size_t size)
+{
+    const size_t has = block ? ((const block_header *)block - 1)->size : 0;
+    return size > has ? size - has : 0;
 }
 
 ffx_status ffx_claim(ffx_context *context, size_t size)
@@ -74,7 +104,7 @@ void *ffx_allocate(ffx_context *context, size_t count, size_t element_size)
         return NULL;
     }
     const size_t total = allocation_size(size);
-    if (ffx_claim(context, total) != FFX_OK)
+    if (ffx_check_budget(context, total) != FFX_OK || ffx_claim(context, total) != FFX_OK)
         return NULL;
     char *allocation = ffx_host_allocate(&context->config, total);
     if (!allocation) {

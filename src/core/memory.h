@@ -11,8 +11,11 @@
 void *ffx_allocate(ffx_context *context, size_t count, size_t element_size);
 void ffx_free(void *block);
 
-/* FFX_ERROR_MEMORY if `more` further bytes would pass the memory_limit. It claims nothing. */
+/* FFX_ERROR_MEMORY if `more` further bytes would pass the memory_limit, or what the machine has. It
+ * claims nothing. Ask before growing many arrays, or those that fit would be held for nothing. */
 ffx_status ffx_check_budget(const ffx_context *context, uint64_t more);
+/* The bytes by which a block, which may be NULL, is smaller than `size`. */
+size_t ffx_shortfall(const void *block, size_t size);
 
 /* The books, for memory that lies elsewhere. Claim it first, and record it once it is there, which
  * also holds the context. */

@@ -2,6 +2,12 @@
 
 #include <math.h>
 
+uint32_t ffx_most_substeps(size_t elements)
+{
+    const double affordable = FFX_MAX_STEP_WORK / fmax((double)elements, 1);
+    return (uint32_t)fmin(fmax(affordable, FFX_ASSURED_SUBSTEPS), FFX_MAX_SUBSTEPS);
+}
+
 ffx_status ffx_substeps_next(const ffx_context *context, ffx_substeps *time, double longest,
                              double cap)
 {
@@ -12,11 +18,14 @@ ffx_status ffx_substeps_next(const ffx_context *context, ffx_substeps *time, dou
     const double remaining = time->total - time->done;
     /* The slack keeps a step that equals the limit but for rounding in one piece. */
     const double pieces = ceil(remaining / longest * (1 - 1e-6));
-    if (!(time->count + pieces <= FFX_MAX_SUBSTEPS))
+    const uint32_t most = ffx_most_substeps(time->elements);
+    if (!(time->count + pieces <= most))
         return ffx_fail(FFX_ERROR_LIMIT,
-                        "dt is %g s, which takes more than %d substeps of %g s; use a shorter dt, "
-                        "lower speeds or a coarser scene",
-                        time->total, FFX_MAX_SUBSTEPS, longest);
+                        "dt is %g s, which takes %g substeps of %g s, but the limit for a scene of "
+                        "this size is %u; take shorter steps, or %s",
+                        time->total, time->count + pieces, longest, most,
+                        longest == cap ? "raise max_substep"
+                                       : "look for a huge speed, gravity or other setting");
     time->length = pieces > 1 ? remaining / pieces : remaining;
     return FFX_OK;
 }

@@ -9,16 +9,17 @@
 #define FFX_CORE_SUBSTEPS_H
 
 #include "core/context.h"
-
-enum {
-    FFX_MAX_SUBSTEPS = 1000000
-};
+#include "core/limits.h"
 
 typedef struct ffx_substeps {
     double total, done, length; /* Seconds: the step, its completed part, the current substep. */
     uint32_t count;             /* Substeps completed. */
     double head_start;          /* The share of the call's work that came before the substeps. */
+    size_t elements;            /* Particles or points that each moves. */
 } ffx_substeps;
+
+/* The substeps that one step of that many particles, vertices or points may take. */
+uint32_t ffx_most_substeps(size_t elements);
 
 /* Reports progress, then shares what remains evenly among substeps no longer than `longest`, nor
  * than `cap` unless that is 0. Fails if the host cancels, or if they would be too many. */

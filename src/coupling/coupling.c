@@ -2,6 +2,7 @@
 #include "coupling/coupling.h"
 
 #include "cloth/device.h"
+#include "cloth/solver.h"
 #include "flip/flip.h"
 #include "sph/sph.h"
 
@@ -152,14 +153,24 @@ static void record_step(ffx_coupling *coupling, uint32_t substeps, double advanc
     *contact -= *cloth;
 }
 
+static ffx_status open_cloths(ffx_coupling *coupling, float sample_spacing, float friction,
+                              double dt)
+{
+    ffx_fabric *fabric = &coupling->fabric;
+    coupling->stats = (ffx_coupling_stats){0};
+    /* The cloths see one substep of the liquid at a time, and could not tell. */
+    for (size_t k = 0; k < fabric->piece_count; k++)
+        FFX_TRY(ffx_cloth_check_substep_count(fabric->pieces[k].cloth, dt));
+    return ffx_fabric_open_step(fabric, sample_spacing, friction);
+}
+
 static ffx_status open_step(ffx_coupling *coupling, const ffx_particles *particles,
-                            float sample_spacing)
+                            float sample_spacing, double dt)
 {
     if (particles->config.dimensions != 3)
         return ffx_fail(FFX_ERROR_UNSUPPORTED,
                         "particles has dimensions 2, but cloth exists only in 3D; use a 3D set");
-    coupling->stats = (ffx_coupling_stats){0};
-    return ffx_fabric_open_step(&coupling->fabric, sample_spacing, coupling->config.friction);
+    return open_cloths(coupling, sample_spacing, coupling->config.friction, dt);
 }
 
 /* NULL if there is no cloth. */
@@ -178,7 +189,7 @@ ffx_status ffx_coupling_step_sph(ffx_coupling *coupling, ffx_sph *sph, ffx_parti
     FFX_TRY(ffx_fabric_check_context(fabric, "sph", sph->handle.context));
     float sample_spacing;
     FFX_TRY(choose_sample_spacing(coupling, particles, &sample_spacing));
-    FFX_TRY(open_step(coupling, particles, sample_spacing));
+    FFX_TRY(open_step(coupling, particles, sample_spacing, dt));
 
     const bool on_device = fabric->context->gpu;
     FFX_TRY(on_device ? ffx_fabric_begin_on_device(fabric, particles, dt)
@@ -208,7 +219,7 @@ ffx_status ffx_coupling_step_flip(ffx_coupling *coupling, ffx_flip *flip, ffx_pa
                         "sample_spacing is %g m, but FLIP takes no samples; set it to 0",
                         coupling->config.sample_spacing);
     ffx_fabric *fabric = &coupling->fabric;
-    FFX_TRY(open_step(coupling, particles, 0));
+    FFX_TRY(open_step(coupling, particles, 0, dt));
     FFX_TRY(ffx_fabric_begin_step(fabric, dt));
     const ffx_status status = ffx_flip_advance(flip, particles, boundary_of(fabric), dt);
     ffx_fabric_end_step(fabric);
@@ -231,9 +242,8 @@ ffx_status ffx_coupling_step_cloth(ffx_coupling *coupling, double dt)
     FFX_REQUIRE(coupling);
     FFX_TRY(ffx_check_not_negative("dt", dt));
     ffx_fabric *fabric = &coupling->fabric;
-    coupling->stats = (ffx_coupling_stats){0};
     ffx_stages_start(&coupling->stages);
-    FFX_TRY(ffx_fabric_open_step(fabric, 0, 0));
+    FFX_TRY(open_cloths(coupling, 0, 0, dt));
     fabric->group.progress.done = 0;
     const ffx_status status = fabric->context->gpu ? ffx_gpu_cloths_step(&fabric->group, dt)
                                                    : step_cloth_on_host(fabric, dt);

@@ -71,8 +71,9 @@ ffx_status ffx_rows_build(ffx_context *context, flip_rows *rows)
         for (uint64_t mask = rows->masks[tile]; mask; mask &= mask - 1)
             rows->numbers[tile * TILE_ROWS + (size_t)__builtin_ctzll(mask)] = (uint32_t)end++;
     if (end > MAX_ROWS)
-        return ffx_fail(FFX_ERROR_LIMIT, "the grid needs over %zu cells; use a larger cell_size",
-                        MAX_ROWS * ROW);
+        return ffx_fail(FFX_ERROR_LIMIT,
+                        "the grid needs %zu cells, but the limit is %zu; use a larger cell_size",
+                        end * ROW, MAX_ROWS * ROW);
     FFX_TRY(FFX_RESERVE(context, rows->items, end));
     rows->end = end;
     FFX_PARALLEL_FOR(context, end)
@@ -84,6 +85,10 @@ ffx_status ffx_rows_build(ffx_context *context, flip_rows *rows)
 ffx_status ffx_rows_reserve(ffx_context *context, const flip_rows *rows, float **fields,
                             size_t count)
 {
+    uint64_t more = 0;
+    for (size_t field = 0; field < count; field++)
+        more += ffx_shortfall(fields[field], rows->end * ROW * sizeof(float));
+    FFX_TRY(ffx_check_budget(context, more));
     for (size_t field = 0; field < count; field++)
         FFX_TRY(FFX_RESERVE(context, fields[field], rows->end * ROW));
     return FFX_OK;

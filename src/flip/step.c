@@ -212,7 +212,8 @@ static ffx_status substep(ffx_flip *flip, double start, double length)
 
 static ffx_status run_substeps(ffx_flip *flip, double dt)
 {
-    for (ffx_substeps time = {.total = dt}; time.done < dt;) {
+    ffx_substeps time = {.total = dt, .elements = flip->set->count + flip->intake.count};
+    while (time.done < dt) {
         FFX_TRY(ffx_substeps_next(flip->handle.context, &time, longest_substep(flip),
                                   flip->config.max_substep));
         ffx_stages_lap(&flip->stages, STAGE_SORT);

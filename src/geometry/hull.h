@@ -44,6 +44,9 @@ ffx_status ffx_hull_build(ffx_context *context, ffx_hull *hull, const ffx_vec3 *
  * stays empty if nothing is buried, and is to be freed after a failure too. */
 ffx_status ffx_hull_trim(ffx_context *context, const ffx_hull *hull, ffx_hull *exposed);
 
+/* FFX_ERROR_LIMIT if the facets lie in such a heap that every query would visit much of it. */
+ffx_status ffx_hull_check_overlaps(const ffx_hull *hull);
+
 void ffx_hull_free(ffx_hull *hull);
 
 #endif

@@ -1,4 +1,5 @@
 /* Turns triangles as tools export them into facets that face outwards. */
+#include "core/limits.h"
 #include "core/memory.h"
 #include "geometry/box.h"
 #include "geometry/hull.h"
@@ -258,6 +259,29 @@ static ffx_status turn_outwards(builder *b)
     return FFX_OK;
 }
 
+/* By a poll of the facets. A few, such as those of a floor, may overlap all the others. */
+ffx_status ffx_hull_check_overlaps(const ffx_hull *hull)
+{
+    if (hull->count == 0 || hull->count * hull->count <= FFX_MAX_OVERLAPS(hull->count))
+        return FFX_OK;
+    const size_t polled = 256, most = FFX_MAX_OVERLAPS(hull->count) / hull->count;
+    size_t crowded = 0;
+    for (size_t n = 0; n < polled; n++) {
+        const ffx_box bounds = ffx_facet_bounds(&hull->facets[hash_u64(n) % hull->count]);
+        size_t met = 0;
+        for (uint32_t cursor = 0, item;
+             met <= most && ffx_bvh_next(&hull->bvh, bounds, &cursor, &item);)
+            met++;
+        crowded += met > most;
+        if (crowded > polled / 8)
+            return ffx_fail(FFX_ERROR_LIMIT,
+                            "many of the mesh's %zu triangles each overlap the boxes of over %zu "
+                            "others; remove duplicates, and remesh long slivers",
+                            (size_t)hull->count, most);
+    }
+    return FFX_OK;
+}
+
 static ffx_status build(builder *b, const ffx_vec3 *vertices, size_t vertex_count,
                         const ffx_triangle *triangles, size_t count)
 {
@@ -266,6 +290,7 @@ static ffx_status build(builder *b, const ffx_vec3 *vertices, size_t vertex_coun
     FFX_TRY(pair_edges(b));
     FFX_TRY(unify_pieces(b));
     FFX_TRY(ffx_bvh_build_facets(b->context, &b->hull->bvh, b->hull->facets, b->hull->count));
+    FFX_TRY(ffx_hull_check_overlaps(b->hull));
     return turn_outwards(b);
 }
 

@@ -40,6 +40,7 @@ typedef struct trimmer {
     ffx_hull *exposed;
     uint8_t *fates;
     fragment *stack;
+    uint64_t tests; /* Facets compared with fragments. */
 } trimmer;
 
 static fragment fragment_of(const ffx_facet *facet)
@@ -88,7 +89,7 @@ static interval meeting(const ffx_vec3 *corners, int count, const heights *h, ff
 
 /* Finds the next facet that meets the fragment's interior, and the heights above its plane
  * (Moller 1997, "A fast triangle-triangle intersection test"). */
-static bool find_cut(const ffx_hull *hull, fragment *part, heights *ours)
+static bool find_cut(const ffx_hull *hull, fragment *part, heights *ours, uint64_t *tests)
 {
     ffx_box bounds = box_empty();
     for (int i = 0; i < part->count; i++)
@@ -96,6 +97,7 @@ static bool find_cut(const ffx_hull *hull, fragment *part, heights *ours)
     bounds = box_expand(bounds, FFX_HULL_TOLERANCE);
 
     for (uint32_t item; ffx_bvh_next(&hull->bvh, bounds, &part->cursor, &item);) {
+        ++*tests;
         const ffx_facet *other = &hull->facets[item];
         const ffx_vec3 normal = v3_unit(ffx_facet_area(other));
         *ours = heights_of(part->corners, part->count, other->corners[0], normal);
@@ -125,11 +127,28 @@ static fragment clip(const fragment *part, const heights *h, float side)
     return kept;
 }
 
-static bool is_buried(const ffx_hull *hull, const fragment *part)
+static ffx_vec3 center_of(const fragment *part)
 {
     ffx_vec3 center = v3_all(0);
     for (int i = 0; i < part->count; i++)
         center = v3_add_scaled(center, part->corners[i], 1.0f / (float)part->count);
+    return center;
+}
+
+/* About as many facets as is_buried compares the fragment with. */
+static uint64_t count_in_line(const ffx_hull *hull, const fragment *part)
+{
+    const ffx_vec3 center = center_of(part), endless = v3_along(0, INFINITY);
+    const ffx_box line = {v3_sub(center, endless), v3_add(center, endless)};
+    uint64_t count = 0;
+    for (uint32_t cursor = 0, item; ffx_bvh_next(&hull->bvh, line, &cursor, &item);)
+        count++;
+    return count;
+}
+
+static bool is_buried(const ffx_hull *hull, const fragment *part)
+{
+    const ffx_vec3 center = center_of(part);
     if (v3_length(part->normal) == 0)
         return false;
     const ffx_vec3 lift = v3_scale(part->normal, FFX_HULL_TOLERANCE);
@@ -140,8 +159,7 @@ static bool is_buried(const ffx_hull *hull, const fragment *part)
 static ffx_status keep(trimmer *t, const fragment *part)
 {
     ffx_hull *exposed = t->exposed;
-    if (exposed->count + part->count > FFX_MAX_MESH_ELEMENTS)
-        return ffx_fail(FFX_ERROR_LIMIT, "mesh crosses itself too often; merge its pieces");
+    FFX_TRY(ffx_mesh_check_counts(0, exposed->count + part->count));
     FFX_TRY(FFX_GROW(t->context, exposed->facets, exposed->count + part->count));
     for (int i = 2; i < part->count; i++)
         exposed->facets[exposed->count++] =
@@ -152,13 +170,19 @@ static ffx_status keep(trimmer *t, const fragment *part)
 static ffx_status cut_and_keep(trimmer *t, fragment part)
 {
     for (size_t waiting = 0;;) {
+        if (t->tests > FFX_MAX_CUT_TESTS(t->hull->count))
+            return ffx_fail(FFX_ERROR_LIMIT,
+                            "mesh crosses itself so often that finding its outside takes over %g "
+                            "tests; merge its pieces, or make it a shell",
+                            (double)FFX_MAX_CUT_TESTS(t->hull->count));
         FFX_TRY(FFX_GROW(t->context, t->stack, waiting + 1));
         heights h = {0};
         if (part.count == MAX_CORNERS) {
             /* A cut may add a corner, so first halve it along a diagonal. */
             for (int i = 1; i < MAX_CORNERS; i++)
                 h.of[i] = (float)(i - MAX_CORNERS / 2.0);
-        } else if (!find_cut(t->hull, &part, &h)) {
+        } else if (!find_cut(t->hull, &part, &h, &t->tests)) {
+            t->tests += count_in_line(t->hull, &part);
             if (!is_buried(t->hull, &part))
                 FFX_TRY(keep(t, &part));
             if (waiting == 0)
@@ -180,7 +204,10 @@ static ffx_status trim(trimmer *t)
     for (size_t i = 0; i < hull->count; i++) {
         fragment part = fragment_of(&hull->facets[i]);
         heights h;
-        t->fates[i] = find_cut(hull, &part, &h) ? CUT : is_buried(hull, &part) ? BURIED : EXPOSED;
+        uint64_t tests = 0; /* The limit on overlaps bounds these. */
+        t->fates[i] = find_cut(hull, &part, &h, &tests) ? CUT
+                      : is_buried(hull, &part)          ? BURIED
+                                                        : EXPOSED;
         changed += t->fates[i] != EXPOSED;
     }
     if (changed == 0)

@@ -5,12 +5,12 @@
 
 #include <string.h>
 
-static ffx_status check_counts(size_t vertex_count, size_t triangle_count)
+ffx_status ffx_mesh_check_counts(size_t vertex_count, size_t triangle_count)
 {
     if (vertex_count > FFX_MAX_MESH_ELEMENTS || triangle_count > FFX_MAX_MESH_ELEMENTS)
         return ffx_fail(FFX_ERROR_LIMIT,
                         "vertex_count is %zu and triangle_count is %zu, but a mesh holds at most "
-                        "%zu of each",
+                        "%zu of each; use a coarser one",
                         vertex_count, triangle_count, FFX_MAX_MESH_ELEMENTS);
     return FFX_OK;
 }
@@ -31,12 +31,17 @@ static ffx_status check_indices(const ffx_triangle *triangles, size_t count, siz
 ffx_status ffx_mesh_allocate(ffx_context *context, size_t vertex_count, size_t triangle_count,
                              ffx_mesh **mesh)
 {
-    FFX_TRY(check_counts(vertex_count, triangle_count));
+    FFX_TRY(ffx_mesh_check_counts(vertex_count, triangle_count));
     ffx_mesh *made = ffx_handle_create(context, sizeof *made);
     if (!made)
         return FFX_ERROR_MEMORY;
     made->vertex_count = vertex_count;
     made->triangle_count = triangle_count;
+    if (ffx_check_budget(made->handle.context,
+                         vertex_count * sizeof(ffx_vec3) + triangle_count * sizeof(ffx_triangle))) {
+        ffx_mesh_destroy(made);
+        return FFX_ERROR_MEMORY;
+    }
     made->vertices = ffx_allocate(made->handle.context, vertex_count, sizeof(ffx_vec3));
     made->triangles = ffx_allocate(made->handle.context, triangle_count, sizeof(ffx_triangle));
     if (!made->vertices || !made->triangles) {
@@ -56,7 +61,7 @@ ffx_status ffx_mesh_create(ffx_context *context, const ffx_vec3 *vertices, size_
         FFX_REQUIRE(vertices);
     if (triangle_count > 0)
         FFX_REQUIRE(triangles);
-    FFX_TRY(check_counts(vertex_count, triangle_count));
+    FFX_TRY(ffx_mesh_check_counts(vertex_count, triangle_count));
     FFX_TRY(ffx_check_vec3_array("vertices", vertices, vertex_count));
     FFX_TRY(check_indices(triangles, triangle_count, vertex_count));
 

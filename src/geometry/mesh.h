@@ -3,6 +3,7 @@
 #define FFX_GEOMETRY_MESH_H
 
 #include "core/attributes.h"
+#include "core/limits.h"
 
 struct ffx_mesh {
     ffx_handle handle;
@@ -15,8 +16,8 @@ struct ffx_mesh {
     bool *opens_quad;    /* Per triangle: it and the next were one quad. May be NULL. */
 };
 
-/* Indices are 32 bits wide, and so are the numbers of a mesh's corners. */
-#define FFX_MAX_MESH_ELEMENTS ((size_t)1 << 30)
+/* FFX_ERROR_LIMIT if a mesh cannot hold that many. */
+ffx_status ffx_mesh_check_counts(size_t vertex_count, size_t triangle_count);
 
 /* A mesh with zeroed arrays, for its maker to fill before anyone else sees it. */
 ffx_status ffx_mesh_allocate(ffx_context *context, size_t vertex_count, size_t triangle_count,

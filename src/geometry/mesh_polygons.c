@@ -2,7 +2,6 @@
  * becomes a fan. */
 #include "geometry/mesh.h"
 
-#include "core/limits.h"
 #include "core/memory.h"
 #include "geometry/bvh.h"
 
@@ -208,11 +207,15 @@ ffx_status ffx_mesh_create_polygons(ffx_context *context, const ffx_vec3 *vertic
         FFX_REQUIRE(corners);
     if (polygon_count > 0)
         FFX_REQUIRE(sizes);
+    /* A polygon gives two triangles fewer than it has corners, and at least one. */
+    const size_t triangle_count =
+        polygon_count > corner_count / 3 ? polygon_count : corner_count - 2 * polygon_count;
+    FFX_TRY(ffx_mesh_check_counts(vertex_count, triangle_count));
     FFX_TRY(ffx_check_vec3_array("vertices", vertices, vertex_count));
     FFX_TRY(check_polygons(corners, corner_count, sizes, polygon_count, vertex_count));
 
     ffx_mesh *made;
-    FFX_TRY(ffx_mesh_allocate(context, vertex_count, corner_count - 2 * polygon_count, &made));
+    FFX_TRY(ffx_mesh_allocate(context, vertex_count, triangle_count, &made));
     for (size_t i = 0; i < vertex_count; i++)
         made->vertices[i] = vertices[i];
     const ffx_status status = fill_triangles(made, corners, sizes, polygon_count);

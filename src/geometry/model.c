@@ -43,7 +43,10 @@ ffx_status ffx_model_build_skin(const ffx_shape *shape, bool deformed, ffx_skin 
     FFX_TRY(ffx_skin_build(context, skin, model->made, model->triangles, model->triangle_count));
     skin->shell = !field;
     skin->hull.closed = field && field->hull.closed;
-    return deformed ? FFX_OK : ffx_skin_survey(context, skin);
+    if (deformed)
+        return FFX_OK;
+    FFX_TRY(ffx_hull_check_overlaps(&skin->hull));
+    return ffx_skin_survey(context, skin);
 }
 
 ffx_status ffx_model_build(ffx_shape *shape, const ffx_mesh *mesh,

@@ -1,5 +1,4 @@
 /* Wavefront OBJ: vertices and faces are read, and the format's other statements are passed over. */
-#include "core/limits.h"
 #include "core/memory.h"
 #include "core/vec.h"
 #include "geometry/mesh.h"

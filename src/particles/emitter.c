@@ -9,8 +9,6 @@
 
 #include <stdlib.h>
 
-static const double MAX_LAYER = 1 << 24;
-
 /* In spacings from the centre of the opening. */
 typedef struct layer_point {
     float u, v;
@@ -162,15 +160,21 @@ ffx_status ffx_emitter_step(ffx_emitter *emitter, ffx_particles *particles, doub
     const double area = dimensions == 3 ? FFX_PI * radius * radius : 2 * radius; /* In spacings. */
     /* Rounding up keeps the layers at least a spacing apart, so the jet is never compressed. */
     const double layer_count = ceil(area * (1 - 1e-5));
-    if (layer_count > MAX_LAYER)
+    if (layer_count > FFX_MAX_EMITTER_LAYER)
         return ffx_fail(FFX_ERROR_LIMIT,
-                        "radius is %g m, which puts over %g particles across the opening; use a "
-                        "larger spacing than %g m",
-                        emitter->config.radius, MAX_LAYER, spacing);
+                        "radius is %g m, which puts %g particles across the opening, but the limit "
+                        "is %zu; use a smaller one, or a larger spacing than %g m",
+                        radius * spacing, layer_count, FFX_MAX_EMITTER_LAYER, spacing);
     const double speed = v3_length(ffx_particles_flatten(particles, emitter->config.velocity));
     const double layers_per_second = speed / spacing * area / layer_count;
     const double progress = emitter->progress + layers_per_second * dt, layers = floor(progress);
-    FFX_TRY(ffx_particles_check_room(particles, layers * layer_count));
+    if (!((double)particles->count + layers * layer_count <= FFX_MAX_PARTICLES))
+        return ffx_fail(FFX_ERROR_LIMIT,
+                        "in a dt of %g s, a jet at %g m/s adds %g particles, which would pass the "
+                        "limit of %d in a set; lower either or the radius, or use a larger spacing",
+                        dt, speed, layers * layer_count, FFX_MAX_PARTICLES);
+    FFX_TRY(
+        ffx_particles_check_budget(particles, particles->count + (size_t)(layers * layer_count)));
 
     if (layers > 0) {
         FFX_TRY(shape_layer(emitter, (size_t)layer_count, dimensions));

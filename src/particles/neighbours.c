@@ -1,11 +1,40 @@
 #include "particles/neighbours.h"
 
+#include "core/limits.h"
 #include "core/memory.h"
 #include "core/vec.h"
+
+#include <inttypes.h>
+
+/* The search compares each point with all that share its cell. */
+static ffx_status check_piles(const ffx_cells *cells)
+{
+    const uint64_t most = FFX_MAX_CELL_PAIRS(cells->count);
+    if ((uint64_t)cells->count * cells->count <= most)
+        return FFX_OK;
+    const uint32_t *start = cells->sort.start;
+    uint64_t pairs = 0, fullest = 0;
+    for (size_t first = 0; first < cells->strips.count * FFX_STRIP; first += FFX_STRIP) {
+        if (start[first + FFX_STRIP] - start[first] <= 1024) /* These are within their share. */
+            continue;
+        for (size_t cell = first; cell < first + FFX_STRIP; cell++) {
+            const uint64_t count = start[cell + 1] - start[cell];
+            pairs += count * count;
+            fullest = count > fullest ? count : fullest;
+        }
+    }
+    if (pairs <= most)
+        return FFX_OK;
+    return ffx_fail(FFX_ERROR_LIMIT,
+                    "up to %" PRIu64 " points share a cell of %g m, which makes %g pairs, but the "
+                    "limit is %g; check the spacing, and remove piles and distant strays",
+                    fullest, cells->cell_size, (double)pairs, (double)most);
+}
 
 ffx_status ffx_neighbours_find(ffx_context *context, ffx_neighbours *neighbours,
                                const ffx_neighbour_search *search)
 {
+    FFX_TRY(check_piles(search->cells));
     FFX_TRY(FFX_RESERVE(context, neighbours->groups, search->query_count / FFX_GROUP + 1));
     if (!neighbours->indices) {
         neighbours->row_capacity = 0;

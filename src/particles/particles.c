@@ -103,6 +103,18 @@ ffx_status ffx_particles_check_room(const ffx_particles *set, double more)
     return FFX_OK;
 }
 
+ffx_status ffx_particles_check_budget(const ffx_particles *set, size_t count)
+{
+    if (count <= set->capacity)
+        return FFX_OK;
+    uint64_t each = 7 * sizeof(float) + 2 * sizeof(uint64_t); /* With the spares. */
+    for (size_t a = 0; a < set->attributes.count; a++)
+        each += set->attributes.list[a].components * sizeof(float);
+    /* The last term is the old copy of the array that is moving. */
+    return ffx_check_budget(set->handle.context,
+                            each * (count - set->capacity) + set->capacity * sizeof(uint64_t));
+}
+
 ffx_status ffx_particles_reserve(ffx_particles *set, size_t count)
 {
     if (count <= set->capacity)
@@ -112,11 +124,8 @@ ffx_status ffx_particles_reserve(ffx_particles *set, size_t count)
     const size_t capacity = max_z(count, set->capacity + set->capacity / 4);
     float **columns[FFX_MAX_COLUMNS];
     const size_t column_count = ffx_particles_columns(set, columns);
-    /* Asked for as a whole, or the columns that did fit would use up the limit for nothing. The
-     * last term is the old copy of the array that is moving. */
-    const uint64_t each = (column_count + 1) * sizeof(float) + 2 * sizeof(uint64_t);
-    FFX_TRY(ffx_check_budget(context,
-                             each * (capacity - set->capacity) + set->capacity * sizeof(uint64_t)));
+    /* Asked for as a whole, or the columns that did fit would use up the limit for nothing. */
+    FFX_TRY(ffx_particles_check_budget(set, capacity));
     for (size_t column = 0; column < column_count; column++)
         FFX_TRY(FFX_GROW_EXACTLY(context, *columns[column], capacity));
     FFX_TRY(FFX_GROW_EXACTLY(context, set->ids, capacity));

@@ -3,9 +3,9 @@
 #define FFX_PARTICLES_PARTICLES_H
 
 #include "core/attributes.h"
+#include "core/limits.h"
 
 enum {
-    FFX_MAX_PARTICLES = 1 << 30,
     FFX_MAX_COLUMNS = 6 + FFX_MAX_ATTRIBUTES * FFX_MAX_COMPONENTS,
 };
 
@@ -73,6 +73,9 @@ static inline ffx_vec3 ffx_particles_flatten(const ffx_particles *set, ffx_vec3 
 
 /* FFX_ERROR_LIMIT unless the set may hold `more` further particles. */
 ffx_status ffx_particles_check_room(const ffx_particles *set, double more);
+
+/* FFX_ERROR_MEMORY unless there is memory for `count` particles in all. */
+ffx_status ffx_particles_check_budget(const ffx_particles *set, size_t count);
 
 /* Makes room for `count` particles in all. */
 ffx_status ffx_particles_reserve(ffx_particles *set, size_t count);

@@ -109,9 +109,14 @@ ffx_status ffx_preview_draw_mesh(ffx_preview *preview, const ffx_mesh *mesh, ffx
     FFX_TRY(FFX_RESERVE(context, preview->triangle_rects, mesh->triangle_count));
 
     place_corners(preview, mesh);
-    FFX_PARALLEL_FOR(context, mesh->triangle_count)
-    for (size_t i = 0; i < mesh->triangle_count; i++)
+    uint64_t covered = 0;
+    FFX_PARALLEL_FOR(context, mesh->triangle_count, reduction(+ : covered))
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
         preview->triangle_rects[i] = triangle_rect(preview, mesh->triangles[i]);
+        covered += rect_area(preview->triangle_rects[i]);
+    }
+    FFX_TRY(ffx_check_overdraw(preview, covered, mesh->triangle_count, "triangles' boxes",
+                               "remove duplicates, and remesh long slivers"));
 
     const ffx_rect all = {0, 0, preview->camera.width, preview->camera.height};
     FFX_PARALLEL_TASKS(context, rect_area(all))

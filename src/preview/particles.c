@@ -100,6 +100,23 @@ static void project_dots(ffx_drawing *drawing)
     drawing->rect.x1 = (drawing->rect.x1 + FFX_GROUP - 1) & -FFX_GROUP;
 }
 
+static ffx_status check_overdraw(const ffx_drawing *drawing)
+{
+    const ffx_preview *preview = drawing->preview;
+    const size_t count = drawing->set->count;
+    const float width = (float)preview->camera.width, height = (float)preview->camera.height;
+    const double largest = 4 * (double)drawing->largest_dot * drawing->largest_dot;
+    if (largest * (double)count <= (double)FFX_MAX_OVERDRAW * width * height)
+        return FFX_OK;
+    uint64_t covered = 0;
+    FFX_PARALLEL_FOR(preview->handle.context, count, reduction(+ : covered))
+    for (size_t i = 0; i < count; i++) {
+        const float side = 2 * preview->dots.radius[i];
+        covered += (uint64_t)(min_f(side, width) * min_f(side, height));
+    }
+    return ffx_check_overdraw(preview, covered, count, "particles", "use a smaller radius");
+}
+
 static void include_in_water(ffx_preview *preview, ffx_rect rect)
 {
     const ffx_rect old = rect_is_empty(preview->water.rect) ? rect : preview->water.rect;
@@ -185,6 +202,7 @@ ffx_status ffx_preview_draw_particles(ffx_preview *preview, const ffx_particles 
     project_dots(&drawing);
     if (rect_is_empty(drawing.rect))
         return FFX_OK;
+    FFX_TRY(check_overdraw(&drawing));
     if (drawing.style.look == FFX_LOOK_SPHERES) {
         draw_bands(&drawing, FFX_DISPATCH(context, ffx_preview_draw_spheres));
         return FFX_OK;

@@ -1,6 +1,7 @@
 /* The handle, its planes, and the finished pixels. */
 #include "preview/preview.h"
 
+#include "core/limits.h"
 #include "core/memory.h"
 #include "core/parallel.h"
 
@@ -28,6 +29,17 @@ ffx_status ffx_check_color(const char *name, ffx_vec3 color)
                         "%s is (%g, %g, %g) but red, green and blue must lie between 0 and 1", name,
                         color.x, color.y, color.z);
     return FFX_OK;
+}
+
+ffx_status ffx_check_overdraw(const ffx_preview *preview, uint64_t covered, size_t count,
+                              const char *things, const char *way_out)
+{
+    const double image = (double)preview->camera.width * preview->camera.height;
+    if ((double)covered <= FFX_MAX_OVERDRAW * image + 64 * (double)count)
+        return FFX_OK;
+    return ffx_fail(FFX_ERROR_LIMIT,
+                    "%zu %s would cover the image %.0f times, but the limit is %d; %s", count,
+                    things, (double)covered / image, FFX_MAX_OVERDRAW, way_out);
 }
 
 void ffx_preview_fill(const ffx_preview *preview, float *plane, ffx_rect rect, float value)

@@ -49,6 +49,11 @@ struct ffx_preview {
 
 ffx_status ffx_check_color(const char *name, ffx_vec3 color);
 
+/* FFX_ERROR_LIMIT if drawing `count` things, whose bounds hold `covered` samples together, would
+ * take too long. */
+ffx_status ffx_check_overdraw(const ffx_preview *preview, uint64_t covered, size_t count,
+                              const char *things, const char *way_out);
+
 /* Sets a rectangle of a plane, which may reach into the border. */
 void ffx_preview_fill(const ffx_preview *preview, float *plane, ffx_rect rect, float value);
 

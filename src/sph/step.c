@@ -136,7 +136,7 @@ ffx_status ffx_sph_advance(ffx_sph *sph, ffx_particles *set, ffx_boundary *bound
                        .context = sph->handle.context,
                        .set = set,
                        .boundary = boundary,
-                       .time = {.total = dt},
+                       .time = {.total = dt, .elements = set->count},
                        .liquid_travel = INFINITY};
     ffx_status status = FFX_OK;
     if (dt > 0) {

@@ -132,6 +132,10 @@ static ffx_status reserve_grids(ffx_mesher *mesher, size_t particle_count)
     uint32_t splat_count = 0;
     for (ffx_mesher_tile *tile = mesher->tiles; tile < mesher->tiles + count; tile++)
         tile->splat = tile->particles.begin < tile->particles.end ? splat_count++ : FFX_NO_TILE;
+    FFX_TRY(
+        ffx_check_budget(context, ffx_shortfall(mesher->splats, splat_count * sizeof(ffx_splat)) +
+                                      6 * ffx_shortfall(mesher->mass, count * sizeof(ffx_brick)) +
+                                      ffx_shortfall(mesher->wet, rows * sizeof *mesher->wet)));
     FFX_TRY(FFX_RESERVE(context, mesher->splats, splat_count));
     FFX_TRY(FFX_RESERVE(context, mesher->mass, count));
     FFX_TRY(FFX_RESERVE(context, mesher->solid, mesher->vessel.colliders.count ? count : 0));

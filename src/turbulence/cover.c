@@ -127,7 +127,10 @@ static ffx_status send_scouts(ffx_context *context, ffx_surface *surface, const 
     }
     const uint64_t count = ffx_prefix_sum(context, offsets, strips);
     if (count > FFX_MAX_PARTICLES)
-        return ffx_fail(FFX_ERROR_LIMIT, "the liquid has too much surface; use fewer particles");
+        return ffx_fail(
+            FFX_ERROR_LIMIT,
+            "the surface needs %g points or more, but the limit is %d; use fewer particles",
+            (double)count, FFX_MAX_PARTICLES);
     FFX_TRY(FFX_RESERVE(context, surface->spare_points, count));
 
     FFX_PARALLEL_FOR(context, count)

@@ -63,11 +63,12 @@ static ffx_status make_plan(const ffx_turbulence *sim, const ffx_particles *liqu
     const float unit = ffx_coarse_scale(&liquid->config);
     plan->point_spacing = 0.5f / config->detail;
     FFX_TRY(resolve_waves(config, unit, plan->point_spacing, &plan->waves));
-    if (dt * plan->waves.speed > 0.4 * plan->point_spacing * FFX_MAX_SUBSTEPS)
+    const double substeps = dt * plan->waves.speed / (0.4 * plan->point_spacing);
+    if (substeps > FFX_MAX_SUBSTEPS)
         return ffx_fail(FFX_ERROR_LIMIT,
-                        "dt is %g s, in which waves at %g m/s need too many substeps; shorten it "
-                        "or lower the speed",
-                        dt, plan->waves.speed * unit);
+                        "dt is %g s, in which waves at %g m/s need %g substeps, but the limit is "
+                        "%d; take shorter steps, or lower the speed",
+                        dt, plan->waves.speed * unit, substeps, FFX_MAX_SUBSTEPS);
 
     ffx_box box = {v3_all(-FFX_FINE_RANGE), v3_all(FFX_FINE_RANGE)};
     const ffx_box reachable = {v3_scale(box.lower, unit), v3_scale(box.upper, unit)};

@@ -8,8 +8,9 @@ static const ffx_fine_record out_of_reach = {{1e9f, 1e9f, 1e9f}, 0};
 static ffx_status check_point_count(uint64_t count)
 {
     if (count > FFX_MAX_PARTICLES)
-        return ffx_fail(FFX_ERROR_LIMIT, "the surface needs over %d points; lower the detail",
-                        FFX_MAX_PARTICLES);
+        return ffx_fail(FFX_ERROR_LIMIT,
+                        "the surface needs %g points, but the limit is %d; lower the detail",
+                        (double)count, FFX_MAX_PARTICLES);
     return FFX_OK;
 }
 

@@ -71,7 +71,7 @@ ffx_status ffx_waves_advance(ffx_context *context, ffx_waves *waves, ffx_surface
 {
     FFX_TRY(prepare(context, waves, surface));
     const double frequency = 2 * FFX_PI * settings->speed / settings->wavelength;
-    ffx_substeps time = {.total = dt, .head_start = FFX_SURFACE_SHARE};
+    ffx_substeps time = {.total = dt, .head_start = FFX_SURFACE_SHARE, .elements = surface->linked};
     for (; time.done < dt; ffx_substeps_complete(&time)) {
         FFX_TRY(ffx_substeps_next(context, &time, COURANT * surface->spacing / settings->speed, 0));
         set_field(context, waves, surface, source_height(settings, *phase + frequency * time.done));
