@@ -182,18 +182,10 @@ ffx_status ffx_write_file(ffx_context *context, const char *path, ffx_writer *wr
 {
     ffx_output output = {.context = context};
     FFX_TRY(FFX_RESERVE(context, output.buffer, FFX_OUTPUT_BUFFER));
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0); /* The host's may write 0,5. */
-    if (!plain) {
-        ffx_free(output.buffer);
-        return ffx_fail(FFX_ERROR_MEMORY, "no memory for a locale");
-    }
-    const locale_t hosts = uselocale(plain);
     const int error = replace(path, &output, writer, content);
-    uselocale(hosts);
     if (error)
         ffx_set_error("cannot write \"%s\": %s", path,
-                      error == NOT_A_FILE ? "Not a regular file" : strerror_l(error, plain));
-    freelocale(plain);
+                      error == NOT_A_FILE ? "Not a regular file" : strerror(error));
     ffx_free(output.buffer);
     return error ? FFX_ERROR_IO : FFX_OK;
 }

@@ -214,6 +214,27 @@ static uint64_t write_and_read(uint64_t hash, const tour *t, const ffx_mesh *mes
     return hash_and_remove(hash, path);
 }
 
+static uint64_t save_and_restore(uint64_t hash, const tour *t)
+{
+    ffx_checkpoint *all;
+    must(ffx_checkpoint_create(t->context, &all));
+    must(ffx_checkpoint_add_particles(all, "water", t->water));
+    must(ffx_checkpoint_add_emitter(all, "tap", t->tap));
+    must(ffx_checkpoint_add_shape(all, "rock", t->rock));
+    must(ffx_checkpoint_add_flip(all, "flip", t->flip));
+    must(ffx_checkpoint_add_sph(all, "sph", t->sph));
+    must(ffx_checkpoint_add_cloth(all, "sheet", t->sheet));
+    must(ffx_checkpoint_add_coupling(all, "coupling", t->coupling));
+    must(ffx_checkpoint_add_turbulence(all, "waves", t->waves));
+    must(ffx_checkpoint_add_mesher(all, "mesher", t->mesher));
+    char path[64];
+    snprintf(path, sizeof path, P_tmpdir "/ffx-tour-%d.ffx", gettid());
+    must(ffx_checkpoint_save(all, path));
+    must(ffx_checkpoint_restore(all, path));
+    ffx_checkpoint_destroy(all);
+    return hash_and_remove(hash, path);
+}
+
 static void dye(ffx_particles *water)
 {
     const size_t count = ffx_particles_count(water);
@@ -228,6 +249,7 @@ uint64_t tour_go(const tour *t)
 {
     uint64_t hash = measure(step(t), t);
     dye(t->water);
+    hash = save_and_restore(hash, t);
     ffx_mesh *mesh;
     must(ffx_mesher_build(t->mesher, t->water, t->waves, &mesh));
     hash = write_and_read(draw(tour_hash_mesh(hash, mesh), t, mesh), t, mesh);

@@ -24,7 +24,7 @@ typedef struct tour {
 tour tour_create(ffx_context *context);
 void tour_destroy(const tour *t);
 
-/* Steps, meshes, draws, writes and reads. Returns a hash of all that came out. */
+/* Steps, saves, restores, meshes, draws, writes and reads. Returns a hash of all that came out. */
 uint64_t tour_go(const tour *t);
 
 /* All three. */
