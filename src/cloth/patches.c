@@ -2,10 +2,10 @@
 #include "cloth/patches.h"
 
 #include "core/memory.h"
+#include "core/merge_sort.h"
 #include "geometry/box.h"
 #include "geometry/facet.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define NONE UINT32_MAX
@@ -164,12 +164,10 @@ static void grow_patch(const cutter *c, ffx_patch *patch, uint32_t seed)
             add_triangle(c, patch, c->queue[at]);
 }
 
-static int by_rank(const void *first, const void *second)
+static bool ranks_lower(const void *first, const void *second)
 {
     const ranked *a = first, *b = second;
-    if (a->key != b->key)
-        return a->key < b->key ? -1 : 1;
-    return (a->triangle > b->triangle) - (a->triangle < b->triangle);
+    return a->key != b->key ? a->key < b->key : a->triangle < b->triangle;
 }
 
 /* Both triangles of a quad have the same centre, and so stay together. */
@@ -194,7 +192,8 @@ static void halve(const cutter *c, uint32_t begin, uint32_t count)
     const int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
     for (uint32_t k = 0; k < count; k++)
         items[k].key = v3_get(center_of(c, items[k].triangle), axis);
-    qsort(items, count, sizeof *items, by_rank);
+    ffx_merge_sort(items, c->order + c->topology->triangle_count, count, sizeof *items,
+                   ranks_lower);
 
     const uint32_t lower = ((count - 1) / FFX_PATCH_TRIANGLES + 1) / 2 * FFX_PATCH_TRIANGLES;
     halve(c, begin, lower);
@@ -205,7 +204,7 @@ static ffx_status cut(cutter *c, ffx_cloth_patches *patches)
 {
     const ffx_cloth_topology *topology = c->topology;
     FFX_TRY(FFX_RESERVE(c->context, c->faces, topology->triangle_count));
-    FFX_TRY(FFX_RESERVE(c->context, c->order, topology->triangle_count));
+    FFX_TRY(FFX_RESERVE(c->context, c->order, 2 * topology->triangle_count)); /* Half is to sort. */
     FFX_TRY(FFX_RESERVE(c->context, c->queue, topology->triangle_count));
     FFX_TRY(FFX_RESERVE(c->context, c->side_of_edge, topology->edge_count + 1));
     FFX_TRY(FFX_RESERVE(c->context, c->edge_owned, topology->edge_count + 1));

@@ -3,11 +3,10 @@
 #include "particles/emitter.h"
 
 #include "core/memory.h"
+#include "core/merge_sort.h"
 #include "core/parallel.h"
 #include "core/vec.h"
 #include "particles/intake.h"
-
-#include <stdlib.h>
 
 /* In spacings from the centre of the opening. */
 typedef struct layer_point {
@@ -83,7 +82,7 @@ ffx_status ffx_emitter_get_stats(const ffx_emitter *emitter, ffx_emitter_stats *
 }
 
 /* Nearest first. Opposite points follow each other, which keeps a partial ring balanced. */
-static int by_distance(const void *left, const void *right)
+static bool is_nearer(const void *left, const void *right)
 {
     const layer_point *a = left, *b = right;
     const float differences[] = {a->u * a->u + a->v * a->v - (b->u * b->u + b->v * b->v),
@@ -91,8 +90,8 @@ static int by_distance(const void *left, const void *right)
                                  a->v - b->v};
     for (size_t i = 0; i < FFX_COUNT_OF(differences); i++)
         if (differences[i] != 0)
-            return differences[i] < 0 ? -1 : 1;
-    return 0;
+            return differences[i] < 0;
+    return false;
 }
 
 static ffx_status shape_layer(ffx_emitter *emitter, size_t count, int dimensions)
@@ -102,12 +101,13 @@ static ffx_status shape_layer(ffx_emitter *emitter, size_t count, int dimensions
     const int reach_v = dimensions == 3 ? (int)sqrt((double)count / FFX_PI) + 2 : 0;
     const int reach_u = dimensions == 3 ? reach_v : (int)count / 2;
     const size_t candidates = (size_t)(2 * reach_u + 1) * (size_t)(2 * reach_v + 1);
-    FFX_TRY(FFX_GROW(emitter->handle.context, emitter->layer, candidates));
+    FFX_TRY(
+        FFX_GROW(emitter->handle.context, emitter->layer, 2 * candidates)); /* Half is to sort. */
     layer_point *layer = emitter->layer, *next = layer;
     for (int v = -reach_v; v <= reach_v; v++)
         for (int u = -reach_u; u <= reach_u; u++)
             *next++ = (layer_point){(float)u, (float)v};
-    qsort(layer, candidates, sizeof *layer, by_distance);
+    ffx_merge_sort(layer, next, candidates, sizeof *layer, is_nearer);
 
     double sum_u = 0, sum_v = 0;
     for (size_t i = 0; i < count; i++) {

@@ -1,10 +1,9 @@
 #include "particles/intake.h"
 
 #include "core/memory.h"
+#include "core/merge_sort.h"
 #include "core/parallel.h"
 #include "core/vec.h"
-
-#include <string.h>
 
 enum {
     PROBES = 8 /* Along the standoff. */
@@ -91,21 +90,9 @@ static bool must_wait(const ffx_particles *set, size_t index, const void *delays
     return ((const float *)delays)[index] > 0;
 }
 
-/* A stable merge sort. The C library's qsort would call malloc behind the context's back. */
-static void sort_by_delay(ffx_waiting *queue, ffx_waiting *spare, size_t count)
+static bool leaves_sooner(const void *a, const void *b)
 {
-    for (size_t width = 1; width < count; width *= 2) {
-        for (size_t middle = width; middle < count; middle += 2 * width) {
-            if (queue[middle - 1].delay <= queue[middle].delay)
-                continue; /* Each nozzle's particles come in order. */
-            const size_t end = min_z(middle + width, count);
-            memcpy(spare, queue + middle - width, width * sizeof *spare);
-            for (size_t to = middle - width, left = 0, right = middle; left < width; to++) {
-                const bool from_right = right < end && queue[right].delay < spare[left].delay;
-                queue[to] = from_right ? queue[right++] : spare[left++];
-            }
-        }
-    }
+    return ((const ffx_waiting *)a)->delay < ((const ffx_waiting *)b)->delay;
 }
 
 static void take_out_waiting(ffx_intake *intake, ffx_particles *set)
@@ -122,7 +109,8 @@ static void take_out_waiting(ffx_intake *intake, ffx_particles *set)
             intake->rows[row * intake->row_length + column] = (*columns[column])[i];
         intake->max_speed = max_f(intake->max_speed, v3_length(v3_load(set->velocity, i)));
     }
-    sort_by_delay(intake->queue, intake->queue + intake->count, intake->count);
+    ffx_merge_sort(intake->queue, intake->queue + intake->count, intake->count,
+                   sizeof *intake->queue, leaves_sooner);
     if (intake->count == set->count - set->admitted)
         set->count = set->admitted;
     else
