@@ -60,6 +60,39 @@ void ffx_cloth_group_rewind(ffx_cloth_group *group, double time)
         group->obstacles[k].known = false;
 }
 
+void ffx_cloth_group_mark(ffx_cloth_group *group)
+{
+    group->marked_time = group->time;
+    ffx_vertex_mark *mark = group->vertex_marks;
+    for (size_t m = 0; m < group->run.member_count; m++) {
+        const ffx_cloth *cloth = group->run.members[m].cloth;
+        group->member_marks[m] =
+            (ffx_member_mark){cloth->advanced, cloth->substeps, cloth->pins_move};
+        for (size_t i = 0; i < cloth->vertex_count; i++)
+            *mark++ = (ffx_vertex_mark){cloth->position[i].xyz, cloth->velocity[i].xyz,
+                                        cloth->pins_move ? cloth->glides[i].time_left : 0};
+    }
+}
+
+void ffx_cloth_group_return_to_mark(ffx_cloth_group *group)
+{
+    ffx_cloth_group_rewind(group, group->marked_time);
+    const ffx_vertex_mark *mark = group->vertex_marks;
+    for (size_t m = 0; m < group->run.member_count; m++) {
+        ffx_cloth *cloth = group->run.members[m].cloth;
+        cloth->advanced = group->member_marks[m].advanced;
+        cloth->substeps = group->member_marks[m].substeps;
+        cloth->pins_move = group->member_marks[m].pins_move;
+        cloth->last_substep = 0;
+        for (size_t i = 0; i < cloth->vertex_count; i++, mark++) {
+            cloth->position[i].xyz = mark->position;
+            cloth->velocity[i].xyz = mark->velocity;
+            cloth->glides[i].time_left = mark->time_left;
+            cloth->carry[i].xyz = v3_all(0);
+        }
+    }
+}
+
 ffx_status ffx_cloth_group_open_step(ffx_cloth_group *group, double dt)
 {
     ffx_cloth_group_rewind(group, 0);
@@ -81,6 +114,8 @@ ffx_status ffx_cloth_group_begin_step(ffx_cloth_group *group, double dt)
     FFX_TRY(FFX_RESERVE(run->context, run->velocity, run->vertex_count));
     FFX_TRY(FFX_RESERVE(run->context, run->impulse, run->vertex_count));
     FFX_TRY(FFX_RESERVE(run->context, group->zones, run->vertex_count));
+    FFX_TRY(FFX_RESERVE(run->context, group->vertex_marks, run->vertex_count));
+    FFX_TRY(FFX_RESERVE(run->context, group->member_marks, run->member_count));
     FFX_TRY(ffx_cloth_group_open_step(group, dt));
     return ffx_layers_begin_step(&group->layers, run);
 }
@@ -108,8 +143,9 @@ void ffx_cloth_group_free(ffx_cloth_group *group)
     const ffx_cloth_run *run = &group->run;
     for (size_t k = 0; k < group->obstacle_count; k++)
         ffx_free(group->obstacles[k].probes);
-    void *const arrays[] = {run->members, run->start,    run->motion,  run->velocity,
-                            run->impulse, run->contacts, group->zones, group->obstacles};
+    void *const arrays[] = {run->members,        run->start,        run->motion,  run->velocity,
+                            run->impulse,        run->contacts,     group->zones, group->obstacles,
+                            group->vertex_marks, group->member_marks};
     for (size_t k = 0; k < FFX_COUNT_OF(arrays); k++)
         ffx_free(arrays[k]);
     ffx_layers_free(&group->layers);
@@ -254,13 +290,8 @@ static ffx_status make_run(ffx_cloth_group *group, ffx_interval time, const ffx_
     const double start = ffx_clock();
     const ffx_status status = collide(group, time, around);
     const double seconds = (ffx_clock() - start) / (double)run->member_count;
-    for (size_t m = 0; m < run->member_count; m++) {
-        ffx_cloth *cloth = run->members[m].cloth;
-        cloth->stages.seconds[FFX_CLOTH_STAGE_CONTACT] += seconds;
-        if (status != FFX_OK) /* Layers may have crossed on the way. */
-            memcpy(cloth->position, run->start + run->members[m].first,
-                   cloth->vertex_count * sizeof *run->start);
-    }
+    for (size_t m = 0; m < run->member_count; m++)
+        run->members[m].cloth->stages.seconds[FFX_CLOTH_STAGE_CONTACT] += seconds;
     return status;
 }
 
@@ -294,12 +325,30 @@ ffx_status ffx_cloth_group_advance(ffx_cloth_group *group, double dt, const ffx_
     return FFX_OK;
 }
 
+/* A free run that meets nothing undoes itself if it fails, so it needs no mark. */
+static bool meets_nothing(const ffx_cloth_group *group)
+{
+    const ffx_cloth *only = group->run.member_count == 1 ? group->run.members[0].cloth : NULL;
+    return only && only->colliders.count == 0 && !only->config.self_collision;
+}
+
+static ffx_status substep_alone(ffx_cloth_group *group, double length)
+{
+    if (group->longest_run == FFX_FREE_RUN && meets_nothing(group))
+        return ffx_cloth_group_advance(group, length, NULL, NULL);
+    ffx_cloth_group_mark(group);
+    const ffx_status status = ffx_cloth_group_advance(group, length, NULL, NULL);
+    if (status != FFX_OK)
+        ffx_cloth_group_return_to_mark(group);
+    return status;
+}
+
 ffx_status ffx_cloth_group_advance_alone(ffx_cloth_group *group, double dt)
 {
     ffx_substeps *time = &group->progress;
     for (; time->done < dt; ffx_substeps_complete(time)) {
         FFX_TRY(ffx_substeps_next(group->run.context, time, FFX_FREE_RUN, 0));
-        FFX_TRY(ffx_cloth_group_advance(group, time->length, NULL, NULL));
+        FFX_TRY(substep_alone(group, time->length));
     }
     for (size_t m = 0; m < group->run.member_count; m++)
         group->run.members[m].cloth->advanced = dt; /* Without the rounding of a sum. */

@@ -27,6 +27,18 @@ typedef struct ffx_surroundings {
     double elapsed;           /* Seconds of their legs that have passed. */
 } ffx_surroundings;
 
+/* What a failure must put back, of a vertex and of a cloth. */
+typedef struct ffx_vertex_mark {
+    ffx_vec3 position, velocity;
+    double time_left; /* Of a pin's glide. */
+} ffx_vertex_mark;
+
+typedef struct ffx_member_mark {
+    double advanced;
+    uint32_t substeps;
+    bool pins_move;
+} ffx_member_mark;
+
 /* Zeroed, it is empty. */
 typedef struct ffx_cloth_group {
     ffx_cloth_run run;
@@ -37,6 +49,9 @@ typedef struct ffx_cloth_group {
     double time;        /* Seconds into the step. */
     double longest_run; /* Seconds, for the next one. */
     ffx_substeps progress;
+    ffx_vertex_mark *vertex_marks;
+    ffx_member_mark *member_marks;
+    double marked_time;
     struct ffx_gpu_cloths *device; /* NULL until it runs on one. */
 } ffx_cloth_group;
 
@@ -57,6 +72,10 @@ ffx_status ffx_cloth_group_advance(ffx_cloth_group *group, double dt, const ffx_
                                    const ffx_surroundings *around);
 /* Advances through the whole step without force or surroundings, and reports progress. */
 ffx_status ffx_cloth_group_advance_alone(ffx_cloth_group *group, double dt);
+
+/* A failed advance may stop anywhere. These return the cloths to where the substep began. */
+void ffx_cloth_group_mark(ffx_cloth_group *group);
+void ffx_cloth_group_return_to_mark(ffx_cloth_group *group);
 
 /* The schedule, which the device follows too. */
 ffx_status ffx_cloth_group_open_step(ffx_cloth_group *group, double dt);

@@ -1,6 +1,7 @@
 /* Pins, and how they move. A pin's velocity is that of its vertex. */
 #include "cloth/pin_law.h"
 #include "cloth/solver.h"
+#include "core/rate.h"
 
 static ffx_status check_indices(const ffx_cloth *cloth, const uint32_t *indices, size_t count)
 {
@@ -150,7 +151,6 @@ ffx_status ffx_cloth_get_pin_force(const ffx_cloth *cloth, ffx_vec3 *force)
     FFX_ENTER();
     FFX_REQUIRE(cloth);
     FFX_REQUIRE(force);
-    const double *impulse = cloth->pin_impulse, time = cloth->advanced;
-    *force = time > 0 ? v3(impulse[0] / time, impulse[1] / time, impulse[2] / time) : v3_all(0);
+    *force = cloth->advanced > 0 ? ffx_rate_of(cloth->pin_impulse, cloth->advanced) : v3_all(0);
     return FFX_OK;
 }

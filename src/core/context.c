@@ -57,6 +57,11 @@ ffx_status ffx_context_create(const ffx_context_config *config, ffx_context **co
     FFX_REQUIRE_OUTPUT(context);
     ffx_context_config settings = default_config;
     FFX_TRY(ffx_struct_read("config", &settings, sizeof settings, config));
+    if (config->size % sizeof(void *) != 0 && config->size > offsetof(ffx_context_config, allocate))
+        return ffx_fail(
+            FFX_ERROR_ARGUMENT,
+            "config has size %u, which ends within a pointer; start it with its _defaults call",
+            config->size);
     FFX_TRY(check_config(&settings));
     if (settings.threads == 0)
         settings.threads = min_i(ffx_host_threads(), MAX_THREADS);

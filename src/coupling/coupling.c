@@ -153,24 +153,23 @@ static void record_step(ffx_coupling *coupling, uint32_t substeps, double advanc
     *contact -= *cloth;
 }
 
-static ffx_status open_cloths(ffx_coupling *coupling, float sample_spacing, float friction,
-                              double dt)
+static ffx_status open_step(ffx_coupling *coupling, float sample_spacing, float friction, double dt)
 {
     ffx_fabric *fabric = &coupling->fabric;
     coupling->stats = (ffx_coupling_stats){0};
+    FFX_TRY(ffx_fabric_open_step(fabric, sample_spacing, friction));
     /* The cloths see one substep of the liquid at a time, and could not tell. */
     for (size_t k = 0; k < fabric->piece_count; k++)
         FFX_TRY(ffx_cloth_check_substep_count(fabric->pieces[k].cloth, dt));
-    return ffx_fabric_open_step(fabric, sample_spacing, friction);
+    return FFX_OK;
 }
 
-static ffx_status open_step(ffx_coupling *coupling, const ffx_particles *particles,
-                            float sample_spacing, double dt)
+static ffx_status check_has_3d(const ffx_particles *particles)
 {
     if (particles->config.dimensions != 3)
         return ffx_fail(FFX_ERROR_UNSUPPORTED,
                         "particles has dimensions 2, but cloth exists only in 3D; use a 3D set");
-    return open_cloths(coupling, sample_spacing, coupling->config.friction, dt);
+    return FFX_OK;
 }
 
 /* NULL if there is no cloth. */
@@ -189,7 +188,9 @@ ffx_status ffx_coupling_step_sph(ffx_coupling *coupling, ffx_sph *sph, ffx_parti
     FFX_TRY(ffx_fabric_check_context(fabric, "sph", sph->handle.context));
     float sample_spacing;
     FFX_TRY(choose_sample_spacing(coupling, particles, &sample_spacing));
-    FFX_TRY(open_step(coupling, particles, sample_spacing, dt));
+    FFX_TRY(check_has_3d(particles));
+    sph->stats = (ffx_sph_stats){.converged = 1};
+    FFX_TRY(open_step(coupling, sample_spacing, coupling->config.friction, dt));
 
     const bool on_device = fabric->context->gpu;
     FFX_TRY(on_device ? ffx_fabric_begin_on_device(fabric, particles, dt)
@@ -219,7 +220,9 @@ ffx_status ffx_coupling_step_flip(ffx_coupling *coupling, ffx_flip *flip, ffx_pa
                         "sample_spacing is %g m, but FLIP takes no samples; set it to 0",
                         coupling->config.sample_spacing);
     ffx_fabric *fabric = &coupling->fabric;
-    FFX_TRY(open_step(coupling, particles, 0, dt));
+    FFX_TRY(check_has_3d(particles));
+    flip->stats = (ffx_flip_stats){.converged = 1};
+    FFX_TRY(open_step(coupling, 0, coupling->config.friction, dt));
     FFX_TRY(ffx_fabric_begin_step(fabric, dt));
     const ffx_status status = ffx_flip_advance(flip, particles, boundary_of(fabric), dt);
     ffx_fabric_end_step(fabric);
@@ -243,7 +246,7 @@ ffx_status ffx_coupling_step_cloth(ffx_coupling *coupling, double dt)
     FFX_TRY(ffx_check_not_negative("dt", dt));
     ffx_fabric *fabric = &coupling->fabric;
     ffx_stages_start(&coupling->stages);
-    FFX_TRY(open_cloths(coupling, 0, 0, dt));
+    FFX_TRY(open_step(coupling, 0, 0, dt));
     fabric->group.progress.done = 0;
     const ffx_status status = fabric->context->gpu ? ffx_gpu_cloths_step(&fabric->group, dt)
                                                    : step_cloth_on_host(fabric, dt);

@@ -1,5 +1,6 @@
 #include "coupling/fabric.h"
 
+#include "cloth/solver.h"
 #include "core/memory.h"
 #include "core/parallel.h"
 #include "geometry/facet.h"
@@ -75,7 +76,6 @@ void ffx_fabric_free(ffx_fabric *fabric)
     ffx_free(fabric->pieces);
     ffx_gpu_coupling_free(boundary->device);
     ffx_cloth_group_free(&fabric->group);
-    ffx_free(fabric->marked_velocity);
     ffx_free(boundary->triangles);
     ffx_free(boundary->position);
     ffx_free(boundary->marked_position);
@@ -138,24 +138,14 @@ static ffx_status resample(ffx_boundary *boundary)
 
 static void mark(ffx_boundary *boundary)
 {
-    ffx_fabric *fabric = (ffx_fabric *)boundary;
-    const size_t bytes = boundary->vertex_count * sizeof(ffx_vec3);
-    fabric->marked_time = fabric->group.time;
-    memcpy(boundary->marked_position, boundary->position, bytes);
-    memcpy(fabric->marked_velocity, boundary->velocity, bytes);
+    ffx_cloth_group_mark(&((ffx_fabric *)boundary)->group);
+    memcpy(boundary->marked_position, boundary->position,
+           boundary->vertex_count * sizeof(ffx_vec3));
 }
 
 static void rewind_to_mark(ffx_boundary *boundary)
 {
-    ffx_fabric *fabric = (ffx_fabric *)boundary;
-    ffx_cloth_group_rewind(&fabric->group, fabric->marked_time);
-    for (size_t k = 0; k < fabric->piece_count; k++) {
-        const ffx_fabric_piece *piece = &fabric->pieces[k];
-        for (size_t a = 0; a < piece->cloth->vertex_count; a++) {
-            piece->cloth->position[a].xyz = boundary->marked_position[piece->first_vertex + a];
-            piece->cloth->velocity[a].xyz = fabric->marked_velocity[piece->first_vertex + a];
-        }
-    }
+    ffx_cloth_group_return_to_mark(&((ffx_fabric *)boundary)->group);
 }
 
 static ffx_status advance(ffx_boundary *boundary, double dt)
@@ -163,7 +153,7 @@ static ffx_status advance(ffx_boundary *boundary, double dt)
     ffx_fabric *fabric = (ffx_fabric *)boundary;
     const double start = ffx_clock();
     const ffx_surroundings around = {boundary->domain, boundary->colliders,
-                                     fabric->group.time - fabric->marked_time};
+                                     fabric->group.time - fabric->group.marked_time};
     FFX_TRY(ffx_cloth_group_advance(&fabric->group, dt, boundary->force, &around));
     for (size_t k = 0; k < fabric->piece_count; k++)
         show_vertices(boundary, &fabric->pieces[k]);
@@ -201,7 +191,6 @@ static ffx_status reserve_surface(ffx_fabric *fabric)
         triangles += fabric->pieces[k].cloth->topology.triangle_count;
     }
     FFX_TRY(FFX_RESERVE(fabric->context, boundary->force, vertices));
-    FFX_TRY(FFX_RESERVE(fabric->context, fabric->marked_velocity, vertices));
     FFX_TRY(FFX_RESERVE(fabric->context, boundary->position, vertices));
     FFX_TRY(FFX_RESERVE(fabric->context, boundary->marked_position, vertices));
     FFX_TRY(FFX_RESERVE(fabric->context, boundary->velocity, vertices));
@@ -259,6 +248,8 @@ ffx_status ffx_fabric_open_step(ffx_fabric *fabric, float sample_spacing, float 
     boundary->sample_count = 0;
     boundary->tally = (ffx_boundary_tally){0};
     boundary->stable_substep = INFINITY;
+    for (size_t k = 0; k < fabric->piece_count; k++)
+        ffx_cloth_open_step(fabric->pieces[k].cloth); /* Whatever fails, no old stats may stay. */
     ffx_cloth_group_clear(&fabric->group, fabric->context);
     for (size_t k = 0; k < fabric->piece_count; k++) {
         ffx_cloth *cloth = fabric->pieces[k].cloth;

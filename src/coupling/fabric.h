@@ -20,8 +20,6 @@ typedef struct ffx_fabric {
     size_t piece_count;
     float sample_spacing;
     double seconds; /* Wall-clock time in `advance` during this step. */
-    ffx_vec3 *marked_velocity;
-    double marked_time; /* Seconds into the step. */
     ffx_cloth_group group;
 } ffx_fabric;
 

@@ -17,10 +17,6 @@ static ffx_status resolve_domain(const ffx_box *domain, flip_scales *scales)
     scales->extent[2] = 1;
     for (int axis = 0; axis < scales->dimensions; axis++) {
         const float length = v3_get(domain->upper, axis) - v3_get(domain->lower, axis);
-        if (length / h > MAX_CELLS_ALONG)
-            return ffx_fail(FFX_ERROR_LIMIT,
-                            "domain is %g m long, which is over %d cells of %g m; shrink it",
-                            length, MAX_CELLS_ALONG, h);
         if (length < 2 * scales->clearance)
             return ffx_fail(FFX_ERROR_ARGUMENT,
                             "domain is %g m across, which is too narrow for particles that keep %g "
@@ -33,6 +29,16 @@ static ffx_status resolve_domain(const ffx_box *domain, flip_scales *scales)
     scales->room = box_expand(*domain, -scales->clearance);
     if (scales->dimensions == 2)
         scales->room.lower.z = scales->room.upper.z = 0;
+    return FFX_OK;
+}
+
+static ffx_status check_extent(const flip_scales *scales)
+{
+    const float cells = max_f(max_f(scales->extent[0], scales->extent[1]), scales->extent[2]);
+    if (cells > MAX_CELLS_ALONG)
+        return ffx_fail(FFX_ERROR_LIMIT,
+                        "domain is %g m long, which is over %d cells of %g m; shrink it",
+                        cells * scales->cell_size, MAX_CELLS_ALONG, scales->cell_size);
     return FFX_OK;
 }
 
@@ -242,6 +248,7 @@ ffx_status ffx_flip_advance(ffx_flip *flip, ffx_particles *particles, ffx_bounda
 {
     flip->stats = (ffx_flip_stats){.converged = 1};
     ffx_stages_start(&flip->stages);
+    FFX_TRY(check_extent(&flip->scales));
     if (dt == 0)
         return FFX_OK;
 

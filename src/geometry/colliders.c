@@ -1,6 +1,7 @@
 #include "geometry/colliders.h"
 
 #include "core/memory.h"
+#include "core/rate.h"
 #include "geometry/box.h"
 #include "geometry/morph.h"
 
@@ -86,15 +87,6 @@ void ffx_colliders_free(ffx_colliders *colliders)
 
 /* Motion */
 
-/* amount / seconds, kept finite however short the time. */
-static ffx_vec3 rate_of(const double amount[3], double seconds)
-{
-    float rate[3];
-    for (int axis = 0; axis < 3; axis++)
-        rate[axis] = (float)fmax(-1e18, fmin(amount[axis] / seconds, 1e18));
-    return v3(rate[0], rate[1], rate[2]);
-}
-
 static ffx_pose drifted(const ffx_sweep *sweep, ffx_pose pose, double time)
 {
     const ffx_vec3 v = sweep->linear, w = sweep->angular;
@@ -121,10 +113,10 @@ static ffx_vec3 carried_round(ffx_vec3 turn, ffx_vec3 by, double factor)
 static ffx_solid solid_at(const ffx_collider *collider, int dimensions, double time)
 {
     const ffx_sweep *sweep = &collider->sweep;
-    const ffx_vec3 linear = v3_add(sweep->linear, rate_of(sweep->shift, sweep->duration));
+    const ffx_vec3 linear = v3_add(sweep->linear, ffx_rate_of(sweep->shift, sweep->duration));
 
     /* The spin carries the gap's axis round with it. */
-    const ffx_vec3 closing = rate_of(sweep->turn, sweep->duration);
+    const ffx_vec3 closing = ffx_rate_of(sweep->turn, sweep->duration);
     const ffx_vec3 angular = v3_add(sweep->angular, carried_round(closing, sweep->angular, time));
 
     const ffx_pose pose = pose_at(sweep, time);
@@ -200,7 +192,7 @@ static float highest_spin(const ffx_collider *collider)
 {
     const ffx_sweep *sweep = &collider->sweep;
     const ffx_vec3 own = ffx_collider_has_mass(collider) ? collider->solid.angular : sweep->angular;
-    return v3_length(own) + v3_length(rate_of(sweep->turn, sweep->duration));
+    return v3_length(own) + v3_length(ffx_rate_of(sweep->turn, sweep->duration));
 }
 
 /* Holds the solid at this pose, however far it has deformed in the step. */
@@ -235,7 +227,7 @@ static ffx_box bounds_between(const ffx_collider *collider, const ffx_solid *fir
 static void describe_leg(ffx_collider *collider)
 {
     const ffx_sweep *sweep = &collider->sweep;
-    const ffx_vec3 closing = rate_of(sweep->turn, sweep->duration);
+    const ffx_vec3 closing = ffx_rate_of(sweep->turn, sweep->duration);
     ffx_leg *leg = &collider->leg;
     leg->seconds = (float)(leg->end - leg->start);
     if (ffx_collider_has_mass(collider)) {
@@ -329,8 +321,8 @@ void ffx_colliders_end_step(ffx_colliders *colliders, double advanced)
             continue;
         }
         const ffx_shape *shape = collider->shape;
-        collider->force = rate_of(collider->impulse.linear, advanced);
-        collider->torque = rate_of(collider->impulse.angular, advanced);
+        collider->force = ffx_rate_of(collider->impulse.linear, advanced);
+        collider->torque = ffx_rate_of(collider->impulse.angular, advanced);
         if (ffx_morph_is_moving(collider->morph))
             ffx_morph_end(collider->morph, shape, advanced / collider->sweep.duration);
         collider->trail = (ffx_trail){
@@ -352,7 +344,7 @@ static float rigid_speed_within(const ffx_collider *collider, ffx_box region)
     const int dimensions = collider->solid.dimensions;
     const float speed = v3_length(collider->solid.linear), spin = highest_spin(collider);
     if (ffx_collider_has_mass(collider))
-        return speed + v3_length(rate_of(sweep->shift, sweep->duration)) + spin * sweep->arm;
+        return speed + v3_length(ffx_rate_of(sweep->shift, sweep->duration)) + spin * sweep->arm;
     if (spin == 0)
         return speed;
 
