@@ -16,6 +16,8 @@ test-sanitize: export FFX_TEST_SKIP := \
     liquid_rests_against_a_wall_without_a_gap_and_does_not_climb \
     a_bridge_pulls_with_its_tension \
     a_spinning_blob_keeps_its_momentum_and_its_size \
+    rarer_couplings_survive \
+    the_memory_limit_is_survived_too \
     threads_do_not_change_the_bits
 
 # Each takes minutes on a processor.

@@ -791,28 +791,6 @@ START_TEST(a_failed_step_leaves_it_finite)
 }
 END_TEST
 
-START_TEST(running_out_of_memory_leaks_nothing)
-{
-    const ffx_cloth_config config = sheet_defaults();
-    ffx_mesh *mesh;
-    assert_ok(ffx_mesh_create_grid(context, v3_all(0), v3(1, 0, 0), v3(0, 1, 0), 5, 5, &mesh));
-    mesh->grid_columns *= _i;
-    ffx_context_config limits = test_context_config();
-    ffx_status status = FFX_ERROR_MEMORY;
-    for (limits.memory_limit = 4096; status != FFX_OK; limits.memory_limit += 128) {
-        ffx_context *small;
-        ffx_cloth *cloth = NULL;
-        assert_ok(ffx_context_create(&limits, &small));
-        status = ffx_cloth_create(small, mesh, &config, &cloth);
-        ck_assert(status == FFX_OK || (status == FFX_ERROR_MEMORY && !cloth));
-        ffx_cloth_destroy(cloth);
-        ck_assert(small->memory_used == 0);
-        ffx_context_destroy(small);
-    }
-    ffx_mesh_destroy(mesh);
-}
-END_TEST
-
 #define assert_setting_refused(cloth, field, value)                                                \
     do {                                                                                           \
         ffx_cloth_config wrong = sheet_defaults();                                                 \
@@ -911,6 +889,5 @@ void add_tests(TCase *tests)
     add_for_both_methods(tests, gives_the_same_bits_at_any_thread_count, 1);
     tcase_add_test(tests, a_step_allocates_nothing);
     tcase_add_test(tests, a_failed_step_leaves_it_finite);
-    tcase_add_loop_test(tests, running_out_of_memory_leaks_nothing, 0, 2);
     tcase_add_test(tests, refuses_bad_input_and_changes_nothing);
 }

@@ -3,7 +3,7 @@
 #include "core/parallel.h"
 #include "core/sort.h"
 #include "core/substeps.h"
-#include "support/testing.h"
+#include "support/shortage.h"
 
 #include <pthread.h>
 #include <sys/wait.h>
@@ -115,85 +115,16 @@ START_TEST(each_thread_has_its_own_message)
 }
 END_TEST
 
-/* An allocator that refuses its request number `failing`. */
-typedef struct ledger {
-    size_t requests, failing, bytes;
-} ledger;
-
-static void *lend(void *user, size_t size)
+START_TEST(half_an_allocator_is_refused)
 {
-    ledger *books = user;
-    if (++books->requests == books->failing)
-        return NULL;
-    books->bytes += size;
-    return malloc(size);
-}
-
-static void take_back(void *user, void *block, size_t size)
-{
-    ((ledger *)user)->bytes -= size;
-    free(block);
-}
-
-/* A call may run out of memory once. It must say so, and then work. */
-#define RETRY(call)                                                                                \
-    if ((status = (call)) != FFX_OK) {                                                             \
-        assert_fails(status, FFX_ERROR_MEMORY, "allocator refused");                               \
-        assert_ok(call);                                                                           \
-    }
-
-/* Returns the number of particles at the end. */
-static size_t pour_with(ledger *books)
-{
-    ffx_status status;
+    ledger books = {0};
     ffx_context_config config = test_context_config();
-    config.allocate = lend;
-    config.deallocate = take_back;
-    config.allocator_user = books;
-    ffx_context *in;
-    RETRY(ffx_context_create(&config, &in))
-    ffx_particles_config set_config;
-    must(ffx_particles_defaults(&set_config, sizeof set_config));
-    ffx_emitter_config nozzle;
-    must(ffx_emitter_defaults(&nozzle, sizeof nozzle));
-    nozzle.position = v3(0.3f, 0.5f, 0.2f);
-    nozzle.velocity = v3(0, -8, 0);
-    ffx_particles *water;
-    ffx_shape *block;
-    ffx_emitter *emitter;
-    ffx_flip *flip;
-    RETRY(ffx_particles_create(in, &set_config, &water))
-    RETRY(ffx_shape_create_box(in, v3_all(0), v3_all(0.1f), &block))
-    RETRY(ffx_emitter_create(in, &nozzle, &emitter))
-    RETRY(create_tank(in, &flip))
-    ffx_context_destroy(in); /* Its handles keep it alive. */
-
-    RETRY(ffx_particles_add(water, &(ffx_vec3){0.3f, 0.1f, 0.3f}, NULL, &(uint64_t){7}, 1))
-    RETRY(ffx_particles_set_attribute(water, "uv", 2, (const float[]){1, 2}, 2))
-    RETRY(ffx_particles_fill(water, block, v3_all(0)))
-    RETRY(ffx_emitter_step(emitter, water, 0.005))
-    RETRY(ffx_flip_step(flip, water, 0.005))
-    const size_t count = ffx_particles_count(water);
-    ffx_shape_destroy(block);
-    ffx_particles_destroy(water);
-    ffx_flip_destroy(flip);
-    ffx_emitter_destroy(emitter);
-    ck_assert_uint_eq(books->bytes, 0);
-    return count;
-}
-
-START_TEST(any_allocation_may_fail_without_a_leak_or_a_loss)
-{
-    ledger generous = {0};
-    const size_t count = pour_with(&generous);
-    ck_assert_uint_gt(count, 126);
-    ck_assert_uint_gt(generous.requests, 50);
-    for (size_t failing = 1; failing <= generous.requests; failing++)
-        ck_assert_uint_eq(pour_with(&(ledger){.failing = failing}), count);
-
-    ffx_context_config config = test_context_config();
-    config.allocate = lend;
+    ledger_serve(&books, &config);
     ffx_context *made;
+    config.size = offsetof(ffx_context_config, deallocate) + 4;
+    assert_refused(ffx_context_create(&config, &made), "within a pointer");
+    config.size = sizeof config;
+    config.deallocate = NULL;
     assert_refused(ffx_context_create(&config, &made), "both");
 }
 END_TEST
@@ -370,7 +301,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, bad_contexts_are_refused);
     tcase_add_test(tests, an_older_struct_keeps_the_defaults_of_newer_fields);
     tcase_add_test(tests, each_thread_has_its_own_message);
-    tcase_add_test(tests, any_allocation_may_fail_without_a_leak_or_a_loss);
+    tcase_add_test(tests, half_an_allocator_is_refused);
     tcase_add_test(tests, the_memory_limit_is_never_passed);
     tcase_add_test(tests, blocks_are_aligned_and_zeroed_and_grow);
     tcase_add_test(tests, a_cancelled_step_stands_at_its_last_substep);

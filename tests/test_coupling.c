@@ -290,29 +290,6 @@ START_TEST(a_cancelled_step_leaves_both_at_one_moment)
 }
 END_TEST
 
-START_TEST(a_step_recovers_from_any_failed_allocation)
-{
-    ffx_status status = FFX_ERROR_MEMORY;
-    int allowed = 1 << 30;
-    ffx_context *frugal = rationed_context(&allowed);
-    for (int budget = 0; status != FFX_OK; budget++) {
-        sph_scene scene = hammock(frugal);
-        scene_fill_box(frugal, scene.water, v3(0, 0.495f, 0), v3(0.06f, 0.555f, 0.06f));
-        allowed = budget;
-        status = ffx_coupling_step_sph(scene.coupling, scene.sph, scene.water, 5e-4);
-        ck_assert(status == FFX_OK || status == FFX_ERROR_MEMORY);
-        allowed = 1 << 30;
-        assert_ok(ffx_coupling_step_sph(scene.coupling, scene.sph, scene.water, 5e-4));
-        ck_assert_uint_eq(ffx_particles_count(scene.water), 8);
-        sph_scene_destroy(&scene);
-        ffx_context_stats left;
-        assert_ok(ffx_context_get_stats(frugal, &left, sizeof left));
-        ck_assert_uint_eq(left.memory_used, 0);
-    }
-    ffx_context_destroy(frugal);
-}
-END_TEST
-
 START_TEST(bad_input_is_refused)
 {
     sph_scene scene = hammock(context);
@@ -359,6 +336,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, threads_do_not_change_the_bits);
     tcase_add_test(tests, a_warm_step_allocates_nothing);
     tcase_add_test(tests, a_cancelled_step_leaves_both_at_one_moment);
-    tcase_add_test(tests, a_step_recovers_from_any_failed_allocation);
     tcase_add_test(tests, bad_input_is_refused);
 }

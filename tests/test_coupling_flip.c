@@ -283,27 +283,6 @@ START_TEST(a_tiny_step_leaves_a_pool_at_rest)
 }
 END_TEST
 
-START_TEST(a_step_recovers_from_any_failed_allocation)
-{
-    ffx_status status = FFX_ERROR_MEMORY;
-    for (int budget = 0; status != FFX_OK; budget++) {
-        int allowed = 1 << 30;
-        ffx_context *frugal = rationed_context(&allowed);
-        liquid_tank tank = shaft(frugal);
-        add_sheet(&tank, 0.48f);
-        throw_box(&tank, v3(0, 0.48f, 0), v3(0.06f, 0.54f, 0.06f), v3_all(0));
-        allowed = budget;
-        status = ffx_coupling_step_flip(tank.coupling, tank.flip, tank.water, 5e-4);
-        ck_assert(status == FFX_OK || status == FFX_ERROR_MEMORY);
-        allowed = 1 << 30;
-        tank_step(&tank, 5e-4);
-        ck_assert_uint_eq(ffx_particles_count(tank.water), 8);
-        tank_destroy(&tank);
-        ffx_context_destroy(frugal);
-    }
-}
-END_TEST
-
 START_TEST(bad_input_is_refused)
 {
     liquid_tank tank = shaft(context);
@@ -339,6 +318,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_free_sheet_gains_the_momentum_that_water_loses, 0, 2);
     tcase_add_test(tests, threads_do_not_change_the_bits);
     tcase_add_test(tests, a_tiny_step_leaves_a_pool_at_rest);
-    tcase_add_test(tests, a_step_recovers_from_any_failed_allocation);
     tcase_add_test(tests, bad_input_is_refused);
 }

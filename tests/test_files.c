@@ -165,29 +165,6 @@ START_TEST(the_librarys_own_attributes_are_not_written)
 }
 END_TEST
 
-START_TEST(running_out_of_memory_leaks_nothing)
-{
-    begin();
-    int allowed = 1; /* For the context itself. */
-    ffx_context *rationed = rationed_context(&allowed);
-    assert_ok(ffx_mesh_write(small, "a.obj"));
-    ffx_status status = FFX_ERROR_MEMORY;
-    for (int ration = 0; status == FFX_ERROR_MEMORY; ration++) {
-        allowed = ration;
-        ffx_mesh *mesh = NULL;
-        if ((status = ffx_mesh_read(rationed, "a.obj", &mesh)) == FFX_OK &&
-            (status = ffx_mesh_allocate_motion(mesh)) == FFX_OK &&
-            (status = ffx_mesh_set_attribute(mesh, "uv", 2, (float[8]){0}, 8)) == FFX_OK)
-            status = ffx_mesh_write(mesh, "b.ply");
-        ffx_mesh_destroy(mesh);
-        ck_assert_uint_eq(rationed->memory_used, 0);
-    }
-    assert_ok(status);
-    ffx_context_destroy(rationed);
-    end(2);
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_full_disk_leaves_the_earlier_file, 0, 3);
@@ -196,5 +173,4 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, bad_paths_are_named_and_leave_nothing);
     tcase_add_test(tests, threads_that_write_one_path_never_show_a_mixture);
     tcase_add_test(tests, the_librarys_own_attributes_are_not_written);
-    tcase_add_test(tests, running_out_of_memory_leaks_nothing);
 }

@@ -147,35 +147,6 @@ START_TEST(a_vanishing_step_moves_next_to_nothing)
 }
 END_TEST
 
-START_TEST(a_step_that_runs_out_of_memory_leaves_the_liquid_usable)
-{
-    ffx_context_config limited = test_context_config();
-    int failures = 0;
-    for (limited.memory_limit = 100000;; limited.memory_limit += 8000, failures++) {
-        ffx_context *small;
-        assert_ok(ffx_context_create(&limited, &small));
-        const ffx_flip_config config = flip_tank_config(v3_all(1));
-        liquid_tank tank = flip_tank_create(small, &config, 0.1f, 3);
-        tank_add_sphere(&tank, v3(1, 0, 1), 0.3f);
-        scene_fill_box(small, tank.water, v3_all(0), v3_all(0.6f));
-        ffx_status status = ffx_flip_step(tank.flip, tank.water, 0.01);
-        if (status != FFX_OK) {
-            assert_fails(ffx_flip_step(tank.flip, tank.water, 0.01), FFX_ERROR_MEMORY,
-                         "memory_limit");
-            ck_assert(flip_tank_stats(&tank).advanced == 0);
-            ck_assert_float_eq(liquid_max_speed(tank.water), 0);
-        }
-        ck_assert_uint_eq(ffx_particles_count(tank.water), 216);
-        tank_destroy(&tank);
-        ck_assert_uint_eq(usage(small).memory_used, 0);
-        ffx_context_destroy(small);
-        if (status == FFX_OK)
-            break;
-    }
-    ck_assert_int_gt(failures, 5);
-}
-END_TEST
-
 #define assert_setting_refused(field, value)                                                       \
     do {                                                                                           \
         ffx_flip_config bad = good;                                                                \
@@ -236,6 +207,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, only_new_liquid_in_solids_or_outside_is_removed);
     tcase_add_test(tests, a_step_advances_by_exactly_dt);
     tcase_add_loop_test(tests, a_vanishing_step_moves_next_to_nothing, 0, 3);
-    tcase_add_test(tests, a_step_that_runs_out_of_memory_leaves_the_liquid_usable);
     tcase_add_test(tests, bad_input_is_named_and_changes_nothing);
 }

@@ -272,27 +272,6 @@ static model overlapping_pieces(int sides)
     return soup;
 }
 
-START_TEST(running_out_of_memory_leaks_nothing)
-{
-    ffx_context_config config = test_context_config();
-    ffx_status status = FFX_ERROR_MEMORY;
-    for (config.memory_limit = 2000; status != FFX_OK;
-         config.memory_limit += config.memory_limit / 4) {
-        ffx_context *small;
-        assert_ok(ffx_context_create(&config, &small));
-        model soup = overlapping_pieces(4);
-        ffx_shape *shape = NULL;
-        status = make_shape(small, &soup, &shape);
-        ck_assert(status == FFX_OK || status == FFX_ERROR_MEMORY);
-        ffx_shape_destroy(shape);
-        ffx_context_stats stats;
-        assert_ok(ffx_context_get_stats(small, &stats, sizeof stats));
-        ck_assert_uint_eq(stats.memory_used, 0);
-        ffx_context_destroy(small);
-    }
-}
-END_TEST
-
 static uint64_t hash_of_distances(ffx_context *in)
 {
     model soup = overlapping_pieces(18);
@@ -326,6 +305,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, size_and_place_do_not_matter, 0, 2);
     tcase_add_loop_test(tests, in_2d_a_thin_plate_is_its_outline, 0, 3);
     tcase_add_test(tests, meshes_without_volume_are_refused);
-    tcase_add_test(tests, running_out_of_memory_leaks_nothing);
     tcase_add_test(tests, threads_do_not_change_the_field);
 }

@@ -2,7 +2,7 @@
 #include "gpu/cloth.h"
 #include "scenes/cloth_sheets.h"
 #include "scenes/tank.h"
-#include "support/testing.h"
+#include "support/shortage.h"
 
 #include <pthread.h>
 
@@ -327,29 +327,27 @@ START_TEST(members_come_and_go)
 }
 END_TEST
 
-START_TEST(a_step_that_lacks_memory_can_be_tried_again)
+static uint64_t step_a_coupled_flag(ffx_context *in)
 {
-    int allowed = 1 << 20;
-    ffx_context *rationed = rationed_context(&allowed);
-    ffx_cloth *cloth = small_flag(rationed), *reference = small_flag(context);
+    ffx_cloth *cloth = small_flag(in), *reference = small_flag(in);
     ffx_coupling_config config;
     ffx_coupling *coupling;
     assert_ok(ffx_coupling_defaults(&config, sizeof config));
-    assert_ok(ffx_coupling_create(rationed, &config, &coupling));
+    assert_ok(ffx_coupling_create(in, &config, &coupling));
     assert_ok(ffx_coupling_add_cloth(coupling, cloth));
-    ffx_status status = FFX_ERROR_MEMORY;
-    for (int ration = 0; status == FFX_ERROR_MEMORY; ration++) {
-        allowed = ration;
-        status = ffx_coupling_step_cloth(coupling, STEP);
-    }
-    assert_ok(status);
+    assert_recovers(ffx_coupling_step_cloth(coupling, STEP));
     assert_ok(ffx_cloth_step(reference, STEP));
-    ck_assert(hash_of(cloth) == hash_of(reference));
+    const uint64_t hash = hash_of(cloth);
+    ck_assert(hash == hash_of(reference));
     ffx_coupling_destroy(coupling);
     ffx_cloth_destroy(cloth);
     ffx_cloth_destroy(reference);
-    ck_assert(rationed->memory_used == 0);
-    ffx_context_destroy(rationed);
+    return hash;
+}
+
+START_TEST(a_step_that_lacks_memory_can_be_tried_again)
+{
+    assert_survives_each_failed_allocation(step_a_coupled_flag);
 }
 END_TEST
 

@@ -1,5 +1,5 @@
 /* Colliders and drains on the device, against the CPU. */
-#include "support/testing.h"
+#include "support/shortage.h"
 
 #include "geometry/confine.h"
 #include "gpu/solids.h"
@@ -240,27 +240,26 @@ START_TEST(warm_steps_send_poses_and_no_geometry)
 }
 END_TEST
 
+static ffx_shape *kept_obstacle, *kept_drain;
+
+static uint64_t step_and_drain(ffx_context *in)
+{
+    sph_scene scene = obstacle_course_create(in, FFX_SPH_DFSPH, 3, 0.08f, kept_obstacle);
+    assert_recovers(ffx_sph_step(scene.sph, scene.water, 0.001));
+    assert_recovers(ffx_particles_remove_inside(scene.water, kept_drain, NULL));
+    const size_t count = ffx_particles_count(scene.water);
+    assert_between(count, 32, 60);
+    sph_scene_destroy(&scene);
+    return count;
+}
+
 START_TEST(each_failure_of_the_memory_limit_leaves_the_handles_usable)
 {
-    const ffx_context_config settings = context->config;
-    ffx_shape *obstacle = obstacle_create(NULL, OBSTACLE_SHELL);
-    ffx_shape *drain = obstacle_create(NULL, OBSTACLE_BOX);
-    ffx_status status = FFX_ERROR_MEMORY;
-    for (uint64_t room = 0; status != FFX_OK; room += 500 + room / 16) {
-        sph_scene scene = obstacle_course_create(context, FFX_SPH_DFSPH, 3, 0.08f, obstacle);
-        context->config.memory_limit = traffic().memory_used + room;
-        status = ffx_sph_step(scene.sph, scene.water, 0.001);
-        if (status == FFX_OK)
-            status = ffx_particles_remove_inside(scene.water, drain, NULL);
-        context->config = settings;
-        ck_assert(status == FFX_OK || status == FFX_ERROR_MEMORY);
-        assert_ok(ffx_sph_step(scene.sph, scene.water, 0.001));
-        assert_ok(ffx_particles_remove_inside(scene.water, drain, NULL));
-        assert_between(ffx_particles_count(scene.water), 32, 60);
-        sph_scene_destroy(&scene);
-    }
-    ffx_shape_destroy(obstacle);
-    ffx_shape_destroy(drain);
+    kept_obstacle = obstacle_create(NULL, OBSTACLE_SHELL);
+    kept_drain = obstacle_create(NULL, OBSTACLE_BOX);
+    assert_survives_each_memory_limit(step_and_drain);
+    ffx_shape_destroy(kept_obstacle);
+    ffx_shape_destroy(kept_drain);
 }
 END_TEST
 

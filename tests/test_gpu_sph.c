@@ -1,5 +1,5 @@
 /* SPH on the device against the CPU, and where its particles live. */
-#include "support/testing.h"
+#include "support/shortage.h"
 
 #include "core/context.h"
 #include "scenes/agreement.h"
@@ -139,23 +139,18 @@ START_TEST(a_set_passes_between_the_cpu_and_two_devices)
 }
 END_TEST
 
+static uint64_t step_a_pool(ffx_context *in)
+{
+    sph_scene scene = pool(in, FFX_SPH_DFSPH, 0.1f);
+    assert_recovers(ffx_sph_step(scene.sph, scene.water, 0.002));
+    const uint64_t hash = scene_hash_particles(scene.water);
+    sph_scene_destroy(&scene);
+    return hash;
+}
+
 START_TEST(each_failure_of_the_memory_limit_loses_nothing)
 {
-    const ffx_context_config settings = context->config;
-    ffx_status status = FFX_ERROR_MEMORY;
-    uint64_t expected = 0;
-    for (uint64_t room = 0; status != FFX_OK; room += 1500) {
-        sph_scene scene = pool(context, FFX_SPH_DFSPH, 0.1f);
-        context->config.memory_limit = traffic().memory_used + room;
-        status = ffx_sph_step(scene.sph, scene.water, 0.002);
-        context->config = settings;
-        ck_assert(status == FFX_OK || status == FFX_ERROR_MEMORY);
-        if (status != FFX_OK)
-            assert_ok(ffx_sph_step(scene.sph, scene.water, 0.002));
-        expected = room == 0 ? scene_hash_particles(scene.water) : expected;
-        ck_assert(scene_hash_particles(scene.water) == expected);
-        sph_scene_destroy(&scene);
-    }
+    assert_survives_each_memory_limit(step_a_pool);
 }
 END_TEST
 

@@ -1,5 +1,5 @@
 /* Implicit viscosity and surface tension on the device, against the CPU. */
-#include "support/testing.h"
+#include "support/shortage.h"
 
 #include "core/context.h"
 #include "scenes/agreement.h"
@@ -164,23 +164,19 @@ START_TEST(a_light_plate_on_pitch_keeps_its_momentum)
 }
 END_TEST
 
+static uint64_t step_a_sticky_liquid(ffx_context *in)
+{
+    sticky_scene scene = sticky_create(in, (sticky_setup){FFX_SPH_WCSPH, 2, 0.1f, 0.072f, 4, true});
+    assert_recovers(ffx_sph_step(scene.liquid.sph, scene.liquid.water, STICKY_SUBSTEP));
+    assert_between(liquid_max_speed(scene.liquid.water), 0.04, 0.2);
+    const size_t count = ffx_particles_count(scene.liquid.water);
+    sticky_destroy(&scene);
+    return count;
+}
+
 START_TEST(a_step_can_be_repeated_after_each_failure_of_the_memory_limit)
 {
-    const ffx_context_config settings = context->config;
-    ffx_status status = FFX_ERROR_MEMORY;
-    for (uint64_t room = 0; status != FFX_OK; room += 700) {
-        sticky_scene scene =
-            sticky_create(context, (sticky_setup){FFX_SPH_WCSPH, 2, 0.1f, 0.072f, 4, true});
-        const size_t count = ffx_particles_count(scene.liquid.water);
-        context->config.memory_limit = traffic().memory_used + room;
-        status = ffx_sph_step(scene.liquid.sph, scene.liquid.water, STICKY_SUBSTEP);
-        context->config = settings;
-        ck_assert(status == FFX_OK || status == FFX_ERROR_MEMORY);
-        assert_ok(ffx_sph_step(scene.liquid.sph, scene.liquid.water, STICKY_SUBSTEP));
-        ck_assert_uint_eq(ffx_particles_count(scene.liquid.water), count);
-        assert_between(liquid_max_speed(scene.liquid.water), 0.04, 0.2);
-        sticky_destroy(&scene);
-    }
+    assert_survives_each_memory_limit(step_a_sticky_liquid);
 }
 END_TEST
 

@@ -7,7 +7,7 @@
 #include "scenes/flip_tank.h"
 #include "scenes/sph_scenes.h"
 #include "scenes/tangles.h"
-#include "support/testing.h"
+#include "support/shortage.h"
 
 #include <stdio.h>
 #include <sys/sysinfo.h>
@@ -71,8 +71,11 @@ START_TEST(more_than_the_machine_has_is_refused_with_any_limit)
     ck_assert_ptr_null(ffx_allocate(context, (size_t)1 << 50, 1));
     ck_assert_ptr_nonnull(strstr(ffx_last_error(), "the machine has"));
 
-    int allowed = 1;
-    ffx_context *own = rationed_context(&allowed); /* Its allocator may have memory elsewhere. */
+    ledger books = {0};
+    ffx_context_config config = test_context_config();
+    ledger_serve(&books, &config); /* An allocator may have memory elsewhere. */
+    ffx_context *own;
+    assert_ok(ffx_context_create(&config, &own));
     assert_ok(ffx_check_budget(own, 2 * room.total));
     ffx_context_destroy(own);
 }

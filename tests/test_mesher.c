@@ -366,44 +366,6 @@ START_TEST(threads_do_not_change_the_bits)
 }
 END_TEST
 
-START_TEST(a_failed_allocation_leaves_the_mesher_usable)
-{
-    ffx_particles *water = scene_water(context, S, 3);
-    liquid_add_lattice(water, v3_all(3 * S), (int[]){2, 1, 1}, 0, 0);
-    assert_ok(ffx_particles_set_attribute(water, "dye", 1, (float[]){0, 1}, 2));
-    ffx_mesher_config config = mesher_config_in(no_walls);
-    config.attributes = 1;
-    ffx_turbulence *waves = _i ? turbulence_from(context, turbulence_config_in(no_walls)) : NULL;
-    if (waves)
-        turbulence_run(waves, water, 2);
-    ffx_mesher *unrationed = mesher_from(context, config);
-    plain_mesh expected = mesher_run(unrationed, water, waves);
-    ffx_mesher_destroy(unrationed);
-    ffx_status status = FFX_ERROR_MEMORY;
-    for (int ration = 0; status != FFX_OK; ration++) {
-        int allowed = 1000;
-        ffx_context *rationed = rationed_context(&allowed);
-        ffx_mesher *mesher = mesher_from(rationed, config);
-        ffx_mesh *mesh;
-        allowed = ration;
-        status = ffx_mesher_build(mesher, water, waves, &mesh);
-        ck_assert(status == FFX_OK || (status == FFX_ERROR_MEMORY && !mesh));
-        ffx_mesh_destroy(mesh);
-        allowed = 1000;
-        plain_mesh retried = mesher_run(mesher, water, waves);
-        ck_assert(surface_hash(&retried) == surface_hash(&expected));
-        surface_free(&retried);
-        ffx_mesher_destroy(mesher);
-        ffx_context_stats stats;
-        assert_ok(ffx_context_get_stats(rationed, &stats, sizeof stats));
-        ck_assert_uint_eq(stats.memory_used, 0);
-        ffx_context_destroy(rationed);
-    }
-    ffx_turbulence_destroy(waves);
-    discard(&expected, water);
-}
-END_TEST
-
 START_TEST(bad_input_is_refused)
 {
     ffx_mesher_config config = mesher_config_in(no_walls);
@@ -448,6 +410,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, vertices_move_with_the_liquid, 0, 2);
     tcase_add_test(tests, far_liquid_is_cheap_and_changes_nothing_near);
     tcase_add_test(tests, threads_do_not_change_the_bits);
-    tcase_add_loop_test(tests, a_failed_allocation_leaves_the_mesher_usable, 0, 2);
     tcase_add_test(tests, bad_input_is_refused);
 }

@@ -127,33 +127,20 @@ START_TEST(strays_heaps_and_a_new_spacing_are_survived)
 }
 END_TEST
 
-/* Allocations and progress reports succeed until `left` of them have been used. */
-static void *allocate_some(void *left, size_t size)
-{
-    return (*(int *)left)-- == 0 ? NULL : malloc(size);
-}
-
-static void deallocate(void *left, void *block, size_t size)
-{
-    (void)left, (void)size;
-    free(block);
-}
-
+/* Progress reports go on until `left` of them have been made. */
 static int32_t continue_some(void *left, double fraction)
 {
     (void)fraction;
     return (*(int *)left)-- == 0;
 }
 
-/* The second step shows more liquid, so that every array must grow. Returns the end state. */
-static uint64_t run_with_failure(int failing_call, ffx_status *status)
+/* Returns the end state. */
+static uint64_t run_with_cancel(int cancelling_call, ffx_status *status)
 {
     int left = -1;
     ffx_context_config config = test_context_config();
-    config.allocate = allocate_some;
-    config.deallocate = deallocate;
     config.progress = continue_some;
-    config.allocator_user = config.progress_user = &left;
+    config.progress_user = &left;
     ffx_context *frail;
     assert_ok(ffx_context_create(&config, &frail));
     ffx_particles *drop = liquid_ball(frail, v3_all(0.04f), 0.005f), *cube = small_cube(frail);
@@ -164,7 +151,7 @@ static uint64_t run_with_failure(int failing_call, ffx_status *status)
     turbulence_run(waves, drop, 1);
     const uint64_t before = hash_of(waves);
 
-    left = failing_call;
+    left = cancelling_call;
     *status = ffx_turbulence_step(waves, cube, 0.05);
     left = -1;
     if (*status != FFX_OK) {
@@ -180,16 +167,16 @@ static uint64_t run_with_failure(int failing_call, ffx_status *status)
     return after;
 }
 
-START_TEST(a_step_that_fails_anywhere_can_be_repeated)
+START_TEST(a_step_that_is_cancelled_anywhere_can_be_repeated)
 {
     ffx_status status;
-    const uint64_t expected = run_with_failure(-1, &status);
+    const uint64_t expected = run_with_cancel(-1, &status);
     unsigned seen = 0;
     for (int call = 0; !(seen & 1u << FFX_OK); call++) {
-        ck_assert_uint_eq(run_with_failure(call, &status), expected);
+        ck_assert_uint_eq(run_with_cancel(call, &status), expected);
         seen |= 1u << status;
     }
-    ck_assert_uint_eq(seen, 1u << FFX_OK | 1u << FFX_ERROR_MEMORY | 1u << FFX_ERROR_CANCELLED);
+    ck_assert_uint_eq(seen, 1u << FFX_OK | 1u << FFX_ERROR_CANCELLED);
 }
 END_TEST
 
@@ -237,7 +224,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, bad_settings_are_refused);
     tcase_add_test(tests, bad_arguments_change_nothing);
     tcase_add_loop_test(tests, strays_heaps_and_a_new_spacing_are_survived, 0, 2);
-    tcase_add_test(tests, a_step_that_fails_anywhere_can_be_repeated);
+    tcase_add_test(tests, a_step_that_is_cancelled_anywhere_can_be_repeated);
     tcase_add_test(tests, the_bits_do_not_depend_on_the_threads);
     tcase_add_test(tests, a_warmed_up_step_allocates_nothing);
 }

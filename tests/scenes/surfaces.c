@@ -32,10 +32,8 @@ ffx_mesher *mesher_from(ffx_context *context, ffx_mesher_config config)
     return mesher;
 }
 
-plain_mesh mesher_run(ffx_mesher *mesher, const ffx_particles *water, const ffx_turbulence *waves)
+plain_mesh surface_copy(const ffx_mesh *mesh)
 {
-    ffx_mesh *mesh;
-    must(ffx_mesher_build(mesher, water, waves, &mesh));
     const size_t vertices = ffx_mesh_vertex_count(mesh), triangles = ffx_mesh_triangle_count(mesh);
     const plain_mesh copy = {
         .vertex_count = vertices,
@@ -49,6 +47,14 @@ plain_mesh mesher_run(ffx_mesher *mesher, const ffx_particles *water, const ffx_
     must(ffx_mesh_get_normals(mesh, copy.normals, vertices));
     must(ffx_mesh_get_velocities(mesh, copy.velocities, vertices));
     must(ffx_mesh_get_triangles(mesh, copy.triangles, triangles));
+    return copy;
+}
+
+plain_mesh mesher_run(ffx_mesher *mesher, const ffx_particles *water, const ffx_turbulence *waves)
+{
+    ffx_mesh *mesh;
+    must(ffx_mesher_build(mesher, water, waves, &mesh));
+    const plain_mesh copy = surface_copy(mesh);
     ffx_mesh_destroy(mesh);
     return copy;
 }

@@ -11,6 +11,8 @@ typedef struct plain_mesh {
     ffx_triangle *triangles;
 } plain_mesh;
 
+plain_mesh surface_copy(const ffx_mesh *mesh);
+
 /* All 0 for no domain. */
 ffx_mesher_config mesher_config_in(ffx_box domain);
 ffx_mesher *mesher_from(ffx_context *context, ffx_mesher_config config);

@@ -57,29 +57,6 @@ ffx_context_config test_context_config(void)
     return config;
 }
 
-static void *allocate_while_allowed(void *allowed, size_t size)
-{
-    return (*(int *)allowed)-- > 0 ? malloc(size) : NULL;
-}
-
-static void deallocate(void *allowed, void *block, size_t size)
-{
-    (void)allowed;
-    (void)size;
-    free(block);
-}
-
-ffx_context *rationed_context(int *allowed)
-{
-    ffx_context_config config = test_context_config();
-    config.allocate = allocate_while_allowed;
-    config.deallocate = deallocate;
-    config.allocator_user = allowed;
-    ffx_context *made;
-    assert_ok(ffx_context_create(&config, &made));
-    return made;
-}
-
 void assert_same_bits_at_any_thread_count(uint64_t (*run)(ffx_context *))
 {
     uint64_t first = 0;

@@ -31,9 +31,6 @@ bool on_device(void);
 /* The settings of `context`, as a start for another. */
 ffx_context_config test_context_config(void);
 
-/* A context whose allocations count `*allowed` down, and fail at 0. */
-ffx_context *rationed_context(int *allowed);
-
 /* `run` simulates something in the context it is given and returns a hash of the result. On the
  * device, two runs are compared. */
 void assert_same_bits_at_any_thread_count(uint64_t (*run)(ffx_context *));
