@@ -10,7 +10,7 @@
 
 enum {
     SIDE = 5, /* Of a cloth, in vertices. */
-    VERTICES = SIDE * SIDE,
+    VERTICES = SHOT_VERTICES,
     TRIANGLES = 2 * (SIDE - 1) * (SIDE - 1),
 };
 

@@ -32,6 +32,10 @@ enum {
     SHOT_SHAPES
 };
 
+enum {
+    SHOT_VERTICES = 25 /* Of a cloth. */
+};
+
 typedef struct shot {
     shot_plan plan;
     ffx_particles *water;

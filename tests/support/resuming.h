@@ -1,4 +1,4 @@
-/* The assertion that the CPU's and the device's tests of checkpoints share. */
+/* The assertions that the CPU's and the device's tests of checkpoints share. */
 #ifndef TESTS_SUPPORT_RESUMING_H
 #define TESTS_SUPPORT_RESUMING_H
 
@@ -62,6 +62,55 @@ static inline void assert_resumes_to_the_bit(shot_plan plan)
     }
     for (int beat = 0; beat <= BEATS; beat++)
         free(saves[beat].bytes);
+}
+
+static inline void shot_copy(const shot *to, const shot *from)
+{
+    const shot_save save = shot_saved(from);
+    assert_ok(ffx_checkpoint_restore_bytes(to->checkpoint, save.bytes, save.size));
+    free(save.bytes);
+}
+
+/* In millimetres. The liquid may be in another order, so its centre stands for it. */
+static inline float shots_apart(const shot *a, const shot *b)
+{
+    const shot *const scenes[] = {a, b};
+    ffx_vec3 marks[2][1 + SHOT_VERTICES] = {0};
+    for (int k = 0; k < 2; k++) {
+        const size_t count = ffx_particles_count(scenes[k]->water);
+        ffx_vec3 *positions = scene_positions(scenes[k]->water);
+        for (size_t i = 0; i < count; i++)
+            marks[k][0] = v3_add_scaled(marks[k][0], positions[i], 1 / (float)count);
+        free(positions);
+        assert_ok(ffx_cloth_get_positions(scenes[k]->cloths[0], marks[k] + 1, SHOT_VERTICES));
+    }
+    float most = 0;
+    for (int i = 0; i <= SHOT_VERTICES; i++)
+        most = max_f(v3_distance(marks[0][i], marks[1][i]), most);
+    return 1000 * most;
+}
+
+/* There and back again. Each time the two go on alike, in a frame that moves a pin by 3 mm. */
+static inline void assert_opens_elsewhere(const ffx_context_config *config)
+{
+    ffx_context *elsewhere;
+    assert_ok(ffx_context_create(config, &elsewhere));
+    const shot_plan plan = {"", SHOT_SPH, FFX_SPH_DFSPH, .cloths = 1};
+    shot scenes[] = {shot_begin(context, plan), shot_blank(elsewhere, plan)};
+    for (int beat = 0; beat < 3; beat++)
+        shot_play(&scenes[0], beat);
+    for (int from = 0; from < 2; from++) {
+        shot_copy(&scenes[1 - from], &scenes[from]);
+        ck_assert_uint_eq(scene_hash_particles(scenes[0].water),
+                          scene_hash_particles(scenes[1].water));
+        assert_between(shots_apart(&scenes[0], &scenes[1]), 0, 0);
+        for (int k = 0; k < 4; k++)
+            shot_play(&scenes[k % 2], 3 + 2 * from + k / 2);
+        assert_between(shots_apart(&scenes[0], &scenes[1]), 0, 0.1);
+    }
+    shot_free(&scenes[0]);
+    shot_free(&scenes[1]);
+    ffx_context_destroy(elsewhere);
 }
 
 #endif
