@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Records are read in this order. The length of one can depend on the mesh of a handle that it
+ * refers to, so that is compared first. */
 static const ffx_saver *const savers[] = {
     &ffx_particles_saver, &ffx_emitter_saver,    &ffx_shape_saver,
     &ffx_flip_saver,      &ffx_sph_saver,        &ffx_cloth_saver,
@@ -143,8 +145,10 @@ static ffx_status restore_records(ffx_checkpoint *checkpoint, ffx_source *source
     const uint64_t note_size = ffx_get_u64(source, "the note", UINT64_MAX);
     const uint8_t *note = ffx_get(source, "the note", note_size, 1);
     FFX_TRY(find_records(checkpoint, source, count, records));
-    for (size_t k = 0; k < roster->count; k++)
-        FFX_TRY(read_record(checkpoint, &roster->items[k], &records[k]));
+    for (size_t kind = 0; kind < FFX_COUNT_OF(savers); kind++)
+        for (size_t k = 0; k < roster->count; k++)
+            if (roster->items[k].saver == savers[kind])
+                FFX_TRY(read_record(checkpoint, &roster->items[k], &records[k]));
     FFX_TRY(ffx_checkpoint_set_note(checkpoint, note, note_size)); /* The last that can fail. */
     for (size_t k = 0; k < roster->count; k++)
         roster->items[k].saver->apply(roster->items[k].handle, records[k].draft);
