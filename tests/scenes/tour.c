@@ -42,7 +42,7 @@ static ffx_shape *make_rock(ffx_context *context)
     ffx_shape *rock;
     must(ffx_shape_create_mesh(context, mesh, &config, &rock));
     ffx_mesh_destroy(mesh);
-    must(ffx_shape_set_pose(rock, (ffx_vec3){0.01f, 0, 0}, (ffx_quat){0.01f, 0.02f, 0.03f, 1}));
+    must(ffx_shape_set_pose(rock, (ffx_vec3){0.01f, 0, 0}, (ffx_quat){SUBNORMAL, 0.02f, 0.03f, 1}));
     must(ffx_shape_set_velocity(rock, (ffx_vec3){-0.3f, 0, 0}, (ffx_vec3){0, 0.7f, 0}));
     must(ffx_shape_set_mass(rock, 0.3f, (ffx_vec3){0.2f, 0.1f, 0.1f}, NULL));
     return rock;
@@ -167,6 +167,9 @@ static uint64_t measure(uint64_t hash, const tour *t)
     free(positions);
     ffx_particles_stats stats;
     must(ffx_particles_get_stats(t->water, &stats, sizeof stats));
+    ffx_quat rotation;
+    must(ffx_shape_get_pose(t->rock, NULL, &rotation));
+    hash = scene_hash(hash, &rotation, sizeof rotation);
     hash = scene_hash(hash, values, sizeof values);
     hash = scene_hash(hash, &centroid, sizeof centroid);
     return scene_hash(hash, &stats, sizeof stats);
