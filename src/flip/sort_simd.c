@@ -150,8 +150,10 @@ static ffx_status renumber_tiles(ffx_flip *flip)
     ffx_context *context = flip->handle.context;
     flip_bins *bins = &flip->bins;
     if (bins->tiles.count > UINT32_MAX / TILE_BINS)
-        return ffx_fail(FFX_ERROR_LIMIT, "the liquid is scattered over too many tiles of the grid; "
-                                         "use a larger cell_size");
+        return ffx_fail(FFX_ERROR_LIMIT,
+                        "the liquid is scattered over %zu tiles of the grid, but the limit is %u; "
+                        "remove spray, or use a larger cell_size",
+                        (size_t)bins->tiles.count, UINT32_MAX / TILE_BINS);
     FFX_TRY(FFX_RESERVE(context, bins->found, bins->tiles.count));
     FFX_TRY(FFX_RESERVE(context, bins->renumbering, bins->tiles.count));
     memcpy(bins->found, bins->tiles.keys, bins->tiles.count * sizeof *bins->found);

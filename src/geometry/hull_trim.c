@@ -7,7 +7,8 @@
 #include "geometry/mesh.h"
 
 enum {
-    MAX_CORNERS = 12
+    MAX_CORNERS = 12,
+    POLLED = 16 /* Facets that are cut on trial. */
 };
 
 /* A convex part of a facet. */
@@ -167,14 +168,10 @@ static ffx_status keep(trimmer *t, const fragment *part)
     return FFX_OK;
 }
 
-static ffx_status cut_and_keep(trimmer *t, fragment part)
+/* Gives up, half done, once t->tests exceeds `most`. */
+static ffx_status cut_and_keep(trimmer *t, fragment part, uint64_t most)
 {
-    for (size_t waiting = 0;;) {
-        if (t->tests > FFX_MAX_CUT_TESTS(t->hull->count))
-            return ffx_fail(FFX_ERROR_LIMIT,
-                            "mesh crosses itself so often that finding its outside takes over %g "
-                            "tests; merge its pieces, or make it a shell",
-                            (double)FFX_MAX_CUT_TESTS(t->hull->count));
+    for (size_t waiting = 0; t->tests <= most;) {
         FFX_TRY(FFX_GROW(t->context, t->stack, waiting + 1));
         heights h = {0};
         if (part.count == MAX_CORNERS) {
@@ -193,6 +190,34 @@ static ffx_status cut_and_keep(trimmer *t, fragment part)
         t->stack[waiting++] = clip(&part, &h, 1);
         part = clip(&part, &h, -1);
     }
+    return FFX_OK;
+}
+
+static ffx_status refuse(uint64_t most)
+{
+    return ffx_fail(FFX_ERROR_LIMIT,
+                    "mesh crosses itself so often that finding its outside takes over %g tests; "
+                    "merge its pieces, or make it a shell",
+                    (double)most);
+}
+
+/* Reaching the limit takes many seconds, so a mesh is refused at once if most of a poll of its
+ * facets take four times their share. A poll of a small mesh would be much of the work. */
+static ffx_status poll_cuts(trimmer *t, uint64_t most)
+{
+    const size_t count = t->hull->count;
+    size_t costly = 0;
+    for (size_t n = 0; n < POLLED && count > (size_t)32 * POLLED; n++) {
+        const size_t i = hash_u64(n) % count;
+        const uint64_t share = 4 * most / count;
+        if (t->fates[i] == CUT)
+            FFX_TRY(cut_and_keep(t, fragment_of(&t->hull->facets[i]), share));
+        costly += t->tests > share;
+        t->tests = t->exposed->count = 0;
+        if (costly > POLLED / 2)
+            return refuse(most);
+    }
+    return FFX_OK;
 }
 
 static ffx_status trim(trimmer *t)
@@ -213,10 +238,14 @@ static ffx_status trim(trimmer *t)
     if (changed == 0)
         return FFX_OK;
 
+    const uint64_t most = FFX_MAX_CUT_TESTS(hull->count);
+    FFX_TRY(poll_cuts(t, most));
     for (size_t i = 0; i < hull->count; i++) {
         const fragment part = fragment_of(&hull->facets[i]);
         if (t->fates[i] != BURIED)
-            FFX_TRY(t->fates[i] == CUT ? cut_and_keep(t, part) : keep(t, &part));
+            FFX_TRY(t->fates[i] == CUT ? cut_and_keep(t, part, most) : keep(t, &part));
+        if (t->tests > most)
+            return refuse(most);
     }
     ffx_hull *exposed = t->exposed;
     return ffx_bvh_build_facets(t->context, &exposed->bvh, exposed->facets, exposed->count);

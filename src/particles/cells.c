@@ -36,8 +36,10 @@ static ffx_status collect_strips(ffx_context *context, ffx_cells *cells, ffx_blo
             FFX_TRY(ffx_tile_table_insert(context, &cells->strips, strips[k]));
     }
     if (cells->strips.count > UINT32_MAX / FFX_STRIP)
-        return ffx_fail(FFX_ERROR_LIMIT, "the points are scattered over too many cells of %g m",
-                        cells->cell_size);
+        return ffx_fail(FFX_ERROR_LIMIT,
+                        "the points are scattered over %zu strips of cells of %g m, but the limit "
+                        "is %u; remove spray",
+                        (size_t)cells->strips.count, cells->cell_size, UINT32_MAX / FFX_STRIP);
     ffx_tile_table_sort(&cells->strips);
     return FFX_OK;
 }

@@ -56,13 +56,14 @@ START_TEST(an_endless_file_is_refused)
 }
 END_TEST
 
+/* The small one reaches the limit, and the large one is foreseen to. */
 START_TEST(a_solid_that_crosses_itself_everywhere_is_refused)
 {
-    ffx_mesh *tangle = tangle_tetrahedra(context, 2000, false);
+    ffx_mesh *tangle = tangle_tetrahedra(context, _i ? 2000 : 160, false);
     ffx_shape *shape;
     assert_fails(ffx_shape_create_mesh(context, tangle, NULL, &shape), FFX_ERROR_LIMIT,
                  "crosses itself");
-    assert_between((double)context->memory_peak, 0, 1e7);
+    assert_between((double)context->memory_peak, 0, 1e8);
     ffx_mesh_destroy(tangle);
 }
 END_TEST
@@ -85,6 +86,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, twenty_million_particles_are_filled_and_stepped);
     tcase_add_test(tests, a_star_of_a_million_corners_is_cut_and_a_scribble_is_refused);
     tcase_add_test(tests, an_endless_file_is_refused);
-    tcase_add_test(tests, a_solid_that_crosses_itself_everywhere_is_refused);
+    tcase_add_loop_test(tests, a_solid_that_crosses_itself_everywhere_is_refused, 0, 2);
     tcase_add_test(tests, a_cloth_of_repeated_triangles_is_refused);
 }

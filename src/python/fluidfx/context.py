@@ -108,7 +108,7 @@ class ContextStats(Stats, prefix="ffx_context"):
 class Context(Handle, prefix="ffx_context"):
     """The resources that a group of handles shares.
 
-    `threads=0` chooses by the machine, and `memory_limit=0` means none. `progress` is told the
+    `threads=0` chooses by the machine, and so does `memory_limit=0`. `progress` is told the
     fraction of a long call that is done, and cancels the call by returning True or by raising.
     `progress_interval` is the least time in seconds between such reports, at which Ctrl-C is heard
     too. The default is 0 with `progress`, and 0.1 without.
@@ -123,7 +123,7 @@ class Context(Handle, prefix="ffx_context"):
     device = Field(_DEVICE, "Where the work runs.")
     device_index = Field(INT64, "The OpenCL device, or -1.")
     simd = Field(_SIMD, 'The instruction set of the hot loops; never "auto".')
-    memory_limit = Field(UINT64, "Bytes that its handles may hold together; 0 is no limit.")
+    memory_limit = Field(UINT64, "Bytes that its handles may hold together; 0 is what is free.")
     progress_interval = Field(DOUBLE, "The least seconds between reports of progress.")
 
     def __init__(
