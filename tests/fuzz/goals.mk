@@ -6,7 +6,8 @@
 FUZZ_CC      ?= clang
 FUZZ_SECONDS ?= 600
 FUZZ_OPTIONS ?=
-FUZZ_FLAGS   := -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+FUZZ_FLAGS   := -O1 -g1 -Wno-pass-failed \
+                -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 
 # The wide kernels and the device's code read no files and would triple the time to compile, so
 # they come from the ordinary library.
