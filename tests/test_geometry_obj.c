@@ -65,6 +65,14 @@ START_TEST(a_piece_of_the_file_may_end_anywhere)
 }
 END_TEST
 
+START_TEST(a_statement_may_span_many_pieces)
+{
+    char text[32768];
+    snprintf(text, sizeof text, RECTANGLE "f 1%10000s \\\r\n%10000s\\\n4\n#%10000s", "2", "3", "");
+    assert_near(area_of(text), 3, 1e-6);
+}
+END_TEST
+
 /* A star on a slope, whose area is that of its sectors. */
 START_TEST(a_polygon_of_many_corners_keeps_its_area)
 {
@@ -172,6 +180,7 @@ void add_tests(TCase *tests)
                         sizeof spellings / sizeof *spellings);
     tcase_add_loop_test(tests, a_piece_of_the_file_may_end_anywhere, 0,
                         sizeof spellings / sizeof *spellings);
+    tcase_add_test(tests, a_statement_may_span_many_pieces);
     tcase_add_test(tests, a_polygon_of_many_corners_keeps_its_area);
     tcase_add_test(tests, concave_polygons_keep_their_outline);
     tcase_add_loop_test(tests, broken_files_are_refused_with_their_line, 0,
