@@ -1,5 +1,4 @@
 /* The list, the file, and all that a restore must refuse or survive. */
-#include "core/checksum.h"
 #include "support/resuming.h"
 
 #include <dirent.h>
@@ -333,39 +332,30 @@ START_TEST(hostile_content_under_a_right_checksum_is_refused_or_harmless)
 }
 END_TEST
 
-/* Into blank handles, and back to before the shapes were deformed. */
+/* Into blank handles, and then back to before the shapes were deformed. */
+static uint64_t restore_short_of_memory(ffx_context *in)
+{
+    static shot_save saves[2];
+    for (int k = 0; k < 2 && !saves[k].bytes; k++) {
+        shot source = played(context, everything, k == 0 ? 5 : 2);
+        assert_ok(ffx_checkpoint_set_note(source.checkpoint, "note", 4));
+        saves[k] = shot_saved(&source);
+        shot_free(&source);
+    }
+    shot scene = shot_blank(in, everything);
+    uint64_t hash = 0;
+    for (int k = 0; k < 2; k++) {
+        assert_restore_recovers(&scene, saves[k]);
+        shot_play(&scene, 5);
+        hash = hash_u64(hash) ^ shot_hash(&scene);
+    }
+    shot_free(&scene);
+    return hash;
+}
+
 START_TEST(a_restore_that_runs_out_of_memory_changes_nothing)
 {
-    int allowed = INT32_MAX;
-    ffx_context *rationed = rationed_context(&allowed);
-    shot source = played(context, everything, _i ? 2 : 5);
-    assert_ok(ffx_checkpoint_set_note(source.checkpoint, "note", 4));
-    shot scene = _i ? played(rationed, everything, 10) : shot_blank(rationed, everything);
-    const shot_save save = shot_saved(&source), before = shot_saved(&scene);
-    const uint64_t hash = shot_hash(&scene);
-    int failures = 0;
-    for (;; failures++) {
-        allowed = failures;
-        const ffx_status status = restore(&scene, save);
-        allowed = INT32_MAX;
-        if (status == FFX_OK)
-            break;
-        ck_assert_int_eq(status, FFX_ERROR_MEMORY);
-        assert_saves_as(&scene, before);
-        ck_assert_uint_eq(shot_hash(&scene), hash);
-    }
-    ck_assert_int_gt(failures, 20);
-    shot_play(&source, 5);
-    shot_play(&scene, 5);
-    ck_assert_uint_eq(shot_hash(&scene), shot_hash(&source));
-    free(save.bytes);
-    free(before.bytes);
-    shot_free(&source);
-    shot_free(&scene);
-    ffx_context_stats stats;
-    assert_ok(ffx_context_get_stats(rationed, &stats, sizeof stats));
-    ck_assert_uint_eq(stats.memory_used, 0);
-    ffx_context_destroy(rationed);
+    assert_survives_each_failed_allocation(restore_short_of_memory);
 }
 END_TEST
 
@@ -381,5 +371,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, solvers_that_are_not_listed_bear_a_rollback_of_their_colliders);
     tcase_add_test(tests, every_truncation_and_altered_byte_is_refused);
     tcase_add_test(tests, hostile_content_under_a_right_checksum_is_refused_or_harmless);
-    tcase_add_loop_test(tests, a_restore_that_runs_out_of_memory_changes_nothing, 0, 2);
+    tcase_add_test(tests, a_restore_that_runs_out_of_memory_changes_nothing);
 }

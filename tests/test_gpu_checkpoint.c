@@ -1,5 +1,4 @@
 /* Checkpoints of what lives on the device. */
-#include "core/context.h"
 #include "support/resuming.h"
 
 static const shot_plan plans[] = {
@@ -24,36 +23,50 @@ START_TEST(a_save_passes_between_the_device_and_the_cpu)
 }
 END_TEST
 
-/* The limit makes buffers on the device fail too. */
-START_TEST(a_restore_that_passes_the_memory_limit_changes_nothing)
+/* No step moves the vertices here, so only the restore can tell the device of them. */
+START_TEST(a_rollback_reaches_a_deformed_shape_at_rest)
 {
-    const shot_plan plan = {"", SHOT_SPH, FFX_SPH_DFSPH, .puddle = true, .cloths = 1};
-    shot scene = shot_begin(context, plan), anew = shot_blank(context, plan);
+    shot scene = shot_begin(context, plans[0]);
+    for (int beat = 0; beat < 4; beat++)
+        shot_play(&scene, beat);
+    const shot_save save = shot_saved(&scene);
+    shot_play(&scene, 3);
+    const uint64_t wanted = shot_hash(&scene);
+    ffx_shape *flap = scene.shapes[SHOT_FLAP];
+    ffx_vec3 vertices[4];
+    assert_ok(ffx_shape_get_vertices(flap, vertices, 4));
+    vertices[0].x -= 0.03f;
+    assert_ok(ffx_shape_set_vertices(flap, vertices, 4));
+    assert_ok(ffx_shape_teleport(flap, v3_all(0), (ffx_quat){0, 0, 0, 1}));
+    shot_play(&scene, 3);
+    assert_ok(ffx_checkpoint_restore_bytes(scene.checkpoint, save.bytes, save.size));
+    shot_play(&scene, 3);
+    ck_assert_uint_eq(shot_hash(&scene), wanted);
+    free(save.bytes);
+    shot_free(&scene);
+}
+END_TEST
+
+static uint64_t restore_short_of_memory(ffx_context *in)
+{
+    shot scene = shot_begin(in, (shot_plan){"", SHOT_SPH, .puddle = true, .cloths = 1});
+    shot anew = shot_blank(in, scene.plan);
     for (int beat = 0; beat < 3; beat++)
         shot_play(&scene, beat);
-    const shot_save save = shot_saved(&scene), before = shot_saved(&anew);
-    const uint64_t used = context->memory_used;
-    int failures = 0;
-    for (;; failures++) {
-        context->config.memory_limit = used + 128 * (uint64_t)failures;
-        const ffx_status status =
-            ffx_checkpoint_restore_bytes(anew.checkpoint, save.bytes, save.size);
-        context->config.memory_limit = 0;
-        if (status == FFX_OK)
-            break;
-        ck_assert_int_eq(status, FFX_ERROR_MEMORY);
-        const shot_save after = shot_saved(&anew);
-        ck_assert(saves_equal(after, before));
-        free(after.bytes);
-    }
-    ck_assert_int_gt(failures, 100);
-    shot_play(&scene, 3);
-    shot_play(&anew, 3);
-    ck_assert_uint_eq(shot_hash(&anew), shot_hash(&scene));
+    const shot_save save = shot_saved(&scene);
+    assert_recovers(ffx_checkpoint_save_bytes(scene.checkpoint, save.bytes, save.size, NULL));
+    assert_restore_recovers(&anew, save);
+    const uint64_t hash = shot_hash(&anew);
+    ck_assert_uint_eq(hash, shot_hash(&scene));
     free(save.bytes);
-    free(before.bytes);
     shot_free(&scene);
     shot_free(&anew);
+    return hash;
+}
+
+START_TEST(a_restore_that_passes_the_memory_limit_changes_nothing)
+{
+    assert_survives_each_memory_limit(restore_short_of_memory);
 }
 END_TEST
 
@@ -62,5 +75,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_resumed_run_equals_the_uninterrupted_one, 0,
                         sizeof plans / sizeof *plans);
     tcase_add_test(tests, a_save_passes_between_the_device_and_the_cpu);
+    tcase_add_test(tests, a_rollback_reaches_a_deformed_shape_at_rest);
     tcase_add_test(tests, a_restore_that_passes_the_memory_limit_changes_nothing);
 }

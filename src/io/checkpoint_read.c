@@ -134,8 +134,7 @@ static ffx_status read_record(const ffx_checkpoint *checkpoint, const ffx_listed
     if (source.status != FFX_OK || status == FFX_ERROR_ARGUMENT)
         return ffx_checkpoint_blame(FFX_ERROR_FORMAT, item->name, "is broken in the checkpoint",
                                     source.status != FFX_OK ? source.problem : NULL);
-    return status == FFX_OK ? FFX_OK
-                            : ffx_checkpoint_blame(status, item->name, "cannot be restored", NULL);
+    return status;
 }
 
 static ffx_status restore_records(ffx_checkpoint *checkpoint, ffx_source *source, uint32_t count,

@@ -32,8 +32,9 @@ static ffx_status put_all(const ffx_checkpoint *checkpoint, ffx_sink *sink, size
     ffx_put(sink, checkpoint->note, checkpoint->note_size);
     for (size_t k = 0; k < roster->count; k++) {
         const ffx_status status = put_record(sink, &roster->items[k]);
-        if (status != FFX_OK)
+        if (status == FFX_ERROR_ARGUMENT)
             return ffx_checkpoint_blame(status, roster->items[k].name, "cannot be saved", NULL);
+        FFX_TRY(status);
     }
     ffx_sink_close(sink);
     return FFX_OK;

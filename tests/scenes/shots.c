@@ -244,7 +244,8 @@ static void direct_solids(const shot *scene, int frame)
     const ffx_quat tilted = {0, 0, -0.004f * (float)frame, 1};
     if (frame == 3)
         must(ffx_shape_teleport(paddle, v3(0.005f, 0, 0), upright));
-    must(ffx_shape_set_pose(paddle, v3(0.004f * (float)(frame == 2 ? 1 : frame), 0, 0),
+    /* It is a conveyor in frame 1, and stops in frame 2. */
+    must(ffx_shape_set_pose(paddle, v3(frame < 3 ? 0 : 0.003f * (float)frame, 0, 0),
                             frame < 3 ? upright : tilted));
     must(ffx_shape_set_velocity(paddle, v3(frame == 2 ? 0 : 0.3f, 0, 0), v3_all(0)));
     move_ball(scene);
@@ -397,6 +398,24 @@ static uint64_t hash_cloth(uint64_t hash, const ffx_cloth *cloth)
     return HASH(all);
 }
 
+/* With a mesher of its own, which leaves the stats of the shot's alone. */
+static uint64_t hash_surface(uint64_t hash, const shot *scene)
+{
+    ffx_context *context = NULL;
+    ffx_mesher *mesher;
+    ffx_mesh *mesh;
+    CREATE(mesher, mesher, config.cell_size = SPACING);
+    must(ffx_mesher_build(mesher, scene->water, scene->waves, &mesh));
+    const size_t count = ffx_mesh_vertex_count(mesh);
+    ffx_vec3 *vertices = calloc(count + 1, sizeof *vertices);
+    must(ffx_mesh_get_vertices(mesh, vertices, count));
+    hash = scene_hash(hash, vertices, count * sizeof *vertices);
+    free(vertices);
+    ffx_mesh_destroy(mesh);
+    ffx_mesher_destroy(mesher);
+    return hash;
+}
+
 uint64_t shot_hash(const shot *scene)
 {
     uint64_t hash = hash_particles(0, scene->water);
@@ -412,8 +431,9 @@ uint64_t shot_hash(const shot *scene)
     ffx_particles *points;
     must(ffx_turbulence_get_points(scene->waves, &points));
     hash = hash_particles(hash, points);
+    const bool has_waves = ffx_particles_count(points) > 0 && !scene->plan.puddle;
     ffx_particles_destroy(points);
-    return hash;
+    return has_waves ? hash_surface(hash, scene) : hash;
 }
 
 shot_save shot_saved(const shot *scene)

@@ -2,8 +2,9 @@
 #ifndef TESTS_SUPPORT_RESUMING_H
 #define TESTS_SUPPORT_RESUMING_H
 
+#include "core/checksum.h"
 #include "scenes/shots.h"
-#include "support/testing.h"
+#include "support/shortage.h"
 
 enum {
     BEATS = 12
@@ -111,6 +112,26 @@ static inline void assert_opens_elsewhere(const ffx_context_config *config)
     shot_free(&scenes[0]);
     shot_free(&scenes[1]);
     ffx_context_destroy(elsewhere);
+}
+
+static const shot *watched;
+
+static inline uint64_t hash_of_watched(void)
+{
+    const shot_save save = shot_saved(watched);
+    const uint64_t hash = ffx_xxh64(save.bytes, save.size, 0);
+    free(save.bytes);
+    return hash;
+}
+
+/* Within a shortage_scene. Saving the shot as it stands must need no memory. */
+static inline void assert_restore_recovers(const shot *scene, shot_save save)
+{
+    watched = scene;
+    shortage_watch(hash_of_watched);
+    assert_recovers(ffx_checkpoint_restore_bytes(scene->checkpoint, save.bytes, save.size));
+    shortage_watch(NULL);
+    watched = NULL;
 }
 
 #endif
