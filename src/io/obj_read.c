@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +22,6 @@ typedef struct word {
 typedef struct reader {
     ffx_context *context;
     const char *path;
-    locale_t numbers;       /* The "C" locale: the host's may write 0,5. */
     char *text;             /* A piece of the file, and a zero. */
     const char *next, *end; /* Its whole statements that are still to be read. */
     size_t line;
@@ -36,7 +34,7 @@ typedef struct reader {
 
 static ffx_status fail_to_read(const reader *r)
 {
-    return ffx_fail(FFX_ERROR_IO, "cannot read \"%s\": %s", r->path, strerror_l(errno, r->numbers));
+    return ffx_fail(FFX_ERROR_IO, "cannot read \"%s\": %s", r->path, strerror(errno));
 }
 
 static ffx_status refuse(const reader *r, word found, const char *reason)
@@ -105,7 +103,7 @@ static ffx_status read_vertex(reader *r, word keyword)
     size_t count = 0;
     for (word found; (found = next_word(r)).length > 0; count++) {
         char *end;
-        const float value = strtof_l(found.start, &end, r->numbers);
+        const float value = strtof(found.start, &end);
         if (end != found.start + found.length)
             return refuse(r, found, "is not a number; write numbers like -0.5 or 1e-3");
         if (count >= 3)
@@ -125,7 +123,7 @@ static ffx_status read_vertex(reader *r, word keyword)
 static ffx_status read_corner(reader *r, word found)
 {
     char *end;
-    const long long number = strtoll_l(found.start, &end, 10, r->numbers);
+    const long long number = strtoll(found.start, &end, 10);
     const char *rest = *end == '/' ? end + strspn(end, "/+-0123456789") : end;
     if (end == found.start || rest != found.start + found.length)
         return refuse(r, found, "is not a corner of a face; write v, v/vt, v//vn or v/vt/vn");
@@ -265,9 +263,6 @@ static ffx_status check_faces(const reader *r)
 
 static ffx_status read_file(reader *r, ffx_mesh **mesh)
 {
-    r->numbers = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!r->numbers)
-        return ffx_fail(FFX_ERROR_MEMORY, "no memory for a locale");
     FILE *file = fopen(r->path, "rbe");
     if (!file)
         return fail_to_read(r);
@@ -290,8 +285,6 @@ static ffx_status read_obj(ffx_context *context, const char *path, bool wants_fa
         return FFX_ERROR_MEMORY;
     reader r = {.context = owner->context, .path = path, .wants_faces = wants_faces};
     const ffx_status status = read_file(&r, mesh);
-    if (r.numbers)
-        freelocale(r.numbers);
     ffx_free(r.text);
     ffx_free(r.vertices);
     ffx_free(r.corners);

@@ -5,15 +5,12 @@
 
 #include <endian.h>
 #include <stdio.h>
+#include <strings.h>
 
-/* `extension` is in lower case. strcasecmp would follow the host's locale. */
 static bool has_extension(const char *path, const char *extension)
 {
     const char *end = strrchr(path, '.');
-    for (; end && *extension; end++, extension++)
-        if ((*end >= 'A' && *end <= 'Z' ? *end - 'A' + 'a' : *end) != *extension)
-            return false;
-    return end && !*end;
+    return end && strcasecmp(end, extension) == 0;
 }
 
 static ffx_status choose_writer(const char *path, const char *choices, ffx_writer **writer)
