@@ -1,7 +1,11 @@
 /* Cases that the random calls of test_properties.c have found. Any change to those calls gives the
  * seeds another meaning, so each case is kept here. */
+#include "cloth/cloth.h"
+#include "particles/particles.h"
 #include "scenes/cloth_sheets.h"
 #include "scenes/flip_tank.h"
+#include "scenes/liquid.h"
+#include "scenes/sph_scenes.h"
 #include "support/shortage.h"
 
 static ffx_coupling *coupling_of(ffx_context *in, ffx_cloth *cloth)
@@ -64,8 +68,74 @@ START_TEST(the_force_of_a_jerk_on_a_pin_is_finite)
 }
 END_TEST
 
+/* A shape that is swept along in next to no time can give a particle such a speed. */
+START_TEST(the_top_speed_is_finite_where_its_square_is_not)
+{
+    ffx_particles *water = scene_water(context, 0.02f, 3);
+    assert_ok(ffx_particles_add(water, &(ffx_vec3){0}, NULL, NULL, 1));
+    v3_store(water->velocity, 0, v3(3e19f, 0, 4e19f));
+    assert_near(liquid_max_speed(water) / 5e19, 1, 1e-6);
+    ffx_particles_destroy(water);
+}
+END_TEST
+
+static void assert_can_be_restored(ffx_checkpoint *list)
+{
+    size_t size;
+    assert_ok(ffx_checkpoint_get_size(list, &size));
+    void *bytes = malloc(size);
+    assert_ok(ffx_checkpoint_save_bytes(list, bytes, size, NULL));
+    assert_ok(ffx_checkpoint_restore_bytes(list, bytes, size));
+    free(bytes);
+    ffx_checkpoint_destroy(list);
+}
+
+/* An overfull tank can leave NaN in the warm start. */
+START_TEST(a_thick_liquid_that_flew_apart_can_be_saved_and_go_on)
+{
+    ffx_sph_config config = sph_tank_config(v3_all(0.1f));
+    config.method = FFX_SPH_WCSPH;
+    config.viscosity = 1;
+    sph_scene scene = sph_scene_create(context, &config, 0.02f, 3, v3_all(0.06f));
+    assert_ok(ffx_sph_step(scene.sph, scene.water, 1e-3));
+    ffx_particles_find_attribute(scene.water, "ffx.sph.viscous")->columns[0][0] = NAN;
+    assert_fails(ffx_sph_step(scene.sph, scene.water, 1e-3), FFX_ERROR_UNSTABLE, "speed");
+    ffx_checkpoint *list;
+    assert_ok(ffx_checkpoint_create(context, &list));
+    assert_ok(ffx_checkpoint_add_particles(list, "water", scene.water));
+    assert_can_be_restored(list);
+    assert_ok(ffx_sph_step(scene.sph, scene.water, 1e-3));
+    assert_between(liquid_max_speed(scene.water), 0, 0.1);
+    sph_scene_destroy(&scene);
+}
+END_TEST
+
+START_TEST(a_body_that_flew_apart_can_be_saved)
+{
+    ffx_cloth *cloth = small_sheet(context);
+    ffx_shape *ball;
+    assert_ok(ffx_shape_create_sphere(context, v3_all(5), 0.1f, &ball));
+    assert_ok(ffx_shape_set_mass(ball, 1, v3_all(5), NULL));
+    assert_ok(ffx_cloth_add_collider(cloth, ball));
+    assert_ok(ffx_colliders_begin_step(&cloth->colliders, 0.01, 3));
+    ffx_collider_push(cloth->colliders.items, &(ffx_impulse){.angular = {1e300}});
+    ffx_colliders_place(&cloth->colliders, 0.01);
+    ffx_colliders_end_step(&cloth->colliders, 0.01);
+    ffx_checkpoint *list;
+    assert_ok(ffx_checkpoint_create(context, &list));
+    assert_ok(ffx_checkpoint_add_cloth(list, "cloth", cloth));
+    assert_ok(ffx_checkpoint_add_shape(list, "ball", ball));
+    assert_can_be_restored(list);
+    ffx_shape_destroy(ball);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_step_that_fails_at_once_leaves_no_old_stats);
     tcase_add_test(tests, the_force_of_a_jerk_on_a_pin_is_finite);
+    tcase_add_test(tests, the_top_speed_is_finite_where_its_square_is_not);
+    tcase_add_test(tests, a_thick_liquid_that_flew_apart_can_be_saved_and_go_on);
+    tcase_add_test(tests, a_body_that_flew_apart_can_be_saved);
 }

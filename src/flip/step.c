@@ -2,6 +2,7 @@
 #include "flip/flip.h"
 
 #include "core/substeps.h"
+#include "particles/recover.h"
 
 /* The acceleration that sets the scene's time scale, also where there is no gravity. */
 static float typical_acceleration(ffx_vec3 gravity)
@@ -269,7 +270,7 @@ ffx_status ffx_flip_advance(ffx_flip *flip, ffx_particles *particles, ffx_bounda
         ffx_intake_end(&flip->intake, particles, flip->stats.advanced);
     }
     ffx_colliders_end_step(&flip->colliders, flip->stats.advanced);
-    return status;
+    return ffx_particles_recover(particles, status);
 }
 
 ffx_status ffx_flip_step(ffx_flip *flip, ffx_particles *particles, double dt)

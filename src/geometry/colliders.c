@@ -312,6 +312,13 @@ void ffx_colliders_place(ffx_colliders *colliders, double time)
         place(&colliders->items[i], time);
 }
 
+/* A body may fly apart with the liquid. */
+static bool is_within_reach(const ffx_pose *pose)
+{
+    const double *p = pose->position;
+    return fabs(p[0]) + fabs(p[1]) + fabs(p[2]) < 1e30 && isfinite(pose->rotation[3]);
+}
+
 void ffx_colliders_end_step(ffx_colliders *colliders, double advanced)
 {
     for (size_t i = 0; i < colliders->count; i++) {
@@ -333,6 +340,8 @@ void ffx_colliders_end_step(ffx_colliders *colliders, double advanced)
             .teleports = shape->teleports,
             .exists = true,
             .cut_short = advanced < collider->sweep.duration * (1 - 1e-9)};
+        if (!is_within_reach(&collider->trail.end))
+            collider->trail = (ffx_trail){0}; /* It is simply where it is next put. */
     }
 }
 

@@ -21,6 +21,15 @@ ffx_box ffx_points_bounds(const ffx_context *context, float *const position[3], 
     return bounds;
 }
 
+/* For lengths whose squares are beyond a float. */
+static float max_length_in_doubles(float *const vectors[3], size_t count)
+{
+    double most = 0;
+    for (size_t i = 0; i < count; i++)
+        most = fmax(most, hypot(hypot(vectors[0][i], vectors[1][i]), vectors[2][i]));
+    return (float)most;
+}
+
 float ffx_vectors_max_length(const ffx_context *context, float *const vectors[3], size_t count)
 {
     /* As integers, the bits of squares order like the numbers, with NaN above all. */
@@ -40,7 +49,7 @@ float ffx_vectors_max_length(const ffx_context *context, float *const vectors[3]
         most = bits > most ? bits : most;
     }
     longest.bits = most;
-    return sqrtf(longest.square);
+    return isinf(longest.square) ? max_length_in_doubles(vectors, count) : sqrtf(longest.square);
 }
 
 ffx_status ffx_particles_get_stats(const ffx_particles *particles, ffx_particles_stats *stats,

@@ -2,6 +2,7 @@
 #include "sph/step.h"
 
 #include "core/memory.h"
+#include "particles/recover.h"
 #include "sph/nozzles.h"
 
 #include <string.h>
@@ -147,7 +148,7 @@ ffx_status ffx_sph_advance(ffx_sph *sph, ffx_particles *set, ffx_boundary *bound
     ffx_colliders_end_step(&sph->solids.colliders, now.time.done);
     sph->stats.substeps = now.time.count;
     sph->stats.advanced = now.time.done;
-    return status;
+    return ffx_particles_recover(set, status);
 }
 
 void ffx_sph_free_scratch(ffx_sph *sph)
