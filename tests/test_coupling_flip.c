@@ -2,6 +2,7 @@
 #include "support/testing.h"
 
 #include "scenes/liquid.h"
+#include "scenes/shots.h"
 #include "scenes/sph_scenes.h"
 #include "scenes/wet_cloth.h"
 
@@ -307,8 +308,30 @@ START_TEST(bad_input_is_refused)
 }
 END_TEST
 
+START_TEST(a_particle_that_was_put_far_away_comes_back)
+{
+    shot scene = shot_begin(context, (shot_plan){"", SHOT_FLIP, .cloths = 1});
+    shot_play(&scene, 1);
+    const size_t count = ffx_particles_count(scene.water);
+    ffx_vec3 *positions = scene_positions(scene.water);
+    positions[0] = v3(1e12f, 0.13f, 0.05f);
+    positions[1] = v3(0.1f, 0.13f, -1e12f);
+    assert_ok(ffx_particles_set_positions(scene.water, positions, count));
+    shot_play(&scene, 1);
+    ffx_particles_stats stats;
+    assert_ok(ffx_particles_get_stats(scene.water, &stats, sizeof stats));
+    ck_assert_uint_eq(stats.count, count);
+    assert_between(stats.bounds.upper.x, 0.2, 0.25);
+    assert_between(stats.bounds.lower.z, 0, 0.02);
+    assert_between(stats.max_speed, 0, 1);
+    free(positions);
+    shot_free(&scene);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_particle_that_was_put_far_away_comes_back);
     tcase_add_loop_test(tests, a_sheet_holds_up_what_a_tap_pours_on_it, 0, VARIANTS);
     tcase_add_loop_test(tests, water_that_lands_on_a_sheet_keeps_its_volume, 0, 3);
     tcase_add_test(tests, each_of_two_sheets_carries_its_own_water);

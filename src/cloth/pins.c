@@ -3,6 +3,8 @@
 #include "cloth/solver.h"
 #include "core/rate.h"
 
+#define SHORTEST_GLIDE 1e-9 /* Seconds. It keeps the velocity finite. */
+
 static ffx_status check_indices(const ffx_cloth *cloth, const uint32_t *indices, size_t count)
 {
     FFX_REQUIRE(cloth);
@@ -47,7 +49,7 @@ void ffx_cloth_steer_pin(ffx_cloth *cloth, size_t vertex, double duration)
     ffx_vec3 velocity = glide->time_left == 0 ? v3_all(0) : glide->target;
     if (glide->time_left > 0 && glide->time_left < INFINITY)
         velocity = ffx_pin_aim(cloth->position[vertex].xyz, cloth->carry[vertex].xyz, glide->target,
-                               (float)(1 / fmax(glide->time_left, duration)));
+                               (float)(1 / fmax(glide->time_left, fmax(duration, SHORTEST_GLIDE))));
     ffx_cloth_push(cloth, vertex,
                    ffx_pin_recoil(cloth->velocity[vertex].xyz, velocity, cloth->mass[vertex]));
     cloth->velocity[vertex].xyz = velocity;
@@ -130,7 +132,7 @@ ffx_status ffx_cloth_move_pins(ffx_cloth *cloth, const uint32_t *indices, const 
 {
     FFX_ENTER();
     FFX_TRY(check_pins(cloth, indices, "targets", targets, count));
-    FFX_TRY(ffx_check_range("seconds", seconds, 1e-9, FFX_MAX_MAGNITUDE));
+    FFX_TRY(ffx_check_range("seconds", seconds, SHORTEST_GLIDE, FFX_MAX_MAGNITUDE));
     for (size_t k = 0; k < count; k++)
         set_glide(cloth, indices[k], targets[k], seconds);
     return FFX_OK;

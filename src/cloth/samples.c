@@ -151,7 +151,7 @@ static ffx_status lay_out(ffx_cloth_samples *samples, const ffx_cloth *cloth)
 ffx_status ffx_cloth_samples_update(ffx_cloth_samples *samples, const ffx_cloth *cloth,
                                     float spacing)
 {
-    if (spacing != samples->spacing)
+    if (!samples->edge_parts || spacing != samples->spacing)
         FFX_TRY(ffx_cloth_samples_reset(samples, cloth, spacing));
     if (review_edges(samples, cloth) + review_interiors(samples, cloth) == 0 && samples->count > 0)
         return FFX_OK;

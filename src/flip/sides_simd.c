@@ -251,7 +251,9 @@ ffx_status FFX_KERNEL(ffx_flip_to_lining)(ffx_flip *flip)
         uint32_t at[3];
         FFX_UNROLL
         for (int axis = 0; axis < 3; axis++) {
-            const float along = (flip->set->position[axis][i] - origin[axis]) * scale;
+            /* The caller may have put a particle anywhere. */
+            const float along = clamp_f((flip->set->position[axis][i] - origin[axis]) * scale,
+                                        (float)(first[axis] - 1), (float)(last[axis] + 1));
             cell[axis] = max_i(min_i((int32_t)floorf(along), last[axis] - 1), first[axis]);
             offset[axis] = along - (float)cell[axis];
             at[axis] = (uint32_t)(cell[axis] + cloth->origin[axis]);

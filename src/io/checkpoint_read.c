@@ -13,9 +13,11 @@
 /* Records are read in this order. The length of one can depend on the mesh of a handle that it
  * refers to, so that is compared first. */
 static const ffx_saver *const savers[] = {
-    &ffx_particles_saver, &ffx_emitter_saver,    &ffx_shape_saver,
-    &ffx_flip_saver,      &ffx_sph_saver,        &ffx_cloth_saver,
-    &ffx_coupling_saver,  &ffx_turbulence_saver, &ffx_mesher_saver,
+    &ffx_particles_saver, &ffx_emitter_saver,
+    &ffx_shape_saver,     &ffx_flip_saver,
+    &ffx_sph_saver,       &ffx_cloth_saver,
+    &ffx_coupling_saver,  &ffx_turbulence_saver,
+    &ffx_mesher_saver,    NULL,
 };
 
 /* As in the file. */
@@ -59,7 +61,7 @@ static ffx_status broken(const ffx_source *source)
 
 static const ffx_saver *saver_of(uint32_t kind)
 {
-    for (size_t k = 0; k < FFX_COUNT_OF(savers); k++)
+    for (size_t k = 0; savers[k]; k++)
         if (savers[k]->kind == kind)
             return savers[k];
     return NULL;
@@ -144,7 +146,7 @@ static ffx_status restore_records(ffx_checkpoint *checkpoint, ffx_source *source
     const uint64_t note_size = ffx_get_u64(source, "the note", UINT64_MAX);
     const uint8_t *note = ffx_get(source, "the note", note_size, 1);
     FFX_TRY(find_records(checkpoint, source, count, records));
-    for (size_t kind = 0; kind < FFX_COUNT_OF(savers); kind++)
+    for (size_t kind = 0; savers[kind]; kind++)
         for (size_t k = 0; k < roster->count; k++)
             if (roster->items[k].saver == savers[kind])
                 FFX_TRY(read_record(checkpoint, &roster->items[k], &records[k]));

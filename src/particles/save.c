@@ -104,7 +104,7 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
         read_attribute(source, count, &saved->attributes);
     FFX_TRY(source->status);
     FFX_TRY(make_room(set, next));
-    return ffx_particles_mirror_like(saved, set, mirrored);
+    return ffx_particles_mirror_like(saved, set, min_z(mirrored, saved->admitted));
 }
 
 /* The set's own table ends up in `spare`, without the columns that serve on. */

@@ -122,6 +122,23 @@ def test_a_rollback_brings_back_settings_colliders_and_the_note():
     assert_array_equal(water.positions, wanted)
 
 
+@pytest.mark.parametrize("match", ["id", "velocity"])
+def test_turbulence_resumes_on_a_cache(match):
+    """The liquid lies where its order decides on the origin of the cells, and has imported ids."""
+    rng = np.random.default_rng(1)
+    start = 20.48 + rng.uniform(-0.06, 0.06, (200, 3))
+    velocities, ids = 3 * (start - 20.48)[:, ::-1], 2**40 * np.arange(200)
+    waves = fx.Turbulence(match=match, detail=1, rounds=1)
+    for frame in range(5):
+        order, cache, resumed = rng.permutation(200), fx.Particles(), fx.Turbulence()
+        cache.add((start + 0.01 * frame * velocities)[order], velocities[order], ids[order])
+        fx.restore_bytes(fx.save_bytes({"waves": waves}), {"waves": resumed})
+        waves.step(cache, 0.01)
+        resumed.step(cache, 0.01)
+        assert_array_equal(resumed.points().positions, waves.points().positions)
+    assert waves.stats.points > 100
+
+
 def test_bad_arguments(shot, tmp_path):
     for call, words in (
         (lambda: fx.save_bytes([shot["water"]]), "must be a dict"),
@@ -237,6 +254,13 @@ def test_hostile_content_is_refused(field, value, words, shot):
     file = parse(SAMPLE.read_bytes())
     file.fields[field][:] = value
     assert_refused(file.sealed(), shot, "format", words)
+
+
+def test_a_pin_that_is_all_but_due_stays_finite(shot):
+    file = parse((SAMPLES / "format1_device.ffx").read_bytes())
+    file.fields["sheet.pin 0 time"][:] = 1e-320
+    fx.restore_bytes(file.sealed(), shot)
+    assert np.isfinite(shot["sheet"].velocities).all()
 
 
 def test_sparse_ids_are_checked_too():
