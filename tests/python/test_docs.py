@@ -114,7 +114,7 @@ def test_links_resolve(page):
 @each_page
 def test_named_files_exist(page):
     for path in re.findall(r"`((?:src|tests|examples|include)/[\w./*]+)`", prose(page)):
-        assert list(ROOT.glob(path)), path
+        assert list(ROOT.glob(path.replace("NAME", "*"))), path
 
 
 def names_in(regex, *globs):
@@ -125,7 +125,7 @@ def names_in(regex, *globs):
 PUBLIC = names_in(r"\w+", "include/*.h")
 INTERNAL = names_in(r"\w+", "src/*/*.h")
 # Of the environment and of the build.
-VARIABLES = names_in(r'getenv\("(\w+)', "src/*/*.c", "tests/*/*.c") | names_in(
+VARIABLES = names_in(r'getenv\("(\w+)', "src/*/*.c", "tests/**/*.c") | names_in(
     r"FFX_\w+", "Makefile", "tests/*/*.mk"
 )
 
