@@ -124,7 +124,8 @@ static void see_ids(const ffx_particles *set, size_t count)
 static void see_particles(const ffx_particles *set)
 {
     SEE_STRUCT(particles, config, set);
-    SEE_STRUCT(particles, stats, set);
+    ffx_particles_stats stats; /* Left out of the hash: a device rounds max_speed differently. */
+    READ(ffx_particles_get_stats(set, &stats, sizeof stats));
     const size_t count = ffx_particles_count(set);
     if (stats.count != count)
         broken("the stats count %ju of %zu particles", (uintmax_t)stats.count, count);

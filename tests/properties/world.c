@@ -308,6 +308,8 @@ void prepare_call(void)
 
 static void judge_outputs(bool succeeded)
 {
+    if (on_device() && world.status == FFX_ERROR_MEMORY)
+        return; /* A save fetches each handle as it comes to it. */
     for (size_t k = 0; k < call.output_count; k++) {
         const uint8_t *bytes = call.outputs[k].bytes;
         const size_t size = call.outputs[k].size;
