@@ -5,7 +5,7 @@
 #include "core/parallel.h"
 #include "core/wide.h"
 
-#include <omp.h>
+#include <pthread.h>
 
 enum {
     CACHE_SIZE = 512, /* 8 x 8 x 8 tiles. */
@@ -35,22 +35,23 @@ static frame frame_near_liquid(const ffx_flip *flip)
 }
 
 /* Numbers tiles in the order in which the threads meet them. FFX_NO_TILE if the table is full.
- * A critical section would share its lock with the host's, or if named, export it. */
-static uint32_t meet_tile(ffx_flip *flip, omp_lock_t *lock, uint64_t key)
+ * A critical section would share its lock with the host's, or if named, export it, and the locks of
+ * LLVM's OpenMP crash in a forked child. */
+static uint32_t meet_tile(ffx_flip *flip, pthread_mutex_t *lock, uint64_t key)
 {
     ffx_tile_table *tiles = &flip->bins.tiles;
-    omp_set_lock(lock);
+    pthread_mutex_lock(lock);
     if (!ffx_tile_table_is_full(tiles))
         ffx_tile_table_insert(flip->handle.context, tiles, key);
     const uint32_t number = ffx_tile_table_find(tiles, key);
-    omp_unset_lock(lock);
+    pthread_mutex_unlock(lock);
     return number;
 }
 
 /* A thread's view of the table of tiles. */
 typedef struct tile_cache {
     ffx_flip *flip;
-    omp_lock_t *lock;
+    pthread_mutex_t *lock;
     ffx_tile_slot slots[CACHE_SIZE];
     bool overflowed;
 } tile_cache;
@@ -105,7 +106,8 @@ FFX_INLINE void key_batch(tile_cache *cache, uint32_t cells[3][BATCH], size_t co
 }
 
 /* Returns false if the table was too small. The range counts batches. */
-static bool key_particles(ffx_flip *flip, omp_lock_t *lock, const frame *near, ffx_range batches)
+static bool key_particles(ffx_flip *flip, pthread_mutex_t *lock, const frame *near,
+                          ffx_range batches)
 {
     tile_cache cache;
     memset(cache.slots, 0xff, sizeof cache.slots);
@@ -130,14 +132,13 @@ static ffx_status find_tiles(ffx_flip *flip)
     FFX_TRY(ffx_tile_table_clear(context, &flip->bins.tiles));
     for (;;) {
         int overflowed = 0;
-        omp_lock_t lock;
-        omp_init_lock(&lock);
+        pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
         FFX_PARALLEL_FOR(context, count / 2, reduction(| : overflowed))
         for (size_t chunk = 0; chunk < chunks; chunk++)
             overflowed |= !key_particles(
                 flip, &lock, &near,
                 (ffx_range){batches * chunk / chunks, batches * (chunk + 1) / chunks});
-        omp_destroy_lock(&lock);
+        pthread_mutex_destroy(&lock);
         if (!overflowed)
             return FFX_OK;
         FFX_TRY(ffx_tile_table_grow(context, &flip->bins.tiles));
