@@ -14,7 +14,6 @@
 enum {
     SEEDS = 24,
     MOVES = 300,
-    CLOSING = 10, /* Moves at the end. Over the seeds, they give every function bad arguments. */
     AUDIT_INTERVAL = 32
 };
 
@@ -37,6 +36,9 @@ static char folder[] = "/tmp/fluidfx_properties_XXXXXX";
 /* For each move, a bit for each status that it has seen. The tests' processes share it. */
 static uint32_t *outcomes;
 
+/* Moves that the seeds have left without a success or a failure. */
+static bool wanted[MAX_MOVES];
+
 static const move *move_named(const char *name)
 {
     for (size_t m = 0; m < move_count; m++)
@@ -52,7 +54,7 @@ static void weigh_moves(uint32_t *running_total)
     for (size_t m = 0; m < move_count; m++) {
         const char *module = moves[m].name + strlen("ffx_");
         const bool favoured = scene_hash(world.seed, module, strcspn(module, "_")) % 3 == 0;
-        running_total[m] = (m ? running_total[m - 1] : 0) + (favoured ? 4 : 1) * moves[m].weight;
+        running_total[m] = (m ? running_total[m - 1] : 0) + (wanted[m] ? 20 : favoured ? 4 : 1) * moves[m].weight;
     }
 }
 
@@ -62,10 +64,6 @@ static const move *next_move(const uint32_t *running_total)
     if (at < set || (at < set + FFX_COUNT_OF(extras) && chance(0.6f))) {
         dice.wrong = dice.extreme = 0;
         return move_named(at < set ? opening[at] : extras[at - set]);
-    }
-    if (world.move >= MOVES - CLOSING) {
-        dice.wrong = 1;
-        return &moves[(world.seed * CLOSING + (size_t)world.move) % move_count];
     }
     const uint32_t drawn = roll(running_total[move_count - 1]);
     size_t m = 0;
@@ -80,7 +78,7 @@ static void begin_world(uint64_t seed, int threads)
     world = (struct world){.seed = seed, .threads = threads};
     const bool wild = seed % 4 != 0;
     dice.wrong = chance(0.5f) ? 0.01f : 0.04f;
-    dice.extreme = !wild ? 0 : chance(0.5f) ? 0.02f : 0.08f;
+    dice.extreme = (float[]){0, 0.02f, 0.07f, 0.2f}[seed % 4];
     if (wild && chance(0.25f))
         dice.unit = powf(10, uniform(-4, 3));
     if (wild && chance(0.15f))
@@ -156,8 +154,11 @@ END_TEST
 
 static FILE *header;
 
-START_TEST(random_calls_have_reached_every_function)
+/* Sets `wanted` from the header, and returns one of those moves or NULL. */
+static const move *find_wanted(void)
 {
+    const move *found = NULL;
+    rewind(header);
     size_t functions = 0;
     for (char line[256]; fgets(line, sizeof line, header);) {
         char *name = strchr(line, '(');
@@ -165,13 +166,25 @@ START_TEST(random_calls_have_reached_every_function)
             continue;
         for (*name = 0; name[-1] != ' ' && name[-1] != '*';)
             name--;
-        const uint32_t seen = outcomes[move_named(name) - moves];
+        const size_t m = (size_t)(move_named(name) - moves);
         const bool can_succeed = on_device() || strcmp(name, "ffx_device_get_info") != 0;
-        ck_assert_msg(seen & 1u << FFX_OK || !can_succeed, "%s has never succeeded", name);
-        ck_assert_msg(seen > 1 || !strstr(line, " ffx_status "), "%s has never failed", name);
+        wanted[m] = (can_succeed && !(outcomes[m] & 1u << FFX_OK)) || (strstr(line, " ffx_status ") && outcomes[m] <= 1u << FFX_OK);
+        found = wanted[m] ? &moves[m] : found;
         functions++;
     }
     ck_assert_uint_eq(functions, move_count);
+    return found;
+}
+
+START_TEST(every_function_has_succeeded_and_failed)
+{
+    ck_assert_int_eq(chdir(folder), 0);
+    static record records[MOVES];
+    const move *lacking;
+    for (uint64_t round = 0; (lacking = find_wanted()); round++) {
+        ck_assert_msg(round < 50, "%s has never succeeded, or never failed", lacking->name);
+        play(4 * (SEEDS + round), 1, records, false);
+    }
 }
 END_TEST
 
@@ -200,5 +213,5 @@ void add_tests(TCase *tests)
     const int last = !seeds ? SEEDS - 1 : *seeds ? (int)strtol(seeds + 1, NULL, 10) : first;
     tcase_add_loop_test(tests, random_calls_keep_the_rules, first, last + 1);
     if (!seeds)
-        tcase_add_test(tests, random_calls_have_reached_every_function);
+        tcase_add_test(tests, every_function_has_succeeded_and_failed);
 }

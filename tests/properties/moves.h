@@ -144,8 +144,14 @@ const char *any_stage(const char *(*name_of)(size_t));
         void *handle = changing(KIND);                                                             \
         const int32_t components = chance(0.4f) ? 3 : integer(1, 9);                               \
         const size_t count = count_of(handle) * ((uint32_t)components % 10);                       \
-        CALL(ffx_##kind##_set_attribute, handle, any_name(), components, reals(count, 1),          \
-             exactly(count));                                                                      \
+        if (!CALL(ffx_##kind##_set_attribute, handle, any_name(), components, reals(count, 1),     \
+                  exactly(count)) ||                                                               \
+            !go_to_extremes())                                                                     \
+            return;                                                                                \
+        /* So many that the solvers find no room for their own. */                                 \
+        const float *zeros = memset(block_of(count * sizeof(float)), 0, count * sizeof(float));    \
+        for (char name[] = {'A', 0}, end = (char)('A' + 24 + roll(9)); name[0] < end; name[0]++)   \
+            ffx_##kind##_set_attribute(handle, name, 1, zeros, count_of(handle));                  \
     }                                                                                              \
     MOVE(ffx_##kind##_get_attribute, 2)                                                            \
     {                                                                                              \
