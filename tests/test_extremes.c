@@ -68,7 +68,24 @@ START_TEST(the_force_of_a_jerk_on_a_pin_is_finite)
 }
 END_TEST
 
-/* A shape that is swept along in next to no time can give a particle such a speed. */
+START_TEST(a_shape_jumps_where_there_is_no_time_to_sweep_it)
+{
+    ffx_cloth *cloth = small_sheet(context);
+    ffx_shape *ball;
+    const ffx_vec3 above = v3_add(cloth->position[4].xyz, v3(0, 0.2f, 0));
+    assert_ok(ffx_shape_create_sphere(context, above, 0.1f, &ball));
+    assert_ok(ffx_cloth_add_collider(cloth, ball));
+    assert_ok(ffx_cloth_step(cloth, 1e-3));
+    assert_ok(ffx_shape_set_pose(ball, v3(0, -0.15f, 0), (ffx_quat){0, 0, 0, 1}));
+    assert_ok(ffx_cloth_step(cloth, 1e-30));
+    assert_between(sheet_stats(cloth).max_speed, 0, 0.1);
+    assert_ok(ffx_cloth_step(cloth, 1e-3));
+    ffx_shape_destroy(ball);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+/* The rim of a large shape that spins can give a particle such a speed. */
 START_TEST(the_top_speed_is_finite_where_its_square_is_not)
 {
     ffx_particles *water = scene_water(context, 0.02f, 3);
@@ -138,6 +155,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_step_that_fails_at_once_leaves_no_old_stats);
     tcase_add_test(tests, the_force_of_a_jerk_on_a_pin_is_finite);
+    tcase_add_test(tests, a_shape_jumps_where_there_is_no_time_to_sweep_it);
     tcase_add_test(tests, the_top_speed_is_finite_where_its_square_is_not);
     tcase_add_test(tests, a_thick_liquid_that_flew_apart_can_be_saved_and_go_on);
     tcase_add_test(tests, a_body_that_flew_apart_can_be_saved);

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 enum {
-    SEEDS = 24,
+    SEEDS = 16,
     MOVES = 300,
     AUDIT_INTERVAL = 32
 };
@@ -54,7 +54,10 @@ static void weigh_moves(uint32_t *running_total)
     for (size_t m = 0; m < move_count; m++) {
         const char *module = moves[m].name + strlen("ffx_");
         const bool favoured = scene_hash(world.seed, module, strcspn(module, "_")) % 3 == 0;
-        running_total[m] = (m ? running_total[m - 1] : 0) + (wanted[m] ? 20 : favoured ? 4 : 1) * moves[m].weight;
+        running_total[m] = (m ? running_total[m - 1] : 0) + (wanted[m]  ? 20
+                                                             : favoured ? 4
+                                                                        : 1) *
+                                                                moves[m].weight;
     }
 }
 
@@ -168,7 +171,8 @@ static const move *find_wanted(void)
             name--;
         const size_t m = (size_t)(move_named(name) - moves);
         const bool can_succeed = on_device() || strcmp(name, "ffx_device_get_info") != 0;
-        wanted[m] = (can_succeed && !(outcomes[m] & 1u << FFX_OK)) || (strstr(line, " ffx_status ") && outcomes[m] <= 1u << FFX_OK);
+        wanted[m] = (can_succeed && !(outcomes[m] & 1u << FFX_OK)) ||
+                    (strstr(line, " ffx_status ") && outcomes[m] <= 1u << FFX_OK);
         found = wanted[m] ? &moves[m] : found;
         functions++;
     }

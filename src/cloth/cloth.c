@@ -437,8 +437,11 @@ static float max_speed(const ffx_cloth *cloth)
 {
     float speed = 0;
     FFX_PARALLEL_FOR(cloth->handle.context, cloth->vertex_count, reduction(max : speed))
-    for (size_t i = 0; i < cloth->vertex_count; i++)
-        speed = max_f(v3_length(cloth->velocity[i].xyz), speed);
+    for (size_t i = 0; i < cloth->vertex_count; i++) {
+        const ffx_precise velocity =
+            d3_of(cloth->velocity[i].xyz); /* Its square may be no float. */
+        speed = max_f((float)sqrt(d3_dot(velocity, velocity)), speed);
+    }
     return speed;
 }
 

@@ -267,6 +267,13 @@ static void place(ffx_collider *collider, double time)
         ffx_collider_has_mass(collider) ? collider->solid.bounds : collider->sweep.bounds;
 }
 
+/* Closing the gap would take a speed that no caller may set, so the shape jumps instead. */
+static bool is_too_sudden(const ffx_sweep *sweep)
+{
+    return v3_length(ffx_rate_of(sweep->shift, sweep->duration)) > FFX_MAX_MAGNITUDE ||
+           v3_length(ffx_rate_of(sweep->turn, sweep->duration)) > FFX_MAX_MAGNITUDE;
+}
+
 static void plan_sweep(ffx_collider *collider, double dt, int dimensions)
 {
     const ffx_solid given = ffx_solid_of(collider->shape, dimensions);
@@ -277,6 +284,12 @@ static void plan_sweep(ffx_collider *collider, double dt, int dimensions)
                          .duration = dt,
                          .arm = arm_of(collider, &given)};
     ffx_pose_gap(&sweep->start, &collider->shape->pose, sweep->shift, sweep->turn);
+    if (is_too_sudden(sweep))
+        *sweep = (ffx_sweep){.start = collider->shape->pose,
+                             .linear = given.linear,
+                             .angular = given.angular,
+                             .duration = dt,
+                             .arm = sweep->arm};
     collider->leg = (ffx_leg){.before = given, .free = collider->shape->pose};
     collider->solid = placed_at(collider, 0);
     const ffx_solid last = placed_at(collider, dt);
