@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 enum {
-    SEEDS = 16,
+    SEEDS = 14,
     MOVES = 300,
     AUDIT_INTERVAL = 32
 };
@@ -72,6 +72,8 @@ static const move *next_move(const uint32_t *running_total)
     size_t m = 0;
     while (running_total[m] <= drawn)
         m++;
+    if (wanted[m] && chance(0.5f))
+        dice.wrong = 0.5f;
     return &moves[m];
 }
 

@@ -40,8 +40,10 @@ static void may_change_everything(void)
 
 MOVE(ffx_checkpoint_restore, 3)
 {
+    ffx_checkpoint *list = changing(CHECKPOINT);
+    const bool fresh = chance(0.3f) && ffx_checkpoint_save(list, "a.new") == FFX_OK;
     may_change_everything();
-    CALL(ffx_checkpoint_restore, changing(CHECKPOINT), path_ending(chance(0.9f) ? "ffx" : "ply"));
+    CALL(ffx_checkpoint_restore, list, path_ending(fresh ? "new" : chance(0.9f) ? "ffx" : "ply"));
 }
 
 /* 0 if it cannot be saved. */

@@ -101,13 +101,13 @@ MOVE(ffx_shape_set_mass, 4)
     const float typical = 3e4f * dice.unit * dice.unit * dice.unit;
     const float moment = typical * dice.unit * dice.unit;
     float inertia[9] = {0};
-    const bool given = chance(0.4f);
+    const float mass = real(0.01f * typical, 3 * typical);
+    const bool given = mass != 0 && chance(0.4f);
     for (int axis = 0; given && axis < 3; axis++)
         inertia[4 * axis] = real(moment, 4 * moment);
     if (given)
         inertia[1] = inertia[3] = real(0, moment / 2);
-    CALL(ffx_shape_set_mass, changing(SHAPE), real(0.01f * typical, 3 * typical), point(),
-         given ? inertia : NULL);
+    CALL(ffx_shape_set_mass, changing(SHAPE), mass, point(), given ? inertia : NULL);
 }
 
 PLAIN(ffx_shape_get_mass, 1, reading(SHAPE), OPTIONAL_OUT(float), OPTIONAL_OUT(ffx_vec3),
