@@ -39,7 +39,8 @@ ifndef FULL
 include tests/ports/slow.mk
 endif
 
-EMULATED_RUNS := $(TEST_RUNS:=.emulated)
+SLOW_RUNS     := $(foreach program,$(SLOW_PROGRAMS),$(BUILD)/tests/$(program).%)
+EMULATED_RUNS := $(addsuffix .emulated,$(filter-out $(SLOW_RUNS),$(TEST_RUNS)))
 .PHONY: $(EMULATED_RUNS)
 test-emulated: export OMP_WAIT_POLICY := passive
 test-emulated: $(EMULATED_RUNS)
