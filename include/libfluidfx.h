@@ -2,23 +2,32 @@
  * @file libfluidfx.h
  * @brief Liquid and cloth effects: FLIP, SPH, cloth, their coupling, and wave turbulence.
  *
- * These rules hold for every call, and are not repeated below.
+ * These rules hold for every call, and are not repeated with each.
  *
- * - **Units** are SI. No axis is special: "down" is where gravity points. A 2D scene is the
- *   plane z = 0, one particle spacing thick.
+ * - **Units** are SI: points and lengths in metres, `dt` in seconds. No axis is special: "down" is
+ *   where gravity points. A 2D scene is the plane z = 0, one particle spacing thick.
  * - **Failure.** A call that can fail returns an #ffx_status, and ffx_last_error() then says why.
- *   NULL, NaN, infinity and values out of range give #FFX_ERROR_ARGUMENT and change nothing.
- *   Any call that allocates can give #FFX_ERROR_MEMORY. The library never prints, exits or aborts.
- * - **Configs and stats** start with their size, so that they can grow. Fill a config with its
- *   `_defaults` call before you change fields. A length, speed or time that defaults to 0 is
- *   derived from the particle spacing at each step.
+ *   NULL, NaN, infinity, magnitudes over 10^12 and values out of range give #FFX_ERROR_ARGUMENT and
+ *   change nothing. Any call that allocates can give #FFX_ERROR_MEMORY. The library never prints,
+ *   exits or aborts.
+ * - **Configs and stats** start with their size, so that they can grow; a size above the library's
+ *   own is refused. Fill a config with its `_defaults` call before you change fields. It is copied.
+ *   A setting that is one number is not negative, unless it says so. A 0 that stands for a derived
+ *   value, and a range in particle spacings, are resolved and checked at each step.
  * - **Ownership.** The caller destroys each handle that a call gives it. A handle keeps alive what
  *   it refers to, so the order does not matter. A call that fails gives NULL for its handle, and
- *   destroying NULL does nothing.
- * - **Arrays** are copied in and out. A capacity counts elements; too little is
- *   #FFX_ERROR_CAPACITY and nothing is written.
- * - **Steps** advance by exactly `dt` in substeps of their own choosing, and 0 does nothing. After
- *   a failure other than a bad argument, everything stands, finite, at the last completed substep.
+ *   destroying NULL does nothing. A handle that is made without a `context` argument shares that of
+ *   the call's first argument.
+ * - **Arrays** and strings are copied in and out. A capacity counts elements; too little is
+ *   #FFX_ERROR_CAPACITY and nothing is written. An array of no elements may be NULL.
+ * - **Names and lists.** An attribute, stage or collider that the handle lacks is
+ *   #FFX_ERROR_ARGUMENT, and so is a collider that is added twice.
+ * - **Steps** advance by exactly `dt` in substeps of their own choosing, and 0 moves nothing. One
+ *   can give #FFX_ERROR_CANCELLED, #FFX_ERROR_UNSTABLE, or #FFX_ERROR_LIMIT if it needs over a
+ *   million substeps (in a large scene, as few as 20,000; `docs/limits.md` has every limit). After
+ *   any failure but a bad argument, everything stands, finite, at the last completed substep, and
+ *   `advanced` in the stats gives the seconds done. Before the first step, its stats and forces are
+ *   0, and `converged` is 1.
  * - **Threads.** A call needs exclusive use of what it modifies. Contexts and const arguments may
  *   be shared. On one SIMD path, results are the same to the bit at any thread count.
  * - **The host's** floating-point mode and locale change no result, and are left as they were.
@@ -55,9 +64,9 @@ extern "C" {
 typedef enum ffx_status {
     FFX_OK = 0,                /**< Success. */
     FFX_ERROR_ARGUMENT = 1,    /**< An argument or a setting is wrong. Nothing has changed. */
-    FFX_ERROR_MEMORY = 2,      /**< The allocator failed, or `memory_limit` would be exceeded. */
+    FFX_ERROR_MEMORY = 2,      /**< The allocator, `memory_limit` or the machine has no room. */
     FFX_ERROR_CAPACITY = 3,    /**< An output array is too small. Nothing was written. */
-    FFX_ERROR_LIMIT = 4,       /**< The scene needs more elements or substeps than are allowed. */
+    FFX_ERROR_LIMIT = 4,       /**< The scene passes a limit on size, substeps or work. */
     FFX_ERROR_CANCELLED = 5,   /**< The progress callback asked to stop. */
     FFX_ERROR_UNSTABLE = 6,    /**< A substep gave values that are not finite, and was dropped. */
     FFX_ERROR_IO = 7,          /**< A file could not be read or written. */
@@ -126,7 +135,7 @@ typedef struct ffx_device_info {
     int32_t is_gpu;        /**< 0 for a processor or another accelerator. */
     int32_t shares_memory; /**< 1 if its memory is the host's. */
     int32_t compute_units; /**< Its cores or multiprocessors. */
-    uint64_t memory;       /**< Bytes. */
+    uint64_t memory;       /**< Its global memory, in bytes. */
     char name[128];        /**< As its driver gives it. */
     char platform[128];    /**< The name of the driver. */
     char driver[128];      /**< The driver's version. */
@@ -135,7 +144,10 @@ typedef struct ffx_device_info {
 /** The number of OpenCL devices; 0 without a loader or a driver. */
 FFX_API size_t ffx_device_count(void);
 
-/** Fills `info`, whose sizeof is `size`. With no device at all it is #FFX_ERROR_UNSUPPORTED. */
+/**
+ * Fills `info`, whose sizeof is `size`, for an `index` below ffx_device_count(). With no device at
+ * all it is #FFX_ERROR_UNSUPPORTED.
+ */
 FFX_API ffx_status ffx_device_get_info(size_t index, ffx_device_info *info, size_t size);
 
 /** The instruction set of the hot loops. Results differ between paths by rounding. */
@@ -165,9 +177,13 @@ typedef struct ffx_context_config {
     uint32_t size; /**< Set by ffx_context_defaults(). */
     /** At most 1024. 0 follows OMP_NUM_THREADS, the affinity mask and the cgroup's CPU quota. */
     int32_t threads;
-    int32_t device;               /**< An #ffx_device. */
-    int32_t simd;                 /**< An #ffx_simd. */
-    uint64_t memory_limit;        /**< Bytes that the handles may hold together; 0 is no limit. */
+    int32_t device; /**< An #ffx_device. Default #FFX_DEVICE_CPU. */
+    int32_t simd;   /**< An #ffx_simd. Default #FFX_SIMD_AUTO. */
+    /**
+     * Bytes that the handles may hold together. With 0 (default) and malloc, a call may take what
+     * the machine has free.
+     */
+    uint64_t memory_limit;
     ffx_allocate_fn allocate;     /**< NULL uses malloc. Set both functions or neither. */
     ffx_deallocate_fn deallocate; /**< NULL uses free. */
     void *allocator_user;         /**< Passed to those two. */
@@ -175,7 +191,7 @@ typedef struct ffx_context_config {
     void *progress_user;          /**< Passed to `progress`. */
     /**
      * Which OpenCL device, as in ffx_device_get_info(). The default of -1 prefers a GPU with memory
-     * of its own, then any GPU, and then takes the first device.
+     * of its own, then any GPU, and then takes the first device. On the CPU it must be -1.
      */
     int64_t device_index;
     /** Wall-clock seconds that a call works before each report to `progress`. Default 0. */
@@ -218,7 +234,10 @@ FFX_API ffx_status ffx_context_get_config(const ffx_context *context, ffx_contex
 FFX_API ffx_status ffx_context_get_stats(const ffx_context *context, ffx_context_stats *stats,
                                          size_t size);
 
-/** Gives up the caller's hold. The callbacks stay in use until its last handle is destroyed. */
+/**
+ * Gives up the caller's hold. The callbacks and their user pointers must stay valid until its last
+ * handle is destroyed.
+ */
 FFX_API void ffx_context_destroy(ffx_context *context);
 
 /** @} */
@@ -249,7 +268,11 @@ FFX_API ffx_status ffx_mesh_create(ffx_context *context, const ffx_vec3 *vertice
 
 /**
  * Makes a mesh from polygons, which may be concave, by cutting each into triangles. `corners` lists
- * the vertex indices of one polygon after another, and `sizes` how many each has, at least 3.
+ * the vertex indices of one polygon after another, and `sizes` how many each has, at least 3. The
+ * sizes add up to `corner_count`. A cloth that is made from the mesh takes its quads as woven
+ * fabric.
+ *
+ * A polygon too tangled to cut in reasonable time is #FFX_ERROR_LIMIT.
  */
 FFX_API ffx_status ffx_mesh_create_polygons(ffx_context *context, const ffx_vec3 *vertices,
                                             size_t vertex_count, const uint32_t *corners,
@@ -258,8 +281,8 @@ FFX_API ffx_status ffx_mesh_create_polygons(ffx_context *context, const ffx_vec3
 
 /**
  * Makes a flat sheet of `columns` x `rows` vertices (at least 2 each) that spans the edges `u` and
- * `v` from `origin`. The vertex in column i and row j has index j * columns + i, and the
- * triangles face along the cross product of `u` and `v`.
+ * `v` from `origin`. They must be neither zero nor parallel. The vertex in column i and row j has
+ * index j * columns + i, and the triangles face along the cross product of `u` and `v`.
  */
 FFX_API ffx_status ffx_mesh_create_grid(ffx_context *context, ffx_vec3 origin, ffx_vec3 u,
                                         ffx_vec3 v, size_t columns, size_t rows, ffx_mesh **mesh);
@@ -269,7 +292,8 @@ FFX_API ffx_status ffx_mesh_create_grid(ffx_context *context, ffx_vec3 origin, f
  * triangles, and all objects and groups join one mesh.
  *
  * A file that cannot be read is #FFX_ERROR_IO. One that is broken or has no faces is
- * #FFX_ERROR_FORMAT, and the message gives the line.
+ * #FFX_ERROR_FORMAT, and the message gives the line. One of over 8 GiB, or with a statement of over
+ * 64 MiB, is #FFX_ERROR_LIMIT.
  */
 FFX_API ffx_status ffx_mesh_read(ffx_context *context, const char *path, ffx_mesh **mesh);
 
@@ -281,8 +305,8 @@ FFX_API ffx_status ffx_mesh_read_vertices(ffx_context *context, const char *path
  * `.ply`, with the attributes and any normals and velocities that it was given, or `.obj`, which of
  * those holds only the normals.
  *
- * The file appears whole or not at all, as with ffx_particles_write(). VTK and PLY refuse an
- * attribute named x, y, z, vx, vy, vz, velocity, nx, ny, nz or normal.
+ * The file appears whole or not at all, and the failures are those of ffx_particles_write(). VTK
+ * and PLY refuse an attribute named x, y, z, vx, vy, vz, velocity, nx, ny, nz or normal.
  */
 FFX_API ffx_status ffx_mesh_write(const ffx_mesh *mesh, const char *path);
 
@@ -315,7 +339,7 @@ FFX_API ffx_status ffx_mesh_get_normals(const ffx_mesh *mesh, ffx_vec3 *normals,
 FFX_API ffx_status ffx_mesh_get_velocities(const ffx_mesh *mesh, ffx_vec3 *velocities,
                                            size_t capacity);
 
-/** Gives the mesh normals, which are kept as they are. `count` must be its vertex count. */
+/** Gives the mesh normals, which are not normalised. `count` must be its vertex count. */
 FFX_API ffx_status ffx_mesh_set_normals(ffx_mesh *mesh, const ffx_vec3 *normals, size_t count);
 
 /**
@@ -333,7 +357,7 @@ FFX_API ffx_status ffx_mesh_set_attribute(ffx_mesh *mesh, const char *name, int3
 FFX_API ffx_status ffx_mesh_get_attribute(const ffx_mesh *mesh, const char *name, float *values,
                                           size_t capacity);
 
-/** Gives the floats a vertex of the attribute `name`. */
+/** Gives how many floats each vertex has of the attribute `name`, from 1 to 9. */
 FFX_API ffx_status ffx_mesh_get_attribute_components(const ffx_mesh *mesh, const char *name,
                                                      int32_t *components);
 
@@ -341,8 +365,8 @@ FFX_API ffx_status ffx_mesh_get_attribute_components(const ffx_mesh *mesh, const
 FFX_API ffx_status ffx_mesh_remove_attribute(ffx_mesh *mesh, const char *name);
 
 /**
- * The name of attribute number `index`, or NULL past the last. The string is valid until the mesh
- * is next modified.
+ * The name of attribute number `index`, or NULL past the last. The string is the library's, and is
+ * valid until the mesh is next modified.
  */
 FFX_API const char *ffx_mesh_attribute_name(const ffx_mesh *mesh, size_t index);
 
@@ -352,31 +376,41 @@ FFX_API const char *ffx_mesh_attribute_name(const ffx_mesh *mesh, size_t index);
  * @defgroup shape Shapes
  * Solids that serve as colliders, as regions to fill, and as drains.
  *
- * A shape's world point is position + rotation x its point as made. In a 2D scene a shape is its
- * section with the plane z = 0.
+ * A shape's world point is position + rotation x its point as made. A new one has the position 0,
+ * no rotation, no velocity and no mass. Make a body round the origin if it is to turn about its own
+ * centre. In a 2D scene a shape is its section with the plane z = 0.
  * @{
  */
 
 /** A solid with a pose and a velocity. */
 typedef struct ffx_shape ffx_shape;
 
-/** Makes a box from two corners. In a 2D scene its extent along z is ignored. */
+/**
+ * Makes a box from two corners. `upper` exceeds `lower` along x and y, and is not below it along z.
+ * In a 2D scene its extent along z is ignored.
+ */
 FFX_API ffx_status ffx_shape_create_box(ffx_context *context, ffx_vec3 lower, ffx_vec3 upper,
                                         ffx_shape **shape);
 
-/** Makes a sphere. */
+/** Makes a ball, whose `radius` is positive. */
 FFX_API ffx_status ffx_shape_create_sphere(ffx_context *context, ffx_vec3 center, float radius,
                                            ffx_shape **shape);
 
-/** Makes a capsule: all points within `radius` of the segment from `a` to `b`. */
+/** Makes a capsule: all points within a positive `radius` of the segment from `a` to `b`. */
 FFX_API ffx_status ffx_shape_create_capsule(ffx_context *context, ffx_vec3 a, ffx_vec3 b,
                                             float radius, ffx_shape **shape);
 
-/** Makes a cylinder whose flat ends are centred on `a` and `b`. */
+/**
+ * Makes a cylinder of a positive `radius`, whose flat ends are centred on `a` and `b`, which
+ * differ.
+ */
 FFX_API ffx_status ffx_shape_create_cylinder(ffx_context *context, ffx_vec3 a, ffx_vec3 b,
                                              float radius, ffx_shape **shape);
 
-/** Makes a half-space. Its surface passes through `point`, and `normal` points out of the solid. */
+/**
+ * Makes a half-space. Its surface passes through `point`, and `normal`, of any length but 0, points
+ * out of the solid.
+ */
 FFX_API ffx_status ffx_shape_create_half_space(ffx_context *context, ffx_vec3 point,
                                                ffx_vec3 normal, ffx_shape **shape);
 
@@ -404,7 +438,9 @@ FFX_API ffx_status ffx_shape_mesh_defaults(ffx_shape_mesh_config *config, size_t
  *
  * The mesh may have either or mixed winding, repeated vertices, overlapping pieces and small holes.
  * A piece that faces inwards and lies wholly within others is a cavity. A mesh that encloses no
- * volume, such as a sheet, is #FFX_ERROR_ARGUMENT.
+ * volume, such as a sheet, is #FFX_ERROR_ARGUMENT, and so is a shell without area. A heap of
+ * triangles that nearly all overlap or cross is #FFX_ERROR_LIMIT. The progress callback can cancel
+ * the making of a solid.
  */
 FFX_API ffx_status ffx_shape_create_mesh(ffx_context *context, const ffx_mesh *mesh,
                                          const ffx_shape_mesh_config *config, ffx_shape **shape);
@@ -413,10 +449,12 @@ FFX_API ffx_status ffx_shape_create_mesh(ffx_context *context, const ffx_mesh *m
 FFX_API void ffx_shape_destroy(ffx_shape *shape);
 
 /**
- * Sets where the shape is at the start of the next step. The quaternion is normalised.
+ * Sets where the shape is at the start of the next step. The quaternion is normalised, and must not
+ * be 0.
  *
  * If a solver's last step left the shape elsewhere, the next one sweeps it through the difference
- * too, pushing what lies in the way, and ends where this pose and the velocity lead.
+ * too, pushing what lies in the way, and ends where this pose and the velocity lead. A pose that
+ * the step could reach only at over 10^12 m/s or rad/s counts as a teleport.
  */
 FFX_API ffx_status ffx_shape_set_pose(ffx_shape *shape, ffx_vec3 position, ffx_quat rotation);
 
@@ -440,7 +478,10 @@ FFX_API ffx_status ffx_shape_set_velocity(ffx_shape *shape, ffx_vec3 linear, ffx
 FFX_API ffx_status ffx_shape_get_velocity(const ffx_shape *shape, ffx_vec3 *linear,
                                           ffx_vec3 *angular);
 
-/** Sets how liquid slides along the shape: from 0, freely (the default), to 1, not at all. */
+/**
+ * Sets how liquid slides along the shape: from 0, freely (the default), to 1, not at all. Cloth has
+ * a friction of its own.
+ */
 FFX_API ffx_status ffx_shape_set_friction(ffx_shape *shape, float friction);
 
 /** Gives the friction that was last set. */
@@ -454,15 +495,19 @@ FFX_API ffx_status ffx_shape_get_friction(const ffx_shape *shape, float *frictio
  * shape about its centroid (see ffx_shape_get_moments()). A half-space can have no mass. In a 2D
  * scene the mass is that of a slab one spacing thick, which turns only about z.
  *
- * The pose and velocity that the caller sets are then those at the start of a step. During the
- * step the solver's copy of the body falls under the solver's gravity and yields to the liquid,
- * which keeps light bodies stable. The shape itself is never modified: the caller integrates
- * gravity and the reported force, and the torque, which is about the shape's position.
+ * The pose and velocity that the caller sets are then those at the start of a step. During the step
+ * the solver's copy of the body falls under the solver's gravity and yields to the liquid, which
+ * keeps light bodies stable. The shape itself is never modified: the caller integrates gravity and
+ * the reported force, and the torque, which is about the shape's position.
+ * `examples/floating_box.c` shows how.
  */
 FFX_API ffx_status ffx_shape_set_mass(ffx_shape *shape, float mass, ffx_vec3 center,
                                       const float inertia[9]);
 
-/** Gives the mass, its centre and the inertia that are in use. Any output may be NULL. */
+/**
+ * Gives the mass in kg, its centre, and the inertia in kg m^2, which is 0 without a mass. Any
+ * output may be NULL.
+ */
 FFX_API ffx_status ffx_shape_get_mass(const ffx_shape *shape, float *mass, ffx_vec3 *center,
                                       float inertia[9]);
 
@@ -475,8 +520,8 @@ FFX_API ffx_status ffx_shape_get_moments(const ffx_shape *shape, float *volume, 
                                          float inertia[9]);
 
 /**
- * Deforms a shape that was made from a mesh. The `count` vertices are copied, and are in the order
- * and the frame of that mesh. The pose applies on top of them.
+ * Deforms a shape that was made from a mesh; any other is #FFX_ERROR_ARGUMENT. The `vertices` have
+ * the count, the order and the frame of that mesh. The pose applies on top of them.
  *
  * A solver's next step moves each vertex on a straight line from where its last step left it,
  * pushing what lies in the way. After ffx_shape_teleport(), and in a collider's first step, the
@@ -488,7 +533,7 @@ FFX_API ffx_status ffx_shape_set_vertices(ffx_shape *shape, const ffx_vec3 *vert
 /** The number of vertices of the shape's mesh; 0 for other shapes and for NULL. */
 FFX_API size_t ffx_shape_vertex_count(const ffx_shape *shape);
 
-/** Copies the vertices that were last set into an array with room for `capacity` of them. */
+/** Copies out the vertices that were last set, or else those of its mesh, without the pose. */
 FFX_API ffx_status ffx_shape_get_vertices(const ffx_shape *shape, ffx_vec3 *vertices,
                                           size_t capacity);
 
@@ -511,18 +556,23 @@ FFX_API ffx_status ffx_shape_get_distances(const ffx_shape *shape, const ffx_vec
  * @defgroup particles Particles
  * The liquid itself. Solvers, emitters, turbulence and the preview all work on these sets.
  *
- * Only solver steps and removal reorder a set; adding appends. Follow a particle by its id.
+ * Only solver steps, removal and restores reorder a set; adding appends. Follow a particle by its
+ * id.
  * @{
  */
 
-/** A set of equal particles, each with a position, a velocity, an id and named attributes. */
+/**
+ * A set of equal particles, each with a position, a velocity, an id and named attributes. It holds
+ * at most 2^30; a call that would add more is #FFX_ERROR_LIMIT.
+ */
 typedef struct ffx_particles ffx_particles;
 
-/** Settings of a particle set. They are fixed for its life. */
+/** Settings of a particle set. Only a restore changes them. */
 typedef struct ffx_particles_config {
-    uint32_t size;      /**< Set by ffx_particles_defaults(). */
-    float spacing;      /**< Metres. Each particle stands for spacing^3 of liquid. Default 0.02. */
-    float density;      /**< Of the liquid at rest, in kg/m^3. Default 1000. */
+    uint32_t size; /**< Set by ffx_particles_defaults(). */
+    /** Metres, from 1e-6 to 1e4. Each particle stands for spacing^3 of liquid. Default 0.02. */
+    float spacing;
+    float density;      /**< Of the liquid at rest, in kg/m^3, from 0.001 to 1e6. Default 1000. */
     int32_t dimensions; /**< 3 (default), or 2, in which case every z is stored as 0. */
 } ffx_particles_config;
 
@@ -558,21 +608,25 @@ FFX_API size_t ffx_particles_count(const ffx_particles *particles);
 /**
  * Appends `count` particles, whose attributes start at 0.
  *
- * `velocities` may be NULL for particles at rest. `ids` is for imported caches, and must be unique
- * in the set and below 2^63; with NULL, each gets an id above all that the set has held. The next
- * solver step removes those that lie in a solid or outside its domain.
+ * `velocities` are in m/s, and may be NULL for particles at rest. `ids` is for imported caches, and
+ * must be unique in the set and below 2^63; with NULL, each gets an id above all that the set has
+ * held. The next solver step removes those that lie in a solid or outside its domain.
  */
 FFX_API ffx_status ffx_particles_add(ffx_particles *particles, const ffx_vec3 *positions,
                                      const ffx_vec3 *velocities, const uint64_t *ids, size_t count);
 
 /**
- * Fills a bounded shape, as it is posed now, with a lattice of particles that move at `velocity`.
- * Space that the set already occupies is skipped.
+ * Fills a bounded shape, as it is posed now, with a lattice of particles that move at `velocity`,
+ * in m/s. Space that the set already occupies is skipped. A half-space or a shell is
+ * #FFX_ERROR_ARGUMENT. Bounds with room for over 2^33 particles are #FFX_ERROR_LIMIT.
  */
 FFX_API ffx_status ffx_particles_fill(ffx_particles *particles, const ffx_shape *shape,
                                       ffx_vec3 velocity);
 
-/** Removes the particles inside `shape` and keeps the order of the rest. `removed` may be NULL. */
+/**
+ * Removes the particles whose centres lie in `shape`, as it is posed now, and keeps the order of
+ * the rest. `removed`, unless NULL, gets their number. A shell is #FFX_ERROR_ARGUMENT.
+ */
 FFX_API ffx_status ffx_particles_remove_inside(ffx_particles *particles, const ffx_shape *shape,
                                                size_t *removed);
 
@@ -587,7 +641,7 @@ FFX_API ffx_status ffx_particles_get_positions(const ffx_particles *particles, f
 FFX_API ffx_status ffx_particles_get_velocities(const ffx_particles *particles,
                                                 ffx_vec3 *velocities, size_t capacity);
 
-/** Copies out the ids. */
+/** Copies out the ids, in the order of the positions. */
 FFX_API ffx_status ffx_particles_get_ids(const ffx_particles *particles, uint64_t *ids,
                                          size_t capacity);
 
@@ -595,7 +649,7 @@ FFX_API ffx_status ffx_particles_get_ids(const ffx_particles *particles, uint64_
 FFX_API ffx_status ffx_particles_set_positions(ffx_particles *particles, const ffx_vec3 *positions,
                                                size_t count);
 
-/** Replaces every velocity. `count` must be the set's. */
+/** Replaces every velocity, in m/s. `count` must be the set's. */
 FFX_API ffx_status ffx_particles_set_velocities(ffx_particles *particles,
                                                 const ffx_vec3 *velocities, size_t count);
 
@@ -604,8 +658,9 @@ FFX_API ffx_status ffx_particles_set_velocities(ffx_particles *particles,
  * through every reordering.
  *
  * `values` holds each particle's components together, and `count`, its length in floats, must be
- * `components` times the set's count. A name has 1 to 63 bytes and does not start with "ffx.".
- * A set holds up to 32 attributes, the solvers' own included; more is #FFX_ERROR_LIMIT.
+ * `components` times the set's count. They need only be finite. A name has 1 to 63 bytes and does
+ * not start with "ffx.". A set holds up to 32 attributes, the solvers' own included; more is
+ * #FFX_ERROR_LIMIT.
  */
 FFX_API ffx_status ffx_particles_set_attribute(ffx_particles *particles, const char *name,
                                                int32_t components, const float *values,
@@ -615,7 +670,7 @@ FFX_API ffx_status ffx_particles_set_attribute(ffx_particles *particles, const c
 FFX_API ffx_status ffx_particles_get_attribute(const ffx_particles *particles, const char *name,
                                                float *values, size_t capacity);
 
-/** Gives the floats a particle of the attribute `name`. */
+/** Gives how many floats each particle has of the attribute `name`, from 1 to 9. */
 FFX_API ffx_status ffx_particles_get_attribute_components(const ffx_particles *particles,
                                                           const char *name, int32_t *components);
 
@@ -623,15 +678,16 @@ FFX_API ffx_status ffx_particles_get_attribute_components(const ffx_particles *p
 FFX_API ffx_status ffx_particles_remove_attribute(ffx_particles *particles, const char *name);
 
 /**
- * The name of attribute number `index`, or NULL past the last. The library's own attributes are
- * not listed. The string is valid until the set is next modified.
+ * The name of attribute number `index`, or NULL past the last. The library's own attributes are not
+ * listed. The string is the library's, and is valid until the set is next modified.
  */
 FFX_API const char *ffx_particles_attribute_name(const ffx_particles *particles, size_t index);
 
 /**
  * Writes positions, velocities, ids, attributes and settings in the format that the path's
- * extension names, in any letter case: `.vtk` (binary legacy VTK 4.2) or `.ply` (binary). An
- * attribute named x, y, z, vx, vy, vz, velocity, id or id_high is refused.
+ * extension names, in any letter case: `.vtk` (binary legacy VTK 4.2) or `.ply` (binary). Another
+ * extension, or an attribute named x, y, z, vx, vy, vz, velocity, id or id_high, is
+ * #FFX_ERROR_ARGUMENT.
  *
  * The file is written under a temporary name in its folder and then renamed, so nobody sees a part
  * of it. A failure, such as a full disk, is #FFX_ERROR_IO and leaves an earlier file as it was.
@@ -652,9 +708,10 @@ typedef struct ffx_emitter ffx_emitter;
 /** Settings of an emitter. All of them may change between steps. */
 typedef struct ffx_emitter_config {
     uint32_t size;     /**< Set by ffx_emitter_defaults(). */
-    ffx_vec3 position; /**< Centre of the opening, in metres. */
-    ffx_vec3 velocity; /**< Of the jet, in m/s, normal to the opening. 0 stops it. (0, -1, 0). */
-    float radius;      /**< Metres. 0 means 3 particle spacings. */
+    ffx_vec3 position; /**< Centre of the opening, in metres. Default (0, 0, 0). */
+    /** Of the jet, in m/s, normal to the opening. 0 stops it. Default (0, -1, 0). */
+    ffx_vec3 velocity;
+    float radius; /**< Metres. 0 (default) means 3 particle spacings. */
 } ffx_emitter_config;
 
 /** What an emitter has done. */
@@ -686,7 +743,8 @@ FFX_API ffx_status ffx_emitter_set_config(ffx_emitter *emitter, const ffx_emitte
  * times `dt`, with the remainder carried to the next call.
  *
  * Call it before the solver's step of the same `dt`. The particles wait in line behind the opening,
- * and the solver lets each in at its own moment.
+ * and the solver lets each in at its own moment. Over 2^24 particles across the opening is
+ * #FFX_ERROR_LIMIT. After a failure nothing has been added.
  */
 FFX_API ffx_status ffx_emitter_step(ffx_emitter *emitter, ffx_particles *particles, double dt);
 
@@ -727,37 +785,43 @@ typedef enum ffx_drift_correction {
 
 /** Settings of a FLIP solver. All of them may change between steps. */
 typedef struct ffx_flip_config {
-    uint32_t size;    /**< Set by ffx_flip_defaults(). */
-    ffx_box domain;   /**< The closed tank, whose walls lie exactly here. It must be set. */
+    uint32_t size; /**< Set by ffx_flip_defaults(). */
+    /** The closed tank, whose walls lie exactly here. It must be set. In 2D its z is ignored. */
+    ffx_box domain;
     ffx_vec3 gravity; /**< In m/s^2. Default (0, -9.81, 0). */
-    float cell_size;  /**< Metres, from 1 to 16 particle spacings. 0 means 2 spacings. */
-    int32_t transfer; /**< An #ffx_transfer. */
+    float cell_size;  /**< Metres, from 1 to 16 particle spacings. 0 (default) means 2 spacings. */
+    int32_t transfer; /**< An #ffx_transfer. Default #FFX_TRANSFER_FLIP. */
     /**
      * Seconds in which #FFX_TRANSFER_FLIP damps motion finer than the grid: a substep keeps the
-     * share exp(-dt / pic_time) of it. 0 means 5 sqrt(cell_size / g).
+     * share exp(-dt / pic_time) of it. 0 (default) means 5 sqrt(cell_size / g).
      */
     float pic_time;
-    float max_cfl;      /**< Cells that anything may cross in a substep. Default 4. */
-    double max_substep; /**< Seconds. 0 leaves the choice to the solver. */
+    float max_cfl; /**< Cells that anything may cross in a substep, 0.01 to 100. Default 4. */
+    /** The longest substep, in seconds. 0 (default) leaves the choice to the solver. */
+    double max_substep;
 
-    int32_t pressure_solver; /**< An #ffx_pressure_solver. */
+    int32_t pressure_solver; /**< An #ffx_pressure_solver. Default #FFX_PRESSURE_MULTIGRID. */
     /**
      * The solve stops when no cell changes its volume by more than this fraction in a substep, and
-     * the largest error is also below this fraction of what it was. Default 0.001.
+     * the largest error is also below this fraction of what it was. From 1e-9 to 1. Default 0.001.
      */
     float tolerance;
-    int32_t max_iterations; /**< Iterations or sweeps of one solve. Default 200. */
+    int32_t max_iterations; /**< Iterations or sweeps of one solve, 1 to 100,000. Default 200. */
     float over_relaxation;  /**< Of #FFX_PRESSURE_GAUSS_SEIDEL, from 1 to 1.99. Default 1.9. */
 
-    int32_t drift_correction; /**< An #ffx_drift_correction. */
+    int32_t drift_correction; /**< An #ffx_drift_correction. Default #FFX_DRIFT_POSITION. */
     float drift_rate; /**< Share of the density error removed in a substep, 0 to 2. Default 0.03. */
-    int32_t push_apart_passes; /**< Passes that part overlapping particles. Default 0. */
-    /** Pushing apart keeps twice this between particles, and this from solids. In metres, at most
-     *  one particle spacing; 0 means 0.4 spacings. */
+    int32_t push_apart_passes; /**< Passes that part overlapping particles, up to 100. Default 0. */
+    /**
+     * Pushing apart keeps twice this between particles, and this from solids. In metres, at most
+     * one particle spacing; 0 (default) means 0.4 spacings.
+     */
     float particle_radius;
     /** Of the domain's walls: from 0, free slip (the default), to 1, no slip. */
     float wall_friction;
-    /** Multigrid iterations of #FFX_DRIFT_POSITION. Default 1: the next substep sees what is left.
+    /**
+     * Multigrid iterations of #FFX_DRIFT_POSITION, 1 to 100. Default 1: the next substep sees what
+     * is left.
      */
     int32_t drift_iterations;
 } ffx_flip_config;
@@ -790,25 +854,28 @@ FFX_API ffx_status ffx_flip_get_config(const ffx_flip *flip, ffx_flip_config *co
 /** Replaces the settings. */
 FFX_API ffx_status ffx_flip_set_config(ffx_flip *flip, const ffx_flip_config *config);
 
-/** Makes the liquid flow round `shape`, which the solver keeps alive and never modifies. */
+/** Makes `shape` an obstacle, and keeps it alive. Each step reads its pose and velocity. */
 FFX_API ffx_status ffx_flip_add_collider(ffx_flip *flip, ffx_shape *shape);
 
-/** Undoes ffx_flip_add_collider(). */
+/** Takes away a shape that was added, and gives up the hold on it. */
 FFX_API ffx_status ffx_flip_remove_collider(ffx_flip *flip, const ffx_shape *shape);
 
 /**
  * Gives the liquid's mean load on a collider over the last step: `force` in N, and `torque` in N m
- * about the shape's position. Either may be NULL. In 2D the liquid is one spacing thick.
+ * about the shape's position, in world axes. Either may be NULL.
+ *
+ * It leaves out the shape's own weight. After a coupled step it includes the load of the cloths. In
+ * 2D the liquid is one spacing thick.
  */
 FFX_API ffx_status ffx_flip_get_collider_force(const ffx_flip *flip, const ffx_shape *shape,
                                                ffx_vec3 *force, ffx_vec3 *torque);
 
 /**
- * Advances `particles` by `dt` seconds, and reorders them.
+ * Advances `particles` by `dt` seconds, and reorders them. Particles that were added since the last
+ * step and lie in a solid or outside the domain are removed.
  *
- * Fails with #FFX_ERROR_LIMIT if the domain is over 4 million cells long or the step needs over a
- * million substeps, with #FFX_ERROR_UNSUPPORTED if Gauss-Seidel meets a collider with mass, and
- * with #FFX_ERROR_CANCELLED if the progress callback asks for it.
+ * A domain over 4 million cells long is #FFX_ERROR_LIMIT. Gauss-Seidel with a collider that has
+ * mass is #FFX_ERROR_UNSUPPORTED.
  */
 FFX_API ffx_status ffx_flip_step(ffx_flip *flip, ffx_particles *particles, double dt);
 
@@ -842,9 +909,10 @@ typedef enum ffx_sph_method {
 
 /** Settings of an SPH solver. All of them may change between steps. */
 typedef struct ffx_sph_config {
-    uint32_t size;         /**< Set by ffx_sph_defaults(). */
-    int32_t method;        /**< An #ffx_sph_method. Default #FFX_SPH_DFSPH. */
-    ffx_box domain;        /**< The tank, whose walls lie exactly at these bounds. Must be set. */
+    uint32_t size;  /**< Set by ffx_sph_defaults(). */
+    int32_t method; /**< An #ffx_sph_method. Default #FFX_SPH_DFSPH. */
+    /** The closed tank, whose walls lie exactly here. It must be set. In 2D its z is ignored. */
+    ffx_box domain;
     ffx_vec3 gravity;      /**< m/s^2. Default (0, -9.81, 0). */
     float viscosity;       /**< Kinematic, in m^2/s. Default 1e-6, water's; honey has 0.007. */
     float surface_tension; /**< N/m. Default 0; water has 0.072, which shows below a centimetre. */
@@ -852,22 +920,28 @@ typedef struct ffx_sph_config {
     float wall_friction;
     /** Damps jitter between particles that approach; from 0 to 1. Default 0.05. */
     float artificial_viscosity;
-    /** Spacings that anything may cross in a substep, up to 2. Default 0.8. */
+    /** Spacings that anything may cross in a substep, 0.01 to 2. Default 0.8. */
     float max_cfl;
-    double max_substep; /**< Seconds. 0 leaves the choice to the solver. */
+    /** The longest substep, in seconds. 0 (default) leaves the choice to the solver. */
+    double max_substep;
 
-    /** #FFX_SPH_DFSPH: the mean compression that may remain, as a fraction. Default 0.001. */
+    /**
+     * #FFX_SPH_DFSPH: the mean compression that may remain, as a fraction, from 1e-6 to 0.1.
+     * Default 0.001.
+     */
     float density_tolerance;
-    /** #FFX_SPH_DFSPH: the mean compression that the velocities may cause in a substep, as a
-     *  fraction. Default 0.001. */
+    /**
+     * #FFX_SPH_DFSPH: the mean compression that the velocities may cause in a substep, as a
+     * fraction, from 1e-6 to 0.1. Default 0.001.
+     */
     float divergence_tolerance;
-    /** #FFX_SPH_DFSPH: iterations of one solve, at least 2. Default 100. */
+    /** #FFX_SPH_DFSPH: iterations of one solve, 2 to 100,000. Default 100. */
     int32_t max_iterations;
     /**
-     * The other methods, in m/s. Liquid at a depth d is compressed by g d / sound_speed^2, and the
-     * cost of a step is in proportion to it. 0 means 60 sqrt(g spacing), with g at least 9.81
-     * m/s^2: that gives 1% at a depth of 36 particles. Surface tension adds 225 surface_tension /
-     * (density spacing) to its square.
+     * Of the other methods, in m/s. Liquid at a depth d is compressed by g d / sound_speed^2, and
+     * the cost of a step is in proportion to it. 0 (default) means 60 sqrt(g spacing), with g at
+     * least 9.81 m/s^2: that gives 1% at a depth of 36 particles. Surface tension adds 225
+     * surface_tension / (density spacing) to its square.
      */
     float sound_speed;
 } ffx_sph_config;
@@ -906,25 +980,30 @@ FFX_API ffx_status ffx_sph_get_config(const ffx_sph *sph, ffx_sph_config *config
 /** Replaces the settings. */
 FFX_API ffx_status ffx_sph_set_config(ffx_sph *sph, const ffx_sph_config *config);
 
-/** Makes `shape` an obstacle. The solver holds it, and reads its pose and velocity at each step. */
+/** Makes `shape` an obstacle, and keeps it alive. Each step reads its pose and velocity. */
 FFX_API ffx_status ffx_sph_add_collider(ffx_sph *sph, ffx_shape *shape);
 
-/** Takes away an obstacle. A shape that is not one is #FFX_ERROR_ARGUMENT. */
+/** Takes away a shape that was added, and gives up the hold on it. */
 FFX_API ffx_status ffx_sph_remove_collider(ffx_sph *sph, const ffx_shape *shape);
 
 /**
- * Gives the liquid's force on a collider in N, and its torque about the shape's position in N m, as
- * means over the last step.
+ * Gives the liquid's mean load on a collider over the last step: `force` in N, and `torque` in N m
+ * about the shape's position, in world axes. Either may be NULL.
+ *
+ * It leaves out the shape's own weight. After a coupled step it includes the load of the cloths. In
+ * 2D the liquid is one spacing thick.
  */
 FFX_API ffx_status ffx_sph_get_collider_force(const ffx_sph *sph, const ffx_shape *shape,
                                               ffx_vec3 *force, ffx_vec3 *torque);
 
 /**
- * Advances `particles` by `dt` seconds, and reorders them. The domain must be at least one particle
- * spacing wide.
+ * Advances `particles` by `dt` seconds, and reorders them. Particles that were added since the last
+ * step and lie in a solid or outside the domain are removed. The domain must be at least one
+ * particle spacing wide.
  *
  * It writes the attributes "density" (kg/m^3; low at a free surface) and "pressure" (Pa above the
- * air's; never negative), as they were at the start of the last substep.
+ * air's; never negative), as they were at the start of the last substep. Tens of thousands of
+ * particles in one place are #FFX_ERROR_LIMIT.
  */
 FFX_API ffx_status ffx_sph_step(ffx_sph *sph, ffx_particles *particles, double dt);
 
@@ -959,8 +1038,8 @@ typedef struct ffx_cloth_config {
     uint32_t size;       /**< Set by ffx_cloth_defaults(). */
     int32_t method;      /**< An #ffx_cloth_method. Default #FFX_CLOTH_XPBD. */
     ffx_vec3 gravity;    /**< m/s^2. Default (0, -9.81, 0). */
-    float areal_density; /**< kg/m^2. Default 0.2. */
-    /** Tension per metre of width, per unit of strain, in N/m. Default 1000. */
+    float areal_density; /**< kg/m^2, from 1e-6 to 1e6. Default 0.2. */
+    /** Tension per metre of width, per unit of strain, in N/m; positive. Default 1000. */
     float stretch_stiffness;
     /** Shear modulus of grids and quads, in N/m. Triangles resist by their edges. Default 50. */
     float shear_stiffness;
@@ -972,7 +1051,7 @@ typedef struct ffx_cloth_config {
     float strain_limit;
     /** kg/m^3. The default, 0, turns air forces off; air at sea level has 1.2. */
     float air_density;
-    ffx_vec3 wind;         /**< Velocity of the air, in m/s. It needs an `air_density`. */
+    ffx_vec3 wind; /**< Velocity of the air, in m/s. Default 0; any other needs an `air_density`. */
     float normal_drag;     /**< Coefficient for flow across the sheet; lifts too. Default 1.2. */
     float tangential_drag; /**< Coefficient for flow along the sheet. Default 0.05. */
     /**
@@ -980,10 +1059,12 @@ typedef struct ffx_cloth_config {
      * so that a load far heavier than the cloth cannot stretch it much further. 0 does not.
      */
     int32_t tethers;
-    double max_substep; /**< Seconds. 0 leaves the choice to the solver. */
+    /** The longest substep, in seconds. 0 (default) leaves the choice to the solver. */
+    double max_substep;
     /**
-     * Seconds, up to 0.002. Trades stiffness for speed: the fabric is softened as far as substeps
-     * of this length need to be stable. The default, 0, keeps the stiffness true.
+     * Seconds, up to 0.002 and to any `max_substep`. Trades stiffness for speed: the fabric is
+     * softened as far as substeps of this length need to be stable. The default, 0, keeps the
+     * stiffness true.
      */
     double target_substep;
     /**
@@ -1015,9 +1096,10 @@ FFX_API ffx_status ffx_cloth_defaults(ffx_cloth_config *config, size_t size);
 /**
  * Makes a cloth at rest in the shape of `mesh`, which is copied and must have some area.
  *
- * A mesh from ffx_mesh_create_grid(), and the quads of one from ffx_mesh_read(), behave as woven
- * fabric, which shears easily. Slivers, triangles without area, mixed winding and separate pieces
- * are all accepted. A vertex that no triangle uses has no mass and stays where it is.
+ * A mesh from ffx_mesh_create_grid(), and the quads of one from ffx_mesh_create_polygons() or
+ * ffx_mesh_read(), behave as woven fabric, which shears easily. Slivers, triangles without area,
+ * mixed winding and separate pieces are all accepted. A vertex that no triangle uses has no mass
+ * and stays where it is. Over 2^26 vertices or triangles is #FFX_ERROR_LIMIT.
  */
 FFX_API ffx_status ffx_cloth_create(ffx_context *context, const ffx_mesh *mesh,
                                     const ffx_cloth_config *config, ffx_cloth **cloth);
@@ -1032,7 +1114,10 @@ FFX_API ffx_status ffx_cloth_get_config(const ffx_cloth *cloth, ffx_cloth_config
 /** Replaces the settings. */
 FFX_API ffx_status ffx_cloth_set_config(ffx_cloth *cloth, const ffx_cloth_config *config);
 
-/** Stops `count` vertices and holds them where they are, whether pinned before or not. */
+/**
+ * Stops `count` vertices and holds them where they are, whether pinned before or not. `indices` are
+ * below the vertex count, and may repeat.
+ */
 FFX_API ffx_status ffx_cloth_pin(ffx_cloth *cloth, const uint32_t *indices, size_t count);
 
 /** Lets `count` vertices go, with the velocity of their pins. Free ones are left alone. */
@@ -1046,13 +1131,17 @@ FFX_API ffx_status ffx_cloth_get_pins(const ffx_cloth *cloth, uint32_t *indices,
 
 /**
  * Sends `count` pinned vertices in straight lines, at steady speeds, to `targets`. They arrive
- * after `seconds` of stepping, alone or coupled, and stop there. To animate pins, call this before
- * each step with that step's `dt`.
+ * after `seconds` (at least 1e-9) of stepping, alone or coupled, and stop there. To animate pins,
+ * call this before each step with that step's `dt`. A vertex that is not pinned is
+ * #FFX_ERROR_ARGUMENT.
  */
 FFX_API ffx_status ffx_cloth_move_pins(ffx_cloth *cloth, const uint32_t *indices,
                                        const ffx_vec3 *targets, size_t count, double seconds);
 
-/** Keeps `count` pinned vertices moving at `velocities`, in m/s, until they are told otherwise. */
+/**
+ * Keeps `count` pinned vertices moving at `velocities`, in m/s, until they are told otherwise. A
+ * vertex that is not pinned is #FFX_ERROR_ARGUMENT.
+ */
 FFX_API ffx_status ffx_cloth_set_pin_velocities(ffx_cloth *cloth, const uint32_t *indices,
                                                 const ffx_vec3 *velocities, size_t count);
 
@@ -1062,7 +1151,7 @@ FFX_API ffx_status ffx_cloth_set_pin_velocities(ffx_cloth *cloth, const uint32_t
  */
 FFX_API ffx_status ffx_cloth_set_forces(ffx_cloth *cloth, const ffx_vec3 *forces, size_t count);
 
-/** Copies out the forces of ffx_cloth_set_forces(). */
+/** Copies out the force of ffx_cloth_set_forces() on each vertex, in N; 0 if there is none. */
 FFX_API ffx_status ffx_cloth_get_forces(const ffx_cloth *cloth, ffx_vec3 *forces, size_t capacity);
 
 /**
@@ -1072,12 +1161,14 @@ FFX_API ffx_status ffx_cloth_get_forces(const ffx_cloth *cloth, ffx_vec3 *forces
 FFX_API ffx_status ffx_cloth_get_pin_force(const ffx_cloth *cloth, ffx_vec3 *force);
 
 /**
- * Makes `shape` an obstacle. The cloth holds it, and reads its pose and velocity at each step. One
- * with mass falls under the cloth's gravity. The friction is the cloth's, not the shape's.
+ * Makes `shape` an obstacle, and keeps it alive. Each step reads its pose and velocity. One with
+ * mass falls under the cloth's gravity. The friction is the cloth's, not the shape's.
+ *
+ * A coupled cloth meets the liquid solver's colliders anyway, so do not add those here.
  */
 FFX_API ffx_status ffx_cloth_add_collider(ffx_cloth *cloth, ffx_shape *shape);
 
-/** Takes away an obstacle. A shape that is not one is #FFX_ERROR_ARGUMENT. */
+/** Takes away a shape that was added, and gives up the hold on it. */
 FFX_API ffx_status ffx_cloth_remove_collider(ffx_cloth *cloth, const ffx_shape *shape);
 
 /**
@@ -1089,7 +1180,8 @@ FFX_API ffx_status ffx_cloth_get_collider_force(const ffx_cloth *cloth, const ff
 
 /**
  * Advances the cloth by `dt` seconds. The progress callback is told, and a failure goes back to,
- * the start of each run of substeps, which spans at most 2 ms.
+ * the start of each run of substeps, which spans at most 2 ms. Cloth that is crushed until each
+ * vertex is near over 4096 other parts is #FFX_ERROR_LIMIT.
  */
 FFX_API ffx_status ffx_cloth_step(ffx_cloth *cloth, double dt);
 
@@ -1107,15 +1199,23 @@ FFX_API ffx_status ffx_cloth_get_velocities(const ffx_cloth *cloth, ffx_vec3 *ve
 /** Copies out the masses in kg, pinned or not: a third of each triangle's goes to each corner. */
 FFX_API ffx_status ffx_cloth_get_masses(const ffx_cloth *cloth, float *masses, size_t capacity);
 
-/** Moves every vertex, pins too, and keeps the rest shape. `count` must be the cloth's. */
+/**
+ * Moves every vertex, pins too, and keeps the rest shape. It is a jump, which pushes nothing on the
+ * way. `count` must be the cloth's.
+ */
 FFX_API ffx_status ffx_cloth_set_positions(ffx_cloth *cloth, const ffx_vec3 *positions,
                                            size_t count);
 
-/** Replaces the velocities, but for pinned and unused vertices. `count` must be the cloth's. */
+/**
+ * Replaces the velocities, in m/s, but for pinned and unused vertices. `count` must be the cloth's.
+ */
 FFX_API ffx_status ffx_cloth_set_velocities(ffx_cloth *cloth, const ffx_vec3 *velocities,
                                             size_t count);
 
-/** Makes a mesh of the cloth as it is now, with its velocities, which the caller destroys. */
+/**
+ * Makes a mesh of the cloth as it is now, with its velocities, which the caller destroys. It has
+ * only triangles: a cloth that is made from it is not woven.
+ */
 FFX_API ffx_status ffx_cloth_get_mesh(const ffx_cloth *cloth, ffx_mesh **mesh);
 
 /**
@@ -1157,8 +1257,11 @@ typedef enum ffx_coupling_method {
 /** Settings of a coupling. All of them may change between steps. */
 typedef struct ffx_coupling_config {
     uint32_t size;  /**< Set by ffx_coupling_defaults(). */
-    int32_t method; /**< An #ffx_coupling_method. */
-    /** Metres, from 1/4 to 1 particle spacing. 0 means 1 particle spacing. */
+    int32_t method; /**< An #ffx_coupling_method. Default #FFX_COUPLING_SAMPLES. */
+    /**
+     * Metres, from 1/4 to 1 particle spacing. 0 (default) means 1, and is the only value that
+     * #FFX_COUPLING_CCD takes.
+     */
     float sample_spacing;
     /** Drag between liquid and cloth, from 0 (free slip) to 1. Default 0.2. */
     float friction;
@@ -1195,7 +1298,7 @@ FFX_API ffx_status ffx_coupling_get_config(const ffx_coupling *coupling,
 FFX_API ffx_status ffx_coupling_set_config(ffx_coupling *coupling,
                                            const ffx_coupling_config *config);
 
-/** Adds a cloth, which the coupling then holds. Adding it twice is #FFX_ERROR_ARGUMENT. */
+/** Adds a cloth, and keeps it alive. Adding it twice is #FFX_ERROR_ARGUMENT. */
 FFX_API ffx_status ffx_coupling_add_cloth(ffx_coupling *coupling, ffx_cloth *cloth);
 
 /** Takes away a cloth. One that was not added is #FFX_ERROR_ARGUMENT. */
@@ -1203,7 +1306,8 @@ FFX_API ffx_status ffx_coupling_remove_cloth(ffx_coupling *coupling, const ffx_c
 
 /**
  * Advances `particles` with `sph`, and every cloth, by `dt` seconds. It takes the place of
- * ffx_sph_step() and ffx_cloth_step(). A 2D set is #FFX_ERROR_UNSUPPORTED.
+ * ffx_sph_step() and ffx_cloth_step(). It has their failures, and the progress callback is that of
+ * the solver's context. A 2D set is #FFX_ERROR_UNSUPPORTED.
  *
  * Each cloth keeps its own gravity. It also meets the other cloths, and the solver's walls and
  * colliders.
@@ -1212,15 +1316,16 @@ FFX_API ffx_status ffx_coupling_step_sph(ffx_coupling *coupling, ffx_sph *sph,
                                          ffx_particles *particles, double dt);
 
 /**
- * The same with `flip`, in place of ffx_flip_step(). FLIP takes no samples, so `method` and
- * `sample_spacing` must be at their defaults; others are #FFX_ERROR_UNSUPPORTED.
+ * Like ffx_coupling_step_sph(), with `flip` and in place of ffx_flip_step(). FLIP takes no samples,
+ * so `method` and `sample_spacing` must be at their defaults; others are #FFX_ERROR_UNSUPPORTED.
  */
 FFX_API ffx_status ffx_coupling_step_flip(ffx_coupling *coupling, ffx_flip *flip,
                                           ffx_particles *particles, double dt);
 
 /**
  * Advances every cloth by `dt` seconds without any liquid. It takes the place of ffx_cloth_step()
- * for cloths that are to collide with each other, as they do in every step of a coupling.
+ * for cloths that are to collide with each other, as they do in every step of a coupling. Of the
+ * coupling's stats it sets only `advanced`.
  */
 FFX_API ffx_status ffx_coupling_step_cloth(ffx_coupling *coupling, double dt);
 
@@ -1264,32 +1369,37 @@ typedef struct ffx_turbulence_config {
     float detail;
     /** Scales the height of new waves, from 0 (none start) to 10. Default 1. */
     float strength;
-    /** Of the waves, in m/s. 0 means that of a deep-water wave of the given `wavelength`. */
+    /**
+     * Of the waves, in m/s. 0 (default) means that of a deep-water wave of the given `wavelength`.
+     */
     float speed;
     /**
-     * Heights decay as exp(-damping t), in 1/s. 0 means 0.02 speed / point spacing. Less than half
-     * of that is raised to half, which the waves need to stay stable.
+     * Heights decay as exp(-damping t), in 1/s. 0 (default) means 0.02 speed / point spacing. Less
+     * than half of that is raised to half, which the waves need to stay stable.
      */
     float damping;
-    /** Of the shortest waves that start, in metres. At least 4 point spacings; 0 means 6. */
+    /**
+     * Of the shortest waves that start, in metres. At least 4 point spacings; 0 (default) means 6.
+     */
     float wavelength;
     /** From 1 (default) to 4. Each further octave is twice as long and as high as the last. */
     int32_t octaves;
     /**
-     * Waves start where the surface curves more sharply than a sphere of this radius, in metres.
-     * 0 means 12 particle spacings.
+     * Waves start where the surface curves more sharply than a sphere of this radius, in metres. 0
+     * (default) means 12 particle spacings.
      */
     float curvature_radius;
     /**
-     * Heights are clamped to this, in metres. 0 means 0.2 of the longest wavelength, times
-     * `strength` if that is above 1.
+     * Heights are clamped to this, in metres. 0 (default) means 0.2 of the longest wavelength,
+     * times `strength` if that is above 1.
      */
     float max_height;
-    /** Rounds a step that smooth the points and even them out, from 1 to 32. Default 4. */
+    /** Rounds in each step that smooth the points and even them out, from 1 to 32. Default 4. */
     int32_t rounds;
     /**
      * The points lie about 2 particle spacings outside the liquid. ffx_turbulence_get_points()
-     * moves them back in by this many, from 0 (default) to 2. 1 suits drawing them with the liquid.
+     * moves them back in by this many spacings, from 0 (default) to 2. 1 suits drawing them with
+     * the liquid.
      */
     float inset;
 } ffx_turbulence_config;
@@ -1332,7 +1442,7 @@ FFX_API ffx_status ffx_turbulence_set_config(ffx_turbulence *turbulence,
  */
 FFX_API ffx_status ffx_turbulence_add_collider(ffx_turbulence *turbulence, ffx_shape *shape);
 
-/** Removes a shape that was added. */
+/** Takes away a shape that was added, and gives up the hold on it. */
 FFX_API ffx_status ffx_turbulence_remove_collider(ffx_turbulence *turbulence,
                                                   const ffx_shape *shape);
 
@@ -1395,9 +1505,9 @@ typedef struct ffx_mesher_config {
     /** The tank. The mesh lies flat on its walls and never leaves it. All 0 (default): none. */
     ffx_box domain;
     /**
-     * The size of the triangles, in metres. 0 means half the particle spacing; above 0.7 spacings
-     * single drops can slip through the grid. It is rounded down to 8 spacings over a whole number,
-     * and to 2 spacings at most.
+     * The size of the triangles, in metres. 0 (default) means half the particle spacing; above 0.7
+     * spacings single drops can slip through the grid. It is rounded down to 8 spacings over a
+     * whole number, and to 2 spacings at most.
      */
     float cell_size;
     /**
@@ -1441,21 +1551,22 @@ FFX_API ffx_status ffx_mesher_set_config(ffx_mesher *mesher, const ffx_mesher_co
  */
 FFX_API ffx_status ffx_mesher_add_collider(ffx_mesher *mesher, ffx_shape *shape);
 
-/** Removes a shape that was added. */
+/** Takes away a shape that was added, and gives up the hold on it. */
 FFX_API ffx_status ffx_mesher_remove_collider(ffx_mesher *mesher, const ffx_shape *shape);
 
 /**
  * Makes the mesh of `particles`, which the caller destroys. Every edge has two triangles, which run
- * anticlockwise as seen from outside. Normals are unit vectors, and velocities are those of the
+ * counter-clockwise as seen from outside. Normals are unit vectors, and velocities are those of the
  * nearest particles, in m/s. An empty set gives an empty mesh.
  *
  * `turbulence` may be NULL. Otherwise it has just been stepped with these particles: cells are then
  * no larger than its point spacing, its waves displace the mesh, and the attribute "height" says by
  * how many metres outwards.
  *
- * A 2D set is #FFX_ERROR_UNSUPPORTED. #FFX_ERROR_LIMIT means a `cell_size` below an eighth of the
- * spacing, a particle over 7.6 million spacings from the bulk, or over 2^30 triangles. After a
- * failure `*mesh` is NULL and the mesher can be used again.
+ * Turbulence of another spacing is #FFX_ERROR_ARGUMENT, and a 2D set is #FFX_ERROR_UNSUPPORTED.
+ * #FFX_ERROR_LIMIT means a `cell_size` below an eighth of the spacing, a particle over 7.6 million
+ * spacings from the bulk, or over 2^30 triangles. The progress callback can cancel it. After a
+ * failure the mesher can be used again.
  */
 FFX_API ffx_status ffx_mesher_build(ffx_mesher *mesher, const ffx_particles *particles,
                                     const ffx_turbulence *turbulence, ffx_mesh **mesh);
@@ -1501,12 +1612,17 @@ typedef struct ffx_preview_config {
     int32_t supersampling; /**< Samples along each side of a pixel, 1 to 4. Default 2. */
     int32_t projection;    /**< An #ffx_projection. Default perspective. */
     ffx_vec3 eye;          /**< Where the camera is, in metres. Default (0, 0, 3). */
-    ffx_vec3 target;       /**< The point in the middle of the image. Default (0, 0, 0). */
-    ffx_vec3 up;           /**< Towards the sky; not along the line of sight. Default (0, 1, 0). */
-    float field_of_view;   /**< From top to bottom, in radians, 0.001 to 3. Default 0.6. */
-    /** Metres ahead of the eye at which the view begins. 0 means 1/1000 of the way to `target`. */
+    ffx_vec3 target;     /**< The point in the middle of the image; not `eye`. Default (0, 0, 0). */
+    ffx_vec3 up;         /**< Towards the sky; not along the line of sight. Default (0, 1, 0). */
+    float field_of_view; /**< From top to bottom, in radians, 0.001 to 3. Default 0.6. */
+    /**
+     * Metres ahead of the eye at which the view begins. 0 (default) means 1/1000 of the way to
+     * `target`.
+     */
     float near_distance;
-    /** Metres of water that hide about half of what is behind. 0 means 1/12 of the view's height.
+    /**
+     * Metres of water that hide about half of what is behind. 0 (default) means 1/12 of the view's
+     * height.
      */
     float clarity;
     ffx_vec3 background; /**< The colour where nothing is drawn. Default a pale grey. */
@@ -1530,7 +1646,10 @@ typedef struct ffx_preview_style {
     uint32_t size;  /**< Set by ffx_preview_style_defaults(). */
     int32_t look;   /**< An #ffx_look. Default water. */
     ffx_vec3 color; /**< Of a ball, or of deep water. Default a sea blue. */
-    /** Metres. 0 means 0.5 spacings for spheres, 1 for a surface (2 in 2D), 1.5 for splats. */
+    /**
+     * Metres. 0 (default) means 0.5 spacings for spheres, 1 for a surface (2 in 2D), 1.5 for
+     * splats.
+     */
     float radius;
     /** The speed, in m/s, at which the colour has faded to white. 0 (default) leaves it alone. */
     float white_speed;
@@ -1540,9 +1659,10 @@ typedef struct ffx_preview_style {
 FFX_API ffx_status ffx_preview_defaults(ffx_preview_config *config, size_t size);
 
 /**
- * Sets `eye` and `target` so that the camera looks along `direction` and `box`, which may be flat,
- * just fits the image. Set the other fields first. For an orthographic view of a deep box it
- * narrows `field_of_view` too, to keep the eye outside.
+ * Sets `eye` and `target` so that the camera looks along `direction`, of any length but 0, and
+ * `box`, which may be flat, just fits the image. Set the other fields first: a `direction` along
+ * `up` is #FFX_ERROR_ARGUMENT. For an orthographic view of a deep box it narrows `field_of_view`
+ * too, to keep the eye outside.
  */
 FFX_API ffx_status ffx_preview_frame_box(ffx_preview_config *config, ffx_box box,
                                          ffx_vec3 direction);
@@ -1564,17 +1684,21 @@ FFX_API ffx_status ffx_preview_get_config(const ffx_preview *preview, ffx_previe
 /** Replaces the settings and clears the image. After any failure both are as they were. */
 FFX_API ffx_status ffx_preview_set_config(ffx_preview *preview, const ffx_preview_config *config);
 
-/** Starts a new image. */
+/** Starts a new image, of the background alone. */
 FFX_API ffx_status ffx_preview_clear(ffx_preview *preview);
 
 /**
  * Draws a 2D or 3D set. A NULL `style` means the defaults. A particle that reaches nearer than
- * `near_distance` is left out whole.
+ * `near_distance` is left out whole. #FFX_LOOK_SPLATS on a set without normals is
+ * #FFX_ERROR_ARGUMENT. Covering the image over 16,384 times is #FFX_ERROR_LIMIT.
  */
 FFX_API ffx_status ffx_preview_draw_particles(ffx_preview *preview, const ffx_particles *particles,
                                               const ffx_preview_style *style);
 
-/** Draws both sides of a mesh, shaded smoothly except at sharp creases. */
+/**
+ * Draws both sides of a mesh, shaded smoothly except at sharp creases. Covering the image over
+ * 16,384 times is #FFX_ERROR_LIMIT.
+ */
 FFX_API ffx_status ffx_preview_draw_mesh(ffx_preview *preview, const ffx_mesh *mesh,
                                          ffx_vec3 color);
 
@@ -1587,7 +1711,8 @@ FFX_API ffx_status ffx_preview_draw_tank(ffx_preview *preview, ffx_box box);
 
 /**
  * Copies out what has been drawn since the image was cleared: rows from the top, each pixel as red,
- * green, blue and an alpha of 255. `capacity` counts bytes, and 4 x width x height are needed.
+ * green, blue and an alpha of 255. `capacity` counts bytes, and 4 x width x height are needed. It
+ * shades the water in the preview's own memory, so it needs exclusive use too.
  */
 FFX_API ffx_status ffx_preview_get_pixels(ffx_preview *preview, uint8_t *rgba, size_t capacity);
 
@@ -1600,14 +1725,15 @@ FFX_API ffx_status ffx_preview_get_pixels(ffx_preview *preview, uint8_t *rgba, s
  *
  * A restore goes into the handles that were saved, or into like ones made anew: shapes of the same
  * form, and cloths of the same mesh. It replaces settings, state, poses, pins, and the lists of
- * colliders and cloths. A context's settings are not saved.
+ * colliders and cloths. A context's settings and stage times are not saved. A checkpoint opens on
+ * any device and SIMD path, and in any later release.
  * @{
  */
 
 /** A list of named handles that are saved and restored together. It keeps them alive. */
 typedef struct ffx_checkpoint ffx_checkpoint;
 
-/** Makes an empty list. */
+/** Makes an empty list. On a big-endian processor it is #FFX_ERROR_UNSUPPORTED. */
 FFX_API ffx_status ffx_checkpoint_create(ffx_context *context, ffx_checkpoint **checkpoint);
 
 /** Gives up the caller's hold on the list. */
@@ -1674,26 +1800,31 @@ FFX_API ffx_status ffx_checkpoint_get_note(const ffx_checkpoint *checkpoint, voi
  */
 FFX_API ffx_status ffx_checkpoint_save(const ffx_checkpoint *checkpoint, const char *path);
 
-/** Gives the bytes that a save of the handles, as they are now, would take. */
+/**
+ * Gives the bytes that a save of the handles, as they are now, would take. A collider or a cloth
+ * that is not listed is #FFX_ERROR_ARGUMENT here too.
+ */
 FFX_API ffx_status ffx_checkpoint_get_size(const ffx_checkpoint *checkpoint, size_t *size);
 
 /**
  * Puts what ffx_checkpoint_save() would write into `bytes`, and its length into `size`, unless that
- * is NULL.
+ * is NULL. `bytes` needs no alignment, and ffx_checkpoint_get_size() gives the `capacity` that it
+ * needs, in bytes. It allocates only for state on a device.
  */
 FFX_API ffx_status ffx_checkpoint_save_bytes(const ffx_checkpoint *checkpoint, void *bytes,
                                              size_t capacity, size_t *size);
 
 /**
- * Restores the listed handles from a file: all of them, or after any failure none.
+ * Restores the listed handles from a file: all of them, or after any failure none. Meanwhile the
+ * whole file is held in memory, in the list's context.
  *
- * A file that cannot be read is #FFX_ERROR_IO. One that is truncated, altered or of a later format
- * is #FFX_ERROR_FORMAT. One whose names, kinds, forms or meshes are not those of the list is
- * #FFX_ERROR_ARGUMENT.
+ * A file that cannot be read is #FFX_ERROR_IO. One that is truncated, altered, of a later format or
+ * holds impossible values is #FFX_ERROR_FORMAT. One whose names, kinds, forms or meshes are not
+ * those of the list is #FFX_ERROR_ARGUMENT.
  */
 FFX_API ffx_status ffx_checkpoint_restore(ffx_checkpoint *checkpoint, const char *path);
 
-/** The same from the `size` bytes of a save. */
+/** Like ffx_checkpoint_restore(), from the `size` bytes of a save, which need no alignment. */
 FFX_API ffx_status ffx_checkpoint_restore_bytes(ffx_checkpoint *checkpoint, const void *bytes,
                                                 size_t size);
 
