@@ -83,9 +83,9 @@ START_TEST(an_older_struct_keeps_the_defaults_of_newer_fields)
     assert_ok(ffx_particles_get_config(set, &config, sizeof config));
     ck_assert(config.size == sizeof config && config.spacing == 0.5f && config.dimensions == 3);
 
-    ffx_particles_stats stats = {.count = 99};
-    assert_ok(ffx_particles_get_stats(set, &stats, offsetof(ffx_particles_stats, count)));
-    ck_assert_uint_eq(stats.count, 99);
+    ffx_particles_stats stats = {.bounds.lower.x = 99};
+    assert_ok(ffx_particles_get_stats(set, &stats, offsetof(ffx_particles_stats, bounds)));
+    ck_assert_float_eq(stats.bounds.lower.x, 99);
     ffx_particles_destroy(set);
 
     config.size = 0;

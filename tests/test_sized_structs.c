@@ -7,9 +7,9 @@ enum {
     FOREIGN = 0xEE /* What follows an older struct. No field has it as its default. */
 };
 
-#define older_size(type) (sizeof(type) - GROWTH)
+#define older_size(type) max_z(sizeof(type) - GROWTH, sizeof(void *) + 4)
 
-/* As macros, these three would make the file slow to compile. */
+/* As macros, these would make the file slow to compile. */
 static void served(ffx_status status)
 {
     assert_ok(status);
@@ -18,6 +18,11 @@ static void served(ffx_status status)
 static void refused(ffx_status status)
 {
     assert_refused(status, "newer header");
+}
+
+static void mistaken(ffx_status status)
+{
+    assert_refused(status, "sizeof");
 }
 
 static void assert_same(const void *got, const void *expected, size_t size)
@@ -41,6 +46,8 @@ static void assert_ends_at(const void *structure, size_t size)
         memset(out = room, FOREIGN, sizeof room);                                                  \
         size = sizeof whole + GROWTH;                                                              \
         refused(call);                                                                             \
+        size = sizeof(void *);                                                                     \
+        mistaken(call);                                                                            \
         ck_assert_uint_eq(out->size, FOREIGN * 0x01010101u);                                       \
         whole.size = size = older_size(type);                                                      \
         served(call);                                                                              \

@@ -190,7 +190,8 @@ void ffx_handle_free(ffx_handle *handle)
 
 static ffx_status check_struct_size(const char *name, size_t size, size_t our_size)
 {
-    if (size < sizeof(uint32_t) || size > our_size || size % sizeof(uint32_t) != 0)
+    /* No struct is as small as a pointer, whose sizeof is easily passed by mistake. */
+    if (size <= sizeof(uint64_t) || size > our_size || size % sizeof(uint32_t) != 0)
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "%s has size %zu, but this version of the library expects %zu; pass the "
                         "struct's sizeof, and start a config with its _defaults call%s",
