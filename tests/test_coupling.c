@@ -324,10 +324,28 @@ START_TEST(bad_input_is_refused)
 }
 END_TEST
 
+START_TEST(cloth_presses_no_liquid_through_a_wall)
+{
+    const ffx_sph_config config = sph_tank_config(v3(WIDTH, 1, WIDTH));
+    sph_scene scene = sph_scene_create(context, &config, SPACING, 3, v3_all(0));
+    sph_scene_add_cloth(context, &scene,
+                        sph_sheet_create(context, NULL, v3(0, 0.031f, 0), WIDTH, 2, true));
+    const uint32_t corners[] = {0, 1, 2, 3};
+    const ffx_vec3 down = {0, -1, 0}, press[] = {down, down, down, down};
+    assert_ok(ffx_cloth_set_pin_velocities(scene.cloth, corners, press, 4));
+    assert_ok(ffx_particles_add(scene.water, &(ffx_vec3){0.1f, 0.015f, 0.2f}, NULL, NULL, 1));
+    assert_ok(ffx_coupling_step_sph(scene.coupling, scene.sph, scene.water, 0.03));
+    ck_assert_uint_gt(stats_of(&scene).corrections, 0);
+    assert_between(liquid_measure(scene.water).position.y, 0, 0.001);
+    sph_scene_destroy(&scene);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, cloth_sags_under_poured_water_and_holds_it_up);
     tcase_add_loop_test(tests, the_crossing_test_stops_what_pressure_cannot, 0, 2);
+    tcase_add_test(tests, cloth_presses_no_liquid_through_a_wall);
     tcase_add_test(tests, momentum_is_kept_with_two_free_cloths);
     tcase_add_test(tests, friction_slows_sliding_liquid);
     tcase_add_loop_test(tests, liquid_does_not_feel_liquid_through_a_sheet, 0, 3);

@@ -20,9 +20,10 @@ void ffx_gpu_barrier_enforce(const ffx_sph_job *now)
                cloths->marked_position, cloths->position, coupling->listed, coupling->report);
     for (int32_t rehearsal = 1; rehearsal >= 0; rehearsal--)
         FFX_LAUNCH(gpu, barrier, put_back, min_z(count, MOST_THREADS), rehearsal, coupling->listed,
-                   coupling->units, solver->places, solver->next_position, solver->next_velocity,
-                   tree->nodes, tree->node_count, cloths->triangles, cloths->marked_position,
-                   cloths->position, cloths->velocity, coupling->sums, coupling->report);
+                   coupling->units, now->sph->config.domain, solver->places, solver->next_position,
+                   solver->next_velocity, tree->nodes, tree->node_count, cloths->triangles,
+                   cloths->marked_position, cloths->position, cloths->velocity, coupling->sums,
+                   coupling->report);
     FFX_LAUNCH(gpu, barrier, take_impacts, cloths->vertex_count, cloths->vertex_count,
                coupling->units, coupling->sums, cloths->position, cloths->velocity,
                cloths->reaction, coupling->report);

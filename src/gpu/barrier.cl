@@ -65,7 +65,7 @@ static inline float speed_unit(ffx_touch_units units)
 
 /* It runs twice, and meets the same hits. The rehearsal only adds up the crowds. */
 KERNEL put_back(int32_t rehearsal, GLOBAL const uint32_t *suspects, ffx_touch_units units,
-                GLOBAL const ffx_record *starts, GLOBAL ffx_record *ends,
+                ffx_box walls, GLOBAL const ffx_record *starts, GLOBAL ffx_record *ends,
                 GLOBAL ffx_record *velocities, GLOBAL const ffx_bvh_node *nodes,
                 uint32_t node_count, GLOBAL const ffx_triangle *triangles,
                 GLOBAL const ffx_record *marked, GLOBAL const ffx_record *vertices,
@@ -84,7 +84,7 @@ KERNEL put_back(int32_t rehearsal, GLOBAL const uint32_t *suspects, ffx_touch_un
                 break;
             const cloth_spot spot =
                 spot_on(triangles[hit.triangle], hit.crossing.weight[1], hit.crossing.weight[2]);
-            path.end = end_after_hit(path, at_spot(vertices, &spot), hit.crossing.normal,
+            path.end = end_after_hit(path, at_spot(vertices, &spot), hit.crossing.normal, walls,
                                      units.spacing, turn);
             if (rehearsal) {
                 join_crowd(sums, &spot);

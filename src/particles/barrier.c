@@ -62,7 +62,7 @@ static float put_back(const ffx_passage *passage, size_t particle)
         if (!first_hit(boundary, path, BARRIER_HIT * passage->spacing, &where))
             break;
         path.end = end_after_hit(path, at_hit(&where, boundary->position), where.crossing.normal,
-                                 passage->spacing, round);
+                                 boundary->domain, passage->spacing, round);
         velocity = stop_approach(boundary, &where, velocity, 1 / passage->mass);
     }
     if (round == 0)

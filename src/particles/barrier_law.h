@@ -3,6 +3,7 @@
 #ifndef FFX_PARTICLES_BARRIER_LAW_H
 #define FFX_PARTICLES_BARRIER_LAW_H
 
+#include "geometry/box.h"
 #include "geometry/crossing.h"
 #include "geometry/facet.h"
 
@@ -57,13 +58,13 @@ static inline bool comes_first(const barrier_hit *one, const barrier_hit *other)
 }
 
 /* The path's new end, after a hit at what is now `place`. It slides on at first. If that keeps
- * failing, it stays at the place that it hit. */
-static inline ffx_vec3 end_after_hit(ffx_path path, ffx_vec3 place, ffx_vec3 normal, float spacing,
-                                     int turn)
+ * failing, it stays at the place that it hit. It is never put beyond the `walls`. */
+static inline ffx_vec3 end_after_hit(ffx_path path, ffx_vec3 place, ffx_vec3 normal, ffx_box walls,
+                                     float spacing, int turn)
 {
     const ffx_vec3 from = turn < BARRIER_ROUNDS / 2 ? path.end : place;
-    return v3_add_scaled(from, normal,
-                         BARRIER_THICKNESS * spacing - v3_dot(v3_sub(from, place), normal));
+    const float lift = BARRIER_THICKNESS * spacing - v3_dot(v3_sub(from, place), normal);
+    return ffx_box_nearest(walls, v3_add_scaled(from, normal, lift));
 }
 
 /* On the particle, in an inelastic impact. `lag` is the cloth's velocity less the particle's, and

@@ -162,10 +162,8 @@ static void require_sph_step(const ffx_sph *sph, step s)
     require(isfinite(stats.sound_speed + stats.density_error + stats.divergence_error));
     ffx_sph_config config;
     must(ffx_sph_get_config(sph, &config, sizeof config));
-    /* The crossing test has the last word, even against a wall, until the next substep. */
-    const float overshoot = strstr(world.call, "coupling") ? s.set->config.spacing : 0;
     if (world.status == FFX_OK && s.dt > 0)
-        require_within(s.set, box_expand(config.domain, overshoot));
+        require_within(s.set, config.domain);
 }
 
 #define STEPS(kind, KIND)                                                                          \
