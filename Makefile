@@ -1,11 +1,12 @@
 # make [all]   the shared and the static library, in lib/
 # make deps    install the build, test and lint tools that are missing
 # make demo    run the examples and write build/demo/index.html
-# make test    the C tests on both SIMD paths, the Python and install tests
+# make test    the C tests on both SIMD paths, and the Python, install and ABI tests
 # make test-opencl    the tests of SPH and cloth on the OpenCL device
 # make test-oclgrind  tiny scenes under Oclgrind, which finds races and accesses out of bounds
 # make gpu-check      compare the device with the CPU; this needs only a compiler and a driver
 # make test-sanitize, validate, bench, lint, format, docs, install, uninstall, clean
+# make fuzz, plots, test-clang, test-aarch64, abi-baseline: see tests/*/goals.mk
 #
 # TEST_PATHS=opencl runs test-c on the OpenCL device, and so does FFX_TEST_PATH=opencl for validate.
 # ONLY=flip limits the C tests, validate and bench to the programs with that word in their name,

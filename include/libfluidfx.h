@@ -56,8 +56,8 @@ extern "C" {
  * @{
  */
 
-#define FFX_VERSION_MAJOR 0 /**< Changes when the ABI breaks; it is the soname. */
-#define FFX_VERSION_MINOR 1 /**< Changes when the interface grows. */
+#define FFX_VERSION_MAJOR 1 /**< Changes when the ABI breaks; it is the soname. */
+#define FFX_VERSION_MINOR 0 /**< Changes when the interface grows. */
 #define FFX_VERSION_PATCH 0 /**< Changes with fixes. */
 
 /** The result of a call that can fail. */

@@ -1,4 +1,4 @@
-<abi-corpus version='2.1' soname='libfluidfx.so.0'>
+<abi-corpus version='2.1' soname='libfluidfx.so.1'>
   <elf-function-symbols>
     <elf-symbol name='ffx_checkpoint_add_cloth' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_checkpoint_add_coupling' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
