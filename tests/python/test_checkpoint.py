@@ -86,8 +86,7 @@ print(first, len(water), flip.collider_force(rock), water.positions.tobytes().he
 """
 
 
-def test_another_process_resumes_to_the_bit(tmp_path, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(Path(fx.__file__).parent.parent))
+def test_another_process_resumes_to_the_bit(tmp_path):
     whole, resumed = (
         subprocess.check_output([sys.executable, "-c", SCRIPT, how], cwd=tmp_path).split(b" ", 1)
         for how in ("start", "resume")

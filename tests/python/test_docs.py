@@ -27,8 +27,7 @@ def blocks(page, language):
 
 def run(folder, *command):
     # Scenes this small gain nothing from threads.
-    paths = {"PYTHONPATH": str(ROOT / "src/python"), "LD_LIBRARY_PATH": str(ROOT / "lib")}
-    env = os.environ | paths | {"OMP_NUM_THREADS": "1"}
+    env = os.environ | {"LD_LIBRARY_PATH": str(ROOT / "lib"), "OMP_NUM_THREADS": "1"}
     done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout

@@ -1,12 +1,8 @@
 """Real signals, in processes of their own, during calls that would take far longer."""
 
-import os
 import signal
 import subprocess
 import sys
-from pathlib import Path
-
-import fluidfx as fx
 
 SCENE = """
 import ctypes, signal, threading, time
@@ -91,7 +87,6 @@ time.sleep(0.01)
 def start(script):
     return subprocess.Popen(
         [sys.executable, "-c", SCENE + script],
-        env={**os.environ, "PYTHONPATH": str(Path(fx.__file__).parent.parent)},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,

@@ -41,7 +41,6 @@ def decode(data):
 
 @pytest.fixture(autouse=True)
 def elsewhere(tmp_path, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(Path(fx.__file__).parents[1]))
     monkeypatch.chdir(tmp_path)
 
 
