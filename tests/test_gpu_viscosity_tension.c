@@ -92,7 +92,7 @@ START_TEST(warm_steps_move_no_arrays_and_read_once_for_many_iterations)
     sticky_run(&scene, 4);
     const ffx_context_stats after = traffic();
     const ffx_sph_stats stats = viscous_stats(&scene.liquid);
-    assert_between(stats.viscosity_iterations / stats.substeps, 20, 101);
+    assert_between((double)stats.viscosity_iterations / stats.substeps, 20, 101);
     ck_assert_uint_eq(after.allocations, before.allocations);
     ck_assert_uint_eq(after.bytes_to_device, before.bytes_to_device);
     assert_between(after.device_reads - before.device_reads, 1, 4 * stats.substeps);

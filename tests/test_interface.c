@@ -6,7 +6,7 @@ static const ffx_vec3 zero = {0, 0, 0}, x_axis = {1, 0, 0}, z_axis = {0, 0, 1};
 /* `call` is refused, and leaves NULL in `made`, which held something else. */
 #define assert_gives_null(type, call)                                                              \
     do {                                                                                           \
-        type *made = (void *)&made;                                                                \
+        __typeof__(type) *made = (void *)&made;                                                    \
         ck_assert_int_eq(call, FFX_ERROR_ARGUMENT);                                                \
         ck_assert_ptr_null(made);                                                                  \
     } while (0)

@@ -43,7 +43,7 @@ ffx_status ffx_reserve(ffx_context *context, void *array_address, size_t count, 
 #define FFX_GROW_EXACTLY(context, array, count)                                                    \
     ffx_reserve(context, &(array), count, sizeof(__typeof__(*(array))), FFX_KEEP_WITHOUT_HEADROOM)
 
-#define FFX_COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define FFX_COUNT_OF(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 
 #define FFX_SWAP(a, b)                                                                             \
     do {                                                                                           \

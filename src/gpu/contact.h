@@ -34,7 +34,7 @@ ffx_status ffx_gpu_contact_correct(ffx_gpu_cloths *cloths, ffx_interval time,
 ffx_status ffx_gpu_contact_check(ffx_gpu_cloths *cloths, const ffx_gpu_contact_report *report,
                                  bool *redo);
 void ffx_gpu_contact_rewind(ffx_gpu_cloths *cloths);
-void ffx_gpu_contact_free(ffx_gpu_contact *contact);
+void ffx_gpu_contact_free(ffx_gpu_contact *own);
 
 /* How many groups share the work on so many vertices. */
 size_t ffx_gpu_contact_groups(const ffx_gpu *gpu, size_t vertex_count);

@@ -25,8 +25,10 @@ ffx_box ffx_points_bounds(const ffx_context *context, float *const position[3], 
 static float max_length_in_doubles(float *const vectors[3], size_t count)
 {
     double most = 0;
-    for (size_t i = 0; i < count; i++)
-        most = fmax(most, hypot(hypot(vectors[0][i], vectors[1][i]), vectors[2][i]));
+    for (size_t i = 0; i < count; i++) {
+        const double x = vectors[0][i], y = vectors[1][i], z = vectors[2][i];
+        most = fmax(most, sqrt(x * x + y * y + z * z));
+    }
     return (float)most;
 }
 
