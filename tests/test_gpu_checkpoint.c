@@ -47,6 +47,30 @@ START_TEST(a_rollback_reaches_a_deformed_shape_at_rest)
 }
 END_TEST
 
+/* FLIP steps the cloth on the host, and the cloth's own step takes it to the device. */
+START_TEST(a_pin_that_stopped_on_the_host_saves_alike_after_a_restore)
+{
+    shot scene = shot_begin(context, plans[4]);
+    ffx_cloth *cloth = scene.cloths[0];
+    const uint32_t pin = 0;
+    assert_ok(ffx_cloth_pin(cloth, &pin, 1));
+    assert_ok(ffx_cloth_set_pin_velocities(cloth, &pin, &(ffx_vec3){0}, 1));
+    assert_ok(ffx_coupling_step_flip(scene.coupling, scene.flip, scene.water, 0.001));
+    const shot_save save = shot_saved(&scene);
+    shot_save after[2];
+    for (int run = 0; run < 2; run++) {
+        assert_ok(ffx_cloth_step(cloth, 0.001));
+        after[run] = shot_saved(&scene);
+        assert_ok(ffx_checkpoint_restore_bytes(scene.checkpoint, save.bytes, save.size));
+    }
+    ck_assert(saves_equal(after[0], after[1]));
+    free(after[0].bytes);
+    free(after[1].bytes);
+    free(save.bytes);
+    shot_free(&scene);
+}
+END_TEST
+
 static uint64_t restore_short_of_memory(ffx_context *in)
 {
     shot scene = shot_begin(in, (shot_plan){"", SHOT_SPH, .puddle = true, .cloths = 1});
@@ -76,5 +100,6 @@ void add_tests(TCase *tests)
                         sizeof plans / sizeof *plans);
     tcase_add_test(tests, a_save_passes_between_the_device_and_the_cpu);
     tcase_add_test(tests, a_rollback_reaches_a_deformed_shape_at_rest);
+    tcase_add_test(tests, a_pin_that_stopped_on_the_host_saves_alike_after_a_restore);
     tcase_add_test(tests, a_restore_that_passes_the_memory_limit_changes_nothing);
 }

@@ -41,7 +41,7 @@ typedef struct ffx_tethers {
 /* Where a pin is going. */
 typedef struct ffx_glide {
     ffx_vec3 target;  /* The velocity, if it keeps that. */
-    bool fresh;       /* Set since the device last stepped the cloth. */
+    bool fresh;       /* Set since the cloth was last stepped. */
     double time_left; /* 0 if it stands, and infinite if it keeps its velocity. */
 } ffx_glide;
 

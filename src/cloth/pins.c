@@ -34,7 +34,7 @@ static void set_pinned(ffx_cloth *cloth, uint32_t vertex, bool pinned)
 {
     if (pinned || cloth->mass[vertex] == 0)
         cloth->velocity[vertex].xyz = v3_all(0);
-    cloth->glides[vertex].time_left = 0;
+    cloth->glides[vertex] = (ffx_glide){0}; /* A checkpoint would show an old target. */
     if (cloth->pinned[vertex] == pinned)
         return;
     cloth->pinned[vertex] = pinned;
@@ -72,6 +72,7 @@ void ffx_cloth_steer_pins(ffx_cloth *cloth, double duration)
         if (!cloth->pinned[i])
             continue;
         ffx_cloth_steer_pin(cloth, i, duration);
+        cloth->glides[i].fresh = false;
         cloth->pins_move |= cloth->glides[i].time_left > 0;
     }
 }

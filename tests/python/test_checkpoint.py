@@ -121,6 +121,18 @@ def test_a_rollback_brings_back_settings_colliders_and_the_note():
     assert_array_equal(water.positions, wanted)
 
 
+def test_a_vertex_that_is_pinned_again_saves_alike_after_a_restore():
+    """A game may compare saves to see whether two runs have parted."""
+    cloth, resumed = fx.Cloth(grid()), fx.Cloth(grid())
+    cloth.pin([0])
+    cloth.move_pins([0], [(1, 2, 3)], 1)
+    cloth.unpin([0])
+    fx.restore_bytes(fx.save_bytes({"cloth": cloth}), {"cloth": resumed})
+    cloth.pin([0])
+    resumed.pin([0])
+    assert fx.save_bytes({"cloth": resumed}) == fx.save_bytes({"cloth": cloth})
+
+
 @pytest.mark.parametrize("match", ["id", "velocity"])
 def test_turbulence_resumes_on_a_cache(match):
     """The liquid lies where its order decides on the origin of the cells, and has imported ids."""
