@@ -1,5 +1,6 @@
 """The shared library, its failures, and the value types that cross into it."""
 
+import contextlib
 import ctypes
 import operator
 import os
@@ -203,13 +204,17 @@ def integers(name: str, values: ArrayLike, dtype: type[np.unsignedinteger[Any]])
 def text(name: str, value: str) -> bytes:
     if not isinstance(value, str) or "\0" in value:
         raise Error(f"{name} is {value!r} but must be a string without NUL")
-    return value.encode()
+    try:
+        return value.encode()
+    except UnicodeEncodeError as error:
+        raise Error(f"{name} is {value!r} but must be valid Unicode") from error
 
 
 def path(value: FilePath) -> bytes:
-    if not isinstance(value, str | bytes | os.PathLike) or b"\0" in os.fsencode(value):
-        raise Error(f"path is {value!r} but must be a file's path")
-    return os.fsencode(value)
+    with contextlib.suppress(TypeError, UnicodeEncodeError):
+        if b"\0" not in (encoded := os.fsencode(value)):
+            return encoded
+    raise Error(f"path is {value!r:.80} but must be a file's path")  # It may be a file's content.
 
 
 def copy_out(
