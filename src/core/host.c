@@ -1,5 +1,6 @@
 #include "core/host.h"
 
+#include <dlfcn.h>
 #include <omp.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -74,4 +75,13 @@ __attribute__((constructor)) static void watch_for_fork(void)
 bool ffx_host_is_forked_child(void)
 {
     return forked;
+}
+
+/* A host may unload us, or a plug-in that holds the archive. The OpenMP runtime must not go too,
+ * for its idle workers still run its code. */
+__attribute__((constructor)) static void keep_openmp_loaded(void)
+{
+    Dl_info runtime;
+    if (dladdr(__extension__(void *) omp_get_max_threads, &runtime))
+        dlopen(runtime.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }

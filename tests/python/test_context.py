@@ -3,6 +3,8 @@
 import copy
 import gc
 import multiprocessing
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -123,3 +125,13 @@ def test_handles_are_neither_copied_nor_confused():
         fx.Particles(context=water)
     with pytest.raises(AttributeError, match="gravty"):
         flip.gravty = (0, 0, 0)
+
+
+def test_unloading_the_library_leaves_openmp_to_its_workers():
+    script = r"""
+import _ctypes, ctypes, re, sys
+_ctypes.dlclose(ctypes.CDLL(sys.argv[1])._handle)
+print(*set(re.findall(r"/libg?(omp|fluidfx)\.so", open("/proc/self/maps").read())))
+"""
+    command = [sys.executable, "-c", script, fx._native._library._name]
+    assert subprocess.check_output(command, text=True) == "omp\n"
