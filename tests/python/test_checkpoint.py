@@ -150,6 +150,21 @@ def test_turbulence_resumes_on_a_cache(match):
     assert waves.stats.points > 100
 
 
+def test_a_shot_at_its_memory_limit_can_be_saved(tmp_path):
+    def fill(context):
+        water = fx.Particles(context=context)
+        water.fill(fx.Shape.box((0, 0, 0), (0.1, 0.1, 0.1)))
+        return water
+
+    roomy = fx.Context()
+    wanted, resumed = fill(roomy), fx.Particles()
+    shot = {"water": fill(fx.Context(memory_limit=roomy.stats.memory_peak))}
+    fx.save(tmp_path / "shot.ffx", shot)
+    assert fx.save_bytes(shot) == (tmp_path / "shot.ffx").read_bytes()
+    fx.restore(tmp_path / "shot.ffx", {"water": resumed})
+    assert_array_equal(resumed.positions, wanted.positions)
+
+
 def test_bad_arguments(shot, tmp_path):
     for call, words in (
         (lambda: fx.save_bytes([shot["water"]]), "must be a dict"),

@@ -46,14 +46,16 @@ def _span(name: str, data: Bytes) -> tuple[Any, int]:
 
 
 class _Checkpoint(Handle, prefix="ffx_checkpoint"):
-    def __init__(self, shot: Mapping[str, Handle], note: Bytes = b"") -> None:
+    def __init__(self, shot: Mapping[str, Handle], note: Bytes = b"", *, reads: bool) -> None:
         if not isinstance(shot, Mapping):
             raise Error(f"shot is {shot!r} but must be a dict of names and handles")
         for name, handle in shot.items():
             if not isinstance(handle, Saved):
                 kinds = ", ".join(kind.__name__ for kind in Saved.__args__)
                 raise Error(f"shot[{name!r}] is {handle!r} but must be one of {kinds}")
-        context = next((h._context for h in shot.values() if h._context is not None), None)
+        # A save stays outside the shot's memory_limit, so that a run that reached it can be kept.
+        contexts = (h._context for h in shot.values() if h._context is not None)
+        context = next(contexts, None) if reads else None
         self._create(context, _create, context)
         for name, handle in shot.items():
             kind = handle._prefix.removeprefix("ffx_")
@@ -67,7 +69,7 @@ class _Checkpoint(Handle, prefix="ffx_checkpoint"):
 
 def save(path: FilePath, shot: Mapping[str, Handle], note: Bytes = b"") -> None:
     """Write the shot and a note of your own. A failure or a crash leaves an earlier file whole."""
-    _save(_Checkpoint(shot, note), _native.path(path))
+    _save(_Checkpoint(shot, note, reads=False), _native.path(path))
 
 
 def restore(path: FilePath, shot: Mapping[str, Handle]) -> bytes:
@@ -75,14 +77,14 @@ def restore(path: FilePath, shot: Mapping[str, Handle]) -> bytes:
 
     After an error nothing has changed.
     """
-    checkpoint = _Checkpoint(shot)
+    checkpoint = _Checkpoint(shot, reads=True)
     _restore(checkpoint, _native.path(path))
     return checkpoint.note()
 
 
 def save_bytes(shot: Mapping[str, Handle], note: Bytes = b"") -> bytes:
     """Return what `save` would write."""
-    checkpoint = _Checkpoint(shot, note)
+    checkpoint = _Checkpoint(shot, note, reads=False)
     size = SIZE()
     _get_size(checkpoint, ctypes.byref(size))
     data = bytes(size.value)  # Nobody has seen it yet, so it can be filled in place.
@@ -92,6 +94,6 @@ def save_bytes(shot: Mapping[str, Handle], note: Bytes = b"") -> bytes:
 
 def restore_bytes(data: Bytes, shot: Mapping[str, Handle]) -> bytes:
     """Like `restore`, from the bytes of a save."""
-    checkpoint = _Checkpoint(shot)
+    checkpoint = _Checkpoint(shot, reads=True)
     _restore_bytes(checkpoint, *_span("data", data))
     return checkpoint.note()
