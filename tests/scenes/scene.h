@@ -8,6 +8,15 @@
 
 void must(ffx_status status);
 
+/* Makes `handle` in `context`. The further arguments may change the default `config`. */
+#define CREATE(kind, handle, ...)                                                                  \
+    do {                                                                                           \
+        ffx_##kind##_config config;                                                                \
+        must(ffx_##kind##_defaults(&config, sizeof config));                                       \
+        __VA_ARGS__;                                                                               \
+        must(ffx_##kind##_create(context, &config, &(handle)));                                    \
+    } while (0)
+
 /* With FFX_TEST_CURVES set, prints a point of a curve, for `make plots` to draw. */
 void scene_plot(const char *curve, double x, double y);
 

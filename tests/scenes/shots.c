@@ -88,14 +88,6 @@ static void list_handles(ffx_context *context, shot *scene)
     must(ffx_checkpoint_add_mesher(list, "mesher", scene->mesher));
 }
 
-#define CREATE(kind, handle, ...)                                                                  \
-    do {                                                                                           \
-        ffx_##kind##_config config;                                                                \
-        must(ffx_##kind##_defaults(&config, sizeof config));                                       \
-        __VA_ARGS__;                                                                               \
-        must(ffx_##kind##_create(context, &config, &(handle)));                                    \
-    } while (0)
-
 #define CONFIGURE(kind, handle, ...)                                                               \
     do {                                                                                           \
         ffx_##kind##_config config;                                                                \

@@ -13,14 +13,6 @@ enum {
 
 static const ffx_box tank = {{0, 0, 0}, {0.31f, 0.4f, 0.27f}};
 
-#define CREATE(kind, handle, ...)                                                                  \
-    do {                                                                                           \
-        ffx_##kind##_config config;                                                                \
-        must(ffx_##kind##_defaults(&config, sizeof config));                                       \
-        __VA_ARGS__;                                                                               \
-        must(ffx_##kind##_create(context, &config, &(handle)));                                    \
-    } while (0)
-
 ffx_mesh *tour_rock(ffx_context *context)
 {
     static const ffx_vec3 corners[] = {{0.27f, 0.1f, 0.1f}, {0.2f, 0.17f, 0.1f},
