@@ -1,10 +1,11 @@
 #include "core/error.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-static _Thread_local char message[1024];
+static _Thread_local char message[PATH_MAX + 1024]; /* The cause may follow a path. */
 
 const char *ffx_last_error(void)
 {

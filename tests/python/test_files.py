@@ -283,3 +283,8 @@ def test_failures_name_their_cause(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "meshio", None)
     with pytest.raises(Error, match="pip install meshio"):
         Particles.read(tmp_path / "a.ply")
+
+
+def test_a_long_path_leaves_room_for_the_cause(tmp_path):
+    with pytest.raises(Error, match="No such file"):
+        Mesh.read(tmp_path / ("folder/" * 500) / "rock.obj")
