@@ -143,8 +143,8 @@ void ffx_cloth_group_free(ffx_cloth_group *group)
     const ffx_cloth_run *run = &group->run;
     for (size_t k = 0; k < group->obstacle_count; k++)
         ffx_free(group->obstacles[k].probes);
-    void *const arrays[] = {run->members,        run->start,        run->motion,  run->velocity,
-                            run->impulse,        run->contacts,     group->zones, group->obstacles,
+    void *const arrays[] = {run->members,        run->start,         run->motion,  run->velocity,
+                            run->impulse,        run->contacts,      group->zones, group->obstacles,
                             group->vertex_marks, group->member_marks};
     for (size_t k = 0; k < FFX_COUNT_OF(arrays); k++)
         ffx_free(arrays[k]);

@@ -4,8 +4,8 @@
 
 #include "particles/particles.h"
 
-/* Passes a step's status on. After FFX_ERROR_UNSTABLE the attributes may hold anything, so they lose
- * the solvers' warm starts and whatever is not finite. */
+/* Passes a step's status on. After FFX_ERROR_UNSTABLE the attributes may hold anything, so they
+ * lose the solvers' warm starts and whatever is not finite. */
 ffx_status ffx_particles_recover(ffx_particles *set, ffx_status status);
 
 #endif
