@@ -11,7 +11,7 @@
 # TEST_PATHS=opencl runs test-c on the OpenCL device, and so does FFX_TEST_PATH=opencl for validate.
 # ONLY=flip limits the C tests, validate and bench to the programs with that word in their name,
 # and FFX_TEST_ONLY=word to such tests within them.
-# QUICK=1 spares the sanitizers, the device and the analyser the work that tests/long.mk names.
+# QUICK=1 spares the sanitizers and the device the tests that tests/long.mk names.
 # PEERS=DIR makes bench also race the other solvers whose scripts lie in DIR.
 
 version_part = $(shell sed -n 's/^.define FFX_VERSION_$(1) \([0-9]*\).*/\1/p' include/libfluidfx.h)
@@ -248,8 +248,7 @@ CL_FILES := $(wildcard src/gpu/*.cl src/gpu/*.clh)
 TIDY    := $(patsubst %,build/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 # With its default budget of paths, the analyser takes twice as long.
-TIDY_PATHS ?= 40000
-TIDY_FLAGS := -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_PATHS)
+TIDY_FLAGS := -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=40000
 # With Sony's macro, Clang's immintrin.h declares only the instruction sets that are enabled. The
 # checks would spend a second a file on the others.
 TIDY_FLAGS += -D__SCE__

@@ -23,6 +23,3 @@ test-sanitize: export FFX_TEST_SKIP := \
 # Each takes minutes on a processor.
 test-opencl: export FFX_TEST_SKIP := folds_pass_neither_through_a_sphere_nor_each_other
 test-oclgrind: export FFX_TEST_SKIP := pleats_become_zones
-
-# The static analyser follows a quarter as many paths, which halves its time.
-TIDY_PATHS := 10000
