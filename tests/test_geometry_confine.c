@@ -11,15 +11,7 @@ static ffx_shape *mesh_box(ffx_box box, int shell)
 {
     model soup = {0};
     model_add_box(&soup, box);
-    ffx_mesh *mesh = model_to_mesh(context, &soup);
-    ffx_shape_mesh_config config;
-    assert_ok(ffx_shape_mesh_defaults(&config, sizeof config));
-    config.shell = shell;
-    config.resolution = shell ? config.resolution : 16;
-    ffx_shape *shape;
-    assert_ok(ffx_shape_create_mesh(context, mesh, &config, &shape));
-    ffx_mesh_destroy(mesh);
-    return shape;
+    return scene_mesh_shape(context, model_to_mesh(context, &soup), shell, 16);
 }
 
 /* The list then has the only hold on the shape. */

@@ -12,15 +12,7 @@ ffx_shape *obstacle_mesh_box(ffx_context *context, ffx_box box, bool shell)
 {
     model soup = {0};
     model_add_box(&soup, box);
-    ffx_mesh *mesh = model_to_mesh(context, &soup);
-    ffx_shape_mesh_config config;
-    must(ffx_shape_mesh_defaults(&config, sizeof config));
-    config.shell = shell;
-    config.resolution = shell ? config.resolution : 16;
-    ffx_shape *shape;
-    must(ffx_shape_create_mesh(context, mesh, &config, &shape));
-    ffx_mesh_destroy(mesh);
-    return shape;
+    return scene_mesh_shape(context, model_to_mesh(context, &soup), shell, 16);
 }
 
 ffx_shape *obstacle_create(ffx_context *context, obstacle_kind kind)

@@ -41,6 +41,18 @@ static void *array_for(const ffx_particles *particles, size_t element_size)
     return calloc(ffx_particles_count(particles) + 1, element_size);
 }
 
+ffx_shape *scene_mesh_shape(ffx_context *context, ffx_mesh *mesh, bool shell, int resolution)
+{
+    ffx_shape_mesh_config config;
+    must(ffx_shape_mesh_defaults(&config, sizeof config));
+    config.shell = shell;
+    config.resolution = shell ? config.resolution : resolution;
+    ffx_shape *shape;
+    must(ffx_shape_create_mesh(context, mesh, &config, &shape));
+    ffx_mesh_destroy(mesh);
+    return shape;
+}
+
 ffx_vec3 *scene_positions(const ffx_particles *particles)
 {
     ffx_vec3 *positions = array_for(particles, sizeof *positions);

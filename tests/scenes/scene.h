@@ -24,6 +24,9 @@ void scene_plot(const char *curve, double x, double y);
 ffx_particles *scene_water(ffx_context *context, float spacing, int dimensions);
 void scene_fill_box(ffx_context *context, ffx_particles *water, ffx_vec3 lower, ffx_vec3 upper);
 
+/* Destroys the mesh. `resolution` is for a solid: a shell has none. */
+ffx_shape *scene_mesh_shape(ffx_context *context, ffx_mesh *mesh, bool shell, int resolution);
+
 /* Copies that the caller frees. */
 ffx_vec3 *scene_positions(const ffx_particles *particles);
 ffx_vec3 *scene_velocities(const ffx_particles *particles);

@@ -24,18 +24,6 @@ static const ffx_vec3 flap[] = {
 
 /* Making */
 
-static ffx_shape *shape_from(ffx_context *context, ffx_mesh *mesh, bool shell)
-{
-    ffx_shape_mesh_config config;
-    must(ffx_shape_mesh_defaults(&config, sizeof config));
-    config.shell = shell;
-    config.resolution = shell ? config.resolution : 8;
-    ffx_shape *shape;
-    must(ffx_shape_create_mesh(context, mesh, &config, &shape));
-    ffx_mesh_destroy(mesh);
-    return shape;
-}
-
 static void make_shapes(ffx_context *context, ffx_shape **shapes)
 {
     static const ffx_triangle faces[] = {{0, 2, 4}, {2, 1, 4}, {1, 3, 4}, {3, 0, 4},
@@ -45,9 +33,9 @@ static void make_shapes(ffx_context *context, ffx_shape **shapes)
     must(ffx_shape_create_sphere(context, v3_all(0), 0.025f, &shapes[SHOT_BALL]));
     ffx_mesh *mesh;
     must(ffx_mesh_create(context, blob, 6, faces, 8, &mesh));
-    shapes[SHOT_BLOB] = shape_from(context, mesh, false);
+    shapes[SHOT_BLOB] = scene_mesh_shape(context, mesh, false, 8);
     must(ffx_mesh_create(context, flap, 4, (ffx_triangle[]){{0, 1, 2}, {2, 1, 3}}, 2, &mesh));
-    shapes[SHOT_FLAP] = shape_from(context, mesh, true);
+    shapes[SHOT_FLAP] = scene_mesh_shape(context, mesh, true, 0);
     must(
         ffx_shape_create_half_space(context, v3(0.1875f, 0, 0), v3(-1, 0, 0), &shapes[SHOT_DRAIN]));
 }

@@ -65,15 +65,7 @@ ffx_shape *tank_add_half_space(liquid_tank *tank, ffx_vec3 point, ffx_vec3 norma
 
 ffx_shape *tank_add_mesh(liquid_tank *tank, ffx_mesh *mesh, bool shell)
 {
-    ffx_shape_mesh_config config;
-    must(ffx_shape_mesh_defaults(&config, sizeof config));
-    config.shell = shell;
-    if (!shell)
-        config.resolution = 16;
-    ffx_shape *shape;
-    must(ffx_shape_create_mesh(tank->context, mesh, &config, &shape));
-    ffx_mesh_destroy(mesh);
-    return tank_adopt(tank, shape);
+    return tank_adopt(tank, scene_mesh_shape(tank->context, mesh, shell, 16));
 }
 
 ffx_shape *tank_add_cup(liquid_tank *tank, ffx_box inside, float thickness)

@@ -27,13 +27,7 @@ ffx_mesh *tour_rock(ffx_context *context)
 
 static ffx_shape *make_rock(ffx_context *context)
 {
-    ffx_shape_mesh_config config;
-    must(ffx_shape_mesh_defaults(&config, sizeof config));
-    config.resolution = 8;
-    ffx_mesh *mesh = tour_rock(context);
-    ffx_shape *rock;
-    must(ffx_shape_create_mesh(context, mesh, &config, &rock));
-    ffx_mesh_destroy(mesh);
+    ffx_shape *rock = scene_mesh_shape(context, tour_rock(context), false, 8);
     must(ffx_shape_set_pose(rock, (ffx_vec3){0.01f, 0, 0}, (ffx_quat){SUBNORMAL, 0.02f, 0.03f, 1}));
     must(ffx_shape_set_velocity(rock, (ffx_vec3){-0.3f, 0, 0}, (ffx_vec3){0, 0.7f, 0}));
     must(ffx_shape_set_mass(rock, 0.3f, (ffx_vec3){0.2f, 0.1f, 0.1f}, NULL));
