@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool is_reserved(const char *name)
+bool ffx_attribute_is_reserved(const char *name)
 {
     return strncmp(name, "ffx.", 4) == 0;
 }
@@ -18,7 +18,7 @@ static ffx_status check_name(const char *name)
     if (name[0] == '\0' || strnlen(name, FFX_MAX_NAME) == FFX_MAX_NAME)
         return ffx_fail(FFX_ERROR_ARGUMENT, "name is \"%.64s\" but must have 1 to %d bytes", name,
                         FFX_MAX_NAME - 1);
-    if (is_reserved(name))
+    if (ffx_attribute_is_reserved(name))
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "name is \"%s\", but names that start with \"ffx.\" are reserved", name);
     return FFX_OK;
@@ -149,7 +149,7 @@ ffx_status ffx_attributes_remove(ffx_attributes *table, const char *name)
 const char *ffx_attributes_name(const ffx_attributes *table, size_t index)
 {
     for (size_t a = 0; a < table->count; a++)
-        if (!is_reserved(table->list[a].name) && index-- == 0)
+        if (!ffx_attribute_is_reserved(table->list[a].name) && index-- == 0)
             return table->list[a].name;
     return NULL;
 }

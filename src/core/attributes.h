@@ -43,4 +43,7 @@ ffx_status ffx_attributes_get_components(const ffx_attributes *table, const char
 ffx_status ffx_attributes_remove(ffx_attributes *table, const char *name);
 const char *ffx_attributes_name(const ffx_attributes *table, size_t index);
 
+/* Whether the name is one of the library's own. */
+bool ffx_attribute_is_reserved(const char *name);
+
 #endif

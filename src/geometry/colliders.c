@@ -329,7 +329,7 @@ void ffx_colliders_place(ffx_colliders *colliders, double time)
 static bool is_within_reach(const ffx_pose *pose)
 {
     const double *p = pose->position;
-    return fabs(p[0]) + fabs(p[1]) + fabs(p[2]) < 1e30 && isfinite(pose->rotation[3]);
+    return fabs(p[0]) + fabs(p[1]) + fabs(p[2]) < FFX_FARTHEST_TRAIL && isfinite(pose->rotation[3]);
 }
 
 void ffx_colliders_end_step(ffx_colliders *colliders, double advanced)

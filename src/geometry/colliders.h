@@ -8,6 +8,10 @@
 #include "geometry/precise.h"
 #include "geometry/solid.h"
 
+/* Metres at which a step may leave a collider: it can go for FFX_MAX_MAGNITUDE seconds at that
+ * speed. A checkpoint accepts the same. */
+#define FFX_FARTHEST_TRAIL 1e30
+
 /* What a collider has received, in N s, and in N m s about its position. */
 typedef struct ffx_impulse {
     ffx_real linear[3], angular[3];

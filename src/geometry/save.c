@@ -9,9 +9,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Metres. A step can carry a collider FFX_MAX_MAGNITUDE seconds at that speed. */
-#define FARTHEST 1e30
-
 uint64_t ffx_mesh_fingerprint(const ffx_mesh *mesh)
 {
     const uint64_t seed = ffx_xxh64(mesh->vertices, mesh->vertex_count * sizeof(ffx_vec3), 0);
@@ -47,7 +44,7 @@ ffx_pose ffx_get_pose(ffx_source *source, const char *what)
     ffx_pose pose;
     double squared = 0;
     for (int k = 0; k < 3; k++)
-        pose.position[k] = ffx_get_f64(source, what, -FARTHEST, FARTHEST);
+        pose.position[k] = ffx_get_f64(source, what, -FFX_FARTHEST_TRAIL, FFX_FARTHEST_TRAIL);
     for (int k = 0; k < 4; k++) {
         pose.rotation[k] = ffx_get_f64(source, what, -2, 2);
         squared += pose.rotation[k] * pose.rotation[k];

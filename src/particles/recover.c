@@ -11,7 +11,7 @@ ffx_status ffx_particles_recover(ffx_particles *set, ffx_status status)
     FFX_TRY(ffx_particles_reclaim(set));
     for (size_t a = 0; a < set->attributes.count; a++) {
         const ffx_attribute *attribute = &set->attributes.list[a];
-        const bool warm_start = strncmp(attribute->name, "ffx.", 4) == 0 &&
+        const bool warm_start = ffx_attribute_is_reserved(attribute->name) &&
                                 strcmp(attribute->name, FFX_DELAY_ATTRIBUTE) != 0;
         for (int component = 0; component < attribute->components; component++) {
             float *values = attribute->columns[component];
