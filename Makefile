@@ -11,7 +11,7 @@
 # TEST_PATHS=opencl runs test-c on the OpenCL device, and so does FFX_TEST_PATH=opencl for validate.
 # ONLY=flip limits the C tests, validate and bench to the programs with that word in their name,
 # and FFX_TEST_ONLY=word to such tests within them.
-# QUICK=1 spares the sanitizers and the device the tests that tests/long.mk names.
+# QUICK=1 runs the tests that tests/long.mk names on fewer paths.
 # PEERS=DIR makes bench also race the other solvers whose scripts lie in DIR.
 
 version_part = $(shell sed -n 's/^.define FFX_VERSION_$(1) \([0-9]*\).*/\1/p' include/libfluidfx.h)
@@ -171,6 +171,10 @@ test: test-c test-python test-install
 # must sleep, not spin. PoCL's device of one thread also launches kernels far more cheaply.
 test-c test-opencl test-oclgrind test-python test-install: export OMP_WAIT_POLICY := passive
 test-c test-opencl: export POCL_DEVICES ?= basic
+# Waking threads would add a third. The tests of threads choose their own number, and with the
+# sanitizers or Clang's runtime every test has several.
+test-c test-opencl: export OMP_NUM_THREADS ?= 1
+test-sanitize test-clang: export OMP_NUM_THREADS ?= 2
 
 ifdef QUICK
 include tests/long.mk
@@ -215,10 +219,11 @@ test-sanitize: | $(AFTER_DEPS)
 	    IDLE_KERNELS=$(if $(filter baseline,$(SANITIZE_PATH)),_simd_fast.o,_simd.o) \
 	    CFLAGS='-O2 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
 
-# Without these two, wide kernels take half as long again to compile.
+# Without these, wide kernels take twice as long to compile. ASan finds what the last two would.
 ifdef IDLE_KERNELS
 $(filter %_simd.o %_simd_fast.o,$(OBJECTS)): override CPPFLAGS += \
     -fsanitize-undefined-trap-on-error -fno-sanitize-address-use-after-scope
+$(filter %_simd.o %_simd_fast.o,$(OBJECTS)): override CFLAGS += -fno-sanitize=null,object-size
 $(filter %$(IDLE_KERNELS),$(OBJECTS)): override CFLAGS := -O0
 # These take longer to optimise than to run.
 $(filter-out %_simd.o %_simd_fast.o,$(OBJECTS)) $(SCENES): override CFLAGS += -O1
@@ -260,8 +265,11 @@ build/tidy/%.ok: % $(filter %.h,$(C_FILES)) .clang-tidy | $(AFTER_DEPS)
 	    $(if $(filter %_simd.c,$<),$(FAST_FLAGS)) $$(pkg-config --cflags libpng)
 	@touch $@
 
-lint: $(TIDY) lint-kernels
+lint: lint-python $(TIDY) lint-kernels
 	@clang-format --dry-run --Werror $(C_FILES) $(CL_FILES)
+
+.PHONY: lint-python
+lint-python: | $(AFTER_DEPS)
 	$(TOOLS)ruff check .
 	$(TOOLS)ruff format --check .
 	$(TOOLS)mypy

@@ -1,7 +1,7 @@
-# What QUICK=1 leaves out. `make test` always runs these, and so do the goals below without it.
+# What QUICK=1 leaves out. Every test still runs at least once, on the fast path of the CPU.
 
-# Long physics runs, whose code the shorter tests of the same programs reach too.
-test-sanitize: export FFX_TEST_SKIP := \
+# Long runs, whose code the shorter tests of the same programs reach too.
+LONG := \
     hung_by_one_corner_in_air_it_comes_to_rest \
     folds_pass_neither_through_a_sphere_nor_each_other \
     a_sheet_holds_up_what_a_tap_pours_on_it \
@@ -9,6 +9,10 @@ test-sanitize: export FFX_TEST_SKIP := \
     water_on_a_sheet_buoys_a_ball_just_above_it \
     draining_through_a_plate_keeps_the_volume \
     a_pool_rests_on_a_slope \
+    a_pool_rests_on_a_skew_slope_round_a_rock \
+    a_body_lifted_out_of_a_pool_lifts_water_and_loses_none \
+    a_tap_that_stops_and_starts_fills_the_tank_by_area_times_speed \
+    a_dam_break_gains_no_energy_and_keeps_its_volume \
     a_thin_cup_carried_at_five_metres_a_second_loses_nothing \
     a_thin_cup_holds_water_at_rest_and_carries_its_weight \
     a_cloud_across_strips_and_the_origin \
@@ -17,8 +21,10 @@ test-sanitize: export FFX_TEST_SKIP := \
     a_bridge_pulls_with_its_tension \
     a_spinning_blob_keeps_its_momentum_and_its_size \
     rarer_couplings_survive \
-    the_memory_limit_is_survived_too \
-    threads_do_not_change_the_bits
+    the_memory_limit_is_survived_too
+
+test-sanitize: export FFX_TEST_SKIP := $(LONG) threads_do_not_change_the_bits
+%.baseline: export FFX_TEST_SKIP ?= $(LONG)
 
 # Each takes minutes on a processor.
 test-opencl: export FFX_TEST_SKIP := folds_pass_neither_through_a_sphere_nor_each_other
