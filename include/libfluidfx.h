@@ -168,7 +168,8 @@ typedef void (*ffx_deallocate_fn)(void *user, void *block, size_t size);
  * Told, on the calling thread, which fraction of a long call is done: before each substep of a
  * solver, a cloth or a coupling, and between the parts of ffx_turbulence_step(), ffx_mesher_build()
  * and the distance field of ffx_shape_create_mesh(). Returns 0 to go on, or anything else to end
- * the call with #FFX_ERROR_CANCELLED. It must not use the handles that the call modifies.
+ * the call with #FFX_ERROR_CANCELLED. It must not use the handles that the call modifies, nor
+ * change those that it reads.
  */
 typedef int32_t (*ffx_progress_fn)(void *user, double fraction);
 

@@ -89,6 +89,31 @@ def test_what_progress_raises_reaches_the_caller_once():
         flip.step(water, -1)
 
 
+@pytest.mark.parametrize("meddle", range(6))
+def test_progress_is_kept_from_the_handles_of_its_call(meddle):
+    def progress(_):
+        (
+            lambda: water.add(np.full((5000, 3), 0.1)),
+            lambda: flip.step(water, 0.01),
+            lambda: coupling.remove_cloth(cloth),
+            lambda: cloth.pin([1]),
+            lambda: ball.set_pose((0, 1, 0)),
+            lambda: fx.checkpoint.save_bytes({"water": water}),
+        )[meddle]()
+
+    water, flip = dam(fx.Context(progress=progress))
+    cloth = fx.Cloth(fx.Mesh.grid((0, 0.2, 0), (0.1, 0, 0), (0, 0, 0.1), 4, 4))
+    coupling, ball = fx.Coupling(), fx.Shape.sphere((0.5, 0, 0.2), 0.03)
+    coupling.add_cloth(cloth)
+    flip.add_collider(ball)
+    before = water.positions
+    with pytest.raises(fx.Error, match="during the call that it interrupts"):
+        coupling.step(flip, water, 0.1)
+    assert np.array_equal(water.positions, before)
+    coupling.step_cloth(0.01)
+    assert cloth.positions[1, 1] < 0.2
+
+
 def test_progress_may_make_a_long_call_of_its_own():
     inner, meshed = [], []
     mesher = fx.Mesher(context=fx.Context(progress=inner.append))

@@ -74,6 +74,16 @@ except TimeoutError:
     print("timed out")
 """
 
+MEDDLING = """
+water, flip, *_ = scene(fx.Context(progress_interval=0.001))
+signal.signal(signal.SIGALRM, lambda *_: water.add(np.full((5000, 3), 0.2)))
+signal.setitimer(signal.ITIMER_REAL, 0.05)
+try:
+    flip.step(water, 500)
+except fx.Error as error:
+    print("cannot use this Particles" in str(error), len(water))
+"""
+
 # The C library's last handler keeps the process alive after the interpreter is gone.
 DAEMON = """
 libc = ctypes.CDLL(None)
@@ -110,6 +120,11 @@ def test_ctrl_c_ends_every_long_call():
 def test_a_handler_ends_a_step_only_by_raising():
     with start(OTHER_SIGNALS) as process:
         assert process.stdout.read() == "timed out\n"
+
+
+def test_a_handler_cannot_change_the_liquid_in_the_middle_of_a_step():
+    with start(MEDDLING) as process:
+        assert process.stdout.read() == "True 125\n"
 
 
 def test_python_may_exit_while_a_daemon_thread_steps():

@@ -42,6 +42,7 @@ class Handle:
 
     _prefix: ClassVar[str]
     _destroy: ClassVar[Callable[..., None]]
+    _is_part: ClassVar[bool] = False  # Other handles can hold it, and step it with themselves.
     _as_parameter_: ctypes.c_void_p | None = None
     _context: "Context | None" = None
 
@@ -77,6 +78,10 @@ class Handle:
     def _step(self, step: Callable[..., None], *given: Any) -> None:
         """Call `step(self, *given)`, which reports its progress to this handle's context."""
         or_default(self._context)._run(step, self, *given)
+
+    def _in_use_by(self, given: tuple[Any, ...]) -> bool:
+        """Whether a call with these arguments may be using it. Only C knows who holds a part."""
+        return self._is_part or any(self is value for value in given)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if not name.startswith("_"):

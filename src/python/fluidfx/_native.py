@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import operator
 import os
+import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -61,22 +62,41 @@ def _raise_on_failure(status: Any, _function: Any, _arguments: Any) -> Any:
         raise Error(_last_error().decode(errors="replace"), _STATUS_NAMES[status])
 
 
+class _Guards(threading.local):
+    """One for each long call that this thread is in. It sees every other call's arguments first."""
+
+    active: tuple[Callable[[Any], None], ...] = ()
+
+
+GUARDS = _Guards()
+
+
+def _guarded(function: Any, result: Any, parameters: tuple[Any, ...]) -> Callable[..., Any]:
+    function.restype = result
+    function.argtypes = parameters
+    guards = GUARDS  # A handle may be destroyed after the module's names are gone.
+
+    def call(*given: Any) -> Any:
+        for guard in guards.active:
+            for value in given:
+                guard(value)
+        return function(*given)
+
+    return call
+
+
 @cache
 def query(name: str, result: Any, *parameters: Any) -> Callable[..., Any]:
     """Bind a C function that cannot fail."""
-    function = _library[name]
-    function.restype = result
-    function.argtypes = parameters
-    return function
+    return _guarded(_library[name], result, parameters)
 
 
 @cache
 def fallible(name: str, *parameters: Any) -> Callable[..., None]:
     """Bind a C function that returns a status, so that it raises Error instead."""
-    function: Any = query.__wrapped__(name, ctypes.c_int, *parameters)
+    function = _library[name]
     function.errcheck = _raise_on_failure
-    bound: Callable[..., None] = function
-    return bound
+    return _guarded(function, ctypes.c_int, parameters)
 
 
 _last_error = query("ffx_last_error", TEXT)

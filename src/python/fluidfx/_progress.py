@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable, Generator
 from typing import Any
 
-from ._native import Error
+from ._native import GUARDS, Error
 
 Progress = Callable[[float], bool | None]
 
@@ -59,15 +59,29 @@ def _listen(progress: Progress | None, raised: list[BaseException]) -> Generator
     yield True
 
 
+def _guard(listening: Any, given: tuple[Any, ...]) -> Callable[[Any], None]:
+    """Keep the listener's code from the handles that are in the middle of a call."""
+
+    def guard(value: Any) -> None:
+        if listening.gi_running and hasattr(value, "_in_use_by") and value._in_use_by(given):
+            raise Error(
+                f"a progress function or signal handler cannot use this {type(value).__name__} "
+                "during the call that it interrupts; end that call first, by raising"
+            )
+
+    return guard
+
+
 def run(progress: Progress | None, call: Callable[..., None], *given: Any) -> None:
     """Make a call that reports progress, and raise what interrupted it, if anything."""
     raised: list[BaseException] = []
     listening = _listen(progress, raised)
     next(listening)
-    outer, thread = LISTENER.send, threading.current_thread()
+    outer, guards, thread = LISTENER.send, GUARDS.active, threading.current_thread()
     try:
         _callers.append(thread)
         LISTENER.send = listening.send
+        GUARDS.active = (*guards, _guard(listening, given))
         _end_daemon_at_exit()
         if not raised:
             call(*given)
@@ -75,7 +89,7 @@ def run(progress: Progress | None, call: Callable[..., None], *given: Any) -> No
         if not raised:
             raise
     finally:
-        LISTENER.send = outer
+        LISTENER.send, GUARDS.active = outer, guards
         _callers.remove(thread)
     if raised:
         raise raised.pop()

@@ -64,6 +64,8 @@ class Cloth(Points, Solver, prefix="ffx_cloth"):
     out pinned and unused vertices.
     """
 
+    _is_part = True
+
     method: Choice[_Method] = Choice(_Method, '"xpbd" gives the same fabric in longer substeps.')
     gravity: Triple = Triple("m/s^2.")
     areal_density: Float = Float("kg/m^2.")

@@ -111,8 +111,8 @@ class Context(Handle, prefix="ffx_context"):
     `threads=0` chooses by the machine, and so does `memory_limit=0`. `progress` is told the
     fraction of a long call that is done, and cancels the call by returning True or by raising.
     `progress_interval` is the least time in seconds between such reports, at which Ctrl-C is heard
-    too. The default is 0 with `progress`, and 0.1 without. Neither `progress` nor a signal handler
-    may use the handles that the call modifies.
+    too. The default is 0 with `progress`, and 0.1 without. Meanwhile, `progress` and signal
+    handlers get an Error if they use one of the call's handles, or any Shape or Cloth.
 
     With `device="opencl"`, SPH, cloth and their coupling run on the one of `devices()` that has
     `device_index`. The default prefers a GPU.

@@ -5,7 +5,7 @@ from typing import Literal
 
 from . import _native
 from ._fields import DOUBLE, UINT32, UINT64, Choice, Field, Float, StepStats
-from ._handle import Configured
+from ._handle import Configured, or_default
 from ._native import POINTER
 from .cloth import Cloth
 from .flip import Flip
@@ -50,13 +50,11 @@ class Coupling(Configured, prefix="ffx_coupling"):
     def step(self, solver: Sph | Flip, particles: Particles, dt: float) -> None:
         """Advance the liquid and every cloth by exactly `dt` seconds, in place of their steps."""
         given = (Particles._checked("particles", particles), _native.number("dt", dt))
-        # It is the solver's context that hears of progress.
-        if isinstance(solver, Flip):
-            solver._step(lambda flip: _step_flip(self, flip, *given))
-        elif isinstance(solver, Sph):
-            solver._step(lambda sph: _step_sph(self, sph, *given))
-        else:
+        if not isinstance(solver, Sph | Flip):
             raise _native.Error(f"solver is {solver!r} but must be an Sph or a Flip")
+        step = _step_flip if isinstance(solver, Flip) else _step_sph
+        # It is the solver's context that hears of progress.
+        or_default(solver._context)._run(step, self, solver, *given)
 
     def step_cloth(self, dt: float) -> None:
         """Advance every cloth by exactly `dt` seconds without liquid, so that they collide."""

@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 import numpy as np
@@ -77,6 +78,8 @@ class Moments(NamedTuple):
 class Shape(Handle, prefix="ffx_shape"):
     """A solid. Its world point is position + rotation x its point as made."""
 
+    _is_part = True
+
     def __init__(self) -> None:
         raise Error("make a Shape with .box, .sphere, .capsule, .cylinder, .half_space or .mesh")
 
@@ -129,7 +132,7 @@ class Shape(Handle, prefix="ffx_shape"):
         _fields.assign(config, _MESH_SETTINGS, settings)
         given = Mesh._checked("mesh", mesh), ctypes.byref(config)
         context = or_default(context)
-        return cls._made_by(context, context._run, _create_mesh, context, *given)
+        return cls._made_by(context, context._run, partial(_create_mesh, context), *given)
 
     def set_pose(
         self, position: ArrayLike, rotation: ArrayLike = (0, 0, 0, 1), *, teleport: bool = False
