@@ -227,7 +227,7 @@ $(filter %_simd.o %_simd_fast.o,$(OBJECTS)): override CFLAGS += -fno-sanitize=nu
 $(filter %$(IDLE_KERNELS),$(OBJECTS)): override CFLAGS := -O0
 # These take longer to optimise than to run.
 $(filter-out %_simd.o %_simd_fast.o,$(OBJECTS)) $(SCENES): override CFLAGS += -O1
-$(TESTS:=.o): override CFLAGS += -O1
+$(TESTS:=.o): override CFLAGS += -Og
 $(filter $(BUILD)/src/gpu/%,$(OBJECTS)): override CFLAGS += -O0
 endif
 
