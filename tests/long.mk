@@ -20,6 +20,18 @@ LONG := \
     liquid_rests_against_a_wall_without_a_gap_and_does_not_climb \
     a_bridge_pulls_with_its_tension \
     a_spinning_blob_keeps_its_momentum_and_its_size \
+    the_reference_scene_collapses_without_gaining_energy \
+    a_slanted_shell_keeps_two_levels_apart \
+    filling_over_liquid_gives_no_burst \
+    a_pool_bears_a_sheet_with_water_on_top \
+    a_channel_has_poiseuilles_profile_and_wall_shear \
+    a_cube_becomes_the_drop_of_rayleigh_and_laplace \
+    four_corners_carry_thirty_kilograms \
+    bending_does_not_depend_on_the_mesh \
+    stiffness_under_a_heavy_load_does_not_depend_on_the_step \
+    a_hanging_strip_takes_the_catenary \
+    a_splash_gets_waves \
+    a_still_pool_stays_flat \
     rarer_couplings_survive \
     the_memory_limit_is_survived_too
 
