@@ -1,18 +1,12 @@
 /* Shells, deforming meshes, bodies with mass, and the confinement of particles. */
 #include "geometry/confine.h"
 #include "scenes/geometry_models.h"
+#include "scenes/obstacle_course.h"
 #include "support/testing.h"
 
 static const ffx_vec3 zero = {0, 0, 0};
 static const ffx_box cube = {{-0.2f, -0.2f, -0.2f}, {0.2f, 0.2f, 0.2f}};
 static const ffx_box unit = {{-1, -1, -1}, {1, 1, 1}};
-
-static ffx_shape *mesh_box(ffx_box box, int shell)
-{
-    model soup = {0};
-    model_add_box(&soup, box);
-    return scene_mesh_shape(context, model_to_mesh(context, &soup), shell, 16);
-}
 
 /* The list then has the only hold on the shape. */
 static ffx_colliders list_of(ffx_shape *shape)
@@ -32,7 +26,7 @@ START_TEST(nothing_crosses_a_box_that_is_thrown_and_spun)
     };
     const bool flat = _i & 1, deforms = _i & 2, shell = !(_i & 8);
     const ffx_vec3 home = _i & 4 ? v3(100, -100, 0) : zero;
-    ffx_shape *shape = mesh_box(cube, shell);
+    ffx_shape *shape = obstacle_mesh_box(context, cube, shell);
     ffx_colliders list = list_of(shape);
     const ffx_confinement rules = {box_expand(unit, 1000), 1e-3f, true};
     ffx_vec3 made[36], moved[36], points[COUNT], half = cube.upper;
@@ -80,7 +74,7 @@ END_TEST
 
 START_TEST(a_particle_slides_into_the_crease_of_a_shell_and_the_floor)
 {
-    ffx_colliders list = list_of(mesh_box(cube, 1));
+    ffx_colliders list = list_of(obstacle_mesh_box(context, cube, 1));
     const ffx_confinement rules = {{{-1, 0, -1}, {1, 1, 1}}, 1e-3f, false};
     ffx_vec3 position = {5, -1, 0.1f}, velocity = {3, -2, 1};
     ffx_hits hits;
@@ -104,7 +98,7 @@ END_TEST
 
 START_TEST(a_new_solid_on_the_floor_sheds_particles_into_the_room)
 {
-    ffx_shape *shape = _i ? mesh_box(cube, 0) : NULL;
+    ffx_shape *shape = _i ? obstacle_mesh_box(context, cube, 0) : NULL;
     if (!shape)
         assert_ok(ffx_shape_create_box(context, cube.lower, cube.upper, &shape));
     ffx_colliders list = list_of(shape);
@@ -122,7 +116,7 @@ END_TEST
 START_TEST(a_body_answers_an_impulse_as_its_moments_say)
 {
     const ffx_box box = {{0, -1, -1.5f}, {2, 1, 1.5f}};
-    ffx_shape *shape = mesh_box(box, 0);
+    ffx_shape *shape = obstacle_mesh_box(context, box, 0);
     float volume;
     ffx_vec3 center;
     assert_ok(ffx_shape_get_moments(shape, &volume, &center, NULL));
@@ -159,7 +153,7 @@ END_TEST
 
 START_TEST(a_deformation_is_swept_once)
 {
-    ffx_shape *shape = mesh_box(cube, _i);
+    ffx_shape *shape = obstacle_mesh_box(context, cube, _i);
     ffx_colliders list = list_of(shape);
     ffx_vec3 vertices[36];
     assert_ok(ffx_shape_get_vertices(shape, vertices, 36));
