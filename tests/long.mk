@@ -1,4 +1,4 @@
-# What QUICK=1 leaves out. Every test still runs at least once, on the fast path of the CPU.
+# What QUICK=1 leaves out. The LONG tests still run on the fast path of the CPU.
 
 # Long runs, whose code the shorter tests of the same programs reach too.
 LONG := \

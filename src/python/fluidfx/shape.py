@@ -132,7 +132,8 @@ class Shape(Handle, prefix="ffx_shape"):
         _fields.assign(config, _MESH_SETTINGS, settings)
         given = Mesh._checked("mesh", mesh), ctypes.byref(config)
         context = or_default(context)
-        return cls._made_by(context, context._run, partial(_create_mesh, context), *given)
+        create = partial(_create_mesh, context)  # Among `given`, it would be kept from `progress`.
+        return cls._made_by(context, context._run, create, *given)
 
     def set_pose(
         self, position: ArrayLike, rotation: ArrayLike = (0, 0, 0, 1), *, teleport: bool = False
