@@ -56,8 +56,7 @@ void ffx_cloth_group_rewind(ffx_cloth_group *group, double time)
 {
     group->time = time;
     group->layers.pair_skin = 0;
-    for (size_t k = 0; k < group->obstacle_count; k++)
-        group->obstacles[k].known = false;
+    group->run_number++;
 }
 
 void ffx_cloth_group_mark(ffx_cloth_group *group)
@@ -177,9 +176,11 @@ static ffx_status touch_colliders(ffx_cloth_group *group, const ffx_cloth_member
         FFX_TRY(FFX_GROW(group->run.context, group->obstacles, *slot + colliders->count));
         group->obstacle_count = *slot + colliders->count;
     }
-    for (size_t k = 0; k < colliders->count; k++)
-        FFX_TRY(ffx_touch_collider(&group->run, member, bounds, &colliders->items[k], time,
-                                   &group->obstacles[(*slot)++]));
+    bounds = box_expand(bounds, 2 * member->thickness);
+    for (uint32_t cursor = 0, k; ffx_colliders_next(colliders, bounds, &cursor, &k);)
+        FFX_TRY(ffx_touch_collider(&group->run, member, group->run_number, &colliders->items[k],
+                                   time, &group->obstacles[*slot + k]));
+    *slot += colliders->count;
     return FFX_OK;
 }
 
@@ -188,6 +189,7 @@ static ffx_status touch_obstacles(ffx_cloth_group *group, ffx_interval time,
                                   const ffx_surroundings *around)
 {
     size_t slot = 0;
+    group->run_number++;
     for (size_t m = 0; m < group->run.member_count; m++) {
         const ffx_cloth_member *member = &group->run.members[m];
         if (!around && member->cloth->colliders.count == 0)

@@ -46,8 +46,9 @@ typedef struct ffx_cloth_group {
     ffx_zone *zones;
     ffx_obstacle *obstacles; /* For each cloth in turn, its own colliders and then the others. */
     size_t obstacle_count;
-    double time;        /* Seconds into the step. */
-    double longest_run; /* Seconds, for the next one. */
+    uint64_t run_number; /* A rewind skips one, which voids the obstacles' probes. */
+    double time;         /* Seconds into the step. */
+    double longest_run;  /* Seconds, for the next one. */
     ffx_substeps progress;
     ffx_vertex_mark *vertex_marks;
     ffx_member_mark *member_marks;

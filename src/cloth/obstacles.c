@@ -99,19 +99,17 @@ static ffx_status touch_edges(const meeting *m)
     return FFX_OK;
 }
 
-ffx_status ffx_touch_collider(ffx_cloth_run *run, const ffx_cloth_member *member, ffx_box bounds,
+ffx_status ffx_touch_collider(ffx_cloth_run *run, const ffx_cloth_member *member, uint64_t number,
                               ffx_collider *collider, ffx_interval time, ffx_obstacle *obstacle)
 {
-    const bool known = obstacle->known;
-    obstacle->known = false;
-    if (!box_overlaps(box_expand(bounds, 2 * member->thickness), collider->leg.bounds))
-        return FFX_OK;
+    const bool known = obstacle->next_run == number;
+    obstacle->next_run = 0;
     FFX_TRY(FFX_RESERVE(run->context, obstacle->probes, member->cloth->vertex_count));
 
     const meeting m = {run, member, obstacle->probes,
                        encounter_with(collider, (float)time.begin, run->length, member->thickness,
                                       member->cloth->patches.mean_edge)};
     FFX_TRY(touch_vertices(&m, known));
-    obstacle->known = true;
+    obstacle->next_run = number + 1;
     return can_meet_edges(collider) ? touch_edges(&m) : FFX_OK;
 }

@@ -8,7 +8,7 @@
 /* One collider as one cloth knows it. Zeroed, it knows nothing. */
 typedef struct ffx_obstacle {
     ffx_probe *probes; /* Per vertex. */
-    bool known;        /* The probes are those of the last run. */
+    uint64_t next_run; /* The number of the run that may go on from the probes, or 0. */
 } ffx_obstacle;
 
 /* A run's place within a collider's leg, in seconds from the leg's start. */
@@ -21,7 +21,8 @@ ffx_box ffx_member_bounds(const ffx_cloth_run *run, const ffx_cloth_member *memb
 
 ffx_status ffx_touch_walls(ffx_cloth_run *run, const ffx_cloth_member *member, ffx_box bounds,
                            ffx_box room);
-ffx_status ffx_touch_collider(ffx_cloth_run *run, const ffx_cloth_member *member, ffx_box bounds,
+/* Runs are numbered from 1. The obstacle's probes serve again only in the next. */
+ffx_status ffx_touch_collider(ffx_cloth_run *run, const ffx_cloth_member *member, uint64_t number,
                               ffx_collider *collider, ffx_interval time, ffx_obstacle *obstacle);
 
 #endif

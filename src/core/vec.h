@@ -169,6 +169,11 @@ static inline ffx_vec3 v3_perpendicular(ffx_vec3 v)
     return v3_unit(v3_cross(v, v3_along(least_aligned, 1)));
 }
 
+static inline bool v3_equals(ffx_vec3 a, ffx_vec3 b)
+{
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
 static inline bool v3_is_finite(ffx_vec3 v)
 {
     return isfinite(v.x) && isfinite(v.y) && isfinite(v.z);

@@ -12,11 +12,12 @@ bool ffx_colliders_have_mass(const ffx_colliders *colliders)
 
 void ffx_colliders_fall(ffx_colliders *colliders, ffx_vec3 gravity, double dt)
 {
-    for (size_t i = 0; i < colliders->count; i++) {
-        ffx_solid *solid = &colliders->items[i].solid;
+    for (size_t k = 0; k < colliders->moving_count; k++) {
+        ffx_collider *collider = &colliders->items[colliders->moving[k]];
+        ffx_solid *solid = &collider->solid;
         if (solid->dimensions == 2)
             gravity.z = 0;
-        if (ffx_collider_has_mass(&colliders->items[i]))
+        if (ffx_collider_has_mass(collider))
             solid->linear = v3_add_scaled(solid->linear, gravity, (float)dt);
     }
 }
@@ -61,16 +62,18 @@ void ffx_collider_weigh(ffx_collider *collider)
 
 void ffx_collider_push(ffx_collider *collider, const ffx_impulse *impulse)
 {
+    ffx_impulse_add(&collider->impulse, impulse);
+    if (!ffx_collider_has_mass(collider))
+        return;
     const ffx_twist change = ffx_collider_response(collider, impulse);
     ffx_solid *solid = &collider->solid;
-    ffx_impulse_add(&collider->impulse, impulse);
     solid->linear = v3_add(solid->linear, d3_rounded(d3_load(change.linear)));
     solid->angular = v3_add(solid->angular, d3_rounded(d3_load(change.angular)));
 }
 
 void ffx_collider_strike(ffx_collider *collider, const ffx_impulse *impulse, double mass)
 {
-    const double body = collider->shape->body.mass, share = body > 0 ? body / (body + mass) : 1;
+    const double body = collider->heft.mass, share = body > 0 ? body / (body + mass) : 1;
     ffx_impulse shared;
     for (int axis = 0; axis < 3; axis++) {
         shared.linear[axis] = share * impulse->linear[axis];

@@ -42,6 +42,14 @@ static void link_subtree(ffx_bvh *bvh, uint32_t at, uint32_t *items, uint32_t co
     link_subtree(bvh, at + 2 * lower, items + lower, count - lower, boxes, depth + 1);
 }
 
+void ffx_bvh_link(ffx_bvh *bvh, const ffx_box *boxes, size_t count)
+{
+    bvh->node_count = count > 0 ? 2 * count - 1 : 0;
+    if (count > 0)
+        link_subtree(bvh, 0, bvh->order, (uint32_t)count, boxes, 0);
+    ffx_bvh_refit(bvh, boxes);
+}
+
 ffx_status ffx_bvh_build(ffx_context *context, ffx_bvh *bvh, const ffx_box *boxes, size_t count)
 {
     bvh->node_count = 0;
@@ -51,9 +59,7 @@ ffx_status ffx_bvh_build(ffx_context *context, ffx_bvh *bvh, const ffx_box *boxe
     FFX_TRY(FFX_RESERVE(context, bvh->order, count));
     for (uint32_t i = 0; i < count; i++)
         bvh->order[i] = i;
-    bvh->node_count = 2 * count - 1;
-    link_subtree(bvh, 0, bvh->order, (uint32_t)count, boxes, 0);
-    ffx_bvh_refit(bvh, boxes);
+    ffx_bvh_link(bvh, boxes, count);
     return FFX_OK;
 }
 

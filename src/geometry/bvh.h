@@ -51,6 +51,8 @@ FFX_QUERY ffx_nearest ffx_bvh_nearest_within(GLOBAL const ffx_bvh *bvh,
 
 /* For at most 2^30 finite boxes. */
 ffx_status ffx_bvh_build(ffx_context *context, ffx_bvh *bvh, const ffx_box *boxes, size_t count);
+/* The same for the `count` items that `order` lists, in a tree that has room for them. */
+void ffx_bvh_link(ffx_bvh *bvh, const ffx_box *boxes, size_t count);
 /* The same from facets, with scratch that it allocates and frees. */
 ffx_status ffx_bvh_build_facets(ffx_context *context, ffx_bvh *bvh, const ffx_facet *facets,
                                 size_t count);

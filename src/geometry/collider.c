@@ -46,7 +46,8 @@ float ffx_colliders_distance(const ffx_colliders *colliders, ffx_vec3 point, flo
                              ffx_vec3 *normal, size_t *index)
 {
     float nearest = reach;
-    for (size_t i = 0; i < colliders->count; i++) {
+    ffx_box around = box_expand((ffx_box){point, point}, max_f(reach, 0));
+    for (uint32_t cursor = 0, i; ffx_colliders_next(colliders, around, &cursor, &i);) {
         GLOBAL const ffx_solid *solid = &colliders->items[i].solid;
         if (solid->dimensions == 2)
             point.z = 0;
@@ -58,6 +59,7 @@ float ffx_colliders_distance(const ffx_colliders *colliders, ffx_vec3 point, flo
             ffx_solid_distance_within(solid, point, nearest, normal ? &way_out : NULL);
         if (distance < nearest) {
             nearest = distance;
+            around = box_expand((ffx_box){point, point}, max_f(nearest, 0));
             if (normal)
                 *normal = way_out;
             if (index)
@@ -70,7 +72,7 @@ float ffx_colliders_distance(const ffx_colliders *colliders, ffx_vec3 point, flo
 bool ffx_colliders_part(const ffx_colliders *colliders, ffx_vec3 a, ffx_vec3 b)
 {
     const ffx_box way = {v3_min(a, b), v3_max(a, b)};
-    for (size_t index = 0; index < colliders->count; index++) {
+    for (uint32_t cursor = 0, index; ffx_colliders_next(colliders, way, &cursor, &index);) {
         GLOBAL const ffx_solid *solid = &colliders->items[index].solid;
         ffx_impact impact;
         if (box_overlaps(way, solid->bounds) && ffx_solid_cast(solid, a, b, &impact))

@@ -24,6 +24,8 @@ typedef struct ffx_twist {
 
 #ifndef FFX_ON_DEVICE
 
+#include "geometry/broad_phase.h"
+
 /* A collider's path through one step: its shape's own motion, and on top of it the gap between
  * where the last step left it and where the caller has posed it. */
 typedef struct ffx_sweep {
@@ -76,9 +78,18 @@ typedef struct ffx_collider {
     ffx_box range; /* Holds the solid, and without mass its whole path through the step. */
     ffx_leg leg;
 #ifndef FFX_ON_DEVICE
+    /* What every step reads of every collider comes first, to share cache lines. */
     ffx_shape *shape;
+    uint64_t edits; /* The shape's count when the step was planned. */
+    bool at_rest;   /* It has no mass, and neither moves nor deforms in this step. */
+    bool asleep;    /* It has rested for a step, whose plan serves until the shape is edited. */
+    bool in_static_tree;    /* The broad phase has it there, with its present bounds. */
     ffx_impulse impulse;    /* So far in this step. Solvers add to it in a fixed order. */
     ffx_vec3 force, torque; /* Means over the last step. */
+    /* Changes whenever the solid's pose or surface does. No two colliders that the list has held,
+     * before a restore or after, share a value, and none is 0. */
+    uint64_t revision;
+    uint64_t deformations; /* The shape's count at that revision. */
     ffx_sweep sweep;
     ffx_trail trail;
     struct ffx_morph *morph; /* NULL until its shape is deformed. */
@@ -92,8 +103,44 @@ typedef struct ffx_colliders {
 #ifndef FFX_ON_DEVICE
     ffx_context *context;
     struct ffx_gpu_colliders *mirror; /* NULL until the device needs them, and after a change. */
+    uint64_t last_revision;
+    /* The rest is set by ffx_colliders_begin_step. */
+    int dimensions;
+    uint32_t *moving;                /* The indices, rising, of those that are not at rest. */
+    size_t moving_count, body_count; /* Bodies have mass, and count as moving. */
+    ffx_broad_phase broad_phase;
 #endif
 } ffx_colliders;
+
+#ifndef FFX_ON_DEVICE
+/* ffx_colliders_next for a broad phase that is ready. */
+bool ffx_colliders_search(const ffx_colliders *colliders, ffx_box box, uint32_t *cursor,
+                          uint32_t *index);
+/* The least distance from `box` to any collider's `range`. Safe on worker threads. */
+float ffx_colliders_gap(const ffx_colliders *colliders, ffx_box box);
+#endif
+
+/* Visits, by rising index, each collider whose leg.bounds overlaps `box`, but for half-spaces that
+ * have stayed clear of it. The box may be infinite, and may shrink between calls. In 2D its z is
+ * ignored. Safe on worker threads.
+ *
+ *     for (uint32_t cursor = 0, i; ffx_colliders_next(colliders, box, &cursor, &i);)
+ *
+ * It visits all on the device, and in a list that has not begun a step since it last changed. */
+static inline bool ffx_colliders_next(const ffx_colliders *colliders, ffx_box box, uint32_t *cursor,
+                                      uint32_t *index)
+{
+    if (*cursor == colliders->count)
+        return false;
+#ifndef FFX_ON_DEVICE
+    if (colliders->broad_phase.ready)
+        return ffx_colliders_search(colliders, box, cursor, index);
+#else
+    (void)box;
+#endif
+    *index = (*cursor)++;
+    return true;
+}
 
 /* The pose and velocity at a fraction of the collider's leg. It is not for queries. */
 FFX_QUERY ffx_solid ffx_collider_between(GLOBAL const ffx_collider *collider, float fraction);
@@ -162,10 +209,11 @@ void ffx_colliders_free(ffx_colliders *colliders);
 /* src/gpu defines it. */
 void ffx_gpu_colliders_destroy(struct ffx_gpu_colliders *mirror);
 
-/* Plans each collider's motion over `dt` > 0, zeroes its impulse, and places it at time 0. Only
- * the first step after a shape was first deformed allocates, and can fail. */
+/* Plans each collider's motion over `dt` > 0, zeroes its impulse, and places it at time 0. One
+ * that is asleep keeps its plan. Only the first step after a shape was first deformed allocates,
+ * and can fail. */
 ffx_status ffx_colliders_begin_step(ffx_colliders *colliders, double dt, int dimensions);
-/* Moves the solids to `time` seconds into the step. */
+/* Moves the solids to `time` seconds into the step. The leg of one at rest stays empty. */
 void ffx_colliders_place(ffx_colliders *colliders, double time);
 /* Turns the impulses into mean forces over the `advanced` seconds, which may be 0. */
 void ffx_colliders_end_step(ffx_colliders *colliders, double advanced);
@@ -177,7 +225,7 @@ float ffx_colliders_max_speed(const ffx_colliders *colliders, ffx_box region);
 /* Colliders with mass. Within a step they fall and answer impulses, and ffx_colliders_place moves
  * them on from its last moment with the velocity that they then have. */
 
-/* It asks the shapes, so it serves between steps too. */
+/* It asks the shapes, so it serves between steps too. Within a step, read body_count. */
 bool ffx_colliders_have_mass(const ffx_colliders *colliders);
 /* Sets `heft` for the solid as it stands. */
 void ffx_collider_weigh(ffx_collider *collider);

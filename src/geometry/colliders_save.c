@@ -94,6 +94,7 @@ void ffx_colliders_apply(ffx_colliders *colliders, ffx_colliders_draft *draft)
     for (size_t k = 0; k < draft->list.count; k++) {
         ffx_collider *collider = &draft->list.items[k];
         same_shapes = same_shapes && colliders->items[k].shape == collider->shape;
+        collider->revision = ++colliders->last_revision;
         if (!draft->starts[k])
             continue;
         ffx_morph **kept = morph_of(colliders, collider->shape);
@@ -102,6 +103,7 @@ void ffx_colliders_apply(ffx_colliders *colliders, ffx_colliders_draft *draft)
         memcpy(collider->morph->start, draft->starts[k],
                collider->shape->model.vertex_count * sizeof(ffx_vec3));
     }
+    draft->list.last_revision = colliders->last_revision;
     FFX_SWAP(*colliders, draft->list);
     if (same_shapes) /* Their fields need not go to the device again. */
         FFX_SWAP(colliders->mirror, draft->list.mirror);

@@ -56,12 +56,19 @@ static bool was_swept(const confining *s, GLOBAL const ffx_collider *collider)
     return s->rules->swept && collider->leg.moved;
 }
 
+/* Holds the straight way to `place`, with the margin. */
+static ffx_box way_bounds(const confining *s, ffx_vec3 place)
+{
+    return box_expand((ffx_box){v3_min(s->path.start, place), v3_max(s->path.start, place)},
+                      s->margin);
+}
+
 static bool is_near_way(const confining *s, GLOBAL const ffx_collider *collider, ffx_vec3 place)
 {
-    ffx_box way = {v3_min(s->path.start, place), v3_max(s->path.start, place)};
+    ffx_box way = way_bounds(s, place);
     if (collider->solid.dimensions == 2)
         way.lower.z = way.upper.z = 0;
-    return box_overlaps(box_expand(way, s->margin),
+    return box_overlaps(way,
                         was_swept(s, collider) ? collider->leg.bounds : collider->solid.bounds);
 }
 
@@ -205,7 +212,8 @@ static bool settle_place(confining *s)
         const int known = s->objection_count;
         if (s->anchor_count == 0)
             s->path.end = s->place;
-        for (uint32_t i = 0; i < s->colliders->count; i++)
+        const ffx_box way = way_bounds(s, s->place);
+        for (uint32_t cursor = 0, i; ffx_colliders_next(s->colliders, way, &cursor, &i);)
             consult_collider(s, i);
         if (known == MAX_PLANES)
             return false;
@@ -232,7 +240,8 @@ static bool settle_place(confining *s)
 static int faults_of(confining *s, ffx_vec3 place)
 {
     int faults = 0;
-    for (uint32_t i = 0; i < s->colliders->count; i++) {
+    const ffx_box way = way_bounds(s, place);
+    for (uint32_t cursor = 0, i; ffx_colliders_next(s->colliders, way, &cursor, &i);) {
         GLOBAL const ffx_solid *solid = &s->colliders->items[i].solid;
         if (!is_near_way(s, &s->colliders->items[i], place))
             continue;

@@ -166,6 +166,7 @@ ffx_status ffx_shape_set_mass(ffx_shape *shape, float mass, ffx_vec3 center, con
         FFX_TRY(invert_inertia(&body));
     }
     shape->body = body;
+    shape->edits++;
     return FFX_OK;
 }
 

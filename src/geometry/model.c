@@ -117,6 +117,7 @@ ffx_status ffx_shape_set_vertices(ffx_shape *shape, const ffx_vec3 *vertices, si
     memcpy(model->vertices, vertices, count * sizeof *vertices);
     ffx_skin_move(&model->skin, vertices, model->triangles);
     shape->deformations++;
+    shape->edits++;
     return FFX_OK;
 }
 

@@ -218,6 +218,7 @@ static void apply(void *handle, void *opaque)
         ffx_skin_move(&model->skin, model->vertices, model->triangles);
     }
     shape->deformations++; /* It never goes back, or a device would keep what it has. */
+    shape->edits++;
 }
 
 static void discard(void *opaque)

@@ -152,6 +152,7 @@ ffx_status ffx_shape_set_pose(ffx_shape *shape, ffx_vec3 position, ffx_quat rota
     shape->pose = (ffx_pose){{position.x, position.y, position.z},
                              {x / length, y / length, z / length, w / length}};
     shape->poses++;
+    shape->edits++;
     return FFX_OK;
 }
 
@@ -185,6 +186,7 @@ ffx_status ffx_shape_set_velocity(ffx_shape *shape, ffx_vec3 linear, ffx_vec3 an
     FFX_TRY(ffx_check_vec3("angular", angular));
     shape->linear = linear;
     shape->angular = angular;
+    shape->edits++;
     return FFX_OK;
 }
 
@@ -205,6 +207,7 @@ ffx_status ffx_shape_set_friction(ffx_shape *shape, float friction)
     FFX_REQUIRE(shape);
     FFX_TRY(ffx_check_range("friction", friction, 0, 1));
     shape->friction = friction;
+    shape->edits++;
     return FFX_OK;
 }
 

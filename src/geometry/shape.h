@@ -18,6 +18,7 @@ typedef struct ffx_body {
 
 struct ffx_shape {
     ffx_handle handle;
+    uint64_t edits; /* Changes of any kind so far. It never goes back, even in a restore. */
     ffx_form form;
     ffx_model model;
     ffx_body body;

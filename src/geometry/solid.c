@@ -26,6 +26,22 @@ ffx_box ffx_solid_box_to_world(const ffx_solid *solid, ffx_box box)
                      turned_half_size(solid, v3_scale(ffx_box_size(box), 0.5f)));
 }
 
+float ffx_half_space_gap(const ffx_solid *solid, ffx_box box)
+{
+    const ffx_vec3 normal = ffx_solid_turn_to_world(solid, solid->form->axis);
+    const ffx_vec3 center = ffx_solid_turn_to_world(solid, solid->form->center);
+    float gap = 0, size = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const float slope = v3_get(normal, axis), position = v3_get(solid->position, axis);
+        if (slope == 0)
+            continue;
+        const float corner = v3_get(slope > 0 ? box.lower : box.upper, axis);
+        gap += slope * (corner - position - v3_get(center, axis));
+        size += fabsf(corner) + fabsf(position) + fabsf(v3_get(center, axis));
+    }
+    return gap - 1e-6f * size; /* Less what rounding may have added. */
+}
+
 void ffx_solid_set_skin(ffx_solid *solid, const ffx_skin *skin)
 {
     solid->skin = skin;

@@ -117,6 +117,9 @@ ffx_solid ffx_solid_at(const ffx_shape *shape, int dimensions, const ffx_pose *p
 /* Measures it against other triangles of the same mesh from now on. */
 void ffx_solid_set_skin(ffx_solid *solid, const struct ffx_skin *skin);
 
+/* No more than the distance from a half-space to `box`, or not above 0 if they may touch. */
+float ffx_half_space_gap(const ffx_solid *solid, ffx_box box);
+
 /* A box in the world that holds one in the solid's own frame. */
 ffx_box ffx_solid_box_to_world(const ffx_solid *solid, ffx_box box);
 

@@ -86,8 +86,7 @@ ffx_status ffx_gpu_dfsph_correct(ffx_sph_job *now)
     const uint32_t most = (uint32_t)sph->config.max_iterations;
     ffx_gpu_sph_stage(now, FFX_SPH_STAGE_PRESSURE);
 
-    const ffx_dfsph_rules divergence = {.with_bodies =
-                                            ffx_colliders_have_mass(&sph->solids.colliders),
+    const ffx_dfsph_rules divergence = {.with_bodies = sph->solids.colliders.body_count > 0,
                                         .min_iterations = FFX_DFSPH_MIN_ITERATIONS,
                                         .max_iterations = most,
                                         .aim = (float)aims.divergence_aim,

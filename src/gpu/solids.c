@@ -245,7 +245,7 @@ ffx_status ffx_gpu_colliders_collect(ffx_colliders *colliders)
 
 ffx_status ffx_gpu_colliders_settle(ffx_colliders *colliders)
 {
-    if (!colliders->mirror || !ffx_colliders_have_mass(colliders))
+    if (!colliders->mirror || colliders->body_count == 0)
         return FFX_OK;
     FFX_TRY(ffx_gpu_colliders_collect(colliders));
     return ffx_gpu_colliders_send(colliders->mirror->items.gpu, colliders);

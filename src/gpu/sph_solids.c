@@ -118,8 +118,7 @@ ffx_status ffx_gpu_sph_meet_solids(ffx_sph_job *now, bool searched)
     own->known = solver->liquid.count;
     if (searched)
         screen(now, colliders);
-    return ffx_colliders_have_mass(&now->sph->solids.colliders) ? find_mass_ratios(now, colliders)
-                                                                : FFX_OK;
+    return now->sph->solids.colliders.body_count > 0 ? find_mass_ratios(now, colliders) : FFX_OK;
 }
 
 ffx_status ffx_gpu_sph_rub(ffx_sph_job *now, ffx_buffer records)

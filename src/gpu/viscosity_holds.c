@@ -86,7 +86,7 @@ ffx_status ffx_gpu_holds_grip(const ffx_sph_job *now)
     const ffx_gpu_viscosity *viscosity = &solver->viscosity;
     const ffx_colliders *colliders = &now->sph->solids.colliders;
     ffx_gpu_holds *holds = holds_of(now);
-    holds->any_yield = ffx_colliders_have_mass(colliders);
+    holds->any_yield = colliders->body_count > 0;
     if (colliders->count == 0)
         return FFX_OK;
     FFX_TRY(ffx_buffer_reserve(solver->gpu, &holds->slips,

@@ -53,38 +53,45 @@ static inline float add_faces(const ffx_sph_model *model, ffx_sph_shore *shore,
     return nearest;
 }
 
-/* No more than the distance from the collider, and with it far particles go long without a query.
- * Only a collider with mass has a known speed outside the room, so others count with their path. */
-static inline float distance_to_bounds(GLOBAL const ffx_collider *collider, ffx_vec3 point)
-{
-    return v3_distance(point, ffx_box_nearest(collider->range, point));
-}
-
-/* A quick lower bound on the distance from all colliders. */
+/* No more than the distance from any collider, and with it far particles go long without a query.
+ * Only a collider with mass has a known speed far from the liquid, so others count with their path.
+ */
 static inline float rough_freedom(const ffx_colliders *colliders, ffx_vec3 point)
 {
-    float freedom = INFINITY;
+#ifdef FFX_ON_DEVICE
+    float least = INFINITY;
     for (size_t index = 0; index < colliders->count; index++)
-        freedom = min_f(freedom, distance_to_bounds(&colliders->items[index], point));
-    return freedom;
+        least = min_f(least, ffx_box_distance_squared(colliders->items[index].range, point));
+    return sqrtf(least);
+#else
+    return ffx_colliders_gap(colliders, (ffx_box){point, point});
+#endif
+}
+
+/* Returns the least distance to a collider, up to `sight`, or infinity if none is in sight. */
+static inline float add_colliders_in_sight(const ffx_sph_model *model,
+                                           const ffx_colliders *colliders, ffx_sph_shore *shore,
+                                           ffx_vec3 point)
+{
+    const float sight = SIGHT * model->spacing;
+    const ffx_box view = box_expand((ffx_box){point, point}, sight);
+    float least = INFINITY;
+    for (uint32_t cursor = 0, index; ffx_colliders_next(colliders, view, &cursor, &index);) {
+        GLOBAL const ffx_solid *solid = &colliders->items[index].solid;
+        if (box_overlaps(solid->bounds, view))
+            least = min_f(least, add_faces(model, shore, solid, index, point, sight) -
+                                     ffx_solid_error(solid));
+    }
+    return least;
 }
 
 /* Returns the particle's freedom. */
 static inline float add_colliders(const ffx_sph_model *model, const ffx_colliders *colliders,
                                   ffx_sph_shore *shore, ffx_vec3 point)
 {
-    const float sight = SIGHT * model->spacing;
-    float freedom = INFINITY;
-    for (uint32_t index = 0; index < colliders->count; index++) {
-        GLOBAL const ffx_solid *solid = &colliders->items[index].solid;
-        if (box_contains(box_expand(solid->bounds, sight), point))
-            freedom = min_f(freedom, add_faces(model, shore, solid, index, point, sight) -
-                                         ffx_solid_error(solid));
-        else
-            freedom =
-                min_f(freedom, max_f(distance_to_bounds(&colliders->items[index], point), sight));
-    }
-    return freedom;
+    const float least = add_colliders_in_sight(model, colliders, shore, point);
+    return least < INFINITY ? least
+                            : max_f(rough_freedom(colliders, point), SIGHT * model->spacing);
 }
 
 /* Lists the contacts within `reach` metres of a point, without their slopes. */
@@ -96,7 +103,7 @@ static inline void look_for_solids(const ffx_sph_model *model, const ffx_collide
     coarse.skin = 0;
     shore->count = 0;
     add_walls(&coarse, shore, point);
-    add_colliders(&coarse, colliders, shore, point);
+    add_colliders_in_sight(&coarse, colliders, shore, point);
 }
 
 /* The nearest contact with a collider through which liquid could be felt, or NULL. */

@@ -35,9 +35,10 @@ static uint32_t mark_shore(ffx_box inland, const float *freedom, float reach,
 static void find_mass_ratios(const ffx_sph_model *model, ffx_sph_solids *solids,
                              const ffx_particles *set)
 {
-    const bool any = ffx_colliders_have_mass(&solids->colliders);
+    if (solids->colliders.body_count == 0)
+        return;
     memset(solids->mass_ratio, 0, solids->colliders.count * sizeof *solids->mass_ratio);
-    for (size_t s = 0; any && s < solids->shore_count; s++) {
+    for (size_t s = 0; s < solids->shore_count; s++) {
         const ffx_sph_shore *shore = &solids->shore[s];
         for (const ffx_sph_contact *c = shore->contacts; c < shore->contacts + shore->count; c++)
             if (c->collider != FFX_SPH_WALL)

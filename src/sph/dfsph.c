@@ -3,8 +3,6 @@
 #include "core/memory.h"
 #include "sph/lever_law.h"
 
-#include <string.h>
-
 /* The divergence solve leaves no more than this share of the density tolerance. What it leaves
  * piles up, and costs the density solve more, which has no head start. */
 #define DIVERGENCE_SHARE 0.3f
@@ -56,7 +54,8 @@ static ffx_status add_colliders(ffx_context *context, const ffx_dfsph_task *task
         return FFX_OK;
     FFX_TRY(FFX_RESERVE(context, dfsph->loads, solids->colliders.count));
     FFX_TRY(FFX_RESERVE(context, dfsph->twists, solids->colliders.count));
-    memset(dfsph->loads, 0, solids->colliders.count * sizeof *dfsph->loads);
+    for (size_t k = 0; k < solids->colliders.moving_count; k++)
+        dfsph->loads[solids->colliders.moving[k]] = (ffx_impulse){0};
 
     size_t levers = 0;
     FFX_PARALLEL_FOR(context, solids->shore_count, reduction(+ : levers))
@@ -99,7 +98,8 @@ static void load_body(const ffx_dfsph_task *task, const ffx_dfsph_lever *lever, 
 /* Turns the loads into twists, and clears them. */
 static void answer_loads(ffx_dfsph *dfsph, const ffx_colliders *colliders)
 {
-    for (size_t index = 0; index < colliders->count; index++) {
+    for (size_t k = 0; k < colliders->moving_count; k++) {
+        const uint32_t index = colliders->moving[k];
         dfsph->twists[index] =
             ffx_collider_response(&colliders->items[index], &dfsph->loads[index]);
         dfsph->loads[index] = (ffx_impulse){0};

@@ -5,39 +5,47 @@
 #include "geometry/confine.h"
 #include "sph/collider_law.h"
 
-#include <string.h>
-
 enum {
-    GIFT_BLOCKS = 32
+    GIFT_BLOCKS = 32,
+    FREEDOM_BLOCK = 64 /* Particles that share a bound on their freedom, if they are far off. */
 };
 
-ffx_blocks ffx_sph_gifts_open(ffx_sph_solids *solids, size_t count)
+ffx_blocks ffx_sph_gift_blocks(size_t count)
 {
-    const ffx_blocks blocks = ffx_blocks_of(count, count / GIFT_BLOCKS + FFX_SPH_BLOCK);
-    memset(solids->gifts, 0, blocks.count * solids->colliders.count * sizeof *solids->gifts);
-    return blocks;
+    return ffx_blocks_of(count, count / GIFT_BLOCKS + FFX_SPH_BLOCK);
 }
 
 void ffx_sph_give(const ffx_sph_model *model, const ffx_sph_solids *solids, size_t block,
                   uint32_t collider, ffx_vec3 point, ffx_vec3 change)
 {
-    if (collider != FFX_SPH_WALL)
-        ffx_impulse_add_at(&solids->gifts[block * solids->colliders.count + collider].impulse,
-                           &solids->colliders.items[collider].solid, point,
-                           v3_scale(change, -model->mass));
+    if (collider == FFX_SPH_WALL)
+        return;
+    uint64_t *word = &solids->receivers[collider / 64];
+    const uint64_t bit = UINT64_C(1) << collider % 64;
+    if (!(__atomic_load_n(word, __ATOMIC_RELAXED) & bit))
+        __atomic_fetch_or(word, bit, __ATOMIC_RELAXED);
+    ffx_impulse_add_at(&solids->gifts[block * solids->colliders.count + collider].impulse,
+                       &solids->colliders.items[collider].solid, point,
+                       v3_scale(change, -model->mass));
+}
+
+static void settle_gifts_of(ffx_sph_solids *solids, ffx_blocks blocks, size_t index)
+{
+    ffx_sph_gift total = {0};
+    for (size_t block = 0; block < blocks.count; block++) {
+        ffx_sph_gift *gift = &solids->gifts[block * solids->colliders.count + index];
+        ffx_impulse_add(&total.impulse, &gift->impulse);
+        total.mass += gift->mass;
+        *gift = (ffx_sph_gift){0};
+    }
+    ffx_collider_strike(&solids->colliders.items[index], &total.impulse, total.mass);
 }
 
 void ffx_sph_gifts_settle(ffx_sph_solids *solids, ffx_blocks blocks)
 {
-    for (size_t index = 0; index < solids->colliders.count; index++) {
-        ffx_sph_gift total = {0};
-        for (size_t block = 0; block < blocks.count; block++) {
-            const ffx_sph_gift *gift = &solids->gifts[block * solids->colliders.count + index];
-            ffx_impulse_add(&total.impulse, &gift->impulse);
-            total.mass += gift->mass;
-        }
-        ffx_collider_strike(&solids->colliders.items[index], &total.impulse, total.mass);
-    }
+    for (size_t first = 0; first < solids->colliders.count; first += 64)
+        for (uint64_t *word = &solids->receivers[first / 64]; *word; *word &= *word - 1)
+            settle_gifts_of(solids, blocks, first + (size_t)__builtin_ctzll(*word));
 }
 
 ffx_vec3 ffx_sph_contact_velocity(const ffx_sph_solids *solids, const ffx_sph_contact *contact,
@@ -58,7 +66,7 @@ void ffx_sph_solids_rub(const ffx_context *context, const ffx_sph_model *model,
                         float dt)
 {
     const ffx_particles *set = liquid->set;
-    const ffx_blocks blocks = ffx_sph_gifts_open(solids, solids->shore_count);
+    const ffx_blocks blocks = ffx_sph_gift_blocks(solids->shore_count);
     FFX_PARALLEL_FOR(context, blocks.total)
     for (size_t block = 0; block < blocks.count; block++) {
         const ffx_range range = ffx_block(blocks, block);
@@ -96,7 +104,7 @@ void ffx_sph_solids_press(const ffx_context *context, const ffx_sph_model *model
 {
     if (solids->colliders.count == 0)
         return;
-    const ffx_blocks blocks = ffx_sph_gifts_open(solids, solids->shore_count);
+    const ffx_blocks blocks = ffx_sph_gift_blocks(solids->shore_count);
     FFX_PARALLEL_FOR(context, blocks.total)
     for (size_t block = 0; block < blocks.count; block++) {
         const ffx_range range = ffx_block(blocks, block);
@@ -151,7 +159,7 @@ float ffx_sph_solids_confine(const ffx_context *context, const ffx_sph_model *mo
     if (solids->colliders.count == 0)
         return 0;
     float longest = 0;
-    const ffx_blocks blocks = ffx_sph_gifts_open(solids, set->count);
+    const ffx_blocks blocks = ffx_sph_gift_blocks(set->count);
     FFX_PARALLEL_TASKS(context, blocks.total, reduction(max : longest))
     for (size_t block = 0; block < blocks.count; block++) {
         const ffx_range range = ffx_block(blocks, block);
@@ -174,26 +182,40 @@ float ffx_sph_solids_confine(const ffx_context *context, const ffx_sph_model *mo
     return longest;
 }
 
-ffx_status ffx_sph_solids_begin_step(ffx_context *context, const ffx_sph_model *model,
-                                     ffx_sph_solids *solids, ffx_sph_liquid *liquid, size_t room)
+/* Sets the particles' freedom, and moves those that begin the step too near to something. */
+static void begin_block(const ffx_sph_model *model, ffx_sph_solids *solids, ffx_sph_liquid *liquid,
+                        ffx_range range)
 {
     const ffx_particles *set = liquid->set;
-    const size_t colliders = solids->colliders.count;
-    FFX_TRY(FFX_RESERVE(context, solids->gifts, GIFT_BLOCKS * colliders));
-    FFX_TRY(FFX_RESERVE(context, solids->freedom, colliders > 0 ? room + FFX_GROUP : 0));
-
-    FFX_PARALLEL_FOR(context, set->count)
-    for (size_t i = 0; i < set->count; i++) {
+    const ffx_colliders *colliders = &solids->colliders;
+    ffx_box bounds = box_empty();
+    for (size_t i = range.begin; colliders->count > 0 && i < range.end; i++)
+        bounds = box_include(bounds, v3_load(set->position, i));
+    const float shared = ffx_colliders_gap(colliders, bounds);
+    for (size_t i = range.begin; i < range.end; i++) {
         const ffx_vec3 point = v3_load(set->position, i);
-        float freedom = rough_freedom(&solids->colliders, point);
-        if (starts_too_near(model, &solids->colliders, point, freedom)) {
+        float freedom = shared > SIGHT * model->spacing ? shared : rough_freedom(colliders, point);
+        if (starts_too_near(model, colliders, point, freedom)) {
             forget_load(model, liquid, i,
                         confine(model, solids, i, point, set->position, set->velocity, NULL));
             freedom = 0;
         }
-        if (colliders > 0)
+        if (colliders->count > 0)
             solids->freedom[i] = freedom;
     }
+}
+
+ffx_status ffx_sph_solids_begin_step(ffx_context *context, const ffx_sph_model *model,
+                                     ffx_sph_solids *solids, ffx_sph_liquid *liquid, size_t room)
+{
+    const size_t count = liquid->set->count, colliders = solids->colliders.count;
+    FFX_TRY(FFX_RESERVE(context, solids->gifts, GIFT_BLOCKS * colliders));
+    FFX_TRY(FFX_RESERVE(context, solids->receivers, (colliders + 63) / 64));
+    FFX_TRY(FFX_RESERVE(context, solids->freedom, colliders > 0 ? room + FFX_GROUP : 0));
+
+    FFX_PARALLEL_FOR(context, count)
+    for (size_t first = 0; first < count; first += FREEDOM_BLOCK)
+        begin_block(model, solids, liquid, (ffx_range){first, min_z(first + FREEDOM_BLOCK, count)});
     return FFX_OK;
 }
 
@@ -221,4 +243,5 @@ void ffx_sph_solids_free(ffx_sph_solids *solids)
     ffx_free(solids->freedom);
     ffx_free(solids->mass_ratio);
     ffx_free(solids->gifts);
+    ffx_free(solids->receivers);
 }

@@ -23,7 +23,8 @@ typedef struct ffx_sph_solids {
     float *freedom;
     /* Per collider: the liquid that touches it over its own mass, or 0 if it has none. */
     float *mass_ratio;
-    ffx_sph_gift *gifts; /* By block, then by collider. */
+    ffx_sph_gift *gifts; /* By block, then by collider. All are zero between loops. */
+    uint64_t *receivers; /* A bit for each collider that has a gift. */
 } ffx_sph_solids;
 
 /* Makes room for a step, and moves particles that begin it in a solid or a wall out of that. */
@@ -86,7 +87,7 @@ float ffx_sph_contact_grip(const ffx_sph_model *model, const ffx_sph_solids *sol
                            const ffx_sph_contact *contact, float slip);
 
 /* Loops that give impulses to colliders run over these blocks, so that sums are repeatable. */
-ffx_blocks ffx_sph_gifts_open(ffx_sph_solids *solids, size_t count);
+ffx_blocks ffx_sph_gift_blocks(size_t count);
 
 /* Books the reaction to a `change` in the velocity of a particle at `point`. */
 void ffx_sph_give(const ffx_sph_model *model, const ffx_sph_solids *solids, size_t block,

@@ -67,8 +67,9 @@ static double longest_substep(const ffx_sph_job *now, float speed, float driving
         ffx_dfsph_sound(&sph->model, &sph->dfsph, now->passes->moments(now), driving_speed);
         pace.pressure = sph->dfsph.deep_pressure;
     }
-    for (size_t index = 0; index < sph->solids.colliders.count; index++)
-        pace.mass_ratio = max_f(sph->solids.mass_ratio[index], pace.mass_ratio);
+    const ffx_colliders *colliders = &sph->solids.colliders;
+    for (size_t k = 0; k < colliders->moving_count; k++)
+        pace.mass_ratio = max_f(sph->solids.mass_ratio[colliders->moving[k]], pace.mass_ratio);
     return fmin(ffx_sph_stable_substep(&sph->model, pace), ffx_sph_tension_substep(&sph->model));
 }
 

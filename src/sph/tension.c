@@ -112,7 +112,7 @@ static void pull_on_solids(const ffx_sph_tension_task *task, ffx_sph_solids *sol
 {
     const ffx_sph_tension *tension = task->tension;
     float *const *velocity = task->liquid->next_velocity;
-    const ffx_blocks blocks = ffx_sph_gifts_open(solids, tension->cells.count);
+    const ffx_blocks blocks = ffx_sph_gift_blocks(tension->cells.count);
     FFX_PARALLEL_FOR(task->context, blocks.total)
     for (size_t block = 0; block < blocks.count; block++) {
         const ffx_range range = ffx_block(blocks, block);

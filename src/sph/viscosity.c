@@ -77,9 +77,11 @@ static void list_holds(const ffx_viscous_task *task, const ffx_sph_solids *solid
 {
     ffx_sph_viscosity *viscosity = task->viscosity;
     const ffx_colliders *colliders = &solids->colliders;
-    for (size_t index = 0; index < colliders->count; index++)
+    for (size_t k = 0; k < colliders->moving_count; k++) {
+        const uint32_t index = colliders->moving[k];
         viscosity->bodies[index] =
             (ffx_sph_dragged){.pivot = colliders->items[index].solid.position};
+    }
     ffx_sph_hold *hold = viscosity->holds;
     for (const ffx_sph_shore *shore = solids->shore;
          hold < viscosity->holds + viscosity->hold_count; shore++)
@@ -93,10 +95,12 @@ static void list_holds(const ffx_viscous_task *task, const ffx_sph_solids *solid
             add_point(&viscosity->bodies[c->collider].grips, d3_of(arm), grip);
             *hold++ = (ffx_sph_hold){i, c->collider, grip, arm, slip_of(task, solids, c, i)};
         }
-    for (size_t index = 0; index < colliders->count; index++)
+    for (size_t k = 0; k < colliders->moving_count; k++) {
+        const uint32_t index = colliders->moving[k];
         if (viscosity->bodies[index].grips.weight > 0)
             ffx_sph_dragged_find_yield(&viscosity->bodies[index], &colliders->items[index],
                                        task->model->mass);
+    }
 }
 
 typedef enum drag_source {
@@ -117,19 +121,22 @@ static inline ffx_precise drag_of(const ffx_viscous_task *task, const ffx_sph_ho
 }
 
 /* Finds the motion that the particles give each body. Returns the work done on them. */
-static double drag_bodies(const ffx_viscous_task *task, size_t count, drag_source source)
+static double drag_bodies(const ffx_viscous_task *task, const ffx_colliders *colliders,
+                          drag_source source)
 {
     const ffx_sph_viscosity *viscosity = task->viscosity;
-    for (size_t index = 0; index < count; index++)
-        viscosity->bodies[index].load = (ffx_screw){0};
+    for (size_t k = 0; k < colliders->moving_count; k++)
+        viscosity->bodies[colliders->moving[k]].load = (ffx_screw){0};
     for (size_t k = 0; k < viscosity->hold_count; k++) {
         const ffx_sph_hold *hold = &viscosity->holds[k];
         add_load(&viscosity->bodies[hold->collider].load, d3_of(hold->arm),
                  d3_scale(drag_of(task, hold, source), hold->grip));
     }
     double work = 0;
-    for (ffx_sph_dragged *body = viscosity->bodies; body < viscosity->bodies + count; body++)
+    for (size_t k = 0; k < colliders->moving_count; k++) {
+        ffx_sph_dragged *body = &viscosity->bodies[colliders->moving[k]];
         work += body->grips.weight > 0 ? ffx_sph_dragged_move(body) : 0;
+    }
     return work;
 }
 
@@ -152,8 +159,8 @@ static void push_colliders(const ffx_viscous_task *task, ffx_sph_solids *solids)
     const ffx_sph_viscosity *viscosity = task->viscosity;
     if (solids->colliders.count == 0)
         return;
-    drag_bodies(task, solids->colliders.count, LAST_SLIP);
-    const ffx_blocks blocks = ffx_sph_gifts_open(solids, solids->shore_count);
+    drag_bodies(task, &solids->colliders, LAST_SLIP);
+    const ffx_blocks blocks = ffx_sph_gift_blocks(solids->shore_count);
     FFX_PARALLEL_FOR(task->context, blocks.total)
     for (size_t block = 0; block < blocks.count; block++) {
         const ffx_range range = ffx_block(blocks, block);
@@ -166,8 +173,10 @@ static void push_colliders(const ffx_viscous_task *task, ffx_sph_solids *solids)
                 const float grip = grip_of(task, solids, c);
                 if (c->collider == FFX_SPH_WALL || !(grip > 0))
                     continue;
-                const ffx_vec3 arm = v3_sub(point, viscosity->bodies[c->collider].pivot);
-                ffx_precise lag = velocity_at(&viscosity->bodies[c->collider].motion, d3_of(arm));
+                const ffx_sph_dragged *body = &viscosity->bodies[c->collider];
+                ffx_precise lag = {0};
+                if (moves_a_body(solids, c))
+                    lag = velocity_at(&body->motion, d3_of(v3_sub(point, body->pivot)));
                 lag = d3_add_scaled(lag, d3_of(slip_of(task, solids, c, i)), -1);
                 lag = d3_add_scaled(lag, d3_of(v3_load(viscosity->change->columns, i)), -1);
                 ffx_sph_give(task->model, solids, block, c->collider, point,
@@ -180,7 +189,7 @@ static void push_colliders(const ffx_viscous_task *task, ffx_sph_solids *solids)
 
 /* The solve */
 
-static ffx_viscous_sums descend(const ffx_viscous_task *task, size_t colliders)
+static ffx_viscous_sums descend(const ffx_viscous_task *task, const ffx_colliders *colliders)
 {
     ffx_viscous_sums sums = FFX_DISPATCH(task->context, ffx_viscous_multiply)(task);
     sums.curvature -= drag_bodies(task, colliders, DIRECTION);
@@ -195,7 +204,8 @@ static bool is_solved(const ffx_viscous_task *task, ffx_viscous_sums left)
                        (float)left.change2);
 }
 
-static void iterate(const ffx_viscous_task *task, size_t colliders, ffx_sph_stats *stats)
+static void iterate(const ffx_viscous_task *task, const ffx_colliders *colliders,
+                    ffx_sph_stats *stats)
 {
     ffx_viscous_sums left = descend(task, colliders); /* Along the last substep's change. */
     double before = INFINITY;
@@ -286,8 +296,8 @@ ffx_status ffx_sph_viscosity_solve(ffx_context *context, const ffx_sph_model *mo
     if (liquid->set->count == 0)
         return FFX_OK;
     const ffx_viscous_task task = {context, model, viscosity, liquid, dt};
-    const size_t colliders = solids->colliders.count;
-    FFX_TRY(reserve(context, viscosity, liquid->set, colliders));
+    const ffx_colliders *colliders = &solids->colliders;
+    FFX_TRY(reserve(context, viscosity, liquid->set, colliders->count));
     viscosity->hold_count = grip_solids(&task, solids);
     FFX_TRY(FFX_RESERVE(context, viscosity->holds, viscosity->hold_count + 1));
     list_holds(&task, solids);
