@@ -1,5 +1,5 @@
 /* The wide float: FFX_LANES floats that +, -, *, / and comparisons treat at once. It has 8 lanes
- * on the AVX2 path and 4 elsewhere. Only *_simd.c files include this.
+ * on the AVX2 path and 4 elsewhere. Files other than *_simd.c use only `quad`.
  *
  * A comparison gives a wide_int mask that is all ones in the lanes where it holds. */
 #ifndef FFX_CORE_WIDE_H

@@ -71,17 +71,30 @@ static ffx_status resolve_scales(const ffx_flip_config *config, const ffx_partic
     return resolve_domain(&config->domain, scales);
 }
 
-static double longest_substep(ffx_flip *flip)
+/* Of the fastest collider that can meet the liquid within `seconds`. */
+static float collider_speed(const ffx_flip *flip, float liquid_speed, double seconds)
 {
     const ffx_particles *set = flip->set;
-    flip->solid_speed = ffx_colliders_max_speed(&flip->colliders, flip->scales.room);
+    if (flip->colliders.moving_count == 0)
+        return 0;
+    const ffx_box wet = ffx_points_bounds(flip->handle.context, set->position, set->count);
+    const ffx_liquid_extent liquid = {ffx_intake_include(&flip->intake, wet), flip->scales.room,
+                                      liquid_speed, 2 * flip->scales.cell_size};
+    return ffx_colliders_speed_near(&flip->colliders, liquid, seconds);
+}
+
+static double longest_substep(ffx_flip *flip, double remaining)
+{
+    const ffx_particles *set = flip->set;
     flip->liquid_speed = ffx_vectors_max_length(flip->handle.context, set->velocity, set->count);
-    const double speed =
-        max_f(max_f(flip->intake.max_speed, flip->solid_speed), flip->liquid_speed);
+    const float speed = max_f(flip->intake.max_speed, flip->liquid_speed);
     const double g = v3_length(flip->scales.gravity), h = flip->scales.cell_size;
+    const double way = flip->config.max_cfl * h;
     /* The shortest surface waves are stable up to about sqrt(2 h / g). */
-    const double waves = g > 0 ? 0.4 * sqrt(h / g) : INFINITY;
-    const double longest = fmin(waves, speed > 0 ? flip->config.max_cfl * h / speed : INFINITY);
+    double longest = fmin(g > 0 ? 0.4 * sqrt(h / g) : INFINITY, speed > 0 ? way / speed : INFINITY);
+    flip->solid_speed = collider_speed(flip, speed, fmin(longest, remaining));
+    if (flip->solid_speed > 0)
+        longest = fmin(longest, way / flip->solid_speed);
     return flip->cloth.boundary ? fmin(longest, ffx_flip_cloth_substep(flip)) : longest;
 }
 
@@ -221,8 +234,8 @@ static ffx_status run_substeps(ffx_flip *flip, double dt)
 {
     ffx_substeps time = {.total = dt, .elements = flip->set->count + flip->intake.count};
     while (time.done < dt) {
-        FFX_TRY(ffx_substeps_next(flip->handle.context, &time, longest_substep(flip),
-                                  flip->config.max_substep));
+        FFX_TRY(ffx_substeps_next(flip->handle.context, &time,
+                                  longest_substep(flip, dt - time.done), flip->config.max_substep));
         ffx_stages_lap(&flip->stages, STAGE_SORT);
         FFX_TRY(substep(flip, time.done, time.length));
         ffx_substeps_complete(&time);

@@ -22,6 +22,17 @@ static inline float ffx_box_distance_squared(ffx_box box, ffx_vec3 point)
     return v3_dot(gap, gap);
 }
 
+/* Also if it has a NaN. */
+static inline bool ffx_box_is_empty(ffx_box box)
+{
+    return !box_overlaps(box, box);
+}
+
+static inline ffx_box ffx_box_intersection(ffx_box a, ffx_box b)
+{
+    return (ffx_box){v3_max(a.lower, b.lower), v3_min(a.upper, b.upper)};
+}
+
 static inline ffx_vec3 ffx_box_center(ffx_box box)
 {
     return v3_scale(v3_add(box.lower, box.upper), 0.5f);

@@ -42,7 +42,7 @@ static bool is_half_space(const ffx_collider *collider)
 static ffx_box box_of(const ffx_collider *collider)
 {
     const ffx_box box = box_union(collider->leg.bounds, collider->range);
-    return box_overlaps(box, box) ? box : box_empty();
+    return ffx_box_is_empty(box) ? box_empty() : box;
 }
 
 /* Moves all colliders at rest into the static tree. Returns how many others have bounds. */

@@ -17,8 +17,7 @@ static float rigid_speed_within(const ffx_collider *collider, ffx_box region)
         return speed;
 
     /* Speed is convex in the point, so it peaks at a corner of what the two boxes share. */
-    const ffx_box shared = {v3_max(region.lower, sweep->bounds.lower),
-                            v3_min(region.upper, sweep->bounds.upper)};
+    const ffx_box shared = ffx_box_intersection(region, sweep->bounds);
     float highest = 0;
     for (int end = 0; end < 2; end++) {
         const ffx_solid solid = ffx_sweep_solid_at(collider, dimensions, end * sweep->duration);
@@ -32,17 +31,50 @@ static float rigid_speed_within(const ffx_collider *collider, ffx_box region)
 
 static float max_speed_within(const ffx_collider *collider, ffx_box region)
 {
-    if (collider->solid.dimensions == 2)
-        region.lower.z = region.upper.z = 0;
-    if (!ffx_collider_has_mass(collider) && !box_overlaps(collider->sweep.bounds, region))
+    if (!ffx_collider_has_mass(collider) &&
+        (ffx_box_is_empty(region) || !box_overlaps(collider->sweep.bounds, region)))
         return 0;
     return rigid_speed_within(collider, region) + (collider->morph ? collider->morph->speed : 0);
 }
 
 float ffx_colliders_max_speed(const ffx_colliders *colliders, ffx_box region)
 {
+    if (colliders->dimensions == 2)
+        region.lower.z = region.upper.z = 0;
     float highest = 0;
     for (size_t k = 0; k < colliders->moving_count; k++)
         highest = max_f(max_speed_within(&colliders->items[colliders->moving[k]], region), highest);
+    return highest;
+}
+
+/* Whether it can be in the region within `seconds`, if its material there is no faster than
+ * `speed`. */
+static bool can_enter(const ffx_collider *collider, ffx_box region, float speed, double seconds)
+{
+    const float travel = speed * (float)seconds;
+    if (collider->solid.form->kind == FFX_SHAPE_HALF_SPACE)
+        return !(ffx_half_space_gap(&collider->solid, region) > travel);
+    if (ffx_collider_has_mass(collider)) /* Its path is not known in advance. */
+        return box_overlaps(box_expand(collider->solid.bounds, travel), region);
+    const double until = fmin(collider->leg.end + seconds, collider->sweep.duration);
+    return box_overlaps(ffx_sweep_bounds_until(collider, until), region);
+}
+
+float ffx_colliders_speed_near(const ffx_colliders *colliders, ffx_liquid_extent liquid,
+                               double seconds)
+{
+    ffx_box region = ffx_box_intersection(
+        box_expand(liquid.bounds, liquid.margin + liquid.speed * (float)seconds), liquid.room);
+    if (colliders->dimensions == 2)
+        region.lower.z = region.upper.z = 0;
+    if (ffx_box_is_empty(liquid.bounds) || ffx_box_is_empty(region))
+        return 0;
+    float highest = 0;
+    for (size_t k = 0; k < colliders->moving_count; k++) {
+        const ffx_collider *collider = &colliders->items[colliders->moving[k]];
+        const float speed = max_speed_within(collider, region);
+        if (speed > highest && can_enter(collider, region, speed, seconds))
+            highest = speed;
+    }
     return highest;
 }

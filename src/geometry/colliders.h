@@ -222,6 +222,20 @@ void ffx_colliders_end_step(ffx_colliders *colliders, double advanced);
  * it is the present speed, wherever it is. */
 float ffx_colliders_max_speed(const ffx_colliders *colliders, ffx_box region);
 
+/* Where liquid is, and how far it may get in the coming substep. */
+typedef struct ffx_liquid_extent {
+    ffx_box bounds; /* Of the particles, and of those that wait in nozzles. It may be empty. */
+    ffx_box room;   /* It cannot leave this. */
+    float speed;    /* No particle is faster. */
+    float margin; /* Metres: how far off it feels a collider, and what a push may add to its way. */
+} ffx_liquid_extent;
+
+/* The speed that is to limit the substep: the highest of the colliders that can meet the liquid
+ * within `seconds` from where they were last placed. Give it the substep that the liquid alone
+ * would allow, and take no longer one. */
+float ffx_colliders_speed_near(const ffx_colliders *colliders, ffx_liquid_extent liquid,
+                               double seconds);
+
 /* Colliders with mass. Within a step they fall and answer impulses, and ffx_colliders_place moves
  * them on from its last moment with the velocity that they then have. */
 

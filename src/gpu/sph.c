@@ -87,6 +87,12 @@ static ffx_dfsph_moments moments(const ffx_sph_job *now)
     return now->sph->on_device->moments;
 }
 
+static ffx_box bounds(const ffx_sph_job *now)
+{
+    const ffx_gpu_sph *solver = now->sph->on_device;
+    return solver->liquid.count > 0 ? solver->bounds : box_empty();
+}
+
 static float boundary_speed(const ffx_sph_job *now)
 {
     return now->boundary->device->speed;
@@ -247,7 +253,8 @@ static ffx_status substep(ffx_sph_job *now, bool searched)
 
 ffx_status ffx_sph_run_on_device(ffx_sph_job *now)
 {
-    static const ffx_sph_passes passes = {prepare, begin, moments, boundary_speed, search, substep};
+    static const ffx_sph_passes passes = {prepare,        begin,  moments, bounds,
+                                          boundary_speed, search, substep};
     now->passes = &passes;
     ffx_gpu *gpu = now->context->gpu;
     if (now->set->mirror && now->set->mirror->gpu != gpu) /* Before this one's lock is held. */

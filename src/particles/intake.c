@@ -108,6 +108,8 @@ static void take_out_waiting(ffx_intake *intake, ffx_particles *set)
         for (size_t column = 0; column < intake->row_length; column++)
             intake->rows[row * intake->row_length + column] = (*columns[column])[i];
         intake->max_speed = max_f(intake->max_speed, v3_length(v3_load(set->velocity, i)));
+        intake->bounds = box_include(box_include(intake->bounds, v3_load(set->position, i)),
+                                     entrance_of(set, i, delays).point);
     }
     ffx_merge_sort(intake->queue, intake->queue + intake->count, intake->count,
                    sizeof *intake->queue, leaves_sooner);
@@ -124,6 +126,7 @@ ffx_status ffx_intake_begin(ffx_intake *intake, ffx_particles *set, ffx_box doma
     intake->row_length = ffx_particles_columns(set, columns);
     intake->count = intake->released = 0;
     intake->max_speed = 0;
+    intake->bounds = box_empty();
     const float *delays = delays_of(set);
     size_t waiting = 0;
     for (size_t i = set->admitted; delays && i < set->count; i++)

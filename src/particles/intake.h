@@ -23,6 +23,7 @@ typedef struct ffx_intake {
     float *rows;        /* Every column of each waiting particle. */
     size_t count, released, row_length;
     float max_speed; /* Of those that wait, for the solver's substep limit. */
+    ffx_box bounds;  /* Of their paths up to their nozzles. */
     /* Metres, which a grid solver sets to its cell size. A jet from a solid's face enters this far
      * out, as from a short pipe, or the suction of the wall's cell would hold it back. */
     float standoff;
@@ -41,6 +42,12 @@ void ffx_intake_release(ffx_intake *intake, ffx_particles *set, double until, do
 
 /* Puts back those that still wait after `advanced` seconds, as new particles for the next step. */
 void ffx_intake_end(ffx_intake *intake, ffx_particles *set, double advanced);
+
+/* Holds `bounds` and, while any particles wait, their paths up to their nozzles. */
+static inline ffx_box ffx_intake_include(const ffx_intake *intake, ffx_box bounds)
+{
+    return intake->released < intake->count ? box_union(bounds, intake->bounds) : bounds;
+}
 
 void ffx_intake_free(ffx_intake *intake);
 

@@ -3,19 +3,39 @@
 
 #include "core/parallel.h"
 #include "core/vec.h"
+#include "core/wide.h"
+
+static ffx_box bounds_of(float *const position[3], ffx_range range)
+{
+    ffx_box bounds = box_empty();
+    quad lower[3], upper[3];
+    for (int axis = 0; axis < 3; axis++) {
+        lower[axis] = (quad){INFINITY, INFINITY, INFINITY, INFINITY};
+        upper[axis] = -lower[axis];
+    }
+    size_t i = range.begin;
+    for (; i + 4 <= range.end; i += 4) {
+        FFX_UNROLL
+        for (int axis = 0; axis < 3; axis++) {
+            lower[axis] = quad_min(lower[axis], quad_load(position[axis] + i));
+            upper[axis] = quad_max(upper[axis], quad_load(position[axis] + i));
+        }
+    }
+    for (int k = 0; k < 4; k++)
+        bounds = box_union(bounds, (ffx_box){v3(lower[0][k], lower[1][k], lower[2][k]),
+                                             v3(upper[0][k], upper[1][k], upper[2][k])});
+    for (; i < range.end; i++)
+        bounds = box_include(bounds, v3_load(position, i));
+    return bounds;
+}
 
 ffx_box ffx_points_bounds(const ffx_context *context, float *const position[3], size_t count)
 {
     const ffx_blocks blocks = ffx_blocks_of(count, 4096);
     ffx_box parts[FFX_MAX_BLOCKS], bounds = box_empty();
     FFX_PARALLEL_FOR(context, count / 4)
-    for (size_t block = 0; block < blocks.count; block++) {
-        const ffx_range range = ffx_block(blocks, block);
-        ffx_box part = box_empty();
-        for (size_t i = range.begin; i < range.end; i++)
-            part = box_include(part, v3_load(position, i));
-        parts[block] = part;
-    }
+    for (size_t block = 0; block < blocks.count; block++)
+        parts[block] = bounds_of(position, ffx_block(blocks, block));
     for (size_t block = 0; block < blocks.count; block++)
         bounds = box_union(bounds, parts[block]);
     return bounds;

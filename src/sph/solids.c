@@ -140,6 +140,14 @@ static void forget_load(const ffx_sph_model *model, ffx_sph_liquid *liquid, size
         liquid->unloaded->columns[0][i] = 0;
 }
 
+/* A collider without mass that stays out of sight does not count: a particle's freedom is at most
+ * its sight, or else its distance from the collider's whole path. */
+float ffx_sph_solids_speed(const ffx_sph_model *model, const ffx_sph_solids *solids, ffx_box wet)
+{
+    const ffx_box seen = box_expand(wet, SIGHT * model->spacing);
+    return ffx_colliders_max_speed(&solids->colliders, ffx_box_intersection(seen, model->room));
+}
+
 static void spend_freedom(float *freedom, float *const from[3], float *const to[3], float move,
                           ffx_range range)
 {

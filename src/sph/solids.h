@@ -71,6 +71,9 @@ void ffx_sph_solids_rub(const ffx_context *context, const ffx_sph_model *model,
 void ffx_sph_solids_press(const ffx_context *context, const ffx_sph_model *model,
                           ffx_sph_solids *solids, const ffx_sph_liquid *liquid);
 
+/* The speed at which the colliders use up the freedom of particles that stay within `wet`. */
+float ffx_sph_solids_speed(const ffx_sph_model *model, const ffx_sph_solids *solids, ffx_box wet);
+
 /* Corrects next_position and next_velocity, after the colliders have moved by up to `move` metres.
  * Returns the longest correction. */
 float ffx_sph_solids_confine(const ffx_context *context, const ffx_sph_model *model,

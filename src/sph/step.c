@@ -73,12 +73,29 @@ static double longest_substep(const ffx_sph_job *now, float speed, float driving
     return fmin(ffx_sph_stable_substep(&sph->model, pace), ffx_sph_tension_substep(&sph->model));
 }
 
+/* Of the fastest collider that can meet the liquid in the next substep. */
+static float collider_speed(ffx_sph_job *now)
+{
+    const ffx_sph *sph = now->sph;
+    const ffx_sph_model *model = &sph->model;
+    if (sph->solids.colliders.moving_count == 0)
+        return 0;
+    now->wet = ffx_intake_include(&sph->intake, now->passes->bounds(now));
+    const float speed = max_f(now->liquid_speed, has_waiting(now) ? sph->intake.max_speed : 0);
+    const double seconds = fmin(ffx_sph_stable_substep(model, (ffx_sph_pace){.speed = speed}),
+                                now->time.total - now->time.done);
+    /* A collider throws liquid at up to twice its own speed. */
+    const float margin = model->support + 2 * model->config.max_cfl * model->spacing;
+    return ffx_colliders_speed_near(
+        &sph->solids.colliders, (ffx_liquid_extent){now->wet, model->room, speed, margin}, seconds);
+}
+
 static ffx_status run_substeps(ffx_sph_job *now)
 {
     ffx_sph *sph = now->sph;
     for (; now->time.done < now->time.total; ffx_substeps_complete(&now->time)) {
         const float other_speed =
-            max_f(now->solid_speed, now->boundary ? now->passes->boundary_speed(now) : 0);
+            max_f(collider_speed(now), now->boundary ? now->passes->boundary_speed(now) : 0);
         const float driving_speed =
             max_f(has_waiting(now) ? sph->intake.max_speed : 0, other_speed);
         const float speed = max_f(now->liquid_speed, driving_speed);
@@ -110,7 +127,6 @@ ffx_status ffx_sph_run(ffx_sph_job *now)
     FFX_TRY(ffx_intake_begin(&sph->intake, now->set, sph->config.domain, &solids->colliders,
                              &sph->stats.removed));
     ffx_status status = now->passes->begin(now);
-    now->solid_speed = ffx_colliders_max_speed(&solids->colliders, sph->model.room);
     if (status == FFX_OK)
         status = run_substeps(now);
     ffx_intake_end(&sph->intake, now->set, now->time.done);

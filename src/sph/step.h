@@ -15,7 +15,8 @@ typedef struct ffx_sph_job {
     ffx_substeps time;
     float dt;           /* Of the substep. */
     float liquid_speed; /* Of the fastest particle. */
-    float solid_speed;  /* Of the fastest collider near the liquid. */
+    float solid_speed;  /* Bounds how fast colliders close in on any particle in this substep. */
+    ffx_box wet;        /* Holds the liquid as the substep begins, if any collider moves. */
     /* Metres since the last search: bounds for any particle, and for any solid or sample. */
     float liquid_travel, other_travel;
 } ffx_sph_job;
@@ -26,6 +27,7 @@ typedef struct ffx_sph_passes {
     /* Moves particles out of walls and solids, and sets liquid_speed. */
     ffx_status (*begin)(ffx_sph_job *now);
     ffx_dfsph_moments (*moments)(const ffx_sph_job *now);
+    ffx_box (*bounds)(const ffx_sph_job *now); /* Of the particles. */
     /* Of the part that could reach the liquid. */
     float (*boundary_speed)(const ffx_sph_job *now);
     /* Sorts the particles, which may have grown in number, and lists their neighbours. */

@@ -32,10 +32,14 @@ static ffx_dfsph_moments moments(const ffx_sph_job *now)
     return FFX_DISPATCH(now->context, ffx_dfsph_average)(now->context, &now->sph->liquid);
 }
 
+static ffx_box bounds(const ffx_sph_job *now)
+{
+    return ffx_points_bounds(now->context, now->set->position, now->set->count);
+}
+
 static float boundary_speed(const ffx_sph_job *now)
 {
-    const ffx_box wet = ffx_points_bounds(now->context, now->set->position, now->set->count);
-    return ffx_boundary_speed(now->boundary, box_expand(wet, now->sph->model.support));
+    return ffx_boundary_speed(now->boundary, box_expand(bounds(now), now->sph->model.support));
 }
 
 static ffx_status search(ffx_sph_job *now)
@@ -123,14 +127,19 @@ static ffx_status accelerate_liquid(ffx_sph_job *now)
     return FFX_OK;
 }
 
-/* Returns the longest move that it makes. */
-static float keep_out_of_solids(ffx_sph_job *now)
+static float speed_in_sight(const ffx_sph_job *now)
+{
+    return ffx_sph_solids_speed(&now->sph->model, &now->sph->solids,
+                                box_expand(now->wet, now->liquid_travel));
+}
+
+static void keep_out_of_solids(ffx_sph_job *now)
 {
     ffx_sph *sph = now->sph;
-    const float shift = ffx_sph_solids_confine(now->context, &sph->model, &sph->solids,
-                                               &sph->liquid, now->solid_speed * now->dt);
+    now->solid_speed = max_f(now->solid_speed, speed_in_sight(now));
+    now->liquid_travel += ffx_sph_solids_confine(now->context, &sph->model, &sph->solids,
+                                                 &sph->liquid, now->solid_speed * now->dt);
     lap(now, FFX_SPH_STAGE_SOLIDS);
-    return shift;
 }
 
 static ffx_status keep_sides(ffx_sph_job *now)
@@ -147,7 +156,9 @@ static ffx_status keep_sides(ffx_sph_job *now)
     FFX_TRY(ffx_barrier_enforce(now->context, &sph->barrier, &passage, &shift));
     lap(now, FFX_SPH_STAGE_CROSSING);
     /* Where cloth presses a particle into a solid, the solid wins. */
-    now->liquid_travel += shift > 0 ? shift + keep_out_of_solids(now) : 0;
+    now->liquid_travel += shift;
+    if (shift > 0)
+        keep_out_of_solids(now);
     return FFX_OK;
 }
 
@@ -159,7 +170,7 @@ static ffx_status move_liquid(ffx_sph_job *now)
     FFX_TRY(ffx_sph_moved(now, motion));
     lap(now, FFX_SPH_STAGE_MOVE);
 
-    now->liquid_travel += keep_out_of_solids(now);
+    keep_out_of_solids(now);
     if (now->boundary)
         FFX_TRY(keep_sides(now));
 
@@ -185,7 +196,7 @@ static ffx_status substep(ffx_sph_job *now, bool searched)
     FFX_TRY(accelerate_liquid(now));
     if (now->boundary)
         now->boundary->operations->mark(now->boundary);
-    now->solid_speed = ffx_colliders_max_speed(colliders, now->sph->model.room);
+    now->solid_speed = speed_in_sight(now); /* Of bodies too, before they are placed. */
     ffx_colliders_place(colliders, now->time.done + now->time.length);
     if (!now->boundary)
         return move_liquid(now);
@@ -198,7 +209,8 @@ static ffx_status substep(ffx_sph_job *now, bool searched)
 
 ffx_status ffx_sph_run_on_cpu(ffx_sph_job *now)
 {
-    static const ffx_sph_passes passes = {prepare, begin, moments, boundary_speed, search, substep};
+    static const ffx_sph_passes passes = {prepare,        begin,  moments, bounds,
+                                          boundary_speed, search, substep};
     now->passes = &passes;
     FFX_TRY(ffx_particles_reclaim(now->set));
     return ffx_sph_run(now);
