@@ -32,6 +32,7 @@ typedef float wide __attribute__((vector_size(4 * FFX_LANES)));
 typedef int32_t wide_int __attribute__((vector_size(4 * FFX_LANES)));
 /* Four floats on every path: one record, or one short row of a grid. */
 typedef float quad __attribute__((vector_size(16)));
+typedef int32_t quad_int __attribute__((vector_size(16)));
 
 /* The same types at any float's address. */
 typedef wide wide_unaligned __attribute__((aligned(4), may_alias));
@@ -191,6 +192,15 @@ FFX_INLINE unsigned wide_bits(wide_int mask)
 #else
     const wide_int bits = mask & (wide_int){1, 2, 4, 8};
     return (unsigned)(bits[0] | bits[1] | bits[2] | bits[3]);
+#endif
+}
+
+FFX_INLINE unsigned quad_bits(quad_int mask)
+{
+#ifdef FFX_X86
+    return (unsigned)_mm_movemask_ps((quad)mask);
+#else
+    return wide_bits(mask);
 #endif
 }
 

@@ -2,6 +2,7 @@
  * device compiles this too. */
 #include "geometry/anchor.h"
 
+#include "geometry/bvh4.h"
 #include "geometry/skin.h"
 
 enum {
@@ -70,6 +71,13 @@ static ffx_vec3 skin_corner_at(GLOBAL const ffx_skin *skin, uint32_t item, int c
                                      end, (float)piece / (float)pieces);
 }
 
+static ffx_box swept_bounds(GLOBAL const ffx_skin *skin, uint32_t item)
+{
+    const ffx_facet start = FFX_FOLLOW(ffx_facet, skin->earlier)[item];
+    const ffx_facet end = ffx_hull_facets(&skin->hull)[item];
+    return box_union(ffx_facet_bounds(&start), ffx_facet_bounds(&end));
+}
+
 /* The facet that the path first passes in this piece, or FFX_BVH_NONE. The normal becomes that of
  * the facet as it now stands. A solid's facets let a particle out. */
 static uint32_t first_skin_crossing(GLOBAL const ffx_skin *skin, ffx_path path, int piece,
@@ -78,7 +86,11 @@ static uint32_t first_skin_crossing(GLOBAL const ffx_skin *skin, ffx_path path, 
     const ffx_box bounds = box_expand(
         (ffx_box){v3_min(path.start, path.end), v3_max(path.start, path.end)}, thickness);
     uint32_t found = FFX_BVH_NONE;
-    for (uint32_t cursor = 0, item; ffx_bvh_next(&skin->hull.bvh, bounds, &cursor, &item);) {
+    ffx_bvh_query query;
+    ffx_bvh_query_begin(&query, &skin->hull.bvh, path.start, path.end, thickness);
+    for (uint32_t item; ffx_bvh_query_next(&query, &item);) {
+        if (!box_overlaps(swept_bounds(skin, item), bounds)) /* The tree holds a longer time. */
+            continue;
         ffx_path corners[3];
         ffx_facet facet;
         for (int k = 0; k < 3; k++) {
@@ -136,7 +148,7 @@ static ffx_vec3 follow_deforming(GLOBAL const ffx_collider *collider, ffx_path p
             piece < pieces ? v3_lerp(path.start, path.end, (float)piece / (float)pieces) : path.end;
         own = (ffx_path){own.end,
                          ffx_skin_cut(skin, local_at(collider, next, piece, pieces), across)};
-        ffx_crossing crossing;
+        ffx_crossing crossing = {0};
         const uint32_t item = first_skin_crossing(skin, own, piece, pieces,
                                                   piece == pieces ? grain / 2 : 0, &crossing);
         if (item != FFX_BVH_NONE) {

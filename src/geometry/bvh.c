@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "geometry/box.h"
+#include "geometry/bvh4.h"
 
 /* Below this depth items are halved by number, which 2^30 of them survive 30 times. */
 enum {
@@ -73,11 +74,12 @@ ffx_status ffx_bvh_build_facets(ffx_context *context, ffx_bvh *bvh, const ffx_fa
         boxes[i] = ffx_facet_bounds(&facets[i]);
     const ffx_status status = ffx_bvh_build(context, bvh, boxes, count);
     ffx_free(boxes);
-    return status;
+    return status == FFX_OK && count > 0 ? ffx_bvh4_build(context, bvh, facets) : status;
 }
 
 void ffx_bvh_refit(ffx_bvh *bvh, const ffx_box *boxes)
 {
+    bvh->node4_count = 0; /* Its slabs would need the facets. */
     for (size_t at = bvh->node_count; at-- > 0;) {
         ffx_bvh_node *node = &bvh->nodes[at];
         node->bounds = node->item != FFX_BVH_NONE
@@ -95,11 +97,13 @@ void ffx_bvh_refit_facets(ffx_bvh *bvh, const ffx_facet *facets, const ffx_facet
                                        ffx_facet_bounds(&others[node->item]))
                            : box_union(node[1].bounds, bvh->nodes[node[1].after].bounds);
     }
+    ffx_bvh4_refit(bvh, facets, others);
 }
 
 void ffx_bvh_free(ffx_bvh *bvh)
 {
     ffx_free(bvh->nodes);
     ffx_free(bvh->order);
+    ffx_free(bvh->nodes4);
     *bvh = (ffx_bvh){0};
 }

@@ -1,4 +1,5 @@
 /* Where a segment first meets a solid. The device compiles this too. */
+#include "geometry/bvh4.h"
 #include "geometry/field.h"
 #include "geometry/precise.h"
 #include "geometry/skin.h"
@@ -47,9 +48,10 @@ static bool cast_at_facets(GLOBAL const ffx_hull *hull, bool two_sided, ffx_vec3
                            ffx_impact *impact)
 {
     const ffx_precise way = d3_difference(b, a);
-    const ffx_box bounds = {v3_min(a, b), v3_max(a, b)};
+    ffx_bvh_query query;
+    ffx_bvh_query_begin(&query, &hull->bvh, a, b, 0);
     ffx_real first = INFINITY;
-    for (uint32_t cursor = 0, item; ffx_bvh_next(&hull->bvh, bounds, &cursor, &item);) {
+    for (uint32_t item; ffx_bvh_query_next(&query, &item);) {
         GLOBAL const ffx_vec3 *c = ffx_hull_facets(hull)[item].corners;
         const ffx_precise normal = d3_cross(d3_difference(c[1], c[0]), d3_difference(c[2], c[0]));
         const ffx_precise corners[3] = {d3_difference(c[0], a), d3_difference(c[1], a),

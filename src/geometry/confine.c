@@ -57,7 +57,7 @@ static bool was_swept(const confining *s, GLOBAL const ffx_collider *collider)
 }
 
 /* Holds the straight way to `place`, with the margin. */
-static ffx_box way_bounds(const confining *s, ffx_vec3 place)
+static inline ffx_box way_bounds(const confining *s, ffx_vec3 place)
 {
     return box_expand((ffx_box){v3_min(s->path.start, place), v3_max(s->path.start, place)},
                       s->margin);
@@ -155,13 +155,21 @@ static void consult_collider(confining *s, uint32_t index)
     GLOBAL const ffx_solid *solid = &collider->solid;
     ffx_vec3 spare, *anchor = anchor_for(s, index, &spare);
     const float sight = v3_distance(*anchor, s->place) + ffx_solid_error(solid) + s->grain;
-    objection found = {.collider = index};
-    const float distance =
-        ffx_solid_distance_within(solid, s->place, max_f(sight, s->margin), &found.normal);
-    objection hiding = found;
+    const float too_near = s->margin - max_f(CLEARANCE_SLACK * s->margin, 0.5f * s->grain);
+    /* A distance beyond the sight would spare the cast, but among triangles it costs more. */
+    const bool cast_first = solid->skin && sight > too_near;
+    objection found, hiding;
+    found.collider = hiding.collider = index;
+    float distance = cast_first ? 0
+                                : ffx_solid_distance_within(solid, s->place, max_f(sight, too_near),
+                                                            &found.normal);
     if (distance < sight && solid_hides(s, solid, anchor, s->place, &hiding)) {
         add_objection(s, hiding);
-    } else if (distance < s->margin - max_f(CLEARANCE_SLACK * s->margin, 0.5f * s->grain)) {
+        return;
+    }
+    if (cast_first)
+        distance = ffx_solid_distance_within(solid, s->place, too_near, &found.normal);
+    if (distance < too_near) {
         found.point = v3_add_scaled(s->place, found.normal, -distance);
         if (ffx_solid_is_shell(solid) &&
             max_f(distance, fabsf(height_over_plane(&found, *anchor))) < ON_SHELL * s->grain)

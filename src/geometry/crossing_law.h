@@ -17,6 +17,7 @@
 #else
 #define EXACT_EDGES 1e-8
 #define BISECTIONS 40
+#define NEWTON_STEPS 4
 #endif
 
 /* A point as seen from the triangle's first corner: start + time * change. */
@@ -87,6 +88,19 @@ static inline int monotonic_pieces(const ffx_real height[4], ffx_real cuts[4])
 static inline ffx_real bisect(const ffx_real height[4], ffx_real early, ffx_real late,
                               bool began_in_front)
 {
+#ifndef FFX_ON_DEVICE
+    /* The cubic is nearly straight as a rule, and then Newton's method brackets the root at once.
+     */
+    double root = 0.5 * (early + late);
+    for (int k = 0; k < NEWTON_STEPS; k++)
+        root -= (height[0] + root * (height[1] + root * (height[2] + root * height[3]))) /
+                (height[1] + root * (2 * height[2] + root * 3 * height[3]));
+    const double before = root - 0.5 / (1ull << BISECTIONS),
+                 after = root + 0.5 / (1ull << BISECTIONS);
+    if (before >= early && after <= late && is_in_front(height, before) == began_in_front &&
+        is_in_front(height, after) != began_in_front)
+        return before;
+#endif
     for (int k = 0; k < BISECTIONS; k++) {
         const ffx_real middle = 0.5 * (early + late);
         if (is_in_front(height, middle) == began_in_front)

@@ -162,6 +162,16 @@ float ffx_solid_distance(GLOBAL const ffx_solid *solid, ffx_vec3 point, ffx_vec3
     return ffx_solid_distance_within(solid, point, NEVER_MET, normal);
 }
 
+bool ffx_solid_contains(GLOBAL const ffx_solid *solid, ffx_vec3 point)
+{
+    if (!solid->skin)
+        return ffx_solid_distance_within(solid, point, 0, NULL) < 0;
+    GLOBAL const ffx_skin *skin = ffx_solid_skin(solid);
+    const ffx_vec3 across = ffx_solid_across(solid);
+    return ffx_skin_contains(skin, ffx_skin_cut(skin, ffx_solid_to_local(solid, point),
+                                                solid->dimensions == 2 ? &across : NULL));
+}
+
 float ffx_solid_error(GLOBAL const ffx_solid *solid)
 {
     GLOBAL const ffx_form *form = ffx_solid_form(solid);

@@ -4,6 +4,7 @@
  * volumetric techniques"). The device compiles this too. */
 #include "geometry/hull.h"
 
+#include "geometry/bvh4.h"
 #include "geometry/precise.h"
 
 typedef struct plane_point {
@@ -62,10 +63,8 @@ static void vote_along(GLOBAL const ffx_hull *hull, int axis, ffx_vec3 start, fl
 void ffx_hull_contains_cube(GLOBAL const ffx_hull *hull, ffx_vec3 origin, float step, int side,
                             bool *inside)
 {
-    int votes[FFX_HULL_MAX_SIDE * FFX_HULL_MAX_SIDE * FFX_HULL_MAX_SIDE];
+    int votes[FFX_HULL_MAX_SIDE * FFX_HULL_MAX_SIDE * FFX_HULL_MAX_SIDE] = {0};
     const int count = side * side * side, strides[3] = {1, side, side * side};
-    for (int i = 0; i < count; i++)
-        votes[i] = 0;
 
     const int axes = hull->closed ? 1 : 3;
     for (int axis = 0; axis < axes; axis++) {
@@ -83,11 +82,41 @@ void ffx_hull_contains_cube(GLOBAL const ffx_hull *hull, ffx_vec3 origin, float 
         inside[i] = votes[i] > axes;
 }
 
+/* The vote of one ray. Bit 0 of `ray` says that it goes up its axis, and the others are the axis.
+ */
+static bool ray_votes_inside(GLOBAL const ffx_hull *hull, ffx_vec3 point, int ray, float length)
+{
+    const int axis = ray / 2;
+    const bool upwards = ray % 2;
+    const ffx_vec3 end = v3_add(point, v3_along(axis, upwards ? length : -length));
+    ffx_bvh_query query;
+    ffx_bvh_query_begin(&query, &hull->bvh, point, end, 0);
+    int winding = 0;
+    for (uint32_t item; ffx_bvh_query_next(&query, &item);) {
+        float place = 0;
+        const int side = pierce_facet(ffx_hull_facets(hull) + item, point, axis, &place);
+        winding += (place < v3_get(point, axis)) != upwards ? side : 0;
+    }
+    return winding != 0;
+}
+
+/* Rays go shortest first, until the vote is decided. In a closed hull they all agree. */
 bool ffx_hull_contains(GLOBAL const ffx_hull *hull, ffx_vec3 point)
 {
-    const int axes = hull->closed ? 1 : 3;
-    int votes = 0;
-    for (int axis = 0; axis < axes; axis++)
-        vote_along(hull, axis, point, 0, 1, &votes, 1);
-    return votes > axes;
+    if (hull->bvh.node_count == 0)
+        return false;
+    const ffx_box bounds = ffx_bvh_nodes(&hull->bvh)->bounds;
+    const ffx_vec3 down = v3_sub(point, bounds.lower), up = v3_sub(bounds.upper, point);
+    float lengths[6] = {down.x, up.x, down.y, up.y, down.z, up.z};
+    for (int inside = 0, outside = 0;;) {
+        int ray = 0;
+        for (int k = 1; k < 6; k++)
+            ray = lengths[k] < lengths[ray] ? k : ray;
+        const bool vote = ray_votes_inside(hull, point, ray, max_f(2 * lengths[ray], 0));
+        lengths[ray] = INFINITY;
+        inside += vote;
+        outside += !vote;
+        if (hull->closed || inside > 3 || outside >= 3)
+            return vote;
+    }
 }

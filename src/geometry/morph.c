@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* In mean edges: how far the fastest vertex goes in a window. */
+#define WINDOW_TRAVEL 0.25
+
 static ffx_status allocate(ffx_context *context, ffx_morph *morph, const ffx_shape *shape)
 {
     const ffx_model *model = &shape->model;
@@ -11,6 +14,7 @@ static ffx_status allocate(ffx_context *context, ffx_morph *morph, const ffx_sha
     FFX_TRY(FFX_RESERVE(context, morph->start, model->vertex_count));
     FFX_TRY(FFX_RESERVE(context, morph->vertices, model->vertex_count));
     FFX_TRY(FFX_RESERVE(context, skin->earlier, model->triangle_count));
+    FFX_TRY(FFX_RESERVE(context, morph->ahead, model->triangle_count));
     FFX_TRY(FFX_RESERVE(context, skin->velocities, model->triangle_count));
     FFX_TRY(ffx_model_build_skin(shape, true, skin));
     memcpy(morph->start, model->made, model->vertex_count * sizeof *morph->start);
@@ -35,9 +39,11 @@ static void plan(ffx_morph *morph, const ffx_model *model, double duration)
     ffx_skin *skin = &morph->skin;
     const float rate = (float)fmin(1 / duration, 1e12);
     morph->bounds = ffx_skin_bounds(&model->skin);
+    double edges = 0;
     for (size_t i = 0; i < model->triangle_count; i++) {
         const ffx_facet from = ffx_facet_of(morph->start, model->triangles[i]);
         skin->hull.facets[i] = from;
+        edges += v3_distance(from.corners[0], from.corners[1]);
         morph->bounds = box_union(morph->bounds, ffx_facet_bounds(&from));
         for (int k = 0; k < 3; k++) {
             const ffx_vec3 way = v3_sub(model->skin.hull.facets[i].corners[k], from.corners[k]);
@@ -45,6 +51,10 @@ static void plan(ffx_morph *morph, const ffx_model *model, double duration)
             morph->speed = max_f(v3_length(way) * rate, morph->speed);
         }
     }
+    morph->placed = 0;
+    morph->window_start = morph->window_end = -1;
+    morph->window_length =
+        WINDOW_TRAVEL * edges / (double)model->triangle_count * rate / morph->speed;
 }
 
 ffx_status ffx_morph_begin(ffx_context *context, ffx_morph **morph, const ffx_shape *shape,
@@ -62,23 +72,61 @@ ffx_status ffx_morph_begin(ffx_context *context, ffx_morph **morph, const ffx_sh
     return FFX_OK;
 }
 
-/* The end is met exactly, so that a mesh which is then left alone is at rest. */
+/* The end is met exactly, so that a mesh which is then left alone is at rest. No rounding takes a
+ * vertex past it, so each coordinate is monotonic in the fraction, and windows hold. */
 static void blend(const ffx_morph *morph, const ffx_model *model, double fraction, ffx_vec3 *to)
 {
-    for (size_t i = 0; i < model->vertex_count; i++)
-        to[i] = fraction < 1 - 1e-9 ? v3_lerp(morph->start[i], model->vertices[i], (float)fraction)
-                                    : model->vertices[i];
+    if (!(fraction < 1 - 1e-9)) {
+        memcpy(to, model->vertices, model->vertex_count * sizeof *to);
+        return;
+    }
+    const float *start = (const float *)morph->start, *end = (const float *)model->vertices;
+    float *blended = (float *)to;
+    const float share = (float)fraction;
+#pragma omp simd
+    for (size_t i = 0; i < 3 * model->vertex_count; i++) {
+        const float a = start[i], b = end[i];
+        blended[i] = clamp_f(a + (b - a) * share, min_f(a, b), max_f(a, b));
+    }
+}
+
+static void place_facets(ffx_morph *morph, const ffx_model *model, double fraction, ffx_facet *to)
+{
+    blend(morph, model, fraction, morph->vertices);
+    const ffx_vec3 *vertices = morph->vertices;
+    const ffx_triangle *triangles = model->triangles;
+    for (size_t i = 0, count = model->triangle_count; i < count; i++) {
+        to[i].corners[0] = vertices[triangles[i].a];
+        to[i].corners[1] = vertices[triangles[i].b];
+        to[i].corners[2] = vertices[triangles[i].c];
+    }
+}
+
+/* Refits the tree to hold the last move, from the fraction `before`, and the next few. */
+static void open_window(ffx_morph *morph, const ffx_model *model, double before)
+{
+    ffx_skin *skin = &morph->skin;
+    const ffx_facet *last = skin->hull.facets;
+    morph->window_start = fmin(before, morph->placed);
+    morph->window_end = fmax(before, morph->placed);
+    if (before <= morph->placed && before + morph->window_length > morph->placed) {
+        morph->window_end = before + morph->window_length;
+        place_facets(morph, model, morph->window_end, morph->ahead);
+        last = morph->ahead;
+    }
+    ffx_bvh_refit_facets(&skin->hull.bvh, skin->earlier, last);
 }
 
 void ffx_morph_place(ffx_morph *morph, const ffx_shape *shape, double fraction)
 {
     ffx_skin *skin = &morph->skin;
-    blend(morph, &shape->model, fraction, morph->vertices);
+    const double before = morph->placed;
     morph->placements++;
+    morph->placed = fraction;
     FFX_SWAP(skin->earlier, skin->hull.facets);
-    for (size_t i = 0; i < skin->hull.count; i++)
-        skin->hull.facets[i] = ffx_facet_of(morph->vertices, shape->model.triangles[i]);
-    ffx_bvh_refit_facets(&skin->hull.bvh, skin->hull.facets, skin->earlier);
+    place_facets(morph, &shape->model, fraction, skin->hull.facets);
+    if (!(fraction >= morph->window_start && fraction <= morph->window_end))
+        open_window(morph, &shape->model, before);
 }
 
 void ffx_morph_end(ffx_morph *morph, const ffx_shape *shape, double fraction)
@@ -93,5 +141,6 @@ void ffx_morph_destroy(ffx_morph *morph)
     ffx_skin_free(&morph->skin);
     ffx_free(morph->start);
     ffx_free(morph->vertices);
+    ffx_free(morph->ahead);
     ffx_free(morph);
 }

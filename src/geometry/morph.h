@@ -7,9 +7,13 @@
 typedef struct ffx_morph {
     ffx_skin skin;      /* At the moment last placed. Its boxes hold the moment before too. */
     ffx_vec3 *start;    /* The vertices where the last step left them. */
-    ffx_vec3 *vertices; /* At the moment last placed. */
+    ffx_vec3 *vertices; /* Scratch. */
     ffx_box bounds;     /* Holds them throughout the step. */
     float speed;        /* Of the fastest. It is 0 if nothing moves, and the skin is then unused. */
+    /* Fractions of the step. The boxes hold a window of time, so that most substeps need no refit.
+     */
+    double placed, window_start, window_end, window_length;
+    ffx_facet *ahead;    /* Scratch: the facets at the window's end. */
     uint64_t placements; /* Calls so far. */
 } ffx_morph;
 

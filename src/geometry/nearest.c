@@ -1,6 +1,6 @@
 /* Searches a tree for the nearest facet. The device compiles this too. */
 #include "geometry/box.h"
-#include "geometry/bvh.h"
+#include "geometry/bvh4.h"
 
 typedef struct pending_node {
     uint32_t node;
@@ -14,8 +14,8 @@ static inline bool box_meets_plane(ffx_box box, ffx_vec3 point, ffx_vec3 across)
 }
 
 /* Branch and bound, nearer child first. `across` is NULL for a search in all of space. */
-FFX_SPECIALISED ffx_nearest search_tree(GLOBAL const ffx_bvh *bvh, GLOBAL const ffx_facet *facets,
-                                        ffx_vec3 point, const ffx_vec3 *across, float reach)
+static inline ffx_nearest search_tree(GLOBAL const ffx_bvh *bvh, GLOBAL const ffx_facet *facets,
+                                      ffx_vec3 point, const ffx_vec3 *across, float reach)
 {
     GLOBAL const ffx_bvh_node *nodes = ffx_bvh_nodes(bvh);
     ffx_nearest best = {.item = FFX_BVH_NONE};
@@ -62,6 +62,9 @@ ffx_nearest ffx_bvh_nearest(GLOBAL const ffx_bvh *bvh, GLOBAL const ffx_facet *f
 ffx_nearest ffx_bvh_nearest_within(GLOBAL const ffx_bvh *bvh, GLOBAL const ffx_facet *facets,
                                    ffx_vec3 point, const ffx_vec3 *across, float reach)
 {
-    return across ? search_tree(bvh, facets, point, across, reach)
-                  : search_tree(bvh, facets, point, NULL, reach);
+#ifndef FFX_ON_DEVICE
+    if (!across && bvh->node4_count > 0)
+        return ffx_bvh4_nearest(bvh, facets, point, reach);
+#endif
+    return search_tree(bvh, facets, point, across, reach);
 }

@@ -15,8 +15,6 @@
 #define FFX_FOLLOW(type, link) ((GLOBAL const type *)((GLOBAL const char *)&(link) + (link)))
 /* A program drops the queries that it does not call, and holds the others once. */
 #define FFX_QUERY static OUT_OF_LINE
-/* The CPU gets a copy of such a function for each caller's constants. */
-#define FFX_SPECIALISED static inline
 
 #else
 
@@ -25,7 +23,6 @@
 #define FFX_LINK(type) type *
 #define FFX_FOLLOW(type, link) ((const type *)(link))
 #define FFX_QUERY
-#define FFX_SPECIALISED static inline __attribute__((always_inline))
 
 #endif
 

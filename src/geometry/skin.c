@@ -5,6 +5,7 @@
 
 #define EXACT_WITHIN 0.05f /* Metres. */
 #define USEFUL_BOUND 0.8f  /* Farther off, a bound will do if it is this share of the distance. */
+#define SHORT_REACH 0.5f   /* In survey cells. Up to this reach the tree alone is faster. */
 
 ffx_vec3 ffx_skin_cut(GLOBAL const ffx_skin *skin, ffx_vec3 point, const ffx_vec3 *across)
 {
@@ -49,6 +50,12 @@ static ffx_vec3 way_out_of_skin(GLOBAL const ffx_skin *skin, ffx_nearest nearest
     return across ? v3_perpendicular(*across) : v3(1, 0, 0);
 }
 
+bool ffx_skin_contains(GLOBAL const ffx_skin *skin, ffx_vec3 point)
+{
+    return !skin->shell && box_contains(ffx_skin_bounds(skin), point) &&
+           ffx_hull_contains(&skin->hull, point);
+}
+
 float ffx_skin_distance(GLOBAL const ffx_skin *skin, ffx_vec3 point, const ffx_vec3 *across,
                         float reach, ffx_vec3 *normal)
 {
@@ -57,11 +64,11 @@ float ffx_skin_distance(GLOBAL const ffx_skin *skin, ffx_vec3 point, const ffx_v
     *normal = across ? v3_perpendicular(*across) : v3(1, 0, 0);
     ffx_nearest known = {.item = FFX_BVH_NONE};
     float within = max_f(reach, 0);
-    if (skin->survey.cells) {
+    if (skin->survey.cells && reach > SHORT_REACH * skin->survey.cell_size) {
         const ffx_landmark bound = look_up_survey(skin, point);
         if (bound.distance >= reach)
             return reach;
-        if (!across) {
+        if (!across && reach > 2 * skin->survey.cell_size) { /* Or the reach is as good a bound. */
             const ffx_facet facet = ffx_hull_facets(hull)[bound.item];
             const ffx_nearest guess = {bound.item, ffx_facet_offset(&facet, point)};
             const float most = v3_length(guess.offset);
@@ -76,8 +83,7 @@ float ffx_skin_distance(GLOBAL const ffx_skin *skin, ffx_vec3 point, const ffx_v
         }
     }
 
-    const bool inside = !skin->shell && box_contains(ffx_skin_bounds(skin), point) &&
-                        ffx_hull_contains(hull, point);
+    const bool inside = ffx_skin_contains(skin, point);
     ffx_nearest nearest = ffx_bvh_nearest_within(&hull->bvh, ffx_hull_facets(hull), point, across,
                                                  inside ? INFINITY : within);
     if (nearest.item == FFX_BVH_NONE)

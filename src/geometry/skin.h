@@ -46,6 +46,8 @@ static inline ffx_vec3 ffx_survey_center(GLOBAL const ffx_survey *survey, int i,
 FFX_QUERY ffx_vec3 ffx_skin_cut(GLOBAL const ffx_skin *skin, ffx_vec3 point,
                                 const ffx_vec3 *across);
 
+FFX_QUERY bool ffx_skin_contains(GLOBAL const ffx_skin *skin, ffx_vec3 point);
+
 /* The distance, or `reach` with any normal if it is no less than that. */
 FFX_QUERY float ffx_skin_distance(GLOBAL const ffx_skin *skin, ffx_vec3 point,
                                   const ffx_vec3 *across, float reach, ffx_vec3 *normal);

@@ -80,6 +80,9 @@ FFX_QUERY float ffx_solid_distance(GLOBAL const ffx_solid *solid, ffx_vec3 point
 FFX_QUERY float ffx_solid_distance_within(GLOBAL const ffx_solid *solid, ffx_vec3 point,
                                           float reach, ffx_vec3 *normal);
 
+/* Whether the distance is negative. A deformed mesh answers this much sooner. */
+FFX_QUERY bool ffx_solid_contains(GLOBAL const ffx_solid *solid, ffx_vec3 point);
+
 /* How far a distance may exceed the true one, in metres. */
 FFX_QUERY float ffx_solid_error(GLOBAL const ffx_solid *solid);
 

@@ -68,6 +68,7 @@ static void pack_hull(packer *to, parcel owner, ffx_hull *hull)
     PACK(to, owner, hull->bvh.nodes, hull->bvh.node_count);
     hull->triangles = NULL;
     hull->bvh.order = NULL;
+    hull->bvh.nodes4 = NULL;
 }
 
 static size_t pack_field(packer *to, ffx_field field)

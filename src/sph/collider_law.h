@@ -119,7 +119,7 @@ static inline const ffx_sph_contact *thin_contact(const ffx_sph_model *model,
         GLOBAL const ffx_solid *solid = &colliders->items[c->collider].solid;
         const ffx_vec3 beyond =
             v3_add_scaled(point, c->normal, -(c->distance + THIN * model->spacing));
-        if (ffx_solid_is_shell(solid) || ffx_solid_distance_within(solid, beyond, 0, NULL) >= 0)
+        if (!ffx_solid_contains(solid, beyond))
             nearest = c;
     }
     return nearest;
