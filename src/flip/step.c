@@ -71,16 +71,16 @@ static ffx_status resolve_scales(const ffx_flip_config *config, const ffx_partic
     return resolve_domain(&config->domain, scales);
 }
 
-/* Of the fastest collider that can meet the liquid within `seconds`. */
-static float collider_speed(const ffx_flip *flip, float liquid_speed, double seconds)
+static ffx_substep_limit collider_limit(const ffx_flip *flip, float liquid_speed, double seconds)
 {
     const ffx_particles *set = flip->set;
     if (flip->colliders.moving_count == 0)
-        return 0;
+        return (ffx_substep_limit){seconds, 0};
     const ffx_box wet = ffx_points_bounds(flip->handle.context, set->position, set->count);
     const ffx_liquid_extent liquid = {ffx_intake_include(&flip->intake, wet), flip->scales.room,
                                       liquid_speed, 2 * flip->scales.cell_size};
-    return ffx_colliders_speed_near(&flip->colliders, liquid, seconds);
+    return ffx_colliders_limit_substep(&flip->colliders, liquid, seconds,
+                                       flip->config.max_cfl * flip->scales.cell_size);
 }
 
 static double longest_substep(ffx_flip *flip, double remaining)
@@ -89,13 +89,12 @@ static double longest_substep(ffx_flip *flip, double remaining)
     flip->liquid_speed = ffx_vectors_max_length(flip->handle.context, set->velocity, set->count);
     const float speed = max_f(flip->intake.max_speed, flip->liquid_speed);
     const double g = v3_length(flip->scales.gravity), h = flip->scales.cell_size;
-    const double way = flip->config.max_cfl * h;
     /* The shortest surface waves are stable up to about sqrt(2 h / g). */
-    double longest = fmin(g > 0 ? 0.4 * sqrt(h / g) : INFINITY, speed > 0 ? way / speed : INFINITY);
-    flip->solid_speed = collider_speed(flip, speed, fmin(longest, remaining));
-    if (flip->solid_speed > 0)
-        longest = fmin(longest, way / flip->solid_speed);
-    return flip->cloth.boundary ? fmin(longest, ffx_flip_cloth_substep(flip)) : longest;
+    const double waves = g > 0 ? 0.4 * sqrt(h / g) : INFINITY;
+    const double flow = speed > 0 ? flip->config.max_cfl * h / speed : INFINITY;
+    const ffx_substep_limit limit = collider_limit(flip, speed, fmin(fmin(waves, flow), remaining));
+    flip->solid_speed = limit.speed;
+    return flip->cloth.boundary ? fmin(limit.seconds, ffx_flip_cloth_substep(flip)) : limit.seconds;
 }
 
 static ffx_status fit_grid_to_cloth(ffx_flip *flip)

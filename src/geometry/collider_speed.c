@@ -60,8 +60,8 @@ static bool can_enter(const ffx_collider *collider, ffx_box region, float speed,
     return box_overlaps(ffx_sweep_bounds_until(collider, until), region);
 }
 
-float ffx_colliders_speed_near(const ffx_colliders *colliders, ffx_liquid_extent liquid,
-                               double seconds)
+/* Of the fastest collider that can meet the liquid within `seconds`. */
+static float speed_near(const ffx_colliders *colliders, ffx_liquid_extent liquid, double seconds)
 {
     ffx_box region = ffx_box_intersection(
         box_expand(liquid.bounds, liquid.margin + liquid.speed * (float)seconds), liquid.room);
@@ -77,4 +77,18 @@ float ffx_colliders_speed_near(const ffx_colliders *colliders, ffx_liquid_extent
             highest = speed;
     }
     return highest;
+}
+
+/* Halving lets a fast collider close in on the liquid in a few substeps. */
+ffx_substep_limit ffx_colliders_limit_substep(const ffx_colliders *colliders,
+                                              ffx_liquid_extent liquid, double longest,
+                                              double max_travel)
+{
+    for (;;) {
+        const float speed = speed_near(colliders, liquid, longest);
+        const double resolved = speed > 0 ? max_travel / speed : INFINITY;
+        if (!(resolved < longest / 2))
+            return (ffx_substep_limit){fmin(resolved, longest), speed};
+        longest /= 2;
+    }
 }

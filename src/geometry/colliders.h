@@ -230,11 +230,16 @@ typedef struct ffx_liquid_extent {
     float margin; /* Metres: how far off it feels a collider, and what a push may add to its way. */
 } ffx_liquid_extent;
 
-/* The speed that is to limit the substep: the highest of the colliders that can meet the liquid
- * within `seconds` from where they were last placed. Give it the substep that the liquid alone
- * would allow, and take no longer one. */
-float ffx_colliders_speed_near(const ffx_colliders *colliders, ffx_liquid_extent liquid,
-                               double seconds);
+typedef struct ffx_substep_limit {
+    double seconds;
+    float speed; /* Of the fastest collider that can meet the liquid in that time, or 0. */
+} ffx_substep_limit;
+
+/* Shortens the finite substep `longest`, which starts where the colliders were last placed, until
+ * none that can meet the liquid in it goes more than `max_travel` metres. */
+ffx_substep_limit ffx_colliders_limit_substep(const ffx_colliders *colliders,
+                                              ffx_liquid_extent liquid, double longest,
+                                              double max_travel);
 
 /* Colliders with mass. Within a step they fall and answer impulses, and ffx_colliders_place moves
  * them on from its last moment with the velocity that they then have. */

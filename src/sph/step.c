@@ -73,34 +73,34 @@ static double longest_substep(const ffx_sph_job *now, float speed, float driving
     return fmin(ffx_sph_stable_substep(&sph->model, pace), ffx_sph_tension_substep(&sph->model));
 }
 
-/* Of the fastest collider that can meet the liquid in the next substep. */
-static float collider_speed(ffx_sph_job *now)
+static ffx_substep_limit collider_limit(ffx_sph_job *now)
 {
     const ffx_sph *sph = now->sph;
     const ffx_sph_model *model = &sph->model;
     if (sph->solids.colliders.moving_count == 0)
-        return 0;
+        return (ffx_substep_limit){INFINITY, 0};
     now->wet = ffx_intake_include(&sph->intake, now->passes->bounds(now));
     const float speed = max_f(now->liquid_speed, has_waiting(now) ? sph->intake.max_speed : 0);
     const double seconds = fmin(ffx_sph_stable_substep(model, (ffx_sph_pace){.speed = speed}),
                                 now->time.total - now->time.done);
+    const float travel = model->config.max_cfl * model->spacing;
     /* A collider throws liquid at up to twice its own speed. */
-    const float margin = model->support + 2 * model->config.max_cfl * model->spacing;
-    return ffx_colliders_speed_near(
-        &sph->solids.colliders, (ffx_liquid_extent){now->wet, model->room, speed, margin}, seconds);
+    const ffx_liquid_extent liquid = {now->wet, model->room, speed, model->support + 2 * travel};
+    return ffx_colliders_limit_substep(&sph->solids.colliders, liquid, seconds, travel);
 }
 
 static ffx_status run_substeps(ffx_sph_job *now)
 {
     ffx_sph *sph = now->sph;
     for (; now->time.done < now->time.total; ffx_substeps_complete(&now->time)) {
+        const ffx_substep_limit limit = collider_limit(now);
         const float other_speed =
-            max_f(collider_speed(now), now->boundary ? now->passes->boundary_speed(now) : 0);
+            max_f(limit.speed, now->boundary ? now->passes->boundary_speed(now) : 0);
         const float driving_speed =
             max_f(has_waiting(now) ? sph->intake.max_speed : 0, other_speed);
         const float speed = max_f(now->liquid_speed, driving_speed);
         FFX_TRY(ffx_substeps_next(now->context, &now->time,
-                                  longest_substep(now, speed, driving_speed),
+                                  fmin(longest_substep(now, speed, driving_speed), limit.seconds),
                                   sph->config.max_substep));
         /* Pressure divides by it. So short a time changes nothing else. */
         now->dt =
