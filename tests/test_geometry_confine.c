@@ -1,5 +1,7 @@
 /* Shells, deforming meshes, bodies with mass, and the confinement of particles. */
 #include "geometry/confine.h"
+#include "geometry/crossing.h"
+#include "geometry/skin.h"
 #include "scenes/geometry_models.h"
 #include "scenes/obstacle_course.h"
 #include "support/testing.h"
@@ -232,8 +234,64 @@ START_TEST(a_fast_thin_plate_sweeps_particles_before_it)
 }
 END_TEST
 
+/* The nearest facet and the first one on a segment, by looking at all. */
+static void assert_as_brute_force(const ffx_solid *solid, ffx_vec3 a, ffx_vec3 b)
+{
+    const ffx_hull *hull = &solid->skin->hull;
+    float least = INFINITY, first = INFINITY;
+    for (size_t i = 0; i < hull->count; i++) {
+        const ffx_vec3 *c = hull->facets[i].corners;
+        least = min_f(v3_length(ffx_facet_offset(&hull->facets[i], a)), least);
+        const ffx_path corners[3] = {{c[0], c[0]}, {c[1], c[1]}, {c[2], c[2]}};
+        ffx_crossing crossing;
+        if (ffx_find_exact_crossing((ffx_path){a, b}, corners, 0, &crossing))
+            first = min_f(crossing.time, first);
+    }
+    assert_near(fabsf(ffx_solid_distance(solid, a, NULL)), least, 1e-6);
+    ffx_impact impact;
+    if (ffx_solid_is_shell(solid))
+        assert_near(ffx_solid_cast(solid, a, b, &impact) ? impact.fraction : 2, min_f(first, 2),
+                    1e-5);
+}
+
+/* Bits of _i: solid, and far from its own origin. The ring swells by several edges in a step. */
+START_TEST(queries_of_a_deforming_mesh_are_exact_in_every_substep)
+{
+    const ffx_vec3 home = _i & 2 ? v3(30, -20, 10) : zero;
+    model soup = {0};
+    model_add_torus(&soup, 0.5f, 0.2f, 12);
+    ffx_shape *shape = scene_mesh_shape(context, model_to_mesh(context, &soup), !(_i & 1), 16);
+    ffx_colliders list = list_of(shape);
+    const size_t count = ffx_shape_vertex_count(shape);
+    ffx_vec3 *vertices = malloc(count * sizeof *vertices);
+    assert_ok(ffx_shape_get_vertices(shape, vertices, count));
+    for (int step = 0; step < 2; step++) {
+        for (size_t i = 0; i < count; i++)
+            vertices[i] = step ? v3_lerp(home, vertices[i], 1.5f) : v3_add(vertices[i], home);
+        assert_ok(ffx_shape_set_vertices(shape, vertices, count));
+        assert_ok(ffx_colliders_begin_step(&list, 1, 3));
+        for (int part = 1; part <= 40 * step; part++) {
+            ffx_colliders_place(&list, part / 40.0);
+            for (uint64_t k = 0; k < 20; k++) {
+                const ffx_vec3 p = random_point(unit, 100 * (uint64_t)part + k),
+                               a = v3_add(p, home);
+                assert_as_brute_force(&list.items->solid, a, v3_add(a, random_point(cube, k)));
+                const ffx_vec3 made = v3_scale(p, 1 / (1 + (float)part / 80));
+                const float height = hypotf(hypotf(made.x, made.y) - 0.5f, made.z) - 0.2f;
+                if (fabsf(height) > 0.02f)
+                    assert_near(ffx_solid_contains(&list.items->solid, a), _i & 1 && height < 0, 0);
+            }
+        }
+        ffx_colliders_end_step(&list, 1);
+    }
+    free(vertices);
+    ffx_colliders_free(&list);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, queries_of_a_deforming_mesh_are_exact_in_every_substep, 0, 4);
     tcase_add_loop_test(tests, nothing_crosses_a_box_that_is_thrown_and_spun, 0, 16);
     tcase_add_test(tests, a_faceted_ring_keeps_what_it_holds);
     tcase_add_loop_test(tests, a_fast_thin_plate_sweeps_particles_before_it, 0, 2);
