@@ -43,7 +43,7 @@ START_TEST(a_refit_gives_the_boxes_of_the_cpu)
         ck_assert_uint_eq(tree.node_count, 2 * *count - 1);
         const size_t bytes = tree.node_count * sizeof *found;
         must(ffx_buffer_read(tree.nodes, 0, bytes, found));
-        ffx_bvh bvh = {memcpy(expected, found, bytes), NULL, tree.node_count};
+        ffx_bvh bvh = {.nodes = memcpy(expected, found, bytes), .node_count = tree.node_count};
         ffx_bvh_refit_facets(&bvh, facets[0], facets[1]);
         ck_assert_mem_eq(found, expected, bytes);
     }

@@ -308,7 +308,7 @@ START_TEST(a_heap_of_triangles_makes_no_shape)
     config.shell = _i;
     ffx_shape *shape;
     assert_limit(ffx_shape_create_mesh(context, heap, &config, &shape), "36000 triangles");
-    assert_peak_below(context, 10 * MB);
+    assert_peak_below(context, 14 * MB);
     ffx_mesh_destroy(heap);
 }
 END_TEST

@@ -13,8 +13,8 @@ typedef struct ffx_bvh {
     FFX_LINK(ffx_bvh_node) nodes;
     FFX_LINK(uint32_t) order; /* Scratch, kept so that building again allocates nothing. */
     uint64_t node_count;
-    FFX_LINK(struct ffx_bvh4_node)
-    nodes4; /* Only a tree of facets has them, and only on the host. */
+    /* Only a tree of facets has these, and only on the host. */
+    FFX_LINK(struct ffx_bvh4_node) nodes4;
     uint64_t node4_count;
 } ffx_bvh;
 
