@@ -31,7 +31,8 @@ typedef struct flat_wall {
 static flat_wall draw_flat_wall(uint64_t *state, wall_kind kind)
 {
     flat_wall wall = {.kind = kind, .thickness = draw_thickness(state, kind)};
-    wall.meshed = draw_chance(state, 0.5f);
+    /* A mesh as long as the slope and thinner than this is refused as flat. */
+    wall.meshed = draw_chance(state, 0.5f) && wall.thickness > 0.3f;
     return wall;
 }
 
