@@ -794,10 +794,15 @@ typedef struct ffx_flip_config {
     int32_t transfer; /**< An #ffx_transfer. Default #FFX_TRANSFER_FLIP. */
     /**
      * Seconds in which #FFX_TRANSFER_FLIP damps motion finer than the grid: a substep keeps the
-     * share exp(-dt / pic_time) of it. 0 (default) means 5 sqrt(cell_size / g).
+     * share exp(-dt / pic_time) of it. 0 (default) means 5 sqrt(cell_size / g), and a blend that
+     * spares the motion which the grid resolves.
      */
     float pic_time;
-    float max_cfl; /**< Cells that anything may cross in a substep, 0.01 to 100. Default 4. */
+    /**
+     * Cells that liquid, or a collider that can reach it, may cross in a substep. The strain that a
+     * substep may bring is in proportion. From 0.01 to 100. Default 4.
+     */
+    float max_cfl;
     /** The longest substep, in seconds. 0 (default) leaves the choice to the solver. */
     double max_substep;
 
@@ -807,11 +812,15 @@ typedef struct ffx_flip_config {
      * the largest error is also below this fraction of what it was. From 1e-9 to 1. Default 0.001.
      */
     float tolerance;
-    int32_t max_iterations; /**< Iterations or sweeps of one solve, 1 to 100,000. Default 200. */
+    int32_t max_iterations; /**< Iterations or sweeps a substep, 1 to 100,000. Default 200. */
     float over_relaxation;  /**< Of #FFX_PRESSURE_GAUSS_SEIDEL, from 1 to 1.99. Default 1.9. */
 
     int32_t drift_correction; /**< An #ffx_drift_correction. Default #FFX_DRIFT_POSITION. */
-    float drift_rate; /**< Share of the density error removed in a substep, 0 to 2. Default 0.03. */
+    /**
+     * Share of the density error removed in a substep, 0 to 2; less in one that is shorter than
+     * 0.25 sqrt(cell_size / g). Default 0.03.
+     */
+    float drift_rate;
     int32_t push_apart_passes; /**< Passes that part overlapping particles, up to 100. Default 0. */
     /**
      * Pushing apart keeps twice this between particles, and this from solids. In metres, at most
@@ -837,6 +846,9 @@ typedef struct ffx_flip_stats {
     int32_t converged;     /**< 0 if a pressure solve reached `max_iterations`. */
     float residual;        /**< Largest fraction by which a cell's volume changed in a substep. */
     uint32_t liquid_cells; /**< Unknowns of the last pressure solve. */
+    /** m³ of liquid that has no room, in the last substep: a collider without mass, or a tap,
+     * has forced it into a sealed space. It is compressed, and no force on a collider says so. */
+    double excess_volume;
 } ffx_flip_stats;
 
 /** Fills `config`, whose sizeof is `size`, with the defaults. */

@@ -30,6 +30,15 @@ LONG := \
     bending_does_not_depend_on_the_mesh \
     stiffness_under_a_heavy_load_does_not_depend_on_the_step \
     a_hanging_strip_takes_the_catenary \
+    carried_water_keeps_its_volume \
+    tipped_water_keeps_its_volume \
+    poured_water_keeps_its_volume \
+    water_slides_freely_down_any_slope \
+    a_round_tank_keeps_rigid_rotation \
+    a_dam_break_keeps_its_energy_at_any_frame_rate \
+    a_tank_drains_in_torricellis_time \
+    a_finer_spacing_drains_more_truly \
+    a_wall_takes_the_impulse_that_short_substeps_give \
     a_splash_gets_waves \
     a_still_pool_stays_flat \
     rarer_couplings_survive \

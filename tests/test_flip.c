@@ -27,9 +27,7 @@ START_TEST(a_thrown_block_follows_a_parabola_and_keeps_its_shape)
     ffx_vec3 *after = scene_positions(tank.water), *velocities = scene_velocities(tank.water);
     uint64_t *ids = scene_ids(tank.water);
     for (size_t i = 0; i < ffx_particles_count(tank.water); i++) {
-        /* Symplectic Euler runs ahead by g t dt / 2. */
-        assert_near(v3_distance(after[i], v3_add(before[ids[i]], way)),
-                    v3_length(gravity) * 0.5 * 0.005 / 2, 2e-3);
+        assert_near(v3_distance(after[i], v3_add(before[ids[i]], way)), 0, 1e-4);
         assert_near(v3_distance(velocities[i], v3_add_scaled(v3(2, 1, 0), gravity, 0.5f)), 0, 1e-3);
     }
     free(before);
@@ -58,6 +56,22 @@ START_TEST(a_pool_rests_and_presses_with_rho_g_h)
     assert_near(-force.y / area / (1000 * G * depth), 1, 0.01);
     assert_between(liquid_max_speed(tank.water), 0, 0.01);
     ck_assert(flip_tank_stats(&tank).converged);
+    tank_destroy(&tank);
+}
+END_TEST
+
+/* Hosts step a remainder, and one particle a cell is the coarsest sampling that is allowed. */
+START_TEST(a_pool_rests_with_uneven_steps_and_at_any_cell_size)
+{
+    ffx_flip_config config = flip_tank_config(v3(0.6f, 0.6f, 0));
+    config.cell_size = 0.02f * (float[]){1, 1.1f, 1.5f, 2, 3}[_i];
+    liquid_tank tank = flip_tank_create(context, &config, 0.02f, 2);
+    scene_fill_box(context, tank.water, v3_all(0), v3(0.6f, 0.3f, 0));
+    for (int frame = 0; frame < 300; frame++) {
+        tank_step(&tank, 1.0 / 60);
+        tank_step(&tank, frame % 2 ? 1e-3 : 1e-5);
+        assert_between(liquid_max_speed(tank.water), 0, 0.1 * sqrt(G * 0.02));
+    }
     tank_destroy(&tank);
 }
 END_TEST
@@ -261,6 +275,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_thrown_block_follows_a_parabola_and_keeps_its_shape, 0, 6);
     tcase_add_loop_test(tests, a_pool_rests_and_presses_with_rho_g_h, 0, 8);
+    tcase_add_loop_test(tests, a_pool_rests_with_uneven_steps_and_at_any_cell_size, 0, 5);
     tcase_add_loop_test(tests, the_surge_matches_martin_and_moyce, 0, 4);
     tcase_add_test(tests, a_standing_wave_has_the_period_of_linear_theory);
     tcase_add_test(tests, flip_and_apic_keep_a_vortex_that_pic_damps);

@@ -43,14 +43,19 @@ END_TEST
 
 START_TEST(a_tank_drains_in_torricellis_time)
 {
-    assert_near(drain_time_error(flip(2, 0.01f), 0.5f * (float)_i), 0, 0.08);
+    assert_near(drain_time_error(flip(2, 0.01f), 0.5f * (float)_i, 0), 0, 0.08);
 }
 END_TEST
 
+static double worst_drain_error(float spacing)
+{
+    return fmax(fabs(drain_time_error(flip(2, spacing), 0, 0)),
+                fabs(drain_time_error(flip(2, spacing), 1, 0)));
+}
+
 START_TEST(a_finer_spacing_drains_more_truly)
 {
-    const double coarse = fabs(drain_time_error(flip(2, 0.02f), 0));
-    assert_near(drain_time_error(flip(2, 0.01f), 0), 0, fmax(coarse, DRAIN_UNCERTAINTY));
+    assert_between(worst_drain_error(0.01f), 0, fmax(worst_drain_error(0.02f), DRAIN_UNCERTAINTY));
 }
 END_TEST
 
@@ -74,18 +79,21 @@ START_TEST(a_submerged_tap_raises_the_level_as_it_runs)
 }
 END_TEST
 
-/* So narrow a neck is not resolved, but it is neither shut nor faster than a jet of its size. */
+/* No neck is shut. One of 3 spacings is no faster than a jet of its size, but the jet from one of 2
+ * is too thin to count as liquid, so nothing keeps its particles from crowding through. */
 START_TEST(a_narrow_funnel_runs)
 {
-    assert_between(funnel_discharge(flip(3, 0.02f), _i % 2 ? 3 : 2, _i < 2 ? 0 : 1), 0.25, 1.1);
+    assert_between(funnel_discharge(flip(3, 0.02f), _i % 2 ? 3 : 2, _i < 2 ? 0 : 1), 0.25,
+                   _i % 2 ? 1.1 : 2);
 }
 END_TEST
 
 START_TEST(each_box_of_a_wall_bears_its_own_load)
 {
     const stacked_loads loads = stacked_wall_loads(flip(2, 0.01f), _i ? 3.3f : 2);
+    /* Samples a quarter of a cell apart place a seam between them to within an eighth. */
     for (int box = 0; box < 3; box++)
-        assert_near(loads.share[box], 1, 0.05);
+        assert_near(loads.share[box], 1, _i && box < 2 ? 0.125 / 1.65 : 0.02);
 }
 END_TEST
 

@@ -140,9 +140,24 @@ START_TEST(sealed_regions_solve_even_when_squeezed)
     scene_fill_box(context, tank.water, v3_all(0), v3(0.8f, 0.4f, 0.4f));
     assert_between(top_speed_during(&tank, 0.3), 0, 0.01);
     assert_ok(ffx_shape_set_velocity(piston, v3(0.1f, 0, 0), v3_all(0)));
-    assert_between(top_speed_during(&tank, 0.1), 0, 0.3);
-    ck_assert(flip_tank_stats(&tank).converged);
-    assert_between(flip_tank_stats(&tank).iterations, 1, 25);
+    double excess[6];
+    for (int frame = 0; frame < 6; frame++) {
+        assert_ok(ffx_shape_set_pose(piston, v3(0.1f * frame / 60, 0, 0), UPRIGHT));
+        tank_run(&tank, 1.0 / 60);
+        ck_assert(flip_tank_stats(&tank).converged);
+        assert_between(flip_tank_stats(&tank).iterations, 1, 25);
+        excess[frame] = flip_tank_stats(&tank).excess_volume;
+    }
+    const double swept = 0.1 * 5 / 60 * 0.4 * (_i ? 0.4 : SPACING);
+    assert_near((excess[5] - excess[0]) / swept, 1, 0.02);
+
+    /* The other half follows the piston, and leaves the ceiling. */
+    ffx_vec3 *positions = scene_positions(tank.water), *velocities = scene_velocities(tank.water);
+    for (size_t i = 0; i < ffx_particles_count(tank.water); i++)
+        assert_between(v3_length(velocities[i]), 0,
+                       positions[i].x > 0.4f ? 0.3 : sqrt(2 * G * 0.02));
+    free(positions);
+    free(velocities);
     tank_destroy(&tank);
 }
 END_TEST

@@ -25,6 +25,29 @@ START_TEST(a_thin_cup_carried_at_five_metres_a_second_loses_nothing)
 }
 END_TEST
 
+/* It gets fast enough for several substeps, of which only the first sees its velocity change. */
+START_TEST(water_in_a_lift_weighs_what_the_acceleration_says)
+{
+    const float acceleration = _i ? 5 : -4;
+    ffx_shape *cup;
+    liquid_tank tank = cup_of_water(FLIP(2), 0, &cup);
+    ffx_flip_config config;
+    assert_ok(ffx_flip_get_config(tank.flip, &config, sizeof config));
+    config.domain = box_expand(config.domain, 20);
+    assert_ok(ffx_flip_set_config(tank.flip, &config));
+    tank_run(&tank, 0.5);
+    const double weight = 1000 * tank_volume(&tank) * (FFX_STANDARD_GRAVITY + acceleration);
+    for (int frame = 1; frame <= 48; frame++) {
+        const float time = (float)frame / 24;
+        assert_ok(ffx_shape_set_pose(cup, v3(0, acceleration * time * time / 2, 0), UPRIGHT));
+        tank_step(&tank, 1.0 / 24);
+        if (frame > 1)
+            assert_near(-tank_force(&tank, cup).y / weight, 1, 0.05);
+    }
+    tank_destroy(&tank);
+}
+END_TEST
+
 START_TEST(no_speed_takes_liquid_through_a_shell)
 {
     ffx_shape *cup;
@@ -54,6 +77,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_thin_cup_holds_water_at_rest_and_carries_its_weight, 0, 4);
     tcase_add_loop_test(tests, a_thin_cup_carried_at_five_metres_a_second_loses_nothing, 0, 2);
+    tcase_add_loop_test(tests, water_in_a_lift_weighs_what_the_acceleration_says, 0, 2);
     tcase_add_test(tests, no_speed_takes_liquid_through_a_shell);
     tcase_add_test(tests, a_slanted_shell_keeps_two_levels_apart);
 }

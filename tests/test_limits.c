@@ -94,14 +94,14 @@ START_TEST(what_needs_many_arrays_is_refused_before_the_first)
     assert_peak_below(small, 0.01 * MB);
     ffx_mesh_destroy(mesh);
 
-    /* Each drop of a spray needs a piece of grid to itself. */
+    /* Each drop of four particles needs a piece of grid to itself. */
     const ffx_flip_config config = flip_tank_config(v3_all(100));
     liquid_tank tank = flip_tank_create(small, &config, 0.02f, 3);
-    for (uint64_t i = 0; i < 200; i++)
-        assert_ok(ffx_particles_add(tank.water, (ffx_vec3[]){v3_scale(tangle_point(i), 100)}, NULL,
-                                    NULL, 1));
+    for (uint64_t i = 0; i < 800; i++)
+        assert_ok(ffx_particles_add(tank.water, (ffx_vec3[]){v3_scale(tangle_point(i / 4), 100)},
+                                    NULL, NULL, 1));
     assert_fails(ffx_flip_step(tank.flip, tank.water, FRAME), FFX_ERROR_MEMORY, "memory_limit");
-    ck_assert_uint_eq(ffx_particles_count(tank.water), 200);
+    ck_assert_uint_eq(ffx_particles_count(tank.water), 800);
     assert_peak_below(small, 1.5 * MB);
     ffx_mesher_config settings;
     ffx_mesher *mesher;

@@ -9,7 +9,7 @@
 #ifndef FFX_FLIP_CLOTH_H
 #define FFX_FLIP_CLOTH_H
 
-#include "flip/rows.h"
+#include "grid/rows.h"
 #include "particles/barrier.h"
 #include "particles/touch.h"
 
@@ -19,6 +19,7 @@ typedef struct flip_parting {
     int32_t axis;
     float fraction;  /* Of the way between their centres. */
     ffx_vec3 normal; /* Unit, to either side. */
+    float open;      /* As the colliders have left the face. */
 } flip_parting;
 
 /* Per grid cell. Indices count from 1, and 0 is none. */
@@ -121,9 +122,14 @@ FFX_DECLARE_KERNEL(ffx_status, ffx_flip_to_lining, (ffx_flip * flip));
 FFX_DECLARE_KERNEL(void, ffx_flip_from_lining, (ffx_flip * flip));
 
 /* vents.c: the cloth in the pressure equation, in the order of a substep. */
-/* Closes the parted faces on the grid, and gives their cells the fill and velocity of one side. */
+/* Closes the parted faces on the grid, and gives their cells the volume and velocity of one side.
+ */
 void ffx_flip_fit_lining(ffx_flip *flip);
+/* Opens those faces again, or closes them. */
+void ffx_flip_close_cut_faces(const ffx_flip *flip, bool closed);
 void ffx_flip_anchor_vents(ffx_flip *flip);
+/* Reflects nothing at the cloth, where the divergence is the cloth's own motion. */
+void ffx_flip_quiet_vents(ffx_flip *flip);
 void ffx_flip_add_vent_flux(ffx_flip *flip);
 void ffx_flip_push_vents(ffx_flip *flip);
 void ffx_flip_measure_lining_drift(ffx_flip *flip);

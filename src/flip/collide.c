@@ -15,8 +15,8 @@ static void collide(const ffx_flip *flip, size_t particle, ffx_vec3 from, bool s
     v3_store(flip->set->velocity, particle, velocity);
     const float mass = ffx_particle_mass(flip->set);
     for (int i = 0; i < hits.count; i++)
-        ffx_flip_tally(flip, hits.items[i].collider, hits.items[i].point,
-                       v3_scale(hits.items[i].velocity_change, -mass), mass);
+        ffx_flip_add_impulse_at(flip, hits.items[i].collider, hits.items[i].point,
+                                v3_scale(hits.items[i].velocity_change, -mass), mass);
 }
 
 void ffx_flip_collide(const ffx_flip *flip, size_t particle, ffx_vec3 from)

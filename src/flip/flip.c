@@ -60,7 +60,7 @@ ffx_status ffx_flip_create(ffx_context *context, const ffx_flip_config *config, 
         return FFX_ERROR_MEMORY;
     made->config = settings;
     made->stats.converged = 1;
-    made->poisson.context = made->handle.context;
+    made->grid.context = made->pressure.poisson.context = made->handle.context;
     *flip = made;
     return FFX_OK;
 }
@@ -85,24 +85,23 @@ void ffx_flip_destroy(ffx_flip *flip)
     ffx_free(flip->bins.found);
     ffx_free(flip->bins.occupied);
 
-    ffx_rows_free(&flip->grid.rows);
-    free_all(flip->grid.fields, FFX_COUNT_OF(flip->grid.fields));
-    free_all(flip->solids.fields, FFX_COUNT_OF(flip->solids.fields));
-    ffx_free(flip->solids.nearest);
-    ffx_free(flip->solids.row_contacts);
-    ffx_free(flip->solids.near);
-    ffx_free(flip->solids.bent);
-    ffx_free(flip->solids.touching);
-    ffx_free(flip->solids.afloat);
-    ffx_free(flip->solids.contacts);
-    ffx_free(flip->solids.walled);
-    ffx_free(flip->solids.tallies);
-    ffx_free(flip->solids.twists);
-    free_all(flip->drag, 3);
+    ffx_grid_free(&flip->grid);
+    ffx_free(flip->places.items);
+    ffx_free(flip->places.near);
+    ffx_free(flip->places.row_bits[0]);
+    ffx_free(flip->places.row_bits[1]);
+    ffx_free(flip->impulses.sums);
+    ffx_free(flip->impulses.touched);
 
-    ffx_poisson_free(&flip->poisson);
-    ffx_free(flip->grid_row_of);
-    ffx_free(flip->poisson_row_of);
+    ffx_poisson_free(&flip->pressure.poisson);
+    ffx_free(flip->pressure.grid_row_of);
+    ffx_free(flip->pressure.poisson_row_of);
+    free_all(flip->pressure.fields, FFX_COUNT_OF(flip->pressure.fields));
+    ffx_free(flip->pressure.wall_flows);
+    ffx_free(flip->pressure.bodies);
+    ffx_free(flip->pressure.regions);
+    ffx_free(flip->pressure.component_of);
+    ffx_free(flip->pressure.components);
     ffx_free(flip->tile_scratch);
 
     ffx_cells_free(&flip->push_apart.cells);

@@ -1,7 +1,7 @@
-/* FLIP liquid (Zhu and Bridson 2005) on a sparse staggered grid. step.c has the algorithm.
+/* FLIP liquid (Zhu and Bridson 2005) on the grid of src/grid. step.c has the algorithm.
  *
- * A cell's index also names its three LOWER faces. Grid velocities are in m/s, and the pressure
- * solve's unknown is p dt / (density h), so that its difference across a face is a velocity. */
+ * The pressure solve's unknown is p dt / (density h), so that its difference across a face is a
+ * velocity. */
 #ifndef FFX_FLIP_FLIP_H
 #define FFX_FLIP_FLIP_H
 
@@ -9,23 +9,26 @@
 #include "core/stages.h"
 #include "core/vec.h"
 #include "flip/cloth.h"
-#include "flip/poisson.h"
+#include "grid/poisson.h"
+#include "grid/stencil.h"
 #include "particles/intake.h"
 #include "particles/neighbours.h"
 
 /* APIC's velocity gradient in 1/s: component 3 a + b is d(velocity a) / d(position b). */
 #define FLIP_AFFINE_ATTRIBUTE "ffx.affine"
 
+/* 1 plus how freely a particle fell in its last substep, or 0 before its first.
+ * The scheme is a leapfrog, whose velocities lag by half a substep. The set's own velocities do not
+ * lag in free fall: they hold that share of half a substep's gravity more. */
+#define FLIP_FALL_ATTRIBUTE "ffx.fall"
+
 enum {
-    FIRST_CELL = 1 << 16, /* The coordinate at the domain's lower corner; aligned on all levels. */
     MAX_CELLS_ALONG = 4000000,
     PAIRS = ROW / 2, /* Particles are sorted by tile, by row, then by pair of cells. */
     TILE_BINS = TILE_ROWS * PAIRS,
-    TILE_SCRATCH = 20736, /* Floats that a thread needs for one tile's transfers. */
+    TILE_SCRATCH = 34560, /* Floats that a thread needs for one tile's transfers. */
 };
 
-/* A cell is liquid from this fill upwards, and the free surface lies where the fill has it. */
-#define SURFACE_FILL 0.5f
 /* The largest density error that one substep removes, and its largest shift in cells. */
 #define MAX_DRIFT 0.5f
 
@@ -38,6 +41,7 @@ typedef enum flip_stage {
     STAGE_EXTRAPOLATE,
     STAGE_TO_PARTICLES,
     STAGE_PUSH_APART,
+    STAGE_FORCES,
     /* These occur only with cloth. */
     STAGE_SIDES,
     STAGE_CONTACT,
@@ -46,7 +50,7 @@ typedef enum flip_stage {
 
 #define FLIP_LIQUID_STAGE_NAMES                                                                    \
     "sort", "to_grid", "boundaries", "pressure", "drift", "extrapolate", "to_particles",           \
-        "push_apart"
+        "push_apart", "forces"
 #define FLIP_CLOTH_STAGE_NAMES "sides", "contact", "crossing"
 
 /* The settings, resolved for the set that is being stepped. */
@@ -56,8 +60,9 @@ typedef struct flip_scales {
     float clearance;       /* Metres that particles keep from solids. */
     float ripple_time;     /* sqrt(cell_size / g): the grid's own unit of time. */
     float particle_volume; /* In cells. */
-    float extent[3];       /* Of the domain, in cells. */
-    double cell_mass;      /* Of a full cell, in kg. */
+    float wall_error;      /* In cells: the volume that sampling alone adds or takes at a wall. */
+    ffx_grid_frame frame;
+    double cell_mass; /* Of a full cell, in kg. */
     ffx_vec3 gravity;
     ffx_box room; /* Where particle centres may be. */
 } flip_scales;
@@ -71,68 +76,64 @@ typedef struct flip_bins {
     uint64_t *occupied; /* Per tile, the rows with particles. */
 } flip_bins;
 
-typedef struct flip_grid {
-    flip_rows rows; /* All within two cells of a particle. */
-    union {
-        struct {
-            float *velocity[3]; /* As the particles gave it. */
-            float *weight[3];   /* Positive where the field that is next extrapolated is known. */
-            float *volume;      /* Of the particles under a cell's hat kernel, in cells. */
-            float *capacity;    /* What `volume` is in full liquid: less than 1 near solids. */
-            float *fill;        /* volume / capacity. */
-            float *open[3];     /* The share of a face that no solid covers. */
-            float *change[3];   /* Of the velocity, by pressure. Finally what a particle gains. */
-            float *carry[3];    /* The drift correction in m/s. Finally what moves a particle. */
-            float *sums[3];     /* Scratch. */
-        };
-        float *fields[21];
-    };
-} flip_grid;
+/* Where the particles near colliders lie. Valid while the grid has sites. */
+typedef struct flip_places {
+    ffx_place *items;     /* By particle, in the tiles that are `near`. */
+    uint8_t *near;        /* By tile. */
+    uint8_t *row_bits[2]; /* Scratch, by row. */
+} flip_places;
 
-/* A face that a collider covers in part, beside liquid. */
-typedef struct flip_contact {
-    uint32_t cells[2]; /* The LOWER and UPPER unknown of the pressure equation, or 0. */
-    uint32_t collider;
-    int32_t axis;
-    float cover;
-    ffx_vec3 point;
-    uint32_t face;        /* Its index on the grid. */
-    ffx_vec3 wall_normal; /* Of the thin wall that closes it, or 0. */
-    float slivers[2];     /* The liquid between that wall and the two centres, in cells. */
-    float change;         /* Scratch, for such a face. */
-} flip_contact;
-
-/* What colliders have taken from single particles and faces, and from how much liquid. */
-typedef struct flip_tally {
+/* What a collider has taken, and from how many particles that met it one by one. */
+typedef struct flip_impulse {
     ffx_impulse impulse;
     double particles;
     double padding; /* To a cache line, since each thread has its own. */
-} flip_tally;
+} flip_impulse;
 
-/* The colliders as the grid sees them. Valid only if there are any. */
-typedef struct flip_solids {
+typedef struct flip_impulses {
+    flip_impulse *sums;              /* By collider and thread. They are 0 between substeps. */
+    uint8_t *touched;                /* By collider: whether any sum is not 0. */
+    double quantum, angular_quantum; /* Parts round to these, so sums are exact in any order. */
+} flip_impulses;
+
+/* How a collider with mass answers one trial pressure. */
+typedef struct flip_body {
+    ffx_impulse impulse;
+    ffx_twist twist;
+    bool answered;
+} flip_body;
+
+/* At a wall patch, in m/s times its area. */
+typedef struct flip_wall_flow {
+    float outflow; /* The room that it makes. */
+    float along;   /* The liquid's slip. */
+    bool held;     /* The liquid may not leave it in this substep. */
+} flip_wall_flow;
+
+/* The pressure equation, and what the projection needs beside it. */
+typedef struct flip_pressure {
+    ffx_poisson poisson;
+    uint32_t *grid_row_of, *poisson_row_of; /* Between the two layouts. */
     union {
-        struct {
-            float *distance; /* From a cell's centre, in cells; a lower bound from 2 upwards. */
-            float *cover[3]; /* The share of a face that is solid. Valid in `near` cells. */
+        struct {               /* By unknown. */
+            float *reflection; /* The most outflow, in m/s per second of the substep, that turning
+                                  flow may ask for. */
+            float *reflection_at_wall; /* The same for each m/s of flow along each cell of wall. */
+            float *speed;              /* Of the liquid, in m/s. */
+            float *released; /* 1 where the liquid is leaving a wall, -1 where it may not, or else
+                                0. */
         };
         float *fields[4];
     };
-    uint32_t *nearest; /* Per cell within 2 of a collider: which. */
-    uint8_t *walled;   /* Per cell, a bit for each LOWER face that a thin wall closes. */
-    uint32_t *row_contacts;
-    uint8_t *near;      /* Per row, a bit for each cell that a collider may touch. */
-    uint8_t *afloat;    /* Likewise for each cell on a calm shore that the level reaches. */
-    uint8_t *bent;      /* Likewise where the distance is not linear. */
-    uint32_t *touching; /* Per row, 8 bits an axis: the LOWER faces that are contacts. */
-    flip_contact *contacts;
-    size_t contact_count;
-
-    flip_tally *tallies; /* Per thread and collider. */
-    double quantum,
-        angular_quantum; /* Tallies round to these, which makes their sums exact in any order. */
-    ffx_twist *twists;   /* Scratch, per collider. */
-} flip_solids;
+    flip_wall_flow *wall_flows; /* By wall patch. */
+    flip_body *bodies;          /* By collider. */
+    struct flip_region *regions;
+    uint32_t *component_of; /* By unknown. */
+    struct flip_component {
+        double volume, room; /* Of its submerged nodes. */
+        float cell_mass;     /* Of a full cell, in kg. */
+    } * components;
+} flip_pressure;
 
 typedef struct flip_push_apart {
     ffx_cells cells;
@@ -150,15 +151,17 @@ struct ffx_flip {
     /* The rest is scratch that lasts one step or one substep. */
     ffx_particles *set;
     ffx_attribute *affine; /* NULL unless the transfer is APIC. */
+    ffx_attribute *fall;   /* NULL with cloth, whose exchange needs the velocities that moved. */
     flip_scales scales;
+    float later_time; /* Of the step, after this substep. */
     float dt, liquid_speed, solid_speed;
+    bool has_bodies, has_rough_colliders;
     ffx_intake intake;
     flip_bins bins;
-    flip_grid grid;
-    flip_solids solids;
-    float *drag[3]; /* What friction has added to the grid's velocity. */
-    flip_poisson poisson;
-    uint32_t *grid_row_of, *poisson_row_of; /* Between the two layouts. */
+    ffx_grid grid;
+    flip_places places;
+    flip_pressure pressure;
+    flip_impulses impulses;
     float *tile_scratch;
     flip_push_apart push_apart;
     flip_cloth cloth;
@@ -171,19 +174,10 @@ ffx_status ffx_flip_check_step(ffx_flip *flip, const ffx_particles *particles, d
 ffx_status ffx_flip_advance(ffx_flip *flip, ffx_particles *particles, ffx_boundary *boundary,
                             double dt);
 
-/* The index of a cell's face number 2 axis + side. */
-static inline size_t flip_face_of(const flip_grid *grid, size_t cell, int face)
-{
-    return face % 2 == LOWER ? cell : ffx_cell_beside(&grid->rows, cell, face / 2, UPPER);
-}
-
 /* The world coordinate of a position that is given in grid coordinates. */
 static inline float flip_world(const ffx_flip *flip, int axis, double coordinate)
 {
-    if (axis >= flip->scales.dimensions)
-        return 0;
-    return (float)(v3_get(flip->config.domain.lower, axis) +
-                   (coordinate - FIRST_CELL) * flip->scales.cell_size);
+    return ffx_grid_world(&flip->scales.frame, axis, coordinate);
 }
 
 static inline ffx_vec3 flip_tile_corner(const ffx_flip *flip, uint64_t tile)
@@ -193,7 +187,7 @@ static inline ffx_vec3 flip_tile_corner(const ffx_flip *flip, uint64_t tile)
               flip_world(flip, 2, ROW * ffx_tile_coordinate(tile, 2)));
 }
 
-/* Where a cell meets colliders: a hair off its centre, so that no wall at a round coordinate passes
+/* Where a cell meets cloth: a hair off its centre, so that no wall at a round coordinate passes
  * right through it. */
 static inline ffx_vec3 flip_cell_point(const ffx_flip *flip, size_t cell)
 {
@@ -202,9 +196,21 @@ static inline ffx_vec3 flip_cell_point(const ffx_flip *flip, size_t cell)
               flip_world(flip, 1, first[1] + 0.50057), flip_world(flip, 2, first[2] + 0.50083));
 }
 
-static inline bool flip_has_bodies(const ffx_flip *flip)
+/* A node's index in the pressure equation. Its row is 0 if it has no liquid. */
+static inline size_t flip_unknown_of(const ffx_flip *flip, size_t node)
 {
-    return ffx_colliders_have_mass(&flip->colliders);
+    return (size_t)flip->pressure.poisson_row_of[node / ROW] * ROW + node % ROW;
+}
+
+static inline size_t flip_node_of(const ffx_flip *flip, size_t unknown)
+{
+    return (size_t)flip->pressure.grid_row_of[unknown / ROW] * ROW + unknown % ROW;
+}
+
+/* sqrt(g cell_size): the speed of the grid's shortest waves. */
+static inline float flip_ripple_speed(const ffx_flip *flip)
+{
+    return flip->scales.cell_size / flip->scales.ripple_time;
 }
 
 /* The share of a particle's own velocity that survives this substep: 1 is FLIP, 0 is PIC. */
@@ -213,60 +219,35 @@ static inline float flip_kept_share(const ffx_flip *flip)
     return flip->config.transfer == FFX_TRANSFER_FLIP ? expf(-flip->dt / flip->scales.pic_time) : 0;
 }
 
-/* Cloth answers the drift correction with force, so with cloth short substeps must not hasten it.
- */
+/* The share of the density error that this substep removes. Short substeps must not hasten it. */
 static inline float flip_drift_rate(const ffx_flip *flip)
 {
-    const float pace = flip->cloth.boundary ? min_f(8 * flip->dt / flip->scales.ripple_time, 1) : 1;
-    return pace * flip->config.drift_rate;
-}
-
-/* The share of a hat kernel that lies outside a plane solid, `distance` cells from its centre. */
-static inline float flip_kernel_outside(float distance)
-{
-    const float t = clamp_f(distance, -1, 1);
-    return 0.5f + t - 0.5f * t * fabsf(t);
+    const float pace = flip->cloth.boundary ? 8 : 4;
+    return min_f(pace * flip->dt / flip->scales.ripple_time, 1) * flip->config.drift_rate;
 }
 
 /* The stages, in the order of a substep. */
 
-/* Sorts the particles by tile, and lays out the grid round them. */
+FFX_DECLARE_KERNEL(ffx_status, ffx_flip_push_apart, (ffx_flip * flip));
+/* Sorts the particles by tile, and lays out the grid's rows round them. */
 FFX_DECLARE_KERNEL(ffx_status, ffx_flip_sort, (ffx_flip * flip));
 ffx_status ffx_flip_lay_out_grid(ffx_flip *flip);
-/* Sums momentum into `velocity`, with `weight`, and `volume`. */
+/* Sets `places`, and marks the pieces that they occupy. */
+ffx_status ffx_flip_place_particles(ffx_flip *flip);
+/* Sums momentum into the grid's `velocity`, with `weight`, and `volume`. */
 FFX_DECLARE_KERNEL(void, ffx_flip_to_grid, (ffx_flip * flip));
-/* Divides by the weights, and extends the velocity one cell beyond the particles. */
-FFX_DECLARE_KERNEL(void, ffx_flip_finish_velocity, (ffx_flip * flip));
-/* Sets `open`, `capacity` and `fill` by the domain's walls; the next three correct them. */
-FFX_DECLARE_KERNEL(void, ffx_flip_mark_walls, (ffx_flip * flip));
-FFX_DECLARE_KERNEL(ffx_status, ffx_flip_mark_colliders, (ffx_flip * flip));
-FFX_DECLARE_KERNEL(void, ffx_flip_level_shores, (ffx_flip * flip));
-FFX_DECLARE_KERNEL(void, ffx_flip_release_films, (ffx_flip * flip));
-/* Sets up the pressure equation for the liquid cells. */
+/* Sets up the pressure equation for the nodes in the liquid. */
 FFX_DECLARE_KERNEL(ffx_status, ffx_flip_assemble, (ffx_flip * flip));
-FFX_DECLARE_KERNEL(ffx_status, ffx_flip_find_contacts, (ffx_flip * flip));
-/* Brakes `velocity` along rough solids. The second makes that part of what particles gain. */
-ffx_status ffx_flip_apply_friction(ffx_flip *flip);
-void ffx_flip_pass_on_friction(ffx_flip *flip);
-bool ffx_flip_has_friction(const ffx_flip *flip);
-void ffx_flip_load_bodies_with_slivers(ffx_flip *flip);
-/* Sets `change` and its `weight`, and loads the colliders. */
+/* Sets the two `reflection`s and `speed`, and returns the flow's typical rate of strain in 1/s. */
+FFX_DECLARE_KERNEL(float, ffx_flip_measure_strain, (ffx_flip * flip));
+/* Sets the grid's `wet`, `change` and `advection`, and loads the colliders. */
 FFX_DECLARE_KERNEL(ffx_status, ffx_flip_project, (ffx_flip * flip));
-void ffx_flip_add_collider_flux(ffx_flip *flip);
-/* The poisson_goal.extra_term of colliders with mass, which give way to the pressure. */
-double ffx_flip_yield_to_pressure(void *user, const float *pressure, float *image);
-void ffx_flip_load_colliders(ffx_flip *flip);
-/* Sets `carry`. */
+/* Adds to `advection` what restores the liquid's density. */
 FFX_DECLARE_KERNEL(void, ffx_flip_correct_drift, (ffx_flip * flip));
-/* These two prepare the faces in and behind colliders for the extrapolation. */
-void ffx_flip_slide_along_thin_walls(ffx_flip *flip);
-FFX_DECLARE_KERNEL(void, ffx_flip_wet_colliders, (ffx_flip * flip));
-/* Extends `change` and `carry` into the air, and gives them their final meanings. */
-FFX_DECLARE_KERNEL(void, ffx_flip_extrapolate, (ffx_flip * flip));
-
 /* Updates the particles' velocities and moves them, against the colliders as now placed. */
 FFX_DECLARE_KERNEL(void, ffx_flip_to_particles, (ffx_flip * flip));
-FFX_DECLARE_KERNEL(ffx_status, ffx_flip_push_apart, (ffx_flip * flip));
+/* Brakes the particles along rough walls and colliders. */
+FFX_DECLARE_KERNEL(void, ffx_flip_apply_friction, (ffx_flip * flip));
 
 /* Keeps a particle that has moved from `from` clear of the walls and the colliders. The first is
  * for a move that took the whole substep, and the second for one past colliders that stood still.
@@ -274,17 +255,14 @@ FFX_DECLARE_KERNEL(ffx_status, ffx_flip_push_apart, (ffx_flip * flip));
 void ffx_flip_collide(const ffx_flip *flip, size_t particle, ffx_vec3 from);
 void ffx_flip_collide_at_once(const ffx_flip *flip, size_t particle, ffx_vec3 from);
 
-/* The velocity of the collider that these particles travel with, or 0. The flow in a vessel moves
- * along with it, and so must the advection's second sample, or it would be taken beyond the wall.
+/* impulses.c. Any thread may add what `mass` kg of liquid gave a collider. Settling hands it over.
  */
-ffx_vec3 ffx_flip_frame_of_flow(const ffx_flip *flip, size_t first, size_t end);
-
-/* Any thread may tally what `mass` kg of liquid gave a collider. Settling hands it over. */
-ffx_status ffx_flip_open_tallies(ffx_flip *flip);
-void ffx_flip_tally(const ffx_flip *flip, size_t collider, ffx_vec3 point, ffx_vec3 impulse,
-                    float mass);
-void ffx_flip_tally_impulse(const ffx_flip *flip, size_t collider, const ffx_impulse *impulse,
-                            float mass);
-void ffx_flip_settle_tallies(ffx_flip *flip);
+ffx_status ffx_flip_reserve_impulses(ffx_flip *flip);
+void ffx_flip_choose_quantum(ffx_flip *flip);
+void ffx_flip_add_impulse(const ffx_flip *flip, size_t collider, const ffx_impulse *impulse,
+                          float mass);
+void ffx_flip_add_impulse_at(const ffx_flip *flip, size_t collider, ffx_vec3 point,
+                             ffx_vec3 impulse, float mass);
+void ffx_flip_settle_impulses(ffx_flip *flip);
 
 #endif

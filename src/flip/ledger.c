@@ -21,11 +21,11 @@ static uint32_t root_of(uint32_t *parent, uint32_t cell)
 /* A union-find in which a parent precedes its child, so that numbers can replace parents. */
 static void number_pools(ffx_flip *flip)
 {
-    const flip_grid *grid = &flip->grid;
+    const ffx_grid *grid = &flip->grid;
     const uint32_t end = (uint32_t)(grid->rows.end * ROW);
     uint32_t *parent = memset(flip->cloth.pool_of, 0, end * sizeof *parent);
     for (uint32_t cell = ROW; cell < end; cell++) {
-        if (grid->fill[cell] < SURFACE_FILL)
+        if (grid->liquid_fraction[cell] < SURFACE_FRACTION)
             continue;
         uint32_t root = parent[cell] = cell;
         for (int axis = 0; axis < 3; axis++) {
@@ -35,6 +35,13 @@ static void number_pools(ffx_flip *flip)
             const uint32_t other = root_of(parent, lower), first = other < root ? other : root;
             root = parent[root] = parent[other] = first;
         }
+    }
+    for (size_t n = 0; n < grid->cut.irregular_count; n++) {
+        const uint32_t *nodes = grid->cut.irregular[n].nodes;
+        if (!parent[nodes[LOWER]] || !parent[nodes[UPPER]])
+            continue;
+        const uint32_t a = root_of(parent, nodes[LOWER]), b = root_of(parent, nodes[UPPER]);
+        parent[a] = parent[b] = a < b ? a : b;
     }
     flip->cloth.pool_count = 1;
     for (uint32_t cell = ROW; cell < end; cell++)
@@ -55,25 +62,19 @@ static void book_support(const ffx_flip *flip, size_t cell, int axis, float push
     book_push(flip, cell, axis, push)->support[axis] += fabsf(push) / flip->scales.particle_volume;
 }
 
-static size_t cell_of(const ffx_flip *flip, size_t unknown)
-{
-    return (size_t)flip->grid_row_of[unknown / ROW] * ROW + unknown % ROW;
-}
-
 /* A wall holds the pressure of the cell before it, and stops the half cell in between. */
 static void book_walls(const ffx_flip *flip, size_t unknown)
 {
-    const flip_grid *grid = &flip->grid;
-    const size_t cell = cell_of(flip, unknown);
+    const ffx_grid *grid = &flip->grid;
+    const size_t cell = flip_node_of(flip, unknown);
     for (int axis = 0; axis < 3; axis++) {
-        const int32_t at = grid->rows.items[cell / ROW].cell[axis] - FIRST_CELL +
-                           (axis == 0 ? (int32_t)(cell % ROW) : 0);
+        const int32_t at = ffx_grid_coordinate(grid, cell, axis);
         const int side = at == 0 ? LOWER : UPPER;
-        if (side == UPPER && (float)(at + 1) < flip->scales.extent[axis])
+        if (side == UPPER && at < grid->frame.axes[axis].last)
             continue;
-        const float pressure = flip->poisson.solution[unknown];
-        const float stop = grid->change[axis][flip_face_of(grid, cell, 2 * axis + side)];
-        const float open = grid->open[axis][flip_face_of(grid, cell, 2 * axis + !side)];
+        const float pressure = flip->pressure.poisson.solution[unknown];
+        const float stop = grid->change[axis][ffx_grid_face(grid, cell, 2 * axis + side)];
+        const float open = grid->open[axis][ffx_grid_face(grid, cell, 2 * axis + !side)];
         book_support(flip, cell, axis, open * ((side == LOWER ? pressure : -pressure) + stop / 2));
     }
 }
@@ -89,22 +90,18 @@ ffx_status ffx_flip_book_supports(ffx_flip *flip)
     FFX_TRY(FFX_RESERVE(flip->handle.context, cloth->pools, cloth->pool_count));
     memset(cloth->pools, 0, cloth->pool_count * sizeof *cloth->pools);
 
-    const poisson_level *level = &flip->poisson.levels[0];
-    for (size_t unknown = ROW; unknown < level->rows.end * ROW; unknown++)
+    const poisson_level *level = &flip->pressure.poisson.levels[0];
+    for (size_t unknown = ROW; unknown < level->rows.placed_end * ROW; unknown++)
         if (level->inverse_diagonal[unknown] > 0)
             book_walls(flip, unknown);
-    const size_t rough_end = ffx_flip_has_friction(flip) ? flip->grid.rows.end * ROW : 0;
-    for (size_t cell = ROW; cell < rough_end; cell++)
-        for (int axis = 0; axis < 3; axis++)
-            book_support(flip, cell, axis, flip->grid.capacity[cell] * flip->drag[axis][cell]);
-    const float *pressure = flip->poisson.solution;
-    for (size_t i = 0; i < flip->solids.contact_count; i++) {
-        const flip_contact *contact = &flip->solids.contacts[i];
-        const uint32_t *cells = contact->cells;
-        const float push = contact->cover * (pressure[cells[UPPER]] - pressure[cells[LOWER]]);
-        book_push(flip, cell_of(flip, cells[UPPER] ? cells[UPPER] : cells[LOWER]), contact->axis,
-                  push)
-            ->lift[contact->axis] += push / flip->scales.particle_volume;
+    for (size_t i = 0; i < flip->grid.cut.patch_count; i++) {
+        const ffx_wall_patch *patch = &flip->grid.cut.patches[i];
+        const float pressure = flip->pressure.poisson.solution[flip_unknown_of(flip, patch->node)];
+        for (int axis = 0; axis < 3; axis++) {
+            const float push = -pressure * v3_get(patch->area, axis);
+            book_push(flip, patch->node, axis, push)->lift[axis] +=
+                push / flip->scales.particle_volume;
+        }
     }
     for (flip_pool *pool = cloth->pools; pool < cloth->pools + cloth->pool_count; pool++)
         for (int axis = 0; axis < 3; axis++)

@@ -10,10 +10,10 @@
 /* The cells that the grid spans, counted from the origin. */
 static ffx_box choose_origin(ffx_flip *flip)
 {
-    const flip_rows *rows = &flip->grid.rows;
+    const ffx_rows *rows = &flip->grid.rows;
     int32_t *origin = memcpy(flip->cloth.origin, rows->items[1].cell, sizeof flip->cloth.origin);
     ffx_box span = box_empty();
-    for (size_t row = 1; row < rows->end; row++) {
+    for (size_t row = 1; row < rows->placed_end; row++) {
         const int32_t *cell = rows->items[row].cell;
         span = box_include(span, v3((float)(cell[0] - origin[0]), (float)(cell[1] - origin[1]),
                                     (float)(cell[2] - origin[2])));
@@ -25,7 +25,7 @@ static ffx_box choose_origin(ffx_flip *flip)
 /* Marks the twelve cubes round the two centres. The four that have this edge must keep it. */
 static void mark_cubes(ffx_flip *flip, const flip_parting *parting, uint32_t number)
 {
-    const flip_rows *rows = &flip->grid.rows;
+    const ffx_rows *rows = &flip->grid.rows;
     const int axis = parting->axis;
     const size_t layers[3] = {parting->cells[LOWER], parting->cells[UPPER],
                               ffx_cell_beside(rows, parting->cells[LOWER], axis, LOWER)};
@@ -48,7 +48,7 @@ static ffx_status part_face(ffx_flip *flip, const ffx_facet *facet, int axis, co
     for (int a = 0; a < 3; a++) {
         cell[a] = cloth->origin[a] + (int32_t)floor(at[a]);
         const int32_t inside = cell[a] - FIRST_CELL;
-        if (inside < 0 || (float)(inside + (a == axis)) >= flip->scales.extent[a])
+        if (inside < 0 || inside + (a == axis) > flip->grid.frame.axes[a].last)
             return FFX_OK;
     }
     const size_t lower = (size_t)ffx_rows_find(&flip->grid.rows, cell[0], cell[1], cell[2]) * ROW +
@@ -62,7 +62,8 @@ static ffx_status part_face(ffx_flip *flip, const ffx_facet *facet, int axis, co
     *parting = (flip_parting){{(uint32_t)lower, (uint32_t)upper},
                               axis,
                               (float)(at[axis] - floor(at[axis])),
-                              v3_unit(ffx_facet_area(facet))};
+                              v3_unit(ffx_facet_area(facet)),
+                              flip->grid.open[axis][upper]};
     cloth->marks[lower].parted |= 1u << (2 * axis + UPPER);
     cloth->marks[upper].parted |= 1u << (2 * axis + LOWER);
     mark_cubes(flip, parting, (uint32_t)cloth->parting_count);

@@ -163,15 +163,16 @@ FFX_INLINE quad way_through(const flip_bystander *one, int corner)
     return (quad)(((__typeof__(low))way & low & high) | ((__typeof__(low))(1 - (quad){0}) & ~high));
 }
 
-static void splat(const ffx_flip *flip, const flip_bystander *one, float inside)
+static void splat(const ffx_flip *flip, const flip_bystander *one)
 {
     const flip_cube *cube = &flip->cloth.cubes[one->cube];
     const ffx_vec3 v = v3_load(flip->set->velocity, one->particle);
-    const quad velocity = {v.x, v.y, v.z, 0}, counted = {1, 1, 1, inside};
+    const quad velocity = {v.x, v.y, v.z, 0};
     FFX_UNROLL
     for (int corner = 0; corner < 8; corner++) {
         flip_lining *lining = &flip->cloth.linings[cube->linings[corner]];
-        const quad whole = one->weight[corner] * counted, upper = whole * way_through(one, corner);
+        const quad whole = one->weight[corner] - (quad){0},
+                   upper = whole * way_through(one, corner);
         const quad shares[2] = {whole - upper, upper};
         FFX_UNROLL
         for (int side = LOWER; side <= UPPER; side++) {
@@ -182,14 +183,12 @@ static void splat(const ffx_flip *flip, const flip_bystander *one, float inside)
     }
 }
 
-/* Sets the weights, and returns the share of them that was not folded back from beyond a wall. */
-static float weigh_corners(flip_bystander *one, const int32_t cell[3], const int32_t last[3])
+static void weigh_corners(flip_bystander *one, const int32_t cell[3], const int32_t last[3])
 {
-    float shares[3][2], inside = 1;
+    float shares[3][2];
     FFX_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         const float upper = clamp_f(one->offset[axis], 0, cell[axis] < last[axis] ? 1 : 0);
-        inside *= 1 - min_f(fabsf(one->offset[axis] - upper), 1);
         shares[axis][LOWER] = 1 - upper;
         shares[axis][UPPER] = upper;
     }
@@ -197,10 +196,9 @@ static float weigh_corners(flip_bystander *one, const int32_t cell[3], const int
     for (int corner = 0; corner < 8; corner++)
         one->weight[corner] =
             shares[0][corner & 1] * shares[1][corner >> 1 & 1] * shares[2][corner >> 2];
-    return inside;
 }
 
-static ffx_status add_bystander(ffx_flip *flip, flip_bystander *one, size_t cell, float inside)
+static ffx_status add_bystander(ffx_flip *flip, flip_bystander *one, size_t cell)
 {
     flip_cloth *cloth = &flip->cloth;
     flip_cube *cube = cube_at(flip, cell);
@@ -210,7 +208,7 @@ static ffx_status add_bystander(ffx_flip *flip, flip_bystander *one, size_t cell
     hide_corners(one, visible, cube->lined);
     one->visible = visible;
     one->cube = (uint32_t)(cube - cloth->cubes);
-    splat(flip, one, inside);
+    splat(flip, one);
     cloth->bystander_count++;
     return FFX_OK;
 }
@@ -240,7 +238,7 @@ ffx_status FFX_KERNEL(ffx_flip_to_lining)(ffx_flip *flip)
     for (int axis = 0; axis < 3; axis++) {
         origin[axis] = flip_world(flip, axis, cloth->origin[axis] + 0.5);
         first[axis] = FIRST_CELL - cloth->origin[axis];
-        last[axis] = first[axis] + (int32_t)ceilf(flip->scales.extent[axis]) - 1;
+        last[axis] = first[axis] + flip->grid.frame.axes[axis].last;
     }
 
     uint64_t tile = UINT64_MAX;
@@ -276,7 +274,8 @@ ffx_status FFX_KERNEL(ffx_flip_to_lining)(ffx_flip *flip)
             .offset = {offset[0], offset[1], offset[2]},
             .particle = (uint32_t)i,
             .contact = k < touch->count && touch->particle[k] == i ? (uint32_t)k : FFX_BVH_NONE};
-        FFX_TRY(add_bystander(flip, one, index, weigh_corners(one, cell, last)));
+        weigh_corners(one, cell, last);
+        FFX_TRY(add_bystander(flip, one, index));
     }
     return FFX_OK;
 }
@@ -285,14 +284,15 @@ ffx_status FFX_KERNEL(ffx_flip_to_lining)(ffx_flip *flip)
 
 static void copy_whole_faces(const ffx_flip *flip, flip_lining *lining)
 {
-    const flip_grid *grid = &flip->grid;
-    lining->liquid = grid->fill[lining->cell] >= SURFACE_FILL;
+    const ffx_grid *grid = &flip->grid;
+    lining->liquid = grid->liquid_fraction[lining->cell] >= SURFACE_FRACTION;
     for (int n = 0; lining->liquid && n < 6; n++) {
         if (lining->parted >> n & 1)
             continue;
-        const size_t face = flip_face_of(grid, lining->cell, n);
-        lining->change[n % 2][n / 2] = grid->change[n / 2][face];
-        lining->carry[n % 2][n / 2] = grid->carry[n / 2][face];
+        const size_t face = ffx_grid_face(grid, lining->cell, n);
+        const float wet = grid->wet[n / 2][face], scale = wet > 0 ? 1 / wet : 0;
+        lining->change[n % 2][n / 2] = scale * grid->change[n / 2][face];
+        lining->carry[n % 2][n / 2] = scale * grid->advection[n / 2][face];
     }
 }
 

@@ -22,7 +22,7 @@ static frame frame_near_liquid(const ffx_flip *flip)
 {
     frame near;
     for (int axis = 0; axis < 3; axis++) {
-        const float last = ceilf(flip->scales.extent[axis]) - 1;
+        const float last = ceilf(flip->scales.frame.axes[axis].extent) - 1;
         const float first = (flip->set->position[axis][0] - flip_world(flip, axis, FIRST_CELL)) /
                             flip->scales.cell_size;
         const int32_t offset = (int32_t)clamp_f(first, 0, last) & -256;

@@ -2,7 +2,13 @@
 #include "flip/flip.h"
 
 #include "core/substeps.h"
+#include "geometry/shape.h"
 #include "particles/recover.h"
+
+/* The strain that a substep may bring, for each cell of max_cfl. */
+static const float STRAIN_PER_CFL = 0.0275f;
+/* In sqrt(g cell_size): the speed up to which a waterline is held level. */
+static const float CALM = 0.08f;
 
 /* The acceleration that sets the scene's time scale, also where there is no gravity. */
 static float typical_acceleration(ffx_vec3 gravity)
@@ -15,7 +21,7 @@ static ffx_status resolve_domain(const ffx_box *domain, flip_scales *scales)
 {
     const float h = scales->cell_size;
     FFX_TRY(ffx_check_box("domain", *domain, scales->dimensions));
-    scales->extent[2] = 1;
+    float extent[3] = {0};
     for (int axis = 0; axis < scales->dimensions; axis++) {
         const float length = v3_get(domain->upper, axis) - v3_get(domain->lower, axis);
         if (length < 2 * scales->clearance)
@@ -24,9 +30,9 @@ static ffx_status resolve_domain(const ffx_box *domain, flip_scales *scales)
                             "m from its walls",
                             length, scales->clearance);
         const float cells = length / h; /* A wall that misses a grid line by rounding is on it. */
-        scales->extent[axis] =
-            fabsf(cells - roundf(cells)) < 0.01f ? max_f(roundf(cells), 1) : cells;
+        extent[axis] = fabsf(cells - roundf(cells)) < 0.01f ? max_f(roundf(cells), 1) : cells;
     }
+    scales->frame = ffx_grid_frame_of(scales->dimensions, h, domain->lower, extent);
     scales->room = box_expand(*domain, -scales->clearance);
     if (scales->dimensions == 2)
         scales->room.lower.z = scales->room.upper.z = 0;
@@ -35,7 +41,8 @@ static ffx_status resolve_domain(const ffx_box *domain, flip_scales *scales)
 
 static ffx_status check_extent(const flip_scales *scales)
 {
-    const float cells = max_f(max_f(scales->extent[0], scales->extent[1]), scales->extent[2]);
+    const ffx_grid_axis *axes = scales->frame.axes;
+    const float cells = max_f(max_f(axes[0].extent, axes[1].extent), axes[2].extent);
     if (cells > MAX_CELLS_ALONG)
         return ffx_fail(FFX_ERROR_LIMIT,
                         "domain is %g m long, which is over %d cells of %g m; shrink it",
@@ -61,6 +68,7 @@ static ffx_status resolve_scales(const ffx_flip_config *config, const ffx_partic
         .cell_size = h,
         .radius = config->particle_radius > 0 ? config->particle_radius : 0.4f * spacing,
         .particle_volume = powf(spacing / h, (float)set->config.dimensions),
+        .wall_error = 0.5f * spacing / h,
         .gravity = ffx_particles_flatten(set, config->gravity),
     };
     scales->cell_mass = ffx_particle_mass(set) / scales->particle_volume;
@@ -97,58 +105,87 @@ static double longest_substep(ffx_flip *flip, double remaining)
     return flip->cloth.boundary ? fmin(limit.seconds, ffx_flip_cloth_substep(flip)) : limit.seconds;
 }
 
+/* Sorts the particles, and builds the grid that the colliders leave round them. */
+static ffx_status build_grid(ffx_flip *flip)
+{
+    FFX_TRY(FFX_DISPATCH(flip->handle.context, ffx_flip_sort)(flip));
+    FFX_TRY(ffx_flip_lay_out_grid(flip));
+    ffx_stages_lap(&flip->stages, STAGE_SORT);
+    FFX_TRY(ffx_grid_cut(&flip->grid, &flip->colliders));
+    FFX_TRY(ffx_flip_place_particles(flip));
+    FFX_TRY(ffx_grid_open(&flip->grid));
+    ffx_stages_lap(&flip->stages, STAGE_BOUNDARIES);
+    return FFX_OK;
+}
+
 static ffx_status fit_grid_to_cloth(ffx_flip *flip)
 {
     ffx_context *context = flip->handle.context;
+    FFX_TRY(ffx_flip_part_faces(flip));
     ffx_stages_lap(&flip->stages, STAGE_BOUNDARIES);
     FFX_TRY(ffx_touch_find(context, &flip->cloth.touch, flip->cloth.boundary, flip->set));
     ffx_stages_lap(&flip->stages, STAGE_CONTACT);
     FFX_TRY(FFX_DISPATCH(context, ffx_flip_to_lining)(flip));
     ffx_flip_fit_lining(flip);
-    ffx_flip_recall_pressure(flip);
     ffx_stages_lap(&flip->stages, STAGE_SIDES);
     return FFX_OK;
 }
 
-/* Everything that can fail, and nothing that changes the liquid. */
-static ffx_status solve_on_grid(ffx_flip *flip)
+static ffx_status find_surface(ffx_flip *flip)
 {
     ffx_context *context = flip->handle.context;
-    FFX_TRY(FFX_DISPATCH(context, ffx_flip_sort)(flip));
-    FFX_TRY(ffx_flip_lay_out_grid(flip));
-    ffx_stages_lap(&flip->stages, STAGE_SORT);
-
-    FFX_DISPATCH(context, ffx_flip_to_grid)(flip);
-    ffx_stages_lap(&flip->stages, STAGE_TO_GRID);
-    FFX_DISPATCH(context, ffx_flip_finish_velocity)(flip);
-    ffx_stages_lap(&flip->stages, STAGE_EXTRAPOLATE);
-
-    FFX_DISPATCH(context, ffx_flip_mark_walls)(flip);
-    FFX_TRY(FFX_DISPATCH(context, ffx_flip_mark_colliders)(flip));
-    if (flip->cloth.boundary)
-        FFX_TRY(ffx_flip_part_faces(flip));
-    FFX_DISPATCH(context, ffx_flip_level_shores)(flip);
-    FFX_DISPATCH(context, ffx_flip_release_films)(flip);
+    ffx_grid *grid = &flip->grid;
     if (flip->cloth.boundary)
         FFX_TRY(fit_grid_to_cloth(flip));
-    FFX_TRY(FFX_DISPATCH(context, ffx_flip_assemble)(flip));
-    FFX_TRY(FFX_DISPATCH(context, ffx_flip_find_contacts)(flip));
-    FFX_TRY(ffx_flip_apply_friction(flip));
-    ffx_flip_load_bodies_with_slivers(flip);
+    FFX_DISPATCH(context, ffx_grid_find_liquid)(grid);
+    const ffx_waterline waterline = {v3_scale(v3_unit(flip->scales.gravity), -1),
+                                     flip->scales.wall_error, flip_ripple_speed(flip),
+                                     CALM * flip_ripple_speed(flip)};
+    if (v3_length(flip->scales.gravity) > 0)
+        FFX_TRY(FFX_DISPATCH(context, ffx_grid_level_waterline)(grid, waterline));
+    FFX_DISPATCH(context, ffx_grid_find_level_set)(grid);
+    if (flip->cloth.boundary)
+        ffx_flip_recall_pressure(flip);
     ffx_stages_lap(&flip->stages, STAGE_BOUNDARIES);
+    return FFX_OK;
+}
 
+/* Gives the grid the liquid's velocity and surface, and sets up the pressure equation. */
+static ffx_status transfer_to_grid(ffx_flip *flip)
+{
+    ffx_context *context = flip->handle.context;
+    FFX_TRY(build_grid(flip));
+    FFX_DISPATCH(context, ffx_flip_to_grid)(flip);
+    FFX_DISPATCH(context, ffx_grid_divide_momentum)(&flip->grid);
+    ffx_stages_lap(&flip->stages, STAGE_TO_GRID);
+    FFX_TRY(find_surface(flip));
+    FFX_DISPATCH(context, ffx_grid_fill_empty_faces)(&flip->grid);
+    ffx_stages_lap(&flip->stages, STAGE_EXTRAPOLATE);
+
+    ffx_flip_close_cut_faces(flip, false); /* Or the cloth would count as a collider's surface. */
+    FFX_TRY(ffx_grid_find_wall_patches(&flip->grid));
+    ffx_flip_close_cut_faces(flip, true);
+    FFX_TRY(FFX_DISPATCH(context, ffx_flip_assemble)(flip));
+    ffx_stages_lap(&flip->stages, STAGE_BOUNDARIES);
+    return FFX_OK;
+}
+
+/* The error of a substep grows with how far the flow turns and stretches in it. */
+static double accurate_substep(ffx_flip *flip)
+{
+    const float strain_rate = FFX_DISPATCH(flip->handle.context, ffx_flip_measure_strain)(flip);
+    return strain_rate > 0 ? STRAIN_PER_CFL * flip->config.max_cfl / strain_rate : INFINITY;
+}
+
+static ffx_status solve_pressure(ffx_flip *flip)
+{
+    ffx_context *context = flip->handle.context;
     FFX_TRY(FFX_DISPATCH(context, ffx_flip_project)(flip));
     if (flip->cloth.boundary)
         FFX_TRY(ffx_flip_book_supports(flip));
     ffx_stages_lap(&flip->stages, STAGE_PRESSURE);
     FFX_DISPATCH(context, ffx_flip_correct_drift)(flip);
     ffx_stages_lap(&flip->stages, STAGE_DRIFT);
-    ffx_flip_slide_along_thin_walls(flip);
-    FFX_DISPATCH(context, ffx_flip_wet_colliders)(flip);
-    FFX_DISPATCH(context, ffx_flip_extrapolate)(flip);
-    ffx_flip_pass_on_friction(flip);
-
-    ffx_stages_lap(&flip->stages, STAGE_EXTRAPOLATE);
     return FFX_OK;
 }
 
@@ -202,18 +239,34 @@ static ffx_status move_with_cloth(ffx_flip *flip, double start, double length)
     return FFX_OK;
 }
 
-static ffx_status substep(ffx_flip *flip, double start, double length)
+static ffx_status choose_length(ffx_flip *flip, ffx_substeps *time, double longest)
+{
+    FFX_TRY(ffx_substeps_next(flip->handle.context, time, longest, flip->config.max_substep));
+    flip->later_time = (float)(time->total - time->done - time->length);
+    /* The drift correction divides by it. So short a time changes nothing else. */
+    flip->dt = max_f((float)time->length, 1e-12f * flip->scales.ripple_time);
+    return FFX_OK;
+}
+
+static ffx_status substep(ffx_flip *flip, ffx_substeps *time)
 {
     ffx_context *context = flip->handle.context;
     const bool has_liquid = flip->set->count > 0;
-    /* The drift correction divides by it. So short a time changes nothing else. */
-    flip->dt = max_f((float)length, 1e-12f * flip->scales.ripple_time);
-    FFX_TRY(ffx_flip_open_tallies(flip));
-    ffx_colliders_fall(&flip->colliders, flip->scales.gravity, length);
+    FFX_TRY(choose_length(flip, time, longest_substep(flip, time->total - time->done)));
+    ffx_flip_choose_quantum(flip);
+    ffx_stages_lap(&flip->stages, STAGE_SORT);
     if (has_liquid) {
         FFX_TRY(push_apart(flip));
-        FFX_TRY(solve_on_grid(flip));
+        FFX_TRY(transfer_to_grid(flip));
+        /* Cloth has been tied for this length, and keeps substeps short by itself. */
+        const double accurate = accurate_substep(flip);
+        if (accurate < time->length && !flip->cloth.boundary)
+            FFX_TRY(choose_length(flip, time, accurate));
     }
+    const double start = time->done, length = time->length;
+    ffx_colliders_fall(&flip->colliders, flip->scales.gravity, length);
+    if (has_liquid)
+        FFX_TRY(solve_pressure(flip));
     if (flip->cloth.boundary)
         FFX_TRY(ffx_flip_cloth_mark(flip));
     flip->solid_speed = ffx_colliders_max_speed(&flip->colliders, flip->scales.room);
@@ -224,8 +277,10 @@ static ffx_status substep(ffx_flip *flip, double start, double length)
         FFX_TRY(move_with_cloth(flip, start, length));
     else
         admit_emitted(flip, start + length);
-    ffx_flip_settle_tallies(flip);
+    ffx_flip_settle_impulses(flip);
     ffx_stages_lap(&flip->stages, STAGE_TO_PARTICLES);
+    FFX_DISPATCH(context, ffx_flip_apply_friction)(flip);
+    ffx_stages_lap(&flip->stages, STAGE_FORCES);
     return FFX_OK;
 }
 
@@ -233,10 +288,7 @@ static ffx_status run_substeps(ffx_flip *flip, double dt)
 {
     ffx_substeps time = {.total = dt, .elements = flip->set->count + flip->intake.count};
     while (time.done < dt) {
-        FFX_TRY(ffx_substeps_next(flip->handle.context, &time,
-                                  longest_substep(flip, dt - time.done), flip->config.max_substep));
-        ffx_stages_lap(&flip->stages, STAGE_SORT);
-        FFX_TRY(substep(flip, time.done, time.length));
+        FFX_TRY(substep(flip, &time));
         ffx_substeps_complete(&time);
         flip->stats.substeps = time.count;
         flip->stats.advanced = time.done;
@@ -250,7 +302,8 @@ ffx_status ffx_flip_check_step(ffx_flip *flip, const ffx_particles *particles, d
     FFX_REQUIRE(particles);
     FFX_TRY(ffx_check_not_negative("dt", dt));
     FFX_TRY(resolve_scales(&flip->config, particles, &flip->scales));
-    if (flip->config.pressure_solver == FFX_PRESSURE_GAUSS_SEIDEL && flip_has_bodies(flip))
+    if (flip->config.pressure_solver == FFX_PRESSURE_GAUSS_SEIDEL &&
+        ffx_colliders_have_mass(&flip->colliders))
         return ffx_fail(FFX_ERROR_UNSUPPORTED, "pressure_solver is Gauss-Seidel, which cannot move "
                                                "a collider with mass; use multigrid");
     return FFX_OK;
@@ -267,7 +320,14 @@ ffx_status ffx_flip_advance(ffx_flip *flip, ffx_particles *particles, ffx_bounda
 
     FFX_TRY(ffx_particles_reclaim(particles));
     flip->set = particles;
-    flip->affine = NULL;
+    flip->affine = flip->fall = NULL;
+    flip->has_bodies = ffx_colliders_have_mass(&flip->colliders);
+    flip->has_rough_colliders = false;
+    for (size_t i = 0; i < flip->colliders.count; i++)
+        flip->has_rough_colliders |= flip->colliders.items[i].shape->friction > 0;
+    FFX_TRY(ffx_flip_reserve_impulses(flip));
+    if (!boundary)
+        FFX_TRY(ffx_particles_ensure_attribute(particles, FLIP_FALL_ATTRIBUTE, 1, &flip->fall));
     if (flip->config.transfer == FFX_TRANSFER_APIC)
         FFX_TRY(ffx_particles_ensure_attribute(particles, FLIP_AFFINE_ATTRIBUTE, 9, &flip->affine));
     flip->cloth.boundary = boundary;
@@ -279,6 +339,7 @@ ffx_status ffx_flip_advance(ffx_flip *flip, ffx_particles *particles, ffx_bounda
                                          &flip->colliders, &flip->stats.removed);
     if (status == FFX_OK) {
         status = run_substeps(flip, dt);
+        ffx_flip_settle_impulses(flip); /* A substep that failed may have left some. */
         ffx_intake_end(&flip->intake, particles, flip->stats.advanced);
     }
     ffx_colliders_end_step(&flip->colliders, flip->stats.advanced);

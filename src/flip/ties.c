@@ -119,6 +119,10 @@ static void tie(ffx_flip *flip, flip_bystander *one)
 void ffx_flip_recall_pressure(ffx_flip *flip)
 {
     const flip_cloth *cloth = &flip->cloth;
+    for (size_t n = 1; n < cloth->lining_count; n++) {
+        flip_lining *lining = &cloth->linings[n];
+        lining->liquid = lining->room > 0 && flip->grid.level_set[lining->cell] < 0;
+    }
     for (size_t n = 0; n < cloth->bystander_count; n++)
         sum_memories(flip, &cloth->bystanders[n]);
     for (size_t n = 1; n < cloth->lining_count; n++)

@@ -3,7 +3,7 @@
 #define FFX_FLIP_TILE_WIDE_H
 
 #include "flip/flip.h"
-#include "flip/row_wide.h"
+#include "grid/row_wide.h"
 
 #include <omp.h>
 #include <stdatomic.h>
@@ -12,8 +12,12 @@ typedef struct tile_view {
     ffx_range particles;
     ffx_vec3 corner;
     float inverse_size;
+    bool on_grid;                  /* False for spray that is far from any liquid. */
     const uint32_t *numbers[3][3]; /* Of the rows of the tiles round it, by z and y. */
     int first[2], last[2];         /* Bounds of the rows with particles, along y and z. */
+    /* By axis, in cells from the corner: the domain's first and last cell. */
+    float first_cell[3], last_cell[3];
+    float stretch[3]; /* The last cell's inverse width, less 1. */
 } tile_view;
 
 FFX_INLINE tile_view view_tile(const ffx_flip *flip, size_t tile)
@@ -30,7 +34,17 @@ FFX_INLINE tile_view view_tile(const ffx_flip *flip, size_t tile)
         .first = {__builtin_ctzll(along_y), __builtin_ctzll(occupied) / ROW},
         .last = {63 - __builtin_clzll(along_y), (63 - __builtin_clzll(occupied)) / ROW},
     };
-    for (int z = 0; z < 3; z++)
+    for (int axis = 0; axis < 3; axis++) {
+        const ffx_grid_axis *along = &flip->grid.frame.axes[axis];
+        const int32_t first = FIRST_CELL - ROW * (int32_t)ffx_tile_coordinate(key, axis);
+        view.first_cell[axis] = (float)first;
+        view.last_cell[axis] = (float)(first + along->last);
+        view.stretch[axis] = 1 / along->last_width - 1;
+    }
+    view.numbers[1][1] = ffx_rows_of_tile(&flip->grid.rows, key);
+    for (uint64_t rows = occupied; rows && !view.on_grid; rows &= rows - 1)
+        view.on_grid = view.numbers[1][1][__builtin_ctzll(rows)] != 0;
+    for (int z = 0; view.on_grid && z < 3; z++)
         for (int y = 0; y < 3; y++)
             view.numbers[z][y] =
                 ffx_rows_of_tile(&flip->grid.rows, ffx_tile_beside(key, 0, y - 1, z - 1));
@@ -93,23 +107,65 @@ FFX_INLINE wide whole_part(wide value)
 #endif
 }
 
-FFX_INLINE void note_footprints(const wide local[3], block_layout block, int fields, bool deep,
-                                footprints *out, size_t lane)
+/* Beyond the outermost centres their hats stay at 1, and the last face lies on the upper wall. */
+FFX_INLINE void note_footprints(const tile_view *view, const wide local[3], block_layout block,
+                                bool deep, footprints *out, size_t lane)
 {
     wide nodes[3][2] = {[2] = {wide_set(block.margin)}};
     FFX_UNROLL
     for (int n = 0; n < 4 + 2 * deep; n++) {
-        const wide coordinate = n % 2 ? local[n / 2] : local[n / 2] - 0.5f;
-        nodes[n / 2][n % 2] = whole_part(coordinate);
-        wide_store(out->fractions[n / 2][n % 2] + lane, coordinate - nodes[n / 2][n % 2]);
+        const int axis = n / 2;
+        const float first = view->first_cell[axis] + block.margin;
+        const float last = view->last_cell[axis] + block.margin;
+        const wide coordinate =
+            n % 2 ? wide_min(local[axis] +
+                                 view->stretch[axis] * wide_positive_part(local[axis] - last),
+                             wide_set(last + 0.99999f))
+                  : wide_clamp(local[axis] - 0.5f, first, last);
+        nodes[axis][n % 2] = whole_part(coordinate);
+        wide_store(out->fractions[axis][n % 2] + lane, coordinate - nodes[axis][n % 2]);
     }
     FFX_UNROLL
-    for (int field = 0; field < fields; field++)
+    for (int field = 0; field < 4; field++)
         if (deep || field != 2)
             wide_store_int(out->offsets[field] + lane,
                            wide_to_int(block.plane * nodes[2][field == 2] +
                                        block.line * nodes[1][field == 1] +
                                        block.record * nodes[0][field == 0]));
+}
+
+/* Whether the tile's particles have `places`. */
+FFX_INLINE bool is_near_collider(const ffx_flip *flip, size_t tile)
+{
+    return flip->grid.cut.site_count > 0 && flip->places.near[tile];
+}
+
+/* A bit for each particle of a batch that needs a stencil of its own. */
+FFX_INLINE uint64_t irregular_particles(const ffx_flip *flip, size_t tile, size_t first,
+                                        size_t count)
+{
+    _Static_assert(BATCH <= 64, "a batch has a bit for each particle");
+    uint64_t bits = 0;
+    if (is_near_collider(flip, tile))
+        for (size_t n = 0; n < count; n++)
+            bits |= (uint64_t)ffx_place_is_irregular(&flip->grid, flip->places.items[first + n])
+                    << n;
+    return bits;
+}
+
+/* The seconds of gravity that particles' velocities hold beyond those that moved them. */
+FFX_INLINE wide lead_of(const ffx_flip *flip, size_t i)
+{
+    return flip->fall
+               ? wide_positive_part(wide_load(flip->fall->columns[0] + i) - 1) * (flip->dt / 2)
+               : (wide){0};
+}
+
+/* Particles' velocities along an axis, without that lead. */
+FFX_INLINE wide lagging_velocity(const ffx_flip *flip, int axis, size_t i)
+{
+    return wide_load(flip->set->velocity[axis] + i) -
+           v3_get(flip->scales.gravity, axis) * lead_of(flip, i);
 }
 
 enum {

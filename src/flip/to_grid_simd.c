@@ -54,7 +54,7 @@ FFX_INLINE void prepare_affine(const ffx_flip *flip, const footprints *at, size_
     const wide one = wide_set(1), none = {0};
     FFX_UNROLL
     for (int field = 0; field < 2 + deep; field++) {
-        wide value = wide_load(flip->set->velocity[field] + i), slope[3];
+        wide value = lagging_velocity(flip, field, i), slope[3];
         FFX_UNROLL
         for (int axis = 0; axis < 2 + deep; axis++) {
             slope[axis] =
@@ -68,15 +68,14 @@ FFX_INLINE void prepare_affine(const ffx_flip *flip, const footprints *at, size_
     }
 }
 
-FFX_INLINE void splat_batch(const ffx_flip *flip, const footprints *at, size_t first, size_t count,
-                            float *blocks, bool deep, const affine_records *affine)
+FFX_INLINE void splat_batch(const ffx_flip *flip, const footprints *at, float velocity[3][BATCH],
+                            uint64_t lanes, float *blocks, bool deep, const affine_records *affine)
 {
-    float *const *const columns = flip->set->velocity;
-    const float *const velocity[3] = {columns[0] + first, columns[1] + first, columns[2] + first};
     /* Hidden from the compiler, which would subtract scalars and spend a shuffle on each result. */
     const volatile quad hidden_one = quad_set(1);
     const quad one = hidden_one, volume = quad_set(flip->scales.particle_volume);
-    for (size_t lane = 0; lane < count; lane++) {
+    for (; lanes; lanes &= lanes - 1) {
+        const int lane = __builtin_ctzll(lanes);
         quad *records[4]; /* Found early: later loads wait until the stores' addresses are known. */
         hat hats[4];
         quad values[3];
@@ -115,21 +114,52 @@ FFX_INLINE void splat_batch(const ffx_flip *flip, const footprints *at, size_t f
     }
 }
 
-FFX_INLINE void splat_tile(const ffx_flip *flip, const tile_view *view, float *blocks, bool deep,
-                           bool affine)
+/* The stencil lies within a cell of the particle's own, so tiles of one colour do not meet. */
+static void splat_irregular(const ffx_flip *flip, size_t i, ffx_vec3 velocity)
+{
+    const ffx_grid *grid = &flip->grid;
+    ffx_stencil stencil;
+    ffx_grid_stencil(grid, flip->places.items[i], v3_load(flip->set->position, i), &stencil);
+    for (int n = 0; n < 8; n++) {
+        if (stencil.nodes[n])
+            grid->volume[stencil.nodes[n]] +=
+                stencil.node_weights[n] * flip->scales.particle_volume;
+        for (int axis = 0; axis < 3; axis++) {
+            const uint32_t face = stencil.faces[axis][n];
+            if (face) {
+                grid->weight[axis][face] += stencil.face_weights[axis][n];
+                grid->velocity[axis][face] +=
+                    stencil.face_weights[axis][n] * v3_get(velocity, axis);
+            }
+        }
+    }
+}
+
+FFX_INLINE void splat_tile(const ffx_flip *flip, size_t tile, const tile_view *view, float *blocks,
+                           bool deep, bool affine)
 {
     for (size_t first = view->particles.begin; first < view->particles.end; first += BATCH) {
         const size_t count = min_z(BATCH, view->particles.end - first);
         footprints at;
         affine_records records;
+        float velocity[3][BATCH];
         for (size_t lane = 0; lane < count; lane += FFX_LANES) {
             wide local[3];
             positions_in_block(view, LAYOUT, wide3_load(flip->set->position, first + lane), local);
-            note_footprints(local, LAYOUT, 4, deep, &at, lane);
+            note_footprints(view, local, LAYOUT, deep, &at, lane);
+            FFX_UNROLL
+            for (int axis = 0; axis < 3; axis++)
+                wide_store(velocity[axis] + lane, lagging_velocity(flip, axis, first + lane));
             if (affine)
                 prepare_affine(flip, &at, first + lane, lane, deep, &records);
         }
-        splat_batch(flip, &at, first, count, blocks, deep, affine ? &records : NULL);
+        uint64_t irregular = irregular_particles(flip, tile, first, count);
+        splat_batch(flip, &at, velocity, UINT64_MAX >> (64 - count) & ~irregular, blocks, deep,
+                    affine ? &records : NULL);
+        for (; irregular; irregular &= irregular - 1) {
+            const size_t n = (size_t)__builtin_ctzll(irregular);
+            splat_irregular(flip, first + n, v3(velocity[0][n], velocity[1][n], velocity[2][n]));
+        }
     }
 }
 
@@ -138,7 +168,7 @@ typedef struct strip {
     size_t row, ends[2];
 } strip;
 
-FFX_INLINE strip strip_at(const flip_grid *grid, const tile_view *view, int y, int z)
+FFX_INLINE strip strip_at(const ffx_grid *grid, const tile_view *view, int y, int z)
 {
     const size_t row = row_in_view(view, y, z);
     const uint32_t *next = grid->rows.items[row].next[0];
@@ -173,7 +203,7 @@ FFX_INLINE void flush_line(float *line, float *const fields[2], const strip stri
 
 static void flush_tile(const ffx_flip *flip, const tile_view *view, float *blocks)
 {
-    const flip_grid *grid = &flip->grid;
+    const ffx_grid *grid = &flip->grid;
     const int deep = flip->scales.dimensions == 3;
     for (int z = view->first[1] - deep; z <= view->last[1] + deep; z++) {
         strip below = {0};
@@ -196,14 +226,16 @@ static void transfer_tile(const ffx_flip *flip, size_t tile, float *blocks)
 {
     const tile_view view = view_tile(flip, tile);
     const bool deep = flip->scales.dimensions == 3;
+    if (!view.on_grid)
+        return;
     if (flip->affine && deep)
-        splat_tile(flip, &view, blocks, true, true);
+        splat_tile(flip, tile, &view, blocks, true, true);
     else if (flip->affine)
-        splat_tile(flip, &view, blocks, false, true);
+        splat_tile(flip, tile, &view, blocks, false, true);
     else if (deep)
-        splat_tile(flip, &view, blocks, true, false);
+        splat_tile(flip, tile, &view, blocks, true, false);
     else
-        splat_tile(flip, &view, blocks, false, false);
+        splat_tile(flip, tile, &view, blocks, false, false);
     flush_tile(flip, &view, blocks);
 }
 
@@ -215,7 +247,7 @@ static uint32_t colour_of(uint64_t tile)
 
 void FFX_KERNEL(ffx_flip_to_grid)(ffx_flip *flip)
 {
-    const flip_grid *grid = &flip->grid;
+    const ffx_grid *grid = &flip->grid;
     float *const sums[] = {grid->volume,    grid->velocity[0], grid->weight[0], grid->velocity[1],
                            grid->weight[1], grid->velocity[2], grid->weight[2]};
     const ffx_tile_table *tiles = &flip->bins.tiles;

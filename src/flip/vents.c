@@ -15,7 +15,6 @@ static float outward(int face)
 static void note_parting(ffx_flip *flip, uint32_t number)
 {
     const flip_parting *parting = &flip->cloth.partings[number - 1];
-    const float open = flip->grid.open[parting->axis][parting->cells[UPPER]];
     for (int side = LOWER; side <= UPPER; side++) {
         const uint32_t index = flip->cloth.marks[parting->cells[side]].lining;
         flip_lining *lining = &flip->cloth.linings[index];
@@ -24,7 +23,7 @@ static void note_parting(ffx_flip *flip, uint32_t number)
         if (index && (!lining->parting[face] || reach < lining->reach[face])) {
             lining->parting[face] = number;
             lining->reach[face] = reach;
-            lining->vent[face] = open;
+            lining->vent[face] = parting->open;
         }
     }
 }
@@ -56,7 +55,7 @@ static float room_of(const flip_cloth *cloth, const flip_lining *lining)
 /* A whole face also has the particles of the cell beyond it. */
 static void average_velocities(ffx_flip *flip, const flip_lining *lining, float faces[2][4])
 {
-    flip_grid *grid = &flip->grid;
+    ffx_grid *grid = &flip->grid;
     for (int face = 0; face < 6; face++) {
         const int axis = face / 2, side = face % 2;
         const bool whole = !lining->parting[face];
@@ -75,28 +74,35 @@ static void average_velocities(ffx_flip *flip, const flip_lining *lining, float 
     }
 }
 
+void ffx_flip_close_cut_faces(const ffx_flip *flip, bool closed)
+{
+    const flip_cloth *cloth = &flip->cloth;
+    for (size_t n = 0; cloth->boundary && n < cloth->parting_count; n++) {
+        const flip_parting *parting = &cloth->partings[n];
+        flip->grid.open[parting->axis][parting->cells[UPPER]] = closed ? 0 : parting->open;
+    }
+}
+
 void ffx_flip_fit_lining(ffx_flip *flip)
 {
     const flip_cloth *cloth = &flip->cloth;
-    const flip_grid *grid = &flip->grid;
+    const ffx_grid *grid = &flip->grid;
     for (size_t n = 0; n < cloth->parting_count; n++)
         note_parting(flip, (uint32_t)n + 1);
+    ffx_flip_close_cut_faces(flip, true);
     for (size_t n = 0; n < cloth->parting_count; n++) {
         const flip_parting *parting = &cloth->partings[n];
-        grid->open[parting->axis][parting->cells[UPPER]] = 0;
         for (int side = LOWER; side <= UPPER; side++)
-            grid->volume[parting->cells[side]] = grid->fill[parting->cells[side]] = 0;
+            grid->volume[parting->cells[side]] = 0;
     }
     for (flip_lining *lining = cloth->linings + 1; lining < cloth->linings + cloth->lining_count;
          lining++) {
         const size_t cell = lining->cell;
-        if (!lining->parted || !(grid->capacity[cell] > 0))
+        if (!lining->parted || !(grid->open_volume[cell] > 0))
             continue;
         lining->room = room_of(cloth, lining);
         grid->volume[cell] = (lining->weight[LOWER][3] + lining->weight[UPPER][3]) *
                              flip->scales.particle_volume / lining->room;
-        grid->fill[cell] = grid->volume[cell] / grid->capacity[cell];
-        lining->liquid = grid->fill[cell] >= SURFACE_FILL;
         average_velocities(flip, lining, lining->carry);
     }
 }
@@ -114,11 +120,6 @@ static flip_lining *next_vented(const ffx_flip *flip, flip_lining *lining)
     return NULL;
 }
 
-static size_t unknown_of(const ffx_flip *flip, const flip_lining *lining)
-{
-    return (size_t)flip->poisson_row_of[lining->cell / ROW] * ROW + lining->cell % ROW;
-}
-
 static float steepness(const flip_lining *lining, int face)
 {
     return lining->vent[face] > 0 ? 1 / max_f(lining->reach[face], LEAST_REACH) : 0;
@@ -128,8 +129,14 @@ void ffx_flip_anchor_vents(ffx_flip *flip)
 {
     for (flip_lining *lining = NULL; (lining = next_vented(flip, lining));)
         for (int face = 0; face < 6; face++)
-            flip->poisson.levels[0].anchor[unknown_of(flip, lining)] +=
+            flip->pressure.poisson.levels[0].dirichlet[flip_unknown_of(flip, lining->cell)] +=
                 lining->vent[face] * steepness(lining, face);
+}
+
+void ffx_flip_quiet_vents(ffx_flip *flip)
+{
+    for (flip_lining *lining = NULL; (lining = next_vented(flip, lining));)
+        flip->pressure.reflection[flip_unknown_of(flip, lining->cell)] = 0;
 }
 
 /* In the units of the solve. */
@@ -148,7 +155,7 @@ void ffx_flip_add_vent_flux(ffx_flip *flip)
     for (flip_lining *lining = NULL; (lining = next_vented(flip, lining));) {
         for (int face = 0; face < 6; face++) {
             const float speed = lining->carry[face % 2][face / 2] + fall_along(flip, face);
-            flip->poisson.levels[0].b[unknown_of(flip, lining)] +=
+            flip->pressure.poisson.levels[0].b[flip_unknown_of(flip, lining->cell)] +=
                 lining->vent[face] *
                 (steepness(lining, face) * ghost_at(flip, lining, face) - outward(face) * speed);
         }
@@ -159,7 +166,7 @@ void ffx_flip_push_vents(ffx_flip *flip)
 {
     const float lost = 1 - flip_kept_share(flip);
     for (flip_lining *lining = NULL; (lining = next_vented(flip, lining));) {
-        const float pressure = flip->poisson.solution[unknown_of(flip, lining)];
+        const float pressure = flip->pressure.poisson.solution[flip_unknown_of(flip, lining->cell)];
         for (int face = 0; face < 6; face++) {
             float *carry = &lining->carry[face % 2][face / 2];
             const float gain =
@@ -173,11 +180,12 @@ void ffx_flip_push_vents(ffx_flip *flip)
     }
 }
 
-static bool is_submerged(const flip_grid *grid, size_t cell)
+static bool is_submerged(const ffx_grid *grid, size_t cell)
 {
     for (int face = 0; face < 6; face++)
-        if (grid->open[face / 2][flip_face_of(grid, cell, face)] > 0 &&
-            grid->fill[ffx_cell_beside(&grid->rows, cell, face / 2, face % 2)] < SURFACE_FILL)
+        if (grid->open[face / 2][ffx_grid_face(grid, cell, face)] > 0 &&
+            grid->liquid_fraction[ffx_cell_beside(&grid->rows, cell, face / 2, face % 2)] <
+                SURFACE_FRACTION)
             return false;
     return true;
 }
@@ -185,11 +193,11 @@ static bool is_submerged(const flip_grid *grid, size_t cell)
 /* A vent is no free surface, so a cell may be too empty there as well as too full. */
 void ffx_flip_measure_lining_drift(ffx_flip *flip)
 {
-    const flip_grid *grid = &flip->grid;
-    const poisson_level *level = &flip->poisson.levels[0];
+    const ffx_grid *grid = &flip->grid;
+    const poisson_level *level = &flip->pressure.poisson.levels[0];
     for (flip_lining *lining = NULL; (lining = next_vented(flip, lining));) {
-        const size_t cell = lining->cell, unknown = unknown_of(flip, lining);
-        const float excess = (grid->volume[cell] - grid->capacity[cell]) * lining->room;
+        const size_t cell = lining->cell, unknown = flip_unknown_of(flip, lining->cell);
+        const float excess = (grid->volume[cell] - grid->open_volume[cell]) * lining->room;
         const float cure =
             excess > 0 || is_submerged(grid, cell) ? flip_drift_rate(flip) * excess : 0;
         if (level->inverse_diagonal[unknown] > 0)
@@ -202,7 +210,7 @@ void ffx_flip_shift_vents(ffx_flip *flip)
 {
     const float limit = MAX_DRIFT * flip->scales.cell_size / flip->dt;
     for (flip_lining *lining = NULL; (lining = next_vented(flip, lining));) {
-        const float excess = flip->poisson.solution[unknown_of(flip, lining)];
+        const float excess = flip->pressure.poisson.solution[flip_unknown_of(flip, lining->cell)];
         for (int face = 0; face < 6; face++)
             lining->carry[face % 2][face / 2] +=
                 outward(face) * clamp_f(steepness(lining, face) * excess, -limit, limit);

@@ -144,12 +144,13 @@ standing_wave wave_stand(tank_setup setup, float depth, float amplitude, int per
     return (standing_wave){(crest - trough) / (2 * amplitude), last_rise / (rises * period)};
 }
 
-double drain_time_error(tank_setup setup, float offset)
+double drain_time_error(tank_setup setup, float offset, double max_substep)
 {
     const float width = 0.6f, slot = 0.06f, middle = offset * setup.spacing;
     const double marks[2] = {0.7, 0.3};
     setup.dimensions = 2;
     liquid_tank tank = tank_create(setup, (ffx_box){{-width / 2, -0.6f, 0}, {width / 2, 1, 1}});
+    tank_cap_substep(&tank, max_substep);
     add_plate(&tank, -width, middle - slot / 2, 0);
     add_plate(&tank, middle + slot / 2, width, 0);
     fill_box(&tank, v3(-width / 2, 0, 0), v3(width / 2, 0.8f, 1));

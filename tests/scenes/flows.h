@@ -30,7 +30,7 @@ standing_wave wave_stand(tank_setup setup, float depth, float amplitude, int per
  * wide, in 2D. `offset` moves the slot, in spacings. The reference is Torricelli's speed with
  * Kirchhoff's contraction. It leaves out the fall to the jet's narrowest place, so it is itself too
  * long by up to DRAIN_UNCERTAINTY. */
-double drain_time_error(tank_setup setup, float offset);
+double drain_time_error(tank_setup setup, float offset, double max_substep);
 #define DRAIN_UNCERTAINTY 0.03
 
 typedef struct wall_impact {

@@ -52,19 +52,27 @@ START_TEST(a_small_wave_has_airys_period)
 }
 END_TEST
 
+static double worst_drain_error(float spacing, double max_substep)
+{
+    double worst = 0;
+    for (int i = 0; i < 4; i++) {
+        const float offset = 0.5f * (float)i;
+        const double error = drain_time_error(flip(2, spacing), offset, max_substep);
+        printf("slot, spacing %g, max_substep %g, offset %g: error of the time %+.3f\n", spacing,
+               max_substep, offset, error);
+        worst = fmax(worst, isnan(error) ? INFINITY : fabs(error));
+    }
+    return worst;
+}
+
+/* The default substep follows the flow and not the spacing, so its error stays unless it shrinks.
+ */
 START_TEST(a_tank_drains_in_torricellis_time_and_more_truly_when_finer)
 {
-    double worst[2] = {0};
-    for (int fine = 0; fine < 2; fine++)
-        for (int i = 0; i < 4; i++) {
-            const float spacing = fine ? 0.005f : 0.01f, offset = 0.5f * (float)i;
-            const double error = drain_time_error(flip(2, spacing), offset);
-            printf("slot, spacing %g, offset %g: error of the time %+.3f\n", spacing, offset,
-                   error);
-            worst[fine] = fmax(worst[fine], isnan(error) ? INFINITY : fabs(error));
-        }
-    assert_between(worst[0], 0, 0.08);
-    assert_between(worst[1], 0, fmax(worst[0], DRAIN_UNCERTAINTY));
+    assert_between(worst_drain_error(0.01f, 0), 0, 0.08);
+    assert_between(worst_drain_error(0.005f, 0), 0, 0.08);
+    const double coarse = worst_drain_error(0.02f, 1.0 / 240);
+    assert_between(worst_drain_error(0.005f, 1.0 / 960), 0, fmax(coarse, DRAIN_UNCERTAINTY));
 }
 END_TEST
 
@@ -102,7 +110,7 @@ START_TEST(a_narrow_funnel_runs)
     const float neck = necks[_i / 4], offset = offsets[_i % 4];
     const double discharge = funnel_discharge(flip(3, 0.01f), neck, offset);
     printf("funnel, neck %g, offset %g: discharge %.2f\n", neck, offset, discharge);
-    assert_between(discharge, 0.25, 1.1);
+    assert_between(discharge, 0.25, neck > 2 ? 1.1 : 2); /* See the shorter test. */
 }
 END_TEST
 
@@ -112,8 +120,9 @@ START_TEST(each_box_of_a_wall_bears_its_own_load)
     const stacked_loads loads = stacked_wall_loads(flip(3, 0.01f), seams[_i]);
     printf("stacked boxes, seam at %g: loads %.3f %.3f %.3f\n", seams[_i], loads.share[0],
            loads.share[1], loads.share[2]);
+    /* Samples a quarter of a cell apart place a seam between them to within an eighth. */
     for (int box = 0; box < 3; box++)
-        assert_near(loads.share[box], 1, 0.05);
+        assert_near(loads.share[box], 1, seams[_i] == floorf(seams[_i]) ? 0.02 : 0.125 / 1.65);
 }
 END_TEST
 

@@ -35,6 +35,7 @@ class FlipStats(StepStats, prefix="ffx_flip"):
     converged = Field(FLAG, "False if a solve reached `max_iterations`.")
     residual = Field(FLOAT, "Largest share by which a cell's volume changed in a substep.")
     liquid_cells = Field(UINT32, "Unknowns of the last pressure solve.")
+    excess_volume = Field(DOUBLE, "m³ of liquid that a piston without mass or a tap left no room.")
 
 
 class Flip(LiquidSolver, prefix="ffx_flip"):
@@ -49,13 +50,15 @@ class Flip(LiquidSolver, prefix="ffx_flip"):
     pic_time: Float = Float(
         'Seconds in which "flip" damps motion finer than the grid. 0 means 5 sqrt(cell_size / g).'
     )
-    max_cfl: Float = Float("Cells that anything may cross in a substep.")
+    max_cfl: Float = Float(
+        "Cells that liquid may cross in a substep; it scales the limit on strain."
+    )
     max_substep: Double = Double("Seconds. 0 leaves the choice to the solver.")
     pressure_solver: Choice[_PressureSolver] = Choice(
         _PressureSolver, '"gauss_seidel" needs many sweeps in deep liquid.'
     )
     tolerance: Float = Float("The share by which a cell's volume may change in a substep.")
-    max_iterations: Int = Int("Of one pressure solve. Reaching it clears `stats.converged`.")
+    max_iterations: Int = Int("Of a substep. Reaching it clears `stats.converged`.")
     over_relaxation: Float = Float('Of "gauss_seidel", from 1 to 1.99.')
     drift_correction: Choice[_DriftCorrection] = Choice(
         _DriftCorrection, "How liquid regains its volume."
