@@ -73,11 +73,45 @@ START_TEST(a_slanted_shell_keeps_two_levels_apart)
 }
 END_TEST
 
+/* Drops strike a tray that has a fifth of their mass, at a slant. A rough one takes them along. */
+START_TEST(spray_and_friction_give_a_light_body_the_momentum_that_they_lose)
+{
+    tank_setup setup = FLIP(3);
+    setup.weightless = true;
+    liquid_tank tank = tank_create(setup, (ffx_box){v3_all(-5), v3_all(5)});
+    const ffx_vec3 thrown = {0.2f, -1, 0};
+    for (int x = 0; x < 10; x++)
+        for (int z = 0; z < 10; z++)
+            assert_ok(ffx_particles_add(
+                tank.water,
+                (ffx_vec3[]){v3(0.1f * (float)x - 0.45f, 0.1f, 0.1f * (float)z - 0.45f)}, &thrown,
+                NULL, 1));
+    const float drops = 1000 * (float)tank_volume(&tank), mass = drops / 5;
+    ffx_shape *tray = tank_add_box(&tank, v3(-1, -0.1f, -1), v3(1, 0, 1));
+    assert_ok(ffx_shape_set_friction(tray, (float)_i));
+    assert_ok(ffx_shape_set_mass(tray, mass, v3_all(0), (float[9]){1, 0, 0, 0, 1, 0, 0, 0, 1}));
+    ffx_vec3 position = {0}, velocity = {0};
+    for (int frame = 0; frame < 30; frame++) {
+        assert_ok(ffx_shape_set_pose(tray, position, UPRIGHT));
+        assert_ok(ffx_shape_set_velocity(tray, velocity, v3_all(0)));
+        tank_step(&tank, TANK_FRAME);
+        velocity = v3_add_scaled(velocity, tank_force(&tank, tray), TANK_FRAME / mass);
+        position = v3_add_scaled(position, velocity, TANK_FRAME);
+    }
+    const float shared = drops / (drops + mass);
+    assert_near(velocity.y, shared * thrown.y, 0.01);
+    assert_near(velocity.x, (float)_i * shared * thrown.x, 0.002);
+    tank_destroy(&tank);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_thin_cup_holds_water_at_rest_and_carries_its_weight, 0, 4);
     tcase_add_loop_test(tests, a_thin_cup_carried_at_five_metres_a_second_loses_nothing, 0, 2);
     tcase_add_loop_test(tests, water_in_a_lift_weighs_what_the_acceleration_says, 0, 2);
+    tcase_add_loop_test(tests, spray_and_friction_give_a_light_body_the_momentum_that_they_lose, 0,
+                        2);
     tcase_add_test(tests, no_speed_takes_liquid_through_a_shell);
     tcase_add_test(tests, a_slanted_shell_keeps_two_levels_apart);
 }

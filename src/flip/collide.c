@@ -13,10 +13,8 @@ static void collide(const ffx_flip *flip, size_t particle, ffx_vec3 from, bool s
     ffx_colliders_confine(&flip->colliders, &rules, from, &position, &velocity, &hits);
     v3_store(flip->set->position, particle, position);
     v3_store(flip->set->velocity, particle, velocity);
-    const float mass = ffx_particle_mass(flip->set);
-    for (int i = 0; i < hits.count; i++)
-        ffx_flip_add_impulse_at(flip, hits.items[i].collider, hits.items[i].point,
-                                v3_scale(hits.items[i].velocity_change, -mass), mass);
+    for (const ffx_hit *hit = hits.items; hit < hits.items + hits.count; hit++)
+        ffx_flip_add_blow(flip, particle, hit->collider, hit->point, hit->velocity_change, 1);
 }
 
 void ffx_flip_collide(const ffx_flip *flip, size_t particle, ffx_vec3 from)

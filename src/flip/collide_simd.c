@@ -133,7 +133,7 @@ static uint64_t within_mesh(const flip_moves *moves, const ffx_collider *collide
     for (size_t n = 0; n < moves->count; n += stride)
         if (lies_in(solid, moves, n))
             bits |= ((UINT64_C(1) << stride) - 1) << n;
-    return bits & UINT64_MAX >> (64 - moves->count);
+    return bits & low_bits(moves->count);
 }
 
 uint64_t FFX_KERNEL(ffx_flip_moves_near)(const flip_moves *moves, const ffx_collider *collider,

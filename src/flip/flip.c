@@ -90,6 +90,8 @@ void ffx_flip_destroy(ffx_flip *flip)
     ffx_free(flip->places.near);
     ffx_free(flip->places.row_bits[0]);
     ffx_free(flip->places.row_bits[1]);
+    ffx_free(flip->impulses.blows);
+    ffx_free(flip->impulses.yielded);
     ffx_free(flip->impulses.sums);
     ffx_free(flip->impulses.touched);
 

@@ -90,7 +90,15 @@ typedef struct flip_impulse {
     double padding; /* To a cache line, since each thread has its own. */
 } flip_impulse;
 
+/* What a particle's velocity gained from a collider with mass that it took for immovable. */
+typedef struct flip_blow {
+    ffx_vec3 change;
+    uint32_t collider; /* From 1 up, or 0 for none. */
+} flip_blow;
+
 typedef struct flip_impulses {
+    flip_blow *blows;                /* By particle, while there are colliders with mass. */
+    float *yielded;                  /* By collider: the share of the blows that it gave way to. */
     flip_impulse *sums;              /* By collider and thread. They are 0 between substeps. */
     uint8_t *touched;                /* By collider: whether any sum is not 0. */
     double quantum, angular_quantum; /* Parts round to these, so sums are exact in any order. */
@@ -255,14 +263,13 @@ FFX_DECLARE_KERNEL(void, ffx_flip_apply_friction, (ffx_flip * flip));
 void ffx_flip_collide(const ffx_flip *flip, size_t particle, ffx_vec3 from);
 void ffx_flip_collide_at_once(const ffx_flip *flip, size_t particle, ffx_vec3 from);
 
-/* impulses.c. Any thread may add what `mass` kg of liquid gave a collider. Settling hands it over.
- */
+/* impulses.c. Any thread may add what the liquid gave a collider. Settling hands it over. */
 ffx_status ffx_flip_reserve_impulses(ffx_flip *flip);
 void ffx_flip_choose_quantum(ffx_flip *flip);
-void ffx_flip_add_impulse(const ffx_flip *flip, size_t collider, const ffx_impulse *impulse,
-                          float mass);
-void ffx_flip_add_impulse_at(const ffx_flip *flip, size_t collider, ffx_vec3 point,
-                             ffx_vec3 impulse, float mass);
+void ffx_flip_add_impulse(const ffx_flip *flip, size_t collider, const ffx_impulse *impulse);
+/* A `share` of a particle has taken on a collider's velocity, which changed its own by `change`. */
+void ffx_flip_add_blow(const ffx_flip *flip, size_t particle, uint32_t collider, ffx_vec3 point,
+                       ffx_vec3 change, float share);
 void ffx_flip_settle_impulses(ffx_flip *flip);
 
 #endif

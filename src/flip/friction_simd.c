@@ -52,9 +52,9 @@ static void rub_on_collider(const ffx_flip *flip, size_t particle, uint32_t inde
     const ffx_vec3 velocity = v3_load(flip->set->velocity, particle);
     const ffx_vec3 relative = v3_sub(velocity, ffx_solid_velocity(&collider->solid, point));
     const ffx_vec3 slip = v3_add_scaled(relative, normal, -v3_dot(relative, normal));
-    const float mass = share * ffx_particle_mass(flip->set);
-    v3_store(flip->set->velocity, particle, v3_add_scaled(velocity, slip, -share));
-    ffx_flip_add_impulse_at(flip, index, point, v3_scale(slip, mass), mass);
+    const ffx_vec3 change = v3_scale(slip, -share);
+    v3_store(flip->set->velocity, particle, v3_add(velocity, change));
+    ffx_flip_add_blow(flip, particle, index, point, change, share);
 }
 
 static void rub_on_colliders(const ffx_flip *flip, size_t first, size_t count)

@@ -216,6 +216,7 @@ static ffx_status push_apart(ffx_flip *flip)
     if (guarded)
         FFX_TRY(ffx_flip_cloth_mark(flip));
     FFX_TRY(FFX_DISPATCH(flip->handle.context, ffx_flip_push_apart)(flip));
+    ffx_flip_settle_impulses(flip);
     if (guarded)
         FFX_TRY(ffx_flip_cloth_keep_sides(flip));
     ffx_stages_lap(&flip->stages, STAGE_PUSH_APART);

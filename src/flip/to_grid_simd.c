@@ -154,7 +154,7 @@ FFX_INLINE void splat_tile(const ffx_flip *flip, size_t tile, const tile_view *v
                 prepare_affine(flip, &at, first + lane, lane, deep, &records);
         }
         uint64_t irregular = irregular_particles(flip, tile, first, count);
-        splat_batch(flip, &at, velocity, UINT64_MAX >> (64 - count) & ~irregular, blocks, deep,
+        splat_batch(flip, &at, velocity, low_bits(count) & ~irregular, blocks, deep,
                     affine ? &records : NULL);
         for (; irregular; irregular &= irregular - 1) {
             const size_t n = (size_t)__builtin_ctzll(irregular);

@@ -312,7 +312,7 @@ FFX_INLINE void move_particles(const ffx_flip *flip, size_t tile, const tile_vie
             sample_batch(flip, view, blocks, first, count, deep, &at, &found);
         else
             memset(&found, 0, sizeof found);
-        uint64_t without_gradient = view->on_grid ? 0 : UINT64_MAX >> (64 - count);
+        uint64_t without_gradient = view->on_grid ? 0 : low_bits(count);
         if (flip->affine && view->on_grid)
             store_gradients(flip, blocks, &at, &found, first, count);
         for (uint64_t left = irregular_particles(flip, tile, first, count); left;

@@ -38,21 +38,23 @@ void ffx_flip_load_outer_layer(ffx_flip *flip)
             continue;
         ffx_impulse impulse = {0};
         add_push(flip, patch, push, &impulse);
-        ffx_flip_add_impulse(flip, patch->collider, &impulse, 0);
+        ffx_flip_add_impulse(flip, patch->collider, &impulse);
     }
     ffx_flip_settle_impulses(flip);
 }
 
 /* A collider's velocity jumps once a step, which stands for an even acceleration. Liquid that
- * gravity would bring back to it within the step has not left it. */
+ * gravity would bring back to it within the step has not left it: fully at a floor, by half at an
+ * upright wall, which it slumps against, and not at all at a ceiling. */
 static bool will_catch_up(const ffx_flip *flip, const ffx_wall_patch *patch, ffx_vec3 slip)
 {
     const ffx_collider *collider = &flip->colliders.items[patch->collider];
-    const float leaving = -v3_dot(slip, patch->area);
-    const float pressing = v3_dot(flip->scales.gravity, patch->area);
-    const float error = 0.01f * v3_length(flip->scales.gravity) * flip->dt * v3_length(patch->area);
-    return !collider->at_rest && !ffx_collider_has_mass(collider) && flip->later_time > 0 &&
-           leaving < pressing * (flip->dt + flip->later_time) + error && flip->stats.substeps == 0;
+    if (collider->at_rest || ffx_collider_has_mass(collider) || flip->later_time <= 0 ||
+        flip->stats.substeps > 0)
+        return false;
+    const ffx_vec3 g = flip->scales.gravity;
+    const float pressing = (v3_dot(g, patch->area) + v3_length(g) * v3_length(patch->area)) / 2;
+    return -v3_dot(slip, patch->area) < pressing * (flip->dt + flip->later_time);
 }
 
 ffx_status ffx_flip_add_wall_flux(ffx_flip *flip)
@@ -134,7 +136,7 @@ void ffx_flip_load_colliders(ffx_flip *flip)
             const ffx_wall_patch *patch = &patches[i];
             add_push(flip, patch, push_of(flip, patch, flip->pressure.poisson.solution), &sum);
             if (i + 1 == range.end || patch[1].collider != patch->collider) {
-                ffx_flip_add_impulse(flip, patch->collider, &sum, 0);
+                ffx_flip_add_impulse(flip, patch->collider, &sum);
                 sum = (ffx_impulse){0};
             }
         }

@@ -71,7 +71,7 @@ void ffx_collider_push(ffx_collider *collider, const ffx_impulse *impulse)
     solid->angular = v3_add(solid->angular, d3_rounded(d3_load(change.angular)));
 }
 
-void ffx_collider_strike(ffx_collider *collider, const ffx_impulse *impulse, double mass)
+double ffx_collider_strike(ffx_collider *collider, const ffx_impulse *impulse, double mass)
 {
     const double body = collider->heft.mass, share = body > 0 ? body / (body + mass) : 1;
     ffx_impulse shared;
@@ -80,4 +80,5 @@ void ffx_collider_strike(ffx_collider *collider, const ffx_impulse *impulse, dou
         shared.angular[axis] = share * impulse->angular[axis];
     }
     ffx_collider_push(collider, &shared);
+    return share;
 }

@@ -253,8 +253,9 @@ void ffx_colliders_fall(ffx_colliders *colliders, ffx_vec3 gravity, double dt);
 /* Adds to the collider's impulse, with or without mass, and applies the response. */
 void ffx_collider_push(ffx_collider *collider, const ffx_impulse *impulse);
 /* The same for an impulse from `mass` kg of liquid that took the collider for immovable. A light
- * one would overshoot on all of that, so it gets what an inelastic collision would give it. */
-void ffx_collider_strike(ffx_collider *collider, const ffx_impulse *impulse, double mass);
+ * one would overshoot on all of that, so it gets what an inelastic collision would give it.
+ * Returns that share. */
+double ffx_collider_strike(ffx_collider *collider, const ffx_impulse *impulse, double mass);
 
 #endif
 

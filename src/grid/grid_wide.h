@@ -68,10 +68,10 @@ FFX_INLINE wide_int is_cut(const ffx_grid *grid, size_t row, size_t part)
     return lanes_of(row < grid->rows.placed_end ? grid->cut.site_bits[row] : 0xff, part);
 }
 
-/* The same for the neighbours of a placed row. */
+/* The same for their neighbours on the lattice, which virtual nodes lack. */
 FFX_INLINE wide_int is_cut_beside(const ffx_grid *grid, size_t row, size_t part, int axis, int side)
 {
-    if (grid->cut.site_count == 0)
+    if (grid->cut.site_count == 0 || row >= grid->rows.placed_end)
         return (wide_int){0};
     return lanes_of(ffx_bits_beside(&grid->rows, grid->cut.site_bits, row, axis, side), part);
 }
