@@ -29,10 +29,25 @@ static float slack_of_lattice(const ffx_flip *flip)
     return WALL_STEPS * flip->scales.wall_error * clamp_f(2 - worst / ORDERED, 0, 1);
 }
 
+/* The further share of severe crowding that this substep removes. */
+static float haste_of(const ffx_flip *flip)
+{
+    /* As a velocity, or against cloth, which answers with force, haste would throw the liquid. */
+    if (flip->config.drift_correction != FFX_DRIFT_POSITION || flip->cloth.boundary)
+        return 0;
+    /* A tap adds a layer at a time, so a step with one also stands for the short ones between. */
+    const float step = (float)flip->stats.advanced + flip->dt + flip->later_time;
+    const float steps = flip->intake.count > 0
+                            ? max_f(flip->set->config.spacing / (flip->intake.max_speed * step), 1)
+                            : 1;
+    const float rate = flip_drift_rate(flip);
+    return max_f(min_f(HASTE * steps * rate, 1) - rate, 0);
+}
+
 /* The outflow in m/s that removes the set share of a node's density error in this substep. A node
  * at the surface is partly empty by right, so there only crowding is an error. */
 FFX_INLINE wide drift_outflow(const ffx_flip *flip, size_t unknowns, size_t part,
-                              wide_int submerged, float slack_at_rest)
+                              wide_int submerged, float slack_at_rest, float haste)
 {
     const ffx_grid *grid = &flip->grid;
     const size_t row = flip->pressure.grid_row_of[unknowns];
@@ -45,10 +60,6 @@ FFX_INLINE wide drift_outflow(const ffx_flip *flip, size_t unknowns, size_t part
         excess -= wide_min(wide_max(excess, -slack), slack);
     }
     const float rate = flip_drift_rate(flip);
-    /* As a velocity, or against cloth, which answers it with force, haste would throw the liquid.
-     */
-    const bool hasty = flip->config.drift_correction == FFX_DRIFT_POSITION && !flip->cloth.boundary;
-    const float haste = hasty ? max_f(min_f(HASTE * rate, 1) - rate, 0) : 0;
     const float usual = flip->intake.count > 0 ? DISORDERED : STRUNG_OUT;
     const wide cure = wide_keep(submerged | (excess > 0), rate * excess) +
                       haste * wide_positive_part(excess - usual * wide_max(room, wide_set(1)));
@@ -59,7 +70,7 @@ FFX_INLINE wide drift_outflow(const ffx_flip *flip, size_t unknowns, size_t part
 void FFX_KERNEL(ffx_flip_add_drift_outflow)(ffx_flip *flip, bool fill_gaps)
 {
     const poisson_level *level = &flip->pressure.poisson.levels[0];
-    const float slack = slack_of_lattice(flip);
+    const float slack = slack_of_lattice(flip), haste = haste_of(flip);
     FFX_PARALLEL_FOR(flip->handle.context, 2 * level->rows.end)
     for (size_t row = 1; row < level->rows.end; row++) {
         FOR_PARTS (part) {
@@ -68,7 +79,7 @@ void FFX_KERNEL(ffx_flip_add_drift_outflow)(ffx_flip *flip, bool fill_gaps)
             row_store(level->b, row, part,
                       row_load(level->b, row, part) +
                           wide_keep(row_load(level->inverse_diagonal, row, part) > 0,
-                                    drift_outflow(flip, row, part, submerged, slack)));
+                                    drift_outflow(flip, row, part, submerged, slack, haste)));
         }
     }
 }

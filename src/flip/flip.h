@@ -143,6 +143,12 @@ typedef struct flip_pressure {
     } * components;
 } flip_pressure;
 
+/* The velocity's gradient in 1/s: root mean squares, weighted by kinetic energy. */
+typedef struct flip_strain {
+    float whole;
+    float along_flow; /* Only how the liquid speeds up along its own path. */
+} flip_strain;
+
 typedef struct flip_push_apart {
     ffx_cells cells;
     ffx_neighbours neighbours;
@@ -246,8 +252,8 @@ ffx_status ffx_flip_place_particles(ffx_flip *flip);
 FFX_DECLARE_KERNEL(void, ffx_flip_to_grid, (ffx_flip * flip));
 /* Sets up the pressure equation for the nodes in the liquid. */
 FFX_DECLARE_KERNEL(ffx_status, ffx_flip_assemble, (ffx_flip * flip));
-/* Sets the two `reflection`s and `speed`, and returns the flow's typical rate of strain in 1/s. */
-FFX_DECLARE_KERNEL(float, ffx_flip_measure_strain, (ffx_flip * flip));
+/* Sets the two `reflection`s and `speed`. */
+FFX_DECLARE_KERNEL(flip_strain, ffx_flip_measure_strain, (ffx_flip * flip));
 /* Sets the grid's `wet`, `change` and `advection`, and loads the colliders. */
 FFX_DECLARE_KERNEL(ffx_status, ffx_flip_project, (ffx_flip * flip));
 /* Adds to `advection` what restores the liquid's density. */

@@ -140,8 +140,9 @@ ffx_status FFX_KERNEL(ffx_flip_project)(ffx_flip *flip)
     ffx_flip_quiet_vents(flip);
     add_reflection_and_gravity(flip);
     ffx_flip_add_vent_flux(flip);
+    /* Sweeps that are cut short need the push alone to hold the liquid up. */
     if (flip->config.drift_correction == FFX_DRIFT_VELOCITY)
-        FFX_KERNEL(ffx_flip_add_drift_outflow)(flip, false);
+        FFX_KERNEL(ffx_flip_add_drift_outflow)(flip, flip->pressure.poisson.multigrid);
     FFX_TRY(solve_with_separation(flip));
     FFX_KERNEL(ffx_flip_apply_pressure)(flip);
     ffx_flip_push_vents(flip);

@@ -5,8 +5,9 @@
 #include "geometry/shape.h"
 #include "particles/recover.h"
 
-/* The strain that a substep may bring, for each cell of max_cfl. */
-static const float STRAIN_PER_CFL = 0.0275f;
+/* The strain that a substep may bring, for each cell of max_cfl. Shear and eddies bear much more
+ * than flow that speeds up along its path, as into a hole, whose straight steps converge. */
+static const float STRAIN_PER_CFL = 0.07f, STRETCH_PER_CFL = 0.011f;
 /* In sqrt(g cell_size): the speed up to which a waterline is held level. */
 static const float CALM = 0.08f;
 
@@ -173,8 +174,9 @@ static ffx_status transfer_to_grid(ffx_flip *flip)
 /* The error of a substep grows with how far the flow turns and stretches in it. */
 static double accurate_substep(ffx_flip *flip)
 {
-    const float strain_rate = FFX_DISPATCH(flip->handle.context, ffx_flip_measure_strain)(flip);
-    return strain_rate > 0 ? STRAIN_PER_CFL * flip->config.max_cfl / strain_rate : INFINITY;
+    const flip_strain strain = FFX_DISPATCH(flip->handle.context, ffx_flip_measure_strain)(flip);
+    const float rate = max_f(strain.whole / STRAIN_PER_CFL, strain.along_flow / STRETCH_PER_CFL);
+    return rate > 0 ? flip->config.max_cfl / rate : INFINITY;
 }
 
 static ffx_status solve_pressure(ffx_flip *flip)

@@ -26,15 +26,21 @@ static void average_faces(const ffx_flip *flip)
     }
 }
 
-/* The squared gradient, in (m/s)^2 per cell, from the differences to the neighbours in the liquid.
- */
-FFX_INLINE wide squared_gradient(const ffx_grid *grid, size_t row, size_t part, wide3 own)
+/* The velocity's gradient at a node, per cell, from the differences to its neighbours in the
+ * liquid. */
+typedef struct gradient {
+    wide squared;
+    wide along_flow; /* u . grad u . u */
+} gradient;
+
+FFX_INLINE gradient gradient_at(const ffx_grid *grid, size_t row, size_t part, wide3 own)
 {
     const ffx_row *rows = grid->rows.items;
-    wide total = {0};
+    const wide flow[3] = {own.x, own.y, own.z};
+    gradient found = {0};
     FFX_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        wide sum = {0}, count = {0};
+        wide squared = {0}, along = {0}, count = {0};
         FFX_UNROLL
         for (int side = LOWER; side <= UPPER; side++) {
             const wide_int joined =
@@ -44,51 +50,60 @@ FFX_INLINE wide squared_gradient(const ffx_grid *grid, size_t row, size_t part, 
                                  row_beside(grid->scratch[1], rows, row, part, axis, side),
                                  row_beside(grid->scratch[2], rows, row, part, axis, side)};
             const wide3 difference = wide3_sub(other, own);
-            sum += wide_keep(joined, wide3_dot(difference, difference));
+            const wide gain = wide_keep(joined, wide3_dot(difference, own));
+            squared += wide_keep(joined, wide3_dot(difference, difference));
+            along += side == UPPER ? gain : -gain;
             count += wide_keep(joined, wide_set(1));
         }
-        total += wide_select(count > 1, 0.5f * sum, sum);
+        const wide mean = wide_select(count > 1, wide_set(0.5f), wide_set(1));
+        found.squared += mean * squared;
+        found.along_flow += mean * along * flow[axis];
     }
-    return total;
+    return found;
 }
 
-float FFX_KERNEL(ffx_flip_measure_strain)(ffx_flip *flip)
+flip_strain FFX_KERNEL(ffx_flip_measure_strain)(ffx_flip *flip)
 {
     const ffx_grid *grid = &flip->grid;
     const flip_pressure *pressure = &flip->pressure;
     const ffx_rows *liquid = &pressure->poisson.levels[0].rows;
-    const float scale = MOST_REFLECTED / (2 * flip->scales.cell_size);
+    const float h = flip->scales.cell_size, scale = MOST_REFLECTED / (2 * h);
     const ffx_blocks blocks = ffx_blocks_of(liquid->end, 64);
-    double strains[FFX_MAX_BLOCKS], energies[FFX_MAX_BLOCKS];
+    double wholes[FFX_MAX_BLOCKS], stretches[FFX_MAX_BLOCKS], energies[FFX_MAX_BLOCKS];
     average_faces(flip);
     FFX_PARALLEL_FOR(flip->handle.context, 2 * liquid->end)
     for (size_t block = 0; block < blocks.count; block++) {
         const ffx_range range = ffx_block(blocks, block);
-        wide strain = {0}, energy = {0};
+        wide whole = {0}, stretch = {0}, energy = {0};
         for (size_t unknowns = max_z(range.begin, 1); unknowns < range.end; unknowns++) {
             const size_t row = pressure->grid_row_of[unknowns];
             FOR_PARTS (part) {
                 const wide3 own = wide3_load(grid->scratch, row * ROW + part);
                 const wide room = wide_keep(is_liquid(row_load(grid->level_set, row, part)),
                                             row_load(grid->open_volume, row, part));
-                const wide gradient = squared_gradient(grid, row, part, own);
+                const gradient change = gradient_at(grid, row, part, own);
                 const wide speed_squared = wide3_dot(own, own), speed = wide_sqrt(speed_squared);
-                row_store(pressure->reflection, unknowns, part, scale * gradient * room);
+                const wide gain =
+                    wide_positive_part(change.along_flow) / wide_max(speed, wide_set(1e-20f));
+                row_store(pressure->reflection, unknowns, part, scale * change.squared * room);
                 row_store(pressure->reflection_at_wall, unknowns, part,
-                          scale * wide_sqrt(gradient));
+                          scale * wide_sqrt(change.squared));
                 row_store(pressure->speed, unknowns, part, speed);
-                strain += room * speed_squared * gradient;
+                whole += room * speed_squared * change.squared;
+                stretch += room * gain * gain;
                 energy += room * speed_squared;
             }
         }
-        strains[block] = wide_sum(strain);
+        wholes[block] = wide_sum(whole);
+        stretches[block] = wide_sum(stretch);
         energies[block] = wide_sum(energy);
     }
     for (size_t n = 0; n < grid->cut.virtual_count; n++)
         pressure->speed[liquid->placed_end * ROW + n] =
             v3_length(ffx_grid_velocity_at(grid, ffx_grid_first_appended(grid) + n));
     const double energy = ffx_blocks_sum(blocks, energies);
-    return energy > 0
-               ? (float)sqrt(ffx_blocks_sum(blocks, strains) / energy) / flip->scales.cell_size
-               : 0;
+    if (!(energy > 0))
+        return (flip_strain){0};
+    return (flip_strain){(float)sqrt(ffx_blocks_sum(blocks, wholes) / energy) / h,
+                         (float)sqrt(ffx_blocks_sum(blocks, stretches) / energy) / h};
 }

@@ -104,8 +104,9 @@ typedef struct ffx_cut_cells {
     struct ffx_hat_lengths *hat_lengths; /* By a site's `ends`. */
     ffx_site *sites;
     size_t site_count;
-    uint8_t *site_bits;   /* By row: its cells that are sites, */
-    uint32_t *first_site; /* and the first of them. */
+    bool has_split, has_rims; /* Whether any site has several copies, or one at a rim. */
+    uint8_t *site_bits;       /* By row: its cells that are sites, */
+    uint32_t *first_site;     /* and the first of them. */
     uint8_t *occupied; /* By element: a bit for each piece with particles, which the caller sets, */
     uint8_t *reached;  /* for each that shares a node with such a piece, */
     uint8_t *has_virtual; /* and, if there are any, for each with a virtual node. */

@@ -183,13 +183,19 @@ ffx_status ffx_grid_find_sites(ffx_grid *grid)
     tabulate_hats(grid);
     FFX_TRY(FFX_RESERVE(context, cut->occupied, end * ROW));
     memset(cut->occupied, 0, end * ROW);
+    int split = 0, rims = 0;
     FFX_PARALLEL(ffx_threads_for(context, 4 * count))
-#pragma omp for schedule(static, 64) nowait
+#pragma omp for schedule(static, 64) reduction(| : split, rims) nowait
     for (size_t row = 1; row < end; row++) {
         ffx_site *site = cut->sites + cut->first_site[row];
-        for (unsigned lanes = cut->site_bits[row]; lanes; lanes &= lanes - 1)
-            describe_site(grid, row * ROW + (size_t)__builtin_ctz(lanes), site++);
+        for (unsigned lanes = cut->site_bits[row]; lanes; lanes &= lanes - 1, site++) {
+            describe_site(grid, row * ROW + (size_t)__builtin_ctz(lanes), site);
+            split |= site->copy_count > 1;
+            rims |= site->rims;
+        }
     }
+    cut->has_split = split;
+    cut->has_rims = rims;
     cut->site_count = count;
     return FFX_OK;
 }

@@ -11,13 +11,22 @@ static void corners_of(const ffx_grid *grid, size_t element, size_t cells[8])
             cells[corner + (1 << axis)] = ffx_cell_beside(&grid->rows, cells[corner], axis, UPPER);
 }
 
-static bool has_split_corner(const ffx_grid *grid, size_t element)
+static bool is_split(const ffx_site *site)
+{
+    return site->copy_count > 1;
+}
+
+static bool is_at_rim(const ffx_site *site)
+{
+    return site->rims != 0;
+}
+
+static inline bool any_corner(const ffx_grid *grid, size_t element, bool (*test)(const ffx_site *))
 {
     size_t cells[8];
     corners_of(grid, element, cells);
     for (int corner = 0; corner < 8; corner++)
-        if (ffx_grid_is_cut(grid, cells[corner]) &&
-            ffx_site_at(&grid->cut, cells[corner])->copy_count > 1)
+        if (ffx_grid_is_cut(grid, cells[corner]) && test(ffx_site_at(&grid->cut, cells[corner])))
             return true;
     return false;
 }
@@ -101,7 +110,8 @@ ffx_place ffx_grid_locate(const ffx_grid *grid, const ffx_colliders *colliders, 
     const ffx_vec3 inside = v3(within[0], within[1], within[2]);
     if (k >= 0 && v3_dot(inside, pieces[k].normal) > pieces[k].clear)
         place.piece = (uint8_t)k;
-    else if (pieces->piece_count != 1 || has_split_corner(grid, element))
+    else if (pieces->piece_count != 1 ||
+             (grid->cut.has_split && any_corner(grid, element, is_split)))
         place = look_for_sample(grid, colliders, element, within, point);
 
     const ffx_piece *own = ffx_pieces_of(&grid->cut, place.element);
@@ -110,6 +120,10 @@ ffx_place ffx_grid_locate(const ffx_grid *grid, const ffx_colliders *colliders, 
             place.displaced ? 0 : v3_dot(inside, own[place.piece].normal) - own[place.piece].wall;
         place.nearness = (uint8_t)(255 * clamp_f(1 - gap / WALL_LAYER, 0, 1));
     }
+    /* Beside a rim the faces also hold the flow that passes it. The wall must stop that, or the
+     * particles would carry it over the rim and widen the jet. */
+    if (place.nearness && grid->cut.has_rims && any_corner(grid, place.element, is_at_rim))
+        place.nearness = 0;
     return place;
 }
 

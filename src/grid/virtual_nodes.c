@@ -190,10 +190,7 @@ static ffx_status join_virtual_node(ffx_grid *grid, size_t number)
 ffx_status ffx_grid_number_nodes(ffx_grid *grid)
 {
     ffx_cut_cells *cut = &grid->cut;
-    bool split = false;
-    for (size_t n = 0; n < cut->site_count; n++)
-        split |= cut->sites[n].copy_count > 1;
-    if (!split)
+    if (cut->site_count == 0 || !cut->has_split)
         return FFX_OK;
     FFX_TRY(FFX_RESERVE(grid->context, cut->reached, grid->rows.end * ROW));
     FFX_TRY(FFX_RESERVE(grid->context, cut->has_virtual, grid->rows.end * ROW));
