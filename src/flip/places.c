@@ -21,18 +21,53 @@ static const uint8_t *spread_sites(const ffx_flip *flip)
     return from;
 }
 
+/* The elements that overlap a pair of cells. */
+typedef struct pair_elements {
+    uint32_t of[2][2][3]; /* By z, y and x. */
+    float last[3];        /* The last of those that the domain has. */
+    ffx_vec3 corner;      /* Of the first, in metres. */
+} pair_elements;
+
+static pair_elements elements_of_pair(const ffx_grid *grid, size_t first_cell)
+{
+    const ffx_rows *rows = &grid->rows;
+    pair_elements found = {
+        .corner = v3_sub(ffx_grid_centre(grid, first_cell), v3_all(grid->frame.cell_size))};
+    for (int axis = 0; axis < 3; axis++) {
+        const int32_t room =
+            grid->frame.axes[axis].last + 1 - ffx_grid_coordinate(grid, first_cell, axis);
+        found.last[axis] = clamp_f((float)room, 0, axis == 0 ? 2 : 1);
+    }
+    for (int z = 0; z < 2; z++) {
+        const size_t plane = z ? first_cell : ffx_cell_beside(rows, first_cell, 2, LOWER);
+        for (int y = 0; y < 2; y++) {
+            const size_t cell = y ? plane : ffx_cell_beside(rows, plane, 1, LOWER);
+            const size_t line[3] = {ffx_cell_beside(rows, cell, 0, LOWER), cell, cell + 1};
+            for (int x = 0; x < 3; x++)
+                found.of[z][y][x] = line[x] < ROW ? 0 : (uint32_t)line[x];
+        }
+    }
+    return found;
+}
+
 static void place_pair(const ffx_flip *flip, size_t first_cell, ffx_range particles)
 {
     const ffx_grid *grid = &flip->grid;
-    const ffx_vec3 centre = ffx_grid_centre(grid, first_cell);
+    const pair_elements elements = elements_of_pair(grid, first_cell);
     const float inverse_size = 1 / flip->scales.cell_size;
     for (size_t i = particles.begin; i < particles.end; i++) {
         const ffx_vec3 point = v3_load(flip->set->position, i);
-        ffx_vec3 offset = v3_scale(v3_sub(point, centre), inverse_size);
-        const bool second = offset.x >= 0.5f;
-        offset.x -= (float)second;
-        const ffx_place place =
-            ffx_grid_locate(grid, &flip->colliders, first_cell + second, offset, point);
+        const ffx_vec3 offset = v3_scale(v3_sub(point, elements.corner), inverse_size);
+        const int x = (int)clamp_f(offset.x, 0, elements.last[0]);
+        const int y = (int)clamp_f(offset.y, 0, elements.last[1]);
+        const int z =
+            flip->scales.dimensions == 3 ? (int)clamp_f(offset.z, 0, elements.last[2]) : 1;
+        ffx_place place = {.element = elements.of[z][y][x]};
+        if (ffx_pieces_of(&grid->cut, place.element)) {
+            const ffx_vec3 inside = v3_sub(offset, v3((float)x, (float)y, (float)z));
+            place = ffx_grid_locate(grid, &flip->colliders, place.element,
+                                    v3_min(v3_max(inside, v3_all(0)), v3_all(1)), point);
+        }
         flip->places.items[i] = place;
         uint8_t *occupied = &grid->cut.occupied[place.element];
         const uint8_t bit = (uint8_t)(1u << place.piece);
@@ -53,10 +88,10 @@ static void place_tile(const ffx_flip *flip, const uint8_t *near, size_t tile)
                    (start[TILE_BINS] - start[0]) * sizeof *flip->places.items);
             flip->places.near[tile] = true;
         }
+        const uint32_t *starts = start + at * PAIRS;
         for (size_t pair = 0; pair < PAIRS; pair++)
-            if (near[row] >> 2 * pair & 3)
-                place_pair(flip, row * ROW + 2 * pair,
-                           (ffx_range){start[at * PAIRS + pair], start[at * PAIRS + pair + 1]});
+            if (near[row] >> 2 * pair & 3 && starts[pair] < starts[pair + 1])
+                place_pair(flip, row * ROW + 2 * pair, (ffx_range){starts[pair], starts[pair + 1]});
     }
 }
 

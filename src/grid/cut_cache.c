@@ -34,6 +34,26 @@ static uint64_t signature_of(const ffx_grid *grid, const ffx_colliders *collider
     return signature ? hash_u64(signature + grid->cut.frame_signature) | 1 : 0;
 }
 
+static void corner_of_tile(uint64_t key, int32_t corner[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        corner[axis] = (int32_t)ffx_tile_coordinate(key, axis) * ROW - FIRST_CELL;
+}
+
+/* Of all that the sites follow from: the rows, in their order, and the colliders in them. */
+static uint64_t signature_of_layout(const ffx_grid *grid, const ffx_colliders *colliders)
+{
+    uint64_t signature = 0;
+    for (size_t tile = 0; tile < grid->rows.tiles.count; tile++) {
+        int32_t corner[3];
+        corner_of_tile(grid->rows.tiles.keys[tile], corner);
+        signature = hash_u64(signature + grid->rows.tiles.keys[tile]);
+        signature = hash_u64(signature + grid->rows.masks[tile]);
+        signature += signature_of(grid, colliders, ffx_brick_bounds(&grid->frame, corner, ROW));
+    }
+    return hash_u64(signature) | 1;
+}
+
 /* Lists the bricks of a grid tile that have rows. */
 static ffx_status list_bricks(ffx_grid *grid, const ffx_colliders *colliders, uint32_t grid_tile,
                               size_t *count)
@@ -41,8 +61,7 @@ static ffx_status list_bricks(ffx_grid *grid, const ffx_colliders *colliders, ui
     ffx_cut_cells *cut = &grid->cut;
     const uint64_t key = grid->rows.tiles.keys[grid_tile];
     int32_t corner[3];
-    for (int axis = 0; axis < 3; axis++)
-        corner[axis] = (int32_t)ffx_tile_coordinate(key, axis) * ROW - FIRST_CELL;
+    corner_of_tile(key, corner);
     uint32_t cursor = 0, any;
     if (!ffx_colliders_next(colliders, ffx_brick_bounds(&grid->frame, corner, ROW), &cursor, &any))
         return FFX_OK;
@@ -147,14 +166,11 @@ static ffx_status run_tasks(ffx_grid *grid, const ffx_colliders *colliders, size
     }
 }
 
-ffx_status ffx_grid_cut(ffx_grid *grid, const ffx_colliders *colliders)
+static ffx_status cut_anew(ffx_grid *grid, const ffx_colliders *colliders)
 {
     ffx_cut_cells *cut = &grid->cut;
-    cut->site_count = cut->virtual_count = cut->irregular_count = cut->patch_count = 0;
-    if (colliders->count == 0)
-        return FFX_OK;
+    cut->site_count = 0;
     FFX_SWAP(cut->cache, cut->last_cache);
-    cut->frame_signature = signature_of_frame(&grid->frame);
     FFX_TRY(ffx_tile_table_clear(grid->context, &cut->cache.tiles));
     size_t count = 0;
     for (uint32_t tile = 0; tile < grid->rows.tiles.count; tile++)
@@ -165,6 +181,24 @@ ffx_status ffx_grid_cut(ffx_grid *grid, const ffx_colliders *colliders)
     memset(cut->first_record, 0, grid->rows.end * ROW * sizeof *cut->first_record);
     FFX_TRY(run_tasks(grid, colliders, count));
     return ffx_grid_find_sites(grid);
+}
+
+ffx_status ffx_grid_cut(ffx_grid *grid, const ffx_colliders *colliders)
+{
+    ffx_cut_cells *cut = &grid->cut;
+    const uint64_t last_layout = cut->layout_signature;
+    cut->layout_signature = cut->virtual_count = cut->irregular_count = cut->patch_count = 0;
+    if (colliders->count == 0) {
+        cut->site_count = 0;
+        return FFX_OK;
+    }
+    cut->frame_signature = signature_of_frame(&grid->frame);
+    const uint64_t layout = signature_of_layout(grid, colliders);
+    if (layout != last_layout)
+        FFX_TRY(cut_anew(grid, colliders));
+    cut->layout_signature = layout;
+    ffx_grid_clear_sites(grid);
+    return FFX_OK;
 }
 
 static void free_cache(ffx_cut_cache *cache)

@@ -96,6 +96,7 @@ typedef struct ffx_wall_patch {
 typedef struct ffx_cut_cells {
     ffx_cut_cache cache, last_cache;
     uint64_t frame_signature;
+    uint64_t layout_signature;       /* While it stays the same, so do the sites. 0 for none. */
     struct ffx_crossings *crossings; /* Scratch, per thread. */
     struct ffx_brick_task *tasks;
     uint32_t *first_record; /* By element, or 0 if it is not cut. */
@@ -125,8 +126,10 @@ struct ffx_grid;
 
 /* cut_cache.c. Cuts the elements of the grid's rows by the colliders as they are placed. */
 ffx_status ffx_grid_cut(struct ffx_grid *grid, const ffx_colliders *colliders);
-/* sites.c. Finds the copies of the nodes, and clears `occupied`. */
+/* sites.c. Finds the copies of the nodes. */
 ffx_status ffx_grid_find_sites(struct ffx_grid *grid);
+/* Clears what depends on the particles: `occupied`, and the sites' nodes and faces. */
+void ffx_grid_clear_sites(struct ffx_grid *grid);
 /* virtual_nodes.c. Gives a node to each copy near an occupied piece, and appends rows for them. */
 ffx_status ffx_grid_number_nodes(struct ffx_grid *grid);
 /* Corrects `open` and `open_volume` at the sites. */

@@ -1,6 +1,7 @@
 #include "grid/brick.h"
 
 #include "core/memory.h"
+#include "core/parallel.h"
 
 ffx_grid_frame ffx_grid_frame_of(int dimensions, float cell_size, ffx_vec3 origin,
                                  const float extent[3])
@@ -31,7 +32,8 @@ ffx_status ffx_grid_open(ffx_grid *grid)
 ffx_vec3 ffx_grid_velocity_at(const ffx_grid *grid, size_t node)
 {
     float mean[3] = {0};
-    for (int axis = 0; axis < grid->frame.dimensions; axis++) {
+    FFX_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
         const ffx_grid_step lower = ffx_grid_through(grid, node, 2 * axis + LOWER);
         const ffx_grid_step upper = ffx_grid_through(grid, node, 2 * axis + UPPER);
         const float *velocity = grid->velocity[axis];

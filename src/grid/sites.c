@@ -150,7 +150,6 @@ static void describe_site(const ffx_grid *grid, size_t cell, ffx_site *site)
         site->rims |= (uint8_t)(ffx_copy_is_at_rim(&grid->cut, site, copy, normals, hits) << copy);
         left &= ~found;
     }
-    site->nodes[0] = site->copy_count == 1 ? (uint32_t)cell : 0;
 }
 
 ffx_status ffx_grid_find_sites(ffx_grid *grid)
@@ -182,7 +181,6 @@ ffx_status ffx_grid_find_sites(ffx_grid *grid)
     FFX_TRY(FFX_RESERVE(context, cut->hat_lengths, SITE_KINDS));
     tabulate_hats(grid);
     FFX_TRY(FFX_RESERVE(context, cut->occupied, end * ROW));
-    memset(cut->occupied, 0, end * ROW);
     int split = 0, rims = 0;
     FFX_PARALLEL(ffx_threads_for(context, 4 * count))
 #pragma omp for schedule(static, 64) reduction(| : split, rims) nowait
@@ -198,4 +196,20 @@ ffx_status ffx_grid_find_sites(ffx_grid *grid)
     cut->has_rims = rims;
     cut->site_count = count;
     return FFX_OK;
+}
+
+void ffx_grid_clear_sites(ffx_grid *grid)
+{
+    const ffx_cut_cells *cut = &grid->cut;
+    if (cut->site_count == 0)
+        return;
+    memset(cut->occupied, 0, grid->rows.end * ROW);
+    FFX_PARALLEL_FOR(grid->context, cut->site_count / 2)
+    for (size_t n = 0; n < cut->site_count; n++) {
+        ffx_site *site = &cut->sites[n];
+        memset(site->closed, 0, sizeof site->closed);
+        memset(site->irregular, 0, sizeof site->irregular);
+        memset(site->nodes, 0, sizeof site->nodes);
+        site->nodes[0] = site->copy_count == 1 ? site->cell : 0;
+    }
 }

@@ -1,5 +1,6 @@
 #include "grid/stencil.h"
 
+#include "core/parallel.h"
 #include "grid/brick.h"
 #include "grid/sites.h"
 
@@ -32,7 +33,7 @@ static inline bool any_corner(const ffx_grid *grid, size_t element, bool (*test)
 }
 
 /* The piece with a sample, or -1 if that is solid. */
-static int piece_with(const ffx_piece *pieces, const int sample[3])
+static inline int piece_with(const ffx_piece *pieces, const int sample[3])
 {
     const int bit = sample[0] + SAMPLES * (sample[1] + SAMPLES * sample[2]);
     for (int k = 0; pieces && k < pieces->piece_count; k++)
@@ -86,28 +87,17 @@ static ffx_place look_for_sample(const ffx_grid *grid, const ffx_colliders *coll
     return (ffx_place){0};
 }
 
-ffx_place ffx_grid_locate(const ffx_grid *grid, const ffx_colliders *colliders, size_t cell,
-                          ffx_vec3 offset, ffx_vec3 point)
+ffx_place ffx_grid_locate(const ffx_grid *grid, const ffx_colliders *colliders, uint32_t element,
+                          ffx_vec3 inside, ffx_vec3 point)
 {
-    size_t element = cell;
-    float within[3] = {0};
-    int nearest[3] = {0};
-    for (int axis = 0; axis < grid->frame.dimensions; axis++) {
-        const float along = v3_get(offset, axis);
-        const bool before =
-            along < 0 || ffx_grid_coordinate(grid, cell, axis) > grid->frame.axes[axis].last;
-        element = before ? ffx_cell_beside(&grid->rows, element, axis, LOWER) : element;
-        within[axis] = clamp_f(along + (float)before, 0, 1);
+    const float within[3] = {inside.x, inside.y, inside.z};
+    int nearest[3];
+    FFX_UNROLL
+    for (int axis = 0; axis < 3; axis++)
         nearest[axis] = min_i((int)(SAMPLES * within[axis]), SAMPLES - 1);
-    }
-    if (element < ROW)
-        return (ffx_place){0};
     const ffx_piece *pieces = ffx_pieces_of(&grid->cut, element);
     const int k = piece_with(pieces, nearest);
-    ffx_place place = {.element = (uint32_t)element};
-    if (!pieces)
-        return place;
-    const ffx_vec3 inside = v3(within[0], within[1], within[2]);
+    ffx_place place = {.element = element};
     if (k >= 0 && v3_dot(inside, pieces[k].normal) > pieces[k].clear)
         place.piece = (uint8_t)k;
     else if (pieces->piece_count != 1 ||

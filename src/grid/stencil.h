@@ -17,9 +17,9 @@ typedef struct ffx_place {
                          WALL_LAYER. */
 } ffx_place;
 
-/* `cell` holds the point, whose `offset` from that cell's centre is in cells. Safe on workers. */
-ffx_place ffx_grid_locate(const ffx_grid *grid, const ffx_colliders *colliders, size_t cell,
-                          ffx_vec3 offset, ffx_vec3 point);
+/* For a point in a cut element. `inside` is its offset from corner 0, in cells. Safe on workers. */
+ffx_place ffx_grid_locate(const ffx_grid *grid, const ffx_colliders *colliders, uint32_t element,
+                          ffx_vec3 inside, ffx_vec3 point);
 
 /* Whether the nodes that are placed round the point are not all its own. */
 static inline bool ffx_place_is_irregular(const ffx_grid *grid, ffx_place place)
