@@ -1,7 +1,8 @@
 /* Puts points on bare liquid: all of it at first, and later what is emitted or torn open.
  *
  * Each face between a cell with particles and one without sends a scout into the band, and so does
- * each corner between such faces. A scout that finds no point there spreads a disc of them. */
+ * each corner between such faces. Spray and sheets have no such corners, and send one along every
+ * diagonal. A scout that finds no point there spreads a disc of them. */
 #include "core/memory.h"
 #include "core/parallel.h"
 #include "turbulence/surface.h"
@@ -12,18 +13,28 @@
 
 enum {
     FULL = 2,   /* Particles, of the 8 that fill a cell. */
-    CORNER = 6, /* The heading that follows the faces. */
+    CORNER = 6, /* The heading that follows the faces. Then come the diagonals. */
+    HEADINGS = CORNER + 1 + 20,
     STRIPS_A_TASK = 16
 };
 
 /* A bit for each cell of a strip. */
 typedef struct ffx_strip_scouts {
-    uint16_t open[6], sent[CORNER + 1];
+    uint16_t open[6], sent[HEADINGS];
 } strip_scouts;
 
 static ffx_vec3 face_direction(int face)
 {
     return v3_along(face % 3, face < 3 ? -1.0f : 1.0f);
+}
+
+/* Towards a cube's 8 corners, and then the middles of its 12 edges. */
+static ffx_vec3 diagonal(int number)
+{
+    const float a = number & 1 ? 1 : -1, b = number & 2 ? 1 : -1;
+    if (number < 8)
+        return v3_unit(v3(a, b, number & 4 ? 1 : -1));
+    return v3_unit(v3_add(v3_along(number / 4 % 3, a), v3_along((number / 4 + 1) % 3, b)));
 }
 
 /* A bit for each cell with at least `least` particles, in the strip that starts at `cell`. */
@@ -58,20 +69,26 @@ static void find_open_faces(const ffx_coarse *coarse, size_t strip, uint16_t ope
         open[face] = wet & ~beyond[face];
 }
 
-/* Out through a face, or else between the cell's open faces. */
+/* Out through a face, between the cell's open faces, or along a diagonal. */
 static ffx_vec3 heading_of(const strip_scouts *strip, int x, int heading)
 {
-    if (heading != CORNER)
+    if (heading < CORNER)
         return face_direction(heading);
+    if (heading > CORNER)
+        return diagonal(heading - CORNER - 1);
     ffx_vec3 sum = v3_all(0);
     for (int face = 0; face < 6; face++)
         sum = v3_add_scaled(sum, face_direction(face), (float)(strip->open[face] >> x & 1));
     return v3_unit(sum);
 }
 
-/* At the outer radius from the cell's particle that lies furthest in that direction. */
-static ffx_vec3 scout_start(const ffx_coarse *coarse, size_t strip, int x, ffx_vec3 direction)
+/* At the outer radius from the cell's particle that lies furthest along the heading. A diagonal
+ * stops at a wall, where the band round a drop meets that of its image. */
+static ffx_vec3 scout_start(const ffx_band *band, const strip_scouts *scouts, size_t strip, int x,
+                            int heading)
 {
+    const ffx_coarse *coarse = band->coarse;
+    const ffx_vec3 direction = heading_of(scouts, x, heading);
     const uint32_t *start = coarse->cells.sort.start + strip * FFX_STRIP + x;
     const ffx_run particles = {start[0], start[1]};
     ffx_vec3 outermost = v3_load(coarse->position, particles.begin);
@@ -80,27 +97,32 @@ static ffx_vec3 scout_start(const ffx_coarse *coarse, size_t strip, int x, ffx_v
         if (v3_dot(v3_sub(position, outermost), direction) > 0)
             outermost = position;
     }
-    return v3_add(outermost, direction);
+    const ffx_vec3 place = v3_add(outermost, direction);
+    const ffx_box room = box_expand(band->walls->box, -0.05f);
+    return heading > CORNER ? v3_min(v3_max(place, room.lower), room.upper) : place;
 }
 
-/* Most scouts would start beside a point or beyond a wall, and need not go. Returns how many do. */
+/* Most scouts would start beside a point or beyond a wall, and need not go. Returns how many do.
+ * Between drops the band is far from where a scout starts, so the diagonal ones always go. */
 static uint32_t choose_scouts(const ffx_surface *surface, const ffx_band *band, size_t strip,
                               strip_scouts *scouts)
 {
     const uint16_t *open = scouts->open;
     const unsigned x = open[0] ^ open[3], y = open[1] ^ open[4], z = open[2] ^ open[5];
     const unsigned corners = (x & y) | (y & z) | (z & x);
+    const unsigned thin = (open[0] & open[3]) | (open[1] & open[4]) | (open[2] & open[5]);
     const float covered = hypotf(0.7f * surface->spacing, 0.25f);
     uint32_t count = 0;
-    for (int heading = 0; heading <= CORNER; heading++) {
+    for (int heading = 0; heading < HEADINGS; heading++) {
         scouts->sent[heading] = 0;
-        for (unsigned cells = heading == CORNER ? corners : open[heading]; cells;
-             cells &= cells - 1) {
+        const unsigned wanted = heading < CORNER    ? open[heading]
+                                : heading == CORNER ? corners
+                                                    : thin;
+        for (unsigned cells = wanted; cells; cells &= cells - 1) {
             const int cell = __builtin_ctz(cells);
-            const ffx_vec3 start =
-                scout_start(band->coarse, strip, cell, heading_of(scouts, cell, heading));
+            const ffx_vec3 start = scout_start(band, scouts, strip, cell, heading);
             if (box_contains(band->walls->box, start) &&
-                !ffx_surface_has_point(surface, start, covered)) {
+                (heading > CORNER || !ffx_surface_has_point(surface, start, covered))) {
                 scouts->sent[heading] |= 1u << cell;
                 count++;
             }
@@ -138,16 +160,15 @@ static ffx_status send_scouts(ffx_context *context, ffx_surface *surface, const 
         const strip_scouts *chosen = &surface->strips[strip];
         ffx_fine_point *scout = surface->spare_points + offsets[strip];
         unsigned cells = 0;
-        for (int heading = 0; heading <= CORNER; heading++)
+        for (int heading = 0; heading < HEADINGS; heading++)
             cells |= chosen->sent[heading];
         for (; cells; cells &= cells - 1) {
             const int cell = __builtin_ctz(cells);
-            for (int heading = 0; heading <= CORNER; heading++) {
+            for (int heading = 0; heading < HEADINGS; heading++) {
                 if (chosen->sent[heading] >> cell & 1)
-                    *scout++ =
-                        (ffx_fine_point){.position = scout_start(coarse, strip, cell,
-                                                                 heading_of(chosen, cell, heading)),
-                                         .role = FFX_POINT_LIVE};
+                    *scout++ = (ffx_fine_point){.position =
+                                                    scout_start(band, chosen, strip, cell, heading),
+                                                .role = FFX_POINT_LIVE};
             }
         }
     }
