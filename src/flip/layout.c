@@ -58,7 +58,5 @@ ffx_status ffx_flip_lay_out_grid(ffx_flip *flip)
     grid->rows.patch_count = 0;
     for (size_t tile = 0; tile < flip->bins.tiles.count; tile++)
         FFX_TRY(request_round_tile(flip, tile));
-    FFX_TRY(ffx_rows_build(context, &grid->rows));
-    return FFX_RESERVE(context, flip->tile_scratch,
-                       (size_t)ffx_thread_count(context) * TILE_SCRATCH);
+    return ffx_rows_build(context, &grid->rows);
 }

@@ -1,6 +1,7 @@
 /* One FLIP step. */
 #include "flip/flip.h"
 
+#include "core/memory.h"
 #include "core/substeps.h"
 #include "geometry/shape.h"
 #include "particles/recover.h"
@@ -156,6 +157,8 @@ static ffx_status transfer_to_grid(ffx_flip *flip)
 {
     ffx_context *context = flip->handle.context;
     FFX_TRY(build_grid(flip));
+    const size_t threads = (size_t)ffx_thread_count(context);
+    FFX_TRY(FFX_RESERVE(context, flip->tile_scratch, threads * TILE_SCRATCH));
     FFX_DISPATCH(context, ffx_flip_to_grid)(flip);
     FFX_DISPATCH(context, ffx_grid_divide_momentum)(&flip->grid);
     ffx_stages_lap(&flip->stages, STAGE_TO_GRID);
