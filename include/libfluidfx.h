@@ -799,8 +799,9 @@ typedef struct ffx_flip_config {
      */
     float pic_time;
     /**
-     * Cells that liquid, or a collider that can reach it, may cross in a substep. The strain that a
-     * substep may bring is in proportion. From 0.01 to 100. Default 4.
+     * Cells that liquid, or a collider that can reach it, may cross in a substep. One particle in
+     * 10,000 may go twice as far. The strain that a substep may bring is in proportion. From 0.01
+     * to 100. Default 4.
      */
     float max_cfl;
     /** The longest substep, in seconds. 0 (default) leaves the choice to the solver. */

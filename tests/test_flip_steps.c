@@ -198,6 +198,26 @@ START_TEST(bad_input_is_named_and_changes_nothing)
 }
 END_TEST
 
+START_TEST(a_stray_drop_may_travel_twice_as_far_but_a_shower_may_not)
+{
+    const struct {
+        int drops;
+        float cells;
+        uint32_t substeps;
+    } cases[] = {{1, 7, 1}, {1, 9, 2}, {20, 7, 2}};
+    liquid_tank tank =
+        tank_create(tank_setup_of(context, TANK_FLIP, 3), (ffx_box){.upper = {1, 2, 1}});
+    scene_fill_box(context, tank.water, v3_all(0), v3(1, 0.12f, 1));
+    const ffx_vec3 velocity = {0, cases[_i].cells * 0.04f / TANK_FRAME, 0};
+    for (int n = 0; n < cases[_i].drops; n++)
+        assert_ok(ffx_particles_add(tank.water, (ffx_vec3[]){v3(0.04f * (float)n + 0.1f, 1, 0.5f)},
+                                    &velocity, NULL, 1));
+    tank_step(&tank, TANK_FRAME);
+    ck_assert_uint_eq(flip_tank_stats(&tank).substeps, cases[_i].substeps);
+    tank_destroy(&tank);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, any_thread_count_gives_the_same_bits);
@@ -208,4 +228,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_step_advances_by_exactly_dt);
     tcase_add_loop_test(tests, a_vanishing_step_moves_next_to_nothing, 0, 3);
     tcase_add_test(tests, bad_input_is_named_and_changes_nothing);
+    tcase_add_loop_test(tests, a_stray_drop_may_travel_twice_as_far_but_a_shower_may_not, 0, 3);
 }

@@ -9,6 +9,9 @@
 /* The strain that a substep may bring, for each cell of max_cfl. Shear and eddies bear much more
  * than flow that speeds up along its path, as into a hole, whose straight steps converge. */
 static const float STRAIN_PER_CFL = 0.07f, STRETCH_PER_CFL = 0.011f;
+enum {
+    ONE_STRAY_IN = 10000 /* Particles. */
+};
 /* In sqrt(g cell_size): the speed up to which a waterline is held level. */
 static const float CALM = 0.08f;
 
@@ -93,6 +96,23 @@ static ffx_substep_limit collider_limit(const ffx_flip *flip, float liquid_speed
                                        flip->config.max_cfl * flip->scales.cell_size);
 }
 
+/* An impact throws a few drops far faster than the rest. They fly and collide exactly at any
+ * speed, so they may go up to twice as far rather than double the cost of all. */
+static double travel_substep(const ffx_flip *flip, float speed, double remaining)
+{
+    const ffx_particles *set = flip->set;
+    const double travel = flip->config.max_cfl * flip->scales.cell_size;
+    const double strict = speed > 0 ? travel / speed : INFINITY;
+    if (strict >= remaining || set->count < ONE_STRAY_IN || flip->cloth.boundary)
+        return strict;
+    const double lenient = remaining / ceil(remaining / strict / 2);
+    const float allowed = (float)(travel / lenient);
+    const size_t strays =
+        ffx_vectors_count_longer(flip->handle.context, set->velocity, set->count, allowed);
+    return strays <= set->count / ONE_STRAY_IN && flip->intake.max_speed <= allowed ? lenient
+                                                                                    : strict;
+}
+
 static double longest_substep(ffx_flip *flip, double remaining)
 {
     const ffx_particles *set = flip->set;
@@ -101,7 +121,7 @@ static double longest_substep(ffx_flip *flip, double remaining)
     const double g = v3_length(flip->scales.gravity), h = flip->scales.cell_size;
     /* The shortest surface waves are stable up to about sqrt(2 h / g). */
     const double waves = g > 0 ? 0.4 * sqrt(h / g) : INFINITY;
-    const double flow = speed > 0 ? flip->config.max_cfl * h / speed : INFINITY;
+    const double flow = travel_substep(flip, speed, remaining);
     const ffx_substep_limit limit = collider_limit(flip, speed, fmin(fmin(waves, flow), remaining));
     flip->solid_speed = limit.speed;
     return flip->cloth.boundary ? fmin(limit.seconds, ffx_flip_cloth_substep(flip)) : limit.seconds;

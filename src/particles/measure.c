@@ -74,6 +74,18 @@ float ffx_vectors_max_length(const ffx_context *context, float *const vectors[3]
     return isinf(longest.square) ? max_length_in_doubles(vectors, count) : sqrtf(longest.square);
 }
 
+size_t ffx_vectors_count_longer(const ffx_context *context, float *const vectors[3], size_t count,
+                                float length)
+{
+    const float *const x = vectors[0], *const y = vectors[1], *const z = vectors[2];
+    uint32_t longer = 0;
+    FFX_PARALLEL(ffx_threads_for(context, count / 8))
+#pragma omp for simd nowait reduction(+ : longer)
+    for (size_t i = 0; i < count; i++)
+        longer += x[i] * x[i] + y[i] * y[i] + z[i] * z[i] > length * length;
+    return longer;
+}
+
 ffx_status ffx_particles_get_stats(const ffx_particles *particles, ffx_particles_stats *stats,
                                    size_t size)
 {

@@ -108,5 +108,7 @@ ffx_box ffx_points_bounds(const ffx_context *context, float *const position[3], 
 
 /* Length of the longest of `count` vectors. Not finite if one of them is not. */
 float ffx_vectors_max_length(const ffx_context *context, float *const vectors[3], size_t count);
+size_t ffx_vectors_count_longer(const ffx_context *context, float *const vectors[3], size_t count,
+                                float length);
 
 #endif
