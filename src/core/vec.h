@@ -53,7 +53,7 @@ static inline size_t max_z(size_t a, size_t b)
 /* A mask of the lowest `count` bits, for counts up to 64. */
 static inline uint64_t low_bits(size_t count)
 {
-    return count < 64 ? (UINT64_C(1) << count) - 1 : UINT64_MAX;
+    return count < 64 ? ((uint64_t)1 << count) - 1 : ~(uint64_t)0;
 }
 
 /* Well-mixed bits from a seed such as a particle's id (Steele et al. 2014, SplitMix64). */
