@@ -35,6 +35,7 @@ LONG := \
     poured_water_keeps_its_volume \
     water_slides_freely_down_any_slope \
     a_round_tank_keeps_rigid_rotation \
+    swirling_water_keeps_its_depth_and_gains_no_energy \
     a_dam_break_keeps_its_energy_at_any_frame_rate \
     a_tank_drains_in_torricellis_time \
     a_finer_spacing_drains_more_truly \

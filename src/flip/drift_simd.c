@@ -8,10 +8,10 @@
 static const float STILL = 0.003f, ORDERED = 0.005f;
 /* Over the error at one wall: what is put down to the steps at all that meet in a node. */
 static const float WALL_STEPS = 1.4f;
-/* Crowding beyond a share of a hat is removed so many times faster. Flow that draws the particles
- * into strings stays under the first share, and mere disorder under the second, which holds while a
- * tap runs: liquid that it adds under water must make room for itself at once. */
-static const float HASTE = 20, STRUNG_OUT = 1, DISORDERED = 0.2f;
+/* Particles in mere disorder leave a hat's volume wrong by up to this share. A larger error is
+ * removed so many times faster: strain draws a lattice into strings, and the gaps between them
+ * would grow into bubbles, whose collapse feeds the flow. */
+static const float DISORDER = 0.2f, HASTE = 20;
 
 /* The volume at a wall that is put down to a lattice's steps. */
 static float slack_of_lattice(const ffx_flip *flip)
@@ -29,7 +29,7 @@ static float slack_of_lattice(const ffx_flip *flip)
     return WALL_STEPS * flip->scales.wall_error * clamp_f(2 - worst / ORDERED, 0, 1);
 }
 
-/* The further share of severe crowding that this substep removes. */
+/* The further share of a severe error that this substep removes. */
 static float haste_of(const ffx_flip *flip)
 {
     /* As a velocity, or against cloth, which answers with force, haste would throw the liquid. */
@@ -42,6 +42,16 @@ static float haste_of(const ffx_flip *flip)
                             : 1;
     const float rate = flip_drift_rate(flip);
     return max_f(min_f(HASTE * steps * rate, 1) - rate, 0);
+}
+
+/* Liquid that a tap adds under water must make room for itself at once, however thinly the
+ * crowding has spread. Gaps count as much as crowding there, or disorder would swell the liquid. */
+FFX_INLINE wide severe_error(const ffx_flip *flip, wide excess, wide room, wide_int submerged)
+{
+    const wide usual = DISORDER * wide_max(room, wide_set(1));
+    const wide severe = excess - wide_min(wide_max(excess, -usual), usual);
+    return wide_select(submerged, flip->intake.count > 0 ? excess : severe,
+                       wide_positive_part(severe));
 }
 
 /* The outflow in m/s that removes the set share of a node's density error in this substep. A node
@@ -59,10 +69,8 @@ FFX_INLINE wide drift_outflow(const ffx_flip *flip, size_t unknowns, size_t part
         const wide slack = wide_keep(meets_wall(grid, row, part), slack_at_rest * still);
         excess -= wide_min(wide_max(excess, -slack), slack);
     }
-    const float rate = flip_drift_rate(flip);
-    const float usual = flip->intake.count > 0 ? DISORDERED : STRUNG_OUT;
-    const wide cure = wide_keep(submerged | (excess > 0), rate * excess) +
-                      haste * wide_positive_part(excess - usual * wide_max(room, wide_set(1)));
+    const wide cure = wide_keep(submerged | (excess > 0), flip_drift_rate(flip) * excess) +
+                      haste * severe_error(flip, excess, room, submerged);
     const wide limit = MAX_DRIFT * room;
     return wide_min(wide_max(cure, -limit), limit) * (flip->scales.cell_size / flip->dt);
 }

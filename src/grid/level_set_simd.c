@@ -1,6 +1,8 @@
 /* The liquid's level set, from the volume of the particles under each node's hat. */
 #include "grid/grid_wide.h"
 
+#include "core/memory.h"
+
 /* A node in the liquid counts as at least this deep, which bounds the equation's diagonal. Bounding
  * each direction's distance instead would tilt a level surface that meets the nodes. */
 static const float LEAST_DEPTH = 0.004f;
@@ -66,6 +68,26 @@ FFX_INLINE wide fraction_at_wall(const ffx_grid *grid, size_t row, size_t part)
     return wide_max(wide_keep(at_wall & (says > 0), extended), known);
 }
 
+/* Strain draws particles into strings, and a gap between two is no surface. Three hats in a line
+ * lack the gap's width in cells, and the middle one is given at most half of that, so a gap under a
+ * cell is closed. Where the fraction only rises or falls, as at a surface, nothing changes. */
+FFX_INLINE wide fraction_in_gap(const ffx_grid *grid, size_t row, size_t part)
+{
+    const wide own = row_load(grid->liquid_fraction, row, part);
+    wide width = wide_set(3);
+    FFX_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        wide lack = 3 - 3 * own;
+        FFX_UNROLL
+        for (int side = LOWER; side <= UPPER; side++)
+            lack +=
+                at_face(grid, grid->open, row, part, axis, side) *
+                (own - row_beside(grid->liquid_fraction, grid->rows.items, row, part, axis, side));
+        width = wide_min(lack, width);
+    }
+    return wide_max(own, 1 - 0.5f * wide_positive_part(width));
+}
+
 void FFX_KERNEL(ffx_grid_find_liquid)(ffx_grid *grid)
 {
     int walls = 0;
@@ -87,10 +109,14 @@ void FFX_KERNEL(ffx_grid_find_liquid)(ffx_grid *grid)
             FOR_PARTS (part)
                 row_store(grid->scratch[0], row, part, fraction_at_wall(grid, row, part));
         }
-        float *const before = grid->liquid_fraction;
-        grid->liquid_fraction = grid->scratch[0];
-        grid->scratch[0] = before;
+        FFX_SWAP(grid->liquid_fraction, grid->scratch[0]);
     }
+    FFX_PARALLEL_FOR(grid->context, 2 * grid->rows.end)
+    for (size_t row = 1; row < grid->rows.end; row++) {
+        FOR_PARTS (part)
+            row_store(grid->scratch[0], row, part, fraction_in_gap(grid, row, part));
+    }
+    FFX_SWAP(grid->liquid_fraction, grid->scratch[0]);
 }
 
 void FFX_KERNEL(ffx_grid_find_level_set)(ffx_grid *grid)

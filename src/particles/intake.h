@@ -25,7 +25,7 @@ typedef struct ffx_intake {
     float max_speed; /* Of those that wait, for the solver's substep limit. */
     ffx_box bounds;  /* Of their paths up to their nozzles. */
     /* Metres, which a grid solver sets to its cell size. A jet from a solid's face enters this far
-     * out, as from a short pipe, or the suction of the wall's cell would hold it back. */
+     * out, as from a short pipe, or the grid's velocity at the wall, which is 0, would slow it. */
     float standoff;
 } ffx_intake;
 
