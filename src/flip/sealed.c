@@ -44,8 +44,8 @@ ffx_status ffx_flip_classify_regions(ffx_flip *flip)
     for (size_t n = 0; n < flip->grid.cut.patch_count; n++) {
         const ffx_wall_patch *patch = &flip->grid.cut.patches[n];
         flip_region *region = &all[region_of(flip, patch)];
-        region->flux += flip->pressure.wall_flows[n].outflow;
-        region->flux_size += fabsf(flip->pressure.wall_flows[n].outflow);
+        region->flux += flip->pressure.wall_flows[n].room;
+        region->flux_size += fabsf(flip->pressure.wall_flows[n].room);
         if (!ffx_collider_has_mass(&flip->colliders.items[patch->collider]))
             continue;
         region->body = region->body ? region->body : patch->collider + 1;
@@ -84,7 +84,7 @@ bool ffx_flip_open_growing_regions(ffx_flip *flip)
         const uint32_t number = region_of(flip, patch);
         const flip_region *region = &pressure->regions[number];
         const size_t unknown = flip_unknown_of(flip, patch->node);
-        if (number == 0 || regions->items[number].yields || pressure->wall_flows[n].outflow <= 0 ||
+        if (number == 0 || regions->items[number].yields || pressure->wall_flows[n].room <= 0 ||
             region->flux <= SIGNIFICANT * region->flux_size || pressure->released[unknown] > 0)
             continue;
         pressure->released[unknown] = 1;

@@ -69,9 +69,10 @@ ffx_status ffx_flip_add_wall_flux(ffx_flip *flip)
             ffx_solid_velocity(&flip->colliders.items[patch->collider].solid, patch->point);
         const ffx_vec3 slip = v3_sub(ffx_grid_velocity_at(&flip->grid, patch->node), wall);
         /* Without the skew, liquid that slides along a flat wall would seem to run over steps. */
-        pressure->wall_flows[n] = (flip_wall_flow){
-            v3_dot(patch->area, wall) + v3_dot(patch->skew, slip),
-            v3_length(v3_cross(patch->area, slip)), will_catch_up(flip, patch, slip)};
+        const float room = v3_dot(patch->area, wall);
+        pressure->wall_flows[n] = (flip_wall_flow){room, room + v3_dot(patch->skew, slip),
+                                                   v3_length(v3_cross(patch->area, slip)),
+                                                   will_catch_up(flip, patch, slip)};
     }
     for (size_t n = 0; n < cut->patch_count; n++) {
         const size_t unknown = flip_unknown_of(flip, cut->patches[n].node);
