@@ -1,5 +1,6 @@
 /* FLIP in drawn containers. tests/validate/flip_containers.c runs more seeds. */
 #include "scenes/container_water.h"
+#include "scenes/holed_solids.h"
 #include "scenes/swirls.h"
 #include "scenes/walls.h"
 #include "support/testing.h"
@@ -58,6 +59,12 @@ START_TEST(swirling_water_keeps_its_depth_and_gains_no_energy)
 }
 END_TEST
 
+START_TEST(a_pool_rests_round_a_solid_with_holes)
+{
+    assert_laws_hold("holed solid", family_holed_solid, 6);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, still_water_keeps_its_depth_and_weight_in_any_container);
@@ -68,4 +75,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_round_tank_keeps_rigid_rotation);
     tcase_add_test(tests, a_parted_pool_ignores_a_dam_break_behind_the_wall);
     tcase_add_test(tests, swirling_water_keeps_its_depth_and_gains_no_energy);
+    tcase_add_test(tests, a_pool_rests_round_a_solid_with_holes);
 }

@@ -4,6 +4,7 @@
 #define FFX_GRID_BRICK_H
 
 #include "grid/grid.h"
+#include "grid/holes.h"
 
 enum {
     BRICK_SAMPLES = BRICK * SAMPLES,
@@ -39,6 +40,7 @@ typedef struct ffx_crossings {
     uint64_t blocked[BRICK_ELEMENTS][6];
     ffx_link_hit hits[BRICK_ELEMENTS][6][64];
     ffx_piece records[BRICK_ELEMENTS * MAX_RECORDS];
+    ffx_holes holes; /* Of one mesh at a time. */
 } ffx_crossings;
 
 /* crossings.c. `corner` is the brick's first element, counted from the domain's corner. */

@@ -43,6 +43,7 @@ typedef struct crossing {
     double at;
     ffx_vec3 normal; /* Unit, and out of a solid. */
     bool shell;
+    ffx_holes *holes; /* NULL unless it is of a solid mesh that is not closed. */
     uint32_t collider;
 } crossing;
 
@@ -269,6 +270,24 @@ static void cross_convex(ffx_crossings *brick, const ffx_solid *solid, crossing 
 
 /* Meshes */
 
+/* The search for holes sees a wider range of lines than the brick has. */
+static void add_if_in_brick(ffx_crossings *brick, const crossing *c)
+{
+    const int u = (c->axis + 1) % 3, v = (c->axis + 2) % 3;
+    if (c->line[u] >= brick->least[u] && c->line[u] <= brick->most[u] &&
+        c->line[v] >= brick->least[v] && c->line[v] <= brick->most[v])
+        add_crossing(brick, c);
+}
+
+static void note_for_holes(const crossing *c)
+{
+    if (c->at >= c->holes->least[c->axis] && c->at < c->holes->most[c->axis]) {
+        int32_t sample[3] = {c->line[0], c->line[1], c->line[2]};
+        sample[c->axis] = floor_of(c->at);
+        ffx_holes_note_facet(c->holes, sample, c->axis, v3_get(c->normal, c->axis) > 0);
+    }
+}
+
 /* Two facets compute the same products for their common edge, so no line slips between them. */
 static void cross_facet(ffx_crossings *brick, double corners[3][3], const int32_t least[3],
                         const int32_t most[3], const ffx_solid *solid, crossing *c)
@@ -293,8 +312,44 @@ static void cross_facet(ffx_crossings *brick, double corners[3][3], const int32_
                                                     d3_add_scaled(d3_load(corners[2]), first, -1));
                 c->normal = unit_in_scene(solid, d3_rounded(normal));
             }
-            add_crossing(brick, c);
+            if (c->holes) {
+                note_for_holes(c);
+                add_if_in_brick(brick, c);
+            } else {
+                add_crossing(brick, c);
+            }
         }
+    }
+}
+
+static ffx_holes *begin_holes(ffx_crossings *brick, const ffx_solid *solid)
+{
+    const ffx_grid_frame *frame = brick->frame;
+    ffx_holes *holes = &brick->holes;
+    float origin[3] = {0};
+    holes->least[2] = holes->most[2] = 0;
+    for (int axis = 0; axis < frame->dimensions; axis++) {
+        holes->least[axis] = max_i(brick->first[axis] - SAMPLES, FIRST_SAMPLE);
+        holes->most[axis] =
+            min_i(brick->first[axis] + BRICK_SAMPLES + SAMPLES, frame->axes[axis].last_sample);
+        const double cells = (holes->least[axis] - WALL_SAMPLE + OFF_GRID[axis]) / SAMPLES;
+        origin[axis] = ffx_grid_world(frame, axis, FIRST_CELL + cells);
+    }
+    holes->solid = solid;
+    holes->origin = v3(origin[0], origin[1], origin[2]);
+    holes->step = frame->cell_size / SAMPLES;
+    ffx_holes_begin(holes);
+    return holes;
+}
+
+static void cross_holes(ffx_crossings *brick, crossing *c)
+{
+    ffx_holes *holes = c->holes;
+    for (size_t n = ffx_holes_find(holes); n < holes->link_count; n++) {
+        c->axis = ffx_holes_locate(holes, holes->links[n], c->line);
+        c->at = c->line[c->axis] + 0.5;
+        c->normal = v3_along(c->axis, holes->exits[holes->links[n]]);
+        add_if_in_brick(brick, c);
     }
 }
 
@@ -302,13 +357,20 @@ static void cross_mesh(ffx_crossings *brick, ffx_box bounds, const ffx_solid *so
 {
     const ffx_facets mesh = ffx_solid_facets(solid);
     const placement place = place_solid(brick->frame, solid, mesh.centre);
+    const double scale = place.scale * mesh.unit;
+    const int32_t *first = brick->least, *last = brick->most;
+    if (!c->shell && !mesh.hull->closed) {
+        c->holes = begin_holes(brick, solid);
+        first = c->holes->least;
+        last = c->holes->most;
+        bounds = box_expand(bounds, brick->frame->cell_size);
+    }
     ffx_box region = box_empty();
     for (int corner = 0; corner < 8; corner++) {
         const ffx_vec3 own = ffx_solid_to_local(solid, ffx_box_corner(bounds, corner));
         region = box_include(region, v3_scale(v3_sub(own, mesh.centre), 1 / mesh.unit));
     }
     region = box_expand(region, 0.01f * brick->frame->cell_size / mesh.unit);
-    const double scale = place.scale * mesh.unit;
 
     for (uint32_t cursor = 0, item; ffx_bvh_next(&mesh.hull->bvh, region, &cursor, &item);) {
         double corners[3][3];
@@ -324,14 +386,15 @@ static void cross_mesh(ffx_crossings *brick, ffx_box bounds, const ffx_solid *so
                 real_min(real_min(corners[0][axis], corners[1][axis]), corners[2][axis]);
             const double high =
                 real_max(real_max(corners[0][axis], corners[1][axis]), corners[2][axis]);
-            const double first = brick->least[axis], last = brick->most[axis];
-            least[axis] = -floor_of(-real_min(real_max(low, first), last + 1));
-            most[axis] = floor_of(real_max(real_min(high, last), first - 1));
+            least[axis] = -floor_of(-real_min(real_max(low, first[axis]), last[axis] + 1));
+            most[axis] = floor_of(real_max(real_min(high, last[axis]), first[axis] - 1));
         }
         c->normal = v3_all(0);
         for (c->axis = 0; c->axis < solid->dimensions; c->axis++)
             cross_facet(brick, corners, least, most, solid, c);
     }
+    if (c->holes)
+        cross_holes(brick, c);
 }
 
 void ffx_crossings_add(ffx_crossings *brick, ffx_box bounds, const ffx_solid *solid,
