@@ -44,14 +44,15 @@ static float haste_of(const ffx_flip *flip)
     return max_f(min_f(HASTE * steps * rate, 1) - rate, 0);
 }
 
-/* Liquid that a tap adds under water must make room for itself at once, however thinly the
- * crowding has spread. Gaps count as much as crowding there, or disorder would swell the liquid. */
+/* Under water, gaps count as much as crowding, or disorder would swell the liquid. At the surface
+ * they cannot, so crowding must be worse there. Liquid that a tap adds must make room for itself at
+ * once, however thinly the crowding has spread. */
 FFX_INLINE wide severe_error(const ffx_flip *flip, wide excess, wide room, wide_int submerged)
 {
-    const wide usual = DISORDER * wide_max(room, wide_set(1));
-    const wide severe = excess - wide_min(wide_max(excess, -usual), usual);
-    return wide_select(submerged, flip->intake.count > 0 ? excess : severe,
-                       wide_positive_part(severe));
+    const bool tap = flip->intake.count > 0;
+    const wide hat = wide_max(room, wide_set(1)), usual = (tap ? 0 : DISORDER) * hat;
+    return wide_select(submerged, excess - wide_min(wide_max(excess, -usual), usual),
+                       wide_positive_part(excess - (tap ? DISORDER : 1) * hat));
 }
 
 /* The outflow in m/s that removes the set share of a node's density error in this substep. A node

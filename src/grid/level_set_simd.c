@@ -70,19 +70,24 @@ FFX_INLINE wide fraction_at_wall(const ffx_grid *grid, size_t row, size_t part)
 
 /* Strain draws particles into strings, and a gap between two is no surface. Three hats in a line
  * lack the gap's width in cells, and the middle one is given at most half of that, so a gap under a
- * cell is closed. Where the fraction only rises or falls, as at a surface, nothing changes. */
+ * cell is closed. At a surface nothing changes, unless the liquid under it is crowded. */
 FFX_INLINE wide fraction_in_gap(const ffx_grid *grid, size_t row, size_t part)
 {
     const wide own = row_load(grid->liquid_fraction, row, part);
+    const ffx_row *rows = grid->rows.items;
     wide width = wide_set(3);
     FFX_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         wide lack = 3 - 3 * own;
         FFX_UNROLL
-        for (int side = LOWER; side <= UPPER; side++)
-            lack +=
-                at_face(grid, grid->open, row, part, axis, side) *
-                (own - row_beside(grid->liquid_fraction, grid->rows.items, row, part, axis, side));
+        for (int side = LOWER; side <= UPPER; side++) {
+            /* A hat that is mostly solid may be very crowded, and still have little to give. */
+            const wide most =
+                wide_max(row_beside(grid->volume, rows, row, part, axis, side), wide_set(1));
+            const wide other =
+                wide_min(row_beside(grid->liquid_fraction, rows, row, part, axis, side), most);
+            lack += at_face(grid, grid->open, row, part, axis, side) * (own - other);
+        }
         width = wide_min(lack, width);
     }
     return wide_max(own, 1 - 0.5f * wide_positive_part(width));
