@@ -79,8 +79,8 @@ START_TEST(a_submerged_tap_raises_the_level_as_it_runs)
 }
 END_TEST
 
-/* No neck is shut. One of 3 spacings is no faster than a jet of its size, but the jet from one of 2
- * is too thin to count as liquid, so nothing keeps its particles from crowding through. */
+/* No neck is shut. Under two cells its discharge depends on its place in the grid: the jet may be
+ * too thin to count as liquid, and nothing then keeps its particles from crowding through. */
 START_TEST(a_narrow_funnel_runs)
 {
     assert_between(funnel_discharge(flip(3, 0.02f), _i % 2 ? 3 : 2, _i < 2 ? 0 : 1), 0.25,

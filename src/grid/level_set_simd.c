@@ -73,24 +73,41 @@ FFX_INLINE wide fraction_at_wall(const ffx_grid *grid, size_t row, size_t part)
  * cell is closed. At a surface nothing changes, unless the liquid under it is crowded. */
 FFX_INLINE wide fraction_in_gap(const ffx_grid *grid, size_t row, size_t part)
 {
-    const wide own = row_load(grid->liquid_fraction, row, part);
     const ffx_row *rows = grid->rows.items;
+    const wide own = row_load(grid->liquid_fraction, row, part), one = wide_set(1);
+    const wide per_room =
+        1 / wide_max(row_load(grid->open_volume, row, part), wide_set(SCANT_VOLUME));
     wide width = wide_set(3);
     FFX_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         wide lack = 3 - 3 * own;
         FFX_UNROLL
         for (int side = LOWER; side <= UPPER; side++) {
-            /* A hat that is mostly solid may be very crowded, and still have little to give. */
-            const wide most =
-                wide_max(row_beside(grid->volume, rows, row, part, axis, side), wide_set(1));
-            const wide other =
-                wide_min(row_beside(grid->liquid_fraction, rows, row, part, axis, side), most);
-            lack += at_face(grid, grid->open, row, part, axis, side) * (own - other);
+            const wide other = row_beside(grid->liquid_fraction, rows, row, part, axis, side);
+            const wide open = at_face(grid, grid->open, row, part, axis, side);
+            const wide room = row_beside(grid->open_volume, rows, row, part, axis, side);
+            /* At a wall, what a neighbour has too much goes by the two nodes' rooms. */
+            const wide spare = wide_positive_part(other - 1) * wide_min(room * per_room, one);
+            lack += open * (own - wide_min(other, one)) - wide_min(open * per_room, one) * spare;
         }
         width = wide_min(lack, width);
     }
     return wide_max(own, 1 - 0.5f * wide_positive_part(width));
+}
+
+static void close_gaps(ffx_grid *grid)
+{
+    FFX_PARALLEL_FOR(grid->context, 2 * grid->rows.end)
+    for (size_t row = 1; row < grid->rows.end; row++) {
+        FOR_PARTS (part)
+            row_store(grid->scratch[0], row, part, fraction_in_gap(grid, row, part));
+    }
+    /* A node at a rim also has the wall's other side under its hat, and that is no gap. */
+    const ffx_cut_cells *cut = &grid->cut;
+    for (size_t n = 0; n < cut->site_count && cut->has_rims; n++)
+        if (cut->sites[n].rims)
+            grid->scratch[0][cut->sites[n].cell] = grid->liquid_fraction[cut->sites[n].cell];
+    FFX_SWAP(grid->liquid_fraction, grid->scratch[0]);
 }
 
 void FFX_KERNEL(ffx_grid_find_liquid)(ffx_grid *grid)
@@ -116,12 +133,7 @@ void FFX_KERNEL(ffx_grid_find_liquid)(ffx_grid *grid)
         }
         FFX_SWAP(grid->liquid_fraction, grid->scratch[0]);
     }
-    FFX_PARALLEL_FOR(grid->context, 2 * grid->rows.end)
-    for (size_t row = 1; row < grid->rows.end; row++) {
-        FOR_PARTS (part)
-            row_store(grid->scratch[0], row, part, fraction_in_gap(grid, row, part));
-    }
-    FFX_SWAP(grid->liquid_fraction, grid->scratch[0]);
+    close_gaps(grid);
 }
 
 void FFX_KERNEL(ffx_grid_find_level_set)(ffx_grid *grid)

@@ -23,6 +23,8 @@ law_figures family_swirl(ffx_context *context, tank_solver solver, unsigned seed
 {
     uint64_t state = seed;
     drawn_scale scale = draw_scale(&state, seed % 4 == 3 ? 3 : 2);
+    const ffx_vec3 margin = v3_add(scale.offset, v3_all(4));
+    const bool in_cup = seed / 4 % 2;
     scale.offset = v3_all(0);
     const bool flat = scale.dimensions == 2;
     const float width = (float)draw_integer(&state, flat ? 40 : 20, flat ? 70 : 30);
@@ -30,12 +32,18 @@ law_figures family_swirl(ffx_context *context, tank_solver solver, unsigned seed
     const int eddies = draw_integer(&state, 1, 2);
     const float speed = draw_uniform(&state, 0.1f, 0.4f) * sqrtf(depth);
     law_figures result = {0};
-    describe_scene(&result, &scale, "%g wide, %g deep, %d eddies at %.2f sqrt(g spacing)", width,
-                   depth, eddies, speed);
+    describe_scene(&result, &scale, "%s %g wide and %g deep, %d eddies at %.2f sqrt(g spacing)",
+                   in_cup ? "cup" : "domain", width, depth, eddies, speed);
 
-    liquid_tank tank = scaled_tank(context, solver, &scale,
-                                   (ffx_box){.upper = {width, 2 * depth, width}}, v3(0, 1, 0));
+    const ffx_box box = {.upper = {width, 2 * depth, width}};
+    const ffx_box domain =
+        in_cup ? (ffx_box){v3_scale(margin, -1), v3_add(box.upper, margin)} : box;
+    liquid_tank tank = scaled_tank(context, solver, &scale, domain, v3(0, 1, 0));
     const ffx_vec3 size = scaled_to_world(&scale, v3(width, depth, width));
+    if (in_cup)
+        tank_add_cup(&tank,
+                     (ffx_box){{0, 0, flat ? -size.z : 0}, scaled_to_world(&scale, box.upper)},
+                     (float)draw_integer(&state, 0, 3) * scale.spacing);
     scene_fill_box(context, tank.water, v3_all(0), size);
     const ffx_vec3 half_waves = v3((float)eddies / size.x, flat / size.y, !flat / size.z);
     start_eddies(&tank, v3_scale(half_waves, FFX_PI), speed * scaled_speed(&scale));
