@@ -1,6 +1,8 @@
 /* The particle set through its public calls. */
 #include "support/testing.h"
 
+#include "particles/particles.h"
+
 #include <stdio.h>
 
 static const ffx_vec3 POINTS[] = {{1, 2, 3}, {-4, 5, 6}, {7, -8, 9}};
@@ -36,6 +38,28 @@ START_TEST(arrays_come_back_in_order)
     assert_near(stats.max_speed, sqrt(49 + 64), 1e-5);
     ck_assert(stats.bounds.lower.z == 0 && stats.bounds.upper.z == 0);
     ffx_particles_destroy(flat);
+}
+END_TEST
+
+START_TEST(the_longest_vector_is_found_in_any_place)
+{
+    enum {
+        COUNT = 8199 /* Three blocks, and the last ends in part of a quad. */
+    };
+    static float x[COUNT], y[COUNT], z[COUNT];
+    float *const vectors[3] = {x, y, z};
+    const size_t places[] = {0, 1, 2, 3, 4095, 4096, COUNT - 4, COUNT - 3, COUNT - 1};
+    for (size_t n = 0; n < sizeof places / sizeof *places; n++) {
+        for (size_t i = 0; i < COUNT; i++)
+            x[i] = y[i] = z[i] = 1;
+        v3_store(vectors, places[n], v3(2, -3, 6));
+        assert_near(ffx_vectors_max_length(context, vectors, COUNT), 7, 0);
+        y[places[n]] = -1e30f;
+        assert_near(ffx_vectors_max_length(context, vectors, COUNT), 1e30f, 0);
+        y[places[n]] = NAN;
+        ck_assert(isnan(ffx_vectors_max_length(context, vectors, COUNT)));
+    }
+    assert_near(ffx_vectors_max_length(context, vectors, 0), 0, 0);
 }
 END_TEST
 
@@ -208,6 +232,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, arrays_come_back_in_order);
+    tcase_add_test(tests, the_longest_vector_is_found_in_any_place);
     tcase_add_test(tests, ids_are_unique_and_never_generated_twice);
     tcase_add_test(tests, fill_gives_the_volume_and_skips_what_is_occupied);
     tcase_add_test(tests, attributes_follow_their_particles);

@@ -41,37 +41,50 @@ ffx_box ffx_points_bounds(const ffx_context *context, float *const position[3], 
     return bounds;
 }
 
-/* For lengths whose squares are beyond a float. */
+/* For lengths whose squares are beyond a float. NaN if any is. */
 static float max_length_in_doubles(float *const vectors[3], size_t count)
 {
     double most = 0;
     for (size_t i = 0; i < count; i++) {
         const double x = vectors[0][i], y = vectors[1][i], z = vectors[2][i];
-        most = fmax(most, sqrt(x * x + y * y + z * z));
+        const double length = sqrt(x * x + y * y + z * z);
+        if (isnan(length))
+            return NAN;
+        most = fmax(most, length);
     }
     return (float)most;
 }
 
+/* The largest squared length. Infinite if one is NaN. */
+static float largest_square(float *const vectors[3], ffx_range range)
+{
+    quad most = {0};
+    quad_int finite = ~(quad_int){0};
+    size_t i = range.begin;
+    for (; i + 4 <= range.end; i += 4) {
+        const quad x = quad_load(vectors[0] + i), y = quad_load(vectors[1] + i),
+                   z = quad_load(vectors[2] + i), square = x * x + y * y + z * z;
+        most = quad_max(most, square);
+        finite &= square < INFINITY;
+    }
+    for (; i < range.end; i++) {
+        const ffx_vec3 vector = v3_load(vectors, i);
+        const float square = v3_dot(vector, vector);
+        most[0] = max_f(most[0], square);
+        finite &= square < INFINITY ? -1 : 0;
+    }
+    return quad_bits(finite) == 15 ? max_f(max_f(most[0], most[1]), max_f(most[2], most[3]))
+                                   : INFINITY;
+}
+
 float ffx_vectors_max_length(const ffx_context *context, float *const vectors[3], size_t count)
 {
-    /* As integers, the bits of squares order like the numbers, with NaN above all. */
-    union {
-        int32_t bits;
-        float square;
-    } longest;
-    const float *const x = vectors[0], *const y = vectors[1], *const z = vectors[2];
-    int32_t most = 0;
-    FFX_PARALLEL(ffx_threads_for(context, count / 8))
-#pragma omp for simd nowait reduction(max : most)
-    for (size_t i = 0; i < count; i++) {
-        const float square = x[i] * x[i] + y[i] * y[i] + z[i] * z[i];
-        int32_t bits;
-        __builtin_memcpy(&bits, &square, sizeof bits);
-        bits &= INT32_MAX;
-        most = bits > most ? bits : most;
-    }
-    longest.bits = most;
-    return isinf(longest.square) ? max_length_in_doubles(vectors, count) : sqrtf(longest.square);
+    const ffx_blocks blocks = ffx_blocks_of(count, 4096);
+    float most = 0;
+    FFX_PARALLEL_FOR(context, count / 8, reduction(max : most))
+    for (size_t block = 0; block < blocks.count; block++)
+        most = max_f(most, largest_square(vectors, ffx_block(blocks, block)));
+    return isinf(most) ? max_length_in_doubles(vectors, count) : sqrtf(most);
 }
 
 size_t ffx_vectors_count_longer(const ffx_context *context, float *const vectors[3], size_t count,
