@@ -292,6 +292,12 @@ FFX_INLINE wide wide_clamp(wide value, float least, float most)
     return wide_min(wide_max(value, wide_set(least)), wide_set(most));
 }
 
+/* Clamps each lane between its -limit and limit. */
+FFX_INLINE wide wide_limit(wide value, wide limit)
+{
+    return wide_min(wide_max(value, -limit), limit);
+}
+
 FFX_INLINE wide wide_positive_part(wide value)
 {
     return wide_max(value, wide_set(0));

@@ -51,7 +51,7 @@ FFX_INLINE wide severe_error(const ffx_flip *flip, wide excess, wide room, wide_
 {
     const bool tap = flip->intake.count > 0;
     const wide hat = wide_max(room, wide_set(1)), usual = (tap ? 0 : DISORDER) * hat;
-    return wide_select(submerged, excess - wide_min(wide_max(excess, -usual), usual),
+    return wide_select(submerged, excess - wide_limit(excess, usual),
                        wide_positive_part(excess - (tap ? DISORDER : 1) * hat));
 }
 
@@ -68,12 +68,11 @@ FFX_INLINE wide drift_outflow(const ffx_flip *flip, size_t unknowns, size_t part
         const wide speed = row_load(flip->pressure.speed, unknowns, part);
         const wide still = wide_clamp(2 - speed / (STILL * flip_ripple_speed(flip)), 0, 1);
         const wide slack = wide_keep(meets_wall(grid, row, part), slack_at_rest * still);
-        excess -= wide_min(wide_max(excess, -slack), slack);
+        excess -= wide_limit(excess, slack);
     }
     const wide cure = wide_keep(submerged | (excess > 0), flip_drift_rate(flip) * excess) +
                       haste * severe_error(flip, excess, room, submerged);
-    const wide limit = MAX_DRIFT * room;
-    return wide_min(wide_max(cure, -limit), limit) * (flip->scales.cell_size / flip->dt);
+    return wide_limit(cure, MAX_DRIFT * room) * (flip->scales.cell_size / flip->dt);
 }
 
 void FFX_KERNEL(ffx_flip_add_drift_outflow)(ffx_flip *flip, bool fill_gaps)

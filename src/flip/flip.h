@@ -113,8 +113,8 @@ typedef struct flip_body {
 
 /* At a wall patch, in m/s times its area. */
 typedef struct flip_wall_flow {
-    float room;    /* That the wall's motion makes. */
-    float outflow; /* The same, and the skew's share of the slip. */
+    float room;    /* The room that the wall's motion makes for the liquid. */
+    float outflow; /* That room, plus the patch's skew times the slip. */
     float along;   /* The liquid's slip. */
     bool held;     /* The liquid may not leave it in this substep. */
 } flip_wall_flow;

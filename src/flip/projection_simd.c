@@ -62,7 +62,7 @@ static void add_reflection_and_gravity(ffx_flip *flip)
                 row_load(flip->grid.scratch[0], pressure->grid_row_of[unknowns], part);
             row_store(level->b, unknowns, part,
                       wide_keep(row_load(level->inverse_diagonal, unknowns, part) > 0,
-                                inflow + wide_min(wide_max(inflow, -most), most) + fallen));
+                                inflow + wide_limit(inflow, most) + fallen));
         }
     }
 }

@@ -28,4 +28,11 @@ static inline ffx_facets ffx_solid_facets(const ffx_solid *solid)
                         field->cell_size};
 }
 
+/* A point of the world, in the frame and units of the hull's facets. */
+static inline ffx_vec3 ffx_facets_from_world(ffx_facets mesh, const ffx_solid *solid,
+                                             ffx_vec3 point)
+{
+    return v3_scale(v3_sub(ffx_solid_to_local(solid, point), mesh.centre), 1 / mesh.unit);
+}
+
 #endif

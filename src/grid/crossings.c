@@ -366,10 +366,9 @@ static void cross_mesh(ffx_crossings *brick, ffx_box bounds, const ffx_solid *so
         bounds = box_expand(bounds, brick->frame->cell_size);
     }
     ffx_box region = box_empty();
-    for (int corner = 0; corner < 8; corner++) {
-        const ffx_vec3 own = ffx_solid_to_local(solid, ffx_box_corner(bounds, corner));
-        region = box_include(region, v3_scale(v3_sub(own, mesh.centre), 1 / mesh.unit));
-    }
+    for (int corner = 0; corner < 8; corner++)
+        region =
+            box_include(region, ffx_facets_from_world(mesh, solid, ffx_box_corner(bounds, corner)));
     region = box_expand(region, 0.01f * brick->frame->cell_size / mesh.unit);
 
     for (uint32_t cursor = 0, item; ffx_bvh_next(&mesh.hull->bvh, region, &cursor, &item);) {

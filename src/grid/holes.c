@@ -64,8 +64,7 @@ static bool contains(const ffx_solid *solid, ffx_vec3 point)
     if (fabsf(distance) > error)
         return distance < 0;
     const ffx_facets mesh = ffx_solid_facets(solid);
-    const ffx_vec3 own = v3_sub(ffx_solid_to_local(solid, point), mesh.centre);
-    return ffx_hull_contains(mesh.hull, v3_scale(own, 1 / mesh.unit));
+    return ffx_hull_contains(mesh.hull, ffx_facets_from_world(mesh, solid, point));
 }
 
 static bool is_inside(ffx_holes *holes, int sample)

@@ -21,12 +21,11 @@ typedef struct ffx_holes {
     size_t link_count;
     uint16_t links[3 * HOLES_SAMPLES]; /* Those that the surface crosses. */
     bool listed[3 * HOLES_SAMPLES];
-    int8_t
-        exits[3 * HOLES_SAMPLES]; /* How often a link leaves the solid, less how often it enters. */
-    int8_t votes[HOLES_SAMPLES];  /* 1 inside, -1 outside, or 0 until it is asked for. */
+    int8_t exits[3 * HOLES_SAMPLES]; /* A link's exits from the solid, less its entries. */
+    int8_t votes[HOLES_SAMPLES];     /* 1 inside, -1 outside, or 0 until it is asked for. */
 } ffx_holes;
 
-/* Follows the setting of the first five members. */
+/* Forgets the last mesh. Set `solid`, `origin`, `step`, `least` and `most` first. */
 void ffx_holes_begin(ffx_holes *holes);
 /* A facet crosses the link from `sample`. One that is out of range is passed over. */
 void ffx_holes_note_facet(ffx_holes *holes, const int32_t sample[3], int axis, bool leaves);
