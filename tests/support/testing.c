@@ -71,6 +71,8 @@ void assert_same_bits_at_any_thread_count(uint64_t (*run)(ffx_context *))
             first = hash;
         ck_assert_msg(hash == first, "%d threads give other bits than 1", config.threads);
     }
+    if (getenv("FFX_TEST_FIGURES"))
+        printf("hash %016llx\n", (unsigned long long)first);
 }
 
 void check_between(double value, double least, double most, const char *text, const char *file,
