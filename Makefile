@@ -9,7 +9,8 @@
 # make fuzz, plots, test-clang, test-aarch64, abi-baseline: see tests/*/goals.mk
 #
 # TEST_PATHS=opencl runs test-c on the OpenCL device, and so does FFX_TEST_PATH=opencl for validate.
-# ONLY=flip limits the C tests, validate and bench to the programs with that word in their name,
+# ONLY=flip limits the C tests, validate and bench to the programs with that word in their name
+# or folder,
 # and FFX_TEST_ONLY=word to such tests within them.
 # QUICK=1 runs the tests that tests/long.mk names on fewer paths.
 # PEERS=DIR makes bench also race the other solvers whose scripts lie in DIR.
@@ -44,7 +45,8 @@ FAST_FLAGS += -mavx2 -mfma
 INTRINSICS := $(if $(PRECOMPILE),$(BUILD)/intrinsics.h)
 endif
 
-SOURCES := $(wildcard src/*/*.c)
+FOLDERS := src/* src/*/*
+SOURCES := $(wildcard $(FOLDERS:=/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) \
            $(patsubst %.c,$(BUILD)/%_fast.o,$(filter %_simd.c,$(SOURCES)))
 LIBS    := -lm -ldl
@@ -52,15 +54,16 @@ SHARED  := $(OUT)/libfluidfx.so
 STATIC  := $(OUT)/libfluidfx.a
 
 programs = $(patsubst %.c,$(BUILD)/%,$(wildcard $(1)*$(ONLY)*.c))
+programs_in = $(patsubst %.c,$(BUILD)/%,$(wildcard $(1)*.c))
 objects  = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
-TESTS       := $(call programs,tests/)
-GPU_TESTS   := $(filter $(BUILD)/tests/test_gpu%,$(TESTS))
+TESTS       := $(sort $(call programs,tests/*/test_) $(call programs_in,tests/$(ONLY)/test_))
+GPU_TESTS   := $(filter $(call programs_in,tests/*/test_gpu),$(TESTS))
 GRINDS      := $(call programs,tests/oclgrind/)
 GPU_CHECK   := $(BUILD)/tests/gpu_check/main
 VALIDATIONS := $(call programs,tests/validate/)
 BENCHMARKS  := $(call programs,tests/bench/)
 EXAMPLES    := $(call programs,examples/)
-SCENES      := $(call objects,tests/scenes/*.c)
+SCENES      := $(call objects,tests/scenes/*.c tests/scenes/*/*.c)
 
 # `make deps test` must not start on the tests while deps is still installing.
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
@@ -76,7 +79,7 @@ deps:
 
 # Library
 
-include src/gpu/kernels.mk
+include src/exec/device/kernels.mk
 
 $(BUILD)/src/%.o: src/%.c Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)
@@ -184,7 +187,7 @@ endif
 TEST_PATHS  ?= auto baseline
 runs_on      = $(addsuffix .$(1),$(filter-out $(if $(filter opencl,$(1)),,$(GPU_TESTS)),$(TESTS)))
 TEST_RUNS   := $(foreach path,$(TEST_PATHS),$(call runs_on,$(path)))
-PORTED      := $(addprefix $(BUILD)/tests/test_,cloth% coupling% sph% gpu%)
+PORTED      := $(addprefix $(BUILD)/tests/,cloth/% coupling/% sph/%) $(GPU_TESTS:=.opencl)
 OPENCL_RUNS := $(filter-out %_flip.opencl,$(filter $(PORTED),$(call runs_on,opencl)))
 GRIND_RUNS  := $(GRINDS:=.oclgrind)
 .PHONY: $(TEST_RUNS) $(OPENCL_RUNS) $(GRIND_RUNS)
@@ -228,7 +231,7 @@ $(filter %$(IDLE_KERNELS),$(OBJECTS)): override CFLAGS := -O0
 # These take longer to optimise than to run.
 $(filter-out %_simd.o %_simd_fast.o,$(OBJECTS)) $(SCENES): override CFLAGS += -O1
 $(TESTS:=.o): override CFLAGS += -Og
-$(filter $(BUILD)/src/gpu/%,$(OBJECTS)): override CFLAGS += -O0
+$(filter $(BUILD)/src/exec/device/% %_device.o,$(OBJECTS)): override CFLAGS += -O0
 endif
 
 test-python: $(SHARED)
@@ -248,8 +251,8 @@ include $(wildcard tests/*/goals.mk)
 
 # Checks on the source
 
-C_FILES := $(wildcard $(addsuffix /*.[ch],include src/* tests tests/* examples examples/*))
-CL_FILES := $(wildcard src/gpu/*.cl src/gpu/*.clh)
+C_FILES := $(wildcard $(addsuffix /*.[ch],include $(FOLDERS) tests tests/* tests/*/* examples examples/*))
+CL_FILES := $(wildcard $(FOLDERS:=/*.cl) $(FOLDERS:=/*.clh))
 TIDY    := $(patsubst %,build/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 # With its default budget of paths, the analyser takes twice as long.
@@ -285,4 +288,4 @@ docs: | $(AFTER_DEPS)
 clean:
 	rm -rf build lib/libfluidfx.*
 
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)

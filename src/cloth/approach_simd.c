@@ -1,7 +1,7 @@
 /* The continuous test on listed features, a vector of them at a time. */
 #include "cloth/nearest_wide.h"
 
-#include "cloth/approach_law.h"
+#include "cloth/approach_math.h"
 
 typedef struct batch {
     lanes which;

@@ -3,7 +3,7 @@
 #ifndef FFX_CLOTH_BENDING_H
 #define FFX_CLOTH_BENDING_H
 
-#include "cloth/bend_law.h"
+#include "cloth/bend_math.h"
 #include "cloth/springs.h"
 
 typedef struct ffx_bending {

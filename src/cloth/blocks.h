@@ -3,7 +3,7 @@
 #ifndef FFX_CLOTH_BLOCKS_H
 #define FFX_CLOTH_BLOCKS_H
 
-#include "core/wide.h"
+#include "math/wide.h"
 
 #include "cloth/solver.h"
 

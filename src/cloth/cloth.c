@@ -1,9 +1,10 @@
 /* The cloth's handle: settings, and arrays in and out. */
 #include "cloth/device.h"
 #include "cloth/solver.h"
+#include "core/accessors.h"
 #include "core/limits.h"
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "exec/parallel.h"
 #include "geometry/save.h"
 
 #include <string.h>
@@ -182,11 +183,7 @@ static ffx_status build(ffx_cloth *cloth, const ffx_mesh *mesh)
     return context->gpu ? ffx_gpu_cloth_create(cloth) : ffx_cloth_group_begin_alone(cloth, 0);
 }
 
-ffx_status ffx_cloth_defaults(ffx_cloth_config *config, size_t size)
-{
-    FFX_ENTER();
-    return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
-}
+FFX_DEFINE_CONFIG_CALLS(cloth, default_config)
 
 static ffx_status check_size(const ffx_mesh *mesh)
 {
@@ -278,13 +275,6 @@ ffx_status ffx_cloth_fetch(const ffx_cloth *cloth)
 ffx_status ffx_cloth_take(ffx_cloth *cloth)
 {
     return cloth->mirror ? ffx_gpu_cloth_take(cloth->mirror) : FFX_OK;
-}
-
-ffx_status ffx_cloth_get_config(const ffx_cloth *cloth, ffx_cloth_config *config, size_t size)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(cloth);
-    return ffx_struct_write("config", config, size, &cloth->config, sizeof cloth->config);
 }
 
 ffx_status ffx_cloth_set_config(ffx_cloth *cloth, const ffx_cloth_config *config)

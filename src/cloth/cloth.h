@@ -8,9 +8,9 @@
 #ifndef FFX_CLOTH_CLOTH_H
 #define FFX_CLOTH_CLOTH_H
 
+#include "bodies/colliders.h"
 #include "core/stages.h"
-#include "core/vec.h"
-#include "geometry/colliders.h"
+#include "math/vec.h"
 
 #include "cloth/bending.h"
 #include "cloth/patches.h"

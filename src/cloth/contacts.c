@@ -2,8 +2,8 @@
 #include "cloth/contacts.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
-#include "core/wide.h"
+#include "exec/parallel.h"
+#include "math/wide.h"
 
 static float mass_of(const ffx_cloth_run *run, const ffx_cloth_contact *contact)
 {
@@ -75,14 +75,14 @@ static bool yields(const ffx_cloth_contact *contact)
 
 static ffx_vec3 rigid_velocity(const ffx_cloth_contact *contact)
 {
-    const ffx_solid *solid = &contact->collider->solid;
-    return v3_add(solid->linear, v3_cross(solid->angular, v3_sub(contact->point, solid->position)));
+    const ffx_posed_shape *posed = &contact->collider->posed;
+    return v3_add(posed->linear, v3_cross(posed->angular, v3_sub(contact->point, posed->position)));
 }
 
 static ffx_impulse impulse_on_collider(const ffx_cloth_contact *contact, ffx_vec3 impulse)
 {
     ffx_impulse sum = {0};
-    ffx_impulse_add_at(&sum, &contact->collider->solid, contact->point, impulse);
+    ffx_impulse_add_at(&sum, &contact->collider->posed, contact->point, impulse);
     return sum;
 }
 
@@ -114,10 +114,10 @@ static void keep_closed_contacts(ffx_cloth_run *run)
             ffx_friction_of_speeds(contact->push, contact->normal, contact->friction);
         contact->push = v3_all(0);
         if (yields(contact)) {
-            const ffx_solid *solid = &contact->collider->solid;
+            const ffx_posed_shape *posed = &contact->collider->posed;
             contact->mass = 1 / (1 / contact->mass + mobility_of_body(contact));
             contact->velocity =
-                v3_sub(ffx_solid_velocity(solid, contact->point), rigid_velocity(contact));
+                v3_sub(ffx_posed_velocity(posed, contact->point), rigid_velocity(contact));
         }
     }
     run->contact_count = kept;
@@ -126,7 +126,7 @@ static void keep_closed_contacts(ffx_cloth_run *run)
 static void load_collider(const ffx_cloth_contact *contact, ffx_vec3 push)
 {
     const ffx_impulse impulse = impulse_on_collider(contact, v3_scale(push, -1));
-    ffx_collider_push(contact->collider, &impulse);
+    ffx_collider_apply_impulse(contact->collider, &impulse);
 }
 
 void ffx_contacts_correct_velocities(ffx_cloth_run *run, int sweeps)

@@ -6,7 +6,7 @@
 #define FFX_CLOTH_CONTACTS_H
 
 #include "cloth/cloth.h"
-#include "cloth/contact_law.h"
+#include "cloth/contact_math.h"
 
 /* Keeps a weighted sum of vertices in front of a plane. Between layers the weights add up to 0. */
 typedef struct ffx_cloth_contact {

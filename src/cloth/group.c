@@ -5,7 +5,7 @@
 
 #include "cloth/device.h"
 #include "core/memory.h"
-#include "core/wide.h"
+#include "math/wide.h"
 
 #include <string.h>
 
@@ -301,7 +301,7 @@ void ffx_cloth_group_place_colliders(ffx_cloth_group *group, double dt)
 {
     for (size_t m = 0; m < group->run.member_count; m++) {
         ffx_cloth *cloth = group->run.members[m].cloth;
-        ffx_colliders_fall(&cloth->colliders, cloth->config.gravity, dt);
+        ffx_colliders_apply_gravity(&cloth->colliders, cloth->config.gravity, dt);
         ffx_colliders_place(&cloth->colliders, group->time + dt);
     }
 }

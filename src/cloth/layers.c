@@ -2,8 +2,8 @@
 
 #include "core/limits.h"
 #include "core/memory.h"
-#include "core/wide.h"
-#include "geometry/box.h"
+#include "math/box.h"
+#include "math/wide.h"
 
 /* Enough for cloth that has no more than a few wrinkles. */
 static ffx_status reserve(ffx_layers *layers, ffx_context *context, size_t patch_count)

@@ -9,9 +9,9 @@
 #define FFX_CLOTH_LAYERS_H
 
 #include "cloth/contacts.h"
-#include "cloth/layer_law.h"
-#include "core/dispatch.h"
-#include "geometry/bvh.h"
+#include "cloth/layer_math.h"
+#include "exec/dispatch.h"
+#include "geometry/bvh/bvh.h"
 
 /* A box whose corners load as vectors. */
 typedef struct ffx_extent {

@@ -3,7 +3,7 @@
 #include "cloth/blocks.h"
 #include "cloth/team.h"
 
-#include "cloth/air_law.h"
+#include "cloth/air_math.h"
 
 typedef struct loading {
     ffx_cloth *cloth;

@@ -3,10 +3,10 @@
 #define FFX_CLOTH_NEAREST_WIDE_H
 
 #include "cloth/layers.h"
-#include "core/parallel.h"
-#include "core/wide.h"
+#include "exec/parallel.h"
+#include "math/wide.h"
 
-#include "cloth/nearest_law.h"
+#include "cloth/nearest_math.h"
 
 /* The vertices of some candidates, by lane. */
 typedef struct lanes {

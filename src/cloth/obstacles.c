@@ -1,6 +1,6 @@
 #include "cloth/obstacles.h"
 
-#include "cloth/probe_law.h"
+#include "cloth/probe_math.h"
 #include "core/memory.h"
 
 ffx_box ffx_member_bounds(const ffx_cloth_run *run, const ffx_cloth_member *member)

@@ -2,7 +2,7 @@
 #ifndef FFX_CLOTH_PATCH_H
 #define FFX_CLOTH_PATCH_H
 
-#include "core/vec.h"
+#include "math/vec.h"
 
 enum {
     FFX_PATCH_TRIANGLES = 32,

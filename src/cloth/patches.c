@@ -2,9 +2,9 @@
 #include "cloth/patches.h"
 
 #include "core/memory.h"
-#include "core/merge_sort.h"
-#include "geometry/box.h"
-#include "geometry/facet.h"
+#include "math/box.h"
+#include "math/facet.h"
+#include "math/merge_sort.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Pins, and how they move. A pin's velocity is that of its vertex. */
-#include "cloth/pin_law.h"
+#include "cloth/pin_math.h"
 #include "cloth/solver.h"
-#include "core/rate.h"
+#include "math/rate.h"
 
 #define SHORTEST_GLIDE 1e-9 /* Seconds. It keeps the velocity finite. */
 

@@ -3,7 +3,7 @@
 #ifndef FFX_CLOTH_PROBE_H
 #define FFX_CLOTH_PROBE_H
 
-#include "core/vec.h"
+#include "math/vec.h"
 
 typedef struct ffx_probe {
     ffx_vec3 anchor; /* A free place on the vertex's side. */

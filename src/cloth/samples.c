@@ -1,8 +1,8 @@
-/* Lays out and keeps the samples of cloth/sample_law.h. Lengths are in sample spacings. */
+/* Lays out and keeps the samples of cloth/sample_math.h. Lengths are in sample spacings. */
 #include "cloth/samples.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "exec/parallel.h"
 #include "particles/particles.h"
 
 #include <string.h>

@@ -4,7 +4,7 @@
 #define FFX_CLOTH_SAMPLES_H
 
 #include "cloth/cloth.h"
-#include "cloth/sample_law.h"
+#include "cloth/sample_math.h"
 
 /* A point fixed to the cloth. The vertices that it does not need repeat the first. */
 typedef struct ffx_sample_point {

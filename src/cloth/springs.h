@@ -7,8 +7,8 @@
 #ifndef FFX_CLOTH_SPRINGS_H
 #define FFX_CLOTH_SPRINGS_H
 
-#include "core/dispatch.h"
-#include "core/parallel.h"
+#include "exec/dispatch.h"
+#include "exec/parallel.h"
 
 #include "cloth/topology.h"
 

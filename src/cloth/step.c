@@ -2,6 +2,7 @@
  * once for each run. */
 #include "cloth/device.h"
 #include "cloth/solver.h"
+#include "core/accessors.h"
 #include "core/substeps.h"
 
 #include <string.h>
@@ -159,14 +160,4 @@ ffx_status ffx_cloth_step(ffx_cloth *cloth, double dt)
     return status;
 }
 
-const char *ffx_cloth_stage_name(size_t index)
-{
-    return ffx_stages_name(stage_names, index);
-}
-
-ffx_status ffx_cloth_get_stage_time(const ffx_cloth *cloth, const char *name, double *seconds)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(cloth);
-    return ffx_stages_get(&cloth->stages, stage_names, name, seconds);
-}
+FFX_DEFINE_STAGE_CALLS(cloth, stage_names)

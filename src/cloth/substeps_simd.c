@@ -4,7 +4,7 @@
  * is then handed back. */
 #include "cloth/blocks.h"
 #include "cloth/team.h"
-#include "cloth/vertex_law.h"
+#include "cloth/vertex_math.h"
 
 typedef struct run {
     ffx_cloth *cloth;

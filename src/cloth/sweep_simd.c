@@ -6,7 +6,7 @@
  * expects them to stretch it as much as they did in the last substep. That equals starting from the
  * last multipliers, without a pass to apply them, and makes the stiffness exact at rest. */
 #include "cloth/blocks.h"
-#include "cloth/spring_law.h"
+#include "cloth/spring_math.h"
 
 /* Springs are measured this many vectors at a time, and then solved. As one loop, the processor
  * would mostly wait for each root and division. */

@@ -2,9 +2,9 @@
 #ifndef FFX_CLOTH_TOPOLOGY_H
 #define FFX_CLOTH_TOPOLOGY_H
 
-#include "core/sort.h"
-#include "core/vec.h"
+#include "exec/sort.h"
 #include "geometry/mesh.h"
+#include "math/vec.h"
 
 typedef struct ffx_cloth_edge {
     uint32_t a, b; /* a < b */

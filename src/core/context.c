@@ -1,11 +1,12 @@
 #include "core/context.h"
 
-#include "core/device.h"
-#include "core/heap.h"
-#include "core/host.h"
+#include "core/accessors.h"
 #include "core/memory.h"
 #include "core/stages.h"
-#include "core/vec.h"
+#include "exec/device.h"
+#include "math/vec.h"
+#include "platform/heap.h"
+#include "platform/host.h"
 
 #include <string.h>
 
@@ -24,11 +25,7 @@ const char *ffx_version(void)
 static const ffx_context_config default_config = {.size = sizeof default_config,
                                                   .device_index = -1};
 
-ffx_status ffx_context_defaults(ffx_context_config *config, size_t size)
-{
-    FFX_ENTER();
-    return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
-}
+FFX_DEFINE_CONFIG_CALLS(context, default_config)
 
 static ffx_status check_config(const ffx_context_config *config)
 {
@@ -91,14 +88,6 @@ void ffx_context_destroy(ffx_context *context)
     if (context->gpu)
         ffx_gpu_close(context->gpu);
     ffx_host_deallocate(&context->config, context, sizeof *context);
-}
-
-ffx_status ffx_context_get_config(const ffx_context *context, ffx_context_config *config,
-                                  size_t size)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(context);
-    return ffx_struct_write("config", config, size, &context->config, sizeof context->config);
 }
 
 ffx_status ffx_context_get_stats(const ffx_context *context, ffx_context_stats *stats, size_t size)

@@ -1,6 +1,6 @@
 #include "core/memory.h"
 
-#include "core/heap.h"
+#include "platform/heap.h"
 
 #include <inttypes.h>
 #include <string.h>

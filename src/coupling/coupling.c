@@ -3,6 +3,7 @@
 
 #include "cloth/device.h"
 #include "cloth/solver.h"
+#include "core/accessors.h"
 #include "flip/flip.h"
 #include "sph/sph.h"
 
@@ -45,11 +46,7 @@ ffx_status ffx_coupling_read_config(ffx_coupling_config *ours, const ffx_couplin
     return ffx_check_range("friction", ours->friction, 0, 1);
 }
 
-ffx_status ffx_coupling_defaults(ffx_coupling_config *config, size_t size)
-{
-    FFX_ENTER();
-    return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
-}
+FFX_DEFINE_CONFIG_CALLS(coupling, default_config)
 
 ffx_status ffx_coupling_create(ffx_context *context, const ffx_coupling_config *config,
                                ffx_coupling **coupling)
@@ -62,7 +59,7 @@ ffx_status ffx_coupling_create(ffx_context *context, const ffx_coupling_config *
     if (!made)
         return FFX_ERROR_MEMORY;
     made->config = checked;
-    made->fabric.context = made->handle.context;
+    made->cloth_set.context = made->handle.context;
     *coupling = made;
     return FFX_OK;
 }
@@ -71,34 +68,18 @@ void ffx_coupling_destroy(ffx_coupling *coupling)
 {
     if (!coupling || !ffx_handle_release(&coupling->handle))
         return;
-    ffx_fabric_free(&coupling->fabric);
+    ffx_cloth_set_free(&coupling->cloth_set);
     ffx_handle_free(&coupling->handle);
 }
 
-ffx_status ffx_coupling_get_config(const ffx_coupling *coupling, ffx_coupling_config *config,
-                                   size_t size)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(coupling);
-    return ffx_struct_write("config", config, size, &coupling->config, sizeof coupling->config);
-}
-
-ffx_status ffx_coupling_set_config(ffx_coupling *coupling, const ffx_coupling_config *config)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(coupling);
-    ffx_coupling_config checked;
-    FFX_TRY(ffx_coupling_read_config(&checked, config));
-    coupling->config = checked;
-    return FFX_OK;
-}
+FFX_DEFINE_SET_CONFIG_CALL(coupling)
 
 ffx_status ffx_coupling_add_cloth(ffx_coupling *coupling, ffx_cloth *cloth)
 {
     FFX_ENTER();
     FFX_REQUIRE(coupling);
     FFX_REQUIRE(cloth);
-    return ffx_fabric_add(&coupling->fabric, cloth);
+    return ffx_cloth_set_add(&coupling->cloth_set, cloth);
 }
 
 ffx_status ffx_coupling_remove_cloth(ffx_coupling *coupling, const ffx_cloth *cloth)
@@ -106,7 +87,7 @@ ffx_status ffx_coupling_remove_cloth(ffx_coupling *coupling, const ffx_cloth *cl
     FFX_ENTER();
     FFX_REQUIRE(coupling);
     FFX_REQUIRE(cloth);
-    return ffx_fabric_remove(&coupling->fabric, cloth);
+    return ffx_cloth_set_remove(&coupling->cloth_set, cloth);
 }
 
 static ffx_status choose_sample_spacing(const ffx_coupling *coupling, const ffx_particles *set,
@@ -136,31 +117,31 @@ static int stage_named(const char *name)
 static void record_step(ffx_coupling *coupling, uint32_t substeps, double advanced,
                         const ffx_stages *stages, const char *const *names)
 {
-    const ffx_boundary *boundary = &coupling->fabric.boundary;
+    const ffx_boundary *boundary = &coupling->cloth_set.boundary;
     coupling->stats = (ffx_coupling_stats){.substeps = substeps,
                                            .advanced = advanced,
-                                           .contact_substeps = boundary->tally.substeps,
+                                           .contact_substeps = boundary->counts.substeps,
                                            .samples = boundary->sample_count,
-                                           .corrections = boundary->tally.corrections,
-                                           .crowded = boundary->tally.crowded};
+                                           .corrections = boundary->counts.corrections,
+                                           .crowded = boundary->counts.crowded};
     coupling->stages = (ffx_stages){0};
     double *seconds = coupling->stages.seconds;
     for (size_t stage = 0; names[stage]; stage++)
         seconds[stage_named(names[stage])] = stages->seconds[stage];
     /* The solver counts the cloth's time as contact. */
     double *contact = &seconds[stage_named("contact")], *cloth = &seconds[stage_named("cloth")];
-    *cloth = fmin(coupling->fabric.seconds, *contact);
+    *cloth = fmin(coupling->cloth_set.seconds, *contact);
     *contact -= *cloth;
 }
 
 static ffx_status open_step(ffx_coupling *coupling, float sample_spacing, float friction, double dt)
 {
-    ffx_fabric *fabric = &coupling->fabric;
+    ffx_cloth_set *cloth_set = &coupling->cloth_set;
     coupling->stats = (ffx_coupling_stats){0};
-    FFX_TRY(ffx_fabric_open_step(fabric, sample_spacing, friction));
+    FFX_TRY(ffx_cloth_set_open_step(cloth_set, sample_spacing, friction));
     /* The cloths see one substep of the liquid at a time, and could not tell. */
-    for (size_t k = 0; k < fabric->piece_count; k++)
-        FFX_TRY(ffx_cloth_check_substep_count(fabric->pieces[k].cloth, dt));
+    for (size_t k = 0; k < cloth_set->piece_count; k++)
+        FFX_TRY(ffx_cloth_check_substep_count(cloth_set->pieces[k].cloth, dt));
     return FFX_OK;
 }
 
@@ -173,9 +154,9 @@ static ffx_status check_has_3d(const ffx_particles *particles)
 }
 
 /* NULL if there is no cloth. */
-static ffx_boundary *boundary_of(ffx_fabric *fabric)
+static ffx_boundary *boundary_of(ffx_cloth_set *cloth_set)
 {
-    return fabric->piece_count > 0 ? &fabric->boundary : NULL;
+    return cloth_set->piece_count > 0 ? &cloth_set->boundary : NULL;
 }
 
 ffx_status ffx_coupling_step_sph(ffx_coupling *coupling, ffx_sph *sph, ffx_particles *particles,
@@ -184,23 +165,23 @@ ffx_status ffx_coupling_step_sph(ffx_coupling *coupling, ffx_sph *sph, ffx_parti
     FFX_ENTER();
     FFX_REQUIRE(coupling);
     FFX_TRY(ffx_sph_check_step(sph, particles, dt));
-    ffx_fabric *fabric = &coupling->fabric;
-    FFX_TRY(ffx_fabric_check_context(fabric, "sph", sph->handle.context));
+    ffx_cloth_set *cloth_set = &coupling->cloth_set;
+    FFX_TRY(ffx_cloth_set_check_context(cloth_set, "sph", sph->handle.context));
     float sample_spacing;
     FFX_TRY(choose_sample_spacing(coupling, particles, &sample_spacing));
     FFX_TRY(check_has_3d(particles));
     sph->stats = (ffx_sph_stats){.converged = 1};
     FFX_TRY(open_step(coupling, sample_spacing, coupling->config.friction, dt));
 
-    const bool on_device = fabric->context->gpu;
-    FFX_TRY(on_device ? ffx_fabric_begin_on_device(fabric, particles, dt)
-                      : ffx_fabric_begin_step(fabric, dt));
-    ffx_status status = ffx_sph_advance(sph, particles, boundary_of(fabric), dt);
+    const bool on_device = cloth_set->context->gpu;
+    FFX_TRY(on_device ? ffx_cloth_set_begin_on_device(cloth_set, particles, dt)
+                      : ffx_cloth_set_begin_step(cloth_set, dt));
+    ffx_status status = ffx_sph_advance(sph, particles, boundary_of(cloth_set), dt);
     if (on_device) {
-        status = ffx_fabric_end_on_device(fabric, status);
-        sph->stages.seconds[FFX_SPH_STAGE_CONTACT] += fabric->seconds; /* As on the CPU. */
+        status = ffx_cloth_set_end_on_device(cloth_set, status);
+        sph->stages.seconds[FFX_SPH_STAGE_CONTACT] += cloth_set->seconds; /* As on the CPU. */
     } else {
-        ffx_fabric_end_step(fabric);
+        ffx_cloth_set_end_step(cloth_set);
     }
     record_step(coupling, sph->stats.substeps, sph->stats.advanced, &sph->stages, stage_names);
     return status;
@@ -219,23 +200,23 @@ ffx_status ffx_coupling_step_flip(ffx_coupling *coupling, ffx_flip *flip, ffx_pa
         return ffx_fail(FFX_ERROR_UNSUPPORTED,
                         "sample_spacing is %g m, but FLIP takes no samples; set it to 0",
                         coupling->config.sample_spacing);
-    ffx_fabric *fabric = &coupling->fabric;
+    ffx_cloth_set *cloth_set = &coupling->cloth_set;
     FFX_TRY(check_has_3d(particles));
     flip->stats = (ffx_flip_stats){.converged = 1};
     FFX_TRY(open_step(coupling, 0, coupling->config.friction, dt));
-    FFX_TRY(ffx_fabric_begin_step(fabric, dt));
-    const ffx_status status = ffx_flip_advance(flip, particles, boundary_of(fabric), dt);
-    ffx_fabric_end_step(fabric);
+    FFX_TRY(ffx_cloth_set_begin_step(cloth_set, dt));
+    const ffx_status status = ffx_flip_advance(flip, particles, boundary_of(cloth_set), dt);
+    ffx_cloth_set_end_step(cloth_set);
     record_step(coupling, flip->stats.substeps, flip->stats.advanced, &flip->stages,
                 flip_stage_names);
     return status;
 }
 
-static ffx_status step_cloth_on_host(ffx_fabric *fabric, double dt)
+static ffx_status step_cloth_on_host(ffx_cloth_set *cloth_set, double dt)
 {
-    FFX_TRY(ffx_fabric_begin_step(fabric, dt));
-    const ffx_status status = ffx_cloth_group_advance_alone(&fabric->group, dt);
-    ffx_fabric_end_step(fabric);
+    FFX_TRY(ffx_cloth_set_begin_step(cloth_set, dt));
+    const ffx_status status = ffx_cloth_group_advance_alone(&cloth_set->group, dt);
+    ffx_cloth_set_end_step(cloth_set);
     return status;
 }
 
@@ -244,34 +225,16 @@ ffx_status ffx_coupling_step_cloth(ffx_coupling *coupling, double dt)
     FFX_ENTER();
     FFX_REQUIRE(coupling);
     FFX_TRY(ffx_check_not_negative("dt", dt));
-    ffx_fabric *fabric = &coupling->fabric;
+    ffx_cloth_set *cloth_set = &coupling->cloth_set;
     ffx_stages_start(&coupling->stages);
     FFX_TRY(open_step(coupling, 0, 0, dt));
-    fabric->group.progress.done = 0;
-    const ffx_status status = fabric->context->gpu ? ffx_gpu_cloths_step(&fabric->group, dt)
-                                                   : step_cloth_on_host(fabric, dt);
-    coupling->stats.advanced = fabric->group.progress.done;
+    cloth_set->group.progress.done = 0;
+    const ffx_status status = cloth_set->context->gpu ? ffx_gpu_cloths_step(&cloth_set->group, dt)
+                                                      : step_cloth_on_host(cloth_set, dt);
+    coupling->stats.advanced = cloth_set->group.progress.done;
     ffx_stages_lap(&coupling->stages, stage_named("cloth"));
     return status;
 }
 
-ffx_status ffx_coupling_get_stats(const ffx_coupling *coupling, ffx_coupling_stats *stats,
-                                  size_t size)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(coupling);
-    return ffx_struct_write("stats", stats, size, &coupling->stats, sizeof coupling->stats);
-}
-
-const char *ffx_coupling_stage_name(size_t index)
-{
-    return ffx_stages_name(stage_names, index);
-}
-
-ffx_status ffx_coupling_get_stage_time(const ffx_coupling *coupling, const char *name,
-                                       double *seconds)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(coupling);
-    return ffx_stages_get(&coupling->stages, stage_names, name, seconds);
-}
+FFX_DEFINE_STATS_CALL(coupling)
+FFX_DEFINE_STAGE_CALLS(coupling, stage_names)

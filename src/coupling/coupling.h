@@ -2,14 +2,14 @@
 #ifndef FFX_COUPLING_COUPLING_H
 #define FFX_COUPLING_COUPLING_H
 
-#include "coupling/fabric.h"
+#include "coupling/cloth_set.h"
 
 struct ffx_coupling {
     ffx_handle handle;
     ffx_coupling_config config;
     ffx_coupling_stats stats;
     ffx_stages stages;
-    ffx_fabric fabric;
+    ffx_cloth_set cloth_set;
 };
 
 ffx_status ffx_coupling_read_config(ffx_coupling_config *ours, const ffx_coupling_config *theirs);

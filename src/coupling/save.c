@@ -2,7 +2,7 @@
 #include "coupling/coupling.h"
 
 #include "core/memory.h"
-#include "core/stream.h"
+#include "storage/stream.h"
 
 #include <float.h>
 #include <string.h>
@@ -16,12 +16,12 @@ static void put_cuts(ffx_sink *sink, const ffx_cloth *cloth, const ffx_cloth_sam
     ffx_put(sink, samples->shapes, cloth->topology.triangle_count * sizeof(ffx_sampled_shape));
 }
 
-static ffx_status put_piece(ffx_sink *sink, const ffx_fabric *fabric, size_t index)
+static ffx_status put_piece(ffx_sink *sink, const ffx_cloth_set *cloth_set, size_t index)
 {
-    const ffx_fabric_piece *piece = &fabric->pieces[index];
-    ffx_cloth_samples fetched = {.spacing = ffx_fabric_device_spacing(fabric)};
+    const ffx_cloth_set_piece *piece = &cloth_set->pieces[index];
+    ffx_cloth_samples fetched = {.spacing = ffx_cloth_set_device_spacing(cloth_set)};
     const ffx_status status = fetched.spacing > 0 && sink->block
-                                  ? ffx_fabric_fetch_cuts(fabric, index, &fetched)
+                                  ? ffx_cloth_set_fetch_cuts(cloth_set, index, &fetched)
                                   : FFX_OK;
     if (status == FFX_OK)
         put_cuts(sink, piece->cloth, fetched.spacing > 0 ? &fetched : &piece->samples);
@@ -34,16 +34,16 @@ static ffx_status save(const void *handle, ffx_sink *sink)
     const ffx_coupling *coupling = handle;
     ffx_put_sized(sink, &coupling->config, sizeof coupling->config);
     ffx_put_sized(sink, &coupling->stats, sizeof coupling->stats);
-    ffx_put_u32(sink, (uint32_t)coupling->fabric.piece_count);
-    for (size_t k = 0; k < coupling->fabric.piece_count; k++)
-        FFX_TRY(ffx_put_handle(sink, coupling->fabric.pieces[k].cloth, "cloth"));
-    for (size_t k = 0; k < coupling->fabric.piece_count; k++)
-        FFX_TRY(put_piece(sink, &coupling->fabric, k));
+    ffx_put_u32(sink, (uint32_t)coupling->cloth_set.piece_count);
+    for (size_t k = 0; k < coupling->cloth_set.piece_count; k++)
+        FFX_TRY(ffx_put_handle(sink, coupling->cloth_set.pieces[k].cloth, "cloth"));
+    for (size_t k = 0; k < coupling->cloth_set.piece_count; k++)
+        FFX_TRY(put_piece(sink, &coupling->cloth_set, k));
     return FFX_OK;
 }
 
 /* Any finite cuts are harmless, since a step renews those that do not fit the cloth. */
-static ffx_status read_cuts(ffx_source *source, ffx_fabric_piece *piece)
+static ffx_status read_cuts(ffx_source *source, ffx_cloth_set_piece *piece)
 {
     const ffx_cloth_topology *topology = &piece->cloth->topology;
     ffx_cloth_samples *samples = &piece->samples;
@@ -63,8 +63,8 @@ static ffx_status read_cuts(ffx_source *source, ffx_fabric_piece *piece)
 static ffx_status read_draft(void *handle, ffx_source *source, void *draft)
 {
     ffx_coupling *saved = draft;
-    ffx_fabric *fabric = &saved->fabric;
-    fabric->context = ((ffx_coupling *)handle)->handle.context;
+    ffx_cloth_set *cloth_set = &saved->cloth_set;
+    cloth_set->context = ((ffx_coupling *)handle)->handle.context;
     ffx_coupling_config config;
     ffx_get_sized(source, "the config", &config, sizeof config);
     ffx_get_sized(source, "the stats", &saved->stats, sizeof saved->stats);
@@ -73,38 +73,39 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *draft)
     for (size_t k = 0; k < count; k++) {
         ffx_cloth *cloth = ffx_get_handle(source, &ffx_cloth_saver);
         FFX_TRY(source->status);
-        if (ffx_fabric_check_context(fabric, "cloth", cloth->handle.context) != FFX_OK)
+        if (ffx_cloth_set_check_context(cloth_set, "cloth", cloth->handle.context) != FFX_OK)
             return ffx_source_fail(source, FFX_ERROR_ARGUMENT,
                                    "one of its cloths is in another context, and one of the two "
                                    "has an OpenCL device; create both in the same context");
-        FFX_TRY(ffx_fabric_add(fabric, cloth));
+        FFX_TRY(ffx_cloth_set_add(cloth_set, cloth));
     }
     for (size_t k = 0; k < count; k++)
-        FFX_TRY(read_cuts(source, &fabric->pieces[k]));
+        FFX_TRY(read_cuts(source, &cloth_set->pieces[k]));
     return FFX_OK;
 }
 
 static void apply(void *handle, void *draft)
 {
     ffx_coupling *coupling = handle, *saved = draft;
-    ffx_fabric *fabric = &coupling->fabric, *other = &saved->fabric;
+    ffx_cloth_set *cloth_set = &coupling->cloth_set, *other = &saved->cloth_set;
     coupling->config = saved->config;
     coupling->stats = saved->stats;
-    bool same_cloths = fabric->piece_count == other->piece_count;
-    for (size_t k = 0; same_cloths && k < fabric->piece_count; k++) {
-        same_cloths = fabric->pieces[k].cloth == other->pieces[k].cloth;
-        FFX_SWAP(fabric->pieces[k].samples.points, other->pieces[k].samples.points); /* As room. */
+    bool same_cloths = cloth_set->piece_count == other->piece_count;
+    for (size_t k = 0; same_cloths && k < cloth_set->piece_count; k++) {
+        same_cloths = cloth_set->pieces[k].cloth == other->pieces[k].cloth;
+        FFX_SWAP(cloth_set->pieces[k].samples.points,
+                 other->pieces[k].samples.points); /* As room. */
     }
     if (!same_cloths)
-        fabric->boundary.tree.node_count = 0;
-    ffx_fabric_forget_device_cuts(fabric);
-    FFX_SWAP(fabric->pieces, other->pieces);
-    FFX_SWAP(fabric->piece_count, other->piece_count);
+        cloth_set->boundary.tree.node_count = 0;
+    ffx_cloth_set_forget_device_cuts(cloth_set);
+    FFX_SWAP(cloth_set->pieces, other->pieces);
+    FFX_SWAP(cloth_set->piece_count, other->piece_count);
 }
 
 static void discard(void *draft)
 {
-    ffx_fabric_free(&((ffx_coupling *)draft)->fabric);
+    ffx_cloth_set_free(&((ffx_coupling *)draft)->cloth_set);
 }
 
 static void release(void *handle)

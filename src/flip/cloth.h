@@ -3,15 +3,15 @@
  * Cloth parts each face whose two centres it lies between. It is too light to be a wall for the
  * pressure solve, so liquid may cross such a face, a vent, against the pressure that the cloth held
  * there in the last substep. The particles on the cloth are then tied to it while both move
- * (particles/touch.h), and the tie's force corrects that pressure. At rest the tie is slack.
+ * (contact/penalty.h), and the tie's force corrects that pressure. At rest the tie is slack.
  *
  * Pressures here are over the density, in m^2/s^2. */
 #ifndef FFX_FLIP_CLOTH_H
 #define FFX_FLIP_CLOTH_H
 
+#include "contact/particle_ccd.h"
+#include "contact/penalty.h"
 #include "grid/rows.h"
-#include "particles/barrier.h"
-#include "particles/touch.h"
 
 /* Where a triangle parts a face. */
 typedef struct flip_parting {
@@ -83,8 +83,8 @@ typedef struct flip_pool {
 typedef struct flip_cloth {
     ffx_boundary *boundary; /* NULL if the step has no cloth. */
     ffx_attribute *memory;  /* Per particle: the pressure on the cloth under it, or 0. */
-    ffx_touch touch;
-    ffx_barrier barrier;
+    ffx_penalty penalty;
+    ffx_particle_ccd ccd;
     float *start[3], *start_velocity[3], *shifts;
 
     int32_t origin[3];  /* A cell near the liquid, which keeps coordinates small. */

@@ -1,7 +1,7 @@
 /* Single particles against the colliders. */
 #include "flip/flip.h"
 
-#include "geometry/confine.h"
+#include "bodies/confine.h"
 
 static void collide(const ffx_flip *flip, size_t particle, ffx_vec3 from, bool swept)
 {

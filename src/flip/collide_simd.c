@@ -1,11 +1,11 @@
 /* Picks out the few particles of a batch whose move may have met a collider. */
 #include "flip/collide.h"
 
-#include "core/parallel.h"
-#include "core/wide.h"
-#include "geometry/box.h"
+#include "bodies/morph.h"
+#include "exec/parallel.h"
 #include "geometry/facets.h"
-#include "geometry/morph.h"
+#include "math/box.h"
+#include "math/wide.h"
 
 ffx_box FFX_KERNEL(ffx_flip_bounds_of_moves)(const flip_moves *moves)
 {
@@ -34,43 +34,46 @@ typedef struct packet {
     unsigned lanes;
 } packet;
 
-FFX_INLINE wide3 to_local(const ffx_solid *solid, wide3 point)
+FFX_INLINE wide3 to_local(const ffx_posed_shape *posed, wide3 point)
 {
-    const wide3 offset = wide3_sub(point, wide3_set(solid->position));
-    return (wide3){wide3_dot(offset, wide3_set(solid->axes[0])),
-                   wide3_dot(offset, wide3_set(solid->axes[1])),
-                   wide3_dot(offset, wide3_set(solid->axes[2]))};
+    const wide3 offset = wide3_sub(point, wide3_set(posed->position));
+    return (wide3){wide3_dot(offset, wide3_set(posed->axes[0])),
+                   wide3_dot(offset, wide3_set(posed->axes[1])),
+                   wide3_dot(offset, wide3_set(posed->axes[2]))};
 }
 
 FFX_INLINE packet packet_of(const flip_moves *moves, size_t lane, const ffx_collider *collider,
                             float margin, bool swept)
 {
-    const ffx_leg *leg = &collider->leg;
+    const ffx_substep_sweep *last_sweep = &collider->last_sweep;
     const wide3 from = wide3_load(moves->from, lane), to = wide3_load(moves->to, lane);
-    packet paths = {to_local(swept ? &leg->before : &collider->solid, from),
-                    to_local(&collider->solid, to), wide_set(margin),
+    packet paths = {to_local(swept ? &last_sweep->before : &collider->posed, from),
+                    to_local(&collider->posed, to), wide_set(margin),
                     wide_bits(wide_before(lane, moves->count))};
-    if (swept && leg->angle > 0) { /* Seen from a solid that turns, a straight path is bent. */
+    if (swept &&
+        last_sweep->angle > 0) { /* Seen from a solid that turns, a straight path is bent. */
         const wide3 way = wide3_sub(paths.to, paths.from);
         const wide arm =
             wide_sqrt(wide_max(wide3_dot(paths.from, paths.from), wide3_dot(paths.to, paths.to))) +
-            v3_length(leg->arm);
-        paths.margin += leg->angle * (wide_sqrt(wide3_dot(way, way)) + leg->angle * arm) / 2;
+            v3_length(last_sweep->arm);
+        paths.margin +=
+            last_sweep->angle * (wide_sqrt(wide3_dot(way, way)) + last_sweep->angle * arm) / 2;
     }
     if (swept && ffx_morph_is_moving(collider->morph))
-        paths.margin += collider->morph->speed * leg->seconds;
+        paths.margin += collider->morph->speed * last_sweep->seconds;
     return paths;
 }
 
 /* A convex solid lies behind each of its tangent planes. In 2D only those seen from outside are. */
-FFX_INLINE unsigned near_tangent_plane(const packet *paths, const ffx_solid *solid, ffx_vec3 point)
+FFX_INLINE unsigned near_tangent_plane(const packet *paths, const ffx_posed_shape *posed,
+                                       ffx_vec3 point)
 {
     ffx_vec3 normal;
-    const float distance = ffx_solid_distance(solid, point, &normal);
-    if (solid->dimensions == 2 && distance < 0)
+    const float distance = ffx_posed_distance(posed, point, &normal);
+    if (posed->dimensions == 2 && distance < 0)
         return paths->lanes;
-    const wide3 origin = wide3_set(ffx_solid_to_local(solid, point));
-    const wide3 out = wide3_set(ffx_solid_turn_to_local(solid, normal));
+    const wide3 origin = wide3_set(ffx_posed_to_local(posed, point));
+    const wide3 out = wide3_set(ffx_posed_turn_to_local(posed, normal));
     const wide height = wide_min(wide3_dot(wide3_sub(paths->from, origin), out),
                                  wide3_dot(wide3_sub(paths->to, origin), out));
     return paths->lanes & ~wide_bits(height + distance >= paths->margin);
@@ -96,9 +99,9 @@ static unsigned near_facets(const packet *paths, ffx_facets mesh)
                        wide_min(from.z, to.z) - margin};
     const wide3 high = {wide_max(from.x, to.x) + margin, wide_max(from.y, to.y) + margin,
                         wide_max(from.z, to.z) + margin};
-    const ffx_bvh_node *nodes = mesh.hull->bvh.nodes;
+    const ffx_bvh_node *nodes = mesh.oriented->bvh.nodes;
     unsigned clear = paths->lanes;
-    for (size_t at = 0; clear && at < mesh.hull->bvh.node_count;) {
+    for (size_t at = 0; clear && at < mesh.oriented->bvh.node_count;) {
         const ffx_bvh_node *node = &nodes[at];
         const ffx_box box = node->bounds;
         const unsigned touching =
@@ -107,31 +110,33 @@ static unsigned near_facets(const packet *paths, ffx_facets mesh)
                       (high.y >= box.lower.y) & (low.z <= box.upper.z) & (high.z >= box.lower.z));
         at = touching ? at + 1 : node->after;
         if (touching && node->item != FFX_BVH_NONE)
-            clear &= ~(touching &
-                       wide_bits(near_plane_of(&mesh.hull->facets[node->item], from, to, margin)));
+            clear &= ~(touching & wide_bits(near_plane_of(&mesh.oriented->facets[node->item], from,
+                                                          to, margin)));
     }
     return paths->lanes & ~clear;
 }
 
-static bool lies_in(const ffx_solid *solid, const flip_moves *moves, size_t n)
+static bool lies_in(const ffx_posed_shape *posed, const flip_moves *moves, size_t n)
 {
     const ffx_vec3 point = v3_load(moves->to, n);
-    return box_contains(solid->bounds, point) && ffx_solid_contains(solid, point);
+    return box_contains(posed->bounds, point) && ffx_posed_contains(posed, point);
 }
 
 /* Particles get into a solid mesh without meeting a facet if it jumps or has holes, and then each
  * is tested. Otherwise only the caller can have put them there, and a few stand for their
  * neighbours. */
 static uint64_t within_mesh(const flip_moves *moves, const ffx_collider *collider,
-                            const ffx_hull *hull)
+                            const ffx_oriented_mesh *oriented)
 {
-    const ffx_solid *solid = &collider->solid;
+    const ffx_posed_shape *posed = &collider->posed;
     const bool jumped =
-        !collider->trail.exists || collider->shape->teleports != collider->trail.teleports;
-    const size_t stride = jumped || (!hull->closed && !solid->skin) ? 1 : solid->skin ? 32 : 8;
+        !collider->previous.exists || collider->shape->teleports != collider->previous.teleports;
+    const size_t stride = jumped || (!oriented->closed && !posed->mesh_query) ? 1
+                          : posed->mesh_query                                 ? 32
+                                                                              : 8;
     uint64_t bits = 0;
     for (size_t n = 0; n < moves->count; n += stride)
-        if (lies_in(solid, moves, n))
+        if (lies_in(posed, moves, n))
             bits |= ((UINT64_C(1) << stride) - 1) << n;
     return bits & low_bits(moves->count);
 }
@@ -139,16 +144,16 @@ static uint64_t within_mesh(const flip_moves *moves, const ffx_collider *collide
 uint64_t FFX_KERNEL(ffx_flip_moves_near)(const flip_moves *moves, const ffx_collider *collider,
                                          float margin, bool swept)
 {
-    const ffx_solid *solid = &collider->solid;
-    const bool is_mesh = solid->form->kind == FFX_SHAPE_MESH;
-    const ffx_facets mesh = is_mesh ? ffx_solid_facets(solid) : (ffx_facets){0};
-    swept &= collider->leg.moved != 0;
+    const ffx_posed_shape *posed = &collider->posed;
+    const bool is_mesh = posed->geometry->kind == FFX_SHAPE_MESH;
+    const ffx_facets mesh = is_mesh ? ffx_posed_facets(posed) : (ffx_facets){0};
+    swept &= collider->last_sweep.moved != 0;
     uint64_t near =
-        is_mesh && !ffx_solid_is_shell(solid) ? within_mesh(moves, collider, mesh.hull) : 0;
+        is_mesh && !ffx_posed_is_shell(posed) ? within_mesh(moves, collider, mesh.oriented) : 0;
     for (size_t lane = 0; lane < moves->count; lane += FFX_LANES) {
         const packet paths = packet_of(moves, lane, collider, margin, swept);
         near |= (uint64_t)(is_mesh ? near_facets(&paths, mesh)
-                                   : near_tangent_plane(&paths, solid, v3_load(moves->to, lane)))
+                                   : near_tangent_plane(&paths, posed, v3_load(moves->to, lane)))
                 << lane;
     }
     return near;

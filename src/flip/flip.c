@@ -1,6 +1,8 @@
 /* The solver's handle: settings, colliders and stats. */
 #include "flip/flip.h"
 
+#include "bodies/accessors.h"
+#include "core/accessors.h"
 #include "core/memory.h"
 
 static const char *const stage_names[] = {FLIP_LIQUID_STAGE_NAMES, NULL};
@@ -16,11 +18,7 @@ static const ffx_flip_config default_config = {
     .drift_iterations = 1,
 };
 
-ffx_status ffx_flip_defaults(ffx_flip_config *config, size_t size)
-{
-    FFX_ENTER();
-    return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
-}
+FFX_DEFINE_CONFIG_CALLS(flip, default_config)
 
 ffx_status ffx_flip_read_config(ffx_flip_config *into, const ffx_flip_config *config)
 {
@@ -114,57 +112,8 @@ void ffx_flip_destroy(ffx_flip *flip)
     ffx_handle_free(&flip->handle);
 }
 
-ffx_status ffx_flip_get_config(const ffx_flip *flip, ffx_flip_config *config, size_t size)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(flip);
-    return ffx_struct_write("config", config, size, &flip->config, sizeof flip->config);
-}
-
-ffx_status ffx_flip_set_config(ffx_flip *flip, const ffx_flip_config *config)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(flip);
-    return ffx_flip_read_config(&flip->config, config);
-}
-
-ffx_status ffx_flip_add_collider(ffx_flip *flip, ffx_shape *shape)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(flip);
-    return ffx_colliders_add(flip->handle.context, &flip->colliders, shape);
-}
-
-ffx_status ffx_flip_remove_collider(ffx_flip *flip, const ffx_shape *shape)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(flip);
-    return ffx_colliders_remove(&flip->colliders, shape);
-}
-
-ffx_status ffx_flip_get_collider_force(const ffx_flip *flip, const ffx_shape *shape,
-                                       ffx_vec3 *force, ffx_vec3 *torque)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(flip);
-    return ffx_colliders_get_force(&flip->colliders, shape, force, torque);
-}
-
-ffx_status ffx_flip_get_stats(const ffx_flip *flip, ffx_flip_stats *stats, size_t size)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(flip);
-    return ffx_struct_write("stats", stats, size, &flip->stats, sizeof flip->stats);
-}
-
-const char *ffx_flip_stage_name(size_t index)
-{
-    return ffx_stages_name(stage_names, index);
-}
-
-ffx_status ffx_flip_get_stage_time(const ffx_flip *flip, const char *name, double *seconds)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(flip);
-    return ffx_stages_get(&flip->stages, stage_names, name, seconds);
-}
+FFX_DEFINE_SET_CONFIG_CALL(flip)
+FFX_DEFINE_COLLIDER_CALLS(flip, colliders)
+FFX_DEFINE_COLLIDER_FORCE_CALL(flip, colliders)
+FFX_DEFINE_STATS_CALL(flip)
+FFX_DEFINE_STAGE_CALLS(flip, stage_names)

@@ -5,14 +5,14 @@
 #ifndef FFX_FLIP_FLIP_H
 #define FFX_FLIP_FLIP_H
 
-#include "core/sort.h"
 #include "core/stages.h"
-#include "core/vec.h"
+#include "exec/sort.h"
 #include "flip/cloth.h"
 #include "grid/poisson.h"
 #include "grid/stencil.h"
+#include "math/vec.h"
 #include "particles/intake.h"
-#include "particles/neighbours.h"
+#include "spatial/neighbours.h"
 
 /* APIC's velocity gradient in 1/s: component 3 a + b is d(velocity a) / d(position b). */
 #define FLIP_AFFINE_ATTRIBUTE "ffx.affine"

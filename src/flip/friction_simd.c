@@ -2,9 +2,9 @@
  * viscosity, so the layer that this slows is as thick as the grid can resolve: one cell. */
 #include "flip/collide.h"
 
-#include "core/parallel.h"
-#include "core/wide.h"
+#include "exec/parallel.h"
 #include "geometry/shape.h"
+#include "math/wide.h"
 
 enum {
     BATCH = 64
@@ -45,12 +45,12 @@ static void rub_on_collider(const ffx_flip *flip, size_t particle, uint32_t inde
     const ffx_vec3 point = v3_load(flip->set->position, particle);
     ffx_vec3 normal;
     const float distance =
-        ffx_solid_distance_within(&collider->solid, point, flip->scales.cell_size, &normal);
+        ffx_posed_distance_within(&collider->posed, point, flip->scales.cell_size, &normal);
     const float share = grip(flip, collider->shape->friction, wide_set(distance))[0];
     if (share == 0)
         return;
     const ffx_vec3 velocity = v3_load(flip->set->velocity, particle);
-    const ffx_vec3 relative = v3_sub(velocity, ffx_solid_velocity(&collider->solid, point));
+    const ffx_vec3 relative = v3_sub(velocity, ffx_posed_velocity(&collider->posed, point));
     const ffx_vec3 slip = v3_add_scaled(relative, normal, -v3_dot(relative, normal));
     const ffx_vec3 change = v3_scale(slip, -share);
     v3_store(flip->set->velocity, particle, v3_add(velocity, change));

@@ -3,7 +3,7 @@
 #include "flip/flip.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "exec/parallel.h"
 #include "geometry/shape.h"
 
 #include <omp.h>
@@ -68,7 +68,7 @@ void ffx_flip_add_blow(const ffx_flip *flip, size_t particle, uint32_t collider,
 {
     const ffx_collider *struck = &flip->colliders.items[collider];
     ffx_impulse impulse = {0};
-    ffx_impulse_add_at(&impulse, &struck->solid, point,
+    ffx_impulse_add_at(&impulse, &struck->posed, point,
                        v3_scale(change, -ffx_particle_mass(flip->set)));
     add(flip, collider, &impulse, share);
     if (!ffx_collider_has_mass(struck))
@@ -111,8 +111,8 @@ void ffx_flip_settle_impulses(ffx_flip *flip)
             sums[thread] = (flip_impulse){0};
         }
         ffx_collider *collider = &flip->colliders.items[i];
-        const double taken = ffx_collider_strike(collider, &total.impulse,
-                                                 total.particles * ffx_particle_mass(flip->set));
+        const double taken = ffx_collider_apply_impact(
+            collider, &total.impulse, total.particles * ffx_particle_mass(flip->set));
         if (ffx_collider_has_mass(collider) && total.particles > 0) {
             flip->impulses.yielded[i] = (float)(1 - taken);
             any_blows = true;

@@ -3,7 +3,7 @@
 #include "flip/flip.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "exec/parallel.h"
 
 /* Moves a tile's rows by up to two along y (`unit` 1) or z (`unit` 8), and returns those that then
  * lie in the tile at `offset`, which is -1, 0 or 1. */

@@ -182,14 +182,14 @@ static void return_remainders(const ffx_flip *flip)
 void ffx_flip_balance_loads(ffx_flip *flip)
 {
     flip_cloth *cloth = &flip->cloth;
-    ffx_touch *touch = &cloth->touch;
+    ffx_penalty *penalty = &cloth->penalty;
     if (cloth->pool_count == 0)
         return;
     book_particles(flip);
-    for (size_t k = 0; k < touch->count; k++) {
-        flip_pool *pool = &cloth->pools[cloth->home[touch->particle[k]]];
-        const ffx_vec3 normal = v3_load(touch->normal, k);
-        const float impulse = touch->load[k] * flip->dt;
+    for (size_t k = 0; k < penalty->count; k++) {
+        flip_pool *pool = &cloth->pools[cloth->home[penalty->particle[k]]];
+        const ffx_vec3 normal = v3_load(penalty->normal, k);
+        const float impulse = penalty->load[k] * flip->dt;
         book_load(pool, normal, impulse);
         pool->load += impulse;
         for (int axis = 0; axis < 3; axis++)
@@ -199,13 +199,13 @@ void ffx_flip_balance_loads(ffx_flip *flip)
     for (size_t n = 1; n < cloth->pool_count; n++)
         if (cloth->pools[n].load > 1e-12f)
             find_tilt(&cloth->pools[n]);
-    for (size_t k = 0; k < touch->count; k++) {
-        flip_pool *pool = &cloth->pools[cloth->home[touch->particle[k]]];
-        const ffx_vec3 normal = v3_load(touch->normal, k);
-        const float more =
-            touch->load[k] * clamp_f(v3_dot(normal, pool->tilt), -MOST_CORRECTION, MOST_CORRECTION);
+    for (size_t k = 0; k < penalty->count; k++) {
+        flip_pool *pool = &cloth->pools[cloth->home[penalty->particle[k]]];
+        const ffx_vec3 normal = v3_load(penalty->normal, k);
+        const float more = penalty->load[k] *
+                           clamp_f(v3_dot(normal, pool->tilt), -MOST_CORRECTION, MOST_CORRECTION);
         book_load(pool, normal, more * flip->dt);
-        touch->preload[k] = touch->force[k] = touch->load[k] += more;
+        penalty->preload[k] = penalty->force[k] = penalty->load[k] += more;
     }
     return_remainders(flip);
 }

@@ -2,7 +2,7 @@
 #include "flip/flip.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "exec/parallel.h"
 
 #include <string.h>
 

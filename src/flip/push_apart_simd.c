@@ -3,8 +3,8 @@
 #include "flip/flip.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
-#include "core/wide.h"
+#include "exec/parallel.h"
+#include "math/wide.h"
 
 /* In diameters. One list serves all passes, so it includes pairs that do not overlap yet. */
 static const float LIST_RADIUS = 1.2f;
@@ -96,7 +96,7 @@ ffx_status FFX_KERNEL(ffx_flip_push_apart)(ffx_flip *flip)
     }
     ffx_box solids = box_empty();
     for (size_t i = 0; i < flip->colliders.count; i++)
-        solids = box_union(solids, flip->colliders.items[i].solid.bounds);
+        solids = box_union(solids, flip->colliders.items[i].posed.bounds);
     solids = box_expand(solids, (float)(flip->config.push_apart_passes + 1) * flip->scales.radius);
     FFX_PARALLEL_FOR(flip->handle.context, flip->set->count)
     for (size_t i = 0; i < flip->set->count; i++) {

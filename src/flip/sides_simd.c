@@ -4,8 +4,8 @@
 #include "flip/flip.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
-#include "core/wide.h"
+#include "exec/parallel.h"
+#include "math/wide.h"
 
 /* A particle with this much weight in liquid cells moves with the liquid alone. */
 static const float WET_WEIGHT = 0.2f;
@@ -105,14 +105,14 @@ static unsigned visible_corners(const ffx_flip *flip, const flip_cube *cube,
     if (cube->joined[0] == 0xff)
         return 0xff;
     const flip_cloth *cloth = &flip->cloth;
-    const ffx_touch *touch = &cloth->touch;
+    const ffx_penalty *penalty = &cloth->penalty;
     const ffx_vec3 offset = {one->offset[0], one->offset[1], one->offset[2]};
     plane planes[2];
     int count = 0;
     for (size_t k = one->contact;
-         count < 2 && k < touch->count && touch->particle[k] == one->particle; k++)
+         count < 2 && k < penalty->count && penalty->particle[k] == one->particle; k++)
         planes[count++] =
-            (plane){v3_load(touch->normal, k), touch->gap[k] / flip->scales.cell_size};
+            (plane){v3_load(penalty->normal, k), penalty->gap[k] / flip->scales.cell_size};
     if (count == 0)
         planes[count++] = plane_of_parting(
             &cloth->partings[cloth->marks[cube->cells[0]].parting - 1], cube, offset);
@@ -230,7 +230,7 @@ static ffx_status clear_lists(ffx_flip *flip)
 ffx_status FFX_KERNEL(ffx_flip_to_lining)(ffx_flip *flip)
 {
     flip_cloth *cloth = &flip->cloth;
-    const ffx_touch *touch = &cloth->touch;
+    const ffx_penalty *penalty = &cloth->penalty;
     FFX_TRY(clear_lists(flip));
     const float scale = 1 / flip->scales.cell_size;
     float origin[3];
@@ -264,16 +264,17 @@ ffx_status FFX_KERNEL(ffx_flip_to_lining)(ffx_flip *flip)
         if (index < ROW || !cloth->marks[index].parting)
             continue;
 
-        while (k < touch->count && touch->particle[k] < i)
+        while (k < penalty->count && penalty->particle[k] < i)
             k++;
         if (cloth->bystander_count % CHUNK == 0)
             FFX_TRY(
                 FFX_GROW(flip->handle.context, cloth->bystanders, cloth->bystander_count + CHUNK));
         flip_bystander *one = &cloth->bystanders[cloth->bystander_count];
-        *one = (flip_bystander){
-            .offset = {offset[0], offset[1], offset[2]},
-            .particle = (uint32_t)i,
-            .contact = k < touch->count && touch->particle[k] == i ? (uint32_t)k : FFX_BVH_NONE};
+        *one = (flip_bystander){.offset = {offset[0], offset[1], offset[2]},
+                                .particle = (uint32_t)i,
+                                .contact = k < penalty->count && penalty->particle[k] == i
+                                               ? (uint32_t)k
+                                               : FFX_BVH_NONE};
         weigh_corners(one, cell, last);
         FFX_TRY(add_bystander(flip, one, index));
     }

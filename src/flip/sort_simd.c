@@ -2,8 +2,8 @@
 #include "flip/flip.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
-#include "core/wide.h"
+#include "exec/parallel.h"
+#include "math/wide.h"
 
 #include <pthread.h>
 

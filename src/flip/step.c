@@ -145,7 +145,7 @@ static ffx_status fit_grid_to_cloth(ffx_flip *flip)
     ffx_context *context = flip->handle.context;
     FFX_TRY(ffx_flip_part_faces(flip));
     ffx_stages_lap(&flip->stages, STAGE_BOUNDARIES);
-    FFX_TRY(ffx_touch_find(context, &flip->cloth.touch, flip->cloth.boundary, flip->set));
+    FFX_TRY(ffx_penalty_find(context, &flip->cloth.penalty, flip->cloth.boundary, flip->set));
     ffx_stages_lap(&flip->stages, STAGE_CONTACT);
     FFX_TRY(FFX_DISPATCH(context, ffx_flip_to_lining)(flip));
     ffx_flip_fit_lining(flip);
@@ -290,7 +290,7 @@ static ffx_status substep(ffx_flip *flip, ffx_substeps *time)
             FFX_TRY(choose_length(flip, time, accurate));
     }
     const double start = time->done, length = time->length;
-    ffx_colliders_fall(&flip->colliders, flip->scales.gravity, length);
+    ffx_colliders_apply_gravity(&flip->colliders, flip->scales.gravity, length);
     if (has_liquid)
         FFX_TRY(solve_pressure(flip));
     if (flip->cloth.boundary)

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define TOUCH_REAL float
-#include "particles/touch_law.h"
+#include "contact/penalty_force_math.h"
 
 /* What a tie's spring and damper together take in a substep, over the velocity that it lags by. */
 #define TIE 4
@@ -18,9 +18,10 @@ static float response_time(const ffx_flip *flip)
     return max_f(flip->dt, 0.01f * flip->scales.ripple_time);
 }
 
-static ffx_vec3 foot_of(const ffx_touch *touch, size_t k)
+static ffx_vec3 foot_of(const ffx_penalty *penalty, size_t k)
 {
-    return v3_add_scaled(v3_load(touch->origin, k), v3_load(touch->normal, k), -touch->gap[k]);
+    return v3_add_scaled(v3_load(penalty->origin, k), v3_load(penalty->normal, k),
+                         -penalty->gap[k]);
 }
 
 /* The pressure that rises from a cell's centre to `point` in liquid at rest. */
@@ -54,7 +55,7 @@ static void sum_memories(const ffx_flip *flip, flip_bystander *one)
     one->vented = vented_corners(cloth, one);
     if (!one->vented)
         return;
-    const ffx_vec3 foot = foot_of(&cloth->touch, one->contact);
+    const ffx_vec3 foot = foot_of(&cloth->penalty, one->contact);
     const float pressure = cloth->memory->columns[0][one->particle];
     for (unsigned left = one->vented; left; left &= left - 1) {
         flip_lining *lining = lining_at(cloth, one, __builtin_ctz(left));
@@ -94,9 +95,9 @@ static void set_ghosts(const ffx_flip *flip, flip_lining *lining)
 
 static void tie(ffx_flip *flip, flip_bystander *one)
 {
-    ffx_touch *touch = &flip->cloth.touch;
+    ffx_penalty *penalty = &flip->cloth.penalty;
     const size_t k = one->contact;
-    const ffx_vec3 foot = foot_of(touch, k);
+    const ffx_vec3 foot = foot_of(penalty, k);
     float force = 0, informed = 0, pressure = 0;
     for (unsigned left = one->vented; left; left &= left - 1) {
         const flip_lining *lining = lining_at(&flip->cloth, one, __builtin_ctz(left));
@@ -109,10 +110,11 @@ static void tie(ffx_flip *flip, flip_bystander *one)
     }
     const float spacing = flip->set->config.spacing;
     const float time = response_time(flip);
-    const float lead = TOUCH_LEAD * sqrtf(spacing / touch->units.weight);
+    const float lead = TOUCH_LEAD * sqrtf(spacing / penalty->units.weight);
     one->pressure = pressure / informed;
-    touch->load[k] = touch->preload[k] = touch->force[k] = force / (spacing * spacing * spacing);
-    touch->load_stiffness[k] =
+    penalty->load[k] = penalty->preload[k] = penalty->force[k] =
+        force / (spacing * spacing * spacing);
+    penalty->load_stiffness[k] =
         TIE / (time * (time + lead)) * min_f(one->area / (LEAST_AREA * spacing * spacing), 1);
 }
 
@@ -136,7 +138,7 @@ void ffx_flip_recall_pressure(ffx_flip *flip)
 void ffx_flip_remember_pressure(ffx_flip *flip)
 {
     const flip_cloth *cloth = &flip->cloth;
-    const ffx_touch *touch = &cloth->touch;
+    const ffx_penalty *penalty = &cloth->penalty;
     const float spacing = flip->set->config.spacing;
     /* The head stays level a little above the waterline. */
     const float least = -v3_length(flip->scales.gravity) * flip->scales.cell_size;
@@ -147,7 +149,7 @@ void ffx_flip_remember_pressure(ffx_flip *flip)
             continue;
         const size_t k = one->contact;
         const float force =
-            v3_dot(v3_load(touch->change, k), v3_load(touch->normal, k)) / response_time(flip);
+            v3_dot(v3_load(penalty->change, k), v3_load(penalty->normal, k)) / response_time(flip);
         const float area = max_f(one->area / (spacing * spacing), LEAST_AREA);
         const float pressure = max_f(one->pressure + force * spacing / area, least);
         memory[one->particle] = pressure != 0 ? pressure : -1e-20f;

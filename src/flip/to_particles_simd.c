@@ -214,7 +214,7 @@ static void slow_at_wall(const ffx_flip *flip, size_t i, size_t lane, samples *f
     const ffx_collider *collider = &flip->colliders.items[piece->collider];
     const ffx_vec3 wall =
         collider->at_rest ? v3_all(0)
-                          : ffx_solid_velocity(&collider->solid, v3_load(flip->set->position, i));
+                          : ffx_posed_velocity(&collider->posed, v3_load(flip->set->position, i));
     const float approach = v3_dot(v3_sub(wall, v3(flow[0], flow[1], flow[2])), piece->normal);
     const float excess = max_f(approach, 0) * (float)place.nearness * (1.0f / 255);
     for (int axis = 0; axis < flip->scales.dimensions; axis++)

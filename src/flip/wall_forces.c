@@ -3,14 +3,14 @@
 #include "flip/pressure.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "exec/parallel.h"
 
 /* `push` is the velocity that it would give a full cell. */
 static void add_push(const ffx_flip *flip, const ffx_wall_patch *patch, ffx_vec3 push,
                      ffx_impulse *sum)
 {
     const uint32_t component = flip->pressure.component_of[flip_unknown_of(flip, patch->node)];
-    ffx_impulse_add_at(sum, &flip->colliders.items[patch->collider].solid, patch->point,
+    ffx_impulse_add_at(sum, &flip->colliders.items[patch->collider].posed, patch->point,
                        v3_scale(push, flip->pressure.components[component].cell_mass));
 }
 
@@ -66,7 +66,7 @@ ffx_status ffx_flip_add_wall_flux(ffx_flip *flip)
     for (size_t n = 0; n < cut->patch_count; n++) {
         const ffx_wall_patch *patch = &cut->patches[n];
         const ffx_vec3 wall =
-            ffx_solid_velocity(&flip->colliders.items[patch->collider].solid, patch->point);
+            ffx_posed_velocity(&flip->colliders.items[patch->collider].posed, patch->point);
         const ffx_vec3 slip = v3_sub(ffx_grid_velocity_at(&flip->grid, patch->node), wall);
         /* Without the skew, liquid that slides along a flat wall would seem to run over steps. */
         const float room = v3_dot(patch->area, wall);
@@ -113,7 +113,7 @@ double ffx_flip_yield_to_pressure(void *user, const float *pressure, float *imag
         if (!body->answered)
             body->twist = ffx_collider_response(collider, &body->impulse);
         body->answered = true;
-        const ffx_precise arm = d3_difference(patch->point, collider->solid.position);
+        const ffx_precise arm = d3_difference(patch->point, collider->posed.position);
         const ffx_precise velocity = d3_add_scaled(d3_load(body->twist.linear),
                                                    d3_cross(d3_load(body->twist.angular), arm), 1);
         const double outflow = d3_dot(velocity, d3_of(patch->area));

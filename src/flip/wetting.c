@@ -2,7 +2,7 @@
 #include "flip/flip.h"
 
 #include "core/memory.h"
-#include "geometry/box.h"
+#include "math/box.h"
 
 #include <string.h>
 
@@ -14,7 +14,7 @@
 ffx_status ffx_flip_cloth_begin(ffx_flip *flip)
 {
     flip_cloth *cloth = &flip->cloth;
-    FFX_TRY(ffx_touch_prepare(&cloth->touch, flip->set, flip->scales.gravity));
+    FFX_TRY(ffx_penalty_prepare(&cloth->penalty, flip->set, flip->scales.gravity));
     FFX_TRY(ffx_particles_ensure_attribute(flip->set, "ffx.cloth_pressure", 1, &cloth->memory));
     ffx_boundary_begin(flip->handle.context, cloth->boundary, &flip->colliders,
                        flip->config.domain);
@@ -109,35 +109,35 @@ static void keep_out_of_solids(const ffx_flip *flip, size_t particle)
 ffx_status ffx_flip_cloth_exchange(ffx_flip *flip, double dt)
 {
     flip_cloth *cloth = &flip->cloth;
-    ffx_touch *touch = &cloth->touch;
+    ffx_penalty *penalty = &cloth->penalty;
     const ffx_particles *set = flip->set;
     if (set->count == 0) /* There has been no grid. */
-        FFX_TRY(ffx_touch_find(flip->handle.context, touch, cloth->boundary, set));
+        FFX_TRY(ffx_penalty_find(flip->handle.context, penalty, cloth->boundary, set));
     /* The grid moves a particle, and not its own velocity. */
-    for (size_t k = 0; k < touch->count; k++) {
-        const size_t i = touch->particle[k];
+    for (size_t k = 0; k < penalty->count; k++) {
+        const size_t i = penalty->particle[k];
         const ffx_vec3 move = v3_sub(v3_load(set->position, i), v3_load(cloth->start, i));
         const ffx_vec3 shift = v3_add_scaled(move, v3_load(set->velocity, i), -flip->dt);
         memcpy(cloth->shifts + 4 * i, &shift, sizeof shift);
     }
-    const float rate = sqrtf(touch->units.weight / touch->units.spacing);
+    const float rate = sqrtf(penalty->units.weight / penalty->units.spacing);
     const ffx_flow flow = {.dt = dt,
                            .velocity = set->velocity,
                            .shifts = cloth->shifts,
-                           .grip = ffx_boundary_grip(cloth->boundary) * rate};
+                           .grip = ffx_boundary_slip_decay(cloth->boundary) * rate};
     FFX_TRY(rewind_on_failure(
-        flip, ffx_touch_exchange(flip->handle.context, touch, cloth->boundary, &flow)));
+        flip, ffx_penalty_exchange(flip->handle.context, penalty, cloth->boundary, &flow)));
     if (set->count == 0)
         return FFX_OK;
 
     ffx_flip_remember_pressure(flip);
-    for (size_t k = 0; k < touch->count; k++) {
-        const size_t i = touch->particle[k];
+    for (size_t k = 0; k < penalty->count; k++) {
+        const size_t i = penalty->particle[k];
         v3_store(set->position, i,
-                 v3_add_scaled(v3_load(set->position, i), v3_load(touch->change, k), flip->dt));
+                 v3_add_scaled(v3_load(set->position, i), v3_load(penalty->change, k), flip->dt));
     }
-    for (size_t k = 0; k < touch->count; k++)
-        keep_out_of_solids(flip, touch->particle[k]);
+    for (size_t k = 0; k < penalty->count; k++)
+        keep_out_of_solids(flip, penalty->particle[k]);
     for (size_t n = 0; n < cloth->bystander_count; n++)
         if (cloth->bystanders[n].contact == FFX_BVH_NONE)
             keep_out_of_solids(flip, cloth->bystanders[n].particle);
@@ -148,27 +148,27 @@ ffx_status ffx_flip_cloth_keep_sides(ffx_flip *flip)
 {
     flip_cloth *cloth = &flip->cloth;
     const ffx_particles *set = flip->set;
-    const ffx_passage passage = {.boundary = cloth->boundary,
-                                 .count = set->count,
-                                 .spacing = set->config.spacing,
-                                 .mass = ffx_particle_mass(set),
-                                 .start = cloth->start,
-                                 .position = set->position,
-                                 .velocity = set->velocity};
+    const ffx_ccd_motion motion = {.boundary = cloth->boundary,
+                                   .count = set->count,
+                                   .spacing = set->config.spacing,
+                                   .mass = ffx_particle_mass(set),
+                                   .start = cloth->start,
+                                   .position = set->position,
+                                   .velocity = set->velocity};
     float shift;
     FFX_TRY(rewind_on_failure(
-        flip, ffx_barrier_enforce(flip->handle.context, &cloth->barrier, &passage, &shift)));
+        flip, ffx_particle_ccd_enforce(flip->handle.context, &cloth->ccd, &motion, &shift)));
     /* Where cloth presses a particle into a solid, the solid wins. */
     for (size_t i = 0; shift > 0 && i < set->count; i++)
-        if (cloth->barrier.suspects[i / FFX_GROUP] >> i % FFX_GROUP & 1)
+        if (cloth->ccd.suspects[i / FFX_GROUP] >> i % FFX_GROUP & 1)
             keep_out_of_solids(flip, i);
     return FFX_OK;
 }
 
 void ffx_flip_cloth_free(flip_cloth *cloth)
 {
-    ffx_touch_free(&cloth->touch);
-    ffx_barrier_free(&cloth->barrier);
+    ffx_penalty_free(&cloth->penalty);
+    ffx_particle_ccd_free(&cloth->ccd);
     for (int axis = 0; axis < 3; axis++) {
         ffx_free(cloth->start[axis]);
         ffx_free(cloth->start_velocity[axis]);

@@ -1,16 +1,16 @@
 /* Where a segment first meets a solid. The device compiles this too. */
-#include "geometry/bvh4.h"
-#include "geometry/field.h"
-#include "geometry/precise.h"
-#include "geometry/skin.h"
-#include "geometry/solid.h"
+#include "geometry/bvh/bvh4.h"
+#include "geometry/posed_shape.h"
+#include "geometry/sdf/field.h"
+#include "geometry/sdf/mesh_query.h"
+#include "math/precise.h"
 
 enum {
     MAX_NEWTON_STEPS = 32
 };
 
 /* The distance to a convex solid is convex along a line, so Newton's method never overshoots. */
-static bool cast_at_convex(GLOBAL const ffx_solid *solid, ffx_vec3 a, ffx_vec3 b,
+static bool cast_at_convex(GLOBAL const ffx_posed_shape *posed, ffx_vec3 a, ffx_vec3 b,
                            ffx_impact *impact)
 {
     const ffx_vec3 way = v3_sub(b, a);
@@ -19,7 +19,7 @@ static bool cast_at_convex(GLOBAL const ffx_solid *solid, ffx_vec3 a, ffx_vec3 b
     for (int step = 1;; step++) {
         const ffx_vec3 point = v3_add_scaled(a, way, fraction);
         ffx_vec3 normal;
-        const float distance = ffx_solid_distance(solid, point, &normal);
+        const float distance = ffx_posed_distance(posed, point, &normal);
         const float descent = -v3_dot(normal, way);
         if (distance > 0 && distance > descent * (1 - fraction))
             return false;
@@ -44,15 +44,15 @@ static bool passes_within(const ffx_precise corners[3], ffx_precise way)
 }
 
 /* The normal is on the side of `a`, or if that lies in the facet, on the side away from `b`. */
-static bool cast_at_facets(GLOBAL const ffx_hull *hull, bool two_sided, ffx_vec3 a, ffx_vec3 b,
-                           ffx_impact *impact)
+static bool cast_at_facets(GLOBAL const ffx_oriented_mesh *oriented, bool two_sided, ffx_vec3 a,
+                           ffx_vec3 b, ffx_impact *impact)
 {
     const ffx_precise way = d3_difference(b, a);
     ffx_bvh_query query;
-    ffx_bvh_query_begin(&query, &hull->bvh, a, b, 0);
+    ffx_bvh_query_begin(&query, &oriented->bvh, a, b, 0);
     ffx_real first = INFINITY;
     for (uint32_t item; ffx_bvh_query_next(&query, &item);) {
-        GLOBAL const ffx_vec3 *c = ffx_hull_facets(hull)[item].corners;
+        GLOBAL const ffx_vec3 *c = ffx_oriented_mesh_facets(oriented)[item].corners;
         const ffx_precise normal = d3_cross(d3_difference(c[1], c[0]), d3_difference(c[2], c[0]));
         const ffx_precise corners[3] = {d3_difference(c[0], a), d3_difference(c[1], a),
                                         d3_difference(c[2], a)};
@@ -72,32 +72,35 @@ static bool cast_at_facets(GLOBAL const ffx_hull *hull, bool two_sided, ffx_vec3
     return first <= 1;
 }
 
-static bool cast_at_mesh(GLOBAL const ffx_solid *solid, ffx_vec3 a, ffx_vec3 b, ffx_impact *impact)
+static bool cast_at_mesh(GLOBAL const ffx_posed_shape *posed, ffx_vec3 a, ffx_vec3 b,
+                         ffx_impact *impact)
 {
-    GLOBAL const ffx_form *form = ffx_solid_form(solid);
-    const ffx_vec3 plane = ffx_solid_across(solid);
-    const ffx_vec3 *across = solid->dimensions == 2 ? &plane : NULL;
-    ffx_vec3 ends[2] = {ffx_solid_to_local(solid, a), ffx_solid_to_local(solid, b)};
+    GLOBAL const ffx_shape_geometry *geometry = ffx_posed_geometry(posed);
+    const ffx_vec3 plane = ffx_posed_across(posed);
+    const ffx_vec3 *across = posed->dimensions == 2 ? &plane : NULL;
+    ffx_vec3 ends[2] = {ffx_posed_to_local(posed, a), ffx_posed_to_local(posed, b)};
     for (int i = 0; i < 2; i++)
-        ends[i] = solid->skin ? ffx_skin_cut(ffx_solid_skin(solid), ends[i], across)
-                              : ffx_field_place(ffx_form_field(form), v3_sub(ends[i], form->center),
-                                                across);
-    GLOBAL const ffx_hull *hull =
-        solid->skin ? &ffx_solid_skin(solid)->hull : &ffx_form_field(form)->hull;
+        ends[i] = posed->mesh_query
+                      ? ffx_mesh_query_cut(ffx_posed_mesh_query(posed), ends[i], across)
+                      : ffx_field_place(ffx_shape_geometry_field(geometry),
+                                        v3_sub(ends[i], geometry->center), across);
+    GLOBAL const ffx_oriented_mesh *oriented = posed->mesh_query
+                                                   ? &ffx_posed_mesh_query(posed)->oriented
+                                                   : &ffx_shape_geometry_field(geometry)->oriented;
     *impact = (ffx_impact){0};
-    if (!cast_at_facets(hull, ffx_solid_is_shell(solid), ends[0], ends[1], impact))
+    if (!cast_at_facets(oriented, ffx_posed_is_shell(posed), ends[0], ends[1], impact))
         return false;
     impact->point = d3_rounded(d3_add_scaled(d3_of(a), d3_difference(b, a), impact->fraction));
-    impact->normal = ffx_solid_turn_to_world(solid, impact->normal);
+    impact->normal = ffx_posed_turn_to_world(posed, impact->normal);
     if (across)
         impact->normal = v3_unit(v3(impact->normal.x, impact->normal.y, 0));
     return true;
 }
 
-bool ffx_solid_cast(GLOBAL const ffx_solid *solid, ffx_vec3 a, ffx_vec3 b, ffx_impact *impact)
+bool ffx_posed_cast(GLOBAL const ffx_posed_shape *posed, ffx_vec3 a, ffx_vec3 b, ffx_impact *impact)
 {
-    if (solid->dimensions == 2)
+    if (posed->dimensions == 2)
         a.z = b.z = 0;
-    return ffx_solid_form(solid)->kind == FFX_SHAPE_MESH ? cast_at_mesh(solid, a, b, impact)
-                                                         : cast_at_convex(solid, a, b, impact);
+    return ffx_posed_geometry(posed)->kind == FFX_SHAPE_MESH ? cast_at_mesh(posed, a, b, impact)
+                                                             : cast_at_convex(posed, a, b, impact);
 }

@@ -1,9 +1,9 @@
 /* Distances are measured in the shape's own frame. The analytic ones are exact in 3D. The device
  * compiles this too. */
-#include "geometry/box.h"
-#include "geometry/field.h"
-#include "geometry/skin.h"
-#include "geometry/solid.h"
+#include "geometry/posed_shape.h"
+#include "geometry/sdf/field.h"
+#include "geometry/sdf/mesh_query.h"
+#include "math/box.h"
 
 /* Stands for a surface that the plane of a 2D scene never meets. */
 #define NEVER_MET 1e12f
@@ -36,17 +36,18 @@ static inline form_distance distance_to_ball(float radius, ffx_vec3 offset, ffx_
                            length > 1e-18f ? v3_scale(offset, 1 / length) : v3_perpendicular(axis)};
 }
 
-static inline ffx_vec3 offset_from_axis(GLOBAL const ffx_form *form, ffx_vec3 p, float half_length)
+static inline ffx_vec3 offset_from_axis(GLOBAL const ffx_shape_geometry *geometry, ffx_vec3 p,
+                                        float half_length)
 {
-    const float along = clamp_f(v3_dot(p, form->axis), -half_length, half_length);
-    return v3_add_scaled(p, form->axis, -along);
+    const float along = clamp_f(v3_dot(p, geometry->axis), -half_length, half_length);
+    return v3_add_scaled(p, geometry->axis, -along);
 }
 
-static inline form_distance to_ends(GLOBAL const ffx_form *form, ffx_vec3 p)
+static inline form_distance to_ends(GLOBAL const ffx_shape_geometry *geometry, ffx_vec3 p)
 {
-    const float along = v3_dot(p, form->axis);
-    return (form_distance){fabsf(along) - form->half_length,
-                           v3_scale(form->axis, copysignf(1, along))};
+    const float along = v3_dot(p, geometry->axis);
+    return (form_distance){fabsf(along) - geometry->half_length,
+                           v3_scale(geometry->axis, copysignf(1, along))};
 }
 
 /* The intersection of two solids whose surfaces meet at a right angle. */
@@ -59,27 +60,28 @@ static inline form_distance to_both(form_distance a, form_distance b)
     return a.distance > b.distance ? a : b;
 }
 
-static inline form_distance to_form(GLOBAL const ffx_form *form, ffx_vec3 p, bool with_normal)
+static inline form_distance to_form(GLOBAL const ffx_shape_geometry *geometry, ffx_vec3 p,
+                                    bool with_normal)
 {
-    switch (form->kind) {
+    switch (geometry->kind) {
     case FFX_SHAPE_MESH: {
         form_distance found = {0};
-        found.distance =
-            ffx_field_distance(ffx_form_field(form), p, with_normal ? &found.normal : NULL);
+        found.distance = ffx_field_distance(ffx_shape_geometry_field(geometry), p,
+                                            with_normal ? &found.normal : NULL);
         return found;
     }
     case FFX_SHAPE_BOX:
-        return distance_to_box(form->half_size, p);
+        return distance_to_box(geometry->half_size, p);
     case FFX_SHAPE_CAPSULE:
-        return distance_to_ball(form->radius, offset_from_axis(form, p, form->half_length),
-                                form->axis);
+        return distance_to_ball(
+            geometry->radius, offset_from_axis(geometry, p, geometry->half_length), geometry->axis);
     case FFX_SHAPE_CYLINDER:
-        return to_both(
-            distance_to_ball(form->radius, offset_from_axis(form, p, INFINITY), form->axis),
-            to_ends(form, p));
+        return to_both(distance_to_ball(geometry->radius, offset_from_axis(geometry, p, INFINITY),
+                                        geometry->axis),
+                       to_ends(geometry, p));
     case FFX_SHAPE_HALF_SPACE:
     default:
-        return (form_distance){v3_dot(p, form->axis), form->axis};
+        return (form_distance){v3_dot(p, geometry->axis), geometry->axis};
     }
 }
 
@@ -98,11 +100,11 @@ static inline form_distance to_plane_section(form_distance plane, ffx_vec3 acros
 
 /* A ball that slides along the axis. Inside, its nearest place is a bound on the depth; outside,
  * its tangent plane is a bound on the distance. */
-static inline form_distance to_round_section(GLOBAL const ffx_form *form, ffx_vec3 p,
+static inline form_distance to_round_section(GLOBAL const ffx_shape_geometry *geometry, ffx_vec3 p,
                                              float half_length, ffx_vec3 across)
 {
-    const ffx_vec3 offset = offset_from_axis(form, p, half_length);
-    const float height = v3_dot(offset, across), radius = form->radius;
+    const ffx_vec3 offset = offset_from_axis(geometry, p, half_length);
+    const float height = v3_dot(offset, across), radius = geometry->radius;
     const bool inside = v3_dot(offset, offset) < radius * radius;
     if (fabsf(height) < radius && (inside || half_length == 0))
         return distance_to_ball(sqrtf(radius * radius - height * height),
@@ -110,89 +112,94 @@ static inline form_distance to_round_section(GLOBAL const ffx_form *form, ffx_ve
     return to_plane_section(distance_to_ball(radius, offset, across), across);
 }
 
-static inline form_distance to_section(GLOBAL const ffx_form *form, ffx_vec3 p, ffx_vec3 across)
+static inline form_distance to_section(GLOBAL const ffx_shape_geometry *geometry, ffx_vec3 p,
+                                       ffx_vec3 across)
 {
-    switch (form->kind) {
+    switch (geometry->kind) {
     case FFX_SHAPE_MESH: {
         ffx_vec3 normal;
-        const float distance = ffx_field_section_distance(ffx_form_field(form), p, across, &normal);
+        const float distance =
+            ffx_field_section_distance(ffx_shape_geometry_field(geometry), p, across, &normal);
         return (form_distance){min_f(distance, NEVER_MET), normal};
     }
     case FFX_SHAPE_BOX:
-        return distance_to_box(v3(form->half_size.x, form->half_size.y, INFINITY), p);
+        return distance_to_box(v3(geometry->half_size.x, geometry->half_size.y, INFINITY), p);
     case FFX_SHAPE_CAPSULE:
-        return to_round_section(form, p, form->half_length, across);
+        return to_round_section(geometry, p, geometry->half_length, across);
     case FFX_SHAPE_CYLINDER: {
-        const form_distance side = to_round_section(form, p, INFINITY, across);
-        const form_distance ends = to_plane_section(to_ends(form, p), across);
-        if (fabsf(v3_dot(form->axis, across)) < 1e-6f)
+        const form_distance side = to_round_section(geometry, p, INFINITY, across);
+        const form_distance ends = to_plane_section(to_ends(geometry, p), across);
+        if (fabsf(v3_dot(geometry->axis, across)) < 1e-6f)
             return to_both(side, ends);
         return side.distance > ends.distance ? side : ends;
     }
     case FFX_SHAPE_HALF_SPACE:
     default:
-        return to_plane_section((form_distance){v3_dot(p, form->axis), form->axis}, across);
+        return to_plane_section((form_distance){v3_dot(p, geometry->axis), geometry->axis}, across);
     }
 }
 
-float ffx_solid_distance_within(GLOBAL const ffx_solid *solid, ffx_vec3 point, float reach,
+float ffx_posed_distance_within(GLOBAL const ffx_posed_shape *posed, ffx_vec3 point, float reach,
                                 ffx_vec3 *normal)
 {
-    GLOBAL const ffx_form *form = ffx_solid_form(solid);
-    const bool flat = solid->dimensions == 2;
-    const ffx_vec3 own = ffx_solid_to_local(solid, point), across = ffx_solid_across(solid);
+    GLOBAL const ffx_shape_geometry *geometry = ffx_posed_geometry(posed);
+    const bool flat = posed->dimensions == 2;
+    const ffx_vec3 own = ffx_posed_to_local(posed, point), across = ffx_posed_across(posed);
     form_distance found;
-    if (solid->skin)
-        found.distance = ffx_skin_distance(ffx_solid_skin(solid), own, flat ? &across : NULL, reach,
-                                           &found.normal);
+    if (posed->mesh_query)
+        found.distance = ffx_mesh_query_distance(ffx_posed_mesh_query(posed), own,
+                                                 flat ? &across : NULL, reach, &found.normal);
     else if (flat)
-        found = to_section(form, v3_sub(own, form->center), across);
+        found = to_section(geometry, v3_sub(own, geometry->center), across);
     else
-        found = to_form(form, v3_sub(own, form->center), normal != NULL);
+        found = to_form(geometry, v3_sub(own, geometry->center), normal != NULL);
     if (normal) {
-        *normal = ffx_solid_turn_to_world(solid, found.normal);
+        *normal = ffx_posed_turn_to_world(posed, found.normal);
         if (flat)
             normal->z = 0;
     }
     return found.distance;
 }
 
-float ffx_solid_distance(GLOBAL const ffx_solid *solid, ffx_vec3 point, ffx_vec3 *normal)
+float ffx_posed_distance(GLOBAL const ffx_posed_shape *posed, ffx_vec3 point, ffx_vec3 *normal)
 {
-    return ffx_solid_distance_within(solid, point, NEVER_MET, normal);
+    return ffx_posed_distance_within(posed, point, NEVER_MET, normal);
 }
 
-bool ffx_solid_contains(GLOBAL const ffx_solid *solid, ffx_vec3 point)
+bool ffx_posed_contains(GLOBAL const ffx_posed_shape *posed, ffx_vec3 point)
 {
-    if (!solid->skin)
-        return ffx_solid_distance_within(solid, point, 0, NULL) < 0;
-    GLOBAL const ffx_skin *skin = ffx_solid_skin(solid);
-    const ffx_vec3 across = ffx_solid_across(solid);
-    return ffx_skin_contains(skin, ffx_skin_cut(skin, ffx_solid_to_local(solid, point),
-                                                solid->dimensions == 2 ? &across : NULL));
+    if (!posed->mesh_query)
+        return ffx_posed_distance_within(posed, point, 0, NULL) < 0;
+    GLOBAL const ffx_mesh_query *mesh_query = ffx_posed_mesh_query(posed);
+    const ffx_vec3 across = ffx_posed_across(posed);
+    return ffx_mesh_query_contains(mesh_query,
+                                   ffx_mesh_query_cut(mesh_query, ffx_posed_to_local(posed, point),
+                                                      posed->dimensions == 2 ? &across : NULL));
 }
 
-float ffx_solid_error(GLOBAL const ffx_solid *solid)
+float ffx_posed_error(GLOBAL const ffx_posed_shape *posed)
 {
-    GLOBAL const ffx_form *form = ffx_solid_form(solid);
-    return form->field && !solid->skin ? 0.25f * ffx_form_field(form)->cell_size : 0;
+    GLOBAL const ffx_shape_geometry *geometry = ffx_posed_geometry(posed);
+    return geometry->field && !posed->mesh_query
+               ? 0.25f * ffx_shape_geometry_field(geometry)->cell_size
+               : 0;
 }
 
-bool ffx_solid_is_shell(GLOBAL const ffx_solid *solid)
+bool ffx_posed_is_shell(GLOBAL const ffx_posed_shape *posed)
 {
-    return solid->skin && ffx_solid_skin(solid)->shell;
+    return posed->mesh_query && ffx_posed_mesh_query(posed)->shell;
 }
 
-ffx_vec3 ffx_solid_velocity(GLOBAL const ffx_solid *solid, ffx_vec3 point)
+ffx_vec3 ffx_posed_velocity(GLOBAL const ffx_posed_shape *posed, ffx_vec3 point)
 {
     const ffx_vec3 rigid =
-        v3_add(solid->linear, v3_cross(solid->angular, v3_sub(point, solid->position)));
-    if (!solid->skin || !ffx_solid_skin(solid)->velocities)
+        v3_add(posed->linear, v3_cross(posed->angular, v3_sub(point, posed->position)));
+    if (!posed->mesh_query || !ffx_posed_mesh_query(posed)->velocities)
         return rigid;
-    const bool flat = solid->dimensions == 2;
-    const ffx_vec3 across = ffx_solid_across(solid);
-    const ffx_vec3 own = ffx_solid_turn_to_world(
-        solid, ffx_skin_velocity(ffx_solid_skin(solid), ffx_solid_to_local(solid, point),
-                                 flat ? &across : NULL));
+    const bool flat = posed->dimensions == 2;
+    const ffx_vec3 across = ffx_posed_across(posed);
+    const ffx_vec3 own = ffx_posed_turn_to_world(
+        posed, ffx_mesh_query_velocity(ffx_posed_mesh_query(posed),
+                                       ffx_posed_to_local(posed, point), flat ? &across : NULL));
     return v3_add(rigid, v3(own.x, own.y, flat ? 0 : own.z));
 }

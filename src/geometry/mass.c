@@ -1,7 +1,7 @@
 /* The moments of uniform shapes, and the mass that a caller gives to one. */
-#include "geometry/field.h"
-#include "geometry/precise.h"
+#include "geometry/sdf/field.h"
 #include "geometry/shape.h"
+#include "math/precise.h"
 
 #include <string.h>
 
@@ -20,18 +20,19 @@ static void add_square(double sum[3][3], ffx_precise v, double weight)
 }
 
 /* From the mean squares along the axis and along one direction across it. */
-static moments round_moments(const ffx_form *form, double volume, double along, double across)
+static moments round_moments(const ffx_shape_geometry *geometry, double volume, double along,
+                             double across)
 {
-    moments found = {volume, form->center, {{across, 0, 0}, {0, across, 0}, {0, 0, across}}};
-    add_square(found.spread, d3_of(form->axis), along - across);
+    moments found = {volume, geometry->center, {{across, 0, 0}, {0, across, 0}, {0, 0, across}}};
+    add_square(found.spread, d3_of(geometry->axis), along - across);
     return found;
 }
 
-static moments capsule_moments(const ffx_form *form)
+static moments capsule_moments(const ffx_shape_geometry *geometry)
 {
-    const double r = form->radius, h = form->half_length;
+    const double r = geometry->radius, h = geometry->half_length;
     const double tube = 2 * h / (2 * h + 4 * r / 3), caps = 1 - tube;
-    return round_moments(form, FFX_PI * r * r * (2 * h + 4 * r / 3),
+    return round_moments(geometry, FFX_PI * r * r * (2 * h + 4 * r / 3),
                          tube * h * h / 3 + caps * (h * h + 0.75 * h * r + r * r / 5),
                          r * r * (tube / 4 + caps / 5));
 }
@@ -62,23 +63,23 @@ static void add_simplex(integrals *sum, const ffx_facet *facet, ffx_vec3 origin,
 
 static moments mesh_moments(const ffx_shape *shape)
 {
-    const ffx_field *field = shape->form.field;
+    const ffx_field *field = shape->geometry.field;
     const ffx_model *model = &shape->model;
     integrals sum = {0};
     if (field) {
-        const ffx_hull *surface = ffx_field_surface(field);
+        const ffx_oriented_mesh *surface = ffx_field_surface(field);
         for (size_t i = 0; i < surface->count; i++)
             add_simplex(&sum, &surface->facets[i], field->center, 4);
     } else {
         for (size_t i = 0; i < model->triangle_count; i++) {
             const ffx_facet facet = ffx_facet_of(model->made, model->triangles[i]);
-            add_simplex(&sum, &facet, shape->form.center, 3);
+            add_simplex(&sum, &facet, shape->geometry.center, 3);
         }
     }
     const double unit = field ? field->cell_size : 1;
     const ffx_precise mean = d3_scale(sum.first, unit / sum.size);
     moments found = {.volume = field ? sum.size * unit * unit * unit : 0,
-                     .centroid = v3_add(shape->form.center, d3_rounded(mean))};
+                     .centroid = v3_add(shape->geometry.center, d3_rounded(mean))};
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)
             found.spread[i][j] = sum.squares[i][j] * unit * unit / sum.size;
@@ -88,18 +89,18 @@ static moments mesh_moments(const ffx_shape *shape)
 
 static moments moments_of(const ffx_shape *shape)
 {
-    const ffx_form *form = &shape->form;
-    const double r = form->radius, h = form->half_length;
-    const ffx_precise s = d3_of(form->half_size);
-    switch (form->kind) {
+    const ffx_shape_geometry *geometry = &shape->geometry;
+    const double r = geometry->radius, h = geometry->half_length;
+    const ffx_precise s = d3_of(geometry->half_size);
+    switch (geometry->kind) {
     case FFX_SHAPE_BOX:
         return (moments){8 * s.x * s.y * s.z,
-                         form->center,
+                         geometry->center,
                          {{s.x * s.x / 3, 0, 0}, {0, s.y * s.y / 3, 0}, {0, 0, s.z * s.z / 3}}};
     case FFX_SHAPE_CAPSULE:
-        return capsule_moments(form);
+        return capsule_moments(geometry);
     case FFX_SHAPE_CYLINDER:
-        return round_moments(form, 2 * FFX_PI * r * r * h, h * h / 3, r * r / 4);
+        return round_moments(geometry, 2 * FFX_PI * r * r * h, h * h / 3, r * r / 4);
     default:
         return mesh_moments(shape);
     }
@@ -117,7 +118,7 @@ static void inertia_of(const moments *uniform, double mass, float inertia[9])
 
 static ffx_status check_bounded(const ffx_shape *shape)
 {
-    if (shape->form.kind == FFX_SHAPE_HALF_SPACE)
+    if (shape->geometry.kind == FFX_SHAPE_HALF_SPACE)
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "shape is a half-space, which has no finite mass; use a box");
     return FFX_OK;

@@ -1,7 +1,7 @@
 #include "geometry/mesh.h"
 
 #include "core/memory.h"
-#include "core/vec.h"
+#include "math/vec.h"
 
 #include <string.h>
 

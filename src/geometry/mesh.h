@@ -2,8 +2,8 @@
 #ifndef FFX_GEOMETRY_MESH_H
 #define FFX_GEOMETRY_MESH_H
 
-#include "core/attributes.h"
 #include "core/limits.h"
+#include "storage/attributes.h"
 
 struct ffx_mesh {
     ffx_handle handle;

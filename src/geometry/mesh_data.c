@@ -2,7 +2,7 @@
 #include "geometry/mesh.h"
 
 #include "core/memory.h"
-#include "geometry/facet.h"
+#include "math/facet.h"
 
 static ffx_status ensure_vectors(const ffx_mesh *mesh, ffx_vec3 **vectors)
 {

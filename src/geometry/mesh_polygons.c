@@ -3,7 +3,7 @@
 #include "geometry/mesh.h"
 
 #include "core/memory.h"
-#include "geometry/bvh.h"
+#include "geometry/bvh/bvh.h"
 
 #include <inttypes.h>
 

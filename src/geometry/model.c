@@ -1,11 +1,11 @@
 #include "geometry/model.h"
 
 #include "core/memory.h"
-#include "geometry/box.h"
-#include "geometry/field.h"
 #include "geometry/mesh.h"
 #include "geometry/save.h"
+#include "geometry/sdf/field.h"
 #include "geometry/shape.h"
+#include "math/box.h"
 
 #include <string.h>
 
@@ -33,20 +33,22 @@ static ffx_status take_shell(ffx_context *context, ffx_model *model, const ffx_m
     return copy_triangles(context, model, mesh->triangles, mesh->triangle_count);
 }
 
-ffx_status ffx_model_build_skin(const ffx_shape *shape, bool deformed, ffx_skin *skin)
+ffx_status ffx_model_build_mesh_query(const ffx_shape *shape, bool deformed,
+                                      ffx_mesh_query *mesh_query)
 {
     ffx_context *context = shape->handle.context;
     const ffx_model *model = &shape->model;
-    const ffx_field *field = shape->form.field;
+    const ffx_field *field = shape->geometry.field;
     if (field && !deformed)
         return FFX_OK;
-    FFX_TRY(ffx_skin_build(context, skin, model->made, model->triangles, model->triangle_count));
-    skin->shell = !field;
-    skin->hull.closed = field && field->hull.closed;
+    FFX_TRY(ffx_mesh_query_build(context, mesh_query, model->made, model->triangles,
+                                 model->triangle_count));
+    mesh_query->shell = !field;
+    mesh_query->oriented.closed = field && field->oriented.closed;
     if (deformed)
         return FFX_OK;
-    FFX_TRY(ffx_hull_check_overlaps(&skin->hull));
-    return ffx_skin_survey(context, skin);
+    FFX_TRY(ffx_oriented_mesh_check_overlaps(&mesh_query->oriented));
+    return ffx_mesh_query_survey(context, mesh_query);
 }
 
 ffx_status ffx_model_build(ffx_shape *shape, const ffx_mesh *mesh,
@@ -54,7 +56,7 @@ ffx_status ffx_model_build(ffx_shape *shape, const ffx_mesh *mesh,
 {
     ffx_context *context = shape->handle.context;
     ffx_model *model = &shape->model;
-    ffx_form *form = &shape->form;
+    ffx_shape_geometry *geometry = &shape->geometry;
     FFX_TRY(FFX_RESERVE(context, model->made, mesh->vertex_count));
     memcpy(model->made, mesh->vertices, mesh->vertex_count * sizeof *model->made);
     model->vertex_count = mesh->vertex_count;
@@ -62,16 +64,16 @@ ffx_status ffx_model_build(ffx_shape *shape, const ffx_mesh *mesh,
     ffx_box bounds;
     if (config->shell) {
         FFX_TRY(take_shell(context, model, mesh));
-        FFX_TRY(ffx_model_build_skin(shape, false, &model->skin));
-        bounds = ffx_skin_bounds(&model->skin);
+        FFX_TRY(ffx_model_build_mesh_query(shape, false, &model->mesh_query));
+        bounds = ffx_mesh_query_bounds(&model->mesh_query);
     } else {
-        FFX_TRY(ffx_field_create(context, mesh, config->resolution, &bounds, &form->field));
-        FFX_SWAP(model->triangles, form->field->hull.triangles);
-        model->triangle_count = form->field->hull.count;
+        FFX_TRY(ffx_field_create(context, mesh, config->resolution, &bounds, &geometry->field));
+        FFX_SWAP(model->triangles, geometry->field->oriented.triangles);
+        model->triangle_count = geometry->field->oriented.count;
         model->resolution = (uint32_t)config->resolution;
     }
-    form->center = ffx_box_center(bounds);
-    form->half_size = v3_scale(ffx_box_size(bounds), 0.5f);
+    geometry->center = ffx_box_center(bounds);
+    geometry->half_size = v3_scale(ffx_box_size(bounds), 0.5f);
 
     return FFX_OK;
 }
@@ -81,7 +83,7 @@ void ffx_model_free(ffx_model *model)
     ffx_free(model->made);
     ffx_free(model->vertices);
     ffx_free(model->triangles);
-    ffx_skin_free(&model->skin);
+    ffx_mesh_query_free(&model->mesh_query);
 }
 
 /* Leaves the shape as it was after a failure. */
@@ -89,13 +91,13 @@ static ffx_status prepare_to_deform(ffx_shape *shape)
 {
     ffx_context *context = shape->handle.context;
     ffx_model *model = &shape->model;
-    if (model->skin.shell)
+    if (model->mesh_query.shell)
         return FFX_RESERVE(context, model->vertices, model->vertex_count);
-    ffx_status status = ffx_model_build_skin(shape, true, &model->skin);
+    ffx_status status = ffx_model_build_mesh_query(shape, true, &model->mesh_query);
     if (status == FFX_OK)
         status = FFX_RESERVE(context, model->vertices, model->vertex_count);
     if (status != FFX_OK)
-        ffx_skin_free(&model->skin);
+        ffx_mesh_query_free(&model->mesh_query);
     return status;
 }
 
@@ -104,7 +106,7 @@ ffx_status ffx_shape_set_vertices(ffx_shape *shape, const ffx_vec3 *vertices, si
     FFX_ENTER();
     FFX_REQUIRE(shape);
     ffx_model *model = &shape->model;
-    if (shape->form.kind != FFX_SHAPE_MESH)
+    if (shape->geometry.kind != FFX_SHAPE_MESH)
         return ffx_fail(FFX_ERROR_ARGUMENT, "shape has no vertices; make it from a mesh");
     if (count != model->vertex_count)
         return ffx_fail(FFX_ERROR_ARGUMENT,
@@ -115,7 +117,7 @@ ffx_status ffx_shape_set_vertices(ffx_shape *shape, const ffx_vec3 *vertices, si
     if (!model->vertices)
         FFX_TRY(prepare_to_deform(shape));
     memcpy(model->vertices, vertices, count * sizeof *vertices);
-    ffx_skin_move(&model->skin, vertices, model->triangles);
+    ffx_mesh_query_move(&model->mesh_query, vertices, model->triangles);
     shape->deformations++;
     shape->edits++;
     return FFX_OK;

@@ -44,7 +44,8 @@ ffx_pose ffx_get_pose(ffx_source *source, const char *what)
     ffx_pose pose;
     double squared = 0;
     for (int k = 0; k < 3; k++)
-        pose.position[k] = ffx_get_f64(source, what, -FFX_FARTHEST_TRAIL, FFX_FARTHEST_TRAIL);
+        pose.position[k] =
+            ffx_get_f64(source, what, -FFX_MAX_COLLIDER_DISTANCE, FFX_MAX_COLLIDER_DISTANCE);
     for (int k = 0; k < 4; k++) {
         pose.rotation[k] = ffx_get_f64(source, what, -2, 2);
         squared += pose.rotation[k] * pose.rotation[k];
@@ -72,26 +73,27 @@ static uint32_t form_of(const ffx_shape *shape)
                                        [FFX_SHAPE_CYLINDER] = CYLINDER,
                                        [FFX_SHAPE_HALF_SPACE] = HALF_SPACE,
                                        [FFX_SHAPE_MESH] = SOLID_MESH};
-    return shape->model.skin.shell ? SHELL : numbers[shape->form.kind];
+    return shape->model.mesh_query.shell ? SHELL : numbers[shape->geometry.kind];
 }
 
-static void measure(const ffx_form *form, float measures[MEASURES])
+static void measure(const ffx_shape_geometry *geometry, float measures[MEASURES])
 {
-    memcpy(measures, (ffx_vec3[]){form->center, form->half_size, form->axis}, 9 * sizeof(float));
-    measures[9] = form->half_length;
-    measures[10] = form->radius;
+    memcpy(measures, (ffx_vec3[]){geometry->center, geometry->half_size, geometry->axis},
+           9 * sizeof(float));
+    measures[9] = geometry->half_length;
+    measures[10] = geometry->radius;
 }
 
 static void put_form(ffx_sink *sink, const ffx_shape *shape)
 {
     ffx_put_u32(sink, form_of(shape));
-    if (shape->form.kind == FFX_SHAPE_MESH) {
+    if (shape->geometry.kind == FFX_SHAPE_MESH) {
         ffx_put_mesh_mark(sink, shape->model.vertex_count, shape->model.fingerprint);
         ffx_put_u32(sink, shape->model.resolution);
         return;
     }
     float measures[MEASURES];
-    measure(&shape->form, measures);
+    measure(&shape->geometry, measures);
     ffx_put(sink, measures, sizeof measures);
 }
 
@@ -103,7 +105,7 @@ static void check_form(ffx_source *source, const ffx_shape *shape)
     if (form != form_of(shape))
         ffx_source_fail(source, FFX_ERROR_ARGUMENT, "it is %s, not %s", nouns[form_of(shape)],
                         nouns[form]);
-    if (shape->form.kind == FFX_SHAPE_MESH) {
+    if (shape->geometry.kind == FFX_SHAPE_MESH) {
         ffx_check_mesh_mark(source, shape->model.vertex_count, shape->model.fingerprint);
         const uint32_t resolution = ffx_get_u32(source, "the resolution", UINT32_MAX);
         if (resolution != shape->model.resolution)
@@ -112,7 +114,7 @@ static void check_form(ffx_source *source, const ffx_shape *shape)
         return;
     }
     float measures[MEASURES];
-    measure(&shape->form, measures);
+    measure(&shape->geometry, measures);
     for (int k = 0; k < MEASURES; k++)
         if (ffx_get_f32(source, "the form", -FLT_MAX, FLT_MAX) != measures[k])
             ffx_source_fail(source, FFX_ERROR_ARGUMENT,
@@ -173,7 +175,7 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
     draft *next = opaque;
     ffx_shape *saved = &next->saved;
     check_form(source, shape);
-    saved->form.kind = shape->form.kind;
+    saved->geometry.kind = shape->geometry.kind;
     saved->pose = get_given_pose(source, "the pose");
     saved->last_teleport = get_given_pose(source, "the last teleport");
     saved->poses = ffx_get_u64(source, "the count of poses", INT64_MAX);
@@ -182,7 +184,7 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
     saved->angular = ffx_get_vec3(source, "the velocity", FFX_MAX_MAGNITUDE);
     saved->friction = ffx_get_f32(source, "the friction", 0, 1);
     FFX_TRY(read_body(source, saved));
-    const bool deformed = ffx_get_u32(source, "deformed", shape->form.kind == FFX_SHAPE_MESH);
+    const bool deformed = ffx_get_u32(source, "deformed", shape->geometry.kind == FFX_SHAPE_MESH);
     if (deformed)
         next->vertices = ffx_get_floats(source, "the vertices", 3 * shape->model.vertex_count,
                                         FFX_MAX_MAGNITUDE);
@@ -192,7 +194,7 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
     if (deformed)
         FFX_TRY(
             FFX_RESERVE(shape->handle.context, saved->model.vertices, shape->model.vertex_count));
-    return ffx_model_build_skin(shape, deformed, &saved->model.skin);
+    return ffx_model_build_mesh_query(shape, deformed, &saved->model.mesh_query);
 }
 
 static void apply(void *handle, void *opaque)
@@ -211,11 +213,11 @@ static void apply(void *handle, void *opaque)
     shape->body = saved->body;
     if (!next->vertices != !model->vertices) {
         FFX_SWAP(model->vertices, saved->model.vertices);
-        FFX_SWAP(model->skin, saved->model.skin);
+        FFX_SWAP(model->mesh_query, saved->model.mesh_query);
     }
     if (next->vertices && model->vertices) {
         memcpy(model->vertices, next->vertices, model->vertex_count * sizeof *model->vertices);
-        ffx_skin_move(&model->skin, model->vertices, model->triangles);
+        ffx_mesh_query_move(&model->mesh_query, model->vertices, model->triangles);
     }
     shape->deformations++; /* It never goes back, or a device would keep what it has. */
     shape->edits++;

@@ -2,8 +2,8 @@
 #ifndef FFX_GEOMETRY_SAVE_H
 #define FFX_GEOMETRY_SAVE_H
 
-#include "core/stream.h"
-#include "geometry/colliders.h"
+#include "bodies/colliders.h"
+#include "storage/stream.h"
 
 /* Of the vertices and triangles. It tells a checkpoint's mesh from another. */
 uint64_t ffx_mesh_fingerprint(const ffx_mesh *mesh);

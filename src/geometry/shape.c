@@ -1,18 +1,18 @@
 #include "geometry/shape.h"
 
-#include "core/parallel.h"
-#include "geometry/box.h"
-#include "geometry/field.h"
-#include "geometry/solid.h"
+#include "exec/parallel.h"
+#include "geometry/posed_shape.h"
+#include "geometry/sdf/field.h"
+#include "math/box.h"
 
 static const ffx_shape_mesh_config mesh_defaults = {.size = sizeof mesh_defaults, .resolution = 96};
 
-static ffx_status create(ffx_context *context, ffx_form form, ffx_shape **shape)
+static ffx_status create(ffx_context *context, ffx_shape_geometry geometry, ffx_shape **shape)
 {
     ffx_shape *made = ffx_handle_create(context, sizeof *made);
     if (!made)
         return FFX_ERROR_MEMORY;
-    made->form = form;
+    made->geometry = geometry;
     made->pose.rotation[3] = 1;
     *shape = made;
     return FFX_OK;
@@ -32,13 +32,13 @@ static ffx_status create_round(ffx_context *context, ffx_shape_kind kind, ffx_ve
     FFX_TRY(ffx_check_vec3("a", a));
     FFX_TRY(ffx_check_vec3("b", b));
     FFX_TRY(ffx_check_positive("radius", radius));
-    ffx_form form = {.kind = kind, .center = v3_lerp(a, b, 0.5f), .radius = radius};
-    form.half_length = 0.5f * split(v3_sub(b, a), &form.axis);
-    if (kind == FFX_SHAPE_CYLINDER && form.half_length == 0)
+    ffx_shape_geometry geometry = {.kind = kind, .center = v3_lerp(a, b, 0.5f), .radius = radius};
+    geometry.half_length = 0.5f * split(v3_sub(b, a), &geometry.axis);
+    if (kind == FFX_SHAPE_CYLINDER && geometry.half_length == 0)
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "a and b are both (%g, %g, %g); a cylinder's ends must lie apart", a.x, a.y,
                         a.z);
-    return create(context, form, shape);
+    return create(context, geometry, shape);
 }
 
 ffx_status ffx_shape_create_box(ffx_context *context, ffx_vec3 lower, ffx_vec3 upper,
@@ -50,10 +50,10 @@ ffx_status ffx_shape_create_box(ffx_context *context, ffx_vec3 lower, ffx_vec3 u
     FFX_TRY(ffx_check_vec3("lower", lower));
     FFX_TRY(ffx_check_vec3("upper", upper));
     FFX_TRY(ffx_check_box("box", box, lower.z == upper.z ? 2 : 3));
-    const ffx_form form = {.kind = FFX_SHAPE_BOX,
-                           .center = ffx_box_center(box),
-                           .half_size = v3_scale(ffx_box_size(box), 0.5f)};
-    return create(context, form, shape);
+    const ffx_shape_geometry geometry = {.kind = FFX_SHAPE_BOX,
+                                         .center = ffx_box_center(box),
+                                         .half_size = v3_scale(ffx_box_size(box), 0.5f)};
+    return create(context, geometry, shape);
 }
 
 ffx_status ffx_shape_create_sphere(ffx_context *context, ffx_vec3 center, float radius,
@@ -88,11 +88,11 @@ ffx_status ffx_shape_create_half_space(ffx_context *context, ffx_vec3 point, ffx
     FFX_REQUIRE_OUTPUT(shape);
     FFX_TRY(ffx_check_vec3("point", point));
     FFX_TRY(ffx_check_vec3("normal", normal));
-    ffx_form form = {.kind = FFX_SHAPE_HALF_SPACE, .center = point};
-    if (split(normal, &form.axis) == 0)
+    ffx_shape_geometry geometry = {.kind = FFX_SHAPE_HALF_SPACE, .center = point};
+    if (split(normal, &geometry.axis) == 0)
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "normal is (0, 0, 0); give the direction out of the solid");
-    return create(context, form, shape);
+    return create(context, geometry, shape);
 }
 
 ffx_status ffx_shape_mesh_defaults(ffx_shape_mesh_config *config, size_t size)
@@ -118,7 +118,7 @@ ffx_status ffx_shape_create_mesh(ffx_context *context, const ffx_mesh *mesh,
                         settings.resolution, mesh_defaults.resolution);
 
     ffx_shape *made;
-    FFX_TRY(create(context, (ffx_form){.kind = FFX_SHAPE_MESH}, &made));
+    FFX_TRY(create(context, (ffx_shape_geometry){.kind = FFX_SHAPE_MESH}, &made));
     const ffx_status status = ffx_model_build(made, mesh, &settings);
     if (status != FFX_OK) {
         ffx_shape_destroy(made);
@@ -132,7 +132,7 @@ void ffx_shape_destroy(ffx_shape *shape)
 {
     if (!shape || !ffx_handle_release(&shape->handle))
         return;
-    ffx_field_destroy(shape->form.field);
+    ffx_field_destroy(shape->geometry.field);
     ffx_model_free(&shape->model);
     ffx_handle_free(&shape->handle);
 }
@@ -225,7 +225,7 @@ ffx_status ffx_shape_get_bounds(const ffx_shape *shape, ffx_box *bounds)
     FFX_ENTER();
     FFX_REQUIRE(shape);
     FFX_REQUIRE(bounds);
-    *bounds = ffx_solid_of(shape, 3).bounds;
+    *bounds = ffx_posed_shape_of(shape, 3).bounds;
     return FFX_OK;
 }
 
@@ -240,9 +240,9 @@ ffx_status ffx_shape_get_distances(const ffx_shape *shape, const ffx_vec3 *point
     FFX_REQUIRE(distances);
     FFX_TRY(ffx_check_vec3_array("points", points, count));
 
-    const ffx_solid solid = ffx_solid_of(shape, 3);
+    const ffx_posed_shape posed = ffx_posed_shape_of(shape, 3);
     FFX_PARALLEL_FOR(shape->handle.context, count)
     for (size_t i = 0; i < count; i++)
-        distances[i] = ffx_solid_distance(&solid, points[i], normals ? &normals[i] : NULL);
+        distances[i] = ffx_posed_distance(&posed, points[i], normals ? &normals[i] : NULL);
     return FFX_OK;
 }

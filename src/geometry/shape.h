@@ -3,10 +3,10 @@
 #define FFX_GEOMETRY_SHAPE_H
 
 #include "core/context.h"
-#include "geometry/form.h"
 #include "geometry/model.h"
-#include "geometry/pose.h"
-#include "geometry/precise.h"
+#include "geometry/shape_geometry.h"
+#include "math/pose.h"
+#include "math/precise.h"
 
 /* In the shape's own frame. */
 typedef struct ffx_body {
@@ -19,7 +19,7 @@ typedef struct ffx_body {
 struct ffx_shape {
     ffx_handle handle;
     uint64_t edits; /* Changes of any kind so far. It never goes back, even in a restore. */
-    ffx_form form;
+    ffx_shape_geometry geometry;
     ffx_model model;
     ffx_body body;
     ffx_pose pose, last_teleport;

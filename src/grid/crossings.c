@@ -2,8 +2,8 @@
  * samples of the whole grid, so that all lines and bricks agree on the side of every sample. */
 #include "grid/brick.h"
 
-#include "geometry/box.h"
 #include "geometry/facets.h"
+#include "math/box.h"
 
 #include <string.h>
 
@@ -98,12 +98,13 @@ typedef struct placement {
     double scale; /* Samples per metre. */
 } placement;
 
-static placement place_solid(const ffx_grid_frame *frame, const ffx_solid *solid, ffx_vec3 centre)
+static placement place_solid(const ffx_grid_frame *frame, const ffx_posed_shape *posed,
+                             ffx_vec3 centre)
 {
     placement place = {.scale = SAMPLES / (double)frame->cell_size};
-    ffx_precise world = d3_of(solid->position);
+    ffx_precise world = d3_of(posed->position);
     for (int axis = 0; axis < 3; axis++) {
-        place.axes[axis] = d3_of(solid->axes[axis]);
+        place.axes[axis] = d3_of(posed->axes[axis]);
         world = d3_add_scaled(world, place.axes[axis], v3_get(centre, axis));
     }
     double origin[3];
@@ -194,13 +195,14 @@ static chord chord_of_capsule(ray line, ffx_precise axis, double half_length, do
     return c;
 }
 
-static chord chord_of(const ffx_solid *solid, double scale, ray line)
+static chord chord_of(const ffx_posed_shape *posed, double scale, ray line)
 {
-    const ffx_form *form = solid->form;
-    const ffx_precise axis = d3_of(form->axis);
-    const double half_length = form->half_length * scale, radius = form->radius * scale + SEAM;
+    const ffx_shape_geometry *geometry = posed->geometry;
+    const ffx_precise axis = d3_of(geometry->axis);
+    const double half_length = geometry->half_length * scale,
+                 radius = geometry->radius * scale + SEAM;
     chord c = WHOLE_LINE;
-    switch (form->kind) {
+    switch (geometry->kind) {
     case FFX_SHAPE_CAPSULE:
         return chord_of_capsule(line, axis, half_length, radius);
     case FFX_SHAPE_CYLINDER:
@@ -209,8 +211,8 @@ static chord chord_of(const ffx_solid *solid, double scale, ray line)
         clip_to_slab(&c, line, axis, -INFINITY, SEAM);
         return c;
     default:
-        for (int n = 0; n < solid->dimensions; n++) {
-            const double half = v3_get(form->half_size, n) * scale + SEAM;
+        for (int n = 0; n < posed->dimensions; n++) {
+            const double half = v3_get(geometry->half_size, n) * scale + SEAM;
             clip_to_slab(&c, line, d3_of(v3_along(n, 1)), -half, half);
         }
         return c;
@@ -223,9 +225,9 @@ static ffx_precise turn_to_solid(const placement *place, ffx_precise v)
                          d3_dot(v, place->axes[2])};
 }
 
-static ffx_vec3 unit_in_scene(const ffx_solid *solid, ffx_vec3 normal)
+static ffx_vec3 unit_in_scene(const ffx_posed_shape *posed, ffx_vec3 normal)
 {
-    return v3_unit(v3(normal.x, normal.y, solid->dimensions == 3 ? normal.z : 0));
+    return v3_unit(v3(normal.x, normal.y, posed->dimensions == 3 ? normal.z : 0));
 }
 
 /* Marks the samples of a line along x that lie on a chord. */
@@ -241,9 +243,9 @@ static void mark_solid(ffx_crossings *brick, const int32_t line[3], const chord 
             (samples >> SAMPLES * x & 15) << SAMPLES * ((y & 3) + SAMPLES * (z & 3));
 }
 
-static void cross_convex(ffx_crossings *brick, const ffx_solid *solid, crossing *c)
+static void cross_convex(ffx_crossings *brick, const ffx_posed_shape *posed, crossing *c)
 {
-    const placement place = place_solid(brick->frame, solid, solid->form->center);
+    const placement place = place_solid(brick->frame, posed, posed->geometry->center);
     const int axis = c->axis, u = (axis + 1) % 3, v = (axis + 2) % 3;
     const ffx_precise way = turn_to_solid(&place, d3_of(v3_along(axis, 1)));
     for (c->line[v] = brick->least[v]; c->line[v] <= brick->most[v]; c->line[v]++) {
@@ -253,7 +255,7 @@ static void cross_convex(ffx_crossings *brick, const ffx_solid *solid, crossing 
             start[v] = c->line[v];
             const ffx_precise offset = d3_add_scaled(d3_load(start), place.origin, -1);
             const chord found =
-                chord_of(solid, place.scale, (ray){turn_to_solid(&place, offset), way});
+                chord_of(posed, place.scale, (ray){turn_to_solid(&place, offset), way});
             if (axis == 0)
                 mark_solid(brick, c->line, &found);
             for (int end = 0; end < 2 && found.ends[0] < found.ends[1]; end++) {
@@ -261,7 +263,7 @@ static void cross_convex(ffx_crossings *brick, const ffx_solid *solid, crossing 
                 if (!(c->at >= brick->least[axis] - 1 && c->at < brick->most[axis] + 1))
                     continue;
                 c->normal = unit_in_scene(
-                    solid, ffx_solid_turn_to_world(solid, d3_rounded(found.normals[end])));
+                    posed, ffx_posed_turn_to_world(posed, d3_rounded(found.normals[end])));
                 add_crossing(brick, c);
             }
         }
@@ -290,7 +292,7 @@ static void note_for_holes(const crossing *c)
 
 /* Two facets compute the same products for their common edge, so no line slips between them. */
 static void cross_facet(ffx_crossings *brick, double corners[3][3], const int32_t least[3],
-                        const int32_t most[3], const ffx_solid *solid, crossing *c)
+                        const int32_t most[3], const ffx_posed_shape *posed, crossing *c)
 {
     const int axis = c->axis, u = (axis + 1) % 3, v = (axis + 2) % 3;
     for (c->line[v] = least[v]; c->line[v] <= most[v]; c->line[v]++) {
@@ -310,7 +312,7 @@ static void cross_facet(ffx_crossings *brick, double corners[3][3], const int32_
                 const ffx_precise first = d3_load(corners[0]);
                 const ffx_precise normal = d3_cross(d3_add_scaled(d3_load(corners[1]), first, -1),
                                                     d3_add_scaled(d3_load(corners[2]), first, -1));
-                c->normal = unit_in_scene(solid, d3_rounded(normal));
+                c->normal = unit_in_scene(posed, d3_rounded(normal));
             }
             if (c->holes) {
                 note_for_holes(c);
@@ -322,7 +324,7 @@ static void cross_facet(ffx_crossings *brick, double corners[3][3], const int32_
     }
 }
 
-static ffx_holes *begin_holes(ffx_crossings *brick, const ffx_solid *solid)
+static ffx_holes *begin_holes(ffx_crossings *brick, const ffx_posed_shape *posed)
 {
     const ffx_grid_frame *frame = brick->frame;
     ffx_holes *holes = &brick->holes;
@@ -335,7 +337,7 @@ static ffx_holes *begin_holes(ffx_crossings *brick, const ffx_solid *solid)
         const double cells = (holes->least[axis] - WALL_SAMPLE + OFF_GRID[axis]) / SAMPLES;
         origin[axis] = ffx_grid_world(frame, axis, FIRST_CELL + cells);
     }
-    holes->solid = solid;
+    holes->posed = posed;
     holes->origin = v3(origin[0], origin[1], origin[2]);
     holes->step = frame->cell_size / SAMPLES;
     ffx_holes_begin(holes);
@@ -353,14 +355,15 @@ static void cross_holes(ffx_crossings *brick, crossing *c)
     }
 }
 
-static void cross_mesh(ffx_crossings *brick, ffx_box bounds, const ffx_solid *solid, crossing *c)
+static void cross_mesh(ffx_crossings *brick, ffx_box bounds, const ffx_posed_shape *posed,
+                       crossing *c)
 {
-    const ffx_facets mesh = ffx_solid_facets(solid);
-    const placement place = place_solid(brick->frame, solid, mesh.centre);
+    const ffx_facets mesh = ffx_posed_facets(posed);
+    const placement place = place_solid(brick->frame, posed, mesh.centre);
     const double scale = place.scale * mesh.unit;
     const int32_t *first = brick->least, *last = brick->most;
-    if (!c->shell && !mesh.hull->closed) {
-        c->holes = begin_holes(brick, solid);
+    if (!c->shell && !mesh.oriented->closed) {
+        c->holes = begin_holes(brick, posed);
         first = c->holes->least;
         last = c->holes->most;
         bounds = box_expand(bounds, brick->frame->cell_size);
@@ -368,13 +371,13 @@ static void cross_mesh(ffx_crossings *brick, ffx_box bounds, const ffx_solid *so
     ffx_box region = box_empty();
     for (int corner = 0; corner < 8; corner++)
         region =
-            box_include(region, ffx_facets_from_world(mesh, solid, ffx_box_corner(bounds, corner)));
+            box_include(region, ffx_facets_from_world(mesh, posed, ffx_box_corner(bounds, corner)));
     region = box_expand(region, 0.01f * brick->frame->cell_size / mesh.unit);
 
-    for (uint32_t cursor = 0, item; ffx_bvh_next(&mesh.hull->bvh, region, &cursor, &item);) {
+    for (uint32_t cursor = 0, item; ffx_bvh_next(&mesh.oriented->bvh, region, &cursor, &item);) {
         double corners[3][3];
         for (int n = 0; n < 3; n++) {
-            const ffx_vec3 corner = mesh.hull->facets[item].corners[n];
+            const ffx_vec3 corner = mesh.oriented->facets[item].corners[n];
             ffx_precise point = d3_add_scaled(place.origin, place.axes[0], scale * corner.x);
             point = d3_add_scaled(point, place.axes[1], scale * corner.y);
             d3_store(corners[n], d3_add_scaled(point, place.axes[2], scale * corner.z));
@@ -389,25 +392,25 @@ static void cross_mesh(ffx_crossings *brick, ffx_box bounds, const ffx_solid *so
             most[axis] = floor_of(real_max(real_min(high, last[axis]), first[axis] - 1));
         }
         c->normal = v3_all(0);
-        for (c->axis = 0; c->axis < solid->dimensions; c->axis++)
-            cross_facet(brick, corners, least, most, solid, c);
+        for (c->axis = 0; c->axis < posed->dimensions; c->axis++)
+            cross_facet(brick, corners, least, most, posed, c);
     }
     if (c->holes)
         cross_holes(brick, c);
 }
 
-void ffx_crossings_add(ffx_crossings *brick, ffx_box bounds, const ffx_solid *solid,
+void ffx_crossings_add(ffx_crossings *brick, ffx_box bounds, const ffx_posed_shape *posed,
                        uint32_t collider)
 {
-    crossing c = {.shell = ffx_solid_is_shell(solid), .collider = collider};
-    if (solid->form->kind == FFX_SHAPE_MESH) {
-        cross_mesh(brick, bounds, solid, &c);
+    crossing c = {.shell = ffx_posed_is_shell(posed), .collider = collider};
+    if (posed->geometry->kind == FFX_SHAPE_MESH) {
+        cross_mesh(brick, bounds, posed, &c);
         return;
     }
-    const float distance = ffx_solid_distance(solid, ffx_box_center(bounds), NULL);
+    const float distance = ffx_posed_distance(posed, ffx_box_center(bounds), NULL);
     const float radius = v3_length(ffx_box_size(bounds)) / 2;
     brick->buried |= distance < -radius;
     if (distance <= radius && !brick->buried)
-        for (c.axis = 0; c.axis < solid->dimensions; c.axis++)
-            cross_convex(brick, solid, &c);
+        for (c.axis = 0; c.axis < posed->dimensions; c.axis++)
+            cross_convex(brick, posed, &c);
 }

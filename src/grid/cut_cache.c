@@ -2,7 +2,7 @@
 #include "grid/brick.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "exec/parallel.h"
 
 #include <omp.h>
 #include <stdatomic.h>
@@ -97,7 +97,7 @@ static size_t cut_brick(const ffx_grid *grid, const ffx_colliders *colliders,
         if (brick->least[axis] > brick->most[axis])
             return 0;
     for (uint32_t cursor = 0, i; ffx_colliders_next(colliders, bounds, &cursor, &i);)
-        ffx_crossings_add(brick, bounds, &colliders->items[i].solid, i);
+        ffx_crossings_add(brick, bounds, &colliders->items[i].posed, i);
     return ffx_crossings_to_pieces(brick);
 }
 

@@ -8,7 +8,7 @@
 #ifndef FFX_GRID_CUT_CELLS_H
 #define FFX_GRID_CUT_CELLS_H
 
-#include "geometry/colliders.h"
+#include "bodies/colliders.h"
 #include "grid/rows.h"
 
 enum {

@@ -1,7 +1,7 @@
 #include "grid/brick.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "exec/parallel.h"
 
 ffx_grid_frame ffx_grid_frame_of(int dimensions, float cell_size, ffx_vec3 origin,
                                  const float extent[3])

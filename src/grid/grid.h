@@ -6,9 +6,9 @@
 #ifndef FFX_GRID_GRID_H
 #define FFX_GRID_GRID_H
 
-#include "core/dispatch.h"
-#include "core/vec.h"
+#include "exec/dispatch.h"
 #include "grid/cut_cells.h"
+#include "math/vec.h"
 
 enum {
     FIRST_CELL = 1 << 16, /* The coordinate at the domain's lower corner; aligned on all levels. */

@@ -55,16 +55,16 @@ int ffx_holes_locate(const ffx_holes *holes, int link, int32_t sample[3])
 
 /* Particles go by the distance field, which is smoother across a wide hole than the rays' vote.
  * Close to the facets it is too rough to agree with their crossings. */
-static bool contains(const ffx_solid *solid, ffx_vec3 point)
+static bool contains(const ffx_posed_shape *posed, ffx_vec3 point)
 {
-    if (solid->skin)
-        return ffx_solid_contains(solid, point);
-    const float error = ffx_solid_error(solid);
-    const float distance = ffx_solid_distance_within(solid, point, 2 * error, NULL);
+    if (posed->mesh_query)
+        return ffx_posed_contains(posed, point);
+    const float error = ffx_posed_error(posed);
+    const float distance = ffx_posed_distance_within(posed, point, 2 * error, NULL);
     if (fabsf(distance) > error)
         return distance < 0;
-    const ffx_facets mesh = ffx_solid_facets(solid);
-    return ffx_hull_contains(mesh.hull, ffx_facets_from_world(mesh, solid, point));
+    const ffx_facets mesh = ffx_posed_facets(posed);
+    return ffx_oriented_mesh_contains(mesh.oriented, ffx_facets_from_world(mesh, posed, point));
 }
 
 static bool is_inside(ffx_holes *holes, int sample)
@@ -73,7 +73,7 @@ static bool is_inside(ffx_holes *holes, int sample)
         const ffx_vec3 place =
             v3(place_along(sample, 0), place_along(sample, 1), place_along(sample, 2));
         holes->votes[sample] =
-            contains(holes->solid, v3_add_scaled(holes->origin, place, holes->step)) ? 1 : -1;
+            contains(holes->posed, v3_add_scaled(holes->origin, place, holes->step)) ? 1 : -1;
     }
     return holes->votes[sample] > 0;
 }

@@ -3,7 +3,7 @@
 #ifndef FFX_GRID_HOLES_H
 #define FFX_GRID_HOLES_H
 
-#include "geometry/solid.h"
+#include "geometry/posed_shape.h"
 #include "grid/cut_cells.h"
 
 enum {
@@ -14,7 +14,7 @@ enum {
 
 /* A link leads from a sample up an axis, and has the number 3 sample + axis. */
 typedef struct ffx_holes {
-    const ffx_solid *solid;
+    const ffx_posed_shape *posed;
     ffx_vec3 origin;           /* The first sample, in the world. */
     float step;                /* Metres between samples. */
     int32_t least[3], most[3]; /* In samples of the whole grid. */

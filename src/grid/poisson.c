@@ -2,7 +2,7 @@
 #include "grid/poisson.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "exec/parallel.h"
 
 static ffx_status reserve_level(ffx_context *context, poisson_level *level)
 {

@@ -11,7 +11,7 @@
 #ifndef FFX_GRID_POISSON_H
 #define FFX_GRID_POISSON_H
 
-#include "core/dispatch.h"
+#include "exec/dispatch.h"
 #include "grid/rows.h"
 
 enum {

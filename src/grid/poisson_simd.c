@@ -1,7 +1,7 @@
 /* The two iterations on the pressure equation: conjugate gradients and Gauss-Seidel. */
 #include "grid/poisson_wide.h"
 
-#include "core/vec.h"
+#include "math/vec.h"
 
 enum {
     SWEEPS_PER_CHECK = 10

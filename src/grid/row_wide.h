@@ -2,9 +2,9 @@
 #ifndef FFX_GRID_ROW_WIDE_H
 #define FFX_GRID_ROW_WIDE_H
 
-#include "core/parallel.h"
-#include "core/wide.h"
+#include "exec/parallel.h"
 #include "grid/rows.h"
+#include "math/wide.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare. */
 #define FOR_PARTS(part)                                                                            \

@@ -5,7 +5,7 @@
 #ifndef FFX_GRID_ROWS_H
 #define FFX_GRID_ROWS_H
 
-#include "particles/tile_table.h"
+#include "spatial/tile_table.h"
 
 enum {
     ROW = 8,

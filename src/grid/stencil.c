@@ -1,6 +1,6 @@
 #include "grid/stencil.h"
 
-#include "core/parallel.h"
+#include "exec/parallel.h"
 #include "grid/brick.h"
 #include "grid/sites.h"
 
@@ -81,7 +81,7 @@ static ffx_place look_for_sample(const ffx_grid *grid, const ffx_colliders *coll
         const ffx_place place = sample_near(grid, element, offset, order[n], way);
         const ffx_vec3 sample =
             v3_add_scaled(point, v3(way[0], way[1], way[2]), grid->frame.cell_size);
-        if (place.element && !ffx_colliders_part(colliders, point, sample))
+        if (place.element && !ffx_colliders_separate(colliders, point, sample))
             return place;
     }
     return (ffx_place){0};

@@ -2,7 +2,7 @@
 #include "grid/sites.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "exec/parallel.h"
 
 enum {
     MAX_PATCHES = 6 /* Of a node. The last takes any further colliders. */

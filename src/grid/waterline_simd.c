@@ -7,7 +7,7 @@
 #include "grid/grid_wide.h"
 
 #include "core/memory.h"
-#include "geometry/box.h"
+#include "math/box.h"
 
 /* In cells: how far over and under the surface nodes are given its level. The deep ones lie within
  * a shelving shore. */

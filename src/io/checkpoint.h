@@ -2,7 +2,7 @@
 #ifndef FFX_IO_CHECKPOINT_H
 #define FFX_IO_CHECKPOINT_H
 
-#include "core/stream.h"
+#include "storage/stream.h"
 
 /* As in PNG, it shows a file that was passed through a text mode. */
 #define FFX_CHECKPOINT_MAGIC "\211FFX\r\n\032\n"

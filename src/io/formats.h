@@ -2,8 +2,8 @@
 #ifndef FFX_IO_FORMATS_H
 #define FFX_IO_FORMATS_H
 
-#include "core/attributes.h"
 #include "io/output.h"
+#include "storage/attributes.h"
 
 /* Numbers of 32 bits, floats or unsigned integers, for each point. */
 typedef struct ffx_file_field {

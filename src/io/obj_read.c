@@ -1,7 +1,7 @@
 /* Wavefront OBJ: vertices and faces are read, and the format's other statements are passed over. */
 #include "core/memory.h"
-#include "core/vec.h"
 #include "geometry/mesh.h"
+#include "math/vec.h"
 
 #include <errno.h>
 #include <inttypes.h>

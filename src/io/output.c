@@ -1,9 +1,9 @@
 #include "io/output.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
 #include "core/stages.h"
-#include "core/vec.h"
+#include "exec/parallel.h"
+#include "math/vec.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #include "particles/particles.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "exec/parallel.h"
 #include "particles/ids.h"
 
 #include <inttypes.h>

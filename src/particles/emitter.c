@@ -2,10 +2,11 @@
  * distance between layers then makes the volume exact. */
 #include "particles/emitter.h"
 
+#include "core/accessors.h"
 #include "core/memory.h"
-#include "core/merge_sort.h"
-#include "core/parallel.h"
-#include "core/vec.h"
+#include "exec/parallel.h"
+#include "math/merge_sort.h"
+#include "math/vec.h"
 #include "particles/intake.h"
 
 /* In spacings from the centre of the opening. */
@@ -18,11 +19,7 @@ static const ffx_emitter_config default_config = {
     .velocity = {0, -1, 0},
 };
 
-ffx_status ffx_emitter_defaults(ffx_emitter_config *config, size_t size)
-{
-    FFX_ENTER();
-    return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
-}
+FFX_DEFINE_CONFIG_CALLS(emitter, default_config)
 
 ffx_status ffx_emitter_read_config(ffx_emitter_config *into, const ffx_emitter_config *config)
 {
@@ -59,27 +56,8 @@ void ffx_emitter_destroy(ffx_emitter *emitter)
     ffx_handle_free(&emitter->handle);
 }
 
-ffx_status ffx_emitter_get_config(const ffx_emitter *emitter, ffx_emitter_config *config,
-                                  size_t size)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(emitter);
-    return ffx_struct_write("config", config, size, &emitter->config, sizeof emitter->config);
-}
-
-ffx_status ffx_emitter_set_config(ffx_emitter *emitter, const ffx_emitter_config *config)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(emitter);
-    return ffx_emitter_read_config(&emitter->config, config);
-}
-
-ffx_status ffx_emitter_get_stats(const ffx_emitter *emitter, ffx_emitter_stats *stats, size_t size)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(emitter);
-    return ffx_struct_write("stats", stats, size, &emitter->stats, sizeof emitter->stats);
-}
+FFX_DEFINE_SET_CONFIG_CALL(emitter)
+FFX_DEFINE_STATS_CALL(emitter)
 
 /* Nearest first. Opposite points follow each other, which keeps a partial ring balanced. */
 static bool is_nearer(const void *left, const void *right)

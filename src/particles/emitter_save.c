@@ -1,7 +1,7 @@
 /* An emitter in a checkpoint. */
 #include "particles/emitter.h"
 
-#include "core/stream.h"
+#include "storage/stream.h"
 
 static ffx_status save(const void *handle, ffx_sink *sink)
 {

@@ -2,8 +2,8 @@
 #ifndef FFX_PARTICLES_IDS_H
 #define FFX_PARTICLES_IDS_H
 
-#include "core/stream.h"
-#include "core/vec.h"
+#include "math/vec.h"
+#include "storage/stream.h"
 
 /* A caller's ids are below 2^63, and generated ones follow them. */
 #define FFX_MAX_NEXT_ID (UINT64_C(3) << 62)

@@ -1,9 +1,9 @@
 #include "particles/intake.h"
 
 #include "core/memory.h"
-#include "core/merge_sort.h"
-#include "core/parallel.h"
-#include "core/vec.h"
+#include "exec/parallel.h"
+#include "math/merge_sort.h"
+#include "math/vec.h"
 
 enum {
     PROBES = 8 /* Along the standoff. */

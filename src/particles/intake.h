@@ -5,7 +5,7 @@
 #ifndef FFX_PARTICLES_INTAKE_H
 #define FFX_PARTICLES_INTAKE_H
 
-#include "geometry/colliders.h"
+#include "bodies/colliders.h"
 #include "particles/particles.h"
 
 /* Seconds until a particle, moving at its velocity, reaches its nozzle. */

@@ -1,9 +1,9 @@
 /* Bounds and speeds of whole sets. */
 #include "particles/particles.h"
 
-#include "core/parallel.h"
-#include "core/vec.h"
-#include "core/wide.h"
+#include "exec/parallel.h"
+#include "math/vec.h"
+#include "math/wide.h"
 
 static ffx_box bounds_of(float *const position[3], ffx_range range)
 {

@@ -1,10 +1,11 @@
 /* The set's storage: growing, reordering and removing. */
 #include "particles/particles.h"
 
+#include "core/accessors.h"
 #include "core/memory.h"
-#include "core/parallel.h"
-#include "core/sort.h"
-#include "core/vec.h"
+#include "exec/parallel.h"
+#include "exec/sort.h"
+#include "math/vec.h"
 
 #include <string.h>
 
@@ -15,11 +16,7 @@ static const ffx_particles_config default_config = {
     .dimensions = 3,
 };
 
-ffx_status ffx_particles_defaults(ffx_particles_config *config, size_t size)
-{
-    FFX_ENTER();
-    return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
-}
+FFX_DEFINE_CONFIG_CALLS(particles, default_config)
 
 ffx_status ffx_particles_read_config(ffx_particles_config *ours, const ffx_particles_config *theirs)
 {
@@ -65,14 +62,6 @@ void ffx_particles_destroy(ffx_particles *particles)
     ffx_free(particles->spare_column);
     ffx_free(particles->spare_ids);
     ffx_handle_free(&particles->handle);
-}
-
-ffx_status ffx_particles_get_config(const ffx_particles *particles, ffx_particles_config *config,
-                                    size_t size)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(particles);
-    return ffx_struct_write("config", config, size, &particles->config, sizeof particles->config);
 }
 
 size_t ffx_particles_count(const ffx_particles *particles)

@@ -2,8 +2,8 @@
 #ifndef FFX_PARTICLES_PARTICLES_H
 #define FFX_PARTICLES_PARTICLES_H
 
-#include "core/attributes.h"
 #include "core/limits.h"
+#include "storage/attributes.h"
 
 enum {
     FFX_MAX_COLUMNS = 6 + FFX_MAX_ATTRIBUTES * FFX_MAX_COMPONENTS,

@@ -1,10 +1,10 @@
 /* Filling a shape with liquid, and draining it. */
 #include "core/memory.h"
-#include "core/parallel.h"
-#include "core/vec.h"
-#include "geometry/solid.h"
-#include "particles/cells.h"
+#include "exec/parallel.h"
+#include "geometry/posed_shape.h"
+#include "math/vec.h"
 #include "particles/particles.h"
+#include "spatial/cells.h"
 
 /* In spacings. It exceeds the 0.87 by which a point can miss a full lattice, and is below the 1 at
  * which two blocks lie side by side. */
@@ -19,7 +19,7 @@ enum {
 /* Points at first + spacing * (i, j, k), centred in the shape's bounds. */
 typedef struct lattice {
     const ffx_particles *set;
-    ffx_solid solid;
+    ffx_posed_shape posed;
     double first[3];
     size_t length[3], total;
     float doubt; /* How far a distance may be out, in metres. */
@@ -33,9 +33,9 @@ typedef struct region {
 
 static ffx_status lay_out(lattice *points)
 {
-    const ffx_box bounds = points->solid.bounds;
+    const ffx_box bounds = points->posed.bounds;
     const double spacing = points->set->config.spacing;
-    double length[3] = {1, 1, 1}, farthest = v3_length(points->solid.position);
+    double length[3] = {1, 1, 1}, farthest = v3_length(points->posed.position);
     for (int axis = 0; axis < points->set->config.dimensions; axis++) {
         const double lower = v3_get(bounds.lower, axis), upper = v3_get(bounds.upper, axis);
         if (!isfinite(upper - lower))
@@ -53,7 +53,7 @@ static ffx_status lay_out(lattice *points)
     points->total = (size_t)total;
     for (int axis = 0; axis < 3 && total > 0; axis++)
         points->length[axis] = (size_t)length[axis];
-    points->doubt = ffx_solid_error(&points->solid) + (float)(spacing + 1e-5 * farthest);
+    points->doubt = ffx_posed_error(&points->posed) + (float)(spacing + 1e-5 * farthest);
     return FFX_OK;
 }
 
@@ -80,7 +80,7 @@ static bool is_occupied(const lattice *points, ffx_vec3 point)
 
 static bool is_wanted(const lattice *points, ffx_vec3 point)
 {
-    return ffx_solid_distance(&points->solid, point, NULL) <= 0 && !is_occupied(points, point);
+    return ffx_posed_distance(&points->posed, point, NULL) <= 0 && !is_occupied(points, point);
 }
 
 /* Counting billions of points would take minutes, so a poll refuses those fills that surely do not
@@ -116,7 +116,7 @@ static bool is_outside(const lattice *points, region part)
         square += half * half;
     }
     const ffx_vec3 center = point_at(points, middle[0], middle[1], middle[2]);
-    return ffx_solid_distance(&points->solid, center, NULL) >
+    return ffx_posed_distance(&points->posed, center, NULL) >
            sqrt(square) * points->set->config.spacing + points->doubt;
 }
 
@@ -188,9 +188,9 @@ static ffx_status fill(ffx_particles *set, lattice *points, ffx_vec3 velocity)
     return FFX_OK;
 }
 
-static ffx_status check_has_inside(const ffx_solid *solid)
+static ffx_status check_has_inside(const ffx_posed_shape *posed)
 {
-    if (ffx_solid_is_shell(solid))
+    if (ffx_posed_is_shell(posed))
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "shape is a shell, which has no inside; use a solid shape for the region");
     return FFX_OK;
@@ -202,16 +202,17 @@ ffx_status ffx_particles_fill(ffx_particles *particles, const ffx_shape *shape, 
     FFX_REQUIRE(particles);
     FFX_REQUIRE(shape);
     FFX_TRY(ffx_check_vec3("velocity", velocity));
-    lattice points = {.set = particles, .solid = ffx_solid_of(shape, particles->config.dimensions)};
-    FFX_TRY(check_has_inside(&points.solid));
+    lattice points = {.set = particles,
+                      .posed = ffx_posed_shape_of(shape, particles->config.dimensions)};
+    FFX_TRY(check_has_inside(&points.posed));
     const ffx_status status = fill(particles, &points, ffx_particles_flatten(particles, velocity));
     ffx_cells_free(&points.occupied);
     return status;
 }
 
-static bool is_inside(const ffx_particles *set, size_t index, const void *solid)
+static bool is_inside(const ffx_particles *set, size_t index, const void *posed)
 {
-    return ffx_solid_distance(solid, v3_load(set->position, index), NULL) <= 0;
+    return ffx_posed_distance(posed, v3_load(set->position, index), NULL) <= 0;
 }
 
 ffx_status ffx_particles_remove_inside(ffx_particles *particles, const ffx_shape *shape,
@@ -220,11 +221,11 @@ ffx_status ffx_particles_remove_inside(ffx_particles *particles, const ffx_shape
     FFX_ENTER();
     FFX_REQUIRE(particles);
     FFX_REQUIRE(shape);
-    const ffx_solid solid = ffx_solid_of(shape, particles->config.dimensions);
-    FFX_TRY(check_has_inside(&solid));
+    const ffx_posed_shape posed = ffx_posed_shape_of(shape, particles->config.dimensions);
+    FFX_TRY(check_has_inside(&posed));
     size_t count = 0, first = 0;
     FFX_TRY(ffx_particles_drain_mirror(particles, shape, &count, &first));
-    count += ffx_particles_remove_if(particles, first, is_inside, &solid);
+    count += ffx_particles_remove_if(particles, first, is_inside, &posed);
     if (removed)
         *removed = count;
     return FFX_OK;

@@ -3,7 +3,7 @@
 #include "particles/particles.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "exec/parallel.h"
 
 #include <float.h>
 #include <string.h>

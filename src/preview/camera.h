@@ -4,7 +4,7 @@
 #define FFX_PREVIEW_CAMERA_H
 
 #include "core/error.h"
-#include "core/vec.h"
+#include "math/vec.h"
 
 typedef struct ffx_camera {
     ffx_vec3 eye, axes[3]; /* In the world. */

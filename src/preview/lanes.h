@@ -2,7 +2,7 @@
 #ifndef FFX_PREVIEW_LANES_H
 #define FFX_PREVIEW_LANES_H
 
-#include "core/wide.h"
+#include "math/wide.h"
 #include "preview/dots.h"
 
 /* The x on the screen of the centres of the samples from `x` on. */

@@ -2,7 +2,7 @@
  * clipping and interpolate rightly in perspective. */
 #include "geometry/mesh.h"
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "exec/parallel.h"
 #include "preview/preview.h"
 
 /* A vertex in view space. */

@@ -3,7 +3,7 @@
  * The surface follows van der Laan et al. 2009, "Screen space fluid rendering with curvature
  * flow": draw the spheres' depth and thickness, smooth them, and shade the result. */
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "exec/parallel.h"
 #include "preview/dots.h"
 
 static const ffx_preview_style default_style = {

@@ -1,9 +1,10 @@
 /* The handle, its planes, and the finished pixels. */
 #include "preview/preview.h"
 
+#include "core/accessors.h"
 #include "core/limits.h"
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "exec/parallel.h"
 
 #include <string.h>
 
@@ -47,7 +48,7 @@ void ffx_preview_fill(const ffx_preview *preview, float *plane, ffx_rect rect, f
     FFX_PARALLEL_FOR(preview->handle.context, rect_area(rect))
     for (int y = rect.y0; y < rect.y1; y++) {
         float *row = plane + y * preview->stride;
-#pragma omp simd
+        FFX_VECTORIZE
         for (int x = rect.x0; x < rect.x1; x++)
             row[x] = value;
     }
@@ -69,7 +70,7 @@ static void clear_solids(ffx_preview *preview)
     FFX_PARALLEL_FOR(preview->handle.context, rect_area(all))
     for (int y = 0; y < all.y1; y++) {
         uint32_t *row = preview->color + y * preview->stride;
-#pragma omp simd
+        FFX_VECTORIZE
         for (int x = 0; x < all.x1; x++)
             row[x] = background;
     }
@@ -100,11 +101,7 @@ static ffx_status lay_out_planes(ffx_preview *preview, const ffx_camera *camera)
     return FFX_OK;
 }
 
-ffx_status ffx_preview_defaults(ffx_preview_config *config, size_t size)
-{
-    FFX_ENTER();
-    return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
-}
+FFX_DEFINE_CONFIG_CALLS(preview, default_config)
 
 ffx_status ffx_preview_set_config(ffx_preview *preview, const ffx_preview_config *config)
 {
@@ -157,14 +154,6 @@ void ffx_preview_destroy(ffx_preview *preview)
     ffx_free(preview->corners);
     ffx_free(preview->triangle_rects);
     ffx_handle_free(&preview->handle);
-}
-
-ffx_status ffx_preview_get_config(const ffx_preview *preview, ffx_preview_config *config,
-                                  size_t size)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(preview);
-    return ffx_struct_write("config", config, size, &preview->config, sizeof preview->config);
 }
 
 ffx_status ffx_preview_clear(ffx_preview *preview)

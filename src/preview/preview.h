@@ -3,7 +3,7 @@
 #ifndef FFX_PREVIEW_PREVIEW_H
 #define FFX_PREVIEW_PREVIEW_H
 
-#include "core/dispatch.h"
+#include "exec/dispatch.h"
 #include "preview/camera.h"
 
 #define FFX_FAR 1e18f /* The depth of nothing. Its square is still finite. */

@@ -1,6 +1,6 @@
 /* Shapes, by sphere tracing their distance (Hart 1996). */
-#include "core/parallel.h"
-#include "geometry/solid.h"
+#include "exec/parallel.h"
+#include "geometry/posed_shape.h"
 #include "preview/preview.h"
 
 enum {
@@ -21,18 +21,18 @@ static void clip_to_box(ffx_ray ray, ffx_box box, float *first, float *last)
 
 /* These take a ray in the world, and give the depth of a hit, or at least `last` for none. */
 
-static float trace_bounded(const ffx_camera *camera, const ffx_solid *solid, ffx_ray ray,
+static float trace_bounded(const ffx_camera *camera, const ffx_posed_shape *posed, ffx_ray ray,
                            float last)
 {
     float depth = camera->near;
     const float nearest_drawn = last;
-    clip_to_box(ray, solid->bounds, &depth, &last);
+    clip_to_box(ray, posed->bounds, &depth, &last);
     /* The last step may overshoot a shell's face that lies on the bounds. */
     last = min_f(last + sample_width(camera, last), nearest_drawn);
     const float depth_per_metre = 1 / v3_length(ray.direction);
     for (int step = 0; step < MAX_TRACE_STEPS && depth <= last; step++) {
         const float distance =
-            ffx_solid_distance(solid, v3_add_scaled(ray.origin, ray.direction, depth), NULL);
+            ffx_posed_distance(posed, v3_add_scaled(ray.origin, ray.direction, depth), NULL);
         const float width = sample_width(camera, depth);
         if (distance < 0.05f * width)
             return depth;
@@ -42,11 +42,11 @@ static float trace_bounded(const ffx_camera *camera, const ffx_solid *solid, ffx
 }
 
 /* Tracing would crawl towards the horizon. */
-static float trace_half_space(const ffx_camera *camera, const ffx_solid *solid, ffx_ray ray)
+static float trace_half_space(const ffx_camera *camera, const ffx_posed_shape *posed, ffx_ray ray)
 {
     ffx_vec3 normal;
     const float height =
-        ffx_solid_distance(solid, v3_add_scaled(ray.origin, ray.direction, camera->near), &normal);
+        ffx_posed_distance(posed, v3_add_scaled(ray.origin, ray.direction, camera->near), &normal);
     const float descent = -v3_dot(normal, ray.direction);
     if (height <= 0)
         return camera->near;
@@ -60,9 +60,9 @@ ffx_status ffx_preview_draw_shape(ffx_preview *preview, const ffx_shape *shape, 
     FFX_REQUIRE(shape);
     FFX_TRY(ffx_check_color("color", color));
     const ffx_camera *camera = &preview->camera;
-    const ffx_solid solid = ffx_solid_of(shape, 3);
-    const bool bounded = v3_is_finite(v3_sub(solid.bounds.upper, solid.bounds.lower));
-    const ffx_rect rect = bounded ? ffx_camera_rect_of_box(camera, solid.bounds)
+    const ffx_posed_shape posed = ffx_posed_shape_of(shape, 3);
+    const bool bounded = v3_is_finite(v3_sub(posed.bounds.upper, posed.bounds.lower));
+    const ffx_rect rect = bounded ? ffx_camera_rect_of_box(camera, posed.bounds)
                                   : (ffx_rect){0, 0, camera->width, camera->height};
 
     FFX_PARALLEL_TASKS(preview->handle.context, rect_area(rect))
@@ -70,15 +70,15 @@ ffx_status ffx_preview_draw_shape(ffx_preview *preview, const ffx_shape *shape, 
         for (int x = rect.x0; x < rect.x1; x++) {
             const ptrdiff_t at = y * preview->stride + x;
             const ffx_ray ray = world_ray(camera, x, y);
-            const float depth = bounded ? trace_bounded(camera, &solid, ray, preview->depth[at])
-                                        : trace_half_space(camera, &solid, ray);
+            const float depth = bounded ? trace_bounded(camera, &posed, ray, preview->depth[at])
+                                        : trace_half_space(camera, &posed, ray);
             if (!(depth < preview->depth[at]))
                 continue;
             ffx_vec3 normal = v3_scale(camera->axes[2], -1); /* Of a cut by the near plane. */
             if (depth > camera->near)
-                ffx_solid_distance(&solid, v3_add_scaled(ray.origin, ray.direction, depth),
+                ffx_posed_distance(&posed, v3_add_scaled(ray.origin, ray.direction, depth),
                                    &normal);
-            if (ffx_solid_is_shell(&solid) && v3_dot(normal, ray.direction) > 0)
+            if (ffx_posed_is_shell(&posed) && v3_dot(normal, ray.direction) > 0)
                 normal = v3_scale(normal, -1); /* The trace may end just behind it. */
             preview->depth[at] = depth;
             preview->color[at] = shade_solid(camera, color, view_vector(camera, normal));

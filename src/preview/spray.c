@@ -3,7 +3,7 @@
  * Blobs have to be large to close up into a surface, which would make every lone drop a ball of
  * deep water. Spray is drawn smaller, and paler, as real spray is. */
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "exec/parallel.h"
 #include "preview/dots.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* A tank: a tiled floor, which shows scale and refraction, and twelve edges. */
-#include "core/parallel.h"
+#include "exec/parallel.h"
 #include "preview/preview.h"
 
 static const ffx_vec3 tile_colors[2] = {{0.84f, 0.83f, 0.80f}, {0.72f, 0.72f, 0.71f}};

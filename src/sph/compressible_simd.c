@@ -2,8 +2,8 @@
  * flows", and Müller, Charypar and Gross 2003, "Particle-Based Fluid Simulation for Interactive
  * Applications". Pressure is clamped at 0. A bulk viscosity damps sound, with which a pool would
  * otherwise ring for many seconds, and leaves shear alone. */
-#include "core/parallel.h"
-#include "core/vec.h"
+#include "exec/parallel.h"
+#include "math/vec.h"
 #include "sph/pairs.h"
 
 /* Each row's kernel is found a turn late, so that it does not wait for the gather. The turn before

@@ -2,7 +2,7 @@
 #ifndef FFX_SPH_CONTACT_H
 #define FFX_SPH_CONTACT_H
 
-#include "core/vec.h"
+#include "math/vec.h"
 
 #define FFX_SPH_WALL 0xffffffffu
 

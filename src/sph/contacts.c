@@ -2,8 +2,8 @@
 #include "sph/solids.h"
 
 #include "core/memory.h"
-#include "sph/collider_law.h"
-#include "sph/lever_law.h"
+#include "sph/collider_math.h"
+#include "sph/lever_math.h"
 
 #include <string.h>
 
@@ -22,7 +22,7 @@ static uint32_t mark_shore(ffx_box inland, const float *freedom, float reach,
     const float x0 = inland.lower.x, y0 = inland.lower.y, z0 = inland.lower.z;
     const float x1 = inland.upper.x, y1 = inland.upper.y, z1 = inland.upper.z;
     int count = 0;
-#pragma omp simd reduction(+ : count)
+    FFX_VECTORIZE_SUM(count)
     for (size_t i = range.begin; i < range.end; i++) {
         const int near = (x[i] < x0) | (x[i] > x1) | (y[i] < y0) | (y[i] > y1) | (z[i] < z0) |
                          (z[i] > z1) | (room[i] < least);

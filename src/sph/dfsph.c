@@ -1,7 +1,7 @@
 #include "sph/dfsph.h"
 
 #include "core/memory.h"
-#include "sph/lever_law.h"
+#include "sph/lever_math.h"
 
 /* The divergence solve leaves no more than this share of the density tolerance. What it leaves
  * piles up, and costs the density solve more, which has no head start. */

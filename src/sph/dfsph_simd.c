@@ -6,7 +6,7 @@
 
 #include "sph/pairs.h"
 
-#include "sph/dfsph_law.h"
+#include "sph/dfsph_math.h"
 
 /* Slopes run from 0 to 12, and are kept in 16 bits. */
 #define SLOPE_UNIT (12.0f / 32000)

@@ -1,8 +1,8 @@
 #include "sph/liquid.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
-#include "sph/twin_law.h"
+#include "exec/parallel.h"
+#include "sph/twin_math.h"
 
 ffx_status ffx_sph_liquid_reserve(ffx_context *context, ffx_sph_liquid *liquid)
 {

@@ -2,7 +2,7 @@
 #ifndef FFX_SPH_LIQUID_H
 #define FFX_SPH_LIQUID_H
 
-#include "particles/neighbours.h"
+#include "spatial/neighbours.h"
 #include "sph/model.h"
 
 /* Where the record that pads neighbour lists lies: beyond every kernel, with a finite square. */

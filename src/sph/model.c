@@ -1,6 +1,6 @@
 #include "sph/model.h"
 
-#include "core/vec.h"
+#include "math/vec.h"
 #include "sph/formulas.h"
 
 /* In particle spacings. */

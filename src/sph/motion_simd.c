@@ -1,11 +1,11 @@
 /* Symplectic Euler's second half, and the copies round it. */
 #include "sph/liquid.h"
 
-#include "core/parallel.h"
-#include "core/vec.h"
+#include "exec/parallel.h"
+#include "math/vec.h"
 #include "sph/records.h"
 
-#include "sph/motion_law.h"
+#include "sph/motion_math.h"
 
 /* These passes do so little per particle that threads pay only for larger sets. */
 enum {

@@ -1,7 +1,7 @@
 #include "sph/nozzles.h"
 
-#include "core/parallel.h"
-#include "core/vec.h"
+#include "exec/parallel.h"
+#include "math/vec.h"
 #include "sph/viscosity.h"
 
 #define ATTRIBUTE "ffx.sph.nozzle"

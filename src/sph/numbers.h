@@ -6,7 +6,7 @@
 #ifndef FFX_SPH_NUMBERS_H
 #define FFX_SPH_NUMBERS_H
 
-#include "core/vec.h"
+#include "math/vec.h"
 
 enum {
     /* Of the divergence solve. After one, the warm start would make the finest pattern grow. */

@@ -2,11 +2,11 @@
 #ifndef FFX_SPH_PAIRS_H
 #define FFX_SPH_PAIRS_H
 
-#include "core/vec.h"
+#include "math/vec.h"
 #include "sph/liquid.h"
 #include "sph/records.h"
 
-#include "sph/pair_law.h"
+#include "sph/pair_math.h"
 
 FFX_INLINE wide_solids solids_at(const ffx_sph_liquid *liquid, size_t i)
 {

@@ -2,7 +2,7 @@
 #ifndef FFX_SPH_RECORDS_H
 #define FFX_SPH_RECORDS_H
 
-#include "core/wide.h"
+#include "math/wide.h"
 
 #define SPH_REAL wide
 #include "sph/formulas.h"

@@ -4,7 +4,7 @@
 
 #include "sph/records.h"
 
-#include "sph/screen_law.h"
+#include "sph/screen_math.h"
 
 /* The groups whose lists are looked at: those with a screen, and then those that a screen hides. */
 enum {
@@ -26,7 +26,8 @@ static bool is_parted(const ffx_colliders *colliders, const ffx_boundary *bounda
                       const ffx_particles *set, size_t i, size_t j)
 {
     const ffx_vec3 a = v3_load(set->position, min_z(i, j)), b = v3_load(set->position, max_z(i, j));
-    return boundary ? ffx_boundary_parts(boundary, a, b) : ffx_colliders_part(colliders, a, b);
+    return boundary ? ffx_boundary_separates(boundary, a, b)
+                    : ffx_colliders_separate(colliders, a, b);
 }
 
 FFX_INLINE void screen(const ffx_colliders *colliders, const ffx_boundary *boundary,

@@ -43,7 +43,7 @@ static ffx_impulse impulse_of(const ffx_sph_dragged *body, const ffx_collider *c
                               ffx_screw load, double mass)
 {
     ffx_screw moved = {{0, 0, 0, load.at[3], load.at[4], load.at[5]}};
-    add_load(&moved, d3_difference(body->pivot, collider->solid.position), d3_load(load.at));
+    add_load(&moved, d3_difference(body->pivot, collider->posed.position), d3_load(load.at));
     ffx_impulse impulse;
     for (int axis = 0; axis < 3; axis++) {
         impulse.linear[axis] = mass * moved.at[axis];
@@ -60,7 +60,7 @@ static ffx_screw response_to(const ffx_sph_dragged *body, const ffx_collider *co
     const ffx_precise spin = d3_load(twist.angular);
     const ffx_precise linear =
         d3_add_scaled(d3_load(twist.linear),
-                      d3_cross(spin, d3_difference(body->pivot, collider->solid.position)), 1);
+                      d3_cross(spin, d3_difference(body->pivot, collider->posed.position)), 1);
     return (ffx_screw){{linear.x, linear.y, linear.z, spin.x, spin.y, spin.z}};
 }
 
@@ -99,7 +99,7 @@ void ffx_sph_dragged_push(const ffx_sph_dragged *body, ffx_collider *collider, d
             friction.at[row] -= eased.at[row] * body->motion.at[k];
     }
     const ffx_impulse impulse = impulse_of(body, collider, friction, mass);
-    ffx_collider_push(collider, &impulse);
+    ffx_collider_apply_impulse(collider, &impulse);
 }
 
 ffx_screw ffx_spread_motion(const ffx_spread *spread, ffx_screw momentum, double spacing)

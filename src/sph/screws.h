@@ -2,9 +2,9 @@
 #ifndef FFX_SPH_SCREWS_H
 #define FFX_SPH_SCREWS_H
 
-#include "core/parallel.h"
-#include "geometry/colliders.h"
-#include "geometry/precise.h"
+#include "bodies/colliders.h"
+#include "exec/parallel.h"
+#include "math/precise.h"
 
 /* A rigid motion or a load: three linear entries, and three angular ones. */
 typedef struct ffx_screw {

@@ -1,9 +1,9 @@
 /* What particles and solids do to each other. */
 #include "sph/solids.h"
 
+#include "bodies/confine.h"
 #include "core/memory.h"
-#include "geometry/confine.h"
-#include "sph/collider_law.h"
+#include "sph/collider_math.h"
 
 enum {
     GIFT_BLOCKS = 32,
@@ -25,7 +25,7 @@ void ffx_sph_give(const ffx_sph_model *model, const ffx_sph_solids *solids, size
     if (!(__atomic_load_n(word, __ATOMIC_RELAXED) & bit))
         __atomic_fetch_or(word, bit, __ATOMIC_RELAXED);
     ffx_impulse_add_at(&solids->gifts[block * solids->colliders.count + collider].impulse,
-                       &solids->colliders.items[collider].solid, point,
+                       &solids->colliders.items[collider].posed, point,
                        v3_scale(change, -model->mass));
 }
 
@@ -38,7 +38,7 @@ static void settle_gifts_of(ffx_sph_solids *solids, ffx_blocks blocks, size_t in
         total.mass += gift->mass;
         *gift = (ffx_sph_gift){0};
     }
-    ffx_collider_strike(&solids->colliders.items[index], &total.impulse, total.mass);
+    ffx_collider_apply_impact(&solids->colliders.items[index], &total.impulse, total.mass);
 }
 
 void ffx_sph_gifts_settle(ffx_sph_solids *solids, ffx_blocks blocks)
@@ -153,7 +153,7 @@ static void spend_freedom(float *freedom, float *const from[3], float *const to[
 {
     const float *x = from[0], *y = from[1], *z = from[2];
     const float *next_x = to[0], *next_y = to[1], *next_z = to[2];
-#pragma omp simd
+    FFX_VECTORIZE
     for (size_t i = range.begin; i < range.end; i++) {
         const float dx = next_x[i] - x[i], dy = next_y[i] - y[i], dz = next_z[i] - z[i];
         freedom[i] -= move + sqrtf(dx * dx + dy * dy + dz * dz);

@@ -3,8 +3,8 @@
 #ifndef FFX_SPH_SOLIDS_H
 #define FFX_SPH_SOLIDS_H
 
-#include "core/parallel.h"
-#include "particles/boundary.h"
+#include "contact/boundary.h"
+#include "exec/parallel.h"
 #include "sph/contact.h"
 #include "sph/liquid.h"
 

@@ -1,7 +1,9 @@
 /* The public calls of the SPH solver. */
 #include "sph/sph.h"
 
-#include "core/vec.h"
+#include "bodies/accessors.h"
+#include "core/accessors.h"
+#include "math/vec.h"
 
 static const char *const stage_names[] = {FFX_SPH_LIQUID_STAGE_NAMES, NULL};
 
@@ -37,11 +39,7 @@ ffx_status ffx_sph_read_config(ffx_sph_config *ours, const ffx_sph_config *their
     return ffx_check_not_negative("max_substep", ours->max_substep);
 }
 
-ffx_status ffx_sph_defaults(ffx_sph_config *config, size_t size)
-{
-    FFX_ENTER();
-    return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
-}
+FFX_DEFINE_CONFIG_CALLS(sph, default_config)
 
 ffx_status ffx_sph_create(ffx_context *context, const ffx_sph_config *config, ffx_sph **sph)
 {
@@ -67,44 +65,9 @@ void ffx_sph_destroy(ffx_sph *sph)
     ffx_handle_free(&sph->handle);
 }
 
-ffx_status ffx_sph_get_config(const ffx_sph *sph, ffx_sph_config *config, size_t size)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(sph);
-    return ffx_struct_write("config", config, size, &sph->config, sizeof sph->config);
-}
-
-ffx_status ffx_sph_set_config(ffx_sph *sph, const ffx_sph_config *config)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(sph);
-    ffx_sph_config checked;
-    FFX_TRY(ffx_sph_read_config(&checked, config));
-    sph->config = checked;
-    return FFX_OK;
-}
-
-ffx_status ffx_sph_add_collider(ffx_sph *sph, ffx_shape *shape)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(sph);
-    return ffx_colliders_add(sph->handle.context, &sph->solids.colliders, shape);
-}
-
-ffx_status ffx_sph_remove_collider(ffx_sph *sph, const ffx_shape *shape)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(sph);
-    return ffx_colliders_remove(&sph->solids.colliders, shape);
-}
-
-ffx_status ffx_sph_get_collider_force(const ffx_sph *sph, const ffx_shape *shape, ffx_vec3 *force,
-                                      ffx_vec3 *torque)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(sph);
-    return ffx_colliders_get_force(&sph->solids.colliders, shape, force, torque);
-}
+FFX_DEFINE_SET_CONFIG_CALL(sph)
+FFX_DEFINE_COLLIDER_CALLS(sph, solids.colliders)
+FFX_DEFINE_COLLIDER_FORCE_CALL(sph, solids.colliders)
 
 ffx_status ffx_sph_check_step(const ffx_sph *sph, const ffx_particles *particles, double dt)
 {
@@ -129,21 +92,5 @@ ffx_status ffx_sph_step(ffx_sph *sph, ffx_particles *particles, double dt)
     return ffx_sph_advance(sph, particles, NULL, dt);
 }
 
-ffx_status ffx_sph_get_stats(const ffx_sph *sph, ffx_sph_stats *stats, size_t size)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(sph);
-    return ffx_struct_write("stats", stats, size, &sph->stats, sizeof sph->stats);
-}
-
-const char *ffx_sph_stage_name(size_t index)
-{
-    return ffx_stages_name(stage_names, index);
-}
-
-ffx_status ffx_sph_get_stage_time(const ffx_sph *sph, const char *name, double *seconds)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(sph);
-    return ffx_stages_get(&sph->stages, stage_names, name, seconds);
-}
+FFX_DEFINE_STATS_CALL(sph)
+FFX_DEFINE_STAGE_CALLS(sph, stage_names)

@@ -2,8 +2,8 @@
 #ifndef FFX_SPH_SPH_H
 #define FFX_SPH_SPH_H
 
+#include "contact/particle_ccd.h"
 #include "core/stages.h"
-#include "particles/barrier.h"
 #include "particles/intake.h"
 #include "sph/dfsph.h"
 #include "sph/solids.h"
@@ -47,7 +47,7 @@ struct ffx_sph {
     ffx_sph_tension tension;
     ffx_sph_viscosity viscosity;
     ffx_wetting wetting;
-    ffx_barrier barrier;
+    ffx_particle_ccd ccd;
     struct ffx_gpu_sph *on_device; /* NULL until a device steps it. */
 };
 

@@ -178,5 +178,5 @@ void ffx_sph_free_scratch(ffx_sph *sph)
     ffx_intake_free(&sph->intake);
     ffx_cells_free(&sph->cells);
     ffx_wetting_free(&sph->wetting);
-    ffx_barrier_free(&sph->barrier);
+    ffx_particle_ccd_free(&sph->ccd);
 }

@@ -1,7 +1,7 @@
 /* A substep on the CPU, for any method of finding pressure. */
 #include "sph/nozzles.h"
 #include "sph/step.h"
-#include "sph/twin_law.h"
+#include "sph/twin_math.h"
 
 static void lap(ffx_sph_job *now, int stage)
 {
@@ -12,7 +12,7 @@ static ffx_status prepare(ffx_sph_job *now)
 {
     ffx_sph *sph = now->sph;
     if (now->boundary) {
-        FFX_TRY(ffx_touch_prepare(&sph->wetting.touch, now->set, sph->model.gravity));
+        FFX_TRY(ffx_penalty_prepare(&sph->wetting.penalty, now->set, sph->model.gravity));
         ffx_boundary_begin(now->context, now->boundary, &sph->solids.colliders, sph->config.domain);
     }
     return ffx_sph_liquid_reserve(now->context, &sph->liquid);
@@ -102,7 +102,7 @@ static ffx_status predict(ffx_sph_job *now)
     if (now->boundary)
         ffx_wetting_preload(model, &sph->wetting, liquid, pressures, now->dt);
     ffx_sph_solids_rub(context, model, &sph->solids, liquid, pressures, now->dt);
-    ffx_colliders_fall(&sph->solids.colliders, model->gravity, now->time.length);
+    ffx_colliders_apply_gravity(&sph->solids.colliders, model->gravity, now->time.length);
     lap(now, FFX_SPH_STAGE_SOLIDS);
     return FFX_OK;
 }
@@ -145,15 +145,15 @@ static void keep_out_of_solids(ffx_sph_job *now)
 static ffx_status keep_sides(ffx_sph_job *now)
 {
     ffx_sph *sph = now->sph;
-    const ffx_passage passage = {.boundary = now->boundary,
-                                 .count = now->set->count,
-                                 .spacing = sph->model.spacing,
-                                 .mass = sph->model.mass,
-                                 .start = now->set->position,
-                                 .position = sph->liquid.next_position,
-                                 .velocity = sph->liquid.next_velocity};
+    const ffx_ccd_motion motion = {.boundary = now->boundary,
+                                   .count = now->set->count,
+                                   .spacing = sph->model.spacing,
+                                   .mass = sph->model.mass,
+                                   .start = now->set->position,
+                                   .position = sph->liquid.next_position,
+                                   .velocity = sph->liquid.next_velocity};
     float shift;
-    FFX_TRY(ffx_barrier_enforce(now->context, &sph->barrier, &passage, &shift));
+    FFX_TRY(ffx_particle_ccd_enforce(now->context, &sph->ccd, &motion, &shift));
     lap(now, FFX_SPH_STAGE_CROSSING);
     /* Where cloth presses a particle into a solid, the solid wins. */
     now->liquid_travel += shift;

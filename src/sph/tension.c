@@ -1,7 +1,7 @@
 #include "sph/tension.h"
 
 #include "core/memory.h"
-#include "core/vec.h"
+#include "math/vec.h"
 
 /* Found by trial. It must stay below sqrt(2), for calibrate() counts only nearest neighbours. */
 #define DENT_RANGE 1.3f

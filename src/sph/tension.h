@@ -13,7 +13,7 @@
 #define FFX_SPH_TENSION_H
 
 #include "sph/solids.h"
-#include "sph/tension_law.h"
+#include "sph/tension_math.h"
 
 /* Offsets in a particle's record: three vectors, each with a scalar. */
 enum {

@@ -2,7 +2,7 @@
 #include "sph/tension.h"
 
 #include "sph/records.h"
-#include "sph/stress_law.h"
+#include "sph/stress_math.h"
 
 FFX_INLINE void find_stress(const ffx_sph_tension_task *task, size_t i)
 {

@@ -1,7 +1,7 @@
 #include "sph/viscosity.h"
 
 #include "core/memory.h"
-#include "sph/descent_law.h"
+#include "sph/descent_math.h"
 #include "sph/nozzles.h"
 
 #include <string.h>
@@ -80,7 +80,7 @@ static void list_holds(const ffx_viscous_task *task, const ffx_sph_solids *solid
     for (size_t k = 0; k < colliders->moving_count; k++) {
         const uint32_t index = colliders->moving[k];
         viscosity->bodies[index] =
-            (ffx_sph_dragged){.pivot = colliders->items[index].solid.position};
+            (ffx_sph_dragged){.pivot = colliders->items[index].posed.position};
     }
     ffx_sph_hold *hold = viscosity->holds;
     for (const ffx_sph_shore *shore = solids->shore;

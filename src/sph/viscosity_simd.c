@@ -2,7 +2,7 @@
 #include "sph/viscosity.h"
 
 #include "sph/pairs.h"
-#include "sph/viscosity_law.h"
+#include "sph/viscosity_math.h"
 
 /* What viscosity does to the velocity in a substep, against that rate of the vectors of `motions`,
  * whose scalars are the suction. */

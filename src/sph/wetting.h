@@ -1,15 +1,15 @@
-/* What a movable boundary means to SPH, besides the contacts of particles/touch.h: its samples add
+/* What a movable boundary means to SPH, besides the contacts of contact/penalty.h: its samples add
  * to the density and return the pressure (Akinci et al. 2012, "Versatile Rigid-Fluid Coupling for
  * Incompressible SPH"), and it hides the liquid behind it. */
 #ifndef FFX_SPH_WETTING_H
 #define FFX_SPH_WETTING_H
 
-#include "particles/touch.h"
+#include "contact/penalty.h"
 #include "sph/liquid.h"
 
 /* Zeroed, it is ready for use. */
 typedef struct ffx_wetting {
-    ffx_touch touch;
+    ffx_penalty penalty;
     ffx_cells cells; /* Of the samples; the next two are in their order. */
     float *position[3];
     float *records;      /* Of 4: the position and the area. */

@@ -2,16 +2,17 @@
 
 #include "sph/records.h"
 
-#include "sph/cover_law.h"
+#include "sph/cover_math.h"
 
 void FFX_KERNEL(ffx_wetting_cover)(const ffx_context *context, const ffx_sph_model *model,
                                    ffx_wetting *wetting)
 {
-    const ffx_touch *touch = &wetting->touch;
+    const ffx_penalty *penalty = &wetting->penalty;
     const cover_law law = cover_law_of(model->spacing, model->layer_density);
-    FFX_PARALLEL_FOR(context, touch->count)
-    for (size_t k = 0; k < touch->count; k += FFX_LANES) {
-        const wide3 position = wide3_load(touch->origin, k), normal = wide3_load(touch->normal, k);
+    FFX_PARALLEL_FOR(context, penalty->count)
+    for (size_t k = 0; k < penalty->count; k += FFX_LANES) {
+        const wide3 position = wide3_load(penalty->origin, k),
+                    normal = wide3_load(penalty->normal, k);
         const ffx_neighbour_list list = ffx_neighbours_of(&wetting->near, k);
         wide_cover sum = {wide_set(0), wide_set(0)};
         for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP) {

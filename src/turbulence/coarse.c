@@ -1,7 +1,7 @@
 #include "turbulence/coarse.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "exec/parallel.h"
 
 #include <string.h>
 

@@ -4,9 +4,9 @@
 #ifndef FFX_TURBULENCE_COARSE_H
 #define FFX_TURBULENCE_COARSE_H
 
-#include "core/dispatch.h"
-#include "particles/cells.h"
+#include "exec/dispatch.h"
 #include "particles/particles.h"
+#include "spatial/cells.h"
 #include "turbulence/point.h"
 #include "turbulence/walls.h"
 

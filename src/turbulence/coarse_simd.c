@@ -1,7 +1,7 @@
 /* Sums over the coarse particles round each fine point. Close points form a cluster that shares one
  * search; its points fill the lanes, and each particle found is broadcast to them. */
-#include "core/parallel.h"
-#include "core/wide.h"
+#include "exec/parallel.h"
+#include "math/wide.h"
 #include "turbulence/coarse.h"
 
 #define REACH 2.0f         /* Of both sums. */

@@ -4,7 +4,7 @@
  * each corner between such faces. Spray and sheets have no such corners, and send one along every
  * diagonal. A scout that finds no point there spreads a disc of them. */
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "exec/parallel.h"
 #include "turbulence/surface.h"
 
 #define DISC_RADIUS 0.75f  /* Scouts stand about 1 apart, so their discs overlap. */

@@ -5,7 +5,7 @@
 #ifndef FFX_TURBULENCE_POINT_H
 #define FFX_TURBULENCE_POINT_H
 
-#include "core/vec.h"
+#include "math/vec.h"
 
 /* Beyond this, a float no longer resolves the distances between points. */
 #define FFX_FINE_RANGE 131072.0f

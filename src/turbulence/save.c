@@ -3,7 +3,7 @@
 #include "turbulence/turbulence.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "exec/parallel.h"
 #include "geometry/save.h"
 #include "particles/ids.h"
 

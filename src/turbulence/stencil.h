@@ -3,8 +3,8 @@
 #ifndef FFX_TURBULENCE_STENCIL_H
 #define FFX_TURBULENCE_STENCIL_H
 
-#include "core/parallel.h"
-#include "core/wide.h"
+#include "exec/parallel.h"
+#include "math/wide.h"
 #include "turbulence/surface.h"
 
 typedef struct wide_record {

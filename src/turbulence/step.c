@@ -1,6 +1,6 @@
 #include "core/memory.h"
-#include "core/parallel.h"
 #include "core/substeps.h"
+#include "exec/parallel.h"
 #include "turbulence/turbulence.h"
 
 #define SMOOTHING_RADIUS 0.75f

@@ -1,7 +1,7 @@
 #include "turbulence/surface.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "exec/parallel.h"
 
 static const ffx_fine_record out_of_reach = {{1e9f, 1e9f, 1e9f}, 0};
 

@@ -3,7 +3,7 @@
 #ifndef FFX_TURBULENCE_SURFACE_H
 #define FFX_TURBULENCE_SURFACE_H
 
-#include "particles/neighbours.h"
+#include "spatial/neighbours.h"
 #include "turbulence/coarse.h"
 
 /* In point spacings. */

@@ -1,8 +1,10 @@
 /* The public calls, but for the step. */
 #include "turbulence/turbulence.h"
 
+#include "bodies/accessors.h"
+#include "core/accessors.h"
 #include "core/memory.h"
-#include "core/parallel.h"
+#include "exec/parallel.h"
 
 static const char *const stage_names[] = {
     [FFX_TURBULENCE_PARTICLES] = "particles", [FFX_TURBULENCE_ADVECT] = "advect",
@@ -41,11 +43,7 @@ ffx_status ffx_turbulence_read_config(ffx_turbulence_config *ours,
     return ffx_check_range("inset", ours->inset, 0, 2);
 }
 
-ffx_status ffx_turbulence_defaults(ffx_turbulence_config *config, size_t size)
-{
-    FFX_ENTER();
-    return ffx_struct_write("config", config, size, &default_config, sizeof default_config);
-}
+FFX_DEFINE_CONFIG_CALLS(turbulence, default_config)
 
 ffx_status ffx_turbulence_create(ffx_context *context, const ffx_turbulence_config *config,
                                  ffx_turbulence **turbulence)
@@ -80,39 +78,8 @@ void ffx_turbulence_destroy(ffx_turbulence *turbulence)
     ffx_handle_free(&turbulence->handle);
 }
 
-ffx_status ffx_turbulence_get_config(const ffx_turbulence *turbulence,
-                                     ffx_turbulence_config *config, size_t size)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(turbulence);
-    return ffx_struct_write("config", config, size, &turbulence->config, sizeof turbulence->config);
-}
-
-ffx_status ffx_turbulence_set_config(ffx_turbulence *turbulence,
-                                     const ffx_turbulence_config *config)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(turbulence);
-    ffx_turbulence_config checked;
-    FFX_TRY(ffx_turbulence_read_config(&checked, config));
-    turbulence->config = checked;
-    return FFX_OK;
-}
-
-ffx_status ffx_turbulence_add_collider(ffx_turbulence *turbulence, ffx_shape *shape)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(turbulence);
-    FFX_REQUIRE(shape);
-    return ffx_colliders_add(turbulence->handle.context, &turbulence->colliders, shape);
-}
-
-ffx_status ffx_turbulence_remove_collider(ffx_turbulence *turbulence, const ffx_shape *shape)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(turbulence);
-    return ffx_colliders_remove(&turbulence->colliders, shape);
-}
+FFX_DEFINE_SET_CONFIG_CALL(turbulence)
+FFX_DEFINE_COLLIDER_CALLS(turbulence, colliders)
 
 static ffx_status fill_snapshot(const ffx_turbulence *sim, ffx_particles *set)
 {
@@ -178,23 +145,5 @@ ffx_status ffx_turbulence_set_heights(ffx_turbulence *turbulence, const float *h
     return FFX_OK;
 }
 
-ffx_status ffx_turbulence_get_stats(const ffx_turbulence *turbulence, ffx_turbulence_stats *stats,
-                                    size_t size)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(turbulence);
-    return ffx_struct_write("stats", stats, size, &turbulence->stats, sizeof turbulence->stats);
-}
-
-const char *ffx_turbulence_stage_name(size_t index)
-{
-    return ffx_stages_name(stage_names, index);
-}
-
-ffx_status ffx_turbulence_get_stage_time(const ffx_turbulence *turbulence, const char *name,
-                                         double *seconds)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(turbulence);
-    return ffx_stages_get(&turbulence->stages, stage_names, name, seconds);
-}
+FFX_DEFINE_STATS_CALL(turbulence)
+FFX_DEFINE_STAGE_CALLS(turbulence, stage_names)

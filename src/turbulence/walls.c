@@ -33,7 +33,7 @@ ffx_near_walls ffx_walls_near(const ffx_walls *walls, ffx_vec3 point, float reac
     if (near.distance < reach) {
         const ffx_vec3 image = ffx_walls_image(walls, &near, FFX_WALL_COLLIDER, point);
         const float depth = -collider_distance(walls, image, reach, NULL, NULL);
-        near.solidity = ffx_solid_is_shell(&walls->colliders->items[nearest].solid)
+        near.solidity = ffx_posed_is_shell(&walls->colliders->items[nearest].posed)
                             ? 1
                             : clamp_f(depth / near.distance, 0, 1);
         if (near.solidity > 0)

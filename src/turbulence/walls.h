@@ -3,8 +3,8 @@
 #ifndef FFX_TURBULENCE_WALLS_H
 #define FFX_TURBULENCE_WALLS_H
 
-#include "core/vec.h"
-#include "geometry/colliders.h"
+#include "bodies/colliders.h"
+#include "math/vec.h"
 
 /* Sets of walls are bit masks. Bits 0 to 2 are the lower faces, and 3 to 5 the upper ones. */
 enum {

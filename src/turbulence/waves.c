@@ -1,8 +1,8 @@
 #include "turbulence/waves.h"
 
 #include "core/memory.h"
-#include "core/parallel.h"
 #include "core/substeps.h"
+#include "exec/parallel.h"
 
 #define COURANT 0.45         /* Point spacings a substep; FFX_MAX_COUPLING allows 0.47. */
 #define RAMP_PERIODS 1.0     /* A source grows to full strength, or fades, in this many periods. */

@@ -1,5 +1,5 @@
-#include "scenes/cloth_drapes.h"
-#include "scenes/cloth_sheets.h"
+#include "scenes/cloth/cloth_drapes.h"
+#include "scenes/cloth/cloth_sheets.h"
 #include "support/bench.h"
 
 enum {

@@ -1,8 +1,8 @@
 /* One second of 10,000 particles that pour on a 40 x 40 cloth, against the two apart. */
 #include "support/bench.h"
 
-#include "scenes/sph_scenes.h"
-#include "scenes/wet_cloth.h"
+#include "scenes/cloth/wet_cloth.h"
+#include "scenes/sph/sph_scenes.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "scenes/flip_tank.h"
+#include "scenes/liquid/flip_tank.h"
 #include "support/bench.h"
 
 #include <stdio.h>

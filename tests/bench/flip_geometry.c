@@ -1,9 +1,9 @@
 /* What colliders cost, as ratios within one run. A ratio is printed if BENCH_TITLE lets both of its
  * scenes run: "mesh", "dry", "sparse" and "energy" each choose a group. */
-#include "scenes/flip_tank.h"
-#include "scenes/flows.h"
+#include "scenes/families/lathe.h"
 #include "scenes/geometry_models.h"
-#include "scenes/lathe.h"
+#include "scenes/liquid/flip_tank.h"
+#include "scenes/liquid/flows.h"
 #include "support/bench.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "scenes/surfaces.h"
+#include "scenes/surface/surfaces.h"
 #include "support/bench.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The cell sort and the neighbour search of 125,000 points that move a little in each step. */
-#include "particles/neighbours.h"
+#include "spatial/neighbours.h"
 #include "core/stages.h"
 #include "particles/particles.h"
 #include "support/bench.h"

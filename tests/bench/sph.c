@@ -1,7 +1,7 @@
 /* SPH on the dam break that peers.py races, with the same settings and steps. */
 #include "support/bench.h"
 
-#include "scenes/sph_scenes.h"
+#include "scenes/sph/sph_scenes.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* What thick liquid costs: a collapsing column of water, of honey, and of 100 times honey. */
 #include "support/bench.h"
 
-#include "scenes/viscous.h"
+#include "scenes/sph/viscous.h"
 
 #include <stdio.h>
 

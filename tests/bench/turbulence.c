@@ -1,4 +1,4 @@
-#include "scenes/turbulence_liquids.h"
+#include "scenes/surface/turbulence_liquids.h"
 #include "support/bench.h"
 
 #include <stdio.h>

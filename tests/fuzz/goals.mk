@@ -11,7 +11,7 @@ FUZZ_FLAGS   := -O1 -g1 -Wno-pass-failed \
 
 # The wide kernels and the device's code read no files and would triple the time to compile, so
 # they come from the ordinary library.
-FUZZED    := $(patsubst %.c,build/fuzz/%.o,$(filter-out %_simd.c src/gpu/%,$(SOURCES)))
+FUZZED    := $(patsubst %.c,build/fuzz/%.o,$(filter-out %_simd.c src/exec/device/% %_device.c,$(SOURCES)))
 FUZZERS   := $(patsubst tests/fuzz/%.c,build/fuzz/%,$(wildcard tests/fuzz/*$(ONLY)*.c))
 FUZZ_RUNS := $(FUZZERS:=.run)
 .PHONY: fuzz fuzz-tools $(FUZZ_RUNS)

@@ -3,7 +3,7 @@
  * An argument of "agreement" or "times" runs that part alone. FFX_DEVICE_INDEX chooses the device.
  */
 #include "core/stages.h"
-#include "scenes/agreement.h"
+#include "scenes/sph/agreement.h"
 
 #include <inttypes.h>
 #include <stdio.h>

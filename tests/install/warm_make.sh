@@ -7,5 +7,5 @@ mkdir -p build/release
 cp -R "$FFX_OBJECTS/src" "$FFX_OBJECTS/kernels" build/release
 find build -name '*.d' -delete
 find build -type f -exec touch -r build {} +
-grep -l FFX_VERSION_MAJOR src/*/*.c | sed 's|\(.*\)c$|build/release/\1o|' | xargs rm
+grep -rl --include='*.c' FFX_VERSION_MAJOR src | sed 's|\(.*\)c$|build/release/\1o|' | xargs rm
 exec env -u PRECOMPILE make "$@"

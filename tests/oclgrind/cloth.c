@@ -1,6 +1,6 @@
 /* Every kernel of cloth without contact, in groups as large as a GPU's. */
-#include "gpu/cloth.h"
-#include "scenes/cloth_sheets.h"
+#include "cloth/cloth_device.h"
+#include "scenes/cloth/cloth_sheets.h"
 #include "support/testing.h"
 
 /* It is overstretched in the wind, and one pin arrives while another keeps moving. */

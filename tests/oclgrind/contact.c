@@ -1,8 +1,8 @@
 /* Every stage of cloth contact, in one group and in several, and the tree of boxes. */
-#include "gpu/contact.h"
-#include "gpu/tree.h"
-#include "scenes/cloth_drapes.h"
-#include "scenes/cloth_sheets.h"
+#include "cloth/collision/contact_device.h"
+#include "geometry/bvh/tree_device.h"
+#include "scenes/cloth/cloth_drapes.h"
+#include "scenes/cloth/cloth_sheets.h"
 #include "support/testing.h"
 
 static uint32_t size_of_largest_zone(const ffx_cloth *cloth)
@@ -68,7 +68,7 @@ START_TEST(a_tree_of_several_parts_is_refitted)
     enum {
         COUNT = 1025
     };
-    static ffx_record positions[COUNT + 2];
+    static ffx_vec4 positions[COUNT + 2];
     static ffx_triangle triangles[COUNT];
     for (uint32_t t = 0; t < COUNT; t++) {
         positions[t + 2].xyz.x = (float)t;

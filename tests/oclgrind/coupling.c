@@ -1,7 +1,7 @@
 /* Every kernel of SPH with cloth. */
 #include "support/testing.h"
 
-#include "scenes/sph_scenes.h"
+#include "scenes/sph/sph_scenes.h"
 
 /* Liquid lies on both sides of a coarse valley and past its rim, and two drops strike it. The
  * second step finds it stretched. */

@@ -1,7 +1,7 @@
 /* Every kernel of SPH against colliders, with every kind of shape, and the drain's. */
 #include "support/testing.h"
 
-#include "scenes/obstacle_course.h"
+#include "scenes/sph/obstacle_course.h"
 
 /* All kinds lie in one place, and the capsule has mass. Their jump and stretch sweep particles,
  * which a lid squeezes. */

@@ -1,8 +1,8 @@
 /* Every kernel of SPH between walls, and of the cell sort. */
 #include "support/testing.h"
 
-#include "gpu/grid.h"
-#include "scenes/sph_scenes.h"
+#include "scenes/sph/sph_scenes.h"
+#include "spatial/cells_device.h"
 
 /* Two groups, twins so many that the lists must grow, a jet, and a drop that makes the cells wrap.
  */

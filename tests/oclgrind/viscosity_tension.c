@@ -1,8 +1,8 @@
 /* Every kernel of implicit viscosity and surface tension. */
 #include "support/testing.h"
 
-#include "scenes/sticky.h"
-#include "scenes/viscous.h"
+#include "scenes/sph/sticky.h"
+#include "scenes/sph/viscous.h"
 
 /* In 2D with walls alone, in two groups, and in 3D with colliders. */
 START_TEST(a_substep_runs)

@@ -53,7 +53,7 @@ def surge(figure):
     ):
         front.plot(*run["front"], **style)
         height.plot(*run["height"], **style)
-    # Four of the readings of Martin and Moyce (1952), whose heights are in tests/scenes/liquid.c.
+    # Four of the readings of Martin and Moyce (1952), whose heights are in tests/scenes/liquid/liquid.c.
     readings = {"color": "black", "markersize": 3, "label": "Martin and Moyce"}
     front.plot((1.19, 1.83, 2.51, 3.33), (1.44, 2.11, 3.00, 4.11), "o", **readings)
     height.plot(*run["experiment"], "o", **readings)

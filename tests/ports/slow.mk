@@ -1,7 +1,7 @@
 # What `make test-aarch64` leaves out without FULL=1. The rest runs every module and NEON kernel.
 
 # The random calls and the failed allocations, unless ONLY asks for them.
-SLOW_PROGRAMS := $(if $(ONLY),,test_properties test_shortage)
+SLOW_PROGRAMS := $(if $(ONLY),,properties/test_properties interface/test_shortage)
 
 test-emulated: export FFX_TEST_SKIP := \
     a_bad_start_does_not_explode \

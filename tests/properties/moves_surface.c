@@ -1,6 +1,6 @@
 /* Turbulence, the mesher and the preview. */
 #include "properties/moves.h"
-#include "scenes/surfaces.h"
+#include "scenes/surface/surfaces.h"
 
 static void vary_turbulence(ffx_turbulence_config *config)
 {

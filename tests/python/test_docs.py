@@ -122,9 +122,9 @@ def names_in(regex, *globs):
 
 
 PUBLIC = names_in(r"\w+", "include/*.h")
-INTERNAL = names_in(r"\w+", "src/*/*.h")
+INTERNAL = names_in(r"\w+", "src/**/*.h")
 # Of the environment and of the build.
-VARIABLES = names_in(r'getenv\("(\w+)', "src/*/*.c", "tests/**/*.c") | names_in(
+VARIABLES = names_in(r'getenv\("(\w+)', "src/**/*.c", "tests/**/*.c") | names_in(
     r"FFX_\w+", "Makefile", "tests/*/*.mk"
 )
 

@@ -1,10 +1,10 @@
 #include "scenes/catalogue.h"
 
-#include "scenes/cloth_drapes.h"
-#include "scenes/cloth_sheets.h"
-#include "scenes/flip_tank.h"
-#include "scenes/obstacle_course.h"
+#include "scenes/cloth/cloth_drapes.h"
+#include "scenes/cloth/cloth_sheets.h"
+#include "scenes/liquid/flip_tank.h"
 #include "scenes/shots.h"
+#include "scenes/sph/obstacle_course.h"
 #include "scenes/tour.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "scenes/geometry_models.h"
 
-#include "geometry/box.h"
+#include "math/box.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef TESTS_SCENES_GEOMETRY_MODELS_H
 #define TESTS_SCENES_GEOMETRY_MODELS_H
 
-#include "geometry/facet.h"
+#include "math/facet.h"
 #include "scenes/scene.h"
 
 /* Zeroed, it is empty. */

@@ -2,7 +2,7 @@
 #ifndef TESTS_SCENES_SCENE_H
 #define TESTS_SCENES_SCENE_H
 
-#include "core/vec.h"
+#include "math/vec.h"
 
 #include <libfluidfx.h>
 

@@ -1,6 +1,6 @@
 #include "scenes/shots.h"
 
-#include "core/checksum.h"
+#include "storage/checksum.h"
 
 #include <stdlib.h>
 #include <string.h>

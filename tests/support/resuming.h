@@ -2,8 +2,8 @@
 #ifndef TESTS_SUPPORT_RESUMING_H
 #define TESTS_SUPPORT_RESUMING_H
 
-#include "core/checksum.h"
 #include "scenes/shots.h"
+#include "storage/checksum.h"
 #include "support/shortage.h"
 
 enum {

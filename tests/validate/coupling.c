@@ -1,7 +1,7 @@
 /* Cloth holds water, with every solver and default settings. Each test prints what it measured. */
 #include "support/testing.h"
 
-#include "scenes/wet_cloth.h"
+#include "scenes/cloth/wet_cloth.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* FLIP's longer runs in 3D. Each prints the figure that docs/validation.md quotes. */
-#include "scenes/flip_tank.h"
-#include "scenes/liquid.h"
+#include "scenes/liquid/flip_tank.h"
+#include "scenes/liquid/liquid.h"
 #include "support/testing.h"
 
 #include <stdio.h>

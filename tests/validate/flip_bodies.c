@@ -1,5 +1,5 @@
 /* FLIP under bodies that float, moved by the caller from the reported force. */
-#include "scenes/floating.h"
+#include "scenes/liquid/floating.h"
 #include "support/testing.h"
 
 #define FLIP tank_setup_of(context, TANK_FLIP, 3)

@@ -1,8 +1,8 @@
-/* FLIP in many more drawn containers than tests/test_flip_containers.c has time for. */
-#include "scenes/container_water.h"
-#include "scenes/holed_solids.h"
-#include "scenes/swirls.h"
-#include "scenes/walls.h"
+/* FLIP in many more drawn containers than tests/flip/test_flip_containers.c has time for. */
+#include "scenes/families/container_water.h"
+#include "scenes/families/holed_solids.h"
+#include "scenes/families/swirls.h"
+#include "scenes/families/walls.h"
 #include "support/testing.h"
 
 static void assert_laws_hold(const char *name, scene_family family, unsigned seeds)

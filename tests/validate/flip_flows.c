@@ -1,5 +1,5 @@
 /* FLIP against flows with known answers, at full size. Each prints its figures. */
-#include "scenes/flows.h"
+#include "scenes/liquid/flows.h"
 #include "support/testing.h"
 
 #include <stdio.h>

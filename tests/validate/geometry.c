@@ -1,5 +1,5 @@
 /* Mesh shapes at the default resolution, against formulas and brute force. */
-#include "geometry/solid.h"
+#include "geometry/posed_shape.h"
 #include "scenes/geometry_models.h"
 #include "support/testing.h"
 
@@ -15,7 +15,7 @@ static ffx_shape *solid_from(model *soup, float *cell)
     ffx_shape *shape;
     assert_ok(ffx_shape_create_mesh(context, mesh, &config, &shape));
     ffx_mesh_destroy(mesh);
-    const ffx_box bounds = ffx_solid_of(shape, 3).bounds;
+    const ffx_box bounds = ffx_posed_shape_of(shape, 3).bounds;
     const ffx_vec3 size = v3_sub(bounds.upper, bounds.lower);
     *cell = max_f(size.x, max_f(size.y, size.z)) / (float)config.resolution;
     return shape;
@@ -28,13 +28,13 @@ START_TEST(a_faceted_torus_matches_brute_force)
     model_add_torus(&copy, 0.7f, 0.3f, 16);
     float cell, near_error = 0, excess = 0, share = 1;
     ffx_shape *shape = solid_from(&soup, &cell);
-    const ffx_solid solid = ffx_solid_of(shape, 3);
+    const ffx_posed_shape posed = ffx_posed_shape_of(shape, 3);
     for (uint64_t n = 0; n < 50000; n++) {
-        const ffx_vec3 p = random_point(box_expand(solid.bounds, n % 4 ? 0.05f : 2), n);
+        const ffx_vec3 p = random_point(box_expand(posed.bounds, n % 4 ? 0.05f : 2), n);
         float exact = INFINITY;
         for (size_t i = 0; i < copy.count; i++)
             exact = min_f(exact, v3_length(ffx_facet_offset(&copy.facets[i], p)));
-        const float found = fabsf(ffx_solid_distance(&solid, p, NULL));
+        const float found = fabsf(ffx_posed_distance(&posed, p, NULL));
         excess = max_f(excess, (found - exact) / cell);
         if (exact < cell)
             near_error = max_f(near_error, fabsf(found - exact) / cell);
@@ -56,11 +56,11 @@ enum {
     BLOCKS = 12
 };
 
-static float to_nearest(const ffx_solid blocks[BLOCKS], ffx_vec3 p)
+static float to_nearest(const ffx_posed_shape blocks[BLOCKS], ffx_vec3 p)
 {
     float least = INFINITY;
     for (int i = 0; i < BLOCKS; i++)
-        least = min_f(least, ffx_solid_distance(&blocks[i], p, NULL));
+        least = min_f(least, ffx_posed_distance(&blocks[i], p, NULL));
     return least;
 }
 
@@ -78,13 +78,13 @@ static ffx_shape *add_block(model *soup, uint64_t seed, bool on_lattice)
     if (!on_lattice)
         assert_ok(ffx_shape_set_pose(block, place, (ffx_quat){turn.x, turn.y, turn.z, 0.5f}));
 
-    const ffx_solid solid = ffx_solid_of(block, 3);
+    const ffx_posed_shape posed = ffx_posed_shape_of(block, 3);
     model_add_box(soup, box);
     for (size_t i = 3 * (soup->count - 12); i < 3 * soup->count; i++) {
-        ffx_vec3 *vertex = &soup->facets[i / 3].corners[i % 3], posed = solid.position;
+        ffx_vec3 *vertex = &soup->facets[i / 3].corners[i % 3], placed = posed.position;
         for (int axis = 0; axis < 3; axis++)
-            posed = v3_add_scaled(posed, solid.axes[axis], v3_get(*vertex, axis));
-        *vertex = posed;
+            placed = v3_add_scaled(placed, posed.axes[axis], v3_get(*vertex, axis));
+        *vertex = placed;
     }
     return block;
 }
@@ -96,17 +96,17 @@ START_TEST(heaps_of_blocks_are_their_union)
     for (uint64_t heap = 0; heap < 16; heap++) {
         model soup = {0};
         ffx_shape *shapes[BLOCKS];
-        ffx_solid blocks[BLOCKS];
+        ffx_posed_shape blocks[BLOCKS];
         for (int i = 0; i < BLOCKS; i++) {
             shapes[i] = add_block(&soup, heap * BLOCKS + i, heap % 2);
-            blocks[i] = ffx_solid_of(shapes[i], 3);
+            blocks[i] = ffx_posed_shape_of(shapes[i], 3);
         }
         float cell;
         ffx_shape *shape = solid_from(&soup, &cell);
-        const ffx_solid solid = ffx_solid_of(shape, 3);
+        const ffx_posed_shape posed = ffx_posed_shape_of(shape, 3);
         for (uint64_t n = 0; n < 100000; n++) {
-            ffx_vec3 p = random_point(box_expand(solid.bounds, 0.1f), n), normal;
-            const float found = ffx_solid_distance(&solid, p, &normal);
+            ffx_vec3 p = random_point(box_expand(posed.bounds, 0.1f), n), normal;
+            const float found = ffx_posed_distance(&posed, p, &normal);
             const float exact = to_nearest(blocks, p);
             if (fabsf(exact) > 0.12f * cell)
                 assert_between(found * exact, 1e-12, INFINITY);

@@ -1,7 +1,7 @@
 /* The limits that take seconds to reach, and large inputs that must stay within them. */
 #include "geometry/mesh.h"
-#include "scenes/cloth_sheets.h"
-#include "scenes/flip_tank.h"
+#include "scenes/cloth/cloth_sheets.h"
+#include "scenes/liquid/flip_tank.h"
 #include "scenes/tangles.h"
 #include "support/testing.h"
 

@@ -1,7 +1,7 @@
 /* The mesher on real splashes and on small shapes. Prints the figures of docs/surface.md. */
-#include "scenes/liquid.h"
-#include "scenes/surfaces.h"
-#include "scenes/tank.h"
+#include "scenes/liquid/liquid.h"
+#include "scenes/liquid/tank.h"
+#include "scenes/surface/surfaces.h"
 #include "support/testing.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* Slower physics of SPH liquid. Each test prints what it measured. */
 #include "support/testing.h"
 
-#include "scenes/liquid.h"
-#include "scenes/sph_scenes.h"
+#include "scenes/liquid/liquid.h"
+#include "scenes/sph/sph_scenes.h"
 
 #include <stdio.h>
 

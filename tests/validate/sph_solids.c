@@ -1,7 +1,7 @@
 /* SPH against solids, shells and floating bodies, in 3D with default settings. */
-#include "scenes/floating.h"
-#include "scenes/solids.h"
-#include "scenes/vessels.h"
+#include "scenes/liquid/floating.h"
+#include "scenes/liquid/solids.h"
+#include "scenes/liquid/vessels.h"
 #include "support/testing.h"
 
 /* Even loops run DFSPH, and odd ones WCSPH. */

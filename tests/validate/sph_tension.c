@@ -1,7 +1,7 @@
 /* Slower physics of surface tension, for each method. Each test prints what it measured. */
 #include "support/testing.h"
 
-#include "scenes/drops.h"
+#include "scenes/sph/drops.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* Thick SPH liquid in larger and longer scenes, and in 3D. */
-#include "scenes/liquid.h"
-#include "scenes/viscous.h"
+#include "scenes/liquid/liquid.h"
+#include "scenes/sph/viscous.h"
 #include "support/testing.h"
 
 /* Even loops run DFSPH, and odd ones WCSPH. */

@@ -1,5 +1,5 @@
 /* Turbulence over long or violent shots. */
-#include "scenes/turbulence_holes.h"
+#include "scenes/surface/turbulence_holes.h"
 #include "support/testing.h"
 
 START_TEST(a_dam_break_under_a_tap_tears_no_holes)

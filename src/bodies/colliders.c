@@ -1,0 +1,196 @@
+#include "bodies/colliders.h"
+
+#include "bodies/morph.h"
+#include "bodies/sweep.h"
+#include "core/memory.h"
+#include "math/rate.h"
+
+#include <string.h>
+
+/* The list */
+
+static size_t index_of(const ffx_colliders *colliders, const ffx_shape *shape)
+{
+    size_t index = 0;
+    while (index < colliders->count && colliders->items[index].shape != shape)
+        index++;
+    return index;
+}
+
+static ffx_status find(const ffx_colliders *colliders, const ffx_shape *shape, size_t *index)
+{
+    FFX_REQUIRE(shape);
+    *index = index_of(colliders, shape);
+    if (*index == colliders->count)
+        return ffx_fail(FFX_ERROR_ARGUMENT, "shape is not a collider here; add it first");
+    return FFX_OK;
+}
+
+static void drop_mirror(ffx_colliders *colliders)
+{
+    ffx_gpu_colliders_destroy(colliders->mirror);
+    colliders->mirror = NULL;
+}
+
+/* Drops what is known by index. */
+static void invalidate(ffx_colliders *colliders)
+{
+    drop_mirror(colliders);
+    colliders->broad_phase.ready = false;
+    colliders->moving_count = colliders->body_count = 0;
+}
+
+ffx_status ffx_colliders_add(ffx_context *context, ffx_colliders *colliders, ffx_shape *shape)
+{
+    FFX_REQUIRE(shape);
+    if (index_of(colliders, shape) < colliders->count)
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "shape is already a collider here; make another shape for a second one");
+    FFX_TRY(FFX_GROW(context, colliders->items, colliders->count + 1));
+    FFX_TRY(FFX_GROW(context, colliders->moving, colliders->count + 1));
+    FFX_TRY(ffx_broad_phase_reserve(context, &colliders->broad_phase, colliders->count + 1));
+    colliders->context = context;
+    invalidate(colliders);
+    ffx_handle_retain(&shape->handle);
+    colliders->items[colliders->count++] = (ffx_collider){.shape = shape,
+                                                          .posed = ffx_posed_shape_of(shape, 3),
+                                                          .revision = ++colliders->last_revision};
+    return FFX_OK;
+}
+
+static void release(ffx_collider *collider)
+{
+    ffx_morph_destroy(collider->morph);
+    ffx_shape_destroy(collider->shape);
+}
+
+ffx_status ffx_colliders_remove(ffx_colliders *colliders, const ffx_shape *shape)
+{
+    size_t index;
+    FFX_TRY(find(colliders, shape, &index));
+    ffx_collider *item = &colliders->items[index];
+    invalidate(colliders);
+    release(item);
+    memmove(item, item + 1, (--colliders->count - index) * sizeof *item);
+    return FFX_OK;
+}
+
+ffx_status ffx_colliders_get_force(const ffx_colliders *colliders, const ffx_shape *shape,
+                                   ffx_vec3 *force, ffx_vec3 *torque)
+{
+    size_t index;
+    FFX_TRY(find(colliders, shape, &index));
+    if (force)
+        *force = colliders->items[index].force;
+    if (torque)
+        *torque = colliders->items[index].torque;
+    return FFX_OK;
+}
+
+void ffx_colliders_free(ffx_colliders *colliders)
+{
+    for (size_t i = 0; i < colliders->count; i++)
+        release(&colliders->items[i]);
+    drop_mirror(colliders);
+    ffx_broad_phase_free(&colliders->broad_phase);
+    ffx_free(colliders->moving);
+    ffx_free(colliders->items);
+    *colliders = (ffx_colliders){0};
+}
+
+/* Steps */
+
+/* The solid was `earlier`. Gives the collider a new revision if that is other geometry. */
+static void revise(ffx_colliders *colliders, ffx_collider *collider, const ffx_posed_shape *earlier)
+{
+    const ffx_posed_shape *posed = &collider->posed;
+    bool same = posed->mesh_query == earlier->mesh_query &&
+                posed->dimensions == earlier->dimensions &&
+                v3_equals(posed->position, earlier->position) &&
+                collider->deformations == collider->shape->deformations &&
+                !ffx_morph_is_moving(collider->morph);
+    for (int axis = 0; axis < 3; axis++)
+        same &= v3_equals(posed->axes[axis], earlier->axes[axis]);
+    if (same)
+        return;
+    collider->revision = ++colliders->last_revision;
+    collider->deformations = collider->shape->deformations;
+    collider->in_static_tree = false;
+}
+
+static ffx_status plan(ffx_colliders *colliders, ffx_collider *collider, double dt)
+{
+    const ffx_shape *shape = collider->shape;
+    const ffx_posed_shape earlier = collider->posed;
+    const bool jump =
+        !collider->previous.exists || shape->teleports != collider->previous.teleports;
+    ffx_status status = FFX_OK;
+    if (shape->model.vertices) {
+        status = ffx_morph_begin(colliders->context, &collider->morph, shape, dt, jump);
+    } else { /* A restore may have undone the deformation. */
+        ffx_morph_destroy(collider->morph);
+        collider->morph = NULL;
+    }
+    collider->mass_properties.mass = shape->body.mass;
+    collider->friction = shape->friction;
+    collider->edits = shape->edits;
+    collider->asleep = false;
+    ffx_sweep_plan(collider, dt, colliders->dimensions);
+    ffx_sweep_place(collider, 0);
+    collider->in_static_tree &= collider->at_rest;
+    revise(colliders, collider, &earlier);
+    return status;
+}
+
+ffx_status ffx_colliders_begin_step(ffx_colliders *colliders, double dt, int dimensions)
+{
+    ffx_status status = FFX_OK;
+    const bool same_space = dimensions == colliders->dimensions;
+    bool changed = !colliders->broad_phase.ready;
+    colliders->dimensions = dimensions;
+    colliders->moving_count = colliders->body_count = 0;
+    for (uint32_t i = 0; i < colliders->count; i++) {
+        ffx_collider *collider = &colliders->items[i];
+        collider->impulse = (ffx_impulse){0};
+        if (collider->asleep && same_space && collider->edits == collider->shape->edits)
+            continue;
+        changed = true;
+        if (plan(colliders, collider, dt) != FFX_OK)
+            status = FFX_ERROR_MEMORY;
+        if (!collider->at_rest)
+            colliders->moving[colliders->moving_count++] = i;
+        colliders->body_count += ffx_collider_has_mass(collider);
+    }
+    if (changed)
+        ffx_broad_phase_build(colliders);
+    return status;
+}
+
+void ffx_colliders_place(ffx_colliders *colliders, double time)
+{
+    for (size_t k = 0; k < colliders->moving_count; k++) {
+        ffx_collider *collider = &colliders->items[colliders->moving[k]];
+        ffx_sweep_place(collider, time);
+        revise(colliders, collider, &collider->last_sweep.before);
+    }
+    ffx_broad_phase_refit(colliders);
+}
+
+static ffx_vec3 mean_of(const double impulse[3], double seconds)
+{
+    const bool any = impulse[0] != 0 || impulse[1] != 0 || impulse[2] != 0;
+    return any && seconds > 0 ? ffx_rate_of(impulse, seconds) : v3_all(0);
+}
+
+void ffx_colliders_end_step(ffx_colliders *colliders, double advanced)
+{
+    for (size_t i = 0; i < colliders->count; i++) {
+        ffx_collider *collider = &colliders->items[i];
+        collider->force = mean_of(collider->impulse.linear, advanced);
+        collider->torque = mean_of(collider->impulse.angular, advanced);
+        if (advanced > 0 && !collider->asleep) {
+            ffx_sweep_end(collider, advanced);
+            collider->asleep = collider->at_rest;
+        }
+    }
+}

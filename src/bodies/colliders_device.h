@@ -1,0 +1,33 @@
+/* A list of colliders on the device, for kernels to query with solids.clh and to push with
+ * impulses.clh. Their motion stays on the host.
+ *
+ * All calls need ffx_gpu_enter. A step sends the list after each ffx_colliders_place, and after
+ * whatever else changed a velocity, and collects before ffx_colliders_end_step. */
+#ifndef FFX_BODIES_COLLIDERS_DEVICE_H
+#define FFX_BODIES_COLLIDERS_DEVICE_H
+
+#include "bodies/collider_load.h"
+#include "bodies/colliders.h"
+#include "exec/device/runtime.h"
+
+/* The list owns it, as its `mirror`. */
+typedef struct ffx_gpu_colliders {
+    ffx_buffer items; /* The kernels' ffx_collider, and after them all that they link to. */
+    ffx_buffer loads; /* An ffx_collider_load for each. */
+    uint32_t count;
+    struct ffx_lodging *lodgings; /* Per collider: where its geometry lies in `items`. */
+    unsigned char *sent;          /* The colliders as the device has them. */
+    ffx_collider_load *received;
+} ffx_gpu_colliders;
+
+/* Brings colliders->mirror up to date, and writes only what has changed. An empty list gets one
+ * too. */
+ffx_status ffx_gpu_colliders_send(ffx_gpu *gpu, ffx_colliders *colliders);
+
+/* Reads and zeroes the loads, and strikes the colliders with them. */
+ffx_status ffx_gpu_colliders_collect(ffx_colliders *colliders);
+
+/* If any has mass, collects, and sends the new velocities. Otherwise the loads can wait. */
+ffx_status ffx_gpu_colliders_settle(ffx_colliders *colliders);
+
+#endif

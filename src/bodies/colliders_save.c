@@ -1,0 +1,117 @@
+/* A solver's colliders in a checkpoint: where its last step left each, and the load that it took.
+ */
+#include "geometry/save.h"
+
+#include "bodies/morph.h"
+#include "core/memory.h"
+
+#include <string.h>
+
+enum {
+    HAS_TRAIL = 1,
+    CUT_SHORT = 2,
+    HAS_VERTICES = 4,
+};
+
+ffx_status ffx_colliders_save(const ffx_colliders *colliders, ffx_sink *sink)
+{
+    ffx_put_u32(sink, (uint32_t)colliders->count);
+    for (size_t k = 0; k < colliders->count; k++) {
+        const ffx_collider *collider = &colliders->items[k];
+        const ffx_previous_pose *previous = &collider->previous;
+        FFX_TRY(ffx_put_handle(sink, collider->shape, "collider"));
+        ffx_put_vec3(sink, collider->force);
+        ffx_put_vec3(sink, collider->torque);
+        ffx_put_u32(sink, (previous->exists ? HAS_TRAIL : 0) |
+                              (previous->cut_short ? CUT_SHORT : 0) |
+                              (collider->morph ? HAS_VERTICES : 0));
+        if (previous->exists) {
+            ffx_put_pose(sink, &previous->end);
+            ffx_put_pose(sink, &previous->given);
+            ffx_put_u64(sink, previous->poses);
+            ffx_put_u64(sink, previous->teleports);
+        }
+        if (collider->morph)
+            ffx_put(sink, collider->morph->start,
+                    collider->shape->model.vertex_count * sizeof(ffx_vec3));
+    }
+    return FFX_OK;
+}
+
+/* A morph takes a while to make, so a rollback keeps the one that the shape has in the list. */
+static ffx_morph **morph_of(const ffx_colliders *colliders, const ffx_shape *shape)
+{
+    for (size_t k = 0; k < colliders->count; k++)
+        if (colliders->items[k].shape == shape && colliders->items[k].morph)
+            return &colliders->items[k].morph;
+    return NULL;
+}
+
+/* Returns its morph's vertices, or NULL. */
+static const uint8_t *read_collider(ffx_source *source, ffx_collider *collider)
+{
+    const ffx_shape *shape = collider->shape;
+    collider->force = ffx_get_vec3(source, "a collider's force", FFX_MAX_SAVED);
+    collider->torque = ffx_get_vec3(source, "a collider's torque", FFX_MAX_SAVED);
+    const uint32_t flags = ffx_get_u32(
+        source, "a collider's flags",
+        HAS_TRAIL | CUT_SHORT | (shape->geometry.kind == FFX_SHAPE_MESH ? HAS_VERTICES : 0));
+    ffx_previous_pose *previous = &collider->previous;
+    if (flags & HAS_TRAIL) {
+        previous->exists = true;
+        previous->cut_short = flags & CUT_SHORT;
+        previous->end = ffx_get_pose(source, "where a collider was left");
+        previous->given = ffx_get_pose(source, "a collider's last pose");
+        previous->poses = ffx_get_u64(source, "the count of poses", UINT64_MAX);
+        previous->teleports = ffx_get_u64(source, "the count of teleports", UINT64_MAX);
+    }
+    if (!(flags & HAS_VERTICES))
+        return NULL;
+    return ffx_get_floats(source, "a collider's vertices", 3 * shape->model.vertex_count,
+                          2 * FFX_MAX_MAGNITUDE);
+}
+
+ffx_status ffx_colliders_read(ffx_context *context, const ffx_colliders *colliders,
+                              ffx_source *source, ffx_colliders_draft *draft)
+{
+    const size_t count = ffx_get_u32(source, "the collider count", (uint32_t)source->roster->count);
+    if (count > 0)
+        FFX_TRY(FFX_RESERVE(context, draft->starts, count));
+    for (size_t k = 0; k < count; k++) {
+        ffx_shape *shape = ffx_get_handle(source, &ffx_shape_saver);
+        FFX_TRY(source->status);
+        FFX_TRY(ffx_colliders_add(context, &draft->list, shape));
+        ffx_collider *collider = &draft->list.items[k];
+        draft->starts[k] = read_collider(source, collider);
+        if (draft->starts[k] && !morph_of(colliders, shape))
+            FFX_TRY(ffx_morph_create(context, shape, &collider->morph));
+    }
+    return source->status;
+}
+
+void ffx_colliders_apply(ffx_colliders *colliders, ffx_colliders_draft *draft)
+{
+    bool same_shapes = colliders->count == draft->list.count;
+    for (size_t k = 0; k < draft->list.count; k++) {
+        ffx_collider *collider = &draft->list.items[k];
+        same_shapes = same_shapes && colliders->items[k].shape == collider->shape;
+        collider->revision = ++colliders->last_revision;
+        if (!draft->starts[k])
+            continue;
+        ffx_morph **kept = morph_of(colliders, collider->shape);
+        if (kept)
+            FFX_SWAP(collider->morph, *kept);
+        memcpy(collider->morph->start, draft->starts[k],
+               collider->shape->model.vertex_count * sizeof(ffx_vec3));
+    }
+    draft->list.last_revision = colliders->last_revision;
+    FFX_SWAP(*colliders, draft->list);
+    if (same_shapes) /* Their fields need not go to the device again. */
+        FFX_SWAP(colliders->mirror, draft->list.mirror);
+}
+
+void ffx_colliders_discard(ffx_colliders_draft *draft)
+{
+    ffx_colliders_free(&draft->list);
+    ffx_free(draft->starts);
+}

@@ -1,0 +1,84 @@
+/* How colliders with mass answer gravity and impulses. */
+#include "bodies/colliders.h"
+#include "geometry/shape.h"
+
+bool ffx_colliders_have_mass(const ffx_colliders *colliders)
+{
+    bool any = false;
+    for (size_t i = 0; i < colliders->count; i++)
+        any |= colliders->items[i].shape->body.mass > 0;
+    return any;
+}
+
+void ffx_colliders_apply_gravity(ffx_colliders *colliders, ffx_vec3 gravity, double dt)
+{
+    for (size_t k = 0; k < colliders->moving_count; k++) {
+        ffx_collider *collider = &colliders->items[colliders->moving[k]];
+        ffx_posed_shape *posed = &collider->posed;
+        if (posed->dimensions == 2)
+            gravity.z = 0;
+        if (ffx_collider_has_mass(collider))
+            posed->linear = v3_add_scaled(posed->linear, gravity, (float)dt);
+    }
+}
+
+/* The angular velocity that a moment about the centre of mass gives. */
+static ffx_precise spin_from(const ffx_posed_shape *posed, const ffx_body *body, ffx_precise moment)
+{
+    ffx_precise local = {0}, world = {0};
+    if (posed->dimensions == 2) {
+        const ffx_vec3 z = ffx_posed_across(posed);
+        double inertia = 0;
+        for (int i = 0; i < 9; i++)
+            inertia += (double)body->inertia[i] * v3_get(z, i / 3) * v3_get(z, i % 3);
+        return (ffx_precise){0, 0, moment.z / inertia};
+    }
+    for (int i = 0; i < 3; i++)
+        local =
+            d3_add_scaled(local, body->inverse_inertia[i], d3_dot(moment, d3_of(posed->axes[i])));
+    world = d3_add_scaled(world, d3_of(posed->axes[0]), local.x);
+    world = d3_add_scaled(world, d3_of(posed->axes[1]), local.y);
+    return d3_add_scaled(world, d3_of(posed->axes[2]), local.z);
+}
+
+void ffx_collider_update_mass(ffx_collider *collider)
+{
+    const ffx_posed_shape *posed = &collider->posed;
+    const ffx_body *body = &collider->shape->body;
+    ffx_mass_properties *mass_properties = &collider->mass_properties;
+    *mass_properties = (ffx_mass_properties){.mass = body->mass};
+    if (!ffx_collider_has_mass(collider))
+        return;
+    mass_properties->arm = ffx_posed_turn_to_world(posed, body->center);
+    if (posed->dimensions == 2)
+        mass_properties->arm.z = 0;
+    ffx_vec3 *rows = mass_properties->inverse_inertia;
+    for (int axis = 0; axis < 3; axis++)
+        rows[axis] = d3_rounded(spin_from(posed, body, d3_of(v3_along(axis, 1))));
+    rows[1].x = rows[0].y; /* Symmetric to the last bit. */
+    rows[2].x = rows[0].z;
+    rows[2].y = rows[1].z;
+}
+
+void ffx_collider_apply_impulse(ffx_collider *collider, const ffx_impulse *impulse)
+{
+    ffx_impulse_add(&collider->impulse, impulse);
+    if (!ffx_collider_has_mass(collider))
+        return;
+    const ffx_twist change = ffx_collider_response(collider, impulse);
+    ffx_posed_shape *posed = &collider->posed;
+    posed->linear = v3_add(posed->linear, d3_rounded(d3_load(change.linear)));
+    posed->angular = v3_add(posed->angular, d3_rounded(d3_load(change.angular)));
+}
+
+double ffx_collider_apply_impact(ffx_collider *collider, const ffx_impulse *impulse, double mass)
+{
+    const double body = collider->mass_properties.mass, share = body > 0 ? body / (body + mass) : 1;
+    ffx_impulse shared;
+    for (int axis = 0; axis < 3; axis++) {
+        shared.linear[axis] = share * impulse->linear[axis];
+        shared.angular[axis] = share * impulse->angular[axis];
+    }
+    ffx_collider_apply_impulse(collider, &shared);
+    return share;
+}

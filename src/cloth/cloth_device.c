@@ -1,0 +1,254 @@
+/* Keeps a cloth and its mirror in step. */
+#include "cloth/cloth_device.h"
+
+#include "cloth/device.h"
+#include "cloth/solver.h"
+#include "core/memory.h"
+
+#include <string.h>
+
+enum {
+    MOST_TILES_OF_WHOLE =
+        4, /* Up to here, one group is done sooner than the launches for several. */
+    /* Threads of a group that solves springs. A processor runs them in turn, after each barrier. */
+    GPU_GROUP = 256,
+    PROCESSOR_GROUP = 4,
+};
+
+_Static_assert(sizeof(ffx_cloth_vector) == sizeof(ffx_vec4), "They are copied as they are.");
+
+static size_t state_offset(const ffx_gpu_cloth *mirror, size_t array)
+{
+    return array * mirror->cloth->vertex_count * sizeof(ffx_vec4);
+}
+
+static ffx_status reserve_buffers(ffx_gpu_cloth *mirror)
+{
+    ffx_gpu *gpu = mirror->gpu;
+    const size_t count = mirror->layout.vertex_count;
+    const size_t expected = mirror->layout.spring_count * sizeof(float);
+    const size_t work = FFX_WORK_MOMENTS * count + mirror->layout.hinge_count;
+    FFX_TRY(ffx_buffer_reserve(gpu, &mirror->state,
+                               state_offset(mirror, FFX_STATE_EXPECTED) + expected));
+    FFX_TRY(ffx_buffer_reserve(gpu, &mirror->work, work * sizeof(ffx_vec4)));
+    FFX_TRY(ffx_buffer_reserve(gpu, &mirror->expected, expected));
+    FFX_TRY(ffx_buffer_reserve(gpu, &mirror->status, sizeof(ffx_cloth_status)));
+    FFX_TRY(ffx_buffer_reserve(gpu, &mirror->springs,
+                               mirror->layout.spring_count * sizeof(ffx_gpu_spring)));
+    FFX_TRY(ffx_buffer_reserve(gpu, &mirror->vertices, count * sizeof(ffx_gpu_vertex)));
+    FFX_TRY(ffx_buffer_reserve(gpu, &mirror->glides, count * sizeof(ffx_gpu_glide)));
+    return ffx_buffer_reserve(gpu, &mirror->applied_force, count * sizeof(ffx_vec3));
+}
+
+static ffx_status build(ffx_gpu_cloth *mirror)
+{
+    ffx_cloth *cloth = mirror->cloth;
+    ffx_context *context = cloth->handle.context;
+    const size_t items =
+        max_z(max_z(cloth->springs.count, cloth->vertex_count), cloth->topology.triangle_count);
+    mirror->staging = ffx_allocate(context, items, sizeof(ffx_gpu_spring)); /* The largest item. */
+    if (!mirror->staging)
+        return FFX_ERROR_MEMORY;
+    mirror->serial = context->allocations; /* The lock is held, so the next mirror finds more. */
+    mirror->group_size = ffx_gpu_is_real(mirror->gpu) ? GPU_GROUP : PROCESSOR_GROUP;
+    FFX_TRY(FFX_RESERVE(context, mirror->pins, cloth->vertex_count));
+    FFX_TRY(ffx_gpu_cloth_lay_out(mirror, cloth->springs.tile_count <= MOST_TILES_OF_WHOLE));
+    FFX_TRY(reserve_buffers(mirror));
+    FFX_TRY(ffx_cloth_group_single_out(cloth));
+    return ffx_gpu_cloths_reserve(cloth->group);
+}
+
+ffx_status ffx_gpu_cloth_create(ffx_cloth *cloth)
+{
+    ffx_gpu *gpu = cloth->handle.context->gpu;
+    FFX_TRY(FFX_RESERVE(cloth->handle.context, cloth->mirror, 1));
+    cloth->mirror->cloth = cloth;
+    cloth->mirror->gpu = gpu;
+    FFX_TRY(ffx_gpu_enter(gpu));
+    return ffx_gpu_leave(gpu, build(cloth->mirror));
+}
+
+void ffx_gpu_cloth_free(ffx_gpu_cloth *mirror)
+{
+    if (!mirror)
+        return;
+    FFX_FREE_BUFFERS(&mirror->state, &mirror->work, &mirror->expected, &mirror->status,
+                     &mirror->springs, &mirror->hinges, &mirror->faces, &mirror->vertices,
+                     &mirror->glides, &mirror->applied_force, &mirror->tables);
+    ffx_sort_free(&mirror->solving);
+    ffx_free(mirror->pins);
+    ffx_free(mirror->staging);
+    ffx_free(mirror->marked.colliders);
+    ffx_free(mirror);
+}
+
+/* Of the device's spring `s`. */
+static uint32_t slot_of(const ffx_gpu_cloth *mirror, size_t s)
+{
+    return mirror->cloth->springs.slot[mirror->solving.order[s]];
+}
+
+static float *expected_of(const ffx_gpu_cloth *mirror, size_t s)
+{
+    const uint32_t slot = slot_of(mirror, s);
+    return &mirror->cloth->springs.groups[slot / FFX_GROUP].expected[slot % FFX_GROUP];
+}
+
+/* To the host */
+
+static ffx_status read_vertices(ffx_gpu_cloth *mirror)
+{
+    if (mirror->home != FFX_CLOTH_AWAY) /* Another thread came first. */
+        return FFX_OK;
+    ffx_cloth *cloth = mirror->cloth;
+    ffx_cloth_vector *const arrays[] = {cloth->position, cloth->velocity, cloth->carry};
+    const size_t bytes = state_offset(mirror, 1);
+    for (size_t k = 0; k < FFX_STATE_EXPECTED; k++)
+        FFX_TRY(ffx_buffer_read(mirror->state, k * bytes, bytes, arrays[k]));
+    memset(cloth->reaction, 0, bytes);
+    for (size_t k = 0; k < cloth->pin_count; k++)
+        if (cloth->glides[mirror->pins[k]].fresh)
+            ffx_cloth_steer_pin(cloth, mirror->pins[k], 0);
+    mirror->home = FFX_CLOTH_SHOWN;
+    return FFX_OK;
+}
+
+ffx_status ffx_gpu_cloth_fetch(ffx_gpu_cloth *mirror)
+{
+    if (mirror->home != FFX_CLOTH_AWAY)
+        return FFX_OK;
+    FFX_TRY(ffx_gpu_enter(mirror->gpu));
+    return ffx_gpu_leave(mirror->gpu, read_vertices(mirror));
+}
+
+static ffx_status read_state(ffx_gpu_cloth *mirror)
+{
+    float *expected = mirror->staging;
+    FFX_TRY(read_vertices(mirror));
+    FFX_TRY(ffx_buffer_read(mirror->state, state_offset(mirror, FFX_STATE_EXPECTED),
+                            mirror->layout.spring_count * sizeof *expected, expected));
+    for (size_t s = 0; s < mirror->layout.spring_count; s++)
+        *expected_of(mirror, s) = expected[s];
+    mirror->home = FFX_CLOTH_TAKEN;
+    return FFX_OK;
+}
+
+ffx_status ffx_gpu_cloth_take(ffx_gpu_cloth *mirror)
+{
+    if (mirror->home == FFX_CLOTH_TAKEN)
+        return FFX_OK;
+    FFX_TRY(ffx_gpu_enter(mirror->gpu));
+    return ffx_gpu_leave(mirror->gpu, read_state(mirror));
+}
+
+bool ffx_gpu_cloth_get_extremes(const ffx_gpu_cloth *mirror, ffx_cloth_stats *stats)
+{
+    if (mirror->home == FFX_CLOTH_TAKEN)
+        return false;
+    stats->max_strain = mirror->max_strain;
+    stats->max_speed = mirror->max_speed;
+    return true;
+}
+
+ffx_status ffx_gpu_cloth_close_step(ffx_gpu_cloth *mirror)
+{
+    ffx_cloth *cloth = mirror->cloth;
+    for (size_t k = 0; cloth->pins_move && k < cloth->pin_count; k++) {
+        double *time_left = &cloth->glides[mirror->pins[k]].time_left;
+        *time_left = *time_left > mirror->glides_ended ? *time_left - cloth->advanced : 0;
+    }
+    ffx_cloth_summary summary;
+    FFX_TRY(ffx_buffer_read(mirror->status, 0, sizeof summary, &summary));
+    for (size_t axis = 0; axis < 3; axis++)
+        cloth->pin_impulse[axis] += ffx_exact_sum_total(&summary.pin_impulse[axis]);
+    mirror->max_strain = ffx_peak_value(summary.extremes[mirror->row][FFX_EXTREME_STRAIN]);
+    mirror->max_speed = ffx_peak_value(summary.extremes[mirror->row][FFX_EXTREME_SPEED]);
+    return FFX_OK;
+}
+
+/* To the device */
+
+static void write_state(ffx_gpu_cloth *mirror)
+{
+    ffx_cloth *cloth = mirror->cloth;
+    const ffx_cloth_vector *const arrays[] = {cloth->position, cloth->velocity, cloth->carry};
+    const size_t bytes = state_offset(mirror, 1);
+    for (size_t k = 0; k < FFX_STATE_EXPECTED; k++)
+        ffx_buffer_write(mirror->state, k * bytes, bytes, arrays[k]);
+    float *expected = mirror->staging;
+    for (size_t s = 0; s < mirror->layout.spring_count; s++)
+        expected[s] = *expected_of(mirror, s);
+    ffx_buffer_write(mirror->state, state_offset(mirror, FFX_STATE_EXPECTED),
+                     mirror->layout.spring_count * sizeof *expected, expected);
+    ffx_cloth_collect_reactions(cloth);
+}
+
+static void write_springs(ffx_gpu_cloth *mirror)
+{
+    const ffx_springs *springs = &mirror->cloth->springs;
+    ffx_gpu_spring *list = mirror->staging;
+    uint32_t tile = 0;
+    for (size_t s = 0; s < springs->count; s++) {
+        const ffx_spring *spring = &springs->list[mirror->solving.order[s]];
+        const uint32_t group = slot_of(mirror, s) / FFX_GROUP,
+                       lane = slot_of(mirror, s) % FFX_GROUP;
+        while (group < springs->tiles[tile].begin)
+            tile--;
+        while (group >= springs->tiles[tile].end)
+            tile++;
+        list[s] = (ffx_gpu_spring){spring->a,
+                                   spring->b,
+                                   tile,
+                                   spring->rest_length,
+                                   springs->groups[group].stiffness[lane],
+                                   springs->groups[group].damping[lane]};
+    }
+    ffx_buffer_write(mirror->springs, 0, springs->count * sizeof *list, list);
+}
+
+static void write_vertices(ffx_gpu_cloth *mirror)
+{
+    const ffx_cloth *cloth = mirror->cloth;
+    ffx_gpu_vertex *vertices = mirror->staging;
+    for (uint32_t i = 0, pins = 0; i < cloth->vertex_count; i++) {
+        const ffx_tether tether = cloth->tethers.of_vertex[i];
+        vertices[i] = (ffx_gpu_vertex){cloth->mass[i], tether.length, tether.pin, UINT32_MAX};
+        if (cloth->pinned[i])
+            mirror->pins[vertices[i].glide = pins++] = i;
+    }
+    ffx_buffer_write(mirror->vertices, 0, cloth->vertex_count * sizeof *vertices, vertices);
+}
+
+static void write_glides(ffx_gpu_cloth *mirror)
+{
+    const ffx_cloth *cloth = mirror->cloth;
+    ffx_gpu_glide *glides = mirror->staging;
+    for (size_t k = 0; k < cloth->pin_count; k++) {
+        const ffx_glide *glide = &cloth->glides[mirror->pins[k]];
+        glides[k] = (ffx_gpu_glide){glide->target, ffx_moment_at(glide->time_left)};
+    }
+    ffx_buffer_write(mirror->glides, 0, cloth->pin_count * sizeof *glides, glides);
+}
+
+ffx_status ffx_gpu_cloth_update(ffx_gpu_cloth *mirror)
+{
+    ffx_cloth *cloth = mirror->cloth;
+    if (cloth->colliders.count > 0)
+        FFX_TRY(
+            FFX_RESERVE(cloth->handle.context, mirror->marked.colliders, cloth->colliders.count));
+    if (mirror->home == FFX_CLOTH_TAKEN)
+        write_state(mirror);
+    if (cloth->changes.fabric)
+        write_springs(mirror);
+    if (cloth->changes.fabric || cloth->changes.pins)
+        write_vertices(mirror);
+    if (cloth->changes.forces && cloth->has_applied_force)
+        ffx_buffer_write(mirror->applied_force, 0, cloth->vertex_count * sizeof(ffx_vec3),
+                         cloth->applied_force);
+    if (cloth->pins_move)
+        write_glides(mirror);
+    ffx_buffer_zero(mirror->status, 0, sizeof(ffx_cloth_summary));
+    FFX_TRY(ffx_gpu_status(mirror->gpu));
+    cloth->changes = (ffx_cloth_changes){0};
+    return FFX_OK;
+}

@@ -1,0 +1,163 @@
+/* What the buffers of contact.h hold. The device compiles this too. */
+#ifndef FFX_CLOTH_COLLISION_CONTACT_RECORDS_H
+#define FFX_CLOTH_COLLISION_CONTACT_RECORDS_H
+
+#include "cloth/contact_math.h"
+#include "cloth/layer_math.h"
+#include "exec/device/records.h"
+
+/* A cloth, and where it starts in the arrays that all share. */
+typedef struct ffx_gpu_member {
+    uint32_t first_vertex, first_patch, first_triangle;
+    uint32_t self_collision;
+    float thickness, mean_edge, friction, layer_friction;
+} ffx_gpu_member;
+
+typedef struct ffx_gpu_patch_state {
+    ffx_box start, end;
+    ffx_box drift,
+        motion; /* Hold its vertices' shifts since the last run began, and in this one. */
+    ffx_box swept,
+        paired; /* From the first vertex of all: in this run, and as far as pairs reach. */
+    ffx_cone cone;
+    uint32_t member;
+} ffx_gpu_patch_state;
+
+typedef struct ffx_gpu_pair {
+    uint32_t a, b; /* Patches; a <= b. */
+    uint32_t adjoin, close;
+    float gap, friction;
+    float skin;    /* Of its list; 0 if it has none. */
+    float moved;   /* Bounds the relative motion from the listing to any moment of the run. */
+    ffx_box drift; /* Holds the relative shifts from the listing to the run's start. */
+    uint32_t listed_from; /* Its candidates before this one are stale. */
+    uint32_t count;       /* Of the others, which lie among those of other pairs. */
+} ffx_gpu_pair;
+
+typedef struct __attribute__((aligned(16))) ffx_gpu_candidate {
+    uint32_t vertex[4];
+    float gap, distance;
+    uint32_t pair, kind;
+} ffx_gpu_candidate;
+
+/* An ffx_cloth_contact. A link is 4 (index + 1) + k for its vertex k, or 0 for none. */
+typedef struct __attribute__((aligned(16))) ffx_gpu_contact_item {
+    ffx_vec3 push;
+    float
+        urgency; /* Metres that it last wanted to move. It gets its vertices in this proportion. */
+    float weight[4];
+    uint32_t next[4]; /* Links to further contacts of each vertex. */
+    uint32_t vertex[4];
+    ffx_vec3 normal;
+    float slack;
+    ffx_vec3 velocity;
+    float friction;
+    ffx_vec3 arm;  /* From the position of the collider as it is placed. */
+    uint32_t body; /* One more than the collider's index among the bodies, or 0. */
+    float mass;
+    float mobility; /* Of the body, at most. Until the contact closes, 1 if that has mass. */
+    uint32_t count;
+} ffx_gpu_contact_item;
+
+/* Links to a vertex's first contacts. */
+typedef struct ffx_gpu_links {
+    uint32_t own;    /* Of it alone, in the order in which they are relaxed. */
+    uint32_t shared; /* In no order. */
+} ffx_gpu_links;
+
+/* A velocity and an angular velocity, or an impulse and its moment. */
+typedef struct ffx_gpu_screw {
+    ffx_vec3 linear, angular;
+} ffx_gpu_screw;
+
+enum {
+    FFX_LIST_ROWS = 2 * FFX_PATCH_VERTICES + FFX_PATCH_EDGES, /* Of a pair; a thread takes each. */
+    FFX_CLUSTER_PATCHES = 32, /* Share a box in the search for pairs. */
+    FFX_LOAD_STRIPES = 16     /* Threads add to different ones, so that few wait for each other. */
+};
+
+/* A collider, as contacts see it. */
+typedef struct ffx_gpu_body {
+    /* These count only if it has mass. */
+    ffx_gpu_screw response[6]; /* To a unit of each part of an impulse. */
+    ffx_gpu_screw lead, twist; /* Its velocity less that of its pose: on the host, and by now. */
+    uint32_t contact_count;    /* Closed in this run. */
+
+    ffx_fixed pushes[FFX_LOAD_STRIPES][6];
+} ffx_gpu_body;
+
+/* One for each vertex. A zone's sums are kept by its root, which is its lowest vertex. */
+typedef struct ffx_gpu_zone {
+    uint32_t root, size;
+    uint32_t pin; /* The lowest held vertex, which the zone follows, or UINT32_MAX. */
+    ffx_fixed mass, momentum[3];
+    uint32_t held_back[FFX_ZONE_SWEEPS][6]; /* The most along each of -x, -y, -z, x, y and z. */
+} ffx_gpu_zone;
+
+/* How far a run has come, and how full the lists are. */
+typedef struct ffx_gpu_progress {
+    uint32_t stage, round, sweep;
+    uint32_t of_speeds; /* The motions are final, and velocities are being corrected. */
+    uint32_t unsolved;  /* Contacts with several vertices have been added since the last sweep. */
+    uint32_t shared, zoned; /* There are such contacts, and zones. */
+    uint32_t loads, yields; /* Contacts have closed on colliders, and on some with mass. */
+    uint32_t forgets;       /* The lists are gone, which the pairs are yet to learn. */
+    uint32_t contact_count, obstacle_count;
+    uint32_t pair_count, candidate_count, stale_count, renewed_count;
+    uint32_t turns;
+} ffx_gpu_progress;
+
+/* What the threads found in one turn. */
+typedef struct ffx_gpu_outcome {
+    uint32_t added; /* To the list that the stage fills. */
+    uint32_t stale; /* Candidates. */
+    uint32_t found; /* Bits. */
+} ffx_gpu_outcome;
+
+/* Turn t writes progress[t % 2] and adds to outcomes[t % 3]. Colliders are met in turn -1. */
+typedef struct ffx_gpu_ledger {
+    ffx_gpu_progress progress[2];
+    ffx_gpu_outcome outcomes[3];
+} ffx_gpu_ledger;
+
+/* One cloth and one list of colliders during a run. */
+typedef struct ffx_gpu_meeting {
+    uint32_t member, vertex_count, first_edge, edge_count;
+    uint32_t collider_count, first_body;
+    uint32_t first_probe; /* Those of each collider follow each other. */
+    uint32_t known;       /* There are probes from the last run. */
+    float begin, length;  /* Seconds, from the start of the colliders' legs. */
+    uint32_t room_for_contacts;
+} ffx_gpu_meeting;
+
+typedef struct ffx_gpu_capacities {
+    uint32_t contacts, pairs, candidates;
+} ffx_gpu_capacities;
+
+static inline bool ffx_capacities_exceed(ffx_gpu_capacities a, ffx_gpu_capacities b)
+{
+    return a.contacts > b.contacts || a.pairs > b.pairs || a.candidates > b.candidates;
+}
+
+typedef struct ffx_gpu_contact_run {
+    uint32_t vertex_count, member_count, body_count;
+    uint32_t patch_count; /* 0 if layers cannot meet. */
+    uint32_t fresh;       /* Pairs and lists of earlier runs are not to be used. */
+    ffx_gpu_capacities room_for;
+    float length;  /* Seconds. */
+    float mass;    /* Of a typical vertex, by which sums are scaled. */
+    float shallow; /* Depths up to this many metres are not reported. */
+    uint32_t walled;
+    ffx_box room;
+} ffx_gpu_contact_run;
+
+/* On all runs of a stretch. */
+typedef struct ffx_gpu_contact_report {
+    ffx_gpu_capacities needed; /* At least. */
+    uint32_t crowding;         /* The most candidates that were in use. */
+    uint32_t turns;            /* The most that a run took. */
+    uint32_t loaded;           /* Colliders were pushed. */
+    ffx_peak deepest;
+} ffx_gpu_contact_report;
+
+#endif

@@ -1,0 +1,77 @@
+/* How a particle that crossed a moving triangle is found and put back. The includer supplies the
+ * wide float. The device compiles this too. */
+#ifndef FFX_CONTACT_PARTICLE_CCD_MATH_H
+#define FFX_CONTACT_PARTICLE_CCD_MATH_H
+
+#include "math/box.h"
+#include "math/ccd.h"
+#include "math/facet.h"
+
+/* In spacings above the surface: where a particle is put, where it counts as a hit, and where it is
+ * looked at. */
+#define BARRIER_THICKNESS 0.1f
+#define BARRIER_HIT (0.5f * BARRIER_THICKNESS)
+#define BARRIER_MARGIN (0.6f * BARRIER_THICKNESS)
+
+enum {
+    BARRIER_ROUNDS = 8 /* In a crease, leaving one triangle may lead through the next. */
+};
+
+/* A particle's height over a moving triangle, times its area, is a cubic in time. It keeps its sign
+ * if all four Bernstein coefficients have that sign. */
+FFX_INLINE wide_int may_meet(const ffx_facet *from, const ffx_facet *to, wide3 start, wide3 end,
+                             float margin)
+{
+    const ffx_vec3 *before = from->corners, *after = to->corners;
+    const ffx_vec3 e0 = v3_sub(before[1], before[0]), f0 = v3_sub(before[2], before[0]);
+    const ffx_vec3 e1 = v3_sub(after[1], after[0]), f1 = v3_sub(after[2], after[0]);
+    const ffx_vec3 last = v3_cross(e1, f1);
+    const wide3 n0 = wide3_set(v3_cross(e0, f0)), n1 = wide3_set(last);
+    const wide3 between = wide3_set(v3_add(v3_cross(e0, f1), v3_cross(e1, f0)));
+    const wide3 q0 = wide3_sub(start, wide3_set(before[0]));
+    const wide3 q1 = wide3_sub(end, wide3_set(after[0]));
+
+    const wide b0 = wide3_dot(n0, q0), b1 = wide3_dot(between, q0) + wide3_dot(n0, q1);
+    const wide b3 = wide3_dot(n1, q1), b2 = wide3_dot(between, q1) + wide3_dot(n1, q0);
+    const float least = margin * v3_length(last);
+    const wide lowest = wide_min(wide_min(b0, b1), wide_min(b2, b3));
+    const wide highest = wide_max(wide_max(b0, b1), wide_max(b2, b3));
+    return (lowest <= least) & (highest >= -least);
+}
+
+static inline ffx_box path_bounds(ffx_path path, float margin)
+{
+    return box_expand((ffx_box){v3_min(path.start, path.end), v3_max(path.start, path.end)},
+                      margin);
+}
+
+typedef struct barrier_hit {
+    uint32_t triangle, corner[3];
+    ffx_crossing crossing;
+} barrier_hit;
+
+/* The answer does not depend on the order in which triangles are met. */
+static inline bool comes_first(const barrier_hit *one, const barrier_hit *other)
+{
+    return one->crossing.time < other->crossing.time ||
+           (one->crossing.time == other->crossing.time && one->triangle < other->triangle);
+}
+
+/* The path's new end, after a hit at what is now `place`. It slides on at first. If that keeps
+ * failing, it stays at the place that it hit. It is never put beyond the `walls`. */
+static inline ffx_vec3 end_after_hit(ffx_path path, ffx_vec3 place, ffx_vec3 normal, ffx_box walls,
+                                     float spacing, int turn)
+{
+    const ffx_vec3 from = turn < BARRIER_ROUNDS / 2 ? path.end : place;
+    const float lift = BARRIER_THICKNESS * spacing - v3_dot(v3_sub(from, place), normal);
+    return ffx_box_nearest(walls, v3_add_scaled(from, normal, lift));
+}
+
+/* On the particle, in an inelastic impact. `lag` is the cloth's velocity less the particle's, and
+ * `mobility` the sum of their inverse masses. */
+static inline ffx_vec3 impact_impulse(ffx_vec3 lag, ffx_vec3 normal, float mobility)
+{
+    return v3_scale(normal, max_f(v3_dot(lag, normal), 0) / mobility);
+}
+
+#endif

@@ -1,0 +1,109 @@
+/* Contact between a liquid's particles and a movable boundary.
+ *
+ * Fabric is about a hundred times lighter than the layer of particles on it, so a pressure solve
+ * that took its motion as given would diverge (Causin, Gerbeau and Nobile 2005). Here the particles
+ * that touch it belong to both media. A substep of the liquid goes:
+ *
+ *     ffx_penalty_find       each particle's nearest points on the boundary
+ *     ffx_penalty_preload    the force there goes to the liquid, whose pressure then spreads it
+ *     ffx_penalty_exchange   the boundary and those particles take short substeps together, and the
+ *                          particles get what the true force adds to the preload
+ *
+ * Both media get the same impulse, and the boundary has no inertia but its own. */
+#ifndef FFX_CONTACT_PENALTY_H
+#define FFX_CONTACT_PENALTY_H
+
+#include "contact/boundary.h"
+#include "contact/penalty_units.h"
+#include "exec/dispatch.h"
+#include "particles/particles.h"
+
+/* A particle's nearest point: the weights of the second and third corner of a triangle. */
+typedef struct ffx_closest_point {
+    uint32_t triangle; /* Or FFX_BVH_NONE. */
+    float weight[2];
+} ffx_closest_point;
+
+/* Columns of contacts, in the particles' order, and padded to whole groups with harmless ones.
+ * Forces are per unit of a particle's mass. Zeroed, it is ready for use. */
+typedef struct ffx_penalty {
+    size_t count, particle_count;
+    union {
+        struct {
+            uint32_t *particle, *vertex[3];
+        };
+        uint32_t *indices[4];
+    };
+    union {
+        struct {
+            float *weight[3];
+            float *normal[3]; /* Towards the particle. */
+            float *origin[3]; /* The particle at the start of the substep, */
+            float *gap;       /* and its distance then. */
+            /* What the solver's pressure adds to the force, and its rise per metre of approach. */
+            float *load, *load_stiffness;
+            float *preload, *force;
+            float *mobility; /* Of the contact, over that of its particle. */
+            /* The particle's velocity, what the exchange has added to it, and how far along the
+             * normal the solver moves it besides. */
+            float *velocity[3], *change[3], *shift;
+        };
+        float *columns[22];
+    };
+
+    ffx_attribute *memory; /* Per particle: the force in the last substep. */
+    ffx_penalty_units units;
+    ffx_closest_point *closest; /* Two a particle. */
+    float *sums;                /* Records of 4, by part and then by vertex. */
+} ffx_penalty;
+
+ffx_penalty_units ffx_penalty_units_of(const ffx_particles *set, ffx_vec3 gravity);
+
+/* Gives the set the attribute for `memory`. */
+ffx_status ffx_penalty_attach(ffx_particles *set, ffx_attribute **memory);
+
+/* Comes first in a step. */
+ffx_status ffx_penalty_prepare(ffx_penalty *penalty, ffx_particles *set, ffx_vec3 gravity);
+
+/* Lists the contacts, without loads. */
+ffx_status ffx_penalty_find(ffx_context *context, ffx_penalty *penalty,
+                            const ffx_boundary *boundary, const ffx_particles *set);
+
+/* Sets `preload`, and unless `velocity` is NULL, lets it act on that for `dt`. */
+void ffx_penalty_preload(ffx_penalty *penalty, float *const *velocity, float dt);
+
+/* The liquid's motion in one substep. */
+typedef struct ffx_flow {
+    double dt;
+    float *const *velocity; /* At the end, with the preload. It is corrected. */
+    const float *shifts;    /* Records of 4: each particle's further move. May be NULL. */
+    float grip;             /* The share of its slip that a particle loses in a second. */
+} ffx_flow;
+
+/* Of the contacts' squared frequencies, in 1/s^2. Both are 0 if there is no contact. */
+typedef struct ffx_penalty_rates {
+    double highest, root_mean_square;
+} ffx_penalty_rates;
+
+/* Into how many short substeps `dt` is cut. */
+ffx_status ffx_penalty_count_substeps(const ffx_boundary *boundary, ffx_penalty_rates rates,
+                                      double dt, uint32_t *count);
+
+/* Advances the boundary by the substep. */
+ffx_status ffx_penalty_exchange(ffx_context *context, ffx_penalty *penalty, ffx_boundary *boundary,
+                                const ffx_flow *flow);
+
+void ffx_penalty_free(ffx_penalty *penalty);
+
+/* Sets `feet`. */
+FFX_DECLARE_KERNEL(void, ffx_penalty_find_closest,
+                   (const ffx_context *context, ffx_penalty *penalty, const ffx_boundary *boundary,
+                    const ffx_particles *set));
+
+/* Updates `force` and `change` of some whole groups of contacts, and adds their forces on the
+ * vertices to `sums`. */
+FFX_DECLARE_KERNEL(void, ffx_penalty_substep,
+                   (ffx_penalty * penalty, const ffx_boundary *boundary,
+                    ffx_contact_substep substep, ffx_range contacts, float *sums));
+
+#endif

@@ -1,0 +1,70 @@
+/* One short substep of a contact's force. The includer supplies the wide float, and
+ * contact/penalty_force_math.h over it. The device compiles this too. */
+#ifndef FFX_CONTACT_PENALTY_SUBSTEP_MATH_H
+#define FFX_CONTACT_PENALTY_SUBSTEP_MATH_H
+
+#include "contact/penalty_units.h"
+
+/* See ffx_penalty. */
+typedef struct wide_contact {
+    wide3 normal, origin, velocity, change;
+    wide gap, shift, load, load_stiffness, preload, force, mobility;
+} wide_contact;
+
+FFX_INLINE wide3 blend_corners(const wide3 corners[3], wide u, wide v)
+{
+    const wide3 offset = wide3_add_scaled(wide3_scale(wide3_sub(corners[1], corners[0]), u),
+                                          wide3_sub(corners[2], corners[0]), v);
+    return wide3_add(corners[0], offset);
+}
+
+/* One Jacobi step of backward Euler from the last force, so damping is stable on light cloth. */
+FFX_INLINE wide next_force(ffx_penalty_units units, const wide_contact *contact, wide gap,
+                           wide approach, float length)
+{
+    const float unit = TOUCH_DEPTH * units.spacing;
+    const float lead = TOUCH_LEAD * sqrtf(units.spacing / units.weight);
+    const wide stiffest = 0.5f / (length * length * contact->mobility);
+    const wide overlap = wide_positive_part(TOUCH_GAP * units.spacing - gap);
+    const wide depth = wide_min(overlap * (1 / unit), wide_set(TOUCH_GAP / TOUCH_DEPTH));
+    const wide spring = wide_min(units.weight * touch_force(depth), stiffest * overlap);
+
+    const wide load_stiffness = wide_min(contact->load_stiffness, stiffest);
+    const wide load = wide_positive_part(contact->load + load_stiffness * (contact->gap - gap));
+    const wide stiffness =
+        wide_min(wide_keep(overlap > 0, units.weight / unit * touch_stiffness(depth)) +
+                     wide_keep(load > 0, load_stiffness),
+                 stiffest);
+
+    const wide wanted = spring + load + stiffness * lead * approach;
+    return wide_positive_part(contact->force +
+                              (wanted - contact->force) /
+                                  (1 + length * (length + lead) * contact->mobility * stiffness));
+}
+
+/* Updates `force` and `change`, from the place and velocity of the foot. Returns the acceleration
+ * that the cloth gives the particle. */
+FFX_INLINE wide3 press_contact(ffx_penalty_units units, ffx_contact_substep substep,
+                               wide_contact *contact, wide3 foot, wide3 foot_velocity)
+{
+    const wide3 normal = contact->normal, velocity = wide3_add(contact->velocity, contact->change);
+    /* This path ends where the liquid's own drift will put the particle. */
+    const wide3 offset =
+        wide3_add_scaled(wide3_sub(contact->origin, foot), velocity, wide_set(substep.elapsed));
+    const wide gap = wide3_dot(offset, normal) + contact->shift * (substep.elapsed / substep.whole);
+    const wide3 lag = wide3_sub(foot_velocity, velocity);
+    const wide approach = wide3_dot(lag, normal);
+    contact->force = next_force(units, contact, gap, approach, substep.length);
+
+    /* Friction fades out by one spacing, and never takes more than half of the slip at once. */
+    const wide grip = wide_min(substep.grip * wide_clamp(2 - gap * (2 / units.spacing), 0, 1),
+                               0.5f / (substep.length * contact->mobility));
+    const wide3 push =
+        wide3_add_scaled(wide3_scale(lag, grip), normal, contact->force - grip * approach);
+    contact->change =
+        wide3_add_scaled(contact->change, wide3_add_scaled(push, normal, -contact->preload),
+                         wide_set(substep.length));
+    return push;
+}
+
+#endif

@@ -1,0 +1,16 @@
+/* The scales and times that contacts with cloth work with. The device compiles this too. */
+#ifndef FFX_CONTACT_PENALTY_UNITS_H
+#define FFX_CONTACT_PENALTY_UNITS_H
+
+typedef struct ffx_penalty_units {
+    float spacing, mass; /* Of a particle. */
+    float weight;        /* m/s^2: gravity, but at least the earth's. */
+} ffx_penalty_units;
+
+/* One of the exchange's substeps, in seconds. */
+typedef struct ffx_contact_substep {
+    float elapsed, length, whole;
+    float grip; /* The share of its slip that a particle loses in a second. */
+} ffx_contact_substep;
+
+#endif

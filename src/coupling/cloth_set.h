@@ -1,0 +1,56 @@
+/* Any number of cloths, presented to a liquid solver as one movable boundary. */
+#ifndef FFX_COUPLING_CLOTH_SET_H
+#define FFX_COUPLING_CLOTH_SET_H
+
+#include "cloth/group.h"
+#include "cloth/samples.h"
+#include "contact/boundary.h"
+
+typedef struct ffx_cloth_set_piece {
+    ffx_cloth *cloth;
+    ffx_cloth_samples samples;
+    size_t first_vertex; /* In the boundary's arrays. */
+} ffx_cloth_set_piece;
+
+/* Zeroed, it is empty. */
+typedef struct ffx_cloth_set {
+    ffx_boundary boundary; /* First, so that the operations can find the rest. */
+    ffx_context *context;
+    ffx_cloth_set_piece *pieces;
+    size_t piece_count;
+    float sample_spacing;
+    double seconds; /* Wall-clock time in `advance` during this step. */
+    ffx_cloth_group group;
+} ffx_cloth_set;
+
+/* Refuses the handle `name`, if a device would keep it and the cloths apart. */
+ffx_status ffx_cloth_set_check_context(const ffx_cloth_set *cloth_set, const char *name,
+                                       const ffx_context *theirs);
+
+ffx_status ffx_cloth_set_add(ffx_cloth_set *cloth_set, ffx_cloth *cloth);
+ffx_status ffx_cloth_set_remove(ffx_cloth_set *cloth_set, const ffx_cloth *cloth);
+
+/* Comes first in a step. It makes the cloths the members of `group`, and sets the boundary's
+ * settings and counts. */
+ffx_status ffx_cloth_set_open_step(ffx_cloth_set *cloth_set, float sample_spacing, float friction);
+
+/* Readies the boundary on the CPU; its samples come with the first `resample`. On success
+ * ffx_cloth_set_end_step must follow. */
+ffx_status ffx_cloth_set_begin_step(ffx_cloth_set *cloth_set, double dt);
+void ffx_cloth_set_end_step(ffx_cloth_set *cloth_set);
+
+/* The same on the context's device, for a step of `set`. src/gpu implements these. The second
+ * returns `status`, or if that is FFX_OK, its own. */
+ffx_status ffx_cloth_set_begin_on_device(ffx_cloth_set *cloth_set, ffx_particles *set, double dt);
+ffx_status ffx_cloth_set_end_on_device(ffx_cloth_set *cloth_set, ffx_status status);
+/* A device keeps the cloths' cuts itself, and starts from the pieces' `samples`, which it then
+ * forgets. These give the spacing of its cuts or 0, copy those of a piece, and drop them. */
+float ffx_cloth_set_device_spacing(const ffx_cloth_set *cloth_set);
+ffx_status ffx_cloth_set_fetch_cuts(const ffx_cloth_set *cloth_set, size_t piece,
+                                    ffx_cloth_samples *cuts);
+void ffx_cloth_set_forget_device_cuts(ffx_cloth_set *cloth_set);
+void ffx_gpu_coupling_free(struct ffx_gpu_coupling *coupling);
+
+void ffx_cloth_set_free(ffx_cloth_set *cloth_set);
+
+#endif

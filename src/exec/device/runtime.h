@@ -1,0 +1,89 @@
+/* A context's OpenCL device: its buffers, and the queue that runs kernels in order.
+ *
+ *     FFX_TRY(ffx_gpu_enter(gpu));
+ *     ... FFX_LAUNCH, and the calls below ...
+ *     return ffx_gpu_leave(gpu, status);
+ *
+ * Calls that only enqueue return nothing. After one fails, the rest do nothing, and the next read
+ * or ffx_gpu_leave returns the failure. Nothing outside this header's files calls OpenCL. */
+#ifndef FFX_EXEC_DEVICE_RUNTIME_H
+#define FFX_EXEC_DEVICE_RUNTIME_H
+
+#include "exec/device.h"
+#include "exec/device/each.h"
+#include "exec/device/records.h"
+
+/* Takes the device for this thread. Pairs may nest. */
+ffx_status ffx_gpu_enter(ffx_gpu *gpu);
+/* Returns `status`, or if that is FFX_OK, the queue's. The outermost waits for the queue. */
+ffx_status ffx_gpu_leave(ffx_gpu *gpu, ffx_status status);
+
+/* The first failure so far, without waiting. */
+ffx_status ffx_gpu_status(const ffx_gpu *gpu);
+
+ffx_context *ffx_gpu_context(const ffx_gpu *gpu);
+
+/* False if the device is a processor, where a launch costs more and a barrier less. */
+bool ffx_gpu_is_real(const ffx_gpu *gpu);
+
+/* Adds the device's time for what is launched from now on to `*seconds`, which must live until the
+ * next read, or to nothing if that is NULL. Returns the one before. */
+double *ffx_gpu_charge(ffx_gpu *gpu, double *seconds);
+
+/* Memory on the device, counted against the context's limit. Zeroed, it is empty. */
+typedef struct ffx_buffer {
+    void *memory;
+    size_t bytes;
+    ffx_gpu *gpu;
+} ffx_buffer;
+
+/* Like FFX_RESERVE: it never shrinks, and if it has to move, it then holds zeros. */
+ffx_status ffx_buffer_reserve(ffx_gpu *gpu, ffx_buffer *buffer, size_t bytes);
+/* This alone needs no ffx_gpu_enter. */
+void ffx_buffer_free(ffx_buffer *buffer);
+#define FFX_FREE_BUFFERS(...) ffx_buffers_free((ffx_buffer *[]){__VA_ARGS__, NULL})
+void ffx_buffers_free(ffx_buffer *const *buffers);
+
+/* Offsets and sizes are in bytes. A read waits for the queue, and a write may. */
+ffx_status ffx_buffer_read(ffx_buffer buffer, size_t offset, size_t bytes, void *to);
+void ffx_buffer_write(ffx_buffer buffer, size_t offset, size_t bytes, const void *from);
+void ffx_buffer_copy(ffx_buffer to, size_t to_offset, ffx_buffer from, size_t from_offset,
+                     size_t bytes);
+void ffx_buffer_zero(ffx_buffer buffer, size_t offset, size_t bytes);
+/* Reserves, and writes from the start. */
+ffx_status ffx_buffer_upload(ffx_gpu *gpu, ffx_buffer *buffer, size_t bytes, const void *from);
+
+/* Runs `kernel` of src/gpu/`program`.cl on `threads` threads, rounded up to whole groups of
+ * FFX_THREADS, and on none for 0. The program is built when it is first needed. An ffx_buffer
+ * arrives as a pointer, and any other argument by value, so its type must be the kernel's. */
+#define FFX_LAUNCH(gpu, program, kernel, threads, ...)                                             \
+    FFX_LAUNCH_GROUPS(gpu, program, kernel, ((size_t)(threads) + FFX_THREADS - 1) / FFX_THREADS,   \
+                      FFX_THREADS, __VA_ARGS__)
+
+/* Every GPU allows a `group_size` of 256. */
+#define FFX_LAUNCH_GROUPS(gpu, program, kernel, groups, group_size, ...)                           \
+    do {                                                                                           \
+        extern const char ffx_kernels_##program[];                                                 \
+        const ffx_argument ffx_arguments[] = {FFX_EACH(FFX_ARGUMENT, __VA_ARGS__){NULL, 0}};       \
+        ffx_gpu_launch(gpu, ffx_kernels_##program, #kernel, groups, group_size, ffx_arguments);    \
+    } while (0)
+
+typedef struct ffx_argument {
+    const void *value;
+    size_t size;
+} ffx_argument;
+
+/* `arguments` ends with a NULL value. */
+void ffx_gpu_launch(ffx_gpu *gpu, const char *source, const char *kernel, size_t groups,
+                    size_t group_size, const ffx_argument *arguments);
+
+/* A buffer begins with its OpenCL object. */
+#define FFX_ARGUMENT(value)                                                                        \
+    {(__typeof__(value)[]){value}, _Generic(value, ffx_buffer                                      \
+                                            : sizeof(void *), default                              \
+                                            : sizeof(__typeof__(value)))},
+
+/* The exact sum, rounded once. */
+double ffx_exact_sum_total(const ffx_exact_sum *tally);
+
+#endif

@@ -1,0 +1,188 @@
+#include "geometry/bvh/bvh4.h"
+
+#include "core/memory.h"
+#include "exec/parallel.h"
+
+static uint32_t subtree_size(const ffx_bvh *bvh, uint32_t at)
+{
+    return bvh->nodes[at].after - at;
+}
+
+/* Splits the largest part of a subtree until there are four. Boxes play no role, so that a
+ * deforming mesh keeps its tree. */
+static void choose_children(const ffx_bvh *bvh, uint32_t root, uint32_t sources[4])
+{
+    sources[0] = root;
+    sources[1] = sources[2] = sources[3] = FFX_BVH_NONE;
+    for (int count = 1; count < 4; count++) {
+        int largest = 0;
+        for (int k = 1; k < count; k++)
+            if (subtree_size(bvh, sources[k]) > subtree_size(bvh, sources[largest]))
+                largest = k;
+        if (subtree_size(bvh, sources[largest]) == 1)
+            return;
+        sources[count] = bvh->nodes[++sources[largest]].after;
+    }
+}
+
+/* Numbers the nodes for a subtree from `at` on, and writes them unless `nodes` is NULL. Returns the
+ * next free number. */
+static uint32_t collapse(const ffx_bvh *bvh, uint32_t root, ffx_bvh4_node *nodes, uint32_t at)
+{
+    ffx_bvh4_node node = {0};
+    choose_children(bvh, root, node.sources);
+    uint32_t next = at + 1;
+    for (int k = 0; k < 4 && node.sources[k] != FFX_BVH_NONE; k++) {
+        const uint32_t item = bvh->nodes[node.sources[k]].item;
+        node.children[k] = item == FFX_BVH_NONE ? next : item | FFX_BVH4_LEAF;
+        if (item == FFX_BVH_NONE)
+            next = collapse(bvh, node.sources[k], nodes, next);
+        else
+            node.leaves |= 1u << k;
+    }
+    if (nodes)
+        nodes[at] = node;
+    return next;
+}
+
+ffx_status ffx_bvh4_build(ffx_context *context, ffx_bvh *bvh, const ffx_facet *facets)
+{
+    const uint32_t count = collapse(bvh, 0, NULL, 0);
+    FFX_TRY(FFX_RESERVE(context, bvh->nodes4, count));
+    bvh->node4_count = collapse(bvh, 0, bvh->nodes4, 0);
+    ffx_bvh4_refit(bvh, facets, facets);
+    return FFX_OK;
+}
+
+/* The corners of a node's facets, by corner and axis. Other children's are at the origin. */
+static void gather_corners(const ffx_bvh4_node *node, const ffx_facet *facets, quad corners[3][3])
+{
+    static const ffx_facet none;
+    const ffx_facet *f[4];
+    for (int k = 0; k < 4; k++)
+        f[k] =
+            node->children[k] & FFX_BVH4_LEAF ? &facets[node->children[k] & ~FFX_BVH4_LEAF] : &none;
+    FFX_UNROLL
+    for (int i = 0; i < 9; i++)
+        corners[i / 3][i % 3] =
+            (quad){v3_get(f[0]->corners[i / 3], i % 3), v3_get(f[1]->corners[i / 3], i % 3),
+                   v3_get(f[2]->corners[i / 3], i % 3), v3_get(f[3]->corners[i / 3], i % 3)};
+}
+
+/* Any direction makes a valid slab, so the normals may be rough. None is longer than 1. */
+static void fit_slabs(ffx_bvh4_node *node, const ffx_facet *facets, const ffx_facet *others)
+{
+    quad corners[6][3];
+    gather_corners(node, facets, corners);
+    gather_corners(node, others, corners + 3);
+    wide3 points[6];
+    for (int i = 0; i < 6; i++)
+        points[i] = (wide3){corners[i][0], corners[i][1], corners[i][2]};
+    const wide3 area =
+        wide3_cross(wide3_sub(points[1], points[0]), wide3_sub(points[2], points[0]));
+    const quad square = wide3_dot(area, area), scale = 0.99999f / wide_sqrt(square);
+    const quad_int usable = (square > 1e-36f) & (square < 1e36f);
+    const wide3 normal = {wide_select(usable, area.x * scale, (quad){0}),
+                          wide_select(usable, area.y * scale, (quad){0}),
+                          wide_select(usable, area.z * scale, (quad){0})};
+    quad bottom = wide_set(INFINITY), top = -bottom, size = {0};
+    for (int i = 0; i < 6; i++) {
+        bottom = quad_min(wide3_dot(points[i], normal), bottom);
+        top = quad_max(wide3_dot(points[i], normal), top);
+        size =
+            quad_max(wide_abs(points[i].x) + wide_abs(points[i].y) + wide_abs(points[i].z), size);
+    }
+    node->normal[0] = normal.x;
+    node->normal[1] = normal.y;
+    node->normal[2] = normal.z;
+    node->bottom = bottom - FFX_BVH4_ROUNDING * size;
+    node->top = top + FFX_BVH4_ROUNDING * size;
+}
+
+void ffx_bvh4_refit(ffx_bvh *bvh, const ffx_facet *facets, const ffx_facet *others)
+{
+    const ffx_box unused = box_empty();
+    for (size_t at = 0; at < bvh->node4_count; at++) {
+        ffx_bvh4_node *node = &bvh->nodes4[at];
+        const ffx_box *boxes[4];
+        for (int k = 0; k < 4; k++)
+            boxes[k] =
+                node->sources[k] == FFX_BVH_NONE ? &unused : &bvh->nodes[node->sources[k]].bounds;
+        FFX_UNROLL
+        for (int axis = 0; axis < 3; axis++) {
+            node->lower[axis] =
+                (quad){v3_get(boxes[0]->lower, axis), v3_get(boxes[1]->lower, axis),
+                       v3_get(boxes[2]->lower, axis), v3_get(boxes[3]->lower, axis)};
+            node->upper[axis] =
+                (quad){v3_get(boxes[0]->upper, axis), v3_get(boxes[1]->upper, axis),
+                       v3_get(boxes[2]->upper, axis), v3_get(boxes[3]->upper, axis)};
+        }
+        fit_slabs(node, facets, others);
+    }
+}
+
+/* No more than those from the children. */
+static inline quad squared_distances(const ffx_bvh4_node *node, ffx_vec3 point, float rounding)
+{
+    quad sum = {0};
+    FFX_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        const quad place = wide_set(v3_get(point, axis));
+        const quad gap = place - quad_min(quad_max(place, node->lower[axis]), node->upper[axis]);
+        sum += gap * gap;
+    }
+    if (!node->leaves)
+        return sum;
+    const quad height = ffx_bvh4_heights(node, point);
+    const quad gap =
+        quad_max(quad_max(height - node->top, node->bottom - height) - rounding, (quad){0});
+    return quad_max(gap * gap, sum);
+}
+
+/* Among the lanes whose bits are set, of which one must hold the least. */
+static inline unsigned least_lane(quad values, unsigned lanes)
+{
+    quad least = quad_min(values, __builtin_shufflevector(values, values, 2, 3, 0, 1));
+    least = quad_min(least, __builtin_shufflevector(least, least, 1, 0, 3, 2));
+    return (unsigned)__builtin_ctz(lanes & ~quad_bits(values > least));
+}
+
+/* Branch and bound, nearest child first. */
+ffx_nearest ffx_bvh4_nearest(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point,
+                             float reach)
+{
+    ffx_nearest best = {.item = FFX_BVH_NONE};
+    const float rounding = ffx_bvh4_rounding(point);
+    float least = reach * reach;
+    uint32_t stack[FFX_BVH4_STACK];
+    float squares[FFX_BVH4_STACK];
+    stack[0] = 0;
+    squares[0] = 0;
+    for (int top = bvh->node_count > 0; top > 0;) {
+        uint32_t next = stack[--top];
+        if (!(squares[top] < least))
+            continue;
+        while (!(next & FFX_BVH4_LEAF)) {
+            const ffx_bvh4_node *node = &bvh->nodes4[next];
+            const quad to_boxes = squared_distances(node, point, rounding);
+            const unsigned near = quad_bits(to_boxes < least);
+            if (!near)
+                break;
+            const unsigned first =
+                near & (near - 1) ? least_lane(to_boxes, near) : (unsigned)__builtin_ctz(near);
+            for (unsigned later = near & ~(1u << first); later; later &= later - 1) {
+                stack[top] = node->children[__builtin_ctz(later)];
+                squares[top++] = to_boxes[__builtin_ctz(later)];
+            }
+            next = node->children[first];
+        }
+        if (!(next & FFX_BVH4_LEAF))
+            continue;
+        const ffx_vec3 offset = ffx_facet_offset(&facets[next & ~FFX_BVH4_LEAF], point);
+        if (v3_dot(offset, offset) < least) {
+            least = v3_dot(offset, offset);
+            best = (ffx_nearest){next & ~FFX_BVH4_LEAF, offset};
+        }
+    }
+    return best;
+}

@@ -1,0 +1,280 @@
+#include "core/memory.h"
+#include "exec/parallel.h"
+#include "geometry/mesh.h"
+#include "geometry/sdf/field.h"
+#include "math/box.h"
+
+/* In cells. */
+#define MARGIN 8.0f /* The grid reaches at least this far beyond the mesh. */
+#define BAND 2.0f   /* Whatever is this near the surface lies in a brick with nodes. */
+
+/* The normals at a cube's corners agree if their mean is this long: within about 14 and 2 degrees
+ * of it. Interpolation is then out by about a tenth of a cell at the most. */
+#define SMOOTH_CELL 0.97f
+#define FLAT_BRICK 0.9995f
+
+/* A brick gets nodes if its corners alone give less than this share of the distance at its centre.
+ */
+#define USEFUL_BOUND 0.8f
+
+enum {
+    SIDE = FFX_FIELD_SIDE,
+    BRICK = FFX_FIELD_BRICK,
+    BATCH = 4096 /* Bricks between reports of progress. */
+};
+
+_Static_assert((int)SIDE <= (int)FFX_ORIENTED_MESH_MAX_SIDE,
+               "a brick's nodes are classified together");
+
+typedef struct builder {
+    ffx_context *context;
+    ffx_field *field;
+    ffx_vec3 *vertices; /* In cells. */
+    ffx_vec3 *normals;  /* At the bricks' corners. */
+} builder;
+
+static ffx_status measure_bounds(const ffx_mesh *mesh, ffx_box *bounds)
+{
+    *bounds = box_empty();
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
+        const ffx_facet facet = ffx_facet_of(mesh->vertices, mesh->triangles[i]);
+        *bounds = box_union(*bounds, ffx_facet_bounds(&facet));
+    }
+    const ffx_vec3 size = ffx_box_size(*bounds);
+    if (!(min_f(size.x, min_f(size.y, size.z)) > 1 / FFX_MAX_MAGNITUDE))
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "mesh encloses no volume: its %zu triangles lie in one plane; give it a "
+                        "thickness, or make it a shell",
+                        mesh->triangle_count);
+    return FFX_OK;
+}
+
+static void lay_out_grid(ffx_field *field, ffx_box bounds, int resolution)
+{
+    const ffx_vec3 metres = ffx_box_size(bounds);
+    field->cell_size = max_f(metres.x, max_f(metres.y, metres.z)) / (float)resolution;
+    field->cells_per_metre = 1 / field->cell_size;
+    const ffx_vec3 cells = v3_scale(metres, field->cells_per_metre);
+    for (int axis = 0; axis < 3; axis++)
+        field->size[axis] = (int)ceilf((v3_get(cells, axis) + 2 * MARGIN + 1) / BRICK);
+
+    /* Off centre, so that the faces and diagonals of a model do not fall on nodes. */
+    const ffx_vec3 shift = {0.37f, 0.231f, 0.113f};
+    const ffx_vec3 half_grid =
+        v3_scale(v3(field->size[0], field->size[1], field->size[2]), 0.5f * BRICK);
+    field->center = v3_add(half_grid, shift);
+    field->half_size = v3_scale(cells, 0.5f);
+}
+
+static ffx_status build_hull(builder *b, const ffx_mesh *mesh, ffx_box bounds)
+{
+    ffx_field *field = b->field;
+    const ffx_vec3 center = ffx_box_center(bounds);
+    FFX_TRY(FFX_RESERVE(b->context, b->vertices, mesh->vertex_count));
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        b->vertices[i] =
+            v3_add_scaled(field->center, v3_sub(mesh->vertices[i], center), field->cells_per_metre);
+    FFX_TRY(ffx_oriented_mesh_build(b->context, &field->oriented, b->vertices, mesh->vertex_count,
+                                    mesh->triangles, mesh->triangle_count));
+    return ffx_oriented_mesh_trim(b->context, &field->oriented, &field->exposed);
+}
+
+/* Measures points that lie close together, at most a brick's worth. */
+static void measure(const builder *b, const ffx_vec3 *points, const bool *inside, size_t count,
+                    float *distances, ffx_vec3 *normals)
+{
+    const ffx_oriented_mesh *surface = ffx_field_surface(b->field);
+    uint32_t items[FFX_FIELD_NODES];
+    FFX_DISPATCH(b->context, ffx_bvh_nearest_items)
+    (&surface->bvh, surface->facets, points, count, items);
+    for (size_t i = 0; i < count; i++) {
+        const ffx_nearest nearest = {items[i],
+                                     ffx_facet_offset(&surface->facets[items[i]], points[i])};
+        distances[i] = inside[i] ? -v3_length(nearest.offset) : v3_length(nearest.offset);
+        normals[i] = ffx_field_normal(b->field, nearest, inside[i]);
+    }
+}
+
+/* Works through `count` items, `batch` at a time, which takes the progress on by a third. */
+static ffx_status in_batches(const builder *b, void (*work)(const builder *, ffx_range),
+                             size_t count, size_t batch, int third)
+{
+    for (size_t first = 0; first < count; first += batch) {
+        FFX_TRY(ffx_report_progress(b->context, (third + (double)first / (double)count) / 3));
+        work(b, (ffx_range){first, min_z(first + batch, count)});
+    }
+    return FFX_OK;
+}
+
+static void measure_rows(const builder *b, ffx_range rows)
+{
+    ffx_field *field = b->field;
+    const size_t row = field->size[0] + 1, columns = field->size[1] + 1;
+    FFX_PARALLEL_TASKS(b->context, row * (rows.end - rows.begin))
+    for (size_t r = rows.begin; r < rows.end; r++) {
+        const size_t j = r % columns, k = r / columns;
+        for (size_t first = 0; first < row; first += FFX_GROUP) {
+            const size_t count = min_z(FFX_GROUP, row - first), at = r * row + first;
+            ffx_vec3 points[FFX_GROUP];
+            bool inside[FFX_GROUP];
+            for (size_t i = 0; i < count; i++) {
+                points[i] = v3_scale(v3(first + i, j, k), BRICK);
+                inside[i] = ffx_oriented_mesh_contains(&field->oriented, points[i]);
+            }
+            measure(b, points, inside, count, &field->corners[at], &b->normals[at]);
+        }
+    }
+}
+
+static ffx_status measure_corners(builder *b)
+{
+    ffx_field *field = b->field;
+    const size_t row = field->size[0] + 1, rows = (field->size[1] + 1) * (field->size[2] + 1);
+    FFX_TRY(FFX_RESERVE(b->context, field->corners, row * rows));
+    FFX_TRY(FFX_RESERVE(b->context, b->normals, row * rows));
+    return in_batches(b, measure_rows, rows, BATCH / row + 1, 0);
+}
+
+typedef struct cube_summary {
+    float nearest;     /* The least distance of a corner from the surface. */
+    float agreement;   /* The length of the corners' mean normal. */
+    float mean_square; /* Of their distances. */
+} cube_summary;
+
+static cube_summary summarise(const float *distances, const ffx_vec3 *normals, size_t first,
+                              size_t row, size_t slice)
+{
+    float nearest = INFINITY, squares = 0;
+    ffx_vec3 sum = v3_all(0);
+    for (size_t corner = 0; corner < 8; corner++) {
+        const size_t at = first + (corner & 1) + (corner >> 1 & 1) * row + (corner >> 2) * slice;
+        nearest = min_f(nearest, fabsf(distances[at]));
+        squares += distances[at] * distances[at];
+        sum = v3_add(sum, normals[at]);
+    }
+    return (cube_summary){nearest, v3_length(sum) / 8, squares / 8};
+}
+
+static size_t brick_count(const ffx_field *field)
+{
+    return (size_t)field->size[0] * field->size[1] * field->size[2];
+}
+
+static ffx_vec3 brick_origin(const ffx_field *field, size_t brick)
+{
+    const size_t row = brick / field->size[0], slice = row / field->size[1];
+    return v3_scale(v3(brick % field->size[0], row % field->size[1], slice), BRICK);
+}
+
+/* 0 if the brick needs nodes, or else its slot. */
+static uint32_t classify_brick(const builder *b, size_t brick)
+{
+    const ffx_field *field = b->field;
+    const ffx_vec3 origin = brick_origin(field, brick);
+    const size_t row = field->size[0] + 1, slice = row * (field->size[1] + 1);
+    const size_t first =
+        ((size_t)origin.z * slice + (size_t)origin.y * row + (size_t)origin.x) / BRICK;
+    const cube_summary corners = summarise(field->corners, b->normals, first, row, slice);
+
+    const float half_diagonal = 0.5f * sqrtf(3) * BRICK;
+    const uint32_t slot = corners.agreement > FLAT_BRICK ? FFX_FIELD_FLAT : FFX_FIELD_CURVED;
+    if (corners.nearest > 2 * BRICK)
+        return slot;
+
+    const ffx_oriented_mesh *surface = ffx_field_surface(field);
+    const ffx_vec3 center = v3_add(origin, v3_all(0.5f * BRICK));
+    const float distance =
+        v3_length(ffx_bvh_nearest(&surface->bvh, surface->facets, center).offset);
+    const float bound = sqrtf(max_f(corners.mean_square - half_diagonal * half_diagonal, 0));
+    return distance < BAND + half_diagonal || bound < USEFUL_BOUND * distance ? 0 : slot;
+}
+
+static void classify_bricks(const builder *b, ffx_range bricks)
+{
+    FFX_PARALLEL_FOR(b->context, bricks.end - bricks.begin)
+    for (size_t brick = bricks.begin; brick < bricks.end; brick++)
+        b->field->slots[brick] = classify_brick(b, brick);
+}
+
+static ffx_status choose_bricks(builder *b)
+{
+    ffx_field *field = b->field;
+    const size_t count = brick_count(field);
+    FFX_TRY(FFX_RESERVE(b->context, field->slots, count));
+    FFX_TRY(in_batches(b, classify_bricks, count, BATCH, 1));
+
+    uint32_t used = 0;
+    for (size_t brick = 0; brick < count; brick++)
+        if (field->slots[brick] == 0)
+            field->slots[brick] = used++;
+    field->bricks = ffx_allocate(b->context, used, sizeof *field->bricks);
+    return field->bricks ? FFX_OK : FFX_ERROR_MEMORY;
+}
+
+static void fill_brick(const builder *b, ffx_vec3 origin, ffx_field_brick *brick)
+{
+    bool inside[FFX_FIELD_NODES];
+    ffx_vec3 points[FFX_FIELD_NODES], normals[FFX_FIELD_NODES];
+    for (int node = 0; node < FFX_FIELD_NODES; node++) {
+        const int i = node % SIDE, j = node / SIDE % SIDE, k = node / (SIDE * SIDE);
+        points[node] = v3_add(origin, v3(i, j, k));
+    }
+    ffx_oriented_mesh_contains_cube(&b->field->oriented, origin, 1, SIDE, inside);
+    measure(b, points, inside, FFX_FIELD_NODES, brick->distances, normals);
+
+    /* The surface cannot pass through a cell whose corners are all a whole cell from it. */
+    for (int cell = 0; cell < BRICK * BRICK * BRICK; cell++) {
+        const int i = cell % BRICK, j = cell / BRICK % BRICK, k = cell / (BRICK * BRICK);
+        const cube_summary corners =
+            summarise(brick->distances, normals, (k * SIDE + j) * SIDE + i, SIDE, SIDE * SIDE);
+        if (corners.nearest < 1 && corners.agreement < SMOOTH_CELL)
+            brick->exact_cells |= (uint64_t)1 << cell;
+    }
+}
+
+static void fill_bricks(const builder *b, ffx_range bricks)
+{
+    const ffx_field *field = b->field;
+    FFX_PARALLEL_TASKS(b->context, (bricks.end - bricks.begin) * FFX_FIELD_NODES)
+    for (size_t brick = bricks.begin; brick < bricks.end; brick++)
+        if (field->slots[brick] < FFX_FIELD_CURVED)
+            fill_brick(b, brick_origin(field, brick), &field->bricks[field->slots[brick]]);
+}
+
+static ffx_status build(builder *b, const ffx_mesh *mesh, int resolution, ffx_box bounds)
+{
+    lay_out_grid(b->field, bounds, resolution);
+    FFX_TRY(build_hull(b, mesh, bounds));
+    FFX_TRY(measure_corners(b));
+    FFX_TRY(choose_bricks(b));
+    return in_batches(b, fill_bricks, brick_count(b->field), BATCH, 2);
+}
+
+ffx_status ffx_field_create(ffx_context *context, const ffx_mesh *mesh, int resolution,
+                            ffx_box *bounds, ffx_field **field)
+{
+    FFX_TRY(measure_bounds(mesh, bounds));
+    builder b = {.context = context, .field = ffx_allocate(context, 1, sizeof(ffx_field))};
+    if (!b.field)
+        return FFX_ERROR_MEMORY;
+    const ffx_status status = build(&b, mesh, resolution, *bounds);
+    ffx_free(b.vertices);
+    ffx_free(b.normals);
+    if (status == FFX_OK)
+        *field = b.field;
+    else
+        ffx_field_destroy(b.field);
+    return status;
+}
+
+void ffx_field_destroy(ffx_field *field)
+{
+    if (!field)
+        return;
+    ffx_free(field->corners);
+    ffx_free(field->slots);
+    ffx_free(field->bricks);
+    ffx_oriented_mesh_free(&field->oriented);
+    ffx_oriented_mesh_free(&field->exposed);
+    ffx_free(field);
+}

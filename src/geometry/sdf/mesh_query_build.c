@@ -1,0 +1,69 @@
+#include "geometry/sdf/mesh_query.h"
+
+#include "core/memory.h"
+#include "exec/parallel.h"
+#include "math/box.h"
+
+enum {
+    SURVEY_CELLS = 32, /* Along the longest side of the shell. */
+    SURVEY_MARGIN = 3
+};
+
+static void place_facets(ffx_oriented_mesh *oriented, const ffx_vec3 *vertices,
+                         const ffx_triangle *triangles)
+{
+    for (size_t i = 0; i < oriented->count; i++)
+        oriented->facets[i] = ffx_facet_of(vertices, triangles[i]);
+}
+
+ffx_status ffx_mesh_query_build(ffx_context *context, ffx_mesh_query *mesh_query,
+                                const ffx_vec3 *vertices, const ffx_triangle *triangles,
+                                size_t count)
+{
+    ffx_oriented_mesh *oriented = &mesh_query->oriented;
+    FFX_TRY(FFX_RESERVE(context, oriented->facets, count));
+    oriented->count = count;
+    place_facets(oriented, vertices, triangles);
+    return ffx_bvh_build_facets(context, &oriented->bvh, oriented->facets, count);
+}
+
+ffx_status ffx_mesh_query_survey(ffx_context *context, ffx_mesh_query *mesh_query)
+{
+    ffx_survey *survey = &mesh_query->survey;
+    const ffx_box bounds = ffx_mesh_query_bounds(mesh_query);
+    const ffx_vec3 size = ffx_box_size(bounds);
+    survey->cell_size = max_f(size.x, max_f(size.y, size.z)) / SURVEY_CELLS;
+    survey->origin = box_expand(bounds, SURVEY_MARGIN * survey->cell_size).lower;
+    for (int axis = 0; axis < 3; axis++)
+        survey->size[axis] = (int)ceilf(v3_get(size, axis) / survey->cell_size) + 2 * SURVEY_MARGIN;
+    const int row = survey->size[0], slice = row * survey->size[1], count = slice * survey->size[2];
+    FFX_TRY(FFX_RESERVE(context, survey->cells, count));
+
+    FFX_PARALLEL_FOR(context, count)
+    for (int at = 0; at < count; at++) {
+        const ffx_vec3 center = ffx_survey_center(survey, at % row, at % slice / row, at / slice);
+        const ffx_nearest nearest =
+            ffx_bvh_nearest(&mesh_query->oriented.bvh, mesh_query->oriented.facets, center);
+        survey->cells[at] = (ffx_landmark){nearest.item, v3_length(nearest.offset)};
+    }
+    return FFX_OK;
+}
+
+void ffx_mesh_query_move(ffx_mesh_query *mesh_query, const ffx_vec3 *vertices,
+                         const ffx_triangle *triangles)
+{
+    place_facets(&mesh_query->oriented, vertices, triangles);
+    ffx_bvh_refit_facets(&mesh_query->oriented.bvh, mesh_query->oriented.facets,
+                         mesh_query->oriented.facets);
+    ffx_free(mesh_query->survey.cells);
+    mesh_query->survey.cells = NULL;
+}
+
+void ffx_mesh_query_free(ffx_mesh_query *mesh_query)
+{
+    ffx_oriented_mesh_free(&mesh_query->oriented);
+    ffx_free(mesh_query->survey.cells);
+    ffx_free(mesh_query->earlier);
+    ffx_free(mesh_query->velocities);
+    *mesh_query = (ffx_mesh_query){0};
+}

@@ -1,0 +1,126 @@
+/* A ray that leaves a point crosses facets from behind and from the front. The point is inside if
+ * the two counts differ, which holds where pieces overlap too. A hole misleads few rays, so six of
+ * them vote (after Nooruddin and Turk 2003, "Simplification and repair of polygonal models using
+ * volumetric techniques"). The device compiles this too. */
+#include "geometry/sdf/oriented_mesh.h"
+
+#include "geometry/bvh/bvh4.h"
+#include "math/precise.h"
+
+typedef struct plane_point {
+    ffx_real u, v;
+} plane_point;
+
+/* Which side of the edge from `a` to `b` the origin is on: +1 or -1, or 0 for an edge of no length.
+ * Ties go as if the origin were nudged, so a ray through a shared edge meets just one facet. */
+static inline int side_of_edge(plane_point a, plane_point b, ffx_real *area)
+{
+    *area = real_determinant(a.u, a.v, b.u, b.v);
+    const ffx_real lean = *area != 0 ? *area : a.v != b.v ? a.v - b.v : b.u - a.u;
+    return (lean > 0) - (lean < 0);
+}
+
+/* +1 or -1 by the facet's side if the line along `axis` pierces it, with the place, or else 0. */
+static inline int pierce_facet(GLOBAL const ffx_facet *facet, ffx_vec3 point, int axis,
+                               float *place)
+{
+    const int u = (axis + 1) % 3, v = (axis + 2) % 3;
+    plane_point seen[3];
+    for (int i = 0; i < 3; i++)
+        seen[i] = (plane_point){(ffx_real)v3_get(facet->corners[i], u) - v3_get(point, u),
+                                (ffx_real)v3_get(facet->corners[i], v) - v3_get(point, v)};
+    ffx_real weights[3];
+    const int side = side_of_edge(seen[1], seen[2], &weights[0]);
+    if (side == 0 || side_of_edge(seen[2], seen[0], &weights[1]) != side ||
+        side_of_edge(seen[0], seen[1], &weights[2]) != side)
+        return 0;
+
+    ffx_real sum = 0;
+    for (int i = 0; i < 3; i++)
+        sum += weights[i] * v3_get(facet->corners[i], axis);
+    *place = (float)(sum / (weights[0] + weights[1] + weights[2]));
+    return side;
+}
+
+/* Adds the votes of both rays along `axis` for a row of points. */
+static void vote_along(GLOBAL const ffx_oriented_mesh *oriented, int axis, ffx_vec3 start,
+                       float step, int count, int *votes, int stride)
+{
+    const ffx_vec3 endless = v3_along(axis, INFINITY);
+    const ffx_box line = {v3_sub(start, endless), v3_add(start, endless)};
+    int total = 0, behind[FFX_ORIENTED_MESH_MAX_SIDE] = {0};
+    for (uint32_t cursor = 0, item; ffx_bvh_next(&oriented->bvh, line, &cursor, &item);) {
+        float place = 0;
+        const int side =
+            pierce_facet(ffx_oriented_mesh_facets(oriented) + item, start, axis, &place);
+        total += side;
+        for (int i = 0; i < count; i++)
+            behind[i] += place < v3_get(start, axis) + (float)i * step ? side : 0;
+    }
+    for (int i = 0; i < count; i++)
+        votes[i * stride] += (behind[i] != 0) + (behind[i] != total);
+}
+
+void ffx_oriented_mesh_contains_cube(GLOBAL const ffx_oriented_mesh *oriented, ffx_vec3 origin,
+                                     float step, int side, bool *inside)
+{
+    int votes[FFX_ORIENTED_MESH_MAX_SIDE * FFX_ORIENTED_MESH_MAX_SIDE *
+              FFX_ORIENTED_MESH_MAX_SIDE] = {0};
+    const int count = side * side * side, strides[3] = {1, side, side * side};
+
+    const int axes = oriented->closed ? 1 : 3;
+    for (int axis = 0; axis < axes; axis++) {
+        const int u = (axis + 1) % 3, v = (axis + 2) % 3;
+        for (int j = 0; j < side; j++) {
+            for (int i = 0; i < side; i++) {
+                const ffx_vec3 start =
+                    v3_add(origin, v3_add(v3_along(u, i * step), v3_along(v, j * step)));
+                vote_along(oriented, axis, start, step, side,
+                           &votes[i * strides[u] + j * strides[v]], strides[axis]);
+            }
+        }
+    }
+    for (int i = 0; i < count; i++)
+        inside[i] = votes[i] > axes;
+}
+
+/* The vote of one ray. Bit 0 of `ray` says that it goes up its axis, and the others are the axis.
+ */
+static bool ray_votes_inside(GLOBAL const ffx_oriented_mesh *oriented, ffx_vec3 point, int ray,
+                             float length)
+{
+    const int axis = ray / 2;
+    const bool upwards = ray % 2;
+    const ffx_vec3 end = v3_add(point, v3_along(axis, upwards ? length : -length));
+    ffx_bvh_query query;
+    ffx_bvh_query_begin(&query, &oriented->bvh, point, end, 0);
+    int winding = 0;
+    for (uint32_t item; ffx_bvh_query_next(&query, &item);) {
+        float place = 0;
+        const int side =
+            pierce_facet(ffx_oriented_mesh_facets(oriented) + item, point, axis, &place);
+        winding += (place < v3_get(point, axis)) != upwards ? side : 0;
+    }
+    return winding != 0;
+}
+
+/* Rays go shortest first, until the vote is decided. In a closed hull they all agree. */
+bool ffx_oriented_mesh_contains(GLOBAL const ffx_oriented_mesh *oriented, ffx_vec3 point)
+{
+    if (oriented->bvh.node_count == 0)
+        return false;
+    const ffx_box bounds = ffx_bvh_nodes(&oriented->bvh)->bounds;
+    const ffx_vec3 down = v3_sub(point, bounds.lower), up = v3_sub(bounds.upper, point);
+    float lengths[6] = {down.x, up.x, down.y, up.y, down.z, up.z};
+    for (int inside = 0, outside = 0;;) {
+        int ray = 0;
+        for (int k = 1; k < 6; k++)
+            ray = lengths[k] < lengths[ray] ? k : ray;
+        const bool vote = ray_votes_inside(oriented, point, ray, max_f(2 * lengths[ray], 0));
+        lengths[ray] = INFINITY;
+        inside += vote;
+        outside += !vote;
+        if (oriented->closed || inside > 3 || outside >= 3)
+            return vote;
+    }
+}

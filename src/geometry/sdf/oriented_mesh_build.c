@@ -1,0 +1,323 @@
+/* Turns triangles as tools export them into facets that face outwards. */
+#include "core/limits.h"
+#include "core/memory.h"
+#include "geometry/sdf/oriented_mesh.h"
+#include "math/box.h"
+
+#include <string.h>
+
+#define NONE UINT32_MAX
+
+/* Facets that are joined edge to edge. */
+typedef struct piece {
+    size_t begin, end; /* In `members`. */
+    double area, rim;  /* The rim is the length of its open edges. */
+} piece;
+
+/* Edge 3 f + i of facet f runs from its corner i to the next. */
+typedef struct builder {
+    ffx_context *context;
+    ffx_oriented_mesh *oriented;
+    uint32_t *table;   /* An open hash table, of vertices and then of edges. */
+    uint32_t *welded;  /* Per vertex: the first at its position. */
+    uint32_t *starts;  /* Per edge: its first vertex, welded. */
+    uint32_t *twins;   /* Per edge: the other facet's side of it, or NONE. */
+    uint32_t *members; /* Facets, piece by piece. */
+    int8_t *senses;    /* Per facet: +1 to keep, -1 to flip, 0 if not yet reached. */
+    piece *pieces;
+    size_t piece_count;
+} builder;
+
+static ffx_status clear_table(builder *b, size_t entries, size_t *mask)
+{
+    size_t size = 2;
+    while (size < 2 * entries)
+        size *= 2;
+    FFX_TRY(FFX_RESERVE(b->context, b->table, size));
+    memset(b->table, 0xff, size * sizeof *b->table);
+    *mask = size - 1;
+    return FFX_OK;
+}
+
+static uint64_t hash_position(ffx_vec3 position)
+{
+    const ffx_vec3 without_negative_zero = v3_add(position, v3_all(0));
+    uint32_t bits[3];
+    memcpy(bits, &without_negative_zero, sizeof bits);
+    return hash_u64(hash_u64((uint64_t)bits[0] << 32 | bits[1]) ^ bits[2]);
+}
+
+/* Exporters repeat a vertex for each normal or texture coordinate that it has. */
+static ffx_status weld(builder *b, const ffx_vec3 *vertices, size_t count)
+{
+    size_t mask;
+    FFX_TRY(clear_table(b, count, &mask));
+    FFX_TRY(FFX_RESERVE(b->context, b->welded, count));
+    for (uint32_t i = 0; i < count; i++) {
+        const ffx_box spot = {vertices[i], vertices[i]};
+        size_t slot = hash_position(vertices[i]) & mask;
+        while (b->table[slot] != NONE && !box_contains(spot, vertices[b->table[slot]]))
+            slot = (slot + 1) & mask;
+        if (b->table[slot] == NONE)
+            b->table[slot] = i;
+        b->welded[i] = b->table[slot];
+    }
+    return FFX_OK;
+}
+
+static ffx_status collect_facets(builder *b, const ffx_vec3 *vertices,
+                                 const ffx_triangle *triangles, size_t count)
+{
+    ffx_oriented_mesh *oriented = b->oriented;
+    FFX_TRY(FFX_RESERVE(b->context, oriented->facets, count));
+    FFX_TRY(FFX_RESERVE(b->context, oriented->triangles, count));
+    FFX_TRY(FFX_RESERVE(b->context, b->starts, 3 * count));
+    for (size_t i = 0; i < count; i++) {
+        const ffx_triangle t = triangles[i];
+        const uint32_t v[3] = {b->welded[t.a], b->welded[t.b], b->welded[t.c]};
+        if (v[0] == v[1] || v[1] == v[2] || v[2] == v[0])
+            continue;
+        memcpy(&b->starts[3 * oriented->count], v, sizeof v);
+        oriented->triangles[oriented->count] = t;
+        oriented->facets[oriented->count++] =
+            (ffx_facet){{vertices[v[0]], vertices[v[1]], vertices[v[2]]}};
+    }
+    return FFX_OK;
+}
+
+static uint64_t edge_key(const builder *b, uint32_t edge)
+{
+    const uint64_t from = b->starts[edge], to = b->starts[edge % 3 == 2 ? edge - 2 : edge + 1];
+    return from < to ? from << 32 | to : to << 32 | from;
+}
+
+/* Turns a chain of edges between the same two vertices into pairs. Where objects touch there are
+ * more than two, and those that are listed together and agree on the outside belong together. */
+static void pair_chain(builder *b, uint32_t edge)
+{
+    const bool just_two = b->twins[edge] != NONE && b->twins[b->twins[edge]] == NONE;
+    while (edge != NONE) {
+        const uint32_t next = b->twins[edge];
+        if (next != NONE && (just_two || b->starts[edge] != b->starts[next])) {
+            const uint32_t rest = b->twins[next];
+            b->twins[next] = edge;
+            edge = rest;
+        } else {
+            b->twins[edge] = NONE;
+            edge = next;
+        }
+    }
+}
+
+static ffx_status pair_edges(builder *b)
+{
+    const size_t count = 3 * b->oriented->count;
+    size_t mask;
+    FFX_TRY(clear_table(b, count, &mask));
+    FFX_TRY(FFX_RESERVE(b->context, b->twins, count));
+    for (uint32_t edge = 0; edge < count; edge++) {
+        const uint64_t key = edge_key(b, edge);
+        size_t slot = hash_u64(key) & mask;
+        while (b->table[slot] != NONE && edge_key(b, b->table[slot]) != key)
+            slot = (slot + 1) & mask;
+        b->twins[edge] = b->table[slot];
+        b->table[slot] = edge;
+    }
+    for (size_t slot = 0; slot <= mask; slot++)
+        if (b->table[slot] != NONE)
+            pair_chain(b, b->table[slot]);
+    return FFX_OK;
+}
+
+static void flip(ffx_oriented_mesh *oriented, uint32_t facet)
+{
+    FFX_SWAP(oriented->facets[facet].corners[1], oriented->facets[facet].corners[2]);
+    FFX_SWAP(oriented->triangles[facet].b, oriented->triangles[facet].c);
+}
+
+/* Spreads from `seed` over its piece, and winds all of it as most of its area was wound. */
+static piece unify_piece(builder *b, uint32_t seed, size_t begin)
+{
+    ffx_facet *facets = b->oriented->facets;
+    piece found = {.begin = begin, .end = begin + 1};
+    b->members[begin] = seed;
+    b->senses[seed] = 1;
+    double agreement = 0;
+    for (size_t next = begin; next < found.end; next++) {
+        const uint32_t f = b->members[next];
+        const double area = v3_length(ffx_facet_area(&facets[f]));
+        found.area += area;
+        agreement += b->senses[f] * area;
+        for (uint32_t i = 0; i < 3; i++) {
+            const uint32_t edge = 3 * f + i, twin = b->twins[edge];
+            if (twin == NONE) {
+                found.rim += v3_distance(facets[f].corners[i], facets[f].corners[(i + 1) % 3]);
+                b->oriented->closed = false;
+                continue;
+            }
+            const int sense = b->starts[edge] == b->starts[twin] ? -b->senses[f] : b->senses[f];
+            if (b->senses[twin / 3] == 0) {
+                b->senses[twin / 3] = (int8_t)sense;
+                b->members[found.end++] = twin / 3;
+            } else if (b->senses[twin / 3] != sense) {
+                b->oriented->closed = false;
+            }
+        }
+    }
+    for (size_t i = begin; i < found.end; i++)
+        if ((b->senses[b->members[i]] < 0) != (agreement < 0))
+            flip(b->oriented, b->members[i]);
+    return found;
+}
+
+static ffx_status unify_pieces(builder *b)
+{
+    const size_t count = b->oriented->count;
+    FFX_TRY(FFX_RESERVE(b->context, b->members, count));
+    FFX_TRY(FFX_RESERVE(b->context, b->senses, count));
+    FFX_TRY(FFX_RESERVE(b->context, b->pieces, count));
+    b->oriented->closed = true;
+    size_t reached = 0;
+    for (uint32_t f = 0; f < count; f++) {
+        if (b->senses[f] == 0) {
+            b->pieces[b->piece_count] = unify_piece(b, f, reached);
+            reached = b->pieces[b->piece_count++].end;
+        }
+    }
+    return FFX_OK;
+}
+
+typedef struct enclosure {
+    double volume;  /* Negative if it faces inwards. */
+    double opening; /* The area of its holes, seen from where they look largest. */
+} enclosure;
+
+static enclosure measure(const builder *b, piece part)
+{
+    const ffx_facet *facets = b->oriented->facets;
+    ffx_box bounds = box_empty();
+    for (size_t i = part.begin; i < part.end; i++)
+        bounds = box_union(bounds, ffx_facet_bounds(&facets[b->members[i]]));
+    const ffx_vec3 center = ffx_box_center(bounds);
+
+    double volume = 0, sum[3] = {0};
+    for (size_t i = part.begin; i < part.end; i++) {
+        const ffx_facet *facet = &facets[b->members[i]];
+        const ffx_vec3 area = ffx_facet_area(facet);
+        volume += v3_dot(area, v3_sub(facet->corners[0], center)) / 3.0;
+        for (int axis = 0; axis < 3; axis++)
+            sum[axis] += v3_get(area, axis);
+    }
+    return (enclosure){volume, sqrt(sum[0] * sum[0] + sum[1] * sum[1] + sum[2] * sum[2])};
+}
+
+static void flip_piece(builder *b, piece part)
+{
+    for (size_t i = part.begin; i < part.end; i++)
+        flip(b->oriented, b->members[i]);
+}
+
+/* A piece that faces inwards is a cavity if there is solid all round it. */
+static bool is_cavity(const builder *b, piece part)
+{
+    for (size_t i = part.begin; i < part.end; i++) {
+        const ffx_facet *facet = &b->oriented->facets[b->members[i]];
+        const ffx_vec3 area = ffx_facet_area(facet);
+        const ffx_vec3 behind =
+            v3_add_scaled(ffx_facet_center(facet), v3_unit(area), -FFX_ORIENTED_MESH_TOLERANCE);
+        if (v3_length(area) > FFX_ORIENTED_MESH_TOLERANCE &&
+            !ffx_oriented_mesh_contains(b->oriented, behind))
+            return false;
+    }
+    return true;
+}
+
+static ffx_status turn_outwards(builder *b)
+{
+    piece whole = {.end = b->oriented->count};
+    if (measure(b, whole).volume < 0)
+        flip_piece(b, whole);
+
+    /* A piece with a long rim is a patch of some larger surface, and has no inside of its own. */
+    for (size_t i = 0; i < b->piece_count; i++) {
+        const piece part = b->pieces[i];
+        whole.area += part.area;
+        if (part.rim * part.rim < part.area && measure(b, part).volume < 0 && !is_cavity(b, part))
+            flip_piece(b, part);
+    }
+
+    /* A box without one side is 20% open, and a hemisphere 50%. */
+    const double most_open = 0.25;
+    const enclosure found = measure(b, whole);
+    if (found.opening > most_open * whole.area)
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "mesh encloses no volume: its openings are %.0f%% of its area; close them, "
+                        "give the sheet a thickness, or make it a shell",
+                        100 * found.opening / whole.area);
+    if (!(found.volume > FFX_ORIENTED_MESH_TOLERANCE * whole.area))
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "mesh encloses no volume: it is flat, or its faces lie back to back; give "
+                        "it a thickness, or make it a shell");
+    return FFX_OK;
+}
+
+/* By a poll of the facets. A few, such as those of a floor, may overlap all the others. */
+ffx_status ffx_oriented_mesh_check_overlaps(const ffx_oriented_mesh *oriented)
+{
+    if (oriented->count == 0 ||
+        oriented->count * oriented->count <= FFX_MAX_OVERLAPS(oriented->count))
+        return FFX_OK;
+    const size_t polled = 256, most = FFX_MAX_OVERLAPS(oriented->count) / oriented->count;
+    size_t crowded = 0;
+    for (size_t n = 0; n < polled; n++) {
+        const ffx_box bounds = ffx_facet_bounds(&oriented->facets[hash_u64(n) % oriented->count]);
+        size_t met = 0;
+        for (uint32_t cursor = 0, item;
+             met <= most && ffx_bvh_next(&oriented->bvh, bounds, &cursor, &item);)
+            met++;
+        crowded += met > most;
+        if (crowded > polled / 8)
+            return ffx_fail(FFX_ERROR_LIMIT,
+                            "many of the mesh's %zu triangles each overlap the boxes of over %zu "
+                            "others; remove duplicates, and remesh long slivers",
+                            (size_t)oriented->count, most);
+    }
+    return FFX_OK;
+}
+
+static ffx_status build(builder *b, const ffx_vec3 *vertices, size_t vertex_count,
+                        const ffx_triangle *triangles, size_t count)
+{
+    FFX_TRY(weld(b, vertices, vertex_count));
+    FFX_TRY(collect_facets(b, vertices, triangles, count));
+    FFX_TRY(pair_edges(b));
+    FFX_TRY(unify_pieces(b));
+    FFX_TRY(ffx_bvh_build_facets(b->context, &b->oriented->bvh, b->oriented->facets,
+                                 b->oriented->count));
+    FFX_TRY(ffx_oriented_mesh_check_overlaps(b->oriented));
+    return turn_outwards(b);
+}
+
+ffx_status ffx_oriented_mesh_build(ffx_context *context, ffx_oriented_mesh *oriented,
+                                   const ffx_vec3 *vertices, size_t vertex_count,
+                                   const ffx_triangle *triangles, size_t count)
+{
+    builder b = {.context = context, .oriented = oriented};
+    const ffx_status status = build(&b, vertices, vertex_count, triangles, count);
+    ffx_free(b.table);
+    ffx_free(b.welded);
+    ffx_free(b.starts);
+    ffx_free(b.twins);
+    ffx_free(b.members);
+    ffx_free(b.senses);
+    ffx_free(b.pieces);
+    return status;
+}
+
+void ffx_oriented_mesh_free(ffx_oriented_mesh *oriented)
+{
+    ffx_free(oriented->facets);
+    ffx_free(oriented->triangles);
+    ffx_bvh_free(&oriented->bvh);
+    *oriented = (ffx_oriented_mesh){0};
+}

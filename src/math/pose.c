@@ -1,0 +1,67 @@
+#include "math/pose.h"
+
+#include "math/vec.h"
+
+#include <string.h>
+
+static double length3(const double v[3])
+{
+    return sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
+}
+
+/* The rotation b, then a. */
+static void multiply(const double a[4], const double b[4], double product[4])
+{
+    const double result[4] = {a[3] * b[0] + a[0] * b[3] + a[1] * b[2] - a[2] * b[1],
+                              a[3] * b[1] + a[1] * b[3] + a[2] * b[0] - a[0] * b[2],
+                              a[3] * b[2] + a[2] * b[3] + a[0] * b[1] - a[1] * b[0],
+                              a[3] * b[3] - a[0] * b[0] - a[1] * b[1] - a[2] * b[2]};
+    memcpy(product, result, sizeof result);
+}
+
+bool ffx_pose_equals(const ffx_pose *a, const ffx_pose *b)
+{
+    bool equal = a->rotation[3] == b->rotation[3];
+    for (int axis = 0; axis < 3; axis++)
+        equal &= a->position[axis] == b->position[axis] && a->rotation[axis] == b->rotation[axis];
+    return equal;
+}
+
+ffx_pose ffx_pose_moved(ffx_pose pose, const double shift[3], const double turn[3], double factor)
+{
+    for (int axis = 0; axis < 3; axis++)
+        pose.position[axis] += shift[axis] * factor;
+
+    const double angle = length3(turn);
+    if (angle > 0) {
+        const double sine = sin(0.5 * angle * factor) / angle, cosine = cos(0.5 * angle * factor);
+        const double rotation[4] = {turn[0] * sine, turn[1] * sine, turn[2] * sine, cosine};
+        multiply(rotation, pose.rotation, pose.rotation);
+    }
+    return pose;
+}
+
+void ffx_pose_gap(const ffx_pose *from, const ffx_pose *to, double shift[3], double turn[3])
+{
+    const double *q = from->rotation;
+    const double back[4] = {-q[0], -q[1], -q[2], q[3]};
+    double gap[4];
+    multiply(to->rotation, back, gap);
+
+    /* Below this it is rounding, and a shape at rest must have a velocity of exactly 0. */
+    const double sine = length3(gap), least_sine = 1e-14;
+    const double angle = copysign(2 * atan2(sine, fabs(gap[3])), gap[3]);
+    for (int axis = 0; axis < 3; axis++) {
+        shift[axis] = to->position[axis] - from->position[axis];
+        turn[axis] = sine > least_sine ? gap[axis] * angle / sine : 0;
+    }
+}
+
+void ffx_pose_axes(const ffx_pose *pose, ffx_vec3 axes[3])
+{
+    const double x = pose->rotation[0], y = pose->rotation[1], z = pose->rotation[2];
+    const double w = pose->rotation[3];
+    axes[0] = v3(1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w));
+    axes[1] = v3(2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w));
+    axes[2] = v3(2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y));
+}

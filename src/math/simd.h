@@ -1,0 +1,23 @@
+/* What code needs to know of SIMD without using the wide float of math/wide.h. The device compiles
+ * this too. */
+#ifndef FFX_MATH_SIMD_H
+#define FFX_MATH_SIMD_H
+
+/* The widest path's lanes. Layouts that are shared by all paths come in groups of this many. */
+enum {
+    FFX_GROUP = 8
+};
+
+#define FFX_PRAGMA(text) _Pragma(#text)
+#ifdef FFX_ON_DEVICE
+#define FFX_UNROLL FFX_PRAGMA(unroll)
+#else
+#define FFX_UNROLL FFX_PRAGMA(GCC unroll 16)
+#endif
+
+/* Precede a loop whose iterations are independent, for the compiler to vectorise. The second lets
+ * them add to the integer `sum`. They need -fopenmp-simd, and no OpenMP runtime. */
+#define FFX_VECTORIZE FFX_PRAGMA(omp simd)
+#define FFX_VECTORIZE_SUM(sum) FFX_PRAGMA(omp simd reduction(+ : sum))
+
+#endif

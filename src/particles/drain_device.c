@@ -1,0 +1,100 @@
+/* Removes the particles inside a shape where they are. The host reads only how many stay. */
+#include "particles/drain_device.h"
+
+#include "core/memory.h"
+#include "geometry/shape.h"
+#include "particles/particles_device.h"
+#include "spatial/cells_device.h"
+
+#include <string.h>
+
+static bool holds(const ffx_colliders *list, const ffx_shape *shape)
+{
+    return list->count > 0 && list->items->shape == shape;
+}
+
+/* Makes the shape's list the first. Shapes that the caller has destroyed are let go. */
+static ffx_status recall(ffx_gpu *gpu, ffx_colliders *recent, const ffx_shape *shape)
+{
+    size_t found = FFX_KEPT_DRAINS - 1;
+    for (size_t k = 0; k < FFX_KEPT_DRAINS; k++) {
+        if (holds(recent + k, shape))
+            found = k;
+        else if (recent[k].count > 0 && recent[k].items->shape->handle.holders == 1)
+            ffx_colliders_free(recent + k);
+    }
+    for (; found > 0; found--)
+        FFX_SWAP(recent[found], recent[found - 1]);
+    if (holds(recent, shape))
+        return FFX_OK;
+    ffx_colliders_free(recent);
+    return ffx_colliders_add(ffx_gpu_context(gpu), recent, (ffx_shape *)shape); /* To hold it. */
+}
+
+/* Leaves in `places` where each particle that stays will be. */
+static ffx_status count_survivors(const ffx_particles *set, const ffx_shape *shape, uint32_t *kept)
+{
+    ffx_gpu_particles *mirror = set->mirror;
+    ffx_gpu_drains *drains = &mirror->drains;
+    ffx_gpu *gpu = mirror->gpu;
+    const uint32_t count = mirror->count;
+    FFX_TRY(recall(gpu, drains->recent, shape));
+    drains->recent->items->posed = ffx_posed_shape_of(shape, set->config.dimensions);
+    FFX_TRY(ffx_gpu_colliders_send(gpu, drains->recent));
+    FFX_TRY(ffx_buffer_reserve(gpu, &drains->places, (mirror->stride + 1) * sizeof count));
+    FFX_TRY(ffx_buffer_reserve(gpu, &drains->order, mirror->stride * sizeof count));
+    FFX_LAUNCH(gpu, drain, mark_survivors, count + 1, count, mirror->stride,
+               drains->recent->mirror->items, mirror->state, drains->places);
+    FFX_TRY(ffx_gpu_scan(gpu, drains->places, count + 1, &drains->scan));
+    return ffx_buffer_read(drains->places, count * sizeof count, sizeof count, kept);
+}
+
+/* The particles that the host alone has follow on from the device's. */
+static void close_gap(ffx_particles *set, size_t to, size_t from, size_t count)
+{
+    float **columns[FFX_MAX_COLUMNS];
+    const size_t column_count = ffx_particles_columns(set, columns);
+    for (size_t column = 0; column < column_count; column++)
+        memmove(*columns[column] + to, *columns[column] + from, count * sizeof(float));
+    memmove(set->ids + to, set->ids + from, count * sizeof *set->ids);
+    set->count = to + count;
+}
+
+static ffx_status drain(ffx_particles *set, const ffx_shape *shape, size_t *removed)
+{
+    ffx_gpu_particles *mirror = set->mirror;
+    const size_t count = mirror->count, others = set->count - count, admitted = set->admitted;
+    uint32_t kept;
+    FFX_TRY(count_survivors(set, shape, &kept));
+    if (kept == count)
+        return FFX_OK;
+    FFX_LAUNCH(mirror->gpu, drain, list_survivors, count, mirror->count, mirror->drains.places,
+               mirror->drains.order);
+    ffx_gpu_particles_reorder(set, mirror->drains.order, kept);
+    FFX_TRY(ffx_gpu_status(mirror->gpu));
+    mirror->fetched = 0;
+    close_gap(set, kept, count, others);
+    set->admitted = admitted - (count - kept);
+    *removed += count - kept;
+    return FFX_OK;
+}
+
+ffx_status ffx_particles_drain_mirror(ffx_particles *set, const ffx_shape *shape, size_t *removed,
+                                      size_t *kept)
+{
+    const ffx_gpu_particles *mirror = set->mirror;
+    *kept = 0;
+    if (!mirror || mirror->count == 0)
+        return FFX_OK;
+    FFX_TRY(ffx_gpu_enter(mirror->gpu));
+    const ffx_status status = ffx_gpu_leave(mirror->gpu, drain(set, shape, removed));
+    *kept = mirror->count;
+    return status;
+}
+
+void ffx_gpu_drains_free(ffx_gpu_drains *drains)
+{
+    for (size_t k = 0; k < FFX_KEPT_DRAINS; k++)
+        ffx_colliders_free(drains->recent + k);
+    FFX_FREE_BUFFERS(&drains->places, &drains->order, &drains->scan);
+}

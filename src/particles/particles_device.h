@@ -1,0 +1,30 @@
+/* A particle set's copy on a device. See particles/particles.h for when each copy is true. */
+#ifndef FFX_PARTICLES_PARTICLES_DEVICE_H
+#define FFX_PARTICLES_PARTICLES_DEVICE_H
+
+#include "particles/drain_device.h"
+#include "particles/particles.h"
+
+typedef struct ffx_gpu_particles {
+    ffx_gpu *gpu;
+    /* The float columns in the order of ffx_particles_columns, `stride` floats apart. */
+    ffx_buffer state, ids;
+    ffx_buffer spare_state, spare_ids; /* Reordering writes here, and swaps. */
+    ffx_buffer peaks;                  /* Scratch for the stats. */
+    ffx_gpu_drains drains;
+    uint32_t stride, column_count;
+    uint32_t count;   /* The first so many particles are here. Any others are on the host alone. */
+    unsigned fetched; /* The parts of those that the host has too. */
+} ffx_gpu_particles;
+
+/* Makes set->mirror hold every particle, with room for `room`. Only what it lacks is sent. From
+ * here on the device's copy is the true one, so kernels may change it until the next fetch. */
+ffx_status ffx_gpu_particles_send(ffx_gpu *gpu, ffx_particles *set, size_t room);
+
+/* Particle order[k] becomes particle k, for k below `count`, and the others are dropped. */
+void ffx_gpu_particles_reorder(ffx_particles *set, ffx_buffer order, uint32_t count);
+
+/* The place of the attribute's first component among the columns, or FFX_NO_COLUMN for NULL. */
+uint32_t ffx_gpu_particles_column(const ffx_particles *set, const ffx_attribute *attribute);
+
+#endif

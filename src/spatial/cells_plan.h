@@ -1,0 +1,19 @@
+/* The cells of a grid. The device compiles this too. */
+#ifndef FFX_SPATIAL_CELLS_PLAN_H
+#define FFX_SPATIAL_CELLS_PLAN_H
+
+#include "exec/device/records.h"
+
+enum {
+    FFX_SCAN_ITEMS = 16, /* That one thread of a prefix sum takes. */
+    FFX_SCAN_BLOCK = FFX_SCAN_ITEMS * FFX_THREADS,
+};
+
+/* Space wraps round after `size` cells, so a few far drops cost no memory. */
+typedef struct ffx_grid_plan {
+    ffx_vec3 origin;
+    float cells_per_metre;
+    int32_t size[3]; /* At least 3 each. */
+} ffx_grid_plan;
+
+#endif

@@ -1,0 +1,43 @@
+/* How one particle moves. The includer supplies the wide float. The device compiles this too. */
+#ifndef FFX_SPH_MOTION_MATH_H
+#define FFX_SPH_MOTION_MATH_H
+
+#include "sph/numbers.h"
+
+#define MAX_SHIFT 0.25f /* Spacings that the density solve may move a particle in a substep. */
+#define FREE_FALL 0.3f  /* Other forces are less than this share of gravity. */
+
+/* A particle that reaches a wall stops moving into it. */
+FFX_INLINE void stop_at_walls(wide *position, wide *velocity, float lower, float upper)
+{
+    const wide held = wide_clamp(*position, lower, upper);
+    *velocity = wide_select((held - *position) * *velocity < 0, wide_set(0), *velocity);
+    *position = held;
+}
+
+/* Symplectic Euler drops a thing too far by g dt t / 2. Where gravity alone acts, nothing is stiff,
+ * so the mean velocity is safe, and gives the exact parabola. */
+FFX_INLINE wide3 travel_velocity(wide3 before, wide3 after, ffx_vec3 fall)
+{
+    const wide3 gain = wide3_sub(after, before), other = wide3_sub(gain, wide3_set(fall));
+    const float inverse = 1 / max_f(FREE_FALL * FREE_FALL * v3_dot(fall, fall), 1e-30f);
+    const wide freedom = wide_positive_part(1 - wide3_dot(other, other) * inverse);
+    return wide3_add_scaled(after, gain, -0.5f * freedom);
+}
+
+FFX_INLINE void stop_in_room(ffx_box room, wide3 *position, wide3 *velocity)
+{
+    stop_at_walls(&position->x, &velocity->x, room.lower.x, room.upper.x);
+    stop_at_walls(&position->y, &velocity->y, room.lower.y, room.upper.y);
+    stop_at_walls(&position->z, &velocity->z, room.lower.z, room.upper.z);
+}
+
+/* Adds as much of the density solve's shift as is allowed. */
+FFX_INLINE wide3 add_shift(const ffx_sph_model *model, wide3 move, wide3 shift)
+{
+    const float most = MAX_SHIFT * model->spacing;
+    return wide3_add_scaled(move, shift,
+                            most / wide_max(wide_sqrt(wide3_dot(shift, shift)), wide_set(most)));
+}
+
+#endif

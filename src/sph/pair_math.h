@@ -1,0 +1,136 @@
+/* What the methods do to a pair of particles, and with the sums over pairs. The includer supplies
+ * the wide float and sph/formulas.h. The device compiles this too. */
+#ifndef FFX_SPH_PAIR_MATH_H
+#define FFX_SPH_PAIR_MATH_H
+
+#include "sph/numbers.h"
+
+/* Keeps the direction between coincident particles finite; in h^2. */
+#define TINY_DISTANCE2 1e-8f
+
+/* In spacings: the artificial viscosity in m^2/s, over its speed. */
+#define DAMPING_LENGTH 0.07f
+
+/* Between solids that cover more than this, not even a lone particle has room. */
+#define PINCHING_COVER 0.55f
+#define PINCHED_ROOM 0.5f
+
+/* The kernel between each lane's particle and one neighbour. */
+typedef struct wide_pair {
+    wide3 offset; /* Away from the neighbour. */
+    wide distance2, inverse_q;
+    wide weight, slope, diffusion; /* For density, gradient (over q) and viscosity (over q). */
+} wide_pair;
+
+FFX_INLINE wide_pair pair_at(wide3 offset, float inverse_support, bool spline)
+{
+    const wide distance2 = wide3_dot(offset, offset);
+    const wide q2 = distance2 * (inverse_support * inverse_support) + TINY_DISTANCE2;
+    const wide q = wide_sqrt(q2), inverse_q = 1 / q, nearness = wide_positive_part(1 - q);
+    const wide nearness2 = wide_positive_part(1 - q2);
+    const wide diffusion = viscous_weight(nearness2) * inverse_q;
+    if (!spline)
+        return (wide_pair){
+            offset,   distance2, inverse_q, poly6(nearness2), spiky_slope(nearness) * inverse_q,
+            diffusion};
+    const wide core = wide_positive_part(0.5f - q), slope = cubic_slope(nearness, core) * inverse_q;
+    return (wide_pair){offset, distance2, inverse_q, cubic(nearness, core), slope, diffusion};
+}
+
+/* The factors of pair_force. */
+typedef struct pair_law {
+    float damping, viscosity;
+} pair_law;
+
+FFX_INLINE pair_law pair_law_of(const ffx_sph_model *model)
+{
+    /* True viscosity takes the place of as much of the artificial one. */
+    const float replaced = model->config.viscosity / (DAMPING_LENGTH * model->spacing);
+    return (pair_law){max_f(model->damping_speed - replaced, 0) / model->support,
+                      model->explicit_viscosity * model->laplacian_scale /
+                          (model->gradient_scale * model->support * model->support)};
+}
+
+/* Adds the acceleration, over gradient_scale, from the sum of both pressures, from the artificial
+ * viscosity of Monaghan 1997 while they close in, and from the true one (Weiler et al. 2018). All
+ * act along the offset, so they keep angular momentum. `lag` is the neighbour's velocity less the
+ * particle's. */
+FFX_INLINE wide3 add_pair_force(wide3 sum, pair_law law, wide_pair pair, wide3 lag, wide pressures)
+{
+    const wide closing = wide3_dot(pair.offset, lag) * pair.inverse_q;
+    const wide push = (pressures + law.damping * wide_positive_part(closing)) * pair.slope;
+    return wide3_add_scaled(sum, pair.offset, push + law.viscosity * pair.diffusion * closing);
+}
+
+/* Substeps that pressure may look ahead. Beyond this it would only magnify rounding. */
+#define MAX_LEAD 100.0f
+
+/* The density that solids add, and how fast that falls away from them, per metre. */
+typedef struct wide_solids {
+    wide3 slope;
+    wide cover;
+} wide_solids;
+
+/* The velocity after gravity, the sum of the pair forces, and the solids' return of `pressure`. */
+FFX_INLINE wide3 accelerated(const ffx_sph_model *model, wide_solids solids, wide3 velocity,
+                             wide3 pair_forces, wide pressure, float dt)
+{
+    wide3 acceleration =
+        wide3_add_scaled(wide3_set(model->gravity), pair_forces, wide_set(model->gradient_scale));
+    acceleration = wide3_add_scaled(acceleration, solids.slope, pressure);
+    return wide3_add_scaled(velocity, acceleration, wide_set(dt));
+}
+
+/* Pascals per unit of the pressure in the pair forces, from the sum of slope times distance2. The
+ * stress that they carry depends on the packing, by up to 9%; this is Clausius's virial of it.
+ * A solid in place of one layer bears the whole pressure, half a spacing away. */
+FFX_INLINE wide gauge_of(const ffx_sph_model *model, wide_solids solids, wide virial)
+{
+    const wide from_solids = solids.cover * (0.5f / model->layer_density);
+    return (virial * model->gradient_scale + from_solids) *
+           (model->rest_density / (float)model->dimensions);
+}
+
+/* No pressure can free a pinched particle, so it has none, and waits to be moved out. */
+FFX_INLINE wide_int is_pinched(const ffx_sph_model *model, wide_solids solids)
+{
+    return (solids.cover > PINCHING_COVER) &
+           (wide3_dot(solids.slope, solids.slope) * (model->spacing * model->spacing) < 1);
+}
+
+/* The next unloaded density, from the one `before` and the density, in SI, of the `last` substep.
+ */
+FFX_INLINE wide eased_unloaded(const ffx_sph_model *model, wide_solids solids, wide before,
+                               wide last, wide density, float dt)
+{
+    if (wide_bits(before < 0)) {
+        const wide jump =
+            wide_positive_part(density - wide_max(last / model->rest_density, -before));
+        before = wide_select(before < 0, jump - before, before);
+    }
+    const wide eased =
+        wide_select(before == 0, density, wide_min(before - model->easing_rate * dt, density));
+    return wide_select(is_pinched(model, solids), density + PINCHED_ROOM,
+                       wide_max(eased, wide_set(1)));
+}
+
+typedef struct wide_pressure {
+    wide reported; /* Not yet gauged. */
+    wide acting;   /* In the pair forces. */
+} wide_pressure;
+
+/* Of the compressible methods. */
+FFX_INLINE wide_pressure pressure_of(const ffx_sph_model *model, wide density, wide compression,
+                                     wide last_compression, float dt)
+{
+    const float stiffness = model->sound_speed * model->sound_speed;
+    const wide pressure =
+        stiffness * (model->config.method == FFX_SPH_WCSPH ? tait(compression) : compression);
+    const wide damped = pressure + stiffness * min_f(model->look_ahead / dt, MAX_LEAD) *
+                                       (compression - last_compression);
+    /* A low density at the surface means missing neighbours, not larger particles. */
+    const wide crowding = wide_max(density, wide_set(1));
+    return (wide_pressure){pressure / crowding, wide_positive_part(damped) / (crowding * crowding)};
+}
+
+#endif

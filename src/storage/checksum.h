@@ -1,0 +1,18 @@
+/* The checksum of checkpoints, which also fingerprints meshes. Files hold it, so it cannot change.
+ */
+#ifndef FFX_STORAGE_CHECKSUM_H
+#define FFX_STORAGE_CHECKSUM_H
+
+#include "core/context.h"
+
+enum {
+    FFX_CHECKSUM_BLOCK = 1 << 16 /* Bytes. A block that was just written is still in the cache. */
+};
+
+/* XXH64 (Collet, "xxHash fast digest algorithm"), on a little-endian host. */
+uint64_t ffx_xxh64(const void *bytes, size_t size, uint64_t seed);
+
+/* The sum of each block's XXH64, with the block's number as its seed. */
+uint64_t ffx_checksum(const ffx_context *context, const void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,99 @@
+/* The device's plumbing: choosing it, its failures, and its sums and sort against plain ones. */
+#include "support/testing.h"
+
+#include "spatial/cells_device.h"
+
+START_TEST(devices_are_listed_and_chosen)
+{
+    const size_t count = ffx_device_count();
+    ck_assert_uint_ge(count, 1);
+    ffx_device_info info;
+    bool any_gpu = false;
+    for (size_t k = 0; k < count; k++) {
+        assert_ok(ffx_device_get_info(k, &info, sizeof info));
+        ck_assert(info.name[0] && info.platform[0] && info.memory > 0 && info.compute_units > 0);
+        any_gpu |= info.is_gpu;
+    }
+    assert_refused(ffx_device_get_info(count, &info, sizeof info), "number of OpenCL devices");
+    assert_refused(ffx_device_get_info(0, NULL, sizeof info), "info");
+
+    ffx_context_stats stats;
+    assert_ok(ffx_context_get_stats(context, &stats, sizeof stats));
+    ck_assert_int_eq(stats.device, FFX_DEVICE_OPENCL);
+    assert_ok(ffx_device_get_info((size_t)stats.device_index, &info, sizeof info));
+    ck_assert(info.is_gpu == any_gpu);
+
+    ffx_context_config config = test_context_config();
+    ffx_context *made = NULL;
+    config.device_index = (int64_t)count;
+    assert_refused(ffx_context_create(&config, &made), "number of OpenCL devices");
+    config.device_index = 0;
+    config.device = FFX_DEVICE_CPU;
+    assert_refused(ffx_context_create(&config, &made), "device_index");
+    ck_assert_ptr_null(made);
+}
+END_TEST
+
+START_TEST(a_failed_build_carries_the_drivers_words)
+{
+    ffx_gpu *gpu = context->gpu;
+    const char *source = "KERNEL broken(void) { no_such_variable++; }";
+    assert_ok(ffx_gpu_enter(gpu));
+    ffx_gpu_launch(gpu, source, "broken", 1, 1, &(ffx_argument){NULL, 0});
+    assert_fails(ffx_gpu_leave(gpu, FFX_OK), FFX_ERROR_DEVICE, "no_such_variable");
+    assert_ok(ffx_gpu_enter(gpu));
+    assert_ok(ffx_gpu_leave(gpu, FFX_OK));
+}
+END_TEST
+
+START_TEST(a_failed_allocation_carries_the_drivers_words)
+{
+    ffx_gpu *gpu = context->gpu;
+    ffx_buffer buffer = {0};
+    assert_ok(ffx_gpu_enter(gpu));
+    const ffx_status status = ffx_buffer_reserve(gpu, &buffer, (size_t)1 << 50);
+    assert_fails(ffx_gpu_leave(gpu, status), FFX_ERROR_MEMORY, "CL_INVALID_BUFFER_SIZE");
+    ck_assert_ptr_null(buffer.memory);
+}
+END_TEST
+
+START_TEST(prefix_sums_are_right_at_every_depth)
+{
+    const uint32_t counts[] = {1, FFX_SCAN_BLOCK, FFX_SCAN_BLOCK + 1,
+                               FFX_SCAN_BLOCK * FFX_SCAN_BLOCK + 5};
+    const uint32_t count = counts[_i];
+    uint32_t *values = malloc(count * sizeof *values);
+    for (uint32_t k = 0; k < count; k++)
+        values[k] = hash_u64(k) % 7;
+    ffx_gpu *gpu = context->gpu;
+    ffx_buffer buffer = {0}, scratch = {0};
+    assert_ok(ffx_gpu_enter(gpu));
+    assert_ok(ffx_buffer_upload(gpu, &buffer, count * sizeof *values, values));
+    assert_ok(ffx_gpu_scan(gpu, buffer, count, &scratch));
+    assert_ok(ffx_gpu_leave(gpu, ffx_buffer_read(buffer, 0, count * sizeof *values, values)));
+    for (uint32_t k = 0, sum = 0; k < count; sum += hash_u64(k++) % 7)
+        assert_near(values[k], sum, 0);
+    FFX_FREE_BUFFERS(&buffer, &scratch);
+    free(values);
+}
+END_TEST
+
+START_TEST(peaks_keep_the_order_of_floats)
+{
+    const float rising[] = {-INFINITY, -1e30f, -1, -1e-30f, 0, 1e-30f, 1, 1e30f, INFINITY};
+    for (size_t k = 0; k < sizeof rising / sizeof *rising; k++) {
+        ck_assert(ffx_peak_value(ffx_peak_of(rising[k])) == rising[k]);
+        ck_assert_uint_gt(ffx_peak_of(rising[k]), k > 0 ? ffx_peak_of(rising[k - 1]) : 0);
+    }
+    ck_assert(ffx_peak_value(ffx_peak_of(NAN)) == INFINITY);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, devices_are_listed_and_chosen);
+    tcase_add_test(tests, a_failed_build_carries_the_drivers_words);
+    tcase_add_test(tests, a_failed_allocation_carries_the_drivers_words);
+    tcase_add_loop_test(tests, prefix_sums_are_right_at_every_depth, 0, 4);
+    tcase_add_test(tests, peaks_keep_the_order_of_floats);
+}
