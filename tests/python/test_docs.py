@@ -13,12 +13,12 @@ import fluidfx as fx
 
 ROOT = Path(__file__).resolve().parents[2]
 README = ROOT / "README.md"
-PAGES = [README, *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [README, *sorted(ROOT.glob("docs/**/*.md"))]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 # Where the first program of start-c.md takes the page's later blocks.
 MORE = "    /* The later blocks go here. */\n"
 
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 def blocks(page, language):
@@ -61,14 +61,14 @@ def assert_holds_the_dams_water(path):
 
 
 def test_getting_started_in_python(tmp_path):
-    page = ROOT / "docs/start-python.md"
+    page = ROOT / "docs/guide/start-python.md"
     assert_prints(page, run_python(tmp_path, "".join(blocks(page, "python"))))
     assert_holds_the_dams_water(tmp_path / "dam.ply")
     assert all((tmp_path / f).read_bytes().startswith(b"\x89PNG") for f in ("dam.png", "cloth.png"))
 
 
 def test_getting_started_in_c(tmp_path):
-    page = ROOT / "docs/start-c.md"
+    page = ROOT / "docs/guide/start-c.md"
     first, *later = blocks(page, "c")
     assert MORE in first
     assert_prints(page, run_c(tmp_path, first.replace(MORE, "".join(later))))
@@ -131,7 +131,7 @@ VARIABLES = names_in(r'getenv\("(\w+)', "src/**/*.c", "tests/**/*.c") | names_in
 
 @each_page
 def test_names_exist(page):
-    known = PUBLIC | VARIABLES | (INTERNAL if page.name == "architecture.md" else set())
+    known = PUBLIC | VARIABLES | (INTERNAL if page.parent.name == "contributing" else set())
     for name in re.findall(r"\b(?:ffx|FFX)_\w+", page.read_text()):
         # A name that ends with an underscore stands for a family.
         family = name.endswith("_") and any(other.startswith(name) for other in known)
