@@ -6,21 +6,15 @@
 #define FFX_BODIES_COLLIDERS_H
 
 #include "geometry/posed_shape.h"
-#include "math/precise.h"
+#include "math/spatial_vector.h"
 
 /* Metres at which a step may leave a collider: it can go for FFX_MAX_MAGNITUDE seconds at that
  * speed. A checkpoint accepts the same. */
 #define FFX_MAX_COLLIDER_DISTANCE 1e30
 
-/* What a collider has received, in N s, and in N m s about its position. */
-typedef struct ffx_impulse {
-    ffx_real linear[3], angular[3];
-} ffx_impulse;
-
-/* A change of a solid's `linear` and `angular`. */
-typedef struct ffx_twist {
-    ffx_real linear[3], angular[3];
-} ffx_twist;
+#define ffx_impulse ffx_spatial     /* OLD */
+#define ffx_twist ffx_spatial       /* OLD */
+#define ffx_impulse_add spatial_add /* OLD */
 
 #ifndef FFX_ON_DEVICE
 
@@ -180,24 +174,22 @@ static inline ffx_twist ffx_collider_response(GLOBAL const ffx_collider *collide
     return twist;
 }
 
-static inline void ffx_impulse_add(ffx_impulse *sum, const ffx_impulse *part)
-{
-    for (int axis = 0; axis < 3; axis++) {
-        sum->linear[axis] += part->linear[axis];
-        sum->angular[axis] += part->angular[axis];
-    }
-}
-
-/* Adds an impulse that acts on `solid` at `point`. */
-static inline void ffx_impulse_add_at(ffx_impulse *sum, GLOBAL const ffx_posed_shape *posed,
-                                      ffx_vec3 point, ffx_vec3 impulse)
+/* An impulse that acts at `point`, with its moment about the shape's position. */
+static inline ffx_spatial ffx_impulse_at(GLOBAL const ffx_posed_shape *posed, ffx_vec3 point,
+                                         ffx_vec3 impulse)
 {
     ffx_vec3 arm = v3_sub(point, posed->position);
     if (posed->dimensions == 2)
         arm.z = 0;
-    const ffx_vec3 moment = v3_cross(arm, impulse);
-    const ffx_impulse part = {{impulse.x, impulse.y, impulse.z}, {moment.x, moment.y, moment.z}};
-    ffx_impulse_add(sum, &part);
+    return spatial_of(impulse, v3_cross(arm, impulse));
+}
+
+/* Adds ffx_impulse_at to `sum`. */
+static inline void ffx_impulse_add_at(ffx_spatial *sum, GLOBAL const ffx_posed_shape *posed,
+                                      ffx_vec3 point, ffx_vec3 impulse)
+{
+    const ffx_spatial term = ffx_impulse_at(posed, point, impulse);
+    spatial_add(sum, &term);
 }
 
 #ifndef FFX_ON_DEVICE
