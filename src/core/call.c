@@ -1,38 +1,26 @@
+/* Enters and leaves the library on one thread. */
 #include "core/call.h"
 
-#include "core/stages.h"
+#include "platform/c_locale.h"
+#include "platform/clock.h"
+#include "platform/float_mode.h"
 
-#include <fenv.h>
-#include <locale.h>
-#include <string.h>
+#include <stddef.h>
 
 static _Thread_local struct {
     ffx_call call;
-    fenv_t hosts_environment;
-    locale_t hosts_locale;
-    bool modes_differ;
-    int team; /* The size of the last team of several since the host last ran. */
+    ffx_float_mode host_mode;
+    ffx_locale host_locale;
+    bool modes_differ; /* Whether host_mode is not the default. */
+    int team;          /* The size of the last team of several since the host last ran. */
 } thread;
-
-/* Rounds to nearest, keeps subnormal numbers, and masks exceptions. */
-static bool reset_mode(void)
-{
-    femode_t modes[2];
-    memset(modes, 0, sizeof modes);
-    fegetmode(&modes[0]);
-    fesetmode(FE_DFL_MODE);
-    fegetmode(&modes[1]);
-    return memcmp(&modes[0], &modes[1], sizeof *modes) != 0;
-}
 
 void ffx_resume(const ffx_call *suspended)
 {
     if (!suspended->name)
         return;
-    fegetenv(&thread.hosts_environment);
-    thread.modes_differ = reset_mode();
-    /* The host's may write 0,5. This one is static in the C library, so the call cannot fail. */
-    thread.hosts_locale = uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+    thread.modes_differ = ffx_float_mode_reset(&thread.host_mode);
+    ffx_locale_reset(&thread.host_locale);
     thread.team = 1;
     thread.call = *suspended;
 }
@@ -42,8 +30,8 @@ ffx_call ffx_suspend(void)
     const ffx_call call = thread.call;
     if (call.name) {
         thread.call.name = NULL;
-        freelocale(uselocale(thread.hosts_locale));
-        fesetenv(&thread.hosts_environment);
+        ffx_locale_restore(&thread.host_locale);
+        ffx_float_mode_restore(&thread.host_mode);
     }
     return call;
 }

@@ -16,7 +16,7 @@ typedef struct ffx_call {
     double reported;  /* ffx_clock() at its start, or when it last reported progress. */
 } ffx_call;
 
-/* This thread's. */
+/* The public call that this thread is in. */
 ffx_call *ffx_running_call(void);
 
 /* The rest of the block runs as outside the library: for a callback, which may make calls too. */

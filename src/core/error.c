@@ -1,11 +1,13 @@
+/* The per-thread message, and the checks on arguments. */
 #include "core/error.h"
 
-#include <limits.h>
+#include "platform/file.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-static _Thread_local char message[PATH_MAX + 1024]; /* The cause may follow a path. */
+static _Thread_local char message[FFX_MAX_PATH + 1024]; /* The cause may follow a path. */
 
 const char *ffx_last_error(void)
 {
@@ -45,7 +47,7 @@ ffx_status ffx_check_not_negative(const char *name, double value)
     return ffx_check_range(name, value, 0, FFX_MAX_MAGNITUDE);
 }
 
-static bool is_moderate(ffx_vec3 v)
+static bool is_within_max_magnitude(ffx_vec3 v)
 {
     return fabsf(v.x) <= FFX_MAX_MAGNITUDE && fabsf(v.y) <= FFX_MAX_MAGNITUDE &&
            fabsf(v.z) <= FFX_MAX_MAGNITUDE;
@@ -53,7 +55,7 @@ static bool is_moderate(ffx_vec3 v)
 
 ffx_status ffx_check_vec3(const char *name, ffx_vec3 value)
 {
-    if (!is_moderate(value))
+    if (!is_within_max_magnitude(value))
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "%s is (%g, %g, %g) but must be finite, with no component beyond %g", name,
                         value.x, value.y, value.z, FFX_MAX_MAGNITUDE);
@@ -64,7 +66,7 @@ ffx_status ffx_check_vec3_array(const char *name, const ffx_vec3 *values, size_t
 {
     FFX_TRY(ffx_check_capacity(name, values, count, count));
     for (size_t i = 0; i < count; i++) {
-        if (!is_moderate(values[i])) {
+        if (!is_within_max_magnitude(values[i])) {
             char element[96];
             snprintf(element, sizeof element, "%s[%zu]", name, i);
             return ffx_check_vec3(element, values[i]);

@@ -3,10 +3,11 @@
 #define FFX_CORE_ERROR_H
 
 #include "core/call.h"
+#include "platform/compiler.h"
 
 #include <libfluidfx.h>
 
-void ffx_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void ffx_set_error(const char *format, ...) FFX_PRINTF_LIKE(1, 2);
 
 /* Records "call: message" and evaluates to `status`. Not for use on worker threads. */
 #define ffx_fail(status, ...) (ffx_set_error(__VA_ARGS__), (ffx_status)(status))

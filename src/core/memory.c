@@ -1,3 +1,4 @@
+/* Aligned blocks that know their size, and the accounts that keep a context within its limit. */
 #include "core/memory.h"
 
 #include "platform/heap.h"
@@ -8,7 +9,7 @@
 enum {
     ALIGNMENT = 64,
     SPARE_BYTES = 64,
-    LARGE_BLOCK = 4 << 20 /* Measuring the machine costs little beside zeroing this. */
+    LARGE_BLOCK = 4 << 20 /* Smaller blocks are left to the reserve of platform/heap.h. */
 };
 
 /* Lies just before each block. A block holds its context, because one handle may keep scratch that
@@ -46,7 +47,7 @@ static ffx_status check_machine(const ffx_context *context, uint64_t more)
 {
     if (more < LARGE_BLOCK || context->config.allocate != ffx_heap_allocate)
         return FFX_OK;
-    const ffx_heap_room room = ffx_heap_measure();
+    const ffx_heap_room room = ffx_heap_room_for(more);
     const uint64_t used = context->memory_used;
     if (context->config.memory_limit == 0 && more > room.free)
         return ffx_fail(FFX_ERROR_MEMORY,

@@ -17,8 +17,8 @@ ffx_status ffx_check_budget(const ffx_context *context, uint64_t more);
 /* The bytes by which a block, which may be NULL, is smaller than `size`. */
 size_t ffx_shortfall(const void *block, size_t size);
 
-/* The books, for memory that lies elsewhere. Claim it first, and record it once it is there, which
- * also holds the context. */
+/* The context's accounts, for memory that is allocated elsewhere, such as on the device. Claim the
+ * bytes first. Once they are allocated, record that, which also retains the context. */
 ffx_status ffx_claim(ffx_context *context, size_t size);
 void ffx_unclaim(ffx_context *context, size_t size);
 void ffx_record_allocation(ffx_context *context);

@@ -1,15 +1,8 @@
+/* Times the stages of a step, and looks them up by name. */
 #include "core/stages.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
-
-double ffx_clock(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 void ffx_stages_start(ffx_stages *stages)
 {

@@ -3,6 +3,7 @@
 #define FFX_CORE_STAGES_H
 
 #include "core/error.h"
+#include "platform/clock.h"
 
 enum {
     FFX_MAX_STAGES = 24
@@ -12,9 +13,6 @@ typedef struct ffx_stages {
     double seconds[FFX_MAX_STAGES];
     double last_lap;
 } ffx_stages;
-
-/* Seconds since some fixed moment. */
-double ffx_clock(void);
 
 /* Zeroes the times and starts the clock. */
 void ffx_stages_start(ffx_stages *stages);

@@ -15,6 +15,13 @@ typedef struct ffx_heap_room {
     uint64_t free; /* Less a reserve for small blocks and for the host. */
 } ffx_heap_room;
 
+/* Asks the system, which takes some tens of microseconds. */
 ffx_heap_room ffx_heap_measure(void);
+
+/* The same for a caller that is about to allocate `wanted` bytes, but it seldom asks the system:
+ * one measurement serves for further requests up to half the reserve, which covers them even if
+ * others have taken the free memory meanwhile. `free` is below `wanted` only by a fresh
+ * measurement. */
+ffx_heap_room ffx_heap_room_for(uint64_t wanted);
 
 #endif
