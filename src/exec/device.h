@@ -7,9 +7,24 @@
 
 #include "core/context.h"
 
+/* `condition ? on_device : otherwise`. A build without the device (make DEVICE=0) drops `on_device`
+ * unseen, so this is how code outside a *_device.c names anything that one defines:
+ *
+ *     passes = FFX_IF_DEVICE(context->gpu, &ffx_sph_device_passes, &ffx_sph_cpu_passes); */
+#ifdef FFX_NO_DEVICE
+#define FFX_IF_DEVICE(condition, on_device, otherwise) ((void)(condition), (otherwise))
+#else
+#define FFX_IF_DEVICE(condition, on_device, otherwise) ((condition) ? (on_device) : (otherwise))
+#endif
+
 /* Sets context->gpu, and resolves the config's device_index. */
 ffx_status ffx_gpu_open(ffx_context *context);
 void ffx_gpu_close(ffx_gpu *gpu);
+
+/* Locks the device for this thread. Pairs may nest. */
+ffx_status ffx_gpu_enter(ffx_gpu *gpu);
+/* Returns `status`, or if that is FFX_OK, the queue's. The outermost call waits for the queue. */
+ffx_status ffx_gpu_leave(ffx_gpu *gpu, ffx_status status);
 
 /* Fills in the fields that count the traffic. */
 void ffx_gpu_get_traffic(const ffx_gpu *gpu, ffx_context_stats *stats);

@@ -1,10 +1,10 @@
 #include "bodies/colliders.clh"
 
 #include "particles/columns.h"
+#include "particles/particles_kernels.h"
 
 /* One more thread clears the place that the prefix sum fills with the total. */
-KERNEL mark_survivors(uint32_t count, uint32_t stride, GLOBAL const ffx_collider *drain,
-                      GLOBAL float *state, GLOBAL uint32_t *survives)
+FFX_DEVICE_KERNEL(mark_survivors)
 {
     const uint32_t i = thread_index();
     if (i == count)
@@ -15,9 +15,9 @@ KERNEL mark_survivors(uint32_t count, uint32_t stride, GLOBAL const ffx_collider
     survives[i] = ffx_posed_distance(&drain->posed, point, NULL) > 0;
 }
 
-KERNEL list_survivors(uint32_t count, GLOBAL const uint32_t *places, GLOBAL uint32_t *order)
+FFX_DEVICE_KERNEL(list_survivors)
 {
     const uint32_t i = thread_index();
-    if (i < count && places[i + 1] > places[i])
-        order[places[i]] = i;
+    if (i < count && new_indices[i + 1] > new_indices[i])
+        order[new_indices[i]] = i;
 }

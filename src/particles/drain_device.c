@@ -37,14 +37,15 @@ static ffx_status count_survivors(const ffx_particles *set, const ffx_shape *sha
     ffx_gpu_particles *mirror = set->mirror;
     ffx_gpu_drains *drains = &mirror->drains;
     ffx_gpu *gpu = mirror->gpu;
-    const uint32_t count = mirror->count;
+    const uint32_t count = (uint32_t)set->on_device;
     FFX_TRY(recall(gpu, drains->recent, shape));
     drains->recent->items->posed = ffx_posed_shape_of(shape, set->config.dimensions);
     FFX_TRY(ffx_gpu_colliders_send(gpu, drains->recent));
     FFX_TRY(ffx_buffer_reserve(gpu, &drains->places, (mirror->stride + 1) * sizeof count));
     FFX_TRY(ffx_buffer_reserve(gpu, &drains->order, mirror->stride * sizeof count));
-    FFX_LAUNCH(gpu, drain, mark_survivors, count + 1, count, mirror->stride,
-               drains->recent->mirror->items, mirror->state, drains->places);
+    FFX_LAUNCH_KERNEL(gpu, mark_survivors, count + 1,
+                      .particle_columns = ffx_gpu_particles_args(set),
+                      .drain = &drains->recent->mirror->items, .survives = &drains->places);
     FFX_TRY(ffx_gpu_scan(gpu, drains->places, count + 1, &drains->scan));
     return ffx_buffer_read(drains->places, count * sizeof count, sizeof count, kept);
 }
@@ -63,33 +64,26 @@ static void close_gap(ffx_particles *set, size_t to, size_t from, size_t count)
 static ffx_status drain(ffx_particles *set, const ffx_shape *shape, size_t *removed)
 {
     ffx_gpu_particles *mirror = set->mirror;
-    const size_t count = mirror->count, others = set->count - count, admitted = set->admitted;
+    const size_t count = set->on_device, others = set->count - count, admitted = set->admitted;
     uint32_t kept;
     FFX_TRY(count_survivors(set, shape, &kept));
     if (kept == count)
         return FFX_OK;
-    FFX_LAUNCH(mirror->gpu, drain, list_survivors, count, mirror->count, mirror->drains.places,
-               mirror->drains.order);
+    FFX_LAUNCH_KERNEL(mirror->gpu, list_survivors, count, .count = (uint32_t)count,
+                      .new_indices = &mirror->drains.places, .order = &mirror->drains.order);
     ffx_gpu_particles_reorder(set, mirror->drains.order, kept);
     FFX_TRY(ffx_gpu_status(mirror->gpu));
-    mirror->fetched = 0;
     close_gap(set, kept, count, others);
     set->admitted = admitted - (count - kept);
     *removed += count - kept;
     return FFX_OK;
 }
 
-ffx_status ffx_particles_drain_mirror(ffx_particles *set, const ffx_shape *shape, size_t *removed,
-                                      size_t *kept)
+ffx_status ffx_gpu_particles_drain(ffx_particles *set, const ffx_shape *shape, size_t *removed)
 {
-    const ffx_gpu_particles *mirror = set->mirror;
-    *kept = 0;
-    if (!mirror || mirror->count == 0)
-        return FFX_OK;
-    FFX_TRY(ffx_gpu_enter(mirror->gpu));
-    const ffx_status status = ffx_gpu_leave(mirror->gpu, drain(set, shape, removed));
-    *kept = mirror->count;
-    return status;
+    ffx_gpu *gpu = set->mirror->gpu;
+    FFX_TRY(ffx_gpu_enter(gpu));
+    return ffx_gpu_leave(gpu, drain(set, shape, removed));
 }
 
 void ffx_gpu_drains_free(ffx_gpu_drains *drains)

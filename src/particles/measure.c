@@ -106,7 +106,8 @@ ffx_status ffx_particles_get_stats(const ffx_particles *particles, ffx_particles
     FFX_REQUIRE(particles);
     const ffx_context *context = particles->handle.context;
     ffx_particles_stats now = {.bounds = box_empty()};
-    FFX_TRY(ffx_particles_measure_mirror(particles, &now));
+    FFX_TRY(FFX_IF_DEVICE(particles->on_device > 0, ffx_gpu_particles_measure(particles, &now),
+                          FFX_OK));
     const size_t first = now.count, rest = particles->count - first;
     float *position[3], *velocity[3];
     for (int axis = 0; axis < 3; axis++) {

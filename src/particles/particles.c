@@ -69,6 +69,36 @@ size_t ffx_particles_count(const ffx_particles *particles)
     return particles ? particles->count : 0;
 }
 
+ffx_status ffx_particles_read_access(const ffx_particles *set, unsigned parts,
+                                     ffx_particle_view *view)
+{
+    *view =
+        (ffx_particle_view){.config = set->config, .count = set->count, .admitted = set->admitted};
+    FFX_TRY(ffx_residency_read(&set->residency, set, parts));
+    for (int axis = 0; axis < 3; axis++) {
+        view->position[axis] = parts & FFX_POSITIONS ? set->position[axis] : NULL;
+        view->velocity[axis] = parts & FFX_VELOCITIES ? set->velocity[axis] : NULL;
+    }
+    view->ids = parts & FFX_IDS ? set->ids : NULL;
+    view->attributes = parts & FFX_ATTRIBUTES ? &set->attributes : NULL;
+    return FFX_OK;
+}
+
+ffx_status ffx_particles_write_access(ffx_particles *set)
+{
+    FFX_TRY(ffx_residency_write(&set->residency, set));
+    set->on_device = 0;
+    return FFX_OK;
+}
+
+void ffx_particles_drop_mirror(ffx_particles *set)
+{
+    FFX_IF_DEVICE(set->mirror, ffx_gpu_particles_free(set->mirror), (void)0);
+    set->mirror = NULL;
+    set->on_device = 0;
+    ffx_residency_discard_device(&set->residency);
+}
+
 size_t ffx_particles_columns(ffx_particles *set, float **columns[FFX_MAX_COLUMNS])
 {
     for (int axis = 0; axis < 3; axis++) {

@@ -1,8 +1,9 @@
 #include "exec/device/sums.clh"
 #include "particles/columns.h"
+#include "particles/particles_kernels.h"
 
 /* The six peaks of the bounds, and that of the speed's square. */
-KERNEL measure(uint32_t count, uint32_t stride, GLOBAL float *state, GLOBAL ffx_peak *peaks)
+FFX_DEVICE_KERNEL(measure_particles)
 {
     GROUP_SCRATCH(scratch, 7);
     const ffx_row row = {state + min(thread_index(), count - 1), stride};
@@ -11,5 +12,5 @@ KERNEL measure(uint32_t count, uint32_t stride, GLOBAL float *state, GLOBAL ffx_
     float values[7];
     box_to_values((ffx_box){position, position}, values);
     values[6] = v3_dot(velocity, velocity);
-    group_report(scratch, values, NULL, 0, peaks, 7);
+    group_report(scratch, values, NULL, 0, maxima, 7);
 }

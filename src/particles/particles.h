@@ -3,7 +3,8 @@
 #define FFX_PARTICLES_PARTICLES_H
 
 #include "core/limits.h"
-#include "storage/attributes.h"
+#include "exec/residency.h"
+#include "particles/view.h"
 
 enum {
     FFX_MAX_COLUMNS = 6 + FFX_MAX_ATTRIBUTES * FFX_MAX_COMPONENTS,
@@ -25,36 +26,35 @@ struct ffx_particles {
     float *spare_column; /* Reordering writes here, and swaps. */
     uint64_t *spare_ids;
 
+    /* A device holds the first `on_device` particles. Any others are on the host alone. */
+    size_t on_device;
+    ffx_residency residency;          /* Of those first particles. */
     struct ffx_gpu_particles *mirror; /* NULL unless a device has stepped the set. */
 };
 
-/* A device may hold the only true copy of the particles that it has stepped. Whoever reads their
- * columns here fetches first, and whoever changes or reorders them reclaims. Appending needs
- * neither. src/gpu implements these. */
-typedef enum ffx_particle_parts {
-    FFX_POSITIONS = 1,
-    FFX_VELOCITIES = 2,
-    FFX_IDS = 4,
-    FFX_ATTRIBUTES = 8,
-    FFX_ALL_PARTS = 15,
-} ffx_particle_parts;
-
-/* Threads may fetch from one set at once. */
-ffx_status ffx_particles_fetch(const ffx_particles *set, unsigned parts);
-ffx_status ffx_particles_reclaim(ffx_particles *set);
-/* Sets the count, bounds and max_speed of the particles that a device holds, which are the first.
+/* Write access on the host: brings every column over from a device, whose copy is then invalid. A
+ * solver calls this before it reads, changes or reorders the columns. Appending does not need it.
  */
-ffx_status ffx_particles_measure_mirror(const ffx_particles *set, ffx_particles_stats *stats);
-/* Removes those of them that are inside a solid, adds their number to `removed`, and gives the
- * number that stay. */
-ffx_status ffx_particles_drain_mirror(ffx_particles *set, const ffx_shape *shape, size_t *removed,
-                                      size_t *kept);
-/* How many particles a device holds. */
-size_t ffx_particles_mirrored(const ffx_particles *set);
-/* Sends the first `count` of `copy` to the device that `set` would use, if there is one. */
-ffx_status ffx_particles_mirror_like(ffx_particles *copy, const ffx_particles *set, size_t count);
+ffx_status ffx_particles_write_access(ffx_particles *set);
+
 /* Frees the device's copy, unread. */
 void ffx_particles_drop_mirror(ffx_particles *set);
+
+/* TO GO: use ffx_particles_read_access and ffx_particles_write_access. */
+#define ffx_particles_fetch(set, parts)                                                            \
+    ffx_particles_read_access(set, parts, &(ffx_particle_view){0})
+#define ffx_particles_reclaim ffx_particles_write_access
+
+/* particles_device.c and drain_device.c. Call these through FFX_IF_DEVICE. */
+
+/* Sets the count, bounds and max_speed of the particles on the device, of which there are some. */
+ffx_status ffx_gpu_particles_measure(const ffx_particles *set, ffx_particles_stats *stats);
+/* Removes those of them that are inside a solid shape, and adds their number to `removed`. */
+ffx_status ffx_gpu_particles_drain(ffx_particles *set, const ffx_shape *shape, size_t *removed);
+/* Uploads the first `count` particles of `draft` to the device that `set` would use. */
+ffx_status ffx_gpu_particles_upload_draft(ffx_particles *draft, const ffx_particles *set,
+                                          size_t count);
+void ffx_gpu_particles_free(struct ffx_gpu_particles *mirror);
 
 ffx_status ffx_particles_read_config(ffx_particles_config *ours,
                                      const ffx_particles_config *theirs);
@@ -102,13 +102,5 @@ const ffx_attribute *ffx_particles_find_attribute(const ffx_particles *set, cons
  * is good until an attribute is removed. */
 ffx_status ffx_particles_ensure_attribute(ffx_particles *set, const char *name, int components,
                                           ffx_attribute **attribute);
-
-/* Bounds of `count` points; box_empty() for none. */
-ffx_box ffx_points_bounds(const ffx_context *context, float *const position[3], size_t count);
-
-/* Length of the longest of `count` vectors. Not finite if one of them is not. */
-float ffx_vectors_max_length(const ffx_context *context, float *const vectors[3], size_t count);
-size_t ffx_vectors_count_longer(const ffx_context *context, float *const vectors[3], size_t count,
-                                float length);
 
 #endif

@@ -3,6 +3,10 @@
 #include "core/memory.h"
 #include "particles/columns.h"
 
+enum {
+    MAXIMA = 7 /* What the kernel measure_particles finds. */
+};
+
 static unsigned part_of(size_t column)
 {
     return column < FFX_VELOCITY_COLUMN    ? FFX_POSITIONS
@@ -15,66 +19,51 @@ static size_t offset_of(uint32_t stride, size_t column, size_t particle)
     return (column * stride + particle) * sizeof(float);
 }
 
-static ffx_status read_parts(ffx_particles *set, unsigned parts)
+static ffx_status download(void *owner, unsigned parts)
 {
-    ffx_gpu_particles *mirror = set->mirror;
-    parts &= ~mirror->fetched;
+    ffx_particles *set = owner;
+    const ffx_gpu_particles *mirror = set->mirror;
     float **columns[FFX_MAX_COLUMNS];
     const size_t column_count = ffx_particles_columns(set, columns);
     for (size_t column = 0; column < column_count; column++)
         if (parts & part_of(column))
             FFX_TRY(ffx_buffer_read(mirror->state, offset_of(mirror->stride, column, 0),
-                                    mirror->count * sizeof(float), *columns[column]));
+                                    set->on_device * sizeof(float), *columns[column]));
     if (parts & FFX_IDS)
-        FFX_TRY(ffx_buffer_read(mirror->ids, 0, mirror->count * sizeof *set->ids, set->ids));
-    mirror->fetched |= parts;
+        FFX_TRY(ffx_buffer_read(mirror->ids, 0, set->on_device * sizeof *set->ids, set->ids));
     return FFX_OK;
 }
 
-ffx_status ffx_particles_fetch(const ffx_particles *set, unsigned parts)
+/* The device holds the first `count` particles, and the host's `stale_parts` of them are stale. */
+static void set_on_device(ffx_particles *set, size_t count, unsigned stale_parts)
 {
-    if (!set->mirror || set->mirror->count == 0)
-        return FFX_OK;
-    FFX_TRY(ffx_gpu_enter(set->mirror->gpu));
-    /* The columns are a cache of the device's, and its lock guards them. */
-    return ffx_gpu_leave(set->mirror->gpu, read_parts((ffx_particles *)set, parts));
+    set->on_device = count;
+    set->mirror->count = (uint32_t)count;
+    ffx_residency_set_on_device(&set->residency, set->mirror->gpu, download,
+                                count > 0 ? stale_parts : 0);
 }
 
-ffx_status ffx_particles_reclaim(ffx_particles *set)
-{
-    FFX_TRY(ffx_particles_fetch(set, FFX_ALL_PARTS));
-    if (set->mirror)
-        set->mirror->count = 0;
-    return FFX_OK;
-}
-
-ffx_status ffx_particles_measure_mirror(const ffx_particles *set, ffx_particles_stats *stats)
+ffx_status ffx_gpu_particles_measure(const ffx_particles *set, ffx_particles_stats *stats)
 {
     const ffx_gpu_particles *mirror = set->mirror;
-    if (!mirror || mirror->count == 0)
-        return FFX_OK;
     FFX_TRY(ffx_gpu_enter(mirror->gpu));
-    ffx_peak peaks[7];
-    ffx_buffer_zero(mirror->peaks, 0, sizeof peaks);
-    FFX_LAUNCH(mirror->gpu, particles, measure, mirror->count, mirror->count, mirror->stride,
-               mirror->state, mirror->peaks);
-    FFX_TRY(ffx_gpu_leave(mirror->gpu, ffx_buffer_read(mirror->peaks, 0, sizeof peaks, peaks)));
-    stats->count = mirror->count;
-    stats->bounds = ffx_peaks_box(peaks);
-    stats->max_speed = sqrtf(ffx_peak_value(peaks[6]));
+    ffx_peak maxima[MAXIMA];
+    ffx_buffer_zero(mirror->maxima, 0, sizeof maxima);
+    FFX_LAUNCH_KERNEL(mirror->gpu, measure_particles, set->on_device,
+                      .particle_columns = ffx_gpu_particles_args(set), .maxima = &mirror->maxima);
+    FFX_TRY(ffx_gpu_leave(mirror->gpu, ffx_buffer_read(mirror->maxima, 0, sizeof maxima, maxima)));
+    stats->count = set->on_device;
+    stats->bounds = ffx_peaks_box(maxima);
+    stats->max_speed = sqrtf(ffx_peak_value(maxima[6]));
     return FFX_OK;
 }
 
-void ffx_particles_drop_mirror(ffx_particles *set)
+void ffx_gpu_particles_free(ffx_gpu_particles *mirror)
 {
-    ffx_gpu_particles *mirror = set->mirror;
-    if (!mirror)
-        return;
     FFX_FREE_BUFFERS(&mirror->state, &mirror->ids, &mirror->spare_state, &mirror->spare_ids,
-                     &mirror->peaks);
+                     &mirror->maxima);
     ffx_gpu_drains_free(&mirror->drains);
     ffx_free(mirror);
-    set->mirror = NULL;
 }
 
 static ffx_status reserve_spares(ffx_gpu_particles *mirror, uint32_t stride, size_t column_count)
@@ -91,8 +80,9 @@ static void swap_with_spares(ffx_gpu_particles *mirror)
 }
 
 /* The columns change only while the mirror is empty. */
-static ffx_status make_room(ffx_gpu_particles *mirror, size_t room, size_t column_count)
+static ffx_status make_room(ffx_particles *set, size_t room, size_t column_count)
 {
+    ffx_gpu_particles *mirror = set->mirror;
     if (room > mirror->stride || column_count != mirror->column_count) {
         const size_t wanted =
             room > mirror->stride ? max_z(room, (size_t)mirror->stride / 4 * 5) : mirror->stride;
@@ -100,8 +90,8 @@ static ffx_status make_room(ffx_gpu_particles *mirror, size_t room, size_t colum
         FFX_TRY(reserve_spares(mirror, stride, column_count));
         for (size_t column = 0; column < column_count; column++)
             ffx_buffer_copy(mirror->spare_state, offset_of(stride, column, 0), mirror->state,
-                            offset_of(mirror->stride, column, 0), mirror->count * sizeof(float));
-        ffx_buffer_copy(mirror->spare_ids, 0, mirror->ids, 0, mirror->count * sizeof(uint64_t));
+                            offset_of(mirror->stride, column, 0), set->on_device * sizeof(float));
+        ffx_buffer_copy(mirror->spare_ids, 0, mirror->ids, 0, set->on_device * sizeof(uint64_t));
         FFX_TRY(ffx_gpu_status(mirror->gpu));
         swap_with_spares(mirror);
         mirror->stride = stride;
@@ -112,7 +102,7 @@ static ffx_status make_room(ffx_gpu_particles *mirror, size_t room, size_t colum
 
 static ffx_status move_to(ffx_gpu *gpu, ffx_particles *set)
 {
-    FFX_TRY(ffx_particles_reclaim(set));
+    FFX_TRY(ffx_particles_write_access(set));
     ffx_particles_drop_mirror(set);
     set->mirror = ffx_allocate(ffx_gpu_context(gpu), 1, sizeof *set->mirror);
     if (!set->mirror)
@@ -128,37 +118,31 @@ ffx_status ffx_gpu_particles_send(ffx_gpu *gpu, ffx_particles *set, size_t room)
     ffx_gpu_particles *mirror = set->mirror;
     float **columns[FFX_MAX_COLUMNS];
     const size_t column_count = ffx_particles_columns(set, columns);
-    FFX_TRY(ffx_buffer_reserve(gpu, &mirror->peaks, sizeof(ffx_peak[7])));
-    FFX_TRY(make_room(mirror, max_z(room, set->count), column_count));
+    FFX_TRY(ffx_buffer_reserve(gpu, &mirror->maxima, sizeof(ffx_peak[MAXIMA])));
+    FFX_TRY(make_room(set, max_z(room, set->count), column_count));
 
-    const size_t first = mirror->count, count = set->count - first;
+    const size_t first = set->on_device, count = set->count - first;
     for (size_t column = 0; column < column_count; column++)
         ffx_buffer_write(mirror->state, offset_of(mirror->stride, column, first),
                          count * sizeof(float), *columns[column] + first);
     ffx_buffer_write(mirror->ids, first * sizeof *set->ids, count * sizeof *set->ids,
                      set->ids + first);
     FFX_TRY(ffx_gpu_status(gpu));
-    mirror->count = (uint32_t)set->count;
-    mirror->fetched = 0;
+    set_on_device(set, set->count, FFX_ALL_PARTS);
     return FFX_OK;
 }
 
-size_t ffx_particles_mirrored(const ffx_particles *set)
-{
-    return set->mirror ? set->mirror->count : 0;
-}
-
-ffx_status ffx_particles_mirror_like(ffx_particles *copy, const ffx_particles *set, size_t count)
+ffx_status ffx_gpu_particles_upload_draft(ffx_particles *draft, const ffx_particles *set,
+                                          size_t count)
 {
     ffx_gpu *gpu = set->mirror ? set->mirror->gpu : set->handle.context->gpu;
-    if (!gpu || count == 0)
-        return FFX_OK;
     FFX_TRY(ffx_gpu_enter(gpu));
-    FFX_SWAP(copy->count, count);
-    const ffx_status status = ffx_gpu_particles_send(gpu, copy, count);
-    copy->count = count;
+    const size_t total = draft->count;
+    draft->count = count;
+    const ffx_status status = ffx_gpu_particles_send(gpu, draft, count);
+    draft->count = total;
     if (status == FFX_OK)
-        copy->mirror->fetched = FFX_ALL_PARTS;
+        set_on_device(draft, count, 0);
     return ffx_gpu_leave(gpu, status);
 }
 
@@ -171,7 +155,8 @@ void ffx_gpu_particles_reorder(ffx_particles *set, ffx_buffer order, uint32_t co
     if (ffx_gpu_status(mirror->gpu) != FFX_OK)
         return;
     swap_with_spares(mirror);
-    set->count = mirror->count = count;
+    set_on_device(set, count, FFX_ALL_PARTS);
+    set->count = count;
     set->admitted = min_z(set->admitted, count);
 }
 

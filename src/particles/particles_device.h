@@ -4,18 +4,25 @@
 
 #include "particles/drain_device.h"
 #include "particles/particles.h"
+#include "particles/particles_kernels.h"
 
 typedef struct ffx_gpu_particles {
     ffx_gpu *gpu;
     /* The float columns in the order of ffx_particles_columns, `stride` floats apart. */
     ffx_buffer state, ids;
     ffx_buffer spare_state, spare_ids; /* Reordering writes here, and swaps. */
-    ffx_buffer peaks;                  /* Scratch for the stats. */
+    ffx_buffer maxima;                 /* Scratch for the stats. */
     ffx_gpu_drains drains;
     uint32_t stride, column_count;
-    uint32_t count;   /* The first so many particles are here. Any others are on the host alone. */
-    unsigned fetched; /* The parts of those that the host has too. */
+    uint32_t count; /* TO GO: use set->on_device. */
 } ffx_gpu_particles;
+
+static inline ffx_particle_columns_args ffx_gpu_particles_args(const ffx_particles *set)
+{
+    return (ffx_particle_columns_args){.count = (uint32_t)set->on_device,
+                                       .stride = set->mirror->stride,
+                                       .state = &set->mirror->state};
+}
 
 /* Makes set->mirror hold every particle, with room for `room`. Only what it lacks is sent. From
  * here on the device's copy is the true one, so kernels may change it until the next fetch. */

@@ -223,9 +223,10 @@ ffx_status ffx_particles_remove_inside(ffx_particles *particles, const ffx_shape
     FFX_REQUIRE(shape);
     const ffx_posed_shape posed = ffx_posed_shape_of(shape, particles->config.dimensions);
     FFX_TRY(check_has_inside(&posed));
-    size_t count = 0, first = 0;
-    FFX_TRY(ffx_particles_drain_mirror(particles, shape, &count, &first));
-    count += ffx_particles_remove_if(particles, first, is_inside, &posed);
+    size_t count = 0;
+    FFX_TRY(FFX_IF_DEVICE(particles->on_device > 0,
+                          ffx_gpu_particles_drain(particles, shape, &count), FFX_OK));
+    count += ffx_particles_remove_if(particles, particles->on_device, is_inside, &posed);
     if (removed)
         *removed = count;
     return FFX_OK;

@@ -17,7 +17,7 @@ static ffx_status save(const void *handle, ffx_sink *sink)
     ffx_put_sized(sink, &set->config, sizeof set->config);
     ffx_put_u64(sink, set->count);
     ffx_put_u64(sink, set->admitted);
-    ffx_put_u64(sink, ffx_particles_mirrored(set));
+    ffx_put_u64(sink, set->on_device);
     ffx_put_u64(sink, set->next_id);
     ffx_put(sink, set->ids, set->count * sizeof *set->ids);
     for (int axis = 0; axis < 3; axis++)
@@ -104,7 +104,9 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
         read_attribute(source, count, &saved->attributes);
     FFX_TRY(source->status);
     FFX_TRY(make_room(set, next));
-    return ffx_particles_mirror_like(saved, set, min_z(mirrored, saved->admitted));
+    const size_t uploaded = min_z(mirrored, saved->admitted);
+    return FFX_IF_DEVICE(uploaded > 0 && (set->mirror || set->handle.context->gpu),
+                         ffx_gpu_particles_upload_draft(saved, set, uploaded), FFX_OK);
 }
 
 /* The set's own table ends up in `spare`, without the columns that serve on. */
@@ -128,6 +130,8 @@ static void apply(void *handle, void *opaque)
     set->count = saved->count;
     set->admitted = saved->admitted;
     set->next_id = saved->next_id;
+    set->on_device = saved->on_device;
+    set->residency = saved->residency;
     FFX_SWAP(set->mirror, saved->mirror);
     take_attributes(set, opaque);
     float **to[FFX_MAX_COLUMNS], **from[FFX_MAX_COLUMNS];

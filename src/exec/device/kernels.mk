@@ -7,6 +7,23 @@ KERNEL_TEXTS   := $(addprefix $(KERNEL_DIR)/,$(notdir $(KERNEL_SOURCES)))
 KERNEL_OBJECTS := $(KERNEL_TEXTS:.cl=.o) $(KERNEL_DIR)/dialect.o
 .SECONDARY: $(KERNEL_TEXTS)
 
+# DEVICE=0 leaves out the runtime, every *_device.c and the kernels.
+DEVICE ?= 1
+ifeq ($(DEVICE),0)
+OBJECTS := $(filter-out $(BUILD)/src/exec/device/% %_device.o,$(OBJECTS))
+KERNEL_OBJECTS :=
+override CPPFLAGS += -DFFX_NO_DEVICE
+else
+OBJECTS := $(filter-out %/device_absent.o,$(OBJECTS))
+endif
+
+# A change of DEVICE compiles the library again.
+$(OBJECTS): $(BUILD)/device.$(DEVICE)
+$(BUILD)/device.$(DEVICE):
+	@mkdir -p $(@D)
+	@rm -f $(@D)/device.*
+	@touch $@
+
 # Of the public header, kernels see these types, with bits in the place of doubles. The standard
 # headers are empty for them.
 KERNEL_TYPES := vec3|quat|box|triangle|sph_method|sph_config|cloth_method|cloth_config
@@ -36,7 +53,7 @@ $(KERNEL_DIR)/%.o: $(KERNEL_DIR)/%.cl
 # Clang checks the texts as OpenCL C 1.2 without extensions, so without doubles.
 $(KERNEL_DIR)/%.ok: $(KERNEL_DIR)/%.cl src/exec/device/dialect.clh | $(AFTER_DEPS)
 	@clang -x cl -cl-std=CL1.2 -cl-single-precision-constant -Xclang -cl-ext=-all -target spir64 \
-	    -fsyntax-only -Wall -Wextra -Wshadow -Werror -Wno-unused-function \
+	    -fsyntax-only -Wall -Wextra -Wshadow -Werror -Wno-unused-function -Wno-unused-parameter \
 	    -include src/exec/device/dialect.clh $<
 	@touch $@
 

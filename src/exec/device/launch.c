@@ -97,3 +97,20 @@ void ffx_gpu_launch(ffx_gpu *gpu, const char *source, const char *kernel, size_t
     gpu->busy = true;
     gpu->launches++;
 }
+
+void ffx_gpu_launch_kernel(ffx_gpu *gpu, const ffx_launch *launch)
+{
+    ffx_argument list[64] = {{0}};
+    for (size_t k = 0; k < launch->arg_count; k++) {
+        const ffx_kernel_arg *arg = launch->args + k;
+        if (!arg->value && !arg->buffer) {
+            gpu->status =
+                ffx_fail(FFX_ERROR_DEVICE, "the kernel %s was launched without its buffer %s",
+                         launch->kernel, arg->name);
+            return;
+        }
+        list[k] = arg->buffer ? (ffx_argument){&arg->buffer->memory, sizeof(void *)}
+                              : (ffx_argument){arg->value, arg->size};
+    }
+    ffx_gpu_launch(gpu, launch->source, launch->kernel, launch->groups, launch->group_size, list);
+}

@@ -13,11 +13,6 @@
 #include "exec/device/each.h"
 #include "exec/device/records.h"
 
-/* Takes the device for this thread. Pairs may nest. */
-ffx_status ffx_gpu_enter(ffx_gpu *gpu);
-/* Returns `status`, or if that is FFX_OK, the queue's. The outermost waits for the queue. */
-ffx_status ffx_gpu_leave(ffx_gpu *gpu, ffx_status status);
-
 /* The first failure so far, without waiting. */
 ffx_status ffx_gpu_status(const ffx_gpu *gpu);
 
@@ -76,6 +71,24 @@ typedef struct ffx_argument {
 /* `arguments` ends with a NULL value. */
 void ffx_gpu_launch(ffx_gpu *gpu, const char *source, const char *kernel, size_t groups,
                     size_t group_size, const ffx_argument *arguments);
+
+/* One argument of a kernel: `size` bytes at `value`, or else a buffer. */
+typedef struct ffx_kernel_arg {
+    const char *name;
+    const void *value;
+    size_t size;
+    const ffx_buffer *buffer;
+} ffx_kernel_arg;
+
+typedef struct ffx_launch {
+    const char *source, *kernel; /* The program's text, and the kernel's name in it. */
+    size_t groups, group_size;
+    const ffx_kernel_arg *args;
+    size_t arg_count;
+} ffx_launch;
+
+/* Enqueues a kernel, and builds its program on first use. See kernel_args.h for the typed form. */
+void ffx_gpu_launch_kernel(ffx_gpu *gpu, const ffx_launch *launch);
 
 /* A buffer begins with its OpenCL object. */
 #define FFX_ARGUMENT(value)                                                                        \
