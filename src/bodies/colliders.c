@@ -1,8 +1,10 @@
 #include "bodies/colliders.h"
 
+#include "bodies/colliders_device.h"
 #include "bodies/morph.h"
 #include "bodies/sweep.h"
 #include "core/memory.h"
+#include "exec/device.h"
 #include "math/rate.h"
 
 #include <string.h>
@@ -28,7 +30,7 @@ static ffx_status find(const ffx_colliders *colliders, const ffx_shape *shape, s
 
 static void drop_mirror(ffx_colliders *colliders)
 {
-    ffx_gpu_colliders_destroy(colliders->mirror);
+    FFX_IF_DEVICE(colliders->mirror, ffx_gpu_colliders_destroy(colliders->mirror), (void)0);
     colliders->mirror = NULL;
 }
 

@@ -8,10 +8,6 @@
 #include "geometry/posed_shape.h"
 #include "math/spatial_vector.h"
 
-/* Metres at which a step may leave a collider: it can go for FFX_MAX_MAGNITUDE seconds at that
- * speed. A checkpoint accepts the same. */
-#define FFX_MAX_COLLIDER_DISTANCE 1e30
-
 #define ffx_impulse ffx_spatial     /* OLD */
 #define ffx_twist ffx_spatial       /* OLD */
 #define ffx_impulse_add spatial_add /* OLD */
@@ -200,8 +196,6 @@ ffx_status ffx_colliders_remove(ffx_colliders *colliders, const ffx_shape *shape
 ffx_status ffx_colliders_get_force(const ffx_colliders *colliders, const ffx_shape *shape,
                                    ffx_vec3 *force, ffx_vec3 *torque);
 void ffx_colliders_free(ffx_colliders *colliders);
-/* src/gpu defines it. */
-void ffx_gpu_colliders_destroy(struct ffx_gpu_colliders *mirror);
 
 /* Plans each collider's motion over `dt` > 0, zeroes its impulse, and places it at time 0. One
  * that is asleep keeps its plan. Only the first step after a shape was first deformed allocates,

@@ -243,7 +243,7 @@ void ffx_sweep_plan(ffx_collider *collider, double dt, int dimensions)
 static bool is_within_reach(const ffx_pose *pose)
 {
     const double *p = pose->position;
-    return fabs(p[0]) + fabs(p[1]) + fabs(p[2]) < FFX_MAX_COLLIDER_DISTANCE &&
+    return fabs(p[0]) + fabs(p[1]) + fabs(p[2]) < FFX_MAX_POSE_DISTANCE &&
            isfinite(pose->rotation[3]);
 }
 

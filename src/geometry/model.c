@@ -2,9 +2,9 @@
 
 #include "core/memory.h"
 #include "geometry/mesh.h"
-#include "geometry/save.h"
 #include "geometry/sdf/field.h"
 #include "geometry/shape.h"
+#include "geometry/shape_save.h"
 #include "math/box.h"
 
 #include <string.h>

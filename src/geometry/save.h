@@ -1,19 +1,9 @@
-/* Geometry within the checkpoints of other handles. */
+/* A list of colliders within the checkpoint of the solver that owns it. */
 #ifndef FFX_GEOMETRY_SAVE_H
 #define FFX_GEOMETRY_SAVE_H
 
 #include "bodies/colliders.h"
-#include "storage/stream.h"
-
-/* Of the vertices and triangles. It tells a checkpoint's mesh from another. */
-uint64_t ffx_mesh_fingerprint(const ffx_mesh *mesh);
-
-/* The start of a record whose handle must be of the same mesh. */
-void ffx_put_mesh_mark(ffx_sink *sink, size_t vertex_count, uint64_t fingerprint);
-void ffx_check_mesh_mark(ffx_source *source, size_t vertex_count, uint64_t fingerprint);
-
-void ffx_put_pose(ffx_sink *sink, const ffx_pose *pose);
-ffx_pose ffx_get_pose(ffx_source *source, const char *what);
+#include "geometry/shape_save.h"
 
 /* Zeroed, it is ready for reading. */
 typedef struct ffx_colliders_draft {

@@ -229,6 +229,21 @@ ffx_status ffx_shape_get_bounds(const ffx_shape *shape, ffx_box *bounds)
     return FFX_OK;
 }
 
+typedef struct distance_job {
+    ffx_posed_shape posed;
+    const ffx_vec3 *points;
+    float *distances;
+    ffx_vec3 *normals; /* May be NULL. */
+} distance_job;
+
+static void measure_distances(const void *opaque, ffx_range range)
+{
+    const distance_job job = *(const distance_job *)opaque;
+    for (size_t i = range.begin; i < range.end; i++)
+        job.distances[i] =
+            ffx_posed_distance(&job.posed, job.points[i], job.normals ? &job.normals[i] : NULL);
+}
+
 ffx_status ffx_shape_get_distances(const ffx_shape *shape, const ffx_vec3 *points, size_t count,
                                    float *distances, ffx_vec3 *normals)
 {
@@ -240,9 +255,7 @@ ffx_status ffx_shape_get_distances(const ffx_shape *shape, const ffx_vec3 *point
     FFX_REQUIRE(distances);
     FFX_TRY(ffx_check_vec3_array("points", points, count));
 
-    const ffx_posed_shape posed = ffx_posed_shape_of(shape, 3);
-    FFX_PARALLEL_FOR(shape->handle.context, count)
-    for (size_t i = 0; i < count; i++)
-        distances[i] = ffx_posed_distance(&posed, points[i], normals ? &normals[i] : NULL);
+    const distance_job job = {ffx_posed_shape_of(shape, 3), points, distances, normals};
+    ffx_parallel_for(shape->handle.context, 0, count, count, measure_distances, &job);
     return FFX_OK;
 }

@@ -8,7 +8,11 @@
 #include "math/pose.h"
 #include "math/precise.h"
 
-/* In the shape's own frame. */
+/* The farthest, in metres, that a step may leave a shape from the origin: FFX_MAX_MAGNITUDE seconds
+ * at that speed. A checkpoint accepts the same. */
+#define FFX_MAX_POSE_DISTANCE 1e30
+
+/* A shape's mass properties, in its local frame. */
 typedef struct ffx_body {
     float mass; /* 0 if nothing can push it. */
     ffx_vec3 center;

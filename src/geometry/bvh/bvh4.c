@@ -1,7 +1,6 @@
 #include "geometry/bvh/bvh4.h"
 
 #include "core/memory.h"
-#include "exec/parallel.h"
 
 static uint32_t subtree_size(const ffx_bvh *bvh, uint32_t at)
 {

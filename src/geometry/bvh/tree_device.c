@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "geometry/bvh/bvh.h"
+#include "geometry/bvh/bvh_kernels.h"
 
 enum {
     MOST_NODES_OF_SUBTREE = 2048
@@ -100,8 +101,10 @@ ffx_status ffx_gpu_tree_build(ffx_context *context, ffx_gpu_tree *tree,
 static void refit_parts(ffx_gpu *gpu, const ffx_gpu_tree *tree, uint32_t first, uint32_t count,
                         ffx_buffer from, ffx_buffer to)
 {
-    FFX_LAUNCH_GROUPS(gpu, tree, refit, count, FFX_THREADS, first, tree->parts, tree->levels,
-                      tree->order, tree->triangles, from, to, tree->nodes);
+    FFX_LAUNCH_KERNEL_GROUPS(gpu, refit_bvh, count, FFX_THREADS, .first_part = first,
+                             .parts = &tree->parts, .levels = &tree->levels, .order = &tree->order,
+                             .triangles = &tree->triangles, .from = &from, .to = &to,
+                             .nodes = &tree->nodes);
 }
 
 void ffx_gpu_tree_refit(ffx_gpu *gpu, const ffx_gpu_tree *tree, ffx_buffer from, ffx_buffer to)

@@ -31,6 +31,7 @@ typedef struct builder {
     ffx_field *field;
     ffx_vec3 *vertices; /* In cells. */
     ffx_vec3 *normals;  /* At the bricks' corners. */
+    size_t batch_start; /* The item that is task 0 of the present batch. */
 } builder;
 
 static ffx_status measure_bounds(const ffx_mesh *mesh, ffx_box *bounds)
@@ -95,34 +96,43 @@ static void measure(const builder *b, const ffx_vec3 *points, const bool *inside
     }
 }
 
-/* Works through `count` items, `batch` at a time, which takes the progress on by a third. */
-static ffx_status in_batches(const builder *b, void (*work)(const builder *, ffx_range),
-                             size_t count, size_t batch, int third)
+/* One of the three passes of a build: `task` runs on `count` items, each worth `item_work`. */
+typedef struct build_pass {
+    int number;
+    void (*task)(const void *job, size_t index, size_t worker);
+    size_t count, batch_size, item_work;
+} build_pass;
+
+/* Runs a pass in batches, and reports the progress between them, where the caller may cancel. */
+static ffx_status run_pass(builder *b, build_pass pass)
 {
-    for (size_t first = 0; first < count; first += batch) {
-        FFX_TRY(ffx_report_progress(b->context, (third + (double)first / (double)count) / 3));
-        work(b, (ffx_range){first, min_z(first + batch, count)});
+    for (size_t first = 0; first < pass.count; first += pass.batch_size) {
+        const double done = (double)first / (double)pass.count;
+        FFX_TRY(ffx_report_progress(b->context, (pass.number + done) / 3));
+        const size_t size = min_z(pass.batch_size, pass.count - first);
+        b->batch_start = first;
+        ffx_parallel_tasks(b->context, size, size * pass.item_work, pass.task, b);
     }
     return FFX_OK;
 }
 
-static void measure_rows(const builder *b, ffx_range rows)
+/* Measures the distances and normals of one row of brick corners along x. */
+static void measure_corner_row(const void *job, size_t index, size_t worker)
 {
+    (void)worker;
+    const builder *b = job;
     ffx_field *field = b->field;
     const size_t row = field->size[0] + 1, columns = field->size[1] + 1;
-    FFX_PARALLEL_TASKS(b->context, row * (rows.end - rows.begin))
-    for (size_t r = rows.begin; r < rows.end; r++) {
-        const size_t j = r % columns, k = r / columns;
-        for (size_t first = 0; first < row; first += FFX_GROUP) {
-            const size_t count = min_z(FFX_GROUP, row - first), at = r * row + first;
-            ffx_vec3 points[FFX_GROUP];
-            bool inside[FFX_GROUP];
-            for (size_t i = 0; i < count; i++) {
-                points[i] = v3_scale(v3(first + i, j, k), BRICK);
-                inside[i] = ffx_oriented_mesh_contains(&field->oriented, points[i]);
-            }
-            measure(b, points, inside, count, &field->corners[at], &b->normals[at]);
+    const size_t r = b->batch_start + index, j = r % columns, k = r / columns;
+    for (size_t first = 0; first < row; first += FFX_GROUP) {
+        const size_t count = min_z(FFX_GROUP, row - first), at = r * row + first;
+        ffx_vec3 points[FFX_GROUP];
+        bool inside[FFX_GROUP];
+        for (size_t i = 0; i < count; i++) {
+            points[i] = v3_scale(v3(first + i, j, k), BRICK);
+            inside[i] = ffx_oriented_mesh_contains(&field->oriented, points[i]);
         }
+        measure(b, points, inside, count, &field->corners[at], &b->normals[at]);
     }
 }
 
@@ -132,7 +142,7 @@ static ffx_status measure_corners(builder *b)
     const size_t row = field->size[0] + 1, rows = (field->size[1] + 1) * (field->size[2] + 1);
     FFX_TRY(FFX_RESERVE(b->context, field->corners, row * rows));
     FFX_TRY(FFX_RESERVE(b->context, b->normals, row * rows));
-    return in_batches(b, measure_rows, rows, BATCH / row + 1, 0);
+    return run_pass(b, (build_pass){0, measure_corner_row, rows, BATCH / row + 1, row});
 }
 
 typedef struct cube_summary {
@@ -189,19 +199,22 @@ static uint32_t classify_brick(const builder *b, size_t brick)
     return distance < BAND + half_diagonal || bound < USEFUL_BOUND * distance ? 0 : slot;
 }
 
-static void classify_bricks(const builder *b, ffx_range bricks)
+/* Sets the slots of one row of bricks along x. */
+static void classify_brick_row(const void *job, size_t index, size_t worker)
 {
-    FFX_PARALLEL_FOR(b->context, bricks.end - bricks.begin)
-    for (size_t brick = bricks.begin; brick < bricks.end; brick++)
+    (void)worker;
+    const builder *b = job;
+    const size_t row = b->field->size[0], first = (b->batch_start + index) * row;
+    for (size_t brick = first; brick < first + row; brick++)
         b->field->slots[brick] = classify_brick(b, brick);
 }
 
 static ffx_status choose_bricks(builder *b)
 {
     ffx_field *field = b->field;
-    const size_t count = brick_count(field);
+    const size_t count = brick_count(field), row = field->size[0];
     FFX_TRY(FFX_RESERVE(b->context, field->slots, count));
-    FFX_TRY(in_batches(b, classify_bricks, count, BATCH, 1));
+    FFX_TRY(run_pass(b, (build_pass){1, classify_brick_row, count / row, BATCH / row + 1, row}));
 
     uint32_t used = 0;
     for (size_t brick = 0; brick < count; brick++)
@@ -232,13 +245,20 @@ static void fill_brick(const builder *b, ffx_vec3 origin, ffx_field_brick *brick
     }
 }
 
-static void fill_bricks(const builder *b, ffx_range bricks)
+static void fill_brick_if_stored(const void *job, size_t index, size_t worker)
 {
+    (void)worker;
+    const builder *b = job;
     const ffx_field *field = b->field;
-    FFX_PARALLEL_TASKS(b->context, (bricks.end - bricks.begin) * FFX_FIELD_NODES)
-    for (size_t brick = bricks.begin; brick < bricks.end; brick++)
-        if (field->slots[brick] < FFX_FIELD_CURVED)
-            fill_brick(b, brick_origin(field, brick), &field->bricks[field->slots[brick]]);
+    const size_t brick = b->batch_start + index;
+    if (field->slots[brick] < FFX_FIELD_CURVED)
+        fill_brick(b, brick_origin(field, brick), &field->bricks[field->slots[brick]]);
+}
+
+static ffx_status fill_bricks(builder *b)
+{
+    const size_t count = brick_count(b->field);
+    return run_pass(b, (build_pass){2, fill_brick_if_stored, count, BATCH, FFX_FIELD_NODES});
 }
 
 static ffx_status build(builder *b, const ffx_mesh *mesh, int resolution, ffx_box bounds)
@@ -247,7 +267,7 @@ static ffx_status build(builder *b, const ffx_mesh *mesh, int resolution, ffx_bo
     FFX_TRY(build_hull(b, mesh, bounds));
     FFX_TRY(measure_corners(b));
     FFX_TRY(choose_bricks(b));
-    return in_batches(b, fill_bricks, brick_count(b->field), BATCH, 2);
+    return fill_bricks(b);
 }
 
 ffx_status ffx_field_create(ffx_context *context, const ffx_mesh *mesh, int resolution,

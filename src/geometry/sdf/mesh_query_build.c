@@ -27,6 +27,19 @@ ffx_status ffx_mesh_query_build(ffx_context *context, ffx_mesh_query *mesh_query
     return ffx_bvh_build_facets(context, &oriented->bvh, oriented->facets, count);
 }
 
+static void find_nearest_facets(const void *job, ffx_range cells)
+{
+    const ffx_mesh_query *mesh_query = job;
+    const ffx_survey *survey = &mesh_query->survey;
+    const int row = survey->size[0], slice = row * survey->size[1];
+    for (int at = (int)cells.begin; at < (int)cells.end; at++) {
+        const ffx_vec3 center = ffx_survey_center(survey, at % row, at % slice / row, at / slice);
+        const ffx_nearest nearest =
+            ffx_bvh_nearest(&mesh_query->oriented.bvh, mesh_query->oriented.facets, center);
+        survey->cells[at] = (ffx_landmark){nearest.item, v3_length(nearest.offset)};
+    }
+}
+
 ffx_status ffx_mesh_query_survey(ffx_context *context, ffx_mesh_query *mesh_query)
 {
     ffx_survey *survey = &mesh_query->survey;
@@ -36,16 +49,9 @@ ffx_status ffx_mesh_query_survey(ffx_context *context, ffx_mesh_query *mesh_quer
     survey->origin = box_expand(bounds, SURVEY_MARGIN * survey->cell_size).lower;
     for (int axis = 0; axis < 3; axis++)
         survey->size[axis] = (int)ceilf(v3_get(size, axis) / survey->cell_size) + 2 * SURVEY_MARGIN;
-    const int row = survey->size[0], slice = row * survey->size[1], count = slice * survey->size[2];
+    const size_t count = (size_t)survey->size[0] * survey->size[1] * survey->size[2];
     FFX_TRY(FFX_RESERVE(context, survey->cells, count));
-
-    FFX_PARALLEL_FOR(context, count)
-    for (int at = 0; at < count; at++) {
-        const ffx_vec3 center = ffx_survey_center(survey, at % row, at % slice / row, at / slice);
-        const ffx_nearest nearest =
-            ffx_bvh_nearest(&mesh_query->oriented.bvh, mesh_query->oriented.facets, center);
-        survey->cells[at] = (ffx_landmark){nearest.item, v3_length(nearest.offset)};
-    }
+    ffx_parallel_for(context, 0, count, count, find_nearest_facets, mesh_query);
     return FFX_OK;
 }
 

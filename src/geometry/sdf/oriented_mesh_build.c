@@ -3,10 +3,11 @@
 #include "core/memory.h"
 #include "geometry/sdf/oriented_mesh.h"
 #include "math/box.h"
+#include "math/hash_table.h"
 
 #include <string.h>
 
-#define NONE UINT32_MAX
+#define NONE FFX_HASH_EMPTY
 
 /* Facets that are joined edge to edge. */
 typedef struct piece {
@@ -18,26 +19,15 @@ typedef struct piece {
 typedef struct builder {
     ffx_context *context;
     ffx_oriented_mesh *oriented;
-    uint32_t *table;   /* An open hash table, of vertices and then of edges. */
-    uint32_t *welded;  /* Per vertex: the first at its position. */
-    uint32_t *starts;  /* Per edge: its first vertex, welded. */
-    uint32_t *twins;   /* Per edge: the other facet's side of it, or NONE. */
-    uint32_t *members; /* Facets, piece by piece. */
-    int8_t *senses;    /* Per facet: +1 to keep, -1 to flip, 0 if not yet reached. */
+    ffx_hash_table table; /* Of vertices, and then of edges. */
+    uint32_t *welded;     /* Per vertex: the first at its position. */
+    uint32_t *starts;     /* Per edge: its first vertex, welded. */
+    uint32_t *twins;      /* Per edge: the other facet's side of it, or NONE. */
+    uint32_t *members;    /* Facets, piece by piece. */
+    int8_t *senses;       /* Per facet: +1 to keep, -1 to flip, 0 if not yet reached. */
     piece *pieces;
     size_t piece_count;
 } builder;
-
-static ffx_status clear_table(builder *b, size_t entries, size_t *mask)
-{
-    size_t size = 2;
-    while (size < 2 * entries)
-        size *= 2;
-    FFX_TRY(FFX_RESERVE(b->context, b->table, size));
-    memset(b->table, 0xff, size * sizeof *b->table);
-    *mask = size - 1;
-    return FFX_OK;
-}
 
 static uint64_t hash_position(ffx_vec3 position)
 {
@@ -47,20 +37,22 @@ static uint64_t hash_position(ffx_vec3 position)
     return hash_u64(hash_u64((uint64_t)bits[0] << 32 | bits[1]) ^ bits[2]);
 }
 
+static bool has_position(const void *vertices, uint32_t index, const void *position)
+{
+    return v3_equals(((const ffx_vec3 *)vertices)[index], *(const ffx_vec3 *)position);
+}
+
 /* Exporters repeat a vertex for each normal or texture coordinate that it has. */
 static ffx_status weld(builder *b, const ffx_vec3 *vertices, size_t count)
 {
-    size_t mask;
-    FFX_TRY(clear_table(b, count, &mask));
+    FFX_TRY(ffx_hash_table_reset(b->context, &b->table, 2 * count));
     FFX_TRY(FFX_RESERVE(b->context, b->welded, count));
     for (uint32_t i = 0; i < count; i++) {
-        const ffx_box spot = {vertices[i], vertices[i]};
-        size_t slot = hash_position(vertices[i]) & mask;
-        while (b->table[slot] != NONE && !box_contains(spot, vertices[b->table[slot]]))
-            slot = (slot + 1) & mask;
-        if (b->table[slot] == NONE)
-            b->table[slot] = i;
-        b->welded[i] = b->table[slot];
+        uint32_t *slot = ffx_hash_table_probe(&b->table, hash_position(vertices[i]), vertices,
+                                              &vertices[i], has_position);
+        if (*slot == FFX_HASH_EMPTY)
+            *slot = i;
+        b->welded[i] = *slot;
     }
     return FFX_OK;
 }
@@ -91,6 +83,11 @@ static uint64_t edge_key(const builder *b, uint32_t edge)
     return from < to ? from << 32 | to : to << 32 | from;
 }
 
+static bool has_edge_key(const void *b, uint32_t edge, const void *key)
+{
+    return edge_key(b, edge) == *(const uint64_t *)key;
+}
+
 /* Turns a chain of edges between the same two vertices into pairs. Where objects touch there are
  * more than two, and those that are listed together and agree on the outside belong together. */
 static void pair_chain(builder *b, uint32_t edge)
@@ -112,20 +109,17 @@ static void pair_chain(builder *b, uint32_t edge)
 static ffx_status pair_edges(builder *b)
 {
     const size_t count = 3 * b->oriented->count;
-    size_t mask;
-    FFX_TRY(clear_table(b, count, &mask));
+    FFX_TRY(ffx_hash_table_reset(b->context, &b->table, 2 * count));
     FFX_TRY(FFX_RESERVE(b->context, b->twins, count));
     for (uint32_t edge = 0; edge < count; edge++) {
         const uint64_t key = edge_key(b, edge);
-        size_t slot = hash_u64(key) & mask;
-        while (b->table[slot] != NONE && edge_key(b, b->table[slot]) != key)
-            slot = (slot + 1) & mask;
-        b->twins[edge] = b->table[slot];
-        b->table[slot] = edge;
+        uint32_t *slot = ffx_hash_table_probe(&b->table, hash_u64(key), b, &key, has_edge_key);
+        b->twins[edge] = *slot;
+        *slot = edge;
     }
-    for (size_t slot = 0; slot <= mask; slot++)
-        if (b->table[slot] != NONE)
-            pair_chain(b, b->table[slot]);
+    for (size_t slot = 0; slot <= b->table.mask; slot++)
+        if (b->table.slots[slot] != FFX_HASH_EMPTY)
+            pair_chain(b, b->table.slots[slot]);
     return FFX_OK;
 }
 
@@ -304,7 +298,7 @@ ffx_status ffx_oriented_mesh_build(ffx_context *context, ffx_oriented_mesh *orie
 {
     builder b = {.context = context, .oriented = oriented};
     const ffx_status status = build(&b, vertices, vertex_count, triangles, count);
-    ffx_free(b.table);
+    ffx_hash_table_free(&b.table);
     ffx_free(b.welded);
     ffx_free(b.starts);
     ffx_free(b.twins);

@@ -221,22 +221,30 @@ static ffx_status poll_cuts(trimmer *t, uint64_t most)
     return FFX_OK;
 }
 
-static ffx_status trim(trimmer *t)
+/* Sets each facet's visibility, and counts those that are not wholly exposed. */
+static uint64_t classify_facets(const void *job, ffx_range facets)
 {
+    const trimmer *t = job;
     const ffx_oriented_mesh *oriented = t->oriented;
-    FFX_TRY(FFX_RESERVE(t->context, t->fates, oriented->count));
-    size_t changed = 0;
-    FFX_PARALLEL_FOR(t->context, oriented->count, reduction(+ : changed))
-    for (size_t i = 0; i < oriented->count; i++) {
+    uint64_t changed = 0;
+    for (size_t i = facets.begin; i < facets.end; i++) {
         fragment part = fragment_of(&oriented->facets[i]);
         heights h;
-        uint64_t tests = 0; /* The limit on overlaps bounds these. */
+        uint64_t tests = 0; /* ffx_oriented_mesh_check_overlaps has bounded these. */
         t->fates[i] = find_cut(oriented, &part, &h, &tests) ? CUT
                       : is_buried(oriented, &part)          ? BURIED
                                                             : EXPOSED;
         changed += t->fates[i] != EXPOSED;
     }
-    if (changed == 0)
+    return changed;
+}
+
+static ffx_status trim(trimmer *t)
+{
+    const ffx_oriented_mesh *oriented = t->oriented;
+    FFX_TRY(FFX_RESERVE(t->context, t->fates, oriented->count));
+    if (ffx_parallel_count(t->context, 0, oriented->count, oriented->count, classify_facets, t) ==
+        0)
         return FFX_OK;
 
     const uint64_t most = FFX_MAX_CUT_TESTS(oriented->count);

@@ -1,9 +1,9 @@
+/* Refits the boxes of an ffx_gpu_bvh to triangles that have moved. */
+#include "geometry/bvh/bvh_kernels.h"
 #include "geometry/bvh/tree.clh"
 
-/* A group takes one part, from its lowest level up. */
-KERNEL refit(uint32_t first_part, GLOBAL const uint32_t *parts, GLOBAL const uint32_t *levels,
-             GLOBAL const uint32_t *order, GLOBAL const ffx_triangle *triangles,
-             GLOBAL const ffx_vec4 *from, GLOBAL const ffx_vec4 *to, GLOBAL ffx_bvh_node *nodes)
+/* Each group of threads refits one part of the tree, from its deepest level up. */
+FFX_DEVICE_KERNEL(refit_bvh)
 {
     const uint32_t part = first_part + group_index(), top = parts[part];
     for (uint32_t level = parts[part + 1]; level > top; level--) {

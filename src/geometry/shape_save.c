@@ -1,5 +1,5 @@
 /* A shape in a checkpoint. Its form is only compared, as a distance field takes long to make. */
-#include "geometry/save.h"
+#include "geometry/shape_save.h"
 
 #include "core/memory.h"
 #include "geometry/mesh.h"
@@ -44,8 +44,7 @@ ffx_pose ffx_get_pose(ffx_source *source, const char *what)
     ffx_pose pose;
     double squared = 0;
     for (int k = 0; k < 3; k++)
-        pose.position[k] =
-            ffx_get_f64(source, what, -FFX_MAX_COLLIDER_DISTANCE, FFX_MAX_COLLIDER_DISTANCE);
+        pose.position[k] = ffx_get_f64(source, what, -FFX_MAX_POSE_DISTANCE, FFX_MAX_POSE_DISTANCE);
     for (int k = 0; k < 4; k++) {
         pose.rotation[k] = ffx_get_f64(source, what, -2, 2);
         squared += pose.rotation[k] * pose.rotation[k];
