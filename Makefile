@@ -12,6 +12,7 @@
 # ONLY=flip limits the C tests, validate and bench to the programs with that word in their name
 # or folder,
 # and FFX_TEST_ONLY=word to such tests within them.
+# OPENMP=0 builds without OpenMP, and DEVICE=0 without OpenCL. Give each build its own BUILD and OUT.
 # QUICK=1 runs the tests that tests/long.mk names on fewer paths.
 # PEERS=DIR makes bench also race the other solvers whose scripts lie in DIR.
 
@@ -32,11 +33,12 @@ MAKEFLAGS += -j$(JOBS) --no-print-directory
 endif
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
-LANGUAGE := -std=c11 -D_GNU_SOURCE -fopenmp -Iinclude
+OPENMP_FLAG := $(if $(filter 0,$(OPENMP)),,-fopenmp)
+LANGUAGE := -std=c11 -D_GNU_SOURCE -fopenmp-simd $(OPENMP_FLAG) -Iinclude
 # The two math flags only let sqrt and comparisons inline; results stay those of IEEE 754.
 LIBRARY_FLAGS := -Isrc -fPIC -fvisibility=hidden -fno-math-errno -fno-trapping-math
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
-LINK    = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp
+LINK    = $(CC) $(CFLAGS) $(LDFLAGS) $(OPENMP_FLAG) -pthread
 
 # Every *_simd.c is compiled twice: for the baseline, and for the target's fast path.
 FAST_FLAGS := -DFFX_FAST_PATH -ffp-contract=fast
@@ -126,7 +128,7 @@ install: all
 	    install -D -m 644 pkgconfig/$${file##*/}.in "$(DESTDIR)$(LIBDIR)/$$file"; \
 	    sed -i -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@VERSION@|$(VERSION)|' \
 	        -e 's|@MAJOR@|$(MAJOR)|' -e 's|^libdir=$(PREFIX)/|libdir=$${prefix}/|' \
-	        -e '/^[a-z]*=/s| |\\ |g' "$(DESTDIR)$(LIBDIR)/$$file"; \
+	        -e 's|@OPENMP@|$(OPENMP_FLAG)|' -e '/^[a-z]*=/s| |\\ |g' "$(DESTDIR)$(LIBDIR)/$$file"; \
 	done
 
 uninstall:

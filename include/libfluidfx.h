@@ -173,6 +173,26 @@ typedef void (*ffx_deallocate_fn)(void *user, void *block, size_t size);
  */
 typedef int32_t (*ffx_progress_fn)(void *user, double fraction);
 
+/** A task of the library's, for the host's job system to run. */
+typedef void (*ffx_task_fn)(void *task);
+
+/**
+ * Asks the host's job system to call `run(task)` once, on one of its threads. It returns a ticket
+ * for #ffx_finish_task_fn, or NULL if it has already run the task or never will.
+ *
+ * It is called on the calling thread, for at most `threads` - 1 tasks at a time. A task helps with
+ * the context's parallel loops, and returns when none has come for a fraction of a millisecond. No
+ * call waits for a task that has not begun, so one may start late, even after the call, or never.
+ */
+typedef void *(*ffx_enqueue_task_fn)(void *user, ffx_task_fn run, void *task);
+
+/**
+ * Takes back a ticket from #ffx_enqueue_task_fn. When it returns, that task must have ended or have
+ * been dropped unstarted. It is called once for each ticket, on the calling thread: after the task
+ * has done its work, or else when the context's last handle is destroyed.
+ */
+typedef void (*ffx_finish_task_fn)(void *user, void *ticket);
+
 /** Settings of a context. */
 typedef struct ffx_context_config {
     uint32_t size; /**< Set by ffx_context_defaults(). */
@@ -197,6 +217,14 @@ typedef struct ffx_context_config {
     int64_t device_index;
     /** Wall-clock seconds that a call works before each report to `progress`. Default 0. */
     double progress_interval;
+    /**
+     * The host's job system, which then supplies the workers: set `threads` to their number plus
+     * one for the caller. With NULL (default), the library starts its own. Set both functions or
+     * neither.
+     */
+    ffx_enqueue_task_fn enqueue_task;
+    ffx_finish_task_fn finish_task; /**< NULL without a job system. */
+    void *task_user;                /**< Passed to those two. */
 } ffx_context_config;
 
 /** What a context is using. */

@@ -9,8 +9,10 @@
 typedef struct ffx_gpu ffx_gpu;
 
 struct ffx_context {
-    ffx_context_config config; /* With threads, simd, the device and the allocator resolved. */
-    ffx_gpu *gpu;              /* NULL unless the device is OpenCL. */
+    ffx_context_config config;    /* With threads, simd, the device and the allocator resolved. */
+    ffx_gpu *gpu;                 /* NULL unless the device is OpenCL. */
+    struct ffx_team *hosted_team; /* NULL unless the host has a job system. */
+    void (*close)(ffx_context *); /* Releases those two and the workers, after the last holder. */
     atomic_size_t holders;
     _Atomic uint64_t memory_used, memory_peak, allocations;
 };

@@ -7,10 +7,16 @@
 
 #include <fenv.h>
 
-/* Threads for a loop that touches about `work` elements: waking a team costs microseconds. */
+/* The least work, in elements, for which one more thread saves more than it costs. */
+enum {
+    FFX_WORK_A_THREAD = 512
+};
+
+/* Threads for a loop that touches about `work` elements. */
 static inline int ffx_threads_for(const ffx_context *context, size_t work)
 {
-    return work < 1024 ? 1 : ffx_thread_count(context);
+    const size_t useful = work / FFX_WORK_A_THREAD, threads = (size_t)ffx_thread_count(context);
+    return (int)(useful < 2 ? 1 : useful < threads ? useful : threads);
 }
 
 /* Precedes a statement that up to `threads` threads run. Every parallel region starts here: the

@@ -1,3 +1,4 @@
+/* Counting sort, and gathering by its order. */
 #include "exec/sort.h"
 
 #include "core/memory.h"
@@ -12,27 +13,71 @@ enum {
     MAX_CHUNKS = 8 /* Each costs a histogram, and the sort is bound by memory anyway. */
 };
 
-/* Turns each chunk's counts into the places where its elements of each key begin. */
-static void assign_places(const ffx_context *context, ffx_sort *sort, size_t chunks,
-                          size_t key_count)
+/* The elements are cut into chunks, each with a histogram of its own. */
+typedef struct sort_job {
+    const uint32_t *keys;
+    size_t count, key_count, chunks;
+    uint32_t *histograms, *start, *order;
+} sort_job;
+
+static ffx_range chunk_of(const sort_job *sort, size_t chunk)
 {
-    uint32_t *const histograms = sort->histograms, *const start = sort->start;
-    FFX_PARALLEL_FOR(context, key_count / 8)
-    for (size_t key = 0; key < key_count; key++) {
+    return (ffx_range){sort->count * chunk / sort->chunks,
+                       sort->count * (chunk + 1) / sort->chunks};
+}
+
+static void count_keys(const void *job, size_t chunk, size_t worker)
+{
+    (void)worker;
+    const sort_job sort = *(const sort_job *)job;
+    const ffx_range range = chunk_of(&sort, chunk);
+    uint32_t *histogram = sort.histograms + chunk * sort.key_count;
+    memset(histogram, 0, sort.key_count * sizeof *histogram);
+    for (size_t i = range.begin; i < range.end; i++)
+        histogram[sort.keys[i]]++;
+}
+
+static void total_keys(const void *job, ffx_range keys)
+{
+    const sort_job sort = *(const sort_job *)job;
+    for (size_t key = keys.begin; key < keys.end; key++) {
         uint32_t total = 0;
-        for (size_t chunk = 0; chunk < chunks; chunk++)
-            total += histograms[chunk * key_count + key];
-        start[key] = total;
+        for (size_t chunk = 0; chunk < sort.chunks; chunk++)
+            total += sort.histograms[chunk * sort.key_count + key];
+        sort.start[key] = total;
     }
-    start[key_count] = (uint32_t)ffx_prefix_sum(context, start, key_count);
-    FFX_PARALLEL_FOR(context, key_count / 8)
-    for (size_t key = 0; key < key_count; key++) {
-        uint32_t place = start[key];
-        for (size_t chunk = 0; chunk < chunks; chunk++) {
-            const uint32_t count = histograms[chunk * key_count + key];
-            histograms[chunk * key_count + key] = place;
-            place += count;
+}
+
+/* Turns each chunk's counts into the offsets at which its elements of each key begin. */
+static void assign_offsets(const void *job, ffx_range keys)
+{
+    const sort_job sort = *(const sort_job *)job;
+    for (size_t key = keys.begin; key < keys.end; key++) {
+        uint32_t offset = sort.start[key];
+        for (size_t chunk = 0; chunk < sort.chunks; chunk++) {
+            const uint32_t count = sort.histograms[chunk * sort.key_count + key];
+            sort.histograms[chunk * sort.key_count + key] = offset;
+            offset += count;
         }
+    }
+}
+
+static void scatter(const void *job, size_t chunk, size_t worker)
+{
+    (void)worker;
+    const sort_job sort = *(const sort_job *)job;
+    const ffx_range range = chunk_of(&sort, chunk);
+    uint32_t *const next = sort.histograms + chunk * sort.key_count;
+    for (size_t first = range.begin; first < range.end; first += BATCH) {
+        /* In one loop, each count would wait for the address of the last store to `order`. */
+        const size_t length = min_z(BATCH, range.end - first);
+        uint32_t offsets[BATCH];
+        FFX_PRAGMA(GCC unroll 4)
+        for (size_t i = 0; i < length; i++)
+            offsets[i] = next[sort.keys[first + i]]++;
+        FFX_PRAGMA(GCC unroll 4)
+        for (size_t i = 0; i < length; i++)
+            sort.order[offsets[i]] = (uint32_t)(first + i);
     }
 }
 
@@ -45,31 +90,13 @@ ffx_status ffx_sort_by_key(ffx_context *context, ffx_sort *sort, const uint32_t 
     FFX_TRY(FFX_RESERVE(context, sort->start, key_count + 1));
     FFX_TRY(FFX_RESERVE(context, sort->histograms, chunks * key_count));
 
-    FFX_PARALLEL_FOR(context, count / 4)
-    for (size_t chunk = 0; chunk < chunks; chunk++) {
-        uint32_t *histogram = sort->histograms + chunk * key_count;
-        memset(histogram, 0, key_count * sizeof *histogram);
-        const size_t end = count * (chunk + 1) / chunks;
-        for (size_t i = count * chunk / chunks; i < end; i++)
-            histogram[keys[i]]++;
-    }
-    assign_places(context, sort, chunks, key_count);
-    FFX_PARALLEL_FOR(context, count / 4)
-    for (size_t chunk = 0; chunk < chunks; chunk++) {
-        uint32_t *const place = sort->histograms + chunk * key_count, *const order = sort->order;
-        const size_t end = count * (chunk + 1) / chunks;
-        for (size_t first = count * chunk / chunks; first < end; first += BATCH) {
-            /* In one loop, each count would wait for the address of the last store to `order`. */
-            const size_t length = min_z(BATCH, end - first);
-            uint32_t places[BATCH];
-            FFX_PRAGMA(GCC unroll 4)
-            for (size_t i = 0; i < length; i++)
-                places[i] = place[keys[first + i]]++;
-            FFX_PRAGMA(GCC unroll 4)
-            for (size_t i = 0; i < length; i++)
-                order[places[i]] = (uint32_t)(first + i);
-        }
-    }
+    const sort_job job = {keys,        count,      key_count, chunks, sort->histograms,
+                          sort->start, sort->order};
+    ffx_parallel_tasks(context, chunks, count / 4, count_keys, &job);
+    ffx_parallel_for(context, 0, key_count, key_count / 8, total_keys, &job);
+    sort->start[key_count] = (uint32_t)ffx_prefix_sum(context, sort->start, key_count);
+    ffx_parallel_for(context, 0, key_count, key_count / 8, assign_offsets, &job);
+    ffx_parallel_tasks(context, chunks, count / 4, scatter, &job);
     return FFX_OK;
 }
 
@@ -80,19 +107,31 @@ void ffx_sort_free(ffx_sort *sort)
     ffx_free(sort->histograms);
 }
 
-void ffx_permute(const ffx_context *context, float *to, const float *from, const uint32_t *order,
-                 size_t count)
+typedef struct gather_job {
+    float *to;
+    const float *from;
+    const uint32_t *order;
+} gather_job;
+
+static void gather(const void *job, ffx_range range)
 {
-    const size_t whole = count / LINE * LINE;
-    FFX_PARALLEL_FOR(context, count / 4)
-    for (size_t first = 0; first < whole; first += LINE) {
-        __builtin_prefetch(from + order[first] + 16 * LINE); /* Most orders are nearly sorted. */
+    const gather_job with = *(const gather_job *)job;
+    size_t first = range.begin;
+    for (; first + LINE <= range.end; first += LINE) {
+        /* Most orders are nearly sorted. */
+        __builtin_prefetch(with.from + with.order[first] + 16 * LINE);
         float line[LINE];
         FFX_UNROLL
         for (size_t i = 0; i < LINE; i++)
-            line[i] = from[order[first + i]];
-        memcpy(to + first, line, sizeof line);
+            line[i] = with.from[with.order[first + i]];
+        memcpy(with.to + first, line, sizeof line);
     }
-    for (size_t i = whole; i < count; i++)
-        to[i] = from[order[i]];
+    for (size_t i = first; i < range.end; i++)
+        with.to[i] = with.from[with.order[i]];
+}
+
+void ffx_permute(const ffx_context *context, float *to, const float *from, const uint32_t *order,
+                 size_t count)
+{
+    ffx_parallel_for(context, 0, count, count / 4, gather, &(gather_job){to, from, order});
 }

@@ -1,42 +1,46 @@
 #include "platform/host.h"
 
-#include <dlfcn.h>
-#include <omp.h>
-#include <pthread.h>
-#include <stdatomic.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/single_threaded.h>
+#include "platform/process.h"
 
-/* Reads up to two integers. One that is missing, or is the word "max", reads as 0. */
-static void read_integers(const char *path, long long values[2])
+#include <limits.h>
+
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <sys/single_threaded.h>
+#include <unistd.h>
+#endif
+
+int ffx_host_processors(void)
 {
-    char line[64] = "", *rest;
-    FILE *file = fopen(path, "re");
-    if (file) {
-        if (!fgets(line, sizeof line, file))
-            line[0] = '\0';
-        fclose(file);
-    }
-    values[0] = strtoll(line, &rest, 10);
-    values[1] = strtoll(rest, NULL, 10);
+#if defined(_WIN32)
+    return (int)GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
+#else
+#ifdef CPU_COUNT
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return CPU_COUNT(&allowed);
+#endif
+    const long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 0 ? (int)online : 1;
+#endif
 }
 
-int ffx_host_threads(void)
+int ffx_host_cpu_quota(void)
 {
-    long long limit[2]; /* Microseconds of processor time, and the period that they are for. */
-    read_integers("/sys/fs/cgroup/cpu.max", limit);
-    if (limit[0] <= 0) {
-        long long period[2];
-        read_integers("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", limit);
-        read_integers("/sys/fs/cgroup/cpu/cpu.cfs_period_us", period);
-        limit[1] = period[0];
+    /* Microseconds of processor time, and the period that they are for: cgroup v2, or else v1. */
+    uint64_t quota = ffx_read_system_number("/sys/fs/cgroup/cpu.max", "", 0);
+    uint64_t period = ffx_read_system_number("/sys/fs/cgroup/cpu.max", "", 1);
+    if (quota == 0) {
+        quota = ffx_read_system_number("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "", 0);
+        period = ffx_read_system_number("/sys/fs/cgroup/cpu/cpu.cfs_period_us", "", 0);
     }
-    const int threads = omp_get_max_threads();
-    if (limit[0] <= 0 || limit[1] <= 0)
-        return threads;
-    const long long quota = (limit[0] + limit[1] - 1) / limit[1];
-    return quota < threads ? (int)quota : threads;
+    if (quota == 0 || period == 0 || quota / period >= INT_MAX)
+        return INT_MAX;
+    return (int)((quota + period - 1) / period);
 }
 
 ffx_simd ffx_host_simd(void)
@@ -75,13 +79,4 @@ __attribute__((constructor)) static void watch_for_fork(void)
 bool ffx_host_is_forked_child(void)
 {
     return forked;
-}
-
-/* A host may unload us, or a plug-in that holds the archive. The OpenMP runtime must not go too,
- * for its idle workers still run its code. */
-__attribute__((constructor)) static void keep_openmp_loaded(void)
-{
-    Dl_info runtime;
-    if (dladdr(__extension__(void *) omp_get_max_threads, &runtime))
-        dlopen(runtime.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }

@@ -5,8 +5,11 @@
 #include <libfluidfx.h>
 #include <stdbool.h>
 
-/* OpenMP's default, which follows OMP_NUM_THREADS and affinity, capped by the cgroup's quota. */
-int ffx_host_threads(void);
+/* The processors that this thread may run on. */
+int ffx_host_processors(void);
+
+/* A container's CPU quota in processors, rounded up. INT_MAX if there is none. */
+int ffx_host_cpu_quota(void);
 
 /* The fastest SIMD path of this build that the processor has. */
 ffx_simd ffx_host_simd(void);

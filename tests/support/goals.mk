@@ -1,4 +1,4 @@
-$(TESTS): $(BUILD)/tests/support/shortage.o
+$(TESTS): $(BUILD)/tests/support/shortage.o $(BUILD)/tests/support/job_system.o
 
 # Only the default allocator, in heap.o, may use these, or what calls them out of sight.
 HEAP_CALLS := (m|c|re)alloc|reallocarray|aligned_alloc|posix_memalign|mmap|strn?dup|qsort(_r)?
