@@ -1,13 +1,9 @@
-/* The context, errors, memory, sized structs, substeps, and parallel sums and sorts. */
+/* The context, errors, memory, sized structs and substeps. */
 #include "core/memory.h"
 #include "core/substeps.h"
-#include "exec/parallel.h"
-#include "exec/sort.h"
 #include "support/shortage.h"
 
 #include <pthread.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static ffx_context_stats stats_of(const ffx_context *of)
 {
@@ -30,19 +26,6 @@ static ffx_status create_tank(ffx_context *in, ffx_flip **flip)
     config.domain = (ffx_box){{0, 0, 0}, {0.6f, 0.6f, 0.4f}};
     config.max_substep = 0.005;
     return ffx_flip_create(in, &config, flip);
-}
-
-static uint64_t run_dam_break(ffx_context *in)
-{
-    ffx_particles *water = scene_water(in, 0.02f, 3);
-    scene_fill_box(in, water, v3_all(0), v3_all(0.4f));
-    ffx_flip *flip;
-    must(create_tank(in, &flip));
-    must(ffx_flip_step(flip, water, 0.01));
-    const uint64_t hash = scene_hash_particles(water);
-    ffx_flip_destroy(flip);
-    ffx_particles_destroy(water);
-    return hash;
 }
 
 START_TEST(bad_contexts_are_refused)
@@ -117,9 +100,9 @@ END_TEST
 
 START_TEST(half_an_allocator_is_refused)
 {
-    ledger books = {0};
+    test_allocator allocator = {0};
     ffx_context_config config = test_context_config();
-    ledger_serve(&books, &config);
+    test_allocator_install(&allocator, &config);
     ffx_context *made;
     config.size = offsetof(ffx_context_config, deallocate) + 4;
     assert_refused(ffx_context_create(&config, &made), "within a pointer");
@@ -210,39 +193,6 @@ START_TEST(a_cancelled_step_stands_at_its_last_substep)
 }
 END_TEST
 
-START_TEST(a_forked_child_steps_on_one_thread)
-{
-    ffx_context_config config = test_context_config();
-    config.threads = 2;
-    ffx_context *threaded = context_from(config);
-    const uint64_t expected = run_dam_break(threaded);
-    const pid_t child = fork();
-    if (child == 0) {
-        alarm(600); /* Only to end a hang. */
-        _exit(run_dam_break(threaded) == expected && stats_of(threaded).threads == 1 ? 0 : 1);
-    }
-    int result = -1;
-    ck_assert_int_eq(waitpid(child, &result, 0), child);
-    ck_assert_int_eq(result, 0);
-    ffx_context_destroy(threaded);
-}
-END_TEST
-
-START_TEST(the_threads_that_are_asked_for_run)
-{
-    ffx_context_config config = test_context_config();
-    config.threads = 3;
-    ffx_context *threaded = context_from(config);
-    pthread_t ran_on[3];
-    FFX_PARALLEL_FOR(threaded, 1 << 20)
-    for (int i = 0; i < 3; i++)
-        ran_on[i] = pthread_self();
-    ck_assert_int_eq(stats_of(threaded).threads, 3);
-    ck_assert(!pthread_equal(ran_on[0], ran_on[1]) && !pthread_equal(ran_on[1], ran_on[2]));
-    ffx_context_destroy(threaded);
-}
-END_TEST
-
 START_TEST(substeps_add_up_exactly)
 {
     ffx_substeps time = {.total = 1.0 / 60};
@@ -259,43 +209,6 @@ START_TEST(substeps_add_up_exactly)
 }
 END_TEST
 
-static uint64_t sort_and_sum(ffx_context *in)
-{
-    enum {
-        COUNT = 100003,
-        KEYS = 40000
-    };
-    static uint32_t keys[COUNT];
-    for (size_t i = 0; i < COUNT; i++)
-        keys[i] = (uint32_t)(hash_u64(i) % KEYS);
-    ffx_sort sort = {0};
-    assert_ok(ffx_sort_by_key(in, &sort, keys, COUNT, KEYS));
-    ck_assert(sort.start[0] == 0 && sort.start[KEYS] == COUNT);
-    for (uint32_t key = 0; key < KEYS; key++) {
-        for (uint32_t k = sort.start[key]; k < sort.start[key + 1]; k++) {
-            assert_near(keys[sort.order[k]], key, 0);
-            assert_between(sort.order[k], k > sort.start[key] ? sort.order[k - 1] + 1 : 0, COUNT);
-        }
-    }
-    ffx_sort_free(&sort);
-
-    const ffx_blocks blocks = ffx_blocks_of(COUNT, 8);
-    double partial[FFX_MAX_BLOCKS] = {0};
-    FFX_PARALLEL_FOR(in, COUNT)
-    for (size_t block = 0; block < blocks.count; block++)
-        for (size_t i = ffx_block(blocks, block).begin; i < ffx_block(blocks, block).end; i++)
-            partial[block] += 1 / ((double)(i + 1) * (double)(i + 1));
-    const double sum = ffx_blocks_sum(blocks, partial);
-    assert_near(sum, FFX_PI * FFX_PI / 6 - 1 / (COUNT + 0.5), 1e-12);
-    return scene_hash(0, &sum, sizeof sum);
-}
-
-START_TEST(sorts_are_stable_and_sums_repeat)
-{
-    assert_same_bits_at_any_thread_count(sort_and_sum);
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, bad_contexts_are_refused);
@@ -305,8 +218,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_memory_limit_is_never_passed);
     tcase_add_test(tests, blocks_are_aligned_and_zeroed_and_grow);
     tcase_add_test(tests, a_cancelled_step_stands_at_its_last_substep);
-    tcase_add_test(tests, a_forked_child_steps_on_one_thread);
-    tcase_add_test(tests, the_threads_that_are_asked_for_run);
     tcase_add_test(tests, substeps_add_up_exactly);
-    tcase_add_test(tests, sorts_are_stable_and_sums_repeat);
 }

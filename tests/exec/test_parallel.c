@@ -1,5 +1,6 @@
 /* The parallel loops: each index once, on workers that come and go. */
 #include "exec/parallel.h"
+#include "exec/sort.h"
 #include "support/testing.h"
 
 #include <dirent.h>
@@ -140,8 +141,50 @@ START_TEST(every_worker_joins_and_contexts_share_the_workers)
 }
 END_TEST
 
+static double sum_inverse_squares(const void *unused, ffx_range range)
+{
+    (void)unused;
+    double sum = 0;
+    for (size_t i = range.begin; i < range.end; i++)
+        sum += 1 / ((double)(i + 1) * (double)(i + 1));
+    return sum;
+}
+
+static uint64_t sort_and_sum(ffx_context *in)
+{
+    enum {
+        COUNT = 100003,
+        KEYS = 40000
+    };
+    static uint32_t keys[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        keys[i] = (uint32_t)(hash_u64(i) % KEYS);
+    ffx_sort sort = {0};
+    assert_ok(ffx_sort_by_key(in, &sort, keys, COUNT, KEYS));
+    ck_assert(sort.start[0] == 0 && sort.start[KEYS] == COUNT);
+    for (uint32_t key = 0; key < KEYS; key++) {
+        for (uint32_t k = sort.start[key]; k < sort.start[key + 1]; k++) {
+            assert_near(keys[sort.order[k]], key, 0);
+            assert_between(sort.order[k], k > sort.start[key] ? sort.order[k - 1] + 1 : 0, COUNT);
+        }
+    }
+    ffx_sort_free(&sort);
+
+    const double sum =
+        ffx_parallel_sum(in, ffx_blocks_of(COUNT, 8), COUNT, sum_inverse_squares, NULL);
+    assert_near(sum, FFX_PI * FFX_PI / 6 - 1 / (COUNT + 0.5), 1e-12);
+    return scene_hash(0, &sum, sizeof sum);
+}
+
+START_TEST(sorts_are_stable_and_sums_repeat)
+{
+    assert_same_bits_at_any_thread_count(sort_and_sum);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, sorts_are_stable_and_sums_repeat);
     tcase_add_test(tests, each_index_is_visited_once_from_several_callers);
     tcase_add_loop_test(tests, a_maximum_is_at_least_zero_and_keeps_nan, 1, 4);
     tcase_add_test(tests, every_worker_joins_and_contexts_share_the_workers);

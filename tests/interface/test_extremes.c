@@ -26,9 +26,9 @@ static ffx_cloth *small_sheet(ffx_context *in)
 
 START_TEST(a_step_that_fails_at_once_leaves_no_old_stats)
 {
-    ledger books = {0};
+    test_allocator allocator = {0};
     ffx_context_config settings = test_context_config();
-    ledger_serve(&books, &settings);
+    test_allocator_install(&allocator, &settings);
     ffx_context *frail;
     assert_ok(ffx_context_create(&settings, &frail));
     ffx_flip_config config = flip_tank_config(v3_all(1));
@@ -38,7 +38,7 @@ START_TEST(a_step_that_fails_at_once_leaves_no_old_stats)
     assert_ok(ffx_flip_step(tank.flip, tank.water, 0.001));
     assert_ok(ffx_cloth_step(cloth, 0.001));
 
-    books.refuses_all = true;
+    allocator.refuses_all = true;
     assert_fails(ffx_coupling_step_flip(coupling, tank.flip, tank.water, 0.001), FFX_ERROR_MEMORY,
                  "allocator");
     ck_assert(flip_tank_stats(&tank).advanced == 0 && sheet_stats(cloth).advanced == 0);

@@ -71,9 +71,9 @@ START_TEST(more_than_the_machine_has_is_refused_with_any_limit)
     ck_assert_ptr_null(ffx_allocate(context, (size_t)1 << 50, 1));
     ck_assert_ptr_nonnull(strstr(ffx_last_error(), "the machine has"));
 
-    ledger books = {0};
+    test_allocator allocator = {0};
     ffx_context_config config = test_context_config();
-    ledger_serve(&books, &config); /* An allocator may have memory elsewhere. */
+    test_allocator_install(&allocator, &config); /* An allocator may have memory elsewhere. */
     ffx_context *own;
     assert_ok(ffx_context_create(&config, &own));
     assert_ok(ffx_check_budget(own, 2 * room.total));

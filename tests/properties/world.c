@@ -25,7 +25,7 @@ static slot slots[KINDS][SLOTS];
 
 /* A context outlives the caller's hold. It is alive while its ledger has bytes. */
 static struct watched {
-    ledger books;
+    test_allocator allocator;
     ffx_context *context;
     uint64_t limit;
 } watched[MAX_CONTEXTS];
@@ -240,7 +240,7 @@ void watch_context(ffx_context_config *config)
     *next = (struct watched){.limit = MEMORY_LIMIT};
     if (world.needy && chance(0.4f))
         next->limit = (uint64_t)powf(10, uniform(4, 6.5f));
-    ledger_serve(&next->books, config);
+    test_allocator_install(&next->allocator, config);
     config->memory_limit = next->limit;
     config->threads = world.threads;
     config->progress = report;
@@ -262,7 +262,7 @@ static void keep_a_context(void)
 static void lift_limits(bool lifted)
 {
     for (size_t c = 0; c < watched_count; c++)
-        if (watched[c].books.bytes > 0)
+        if (watched[c].allocator.bytes > 0)
             watched[c].context->config.memory_limit = lifted ? 0 : watched[c].limit;
 }
 
@@ -272,13 +272,13 @@ static size_t settle_books(void)
     size_t refusals = 0;
     for (struct watched *w = watched; w <= watched + watched_count && w < watched + MAX_CONTEXTS;
          w++) {
-        refusals += w->books.refusals;
-        w->books.refusals = w->books.refusing = 0;
-        if (!w->context || w->books.bytes == 0)
+        refusals += w->allocator.refusals;
+        w->allocator.refusals = w->allocator.refusing = 0;
+        if (!w->context || w->allocator.bytes == 0)
             continue;
         const uint64_t used = w->context->memory_used;
         require(used <= w->limit);
-        require(w->context->gpu || used + sizeof *w->context == w->books.bytes);
+        require(w->context->gpu || used + sizeof *w->context == w->allocator.bytes);
     }
     return refusals;
 }
@@ -301,7 +301,7 @@ void prepare_call(void)
     call.patience = chance(0.1f) ? (int)roll(1u << roll(6)) : solver ? PATIENCE : 10 * PATIENCE;
     const size_t refused = world.needy && chance(0.3f) ? 1 + roll(1u << roll(8)) : 0;
     for (size_t c = 0; refused && c < watched_count; c++)
-        watched[c].books.refusing = watched[c].books.requests + refused;
+        watched[c].allocator.refusing = watched[c].allocator.requests + refused;
     ffx_context_defaults(NULL, 0); /* Leaves a message of which no move's call is the author. */
     snprintf(call.earlier_message, sizeof call.earlier_message, "%s", ffx_last_error());
 }
@@ -401,8 +401,8 @@ void world_end(void)
         vacate(at / SLOTS, &slots[at / SLOTS][at % SLOTS]);
     }
     for (size_t c = 0; c < MAX_CONTEXTS; c++)
-        if (watched[c].books.bytes > 0)
-            broken("%zu bytes have leaked", watched[c].books.bytes);
+        if (watched[c].allocator.bytes > 0)
+            broken("%zu bytes have leaked", watched[c].allocator.bytes);
     memset(watched, 0, sizeof watched);
     watched_count = 0;
 }

@@ -2,7 +2,7 @@
 
 #include "core/context.h"
 
-#include <omp.h>
+#include <pthread.h>
 #include <stdio.h>
 
 enum {
@@ -11,14 +11,14 @@ enum {
 
 static void *lend(void *user, size_t size)
 {
-    ledger *books = user;
-    if (omp_get_thread_num() != 0)
+    test_allocator *allocator = user;
+    if (!pthread_equal(pthread_self(), allocator->owner))
         ck_abort_msg("a worker thread allocates");
-    if (++books->requests == books->refusing || books->refuses_all) {
-        books->refusals++;
+    if (++allocator->requests == allocator->refusing || allocator->refuses_all) {
+        allocator->refusals++;
         return NULL;
     }
-    books->bytes += size;
+    allocator->bytes += size;
     return (char *)memcpy(malloc(PREFIX + size), &size, sizeof size) + PREFIX;
 }
 
@@ -27,15 +27,16 @@ static void take_back(void *user, void *block, size_t size)
     size_t *lent = (size_t *)((char *)block - PREFIX);
     if (*lent != size)
         ck_abort_msg("a block of %zu bytes comes back as one of %zu", *lent, size);
-    ((ledger *)user)->bytes -= size;
+    ((test_allocator *)user)->bytes -= size;
     free(lent);
 }
 
-void ledger_serve(ledger *books, ffx_context_config *config)
+void test_allocator_install(test_allocator *allocator, ffx_context_config *config)
 {
+    allocator->owner = pthread_self();
     config->allocate = lend;
     config->deallocate = take_back;
-    config->allocator_user = books;
+    config->allocator_user = allocator;
 }
 
 bool last_error_names(const char *call)
@@ -47,7 +48,7 @@ bool last_error_names(const char *call)
 }
 
 static struct {
-    ledger books;
+    test_allocator allocator;
     ffx_context *limited;     /* NULL if it is the allocator that runs short. */
     size_t run;               /* From 1; 0 is the run without a shortage. */
     uint64_t room, next_room; /* Bytes that a limit leaves each call. */
@@ -67,12 +68,12 @@ void shortage_begin(void)
 {
     sweep.attempt = 0;
     sweep.state_before = sweep.state ? sweep.state() : 0;
-    sweep.books.refusals = 0;
+    sweep.allocator.refusals = 0;
     if (sweep.run > 0 && sweep.limited) {
         sweep.used_before = sweep.limited->memory_used;
         sweep.limited->config.memory_limit = sweep.used_before + sweep.room;
     } else if (sweep.run > 0) {
-        sweep.books.refusing = sweep.books.requests + sweep.run;
+        sweep.allocator.refusing = sweep.allocator.requests + sweep.run;
     }
 }
 
@@ -91,10 +92,10 @@ static void note_what_was_lacking(void)
 bool shortage_repeats(ffx_status status, const char *call)
 {
     const bool limited = sweep.limited && sweep.limited->config.memory_limit > 0;
-    const bool must_fail = sweep.books.refusals > 0 || (limited && status != FFX_OK);
+    const bool must_fail = sweep.allocator.refusals > 0 || (limited && status != FFX_OK);
     if (status != (must_fail ? FFX_ERROR_MEMORY : FFX_OK))
         ck_abort_msg("run %zu, attempt %d: %s gives %d after %zu refusals; \"%s\"", sweep.run,
-                     sweep.attempt + 1, call, status, sweep.books.refusals, ffx_last_error());
+                     sweep.attempt + 1, call, status, sweep.allocator.refusals, ffx_last_error());
     const char *cause = limited ? "memory_limit" : "allocator refused";
     if (must_fail && !(last_error_names(call) && strstr(ffx_last_error(), cause)))
         ck_abort_msg("run %zu: %s fails with \"%s\"", sweep.run, call, ffx_last_error());
@@ -104,11 +105,12 @@ bool shortage_repeats(ffx_status status, const char *call)
 
     if (must_fail && limited && sweep.attempt == 0)
         note_what_was_lacking();
-    sweep.books.refusing = sweep.books.refusals = 0;
-    sweep.books.refuses_all = must_fail && ++sweep.attempt == 1;
-    sweep.failures += sweep.books.refuses_all;
+    sweep.allocator.refusing = sweep.allocator.refusals = 0;
+    sweep.allocator.refuses_all = must_fail && ++sweep.attempt == 1;
+    sweep.failures += sweep.allocator.refuses_all;
     if (limited)
-        sweep.limited->config.memory_limit = sweep.books.refuses_all; /* One byte, or no limit. */
+        sweep.limited->config.memory_limit =
+            sweep.allocator.refuses_all; /* One byte, or no limit. */
     return must_fail;
 }
 
@@ -132,7 +134,7 @@ static void run_until_nothing_fails(shortage_scene scene, ffx_context *in)
 void assert_survives_each_failed_allocation(shortage_scene scene)
 {
     ffx_context_config config = test_context_config();
-    ledger_serve(&sweep.books, &config);
+    test_allocator_install(&sweep.allocator, &config);
     config.threads = 1; /* Only the calling thread allocates. */
     sweep.limited = NULL;
     sweep.run = 1;
@@ -140,7 +142,7 @@ void assert_survives_each_failed_allocation(shortage_scene scene)
     assert_recovers(ffx_context_create(&config, &in));
     run_until_nothing_fails(scene, in);
     ffx_context_destroy(in);
-    ck_assert_uint_eq(sweep.books.bytes, 0);
+    ck_assert_uint_eq(sweep.allocator.bytes, 0);
 }
 
 void assert_survives_each_memory_limit(shortage_scene scene)

@@ -4,16 +4,20 @@
 
 #include "support/testing.h"
 
-/* The books of an allocator, which checks the size and the thread of what it is given. */
-typedef struct ledger {
+#include <pthread.h>
+
+/* A counting allocator, which can refuse requests, and checks the size and the thread of what it is
+ * given. */
+typedef struct test_allocator {
     size_t bytes;     /* Lent now. */
     size_t requests;  /* So far. */
     size_t refusals;  /* So far. */
     size_t refusing;  /* The number, from 1, of a request to refuse. */
     bool refuses_all; /* Whatever their number. */
-} ledger;
+    pthread_t owner;  /* The only thread that may ask. */
+} test_allocator;
 
-void ledger_serve(ledger *books, ffx_context_config *config);
+void test_allocator_install(test_allocator *allocator, ffx_context_config *config);
 
 /* Makes and destroys its handles in the context that it is given, and returns a hash of its result,
  * which no shortage may change. */
