@@ -1,9 +1,9 @@
-/* The list of handles, and the note. */
+/* A checkpoint's list of named handles, and the user's note that is saved with them. */
 #include "io/checkpoint.h"
 
 #include "core/memory.h"
+#include "platform/compiler.h"
 
-#include <endian.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -11,7 +11,7 @@ ffx_status ffx_checkpoint_create(ffx_context *context, ffx_checkpoint **checkpoi
 {
     FFX_ENTER();
     FFX_REQUIRE_OUTPUT(checkpoint);
-    if (BYTE_ORDER != LITTLE_ENDIAN)
+    if (!FFX_IS_LITTLE_ENDIAN)
         return ffx_fail(FFX_ERROR_UNSUPPORTED, "checkpoints need a little-endian processor");
     ffx_checkpoint *made = ffx_handle_create(context, sizeof *made);
     if (!made)
@@ -39,6 +39,7 @@ const ffx_listed *ffx_checkpoint_find(const ffx_checkpoint *checkpoint, const ch
     return NULL;
 }
 
+/* Inserts the handle in order of name, and retains it. */
 static ffx_status add(ffx_checkpoint *checkpoint, const char *name, const ffx_saver *saver,
                       void *handle)
 {
@@ -56,11 +57,11 @@ static ffx_status add(ffx_checkpoint *checkpoint, const char *name, const ffx_sa
             return ffx_fail(FFX_ERROR_ARGUMENT, "\"%s\" is listed already, as \"%s\"", name,
                             roster->items[k].name);
     FFX_TRY(FFX_GROW(checkpoint->handle.context, roster->items, roster->count + 1));
-    size_t place = roster->count++;
-    for (; place > 0 && strcmp(roster->items[place - 1].name, name) > 0; place--)
-        roster->items[place] = roster->items[place - 1];
-    roster->items[place] = (ffx_listed){.saver = saver, .handle = handle};
-    memcpy(roster->items[place].name, name, length);
+    size_t index = roster->count++;
+    for (; index > 0 && strcmp(roster->items[index - 1].name, name) > 0; index--)
+        roster->items[index] = roster->items[index - 1];
+    roster->items[index] = (ffx_listed){.saver = saver, .handle = handle};
+    memcpy(roster->items[index].name, name, length);
     ffx_handle_retain(handle);
     return FFX_OK;
 }
@@ -114,10 +115,10 @@ ffx_status ffx_checkpoint_get_note(const ffx_checkpoint *checkpoint, void *note,
     return FFX_OK;
 }
 
-ffx_status ffx_checkpoint_blame(ffx_status status, const char *name, const char *verdict,
-                                const char *reason)
+ffx_status ffx_checkpoint_fail(ffx_status status, const char *name, const char *problem,
+                               const char *reason)
 {
     char kept[512]; /* The reason may lie in the message that is about to be replaced. */
     snprintf(kept, sizeof kept, "%s", reason ? reason : strchr(ffx_last_error(), ' ') + 1);
-    return ffx_fail(status, "\"%s\" %s: %s", name, verdict, kept);
+    return ffx_fail(status, "\"%s\" %s: %s", name, problem, kept);
 }

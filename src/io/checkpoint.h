@@ -4,7 +4,7 @@
 
 #include "storage/stream.h"
 
-/* As in PNG, it shows a file that was passed through a text mode. */
+/* As in PNG's signature, the line breaks reveal a file that was copied in text mode. */
 #define FFX_CHECKPOINT_MAGIC "\211FFX\r\n\032\n"
 
 enum {
@@ -22,8 +22,8 @@ struct ffx_checkpoint {
 /* The handle that is listed under `name`, or NULL. */
 const ffx_listed *ffx_checkpoint_find(const ffx_checkpoint *checkpoint, const char *name);
 
-/* Fails with `"name" verdict: reason`. A NULL reason stands for that of the last error. */
-ffx_status ffx_checkpoint_blame(ffx_status status, const char *name, const char *verdict,
-                                const char *reason);
+/* Fails with `"name" problem: reason`. A NULL reason stands for the last error's. */
+ffx_status ffx_checkpoint_fail(ffx_status status, const char *name, const char *problem,
+                               const char *reason);
 
 #endif

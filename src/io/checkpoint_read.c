@@ -2,16 +2,13 @@
 #include "io/checkpoint.h"
 
 #include "core/memory.h"
+#include "platform/file.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-/* Records are read in this order. The length of one can depend on the mesh of a handle that it
- * refers to, so that is compared first. */
+/* Records are read in this order. A record's length can depend on the mesh of a handle that it
+ * refers to, so such handles are compared with their records first. */
 static const ffx_saver *const savers[] = {
     &ffx_particles_saver, &ffx_emitter_saver,
     &ffx_shape_saver,     &ffx_flip_saver,
@@ -20,13 +17,14 @@ static const ffx_saver *const savers[] = {
     &ffx_mesher_saver,    NULL,
 };
 
-/* As in the file. */
+/* The first bytes of a file. */
 typedef struct header {
     char magic[FFX_MAGIC_SIZE];
     uint32_t format, record_count;
     uint64_t size;
 } header;
 
+/* One handle's part of the file, and the state that is read from it before any is applied. */
 typedef struct record {
     const uint8_t *body;
     size_t size;
@@ -54,7 +52,7 @@ static ffx_status check_header(const header *head, uint64_t size)
     return FFX_OK;
 }
 
-static ffx_status broken(const ffx_source *source)
+static ffx_status fail_as_broken(const ffx_source *source)
 {
     return ffx_fail(FFX_ERROR_FORMAT, "the checkpoint is broken: %s", source->problem);
 }
@@ -80,7 +78,7 @@ static ffx_status find_record(const ffx_checkpoint *checkpoint, ffx_source *sour
     if (strcmp(earlier, name) >= 0)
         ffx_source_fail(source, FFX_ERROR_FORMAT, "\"%s\" comes after \"%s\"", name, earlier);
     if (source->status != FFX_OK)
-        return broken(source);
+        return fail_as_broken(source);
     const ffx_saver *saver = saver_of(kind);
     if (!saver)
         return ffx_fail(FFX_ERROR_FORMAT,
@@ -108,7 +106,7 @@ static ffx_status find_records(const ffx_checkpoint *checkpoint, ffx_source *sou
     if (source->next != source->end)
         ffx_source_fail(source, FFX_ERROR_FORMAT, "there is more after its last record");
     if (source->status != FFX_OK)
-        return broken(source);
+        return fail_as_broken(source);
     for (size_t k = 0; k < checkpoint->roster.count; k++)
         if (!records[k].body)
             return ffx_fail(FFX_ERROR_ARGUMENT,
@@ -131,11 +129,11 @@ static ffx_status read_record(const ffx_checkpoint *checkpoint, const ffx_listed
                         "its record is longer than this release knows; if a later one wrote it, "
                         "use that");
     if (source.status == FFX_ERROR_ARGUMENT)
-        return ffx_checkpoint_blame(source.status, item->name, "is unlike the one that was saved",
-                                    source.problem);
+        return ffx_checkpoint_fail(source.status, item->name, "is unlike the one that was saved",
+                                   source.problem);
     if (source.status != FFX_OK || status == FFX_ERROR_ARGUMENT)
-        return ffx_checkpoint_blame(FFX_ERROR_FORMAT, item->name, "is broken in the checkpoint",
-                                    source.status != FFX_OK ? source.problem : NULL);
+        return ffx_checkpoint_fail(FFX_ERROR_FORMAT, item->name, "is broken in the checkpoint",
+                                   source.status != FFX_OK ? source.problem : NULL);
     return status;
 }
 
@@ -150,7 +148,7 @@ static ffx_status restore_records(ffx_checkpoint *checkpoint, ffx_source *source
         for (size_t k = 0; k < roster->count; k++)
             if (roster->items[k].saver == savers[kind])
                 FFX_TRY(read_record(checkpoint, &roster->items[k], &records[k]));
-    FFX_TRY(ffx_checkpoint_set_note(checkpoint, note, note_size)); /* The last that can fail. */
+    FFX_TRY(ffx_checkpoint_set_note(checkpoint, note, note_size)); /* Nothing later can fail. */
     for (size_t k = 0; k < roster->count; k++)
         roster->items[k].saver->apply(roster->items[k].handle, records[k].draft);
     return FFX_OK;
@@ -191,32 +189,27 @@ static ffx_status cannot_read(const char *path, const char *reason)
     return ffx_fail(FFX_ERROR_IO, "cannot read \"%s\": %s", path, reason);
 }
 
-static ffx_status read_start(int file, const char *path, void *bytes, size_t size)
+static ffx_status read_exactly(const ffx_file *file, const char *path, void *bytes, size_t size)
 {
-    for (size_t done = 0; done < size;) {
-        const ssize_t got = pread(file, (uint8_t *)bytes + done, size - done, (off_t)done);
-        if (got > 0)
-            done += (size_t)got;
-        else if (got == 0 || errno != EINTR)
-            return cannot_read(path, got == 0 ? "It shrank meanwhile" : strerror(errno));
-    }
+    size_t got;
+    const int error = ffx_file_read(file, bytes, size, &got);
+    if (error || got < size)
+        return cannot_read(path, error ? ffx_file_error_text(error) : "It shrank meanwhile");
     return FFX_OK;
 }
 
-/* The header comes first, so that some other large file is refused at once. */
-static ffx_status restore_file(ffx_checkpoint *checkpoint, int file, const char *path)
+/* The header is checked first, so that some other large file is refused before it is read. */
+static ffx_status restore_file(ffx_checkpoint *checkpoint, const ffx_file *file, const char *path)
 {
-    struct stat about;
-    if (fstat(file, &about) != 0)
-        return cannot_read(path, strerror(errno));
-    if (!S_ISREG(about.st_mode))
-        return cannot_read(path, "Not a regular file");
-    const size_t size = (size_t)about.st_size;
+    const size_t size = (size_t)file->size;
     header head = {0};
-    FFX_TRY(read_start(file, path, &head, size < sizeof head ? size : sizeof head));
+    FFX_TRY(read_exactly(file, path, &head, size < sizeof head ? size : sizeof head));
     FFX_TRY(check_header(&head, size));
-    void *bytes = ffx_allocate(checkpoint->handle.context, size, 1);
-    ffx_status status = bytes ? read_start(file, path, bytes, size) : FFX_ERROR_MEMORY;
+    uint8_t *bytes = ffx_allocate(checkpoint->handle.context, size, 1);
+    if (!bytes)
+        return FFX_ERROR_MEMORY;
+    memcpy(bytes, &head, sizeof head);
+    ffx_status status = read_exactly(file, path, bytes + sizeof head, size - sizeof head);
     if (status == FFX_OK)
         status = ffx_checkpoint_restore_bytes(checkpoint, bytes, size);
     ffx_free(bytes);
@@ -228,10 +221,11 @@ ffx_status ffx_checkpoint_restore(ffx_checkpoint *checkpoint, const char *path)
     FFX_ENTER();
     FFX_REQUIRE(checkpoint);
     FFX_REQUIRE(path);
-    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* A pipe would wait. */
-    if (file < 0)
-        return cannot_read(path, strerror(errno));
-    const ffx_status status = restore_file(checkpoint, file, path);
-    close(file);
+    ffx_file file;
+    const int error = ffx_file_open(path, FFX_REGULAR_FILES_ONLY, &file);
+    if (error)
+        return cannot_read(path, ffx_file_error_text(error));
+    const ffx_status status = restore_file(checkpoint, &file, path);
+    ffx_file_close(&file);
     return status;
 }

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 static ffx_status put_record(ffx_sink *sink, const ffx_listed *item)
 {
@@ -20,7 +21,7 @@ static ffx_status put_record(ffx_sink *sink, const ffx_listed *item)
     return FFX_OK;
 }
 
-/* `size` is that of the whole, or anything while the sink only counts. */
+/* `size` is the whole checkpoint's. It is not used while the sink only counts. */
 static ffx_status put_all(const ffx_checkpoint *checkpoint, ffx_sink *sink, size_t size)
 {
     const ffx_roster *roster = sink->roster = &checkpoint->roster;
@@ -33,7 +34,7 @@ static ffx_status put_all(const ffx_checkpoint *checkpoint, ffx_sink *sink, size
     for (size_t k = 0; k < roster->count; k++) {
         const ffx_status status = put_record(sink, &roster->items[k]);
         if (status == FFX_ERROR_ARGUMENT)
-            return ffx_checkpoint_blame(status, roster->items[k].name, "cannot be saved", NULL);
+            return ffx_checkpoint_fail(status, roster->items[k].name, "cannot be saved", NULL);
         FFX_TRY(status);
     }
     ffx_sink_close(sink);
@@ -64,7 +65,8 @@ ffx_status ffx_checkpoint_save_bytes(const ffx_checkpoint *checkpoint, void *byt
     return FFX_OK;
 }
 
-/* A failure of the handles, which the file's own message is not to hide. */
+/* Why a handle could not be saved. It is kept aside, as ffx_write_file sets a message of its own.
+ */
 typedef struct failure {
     ffx_status status;
     char reason[768];

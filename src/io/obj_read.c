@@ -1,17 +1,15 @@
-/* Wavefront OBJ: vertices and faces are read, and the format's other statements are passed over. */
+/* Reads the vertices and faces of Wavefront OBJ, and skips the format's other statements. */
 #include "core/memory.h"
 #include "geometry/mesh.h"
 #include "math/vec.h"
+#include "platform/file.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum {
-    PIECE = 4096 /* Bytes read at a time. */
+    CHUNK_BYTES = 4096 /* A chunk grows beyond this only for a longer statement. */
 };
 
 typedef struct word {
@@ -22,8 +20,8 @@ typedef struct word {
 typedef struct reader {
     ffx_context *context;
     const char *path;
-    char *text;             /* A piece of the file, and a zero. */
-    const char *next, *end; /* Its whole statements that are still to be read. */
+    char *text;             /* A chunk of the file, with a zero after it. */
+    const char *next, *end; /* The chunk's whole statements that are not parsed yet. */
     size_t line;
     bool wants_faces;
     ffx_vec3 *vertices;
@@ -32,9 +30,9 @@ typedef struct reader {
     size_t vertex_count, corner_count, face_count;
 } reader;
 
-static ffx_status fail_to_read(const reader *r)
+static ffx_status fail_to_read(const reader *r, int error)
 {
-    return ffx_fail(FFX_ERROR_IO, "cannot read \"%s\": %s", r->path, strerror(errno));
+    return ffx_fail(FFX_ERROR_IO, "cannot read \"%s\": %s", r->path, ffx_file_error_text(error));
 }
 
 static ffx_status refuse(const reader *r, word found, const char *reason)
@@ -89,7 +87,7 @@ static void skip_to_next_line(reader *r)
     r->line++;
 }
 
-static bool is(word found, const char *text)
+static bool word_is(word found, const char *text)
 {
     return strlen(text) == found.length && memcmp(found.start, text, found.length) == 0;
 }
@@ -150,7 +148,7 @@ static ffx_status read_face(reader *r, word keyword)
     return FFX_OK;
 }
 
-/* An unknown word may be a damaged vertex, and passing over that would shift every later index. */
+/* An unknown word may be a damaged vertex, and skipping that would shift every later index. */
 static ffx_status skip_statement(reader *r, word keyword)
 {
     static const char *const known[] = {
@@ -160,7 +158,7 @@ static ffx_status skip_statement(reader *r, word keyword)
         "trim",   "hole",   "scrv",     "sp",       "end",        "con",      "ctech", "stech",
         "call",   "csh",    "c_interp", "d_interp", "shadow_obj", "trace_obj"};
     for (size_t i = 0; i < FFX_COUNT_OF(known); i++) {
-        if (is(keyword, known[i])) {
+        if (word_is(keyword, known[i])) {
             while (next_word(r).length > 0)
                 continue;
             return FFX_OK;
@@ -175,9 +173,9 @@ static ffx_status read_statements(reader *r)
         if (strncmp(r->next, "\xef\xbb\xbf", 3) == 0) /* A byte-order mark. */
             r->next += 3;
         const word keyword = next_word(r);
-        if (is(keyword, "v"))
+        if (word_is(keyword, "v"))
             FFX_TRY(read_vertex(r, keyword));
-        else if (is(keyword, "f"))
+        else if (word_is(keyword, "f"))
             FFX_TRY(read_face(r, keyword));
         else if (keyword.length > 0)
             FFX_TRY(skip_statement(r, keyword));
@@ -187,7 +185,7 @@ static ffx_status read_statements(reader *r)
 
 /* The file */
 
-/* The length up to the last line break that surely ends a statement. */
+/* The length of `text` up to the last line break that surely ends a statement. */
 static size_t whole_statements(const char *text, size_t size)
 {
     for (size_t end = size; end > 0; end--) {
@@ -211,30 +209,30 @@ static ffx_status check_size(const reader *r, uint64_t size)
                     r->path, size, FFX_MAX_OBJ_FILE);
 }
 
-/* Piece by piece, so that a huge file of another kind is refused at its start. */
-static ffx_status read_pieces(reader *r, FILE *file)
+/* Parses the file chunk by chunk, so that a huge file of another kind is refused at its start. */
+static ffx_status read_chunks(reader *r, const ffx_file *file)
 {
-    struct stat about;
-    if (fstat(fileno(file), &about) != 0)
-        return fail_to_read(r);
-    FFX_TRY(check_size(r, (uint64_t)about.st_size));
+    FFX_TRY(check_size(r, file->size));
     uint64_t total = 0; /* A pipe has no size, and may have no end. */
     r->line = 1;
-    for (size_t held = 0; !feof(file);) {
+    size_t held = 0; /* Bytes in r->text that are not parsed yet. */
+    for (bool at_end = false; !at_end;) {
         if (held >= FFX_MAX_OBJ_STATEMENT)
             return ffx_fail(FFX_ERROR_LIMIT,
                             "line %zu of \"%s\" has not ended after %zu bytes, the most that a "
                             "statement may have; the file must be OBJ text",
                             r->line, r->path, held);
-        const size_t wanted = min_z(max_z(held, PIECE), FFX_MAX_OBJ_STATEMENT - held);
+        const size_t wanted = min_z(max_z(held, CHUNK_BYTES), FFX_MAX_OBJ_STATEMENT - held);
         FFX_TRY(FFX_GROW(r->context, r->text, held + wanted + 1));
-        const size_t got = fread(r->text + held, 1, wanted, file);
-        if (ferror(file))
-            return fail_to_read(r);
+        size_t got;
+        const int error = ffx_file_read(file, r->text + held, wanted, &got);
+        if (error)
+            return fail_to_read(r, error);
+        at_end = got < wanted;
         FFX_TRY(check_size(r, total += got));
         held += got;
         r->text[held] = 0;
-        const size_t whole = feof(file) ? held : whole_statements(r->text, held);
+        const size_t whole = at_end ? held : whole_statements(r->text, held);
         r->next = r->text;
         r->end = r->text + whole;
         FFX_TRY(read_statements(r));
@@ -244,7 +242,7 @@ static ffx_status read_pieces(reader *r, FILE *file)
     return FFX_OK;
 }
 
-/* Only at the end, because some tools write faces before their vertices. */
+/* Indices are checked only at the end, because some tools write faces before their vertices. */
 static ffx_status check_faces(const reader *r)
 {
     if (r->wants_faces && r->face_count == 0)
@@ -263,11 +261,12 @@ static ffx_status check_faces(const reader *r)
 
 static ffx_status read_file(reader *r, ffx_mesh **mesh)
 {
-    FILE *file = fopen(r->path, "rbe");
-    if (!file)
-        return fail_to_read(r);
-    const ffx_status status = read_pieces(r, file);
-    fclose(file);
+    ffx_file file;
+    const int error = ffx_file_open(r->path, FFX_PIPES_TOO, &file);
+    if (error)
+        return fail_to_read(r, error);
+    const ffx_status status = read_chunks(r, &file);
+    ffx_file_close(&file);
     FFX_TRY(status);
     FFX_TRY(check_faces(r));
     if (!r->wants_faces)

@@ -1,10 +1,10 @@
-/* Wavefront OBJ, which has no place for velocities or attributes. */
+/* Writes Wavefront OBJ, which has no place for velocities or attributes. */
 #include "geometry/mesh.h"
 #include "io/formats.h"
 
 #include <stdio.h>
 
-/* Nine digits give every float back. */
+/* Nine significant digits are enough to read every float back exactly. */
 static int format_vector(char *line, const char *keyword, ffx_vec3 v)
 {
     return snprintf(line, FFX_OUTPUT_ROW, "%s %.9g %.9g %.9g\n", keyword, v.x, v.y, v.z);

@@ -1,29 +1,30 @@
-/* Writes a file whole or not at all: under a temporary name beside it, which is then renamed. */
+/* Buffered output to a file, which is written whole or not at all. */
 #ifndef FFX_IO_OUTPUT_H
 #define FFX_IO_OUTPUT_H
 
 #include "core/context.h"
+#include "platform/file.h"
 
 #include <string.h>
 
 enum {
     FFX_OUTPUT_BUFFER = 1 << 18, /* Bytes. */
-    FFX_OUTPUT_LINE = 1 << 10,   /* No formatted text may be as long. */
-    FFX_OUTPUT_ROW = 80,         /* Nor a row of ffx_output_rows. */
+    FFX_OUTPUT_LINE = 1 << 10,   /* The text of ffx_output_text must be shorter. */
+    FFX_OUTPUT_ROW = 80,         /* A row of ffx_output_rows must be shorter. */
 };
 
-/* After a failure it drops what it is given, so a writer need not check each call. */
+/* After a failure, an output drops what it is given, so a writer need not check each call. */
 typedef struct ffx_output {
     const ffx_context *context;
     char *buffer;
     size_t used;
-    int file;
+    const ffx_replacement *file;
     int error; /* The errno of the first failure, or 0. */
 } ffx_output;
 
 typedef void ffx_writer(ffx_output *output, const void *content);
 
-/* Makes `path` hold what `writer`, which runs in the "C" locale, puts out. On failure an earlier
+/* Makes `path` hold what `writer` writes, in the "C" locale. On failure an earlier
  * file stays as it was and nothing else is left. A symbolic link is followed. A new file's
  * permissions follow the umask, and a replaced one keeps its own. */
 ffx_status ffx_write_file(ffx_context *context, const char *path, ffx_writer *writer,
@@ -41,13 +42,12 @@ static inline void ffx_output_bytes(ffx_output *output, const void *bytes, size_
     memcpy(to, bytes, size);
 }
 
-void ffx_output_text(ffx_output *output, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+void ffx_output_text(ffx_output *output, const char *format, ...) FFX_PRINTF_LIKE(2, 3);
 
-/* As snprintf into FFX_OUTPUT_ROW bytes. */
+/* Formats one row into FFX_OUTPUT_ROW bytes, and returns what snprintf does. */
 typedef int ffx_row_format(char *line, const void *content, size_t index);
 
-/* Puts out rows 0 to count - 1 in order. They are formatted on the context's threads. */
+/* Writes rows 0 to count - 1 in order. They are formatted on the context's threads. */
 void ffx_output_rows(ffx_output *output, ffx_row_format *format, const void *content, size_t count);
 
 #endif

@@ -1,7 +1,7 @@
-/* PLY, binary and little-endian. */
+/* Writes PLY, binary and little-endian. */
 #include "io/formats.h"
 
-#include <endian.h>
+#include "platform/compiler.h"
 
 static void put_properties(ffx_output *output, const ffx_file_field *field)
 {
@@ -23,7 +23,7 @@ static void put_header(ffx_output *output, const ffx_file_content *content)
     ffx_output_text(output, "element vertex %zu\n", content->point_count);
     for (size_t f = 0; f < content->field_count; f++)
         put_properties(output, &content->fields[f]);
-    if (!content->liquid)
+    if (!content->particles)
         ffx_output_text(output, "element face %zu\nproperty list uchar int vertex_indices\n",
                         content->triangle_count);
     ffx_output_text(output, "end_header\n");
@@ -36,14 +36,16 @@ void ffx_write_ply(ffx_output *output, const void *file_content)
     for (size_t i = 0; i < content->point_count; i++) {
         for (size_t f = 0; f < content->field_count; f++) {
             for (int component = 0; component < content->fields[f].components; component++) {
-                const uint32_t bits = htole32(ffx_file_bits(&content->fields[f], i, component));
+                const uint32_t bits =
+                    ffx_to_little_endian(ffx_file_bits(&content->fields[f], i, component));
                 ffx_output_bytes(output, &bits, sizeof bits);
             }
         }
     }
     for (size_t i = 0; i < content->triangle_count; i++) {
         const ffx_triangle t = content->triangles[i];
-        const uint32_t corners[3] = {htole32(t.a), htole32(t.b), htole32(t.c)};
+        const uint32_t corners[3] = {ffx_to_little_endian(t.a), ffx_to_little_endian(t.b),
+                                     ffx_to_little_endian(t.c)};
         ffx_output_bytes(output, &(uint8_t){3}, 1);
         ffx_output_bytes(output, corners, sizeof corners);
     }

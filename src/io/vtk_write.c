@@ -1,17 +1,17 @@
-/* Legacy VTK 4.2, binary. It keeps to what meshio reads too: no POLYDATA, no NORMALS, and a line
- * break after each block. */
+/* Writes legacy VTK 4.2, binary. It keeps to what meshio reads too: no POLYDATA, no NORMALS, and a
+ * line break after each block. */
 #include "io/formats.h"
 
-#include <endian.h>
+#include "platform/compiler.h"
 
 enum {
     VTK_VERTEX = 1,
     VTK_TRIANGLE = 5
 };
 
-static inline void put(ffx_output *output, uint32_t bits)
+static inline void put_u32(ffx_output *output, uint32_t bits)
 {
-    bits = htobe32(bits);
+    bits = ffx_to_big_endian(bits);
     ffx_output_bytes(output, &bits, sizeof bits);
 }
 
@@ -19,29 +19,29 @@ static void put_field(ffx_output *output, const ffx_file_field *field, size_t co
 {
     for (size_t i = 0; i < count; i++)
         for (int component = 0; component < field->components; component++)
-            put(output, ffx_file_bits(field, i, component));
+            put_u32(output, ffx_file_bits(field, i, component));
     ffx_output_text(output, "\n");
 }
 
 /* ParaView draws only cells, so each particle is one. */
 static void put_cells(ffx_output *output, const ffx_file_content *content)
 {
-    const size_t count = content->liquid ? content->point_count : content->triangle_count;
-    const uint32_t corners = content->liquid ? 1 : 3;
+    const size_t count = content->particles ? content->point_count : content->triangle_count;
+    const uint32_t corners = content->particles ? 1 : 3;
     ffx_output_text(output, "CELLS %zu %zu\n", count, count * (1 + corners));
     for (size_t i = 0; i < count; i++) {
-        put(output, corners);
-        if (content->liquid) {
-            put(output, (uint32_t)i);
+        put_u32(output, corners);
+        if (content->particles) {
+            put_u32(output, (uint32_t)i);
         } else {
-            put(output, content->triangles[i].a);
-            put(output, content->triangles[i].b);
-            put(output, content->triangles[i].c);
+            put_u32(output, content->triangles[i].a);
+            put_u32(output, content->triangles[i].b);
+            put_u32(output, content->triangles[i].c);
         }
     }
     ffx_output_text(output, "\nCELL_TYPES %zu\n", count);
     for (size_t i = 0; i < count; i++)
-        put(output, content->liquid ? VTK_VERTEX : VTK_TRIANGLE);
+        put_u32(output, content->particles ? VTK_VERTEX : VTK_TRIANGLE);
     ffx_output_text(output, "\n");
 }
 

@@ -3,14 +3,21 @@
 #include "io/formats.h"
 #include "particles/particles.h"
 
-#include <endian.h>
-#include <stdio.h>
-#include <strings.h>
+#include "platform/compiler.h"
 
+#include <stdio.h>
+#include <string.h>
+
+/* `extension` is in lower case, and the path's may be in either. */
 static bool has_extension(const char *path, const char *extension)
 {
-    const char *end = strrchr(path, '.');
-    return end && strcasecmp(end, extension) == 0;
+    const char *given = strrchr(path, '.');
+    if (!given || strlen(given) != strlen(extension))
+        return false;
+    for (; *given; given++, extension++)
+        if ((*given >= 'A' && *given <= 'Z' ? *given - 'A' + 'a' : *given) != *extension)
+            return false;
+    return true;
 }
 
 static ffx_status choose_writer(const char *path, const char *choices, ffx_writer **writer)
@@ -24,8 +31,9 @@ static ffx_status choose_writer(const char *path, const char *choices, ffx_write
     return FFX_OK;
 }
 
-/* VTK's own escapes, which ParaView undoes. They also hide brackets, which number the components
- * in PLY, and the first letter of a name that VTK or meshio would take for a keyword. */
+/* Copies a name with VTK's %XX escapes, which ParaView undoes. They also hide brackets, which
+ * number the components in PLY, and the first letter of a name that VTK or meshio would take for a
+ * keyword. */
 static void escape(char *word, const char *name)
 {
     const bool is_keyword = strcmp(name, "METADATA") == 0 || strcmp(name, "NULL_ARRAY") == 0;
@@ -65,7 +73,8 @@ static void add_vectors(ffx_file_content *content, const char *name, const char 
         field->first[axis] = (const char *)vectors + axis * sizeof(float);
 }
 
-/* In halves: PLY has no wider integer, and legacy VTK's long has 32 bits on Windows. */
+/* Ids are written in two halves of 32 bits: PLY has no wider integer, and legacy VTK's long has 32
+ * bits on Windows. */
 static void add_ids(ffx_file_content *content, const ffx_particles *set)
 {
     uint64_t all_bits = 0;
@@ -75,24 +84,23 @@ static void add_ids(ffx_file_content *content, const ffx_particles *set)
         ffx_file_field *field = add_field(content, half ? "id_high" : "id", 1, sizeof *set->ids);
         field->is_integer = true;
         if (set->count > 0)
-            field->first[0] =
-                (const uint32_t *)set->ids + (BYTE_ORDER == BIG_ENDIAN ? !half : half);
+            field->first[0] = (const uint32_t *)set->ids + (FFX_IS_LITTLE_ENDIAN ? half : !half);
     }
 }
 
-/* The same names are taken in both formats, so that what one can hold the other can too. */
+/* VTK and PLY reserve the same names, so that what one format can hold the other can too. */
 static ffx_status check_name_is_free(const ffx_file_content *content, const char *name)
 {
     static const char *const of_particles[] = {"x",  "y",        "z",  "vx",      "vy",
                                                "vz", "velocity", "id", "id_high", NULL};
     static const char *const of_meshes[] = {"x",        "y",  "z",  "vx", "vy",     "vz",
                                             "velocity", "nx", "ny", "nz", "normal", NULL};
-    for (const char *const *taken = content->liquid ? of_particles : of_meshes; *taken; taken++)
+    for (const char *const *taken = content->particles ? of_particles : of_meshes; *taken; taken++)
         if (strcmp(name, *taken) == 0)
             return ffx_fail(FFX_ERROR_ARGUMENT,
                             "the attribute \"%s\" has a name that files use for the %s own "
                             "values; give it another",
-                            name, content->liquid ? "particles'" : "vertices'");
+                            name, content->particles ? "particles'" : "vertices'");
     return FFX_OK;
 }
 
@@ -117,7 +125,7 @@ ffx_status ffx_particles_write(const ffx_particles *particles, const char *path)
     FFX_TRY(ffx_particles_fetch(particles, FFX_ALL_PARTS));
 
     ffx_file_content content = {
-        .liquid = &particles->config, .point_count = particles->count, .has_velocity = true};
+        .particles = &particles->config, .point_count = particles->count, .has_velocity = true};
     add_columns(&content, "position", "", particles->position, 3);
     add_columns(&content, "velocity", "v", particles->velocity, 3);
     add_ids(&content, particles);

@@ -1,5 +1,5 @@
 /* Any bytes, read as an OBJ file, give a clear refusal or a valid mesh, which does not depend
- * on where the reader's pieces end, and survives being written out. No memory is left. */
+ * on where the reader's chunks end, and survives being written out. No memory is left. */
 #include "fuzz/fuzz.h"
 #include "geometry/mesh.h"
 
