@@ -31,7 +31,7 @@ def test_all_that_is_public_is_listed_and_documented():
     for name in fx.__all__:
         owner = getattr(fx, name)
         assert owner.__doc__, name
-        if inspect.isclass(owner) and owner not in (fx.Error, fx.Device):
+        if inspect.isclass(owner) and not issubclass(owner, fx.Error | fx.Device):
             members = [member for member in dir(owner) if not member.startswith("_")]
             assert [member for member in members if not getattr(owner, member).__doc__] == []
 

@@ -74,6 +74,26 @@ except TimeoutError:
     print("timed out")
 """
 
+# With no interval, the signals fall in C, at the callback's entry and inside it.
+AT_ANY_MOMENT = """
+import sys
+water, flip, *_ = scene(fx.Context(progress=lambda done: sum(range(3000)) < 0))
+hook = sys.unraisablehook
+
+def handle(*_):
+    raise TimeoutError
+
+signal.signal(signal.SIGALRM, handle)
+for attempt in range(200):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.002 + attempt * 1e-5)
+        flip.step(water, 500)
+        print("lost")
+    except TimeoutError:
+        pass
+print(sys.unraisablehook is hook)
+"""
+
 MEDDLING = """
 water, flip, *_ = scene(fx.Context(progress_interval=0.001))
 signal.signal(signal.SIGALRM, lambda *_: water.add(np.full((5000, 3), 0.2)))
@@ -120,6 +140,11 @@ def test_ctrl_c_ends_every_long_call():
 def test_a_handler_ends_a_step_only_by_raising():
     with start(OTHER_SIGNALS) as process:
         assert process.stdout.read() == "timed out\n"
+
+
+def test_what_a_handler_raises_at_any_moment_is_never_lost():
+    with start(AT_ANY_MOMENT) as process:
+        assert process.stdout.read() == "True\n"
 
 
 def test_a_handler_cannot_change_the_liquid_in_the_middle_of_a_step():

@@ -6,11 +6,12 @@
     flip.step(water, 1 / 60)
 
 Units are SI. A class's settings are its keywords and its attributes. Arrays come out as read-only
-NumPy copies: assign the property to write. A failed call raises `Error`.
+NumPy copies: assign the property to write. A failed call raises `Error`. A handle is freed with its
+last reference, by `close()`, or at the end of its `with` block.
 """
 
 from . import _native
-from ._native import Error
+from ._errors import ArgumentError, Error, FileError, FormatError, OutOfMemoryError
 from ._solver import Load
 from .checkpoint import restore, restore_bytes, save, save_bytes
 from .cloth import Cloth, ClothStats
@@ -29,6 +30,7 @@ from .turbulence import Turbulence, TurbulenceStats
 __version__: str = _native.query("ffx_version", _native.TEXT)().decode()
 
 __all__ = [
+    "ArgumentError",
     "Cloth",
     "ClothStats",
     "Context",
@@ -39,13 +41,16 @@ __all__ = [
     "Emitter",
     "EmitterStats",
     "Error",
+    "FileError",
     "Flip",
     "FlipStats",
+    "FormatError",
     "Load",
     "Mesh",
     "Mesher",
     "MesherStats",
     "Moments",
+    "OutOfMemoryError",
     "Particles",
     "ParticlesStats",
     "Pose",

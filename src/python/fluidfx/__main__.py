@@ -58,7 +58,7 @@ def _break_dam(spacing: float, frames: int) -> fx.Preview:
     water = fx.Particles(spacing=spacing)
     water.fill(fx.Shape.box((0, 0, 0), (0.72, 0.84, 1.2)))
     if not len(water):
-        raise fx.Error(f"--spacing is {spacing:g}, which leaves no water; try 0.03")
+        raise fx.ArgumentError(f"--spacing is {spacing:g}, which leaves no water; try 0.03")
     pillar = fx.Shape.cylinder((1.5, 0, 0.6), (1.5, 0.66, 0.6), 0.16)
     flip = fx.Flip(domain=_TANK)
     flip.add_collider(pillar)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._native import Error
+from ._errors import error_for
 
 # The faces of each kind of cell in meshio's numbering, wound outwards. A cell of higher order, such
 # as "tetra10", lists its corners first.
@@ -33,9 +33,9 @@ def _faces(path: str, block: Any) -> list[NDArray[Any]]:
     if kind == "polygon":
         return [block.data]
     if kind not in _FACES:
-        raise Error(
-            f'"{path}" has cells of the kind {block.type}; export its surface as polygons',
+        raise error_for(
             "unsupported",
+            f'"{path}" has cells of the kind {block.type}; export its surface as polygons',
         )
     return [block.data[:, face] for face in _FACES[kind]]
 

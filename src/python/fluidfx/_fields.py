@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._native import POINTER, SIZE, TEXT, Bounds, Error, Struct, Vector
+from ._errors import ArgumentError
+from ._native import POINTER, SIZE, TEXT, Bounds, Struct, Vector
 
 T = TypeVar("T")
 Given = TypeVar("Given")
@@ -31,7 +32,7 @@ def _integer_kind(c_type: Any) -> Kind[int]:
 
 def _flag(name: str, value: Any) -> int:
     if not isinstance(value, int | np.integer | np.bool_) or value not in (False, True):
-        raise Error(f"{name} is {value!r} but must be True or False")
+        raise ArgumentError(f"{name} is {value!r} but must be True or False")
     return int(value)
 
 
@@ -41,7 +42,9 @@ def choice(names: Any) -> Kind[Any]:
 
     def to_c(name: str, value: Any) -> int:
         if not isinstance(value, str) or value not in options:
-            raise Error(f"{name} is {value!r} but must be one of {', '.join(map(repr, options))}")
+            raise ArgumentError(
+                f"{name} is {value!r} but must be one of {', '.join(map(repr, options))}"
+            )
         return options.index(value)
 
     return Kind(ctypes.c_int32, to_c, lambda index: options[int(index)])
@@ -165,7 +168,9 @@ def sized_struct(c_name: str, fields: Mapping[str, Field[Any]]) -> type[Struct]:
 def assign(struct: Struct, fields: Mapping[str, Field[Any]], values: Mapping[str, Any]) -> None:
     for name, value in values.items():
         if name not in fields:
-            raise Error(f"there is no setting {name!r}; the settings are {', '.join(fields)}")
+            raise ArgumentError(
+                f"there is no setting {name!r}; the settings are {', '.join(fields)}"
+            )
         setattr(struct, name, fields[name].kind.to_c(name, value))
 
 

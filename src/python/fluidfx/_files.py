@@ -16,8 +16,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._attributed import Attributed
-from ._native import Error, FilePath
+from ._errors import ArgumentError, Error, error_for
+from ._native import FilePath
+from ._points import Attributed
 
 # What other programs call them, in lower case and by preference. Ours come first.
 VELOCITY = ("velocity", "velocities", "vel", "v")
@@ -53,11 +54,13 @@ class Content:
         if fields is None:
             return
         if isinstance(fields, str) or not isinstance(fields, Iterable):
-            raise Error(f"fields is {fields!r} but must be a list of names")
+            raise ArgumentError(f"fields is {fields!r} but must be a list of names")
         wanted = list(fields)
         for name in wanted:
             if not isinstance(name, str) or name not in self.data:
-                raise Error(f'fields names {name!r}, but "{self.path}" has {list(self.data)}')
+                raise ArgumentError(
+                    f'fields names {name!r}, but "{self.path}" has {list(self.data)}'
+                )
         self.data = {name: self.data[name] for name in wanted}
 
     def _take(self, *names: str) -> list[NDArray[Any]]:
@@ -93,7 +96,9 @@ class Content:
             try:
                 owner.set_attribute(name, values)
             except Error as error:
-                raise Error(f'"{name}" cannot be an attribute: {error}', error.status) from error
+                raise error_for(
+                    error.status, f'"{name}" cannot be an attribute: {error}'
+                ) from error
 
     @contextlib.contextmanager
     def blamed(self) -> Iterator[None]:
@@ -104,7 +109,7 @@ class Content:
         except Error as error:
             if error.status == "memory":
                 raise
-            raise Error(f'"{self.path}": {error}{way_out}', "format") from error
+            raise error_for("format", f'"{self.path}": {error}{way_out}') from error
 
 
 def _whole(values: NDArray[Any]) -> NDArray[Any]:
@@ -119,7 +124,7 @@ def is_obj(path: FilePath) -> bool:
 
 
 def _unreadable(path: str, cause: object, status: str = "format") -> Error:
-    return Error(f'cannot read "{path}": {cause}', status)
+    return error_for(status, f'cannot read "{path}": {cause}')
 
 
 def _read_with_meshio(path: str) -> Any:
@@ -201,7 +206,7 @@ def load(file_path: FilePath) -> Content:
         raise _unreadable(path, error.strerror, "io") from error
 
     mesh = _read_with_meshio(path)
-    # Gmsh's reader keeps its own books among the point data.
+    # Gmsh's reader keeps its own tags among the point data.
     data = {name: values for name, values in mesh.point_data.items() if name != "gmsh:dim_tags"}
     content = Content(path, mesh.points, mesh.cells, data)
     if suffix == ".ply":

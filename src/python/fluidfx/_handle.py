@@ -6,7 +6,8 @@ from inspect import Parameter, Signature, signature
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar, cast
 
 from . import _fields, _native
-from ._native import POINTER, SIZE, Error, Struct
+from ._errors import ArgumentError
+from ._native import POINTER, SIZE, Struct
 
 if TYPE_CHECKING:
     from typing_extensions import dataclass_transform
@@ -27,37 +28,48 @@ H = TypeVar("H", bound="Handle")
 
 
 def or_default(context: "Context | None") -> "Context":
-    """Stand in for C's default context, which would not hear Ctrl-C."""
+    """Stand in for C's default context, which has no callback for Ctrl-C to act in."""
     from .context import Context  # It is a Handle.
 
     return Context() if context is None else Context._checked("context", context)
+
+
+class _Pointer(ctypes.c_void_p):
+    """A C handle, destroyed with the last reference: its Handle's, or that of a running call."""
+
+    destroy: Callable[..., None]
+
+    def __del__(self) -> None:
+        if self.value:
+            self.destroy(self.value)
 
 
 # With this, editors and type checkers take a class's annotated settings for its keywords.
 @dataclass_transform(
     kw_only_default=True, eq_default=False, field_specifiers=(_fields.required, argument)
 )
-class Handle:
+class Handle(_native.Owner):
     """Owns a C handle, and stands for it in calls. Declare one with `prefix="ffx_x"`."""
 
     _prefix: ClassVar[str]
     _destroy: ClassVar[Callable[..., None]]
     _is_part: ClassVar[bool] = False  # Other handles can hold it, and step it with themselves.
-    _as_parameter_: ctypes.c_void_p | None = None
+    _pointer: _Pointer | None = None  # None once it is closed.
     _context: "Context | None" = None
 
     def __init_subclass__(cls, prefix: str = "") -> None:
         if prefix:
             cls._prefix = prefix
-            cls._destroy = _native.query(f"{prefix}_destroy", None, POINTER)
+            cls._destroy = _native.bind(f"{prefix}_destroy", None, POINTER)
 
     def _create(self, context: "Context | None", create: Callable[..., None], *given: Any) -> None:
         """Own the handle that `create(*given, &handle)` makes."""
         if context is not None and getattr(context, "_prefix", None) != "ffx_context":
-            raise Error(f"context is {context!r} but must be a Context or None")
-        self._context = context
-        self._as_parameter_ = ctypes.c_void_p()  # Owned first, in case Ctrl-C comes right after.
-        create(*given, ctypes.byref(self._as_parameter_))
+            raise ArgumentError(f"context is {context!r} but must be a Context or None")
+        self._context = None if context is None else context._share()
+        self._pointer = _Pointer()  # Owned first, in case Ctrl-C comes right after.
+        self._pointer.destroy = type(self)._destroy
+        create(*given, ctypes.byref(self._pointer))
 
     @classmethod
     def _made_by(
@@ -72,16 +84,41 @@ class Handle:
     def _checked(cls: type[H], name: str, value: H) -> H:
         """Every handle argument passes through this, because C cannot tell handles apart."""
         if not isinstance(value, cls):
-            raise Error(f"{name} is {value!r} but must be a {cls.__name__}")
+            raise ArgumentError(f"{name} is {value!r} but must be a {cls.__name__}")
         return value
 
     def _step(self, step: Callable[..., None], *given: Any) -> None:
         """Call `step(self, *given)`, which reports its progress to this handle's context."""
         or_default(self._context)._run(step, self, *given)
 
-    def _in_use_by(self, given: tuple[Any, ...]) -> bool:
-        """Whether a call with these arguments may be using it. Only C knows who holds a part."""
-        return self._is_part or any(self is value for value in given)
+    def _borrow(self) -> _Pointer:
+        if (pointer := self._pointer) is None:
+            raise ArgumentError(f"this {type(self).__name__} is closed; make a new one")
+        return pointer
+
+    def _is_used_by(self, arguments: tuple[Any, ...]) -> bool:
+        # Only C knows which handles hold a part, so any call may be using one.
+        return self._is_part or any(self is value for value in arguments)
+
+    def close(self) -> None:
+        """Free it now, without waiting for the last reference to go. Closing again does nothing.
+
+        Handles that hold it, such as a solver its collider, and calls that are running go on using
+        it, and its memory is freed after them. Any other use raises ArgumentError.
+        """
+        self._pointer = self._context = None
+
+    @property
+    def closed(self) -> bool:
+        """Whether `close` was called, or its `with` block has ended."""
+        return self._pointer is None
+
+    def __enter__(self: H) -> H:
+        self._borrow()
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
 
     def __setattr__(self, name: str, value: Any) -> None:
         if not name.startswith("_"):
@@ -94,9 +131,12 @@ class Handle:
     def __reduce__(self) -> NoReturn:
         raise TypeError(f"a {type(self).__name__} cannot be copied or pickled")
 
-    def __del__(self) -> None:
-        if self._as_parameter_:
-            type(self)._destroy(self._as_parameter_)
+    def _describe(self) -> str:
+        """The repr while it is open."""
+        return f"<{type(self).__name__}>"
+
+    def __repr__(self) -> str:
+        return f"<closed {type(self).__name__}>" if self.closed else self._describe()
 
 
 class Configured(Handle):
@@ -144,7 +184,7 @@ class Configured(Handle):
         _fields.assign(config, cls._settings, settings)
         for name, setting in cls._settings.items():
             if setting.is_required and name not in settings:
-                raise Error(f"{cls.__name__} needs a {name}. {setting.__doc__}")
+                raise ArgumentError(f"{cls.__name__} needs a {name}. {setting.__doc__}")
         return config
 
     def _struct(self) -> Struct:
@@ -163,7 +203,7 @@ class Configured(Handle):
         """What the repr counts."""
         return {}
 
-    def __repr__(self) -> str:
+    def _describe(self) -> str:
         now, defaults = self._struct(), self._defaults()
         values: dict[str, object] = {**self._contents()}
         for name, setting in self._settings.items():

@@ -1,4 +1,4 @@
-"""The shared library, its failures, and the value types that cross into it."""
+"""The shared library, its functions, and the value types that cross into it."""
 
 import contextlib
 import ctypes
@@ -13,6 +13,8 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._errors import STATUSES, ArgumentError, error_for
+
 Vector = tuple[float, float, float]
 Bounds = tuple[Vector, Vector]
 Floats = NDArray[np.float32]
@@ -21,21 +23,6 @@ FilePath = str | os.PathLike[str]
 POINTER = ctypes.c_void_p  # A handle, an array, or byref() of anything.
 SIZE = ctypes.c_size_t
 TEXT = ctypes.c_char_p
-
-_STATUS_NAMES = (
-    *("ok", "argument", "memory", "capacity", "limit"),
-    *("cancelled", "unstable", "io", "format", "unsupported", "device"),
-)
-
-
-class Error(Exception):
-    """A failed call. `status` is the C status in lower case, such as "argument" or "memory"."""
-
-    __module__ = "fluidfx"  # As tracebacks name it.
-
-    def __init__(self, message: str, status: str = "argument") -> None:
-        super().__init__(message)
-        self.status = status
 
 
 def _load() -> ctypes.CDLL:
@@ -57,46 +44,74 @@ def _load() -> ctypes.CDLL:
 _library = _load()
 
 
-def _raise_on_failure(status: Any, _function: Any, _arguments: Any) -> Any:
-    if status != 0:
-        raise Error(_last_error().decode(errors="replace"), _STATUS_NAMES[status])
+class Owner:
+    """What a bound function takes for a C handle."""
+
+    def _borrow(self) -> ctypes.c_void_p:
+        """Return the handle's pointer, which keeps it alive for as long as it is held."""
+        raise NotImplementedError
+
+    def _is_used_by(self, arguments: tuple[Any, ...]) -> bool:
+        """Whether a running call with these arguments may be using the handle."""
+        raise NotImplementedError
 
 
-class _Guards(threading.local):
-    """One for each long call that this thread is in. It sees every other call's arguments first."""
+class _Interrupted(threading.local):
+    """The arguments of each call on this thread that may run Python code before it returns."""
 
-    active: tuple[Callable[[Any], None], ...] = ()
-
-
-GUARDS = _Guards()
+    calls: tuple[tuple[Any, ...], ...] = ()
 
 
-def _guarded(function: Any, result: Any, parameters: tuple[Any, ...]) -> Callable[..., Any]:
+INTERRUPTED = _Interrupted()
+
+
+def refuse_handles_in_use(arguments: tuple[Any, ...]) -> None:
+    """Keep progress functions and signal handlers from the handles of the call they interrupt."""
+    for call in INTERRUPTED.calls:
+        for value in arguments:
+            if isinstance(value, Owner) and value._is_used_by(call):
+                raise ArgumentError(
+                    f"a progress function or signal handler cannot use this {type(value).__name__} "
+                    "during the call that it interrupts; end that call first, by raising"
+                )
+
+
+def _to_c(value: Any) -> Any:
+    return value._borrow() if isinstance(value, Owner) else value
+
+
+def bind(name: str, result: Any, *parameters: Any) -> Callable[..., Any]:
+    """Return a C function as ctypes has it, which takes no Owner."""
+    function = _library[name]
     function.restype = result
     function.argtypes = parameters
-    guards = GUARDS  # A handle may be destroyed after the module's names are gone.
-
-    def call(*given: Any) -> Any:
-        for guard in guards.active:
-            for value in given:
-                guard(value)
-        return function(*given)
-
-    return call
+    return function
 
 
 @cache
 def query(name: str, result: Any, *parameters: Any) -> Callable[..., Any]:
     """Bind a C function that cannot fail."""
-    return _guarded(_library[name], result, parameters)
+    function = bind(name, result, *parameters)
+
+    def call(*arguments: Any, checked: bool = False) -> Any:
+        if not checked:
+            refuse_handles_in_use(arguments)
+        # No variable holds the borrowed pointers, or a traceback would keep closed handles alive.
+        return function(*map(_to_c, arguments))
+
+    return call
 
 
 @cache
 def fallible(name: str, *parameters: Any) -> Callable[..., None]:
     """Bind a C function that returns a status, so that it raises Error instead."""
-    function = _library[name]
-    function.errcheck = _raise_on_failure
-    return _guarded(function, ctypes.c_int, parameters)
+    function = query(name, ctypes.c_int, *parameters)
+
+    def call(*arguments: Any, checked: bool = False) -> None:
+        if status := function(*arguments, checked=checked):
+            raise error_for(STATUSES[status], _last_error().decode(errors="replace"))
+
+    return call
 
 
 _last_error = query("ffx_last_error", TEXT)
@@ -146,11 +161,11 @@ def floats(name: str, values: ArrayLike) -> Floats:
         with np.errstate(over="ignore"):  # The library reports the infinity.
             return array.astype(np.float32, order="C")
     except (TypeError, ValueError, OverflowError) as error:
-        raise Error(f"{name} must hold numbers: {error}") from error
+        raise ArgumentError(f"{name} must hold numbers: {error}") from error
 
 
-def _wrong_shape(name: str, array: NDArray[Any], wanted: str) -> Error:
-    return Error(f"{name} has the shape {array.shape} but must be {wanted}")
+def _wrong_shape(name: str, array: NDArray[Any], wanted: str) -> ArgumentError:
+    return ArgumentError(f"{name} has the shape {array.shape} but must be {wanted}")
 
 
 def vectors(name: str, values: ArrayLike) -> Floats:
@@ -190,7 +205,7 @@ def number(name: str, value: Any) -> float:
             raise TypeError("it is not real")
         return float(value)
     except (TypeError, ValueError, OverflowError) as error:
-        raise Error(f"{name} is {value!r} but must be a number") from error
+        raise ArgumentError(f"{name} is {value!r} but must be a number") from error
 
 
 def integer(name: str, value: Any, c_type: Any = SIZE) -> int:
@@ -198,10 +213,10 @@ def integer(name: str, value: Any, c_type: Any = SIZE) -> int:
     try:
         whole = operator.index(value)
     except TypeError as error:
-        raise Error(f"{name} is {value!r} but must be an integer") from error
+        raise ArgumentError(f"{name} is {value!r} but must be an integer") from error
     if c_type(whole).value != whole:
         problem = "negative" if whole < 0 and c_type(-1).value > 0 else "so large"
-        raise Error(f"{name} is {whole} but must not be {problem}")
+        raise ArgumentError(f"{name} is {whole} but must not be {problem}")
     return whole
 
 
@@ -210,11 +225,11 @@ def integers(name: str, values: ArrayLike, dtype: type[np.unsignedinteger[Any]])
     try:
         array = np.asarray(values)
     except ValueError as error:
-        raise Error(f"{name} must hold integers: {error}") from error
+        raise ArgumentError(f"{name} must hold integers: {error}") from error
     if array.size and array.dtype.kind not in "iu":
-        raise Error(f"{name} holds {array.dtype} but must hold integers")
+        raise ArgumentError(f"{name} holds {array.dtype} but must hold integers")
     if array.size and not 0 <= int(array.min()) <= int(array.max()) <= np.iinfo(dtype).max:
-        raise Error(
+        raise ArgumentError(
             f"{name} runs from {array.min()} to {array.max()} "
             f"but must lie between 0 and {np.iinfo(dtype).max}"
         )
@@ -223,18 +238,19 @@ def integers(name: str, values: ArrayLike, dtype: type[np.unsignedinteger[Any]])
 
 def text(name: str, value: str) -> bytes:
     if not isinstance(value, str) or "\0" in value:
-        raise Error(f"{name} is {value!r} but must be a string without NUL")
+        raise ArgumentError(f"{name} is {value!r} but must be a string without NUL")
     try:
         return value.encode()
     except UnicodeEncodeError as error:
-        raise Error(f"{name} is {value!r} but must be valid Unicode") from error
+        raise ArgumentError(f"{name} is {value!r} but must be valid Unicode") from error
 
 
 def path(value: FilePath) -> bytes:
     with contextlib.suppress(TypeError, UnicodeEncodeError):
         if b"\0" not in (encoded := os.fsencode(value)):
             return encoded
-    raise Error(f"path is {value!r:.80} but must be a file's path")  # It may be a file's content.
+    # The value is cut short, because it may be a file's content.
+    raise ArgumentError(f"path is {value!r:.80} but must be a file's path")
 
 
 def copy_out(

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from . import _native
+from ._errors import ArgumentError
 from ._handle import Handle
-from ._native import POINTER, SIZE, TEXT, Error, FilePath
+from ._native import POINTER, SIZE, TEXT, FilePath
 from .cloth import Cloth
 from .coupling import Coupling
 from .emitter import Emitter
@@ -41,18 +42,20 @@ def _span(name: str, data: Bytes) -> tuple[Any, int]:
     try:
         array = np.frombuffer(data, np.uint8)
     except (TypeError, ValueError, BufferError) as error:
-        raise Error(f"{name} is a {type(data).__name__} but must be contiguous bytes") from error
+        raise ArgumentError(
+            f"{name} is a {type(data).__name__} but must be contiguous bytes"
+        ) from error
     return array.ctypes, array.size
 
 
 class _Checkpoint(Handle, prefix="ffx_checkpoint"):
     def __init__(self, shot: Mapping[str, Handle], note: Bytes = b"", *, reads: bool) -> None:
         if not isinstance(shot, Mapping):
-            raise Error(f"shot is {shot!r} but must be a dict of names and handles")
+            raise ArgumentError(f"shot is {shot!r} but must be a dict of names and handles")
         for name, handle in shot.items():
             if not isinstance(handle, Saved):
                 kinds = ", ".join(kind.__name__ for kind in Saved.__args__)
-                raise Error(f"shot[{name!r}] is {handle!r} but must be one of {kinds}")
+                raise ArgumentError(f"shot[{name!r}] is {handle!r} but must be one of {kinds}")
         # A save stays outside the shot's memory_limit, so that a run that reached it can be kept.
         contexts = (h._context for h in shot.values() if h._context is not None)
         context = next(contexts, None) if reads else None

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._errors import ArgumentError
 from ._fields import DOUBLE, FLOAT, UINT32, Choice, Double, Field, Flag, Float, StepStats, Triple
 from ._handle import argument, or_default
-from ._native import POINTER, SIZE, Error, Floats, Vec3, Vector
+from ._native import POINTER, SIZE, Floats, Vec3, Vector
 from ._points import Points
 from ._solver import Solver
 from .context import Context
@@ -42,7 +43,9 @@ _sample = _native.fallible("ffx_cloth_sample", POINTER, ctypes.c_float, POINTER)
 def _one_each(name: str, values: ArrayLike, count: int) -> Floats:
     vectors = _native.vectors(name, values)
     if len(vectors) != count:
-        raise Error(f"{name} has {len(vectors)} rows but must have one for each index, {count}")
+        raise ArgumentError(
+            f"{name} has {len(vectors)} rows but must have one for each index, {count}"
+        )
     return vectors
 
 

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from . import _native, _progress
+from ._errors import ArgumentError
 from ._fields import DOUBLE, INT32, INT64, UINT64, Field, Kind, Stats, choice
 from ._handle import Handle
-from ._native import POINTER, SIZE, Error, Struct
+from ._native import POINTER, SIZE, Struct
 
 _Processor = Literal["cpu", "opencl"]
 _Simd = Literal["auto", "baseline", "avx2", "neon"]
 _DEVICE: Kind[_Processor] = choice(_Processor)
 _SIMD: Kind[_Simd] = choice(_Simd)
-_SIGNAL_INTERVAL = 0.1  # Seconds. Each look waits for the interpreter lock, for up to 5 ms.
+_SIGNAL_INTERVAL = 0.1  # Seconds. Each report waits for the interpreter lock, for up to 5 ms.
 
 _defaults = _native.fallible("ffx_context_defaults", POINTER, SIZE)
 _create = _native.fallible("ffx_context_create", POINTER, POINTER)
@@ -35,7 +36,7 @@ class _Config(Struct):
         ("deallocate", POINTER),
         ("allocator_user", POINTER),
         ("progress", _progress.Callback),
-        ("progress_user", ctypes.py_object),
+        ("progress_user", POINTER),
         ("device_index", ctypes.c_int64),
         ("progress_interval", ctypes.c_double),
     )
@@ -110,14 +111,15 @@ class Context(Handle, prefix="ffx_context"):
 
     `threads=0` chooses by the machine, and so does `memory_limit=0`. `progress` is told the
     fraction of a long call that is done, and cancels the call by returning True or by raising.
-    `progress_interval` is the least time in seconds between such reports, at which Ctrl-C is heard
+    `progress_interval` is the least time in seconds between such reports, at which Ctrl-C acts
     too. The default is 0 with `progress`, and 0.1 without. Meanwhile, `progress` and signal
     handlers get an Error if they use one of the call's handles, or any Shape or Cloth.
 
     With `device="opencl"`, SPH, cloth and their coupling run on the one of `devices()` that has
     `device_index`. The default prefers a GPU.
 
-    The settings are fixed. As attributes they give what is in use.
+    The settings are fixed. As attributes they give what is in use. Closing a context leaves the
+    handles that were made with it working.
     """
 
     threads = Field(INT32, "The most that a call uses.")
@@ -146,14 +148,22 @@ class Context(Handle, prefix="ffx_context"):
         config.simd = _SIMD.to_c("simd", simd)
         config.memory_limit = UINT64.to_c("memory_limit", memory_limit)
         if progress is not None and not callable(progress):
-            raise Error(f"progress is {progress!r} but must be a function or None")
+            raise ArgumentError(f"progress is {progress!r} but must be a function or None")
         if progress_interval is None:
             progress_interval = _SIGNAL_INTERVAL if progress is None else 0
         config.progress = _progress.CALLBACK
-        config.progress_user = _progress.LISTENER
         config.progress_interval = DOUBLE.to_c("progress_interval", progress_interval)
         self._progress = progress
         self._create(None, _create, ctypes.byref(config))
+
+    def _share(self) -> "Context":
+        """Return another owner of the C context, for a handle to keep when this one is closed."""
+        other = Context.__new__(Context)
+        other._pointer, other._progress = self._borrow(), self._progress
+        return other
+
+    def _is_used_by(self, arguments: tuple[Any, ...]) -> bool:
+        return False  # Any number of calls may share a context.
 
     def _run(self, call: Callable[..., None], *given: Any) -> None:
         """Every call that reports progress goes through this."""
@@ -169,5 +179,5 @@ class Context(Handle, prefix="ffx_context"):
         _get_config(self, ctypes.byref(config), ctypes.sizeof(config))
         return config
 
-    def __repr__(self) -> str:
+    def _describe(self) -> str:
         return f"<Context threads={self.threads}, device={self.device!r}, simd={self.simd!r}>"

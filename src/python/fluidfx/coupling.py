@@ -4,6 +4,7 @@ import ctypes
 from typing import Literal
 
 from . import _native
+from ._errors import ArgumentError
 from ._fields import DOUBLE, UINT32, UINT64, Choice, Field, Float, StepStats
 from ._handle import Configured, or_default
 from ._native import POINTER
@@ -51,9 +52,9 @@ class Coupling(Configured, prefix="ffx_coupling"):
         """Advance the liquid and every cloth by exactly `dt` seconds, in place of their steps."""
         given = (Particles._checked("particles", particles), _native.number("dt", dt))
         if not isinstance(solver, Sph | Flip):
-            raise _native.Error(f"solver is {solver!r} but must be an Sph or a Flip")
+            raise ArgumentError(f"solver is {solver!r} but must be an Sph or a Flip")
         step = _step_flip if isinstance(solver, Flip) else _step_sph
-        # It is the solver's context that hears of progress.
+        # Progress is reported to the solver's context.
         or_default(solver._context)._run(step, self, solver, *given)
 
     def step_cloth(self, dt: float) -> None:

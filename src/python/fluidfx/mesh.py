@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _cells, _files, _native
-from ._attributed import Attributed
-from ._native import POINTER, SIZE, TEXT, Bounds, Error, FilePath, Floats, Vec3, fallible, vec3
+from ._errors import ArgumentError, error_for
+from ._native import POINTER, SIZE, TEXT, Bounds, FilePath, Floats, Vec3, fallible, vec3
+from ._points import Attributed
 from .context import Context
 
 _create = fallible("ffx_mesh_create", POINTER, POINTER, SIZE, POINTER, SIZE, POINTER)
@@ -43,7 +44,7 @@ class Mesh(Attributed, prefix="ffx_mesh"):
         points = _native.vectors("vertices", vertices)
         corners = _native.integers("triangles", triangles, np.uint32)
         if corners.shape != (0,) and corners.shape[1:] != (3,):
-            raise Error(f"triangles has the shape {corners.shape} but must be (n, 3)")
+            raise ArgumentError(f"triangles has the shape {corners.shape} but must be (n, 3)")
         self._create(
             context, _create, context, points.ctypes, len(points), corners.ctypes, len(corners)
         )
@@ -107,10 +108,10 @@ class Mesh(Attributed, prefix="ffx_mesh"):
         file.keep_only(fields)
         corners, sizes = _cells.surface(file.path, file.cells)
         if not len(sizes) and (file.settings or not file.is_ours):
-            raise Error(
+            raise error_for(
+                "format",
                 f'"{file.path}" has {len(file.points)} points and no faces; '
                 "export polygons, or use Particles.read",
-                "format",
             )
         with file.blamed():
             mesh = cls.polygons(file.points, corners, sizes, context=context)
@@ -179,5 +180,5 @@ class Mesh(Attributed, prefix="ffx_mesh"):
     def _point_count(self) -> int:
         return self.vertex_count
 
-    def __repr__(self) -> str:
+    def _describe(self) -> str:
         return f"<Mesh of {_vertex_count(self)} vertices and {_triangle_count(self)} triangles>"

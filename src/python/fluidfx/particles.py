@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _files, _native
-from ._attributed import Attributed
+from ._errors import ArgumentError
 from ._fields import BOX, FLOAT, UINT64, Field, Float, Int, Stats
-from ._native import POINTER, SIZE, TEXT, Error, FilePath, Vec3, fallible
-from ._points import Points
+from ._native import POINTER, SIZE, TEXT, FilePath, Vec3, fallible
+from ._points import Attributed, Points
 from .context import Context
 from .mesh import Mesh
 from .shape import Shape
@@ -75,7 +75,7 @@ class Particles(Points, Attributed, prefix="ffx_particles"):
             key: value for key, value in settings.items() if value is not None
         }
         if "spacing" not in chosen:
-            raise Error(
+            raise ArgumentError(
                 f'"{file.path}" does not say how far apart its particles are; '
                 "pass spacing, which is twice their radius"
             )
@@ -98,7 +98,7 @@ class Particles(Points, Attributed, prefix="ffx_particles"):
 
     def configure(self, **settings: Any) -> None:
         """Refuse: the settings of a set are fixed."""
-        raise Error("the settings of a particle set are fixed; make a new set")
+        raise ArgumentError("the settings of a particle set are fixed; make a new set")
 
     def __len__(self) -> int:
         return int(_count(self))
@@ -121,7 +121,9 @@ class Particles(Points, Attributed, prefix="ffx_particles"):
         labels = None if ids is None else _native.integers("ids", ids, np.uint64).ravel()
         for name, array in (("velocities", speeds), ("ids", labels)):
             if array is not None and len(array) != len(points):
-                raise Error(f"{name} has {len(array)} entries, but positions has {len(points)}")
+                raise ArgumentError(
+                    f"{name} has {len(array)} entries, but positions has {len(points)}"
+                )
         arrays = (None if array is None else array.ctypes for array in (points, speeds, labels))
         _add(self, *arrays, len(points))
 

@@ -2,16 +2,19 @@
 
 import ctypes
 import os
+import struct
+import zlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _fields, _native, _png
+from . import _fields, _native
+from ._errors import ArgumentError, error_for
 from ._fields import FLOAT, VEC3, Choice, Field, Float, Int, Triple, choice
 from ._handle import Configured
-from ._native import POINTER, SIZE, Box, Error, FilePath, Vec3
+from ._native import POINTER, SIZE, Box, FilePath, Vec3
 from .mesh import Mesh
 from .particles import Particles
 from .shape import Shape
@@ -45,6 +48,27 @@ class _StyleKeywords(TypedDict, total=False):
     color: ArrayLike
     radius: float
     white_speed: float
+
+
+_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_PNG_RGBA = 6
+_PNG_FILTER_UP = 2  # Each row is stored less the one above, which suits smooth shading.
+
+
+def _png_chunk(kind: bytes, data: bytes) -> bytes:
+    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+
+def _encode_png(pixels: NDArray[np.uint8]) -> bytes:
+    """Encode RGBA of the shape (height, width, 4), so that a preview needs no imaging package."""
+    height, width, _ = pixels.shape
+    rows = np.diff(pixels.reshape(height, -1), axis=0, prepend=np.uint8(0))
+    return (
+        _PNG_SIGNATURE
+        + _png_chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, _PNG_RGBA, 0, 0, 0))
+        + _png_chunk(b"IDAT", zlib.compress(np.insert(rows, 0, _PNG_FILTER_UP, axis=1).tobytes()))
+        + _png_chunk(b"IEND", b"")
+    )
 
 
 class Preview(Configured, prefix="ffx_preview"):
@@ -109,11 +133,11 @@ class Preview(Configured, prefix="ffx_preview"):
         """Write the image to a file whose name ends in .png."""
         name = os.fsdecode(_native.path(path))
         if not name.lower().endswith(".png"):
-            raise Error(f'path is "{name}" but must end in .png')
+            raise ArgumentError(f'path is "{name}" but must end in .png')
         try:
             Path(name).write_bytes(self._repr_png_())
         except OSError as error:
-            raise Error(f'cannot write "{name}": {error.strerror}', "io") from error
+            raise error_for("io", f'cannot write "{name}": {error.strerror}') from error
 
     def _repr_png_(self) -> bytes:
-        return _png.encode(self.pixels)
+        return _encode_png(self.pixels)

@@ -2,15 +2,15 @@
 
 import ctypes
 from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _fields, _native
+from ._errors import ArgumentError
 from ._handle import Handle, or_default
-from ._native import POINTER, SIZE, Bounds, Error, Floats, Quat, Vec3, Vector, fallible, vec3
+from ._native import POINTER, SIZE, Bounds, Floats, Quat, Vec3, Vector, fallible, vec3
 from .context import Context
 from .mesh import Mesh
 
@@ -81,7 +81,9 @@ class Shape(Handle, prefix="ffx_shape"):
     _is_part = True
 
     def __init__(self) -> None:
-        raise Error("make a Shape with .box, .sphere, .capsule, .cylinder, .half_space or .mesh")
+        raise ArgumentError(
+            "make a Shape with .box, .sphere, .capsule, .cylinder, .half_space or .mesh"
+        )
 
     @classmethod
     def box(cls, lower: ArrayLike, upper: ArrayLike, *, context: Context | None = None) -> "Shape":
@@ -132,8 +134,7 @@ class Shape(Handle, prefix="ffx_shape"):
         _fields.assign(config, _MESH_SETTINGS, settings)
         given = Mesh._checked("mesh", mesh), ctypes.byref(config)
         context = or_default(context)
-        create = partial(_create_mesh, context)  # Among `given`, it would be kept from `progress`.
-        return cls._made_by(context, context._run, create, *given)
+        return cls._made_by(context, context._run, _create_mesh, context, *given)
 
     def set_pose(
         self, position: ArrayLike, rotation: ArrayLike = (0, 0, 0, 1), *, teleport: bool = False
@@ -162,7 +163,7 @@ class Shape(Handle, prefix="ffx_shape"):
             center = self.moments.centroid if kilograms > 0 else (0, 0, 0)
         tensor = None if inertia is None else _native.floats("inertia", inertia)
         if tensor is not None and tensor.shape != (3, 3):
-            raise Error(f"inertia has the shape {tensor.shape} but must be (3, 3)")
+            raise ArgumentError(f"inertia has the shape {tensor.shape} but must be (3, 3)")
         _set_mass(
             self, kilograms, vec3("center", center), None if tensor is None else tensor.ctypes
         )
@@ -252,5 +253,5 @@ class Shape(Handle, prefix="ffx_shape"):
         result.flags.writeable = False
         return result
 
-    def __repr__(self) -> str:
+    def _describe(self) -> str:
         return f"<Shape bounds={_fields.as_written(self.bounds)}>"

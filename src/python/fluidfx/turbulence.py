@@ -6,6 +6,7 @@ from typing import Literal
 from numpy.typing import ArrayLike
 
 from . import _native
+from ._errors import ArgumentError
 from ._fields import (
     DOUBLE,
     FLOAT,
@@ -18,7 +19,7 @@ from ._fields import (
     OptionalCorners,
     StepStats,
 )
-from ._native import POINTER, SIZE, Error, fallible
+from ._native import POINTER, SIZE, fallible
 from ._solver import Colliding
 from .particles import Particles
 
@@ -73,7 +74,7 @@ class Turbulence(Colliding, prefix="ffx_turbulence"):
         """Replace the waves by ones at rest: metres, in the order of `points()`."""
         array = _native.floats("heights", heights)
         if array.ndim != 1:
-            raise Error(f"heights has the shape {array.shape} but must be (n,)")
+            raise ArgumentError(f"heights has the shape {array.shape} but must be (n,)")
         _set_heights(self, array.ctypes, len(array))
 
     @property

@@ -24,7 +24,7 @@ class File:
     def __init__(self, data, edges_and_triangles):
         assert sealed(data[:-8]) == data
         self.data, self.at, self.record = bytearray(data[:-8]), 0, "file"
-        self.fields, self.places, self.names = {}, {}, []
+        self.fields, self.offsets, self.names = {}, {}, []
         self.cloth_sizes = edges_and_triangles
         assert self.take("magic", "u1", 8).tobytes() == b"\x89FFX\r\n\x1a\n"
         assert self.number("format", "u4") == 1
@@ -51,7 +51,7 @@ class File:
     def take(self, field, dtype, count=1):
         view = np.frombuffer(self.data, "<" + dtype, count, self.at)
         self.fields[f"{self.record}.{field}"] = view
-        self.places[f"{self.record}.{field}"] = self.at
+        self.offsets[f"{self.record}.{field}"] = self.at
         self.at += view.nbytes
         return view
 

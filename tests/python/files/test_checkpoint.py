@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import fluidfx as fx
 
-SAMPLES = Path(__file__).parent.parent / "fuzz" / "checkpoint"
+SAMPLES = Path(__file__).parents[2] / "fuzz" / "checkpoint"
 SAMPLE = SAMPLES / "format1_sph.ffx"
 TANK = ((0, 0, 0), (0.3, 0.3, 0.2))
 BLOB = (
@@ -313,7 +313,7 @@ def test_configs_can_grow():
     lost = int(earlier.fields["tap.config size"][0]) - 16
     earlier.fields["tap.length"] -= lost
     earlier.fields["tap.config size"] -= lost
-    end = earlier.places["tap.config"] + 12
+    end = earlier.offsets["tap.config"] + 12
     fx.restore_bytes(sealed(earlier.data[:end] + earlier.data[end + lost :]), shot)
     tap = shot["tap"]
     assert (tap.position, tap.velocity, tap.radius) == ((1, 2, 3), (0, -1, 0), 0)

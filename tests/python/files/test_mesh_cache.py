@@ -12,7 +12,7 @@ import pytest
 from fluidfx import Mesh, Particles
 
 EXPORT = Path(__file__).parent / "splishsplash"
-EXAMPLE = Path(__file__).parents[2] / "examples" / "mesh_cache.py"
+EXAMPLE = Path(__file__).parents[3] / "examples" / "mesh_cache.py"
 
 
 @pytest.fixture
