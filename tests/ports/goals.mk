@@ -1,7 +1,11 @@
 # make test-clang     the library and the C tests built by Clang, whose warnings are errors
 # make test-aarch64   the same cross-built by GCC, and run on the NEON path under qemu-user
+# make windows        build/windows/libfluidfx.dll and a program that uses it, cross-built by MinGW
+# make test-glibc     the library built by Zig for glibc 2.28, without OpenMP, and run on the scenes
+# make test-minimal   the library with OPENMP=0 DEVICE=0, whose state hashes must be the usual ones
+# make test-builds    windows and test-minimal, which need no download
 #
-# Both take ONLY, FFX_TEST_ONLY and TEST_PATHS. Emulation is slow, so test-aarch64 leaves out what
+# The first two take ONLY, FFX_TEST_ONLY and TEST_PATHS. Emulation is slow, so test-aarch64 leaves out what
 # tests/ports/slow.mk names, unless FULL=1.
 
 CLANG           ?= clang
@@ -9,8 +13,13 @@ AARCH64_CROSS   ?= aarch64-linux-gnu-
 AARCH64_RUN     ?= qemu-aarch64 -L /usr/aarch64-linux-gnu
 # The prefix of a Check for AArch64. By default, tests/ports/fetch_check.sh fills it.
 AARCH64_CHECK   ?= build/aarch64/check/usr
+MINGW_CROSS     ?= x86_64-w64-mingw32-
+ZIG_VERSION     ?= 0.17.1
+# By default, pip installs Zig into build/zig.
+ZIG             ?= build/zig/bin/python -m ziglang
 
-.PHONY: test-clang test-aarch64 aarch64-tools test-emulated
+.PHONY: test-clang test-aarch64 aarch64-tools test-emulated windows windows-program test-glibc \
+        test-minimal test-builds
 
 port = BUILD=build/$(1) OUT=build/$(1) CFLAGS='$(CFLAGS) -Werror' PRECOMPILE=
 
@@ -47,3 +56,37 @@ test-emulated: $(EMULATED_RUNS)
 $(EMULATED_RUNS): %.emulated: $$(basename $$*)
 	@output=$$(FFX_TEST_PATH=$(subst .,,$(suffix $*)) $(AARCH64_RUN) $< 2>&1); status=$$?; \
 	    printf '%s\n' "$$output"; exit $$status
+
+test-builds: windows test-minimal
+
+# GCC spills AVX vectors with aligned moves, but on Windows does not align the stack to 32 bytes
+# (GCC bug 54412). The assembler of binutils 2.38 and later can make those moves unaligned.
+windows: | $(AFTER_DEPS)
+	@command -v $(MINGW_CROSS)gcc >/dev/null || { \
+	    echo "make windows needs MinGW-w64. With apt, install gcc-mingw-w64-x86-64." >&2; exit 1; }
+	@$(MAKE) windows-program $(call port,windows) CC=$(MINGW_CROSS)gcc AR=$(MINGW_CROSS)ar \
+	    CPPFLAGS=-Wa,-muse-unaligned-vector-move LIBS=-lm
+
+# The DLL holds GCC's runtimes, so that it needs only what Windows has.
+$(OUT)/libfluidfx.dll: $(OBJECTS) $(KERNEL_OBJECTS)
+	@echo "  LD $@"
+	@$(LINK) -shared -static -Wl,--out-implib,$@.a $^ $(LIBS) -o $@
+
+windows-program: $(OUT)/libfluidfx.dll $(STATIC)
+	@$(CC) -std=c11 $(WARNINGS) $(CFLAGS) -Iinclude tests/install/consumer.c $<.a -o $(OUT)/consumer.exe
+
+build/zig/bin/python: | $(AFTER_DEPS)
+	@python3 -m venv build/zig
+	@$@ -m pip install --quiet ziglang==$(ZIG_VERSION) || { rm -rf build/zig; exit 1; }
+
+# Zig has the headers and the symbols of each glibc, so a call that 2.28 lacks fails to link.
+test-glibc: | $(filter build/zig/%,$(ZIG))
+	@$(MAKE) all hashes $(call port,glibc) OPENMP=0 LDFLAGS=-Wl,-z,defs TEST_PATHS=auto \
+	    CC='$(ZIG) cc -target x86_64-linux-gnu.2.28'
+
+test-minimal: $(BUILD)/tests/hashes/main
+	@$(MAKE) build/minimal/tests/hashes/main $(call port,minimal) OPENMP=0 DEVICE=0
+	@OMP_NUM_THREADS=1 $< auto > build/minimal/usual.txt
+	@build/minimal/tests/hashes/main auto > build/minimal/minimal.txt
+	@diff build/minimal/usual.txt build/minimal/minimal.txt
+	@echo "Without OpenMP and OpenCL, $$(wc -l < build/minimal/minimal.txt) scenes give the same bits."
