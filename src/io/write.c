@@ -1,7 +1,7 @@
 /* Decides what a file holds of a particle set or a mesh, and in which format. */
 #include "geometry/mesh.h"
 #include "io/formats.h"
-#include "particles/particles.h"
+#include "particles/view.h"
 
 #include "platform/compiler.h"
 
@@ -75,7 +75,7 @@ static void add_vectors(ffx_file_content *content, const char *name, const char 
 
 /* Ids are written in two halves of 32 bits: PLY has no wider integer, and legacy VTK's long has 32
  * bits on Windows. */
-static void add_ids(ffx_file_content *content, const ffx_particles *set)
+static void add_ids(ffx_file_content *content, const ffx_particle_view *set)
 {
     uint64_t all_bits = 0;
     for (size_t i = 0; i < set->count; i++)
@@ -122,15 +122,17 @@ ffx_status ffx_particles_write(const ffx_particles *particles, const char *path)
     FFX_REQUIRE(path);
     ffx_writer *writer;
     FFX_TRY(choose_writer(path, ".vtk or .ply", &writer));
-    FFX_TRY(ffx_particles_fetch(particles, FFX_ALL_PARTS));
+    ffx_particle_view set;
+    FFX_TRY(ffx_particles_read_access(particles, FFX_ALL_PARTS, &set));
 
     ffx_file_content content = {
-        .particles = &particles->config, .point_count = particles->count, .has_velocity = true};
-    add_columns(&content, "position", "", particles->position, 3);
-    add_columns(&content, "velocity", "v", particles->velocity, 3);
-    add_ids(&content, particles);
-    FFX_TRY(add_attributes(&content, &particles->attributes));
-    return ffx_write_file(particles->handle.context, path, writer, &content);
+        .particles = &set.config, .point_count = set.count, .has_velocity = true};
+    add_columns(&content, "position", "", set.position, 3);
+    add_columns(&content, "velocity", "v", set.velocity, 3);
+    add_ids(&content, &set);
+    FFX_TRY(add_attributes(&content, set.attributes));
+    const ffx_handle *handle = (const void *)particles; /* Every handle starts with one. */
+    return ffx_write_file(handle->context, path, writer, &content);
 }
 
 ffx_status ffx_mesh_write(const ffx_mesh *mesh, const char *path)

@@ -5,6 +5,7 @@ import importlib
 import os
 import pkgutil
 import re
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import fluidfx
 from fluidfx import _native
 
 ROOT = Path(__file__).resolve().parents[2]
-COMPILER = [os.environ.get("CC", "cc"), "-std=c11", f"-I{ROOT / 'include'}"]
+COMPILER = [*shlex.split(os.environ.get("CC", "cc")), "-std=c11", f"-I{ROOT / 'include'}"]
 C_TYPES = {
     ctypes.c_float: "float",
     ctypes.c_double: "double",

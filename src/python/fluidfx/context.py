@@ -39,6 +39,9 @@ class _Config(Struct):
         ("progress_user", POINTER),
         ("device_index", ctypes.c_int64),
         ("progress_interval", ctypes.c_double),
+        ("enqueue_task", POINTER),
+        ("finish_task", POINTER),
+        ("task_user", POINTER),
     )
 
 
