@@ -7,9 +7,9 @@
 
 #include "core/stages.h"
 #include "exec/sort.h"
-#include "flip/cloth.h"
-#include "grid/poisson.h"
-#include "grid/stencil.h"
+#include "flip/cloth/cloth.h"
+#include "grid/cut_cells/interpolation.h"
+#include "grid/multigrid/poisson.h"
 #include "math/vec.h"
 #include "particles/intake.h"
 #include "spatial/neighbours.h"

@@ -1,4 +1,4 @@
-#include "grid/brick.h"
+#include "grid/cut_cells/brick.h"
 
 #include "core/memory.h"
 #include "exec/parallel.h"

@@ -7,7 +7,7 @@
 #define FFX_GRID_GRID_H
 
 #include "exec/dispatch.h"
-#include "grid/cut_cells.h"
+#include "grid/cut_cells/cut_cells.h"
 #include "math/vec.h"
 
 enum {

@@ -1,0 +1,148 @@
+/* Turns the pressure into what the faces give the particles: `wet`, `change` and `advection`. */
+#include "flip/pressure/pressure_wide.h"
+
+/* Ripples that are slower than this share of sqrt(g cell_size) are the noise of the surface's
+ * sampling, which would keep them up. They are smoothed so many times faster. */
+static const float NOISE_SPEED = 0.1f, NOISE_DAMPING = 7;
+/* A face is at the surface if a node of it has less liquid. */
+static const float SUBMERGED_FRACTION = 0.8f;
+
+/* The faces on the domain's walls, where liquid presses on them. A particle beside one keeps only
+ * the share of the next face's velocity that a linear profile gives it. */
+FFX_INLINE wide_int stop_at_walls(const ffx_grid *grid, const float *pressure, size_t row,
+                                  size_t part, int axis, wide *change)
+{
+    const ffx_row *rows = grid->rows.items;
+    const wide_int cell = cells_from_corner(grid, row, part, axis);
+    const wide_int lower_wall = cell == 0, upper_wall = cell == grid->frame.axes[axis].last + 1;
+    if (!wide_bits(lower_wall | upper_wall))
+        return (wide_int){0};
+    const wide_int at_lower = lower_wall & ~is_cut(grid, row, part) &
+                              is_liquid(row_load(grid->level_set, row, part)) &
+                              (row_load(pressure, row, part) >= 0);
+    const wide_int at_upper = upper_wall & ~is_cut_beside(grid, row, part, axis, LOWER) &
+                              is_liquid(row_beside(grid->level_set, rows, row, part, axis, LOWER)) &
+                              (row_beside(pressure, rows, row, part, axis, LOWER) >= 0);
+    const float *velocity = grid->velocity[axis];
+    const wide next = wide_select(lower_wall, row_beside(velocity, rows, row, part, axis, UPPER),
+                                  row_beside(velocity, rows, row, part, axis, LOWER));
+    *change = next * (1.0f / 3) - row_load(velocity, row, part);
+    return at_lower | at_upper;
+}
+
+/* A trip to the grid and back smooths the velocity as viscosity would. This is the opposite of what
+ * it does to a row's LOWER faces, from the overlap of the particles' weights on neighbouring ones.
+ */
+FFX_INLINE wide unsmoothing(const ffx_grid *grid, size_t row, size_t part, int axis,
+                            const wide open[6])
+{
+    const ffx_row *rows = grid->rows.items;
+    const wide own = row_load(grid->velocity[axis], row, part);
+    const wide weight = row_load(grid->weight[axis], row, part);
+    wide sum = {0};
+    FFX_UNROLL
+    for (int n = 0; n < 6; n++) {
+        const wide other = row_beside(grid->weight[axis], rows, row, part, n / 2, n % 2);
+        const wide overlap =
+            wide_min(wide_max(weight, other) * (1.0f / 6), 0.8f * wide_min(weight, other));
+        /* A closed face may hold the velocity of a wall's other side. */
+        const wide_int joined =
+            wide_min(open[n], row_beside(grid->open[axis], rows, row, part, n / 2, n % 2)) > 0;
+        sum += wide_keep(joined, overlap) *
+               (own - row_beside(grid->velocity[axis], rows, row, part, n / 2, n % 2));
+    }
+    return sum / wide_max(weight, wide_set(1e-20f));
+}
+
+/* The velocity that the default blend pulls particles towards. It is there for motion that the grid
+ * cannot hold, and spares the rest. `undone` is the share of the smoothing to undo. */
+FFX_INLINE wide blend_target(const ffx_grid *grid, size_t row, size_t part, int axis,
+                             const wide open[6], float undone, float noise_speed)
+{
+    const wide own = row_load(grid->velocity[axis], row, part);
+    const wide fraction =
+        wide_min(row_load(grid->liquid_fraction, row, part),
+                 row_beside(grid->liquid_fraction, grid->rows.items, row, part, axis, LOWER));
+    const wide noise = wide_keep(fraction < SUBMERGED_FRACTION,
+                                 wide_clamp(2 - wide_abs(own) * (1 / noise_speed), 0, 1));
+    return own + (undone - NOISE_DAMPING * noise) * unsmoothing(grid, row, part, axis, open);
+}
+
+/* A face that is nearly closed stands for a sliver of liquid, and must not move more than that. */
+FFX_INLINE wide weight_for_particles(wide open)
+{
+    return wide_min(4 * open, wide_set(1));
+}
+
+/* The same for every face in a substep. */
+typedef struct update {
+    const float *pressure;
+    ffx_vec3 fall;
+    float kept, undone, noise_speed;
+    bool default_blend;
+} update;
+
+FFX_INLINE void update_faces(const ffx_grid *grid, update with, size_t row, size_t part)
+{
+    wide open[6];
+    FFX_UNROLL
+    for (int n = 0; n < 6; n++)
+        open[n] = at_face(grid, grid->open, row, part, n / 2, n % 2);
+    FFX_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        wide_int wet;
+        wide stop = {0};
+        const wide gain =
+            push_on_faces(grid, with.pressure, row, part, axis, &wet) + v3_get(with.fall, axis);
+        const wide old = row_load(grid->velocity[axis], row, part);
+        const wide target =
+            with.default_blend && wide_bits(wet)
+                ? blend_target(grid, row, part, axis, open, with.undone, with.noise_speed)
+                : old;
+        const wide weight = wide_keep(wet, weight_for_particles(open[2 * axis]));
+        const wide_int wall = stop_at_walls(grid, with.pressure, row, part, axis, &stop);
+        row_store(grid->wet[axis], row, part, weight + wide_keep(wall, wide_set(1)));
+        row_store(grid->change[axis], row, part,
+                  weight * ((1 - with.kept) * target + gain) + wide_keep(wall, with.kept * stop));
+        row_store(grid->advection[axis], row, part, weight * (old + gain));
+    }
+}
+
+static void update_irregular_faces(const ffx_grid *grid, update with)
+{
+    const size_t first = ffx_grid_first_appended(grid);
+    for (size_t n = 0; n < grid->cut.irregular_count; n++) {
+        const ffx_irregular_face *face = &grid->cut.irregular[n];
+        if (!is_wet(grid, face))
+            continue;
+        const int axis = face->axis;
+        const float gain = push_on_irregular(grid, with.pressure, face) + v3_get(with.fall, axis);
+        const float old = grid->velocity[axis][first + n];
+        const float weight = weight_for_particles(wide_set(face->open))[0];
+        grid->wet[axis][first + n] = weight;
+        grid->change[axis][first + n] = weight * ((1 - with.kept) * old + gain);
+        grid->advection[axis][first + n] = weight * (old + gain);
+    }
+}
+
+void FFX_KERNEL(ffx_flip_apply_pressure)(ffx_flip *flip)
+{
+    const ffx_grid *grid = &flip->grid;
+    const flip_scales *scales = &flip->scales;
+    const update with = {
+        .pressure = solution_on_grid(flip),
+        .fall = v3_scale(scales->gravity, flip->dt),
+        .kept = flip_kept_share(flip),
+        /* A coarse lattice can lie so that it smooths less, and undoing more would make it swing.
+         */
+        .undone = clamp_f(scales->cell_size / flip->set->config.spacing - 1, 0, 1),
+        .noise_speed = NOISE_SPEED * sqrtf(v3_length(scales->gravity) * scales->cell_size),
+        .default_blend = flip->config.transfer == FFX_TRANSFER_FLIP && flip->config.pic_time == 0,
+    };
+    FFX_PARALLEL_FOR(flip->handle.context, 2 * grid->rows.end, firstprivate(with))
+    for (size_t row = 1; row < grid->rows.end; row++) {
+        FOR_PARTS (part)
+            update_faces(grid, with, row, part);
+    }
+    update_irregular_faces(grid, with);
+}

@@ -1,0 +1,215 @@
+/* One tile's particles and the grid round them, for the two transfers. */
+#ifndef FFX_FLIP_TRANSFER_TILE_WIDE_H
+#define FFX_FLIP_TRANSFER_TILE_WIDE_H
+
+#include "flip/flip.h"
+#include "grid/row_wide.h"
+
+#include <omp.h>
+#include <stdatomic.h>
+
+typedef struct tile_view {
+    ffx_range particles;
+    ffx_vec3 corner;
+    float inverse_size;
+    bool on_grid;                  /* False for spray that is far from any liquid. */
+    const uint32_t *numbers[3][3]; /* Of the rows of the tiles round it, by z and y. */
+    int first[2], last[2];         /* Bounds of the rows with particles, along y and z. */
+    /* By axis, in cells from the corner: the domain's first and last cell. */
+    float first_cell[3], last_cell[3];
+    float stretch[3]; /* The last cell's inverse width, less 1. */
+} tile_view;
+
+FFX_INLINE tile_view view_tile(const ffx_flip *flip, size_t tile)
+{
+    const uint64_t key = flip->bins.tiles.keys[tile], occupied = flip->bins.occupied[tile];
+    const uint32_t *start = flip->bins.sort.start + tile * TILE_BINS;
+    uint64_t along_y = occupied | occupied >> 32;
+    along_y |= along_y >> 16;
+    along_y = (along_y | along_y >> 8) & 0xff;
+    tile_view view = {
+        .particles = {start[0], start[TILE_BINS]},
+        .corner = flip_tile_corner(flip, key),
+        .inverse_size = 1 / flip->scales.cell_size,
+        .first = {__builtin_ctzll(along_y), __builtin_ctzll(occupied) / ROW},
+        .last = {63 - __builtin_clzll(along_y), (63 - __builtin_clzll(occupied)) / ROW},
+    };
+    for (int axis = 0; axis < 3; axis++) {
+        const ffx_grid_axis *along = &flip->grid.frame.axes[axis];
+        const int32_t first = FIRST_CELL - ROW * (int32_t)ffx_tile_coordinate(key, axis);
+        view.first_cell[axis] = (float)first;
+        view.last_cell[axis] = (float)(first + along->last);
+        view.stretch[axis] = 1 / along->last_width - 1;
+    }
+    view.numbers[1][1] = ffx_rows_of_tile(&flip->grid.rows, key);
+    for (uint64_t rows = occupied; rows && !view.on_grid; rows &= rows - 1)
+        view.on_grid = view.numbers[1][1][__builtin_ctzll(rows)] != 0;
+    for (int z = 0; view.on_grid && z < 3; z++)
+        for (int y = 0; y < 3; y++)
+            view.numbers[z][y] =
+                ffx_rows_of_tile(&flip->grid.rows, ffx_tile_beside(key, 0, y - 1, z - 1));
+    return view;
+}
+
+/* y and z count from the tile's corner, and may lie outside it. */
+FFX_INLINE size_t row_in_view(const tile_view *view, int y, int z)
+{
+    return view->numbers[(z + ROW) / ROW][(y + ROW) / ROW][(z & 7) * ROW + (y & 7)];
+}
+
+/* The dense block into which a transfer unfolds a tile. Strides count floats. */
+typedef struct block_layout {
+    float margin; /* Cells before the tile. */
+    float record, line, plane;
+} block_layout;
+
+/* Positions in cells from the block's corner. The clamp holds rounding, and lanes beyond the tile,
+ * in the rows that have particles. */
+FFX_INLINE void positions_in_block(const tile_view *view, block_layout block, wide3 position,
+                                   wide local[3])
+{
+    const float cell = 0.99999f;
+    const wide3 offset = wide3_sub(position, wide3_set(view->corner));
+    const wide along[3] = {offset.x, offset.y, offset.z};
+    const int first[3] = {0, view->first[0], view->first[1]};
+    const int last[3] = {ROW - 1, view->last[0], view->last[1]};
+    FFX_UNROLL
+    for (int axis = 0; axis < 3; axis++)
+        local[axis] =
+            wide_clamp(along[axis] * view->inverse_size + block.margin,
+                       (float)first[axis] + block.margin, (float)last[axis] + block.margin + cell);
+}
+
+enum {
+    /* The transfers make several short passes over a batch, each of which runs at full speed. */
+    BATCH = 64,
+    CENTRES = 3, /* The field after the three velocity components. */
+};
+
+/* Where a batch lies in a block. */
+typedef struct footprints {
+    uint32_t offsets[4][BATCH];   /* By field: of the record below each point. */
+    float fractions[3][2][BATCH]; /* By axis: [0] between cell centres, [1] between faces. */
+} footprints;
+
+FFX_INLINE const float *fractions_of(const footprints *at, int field, int axis)
+{
+    return at->fractions[axis][field == axis];
+}
+
+/* wide_floor of values that are not negative. */
+FFX_INLINE wide whole_part(wide value)
+{
+#ifdef FFX_WIDE_AVX2
+    return wide_floor(value);
+#else
+    return wide_from_int(wide_to_int(value));
+#endif
+}
+
+/* Beyond the outermost centres their hats stay at 1, and the last face lies on the upper wall. */
+FFX_INLINE void note_footprints(const tile_view *view, const wide local[3], block_layout block,
+                                bool deep, footprints *out, size_t lane)
+{
+    wide nodes[3][2] = {[2] = {wide_set(block.margin)}};
+    FFX_UNROLL
+    for (int n = 0; n < 4 + 2 * deep; n++) {
+        const int axis = n / 2;
+        const float first = view->first_cell[axis] + block.margin;
+        const float last = view->last_cell[axis] + block.margin;
+        const wide coordinate =
+            n % 2 ? wide_min(local[axis] +
+                                 view->stretch[axis] * wide_positive_part(local[axis] - last),
+                             wide_set(last + 0.99999f))
+                  : wide_clamp(local[axis] - 0.5f, first, last);
+        nodes[axis][n % 2] = whole_part(coordinate);
+        wide_store(out->fractions[axis][n % 2] + lane, coordinate - nodes[axis][n % 2]);
+    }
+    FFX_UNROLL
+    for (int field = 0; field < 4; field++)
+        if (deep || field != 2)
+            wide_store_int(out->offsets[field] + lane,
+                           wide_to_int(block.plane * nodes[2][field == 2] +
+                                       block.line * nodes[1][field == 1] +
+                                       block.record * nodes[0][field == 0]));
+}
+
+/* Whether the tile's particles have `places`. */
+FFX_INLINE bool is_near_collider(const ffx_flip *flip, size_t tile)
+{
+    return flip->grid.cut.site_count > 0 && flip->places.near[tile];
+}
+
+/* A bit for each particle of a batch that needs a stencil of its own. */
+FFX_INLINE uint64_t irregular_particles(const ffx_flip *flip, size_t tile, size_t first,
+                                        size_t count)
+{
+    _Static_assert(BATCH <= 64, "a batch has a bit for each particle");
+    uint64_t bits = 0;
+    if (is_near_collider(flip, tile))
+        for (size_t n = 0; n < count; n++)
+            bits |= (uint64_t)ffx_place_is_irregular(&flip->grid, flip->places.items[first + n])
+                    << n;
+    return bits;
+}
+
+/* The seconds of gravity that particles' velocities hold beyond those that moved them. */
+FFX_INLINE wide lead_of(const ffx_flip *flip, size_t i)
+{
+    return flip->fall
+               ? wide_positive_part(wide_load(flip->fall->columns[0] + i) - 1) * (flip->dt / 2)
+               : (wide){0};
+}
+
+/* Particles' velocities along an axis, without that lead. */
+FFX_INLINE wide lagging_velocity(const ffx_flip *flip, int axis, size_t i)
+{
+    return wide_load(flip->set->velocity[axis] + i) -
+           v3_get(flip->scales.gravity, axis) * lead_of(flip, i);
+}
+
+enum {
+    MAX_SHARES = 16
+};
+
+/* Deals out the tiles. A thread begins with the share of the particles that it has just sorted,
+ * which its caches hold, and then helps the others. */
+typedef struct tile_queue {
+    size_t count;
+    struct tile_share {
+        _Alignas(64) atomic_size_t next;
+        size_t end;
+    } shares[MAX_SHARES];
+} tile_queue;
+
+FFX_INLINE void fill_queue(const ffx_flip *flip, int threads, tile_queue *queue)
+{
+    queue->count = min_z((size_t)threads, MAX_SHARES);
+    for (size_t share = 0, tile = 0; share < queue->count; share++) {
+        atomic_init(&queue->shares[share].next, tile);
+        const size_t end = flip->set->count * (share + 1) / queue->count;
+        while (tile < flip->bins.tiles.count && flip->bins.sort.start[tile * TILE_BINS] < end)
+            tile++;
+        queue->shares[share].end = tile;
+    }
+}
+
+/* Returns false once no tile is left. */
+FFX_INLINE bool take_tile(tile_queue *queue, size_t *tile)
+{
+    const size_t own = (size_t)omp_get_thread_num() * queue->count / (size_t)omp_get_num_threads();
+    for (size_t n = 0; n < queue->count; n++) {
+        struct tile_share *share = &queue->shares[(own + n) % queue->count];
+        *tile = atomic_fetch_add_explicit(&share->next, 1, memory_order_relaxed);
+        if (*tile < share->end)
+            return true;
+    }
+    return false;
+}
+
+FFX_INLINE float *scratch_of_thread(const ffx_flip *flip)
+{
+    return flip->tile_scratch + (size_t)omp_get_thread_num() * TILE_SCRATCH;
+}
+
+#endif

@@ -1,0 +1,361 @@
+/* Grid to particles, and their advection.
+ *
+ * A tile first copies the faces round it into dense blocks. There each value is followed by the
+ * next along y, so that one load fetches the four corners of a square. */
+#include "flip/collide/collide.h"
+#include "flip/transfer/tile_wide.h"
+
+enum {
+    MARGIN = 2,
+    SIDE = ROW + 2 * MARGIN,
+    LINE = 2 * SIDE,
+    PLANE = LINE * SIDE,
+    BLOCK = PLANE * SIDE,
+    /* The blocks of the faces come by axis and then by field. Those of the nodes follow. */
+    CHANGE = 0,
+    ADVECTION,
+    WET,
+    FACE_FIELDS,
+};
+_Static_assert((3 * FACE_FIELDS + 1) * BLOCK <= TILE_SCRATCH, "the blocks fit a thread's scratch");
+
+/* Liquid fractions. The liquid holds a particle fully just outside its surface, and not at all at
+ * 0.4 cells from it. */
+static const float FULLY_HELD = 0.45f, NOT_HELD = 0.2f;
+
+/* The least weight of wet faces that holds a particle fully. */
+static const float LEAST_WET = 1e-4f;
+
+/* In sqrt(cell_size / g). In a shorter substep, the solve's error hides whether a particle falls.
+ */
+static const float SHORTEST_FALL = 0.005f;
+
+static const block_layout LAYOUT = {MARGIN, 2, LINE, PLANE};
+
+/* Copies the fields as far as a cell from the tile's particles. */
+static void copy_fields(const ffx_flip *flip, const tile_view *view, float *blocks)
+{
+    const ffx_grid *grid = &flip->grid;
+    const int deep = flip->scales.dimensions == 3;
+    const float *fields[3 * FACE_FIELDS + 1] = {[3 * FACE_FIELDS] = grid->liquid_fraction};
+    for (int axis = 0; axis < 2 + deep; axis++) {
+        fields[FACE_FIELDS * axis + CHANGE] = grid->change[axis];
+        fields[FACE_FIELDS * axis + ADVECTION] = grid->advection[axis];
+        fields[FACE_FIELDS * axis + WET] = grid->wet[axis];
+    }
+    const int first = view->first[0] - 1, last = view->last[0] + 1;
+    for (int z = view->first[1] - deep; z <= view->last[1] + deep; z++) {
+        size_t starts[SIDE][3]; /* Of the quad before each row, of the row, and of the next. */
+        for (int y = first; y <= last; y++) {
+            const size_t row = row_in_view(view, y, z);
+            const uint32_t *next = grid->rows.items[row].next[0];
+            starts[y + MARGIN][0] = (size_t)next[LOWER] * ROW + 4;
+            starts[y + MARGIN][1] = row * ROW;
+            starts[y + MARGIN][2] = (size_t)next[UPPER] * ROW;
+        }
+        for (int field = 0; field <= 3 * FACE_FIELDS; field++) {
+            const float *from = fields[field];
+            float *plane = blocks + field * BLOCK + (z + MARGIN) * PLANE;
+            if (!from)
+                continue;
+            quad a[4] = {0};
+            for (int y = first + MARGIN; y <= last + MARGIN; y++) {
+                const quad b[4] = {quad_load(from + starts[y][0]), quad_load(from + starts[y][1]),
+                                   quad_load(from + starts[y][1] + 4),
+                                   quad_load(from + starts[y][2])};
+                if (y > first + MARGIN) {
+                    quad *line = (quad *)(plane + (y - 1) * LINE);
+                    FFX_UNROLL
+                    for (int n = 1; n < 7; n++)
+                        line[n - 1] = n % 2
+                                          ? __builtin_shufflevector(a[n / 2], b[n / 2], 2, 6, 3, 7)
+                                          : __builtin_shufflevector(a[n / 2], b[n / 2], 0, 4, 1, 5);
+                }
+                FFX_UNROLL
+                for (int n = 0; n < 4; n++)
+                    a[n] = b[n];
+            }
+        }
+    }
+}
+
+FFX_INLINE wide mix(wide a, wide b, wide t)
+{
+    return a + t * (b - a);
+}
+
+/* Interpolates one component of `count` fields, whose blocks follow each other. */
+FFX_INLINE void sample(const float *blocks, const footprints *at, int axis, size_t lane, bool deep,
+                       int count, wide values[])
+{
+    const uint32_t *offsets = at->offsets[axis] + lane;
+    const wide x = wide_load(fractions_of(at, axis, 0) + lane);
+    const wide y = wide_load(fractions_of(at, axis, 1) + lane);
+    const wide z = deep ? wide_load(fractions_of(at, axis, 2) + lane) : (wide){0};
+    const wide z_of[4] = {wide_shuffle(z, z, 0, 0, 0, 0), wide_shuffle(z, z, 1, 1, 1, 1),
+                          wide_shuffle(z, z, 2, 2, 2, 2), wide_shuffle(z, z, 3, 3, 3, 3)};
+    FFX_UNROLL
+    for (int field = 0; field < count; field++) {
+        const float *block = blocks + (FACE_FIELDS * axis + field) * BLOCK;
+        wide corners[4];
+        FFX_UNROLL
+        for (int n = 0; n < 4; n++) {
+            corners[n] = wide_load_records(block, 1, offsets, n);
+            if (deep)
+                corners[n] =
+                    mix(corners[n], wide_load_records(block + PLANE, 1, offsets, n), z_of[n]);
+        }
+        wide_transpose4(corners);
+        values[field] = mix(mix(corners[0], corners[1], y), mix(corners[2], corners[3], y), x);
+    }
+}
+
+/* Writes only the tile's own lanes: the next particles belong to another thread. */
+FFX_INLINE void store_lanes(float *to, wide value, size_t count)
+{
+    if (__builtin_expect(count >= FFX_LANES, 1)) {
+        wide_store(to, value);
+        return;
+    }
+    FFX_UNROLL
+    for (size_t lane = 0; lane < FFX_LANES - 1; lane++)
+        if (lane < count)
+            to[lane] = value[lane];
+}
+
+/* The gradient of one field's interpolant, per cell. */
+static void differentiate(const float *block, const footprints *at, int axis, size_t lane,
+                          bool deep, wide slopes[3])
+{
+    const wide x = wide_load(fractions_of(at, axis, 0) + lane);
+    const wide y = wide_load(fractions_of(at, axis, 1) + lane);
+    const wide z = deep ? wide_load(fractions_of(at, axis, 2) + lane) : (wide){0};
+    wide value[4], rise[4];
+    FFX_UNROLL
+    for (int plane = 0; plane < 2; plane++) {
+        wide corners[4];
+        wide_gather4(block + (deep ? plane * PLANE : 0), 1, at->offsets[axis] + lane, corners);
+        FFX_UNROLL
+        for (int n = 0; n < 2; n++) {
+            rise[2 * plane + n] = corners[2 + n] - corners[n];
+            value[2 * plane + n] = corners[n] + x * rise[2 * plane + n];
+        }
+    }
+    slopes[0] = mix(mix(rise[0], rise[1], y), mix(rise[2], rise[3], y), z);
+    slopes[1] = mix(value[1] - value[0], value[3] - value[2], z);
+    slopes[2] = mix(value[2] - value[0], value[3] - value[1], y);
+}
+
+/* What the grid has at each particle of a batch. */
+typedef struct samples {
+    float faces[3][FACE_FIELDS][BATCH];
+    float liquid_fraction[BATCH];
+} samples;
+
+FFX_INLINE void sample_batch(const ffx_flip *flip, const tile_view *view, const float *blocks,
+                             size_t first, size_t count, bool deep, footprints *at, samples *out)
+{
+    for (size_t lane = 0; lane < count; lane += FFX_LANES) {
+        wide local[3];
+        positions_in_block(view, LAYOUT, wide3_load(flip->set->position, first + lane), local);
+        note_footprints(view, local, LAYOUT, deep, at, lane);
+    }
+    FFX_UNROLL
+    for (int axis = 0; axis < 2 + deep; axis++) {
+        for (size_t lane = 0; lane < count; lane += FFX_LANES) {
+            wide values[FACE_FIELDS];
+            sample(blocks, at, axis, lane, deep, FACE_FIELDS, values);
+            FFX_UNROLL
+            for (int field = 0; field < FACE_FIELDS; field++)
+                wide_store(out->faces[axis][field] + lane, values[field]);
+        }
+    }
+    for (size_t lane = 0; lane < count; lane += FFX_LANES) {
+        wide fraction;
+        sample(blocks, at, CENTRES, lane, deep, 1, &fraction);
+        wide_store(out->liquid_fraction + lane, fraction);
+    }
+}
+
+static void sample_irregular(const ffx_flip *flip, size_t i, size_t lane, samples *out)
+{
+    const ffx_grid *grid = &flip->grid;
+    ffx_stencil stencil;
+    ffx_grid_stencil(grid, flip->places.items[i], v3_load(flip->set->position, i), &stencil);
+    out->liquid_fraction[lane] = 0;
+    for (int n = 0; n < 8; n++)
+        out->liquid_fraction[lane] +=
+            stencil.node_weights[n] * grid->liquid_fraction[stencil.nodes[n]];
+    for (int axis = 0; axis < 3; axis++) {
+        const float *const fields[FACE_FIELDS] = {grid->change[axis], grid->advection[axis],
+                                                  grid->wet[axis]};
+        for (int field = 0; field < FACE_FIELDS; field++) {
+            float sum = 0;
+            for (int n = 0; n < 8; n++)
+                sum += stencil.face_weights[axis][n] * fields[field][stencil.faces[axis][n]];
+            out->faces[axis][field][lane] = sum;
+        }
+    }
+}
+
+/* Flow towards a wall dies away at it, but the faces there hold means over the wall's layer. They
+ * would pile the particles up on it. */
+static void slow_at_wall(const ffx_flip *flip, size_t i, size_t lane, samples *found)
+{
+    const ffx_place place = flip->places.items[i];
+    const ffx_piece *piece = ffx_pieces_of(&flip->grid.cut, place.element) + place.piece;
+    float flow[3] = {0};
+    for (int axis = 0; axis < flip->scales.dimensions; axis++) {
+        const float wet = found->faces[axis][WET][lane];
+        if (wet < LEAST_WET)
+            return;
+        flow[axis] = found->faces[axis][ADVECTION][lane] / wet;
+    }
+    const ffx_collider *collider = &flip->colliders.items[piece->collider];
+    const ffx_vec3 wall =
+        collider->at_rest ? v3_all(0)
+                          : ffx_posed_velocity(&collider->posed, v3_load(flip->set->position, i));
+    const float approach = v3_dot(v3_sub(wall, v3(flow[0], flow[1], flow[2])), piece->normal);
+    const float excess = max_f(approach, 0) * (float)place.nearness * (1.0f / 255);
+    for (int axis = 0; axis < flip->scales.dimensions; axis++)
+        found->faces[axis][ADVECTION][lane] +=
+            found->faces[axis][WET][lane] * excess * v3_get(piece->normal, axis);
+}
+
+/* How far the liquid holds the particles along an axis, and that over the weight of their wet
+ * faces. The rest of each is spray, which flies freely. */
+FFX_INLINE wide held_share(const samples *found, int axis, size_t lane, wide *scale)
+{
+    const wide fraction = wide_load(found->liquid_fraction + lane);
+    const wide wet = wide_load(found->faces[axis][WET] + lane);
+    *scale = wide_clamp((fraction - NOT_HELD) * (1 / (FULLY_HELD - NOT_HELD)), 0, 1) /
+             wide_max(wet, wide_set(LEAST_WET));
+    return *scale * wet;
+}
+
+/* APIC keeps the gradient of the interpolant (Jiang et al. 2015), here of the wet faces alone. */
+static void store_gradients(const ffx_flip *flip, const float *blocks, const footprints *at,
+                            const samples *found, size_t first, size_t count)
+{
+    const bool deep = flip->scales.dimensions == 3;
+    for (int axis = 0; axis < 2 + deep; axis++) {
+        const float *own = blocks + FACE_FIELDS * axis * BLOCK;
+        for (size_t lane = 0; lane < count; lane += FFX_LANES) {
+            wide scale, of_change[3], of_wet[3];
+            held_share(found, axis, lane, &scale);
+            differentiate(own + CHANGE * BLOCK, at, axis, lane, deep, of_change);
+            differentiate(own + WET * BLOCK, at, axis, lane, deep, of_wet);
+            const wide wet = wide_load(found->faces[axis][WET] + lane);
+            const wide mean = wide_load(found->faces[axis][CHANGE] + lane) / wet;
+            for (int along = 0; along < 3; along++)
+                store_lanes(flip->affine->columns[3 * axis + along] + first + lane,
+                            wide_keep(wet > LEAST_WET, (of_change[along] - mean * of_wet[along]) *
+                                                           scale / flip->scales.cell_size),
+                            count - lane);
+        }
+    }
+}
+
+/* One step of the leapfrog. Particles stop at the domain's walls. */
+FFX_INLINE void advance_lanes(const ffx_flip *flip, const samples *found, float kept, size_t i,
+                              size_t lane, size_t count, bool deep)
+{
+    const ffx_vec3 gravity = flip->scales.gravity;
+    const float dt = flip->dt, g_length = v3_length(gravity);
+    wide velocity[3], carried[3], pushed = {0};
+    FFX_UNROLL
+    for (int axis = 0; axis < 2 + deep; axis++) {
+        wide scale;
+        const wide held = held_share(found, axis, lane, &scale);
+        const wide before = lagging_velocity(flip, axis, i);
+        const wide flight = (1 - held) * (before + v3_get(gravity, axis) * dt);
+        velocity[axis] =
+            flight + held * kept * before + scale * wide_load(found->faces[axis][CHANGE] + lane);
+        carried[axis] = flight + scale * wide_load(found->faces[axis][ADVECTION] + lane);
+        const wide push = velocity[axis] - before - v3_get(gravity, axis) * dt;
+        pushed += push * push;
+    }
+    /* A particle's first step starts from a velocity that does not lag, so it falls half as far. */
+    wide lead = {0}, unearned = {0};
+    if (dt < SHORTEST_FALL * flip->scales.ripple_time) {
+        lead = lead_of(flip, i);
+    } else if (flip->fall) {
+        float *const fall = flip->fall->columns[0] + i;
+        /* 1 in free flight, and 0 where the liquid pushes with half of gravity or more. */
+        const wide share = wide_clamp(1 - wide_sqrt(pushed) * (2 / (g_length * dt)), 0, 1);
+        lead = share * (dt / 2);
+        unearned = wide_keep(wide_load(fall) == 0, lead);
+        store_lanes(fall, 1 + share, count);
+    }
+    FFX_UNROLL
+    for (int axis = 0; axis < 2 + deep; axis++) {
+        const float g = v3_get(gravity, axis);
+        float *const position = flip->set->position[axis] + i;
+        const wide free = wide_load(position) + dt * (carried[axis] - g * unearned);
+        const wide stopped = wide_clamp(free, v3_get(flip->scales.room.lower, axis),
+                                        v3_get(flip->scales.room.upper, axis));
+        const wide speed = velocity[axis] + g * (lead - unearned);
+        store_lanes(position, stopped, count);
+        store_lanes(flip->set->velocity[axis] + i, wide_keep((free - stopped) * speed <= 0, speed),
+                    count);
+    }
+}
+
+FFX_INLINE void move_particles(const ffx_flip *flip, size_t tile, const tile_view *view,
+                               const float *blocks, float kept, bool deep)
+{
+    for (size_t first = view->particles.begin; first < view->particles.end; first += BATCH) {
+        const size_t count = min_z(BATCH, view->particles.end - first);
+        footprints at;
+        samples found;
+        if (view->on_grid)
+            sample_batch(flip, view, blocks, first, count, deep, &at, &found);
+        else
+            memset(&found, 0, sizeof found);
+        uint64_t without_gradient = view->on_grid ? 0 : low_bits(count);
+        if (flip->affine && view->on_grid)
+            store_gradients(flip, blocks, &at, &found, first, count);
+        for (uint64_t left = irregular_particles(flip, tile, first, count); left;
+             left &= left - 1) {
+            const size_t lane = (size_t)__builtin_ctzll(left);
+            sample_irregular(flip, first + lane, lane, &found);
+            without_gradient |= left & -left;
+        }
+        for (size_t lane = 0; is_near_collider(flip, tile) && lane < count; lane++)
+            if (flip->places.items[first + lane].nearness)
+                slow_at_wall(flip, first + lane, lane, &found);
+        for (; flip->affine && without_gradient; without_gradient &= without_gradient - 1)
+            for (int n = 0; n < 9; n++)
+                flip->affine->columns[n][first + (size_t)__builtin_ctzll(without_gradient)] = 0;
+
+        float from[3][BATCH];
+        for (size_t lane = 0; lane < count; lane += FFX_LANES) {
+            FFX_UNROLL
+            for (int axis = 0; axis < 3; axis++)
+                wide_store(from[axis] + lane, wide_load(flip->set->position[axis] + first + lane));
+            advance_lanes(flip, &found, kept, first + lane, lane, count - lane, deep);
+        }
+        if (flip->colliders.count > 0)
+            FFX_KERNEL(ffx_flip_stop_at_colliders)
+        (flip, (float *[]){from[0], from[1], from[2]}, first, count);
+    }
+}
+
+void FFX_KERNEL(ffx_flip_to_particles)(ffx_flip *flip)
+{
+    const float kept = flip_kept_share(flip);
+    const int threads = ffx_threads_for(flip->handle.context, flip->set->count);
+    tile_queue queue;
+    fill_queue(flip, threads, &queue);
+    FFX_PARALLEL(threads)
+    for (size_t tile; take_tile(&queue, &tile);) {
+        const tile_view view = view_tile(flip, tile);
+        float *blocks = scratch_of_thread(flip);
+        if (view.on_grid)
+            copy_fields(flip, &view, blocks);
+        if (flip->scales.dimensions == 3)
+            move_particles(flip, tile, &view, blocks, kept, true);
+        else
+            move_particles(flip, tile, &view, blocks, kept, false);
+    }
+}
