@@ -84,14 +84,13 @@ void ffx_flip_destroy(ffx_flip *flip)
     ffx_free(flip->bins.occupied);
 
     ffx_grid_free(&flip->grid);
-    ffx_free(flip->places.items);
-    ffx_free(flip->places.near);
-    ffx_free(flip->places.row_bits[0]);
-    ffx_free(flip->places.row_bits[1]);
-    ffx_free(flip->impulses.blows);
-    ffx_free(flip->impulses.yielded);
-    ffx_free(flip->impulses.sums);
-    ffx_free(flip->impulses.touched);
+    ffx_free(flip->locations.items);
+    ffx_free(flip->locations.near);
+    ffx_free(flip->locations.row_bits[0]);
+    ffx_free(flip->locations.row_bits[1]);
+    ffx_free(flip->impulses.impacts);
+    ffx_free(flip->impulses.recoil);
+    ffx_accumulator_free(&flip->impulses.sums);
 
     ffx_poisson_free(&flip->pressure.poisson);
     ffx_free(flip->pressure.grid_row_of);
@@ -103,6 +102,7 @@ void ffx_flip_destroy(ffx_flip *flip)
     ffx_free(flip->pressure.component_of);
     ffx_free(flip->pressure.components);
     ffx_free(flip->tile_scratch);
+    ffx_free(flip->scratch_is_zero);
 
     ffx_cells_free(&flip->push_apart.cells);
     ffx_neighbours_free(&flip->push_apart.neighbours);

@@ -1,4 +1,4 @@
-/* A FLIP solver in a checkpoint. What it knows of the liquid rides on the particles. */
+/* A FLIP solver in a checkpoint. The liquid's state is saved with the particles. */
 #include "flip/flip.h"
 
 #include "geometry/save.h"

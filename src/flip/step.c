@@ -1,233 +1,171 @@
-/* One FLIP step. */
+/* One FLIP step. `substep` is the algorithm of Zhu and Bridson 2005, "Animating sand as a fluid",
+ * with the variational pressure solve of Batty, Bertails and Bridson 2007. */
 #include "flip/flip.h"
 
-#include "core/memory.h"
 #include "core/substeps.h"
 #include "geometry/shape.h"
 #include "particles/recover.h"
 
-/* The strain that a substep may bring, for each cell of max_cfl. Shear and eddies bear much more
- * than flow that speeds up along its path, as into a hole, whose straight steps converge. */
-static const float STRAIN_PER_CFL = 0.07f, STRETCH_PER_CFL = 0.011f;
-enum {
-    ONE_STRAY_IN = 10000 /* Particles. */
-};
-/* In sqrt(g cell_size): the speed up to which a waterline is held level. */
-static const float CALM = 0.08f;
+/* In sqrt(g cell_size): the speed up to which a waterline is kept level. */
+static const float CALM_SPEED = 0.08f;
 
-/* The acceleration that sets the scene's time scale, also where there is no gravity. */
-static float typical_acceleration(ffx_vec3 gravity)
+static ffx_status choose_length(ffx_flip *flip, ffx_substeps *time, double longest)
 {
-    const float g = v3_length(gravity);
-    return g > 0 ? g : FFX_STANDARD_GRAVITY;
-}
-
-static ffx_status resolve_domain(const ffx_box *domain, flip_scales *scales)
-{
-    const float h = scales->cell_size;
-    FFX_TRY(ffx_check_box("domain", *domain, scales->dimensions));
-    float extent[3] = {0};
-    for (int axis = 0; axis < scales->dimensions; axis++) {
-        const float length = v3_get(domain->upper, axis) - v3_get(domain->lower, axis);
-        if (length < 2 * scales->clearance)
-            return ffx_fail(FFX_ERROR_ARGUMENT,
-                            "domain is %g m across, which is too narrow for particles that keep %g "
-                            "m from its walls",
-                            length, scales->clearance);
-        const float cells = length / h; /* A wall that misses a grid line by rounding is on it. */
-        extent[axis] = fabsf(cells - roundf(cells)) < 0.01f ? max_f(roundf(cells), 1) : cells;
-    }
-    scales->frame = ffx_grid_frame_of(scales->dimensions, h, domain->lower, extent);
-    scales->room = box_expand(*domain, -scales->clearance);
-    if (scales->dimensions == 2)
-        scales->room.lower.z = scales->room.upper.z = 0;
+    FFX_TRY(ffx_substeps_next(flip->handle.context, time, longest, flip->config.max_substep));
+    flip->time_left = (float)(time->total - time->done - time->length);
+    /* The drift correction divides by dt, so it must not be 0. */
+    flip->dt = max_f((float)time->length, 1e-12f * flip->scales.wave_time);
     return FFX_OK;
 }
 
-static ffx_status check_extent(const flip_scales *scales)
+static ffx_status choose_stable_length(ffx_flip *flip, ffx_substeps *time)
 {
-    const ffx_grid_axis *axes = scales->frame.axes;
-    const float cells = max_f(max_f(axes[0].extent, axes[1].extent), axes[2].extent);
-    if (cells > MAX_CELLS_ALONG)
-        return ffx_fail(FFX_ERROR_LIMIT,
-                        "domain is %g m long, which is over %d cells of %g m; shrink it",
-                        cells * scales->cell_size, MAX_CELLS_ALONG, scales->cell_size);
+    FFX_TRY(choose_length(flip, time, ffx_flip_stable_substep(flip, time->total - time->done)));
+    ffx_flip_choose_quantum(flip);
+    ffx_stages_lap(&flip->stages, STAGE_SORT);
     return FFX_OK;
 }
 
-static ffx_status resolve_scales(const ffx_flip_config *config, const ffx_particles *set,
-                                 flip_scales *scales)
+/* With cloth the length stays: its contacts are already set up for it, and it is short anyway. */
+static ffx_status shorten_for_accuracy(ffx_flip *flip, ffx_substeps *time)
 {
-    const float spacing = set->config.spacing;
-    const float h = config->cell_size > 0 ? config->cell_size : 2 * spacing;
-    if (h < 0.999f * spacing || h > 16.001f * spacing)
-        return ffx_fail(FFX_ERROR_ARGUMENT,
-                        "cell_size is %g m but must be 1 to 16 times the particle spacing of %g m",
-                        h, spacing);
-    if (config->particle_radius > spacing)
-        return ffx_fail(FFX_ERROR_ARGUMENT,
-                        "particle_radius is %g m but must not exceed the particle spacing of %g m",
-                        config->particle_radius, spacing);
-    *scales = (flip_scales){
-        .dimensions = set->config.dimensions,
-        .cell_size = h,
-        .radius = config->particle_radius > 0 ? config->particle_radius : 0.4f * spacing,
-        .particle_volume = powf(spacing / h, (float)set->config.dimensions),
-        .wall_error = 0.5f * spacing / h,
-        .gravity = ffx_particles_flatten(set, config->gravity),
-    };
-    scales->cell_mass = ffx_particle_mass(set) / scales->particle_volume;
-    scales->clearance = config->push_apart_passes > 0 ? scales->radius : spacing / 20;
-    scales->ripple_time = sqrtf(h / typical_acceleration(scales->gravity));
-    scales->pic_time = config->pic_time > 0 ? config->pic_time : 5 * scales->ripple_time;
-
-    return resolve_domain(&config->domain, scales);
+    const double accurate = ffx_flip_accurate_substep(flip);
+    if (accurate < time->length && !flip->cloth.boundary)
+        FFX_TRY(choose_length(flip, time, accurate));
+    return FFX_OK;
 }
 
-static ffx_substep_limit collider_limit(const ffx_flip *flip, float liquid_speed, double seconds)
+static ffx_status push_apart(ffx_flip *flip)
 {
-    const ffx_particles *set = flip->set;
-    if (flip->colliders.moving_count == 0)
-        return (ffx_substep_limit){seconds, 0};
-    const ffx_box wet = ffx_points_bounds(flip->handle.context, set->position, set->count);
-    const ffx_liquid_extent liquid = {ffx_intake_include(&flip->intake, wet), flip->scales.room,
-                                      liquid_speed, 2 * flip->scales.cell_size};
-    return ffx_colliders_limit_substep(&flip->colliders, liquid, seconds,
-                                       flip->config.max_cfl * flip->scales.cell_size);
+    const bool near_cloth = flip->cloth.boundary && flip->config.push_apart_passes > 0;
+    if (near_cloth)
+        FFX_TRY(ffx_flip_cloth_save_state(flip));
+    FFX_TRY(FFX_DISPATCH(flip->handle.context, ffx_flip_push_apart)(flip));
+    ffx_flip_apply_impulses(flip);
+    if (near_cloth)
+        FFX_TRY(ffx_flip_cloth_undo_crossings(flip));
+    ffx_stages_lap(&flip->stages, STAGE_PUSH_APART);
+    return FFX_OK;
 }
 
-/* An impact throws a few drops far faster than the rest. They fly and collide exactly at any
- * speed, so they may go up to twice as far rather than double the cost of all. */
-static double travel_substep(const ffx_flip *flip, float speed, double remaining)
-{
-    const ffx_particles *set = flip->set;
-    const double travel = flip->config.max_cfl * flip->scales.cell_size;
-    const double strict = speed > 0 ? travel / speed : INFINITY;
-    if (strict >= remaining || set->count < ONE_STRAY_IN || flip->cloth.boundary)
-        return strict;
-    const double lenient = remaining / ceil(remaining / strict / 2);
-    const float allowed = (float)(travel / lenient);
-    const size_t strays =
-        ffx_vectors_count_longer(flip->handle.context, set->velocity, set->count, allowed);
-    return strays <= set->count / ONE_STRAY_IN && flip->intake.max_speed <= allowed ? lenient
-                                                                                    : strict;
-}
-
-static double longest_substep(ffx_flip *flip, double remaining)
-{
-    const ffx_particles *set = flip->set;
-    flip->liquid_speed = ffx_vectors_max_length(flip->handle.context, set->velocity, set->count);
-    const float speed = max_f(flip->intake.max_speed, flip->liquid_speed);
-    const double g = v3_length(flip->scales.gravity), h = flip->scales.cell_size;
-    /* The shortest surface waves are stable up to about sqrt(2 h / g). */
-    const double waves = g > 0 ? 0.4 * sqrt(h / g) : INFINITY;
-    const double flow = travel_substep(flip, speed, remaining);
-    const ffx_substep_limit limit = collider_limit(flip, speed, fmin(fmin(waves, flow), remaining));
-    flip->solid_speed = limit.speed;
-    return flip->cloth.boundary ? fmin(limit.seconds, ffx_flip_cloth_substep(flip)) : limit.seconds;
-}
-
-/* Sorts the particles, and builds the grid that the colliders leave round them. */
+/* Sorts the particles, lays out the grid around them, and cuts it by the colliders. */
 static ffx_status build_grid(ffx_flip *flip)
 {
     FFX_TRY(FFX_DISPATCH(flip->handle.context, ffx_flip_sort)(flip));
     FFX_TRY(ffx_flip_lay_out_grid(flip));
     ffx_stages_lap(&flip->stages, STAGE_SORT);
     FFX_TRY(ffx_grid_cut(&flip->grid, &flip->colliders));
-    FFX_TRY(ffx_flip_place_particles(flip));
-    FFX_TRY(ffx_grid_open(&flip->grid));
+    FFX_TRY(ffx_flip_locate_particles(flip));
+    FFX_TRY(ffx_grid_find_open_fractions(&flip->grid));
     ffx_stages_lap(&flip->stages, STAGE_BOUNDARIES);
+    return FFX_OK;
+}
+
+static ffx_status transfer_to_grid(ffx_flip *flip)
+{
+    ffx_context *context = flip->handle.context;
+    FFX_TRY(FFX_DISPATCH(context, ffx_flip_to_grid)(flip));
+    FFX_DISPATCH(context, ffx_grid_divide_momentum)(&flip->grid);
+    ffx_stages_lap(&flip->stages, STAGE_TO_GRID);
     return FFX_OK;
 }
 
 static ffx_status fit_grid_to_cloth(ffx_flip *flip)
 {
     ffx_context *context = flip->handle.context;
-    FFX_TRY(ffx_flip_part_faces(flip));
+    FFX_TRY(ffx_flip_find_cut_faces(flip));
     ffx_stages_lap(&flip->stages, STAGE_BOUNDARIES);
     FFX_TRY(ffx_penalty_find(context, &flip->cloth.penalty, flip->cloth.boundary, flip->set));
     ffx_stages_lap(&flip->stages, STAGE_CONTACT);
-    FFX_TRY(FFX_DISPATCH(context, ffx_flip_to_lining)(flip));
-    ffx_flip_fit_lining(flip);
+    FFX_TRY(FFX_DISPATCH(context, ffx_flip_to_one_sided_cells)(flip));
+    ffx_flip_fit_one_sided_cells(flip);
     ffx_stages_lap(&flip->stages, STAGE_SIDES);
     return FFX_OK;
 }
 
+/* Finds the liquid's level set from the particles' volume. */
 static ffx_status find_surface(ffx_flip *flip)
 {
     ffx_context *context = flip->handle.context;
     ffx_grid *grid = &flip->grid;
     if (flip->cloth.boundary)
         FFX_TRY(fit_grid_to_cloth(flip));
-    FFX_DISPATCH(context, ffx_grid_find_liquid)(grid);
+    FFX_DISPATCH(context, ffx_grid_find_liquid_fraction)(grid);
     const ffx_waterline waterline = {v3_scale(v3_unit(flip->scales.gravity), -1),
-                                     flip->scales.wall_error, flip_ripple_speed(flip),
-                                     CALM * flip_ripple_speed(flip)};
+                                     flip->scales.wall_error, flip_wave_speed(flip),
+                                     CALM_SPEED * flip_wave_speed(flip)};
     if (v3_length(flip->scales.gravity) > 0)
         FFX_TRY(FFX_DISPATCH(context, ffx_grid_level_waterline)(grid, waterline));
     FFX_DISPATCH(context, ffx_grid_find_level_set)(grid);
     if (flip->cloth.boundary)
-        ffx_flip_recall_pressure(flip);
+        ffx_flip_load_interface_pressure(flip);
     ffx_stages_lap(&flip->stages, STAGE_BOUNDARIES);
     return FFX_OK;
 }
 
-/* Gives the grid the liquid's velocity and surface, and sets up the pressure equation. */
-static ffx_status transfer_to_grid(ffx_flip *flip)
+static void extrapolate_velocity(ffx_flip *flip)
 {
-    ffx_context *context = flip->handle.context;
-    FFX_TRY(build_grid(flip));
-    const size_t threads = (size_t)ffx_thread_count(context);
-    FFX_TRY(FFX_RESERVE(context, flip->tile_scratch, threads * TILE_SCRATCH));
-    FFX_DISPATCH(context, ffx_flip_to_grid)(flip);
-    FFX_DISPATCH(context, ffx_grid_divide_momentum)(&flip->grid);
-    ffx_stages_lap(&flip->stages, STAGE_TO_GRID);
-    FFX_TRY(find_surface(flip));
-    FFX_DISPATCH(context, ffx_grid_fill_empty_faces)(&flip->grid);
+    FFX_DISPATCH(flip->handle.context, ffx_grid_extrapolate_velocity)(&flip->grid);
     ffx_stages_lap(&flip->stages, STAGE_EXTRAPOLATE);
+}
 
+static ffx_status assemble_pressure_equation(ffx_flip *flip)
+{
     ffx_flip_close_cut_faces(flip, false); /* Or the cloth would count as a collider's surface. */
     FFX_TRY(ffx_grid_find_wall_patches(&flip->grid));
     ffx_flip_close_cut_faces(flip, true);
-    FFX_TRY(FFX_DISPATCH(context, ffx_flip_assemble)(flip));
+    FFX_TRY(FFX_DISPATCH(flip->handle.context, ffx_flip_assemble)(flip));
     ffx_stages_lap(&flip->stages, STAGE_BOUNDARIES);
     return FFX_OK;
 }
 
-/* The error of a substep grows with how far the flow turns and stretches in it. */
-static double accurate_substep(ffx_flip *flip)
+/* Body forces: a new one goes here.
+ *
+ * A uniform acceleration is added to `body_acceleration`. The projection adds that to every face,
+ * and the transfer to particles adds it to spray. A force that varies in space instead adds
+ * acceleration times dt to the particles' velocities, in apply_particle_forces. */
+static void apply_body_forces(ffx_flip *flip, double length)
 {
-    const flip_strain strain = FFX_DISPATCH(flip->handle.context, ffx_flip_measure_strain)(flip);
-    const float rate = max_f(strain.whole / STRAIN_PER_CFL, strain.along_flow / STRETCH_PER_CFL);
-    return rate > 0 ? flip->config.max_cfl / rate : INFINITY;
+    flip->body_acceleration = flip->scales.gravity;
+    ffx_colliders_apply_gravity(&flip->colliders, flip->scales.gravity, length);
 }
 
-static ffx_status solve_pressure(ffx_flip *flip)
+/* Makes the velocity divergence-free, and applies the pressure to the colliders. */
+static ffx_status project(ffx_flip *flip)
 {
-    ffx_context *context = flip->handle.context;
-    FFX_TRY(FFX_DISPATCH(context, ffx_flip_project)(flip));
+    FFX_TRY(FFX_DISPATCH(flip->handle.context, ffx_flip_project)(flip));
     if (flip->cloth.boundary)
-        FFX_TRY(ffx_flip_book_supports(flip));
+        FFX_TRY(ffx_flip_sum_supports(flip));
     ffx_stages_lap(&flip->stages, STAGE_PRESSURE);
-    FFX_DISPATCH(context, ffx_flip_correct_drift)(flip);
-    ffx_stages_lap(&flip->stages, STAGE_DRIFT);
     return FFX_OK;
 }
 
-/* Lets in what has left its nozzle by `now`, in free flight from there. */
+static void correct_density_drift(ffx_flip *flip)
+{
+    FFX_DISPATCH(flip->handle.context, ffx_flip_correct_drift)(flip);
+    ffx_stages_lap(&flip->stages, STAGE_DRIFT);
+}
+
+static void move_colliders(ffx_flip *flip, double now)
+{
+    flip->solid_speed = ffx_colliders_max_speed(&flip->colliders, flip->scales.particle_bounds);
+    ffx_colliders_place(&flip->colliders, now);
+}
+
+/* Adds the particles that emitters have released by `now`, in free flight from their nozzles. */
 static void admit_emitted(ffx_flip *flip, double now)
 {
     ffx_particles *set = flip->set;
-    const ffx_waiting *born = flip->intake.queue + flip->intake.released;
+    const ffx_waiting *emitted = flip->intake.queue + flip->intake.released;
     const size_t first = set->count;
     ffx_intake_release(&flip->intake, set, now, now);
-    for (size_t i = first; i < set->count; i++, born++) {
-        const float age = (float)(now - born->delay);
+    for (size_t i = first; i < set->count; i++, emitted++) {
+        const float age = (float)(now - emitted->delay);
         const ffx_vec3 position = v3_load(set->position, i), velocity = v3_load(set->velocity, i);
         v3_store(set->position, i, v3_add_scaled(position, flip->scales.gravity, age * age / 2));
         v3_store(set->velocity, i, v3_add_scaled(velocity, flip->scales.gravity, age));
         const ffx_vec3 nozzle = v3_add_scaled(position, velocity, -age);
-        ffx_flip_collide_at_once(flip, i, nozzle);
+        ffx_flip_collide_static(flip, 0, i, nozzle);
         if (flip->cloth.boundary) {
             v3_store(flip->cloth.start, i, nozzle);
             v3_store(flip->cloth.start_velocity, i, velocity);
@@ -235,78 +173,68 @@ static void admit_emitted(ffx_flip *flip, double now)
     }
 }
 
-static ffx_status push_apart(ffx_flip *flip)
-{
-    const bool guarded = flip->cloth.boundary && flip->config.push_apart_passes > 0;
-    if (guarded)
-        FFX_TRY(ffx_flip_cloth_mark(flip));
-    FFX_TRY(FFX_DISPATCH(flip->handle.context, ffx_flip_push_apart)(flip));
-    ffx_flip_settle_impulses(flip);
-    if (guarded)
-        FFX_TRY(ffx_flip_cloth_keep_sides(flip));
-    ffx_stages_lap(&flip->stages, STAGE_PUSH_APART);
-    return FFX_OK;
-}
-
-/* The particles have moved as if there were no cloth. */
-static ffx_status move_with_cloth(ffx_flip *flip, double start, double length)
+/* Corrects the particles that have moved as if there were no cloth, and advances the cloth. */
+static ffx_status move_with_cloth(ffx_flip *flip, double now, double length)
 {
     ffx_stages_lap(&flip->stages, STAGE_TO_PARTICLES);
     if (flip->set->count > 0) {
-        FFX_DISPATCH(flip->handle.context, ffx_flip_from_lining)(flip);
-        ffx_flip_balance_loads(flip);
+        FFX_DISPATCH(flip->handle.context, ffx_flip_from_one_sided_cells)(flip);
+        ffx_flip_correct_momentum(flip);
     }
     ffx_stages_lap(&flip->stages, STAGE_SIDES);
-    FFX_TRY(ffx_flip_cloth_exchange(flip, length));
+    FFX_TRY(ffx_flip_cloth_solve_contacts(flip, length));
     ffx_stages_lap(&flip->stages, STAGE_CONTACT);
-    admit_emitted(flip, start + length);
-    FFX_TRY(ffx_flip_cloth_keep_sides(flip));
+    admit_emitted(flip, now);
+    FFX_TRY(ffx_flip_cloth_undo_crossings(flip));
     ffx_stages_lap(&flip->stages, STAGE_CROSSING);
     return FFX_OK;
 }
 
-static ffx_status choose_length(ffx_flip *flip, ffx_substeps *time, double longest)
+/* Blends the grid's velocity into the particles', and advects them until `now`. */
+static ffx_status transfer_to_particles_and_advect(ffx_flip *flip, double now, double length)
 {
-    FFX_TRY(ffx_substeps_next(flip->handle.context, time, longest, flip->config.max_substep));
-    flip->later_time = (float)(time->total - time->done - time->length);
-    /* The drift correction divides by it. So short a time changes nothing else. */
-    flip->dt = max_f((float)time->length, 1e-12f * flip->scales.ripple_time);
+    if (flip->cloth.boundary)
+        FFX_TRY(ffx_flip_cloth_save_state(flip));
+    move_colliders(flip, now);
+    if (flip->set->count > 0)
+        FFX_DISPATCH(flip->handle.context, ffx_flip_to_particles)(flip);
+    if (flip->cloth.boundary)
+        FFX_TRY(move_with_cloth(flip, now, length));
+    else
+        admit_emitted(flip, now);
+    ffx_flip_apply_impulses(flip);
+    ffx_stages_lap(&flip->stages, STAGE_TO_PARTICLES);
     return FFX_OK;
+}
+
+/* Forces on single particles. The next substep's projection removes any divergence that they add.
+ */
+static void apply_particle_forces(ffx_flip *flip)
+{
+    FFX_DISPATCH(flip->handle.context, ffx_flip_apply_friction)(flip);
+    ffx_stages_lap(&flip->stages, STAGE_FORCES);
 }
 
 static ffx_status substep(ffx_flip *flip, ffx_substeps *time)
 {
-    ffx_context *context = flip->handle.context;
     const bool has_liquid = flip->set->count > 0;
-    FFX_TRY(choose_length(flip, time, longest_substep(flip, time->total - time->done)));
-    ffx_flip_choose_quantum(flip);
-    ffx_stages_lap(&flip->stages, STAGE_SORT);
+    FFX_TRY(choose_stable_length(flip, time));
     if (has_liquid) {
         FFX_TRY(push_apart(flip));
+        FFX_TRY(build_grid(flip));
         FFX_TRY(transfer_to_grid(flip));
-        /* Cloth has been tied for this length, and keeps substeps short by itself. */
-        const double accurate = accurate_substep(flip);
-        if (accurate < time->length && !flip->cloth.boundary)
-            FFX_TRY(choose_length(flip, time, accurate));
+        FFX_TRY(find_surface(flip));
+        extrapolate_velocity(flip);
+        FFX_TRY(assemble_pressure_equation(flip));
+        FFX_TRY(shorten_for_accuracy(flip, time));
     }
-    const double start = time->done, length = time->length;
-    ffx_colliders_apply_gravity(&flip->colliders, flip->scales.gravity, length);
-    if (has_liquid)
-        FFX_TRY(solve_pressure(flip));
-    if (flip->cloth.boundary)
-        FFX_TRY(ffx_flip_cloth_mark(flip));
-    flip->solid_speed = ffx_colliders_max_speed(&flip->colliders, flip->scales.room);
-    ffx_colliders_place(&flip->colliders, start + length);
-    if (has_liquid)
-        FFX_DISPATCH(context, ffx_flip_to_particles)(flip);
-    if (flip->cloth.boundary)
-        FFX_TRY(move_with_cloth(flip, start, length));
-    else
-        admit_emitted(flip, start + length);
-    ffx_flip_settle_impulses(flip);
-    ffx_stages_lap(&flip->stages, STAGE_TO_PARTICLES);
-    FFX_DISPATCH(context, ffx_flip_apply_friction)(flip);
-    ffx_stages_lap(&flip->stages, STAGE_FORCES);
+    apply_body_forces(flip, time->length);
+    if (has_liquid) {
+        FFX_TRY(project(flip));
+        correct_density_drift(flip);
+    }
+    FFX_TRY(transfer_to_particles_and_advect(flip, time->done + time->length, time->length));
+    apply_particle_forces(flip);
     return FFX_OK;
 }
 
@@ -327,7 +255,7 @@ ffx_status ffx_flip_check_step(ffx_flip *flip, const ffx_particles *particles, d
     FFX_REQUIRE(flip);
     FFX_REQUIRE(particles);
     FFX_TRY(ffx_check_not_negative("dt", dt));
-    FFX_TRY(resolve_scales(&flip->config, particles, &flip->scales));
+    FFX_TRY(ffx_flip_resolve_scales(&flip->config, particles, &flip->scales));
     if (flip->config.pressure_solver == FFX_PRESSURE_GAUSS_SEIDEL &&
         ffx_colliders_have_mass(&flip->colliders))
         return ffx_fail(FFX_ERROR_UNSUPPORTED, "pressure_solver is Gauss-Seidel, which cannot move "
@@ -335,37 +263,45 @@ ffx_status ffx_flip_check_step(ffx_flip *flip, const ffx_particles *particles, d
     return FFX_OK;
 }
 
-ffx_status ffx_flip_advance(ffx_flip *flip, ffx_particles *particles, ffx_boundary *boundary,
-                            double dt)
+/* Sets up what lasts for one step. */
+static ffx_status begin_step(ffx_flip *flip, ffx_particles *particles, ffx_boundary *boundary,
+                             double dt)
 {
-    flip->stats = (ffx_flip_stats){.converged = 1};
-    ffx_stages_start(&flip->stages);
-    FFX_TRY(check_extent(&flip->scales));
-    if (dt == 0)
-        return FFX_OK;
-
-    FFX_TRY(ffx_particles_reclaim(particles));
+    FFX_TRY(ffx_particles_write_access(particles));
     flip->set = particles;
-    flip->affine = flip->fall = NULL;
+    flip->affine = flip->free_fall = NULL;
     flip->has_bodies = ffx_colliders_have_mass(&flip->colliders);
     flip->has_rough_colliders = false;
     for (size_t i = 0; i < flip->colliders.count; i++)
         flip->has_rough_colliders |= flip->colliders.items[i].shape->friction > 0;
     FFX_TRY(ffx_flip_reserve_impulses(flip));
     if (!boundary)
-        FFX_TRY(ffx_particles_ensure_attribute(particles, FLIP_FALL_ATTRIBUTE, 1, &flip->fall));
+        FFX_TRY(
+            ffx_particles_ensure_attribute(particles, FLIP_FALL_ATTRIBUTE, 1, &flip->free_fall));
     if (flip->config.transfer == FFX_TRANSFER_APIC)
         FFX_TRY(ffx_particles_ensure_attribute(particles, FLIP_AFFINE_ATTRIBUTE, 9, &flip->affine));
     flip->cloth.boundary = boundary;
     if (boundary)
         FFX_TRY(ffx_flip_cloth_begin(flip));
     flip->intake.standoff = flip->scales.cell_size;
-    FFX_TRY(ffx_colliders_begin_step(&flip->colliders, dt, flip->scales.dimensions));
+    return ffx_colliders_begin_step(&flip->colliders, dt, flip->scales.dimensions);
+}
+
+ffx_status ffx_flip_advance(ffx_flip *flip, ffx_particles *particles, ffx_boundary *boundary,
+                            double dt)
+{
+    flip->stats = (ffx_flip_stats){.converged = 1};
+    ffx_stages_start(&flip->stages);
+    FFX_TRY(ffx_flip_check_extent(&flip->scales));
+    if (dt == 0)
+        return FFX_OK;
+
+    FFX_TRY(begin_step(flip, particles, boundary, dt));
     ffx_status status = ffx_intake_begin(&flip->intake, particles, flip->config.domain,
                                          &flip->colliders, &flip->stats.removed);
     if (status == FFX_OK) {
         status = run_substeps(flip, dt);
-        ffx_flip_settle_impulses(flip); /* A substep that failed may have left some. */
+        ffx_flip_apply_impulses(flip); /* A substep that failed may have left some. */
         ffx_intake_end(&flip->intake, particles, flip->stats.advanced);
     }
     ffx_colliders_end_step(&flip->colliders, flip->stats.advanced);

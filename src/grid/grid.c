@@ -1,7 +1,8 @@
-#include "grid/cut_cells/brick.h"
+/* The grid's frame, open fractions and storage. */
+#include "grid/grid.h"
 
 #include "core/memory.h"
-#include "exec/parallel.h"
+#include "grid/cut_cells/brick.h"
 
 ffx_grid_frame ffx_grid_frame_of(int dimensions, float cell_size, ffx_vec3 origin,
                                  const float extent[3])
@@ -20,12 +21,12 @@ ffx_grid_frame ffx_grid_frame_of(int dimensions, float cell_size, ffx_vec3 origi
     return frame;
 }
 
-ffx_status ffx_grid_open(ffx_grid *grid)
+ffx_status ffx_grid_find_open_fractions(ffx_grid *grid)
 {
     FFX_TRY(ffx_grid_number_nodes(grid));
     FFX_TRY(ffx_rows_reserve(grid->context, &grid->rows, grid->fields, FFX_COUNT_OF(grid->fields)));
     FFX_DISPATCH(grid->context, ffx_grid_mark_walls)(grid);
-    ffx_grid_open_sites(grid);
+    ffx_grid_set_cut_fractions(grid);
     return FFX_OK;
 }
 
@@ -34,8 +35,8 @@ ffx_vec3 ffx_grid_velocity_at(const ffx_grid *grid, size_t node)
     float mean[3] = {0};
     FFX_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        const ffx_grid_step lower = ffx_grid_through(grid, node, 2 * axis + LOWER);
-        const ffx_grid_step upper = ffx_grid_through(grid, node, 2 * axis + UPPER);
+        const ffx_grid_neighbour lower = ffx_grid_neighbour_of(grid, node, 2 * axis + LOWER);
+        const ffx_grid_neighbour upper = ffx_grid_neighbour_of(grid, node, 2 * axis + UPPER);
         const float *velocity = grid->velocity[axis];
         mean[axis] = (lower.open * velocity[lower.face] + upper.open * velocity[upper.face]) /
                      max_f(lower.open + upper.open, 1e-6f);
@@ -49,7 +50,7 @@ void ffx_grid_free(ffx_grid *grid)
     for (size_t field = 0; field < FFX_COUNT_OF(grid->fields); field++)
         ffx_free(grid->fields[field]);
     ffx_cut_cells_free(&grid->cut);
-    ffx_free(grid->shore);
-    ffx_free(grid->shore_bits[0]);
-    ffx_free(grid->shore_bits[1]);
+    ffx_free(grid->waterline_queue);
+    ffx_free(grid->waterline_masks[0]);
+    ffx_free(grid->waterline_masks[1]);
 }

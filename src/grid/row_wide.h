@@ -1,4 +1,5 @@
-/* Wide access to the fields of a sparse grid. `part` is the first lane of a wide in its row. */
+/* SIMD access to the fields of a sparse grid. A row takes one or two vectors, and `part` is the
+ * index within the row of a vector's first lane. */
 #ifndef FFX_GRID_ROW_WIDE_H
 #define FFX_GRID_ROW_WIDE_H
 

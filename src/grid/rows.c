@@ -1,3 +1,4 @@
+/* Builds the rows of a sparse grid, and finds their neighbours. */
 #include "grid/rows.h"
 
 #include "core/memory.h"
@@ -7,12 +8,12 @@
 
 static const size_t MAX_ROWS = (size_t)1 << 28; /* So that a cell's index fits 32 bits. */
 
-ffx_status ffx_rows_request(ffx_context *context, ffx_rows *rows, ffx_tile_rows patch)
+ffx_status ffx_rows_request(ffx_context *context, ffx_rows *rows, ffx_tile_rows request)
 {
-    if (patch.rows == 0)
+    if (request.rows == 0)
         return FFX_OK;
-    FFX_TRY(FFX_GROW(context, rows->patches, rows->patch_count + 1));
-    rows->patches[rows->patch_count++] = patch;
+    FFX_TRY(FFX_GROW(context, rows->requests, rows->request_count + 1));
+    rows->requests[rows->request_count++] = request;
     return FFX_OK;
 }
 
@@ -23,21 +24,21 @@ const uint32_t *ffx_rows_of_tile(const ffx_rows *rows, uint64_t tile)
     return number == FFX_NO_TILE ? missing : rows->numbers + (size_t)number * TILE_ROWS;
 }
 
-static ffx_status merge_patches(ffx_context *context, ffx_rows *rows)
+static ffx_status merge_requests(ffx_context *context, ffx_rows *rows)
 {
     FFX_TRY(ffx_tile_table_clear(context, &rows->tiles));
-    for (size_t i = 0; i < rows->patch_count; i++)
-        FFX_TRY(ffx_tile_table_insert(context, &rows->tiles, rows->patches[i].tile));
+    for (size_t i = 0; i < rows->request_count; i++)
+        FFX_TRY(ffx_tile_table_insert(context, &rows->tiles, rows->requests[i].tile));
     ffx_tile_table_sort(&rows->tiles);
     FFX_TRY(FFX_RESERVE(context, rows->masks, rows->tiles.count));
     memset(rows->masks, 0, rows->tiles.count * sizeof *rows->masks);
-    for (size_t i = 0; i < rows->patch_count; i++)
-        rows->masks[ffx_tile_table_find(&rows->tiles, rows->patches[i].tile)] |=
-            rows->patches[i].rows;
+    for (size_t i = 0; i < rows->request_count; i++)
+        rows->masks[ffx_tile_table_find(&rows->tiles, rows->requests[i].tile)] |=
+            rows->requests[i].rows;
     return FFX_OK;
 }
 
-static void link_tile(ffx_rows *rows, size_t tile)
+static void connect_tile(const ffx_rows *rows, size_t tile)
 {
     const uint64_t key = rows->tiles.keys[tile];
     const uint32_t *own = rows->numbers + tile * TILE_ROWS, *beside[3][2];
@@ -61,9 +62,15 @@ static void link_tile(ffx_rows *rows, size_t tile)
     }
 }
 
+static void connect_tiles(const void *job, ffx_range tiles)
+{
+    for (size_t tile = tiles.begin; tile < tiles.end; tile++)
+        connect_tile(job, tile);
+}
+
 ffx_status ffx_rows_build(ffx_context *context, ffx_rows *rows)
 {
-    FFX_TRY(merge_patches(context, rows));
+    FFX_TRY(merge_requests(context, rows));
     FFX_TRY(FFX_RESERVE(context, rows->numbers, rows->tiles.count * TILE_ROWS));
     memset(rows->numbers, 0, rows->tiles.count * TILE_ROWS * sizeof *rows->numbers);
     size_t end = 1;
@@ -75,10 +82,8 @@ ffx_status ffx_rows_build(ffx_context *context, ffx_rows *rows)
                         "the grid needs %zu cells, but the limit is %zu; use a larger cell_size",
                         end * ROW, MAX_ROWS * ROW);
     FFX_TRY(FFX_RESERVE(context, rows->items, end));
-    rows->end = rows->placed_end = end;
-    FFX_PARALLEL_FOR(context, end)
-    for (size_t tile = 0; tile < rows->tiles.count; tile++)
-        link_tile(rows, tile);
+    rows->end = rows->regular_end = end;
+    ffx_parallel_for(context, 0, rows->tiles.count, end, connect_tiles, rows);
     return FFX_OK;
 }
 
@@ -109,5 +114,5 @@ void ffx_rows_free(ffx_rows *rows)
     ffx_tile_table_free(&rows->tiles);
     ffx_free(rows->numbers);
     ffx_free(rows->masks);
-    ffx_free(rows->patches);
+    ffx_free(rows->requests);
 }

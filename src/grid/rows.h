@@ -1,7 +1,7 @@
-/* The layout of a sparse grid. Its unit is the row: 8 cells along x, which a wide kernel treats at
- * once. Only the rows that are needed exist; tiles of 8 x 8 rows serve to find them.
+/* The layout of a sparse grid. Its unit is the row: 8 cells along x, which SIMD code treats at
+ * once. Only the rows that are needed exist, and a hash table of tiles (8 x 8 rows) finds them.
  *
- * A field is an array of 8 floats a row. Row 0 stands for every missing row and stays zero. */
+ * A field is an array of 8 floats per row. Row 0 stands for every missing row, and stays zero. */
 #ifndef FFX_GRID_ROWS_H
 #define FFX_GRID_ROWS_H
 
@@ -19,7 +19,7 @@ typedef struct ffx_row {
     uint32_t next[3][2]; /* The LOWER and UPPER row along each axis. */
 } ffx_row;
 
-/* Some rows of a tile: bit 8 z + y. */
+/* A set of rows within one tile, as a mask with bit 8 z + y. */
 typedef struct ffx_tile_rows {
     uint64_t tile, rows;
 } ffx_tile_rows;
@@ -27,20 +27,20 @@ typedef struct ffx_tile_rows {
 /* Zeroed, it is ready for use. */
 typedef struct ffx_rows {
     ffx_row *items;
-    size_t end;        /* Rows 1 .. end - 1 exist. */
-    size_t placed_end; /* Those from here on were appended: they have no place or neighbours. */
+    size_t end;         /* Rows 1 .. end - 1 exist. */
+    size_t regular_end; /* Rows from here on were appended: they have no position or neighbours. */
     ffx_tile_table tiles;
-    uint32_t *numbers; /* TILE_ROWS a tile: each row's number, or 0. */
-    uint64_t *masks;
-    ffx_tile_rows *patches;
-    size_t patch_count;
+    uint32_t *numbers;       /* TILE_ROWS per tile: each row's number, or 0. */
+    uint64_t *masks;         /* By tile: the rows that exist. */
+    ffx_tile_rows *requests; /* For the next ffx_rows_build. */
+    size_t request_count;
 } ffx_rows;
 
 /* Asks for rows in the next ffx_rows_build. */
-ffx_status ffx_rows_request(ffx_context *context, ffx_rows *rows, ffx_tile_rows patch);
-/* Replaces the layout with the rows requested since patch_count was last set to 0. */
+ffx_status ffx_rows_request(ffx_context *context, ffx_rows *rows, ffx_tile_rows request);
+/* Replaces the layout with the rows requested since `request_count` was last set to 0. */
 ffx_status ffx_rows_build(ffx_context *context, ffx_rows *rows);
-/* Adds rows for at least `cells` values that have no place on the grid. */
+/* Appends rows for at least `cells` values that have no position on the grid. */
 ffx_status ffx_rows_append(ffx_context *context, ffx_rows *rows, size_t cells);
 /* Makes each of `count` fields large enough for the layout. Their contents are arbitrary. */
 ffx_status ffx_rows_reserve(ffx_context *context, const ffx_rows *rows, float **fields,
@@ -57,7 +57,7 @@ static inline uint32_t ffx_rows_find(const ffx_rows *rows, int32_t x, int32_t y,
     return ffx_rows_of_tile(rows, tile)[(z & 7) * ROW + (y & 7)];
 }
 
-/* The key of the tile so many tiles further along each axis. */
+/* The key of the tile that is (x, y, z) tiles from `tile`. */
 static inline uint64_t ffx_tile_beside(uint64_t tile, int x, int y, int z)
 {
     return tile + (uint64_t)(x + y * (INT64_C(1) << FFX_TILE_BITS) +
@@ -75,7 +75,8 @@ static inline size_t ffx_cell_beside(const ffx_rows *rows, size_t index, int axi
     return lane < ROW - 1 ? index + 1 : next * ROW;
 }
 
-/* A bit for each cell of a row whose neighbour on that side has one in `bits`, which is by row. */
+/* `bits` has a byte per row and a bit per cell. Returns the bits of the neighbours, on one side, of
+ * a row's cells. */
 static inline unsigned ffx_bits_beside(const ffx_rows *rows, const uint8_t *bits, size_t row,
                                        int axis, int side)
 {

@@ -1,11 +1,12 @@
-/* What the grid knows of a movable boundary, which is called cloth here.
+/* FLIP's coupling to a movable boundary, which is called cloth here.
  *
- * Cloth parts each face whose two centres it lies between. It is too light to be a wall for the
- * pressure solve, so liquid may cross such a face, a vent, against the pressure that the cloth held
- * there in the last substep. The particles on the cloth are then tied to it while both move
- * (contact/penalty.h), and the tie's force corrects that pressure. At rest the tie is slack.
+ * Cloth cuts each face whose two nodes it lies between. It is too light to be a solid wall in the
+ * pressure solve. So a cut face is a Dirichlet boundary: liquid may cross it, against the interface
+ * pressure that the cloth held there in the last substep. Penalty contacts (contact/penalty.h) then
+ * couple the particles to the cloth while both move, and their force corrects the interface
+ * pressure. At rest that correction is 0.
  *
- * Pressures here are over the density, in m^2/s^2. */
+ * Pressures here are divided by the density, in m^2/s^2. */
 #ifndef FFX_FLIP_CLOTH_CLOTH_H
 #define FFX_FLIP_CLOTH_CLOTH_H
 
@@ -13,135 +14,157 @@
 #include "contact/penalty.h"
 #include "grid/rows.h"
 
-/* Where a triangle parts a face. */
-typedef struct flip_parting {
+/* A face that a triangle cuts. */
+typedef struct flip_cut_face {
     uint32_t cells[2]; /* LOWER and UPPER. */
     int32_t axis;
-    float fraction;  /* Of the way between their centres. */
-    ffx_vec3 normal; /* Unit, to either side. */
-    float open;      /* As the colliders have left the face. */
-} flip_parting;
+    float fraction;  /* Where, as a fraction of the way between the two nodes. */
+    ffx_vec3 normal; /* The triangle's: unit, and to either side. */
+    float open;      /* The open area that the colliders leave. */
+} flip_cut_face;
 
-/* Per grid cell. Indices count from 1, and 0 is none. */
-typedef struct flip_cloth_mark {
-    uint32_t parting; /* One at a corner of the cube whose lowest corner is this centre. */
-    uint32_t cube, lining;
-    uint32_t parted; /* Bit 2 axis + side, for each of the cell's faces. */
-} flip_cloth_mark;
+/* Leads from a grid cell to the lists in flip_cloth. Indices count from 1, and 0 is none. */
+typedef struct flip_cloth_lookup {
+    uint32_t cut_face; /* Any cut face at a corner of the cell's element. */
+    uint32_t element, one_sided;
+    uint32_t cut_mask; /* Bit 2 axis + side, for each of the cell's faces that is cut. */
+} flip_cloth_lookup;
 
-/* A cell that particles near the cloth see. It has its own copy of its LOWER and UPPER faces, as
- * records of x, y and z. */
-typedef struct flip_lining {
-    float velocity[2][4], weight[2][4]; /* Sums. The fourth weight counts particles. */
-    float change[2][4], carry[2][4];    /* As on the grid; `carry` starts as the mean velocity. */
-    uint32_t cell, parted;
+/* A cell that exchanges only with the particles on its own side of the cloth. It has its own copy
+ * of its LOWER and UPPER faces, as records of x, y and z. */
+typedef struct flip_one_sided_cell {
+    float velocity[2][4], weight[2][4]; /* Sums over particles. The fourth weight counts them. */
+    float change[2][4],
+        advection[2][4]; /* As on the grid. `advection` starts as the mean velocity. */
+    uint32_t cell, cut_mask;
     ffx_vec3 centre;
     bool liquid;
 
-    /* The rest is only for a cell with parted faces, and the arrays go by face. */
-    uint32_t parting[6];      /* The nearest. */
-    float reach[6];           /* From the centre to the cloth, in cells. */
-    float vent[6];            /* The open share, or 0. */
-    float ghost[6];           /* The pressure at the cloth. */
-    float room;               /* Up to the cloth, in cells. */
-    float area, force;        /* Of its cloth, in m^2, and that times the pressure. */
-    float pressure;           /* At the centre, if the cloth's were continued at rest. */
-    float contacts, informed; /* Weights of the contacts, and of those that recall a pressure. */
-} flip_lining;
+    /* The rest is only for a cell with cut faces. The arrays are by face. */
+    uint32_t cut_face[6];        /* The nearest, from 1 up, or 0. */
+    float distance[6];           /* From the centre to the cloth, in cells. */
+    float dirichlet_area[6];     /* The open area of a cut face, or 0. */
+    float interface_pressure[6]; /* The boundary value there. */
+    float open_volume;           /* The cell's volume up to the cloth, in cells. */
+    float area, force;           /* Of the cloth in it, in m^2, and that times the pressure. */
+    float pressure; /* The interface pressure, continued hydrostatically to the centre. */
+    float contact_weight,
+        known_weight; /* The weights of all contacts, and of those with a previous pressure. */
+} flip_one_sided_cell;
 
-/* Eight centres. Corner x + 2 y + 4 z. */
-typedef struct flip_cube {
-    uint32_t cells[8], linings[8];
-    uint8_t joined[8]; /* The corners that each can reach without crossing cloth. */
-    uint8_t lined;     /* Those with parted faces. */
-} flip_cube;
+/* The cube between eight nodes. Its corners are numbered x + 2 y + 4 z. */
+typedef struct flip_cloth_element {
+    uint32_t cells[8], one_sided_cells[8];
+    uint8_t joined[8];   /* By corner: the corners that it reaches without crossing cloth. */
+    uint8_t cut_corners; /* The corners with cut faces. */
+} flip_cloth_element;
 
-/* A particle in a cube that has a corner with a parted face. */
-typedef struct flip_bystander {
+/* A particle near cloth: its element has a corner with a cut face. */
+typedef struct flip_near_particle {
     float offset[4]; /* From corner 0, in cells. */
-    float weight[8]; /* 0 behind the cloth. */
-    uint32_t particle, cube;
-    uint32_t contact; /* Its nearest, or FFX_BVH_NONE. */
-    uint32_t visible; /* The corners on its side. */
-    uint32_t vented;  /* The corners that tie that contact. */
-    float area;       /* Of the cloth that it holds up, in m^2, */
-    float pressure;   /* and the pressure there before the exchange. */
-} flip_bystander;
+    float weight[8]; /* By corner; 0 behind the cloth. */
+    uint32_t particle, element;
+    uint32_t contact;         /* Its nearest penalty contact, or FFX_BVH_NONE. */
+    uint32_t visible;         /* The corners on its side. */
+    uint32_t coupled_corners; /* The corners whose interface pressure that contact carries. */
+    float area;               /* Of the cloth that it presses on, in m^2. */
+    float pressure;           /* The interface pressure there, before the contacts are solved. */
+} flip_near_particle;
 
-/* The account of one connected body of liquid. Impulses are in m/s of one particle. */
-typedef struct flip_pool {
-    double gain[3];   /* What its particles got, less what has been booked as the cause. */
-    float lift[3];    /* From colliders. One under water bears only what its two sides differ by. */
-    float support[3]; /* That and all from walls, without signs. */
-    float load;       /* From cloth, */
-    ffx_vec3 spread[3]; /* and the same times each normal's outer product. */
-    ffx_vec3 tilt;      /* A load grows by the share normal . tilt. */
+/* The momentum balance of one connected component of the liquid. Impulses are in m/s of one
+ * particle. */
+typedef struct flip_momentum_balance {
+    double gain[3];          /* What its particles gained, less the impulses that explain it. */
+    float from_colliders[3]; /* The net impulse from colliders. */
+    float support[3];    /* The magnitudes of that and of the impulses from the domain's walls. */
+    float load;          /* The sum of the normal impulses from cloth. */
+    ffx_vec3 spread[3];  /* The same sum, with each term times its normal's outer product. */
+    ffx_vec3 correction; /* A contact's load grows by the fraction normal . correction. */
     uint32_t particles;
-} flip_pool;
+} flip_momentum_balance;
 
 /* Scratch for one substep. */
 typedef struct flip_cloth {
-    ffx_boundary *boundary; /* NULL if the step has no cloth. */
-    ffx_attribute *memory;  /* Per particle: the pressure on the cloth under it, or 0. */
+    ffx_boundary *boundary;           /* NULL if the step has no cloth. */
+    ffx_attribute *previous_pressure; /* By particle: the interface pressure under it, or 0. */
     ffx_penalty penalty;
     ffx_particle_ccd ccd;
-    float *start[3], *start_velocity[3], *shifts;
+    float *start[3], *start_velocity[3]; /* By particle, as ffx_flip_cloth_save_state found them. */
+    float *shifts; /* 4 floats a particle: its move, less its velocity times the substep. */
 
     int32_t origin[3];  /* A cell near the liquid, which keeps coordinates small. */
-    ffx_vec3 *vertices; /* In cells from its centre. */
-    flip_cloth_mark *marks;
-    flip_parting *partings;
-    flip_lining *linings; /* Number 0 is a blank for hidden corners. */
-    flip_cube *cubes;
-    flip_bystander *bystanders;
-    size_t parting_count, lining_count, cube_count, bystander_count;
+    ffx_vec3 *vertices; /* The cloth's, in cells from the centre of `origin`. */
+    flip_cloth_lookup *lookup;
+    flip_cut_face *cut_faces;
+    flip_one_sided_cell *one_sided_cells; /* Number 0 is a blank for corners behind the cloth. */
+    flip_cloth_element *elements;
+    flip_near_particle *near_particles;
+    size_t cut_face_count, one_sided_count, element_count, near_count;
 
-    uint32_t *home;    /* Per particle: the lowest corner of its cube, and in the end its pool. */
-    uint32_t *pool_of; /* Per cell. */
-    flip_pool *pools;  /* Number 0 is the spray. */
-    size_t pool_count;
+    uint32_t *owner;                 /* By particle: its element, and later its component. */
+    uint32_t *component_of;          /* By cell: its connected component of the liquid. */
+    flip_momentum_balance *balances; /* By component. Number 0 is the spray. */
+    size_t component_count;
 } flip_cloth;
 
-/* wetting.c: the particles and the cloth. */
+/* contact.c: contact between particles and cloth. */
+
 ffx_status ffx_flip_cloth_begin(ffx_flip *flip);
-double ffx_flip_cloth_substep(const ffx_flip *flip);
-/* Remembers where the particles and the cloth are, for the two calls after it. */
-ffx_status ffx_flip_cloth_mark(ffx_flip *flip);
-/* Advances the cloth, and corrects the particles' move. */
-ffx_status ffx_flip_cloth_exchange(ffx_flip *flip, double dt);
-/* Puts back what has crossed. Either of the two returns everything to the mark if it fails. */
-ffx_status ffx_flip_cloth_keep_sides(ffx_flip *flip);
+/* The longest substep that the coupling allows, in seconds. */
+double ffx_flip_cloth_max_substep(const ffx_flip *flip);
+/* Saves the state of the particles and the cloth. If either of the next two calls fails, it
+ * restores that state. */
+ffx_status ffx_flip_cloth_save_state(ffx_flip *flip);
+/* Advances the cloth against the contacts, and corrects the particles' moves. */
+ffx_status ffx_flip_cloth_solve_contacts(ffx_flip *flip, double dt);
+/* Puts back the particles that have crossed the cloth, by continuous collision detection. */
+ffx_status ffx_flip_cloth_undo_crossings(ffx_flip *flip);
 void ffx_flip_cloth_free(flip_cloth *cloth);
 
-/* partings.c. Sets `partings` and `marks`. */
-ffx_status ffx_flip_part_faces(ffx_flip *flip);
+/* cut_faces.c. Sets `cut_faces` and `lookup`. */
+ffx_status ffx_flip_find_cut_faces(ffx_flip *flip);
 
-/* sides_simd.c: transfers that keep to a particle's own side of the cloth. They overwrite what the
- * plain ones have done there. */
-FFX_DECLARE_KERNEL(ffx_status, ffx_flip_to_lining, (ffx_flip * flip));
-FFX_DECLARE_KERNEL(void, ffx_flip_from_lining, (ffx_flip * flip));
+/* one_sided_simd.c: transfers that keep to a particle's own side of the cloth. */
 
-/* vents.c: the cloth in the pressure equation, in the order of a substep. */
-/* Closes the parted faces on the grid, and gives their cells the volume and velocity of one side.
- */
-void ffx_flip_fit_lining(ffx_flip *flip);
-/* Opens those faces again, or closes them. */
+/* Lists the particles near cloth, and sums their momentum in the one-sided cells. */
+FFX_DECLARE_KERNEL(ffx_status, ffx_flip_to_one_sided_cells, (ffx_flip * flip));
+/* Moves those particles again, replacing the result of the plain transfer. */
+FFX_DECLARE_KERNEL(void, ffx_flip_from_one_sided_cells, (ffx_flip * flip));
+
+/* dirichlet.c: cut faces in the pressure equation, in the order of a substep. The calls from the
+ * third on do nothing in a step without cloth. */
+
+/* Closes the cut faces on the grid, and gives their cells the volume and velocity of one side. */
+void ffx_flip_fit_one_sided_cells(ffx_flip *flip);
+/* Closes the cut faces on the grid, or opens them again. */
 void ffx_flip_close_cut_faces(const ffx_flip *flip, bool closed);
-void ffx_flip_anchor_vents(ffx_flip *flip);
-/* Reflects nothing at the cloth, where the divergence is the cloth's own motion. */
-void ffx_flip_quiet_vents(ffx_flip *flip);
-void ffx_flip_add_vent_flux(ffx_flip *flip);
-void ffx_flip_push_vents(ffx_flip *flip);
-void ffx_flip_measure_lining_drift(ffx_flip *flip);
-void ffx_flip_shift_vents(ffx_flip *flip);
+/* Adds the Dirichlet boundaries to the matrix's diagonal. */
+void ffx_flip_add_dirichlet_diagonal(ffx_flip *flip);
+/* Turns off the reflection at cloth, where the divergence comes from the cloth's own motion. */
+void ffx_flip_disable_reflection_at_cloth(ffx_flip *flip);
+/* Adds the flow through the cut faces, and their interface pressure, to the right-hand side. */
+void ffx_flip_add_dirichlet_flux(ffx_flip *flip);
+/* Applies the body force and the pressure gradient on the cut faces. */
+void ffx_flip_update_cut_faces(ffx_flip *flip);
+/* Sets the drift correction's right-hand side in the one-sided cells. */
+void ffx_flip_set_one_sided_drift(ffx_flip *flip);
+/* Adds the drift correction's shift to the advection velocity of the cut faces. */
+void ffx_flip_shift_cut_faces(ffx_flip *flip);
 
-/* ties.c: the pressure's way between the vents and the contacts. */
-/* Sets `ghost`, and loads the contacts with the same force. */
-void ffx_flip_recall_pressure(ffx_flip *flip);
-void ffx_flip_remember_pressure(ffx_flip *flip);
+/* interface_pressure.c */
 
-/* ledger.c. The first follows the pressure solve, and the second the particles' move. */
-ffx_status ffx_flip_book_supports(ffx_flip *flip);
-void ffx_flip_balance_loads(ffx_flip *flip);
+/* Sets the cut faces' `interface_pressure` from the particles' previous pressure, and preloads the
+ * contacts with the same force. */
+void ffx_flip_load_interface_pressure(ffx_flip *flip);
+/* Stores each particle's interface pressure, corrected by its contact's force, for the next
+ * substep. */
+void ffx_flip_store_interface_pressure(ffx_flip *flip);
+
+/* momentum.c */
+
+/* After the pressure solve: sums the impulses of walls and colliders on each component. */
+ffx_status ffx_flip_sum_supports(ffx_flip *flip);
+/* After advection: scales the contacts' loads so that each component's momentum is conserved. */
+void ffx_flip_correct_momentum(ffx_flip *flip);
 
 #endif

@@ -1,4 +1,4 @@
-/* The particles and the cloth in one substep, once the grid has had its say. */
+/* Contact between particles and cloth, solved after the pressure projection and advection. */
 #include "flip/flip.h"
 
 #include "core/memory.h"
@@ -6,25 +6,27 @@
 
 #include <string.h>
 
-/* In spacings: how far liquid near cloth may go in a substep. */
-#define MOST_TRAVEL 1.5f
+/* In particle spacings: how far liquid near cloth may move in a substep. */
+#define MAX_TRAVEL 1.5f
 /* In cells: how far liquid may sink into cloth while the pressure there builds up. */
-#define MOST_YIELD 0.2
+#define MAX_SINKING 0.2
 
 ffx_status ffx_flip_cloth_begin(ffx_flip *flip)
 {
     flip_cloth *cloth = &flip->cloth;
     FFX_TRY(ffx_penalty_prepare(&cloth->penalty, flip->set, flip->scales.gravity));
-    FFX_TRY(ffx_particles_ensure_attribute(flip->set, "ffx.cloth_pressure", 1, &cloth->memory));
+    FFX_TRY(ffx_particles_ensure_attribute(flip->set, "ffx.cloth_pressure", 1,
+                                           &cloth->previous_pressure));
     ffx_boundary_begin(flip->handle.context, cloth->boundary, &flip->colliders,
                        flip->config.domain);
     return FFX_OK;
 }
 
-/* A mean that leans to the highest, but that no single particle sets. */
+/* The pressure-weighted mean of the interface pressure: near the highest, but set by no single
+ * particle. */
 static double high_pressure(const ffx_flip *flip)
 {
-    const float *pressure = flip->cloth.memory->columns[0];
+    const float *pressure = flip->cloth.previous_pressure->columns[0];
     double sum = 0, squares = 0;
     for (size_t i = 0; i < flip->set->count; i++) {
         const double p = max_f(pressure[i], 0);
@@ -43,40 +45,40 @@ static double time_to_enter(const ffx_particles *set, ffx_box bounds, float trav
         const float speed2 = v3_dot(velocity, velocity);
         if (speed2 <= rate2 * travel * travel)
             continue;
-        const float way =
+        const float distance =
             travel + sqrtf(ffx_box_distance_squared(bounds, v3_load(set->position, i)));
-        rate2 = max_f(rate2, speed2 / (way * way));
+        rate2 = max_f(rate2, speed2 / (distance * distance));
     }
     return 1 / sqrt((double)rate2);
 }
 
-double ffx_flip_cloth_substep(const ffx_flip *flip)
+double ffx_flip_cloth_max_substep(const ffx_flip *flip)
 {
     const ffx_particles *set = flip->set;
     const ffx_boundary *boundary = flip->cloth.boundary;
     const float spacing = set->config.spacing, h = flip->scales.cell_size;
-    const float travel = MOST_TRAVEL * spacing;
+    const float travel = MAX_TRAVEL * spacing;
     ffx_box bounds = box_empty();
     for (size_t a = 0; a < boundary->vertex_count; a++)
         bounds = box_include(bounds, boundary->position[a]);
     const ffx_box wet =
         box_expand(ffx_points_bounds(flip->handle.context, set->position, set->count), h);
-    /* Loose cloth whips about at speeds that no liquid follows, so its own count for half. */
+    /* Loose cloth whips about faster than any liquid follows, so its speed counts for half. */
     const double speed = max_f(flip->intake.max_speed, ffx_boundary_speed(boundary, wet) / 2);
     return fmin(fmin(time_to_enter(set, bounds, travel), travel / speed),
-                sqrt(MOST_YIELD * h * spacing / high_pressure(flip)));
+                sqrt(MAX_SINKING * h * spacing / high_pressure(flip)));
 }
 
-ffx_status ffx_flip_cloth_mark(ffx_flip *flip)
+ffx_status ffx_flip_cloth_save_state(ffx_flip *flip)
 {
     ffx_context *context = flip->handle.context;
     flip_cloth *cloth = &flip->cloth;
     const ffx_particles *set = flip->set;
-    const size_t room = set->count + flip->intake.count - flip->intake.released + FFX_GROUP;
-    FFX_TRY(FFX_RESERVE(context, cloth->shifts, 4 * room));
+    const size_t capacity = set->count + flip->intake.count - flip->intake.released + FFX_GROUP;
+    FFX_TRY(FFX_RESERVE(context, cloth->shifts, 4 * capacity));
     for (int axis = 0; axis < 3; axis++) {
-        FFX_TRY(FFX_RESERVE(context, cloth->start[axis], room));
-        FFX_TRY(FFX_RESERVE(context, cloth->start_velocity[axis], room));
+        FFX_TRY(FFX_RESERVE(context, cloth->start[axis], capacity));
+        FFX_TRY(FFX_RESERVE(context, cloth->start_velocity[axis], capacity));
         if (set->count == 0)
             continue;
         memcpy(cloth->start[axis], set->position[axis], set->count * sizeof(float));
@@ -102,18 +104,19 @@ static ffx_status rewind_on_failure(ffx_flip *flip, ffx_status status)
 static void keep_out_of_solids(const ffx_flip *flip, size_t particle)
 {
     if (flip->colliders.count > 0 ||
-        !box_contains(flip->scales.room, v3_load(flip->set->position, particle)))
-        ffx_flip_collide(flip, particle, v3_load(flip->cloth.start, particle));
+        !box_contains(flip->scales.particle_bounds, v3_load(flip->set->position, particle)))
+        ffx_flip_collide(flip, 0, particle, v3_load(flip->cloth.start, particle));
 }
 
-ffx_status ffx_flip_cloth_exchange(ffx_flip *flip, double dt)
+ffx_status ffx_flip_cloth_solve_contacts(ffx_flip *flip, double dt)
 {
     flip_cloth *cloth = &flip->cloth;
     ffx_penalty *penalty = &cloth->penalty;
     const ffx_particles *set = flip->set;
-    if (set->count == 0) /* There has been no grid. */
+    if (set->count == 0) /* No transfer to the grid has found the contacts. */
         FFX_TRY(ffx_penalty_find(flip->handle.context, penalty, cloth->boundary, set));
-    /* The grid moves a particle, and not its own velocity. */
+    /* A particle moves with the grid's velocity, so the contacts need how that differs from its
+     * own. */
     for (size_t k = 0; k < penalty->count; k++) {
         const size_t i = penalty->particle[k];
         const ffx_vec3 move = v3_sub(v3_load(set->position, i), v3_load(cloth->start, i));
@@ -130,7 +133,7 @@ ffx_status ffx_flip_cloth_exchange(ffx_flip *flip, double dt)
     if (set->count == 0)
         return FFX_OK;
 
-    ffx_flip_remember_pressure(flip);
+    ffx_flip_store_interface_pressure(flip);
     for (size_t k = 0; k < penalty->count; k++) {
         const size_t i = penalty->particle[k];
         v3_store(set->position, i,
@@ -138,13 +141,13 @@ ffx_status ffx_flip_cloth_exchange(ffx_flip *flip, double dt)
     }
     for (size_t k = 0; k < penalty->count; k++)
         keep_out_of_solids(flip, penalty->particle[k]);
-    for (size_t n = 0; n < cloth->bystander_count; n++)
-        if (cloth->bystanders[n].contact == FFX_BVH_NONE)
-            keep_out_of_solids(flip, cloth->bystanders[n].particle);
+    for (size_t n = 0; n < cloth->near_count; n++)
+        if (cloth->near_particles[n].contact == FFX_BVH_NONE)
+            keep_out_of_solids(flip, cloth->near_particles[n].particle);
     return FFX_OK;
 }
 
-ffx_status ffx_flip_cloth_keep_sides(ffx_flip *flip)
+ffx_status ffx_flip_cloth_undo_crossings(ffx_flip *flip)
 {
     flip_cloth *cloth = &flip->cloth;
     const ffx_particles *set = flip->set;
@@ -175,12 +178,12 @@ void ffx_flip_cloth_free(flip_cloth *cloth)
     }
     ffx_free(cloth->shifts);
     ffx_free(cloth->vertices);
-    ffx_free(cloth->marks);
-    ffx_free(cloth->home);
-    ffx_free(cloth->pool_of);
-    ffx_free(cloth->pools);
-    ffx_free(cloth->partings);
-    ffx_free(cloth->linings);
-    ffx_free(cloth->cubes);
-    ffx_free(cloth->bystanders);
+    ffx_free(cloth->lookup);
+    ffx_free(cloth->owner);
+    ffx_free(cloth->component_of);
+    ffx_free(cloth->balances);
+    ffx_free(cloth->cut_faces);
+    ffx_free(cloth->one_sided_cells);
+    ffx_free(cloth->elements);
+    ffx_free(cloth->near_particles);
 }

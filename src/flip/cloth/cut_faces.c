@@ -1,19 +1,19 @@
-/* Finds the faces that cloth parts, by drawing each triangle along each axis on the lines through
- * the cells' centres. Two triangles agree exactly on their common edge, so no line slips through.
- */
+/* Finds the faces that cloth cuts, by rasterising each triangle along each axis onto the lines
+ * through the nodes. Two triangles agree exactly on their common edge, so no line slips between
+ * them. */
 #include "flip/flip.h"
 
 #include "core/memory.h"
 
 #include <string.h>
 
-/* The cells that the grid spans, counted from the origin. */
+/* Sets `origin`, and returns the cells that the grid spans, counted from there. */
 static ffx_box choose_origin(ffx_flip *flip)
 {
     const ffx_rows *rows = &flip->grid.rows;
     int32_t *origin = memcpy(flip->cloth.origin, rows->items[1].cell, sizeof flip->cloth.origin);
     ffx_box span = box_empty();
-    for (size_t row = 1; row < rows->placed_end; row++) {
+    for (size_t row = 1; row < rows->regular_end; row++) {
         const int32_t *cell = rows->items[row].cell;
         span = box_include(span, v3((float)(cell[0] - origin[0]), (float)(cell[1] - origin[1]),
                                     (float)(cell[2] - origin[2])));
@@ -22,26 +22,27 @@ static ffx_box choose_origin(ffx_flip *flip)
     return span;
 }
 
-/* Marks the twelve cubes round the two centres. The four that have this edge must keep it. */
-static void mark_cubes(ffx_flip *flip, const flip_parting *parting, uint32_t number)
+/* Points the twelve elements around a cut face's two nodes to it. The four that have it as an edge
+ * always take it, and the others only if they have none. */
+static void index_elements(ffx_flip *flip, const flip_cut_face *cut_face, uint32_t number)
 {
     const ffx_rows *rows = &flip->grid.rows;
-    const int axis = parting->axis;
-    const size_t layers[3] = {parting->cells[LOWER], parting->cells[UPPER],
-                              ffx_cell_beside(rows, parting->cells[LOWER], axis, LOWER)};
+    const int axis = cut_face->axis;
+    const size_t layers[3] = {cut_face->cells[LOWER], cut_face->cells[UPPER],
+                              ffx_cell_beside(rows, cut_face->cells[LOWER], axis, LOWER)};
     for (int layer = 0; layer < 3; layer++) {
-        size_t cubes[4] = {layers[layer],
-                           ffx_cell_beside(rows, layers[layer], (axis + 1) % 3, LOWER)};
+        size_t elements[4] = {layers[layer],
+                              ffx_cell_beside(rows, layers[layer], (axis + 1) % 3, LOWER)};
         for (int n = 0; n < 2; n++)
-            cubes[2 + n] = ffx_cell_beside(rows, cubes[n], (axis + 2) % 3, LOWER);
+            elements[2 + n] = ffx_cell_beside(rows, elements[n], (axis + 2) % 3, LOWER);
         for (int n = 0; n < 4; n++)
-            if (layer == 0 || !flip->cloth.marks[cubes[n]].parting)
-                flip->cloth.marks[cubes[n]].parting = number;
+            if (layer == 0 || !flip->cloth.lookup[elements[n]].cut_face)
+                flip->cloth.lookup[elements[n]].cut_face = number;
     }
 }
 
-/* `at` is on a line along `axis`. */
-static ffx_status part_face(ffx_flip *flip, const ffx_facet *facet, int axis, const double at[3])
+/* Records a cut at the point `at`, which lies on a line of nodes along `axis`. */
+static ffx_status add_cut_face(ffx_flip *flip, const ffx_facet *facet, int axis, const double at[3])
 {
     flip_cloth *cloth = &flip->cloth;
     int32_t cell[3];
@@ -57,20 +58,20 @@ static ffx_status part_face(ffx_flip *flip, const ffx_facet *facet, int axis, co
     if (lower < ROW || upper < ROW)
         return FFX_OK;
 
-    FFX_TRY(FFX_GROW(flip->handle.context, cloth->partings, cloth->parting_count + 1));
-    flip_parting *parting = &cloth->partings[cloth->parting_count++];
-    *parting = (flip_parting){{(uint32_t)lower, (uint32_t)upper},
-                              axis,
-                              (float)(at[axis] - floor(at[axis])),
-                              v3_unit(ffx_facet_area(facet)),
-                              flip->grid.open[axis][upper]};
-    cloth->marks[lower].parted |= 1u << (2 * axis + UPPER);
-    cloth->marks[upper].parted |= 1u << (2 * axis + LOWER);
-    mark_cubes(flip, parting, (uint32_t)cloth->parting_count);
+    FFX_TRY(FFX_GROW(flip->handle.context, cloth->cut_faces, cloth->cut_face_count + 1));
+    flip_cut_face *cut_face = &cloth->cut_faces[cloth->cut_face_count++];
+    *cut_face = (flip_cut_face){{(uint32_t)lower, (uint32_t)upper},
+                                axis,
+                                (float)(at[axis] - floor(at[axis])),
+                                v3_unit(ffx_facet_area(facet)),
+                                flip->grid.open_area[axis][upper]};
+    cloth->lookup[lower].cut_mask |= 1u << (2 * axis + UPPER);
+    cloth->lookup[upper].cut_mask |= 1u << (2 * axis + LOWER);
+    index_elements(flip, cut_face, (uint32_t)cloth->cut_face_count);
     return FFX_OK;
 }
 
-/* Where the line along `axis` through `at` meets the facet. */
+/* Sets at[axis] to where the line along `axis` through `at` meets the triangle, if it does. */
 static bool meet_line(const ffx_facet *facet, int axis, double at[3])
 {
     const int next = (axis + 1) % 3, last = (axis + 2) % 3;
@@ -91,7 +92,7 @@ static bool meet_line(const ffx_facet *facet, int axis, double at[3])
     return true;
 }
 
-static ffx_status draw_facet(ffx_flip *flip, const ffx_facet *facet, ffx_box span)
+static ffx_status rasterise_facet(ffx_flip *flip, const ffx_facet *facet, ffx_box span)
 {
     const ffx_box bounds = ffx_facet_bounds(facet);
     if (!box_overlaps(bounds, span))
@@ -113,21 +114,21 @@ static ffx_status draw_facet(ffx_flip *flip, const ffx_facet *facet, ffx_box spa
                 at[last] = v;
                 if (meet_line(facet, axis, at) && at[axis] >= v3_get(span.lower, axis) &&
                     at[axis] < v3_get(span.upper, axis))
-                    FFX_TRY(part_face(flip, facet, axis, at));
+                    FFX_TRY(add_cut_face(flip, facet, axis, at));
             }
         }
     }
     return FFX_OK;
 }
 
-ffx_status ffx_flip_part_faces(ffx_flip *flip)
+ffx_status ffx_flip_find_cut_faces(ffx_flip *flip)
 {
     flip_cloth *cloth = &flip->cloth;
     const ffx_boundary *boundary = cloth->boundary;
     const size_t cells = flip->grid.rows.end * ROW;
-    FFX_TRY(FFX_RESERVE(flip->handle.context, cloth->marks, cells));
+    FFX_TRY(FFX_RESERVE(flip->handle.context, cloth->lookup, cells));
     FFX_TRY(FFX_RESERVE(flip->handle.context, cloth->vertices, boundary->vertex_count));
-    memset(cloth->marks, 0, cells * sizeof *cloth->marks);
+    memset(cloth->lookup, 0, cells * sizeof *cloth->lookup);
 
     const ffx_box span = choose_origin(flip);
     const ffx_vec3 origin = flip_cell_point(flip, ROW);
@@ -135,10 +136,10 @@ ffx_status ffx_flip_part_faces(ffx_flip *flip)
     for (size_t a = 0; a < boundary->vertex_count; a++)
         cloth->vertices[a] = v3_scale(v3_sub(boundary->position[a], origin), scale);
 
-    cloth->parting_count = 0;
+    cloth->cut_face_count = 0;
     for (size_t t = 0; t < boundary->triangle_count; t++) {
         const ffx_facet facet = ffx_facet_of(cloth->vertices, boundary->triangles[t]);
-        FFX_TRY(draw_facet(flip, &facet, span));
+        FFX_TRY(rasterise_facet(flip, &facet, span));
     }
     return FFX_OK;
 }

@@ -1,5 +1,6 @@
-/* The pressure on the cloth lives on the particles that touch it, since the grid does not last.
- * It is averaged as a head, without its hydrostatic part, so that a pool at rest stays exact. */
+/* The interface pressure between liquid and cloth. The grid is rebuilt in each substep, so the
+ * particles that touch the cloth carry it. It is averaged without its hydrostatic part, so that
+ * still water stays exact. */
 #include "flip/flip.h"
 
 #include <string.h>
@@ -7,151 +8,166 @@
 #define TOUCH_REAL float
 #include "contact/penalty_force_math.h"
 
-/* What a tie's spring and damper together take in a substep, over the velocity that it lags by. */
-#define TIE 4
-/* In squared spacings: the least cloth that a full tie holds, and the most that any does. */
-static const float LEAST_AREA = 0.5f, MOST_AREA = 4;
+/* A loaded contact's stiffness: the velocity that its spring and damper remove in a substep, as a
+ * multiple of the relative velocity. */
+#define STIFFNESS 4
+/* In squared particle spacings: the area of cloth from which a contact has its full stiffness, and
+ * the most that one presses on. */
+static const float MIN_AREA = 0.5f, MAX_AREA = 4;
 
-/* A shorter substep counts as this long, or it would leave an impact's pressure for the next. */
+/* In seconds. A shorter substep counts as this long, or it would pass an impact's pressure on to
+ * the next. */
 static float response_time(const ffx_flip *flip)
 {
-    return max_f(flip->dt, 0.01f * flip->scales.ripple_time);
+    return max_f(flip->dt, 0.01f * flip->scales.wave_time);
 }
 
-static ffx_vec3 foot_of(const ffx_penalty *penalty, size_t k)
+/* The point on the cloth that is closest to contact `k`'s particle. */
+static ffx_vec3 closest_point(const ffx_penalty *penalty, size_t k)
 {
     return v3_add_scaled(v3_load(penalty->origin, k), v3_load(penalty->normal, k),
                          -penalty->gap[k]);
 }
 
-/* The pressure that rises from a cell's centre to `point` in liquid at rest. */
-static float rise_to(const ffx_flip *flip, const flip_lining *lining, ffx_vec3 point)
+/* How much the hydrostatic pressure rises from a cell's centre to `point`. */
+static float rise_to(const ffx_flip *flip, const flip_one_sided_cell *one_sided, ffx_vec3 point)
 {
-    return v3_dot(flip->scales.gravity, v3_sub(point, lining->centre));
+    return v3_dot(flip->scales.gravity, v3_sub(point, one_sided->centre));
 }
 
-/* The corners of a contact's cube that have vents. */
-static unsigned vented_corners(const flip_cloth *cloth, const flip_bystander *one)
+/* The liquid corners of a particle's element that have cut faces. None if it has no contact. */
+static unsigned find_coupled_corners(const flip_cloth *cloth, const flip_near_particle *near)
 {
-    const flip_cube *cube = &cloth->cubes[one->cube];
-    unsigned vented = 0;
-    for (unsigned left = one->contact == FFX_BVH_NONE ? 0 : cube->lined; left; left &= left - 1) {
+    const flip_cloth_element *element = &cloth->elements[near->element];
+    unsigned coupled_corners = 0;
+    for (unsigned left = near->contact == FFX_BVH_NONE ? 0 : element->cut_corners; left;
+         left &= left - 1) {
         const int corner = __builtin_ctz(left);
-        vented |=
-            (unsigned)(one->weight[corner] > 1e-6f && cloth->linings[cube->linings[corner]].liquid)
+        coupled_corners |=
+            (unsigned)(near->weight[corner] > 1e-6f &&
+                       cloth->one_sided_cells[element->one_sided_cells[corner]].liquid)
             << corner;
     }
-    return vented;
+    return coupled_corners;
 }
 
-static flip_lining *lining_at(const flip_cloth *cloth, const flip_bystander *one, int corner)
+static flip_one_sided_cell *one_sided_at(const flip_cloth *cloth, const flip_near_particle *near,
+                                         int corner)
 {
-    return &cloth->linings[cloth->cubes[one->cube].linings[corner]];
+    return &cloth->one_sided_cells[cloth->elements[near->element].one_sided_cells[corner]];
 }
 
-static void sum_memories(const ffx_flip *flip, flip_bystander *one)
+static void sum_previous_pressures(const ffx_flip *flip, flip_near_particle *near)
 {
     const flip_cloth *cloth = &flip->cloth;
-    one->vented = vented_corners(cloth, one);
-    if (!one->vented)
+    near->coupled_corners = find_coupled_corners(cloth, near);
+    if (!near->coupled_corners)
         return;
-    const ffx_vec3 foot = foot_of(&cloth->penalty, one->contact);
-    const float pressure = cloth->memory->columns[0][one->particle];
-    for (unsigned left = one->vented; left; left &= left - 1) {
-        flip_lining *lining = lining_at(cloth, one, __builtin_ctz(left));
-        const float weight = one->weight[__builtin_ctz(left)],
-                    informed = pressure != 0 ? weight : 0;
-        lining->contacts += weight;
-        lining->informed += informed;
-        lining->pressure += informed * (pressure - rise_to(flip, lining, foot));
+    const ffx_vec3 closest = closest_point(&cloth->penalty, near->contact);
+    const float pressure = cloth->previous_pressure->columns[0][near->particle];
+    for (unsigned left = near->coupled_corners; left; left &= left - 1) {
+        flip_one_sided_cell *one_sided = one_sided_at(cloth, near, __builtin_ctz(left));
+        const float weight = near->weight[__builtin_ctz(left)],
+                    known_weight = pressure != 0 ? weight : 0;
+        one_sided->contact_weight += weight;
+        one_sided->known_weight += known_weight;
+        one_sided->pressure += known_weight * (pressure - rise_to(flip, one_sided, closest));
     }
 }
 
-/* Cloth does not pull, and cannot press on liquid that hardly touches it. */
-static void set_ghosts(const ffx_flip *flip, flip_lining *lining)
+/* Sets a cell's interface pressures. Cloth does not pull, and cannot press on liquid that hardly
+ * touches it. */
+static void set_interface_pressures(const ffx_flip *flip, flip_one_sided_cell *one_sided)
 {
     const float h = flip->scales.cell_size, spacing = flip->set->config.spacing;
     float areas[6] = {0};
     for (int face = 0; face < 6; face++) {
-        if (lining->parting[face]) {
-            const ffx_vec3 normal = flip->cloth.partings[lining->parting[face] - 1].normal;
-            areas[face] = h * h * lining->vent[face] * fabsf(v3_get(normal, face / 2));
-            lining->area += areas[face];
+        if (one_sided->cut_face[face]) {
+            const ffx_vec3 normal = flip->cloth.cut_faces[one_sided->cut_face[face] - 1].normal;
+            areas[face] = h * h * one_sided->dirichlet_area[face] * fabsf(v3_get(normal, face / 2));
+            one_sided->area += areas[face];
         }
     }
-    const float most = MOST_AREA * spacing * spacing * lining->contacts;
-    const float touched = most < lining->area ? most / lining->area : 1;
-    lining->area *= touched;
-    if (!(lining->informed > 0))
+    const float most = MAX_AREA * spacing * spacing * one_sided->contact_weight;
+    const float touched = most < one_sided->area ? most / one_sided->area : 1;
+    one_sided->area *= touched;
+    if (!(one_sided->known_weight > 0))
         return;
-    lining->pressure /= lining->informed;
+    one_sided->pressure /= one_sided->known_weight;
     for (int face = 0; face < 6; face++) {
-        const float way = (face % 2 == UPPER ? h : -h) * lining->reach[face];
-        lining->ghost[face] =
-            touched * max_f(lining->pressure + v3_get(flip->scales.gravity, face / 2) * way, 0);
-        lining->force += areas[face] * lining->ghost[face];
+        const float offset = (face % 2 == UPPER ? h : -h) * one_sided->distance[face];
+        one_sided->interface_pressure[face] =
+            touched *
+            max_f(one_sided->pressure + v3_get(flip->scales.gravity, face / 2) * offset, 0);
+        one_sided->force += areas[face] * one_sided->interface_pressure[face];
     }
 }
 
-static void tie(ffx_flip *flip, flip_bystander *one)
+/* Gives a particle's contact its part of the force on the cells around it, and its stiffness. */
+static void load_contact(ffx_flip *flip, flip_near_particle *near)
 {
     ffx_penalty *penalty = &flip->cloth.penalty;
-    const size_t k = one->contact;
-    const ffx_vec3 foot = foot_of(penalty, k);
-    float force = 0, informed = 0, pressure = 0;
-    for (unsigned left = one->vented; left; left &= left - 1) {
-        const flip_lining *lining = lining_at(&flip->cloth, one, __builtin_ctz(left));
-        const float weight = one->weight[__builtin_ctz(left)], share = weight / lining->contacts;
-        one->area += share * lining->area;
-        force += share * lining->force;
-        informed += weight;
-        pressure +=
-            lining->informed > 0 ? weight * (lining->pressure + rise_to(flip, lining, foot)) : 0;
+    const size_t k = near->contact;
+    const ffx_vec3 closest = closest_point(penalty, k);
+    float force = 0, known_weight = 0, pressure = 0;
+    for (unsigned left = near->coupled_corners; left; left &= left - 1) {
+        const flip_one_sided_cell *one_sided =
+            one_sided_at(&flip->cloth, near, __builtin_ctz(left));
+        const float weight = near->weight[__builtin_ctz(left)],
+                    share = weight / one_sided->contact_weight;
+        near->area += share * one_sided->area;
+        force += share * one_sided->force;
+        known_weight += weight;
+        pressure += one_sided->known_weight > 0
+                        ? weight * (one_sided->pressure + rise_to(flip, one_sided, closest))
+                        : 0;
     }
     const float spacing = flip->set->config.spacing;
     const float time = response_time(flip);
     const float lead = TOUCH_LEAD * sqrtf(spacing / penalty->units.weight);
-    one->pressure = pressure / informed;
+    near->pressure = pressure / known_weight;
     penalty->load[k] = penalty->preload[k] = penalty->force[k] =
         force / (spacing * spacing * spacing);
     penalty->load_stiffness[k] =
-        TIE / (time * (time + lead)) * min_f(one->area / (LEAST_AREA * spacing * spacing), 1);
+        STIFFNESS / (time * (time + lead)) * min_f(near->area / (MIN_AREA * spacing * spacing), 1);
 }
 
-void ffx_flip_recall_pressure(ffx_flip *flip)
+void ffx_flip_load_interface_pressure(ffx_flip *flip)
 {
     const flip_cloth *cloth = &flip->cloth;
-    for (size_t n = 1; n < cloth->lining_count; n++) {
-        flip_lining *lining = &cloth->linings[n];
-        lining->liquid = lining->room > 0 && flip->grid.level_set[lining->cell] < 0;
+    for (size_t n = 1; n < cloth->one_sided_count; n++) {
+        flip_one_sided_cell *one_sided = &cloth->one_sided_cells[n];
+        one_sided->liquid = one_sided->open_volume > 0 && flip->grid.level_set[one_sided->cell] < 0;
     }
-    for (size_t n = 0; n < cloth->bystander_count; n++)
-        sum_memories(flip, &cloth->bystanders[n]);
-    for (size_t n = 1; n < cloth->lining_count; n++)
-        if (cloth->linings[n].liquid)
-            set_ghosts(flip, &cloth->linings[n]);
-    for (size_t n = 0; n < cloth->bystander_count; n++)
-        if (cloth->bystanders[n].vented)
-            tie(flip, &cloth->bystanders[n]);
+    for (size_t n = 0; n < cloth->near_count; n++)
+        sum_previous_pressures(flip, &cloth->near_particles[n]);
+    for (size_t n = 1; n < cloth->one_sided_count; n++)
+        if (cloth->one_sided_cells[n].liquid)
+            set_interface_pressures(flip, &cloth->one_sided_cells[n]);
+    for (size_t n = 0; n < cloth->near_count; n++)
+        if (cloth->near_particles[n].coupled_corners)
+            load_contact(flip, &cloth->near_particles[n]);
 }
 
-void ffx_flip_remember_pressure(ffx_flip *flip)
+void ffx_flip_store_interface_pressure(ffx_flip *flip)
 {
     const flip_cloth *cloth = &flip->cloth;
     const ffx_penalty *penalty = &cloth->penalty;
     const float spacing = flip->set->config.spacing;
-    /* The head stays level a little above the waterline. */
+    /* A slightly negative pressure keeps the head level just above the waterline. */
     const float least = -v3_length(flip->scales.gravity) * flip->scales.cell_size;
-    float *memory = memset(cloth->memory->columns[0], 0, flip->set->count * sizeof(float));
-    for (size_t n = 0; n < cloth->bystander_count; n++) {
-        const flip_bystander *one = &cloth->bystanders[n];
-        if (!one->vented)
+    float *previous_pressure =
+        memset(cloth->previous_pressure->columns[0], 0, flip->set->count * sizeof(float));
+    for (size_t n = 0; n < cloth->near_count; n++) {
+        const flip_near_particle *near = &cloth->near_particles[n];
+        if (!near->coupled_corners)
             continue;
-        const size_t k = one->contact;
+        const size_t k = near->contact;
         const float force =
             v3_dot(v3_load(penalty->change, k), v3_load(penalty->normal, k)) / response_time(flip);
-        const float area = max_f(one->area / (spacing * spacing), LEAST_AREA);
-        const float pressure = max_f(one->pressure + force * spacing / area, least);
-        memory[one->particle] = pressure != 0 ? pressure : -1e-20f;
+        const float area = max_f(near->area / (spacing * spacing), MIN_AREA);
+        const float pressure = max_f(near->pressure + force * spacing / area, least);
+        /* 0 would mean that it has none. */
+        previous_pressure[near->particle] = pressure != 0 ? pressure : -1e-20f;
     }
 }

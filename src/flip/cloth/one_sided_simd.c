@@ -1,4 +1,4 @@
-/* Transfers near cloth. A particle trades only with the cells whose centres are on its own side
+/* Transfers near cloth. A particle exchanges only with the cells whose centres are on its own side
  * (after Hu et al. 2018, "A moving least squares material point method with displacement
  * discontinuity"), and within each of them with the two faces of each axis. */
 #include "flip/flip.h"
@@ -11,19 +11,19 @@
 static const float WET_WEIGHT = 0.2f;
 
 enum {
-    CHUNK = 256 /* Bystanders that are given room at once. */
+    CHUNK = 256 /* The list of particles near cloth grows by this many. */
 };
 
-/* Cubes */
+/* Elements */
 
-static void join_corners(const flip_cloth_mark *marks, flip_cube *cube)
+static void join_corners(const flip_cloth_lookup *lookup, flip_cloth_element *element)
 {
-    unsigned open[3] = {0}; /* By axis: the corners with a whole edge to their UPPER side. */
+    unsigned open[3] = {0}; /* By axis: the corners whose UPPER face is not cut. */
     for (int corner = 0; corner < 8; corner++) {
-        const unsigned parted = marks[cube->cells[corner]].parted;
-        cube->lined |= (uint8_t)((parted != 0) << corner);
+        const unsigned cut_mask = lookup[element->cells[corner]].cut_mask;
+        element->cut_corners |= (uint8_t)((cut_mask != 0) << corner);
         for (int axis = 0; axis < 3; axis++)
-            open[axis] |= (~((unsigned)corner >> axis | parted >> (2 * axis + UPPER)) & 1)
+            open[axis] |= (~((unsigned)corner >> axis | cut_mask >> (2 * axis + UPPER)) & 1)
                           << corner;
     }
     for (unsigned left = 0xff; left;) {
@@ -35,40 +35,41 @@ static void join_corners(const flip_cloth_mark *marks, flip_cube *cube)
         }
         left &= ~group;
         for (unsigned corners = group; corners; corners &= corners - 1)
-            cube->joined[__builtin_ctz(corners)] = (uint8_t)group;
+            element->joined[__builtin_ctz(corners)] = (uint8_t)group;
     }
 }
 
-static flip_cube *cube_at(ffx_flip *flip, size_t cell)
+static flip_cloth_element *element_at(ffx_flip *flip, size_t cell)
 {
     flip_cloth *cloth = &flip->cloth;
-    if (!cloth->marks[cell].cube) {
-        flip_cube *cube = &cloth->cubes[cloth->cube_count++];
-        *cube = (flip_cube){.cells = {(uint32_t)cell}};
+    if (!cloth->lookup[cell].element) {
+        flip_cloth_element *element = &cloth->elements[cloth->element_count++];
+        *element = (flip_cloth_element){.cells = {(uint32_t)cell}};
         for (int axis = 0; axis < 3; axis++)
             for (int corner = 0; corner < 1 << axis; corner++)
-                cube->cells[corner + (1 << axis)] =
-                    (uint32_t)ffx_cell_beside(&flip->grid.rows, cube->cells[corner], axis, UPPER);
-        join_corners(cloth->marks, cube);
-        cloth->marks[cell].cube = (uint32_t)cloth->cube_count;
+                element->cells[corner + (1 << axis)] = (uint32_t)ffx_cell_beside(
+                    &flip->grid.rows, element->cells[corner], axis, UPPER);
+        join_corners(cloth->lookup, element);
+        cloth->lookup[cell].element = (uint32_t)cloth->element_count;
     }
-    return &cloth->cubes[cloth->marks[cell].cube - 1];
+    return &cloth->elements[cloth->lookup[cell].element - 1];
 }
 
-static ffx_status line_corners(ffx_flip *flip, flip_cube *cube, unsigned corners)
+/* Makes sure that the given corners of an element have one-sided cells. */
+static ffx_status add_one_sided_cells(ffx_flip *flip, flip_cloth_element *element, unsigned corners)
 {
     flip_cloth *cloth = &flip->cloth;
-    FFX_TRY(FFX_GROW(flip->handle.context, cloth->linings, cloth->lining_count + 8));
+    FFX_TRY(FFX_GROW(flip->handle.context, cloth->one_sided_cells, cloth->one_sided_count + 8));
     for (; corners; corners &= corners - 1) {
         const int corner = __builtin_ctz(corners);
-        const uint32_t cell = cube->cells[corner];
-        flip_cloth_mark *mark = &cloth->marks[cell];
-        if (!mark->lining && cell >= ROW) {
-            mark->lining = (uint32_t)cloth->lining_count++;
-            cloth->linings[mark->lining] = (flip_lining){
-                .cell = cell, .parted = mark->parted, .centre = flip_cell_point(flip, cell)};
+        const uint32_t cell = element->cells[corner];
+        flip_cloth_lookup *entry = &cloth->lookup[cell];
+        if (!entry->one_sided && cell >= ROW) {
+            entry->one_sided = (uint32_t)cloth->one_sided_count++;
+            cloth->one_sided_cells[entry->one_sided] = (flip_one_sided_cell){
+                .cell = cell, .cut_mask = entry->cut_mask, .centre = flip_cell_point(flip, cell)};
         }
-        cube->linings[corner] = mark->lining;
+        element->one_sided_cells[corner] = entry->one_sided;
     }
     return FFX_OK;
 }
@@ -80,42 +81,44 @@ FFX_INLINE quad corner_offset(int corner)
 
 /* Sides */
 
-/* The cloth as a particle sees it. It is `height` cells above. */
+/* The cloth near a particle. `height` is the particle's above it, in cells. */
 typedef struct plane {
     ffx_vec3 normal;
     float height;
 } plane;
 
-static plane plane_of_parting(const flip_parting *parting, const flip_cube *cube, ffx_vec3 offset)
+static plane plane_of_cut_face(const flip_cut_face *cut_face, const flip_cloth_element *element,
+                               ffx_vec3 offset)
 {
     int corner = 0;
-    while (corner < 7 && cube->cells[corner] != parting->cells[LOWER])
+    while (corner < 7 && element->cells[corner] != cut_face->cells[LOWER])
         corner++;
     const quad lower = corner_offset(corner);
     const ffx_vec3 point =
-        v3_add(v3(lower[0], lower[1], lower[2]), v3_along(parting->axis, parting->fraction));
-    const float height = v3_dot(v3_sub(offset, point), parting->normal);
-    return (plane){v3_scale(parting->normal, height < 0 ? -1 : 1), fabsf(height)};
+        v3_add(v3(lower[0], lower[1], lower[2]), v3_along(cut_face->axis, cut_face->fraction));
+    const float height = v3_dot(v3_sub(offset, point), cut_face->normal);
+    return (plane){v3_scale(cut_face->normal, height < 0 ? -1 : 1), fabsf(height)};
 }
 
-/* The corners that are joined to the nearest one that lies well in front of the cloth. */
-static unsigned visible_corners(const ffx_flip *flip, const flip_cube *cube,
-                                const flip_bystander *one)
+/* The corners on a particle's side: those connected to the nearest one that lies well in front of
+ * the cloth. */
+static unsigned visible_corners(const ffx_flip *flip, const flip_cloth_element *element,
+                                const flip_near_particle *near)
 {
-    if (cube->joined[0] == 0xff)
+    if (element->joined[0] == 0xff)
         return 0xff;
     const flip_cloth *cloth = &flip->cloth;
     const ffx_penalty *penalty = &cloth->penalty;
-    const ffx_vec3 offset = {one->offset[0], one->offset[1], one->offset[2]};
+    const ffx_vec3 offset = {near->offset[0], near->offset[1], near->offset[2]};
     plane planes[2];
     int count = 0;
-    for (size_t k = one->contact;
-         count < 2 && k < penalty->count && penalty->particle[k] == one->particle; k++)
+    for (size_t k = near->contact;
+         count < 2 && k < penalty->count && penalty->particle[k] == near->particle; k++)
         planes[count++] =
             (plane){v3_load(penalty->normal, k), penalty->gap[k] / flip->scales.cell_size};
     if (count == 0)
-        planes[count++] = plane_of_parting(
-            &cloth->partings[cloth->marks[cube->cells[0]].parting - 1], cube, offset);
+        planes[count++] = plane_of_cut_face(
+            &cloth->cut_faces[cloth->lookup[element->cells[0]].cut_face - 1], element, offset);
 
     float clear[8] = {0.25f, 0.25f, 0.25f, 0.25f, 0.25f, 0.25f, 0.25f, 0.25f};
     for (int n = 0; n < count; n++) {
@@ -131,85 +134,89 @@ static unsigned visible_corners(const ffx_flip *flip, const flip_cube *cube,
     float best = 0;
     FFX_UNROLL
     for (int corner = 0; corner < 8; corner++) {
-        const float score = clear[corner] * one->weight[corner];
-        visible = score > best ? cube->joined[corner] : visible;
+        const float score = clear[corner] * near->weight[corner];
+        visible = score > best ? element->joined[corner] : visible;
         best = max_f(score, best);
     }
     return visible;
 }
 
-/* The cells at the cloth reach up to it, so they get the weight of those behind it. */
-static void hide_corners(flip_bystander *one, unsigned visible, unsigned lined)
+/* Moves the weight of the corners behind the cloth to the visible ones with cut faces, whose cells
+ * reach up to the cloth. */
+static void hide_corners(flip_near_particle *near, unsigned visible, unsigned cut_corners)
 {
-    float hidden = 0, heirs = 0;
+    float hidden = 0, at_cloth = 0;
     FFX_UNROLL
     for (int corner = 0; corner < 8; corner++) {
-        hidden += one->weight[corner] * (float)(~visible >> corner & 1);
-        heirs += one->weight[corner] * (float)((visible & lined) >> corner & 1);
+        hidden += near->weight[corner] * (float)(~visible >> corner & 1);
+        at_cloth += near->weight[corner] * (float)((visible & cut_corners) >> corner & 1);
     }
-    const float factors[3] = {0, 1, heirs > 0 ? 1 + hidden / heirs : 1};
+    const float factors[3] = {0, 1, at_cloth > 0 ? 1 + hidden / at_cloth : 1};
     FFX_UNROLL
     for (int corner = 0; corner < 8; corner++)
-        one->weight[corner] *= factors[(visible >> corner & 1) + ((visible & lined) >> corner & 1)];
+        near->weight[corner] *=
+            factors[(visible >> corner & 1) + ((visible & cut_corners) >> corner & 1)];
 }
 
 /* To the grid */
 
-/* How far a point is from a corner's LOWER faces to its UPPER ones. */
-FFX_INLINE quad way_through(const flip_bystander *one, int corner)
+/* By axis: a particle's position between a corner's LOWER faces (0) and its UPPER ones (1). */
+FFX_INLINE quad position_in_cell(const flip_near_particle *near, int corner)
 {
-    const quad way = quad_load(one->offset) + 0.5f - corner_offset(corner);
-    const __typeof__(way > 0) low = way > 0, high = way < 1;
-    return (quad)(((__typeof__(low))way & low & high) | ((__typeof__(low))(1 - (quad){0}) & ~high));
+    const quad position = quad_load(near->offset) + 0.5f - corner_offset(corner);
+    const __typeof__(position > 0) low = position > 0, high = position < 1;
+    return (quad)(((__typeof__(low))position & low & high) |
+                  ((__typeof__(low))(1 - (quad){0}) & ~high));
 }
 
-static void splat(const ffx_flip *flip, const flip_bystander *one)
+static void splat(const ffx_flip *flip, const flip_near_particle *near)
 {
-    const flip_cube *cube = &flip->cloth.cubes[one->cube];
-    const ffx_vec3 v = v3_load(flip->set->velocity, one->particle);
+    const flip_cloth_element *element = &flip->cloth.elements[near->element];
+    const ffx_vec3 v = v3_load(flip->set->velocity, near->particle);
     const quad velocity = {v.x, v.y, v.z, 0};
     FFX_UNROLL
     for (int corner = 0; corner < 8; corner++) {
-        flip_lining *lining = &flip->cloth.linings[cube->linings[corner]];
-        const quad whole = one->weight[corner] - (quad){0},
-                   upper = whole * way_through(one, corner);
-        const quad shares[2] = {whole - upper, upper};
+        flip_one_sided_cell *one_sided =
+            &flip->cloth.one_sided_cells[element->one_sided_cells[corner]];
+        const quad whole = near->weight[corner] - (quad){0},
+                   upper = whole * position_in_cell(near, corner);
+        const quad weights[2] = {whole - upper, upper};
         FFX_UNROLL
         for (int side = LOWER; side <= UPPER; side++) {
-            quad_store(lining->weight[side], quad_load(lining->weight[side]) + shares[side]);
-            quad_store(lining->velocity[side],
-                       quad_load(lining->velocity[side]) + shares[side] * velocity);
+            quad_store(one_sided->weight[side], quad_load(one_sided->weight[side]) + weights[side]);
+            quad_store(one_sided->velocity[side],
+                       quad_load(one_sided->velocity[side]) + weights[side] * velocity);
         }
     }
 }
 
-static void weigh_corners(flip_bystander *one, const int32_t cell[3], const int32_t last[3])
+static void weigh_corners(flip_near_particle *near, const int32_t cell[3], const int32_t last[3])
 {
-    float shares[3][2];
+    float weights[3][2];
     FFX_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        const float upper = clamp_f(one->offset[axis], 0, cell[axis] < last[axis] ? 1 : 0);
-        shares[axis][LOWER] = 1 - upper;
-        shares[axis][UPPER] = upper;
+        const float upper = clamp_f(near->offset[axis], 0, cell[axis] < last[axis] ? 1 : 0);
+        weights[axis][LOWER] = 1 - upper;
+        weights[axis][UPPER] = upper;
     }
     FFX_UNROLL
     for (int corner = 0; corner < 8; corner++)
-        one->weight[corner] =
-            shares[0][corner & 1] * shares[1][corner >> 1 & 1] * shares[2][corner >> 2];
+        near->weight[corner] =
+            weights[0][corner & 1] * weights[1][corner >> 1 & 1] * weights[2][corner >> 2];
 }
 
-static ffx_status add_bystander(ffx_flip *flip, flip_bystander *one, size_t cell)
+static ffx_status add_near_particle(ffx_flip *flip, flip_near_particle *near, size_t cell)
 {
     flip_cloth *cloth = &flip->cloth;
-    flip_cube *cube = cube_at(flip, cell);
-    const unsigned visible = visible_corners(flip, cube, one);
-    if (visible && !cube->linings[__builtin_ctz(visible)])
-        FFX_TRY(line_corners(flip, cube, visible));
-    hide_corners(one, visible, cube->lined);
-    one->visible = visible;
-    one->cube = (uint32_t)(cube - cloth->cubes);
-    splat(flip, one);
-    cloth->bystander_count++;
+    flip_cloth_element *element = element_at(flip, cell);
+    const unsigned visible = visible_corners(flip, element, near);
+    if (visible && !element->one_sided_cells[__builtin_ctz(visible)])
+        FFX_TRY(add_one_sided_cells(flip, element, visible));
+    hide_corners(near, visible, element->cut_corners);
+    near->visible = visible;
+    near->element = (uint32_t)(element - cloth->elements);
+    splat(flip, near);
+    cloth->near_count++;
     return FFX_OK;
 }
 
@@ -217,17 +224,18 @@ static ffx_status clear_lists(ffx_flip *flip)
 {
     ffx_context *context = flip->handle.context;
     flip_cloth *cloth = &flip->cloth;
-    const size_t particles = flip->set->count, cubes = min_z(12 * cloth->parting_count, particles);
-    FFX_TRY(FFX_RESERVE(context, cloth->home, particles));
-    FFX_TRY(FFX_RESERVE(context, cloth->cubes, cubes));
-    FFX_TRY(FFX_RESERVE(context, cloth->linings, 1));
-    cloth->linings[0] = (flip_lining){0};
-    cloth->lining_count = 1;
-    cloth->cube_count = cloth->bystander_count = 0;
+    const size_t particles = flip->set->count,
+                 elements = min_z(12 * cloth->cut_face_count, particles);
+    FFX_TRY(FFX_RESERVE(context, cloth->owner, particles));
+    FFX_TRY(FFX_RESERVE(context, cloth->elements, elements));
+    FFX_TRY(FFX_RESERVE(context, cloth->one_sided_cells, 1));
+    cloth->one_sided_cells[0] = (flip_one_sided_cell){0};
+    cloth->one_sided_count = 1;
+    cloth->element_count = cloth->near_count = 0;
     return FFX_OK;
 }
 
-ffx_status FFX_KERNEL(ffx_flip_to_lining)(ffx_flip *flip)
+ffx_status FFX_KERNEL(ffx_flip_to_one_sided_cells)(ffx_flip *flip)
 {
     flip_cloth *cloth = &flip->cloth;
     const ffx_penalty *penalty = &cloth->penalty;
@@ -243,13 +251,13 @@ ffx_status FFX_KERNEL(ffx_flip_to_lining)(ffx_flip *flip)
 
     uint64_t tile = UINT64_MAX;
     const uint32_t *rows = NULL;
-    for (size_t i = 0, k = 0; cloth->parting_count > 0 && i < flip->set->count; i++) {
+    for (size_t i = 0, k = 0; cloth->cut_face_count > 0 && i < flip->set->count; i++) {
         float offset[3];
         int32_t cell[3];
         uint32_t at[3];
         FFX_UNROLL
         for (int axis = 0; axis < 3; axis++) {
-            /* The caller may have put a particle anywhere. */
+            /* The caller may have put a particle outside the domain. */
             const float along = clamp_f((flip->set->position[axis][i] - origin[axis]) * scale,
                                         (float)(first[axis] - 1), (float)(last[axis] + 1));
             cell[axis] = max_i(min_i((int32_t)floorf(along), last[axis] - 1), first[axis]);
@@ -260,85 +268,94 @@ ffx_status FFX_KERNEL(ffx_flip_to_lining)(ffx_flip *flip)
         if (!rows || key != tile)
             rows = ffx_rows_of_tile(&flip->grid.rows, tile = key);
         const size_t index = (size_t)rows[at[2] % ROW * ROW + at[1] % ROW] * ROW + at[0] % ROW;
-        cloth->home[i] = (uint32_t)index;
-        if (index < ROW || !cloth->marks[index].parting)
+        cloth->owner[i] = (uint32_t)index;
+        if (index < ROW || !cloth->lookup[index].cut_face)
             continue;
 
         while (k < penalty->count && penalty->particle[k] < i)
             k++;
-        if (cloth->bystander_count % CHUNK == 0)
+        if (cloth->near_count % CHUNK == 0)
             FFX_TRY(
-                FFX_GROW(flip->handle.context, cloth->bystanders, cloth->bystander_count + CHUNK));
-        flip_bystander *one = &cloth->bystanders[cloth->bystander_count];
-        *one = (flip_bystander){.offset = {offset[0], offset[1], offset[2]},
-                                .particle = (uint32_t)i,
-                                .contact = k < penalty->count && penalty->particle[k] == i
-                                               ? (uint32_t)k
-                                               : FFX_BVH_NONE};
-        weigh_corners(one, cell, last);
-        FFX_TRY(add_bystander(flip, one, index));
+                FFX_GROW(flip->handle.context, cloth->near_particles, cloth->near_count + CHUNK));
+        flip_near_particle *near = &cloth->near_particles[cloth->near_count];
+        *near = (flip_near_particle){.offset = {offset[0], offset[1], offset[2]},
+                                     .particle = (uint32_t)i,
+                                     .contact = k < penalty->count && penalty->particle[k] == i
+                                                    ? (uint32_t)k
+                                                    : FFX_BVH_NONE};
+        weigh_corners(near, cell, last);
+        FFX_TRY(add_near_particle(flip, near, index));
     }
     return FFX_OK;
 }
 
 /* From the grid */
 
-static void copy_whole_faces(const ffx_flip *flip, flip_lining *lining)
+static void copy_uncut_faces(const ffx_flip *flip, flip_one_sided_cell *one_sided)
 {
     const ffx_grid *grid = &flip->grid;
-    lining->liquid = grid->liquid_fraction[lining->cell] >= SURFACE_FRACTION;
-    for (int n = 0; lining->liquid && n < 6; n++) {
-        if (lining->parted >> n & 1)
+    one_sided->liquid = grid->liquid_fraction[one_sided->cell] >= SURFACE_FRACTION;
+    for (int n = 0; one_sided->liquid && n < 6; n++) {
+        if (one_sided->cut_mask >> n & 1)
             continue;
-        const size_t face = ffx_grid_face(grid, lining->cell, n);
+        const size_t face = ffx_grid_face(grid, one_sided->cell, n);
         const float wet = grid->wet[n / 2][face], scale = wet > 0 ? 1 / wet : 0;
-        lining->change[n % 2][n / 2] = scale * grid->change[n / 2][face];
-        lining->carry[n % 2][n / 2] = scale * grid->advection[n / 2][face];
+        one_sided->change[n % 2][n / 2] = scale * grid->change[n / 2][face];
+        one_sided->advection[n % 2][n / 2] = scale * grid->advection[n / 2][face];
     }
 }
 
-FFX_INLINE quad mix_faces(const float faces[2][4], quad way)
+FFX_INLINE quad mix_faces(const float faces[2][4], quad position)
 {
-    return quad_load(faces[LOWER]) + way * (quad_load(faces[UPPER]) - quad_load(faces[LOWER]));
+    return quad_load(faces[LOWER]) + position * (quad_load(faces[UPPER]) - quad_load(faces[LOWER]));
 }
 
-static void move_bystander(const ffx_flip *flip, const flip_bystander *one, float kept)
+static void move_near_particle(const ffx_flip *flip, const flip_near_particle *near,
+                               float flip_ratio)
 {
     const flip_cloth *cloth = &flip->cloth;
-    const flip_cube *cube = &cloth->cubes[one->cube];
-    quad change = {0}, carry = {0};
+    const flip_cloth_element *element = &cloth->elements[near->element];
+    quad change = {0}, advection = {0};
     float wet = 0;
     FFX_UNROLL
     for (int corner = 0; corner < 8; corner++) {
-        const flip_lining *lining = &cloth->linings[cube->linings[corner]];
-        const float weight = one->weight[corner] * (float)lining->liquid;
-        const quad way = way_through(one, corner);
-        change += weight * mix_faces(lining->change, way);
-        carry += weight * mix_faces(lining->carry, way);
+        const flip_one_sided_cell *one_sided =
+            &cloth->one_sided_cells[element->one_sided_cells[corner]];
+        const float weight = near->weight[corner] * (float)one_sided->liquid;
+        const quad position = position_in_cell(near, corner);
+        change += weight * mix_faces(one_sided->change, position);
+        advection += weight * mix_faces(one_sided->advection, position);
         wet += weight;
     }
-    /* The rest of it is spray, which flies freely. */
-    const size_t i = one->particle;
-    const float scale = 1 / max_f(wet, WET_WEIGHT), share = wet * scale;
+    /* The fraction of the particle that is not in liquid is spray, and flies freely. */
+    const size_t i = near->particle;
+    const float scale = 1 / max_f(wet, WET_WEIGHT), liquid = wet * scale;
     const ffx_vec3 from = v3_load(cloth->start, i), before = v3_load(cloth->start_velocity, i);
     const ffx_vec3 flight =
-        v3_scale(v3_add_scaled(before, flip->scales.gravity, flip->dt), 1 - share);
-    const ffx_vec3 gain = {change[0], change[1], change[2]}, flow = {carry[0], carry[1], carry[2]};
+        v3_scale(v3_add_scaled(before, flip->body_acceleration, flip->dt), 1 - liquid);
+    const ffx_vec3 gain = {change[0], change[1], change[2]},
+                   flow = {advection[0], advection[1], advection[2]};
     v3_store(flip->set->velocity, i,
-             v3_add_scaled(v3_add_scaled(flight, before, share * kept), gain, scale));
+             v3_add_scaled(v3_add_scaled(flight, before, liquid * flip_ratio), gain, scale));
     v3_store(flip->set->position, i,
              v3_add_scaled(from, v3_add_scaled(flight, flow, scale), flip->dt));
     for (int n = 0; flip->affine && n < 9; n++)
         flip->affine->columns[n][i] = 0;
 }
 
-void FFX_KERNEL(ffx_flip_from_lining)(ffx_flip *flip)
+static void move_near_particles(const void *job, ffx_range range)
+{
+    const ffx_flip *flip = job;
+    const float flip_ratio = flip_blend_ratio(flip);
+    for (size_t n = range.begin; n < range.end; n++)
+        move_near_particle(flip, &flip->cloth.near_particles[n], flip_ratio);
+}
+
+void FFX_KERNEL(ffx_flip_from_one_sided_cells)(ffx_flip *flip)
 {
     const flip_cloth *cloth = &flip->cloth;
-    const float kept = flip_kept_share(flip);
-    for (size_t n = 1; n < cloth->lining_count; n++)
-        copy_whole_faces(flip, &cloth->linings[n]);
-    FFX_PARALLEL_FOR(flip->handle.context, cloth->bystander_count)
-    for (size_t n = 0; n < cloth->bystander_count; n++)
-        move_bystander(flip, &cloth->bystanders[n], kept);
+    for (size_t n = 1; n < cloth->one_sided_count; n++)
+        copy_uncut_faces(flip, &cloth->one_sided_cells[n]);
+    ffx_parallel_for(flip->handle.context, 0, cloth->near_count, cloth->near_count,
+                     move_near_particles, flip);
 }

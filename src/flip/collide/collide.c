@@ -1,11 +1,11 @@
-/* Single particles against the colliders. */
+/* Projects single particles out of the colliders, and records the impacts. */
 #include "flip/flip.h"
 
 #include "bodies/confine.h"
 
-static void collide(const ffx_flip *flip, size_t particle, ffx_vec3 from, bool swept)
+static void collide(const ffx_flip *flip, size_t worker, size_t particle, ffx_vec3 from, bool swept)
 {
-    const ffx_confinement rules = {flip->scales.room, flip->scales.clearance, swept};
+    const ffx_confinement rules = {flip->scales.particle_bounds, flip->scales.clearance, swept};
     ffx_vec3 position = v3_load(flip->set->position, particle);
     ffx_vec3 velocity = v3_load(flip->set->velocity, particle);
     ffx_hits hits;
@@ -14,15 +14,16 @@ static void collide(const ffx_flip *flip, size_t particle, ffx_vec3 from, bool s
     v3_store(flip->set->position, particle, position);
     v3_store(flip->set->velocity, particle, velocity);
     for (const ffx_hit *hit = hits.items; hit < hits.items + hits.count; hit++)
-        ffx_flip_add_blow(flip, particle, hit->collider, hit->point, hit->velocity_change, 1);
+        ffx_flip_add_impact(flip, worker, particle, hit->collider, hit->point, hit->velocity_change,
+                            1);
 }
 
-void ffx_flip_collide(const ffx_flip *flip, size_t particle, ffx_vec3 from)
+void ffx_flip_collide(const ffx_flip *flip, size_t worker, size_t particle, ffx_vec3 from)
 {
-    collide(flip, particle, from, true);
+    collide(flip, worker, particle, from, true);
 }
 
-void ffx_flip_collide_at_once(const ffx_flip *flip, size_t particle, ffx_vec3 from)
+void ffx_flip_collide_static(const ffx_flip *flip, size_t worker, size_t particle, ffx_vec3 from)
 {
-    collide(flip, particle, from, false);
+    collide(flip, worker, particle, from, false);
 }

@@ -4,20 +4,22 @@
 
 #include "flip/flip.h"
 
-/* Straight paths, which took as long as the colliders' last move. */
-typedef struct flip_moves {
+/* The straight paths of a batch of particles, during the colliders' last move. */
+typedef struct flip_paths {
     float *from[3], *to[3];
     size_t count;
-} flip_moves;
+} flip_paths;
 
-FFX_DECLARE_KERNEL(ffx_box, ffx_flip_bounds_of_moves, (const flip_moves *moves));
-/* A bit for each that may have come within `margin` metres of a collider, or that lies in it. With
- * `swept` false, the collider stood where it is now. */
-FFX_DECLARE_KERNEL(uint64_t, ffx_flip_moves_near,
-                   (const flip_moves *moves, const ffx_collider *collider, float margin,
+FFX_DECLARE_KERNEL(ffx_box, ffx_flip_bounds_of_paths, (const flip_paths *paths));
+/* A bit for each path that may have come within `margin` metres of a collider, or that ends in it.
+ * With `swept` false, the collider is taken to have stood where it is now. */
+FFX_DECLARE_KERNEL(uint64_t, ffx_flip_paths_near,
+                   (const flip_paths *paths, const ffx_collider *collider, float margin,
                     bool swept));
-/* The `count` particles from `first` on have just moved from `from`. */
+/* Projects out of the colliders the `count` particles from `first` on, which have just moved from
+ * `from`. */
 FFX_DECLARE_KERNEL(void, ffx_flip_stop_at_colliders,
-                   (const ffx_flip *flip, float *const from[3], size_t first, size_t count));
+                   (const ffx_flip *flip, size_t worker, float *const from[3], size_t first,
+                    size_t count));
 
 #endif

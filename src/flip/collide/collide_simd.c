@@ -1,4 +1,5 @@
-/* Picks out the few particles of a batch whose move may have met a collider. */
+/* The broad phase of a batch of particles: picks out the few whose paths may have met a collider.
+ */
 #include "flip/collide/collide.h"
 
 #include "bodies/morph.h"
@@ -7,17 +8,17 @@
 #include "math/box.h"
 #include "math/wide.h"
 
-ffx_box FFX_KERNEL(ffx_flip_bounds_of_moves)(const flip_moves *moves)
+ffx_box FFX_KERNEL(ffx_flip_bounds_of_paths)(const flip_paths *batch)
 {
     float least[3], most[3];
     FFX_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         wide low = wide_set(INFINITY), high = wide_set(-INFINITY);
-        for (size_t lane = 0; lane < moves->count; lane += FFX_LANES) {
-            /* Spare lanes become NaN, which min and max pass over. */
-            const wide_int spare = ~wide_before(lane, moves->count);
-            const wide from = wide_load(moves->from[axis] + lane);
-            const wide to = wide_load(moves->to[axis] + lane);
+        for (size_t lane = 0; lane < batch->count; lane += FFX_LANES) {
+            /* Spare lanes become NaN, which min and max ignore. */
+            const wide_int spare = ~wide_before(lane, batch->count);
+            const wide from = wide_load(batch->from[axis] + lane);
+            const wide to = wide_load(batch->to[axis] + lane);
             low = wide_min((wide)((wide_int)wide_min(from, to) | spare), low);
             high = wide_max((wide)((wide_int)wide_max(from, to) | spare), high);
         }
@@ -27,7 +28,7 @@ ffx_box FFX_KERNEL(ffx_flip_bounds_of_moves)(const flip_moves *moves)
     return (ffx_box){v3(least[0], least[1], least[2]), v3(most[0], most[1], most[2])};
 }
 
-/* Paths in a solid's own frame, and how near they may come without a closer look. */
+/* A vector of paths in a shape's own frame. Those that stay `margin` away need no exact test. */
 typedef struct packet {
     wide3 from, to;
     wide margin;
@@ -42,29 +43,30 @@ FFX_INLINE wide3 to_local(const ffx_posed_shape *posed, wide3 point)
                    wide3_dot(offset, wide3_set(posed->axes[2]))};
 }
 
-FFX_INLINE packet packet_of(const flip_moves *moves, size_t lane, const ffx_collider *collider,
+FFX_INLINE packet packet_of(const flip_paths *batch, size_t lane, const ffx_collider *collider,
                             float margin, bool swept)
 {
     const ffx_substep_sweep *last_sweep = &collider->last_sweep;
-    const wide3 from = wide3_load(moves->from, lane), to = wide3_load(moves->to, lane);
+    const wide3 from = wide3_load(batch->from, lane), to = wide3_load(batch->to, lane);
     packet paths = {to_local(swept ? &last_sweep->before : &collider->posed, from),
                     to_local(&collider->posed, to), wide_set(margin),
-                    wide_bits(wide_before(lane, moves->count))};
-    if (swept &&
-        last_sweep->angle > 0) { /* Seen from a solid that turns, a straight path is bent. */
-        const wide3 way = wide3_sub(paths.to, paths.from);
+                    wide_bits(wide_before(lane, batch->count))};
+    /* In the frame of a shape that turns, a straight path is bent. */
+    if (swept && last_sweep->angle > 0) {
+        const wide3 motion = wide3_sub(paths.to, paths.from);
         const wide arm =
             wide_sqrt(wide_max(wide3_dot(paths.from, paths.from), wide3_dot(paths.to, paths.to))) +
             v3_length(last_sweep->arm);
-        paths.margin +=
-            last_sweep->angle * (wide_sqrt(wide3_dot(way, way)) + last_sweep->angle * arm) / 2;
+        paths.margin += last_sweep->angle *
+                        (wide_sqrt(wide3_dot(motion, motion)) + last_sweep->angle * arm) / 2;
     }
     if (swept && ffx_morph_is_moving(collider->morph))
         paths.margin += collider->morph->speed * last_sweep->seconds;
     return paths;
 }
 
-/* A convex solid lies behind each of its tangent planes. In 2D only those seen from outside are. */
+/* A convex solid lies behind each of its tangent planes. In 2D, this holds only for the plane of a
+ * point outside it. */
 FFX_INLINE unsigned near_tangent_plane(const packet *paths, const ffx_posed_shape *posed,
                                        ffx_vec3 point)
 {
@@ -89,7 +91,7 @@ FFX_INLINE wide_int near_plane_of(const ffx_facet *facet, wide3 from, wide3 to, 
     return (wide_min(start, end) <= reach) & (wide_max(start, end) >= -reach);
 }
 
-/* All lanes walk the mesh's tree together. */
+/* All lanes traverse the mesh's BVH together. */
 static unsigned near_facets(const packet *paths, ffx_facets mesh)
 {
     const wide scale = wide_set(1 / mesh.unit), margin = paths->margin * scale;
@@ -116,16 +118,16 @@ static unsigned near_facets(const packet *paths, ffx_facets mesh)
     return paths->lanes & ~clear;
 }
 
-static bool lies_in(const ffx_posed_shape *posed, const flip_moves *moves, size_t n)
+static bool lies_in(const ffx_posed_shape *posed, const flip_paths *batch, size_t n)
 {
-    const ffx_vec3 point = v3_load(moves->to, n);
+    const ffx_vec3 point = v3_load(batch->to, n);
     return box_contains(posed->bounds, point) && ffx_posed_contains(posed, point);
 }
 
-/* Particles get into a solid mesh without meeting a facet if it jumps or has holes, and then each
- * is tested. Otherwise only the caller can have put them there, and a few stand for their
- * neighbours. */
-static uint64_t within_mesh(const flip_moves *moves, const ffx_collider *collider,
+/* A bit for each particle that may lie inside a solid mesh. Particles get in without crossing a
+ * triangle if the mesh teleports or has holes, and then each is tested. Otherwise only the caller
+ * can have put them there, and a few samples stand for their neighbours. */
+static uint64_t within_mesh(const flip_paths *batch, const ffx_collider *collider,
                             const ffx_oriented_mesh *oriented)
 {
     const ffx_posed_shape *posed = &collider->posed;
@@ -135,13 +137,13 @@ static uint64_t within_mesh(const flip_moves *moves, const ffx_collider *collide
                           : posed->mesh_query                                 ? 32
                                                                               : 8;
     uint64_t bits = 0;
-    for (size_t n = 0; n < moves->count; n += stride)
-        if (lies_in(posed, moves, n))
+    for (size_t n = 0; n < batch->count; n += stride)
+        if (lies_in(posed, batch, n))
             bits |= ((UINT64_C(1) << stride) - 1) << n;
-    return bits & low_bits(moves->count);
+    return bits & low_bits(batch->count);
 }
 
-uint64_t FFX_KERNEL(ffx_flip_moves_near)(const flip_moves *moves, const ffx_collider *collider,
+uint64_t FFX_KERNEL(ffx_flip_paths_near)(const flip_paths *batch, const ffx_collider *collider,
                                          float margin, bool swept)
 {
     const ffx_posed_shape *posed = &collider->posed;
@@ -149,34 +151,34 @@ uint64_t FFX_KERNEL(ffx_flip_moves_near)(const flip_moves *moves, const ffx_coll
     const ffx_facets mesh = is_mesh ? ffx_posed_facets(posed) : (ffx_facets){0};
     swept &= collider->last_sweep.moved != 0;
     uint64_t near =
-        is_mesh && !ffx_posed_is_shell(posed) ? within_mesh(moves, collider, mesh.oriented) : 0;
-    for (size_t lane = 0; lane < moves->count; lane += FFX_LANES) {
-        const packet paths = packet_of(moves, lane, collider, margin, swept);
+        is_mesh && !ffx_posed_is_shell(posed) ? within_mesh(batch, collider, mesh.oriented) : 0;
+    for (size_t lane = 0; lane < batch->count; lane += FFX_LANES) {
+        const packet paths = packet_of(batch, lane, collider, margin, swept);
         near |= (uint64_t)(is_mesh ? near_facets(&paths, mesh)
-                                   : near_tangent_plane(&paths, posed, v3_load(moves->to, lane)))
+                                   : near_tangent_plane(&paths, posed, v3_load(batch->to, lane)))
                 << lane;
     }
     return near;
 }
 
-void FFX_KERNEL(ffx_flip_stop_at_colliders)(const ffx_flip *flip, float *const from[3],
-                                            size_t first, size_t count)
+void FFX_KERNEL(ffx_flip_stop_at_colliders)(const ffx_flip *flip, size_t worker,
+                                            float *const from[3], size_t first, size_t count)
 {
     float *const *position = flip->set->position;
-    const flip_moves moves = {{from[0], from[1], from[2]},
+    const flip_paths batch = {{from[0], from[1], from[2]},
                               {position[0] + first, position[1] + first, position[2] + first},
                               count};
-    /* Less than the clearance, so that a particle that rests at it needs no closer look. */
+    /* Less than the clearance, so that a particle at rest on a collider needs no exact test. */
     const float margin = 0.95f * flip->scales.clearance;
-    const ffx_box bounds = FFX_KERNEL(ffx_flip_bounds_of_moves)(&moves);
+    const ffx_box bounds = FFX_KERNEL(ffx_flip_bounds_of_paths)(&batch);
     const ffx_vec3 farthest = v3_max(ffx_absolute(bounds.lower), ffx_absolute(bounds.upper));
     const float reach = max_f(margin, 1e-6f * v3_length(farthest)); /* Floats resolve no less. */
     uint64_t near = 0;
     for (uint32_t cursor = 0, i;
          ffx_colliders_next(&flip->colliders, box_expand(bounds, reach), &cursor, &i);)
-        near |= FFX_KERNEL(ffx_flip_moves_near)(&moves, &flip->colliders.items[i], reach, true);
+        near |= FFX_KERNEL(ffx_flip_paths_near)(&batch, &flip->colliders.items[i], reach, true);
     for (; near; near &= near - 1) {
         const size_t n = (size_t)__builtin_ctzll(near);
-        ffx_flip_collide(flip, first + n, v3_load(from, n));
+        ffx_flip_collide(flip, worker, first + n, v3_load(from, n));
     }
 }

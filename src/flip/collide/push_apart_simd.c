@@ -1,4 +1,4 @@
-/* Moves apart particles that are nearer than two radii, and leaves their velocities alone. Each
+/* Separates particles that are nearer than two radii, and leaves their velocities alone. Each
  * gathers its own half of every overlap, so the order of the pairs does not matter. */
 #include "flip/flip.h"
 
@@ -8,6 +8,10 @@
 
 /* In diameters. One list serves all passes, so it includes pairs that do not overlap yet. */
 static const float LIST_RADIUS = 1.2f;
+
+enum {
+    TASK = 1024 /* Particles. */
+};
 
 static ffx_status find_pairs(ffx_flip *flip)
 {
@@ -30,33 +34,37 @@ static ffx_status find_pairs(ffx_flip *flip)
     return ffx_neighbours_find(context, &work->neighbours, &search);
 }
 
-/* Records hold a position and a number, from the id, that parts coincident particles. */
-static void fill_records(const ffx_flip *flip, float *records)
+/* A record holds a position, and a seed from the id that separates coincident particles. */
+static void fill_records(const void *job, ffx_range particles)
 {
+    const ffx_flip *flip = job;
     const flip_push_apart *work = &flip->push_apart;
-    FFX_PARALLEL_FOR(flip->handle.context, flip->set->count / 2)
-    for (size_t i = 0; i < flip->set->count; i++)
+    float *records = work->records[0];
+    for (size_t i = particles.begin; i < particles.end; i++)
         quad_store(records + 4 * i,
                    (quad){work->position[0][i], work->position[1][i], work->position[2][i],
                           hash_unit(flip->set->ids[work->cells.sort.order[i]])});
 }
 
 /* An odd function of the difference of two seeds, so that the two particles go opposite ways. */
-FFX_INLINE wide3 arbitrary_direction(wide difference, bool deep)
+FFX_INLINE wide3 arbitrary_direction(wide difference, bool is_3d)
 {
-    const wide x = difference * 17, y = difference * 131, z = difference * (deep ? 1021.0f : 0.0f);
+    const wide x = difference * 17, y = difference * 131, z = difference * (is_3d ? 1021.0f : 0.0f);
     return (wide3){x - 0.5f * wide_from_int(wide_to_int(2 * x) + wide_to_int(2 * x) % 2),
                    y - 0.5f * wide_from_int(wide_to_int(2 * y) + wide_to_int(2 * y) % 2),
                    z - 0.5f * wide_from_int(wide_to_int(2 * z) + wide_to_int(2 * z) % 2)};
 }
 
-static void push_once(const ffx_flip *flip, float *to, const float *from)
+/* One pass, from records[0] into records[1]. */
+static void push_once(const void *job, ffx_range particles)
 {
     static const uint32_t lanes[FFX_GROUP] = {0, 1, 2, 3, 4, 5, 6, 7};
+    const ffx_flip *flip = job;
+    const float *from = flip->push_apart.records[0];
+    float *to = flip->push_apart.records[1];
     const size_t count = flip->set->count;
     const float radius = flip->scales.radius;
-    FFX_PARALLEL_FOR(flip->handle.context, count)
-    for (size_t i = 0; i < count; i += FFX_LANES) {
+    for (size_t i = particles.begin; i < particles.end; i += FFX_LANES) {
         wide own[4], other[4];
         wide_gather4(from + 4 * i, 4, lanes, own);
         wide3 shift = {0};
@@ -83,28 +91,45 @@ static void push_once(const ffx_flip *flip, float *to, const float *from)
     }
 }
 
+typedef struct store_job {
+    const ffx_flip *flip;
+    ffx_box solids; /* A particle that started outside it cannot have reached a collider. */
+} store_job;
+
+static void store_positions(const void *opaque, size_t task, size_t worker)
+{
+    const store_job *job = opaque;
+    const ffx_flip *flip = job->flip;
+    const flip_push_apart *work = &flip->push_apart;
+    const ffx_box solids = job->solids;
+    const size_t end = min_z((task + 1) * TASK, flip->set->count);
+    for (size_t i = task * TASK; i < end; i++) {
+        const float *record = work->records[0] + 4 * i;
+        const ffx_vec3 from = v3_load(work->position, i), to = v3(record[0], record[1], record[2]);
+        v3_store(flip->set->position, work->cells.sort.order[i], to);
+        if (!box_contains(flip->scales.particle_bounds, to) || box_contains(solids, from))
+            ffx_flip_collide_static(flip, worker, work->cells.sort.order[i], from);
+    }
+}
+
 ffx_status FFX_KERNEL(ffx_flip_push_apart)(ffx_flip *flip)
 {
     if (flip->config.push_apart_passes == 0)
         return FFX_OK;
+    ffx_context *context = flip->handle.context;
     flip_push_apart *work = &flip->push_apart;
+    const size_t count = flip->set->count;
     FFX_TRY(find_pairs(flip));
-    fill_records(flip, work->records[0]);
+    ffx_parallel_for(context, 0, count, count / 2, fill_records, flip);
     for (int pass = 0; pass < flip->config.push_apart_passes; pass++) {
-        push_once(flip, work->records[1], work->records[0]);
+        ffx_parallel_for(context, 0, count, count, push_once, flip);
         FFX_SWAP(work->records[0], work->records[1]);
     }
     ffx_box solids = box_empty();
     for (size_t i = 0; i < flip->colliders.count; i++)
         solids = box_union(solids, flip->colliders.items[i].posed.bounds);
     solids = box_expand(solids, (float)(flip->config.push_apart_passes + 1) * flip->scales.radius);
-    FFX_PARALLEL_FOR(flip->handle.context, flip->set->count)
-    for (size_t i = 0; i < flip->set->count; i++) {
-        const float *record = work->records[0] + 4 * i;
-        const ffx_vec3 from = v3_load(work->position, i), to = v3(record[0], record[1], record[2]);
-        v3_store(flip->set->position, work->cells.sort.order[i], to);
-        if (!box_contains(flip->scales.room, to) || box_contains(solids, from))
-            ffx_flip_collide_at_once(flip, work->cells.sort.order[i], from);
-    }
+    ffx_parallel_tasks(context, (count + TASK - 1) / TASK, count, store_positions,
+                       &(store_job){flip, solids});
     return FFX_OK;
 }

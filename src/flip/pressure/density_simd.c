@@ -1,17 +1,17 @@
-/* The grid's liquid reaches up to the walls, while the particles may stop short of them, or crowd.
- * So each connected body of liquid presses on colliders with the mean density that its particles
- * give it, and a vessel bears the weight that they have. */
+/* The density with which liquid presses on colliders. The grid's liquid reaches up to the walls,
+ * while the particles may stop short of them, or crowd. So each connected component uses the mean
+ * density of its particles, and a container bears exactly their weight. */
 #include "flip/pressure/pressure_wide.h"
 
 #include "core/memory.h"
 
 typedef struct flip_component component;
 
-/* In cells: liquid of the rest density that each body is taken to hold besides, since a few nodes
- * say little. */
+/* In cells: a volume of liquid at rest density that each component is taken to hold as well,
+ * because a few nodes give a poor mean. */
 static const double PRIOR_VOLUME = 1;
 
-/* The nodes whose hats lie wholly under the surface, as far as their neighbours show. */
+/* The nodes whose hat functions lie wholly under the surface, as far as their neighbours show. */
 FFX_INLINE unsigned submerged_lanes(const ffx_flip *flip, size_t unknowns, size_t part)
 {
     const poisson_level *level = &flip->pressure.poisson.levels[0];
@@ -29,12 +29,12 @@ static void add_row(const ffx_flip *flip, size_t unknowns, size_t part)
         const wide_int same = (wide_load_int(labels) == (int32_t)label) & lanes_of(lanes, 0);
         component *sums = &pressure->components[label];
         sums->volume += wide_sum(wide_keep(same, row_load(flip->grid.volume, row, part)));
-        sums->room += wide_sum(wide_keep(same, row_load(flip->grid.open_volume, row, part)));
+        sums->open_volume += wide_sum(wide_keep(same, row_load(flip->grid.open_volume, row, part)));
         lanes &= ~wide_bits(same);
     }
 }
 
-ffx_status FFX_KERNEL(ffx_flip_weigh_components)(ffx_flip *flip)
+ffx_status FFX_KERNEL(ffx_flip_measure_densities)(ffx_flip *flip)
 {
     flip_pressure *pressure = &flip->pressure;
     const size_t end = pressure->poisson.levels[0].rows.end;
@@ -51,6 +51,6 @@ ffx_status FFX_KERNEL(ffx_flip_weigh_components)(ffx_flip *flip)
             add_row(flip, unknowns, part);
     }
     for (size_t n = 0; n <= count; n++)
-        all[n].cell_mass = (float)(flip->scales.cell_mass * all[n].volume / all[n].room);
+        all[n].cell_mass = (float)(flip->scales.cell_mass * all[n].volume / all[n].open_volume);
     return FFX_OK;
 }

@@ -1,14 +1,16 @@
-/* Turns the pressure into what the faces give the particles: `wet`, `change` and `advection`. */
+/* Applies the body force and the pressure gradient on the faces, and stores what the particles take
+ * from them: `wet`, `change` and `advection`. */
 #include "flip/pressure/pressure_wide.h"
 
-/* Ripples that are slower than this share of sqrt(g cell_size) are the noise of the surface's
- * sampling, which would keep them up. They are smoothed so many times faster. */
+/* Surface ripples slower than NOISE_SPEED sqrt(g cell_size) are sampling noise, which would never
+ * die down. They are smoothed NOISE_DAMPING times faster. */
 static const float NOISE_SPEED = 0.1f, NOISE_DAMPING = 7;
-/* A face is at the surface if a node of it has less liquid. */
+/* A face is at the surface if one of its nodes has a lower liquid fraction. */
 static const float SUBMERGED_FRACTION = 0.8f;
 
-/* The faces on the domain's walls, where liquid presses on them. A particle beside one keeps only
- * the share of the next face's velocity that a linear profile gives it. */
+/* Returns the faces on the domain's walls that liquid presses on, and sets their velocity change. A
+ * particle beside one keeps only the part of the next face's velocity that a linear profile gives.
+ */
 FFX_INLINE wide_int stop_at_walls(const ffx_grid *grid, const float *pressure, size_t row,
                                   size_t part, int axis, wide *change)
 {
@@ -30,9 +32,9 @@ FFX_INLINE wide_int stop_at_walls(const ffx_grid *grid, const float *pressure, s
     return at_lower | at_upper;
 }
 
-/* A trip to the grid and back smooths the velocity as viscosity would. This is the opposite of what
- * it does to a row's LOWER faces, from the overlap of the particles' weights on neighbouring ones.
- */
+/* A transfer to the grid and back smooths the velocity like a viscosity. This returns the opposite
+ * of that smoothing on a row's LOWER faces, from the overlap of the particles' weights on
+ * neighbouring faces. */
 FFX_INLINE wide unsmoothing(const ffx_grid *grid, size_t row, size_t part, int axis,
                             const wide open[6])
 {
@@ -47,15 +49,15 @@ FFX_INLINE wide unsmoothing(const ffx_grid *grid, size_t row, size_t part, int a
             wide_min(wide_max(weight, other) * (1.0f / 6), 0.8f * wide_min(weight, other));
         /* A closed face may hold the velocity of a wall's other side. */
         const wide_int joined =
-            wide_min(open[n], row_beside(grid->open[axis], rows, row, part, n / 2, n % 2)) > 0;
+            wide_min(open[n], row_beside(grid->open_area[axis], rows, row, part, n / 2, n % 2)) > 0;
         sum += wide_keep(joined, overlap) *
                (own - row_beside(grid->velocity[axis], rows, row, part, n / 2, n % 2));
     }
     return sum / wide_max(weight, wide_set(1e-20f));
 }
 
-/* The velocity that the default blend pulls particles towards. It is there for motion that the grid
- * cannot hold, and spares the rest. `undone` is the share of the smoothing to undo. */
+/* The PIC velocity of the default blend. It is there to damp motion that the grid cannot resolve,
+ * so the fraction `undone` of the transfer's smoothing is taken back. */
 FFX_INLINE wide blend_target(const ffx_grid *grid, size_t row, size_t part, int axis,
                              const wide open[6], float undone, float noise_speed)
 {
@@ -68,32 +70,33 @@ FFX_INLINE wide blend_target(const ffx_grid *grid, size_t row, size_t part, int 
     return own + (undone - NOISE_DAMPING * noise) * unsmoothing(grid, row, part, axis, open);
 }
 
-/* A face that is nearly closed stands for a sliver of liquid, and must not move more than that. */
+/* A face that is nearly closed stands for a sliver of liquid, so it gets little weight. */
 FFX_INLINE wide weight_for_particles(wide open)
 {
     return wide_min(4 * open, wide_set(1));
 }
 
-/* The same for every face in a substep. */
-typedef struct update {
+/* What is the same for every face in a substep. */
+typedef struct face_update {
+    const ffx_grid *grid;
     const float *pressure;
-    ffx_vec3 fall;
-    float kept, undone, noise_speed;
+    ffx_vec3 body_force_gain;
+    float flip_ratio, undone, noise_speed;
     bool default_blend;
-} update;
+} face_update;
 
-FFX_INLINE void update_faces(const ffx_grid *grid, update with, size_t row, size_t part)
+FFX_INLINE void update_faces(const ffx_grid *grid, face_update with, size_t row, size_t part)
 {
     wide open[6];
     FFX_UNROLL
     for (int n = 0; n < 6; n++)
-        open[n] = at_face(grid, grid->open, row, part, n / 2, n % 2);
+        open[n] = at_face(grid, grid->open_area, row, part, n / 2, n % 2);
     FFX_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         wide_int wet;
         wide stop = {0};
-        const wide gain =
-            push_on_faces(grid, with.pressure, row, part, axis, &wet) + v3_get(with.fall, axis);
+        const wide gain = minus_gradient_on_faces(grid, with.pressure, row, part, axis, &wet) +
+                          v3_get(with.body_force_gain, axis);
         const wide old = row_load(grid->velocity[axis], row, part);
         const wide target =
             with.default_blend && wide_bits(wet)
@@ -103,12 +106,13 @@ FFX_INLINE void update_faces(const ffx_grid *grid, update with, size_t row, size
         const wide_int wall = stop_at_walls(grid, with.pressure, row, part, axis, &stop);
         row_store(grid->wet[axis], row, part, weight + wide_keep(wall, wide_set(1)));
         row_store(grid->change[axis], row, part,
-                  weight * ((1 - with.kept) * target + gain) + wide_keep(wall, with.kept * stop));
+                  weight * ((1 - with.flip_ratio) * target + gain) +
+                      wide_keep(wall, with.flip_ratio * stop));
         row_store(grid->advection[axis], row, part, weight * (old + gain));
     }
 }
 
-static void update_irregular_faces(const ffx_grid *grid, update with)
+static void update_irregular_faces(const ffx_grid *grid, face_update with)
 {
     const size_t first = ffx_grid_first_appended(grid);
     for (size_t n = 0; n < grid->cut.irregular_count; n++) {
@@ -116,12 +120,22 @@ static void update_irregular_faces(const ffx_grid *grid, update with)
         if (!is_wet(grid, face))
             continue;
         const int axis = face->axis;
-        const float gain = push_on_irregular(grid, with.pressure, face) + v3_get(with.fall, axis);
+        const float gain = minus_gradient_on_irregular(grid, with.pressure, face) +
+                           v3_get(with.body_force_gain, axis);
         const float old = grid->velocity[axis][first + n];
         const float weight = weight_for_particles(wide_set(face->open))[0];
         grid->wet[axis][first + n] = weight;
-        grid->change[axis][first + n] = weight * ((1 - with.kept) * old + gain);
+        grid->change[axis][first + n] = weight * ((1 - with.flip_ratio) * old + gain);
         grid->advection[axis][first + n] = weight * (old + gain);
+    }
+}
+
+static void update_rows(const void *job, ffx_range rows)
+{
+    const face_update with = *(const face_update *)job;
+    for (size_t row = rows.begin; row < rows.end; row++) {
+        FOR_PARTS (part)
+            update_faces(with.grid, with, row, part);
     }
 }
 
@@ -129,20 +143,18 @@ void FFX_KERNEL(ffx_flip_apply_pressure)(ffx_flip *flip)
 {
     const ffx_grid *grid = &flip->grid;
     const flip_scales *scales = &flip->scales;
-    const update with = {
+    const face_update with = {
+        .grid = grid,
         .pressure = solution_on_grid(flip),
-        .fall = v3_scale(scales->gravity, flip->dt),
-        .kept = flip_kept_share(flip),
-        /* A coarse lattice can lie so that it smooths less, and undoing more would make it swing.
+        .body_force_gain = flip_body_force_gain(flip),
+        .flip_ratio = flip_blend_ratio(flip),
+        /* With few particles a cell, a lattice may be smoothed less. Undoing more would oscillate.
          */
         .undone = clamp_f(scales->cell_size / flip->set->config.spacing - 1, 0, 1),
         .noise_speed = NOISE_SPEED * sqrtf(v3_length(scales->gravity) * scales->cell_size),
         .default_blend = flip->config.transfer == FFX_TRANSFER_FLIP && flip->config.pic_time == 0,
     };
-    FFX_PARALLEL_FOR(flip->handle.context, 2 * grid->rows.end, firstprivate(with))
-    for (size_t row = 1; row < grid->rows.end; row++) {
-        FOR_PARTS (part)
-            update_faces(grid, with, row, part);
-    }
+    ffx_parallel_for(flip->handle.context, 1, grid->rows.end, 2 * grid->rows.end, update_rows,
+                     &with);
     update_irregular_faces(grid, with);
 }

@@ -5,17 +5,18 @@
 
 #include <string.h>
 
-/* A sum over a region's walls counts if it is this share of its terms' sizes, or else it is their
- * error: a body that lies wholly within the liquid displaces none. */
+/* A sum over a region's walls counts if it exceeds this fraction of its terms' magnitudes. Less is
+ * sampling error: a body wholly within the liquid displaces none by moving. */
 static const float SIGNIFICANT = 0.02f;
 
 typedef struct flip_region {
-    uint32_t body;     /* The first collider with mass that it touches, from 1 up. */
-    ffx_vec3 areas[2]; /* Of that one, and of all other such. */
-    float area_size;
-    float flux, flux_size; /* The room that its walls make. */
+    uint32_t body;         /* The first collider with mass that it touches, from 1 up. */
+    ffx_vec3 areas[2];     /* The area vectors of that collider, and of all others with mass. */
+    float area_size;       /* The sum of their patches' magnitudes. */
+    float flux, flux_size; /* The volume flow that its walls vacate, and the sum of its terms'
+                              magnitudes. */
     float lowest;          /* Pressure. */
-    double room, excess;   /* Volumes, in cells. */
+    double open_volume, excess; /* In cells: its open volume, and what its particles have more. */
 } flip_region;
 
 static size_t unknowns_end(const ffx_flip *flip)
@@ -39,13 +40,13 @@ ffx_status ffx_flip_classify_regions(ffx_flip *flip)
         flip_region *region = &all[regions->of_cell[unknown]];
         const size_t node = flip_node_of(flip, unknown);
         region->excess += flip->grid.volume[node] - flip->grid.open_volume[node];
-        region->room += flip->grid.open_volume[node];
+        region->open_volume += flip->grid.open_volume[node];
     }
     for (size_t n = 0; n < flip->grid.cut.patch_count; n++) {
         const ffx_wall_patch *patch = &flip->grid.cut.patches[n];
         flip_region *region = &all[region_of(flip, patch)];
-        region->flux += flip->pressure.wall_flows[n].room;
-        region->flux_size += fabsf(flip->pressure.wall_flows[n].room);
+        region->flux += flip->pressure.wall_flows[n].vacated;
+        region->flux_size += fabsf(flip->pressure.wall_flows[n].vacated);
         if (!ffx_collider_has_mass(&flip->colliders.items[patch->collider]))
             continue;
         region->body = region->body ? region->body : patch->collider + 1;
@@ -54,13 +55,14 @@ ffx_status ffx_flip_classify_regions(ffx_flip *flip)
         region->area_size += v3_length(patch->area);
     }
     for (size_t n = 1; n <= regions->count; n++)
-        regions->items[n].yields = v3_length(all[n].areas[0]) + v3_length(all[n].areas[1]) >
-                                   SIGNIFICANT * all[n].area_size;
+        regions->items[n].can_change_volume =
+            v3_length(all[n].areas[0]) + v3_length(all[n].areas[1]) >
+            SIGNIFICANT * all[n].area_size;
     return FFX_OK;
 }
 
-/* The drift correction moves particles alone, so it cannot change how much room they have. */
-void ffx_flip_restore_yielding_regions(ffx_flip *flip)
+/* The drift correction moves only particles, so it cannot change the volume that they have. */
+void ffx_flip_restore_region_volumes(ffx_flip *flip)
 {
     const ffx_poisson *poisson = &flip->pressure.poisson;
     const float rate = flip_drift_rate(flip) * flip->scales.cell_size / flip->dt;
@@ -68,8 +70,8 @@ void ffx_flip_restore_yielding_regions(ffx_flip *flip)
          unknown++) {
         const uint32_t number = poisson->regions.of_cell[unknown];
         const flip_region *region = &flip->pressure.regions[number];
-        if (poisson->regions.items[number].yields)
-            poisson->levels[0].b[unknown] += rate * (float)(region->excess / region->room) *
+        if (poisson->regions.items[number].can_change_volume)
+            poisson->levels[0].b[unknown] += rate * (float)(region->excess / region->open_volume) *
                                              flip->grid.open_volume[flip_node_of(flip, unknown)];
     }
 }
@@ -84,7 +86,8 @@ bool ffx_flip_open_growing_regions(ffx_flip *flip)
         const uint32_t number = region_of(flip, patch);
         const flip_region *region = &pressure->regions[number];
         const size_t unknown = flip_unknown_of(flip, patch->node);
-        if (number == 0 || regions->items[number].yields || pressure->wall_flows[n].room <= 0 ||
+        if (number == 0 || regions->items[number].can_change_volume ||
+            pressure->wall_flows[n].vacated <= 0 ||
             region->flux <= SIGNIFICANT * region->flux_size || pressure->released[unknown] > 0)
             continue;
         pressure->released[unknown] = 1;
@@ -94,7 +97,7 @@ bool ffx_flip_open_growing_regions(ffx_flip *flip)
     return any;
 }
 
-void ffx_flip_settle_regions(ffx_flip *flip)
+void ffx_flip_normalise_regions(ffx_flip *flip)
 {
     const ffx_poisson *poisson = &flip->pressure.poisson;
     const poisson_regions *regions = &poisson->regions;
@@ -111,11 +114,11 @@ void ffx_flip_settle_regions(ffx_flip *flip)
     }
     for (size_t unknown = ROW; unknown < end; unknown++) {
         const uint32_t number = regions->of_cell[unknown];
-        if (number && !regions->items[number].yields)
+        if (number && !regions->items[number].can_change_volume)
             poisson->solution[unknown] -= all[number].lowest;
     }
     const double cell_volume = pow(flip->set->config.spacing, 3) / flip->scales.particle_volume;
     for (size_t n = 1; n <= regions->count; n++)
-        if (!regions->items[n].yields)
+        if (!regions->items[n].can_change_volume)
             flip->stats.excess_volume += fmax(all[n].excess, 0) * cell_volume;
 }

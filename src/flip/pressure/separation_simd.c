@@ -1,20 +1,21 @@
-/* Lets liquid leave walls. At a wall the pressure is not negative, the liquid does not move into
- * it, and one of the two is 0 (Batty, Bertails and Bridson 2007). An active set method solves that:
- * the pressure of a released node is held at 0. */
+/* Lets liquid separate from walls. At a wall the pressure is not negative, the liquid does not move
+ * into it, and one of the two is 0 (Batty, Bertails and Bridson 2007). An active set method solves
+ * this complementarity problem: the pressure of a released node is held at 0. */
 #include "flip/pressure/pressure_wide.h"
 
-/* In cells of head: the suction that is put down to the error of the surface's height. */
+/* In cells of head: suction up to this is taken for an error of the surface's height. */
 static const float TOLERATED_SUCTION = 0.05f;
 
-bool FFX_KERNEL(ffx_flip_update_separation)(ffx_flip *flip)
+/* Returns whether any node has changed. */
+static uint64_t update_rows(const void *job, ffx_range rows)
 {
+    const ffx_flip *flip = job;
     const flip_pressure *pressure = &flip->pressure;
     const poisson_level *level = &pressure->poisson.levels[0];
     const float tolerance =
-        TOLERATED_SUCTION * flip_ripple_speed(flip) * flip->dt / flip->scales.ripple_time;
-    int changed = 0;
-    FFX_PARALLEL_FOR(flip->handle.context, 2 * level->rows.end, reduction(| : changed))
-    for (size_t unknowns = 1; unknowns < level->rows.end; unknowns++) {
+        TOLERATED_SUCTION * flip_wave_speed(flip) * flip->dt / flip->scales.wave_time;
+    bool changed = false;
+    for (size_t unknowns = rows.begin; unknowns < rows.end; unknowns++) {
         FOR_PARTS (part) {
             const wide p = row_load(pressure->poisson.solution, unknowns, part);
             const wide released = row_load(pressure->released, unknowns, part);
@@ -32,8 +33,14 @@ bool FFX_KERNEL(ffx_flip_update_separation)(ffx_flip *flip)
             if (pressure->poisson.multigrid)
                 row_store(level->b, unknowns, part,
                           row_load(level->b, unknowns, part) - RELEASED_DIAGONAL * step * p);
-            changed = 1;
+            changed = true;
         }
     }
     return changed;
+}
+
+bool FFX_KERNEL(ffx_flip_update_separation)(ffx_flip *flip)
+{
+    const size_t end = flip->pressure.poisson.levels[0].rows.end;
+    return ffx_parallel_count(flip->handle.context, 1, end, 2 * end, update_rows, flip) > 0;
 }

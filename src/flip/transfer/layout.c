@@ -1,13 +1,13 @@
 /* Lays out the grid: every row within two cells of a particle. The transfers reach one cell, and a
- * node in the liquid needs its neighbours. */
+ * liquid node needs its neighbours. */
 #include "flip/flip.h"
 
 #include "core/memory.h"
 #include "exec/parallel.h"
 
-/* Moves a tile's rows by up to two along y (`unit` 1) or z (`unit` 8), and returns those that then
- * lie in the tile at `offset`, which is -1, 0 or 1. */
-static uint64_t spread(uint64_t rows, int unit, int offset)
+/* Dilates a tile's mask of rows by two along y (`unit` 1) or z (`unit` 8). Returns the part that
+ * falls in the tile at `offset`, which is -1, 0 or 1. */
+static uint64_t dilate(uint64_t rows, int unit, int offset)
 {
     const uint64_t first = unit == 1 ? 0x0101010101010101u : 0xffu, last = first << 7 * unit;
     const uint64_t up = (rows & ~last) << unit, down = (rows & ~first) >> unit;
@@ -18,7 +18,7 @@ static uint64_t spread(uint64_t rows, int unit, int offset)
     return rows | up | down | (up & ~last) << unit | (down & ~first) >> unit;
 }
 
-static ffx_status request_round_tile(ffx_flip *flip, size_t tile)
+static ffx_status request_around_tile(ffx_flip *flip, size_t tile)
 {
     /* Rows with particles in their first two cells, anywhere, and in their last two. */
     uint64_t occupied[3] = {0};
@@ -29,20 +29,21 @@ static ffx_status request_round_tile(ffx_flip *flip, size_t tile)
         occupied[2] |= (uint64_t)(start[PAIRS] > start[PAIRS - 1]) << row;
     }
     flip->bins.occupied[tile] = occupied[1];
-    /* Too few to make a node liquid: unless liquid is near, which brings its rows, they fly freely.
+    /* Too few particles to make a node liquid need no rows. They fly freely, unless liquid is near.
      */
     const uint32_t count = *start - start[-TILE_BINS];
     if ((float)count * flip->scales.particle_volume < SURFACE_FRACTION && !flip->cloth.boundary)
         return FFX_OK;
 
-    const int deep = flip->scales.dimensions == 3;
+    const int is_3d = flip->scales.dimensions == 3;
     for (int x = -1; x <= 1; x++) {
         for (int y = -1; y <= 1; y++) {
-            const uint64_t rows = spread(occupied[x + 1], 1, y);
-            for (int z = -deep; z <= deep; z++) {
-                const ffx_tile_rows patch = {ffx_tile_beside(flip->bins.tiles.keys[tile], x, y, z),
-                                             deep ? spread(rows, ROW, z) : rows};
-                FFX_TRY(ffx_rows_request(flip->handle.context, &flip->grid.rows, patch));
+            const uint64_t rows = dilate(occupied[x + 1], 1, y);
+            for (int z = -is_3d; z <= is_3d; z++) {
+                const ffx_tile_rows request = {
+                    ffx_tile_beside(flip->bins.tiles.keys[tile], x, y, z),
+                    is_3d ? dilate(rows, ROW, z) : rows};
+                FFX_TRY(ffx_rows_request(flip->handle.context, &flip->grid.rows, request));
             }
         }
     }
@@ -55,8 +56,8 @@ ffx_status ffx_flip_lay_out_grid(ffx_flip *flip)
     ffx_grid *grid = &flip->grid;
     FFX_TRY(FFX_RESERVE(context, flip->bins.occupied, flip->bins.tiles.count));
     grid->frame = flip->scales.frame;
-    grid->rows.patch_count = 0;
+    grid->rows.request_count = 0;
     for (size_t tile = 0; tile < flip->bins.tiles.count; tile++)
-        FFX_TRY(request_round_tile(flip, tile));
+        FFX_TRY(request_around_tile(flip, tile));
     return ffx_rows_build(context, &grid->rows);
 }

@@ -1,4 +1,4 @@
-/* Finds on which side of the colliders each particle near them lies. */
+/* Locates the particles near colliders: finds the piece of a cut element that each lies in. */
 #include "flip/flip.h"
 
 #include "core/memory.h"
@@ -6,13 +6,13 @@
 
 #include <string.h>
 
-/* Marks the cells that are at most one step along each axis from a site. */
-static const uint8_t *spread_sites(const ffx_flip *flip)
+/* Returns, by row, the cells that are at most one step along each axis from a cut node. */
+static const uint8_t *dilate_cut_nodes(const ffx_flip *flip)
 {
     const ffx_rows *rows = &flip->grid.rows;
-    const uint8_t *from = flip->grid.cut.site_bits;
+    const uint8_t *from = flip->grid.cut.cut_node_bits;
     for (int axis = 0; axis < flip->scales.dimensions; axis++) {
-        uint8_t *to = flip->places.row_bits[axis % 2];
+        uint8_t *to = flip->locations.row_bits[axis % 2];
         for (size_t row = 1; row < rows->end; row++)
             to[row] = (uint8_t)(from[row] | ffx_bits_beside(rows, from, row, axis, LOWER) |
                                 ffx_bits_beside(rows, from, row, axis, UPPER));
@@ -24,7 +24,7 @@ static const uint8_t *spread_sites(const ffx_flip *flip)
 /* The elements that overlap a pair of cells. */
 typedef struct pair_elements {
     uint32_t of[2][2][3]; /* By z, y and x. */
-    float last[3];        /* The last of those that the domain has. */
+    float last[3];        /* By axis: the index of the last one that lies in the domain. */
     ffx_vec3 corner;      /* Of the first, in metres. */
 } pair_elements;
 
@@ -34,9 +34,9 @@ static pair_elements elements_of_pair(const ffx_grid *grid, size_t first_cell)
     pair_elements found = {
         .corner = v3_sub(ffx_grid_centre(grid, first_cell), v3_all(grid->frame.cell_size))};
     for (int axis = 0; axis < 3; axis++) {
-        const int32_t room =
+        const int32_t cells_left =
             grid->frame.axes[axis].last + 1 - ffx_grid_coordinate(grid, first_cell, axis);
-        found.last[axis] = clamp_f((float)room, 0, axis == 0 ? 2 : 1);
+        found.last[axis] = clamp_f((float)cells_left, 0, axis == 0 ? 2 : 1);
     }
     for (int z = 0; z < 2; z++) {
         const size_t plane = z ? first_cell : ffx_cell_beside(rows, first_cell, 2, LOWER);
@@ -50,7 +50,7 @@ static pair_elements elements_of_pair(const ffx_grid *grid, size_t first_cell)
     return found;
 }
 
-static void place_pair(const ffx_flip *flip, size_t first_cell, ffx_range particles)
+static void locate_pair(const ffx_flip *flip, size_t first_cell, ffx_range particles)
 {
     const ffx_grid *grid = &flip->grid;
     const pair_elements elements = elements_of_pair(grid, first_cell);
@@ -62,51 +62,59 @@ static void place_pair(const ffx_flip *flip, size_t first_cell, ffx_range partic
         const int y = (int)clamp_f(offset.y, 0, elements.last[1]);
         const int z =
             flip->scales.dimensions == 3 ? (int)clamp_f(offset.z, 0, elements.last[2]) : 1;
-        ffx_place place = {.element = elements.of[z][y][x]};
-        if (ffx_pieces_of(&grid->cut, place.element)) {
+        ffx_location location = {.element = elements.of[z][y][x]};
+        if (ffx_pieces_of(&grid->cut, location.element)) {
             const ffx_vec3 inside = v3_sub(offset, v3((float)x, (float)y, (float)z));
-            place = ffx_grid_locate(grid, &flip->colliders, place.element,
-                                    v3_min(v3_max(inside, v3_all(0)), v3_all(1)), point);
+            location = ffx_grid_locate(grid, &flip->colliders, location.element,
+                                       v3_min(v3_max(inside, v3_all(0)), v3_all(1)), point);
         }
-        flip->places.items[i] = place;
-        uint8_t *occupied = &grid->cut.occupied[place.element];
-        const uint8_t bit = (uint8_t)(1u << place.piece);
-        if (place.element && !(__atomic_load_n(occupied, __ATOMIC_RELAXED) & bit))
+        flip->locations.items[i] = location;
+        uint8_t *occupied = &grid->cut.occupied[location.element];
+        const uint8_t bit = (uint8_t)(1u << location.piece);
+        if (location.element && !(__atomic_load_n(occupied, __ATOMIC_RELAXED) & bit))
             __atomic_fetch_or(occupied, bit, __ATOMIC_RELAXED);
     }
 }
 
-static void place_tile(const ffx_flip *flip, const uint8_t *near, size_t tile)
+typedef struct locate_job {
+    const ffx_flip *flip;
+    const uint8_t *near; /* By row: the cells near a cut node. */
+} locate_job;
+
+static void locate_tile(const void *opaque, size_t tile, size_t worker)
 {
+    (void)worker;
+    const locate_job *job = opaque;
+    const ffx_flip *flip = job->flip;
+    const uint8_t *near = job->near;
     const uint32_t *rows = ffx_rows_of_tile(&flip->grid.rows, flip->bins.tiles.keys[tile]);
     const uint32_t *start = flip->bins.sort.start + tile * TILE_BINS;
-    flip->places.near[tile] = false;
+    flip->locations.near[tile] = false;
     for (uint64_t left = flip->bins.occupied[tile]; left; left &= left - 1) {
         const size_t at = (size_t)__builtin_ctzll(left), row = rows[at];
-        if (near[row] && !flip->places.near[tile]) {
-            memset(flip->places.items + start[0], 0,
-                   (start[TILE_BINS] - start[0]) * sizeof *flip->places.items);
-            flip->places.near[tile] = true;
+        if (near[row] && !flip->locations.near[tile]) {
+            memset(flip->locations.items + start[0], 0,
+                   (start[TILE_BINS] - start[0]) * sizeof *flip->locations.items);
+            flip->locations.near[tile] = true;
         }
         const uint32_t *starts = start + at * PAIRS;
         for (size_t pair = 0; pair < PAIRS; pair++)
             if (near[row] >> 2 * pair & 3 && starts[pair] < starts[pair + 1])
-                place_pair(flip, row * ROW + 2 * pair, (ffx_range){starts[pair], starts[pair + 1]});
+                locate_pair(flip, row * ROW + 2 * pair,
+                            (ffx_range){starts[pair], starts[pair + 1]});
     }
 }
 
-ffx_status ffx_flip_place_particles(ffx_flip *flip)
+ffx_status ffx_flip_locate_particles(ffx_flip *flip)
 {
     ffx_context *context = flip->handle.context;
-    if (flip->grid.cut.site_count == 0)
+    if (flip->grid.cut.cut_node_count == 0)
         return FFX_OK;
-    FFX_TRY(FFX_RESERVE(context, flip->places.items, flip->set->count));
-    FFX_TRY(FFX_RESERVE(context, flip->places.near, flip->bins.tiles.count));
+    FFX_TRY(FFX_RESERVE(context, flip->locations.items, flip->set->count));
+    FFX_TRY(FFX_RESERVE(context, flip->locations.near, flip->bins.tiles.count));
     for (int n = 0; n < 2; n++)
-        FFX_TRY(FFX_RESERVE(context, flip->places.row_bits[n], flip->grid.rows.end));
-    const uint8_t *near = spread_sites(flip);
-    FFX_PARALLEL_TASKS(context, flip->set->count)
-    for (size_t tile = 0; tile < flip->bins.tiles.count; tile++)
-        place_tile(flip, near, tile);
+        FFX_TRY(FFX_RESERVE(context, flip->locations.row_bits[n], flip->grid.rows.end));
+    ffx_parallel_tasks(context, flip->bins.tiles.count, flip->set->count, locate_tile,
+                       &(locate_job){flip, dilate_cut_nodes(flip)});
     return FFX_OK;
 }

@@ -4,15 +4,14 @@
 #include "core/memory.h"
 #include "exec/parallel.h"
 #include "math/wide.h"
-
-#include <pthread.h>
+#include "platform/threads.h"
 
 enum {
     CACHE_SIZE = 512, /* 8 x 8 x 8 tiles. */
     BATCH = 256
 };
 
-/* Cell coordinates are taken from a corner near the liquid, where floats are precise. */
+/* Cell coordinates are measured from a corner near the liquid, where floats are precise. */
 typedef struct frame {
     float origin[3], least[3], most[3];
     int32_t cell[3];
@@ -34,36 +33,43 @@ static frame frame_near_liquid(const ffx_flip *flip)
     return near;
 }
 
-/* Numbers tiles in the order in which the threads meet them. FFX_NO_TILE if the table is full.
- * A critical section would share its lock with the host's, or if named, export it, and the locks of
- * LLVM's OpenMP crash in a forked child. */
-static uint32_t meet_tile(ffx_flip *flip, pthread_mutex_t *lock, uint64_t key)
+typedef struct key_job {
+    ffx_flip *flip;
+    frame near;
+    ffx_mutex *lock; /* Of the table of tiles. */
+} key_job;
+
+/* Numbers tiles in the order in which the workers find them. Returns FFX_NO_TILE if the table is
+ * full, because workers may not allocate. */
+static uint32_t number_tile(const key_job *job, uint64_t key)
 {
-    ffx_tile_table *tiles = &flip->bins.tiles;
-    pthread_mutex_lock(lock);
+    ffx_tile_table *tiles = &job->flip->bins.tiles;
+    ffx_mutex_lock(job->lock);
     if (!ffx_tile_table_is_full(tiles))
-        ffx_tile_table_insert(flip->handle.context, tiles, key);
+        ffx_tile_table_insert(job->flip->handle.context, tiles, key);
     const uint32_t number = ffx_tile_table_find(tiles, key);
-    pthread_mutex_unlock(lock);
+    ffx_mutex_unlock(job->lock);
     return number;
 }
 
-/* A thread's view of the table of tiles. */
+/* A worker's cache of the table of tiles, which spares it the lock. */
 typedef struct tile_cache {
-    ffx_flip *flip;
-    pthread_mutex_t *lock;
-    ffx_tile_slot slots[CACHE_SIZE];
+    const key_job *job;
+    struct cached_tile {
+        uint64_t key;
+        uint32_t number;
+    } slots[CACHE_SIZE];
     bool overflowed;
 } tile_cache;
 
-/* The first key of the tile that holds a cell. */
+/* The first sort key of the tile that holds cell `i`. */
 FFX_INLINE uint32_t first_key(tile_cache *cache, uint32_t cells[3][BATCH], size_t i)
 {
     const uint32_t x = cells[0][i] / ROW, y = cells[1][i] / ROW, z = cells[2][i] / ROW;
     const uint64_t key = ffx_tile_key(x, y, z);
-    ffx_tile_slot *slot = &cache->slots[(x + 8 * y + 64 * z) % CACHE_SIZE];
+    struct cached_tile *slot = &cache->slots[(x + 8 * y + 64 * z) % CACHE_SIZE];
     if (slot->key != key) {
-        *slot = (ffx_tile_slot){key, meet_tile(cache->flip, cache->lock, key)};
+        *slot = (struct cached_tile){key, number_tile(cache->job, key)};
         cache->overflowed |= slot->number == FFX_NO_TILE;
     }
     return slot->number * TILE_BINS;
@@ -86,66 +92,72 @@ FFX_INLINE void find_cells(const ffx_flip *flip, const frame *near, size_t first
     }
 }
 
-/* The last sort left most of a batch in one tile, so only the strays are looked up one by one. */
+/* The last sort left most of a batch in one tile, so only the outliers are looked up one by one. */
 FFX_INLINE void key_batch(tile_cache *cache, uint32_t cells[3][BATCH], size_t count, uint32_t *keys)
 {
     const size_t typical = count / 2;
     const int32_t common = (int32_t)first_key(cache, cells, typical);
-    const int32_t home[3] = {(int32_t)cells[0][typical], (int32_t)cells[1][typical],
-                             (int32_t)cells[2][typical]};
-    uint32_t strays[BATCH + FFX_LANES], *end = strays;
+    const int32_t typical_cell[3] = {(int32_t)cells[0][typical], (int32_t)cells[1][typical],
+                                     (int32_t)cells[2][typical]};
+    uint32_t outliers[BATCH + FFX_LANES], *end = outliers;
     for (size_t i = 0; i < count; i += FFX_LANES) {
         const wide_int x = wide_load_int(cells[0] + i), y = wide_load_int(cells[1] + i),
                        z = wide_load_int(cells[2] + i);
         wide_store_int(keys + i, common | (x & 7) >> 1 | (y & 7) << 2 | (z & 7) << 5);
-        const wide_int astray = ((x ^ home[0]) | (y ^ home[1]) | (z ^ home[2])) >= ROW;
-        end = wide_append_indices(end, (uint32_t)i, wide_bits(astray));
+        const wide_int is_outlier =
+            ((x ^ typical_cell[0]) | (y ^ typical_cell[1]) | (z ^ typical_cell[2])) >= ROW;
+        end = wide_append_indices(end, (uint32_t)i, wide_bits(is_outlier));
     }
-    for (const uint32_t *i = strays; i < end && *i < count; i++)
+    for (const uint32_t *i = outliers; i < end && *i < count; i++)
         keys[*i] = first_key(cache, cells, *i) + keys[*i] % TILE_BINS;
 }
 
-/* Returns false if the table was too small. The range counts batches. */
-static bool key_particles(ffx_flip *flip, pthread_mutex_t *lock, const frame *near,
-                          ffx_range batches)
+/* Sets the sort keys of a range of batches. Returns 1 if the table of tiles was too small. */
+static uint64_t key_particles(const void *opaque, ffx_range batches)
 {
+    const key_job *job = opaque;
+    const ffx_flip *flip = job->flip;
     tile_cache cache;
     memset(cache.slots, 0xff, sizeof cache.slots);
-    cache.flip = flip;
-    cache.lock = lock;
+    cache.job = job;
     cache.overflowed = false;
     for (size_t batch = batches.begin; batch < batches.end && !cache.overflowed; batch++) {
         const size_t first = batch * BATCH, count = min_z(BATCH, flip->set->count - first);
         uint32_t cells[3][BATCH];
-        find_cells(flip, near, first, count, cells);
+        find_cells(flip, &job->near, first, count, cells);
         key_batch(&cache, cells, count, flip->bins.keys + first);
     }
-    return !cache.overflowed;
+    return cache.overflowed;
 }
 
 static ffx_status find_tiles(ffx_flip *flip)
 {
     ffx_context *context = flip->handle.context;
-    const size_t count = flip->set->count, chunks = (size_t)ffx_threads_for(context, count / 2);
-    const size_t batches = (count + BATCH - 1) / BATCH;
-    const frame near = frame_near_liquid(flip);
+    const size_t count = flip->set->count, batches = (count + BATCH - 1) / BATCH;
+    ffx_mutex lock;
+    const key_job job = {flip, frame_near_liquid(flip), &lock};
     FFX_TRY(ffx_tile_table_clear(context, &flip->bins.tiles));
     for (;;) {
-        int overflowed = 0;
-        pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-        FFX_PARALLEL_FOR(context, count / 2, reduction(| : overflowed))
-        for (size_t chunk = 0; chunk < chunks; chunk++)
-            overflowed |= !key_particles(
-                flip, &lock, &near,
-                (ffx_range){batches * chunk / chunks, batches * (chunk + 1) / chunks});
-        pthread_mutex_destroy(&lock);
+        ffx_mutex_init(&lock);
+        const bool overflowed =
+            ffx_parallel_count(context, 0, batches, count / 2, key_particles, &job) > 0;
+        ffx_mutex_destroy(&lock);
         if (!overflowed)
             return FFX_OK;
         FFX_TRY(ffx_tile_table_grow(context, &flip->bins.tiles));
     }
 }
 
-/* Puts the tiles in order, which undoes the chance in how the threads met them. */
+static void renumber_keys(const void *job, ffx_range particles)
+{
+    const flip_bins *bins = job;
+    uint32_t *const keys = bins->keys;
+    const uint32_t *const shift = bins->renumbering;
+    for (size_t i = particles.begin; i < particles.end; i++)
+        keys[i] += shift[keys[i] / TILE_BINS];
+}
+
+/* Numbers the tiles by position, so that nothing depends on the order in which they were found. */
 static ffx_status renumber_tiles(ffx_flip *flip)
 {
     ffx_context *context = flip->handle.context;
@@ -162,13 +174,7 @@ static ffx_status renumber_tiles(ffx_flip *flip)
     for (uint32_t tile = 0; tile < bins->tiles.count; tile++)
         bins->renumbering[tile] =
             (ffx_tile_table_find(&bins->tiles, bins->found[tile]) - tile) * TILE_BINS;
-
-    uint32_t *const keys = bins->keys;
-    const uint32_t *const shift = bins->renumbering;
-    const size_t count = flip->set->count;
-    FFX_PARALLEL_FOR(context, count / 2)
-    for (size_t i = 0; i < count; i++)
-        keys[i] += shift[keys[i] / TILE_BINS];
+    ffx_parallel_for(context, 0, flip->set->count, flip->set->count / 2, renumber_keys, bins);
     return FFX_OK;
 }
 

@@ -1,19 +1,17 @@
-/* One tile's particles and the grid round them, for the two transfers. */
+/* What the two transfers share: one tile's particles, the grid around them, and the parallel loop
+ * over tiles. */
 #ifndef FFX_FLIP_TRANSFER_TILE_WIDE_H
 #define FFX_FLIP_TRANSFER_TILE_WIDE_H
 
 #include "flip/flip.h"
 #include "grid/row_wide.h"
 
-#include <omp.h>
-#include <stdatomic.h>
-
 typedef struct tile_view {
     ffx_range particles;
     ffx_vec3 corner;
     float inverse_size;
     bool on_grid;                  /* False for spray that is far from any liquid. */
-    const uint32_t *numbers[3][3]; /* Of the rows of the tiles round it, by z and y. */
+    const uint32_t *numbers[3][3]; /* The row numbers of the tiles around it, by z and y. */
     int first[2], last[2];         /* Bounds of the rows with particles, along y and z. */
     /* By axis, in cells from the corner: the domain's first and last cell. */
     float first_cell[3], last_cell[3];
@@ -51,20 +49,20 @@ FFX_INLINE tile_view view_tile(const ffx_flip *flip, size_t tile)
     return view;
 }
 
-/* y and z count from the tile's corner, and may lie outside it. */
+/* The number of a row. y and z count from the tile's corner, and may lie outside the tile. */
 FFX_INLINE size_t row_in_view(const tile_view *view, int y, int z)
 {
     return view->numbers[(z + ROW) / ROW][(y + ROW) / ROW][(z & 7) * ROW + (y & 7)];
 }
 
-/* The dense block into which a transfer unfolds a tile. Strides count floats. */
+/* The dense block of scratch in which a transfer holds a tile's cells. Strides count floats. */
 typedef struct block_layout {
     float margin; /* Cells before the tile. */
     float record, line, plane;
 } block_layout;
 
-/* Positions in cells from the block's corner. The clamp holds rounding, and lanes beyond the tile,
- * in the rows that have particles. */
+/* Positions in cells from the block's corner. The clamp keeps rounding errors, and the lanes past
+ * the tile's last particle, within the rows that have particles. */
 FFX_INLINE void positions_in_block(const tile_view *view, block_layout block, wide3 position,
                                    wide local[3])
 {
@@ -81,18 +79,19 @@ FFX_INLINE void positions_in_block(const tile_view *view, block_layout block, wi
 }
 
 enum {
-    /* The transfers make several short passes over a batch, each of which runs at full speed. */
+    /* The transfers make several short passes over a batch of particles, each of which runs at full
+     * speed. */
     BATCH = 64,
-    CENTRES = 3, /* The field after the three velocity components. */
+    CENTRES = 3, /* The field at the cells' centres, after the three velocity components. */
 };
 
-/* Where a batch lies in a block. */
-typedef struct footprints {
-    uint32_t offsets[4][BATCH];   /* By field: of the record below each point. */
+/* Where a batch's particles lie in a block. */
+typedef struct batch_coordinates {
+    uint32_t offsets[4][BATCH];   /* By field: of the record below each particle. */
     float fractions[3][2][BATCH]; /* By axis: [0] between cell centres, [1] between faces. */
-} footprints;
+} batch_coordinates;
 
-FFX_INLINE const float *fractions_of(const footprints *at, int field, int axis)
+FFX_INLINE const float *fractions_of(const batch_coordinates *at, int field, int axis)
 {
     return at->fractions[axis][field == axis];
 }
@@ -107,13 +106,14 @@ FFX_INLINE wide whole_part(wide value)
 #endif
 }
 
-/* Beyond the outermost centres their hats stay at 1, and the last face lies on the upper wall. */
-FFX_INLINE void note_footprints(const tile_view *view, const wide local[3], block_layout block,
-                                bool deep, footprints *out, size_t lane)
+/* Stores the offsets and interpolation fractions of a vector of particles. Beyond the outermost
+ * centres their hat functions stay at 1, and the last face lies on the upper wall. */
+FFX_INLINE void store_coordinates(const tile_view *view, const wide local[3], block_layout block,
+                                  bool is_3d, batch_coordinates *out, size_t lane)
 {
     wide nodes[3][2] = {[2] = {wide_set(block.margin)}};
     FFX_UNROLL
-    for (int n = 0; n < 4 + 2 * deep; n++) {
+    for (int n = 0; n < 4 + 2 * is_3d; n++) {
         const int axis = n / 2;
         const float first = view->first_cell[axis] + block.margin;
         const float last = view->last_cell[axis] + block.margin;
@@ -127,20 +127,20 @@ FFX_INLINE void note_footprints(const tile_view *view, const wide local[3], bloc
     }
     FFX_UNROLL
     for (int field = 0; field < 4; field++)
-        if (deep || field != 2)
+        if (is_3d || field != 2)
             wide_store_int(out->offsets[field] + lane,
                            wide_to_int(block.plane * nodes[2][field == 2] +
                                        block.line * nodes[1][field == 1] +
                                        block.record * nodes[0][field == 0]));
 }
 
-/* Whether the tile's particles have `places`. */
+/* Whether the tile's particles have `locations`. */
 FFX_INLINE bool is_near_collider(const ffx_flip *flip, size_t tile)
 {
-    return flip->grid.cut.site_count > 0 && flip->places.near[tile];
+    return flip->grid.cut.cut_node_count > 0 && flip->locations.near[tile];
 }
 
-/* A bit for each particle of a batch that needs a stencil of its own. */
+/* A bit for each particle of a batch that needs the scalar transfer, with ffx_cut_weights. */
 FFX_INLINE uint64_t irregular_particles(const ffx_flip *flip, size_t tile, size_t first,
                                         size_t count)
 {
@@ -148,20 +148,21 @@ FFX_INLINE uint64_t irregular_particles(const ffx_flip *flip, size_t tile, size_
     uint64_t bits = 0;
     if (is_near_collider(flip, tile))
         for (size_t n = 0; n < count; n++)
-            bits |= (uint64_t)ffx_place_is_irregular(&flip->grid, flip->places.items[first + n])
-                    << n;
+            bits |=
+                (uint64_t)ffx_location_is_irregular(&flip->grid, flip->locations.items[first + n])
+                << n;
     return bits;
 }
 
-/* The seconds of gravity that particles' velocities hold beyond those that moved them. */
+/* The seconds of gravity by which particles' stored velocities lead: see FLIP_FALL_ATTRIBUTE. */
 FFX_INLINE wide lead_of(const ffx_flip *flip, size_t i)
 {
-    return flip->fall
-               ? wide_positive_part(wide_load(flip->fall->columns[0] + i) - 1) * (flip->dt / 2)
+    return flip->free_fall
+               ? wide_positive_part(wide_load(flip->free_fall->columns[0] + i) - 1) * (flip->dt / 2)
                : (wide){0};
 }
 
-/* Particles' velocities along an axis, without that lead. */
+/* The leapfrog's velocities along an axis: the stored ones without their lead. */
 FFX_INLINE wide lagging_velocity(const ffx_flip *flip, int axis, size_t i)
 {
     return wide_load(flip->set->velocity[axis] + i) -
@@ -169,47 +170,36 @@ FFX_INLINE wide lagging_velocity(const ffx_flip *flip, int axis, size_t i)
 }
 
 enum {
-    MAX_SHARES = 16
+    RUNS_PER_WORKER = 16 /* Enough to even out tiles whose particles cost more, as at colliders. */
 };
 
-/* Deals out the tiles. A thread begins with the share of the particles that it has just sorted,
- * which its caches hold, and then helps the others. */
-typedef struct tile_queue {
-    size_t count;
-    struct tile_share {
-        _Alignas(64) atomic_size_t next;
-        size_t end;
-    } shares[MAX_SHARES];
-} tile_queue;
-
-FFX_INLINE void fill_queue(const ffx_flip *flip, int threads, tile_queue *queue)
+/* The transfers' tasks are runs of consecutive tiles with about equally many particles. So a worker
+ * mostly gets the particles that it has just sorted, which are still in its caches. */
+FFX_INLINE size_t run_count(const ffx_flip *flip)
 {
-    queue->count = min_z((size_t)threads, MAX_SHARES);
-    for (size_t share = 0, tile = 0; share < queue->count; share++) {
-        atomic_init(&queue->shares[share].next, tile);
-        const size_t end = flip->set->count * (share + 1) / queue->count;
-        while (tile < flip->bins.tiles.count && flip->bins.sort.start[tile * TILE_BINS] < end)
-            tile++;
-        queue->shares[share].end = tile;
-    }
+    const size_t workers = (size_t)ffx_thread_count(flip->handle.context);
+    return workers == 1 ? 1 : min_z(RUNS_PER_WORKER * workers, flip->bins.tiles.count);
 }
 
-/* Returns false once no tile is left. */
-FFX_INLINE bool take_tile(tile_queue *queue, size_t *tile)
+/* The first tile whose particles start at or after `particle`. */
+FFX_INLINE size_t first_tile_from(const flip_bins *bins, size_t particle)
 {
-    const size_t own = (size_t)omp_get_thread_num() * queue->count / (size_t)omp_get_num_threads();
-    for (size_t n = 0; n < queue->count; n++) {
-        struct tile_share *share = &queue->shares[(own + n) % queue->count];
-        *tile = atomic_fetch_add_explicit(&share->next, 1, memory_order_relaxed);
-        if (*tile < share->end)
-            return true;
+    size_t low = 0, high = bins->tiles.count;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (bins->sort.start[middle * TILE_BINS] < particle)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return false;
+    return low;
 }
 
-FFX_INLINE float *scratch_of_thread(const ffx_flip *flip)
+FFX_INLINE ffx_range tiles_of_run(const ffx_flip *flip, size_t run, size_t runs)
 {
-    return flip->tile_scratch + (size_t)omp_get_thread_num() * TILE_SCRATCH;
+    const size_t count = flip->set->count;
+    return (ffx_range){first_tile_from(&flip->bins, count * run / runs),
+                       first_tile_from(&flip->bins, count * (run + 1) / runs)};
 }
 
 #endif

@@ -1,10 +1,13 @@
-/* Particles to grid, with trilinear weights.
+/* The transfer from particles to grid, with trilinear weights.
  *
- * A tile first sums into scratch of its own. There each interval along x has a record of four
- * floats (value and weight for its lower node, then for its upper one), so a particle adds one
- * aligned quad for each of its four rows. The volume has no weight, and keeps the next row along y
- * in its place. Tiles of one colour then add to the grid without races. */
+ * A tile first sums into blocks of scratch. There each interval along x has a record of four floats
+ * (value and weight for its lower node, then for its upper one), so a particle adds one aligned
+ * quad to each of its four rows. The volume needs no weight, so its records hold the next row along
+ * y instead. The blocks are then added to the grid. Tiles have 8 colours, and two of one colour
+ * never touch, so they can do this at once. */
 #include "flip/transfer/tile_wide.h"
+
+#include "core/memory.h"
 
 enum {
     /* Records along x, and rows along y and z. The tile starts at 1 in each. */
@@ -13,14 +16,14 @@ enum {
     PLANE = LINE * SIDE,
     BLOCK = PLANE * SIDE,
 };
-_Static_assert(4 * BLOCK <= TILE_SCRATCH, "the blocks fit a thread's scratch");
+_Static_assert(4 * BLOCK <= TILE_SCRATCH, "the blocks fit a worker's scratch");
 
 static const block_layout LAYOUT = {1, 4, LINE, PLANE};
 
 /* A particle's weights: along x for a whole record, along y and z for the LOWER and UPPER row. */
-typedef struct hat {
+typedef struct hat_weights {
     quad x, y[2], z[2];
-} hat;
+} hat_weights;
 
 FFX_INLINE quad quad_set(float value)
 {
@@ -32,31 +35,32 @@ FFX_INLINE quad alternate(quad even, quad odd)
     return __builtin_shufflevector(even, odd, 0, 4, 1, 5);
 }
 
-FFX_INLINE hat hat_of(const footprints *at, int field, size_t lane, quad one, bool deep)
+FFX_INLINE hat_weights weights_of(const batch_coordinates *at, int field, size_t lane, quad one,
+                                  bool is_3d)
 {
     const quad x = quad_set(fractions_of(at, field, 0)[lane]);
     const quad y = quad_set(fractions_of(at, field, 1)[lane]);
-    const quad z = deep ? quad_set(fractions_of(at, field, 2)[lane]) : (quad){0};
-    return (hat){__builtin_shufflevector(one - x, x, 0, 1, 4, 5),
-                 {one - y, y},
-                 {deep ? one - z : quad_set(1), z}};
+    const quad z = is_3d ? quad_set(fractions_of(at, field, 2)[lane]) : (quad){0};
+    return (hat_weights){__builtin_shufflevector(one - x, x, 0, 1, 4, 5),
+                         {one - y, y},
+                         {is_3d ? one - z : quad_set(1), z}};
 }
 
-/* APIC's velocities, as records: in a particle's first row, and what the next row along y and along
- * z adds to that. */
+/* APIC's velocities (Jiang et al. 2015), as records: those in a particle's first row, and what the
+ * next row along y and along z adds. */
 typedef struct affine_records {
     quad first[3][BATCH], steps[3][2][BATCH];
 } affine_records;
 
-FFX_INLINE void prepare_affine(const ffx_flip *flip, const footprints *at, size_t i, size_t lane,
-                               bool deep, affine_records *out)
+FFX_INLINE void prepare_affine(const ffx_flip *flip, const batch_coordinates *at, size_t i,
+                               size_t lane, bool is_3d, affine_records *out)
 {
     const wide one = wide_set(1), none = {0};
     FFX_UNROLL
-    for (int field = 0; field < 2 + deep; field++) {
+    for (int field = 0; field < 2 + is_3d; field++) {
         wide value = lagging_velocity(flip, field, i), slope[3];
         FFX_UNROLL
-        for (int axis = 0; axis < 2 + deep; axis++) {
+        for (int axis = 0; axis < 2 + is_3d; axis++) {
             slope[axis] =
                 flip->scales.cell_size * wide_load(flip->affine->columns[3 * field + axis] + i);
             value -= slope[axis] * wide_load(fractions_of(at, field, axis) + lane);
@@ -68,39 +72,40 @@ FFX_INLINE void prepare_affine(const ffx_flip *flip, const footprints *at, size_
     }
 }
 
-FFX_INLINE void splat_batch(const ffx_flip *flip, const footprints *at, float velocity[3][BATCH],
-                            uint64_t lanes, float *blocks, bool deep, const affine_records *affine)
+FFX_INLINE void splat_batch(const ffx_flip *flip, const batch_coordinates *at,
+                            float velocity[3][BATCH], uint64_t lanes, float *blocks, bool is_3d,
+                            const affine_records *affine)
 {
     /* Hidden from the compiler, which would subtract scalars and spend a shuffle on each result. */
     const volatile quad hidden_one = quad_set(1);
     const quad one = hidden_one, volume = quad_set(flip->scales.particle_volume);
     for (; lanes; lanes &= lanes - 1) {
         const int lane = __builtin_ctzll(lanes);
-        quad *records[4]; /* Found early: later loads wait until the stores' addresses are known. */
-        hat hats[4];
+        quad *records[4]; /* Computed early, because later loads wait for the stores' addresses. */
+        hat_weights hats[4];
         quad values[3];
         FFX_UNROLL
         for (int field = 0; field < 4; field++) {
-            if (deep || field != 2) {
+            if (is_3d || field != 2) {
                 records[field] = (quad *)(blocks + field * BLOCK + at->offsets[field][lane]);
-                hats[field] = hat_of(at, field, lane, one, deep);
+                hats[field] = weights_of(at, field, lane, one, is_3d);
             }
         }
         FFX_UNROLL
-        for (int field = 0; field < 2 + deep; field++)
+        for (int field = 0; field < 2 + is_3d; field++)
             values[field] = affine ? affine->first[field][lane]
                                    : alternate(quad_set(velocity[field][lane]), one);
 
-        const hat centred = hats[CENTRES];
-        const quad share = volume * centred.x * alternate(centred.y[LOWER], centred.y[UPPER]);
+        const hat_weights centred = hats[CENTRES];
+        const quad volumes = volume * centred.x * alternate(centred.y[LOWER], centred.y[UPPER]);
         FFX_UNROLL
-        for (int z = 0; z <= deep; z++)
-            records[CENTRES][z * PLANE / 4] += share * centred.z[z];
+        for (int z = 0; z <= is_3d; z++)
+            records[CENTRES][z * PLANE / 4] += volumes * centred.z[z];
 
         FFX_UNROLL
-        for (int field = 0; field < 2 + deep; field++) {
+        for (int field = 0; field < 2 + is_3d; field++) {
             FFX_UNROLL
-            for (int row = 0; row < 2 + 2 * deep; row++) {
+            for (int row = 0; row < 2 + 2 * is_3d; row++) {
                 const int y = row % 2, z = row / 2;
                 quad value = values[field];
                 if (affine && y)
@@ -114,47 +119,48 @@ FFX_INLINE void splat_batch(const ffx_flip *flip, const footprints *at, float ve
     }
 }
 
-/* The stencil lies within a cell of the particle's own, so tiles of one colour do not meet. */
+/* A particle beside a collider adds to the grid directly. Its nodes lie within a cell of its own,
+ * so tiles of one colour still do not collide. */
 static void splat_irregular(const ffx_flip *flip, size_t i, ffx_vec3 velocity)
 {
     const ffx_grid *grid = &flip->grid;
-    ffx_stencil stencil;
-    ffx_grid_stencil(grid, flip->places.items[i], v3_load(flip->set->position, i), &stencil);
+    ffx_cut_weights weights;
+    ffx_grid_cut_weights(grid, flip->locations.items[i], v3_load(flip->set->position, i), &weights);
     for (int n = 0; n < 8; n++) {
-        if (stencil.nodes[n])
-            grid->volume[stencil.nodes[n]] +=
-                stencil.node_weights[n] * flip->scales.particle_volume;
+        if (weights.nodes[n])
+            grid->volume[weights.nodes[n]] +=
+                weights.node_weights[n] * flip->scales.particle_volume;
         for (int axis = 0; axis < 3; axis++) {
-            const uint32_t face = stencil.faces[axis][n];
+            const uint32_t face = weights.faces[axis][n];
             if (face) {
-                grid->weight[axis][face] += stencil.face_weights[axis][n];
+                grid->weight[axis][face] += weights.face_weights[axis][n];
                 grid->velocity[axis][face] +=
-                    stencil.face_weights[axis][n] * v3_get(velocity, axis);
+                    weights.face_weights[axis][n] * v3_get(velocity, axis);
             }
         }
     }
 }
 
 FFX_INLINE void splat_tile(const ffx_flip *flip, size_t tile, const tile_view *view, float *blocks,
-                           bool deep, bool affine)
+                           bool is_3d, bool affine)
 {
     for (size_t first = view->particles.begin; first < view->particles.end; first += BATCH) {
         const size_t count = min_z(BATCH, view->particles.end - first);
-        footprints at;
+        batch_coordinates at;
         affine_records records;
         float velocity[3][BATCH];
         for (size_t lane = 0; lane < count; lane += FFX_LANES) {
             wide local[3];
             positions_in_block(view, LAYOUT, wide3_load(flip->set->position, first + lane), local);
-            note_footprints(view, local, LAYOUT, deep, &at, lane);
+            store_coordinates(view, local, LAYOUT, is_3d, &at, lane);
             FFX_UNROLL
             for (int axis = 0; axis < 3; axis++)
                 wide_store(velocity[axis] + lane, lagging_velocity(flip, axis, first + lane));
             if (affine)
-                prepare_affine(flip, &at, first + lane, lane, deep, &records);
+                prepare_affine(flip, &at, first + lane, lane, is_3d, &records);
         }
         uint64_t irregular = irregular_particles(flip, tile, first, count);
-        splat_batch(flip, &at, velocity, low_bits(count) & ~irregular, blocks, deep,
+        splat_batch(flip, &at, velocity, low_bits(count) & ~irregular, blocks, is_3d,
                     affine ? &records : NULL);
         for (; irregular; irregular &= irregular - 1) {
             const size_t n = (size_t)__builtin_ctzll(irregular);
@@ -180,7 +186,7 @@ FFX_INLINE void flush_line(float *line, float *const fields[2], const strip stri
 {
     static const uint32_t lanes[FFX_GROUP] = {0, 1, 2, 3, 4, 5, 6, 7};
     FOR_PARTS (part) {
-        /* A node's sums are those of the record above it and, just before that, the one below. */
+        /* A node sums the lower half of the record above it and the upper half of the one below. */
         wide sums[4];
         wide_gather4(line + 2 + 4 * part, 4, lanes, sums);
         FFX_UNROLL
@@ -204,8 +210,8 @@ FFX_INLINE void flush_line(float *line, float *const fields[2], const strip stri
 static void flush_tile(const ffx_flip *flip, const tile_view *view, float *blocks)
 {
     const ffx_grid *grid = &flip->grid;
-    const int deep = flip->scales.dimensions == 3;
-    for (int z = view->first[1] - deep; z <= view->last[1] + deep; z++) {
+    const int is_3d = flip->scales.dimensions == 3;
+    for (int z = view->first[1] - is_3d; z <= view->last[1] + is_3d; z++) {
         strip below = {0};
         for (int y = view->first[0] - 1; y <= view->last[0] + 1; y++) {
             const strip here = strip_at(grid, view, y, z);
@@ -213,7 +219,7 @@ static void flush_tile(const ffx_flip *flip, const tile_view *view, float *block
             if (y >= view->first[0])
                 flush_line(line + CENTRES * BLOCK - LINE, (float *[]){grid->volume, grid->volume},
                            (strip[]){below, here});
-            for (int axis = 0; axis < 2 + deep; axis++)
+            for (int axis = 0; axis < 2 + is_3d; axis++)
                 flush_line(line + axis * BLOCK,
                            (float *[]){grid->velocity[axis], grid->weight[axis]},
                            (strip[]){here, here});
@@ -225,14 +231,14 @@ static void flush_tile(const ffx_flip *flip, const tile_view *view, float *block
 static void transfer_tile(const ffx_flip *flip, size_t tile, float *blocks)
 {
     const tile_view view = view_tile(flip, tile);
-    const bool deep = flip->scales.dimensions == 3;
+    const bool is_3d = flip->scales.dimensions == 3;
     if (!view.on_grid)
         return;
-    if (flip->affine && deep)
+    if (flip->affine && is_3d)
         splat_tile(flip, tile, &view, blocks, true, true);
     else if (flip->affine)
         splat_tile(flip, tile, &view, blocks, false, true);
-    else if (deep)
+    else if (is_3d)
         splat_tile(flip, tile, &view, blocks, true, false);
     else
         splat_tile(flip, tile, &view, blocks, false, false);
@@ -245,32 +251,46 @@ static uint32_t colour_of(uint64_t tile)
            ffx_tile_coordinate(tile, 2) % 2 * 4;
 }
 
-void FFX_KERNEL(ffx_flip_to_grid)(ffx_flip *flip)
+static void clear_sums(const void *job, ffx_range rows)
 {
-    const ffx_grid *grid = &flip->grid;
+    const ffx_grid *grid = job;
     float *const sums[] = {grid->volume,    grid->velocity[0], grid->weight[0], grid->velocity[1],
                            grid->weight[1], grid->velocity[2], grid->weight[2]};
-    const ffx_tile_table *tiles = &flip->bins.tiles;
-    const ffx_blocks blocks = ffx_blocks_of(grid->rows.end * ROW, 8192);
-    const int threads = ffx_threads_for(flip->handle.context, flip->set->count);
-    const uint32_t colours = 1u << flip->scales.dimensions;
-    tile_queue queues[8];
-    for (uint32_t colour = 0; colour < colours; colour++)
-        fill_queue(flip, threads, &queues[colour]);
-    FFX_PARALLEL(threads)
-    {
-        float *scratch = memset(scratch_of_thread(flip), 0, sizeof(float[4 * BLOCK]));
-#pragma omp for schedule(static)
-        for (size_t block = 0; block < blocks.count; block++) {
-            const ffx_range cells = ffx_block(blocks, block);
-            for (size_t field = 0; field < sizeof sums / sizeof *sums; field++)
-                memset(sums[field] + cells.begin, 0, (cells.end - cells.begin) * sizeof(float));
-        }
-        for (uint32_t colour = 0; colour < colours; colour++) {
-            for (size_t tile; take_tile(&queues[colour], &tile);)
-                if (colour_of(tiles->keys[tile]) == colour)
-                    transfer_tile(flip, tile, scratch);
-#pragma omp barrier
-        }
+    for (size_t field = 0; field < FFX_COUNT_OF(sums); field++)
+        memset(sums[field] + rows.begin * ROW, 0, (rows.end - rows.begin) * ROW * sizeof(float));
+}
+
+typedef struct colour_job {
+    const ffx_flip *flip;
+    size_t runs;
+    uint32_t colour;
+} colour_job;
+
+static void transfer_run(const void *opaque, size_t run, size_t worker)
+{
+    const colour_job job = *(const colour_job *)opaque;
+    const ffx_flip *flip = job.flip;
+    float *blocks = flip->tile_scratch + worker * TILE_SCRATCH;
+    if (!flip->scratch_is_zero[worker]) { /* From then on, flush_tile leaves it zero. */
+        memset(blocks, 0, sizeof(float[4 * BLOCK]));
+        flip->scratch_is_zero[worker] = true;
     }
+    const ffx_range tiles = tiles_of_run(flip, run, job.runs);
+    for (size_t tile = tiles.begin; tile < tiles.end; tile++)
+        if (colour_of(flip->bins.tiles.keys[tile]) == job.colour)
+            transfer_tile(flip, tile, blocks);
+}
+
+ffx_status FFX_KERNEL(ffx_flip_to_grid)(ffx_flip *flip)
+{
+    ffx_context *context = flip->handle.context;
+    const size_t workers = (size_t)ffx_thread_count(context), rows = flip->grid.rows.end;
+    FFX_TRY(FFX_RESERVE(context, flip->tile_scratch, workers * TILE_SCRATCH));
+    FFX_TRY(FFX_RESERVE(context, flip->scratch_is_zero, workers));
+    memset(flip->scratch_is_zero, 0, workers * sizeof *flip->scratch_is_zero);
+    ffx_parallel_for(context, 0, rows, 2 * rows, clear_sums, &flip->grid);
+    for (colour_job job = {flip, run_count(flip), 0}; job.colour < 1u << flip->scales.dimensions;
+         job.colour++)
+        ffx_parallel_tasks(context, job.runs, flip->set->count, transfer_run, &job);
+    return FFX_OK;
 }

@@ -1,5 +1,5 @@
-/* Cutting one brick of elements. Along each axis, sample number s of the whole grid lies s / 4 +
- * 5/8 cells from the domain's lower wall, so that element c has the samples 4 c to 4 c + 3. */
+/* Cutting one brick of 4 x 4 x 4 elements. Along each axis, sample s of the whole grid lies s / 4 +
+ * 5/8 cells from the domain's lower wall, so element c has the samples 4 c to 4 c + 3. */
 #ifndef FFX_GRID_CUT_CELLS_BRICK_H
 #define FFX_GRID_CUT_CELLS_BRICK_H
 
@@ -11,30 +11,31 @@ enum {
     BRICK_ELEMENTS = BRICK * BRICK * BRICK,
     FIRST_SAMPLE = -2,
     UNIT_NORMAL = 32767,
-    MAX_RECORDS = 12, /* Of an element. */
+    MAX_RECORDS = 12, /* The most ffx_piece records of one element. */
 };
 
 /* The domain's lower wall, in samples. */
 #define WALL_SAMPLE (-2.5)
 
-/* In samples. They lie a hair off their places, so that no wall at a round coordinate meets them.
- */
+/* A small offset of all samples, in samples, so that no wall at a round coordinate passes exactly
+ * through them. */
 static const double OFF_GRID[3] = {0.00124, 0.00228, 0.00332};
 
-/* Where the link from a sample first meets a surface. */
+/* Where the link from a sample to its neighbour first meets a collider's surface. */
 typedef struct ffx_link_hit {
-    float reach;       /* The share of the link. */
+    float distance;    /* From the sample, as a fraction of the link. */
     int16_t normal[3]; /* Times UNIT_NORMAL. */
     bool from_inside;  /* The sample lies behind the surface of a solid. */
     uint32_t collider;
 } ffx_link_hit;
 
+/* A worker's scratch for cutting one brick. */
 typedef struct ffx_crossings {
     const ffx_grid_frame *frame;
     int32_t first[3];               /* The brick's first sample. */
-    int32_t least[3], most[3];      /* Its samples that lie in the domain. */
-    uint64_t cut;                   /* The elements with a blocked link. */
-    bool buried;                    /* It lies wholly within a solid. */
+    int32_t least[3], most[3];      /* The range of its samples that lie in the domain. */
+    uint64_t cut;                   /* A bit for each element with a blocked link. */
+    bool buried;                    /* The brick lies wholly within a solid. */
     uint64_t solid[BRICK_ELEMENTS]; /* By element: the samples that lie within a convex solid. */
     /* By element and by direction, 2 axis + side. A hit is valid only where its link is blocked. */
     uint64_t blocked[BRICK_ELEMENTS][6];
@@ -43,7 +44,8 @@ typedef struct ffx_crossings {
     ffx_holes holes; /* Of one mesh at a time. */
 } ffx_crossings;
 
-/* crossings.c. `corner` is the brick's first element, counted from the domain's corner. */
+/* crossings.c. The world bounds of a cube of elements. `corner` is its first element, counted from
+ * the domain's corner. */
 ffx_box ffx_brick_bounds(const ffx_grid_frame *frame, const int32_t corner[3], int elements);
 void ffx_crossings_begin(ffx_crossings *brick, const ffx_grid_frame *frame,
                          const int32_t corner[3]);

@@ -4,14 +4,13 @@
 #include "core/memory.h"
 #include "exec/parallel.h"
 
-#include <omp.h>
 #include <stdatomic.h>
 #include <string.h>
 
 typedef struct ffx_brick_task {
     int32_t corner[3];   /* Its first element, from the domain's corner. */
-    uint32_t grid_tile;  /* In the grid's rows, */
-    uint32_t tile, part; /* and in the cache. */
+    uint32_t grid_tile;  /* The brick's tile in the grid's rows. */
+    uint32_t tile, part; /* Its tile in the cache, and its number within that. */
     ffx_brick last;      /* The same brick in the last cache. */
     bool done;
 } brick_task;
@@ -40,7 +39,8 @@ static void corner_of_tile(uint64_t key, int32_t corner[3])
         corner[axis] = (int32_t)ffx_tile_coordinate(key, axis) * ROW - FIRST_CELL;
 }
 
-/* Of all that the sites follow from: the rows, in their order, and the colliders in them. */
+/* A hash of all that the cut nodes depend on: the rows, in their order, and the colliders in them.
+ */
 static uint64_t signature_of_layout(const ffx_grid *grid, const ffx_colliders *colliders)
 {
     uint64_t signature = 0;
@@ -54,7 +54,7 @@ static uint64_t signature_of_layout(const ffx_grid *grid, const ffx_colliders *c
     return hash_u64(signature) | 1;
 }
 
-/* Lists the bricks of a grid tile that have rows. */
+/* Adds a task for each brick of a tile that has rows, if a collider is near the tile. */
 static ffx_status list_bricks(ffx_grid *grid, const ffx_colliders *colliders, uint32_t grid_tile,
                               size_t *count)
 {
@@ -101,6 +101,7 @@ static size_t cut_brick(const ffx_grid *grid, const ffx_colliders *colliders,
     return ffx_crossings_to_pieces(brick);
 }
 
+/* Sets `first_record` for a brick's elements. */
 static void index_records(const ffx_grid *grid, const brick_task *task, ffx_brick brick)
 {
     const ffx_cut_cells *cut = &grid->cut;
@@ -116,11 +117,23 @@ static void index_records(const ffx_grid *grid, const brick_task *task, ffx_bric
     }
 }
 
-/* `used` counts the records that are asked for, also those that found no room. */
-static void run_task(ffx_grid *grid, const ffx_colliders *colliders, brick_task *task,
-                     ffx_crossings *scratch, atomic_size_t *used)
+typedef struct cut_job {
+    const ffx_grid *grid;
+    const ffx_colliders *colliders;
+    atomic_size_t *used; /* The records asked for, including those that did not fit. */
+} cut_job;
+
+/* Cuts a brick, or copies it from the last cache. It stays undone if its records do not fit. */
+static void run_task(const void *opaque, size_t index, size_t worker)
 {
-    ffx_cut_cells *cut = &grid->cut;
+    const cut_job *job = opaque;
+    const ffx_grid *grid = job->grid;
+    const ffx_colliders *colliders = job->colliders;
+    const ffx_cut_cells *cut = &grid->cut;
+    brick_task *task = &cut->tasks[index];
+    if (task->done)
+        return;
+    ffx_crossings *scratch = &cut->crossings[worker];
     ffx_brick brick = {.signature = signature_of(
                            grid, colliders, ffx_brick_bounds(&grid->frame, task->corner, BRICK))};
     const ffx_piece *records = scratch->records;
@@ -131,8 +144,9 @@ static void run_task(ffx_grid *grid, const ffx_colliders *colliders, brick_task 
         records = cut->last_cache.records + task->last.first;
     }
     if (brick.count > 0) {
-        const size_t first = atomic_fetch_add_explicit(used, brick.count, memory_order_relaxed);
-        if (first + brick.count > cut->cache.room)
+        const size_t first =
+            atomic_fetch_add_explicit(job->used, brick.count, memory_order_relaxed);
+        if (first + brick.count > cut->cache.capacity)
             return;
         brick.first = (uint32_t)first;
         memcpy(cut->cache.records + first, records, brick.count * sizeof *records);
@@ -142,34 +156,29 @@ static void run_task(ffx_grid *grid, const ffx_colliders *colliders, brick_task 
     task->done = true;
 }
 
-/* Workers may not allocate, so bricks that found no room are cut again once there is. */
+/* Workers may not allocate, so bricks that did not fit are cut again after the cache has grown. */
 static ffx_status run_tasks(ffx_grid *grid, const ffx_colliders *colliders, size_t count)
 {
     ffx_cut_cells *cut = &grid->cut;
-    const int threads = ffx_threads_for(grid->context, 64 * count);
-    FFX_TRY(FFX_RESERVE(grid->context, cut->crossings, (size_t)threads));
-    size_t wanted = max_z(cut->last_cache.room, 1);
+    FFX_TRY(FFX_RESERVE(grid->context, cut->crossings, (size_t)ffx_thread_count(grid->context)));
+    size_t wanted = max_z(cut->last_cache.capacity, 1);
     for (size_t first_free = 1;;) {
         FFX_TRY(FFX_GROW(grid->context, cut->cache.records, wanted));
-        cut->cache.room = max_z(cut->cache.room, wanted);
+        cut->cache.capacity = max_z(cut->cache.capacity, wanted);
         atomic_size_t used = first_free;
-        FFX_PARALLEL(threads)
-#pragma omp for schedule(dynamic, 4) nowait
-        for (size_t n = 0; n < count; n++)
-            if (!cut->tasks[n].done)
-                run_task(grid, colliders, &cut->tasks[n], &cut->crossings[omp_get_thread_num()],
-                         &used);
-        if (used <= cut->cache.room)
+        ffx_parallel_tasks(grid->context, count, 64 * count, run_task,
+                           &(cut_job){grid, colliders, &used});
+        if (used <= cut->cache.capacity)
             return FFX_OK;
-        first_free = cut->cache.room;
+        first_free = cut->cache.capacity;
         wanted = used + used / 4 + BRICK_ELEMENTS * MAX_RECORDS;
     }
 }
 
-static ffx_status cut_anew(ffx_grid *grid, const ffx_colliders *colliders)
+static ffx_status cut_all_bricks(ffx_grid *grid, const ffx_colliders *colliders)
 {
     ffx_cut_cells *cut = &grid->cut;
-    cut->site_count = 0;
+    cut->cut_node_count = 0;
     FFX_SWAP(cut->cache, cut->last_cache);
     FFX_TRY(ffx_tile_table_clear(grid->context, &cut->cache.tiles));
     size_t count = 0;
@@ -180,7 +189,7 @@ static ffx_status cut_anew(ffx_grid *grid, const ffx_colliders *colliders)
     FFX_TRY(FFX_RESERVE(grid->context, cut->first_record, grid->rows.end * ROW));
     memset(cut->first_record, 0, grid->rows.end * ROW * sizeof *cut->first_record);
     FFX_TRY(run_tasks(grid, colliders, count));
-    return ffx_grid_find_sites(grid);
+    return ffx_grid_find_cut_nodes(grid);
 }
 
 ffx_status ffx_grid_cut(ffx_grid *grid, const ffx_colliders *colliders)
@@ -189,15 +198,15 @@ ffx_status ffx_grid_cut(ffx_grid *grid, const ffx_colliders *colliders)
     const uint64_t last_layout = cut->layout_signature;
     cut->layout_signature = cut->virtual_count = cut->irregular_count = cut->patch_count = 0;
     if (colliders->count == 0) {
-        cut->site_count = 0;
+        cut->cut_node_count = 0;
         return FFX_OK;
     }
     cut->frame_signature = signature_of_frame(&grid->frame);
     const uint64_t layout = signature_of_layout(grid, colliders);
     if (layout != last_layout)
-        FFX_TRY(cut_anew(grid, colliders));
+        FFX_TRY(cut_all_bricks(grid, colliders));
     cut->layout_signature = layout;
-    ffx_grid_clear_sites(grid);
+    ffx_grid_clear_cut_nodes(grid);
     return FFX_OK;
 }
 
@@ -212,10 +221,11 @@ void ffx_cut_cells_free(ffx_cut_cells *cut)
 {
     free_cache(&cut->cache);
     free_cache(&cut->last_cache);
-    void *const arrays[] = {cut->crossings,   cut->tasks,         cut->first_record, cut->cut_bits,
-                            cut->sites,       cut->site_bits,     cut->first_site,   cut->occupied,
-                            cut->reached,     cut->virtual_nodes, cut->irregular,    cut->patches,
-                            cut->has_virtual, cut->hat_lengths,   cut->first_patch};
+    void *const arrays[] = {cut->crossings,        cut->tasks,         cut->first_record,
+                            cut->cut_element_bits, cut->cut_nodes,     cut->cut_node_bits,
+                            cut->first_cut_node,   cut->occupied,      cut->reached,
+                            cut->virtual_nodes,    cut->irregular,     cut->patches,
+                            cut->has_virtual,      cut->hat_integrals, cut->first_patch};
     for (size_t n = 0; n < FFX_COUNT_OF(arrays); n++)
         ffx_free(arrays[n]);
 }

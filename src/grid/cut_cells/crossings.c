@@ -1,5 +1,6 @@
 /* Finds where the lines of samples cross the colliders' surfaces. It works in doubles, and in the
- * samples of the whole grid, so that all lines and bricks agree on the side of every sample. */
+ * sample coordinates of the whole grid, so that all lines and bricks agree on every sample's side.
+ */
 #include "grid/cut_cells/brick.h"
 
 #include "geometry/facets.h"
@@ -9,7 +10,8 @@
 
 /* In samples. Solids grow by this, which closes the seam that rounding leaves where two touch. */
 static const double SEAM = 0.0005;
-/* In samples. A surface this far outside the domain still lines its wall, and bears the load. */
+/* In samples. A surface this far outside the domain still covers the domain's wall, and bears the
+ * liquid's load. */
 static const double FLUSH = 0.02;
 
 ffx_box ffx_brick_bounds(const ffx_grid_frame *frame, const int32_t corner[3], int elements)
@@ -37,13 +39,14 @@ void ffx_crossings_begin(ffx_crossings *brick, const ffx_grid_frame *frame, cons
     }
 }
 
+/* Where one line of samples crosses a surface. */
 typedef struct crossing {
     int axis;
-    int32_t line[3]; /* The samples along the two other axes. */
-    double at;
+    int32_t line[3]; /* The line's sample coordinates along the two other axes. */
+    double at;       /* Along `axis`, in samples. */
     ffx_vec3 normal; /* Unit, and out of a solid. */
     bool shell;
-    ffx_holes *holes; /* NULL unless it is of a solid mesh that is not closed. */
+    ffx_holes *holes; /* NULL unless the surface is a solid mesh that is not closed. */
     uint32_t collider;
 } crossing;
 
@@ -60,12 +63,12 @@ static void block_link(ffx_crossings *brick, const crossing *c, int32_t sample, 
 
     uint64_t *blocked = &brick->blocked[element][2 * c->axis + side];
     ffx_link_hit *hit = &brick->hits[element][2 * c->axis + side][bit];
-    const float reach = (float)fabs(c->at - sample);
-    if (*blocked >> bit & 1 && hit->reach <= reach)
+    const float distance = (float)fabs(c->at - sample);
+    if (*blocked >> bit & 1 && hit->distance <= distance)
         return;
     *blocked |= UINT64_C(1) << bit;
     *hit =
-        (ffx_link_hit){reach,
+        (ffx_link_hit){distance,
                        {(int16_t)(UNIT_NORMAL * c->normal.x), (int16_t)(UNIT_NORMAL * c->normal.y),
                         (int16_t)(UNIT_NORMAL * c->normal.z)},
                        !c->shell && (v3_get(c->normal, c->axis) > 0) == (side == UPPER),
@@ -92,42 +95,42 @@ static void add_crossing(ffx_crossings *brick, const crossing *c)
         block_link(brick, c, below + 1, LOWER);
 }
 
-/* From a solid's own frame, with the origin at its form's centre, to samples. */
-typedef struct placement {
+/* The transform from a shape's frame, with the origin at its geometry's centre, to samples. */
+typedef struct sample_transform {
     ffx_precise axes[3], origin;
     double scale; /* Samples per metre. */
-} placement;
+} sample_transform;
 
-static placement place_solid(const ffx_grid_frame *frame, const ffx_posed_shape *posed,
-                             ffx_vec3 centre)
+static sample_transform transform_of(const ffx_grid_frame *frame, const ffx_posed_shape *posed,
+                                     ffx_vec3 centre)
 {
-    placement place = {.scale = SAMPLES / (double)frame->cell_size};
+    sample_transform transform = {.scale = SAMPLES / (double)frame->cell_size};
     ffx_precise world = d3_of(posed->position);
     for (int axis = 0; axis < 3; axis++) {
-        place.axes[axis] = d3_of(posed->axes[axis]);
-        world = d3_add_scaled(world, place.axes[axis], v3_get(centre, axis));
+        transform.axes[axis] = d3_of(posed->axes[axis]);
+        world = d3_add_scaled(world, transform.axes[axis], v3_get(centre, axis));
     }
     double origin[3];
     d3_store(origin, world);
     for (int axis = 0; axis < 3; axis++)
         origin[axis] = axis < frame->dimensions
-                           ? (origin[axis] - frame->axes[axis].origin) * place.scale + WALL_SAMPLE -
-                                 OFF_GRID[axis]
-                           : origin[axis] * place.scale;
-    place.origin = d3_load(origin);
-    return place;
+                           ? (origin[axis] - frame->axes[axis].origin) * transform.scale +
+                                 WALL_SAMPLE - OFF_GRID[axis]
+                           : origin[axis] * transform.scale;
+    transform.origin = d3_load(origin);
+    return transform;
 }
 
 /* Convex solids. Lengths are in samples. */
 
-/* The part of the line start + t way that lies in a solid, and the normals at its ends. */
+/* The part of the line start + t direction that lies in a solid, and the normals at its ends. */
 typedef struct chord {
     double ends[2];
     ffx_precise normals[2];
 } chord;
 
 typedef struct ray {
-    ffx_precise start, way;
+    ffx_precise start, direction;
 } ray;
 
 static const chord WHOLE_LINE = {.ends = {-INFINITY, INFINITY}};
@@ -135,7 +138,7 @@ static const chord NO_CHORD = {.ends = {INFINITY, -INFINITY}};
 
 static void clip_to_slab(chord *c, ray line, ffx_precise normal, double least, double most)
 {
-    const double height = d3_dot(line.start, normal), rise = d3_dot(line.way, normal);
+    const double height = d3_dot(line.start, normal), rise = d3_dot(line.direction, normal);
     if (rise == 0) {
         *c = height < least || height > most ? NO_CHORD : *c;
         return;
@@ -154,24 +157,25 @@ static void clip_to_slab(chord *c, ray line, ffx_precise normal, double least, d
 
 static chord chord_of_ball(ray line, double radius)
 {
-    const double speed = d3_square(line.way);
+    const double speed = d3_square(line.direction);
     if (speed < 1e-20)
         return d3_square(line.start) < radius * radius ? WHOLE_LINE : NO_CHORD;
-    const double middle = -d3_dot(line.start, line.way) / speed;
-    const double depth = radius * radius - d3_square(d3_add_scaled(line.start, line.way, middle));
+    const double middle = -d3_dot(line.start, line.direction) / speed;
+    const double depth =
+        radius * radius - d3_square(d3_add_scaled(line.start, line.direction, middle));
     if (depth <= 0)
         return NO_CHORD;
     const double half = sqrt(depth / speed);
     chord c = {.ends = {middle - half, middle + half}};
     for (int end = 0; end < 2; end++)
-        c.normals[end] = d3_add_scaled(line.start, line.way, c.ends[end]);
+        c.normals[end] = d3_add_scaled(line.start, line.direction, c.ends[end]);
     return c;
 }
 
 static chord chord_of_cylinder(ray line, ffx_precise axis, double half_length, double radius)
 {
     const ray across = {d3_add_scaled(line.start, axis, -d3_dot(line.start, axis)),
-                        d3_add_scaled(line.way, axis, -d3_dot(line.way, axis))};
+                        d3_add_scaled(line.direction, axis, -d3_dot(line.direction, axis))};
     chord c = chord_of_ball(across, radius);
     clip_to_slab(&c, line, axis, -half_length, half_length);
     return c.ends[0] < c.ends[1] ? c : NO_CHORD;
@@ -183,7 +187,7 @@ static chord chord_of_capsule(ray line, ffx_precise axis, double half_length, do
         return chord_of_ball(line, radius);
     chord c = chord_of_cylinder(line, axis, half_length, radius);
     for (int sign = -1; sign <= 1; sign += 2) {
-        const ray shifted = {d3_add_scaled(line.start, axis, sign * half_length), line.way};
+        const ray shifted = {d3_add_scaled(line.start, axis, sign * half_length), line.direction};
         const chord ball = chord_of_ball(shifted, radius);
         for (int end = 0; end < 2; end++) {
             if (end ? ball.ends[1] > c.ends[1] : ball.ends[0] < c.ends[0]) {
@@ -219,10 +223,10 @@ static chord chord_of(const ffx_posed_shape *posed, double scale, ray line)
     }
 }
 
-static ffx_precise turn_to_solid(const placement *place, ffx_precise v)
+static ffx_precise turn_to_solid(const sample_transform *transform, ffx_precise v)
 {
-    return (ffx_precise){d3_dot(v, place->axes[0]), d3_dot(v, place->axes[1]),
-                         d3_dot(v, place->axes[2])};
+    return (ffx_precise){d3_dot(v, transform->axes[0]), d3_dot(v, transform->axes[1]),
+                         d3_dot(v, transform->axes[2])};
 }
 
 static ffx_vec3 unit_in_scene(const ffx_posed_shape *posed, ffx_vec3 normal)
@@ -230,7 +234,7 @@ static ffx_vec3 unit_in_scene(const ffx_posed_shape *posed, ffx_vec3 normal)
     return v3_unit(v3(normal.x, normal.y, posed->dimensions == 3 ? normal.z : 0));
 }
 
-/* Marks the samples of a line along x that lie on a chord. */
+/* Marks as solid the samples of a line along x that lie on a chord. */
 static void mark_solid(ffx_crossings *brick, const int32_t line[3], const chord *c)
 {
     const double first = brick->first[0];
@@ -245,17 +249,17 @@ static void mark_solid(ffx_crossings *brick, const int32_t line[3], const chord 
 
 static void cross_convex(ffx_crossings *brick, const ffx_posed_shape *posed, crossing *c)
 {
-    const placement place = place_solid(brick->frame, posed, posed->geometry->center);
+    const sample_transform transform = transform_of(brick->frame, posed, posed->geometry->center);
     const int axis = c->axis, u = (axis + 1) % 3, v = (axis + 2) % 3;
-    const ffx_precise way = turn_to_solid(&place, d3_of(v3_along(axis, 1)));
+    const ffx_precise direction = turn_to_solid(&transform, d3_of(v3_along(axis, 1)));
     for (c->line[v] = brick->least[v]; c->line[v] <= brick->most[v]; c->line[v]++) {
         for (c->line[u] = brick->least[u]; c->line[u] <= brick->most[u]; c->line[u]++) {
             double start[3] = {0};
             start[u] = c->line[u];
             start[v] = c->line[v];
-            const ffx_precise offset = d3_add_scaled(d3_load(start), place.origin, -1);
-            const chord found =
-                chord_of(posed, place.scale, (ray){turn_to_solid(&place, offset), way});
+            const ffx_precise offset = d3_add_scaled(d3_load(start), transform.origin, -1);
+            const chord found = chord_of(posed, transform.scale,
+                                         (ray){turn_to_solid(&transform, offset), direction});
             if (axis == 0)
                 mark_solid(brick, c->line, &found);
             for (int end = 0; end < 2 && found.ends[0] < found.ends[1]; end++) {
@@ -272,7 +276,7 @@ static void cross_convex(ffx_crossings *brick, const ffx_posed_shape *posed, cro
 
 /* Meshes */
 
-/* The search for holes sees a wider range of lines than the brick has. */
+/* Skips the lines outside the brick, which the search for holes also visits. */
 static void add_if_in_brick(ffx_crossings *brick, const crossing *c)
 {
     const int u = (c->axis + 1) % 3, v = (c->axis + 2) % 3;
@@ -281,7 +285,7 @@ static void add_if_in_brick(ffx_crossings *brick, const crossing *c)
         add_crossing(brick, c);
 }
 
-static void note_for_holes(const crossing *c)
+static void record_for_holes(const crossing *c)
 {
     if (c->at >= c->holes->least[c->axis] && c->at < c->holes->most[c->axis]) {
         int32_t sample[3] = {c->line[0], c->line[1], c->line[2]};
@@ -290,7 +294,7 @@ static void note_for_holes(const crossing *c)
     }
 }
 
-/* Two facets compute the same products for their common edge, so no line slips between them. */
+/* Two triangles compute the same products for their common edge, so no line slips between them. */
 static void cross_facet(ffx_crossings *brick, double corners[3][3], const int32_t least[3],
                         const int32_t most[3], const ffx_posed_shape *posed, crossing *c)
 {
@@ -315,7 +319,7 @@ static void cross_facet(ffx_crossings *brick, double corners[3][3], const int32_
                 c->normal = unit_in_scene(posed, d3_rounded(normal));
             }
             if (c->holes) {
-                note_for_holes(c);
+                record_for_holes(c);
                 add_if_in_brick(brick, c);
             } else {
                 add_crossing(brick, c);
@@ -359,8 +363,8 @@ static void cross_mesh(ffx_crossings *brick, ffx_box bounds, const ffx_posed_sha
                        crossing *c)
 {
     const ffx_facets mesh = ffx_posed_facets(posed);
-    const placement place = place_solid(brick->frame, posed, mesh.centre);
-    const double scale = place.scale * mesh.unit;
+    const sample_transform transform = transform_of(brick->frame, posed, mesh.centre);
+    const double scale = transform.scale * mesh.unit;
     const int32_t *first = brick->least, *last = brick->most;
     if (!c->shell && !mesh.oriented->closed) {
         c->holes = begin_holes(brick, posed);
@@ -378,9 +382,10 @@ static void cross_mesh(ffx_crossings *brick, ffx_box bounds, const ffx_posed_sha
         double corners[3][3];
         for (int n = 0; n < 3; n++) {
             const ffx_vec3 corner = mesh.oriented->facets[item].corners[n];
-            ffx_precise point = d3_add_scaled(place.origin, place.axes[0], scale * corner.x);
-            point = d3_add_scaled(point, place.axes[1], scale * corner.y);
-            d3_store(corners[n], d3_add_scaled(point, place.axes[2], scale * corner.z));
+            ffx_precise point =
+                d3_add_scaled(transform.origin, transform.axes[0], scale * corner.x);
+            point = d3_add_scaled(point, transform.axes[1], scale * corner.y);
+            d3_store(corners[n], d3_add_scaled(point, transform.axes[2], scale * corner.z));
         }
         int32_t least[3], most[3];
         for (int axis = 0; axis < 3; axis++) {

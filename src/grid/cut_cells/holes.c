@@ -1,3 +1,4 @@
+/* Finds the links that pass through a mesh's holes, by following the surface's open edges. */
 #include "grid/cut_cells/holes.h"
 
 #include "geometry/facets.h"
@@ -8,7 +9,7 @@ _Static_assert(3 * HOLES_SAMPLES <= UINT16_MAX, "a link's number must fit in `li
 
 static const int STRIDE[3] = {1, HOLES_SIDE, HOLES_SIDE *HOLES_SIDE};
 
-static int place_along(int sample, int axis)
+static int index_along(int sample, int axis)
 {
     return sample / STRIDE[axis] % HOLES_SIDE;
 }
@@ -49,12 +50,13 @@ void ffx_holes_note_facet(ffx_holes *holes, const int32_t sample[3], int axis, b
 int ffx_holes_locate(const ffx_holes *holes, int link, int32_t sample[3])
 {
     for (int n = 0; n < 3; n++)
-        sample[n] = holes->least[n] + place_along(link / 3, n);
+        sample[n] = holes->least[n] + index_along(link / 3, n);
     return link % 3;
 }
 
-/* Particles go by the distance field, which is smoother across a wide hole than the rays' vote.
- * Close to the facets it is too rough to agree with their crossings. */
+/* Particles collide with the distance field, which is smoother across a wide hole than the ray
+ * test, so the field decides. Close to the triangles it is too rough to agree with their crossings.
+ */
 static bool contains(const ffx_posed_shape *posed, ffx_vec3 point)
 {
     if (posed->mesh_query)
@@ -70,10 +72,10 @@ static bool contains(const ffx_posed_shape *posed, ffx_vec3 point)
 static bool is_inside(ffx_holes *holes, int sample)
 {
     if (holes->votes[sample] == 0) {
-        const ffx_vec3 place =
-            v3(place_along(sample, 0), place_along(sample, 1), place_along(sample, 2));
+        const ffx_vec3 index =
+            v3(index_along(sample, 0), index_along(sample, 1), index_along(sample, 2));
         holes->votes[sample] =
-            contains(holes->posed, v3_add_scaled(holes->origin, place, holes->step)) ? 1 : -1;
+            contains(holes->posed, v3_add_scaled(holes->origin, index, holes->step)) ? 1 : -1;
     }
     return holes->votes[sample] > 0;
 }
@@ -85,8 +87,8 @@ static void close_if_leaking(ffx_holes *holes, int link)
         add_crossing(holes, link, is_inside(holes, from));
 }
 
-/* A path round four links enters a closed surface as often as it leaves it. Where it does not, the
- * surface ends within them, and one of them leaks. */
+/* A loop of four links enters a closed surface as often as it leaves it. If it does not, the
+ * surface ends within the loop, and one of the links leaks. */
 static void check_square(ffx_holes *holes, int corner, int u, int v)
 {
     const int links[4] = {3 * corner + u, 3 * (corner + STRIDE[u]) + v,
@@ -97,19 +99,19 @@ static void check_square(ffx_holes *holes, int corner, int u, int v)
             close_if_leaking(holes, links[n]);
 }
 
-static void check_squares_round(ffx_holes *holes, int link)
+static void check_squares_around(ffx_holes *holes, int link)
 {
     const int sample = link / 3, axis = link % 3;
     for (int turn = 1; turn < 3; turn++) {
-        const int across = (axis + turn) % 3, place = place_along(sample, across);
-        if (place > 0)
+        const int across = (axis + turn) % 3, index = index_along(sample, across);
+        if (index > 0)
             check_square(holes, sample - STRIDE[across], axis, across);
-        if (place < last_along(holes, across))
+        if (index < last_along(holes, across))
             check_square(holes, sample, axis, across);
     }
 }
 
-/* Compares the ends of every element's length of a line. */
+/* Looks for leaks along a line, by testing a sample in every element. */
 static void check_line(ffx_holes *holes, int start, int axis)
 {
     const int last = last_along(holes, axis), stride = STRIDE[axis];
@@ -125,7 +127,7 @@ static void check_line(ffx_holes *holes, int start, int axis)
     }
 }
 
-/* The rim of a wide hole may lie out of range, so lines on the range's faces look for it. */
+/* The edge of a wide hole may lie out of range, so lines on the range's faces are tested too. */
 static void check_outer_lines(ffx_holes *holes, int axis)
 {
     const int u = (axis + 1) % 3, v = (axis + 2) % 3;
@@ -143,6 +145,6 @@ size_t ffx_holes_find(ffx_holes *holes)
     for (int axis = 0; axis < 3; axis++)
         check_outer_lines(holes, axis);
     for (size_t n = 0; n < holes->link_count; n++)
-        check_squares_round(holes, holes->links[n]);
+        check_squares_around(holes, holes->links[n]);
     return first;
 }

@@ -1,6 +1,6 @@
+/* Locates points among the pieces of cut elements, and gives their interpolation weights. */
 #include "grid/cut_cells/interpolation.h"
 
-#include "exec/parallel.h"
 #include "grid/cut_cells/brick.h"
 #include "grid/cut_cells/cut_nodes.h"
 
@@ -12,27 +12,29 @@ static void corners_of(const ffx_grid *grid, size_t element, size_t cells[8])
             cells[corner + (1 << axis)] = ffx_cell_beside(&grid->rows, cells[corner], axis, UPPER);
 }
 
-static bool is_split(const ffx_site *site)
+static bool is_split(const ffx_cut_node *cut_node)
 {
-    return site->copy_count > 1;
+    return cut_node->copy_count > 1;
 }
 
-static bool is_at_rim(const ffx_site *site)
+static bool is_at_rim(const ffx_cut_node *cut_node)
 {
-    return site->rims != 0;
+    return cut_node->rims != 0;
 }
 
-static inline bool any_corner(const ffx_grid *grid, size_t element, bool (*test)(const ffx_site *))
+static inline bool any_corner(const ffx_grid *grid, size_t element,
+                              bool (*test)(const ffx_cut_node *))
 {
     size_t cells[8];
     corners_of(grid, element, cells);
     for (int corner = 0; corner < 8; corner++)
-        if (ffx_grid_is_cut(grid, cells[corner]) && test(ffx_site_at(&grid->cut, cells[corner])))
+        if (ffx_grid_is_cut(grid, cells[corner]) &&
+            test(ffx_cut_node_at(&grid->cut, cells[corner])))
             return true;
     return false;
 }
 
-/* The piece with a sample, or -1 if that is solid. */
+/* The piece that has a sample, or -1 if the sample is solid. */
 static inline int piece_with(const ffx_piece *pieces, const int sample[3])
 {
     const int bit = sample[0] + SAMPLES * (sample[1] + SAMPLES * sample[2]);
@@ -42,12 +44,13 @@ static inline int piece_with(const ffx_piece *pieces, const int sample[3])
     return pieces ? -1 : 0;
 }
 
-/* One of the eight samples round a point: `flips` has a bit for each axis along which it is not the
- * nearest. Returns its place, or none if it is solid, and sets the way to it in cells. */
-static ffx_place sample_near(const ffx_grid *grid, size_t element, const float offset[3],
-                             unsigned flips, float way[3])
+/* Locates one of the eight samples around a point: `flips` has a bit for each axis along which it
+ * is not the nearest. The location is zero if the sample is solid. `to_sample` gets the offset in
+ * cells. */
+static ffx_location sample_near(const ffx_grid *grid, size_t element, const float offset[3],
+                                unsigned flips, float to_sample[3])
 {
-    ffx_place place = {.element = (uint32_t)element};
+    ffx_location location = {.element = (uint32_t)element};
     int sample[3] = {0};
     for (int axis = 0; axis < grid->frame.dimensions; axis++) {
         const float along = SAMPLES * offset[axis];
@@ -56,39 +59,40 @@ static ffx_place sample_near(const ffx_grid *grid, size_t element, const float o
             k += along - (float)k < 0.5f ? -1 : 1;
         const int32_t number = SAMPLES * ffx_grid_coordinate(grid, element, axis) + k;
         if (number < FIRST_SAMPLE || number > grid->frame.axes[axis].last_sample)
-            return (ffx_place){0};
-        way[axis] = ((float)k + 0.5f + (float)OFF_GRID[axis] - along) / SAMPLES;
+            return (ffx_location){0};
+        to_sample[axis] = ((float)k + 0.5f + (float)OFF_GRID[axis] - along) / SAMPLES;
         sample[axis] = k & (SAMPLES - 1);
         if (k != sample[axis]) {
-            place.element = (uint32_t)ffx_cell_beside(&grid->rows, place.element, axis, k > 0);
-            place.displaced = true;
+            location.element =
+                (uint32_t)ffx_cell_beside(&grid->rows, location.element, axis, k > 0);
+            location.displaced = true;
         }
     }
-    const int piece = piece_with(ffx_pieces_of(&grid->cut, place.element), sample);
-    place.piece = (uint8_t)piece;
-    return piece < 0 || place.element < ROW ? (ffx_place){0} : place;
+    const int piece = piece_with(ffx_pieces_of(&grid->cut, location.element), sample);
+    location.piece = (uint8_t)piece;
+    return piece < 0 || location.element < ROW ? (ffx_location){0} : location;
 }
 
-/* The place of the nearest sample that the point can see. */
-static ffx_place look_for_sample(const ffx_grid *grid, const ffx_colliders *colliders,
-                                 size_t element, const float offset[3], ffx_vec3 point)
+/* The location of the nearest sample that no collider separates from the point. */
+static ffx_location find_visible_sample(const ffx_grid *grid, const ffx_colliders *colliders,
+                                        size_t element, const float offset[3], ffx_vec3 point)
 {
     static const unsigned order[8] = {0, 1, 2, 4, 3, 5, 6, 7};
     for (int n = 0; n < 8; n++) {
-        float way[3] = {0};
+        float to_sample[3] = {0};
         if (order[n] >> grid->frame.dimensions)
             continue;
-        const ffx_place place = sample_near(grid, element, offset, order[n], way);
-        const ffx_vec3 sample =
-            v3_add_scaled(point, v3(way[0], way[1], way[2]), grid->frame.cell_size);
-        if (place.element && !ffx_colliders_separate(colliders, point, sample))
-            return place;
+        const ffx_location location = sample_near(grid, element, offset, order[n], to_sample);
+        const ffx_vec3 sample = v3_add_scaled(point, v3(to_sample[0], to_sample[1], to_sample[2]),
+                                              grid->frame.cell_size);
+        if (location.element && !ffx_colliders_separate(colliders, point, sample))
+            return location;
     }
-    return (ffx_place){0};
+    return (ffx_location){0};
 }
 
-ffx_place ffx_grid_locate(const ffx_grid *grid, const ffx_colliders *colliders, uint32_t element,
-                          ffx_vec3 inside, ffx_vec3 point)
+ffx_location ffx_grid_locate(const ffx_grid *grid, const ffx_colliders *colliders, uint32_t element,
+                             ffx_vec3 inside, ffx_vec3 point)
 {
     const float within[3] = {inside.x, inside.y, inside.z};
     int nearest[3];
@@ -97,70 +101,73 @@ ffx_place ffx_grid_locate(const ffx_grid *grid, const ffx_colliders *colliders, 
         nearest[axis] = min_i((int)(SAMPLES * within[axis]), SAMPLES - 1);
     const ffx_piece *pieces = ffx_pieces_of(&grid->cut, element);
     const int k = piece_with(pieces, nearest);
-    ffx_place place = {.element = element};
-    if (k >= 0 && v3_dot(inside, pieces[k].normal) > pieces[k].clear)
-        place.piece = (uint8_t)k;
+    ffx_location location = {.element = element};
+    if (k >= 0 && v3_dot(inside, pieces[k].normal) > pieces[k].clear_height)
+        location.piece = (uint8_t)k;
     else if (pieces->piece_count != 1 ||
              (grid->cut.has_split && any_corner(grid, element, is_split)))
-        place = look_for_sample(grid, colliders, element, within, point);
+        location = find_visible_sample(grid, colliders, element, within, point);
 
-    const ffx_piece *own = ffx_pieces_of(&grid->cut, place.element);
-    if (own && own[place.piece].agreement > 0.9f * own[place.piece].hits) {
-        const float gap =
-            place.displaced ? 0 : v3_dot(inside, own[place.piece].normal) - own[place.piece].wall;
-        place.nearness = (uint8_t)(255 * clamp_f(1 - gap / WALL_LAYER, 0, 1));
+    const ffx_piece *own = ffx_pieces_of(&grid->cut, location.element);
+    if (own && own[location.piece].normal_sum_length > 0.9f * own[location.piece].hits) {
+        const float gap = location.displaced ? 0
+                                             : v3_dot(inside, own[location.piece].normal) -
+                                                   own[location.piece].wall_height;
+        location.nearness = (uint8_t)(255 * clamp_f(1 - gap / WALL_LAYER, 0, 1));
     }
-    /* Beside a rim the faces also hold the flow that passes it. The wall must stop that, or the
-     * particles would carry it over the rim and widen the jet. */
-    if (place.nearness && grid->cut.has_rims && any_corner(grid, place.element, is_at_rim))
-        place.nearness = 0;
-    return place;
+    /* Beside a rim, the faces also hold the flow that passes it. Slowing the particles there would
+     * make them carry that flow over the rim and widen the jet. */
+    if (location.nearness && grid->cut.has_rims && any_corner(grid, location.element, is_at_rim))
+        location.nearness = 0;
+    return location;
 }
 
 static uint32_t face_between(const ffx_grid *grid, uint32_t lower, uint32_t upper, int axis)
 {
     if (!lower || !upper)
         return 0;
-    const ffx_grid_step up = ffx_grid_through(grid, lower, 2 * axis + UPPER);
+    const ffx_grid_neighbour up = ffx_grid_neighbour_of(grid, lower, 2 * axis + UPPER);
     if (up.node == upper)
         return up.face;
-    const ffx_grid_step down = ffx_grid_through(grid, upper, 2 * axis + LOWER);
+    const ffx_grid_neighbour down = ffx_grid_neighbour_of(grid, upper, 2 * axis + LOWER);
     return down.node == lower ? down.face : 0;
 }
 
-void ffx_grid_stencil(const ffx_grid *grid, ffx_place place, ffx_vec3 point, ffx_stencil *stencil)
+void ffx_grid_cut_weights(const ffx_grid *grid, ffx_location location, ffx_vec3 point,
+                          ffx_cut_weights *weights)
 {
-    const ffx_vec3 origin = ffx_grid_centre(grid, place.element);
+    const ffx_vec3 origin = ffx_grid_centre(grid, location.element);
     float offset[3], hats[3][2];
     for (int axis = 0; axis < 3; axis++) {
-        const int32_t at = ffx_grid_coordinate(grid, place.element, axis);
+        const int32_t at = ffx_grid_coordinate(grid, location.element, axis);
         offset[axis] = clamp_f(v3_get(v3_sub(point, origin), axis) / grid->frame.cell_size, 0, 1);
         hats[axis][UPPER] = at < 0 ? 1 : at < grid->frame.axes[axis].last ? offset[axis] : 0;
         hats[axis][LOWER] = 1 - hats[axis][UPPER];
     }
     size_t cells[8];
-    corners_of(grid, place.element, cells);
-    *stencil = (ffx_stencil){0};
+    corners_of(grid, location.element, cells);
+    *weights = (ffx_cut_weights){0};
     for (int corner = 0; corner < 1 << grid->frame.dimensions; corner++) {
-        stencil->nodes[corner] = ffx_node_of_piece(grid, cells[corner], 7 - corner, place.piece);
-        stencil->node_weights[corner] =
+        weights->nodes[corner] = ffx_node_of_piece(grid, cells[corner], 7 - corner, location.piece);
+        weights->node_weights[corner] =
             hats[0][corner & 1] * hats[1][corner >> 1 & 1] * hats[2][corner >> 2];
     }
-    /* Along its own axis, a velocity lies between the element's face and the nearer next one. */
+    /* Along its own axis, a velocity is interpolated between the element's face and the nearer next
+     * one. */
     for (int axis = 0; axis < grid->frame.dimensions; axis++) {
         const int side = offset[axis] > 0.5f;
         const float beyond = fabsf(offset[axis] - 0.5f);
         for (int n = 0; n < 1 << (grid->frame.dimensions - 1); n++) {
             const int low = n & ((1 << axis) - 1), lower = low | (n - low) << 1;
             const int upper = lower | 1 << axis;
-            const float across = stencil->node_weights[lower] + stencil->node_weights[upper];
-            const uint32_t nearer = stencil->nodes[side ? upper : lower];
-            stencil->faces[axis][2 * n] =
-                face_between(grid, stencil->nodes[lower], stencil->nodes[upper], axis);
-            stencil->faces[axis][2 * n + 1] =
-                nearer ? ffx_grid_through(grid, nearer, 2 * axis + side).face : 0;
-            stencil->face_weights[axis][2 * n] = across * (1 - beyond);
-            stencil->face_weights[axis][2 * n + 1] = across * beyond;
+            const float across = weights->node_weights[lower] + weights->node_weights[upper];
+            const uint32_t nearer = weights->nodes[side ? upper : lower];
+            weights->faces[axis][2 * n] =
+                face_between(grid, weights->nodes[lower], weights->nodes[upper], axis);
+            weights->faces[axis][2 * n + 1] =
+                nearer ? ffx_grid_neighbour_of(grid, nearer, 2 * axis + side).face : 0;
+            weights->face_weights[axis][2 * n] = across * (1 - beyond);
+            weights->face_weights[axis][2 * n + 1] = across * beyond;
         }
     }
 }

@@ -1,4 +1,4 @@
-/* Splits each cut element into its pieces, and integrates the hats over them. */
+/* Splits each cut element into its pieces, and integrates the hat functions over them. */
 #include "grid/cut_cells/brick.h"
 
 #include <string.h>
@@ -9,9 +9,10 @@ static const uint64_t FIRST_LAYER[3] = {0x1111111111111111u, 0x000f000f000f000fu
 
 /* An element's samples along one axis. */
 typedef struct sample_line {
-    float length[SAMPLES]; /* In cells, that each stands for; 0 outside the domain. */
-    float upper[SAMPLES];  /* The hat of the UPPER corner there. */
-    float least, most;     /* Bounds of that hat, which are equal beyond the outermost nodes. */
+    float length[SAMPLES]; /* The length in cells that each stands for; 0 outside the domain. */
+    float upper[SAMPLES];  /* The UPPER corner's hat function at each. */
+    float least,
+        most; /* Bounds of that hat function, which are equal beyond the outermost nodes. */
 } sample_line;
 
 typedef struct cut_element {
@@ -43,6 +44,7 @@ static sample_line line_of(const ffx_grid_frame *frame, int axis, int32_t first)
     return line;
 }
 
+/* Grows a mask of samples to all that are linked to them. */
 static uint64_t flood(const cut_element *element, uint64_t piece)
 {
     uint64_t links[3]; /* The samples that are linked to their UPPER neighbour. */
@@ -58,13 +60,14 @@ static uint64_t flood(const cut_element *element, uint64_t piece)
     return piece;
 }
 
-/* Whether it lies behind a mesh's facets. Where holes or overlaps show it both sides, most win. */
+/* Whether a piece lies behind a mesh's triangles. Where holes or overlaps show it both sides, the
+ * majority of its blocked links decides. */
 static bool is_solid(const cut_element *element, uint64_t piece)
 {
     int votes = 0;
-    for (int way = 0; way < 6; way++)
-        for (uint64_t left = piece & element->blocked[way]; left; left &= left - 1)
-            votes += element->hits[way][__builtin_ctzll(left)].from_inside ? 1 : -1;
+    for (int direction = 0; direction < 6; direction++)
+        for (uint64_t left = piece & element->blocked[direction]; left; left &= left - 1)
+            votes += element->hits[direction][__builtin_ctzll(left)].from_inside ? 1 : -1;
     return votes > 0;
 }
 
@@ -92,15 +95,16 @@ static struct ffx_lines lines_of(const cut_element *element, uint64_t piece, int
     }
     /* The element ends halfway along the outer links. */
     for (int side = LOWER; side <= UPPER; side++) {
-        const int shift = side * (SAMPLES - 1) * STRIDE[axis], way = 2 * axis + side;
-        for (uint64_t left = whole & element->blocked[way] >> shift; left; left &= left - 1)
-            if (element->hits[way][__builtin_ctzll(left) + shift].reach < 0.5f)
+        const int shift = side * (SAMPLES - 1) * STRIDE[axis], direction = 2 * axis + side;
+        for (uint64_t left = whole & element->blocked[direction] >> shift; left; left &= left - 1)
+            if (element->hits[direction][__builtin_ctzll(left) + shift].distance < 0.5f)
                 whole &= ~(left & -left);
     }
     return (struct ffx_lines){layer_of(met, axis, LOWER), layer_of(broken, axis, LOWER),
                               layer_of(whole, axis, LOWER)};
 }
 
+/* Distributes `amount` over an element's corners with the trilinear weights of a point. */
 static void add_hats(float sums[8], const float upper[3], float amount)
 {
     const float x[2] = {amount - amount * upper[0], amount * upper[0]};
@@ -131,9 +135,9 @@ static void integrate_samples(const cut_element *element, ffx_piece *piece)
     }
 }
 
-/* Each of the three families of lines measures the volume between the samples and the surface. This
- * is one family's share, which favours the lines that meet the surface squarely. */
-static float share_of_axis(const ffx_link_hit *hit, int axis)
+/* The lines along each axis all measure the volume between the samples and the surface. This is the
+ * weight of one axis, which favours the lines that meet the surface at right angles. */
+static float weight_of_axis(const ffx_link_hit *hit, int axis)
 {
     float powers[3];
     for (int n = 0; n < 3; n++) {
@@ -143,7 +147,8 @@ static float share_of_axis(const ffx_link_hit *hit, int axis)
     return powers[axis] / (powers[0] + powers[1] + powers[2] + 1);
 }
 
-/* The record for a collider's surface on piece number `k`. The last one takes any overflow. */
+/* The record for a collider's surface on piece `k`. If the element is out of records, the piece's
+ * own takes it. */
 static ffx_piece *record_for(ffx_piece *records, int k, uint32_t collider)
 {
     if (records[k].collider == UINT32_MAX)
@@ -160,6 +165,7 @@ static ffx_piece *record_for(ffx_piece *records, int k, uint32_t collider)
     return added;
 }
 
+/* Corrects piece `k`'s volumes for where the surface really lies, and measures that surface. */
 static void integrate_surface(const cut_element *element, ffx_piece *records, int k)
 {
     ffx_piece *piece = &records[k];
@@ -167,26 +173,26 @@ static void integrate_surface(const cut_element *element, ffx_piece *records, in
     int count = 0;
     float sampled[8];
     memcpy(sampled, piece->volume, sizeof sampled);
-    for (int way = 0; way < 2 * element->dimensions; way++) {
-        const int axis = way / 2;
-        const float sign = way % 2 == UPPER ? 1 : -1;
+    for (int direction = 0; direction < 2 * element->dimensions; direction++) {
+        const int axis = direction / 2;
+        const float sign = direction % 2 == UPPER ? 1 : -1;
         const sample_line *line = &element->lines[axis];
-        for (uint64_t left = piece->samples & element->blocked[way]; left; left &= left - 1) {
+        for (uint64_t left = piece->samples & element->blocked[direction]; left; left &= left - 1) {
             const int bit = __builtin_ctzll(left), at[3] = {bit & 3, bit >> 2 & 3, bit >> 4};
-            const ffx_link_hit *hit = &element->hits[way][bit];
+            const ffx_link_hit *hit = &element->hits[direction][bit];
             float upper[3], point[3], area = 1;
             for (int n = 0; n < 3; n++) {
                 upper[n] = element->lines[n].upper[at[n]];
                 point[n] = offset_of(at[n]);
                 area *= n == axis ? 1 : element->lines[n].length[at[n]];
             }
-            const float reach = hit->reach / SAMPLES, half = 0.5f / SAMPLES;
-            const float counted = way % 2 == UPPER ? line->length[at[axis]] - half : half;
+            const float distance = hit->distance / SAMPLES, half = 0.5f / SAMPLES;
+            const float counted = direction % 2 == UPPER ? line->length[at[axis]] - half : half;
             upper[axis] =
-                clamp_f(point[axis] + sign * (reach + counted) / 2, line->least, line->most);
-            add_hats(piece->volume, upper, area * (reach - counted) * share_of_axis(hit, axis));
+                clamp_f(point[axis] + sign * (distance + counted) / 2, line->least, line->most);
+            add_hats(piece->volume, upper, area * (distance - counted) * weight_of_axis(hit, axis));
 
-            point[axis] += sign * reach;
+            point[axis] += sign * distance;
             upper[axis] = clamp_f(point[axis], line->least, line->most);
             ffx_piece *record = record_for(records, k, hit->collider);
             add_hats(record->area[axis], upper, sign * area);
@@ -200,15 +206,15 @@ static void integrate_surface(const cut_element *element, ffx_piece *records, in
     }
     piece->normal = v3_unit(normal);
     piece->hits = (float)count;
-    piece->agreement = v3_length(normal) / UNIT_NORMAL;
+    piece->normal_sum_length = v3_length(normal) / UNIT_NORMAL;
     float least = INFINITY, most = -INFINITY;
     for (int n = 0; n < count; n++) {
         least = min_f(v3_dot(points[n], piece->normal), least);
         most = max_f(v3_dot(points[n], piece->normal), most);
-        piece->wall += v3_dot(points[n], piece->normal) / (float)count;
+        piece->wall_height += v3_dot(points[n], piece->normal) / (float)count;
     }
-    /* A surface that is not flat may bulge between the lines, too. */
-    piece->clear = most + 0.5f * (most - least) + 0.015f;
+    /* A curved surface may also bulge between the lines. */
+    piece->clear_height = most + 0.5f * (most - least) + 0.015f;
     for (int corner = 0; corner < 8; corner++)
         piece->volume[corner] = max_f(piece->volume[corner], 0.01f * sampled[corner]);
 }
@@ -222,7 +228,7 @@ static size_t split_element(const cut_element *element, uint8_t number, ffx_piec
         left &= ~piece;
         if (is_solid(element, piece))
             continue;
-        /* Where there are too many, the smallest count as solid. */
+        /* If there are too many pieces, the smallest count as solid. */
         for (int k = 0; count == MAX_PIECES && k < count; k++) {
             if (__builtin_popcountll(piece) > __builtin_popcountll(found[k])) {
                 const uint64_t smaller = found[k];
@@ -241,8 +247,9 @@ static size_t split_element(const cut_element *element, uint8_t number, ffx_piec
                                  .record_count = (uint8_t)max_i(count, 1),
                                  .collider = UINT32_MAX};
     for (int k = 0; k < count; k++) {
-        for (int way = 0; way < 6; way++)
-            records[k].exits[way] = layer_of(found[k] & ~element->blocked[way], way / 2, way % 2);
+        for (int direction = 0; direction < 6; direction++)
+            records[k].exits[direction] =
+                layer_of(found[k] & ~element->blocked[direction], direction / 2, direction % 2);
         for (int axis = 0; axis < 3; axis++) {
             records[k].lines[axis] = lines_of(element, found[k], axis);
             for (int n = 0; n < SAMPLES; n++)

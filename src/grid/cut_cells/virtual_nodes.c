@@ -1,4 +1,5 @@
-/* Turns the copies at the sites into nodes, and joins those by faces. */
+/* Turns the copies of the cut nodes into regular and virtual nodes, and finds their faces' open
+ * areas. */
 #include "grid/cut_cells/cut_nodes.h"
 
 #include "core/memory.h"
@@ -6,16 +7,16 @@
 
 #include <string.h>
 
-/* A face that is open by less is closed: it would carry no flow, only a poor equation. */
-static const float LEAST_OPEN = 1e-4f;
+/* A face with less open area is closed: it would carry no flow, and only spoil the matrix. */
+static const float MIN_OPEN_AREA = 1e-4f;
 
-/* A bit for each of a site's copies with a piece in `flags`, which go by element. */
-static unsigned copies_with(const ffx_site *site, const uint8_t *flags)
+/* A bit for each of a cut node's copies that has a piece in `flags`, which is by element. */
+static unsigned copies_with(const ffx_cut_node *cut_node, const uint8_t *flags)
 {
     unsigned copies = 0;
     for (int e = 0; e < 8; e++) {
-        for (unsigned left = flags[site->elements[e]]; left; left &= left - 1) {
-            const uint8_t copy = site->copy_of[e][__builtin_ctz(left)];
+        for (unsigned left = flags[cut_node->elements[e]]; left; left &= left - 1) {
+            const uint8_t copy = cut_node->copy_of[e][__builtin_ctz(left)];
             copies |= copy == NO_COPY ? 0 : 1u << copy;
         }
     }
@@ -23,53 +24,56 @@ static unsigned copies_with(const ffx_site *site, const uint8_t *flags)
 }
 
 /* Sets the bits in `flags` of the pieces of some copies. */
-static void mark_pieces(const ffx_site *site, unsigned copies, uint8_t *flags)
+static void mark_pieces(const ffx_cut_node *cut_node, unsigned copies, uint8_t *flags)
 {
     for (int e = 0; copies && e < 8; e++)
-        for (int k = 0; k < MAX_PIECES && site->copy_of[e][k] != NO_COPY; k++)
-            if (site->elements[e] >= ROW)
-                flags[site->elements[e]] |= (uint8_t)((copies >> site->copy_of[e][k] & 1) << k);
+        for (int k = 0; k < MAX_PIECES && cut_node->copy_of[e][k] != NO_COPY; k++)
+            if (cut_node->elements[e] >= ROW)
+                flags[cut_node->elements[e]] |=
+                    (uint8_t)((copies >> cut_node->copy_of[e][k] & 1) << k);
 }
 
-/* The place in the fields goes to the copy that the most particles are likely to use, so that the
- * wide transfers serve them. Where only one side of a wall is wet, no virtual node is needed. */
+/* The regular copy is the one that most particles are likely to use, so that the SIMD transfers
+ * serve them. Where only one side of a wall is wet, no virtual node is needed. */
 static ffx_status number_copies(ffx_grid *grid, uint32_t number)
 {
     ffx_cut_cells *cut = &grid->cut;
-    ffx_site *site = &cut->sites[number];
-    const unsigned occupied = copies_with(site, cut->occupied);
-    const unsigned reached = copies_with(site, cut->reached);
-    uint32_t placed = 0;
+    ffx_cut_node *cut_node = &cut->cut_nodes[number];
+    const unsigned occupied = copies_with(cut_node, cut->occupied);
+    const unsigned reached = copies_with(cut_node, cut->reached);
+    uint32_t regular = 0;
     float best = -1;
-    for (uint32_t copy = 0; copy < site->copy_count; copy++) {
-        const float rank =
-            site->open_volume[copy] + 8 * (float)((occupied >> copy & 1) + (reached >> copy & 1));
-        placed = rank > best ? copy : placed;
+    for (uint32_t copy = 0; copy < cut_node->copy_count; copy++) {
+        const float rank = cut_node->open_volume[copy] +
+                           8 * (float)((occupied >> copy & 1) + (reached >> copy & 1));
+        regular = rank > best ? copy : regular;
         best = max_f(rank, best);
     }
-    site->nodes[placed] = site->cell;
-    for (unsigned left = reached & ~(1u << placed); left; left &= left - 1) {
+    cut_node->nodes[regular] = cut_node->cell;
+    for (unsigned left = reached & ~(1u << regular); left; left &= left - 1) {
         const uint32_t copy = (uint32_t)__builtin_ctz(left);
         FFX_TRY(FFX_GROW(grid->context, cut->virtual_nodes, cut->virtual_count + 1));
-        site->nodes[copy] = (uint32_t)(ffx_grid_first_appended(grid) + cut->virtual_count);
-        cut->virtual_nodes[cut->virtual_count++] = (ffx_virtual_node){.site = number, .copy = copy};
+        cut_node->nodes[copy] = (uint32_t)(ffx_grid_first_appended(grid) + cut->virtual_count);
+        cut->virtual_nodes[cut->virtual_count++] =
+            (ffx_virtual_node){.cut_node = number, .copy = copy};
     }
     return FFX_OK;
 }
 
-/* One face of a copy, by the copy of the cell beyond. Only at a rim does it lead to several. */
+/* The nodes beyond one face of a copy, by the copy of the next cell. Only at a rim are several
+ * open. */
 typedef struct neighbours {
     uint32_t count, nodes[MAX_COPIES];
     float open[MAX_COPIES], closed[MAX_COPIES];
 } neighbours;
 
-/* A face of a site. `beyond` is NULL if the next cell is none. */
-typedef struct site_face {
+/* A face of a cut node. `beyond` is NULL if the next node is not cut. */
+typedef struct node_face {
     const ffx_cut_cells *cut;
-    const ffx_site *site, *beyond;
-    const ffx_hat_lengths *lengths;
+    const ffx_cut_node *cut_node, *beyond;
+    const ffx_hat_integrals *integrals;
     int face;
-} site_face;
+} node_face;
 
 /* Element number n of the four that a site's face passes through. */
 static int element_at_face(int face, int n)
@@ -78,29 +82,30 @@ static int element_at_face(int face, int n)
     return low | face % 2 << axis | (n - low) << 1;
 }
 
-/* A piece also holds any sliver between it and a wall just beyond its element, which flow along the
- * wall's normal does not pass. `whole` is the face's weight in an element that is not cut. */
+/* A piece also holds any sliver between it and a wall just beyond its element. Flow along the
+ * wall's normal does not pass that sliver. `whole` is the face's open area in an uncut element. */
 static float sliver_of(const ffx_piece *piece, int axis, float open, float whole)
 {
     return open > whole && fabsf(v3_get(piece->normal, axis)) > 0.5f ? open - whole : 0;
 }
 
-/* A face's weight is the integral of its two nodes' hats over the pieces that they share. */
-static neighbours weigh_face(const site_face *at, uint32_t copy, bool whole_lines)
+/* A face's open area is the integral of its two nodes' hat functions over the pieces that they
+ * share. */
+static neighbours measure_face(const node_face *at, uint32_t copy, bool whole_lines)
 {
     const int axis = at->face / 2;
     neighbours found = {.count = at->beyond ? at->beyond->copy_count : 1};
     for (int n = 0; n < 4; n++) {
         const int e = element_at_face(at->face, n), near = 7 - e, far = near ^ 1 << axis;
-        const ffx_piece *pieces = ffx_pieces_of(at->cut, at->site->elements[e]);
-        const float whole = at->lengths->face[e][axis];
+        const ffx_piece *pieces = ffx_pieces_of(at->cut, at->cut_node->elements[e]);
+        const float whole = at->integrals->face[e][axis];
         for (int k = 0; k < (pieces ? pieces->piece_count : 1); k++) {
             const uint8_t theirs = at->beyond ? at->beyond->copy_of[e ^ 1 << axis][k] : 0;
-            if (at->site->copy_of[e][k] != copy || theirs == NO_COPY)
+            if (at->cut_node->copy_of[e][k] != copy || theirs == NO_COPY)
                 continue;
             const float open = !pieces ? whole
                                : whole_lines
-                                   ? ffx_open_along_lines(&pieces[k], at->lengths, e, axis)
+                                   ? ffx_open_along_lines(&pieces[k], at->integrals, e, axis)
                                    : pieces[k].volume[near] + pieces[k].volume[far];
             const float sliver = pieces ? sliver_of(&pieces[k], axis, open, whole) : 0;
             found.open[theirs] += open - sliver;
@@ -111,48 +116,50 @@ static neighbours weigh_face(const site_face *at, uint32_t copy, bool whole_line
 }
 
 /* At a rim, two nodes stay joined only if neither has a more open face to another copy. */
-static float open_at_rim(const site_face *at, const neighbours *found, uint32_t copy,
+static float open_at_rim(const node_face *at, const neighbours *found, uint32_t copy,
                          uint32_t theirs)
 {
     const float open = found->open[theirs];
     for (uint32_t n = 0; n < found->count; n++)
         if (found->open[n] > open)
             return 0;
-    for (uint32_t n = 0; n < at->site->copy_count; n++)
-        if (n != copy && weigh_face(at, n, false).open[theirs] > open)
+    for (uint32_t n = 0; n < at->cut_node->copy_count; n++)
+        if (n != copy && measure_face(at, n, false).open[theirs] > open)
             return 0;
-    return min_f(weigh_face(at, copy, true).open[theirs], open);
+    return min_f(measure_face(at, copy, true).open[theirs], open);
 }
 
-static neighbours neighbours_of(const ffx_grid *grid, const ffx_site *site, uint32_t copy, int face)
+static neighbours neighbours_of(const ffx_grid *grid, const ffx_cut_node *cut_node, uint32_t copy,
+                                int face)
 {
-    const ffx_hat_lengths *lengths = &grid->cut.hat_lengths[site->ends];
+    const ffx_hat_integrals *integrals = &grid->cut.hat_integrals[cut_node->domain_walls];
     const int axis = face / 2, side = face % 2;
-    const size_t other = ffx_cell_beside(&grid->rows, site->cell, axis, side);
-    if (lengths->of[axis][side][side] == 0 || other < ROW || copy >= site->copy_count)
+    const size_t other = ffx_cell_beside(&grid->rows, cut_node->cell, axis, side);
+    if (integrals->of[axis][side][side] == 0 || other < ROW || copy >= cut_node->copy_count)
         return (neighbours){0};
-    const ffx_site *beyond = ffx_grid_is_cut(grid, other) ? ffx_site_at(&grid->cut, other) : NULL;
-    const site_face at = {&grid->cut, site, beyond, lengths, face};
-    const neighbours whole = weigh_face(&at, copy, false);
+    const ffx_cut_node *beyond =
+        ffx_grid_is_cut(grid, other) ? ffx_cut_node_at(&grid->cut, other) : NULL;
+    const node_face at = {&grid->cut, cut_node, beyond, integrals, face};
+    const neighbours whole = measure_face(&at, copy, false);
     neighbours found = whole;
     for (uint32_t n = 0; n < found.count; n++) {
-        const bool at_rim = beyond && (site->rims >> copy | beyond->rims >> n) & 1;
+        const bool at_rim = beyond && (cut_node->rims >> copy | beyond->rims >> n) & 1;
         const float open = at_rim ? open_at_rim(&at, &whole, copy, n) : whole.open[n];
         found.nodes[n] = beyond ? beyond->nodes[n] : (uint32_t)other;
-        found.open[n] = open >= LEAST_OPEN && found.nodes[n] ? open : 0;
+        found.open[n] = open >= MIN_OPEN_AREA && found.nodes[n] ? open : 0;
         found.closed[n] = found.nodes[n] ? whole.closed[n] + whole.open[n] - found.open[n] : 0;
     }
     return found;
 }
 
-/* A node's own slot names the most open of its irregular faces on that side. */
+/* Registers the newest irregular face with a node, which keeps the most open one on each side. */
 static void attach_face(ffx_grid *grid, uint32_t node, int face)
 {
     ffx_cut_cells *cut = &grid->cut;
     const size_t first = ffx_grid_first_appended(grid);
     if (node < first && !ffx_grid_is_cut(grid, node))
         return;
-    uint32_t *slot = node < first ? &ffx_site_at(cut, node)->irregular[face]
+    uint32_t *slot = node < first ? &ffx_cut_node_at(cut, node)->irregular[face]
                                   : &cut->virtual_nodes[node - first].irregular[face];
     if (*slot == 0 ||
         cut->irregular[*slot - 1].open < cut->irregular[cut->irregular_count - 1].open)
@@ -163,17 +170,17 @@ static ffx_status join_virtual_node(ffx_grid *grid, size_t number)
 {
     ffx_cut_cells *cut = &grid->cut;
     const size_t first = ffx_grid_first_appended(grid);
-    ffx_site *site = &cut->sites[cut->virtual_nodes[number].site];
+    ffx_cut_node *cut_node = &cut->cut_nodes[cut->virtual_nodes[number].cut_node];
     FFX_TRY(FFX_GROW(grid->context, cut->irregular, cut->irregular_count + 6 * MAX_COPIES));
     const uint32_t copy = cut->virtual_nodes[number].copy;
-    mark_pieces(site, 1u << copy, cut->has_virtual);
+    mark_pieces(cut_node, 1u << copy, cut->has_virtual);
     for (int face = 0; face < 2 * grid->frame.dimensions; face++) {
-        const neighbours found = neighbours_of(grid, site, copy, face);
+        const neighbours found = neighbours_of(grid, cut_node, copy, face);
         for (uint32_t n = 0; n < found.count; n++) {
             /* Of two virtual nodes, the UPPER one lists the face. */
             if (face % 2 == UPPER && found.nodes[n] >= first)
                 continue;
-            site->closed[face / 2] += found.closed[n];
+            cut_node->closed[face / 2] += found.closed[n];
             if (found.open[n] == 0)
                 continue;
             ffx_irregular_face *added = &cut->irregular[cut->irregular_count++];
@@ -190,16 +197,17 @@ static ffx_status join_virtual_node(ffx_grid *grid, size_t number)
 ffx_status ffx_grid_number_nodes(ffx_grid *grid)
 {
     ffx_cut_cells *cut = &grid->cut;
-    if (cut->site_count == 0 || !cut->has_split)
+    if (cut->cut_node_count == 0 || !cut->has_split)
         return FFX_OK;
     FFX_TRY(FFX_RESERVE(grid->context, cut->reached, grid->rows.end * ROW));
     FFX_TRY(FFX_RESERVE(grid->context, cut->has_virtual, grid->rows.end * ROW));
     memcpy(cut->reached, cut->occupied, grid->rows.end * ROW);
     memset(cut->has_virtual, 0, grid->rows.end * ROW);
-    for (size_t n = 0; n < cut->site_count; n++)
-        mark_pieces(&cut->sites[n], copies_with(&cut->sites[n], cut->occupied), cut->reached);
-    for (uint32_t n = 0; n < cut->site_count; n++)
-        if (cut->sites[n].copy_count > 1)
+    for (size_t n = 0; n < cut->cut_node_count; n++)
+        mark_pieces(&cut->cut_nodes[n], copies_with(&cut->cut_nodes[n], cut->occupied),
+                    cut->reached);
+    for (uint32_t n = 0; n < cut->cut_node_count; n++)
+        if (cut->cut_nodes[n].copy_count > 1)
             FFX_TRY(number_copies(grid, n));
     for (size_t n = 0; n < cut->virtual_count; n++)
         FFX_TRY(join_virtual_node(grid, n));
@@ -207,77 +215,83 @@ ffx_status ffx_grid_number_nodes(ffx_grid *grid)
                            max_z(cut->virtual_count, cut->irregular_count));
 }
 
-/* The face from a placed copy to the placed one beyond. This is neighbours_of, for the many faces
- * that are at no rim. */
-static inline float open_between_placed(const ffx_cut_cells *cut, ffx_site *site, uint32_t placed,
-                                        const ffx_site *beyond, int face)
+/* The open area between two regular copies. It is a fast neighbours_of for faces that are at no
+ * rim. */
+static inline float open_between_regular(const ffx_cut_cells *cut, ffx_cut_node *cut_node,
+                                         uint32_t regular, const ffx_cut_node *beyond, int face)
 {
     const int axis = face / 2;
     float open = 0, closed = 0;
     FFX_UNROLL
     for (int n = 0; n < 4; n++) {
         const int e = element_at_face(face, n);
-        const ffx_piece *pieces = ffx_pieces_of(cut, site->elements[e]);
-        const float whole = cut->hat_lengths[site->ends].face[e][axis];
-        for (int k = 0; k < MAX_PIECES && site->copy_of[e][k] != NO_COPY; k++) {
+        const ffx_piece *pieces = ffx_pieces_of(cut, cut_node->elements[e]);
+        const float whole = cut->hat_integrals[cut_node->domain_walls].face[e][axis];
+        for (int k = 0; k < MAX_PIECES && cut_node->copy_of[e][k] != NO_COPY; k++) {
             const uint8_t theirs = beyond ? beyond->copy_of[e ^ 1 << axis][k] : 0;
-            if (site->copy_of[e][k] != placed ||
+            if (cut_node->copy_of[e][k] != regular ||
                 (beyond && (theirs == NO_COPY || beyond->nodes[theirs] != beyond->cell)))
                 continue;
-            const float share =
+            const float area =
                 pieces ? pieces[k].volume[7 - e] + pieces[k].volume[(7 - e) ^ 1 << axis] : whole;
-            const float sliver = pieces ? sliver_of(&pieces[k], axis, share, whole) : 0;
-            open += share - sliver;
+            const float sliver = pieces ? sliver_of(&pieces[k], axis, area, whole) : 0;
+            open += area - sliver;
             closed += sliver;
         }
     }
-    site->closed[axis] += closed;
-    return open >= LEAST_OPEN ? open : 0;
+    cut_node->closed[axis] += closed;
+    return open >= MIN_OPEN_AREA ? open : 0;
 }
 
-static float open_at_any_rim(const ffx_grid *grid, ffx_site *site, uint32_t placed, size_t other,
-                             int face)
+static float open_at_any_rim(const ffx_grid *grid, ffx_cut_node *cut_node, uint32_t regular,
+                             size_t other, int face)
 {
-    const neighbours found = neighbours_of(grid, site, placed, face);
+    const neighbours found = neighbours_of(grid, cut_node, regular, face);
     for (uint32_t n = 0; n < found.count; n++) {
         if (found.nodes[n] == other) {
-            site->closed[face / 2] += found.closed[n];
+            cut_node->closed[face / 2] += found.closed[n];
             return found.open[n];
         }
     }
     return 0;
 }
 
-/* Of two sites, the UPPER one writes the face between them. */
-static void open_site(const ffx_grid *grid, ffx_site *site)
+/* Sets a cut node's open volumes and areas. Of two cut nodes, the UPPER one writes their face. */
+static void set_node_fractions(const ffx_grid *grid, ffx_cut_node *cut_node)
 {
-    uint32_t placed = MAX_COPIES;
-    grid->open_volume[site->cell] = 0;
-    for (uint32_t copy = 0; copy < site->copy_count; copy++) {
-        if (site->nodes[copy])
-            grid->open_volume[site->nodes[copy]] = site->open_volume[copy];
-        placed = site->nodes[copy] == site->cell ? copy : placed;
+    uint32_t regular = MAX_COPIES;
+    grid->open_volume[cut_node->cell] = 0;
+    for (uint32_t copy = 0; copy < cut_node->copy_count; copy++) {
+        if (cut_node->nodes[copy])
+            grid->open_volume[cut_node->nodes[copy]] = cut_node->open_volume[copy];
+        regular = cut_node->nodes[copy] == cut_node->cell ? copy : regular;
     }
     FFX_UNROLL
     for (int face = 0; face < 6; face++) {
-        const size_t other = ffx_cell_beside(&grid->rows, site->cell, face / 2, face % 2);
-        const bool is_site = ffx_grid_is_cut(grid, other);
-        if (face % 2 == UPPER && (other < ROW || is_site))
+        const size_t other = ffx_cell_beside(&grid->rows, cut_node->cell, face / 2, face % 2);
+        const bool is_cut = ffx_grid_is_cut(grid, other);
+        if (face % 2 == UPPER && (other < ROW || is_cut))
             continue;
-        const ffx_site *beyond = is_site ? ffx_site_at(&grid->cut, other) : NULL;
-        float *open = &grid->open[face / 2][face % 2 == LOWER ? site->cell : other];
-        if (site->ends >> face & 1 || other < ROW)
+        const ffx_cut_node *beyond = is_cut ? ffx_cut_node_at(&grid->cut, other) : NULL;
+        float *open = &grid->open_area[face / 2][face % 2 == LOWER ? cut_node->cell : other];
+        if (cut_node->domain_walls >> face & 1 || other < ROW)
             *open = 0;
-        else if (beyond && (site->rims || beyond->rims))
-            *open = open_at_any_rim(grid, site, placed, other, face);
+        else if (beyond && (cut_node->rims || beyond->rims))
+            *open = open_at_any_rim(grid, cut_node, regular, other, face);
         else
-            *open = open_between_placed(&grid->cut, site, placed, beyond, face);
+            *open = open_between_regular(&grid->cut, cut_node, regular, beyond, face);
     }
 }
 
-void ffx_grid_open_sites(ffx_grid *grid)
+static void set_fractions(const void *job, ffx_range range)
 {
-    FFX_PARALLEL_FOR(grid->context, 4 * grid->cut.site_count)
-    for (size_t n = 0; n < grid->cut.site_count; n++)
-        open_site(grid, &grid->cut.sites[n]);
+    const ffx_grid *grid = job;
+    for (size_t n = range.begin; n < range.end; n++)
+        set_node_fractions(grid, &grid->cut.cut_nodes[n]);
+}
+
+void ffx_grid_set_cut_fractions(ffx_grid *grid)
+{
+    const size_t count = grid->cut.cut_node_count;
+    ffx_parallel_for(grid->context, 0, count, 4 * count, set_fractions, grid);
 }

@@ -1,8 +1,10 @@
-/* The connected components of the pressure equation, by a union-find over the runs of coupled cells
- * within rows. A run is named by its first cell, and cell 0 stands for the air. */
+/* The connected components of the pressure equation, and its pure-Neumann regions. The union-find
+ * works on runs of coupled cells within a row. A run is named by its first cell, and cell 0 stands
+ * for the air. */
 #include "grid/multigrid/poisson.h"
 
 #include "core/memory.h"
+#include "math/union_find.h"
 
 #include <string.h>
 
@@ -19,21 +21,8 @@ static uint32_t run_of(const row_bits *bits, size_t row, int lane)
     return (uint32_t)(row * ROW) + 31 - (uint32_t)__builtin_clz(starts);
 }
 
-static uint32_t root_of(uint32_t *parent, uint32_t run)
-{
-    while (parent[run] != run)
-        run = parent[run] = parent[parent[run]];
-    return run;
-}
-
-static void join(uint32_t *parent, uint32_t a, uint32_t b)
-{
-    a = root_of(parent, a);
-    b = root_of(parent, b);
-    parent[a > b ? a : b] = a > b ? b : a;
-}
-
-/* Drops each lane that says the same as the one before it, because `joined` links the two. */
+/* Keeps the first lane of each stretch of `lanes` that `joined` couples along x: the others would
+ * repeat its union. */
 static unsigned first_of_each(unsigned lanes, unsigned joined)
 {
     return lanes & ~(lanes << 1 & joined);
@@ -51,20 +40,21 @@ static void join_row(uint32_t *parent, const ffx_row *rows, const row_bits *bits
          lanes &= lanes - 1)
         parent[run_of(bits, row, __builtin_ctz(lanes))] = 0;
     if (own.off_diagonal[0] & 1)
-        join(parent, run_of(bits, row, 0), run_of(bits, rows[row].next[0][LOWER], ROW - 1));
+        union_find_merge(parent, run_of(bits, row, 0),
+                         run_of(bits, rows[row].next[0][LOWER], ROW - 1));
     for (int axis = 1; axis < 3; axis++) {
         const size_t below = rows[row].next[axis][LOWER];
         for (unsigned lanes = first_of_each(own.off_diagonal[axis],
                                             own.off_diagonal[0] & bits[below].off_diagonal[0]);
              lanes; lanes &= lanes - 1)
-            join(parent, run_of(bits, row, __builtin_ctz(lanes)),
-                 run_of(bits, below, __builtin_ctz(lanes)));
+            union_find_merge(parent, run_of(bits, row, __builtin_ctz(lanes)),
+                             run_of(bits, below, __builtin_ctz(lanes)));
     }
 }
 
-/* A region's first cell has no LOWER link, and its last no UPPER one. If all cells of either kind
- * touch air, as in any open vessel, nothing is sealed. */
-static bool may_be_sealed(const row_bits *bits, size_t end)
+/* A quick test. A region's first cell has no LOWER neighbour, and its last no UPPER one. If all
+ * cells of either kind touch air, as in any open vessel, there is no pure-Neumann region. */
+static bool may_have_regions(const row_bits *bits, size_t end)
 {
     unsigned first = 0, last = 0;
     for (size_t row = 1; row < end; row++) {
@@ -76,7 +66,7 @@ static bool may_be_sealed(const row_bits *bits, size_t end)
     return first && last;
 }
 
-static bool any_is_sealed(uint32_t *parent, const row_bits *bits, size_t end)
+static bool has_regions(uint32_t *parent, const row_bits *bits, size_t end)
 {
     for (size_t row = 1; row < end; row++)
         for (unsigned lanes = run_starts(bits[row]); lanes; lanes &= lanes - 1)
@@ -94,26 +84,26 @@ static void join_all(const ffx_poisson *poisson, uint32_t *parent, bool with_air
         join_row(parent, rows->items, bits, row, with_air);
     for (size_t n = 0; n < poisson->entry_count; n++) {
         const uint32_t *ends = poisson->entries[n].unknowns;
-        join(parent, run_of(bits, ends[0] / ROW, (int)(ends[0] % ROW)),
-             run_of(bits, ends[1] / ROW, (int)(ends[1] % ROW)));
+        union_find_merge(parent, run_of(bits, ends[0] / ROW, (int)(ends[0] % ROW)),
+                         run_of(bits, ends[1] / ROW, (int)(ends[1] % ROW)));
     }
 }
 
-/* Turns parents into numbers in place, which works because a parent precedes its child. */
+/* Replaces each parent by its component's number, in place: a parent always precedes its child. */
 static size_t number_components(const ffx_poisson *poisson, uint32_t *parent)
 {
-    uint32_t count = 0;
+    uint32_t next_label = 1;
     for (size_t row = 1; row < poisson->levels[0].rows.end; row++) {
         const row_bits bits = poisson->regions.bits[row];
         const unsigned starts = run_starts(bits);
         uint32_t number = 0;
         for (size_t lane = 0, cell = row * ROW; lane < ROW; lane++, cell++) {
             if (starts >> lane & 1)
-                number = parent[cell] == cell ? ++count : parent[parent[cell]];
+                number = union_find_label(parent, (uint32_t)cell, &next_label);
             parent[cell] = bits.liquid >> lane & 1 ? number : 0;
         }
     }
-    return count;
+    return next_label - 1;
 }
 
 size_t ffx_poisson_label_components(const ffx_poisson *poisson, uint32_t *labels)
@@ -134,17 +124,17 @@ ffx_status ffx_poisson_find_regions(ffx_poisson *poisson)
         const uint32_t unknown = entries[n / 2].unknowns[n % 2];
         regions->bits[unknown / ROW].liquid |= (uint8_t)(1u << unknown % ROW);
     }
-    if (!may_be_sealed(regions->bits, level->rows.end))
+    if (!may_have_regions(regions->bits, level->rows.end))
         return FFX_OK;
     join_all(poisson, regions->of_cell, true);
-    if (any_is_sealed(regions->of_cell, regions->bits, level->rows.end))
+    if (has_regions(regions->of_cell, regions->bits, level->rows.end))
         regions->count = number_components(poisson, regions->of_cell);
     FFX_TRY(FFX_RESERVE(poisson->context, regions->items, regions->count + 1));
     memset(regions->items, 0, (regions->count + 1) * sizeof *regions->items);
     return FFX_OK;
 }
 
-void ffx_poisson_balance_regions(ffx_poisson *poisson, bool may_yield)
+void ffx_poisson_remove_region_means(ffx_poisson *poisson, bool has_extra_term)
 {
     const poisson_regions *regions = &poisson->regions;
     if (regions->count == 0)
@@ -159,7 +149,7 @@ void ffx_poisson_balance_regions(ffx_poisson *poisson, bool may_yield)
     }
     for (size_t cell = ROW; cell < end; cell++) {
         const poisson_region *region = &regions->items[regions->of_cell[cell]];
-        if (regions->of_cell[cell] && !(may_yield && region->yields))
+        if (regions->of_cell[cell] && !(has_extra_term && region->can_change_volume))
             b[cell] -= (float)(region->sum / region->cells);
     }
 }

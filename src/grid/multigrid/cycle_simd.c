@@ -1,18 +1,27 @@
-/* The coarse equations, and the V-cycle over them. */
+/* The multigrid preconditioner: the coarse equations, and the V-cycle with red-black smoothing. */
 #include "grid/multigrid/poisson_wide.h"
 
 #include "core/memory.h"
 
-/* Summed equations are twice as stiff as the coarse grid's own would be. Most of that is undone. */
+/* Summed equations are twice as stiff as a discretisation on the coarse grid. This factor undoes
+ * most of that. */
 static const float COARSE_STIFFNESS = 0.55f;
 static const int COARSEST_SWEEPS = 4;
 
-static void note_bits(const ffx_context *context, const poisson_level *level,
-                      struct poisson_row_bits *bits)
+/* Runs a loop over a level's rows, with the level as its job. `work` counts fine rows. */
+static void for_rows(const ffx_poisson *poisson, const poisson_level *level, size_t work,
+                     void (*body)(const void *level, ffx_range rows))
 {
-    const stencil a = stencil_of(level);
-    FFX_PARALLEL_FOR(context, level->rows.end, firstprivate(a))
-    for (size_t row = 1; row < level->rows.end; row++) {
+    ffx_parallel_for(poisson->context, 1, level->rows.end, work, body, level);
+}
+
+/* Sets `regions.bits`. */
+static void find_nonzeros(const void *job, ffx_range rows)
+{
+    const ffx_poisson *poisson = job;
+    struct poisson_row_bits *bits = poisson->regions.bits;
+    const stencil a = stencil_of(poisson->levels);
+    for (size_t row = rows.begin; row < rows.end; row++) {
         struct poisson_row_bits own = {0};
         FOR_PARTS (part) {
             own.dirichlet |= wide_bits(row_load(a.dirichlet, row, part) > 0) << part;
@@ -30,11 +39,11 @@ static void note_bits(const ffx_context *context, const poisson_level *level,
     }
 }
 
-static void invert_diagonal(const ffx_context *context, poisson_level *level)
+static void invert_diagonal(const void *job, ffx_range rows)
 {
+    const poisson_level *level = job;
     const stencil a = stencil_of(level);
-    FFX_PARALLEL_FOR(context, level->rows.end, firstprivate(a))
-    for (size_t row = 1; row < level->rows.end; row++) {
+    for (size_t row = rows.begin; row < rows.end; row++) {
         FOR_PARTS (part) {
             wide diagonal = row_load(a.dirichlet, row, part);
             FFX_UNROLL
@@ -58,21 +67,17 @@ FFX_INLINE quad every_other(const float row[ROW], bool odd)
                : __builtin_shufflevector(low, high, 0, 2, 4, 6);
 }
 
-/* The four coarse cells over one fine row. */
+/* Sums a fine row's cells in pairs, for the four coarse cells over it. */
 FFX_INLINE quad merge_pairs(const float row[ROW])
 {
     return every_other(row, false) + every_other(row, true);
 }
 
-static ffx_status split_by_colour(ffx_context *context, poisson_level *level)
+static void split_by_colour(const void *job, ffx_range rows)
 {
-    for (int colour = RED; colour <= BLACK; colour++) {
-        FFX_TRY(FFX_RESERVE(context, level->equations[colour], level->rows.end));
-        FFX_TRY(FFX_RESERVE(context, level->guess[colour], level->rows.end));
-    }
+    const poisson_level *level = job;
     const stencil a = stencil_of(level);
-    FFX_PARALLEL_FOR(context, level->rows.end, firstprivate(a))
-    for (size_t row = 1; row < level->rows.end; row++) {
+    for (size_t row = rows.begin; row < rows.end; row++) {
         const bool red_is_odd = is_odd(&a.rows[row], RED);
         poisson_half_row *even = &level->equations[red_is_odd][row];
         poisson_half_row *odd = &level->equations[!red_is_odd][row];
@@ -86,18 +91,17 @@ static ffx_status split_by_colour(ffx_context *context, poisson_level *level)
         quad_store(even->inverse_diagonal, every_other(a.inverse_diagonal + row * ROW, false));
         quad_store(odd->inverse_diagonal, every_other(a.inverse_diagonal + row * ROW, true));
     }
-    return FFX_OK;
 }
 
-static void merge_equations(const ffx_context *context, const poisson_level *fine,
-                            poisson_level *coarse)
+/* Sums a coarse level's equations from those of the level before it. */
+static void merge_equations(const void *job, ffx_range rows)
 {
-    FFX_PARALLEL_FOR(context, 4 * coarse->rows.end)
-    for (size_t row = 1; row < coarse->rows.end; row++) {
+    const poisson_level *coarse = job, *fine = coarse - 1;
+    for (size_t row = rows.begin; row < rows.end; row++) {
         for (size_t half = 0; half < 2; half++) {
             quad off_diagonal[3] = {0}, dirichlet = {0};
             FFX_UNROLL
-            for (size_t yz = 0; yz < 4; yz++) { /* Only links that leave the coarse cell count. */
+            for (size_t yz = 0; yz < 4; yz++) { /* Only the coarse cell's outer faces count. */
                 const size_t child = (size_t)coarse->children[row][half + 2 * yz] * ROW;
                 dirichlet += merge_pairs(fine->dirichlet + child);
                 off_diagonal[0] += every_other(fine->off_diagonal[0] + child, false);
@@ -118,23 +122,29 @@ ffx_status FFX_KERNEL(ffx_poisson_update)(ffx_poisson *poisson)
 {
     ffx_context *context = poisson->context;
     poisson_level *levels = poisson->levels;
-    note_bits(context, levels, poisson->regions.bits);
+    ffx_parallel_for(context, 1, levels->rows.end, levels->rows.end, find_nonzeros, poisson);
     FFX_TRY(ffx_poisson_find_regions(poisson));
-    invert_diagonal(context, levels);
+    for_rows(poisson, levels, levels->rows.end, invert_diagonal);
     ffx_poisson_add_entries_to_diagonal(poisson);
-    for (int n = 1; n < poisson->level_count; n++) {
-        merge_equations(context, &levels[n - 1], &levels[n]);
-        invert_diagonal(context, &levels[n]);
+    poisson_level *const end = levels + poisson->level_count;
+    for (const poisson_level *level = levels + 1; level < end; level++) {
+        for_rows(poisson, level, 4 * level->rows.end, merge_equations);
+        for_rows(poisson, level, level->rows.end, invert_diagonal);
     }
-    for (int n = 0; poisson->multigrid && n < poisson->level_count; n++)
-        FFX_TRY(split_by_colour(context, &levels[n]));
+    for (poisson_level *level = levels; poisson->multigrid && level < end; level++) {
+        for (int colour = RED; colour <= BLACK; colour++) {
+            FFX_TRY(FFX_RESERVE(context, level->equations[colour], level->rows.end));
+            FFX_TRY(FFX_RESERVE(context, level->guess[colour], level->rows.end));
+        }
+        for_rows(poisson, level, level->rows.end, split_by_colour);
+    }
     return FFX_OK;
 }
 
 ffx_status FFX_KERNEL(ffx_poisson_prepare)(ffx_poisson *poisson, bool multigrid)
 {
     poisson_level *level = poisson->levels;
-    for (; multigrid && level->rows.placed_end > 3 && level + 1 < poisson->levels + MAX_LEVELS;
+    for (; multigrid && level->rows.regular_end > 3 && level + 1 < poisson->levels + MAX_LEVELS;
          level++)
         FFX_TRY(ffx_poisson_coarsen(poisson->context, level, level + 1));
     poisson->level_count = (int)(level - poisson->levels) + 1;
@@ -143,7 +153,8 @@ ffx_status FFX_KERNEL(ffx_poisson_prepare)(ffx_poisson *poisson, bool multigrid)
     return FFX_KERNEL(ffx_poisson_update)(poisson);
 }
 
-/* One colour of a level, by value like a stencil. Its neighbours all have the other colour. */
+/* The cells of one colour, whose neighbours all have the other. It is passed by value, so that
+ * loops keep the pointers in registers. */
 typedef struct half_level {
     const ffx_row *rows;
     const poisson_half_row *equations, *other_equations;
@@ -159,8 +170,8 @@ FFX_INLINE half_level half_of(const poisson_level *level, int colour)
         level->b,          (quad *)level->guess[colour], (const quad *)level->guess[!colour]};
 }
 
-/* The sum of coefficient times neighbour. */
-FFX_INLINE quad pull(half_level half, size_t row, bool odd)
+/* Each cell's sum of off-diagonal coefficient times neighbour. */
+FFX_INLINE quad neighbour_sum(half_level half, size_t row, bool odd)
 {
     const uint32_t(*next)[2] = half.rows[row].next;
     const poisson_half_row *own = &half.equations[row], *others = half.other_equations;
@@ -182,19 +193,19 @@ FFX_INLINE quad pull(half_level half, size_t row, bool odd)
     return along[1] + along[2] + along[0];
 }
 
-/* The values that satisfy the cells' equations, given the pull of their neighbours. */
-FFX_INLINE quad settle(half_level half, size_t row, bool odd, quad pulled)
+/* The values that satisfy the cells' equations, given neighbour_sum. */
+FFX_INLINE quad solve_cells(half_level half, size_t row, bool odd, quad neighbours)
 {
-    return (every_other(half.b + row * ROW, odd) + pulled) *
+    return (every_other(half.b + row * ROW, odd) + neighbours) *
            quad_load(half.equations[row].inverse_diagonal);
 }
 
 /* The RED half sweep from a zero guess. */
-static void start(const poisson_level *level, ffx_range rows)
+static void relax_red_from_zero(const void *level, ffx_range rows)
 {
     const half_level half = half_of(level, RED);
     for (size_t row = rows.begin; row < rows.end; row++)
-        half.own[row] = settle(half, row, is_odd(&half.rows[row], RED), (quad){0});
+        half.own[row] = solve_cells(half, row, is_odd(&half.rows[row], RED), (quad){0});
 }
 
 FFX_INLINE void relax(const poisson_level *level, ffx_range rows, int colour)
@@ -202,33 +213,36 @@ FFX_INLINE void relax(const poisson_level *level, ffx_range rows, int colour)
     const half_level half = half_of(level, colour);
     for (size_t row = rows.begin; row < rows.end; row++) {
         const bool odd = is_odd(&half.rows[row], colour);
-        half.own[row] = settle(half, row, odd, pull(half, row, odd));
+        half.own[row] = solve_cells(half, row, odd, neighbour_sum(half, row, odd));
     }
 }
 
-static void relax_black(const poisson_level *level, ffx_range rows)
+static void relax_black(const void *level, ffx_range rows)
 {
     relax(level, rows, BLACK);
 }
 
 /* The last RED half sweep, which puts both colours together in x. */
-static void finish(const poisson_level *level, ffx_range rows)
+static void relax_red_into_x(const void *job, ffx_range rows)
 {
+    const poisson_level *level = job;
     const half_level half = half_of(level, RED);
     quad *const x = (quad *)level->x;
     for (size_t row = rows.begin; row < rows.end; row++) {
         const bool odd = is_odd(&half.rows[row], RED);
-        const quad red = settle(half, row, odd, pull(half, row, odd)), black = half.other[row];
+        const quad red = solve_cells(half, row, odd, neighbour_sum(half, row, odd)),
+                   black = half.other[row];
         const quad first = odd ? black : red, second = odd ? red : black;
         x[2 * row] = __builtin_shufflevector(first, second, 0, 4, 1, 5);
         x[2 * row + 1] = __builtin_shufflevector(first, second, 2, 6, 3, 7);
     }
 }
 
-/* After one sweep from zero the BLACK equations hold, and the RED ones lack only their pull. */
-static void restrict_residual(const poisson_level *coarse, ffx_range rows)
+/* Sets a coarse level's b. After one sweep from zero, the fine residual is 0 in the BLACK cells and
+ * neighbour_sum in the RED ones. */
+static void restrict_residual(const void *job, ffx_range rows)
 {
-    const poisson_level *fine = coarse - 1;
+    const poisson_level *coarse = job, *fine = coarse - 1;
     const half_level half = half_of(fine, RED);
     for (size_t row = rows.begin; row < rows.end; row++) {
         for (size_t x = 0; x < 2; x++) {
@@ -237,7 +251,7 @@ static void restrict_residual(const poisson_level *coarse, ffx_range rows)
             for (size_t yz = 0; yz < 4; yz++) {
                 const size_t child = coarse->children[row][x + 2 * yz];
                 if (child)
-                    sum += pull(half, child, (yz + yz / 2) % 2);
+                    sum += neighbour_sum(half, child, (yz + yz / 2) % 2);
             }
             quad_store(coarse->b + row * ROW + 4 * x, sum);
         }
@@ -245,9 +259,9 @@ static void restrict_residual(const poisson_level *coarse, ffx_range rows)
 }
 
 /* Adds the coarse result to the RED cells. The next half sweep replaces the BLACK ones. */
-static void prolong(const poisson_level *coarse, ffx_range rows)
+static void prolong(const void *job, ffx_range rows)
 {
-    const poisson_level *fine = coarse - 1;
+    const poisson_level *coarse = job, *fine = coarse - 1;
     quad *const red = (quad *)fine->guess[RED];
     for (size_t row = rows.begin; row < rows.end; row++) {
         const uint32_t *children = coarse->children[row];
@@ -260,40 +274,25 @@ static void prolong(const poisson_level *coarse, ffx_range rows)
     }
 }
 
-/* Shares a level's rows among the threads. Small levels do without a team, even one of one. */
-static void run(int threads, void (*pass)(const poisson_level *, ffx_range),
-                const poisson_level *level)
-{
-    const size_t rows = level->rows.end - 1, shares = (size_t)threads;
-    if (threads == 1) {
-        pass(level, (ffx_range){1, 1 + rows});
-        return;
-    }
-    FFX_PARALLEL(threads)
-#pragma omp for schedule(static) nowait
-    for (size_t share = 0; share < shares; share++)
-        pass(level, (ffx_range){1 + rows * share / shares, 1 + rows * (share + 1) / shares});
-}
-
-/* The way up mirrors the way down, which keeps the cycle symmetric as conjugate gradients need.
- * The level's result ends in its x. */
+/* One V-cycle from the level's b into its x. Post-smoothing mirrors pre-smoothing, which keeps the
+ * preconditioner symmetric, as conjugate gradients require. */
 static void cycle(const ffx_poisson *poisson, const poisson_level *level)
 {
-    const int threads = ffx_threads_for(poisson->context, level->rows.end);
-    run(threads, start, level);
-    run(threads, relax_black, level);
+    const size_t work = level->rows.end;
+    for_rows(poisson, level, work, relax_red_from_zero);
+    for_rows(poisson, level, work, relax_black);
     if (level + 1 < poisson->levels + poisson->level_count) {
-        run(threads, restrict_residual, level + 1);
+        for_rows(poisson, level + 1, work, restrict_residual);
         cycle(poisson, level + 1);
-        run(threads, prolong, level + 1);
-        run(threads, relax_black, level);
+        for_rows(poisson, level + 1, work, prolong);
+        for_rows(poisson, level, work, relax_black);
     } else {
         for (int sweep = 1; sweep < COARSEST_SWEEPS; sweep++) {
             relax(level, (ffx_range){1, level->rows.end}, RED);
             relax_black(level, (ffx_range){1, level->rows.end});
         }
     }
-    run(threads, finish, level);
+    for_rows(poisson, level, work, relax_red_into_x);
 }
 
 void FFX_KERNEL(ffx_poisson_cycle)(ffx_poisson *poisson)

@@ -1,7 +1,7 @@
 /* The part of the pressure equation that the stencil cannot hold: the faces of virtual nodes.
  *
- * The cycle leaves these out. A virtual node lies just behind a wall from a placed one with nearly
- * its pressure, so it shares that parent's correction, and adds a Jacobi step of its own. */
+ * The V-cycle leaves these out. A virtual node is coupled to a regular node with nearly its
+ * pressure, its parent. So it shares the parent's correction, and adds a Jacobi step of its own. */
 #include "grid/multigrid/poisson.h"
 
 #include "core/memory.h"
@@ -12,7 +12,7 @@ typedef struct poisson_parent parent;
 
 static size_t first_appended(const ffx_poisson *poisson)
 {
-    return poisson->levels[0].rows.placed_end * ROW;
+    return poisson->levels[0].rows.regular_end * ROW;
 }
 
 static size_t appended_count(const ffx_poisson *poisson)
@@ -20,7 +20,8 @@ static size_t appended_count(const ffx_poisson *poisson)
     return poisson->entry_count ? poisson->levels[0].rows.end * ROW - first_appended(poisson) : 0;
 }
 
-/* Each takes its most strongly coupled placed neighbour, or else such a neighbour's parent. */
+/* An appended unknown's parent is its most strongly coupled regular neighbour, or else the parent
+ * of an appended neighbour. */
 ffx_status ffx_poisson_choose_parents(ffx_poisson *poisson)
 {
     const size_t first = first_appended(poisson), count = appended_count(poisson);
@@ -34,13 +35,13 @@ ffx_status ffx_poisson_choose_parents(ffx_poisson *poisson)
             const uint32_t own = entry->unknowns[n % 2], other = entry->unknowns[!(n % 2)];
             if (own < first)
                 continue;
-            parent offer = {other, entry->value, 0};
+            parent candidate = {other, entry->value, 0};
             if (other >= first) {
-                offer = parents[other - first];
-                offer.strength *= entry->value / 16;
+                candidate = parents[other - first];
+                candidate.strength *= entry->value / 16;
             }
-            if (offer.strength > parents[own - first].strength)
-                parents[own - first] = offer;
+            if (candidate.strength > parents[own - first].strength)
+                parents[own - first] = candidate;
         }
     }
     return FFX_OK;
@@ -57,7 +58,7 @@ void ffx_poisson_add_entries_to_diagonal(ffx_poisson *poisson)
     for (size_t n = 0; n < 2 * poisson->entry_count; n++) {
         const uint32_t unknown = poisson->entries[n / 2].unknowns[n % 2];
         const float inverse = level->inverse_diagonal[unknown];
-        /* To the cycle, a larger diagonal would make the wall look like a free surface. */
+        /* To the V-cycle, a larger diagonal would make the wall look like a free surface. */
         const bool stays = poisson->multigrid && unknown < first_appended(poisson) && inverse > 0 &&
                            inverse * sums[unknown] < 1;
         if (sums[unknown] > 0 && !stays)
@@ -67,21 +68,22 @@ void ffx_poisson_add_entries_to_diagonal(ffx_poisson *poisson)
     }
 }
 
-double ffx_poisson_apply_entries(const ffx_poisson *poisson, const float *x, float *image)
+double ffx_poisson_apply_entries(const ffx_poisson *poisson, const float *x, float *product)
 {
     double energy = 0;
     for (size_t n = 0; n < poisson->entry_count; n++) {
         const poisson_entry entry = poisson->entries[n];
         const float difference = x[entry.unknowns[0]] - x[entry.unknowns[1]];
-        image[entry.unknowns[0]] += entry.value * difference;
-        image[entry.unknowns[1]] -= entry.value * difference;
+        product[entry.unknowns[0]] += entry.value * difference;
+        product[entry.unknowns[1]] -= entry.value * difference;
         energy += entry.value * difference * difference;
     }
     return energy;
 }
 
-/* How far an unknown follows its neighbours, and not the free surface. */
-static float share_of_parent(const poisson_level *level, size_t unknown)
+/* The fraction of an unknown's diagonal that couples it to neighbours, and not to the free surface.
+ */
+static float parent_weight(const poisson_level *level, size_t unknown)
 {
     return 1 - level->dirichlet[unknown] * level->inverse_diagonal[unknown];
 }
@@ -94,7 +96,7 @@ void ffx_poisson_restrict_to_parents(ffx_poisson *poisson)
         parent *own = &poisson->parents[n];
         own->saved = b[own->unknown];
         b[own->unknown] +=
-            own->unknown ? share_of_parent(poisson->levels, first + n) * b[first + n] : 0;
+            own->unknown ? parent_weight(poisson->levels, first + n) * b[first + n] : 0;
     }
 }
 
@@ -105,6 +107,6 @@ void ffx_poisson_prolong_from_parents(ffx_poisson *poisson)
     for (size_t n = appended_count(poisson); n-- > 0;) {
         const parent *own = &poisson->parents[n];
         level->b[own->unknown] = own->saved;
-        level->x[first + n] += share_of_parent(level, first + n) * level->x[own->unknown];
+        level->x[first + n] += parent_weight(level, first + n) * level->x[own->unknown];
     }
 }

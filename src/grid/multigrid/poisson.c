@@ -18,29 +18,27 @@ ffx_status ffx_poisson_reserve(ffx_poisson *poisson)
     return FFX_RESERVE(poisson->context, poisson->regions.bits, finest->rows.end);
 }
 
+/* The coarse rows that cover the given rows of a fine tile. */
 static ffx_tile_rows halve(uint64_t tile, uint64_t rows)
 {
     const uint32_t y = ffx_tile_coordinate(tile, 1), z = ffx_tile_coordinate(tile, 2);
-    ffx_tile_rows patch = {ffx_tile_key(ffx_tile_coordinate(tile, 0) / 2, y / 2, z / 2), 0};
+    ffx_tile_rows coarse = {ffx_tile_key(ffx_tile_coordinate(tile, 0) / 2, y / 2, z / 2), 0};
     for (uint32_t k = 0; k < 4; k++)
         for (uint32_t j = 0; j < 4; j++)
             if (rows >> (16 * k + 2 * j) & 0x0303)
-                patch.rows |= (uint64_t)1 << ((k + z % 2 * 4) * ROW + j + y % 2 * 4);
-    return patch;
+                coarse.rows |= (uint64_t)1 << ((k + z % 2 * 4) * ROW + j + y % 2 * 4);
+    return coarse;
 }
 
-ffx_status ffx_poisson_coarsen(ffx_context *context, const poisson_level *fine,
-                               poisson_level *coarse)
+typedef struct coarsening {
+    const poisson_level *fine, *coarse;
+} coarsening;
+
+static void find_children(const void *job, ffx_range rows)
 {
-    coarse->rows.patch_count = 0;
-    for (size_t tile = 0; tile < fine->rows.tiles.count; tile++)
-        FFX_TRY(ffx_rows_request(context, &coarse->rows,
-                                 halve(fine->rows.tiles.keys[tile], fine->rows.masks[tile])));
-    FFX_TRY(ffx_rows_build(context, &coarse->rows));
-    FFX_TRY(reserve_level(context, coarse));
-    FFX_TRY(FFX_RESERVE(context, coarse->children, coarse->rows.end));
-    FFX_PARALLEL_FOR(context, 2 * coarse->rows.end)
-    for (size_t row = 1; row < coarse->rows.end; row++) {
+    const coarsening *levels = job;
+    const poisson_level *fine = levels->fine, *coarse = levels->coarse;
+    for (size_t row = rows.begin; row < rows.end; row++) {
         const int32_t *cell = coarse->rows.items[row].cell;
         for (uint32_t x = 0; x < 2; x++) {
             const uint64_t tile = ffx_tile_key((uint32_t)cell[0] / 4 + x, (uint32_t)cell[1] / 4,
@@ -51,6 +49,20 @@ ffx_status ffx_poisson_coarsen(ffx_context *context, const poisson_level *fine,
                 coarse->children[row][x + 2 * yz] = numbers[yz / 2 * ROW + yz % 2];
         }
     }
+}
+
+ffx_status ffx_poisson_coarsen(ffx_context *context, const poisson_level *fine,
+                               poisson_level *coarse)
+{
+    coarse->rows.request_count = 0;
+    for (size_t tile = 0; tile < fine->rows.tiles.count; tile++)
+        FFX_TRY(ffx_rows_request(context, &coarse->rows,
+                                 halve(fine->rows.tiles.keys[tile], fine->rows.masks[tile])));
+    FFX_TRY(ffx_rows_build(context, &coarse->rows));
+    FFX_TRY(reserve_level(context, coarse));
+    FFX_TRY(FFX_RESERVE(context, coarse->children, coarse->rows.end));
+    ffx_parallel_for(context, 1, coarse->rows.end, 2 * coarse->rows.end, find_children,
+                     &(coarsening){fine, coarse});
     return FFX_OK;
 }
 

@@ -1,4 +1,4 @@
-/* The stencil of the pressure equation. */
+/* The 7-point stencil of the pressure equation, in SIMD. */
 #ifndef FFX_GRID_MULTIGRID_POISSON_WIDE_H
 #define FFX_GRID_MULTIGRID_POISSON_WIDE_H
 
@@ -30,7 +30,7 @@ FFX_INLINE wide stencil_off_diagonal(stencil a, size_t row, size_t part, int axi
                          : row_beside(a.off_diagonal[axis], a.rows, row, part, axis, UPPER);
 }
 
-/* The left side of the equation. Differences first: deep pressures would cancel otherwise. */
+/* A x. It takes differences first, because the large pressures at depth would cancel. */
 FFX_INLINE wide stencil_apply(stencil a, const float *x, size_t row, size_t part)
 {
     const wide own = row_load(x, row, part);
