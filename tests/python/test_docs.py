@@ -92,6 +92,11 @@ def test_the_readmes_python_script(tmp_path):
     assert z == pytest.approx(0.5, abs=0.02)
 
 
+@pytest.mark.parametrize("name", ["liquid", "colliders", "cloth", "liquid-and-cloth", "surfaces"])
+def test_a_guides_blocks_run_as_one_script(tmp_path, name):
+    run_python(tmp_path, "".join(blocks(ROOT / f"docs/guide/{name}.md", "python")))
+
+
 def prose(page):
     return FENCE.sub("", page.read_text())
 
@@ -116,15 +121,30 @@ def test_named_files_exist(page):
         assert list(ROOT.glob(path.replace("NAME", "*"))), path
 
 
+def test_the_index_links_every_page():
+    index = ROOT / "docs/README.md"
+    linked = {index.parent / link for link in re.findall(r"\]\(([^)#]+)", prose(index))}
+    assert set(PAGES) - linked == {README, index}
+
+
+@each_page
+def test_github_can_show_the_equations(page):
+    """GitHub reads the Markdown first, which takes a backslash off punctuation."""
+    assert prose(page).count("$") % 2 == 0
+    for equation in re.findall(r"\$\$?([^$]+)\$\$?", prose(page)):
+        assert not re.search(r"\\[^a-zA-Z]|[<>*|]", equation), equation
+        assert equation.count("{") == equation.count("}"), equation
+
+
 def names_in(regex, *globs):
     paths = (path for pattern in globs for path in ROOT.glob(pattern))
     return set(re.findall(regex, "".join(path.read_text() for path in paths)))
 
 
 PUBLIC = names_in(r"\w+", "include/*.h")
-INTERNAL = names_in(r"\w+", "src/**/*.h")
+INTERNAL = names_in(r"\w+", "src/**/*.[ch]", "src/**/*.cl*")
 # Of the environment and of the build.
-VARIABLES = names_in(r'getenv\("(\w+)', "src/**/*.c", "tests/**/*.c") | names_in(
+VARIABLES = names_in(r'"(FFX_\w+)"', "src/**/*.c", "tests/**/*.c") | names_in(
     r"FFX_\w+", "Makefile", "tests/*/*.mk"
 )
 
