@@ -41,7 +41,7 @@ def run_c(folder, source):
     (folder / "main.c").write_text(source)
     strict = ["-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror"]
     library = [f"-I{ROOT / 'include'}", f"-L{ROOT / 'lib'}", "-lfluidfx"]
-    run(folder, os.environ.get("CC", "cc"), *strict, "main.c", *library)
+    run(folder, *os.environ.get("CC", "cc").split(), *strict, "main.c", *library)
     return run(folder, "./a.out")
 
 
@@ -130,8 +130,9 @@ def test_the_index_links_every_page():
 @each_page
 def test_github_can_show_the_equations(page):
     """GitHub reads the Markdown first, which takes a backslash off punctuation."""
-    assert prose(page).count("$") % 2 == 0
-    for equation in re.findall(r"\$\$?([^$]+)\$\$?", prose(page)):
+    text = re.sub(r"`[^`]*`", "", prose(page))
+    assert text.count("$") % 2 == 0
+    for equation in re.findall(r"\$\$?([^$]+)\$\$?", text):
         assert not re.search(r"\\[^a-zA-Z]|[<>*|]", equation), equation
         assert equation.count("{") == equation.count("}"), equation
 
