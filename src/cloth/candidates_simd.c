@@ -59,17 +59,29 @@ static void find_cone(ffx_patch_state *state, const float *start, const float *m
     state->cone = ffx_cone_of(patch, axis, wide_smallest(least));
 }
 
-void FFX_KERNEL(ffx_measure_patches)(ffx_layers *layers, const ffx_cloth_run *run)
+typedef struct measure_job {
+    ffx_patch_state *states;
+    const ffx_cloth_run *run;
+} measure_job;
+
+static void measure_patches(const void *opaque, ffx_range patches)
 {
-    FFX_PARALLEL_FOR(run->context, 4 * layers->patch_count)
-    for (size_t p = 0; p < layers->patch_count; p++) {
-        ffx_patch_state *state = &layers->patches[p];
+    const measure_job *job = opaque;
+    const ffx_cloth_run *run = job->run;
+    for (size_t p = patches.begin; p < patches.end; p++) {
+        ffx_patch_state *state = &job->states[p];
         const float *start = &run->start[state->member->first].xyz.x;
         const float *motion = &run->motion[state->member->first].xyz.x;
         bound_patch(state, start, motion);
         if (state->member->cloth->config.self_collision)
             find_cone(state, start, motion);
     }
+}
+
+void FFX_KERNEL(ffx_measure_patches)(ffx_layers *layers, const ffx_cloth_run *run)
+{
+    ffx_parallel_for(run->context, 0, layers->patch_count, 4 * layers->patch_count, measure_patches,
+                     &(measure_job){layers->patches, run});
 }
 
 enum {

@@ -408,11 +408,11 @@ ffx_status ffx_cloth_get_mesh(const ffx_cloth *cloth, ffx_mesh **mesh)
     return FFX_OK;
 }
 
-static float max_strain(const ffx_cloth *cloth)
+static float find_max_strain(const void *job, ffx_range springs)
 {
+    const ffx_cloth *cloth = job;
     float strain = 0;
-    FFX_PARALLEL_FOR(cloth->handle.context, cloth->vertex_count, reduction(max : strain))
-    for (size_t s = 0; s < cloth->springs.count; s++) {
+    for (size_t s = springs.begin; s < springs.end; s++) {
         const ffx_spring *spring = &cloth->springs.list[s];
         if (spring->rest_length == 0)
             continue;
@@ -423,13 +423,13 @@ static float max_strain(const ffx_cloth *cloth)
     return strain;
 }
 
-static float max_speed(const ffx_cloth *cloth)
+static float find_max_speed(const void *job, ffx_range vertices)
 {
+    const ffx_cloth *cloth = job;
     float speed = 0;
-    FFX_PARALLEL_FOR(cloth->handle.context, cloth->vertex_count, reduction(max : speed))
-    for (size_t i = 0; i < cloth->vertex_count; i++) {
-        const ffx_precise velocity =
-            d3_of(cloth->velocity[i].xyz); /* Its square may be no float. */
+    for (size_t i = vertices.begin; i < vertices.end; i++) {
+        /* In doubles, since the square of a speed may overflow a float. */
+        const ffx_precise velocity = d3_of(cloth->velocity[i].xyz);
         speed = max_f((float)sqrt(d3_dot(velocity, velocity)), speed);
     }
     return speed;
@@ -446,8 +446,11 @@ ffx_status ffx_cloth_get_stats(const ffx_cloth *cloth, ffx_cloth_stats *stats, s
         .pins = (uint32_t)cloth->pin_count,
     };
     if (!cloth->mirror || !ffx_gpu_cloth_get_extremes(cloth->mirror, &ours)) {
-        ours.max_strain = max_strain(cloth);
-        ours.max_speed = max_speed(cloth);
+        const ffx_context *context = cloth->handle.context;
+        const size_t count = cloth->vertex_count;
+        ours.max_strain =
+            ffx_parallel_max(context, 0, cloth->springs.count, count, find_max_strain, cloth);
+        ours.max_speed = ffx_parallel_max(context, 0, count, count, find_max_speed, cloth);
     }
     return ffx_struct_write("stats", stats, size, &ours, sizeof ours);
 }

@@ -1,18 +1,17 @@
 /* What acts on the vertices from outside: weight, the air and the caller's forces. These are
  * held for a run of substeps. */
 #include "cloth/blocks.h"
-#include "cloth/team.h"
 
 #include "cloth/air_math.h"
 
-typedef struct loading {
-    ffx_cloth *cloth;
-    const ffx_vec3 *force;
+typedef struct load_job {
+    const ffx_cloth *cloth;
+    const ffx_vec3 *force; /* May be NULL. */
     float duration;
-} loading;
+} load_job;
 
 /* The FFX_LANES triangles from `first` on. Lanes past the last one repeat it. */
-FFX_INLINE void blow_on_triangles(const ffx_cloth *cloth, size_t first, float duration)
+FFX_INLINE void find_air_force_of_lanes(const ffx_cloth *cloth, size_t first, float duration)
 {
     const ffx_cloth_topology *topology = &cloth->topology;
     uint32_t corners[3][FFX_LANES];
@@ -49,11 +48,17 @@ static void add_forces(float *load, const ffx_vec3 *force, ffx_range vertices)
         quad_add_to(load + 4 * i, as_quad(force[i]));
 }
 
-static void find_loads(ffx_worker self, void *data)
+static void find_air_forces(const void *opaque, ffx_range triangles)
 {
-    const loading *job = data;
-    ffx_cloth *cloth = job->cloth;
-    const ffx_range vertices = ffx_share_of(self, 0, cloth->vertex_count);
+    const load_job job = *(const load_job *)opaque;
+    for (size_t first = triangles.begin; first < triangles.end; first += FFX_LANES)
+        find_air_force_of_lanes(job.cloth, first, job.duration);
+}
+
+static void save_state_and_sum_loads(const void *opaque, ffx_range vertices)
+{
+    const load_job *job = opaque;
+    const ffx_cloth *cloth = job->cloth;
     const size_t first = vertices.begin, bytes = (vertices.end - first) * sizeof(ffx_cloth_vector);
     memcpy(cloth->saved_position + first, cloth->position + first, bytes);
     memcpy(cloth->saved_velocity + first, cloth->velocity + first, bytes);
@@ -65,18 +70,17 @@ static void find_loads(ffx_worker self, void *data)
         quad_store(load + 4 * i, gravity * mass[i]);
     add_forces(load, cloth->has_applied_force ? cloth->applied_force : NULL, vertices);
     add_forces(load, job->force, vertices);
-    if (cloth->config.air_density == 0)
-        return;
-    const ffx_range groups =
-        ffx_share_of(self, 0, (cloth->topology.triangle_count + FFX_LANES - 1) / FFX_LANES);
-    for (size_t group = groups.begin; group < groups.end; group++)
-        blow_on_triangles(cloth, group * FFX_LANES, job->duration);
-    ffx_wait_for_team(self);
-    for (size_t i = first; i < vertices.end; i++)
-        quad_add_to(load + 4 * i, air_force_on(cloth, i));
+    if (cloth->config.air_density > 0)
+        for (size_t i = first; i < vertices.end; i++)
+            quad_add_to(load + 4 * i, air_force_on(cloth, i));
 }
 
 void FFX_KERNEL(ffx_cloth_find_loads)(ffx_cloth *cloth, const ffx_vec3 *force, float duration)
 {
-    ffx_work_as_team(cloth, find_loads, &(loading){cloth, force, duration});
+    const ffx_context *context = cloth->handle.context;
+    const load_job job = {cloth, force, duration};
+    const size_t work = ffx_cloth_loop_work(cloth);
+    if (cloth->config.air_density > 0)
+        ffx_parallel_for(context, 0, cloth->topology.triangle_count, work, find_air_forces, &job);
+    ffx_parallel_for(context, 0, cloth->vertex_count, work, save_state_and_sum_loads, &job);
 }

@@ -7,14 +7,30 @@
 
 #include <string.h>
 
-/* Returns how many edges changed. */
-static size_t review_edges(ffx_cloth_samples *samples, const ffx_cloth *cloth)
+typedef struct sample_job {
+    const ffx_cloth_samples *samples;
+    const ffx_cloth *cloth;
+} sample_job;
+
+static uint32_t *first_on_edges(const sample_job *job)
 {
+    return job->samples->first + job->cloth->vertex_count;
+}
+
+static uint32_t *first_in_triangles(const sample_job *job)
+{
+    return first_on_edges(job) + job->cloth->topology.edge_count;
+}
+
+/* Divides anew the edges whose lengths have changed too much, and returns how many did. */
+static uint64_t update_edges(const void *opaque, ffx_range edges)
+{
+    const ffx_cloth_samples *samples = ((const sample_job *)opaque)->samples;
+    const ffx_cloth *cloth = ((const sample_job *)opaque)->cloth;
     const ffx_cloth_topology *topology = &cloth->topology;
     const float scale = 1 / samples->spacing;
-    size_t changes = 0;
-    FFX_PARALLEL_FOR(cloth->handle.context, topology->edge_count / 4, reduction(+ : changes))
-    for (size_t e = 0; e < topology->edge_count; e++) {
+    uint64_t changes = 0;
+    for (size_t e = edges.begin; e < edges.end; e++) {
         const ffx_cloth_edge edge = topology->edges[e];
         const float length =
             scale * v3_distance(cloth->position[edge.a].xyz, cloth->position[edge.b].xyz);
@@ -26,14 +42,16 @@ static size_t review_edges(ffx_cloth_samples *samples, const ffx_cloth *cloth)
     return changes;
 }
 
-/* Returns how many interiors changed. Those too low for a scan line, then and now, do not count. */
-static size_t review_interiors(ffx_cloth_samples *samples, const ffx_cloth *cloth)
+/* Records the shapes of triangles that have deformed too much, and returns how many did. Those that
+ * are too thin for a scan line, both before and now, do not count. */
+static uint64_t update_interiors(const void *opaque, ffx_range triangles)
 {
+    const ffx_cloth_samples *samples = ((const sample_job *)opaque)->samples;
+    const ffx_cloth *cloth = ((const sample_job *)opaque)->cloth;
     const ffx_cloth_topology *topology = &cloth->topology;
     const float scale = 1 / samples->spacing;
-    size_t changes = 0;
-    FFX_PARALLEL_FOR(cloth->handle.context, topology->triangle_count / 2, reduction(+ : changes))
-    for (size_t t = 0; t < topology->triangle_count; t++) {
+    uint64_t changes = 0;
+    for (size_t t = triangles.begin; t < triangles.end; t++) {
         const ffx_triangle face = topology->triangles[t];
         const ffx_sampled_shape now =
             ffx_sampled_shape_of(cloth->position[face.a].xyz, cloth->position[face.b].xyz,
@@ -75,51 +93,75 @@ ffx_status ffx_cloth_samples_check(uint64_t total, float spacing)
                     spacing, FFX_MAX_CLOTH_SAMPLES);
 }
 
+static uint64_t count_interior_samples(const void *opaque, ffx_range triangles)
+{
+    const sample_job *job = opaque;
+    uint32_t *counts = first_in_triangles(job);
+    uint64_t sum = 0;
+    for (size_t t = triangles.begin; t < triangles.end; t++)
+        sum += counts[t] = ffx_scan_count(ffx_scan_of(job->samples->shapes[t]));
+    return sum;
+}
+
 /* Fills `first` and gives the total. Edges are checked first, because they bound the scan lines. */
 static ffx_status count_samples(ffx_cloth_samples *samples, const ffx_cloth *cloth, size_t *total)
 {
-    const ffx_cloth_topology *topology = &cloth->topology;
-    uint32_t *on_edges = samples->first + cloth->vertex_count;
-    uint32_t *inside = on_edges + topology->edge_count;
+    const ffx_context *context = cloth->handle.context;
+    const size_t edges = cloth->topology.edge_count, triangles = cloth->topology.triangle_count;
+    const sample_job job = {samples, cloth};
+    uint32_t *on_edges = first_on_edges(&job);
     uint64_t sum = 0;
     for (size_t i = 0; i < cloth->vertex_count; i++)
         sum += samples->first[i] = cloth->mass[i] > 0;
-    for (size_t e = 0; e < topology->edge_count; e++)
+    for (size_t e = 0; e < edges; e++)
         sum += on_edges[e] = samples->edge_parts[e] - 1;
     FFX_TRY(ffx_cloth_samples_check(sum, samples->spacing));
 
-    FFX_PARALLEL_FOR(cloth->handle.context, topology->triangle_count, reduction(+ : sum))
-    for (size_t t = 0; t < topology->triangle_count; t++)
-        sum += inside[t] = ffx_scan_count(ffx_scan_of(samples->shapes[t]));
+    sum += ffx_parallel_count(context, 0, triangles, triangles, count_interior_samples, &job);
     FFX_TRY(ffx_cloth_samples_check(sum, samples->spacing));
-    *total = ffx_prefix_sum(cloth->handle.context, samples->first,
-                            cloth->vertex_count + topology->edge_count + topology->triangle_count);
+    *total = ffx_prefix_sum(context, samples->first, cloth->vertex_count + edges + triangles);
     return FFX_OK;
+}
+
+static void write_vertex_samples(const void *opaque, ffx_range vertices)
+{
+    const sample_job *job = opaque;
+    for (uint32_t i = (uint32_t)vertices.begin; i < vertices.end; i++)
+        if (job->cloth->mass[i] > 0)
+            job->samples->points[job->samples->first[i]] = point_on((ffx_triangle){i, i, i}, 0, 0);
+}
+
+static void write_edge_samples(const void *opaque, ffx_range edges)
+{
+    const sample_job *job = opaque;
+    const uint32_t *first = first_on_edges(job);
+    for (size_t e = edges.begin; e < edges.end; e++) {
+        const ffx_cloth_edge edge = job->cloth->topology.edges[e];
+        const uint32_t parts = job->samples->edge_parts[e];
+        for (uint32_t k = 1; k < parts; k++)
+            job->samples->points[first[e] + k - 1] =
+                point_on((ffx_triangle){edge.a, edge.b, edge.a}, (float)k / parts, 0);
+    }
+}
+
+static void write_interior_samples(const void *opaque, ffx_range triangles)
+{
+    const sample_job *job = opaque;
+    const uint32_t *first = first_in_triangles(job);
+    for (size_t t = triangles.begin; t < triangles.end; t++)
+        write_interior(job->cloth->topology.triangles, t, ffx_scan_of(job->samples->shapes[t]),
+                       job->samples->points + first[t]);
 }
 
 static void write_samples(ffx_cloth_samples *samples, const ffx_cloth *cloth)
 {
-    const ffx_cloth_topology *topology = &cloth->topology;
-    const uint32_t *on_edges = samples->first + cloth->vertex_count;
-    const uint32_t *inside = on_edges + topology->edge_count;
-
-    FFX_PARALLEL_FOR(cloth->handle.context, cloth->vertex_count / 4)
-    for (uint32_t i = 0; i < cloth->vertex_count; i++)
-        if (cloth->mass[i] > 0)
-            samples->points[samples->first[i]] = point_on((ffx_triangle){i, i, i}, 0, 0);
-
-    FFX_PARALLEL_FOR(cloth->handle.context, topology->edge_count / 4)
-    for (size_t e = 0; e < topology->edge_count; e++) {
-        const ffx_cloth_edge edge = topology->edges[e];
-        for (uint32_t k = 1; k < samples->edge_parts[e]; k++)
-            samples->points[on_edges[e] + k - 1] = point_on((ffx_triangle){edge.a, edge.b, edge.a},
-                                                            (float)k / samples->edge_parts[e], 0);
-    }
-
-    FFX_PARALLEL_FOR(cloth->handle.context, topology->triangle_count)
-    for (size_t t = 0; t < topology->triangle_count; t++)
-        write_interior(topology->triangles, t, ffx_scan_of(samples->shapes[t]),
-                       samples->points + inside[t]);
+    const ffx_context *context = cloth->handle.context;
+    const size_t edges = cloth->topology.edge_count, triangles = cloth->topology.triangle_count;
+    const sample_job job = {samples, cloth};
+    ffx_parallel_for(context, 0, cloth->vertex_count, cloth->vertex_count / 4, write_vertex_samples,
+                     &job);
+    ffx_parallel_for(context, 0, edges, edges / 4, write_edge_samples, &job);
+    ffx_parallel_for(context, 0, triangles, triangles, write_interior_samples, &job);
 }
 
 ffx_status ffx_cloth_samples_reset(ffx_cloth_samples *samples, const ffx_cloth *cloth,
@@ -153,7 +195,12 @@ ffx_status ffx_cloth_samples_update(ffx_cloth_samples *samples, const ffx_cloth 
 {
     if (!samples->edge_parts || spacing != samples->spacing)
         FFX_TRY(ffx_cloth_samples_reset(samples, cloth, spacing));
-    if (review_edges(samples, cloth) + review_interiors(samples, cloth) == 0 && samples->count > 0)
+    const ffx_context *context = cloth->handle.context;
+    const size_t edges = cloth->topology.edge_count, triangles = cloth->topology.triangle_count;
+    const sample_job job = {samples, cloth};
+    uint64_t changes = ffx_parallel_count(context, 0, edges, edges / 4, update_edges, &job);
+    changes += ffx_parallel_count(context, 0, triangles, triangles / 2, update_interiors, &job);
+    if (changes == 0 && samples->count > 0)
         return FFX_OK;
     const ffx_status status = lay_out(samples, cloth);
     if (status != FFX_OK)
@@ -161,18 +208,30 @@ ffx_status ffx_cloth_samples_update(ffx_cloth_samples *samples, const ffx_cloth 
     return status;
 }
 
-void ffx_cloth_samples_blend(const ffx_cloth_samples *samples, const ffx_cloth *cloth,
-                             const ffx_cloth_vector *on_vertices, float *const columns[3])
+typedef struct blend_job {
+    const ffx_sample_point *points;
+    const ffx_cloth_vector *on_vertices;
+    float *const *columns;
+} blend_job;
+
+static void blend_samples(const void *opaque, ffx_range samples)
 {
-    FFX_PARALLEL_FOR(cloth->handle.context, samples->count / 2)
-    for (size_t s = 0; s < samples->count; s++) {
-        const ffx_sample_point point = samples->points[s];
+    const blend_job job = *(const blend_job *)opaque;
+    for (size_t s = samples.begin; s < samples.end; s++) {
+        const ffx_sample_point point = job.points[s];
         ffx_vec3 sum = v3_all(0);
         FFX_UNROLL
         for (int c = 0; c < 3; c++)
-            sum = v3_add_scaled(sum, on_vertices[point.vertex[c]].xyz, point.weight[c]);
-        v3_store(columns, s, sum);
+            sum = v3_add_scaled(sum, job.on_vertices[point.vertex[c]].xyz, point.weight[c]);
+        v3_store(job.columns, s, sum);
     }
+}
+
+void ffx_cloth_samples_blend(const ffx_cloth_samples *samples, const ffx_cloth *cloth,
+                             const ffx_cloth_vector *on_vertices, float *const columns[3])
+{
+    ffx_parallel_for(cloth->handle.context, 0, samples->count, samples->count / 2, blend_samples,
+                     &(blend_job){samples->points, on_vertices, columns});
 }
 
 void ffx_cloth_samples_weigh(const ffx_cloth_samples *samples, const ffx_cloth *cloth, float *area)

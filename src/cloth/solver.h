@@ -13,6 +13,14 @@ static inline float ffx_cloth_inverse_mass(const ffx_cloth *cloth, size_t vertex
     return cloth->pinned[vertex] || mass == 0 ? 0 : 1 / mass;
 }
 
+/* The `work` of a run's parallel loops. Each takes microseconds, so it is 0, for no threads, unless
+ * two threads would each get tiles of their own and 2048 vertices. */
+static inline size_t ffx_cloth_loop_work(const ffx_cloth *cloth)
+{
+    const bool has_tiles = cloth->springs.tile_count >= 2 * cloth->springs.phase_count;
+    return has_tiles && cloth->vertex_count >= 4096 ? cloth->vertex_count : 0;
+}
+
 ffx_status ffx_cloth_read_config(ffx_cloth_config *config, const ffx_cloth_config *theirs);
 /* For a checked config. A change of fabric needs the state on the host. */
 void ffx_cloth_use_config(ffx_cloth *cloth, const ffx_cloth_config *config);
@@ -52,7 +60,7 @@ FFX_DECLARE_KERNEL(void, ffx_cloth_find_loads,
 
 /* Takes a run's substeps under the springs and cloth->load. Returns whether the cloth is still
  * finite. */
-FFX_DECLARE_KERNEL(bool, ffx_cloth_run, (ffx_cloth * cloth, ffx_cloth_pace pace));
+FFX_DECLARE_KERNEL(bool, ffx_cloth_take_substeps, (ffx_cloth * cloth, ffx_cloth_pace pace));
 
 /* The two halves of bending, for a thread's share. All moments must be found before any is applied,
  * for `length` seconds, to the velocities. */

@@ -73,7 +73,7 @@ static ffx_status run_substeps(ffx_cloth *cloth, double duration, const ffx_vec3
     ffx_cloth_steer_pins(cloth, duration);
     FFX_DISPATCH(context, ffx_cloth_find_loads)(cloth, force, (float)duration);
     ffx_stages_lap(&cloth->stages, FFX_CLOTH_STAGE_LOADS);
-    if (!FFX_DISPATCH(context, ffx_cloth_run)(cloth, pace)) {
+    if (!FFX_DISPATCH(context, ffx_cloth_take_substeps)(cloth, pace)) {
         fall_back(cloth);
         return ffx_cloth_flew_apart(cloth->advanced, pace.length);
     }
