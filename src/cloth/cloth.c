@@ -1,6 +1,6 @@
 /* The cloth's handle: settings, and arrays in and out. */
 #include "cloth/device.h"
-#include "cloth/solver.h"
+#include "cloth/dynamics/run.h"
 #include "core/accessors.h"
 #include "core/limits.h"
 #include "core/memory.h"
@@ -69,7 +69,7 @@ ffx_status ffx_cloth_read_config(ffx_cloth_config *config, const ffx_cloth_confi
     return FFX_OK;
 }
 
-static bool same_fabric(const ffx_cloth_config *a, const ffx_cloth_config *b)
+static bool same_material(const ffx_cloth_config *a, const ffx_cloth_config *b)
 {
     return a->areal_density == b->areal_density && a->stretch_stiffness == b->stretch_stiffness &&
            a->shear_stiffness == b->shear_stiffness && a->bend_stiffness == b->bend_stiffness &&
@@ -77,7 +77,7 @@ static bool same_fabric(const ffx_cloth_config *a, const ffx_cloth_config *b)
            a->target_substep == b->target_substep;
 }
 
-static void apply_fabric(ffx_cloth *cloth)
+static void apply_material(ffx_cloth *cloth)
 {
     for (size_t i = 0; i < cloth->vertex_count; i++) {
         cloth->mass[i] = cloth->config.areal_density * cloth->area[i];
@@ -90,28 +90,28 @@ static void apply_fabric(ffx_cloth *cloth)
     const double springs =
         ffx_springs_tune(&cloth->springs, &cloth->config, cloth->mass, cloth->vertex_count, wanted);
     cloth->stable_substep = fmax(pow(pow(springs, -2) + bending, -0.5), target);
-    cloth->changes.fabric = true;
+    cloth->changes.material = true;
 }
 
 void ffx_cloth_use_config(ffx_cloth *cloth, const ffx_cloth_config *config)
 {
-    const bool unchanged = same_fabric(config, &cloth->config);
+    const bool unchanged = same_material(config, &cloth->config);
     cloth->config = *config;
     if (!unchanged)
-        apply_fabric(cloth);
+        apply_material(cloth);
 }
 
-static ffx_status allocate_places(ffx_cloth *cloth)
+static ffx_status allocate_packed(ffx_cloth *cloth)
 {
     ffx_context *context = cloth->handle.context;
-    const size_t places = cloth->springs.block_count * FFX_GROUP;
-    FFX_TRY(FFX_RESERVE(context, cloth->blocks.position, 4 * places));
-    FFX_TRY(FFX_RESERVE(context, cloth->blocks.velocity, 4 * places));
-    FFX_TRY(FFX_RESERVE(context, cloth->blocks.old_velocity, 4 * places));
-    FFX_TRY(FFX_RESERVE(context, cloth->blocks.kick, 4 * places));
-    FFX_TRY(FFX_RESERVE(context, cloth->blocks.travel, 4 * places));
-    FFX_TRY(FFX_RESERVE(context, cloth->tethers.pin, places));
-    return FFX_RESERVE(context, cloth->tethers.length, places);
+    const size_t packed_count = cloth->springs.block_count * FFX_GROUP;
+    FFX_TRY(FFX_RESERVE(context, cloth->packed.position, 4 * packed_count));
+    FFX_TRY(FFX_RESERVE(context, cloth->packed.velocity, 4 * packed_count));
+    FFX_TRY(FFX_RESERVE(context, cloth->packed.old_velocity, 4 * packed_count));
+    FFX_TRY(FFX_RESERVE(context, cloth->packed.delta_v, 4 * packed_count));
+    FFX_TRY(FFX_RESERVE(context, cloth->packed.displacement, 4 * packed_count));
+    FFX_TRY(FFX_RESERVE(context, cloth->tethers.pin, packed_count));
+    return FFX_RESERVE(context, cloth->tethers.length, packed_count);
 }
 
 static ffx_status allocate_arrays(ffx_cloth *cloth, size_t triangle_count)
@@ -123,7 +123,7 @@ static ffx_status allocate_arrays(ffx_cloth *cloth, size_t triangle_count)
     FFX_TRY(FFX_RESERVE(context, cloth->load, records));
     FFX_TRY(FFX_RESERVE(context, cloth->applied_force, count));
     FFX_TRY(FFX_RESERVE(context, cloth->glides, count));
-    FFX_TRY(FFX_RESERVE(context, cloth->carry, records));
+    FFX_TRY(FFX_RESERVE(context, cloth->residual, records));
     FFX_TRY(FFX_RESERVE(context, cloth->reaction, count));
     FFX_TRY(FFX_RESERVE(context, cloth->saved_position, count));
     FFX_TRY(FFX_RESERVE(context, cloth->saved_velocity, count));
@@ -175,11 +175,11 @@ static ffx_status build(ffx_cloth *cloth, const ffx_mesh *mesh)
     FFX_TRY(ffx_springs_build(context, &cloth->springs, mesh, &cloth->topology));
     FFX_TRY(ffx_bending_build(context, &cloth->bending, mesh, &cloth->topology, &cloth->springs,
                               cloth->area));
-    FFX_TRY(allocate_places(cloth));
+    FFX_TRY(allocate_packed(cloth));
     cloth->tethers.stale = true;
     for (size_t i = 0; i < cloth->vertex_count; i++)
         cloth->position[i].xyz = mesh->vertices[i];
-    apply_fabric(cloth);
+    apply_material(cloth);
     return context->gpu ? ffx_gpu_cloth_create(cloth) : ffx_cloth_group_begin_alone(cloth, 0);
 }
 
@@ -232,7 +232,7 @@ void ffx_cloth_destroy(ffx_cloth *cloth)
         cloth->velocity,
         cloth->load,
 
-        cloth->carry,
+        cloth->residual,
         cloth->reaction,
         cloth->saved_position,
         cloth->saved_velocity,
@@ -247,11 +247,11 @@ void ffx_cloth_destroy(ffx_cloth *cloth)
         cloth->tethers.length,
         cloth->tethers.queue,
         cloth->tethers.queued,
-        cloth->blocks.position,
-        cloth->blocks.velocity,
-        cloth->blocks.old_velocity,
-        cloth->blocks.kick,
-        cloth->blocks.travel,
+        cloth->packed.position,
+        cloth->packed.velocity,
+        cloth->packed.old_velocity,
+        cloth->packed.delta_v,
+        cloth->packed.displacement,
     };
     for (size_t k = 0; k < FFX_COUNT_OF(arrays); k++)
         ffx_free(arrays[k]);
@@ -283,7 +283,7 @@ ffx_status ffx_cloth_set_config(ffx_cloth *cloth, const ffx_cloth_config *config
     FFX_REQUIRE(cloth);
     ffx_cloth_config settings;
     FFX_TRY(ffx_cloth_read_config(&settings, config));
-    if (!same_fabric(&settings, &cloth->config))
+    if (!same_material(&settings, &cloth->config))
         FFX_TRY(ffx_cloth_take(cloth));
     ffx_cloth_use_config(cloth, &settings);
     return FFX_OK;
@@ -344,7 +344,7 @@ ffx_status ffx_cloth_set_positions(ffx_cloth *cloth, const ffx_vec3 *positions, 
     FFX_TRY(ffx_cloth_take(cloth));
     for (size_t i = 0; i < count; i++) {
         cloth->position[i].xyz = positions[i];
-        cloth->carry[i].xyz = v3_all(0);
+        cloth->residual[i].xyz = v3_all(0);
     }
     cloth->last_substep = 0;
     return FFX_OK;

@@ -12,9 +12,9 @@
 #include "core/stages.h"
 #include "math/vec.h"
 
-#include "cloth/bending.h"
-#include "cloth/patches.h"
-#include "cloth/springs.h"
+#include "cloth/bending/bending.h"
+#include "cloth/self_collision/patches.h"
+#include "cloth/springs/springs.h"
 #include "cloth/topology.h"
 
 /* A record of four floats, which one vector load fetches. */
@@ -39,23 +39,23 @@ typedef struct ffx_tethers {
 } ffx_tethers;
 
 /* Where a pin is going. */
-typedef struct ffx_glide {
+typedef struct ffx_pin_target {
     ffx_vec3 target;  /* The velocity, if it keeps that. */
     bool fresh;       /* Set since the cloth was last stepped. */
     double time_left; /* 0 if it stands, and infinite if it keeps its velocity. */
-} ffx_glide;
+} ffx_pin_target;
 
 /* Scratch for a run of substeps, in the blocks of springs.h. */
-typedef struct ffx_cloth_blocks {
+typedef struct ffx_packed_vertices {
     float *position; /* From the run's origin; w is the inverse mass. */
     float *velocity, *old_velocity;
-    float *kick;   /* The velocity that the loads add in a substep. */
-    float *travel; /* Since the run began. */
-} ffx_cloth_blocks;
+    float *delta_v;   /* The velocity that the loads add in a substep. */
+    float *displacement; /* Since the run began. */
+} ffx_packed_vertices;
 
 /* What has changed since the device last got it. */
 typedef struct ffx_cloth_changes {
-    bool fabric, pins, forces;
+    bool material, pins, forces;
 } ffx_cloth_changes;
 
 /* Arrays are per vertex, in the caller's order, and never move. Position, velocity, load and carry
@@ -87,14 +87,14 @@ struct ffx_cloth {
     ffx_springs springs;
     ffx_bending bending;
     ffx_tethers tethers;
-    ffx_cloth_blocks blocks;
+    ffx_packed_vertices packed;
     float last_substep; /* Seconds; 0 if the springs' warm start is not to be used. */
-    ffx_glide *glides;
+    ffx_pin_target *glides;
     bool pins_move;          /* False if none does. */
     ffx_vec3 *applied_force; /* From ffx_cloth_set_forces. */
     bool has_applied_force;
     ffx_cloth_vector *load;     /* Newtons from outside the fabric. */
-    ffx_cloth_vector *carry;    /* Motion that was too small to change the position yet. */
+    ffx_cloth_vector *residual;    /* Motion that was too small to change the position yet. */
     ffx_cloth_vector *reaction; /* Impulse on the pins that is not in pin_impulse yet. */
     ffx_cloth_vector *saved_position, *saved_velocity;
     ffx_cloth_vector *air_force; /* Per triangle, on each of its corners. */

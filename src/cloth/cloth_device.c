@@ -2,7 +2,7 @@
 #include "cloth/cloth_device.h"
 
 #include "cloth/device.h"
-#include "cloth/solver.h"
+#include "cloth/dynamics/run.h"
 #include "core/memory.h"
 
 #include <string.h>
@@ -26,17 +26,17 @@ static ffx_status reserve_buffers(ffx_gpu_cloth *mirror)
 {
     ffx_gpu *gpu = mirror->gpu;
     const size_t count = mirror->layout.vertex_count;
-    const size_t expected = mirror->layout.spring_count * sizeof(float);
+    const size_t warm_start = mirror->layout.spring_count * sizeof(float);
     const size_t work = FFX_WORK_MOMENTS * count + mirror->layout.hinge_count;
     FFX_TRY(ffx_buffer_reserve(gpu, &mirror->state,
-                               state_offset(mirror, FFX_STATE_EXPECTED) + expected));
+                               state_offset(mirror, FFX_STATE_WARM_START) + warm_start));
     FFX_TRY(ffx_buffer_reserve(gpu, &mirror->work, work * sizeof(ffx_vec4)));
-    FFX_TRY(ffx_buffer_reserve(gpu, &mirror->expected, expected));
+    FFX_TRY(ffx_buffer_reserve(gpu, &mirror->warm_start, warm_start));
     FFX_TRY(ffx_buffer_reserve(gpu, &mirror->status, sizeof(ffx_cloth_status)));
     FFX_TRY(ffx_buffer_reserve(gpu, &mirror->springs,
                                mirror->layout.spring_count * sizeof(ffx_gpu_spring)));
     FFX_TRY(ffx_buffer_reserve(gpu, &mirror->vertices, count * sizeof(ffx_gpu_vertex)));
-    FFX_TRY(ffx_buffer_reserve(gpu, &mirror->glides, count * sizeof(ffx_gpu_glide)));
+    FFX_TRY(ffx_buffer_reserve(gpu, &mirror->glides, count * sizeof(ffx_gpu_pin_target)));
     return ffx_buffer_reserve(gpu, &mirror->applied_force, count * sizeof(ffx_vec3));
 }
 
@@ -72,10 +72,10 @@ void ffx_gpu_cloth_free(ffx_gpu_cloth *mirror)
 {
     if (!mirror)
         return;
-    FFX_FREE_BUFFERS(&mirror->state, &mirror->work, &mirror->expected, &mirror->status,
+    FFX_FREE_BUFFERS(&mirror->state, &mirror->work, &mirror->warm_start, &mirror->status,
                      &mirror->springs, &mirror->hinges, &mirror->faces, &mirror->vertices,
                      &mirror->glides, &mirror->applied_force, &mirror->tables);
-    ffx_sort_free(&mirror->solving);
+    ffx_sort_free(&mirror->springs_by_level);
     ffx_free(mirror->pins);
     ffx_free(mirror->staging);
     ffx_free(mirror->marked.colliders);
@@ -85,13 +85,13 @@ void ffx_gpu_cloth_free(ffx_gpu_cloth *mirror)
 /* Of the device's spring `s`. */
 static uint32_t slot_of(const ffx_gpu_cloth *mirror, size_t s)
 {
-    return mirror->cloth->springs.slot[mirror->solving.order[s]];
+    return mirror->cloth->springs.slot[mirror->springs_by_level.order[s]];
 }
 
-static float *expected_of(const ffx_gpu_cloth *mirror, size_t s)
+static float *warm_start_of(const ffx_gpu_cloth *mirror, size_t s)
 {
     const uint32_t slot = slot_of(mirror, s);
-    return &mirror->cloth->springs.groups[slot / FFX_GROUP].expected[slot % FFX_GROUP];
+    return &mirror->cloth->springs.batches[slot / FFX_GROUP].warm_start[slot % FFX_GROUP];
 }
 
 /* To the host */
@@ -101,14 +101,14 @@ static ffx_status read_vertices(ffx_gpu_cloth *mirror)
     if (mirror->home != FFX_CLOTH_AWAY) /* Another thread came first. */
         return FFX_OK;
     ffx_cloth *cloth = mirror->cloth;
-    ffx_cloth_vector *const arrays[] = {cloth->position, cloth->velocity, cloth->carry};
+    ffx_cloth_vector *const arrays[] = {cloth->position, cloth->velocity, cloth->residual};
     const size_t bytes = state_offset(mirror, 1);
-    for (size_t k = 0; k < FFX_STATE_EXPECTED; k++)
+    for (size_t k = 0; k < FFX_STATE_WARM_START; k++)
         FFX_TRY(ffx_buffer_read(mirror->state, k * bytes, bytes, arrays[k]));
     memset(cloth->reaction, 0, bytes);
     for (size_t k = 0; k < cloth->pin_count; k++)
         if (cloth->glides[mirror->pins[k]].fresh)
-            ffx_cloth_steer_pin(cloth, mirror->pins[k], 0);
+            ffx_cloth_update_pin_velocity(cloth, mirror->pins[k], 0);
     mirror->home = FFX_CLOTH_SHOWN;
     return FFX_OK;
 }
@@ -123,12 +123,12 @@ ffx_status ffx_gpu_cloth_fetch(ffx_gpu_cloth *mirror)
 
 static ffx_status read_state(ffx_gpu_cloth *mirror)
 {
-    float *expected = mirror->staging;
+    float *warm_start = mirror->staging;
     FFX_TRY(read_vertices(mirror));
-    FFX_TRY(ffx_buffer_read(mirror->state, state_offset(mirror, FFX_STATE_EXPECTED),
-                            mirror->layout.spring_count * sizeof *expected, expected));
+    FFX_TRY(ffx_buffer_read(mirror->state, state_offset(mirror, FFX_STATE_WARM_START),
+                            mirror->layout.spring_count * sizeof *warm_start, warm_start));
     for (size_t s = 0; s < mirror->layout.spring_count; s++)
-        *expected_of(mirror, s) = expected[s];
+        *warm_start_of(mirror, s) = warm_start[s];
     mirror->home = FFX_CLOTH_TAKEN;
     return FFX_OK;
 }
@@ -155,7 +155,7 @@ ffx_status ffx_gpu_cloth_close_step(ffx_gpu_cloth *mirror)
     ffx_cloth *cloth = mirror->cloth;
     for (size_t k = 0; cloth->pins_move && k < cloth->pin_count; k++) {
         double *time_left = &cloth->glides[mirror->pins[k]].time_left;
-        *time_left = *time_left > mirror->glides_ended ? *time_left - cloth->advanced : 0;
+        *time_left = *time_left > mirror->arrived_until ? *time_left - cloth->advanced : 0;
     }
     ffx_cloth_summary summary;
     FFX_TRY(ffx_buffer_read(mirror->status, 0, sizeof summary, &summary));
@@ -171,15 +171,15 @@ ffx_status ffx_gpu_cloth_close_step(ffx_gpu_cloth *mirror)
 static void write_state(ffx_gpu_cloth *mirror)
 {
     ffx_cloth *cloth = mirror->cloth;
-    const ffx_cloth_vector *const arrays[] = {cloth->position, cloth->velocity, cloth->carry};
+    const ffx_cloth_vector *const arrays[] = {cloth->position, cloth->velocity, cloth->residual};
     const size_t bytes = state_offset(mirror, 1);
-    for (size_t k = 0; k < FFX_STATE_EXPECTED; k++)
+    for (size_t k = 0; k < FFX_STATE_WARM_START; k++)
         ffx_buffer_write(mirror->state, k * bytes, bytes, arrays[k]);
-    float *expected = mirror->staging;
+    float *warm_start = mirror->staging;
     for (size_t s = 0; s < mirror->layout.spring_count; s++)
-        expected[s] = *expected_of(mirror, s);
-    ffx_buffer_write(mirror->state, state_offset(mirror, FFX_STATE_EXPECTED),
-                     mirror->layout.spring_count * sizeof *expected, expected);
+        warm_start[s] = *warm_start_of(mirror, s);
+    ffx_buffer_write(mirror->state, state_offset(mirror, FFX_STATE_WARM_START),
+                     mirror->layout.spring_count * sizeof *warm_start, warm_start);
     ffx_cloth_collect_reactions(cloth);
 }
 
@@ -189,7 +189,7 @@ static void write_springs(ffx_gpu_cloth *mirror)
     ffx_gpu_spring *list = mirror->staging;
     uint32_t tile = 0;
     for (size_t s = 0; s < springs->count; s++) {
-        const ffx_spring *spring = &springs->list[mirror->solving.order[s]];
+        const ffx_spring *spring = &springs->list[mirror->springs_by_level.order[s]];
         const uint32_t group = slot_of(mirror, s) / FFX_GROUP,
                        lane = slot_of(mirror, s) % FFX_GROUP;
         while (group < springs->tiles[tile].begin)
@@ -200,8 +200,8 @@ static void write_springs(ffx_gpu_cloth *mirror)
                                    spring->b,
                                    tile,
                                    spring->rest_length,
-                                   springs->groups[group].stiffness[lane],
-                                   springs->groups[group].damping[lane]};
+                                   springs->batches[group].stiffness[lane],
+                                   springs->batches[group].damping[lane]};
     }
     ffx_buffer_write(mirror->springs, 0, springs->count * sizeof *list, list);
 }
@@ -214,18 +214,18 @@ static void write_vertices(ffx_gpu_cloth *mirror)
         const ffx_tether tether = cloth->tethers.of_vertex[i];
         vertices[i] = (ffx_gpu_vertex){cloth->mass[i], tether.length, tether.pin, UINT32_MAX};
         if (cloth->pinned[i])
-            mirror->pins[vertices[i].glide = pins++] = i;
+            mirror->pins[vertices[i].pin = pins++] = i;
     }
     ffx_buffer_write(mirror->vertices, 0, cloth->vertex_count * sizeof *vertices, vertices);
 }
 
-static void write_glides(ffx_gpu_cloth *mirror)
+static void write_pin_targets(ffx_gpu_cloth *mirror)
 {
     const ffx_cloth *cloth = mirror->cloth;
-    ffx_gpu_glide *glides = mirror->staging;
+    ffx_gpu_pin_target *glides = mirror->staging;
     for (size_t k = 0; k < cloth->pin_count; k++) {
-        const ffx_glide *glide = &cloth->glides[mirror->pins[k]];
-        glides[k] = (ffx_gpu_glide){glide->target, ffx_moment_at(glide->time_left)};
+        const ffx_pin_target *pin = &cloth->glides[mirror->pins[k]];
+        glides[k] = (ffx_gpu_pin_target){pin->target, ffx_split_time_of(pin->time_left)};
     }
     ffx_buffer_write(mirror->glides, 0, cloth->pin_count * sizeof *glides, glides);
 }
@@ -238,15 +238,15 @@ ffx_status ffx_gpu_cloth_update(ffx_gpu_cloth *mirror)
             FFX_RESERVE(cloth->handle.context, mirror->marked.colliders, cloth->colliders.count));
     if (mirror->home == FFX_CLOTH_TAKEN)
         write_state(mirror);
-    if (cloth->changes.fabric)
+    if (cloth->changes.material)
         write_springs(mirror);
-    if (cloth->changes.fabric || cloth->changes.pins)
+    if (cloth->changes.material || cloth->changes.pins)
         write_vertices(mirror);
     if (cloth->changes.forces && cloth->has_applied_force)
         ffx_buffer_write(mirror->applied_force, 0, cloth->vertex_count * sizeof(ffx_vec3),
                          cloth->applied_force);
     if (cloth->pins_move)
-        write_glides(mirror);
+        write_pin_targets(mirror);
     ffx_buffer_zero(mirror->status, 0, sizeof(ffx_cloth_summary));
     FFX_TRY(ffx_gpu_status(mirror->gpu));
     cloth->changes = (ffx_cloth_changes){0};

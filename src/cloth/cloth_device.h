@@ -4,7 +4,7 @@
 #define FFX_CLOTH_CLOTH_DEVICE_H
 
 #include "cloth/group_device.h"
-#include "cloth/plan.h"
+#include "cloth/dynamics/records.h"
 
 typedef enum ffx_cloth_home {
     FFX_CLOTH_TAKEN, /* The device's state is stale. */
@@ -14,7 +14,7 @@ typedef enum ffx_cloth_home {
 
 /* What the host knows of a cloth at a mark. */
 typedef struct ffx_cloth_mark {
-    double advanced, glides_ended;
+    double advanced, arrived_until;
     uint32_t substeps;
     float last_substep;
     ffx_collider *colliders;
@@ -28,19 +28,19 @@ typedef struct ffx_gpu_cloth {
     float max_strain, max_speed;
 
     ffx_cloth_layout layout;
-    uint32_t spare_count; /* Of the vertices that no band owns. */
+    uint32_t unowned_count; /* Of the vertices that no band owns. */
     uint32_t group_size;
-    ffx_buffer state, work, expected, status;
+    ffx_buffer state, work, warm_start, status;
     ffx_buffer springs, hinges, faces, vertices, glides, applied_force, tables;
 
-    ffx_sort solving; /* The host's springs by level. */
+    ffx_sort springs_by_level; /* The host's springs by level. */
     uint32_t *pins;
     void *staging; /* Holds any one upload. */
 
     uint32_t row;         /* Of the extremes at the last mark. */
-    uint32_t last_serial; /* That of the last substep that was launched. */
+    uint32_t last_substep_number; /* That of the last substep that was launched. */
     float substep;        /* Its seconds. */
-    double glides_ended;  /* Up to this many seconds into the step. */
+    double arrived_until;  /* Up to this many seconds into the step. */
     ffx_cloth_mark marked;
 } ffx_gpu_cloth;
 
@@ -59,10 +59,10 @@ void ffx_gpu_cloth_rewind(ffx_gpu_cloths *cloths, uint32_t member);
 void ffx_gpu_cloth_run(ffx_gpu_cloths *cloths, uint32_t member, double duration,
                        const ffx_buffer *force);
 
-static inline ffx_moment ffx_moment_at(double seconds)
+static inline ffx_split_time ffx_split_time_of(double seconds)
 {
     const float high = (float)seconds;
-    return (ffx_moment){high, isfinite(high) ? (float)(seconds - high) : 0};
+    return (ffx_split_time){high, isfinite(high) ? (float)(seconds - high) : 0};
 }
 
 #endif

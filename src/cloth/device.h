@@ -19,7 +19,7 @@ bool ffx_gpu_cloth_get_extremes(const struct ffx_gpu_cloth *mirror, ffx_cloth_st
 /* What a device keeps of a cloth between steps, for checkpoints. */
 typedef struct ffx_cloth_state {
     ffx_cloth_vector *vectors; /* All positions, then the velocities, then the carries. */
-    float *expected;           /* In the order of the springs' list. */
+    float *warm_start;           /* In the order of the springs' list. */
 } ffx_cloth_state;
 
 struct ffx_buffer;

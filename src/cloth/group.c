@@ -55,7 +55,7 @@ void ffx_cloth_group_spread_out(const ffx_cloth_group *group, ffx_cloth_vector *
 void ffx_cloth_group_rewind(ffx_cloth_group *group, double time)
 {
     group->time = time;
-    group->layers.pair_skin = 0;
+    group->self_collision.pair_margin = 0;
     group->run_number++;
 }
 
@@ -87,7 +87,7 @@ void ffx_cloth_group_return_to_mark(ffx_cloth_group *group)
             cloth->position[i].xyz = mark->position;
             cloth->velocity[i].xyz = mark->velocity;
             cloth->glides[i].time_left = mark->time_left;
-            cloth->carry[i].xyz = v3_all(0);
+            cloth->residual[i].xyz = v3_all(0);
         }
     }
 }
@@ -95,7 +95,7 @@ void ffx_cloth_group_return_to_mark(ffx_cloth_group *group)
 ffx_status ffx_cloth_group_open_step(ffx_cloth_group *group, double dt)
 {
     ffx_cloth_group_rewind(group, 0);
-    group->longest_run = FFX_TOUCHING_RUN;
+    group->longest_run = FFX_CONTACT_RUN;
     group->progress = (ffx_substeps){.total = dt};
     for (size_t m = 0; m < group->run.member_count && dt > 0; m++)
         FFX_TRY(ffx_colliders_begin_step(&group->run.members[m].cloth->colliders, dt, 3));
@@ -116,7 +116,7 @@ ffx_status ffx_cloth_group_begin_step(ffx_cloth_group *group, double dt)
     FFX_TRY(FFX_RESERVE(run->context, group->vertex_marks, run->vertex_count));
     FFX_TRY(FFX_RESERVE(run->context, group->member_marks, run->member_count));
     FFX_TRY(ffx_cloth_group_open_step(group, dt));
-    return ffx_layers_begin_step(&group->layers, run);
+    return ffx_self_collision_begin_step(&group->self_collision, run);
 }
 
 ffx_status ffx_cloth_group_single_out(ffx_cloth *cloth)
@@ -140,14 +140,14 @@ void ffx_cloth_group_end_step(ffx_cloth_group *group)
 void ffx_cloth_group_free(ffx_cloth_group *group)
 {
     const ffx_cloth_run *run = &group->run;
-    for (size_t k = 0; k < group->obstacle_count; k++)
-        ffx_free(group->obstacles[k].probes);
+    for (size_t k = 0; k < group->plane_cache_count; k++)
+        ffx_free(group->plane_caches[k].planes);
     void *const arrays[] = {run->members,        run->start,         run->motion,  run->velocity,
-                            run->impulse,        run->contacts,      group->zones, group->obstacles,
+                            run->impulse,        run->contacts,      group->zones, group->plane_caches,
                             group->vertex_marks, group->member_marks};
     for (size_t k = 0; k < FFX_COUNT_OF(arrays); k++)
         ffx_free(arrays[k]);
-    ffx_layers_free(&group->layers);
+    ffx_self_collision_free(&group->self_collision);
     ffx_gpu_cloths_free(group->device);
 }
 
@@ -168,24 +168,24 @@ static ffx_status propose_motions(ffx_cloth_run *run, double length, const ffx_v
     return FFX_OK;
 }
 
-static ffx_status touch_colliders(ffx_cloth_group *group, const ffx_cloth_member *member,
+static ffx_status find_collider_contacts(ffx_cloth_group *group, const ffx_cloth_member *member,
                                   ffx_box bounds, const ffx_colliders *colliders, ffx_interval time,
                                   size_t *slot)
 {
-    if (*slot + colliders->count > group->obstacle_count) {
-        FFX_TRY(FFX_GROW(group->run.context, group->obstacles, *slot + colliders->count));
-        group->obstacle_count = *slot + colliders->count;
+    if (*slot + colliders->count > group->plane_cache_count) {
+        FFX_TRY(FFX_GROW(group->run.context, group->plane_caches, *slot + colliders->count));
+        group->plane_cache_count = *slot + colliders->count;
     }
     bounds = box_expand(bounds, 2 * member->thickness);
     for (uint32_t cursor = 0, k; ffx_colliders_next(colliders, bounds, &cursor, &k);)
-        FFX_TRY(ffx_touch_collider(&group->run, member, group->run_number, &colliders->items[k],
-                                   time, &group->obstacles[*slot + k]));
+        FFX_TRY(ffx_find_collider_contacts(&group->run, member, group->run_number, &colliders->items[k],
+                                   time, &group->plane_caches[*slot + k]));
     *slot += colliders->count;
     return FFX_OK;
 }
 
 /* `time` counts from the start of the call that the run is part of. */
-static ffx_status touch_obstacles(ffx_cloth_group *group, ffx_interval time,
+static ffx_status find_obstacle_contacts(ffx_cloth_group *group, ffx_interval time,
                                   const ffx_surroundings *around)
 {
     size_t slot = 0;
@@ -196,27 +196,27 @@ static ffx_status touch_obstacles(ffx_cloth_group *group, ffx_interval time,
             continue;
         const ffx_box bounds = ffx_member_bounds(&group->run, member);
         if (around)
-            FFX_TRY(ffx_touch_walls(&group->run, member, bounds, around->room));
-        FFX_TRY(touch_colliders(group, member, bounds, &member->cloth->colliders, time, &slot));
+            FFX_TRY(ffx_find_wall_contacts(&group->run, member, bounds, around->room));
+        FFX_TRY(find_collider_contacts(group, member, bounds, &member->cloth->colliders, time, &slot));
         if (around && around->colliders) {
             const ffx_interval theirs = {around->elapsed + time.begin, around->elapsed + time.end};
-            FFX_TRY(touch_colliders(group, member, bounds, around->colliders, theirs, &slot));
+            FFX_TRY(find_collider_contacts(group, member, bounds, around->colliders, theirs, &slot));
         }
     }
     return FFX_OK;
 }
 
 /* Sets `*zoned` if it had to resort to zones. */
-static ffx_status part_layers(ffx_cloth_group *group, bool *zoned)
+static ffx_status resolve_self_collisions(ffx_cloth_group *group, bool *zoned)
 {
     ffx_cloth_run *run = &group->run;
-    const size_t obstacle_count = run->contact_count;
+    const size_t plane_cache_count = run->contact_count;
     for (int round = 0;; round++) {
         const size_t known = run->contact_count;
-        FFX_TRY(ffx_layers_touch(&group->layers, run, round == 0 ? FFX_TOUCHING : FFX_CROSSING));
+        FFX_TRY(ffx_self_collision_find_contacts(&group->self_collision, run, round == 0 ? FFX_TEST_PROXIMITY : FFX_TEST_CROSSING));
         if (run->contact_count == known)
             return FFX_OK;
-        if (round <= FFX_RESCUES) {
+        if (round <= FFX_CROSSING_ROUNDS) {
             ffx_contacts_correct_motions(run, FFX_CONTACT_SWEEPS);
             continue;
         }
@@ -225,7 +225,7 @@ static ffx_status part_layers(ffx_cloth_group *group, bool *zoned)
         *zoned = true;
         if (!ffx_zones_merge(group->zones, run, known))
             return FFX_OK;
-        ffx_zones_share_motion(group->zones, run, obstacle_count);
+        ffx_zones_average_motion(group->zones, run, plane_cache_count);
     }
 }
 
@@ -239,7 +239,7 @@ static void correct_velocities(ffx_cloth_group *group, bool zoned)
     }
     memset(run->impulse, 0, run->vertex_count * sizeof *run->impulse);
     if (zoned)
-        ffx_zones_share_velocity(group->zones, run);
+        ffx_zones_average_velocity(group->zones, run);
     ffx_contacts_correct_velocities(run, FFX_CONTACT_SWEEPS);
 }
 
@@ -257,15 +257,15 @@ static void commit(const ffx_cloth_run *run)
 
 /* Springs that swing right through an obstacle within a run, and are then put back, gain energy. So
  * while contacts are deep a run is at most two substeps, which is less than any spring's swing. */
-void ffx_cloth_group_pace(ffx_cloth_group *group, bool touching, float deepest)
+void ffx_cloth_group_choose_run_length(ffx_cloth_group *group, bool touching, float deepest)
 {
     const ffx_cloth_run *run = &group->run;
-    double longest = touching ? FFX_TOUCHING_RUN : FFX_FREE_RUN;
+    double longest = touching ? FFX_CONTACT_RUN : FFX_FREE_RUN;
     for (size_t m = 0; m < run->member_count; m++)
-        if (deepest > FFX_DEEP * run->members[m].thickness) {
+        if (deepest > FFX_DEEP_CONTACT * run->members[m].thickness) {
             const double swing =
-                fmax(2 * run->members[m].cloth->stable_substep, FFX_PRESSED_RUN / 4);
-            longest = fmin(fmin(swing, FFX_PRESSED_RUN), longest);
+                fmax(2 * run->members[m].cloth->stable_substep, FFX_DEEP_CONTACT_RUN / 4);
+            longest = fmin(fmin(swing, FFX_DEEP_CONTACT_RUN), longest);
         }
     group->longest_run = longest;
 }
@@ -273,10 +273,10 @@ void ffx_cloth_group_pace(ffx_cloth_group *group, bool touching, float deepest)
 static ffx_status collide(ffx_cloth_group *group, ffx_interval time, const ffx_surroundings *around)
 {
     bool zoned = false;
-    FFX_TRY(touch_obstacles(group, time, around));
+    FFX_TRY(find_obstacle_contacts(group, time, around));
     ffx_contacts_correct_motions(&group->run, FFX_OBSTACLE_SWEEPS);
-    FFX_TRY(part_layers(group, &zoned));
-    ffx_cloth_group_pace(group, group->run.contact_count > 0, ffx_contacts_deepest(&group->run));
+    FFX_TRY(resolve_self_collisions(group, &zoned));
+    ffx_cloth_group_choose_run_length(group, group->run.contact_count > 0, ffx_contacts_deepest(&group->run));
     if (group->run.contact_count > 0) {
         correct_velocities(group, zoned);
         commit(&group->run);

@@ -10,15 +10,15 @@
 #ifndef FFX_CLOTH_GROUP_H
 #define FFX_CLOTH_GROUP_H
 
-#include "cloth/layers.h"
-#include "cloth/obstacles.h"
-#include "cloth/zones.h"
+#include "cloth/self_collision/search.h"
+#include "cloth/collision/obstacles.h"
+#include "cloth/self_collision/zones.h"
 #include "core/substeps.h"
 
 /* Seconds: the longest run after one without contact, with contact, and with a deep one. */
 #define FFX_FREE_RUN 0.002
-#define FFX_TOUCHING_RUN 0.001
-#define FFX_PRESSED_RUN 0.0005
+#define FFX_CONTACT_RUN 0.001
+#define FFX_DEEP_CONTACT_RUN 0.0005
 
 /* What the cloths meet besides their own colliders. */
 typedef struct ffx_surroundings {
@@ -42,10 +42,10 @@ typedef struct ffx_member_mark {
 /* Zeroed, it is empty. */
 typedef struct ffx_cloth_group {
     ffx_cloth_run run;
-    ffx_layers layers;
+    ffx_self_collision self_collision;
     ffx_zone *zones;
-    ffx_obstacle *obstacles; /* For each cloth in turn, its own colliders and then the others. */
-    size_t obstacle_count;
+    ffx_plane_cache *plane_caches; /* For each cloth in turn, its own colliders and then the others. */
+    size_t plane_cache_count;
     uint64_t run_number; /* A rewind skips one, which voids the obstacles' probes. */
     double time;         /* Seconds into the step. */
     double longest_run;  /* Seconds, for the next one. */
@@ -85,7 +85,7 @@ void ffx_cloth_group_place_colliders(ffx_cloth_group *group, double dt);
 /* The run that follows `done` of `dt` seconds. */
 ffx_interval ffx_cloth_group_next_run(const ffx_cloth_group *group, double done, double dt);
 /* Sets `longest_run` from whether there was contact, and from ffx_contacts_deepest. */
-void ffx_cloth_group_pace(ffx_cloth_group *group, bool touching, float deepest);
+void ffx_cloth_group_choose_run_length(ffx_cloth_group *group, bool touching, float deepest);
 /* Tells it that the cloths were put back to where they were `time` seconds into the step. */
 void ffx_cloth_group_rewind(ffx_cloth_group *group, double time);
 

@@ -3,7 +3,7 @@
 #include "cloth/cloth_device.h"
 #include "cloth/collision/contact_device.h"
 #include "cloth/device.h"
-#include "cloth/solver.h"
+#include "cloth/dynamics/run.h"
 #include "core/memory.h"
 
 static uint32_t member_count(const ffx_gpu_cloths *cloths)
@@ -177,7 +177,7 @@ ffx_status ffx_gpu_cloths_check(ffx_gpu_cloths *cloths, bool *redo)
     ffx_cloth_report report;
     FFX_TRY(ffx_buffer_read(cloths->report, 0, sizeof report, &report));
     if (report.broken)
-        return ffx_cloth_flew_apart(cloths->marked_time,
+        return ffx_cloth_fail_unstable(cloths->marked_time,
                                     cloth_of(cloths, report.broken - 1)->mirror->substep);
     return ffx_gpu_contact_check(cloths, &report.contact, redo);
 }

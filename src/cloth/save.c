@@ -3,7 +3,7 @@
  * A device steers a newly sent pin itself, and rounds otherwise than the host. So state that lives
  * on a device is saved as it is there, and goes back there. */
 #include "cloth/device.h"
-#include "cloth/solver.h"
+#include "cloth/dynamics/run.h"
 
 #include "core/memory.h"
 #include "geometry/save.h"
@@ -24,10 +24,10 @@ typedef struct __attribute__((packed)) saved_pin {
     double time_left;
 } saved_pin;
 
-static float *expected_of(const ffx_springs *springs, size_t spring)
+static float *warm_start_of(const ffx_springs *springs, size_t spring)
 {
     const uint32_t slot = springs->slot[spring];
-    return &springs->groups[slot / FFX_GROUP].expected[slot % FFX_GROUP];
+    return &springs->batches[slot / FFX_GROUP].warm_start[slot % FFX_GROUP];
 }
 
 static void pack_vectors(void *rows, const void *records, size_t first, size_t count)
@@ -36,10 +36,10 @@ static void pack_vectors(void *rows, const void *records, size_t first, size_t c
         ((ffx_vec3 *)rows)[k] = ((const ffx_cloth_vector *)records)[first + k].xyz;
 }
 
-static void pack_expected(void *rows, const void *springs, size_t first, size_t count)
+static void pack_warm_start(void *rows, const void *springs, size_t first, size_t count)
 {
     for (size_t k = 0; k < count; k++)
-        ((float *)rows)[k] = *expected_of(springs, first + k);
+        ((float *)rows)[k] = *warm_start_of(springs, first + k);
 }
 
 static void put_vectors(ffx_sink *sink, const ffx_cloth *cloth, const ffx_cloth_vector *records)
@@ -51,8 +51,8 @@ static void put_host_state(ffx_sink *sink, const ffx_cloth *cloth, bool with_rea
 {
     put_vectors(sink, cloth, cloth->position);
     put_vectors(sink, cloth, cloth->velocity);
-    put_vectors(sink, cloth, cloth->carry);
-    ffx_put_rows(sink, pack_expected, &cloth->springs, cloth->springs.count, sizeof(float));
+    put_vectors(sink, cloth, cloth->residual);
+    ffx_put_rows(sink, pack_warm_start, &cloth->springs, cloth->springs.count, sizeof(float));
     if (with_reactions)
         put_vectors(sink, cloth, cloth->reaction);
 }
@@ -60,13 +60,13 @@ static void put_host_state(ffx_sink *sink, const ffx_cloth *cloth, bool with_rea
 static ffx_status allocate_state(const ffx_cloth *cloth, ffx_cloth_state *state)
 {
     FFX_TRY(FFX_RESERVE(cloth->handle.context, state->vectors, 3 * cloth->vertex_count));
-    return FFX_RESERVE(cloth->handle.context, state->expected, cloth->springs.count);
+    return FFX_RESERVE(cloth->handle.context, state->warm_start, cloth->springs.count);
 }
 
 static void free_state(ffx_cloth_state *state)
 {
     ffx_free(state->vectors);
-    ffx_free(state->expected);
+    ffx_free(state->warm_start);
 }
 
 static ffx_status put_device_state(ffx_sink *sink, const ffx_cloth *cloth)
@@ -78,7 +78,7 @@ static ffx_status put_device_state(ffx_sink *sink, const ffx_cloth *cloth)
     if (status == FFX_OK) {
         for (size_t array = 0; array < 3; array++)
             put_vectors(sink, cloth, state.vectors + array * cloth->vertex_count);
-        ffx_put(sink, state.expected, cloth->springs.count * sizeof(float));
+        ffx_put(sink, state.warm_start, cloth->springs.count * sizeof(float));
     }
     free_state(&state);
     return status;
@@ -90,11 +90,11 @@ static void put_pins(ffx_sink *sink, const ffx_cloth *cloth, bool on_device)
     for (uint32_t i = 0; i < cloth->vertex_count; i++) {
         if (!cloth->pinned[i])
             continue;
-        const ffx_glide *glide = &cloth->glides[i];
+        const ffx_pin_target *motion = &cloth->glides[i];
         const saved_pin pin = {i,
-                               on_device && glide->fresh,
-                               {glide->target.x, glide->target.y, glide->target.z},
-                               glide->time_left};
+                               on_device && motion->fresh,
+                               {motion->target.x, motion->target.y, motion->target.z},
+                               motion->time_left};
         ffx_put(sink, &pin, sizeof pin);
     }
 }
@@ -105,7 +105,7 @@ static ffx_status save(const void *handle, ffx_sink *sink)
     ffx_cloth_stats extremes = {0};
     const bool on_device = cloth->mirror && ffx_gpu_cloth_get_extremes(cloth->mirror, &extremes);
     ffx_put_mesh_mark(sink, cloth->vertex_count, cloth->fingerprint);
-    ffx_put_u32(sink, cloth->springs.strip > 0);
+    ffx_put_u32(sink, cloth->springs.blocks_per_row > 0);
     ffx_put_u32(sink, (uint32_t)cloth->springs.count);
     ffx_put_sized(sink, &cloth->config, sizeof cloth->config);
     FFX_TRY(ffx_colliders_save(&cloth->colliders, sink));
@@ -137,7 +137,7 @@ typedef struct draft {
     double advanced, pin_impulse[3];
     float last_substep;
     size_t pin_count;
-    const uint8_t *pins, *vectors[3], *expected, *reactions, *forces;
+    const uint8_t *pins, *vectors[3], *warm_start, *reactions, *forces;
     ffx_cloth_stats extremes;
     struct ffx_buffer *staged; /* The state, if it goes back to a device. */
 } draft;
@@ -162,9 +162,9 @@ static void unpack_vectors(ffx_cloth_vector *records, const uint8_t *bytes, size
 
 static void check_springs(ffx_source *source, const ffx_cloth *cloth)
 {
-    const bool woven = ffx_get_u32(source, "woven", 1);
+    const bool interleaved = ffx_get_u32(source, "woven", 1);
     if (ffx_get_u32(source, "the spring count", UINT32_MAX) != cloth->springs.count ||
-        woven != (cloth->springs.strip > 0))
+        interleaved != (cloth->springs.blocks_per_row > 0))
         ffx_source_fail(source, FFX_ERROR_ARGUMENT,
                         "its mesh was made in another way, as a grid, of quads or of triangles, "
                         "which gives other springs");
@@ -201,7 +201,7 @@ static ffx_status stage_on_device(const ffx_cloth *cloth, draft *next)
         }
         for (size_t k = 0; k < next->pin_count; k++)
             state.vectors[pin_at(next, k).vertex].w = 0;
-        memcpy(state.expected, next->expected, cloth->springs.count * sizeof(float));
+        memcpy(state.warm_start, next->warm_start, cloth->springs.count * sizeof(float));
         status = ffx_gpu_cloth_stage(cloth->mirror, &state, &next->staged);
     }
     free_state(&state);
@@ -229,7 +229,7 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
     next->vectors[0] = ffx_get_floats(source, "the positions", floats, FFX_MAX_SAVED);
     next->vectors[1] = ffx_get_floats(source, "the velocities", floats, FLT_MAX);
     next->vectors[2] = ffx_get_floats(source, "the carried motion", floats, FFX_MAX_SAVED);
-    next->expected = ffx_get(source, "the warm start", cloth->springs.count, sizeof(float));
+    next->warm_start = ffx_get(source, "the warm start", cloth->springs.count, sizeof(float));
     if (next->flags & ON_DEVICE) {
         ffx_get_unchecked(source, "the stats", &next->extremes.max_strain, sizeof(float));
         ffx_get_unchecked(source, "the stats", &next->extremes.max_speed, sizeof(float));
@@ -247,13 +247,13 @@ static void apply_pins(ffx_cloth *cloth, const draft *next)
     for (size_t i = 0, k = 0; i < cloth->vertex_count; i++) {
         const bool pinned = k < next->pin_count && pin_at(next, k).vertex == i;
         const saved_pin pin = pinned ? pin_at(next, k++) : (saved_pin){0};
-        cloth->glides[i] = (ffx_glide){target_of(pin), pin.fresh, pin.time_left};
+        cloth->glides[i] = (ffx_pin_target){target_of(pin), pin.fresh, pin.time_left};
         if (cloth->pinned[i] != pinned)
             cloth->tethers.stale = cloth->changes.pins = true;
         cloth->pinned[i] = pinned;
         cloth->position[i].w = ffx_cloth_inverse_mass(cloth, i);
         if (pin.fresh && !next->staged)
-            ffx_cloth_steer_pin(cloth, i, 0);
+            ffx_cloth_update_pin_velocity(cloth, i, 0);
     }
     cloth->pin_count = next->pin_count;
     cloth->pins_move = next->flags & PINS_MOVE;
@@ -272,9 +272,9 @@ static void apply(void *handle, void *opaque)
     cloth->last_substep = next->last_substep;
     unpack_vectors(cloth->position, next->vectors[0], count);
     unpack_vectors(cloth->velocity, next->vectors[1], count);
-    unpack_vectors(cloth->carry, next->vectors[2], count);
+    unpack_vectors(cloth->residual, next->vectors[2], count);
     for (size_t s = 0; s < cloth->springs.count; s++)
-        memcpy(expected_of(&cloth->springs, s), next->expected + s * sizeof(float), sizeof(float));
+        memcpy(warm_start_of(&cloth->springs, s), next->warm_start + s * sizeof(float), sizeof(float));
     if (next->reactions)
         unpack_vectors(cloth->reaction, next->reactions, count);
     else

@@ -6,17 +6,17 @@
 
 static size_t vector_bytes(const ffx_gpu_cloth *mirror)
 {
-    return FFX_STATE_EXPECTED * mirror->cloth->vertex_count * sizeof(ffx_vec4);
+    return FFX_STATE_WARM_START * mirror->cloth->vertex_count * sizeof(ffx_vec4);
 }
 
 static ffx_status peek(const ffx_gpu_cloth *mirror, const ffx_cloth_state *state)
 {
     const size_t bytes = vector_bytes(mirror), springs = mirror->layout.spring_count;
-    float *expected = mirror->staging;
+    float *warm_start = mirror->staging;
     FFX_TRY(ffx_buffer_read(mirror->state, 0, bytes, state->vectors));
-    FFX_TRY(ffx_buffer_read(mirror->state, bytes, springs * sizeof *expected, expected));
+    FFX_TRY(ffx_buffer_read(mirror->state, bytes, springs * sizeof *warm_start, warm_start));
     for (size_t s = 0; s < springs; s++)
-        state->expected[mirror->solving.order[s]] = expected[s];
+        state->warm_start[mirror->springs_by_level.order[s]] = warm_start[s];
     return FFX_OK;
 }
 
@@ -30,12 +30,12 @@ static ffx_status stage(const ffx_gpu_cloth *mirror, const ffx_cloth_state *stat
                         ffx_buffer *staged)
 {
     const size_t bytes = vector_bytes(mirror), springs = mirror->layout.spring_count;
-    float *expected = mirror->staging;
+    float *warm_start = mirror->staging;
     for (size_t s = 0; s < springs; s++)
-        expected[s] = state->expected[mirror->solving.order[s]];
-    FFX_TRY(ffx_buffer_reserve(mirror->gpu, staged, bytes + springs * sizeof *expected));
+        warm_start[s] = state->warm_start[mirror->springs_by_level.order[s]];
+    FFX_TRY(ffx_buffer_reserve(mirror->gpu, staged, bytes + springs * sizeof *warm_start));
     ffx_buffer_write(*staged, 0, bytes, state->vectors);
-    ffx_buffer_write(*staged, bytes, springs * sizeof *expected, expected);
+    ffx_buffer_write(*staged, bytes, springs * sizeof *warm_start, warm_start);
     return FFX_OK;
 }
 

@@ -65,7 +65,7 @@ static void begin_step(ffx_cloth *cloth)
     }
     assert_ok(ffx_gpu_enter(context->gpu));
     assert_ok(ffx_gpu_cloths_begin_step(cloth->group, 1));
-    ffx_cloth_group_pace(cloth->group, false, 0);
+    ffx_cloth_group_choose_run_length(cloth->group, false, 0);
 }
 
 static ffx_status advance(ffx_cloth *cloth, double dt, const ffx_vec3 *force)

@@ -44,16 +44,16 @@ static float distance_to_samples(const ffx_cloth_samples *samples, ffx_vec3 poin
 
 /* How far a point of the cloth can be from every sample, by a lattice of probes on each triangle.
  */
-static float largest_hole(const ffx_cloth_samples *samples, const ffx_cloth *cloth, int probes)
+static float largest_hole(const ffx_cloth_samples *samples, const ffx_cloth *cloth, int planes)
 {
     float largest = 0;
     for (size_t t = 0; t < cloth->topology.triangle_count; t++) {
         const ffx_triangle triangle = cloth->topology.triangles[t];
         const ffx_vec3 a = cloth->position[triangle.a].xyz;
-        const ffx_vec3 u = v3_scale(v3_sub(cloth->position[triangle.b].xyz, a), 1.0f / probes);
-        const ffx_vec3 v = v3_scale(v3_sub(cloth->position[triangle.c].xyz, a), 1.0f / probes);
-        for (int i = 0; i <= probes; i++) {
-            for (int j = 0; i + j <= probes; j++) {
+        const ffx_vec3 u = v3_scale(v3_sub(cloth->position[triangle.b].xyz, a), 1.0f / planes);
+        const ffx_vec3 v = v3_scale(v3_sub(cloth->position[triangle.c].xyz, a), 1.0f / planes);
+        for (int i = 0; i <= planes; i++) {
+            for (int j = 0; i + j <= planes; j++) {
                 const ffx_vec3 probe = v3_add_scaled(v3_add_scaled(a, u, i), v, j);
                 largest = max_f(largest, distance_to_samples(samples, probe, SIZE_MAX));
             }
@@ -139,10 +139,10 @@ START_TEST(the_baseline_rule_has_holes_or_crowds)
     for (uint64_t seed = 0; seed < TRIANGLES; seed++) {
         ffx_cloth *cloth = random_triangle(seed);
         ffx_vec3 corners[3], best[3];
-        for (int turn = 0; turn < 3; turn++) {
+        for (int pass = 0; pass < 3; pass++) {
             for (int c = 0; c < 3; c++)
-                corners[c] = cloth->position[(turn + c) % 3].xyz;
-            if (turn == 0 || v3_distance(corners[0], corners[1]) < v3_distance(best[0], best[1]))
+                corners[c] = cloth->position[(pass + c) % 3].xyz;
+            if (pass == 0 || v3_distance(corners[0], corners[1]) < v3_distance(best[0], best[1]))
                 memcpy(best, corners, sizeof best);
         }
         size_t border;

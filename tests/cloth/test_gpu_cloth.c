@@ -303,15 +303,15 @@ START_TEST(members_come_and_go)
         ffx_coupling *coupling;
         assert_ok(ffx_coupling_defaults(&settings, sizeof settings));
         assert_ok(ffx_coupling_create(owner, &settings, &coupling));
-        for (uint32_t turn = 0; turn < 3; turn++) {
-            ffx_cloth **cloth = &cloths[k][turn % 2];
-            if (turn == 2) {
+        for (uint32_t pass = 0; pass < 3; pass++) {
+            ffx_cloth **cloth = &cloths[k][pass % 2];
+            if (pass == 2) {
                 assert_ok(ffx_coupling_remove_cloth(coupling, *cloth));
                 ffx_cloth_destroy(*cloth);
             }
-            const ffx_cloth_config config = windy(turn % 2);
-            *cloth = flag(owner, turn % 2, turn == 2 ? LARGE : SMALL, &config);
-            for (size_t i = 0; turn == 1 && i < (*cloth)->vertex_count; i++)
+            const ffx_cloth_config config = windy(pass % 2);
+            *cloth = flag(owner, pass % 2, pass == 2 ? LARGE : SMALL, &config);
+            for (size_t i = 0; pass == 1 && i < (*cloth)->vertex_count; i++)
                 (*cloth)->position[i].xyz.y -= 0.1f;
             assert_ok(ffx_cloth_pin(*cloth, (uint32_t[]){0}, 1));
             assert_ok(ffx_coupling_add_cloth(coupling, *cloth));

@@ -113,17 +113,17 @@ END_TEST
  * some or all of their turns taken by several groups. */
 START_TEST(neither_room_nor_launches_change_the_bits)
 {
-    ffx_gpu_capacities room_for = {0};
+    ffx_gpu_capacities capacities = {0};
     uint64_t hashes[3];
     for (int k = 0; k < 3; k++) {
         ffx_cloth *cloth = drape_pleats(context, 23);
-        const uint32_t candidates = contact_of(cloth)->run.room_for.candidates;
+        const uint32_t candidates = contact_of(cloth)->run.capacities.candidates;
         if (k > 0)
-            contact_of(cloth)->run.room_for = room_for;
-        contact_of(cloth)->wide_turns = (uint32_t[]){0, 7, 200}[k];
+            contact_of(cloth)->run.capacities = capacities;
+        contact_of(cloth)->wide_passes = (uint32_t[]){0, 7, 200}[k];
         assert_ok(ffx_cloth_step(cloth, 0.003));
-        room_for = contact_of(cloth)->run.room_for;
-        ck_assert_uint_gt(room_for.candidates, candidates);
+        capacities = contact_of(cloth)->run.capacities;
+        ck_assert_uint_gt(capacities.candidates, candidates);
         hashes[k] = scene_hash(0, fetched(cloth)->position, cloth->vertex_count * sizeof(ffx_vec4));
         ck_assert_uint_eq(hashes[k], hashes[0]);
         ck_assert_uint_eq(drape_crossings(cloth, cloth), 0);

@@ -12,7 +12,7 @@ enum {
     VERTICES_PER_GPU_GROUP = 32,
     VERTICES_PER_CPU_GROUP = 512,
     MOST_GROUPS = 4096,
-    FIRST_WIDE_TURNS = 8,
+    FIRST_WIDE_PASSES = 8,
     MOST_IN_A_LIST = 1 << 28 /* Counts may run on to eight times as many. */
 };
 
@@ -45,7 +45,7 @@ static ffx_status reserve_all(ffx_gpu *gpu, const demand *demands)
 /* After a failure the old capacities are reserved again by the next step. */
 static ffx_status reserve_lists(ffx_gpu *gpu, ffx_gpu_contact *own, ffx_gpu_capacities least)
 {
-    const ffx_gpu_capacities old = own->run.room_for;
+    const ffx_gpu_capacities old = own->run.capacities;
     const size_t contacts = max_z(old.contacts, least.contacts);
     const size_t pairs = max_z(old.pairs, least.pairs);
     const size_t candidates = max_z(old.candidates, least.candidates);
@@ -53,7 +53,7 @@ static ffx_status reserve_lists(ffx_gpu *gpu, ffx_gpu_contact *own, ffx_gpu_capa
                         {&own->pairs, pairs * sizeof(ffx_gpu_pair)},
                         {&own->renewed, pairs * sizeof(uint32_t)},
                         {&own->candidates, candidates * sizeof(ffx_gpu_candidate)}));
-    own->run.room_for =
+    own->run.capacities =
         (ffx_gpu_capacities){(uint32_t)contacts, (uint32_t)pairs, (uint32_t)candidates};
     return FFX_OK;
 }
@@ -65,7 +65,7 @@ static ffx_status reserve(ffx_gpu *gpu, ffx_gpu_contact *own, totals all)
     const uint32_t patches = own->run.patch_count, members = own->run.member_count;
     FFX_TRY(RESERVE_ALL(gpu, {&own->members, members * sizeof(ffx_gpu_member)},
                         {&own->edges, all.edges * sizeof(ffx_cloth_edge)},
-                        {&own->ledger, sizeof(ffx_gpu_ledger)}, {&own->trial, records},
+                        {&own->solver_state, sizeof(ffx_gpu_contact_state)}, {&own->trial, records},
                         {&own->links, all.vertices * sizeof(ffx_gpu_links)}));
     if (patches > 0)
         FFX_TRY(RESERVE_ALL(
@@ -90,11 +90,11 @@ static totals plan_step(ffx_gpu_contact_run *plan, const ffx_cloth_run *run)
         const ffx_cloth *cloth = run->members[m].cloth;
         all = add_member(all, cloth);
         mass += (double)cloth->config.areal_density * cloth->patches.width * cloth->patches.width;
-        plan->shallow = min_f(FFX_DEEP * run->members[m].thickness, plan->shallow);
+        plan->shallow = min_f(FFX_DEEP_CONTACT * run->members[m].thickness, plan->shallow);
     }
     plan->vertex_count = (uint32_t)all.vertices;
     plan->member_count = (uint32_t)run->member_count;
-    plan->patch_count = ffx_layers_can_meet(run) ? (uint32_t)all.patches : 0;
+    plan->patch_count = ffx_self_collision_is_possible(run) ? (uint32_t)all.patches : 0;
     plan->mass = (float)(mass / (double)all.vertices);
     plan->fresh = true;
     return all;
@@ -114,8 +114,8 @@ ffx_status ffx_gpu_contact_begin_step(ffx_gpu_cloths *cloths)
     const size_t most =
         ffx_gpu_is_real(cloths->gpu) ? MOST_VERTICES_OF_GPU_GROUP : MOST_VERTICES_OF_CPU_GROUP;
     if (own->run.vertex_count != before.vertex_count)
-        own->wide_turns = all.vertices > most ? FIRST_WIDE_TURNS : 0;
-    own->kept = own->probed = false;
+        own->wide_passes = all.vertices > most ? FIRST_WIDE_PASSES : 0;
+    own->has_checked_planes = own->has_planes = false;
     FFX_TRY(FFX_RESERVE(run->context, own->sent_members, run->member_count));
     return reserve(cloths->gpu, own, all);
 }
@@ -125,10 +125,10 @@ void ffx_gpu_contact_free(ffx_gpu_contact *own)
     if (!own)
         return;
     FFX_FREE_BUFFERS(&own->edges, &own->rest, &own->triangles, &own->ring_starts,
-                     &own->ring_corners, &own->patches, &own->members, &own->ledger, &own->trial,
+                     &own->ring_corners, &own->patches, &own->members, &own->solver_state, &own->trial,
                      &own->items, &own->links, &own->last_start, &own->drift, &own->states,
                      &own->clusters, &own->pairs, &own->renewed, &own->candidates, &own->parents,
-                     &own->zones, &own->bodies, &own->loads, &own->kept_probes, &own->probes);
+                     &own->zones, &own->bodies, &own->loads, &own->checked_planes, &own->planes);
     ffx_free(own->sent_members);
     ffx_free(own->received_loads);
     ffx_free(own);
@@ -176,11 +176,11 @@ static void send_members(ffx_gpu_cloths *cloths)
     own->version = cloths->version;
 }
 
-static void launch_turn(const ffx_gpu_cloths *cloths, size_t groups, uint32_t number, bool last)
+static void launch_pass(const ffx_gpu_cloths *cloths, size_t groups, uint32_t number, bool last)
 {
     const ffx_gpu_contact *own = cloths->contact;
-    FFX_LAUNCH_GROUPS(cloths->gpu, contact, take_turns, groups, FFX_THREADS, number, (uint32_t)last,
-                      own->run, own->ledger, cloths->report, own->members, cloths->start,
+    FFX_LAUNCH_GROUPS(cloths->gpu, contact, run_passes, groups, FFX_THREADS, number, (uint32_t)last,
+                      own->run, own->solver_state, cloths->report, own->members, cloths->start,
                       cloths->position, cloths->velocity, cloths->reaction, own->trial,
                       own->last_start, own->drift, own->rest, own->triangles, own->ring_starts,
                       own->ring_corners, own->patches, own->states, own->clusters, own->pairs,
@@ -194,13 +194,13 @@ size_t ffx_gpu_contact_groups(const ffx_gpu *gpu, size_t vertex_count)
     return min_z(vertex_count / share + 1, MOST_GROUPS);
 }
 
-static void take_turns(const ffx_gpu_cloths *cloths)
+static void run_passes(const ffx_gpu_cloths *cloths)
 {
     const size_t groups = max_z(ffx_gpu_contact_groups(cloths->gpu, cloths->vertex_count), 2);
     uint32_t number = 0;
-    for (; number < cloths->contact->wide_turns; number++)
-        launch_turn(cloths, groups, number, false);
-    launch_turn(cloths, 1, number, true);
+    for (; number < cloths->contact->wide_passes; number++)
+        launch_pass(cloths, groups, number, false);
+    launch_pass(cloths, 1, number, true);
 }
 
 static bool has_walls(ffx_box room)
@@ -218,14 +218,14 @@ ffx_status ffx_gpu_contact_correct(ffx_gpu_cloths *cloths, ffx_interval time,
         return FFX_OK;
     ffx_gpu_contact_run *run = &cloths->contact->run;
     run->length = (float)(time.end - time.begin);
-    run->walled = around && has_walls(around->room);
-    if (run->walled)
+    run->has_walls = around && has_walls(around->room);
+    if (run->has_walls)
         run->room = around->room;
     if (run->fresh)
         send_members(cloths);
-    FFX_TRY(ffx_gpu_contact_meet_colliders(cloths, time, around));
-    if (run->patch_count > 0 || run->body_count > 0 || run->walled)
-        take_turns(cloths);
+    FFX_TRY(ffx_gpu_contact_find_with_colliders(cloths, time, around));
+    if (run->patch_count > 0 || run->body_count > 0 || run->has_walls)
+        run_passes(cloths);
     run->fresh = false;
     return FFX_OK;
 }
@@ -237,7 +237,7 @@ static uint32_t enlarged(uint32_t capacity, uint32_t needed)
 
 static ffx_status grow_lists(ffx_gpu_cloths *cloths, ffx_gpu_capacities needed)
 {
-    const ffx_gpu_capacities old = cloths->contact->run.room_for;
+    const ffx_gpu_capacities old = cloths->contact->run.capacities;
     if (needed.contacts > MOST_IN_A_LIST || needed.candidates > MOST_IN_A_LIST ||
         needed.pairs > MOST_IN_A_LIST / FFX_LIST_ROWS * 8)
         return ffx_fail(
@@ -254,19 +254,19 @@ ffx_status ffx_gpu_contact_check(ffx_gpu_cloths *cloths, const ffx_gpu_contact_r
                                  bool *redo)
 {
     ffx_gpu_contact *own = cloths->contact;
-    FFX_TRY(ffx_layers_check_crowding(&cloths->group->run, report->crowding));
-    *redo = ffx_capacities_exceed(report->needed, own->run.room_for);
+    FFX_TRY(ffx_self_collision_check_crowding(&cloths->group->run, report->crowding));
+    *redo = ffx_capacities_exceed(report->needed, own->run.capacities);
     if (*redo)
         return grow_lists(cloths, report->needed);
 
     /* A turn that is not needed costs little, and one that is left to a single group much. */
-    if (own->wide_turns > 0)
-        own->wide_turns = (uint32_t)max_z(report->turns, own->wide_turns * 7 / 8 + 1);
-    if (own->probed)
-        FFX_SWAP(own->kept_probes, own->probes);
-    own->kept = own->probed;
-    own->probed = false;
-    ffx_cloth_group_pace(cloths->group, report->needed.contacts > 0,
+    if (own->wide_passes > 0)
+        own->wide_passes = (uint32_t)max_z(report->passes, own->wide_passes * 7 / 8 + 1);
+    if (own->has_planes)
+        FFX_SWAP(own->checked_planes, own->planes);
+    own->has_checked_planes = own->has_planes;
+    own->has_planes = false;
+    ffx_cloth_group_choose_run_length(cloths->group, report->needed.contacts > 0,
                          ffx_peak_value(report->deepest));
     return report->loaded ? ffx_gpu_contact_load_colliders(cloths) : FFX_OK;
 }
@@ -276,10 +276,10 @@ void ffx_gpu_contact_rewind(ffx_gpu_cloths *cloths)
     ffx_gpu_contact *own = cloths->contact;
     if (cloths->group->run.member_count == 0)
         return;
-    own->kept &= own->probed; /* Or else the check has already moved on to the stretch's end. */
-    own->probed = false;
+    own->has_checked_planes &= own->has_planes; /* Or else the check has already moved on to the stretch's end. */
+    own->has_planes = false;
     own->run.fresh = true;
-    const ffx_buffer unfinished[] = {own->ledger, own->links, own->bodies, own->loads};
+    const ffx_buffer unfinished[] = {own->solver_state, own->links, own->bodies, own->loads};
     for (size_t k = 0; k < FFX_COUNT_OF(unfinished); k++)
         ffx_buffer_zero(unfinished[k], 0, unfinished[k].bytes);
 }

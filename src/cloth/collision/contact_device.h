@@ -9,14 +9,14 @@
 typedef struct ffx_gpu_contact {
     ffx_gpu_contact_run run;
     uint32_t
-        wide_turns; /* How many of a run's turns get a launch of their own; 0 for small cloth. */
+        wide_passes; /* How many of a run's turns get a launch of their own; 0 for small cloth. */
 
     uint64_t version; /* Of the members that these tables describe. */
     ffx_buffer edges, rest, triangles, ring_starts, ring_corners, patches;
     ffx_buffer members;
     ffx_gpu_member *sent_members;
 
-    ffx_buffer ledger, trial, items, links;
+    ffx_buffer solver_state, trial, items, links;
     ffx_buffer last_start, drift, states, clusters, pairs, renewed, candidates, parents, zones;
 
     /* The bodies are `others`, and then each cloth's own colliders in turn. */
@@ -24,8 +24,8 @@ typedef struct ffx_gpu_contact {
     ffx_buffer bodies, loads;
     ffx_gpu_screw *received_loads;
     /* As the last stretch left them, and as this one has them, so that it can be done again. */
-    ffx_buffer kept_probes, probes;
-    bool kept, probed; /* Each of the two holds any. */
+    ffx_buffer checked_planes, planes;
+    bool has_checked_planes, has_planes; /* Each of the two holds any. */
 } ffx_gpu_contact;
 
 ffx_status ffx_gpu_contact_begin_step(ffx_gpu_cloths *cloths);
@@ -41,7 +41,7 @@ size_t ffx_gpu_contact_groups(const ffx_gpu *gpu, size_t vertex_count);
 
 /* For contact.c, from contact_colliders.c. The first adds a run's contacts with colliders, and sets
  * run.body_count. The second gives the colliders what the stretch has put on them. */
-ffx_status ffx_gpu_contact_meet_colliders(ffx_gpu_cloths *cloths, ffx_interval time,
+ffx_status ffx_gpu_contact_find_with_colliders(ffx_gpu_cloths *cloths, ffx_interval time,
                                           const ffx_surroundings *around);
 ffx_status ffx_gpu_contact_load_colliders(ffx_gpu_cloths *cloths);
 

@@ -2,8 +2,8 @@
 #ifndef FFX_CLOTH_COLLISION_CONTACT_RECORDS_H
 #define FFX_CLOTH_COLLISION_CONTACT_RECORDS_H
 
-#include "cloth/contact_math.h"
-#include "cloth/layer_math.h"
+#include "cloth/collision/contact_math.h"
+#include "cloth/self_collision/search_math.h"
 #include "exec/device/records.h"
 
 /* A cloth, and where it starts in the arrays that all share. */
@@ -25,9 +25,9 @@ typedef struct ffx_gpu_patch_state {
 
 typedef struct ffx_gpu_pair {
     uint32_t a, b; /* Patches; a <= b. */
-    uint32_t adjoin, close;
+    uint32_t adjacent, close;
     float gap, friction;
-    float skin;    /* Of its list; 0 if it has none. */
+    float margin;    /* Of its list; 0 if it has none. */
     float moved;   /* Bounds the relative motion from the listing to any moment of the run. */
     ffx_box drift; /* Holds the relative shifts from the listing to the run's start. */
     uint32_t listed_from; /* Its candidates before this one are stale. */
@@ -42,14 +42,14 @@ typedef struct __attribute__((aligned(16))) ffx_gpu_candidate {
 
 /* An ffx_cloth_contact. A link is 4 (index + 1) + k for its vertex k, or 0 for none. */
 typedef struct __attribute__((aligned(16))) ffx_gpu_contact_item {
-    ffx_vec3 push;
+    ffx_vec3 impulse;
     float
-        urgency; /* Metres that it last wanted to move. It gets its vertices in this proportion. */
+        split_weight; /* Metres that it last wanted to move. It gets its vertices in this proportion. */
     float weight[4];
     uint32_t next[4]; /* Links to further contacts of each vertex. */
     uint32_t vertex[4];
     ffx_vec3 normal;
-    float slack;
+    float separation;
     ffx_vec3 velocity;
     float friction;
     ffx_vec3 arm;  /* From the position of the collider as it is placed. */
@@ -83,7 +83,7 @@ typedef struct ffx_gpu_body {
     ffx_gpu_screw lead, twist; /* Its velocity less that of its pose: on the host, and by now. */
     uint32_t contact_count;    /* Closed in this run. */
 
-    ffx_fixed pushes[FFX_LOAD_STRIPES][6];
+    ffx_fixed impulses[FFX_LOAD_STRIPES][6];
 } ffx_gpu_body;
 
 /* One for each vertex. A zone's sums are kept by its root, which is its lowest vertex. */
@@ -91,20 +91,20 @@ typedef struct ffx_gpu_zone {
     uint32_t root, size;
     uint32_t pin; /* The lowest held vertex, which the zone follows, or UINT32_MAX. */
     ffx_fixed mass, momentum[3];
-    uint32_t held_back[FFX_ZONE_SWEEPS][6]; /* The most along each of -x, -y, -z, x, y and z. */
+    uint32_t corrections[FFX_ZONE_SWEEPS][6]; /* The most along each of -x, -y, -z, x, y and z. */
 } ffx_gpu_zone;
 
 /* How far a run has come, and how full the lists are. */
 typedef struct ffx_gpu_progress {
     uint32_t stage, round, sweep;
-    uint32_t of_speeds; /* The motions are final, and velocities are being corrected. */
+    uint32_t on_velocities; /* The motions are final, and velocities are being corrected. */
     uint32_t unsolved;  /* Contacts with several vertices have been added since the last sweep. */
     uint32_t shared, zoned; /* There are such contacts, and zones. */
-    uint32_t loads, yields; /* Contacts have closed on colliders, and on some with mass. */
-    uint32_t forgets;       /* The lists are gone, which the pairs are yet to learn. */
+    uint32_t loads, two_way; /* Contacts have closed on colliders, and on some with mass. */
+    uint32_t lists_dropped;       /* The lists are gone, which the pairs are yet to learn. */
     uint32_t contact_count, obstacle_count;
     uint32_t pair_count, candidate_count, stale_count, renewed_count;
-    uint32_t turns;
+    uint32_t passes;
 } ffx_gpu_progress;
 
 /* What the threads found in one turn. */
@@ -115,20 +115,20 @@ typedef struct ffx_gpu_outcome {
 } ffx_gpu_outcome;
 
 /* Turn t writes progress[t % 2] and adds to outcomes[t % 3]. Colliders are met in turn -1. */
-typedef struct ffx_gpu_ledger {
+typedef struct ffx_gpu_contact_state {
     ffx_gpu_progress progress[2];
     ffx_gpu_outcome outcomes[3];
-} ffx_gpu_ledger;
+} ffx_gpu_contact_state;
 
 /* One cloth and one list of colliders during a run. */
-typedef struct ffx_gpu_meeting {
+typedef struct ffx_gpu_collider_plan {
     uint32_t member, vertex_count, first_edge, edge_count;
     uint32_t collider_count, first_body;
-    uint32_t first_probe; /* Those of each collider follow each other. */
+    uint32_t first_plane; /* Those of each collider follow each other. */
     uint32_t known;       /* There are probes from the last run. */
     float begin, length;  /* Seconds, from the start of the colliders' legs. */
-    uint32_t room_for_contacts;
-} ffx_gpu_meeting;
+    uint32_t contact_capacity;
+} ffx_gpu_collider_plan;
 
 typedef struct ffx_gpu_capacities {
     uint32_t contacts, pairs, candidates;
@@ -143,11 +143,11 @@ typedef struct ffx_gpu_contact_run {
     uint32_t vertex_count, member_count, body_count;
     uint32_t patch_count; /* 0 if layers cannot meet. */
     uint32_t fresh;       /* Pairs and lists of earlier runs are not to be used. */
-    ffx_gpu_capacities room_for;
+    ffx_gpu_capacities capacities;
     float length;  /* Seconds. */
     float mass;    /* Of a typical vertex, by which sums are scaled. */
     float shallow; /* Depths up to this many metres are not reported. */
-    uint32_t walled;
+    uint32_t has_walls;
     ffx_box room;
 } ffx_gpu_contact_run;
 
@@ -155,7 +155,7 @@ typedef struct ffx_gpu_contact_run {
 typedef struct ffx_gpu_contact_report {
     ffx_gpu_capacities needed; /* At least. */
     uint32_t crowding;         /* The most candidates that were in use. */
-    uint32_t turns;            /* The most that a run took. */
+    uint32_t passes;            /* The most that a run took. */
     uint32_t loaded;           /* Colliders were pushed. */
     ffx_peak deepest;
 } ffx_gpu_contact_report;

@@ -65,8 +65,8 @@ static bool pierces(ffx_vec3 p, ffx_vec3 q, const ffx_vec3 c[3])
 {
     if (volume(c[0], c[1], c[2], p) * volume(c[0], c[1], c[2], q) >= 0)
         return false;
-    const double turn = volume(p, q, c[0], c[1]);
-    return turn * volume(p, q, c[1], c[2]) > 0 && turn * volume(p, q, c[2], c[0]) > 0;
+    const double pass = volume(p, q, c[0], c[1]);
+    return pass * volume(p, q, c[1], c[2]) > 0 && pass * volume(p, q, c[2], c[0]) > 0;
 }
 
 static bool has_corner(ffx_triangle triangle, uint32_t vertex)

@@ -1,0 +1,39 @@
+/* The cloth's resistance to bending. It is soft beside the springs, so both methods apply it as a
+ * force. */
+#ifndef FFX_CLOTH_BENDING_BENDING_H
+#define FFX_CLOTH_BENDING_BENDING_H
+
+#include "cloth/bending/bending_math.h"
+#include "cloth/springs/springs.h"
+
+typedef struct ffx_bending {
+    /* A grid has no hinges. Its kinks are second differences along rows (0) and columns (1). */
+    float *scales[2]; /* Per place, as for a hinge. */
+
+    ffx_hinge *hinges;
+    size_t hinge_count;
+    ffx_sort corners;      /* At each place: 4 h + k for vertex k of hinge h. */
+    float *corner_weights; /* In that order. */
+
+    /* Scratch, in one allocation. A grid's three arrays are blocks, with a row of 0 either side. */
+    float *scratch;
+    float *predicted;      /* Position plus `relaxation` times velocity, which damps the kinks. */
+    float *moments[2]; /* The force that closes each kink. Hinges have one record each, in [0]. */
+
+    double eigenvalue;   /* Bounds the square of the fastest mode, at unit stiffness and density. */
+    float stiffness;  /* N m */
+    float damping_time; /* Seconds. */
+} ffx_bending;
+
+/* `area` is each vertex's. */
+ffx_status ffx_bending_build(ffx_context *context, ffx_bending *bending, const ffx_mesh *mesh,
+                             const ffx_cloth_topology *topology, const ffx_springs *springs,
+                             const float *area);
+
+/* Sets the stiffness, softened if need be for substeps of `wanted` seconds (or 0), and returns the
+ * longest substep in which bending alone is stable. */
+double ffx_bending_tune(ffx_bending *bending, const ffx_cloth_config *config, double wanted);
+
+void ffx_bending_free(ffx_bending *bending);
+
+#endif

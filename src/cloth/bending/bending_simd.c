@@ -1,0 +1,99 @@
+/* Bending forces within a substep: first the moment of each kink, then their sum at each vertex. */
+#include "cloth/dynamics/packed_wide.h"
+
+/* How many floats from a woven block its neighbours lie. Past the end of a strip is the other end
+ * of the row, one lane over. What that reads beyond the cloth has no stiffness and no moment. */
+typedef struct neighbours {
+    ptrdiff_t before, after;
+} neighbours;
+
+FFX_INLINE neighbours along_row(size_t k, size_t blocks_per_row)
+{
+    const ptrdiff_t wrap = (ptrdiff_t)(blocks_per_row - 1) * FFX_BLOCK_FLOATS - 1;
+    return (neighbours){k == 0 ? wrap : -FFX_BLOCK_FLOATS,
+                        k + 1 == blocks_per_row ? -wrap : FFX_BLOCK_FLOATS};
+}
+
+FFX_INLINE wide3 second_difference(const float *middle, neighbours around)
+{
+    const wide3 here = load_columns(middle).xyz;
+    return wide3_add(wide3_sub(load_columns(middle + around.before).xyz, here),
+                     wide3_sub(load_columns(middle + around.after).xyz, here));
+}
+
+FFX_INLINE void bend_grid(const ffx_cloth *cloth, ffx_range range, float length, bool applying)
+{
+    const ffx_bending bending = cloth->bending;
+    const ffx_packed_vertices packed = cloth->packed;
+    const size_t blocks_per_row = cloth->springs.blocks_per_row;
+    const ptrdiff_t row = (ptrdiff_t)blocks_per_row * FFX_BLOCK_FLOATS;
+    const neighbours across = {-row, row};
+    size_t k = range.begin / FFX_GROUP % blocks_per_row;
+    for (size_t first = range.begin; first < range.end; first += FFX_GROUP) {
+        const neighbours along = along_row(k, blocks_per_row);
+        k = k + 1 == blocks_per_row ? 0 : k + 1;
+        for (size_t lane = 0; lane < FFX_GROUP; lane += FFX_LANES) {
+            const size_t i = 4 * first + lane;
+            if (applying) {
+                const wide3 sum = wide3_add(second_difference(bending.moments[0] + i, along),
+                                            second_difference(bending.moments[1] + i, across));
+                const wide gain = load_columns(packed.position + i).w * -length;
+                store_columns(packed.velocity + i,
+                              wide3_add_scaled(load_columns(packed.velocity + i).xyz, sum, gain));
+                continue;
+            }
+            FFX_UNROLL
+            for (size_t axis = 0; axis < 2; axis++) {
+                const wide3 deflection = second_difference(bending.predicted + i, axis ? across : along);
+                const wide scale = wide_load(bending.scales[axis] + first + lane);
+                store_columns(bending.moments[axis] + i,
+                              wide3_scale(deflection, scale * bending.stiffness));
+            }
+        }
+    }
+}
+
+static void find_hinge_moments(const ffx_bending bending, ffx_range hinges)
+{
+    for (size_t h = hinges.begin; h < hinges.end; h++) {
+        const ffx_hinge *hinge = &bending.hinges[h];
+        const quad base = quad_load(bending.predicted + 4 * (size_t)hinge->index[0]);
+        quad deflection = {0};
+        FFX_UNROLL
+        for (size_t k = 1; k < 4; k++)
+            deflection +=
+                (quad_load(bending.predicted + 4 * (size_t)hinge->index[k]) - base) * hinge->weight[k];
+        const float stiffness = ffx_hinge_stiffness(hinge, v3(deflection[0], deflection[1], deflection[2]), bending.stiffness);
+        quad_store(bending.moments[0] + 4 * h, deflection * stiffness);
+    }
+}
+
+static void apply_hinge_moments(const ffx_cloth *cloth, ffx_range range, float length)
+{
+    const ffx_bending bending = cloth->bending;
+    const ffx_packed_vertices packed = cloth->packed;
+    for (size_t p = range.begin; p < range.end; p++) {
+        quad sum = {0};
+        for (size_t k = bending.corners.start[p]; k < bending.corners.start[p + 1]; k++)
+            sum += quad_load(bending.moments[0] + (bending.corners.order[k] & ~3u)) *
+                   bending.corner_weights[k];
+        quad_add_to(packed.velocity + 4 * p,
+                    only_xyz(sum * (packed.position[4 * p + 3] * -length)));
+    }
+}
+
+void FFX_KERNEL(ffx_cloth_find_moments)(const ffx_cloth *cloth, ffx_range range, ffx_range hinges)
+{
+    if (cloth->springs.blocks_per_row)
+        bend_grid(cloth, range, 0, false);
+    else
+        find_hinge_moments(cloth->bending, hinges);
+}
+
+void FFX_KERNEL(ffx_cloth_apply_moments)(const ffx_cloth *cloth, ffx_range range, float length)
+{
+    if (cloth->springs.blocks_per_row)
+        bend_grid(cloth, range, length, true);
+    else
+        apply_hinge_moments(cloth, range, length);
+}

@@ -1,0 +1,113 @@
+/* Brings cloths and colliders together, and hands the loads back. */
+#include "cloth/collision/contact_device.h"
+
+#include "bodies/colliders_device.h"
+#include "core/memory.h"
+#include "geometry/shape.h"
+
+static ffx_colliders *colliders_of(const ffx_gpu_cloths *cloths, size_t member)
+{
+    return &cloths->group->run.members[member].cloth->colliders;
+}
+
+static ffx_status reserve(ffx_gpu_cloths *cloths)
+{
+    ffx_gpu_contact *own = cloths->contact;
+    const ffx_cloth_run *run = &cloths->group->run;
+    size_t bodies = own->others ? own->others->count : 0, planes = bodies * run->vertex_count;
+    for (size_t m = 0; m < run->member_count; m++) {
+        bodies += colliders_of(cloths, m)->count;
+        planes += colliders_of(cloths, m)->count * run->members[m].cloth->vertex_count;
+    }
+    own->run.body_count = (uint32_t)bodies;
+    if (bodies == 0)
+        return FFX_OK;
+    if (planes > UINT32_MAX)
+        return ffx_fail(
+            FFX_ERROR_LIMIT,
+            "the cloths' vertices meet %zu colliders between them, but the device allows "
+            "2^32; use fewer colliders or coarser meshes",
+            planes);
+    FFX_TRY(FFX_RESERVE(run->context, own->received_loads, bodies));
+    FFX_TRY(ffx_buffer_reserve(cloths->gpu, &own->bodies, bodies * sizeof(ffx_gpu_body)));
+    FFX_TRY(ffx_buffer_reserve(cloths->gpu, &own->loads, bodies * sizeof(ffx_gpu_screw)));
+    FFX_TRY(ffx_buffer_reserve(cloths->gpu, &own->planes, planes * sizeof(ffx_contact_plane)));
+    return ffx_buffer_reserve(cloths->gpu, &own->checked_planes, planes * sizeof(ffx_contact_plane));
+}
+
+static bool can_touch_edges(const ffx_colliders *colliders)
+{
+    bool any = false;
+    for (size_t k = 0; k < colliders->count; k++)
+        any |= colliders->items[k].shape->geometry.kind != FFX_SHAPE_HALF_SPACE;
+    return any;
+}
+
+/* It moves `plan` on past the list's probes. */
+static ffx_status launch_search(ffx_gpu_cloths *cloths, ffx_gpu_collider_plan *plan, ffx_colliders *colliders,
+                       uint32_t first_body, double begin)
+{
+    if (!colliders || colliders->count == 0)
+        return FFX_OK;
+    FFX_TRY(ffx_gpu_colliders_send(cloths->gpu, colliders));
+    const ffx_gpu_contact *own = cloths->contact;
+    plan->collider_count = (uint32_t)colliders->count;
+    plan->first_body = first_body;
+    plan->begin = (float)begin;
+    for (uint32_t of_edges = 0; of_edges <= can_touch_edges(colliders); of_edges++)
+        FFX_LAUNCH_GROUPS(cloths->gpu, obstacles, find_collider_contacts,
+                          ffx_gpu_contact_groups(cloths->gpu, plan->vertex_count), FFX_THREADS,
+                          *plan, of_edges, colliders->mirror->items, own->members, own->edges,
+                          cloths->start, cloths->position,
+                          own->has_planes ? own->planes : own->checked_planes, own->planes, own->solver_state,
+                          own->items, own->links, own->bodies, own->loads);
+    plan->first_plane += plan->collider_count * plan->vertex_count;
+    return FFX_OK;
+}
+
+ffx_status ffx_gpu_contact_find_with_colliders(ffx_gpu_cloths *cloths, ffx_interval time,
+                                          const ffx_surroundings *around)
+{
+    ffx_gpu_contact *own = cloths->contact;
+    own->others = around ? around->colliders : NULL;
+    FFX_TRY(reserve(cloths));
+    ffx_gpu_collider_plan plan = {.known = own->has_planes || own->has_checked_planes,
+                            .length = own->run.length,
+                            .contact_capacity = own->run.capacities.contacts};
+    uint32_t first_body = own->others ? (uint32_t)own->others->count : 0;
+    for (; plan.member < own->run.member_count; plan.member++) {
+        ffx_cloth *cloth = cloths->group->run.members[plan.member].cloth;
+        plan.vertex_count = (uint32_t)cloth->vertex_count;
+        plan.edge_count = (uint32_t)cloth->topology.edge_count;
+        if (around)
+            FFX_TRY(launch_search(cloths, &plan, own->others, 0, around->elapsed + time.begin));
+        FFX_TRY(launch_search(cloths, &plan, &cloth->colliders, first_body, time.begin));
+        first_body += (uint32_t)cloth->colliders.count;
+        plan.first_edge += plan.edge_count;
+    }
+    own->has_planes = true;
+    return FFX_OK;
+}
+
+/* Returns the loads that follow the list's. */
+static const ffx_gpu_screw *apply_loads(ffx_colliders *colliders, const ffx_gpu_screw *load)
+{
+    for (size_t k = 0; colliders && k < colliders->count; k++, load++) {
+        const ffx_impulse impulse = {{load->linear.x, load->linear.y, load->linear.z},
+                                     {load->angular.x, load->angular.y, load->angular.z}};
+        ffx_collider_apply_impulse(&colliders->items[k], &impulse);
+    }
+    return load;
+}
+
+ffx_status ffx_gpu_contact_load_colliders(ffx_gpu_cloths *cloths)
+{
+    const ffx_gpu_contact *own = cloths->contact;
+    const size_t bytes = own->run.body_count * sizeof *own->received_loads;
+    FFX_TRY(ffx_buffer_read(own->loads, 0, bytes, own->received_loads));
+    ffx_buffer_zero(own->loads, 0, bytes);
+    const ffx_gpu_screw *load = apply_loads(own->others, own->received_loads);
+    for (size_t m = 0; m < own->run.member_count; m++)
+        load = apply_loads(colliders_of(cloths, m), load);
+    return FFX_OK;
+}

@@ -1,0 +1,115 @@
+/* What a cloth's kernels are given. The device compiles this too. */
+#ifndef FFX_CLOTH_DYNAMICS_RECORDS_H
+#define FFX_CLOTH_DYNAMICS_RECORDS_H
+
+#include "exec/device/records.h"
+
+enum {
+    FFX_CLOTH_GROUP_ITEMS = 256, /* Vertices or hinges, for a group that has no band. */
+    FFX_ANY_TILE = 64,     /* After the CPU's tiles. */
+};
+
+/* The arrays of a cloth's `work`, each with a record for every vertex. */
+enum {
+    FFX_WORK_RESIDUAL,
+    FFX_WORK_POSITION, /* From the run's origin; w is the inverse mass. */
+    FFX_WORK_VELOCITY,
+    FFX_WORK_OLD_VELOCITY,
+    FFX_WORK_LOAD,
+    FFX_WORK_DISPLACEMENT,
+    FFX_WORK_PREDICTED,
+    FFX_WORK_BENDING, /* The sum of the moments at each vertex. */
+    FFX_WORK_MOMENTS, /* This one has a record for every hinge. */
+};
+
+/* Those of its `state`. */
+enum {
+    FFX_STATE_POSITION,
+    FFX_STATE_VELOCITY,
+    FFX_STATE_RESIDUAL,
+    FFX_STATE_WARM_START, /* This one has a float for every spring. */
+};
+
+typedef struct ffx_gpu_spring {
+    uint32_t a, b, tile;
+    float rest_length, stiffness, damping;
+} ffx_gpu_spring;
+
+typedef struct __attribute__((aligned(16))) ffx_gpu_vertex {
+    float mass, tether_length;
+    uint32_t tether_pin;
+    uint32_t pin; /* UINT32_MAX unless it is pinned. */
+} ffx_gpu_vertex;
+
+typedef struct __attribute__((aligned(16))) ffx_gpu_face {
+    uint32_t vertex[3];
+    float rest_area;
+} ffx_gpu_face;
+
+/* Seconds into the step, as the sum of two floats. */
+typedef struct ffx_split_time {
+    float high, low;
+} ffx_split_time;
+
+typedef struct ffx_gpu_pin_target {
+    ffx_vec3 target; /* As in ffx_glide. */
+    ffx_split_time end;
+} ffx_gpu_pin_target;
+
+/* Where the lists of a cloth's `tables` begin. A level is a set of springs that share no vertex,
+ * and a band is the levels that one group solves in turn. Each list of starts has one entry more.
+ */
+typedef struct ffx_cloth_layout {
+    uint32_t vertex_count, spring_count, hinge_count, tile_count;
+    uint32_t level_starts; /* Into the springs. */
+    uint32_t tile_starts;  /* Into the levels. */
+    /* The vertices that each band of the last phase touches, and then the spare ones. */
+    uint32_t owned_starts, owned;
+    uint32_t hinge_starts, hinge_corners; /* 4 h + k, at each vertex. */
+    uint32_t face_starts, face_corners;   /* 3 t + k, likewise. */
+} ffx_cloth_layout;
+
+/* A mark fills one row, and clears the other for the next mark. */
+enum {
+    FFX_EXTREME_SPEED = 6, /* The bounds come first. */
+    FFX_EXTREME_STRAIN,
+    FFX_EXTREMES
+};
+
+/* The host reads this once a step. */
+typedef struct ffx_cloth_summary {
+    ffx_exact_sum pin_impulse[3];
+    ffx_peak extremes[2][FFX_EXTREMES];
+} ffx_cloth_summary;
+
+typedef struct ffx_cloth_status {
+    ffx_cloth_summary summary;
+    /* The number of the last substep in which each tile had a spring beyond the strain limit. */
+    uint32_t overstretched[FFX_ANY_TILE + 1];
+} ffx_cloth_status;
+
+/* One run of one cloth. */
+typedef struct ffx_gpu_cloth_run_plan {
+    ffx_cloth_config config;
+    ffx_cloth_layout layout;
+    uint32_t member, first_vertex; /* In the group. */
+    uint32_t row;                  /* Of the extremes. */
+    uint32_t has_force, has_applied_force, pins_move;
+    uint32_t count, first_substep;
+    float length, duration, limit_scale, warm_start_scale;
+    float bend_stiffness, damping_time, greatest_magnitude;
+    ffx_split_time now;
+    ffx_split_time ended, will_have_ended; /* Glides up to here, before and after the run. */
+} ffx_gpu_cloth_run_plan;
+
+/* One launch in a substep of a large cloth. Its first groups each take a band. */
+typedef struct ffx_cloth_launch {
+    uint32_t substep; /* In the run. */
+    uint32_t first_tile, tile_count;
+    uint32_t limits;                      /* It limits the strain, in place of sweeping. */
+    uint32_t finds_moments, sums_moments; /* The further groups do. */
+    uint32_t finishes;                    /* All groups end the substep for their vertices, */
+    uint32_t summed;                      /* and an earlier launch has summed the moments. */
+} ffx_cloth_launch;
+
+#endif

@@ -1,0 +1,348 @@
+/* The substeps of one run on the CPU, after Macklin et al. 2019, "Small steps in physics
+ * simulation": many short substeps, each with one sweep over the constraints.
+ *
+ * The vertices are packed into the solver's order first, relative to an origin near them, so that
+ * the springs keep their precision far from the world's origin. take_substep is the algorithm, and
+ * cloth/dynamics/substeps.clh is the device's version of its stages. */
+#include "cloth/dynamics/packed_wide.h"
+#include "cloth/dynamics/vertex_math.h"
+
+typedef struct run_results {
+    bool overstretched[FFX_MAX_SPRING_TILES]; /* Per tile: a spring exceeds the strain limit. */
+    bool broken[FFX_MAX_BLOCKS];       /* Per chunk: a vertex is no longer finite. */
+    double pin_impulse[3][FFX_MAX_BLOCKS];
+} run_results;
+
+/* What the loops of a run share. */
+typedef struct run_job {
+    const ffx_cloth *cloth;
+    size_t work; /* For the parallel loops. */
+    ffx_vec3 origin;
+    ffx_substep_plan plan;
+    ffx_blocks chunks; /* Of packed vertices, over which the pins' impulse is summed. */
+    ffx_spring_sweep sweep;
+    run_results *results;
+
+    uint32_t substep;    /* From 0. */
+    size_t phase;        /* Whose tiles are being swept. */
+    ffx_sweep_kind kind; /* Of that sweep. */
+    bool pulls_tethers;  /* In this substep. */
+} run_job;
+
+static ffx_box bounds_of(const ffx_cloth *cloth)
+{
+    const size_t last = cloth->vertex_count - FFX_LANES / 4;
+    const float *position = floats(cloth->position);
+    wide least = wide_load(position + 4 * last), most = least;
+    for (size_t i = 0; i < last; i += FFX_LANES / 4) {
+        least = wide_min(least, wide_load(position + 4 * i));
+        most = wide_max(most, wide_load(position + 4 * i));
+    }
+    ffx_box bounds = box_empty();
+    for (size_t k = 0; k < FFX_LANES; k += 4)
+        bounds = box_union(bounds, (ffx_box){v3(least[k], least[k + 1], least[k + 2]),
+                                             v3(most[k], most[k + 1], most[k + 2])});
+    return bounds;
+}
+
+/* Packing */
+
+FFX_INLINE void pack_in_layout(const run_job *job, ffx_range range, bool interleaved)
+{
+    const ffx_cloth *cloth = job->cloth;
+    const ffx_packed_vertices packed = cloth->packed;
+    const wide3 origin = wide3_set(job->origin);
+    const wide zero = wide_set(0), damping_time = wide_set(cloth->bending.damping_time);
+    const float h = job->plan.length;
+    for (size_t p = range.begin; p < range.end; p += FFX_LANES) {
+        const uint32_t *vertices = cloth->springs.vertex_at + p;
+        const wide4 position = gather_records(cloth->position, vertices);
+        const wide3 residual = gather_records(cloth->residual, vertices).xyz;
+        const wide3 delta_v = wide3_scale(gather_records(cloth->load, vertices).xyz, position.w * h);
+        const wide3 velocity = gather_records(cloth->velocity, vertices).xyz;
+        const wide3 local = wide3_add(wide3_sub(position.xyz, origin), residual);
+        store_packed(packed.position, p, interleaved, local, position.w);
+        store_packed(cloth->bending.predicted, p, interleaved, wide3_add_scaled(local, velocity, damping_time),
+                     zero);
+        store_packed(packed.displacement, p, interleaved, residual, zero);
+        store_packed(packed.delta_v, p, interleaved, delta_v, zero);
+        store_packed(packed.velocity, p, interleaved, wide3_add(velocity, delta_v), zero);
+        if (cloth->config.method == FFX_CLOTH_FORCES)
+            store_packed(packed.old_velocity, p, interleaved, velocity, zero);
+    }
+}
+
+/* Copies vertices into the solver's order, and adds the first substep's loads. */
+static void pack_vertices(const void *opaque, ffx_range range)
+{
+    const run_job *job = opaque;
+    if (job->sweep.interleaved)
+        pack_in_layout(job, range, true);
+    else
+        pack_in_layout(job, range, false);
+}
+
+FFX_INLINE void scatter_records(ffx_cloth_vector *records, const uint32_t *vertices, size_t count,
+                                wide3 xyz, wide w)
+{
+    float values[4 * FFX_LANES];
+    wide_store4(values, 4, xyz.x, xyz.y, xyz.z, w);
+    FFX_UNROLL
+    for (size_t lane = 0; lane < FFX_LANES; lane++)
+        if (vertices[lane] < count)
+            quad_store(floats(records + vertices[lane]), quad_load(values + 4 * lane));
+}
+
+FFX_INLINE void unpack_in_layout(const run_job *job, size_t chunk, bool interleaved)
+{
+    const ffx_cloth *cloth = job->cloth;
+    const ffx_range range = ffx_block(job->chunks, chunk);
+    const size_t count = cloth->vertex_count;
+    const float duration = job->plan.length * (float)job->plan.count;
+    const wide3 overshoot =
+        wide3_set(ffx_run_overshoot(cloth->config.gravity, job->plan.length, duration));
+    const wide zero = wide_set(0);
+    wide3 on_pins = {zero, zero, zero};
+    wide_int broken = {0};
+    for (size_t p = range.begin; p < range.end; p += FFX_LANES) {
+        const uint32_t *vertices = cloth->springs.vertex_at + p;
+        const wide4 from = gather_records(cloth->position, vertices);
+        const wide_int held = wide_load(cloth->tethers.length + p) < INFINITY;
+        const wide3 displacement = wide3_add_scaled(load_packed(cloth->packed.displacement, p, interleaved).xyz,
+                                              overshoot, wide_keep(~held & (from.w > 0), zero - 1));
+        const wide3 to = wide3_add(from.xyz, displacement);
+        const wide3 velocity = load_packed(cloth->packed.velocity, p, interleaved).xyz;
+        if (wide_bits(held)) {
+            const wide3 gain = wide3_sub(velocity, gather_records(cloth->velocity, vertices).xyz);
+            const wide3 load = gather_records(cloth->load, vertices).xyz;
+            on_pins = wide3_add_scaled(on_pins, ffx_run_reaction(load, gain, from.w, duration),
+                                       wide_keep(held, zero + 1));
+        }
+        broken |= ~ffx_vertex_is_sane(to, velocity, FFX_MAX_MAGNITUDE);
+        scatter_records(cloth->position, vertices, count, to, from.w);
+        scatter_records(cloth->velocity, vertices, count, velocity, zero);
+        scatter_records(cloth->residual, vertices, count, ffx_position_residual(from.xyz, to, displacement), zero);
+    }
+    job->results->broken[chunk] = wide_bits(broken) != 0;
+    job->results->pin_impulse[0][chunk] = wide_sum(on_pins.x);
+    job->results->pin_impulse[1][chunk] = wide_sum(on_pins.y);
+    job->results->pin_impulse[2][chunk] = wide_sum(on_pins.z);
+}
+
+/* Copies a chunk's vertices back, checks them, and sums their impulse on the pins. */
+static void unpack_chunk(const void *opaque, size_t chunk, size_t worker)
+{
+    (void)worker;
+    const run_job *job = opaque;
+    if (job->sweep.interleaved)
+        unpack_in_layout(job, chunk, true);
+    else
+        unpack_in_layout(job, chunk, false);
+}
+
+/* Constraints between vertices */
+
+/* Part `index` of `count`, in whole blocks. */
+static ffx_range part_of(size_t total, size_t index, size_t count, size_t block)
+{
+    const size_t packed = total / block;
+    return (ffx_range){packed * index / count * block, packed * (index + 1) / count * block};
+}
+
+static size_t tiles_in_phase(const run_job *job)
+{
+    const size_t *start = job->cloth->springs.phase_start + job->phase;
+    return start[1] - start[0];
+}
+
+/* The bending moments read nothing that a sweep writes. So each tile of a substep's first phase
+ * also finds a part of them, which saves a loop. */
+static void sweep_tile(const void *opaque, size_t index, size_t worker)
+{
+    (void)worker;
+    const run_job *job = opaque;
+    const ffx_cloth *cloth = job->cloth;
+    const size_t tile = cloth->springs.phase_start[job->phase] + index;
+    const ffx_range batches = cloth->springs.tiles[tile];
+    if (job->kind == FFX_SWEEP_LIMIT) {
+        if (job->results->overstretched[tile])
+            FFX_KERNEL(ffx_cloth_sweep)(&job->sweep, batches, FFX_SWEEP_LIMIT);
+        return;
+    }
+    if (job->phase == 0 && cloth->bending.stiffness > 0) {
+        const size_t parts = tiles_in_phase(job);
+        const ffx_range vertices = part_of(job->chunks.total, index, parts, FFX_GROUP);
+        const ffx_range hinges = part_of(cloth->bending.hinge_count, index, parts, 1);
+        FFX_KERNEL(ffx_cloth_find_moments)(cloth, vertices, hinges);
+    }
+    job->results->overstretched[tile] = FFX_KERNEL(ffx_cloth_sweep)(&job->sweep, batches, job->kind);
+}
+
+static void sweep_phases(run_job *job, ffx_sweep_kind kind)
+{
+    job->kind = kind;
+    for (job->phase = 0; job->phase < job->cloth->springs.phase_count; job->phase++)
+        ffx_parallel_tasks(job->cloth->handle.context, tiles_in_phase(job), job->work, sweep_tile,
+                           job);
+}
+
+/* Returns whether any spring exceeds the strain limit. */
+static bool solve_springs_and_find_moments(run_job *job)
+{
+    const ffx_cloth *cloth = job->cloth;
+    job->sweep.warm_start_scale = job->substep == 0 ? job->plan.warm_start_scale : 1;
+    sweep_phases(job, cloth->config.method == FFX_CLOTH_FORCES ? FFX_SWEEP_FORCES : FFX_SWEEP_XPBD);
+    bool overstretched = false;
+    for (size_t tile = 0; tile < cloth->springs.tile_count; tile++)
+        overstretched |= job->results->overstretched[tile];
+    return overstretched;
+}
+
+static void limit_strain(run_job *job)
+{
+    sweep_phases(job, FFX_SWEEP_LIMIT);
+}
+
+/* Constraints on one vertex, and the move */
+
+FFX_INLINE void pull_tethers(const run_job *job, ffx_range range, bool interleaved)
+{
+    const ffx_cloth *cloth = job->cloth;
+    const ffx_packed_vertices packed = cloth->packed;
+    const ffx_substep_plan plan = job->plan;
+    const wide3 origin = wide3_set(job->origin);
+    const wide h = wide_set(plan.length), zero = wide_set(0);
+    const float end_time = plan.length * (float)(job->substep + 1);
+    const float most_stretch = 1 + cloth->config.strain_limit;
+    for (size_t p = range.begin; p < range.end; p += FFX_LANES) {
+        const uint32_t *pins = cloth->tethers.pin + p;
+        const wide4 position = load_packed(packed.position, p, interleaved);
+        const wide3 velocity = load_packed(packed.velocity, p, interleaved).xyz;
+        wide3 pin_position = wide3_sub(gather_records(cloth->position, pins).xyz, origin);
+        wide3 relative_velocity = velocity;
+        if (cloth->pins_move) {
+            const wide3 pin_velocity = gather_records(cloth->velocity, pins).xyz;
+            pin_position = wide3_add_scaled(pin_position, pin_velocity, wide_set(end_time));
+            relative_velocity = wide3_sub(velocity, pin_velocity);
+        }
+        const wide3 span = wide3_add_scaled(wide3_sub(position.xyz, pin_position), velocity, h);
+        const wide longest = wide_load(cloth->tethers.length + p) * most_stretch;
+        const wide_int taut = ffx_tether_is_taut(span, longest, position.w);
+        if (!wide_bits(taut))
+            continue;
+
+        const wide_correction correction =
+            ffx_tether_correction(span, longest, taut, relative_velocity, plan.length, plan.limit_scale);
+        const wide3 displacement = load_packed(packed.displacement, p, interleaved).xyz;
+        store_packed(packed.velocity, p, interleaved, wide3_add(velocity, correction.velocity), zero);
+        store_packed(packed.position, p, interleaved, wide3_add(position.xyz, correction.position), position.w);
+        store_packed(packed.displacement, p, interleaved, wide3_add(displacement, correction.position), zero);
+    }
+}
+
+/* Moves by the final velocities and, unless the substep is the last, adds the next one's loads. All
+ * floats are treated alike, but an interleaved block's w column can be skipped. */
+FFX_INLINE void move_vertices(const run_job *job, ffx_range range, bool interleaved)
+{
+    const ffx_packed_vertices packed = job->cloth->packed;
+    const bool keeps_old = job->cloth->config.method == FFX_CLOTH_FORCES;
+    const bool last = job->substep + 1 == job->plan.count;
+    const float h = job->plan.length, damping_time = job->cloth->bending.damping_time;
+    float *predicted = job->cloth->bending.predicted;
+    const size_t used = interleaved ? 3 * FFX_GROUP : FFX_BLOCK_FLOATS;
+    for (size_t block = 4 * range.begin; block < 4 * range.end; block += FFX_BLOCK_FLOATS) {
+        FFX_UNROLL
+        for (size_t k = 0; k < used; k += FFX_LANES) {
+            const size_t i = block + k;
+            const wide velocity = wide_load(packed.velocity + i);
+            wide_store(packed.displacement + i, wide_load(packed.displacement + i) + velocity * h);
+            if (last)
+                continue;
+            const wide position = wide_load(packed.position + i) + velocity * h;
+            wide_store(packed.position + i, position);
+            wide_store(predicted + i, position + velocity * damping_time);
+            wide_store(packed.velocity + i, velocity + wide_load(packed.delta_v + i));
+            if (keeps_old)
+                wide_store(packed.old_velocity + i, velocity);
+        }
+    }
+}
+
+/* A new constraint that changes only its own vertex goes here, before the move. */
+FFX_INLINE void finish_in_layout(const run_job *job, ffx_range range, bool interleaved)
+{
+    if (job->cloth->bending.stiffness > 0)
+        FFX_KERNEL(ffx_cloth_apply_moments)(job->cloth, range, job->plan.length);
+    if (job->pulls_tethers)
+        pull_tethers(job, range, interleaved);
+    move_vertices(job, range, interleaved);
+}
+
+static void finish_vertices(const void *opaque, ffx_range range)
+{
+    const run_job *job = opaque;
+    if (job->sweep.interleaved)
+        finish_in_layout(job, range, true);
+    else
+        finish_in_layout(job, range, false);
+}
+
+static void bend_tether_and_move(run_job *job, bool overstretched)
+{
+    const ffx_cloth *cloth = job->cloth;
+    job->pulls_tethers = overstretched && cloth->config.tethers && cloth->pin_count > 0;
+    ffx_parallel_for(cloth->handle.context, 0, job->chunks.total, job->work, finish_vertices, job);
+}
+
+/* The velocities have the loads in them already. Each constraint corrects them in turn, and only
+ * then do the vertices move. A new constraint between vertices is one more stage before the last.
+ */
+static void take_substep(run_job *job)
+{
+    const bool overstretched = solve_springs_and_find_moments(job);
+    if (overstretched)
+        limit_strain(job);
+    bend_tether_and_move(job, overstretched);
+}
+
+static ffx_spring_sweep sweep_of(const ffx_cloth *cloth, ffx_substep_plan plan)
+{
+    return (ffx_spring_sweep){
+        .batches = cloth->springs.batches,
+        .a = cloth->springs.a,
+        .b = cloth->springs.b,
+        .position = cloth->packed.position,
+        .old_velocity = cloth->packed.old_velocity,
+        .velocity = cloth->packed.velocity,
+        .length = plan.length,
+        .limit = cloth->config.strain_limit,
+        .limit_scale = plan.limit_scale,
+        .interleaved = cloth->springs.blocks_per_row > 0,
+    };
+}
+
+bool FFX_KERNEL(ffx_cloth_take_substeps)(ffx_cloth *cloth, ffx_substep_plan plan)
+{
+    const ffx_context *context = cloth->handle.context;
+    run_results results;
+    run_job job = {
+        .cloth = cloth,
+        .work = ffx_cloth_loop_work(cloth),
+        .origin = ffx_run_origin(bounds_of(cloth)),
+        .plan = plan,
+        .chunks = ffx_blocks_of(cloth->springs.block_count * FFX_GROUP, 128),
+        .sweep = sweep_of(cloth, plan),
+        .results = &results,
+    };
+    ffx_parallel_for(context, 0, job.chunks.total, job.work, pack_vertices, &job);
+    for (; job.substep < plan.count; job.substep++)
+        take_substep(&job);
+    ffx_parallel_tasks(context, job.chunks.count, job.work, unpack_chunk, &job);
+
+    for (size_t chunk = 0; chunk < job.chunks.count; chunk++)
+        if (results.broken[chunk])
+            return false;
+    for (size_t axis = 0; axis < 3; axis++)
+        cloth->pin_impulse[axis] += ffx_blocks_sum(job.chunks, results.pin_impulse[axis]);
+    return true;
+}

@@ -1,0 +1,72 @@
+/* The formulas for one vertex in a run. The includer supplies the wide float. The device compiles
+ * this too. */
+#ifndef FFX_CLOTH_DYNAMICS_VERTEX_MATH_H
+#define FFX_CLOTH_DYNAMICS_VERTEX_MATH_H
+
+#include "math/vec.h"
+
+/* The part of its excess that a tether takes up in a substep. A rigid one would chatter against
+ * the warm start of the springs. */
+#define FFX_TETHER_STIFFNESS 0.5f
+/* Beyond this share of its length it is rigid all the same, so that no load stretches it further.
+ */
+#define FFX_TETHER_MAX_STRAIN 0.05f
+
+/* The point nearest to the world's origin in the cloth's bounds: no coordinate grows by it. */
+static inline ffx_vec3 ffx_run_origin(ffx_box bounds)
+{
+    return v3_min(v3_max(v3_all(0), bounds.lower), bounds.upper);
+}
+
+/* `span` reaches from the pin to where the vertex would end the substep. */
+FFX_INLINE wide_int ffx_tether_is_taut(wide3 span, wide longest, wide inverse_mass)
+{
+    return (wide3_dot(span, span) > longest * longest) & (inverse_mass > 0);
+}
+
+typedef struct wide_correction {
+    wide3 velocity, position; /* Changes. */
+} wide_correction;
+
+/* A tether takes away the speed that would overshoot it. It never throws a vertex back, however far
+ * out that was put. `motion` is the velocity relative to the pin. */
+FFX_INLINE wide_correction ffx_tether_correction(wide3 span, wide longest, wide_int taut, wide3 motion, float h,
+                                   float limit_scale)
+{
+    const wide length = wide_sqrt(wide3_dot(span, span)), over = length - longest;
+    const wide excess = wide_keep(
+        taut, wide_max(over * (FFX_TETHER_STIFFNESS * limit_scale), over - FFX_TETHER_MAX_STRAIN * longest));
+    const wide3 inward = wide3_scale(span, wide_keep(taut, -1 / length));
+    const wide rate = wide_min(wide_positive_part(-wide3_dot(motion, inward)), excess * (1 / h));
+    return (wide_correction){wide3_scale(inward, rate), wide3_scale(inward, excess - rate * h)};
+}
+
+/* Symplectic Euler lets a free piece fall this much too far in a run. */
+static inline ffx_vec3 ffx_run_overshoot(ffx_vec3 gravity, float h, float duration)
+{
+    return v3_scale(gravity, h * duration / 2);
+}
+
+/* A run's motion can be far below the rounding of a position, so what is lost is carried over to
+ * the next one, as in Kahan summation. */
+FFX_INLINE wide3 ffx_position_residual(wide3 from, wide3 to, wide3 displacement)
+{
+    return wide3_sub(displacement, wide3_sub(to, from));
+}
+
+/* Springs keep momentum, so the pins have taken whatever of the loads their pieces have not. This
+ * is a vertex's part of that impulse, if its velocity has gained `gain`. */
+FFX_INLINE wide3 ffx_run_reaction(wide3 load, wide3 gain, wide inverse_mass, float duration)
+{
+    return wide3_add_scaled(wide3_scale(load, wide_set(duration)), gain,
+                            wide_keep(inverse_mass > 0, -1 / inverse_mass));
+}
+
+/* False for NaN. `most` is the greatest magnitude that the library takes. */
+FFX_INLINE wide_int ffx_vertex_is_sane(wide3 position, wide3 velocity, float most)
+{
+    const wide far = wide3_dot(position, position), fast = wide3_dot(velocity, velocity);
+    return (far <= 4 * most * most) & (fast <= 4 * most * most);
+}
+
+#endif

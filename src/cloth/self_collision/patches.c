@@ -1,0 +1,263 @@
+/* The rest shape is halved until the parts are small, and each part falls into patches. */
+#include "cloth/self_collision/patches.h"
+
+#include "core/memory.h"
+#include "math/box.h"
+#include "math/facet.h"
+#include "math/merge_sort.h"
+
+#include <string.h>
+
+#define NONE UINT32_MAX
+#define NON_MANIFOLD (UINT32_MAX - 1)
+#define SLIVER 0.02f /* Height over length. */
+
+typedef struct face {
+    uint32_t across[3]; /* The corner whose side is the same edge, NONE or BRANCH. */
+    uint32_t component;     /* From 1. */
+    uint32_t part;      /* Its first place in `order`; NONE once it is in a patch. */
+    bool flipped, non_manifold;
+} face;
+
+typedef struct ranked {
+    float key;
+    uint32_t triangle;
+} ranked;
+
+typedef struct patch_builder {
+    ffx_context *context;
+    const ffx_cloth_topology *topology;
+    const ffx_mesh *mesh;
+    face *faces;
+    ranked *order;
+    uint32_t *queue, *side_of_edge;
+    bool *vertex_owned, *edge_owned;
+} patch_builder;
+
+static uint32_t *across(const patch_builder *c, uint32_t corner)
+{
+    return &c->faces[corner / 3].across[corner % 3];
+}
+
+static bool has_three_vertices(ffx_triangle t)
+{
+    return t.a != t.b && t.b != t.c && t.c != t.a;
+}
+
+static void link_sides(const patch_builder *c)
+{
+    memset(c->side_of_edge, 0xff, c->topology->edge_count * sizeof *c->side_of_edge);
+    for (uint32_t corner = 0; corner < 3 * c->topology->triangle_count; corner++) {
+        *across(c, corner) = NONE;
+        if (!has_three_vertices(c->topology->triangles[corner / 3]))
+            continue;
+        uint32_t *first = &c->side_of_edge[c->topology->edge_of_side[corner]];
+        if (*first == NONE) {
+            *first = corner;
+        } else if (*across(c, *first) == NONE) {
+            *across(c, *first) = corner;
+            *across(c, corner) = *first;
+        } else {
+            if (*across(c, *first) != NON_MANIFOLD)
+                *across(c, *across(c, *first)) = NON_MANIFOLD;
+            *across(c, *first) = *across(c, corner) = NON_MANIFOLD;
+        }
+    }
+}
+
+static void orient_component(const patch_builder *c, uint32_t seed)
+{
+    const ffx_triangle *triangles = c->topology->triangles;
+    size_t length = 0;
+    c->queue[length++] = seed;
+    c->faces[seed].component = seed + 1;
+    for (size_t at = 0; at < length; at++) {
+        face *here = &c->faces[c->queue[at]];
+        for (uint32_t k = 0; k < 3; k++) {
+            const uint32_t other = here->across[k];
+            here->non_manifold |= other == NON_MANIFOLD;
+            if (other >= NON_MANIFOLD)
+                continue;
+            face *next = &c->faces[other / 3];
+            const bool opposed = ffx_corner_vertex(triangles, 3 * (size_t)c->queue[at] + k, 0) ==
+                                 ffx_corner_vertex(triangles, other, 0);
+            if (next->component == 0) {
+                next->component = here->component;
+                next->flipped = here->flipped != opposed;
+                c->queue[length++] = other / 3;
+            }
+            here->non_manifold |= next->flipped != (here->flipped != opposed);
+        }
+    }
+}
+
+static ffx_facet facet_of(const patch_builder *c, uint32_t triangle)
+{
+    return ffx_facet_of(c->mesh->vertices, c->topology->triangles[triangle]);
+}
+
+static bool is_sliver(const patch_builder *c, uint32_t triangle)
+{
+    const ffx_facet facet = facet_of(c, triangle);
+    const ffx_vec3 size = ffx_box_size(ffx_facet_bounds(&facet));
+    return !(2 * c->topology->rest_area[triangle] > SLIVER * v3_dot(size, size));
+}
+
+static void add_vertex(const patch_builder *c, ffx_patch *patch, uint32_t vertex)
+{
+    for (uint32_t k = 0; k < patch->vertex_count; k++)
+        if (patch->vertices[k] == vertex)
+            return;
+    patch->vertices[patch->vertex_count++] = vertex;
+    patch->rest_bounds = box_include(patch->rest_bounds, c->mesh->vertices[vertex]);
+    if (!c->vertex_owned[vertex]) {
+        c->vertex_owned[vertex] = true;
+        FFX_SWAP(patch->vertices[patch->own_vertex_count],
+                 patch->vertices[patch->vertex_count - 1]);
+        patch->own_vertex_count++;
+    }
+}
+
+static void add_triangle(const patch_builder *c, ffx_patch *patch, uint32_t triangle)
+{
+    const face *added = &c->faces[triangle];
+    patch->non_manifold |= added->non_manifold;
+    for (uint32_t k = 0; k < 3; k++) {
+        const size_t corner = 3 * (size_t)triangle + k;
+        const uint32_t vertex = ffx_corner_vertex(c->topology->triangles, corner, 0);
+        patch->corners[added->flipped ? 2 - k : k][patch->triangle_count] = vertex;
+        add_vertex(c, patch, vertex);
+
+        const uint32_t edge = c->topology->edge_of_side[corner];
+        if (!c->edge_owned[edge]) {
+            c->edge_owned[edge] = true;
+            patch->ends[0][patch->edge_count] = c->topology->edges[edge].a;
+            patch->ends[1][patch->edge_count++] = c->topology->edges[edge].b;
+        }
+    }
+    patch->triangle_count++;
+}
+
+/* Takes all that hangs on the seed within its part. */
+static void grow_patch(const patch_builder *c, ffx_patch *patch, uint32_t seed)
+{
+    const uint32_t part = c->faces[seed].part;
+    size_t length = 0;
+    c->queue[length++] = seed;
+    c->faces[seed].part = NONE;
+    for (size_t at = 0; at < length; at++)
+        for (int k = 0; k < 3; k++) {
+            const uint32_t other = c->faces[c->queue[at]].across[k];
+            if (other < NON_MANIFOLD && c->faces[other / 3].part == part) {
+                c->faces[other / 3].part = NONE;
+                c->queue[length++] = other / 3;
+            }
+        }
+
+    *patch = (ffx_patch){.component = c->faces[seed].component, .rest_bounds = box_empty()};
+    for (size_t at = 0; at < length; at++)
+        if (!is_sliver(c, c->queue[at]))
+            add_triangle(c, patch, c->queue[at]);
+    patch->regular_count = patch->triangle_count;
+    for (size_t at = 0; at < length; at++)
+        if (is_sliver(c, c->queue[at]))
+            add_triangle(c, patch, c->queue[at]);
+}
+
+static bool ranks_lower(const void *first, const void *second)
+{
+    const ranked *a = first, *b = second;
+    return a->key != b->key ? a->key < b->key : a->triangle < b->triangle;
+}
+
+/* Both triangles of a quad have the same centre, and so stay together. */
+static ffx_vec3 center_of(const patch_builder *c, uint32_t triangle)
+{
+    const ffx_facet facet = facet_of(c, triangle);
+    return ffx_box_center(ffx_facet_bounds(&facet));
+}
+
+static void halve(const patch_builder *c, uint32_t begin, uint32_t count)
+{
+    ranked *items = c->order + begin;
+    if (count <= FFX_PATCH_TRIANGLES) {
+        for (uint32_t k = 0; k < count; k++)
+            c->faces[items[k].triangle].part = begin;
+        return;
+    }
+    ffx_box centers = box_empty();
+    for (uint32_t k = 0; k < count; k++)
+        centers = box_include(centers, center_of(c, items[k].triangle));
+    const ffx_vec3 size = ffx_box_size(centers);
+    const int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
+    for (uint32_t k = 0; k < count; k++)
+        items[k].key = v3_get(center_of(c, items[k].triangle), axis);
+    ffx_merge_sort(items, c->order + c->topology->triangle_count, count, sizeof *items,
+                   ranks_lower);
+
+    const uint32_t lower = ((count - 1) / FFX_PATCH_TRIANGLES + 1) / 2 * FFX_PATCH_TRIANGLES;
+    halve(c, begin, lower);
+    halve(c, begin + lower, count - lower);
+}
+
+static ffx_status cut(patch_builder *c, ffx_cloth_patches *patches)
+{
+    const ffx_cloth_topology *topology = c->topology;
+    FFX_TRY(FFX_RESERVE(c->context, c->faces, topology->triangle_count));
+    FFX_TRY(FFX_RESERVE(c->context, c->order, 2 * topology->triangle_count)); /* Half is to sort. */
+    FFX_TRY(FFX_RESERVE(c->context, c->queue, topology->triangle_count));
+    FFX_TRY(FFX_RESERVE(c->context, c->side_of_edge, topology->edge_count + 1));
+    FFX_TRY(FFX_RESERVE(c->context, c->edge_owned, topology->edge_count + 1));
+    FFX_TRY(FFX_RESERVE(c->context, c->vertex_owned, c->mesh->vertex_count));
+    link_sides(c);
+    uint32_t count = 0;
+    for (uint32_t t = 0; t < topology->triangle_count; t++) {
+        if (c->faces[t].component == 0)
+            orient_component(c, t);
+        if (has_three_vertices(topology->triangles[t]))
+            c->order[count++].triangle = t;
+    }
+    halve(c, 0, count);
+    for (uint32_t k = 0; k < count; k++) {
+        if (c->faces[c->order[k].triangle].part == NONE)
+            continue;
+        FFX_TRY(FFX_GROW(c->context, patches->items, patches->count + 1));
+        grow_patch(c, &patches->items[patches->count++], c->order[k].triangle);
+    }
+    return FFX_OK;
+}
+
+static void measure_mesh(ffx_cloth_patches *patches, const ffx_cloth_topology *topology,
+                         const ffx_mesh *mesh)
+{
+    double length = 0, area = 0;
+    for (size_t k = 0; k < topology->edge_count; k++)
+        length +=
+            v3_distance(mesh->vertices[topology->edges[k].a], mesh->vertices[topology->edges[k].b]);
+    for (size_t t = 0; t < topology->triangle_count; t++)
+        area += topology->rest_area[t];
+    patches->mean_edge = (float)(length / (double)topology->edge_count);
+    patches->width = (float)sqrt(area);
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        memcpy(patches->rest + 4 * i, &mesh->vertices[i], sizeof(ffx_vec3));
+}
+
+ffx_status ffx_cloth_patches_build(ffx_context *context, ffx_cloth_patches *patches,
+                                   const ffx_cloth_topology *topology, const ffx_mesh *mesh)
+{
+    FFX_TRY(FFX_RESERVE(context, patches->rest, 4 * mesh->vertex_count));
+    measure_mesh(patches, topology, mesh);
+    patch_builder c = {.context = context, .topology = topology, .mesh = mesh};
+    const ffx_status status = cut(&c, patches);
+    void *const scratch[] = {c.faces,        c.order,      c.queue,
+                             c.side_of_edge, c.edge_owned, c.vertex_owned};
+    for (size_t k = 0; k < FFX_COUNT_OF(scratch); k++)
+        ffx_free(scratch[k]);
+    return status;
+}
+
+void ffx_cloth_patches_free(ffx_cloth_patches *patches)
+{
+    ffx_free(patches->items);
+    ffx_free(patches->rest);
+}

@@ -1,0 +1,88 @@
+/* Finds where layers of cloth touch, within one cloth or between several.
+ *
+ * Three sieves come before the continuous test. Patches that are anywhere near each other are
+ * paired. In each run a pair is dropped if a gap parts its boxes, or if its patches adjoin and are
+ * nearly flat together (Volino and Magnenat-Thalmann 1994; Provot 1997). The others list their
+ * close vertices, triangles and edges. Pairs and lists reach a skin further than they need, and
+ * last until their members have moved that far relative to each other. */
+#ifndef FFX_CLOTH_SELF_COLLISION_SEARCH_H
+#define FFX_CLOTH_SELF_COLLISION_SEARCH_H
+
+#include "cloth/collision/contacts.h"
+#include "cloth/self_collision/search_math.h"
+#include "exec/dispatch.h"
+#include "geometry/bvh/bvh.h"
+
+/* A box whose corners load as vectors. */
+typedef struct ffx_extent {
+    ffx_cloth_vector lower, upper;
+} ffx_extent;
+
+/* A patch during a run. */
+typedef struct ffx_patch_state {
+    const ffx_patch *patch;
+    const ffx_cloth_member *member;
+    ffx_extent start, end, paired; /* The last is from when the pairs were found. */
+    ffx_cone cone;                 /* At the end. */
+} ffx_patch_state;
+
+/* Two features that may touch. */
+typedef struct ffx_candidate {
+    uint32_t vertex[4];
+    float gap;      /* To keep between them. */
+    float distance; /* When they were listed. */
+} ffx_candidate;
+
+enum {
+    FFX_MOST_CANDIDATES_OF_PAIR =
+        2 * FFX_PATCH_VERTICES * FFX_PATCH_TRIANGLES + FFX_PATCH_EDGES * FFX_PATCH_EDGES
+};
+
+typedef struct ffx_patch_pair {
+    uint32_t a, b; /* a <= b */
+    bool adjacent;
+    float gap;
+    float margin;  /* Of its list; 0 if it has none. */
+    float moved; /* Bounds the relative motion from the listing to any moment of the run. */
+    size_t first_origin, first_candidate;
+    uint32_t count[FFX_FEATURE_KINDS]; /* The kinds follow each other. */
+} ffx_patch_pair;
+
+/* Zeroed, it is empty. */
+typedef struct ffx_self_collision {
+    ffx_patch_state *patches;
+    size_t patch_count;
+
+    ffx_patch_pair *pairs;
+    size_t pair_count;
+    float pair_margin; /* 0 if the pairs are yet to be found. */
+    ffx_box *boxes;
+    ffx_bvh tree;
+    uint32_t *close; /* The pairs that passed this run's sieve. */
+    size_t close_count;
+
+    /* The lists, and where their patches' vertices were. Old lists stay until they are too many. */
+    ffx_candidate *candidates;
+    ffx_cloth_vector *origins;
+    size_t candidate_count, origin_count, stale_count;
+} ffx_self_collision;
+
+bool ffx_self_collision_is_possible(const ffx_cloth_run *run);
+/* Takes the run's members, and forgets all pairs and lists. */
+ffx_status ffx_self_collision_begin_step(ffx_self_collision *search, const ffx_cloth_run *run);
+/* Adds a contact for all features that come so near on their straight ways through the run. */
+ffx_status ffx_self_collision_find_contacts(ffx_self_collision *search, ffx_cloth_run *run, ffx_collision_test test);
+/* FFX_ERROR_LIMIT if the run's vertices have too many candidates. */
+ffx_status ffx_self_collision_check_crowding(const ffx_cloth_run *run, size_t candidate_count);
+void ffx_self_collision_free(ffx_self_collision *search);
+
+/* Sets each patch's boxes and cone. */
+FFX_DECLARE_KERNEL(void, ffx_measure_patches, (ffx_self_collision * search, const ffx_cloth_run *run));
+/* Writes the pair's list as of the run's start, for which there must be room, and counts it. */
+FFX_DECLARE_KERNEL(void, ffx_list_candidates,
+                   (const ffx_self_collision *search, const ffx_cloth_run *run, ffx_patch_pair *pair));
+/* The continuous test on the lists of the close pairs. */
+FFX_DECLARE_KERNEL(ffx_status, ffx_test_candidates,
+                   (const ffx_self_collision *search, ffx_cloth_run *run, ffx_collision_test test));
+
+#endif

@@ -1,0 +1,166 @@
+/* Which parts of cloth may touch, and the gaps that they keep. The device compiles this too. */
+#ifndef FFX_CLOTH_SELF_COLLISION_SEARCH_MATH_H
+#define FFX_CLOTH_SELF_COLLISION_SEARCH_MATH_H
+
+#include "cloth/self_collision/patch.h"
+
+/* In mean edges. */
+#define FFX_PAIR_MARGIN 2.0f
+#define LIST_MARGIN 0.2f
+/* A skin is at least this many times the relative motion of the run that it is made for. */
+#define FFX_MARGIN_HEADROOM 1.5f
+
+/* Normals that differ by less than 150 degrees all see one direction: the surface cannot fold. */
+#define FLAT_COSINE (-0.8660254f)
+#define FLAT_SINE 0.5f
+
+/* Features of one piece that are close at rest keep only this share of that distance. */
+#define REST_SHARE 0.5f
+/* In gaps. Features that are nearer than this at rest lie in each other, */
+#define COINCIDENT 0.02f
+/* and unless an edge joins them they are layers, which keep this much. */
+#define COINCIDENT_GAP 0.25f
+
+typedef enum ffx_feature_kind {
+    FFX_VERTEX_AND_TRIANGLE,
+    FFX_TWO_EDGES,
+    FFX_FEATURE_KINDS
+} ffx_feature_kind;
+
+typedef enum ffx_collision_test {
+    FFX_TEST_PROXIMITY, /* Features that come within their gap. */
+    FFX_TEST_CROSSING, /* Features that come so near that they might pass through each other. */
+} ffx_collision_test;
+
+/* Holds a patch's normals. */
+typedef struct ffx_cone {
+    ffx_vec3 axis;
+    float cosine, sine; /* Of its half angle. */
+} ffx_cone;
+
+/* The triangles round each vertex of one cloth, as its topology has them. */
+typedef struct ffx_rings {
+    GLOBAL const uint32_t *start, *corners;
+    GLOBAL const ffx_triangle *triangles;
+    uint32_t first; /* The cloth's first vertex among those of the run. */
+} ffx_rings;
+
+/* How many of the four vertices belong to the first feature. */
+static inline int first_feature_size(ffx_feature_kind kind)
+{
+    return kind == FFX_TWO_EDGES ? 2 : 1;
+}
+
+/* Layers cannot keep further apart than the mesh can resolve. */
+static inline float ffx_self_collision_gap(float thickness, float mean_edge)
+{
+    return min_f(thickness, mean_edge);
+}
+
+/* Only one of them can own a vertex that they share. */
+static inline bool uses_vertex_of(GLOBAL const ffx_patch *a, GLOBAL const ffx_patch *b)
+{
+    for (uint32_t i = a->own_vertex_count; i < a->vertex_count; i++)
+        for (uint32_t k = 0; k < b->vertex_count; k++)
+            if (a->vertices[i] == b->vertices[k])
+                return true;
+    return false;
+}
+
+static inline bool share_vertex(GLOBAL const ffx_patch *a, GLOBAL const ffx_patch *b)
+{
+    return box_overlaps(a->rest_bounds, b->rest_bounds) &&
+           (uses_vertex_of(b, a) || uses_vertex_of(a, b));
+}
+
+/* This and the next are for patches of one cloth. */
+static inline bool ffx_patches_are_adjacent(GLOBAL const ffx_patch *a, GLOBAL const ffx_patch *b)
+{
+    return a->component == b->component && (a == b || share_vertex(a, b));
+}
+
+/* Whether the rest shape may narrow the gaps between their features. */
+static inline bool ffx_patches_rest_close(GLOBAL const ffx_patch *a, GLOBAL const ffx_patch *b,
+                                          float gap)
+{
+    return (a->component == b->component || a->non_manifold || b->non_manifold) &&
+           box_overlaps(box_expand(a->rest_bounds, gap / REST_SHARE), b->rest_bounds);
+}
+
+/* `least` is the least cosine between the axis and a normal. */
+static inline ffx_cone ffx_cone_of(GLOBAL const ffx_patch *patch, ffx_vec3 axis, float least)
+{
+    const float cosine = patch->non_manifold || patch->regular_count == 0 ? 0 : least;
+    return (ffx_cone){axis, cosine, sqrtf(max_f(1 - cosine * cosine, 0))};
+}
+
+/* The angle between the axes and both half angles must add up to less than the limit. */
+static inline bool ffx_cones_are_flat(ffx_cone a, ffx_cone b)
+{
+    const float cosine = a.cosine * b.cosine - a.sine * b.sine;
+    const float sine = a.sine * b.cosine + a.cosine * b.sine;
+    return a.cosine > 0 && b.cosine > 0 && cosine > FLAT_COSINE &&
+           v3_dot(a.axis, b.axis) > FLAT_COSINE * cosine + FLAT_SINE * sine;
+}
+
+/* Holds each vector of `a` less each of `b`. */
+static inline ffx_box ffx_box_difference(ffx_box a, ffx_box b)
+{
+    return (ffx_box){v3_sub(a.lower, b.upper), v3_sub(a.upper, b.lower)};
+}
+
+static inline float ffx_longest_vector(ffx_box shifts)
+{
+    return v3_length(v3_max(shifts.upper, v3_scale(shifts.lower, -1)));
+}
+
+/* From two boxes' relative shifts: whether one is beyond the other along one axis at both ends of
+ * the run, and so throughout. */
+static inline bool ffx_boxes_stay_apart(ffx_box start, ffx_box end, float gap)
+{
+    const ffx_box both = box_union(start, end);
+    const ffx_vec3 beyond = v3_max(both.lower, v3_scale(both.upper, -1));
+    return max_f(beyond.x, max_f(beyond.y, beyond.z)) > gap;
+}
+
+/* Of a new list, for patches that move so far relative to each other in its first run. */
+static inline float ffx_list_margin(float moved, float mean_edge)
+{
+    return max_f(FFX_MARGIN_HEADROOM * moved, LIST_MARGIN * mean_edge);
+}
+
+/* Whether to drop all lists, and the old ones that lie between them. */
+static inline bool ffx_lists_are_stale(size_t stale_count, size_t candidate_count)
+{
+    return stale_count > candidate_count / 4 * 3;
+}
+
+static inline bool are_joined(const ffx_rings *rings, ffx_feature_kind kind,
+                              const uint32_t vertex[4])
+{
+    const int size = first_feature_size(kind);
+    for (int i = 0; i < size; i++) {
+        const uint32_t own = vertex[i] - rings->first;
+        for (uint32_t at = rings->start[own]; at < rings->start[own + 1]; at++) {
+            const ffx_triangle triangle = rings->triangles[rings->corners[at] / 3];
+            for (int k = size; k < 4; k++) {
+                const uint32_t other = vertex[k] - rings->first;
+                if (triangle.a == other || triangle.b == other || triangle.c == other)
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* Contact must not fight the rest shape, as it would in fine parts and across slivers. Features
+ * that are `rest` apart there keep this gap, or are no candidates if it is 0. */
+static inline float ffx_narrowed_gap(const ffx_rings *rings, ffx_feature_kind kind,
+                                     const uint32_t vertex[4], float gap, float rest)
+{
+    if (rest > COINCIDENT * gap)
+        return min_f(REST_SHARE * rest, gap);
+    return are_joined(rings, kind, vertex) ? 0 : COINCIDENT_GAP * gap;
+}
+
+#endif

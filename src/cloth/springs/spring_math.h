@@ -1,0 +1,83 @@
+/* The formulas for one spring. The includer supplies the wide float. The device compiles this too.
+ *
+ * `h` is the substep. An impulse is in N s and pulls the ends together; a factor is an impulse over
+ * the spring's length. `growth` is the dot product of its span and of its ends' relative velocity.
+ */
+#ifndef FFX_CLOTH_SPRINGS_SPRING_MATH_H
+#define FFX_CLOTH_SPRINGS_SPRING_MATH_H
+
+/* A spring shorter than this, in metres, has no direction. */
+#define FFX_SPRING_LEAST_LENGTH 1e-12f
+
+typedef struct wide_spring {
+    wide rest_length, stiffness, damping;
+    wide length;
+    wide inverse_mass; /* The sum of the inverse masses of the two ends. */
+} wide_spring;
+
+FFX_INLINE wide ffx_spring_length(wide3 span)
+{
+    return wide_max(wide_sqrt(wide3_dot(span, span)), wide_set(FFX_SPRING_LEAST_LENGTH));
+}
+
+/* In newtons. Only the rate at which the length grows is damped, so rigid motion is not. */
+FFX_INLINE wide ffx_spring_tension(const wide_spring *spring, wide rate, wide damping)
+{
+    return spring->stiffness * (spring->length - spring->rest_length) + damping * rate;
+}
+
+/* `inverse` is that of the length. */
+FFX_INLINE wide ffx_forces_factor(const wide_spring *spring, float h, wide span_dot_velocity, wide inverse)
+{
+    return ffx_spring_tension(spring, span_dot_velocity * inverse, spring->damping) * h * inverse;
+}
+
+/* The damping, but at least what an implicit step has by itself. */
+FFX_INLINE wide ffx_xpbd_damping(const wide_spring *spring, float h)
+{
+    return wide_max(spring->damping, h * spring->stiffness);
+}
+
+FFX_INLINE wide ffx_xpbd_denominator(const wide_spring *spring, float h)
+{
+    return 1.0f + h * ffx_xpbd_damping(spring, h) * spring->inverse_mass;
+}
+
+/* The update of Macklin, Mueller and Chentanez 2016, with the length linearised about the start of
+ * the substep. `inverse` is that of the length times the give. `*expected` is the length that a
+ * substep would end with if no later spring acted: the last one's before, and this one's after. The
+ * rest of the sweep is taken to add `trust` times what it added last. */
+FFX_INLINE wide ffx_xpbd_factor(const wide_spring *spring, float h, wide span_dot_velocity, wide inverse,
+                                float warm_start_scale, wide *warm_start)
+{
+    const wide damping = ffx_xpbd_damping(spring, h), rest = spring->rest_length;
+    const wide rate = span_dot_velocity * (inverse * ffx_xpbd_denominator(spring, h));
+    /* A spring without length, whose direction is noise, gets no warm start. The clamp also
+     * takes care of a NaN that a failed step left. */
+    const wide remaining_stretch = wide_max(wide_min(spring->length - *warm_start, rest), -rest) * warm_start_scale;
+    const wide factor =
+        (h * ffx_spring_tension(spring, rate, damping) + damping * remaining_stretch) * inverse;
+    *warm_start = spring->length + h * (rate - factor * spring->length * spring->inverse_mass);
+    return factor;
+}
+
+/* The length that the strain limit allows. */
+FFX_INLINE wide ffx_spring_max_length(wide rest_length, float strain_limit)
+{
+    return rest_length * (1.0f + strain_limit) + FFX_SPRING_LEAST_LENGTH;
+}
+
+/* `span` is the one that the spring would end the substep with. */
+FFX_INLINE wide_int ffx_limit_acts(wide3 span, wide longest, wide inverse_mass)
+{
+    return (wide3_dot(span, span) > longest * longest) & (inverse_mass > 0);
+}
+
+/* Shortens that span to `longest`. */
+FFX_INLINE wide ffx_limit_factor(wide3 span, wide longest, wide inverse_mass, float h)
+{
+    const wide length = wide_sqrt(wide3_dot(span, span));
+    return (length - longest) / (h * inverse_mass * length);
+}
+
+#endif

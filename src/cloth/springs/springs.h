@@ -1,0 +1,94 @@
+/* The springs of a cloth, coloured twice so that impulses can be written straight to the vertices:
+ * the springs of a group share no vertex, and so can fill a vector; the tiles of a phase share
+ * none, and so can go to different threads.
+ *
+ * Substeps work on copies of the vertices, in blocks of FFX_GROUP places. A block of a mesh holds
+ * successive vertices as records. A block of a grid is woven (see weave.c): it holds columns. */
+#ifndef FFX_CLOTH_SPRINGS_SPRINGS_H
+#define FFX_CLOTH_SPRINGS_SPRINGS_H
+
+#include "exec/dispatch.h"
+#include "exec/parallel.h"
+
+#include "cloth/topology.h"
+
+enum {
+    FFX_MAX_SPRING_TILES = 64,
+    FFX_TILE_VERTICES = 512, /* They and their springs about fill the first-level cache. */
+    FFX_BLOCK_FLOATS = 4 * FFX_GROUP,
+};
+
+typedef enum ffx_spring_kind {
+    FFX_SPRING_STRUCTURAL,
+    FFX_SPRING_SHEAR,
+} ffx_spring_kind;
+
+typedef struct ffx_spring {
+    uint32_t a, b;
+    ffx_spring_kind kind;
+    float rest_length;
+    float scale; /* Its stiffness over the fabric's stiffness of that kind. */
+} ffx_spring;
+
+/* A lane without a spring is slack and has no stiffness. */
+typedef struct ffx_spring_batch {
+    float rest_length[FFX_GROUP], stiffness[FFX_GROUP], damping[FFX_GROUP]; /* m, N/m, N s/m */
+    /* XPBD's warm start: the length that each spring expected the last substep to end with. */
+    float warm_start[FFX_GROUP];
+} ffx_spring_batch;
+
+typedef struct ffx_springs {
+    ffx_spring *list; /* In the order in which they were found. */
+    size_t count;
+    ffx_sort ends;  /* At each vertex: 2 s for end a of spring s, and 2 s + 1 for end b. */
+    uint32_t *slot; /* Of each: FFX_GROUP times its group, plus its lane. */
+
+    size_t blocks_per_row;        /* The blocks of a row if it is woven, or else 0. */
+    uint32_t *vertex_at; /* Per place. The vertex count marks a place that is only padding. */
+    size_t block_count;
+
+    ffx_spring_batch *batches; /* In solving order. */
+    /* The two ends. If woven, per group: the first float of their x. Or else per slot: places. */
+    uint32_t *a, *b;
+    ffx_range tiles[FFX_MAX_SPRING_TILES];        /* Of groups. */
+    size_t phase_start[FFX_MAX_SPRING_TILES + 1]; /* Into tiles. */
+    size_t tile_count, phase_count;
+
+    float *scratch; /* Two floats a vertex, while tuning. */
+} ffx_springs;
+
+/* The vertex at the other end from entry `end` of ffx_springs.ends. */
+static inline uint32_t ffx_spring_far_end(const ffx_springs *springs, uint32_t end)
+{
+    return end % 2 ? springs->list[end / 2].a : springs->list[end / 2].b;
+}
+
+static inline size_t ffx_interleaved_index(const ffx_springs *springs, size_t row, size_t column)
+{
+    return (row * springs->blocks_per_row + column % springs->blocks_per_row) * FFX_GROUP + column / springs->blocks_per_row;
+}
+
+/* Fours, so that two threads share each of two phases evenly. */
+static inline size_t ffx_spring_tiles_for(size_t vertex_count)
+{
+    const size_t fours = (vertex_count / FFX_TILE_VERTICES + 2) / 4;
+    return fours == 0 ? 1 : min_z(4 * fours, FFX_MAX_SPRING_TILES);
+}
+
+/* Finds the springs and puts them into solving order. */
+ffx_status ffx_springs_build(ffx_context *context, ffx_springs *springs, const ffx_mesh *mesh,
+                             const ffx_cloth_topology *topology);
+
+/* The two ways to that order, for a grid and for any mesh. They fill everything from `slot` on but
+ * `groups` and `scratch`. */
+ffx_status ffx_springs_order_grid(ffx_context *context, ffx_springs *springs, const ffx_mesh *mesh);
+ffx_status ffx_springs_order_mesh(ffx_context *context, ffx_springs *springs, size_t vertex_count);
+
+/* Sets stiffness and damping, softened if need be for substeps of `wanted` seconds (or 0), and
+ * returns the longest substep in which the config's method is stable. */
+double ffx_springs_tune(ffx_springs *springs, const ffx_cloth_config *config, const float *mass,
+                        size_t vertex_count, double wanted);
+
+void ffx_springs_free(ffx_springs *springs);
+
+#endif
