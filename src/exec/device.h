@@ -1,6 +1,6 @@
-/* What lower modules know of the OpenCL back end, which src/gpu implements.
+/* What every build knows of the device. exec/device/ implements it, or else device_absent.c.
  *
- * A module that can run there declares its own hooks likewise. Headers that say "The device
+ * Host code that only the device needs is in files named *_device.c. Headers that say "The device
  * compiles this too" keep to what C, OpenCL C 1.2 and CUDA C share: no doubles and no library. */
 #ifndef FFX_EXEC_DEVICE_H
 #define FFX_EXEC_DEVICE_H
@@ -17,7 +17,8 @@
 #define FFX_IF_DEVICE(condition, on_device, otherwise) ((condition) ? (on_device) : (otherwise))
 #endif
 
-/* Sets context->gpu, and resolves the config's device_index. */
+/* Sets context->gpu, which must be closed after a failure too, and resolves the config's
+ * device_index. */
 ffx_status ffx_gpu_open(ffx_context *context);
 void ffx_gpu_close(ffx_gpu *gpu);
 

@@ -149,9 +149,10 @@ ffx_status ffx_gpu_particles_upload_draft(ffx_particles *draft, const ffx_partic
 void ffx_gpu_particles_reorder(ffx_particles *set, ffx_buffer order, uint32_t count)
 {
     ffx_gpu_particles *mirror = set->mirror;
-    FFX_LAUNCH(mirror->gpu, cells, reorder_particles, count, count, mirror->stride,
-               mirror->column_count, order, mirror->state, mirror->ids, mirror->spare_state,
-               mirror->spare_ids);
+    FFX_LAUNCH_KERNEL(mirror->gpu, gather_particles, count, .count = count,
+                      .stride = mirror->stride, .column_count = mirror->column_count,
+                      .order = &order, .state = &mirror->state, .ids = &mirror->ids,
+                      .new_state = &mirror->spare_state, .new_ids = &mirror->spare_ids);
     if (ffx_gpu_status(mirror->gpu) != FFX_OK)
         return;
     swap_with_spares(mirror);

@@ -16,6 +16,17 @@ FFX_DECLARE_ARGS(particle_columns)
     BUFFER(ffx_peak, maxima)
 FFX_DECLARE_DEVICE_KERNEL(particles, measure_particles)
 
+#define gather_particles_ARGS(VALUE, BUFFER, GROUP)                                                \
+    VALUE(uint32_t, count)                                                                         \
+    VALUE(uint32_t, stride)                                                                        \
+    VALUE(uint32_t, column_count)                                                                  \
+    BUFFER(const uint32_t, order)                                                                  \
+    BUFFER(const float, state)                                                                     \
+    BUFFER(const uint64_t, ids)                                                                    \
+    BUFFER(float, new_state)                                                                       \
+    BUFFER(uint64_t, new_ids)
+FFX_DECLARE_DEVICE_KERNEL(particles, gather_particles)
+
 #define mark_survivors_ARGS(VALUE, BUFFER, GROUP)                                                  \
     GROUP(particle_columns)                                                                        \
     BUFFER(const ffx_collider, drain)                                                              \

@@ -1,6 +1,9 @@
-/* The device's plumbing: choosing it, its failures, and its sums and sort against plain ones. */
+/* The device runtime: choosing a device, its failures, kernel arguments, residency and reductions.
+ */
 #include "support/testing.h"
 
+#include "exec/residency.h"
+#include "particles/particles_kernels.h"
 #include "spatial/cells_device.h"
 
 START_TEST(devices_are_listed_and_chosen)
@@ -34,19 +37,20 @@ START_TEST(devices_are_listed_and_chosen)
 }
 END_TEST
 
-START_TEST(a_failed_build_carries_the_drivers_words)
+START_TEST(a_failed_build_reports_the_drivers_message)
 {
     ffx_gpu *gpu = context->gpu;
     const char *source = "KERNEL broken(void) { no_such_variable++; }";
     assert_ok(ffx_gpu_enter(gpu));
-    ffx_gpu_launch(gpu, source, "broken", 1, 1, &(ffx_argument){NULL, 0});
+    ffx_gpu_launch_kernel(
+        gpu, &(ffx_launch){.source = source, .kernel = "broken", .groups = 1, .group_size = 1});
     assert_fails(ffx_gpu_leave(gpu, FFX_OK), FFX_ERROR_DEVICE, "no_such_variable");
     assert_ok(ffx_gpu_enter(gpu));
     assert_ok(ffx_gpu_leave(gpu, FFX_OK));
 }
 END_TEST
 
-START_TEST(a_failed_allocation_carries_the_drivers_words)
+START_TEST(a_failed_allocation_reports_the_drivers_message)
 {
     ffx_gpu *gpu = context->gpu;
     ffx_buffer buffer = {0};
@@ -54,6 +58,53 @@ START_TEST(a_failed_allocation_carries_the_drivers_words)
     const ffx_status status = ffx_buffer_reserve(gpu, &buffer, (size_t)1 << 50);
     assert_fails(ffx_gpu_leave(gpu, status), FFX_ERROR_MEMORY, "CL_INVALID_BUFFER_SIZE");
     ck_assert_ptr_null(buffer.memory);
+}
+END_TEST
+
+START_TEST(a_launch_names_a_forgotten_buffer)
+{
+    ffx_gpu *gpu = context->gpu;
+    const ffx_buffer empty = {0};
+    assert_ok(ffx_gpu_enter(gpu));
+    FFX_LAUNCH_KERNEL(gpu, list_survivors, 1, .count = 0, .new_indices = &empty, .order = &empty);
+    assert_ok(ffx_gpu_leave(gpu, FFX_OK));
+    assert_ok(ffx_gpu_enter(gpu));
+    FFX_LAUNCH_KERNEL(gpu, list_survivors, 1, .count = 0, .new_indices = &empty);
+    assert_fails(ffx_gpu_leave(gpu, FFX_OK), FFX_ERROR_DEVICE, "without its buffer order");
+}
+END_TEST
+
+typedef struct download_log {
+    unsigned last_parts, count;
+    ffx_status result;
+} download_log;
+
+static ffx_status log_download(void *owner, unsigned parts)
+{
+    download_log *log = owner;
+    log->last_parts = parts;
+    log->count++;
+    return log->result;
+}
+
+START_TEST(only_stale_parts_are_downloaded)
+{
+    download_log log = {0};
+    ffx_residency residency = {0};
+    assert_ok(ffx_residency_write(&residency, &log));
+    ffx_residency_set_on_device(&residency, context->gpu, log_download, 1 | 2 | 4);
+    assert_ok(ffx_residency_read(&residency, &log, 1));
+    assert_ok(ffx_residency_read(&residency, &log, 1));
+    ck_assert(log.count == 1 && log.last_parts == 1);
+    assert_ok(ffx_residency_read(&residency, &log, 1 | 2));
+    ck_assert(log.count == 2 && log.last_parts == 2 && residency.valid_on_device);
+
+    log.result = FFX_ERROR_DEVICE;
+    ck_assert_int_eq(ffx_residency_write(&residency, &log), FFX_ERROR_DEVICE);
+    ck_assert(residency.valid_on_device && residency.stale_on_host == 4);
+    log.result = FFX_OK;
+    assert_ok(ffx_residency_write(&residency, &log));
+    ck_assert(log.count == 4 && log.last_parts == 4 && !residency.valid_on_device);
 }
 END_TEST
 
@@ -78,7 +129,7 @@ START_TEST(prefix_sums_are_right_at_every_depth)
 }
 END_TEST
 
-START_TEST(peaks_keep_the_order_of_floats)
+START_TEST(ordered_floats_keep_the_order_of_floats)
 {
     const float rising[] = {-INFINITY, -1e30f, -1, -1e-30f, 0, 1e-30f, 1, 1e30f, INFINITY};
     for (size_t k = 0; k < sizeof rising / sizeof *rising; k++) {
@@ -92,8 +143,10 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, devices_are_listed_and_chosen);
-    tcase_add_test(tests, a_failed_build_carries_the_drivers_words);
-    tcase_add_test(tests, a_failed_allocation_carries_the_drivers_words);
+    tcase_add_test(tests, a_failed_build_reports_the_drivers_message);
+    tcase_add_test(tests, a_failed_allocation_reports_the_drivers_message);
+    tcase_add_test(tests, a_launch_names_a_forgotten_buffer);
+    tcase_add_test(tests, only_stale_parts_are_downloaded);
     tcase_add_loop_test(tests, prefix_sums_are_right_at_every_depth, 0, 4);
-    tcase_add_test(tests, peaks_keep_the_order_of_floats);
+    tcase_add_test(tests, ordered_floats_keep_the_order_of_floats);
 }

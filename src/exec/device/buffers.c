@@ -1,5 +1,6 @@
+/* Allocates device memory against the context's limit, and copies to, from and within it. */
 #include "core/memory.h"
-#include "exec/device/queue.h"
+#include "exec/device/gpu.h"
 
 #include <stdio.h>
 
@@ -7,12 +8,11 @@ void ffx_buffer_free(ffx_buffer *buffer)
 {
     if (!buffer->memory)
         return;
-    if (!ffx_opencl_is_orphaned())
-        buffer->gpu->cl->ReleaseMemObject(buffer->memory);
+    buffer->gpu->backend->release_memory(buffer->gpu->driver, buffer->memory);
     const ffx_buffer freed = *buffer;
     *buffer = (ffx_buffer){0};
     ffx_unclaim(freed.gpu->owner, freed.bytes);
-    ffx_context_destroy(freed.gpu->owner);
+    ffx_context_destroy(freed.gpu->owner); /* Each allocation holds the context. */
 }
 
 void ffx_buffers_free(ffx_buffer *const *buffers)
@@ -24,19 +24,17 @@ void ffx_buffers_free(ffx_buffer *const *buffers)
 /* A driver may find that it lacks the memory only when that is first written. */
 static void *create_zeroed(ffx_gpu *gpu, size_t bytes)
 {
-    int32_t code;
-    void *memory = gpu->cl->CreateBuffer(gpu->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
-    const uint32_t zero = 0;
-    if (code == CL_SUCCESS)
-        code = gpu->cl->EnqueueFillBuffer(gpu->queue, memory, &zero, sizeof zero, 0, bytes, 0, NULL,
-                                          NULL);
+    void *memory = NULL;
+    ffx_driver_code code = gpu->backend->allocate(gpu->driver, bytes, &memory);
+    if (code == 0)
+        code = gpu->backend->zero(gpu->driver, memory, 0, bytes);
     gpu->busy = true;
     char amount[32];
     snprintf(amount, sizeof amount, "%zu bytes", bytes);
     if (ffx_gpu_check(gpu, code, "allocate", amount))
         return memory;
     if (memory)
-        gpu->cl->ReleaseMemObject(memory);
+        gpu->backend->release_memory(gpu->driver, memory);
     return NULL;
 }
 
@@ -60,7 +58,8 @@ ffx_status ffx_buffer_reserve(ffx_gpu *gpu, ffx_buffer *buffer, size_t bytes)
     return FFX_OK;
 }
 
-static bool may_enqueue(ffx_buffer buffer, size_t bytes)
+/* False if there is nothing to do, or an earlier command failed. */
+static bool begin_command(ffx_buffer buffer, size_t bytes)
 {
     if (bytes == 0 || buffer.gpu->status != FFX_OK)
         return false;
@@ -71,13 +70,13 @@ static bool may_enqueue(ffx_buffer buffer, size_t bytes)
 ffx_status ffx_buffer_read(ffx_buffer buffer, size_t offset, size_t bytes, void *to)
 {
     ffx_gpu *gpu = buffer.gpu;
-    if (!may_enqueue(buffer, bytes))
+    if (!begin_command(buffer, bytes))
         return gpu ? gpu->status : FFX_OK;
     void *event = NULL;
-    const int32_t code = gpu->cl->EnqueueReadBuffer(gpu->queue, buffer.memory, true, offset, bytes,
-                                                    to, 0, NULL, gpu->lap_count ? &event : NULL);
+    const ffx_driver_code code = gpu->backend->read(gpu->driver, buffer.memory, offset, bytes, to,
+                                                    gpu->interval_count > 0 ? &event : NULL);
     ffx_gpu_check(gpu, code, "read", "a buffer");
-    ffx_gpu_settle(gpu, event);
+    ffx_gpu_close_intervals(gpu, event);
     gpu->reads++;
     gpu->bytes_read += bytes;
     return gpu->status;
@@ -86,10 +85,10 @@ ffx_status ffx_buffer_read(ffx_buffer buffer, size_t offset, size_t bytes, void 
 void ffx_buffer_write(ffx_buffer buffer, size_t offset, size_t bytes, const void *from)
 {
     ffx_gpu *gpu = buffer.gpu;
-    if (!may_enqueue(buffer, bytes))
+    if (!begin_command(buffer, bytes))
         return;
-    const int32_t code = gpu->cl->EnqueueWriteBuffer(gpu->queue, buffer.memory, true, offset, bytes,
-                                                     from, 0, NULL, NULL);
+    const ffx_driver_code code =
+        gpu->backend->write(gpu->driver, buffer.memory, offset, bytes, from);
     ffx_gpu_check(gpu, code, "write", "a buffer");
     gpu->bytes_written += bytes;
 }
@@ -98,21 +97,19 @@ void ffx_buffer_copy(ffx_buffer to, size_t to_offset, ffx_buffer from, size_t fr
                      size_t bytes)
 {
     ffx_gpu *gpu = to.gpu;
-    if (!may_enqueue(to, bytes))
+    if (!begin_command(to, bytes))
         return;
-    const int32_t code = gpu->cl->EnqueueCopyBuffer(gpu->queue, from.memory, to.memory, from_offset,
-                                                    to_offset, bytes, 0, NULL, NULL);
+    const ffx_driver_code code =
+        gpu->backend->copy(gpu->driver, to.memory, to_offset, from.memory, from_offset, bytes);
     ffx_gpu_check(gpu, code, "copy", "a buffer");
 }
 
 void ffx_buffer_zero(ffx_buffer buffer, size_t offset, size_t bytes)
 {
     ffx_gpu *gpu = buffer.gpu;
-    if (!may_enqueue(buffer, bytes))
+    if (!begin_command(buffer, bytes))
         return;
-    const uint32_t zero = 0;
-    const int32_t code = gpu->cl->EnqueueFillBuffer(gpu->queue, buffer.memory, &zero, sizeof zero,
-                                                    offset, bytes, 0, NULL, NULL);
+    const ffx_driver_code code = gpu->backend->zero(gpu->driver, buffer.memory, offset, bytes);
     ffx_gpu_check(gpu, code, "clear", "a buffer");
 }
 

@@ -1,82 +1,257 @@
-#include "exec/device/opencl.h"
-
+/* The OpenCL 1.2 backend: each operation of backend.h as calls of the driver. */
 #include "core/memory.h"
+#include "exec/device/backend.h"
+#include "exec/device/opencl_api.h"
+#include "platform/threads.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
-/* Written once, by open_loader. */
-static struct {
-    ffx_opencl functions;
-    _Atomic pid_t process; /* 0 if it could not be opened. */
-    char failure[256];
-} loader;
+#define BUILD_OPTIONS "-cl-std=CL1.2 -cl-single-precision-constant -w"
 
-static void open_loader(void)
+/* The text of dialect.clh, which kernels.mk embeds. */
+extern const char ffx_kernel_dialect[];
+
+typedef struct opencl_driver {
+    ffx_context *owner;
+    const ffx_opencl *cl;
+    void *device, *context, *queue;
+    /* The driver's last error message, which may arrive on a thread of the driver's own. */
+    ffx_mutex message_lock;
+    char message[256];
+} opencl_driver;
+
+static void keep_message(const char *message, const void *details, size_t size, void *driver)
 {
-    const char *name = secure_getenv("FFX_OPENCL_LOADER");
-    void *library = dlopen(name ? name : "libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
-    bool whole = library != NULL;
-#define FIND(result, name, parameters)                                                             \
-    whole = whole && (*(void **)&loader.functions.name = dlsym(library, "cl" #name)) != NULL;
-    FFX_OPENCL_FUNCTIONS(FIND)
-#undef FIND
-    if (whole)
-        loader.process = getpid();
-    else
-        snprintf(loader.failure, sizeof loader.failure, "%s", dlerror());
+    (void)details;
+    (void)size;
+    opencl_driver *self = driver;
+    ffx_mutex_lock(&self->message_lock);
+    snprintf(self->message, sizeof self->message, ": %s", message);
+    ffx_mutex_unlock(&self->message_lock);
 }
 
-bool ffx_opencl_is_orphaned(void)
+static ffx_status report(ffx_driver *driver, ffx_driver_code code, const char *action,
+                         const char *object)
 {
-    return loader.process != 0 && loader.process != getpid();
+    opencl_driver *self = driver;
+    const bool out_of_memory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
+                               code == CL_OUT_OF_HOST_MEMORY || code == CL_INVALID_BUFFER_SIZE;
+    ffx_mutex_lock(&self->message_lock);
+    ffx_set_error("the OpenCL driver could not %s %s, with %s (%d)%s; %s", action, object,
+                  ffx_opencl_error_name(code), code, self->message,
+                  out_of_memory ? "use a coarser scene" : "try another device or driver");
+    self->message[0] = '\0';
+    ffx_mutex_unlock(&self->message_lock);
+    return out_of_memory ? FFX_ERROR_MEMORY : FFX_ERROR_DEVICE;
 }
 
-ffx_status ffx_opencl_load(const ffx_opencl **cl)
+/* The device */
+
+static ffx_status create_queue(opencl_driver *self, void *platform)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, open_loader);
-    if (loader.process == 0)
-        return ffx_fail(FFX_ERROR_UNSUPPORTED,
-                        "the OpenCL 1.2 loader cannot be opened (%s); install it with your GPU's "
-                        "driver, or use the device \"cpu\"",
-                        loader.failure);
-    if (ffx_opencl_is_orphaned())
-        return ffx_fail(FFX_ERROR_DEVICE,
-                        "this process was forked from one that had used OpenCL, which drivers do "
-                        "not survive; fork before that, or spawn a new process");
-    *cl = &loader.functions;
-    return FFX_OK;
+    const intptr_t properties[] = {CL_CONTEXT_PLATFORM, (intptr_t)platform, 0};
+    int32_t code;
+    self->context =
+        self->cl->CreateContext(properties, 1, &self->device, keep_message, self, &code);
+    if (code != CL_SUCCESS)
+        return report(self, code, "open", "the device");
+    self->queue =
+        self->cl->CreateCommandQueue(self->context, self->device, CL_QUEUE_PROFILING_ENABLE, &code);
+    return code == CL_SUCCESS ? FFX_OK : report(self, code, "make", "a queue");
 }
 
-const char *ffx_opencl_error_name(int32_t code)
+static ffx_status open_device(ffx_context *context, ffx_driver **driver, bool *is_cpu)
 {
-    static const struct {
-        int32_t code;
-        const char *name;
-    } names[] = {
-        {-2, "CL_DEVICE_NOT_AVAILABLE"},
-        {-3, "CL_COMPILER_NOT_AVAILABLE"},
-        {-4, "CL_MEM_OBJECT_ALLOCATION_FAILURE"},
-        {-5, "CL_OUT_OF_RESOURCES"},
-        {-6, "CL_OUT_OF_HOST_MEMORY"},
-        {-11, "CL_BUILD_PROGRAM_FAILURE"},
-        {-30, "CL_INVALID_VALUE"},
-        {-36, "CL_INVALID_COMMAND_QUEUE"},
-        {-38, "CL_INVALID_MEM_OBJECT"},
-        {-43, "CL_INVALID_BUILD_OPTIONS"},
-        {-46, "CL_INVALID_KERNEL_NAME"},
-        {-49, "CL_INVALID_ARG_INDEX"},
-        {-51, "CL_INVALID_ARG_SIZE"},
-        {-52, "CL_INVALID_KERNEL_ARGS"},
-        {-54, "CL_INVALID_WORK_GROUP_SIZE"},
-        {-61, "CL_INVALID_BUFFER_SIZE"},
-    };
-    for (size_t k = 0; k < FFX_COUNT_OF(names); k++)
-        if (names[k].code == code)
-            return names[k].name;
-    return "an error";
+    const ffx_opencl *cl;
+    ffx_opencl_device chosen;
+    FFX_TRY(ffx_opencl_load(&cl));
+    FFX_TRY(ffx_opencl_choose(cl, &context->config.device_index, &chosen));
+    uint64_t type = 0;
+    cl->GetDeviceInfo(chosen.device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    *is_cpu = type & CL_DEVICE_TYPE_CPU;
+
+    opencl_driver *self = *driver = ffx_host_allocate(&context->config, sizeof *self);
+    if (!self)
+        return ffx_fail(FFX_ERROR_MEMORY, "the allocator refused %zu bytes", sizeof *self);
+    *self = (opencl_driver){.owner = context, .cl = cl, .device = chosen.device};
+    ffx_mutex_init(&self->message_lock);
+    return create_queue(self, chosen.platform);
 }
+
+/* In a forked child the object is leaked, because the driver's threads are gone. */
+static void release(int32_t (*release_object)(void *), void *object)
+{
+    if (object && !ffx_opencl_is_forked())
+        release_object(object);
+}
+
+static void close_device(ffx_driver *driver)
+{
+    opencl_driver *self = driver;
+    release(self->cl->ReleaseCommandQueue, self->queue);
+    release(self->cl->ReleaseContext, self->context);
+    ffx_mutex_destroy(&self->message_lock);
+    ffx_host_deallocate(&self->owner->config, self, sizeof *self);
+}
+
+static ffx_status check_process(void)
+{
+    const ffx_opencl *cl;
+    return ffx_opencl_load(&cl);
+}
+
+/* Memory */
+
+static ffx_driver_code allocate_memory(ffx_driver *driver, size_t bytes, void **memory)
+{
+    const opencl_driver *self = driver;
+    int32_t code;
+    *memory = self->cl->CreateBuffer(self->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
+    return code;
+}
+
+static void release_memory(ffx_driver *driver, void *memory)
+{
+    const opencl_driver *self = driver;
+    release(self->cl->ReleaseMemObject, memory);
+}
+
+static ffx_driver_code read_memory(ffx_driver *driver, void *memory, size_t offset, size_t bytes,
+                                   void *to, void **event)
+{
+    const opencl_driver *self = driver;
+    return self->cl->EnqueueReadBuffer(self->queue, memory, true, offset, bytes, to, 0, NULL,
+                                       event);
+}
+
+static ffx_driver_code write_memory(ffx_driver *driver, void *memory, size_t offset, size_t bytes,
+                                    const void *from)
+{
+    const opencl_driver *self = driver;
+    return self->cl->EnqueueWriteBuffer(self->queue, memory, true, offset, bytes, from, 0, NULL,
+                                        NULL);
+}
+
+static ffx_driver_code copy_memory(ffx_driver *driver, void *to, size_t to_offset, void *from,
+                                   size_t from_offset, size_t bytes)
+{
+    const opencl_driver *self = driver;
+    return self->cl->EnqueueCopyBuffer(self->queue, from, to, from_offset, to_offset, bytes, 0,
+                                       NULL, NULL);
+}
+
+static ffx_driver_code zero_memory(ffx_driver *driver, void *memory, size_t offset, size_t bytes)
+{
+    const opencl_driver *self = driver;
+    const uint32_t zero = 0;
+    return self->cl->EnqueueFillBuffer(self->queue, memory, &zero, sizeof zero, offset, bytes, 0,
+                                       NULL, NULL);
+}
+
+/* Kernels */
+
+/* NULL if the log is empty. */
+static char *get_build_log(const opencl_driver *self, void *program)
+{
+    size_t length = 0;
+    self->cl->GetProgramBuildInfo(program, self->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &length);
+    char *log = length > 1 ? ffx_allocate(self->owner, length + 1, 1) : NULL;
+    if (log)
+        self->cl->GetProgramBuildInfo(program, self->device, CL_PROGRAM_BUILD_LOG, length, log,
+                                      NULL);
+    return log;
+}
+
+static ffx_driver_code build_program(ffx_driver *driver, const char *source, void **program,
+                                     char **log)
+{
+    const opencl_driver *self = driver;
+    const char *texts[] = {ffx_kernel_dialect, source};
+    int32_t code;
+    *program = self->cl->CreateProgramWithSource(self->context, 2, texts, NULL, &code);
+    if (code != CL_SUCCESS)
+        return code;
+    code = self->cl->BuildProgram(*program, 1, &self->device, BUILD_OPTIONS, NULL, NULL);
+    if (code != CL_SUCCESS) {
+        *log = get_build_log(self, *program);
+        self->cl->ReleaseProgram(*program);
+    }
+    return code;
+}
+
+static void release_program(ffx_driver *driver, void *program)
+{
+    const opencl_driver *self = driver;
+    release(self->cl->ReleaseProgram, program);
+}
+
+static ffx_driver_code find_kernel(ffx_driver *driver, void *program, const char *name,
+                                   void **kernel)
+{
+    const opencl_driver *self = driver;
+    int32_t code;
+    *kernel = self->cl->CreateKernel(program, name, &code);
+    return code;
+}
+
+static void release_kernel(ffx_driver *driver, void *kernel)
+{
+    const opencl_driver *self = driver;
+    release(self->cl->ReleaseKernel, kernel);
+}
+
+static ffx_driver_code launch_kernel(ffx_driver *driver, void *kernel, const ffx_launch *launch,
+                                     void **event)
+{
+    const opencl_driver *self = driver;
+    for (uint32_t k = 0; k < launch->arg_count; k++) {
+        const ffx_kernel_arg *arg = launch->args + k;
+        const int32_t code =
+            arg->buffer ? self->cl->SetKernelArg(kernel, k, sizeof(void *), &arg->buffer->memory)
+                        : self->cl->SetKernelArg(kernel, k, arg->size, arg->value);
+        if (code != CL_SUCCESS)
+            return code;
+    }
+    const size_t threads = launch->groups * launch->group_size;
+    return self->cl->EnqueueNDRangeKernel(self->queue, kernel, 1, NULL, &threads,
+                                          &launch->group_size, 0, NULL, event);
+}
+
+/* Waiting and timing */
+
+static ffx_driver_code wait_for_queue(ffx_driver *driver, void **event)
+{
+    const opencl_driver *self = driver;
+    if (event)
+        self->cl->EnqueueMarkerWithWaitList(self->queue, 0, NULL, event);
+    return self->cl->Finish(self->queue);
+}
+
+static uint64_t take_start_time(ffx_driver *driver, void *event)
+{
+    const opencl_driver *self = driver;
+    uint64_t time = 0;
+    self->cl->GetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof time, &time, NULL);
+    self->cl->ReleaseEvent(event);
+    return time;
+}
+
+const ffx_backend ffx_opencl_backend = {
+    .open = open_device,
+    .close = close_device,
+    .check_process = check_process,
+    .report = report,
+    .allocate = allocate_memory,
+    .release_memory = release_memory,
+    .read = read_memory,
+    .write = write_memory,
+    .copy = copy_memory,
+    .zero = zero_memory,
+    .build = build_program,
+    .release_program = release_program,
+    .find_kernel = find_kernel,
+    .release_kernel = release_kernel,
+    .launch = launch_kernel,
+    .wait = wait_for_queue,
+    .take_start_time = take_start_time,
+};

@@ -1,13 +1,13 @@
-/* What lies in buffers, as the host and the kernels both see it. The device compiles this too.
+/* The types that kernels reduce into, and that the host reads back. The device compiles this too.
  *
- * Such structs hold 32-bit fields, and no size_t, bool or pointer. */
+ * Any struct that lies in a buffer holds 32-bit fields, and no size_t, bool or pointer. */
 #ifndef FFX_EXEC_DEVICE_RECORDS_H
 #define FFX_EXEC_DEVICE_RECORDS_H
 
 #include "math/vec.h"
 
 enum {
-    FFX_THREADS = 128 /* In a group. */
+    FFX_THREADS = 128 /* Threads in a work-group, unless a launch says otherwise. */
 };
 
 /* One load fetches it. */
@@ -16,15 +16,14 @@ typedef struct __attribute__((aligned(16))) ffx_vec4 {
     float w;
 } ffx_vec4;
 
-/* Threads add to the next two in any order and the bits are the same, because they add integers.
- * Zeroed, they are 0. */
-
-/* A 64-bit count of some unit that the kernels choose. */
+/* A 64-bit fixed-point sum, in a unit that the kernels choose. Integer addition is associative, so
+ * threads may add to it in any order and the bits are the same. */
 typedef struct ffx_fixed {
     uint32_t low, high;
 } ffx_fixed;
 
-/* The exact sum of up to 2^24 floats of any size. Bin b counts units of 2^(16 b - 150). */
+/* The exact sum of up to 2^24 floats of any size, and so also independent of their order: a
+ * superaccumulator, in which bin b counts units of 2^(16 b - 150). Zeroed, it is 0. */
 typedef struct ffx_exact_sum {
     ffx_fixed bins[16];
 } ffx_exact_sum;
@@ -34,7 +33,18 @@ static inline int64_t ffx_fixed_count(ffx_fixed sum)
     return (int64_t)((uint64_t)sum.high << 32 | sum.low);
 }
 
-/* The highest of some floats, in bits that keep their order. Zeroed, it is below them all. */
+#ifndef FFX_ON_DEVICE
+static inline double ffx_exact_sum_total(const ffx_exact_sum *sum)
+{
+    double total = 0;
+    for (int bin = 0; bin < 16; bin++)
+        total += ldexp((double)ffx_fixed_count(sum->bins[bin]), 16 * bin - 150);
+    return total;
+}
+#endif
+
+/* A float encoded so that unsigned comparison keeps the order of floats, which lets an integer
+ * atomic find a maximum. Zeroed, it is below every float. */
 typedef uint32_t ffx_peak;
 
 typedef union ffx_float_bits {
@@ -49,18 +59,18 @@ static inline ffx_peak ffx_peak_of(float value)
     return bits >> 31 ? ~bits : bits | 0x80000000u;
 }
 
-static inline float ffx_peak_value(ffx_peak peak)
+static inline float ffx_peak_value(ffx_peak bits)
 {
-    const ffx_float_bits number = {.bits = peak >> 31 ? peak & 0x7fffffffu : ~peak};
-    return peak ? number.value : -INFINITY;
+    const ffx_float_bits number = {.bits = bits >> 31 ? bits & 0x7fffffffu : ~bits};
+    return bits ? number.value : -INFINITY;
 }
 
-/* From the peaks of -x, -y, -z, x, y and z. */
-static inline ffx_box ffx_peaks_box(const ffx_peak peaks[6])
+/* The box with these maxima of -x, -y, -z, x, y and z. */
+static inline ffx_box ffx_peaks_box(const ffx_peak maxima[6])
 {
     return (ffx_box){
-        v3(-ffx_peak_value(peaks[0]), -ffx_peak_value(peaks[1]), -ffx_peak_value(peaks[2])),
-        v3(ffx_peak_value(peaks[3]), ffx_peak_value(peaks[4]), ffx_peak_value(peaks[5]))};
+        v3(-ffx_peak_value(maxima[0]), -ffx_peak_value(maxima[1]), -ffx_peak_value(maxima[2])),
+        v3(ffx_peak_value(maxima[3]), ffx_peak_value(maxima[4]), ffx_peak_value(maxima[5]))};
 }
 
 #endif

@@ -1,11 +1,11 @@
-/* A context's OpenCL device: its buffers, and the queue that runs kernels in order.
+/* A context's device: its buffers, and the queue that runs kernels in order.
  *
  *     FFX_TRY(ffx_gpu_enter(gpu));
- *     ... FFX_LAUNCH, and the calls below ...
+ *     ... FFX_LAUNCH_KERNEL of kernel_args.h, and the calls below ...
  *     return ffx_gpu_leave(gpu, status);
  *
  * Calls that only enqueue return nothing. After one fails, the rest do nothing, and the next read
- * or ffx_gpu_leave returns the failure. Nothing outside this header's files calls OpenCL. */
+ * or ffx_gpu_leave returns the failure. The device's API is behind backend.h. */
 #ifndef FFX_EXEC_DEVICE_RUNTIME_H
 #define FFX_EXEC_DEVICE_RUNTIME_H
 
@@ -18,11 +18,11 @@ ffx_status ffx_gpu_status(const ffx_gpu *gpu);
 
 ffx_context *ffx_gpu_context(const ffx_gpu *gpu);
 
-/* False if the device is a processor, where a launch costs more and a barrier less. */
+/* False if the device is a CPU, where a launch costs more and a barrier less. */
 bool ffx_gpu_is_real(const ffx_gpu *gpu);
 
-/* Adds the device's time for what is launched from now on to `*seconds`, which must live until the
- * next read, or to nothing if that is NULL. Returns the one before. */
+/* Adds the device's time for all later launches to `*seconds`, which must live until the next read
+ * or wait. NULL stops the timing. Returns the previous timer. */
 double *ffx_gpu_charge(ffx_gpu *gpu, double *seconds);
 
 /* Memory on the device, counted against the context's limit. Zeroed, it is empty. */
@@ -32,9 +32,9 @@ typedef struct ffx_buffer {
     ffx_gpu *gpu;
 } ffx_buffer;
 
-/* Like FFX_RESERVE: it never shrinks, and if it has to move, it then holds zeros. */
+/* Makes room for `bytes`. The buffer never shrinks. If it has to grow, it then holds zeros. */
 ffx_status ffx_buffer_reserve(ffx_gpu *gpu, ffx_buffer *buffer, size_t bytes);
-/* This alone needs no ffx_gpu_enter. */
+/* Freeing needs no ffx_gpu_enter. */
 void ffx_buffer_free(ffx_buffer *buffer);
 #define FFX_FREE_BUFFERS(...) ffx_buffers_free((ffx_buffer *[]){__VA_ARGS__, NULL})
 void ffx_buffers_free(ffx_buffer *const *buffers);
@@ -90,13 +90,10 @@ typedef struct ffx_launch {
 /* Enqueues a kernel, and builds its program on first use. See kernel_args.h for the typed form. */
 void ffx_gpu_launch_kernel(ffx_gpu *gpu, const ffx_launch *launch);
 
-/* A buffer begins with its OpenCL object. */
+/* TO GO */
 #define FFX_ARGUMENT(value)                                                                        \
     {(__typeof__(value)[]){value}, _Generic(value, ffx_buffer                                      \
                                             : sizeof(void *), default                              \
                                             : sizeof(__typeof__(value)))},
-
-/* The exact sum, rounded once. */
-double ffx_exact_sum_total(const ffx_exact_sum *tally);
 
 #endif

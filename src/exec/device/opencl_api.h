@@ -1,7 +1,7 @@
 /* The part of OpenCL 1.2 that the library uses. It is declared here and found at run time, so that
  * neither building nor loading the library needs OpenCL. */
-#ifndef FFX_EXEC_DEVICE_OPENCL_H
-#define FFX_EXEC_DEVICE_OPENCL_H
+#ifndef FFX_EXEC_DEVICE_OPENCL_API_H
+#define FFX_EXEC_DEVICE_OPENCL_API_H
 
 #include "core/error.h"
 
@@ -25,7 +25,6 @@ enum {
     CL_CONTEXT_PLATFORM = 0x1084,
     CL_PROGRAM_BUILD_LOG = 0x1183,
     CL_PROFILING_COMMAND_START = 0x1282,
-    CL_PROFILING_COMMAND_END = 0x1283,
 };
 
 typedef void (*ffx_cl_notify)(const char *message, const void *, size_t, void *user);
@@ -75,12 +74,12 @@ typedef struct ffx_opencl {
 #undef FFX_MEMBER
 } ffx_opencl;
 
-/* Opens the loader, once in a process. It stays open, since drivers do not survive unloading. */
+/* Opens the ICD loader, once in a process. It stays open, since drivers do not survive unloading.
+ * Fails in a forked child. */
 ffx_status ffx_opencl_load(const ffx_opencl **cl);
 
-/* True in a child that was forked after the loader was opened: a driver's threads are gone there.
- */
-bool ffx_opencl_is_orphaned(void);
+/* True in a child that was forked after the loader was opened. The driver cannot run there. */
+bool ffx_opencl_is_forked(void);
 
 /* The name of an error code, such as "CL_OUT_OF_RESOURCES". */
 const char *ffx_opencl_error_name(int32_t code);

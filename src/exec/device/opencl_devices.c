@@ -1,6 +1,6 @@
 /* Lists the OpenCL devices, and chooses one. */
 #include "core/context.h"
-#include "exec/device/opencl.h"
+#include "exec/device/opencl_api.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -110,9 +110,9 @@ ffx_status ffx_device_get_info(size_t index, ffx_device_info *info, size_t size)
     FFX_ENTER();
     const ffx_opencl *cl;
     FFX_TRY(ffx_opencl_load(&cl));
-    int64_t place = index < INT64_MAX ? (int64_t)index : INT64_MAX;
+    int64_t position = index < INT64_MAX ? (int64_t)index : INT64_MAX;
     ffx_opencl_device device;
-    FFX_TRY(ffx_opencl_choose(cl, &place, &device));
+    FFX_TRY(ffx_opencl_choose(cl, &position, &device));
     const ffx_device_info found = info_of(cl, device);
     return ffx_struct_write("info", info, size, &found, sizeof found);
 }
