@@ -1,28 +1,47 @@
 /* Copies the caller's positions, velocities and ids in and out. */
 #include "particles/particles.h"
 
-#include "core/memory.h"
 #include "exec/parallel.h"
 #include "particles/ids.h"
 
-#include <inttypes.h>
 #include <string.h>
+
+/* A transposition between the caller's vectors and three columns of a set. */
+typedef struct copy_job {
+    const ffx_particles *set;
+    float *const *columns;
+    size_t first; /* The particle that the caller's first vector belongs to. */
+    const ffx_vec3 *from;
+    ffx_vec3 *to;
+} copy_job;
+
+static void store_vectors(const void *job, ffx_range range)
+{
+    const copy_job copy = *(const copy_job *)job;
+    for (size_t i = range.begin; i < range.end; i++)
+        v3_store(copy.columns, copy.first + i, ffx_particles_flatten(copy.set, copy.from[i]));
+}
+
+static void load_vectors(const void *job, ffx_range range)
+{
+    const copy_job copy = *(const copy_job *)job;
+    for (size_t i = range.begin; i < range.end; i++)
+        copy.to[i] = v3_load(copy.columns, i);
+}
 
 static void copy_in(const ffx_particles *set, float *const columns[3], size_t first,
                     const ffx_vec3 *values, size_t count)
 {
-    FFX_PARALLEL_FOR(set->handle.context, count / 4)
-    for (size_t i = 0; i < count; i++)
-        v3_store(columns, first + i, ffx_particles_flatten(set, values[i]));
+    const copy_job job = {.set = set, .columns = columns, .first = first, .from = values};
+    ffx_parallel_for(set->handle.context, 0, count, count / 4, store_vectors, &job);
 }
 
 static ffx_status copy_out(const ffx_particles *set, float *const columns[3], const char *name,
                            ffx_vec3 *values, size_t capacity)
 {
     FFX_TRY(ffx_check_capacity(name, values, capacity, set->count));
-    FFX_PARALLEL_FOR(set->handle.context, set->count / 4)
-    for (size_t i = 0; i < set->count; i++)
-        values[i] = v3_load(columns, i);
+    const copy_job job = {.columns = columns, .to = values};
+    ffx_parallel_for(set->handle.context, 0, set->count, set->count / 4, load_vectors, &job);
     return FFX_OK;
 }
 
@@ -33,27 +52,8 @@ static ffx_status replace(ffx_particles *set, float *const columns[3], const cha
         return ffx_fail(FFX_ERROR_ARGUMENT, "%s has %zu entries, but the set has %zu particles",
                         name, count, set->count);
     FFX_TRY(ffx_check_vec3_array(name, values, count));
-    FFX_TRY(ffx_particles_reclaim(set));
+    FFX_TRY(ffx_particles_write_access(set));
     copy_in(set, columns, 0, values, count);
-    return FFX_OK;
-}
-
-static ffx_status check_ids(const ffx_particles *set, const uint64_t *ids, size_t count)
-{
-    FFX_TRY(ffx_particles_fetch(set, FFX_IDS));
-    const size_t length = 2 * (set->count + count) + 1;
-    uint64_t *table = ffx_allocate(set->handle.context, length, sizeof *table);
-    if (!table)
-        return FFX_ERROR_MEMORY;
-    for (size_t i = 0; i < set->count; i++)
-        ffx_enter_id(table, length, set->ids[i]);
-    size_t i = 0;
-    while (i < count && ids[i] <= INT64_MAX && ffx_enter_id(table, length, ids[i]))
-        i++;
-    ffx_free(table);
-    if (i < count)
-        return ffx_fail(FFX_ERROR_ARGUMENT, "ids[%zu] is %" PRIu64 ", but ids must be %s", i,
-                        ids[i], ids[i] > INT64_MAX ? "below 2^63" : "unique in a set");
     return FFX_OK;
 }
 
@@ -67,7 +67,7 @@ ffx_status ffx_particles_add(ffx_particles *particles, const ffx_vec3 *positions
     if (velocities)
         FFX_TRY(ffx_check_vec3_array("velocities", velocities, count));
     if (ids)
-        FFX_TRY(check_ids(particles, ids, count));
+        FFX_TRY(ffx_check_new_ids(particles, ids, count));
 
     const size_t first = particles->count;
     uint64_t next_id = particles->next_id;
@@ -90,8 +90,9 @@ ffx_status ffx_particles_get_positions(const ffx_particles *particles, ffx_vec3 
 {
     FFX_ENTER();
     FFX_REQUIRE(particles);
-    FFX_TRY(ffx_particles_fetch(particles, FFX_POSITIONS));
-    return copy_out(particles, particles->position, "positions", positions, capacity);
+    ffx_particle_view view;
+    FFX_TRY(ffx_particles_read_access(particles, FFX_POSITIONS, &view));
+    return copy_out(particles, view.position, "positions", positions, capacity);
 }
 
 ffx_status ffx_particles_get_velocities(const ffx_particles *particles, ffx_vec3 *velocities,
@@ -99,8 +100,9 @@ ffx_status ffx_particles_get_velocities(const ffx_particles *particles, ffx_vec3
 {
     FFX_ENTER();
     FFX_REQUIRE(particles);
-    FFX_TRY(ffx_particles_fetch(particles, FFX_VELOCITIES));
-    return copy_out(particles, particles->velocity, "velocities", velocities, capacity);
+    ffx_particle_view view;
+    FFX_TRY(ffx_particles_read_access(particles, FFX_VELOCITIES, &view));
+    return copy_out(particles, view.velocity, "velocities", velocities, capacity);
 }
 
 ffx_status ffx_particles_get_ids(const ffx_particles *particles, uint64_t *ids, size_t capacity)
@@ -108,9 +110,10 @@ ffx_status ffx_particles_get_ids(const ffx_particles *particles, uint64_t *ids, 
     FFX_ENTER();
     FFX_REQUIRE(particles);
     FFX_TRY(ffx_check_capacity("ids", ids, capacity, particles->count));
-    FFX_TRY(ffx_particles_fetch(particles, FFX_IDS));
-    if (particles->count > 0)
-        memcpy(ids, particles->ids, particles->count * sizeof *ids);
+    ffx_particle_view view;
+    FFX_TRY(ffx_particles_read_access(particles, FFX_IDS, &view));
+    if (view.count > 0)
+        memcpy(ids, view.ids, view.count * sizeof *ids);
     return FFX_OK;
 }
 

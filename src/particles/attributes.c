@@ -1,5 +1,8 @@
-/* Named per-particle values. */
+/* A set's attributes: named values on each particle. */
 #include "particles/particles.h"
+
+#include <math.h>
+#include <string.h>
 
 const ffx_attribute *ffx_particles_find_attribute(const ffx_particles *set, const char *name)
 {
@@ -11,7 +14,7 @@ ffx_status ffx_particles_ensure_attribute(ffx_particles *set, const char *name, 
 {
     const ffx_attribute *found = ffx_particles_find_attribute(set, name);
     if (!found || found->components != components)
-        FFX_TRY(ffx_particles_reclaim(set));
+        FFX_TRY(ffx_particles_write_access(set));
     return ffx_attributes_ensure(set->handle.context, &set->attributes, set->capacity, name,
                                  components, attribute);
 }
@@ -21,7 +24,7 @@ ffx_status ffx_particles_set_attribute(ffx_particles *particles, const char *nam
 {
     FFX_ENTER();
     FFX_REQUIRE(particles);
-    FFX_TRY(ffx_particles_reclaim(particles));
+    FFX_TRY(ffx_particles_write_access(particles));
     return ffx_attributes_set(particles->handle.context, &particles->attributes, particles->count,
                               particles->capacity, name, components, values, count);
 }
@@ -31,9 +34,10 @@ ffx_status ffx_particles_get_attribute(const ffx_particles *particles, const cha
 {
     FFX_ENTER();
     FFX_REQUIRE(particles);
-    FFX_TRY(ffx_particles_fetch(particles, FFX_ATTRIBUTES));
-    return ffx_attributes_get(particles->handle.context, &particles->attributes, particles->count,
-                              name, values, capacity);
+    ffx_particle_view view;
+    FFX_TRY(ffx_particles_read_access(particles, FFX_ATTRIBUTES, &view));
+    return ffx_attributes_get(particles->handle.context, view.attributes, view.count, name, values,
+                              capacity);
 }
 
 ffx_status ffx_particles_get_attribute_components(const ffx_particles *particles, const char *name,
@@ -48,11 +52,29 @@ ffx_status ffx_particles_remove_attribute(ffx_particles *particles, const char *
 {
     FFX_ENTER();
     FFX_REQUIRE(particles);
-    FFX_TRY(ffx_particles_reclaim(particles));
+    FFX_TRY(ffx_particles_write_access(particles));
     return ffx_attributes_remove(&particles->attributes, name);
 }
 
 const char *ffx_particles_attribute_name(const ffx_particles *particles, size_t index)
 {
     return particles ? ffx_attributes_name(&particles->attributes, index) : NULL;
+}
+
+ffx_status ffx_particles_recover(ffx_particles *set, ffx_status status)
+{
+    if (status != FFX_ERROR_UNSTABLE)
+        return status;
+    FFX_TRY(ffx_particles_write_access(set));
+    for (size_t a = 0; a < set->attributes.count; a++) {
+        const ffx_attribute *attribute = &set->attributes.list[a];
+        const bool warm_start = ffx_attribute_is_reserved(attribute->name) &&
+                                strcmp(attribute->name, FFX_DELAY_ATTRIBUTE) != 0;
+        for (int component = 0; component < attribute->components; component++) {
+            float *values = attribute->columns[component];
+            for (size_t i = 0; i < set->count; i++)
+                values[i] = warm_start || !isfinite(values[i]) ? 0 : values[i];
+        }
+    }
+    return status;
 }

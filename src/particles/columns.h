@@ -7,32 +7,41 @@
 enum {
     FFX_POSITION_COLUMN = 0,
     FFX_VELOCITY_COLUMN = 3,
-    FFX_ATTRIBUTE_COLUMN = 6, /* The first. */
+    FFX_ATTRIBUTE_COLUMN = 6, /* The first of the attributes' columns. */
 };
 
 #define FFX_NO_COLUMN 0xffffffffu
 
-/* One particle's values. */
-typedef struct ffx_row {
+/* One particle's values, which lie `stride` floats apart. */
+typedef struct ffx_particle_row {
     GLOBAL float *first;
     size_t stride;
-} ffx_row;
+} ffx_particle_row;
 
-static inline GLOBAL float *ffx_row_at(ffx_row row, uint32_t column)
+static inline GLOBAL float *ffx_particle_value(ffx_particle_row row, uint32_t column)
 {
     return row.first + column * row.stride;
 }
 
-static inline ffx_vec3 ffx_row_vector(ffx_row row, uint32_t column)
+static inline ffx_vec3 ffx_particle_vector(ffx_particle_row row, uint32_t column)
 {
-    return v3(*ffx_row_at(row, column), *ffx_row_at(row, column + 1), *ffx_row_at(row, column + 2));
+    return v3(*ffx_particle_value(row, column), *ffx_particle_value(row, column + 1),
+              *ffx_particle_value(row, column + 2));
 }
 
-static inline void ffx_row_set_vector(ffx_row row, uint32_t column, ffx_vec3 v)
+static inline void ffx_particle_set_vector(ffx_particle_row row, uint32_t column, ffx_vec3 v)
 {
-    *ffx_row_at(row, column) = v.x;
-    *ffx_row_at(row, column + 1) = v.y;
-    *ffx_row_at(row, column + 2) = v.z;
+    *ffx_particle_value(row, column) = v.x;
+    *ffx_particle_value(row, column + 1) = v.y;
+    *ffx_particle_value(row, column + 2) = v.z;
 }
+
+/* TO GO */
+#ifdef FFX_ON_DEVICE
+#define ffx_row ffx_particle_row
+#define ffx_row_at ffx_particle_value
+#define ffx_row_vector ffx_particle_vector
+#define ffx_row_set_vector ffx_particle_set_vector
+#endif
 
 #endif

@@ -1,9 +1,10 @@
+/* Stream compaction of the particles outside a shape: flag, scan, then list. */
 #include "bodies/colliders.clh"
 
 #include "particles/columns.h"
 #include "particles/particles_kernels.h"
 
-/* One more thread clears the place that the prefix sum fills with the total. */
+/* One extra thread clears the element that the prefix sum fills with the total. */
 FFX_DEVICE_KERNEL(mark_survivors)
 {
     const uint32_t i = thread_index();
@@ -11,7 +12,8 @@ FFX_DEVICE_KERNEL(mark_survivors)
         survives[i] = 0;
     if (i >= count)
         return;
-    const ffx_vec3 point = ffx_row_vector((ffx_row){state + i, stride}, FFX_POSITION_COLUMN);
+    const ffx_vec3 point =
+        ffx_particle_vector((ffx_particle_row){state + i, stride}, FFX_POSITION_COLUMN);
     survives[i] = ffx_posed_distance(&drain->posed, point, NULL) > 0;
 }
 

@@ -1,6 +1,5 @@
-/* Removes the particles inside a shape where they are. The host reads only how many stay. */
-#include "particles/drain_device.h"
-
+/* Removes the particles inside a shape, the drain, on the device. The host reads only how many
+ * stay. */
 #include "core/memory.h"
 #include "geometry/shape.h"
 #include "particles/particles_device.h"
@@ -13,11 +12,12 @@ static bool holds(const ffx_colliders *list, const ffx_shape *shape)
     return list->count > 0 && list->items->shape == shape;
 }
 
-/* Makes the shape's list the first. Shapes that the caller has destroyed are let go. */
-static ffx_status recall(ffx_gpu *gpu, ffx_colliders *recent, const ffx_shape *shape)
+/* Moves the shape's list to the front of the cache, or else renew_indices the oldest list. It also
+ * releases the shapes that only the cache still holds. */
+static ffx_status cache_shape(ffx_gpu *gpu, ffx_colliders *recent, const ffx_shape *shape)
 {
-    size_t found = FFX_KEPT_DRAINS - 1;
-    for (size_t k = 0; k < FFX_KEPT_DRAINS; k++) {
+    size_t found = FFX_CACHED_DRAINS - 1;
+    for (size_t k = 0; k < FFX_CACHED_DRAINS; k++) {
         if (holds(recent + k, shape))
             found = k;
         else if (recent[k].count > 0 && recent[k].items->shape->handle.holders == 1)
@@ -28,29 +28,29 @@ static ffx_status recall(ffx_gpu *gpu, ffx_colliders *recent, const ffx_shape *s
     if (holds(recent, shape))
         return FFX_OK;
     ffx_colliders_free(recent);
-    return ffx_colliders_add(ffx_gpu_context(gpu), recent, (ffx_shape *)shape); /* To hold it. */
+    return ffx_colliders_add(ffx_gpu_context(gpu), recent, (ffx_shape *)shape); /* It retains it. */
 }
 
-/* Leaves in `places` where each particle that stays will be. */
+/* Also sets `new_indices` to the index that each surviving particle will have. */
 static ffx_status count_survivors(const ffx_particles *set, const ffx_shape *shape, uint32_t *kept)
 {
     ffx_gpu_particles *mirror = set->mirror;
     ffx_gpu_drains *drains = &mirror->drains;
     ffx_gpu *gpu = mirror->gpu;
     const uint32_t count = (uint32_t)set->on_device;
-    FFX_TRY(recall(gpu, drains->recent, shape));
+    FFX_TRY(cache_shape(gpu, drains->recent, shape));
     drains->recent->items->posed = ffx_posed_shape_of(shape, set->config.dimensions);
     FFX_TRY(ffx_gpu_colliders_send(gpu, drains->recent));
-    FFX_TRY(ffx_buffer_reserve(gpu, &drains->places, (mirror->stride + 1) * sizeof count));
+    FFX_TRY(ffx_buffer_reserve(gpu, &drains->new_indices, (mirror->stride + 1) * sizeof count));
     FFX_TRY(ffx_buffer_reserve(gpu, &drains->order, mirror->stride * sizeof count));
     FFX_LAUNCH_KERNEL(gpu, mark_survivors, count + 1,
                       .particle_columns = ffx_gpu_particles_args(set),
-                      .drain = &drains->recent->mirror->items, .survives = &drains->places);
-    FFX_TRY(ffx_gpu_scan(gpu, drains->places, count + 1, &drains->scan));
-    return ffx_buffer_read(drains->places, count * sizeof count, sizeof count, kept);
+                      .drain = &drains->recent->mirror->items, .survives = &drains->new_indices);
+    FFX_TRY(ffx_gpu_scan(gpu, drains->new_indices, count + 1, &drains->scan));
+    return ffx_buffer_read(drains->new_indices, count * sizeof count, sizeof count, kept);
 }
 
-/* The particles that the host alone has follow on from the device's. */
+/* Moves the particles that only the host has, so that they follow the device's again. */
 static void close_gap(ffx_particles *set, size_t to, size_t from, size_t count)
 {
     float **columns[FFX_MAX_COLUMNS];
@@ -70,7 +70,7 @@ static ffx_status drain(ffx_particles *set, const ffx_shape *shape, size_t *remo
     if (kept == count)
         return FFX_OK;
     FFX_LAUNCH_KERNEL(mirror->gpu, list_survivors, count, .count = (uint32_t)count,
-                      .new_indices = &mirror->drains.places, .order = &mirror->drains.order);
+                      .new_indices = &mirror->drains.new_indices, .order = &mirror->drains.order);
     ffx_gpu_particles_reorder(set, mirror->drains.order, kept);
     FFX_TRY(ffx_gpu_status(mirror->gpu));
     close_gap(set, kept, count, others);
@@ -88,7 +88,7 @@ ffx_status ffx_gpu_particles_drain(ffx_particles *set, const ffx_shape *shape, s
 
 void ffx_gpu_drains_free(ffx_gpu_drains *drains)
 {
-    for (size_t k = 0; k < FFX_KEPT_DRAINS; k++)
+    for (size_t k = 0; k < FFX_CACHED_DRAINS; k++)
         ffx_colliders_free(drains->recent + k);
-    FFX_FREE_BUFFERS(&drains->places, &drains->order, &drains->scan);
+    FFX_FREE_BUFFERS(&drains->new_indices, &drains->order, &drains->scan);
 }

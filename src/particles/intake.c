@@ -1,3 +1,4 @@
+/* Checks new particles, and queues the emitted ones until they leave their nozzle. */
 #include "particles/intake.h"
 
 #include "core/memory.h"
@@ -6,14 +7,15 @@
 #include "math/vec.h"
 
 enum {
-    PROBES = 8 /* Along the standoff. */
+    PROBES = 8 /* Points that are tested along the standoff distance. */
 };
 
-typedef struct surroundings {
+/* The solver's scene, against which new particles are tested. */
+typedef struct scene_limits {
     ffx_box domain;
     const ffx_colliders *colliders;
-    const float *delays;
-} surroundings;
+    const float *delays; /* NULL if the set has none. */
+} scene_limits;
 
 static float *delays_of(const ffx_particles *set)
 {
@@ -21,67 +23,82 @@ static float *delays_of(const ffx_particles *set)
     return attribute ? attribute->columns[0] : NULL;
 }
 
-/* Where a new particle enters: at its nozzle, which is not where it waits. */
-typedef struct entrance {
+/* Where a new particle enters the scene. For an emitted one that is its nozzle, not its position.
+ */
+typedef struct entry_point {
     ffx_vec3 point;
-    float slack; /* Metres. A nozzle may lie flush with a wall, whatever the rounding. */
-} entrance;
+    float tolerance; /* Metres. A nozzle may lie flush with a wall, whatever the rounding. */
+} entry_point;
 
-static entrance entrance_of(const ffx_particles *set, size_t index, const float *delays)
+static entry_point entry_point_of(const ffx_particles *set, size_t index, const float *delays)
 {
     const ffx_vec3 lead = v3_scale(v3_load(set->velocity, index), delays ? delays[index] : 0);
     const ffx_vec3 point = v3_add(v3_load(set->position, index), lead);
-    return (entrance){point,
-                      1e-3f * set->config.spacing + 2e-7f * (v3_length(point) + v3_length(lead))};
+    return (entry_point){point, 1e-3f * set->config.spacing +
+                                    2e-7f * (v3_length(point) + v3_length(lead))};
 }
 
 /* True outside the domain, or nearer to a collider than `margin`. */
-static bool is_blocked(const ffx_particles *set, const surroundings *around, entrance at,
+static bool is_blocked(const ffx_particles *set, const scene_limits *scene, entry_point at,
                        float margin)
 {
-    return !box_contains(box_expand(around->domain, at.slack), at.point) ||
-           ffx_colliders_distance(around->colliders, at.point, set->config.spacing + margin, NULL,
-                                  NULL) < margin - at.slack;
+    return !box_contains(box_expand(scene->domain, at.tolerance), at.point) ||
+           ffx_colliders_distance(scene->colliders, at.point, set->config.spacing + margin, NULL,
+                                  NULL) < margin - at.tolerance;
 }
 
 static bool is_misplaced(const ffx_particles *set, size_t index, const void *user)
 {
-    const surroundings *around = user;
-    return is_blocked(set, around, entrance_of(set, index, around->delays), 0);
+    const scene_limits *scene = user;
+    return is_blocked(set, scene, entry_point_of(set, index, scene->delays), 0);
 }
 
-/* The further seconds that bring a particle `standoff` clear of the solid behind its nozzle. They
- * are 0 if there is none, or if another solid is in the way. */
-static float time_to_stand_off(const ffx_particles *set, size_t index, const surroundings *around,
-                               float standoff)
+/* The extra delay, in seconds, after which a particle is `standoff` clear of the solid behind its
+ * nozzle. It is 0 if there is no such solid, or if another solid is in the way. */
+static float standoff_delay(const ffx_particles *set, size_t index, const scene_limits *scene,
+                            float standoff)
 {
     const ffx_vec3 velocity = v3_load(set->velocity, index);
     const float stride = standoff / PROBES, speed = v3_length(velocity);
     const ffx_vec3 step = v3_scale(v3_unit(velocity), stride);
-    const entrance nozzle = entrance_of(set, index, around->delays);
-    entrance probe = nozzle;
+    const entry_point nozzle = entry_point_of(set, index, scene->delays);
+    entry_point probe = nozzle;
     int missing = PROBES;
     for (; missing > 0; missing--) {
         probe.point = v3_add_scaled(nozzle.point, step, (float)(missing - PROBES - 1));
-        if (is_blocked(set, around, probe, 0))
+        if (is_blocked(set, scene, probe, 0))
             break;
     }
     for (int ahead = 1; ahead <= missing; ahead++) {
         probe.point = v3_add_scaled(nozzle.point, step, (float)ahead);
-        if (is_blocked(set, around, probe, stride / 2))
+        if (is_blocked(set, scene, probe, stride / 2))
             return 0;
     }
     return speed > 0 ? (float)missing * stride / speed : 0;
 }
 
-static void stand_off(ffx_particles *set, surroundings around, float standoff)
+typedef struct standoff_job {
+    const ffx_particles *set;
+    scene_limits scene;
+    float standoff;
+    float *delays;
+} standoff_job;
+
+static void extend_delays(const void *job, ffx_range range)
+{
+    const standoff_job jets = *(const standoff_job *)job;
+    for (size_t i = range.begin; i < range.end; i++)
+        if (jets.delays[i] > 0)
+            jets.delays[i] += standoff_delay(jets.set, i, &jets.scene, jets.standoff);
+}
+
+static void apply_standoff(ffx_particles *set, scene_limits scene, float standoff)
 {
     float *delays = delays_of(set);
-    around.delays = delays; /* Removal may have moved the column. */
-    FFX_PARALLEL_FOR(set->handle.context, 4 * (set->count - set->admitted))
-    for (size_t i = set->admitted; i < set->count; i++)
-        if (delays[i] > 0)
-            delays[i] += time_to_stand_off(set, i, &around, standoff);
+    scene.delays = delays; /* Removal may have moved the column. */
+    const standoff_job job = {set, scene, standoff, delays};
+    ffx_parallel_for(set->handle.context, set->admitted, set->count,
+                     4 * (set->count - set->admitted), extend_delays, &job);
 }
 
 static bool must_wait(const ffx_particles *set, size_t index, const void *delays)
@@ -95,7 +112,7 @@ static bool leaves_sooner(const void *a, const void *b)
     return ((const ffx_waiting *)a)->delay < ((const ffx_waiting *)b)->delay;
 }
 
-static void take_out_waiting(ffx_intake *intake, ffx_particles *set)
+static void enqueue_waiting(ffx_intake *intake, ffx_particles *set)
 {
     const float *delays = delays_of(set);
     float **columns[FFX_MAX_COLUMNS];
@@ -109,7 +126,7 @@ static void take_out_waiting(ffx_intake *intake, ffx_particles *set)
             intake->rows[row * intake->row_length + column] = (*columns[column])[i];
         intake->max_speed = max_f(intake->max_speed, v3_length(v3_load(set->velocity, i)));
         intake->bounds = box_include(box_include(intake->bounds, v3_load(set->position, i)),
-                                     entrance_of(set, i, delays).point);
+                                     entry_point_of(set, i, delays).point);
     }
     ffx_merge_sort(intake->queue, intake->queue + intake->count, intake->count,
                    sizeof *intake->queue, leaves_sooner);
@@ -131,24 +148,26 @@ ffx_status ffx_intake_begin(ffx_intake *intake, ffx_particles *set, ffx_box doma
     size_t waiting = 0;
     for (size_t i = set->admitted; delays && i < set->count; i++)
         waiting += must_wait(set, i, delays);
-    FFX_TRY(FFX_RESERVE(set->handle.context, intake->queue, 2 * waiting)); /* Half is to sort. */
+    /* The second half is the scratch of the sort. */
+    FFX_TRY(FFX_RESERVE(set->handle.context, intake->queue, 2 * waiting));
     FFX_TRY(FFX_RESERVE(set->handle.context, intake->rows, waiting * intake->row_length));
 
-    const surroundings around = {
+    const scene_limits scene = {
         {ffx_particles_flatten(set, domain.lower), ffx_particles_flatten(set, domain.upper)},
         colliders,
         delays};
-    *removed = ffx_particles_remove_if(set, set->admitted, is_misplaced, &around);
+    *removed = ffx_particles_remove_if(set, set->admitted, is_misplaced, &scene);
     if (waiting > 0 && intake->standoff > 0)
-        stand_off(set, around, intake->standoff);
+        apply_standoff(set, scene, intake->standoff);
     if (waiting > 0)
-        take_out_waiting(intake, set);
+        enqueue_waiting(intake, set);
     set->admitted = set->count;
     return FFX_OK;
 }
 
-/* Appends those whose delay is below `until`, and leaves them `delay - now` or no delay. */
-static void put_back(ffx_intake *intake, ffx_particles *set, double until, double now, bool admit)
+/* Appends the particles whose delay is below `until`, moved to where they are at `now`. They keep
+ * the rest of their delay unless `admit` is set. */
+static void dequeue(ffx_intake *intake, ffx_particles *set, double until, double now, bool admit)
 {
     float **columns[FFX_MAX_COLUMNS], *delays = delays_of(set);
     const size_t column_count = ffx_particles_columns(set, columns);
@@ -169,13 +188,13 @@ static void put_back(ffx_intake *intake, ffx_particles *set, double until, doubl
 
 void ffx_intake_release(ffx_intake *intake, ffx_particles *set, double until, double now)
 {
-    put_back(intake, set, until, now, true);
+    dequeue(intake, set, until, now, true);
     set->admitted = set->count;
 }
 
 void ffx_intake_end(ffx_intake *intake, ffx_particles *set, double advanced)
 {
-    put_back(intake, set, INFINITY, advanced, false);
+    dequeue(intake, set, INFINITY, advanced, false);
 }
 
 void ffx_intake_free(ffx_intake *intake)

@@ -1,4 +1,4 @@
-/* The set's storage: growing, reordering and removing. */
+/* A particle set's storage: access, growing, reordering and removing. */
 #include "particles/particles.h"
 
 #include "core/accessors.h"
@@ -126,12 +126,12 @@ ffx_status ffx_particles_check_budget(const ffx_particles *set, size_t count)
 {
     if (count <= set->capacity)
         return FFX_OK;
-    uint64_t each = 7 * sizeof(float) + 2 * sizeof(uint64_t); /* With the spares. */
+    uint64_t bytes_each = 7 * sizeof(float) + 2 * sizeof(uint64_t); /* With the spare columns. */
     for (size_t a = 0; a < set->attributes.count; a++)
-        each += set->attributes.list[a].components * sizeof(float);
+        bytes_each += set->attributes.list[a].components * sizeof(float);
     /* The last term is the old copy of the array that is moving. */
-    return ffx_check_budget(set->handle.context,
-                            each * (count - set->capacity) + set->capacity * sizeof(uint64_t));
+    return ffx_check_budget(set->handle.context, bytes_each * (count - set->capacity) +
+                                                     set->capacity * sizeof(uint64_t));
 }
 
 ffx_status ffx_particles_reserve(ffx_particles *set, size_t count)
@@ -143,7 +143,7 @@ ffx_status ffx_particles_reserve(ffx_particles *set, size_t count)
     const size_t capacity = max_z(count, set->capacity + set->capacity / 4);
     float **columns[FFX_MAX_COLUMNS];
     const size_t column_count = ffx_particles_columns(set, columns);
-    /* Asked for as a whole, or the columns that did fit would use up the limit for nothing. */
+    /* Check the total first, or a failure would leave some columns grown for nothing. */
     FFX_TRY(ffx_particles_check_budget(set, capacity));
     for (size_t column = 0; column < column_count; column++)
         FFX_TRY(FFX_GROW_EXACTLY(context, *columns[column], capacity));
@@ -154,6 +154,16 @@ ffx_status ffx_particles_reserve(ffx_particles *set, size_t count)
     return FFX_OK;
 }
 
+/* `range` counts from the end of the set. */
+static void generate_ids(const void *job, ffx_range range)
+{
+    const ffx_particles *set = job;
+    uint64_t *const ids = set->ids + set->count;
+    const uint64_t first_id = set->next_id;
+    for (size_t i = range.begin; i < range.end; i++)
+        ids[i] = first_id + i;
+}
+
 ffx_status ffx_particles_append(ffx_particles *set, size_t count)
 {
     FFX_TRY(ffx_particles_check_room(set, (double)count));
@@ -162,9 +172,7 @@ ffx_status ffx_particles_append(ffx_particles *set, size_t count)
     const size_t column_count = ffx_particles_columns(set, columns);
     for (size_t column = 0; column < column_count; column++)
         memset(*columns[column] + set->count, 0, count * sizeof(float));
-    FFX_PARALLEL_FOR(set->handle.context, count / 8)
-    for (size_t i = 0; i < count; i++)
-        set->ids[set->count + i] = set->next_id + i;
+    ffx_parallel_for(set->handle.context, 0, count, count / 8, generate_ids, set);
     set->next_id += count;
     set->count += count;
     return FFX_OK;
@@ -180,34 +188,58 @@ static void reorder_columns(ffx_particles *set, const uint32_t *order, size_t co
     }
 }
 
+typedef struct gather_job {
+    uint64_t *to;
+    const uint64_t *from;
+    const uint32_t *order;
+} gather_job;
+
+static void gather_ids(const void *job, ffx_range range)
+{
+    const gather_job ids = *(const gather_job *)job;
+    for (size_t i = range.begin; i < range.end; i++) {
+        __builtin_prefetch(ids.from + ids.order[i] + 128); /* The order is nearly ascending. */
+        ids.to[i] = ids.from[ids.order[i]];
+    }
+}
+
 void ffx_particles_reorder(ffx_particles *set, const uint32_t *order, size_t count)
 {
     reorder_columns(set, order, count);
-    uint64_t *const to = set->spare_ids;
-    const uint64_t *const from = set->ids;
-    FFX_PARALLEL_FOR(set->handle.context, count / 4)
-    for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(from + order[i] + 128);
-        to[i] = from[order[i]];
-    }
+    const gather_job job = {set->spare_ids, set->ids, order};
+    ffx_parallel_for(set->handle.context, 0, count, count / 4, gather_ids, &job);
     FFX_SWAP(set->ids, set->spare_ids);
     set->count = count;
     set->admitted = min_z(set->admitted, count);
 }
 
-size_t ffx_particles_remove_if(ffx_particles *set, size_t first,
-                               bool (*doomed)(const ffx_particles *, size_t, const void *),
-                               const void *user)
+typedef struct removal_job {
+    const ffx_particles *set;
+    ffx_particle_predicate *should_remove;
+    const void *user;
+    uint32_t *flags;
+} removal_job;
+
+static uint64_t flag_removals(const void *job, ffx_range range)
 {
-    /* The spare ids hold the verdicts and then the survivors' order, so this cannot fail. */
+    const removal_job removal = *(const removal_job *)job;
+    uint64_t flagged = 0;
+    for (size_t i = range.begin; i < range.end; i++) {
+        removal.flags[i] = removal.should_remove(removal.set, i, removal.user);
+        flagged += removal.flags[i];
+    }
+    return flagged;
+}
+
+size_t ffx_particles_remove_if(ffx_particles *set, size_t first,
+                               ffx_particle_predicate *should_remove, const void *user)
+{
+    /* The spare ids hold the flags and then the survivors' order, so nothing is allocated. */
     uint32_t *const order = (uint32_t *)set->spare_ids;
     const size_t count = set->count;
-    size_t removed = 0;
-    FFX_PARALLEL_FOR(set->handle.context, count - first, reduction(+ : removed))
-    for (size_t i = first; i < count; i++) {
-        order[i] = doomed(set, i, user);
-        removed += order[i];
-    }
+    const removal_job job = {set, should_remove, user, order};
+    const size_t removed =
+        ffx_parallel_count(set->handle.context, first, count, count - first, flag_removals, &job);
     if (removed == 0)
         return 0;
 

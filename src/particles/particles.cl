@@ -7,9 +7,9 @@
 FFX_DEVICE_KERNEL(measure_particles)
 {
     GROUP_SCRATCH(scratch, 7);
-    const ffx_row row = {state + min(thread_index(), count - 1), stride};
-    const ffx_vec3 position = ffx_row_vector(row, FFX_POSITION_COLUMN);
-    const ffx_vec3 velocity = ffx_row_vector(row, FFX_VELOCITY_COLUMN);
+    const ffx_particle_row row = {state + min(thread_index(), count - 1), stride};
+    const ffx_vec3 position = ffx_particle_vector(row, FFX_POSITION_COLUMN);
+    const ffx_vec3 velocity = ffx_particle_vector(row, FFX_VELOCITY_COLUMN);
     float values[7];
     box_to_values((ffx_box){position, position}, values);
     values[6] = v3_dot(velocity, velocity);

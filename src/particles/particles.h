@@ -1,4 +1,5 @@
-/* The particle set as the rest of the library sees it: one array per quantity. */
+/* The particle set as solvers see it: one column, or array, for each component of each quantity.
+ * Operators that only read a set use particles/view.h. */
 #ifndef FFX_PARTICLES_PARTICLES_H
 #define FFX_PARTICLES_PARTICLES_H
 
@@ -10,8 +11,11 @@ enum {
     FFX_MAX_COLUMNS = 6 + FFX_MAX_ATTRIBUTES * FFX_MAX_COMPONENTS,
 };
 
-/* Columns move when the set grows or is reordered. A vector may be loaded or stored at any index
- * up to `count`; the lanes beyond the set hold arbitrary values. */
+/* Seconds until an emitted particle, moving at its velocity, reaches its nozzle. */
+#define FFX_DELAY_ATTRIBUTE "ffx.delay"
+
+/* Columns move when the set grows or is reordered. A SIMD vector may be loaded or stored at any
+ * index up to `count`; the lanes beyond the set hold arbitrary values. */
 struct ffx_particles {
     ffx_handle handle;
     ffx_particles_config config;
@@ -56,6 +60,7 @@ ffx_status ffx_gpu_particles_upload_draft(ffx_particles *draft, const ffx_partic
                                           size_t count);
 void ffx_gpu_particles_free(struct ffx_gpu_particles *mirror);
 
+/* Copies the caller's config over the defaults, and checks it. */
 ffx_status ffx_particles_read_config(ffx_particles_config *ours,
                                      const ffx_particles_config *theirs);
 
@@ -86,21 +91,26 @@ ffx_status ffx_particles_append(ffx_particles *set, size_t count);
 /* Particle order[k] becomes particle k, for k below `count`, and the others are dropped. */
 void ffx_particles_reorder(ffx_particles *set, const uint32_t *order, size_t count);
 
-/* Removes the particles for which `doomed`, called on worker threads, is true, and keeps the order
- * of the rest. Only those from index `first` on are asked. Returns how many went. */
+typedef bool ffx_particle_predicate(const ffx_particles *set, size_t index, const void *user);
+
+/* Removes the particles from index `first` on for which `should_remove` is true, and keeps the
+ * order of the rest. The predicate runs on worker threads. Returns the number removed. */
 size_t ffx_particles_remove_if(ffx_particles *set, size_t first,
-                               bool (*doomed)(const ffx_particles *, size_t, const void *),
-                               const void *user);
+                               ffx_particle_predicate *should_remove, const void *user);
 
 /* Lists the address of each float column: position, velocity, then attributes. Returns how many. */
 size_t ffx_particles_columns(ffx_particles *set, float **columns[FFX_MAX_COLUMNS]);
 
-/* NULL if there is none. Reserved names are found too. */
+/* NULL if the set has no such attribute. Reserved names are found too. */
 const ffx_attribute *ffx_particles_find_attribute(const ffx_particles *set, const char *name);
 
-/* Finds an attribute, or makes it with zeros; one with other components is replaced. The pointer
- * is good until an attribute is removed. */
+/* Finds an attribute, or creates it with zeros. One with another number of components is replaced.
+ * The pointer is valid until an attribute is removed. */
 ffx_status ffx_particles_ensure_attribute(ffx_particles *set, const char *name, int components,
                                           ffx_attribute **attribute);
+
+/* Returns a step's `status`. After FFX_ERROR_UNSTABLE the attributes may hold anything, so this
+ * then zeroes the solvers' warm starts and every value that is not finite. */
+ffx_status ffx_particles_recover(ffx_particles *set, ffx_status status);
 
 #endif

@@ -1,3 +1,4 @@
+/* Keeps a particle set's copy on a device: uploads, downloads, grows and reorders it. */
 #include "particles/particles_device.h"
 
 #include "core/memory.h"
@@ -79,7 +80,7 @@ static void swap_with_spares(ffx_gpu_particles *mirror)
     FFX_SWAP(mirror->ids, mirror->spare_ids);
 }
 
-/* The columns change only while the mirror is empty. */
+/* The number of columns changes only while the device holds no particles. */
 static ffx_status make_room(ffx_particles *set, size_t room, size_t column_count)
 {
     ffx_gpu_particles *mirror = set->mirror;
@@ -100,7 +101,8 @@ static ffx_status make_room(ffx_particles *set, size_t room, size_t column_count
     return reserve_spares(mirror, mirror->stride, column_count);
 }
 
-static ffx_status move_to(ffx_gpu *gpu, ffx_particles *set)
+/* A set that was on another device comes back to the host first. */
+static ffx_status create_mirror(ffx_gpu *gpu, ffx_particles *set)
 {
     FFX_TRY(ffx_particles_write_access(set));
     ffx_particles_drop_mirror(set);
@@ -114,7 +116,7 @@ static ffx_status move_to(ffx_gpu *gpu, ffx_particles *set)
 ffx_status ffx_gpu_particles_send(ffx_gpu *gpu, ffx_particles *set, size_t room)
 {
     if (!set->mirror || set->mirror->gpu != gpu)
-        FFX_TRY(move_to(gpu, set));
+        FFX_TRY(create_mirror(gpu, set));
     ffx_gpu_particles *mirror = set->mirror;
     float **columns[FFX_MAX_COLUMNS];
     const size_t column_count = ffx_particles_columns(set, columns);

@@ -1,4 +1,4 @@
-/* Filling a shape with liquid, and draining it. */
+/* Fills a shape with a lattice of particles, and removes the particles inside a shape. */
 #include "core/memory.h"
 #include "exec/parallel.h"
 #include "geometry/posed_shape.h"
@@ -6,13 +6,13 @@
 #include "particles/particles.h"
 #include "spatial/cells.h"
 
-/* In spacings. It exceeds the 0.87 by which a point can miss a full lattice, and is below the 1 at
- * which two blocks lie side by side. */
+/* The least distance of a new particle from an old one, in spacings. It exceeds sqrt(3) / 2, the
+ * farthest that a point can be from a full lattice, and is below 1, so that blocks can adjoin. */
 static const float CLEARANCE = 0.95f;
 
 enum {
-    SHORT_ROW = 16,   /* Points that are tried one by one. */
-    POLLED = 1 << 14, /* Points that are tried to foresee the size of a large fill. */
+    SHORT_ROW = 16,    /* The points of a row up to this long are tested one by one. */
+    SAMPLES = 1 << 14, /* Random points that estimate the size of a large fill. */
     LARGE_FILL = 1 << 20
 };
 
@@ -22,7 +22,7 @@ typedef struct lattice {
     ffx_posed_shape posed;
     double first[3];
     size_t length[3], total;
-    float doubt; /* How far a distance may be out, in metres. */
+    float distance_error; /* A bound on the error of the shape's distances, in metres. */
     ffx_cells occupied;
 } lattice;
 
@@ -31,7 +31,7 @@ typedef struct region {
     size_t begin[3], end[3];
 } region;
 
-static ffx_status lay_out(lattice *points)
+static ffx_status plan_lattice(lattice *points)
 {
     const ffx_box bounds = points->posed.bounds;
     const double spacing = points->set->config.spacing;
@@ -53,7 +53,7 @@ static ffx_status lay_out(lattice *points)
     points->total = (size_t)total;
     for (int axis = 0; axis < 3 && total > 0; axis++)
         points->length[axis] = (size_t)length[axis];
-    points->doubt = ffx_posed_error(&points->posed) + (float)(spacing + 1e-5 * farthest);
+    points->distance_error = ffx_posed_error(&points->posed) + (float)(spacing + 1e-5 * farthest);
     return FFX_OK;
 }
 
@@ -78,31 +78,31 @@ static bool is_occupied(const lattice *points, ffx_vec3 point)
     return false;
 }
 
-static bool is_wanted(const lattice *points, ffx_vec3 point)
+static bool is_free_inside(const lattice *points, ffx_vec3 point)
 {
     return ffx_posed_distance(&points->posed, point, NULL) <= 0 && !is_occupied(points, point);
 }
 
-/* Counting billions of points would take minutes, so a poll refuses those fills that surely do not
- * fit: its count is lowered by six standard deviations. */
-static ffx_status foresee_size(const lattice *points)
+/* Counting billions of points would take minutes, so a random sample refuses the fills that
+ * surely do not fit. Its count is lowered by six standard deviations. */
+static ffx_status check_estimated_size(const lattice *points)
 {
     if (points->total < LARGE_FILL)
         return FFX_OK;
     double hits = 0;
-    for (uint64_t n = 0; n < POLLED; n++) {
+    for (uint64_t n = 0; n < SAMPLES; n++) {
         const size_t index = hash_u64(n) % points->total, row = index / points->length[0];
         const size_t i = index % points->length[0], j = row % points->length[1];
         const size_t k = row / points->length[1];
-        hits += is_wanted(points, point_at(points, (double)i, (double)j, (double)k));
+        hits += is_free_inside(points, point_at(points, (double)i, (double)j, (double)k));
     }
-    const double deviation = sqrt(hits * (1 - hits / POLLED)) + 1;
-    const double least = fmax(hits - 6 * deviation, 0) / POLLED * (double)points->total;
+    const double deviation = sqrt(hits * (1 - hits / SAMPLES)) + 1;
+    const double least = fmax(hits - 6 * deviation, 0) / SAMPLES * (double)points->total;
     if ((double)points->set->count + least > FFX_MAX_PARTICLES)
         return ffx_fail(FFX_ERROR_LIMIT,
                         "the shape takes about %.2g particles, which would pass the limit of %d in "
                         "a set; use a larger spacing than %g m",
-                        hits / POLLED * (double)points->total, FFX_MAX_PARTICLES,
+                        hits / SAMPLES * (double)points->total, FFX_MAX_PARTICLES,
                         points->set->config.spacing);
     return ffx_particles_check_budget(points->set, points->set->count + (size_t)least);
 }
@@ -117,7 +117,7 @@ static bool is_outside(const lattice *points, region part)
     }
     const ffx_vec3 center = point_at(points, middle[0], middle[1], middle[2]);
     return ffx_posed_distance(&points->posed, center, NULL) >
-           sqrt(square) * points->set->config.spacing + points->doubt;
+           sqrt(square) * points->set->config.spacing + points->distance_error;
 }
 
 /* Cutting across this axis keeps the points in their order, which has x fastest. */
@@ -126,10 +126,11 @@ static int slowest_axis(region part)
     return part.end[2] - part.begin[2] > 1 ? 2 : part.end[1] - part.begin[1] > 1 ? 1 : 0;
 }
 
-/* Numbers the wanted points from `index`, stores them if `to` is not NULL, and returns the next
- * number. Empty space is passed over in large parts, so a thin shape in wide bounds is quick. */
+/* Numbers the free points inside the shape from `index`, stores them if `to` is not NULL, and
+ * returns the next number. Empty space is skipped in large parts, so a thin shape in wide bounds is
+ * quick. */
 /* NOLINTNEXTLINE(misc-no-recursion): each level halves the region. */
-static size_t scan(const lattice *points, region part, float *const *to, size_t index)
+static size_t list_points(const lattice *points, region part, float *const *to, size_t index)
 {
     if (is_outside(points, part))
         return index;
@@ -137,12 +138,12 @@ static size_t scan(const lattice *points, region part, float *const *to, size_t 
     if (axis > 0 || part.end[0] - part.begin[0] > SHORT_ROW) {
         region lower = part, upper = part;
         lower.end[axis] = upper.begin[axis] = (part.begin[axis] + part.end[axis]) / 2;
-        return scan(points, upper, to, scan(points, lower, to, index));
+        return list_points(points, upper, to, list_points(points, lower, to, index));
     }
     for (size_t i = part.begin[0]; i < part.end[0]; i++) {
         const ffx_vec3 point =
             point_at(points, (double)i, (double)part.begin[1], (double)part.begin[2]);
-        if (!is_wanted(points, point))
+        if (!is_free_inside(points, point))
             continue;
         if (to)
             v3_store(to, index, point);
@@ -159,32 +160,55 @@ static region slab_of(region whole, ffx_range range)
     return whole;
 }
 
-static ffx_status fill(ffx_particles *set, lattice *points, ffx_vec3 velocity)
+/* Each task takes one slab of the lattice, first to count its points and then to store them. */
+typedef struct fill_job {
+    const lattice *points;
+    region whole;
+    ffx_blocks slabs;
+    size_t *start; /* Of each slab's particles in the set, and then their end. */
+    ffx_vec3 velocity;
+} fill_job;
+
+static void count_slab(const void *job, size_t slab, size_t worker)
+{
+    (void)worker;
+    const fill_job *fill = job;
+    const region part = slab_of(fill->whole, ffx_block(fill->slabs, slab));
+    fill->start[slab + 1] = list_points(fill->points, part, NULL, 0);
+}
+
+static void store_slab(const void *job, size_t slab, size_t worker)
+{
+    (void)worker;
+    const fill_job fill = *(const fill_job *)job;
+    const ffx_particles *set = fill.points->set;
+    const region part = slab_of(fill.whole, ffx_block(fill.slabs, slab));
+    list_points(fill.points, part, set->position, fill.start[slab]);
+    for (size_t i = fill.start[slab]; i < fill.start[slab + 1]; i++)
+        v3_store(set->velocity, i, fill.velocity);
+}
+
+static ffx_status fill_lattice(ffx_particles *set, lattice *points, ffx_vec3 velocity)
 {
     ffx_context *context = set->handle.context;
-    FFX_TRY(lay_out(points));
+    FFX_TRY(plan_lattice(points));
     if (points->total == 0)
         return FFX_OK;
-    FFX_TRY(ffx_particles_fetch(set, FFX_POSITIONS));
-    FFX_TRY(ffx_cells_build(context, &points->occupied, set->position, set->count,
+    ffx_particle_view view;
+    FFX_TRY(ffx_particles_read_access(set, FFX_POSITIONS, &view));
+    FFX_TRY(ffx_cells_build(context, &points->occupied, view.position, view.count,
                             set->config.spacing));
-    FFX_TRY(foresee_size(points));
+    FFX_TRY(check_estimated_size(points));
 
     const region whole = {.end = {points->length[0], points->length[1], points->length[2]}};
     const ffx_blocks slabs = ffx_blocks_of(whole.end[slowest_axis(whole)], 1);
     size_t start[FFX_MAX_BLOCKS + 1] = {set->count};
-    FFX_PARALLEL_TASKS(context, points->total)
-    for (size_t s = 0; s < slabs.count; s++)
-        start[s + 1] = scan(points, slab_of(whole, ffx_block(slabs, s)), NULL, 0);
+    const fill_job job = {points, whole, slabs, start, velocity};
+    ffx_parallel_tasks(context, slabs.count, points->total, count_slab, &job);
     for (size_t s = 0; s < slabs.count; s++)
         start[s + 1] += start[s];
     FFX_TRY(ffx_particles_append(set, start[slabs.count] - start[0]));
-    FFX_PARALLEL_TASKS(context, points->total)
-    for (size_t s = 0; s < slabs.count; s++) {
-        scan(points, slab_of(whole, ffx_block(slabs, s)), set->position, start[s]);
-        for (size_t i = start[s]; i < start[s + 1]; i++)
-            v3_store(set->velocity, i, velocity);
-    }
+    ffx_parallel_tasks(context, slabs.count, points->total, store_slab, &job);
     return FFX_OK;
 }
 
@@ -205,7 +229,8 @@ ffx_status ffx_particles_fill(ffx_particles *particles, const ffx_shape *shape, 
     lattice points = {.set = particles,
                       .posed = ffx_posed_shape_of(shape, particles->config.dimensions)};
     FFX_TRY(check_has_inside(&points.posed));
-    const ffx_status status = fill(particles, &points, ffx_particles_flatten(particles, velocity));
+    const ffx_status status =
+        fill_lattice(particles, &points, ffx_particles_flatten(particles, velocity));
     ffx_cells_free(&points.occupied);
     return status;
 }

@@ -1,4 +1,4 @@
-/* A particle set in a checkpoint. */
+/* Saves a particle set in a checkpoint, and restores it. */
 #include "particles/ids.h"
 #include "particles/particles.h"
 
@@ -12,8 +12,8 @@ static ffx_status save(const void *handle, ffx_sink *sink)
 {
     const ffx_particles *set = handle;
     const size_t bytes = set->count * sizeof(float);
-    if (sink->block)
-        FFX_TRY(ffx_particles_fetch(set, FFX_ALL_PARTS));
+    if (sink->block) /* Counting the bytes needs no download. */
+        FFX_TRY(ffx_residency_read(&set->residency, set, FFX_ALL_PARTS));
     ffx_put_sized(sink, &set->config, sizeof set->config);
     ffx_put_u64(sink, set->count);
     ffx_put_u64(sink, set->admitted);
@@ -58,21 +58,21 @@ static void read_attribute(ffx_source *source, size_t count, ffx_attributes *tab
     table->count++;
 }
 
-static ffx_attribute *find_like(ffx_attributes *table, const ffx_attribute *wanted)
+static ffx_attribute *find_matching(ffx_attributes *table, const ffx_attribute *wanted)
 {
     const ffx_attribute *found = ffx_attributes_find(table, wanted->name);
     return found && found->components == wanted->components ? &table->list[found - table->list]
                                                             : NULL;
 }
 
-/* A rollback mostly finds all the room there. */
+/* Allocates all that `apply` needs. A rollback to a recent state mostly needs nothing. */
 static ffx_status make_room(ffx_particles *set, draft *next)
 {
     FFX_TRY(ffx_particles_reserve(set, next->saved.count));
     for (size_t a = 0; a < next->saved.attributes.count; a++) {
         const ffx_attribute *wanted = &next->saved.attributes.list[a];
         ffx_attribute *made;
-        if (!find_like(&set->attributes, wanted))
+        if (!find_matching(&set->attributes, wanted))
             FFX_TRY(ffx_attributes_ensure(set->handle.context, &next->spare, set->capacity,
                                           wanted->name, wanted->components, &made));
     }
@@ -89,7 +89,7 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
     FFX_TRY(ffx_particles_read_config(&saved->config, &config));
     const size_t count = saved->count = ffx_get_u64(source, "the count", SIZE_MAX);
     saved->admitted = ffx_get_u64(source, "the count that solvers have seen", count);
-    const size_t mirrored = ffx_get_u64(source, "the count on a device", count);
+    const size_t on_device = ffx_get_u64(source, "the count on a device", count);
     saved->next_id = ffx_get_u64(source, "the next id", FFX_MAX_NEXT_ID);
     const uint8_t *ids;
     FFX_TRY(ffx_get_ids(set->handle.context, source, count, saved->next_id, &ids));
@@ -104,22 +104,40 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
         read_attribute(source, count, &saved->attributes);
     FFX_TRY(source->status);
     FFX_TRY(make_room(set, next));
-    const size_t uploaded = min_z(mirrored, saved->admitted);
+    const size_t uploaded = min_z(on_device, saved->admitted);
     return FFX_IF_DEVICE(uploaded > 0 && (set->mirror || set->handle.context->gpu),
                          ffx_gpu_particles_upload_draft(saved, set, uploaded), FFX_OK);
 }
 
-/* The set's own table ends up in `spare`, without the columns that serve on. */
+/* Gives the set the saved attributes, reusing its columns. The unused ones end up in `spare`. */
 static void take_attributes(ffx_particles *set, draft *next)
 {
     ffx_attributes table = {.count = next->saved.attributes.count};
     for (size_t a = 0; a < table.count; a++) {
         const ffx_attribute *wanted = &next->saved.attributes.list[a];
-        ffx_attribute *own = find_like(&set->attributes, wanted);
-        FFX_SWAP(table.list[a], *(own ? own : find_like(&next->spare, wanted)));
+        ffx_attribute *own = find_matching(&set->attributes, wanted);
+        FFX_SWAP(table.list[a], *(own ? own : find_matching(&next->spare, wanted)));
     }
     next->spare = set->attributes;
     set->attributes = table;
+}
+
+typedef struct copy_job {
+    const ffx_particles *set, *saved;
+    float **to[FFX_MAX_COLUMNS], **from[FFX_MAX_COLUMNS];
+} copy_job;
+
+/* Array 0 is the ids, and the float columns follow. The casts tell memcpy that the saved arrays are
+ * unaligned. */
+static void copy_array(const void *job, size_t array, size_t worker)
+{
+    (void)worker;
+    const copy_job *copy = job;
+    const size_t count = copy->set->count;
+    if (array == 0)
+        memcpy(copy->set->ids, (const char *)copy->saved->ids, count * sizeof(uint64_t));
+    else
+        memcpy(*copy->to[array - 1], (const char *)*copy->from[array - 1], count * sizeof(float));
 }
 
 static void apply(void *handle, void *opaque)
@@ -134,16 +152,10 @@ static void apply(void *handle, void *opaque)
     set->residency = saved->residency;
     FFX_SWAP(set->mirror, saved->mirror);
     take_attributes(set, opaque);
-    float **to[FFX_MAX_COLUMNS], **from[FFX_MAX_COLUMNS];
-    const size_t column_count = ffx_particles_columns(set, to);
-    ffx_particles_columns(saved, from);
-    FFX_PARALLEL_TASKS(set->handle.context, set->count / 16)
-    for (size_t k = 0; k <= column_count; k++) {
-        if (k == 0)
-            memcpy(set->ids, (const char *)saved->ids, set->count * sizeof *set->ids);
-        else
-            memcpy(*to[k - 1], (const char *)*from[k - 1], set->count * sizeof(float));
-    }
+    copy_job job = {.set = set, .saved = saved};
+    const size_t column_count = ffx_particles_columns(set, job.to);
+    ffx_particles_columns(saved, job.from);
+    ffx_parallel_tasks(set->handle.context, 1 + column_count, set->count / 16, copy_array, &job);
 }
 
 static void discard(void *opaque)
@@ -159,5 +171,12 @@ static void release(void *handle)
 }
 
 const ffx_saver ffx_particles_saver = {
-    1, "a particle set", release, save, sizeof(draft), read_draft, apply, discard,
+    .kind = 1,
+    .noun = "a particle set",
+    .release = release,
+    .save = save,
+    .draft_size = sizeof(draft),
+    .read = read_draft,
+    .apply = apply,
+    .discard = discard,
 };

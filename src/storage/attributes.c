@@ -1,3 +1,4 @@
+/* The table of attributes, and the checks and copies of the public attribute calls. */
 #include "storage/attributes.h"
 
 #include "core/memory.h"
@@ -15,7 +16,7 @@ bool ffx_attribute_is_reserved(const char *name)
 static ffx_status check_name(const char *name)
 {
     FFX_REQUIRE(name);
-    if (name[0] == '\0' || strnlen(name, FFX_MAX_NAME) == FFX_MAX_NAME)
+    if (name[0] == '\0' || strlen(name) >= FFX_MAX_NAME)
         return ffx_fail(FFX_ERROR_ARGUMENT, "name is \"%.64s\" but must have 1 to %d bytes", name,
                         FFX_MAX_NAME - 1);
     if (ffx_attribute_is_reserved(name))
@@ -86,6 +87,31 @@ void ffx_attributes_free(ffx_attributes *table)
         free_columns(&table->list[a]);
 }
 
+/* A transposition between the caller's interleaved values and an attribute's columns. */
+typedef struct copy_job {
+    const ffx_attribute *attribute;
+    const float *from;
+    float *to;
+} copy_job;
+
+static void store_values(const void *job, ffx_range range)
+{
+    const copy_job copy = *(const copy_job *)job;
+    const size_t stride = (size_t)copy.attribute->components;
+    for (size_t i = range.begin; i < range.end; i++)
+        for (size_t component = 0; component < stride; component++)
+            copy.attribute->columns[component][i] = copy.from[i * stride + component];
+}
+
+static void load_values(const void *job, ffx_range range)
+{
+    const copy_job copy = *(const copy_job *)job;
+    const size_t stride = (size_t)copy.attribute->components;
+    for (size_t i = range.begin; i < range.end; i++)
+        for (size_t component = 0; component < stride; component++)
+            copy.to[i * stride + component] = copy.attribute->columns[component][i];
+}
+
 ffx_status ffx_attributes_set(ffx_context *context, ffx_attributes *table, size_t points,
                               size_t room, const char *name, int32_t components,
                               const float *values, size_t count)
@@ -105,10 +131,8 @@ ffx_status ffx_attributes_set(ffx_context *context, ffx_attributes *table, size_
 
     ffx_attribute *attribute;
     FFX_TRY(ffx_attributes_ensure(context, table, room, name, components, &attribute));
-    FFX_PARALLEL_FOR(context, count / 8)
-    for (size_t i = 0; i < points; i++)
-        for (size_t component = 0; component < stride; component++)
-            attribute->columns[component][i] = values[i * stride + component];
+    const copy_job job = {.attribute = attribute, .from = values};
+    ffx_parallel_for(context, 0, points, count / 8, store_values, &job);
     return FFX_OK;
 }
 
@@ -119,10 +143,8 @@ ffx_status ffx_attributes_get(const ffx_context *context, const ffx_attributes *
     const ffx_attribute *attribute = &table->list[index_of(table, name)];
     const size_t stride = (size_t)attribute->components;
     FFX_TRY(ffx_check_capacity("values", values, capacity, points * stride));
-    FFX_PARALLEL_FOR(context, points * stride / 8)
-    for (size_t i = 0; i < points; i++)
-        for (size_t component = 0; component < stride; component++)
-            values[i * stride + component] = attribute->columns[component][i];
+    const copy_job job = {.attribute = attribute, .to = values};
+    ffx_parallel_for(context, 0, points, points * stride / 8, load_values, &job);
     return FFX_OK;
 }
 

@@ -22,11 +22,11 @@ typedef struct ffx_attributes {
     size_t count;
 } ffx_attributes;
 
-/* NULL if there is none. Reserved names are found too. */
+/* NULL if the table has no such attribute. Reserved names are found too. */
 const ffx_attribute *ffx_attributes_find(const ffx_attributes *table, const char *name);
 
-/* Finds an attribute, or makes it with `room` zeros a column; one with other components is
- * replaced. The pointer is good until an attribute is removed. */
+/* Finds an attribute, or creates it with `room` zeros in each column. One with another number of
+ * components is replaced. The pointer is valid until an attribute is removed. */
 ffx_status ffx_attributes_ensure(ffx_context *context, ffx_attributes *table, size_t room,
                                  const char *name, int components, ffx_attribute **attribute);
 
@@ -43,7 +43,7 @@ ffx_status ffx_attributes_get_components(const ffx_attributes *table, const char
 ffx_status ffx_attributes_remove(ffx_attributes *table, const char *name);
 const char *ffx_attributes_name(const ffx_attributes *table, size_t index);
 
-/* Whether the name is one of the library's own. */
+/* Whether the name is one of the library's own, which start with "ffx.". */
 bool ffx_attribute_is_reserved(const char *name);
 
 #endif

@@ -1,5 +1,4 @@
-/* The checksum of checkpoints, which also fingerprints meshes. Files hold it, so it cannot change.
- */
+/* The checksum of checkpoints, which also fingerprints meshes. Files hold it, so it is fixed. */
 #ifndef FFX_STORAGE_CHECKSUM_H
 #define FFX_STORAGE_CHECKSUM_H
 

@@ -1,6 +1,7 @@
+/* Writes the values of a checkpoint, and reads them back with checks. */
 #include "storage/stream.h"
 
-#include "exec/parallel.h"
+#include "math/simd.h"
 #include "math/vec.h"
 
 #include <inttypes.h>
@@ -10,11 +11,11 @@
 
 /* Writing */
 
-static void seal_block(ffx_sink *sink, size_t size)
+static void finish_block(ffx_sink *sink, size_t size)
 {
     sink->checksum += ffx_xxh64(sink->block, size, (sink->size - 1) / FFX_CHECKSUM_BLOCK);
-    if (sink->drain)
-        sink->drain(sink->user, sink->block, size);
+    if (sink->flush)
+        sink->flush(sink->user, sink->block, size);
     else
         sink->block += size;
 }
@@ -32,7 +33,7 @@ void ffx_put(ffx_sink *sink, const void *bytes, size_t size)
         done += part;
         sink->size += part;
         if (used + part == FFX_CHECKSUM_BLOCK)
-            seal_block(sink, FFX_CHECKSUM_BLOCK);
+            finish_block(sink, FFX_CHECKSUM_BLOCK);
     }
 }
 
@@ -40,9 +41,9 @@ void ffx_sink_close(ffx_sink *sink)
 {
     if (sink->block) {
         if (sink->size % FFX_CHECKSUM_BLOCK > 0)
-            seal_block(sink, sink->size % FFX_CHECKSUM_BLOCK);
-        if (sink->drain)
-            sink->drain(sink->user, &sink->checksum, sizeof sink->checksum);
+            finish_block(sink, sink->size % FFX_CHECKSUM_BLOCK);
+        if (sink->flush)
+            sink->flush(sink->user, &sink->checksum, sizeof sink->checksum);
         else
             memcpy(sink->block, &sink->checksum, sizeof sink->checksum);
     }
@@ -88,9 +89,9 @@ void ffx_put_sized(ffx_sink *sink, const void *sized, size_t size)
 
 ffx_status ffx_put_handle(ffx_sink *sink, const void *handle, const char *role)
 {
-    for (uint32_t place = 0; place < sink->roster->count; place++) {
-        if (sink->roster->items[place].handle == handle) {
-            ffx_put_u32(sink, place);
+    for (uint32_t index = 0; index < sink->roster->count; index++) {
+        if (sink->roster->items[index].handle == handle) {
+            ffx_put_u32(sink, index);
             return FFX_OK;
         }
     }
@@ -147,11 +148,12 @@ void ffx_get_unchecked(ffx_source *source, const char *what, void *value, size_t
         memset(value, 0, size);
 }
 
-/* As integers, floats without their signs are in order, and NaN is beyond them all. */
+/* Whether any magnitude exceeds `most` or is NaN. Without their sign bits, floats compare as their
+ * bits do, and NaN is above them all. */
 static bool floats_exceed(const uint8_t *bytes, size_t count, float most)
 {
-    typedef int32_t loose_word __attribute__((aligned(1), may_alias));
-    const loose_word *words = (const loose_word *)bytes;
+    typedef int32_t unaligned_word __attribute__((aligned(1), may_alias));
+    const unaligned_word *words = (const unaligned_word *)bytes;
     int32_t limit, beyond = 0;
     memcpy(&limit, &most, sizeof limit);
     FFX_PRAGMA(omp simd reduction(| : beyond))
@@ -169,7 +171,7 @@ const uint8_t *ffx_get_floats(ffx_source *source, const char *what, uint64_t cou
     return NULL;
 }
 
-static uint64_t at_most(ffx_source *source, const char *what, uint64_t value, uint64_t most)
+static uint64_t check_at_most(ffx_source *source, const char *what, uint64_t value, uint64_t most)
 {
     if (value <= most)
         return value;
@@ -178,7 +180,8 @@ static uint64_t at_most(ffx_source *source, const char *what, uint64_t value, ui
     return 0;
 }
 
-static double between(ffx_source *source, const char *what, double value, double least, double most)
+static double check_between(ffx_source *source, const char *what, double value, double least,
+                            double most)
 {
     if (value >= least && value <= most)
         return value;
@@ -191,28 +194,28 @@ uint32_t ffx_get_u32(ffx_source *source, const char *what, uint32_t most)
 {
     uint32_t value;
     ffx_get_unchecked(source, what, &value, sizeof value);
-    return (uint32_t)at_most(source, what, value, most);
+    return (uint32_t)check_at_most(source, what, value, most);
 }
 
 uint64_t ffx_get_u64(ffx_source *source, const char *what, uint64_t most)
 {
     uint64_t value;
     ffx_get_unchecked(source, what, &value, sizeof value);
-    return at_most(source, what, value, most);
+    return check_at_most(source, what, value, most);
 }
 
 float ffx_get_f32(ffx_source *source, const char *what, float least, float most)
 {
     float value;
     ffx_get_unchecked(source, what, &value, sizeof value);
-    return (float)between(source, what, value, least, most);
+    return (float)check_between(source, what, value, least, most);
 }
 
 double ffx_get_f64(ffx_source *source, const char *what, double least, double most)
 {
     double value;
     ffx_get_unchecked(source, what, &value, sizeof value);
-    return between(source, what, value, least, most);
+    return check_between(source, what, value, least, most);
 }
 
 ffx_vec3 ffx_get_vec3(ffx_source *source, const char *what, float most)
@@ -252,9 +255,9 @@ void ffx_get_sized(ffx_source *source, const char *what, void *sized, size_t siz
 
 void *ffx_get_handle(ffx_source *source, const ffx_saver *saver)
 {
-    const uint32_t place = ffx_get_u32(source, "a reference", UINT32_MAX);
-    if (place >= source->roster->count || source->roster->items[place].saver != saver)
-        ffx_source_fail(source, FFX_ERROR_FORMAT, "it refers to record %u, which is not %s", place,
+    const uint32_t index = ffx_get_u32(source, "a reference", UINT32_MAX);
+    if (index >= source->roster->count || source->roster->items[index].saver != saver)
+        ffx_source_fail(source, FFX_ERROR_FORMAT, "it refers to record %u, which is not %s", index,
                         saver->noun);
-    return source->status == FFX_OK ? source->roster->items[place].handle : NULL;
+    return source->status == FFX_OK ? source->roster->items[index].handle : NULL;
 }

@@ -1,10 +1,12 @@
-/* How a handle saves itself and is restored. docs/checkpoints.md gives the format.
+/* How a handle saves itself and is restored. The format is in
+ * docs/contributing/checkpoint-format.md.
  *
  * Values are written as the host has them, so the host must be little-endian. Nothing is aligned.
  */
 #ifndef FFX_STORAGE_STREAM_H
 #define FFX_STORAGE_STREAM_H
 
+#include "platform/compiler.h"
 #include "storage/attributes.h"
 #include "storage/checksum.h"
 
@@ -19,19 +21,22 @@ typedef struct ffx_listed {
     void *handle;
 } ffx_listed;
 
-/* The handles of a checkpoint, by name. They refer to each other by their places in it. */
+/* The handles of a checkpoint, by name. They refer to each other by their indices in this list. */
 typedef struct ffx_roster {
     ffx_listed *items;
     size_t count;
 } ffx_roster;
 
-/* Writing. With nothing but its roster, a sink only counts the bytes. */
+/* Writing. A sink without a `block` only counts the bytes. */
 
 typedef struct ffx_sink {
     const ffx_roster *roster;
     uint8_t *block; /* Where the current FFX_CHECKSUM_BLOCK begins. */
-    /* Takes each block, whose memory then serves again. If NULL, the blocks follow each other. */
-    void (*drain)(void *user, const void *bytes, size_t size);
+    /* Takes each full block, whose memory is then reused. If NULL, the blocks follow each other. */
+    union { /* TO GO: drain */
+        void (*flush)(void *user, const void *bytes, size_t size);
+        void (*drain)(void *user, const void *bytes, size_t size);
+    };
     void *user;
     size_t size;
     uint64_t checksum;
@@ -44,18 +49,19 @@ void ffx_put_f32(ffx_sink *sink, float value);
 void ffx_put_f64(ffx_sink *sink, double value);
 void ffx_put_vec3(ffx_sink *sink, ffx_vec3 value);
 void ffx_put_name(ffx_sink *sink, const char *name);
-/* A config or stats of the public header, whose layout is fixed for good. */
+/* Writes a config or stats struct of the public header, whose layout never changes. */
 void ffx_put_sized(ffx_sink *sink, const void *sized, size_t size);
-/* Fails unless `handle`, which is a `role` of the one being saved, is listed. */
+/* Writes a reference to another handle, and fails unless that is listed. `role`, such as
+ * "collider", is for the message. */
 ffx_status ffx_put_handle(ffx_sink *sink, const void *handle, const char *role);
 
 /* Writes rows first .. first + count - 1 into `rows`, which is aligned. */
 typedef void ffx_row_packer(void *rows, const void *items, size_t first, size_t count);
-/* For an array that is laid out otherwise in memory. */
+/* Writes an array whose layout in memory differs from that in the file. */
 void ffx_put_rows(ffx_sink *sink, ffx_row_packer *pack, const void *items, size_t count,
                   size_t row_size);
 
-/* Ends with the checksum. */
+/* Ends the stream with its checksum. */
 void ffx_sink_close(ffx_sink *sink);
 
 /* Reading. After the first problem a source gives only zeros and NULL, so a reader need ask for its
@@ -68,14 +74,14 @@ typedef struct ffx_source {
     char problem[256];
 } ffx_source;
 
-/* Records a problem, unless there is one, and returns the status. FFX_ERROR_FORMAT is for broken
- * content, and FFX_ERROR_ARGUMENT for a sound record of an unlike handle. */
+/* Records the first problem, and returns the status. FFX_ERROR_FORMAT is for broken
+ * content, and FFX_ERROR_ARGUMENT for a valid record that does not match its handle. */
 ffx_status ffx_source_fail(ffx_source *source, ffx_status status, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+    FFX_PRINTF_LIKE(3, 4);
 
-/* Passes `count` elements, and returns where they lie. */
+/* Skips over `count` elements, and returns their address in the source. */
 const uint8_t *ffx_get(ffx_source *source, const char *what, uint64_t count, size_t size);
-/* The same for floats, none of which may exceed `most` in size or be NaN. */
+/* The same for floats, none of which may exceed `most` in magnitude or be NaN. */
 const uint8_t *ffx_get_floats(ffx_source *source, const char *what, uint64_t count, float most);
 void ffx_get_unchecked(ffx_source *source, const char *what, void *value, size_t size);
 uint32_t ffx_get_u32(ffx_source *source, const char *what, uint32_t most);
@@ -86,24 +92,24 @@ ffx_vec3 ffx_get_vec3(ffx_source *source, const char *what, float most);
 void ffx_get_name(ffx_source *source, char name[FFX_MAX_NAME]);
 /* The fields that an earlier release lacked are zeros, and the struct's `size` says how many. */
 void ffx_get_sized(ffx_source *source, const char *what, void *sized, size_t size);
-/* A listed handle of the saver's kind. */
+/* Reads a reference to a listed handle, which must be of the saver's kind. */
 void *ffx_get_handle(ffx_source *source, const ffx_saver *saver);
 
-/* One kind of handle. A restore is all or nothing: every record is read into a draft before any
- * draft is applied. */
+/* Saves and restores one kind of handle. A restore is all or nothing: every record is read into a
+ * draft before any draft is applied. */
 struct ffx_saver {
     uint32_t kind; /* In the file. */
     const char *noun;
     void (*release)(void *handle);
-    /* It changes nothing that a later step could feel. */
+    /* Must not change the result of any later step. */
     ffx_status (*save)(const void *handle, ffx_sink *sink);
     size_t draft_size;
-    /* Checks all, and allocates what `apply` needs. The draft starts as zeros, and may point into
-     * the source. The handle only gains room. FFX_ERROR_ARGUMENT from a check, such as that of a
-     * config, counts as broken content. */
+    /* Checks the record, and allocates what `apply` needs. The draft starts as zeros, and may point
+     * into the source. The handle only gains room. FFX_ERROR_ARGUMENT from a check, such as that of
+     * a config, counts as broken content. */
     ffx_status (*read)(void *handle, ffx_source *source, void *draft);
     void (*apply)(void *handle, void *draft);
-    /* Always follows `read`. May be NULL. */
+    /* Frees the draft after every `read`, applied or not. May be NULL. */
     void (*discard)(void *draft);
 };
 

@@ -41,22 +41,22 @@ START_TEST(arrays_come_back_in_order)
 }
 END_TEST
 
-START_TEST(the_longest_vector_is_found_in_any_place)
+START_TEST(the_longest_vector_is_found_at_any_index)
 {
     enum {
-        COUNT = 8199 /* Three blocks, and the last ends in part of a quad. */
+        COUNT = 8199 /* Enough for threads, and it ends in part of a quad. */
     };
     static float x[COUNT], y[COUNT], z[COUNT];
     float *const vectors[3] = {x, y, z};
-    const size_t places[] = {0, 1, 2, 3, 4095, 4096, COUNT - 4, COUNT - 3, COUNT - 1};
-    for (size_t n = 0; n < sizeof places / sizeof *places; n++) {
+    const size_t indices[] = {0, 1, 2, 3, 4095, 4096, COUNT - 4, COUNT - 3, COUNT - 1};
+    for (size_t n = 0; n < sizeof indices / sizeof *indices; n++) {
         for (size_t i = 0; i < COUNT; i++)
             x[i] = y[i] = z[i] = 1;
-        v3_store(vectors, places[n], v3(2, -3, 6));
+        v3_store(vectors, indices[n], v3(2, -3, 6));
         assert_near(ffx_vectors_max_length(context, vectors, COUNT), 7, 0);
-        y[places[n]] = -1e30f;
+        y[indices[n]] = -1e30f;
         assert_near(ffx_vectors_max_length(context, vectors, COUNT), 1e30f, 0);
-        y[places[n]] = NAN;
+        y[indices[n]] = NAN;
         ck_assert(isnan(ffx_vectors_max_length(context, vectors, COUNT)));
     }
     assert_near(ffx_vectors_max_length(context, vectors, 0), 0, 0);
@@ -78,6 +78,18 @@ START_TEST(ids_are_unique_and_never_generated_twice)
     assert_ok(ffx_particles_add(set, POINTS, NULL, NULL, 1));
     assert_ok(ffx_particles_get_ids(set, ids, 1));
     ck_assert_uint_eq(ids[0], 502);
+    ffx_particles_destroy(set);
+}
+END_TEST
+
+START_TEST(a_view_holds_only_the_parts_that_were_asked_for)
+{
+    ffx_particles *set = scene_water(context, 0.02f, 3);
+    must(ffx_particles_add(set, POINTS, NULL, NULL, 3));
+    ffx_particle_view view;
+    assert_ok(ffx_particles_read_access(set, FFX_POSITIONS | FFX_IDS, &view));
+    ck_assert(view.count == 3 && view.position[1][2] == POINTS[2].y && view.ids[2] == 2);
+    ck_assert(!view.velocity[0] && !view.attributes);
     ffx_particles_destroy(set);
 }
 END_TEST
@@ -232,8 +244,9 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, arrays_come_back_in_order);
-    tcase_add_test(tests, the_longest_vector_is_found_in_any_place);
+    tcase_add_test(tests, the_longest_vector_is_found_at_any_index);
     tcase_add_test(tests, ids_are_unique_and_never_generated_twice);
+    tcase_add_test(tests, a_view_holds_only_the_parts_that_were_asked_for);
     tcase_add_test(tests, fill_gives_the_volume_and_skips_what_is_occupied);
     tcase_add_test(tests, attributes_follow_their_particles);
     tcase_add_test(tests, attributes_are_listed_replaced_and_removed);

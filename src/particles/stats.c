@@ -1,4 +1,4 @@
-/* Bounds and speeds of whole sets. */
+/* Reductions over whole sets: their bounds and their speeds. */
 #include "particles/particles.h"
 
 #include "exec/parallel.h"
@@ -29,19 +29,31 @@ static ffx_box bounds_of(float *const position[3], ffx_range range)
     return bounds;
 }
 
+typedef struct bounds_job {
+    float *const *position;
+    ffx_blocks blocks;
+    ffx_box *parts;
+} bounds_job;
+
+static void bound_block(const void *job, size_t block, size_t worker)
+{
+    (void)worker;
+    const bounds_job *points = job;
+    points->parts[block] = bounds_of(points->position, ffx_block(points->blocks, block));
+}
+
 ffx_box ffx_points_bounds(const ffx_context *context, float *const position[3], size_t count)
 {
     const ffx_blocks blocks = ffx_blocks_of(count, 4096);
     ffx_box parts[FFX_MAX_BLOCKS], bounds = box_empty();
-    FFX_PARALLEL_FOR(context, count / 4)
-    for (size_t block = 0; block < blocks.count; block++)
-        parts[block] = bounds_of(position, ffx_block(blocks, block));
+    ffx_parallel_tasks(context, blocks.count, count / 4, bound_block,
+                       &(bounds_job){position, blocks, parts});
     for (size_t block = 0; block < blocks.count; block++)
         bounds = box_union(bounds, parts[block]);
     return bounds;
 }
 
-/* For lengths whose squares are beyond a float. NaN if any is. */
+/* For lengths whose squares overflow a float. NaN if any length is. */
 static float max_length_in_doubles(float *const vectors[3], size_t count)
 {
     double most = 0;
@@ -55,9 +67,10 @@ static float max_length_in_doubles(float *const vectors[3], size_t count)
     return (float)most;
 }
 
-/* The largest squared length. Infinite if one is NaN. */
-static float largest_square(float *const vectors[3], ffx_range range)
+/* The largest squared length of the vectors in three columns. Infinite if one is NaN. */
+static float find_largest_square(const void *columns, ffx_range range)
 {
+    float *const *vectors = columns;
     quad most = {0};
     quad_int finite = ~(quad_int){0};
     size_t i = range.begin;
@@ -79,24 +92,33 @@ static float largest_square(float *const vectors[3], ffx_range range)
 
 float ffx_vectors_max_length(const ffx_context *context, float *const vectors[3], size_t count)
 {
-    const ffx_blocks blocks = ffx_blocks_of(count, 4096);
-    float most = 0;
-    FFX_PARALLEL_FOR(context, count / 8, reduction(max : most))
-    for (size_t block = 0; block < blocks.count; block++)
-        most = max_f(most, largest_square(vectors, ffx_block(blocks, block)));
+    const float most = ffx_parallel_max(context, 0, count, count / 8, find_largest_square, vectors);
     return isinf(most) ? max_length_in_doubles(vectors, count) : sqrtf(most);
+}
+
+typedef struct threshold_job {
+    float *const *vectors;
+    float square;
+} threshold_job;
+
+static uint64_t count_longer(const void *job, ffx_range range)
+{
+    const threshold_job *test = job;
+    const float *const x = test->vectors[0], *const y = test->vectors[1],
+                       *const z = test->vectors[2];
+    const float square = test->square;
+    uint32_t longer = 0;
+    FFX_VECTORIZE_SUM(longer)
+    for (size_t i = range.begin; i < range.end; i++)
+        longer += x[i] * x[i] + y[i] * y[i] + z[i] * z[i] > square;
+    return longer;
 }
 
 size_t ffx_vectors_count_longer(const ffx_context *context, float *const vectors[3], size_t count,
                                 float length)
 {
-    const float *const x = vectors[0], *const y = vectors[1], *const z = vectors[2];
-    uint32_t longer = 0;
-    FFX_PARALLEL(ffx_threads_for(context, count / 8))
-#pragma omp for simd nowait reduction(+ : longer)
-    for (size_t i = 0; i < count; i++)
-        longer += x[i] * x[i] + y[i] * y[i] + z[i] * z[i] > length * length;
-    return longer;
+    const threshold_job job = {vectors, length * length};
+    return ffx_parallel_count(context, 0, count, count / 8, count_longer, &job);
 }
 
 ffx_status ffx_particles_get_stats(const ffx_particles *particles, ffx_particles_stats *stats,
@@ -105,18 +127,20 @@ ffx_status ffx_particles_get_stats(const ffx_particles *particles, ffx_particles
     FFX_ENTER();
     FFX_REQUIRE(particles);
     const ffx_context *context = particles->handle.context;
-    ffx_particles_stats now = {.bounds = box_empty()};
-    FFX_TRY(FFX_IF_DEVICE(particles->on_device > 0, ffx_gpu_particles_measure(particles, &now),
+    ffx_particles_stats result = {.bounds = box_empty()};
+    FFX_TRY(FFX_IF_DEVICE(particles->on_device > 0, ffx_gpu_particles_measure(particles, &result),
                           FFX_OK));
-    const size_t first = now.count, rest = particles->count - first;
+    /* The rest are on the host alone, so no column has to be downloaded. */
+    const size_t first = result.count, rest = particles->count - first;
     float *position[3], *velocity[3];
     for (int axis = 0; axis < 3; axis++) {
         position[axis] = particles->position[axis] + first;
         velocity[axis] = particles->velocity[axis] + first;
     }
-    now.count = particles->count;
-    now.max_speed = max_f(now.max_speed, ffx_vectors_max_length(context, velocity, rest));
-    now.bounds = now.count > 0 ? box_union(now.bounds, ffx_points_bounds(context, position, rest))
-                               : (ffx_box){0};
-    return ffx_struct_write("stats", stats, size, &now, sizeof now);
+    result.count = particles->count;
+    result.max_speed = max_f(result.max_speed, ffx_vectors_max_length(context, velocity, rest));
+    result.bounds = result.count > 0
+                        ? box_union(result.bounds, ffx_points_bounds(context, position, rest))
+                        : (ffx_box){0};
+    return ffx_struct_write("stats", stats, size, &result, sizeof result);
 }
