@@ -24,7 +24,7 @@ $(BUILD)/device.$(DEVICE):
 	@rm -f $(@D)/device.*
 	@touch $@
 
-# Of the public header, kernels see these types, with bits in the place of doubles. The standard
+# Of the public header, kernels see these types, with doubles as 64-bit integers. The standard
 # headers are empty for them.
 KERNEL_TYPES := vec3|quat|box|triangle|sph_method|sph_config|cloth_method|cloth_config
 $(KERNEL_DIR)/include/libfluidfx.h: include/libfluidfx.h src/exec/device/kernels.mk
@@ -33,12 +33,15 @@ $(KERNEL_DIR)/include/libfluidfx.h: include/libfluidfx.h src/exec/device/kernels
 	@{ echo '#pragma once'; sed -En '/^typedef [a-z]+ ffx_($(KERNEL_TYPES)) \{/,/^\}/p' $< | \
 	    sed 's/^ *double /uint64_t /'; } > $@
 
+# Dependency files are named by the source's whole path, so that moving a .cl leaves none stale.
+kernel_deps = $(patsubst %,$(KERNEL_DIR)/%.deps,$(subst /,-,$(1)))
+
 # A program is named by its file alone, so no two .cl files may share a name.
 vpath %.cl $(sort $(dir $(KERNEL_SOURCES)))
 $(KERNEL_TEXTS): $(KERNEL_DIR)/%.cl: %.cl $(KERNEL_DIR)/include/libfluidfx.h
 	@echo "  CL $<"
 	@$(CC) -E -x c -nostdinc -undef -DFFX_ON_DEVICE -I$(KERNEL_DIR)/include -Isrc -MMD -MP -MT $@ \
-	    -MF $@.d $< -o $@
+	    -MF $(call kernel_deps,$<) $< -o $@
 
 embed = { echo 'const char $(1)[] = ""'; \
           sed -e '/^\# [0-9]/d' -e '/^ *$$/d' -e 's/[\\"]/\\&/g' -e 's/.*/"&\\n"/' $<; echo ';'; } | \
@@ -60,4 +63,4 @@ $(KERNEL_DIR)/%.ok: $(KERNEL_DIR)/%.cl src/exec/device/dialect.clh | $(AFTER_DEP
 .PHONY: lint-kernels
 lint-kernels: $(KERNEL_TEXTS:.cl=.ok)
 
--include $(wildcard $(KERNEL_DIR)/*.d)
+-include $(wildcard $(call kernel_deps,$(KERNEL_SOURCES)))
