@@ -1,6 +1,8 @@
 /* The cloth's handle: settings, and arrays in and out. */
-#include "cloth/device.h"
-#include "cloth/dynamics/run.h"
+#include "cloth/cloth.h"
+
+#include "bodies/accessors.h"
+#include "cloth/cloth_device.h"
 #include "core/accessors.h"
 #include "core/limits.h"
 #include "core/memory.h"
@@ -14,6 +16,8 @@
 /* Square metres per vertex. Beyond these, masses and their inverses leave a float's range. */
 #define LEAST_MEAN_AREA 1e-16
 #define GREATEST_MEAN_AREA 1e16
+
+static const char *const stage_names[] = {"loads", "springs", "contact", NULL};
 
 static const ffx_cloth_config default_config = {
     .size = sizeof(ffx_cloth_config),
@@ -160,6 +164,13 @@ static ffx_status share_out_area(ffx_cloth *cloth)
     return FFX_OK;
 }
 
+/* Makes the cloth the one member of its own group. */
+static ffx_status fill_own_group(ffx_cloth *cloth)
+{
+    ffx_cloth_group_clear(cloth->group, cloth->handle.context);
+    return ffx_cloth_group_add(cloth->group, cloth);
+}
+
 static ffx_status build(ffx_cloth *cloth, const ffx_mesh *mesh)
 {
     ffx_context *context = cloth->handle.context;
@@ -180,7 +191,9 @@ static ffx_status build(ffx_cloth *cloth, const ffx_mesh *mesh)
     for (size_t i = 0; i < cloth->vertex_count; i++)
         cloth->position[i].xyz = mesh->vertices[i];
     apply_material(cloth);
-    return context->gpu ? ffx_gpu_cloth_create(cloth) : ffx_cloth_group_begin_alone(cloth, 0);
+    FFX_TRY(FFX_IF_DEVICE(context->gpu, ffx_gpu_cloth_create(cloth), FFX_OK));
+    FFX_TRY(fill_own_group(cloth));
+    return ffx_cloth_group_reserve(cloth->group);
 }
 
 FFX_DEFINE_CONFIG_CALLS(cloth, default_config)
@@ -231,7 +244,6 @@ void ffx_cloth_destroy(ffx_cloth *cloth)
         cloth->position,
         cloth->velocity,
         cloth->load,
-
         cloth->residual,
         cloth->reaction,
         cloth->saved_position,
@@ -258,7 +270,7 @@ void ffx_cloth_destroy(ffx_cloth *cloth)
     if (cloth->group)
         ffx_cloth_group_free(cloth->group);
     ffx_free(cloth->group);
-    ffx_gpu_cloth_free(cloth->mirror);
+    FFX_IF_DEVICE(cloth->mirror, ffx_gpu_cloth_free(cloth->mirror), (void)0);
     ffx_colliders_free(&cloth->colliders);
     ffx_cloth_patches_free(&cloth->patches);
     ffx_cloth_topology_free(&cloth->topology);
@@ -267,15 +279,39 @@ void ffx_cloth_destroy(ffx_cloth *cloth)
     ffx_handle_free(&cloth->handle);
 }
 
-ffx_status ffx_cloth_fetch(const ffx_cloth *cloth)
+ffx_status ffx_cloth_read_access(const ffx_cloth *cloth, ffx_cloth_view *view)
 {
-    return cloth->mirror ? ffx_gpu_cloth_fetch(cloth->mirror) : FFX_OK;
+    *view = (ffx_cloth_view){cloth->position, cloth->velocity};
+    return ffx_residency_read(&cloth->residency, cloth, FFX_CLOTH_VERTICES);
 }
 
-ffx_status ffx_cloth_take(ffx_cloth *cloth)
+ffx_status ffx_cloth_write_access(ffx_cloth *cloth)
 {
-    return cloth->mirror ? ffx_gpu_cloth_take(cloth->mirror) : FFX_OK;
+    return ffx_residency_write(&cloth->residency, cloth);
 }
+
+void ffx_cloth_open_step(ffx_cloth *cloth)
+{
+    ffx_stages_start(&cloth->stages);
+    memset(cloth->pin_impulse, 0, sizeof cloth->pin_impulse);
+    cloth->advanced = 0;
+    cloth->substeps = 0;
+}
+
+ffx_status ffx_cloth_step(ffx_cloth *cloth, double dt)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(cloth);
+    FFX_TRY(ffx_check_not_negative("dt", dt));
+    ffx_cloth_open_step(cloth);
+    FFX_TRY(ffx_cloth_check_substep_count(cloth, dt));
+    FFX_TRY(fill_own_group(cloth));
+    return ffx_cloth_group_step(cloth->group, dt);
+}
+
+FFX_DEFINE_STAGE_CALLS(cloth, stage_names)
+FFX_DEFINE_COLLIDER_CALLS(cloth, colliders)
+FFX_DEFINE_COLLIDER_FORCE_CALL(cloth, colliders)
 
 ffx_status ffx_cloth_set_config(ffx_cloth *cloth, const ffx_cloth_config *config)
 {
@@ -284,7 +320,7 @@ ffx_status ffx_cloth_set_config(ffx_cloth *cloth, const ffx_cloth_config *config
     ffx_cloth_config settings;
     FFX_TRY(ffx_cloth_read_config(&settings, config));
     if (!same_material(&settings, &cloth->config))
-        FFX_TRY(ffx_cloth_take(cloth));
+        FFX_TRY(ffx_cloth_write_access(cloth));
     ffx_cloth_use_config(cloth, &settings);
     return FFX_OK;
 }
@@ -294,11 +330,13 @@ size_t ffx_cloth_vertex_count(const ffx_cloth *cloth)
     return cloth ? cloth->vertex_count : 0;
 }
 
-static ffx_status copy_out(const ffx_cloth *cloth, const ffx_cloth_vector *records,
-                           const char *name, ffx_vec3 *vectors, size_t capacity)
+static ffx_status get_vectors(const ffx_cloth *cloth, bool of_velocities, const char *name,
+                              ffx_vec3 *vectors, size_t capacity)
 {
     FFX_TRY(ffx_check_capacity(name, vectors, capacity, cloth->vertex_count));
-    FFX_TRY(ffx_cloth_fetch(cloth));
+    ffx_cloth_view view;
+    FFX_TRY(ffx_cloth_read_access(cloth, &view));
+    const ffx_vec4 *records = of_velocities ? view.velocity : view.position;
     for (size_t i = 0; i < cloth->vertex_count; i++)
         vectors[i] = records[i].xyz;
     return FFX_OK;
@@ -308,14 +346,14 @@ ffx_status ffx_cloth_get_positions(const ffx_cloth *cloth, ffx_vec3 *positions, 
 {
     FFX_ENTER();
     FFX_REQUIRE(cloth);
-    return copy_out(cloth, cloth->position, "positions", positions, capacity);
+    return get_vectors(cloth, false, "positions", positions, capacity);
 }
 
 ffx_status ffx_cloth_get_velocities(const ffx_cloth *cloth, ffx_vec3 *velocities, size_t capacity)
 {
     FFX_ENTER();
     FFX_REQUIRE(cloth);
-    return copy_out(cloth, cloth->velocity, "velocities", velocities, capacity);
+    return get_vectors(cloth, true, "velocities", velocities, capacity);
 }
 
 ffx_status ffx_cloth_get_masses(const ffx_cloth *cloth, float *masses, size_t capacity)
@@ -341,7 +379,7 @@ ffx_status ffx_cloth_set_positions(ffx_cloth *cloth, const ffx_vec3 *positions, 
 {
     FFX_ENTER();
     FFX_TRY(check_per_vertex(cloth, "positions", positions, count));
-    FFX_TRY(ffx_cloth_take(cloth));
+    FFX_TRY(ffx_cloth_write_access(cloth));
     for (size_t i = 0; i < count; i++) {
         cloth->position[i].xyz = positions[i];
         cloth->residual[i].xyz = v3_all(0);
@@ -354,7 +392,7 @@ ffx_status ffx_cloth_set_velocities(ffx_cloth *cloth, const ffx_vec3 *velocities
 {
     FFX_ENTER();
     FFX_TRY(check_per_vertex(cloth, "velocities", velocities, count));
-    FFX_TRY(ffx_cloth_take(cloth));
+    FFX_TRY(ffx_cloth_write_access(cloth));
     for (size_t i = 0; i < count; i++)
         if (cloth->position[i].w > 0)
             cloth->velocity[i].xyz = velocities[i];
@@ -390,7 +428,8 @@ ffx_status ffx_cloth_get_mesh(const ffx_cloth *cloth, ffx_mesh **mesh)
     FFX_ENTER();
     FFX_REQUIRE_OUTPUT(mesh);
     FFX_REQUIRE(cloth);
-    FFX_TRY(ffx_cloth_fetch(cloth));
+    ffx_cloth_view view;
+    FFX_TRY(ffx_cloth_read_access(cloth, &view));
     const ffx_cloth_topology *topology = &cloth->topology;
     ffx_context *context = cloth->handle.context;
     ffx_mesh *made;
@@ -401,8 +440,8 @@ ffx_status ffx_cloth_get_mesh(const ffx_cloth *cloth, ffx_mesh **mesh)
     }
     memcpy(made->triangles, topology->triangles, topology->triangle_count * sizeof(ffx_triangle));
     for (size_t i = 0; i < cloth->vertex_count; i++) {
-        made->vertices[i] = cloth->position[i].xyz;
-        made->velocities[i] = cloth->velocity[i].xyz;
+        made->vertices[i] = view.position[i].xyz;
+        made->velocities[i] = view.velocity[i].xyz;
     }
     *mesh = made;
     return FFX_OK;
@@ -444,8 +483,10 @@ ffx_status ffx_cloth_get_stats(const ffx_cloth *cloth, ffx_cloth_stats *stats, s
         .advanced = cloth->advanced,
         .springs = (uint32_t)cloth->springs.count,
         .pins = (uint32_t)cloth->pin_count,
+        .max_strain = cloth->max_strain,
+        .max_speed = cloth->max_speed,
     };
-    if (!cloth->mirror || !ffx_gpu_cloth_get_extremes(cloth->mirror, &ours)) {
+    if (!cloth->residency.valid_on_device) {
         const ffx_context *context = cloth->handle.context;
         const size_t count = cloth->vertex_count;
         ours.max_strain =

@@ -1,106 +1,131 @@
-/* Cloth as the rest of the library sees it. Whoever drives it through one public step calls
- *
- *     ffx_cloth_begin_step(cloth);
- *     any number of ffx_cloth_advance and ffx_cloth_push
- *     ffx_cloth_end_step(cloth);      after a failure too
- *
- * These work on the host's arrays, and none of them allocates. */
+/* A cloth's state, as the rest of the library sees it. cloth/group.h advances it. */
 #ifndef FFX_CLOTH_CLOTH_H
 #define FFX_CLOTH_CLOTH_H
 
 #include "bodies/colliders.h"
-#include "core/stages.h"
-#include "math/vec.h"
-
 #include "cloth/bending/bending.h"
 #include "cloth/self_collision/patches.h"
 #include "cloth/springs/springs.h"
 #include "cloth/topology.h"
+#include "core/stages.h"
+#include "exec/device/records.h"
+#include "exec/residency.h"
 
-/* A record of four floats, which one vector load fetches. */
-typedef struct ffx_cloth_vector {
-    ffx_vec3 xyz;
-    float w;
-} ffx_cloth_vector;
+/* Seconds for which the loads may be held constant. Default fabric takes about 20 ms to follow a
+ * wind of 15 m/s. */
+#define FFX_CLOTH_LONGEST_RUN 0.002
 
-/* The pin that is nearest to a vertex along the fabric, and how far that is at rest. */
+/* The pin that is nearest to a vertex along the springs, and how far that is at rest. */
 typedef struct ffx_tether {
     uint32_t pin;
-    float length; /* Infinite if its piece has no pin. */
+    float length; /* Metres; infinite if no pin is connected to the vertex. */
 } ffx_tether;
 
 typedef struct ffx_tethers {
     ffx_tether *of_vertex;
-    uint32_t *pin; /* These two hold the same per place (see springs.h). */
+    uint32_t *pin; /* These two hold the same for each packed vertex. */
     float *length;
-    uint32_t *queue;
+    uint32_t *queue; /* These two are scratch for finding them. */
     bool *queued;
-    bool stale;
+    bool stale; /* The pins have changed since they were found. */
 } ffx_tethers;
 
 /* Where a pin is going. */
 typedef struct ffx_pin_target {
-    ffx_vec3 target;  /* The velocity, if it keeps that. */
+    ffx_vec3 target;  /* A position, or a velocity if `time_left` is infinite. */
     bool fresh;       /* Set since the cloth was last stepped. */
-    double time_left; /* 0 if it stands, and infinite if it keeps its velocity. */
+    double time_left; /* Seconds until it arrives; 0 if it stands still. */
 } ffx_pin_target;
 
-/* Scratch for a run of substeps, in the blocks of springs.h. */
+/* The CPU's copy of the vertices during a run, in the order of cloth/springs/springs.h. Each array
+ * has four floats for a vertex. */
 typedef struct ffx_packed_vertices {
     float *position; /* From the run's origin; w is the inverse mass. */
-    float *velocity, *old_velocity;
-    float *delta_v;   /* The velocity that the loads add in a substep. */
+    float *velocity;
+    float *old_velocity; /* Before the substep. Only FFX_CLOTH_FORCES uses it. */
+    float *delta_v;      /* The velocity that the loads add in a substep. */
     float *displacement; /* Since the run began. */
 } ffx_packed_vertices;
 
-/* What has changed since the device last got it. */
+/* How a run is cut into substeps. */
+typedef struct ffx_substep_plan {
+    double duration; /* Of the run, in seconds. */
+    uint32_t count;
+    float length;           /* Of each substep, in seconds. */
+    float limit_scale;      /* The part of its excess that the strain limit removes in each. */
+    float warm_start_scale; /* For the first substep. */
+} ffx_substep_plan;
+
+/* What ffx_cloth_group_rewind restores of a cloth, besides its vertices. */
+typedef struct ffx_cloth_mark {
+    double advanced;
+    uint32_t substeps;
+    float last_substep;
+    bool pins_move;
+} ffx_cloth_mark;
+
+/* Which inputs have changed since they were last uploaded to the device. */
 typedef struct ffx_cloth_changes {
     bool material, pins, forces;
 } ffx_cloth_changes;
 
-/* Arrays are per vertex, in the caller's order, and never move. Position, velocity, load and carry
- * end in one more record, of zeros, for padding. With a device, position and velocity are stale
- * without ffx_cloth_fetch. */
+/* The parts of a cloth's `residency`. */
+enum {
+    FFX_CLOTH_VERTICES = 1, /* Positions, velocities, residuals and reactions. */
+    FFX_CLOTH_WARM_START = 2,
+};
+
+/* Arrays are per vertex, in the caller's order, and never move. Position, velocity, load and
+ * residual end in one more record, of zeros, which padding lanes read. */
 struct ffx_cloth {
     ffx_handle handle;
     ffx_cloth_config config;
     size_t vertex_count;
-    ffx_cloth_topology topology; /* Triangles and edges. */
-    uint64_t fingerprint;        /* Of the mesh. */
-
-    /* w is the inverse mass. It is 0 for pinned and for unused vertices. */
-    ffx_cloth_vector *position;
-    ffx_cloth_vector *velocity; /* w is 0. A pinned vertex has its pin's. */
-    float *mass;                /* kg; 0 only for unused vertices. */
-    float *area;                /* m^2 at rest. */
-    bool *pinned;
-    size_t pin_count;
-    double stable_substep; /* Seconds. ffx_cloth_advance cuts longer times into such substeps. */
-
+    ffx_cloth_topology topology;
+    uint64_t fingerprint; /* Of the mesh. */
+    float *mass;          /* kg; 0 only for vertices of no triangle. */
+    float *area;          /* m^2 at rest. */
     ffx_colliders colliders;
-    ffx_cloth_patches patches;
-    struct ffx_cloth_group *group; /* Of itself alone, for ffx_cloth_step. */
-    struct ffx_gpu_cloth *mirror;  /* NULL without a device. */
-    ffx_cloth_changes changes;
 
-    /* The rest is the solver's own. */
+    /* The state. Outside a step, use it through ffx_cloth_read_access or ffx_cloth_write_access. */
+    ffx_vec4 *position; /* w is the inverse mass, and 0 for pinned and unused vertices. */
+    ffx_vec4 *velocity; /* w is 0. A pinned vertex has its pin's. */
+    ffx_vec4 *residual; /* Motion that was too small to change the position yet. */
+    ffx_vec4 *reaction; /* N s on the pins that are not in pin_impulse yet. */
+    ffx_residency residency;
+
+    /* Constraints. */
     ffx_springs springs;
     ffx_bending bending;
     ffx_tethers tethers;
-    ffx_packed_vertices packed;
-    float last_substep; /* Seconds; 0 if the springs' warm start is not to be used. */
+    ffx_cloth_patches patches;
+    double stable_substep; /* Seconds. */
+    float last_substep;    /* Seconds; 0 if the springs' warm start is not to be used. */
+
+    /* Pins and forces. */
+    bool *pinned;
+    size_t pin_count;
     ffx_pin_target *glides;
-    bool pins_move;          /* False if none does. */
+    bool pins_move;          /* False only if none does. */
     ffx_vec3 *applied_force; /* From ffx_cloth_set_forces. */
     bool has_applied_force;
-    ffx_cloth_vector *load;     /* Newtons from outside the fabric. */
-    ffx_cloth_vector *residual;    /* Motion that was too small to change the position yet. */
-    ffx_cloth_vector *reaction; /* Impulse on the pins that is not in pin_impulse yet. */
-    ffx_cloth_vector *saved_position, *saved_velocity;
-    ffx_cloth_vector *air_force; /* Per triangle, on each of its corners. */
+
+    /* Scratch for a step. */
+    struct ffx_cloth_group *group; /* Of this cloth alone, for ffx_cloth_step. */
+    ffx_cloth_mark mark;
+    ffx_packed_vertices packed;
+    ffx_vec4 *load;                            /* Newtons from outside the fabric. */
+    ffx_vec4 *air_force;                       /* Per triangle: newtons on each of its corners. */
+    ffx_vec4 *saved_position, *saved_velocity; /* At the start of the run. */
+
+    struct ffx_gpu_cloth *mirror; /* NULL without a device. */
+    ffx_cloth_changes changes;
+
+    /* Stats of the last step. */
     double pin_impulse[3];
     double advanced;
     uint32_t substeps;
+    float max_strain, max_speed; /* Only while the state is valid on the device. */
     ffx_stages stages;
 };
 
@@ -111,23 +136,34 @@ enum {
     FFX_CLOTH_STAGE_CONTACT,
 };
 
-/* Brings positions and velocities up to date on the host. Threads may call it at once. */
-ffx_status ffx_cloth_fetch(const ffx_cloth *cloth);
-/* The same for the whole state, which the host may then change. */
-ffx_status ffx_cloth_take(ffx_cloth *cloth);
+/* The vertices on the host, valid until the cloth next changes. */
+typedef struct ffx_cloth_view {
+    const ffx_vec4 *position, *velocity;
+} ffx_cloth_view;
 
-/* Zeroes the stats and the pins' force. */
-void ffx_cloth_begin_step(ffx_cloth *cloth);
+/* Downloads the vertices if only the device has them. Threads may call it at once. */
+ffx_status ffx_cloth_read_access(const ffx_cloth *cloth, ffx_cloth_view *view);
+/* Makes the whole state valid on the host alone, which may then change it. */
+ffx_status ffx_cloth_write_access(ffx_cloth *cloth);
 
-/* Advances by `dt` seconds, in as many substeps as that takes, under gravity, the air and a steady
- * `force` in newtons on each vertex (or NULL). Force on a pinned vertex goes to the pins. It does
- * not report progress. It fails with FFX_ERROR_UNSTABLE or FFX_ERROR_LIMIT and stays finite. */
-ffx_status ffx_cloth_advance(ffx_cloth *cloth, double dt, const ffx_vec3 *force);
+/* Fills in defaults, and checks every setting. */
+ffx_status ffx_cloth_read_config(ffx_cloth_config *config, const ffx_cloth_config *theirs);
+/* Adopts a checked config. A change of material needs write access. */
+void ffx_cloth_use_config(ffx_cloth *cloth, const ffx_cloth_config *config);
 
-void ffx_cloth_end_step(ffx_cloth *cloth);
+/* Zeroes the stats and the impulse on the pins. */
+void ffx_cloth_open_step(ffx_cloth *cloth);
+/* FFX_ERROR_LIMIT if `dt` seconds would take too many substeps. */
+ffx_status ffx_cloth_check_substep_count(const ffx_cloth *cloth, double dt);
 
-/* Applies an impulse in N s; on a pinned vertex it goes to the pins. Threads may push different
- * vertices at once. */
+static inline float ffx_cloth_inverse_mass(const ffx_cloth *cloth, size_t vertex)
+{
+    const float mass = cloth->mass[vertex];
+    return cloth->pinned[vertex] || mass == 0 ? 0 : 1 / mass;
+}
+
+/* Applies an impulse in N s during a step on the CPU. On a pinned vertex it goes to the pins.
+ * Threads may call it for different vertices at once. */
 static inline void ffx_cloth_push(ffx_cloth *cloth, size_t vertex, ffx_vec3 impulse)
 {
     ffx_vec3 *velocity = &cloth->velocity[vertex].xyz, *reaction = &cloth->reaction[vertex].xyz;

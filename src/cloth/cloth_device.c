@@ -1,7 +1,6 @@
 /* Keeps a cloth and its mirror in step. */
 #include "cloth/cloth_device.h"
 
-#include "cloth/device.h"
 #include "cloth/dynamics/run.h"
 #include "core/memory.h"
 
@@ -14,8 +13,6 @@ enum {
     GPU_GROUP = 256,
     PROCESSOR_GROUP = 4,
 };
-
-_Static_assert(sizeof(ffx_cloth_vector) == sizeof(ffx_vec4), "They are copied as they are.");
 
 static size_t state_offset(const ffx_gpu_cloth *mirror, size_t array)
 {
@@ -36,7 +33,7 @@ static ffx_status reserve_buffers(ffx_gpu_cloth *mirror)
     FFX_TRY(ffx_buffer_reserve(gpu, &mirror->springs,
                                mirror->layout.spring_count * sizeof(ffx_gpu_spring)));
     FFX_TRY(ffx_buffer_reserve(gpu, &mirror->vertices, count * sizeof(ffx_gpu_vertex)));
-    FFX_TRY(ffx_buffer_reserve(gpu, &mirror->glides, count * sizeof(ffx_gpu_pin_target)));
+    FFX_TRY(ffx_buffer_reserve(gpu, &mirror->pin_targets, count * sizeof(ffx_gpu_pin_target)));
     return ffx_buffer_reserve(gpu, &mirror->applied_force, count * sizeof(ffx_vec3));
 }
 
@@ -53,9 +50,7 @@ static ffx_status build(ffx_gpu_cloth *mirror)
     mirror->group_size = ffx_gpu_is_real(mirror->gpu) ? GPU_GROUP : PROCESSOR_GROUP;
     FFX_TRY(FFX_RESERVE(context, mirror->pins, cloth->vertex_count));
     FFX_TRY(ffx_gpu_cloth_lay_out(mirror, cloth->springs.tile_count <= MOST_TILES_OF_WHOLE));
-    FFX_TRY(reserve_buffers(mirror));
-    FFX_TRY(ffx_cloth_group_single_out(cloth));
-    return ffx_gpu_cloths_reserve(cloth->group);
+    return reserve_buffers(mirror);
 }
 
 ffx_status ffx_gpu_cloth_create(ffx_cloth *cloth)
@@ -70,87 +65,65 @@ ffx_status ffx_gpu_cloth_create(ffx_cloth *cloth)
 
 void ffx_gpu_cloth_free(ffx_gpu_cloth *mirror)
 {
-    if (!mirror)
-        return;
+
     FFX_FREE_BUFFERS(&mirror->state, &mirror->work, &mirror->warm_start, &mirror->status,
                      &mirror->springs, &mirror->hinges, &mirror->faces, &mirror->vertices,
-                     &mirror->glides, &mirror->applied_force, &mirror->tables);
+                     &mirror->pin_targets, &mirror->applied_force, &mirror->tables);
     ffx_sort_free(&mirror->springs_by_level);
     ffx_free(mirror->pins);
     ffx_free(mirror->staging);
-    ffx_free(mirror->marked.colliders);
+    ffx_free(mirror->marked_colliders);
     ffx_free(mirror);
 }
 
-/* Of the device's spring `s`. */
-static uint32_t slot_of(const ffx_gpu_cloth *mirror, size_t s)
-{
-    return mirror->cloth->springs.slot[mirror->springs_by_level.order[s]];
-}
-
+/* The host's copy of the warm start of the device's spring `s`. */
 static float *warm_start_of(const ffx_gpu_cloth *mirror, size_t s)
 {
-    const uint32_t slot = slot_of(mirror, s);
-    return &mirror->cloth->springs.batches[slot / FFX_GROUP].warm_start[slot % FFX_GROUP];
+    return ffx_spring_warm_start(&mirror->cloth->springs, mirror->springs_by_level.order[s]);
 }
 
 /* To the host */
 
-static ffx_status read_vertices(ffx_gpu_cloth *mirror)
+static ffx_status download_vertices(const ffx_gpu_cloth *mirror)
 {
-    if (mirror->home != FFX_CLOTH_AWAY) /* Another thread came first. */
-        return FFX_OK;
     ffx_cloth *cloth = mirror->cloth;
-    ffx_cloth_vector *const arrays[] = {cloth->position, cloth->velocity, cloth->residual};
+    ffx_vec4 *const arrays[] = {cloth->position, cloth->velocity, cloth->residual};
     const size_t bytes = state_offset(mirror, 1);
     for (size_t k = 0; k < FFX_STATE_WARM_START; k++)
         FFX_TRY(ffx_buffer_read(mirror->state, k * bytes, bytes, arrays[k]));
     memset(cloth->reaction, 0, bytes);
+    /* The device has not seen the targets that were set since the last step. */
     for (size_t k = 0; k < cloth->pin_count; k++)
         if (cloth->glides[mirror->pins[k]].fresh)
             ffx_cloth_update_pin_velocity(cloth, mirror->pins[k], 0);
-    mirror->home = FFX_CLOTH_SHOWN;
     return FFX_OK;
 }
 
-ffx_status ffx_gpu_cloth_fetch(ffx_gpu_cloth *mirror)
-{
-    if (mirror->home != FFX_CLOTH_AWAY)
-        return FFX_OK;
-    FFX_TRY(ffx_gpu_enter(mirror->gpu));
-    return ffx_gpu_leave(mirror->gpu, read_vertices(mirror));
-}
-
-static ffx_status read_state(ffx_gpu_cloth *mirror)
+static ffx_status download_warm_start(const ffx_gpu_cloth *mirror)
 {
     float *warm_start = mirror->staging;
-    FFX_TRY(read_vertices(mirror));
     FFX_TRY(ffx_buffer_read(mirror->state, state_offset(mirror, FFX_STATE_WARM_START),
                             mirror->layout.spring_count * sizeof *warm_start, warm_start));
     for (size_t s = 0; s < mirror->layout.spring_count; s++)
         *warm_start_of(mirror, s) = warm_start[s];
-    mirror->home = FFX_CLOTH_TAKEN;
     return FFX_OK;
 }
 
-ffx_status ffx_gpu_cloth_take(ffx_gpu_cloth *mirror)
+static ffx_status download(void *owner, unsigned parts)
 {
-    if (mirror->home == FFX_CLOTH_TAKEN)
-        return FFX_OK;
-    FFX_TRY(ffx_gpu_enter(mirror->gpu));
-    return ffx_gpu_leave(mirror->gpu, read_state(mirror));
+    const ffx_cloth *cloth = owner;
+    if (parts & FFX_CLOTH_VERTICES)
+        FFX_TRY(download_vertices(cloth->mirror));
+    return parts & FFX_CLOTH_WARM_START ? download_warm_start(cloth->mirror) : FFX_OK;
 }
 
-bool ffx_gpu_cloth_get_extremes(const ffx_gpu_cloth *mirror, ffx_cloth_stats *stats)
+void ffx_gpu_cloth_set_on_device(ffx_gpu_cloth *mirror)
 {
-    if (mirror->home == FFX_CLOTH_TAKEN)
-        return false;
-    stats->max_strain = mirror->max_strain;
-    stats->max_speed = mirror->max_speed;
-    return true;
+    ffx_residency_set_on_device(&mirror->cloth->residency, mirror->gpu, download,
+                                FFX_CLOTH_VERTICES | FFX_CLOTH_WARM_START);
 }
 
-ffx_status ffx_gpu_cloth_close_step(ffx_gpu_cloth *mirror)
+ffx_status ffx_gpu_cloth_read_summary(ffx_gpu_cloth *mirror)
 {
     ffx_cloth *cloth = mirror->cloth;
     for (size_t k = 0; cloth->pins_move && k < cloth->pin_count; k++) {
@@ -161,8 +134,8 @@ ffx_status ffx_gpu_cloth_close_step(ffx_gpu_cloth *mirror)
     FFX_TRY(ffx_buffer_read(mirror->status, 0, sizeof summary, &summary));
     for (size_t axis = 0; axis < 3; axis++)
         cloth->pin_impulse[axis] += ffx_exact_sum_total(&summary.pin_impulse[axis]);
-    mirror->max_strain = ffx_peak_value(summary.extremes[mirror->row][FFX_EXTREME_STRAIN]);
-    mirror->max_speed = ffx_peak_value(summary.extremes[mirror->row][FFX_EXTREME_SPEED]);
+    cloth->max_strain = ffx_peak_value(summary.extremes[mirror->row][FFX_EXTREME_STRAIN]);
+    cloth->max_speed = ffx_peak_value(summary.extremes[mirror->row][FFX_EXTREME_SPEED]);
     return FFX_OK;
 }
 
@@ -171,7 +144,7 @@ ffx_status ffx_gpu_cloth_close_step(ffx_gpu_cloth *mirror)
 static void write_state(ffx_gpu_cloth *mirror)
 {
     ffx_cloth *cloth = mirror->cloth;
-    const ffx_cloth_vector *const arrays[] = {cloth->position, cloth->velocity, cloth->residual};
+    const ffx_vec4 *const arrays[] = {cloth->position, cloth->velocity, cloth->residual};
     const size_t bytes = state_offset(mirror, 1);
     for (size_t k = 0; k < FFX_STATE_WARM_START; k++)
         ffx_buffer_write(mirror->state, k * bytes, bytes, arrays[k]);
@@ -190,18 +163,18 @@ static void write_springs(ffx_gpu_cloth *mirror)
     uint32_t tile = 0;
     for (size_t s = 0; s < springs->count; s++) {
         const ffx_spring *spring = &springs->list[mirror->springs_by_level.order[s]];
-        const uint32_t group = slot_of(mirror, s) / FFX_GROUP,
-                       lane = slot_of(mirror, s) % FFX_GROUP;
-        while (group < springs->tiles[tile].begin)
+        const uint32_t slot = springs->slot[mirror->springs_by_level.order[s]];
+        const uint32_t batch = slot / FFX_GROUP, lane = slot % FFX_GROUP;
+        while (batch < springs->tiles[tile].begin)
             tile--;
-        while (group >= springs->tiles[tile].end)
+        while (batch >= springs->tiles[tile].end)
             tile++;
         list[s] = (ffx_gpu_spring){spring->a,
                                    spring->b,
                                    tile,
                                    spring->rest_length,
-                                   springs->batches[group].stiffness[lane],
-                                   springs->batches[group].damping[lane]};
+                                   springs->batches[batch].stiffness[lane],
+                                   springs->batches[batch].damping[lane]};
     }
     ffx_buffer_write(mirror->springs, 0, springs->count * sizeof *list, list);
 }
@@ -222,21 +195,21 @@ static void write_vertices(ffx_gpu_cloth *mirror)
 static void write_pin_targets(ffx_gpu_cloth *mirror)
 {
     const ffx_cloth *cloth = mirror->cloth;
-    ffx_gpu_pin_target *glides = mirror->staging;
+    ffx_gpu_pin_target *targets = mirror->staging;
     for (size_t k = 0; k < cloth->pin_count; k++) {
         const ffx_pin_target *pin = &cloth->glides[mirror->pins[k]];
-        glides[k] = (ffx_gpu_pin_target){pin->target, ffx_split_time_of(pin->time_left)};
+        targets[k] = (ffx_gpu_pin_target){pin->target, ffx_split_time_of(pin->time_left)};
     }
-    ffx_buffer_write(mirror->glides, 0, cloth->pin_count * sizeof *glides, glides);
+    ffx_buffer_write(mirror->pin_targets, 0, cloth->pin_count * sizeof *targets, targets);
 }
 
-ffx_status ffx_gpu_cloth_update(ffx_gpu_cloth *mirror)
+ffx_status ffx_gpu_cloth_upload(ffx_gpu_cloth *mirror)
 {
     ffx_cloth *cloth = mirror->cloth;
     if (cloth->colliders.count > 0)
         FFX_TRY(
-            FFX_RESERVE(cloth->handle.context, mirror->marked.colliders, cloth->colliders.count));
-    if (mirror->home == FFX_CLOTH_TAKEN)
+            FFX_RESERVE(cloth->handle.context, mirror->marked_colliders, cloth->colliders.count));
+    if (!cloth->residency.valid_on_device)
         write_state(mirror);
     if (cloth->changes.material)
         write_springs(mirror);

@@ -1,63 +1,75 @@
-/* A cloth's mirror on the device. Between steps its state lies in buffers of its own. A step copies
- * that into the arrays of a group, and each mark copies it back. */
+/* A cloth's mirror on the device. Between steps its state lies in a buffer of its own. A step
+ * copies that into the arrays of a group, and each mark copies it back. */
 #ifndef FFX_CLOTH_CLOTH_DEVICE_H
 #define FFX_CLOTH_CLOTH_DEVICE_H
 
-#include "cloth/group_device.h"
 #include "cloth/dynamics/records.h"
-
-typedef enum ffx_cloth_home {
-    FFX_CLOTH_TAKEN, /* The device's state is stale. */
-    FFX_CLOTH_AWAY,  /* The host's is. */
-    FFX_CLOTH_SHOWN, /* Only the host's warm start is. */
-} ffx_cloth_home;
-
-/* What the host knows of a cloth at a mark. */
-typedef struct ffx_cloth_mark {
-    double advanced, arrived_until;
-    uint32_t substeps;
-    float last_substep;
-    ffx_collider *colliders;
-} ffx_cloth_mark;
+#include "cloth/group_device.h"
 
 typedef struct ffx_gpu_cloth {
     ffx_cloth *cloth;
     ffx_gpu *gpu;
     uint64_t serial; /* No other mirror of the context ever has it. */
-    _Atomic ffx_cloth_home home;
-    float max_strain, max_speed;
 
     ffx_cloth_layout layout;
-    uint32_t unowned_count; /* Of the vertices that no band owns. */
-    uint32_t group_size;
+    uint32_t unowned_count; /* Vertices that no tile of the last phase touches. */
+    uint32_t group_size;    /* Threads of a work-group that solves springs. */
+    /* cloth/dynamics/cloth_kernels.h says what these hold. */
     ffx_buffer state, work, warm_start, status;
-    ffx_buffer springs, hinges, faces, vertices, glides, applied_force, tables;
+    ffx_buffer springs, hinges, faces, vertices, pin_targets, applied_force, tables;
 
-    ffx_sort springs_by_level; /* The host's springs by level. */
-    uint32_t *pins;
-    void *staging; /* Holds any one upload. */
+    ffx_sort springs_by_level; /* Gives the host's index of each of the device's springs. */
+    uint32_t *pins;            /* The pinned vertices. */
+    void *staging;             /* Large enough for any one upload. */
 
-    uint32_t row;         /* Of the extremes at the last mark. */
-    uint32_t last_substep_number; /* That of the last substep that was launched. */
-    float substep;        /* Its seconds. */
-    double arrived_until;  /* Up to this many seconds into the step. */
-    ffx_cloth_mark marked;
+    uint32_t row;                 /* Of the summary's extremes at the last mark. */
+    uint32_t last_substep_number; /* Counts the substeps that were ever launched. */
+    float substep;                /* The last one's seconds. */
+    /* Pins that are due by this many seconds into the step have arrived: now, and at the mark. */
+    double arrived_until, marked_arrived_until;
+    ffx_collider *marked_colliders;
 } ffx_gpu_cloth;
 
-/* cloth_tables.c. Uploads what never changes, with all springs in one band if `whole`. */
+/* cloth_device.c */
+
+/* Makes cloth->mirror, which must be freed after a failure too. */
+ffx_status ffx_gpu_cloth_create(ffx_cloth *cloth);
+void ffx_gpu_cloth_free(ffx_gpu_cloth *mirror);
+/* Uploads what has changed on the host, before a step. */
+ffx_status ffx_gpu_cloth_upload(ffx_gpu_cloth *mirror);
+/* Records that only the device holds the cloth's state. */
+void ffx_gpu_cloth_set_on_device(ffx_gpu_cloth *mirror);
+/* Reads the step's stats, after its last mark. */
+ffx_status ffx_gpu_cloth_read_summary(ffx_gpu_cloth *mirror);
+
+/* dynamics/tables_device.c */
+
+/* Uploads what never changes. If `whole`, one work-group is to solve all springs. */
 ffx_status ffx_gpu_cloth_lay_out(ffx_gpu_cloth *mirror, bool whole);
 
-/* cloth.c. Uploads what has changed, after ffx_cloth_open_step. */
-ffx_status ffx_gpu_cloth_update(ffx_gpu_cloth *mirror);
-/* Reads the step's summary, after its last mark. */
-ffx_status ffx_gpu_cloth_close_step(ffx_gpu_cloth *mirror);
+/* dynamics/run_device.c: the passes of cloth/group.h for one member. */
 
-/* cloth_run.c, for one member of the group. Entering copies the cloth in and marks. */
-void ffx_gpu_cloth_enter(ffx_gpu_cloths *cloths, uint32_t member);
+void ffx_gpu_cloth_begin_step(ffx_gpu_cloths *cloths, uint32_t member);
 void ffx_gpu_cloth_mark(ffx_gpu_cloths *cloths, uint32_t member, bool finds_strain);
 void ffx_gpu_cloth_rewind(ffx_gpu_cloths *cloths, uint32_t member);
-void ffx_gpu_cloth_run(ffx_gpu_cloths *cloths, uint32_t member, double duration,
-                       const ffx_buffer *force);
+void ffx_gpu_cloth_integrate(ffx_gpu_cloths *cloths, uint32_t member, ffx_substep_plan substeps,
+                             const ffx_buffer *force);
+
+/* save_device.c */
+
+/* What a device keeps of a cloth between steps, as a checkpoint orders it. */
+typedef struct ffx_cloth_state {
+    ffx_vec4 *vectors; /* All positions, then the velocities, then the residuals. */
+    float *warm_start; /* In the order of the springs' list. */
+} ffx_cloth_state;
+
+/* Downloads the state, and leaves the cloth's own arrays alone. */
+ffx_status ffx_gpu_cloth_read_state(const ffx_gpu_cloth *mirror, const ffx_cloth_state *state);
+/* Uploads a state to a new buffer, which must be freed after a failure too. */
+ffx_status ffx_gpu_cloth_stage_state(const ffx_gpu_cloth *mirror, const ffx_cloth_state *state,
+                                     ffx_buffer *staged);
+/* Swaps that buffer in as the cloth's state. The host's pins must be up to date. */
+void ffx_gpu_cloth_adopt_state(ffx_gpu_cloth *mirror, ffx_buffer *staged);
 
 static inline ffx_split_time ffx_split_time_of(double seconds)
 {

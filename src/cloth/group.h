@@ -1,95 +1,111 @@
-/* Cloths that advance together, in contact with shapes, themselves and each other. One step is
+/* Cloths that advance together, in contact with colliders, themselves and each other.
  *
- *     ffx_cloth_group_clear(group), and ffx_cloth_group_add for each cloth
- *     ffx_cloth_group_begin_step(group, dt);
- *     any number of ffx_cloth_group_advance
- *     ffx_cloth_group_end_step(group);      after a failure too
+ * Time is cut four ways. The caller's step consists of intervals, such as the liquid's substeps,
+ * each of which is either completed or undone. An interval consists of runs of at most 2 ms, after
+ * each of which collisions are resolved. A run consists of the springs' substeps.
  *
- * between each cloth's own ffx_cloth_begin_step and ffx_cloth_end_step. Nothing but memory is kept
- * from one step for the next. */
+ * After ffx_cloth_group_clear, and ffx_cloth_group_add for each cloth, a step is either
+ * ffx_cloth_group_step or
+ *
+ *     ffx_cloth_group_begin_step, or _begin_on_device; if it succeeds, the last line must follow
+ *     for each interval:
+ *         ffx_cloth_group_mark
+ *         any number of ffx_cloth_group_advance and ffx_cloth_push
+ *         ffx_cloth_group_check
+ *         after a failure, or to redo the interval: ffx_cloth_group_rewind
+ *     ffx_cloth_group_end_step
+ *
+ * A group keeps nothing but memory from one step to the next. */
 #ifndef FFX_CLOTH_GROUP_H
 #define FFX_CLOTH_GROUP_H
 
-#include "cloth/self_collision/search.h"
-#include "cloth/collision/obstacles.h"
-#include "cloth/self_collision/zones.h"
+#include "cloth/collision/collide.h"
 #include "core/substeps.h"
 
-/* Seconds: the longest run after one without contact, with contact, and with a deep one. */
-#define FFX_FREE_RUN 0.002
+/* The longest run, in seconds: after one without contact, with contact, and with a deep contact. */
+#define FFX_FREE_RUN FFX_CLOTH_LONGEST_RUN
 #define FFX_CONTACT_RUN 0.001
 #define FFX_DEEP_CONTACT_RUN 0.0005
 
-/* What the cloths meet besides their own colliders. */
-typedef struct ffx_surroundings {
-    ffx_box room;
-    ffx_colliders *colliders; /* May be NULL. */
-    double elapsed;           /* Seconds of their legs that have passed. */
-} ffx_surroundings;
-
-/* What a failure must put back, of a vertex and of a cloth. */
-typedef struct ffx_vertex_mark {
-    ffx_vec3 position, velocity;
-    double time_left; /* Of a pin's glide. */
-} ffx_vertex_mark;
-
-typedef struct ffx_member_mark {
-    double advanced;
-    uint32_t substeps;
-    bool pins_move;
-} ffx_member_mark;
-
 /* Zeroed, it is empty. */
 typedef struct ffx_cloth_group {
-    ffx_cloth_run run;
-    ffx_self_collision self_collision;
-    ffx_zone *zones;
-    ffx_plane_cache *plane_caches; /* For each cloth in turn, its own colliders and then the others. */
-    size_t plane_cache_count;
-    uint64_t run_number; /* A rewind skips one, which voids the obstacles' probes. */
-    double time;         /* Seconds into the step. */
-    double longest_run;  /* Seconds, for the next one. */
-    ffx_substeps progress;
-    ffx_vertex_mark *vertex_marks;
-    ffx_member_mark *member_marks;
-    double marked_time;
-    struct ffx_gpu_cloths *device; /* NULL until it runs on one. */
+    const struct ffx_cloth_passes *passes; /* The CPU's or the device's, for this step. */
+    ffx_cloth_run run;                     /* It lists the members. */
+    double time, marked_time;              /* Seconds into the step: now, and at the last mark. */
+    double longest_run;                    /* Seconds, for the next run. */
+    ffx_substeps progress;                 /* The intervals of ffx_cloth_group_step. */
+
+    ffx_cloth_collisions collisions;      /* For the CPU's passes. */
+    struct ffx_vertex_mark *vertex_marks; /* For the CPU's passes. */
+    struct ffx_gpu_cloths *device;        /* For the device's passes; NULL until they run. */
 } ffx_cloth_group;
 
 void ffx_cloth_group_clear(ffx_cloth_group *group, ffx_context *context);
 ffx_status ffx_cloth_group_add(ffx_cloth_group *group, ffx_cloth *cloth);
-/* Writes the members' vertices at rest, with the cloths side by side. A tree that is shaped on
- * these has no history, and its neighbours stay neighbours. */
-void ffx_cloth_group_spread_out(const ffx_cloth_group *group, ffx_cloth_vector *positions);
-/* Both for the cloth's own group. */
-ffx_status ffx_cloth_group_single_out(ffx_cloth *cloth);
-/* It takes the cloths from their device, if they have one. */
-ffx_status ffx_cloth_group_begin_step(ffx_cloth_group *group, double dt);
-/* All three for the cloth's own group. With a `dt` of 0 it only sets memory aside. */
-ffx_status ffx_cloth_group_begin_alone(ffx_cloth *cloth, double dt);
-
-/* `force` is NULL, or has newtons for the vertices of all cloths in turn. `around` may be NULL. */
-ffx_status ffx_cloth_group_advance(ffx_cloth_group *group, double dt, const ffx_vec3 *force,
-                                   const ffx_surroundings *around);
-/* Advances through the whole step without force or surroundings, and reports progress. */
-ffx_status ffx_cloth_group_advance_alone(ffx_cloth_group *group, double dt);
-
-/* A failed advance may stop anywhere. These return the cloths to where the substep began. */
-void ffx_cloth_group_mark(ffx_cloth_group *group);
-void ffx_cloth_group_return_to_mark(ffx_cloth_group *group);
-
-/* The schedule, which the device follows too. */
-ffx_status ffx_cloth_group_open_step(ffx_cloth_group *group, double dt);
-/* Moves the cloths' own colliders on by `dt` seconds. */
-void ffx_cloth_group_place_colliders(ffx_cloth_group *group, double dt);
-/* The run that follows `done` of `dt` seconds. */
-ffx_interval ffx_cloth_group_next_run(const ffx_cloth_group *group, double done, double dt);
-/* Sets `longest_run` from whether there was contact, and from ffx_contacts_deepest. */
-void ffx_cloth_group_choose_run_length(ffx_cloth_group *group, bool touching, float deepest);
-/* Tells it that the cloths were put back to where they were `time` seconds into the step. */
-void ffx_cloth_group_rewind(ffx_cloth_group *group, double time);
-
-void ffx_cloth_group_end_step(ffx_cloth_group *group);
+/* Allocates what a step on the context's processor needs, unless the cloths crumple. */
+ffx_status ffx_cloth_group_reserve(ffx_cloth_group *group);
 void ffx_cloth_group_free(ffx_cloth_group *group);
+
+/* Writes the members' vertices at rest, with the cloths side by side. A tree that is built on these
+ * does not depend on the simulation's past, and keeps neighbours together. */
+void ffx_cloth_group_spread_out(const ffx_cloth_group *group, ffx_vec4 *positions);
+
+/* Takes a whole step without outside forces or surroundings, on the context's device if it has one,
+ * and reports progress. After a failure the cloths are at the end of the last whole interval. */
+ffx_status ffx_cloth_group_step(ffx_cloth_group *group, double dt);
+
+/* Begins a step of `dt` seconds on the CPU, even in a context with a device, and marks. */
+ffx_status ffx_cloth_group_begin_step(ffx_cloth_group *group, double dt);
+/* Begins it on the context's device, which stays entered until ffx_cloth_group_end_step. */
+ffx_status ffx_cloth_group_begin_on_device(ffx_cloth_group *group, double dt);
+
+/* Remembers the state that ffx_cloth_group_rewind returns to. */
+void ffx_cloth_group_mark(ffx_cloth_group *group);
+void ffx_cloth_group_rewind(ffx_cloth_group *group);
+
+/* Advances by `dt` seconds. `force` has newtons for the vertices of all cloths in turn: an array of
+ * ffx_vec3 on the CPU, or an ffx_buffer of ffx_vec4 on the device. It and `around` may be NULL. A
+ * failure may stop anywhere. */
+ffx_status ffx_cloth_group_advance(ffx_cloth_group *group, double dt, const void *force,
+                                   const ffx_surroundings *around);
+
+/* The device advances without waiting for results, so its failures since the mark come from here.
+ * It sets `*redo` if a buffer was too small, and has now grown. */
+ffx_status ffx_cloth_group_check(ffx_cloth_group *group, bool *redo);
+
+ffx_status ffx_cloth_group_end_step(ffx_cloth_group *group);
+
+/* What a processor implements. group.c says in which order they run. */
+typedef struct ffx_cloth_passes {
+    ffx_status (*reserve)(ffx_cloth_group *group);
+    /* Reserves, brings the members' state to this processor, and stops pins that have arrived. */
+    ffx_status (*begin_step)(ffx_cloth_group *group);
+    /* These two save and restore the vertices. */
+    void (*mark)(ffx_cloth_group *group);
+    void (*rewind)(ffx_cloth_group *group);
+    /* Takes one member through a run's substeps, without collisions. */
+    ffx_status (*integrate)(ffx_cloth_group *group, uint32_t member, ffx_substep_plan plan,
+                            const void *force);
+    /* Corrects that run for all members. `time` counts from the start of the call to advance. */
+    ffx_status (*collide)(ffx_cloth_group *group, ffx_interval time,
+                          const ffx_surroundings *around);
+    /* NULL if the two above report their own failures. `integrate` then undoes a failed run. */
+    ffx_status (*check)(ffx_cloth_group *group, bool *redo);
+    /* Completes the members' stats and the impulse on their pins. */
+    ffx_status (*end_step)(ffx_cloth_group *group);
+} ffx_cloth_passes;
+
+extern const ffx_cloth_passes ffx_cloth_cpu_passes, ffx_cloth_device_passes;
+
+/* For the passes: sets `longest_run` from whether there was contact, and from the greatest depth in
+ * metres from which a vertex was pushed out of a wall or collider. */
+void ffx_cloth_group_choose_run_length(ffx_cloth_group *group, bool in_contact, float deepest);
+
+/* OLD: until coupling/ has switched. */
+#define ffx_cloth_group_return_to_mark ffx_cloth_group_rewind
+#define ffx_cloth_begin_step(cloth) (void)(cloth)
+#define ffx_cloth_end_step(cloth) (void)(cloth)
+ffx_status ffx_cloth_group_advance_alone(ffx_cloth_group *group, double dt);
+typedef ffx_vec4 ffx_cloth_vector;
 
 #endif

@@ -1,8 +1,8 @@
+/* The device's passes of cloth/group.h. */
 #include "cloth/group_device.h"
 
 #include "cloth/cloth_device.h"
 #include "cloth/collision/contact_device.h"
-#include "cloth/device.h"
 #include "cloth/dynamics/run.h"
 #include "core/memory.h"
 
@@ -71,7 +71,7 @@ static ffx_status learn_members(ffx_gpu_cloths *cloths)
     return FFX_OK;
 }
 
-ffx_status ffx_gpu_cloths_reserve(ffx_cloth_group *group)
+static ffx_status reserve_buffers(ffx_cloth_group *group)
 {
     FFX_TRY(FFX_RESERVE(group->run.context, group->device, 1));
     ffx_gpu_cloths *cloths = group->device;
@@ -82,10 +82,15 @@ ffx_status ffx_gpu_cloths_reserve(ffx_cloth_group *group)
     return ffx_gpu_contact_begin_step(cloths);
 }
 
+static ffx_status reserve(ffx_cloth_group *group)
+{
+    ffx_gpu *gpu = group->run.context->gpu;
+    FFX_TRY(ffx_gpu_enter(gpu));
+    return ffx_gpu_leave(gpu, reserve_buffers(group));
+}
+
 void ffx_gpu_cloths_free(ffx_gpu_cloths *cloths)
 {
-    if (!cloths)
-        return;
     FFX_FREE_BUFFERS(&cloths->position, &cloths->velocity, &cloths->reaction, &cloths->start,
                      &cloths->marked_position, &cloths->triangles, &cloths->report);
     ffx_gpu_contact_free(cloths->contact);
@@ -93,109 +98,112 @@ void ffx_gpu_cloths_free(ffx_gpu_cloths *cloths)
     ffx_free(cloths);
 }
 
-/* Steps */
+/* Passes. Each charges its kernels to the cloths' stages, and then resumes the caller's stage. */
 
-/* The times that the device adds up belong to the cloths, and the caller's stage goes on after. */
-static void mark_members(ffx_gpu_cloths *cloths, bool finds_strain)
+static ffx_status upload_members(ffx_cloth_group *group)
 {
-    double *charged = ffx_gpu_charge(cloths->gpu, NULL);
-    for (uint32_t m = 0; m < member_count(cloths); m++)
-        ffx_gpu_cloth_mark(cloths, m, finds_strain);
-    ffx_gpu_charge(cloths->gpu, charged);
-    cloths->marked_time = cloths->group->time;
-}
-
-ffx_status ffx_gpu_cloths_begin_step(ffx_cloth_group *group, double dt)
-{
+    FFX_TRY(reserve_buffers(group));
     for (size_t m = 0; m < group->run.member_count; m++)
-        ffx_cloth_open_step(group->run.members[m].cloth);
-    FFX_TRY(ffx_gpu_cloths_reserve(group));
-    ffx_gpu_cloths *cloths = group->device;
-    for (size_t m = 0; m < member_count(cloths); m++)
-        FFX_TRY(ffx_gpu_cloth_update(cloth_of(cloths, m)->mirror));
-    const ffx_status status = ffx_cloth_group_open_step(group, dt);
-    if (status != FFX_OK) {
-        ffx_cloth_group_end_step(group);
-        return status;
-    }
-    double *charged = ffx_gpu_charge(cloths->gpu, NULL);
-    for (uint32_t m = 0; m < member_count(cloths); m++)
-        ffx_gpu_cloth_enter(cloths, m);
-    ffx_gpu_charge(cloths->gpu, charged);
-    cloths->marked_time = cloths->contact_seconds = 0;
+        FFX_TRY(ffx_gpu_cloth_upload(group->run.members[m].cloth->mirror));
     return FFX_OK;
 }
 
-void ffx_gpu_cloths_mark(ffx_gpu_cloths *cloths)
+static ffx_status begin_step(ffx_cloth_group *group)
 {
-    mark_members(cloths, false);
+    ffx_gpu *gpu = group->run.context->gpu;
+    FFX_TRY(ffx_gpu_enter(gpu));
+    const ffx_status status = upload_members(group);
+    if (status != FFX_OK)
+        return ffx_gpu_leave(gpu, status);
+    double *callers_stage = ffx_gpu_charge(gpu, NULL);
+    for (uint32_t m = 0; m < group->run.member_count; m++)
+        ffx_gpu_cloth_begin_step(group->device, m);
+    ffx_gpu_charge(gpu, callers_stage);
+    group->device->contact_seconds = 0;
+    return FFX_OK;
 }
 
-void ffx_gpu_cloths_rewind(ffx_gpu_cloths *cloths)
+static void mark_members(ffx_gpu_cloths *cloths, bool finds_strain)
 {
-    double *charged = ffx_gpu_charge(cloths->gpu, NULL);
+    double *callers_stage = ffx_gpu_charge(cloths->gpu, NULL);
+    for (uint32_t m = 0; m < member_count(cloths); m++)
+        ffx_gpu_cloth_mark(cloths, m, finds_strain);
+    ffx_gpu_charge(cloths->gpu, callers_stage);
+    cloths->marked_time = cloths->group->time; /* OLD */
+}
+
+static void mark(ffx_cloth_group *group)
+{
+    mark_members(group->device, false);
+}
+
+static void rewind_to_mark(ffx_cloth_group *group)
+{
+    ffx_gpu_cloths *cloths = group->device;
+    double *callers_stage = ffx_gpu_charge(cloths->gpu, NULL);
     for (uint32_t m = 0; m < member_count(cloths); m++)
         ffx_gpu_cloth_rewind(cloths, m);
-    ffx_gpu_charge(cloths->gpu, charged);
+    ffx_gpu_charge(cloths->gpu, callers_stage);
     ffx_gpu_contact_rewind(cloths);
-    ffx_cloth_group_rewind(cloths->group, cloths->marked_time);
 }
 
-static ffx_status make_run(ffx_gpu_cloths *cloths, ffx_interval time, const ffx_buffer *force,
-                           const ffx_surroundings *around)
+static ffx_status integrate(ffx_cloth_group *group, uint32_t member, ffx_substep_plan plan,
+                            const void *force)
 {
-    for (uint32_t m = 0; m < member_count(cloths); m++) {
-        FFX_TRY(ffx_cloth_check_substep_count(cloth_of(cloths, m), time.end - time.begin));
-        ffx_gpu_cloth_run(cloths, m, time.end - time.begin, force);
-    }
-    ffx_gpu_charge(cloths->gpu, &cloths->contact_seconds);
-    return ffx_gpu_contact_correct(cloths, time, around);
+    ffx_gpu_cloths *cloths = group->device;
+    double *callers_stage = ffx_gpu_charge(cloths->gpu, NULL);
+    ffx_gpu_cloth_integrate(cloths, member, plan, force);
+    ffx_gpu_charge(cloths->gpu, callers_stage);
+    return FFX_OK;
 }
 
-ffx_status ffx_gpu_cloths_advance(ffx_gpu_cloths *cloths, double dt, const ffx_buffer *force,
-                                  const ffx_surroundings *around)
+static ffx_status collide(ffx_cloth_group *group, ffx_interval time, const ffx_surroundings *around)
 {
-    if (!(dt > 0))
-        return FFX_OK;
-    ffx_cloth_group_place_colliders(cloths->group, dt);
-    double *charged = ffx_gpu_charge(cloths->gpu, NULL);
-    ffx_status status = FFX_OK;
-    for (ffx_interval time = {0}; time.end < dt && status == FFX_OK;) {
-        time = ffx_cloth_group_next_run(cloths->group, time.end, dt);
-        status = make_run(cloths, time, force, around);
-    }
-    ffx_gpu_charge(cloths->gpu, charged);
-    cloths->group->time += dt;
+    ffx_gpu_cloths *cloths = group->device;
+    double *callers_stage = ffx_gpu_charge(cloths->gpu, &cloths->contact_seconds);
+    const ffx_status status = ffx_gpu_contact_correct(cloths, time, around);
+    ffx_gpu_charge(cloths->gpu, callers_stage);
     return status;
 }
 
-ffx_status ffx_gpu_cloths_check(ffx_gpu_cloths *cloths, bool *redo)
+static ffx_status check(ffx_cloth_group *group, bool *redo)
 {
-    *redo = false;
+    ffx_gpu_cloths *cloths = group->device;
     if (member_count(cloths) == 0)
         return FFX_OK;
     ffx_cloth_report report;
     FFX_TRY(ffx_buffer_read(cloths->report, 0, sizeof report, &report));
     if (report.broken)
-        return ffx_cloth_fail_unstable(cloths->marked_time,
-                                    cloth_of(cloths, report.broken - 1)->mirror->substep);
+        return ffx_cloth_fail_unstable(group->marked_time,
+                                       cloth_of(cloths, report.broken - 1)->mirror->substep);
     return ffx_gpu_contact_check(cloths, &report.contact, redo);
 }
 
-ffx_status ffx_gpu_cloths_end_step(ffx_gpu_cloths *cloths)
+static ffx_status end_step(ffx_cloth_group *group)
 {
+    ffx_gpu_cloths *cloths = group->device;
     mark_members(cloths, true);
-    ffx_cloth_group_end_step(cloths->group);
     ffx_status status = FFX_OK;
     for (size_t m = 0; m < member_count(cloths); m++) {
         ffx_cloth *cloth = cloth_of(cloths, m);
-        const ffx_status closed = ffx_gpu_cloth_close_step(cloth->mirror);
-        status = status != FFX_OK ? status : closed;
+        const ffx_status read = ffx_gpu_cloth_read_summary(cloth->mirror);
+        status = status != FFX_OK ? status : read;
         cloth->stages.seconds[FFX_CLOTH_STAGE_CONTACT] =
             cloths->contact_seconds / member_count(cloths);
     }
-    return status;
+    return ffx_gpu_leave(cloths->gpu, status);
 }
+
+const ffx_cloth_passes ffx_cloth_device_passes = {
+    .reserve = reserve,
+    .begin_step = begin_step,
+    .mark = mark,
+    .rewind = rewind_to_mark,
+    .integrate = integrate,
+    .collide = collide,
+    .check = check,
+    .end_step = end_step,
+};
 
 double ffx_gpu_cloths_seconds(const ffx_gpu_cloths *cloths)
 {
@@ -204,48 +212,4 @@ double ffx_gpu_cloths_seconds(const ffx_gpu_cloths *cloths)
         for (int stage = 0; stage <= FFX_CLOTH_STAGE_CONTACT; stage++)
             seconds += cloth_of(cloths, m)->stages.seconds[stage];
     return seconds;
-}
-
-/* Alone */
-
-static ffx_status take_stretch(ffx_gpu_cloths *cloths, double length)
-{
-    ffx_status status = FFX_OK;
-    for (bool redo = true; redo && status == FFX_OK;) {
-        status = ffx_gpu_cloths_advance(cloths, length, NULL, NULL);
-        if (status == FFX_OK)
-            status = ffx_gpu_cloths_check(cloths, &redo);
-        if (status != FFX_OK || redo)
-            ffx_gpu_cloths_rewind(cloths);
-    }
-    return status;
-}
-
-static ffx_status advance_alone(ffx_gpu_cloths *cloths, double dt)
-{
-    ffx_substeps *time = &cloths->group->progress;
-    for (; time->done < dt; ffx_substeps_complete(time)) {
-        if (time->count > 0)
-            ffx_gpu_cloths_mark(cloths);
-        FFX_TRY(ffx_substeps_next(cloths->group->run.context, time, FFX_FREE_RUN, 0));
-        FFX_TRY(take_stretch(cloths, time->length));
-    }
-    for (size_t m = 0; m < member_count(cloths); m++)
-        cloth_of(cloths, m)->advanced = dt; /* Without the rounding of a sum. */
-    return FFX_OK;
-}
-
-static ffx_status step_alone(ffx_cloth_group *group, double dt)
-{
-    FFX_TRY(ffx_gpu_cloths_begin_step(group, dt));
-    const ffx_status status = advance_alone(group->device, dt);
-    const ffx_status ended = ffx_gpu_cloths_end_step(group->device);
-    return status != FFX_OK ? status : ended;
-}
-
-ffx_status ffx_gpu_cloths_step(ffx_cloth_group *group, double dt)
-{
-    ffx_gpu *gpu = group->run.context->gpu;
-    FFX_TRY(ffx_gpu_enter(gpu));
-    return ffx_gpu_leave(gpu, step_alone(group, dt));
 }

@@ -210,7 +210,7 @@ ffx_status ffx_cloth_samples_update(ffx_cloth_samples *samples, const ffx_cloth 
 
 typedef struct blend_job {
     const ffx_sample_point *points;
-    const ffx_cloth_vector *on_vertices;
+    const ffx_vec4 *on_vertices;
     float *const *columns;
 } blend_job;
 
@@ -228,7 +228,7 @@ static void blend_samples(const void *opaque, ffx_range samples)
 }
 
 void ffx_cloth_samples_blend(const ffx_cloth_samples *samples, const ffx_cloth *cloth,
-                             const ffx_cloth_vector *on_vertices, float *const columns[3])
+                             const ffx_vec4 *on_vertices, float *const columns[3])
 {
     ffx_parallel_for(cloth->handle.context, 0, samples->count, samples->count / 2, blend_samples,
                      &(blend_job){samples->points, on_vertices, columns});
@@ -276,11 +276,12 @@ void ffx_cloth_samples_free(ffx_cloth_samples *samples)
 static ffx_status sample_into(ffx_particles *set, ffx_cloth_samples *samples,
                               const ffx_cloth *cloth)
 {
-    FFX_TRY(ffx_cloth_fetch(cloth));
+    ffx_cloth_view view;
+    FFX_TRY(ffx_cloth_read_access(cloth, &view));
     FFX_TRY(ffx_cloth_samples_update(samples, cloth, set->config.spacing));
     FFX_TRY(ffx_particles_append(set, samples->count));
-    ffx_cloth_samples_blend(samples, cloth, cloth->position, set->position);
-    ffx_cloth_samples_blend(samples, cloth, cloth->velocity, set->velocity);
+    ffx_cloth_samples_blend(samples, cloth, view.position, set->position);
+    ffx_cloth_samples_blend(samples, cloth, view.velocity, set->velocity);
     return FFX_OK;
 }
 

@@ -39,7 +39,7 @@ ffx_status ffx_cloth_samples_check(uint64_t total, float spacing);
 
 /* Writes each sample's blend of the cloth's `position` or `velocity` into three columns. */
 void ffx_cloth_samples_blend(const ffx_cloth_samples *samples, const ffx_cloth *cloth,
-                             const ffx_cloth_vector *on_vertices, float *const columns[3]);
+                             const ffx_vec4 *on_vertices, float *const columns[3]);
 
 /* Gives each sample its share of the cloth's present area, in m^2. */
 void ffx_cloth_samples_weigh(const ffx_cloth_samples *samples, const ffx_cloth *cloth, float *area);

@@ -2,7 +2,7 @@
  *
  * A device steers a newly sent pin itself, and rounds otherwise than the host. So state that lives
  * on a device is saved as it is there, and goes back there. */
-#include "cloth/device.h"
+#include "cloth/cloth_device.h"
 #include "cloth/dynamics/run.h"
 
 #include "core/memory.h"
@@ -24,25 +24,19 @@ typedef struct __attribute__((packed)) saved_pin {
     double time_left;
 } saved_pin;
 
-static float *warm_start_of(const ffx_springs *springs, size_t spring)
-{
-    const uint32_t slot = springs->slot[spring];
-    return &springs->batches[slot / FFX_GROUP].warm_start[slot % FFX_GROUP];
-}
-
 static void pack_vectors(void *rows, const void *records, size_t first, size_t count)
 {
     for (size_t k = 0; k < count; k++)
-        ((ffx_vec3 *)rows)[k] = ((const ffx_cloth_vector *)records)[first + k].xyz;
+        ((ffx_vec3 *)rows)[k] = ((const ffx_vec4 *)records)[first + k].xyz;
 }
 
 static void pack_warm_start(void *rows, const void *springs, size_t first, size_t count)
 {
     for (size_t k = 0; k < count; k++)
-        ((float *)rows)[k] = *warm_start_of(springs, first + k);
+        ((float *)rows)[k] = *ffx_spring_warm_start(springs, first + k);
 }
 
-static void put_vectors(ffx_sink *sink, const ffx_cloth *cloth, const ffx_cloth_vector *records)
+static void put_vectors(ffx_sink *sink, const ffx_cloth *cloth, const ffx_vec4 *records)
 {
     ffx_put_rows(sink, pack_vectors, records, cloth->vertex_count, sizeof(ffx_vec3));
 }
@@ -74,7 +68,8 @@ static ffx_status put_device_state(ffx_sink *sink, const ffx_cloth *cloth)
     ffx_cloth_state state = {0};
     ffx_status status = allocate_state(cloth, &state);
     if (status == FFX_OK)
-        status = ffx_gpu_cloth_peek(cloth->mirror, &state);
+        status =
+            FFX_IF_DEVICE(cloth->mirror, ffx_gpu_cloth_read_state(cloth->mirror, &state), FFX_OK);
     if (status == FFX_OK) {
         for (size_t array = 0; array < 3; array++)
             put_vectors(sink, cloth, state.vectors + array * cloth->vertex_count);
@@ -102,8 +97,7 @@ static void put_pins(ffx_sink *sink, const ffx_cloth *cloth, bool on_device)
 static ffx_status save(const void *handle, ffx_sink *sink)
 {
     const ffx_cloth *cloth = handle;
-    ffx_cloth_stats extremes = {0};
-    const bool on_device = cloth->mirror && ffx_gpu_cloth_get_extremes(cloth->mirror, &extremes);
+    const bool on_device = cloth->residency.valid_on_device;
     ffx_put_mesh_mark(sink, cloth->vertex_count, cloth->fingerprint);
     ffx_put_u32(sink, cloth->springs.blocks_per_row > 0);
     ffx_put_u32(sink, (uint32_t)cloth->springs.count);
@@ -122,8 +116,8 @@ static ffx_status save(const void *handle, ffx_sink *sink)
     else
         put_host_state(sink, cloth, !on_device);
     if (on_device) {
-        ffx_put_f32(sink, extremes.max_strain);
-        ffx_put_f32(sink, extremes.max_speed);
+        ffx_put_f32(sink, cloth->max_strain);
+        ffx_put_f32(sink, cloth->max_speed);
     }
     if (cloth->has_applied_force)
         ffx_put(sink, cloth->applied_force, cloth->vertex_count * sizeof(ffx_vec3));
@@ -138,8 +132,8 @@ typedef struct draft {
     float last_substep;
     size_t pin_count;
     const uint8_t *pins, *vectors[3], *warm_start, *reactions, *forces;
-    ffx_cloth_stats extremes;
-    struct ffx_buffer *staged; /* The state, if it goes back to a device. */
+    float max_strain, max_speed;
+    ffx_buffer staged; /* The state, if it goes back to a device. */
 } draft;
 
 static saved_pin pin_at(const draft *next, size_t k)
@@ -154,7 +148,7 @@ static ffx_vec3 target_of(saved_pin pin)
     return v3(pin.target[0], pin.target[1], pin.target[2]);
 }
 
-static void unpack_vectors(ffx_cloth_vector *records, const uint8_t *bytes, size_t count)
+static void unpack_vectors(ffx_vec4 *records, const uint8_t *bytes, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         memcpy(&records[i].xyz, bytes + i * sizeof(ffx_vec3), sizeof(ffx_vec3));
@@ -202,7 +196,8 @@ static ffx_status stage_on_device(const ffx_cloth *cloth, draft *next)
         for (size_t k = 0; k < next->pin_count; k++)
             state.vectors[pin_at(next, k).vertex].w = 0;
         memcpy(state.warm_start, next->warm_start, cloth->springs.count * sizeof(float));
-        status = ffx_gpu_cloth_stage(cloth->mirror, &state, &next->staged);
+        status = FFX_IF_DEVICE(
+            cloth->mirror, ffx_gpu_cloth_stage_state(cloth->mirror, &state, &next->staged), FFX_OK);
     }
     free_state(&state);
     return status;
@@ -231,8 +226,8 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
     next->vectors[2] = ffx_get_floats(source, "the carried motion", floats, FFX_MAX_SAVED);
     next->warm_start = ffx_get(source, "the warm start", cloth->springs.count, sizeof(float));
     if (next->flags & ON_DEVICE) {
-        ffx_get_unchecked(source, "the stats", &next->extremes.max_strain, sizeof(float));
-        ffx_get_unchecked(source, "the stats", &next->extremes.max_speed, sizeof(float));
+        ffx_get_unchecked(source, "the stats", &next->max_strain, sizeof(float));
+        ffx_get_unchecked(source, "the stats", &next->max_speed, sizeof(float));
     } else {
         next->reactions = ffx_get(source, "the reactions", floats, sizeof(float));
     }
@@ -252,7 +247,7 @@ static void apply_pins(ffx_cloth *cloth, const draft *next)
             cloth->tethers.stale = cloth->changes.pins = true;
         cloth->pinned[i] = pinned;
         cloth->position[i].w = ffx_cloth_inverse_mass(cloth, i);
-        if (pin.fresh && !next->staged)
+        if (pin.fresh && !next->staged.memory)
             ffx_cloth_update_pin_velocity(cloth, i, 0);
     }
     cloth->pin_count = next->pin_count;
@@ -274,7 +269,8 @@ static void apply(void *handle, void *opaque)
     unpack_vectors(cloth->velocity, next->vectors[1], count);
     unpack_vectors(cloth->residual, next->vectors[2], count);
     for (size_t s = 0; s < cloth->springs.count; s++)
-        memcpy(warm_start_of(&cloth->springs, s), next->warm_start + s * sizeof(float), sizeof(float));
+        memcpy(ffx_spring_warm_start(&cloth->springs, s), next->warm_start + s * sizeof(float),
+               sizeof(float));
     if (next->reactions)
         unpack_vectors(cloth->reaction, next->reactions, count);
     else
@@ -286,15 +282,18 @@ static void apply(void *handle, void *opaque)
     cloth->has_applied_force = next->forces != NULL;
     cloth->changes.forces = true;
     apply_pins(cloth, next);
-    if (cloth->mirror)
-        ffx_gpu_cloth_adopt(cloth->mirror, next->staged, &next->extremes);
+    cloth->max_strain = next->max_strain;
+    cloth->max_speed = next->max_speed;
+    ffx_residency_discard_device(&cloth->residency);
+    FFX_IF_DEVICE(next->staged.memory, ffx_gpu_cloth_adopt_state(cloth->mirror, &next->staged),
+                  (void)0);
 }
 
 static void discard(void *opaque)
 {
     draft *next = opaque;
     ffx_colliders_discard(&next->colliders);
-    ffx_gpu_cloth_unstage(next->staged);
+    FFX_IF_DEVICE(next->staged.memory, ffx_buffer_free(&next->staged), (void)0);
 }
 
 static void release(void *handle)

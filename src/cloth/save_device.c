@@ -1,7 +1,6 @@
 /* Moves a cloth's state between the device and a checkpoint, past the host's copy. */
 #include "cloth/cloth_device.h"
 
-#include "cloth/device.h"
 #include "core/memory.h"
 
 static size_t vector_bytes(const ffx_gpu_cloth *mirror)
@@ -9,7 +8,7 @@ static size_t vector_bytes(const ffx_gpu_cloth *mirror)
     return FFX_STATE_WARM_START * mirror->cloth->vertex_count * sizeof(ffx_vec4);
 }
 
-static ffx_status peek(const ffx_gpu_cloth *mirror, const ffx_cloth_state *state)
+static ffx_status read_state(const ffx_gpu_cloth *mirror, const ffx_cloth_state *state)
 {
     const size_t bytes = vector_bytes(mirror), springs = mirror->layout.spring_count;
     float *warm_start = mirror->staging;
@@ -20,10 +19,10 @@ static ffx_status peek(const ffx_gpu_cloth *mirror, const ffx_cloth_state *state
     return FFX_OK;
 }
 
-ffx_status ffx_gpu_cloth_peek(const ffx_gpu_cloth *mirror, const ffx_cloth_state *state)
+ffx_status ffx_gpu_cloth_read_state(const ffx_gpu_cloth *mirror, const ffx_cloth_state *state)
 {
     FFX_TRY(ffx_gpu_enter(mirror->gpu));
-    return ffx_gpu_leave(mirror->gpu, peek(mirror, state));
+    return ffx_gpu_leave(mirror->gpu, read_state(mirror, state));
 }
 
 static ffx_status stage(const ffx_gpu_cloth *mirror, const ffx_cloth_state *state,
@@ -39,30 +38,18 @@ static ffx_status stage(const ffx_gpu_cloth *mirror, const ffx_cloth_state *stat
     return FFX_OK;
 }
 
-ffx_status ffx_gpu_cloth_stage(const ffx_gpu_cloth *mirror, const ffx_cloth_state *state,
-                               ffx_buffer **staged)
+ffx_status ffx_gpu_cloth_stage_state(const ffx_gpu_cloth *mirror, const ffx_cloth_state *state,
+                                     ffx_buffer *staged)
 {
-    FFX_TRY(FFX_RESERVE(mirror->cloth->handle.context, *staged, 1));
     FFX_TRY(ffx_gpu_enter(mirror->gpu));
-    return ffx_gpu_leave(mirror->gpu, stage(mirror, state, *staged));
+    return ffx_gpu_leave(mirror->gpu, stage(mirror, state, staged));
 }
 
-void ffx_gpu_cloth_adopt(ffx_gpu_cloth *mirror, ffx_buffer *staged, const ffx_cloth_stats *extremes)
+void ffx_gpu_cloth_adopt_state(ffx_gpu_cloth *mirror, ffx_buffer *staged)
 {
-    mirror->home = staged ? FFX_CLOTH_AWAY : FFX_CLOTH_TAKEN;
-    if (!staged)
-        return;
     FFX_SWAP(mirror->state, *staged);
-    mirror->max_strain = extremes->max_strain;
-    mirror->max_speed = extremes->max_speed;
+    ffx_gpu_cloth_set_on_device(mirror);
     for (uint32_t i = 0, pins = 0; i < mirror->cloth->vertex_count; i++)
         if (mirror->cloth->pinned[i])
             mirror->pins[pins++] = i;
-}
-
-void ffx_gpu_cloth_unstage(ffx_buffer *staged)
-{
-    if (staged)
-        ffx_buffer_free(staged);
-    ffx_free(staged);
 }

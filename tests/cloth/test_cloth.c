@@ -59,50 +59,43 @@ static void shake(ffx_cloth *cloth, float speed)
 /* These three drive it as a coupling does. */
 static void begin_step(ffx_cloth *cloth)
 {
-    if (!on_device()) {
-        ffx_cloth_begin_step(cloth);
-        return;
-    }
-    assert_ok(ffx_gpu_enter(context->gpu));
-    assert_ok(ffx_gpu_cloths_begin_step(cloth->group, 1));
+    assert_ok((on_device() ? ffx_cloth_group_begin_on_device
+                           : ffx_cloth_group_begin_step)(cloth->group, 1));
     ffx_cloth_group_choose_run_length(cloth->group, false, 0);
 }
 
 static ffx_status advance(ffx_cloth *cloth, double dt, const ffx_vec3 *force)
 {
-    if (!on_device())
-        return ffx_cloth_advance(cloth, dt, force);
-    ffx_gpu_cloths *cloths = cloth->group->device;
     ffx_buffer buffer = {0};
-    if (force) {
+    const void *either_force = force;
+    if (force && on_device()) {
         ffx_vec4 *records = calloc(cloth->vertex_count, sizeof *records);
         for (size_t i = 0; i < cloth->vertex_count; i++)
             records[i].xyz = force[i];
-        assert_ok(ffx_buffer_upload(cloths->gpu, &buffer, cloth->vertex_count * sizeof *records,
+        assert_ok(ffx_buffer_upload(context->gpu, &buffer, cloth->vertex_count * sizeof *records,
                                     records));
         free(records);
+        either_force = &buffer;
     }
     bool redo;
-    assert_ok(ffx_gpu_cloths_advance(cloths, dt, force ? &buffer : NULL, NULL));
-    const ffx_status status = ffx_gpu_cloths_check(cloths, &redo);
-    (status == FFX_OK ? ffx_gpu_cloths_mark : ffx_gpu_cloths_rewind)(cloths);
+    ffx_status status = ffx_cloth_group_advance(cloth->group, dt, either_force, NULL);
+    if (status == FFX_OK)
+        status = ffx_cloth_group_check(cloth->group, &redo);
+    (status == FFX_OK ? ffx_cloth_group_mark : ffx_cloth_group_rewind)(cloth->group);
     ffx_buffer_free(&buffer);
     return status;
 }
 
 static void end_step(ffx_cloth *cloth)
 {
-    if (on_device())
-        assert_ok(ffx_gpu_leave(context->gpu, ffx_gpu_cloths_end_step(cloth->group->device)));
-    else
-        ffx_cloth_end_step(cloth);
+    assert_ok(ffx_cloth_group_end_step(cloth->group));
 }
 
 /* Brings the cloth to rest under `load`, by slowing it between short steps. */
 static void settle(ffx_cloth *cloth, const ffx_vec3 *load, int steps, float keep)
 {
     for (int step = 0; step < steps; step++) {
-        assert_ok(ffx_cloth_take(cloth));
+        assert_ok(ffx_cloth_write_access(cloth));
         for (size_t i = 0; i < cloth->vertex_count; i++)
             cloth->velocity[i].xyz = v3_scale(cloth->velocity[i].xyz, keep);
         begin_step(cloth);

@@ -211,7 +211,8 @@ START_TEST(slivers_do_not_fight_their_rest_shape)
                               &mesh));
     assert_ok(ffx_cloth_create(context, mesh, &config, &cloth));
     for (size_t p = 0; p < cloth->patches.count; p++)
-        cloth->patches.items[p].non_manifold = true; /* Or being flat would spare them the search. */
+        cloth->patches.items[p].non_manifold =
+            true; /* Or being flat would spare them the search. */
     assert_ok(ffx_cloth_step(cloth, 0.05));
     for (size_t i = 0; i < cloth->vertex_count; i++)
         assert_between(v3_distance(fetched(cloth)->position[i].xyz, vertices[i]), 0, 1e-5);

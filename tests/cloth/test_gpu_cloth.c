@@ -77,7 +77,7 @@ static void stretch(ffx_cloth *cloth, float factor)
 
 static uint64_t hash_of(const ffx_cloth *cloth)
 {
-    const size_t bytes = cloth->vertex_count * sizeof(ffx_cloth_vector);
+    const size_t bytes = cloth->vertex_count * sizeof(ffx_vec4);
     return scene_hash(scene_hash(0, fetched(cloth)->position, bytes), cloth->velocity, bytes);
 }
 
@@ -89,7 +89,7 @@ static void assert_agree(const ffx_cloth *cpu, const ffx_cloth *device)
     assert_near(ours.max_speed / theirs.max_speed, 1, 1e-3);
     assert_between(v3_distance(pin_force(device), pin_force(cpu)) / v3_length(pin_force(cpu)), 0,
                    1e-3);
-    assert_ok(ffx_cloth_fetch(device));
+    fetched(device);
     float apart = 0, faster = 0;
     for (size_t i = 0; i < cpu->vertex_count; i++) {
         apart = max_f(apart, v3_distance(device->position[i].xyz, cpu->position[i].xyz));
@@ -182,10 +182,10 @@ START_TEST(visits_to_the_host_change_nothing)
     for (int frame = 0; frame < 5; frame++) {
         for (int k = 0; k < 2; k++) {
             if (k == 1 && frame % 2 == 0)
-                assert_ok(_i ? ffx_cloth_take(cloths[k]) : ffx_cloth_fetch(cloths[k]));
+                (void)(_i ? taken(cloths[k]) : fetched(cloths[k]));
             animate(cloths[k], frame);
             if (k == 1) {
-                assert_ok(_i ? ffx_cloth_take(cloths[k]) : ffx_cloth_fetch(cloths[k]));
+                (void)(_i ? taken(cloths[k]) : fetched(cloths[k]));
                 assert_near(cloths[k]->velocity[0].xyz.y, frame ? 0.002 / STEP : 0, 1e-5);
             }
             assert_ok(ffx_cloth_step(cloths[k], STEP));
@@ -223,17 +223,16 @@ START_TEST(a_rewound_stretch_leaves_no_trace)
     uint64_t hashes[2];
     for (int tries = 1; tries <= 2; tries++) {
         ffx_cloth *cloth = small_flag(context);
-        ffx_gpu_cloths *cloths = cloth->group->device;
-        assert_ok(ffx_gpu_enter(context->gpu));
-        assert_ok(ffx_gpu_cloths_begin_step(cloth->group, 2 * STEP));
-        assert_ok(ffx_gpu_cloths_advance(cloths, STEP, NULL, NULL));
-        ffx_gpu_cloths_mark(cloths);
+
+        assert_ok(ffx_cloth_group_begin_on_device(cloth->group, 2 * STEP));
+        assert_ok(ffx_cloth_group_advance(cloth->group, STEP, NULL, NULL));
+        ffx_cloth_group_mark(cloth->group);
         for (int k = 0; k < tries; k++) {
             if (k > 0)
-                ffx_gpu_cloths_rewind(cloths);
-            assert_ok(ffx_gpu_cloths_advance(cloths, STEP, NULL, NULL));
+                ffx_cloth_group_rewind(cloth->group);
+            assert_ok(ffx_cloth_group_advance(cloth->group, STEP, NULL, NULL));
         }
-        assert_ok(ffx_gpu_leave(context->gpu, ffx_gpu_cloths_end_step(cloths)));
+        assert_ok(ffx_cloth_group_end_step(cloth->group));
         const ffx_vec3 force = pin_force(cloth);
         hashes[tries - 1] = scene_hash(hash_of(cloth), &force, sizeof force);
         assert_near(sheet_stats(cloth).advanced, 2 * STEP, 1e-12);

@@ -47,15 +47,14 @@ START_TEST(edges_meet_a_body_beside_a_wall)
     assert_ok(ffx_cloth_add_collider(cloth, rod));
 
     const ffx_surroundings around = {.room = {{-0.004f, -1, -1}, {1, 1, 1}}};
-    assert_ok(ffx_gpu_enter(context->gpu));
-    assert_ok(ffx_gpu_cloths_begin_step(cloth->group, 5e-4));
-    ffx_gpu_cloths *cloths = cloth->group->device;
+    assert_ok(ffx_cloth_group_begin_on_device(cloth->group, 5e-4));
+
     for (bool redo = true; redo;) {
-        ffx_gpu_cloths_rewind(cloths);
-        assert_ok(ffx_gpu_cloths_advance(cloths, 5e-4, NULL, &around));
-        assert_ok(ffx_gpu_cloths_check(cloths, &redo));
+        ffx_cloth_group_rewind(cloth->group);
+        assert_ok(ffx_cloth_group_advance(cloth->group, 5e-4, NULL, &around));
+        assert_ok(ffx_cloth_group_check(cloth->group, &redo));
     }
-    assert_ok(ffx_gpu_leave(context->gpu, ffx_gpu_cloths_end_step(cloths)));
+    assert_ok(ffx_cloth_group_end_step(cloth->group));
     assert_between(fetched(cloth)->velocity[0].xyz.y, 1, 2);
     assert_near(cloth->position[0].xyz.x, 0.001, 1e-6);
     ffx_cloth_destroy(cloth);

@@ -26,7 +26,8 @@ static ffx_status build_on_grid(ffx_context *context, ffx_bending *bending, cons
     const double cell = v3_length(v3_cross(u, v)), uu = v3_dot(u, u), vv = v3_dot(v, v);
     bending->eigenvalue = 16 / (uu * uu) + 16 / (vv * vv);
 
-    const size_t packed_count = springs->block_count * FFX_GROUP, row = springs->blocks_per_row * FFX_BLOCK_FLOATS;
+    const size_t packed_count = springs->block_count * FFX_GROUP,
+                 row = springs->blocks_per_row * FFX_BLOCK_FLOATS;
     FFX_TRY(FFX_RESERVE(context, bending->scales[0], packed_count));
     FFX_TRY(FFX_RESERVE(context, bending->scales[1], packed_count));
     FFX_TRY(FFX_RESERVE(context, bending->scratch, 3 * (4 * packed_count + row) + row));
@@ -74,8 +75,10 @@ static void add_hinge(ffx_bending *bending, const ffx_vec3 *rest, ffx_cloth_edge
     };
     ffx_vec3 deflection = v3_all(0);
     for (size_t k = 1; k < 4; k++)
-        deflection = v3_add_scaled(deflection, v3_sub(rest[hinge.index[k]], rest[edge.a]), hinge.weight[k]);
-    hinge.rest_deflection = v3_length(deflection) > LEAST_DEFLECTION * length ? v3_length(deflection) : 0;
+        deflection =
+            v3_add_scaled(deflection, v3_sub(rest[hinge.index[k]], rest[edge.a]), hinge.weight[k]);
+    hinge.rest_deflection =
+        v3_length(deflection) > LEAST_DEFLECTION * length ? v3_length(deflection) : 0;
     bending->hinges[bending->hinge_count++] = hinge;
 }
 
@@ -149,9 +152,10 @@ static ffx_status soften_slivers(ffx_context *context, ffx_bending *bending, con
 }
 
 static ffx_status index_by_packed_vertex(ffx_context *context, ffx_bending *bending,
-                                 const ffx_springs *springs, size_t vertex_count)
+                                         const ffx_springs *springs, size_t vertex_count)
 {
-    const size_t packed_count = springs->block_count * FFX_GROUP, corners = 4 * bending->hinge_count;
+    const size_t packed_count = springs->block_count * FFX_GROUP,
+                 corners = 4 * bending->hinge_count;
     uint32_t *index_of = NULL;
     FFX_TRY(FFX_RESERVE(context, index_of, vertex_count + 1));
     for (size_t index = 0; index < packed_count; index++)
@@ -191,7 +195,8 @@ double ffx_bending_tune(ffx_bending *bending, const ffx_cloth_config *config, do
 {
     const double damping = config->damping;
     const double phase = SUBSTEP_SAFETY * 2 * (sqrt(damping * damping + 1) - damping);
-    const double fastest = sqrt(bending->eigenvalue * config->bend_stiffness / config->areal_density);
+    const double fastest =
+        sqrt(bending->eigenvalue * config->bend_stiffness / config->areal_density);
     const double frequency = fastest * wanted > phase ? phase / wanted : fastest;
     const bool bends = frequency > 0;
     bending->stiffness = bends ? (float)(config->bend_stiffness * pow(frequency / fastest, 2)) : 0;

@@ -17,11 +17,11 @@ typedef struct ffx_bending {
 
     /* Scratch, in one allocation. A grid's three arrays are blocks, with a row of 0 either side. */
     float *scratch;
-    float *predicted;      /* Position plus `relaxation` times velocity, which damps the kinks. */
+    float *predicted;  /* Position plus `relaxation` times velocity, which damps the kinks. */
     float *moments[2]; /* The force that closes each kink. Hinges have one record each, in [0]. */
 
-    double eigenvalue;   /* Bounds the square of the fastest mode, at unit stiffness and density. */
-    float stiffness;  /* N m */
+    double eigenvalue;  /* Bounds the square of the fastest mode, at unit stiffness and density. */
+    float stiffness;    /* N m */
     float damping_time; /* Seconds. */
 } ffx_bending;
 

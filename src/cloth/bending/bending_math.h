@@ -11,16 +11,17 @@ typedef struct ffx_hinge {
     uint32_t index[4];
     float weight[4];
     float rest_deflection; /* m */
-    float scale;     /* Its stiffness over bend_stiffness, in 1/m^2. */
+    float scale;           /* Its stiffness over bend_stiffness, in 1/m^2. */
 } ffx_hinge;
 
 /* In N/m: each vertex feels minus its weight times this times the kink. */
 static inline float ffx_hinge_stiffness(GLOBAL const ffx_hinge *hinge, ffx_vec3 deflection,
-                                   float bend_stiffness)
+                                        float bend_stiffness)
 {
     const float stiffness = bend_stiffness * hinge->scale;
-    return hinge->rest_deflection > 0 ? stiffness * (1 - hinge->rest_deflection / (v3_length(deflection) + 1e-12f))
-                                : stiffness;
+    return hinge->rest_deflection > 0
+               ? stiffness * (1 - hinge->rest_deflection / (v3_length(deflection) + 1e-12f))
+               : stiffness;
 }
 
 #endif

@@ -44,7 +44,8 @@ FFX_INLINE void bend_grid(const ffx_cloth *cloth, ffx_range range, float length,
             }
             FFX_UNROLL
             for (size_t axis = 0; axis < 2; axis++) {
-                const wide3 deflection = second_difference(bending.predicted + i, axis ? across : along);
+                const wide3 deflection =
+                    second_difference(bending.predicted + i, axis ? across : along);
                 const wide scale = wide_load(bending.scales[axis] + first + lane);
                 store_columns(bending.moments[axis] + i,
                               wide3_scale(deflection, scale * bending.stiffness));
@@ -61,9 +62,10 @@ static void find_hinge_moments(const ffx_bending bending, ffx_range hinges)
         quad deflection = {0};
         FFX_UNROLL
         for (size_t k = 1; k < 4; k++)
-            deflection +=
-                (quad_load(bending.predicted + 4 * (size_t)hinge->index[k]) - base) * hinge->weight[k];
-        const float stiffness = ffx_hinge_stiffness(hinge, v3(deflection[0], deflection[1], deflection[2]), bending.stiffness);
+            deflection += (quad_load(bending.predicted + 4 * (size_t)hinge->index[k]) - base) *
+                          hinge->weight[k];
+        const float stiffness = ffx_hinge_stiffness(
+            hinge, v3(deflection[0], deflection[1], deflection[2]), bending.stiffness);
         quad_store(bending.moments[0] + 4 * h, deflection * stiffness);
     }
 }

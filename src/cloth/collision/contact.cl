@@ -3,9 +3,9 @@
  *
  * A launch of many groups takes one turn, and a launch of one group all that are left. The bits do
  * not depend on how the turns are divided between the two. */
-#include "cloth/self_collision/search.clh"
+#include "cloth/collision/contact_kernels.h"
 #include "cloth/collision/contact_solver.clh"
-#include "cloth/report.h"
+#include "cloth/self_collision/search.clh"
 
 enum {
     SHARED_SWEEPS = 6,  /* All at once, they need more than the CPU's. */
@@ -164,8 +164,9 @@ static inline progress plan_pass(GLOBAL ffx_gpu_contact_state *solver_state, uin
     return p;
 }
 
-static inline void end_run(GLOBAL ffx_gpu_contact_state *solver_state, GLOBAL ffx_gpu_contact_report *report,
-                           progress p, ffx_gpu_capacities capacities)
+static inline void end_run(GLOBAL ffx_gpu_contact_state *solver_state,
+                           GLOBAL ffx_gpu_contact_report *report, progress p,
+                           ffx_gpu_capacities capacities)
 {
     report->needed = (ffx_gpu_capacities){max(p.contact_count, report->needed.contacts),
                                           max(p.pair_count, report->needed.pairs),
@@ -188,7 +189,8 @@ static inline void work(const pass *t)
     switch (now->stage) {
     case BEGIN:
     case MOVE:
-        FOR_EACH_ITEM (k, vertices) {
+        FOR_EACH_ITEM(k, vertices)
+        {
             if (now->stage == BEGIN)
                 begin_vertex(t, k);
             const bool alone = now->on_velocities && !now->shared && !now->two_way;
@@ -199,82 +201,71 @@ static inline void work(const pass *t)
         }
         break;
     case MEASURE:
-        FOR_EACH_ITEM (k, patches)
-            measure_patch(t, k);
+        FOR_EACH_ITEM(k, patches)
+        measure_patch(t, k);
         break;
     case CLUSTER:
-        FOR_EACH_ITEM (k, (patches + FFX_CLUSTER_PATCHES - 1) / FFX_CLUSTER_PATCHES)
-            bound_cluster(t, k);
+        FOR_EACH_ITEM(k, (patches + FFX_CLUSTER_PATCHES - 1) / FFX_CLUSTER_PATCHES)
+        bound_cluster(t, k);
         break;
     case PAIR:
-        FOR_EACH_ITEM (k, patches * PAIRING_THREADS)
-            pair_patch(t, k % patches, k / patches, PAIRING_THREADS);
+        FOR_EACH_ITEM(k, patches * PAIRING_THREADS)
+        pair_patch(t, k % patches, k / patches, PAIRING_THREADS);
         break;
     case CULL:
-        FOR_EACH_ITEM (k, now->pair_count)
-            cull_pair(t, k);
+        FOR_EACH_ITEM(k, now->pair_count)
+        cull_pair(t, k);
         break;
     case LIST:
-        FOR_EACH_ITEM (k, now->renewed_count * FFX_LIST_ROWS)
-            if (!list_row(t, t->renewed[k / FFX_LIST_ROWS], k % FFX_LIST_ROWS))
-                break;
+        FOR_EACH_ITEM(k, now->renewed_count * FFX_LIST_ROWS)
+        if (!list_row(t, t->renewed[k / FFX_LIST_ROWS], k % FFX_LIST_ROWS))
+            break;
         break;
     case TEST:
-        FOR_EACH_ITEM (k, now->candidate_count)
-            test_candidate(t, k);
+        FOR_EACH_ITEM(k, now->candidate_count)
+        test_candidate(t, k);
         break;
     case RELAX:
-        FOR_EACH_ITEM (k, now->contact_count)
-            relax_shared(t, k);
+        FOR_EACH_ITEM(k, now->contact_count)
+        relax_shared(t, k);
         break;
     case LOAD:
-        FOR_EACH_ITEM (k, now->obstacle_count)
-            load_body(t, k);
+        FOR_EACH_ITEM(k, now->obstacle_count)
+        load_body(t, k);
         break;
     case CLEAR_ZONES:
-        FOR_EACH_ITEM (k, vertices)
-            clear_zone(t, k);
+        FOR_EACH_ITEM(k, vertices)
+        clear_zone(t, k);
         break;
     case SUM_ZONES:
-        FOR_EACH_ITEM (k, vertices)
-            sum_zone(t, k);
+        FOR_EACH_ITEM(k, vertices)
+        sum_zone(t, k);
         break;
     case CLAMP_ZONES:
-        FOR_EACH_ITEM (k, now->obstacle_count)
-            clamp_zone(t, k);
+        FOR_EACH_ITEM(k, now->obstacle_count)
+        clamp_zone(t, k);
         break;
     case MOVE_ZONES:
-        FOR_EACH_ITEM (k, vertices)
-            move_with_zone(t, k);
+        FOR_EACH_ITEM(k, vertices)
+        move_with_zone(t, k);
         break;
     case CLOSE:
-        FOR_EACH_ITEM (k, now->contact_count)
-            close_contact(t, k);
-        FOR_EACH_ITEM (k, vertices)
-            commit_position(t, k);
+        FOR_EACH_ITEM(k, now->contact_count)
+        close_contact(t, k);
+        FOR_EACH_ITEM(k, vertices)
+        commit_position(t, k);
         break;
     case UPDATE_BODIES:
     case COMMIT:
-        FOR_EACH_ITEM (k, now->loads ? t->run.body_count : 0)
-            update_body(t, k, now->stage == COMMIT);
-        FOR_EACH_ITEM (k, now->stage == COMMIT ? vertices : 0)
-            commit_velocity(t, k);
+        FOR_EACH_ITEM(k, now->loads ? t->run.body_count : 0)
+        update_body(t, k, now->stage == COMMIT);
+        FOR_EACH_ITEM(k, now->stage == COMMIT ? vertices : 0)
+        commit_velocity(t, k);
         break;
     }
 }
 
-KERNEL run_passes(uint32_t number, uint32_t to_the_end, ffx_gpu_contact_run run,
-                  GLOBAL ffx_gpu_contact_state *solver_state, GLOBAL ffx_cloth_report *report,
-                  GLOBAL const ffx_gpu_member *members, GLOBAL const ffx_vec4 *start,
-                  GLOBAL ffx_vec4 *position, GLOBAL ffx_vec4 *velocity, GLOBAL ffx_vec4 *reaction,
-                  GLOBAL ffx_vec4 *trial, GLOBAL ffx_vec4 *last_start, GLOBAL ffx_vec4 *drift,
-                  GLOBAL const ffx_vec4 *rest, GLOBAL const ffx_triangle *triangles,
-                  GLOBAL const uint32_t *ring_starts, GLOBAL const uint32_t *ring_corners,
-                  GLOBAL const ffx_patch *patches, GLOBAL ffx_gpu_patch_state *states,
-                  GLOBAL ffx_box *clusters, GLOBAL ffx_gpu_pair *pairs, GLOBAL uint32_t *renewed,
-                  GLOBAL ffx_gpu_candidate *candidates, GLOBAL contact_item *items,
-                  GLOBAL ffx_gpu_links *links, GLOBAL ffx_gpu_body *bodies,
-                  GLOBAL ffx_gpu_screw *loads, GLOBAL uint32_t *parents, GLOBAL ffx_gpu_zone *zones)
+FFX_DEVICE_KERNEL(run_passes)
 {
     SHARED progress now;
     bool more;

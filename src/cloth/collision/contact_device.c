@@ -125,10 +125,11 @@ void ffx_gpu_contact_free(ffx_gpu_contact *own)
     if (!own)
         return;
     FFX_FREE_BUFFERS(&own->edges, &own->rest, &own->triangles, &own->ring_starts,
-                     &own->ring_corners, &own->patches, &own->members, &own->solver_state, &own->trial,
-                     &own->items, &own->links, &own->last_start, &own->drift, &own->states,
-                     &own->clusters, &own->pairs, &own->renewed, &own->candidates, &own->parents,
-                     &own->zones, &own->bodies, &own->loads, &own->checked_planes, &own->planes);
+                     &own->ring_corners, &own->patches, &own->members, &own->solver_state,
+                     &own->trial, &own->items, &own->links, &own->last_start, &own->drift,
+                     &own->states, &own->clusters, &own->pairs, &own->renewed, &own->candidates,
+                     &own->parents, &own->zones, &own->bodies, &own->loads, &own->checked_planes,
+                     &own->planes);
     ffx_free(own->sent_members);
     ffx_free(own->received_loads);
     ffx_free(own);
@@ -176,16 +177,32 @@ static void send_members(ffx_gpu_cloths *cloths)
     own->version = cloths->version;
 }
 
+ffx_cloth_contacts_args ffx_gpu_contact_args(const ffx_gpu_cloths *cloths)
+{
+    const ffx_gpu_contact *own = cloths->contact;
+    return (ffx_cloth_contacts_args){.solver_state = &own->solver_state,
+                                     .members = &own->members,
+                                     .start = &cloths->start,
+                                     .position = &cloths->position,
+                                     .items = &own->items,
+                                     .links = &own->links,
+                                     .bodies = &own->bodies,
+                                     .loads = &own->loads};
+}
+
 static void launch_pass(const ffx_gpu_cloths *cloths, size_t groups, uint32_t number, bool last)
 {
     const ffx_gpu_contact *own = cloths->contact;
-    FFX_LAUNCH_GROUPS(cloths->gpu, contact, run_passes, groups, FFX_THREADS, number, (uint32_t)last,
-                      own->run, own->solver_state, cloths->report, own->members, cloths->start,
-                      cloths->position, cloths->velocity, cloths->reaction, own->trial,
-                      own->last_start, own->drift, own->rest, own->triangles, own->ring_starts,
-                      own->ring_corners, own->patches, own->states, own->clusters, own->pairs,
-                      own->renewed, own->candidates, own->items, own->links, own->bodies,
-                      own->loads, own->parents, own->zones);
+    FFX_LAUNCH_KERNEL_GROUPS(
+        cloths->gpu, run_passes, groups, FFX_THREADS,
+        .cloth_contacts = ffx_gpu_contact_args(cloths), .number = number, .to_the_end = last,
+        .run = own->run, .report = &cloths->report, .velocity = &cloths->velocity,
+        .reaction = &cloths->reaction, .trial = &own->trial, .last_start = &own->last_start,
+        .drift = &own->drift, .rest = &own->rest, .triangles = &own->triangles,
+        .ring_starts = &own->ring_starts, .ring_corners = &own->ring_corners,
+        .patches = &own->patches, .states = &own->states, .clusters = &own->clusters,
+        .pairs = &own->pairs, .renewed = &own->renewed, .candidates = &own->candidates,
+        .parents = &own->parents, .zones = &own->zones);
 }
 
 size_t ffx_gpu_contact_groups(const ffx_gpu *gpu, size_t vertex_count)
@@ -267,7 +284,7 @@ ffx_status ffx_gpu_contact_check(ffx_gpu_cloths *cloths, const ffx_gpu_contact_r
     own->has_checked_planes = own->has_planes;
     own->has_planes = false;
     ffx_cloth_group_choose_run_length(cloths->group, report->needed.contacts > 0,
-                         ffx_peak_value(report->deepest));
+                                      ffx_peak_value(report->deepest));
     return report->loaded ? ffx_gpu_contact_load_colliders(cloths) : FFX_OK;
 }
 
@@ -276,7 +293,8 @@ void ffx_gpu_contact_rewind(ffx_gpu_cloths *cloths)
     ffx_gpu_contact *own = cloths->contact;
     if (cloths->group->run.member_count == 0)
         return;
-    own->has_checked_planes &= own->has_planes; /* Or else the check has already moved on to the stretch's end. */
+    own->has_checked_planes &=
+        own->has_planes; /* Or else the check has already moved on to the stretch's end. */
     own->has_planes = false;
     own->run.fresh = true;
     const ffx_buffer unfinished[] = {own->solver_state, own->links, own->bodies, own->loads};

@@ -1,15 +1,16 @@
-/* Cloth against walls, colliders and cloth on the device. cloth/group_device.h says when each of
- * these is called. */
+/* Resolves the collisions of one run on the device: the host's side of obstacles.cl and contact.cl.
+ */
 #ifndef FFX_CLOTH_COLLISION_CONTACT_DEVICE_H
 #define FFX_CLOTH_COLLISION_CONTACT_DEVICE_H
 
+#include "cloth/collision/contact_kernels.h"
 #include "cloth/group_device.h"
 
-/* The buffers are those of contact_turn.clh. */
+/* contact_pass.clh says what the buffers hold. */
 typedef struct ffx_gpu_contact {
     ffx_gpu_contact_run run;
-    uint32_t
-        wide_passes; /* How many of a run's turns get a launch of their own; 0 for small cloth. */
+    /* How many of a run's passes get a launch of their own; 0 for small cloth. */
+    uint32_t wide_passes;
 
     uint64_t version; /* Of the members that these tables describe. */
     ffx_buffer edges, rest, triangles, ring_starts, ring_corners, patches;
@@ -22,27 +23,35 @@ typedef struct ffx_gpu_contact {
     /* The bodies are `others`, and then each cloth's own colliders in turn. */
     ffx_colliders *others;
     ffx_buffer bodies, loads;
-    ffx_gpu_screw *received_loads;
-    /* As the last stretch left them, and as this one has them, so that it can be done again. */
+    ffx_spatial32 *received_loads;
+    /* The contact planes at the last check, from which an interval can be redone, and by now. */
     ffx_buffer checked_planes, planes;
-    bool has_checked_planes, has_planes; /* Each of the two holds any. */
+    bool has_checked_planes, has_planes;
 } ffx_gpu_contact;
 
+/* Allocates for the group's members, whose buffers need not be filled yet. */
 ffx_status ffx_gpu_contact_begin_step(ffx_gpu_cloths *cloths);
+/* Corrects the run that took the vertices from `start` to `position`, and adds to the report. It
+ * does not wait for the device. */
 ffx_status ffx_gpu_contact_correct(ffx_gpu_cloths *cloths, ffx_interval time,
                                    const ffx_surroundings *around);
+/* Acts on an interval's report. If a buffer was too small, it grows that and sets `*redo`.
+ * Otherwise it applies the impulses to the colliders, and chooses the length of the next runs. */
 ffx_status ffx_gpu_contact_check(ffx_gpu_cloths *cloths, const ffx_gpu_contact_report *report,
                                  bool *redo);
+/* Drops the impulses, pairs and candidates of the interval. */
 void ffx_gpu_contact_rewind(ffx_gpu_cloths *cloths);
 void ffx_gpu_contact_free(ffx_gpu_contact *own);
 
-/* How many groups share the work on so many vertices. */
-size_t ffx_gpu_contact_groups(const ffx_gpu *gpu, size_t vertex_count);
+/* The rest is shared by contact_device.c and obstacles_device.c. */
 
-/* For contact.c, from contact_colliders.c. The first adds a run's contacts with colliders, and sets
- * run.body_count. The second gives the colliders what the stretch has put on them. */
+/* How many work-groups share the work on so many vertices. */
+size_t ffx_gpu_contact_groups(const ffx_gpu *gpu, size_t vertex_count);
+ffx_cloth_contacts_args ffx_gpu_contact_args(const ffx_gpu_cloths *cloths);
+/* Adds a run's contacts with colliders, and sets run.body_count. */
 ffx_status ffx_gpu_contact_find_with_colliders(ffx_gpu_cloths *cloths, ffx_interval time,
-                                          const ffx_surroundings *around);
+                                               const ffx_surroundings *around);
+/* Applies to the colliders the impulses that the interval has summed. */
 ffx_status ffx_gpu_contact_load_colliders(ffx_gpu_cloths *cloths);
 
 #endif

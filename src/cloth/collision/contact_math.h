@@ -12,7 +12,8 @@
 enum {
     FFX_OBSTACLE_SWEEPS = 2, /* Over the contacts with obstacles, before layers are looked at. */
     FFX_CONTACT_SWEEPS = 3,
-    FFX_CROSSING_ROUNDS = 3, /* Rounds of further contacts, before layers that would cross become zones. */
+    FFX_CROSSING_ROUNDS =
+        3, /* Rounds of further contacts, before layers that would cross become zones. */
     FFX_ZONE_SWEEPS = 4 /* Of the obstacles that hold a zone back. */
 };
 
@@ -28,7 +29,8 @@ typedef struct ffx_contact_inertia {
     float inverse_mass, free_weight;
 } ffx_contact_inertia;
 
-static inline void ffx_contact_inertia_add(ffx_contact_inertia *sum, float weight, float inverse_mass)
+static inline void ffx_contact_inertia_add(ffx_contact_inertia *sum, float weight,
+                                           float inverse_mass)
 {
     sum->inverse_mass += weight * weight * inverse_mass;
     sum->free_weight += inverse_mass > 0 ? fabsf(weight) : 0;
@@ -42,7 +44,7 @@ static inline float ffx_effective_mass(ffx_contact_inertia sum)
 
 /* The accumulated push that cancels what it can of `relative`, and lies in the friction cone. */
 static inline ffx_vec3 ffx_project_impulse(ffx_vec3 impulse, ffx_vec3 relative, float mass,
-                                        ffx_vec3 normal, float separation, float friction)
+                                           ffx_vec3 normal, float separation, float friction)
 {
     const ffx_vec3 wanted = v3_add_scaled(impulse, relative, -mass);
     const float along = v3_dot(wanted, normal);

@@ -5,6 +5,7 @@
 #include "cloth/collision/contact_math.h"
 #include "cloth/self_collision/search_math.h"
 #include "exec/device/records.h"
+#include "math/spatial_vector.h"
 
 /* A cloth, and where it starts in the arrays that all share. */
 typedef struct ffx_gpu_member {
@@ -27,7 +28,7 @@ typedef struct ffx_gpu_pair {
     uint32_t a, b; /* Patches; a <= b. */
     uint32_t adjacent, close;
     float gap, friction;
-    float margin;    /* Of its list; 0 if it has none. */
+    float margin;  /* Of its list; 0 if it has none. */
     float moved;   /* Bounds the relative motion from the listing to any moment of the run. */
     ffx_box drift; /* Holds the relative shifts from the listing to the run's start. */
     uint32_t listed_from; /* Its candidates before this one are stale. */
@@ -43,8 +44,8 @@ typedef struct __attribute__((aligned(16))) ffx_gpu_candidate {
 /* An ffx_cloth_contact. A link is 4 (index + 1) + k for its vertex k, or 0 for none. */
 typedef struct __attribute__((aligned(16))) ffx_gpu_contact_item {
     ffx_vec3 impulse;
-    float
-        split_weight; /* Metres that it last wanted to move. It gets its vertices in this proportion. */
+    float split_weight; /* Metres that it last wanted to move. It gets its vertices in this
+                           proportion. */
     float weight[4];
     uint32_t next[4]; /* Links to further contacts of each vertex. */
     uint32_t vertex[4];
@@ -65,11 +66,6 @@ typedef struct ffx_gpu_links {
     uint32_t shared; /* In no order. */
 } ffx_gpu_links;
 
-/* A velocity and an angular velocity, or an impulse and its moment. */
-typedef struct ffx_gpu_screw {
-    ffx_vec3 linear, angular;
-} ffx_gpu_screw;
-
 enum {
     FFX_LIST_ROWS = 2 * FFX_PATCH_VERTICES + FFX_PATCH_EDGES, /* Of a pair; a thread takes each. */
     FFX_CLUSTER_PATCHES = 32, /* Share a box in the search for pairs. */
@@ -79,8 +75,8 @@ enum {
 /* A collider, as contacts see it. */
 typedef struct ffx_gpu_body {
     /* These count only if it has mass. */
-    ffx_gpu_screw response[6]; /* To a unit of each part of an impulse. */
-    ffx_gpu_screw lead, twist; /* Its velocity less that of its pose: on the host, and by now. */
+    ffx_spatial32 response[6]; /* To a unit of each part of an impulse. */
+    ffx_spatial32 lead, twist; /* Its velocity less that of its pose: on the host, and by now. */
     uint32_t contact_count;    /* Closed in this run. */
 
     ffx_fixed impulses[FFX_LOAD_STRIPES][6];
@@ -98,10 +94,10 @@ typedef struct ffx_gpu_zone {
 typedef struct ffx_gpu_progress {
     uint32_t stage, round, sweep;
     uint32_t on_velocities; /* The motions are final, and velocities are being corrected. */
-    uint32_t unsolved;  /* Contacts with several vertices have been added since the last sweep. */
-    uint32_t shared, zoned; /* There are such contacts, and zones. */
+    uint32_t unsolved; /* Contacts with several vertices have been added since the last sweep. */
+    uint32_t shared, zoned;  /* There are such contacts, and zones. */
     uint32_t loads, two_way; /* Contacts have closed on colliders, and on some with mass. */
-    uint32_t lists_dropped;       /* The lists are gone, which the pairs are yet to learn. */
+    uint32_t lists_dropped;  /* The lists are gone, which the pairs are yet to learn. */
     uint32_t contact_count, obstacle_count;
     uint32_t pair_count, candidate_count, stale_count, renewed_count;
     uint32_t passes;
@@ -155,9 +151,15 @@ typedef struct ffx_gpu_contact_run {
 typedef struct ffx_gpu_contact_report {
     ffx_gpu_capacities needed; /* At least. */
     uint32_t crowding;         /* The most candidates that were in use. */
-    uint32_t passes;            /* The most that a run took. */
+    uint32_t passes;           /* The most that a run took. */
     uint32_t loaded;           /* Colliders were pushed. */
     ffx_peak deepest;
 } ffx_gpu_contact_report;
+
+/* What the host reads of a group of cloths after each interval. */
+typedef struct ffx_cloth_report {
+    uint32_t broken; /* One more than the index of a cloth that blew up, or 0. */
+    ffx_gpu_contact_report contact;
+} ffx_cloth_report;
 
 #endif

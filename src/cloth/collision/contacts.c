@@ -2,8 +2,23 @@
 #include "cloth/collision/contacts.h"
 
 #include "core/memory.h"
-#include "exec/parallel.h"
 #include "math/wide.h"
+
+ffx_status ffx_cloth_run_reserve(ffx_cloth_run *run)
+{
+    FFX_TRY(FFX_RESERVE(run->context, run->start, run->vertex_count));
+    FFX_TRY(FFX_RESERVE(run->context, run->motion, run->vertex_count));
+    FFX_TRY(FFX_RESERVE(run->context, run->velocity, run->vertex_count));
+    return FFX_RESERVE(run->context, run->impulse, run->vertex_count);
+}
+
+void ffx_cloth_run_free(ffx_cloth_run *run)
+{
+    void *const arrays[] = {run->members,  run->start,   run->motion,
+                            run->velocity, run->impulse, run->contacts};
+    for (size_t k = 0; k < FFX_COUNT_OF(arrays); k++)
+        ffx_free(arrays[k]);
+}
 
 static float mass_of(const ffx_cloth_run *run, const ffx_cloth_contact *contact)
 {
@@ -27,15 +42,16 @@ ffx_status ffx_contacts_add(ffx_cloth_run *run, const ffx_cloth_contact *contact
 }
 
 /* Cancels what it can of the vertices' `vectors` relative to `own`, and returns the added push. */
-FFX_INLINE ffx_vec3 relax(const ffx_cloth_run *run, ffx_cloth_contact *contact,
-                          ffx_cloth_vector *vectors, ffx_vec3 own, float separation)
+FFX_INLINE ffx_vec3 relax(const ffx_cloth_run *run, ffx_cloth_contact *contact, ffx_vec4 *vectors,
+                          ffx_vec3 own, float separation)
 {
     quad sum = {-own.x, -own.y, -own.z, 0};
     for (uint32_t k = 0; k < contact->count; k++)
         sum += quad_load(&vectors[contact->vertex[k]].xyz.x) * contact->weight[k];
 
-    const ffx_vec3 accumulated = ffx_project_impulse(contact->accumulated, v3(sum[0], sum[1], sum[2]), contact->mass,
-                                           contact->normal, separation, contact->friction);
+    const ffx_vec3 accumulated =
+        ffx_project_impulse(contact->accumulated, v3(sum[0], sum[1], sum[2]), contact->mass,
+                            contact->normal, separation, contact->friction);
     const ffx_vec3 change = v3_sub(accumulated, contact->accumulated);
     contact->accumulated = accumulated;
 
@@ -79,11 +95,9 @@ static ffx_vec3 rigid_velocity(const ffx_cloth_contact *contact)
     return v3_add(posed->linear, v3_cross(posed->angular, v3_sub(contact->point, posed->position)));
 }
 
-static ffx_impulse impulse_on_collider(const ffx_cloth_contact *contact, ffx_vec3 impulse)
+static ffx_spatial impulse_on_collider(const ffx_cloth_contact *contact, ffx_vec3 impulse)
 {
-    ffx_impulse sum = {0};
-    ffx_impulse_add_at(&sum, &contact->collider->posed, contact->point, impulse);
-    return sum;
+    return ffx_impulse_at(&contact->collider->posed, contact->point, impulse);
 }
 
 /* The body's greatest inverse mass at the contact, along any of the three axes. */
@@ -91,12 +105,9 @@ static float mobility_of_body(const ffx_cloth_contact *contact)
 {
     double most = 0;
     for (int axis = 0; axis < 3; axis++) {
-        const ffx_impulse unit = impulse_on_collider(contact, v3_along(axis, 1));
-        const ffx_twist twist = ffx_collider_response(contact->collider, &unit);
-        double mobility = 0;
-        for (int k = 0; k < 3; k++)
-            mobility += unit.linear[k] * twist.linear[k] + unit.angular[k] * twist.angular[k];
-        most = fmax(most, mobility);
+        const ffx_spatial unit = impulse_on_collider(contact, v3_along(axis, 1));
+        const ffx_spatial twist = ffx_collider_response(contact->collider, &unit);
+        most = fmax(most, spatial_dot(&unit, &twist));
     }
     return (float)most;
 }
@@ -125,7 +136,7 @@ static void keep_closed_contacts(ffx_cloth_run *run)
 
 static void load_collider(const ffx_cloth_contact *contact, ffx_vec3 accumulated)
 {
-    const ffx_impulse impulse = impulse_on_collider(contact, v3_scale(accumulated, -1));
+    const ffx_spatial impulse = impulse_on_collider(contact, v3_scale(accumulated, -1));
     ffx_collider_apply_impulse(contact->collider, &impulse);
 }
 

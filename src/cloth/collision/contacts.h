@@ -13,14 +13,14 @@ typedef struct ffx_cloth_contact {
     uint32_t count, vertex[4];
     float weight[4];
     ffx_vec3 normal;
-    float separation;    /* How far the sum may move against the normal, relative to the obstacle. */
-    float friction; /* Coulomb's coefficient. */
+    float separation; /* How far the sum may move against the normal, relative to the obstacle. */
+    float friction;   /* Coulomb's coefficient. */
 
     ffx_collider *collider; /* NULL for a wall and between layers. */
     ffx_vec3 point;         /* On the collider as it is placed. */
     ffx_vec3 velocity;      /* Of the collider's material. */
 
-    float mass;    /* The solver's own: the effective mass, */
+    float mass;           /* The solver's own: the effective mass, */
     ffx_vec3 accumulated; /* and what it has applied so far. */
 } ffx_cloth_contact;
 
@@ -37,22 +37,25 @@ typedef struct ffx_cloth_run {
     size_t member_count, vertex_count;
     float length; /* Seconds. */
 
-    ffx_cloth_vector *start; /* w is the inverse mass. */
-    ffx_cloth_vector *motion, *velocity;
-    ffx_cloth_vector *impulse; /* From contacts, in N s. */
+    ffx_vec4 *start; /* w is the inverse mass. */
+    ffx_vec4 *motion, *velocity;
+    ffx_vec4 *impulse; /* From contacts, in N s. */
 
     ffx_cloth_contact *contacts; /* Those with obstacles come first. */
     size_t contact_count, contact_capacity;
 } ffx_cloth_run;
 
-static inline ffx_vec3 ffx_contact_blend(const ffx_cloth_contact *contact,
-                                         const ffx_cloth_vector *vectors)
+static inline ffx_vec3 ffx_contact_blend(const ffx_cloth_contact *contact, const ffx_vec4 *vectors)
 {
     ffx_vec3 sum = v3_all(0);
     for (uint32_t k = 0; k < contact->count; k++)
         sum = v3_add_scaled(sum, vectors[contact->vertex[k]].xyz, contact->weight[k]);
     return sum;
 }
+
+/* Allocates the per-vertex arrays. */
+ffx_status ffx_cloth_run_reserve(ffx_cloth_run *run);
+void ffx_cloth_run_free(ffx_cloth_run *run);
 
 ffx_status ffx_contacts_add(ffx_cloth_run *run, const ffx_cloth_contact *contact);
 

@@ -14,8 +14,8 @@ ffx_box ffx_member_bounds(const ffx_cloth_run *run, const ffx_cloth_member *memb
 }
 
 /* The wall holds the points p with normal . p = level. */
-static ffx_status find_wall_contacts(ffx_cloth_run *run, const ffx_cloth_member *member, ffx_vec3 normal,
-                             float level)
+static ffx_status find_wall_contacts(ffx_cloth_run *run, const ffx_cloth_member *member,
+                                     ffx_vec3 normal, float level)
 {
     const float thickness = member->thickness;
     ffx_cloth_contact contact = {
@@ -31,8 +31,8 @@ static ffx_status find_wall_contacts(ffx_cloth_run *run, const ffx_cloth_member 
     return FFX_OK;
 }
 
-ffx_status ffx_find_wall_contacts(ffx_cloth_run *run, const ffx_cloth_member *member, ffx_box bounds,
-                           ffx_box room)
+ffx_status ffx_find_wall_contacts(ffx_cloth_run *run, const ffx_cloth_member *member,
+                                  ffx_box bounds, ffx_box room)
 {
     bounds = box_expand(bounds, 2 * member->thickness);
     for (int axis = 0; axis < 3; axis++) {
@@ -54,9 +54,11 @@ typedef struct collider_job {
 } collider_job;
 
 /* Completes a contact that has its vertices. */
-static ffx_status add_contact(const collider_job *m, ffx_cloth_contact *contact, const ffx_contact_plane *plane)
+static ffx_status add_contact(const collider_job *m, ffx_cloth_contact *contact,
+                              const ffx_contact_plane *plane)
 {
-    const collider_contact found = contact_with_plane(&m->pair, plane, ffx_contact_blend(contact, m->run->motion));
+    const collider_contact found =
+        contact_with_plane(&m->pair, plane, ffx_contact_blend(contact, m->run->motion));
     contact->collider = m->pair.collider;
     contact->friction = m->member->cloth->config.friction;
     contact->normal = found.normal;
@@ -71,8 +73,9 @@ static ffx_status find_vertex_contacts(const collider_job *m, bool known)
     ffx_cloth_contact contact = {.count = 1, .weight = {1}};
     for (uint32_t i = 0; i < m->member->cloth->vertex_count; i++) {
         const uint32_t vertex = m->member->first + i;
-        const ffx_cloth_vector start = m->run->start[vertex];
-        if (update_vertex_plane(&m->pair, &m->planes[i], known, start.xyz, m->run->motion[vertex].xyz) &&
+        const ffx_vec4 start = m->run->start[vertex];
+        if (update_vertex_plane(&m->pair, &m->planes[i], known, start.xyz,
+                                m->run->motion[vertex].xyz) &&
             start.w > 0) {
             contact.vertex[0] = vertex;
             FFX_TRY(add_contact(m, &contact, &m->planes[i]));
@@ -91,7 +94,8 @@ static ffx_status find_edge_contacts(const collider_job *m)
         ffx_contact_plane plane;
         float t;
         if (may_touch_between_ends(&m->pair, a, b) &&
-            find_edge_plane(&m->pair, a, b, m->run->start[from].xyz, m->run->start[to].xyz, &plane, &t))
+            find_edge_plane(&m->pair, a, b, m->run->start[from].xyz, m->run->start[to].xyz, &plane,
+                            &t))
             FFX_TRY(add_contact(
                 m, &(ffx_cloth_contact){.count = 2, .vertex = {from, to}, .weight = {1 - t, t}},
                 &plane));
@@ -99,16 +103,18 @@ static ffx_status find_edge_contacts(const collider_job *m)
     return FFX_OK;
 }
 
-ffx_status ffx_find_collider_contacts(ffx_cloth_run *run, const ffx_cloth_member *member, uint64_t number,
-                              ffx_collider *collider, ffx_interval time, ffx_plane_cache *cache)
+ffx_status ffx_find_collider_contacts(ffx_cloth_run *run, const ffx_cloth_member *member,
+                                      uint64_t number, ffx_collider *collider, ffx_interval time,
+                                      ffx_plane_cache *cache)
 {
     const bool known = cache->next_run == number;
     cache->next_run = 0;
     FFX_TRY(FFX_RESERVE(run->context, cache->planes, member->cloth->vertex_count));
 
     const collider_job m = {run, member, cache->planes,
-                       pair_with_collider(collider, (float)time.begin, run->length, member->thickness,
-                                      member->cloth->patches.mean_edge)};
+                            pair_with_collider(collider, (float)time.begin, run->length,
+                                               member->thickness,
+                                               member->cloth->patches.mean_edge)};
     FFX_TRY(find_vertex_contacts(&m, known));
     cache->next_run = number + 1;
     return can_touch_edges(collider) ? find_edge_contacts(&m) : FFX_OK;

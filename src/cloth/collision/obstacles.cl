@@ -1,7 +1,9 @@
-/* Adds the contacts of cloth/collision/obstacles.h with colliders, before the turns of contact.cl. */
+/* Adds the contacts of cloth/collision/obstacles.h with colliders, before the turns of contact.cl.
+ */
 #include "bodies/colliders.clh"
 
 #include "cloth/collision/contact_items.clh"
+#include "cloth/collision/contact_kernels.h"
 #include "cloth/collision/plane_math.h"
 
 /* A cloth and one collider. */
@@ -39,18 +41,20 @@ static BULKY void add_contact(const collider_job *m, uint32_t a, uint32_t b, flo
 }
 
 static inline void find_vertex_contact(const collider_job *m, uint32_t own, bool known,
-                                GLOBAL const ffx_contact_plane *old_planes, GLOBAL ffx_contact_plane *planes)
+                                       GLOBAL const ffx_contact_plane *old_planes,
+                                       GLOBAL ffx_contact_plane *planes)
 {
     const uint32_t vertex = m->first_vertex + own;
     const ffx_vec4 start = m->start[vertex];
     ffx_contact_plane plane = old_planes[own];
-    if (update_vertex_plane(&m->pair, &plane, known, start.xyz, motion_of(m, vertex)) && start.w > 0)
+    if (update_vertex_plane(&m->pair, &plane, known, start.xyz, motion_of(m, vertex)) &&
+        start.w > 0)
         add_contact(m, vertex, vertex, 0, &plane);
     planes[own] = plane;
 }
 
 static inline void find_edge_contact(const collider_job *m, GLOBAL const uint32_t *ends,
-                              GLOBAL const ffx_contact_plane *planes)
+                                     GLOBAL const ffx_contact_plane *planes)
 {
     const ffx_contact_plane a = planes[ends[0]], b = planes[ends[1]];
     const uint32_t from = m->first_vertex + ends[0], to = m->first_vertex + ends[1];
@@ -61,29 +65,22 @@ static inline void find_edge_contact(const collider_job *m, GLOBAL const uint32_
         add_contact(m, from, to, t, &plane);
 }
 
-static inline void describe_body(const collider_pair *e, GLOBAL ffx_gpu_body *body, ffx_gpu_screw load)
+static inline void describe_body(const collider_pair *e, GLOBAL ffx_gpu_body *body,
+                                 ffx_spatial32 load)
 {
-    for (int part = 0; part < 6; part++) {
-        ffx_impulse unit = {{0, 0, 0}, {0, 0, 0}};
-        (part < 3 ? unit.linear : unit.angular)[part % 3] = 1;
-        const ffx_twist twist = ffx_collider_response(e->collider, &unit);
-        body->response[part] =
-            (ffx_gpu_screw){v3(twist.linear[0], twist.linear[1], twist.linear[2]),
-                            v3(twist.angular[0], twist.angular[1], twist.angular[2])};
+    for (int part = 0; part < FFX_SPATIAL_ENTRIES; part++) {
+        ffx_spatial unit = spatial_zero();
+        SPATIAL_AT(unit, part) = 1;
+        const ffx_spatial response = ffx_collider_response(e->collider, &unit);
+        body->response[part] = spatial_rounded(&response);
     }
-    body->lead = (ffx_gpu_screw){v3_sub(e->collider->posed.linear, e->now.linear),
+    body->lead = (ffx_spatial32){v3_sub(e->collider->posed.linear, e->now.linear),
                                  v3_sub(e->collider->posed.angular, e->now.angular)};
     body->twist = respond(body, body->lead, load);
 }
 
 /* First the vertices, and in another launch the edges. `old_probes` may be `probes`. */
-KERNEL find_collider_contacts(ffx_gpu_collider_plan plan, uint32_t of_edges, GLOBAL ffx_collider *colliders,
-                      GLOBAL const ffx_gpu_member *members, GLOBAL const uint32_t *edges,
-                      GLOBAL const ffx_vec4 *start, GLOBAL const ffx_vec4 *position,
-                      GLOBAL const ffx_contact_plane *old_planes, GLOBAL ffx_contact_plane *planes,
-                      GLOBAL ffx_gpu_contact_state *solver_state, GLOBAL contact_item *items,
-                      GLOBAL ffx_gpu_links *links, GLOBAL ffx_gpu_body *bodies,
-                      GLOBAL const ffx_gpu_screw *loads)
+FFX_DEVICE_KERNEL(find_collider_contacts)
 {
     if (solver_state->progress[1].stage != 0) /* A list has overflowed, and the links are stale. */
         return;
@@ -93,23 +90,25 @@ KERNEL find_collider_contacts(ffx_gpu_collider_plan plan, uint32_t of_edges, GLO
     for (uint32_t c = plan.collider_count; c-- > 0 && thread_index() < count;) {
         if (of_edges && !can_touch_edges(colliders + c))
             continue;
-        const collider_job m = {pair_with_collider(colliders + c, plan.begin, plan.length, member.thickness,
-                                          member.mean_edge),
-                           member.first_vertex,
-                           plan.first_body + c,
-                           member.friction,
-                           start,
-                           position,
-                           {items, links, start, plan.contact_capacity},
-                           solver_state->outcomes + 2};
+        const collider_job m = {pair_with_collider(colliders + c, plan.begin, plan.length,
+                                                   member.thickness, member.mean_edge),
+                                member.first_vertex,
+                                plan.first_body + c,
+                                member.friction,
+                                start,
+                                position,
+                                {items, links, start, plan.contact_capacity},
+                                solver_state->outcomes + 2};
         if (thread_index() == 0 && !of_edges && ffx_collider_has_mass(colliders + c))
             describe_body(&m.pair, bodies + m.body, loads[m.body]);
         const size_t first_plane = plan.first_plane + (size_t)c * plan.vertex_count;
-        FOR_EACH_ITEM (k, count) {
+        FOR_EACH_ITEM(k, count)
+        {
             if (of_edges)
                 find_edge_contact(&m, edges + 2 * (plan.first_edge + k), planes + first_plane);
             else
-                find_vertex_contact(&m, k, plan.known, old_planes + first_plane, planes + first_plane);
+                find_vertex_contact(&m, k, plan.known, old_planes + first_plane,
+                                    planes + first_plane);
         }
     }
 }

@@ -30,9 +30,10 @@ static ffx_status reserve(ffx_gpu_cloths *cloths)
             planes);
     FFX_TRY(FFX_RESERVE(run->context, own->received_loads, bodies));
     FFX_TRY(ffx_buffer_reserve(cloths->gpu, &own->bodies, bodies * sizeof(ffx_gpu_body)));
-    FFX_TRY(ffx_buffer_reserve(cloths->gpu, &own->loads, bodies * sizeof(ffx_gpu_screw)));
+    FFX_TRY(ffx_buffer_reserve(cloths->gpu, &own->loads, bodies * sizeof(ffx_spatial32)));
     FFX_TRY(ffx_buffer_reserve(cloths->gpu, &own->planes, planes * sizeof(ffx_contact_plane)));
-    return ffx_buffer_reserve(cloths->gpu, &own->checked_planes, planes * sizeof(ffx_contact_plane));
+    return ffx_buffer_reserve(cloths->gpu, &own->checked_planes,
+                              planes * sizeof(ffx_contact_plane));
 }
 
 static bool can_touch_edges(const ffx_colliders *colliders)
@@ -44,8 +45,8 @@ static bool can_touch_edges(const ffx_colliders *colliders)
 }
 
 /* It moves `plan` on past the list's probes. */
-static ffx_status launch_search(ffx_gpu_cloths *cloths, ffx_gpu_collider_plan *plan, ffx_colliders *colliders,
-                       uint32_t first_body, double begin)
+static ffx_status launch_search(ffx_gpu_cloths *cloths, ffx_gpu_collider_plan *plan,
+                                ffx_colliders *colliders, uint32_t first_body, double begin)
 {
     if (!colliders || colliders->count == 0)
         return FFX_OK;
@@ -55,25 +56,26 @@ static ffx_status launch_search(ffx_gpu_cloths *cloths, ffx_gpu_collider_plan *p
     plan->first_body = first_body;
     plan->begin = (float)begin;
     for (uint32_t of_edges = 0; of_edges <= can_touch_edges(colliders); of_edges++)
-        FFX_LAUNCH_GROUPS(cloths->gpu, obstacles, find_collider_contacts,
-                          ffx_gpu_contact_groups(cloths->gpu, plan->vertex_count), FFX_THREADS,
-                          *plan, of_edges, colliders->mirror->items, own->members, own->edges,
-                          cloths->start, cloths->position,
-                          own->has_planes ? own->planes : own->checked_planes, own->planes, own->solver_state,
-                          own->items, own->links, own->bodies, own->loads);
+        FFX_LAUNCH_KERNEL_GROUPS(
+            cloths->gpu, find_collider_contacts,
+            ffx_gpu_contact_groups(cloths->gpu, plan->vertex_count), FFX_THREADS,
+            .cloth_contacts = ffx_gpu_contact_args(cloths), .plan = *plan, .of_edges = of_edges,
+            .colliders = &colliders->mirror->items, .edges = &own->edges,
+            .old_planes = own->has_planes ? &own->planes : &own->checked_planes,
+            .planes = &own->planes);
     plan->first_plane += plan->collider_count * plan->vertex_count;
     return FFX_OK;
 }
 
 ffx_status ffx_gpu_contact_find_with_colliders(ffx_gpu_cloths *cloths, ffx_interval time,
-                                          const ffx_surroundings *around)
+                                               const ffx_surroundings *around)
 {
     ffx_gpu_contact *own = cloths->contact;
     own->others = around ? around->colliders : NULL;
     FFX_TRY(reserve(cloths));
     ffx_gpu_collider_plan plan = {.known = own->has_planes || own->has_checked_planes,
-                            .length = own->run.length,
-                            .contact_capacity = own->run.capacities.contacts};
+                                  .length = own->run.length,
+                                  .contact_capacity = own->run.capacities.contacts};
     uint32_t first_body = own->others ? (uint32_t)own->others->count : 0;
     for (; plan.member < own->run.member_count; plan.member++) {
         ffx_cloth *cloth = cloths->group->run.members[plan.member].cloth;
@@ -90,11 +92,10 @@ ffx_status ffx_gpu_contact_find_with_colliders(ffx_gpu_cloths *cloths, ffx_inter
 }
 
 /* Returns the loads that follow the list's. */
-static const ffx_gpu_screw *apply_loads(ffx_colliders *colliders, const ffx_gpu_screw *load)
+static const ffx_spatial32 *apply_loads(ffx_colliders *colliders, const ffx_spatial32 *load)
 {
     for (size_t k = 0; colliders && k < colliders->count; k++, load++) {
-        const ffx_impulse impulse = {{load->linear.x, load->linear.y, load->linear.z},
-                                     {load->angular.x, load->angular.y, load->angular.z}};
+        const ffx_spatial impulse = spatial_of(load->linear, load->angular);
         ffx_collider_apply_impulse(&colliders->items[k], &impulse);
     }
     return load;
@@ -106,7 +107,7 @@ ffx_status ffx_gpu_contact_load_colliders(ffx_gpu_cloths *cloths)
     const size_t bytes = own->run.body_count * sizeof *own->received_loads;
     FFX_TRY(ffx_buffer_read(own->loads, 0, bytes, own->received_loads));
     ffx_buffer_zero(own->loads, 0, bytes);
-    const ffx_gpu_screw *load = apply_loads(own->others, own->received_loads);
+    const ffx_spatial32 *load = apply_loads(own->others, own->received_loads);
     for (size_t m = 0; m < own->run.member_count; m++)
         load = apply_loads(colliders_of(cloths, m), load);
     return FFX_OK;

@@ -6,11 +6,11 @@
 #include "math/vec.h"
 
 typedef struct ffx_contact_plane {
-    ffx_vec3 query_point; /* A free place on the vertex's side. */
-    float clearance; /* From there to the surface, less the thickness. */
-    ffx_vec3 normal; /* Zero if the surface is out of reach. */
-    ffx_vec3 surface_velocity;   /* Velocity with which the surface deforms. */
-    ffx_vec3 target;  /* Where the vertex is headed in this run. */
+    ffx_vec3 query_point;      /* A free place on the vertex's side. */
+    float clearance;           /* From there to the surface, less the thickness. */
+    ffx_vec3 normal;           /* Zero if the surface is out of reach. */
+    ffx_vec3 surface_velocity; /* Velocity with which the surface deforms. */
+    ffx_vec3 target;           /* Where the vertex is headed in this run. */
 } ffx_contact_plane;
 
 #endif

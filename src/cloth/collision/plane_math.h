@@ -42,8 +42,8 @@ static inline ffx_posed_shape pose_at_time(GLOBAL const ffx_collider *collider, 
 }
 
 /* For a run that begins so many seconds into the collider's leg. */
-static inline collider_pair pair_with_collider(GLOBAL ffx_collider *collider, float begin, float length,
-                                       float thickness, float mean_edge)
+static inline collider_pair pair_with_collider(GLOBAL ffx_collider *collider, float begin,
+                                               float length, float thickness, float mean_edge)
 {
     const bool deforms =
         collider->posed.mesh_query && ffx_posed_mesh_query(&collider->posed)->velocities;
@@ -84,10 +84,11 @@ static inline bool is_in_reach(const ffx_contact_plane *plane)
 static inline void query_collider(const collider_pair *e, ffx_contact_plane *plane)
 {
     plane->clearance = distance_to_collider(e, plane->query_point, &plane->normal) - e->thickness;
-    plane->surface_velocity = e->deforms && is_in_reach(plane)
-                      ? ffx_mesh_query_velocity(ffx_posed_mesh_query(&e->collider->posed),
-                                                plane->query_point, NULL)
-                      : v3_all(0);
+    plane->surface_velocity =
+        e->deforms && is_in_reach(plane)
+            ? ffx_mesh_query_velocity(ffx_posed_mesh_query(&e->collider->posed), plane->query_point,
+                                      NULL)
+            : v3_all(0);
 }
 
 /* Moves the anchor as near to the vertex's place as it can get. */
@@ -119,8 +120,9 @@ static inline void reset_plane(const collider_pair *e, ffx_contact_plane *plane,
     if (e->deforms) {
         GLOBAL const ffx_posed_shape *posed = &e->collider->posed;
         const float thickness = e->thickness;
-        const ffx_path path = {ffx_posed_to_world(&e->collider->last_sweep.before, plane->query_point),
-                               ffx_posed_to_world(posed, plane->query_point)};
+        const ffx_path path = {
+            ffx_posed_to_world(&e->collider->last_sweep.before, plane->query_point),
+            ffx_posed_to_world(posed, plane->query_point)};
         const float grain = max_f(4e-7f * v3_length(start), 0.01f * thickness);
         plane->query_point = ffx_posed_to_local(
             posed, ffx_follow_relative_path(e->collider, path, thickness, grain).point);
@@ -138,7 +140,8 @@ static inline float height_over(const ffx_contact_plane *plane, ffx_vec3 target)
 static inline bool needs_new_query(const ffx_contact_plane *plane, float thickness)
 {
     const float depth = max_f(-height_over(plane, plane->target), 0);
-    const ffx_vec3 way = v3_sub(v3_add_scaled(plane->target, plane->normal, depth), plane->query_point);
+    const ffx_vec3 way =
+        v3_sub(v3_add_scaled(plane->target, plane->normal, depth), plane->query_point);
     const float radius = PLANE_RADIUS * max_f(plane->clearance, thickness);
     return v3_dot(way, way) > radius * radius || plane->clearance < -PLANE_RADIUS * thickness;
 }
@@ -149,8 +152,8 @@ static inline bool is_near(const collider_pair *e, const ffx_contact_plane *plan
 }
 
 /* Brings a vertex's probe up to date, and tells whether that makes a contact. */
-static inline bool update_vertex_plane(const collider_pair *e, ffx_contact_plane *plane, bool known, ffx_vec3 start,
-                                ffx_vec3 motion)
+static inline bool update_vertex_plane(const collider_pair *e, ffx_contact_plane *plane, bool known,
+                                       ffx_vec3 start, ffx_vec3 motion)
 {
     if (!known || e->reshaped)
         reset_plane(e, plane, start);
@@ -168,7 +171,8 @@ typedef struct collider_contact {
 } collider_contact;
 
 /* For a point of the cloth whose proposed `motion` ends at the plane's place. */
-static inline collider_contact contact_with_plane(const collider_pair *e, const ffx_contact_plane *plane, ffx_vec3 motion)
+static inline collider_contact contact_with_plane(const collider_pair *e,
+                                                  const ffx_contact_plane *plane, ffx_vec3 motion)
 {
     const ffx_posed_shape *now = &e->now;
     const float height = height_over(plane, plane->target);
@@ -179,7 +183,7 @@ static inline collider_contact contact_with_plane(const collider_pair *e, const 
                                      ffx_posed_turn_to_world(now, plane->surface_velocity));
     const ffx_vec3 relative = v3_add_scaled(motion, velocity, -e->length);
     return (collider_contact){normal, ffx_posed_to_world(&e->collider->posed, spot), velocity,
-                   height - v3_dot(normal, relative)};
+                              height - v3_dot(normal, relative)};
 }
 
 /* Ridges and rods can come between two vertices. */
@@ -189,14 +193,16 @@ static inline bool can_touch_edges(GLOBAL const ffx_collider *collider)
 }
 
 /* Whether the plane at one end of an edge keeps the other end clear too, once that is put back. */
-static inline bool separates(const ffx_contact_plane *one, const ffx_contact_plane *other, float thickness)
+static inline bool separates(const ffx_contact_plane *one, const ffx_contact_plane *other,
+                             float thickness)
 {
     const float depth = max_f(-height_over(other, other->target), 0);
     return height_over(one, v3_add_scaled(other->target, other->normal, depth)) >
            (EDGE_CLEARANCE - 1) * thickness;
 }
 
-static inline bool may_touch_between_ends(const collider_pair *e, const ffx_contact_plane *a, const ffx_contact_plane *b)
+static inline bool may_touch_between_ends(const collider_pair *e, const ffx_contact_plane *a,
+                                          const ffx_contact_plane *b)
 {
     return !separates(a, b, e->thickness) && !separates(b, a, e->thickness);
 }
@@ -207,7 +213,8 @@ typedef struct edge_sample {
     ffx_vec3 normal;
 } edge_sample;
 
-static inline edge_sample sample_edge(const collider_pair *e, ffx_vec3 from, ffx_vec3 span, float fraction)
+static inline edge_sample sample_edge(const collider_pair *e, ffx_vec3 from, ffx_vec3 span,
+                                      float fraction)
 {
     edge_sample found = {.fraction = fraction};
     found.distance = distance_to_collider(e, v3_add_scaled(from, span, fraction), &found.normal);
@@ -216,7 +223,8 @@ static inline edge_sample sample_edge(const collider_pair *e, ffx_vec3 from, ffx
 }
 
 /* The nearest point, if it is between the ends. Each step goes to where two tangents meet. */
-static inline bool find_closest_on_edge(const collider_pair *e, ffx_vec3 from, ffx_vec3 span, edge_sample *closest)
+static inline bool find_closest_on_edge(const collider_pair *e, ffx_vec3 from, ffx_vec3 span,
+                                        edge_sample *closest)
 {
     edge_sample low = sample_edge(e, from, span, 0), high = sample_edge(e, from, span, 1);
     if (!(low.slope < 0 && high.slope > 0))
@@ -225,36 +233,42 @@ static inline bool find_closest_on_edge(const collider_pair *e, ffx_vec3 from, f
         const float width = high.fraction - low.fraction;
         const float ahead =
             (low.distance - high.distance + high.slope * width) / (high.slope - low.slope);
-        *closest = sample_edge(e, from, span, low.fraction + clamp_f(ahead, 0.1f * width, 0.9f * width));
+        *closest =
+            sample_edge(e, from, span, low.fraction + clamp_f(ahead, 0.1f * width, 0.9f * width));
         if (fabsf(closest->slope) * width < 0.05f * e->thickness)
             break;
         *(closest->slope < 0 ? &low : &high) = *closest;
     }
-    const ffx_vec3 across = v3_add_scaled(closest->normal, span, -closest->slope / v3_dot(span, span));
+    const ffx_vec3 across =
+        v3_add_scaled(closest->normal, span, -closest->slope / v3_dot(span, span));
     closest->normal = v3_unit(across);
     return v3_length(across) > 0.5f;
 }
 
 /* Whether an exposed edge makes a contact, with `plane` at the fraction `along` it. The plane comes
  * from the start of the run, when the edge was still on its own side. */
-static inline bool find_edge_plane(const collider_pair *e, const ffx_contact_plane *a, const ffx_contact_plane *b,
-                              ffx_vec3 start_of_a, ffx_vec3 start_of_b, ffx_contact_plane *plane,
-                              float *along)
+static inline bool find_edge_plane(const collider_pair *e, const ffx_contact_plane *a,
+                                   const ffx_contact_plane *b, ffx_vec3 start_of_a,
+                                   ffx_vec3 start_of_b, ffx_contact_plane *plane, float *along)
 {
     const float lead = e->remaining + e->length;
-    const ffx_vec3 from = v3_add_scaled(ffx_posed_to_local(&e->before, start_of_a), a->surface_velocity, lead);
-    const ffx_vec3 to = v3_add_scaled(ffx_posed_to_local(&e->before, start_of_b), b->surface_velocity, lead);
+    const ffx_vec3 from =
+        v3_add_scaled(ffx_posed_to_local(&e->before, start_of_a), a->surface_velocity, lead);
+    const ffx_vec3 to =
+        v3_add_scaled(ffx_posed_to_local(&e->before, start_of_b), b->surface_velocity, lead);
     edge_sample closest;
     if (!find_closest_on_edge(e, from, v3_sub(to, from), &closest) ||
         (ffx_posed_is_shell(&e->collider->posed) && closest.distance < NO_SIDE * e->thickness))
         return false;
 
-    const float t = *along = closest.fraction, excess = closest.distance - EDGE_CLEARANCE * e->thickness;
-    *plane = (ffx_contact_plane){.query_point = v3_lerp(from, to, t),
-                         .clearance = excess > 0 ? excess : ffx_gap_recovery(e->length) * excess,
-                         .normal = closest.normal,
-                         .surface_velocity = v3_lerp(a->surface_velocity, b->surface_velocity, t),
-                         .target = v3_lerp(a->target, b->target, t)};
+    const float t = *along = closest.fraction,
+                excess = closest.distance - EDGE_CLEARANCE * e->thickness;
+    *plane = (ffx_contact_plane){
+        .query_point = v3_lerp(from, to, t),
+        .clearance = excess > 0 ? excess : ffx_gap_recovery(e->length) * excess,
+        .normal = closest.normal,
+        .surface_velocity = v3_lerp(a->surface_velocity, b->surface_velocity, t),
+        .target = v3_lerp(a->target, b->target, t)};
     return is_near(e, plane);
 }
 

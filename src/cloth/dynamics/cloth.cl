@@ -2,14 +2,13 @@
 #include "exec/device/sums.clh"
 
 /* The threads of a group share out the numbers from `begin` to `end`. */
-#define FOR_EACH_ITEM(k, begin, end)                                                                   \
+#define FOR_EACH_ITEM(k, begin, end)                                                               \
     for (uint32_t k = (begin) + index_in_group(); k < (end); k += group_size())
 
 /* Marks */
 
 /* Each thread takes a vertex, and some springs. Before a step it also steers the pins. */
-KERNEL restore_state(RUN_PARAMETERS, GLOBAL const ffx_vec4 *state, GLOBAL ffx_vec4 *marked_position,
-                     uint32_t updates_pins)
+FFX_DEVICE_KERNEL(restore_state)
 {
     const cloth_run run = RUN_FROM_PARAMETERS;
     const uint32_t i = thread_index(), count = plan.layout.vertex_count;
@@ -36,8 +35,7 @@ static inline float strain_of(const cloth_run *run, ffx_gpu_spring spring)
 }
 
 /* It also moves the reactions into the summary, and measures the extremes. */
-KERNEL save_state(RUN_PARAMETERS, GLOBAL ffx_vec4 *state, GLOBAL ffx_vec4 *marked_position,
-                  uint32_t finds_strain)
+FFX_DEVICE_KERNEL(save_state)
 {
     GROUP_SCRATCH(scratch, 3 + FFX_EXTREMES);
     const cloth_run run = RUN_FROM_PARAMETERS;
@@ -74,71 +72,73 @@ KERNEL save_state(RUN_PARAMETERS, GLOBAL ffx_vec4 *state, GLOBAL ffx_vec4 *marke
 /* A small cloth */
 
 /* One group takes the whole run. */
-KERNEL run_whole(RUN_PARAMETERS)
+FFX_DEVICE_KERNEL(run_whole)
 {
     const cloth_run run = RUN_FROM_PARAMETERS;
     const uint32_t count = plan.layout.vertex_count, levels = tables[plan.layout.tile_starts + 1];
     GLOBAL const uint32_t *starts = tables + plan.layout.level_starts;
-    FOR_EACH_ITEM (i, 0, plan.pins_move ? count : 0)
-        update_pin_velocity(&run, i);
+    FOR_EACH_ITEM(i, 0, plan.pins_move ? count : 0)
+    update_pin_velocity(&run, i);
     sync_group();
-    FOR_EACH_ITEM (i, 0, count)
-        pack_vertex(&run, i);
+    FOR_EACH_ITEM(i, 0, count)
+    pack_vertex(&run, i);
 
     for (uint32_t substep = 0; substep < plan.count; substep++) {
         sync_group();
-        FOR_EACH_ITEM (h, 0, plan.bend_stiffness > 0 ? plan.layout.hinge_count : 0)
-            find_moment(&run, h);
+        FOR_EACH_ITEM(h, 0, plan.bend_stiffness > 0 ? plan.layout.hinge_count : 0)
+        find_moment(&run, h);
         for (uint32_t level = 0; level < levels; level++) {
-            FOR_EACH_ITEM (s, starts[level], starts[level + 1])
-                sweep_spring(&run, s, substep);
+            FOR_EACH_ITEM(s, starts[level], starts[level + 1])
+            sweep_spring(&run, s, substep);
             sync_group();
         }
         const uint32_t limited = exceeds_limit(&run, FFX_ANY_TILE, substep) ? levels : 0;
         for (uint32_t level = 0; level < limited; level++) {
-            FOR_EACH_ITEM (s, starts[level], starts[level + 1])
-                limit_spring(&run, s, substep);
+            FOR_EACH_ITEM(s, starts[level], starts[level + 1])
+            limit_spring(&run, s, substep);
             sync_group();
         }
-        FOR_EACH_ITEM (i, 0, count)
-            finish_substep(&run, i, substep, false);
+        FOR_EACH_ITEM(i, 0, count)
+        finish_substep(&run, i, substep, false);
     }
 }
 
 /* A large cloth */
 
-KERNEL update_pin_velocities(RUN_PARAMETERS)
+FFX_DEVICE_KERNEL(update_pin_velocities)
 {
     const cloth_run run = RUN_FROM_PARAMETERS;
     if (thread_index() < plan.layout.vertex_count)
         update_pin_velocity(&run, thread_index());
 }
 
-KERNEL begin_run(RUN_PARAMETERS)
+FFX_DEVICE_KERNEL(begin_run)
 {
     const cloth_run run = RUN_FROM_PARAMETERS;
     if (thread_index() < plan.layout.vertex_count)
         pack_vertex(&run, thread_index());
 }
 
-KERNEL run_tiles(RUN_PARAMETERS, ffx_cloth_launch pass)
+FFX_DEVICE_KERNEL(run_tiles)
 {
     const cloth_run run = RUN_FROM_PARAMETERS;
     const bool has_tile = group_index() < pass.tile_count;
     const uint32_t tile = has_tile ? pass.first_tile + group_index() : plan.layout.tile_count;
-    const uint32_t skipped = has_tile ? 0 : (group_index() - pass.tile_count) * FFX_CLOTH_GROUP_ITEMS;
+    const uint32_t skipped =
+        has_tile ? 0 : (group_index() - pass.tile_count) * FFX_CLOTH_GROUP_ITEMS;
     if (pass.finds_moments && !has_tile)
-        FOR_EACH_ITEM (h, skipped, min(skipped + FFX_CLOTH_GROUP_ITEMS, plan.layout.hinge_count))
-            find_moment(&run, h);
+        FOR_EACH_ITEM(h, skipped, min(skipped + FFX_CLOTH_GROUP_ITEMS, plan.layout.hinge_count))
+    find_moment(&run, h);
     if (pass.sums_moments && !has_tile)
-        FOR_EACH_ITEM (i, skipped, min(skipped + FFX_CLOTH_GROUP_ITEMS, plan.layout.vertex_count))
-            work_array(&run, FFX_WORK_BENDING)[i] = (ffx_vec4){sum_of_moments(&run, i), 0};
+        FOR_EACH_ITEM(i, skipped, min(skipped + FFX_CLOTH_GROUP_ITEMS, plan.layout.vertex_count))
+    work_array(&run, FFX_WORK_BENDING)[i] = (ffx_vec4){sum_of_moments(&run, i), 0};
 
     GLOBAL const uint32_t *starts = tables + plan.layout.level_starts;
     GLOBAL const uint32_t *levels = tables + plan.layout.tile_starts + tile;
     const bool solves = has_tile && (!pass.limits || exceeds_limit(&run, tile, pass.substep));
     for (uint32_t level = levels[0], end = solves ? levels[1] : 0; level < end; level++) {
-        FOR_EACH_ITEM (s, starts[level], starts[level + 1]) {
+        FOR_EACH_ITEM(s, starts[level], starts[level + 1])
+        {
             if (pass.limits)
                 limit_spring(&run, s, pass.substep);
             else
@@ -150,6 +150,6 @@ KERNEL run_tiles(RUN_PARAMETERS, ffx_cloth_launch pass)
     GLOBAL const uint32_t *owned = tables + plan.layout.owned_starts + tile;
     const uint32_t first = owned[0] + skipped;
     if (pass.finishes)
-        FOR_EACH_ITEM (k, first, has_tile ? owned[1] : min(first + FFX_CLOTH_GROUP_ITEMS, owned[1]))
-            finish_substep(&run, tables[plan.layout.owned + k], pass.substep, pass.summed);
+        FOR_EACH_ITEM(k, first, has_tile ? owned[1] : min(first + FFX_CLOTH_GROUP_ITEMS, owned[1]))
+    finish_substep(&run, tables[plan.layout.owned + k], pass.substep, pass.summed);
 }

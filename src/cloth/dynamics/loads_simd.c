@@ -59,7 +59,7 @@ static void save_state_and_sum_loads(const void *opaque, ffx_range vertices)
 {
     const load_job *job = opaque;
     const ffx_cloth *cloth = job->cloth;
-    const size_t first = vertices.begin, bytes = (vertices.end - first) * sizeof(ffx_cloth_vector);
+    const size_t first = vertices.begin, bytes = (vertices.end - first) * sizeof(ffx_vec4);
     memcpy(cloth->saved_position + first, cloth->position + first, bytes);
     memcpy(cloth->saved_velocity + first, cloth->velocity + first, bytes);
 

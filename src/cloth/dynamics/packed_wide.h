@@ -7,12 +7,12 @@
 
 #include "cloth/dynamics/run.h"
 
-FFX_INLINE float *floats(ffx_cloth_vector *records)
+FFX_INLINE float *floats(ffx_vec4 *records)
 {
     return (float *)records;
 }
 
-FFX_INLINE quad record(const ffx_cloth_vector *records, size_t index)
+FFX_INLINE quad record(const ffx_vec4 *records, size_t index)
 {
     return quad_load((const float *)(records + index));
 }
@@ -70,7 +70,7 @@ FFX_INLINE wide4 load_packed(const float *packed, size_t index, bool interleaved
 {
     static const uint32_t successive[] = {0, 1, 2, 3, 4, 5, 6, 7};
     return interleaved ? load_columns(packed + interleaved_offset(index))
-                 : gather_records(packed + 4 * index, successive);
+                       : gather_records(packed + 4 * index, successive);
 }
 
 FFX_INLINE void store_packed(float *packed, size_t index, bool interleaved, wide3 xyz, wide w)

@@ -8,7 +8,8 @@
 #define FFX_ARRIVAL_TOLERANCE 1e-4
 
 /* `rate` is one over the seconds in which it is to arrive. */
-static inline ffx_vec3 ffx_pin_velocity(ffx_vec3 position, ffx_vec3 residual, ffx_vec3 target, float rate)
+static inline ffx_vec3 ffx_pin_velocity(ffx_vec3 position, ffx_vec3 residual, ffx_vec3 target,
+                                        float rate)
 {
     return v3_scale(v3_sub(v3_sub(target, position), residual), rate);
 }

@@ -48,8 +48,9 @@ void ffx_cloth_update_pin_velocity(ffx_cloth *cloth, size_t vertex, double durat
     const ffx_pin_target *pin = &cloth->glides[vertex];
     ffx_vec3 velocity = pin->time_left == 0 ? v3_all(0) : pin->target;
     if (pin->time_left > 0 && pin->time_left < INFINITY)
-        velocity = ffx_pin_velocity(cloth->position[vertex].xyz, cloth->residual[vertex].xyz, pin->target,
-                               (float)(1 / fmax(pin->time_left, fmax(duration, SHORTEST_PIN_MOVE))));
+        velocity =
+            ffx_pin_velocity(cloth->position[vertex].xyz, cloth->residual[vertex].xyz, pin->target,
+                             (float)(1 / fmax(pin->time_left, fmax(duration, SHORTEST_PIN_MOVE))));
     ffx_cloth_push(cloth, vertex,
                    ffx_pin_reaction(cloth->velocity[vertex].xyz, velocity, cloth->mass[vertex]));
     cloth->velocity[vertex].xyz = velocity;
@@ -96,7 +97,7 @@ ffx_status ffx_cloth_pin(ffx_cloth *cloth, const uint32_t *indices, size_t count
 {
     FFX_ENTER();
     FFX_TRY(check_indices(cloth, indices, count));
-    FFX_TRY(ffx_cloth_take(cloth));
+    FFX_TRY(ffx_cloth_write_access(cloth));
     for (size_t k = 0; k < count; k++)
         set_pinned(cloth, indices[k], true);
     return FFX_OK;
@@ -106,7 +107,7 @@ ffx_status ffx_cloth_unpin(ffx_cloth *cloth, const uint32_t *indices, size_t cou
 {
     FFX_ENTER();
     FFX_TRY(check_indices(cloth, indices, count));
-    FFX_TRY(ffx_cloth_take(cloth));
+    FFX_TRY(ffx_cloth_write_access(cloth));
     for (size_t k = 0; k < count; k++)
         set_pinned(cloth, indices[k], false);
     return FFX_OK;
@@ -145,7 +146,8 @@ ffx_status ffx_cloth_set_pin_velocities(ffx_cloth *cloth, const uint32_t *indice
     FFX_ENTER();
     FFX_TRY(check_pins(cloth, indices, "velocities", velocities, count));
     for (size_t k = 0; k < count; k++)
-        set_pin_target(cloth, indices[k], velocities[k], v3_length(velocities[k]) > 0 ? INFINITY : 0);
+        set_pin_target(cloth, indices[k], velocities[k],
+                       v3_length(velocities[k]) > 0 ? INFINITY : 0);
     return FFX_OK;
 }
 

@@ -6,7 +6,7 @@
 
 enum {
     FFX_CLOTH_GROUP_ITEMS = 256, /* Vertices or hinges, for a group that has no band. */
-    FFX_ANY_TILE = 64,     /* After the CPU's tiles. */
+    FFX_ANY_TILE = 64,           /* After the CPU's tiles. */
 };
 
 /* The arrays of a cloth's `work`, each with a record for every vertex. */
@@ -99,7 +99,7 @@ typedef struct ffx_gpu_cloth_run_plan {
     float length, duration, limit_scale, warm_start_scale;
     float bend_stiffness, damping_time, greatest_magnitude;
     ffx_split_time now;
-    ffx_split_time ended, will_have_ended; /* Glides up to here, before and after the run. */
+    ffx_split_time arrived_before, arrived_after; /* Glides up to here, before and after the run. */
 } ffx_gpu_cloth_run_plan;
 
 /* One launch in a substep of a large cloth. Its first groups each take a band. */

@@ -1,17 +1,14 @@
-/* A cloth's step. It is cut into runs of substeps: loads are worked out, and the result is checked,
- * once for each run. */
-#include "cloth/device.h"
+/* One cloth's run: how it is cut into substeps, and its stages on the CPU. The loads are found, and
+ * the result is checked, once for the whole run. */
 #include "cloth/dynamics/run.h"
-#include "core/accessors.h"
+
 #include "core/substeps.h"
 
 #include <string.h>
 
-static const char *const stage_names[] = {"loads", "springs", "contact", NULL};
-
-static void fall_back(ffx_cloth *cloth)
+static void undo_run(ffx_cloth *cloth)
 {
-    const size_t bytes = cloth->vertex_count * sizeof(ffx_cloth_vector);
+    const size_t bytes = cloth->vertex_count * sizeof(ffx_vec4);
     memcpy(cloth->position, cloth->saved_position, bytes);
     memcpy(cloth->velocity, cloth->saved_velocity, bytes);
     memset(cloth->residual, 0, bytes);
@@ -48,14 +45,7 @@ ffx_substep_plan ffx_cloth_plan_substeps(const ffx_cloth *cloth, double duration
     const float shortness = min_f(length / (float)longest_substep(cloth), 1);
     /* What the rest of a sweep adds to a spring's length goes as the substep squared. */
     const float ratio = cloth->last_substep > 0 ? min_f(length / cloth->last_substep, 4) : 0;
-    return (ffx_substep_plan){count, length, shortness * shortness, ratio * ratio};
-}
-
-void ffx_cloth_count_run(ffx_cloth *cloth, ffx_substep_plan plan, double duration)
-{
-    cloth->last_substep = cloth->config.method == FFX_CLOTH_XPBD ? plan.length : 0;
-    cloth->substeps += plan.count;
-    cloth->advanced += duration;
+    return (ffx_substep_plan){duration, count, length, shortness * shortness, ratio * ratio};
 }
 
 ffx_status ffx_cloth_fail_unstable(double time, float substep)
@@ -64,23 +54,6 @@ ffx_status ffx_cloth_fail_unstable(double time, float substep)
                     "the cloth flew apart %g s into the step; lessen the forces on it or "
                     "set a max_substep below %g s",
                     time, substep);
-}
-
-static ffx_status run_substeps(ffx_cloth *cloth, double duration, const ffx_vec3 *force)
-{
-    const ffx_context *context = cloth->handle.context;
-    const ffx_substep_plan plan = ffx_cloth_plan_substeps(cloth, duration);
-    ffx_cloth_update_pin_velocities(cloth, duration);
-    FFX_DISPATCH(context, ffx_cloth_find_loads)(cloth, force, (float)duration);
-    ffx_stages_lap(&cloth->stages, FFX_CLOTH_STAGE_LOADS);
-    if (!FFX_DISPATCH(context, ffx_cloth_take_substeps)(cloth, plan)) {
-        fall_back(cloth);
-        return ffx_cloth_fail_unstable(cloth->advanced, plan.length);
-    }
-    ffx_cloth_advance_pin_targets(cloth, duration);
-    ffx_stages_lap(&cloth->stages, FFX_CLOTH_STAGE_SPRINGS);
-    ffx_cloth_count_run(cloth, plan, duration);
-    return FFX_OK;
 }
 
 ffx_status ffx_cloth_check_substep_count(const ffx_cloth *cloth, double dt)
@@ -98,66 +71,18 @@ ffx_status ffx_cloth_check_substep_count(const ffx_cloth *cloth, double dt)
                         : "lower the stiffness, set a target_substep or use a coarser mesh");
 }
 
-void ffx_cloth_open_step(ffx_cloth *cloth)
+ffx_status ffx_cloth_integrate(ffx_cloth *cloth, ffx_substep_plan plan, const ffx_vec3 *force)
 {
-    ffx_stages_start(&cloth->stages);
-    memset(cloth->pin_impulse, 0, sizeof cloth->pin_impulse);
-    cloth->advanced = 0;
-    cloth->substeps = 0;
-    if (cloth->tethers.stale)
-        ffx_cloth_find_tethers(cloth);
-}
-
-void ffx_cloth_begin_step(ffx_cloth *cloth)
-{
-    ffx_cloth_open_step(cloth);
-    ffx_cloth_update_pin_velocities(cloth, 0);
-}
-
-ffx_status ffx_cloth_advance(ffx_cloth *cloth, double dt, const ffx_vec3 *force)
-{
-    FFX_TRY(ffx_cloth_check_substep_count(cloth, dt));
-    cloth->stages.last_lap = ffx_clock(); /* The time since the last call was the caller's. */
-    const uint32_t runs = dt > 0 ? parts_of(dt, FFX_CLOTH_LONGEST_RUN) : 0;
-    for (uint32_t run = 0; run < runs; run++)
-        FFX_TRY(run_substeps(cloth, dt / runs, force));
+    const ffx_context *context = cloth->handle.context;
+    cloth->stages.last_lap = ffx_clock(); /* The time since the last run was spent elsewhere. */
+    ffx_cloth_update_pin_velocities(cloth, plan.duration);
+    FFX_DISPATCH(context, ffx_cloth_find_loads)(cloth, force, (float)plan.duration);
+    ffx_stages_lap(&cloth->stages, FFX_CLOTH_STAGE_LOADS);
+    if (!FFX_DISPATCH(context, ffx_cloth_take_substeps)(cloth, plan)) {
+        undo_run(cloth);
+        return ffx_cloth_fail_unstable(cloth->advanced, plan.length);
+    }
+    ffx_cloth_advance_pin_targets(cloth, plan.duration);
+    ffx_stages_lap(&cloth->stages, FFX_CLOTH_STAGE_SPRINGS);
     return FFX_OK;
 }
-
-void ffx_cloth_end_step(ffx_cloth *cloth)
-{
-    ffx_cloth_collect_reactions(cloth);
-}
-
-static ffx_status advance_alone(ffx_cloth *cloth, double dt)
-{
-    FFX_TRY(ffx_cloth_check_substep_count(cloth, dt));
-    ffx_status status = ffx_cloth_group_begin_alone(cloth, dt);
-    if (status == FFX_OK)
-        status = ffx_cloth_group_advance_alone(cloth->group, dt);
-    ffx_cloth_group_end_step(cloth->group);
-    return status;
-}
-
-static ffx_status step_on_device(ffx_cloth *cloth, double dt)
-{
-    ffx_cloth_open_step(cloth);
-    FFX_TRY(ffx_cloth_check_substep_count(cloth, dt));
-    FFX_TRY(ffx_cloth_group_single_out(cloth));
-    return ffx_gpu_cloths_step(cloth->group, dt);
-}
-
-ffx_status ffx_cloth_step(ffx_cloth *cloth, double dt)
-{
-    FFX_ENTER();
-    FFX_REQUIRE(cloth);
-    FFX_TRY(ffx_check_not_negative("dt", dt));
-    if (cloth->mirror)
-        return step_on_device(cloth, dt);
-    ffx_cloth_begin_step(cloth);
-    const ffx_status status = advance_alone(cloth, dt);
-    ffx_cloth_end_step(cloth);
-    return status;
-}
-
-FFX_DEFINE_STAGE_CALLS(cloth, stage_names)

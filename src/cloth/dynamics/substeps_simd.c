@@ -9,7 +9,7 @@
 
 typedef struct run_results {
     bool overstretched[FFX_MAX_SPRING_TILES]; /* Per tile: a spring exceeds the strain limit. */
-    bool broken[FFX_MAX_BLOCKS];       /* Per chunk: a vertex is no longer finite. */
+    bool broken[FFX_MAX_BLOCKS];              /* Per chunk: a vertex is no longer finite. */
     double pin_impulse[3][FFX_MAX_BLOCKS];
 } run_results;
 
@@ -58,12 +58,13 @@ FFX_INLINE void pack_in_layout(const run_job *job, ffx_range range, bool interle
         const uint32_t *vertices = cloth->springs.vertex_at + p;
         const wide4 position = gather_records(cloth->position, vertices);
         const wide3 residual = gather_records(cloth->residual, vertices).xyz;
-        const wide3 delta_v = wide3_scale(gather_records(cloth->load, vertices).xyz, position.w * h);
+        const wide3 delta_v =
+            wide3_scale(gather_records(cloth->load, vertices).xyz, position.w * h);
         const wide3 velocity = gather_records(cloth->velocity, vertices).xyz;
         const wide3 local = wide3_add(wide3_sub(position.xyz, origin), residual);
         store_packed(packed.position, p, interleaved, local, position.w);
-        store_packed(cloth->bending.predicted, p, interleaved, wide3_add_scaled(local, velocity, damping_time),
-                     zero);
+        store_packed(cloth->bending.predicted, p, interleaved,
+                     wide3_add_scaled(local, velocity, damping_time), zero);
         store_packed(packed.displacement, p, interleaved, residual, zero);
         store_packed(packed.delta_v, p, interleaved, delta_v, zero);
         store_packed(packed.velocity, p, interleaved, wide3_add(velocity, delta_v), zero);
@@ -82,7 +83,7 @@ static void pack_vertices(const void *opaque, ffx_range range)
         pack_in_layout(job, range, false);
 }
 
-FFX_INLINE void scatter_records(ffx_cloth_vector *records, const uint32_t *vertices, size_t count,
+FFX_INLINE void scatter_records(ffx_vec4 *records, const uint32_t *vertices, size_t count,
                                 wide3 xyz, wide w)
 {
     float values[4 * FFX_LANES];
@@ -108,8 +109,9 @@ FFX_INLINE void unpack_in_layout(const run_job *job, size_t chunk, bool interlea
         const uint32_t *vertices = cloth->springs.vertex_at + p;
         const wide4 from = gather_records(cloth->position, vertices);
         const wide_int held = wide_load(cloth->tethers.length + p) < INFINITY;
-        const wide3 displacement = wide3_add_scaled(load_packed(cloth->packed.displacement, p, interleaved).xyz,
-                                              overshoot, wide_keep(~held & (from.w > 0), zero - 1));
+        const wide3 displacement =
+            wide3_add_scaled(load_packed(cloth->packed.displacement, p, interleaved).xyz, overshoot,
+                             wide_keep(~held & (from.w > 0), zero - 1));
         const wide3 to = wide3_add(from.xyz, displacement);
         const wide3 velocity = load_packed(cloth->packed.velocity, p, interleaved).xyz;
         if (wide_bits(held)) {
@@ -121,7 +123,8 @@ FFX_INLINE void unpack_in_layout(const run_job *job, size_t chunk, bool interlea
         broken |= ~ffx_vertex_is_sane(to, velocity, FFX_MAX_MAGNITUDE);
         scatter_records(cloth->position, vertices, count, to, from.w);
         scatter_records(cloth->velocity, vertices, count, velocity, zero);
-        scatter_records(cloth->residual, vertices, count, ffx_position_residual(from.xyz, to, displacement), zero);
+        scatter_records(cloth->residual, vertices, count,
+                        ffx_position_residual(from.xyz, to, displacement), zero);
     }
     job->results->broken[chunk] = wide_bits(broken) != 0;
     job->results->pin_impulse[0][chunk] = wide_sum(on_pins.x);
@@ -175,7 +178,8 @@ static void sweep_tile(const void *opaque, size_t index, size_t worker)
         const ffx_range hinges = part_of(cloth->bending.hinge_count, index, parts, 1);
         FFX_KERNEL(ffx_cloth_find_moments)(cloth, vertices, hinges);
     }
-    job->results->overstretched[tile] = FFX_KERNEL(ffx_cloth_sweep)(&job->sweep, batches, job->kind);
+    job->results->overstretched[tile] =
+        FFX_KERNEL(ffx_cloth_sweep)(&job->sweep, batches, job->kind);
 }
 
 static void sweep_phases(run_job *job, ffx_sweep_kind kind)
@@ -231,12 +235,15 @@ FFX_INLINE void pull_tethers(const run_job *job, ffx_range range, bool interleav
         if (!wide_bits(taut))
             continue;
 
-        const wide_correction correction =
-            ffx_tether_correction(span, longest, taut, relative_velocity, plan.length, plan.limit_scale);
+        const wide_correction correction = ffx_tether_correction(
+            span, longest, taut, relative_velocity, plan.length, plan.limit_scale);
         const wide3 displacement = load_packed(packed.displacement, p, interleaved).xyz;
-        store_packed(packed.velocity, p, interleaved, wide3_add(velocity, correction.velocity), zero);
-        store_packed(packed.position, p, interleaved, wide3_add(position.xyz, correction.position), position.w);
-        store_packed(packed.displacement, p, interleaved, wide3_add(displacement, correction.position), zero);
+        store_packed(packed.velocity, p, interleaved, wide3_add(velocity, correction.velocity),
+                     zero);
+        store_packed(packed.position, p, interleaved, wide3_add(position.xyz, correction.position),
+                     position.w);
+        store_packed(packed.displacement, p, interleaved,
+                     wide3_add(displacement, correction.position), zero);
     }
 }
 

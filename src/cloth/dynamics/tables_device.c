@@ -21,7 +21,8 @@ typedef struct table_builder {
     uint32_t length; /* Of the tables. */
 } table_builder;
 
-static ffx_status append(table_builder *builder, const uint32_t *list, size_t count, uint32_t *offset)
+static ffx_status append(table_builder *builder, const uint32_t *list, size_t count,
+                         uint32_t *offset)
 {
     FFX_TRY(FFX_GROW(builder->context, builder->tables, builder->length + count + 1));
     memcpy(builder->tables + builder->length, list, count * sizeof *list);
@@ -30,8 +31,8 @@ static ffx_status append(table_builder *builder, const uint32_t *list, size_t co
     return FFX_OK;
 }
 
-static ffx_status append_sort(table_builder *builder, const ffx_sort *sort, size_t key_count, uint32_t *starts,
-                              uint32_t *order)
+static ffx_status append_sort(table_builder *builder, const ffx_sort *sort, size_t key_count,
+                              uint32_t *starts, uint32_t *order)
 {
     FFX_TRY(append(builder, sort->start, key_count + 1, starts));
     return append(builder, sort->order, sort->start[key_count], order);
@@ -64,7 +65,8 @@ static ffx_status find_levels(table_builder *builder, ffx_sort *springs_by_level
         }
         tile_starts[tile + 1] = levels;
     }
-    FFX_TRY(ffx_sort_by_key(builder->context, springs_by_level, builder->keys, springs->count, levels));
+    FFX_TRY(
+        ffx_sort_by_key(builder->context, springs_by_level, builder->keys, springs->count, levels));
     FFX_TRY(append(builder, springs_by_level->start, levels + 1, &builder->layout->level_starts));
     return append(builder, tile_starts, tiles + 1, &builder->layout->tile_starts);
 }
@@ -83,8 +85,8 @@ static ffx_status find_owners(table_builder *builder, uint32_t *unowned_count)
             builder->keys[spring->a] = builder->keys[spring->b] = (uint32_t)tile;
         }
     }
-    FFX_TRY(
-        ffx_sort_by_key(builder->context, &builder->sort, builder->keys, layout->vertex_count, tiles + 1));
+    FFX_TRY(ffx_sort_by_key(builder->context, &builder->sort, builder->keys, layout->vertex_count,
+                            tiles + 1));
     *unowned_count = layout->vertex_count - builder->sort.start[tiles];
     return append_sort(builder, &builder->sort, tiles + 1, &layout->owned_starts, &layout->owned);
 }
@@ -93,13 +95,15 @@ static ffx_status find_owners(table_builder *builder, uint32_t *unowned_count)
 static uint32_t list_grid_hinges(const ffx_cloth *cloth, ffx_hinge *hinges)
 {
     const ffx_springs *springs = &cloth->springs;
-    const size_t rows = springs->block_count / springs->blocks_per_row, columns = cloth->vertex_count / rows;
+    const size_t rows = springs->block_count / springs->blocks_per_row,
+                 columns = cloth->vertex_count / rows;
     uint32_t count = 0;
     for (size_t axis = 0; axis < 2; axis++) {
         const uint32_t next = axis ? (uint32_t)columns : 1;
         for (uint32_t i = 0; i < cloth->vertex_count; i++) {
             const float scale =
-                cloth->bending.scales[axis][ffx_interleaved_index(springs, i / columns, i % columns)];
+                cloth->bending
+                    .scales[axis][ffx_interleaved_index(springs, i / columns, i % columns)];
             if (scale > 0)
                 hinges[count++] = (ffx_hinge){{i, i - next, i + next, i}, {-2, 1, 1, 0}, 0, scale};
         }
@@ -126,7 +130,8 @@ static ffx_status find_hinges(table_builder *builder)
     const uint32_t count = layout->vertex_count;
     FFX_TRY(FFX_RESERVE(builder->context, builder->hinges,
                         interleaved ? 2 * (size_t)count : cloth->bending.hinge_count));
-    layout->hinge_count = (interleaved ? list_grid_hinges : list_mesh_hinges)(cloth, builder->hinges);
+    layout->hinge_count =
+        (interleaved ? list_grid_hinges : list_mesh_hinges)(cloth, builder->hinges);
 
     const size_t corners = 4 * (size_t)layout->hinge_count;
     FFX_TRY(FFX_RESERVE(builder->context, builder->keys, corners));
@@ -135,7 +140,8 @@ static ffx_status find_hinges(table_builder *builder)
         builder->keys[corner] = hinge->weight[corner % 4] != 0 ? hinge->index[corner % 4] : count;
     }
     FFX_TRY(ffx_sort_by_key(builder->context, &builder->sort, builder->keys, corners, count + 1));
-    return append_sort(builder, &builder->sort, count, &layout->hinge_starts, &layout->hinge_corners);
+    return append_sort(builder, &builder->sort, count, &layout->hinge_starts,
+                       &layout->hinge_corners);
 }
 
 static ffx_status upload_faces(ffx_gpu_cloth *mirror)
@@ -155,16 +161,18 @@ static ffx_status lay_out(table_builder *builder, ffx_gpu_cloth *mirror)
     const ffx_springs *springs = &builder->cloth->springs;
     ffx_cloth_layout *layout = builder->layout;
     const size_t slots = springs->tiles[springs->tile_count - 1].end * FFX_GROUP;
-    FFX_TRY(FFX_RESERVE(builder->context, builder->keys, max_z(springs->count, layout->vertex_count)));
+    FFX_TRY(
+        FFX_RESERVE(builder->context, builder->keys, max_z(springs->count, layout->vertex_count)));
     FFX_TRY(FFX_RESERVE(builder->context, builder->reached, layout->vertex_count));
-    FFX_TRY(ffx_sort_by_key(builder->context, &builder->sort, springs->slot, springs->count, slots));
+    FFX_TRY(
+        ffx_sort_by_key(builder->context, &builder->sort, springs->slot, springs->count, slots));
     FFX_TRY(find_levels(builder, &mirror->springs_by_level));
     FFX_TRY(find_owners(builder, &mirror->unowned_count));
     FFX_TRY(find_hinges(builder));
     FFX_TRY(append_sort(builder, &builder->cloth->topology.corners, layout->vertex_count,
                         &layout->face_starts, &layout->face_corners));
-    FFX_TRY(ffx_buffer_upload(mirror->gpu, &mirror->tables, builder->length * sizeof *builder->tables,
-                              builder->tables));
+    FFX_TRY(ffx_buffer_upload(mirror->gpu, &mirror->tables,
+                              builder->length * sizeof *builder->tables, builder->tables));
     FFX_TRY(ffx_buffer_upload(mirror->gpu, &mirror->hinges,
                               layout->hinge_count * sizeof *builder->hinges, builder->hinges));
     return upload_faces(mirror);
@@ -178,7 +186,8 @@ ffx_status ffx_gpu_cloth_lay_out(ffx_gpu_cloth *mirror, bool whole)
         .spring_count = (uint32_t)cloth->springs.count,
         .tile_count = whole ? 1 : (uint32_t)cloth->springs.tile_count,
     };
-    table_builder builder = {.context = cloth->handle.context, .cloth = cloth, .layout = &mirror->layout};
+    table_builder builder = {
+        .context = cloth->handle.context, .cloth = cloth, .layout = &mirror->layout};
     const ffx_status status = lay_out(&builder, mirror);
     ffx_free(builder.keys);
     ffx_free(builder.reached);

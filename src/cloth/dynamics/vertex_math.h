@@ -30,12 +30,12 @@ typedef struct wide_correction {
 
 /* A tether takes away the speed that would overshoot it. It never throws a vertex back, however far
  * out that was put. `motion` is the velocity relative to the pin. */
-FFX_INLINE wide_correction ffx_tether_correction(wide3 span, wide longest, wide_int taut, wide3 motion, float h,
-                                   float limit_scale)
+FFX_INLINE wide_correction ffx_tether_correction(wide3 span, wide longest, wide_int taut,
+                                                 wide3 motion, float h, float limit_scale)
 {
     const wide length = wide_sqrt(wide3_dot(span, span)), over = length - longest;
-    const wide excess = wide_keep(
-        taut, wide_max(over * (FFX_TETHER_STIFFNESS * limit_scale), over - FFX_TETHER_MAX_STRAIN * longest));
+    const wide excess = wide_keep(taut, wide_max(over * (FFX_TETHER_STIFFNESS * limit_scale),
+                                                 over - FFX_TETHER_MAX_STRAIN * longest));
     const wide3 inward = wide3_scale(span, wide_keep(taut, -1 / length));
     const wide rate = wide_min(wide_positive_part(-wide3_dot(motion, inward)), excess * (1 / h));
     return (wide_correction){wide3_scale(inward, rate), wide3_scale(inward, excess - rate * h)};

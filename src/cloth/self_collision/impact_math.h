@@ -60,7 +60,7 @@ typedef struct impact {
 } impact;
 
 FFX_INLINE void evaluate_at(impact *m, ffx_feature_kind kind, const features *start,
-                        const features *motion, wide time)
+                            const features *motion, wide time)
 {
     m->time = time;
     FFX_UNROLL
@@ -81,8 +81,8 @@ FFX_INLINE wide_int face_each_other(const nearest *points)
 
 /* Which of the `open` lanes come so near in a run of `seconds`. For those it sets `m`. */
 FFX_INLINE wide_int find_impact(impact *m, ffx_feature_kind kind, ffx_collision_test test,
-                             const features *start, const features *motion, wide gap, float seconds,
-                             wide_int open)
+                                const features *start, const features *motion, wide gap,
+                                float seconds, wide_int open)
 {
     m->now.at[0] = start->at[0];
     evaluate_at(m, kind, start, motion, wide_set(0));

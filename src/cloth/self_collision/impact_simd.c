@@ -36,12 +36,12 @@ FFX_INLINE ffx_status test_batch(ffx_cloth_run *run, const batch *tested, ffx_fe
     const features motion = gather_features(&run->motion->xyz.x, &tested->which);
     impact m;
     const wide_int hit = find_impact(&m, kind, test, &start, &motion, wide_load(tested->gap),
-                                  run->length, wide_before(0, tested->count));
+                                     run->length, wide_before(0, tested->count));
     return wide_bits(hit) ? add_contacts(run, tested, wide_bits(hit), &m, &start) : FFX_OK;
 }
 
-FFX_INLINE ffx_status test_kind(const ffx_self_collision *search, ffx_cloth_run *run, ffx_feature_kind kind,
-                                ffx_collision_test test)
+FFX_INLINE ffx_status test_kind(const ffx_self_collision *search, ffx_cloth_run *run,
+                                ffx_feature_kind kind, ffx_collision_test test)
 {
     const float reach = test_radius(test);
     batch waiting = {0};

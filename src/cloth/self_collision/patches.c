@@ -14,7 +14,7 @@
 
 typedef struct face {
     uint32_t across[3]; /* The corner whose side is the same edge, NONE or BRANCH. */
-    uint32_t component;     /* From 1. */
+    uint32_t component; /* From 1. */
     uint32_t part;      /* Its first place in `order`; NONE once it is in a patch. */
     bool flipped, non_manifold;
 } face;

@@ -91,7 +91,8 @@ static void forget_lists(ffx_self_collision *search)
         search->pairs[k].margin = 0;
 }
 
-static ffx_status add_pair(ffx_self_collision *search, const ffx_cloth_run *run, uint32_t a, uint32_t b)
+static ffx_status add_pair(ffx_self_collision *search, const ffx_cloth_run *run, uint32_t a,
+                           uint32_t b)
 {
     const ffx_patch_state *first = &search->patches[a], *second = &search->patches[b];
     const bool one_cloth = first->member == second->member;
@@ -104,11 +105,11 @@ static ffx_status add_pair(ffx_self_collision *search, const ffx_cloth_run *run,
             "are near each other; spread it out, slow it down or turn self_collision off",
             search->pair_count);
     FFX_TRY(FFX_GROW(run->context, search->pairs, search->pair_count + 1));
-    search->pairs[search->pair_count++] =
-        (ffx_patch_pair){.a = a,
-                         .b = b,
-                         .adjacent = one_cloth && ffx_patches_are_adjacent(first->patch, second->patch),
-                         .gap = 0.5f * (gap_of(first) + gap_of(second))};
+    search->pairs[search->pair_count++] = (ffx_patch_pair){
+        .a = a,
+        .b = b,
+        .adjacent = one_cloth && ffx_patches_are_adjacent(first->patch, second->patch),
+        .gap = 0.5f * (gap_of(first) + gap_of(second))};
     return FFX_OK;
 }
 
@@ -138,14 +139,14 @@ static ffx_status find_pairs(ffx_self_collision *search, const ffx_cloth_run *ru
     return FFX_OK;
 }
 
-static quad load(const ffx_cloth_vector *vector)
+static quad load(const ffx_vec4 *vector)
 {
     return quad_load(&vector->xyz.x);
 }
 
 /* Bounds how the patch's vertices have moved from their origins to the run's start and end. */
 static void bound_displacements(const ffx_cloth_run *run, const ffx_patch_state *state,
-                         const ffx_cloth_vector *origins, ffx_extent shifts[2])
+                                const ffx_vec4 *origins, ffx_extent shifts[2])
 {
     const quad far = {INFINITY, INFINITY, INFINITY, INFINITY};
     quad lower[2] = {far, far}, upper[2] = {-far, -far};
@@ -168,7 +169,7 @@ static float relative_motion(const ffx_self_collision *search, const ffx_cloth_r
                              const ffx_patch_pair *pair)
 {
     const ffx_patch_state *a = &search->patches[pair->a], *b = &search->patches[pair->b];
-    const ffx_cloth_vector *origins = search->origins + pair->first_origin;
+    const ffx_vec4 *origins = search->origins + pair->first_origin;
     ffx_extent of_a[2], of_b[2];
     bound_displacements(run, a, origins, of_a);
     bound_displacements(run, b, origins + a->patch->vertex_count, of_b);
@@ -202,7 +203,8 @@ ffx_status ffx_self_collision_check_crowding(const ffx_cloth_run *run, size_t ca
                     FFX_MAX_CANDIDATES_PER_VERTEX);
 }
 
-static ffx_status renew_list(ffx_self_collision *search, const ffx_cloth_run *run, ffx_patch_pair *pair)
+static ffx_status renew_list(ffx_self_collision *search, const ffx_cloth_run *run,
+                             ffx_patch_pair *pair)
 {
     if (pair->margin > 0)
         search->stale_count += length_of_list(pair);
@@ -232,9 +234,9 @@ static ffx_status cull_pairs(ffx_self_collision *search, const ffx_cloth_run *ru
         ffx_patch_pair *pair = &search->pairs[k];
         const ffx_patch_state *a = &search->patches[pair->a], *b = &search->patches[pair->b];
         if (pair->adjacent ? ffx_cones_are_flat(a->cone, b->cone)
-                         : ffx_boxes_stay_apart(
-                               ffx_box_difference(box_of(&a->start), box_of(&b->start)),
-                               ffx_box_difference(box_of(&a->end), box_of(&b->end)), pair->gap))
+                           : ffx_boxes_stay_apart(
+                                 ffx_box_difference(box_of(&a->start), box_of(&b->start)),
+                                 ffx_box_difference(box_of(&a->end), box_of(&b->end)), pair->gap))
             continue;
         if (pair->margin > 0)
             pair->moved = relative_motion(search, run, pair);
@@ -245,7 +247,8 @@ static ffx_status cull_pairs(ffx_self_collision *search, const ffx_cloth_run *ru
     return FFX_OK;
 }
 
-ffx_status ffx_self_collision_find_contacts(ffx_self_collision *search, ffx_cloth_run *run, ffx_collision_test test)
+ffx_status ffx_self_collision_find_contacts(ffx_self_collision *search, ffx_cloth_run *run,
+                                            ffx_collision_test test)
 {
     if (search->patch_count == 0)
         return FFX_OK;

@@ -15,7 +15,7 @@
 
 /* A box whose corners load as vectors. */
 typedef struct ffx_extent {
-    ffx_cloth_vector lower, upper;
+    ffx_vec4 lower, upper;
 } ffx_extent;
 
 /* A patch during a run. */
@@ -42,8 +42,8 @@ typedef struct ffx_patch_pair {
     uint32_t a, b; /* a <= b */
     bool adjacent;
     float gap;
-    float margin;  /* Of its list; 0 if it has none. */
-    float moved; /* Bounds the relative motion from the listing to any moment of the run. */
+    float margin; /* Of its list; 0 if it has none. */
+    float moved;  /* Bounds the relative motion from the listing to any moment of the run. */
     size_t first_origin, first_candidate;
     uint32_t count[FFX_FEATURE_KINDS]; /* The kinds follow each other. */
 } ffx_patch_pair;
@@ -63,7 +63,7 @@ typedef struct ffx_self_collision {
 
     /* The lists, and where their patches' vertices were. Old lists stay until they are too many. */
     ffx_candidate *candidates;
-    ffx_cloth_vector *origins;
+    ffx_vec4 *origins;
     size_t candidate_count, origin_count, stale_count;
 } ffx_self_collision;
 
@@ -71,16 +71,19 @@ bool ffx_self_collision_is_possible(const ffx_cloth_run *run);
 /* Takes the run's members, and forgets all pairs and lists. */
 ffx_status ffx_self_collision_begin_step(ffx_self_collision *search, const ffx_cloth_run *run);
 /* Adds a contact for all features that come so near on their straight ways through the run. */
-ffx_status ffx_self_collision_find_contacts(ffx_self_collision *search, ffx_cloth_run *run, ffx_collision_test test);
+ffx_status ffx_self_collision_find_contacts(ffx_self_collision *search, ffx_cloth_run *run,
+                                            ffx_collision_test test);
 /* FFX_ERROR_LIMIT if the run's vertices have too many candidates. */
 ffx_status ffx_self_collision_check_crowding(const ffx_cloth_run *run, size_t candidate_count);
 void ffx_self_collision_free(ffx_self_collision *search);
 
 /* Sets each patch's boxes and cone. */
-FFX_DECLARE_KERNEL(void, ffx_measure_patches, (ffx_self_collision * search, const ffx_cloth_run *run));
+FFX_DECLARE_KERNEL(void, ffx_measure_patches,
+                   (ffx_self_collision * search, const ffx_cloth_run *run));
 /* Writes the pair's list as of the run's start, for which there must be room, and counts it. */
 FFX_DECLARE_KERNEL(void, ffx_list_candidates,
-                   (const ffx_self_collision *search, const ffx_cloth_run *run, ffx_patch_pair *pair));
+                   (const ffx_self_collision *search, const ffx_cloth_run *run,
+                    ffx_patch_pair *pair));
 /* The continuous test on the lists of the close pairs. */
 FFX_DECLARE_KERNEL(ffx_status, ffx_test_candidates,
                    (const ffx_self_collision *search, ffx_cloth_run *run, ffx_collision_test test));

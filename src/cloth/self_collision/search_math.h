@@ -29,7 +29,7 @@ typedef enum ffx_feature_kind {
 
 typedef enum ffx_collision_test {
     FFX_TEST_PROXIMITY, /* Features that come within their gap. */
-    FFX_TEST_CROSSING, /* Features that come so near that they might pass through each other. */
+    FFX_TEST_CROSSING,  /* Features that come so near that they might pass through each other. */
 } ffx_collision_test;
 
 /* Holds a patch's normals. */

@@ -1,28 +1,39 @@
 #include "cloth/self_collision/zones.h"
 
 #include "core/memory.h"
+#include "math/union_find.h"
 
 #define NO_PIN UINT32_MAX
 
-void ffx_zones_reset(ffx_zone *zones, const ffx_cloth_run *run)
+ffx_status ffx_zones_reserve(ffx_zones *zones, const ffx_cloth_run *run)
+{
+    FFX_TRY(FFX_RESERVE(run->context, zones->parents, run->vertex_count));
+    return FFX_RESERVE(run->context, zones->items, run->vertex_count);
+}
+
+void ffx_zones_free(ffx_zones *zones)
+{
+    ffx_free(zones->parents);
+    ffx_free(zones->items);
+}
+
+void ffx_zones_reset(const ffx_zones *zones, const ffx_cloth_run *run)
 {
     for (uint32_t i = 0; i < run->vertex_count; i++) {
         const float inverse_mass = run->start[i].w;
-        zones[i] = (ffx_zone){.parent = i,
-                              .size = 1,
-                              .pin = inverse_mass > 0 ? NO_PIN : i,
-                              .mass = inverse_mass > 0 ? 1 / inverse_mass : 0};
+        zones->parents[i] = i;
+        zones->items[i] = (ffx_zone){.size = 1,
+                                     .pin = inverse_mass > 0 ? NO_PIN : i,
+                                     .mass = inverse_mass > 0 ? 1 / inverse_mass : 0};
     }
 }
 
-static ffx_zone *zone_of(ffx_zone *zones, uint32_t vertex)
+static ffx_zone *zone_of(const ffx_zones *zones, uint32_t vertex)
 {
-    while (zones[vertex].parent != vertex)
-        vertex = zones[vertex].parent = zones[zones[vertex].parent].parent;
-    return &zones[vertex];
+    return &zones->items[union_find_root(zones->parents, vertex)];
 }
 
-bool ffx_zones_merge(ffx_zone *zones, ffx_cloth_run *run, size_t first)
+bool ffx_zones_merge(const ffx_zones *zones, ffx_cloth_run *run, size_t first)
 {
     bool merged = false;
     for (size_t c = first; c < run->contact_count; c++)
@@ -33,7 +44,7 @@ bool ffx_zones_merge(ffx_zone *zones, ffx_cloth_run *run, size_t first)
                 continue;
             if (larger->size < smaller->size)
                 FFX_SWAP(larger, smaller);
-            smaller->parent = larger->parent;
+            zones->parents[smaller - zones->items] = (uint32_t)(larger - zones->items);
             larger->size += smaller->size;
             larger->mass += smaller->mass;
             larger->pin = larger->pin == NO_PIN ? smaller->pin : larger->pin;
@@ -43,10 +54,11 @@ bool ffx_zones_merge(ffx_zone *zones, ffx_cloth_run *run, size_t first)
     return merged;
 }
 
-static void find_means(ffx_zone *zones, const ffx_cloth_run *run, const ffx_cloth_vector *vectors)
+static void find_means(const ffx_zones *zones, const ffx_cloth_run *run, const ffx_vec4 *vectors)
 {
     for (size_t i = 0; i < run->vertex_count; i++)
-        zones[i].mean = zones[i].pin == NO_PIN ? v3_all(0) : vectors[zones[i].pin].xyz;
+        zones->items[i].mean =
+            zones->items[i].pin == NO_PIN ? v3_all(0) : vectors[zones->items[i].pin].xyz;
     for (uint32_t i = 0; i < run->vertex_count; i++) {
         ffx_zone *zone = zone_of(zones, i);
         if (zone->size > 1 && zone->pin == NO_PIN)
@@ -55,7 +67,7 @@ static void find_means(ffx_zone *zones, const ffx_cloth_run *run, const ffx_clot
     }
 }
 
-void ffx_zones_average_motion(ffx_zone *zones, ffx_cloth_run *run, size_t obstacle_count)
+void ffx_zones_average_motion(const ffx_zones *zones, ffx_cloth_run *run, size_t obstacle_count)
 {
     find_means(zones, run, run->motion);
     for (int sweep = 0; sweep < FFX_ZONE_SWEEPS; sweep++)
@@ -74,7 +86,7 @@ void ffx_zones_average_motion(ffx_zone *zones, ffx_cloth_run *run, size_t obstac
     }
 }
 
-void ffx_zones_average_velocity(ffx_zone *zones, ffx_cloth_run *run)
+void ffx_zones_average_velocity(const ffx_zones *zones, ffx_cloth_run *run)
 {
     find_means(zones, run, run->velocity);
     for (uint32_t i = 0; i < run->vertex_count; i++) {

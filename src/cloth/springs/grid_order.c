@@ -23,14 +23,15 @@ static const struct {
 typedef struct grid_ordering {
     ffx_springs *springs;
     size_t columns, rows;
-    size_t blocks_per_row;       /* Its vertices, and so the blocks of a row. */
-    uint32_t *batch_of; /* Per block and direction. */
+    size_t blocks_per_row; /* Its vertices, and so the blocks of a row. */
+    uint32_t *batch_of;    /* Per block and direction. */
     size_t batch_count;
 } grid_ordering;
 
 static uint32_t first_float(const grid_ordering *work, size_t row, size_t k)
 {
-    return (uint32_t)((row * work->blocks_per_row + k % work->blocks_per_row) * FFX_BLOCK_FLOATS + k / work->blocks_per_row);
+    return (uint32_t)((row * work->blocks_per_row + k % work->blocks_per_row) * FFX_BLOCK_FLOATS +
+                      k / work->blocks_per_row);
 }
 
 /* Red and black, so that no group waits for the one before it. */
@@ -74,8 +75,10 @@ static uint32_t slot_of(const grid_ordering *work, const ffx_spring *spring)
     const direction way = spring->kind == FFX_SPRING_SHEAR ? (to > from ? RISING : FALLING)
                                                            : (to > from ? ALONG : ACROSS);
     const size_t column = min_z(from, to);
-    const size_t block = spring->a / work->columns * work->blocks_per_row + column % work->blocks_per_row;
-    return work->batch_of[block * DIRECTIONS + way] * FFX_GROUP + (uint32_t)(column / work->blocks_per_row);
+    const size_t block =
+        spring->a / work->columns * work->blocks_per_row + column % work->blocks_per_row;
+    return work->batch_of[block * DIRECTIONS + way] * FFX_GROUP +
+           (uint32_t)(column / work->blocks_per_row);
 }
 
 ffx_status ffx_springs_order_grid(ffx_context *context, ffx_springs *springs, const ffx_mesh *mesh)

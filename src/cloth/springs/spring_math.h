@@ -27,7 +27,8 @@ FFX_INLINE wide ffx_spring_tension(const wide_spring *spring, wide rate, wide da
 }
 
 /* `inverse` is that of the length. */
-FFX_INLINE wide ffx_forces_factor(const wide_spring *spring, float h, wide span_dot_velocity, wide inverse)
+FFX_INLINE wide ffx_forces_factor(const wide_spring *spring, float h, wide span_dot_velocity,
+                                  wide inverse)
 {
     return ffx_spring_tension(spring, span_dot_velocity * inverse, spring->damping) * h * inverse;
 }
@@ -47,14 +48,15 @@ FFX_INLINE wide ffx_xpbd_denominator(const wide_spring *spring, float h)
  * the substep. `inverse` is that of the length times the give. `*expected` is the length that a
  * substep would end with if no later spring acted: the last one's before, and this one's after. The
  * rest of the sweep is taken to add `trust` times what it added last. */
-FFX_INLINE wide ffx_xpbd_factor(const wide_spring *spring, float h, wide span_dot_velocity, wide inverse,
-                                float warm_start_scale, wide *warm_start)
+FFX_INLINE wide ffx_xpbd_factor(const wide_spring *spring, float h, wide span_dot_velocity,
+                                wide inverse, float warm_start_scale, wide *warm_start)
 {
     const wide damping = ffx_xpbd_damping(spring, h), rest = spring->rest_length;
     const wide rate = span_dot_velocity * (inverse * ffx_xpbd_denominator(spring, h));
     /* A spring without length, whose direction is noise, gets no warm start. The clamp also
      * takes care of a NaN that a failed step left. */
-    const wide remaining_stretch = wide_max(wide_min(spring->length - *warm_start, rest), -rest) * warm_start_scale;
+    const wide remaining_stretch =
+        wide_max(wide_min(spring->length - *warm_start, rest), -rest) * warm_start_scale;
     const wide factor =
         (h * ffx_spring_tension(spring, rate, damping) + damping * remaining_stretch) * inverse;
     *warm_start = spring->length + h * (rate - factor * spring->length * spring->inverse_mass);

@@ -31,7 +31,7 @@ static void add_spring(ffx_springs *springs, const ffx_mesh *mesh, ffx_spring_ki
 
 /* Structural springs along `lines` threads of `length` vertices each. */
 static void add_grid_lines(ffx_springs *springs, const ffx_mesh *mesh, size_t lines,
-                        size_t line_stride, size_t length, size_t stride, float scale)
+                           size_t line_stride, size_t length, size_t stride, float scale)
 {
     for (size_t line = 0; line < lines; line++) {
         /* A thread on the hem stands for half the width. */

@@ -43,8 +43,8 @@ typedef struct ffx_springs {
     ffx_sort ends;  /* At each vertex: 2 s for end a of spring s, and 2 s + 1 for end b. */
     uint32_t *slot; /* Of each: FFX_GROUP times its group, plus its lane. */
 
-    size_t blocks_per_row;        /* The blocks of a row if it is woven, or else 0. */
-    uint32_t *vertex_at; /* Per place. The vertex count marks a place that is only padding. */
+    size_t blocks_per_row; /* The blocks of a row if it is woven, or else 0. */
+    uint32_t *vertex_at;   /* Per place. The vertex count marks a place that is only padding. */
     size_t block_count;
 
     ffx_spring_batch *batches; /* In solving order. */
@@ -65,7 +65,8 @@ static inline uint32_t ffx_spring_far_end(const ffx_springs *springs, uint32_t e
 
 static inline size_t ffx_interleaved_index(const ffx_springs *springs, size_t row, size_t column)
 {
-    return (row * springs->blocks_per_row + column % springs->blocks_per_row) * FFX_GROUP + column / springs->blocks_per_row;
+    return (row * springs->blocks_per_row + column % springs->blocks_per_row) * FFX_GROUP +
+           column / springs->blocks_per_row;
 }
 
 /* Fours, so that two threads share each of two phases evenly. */
@@ -90,5 +91,36 @@ double ffx_springs_tune(ffx_springs *springs, const ffx_cloth_config *config, co
                         size_t vertex_count, double wanted);
 
 void ffx_springs_free(ffx_springs *springs);
+
+/* Where the warm start of spring `s` of the list is kept. */
+static inline float *ffx_spring_warm_start(const ffx_springs *springs, size_t s)
+{
+    const uint32_t slot = springs->slot[s];
+    return &springs->batches[slot / FFX_GROUP].warm_start[slot % FFX_GROUP];
+}
+
+typedef enum ffx_sweep_kind {
+    FFX_SWEEP_XPBD,
+    FFX_SWEEP_FORCES,
+    FFX_SWEEP_LIMIT, /* The strain limit. */
+} ffx_sweep_kind;
+
+/* What a sweep needs of the springs, the packed vertices and the substep. */
+typedef struct ffx_spring_sweep {
+    ffx_spring_batch *batches;
+    const uint32_t *a, *b;
+    const float *position, *old_velocity;
+    float *velocity;
+    float length; /* Of the substep, in seconds. */
+    float limit;  /* The greatest strain, or 0 for none. */
+    float warm_start_scale;
+    float limit_scale; /* Scales the strain limit's impulses. */
+    bool interleaved;
+} ffx_spring_sweep;
+
+/* Solves a range of batches in order. The first two kinds return whether any of its springs exceeds
+ * the strain limit. */
+FFX_DECLARE_KERNEL(bool, ffx_cloth_sweep,
+                   (const ffx_spring_sweep *sweep, ffx_range batches, ffx_sweep_kind kind));
 
 #endif

@@ -35,8 +35,8 @@ FFX_INLINE wide4 gather_spans(const float *records, const uint32_t *a, const uin
     return (wide4){{rows[0], rows[1], rows[2]}, rows[3]};
 }
 
-FFX_INLINE wide4 spans_in(const ffx_spring_sweep *sweep, const float *packed, const spring_state *at,
-                          bool interleaved)
+FFX_INLINE wide4 spans_in(const ffx_spring_sweep *sweep, const float *packed,
+                          const spring_state *at, bool interleaved)
 {
     if (!interleaved)
         return gather_spans(packed, sweep->a + at->a, sweep->b + at->a);
@@ -44,7 +44,8 @@ FFX_INLINE wide4 spans_in(const ffx_spring_sweep *sweep, const float *packed, co
     return (wide4){wide3_sub(b.xyz, a.xyz), a.w + b.w};
 }
 
-FFX_INLINE void measure_springs(const ffx_spring_sweep *sweep, size_t slot, spring_state *now, bool interleaved)
+FFX_INLINE void measure_springs(const ffx_spring_sweep *sweep, size_t slot, spring_state *now,
+                                bool interleaved)
 {
     now->a = interleaved ? sweep->a[slot / FFX_GROUP] + slot % FFX_GROUP : slot;
     now->b = interleaved ? sweep->b[slot / FFX_GROUP] + slot % FFX_GROUP : 0;
@@ -54,21 +55,22 @@ FFX_INLINE void measure_springs(const ffx_spring_sweep *sweep, size_t slot, spri
     now->length = ffx_spring_length(span.xyz);
 }
 
-FFX_INLINE wide_spring spring_of(const ffx_spring_batch *batch, size_t lane, const spring_state *now)
+FFX_INLINE wide_spring spring_of(const ffx_spring_batch *batch, size_t lane,
+                                 const spring_state *now)
 {
     return (wide_spring){wide_load(batch->rest_length + lane), wide_load(batch->stiffness + lane),
                          wide_load(batch->damping + lane), now->length, now->inverse_mass};
 }
 
-FFX_INLINE wide span_dot_velocity_of(const ffx_spring_sweep *sweep, const float *velocity, const spring_state *now,
-                          bool interleaved)
+FFX_INLINE wide span_dot_velocity_of(const ffx_spring_sweep *sweep, const float *velocity,
+                                     const spring_state *now, bool interleaved)
 {
     return wide3_dot(spans_in(sweep, velocity, now, interleaved).xyz, now->span);
 }
 
 /* Gives end a the impulse `factor` times the span, and end b the opposite. */
 FFX_INLINE void apply_impulse(const ffx_spring_sweep *sweep, const spring_state *now, wide factor,
-                          bool interleaved)
+                              bool interleaved)
 {
     const float *position = sweep->position;
     float *velocity = sweep->velocity;
@@ -100,8 +102,8 @@ FFX_INLINE void solve_xpbd(const ffx_spring_sweep *sweep, ffx_spring_batch *batc
     const wide_spring spring = spring_of(batch, lane, now);
     const wide span_dot_velocity = span_dot_velocity_of(sweep, sweep->velocity, now, interleaved);
     wide warm_start = wide_load(batch->warm_start + lane);
-    const wide factor =
-        ffx_xpbd_factor(&spring, sweep->length, span_dot_velocity, now->inverse, sweep->warm_start_scale, &warm_start);
+    const wide factor = ffx_xpbd_factor(&spring, sweep->length, span_dot_velocity, now->inverse,
+                                        sweep->warm_start_scale, &warm_start);
     wide_store(batch->warm_start + lane, warm_start);
     apply_impulse(sweep, now, factor, interleaved);
 }
@@ -110,8 +112,11 @@ FFX_INLINE void solve_forces(const ffx_spring_sweep *sweep, const ffx_spring_bat
                              size_t lane, const spring_state *now, bool interleaved)
 {
     const wide_spring spring = spring_of(batch, lane, now);
-    const wide span_dot_velocity = span_dot_velocity_of(sweep, sweep->old_velocity, now, interleaved);
-    apply_impulse(sweep, now, ffx_forces_factor(&spring, sweep->length, span_dot_velocity, now->inverse), interleaved);
+    const wide span_dot_velocity =
+        span_dot_velocity_of(sweep, sweep->old_velocity, now, interleaved);
+    apply_impulse(sweep, now,
+                  ffx_forces_factor(&spring, sweep->length, span_dot_velocity, now->inverse),
+                  interleaved);
 }
 
 /* The limit is rigid, so it must pull along the direction that the spring will have. */
@@ -119,8 +124,9 @@ FFX_INLINE void solve_limit(const ffx_spring_sweep *sweep, size_t slot, bool int
 {
     spring_state next;
     measure_springs(sweep, slot, &next, interleaved);
-    next.span = wide3_add_scaled(next.span, spans_in(sweep, sweep->velocity, &next, interleaved).xyz,
-                                 wide_set(sweep->length));
+    next.span =
+        wide3_add_scaled(next.span, spans_in(sweep, sweep->velocity, &next, interleaved).xyz,
+                         wide_set(sweep->length));
     const wide rest = wide_load(sweep->batches[slot / FFX_GROUP].rest_length + slot % FFX_GROUP);
     const wide longest = ffx_spring_max_length(rest, sweep->limit);
     const wide_int overstretched = ffx_limit_acts(next.span, longest, next.inverse_mass);
@@ -131,7 +137,8 @@ FFX_INLINE void solve_limit(const ffx_spring_sweep *sweep, size_t slot, bool int
 }
 
 /* Returns the greatest excess over the strain limit. */
-FFX_INLINE wide solve_chunk(const ffx_spring_sweep *sweep, ffx_range slots, bool xpbd, bool interleaved)
+FFX_INLINE wide solve_chunk(const ffx_spring_sweep *sweep, ffx_range slots, bool xpbd,
+                            bool interleaved)
 {
     const float h = sweep->length;
     spring_state states[CHUNK], *now = states;
@@ -158,7 +165,7 @@ FFX_INLINE wide solve_chunk(const ffx_spring_sweep *sweep, ffx_range slots, bool
 }
 
 FFX_INLINE bool sweep_batches(ffx_spring_sweep sweep, ffx_range batches, ffx_sweep_kind kind,
-                             bool interleaved)
+                              bool interleaved)
 {
     const size_t begin = batches.begin * FFX_GROUP, end = batches.end * FFX_GROUP;
     if (kind == FFX_SWEEP_LIMIT) {
@@ -179,7 +186,7 @@ FFX_INLINE bool sweep_in_layout(const ffx_spring_sweep *sweep, ffx_range batches
                                 ffx_sweep_kind kind)
 {
     return sweep->interleaved ? sweep_batches(*sweep, batches, kind, true)
-                        : sweep_batches(*sweep, batches, kind, false);
+                              : sweep_batches(*sweep, batches, kind, false);
 }
 
 bool FFX_KERNEL(ffx_cloth_sweep)(const ffx_spring_sweep *sweep, ffx_range batches,

@@ -57,13 +57,13 @@ ffx_cloth_stats sheet_stats(const ffx_cloth *cloth)
 
 const ffx_cloth *fetched(const ffx_cloth *cloth)
 {
-    must(ffx_cloth_fetch(cloth));
+    must(ffx_cloth_read_access(cloth, &(ffx_cloth_view){0}));
     return cloth;
 }
 
 ffx_cloth *taken(ffx_cloth *cloth)
 {
-    must(ffx_cloth_take(cloth));
+    must(ffx_cloth_write_access(cloth));
     return cloth;
 }
 

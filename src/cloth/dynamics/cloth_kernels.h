@@ -1,0 +1,59 @@
+/* The arguments of the kernels in cloth.cl. The device compiles this too. */
+#ifndef FFX_CLOTH_DYNAMICS_CLOTH_KERNELS_H
+#define FFX_CLOTH_DYNAMICS_CLOTH_KERNELS_H
+
+#include "cloth/bending/bending_math.h"
+#include "cloth/collision/contact_records.h"
+#include "cloth/dynamics/records.h"
+#include "exec/device/kernel_args.h"
+
+/* One member of a group. The buffers up to `report` are the group's, and the rest its own. */
+#define cloth_member_ARGS(VALUE, BUFFER, GROUP)                                                    \
+    VALUE(ffx_gpu_cloth_run_plan, plan)                                                            \
+    BUFFER(ffx_vec4, position)                                                                     \
+    BUFFER(ffx_vec4, velocity)                                                                     \
+    BUFFER(ffx_vec4, reaction)                                                                     \
+    BUFFER(ffx_vec4, start)                                                                        \
+    BUFFER(const ffx_vec4, force)                                                                  \
+    BUFFER(ffx_cloth_report, report)                                                               \
+    BUFFER(ffx_vec4, work) /* The FFX_WORK_ arrays. */                                             \
+    BUFFER(float, warm_start)                                                                      \
+    BUFFER(ffx_cloth_status, status)                                                               \
+    BUFFER(const ffx_gpu_spring, springs)                                                          \
+    BUFFER(const ffx_hinge, hinges)                                                                \
+    BUFFER(const ffx_gpu_face, faces)                                                              \
+    BUFFER(const ffx_gpu_vertex, vertices)                                                         \
+    BUFFER(const ffx_gpu_pin_target, pin_targets)                                                  \
+    BUFFER(const ffx_vec3, applied_force)                                                          \
+    BUFFER(const uint32_t, tables) /* The lists of ffx_cloth_layout. */
+FFX_DECLARE_ARGS(cloth_member)
+
+#define restore_state_ARGS(VALUE, BUFFER, GROUP)                                                   \
+    GROUP(cloth_member)                                                                            \
+    BUFFER(const ffx_vec4, state) /* The FFX_STATE_ arrays. */                                     \
+    BUFFER(ffx_vec4, marked_position)                                                              \
+    VALUE(uint32_t, updates_pins)
+FFX_DECLARE_DEVICE_KERNEL(cloth, restore_state)
+
+#define save_state_ARGS(VALUE, BUFFER, GROUP)                                                      \
+    GROUP(cloth_member)                                                                            \
+    BUFFER(ffx_vec4, state)                                                                        \
+    BUFFER(ffx_vec4, marked_position)                                                              \
+    VALUE(uint32_t, finds_strain)
+FFX_DECLARE_DEVICE_KERNEL(cloth, save_state)
+
+#define run_whole_ARGS(VALUE, BUFFER, GROUP) GROUP(cloth_member)
+FFX_DECLARE_DEVICE_KERNEL(cloth, run_whole)
+
+#define update_pin_velocities_ARGS(VALUE, BUFFER, GROUP) GROUP(cloth_member)
+FFX_DECLARE_DEVICE_KERNEL(cloth, update_pin_velocities)
+
+#define begin_run_ARGS(VALUE, BUFFER, GROUP) GROUP(cloth_member)
+FFX_DECLARE_DEVICE_KERNEL(cloth, begin_run)
+
+#define run_tiles_ARGS(VALUE, BUFFER, GROUP)                                                       \
+    GROUP(cloth_member)                                                                            \
+    VALUE(ffx_cloth_launch, pass)
+FFX_DECLARE_DEVICE_KERNEL(cloth, run_tiles)
+
+#endif
