@@ -1,1 +1,1 @@
-"""Races against other solvers. Each method's module yields them from `races`."""
+"""Races against other solvers. Each method's module has our side, and ../peers has theirs."""

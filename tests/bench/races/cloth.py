@@ -1,25 +1,23 @@
-"""Cloth against Blender's, on a sheet that swings from two corners.
+"""Cloth against Blender's and Newton's: a sheet that swings from two corners, and a drape.
 
-The peer's stiffness is not in SI, so ours is matched by the result: it may stretch no more.
+Each solver has its own default fabric, as Blender's stiffness is not in SI. So read the times
+together with the stretch and the crossings.
 """
 
-import os
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import fluidfx
+from peers import drape
 
-from .race import THREADS, Race, Run, run_in_blender
+from .peers import BLENDER, NEWTON, run_in_blender, run_in_python
+from .race import Options, Race, Run
 
 SIDE = 100
 FPS = 24
-SELF_DISTANCE = 0.003
-SETTINGS: dict[str, Any] = {"target_substep": 0.0007, "strain_limit": 0.003, "air_density": 1.2}
-MARKS = {False: 15, True: 5}  # By self-collision.
 STRETCHES = {
     "max_stretch": "largest stretch, %",
     "final_max_stretch": "largest in the last frame, %",
@@ -28,13 +26,16 @@ STRETCHES = {
 HEIGHTS = "centre_height_m_each_quarter_second"
 
 
-def our_sheet(frames: int, self_collision: bool) -> dict[str, Any]:
-    """Run the scene of blender_cloth.py, and measure what that does."""
-    context = fluidfx.Context(threads=THREADS)
+def heights_of(result: dict[str, Any]) -> dict[str, str]:
+    return {"centre's height each 0.5 s, m": " ".join(f"{y:.2f}" for y in result[HEIGHTS][1::2])}
+
+
+def our_swing(frames: int, triangles: bool, threads: int) -> dict[str, Any]:
+    """Run the scene of blender_cloth.py, and measure what that script does."""
     sheet = fluidfx.Mesh.grid((0, 0, 0), (1, 0, 0), (0, 0, 1), SIDE, SIDE)
-    cloth = fluidfx.Cloth(
-        sheet, self_collision=self_collision, thickness=SELF_DISTANCE, context=context, **SETTINGS
-    )
+    if triangles:  # Only a mesh from Mesh.grid is known to be a grid.
+        sheet = fluidfx.Mesh(sheet.vertices, sheet.triangles)
+    cloth = fluidfx.Cloth(sheet, context=fluidfx.Context(threads=threads))
     cloth.pin([0, SIDE - 1])
 
     seconds = 0.0
@@ -49,6 +50,7 @@ def our_sheet(frames: int, self_collision: bool) -> dict[str, Any]:
         largest.append(stretch.max())
         heights.append(grid[..., 1].mean())
     return {
+        "peer": "libfluidfx",
         "ms_per_frame": 1e3 * seconds / frames,
         "max_stretch": max(largest),
         "final_max_stretch": largest[-1],
@@ -57,29 +59,70 @@ def our_sheet(frames: int, self_collision: bool) -> dict[str, Any]:
     }
 
 
-def as_run(name: str, result: dict[str, Any]) -> Run:
+def swing_run(result: dict[str, Any]) -> Run:
     evidence = {label: f"{100 * result[key]:.2f}" for key, label in STRETCHES.items()}
-    evidence["centre's height each 0.5 s, m"] = " ".join(f"{y:.2f}" for y in result[HEIGHTS][1::2])
-    return Run(name, result["ms_per_frame"], evidence)
+    return Run(result["peer"], result["ms_per_frame"], evidence | heights_of(result))
 
 
-def races(folder: Path, seconds: float | None) -> Iterator[Race]:
-    frames = max(1, round((seconds or 2) * FPS))
-    os.environ["OMP_NUM_THREADS"] = str(THREADS)  # The peer's solver ignores Blender's own count.
-    for self_collision, mark in MARKS.items():
-        options = [f"--frames={frames}", *(["--self-collision"] if self_collision else [])]
-        ours = our_sheet(frames, self_collision)
-        peer = run_in_blender(folder / "blender_cloth.py", *options)
-        looser = [label for key, label in STRETCHES.items() if ours[key] > peer[key]]
-        verdict = f"MORE by: {'; '.join(looser)}" if looser else "no more"
-        notes = [
-            f"The mark is {mark} times, at no more stretch. Ours stretches {verdict}.",
-            "Our settings: " + ", ".join(f"{key}={value}" for key, value in SETTINGS.items()),
-        ]
-        title = f"Cloth of {SIDE} x {SIDE}, {'with' if self_collision else 'no'} self-collision"
-        yield Race(
-            f"{title}, {frames} steps of 1/{FPS} s, {THREADS} threads",
-            as_run(peer["peer"], peer),
-            as_run("libfluidfx", ours),
-            notes,
+def swing_races(options: Options) -> Iterator[Race]:
+    frames = max(1, round((options.seconds or 2) * FPS))
+    for triangles in (False, True):
+        ours = our_swing(frames, triangles, options.threads)
+        peer = run_in_blender(
+            "blender_cloth.py",
+            options.threads,
+            frames=frames,
+            self_collision=True,
+            triangles=triangles,
         )
+        yield Race(
+            f"Swinging sheet of {SIDE} x {SIDE} in {'triangles' if triangles else 'quads'}, "
+            f"{frames} steps of 1/{FPS} s, {options.threads} threads",
+            [swing_run(peer)],
+            swing_run(ours),
+            notes=["Both have self-collision on, but the sheet hardly meets itself in this scene."],
+        )
+
+
+def our_drape(frames: int) -> dict[str, Any]:
+    """Run the scene of drape.py."""
+    context = fluidfx.Context(threads=1)
+    corner = (-0.5, drape.DROP_HEIGHT, -0.5)
+    sheet = fluidfx.Mesh.grid(corner, (1, 0, 0), (0, 0, 1), drape.SIDE, drape.SIDE)
+    cloth = fluidfx.Cloth(sheet, context=context)
+    sphere = fluidfx.Shape.sphere(drape.SPHERE_CENTRE, drape.SPHERE_RADIUS, context=context)
+    cloth.add_collider(sphere)
+    cloth.add_collider(fluidfx.Shape.box((-3, -1, -3), (3, 0, 3), context=context))
+    result = drape.measure(
+        lambda: cloth.step(1 / drape.FPS), lambda: cloth.positions, sheet.triangles, frames
+    )
+    return {"solver": "libfluidfx", **result}
+
+
+def drape_run(result: dict[str, Any]) -> Run:
+    evidence = {
+        "the slowest step": f"{result['cpu_ms_slowest_frame']:.1f}",
+        "mean strain, %": f"{100 * result['mean_strain']:.2f}",
+        "largest strain, %": f"{100 * result['max_strain']:.1f}",
+        "most crossings in a frame": str(result["most_crossings"]),
+        "tested frames with crossings": result["tested_frames_with_crossings"],
+        "least gap to the solids, mm": f"{1e3 * result['least_gap_to_solids_m']:.2f}",
+    }
+    return Run(result["solver"], result["cpu_ms_per_frame"], evidence | heights_of(result))
+
+
+def drape_races(options: Options) -> Iterator[Race]:
+    """All get one thread, because Newton uses no more on a CPU."""
+    frames = max(1, round(options.seconds * drape.FPS)) if options.seconds else drape.FRAMES
+    peers = []
+    if BLENDER.is_installed:
+        peers.append(run_in_blender("blender_drape.py", 1, frames=frames))
+    if NEWTON.is_installed:
+        peers.append(run_in_python("newton_drape.py", 1, frames=frames))
+    yield Race(
+        f"Sheet of {drape.SIDE} x {drape.SIDE} draped over a sphere, "
+        f"{frames} steps of 1/{drape.FPS} s, 1 thread",
+        [drape_run(peer) for peer in peers],
+        drape_run(our_drape(frames)),
+        unit="ms of CPU time a step",
+    )

@@ -1,13 +1,8 @@
 """The liquid peers' scene: a cubic metre of water in the corner of a tank."""
 
-from pathlib import Path
-from typing import Any
-
 import numpy as np
 
 import fluidfx
-
-from .race import run_in_blender
 
 TANK = (3.0, 2.0, 1.0)
 GRAVITY = 9.81
@@ -33,8 +28,3 @@ def evidence_of(water: fluidfx.Particles) -> dict[str, str]:
     front, height = float(np.quantile(positions[:, 0], 0.999)), float(positions[:, 1].mean())
     energy = GRAVITY * height + 0.5 * float((velocities**2).sum(axis=1).mean())
     return evidence(len(water), front, height, energy / (GRAVITY / 2))
-
-
-def run_mantaflow(folder: Path, cells: int, seconds: float | None) -> dict[str, Any]:
-    duration = [] if seconds is None else ["--seconds", str(seconds)]
-    return run_in_blender(folder / "mantaflow_flip.py", "--cells-per-metre", str(cells), *duration)

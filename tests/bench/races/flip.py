@@ -2,19 +2,19 @@
 
 import time
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
 import fluidfx
 
 from . import dam_break
-from .race import THREADS, Race, Run
+from .peers import run_in_blender
+from .race import Options, Race, Run
 
 
-def our_dam_break(cell: float, dt: float, steps: int) -> Run:
+def our_dam_break(cell: float, dt: float, steps: int, threads: int) -> Run:
     """Run the scene of mantaflow_flip.py with default settings."""
-    context = fluidfx.Context(threads=THREADS)
+    context = fluidfx.Context(threads=threads)
     water = dam_break.block_of_water(cell / 2, context)
     jitter = np.random.default_rng(0).uniform(-0.025 * cell, 0.025 * cell, (len(water), 3))
     water.positions = water.positions + jitter
@@ -40,16 +40,18 @@ def our_dam_break(cell: float, dt: float, steps: int) -> Run:
     return Run("libfluidfx", 1e3 * seconds / steps, evidence)
 
 
-def races(folder: Path, seconds: float | None) -> Iterator[Race]:
+def races(options: Options) -> Iterator[Race]:
     for cells in (32, 64):
-        peer = dam_break.run_mantaflow(folder, cells, seconds)
+        peer = run_in_blender(
+            "mantaflow_flip.py", options.threads, cells_per_metre=cells, seconds=options.seconds
+        )
         end, dt, steps = peer["final"], peer["dt_s"], peer["steps"]
         evidence = dam_break.evidence(
             end["particles"], end["front_m"], end["centre_height_m"], end["energy_ratio"]
         ) | {"tolerance on |div u| dt": f"{peer['settings']['tolerance']:.1e}"}
         yield Race(
             f"FLIP dam break, {cells} cells a metre, {steps} steps of 1/{1 / dt:.0f} s, "
-            f"{THREADS} threads",
-            Run(peer["peer"], peer["ms_per_step"], evidence),
-            our_dam_break(1 / cells, dt, steps),
+            f"{options.threads} threads",
+            [Run(peer["peer"], peer["ms_per_step"], evidence)],
+            our_dam_break(1 / cells, dt, steps, options.threads),
         )

@@ -1,31 +1,26 @@
-"""SPH against SPlisHSPlasH, and against a step of Mantaflow's FLIP as a yardstick.
-
-The peer's command is $SPLASH, or else the `splash` that `pip install pysplishsplash` provides.
-"""
+"""SPH against SPlisHSPlasH."""
 
 import math
-import os
 import shlex
-import shutil
-import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 import fluidfx
 
 from . import compression, dam_break
-from .race import THREADS, Race, Run, require, run_peer
+from .peers import PYTHON, SPLISHSPLASH, run_in_python
+from .race import Options, Race, Run
 
 SPACING = 0.02
 VISCOSITY = 0.01
 DENSITY_TOLERANCE = 0.0005
 DIVERGENCE_TOLERANCE = 0.001
 SOUND_SPEED = math.sqrt(7 * 100e3 / 1000)  # From the peer's Tait stiffness of 100 kPa.
-FRAME = 0.01  # Seconds of one call. The peer's steps are our substeps.
+FRAME = 0.01  # Seconds of one of our steps. Times are for this much of the scene.
 MOMENTS = 5
 
 
@@ -37,19 +32,16 @@ class Case:
     dt: float
     seconds: float
     settings: dict[str, float]
-    mark: float  # The most that our step may take, in Mantaflow steps.
 
 
-# The peer's AVX2 build took 1.53 and 0.75 Mantaflow steps. The marks are 4 and 7 times as fast.
 CASES = (
     Case(
         "dfsph",
         0.002,
         0.5,
         {"density_tolerance": DENSITY_TOLERANCE, "divergence_tolerance": DIVERGENCE_TOLERANCE},
-        0.38,
     ),
-    Case("wcsph", 0.0004, 0.25, {"sound_speed": SOUND_SPEED}, 0.11),
+    Case("wcsph", 0.0004, 0.25, {"sound_speed": SOUND_SPEED}),
 )
 
 
@@ -57,18 +49,12 @@ def percentages(values: list[float]) -> str:
     return " ".join(f"{100 * value:.3f}" for value in values)
 
 
-def our_dam_break(case: Case, frames: int) -> Run:
+def our_dam_break(name: str, method: str, frames: int, threads: int, **settings: Any) -> Run:
     """Run the scene of splishsplash.py."""
-    context = fluidfx.Context(threads=THREADS)
+    context = fluidfx.Context(threads=threads)
     water = dam_break.block_of_water(SPACING, context)
     sph = fluidfx.Sph(
-        method=case.method,
-        domain=((0, 0, 0), dam_break.TANK),
-        viscosity=VISCOSITY,
-        wall_friction=0,
-        max_substep=case.dt,
-        context=context,
-        **case.settings,
+        method=method, domain=((0, 0, 0), dam_break.TANK), context=context, **settings
     )
 
     moments = {math.ceil(frames * (moment + 1) / MOMENTS) for moment in range(MOMENTS)}
@@ -83,63 +69,70 @@ def our_dam_break(case: Case, frames: int) -> Run:
         if frame in moments:
             states.append((water.positions, water.velocities))
     substeps, iterations, converged = np.transpose(stats)
-    steps = round(frames * FRAME / case.dt)
 
     errors = [compression.measure(*state, SPACING, dam_break.TANK) for state in states]
     evidence = dam_break.evidence_of(water) | {
-        "substeps a step": f"{substeps.sum() / steps:.2f}",
+        "substeps a frame": f"{substeps.mean():.1f}",
         "bytes a particle": f"{context.stats.memory_peak / len(water):.0f}",
         "measured density error, %": percentages([error.density for error in errors]),
         "the same, away from walls": percentages([error.inner_density for error in errors]),
-        "measured divergence error, % a step": percentages([e.rate * case.dt for e in errors]),
+        "measured divergence error, % a ms": percentages([error.rate / 1e3 for error in errors]),
     }
-    if case.method == "dfsph":
-        evidence["iterations a step"] = f"{iterations.sum() / steps:.1f}"
+    if method == "dfsph":
+        evidence["iterations a frame"] = f"{iterations.mean():.1f}"
         evidence["frames that converged"] = f"{converged.sum():.0f} of {frames}"
-    return Run("libfluidfx", 1e3 * seconds / steps, evidence)
+    return Run(name, 1e3 * seconds / frames, evidence)
 
 
-def peer_dam_break(script: Path, splash: str, case: Case, steps: int) -> Run:
-    require(script)
+def simulator_command() -> str:
+    if SPLISHSPLASH.program:
+        return shlex.quote(SPLISHSPLASH.program)
     # The wheel bundles half of OpenGL, and crashes on import unless the system's comes first.
-    command = shlex.join(["env", "LD_PRELOAD=libGL.so.1", splash])
-    options = {
-        "command": command,
-        "solver": case.method,
-        "spacing": SPACING,
-        "dt": case.dt,
-        "duration": steps * case.dt,
-        "max-error": 100 * DENSITY_TOLERANCE,
-        "threads": THREADS,
-    }
-    peer = run_peer([sys.executable, str(script), *(f"--{k}={v}" for k, v in options.items())])
+    script = "from pySPlisHSPlasH.scripts.simulator import main; main()"
+    return shlex.join(["env", "LD_PRELOAD=libGL.so.1", PYTHON, "-c", script])
+
+
+def peer_dam_break(case: Case, frames: int, threads: int) -> Run:
+    peer = run_in_python(
+        "splishsplash.py",
+        threads,
+        command=simulator_command(),
+        solver=case.method,
+        spacing=SPACING,
+        dt=case.dt,
+        duration=frames * FRAME,
+        max_error=100 * DENSITY_TOLERANCE,
+        threads=threads,
+    )
+    substeps = FRAME / case.dt
     evidence = {
         "particles": str(peer["particles"]),
-        "substeps a step": "1.00",
+        "substeps a frame": f"{substeps:.1f}",
         "bytes a particle": str(peer["bytes_per_particle"]),
     }
     if case.method == "dfsph":
         iterations = peer["mean_pressure_iterations"] + peer["mean_divergence_iterations"]
-        evidence["iterations a step"] = f"{iterations:.1f}"
-    return Run(f"{peer['peer']} {peer['version']}", peer["ms_per_step"], evidence)
+        evidence["iterations a frame"] = f"{substeps * iterations:.1f}"
+    return Run(f"{peer['peer']} {peer['version']}", substeps * peer["ms_per_step"], evidence)
 
 
-def races(folder: Path, seconds: float | None) -> Iterator[Race]:
-    splash = shutil.which(os.environ.get("SPLASH", "splash"))
-    mantaflow = dam_break.run_mantaflow(folder, 32, seconds)["ms_per_step"]
+def races(options: Options) -> Iterator[Race]:
     for case in CASES:
-        frames = max(1, round((seconds or case.seconds) / FRAME))
-        steps = round(frames * FRAME / case.dt)
-        ours = our_dam_break(case, frames)
-        peer = peer_dam_break(folder / "splishsplash.py", splash, case, steps) if splash else None
-        notes = [
-            f"Our step is {ours.ms_per_step / mantaflow:.3f} of Mantaflow's at 32 cells a metre "
-            f"({mantaflow:.0f} ms); the mark is {case.mark}.",
-            "Our particles keep their true mass; the peer's have 0.8 of it.",
-            "The errors are measured without the solver, at evenly spread moments.",
-            "The peer's bytes are its whole process; ours are the library's peak."
-            if peer
-            else "SPlisHSPlasH did not run: install pysplishsplash, and set SPLASH to its command.",
-        ]
-        title = f"{case.method.upper()} dam break, {steps} steps of {1e3 * case.dt:g} ms"
-        yield Race(f"{title}, {THREADS} threads", peer, ours, notes)
+        frames = max(1, round((options.seconds or case.seconds) / FRAME))
+        scene = case.method, frames, options.threads
+        matched = {"viscosity": VISCOSITY, "wall_friction": 0, "max_substep": case.dt}
+        yield Race(
+            f"{case.method.upper()} dam break, {frames} frames of {1e3 * FRAME:g} ms, "
+            f"{options.threads} threads",
+            [peer_dam_break(case, frames, options.threads)],
+            our_dam_break("libfluidfx", *scene),
+            our_dam_break("libfluidfx, matched", *scene, **matched, **case.settings),
+            [
+                f"The peer takes fixed steps of {1e3 * case.dt:g} ms. The matched run has its "
+                "steps, viscosity, walls and tolerances or stiffness.",
+                "Our particles keep their true mass; the peer's have 0.8 of it.",
+                "The errors are measured without the solver, at evenly spread moments.",
+                "The peer's bytes are its whole process; ours are the library's peak.",
+            ],
+            unit="ms a frame",
+        )
