@@ -1,4 +1,4 @@
-/* The cloth's handle: settings, and arrays in and out. */
+/* The cloth's public calls: creation, settings, the step, and arrays in and out. */
 #include "cloth/cloth.h"
 
 #include "bodies/accessors.h"
@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-/* A vertex of nothing but degenerate triangles still needs a mass: this part of the mean. */
+/* A vertex that has only degenerate triangles still needs a mass: this part of the mean. */
 #define LEAST_AREA_SHARE 1e-3
 /* Square metres per vertex. Beyond these, masses and their inverses leave a float's range. */
 #define LEAST_MEAN_AREA 1e-16
@@ -73,6 +73,7 @@ ffx_status ffx_cloth_read_config(ffx_cloth_config *config, const ffx_cloth_confi
     return FFX_OK;
 }
 
+/* Whether two configs give the same masses and stiffnesses. */
 static bool same_material(const ffx_cloth_config *a, const ffx_cloth_config *b)
 {
     return a->areal_density == b->areal_density && a->stretch_stiffness == b->stretch_stiffness &&
@@ -81,13 +82,14 @@ static bool same_material(const ffx_cloth_config *a, const ffx_cloth_config *b)
            a->target_substep == b->target_substep;
 }
 
+/* Sets masses and stiffnesses from the config, and finds the longest stable substep. */
 static void apply_material(ffx_cloth *cloth)
 {
     for (size_t i = 0; i < cloth->vertex_count; i++) {
         cloth->mass[i] = cloth->config.areal_density * cloth->area[i];
         cloth->position[i].w = ffx_cloth_inverse_mass(cloth, i);
     }
-    /* Springs and bending share the substep, as the squares of their frequencies add. */
+    /* The squares of the springs' and of bending's frequencies add, so they share the substep. */
     const double target = cloth->config.target_substep;
     const double bending = pow(ffx_bending_tune(&cloth->bending, &cloth->config, 2 * target), -2);
     const double wanted = target > 0 ? pow(pow(target, -2) - bending, -0.5) : 0;
@@ -140,7 +142,8 @@ static ffx_status allocate_arrays(ffx_cloth *cloth, size_t triangle_count)
     return FFX_RESERVE(context, cloth->air_force, triangle_count + FFX_GROUP);
 }
 
-static ffx_status share_out_area(ffx_cloth *cloth)
+/* Gives each vertex a third of the area of its triangles. */
+static ffx_status lump_areas(ffx_cloth *cloth)
 {
     const ffx_cloth_topology *topology = &cloth->topology;
     const uint32_t *start = topology->corners.start;
@@ -175,12 +178,12 @@ static ffx_status build(ffx_cloth *cloth, const ffx_mesh *mesh)
 {
     ffx_context *context = cloth->handle.context;
     cloth->vertex_count = mesh->vertex_count;
-    /* No mesh takes less than this. */
+    /* Fail early: no mesh takes less memory than this. */
     FFX_TRY(ffx_check_budget(context, 320 * mesh->vertex_count + 190 * mesh->triangle_count));
     cloth->fingerprint = ffx_mesh_fingerprint(mesh);
     FFX_TRY(allocate_arrays(cloth, mesh->triangle_count));
     FFX_TRY(ffx_cloth_topology_build(context, &cloth->topology, mesh));
-    FFX_TRY(share_out_area(cloth));
+    FFX_TRY(lump_areas(cloth));
     FFX_TRY(ffx_cloth_patches_build(context, &cloth->patches, &cloth->topology, mesh));
     FFX_TRY(FFX_RESERVE(context, cloth->group, 1));
     FFX_TRY(ffx_springs_build(context, &cloth->springs, mesh, &cloth->topology));

@@ -1,4 +1,4 @@
-/* Keeps a cloth and its mirror in step. */
+/* Creates a cloth's mirror on the device, and moves its state between the host and the device. */
 #include "cloth/cloth_device.h"
 
 #include "cloth/dynamics/run.h"
@@ -7,9 +7,10 @@
 #include <string.h>
 
 enum {
-    MOST_TILES_OF_WHOLE =
-        4, /* Up to here, one group is done sooner than the launches for several. */
-    /* Threads of a group that solves springs. A processor runs them in turn, after each barrier. */
+    /* Up to so many tiles, one work-group is done sooner than the launches for several. */
+    MOST_TILES_OF_WHOLE = 4,
+    /* Threads of a work-group that solves springs. A CPU device runs them in turn after each
+     * barrier, so it gets few. */
     GPU_GROUP = 256,
     PROCESSOR_GROUP = 4,
 };

@@ -26,7 +26,8 @@ typedef struct ffx_sampled_shape {
     float side[3], height;
 } ffx_sampled_shape;
 
-/* The fewest parts that are at most one spacing long; more than is allowed if it is absurd. */
+/* The fewest parts of a length that are at most one spacing long. An absurd length gives more than
+ * FFX_MAX_CLOTH_SAMPLES, without overflow. */
 static inline uint32_t ffx_sample_parts(float length)
 {
     return (uint32_t)ceilf(clamp_f(length - SAMPLE_ROUNDING, 1, 2.0f * FFX_MAX_CLOTH_SAMPLES));
@@ -79,7 +80,7 @@ static inline ffx_scan ffx_scan_of(ffx_sampled_shape shape)
     return scan;
 }
 
-/* Sample k of it has the weights first_b + k step_b and on_c. */
+/* A scan line. Its sample k has the barycentric weights first_b + k step_b and on_c. */
 typedef struct ffx_scan_line {
     uint32_t count; /* If this is 0, so is that of every later line. */
     float first_b, step_b, on_c;
@@ -96,7 +97,7 @@ static inline ffx_scan_line ffx_scan_line_of(ffx_scan scan, uint32_t number)
     return (ffx_scan_line){count, scan.least_b + 0.5f * step, step, on_c};
 }
 
-/* It stops counting beyond what is allowed. */
+/* A triangle's interior samples. It stops counting beyond FFX_MAX_CLOTH_SAMPLES. */
 static inline uint32_t ffx_scan_count(ffx_scan scan)
 {
     uint32_t count = 0;

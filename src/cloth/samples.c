@@ -1,4 +1,5 @@
-/* Lays out and keeps the samples of cloth/sample_math.h. Lengths are in sample spacings. */
+/* Places the samples of cloth/sample_math.h, and renews them as the cloth deforms. Lengths are in
+ * sample spacings. */
 #include "cloth/samples.h"
 
 #include "core/memory.h"

@@ -1,5 +1,5 @@
 /* Boundary samples: points fixed to a cloth's vertices, edges and triangles by barycentric weights,
- * through which a liquid feels it. They have no state of their own. */
+ * through which a liquid feels it. They follow the cloth, and have no motion of their own. */
 #ifndef FFX_CLOTH_SAMPLES_H
 #define FFX_CLOTH_SAMPLES_H
 
@@ -18,7 +18,8 @@ typedef struct ffx_cloth_samples {
     size_t count;
     ffx_sample_point *points;
 
-    float spacing; /* That the next two are for, or 0. They are all that it has of the past. */
+    float
+        spacing; /* Metres, for which the next two were made, or 0. Only they depend on the past. */
     uint32_t *edge_parts;
     ffx_sampled_shape *shapes; /* Of the triangles, when their interiors were sampled. */
     uint32_t *first;           /* The first sample of each vertex, edge and triangle. */
@@ -30,14 +31,15 @@ typedef struct ffx_cloth_samples {
 ffx_status ffx_cloth_samples_update(ffx_cloth_samples *samples, const ffx_cloth *cloth,
                                     float spacing);
 
-/* Forgets how the cloth was cut, so that the caller may fill in `edge_parts` and `shapes`. */
+/* Forgets how edges and triangles were divided, so that the caller may fill in `edge_parts` and
+ * `shapes`. */
 ffx_status ffx_cloth_samples_reset(ffx_cloth_samples *samples, const ffx_cloth *cloth,
                                    float spacing);
 
 /* FFX_ERROR_LIMIT if that many samples, at `spacing` metres, are more than is allowed. */
 ffx_status ffx_cloth_samples_check(uint64_t total, float spacing);
 
-/* Writes each sample's blend of the cloth's `position` or `velocity` into three columns. */
+/* Interpolates the cloth's `position` or `velocity` at each sample, into three columns. */
 void ffx_cloth_samples_blend(const ffx_cloth_samples *samples, const ffx_cloth *cloth,
                              const ffx_vec4 *on_vertices, float *const columns[3]);
 

@@ -1,7 +1,7 @@
-/* A cloth in a checkpoint. Its mesh is only compared.
+/* Saves and restores a cloth. The mesh is not saved, only compared.
  *
- * A device steers a newly sent pin itself, and rounds otherwise than the host. So state that lives
- * on a device is saved as it is there, and goes back there. */
+ * A device works out the velocity for a new pin target itself, and rounds differently from the
+ * host. So state that lives on a device is saved as it is there, and is restored to there. */
 #include "cloth/cloth_device.h"
 #include "cloth/dynamics/run.h"
 
@@ -17,7 +17,7 @@ enum {
     ON_DEVICE = 4,
 };
 
-/* As in the file. */
+/* A pin as the file holds it. */
 typedef struct __attribute__((packed)) saved_pin {
     uint32_t vertex, fresh;
     float target[3];
@@ -156,7 +156,7 @@ static void unpack_vectors(ffx_vec4 *records, const uint8_t *bytes, size_t count
 
 static void check_springs(ffx_source *source, const ffx_cloth *cloth)
 {
-    const bool interleaved = ffx_get_u32(source, "woven", 1);
+    const bool interleaved = ffx_get_u32(source, "the grid flag", 1);
     if (ffx_get_u32(source, "the spring count", UINT32_MAX) != cloth->springs.count ||
         interleaved != (cloth->springs.blocks_per_row > 0))
         ffx_source_fail(source, FFX_ERROR_ARGUMENT,
@@ -203,7 +203,8 @@ static ffx_status stage_on_device(const ffx_cloth *cloth, draft *next)
     return status;
 }
 
-/* What is only reported goes unchecked, and so does the warm start, which the springs clamp. */
+/* Reads and checks a record without changing the cloth. Stats go unchecked, and so does the warm
+ * start, which the springs clamp. */
 static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
 {
     const ffx_cloth *cloth = handle;

@@ -1,4 +1,4 @@
-/* Moves a cloth's state between the device and a checkpoint, past the host's copy. */
+/* Moves a cloth's state between the device and a checkpoint, without touching the host's copy. */
 #include "cloth/cloth_device.h"
 
 #include "core/memory.h"

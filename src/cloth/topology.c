@@ -1,3 +1,4 @@
+/* Finds a cloth's edges, and the triangle corners at each vertex. */
 #include "cloth/topology.h"
 
 #include "core/memory.h"

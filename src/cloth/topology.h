@@ -1,4 +1,4 @@
-/* How the triangles of a cloth hang together. */
+/* The triangles and edges of a cloth, and which of them meet at each vertex. */
 #ifndef FFX_CLOTH_TOPOLOGY_H
 #define FFX_CLOTH_TOPOLOGY_H
 
@@ -13,7 +13,7 @@ typedef struct ffx_cloth_edge {
 /* Corner 3 t + k is corner k of triangle t. Its side runs from there to the next corner. */
 typedef struct ffx_cloth_topology {
     ffx_triangle *triangles; /* As the mesh had them, degenerate ones included. */
-    ffx_cloth_edge *edges;   /* Each once. */
+    ffx_cloth_edge *edges;   /* Each edge once. A checkpoint depends on their order. */
     size_t triangle_count, edge_count;
     float *rest_area;       /* Per triangle, in m^2. */
     uint32_t *edge_of_side; /* Per corner; FFX_NO_EDGE if both ends are one vertex. */

@@ -1,7 +1,7 @@
 /* Which hinges a mesh gets, and how stiff they are.
  *
  * Fabric that is bent to a curvature c stores bend_stiffness * c^2 / 2 per unit area. Because it
- * hardly stretches, a kink that is linear in the positions measures c (Bergou et al. 2006, "A
+ * hardly stretches, a deflection that is linear in the positions measures c (Bergou et al. 2006, "A
  * quadratic bending model for inextensible surfaces"). */
 #include "cloth/bending/bending.h"
 
@@ -9,13 +9,14 @@
 
 /* A triangle whose height is less than this part of the shared edge has no plane to fold. */
 #define LEAST_HEIGHT 1e-3f
-/* A rest kink below this part of the shared edge is rounding. */
+/* A rest deflection below this part of the shared edge is rounding error. */
 #define LEAST_DEFLECTION 1e-4f
-/* Times the mean area of a vertex squared. An even mesh has about 100. */
+/* The bound on a vertex's eigenvalue, times the squared mean area of a vertex. An even mesh has
+ * about 100. */
 #define GREATEST_EIGENVALUE 1600.0
-/* Of the longest substep that linear theory allows. */
+/* The part of the longest stable substep of linear theory that is used. */
 #define SUBSTEP_SAFETY 0.7
-/* Seconds. Looking further ahead would brake a curved cloth that only turns. */
+/* Seconds. A longer one would brake a curved cloth that only rotates. */
 #define LONGEST_DAMPING_TIME 0.005
 
 static ffx_status build_on_grid(ffx_context *context, ffx_bending *bending, const ffx_mesh *mesh,
@@ -40,7 +41,7 @@ static ffx_status build_on_grid(ffx_context *context, ffx_bending *bending, cons
         const size_t i = springs->vertex_at[index];
         if (i == count)
             continue;
-        /* A thread has no kink at its ends, and on the hem it stands for half the width. */
+        /* A grid line does not bend at its ends, and on the border it stands for half the width. */
         const bool side = i % columns == 0 || i % columns == columns - 1;
         const bool end = i < columns || i + columns >= count;
         bending->scales[0][index] = side ? 0 : (float)(cell / (uu * uu) / (end ? 2 : 1));
@@ -49,7 +50,7 @@ static ffx_status build_on_grid(ffx_context *context, ffx_bending *bending, cons
     return FFX_OK;
 }
 
-/* Its places are vertices until index_by_place. */
+/* The hinge's indices are those of vertices until index_by_packed_vertex. */
 static void add_hinge(ffx_bending *bending, const ffx_vec3 *rest, ffx_cloth_edge edge,
                       uint32_t left, uint32_t right)
 {
@@ -64,7 +65,8 @@ static void add_hinge(ffx_bending *bending, const ffx_vec3 *rest, ffx_cloth_edge
         if (!(height[k] > LEAST_HEIGHT * length && length > LEAST_HEIGHT * height[k]))
             return;
     }
-    /* Laid flat, the two lines cross here, and the kink is the angle times `lever`. */
+    /* Laid flat, the edge and the line between the tips cross here, and the deflection is the
+     * fold's angle times `arm_length`. */
     const float width = height[0] + height[1], to_right = height[0] / width;
     const float to_b = along[0] + to_right * (along[1] - along[0]);
     const float arm_length = to_right * height[1];
@@ -114,7 +116,7 @@ static ffx_status sort_corners(ffx_context *context, ffx_bending *bending, size_
     return status;
 }
 
-/* Gershgorin's bound. */
+/* Gershgorin's bound on the eigenvalues, from one vertex's row of the stiffness over the mass. */
 static double eigenvalue_bound_at(const ffx_bending *bending, const float *area, size_t vertex)
 {
     double sum = 0;
@@ -128,7 +130,7 @@ static double eigenvalue_bound_at(const ffx_bending *bending, const float *area,
     return sum;
 }
 
-/* One sliver would dictate the substep of the whole cloth, so its hinges yield. */
+/* One sliver would dictate the substep of the whole cloth, so its hinges are softened. */
 static ffx_status soften_slivers(ffx_context *context, ffx_bending *bending, const float *area,
                                  size_t vertex_count)
 {

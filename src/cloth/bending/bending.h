@@ -7,25 +7,27 @@
 #include "cloth/springs/springs.h"
 
 typedef struct ffx_bending {
-    /* A grid has no hinges. Its kinks are second differences along rows (0) and columns (1). */
-    float *scales[2]; /* Per place, as for a hinge. */
+    /* A grid has no hinges. Its deflections are second differences along rows (0) and columns
+     * (1). */
+    float *scales[2]; /* Per packed vertex: as `scale` of a hinge. */
 
     ffx_hinge *hinges;
     size_t hinge_count;
-    ffx_sort corners;      /* At each place: 4 h + k for vertex k of hinge h. */
-    float *corner_weights; /* In that order. */
+    ffx_sort corners;      /* At each packed vertex: 4 h + k for vertex k of hinge h. */
+    float *corner_weights; /* In the order of `corners`. */
 
-    /* Scratch, in one allocation. A grid's three arrays are blocks, with a row of 0 either side. */
+    /* Scratch, in one allocation. A grid's three arrays are interleaved, with a row of zeros on
+     * either side. */
     float *scratch;
-    float *predicted;  /* Position plus `relaxation` times velocity, which damps the kinks. */
-    float *moments[2]; /* The force that closes each kink. Hinges have one record each, in [0]. */
+    float *predicted;  /* Position plus `damping_time` times velocity. Bending these damps it. */
+    float *moments[2]; /* Stiffness times deflection. Hinges have one record each, in [0]. */
 
-    double eigenvalue;  /* Bounds the square of the fastest mode, at unit stiffness and density. */
+    double eigenvalue;  /* Bounds the highest squared frequency, at unit stiffness and density. */
     float stiffness;    /* N m */
     float damping_time; /* Seconds. */
 } ffx_bending;
 
-/* `area` is each vertex's. */
+/* `area` is each vertex's, in m^2. */
 ffx_status ffx_bending_build(ffx_context *context, ffx_bending *bending, const ffx_mesh *mesh,
                              const ffx_cloth_topology *topology, const ffx_springs *springs,
                              const float *area);

@@ -1,8 +1,10 @@
-/* Bending forces within a substep: first the moment of each kink, then their sum at each vertex. */
+/* Bending forces within a substep: first the moment of each hinge, then their sum at each
+ * vertex. */
 #include "cloth/dynamics/packed_wide.h"
 
-/* How many floats from a woven block its neighbours lie. Past the end of a strip is the other end
- * of the row, one lane over. What that reads beyond the cloth has no stiffness and no moment. */
+/* How many floats from an interleaved block its neighbours lie. Past the end of a strip is the
+ * other end of the row, one lane over. What that reads beyond the cloth has no stiffness and no
+ * moment. */
 typedef struct neighbours {
     ptrdiff_t before, after;
 } neighbours;
@@ -21,6 +23,7 @@ FFX_INLINE wide3 second_difference(const float *middle, neighbours around)
                      wide3_sub(load_columns(middle + around.after).xyz, here));
 }
 
+/* Finds a grid's moments or, if `applying`, adds their second differences to the velocities. */
 FFX_INLINE void bend_grid(const ffx_cloth *cloth, ffx_range range, float length, bool applying)
 {
     const ffx_bending bending = cloth->bending;

@@ -1,14 +1,15 @@
-/* The `collide` of cloth/group.c, as a sequence of turns in each of which all threads work on one
- * stage. What they find decides the next, so the host need not know how many there will be.
+/* The device's ffx_cloth_collide (see collide.c), as a state machine. In each pass all threads work
+ * on one stage. What they find decides the next stage, so the host need not know how many passes
+ * there will be.
  *
- * A launch of many groups takes one turn, and a launch of one group all that are left. The bits do
- * not depend on how the turns are divided between the two. */
+ * A launch of many work-groups takes one pass, and a launch of one work-group all that are left.
+ * The bits do not depend on how the passes are divided between the two. */
 #include "cloth/collision/contact_kernels.h"
 #include "cloth/collision/contact_solver.clh"
 #include "cloth/self_collision/search.clh"
 
 enum {
-    SHARED_SWEEPS = 6,  /* All at once, they need more than the CPU's. */
+    SHARED_SWEEPS = 6,  /* Jacobi sweeps converge more slowly than the CPU's. */
     PAIRING_THREADS = 8 /* For each patch. */
 };
 
@@ -32,7 +33,7 @@ enum {
     SUM_ZONES,
     CLAMP_ZONES,
     MOVE_ZONES,
-    /* The ends of the two. */
+    /* The end of the motions, and that of the velocities. */
     CLOSE,
     COMMIT,
     DONE
@@ -51,7 +52,7 @@ static inline void forget_lists(progress *p)
     p->lists_dropped = true;
 }
 
-/* After a round of the search that found nothing new. */
+/* The stage after a round of the search that found nothing new. */
 static inline uint32_t after_search(const progress *p)
 {
     return p->unsolved ? MOVE : p->contact_count > 0 ? CLOSE : DONE;
@@ -148,6 +149,7 @@ static inline bool overflows(const progress *p, ffx_gpu_capacities capacities)
         (ffx_gpu_capacities){p->contact_count, p->pair_count, p->candidate_count}, capacities);
 }
 
+/* Chooses the stage of pass `number`, from the outcome of the pass before. */
 static inline progress plan_pass(GLOBAL ffx_gpu_contact_state *solver_state, uint32_t number,
                                  const ffx_gpu_contact_run *run)
 {
@@ -164,6 +166,7 @@ static inline progress plan_pass(GLOBAL ffx_gpu_contact_state *solver_state, uin
     return p;
 }
 
+/* Reports on the run, and readies the state for the next one. */
 static inline void end_run(GLOBAL ffx_gpu_contact_state *solver_state,
                            GLOBAL ffx_gpu_contact_report *report, progress p,
                            ffx_gpu_capacities capacities)

@@ -1,3 +1,4 @@
+/* Allocates for contact.cl, launches its passes, and acts on its report. */
 #include "cloth/collision/contact_device.h"
 
 #include "core/memory.h"
@@ -5,7 +6,8 @@
 #include <string.h>
 
 enum {
-    /* Up to so many vertices, one group does a run sooner than a launch for each turn would. */
+    /* Up to so many vertices, one work-group does a run sooner than a launch for each pass
+     * would. */
     MOST_VERTICES_OF_GPU_GROUP = 256,
     MOST_VERTICES_OF_CPU_GROUP = 4096,
     /* A vertex has several candidates and contacts, so a GPU gets more threads than vertices. */
@@ -13,7 +15,7 @@ enum {
     VERTICES_PER_CPU_GROUP = 512,
     MOST_GROUPS = 4096,
     FIRST_WIDE_PASSES = 8,
-    MOST_IN_A_LIST = 1 << 28 /* Counts may run on to eight times as many. */
+    MOST_IN_A_LIST = 1 << 28 /* An overflowing count may reach eight times this. */
 };
 
 /* The sizes of all members together. */
@@ -43,42 +45,44 @@ static ffx_status reserve_all(ffx_gpu *gpu, const demand *demands)
 #define RESERVE_ALL(gpu, ...) reserve_all(gpu, (const demand[]){__VA_ARGS__, {NULL, 0}})
 
 /* After a failure the old capacities are reserved again by the next step. */
-static ffx_status reserve_lists(ffx_gpu *gpu, ffx_gpu_contact *own, ffx_gpu_capacities least)
+static ffx_status reserve_lists(ffx_gpu *gpu, ffx_gpu_contact *contact, ffx_gpu_capacities least)
 {
-    const ffx_gpu_capacities old = own->run.capacities;
+    const ffx_gpu_capacities old = contact->run.capacities;
     const size_t contacts = max_z(old.contacts, least.contacts);
     const size_t pairs = max_z(old.pairs, least.pairs);
     const size_t candidates = max_z(old.candidates, least.candidates);
-    FFX_TRY(RESERVE_ALL(gpu, {&own->items, contacts * sizeof(ffx_gpu_contact_item)},
-                        {&own->pairs, pairs * sizeof(ffx_gpu_pair)},
-                        {&own->renewed, pairs * sizeof(uint32_t)},
-                        {&own->candidates, candidates * sizeof(ffx_gpu_candidate)}));
-    own->run.capacities =
+    FFX_TRY(RESERVE_ALL(gpu, {&contact->items, contacts * sizeof(ffx_gpu_contact_item)},
+                        {&contact->pairs, pairs * sizeof(ffx_gpu_pair)},
+                        {&contact->renewed, pairs * sizeof(uint32_t)},
+                        {&contact->candidates, candidates * sizeof(ffx_gpu_candidate)}));
+    contact->run.capacities =
         (ffx_gpu_capacities){(uint32_t)contacts, (uint32_t)pairs, (uint32_t)candidates};
     return FFX_OK;
 }
 
 /* The lists start with enough for cloth that has no more than a few wrinkles. */
-static ffx_status reserve(ffx_gpu *gpu, ffx_gpu_contact *own, totals all)
+static ffx_status reserve(ffx_gpu *gpu, ffx_gpu_contact *contact, totals all)
 {
     const size_t word = sizeof(uint32_t), records = all.vertices * sizeof(ffx_vec4);
-    const uint32_t patches = own->run.patch_count, members = own->run.member_count;
-    FFX_TRY(RESERVE_ALL(gpu, {&own->members, members * sizeof(ffx_gpu_member)},
-                        {&own->edges, all.edges * sizeof(ffx_cloth_edge)},
-                        {&own->solver_state, sizeof(ffx_gpu_contact_state)}, {&own->trial, records},
-                        {&own->links, all.vertices * sizeof(ffx_gpu_links)}));
+    const uint32_t patches = contact->run.patch_count, members = contact->run.member_count;
+    FFX_TRY(RESERVE_ALL(gpu, {&contact->members, members * sizeof(ffx_gpu_member)},
+                        {&contact->edges, all.edges * sizeof(ffx_cloth_edge)},
+                        {&contact->solver_state, sizeof(ffx_gpu_contact_state)},
+                        {&contact->trial, records},
+                        {&contact->links, all.vertices * sizeof(ffx_gpu_links)}));
     if (patches > 0)
         FFX_TRY(RESERVE_ALL(
-            gpu, {&own->rest, records}, {&own->triangles, all.triangles * sizeof(ffx_triangle)},
-            {&own->ring_starts, (all.vertices + members) * word},
-            {&own->ring_corners, 3 * all.triangles * word},
-            {&own->patches, patches * sizeof(ffx_patch)}, {&own->last_start, records},
-            {&own->drift, records}, {&own->states, patches * sizeof(ffx_gpu_patch_state)},
-            {&own->clusters, (patches / FFX_CLUSTER_PATCHES + 1) * sizeof(ffx_box)},
-            {&own->parents, all.vertices * word},
-            {&own->zones, all.vertices * sizeof(ffx_gpu_zone)}));
-    return reserve_lists(gpu, own,
-                         (ffx_gpu_capacities){own->run.vertex_count, 16 * patches, 64 * patches});
+            gpu, {&contact->rest, records},
+            {&contact->triangles, all.triangles * sizeof(ffx_triangle)},
+            {&contact->ring_starts, (all.vertices + members) * word},
+            {&contact->ring_corners, 3 * all.triangles * word},
+            {&contact->patches, patches * sizeof(ffx_patch)}, {&contact->last_start, records},
+            {&contact->drift, records}, {&contact->states, patches * sizeof(ffx_gpu_patch_state)},
+            {&contact->clusters, (patches / FFX_CLUSTER_PATCHES + 1) * sizeof(ffx_box)},
+            {&contact->parents, all.vertices * word},
+            {&contact->zones, all.vertices * sizeof(ffx_gpu_zone)}));
+    return reserve_lists(
+        gpu, contact, (ffx_gpu_capacities){contact->run.vertex_count, 16 * patches, 64 * patches});
 }
 
 static totals plan_step(ffx_gpu_contact_run *plan, const ffx_cloth_run *run)
@@ -106,60 +110,62 @@ ffx_status ffx_gpu_contact_begin_step(ffx_gpu_cloths *cloths)
     if (run->member_count == 0)
         return FFX_OK;
     FFX_TRY(FFX_RESERVE(run->context, cloths->contact, 1));
-    ffx_gpu_contact *own = cloths->contact;
-    const ffx_gpu_contact_run before = own->run;
-    const totals all = plan_step(&own->run, run);
-    if (own->run.patch_count != before.patch_count)
-        own->version = 0;
+    ffx_gpu_contact *contact = cloths->contact;
+    const ffx_gpu_contact_run before = contact->run;
+    const totals all = plan_step(&contact->run, run);
+    if (contact->run.patch_count != before.patch_count)
+        contact->version = 0;
     const size_t most =
         ffx_gpu_is_real(cloths->gpu) ? MOST_VERTICES_OF_GPU_GROUP : MOST_VERTICES_OF_CPU_GROUP;
-    if (own->run.vertex_count != before.vertex_count)
-        own->wide_passes = all.vertices > most ? FIRST_WIDE_PASSES : 0;
-    own->has_checked_planes = own->has_planes = false;
-    FFX_TRY(FFX_RESERVE(run->context, own->sent_members, run->member_count));
-    return reserve(cloths->gpu, own, all);
+    if (contact->run.vertex_count != before.vertex_count)
+        contact->wide_passes = all.vertices > most ? FIRST_WIDE_PASSES : 0;
+    contact->has_checked_planes = contact->has_planes = false;
+    FFX_TRY(FFX_RESERVE(run->context, contact->sent_members, run->member_count));
+    return reserve(cloths->gpu, contact, all);
 }
 
-void ffx_gpu_contact_free(ffx_gpu_contact *own)
+void ffx_gpu_contact_free(ffx_gpu_contact *contact)
 {
-    if (!own)
+    if (!contact)
         return;
-    FFX_FREE_BUFFERS(&own->edges, &own->rest, &own->triangles, &own->ring_starts,
-                     &own->ring_corners, &own->patches, &own->members, &own->solver_state,
-                     &own->trial, &own->items, &own->links, &own->last_start, &own->drift,
-                     &own->states, &own->clusters, &own->pairs, &own->renewed, &own->candidates,
-                     &own->parents, &own->zones, &own->bodies, &own->loads, &own->checked_planes,
-                     &own->planes);
-    ffx_free(own->sent_members);
-    ffx_free(own->received_loads);
-    ffx_free(own);
+    FFX_FREE_BUFFERS(&contact->edges, &contact->rest, &contact->triangles, &contact->ring_starts,
+                     &contact->ring_corners, &contact->patches, &contact->members,
+                     &contact->solver_state, &contact->trial, &contact->items, &contact->links,
+                     &contact->last_start, &contact->drift, &contact->states, &contact->clusters,
+                     &contact->pairs, &contact->renewed, &contact->candidates, &contact->parents,
+                     &contact->zones, &contact->bodies, &contact->loads, &contact->checked_planes,
+                     &contact->planes);
+    ffx_free(contact->sent_members);
+    ffx_free(contact->received_loads);
+    ffx_free(contact);
 }
 
 #define WRITE(buffer, first, count, from)                                                          \
     ffx_buffer_write(buffer, (first) * sizeof *(from), (count) * sizeof *(from), from)
 
-static void send_tables(const ffx_gpu_contact *own, const ffx_cloth *cloth, size_t member,
+static void send_tables(const ffx_gpu_contact *contact, const ffx_cloth *cloth, size_t member,
                         totals at)
 {
     const ffx_cloth_topology *topology = &cloth->topology;
-    WRITE(own->edges, at.edges, topology->edge_count, topology->edges);
-    if (own->run.patch_count == 0)
+    WRITE(contact->edges, at.edges, topology->edge_count, topology->edges);
+    if (contact->run.patch_count == 0)
         return;
-    WRITE(own->rest, 4 * at.vertices, 4 * cloth->vertex_count, cloth->patches.rest);
-    WRITE(own->triangles, at.triangles, topology->triangle_count, topology->triangles);
-    WRITE(own->ring_starts, at.vertices + member, cloth->vertex_count + 1, topology->corners.start);
-    WRITE(own->ring_corners, 3 * at.triangles, 3 * topology->triangle_count,
+    WRITE(contact->rest, 4 * at.vertices, 4 * cloth->vertex_count, cloth->patches.rest);
+    WRITE(contact->triangles, at.triangles, topology->triangle_count, topology->triangles);
+    WRITE(contact->ring_starts, at.vertices + member, cloth->vertex_count + 1,
+          topology->corners.start);
+    WRITE(contact->ring_corners, 3 * at.triangles, 3 * topology->triangle_count,
           topology->corners.order);
-    WRITE(own->patches, at.patches, cloth->patches.count, cloth->patches.items);
+    WRITE(contact->patches, at.patches, cloth->patches.count, cloth->patches.items);
 }
 
-/* Writes only what has changed. */
+/* Uploads the members' tables and settings, if they have changed. */
 static void send_members(ffx_gpu_cloths *cloths)
 {
-    ffx_gpu_contact *own = cloths->contact;
-    const bool known = own->version == cloths->version;
+    ffx_gpu_contact *contact = cloths->contact;
+    const bool known = contact->version == cloths->version;
     totals at = {0};
-    for (size_t m = 0; m < own->run.member_count; m++) {
+    for (size_t m = 0; m < contact->run.member_count; m++) {
         const ffx_cloth_member *member = &cloths->group->run.members[m];
         const ffx_cloth *cloth = member->cloth;
         const ffx_gpu_member described = {member->first,          (uint32_t)at.patches,
@@ -167,42 +173,42 @@ static void send_members(ffx_gpu_cloths *cloths)
                                           member->thickness,      cloth->patches.mean_edge,
                                           cloth->config.friction, cloth->config.layer_friction};
         if (!known)
-            send_tables(own, cloth, m, at);
+            send_tables(contact, cloth, m, at);
         /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): other bits only cost a write. */
-        if (!known || memcmp(&described, own->sent_members + m, sizeof described) != 0)
-            WRITE(own->members, m, 1, &described);
-        own->sent_members[m] = described;
+        if (!known || memcmp(&described, contact->sent_members + m, sizeof described) != 0)
+            WRITE(contact->members, m, 1, &described);
+        contact->sent_members[m] = described;
         at = add_member(at, cloth);
     }
-    own->version = cloths->version;
+    contact->version = cloths->version;
 }
 
 ffx_cloth_contacts_args ffx_gpu_contact_args(const ffx_gpu_cloths *cloths)
 {
-    const ffx_gpu_contact *own = cloths->contact;
-    return (ffx_cloth_contacts_args){.solver_state = &own->solver_state,
-                                     .members = &own->members,
+    const ffx_gpu_contact *contact = cloths->contact;
+    return (ffx_cloth_contacts_args){.solver_state = &contact->solver_state,
+                                     .members = &contact->members,
                                      .start = &cloths->start,
                                      .position = &cloths->position,
-                                     .items = &own->items,
-                                     .links = &own->links,
-                                     .bodies = &own->bodies,
-                                     .loads = &own->loads};
+                                     .items = &contact->items,
+                                     .links = &contact->links,
+                                     .bodies = &contact->bodies,
+                                     .loads = &contact->loads};
 }
 
 static void launch_pass(const ffx_gpu_cloths *cloths, size_t groups, uint32_t number, bool last)
 {
-    const ffx_gpu_contact *own = cloths->contact;
+    const ffx_gpu_contact *contact = cloths->contact;
     FFX_LAUNCH_KERNEL_GROUPS(
         cloths->gpu, run_passes, groups, FFX_THREADS,
         .cloth_contacts = ffx_gpu_contact_args(cloths), .number = number, .to_the_end = last,
-        .run = own->run, .report = &cloths->report, .velocity = &cloths->velocity,
-        .reaction = &cloths->reaction, .trial = &own->trial, .last_start = &own->last_start,
-        .drift = &own->drift, .rest = &own->rest, .triangles = &own->triangles,
-        .ring_starts = &own->ring_starts, .ring_corners = &own->ring_corners,
-        .patches = &own->patches, .states = &own->states, .clusters = &own->clusters,
-        .pairs = &own->pairs, .renewed = &own->renewed, .candidates = &own->candidates,
-        .parents = &own->parents, .zones = &own->zones);
+        .run = contact->run, .report = &cloths->report, .velocity = &cloths->velocity,
+        .reaction = &cloths->reaction, .trial = &contact->trial, .last_start = &contact->last_start,
+        .drift = &contact->drift, .rest = &contact->rest, .triangles = &contact->triangles,
+        .ring_starts = &contact->ring_starts, .ring_corners = &contact->ring_corners,
+        .patches = &contact->patches, .states = &contact->states, .clusters = &contact->clusters,
+        .pairs = &contact->pairs, .renewed = &contact->renewed, .candidates = &contact->candidates,
+        .parents = &contact->parents, .zones = &contact->zones);
 }
 
 size_t ffx_gpu_contact_groups(const ffx_gpu *gpu, size_t vertex_count)
@@ -270,19 +276,20 @@ static ffx_status grow_lists(ffx_gpu_cloths *cloths, ffx_gpu_capacities needed)
 ffx_status ffx_gpu_contact_check(ffx_gpu_cloths *cloths, const ffx_gpu_contact_report *report,
                                  bool *redo)
 {
-    ffx_gpu_contact *own = cloths->contact;
+    ffx_gpu_contact *contact = cloths->contact;
     FFX_TRY(ffx_self_collision_check_crowding(&cloths->group->run, report->crowding));
-    *redo = ffx_capacities_exceed(report->needed, own->run.capacities);
+    *redo = ffx_capacities_exceed(report->needed, contact->run.capacities);
     if (*redo)
         return grow_lists(cloths, report->needed);
 
-    /* A turn that is not needed costs little, and one that is left to a single group much. */
-    if (own->wide_passes > 0)
-        own->wide_passes = (uint32_t)max_z(report->passes, own->wide_passes * 7 / 8 + 1);
-    if (own->has_planes)
-        FFX_SWAP(own->checked_planes, own->planes);
-    own->has_checked_planes = own->has_planes;
-    own->has_planes = false;
+    /* A launch that is not needed costs little, and a pass that is left to one work-group costs
+     * much. */
+    if (contact->wide_passes > 0)
+        contact->wide_passes = (uint32_t)max_z(report->passes, contact->wide_passes * 7 / 8 + 1);
+    if (contact->has_planes)
+        FFX_SWAP(contact->checked_planes, contact->planes);
+    contact->has_checked_planes = contact->has_planes;
+    contact->has_planes = false;
     ffx_cloth_group_choose_run_length(cloths->group, report->needed.contacts > 0,
                                       ffx_peak_value(report->deepest));
     return report->loaded ? ffx_gpu_contact_load_colliders(cloths) : FFX_OK;
@@ -290,14 +297,15 @@ ffx_status ffx_gpu_contact_check(ffx_gpu_cloths *cloths, const ffx_gpu_contact_r
 
 void ffx_gpu_contact_rewind(ffx_gpu_cloths *cloths)
 {
-    ffx_gpu_contact *own = cloths->contact;
+    ffx_gpu_contact *contact = cloths->contact;
     if (cloths->group->run.member_count == 0)
         return;
-    own->has_checked_planes &=
-        own->has_planes; /* Or else the check has already moved on to the stretch's end. */
-    own->has_planes = false;
-    own->run.fresh = true;
-    const ffx_buffer unfinished[] = {own->solver_state, own->links, own->bodies, own->loads};
+    contact->has_checked_planes &= contact->has_planes; /* Or else the check has already replaced
+                                                           them by those of the interval's end. */
+    contact->has_planes = false;
+    contact->run.fresh = true;
+    const ffx_buffer unfinished[] = {contact->solver_state, contact->links, contact->bodies,
+                                     contact->loads};
     for (size_t k = 0; k < FFX_COUNT_OF(unfinished); k++)
         ffx_buffer_zero(unfinished[k], 0, unfinished[k].bytes);
 }

@@ -41,7 +41,7 @@ ffx_status ffx_gpu_contact_check(ffx_gpu_cloths *cloths, const ffx_gpu_contact_r
                                  bool *redo);
 /* Drops the impulses, pairs and candidates of the interval. */
 void ffx_gpu_contact_rewind(ffx_gpu_cloths *cloths);
-void ffx_gpu_contact_free(ffx_gpu_contact *own);
+void ffx_gpu_contact_free(ffx_gpu_contact *contact);
 
 /* The rest is shared by contact_device.c and obstacles_device.c. */
 

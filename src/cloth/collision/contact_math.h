@@ -1,30 +1,30 @@
-/* One contact of cloth: its mass, its push and its friction. The device compiles this too. */
+/* The formulas for one contact of cloth: its mass, its impulse and its friction. The device
+ * compiles this too. */
 #ifndef FFX_CLOTH_COLLISION_CONTACT_MATH_H
 #define FFX_CLOTH_COLLISION_CONTACT_MATH_H
 
 #include "math/vec.h"
 
-/* A contact that bears almost wholly on pins would throw its free vertices far. */
+/* A contact with less of its weight on free vertices is ignored, since it would throw them far. */
 #define LEAST_FREE_WEIGHT 0.05f
 
 #define FFX_DEEP_CONTACT 0.02f /* In thicknesses. A contact that is deeper shortens the runs. */
 
 enum {
-    FFX_OBSTACLE_SWEEPS = 2, /* Over the contacts with obstacles, before layers are looked at. */
+    FFX_OBSTACLE_SWEEPS = 2, /* Over the contacts with obstacles, before self-collision. */
     FFX_CONTACT_SWEEPS = 3,
-    FFX_CROSSING_ROUNDS =
-        3, /* Rounds of further contacts, before layers that would cross become zones. */
-    FFX_ZONE_SWEEPS = 4 /* Of the obstacles that hold a zone back. */
+    FFX_CROSSING_ROUNDS = 3, /* Of the crossing test, before impact zones take over. */
+    FFX_ZONE_SWEEPS = 4      /* Over the obstacles that an impact zone touches. */
 };
 
-/* The share of a missing gap that a run restores between layers, or at an edge. Doing it much
- * faster than in 60 ms would set the springs ringing. */
+/* The part of a missing gap that a run of `seconds` restores, in a self-collision or at an edge.
+ * Restoring it much faster than in 60 ms would set the springs vibrating. */
 static inline float ffx_gap_recovery(float seconds)
 {
     return seconds / 0.06f;
 }
 
-/* How a contact's vertices give way. Zeroed, it has none. */
+/* Sums over a contact's vertices, from zero, that give its effective mass. */
 typedef struct ffx_contact_inertia {
     float inverse_mass, free_weight;
 } ffx_contact_inertia;
@@ -42,7 +42,8 @@ static inline float ffx_effective_mass(ffx_contact_inertia sum)
     return sum.free_weight >= LEAST_FREE_WEIGHT && sum.inverse_mass > 0 ? 1 / sum.inverse_mass : 0;
 }
 
-/* The accumulated push that cancels what it can of `relative`, and lies in the friction cone. */
+/* The new accumulated impulse. It cancels what it can of the `relative` motion or velocity, beyond
+ * the `separation` that may close, and lies in the friction cone. */
 static inline ffx_vec3 ffx_project_impulse(ffx_vec3 impulse, ffx_vec3 relative, float mass,
                                            ffx_vec3 normal, float separation, float friction)
 {
@@ -50,12 +51,13 @@ static inline ffx_vec3 ffx_project_impulse(ffx_vec3 impulse, ffx_vec3 relative, 
     const float along = v3_dot(wanted, normal);
     const float normal_impulse = max_f(along - separation * mass, 0);
     const ffx_vec3 across = v3_add_scaled(wanted, normal, -along);
-    const float grip = min_f(friction * normal_impulse / v3_length(across), 1);
-    return v3_add_scaled(v3_scale(normal, normal_impulse), across, grip);
+    const float tangent_scale = min_f(friction * normal_impulse / v3_length(across), 1);
+    return v3_add_scaled(v3_scale(normal, normal_impulse), across, tangent_scale);
 }
 
-/* The coefficient for velocities, from the push on the motions. It is infinite if that stuck: a
- * vertex that is put back run after run, but keeps its speed, would pump the springs. */
+/* The friction coefficient for velocities, from the impulse on the motions. It is infinite if the
+ * contact stuck: a vertex that is put back run after run, but keeps its speed, would pump energy
+ * into the springs. */
 static inline float ffx_velocity_friction(ffx_vec3 impulse, ffx_vec3 normal, float friction)
 {
     const float normal_impulse = v3_dot(impulse, normal);
@@ -63,8 +65,8 @@ static inline float ffx_velocity_friction(ffx_vec3 impulse, ffx_vec3 normal, flo
     return v3_length(across) < 0.999f * friction * normal_impulse ? INFINITY : friction;
 }
 
-/* For a vertex that starts `height` over a wall and rises by `rise`. Cloth that starts beyond the
- * wall stays free. */
+/* Whether a vertex that starts `height` over a wall, and rises by `rise`, needs a contact. Cloth
+ * that starts beyond the wall stays free. */
 static inline bool ffx_wall_is_near(float height, float rise, float thickness)
 {
     return height + rise <= 2 * thickness && height >= -thickness;

@@ -1,4 +1,4 @@
-/* What the buffers of contact.h hold. The device compiles this too. */
+/* The records in the buffers of contact_device.h. The device compiles this too. */
 #ifndef FFX_CLOTH_COLLISION_CONTACT_RECORDS_H
 #define FFX_CLOTH_COLLISION_CONTACT_RECORDS_H
 
@@ -16,10 +16,10 @@ typedef struct ffx_gpu_member {
 
 typedef struct ffx_gpu_patch_state {
     ffx_box start, end;
-    ffx_box drift,
-        motion; /* Hold its vertices' shifts since the last run began, and in this one. */
-    ffx_box swept,
-        paired; /* From the first vertex of all: in this run, and as far as pairs reach. */
+    ffx_box drift;  /* Bounds its vertices' displacements since the last run began. */
+    ffx_box motion; /* Bounds their displacements in this run. */
+    /* Relative to the group's first vertex: its box over this run, and the one it was paired in. */
+    ffx_box swept, paired;
     ffx_cone cone;
     uint32_t member;
 } ffx_gpu_patch_state;
@@ -28,11 +28,11 @@ typedef struct ffx_gpu_pair {
     uint32_t a, b; /* Patches; a <= b. */
     uint32_t adjacent, close;
     float gap, friction;
-    float margin;  /* Of its list; 0 if it has none. */
+    float margin;  /* Of its candidate list; 0 if it has none. */
     float moved;   /* Bounds the relative motion from the listing to any moment of the run. */
-    ffx_box drift; /* Holds the relative shifts from the listing to the run's start. */
-    uint32_t listed_from; /* Its candidates before this one are stale. */
-    uint32_t count;       /* Of the others, which lie among those of other pairs. */
+    ffx_box drift; /* Bounds the relative motion from the listing to the run's start. */
+    uint32_t listed_from; /* Its candidates below this index are stale. */
+    uint32_t count;       /* Of its valid candidates, which lie among those of other pairs. */
 } ffx_gpu_pair;
 
 typedef struct __attribute__((aligned(16))) ffx_gpu_candidate {
@@ -44,8 +44,7 @@ typedef struct __attribute__((aligned(16))) ffx_gpu_candidate {
 /* An ffx_cloth_contact. A link is 4 (index + 1) + k for its vertex k, or 0 for none. */
 typedef struct __attribute__((aligned(16))) ffx_gpu_contact_item {
     ffx_vec3 impulse;
-    float split_weight; /* Metres that it last wanted to move. It gets its vertices in this
-                           proportion. */
+    float split_weight; /* Its claim on its vertices' masses: the metres it last wanted to move. */
     float weight[4];
     uint32_t next[4]; /* Links to further contacts of each vertex. */
     uint32_t vertex[4];
@@ -53,30 +52,30 @@ typedef struct __attribute__((aligned(16))) ffx_gpu_contact_item {
     float separation;
     ffx_vec3 velocity;
     float friction;
-    ffx_vec3 arm;  /* From the position of the collider as it is placed. */
+    ffx_vec3 arm;  /* From the collider's position at the end of its sweep. */
     uint32_t body; /* One more than the collider's index among the bodies, or 0. */
     float mass;
-    float mobility; /* Of the body, at most. Until the contact closes, 1 if that has mass. */
+    float mobility; /* The body's greatest inverse mass here. Until it closes, 1 if any. */
     uint32_t count;
 } ffx_gpu_contact_item;
 
 /* Links to a vertex's first contacts. */
 typedef struct ffx_gpu_links {
-    uint32_t own;    /* Of it alone, in the order in which they are relaxed. */
-    uint32_t shared; /* In no order. */
+    uint32_t own;    /* Contacts of this vertex alone, in the order in which they are solved. */
+    uint32_t shared; /* Contacts with other vertices too, in no order. */
 } ffx_gpu_links;
 
 enum {
-    FFX_LIST_ROWS = 2 * FFX_PATCH_VERTICES + FFX_PATCH_EDGES, /* Of a pair; a thread takes each. */
+    FFX_LIST_ROWS = 2 * FFX_PATCH_VERTICES + FFX_PATCH_EDGES, /* Vertices and edges of a pair. */
     FFX_CLUSTER_PATCHES = 32, /* Share a box in the search for pairs. */
-    FFX_LOAD_STRIPES = 16     /* Threads add to different ones, so that few wait for each other. */
+    FFX_LOAD_STRIPES = 16     /* Copies of a sum, so that few threads contend for one. */
 };
 
 /* A collider, as contacts see it. */
 typedef struct ffx_gpu_body {
-    /* These count only if it has mass. */
+    /* The next three lines count only if it has mass. */
     ffx_spatial32 response[6]; /* To a unit of each part of an impulse. */
-    ffx_spatial32 lead, twist; /* Its velocity less that of its pose: on the host, and by now. */
+    ffx_spatial32 lead, twist; /* Velocity less that of its pose: on the host, and by now. */
     uint32_t contact_count;    /* Closed in this run. */
 
     ffx_fixed impulses[FFX_LOAD_STRIPES][6];
@@ -85,7 +84,7 @@ typedef struct ffx_gpu_body {
 /* One for each vertex. A zone's sums are kept by its root, which is its lowest vertex. */
 typedef struct ffx_gpu_zone {
     uint32_t root, size;
-    uint32_t pin; /* The lowest held vertex, which the zone follows, or UINT32_MAX. */
+    uint32_t pin; /* The lowest pinned vertex, which the zone follows, or UINT32_MAX. */
     ffx_fixed mass, momentum[3];
     uint32_t corrections[FFX_ZONE_SWEEPS][6]; /* The most along each of -x, -y, -z, x, y and z. */
 } ffx_gpu_zone;
@@ -97,20 +96,20 @@ typedef struct ffx_gpu_progress {
     uint32_t unsolved; /* Contacts with several vertices have been added since the last sweep. */
     uint32_t shared, zoned;  /* There are such contacts, and zones. */
     uint32_t loads, two_way; /* Contacts have closed on colliders, and on some with mass. */
-    uint32_t lists_dropped;  /* The lists are gone, which the pairs are yet to learn. */
+    uint32_t lists_dropped;  /* The candidate lists are gone; the pairs are yet to be told. */
     uint32_t contact_count, obstacle_count;
     uint32_t pair_count, candidate_count, stale_count, renewed_count;
     uint32_t passes;
 } ffx_gpu_progress;
 
-/* What the threads found in one turn. */
+/* What the threads found in one pass. */
 typedef struct ffx_gpu_outcome {
     uint32_t added; /* To the list that the stage fills. */
-    uint32_t stale; /* Candidates. */
-    uint32_t found; /* Bits. */
+    uint32_t stale; /* Candidates that went stale. */
+    uint32_t found; /* FOUND_ bits. */
 } ffx_gpu_outcome;
 
-/* Turn t writes progress[t % 2] and adds to outcomes[t % 3]. Colliders are met in turn -1. */
+/* Pass t writes progress[t % 2] and adds to outcomes[t % 3]. obstacles.cl counts as pass -1. */
 typedef struct ffx_gpu_contact_state {
     ffx_gpu_progress progress[2];
     ffx_gpu_outcome outcomes[3];
@@ -121,8 +120,8 @@ typedef struct ffx_gpu_collider_plan {
     uint32_t member, vertex_count, first_edge, edge_count;
     uint32_t collider_count, first_body;
     uint32_t first_plane; /* Those of each collider follow each other. */
-    uint32_t known;       /* There are probes from the last run. */
-    float begin, length;  /* Seconds, from the start of the colliders' legs. */
+    uint32_t known;       /* There are planes from the last run. */
+    float begin, length;  /* Seconds, from the start of the colliders' sweeps. */
     uint32_t contact_capacity;
 } ffx_gpu_collider_plan;
 
@@ -137,7 +136,7 @@ static inline bool ffx_capacities_exceed(ffx_gpu_capacities a, ffx_gpu_capacitie
 
 typedef struct ffx_gpu_contact_run {
     uint32_t vertex_count, member_count, body_count;
-    uint32_t patch_count; /* 0 if layers cannot meet. */
+    uint32_t patch_count; /* 0 if self-collision is impossible. */
     uint32_t fresh;       /* Pairs and lists of earlier runs are not to be used. */
     ffx_gpu_capacities capacities;
     float length;  /* Seconds. */
@@ -147,12 +146,12 @@ typedef struct ffx_gpu_contact_run {
     ffx_box room;
 } ffx_gpu_contact_run;
 
-/* On all runs of a stretch. */
+/* A report on all runs of an interval. */
 typedef struct ffx_gpu_contact_report {
     ffx_gpu_capacities needed; /* At least. */
     uint32_t crowding;         /* The most candidates that were in use. */
     uint32_t passes;           /* The most that a run took. */
-    uint32_t loaded;           /* Colliders were pushed. */
+    uint32_t loaded;           /* Colliders have received impulses. */
     ffx_peak deepest;
 } ffx_gpu_contact_report;
 

@@ -1,4 +1,5 @@
-/* Projected Gauss-Seidel: each contact in turn keeps its accumulated push in the friction cone. */
+/* Solves contacts by projected Gauss-Seidel: each in turn updates its accumulated impulse, and
+ * projects that onto the friction cone. */
 #include "cloth/collision/contacts.h"
 
 #include "core/memory.h"
@@ -41,7 +42,8 @@ ffx_status ffx_contacts_add(ffx_cloth_run *run, const ffx_cloth_contact *contact
     return FFX_OK;
 }
 
-/* Cancels what it can of the vertices' `vectors` relative to `own`, and returns the added push. */
+/* One contact's update. It cancels what it can of the vertices' `vectors` relative to the
+ * obstacle's `own`, and returns the change of impulse. */
 FFX_INLINE ffx_vec3 relax(const ffx_cloth_run *run, ffx_cloth_contact *contact, ffx_vec4 *vectors,
                           ffx_vec3 own, float separation)
 {
@@ -84,6 +86,7 @@ float ffx_contacts_deepest(const ffx_cloth_run *run)
     return deepest;
 }
 
+/* Whether the contact moves its collider too. */
 static bool two_way(const ffx_cloth_contact *contact)
 {
     return contact->collider && ffx_collider_has_mass(contact->collider);
@@ -112,7 +115,8 @@ static float mobility_of_body(const ffx_cloth_contact *contact)
     return (float)most;
 }
 
-/* From here on, `velocity` on a body with mass is only that of its deformation. */
+/* Drops the contacts that did not close, and readies the others for velocities. From here on,
+ * `velocity` on a collider with mass is only that of its deformation. */
 static void keep_closed_contacts(ffx_cloth_run *run)
 {
     size_t kept = 0;

@@ -8,7 +8,8 @@
 #include "cloth/cloth.h"
 #include "cloth/collision/contact_math.h"
 
-/* Keeps a weighted sum of vertices in front of a plane. Between layers the weights add up to 0. */
+/* Keeps a weighted sum of vertices in front of a plane. In a self-collision the weights add up to
+ * 0. */
 typedef struct ffx_cloth_contact {
     uint32_t count, vertex[4];
     float weight[4];
@@ -16,21 +17,23 @@ typedef struct ffx_cloth_contact {
     float separation; /* How far the sum may move against the normal, relative to the obstacle. */
     float friction;   /* Coulomb's coefficient. */
 
-    ffx_collider *collider; /* NULL for a wall and between layers. */
-    ffx_vec3 point;         /* On the collider as it is placed. */
+    ffx_collider *collider; /* NULL for a wall and for a self-collision. */
+    ffx_vec3 point;         /* On the collider, in its pose at the end of its sweep. */
     ffx_vec3 velocity;      /* Of the collider's material. */
 
-    float mass;           /* The solver's own: the effective mass, */
-    ffx_vec3 accumulated; /* and what it has applied so far. */
+    float mass;           /* The effective mass. */
+    ffx_vec3 accumulated; /* The impulse so far: kg m on motions, then N s on velocities. */
 } ffx_cloth_contact;
 
-/* A cloth among those that run together. */
+/* A member of a group of cloths. */
 typedef struct ffx_cloth_member {
     ffx_cloth *cloth;
     uint32_t first; /* Its first vertex in the run's arrays. */
     float thickness;
 } ffx_cloth_member;
 
+/* The members of a group, and their vertices in one run. Arrays hold all members' vertices in
+ * turn. */
 typedef struct ffx_cloth_run {
     ffx_context *context;
     ffx_cloth_member *members;
@@ -45,6 +48,7 @@ typedef struct ffx_cloth_run {
     size_t contact_count, contact_capacity;
 } ffx_cloth_run;
 
+/* The contact's weighted sum of `vectors`. */
 static inline ffx_vec3 ffx_contact_blend(const ffx_cloth_contact *contact, const ffx_vec4 *vectors)
 {
     ffx_vec3 sum = v3_all(0);
@@ -59,14 +63,15 @@ void ffx_cloth_run_free(ffx_cloth_run *run);
 
 ffx_status ffx_contacts_add(ffx_cloth_run *run, const ffx_cloth_contact *contact);
 
-/* Corrects the motions. It carries on from its last call, with the contacts added since. Earlier
- * contacts have the last word. */
+/* Corrects the motions. It continues from its last call, with the contacts added since. Contacts
+ * are visited backwards, so those with obstacles are met most exactly. */
 void ffx_contacts_correct_motions(ffx_cloth_run *run, int sweeps);
 
 /* The furthest that the last corrections moved anything out of a wall or collider, in metres. */
 float ffx_contacts_deepest(const ffx_cloth_run *run);
 
-/* Then, once: stops the approach at contacts that closed, and loads the colliders. */
+/* Called once, after the motions are final. Stops the approach at contacts that closed, and applies
+ * the opposite impulses to the colliders. */
 void ffx_contacts_correct_velocities(ffx_cloth_run *run, int sweeps);
 
 #endif

@@ -1,3 +1,4 @@
+/* Finds the contacts of vertices and edges with walls and colliders, on the CPU. */
 #include "cloth/collision/obstacles.h"
 
 #include "cloth/collision/plane_math.h"

@@ -1,5 +1,5 @@
-/* Adds the contacts of cloth/collision/obstacles.h with colliders, before the turns of contact.cl.
- */
+/* Finds the contacts of vertices and edges with colliders, before the passes of contact.cl.
+ * obstacles.c has the CPU's version. */
 #include "bodies/colliders.clh"
 
 #include "cloth/collision/contact_items.clh"
@@ -21,7 +21,7 @@ static inline ffx_vec3 motion_of(const collider_job *m, uint32_t vertex)
     return v3_sub(m->position[vertex].xyz, m->start[vertex].xyz);
 }
 
-/* At the fraction `t` from a to b, which are the same for a vertex. */
+/* Adds a contact at the fraction `t` from vertex a to vertex b, which may be the same. */
 static BULKY void add_contact(const collider_job *m, uint32_t a, uint32_t b, float t,
                               const ffx_contact_plane *plane)
 {
@@ -65,6 +65,7 @@ static inline void find_edge_contact(const collider_job *m, GLOBAL const uint32_
         add_contact(m, from, to, t, &plane);
 }
 
+/* Writes what contact.cl needs of a collider with mass. `load` is the impulse on it so far. */
 static inline void describe_body(const collider_pair *e, GLOBAL ffx_gpu_body *body,
                                  ffx_spatial32 load)
 {
@@ -79,14 +80,14 @@ static inline void describe_body(const collider_pair *e, GLOBAL ffx_gpu_body *bo
     body->twist = respond(body, body->lead, load);
 }
 
-/* First the vertices, and in another launch the edges. `old_probes` may be `probes`. */
+/* One launch does the vertices, and the next the edges. `old_planes` may be `planes`. */
 FFX_DEVICE_KERNEL(find_collider_contacts)
 {
     if (solver_state->progress[1].stage != 0) /* A list has overflowed, and the links are stale. */
         return;
     const ffx_gpu_member member = members[plan.member];
     const uint32_t count = of_edges ? plan.edge_count : plan.vertex_count;
-    /* Backwards, since earlier contacts have the last word. */
+    /* Backwards, as the CPU's solver visits them. */
     for (uint32_t c = plan.collider_count; c-- > 0 && thread_index() < count;) {
         if (of_edges && !can_touch_edges(colliders + c))
             continue;

@@ -1,14 +1,14 @@
-/* What a vertex last learnt of a collider, in the collider's own frame. The device compiles this
- * too. */
+/* The plane that stands for a collider near one vertex, in the collider's own frame. The device
+ * compiles this too. */
 #ifndef FFX_CLOTH_COLLISION_PLANE_H
 #define FFX_CLOTH_COLLISION_PLANE_H
 
 #include "math/vec.h"
 
 typedef struct ffx_contact_plane {
-    ffx_vec3 query_point;      /* A free place on the vertex's side. */
-    float clearance;           /* From there to the surface, less the thickness. */
-    ffx_vec3 normal;           /* Zero if the surface is out of reach. */
+    ffx_vec3 query_point; /* Where the collider was queried: outside it, on the vertex's side. */
+    float clearance;      /* From there to the surface, less the thickness. */
+    ffx_vec3 normal;      /* Zero if the surface is out of reach. */
     ffx_vec3 surface_velocity; /* Velocity with which the surface deforms. */
     ffx_vec3 target;           /* Where the vertex is headed in this run. */
 } ffx_contact_plane;

@@ -1,8 +1,8 @@
-/* Where vertices and edges meet a collider. The device compiles this too.
+/* The contact planes of vertices and edges with a collider. The device compiles this too.
  *
- * A collider stands at the end of its leg while the cloth makes several runs. Each vertex is
- * therefore carried into the collider's frame, where nothing else moves. There it keeps a plane,
- * and asks the collider again only when it has strayed from where it last asked. */
+ * A collider stays at the end of its sweep while the cloth makes several runs. Each vertex is
+ * therefore transformed into the collider's frame, where the collider is at rest. There it keeps a
+ * plane, and queries the collider again only when it has moved away from the last query point. */
 #ifndef FFX_CLOTH_COLLISION_PLANE_MATH_H
 #define FFX_CLOTH_COLLISION_PLANE_MATH_H
 
@@ -13,24 +13,24 @@
 #include "geometry/sdf/mesh_query.h"
 #include "math/box.h"
 
-#define QUERY_RANGE 4.0f /* In mean edges: how far a probe looks. */
+#define QUERY_RANGE 4.0f /* In mean edges: how far a distance query looks. */
 /* In thicknesses. */
-#define PLANE_RADIUS 0.5f   /* How far from its anchor a plane is trusted. */
-#define EDGE_CLEARANCE 0.5f /* What an edge keeps between its ends. */
+#define PLANE_RADIUS 0.5f   /* How far from its query point a plane is valid. */
+#define EDGE_CLEARANCE 0.5f /* The distance that an edge keeps between its ends. */
 #define NO_SIDE 0.01f       /* An edge that is nearer to a shell may be on either side. */
 
 enum {
     EDGE_SEARCH_STEPS = 5
 };
 
-/* A collider, as a cloth sees it during one run. */
+/* A collider and a cloth during one run. */
 typedef struct collider_pair {
     GLOBAL ffx_collider *collider;
     ffx_posed_shape before, now; /* At the run's two ends. */
-    float length, remaining;     /* Seconds: of the run, and from now to the end of the leg. */
+    float length, remaining;     /* Seconds: of the run, and from `now` to the sweep's end. */
     float thickness, range;
     bool deforms;
-    bool reshaped; /* Since the last run, so that its probes mean nothing. */
+    bool reshaped; /* Since the last run, which voids the cached planes. */
 } collider_pair;
 
 static inline ffx_posed_shape pose_at_time(GLOBAL const ffx_collider *collider, float seconds)
@@ -41,7 +41,7 @@ static inline ffx_posed_shape pose_at_time(GLOBAL const ffx_collider *collider, 
                : collider->posed;
 }
 
-/* For a run that begins so many seconds into the collider's leg. */
+/* For a run that starts `begin` seconds into the collider's sweep. */
 static inline collider_pair pair_with_collider(GLOBAL ffx_collider *collider, float begin,
                                                float length, float thickness, float mean_edge)
 {
@@ -60,7 +60,7 @@ static inline collider_pair pair_with_collider(GLOBAL ffx_collider *collider, fl
     };
 }
 
-/* The distance from a point of the collider's frame. Out of reach, the normal is zero. */
+/* The distance to the collider from a point of its own frame. Out of range, the normal is zero. */
 static inline float distance_to_collider(const collider_pair *e, ffx_vec3 own, ffx_vec3 *normal)
 {
     GLOBAL const ffx_posed_shape *posed = &e->collider->posed;
@@ -76,7 +76,7 @@ static inline float distance_to_collider(const collider_pair *e, ffx_vec3 own, f
     return distance;
 }
 
-static inline bool is_in_reach(const ffx_contact_plane *plane)
+static inline bool is_in_range(const ffx_contact_plane *plane)
 {
     return v3_dot(plane->normal, plane->normal) > 0;
 }
@@ -85,13 +85,14 @@ static inline void query_collider(const collider_pair *e, ffx_contact_plane *pla
 {
     plane->clearance = distance_to_collider(e, plane->query_point, &plane->normal) - e->thickness;
     plane->surface_velocity =
-        e->deforms && is_in_reach(plane)
+        e->deforms && is_in_range(plane)
             ? ffx_mesh_query_velocity(ffx_posed_mesh_query(&e->collider->posed), plane->query_point,
                                       NULL)
             : v3_all(0);
 }
 
-/* Moves the anchor as near to the vertex's place as it can get. */
+/* Moves the query point as near to the vertex's target as the collider allows, and queries
+ * there. */
 static inline void follow_vertex(const collider_pair *e, ffx_contact_plane *plane)
 {
     GLOBAL const ffx_posed_shape *posed = &e->collider->posed;
@@ -105,7 +106,8 @@ static inline void follow_vertex(const collider_pair *e, ffx_contact_plane *plan
     plane->query_point = ffx_posed_to_local(posed, reached);
     query_collider(e, plane);
 
-    /* In a crease, the way back stands for all the faces that hold the vertex. */
+    /* In a crease, the direction back from the target stands for all the faces that hold the
+     * vertex. */
     const ffx_vec3 back = ffx_posed_turn_to_local(posed, v3_sub(reached, goal));
     const float depth = v3_length(back);
     if (depth > 0.1f * thickness && v3_dot(back, plane->normal) < 0.9f * depth) {
@@ -114,6 +116,7 @@ static inline void follow_vertex(const collider_pair *e, ffx_contact_plane *plan
     }
 }
 
+/* Makes a new plane from where the vertex starts the run. */
 static inline void reset_plane(const collider_pair *e, ffx_contact_plane *plane, ffx_vec3 start)
 {
     plane->query_point = ffx_posed_to_local(&e->before, start);
@@ -130,13 +133,13 @@ static inline void reset_plane(const collider_pair *e, ffx_contact_plane *plane,
     query_collider(e, plane);
 }
 
-/* How far a place is in front of the probe's plane, which lies a thickness off the surface. */
+/* How far a point is in front of the plane, which lies one thickness off the surface. */
 static inline float height_over(const ffx_contact_plane *plane, ffx_vec3 target)
 {
     return plane->clearance + v3_dot(v3_sub(target, plane->query_point), plane->normal);
 }
 
-/* Whether the plane would leave the vertex too far from the anchor to be sure of. */
+/* Whether the vertex would end too far from the query point for the plane to be valid. */
 static inline bool needs_new_query(const ffx_contact_plane *plane, float thickness)
 {
     const float depth = max_f(-height_over(plane, plane->target), 0);
@@ -151,7 +154,8 @@ static inline bool is_near(const collider_pair *e, const ffx_contact_plane *plan
     return height_over(plane, plane->target) < e->thickness;
 }
 
-/* Brings a vertex's probe up to date, and tells whether that makes a contact. */
+/* Updates a vertex's plane, which is from the last run if `known`. Returns whether the vertex needs
+ * a contact. */
 static inline bool update_vertex_plane(const collider_pair *e, ffx_contact_plane *plane, bool known,
                                        ffx_vec3 start, ffx_vec3 motion)
 {
@@ -170,7 +174,7 @@ typedef struct collider_contact {
     float separation;
 } collider_contact;
 
-/* For a point of the cloth whose proposed `motion` ends at the plane's place. */
+/* For a point of the cloth whose proposed `motion` ends at the plane's target. */
 static inline collider_contact contact_with_plane(const collider_pair *e,
                                                   const ffx_contact_plane *plane, ffx_vec3 motion)
 {
@@ -222,7 +226,8 @@ static inline edge_sample sample_edge(const collider_pair *e, ffx_vec3 from, ffx
     return found;
 }
 
-/* The nearest point, if it is between the ends. Each step goes to where two tangents meet. */
+/* Finds an edge's closest point to the collider, if that is between its ends. Each step goes to
+ * where two tangents of the distance meet. */
 static inline bool find_closest_on_edge(const collider_pair *e, ffx_vec3 from, ffx_vec3 span,
                                         edge_sample *closest)
 {
@@ -245,17 +250,17 @@ static inline bool find_closest_on_edge(const collider_pair *e, ffx_vec3 from, f
     return v3_length(across) > 0.5f;
 }
 
-/* Whether an exposed edge makes a contact, with `plane` at the fraction `along` it. The plane comes
- * from the start of the run, when the edge was still on its own side. */
+/* Whether an edge needs a contact, with `plane` at the fraction `along` it. The plane comes from
+ * the start of the run, when the edge was still on its own side. */
 static inline bool find_edge_plane(const collider_pair *e, const ffx_contact_plane *a,
                                    const ffx_contact_plane *b, ffx_vec3 start_of_a,
                                    ffx_vec3 start_of_b, ffx_contact_plane *plane, float *along)
 {
-    const float lead = e->remaining + e->length;
+    const float time_to_end = e->remaining + e->length;
     const ffx_vec3 from =
-        v3_add_scaled(ffx_posed_to_local(&e->before, start_of_a), a->surface_velocity, lead);
+        v3_add_scaled(ffx_posed_to_local(&e->before, start_of_a), a->surface_velocity, time_to_end);
     const ffx_vec3 to =
-        v3_add_scaled(ffx_posed_to_local(&e->before, start_of_b), b->surface_velocity, lead);
+        v3_add_scaled(ffx_posed_to_local(&e->before, start_of_b), b->surface_velocity, time_to_end);
     edge_sample closest;
     if (!find_closest_on_edge(e, from, v3_sub(to, from), &closest) ||
         (ffx_posed_is_shell(&e->collider->posed) && closest.distance < NO_SIDE * e->thickness))

@@ -1,20 +1,22 @@
+/* The kernels that take one cloth through a run without collisions, and that save and restore its
+ * state. run_whole reads like take_substep in substeps_simd.c. */
 #include "cloth/dynamics/substeps.clh"
 #include "exec/device/sums.clh"
 
-/* The threads of a group share out the numbers from `begin` to `end`. */
-#define FOR_EACH_ITEM(k, begin, end)                                                               \
+/* The threads of a work-group share out the numbers from `begin` to `end`. */
+#define FOR_EACH_IN_GROUP(k, begin, end)                                                           \
     for (uint32_t k = (begin) + index_in_group(); k < (end); k += group_size())
 
 /* Marks */
 
-/* Each thread takes a vertex, and some springs. Before a step it also steers the pins. */
+/* Copies the saved state into the group's arrays. Each thread takes a vertex, and some springs. */
 FFX_DEVICE_KERNEL(restore_state)
 {
     const cloth_run run = RUN_FROM_PARAMETERS;
     const uint32_t i = thread_index(), count = plan.layout.vertex_count;
-    GLOBAL const float *kept = (GLOBAL const float *)(state + FFX_STATE_WARM_START * count);
+    GLOBAL const float *saved = (GLOBAL const float *)(state + FFX_STATE_WARM_START * count);
     for (uint32_t s = i; s < plan.layout.spring_count; s += thread_count())
-        warm_start[s] = kept[s];
+        warm_start[s] = saved[s];
     if (i == 0)
         *report = (ffx_cloth_report){0};
     if (i >= count)
@@ -34,16 +36,16 @@ static inline float strain_of(const cloth_run *run, ffx_gpu_spring spring)
     return spring.rest_length > 0 ? length / spring.rest_length - 1 : 0;
 }
 
-/* It also moves the reactions into the summary, and measures the extremes. */
+/* Saves the state. It also moves the reactions into the summary, and measures the extremes. */
 FFX_DEVICE_KERNEL(save_state)
 {
     GROUP_SCRATCH(scratch, 3 + FFX_EXTREMES);
     const cloth_run run = RUN_FROM_PARAMETERS;
     const uint32_t i = thread_index(), count = plan.layout.vertex_count;
     float values[3 + FFX_EXTREMES] = {0}, *extremes = values + 3;
-    GLOBAL float *kept = (GLOBAL float *)(state + FFX_STATE_WARM_START * count);
+    GLOBAL float *saved = (GLOBAL float *)(state + FFX_STATE_WARM_START * count);
     for (uint32_t s = i; s < plan.layout.spring_count; s += thread_count()) {
-        kept[s] = warm_start[s];
+        saved[s] = warm_start[s];
         if (finds_strain)
             extremes[FFX_EXTREME_STRAIN] =
                 max_f(strain_of(&run, springs[s]), extremes[FFX_EXTREME_STRAIN]);
@@ -71,34 +73,34 @@ FFX_DEVICE_KERNEL(save_state)
 
 /* A small cloth */
 
-/* One group takes the whole run. */
+/* One work-group takes the whole run. */
 FFX_DEVICE_KERNEL(run_whole)
 {
     const cloth_run run = RUN_FROM_PARAMETERS;
     const uint32_t count = plan.layout.vertex_count, levels = tables[plan.layout.tile_starts + 1];
     GLOBAL const uint32_t *starts = tables + plan.layout.level_starts;
-    FOR_EACH_ITEM(i, 0, plan.pins_move ? count : 0)
+    FOR_EACH_IN_GROUP(i, 0, plan.pins_move ? count : 0)
     update_pin_velocity(&run, i);
     sync_group();
-    FOR_EACH_ITEM(i, 0, count)
+    FOR_EACH_IN_GROUP(i, 0, count)
     pack_vertex(&run, i);
 
     for (uint32_t substep = 0; substep < plan.count; substep++) {
         sync_group();
-        FOR_EACH_ITEM(h, 0, plan.bend_stiffness > 0 ? plan.layout.hinge_count : 0)
+        FOR_EACH_IN_GROUP(h, 0, plan.bend_stiffness > 0 ? plan.layout.hinge_count : 0)
         find_moment(&run, h);
         for (uint32_t level = 0; level < levels; level++) {
-            FOR_EACH_ITEM(s, starts[level], starts[level + 1])
-            sweep_spring(&run, s, substep);
+            FOR_EACH_IN_GROUP(s, starts[level], starts[level + 1])
+            solve_spring(&run, s, substep);
             sync_group();
         }
         const uint32_t limited = exceeds_limit(&run, FFX_ANY_TILE, substep) ? levels : 0;
         for (uint32_t level = 0; level < limited; level++) {
-            FOR_EACH_ITEM(s, starts[level], starts[level + 1])
+            FOR_EACH_IN_GROUP(s, starts[level], starts[level + 1])
             limit_spring(&run, s, substep);
             sync_group();
         }
-        FOR_EACH_ITEM(i, 0, count)
+        FOR_EACH_IN_GROUP(i, 0, count)
         finish_substep(&run, i, substep, false);
     }
 }
@@ -119,37 +121,40 @@ FFX_DEVICE_KERNEL(begin_run)
         pack_vertex(&run, thread_index());
 }
 
+/* One phase of the springs or of the strain limit. ffx_cloth_launch says what else it does. */
 FFX_DEVICE_KERNEL(run_tiles)
 {
     const cloth_run run = RUN_FROM_PARAMETERS;
-    const bool has_tile = group_index() < pass.tile_count;
-    const uint32_t tile = has_tile ? pass.first_tile + group_index() : plan.layout.tile_count;
+    const bool has_tile = group_index() < launch.tile_count;
+    const uint32_t tile = has_tile ? launch.first_tile + group_index() : plan.layout.tile_count;
     const uint32_t skipped =
-        has_tile ? 0 : (group_index() - pass.tile_count) * FFX_CLOTH_GROUP_ITEMS;
-    if (pass.finds_moments && !has_tile)
-        FOR_EACH_ITEM(h, skipped, min(skipped + FFX_CLOTH_GROUP_ITEMS, plan.layout.hinge_count))
+        has_tile ? 0 : (group_index() - launch.tile_count) * FFX_CLOTH_GROUP_ITEMS;
+    if (launch.finds_moments && !has_tile)
+        FOR_EACH_IN_GROUP(h, skipped, min(skipped + FFX_CLOTH_GROUP_ITEMS, plan.layout.hinge_count))
     find_moment(&run, h);
-    if (pass.sums_moments && !has_tile)
-        FOR_EACH_ITEM(i, skipped, min(skipped + FFX_CLOTH_GROUP_ITEMS, plan.layout.vertex_count))
+    if (launch.sums_moments && !has_tile)
+        FOR_EACH_IN_GROUP(i, skipped,
+                          min(skipped + FFX_CLOTH_GROUP_ITEMS, plan.layout.vertex_count))
     work_array(&run, FFX_WORK_BENDING)[i] = (ffx_vec4){sum_of_moments(&run, i), 0};
 
     GLOBAL const uint32_t *starts = tables + plan.layout.level_starts;
     GLOBAL const uint32_t *levels = tables + plan.layout.tile_starts + tile;
-    const bool solves = has_tile && (!pass.limits || exceeds_limit(&run, tile, pass.substep));
+    const bool solves = has_tile && (!launch.limits || exceeds_limit(&run, tile, launch.substep));
     for (uint32_t level = levels[0], end = solves ? levels[1] : 0; level < end; level++) {
-        FOR_EACH_ITEM(s, starts[level], starts[level + 1])
+        FOR_EACH_IN_GROUP(s, starts[level], starts[level + 1])
         {
-            if (pass.limits)
-                limit_spring(&run, s, pass.substep);
+            if (launch.limits)
+                limit_spring(&run, s, launch.substep);
             else
-                sweep_spring(&run, s, pass.substep);
+                solve_spring(&run, s, launch.substep);
         }
         sync_group();
     }
 
     GLOBAL const uint32_t *owned = tables + plan.layout.owned_starts + tile;
     const uint32_t first = owned[0] + skipped;
-    if (pass.finishes)
-        FOR_EACH_ITEM(k, first, has_tile ? owned[1] : min(first + FFX_CLOTH_GROUP_ITEMS, owned[1]))
-    finish_substep(&run, tables[plan.layout.owned + k], pass.substep, pass.summed);
+    if (launch.finishes)
+        FOR_EACH_IN_GROUP(k, first,
+                          has_tile ? owned[1] : min(first + FFX_CLOTH_GROUP_ITEMS, owned[1]))
+    finish_substep(&run, tables[plan.layout.owned + k], launch.substep, launch.summed);
 }

@@ -53,7 +53,7 @@ FFX_DECLARE_DEVICE_KERNEL(cloth, begin_run)
 
 #define run_tiles_ARGS(VALUE, BUFFER, GROUP)                                                       \
     GROUP(cloth_member)                                                                            \
-    VALUE(ffx_cloth_launch, pass)
+    VALUE(ffx_cloth_launch, launch)
 FFX_DECLARE_DEVICE_KERNEL(cloth, run_tiles)
 
 #endif

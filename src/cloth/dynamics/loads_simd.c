@@ -1,5 +1,5 @@
-/* What acts on the vertices from outside: weight, the air and the caller's forces. These are
- * held for a run of substeps. */
+/* The loads on the vertices: weight, the air and the caller's forces. They are held constant for a
+ * run of substeps. */
 #include "cloth/dynamics/packed_wide.h"
 
 #include "cloth/dynamics/air_math.h"

@@ -1,5 +1,5 @@
-/* Vector access to the cloth's records, and to the blocks that substeps work on (see springs.h).
- * Only *_simd.c files include this. */
+/* Vector loads and stores of a cloth's ffx_vec4 records, and of the packed vertices that
+ * cloth/springs/springs.h describes. Only *_simd.c files include this. */
 #ifndef FFX_CLOTH_DYNAMICS_PACKED_WIDE_H
 #define FFX_CLOTH_DYNAMICS_PACKED_WIDE_H
 
@@ -32,7 +32,7 @@ FFX_INLINE void quad_add_to(float *to, quad value)
     quad_store(to, quad_load(to) + value);
 }
 
-/* FFX_LANES records. */
+/* FFX_LANES records, one in each lane. */
 typedef struct wide4 {
     wide3 xyz;
     wide w;
@@ -45,6 +45,7 @@ FFX_INLINE wide4 gather_records(const void *records, const uint32_t *index)
     return (wide4){{fields[0], fields[1], fields[2]}, fields[3]};
 }
 
+/* Loads from an interleaved block, at a float of its x column. */
 FFX_INLINE wide4 load_columns(const float *x)
 {
     const size_t next = FFX_GROUP;
@@ -65,7 +66,7 @@ FFX_INLINE size_t interleaved_offset(size_t index)
     return index / FFX_GROUP * FFX_BLOCK_FLOATS + index % FFX_GROUP;
 }
 
-/* The FFX_LANES places from `place` on. */
+/* Loads the FFX_LANES packed vertices from `index` on. */
 FFX_INLINE wide4 load_packed(const float *packed, size_t index, bool interleaved)
 {
     static const uint32_t successive[] = {0, 1, 2, 3, 4, 5, 6, 7};

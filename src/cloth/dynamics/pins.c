@@ -1,4 +1,4 @@
-/* Pins, and how they move. A pin's velocity is that of its vertex. */
+/* Pins, and how they move towards their targets. A pin's velocity is that of its vertex. */
 #include "cloth/dynamics/pin_math.h"
 #include "cloth/dynamics/run.h"
 #include "math/rate.h"
@@ -56,7 +56,8 @@ void ffx_cloth_update_pin_velocity(ffx_cloth *cloth, size_t vertex, double durat
     cloth->velocity[vertex].xyz = velocity;
 }
 
-/* This needs no fetch. A device steers its own copy, and a later fetch steers the pin again. */
+/* It needs no access to the state. A device updates its own copy of the pin's velocity, and a later
+ * download updates the host's again. */
 static void set_pin_target(ffx_cloth *cloth, size_t vertex, ffx_vec3 target, double seconds)
 {
     cloth->glides[vertex] = (ffx_pin_target){.target = target, .fresh = true, .time_left = seconds};

@@ -1,15 +1,15 @@
-/* What a cloth's kernels are given. The device compiles this too. */
+/* The records that the kernels of cloth.cl read and write. The device compiles this too. */
 #ifndef FFX_CLOTH_DYNAMICS_RECORDS_H
 #define FFX_CLOTH_DYNAMICS_RECORDS_H
 
 #include "exec/device/records.h"
 
 enum {
-    FFX_CLOTH_GROUP_ITEMS = 256, /* Vertices or hinges, for a group that has no band. */
-    FFX_ANY_TILE = 64,           /* After the CPU's tiles. */
+    FFX_CLOTH_GROUP_ITEMS = 256, /* Vertices or hinges for a work-group that has no tile. */
+    FFX_ANY_TILE = 64,           /* The index of a flag for all tiles, after those for each. */
 };
 
-/* The arrays of a cloth's `work`, each with a record for every vertex. */
+/* The arrays in a cloth's `work` buffer, each with an ffx_vec4 for every vertex. */
 enum {
     FFX_WORK_RESIDUAL,
     FFX_WORK_POSITION, /* From the run's origin; w is the inverse mass. */
@@ -22,7 +22,7 @@ enum {
     FFX_WORK_MOMENTS, /* This one has a record for every hinge. */
 };
 
-/* Those of its `state`. */
+/* The arrays in its `state` buffer, likewise. */
 enum {
     FFX_STATE_POSITION,
     FFX_STATE_VELOCITY,
@@ -38,7 +38,7 @@ typedef struct ffx_gpu_spring {
 typedef struct __attribute__((aligned(16))) ffx_gpu_vertex {
     float mass, tether_length;
     uint32_t tether_pin;
-    uint32_t pin; /* UINT32_MAX unless it is pinned. */
+    uint32_t pin; /* Its index among the pins, or UINT32_MAX. */
 } ffx_gpu_vertex;
 
 typedef struct __attribute__((aligned(16))) ffx_gpu_face {
@@ -52,26 +52,27 @@ typedef struct ffx_split_time {
 } ffx_split_time;
 
 typedef struct ffx_gpu_pin_target {
-    ffx_vec3 target; /* As in ffx_glide. */
+    ffx_vec3 target; /* As in ffx_pin_target. */
     ffx_split_time end;
 } ffx_gpu_pin_target;
 
-/* Where the lists of a cloth's `tables` begin. A level is a set of springs that share no vertex,
- * and a band is the levels that one group solves in turn. Each list of starts has one entry more.
- */
+/* Where the lists in a cloth's `tables` buffer begin. A level is a set of springs that share no
+ * vertex, and one work-group solves the levels of a tile in order. A small cloth has one tile here,
+ * however many it has on the CPU. Each list of starts ends with one more entry. */
 typedef struct ffx_cloth_layout {
     uint32_t vertex_count, spring_count, hinge_count, tile_count;
     uint32_t level_starts; /* Into the springs. */
     uint32_t tile_starts;  /* Into the levels. */
-    /* The vertices that each band of the last phase touches, and then the spare ones. */
+    /* The vertices that each tile of the last phase touches, and then the unowned ones. */
     uint32_t owned_starts, owned;
     uint32_t hinge_starts, hinge_corners; /* 4 h + k, at each vertex. */
     uint32_t face_starts, face_corners;   /* 3 t + k, likewise. */
 } ffx_cloth_layout;
 
-/* A mark fills one row, and clears the other for the next mark. */
+/* The columns of a summary's `extremes`. A mark fills one row, and clears the other for the next
+ * mark. */
 enum {
-    FFX_EXTREME_SPEED = 6, /* The bounds come first. */
+    FFX_EXTREME_SPEED = 6, /* The six peaks of the bounding box come first. */
     FFX_EXTREME_STRAIN,
     FFX_EXTREMES
 };
@@ -88,28 +89,30 @@ typedef struct ffx_cloth_status {
     uint32_t overstretched[FFX_ANY_TILE + 1];
 } ffx_cloth_status;
 
-/* One run of one cloth. */
+/* One run of one cloth. See ffx_substep_plan for the fields that it shares. */
 typedef struct ffx_gpu_cloth_run_plan {
     ffx_cloth_config config;
     ffx_cloth_layout layout;
     uint32_t member, first_vertex; /* In the group. */
-    uint32_t row;                  /* Of the extremes. */
+    uint32_t row;                  /* Of the summary's extremes. */
     uint32_t has_force, has_applied_force, pins_move;
     uint32_t count, first_substep;
     float length, duration, limit_scale, warm_start_scale;
     float bend_stiffness, damping_time, greatest_magnitude;
     ffx_split_time now;
-    ffx_split_time arrived_before, arrived_after; /* Glides up to here, before and after the run. */
+    /* The times by which pins count as having arrived, before and after the run. */
+    ffx_split_time arrived_before, arrived_after;
 } ffx_gpu_cloth_run_plan;
 
-/* One launch in a substep of a large cloth. Its first groups each take a band. */
+/* One launch in a substep of a large cloth. Its first work-groups each take a tile, and the extra
+ * ones take hinges or vertices. */
 typedef struct ffx_cloth_launch {
     uint32_t substep; /* In the run. */
     uint32_t first_tile, tile_count;
-    uint32_t limits;                      /* It limits the strain, in place of sweeping. */
-    uint32_t finds_moments, sums_moments; /* The further groups do. */
-    uint32_t finishes;                    /* All groups end the substep for their vertices, */
-    uint32_t summed;                      /* and an earlier launch has summed the moments. */
+    uint32_t limits;                      /* It limits the strain, in place of solving springs. */
+    uint32_t finds_moments, sums_moments; /* What the extra work-groups do. */
+    uint32_t finishes;                    /* All work-groups end the substep for their vertices. */
+    uint32_t summed;                      /* An earlier launch has summed the moments. */
 } ffx_cloth_launch;
 
 #endif

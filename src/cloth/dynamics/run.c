@@ -40,10 +40,11 @@ static uint32_t parts_of(double total, double longest)
 ffx_substep_plan ffx_cloth_plan_substeps(const ffx_cloth *cloth, double duration)
 {
     const uint32_t count = parts_of(duration, longest_substep(cloth));
-    const float length = max_f((float)(duration / count), 1e-20f); /* Its inverse is needed. */
-    /* A shorter substep would make the limit firmer, and so uneven calls would shake the cloth. */
+    const float length = max_f((float)(duration / count), 1e-20f); /* It is divided by. */
+    /* The strain limit acts once a substep, so a shorter substep would make it stiffer, and calls
+     * of uneven length would shake the cloth. Scaling it by this squared prevents that. */
     const float shortness = min_f(length / (float)longest_substep(cloth), 1);
-    /* What the rest of a sweep adds to a spring's length goes as the substep squared. */
+    /* The warm start is a change of length, which goes as the substep squared. */
     const float ratio = cloth->last_substep > 0 ? min_f(length / cloth->last_substep, 4) : 0;
     return (ffx_substep_plan){duration, count, length, shortness * shortness, ratio * ratio};
 }

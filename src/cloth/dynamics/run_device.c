@@ -1,4 +1,4 @@
-/* Launches the kernels of one cloth in a group. */
+/* Launches the kernels of cloth.cl for one member of a group. */
 #include "cloth/cloth_device.h"
 
 #include "bodies/morph.h"
@@ -78,9 +78,9 @@ void ffx_gpu_cloth_begin_step(ffx_gpu_cloths *cloths, uint32_t member)
 
     bool moving = false;
     for (size_t k = 0; cloth->pins_move && k < cloth->pin_count; k++) {
-        ffx_pin_target *glide = &cloth->glides[cloth->mirror->pins[k]];
-        glide->fresh = false;
-        moving |= glide->time_left > 0;
+        ffx_pin_target *pin = &cloth->glides[cloth->mirror->pins[k]];
+        pin->fresh = false;
+        moving |= pin->time_left > 0;
     }
     cloth->pins_move = moving;
 }
@@ -121,19 +121,19 @@ void ffx_gpu_cloth_rewind(ffx_gpu_cloths *cloths, uint32_t member)
 
 /* Runs */
 
-/* The hinges or vertices for the groups that have no band. */
-static size_t extra_items(const ffx_gpu_cloth *mirror, ffx_cloth_launch pass)
+/* The hinges or vertices for the work-groups that have no tile. */
+static size_t extra_items(const ffx_gpu_cloth *mirror, ffx_cloth_launch launch)
 {
-    if (pass.finds_moments)
+    if (launch.finds_moments)
         return mirror->layout.hinge_count;
-    if (pass.sums_moments)
+    if (launch.sums_moments)
         return mirror->layout.vertex_count;
-    return pass.finishes ? mirror->unowned_count : 0;
+    return launch.finishes ? mirror->unowned_count : 0;
 }
 
-/* A launch for each phase of the sweep, and for each of the strain limit. The bands leave most of a
- * GPU idle, so bending rides on the first two launches. The end of the substep rides on the last.
- */
+/* One launch for each phase of the springs, and one for each phase of the strain limit. The tiles
+ * leave most of a GPU idle, so the first two launches also do the bending, and the last one also
+ * finishes the substep. */
 static void take_substep(const job *now, uint32_t substep)
 {
     const ffx_gpu_cloth *mirror = now->mirror;
@@ -144,7 +144,7 @@ static void take_substep(const job *now, uint32_t substep)
     const bool bends = now->args.plan.bend_stiffness > 0, summed = bends && launches > 2;
     for (size_t k = 0; k < launches; k++) {
         const size_t *tiles = &springs->phase_start[k < phases ? k : k - phases];
-        const ffx_cloth_launch pass = {
+        const ffx_cloth_launch launch = {
             .substep = substep,
             .first_tile = (uint32_t)tiles[0],
             .tile_count = (uint32_t)(tiles[1] - tiles[0]),
@@ -154,11 +154,11 @@ static void take_substep(const job *now, uint32_t substep)
             .finishes = k == launches - 1,
             .summed = summed,
         };
-        const size_t extra = extra_items(mirror, pass);
+        const size_t extra = extra_items(mirror, launch);
         FFX_LAUNCH_KERNEL_GROUPS(mirror->gpu, run_tiles,
-                                 pass.tile_count +
+                                 launch.tile_count +
                                      (extra + FFX_CLOTH_GROUP_ITEMS - 1) / FFX_CLOTH_GROUP_ITEMS,
-                                 mirror->group_size, .cloth_member = now->args, .pass = pass);
+                                 mirror->group_size, .cloth_member = now->args, .launch = launch);
     }
 }
 

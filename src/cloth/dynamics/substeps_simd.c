@@ -2,8 +2,14 @@
  * simulation": many short substeps, each with one sweep over the constraints.
  *
  * The vertices are packed into the solver's order first, relative to an origin near them, so that
- * the springs keep their precision far from the world's origin. take_substep is the algorithm, and
- * cloth/dynamics/substeps.clh is the device's version of its stages. */
+ * the springs keep their precision far from the world's origin. take_substep is the algorithm. See
+ * docs/methods/cloth.md.
+ *
+ * To add a constraint, put its formula in a *_math.h. If it changes only its own vertex, as a
+ * tether does, call it from finish_in_layout. If it joins vertices, either make it a stage of
+ * take_substep, whose concurrent tasks share no vertex, or find its forces first and gather them at
+ * each vertex, as bending does. A stiff one must also shorten stable_substep, in apply_material of
+ * cloth.c. The device's stages are in substeps.clh, and cloth.cl calls them. */
 #include "cloth/dynamics/packed_wide.h"
 #include "cloth/dynamics/vertex_math.h"
 
@@ -108,17 +114,17 @@ FFX_INLINE void unpack_in_layout(const run_job *job, size_t chunk, bool interlea
     for (size_t p = range.begin; p < range.end; p += FFX_LANES) {
         const uint32_t *vertices = cloth->springs.vertex_at + p;
         const wide4 from = gather_records(cloth->position, vertices);
-        const wide_int held = wide_load(cloth->tethers.length + p) < INFINITY;
+        const wide_int tethered = wide_load(cloth->tethers.length + p) < INFINITY;
         const wide3 displacement =
             wide3_add_scaled(load_packed(cloth->packed.displacement, p, interleaved).xyz, overshoot,
-                             wide_keep(~held & (from.w > 0), zero - 1));
+                             wide_keep(~tethered & (from.w > 0), zero - 1));
         const wide3 to = wide3_add(from.xyz, displacement);
         const wide3 velocity = load_packed(cloth->packed.velocity, p, interleaved).xyz;
-        if (wide_bits(held)) {
+        if (wide_bits(tethered)) {
             const wide3 gain = wide3_sub(velocity, gather_records(cloth->velocity, vertices).xyz);
             const wide3 load = gather_records(cloth->load, vertices).xyz;
             on_pins = wide3_add_scaled(on_pins, ffx_run_reaction(load, gain, from.w, duration),
-                                       wide_keep(held, zero + 1));
+                                       wide_keep(tethered, zero + 1));
         }
         broken |= ~ffx_vertex_is_sane(to, velocity, FFX_MAX_MAGNITUDE);
         scatter_records(cloth->position, vertices, count, to, from.w);

@@ -1,7 +1,8 @@
-/* Lays a cloth out for the device.
+/* Builds the tables of ffx_cloth_layout, which the device needs in place of the CPU's batches.
  *
- * A spring's level is one more than that of the last spring before it, in the CPU's order, with
- * which it shares a vertex. Solving level by level therefore gives what the CPU's sweep gives. */
+ * This is level scheduling. A spring's level is one more than that of the last spring before it, in
+ * the CPU's order, with which it shares a vertex. Solving level by level therefore gives what the
+ * CPU's sweep gives. */
 #include "cloth/cloth_device.h"
 
 #include "core/memory.h"
@@ -14,7 +15,7 @@ typedef struct table_builder {
     ffx_context *context;
     const ffx_cloth *cloth;
     ffx_cloth_layout *layout;
-    uint32_t *keys, *reached;
+    uint32_t *keys, *next_level;
     ffx_sort sort;
     ffx_hinge *hinges;
     uint32_t *tables;
@@ -38,7 +39,7 @@ static ffx_status append_sort(table_builder *builder, const ffx_sort *sort, size
     return append(builder, sort->order, sort->start[key_count], order);
 }
 
-/* The places of `sort` that hold the band's springs, while that has them by slot. */
+/* The part of `sort` that holds the tile's springs, while that is sorted by slot. */
 static ffx_range springs_of_tile(const table_builder *builder, size_t tile)
 {
     const ffx_springs *springs = &builder->cloth->springs;
@@ -57,7 +58,7 @@ static ffx_status find_levels(table_builder *builder, ffx_sort *springs_by_level
         const ffx_range range = springs_of_tile(builder, tile);
         for (size_t k = range.begin; k < range.end; k++) {
             const ffx_spring *spring = &springs->list[builder->sort.order[k]];
-            uint32_t *a = &builder->reached[spring->a], *b = &builder->reached[spring->b];
+            uint32_t *a = &builder->next_level[spring->a], *b = &builder->next_level[spring->b];
             const uint32_t level = (uint32_t)max_z(max_z(*a, *b), tile_starts[tile]);
             builder->keys[builder->sort.order[k]] = level;
             *a = *b = level + 1;
@@ -71,6 +72,7 @@ static ffx_status find_levels(table_builder *builder, ffx_sort *springs_by_level
     return append(builder, tile_starts, tiles + 1, &builder->layout->tile_starts);
 }
 
+/* A tile of the last phase finishes the substep for the vertices that it touches. */
 static ffx_status find_owners(table_builder *builder, uint32_t *unowned_count)
 {
     const ffx_springs *springs = &builder->cloth->springs;
@@ -121,7 +123,7 @@ static uint32_t list_mesh_hinges(const ffx_cloth *cloth, ffx_hinge *hinges)
     return (uint32_t)cloth->bending.hinge_count;
 }
 
-/* On the device a hinge's places are vertices. */
+/* On the device a hinge's indices are those of vertices, not of packed vertices. */
 static ffx_status find_hinges(table_builder *builder)
 {
     const ffx_cloth *cloth = builder->cloth;
@@ -163,7 +165,7 @@ static ffx_status lay_out(table_builder *builder, ffx_gpu_cloth *mirror)
     const size_t slots = springs->tiles[springs->tile_count - 1].end * FFX_GROUP;
     FFX_TRY(
         FFX_RESERVE(builder->context, builder->keys, max_z(springs->count, layout->vertex_count)));
-    FFX_TRY(FFX_RESERVE(builder->context, builder->reached, layout->vertex_count));
+    FFX_TRY(FFX_RESERVE(builder->context, builder->next_level, layout->vertex_count));
     FFX_TRY(
         ffx_sort_by_key(builder->context, &builder->sort, springs->slot, springs->count, slots));
     FFX_TRY(find_levels(builder, &mirror->springs_by_level));
@@ -190,7 +192,7 @@ ffx_status ffx_gpu_cloth_lay_out(ffx_gpu_cloth *mirror, bool whole)
         .context = cloth->handle.context, .cloth = cloth, .layout = &mirror->layout};
     const ffx_status status = lay_out(&builder, mirror);
     ffx_free(builder.keys);
-    ffx_free(builder.reached);
+    ffx_free(builder.next_level);
     ffx_sort_free(&builder.sort);
     ffx_free(builder.hinges);
     ffx_free(builder.tables);

@@ -1,4 +1,4 @@
-/* Long range attachments (Kim, Chentanez and Mueller 2012).
+/* Long range attachments (Kim, Chentanez and Mueller 2012), here called tethers.
  *
  * A sweep of the strain limit carries a pull only a few springs far, so a heavy load on light cloth
  * outruns it. A tether states at once what the limits along the shortest chain of springs to a pin

@@ -5,14 +5,14 @@
 
 #include "math/vec.h"
 
-/* The part of its excess that a tether takes up in a substep. A rigid one would chatter against
- * the warm start of the springs. */
+/* The part of its excess length that a tether removes in a substep. A rigid tether would chatter
+ * against the warm start of the springs. */
 #define FFX_TETHER_STIFFNESS 0.5f
-/* Beyond this share of its length it is rigid all the same, so that no load stretches it further.
- */
+/* Beyond this strain a tether is rigid all the same, so that no load stretches it further. */
 #define FFX_TETHER_MAX_STRAIN 0.05f
 
-/* The point nearest to the world's origin in the cloth's bounds: no coordinate grows by it. */
+/* The origin of a run's coordinates: the point of the cloth's bounds that is nearest to the world's
+ * origin. Subtracting it makes no coordinate larger. */
 static inline ffx_vec3 ffx_run_origin(ffx_box bounds)
 {
     return v3_min(v3_max(v3_all(0), bounds.lower), bounds.upper);
@@ -25,11 +25,12 @@ FFX_INLINE wide_int ffx_tether_is_taut(wide3 span, wide longest, wide inverse_ma
 }
 
 typedef struct wide_correction {
-    wide3 velocity, position; /* Changes. */
+    wide3 velocity, position; /* What to add to each. */
 } wide_correction;
 
-/* A tether takes away the speed that would overshoot it. It never throws a vertex back, however far
- * out that was put. `motion` is the velocity relative to the pin. */
+/* A tether removes the speed that would overstretch it, and moves the vertex for the rest. So it
+ * never throws a vertex back, however far out that was put. `motion` is the velocity relative to
+ * the pin, and `h` the substep. */
 FFX_INLINE wide_correction ffx_tether_correction(wide3 span, wide longest, wide_int taut,
                                                  wide3 motion, float h, float limit_scale)
 {
@@ -41,7 +42,7 @@ FFX_INLINE wide_correction ffx_tether_correction(wide3 span, wide longest, wide_
     return (wide_correction){wide3_scale(inward, rate), wide3_scale(inward, excess - rate * h)};
 }
 
-/* Symplectic Euler lets a free piece fall this much too far in a run. */
+/* How much too far symplectic Euler lets unpinned cloth fall in a run of `duration` seconds. */
 static inline ffx_vec3 ffx_run_overshoot(ffx_vec3 gravity, float h, float duration)
 {
     return v3_scale(gravity, h * duration / 2);
@@ -54,15 +55,16 @@ FFX_INLINE wide3 ffx_position_residual(wide3 from, wide3 to, wide3 displacement)
     return wide3_sub(displacement, wide3_sub(to, from));
 }
 
-/* Springs keep momentum, so the pins have taken whatever of the loads their pieces have not. This
- * is a vertex's part of that impulse, if its velocity has gained `gain`. */
+/* Springs conserve momentum, so the pins have taken whatever part of the loads the cloth that hangs
+ * on them has not. This is one vertex's part of that impulse, if its velocity has changed by
+ * `gain`. */
 FFX_INLINE wide3 ffx_run_reaction(wide3 load, wide3 gain, wide inverse_mass, float duration)
 {
     return wide3_add_scaled(wide3_scale(load, wide_set(duration)), gain,
                             wide_keep(inverse_mass > 0, -1 / inverse_mass));
 }
 
-/* False for NaN. `most` is the greatest magnitude that the library takes. */
+/* Whether a vertex is in range; false for NaN. `most` is FFX_MAX_MAGNITUDE. */
 FFX_INLINE wide_int ffx_vertex_is_sane(wide3 position, wide3 velocity, float most)
 {
     const wide far = wide3_dot(position, position), fast = wide3_dot(velocity, velocity);

@@ -1,4 +1,5 @@
-/* Measures patches, and lists the features of two patches that are close. */
+/* Finds the boxes and normal cones of patches, and lists the close features of a pair of
+ * patches. */
 #include "cloth/self_collision/nearest_wide.h"
 
 static void bound_patch(ffx_patch_state *state, const float *start, const float *motion)
@@ -92,7 +93,7 @@ enum {
 typedef struct selection {
     uint32_t count;
     uint32_t vertex[3][MOST_BOXES];
-    float lower[3][MOST_BOXES], upper[3][MOST_BOXES]; /* Widened by half the reach. */
+    float lower[3][MOST_BOXES], upper[3][MOST_BOXES]; /* Widened by half the search distance. */
 } selection;
 
 FFX_INLINE void select_features(const ffx_cloth_run *run, const ffx_patch_state *state, int size,
@@ -162,7 +163,8 @@ FFX_INLINE ffx_candidate *cross_patches(const ffx_cloth_run *run, const ffx_patc
     return end;
 }
 
-/* The distances within up to a vector of candidates, whose vertices count from `first`. */
+/* The distance between the two features of up to FFX_LANES candidates. `records` begins at vertex
+ * `first`. */
 FFX_INLINE wide distances(ffx_feature_kind kind, const float *records, uint32_t first,
                           const ffx_candidate *candidates, size_t count)
 {

@@ -1,6 +1,6 @@
 /* The continuous test between features, by conservative advancement (Mirtich 1996).
  *
- * The line between their nearest points is normal to a slab that parts them. Vertices move
+ * The line between their nearest points is normal to a slab that separates them. Vertices move
  * straight, so the slab's width is bounded by linear functions of time, and the features can safely
  * advance until one of those reaches the distance in question. Most clear the whole run at once.
  * The device compiles this too. */
@@ -11,15 +11,15 @@
 #include "cloth/self_collision/nearest_math.h"
 
 #define TOLERANCE 1.05f /* Features have arrived within this factor of the distance. */
-/* They might cross when they come within this share of their gap, */
+/* Features might cross when they come within this part of their gap. */
 #define CROSSING_GAP 0.1f
-/* or if they start out nearer than that, within this share of that distance. */
+/* If they start nearer than that, it is this part of their first distance. */
 #define CROSSING_SHARE 0.9f
 /* Features that are nearer than this share of their gap have no sides yet. */
 #define NO_SIDE 1e-3f
 
 enum {
-    MOST_ADVANCES = 24 /* Those that need more count as having arrived. */
+    MOST_ADVANCES = 24 /* Features that need more count as having arrived. */
 };
 
 /* In gaps: features that stay further apart are never hit. */
@@ -71,15 +71,15 @@ FFX_INLINE void evaluate_at(impact *m, ffx_feature_kind kind, const features *st
     m->normal = wide3_scale(m->points.offset, 1 / wide_max(m->distance, wide_set(TINY)));
 }
 
-/* Whether both nearest points are inside their features. Only then does a push part two layers:
- * between rims it may act along sheets that lie in each other, and fight their springs. */
+/* Whether both nearest points are inside their features. Only then does a contact separate two
+ * layers: between borders it may act along sheets that coincide, and fight their springs. */
 FFX_INLINE wide_int face_each_other(const nearest *points)
 {
     const wide *weight = points->weight;
     return wide_abs(weight[0] * weight[1] * weight[2] * weight[3]) > 1e-6f;
 }
 
-/* Which of the `open` lanes come so near in a run of `seconds`. For those it sets `m`. */
+/* Returns which of the `open` lanes fail `test` in a run of `seconds`, and sets `m` for those. */
 FFX_INLINE wide_int find_impact(impact *m, ffx_feature_kind kind, ffx_collision_test test,
                                 const features *start, const features *motion, wide gap,
                                 float seconds, wide_int open)
@@ -87,8 +87,8 @@ FFX_INLINE wide_int find_impact(impact *m, ffx_feature_kind kind, ffx_collision_
     m->now.at[0] = start->at[0];
     evaluate_at(m, kind, start, motion, wide_set(0));
 
-    const wide danger = wide_min(CROSSING_GAP * gap, CROSSING_SHARE * m->distance);
-    const wide goal = test == FFX_TEST_PROXIMITY ? gap : danger;
+    const wide crossing_distance = wide_min(CROSSING_GAP * gap, CROSSING_SHARE * m->distance);
+    const wide goal = test == FFX_TEST_PROXIMITY ? gap : crossing_distance;
     const wide_int restores = test == FFX_TEST_PROXIMITY ? face_each_other(&m->points) : open;
     m->target = wide_min(
         m->distance + wide_keep(restores, ffx_gap_recovery(seconds) * (gap - m->distance)), gap);
@@ -106,12 +106,12 @@ FFX_INLINE wide_int find_impact(impact *m, ffx_feature_kind kind, ffx_collision_
     }
 
     /* Where they surely keep their sides, the end of the run gives the truer plane: one from
-     * earlier would trip a layer that slides over the other's edges. */
-    const wide_int parted =
-        hit & (m->time + safe_time(kind, &m->now, motion, m->normal, danger) > 1);
-    if (test == FFX_TEST_PROXIMITY && wide_bits(parted)) {
-        evaluate_at(m, kind, start, motion, wide_select(parted, wide_set(1), m->time));
-        hit ^= parted & (m->distance >= TOLERANCE * m->target);
+     * earlier would catch a layer that slides over the other's edges. */
+    const wide_int separated =
+        hit & (m->time + safe_time(kind, &m->now, motion, m->normal, crossing_distance) > 1);
+    if (test == FFX_TEST_PROXIMITY && wide_bits(separated)) {
+        evaluate_at(m, kind, start, motion, wide_select(separated, wide_set(1), m->time));
+        hit ^= separated & (m->distance >= TOLERANCE * m->target);
     }
     return hit;
 }

@@ -1,4 +1,4 @@
-/* The continuous test on listed features, a vector of them at a time. */
+/* The narrow phase of self-collision: the continuous test on candidates, a vector at a time. */
 #include "cloth/self_collision/nearest_wide.h"
 
 #include "cloth/self_collision/impact_math.h"

@@ -1,5 +1,5 @@
-/* The nearest points of two features, in each lane. It follows math/wide.h or math/wide.clh. The
- * device compiles this too. */
+/* The closest points of a vertex and a triangle, or of two edges, in each lane. The device compiles
+ * this too. */
 #ifndef FFX_CLOTH_SELF_COLLISION_NEAREST_MATH_H
 #define FFX_CLOTH_SELF_COLLISION_NEAREST_MATH_H
 
@@ -19,7 +19,8 @@ typedef struct nearest {
     wide square;    /* Of its length. */
 } nearest;
 
-/* Going back and forth also mends the poor first guess for nearly parallel edges. */
+/* Projecting onto each edge in turn also corrects the poor first guess for nearly parallel
+ * edges. */
 FFX_INLINE nearest nearest_of_edges(const features *f)
 {
     const wide3 u = f->at[1], v = wide3_sub(f->at[3], f->at[2]), r = f->at[2];

@@ -1,4 +1,4 @@
-/* Gathers two features into each lane. */
+/* Gathers the four vertices of a candidate into each lane. Only *_simd.c files include this. */
 #ifndef FFX_CLOTH_SELF_COLLISION_NEAREST_WIDE_H
 #define FFX_CLOTH_SELF_COLLISION_NEAREST_WIDE_H
 

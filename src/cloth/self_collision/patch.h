@@ -11,13 +11,14 @@ enum {
 };
 
 typedef struct ffx_patch {
-    /* Wound alike throughout a piece. Slivers, whose normals mean nothing, come last. */
+    /* Oriented alike throughout a component. Slivers, whose normals mean nothing, come after the
+     * `regular_count` others. */
     uint32_t corners[3][FFX_PATCH_TRIANGLES];
     uint32_t triangle_count, regular_count;
     /* Each vertex and edge of the cloth is owned by one patch. Its own vertices come first. */
     uint32_t vertices[FFX_PATCH_VERTICES], vertex_count, own_vertex_count;
     uint32_t ends[2][FFX_PATCH_EDGES], edge_count;
-    uint32_t component;    /* The same for patches that hang together. */
+    uint32_t component;    /* The same for patches that are connected. */
     uint32_t non_manifold; /* At one of its edges the surface has no two consistent sides. */
     ffx_box rest_bounds;
 } ffx_patch;

@@ -1,4 +1,5 @@
-/* The rest shape is halved until the parts are small, and each part falls into patches. */
+/* Cuts a cloth into patches. The rest shape is halved until the parts are small, and each connected
+ * set of triangles in a part is a patch. */
 #include "cloth/self_collision/patches.h"
 
 #include "core/memory.h"
@@ -13,9 +14,9 @@
 #define SLIVER 0.02f /* Height over length. */
 
 typedef struct face {
-    uint32_t across[3]; /* The corner whose side is the same edge, NONE or BRANCH. */
+    uint32_t across[3]; /* The corner whose side is the same edge, NONE or NON_MANIFOLD. */
     uint32_t component; /* From 1. */
-    uint32_t part;      /* Its first place in `order`; NONE once it is in a patch. */
+    uint32_t part;      /* Its part's first index in `order`; NONE once it is in a patch. */
     bool flipped, non_manifold;
 } face;
 
@@ -138,7 +139,7 @@ static void add_triangle(const patch_builder *c, ffx_patch *patch, uint32_t tria
     patch->triangle_count++;
 }
 
-/* Takes all that hangs on the seed within its part. */
+/* Makes a patch of all triangles in the seed's part that are connected to it. */
 static void grow_patch(const patch_builder *c, ffx_patch *patch, uint32_t seed)
 {
     const uint32_t part = c->faces[seed].part;
@@ -204,7 +205,7 @@ static ffx_status cut(patch_builder *c, ffx_cloth_patches *patches)
 {
     const ffx_cloth_topology *topology = c->topology;
     FFX_TRY(FFX_RESERVE(c->context, c->faces, topology->triangle_count));
-    FFX_TRY(FFX_RESERVE(c->context, c->order, 2 * topology->triangle_count)); /* Half is to sort. */
+    FFX_TRY(FFX_RESERVE(c->context, c->order, 2 * topology->triangle_count)); /* Half is scratch. */
     FFX_TRY(FFX_RESERVE(c->context, c->queue, topology->triangle_count));
     FFX_TRY(FFX_RESERVE(c->context, c->side_of_edge, topology->edge_count + 1));
     FFX_TRY(FFX_RESERVE(c->context, c->edge_owned, topology->edge_count + 1));

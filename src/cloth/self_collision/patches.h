@@ -1,4 +1,5 @@
-/* A cloth cut into small connected patches, by which its layers are searched for contact. */
+/* A cloth cut into small connected patches, which are the leaves of the search for
+ * self-collisions. */
 #ifndef FFX_CLOTH_SELF_COLLISION_PATCHES_H
 #define FFX_CLOTH_SELF_COLLISION_PATCHES_H
 

@@ -1,3 +1,5 @@
+/* The broad phase of self-collision: pairs of patches, and when their candidate lists are
+ * renewed. */
 #include "cloth/self_collision/search.h"
 
 #include "core/limits.h"
@@ -5,7 +7,7 @@
 #include "math/box.h"
 #include "math/wide.h"
 
-/* Enough for cloth that has no more than a few wrinkles. */
+/* Reserves enough for cloth that has no more than a few wrinkles. */
 static ffx_status reserve(ffx_self_collision *search, ffx_context *context, size_t patch_count)
 {
     FFX_TRY(FFX_RESERVE(context, search->patches, patch_count));

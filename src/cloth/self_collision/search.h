@@ -1,10 +1,11 @@
-/* Finds where layers of cloth touch, within one cloth or between several.
+/* Finds the contacts of cloth with itself and with other cloths, on the CPU.
  *
- * Three sieves come before the continuous test. Patches that are anywhere near each other are
- * paired. In each run a pair is dropped if a gap parts its boxes, or if its patches adjoin and are
- * nearly flat together (Volino and Magnenat-Thalmann 1994; Provot 1997). The others list their
- * close vertices, triangles and edges. Pairs and lists reach a skin further than they need, and
- * last until their members have moved that far relative to each other. */
+ * Three levels of culling come before the continuous test. First, patches that are anywhere near
+ * each other are paired. Second, in each run a pair is skipped if a gap separates its boxes, or if
+ * its patches are adjacent and nearly flat together (Volino and Magnenat-Thalmann 1994; Provot
+ * 1997). Third, each other pair lists its candidates: the vertices, triangles and edges that are
+ * close. As in a Verlet list, pairs and candidates reach a margin further than they need, and last
+ * until their members have moved that far relative to each other. */
 #ifndef FFX_CLOTH_SELF_COLLISION_SEARCH_H
 #define FFX_CLOTH_SELF_COLLISION_SEARCH_H
 
@@ -23,14 +24,14 @@ typedef struct ffx_patch_state {
     const ffx_patch *patch;
     const ffx_cloth_member *member;
     ffx_extent start, end, paired; /* The last is from when the pairs were found. */
-    ffx_cone cone;                 /* At the end. */
+    ffx_cone cone;                 /* Of its normals at the run's end. */
 } ffx_patch_state;
 
 /* Two features that may touch. */
 typedef struct ffx_candidate {
     uint32_t vertex[4];
-    float gap;      /* To keep between them. */
-    float distance; /* When they were listed. */
+    float gap;      /* Metres to keep between them. */
+    float distance; /* Metres between them when they were listed. */
 } ffx_candidate;
 
 enum {
@@ -42,7 +43,7 @@ typedef struct ffx_patch_pair {
     uint32_t a, b; /* a <= b */
     bool adjacent;
     float gap;
-    float margin; /* Of its list; 0 if it has none. */
+    float margin; /* Of its candidate list; 0 if it has none. */
     float moved;  /* Bounds the relative motion from the listing to any moment of the run. */
     size_t first_origin, first_candidate;
     uint32_t count[FFX_FEATURE_KINDS]; /* The kinds follow each other. */
@@ -58,7 +59,7 @@ typedef struct ffx_self_collision {
     float pair_margin; /* 0 if the pairs are yet to be found. */
     ffx_box *boxes;
     ffx_bvh tree;
-    uint32_t *close; /* The pairs that passed this run's sieve. */
+    uint32_t *close; /* The pairs that this run has not culled. */
     size_t close_count;
 
     /* The lists, and where their patches' vertices were. Old lists stay until they are too many. */
@@ -68,9 +69,9 @@ typedef struct ffx_self_collision {
 } ffx_self_collision;
 
 bool ffx_self_collision_is_possible(const ffx_cloth_run *run);
-/* Takes the run's members, and forgets all pairs and lists. */
+/* Takes the patches of the run's members, and forgets all pairs and candidates. */
 ffx_status ffx_self_collision_begin_step(ffx_self_collision *search, const ffx_cloth_run *run);
-/* Adds a contact for all features that come so near on their straight ways through the run. */
+/* Adds a contact for each two features that fail `test` on their straight paths through the run. */
 ffx_status ffx_self_collision_find_contacts(ffx_self_collision *search, ffx_cloth_run *run,
                                             ffx_collision_test test);
 /* FFX_ERROR_LIMIT if the run's vertices have too many candidates. */
@@ -80,7 +81,7 @@ void ffx_self_collision_free(ffx_self_collision *search);
 /* Sets each patch's boxes and cone. */
 FFX_DECLARE_KERNEL(void, ffx_measure_patches,
                    (ffx_self_collision * search, const ffx_cloth_run *run));
-/* Writes the pair's list as of the run's start, for which there must be room, and counts it. */
+/* Lists and counts the pair's candidates as of the run's start. There must be room for them. */
 FFX_DECLARE_KERNEL(void, ffx_list_candidates,
                    (const ffx_self_collision *search, const ffx_cloth_run *run,
                     ffx_patch_pair *pair));

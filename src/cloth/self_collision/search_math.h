@@ -1,24 +1,25 @@
-/* Which parts of cloth may touch, and the gaps that they keep. The device compiles this too. */
+/* The culling tests of self-collision, and the gaps that features keep. The device compiles this
+ * too. */
 #ifndef FFX_CLOTH_SELF_COLLISION_SEARCH_MATH_H
 #define FFX_CLOTH_SELF_COLLISION_SEARCH_MATH_H
 
 #include "cloth/self_collision/patch.h"
 
-/* In mean edges. */
+/* The least margins of pairs and of candidate lists, in mean edges. */
 #define FFX_PAIR_MARGIN 2.0f
 #define LIST_MARGIN 0.2f
-/* A skin is at least this many times the relative motion of the run that it is made for. */
+/* A margin is at least this many times the relative motion of the run that it is made for. */
 #define FFX_MARGIN_HEADROOM 1.5f
 
 /* Normals that differ by less than 150 degrees all see one direction: the surface cannot fold. */
 #define FLAT_COSINE (-0.8660254f)
 #define FLAT_SINE 0.5f
 
-/* Features of one piece that are close at rest keep only this share of that distance. */
+/* Features of one component that are close at rest keep only this part of that distance. */
 #define REST_SHARE 0.5f
-/* In gaps. Features that are nearer than this at rest lie in each other, */
+/* In gaps. Features that are nearer than this at rest coincide. */
 #define COINCIDENT 0.02f
-/* and unless an edge joins them they are layers, which keep this much. */
+/* In gaps: what coincident features keep between them, unless an edge joins them. */
 #define COINCIDENT_GAP 0.25f
 
 typedef enum ffx_feature_kind {
@@ -32,13 +33,13 @@ typedef enum ffx_collision_test {
     FFX_TEST_CROSSING,  /* Features that come so near that they might pass through each other. */
 } ffx_collision_test;
 
-/* Holds a patch's normals. */
+/* The normal cone of a patch (Provot 1997). */
 typedef struct ffx_cone {
     ffx_vec3 axis;
     float cosine, sine; /* Of its half angle. */
 } ffx_cone;
 
-/* The triangles round each vertex of one cloth, as its topology has them. */
+/* The triangles around each vertex of one cloth, as its topology has them. */
 typedef struct ffx_rings {
     GLOBAL const uint32_t *start, *corners;
     GLOBAL const ffx_triangle *triangles;
@@ -51,13 +52,13 @@ static inline int first_feature_size(ffx_feature_kind kind)
     return kind == FFX_TWO_EDGES ? 2 : 1;
 }
 
-/* Layers cannot keep further apart than the mesh can resolve. */
+/* The gap between layers of cloth, which cannot be wider than the mesh resolves. */
 static inline float ffx_self_collision_gap(float thickness, float mean_edge)
 {
     return min_f(thickness, mean_edge);
 }
 
-/* Only one of them can own a vertex that they share. */
+/* Whether a vertex that patch a uses but does not own is in b too. Only one patch owns a vertex. */
 static inline bool uses_vertex_of(GLOBAL const ffx_patch *a, GLOBAL const ffx_patch *b)
 {
     for (uint32_t i = a->own_vertex_count; i < a->vertex_count; i++)
@@ -73,13 +74,13 @@ static inline bool share_vertex(GLOBAL const ffx_patch *a, GLOBAL const ffx_patc
            (uses_vertex_of(b, a) || uses_vertex_of(a, b));
 }
 
-/* This and the next are for patches of one cloth. */
+/* Whether two patches of one cloth touch in the mesh. */
 static inline bool ffx_patches_are_adjacent(GLOBAL const ffx_patch *a, GLOBAL const ffx_patch *b)
 {
     return a->component == b->component && (a == b || share_vertex(a, b));
 }
 
-/* Whether the rest shape may narrow the gaps between their features. */
+/* Whether the rest shape may narrow the gaps between the features of two patches of one cloth. */
 static inline bool ffx_patches_rest_close(GLOBAL const ffx_patch *a, GLOBAL const ffx_patch *b,
                                           float gap)
 {
@@ -94,7 +95,8 @@ static inline ffx_cone ffx_cone_of(GLOBAL const ffx_patch *patch, ffx_vec3 axis,
     return (ffx_cone){axis, cosine, sqrtf(max_f(1 - cosine * cosine, 0))};
 }
 
-/* The angle between the axes and both half angles must add up to less than the limit. */
+/* Whether two adjacent patches are too flat to collide: the angle between their axes and both half
+ * angles add up to less than 150 degrees. */
 static inline bool ffx_cones_are_flat(ffx_cone a, ffx_cone b)
 {
     const float cosine = a.cosine * b.cosine - a.sine * b.sine;
@@ -103,7 +105,7 @@ static inline bool ffx_cones_are_flat(ffx_cone a, ffx_cone b)
            v3_dot(a.axis, b.axis) > FLAT_COSINE * cosine + FLAT_SINE * sine;
 }
 
-/* Holds each vector of `a` less each of `b`. */
+/* The Minkowski difference: it bounds each point of `a` less each point of `b`. */
 static inline ffx_box ffx_box_difference(ffx_box a, ffx_box b)
 {
     return (ffx_box){v3_sub(a.lower, b.upper), v3_sub(a.upper, b.lower)};
@@ -114,8 +116,8 @@ static inline float ffx_longest_vector(ffx_box shifts)
     return v3_length(v3_max(shifts.upper, v3_scale(shifts.lower, -1)));
 }
 
-/* From two boxes' relative shifts: whether one is beyond the other along one axis at both ends of
- * the run, and so throughout. */
+/* Takes the difference of two boxes at both ends of a run. Returns whether one axis separates them
+ * at both ends, and so throughout. */
 static inline bool ffx_boxes_stay_apart(ffx_box start, ffx_box end, float gap)
 {
     const ffx_box both = box_union(start, end);
@@ -123,13 +125,13 @@ static inline bool ffx_boxes_stay_apart(ffx_box start, ffx_box end, float gap)
     return max_f(beyond.x, max_f(beyond.y, beyond.z)) > gap;
 }
 
-/* Of a new list, for patches that move so far relative to each other in its first run. */
+/* The margin of a new candidate list, for patches with this relative motion in its first run. */
 static inline float ffx_list_margin(float moved, float mean_edge)
 {
     return max_f(FFX_MARGIN_HEADROOM * moved, LIST_MARGIN * mean_edge);
 }
 
-/* Whether to drop all lists, and the old ones that lie between them. */
+/* Whether so much of the candidates' array is stale that all lists should be made anew. */
 static inline bool ffx_lists_are_stale(size_t stale_count, size_t candidate_count)
 {
     return stale_count > candidate_count / 4 * 3;

@@ -1,3 +1,4 @@
+/* Impact zones on the CPU. */
 #include "cloth/self_collision/zones.h"
 
 #include "core/memory.h"

@@ -1,6 +1,6 @@
-/* The last resort against layers that would cross: their vertices move as one for the run, which
- * keeps their distances and their momentum. These are the impact zones of Provot 1997 and Bridson,
- * Fedkiw and Anderson 2002, without the rotation. */
+/* Impact zones (Provot 1997; Bridson, Fedkiw and Anderson 2002), the fail-safe against features
+ * that would cross. A zone's vertices move as one for the run, which keeps their distances and
+ * their momentum. Unlike in the papers, a zone does not rotate. */
 #ifndef FFX_CLOTH_SELF_COLLISION_ZONES_H
 #define FFX_CLOTH_SELF_COLLISION_ZONES_H
 
@@ -9,7 +9,7 @@
 /* One for each vertex of the run. A zone's sums are kept by its root. */
 typedef struct ffx_zone {
     uint32_t size;
-    uint32_t pin; /* A held vertex, which the zone follows, or UINT32_MAX. */
+    uint32_t pin; /* A pinned vertex, which the zone follows, or UINT32_MAX. */
     float mass;
     ffx_vec3 mean;
 } ffx_zone;
@@ -28,8 +28,9 @@ void ffx_zones_reset(const ffx_zones *zones, const ffx_cloth_run *run);
 /* Joins the vertices of each contact from `first` on, and drops those contacts. False if that
  * joined nothing new. */
 bool ffx_zones_merge(const ffx_zones *zones, ffx_cloth_run *run, size_t first);
-/* Gives each zone one motion, which the first `obstacle_count` contacts hold back. */
+/* Gives each zone its mean motion, corrected by the first `obstacle_count` contacts. */
 void ffx_zones_average_motion(const ffx_zones *zones, ffx_cloth_run *run, size_t obstacle_count);
+/* Gives each zone its mean velocity, and adds what that takes to the run's impulses. */
 void ffx_zones_average_velocity(const ffx_zones *zones, ffx_cloth_run *run);
 
 #endif

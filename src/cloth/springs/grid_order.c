@@ -15,7 +15,7 @@ typedef enum direction {
     DIRECTIONS
 } direction;
 
-/* Of the two ends, in columns and rows from the corner of their cell. */
+/* The two ends of each direction's spring, in columns and rows from the corner of their cell. */
 static const struct {
     size_t column_a, column_b, row_b;
 } offsets[DIRECTIONS] = {{0, 1, 0}, {0, 0, 1}, {0, 1, 1}, {1, 0, 1}};
@@ -23,7 +23,7 @@ static const struct {
 typedef struct grid_ordering {
     ffx_springs *springs;
     size_t columns, rows;
-    size_t blocks_per_row; /* Its vertices, and so the blocks of a row. */
+    size_t blocks_per_row; /* Also the vertices of a strip. */
     uint32_t *batch_of;    /* Per block and direction. */
     size_t batch_count;
 } grid_ordering;
@@ -34,7 +34,7 @@ static uint32_t first_float(const grid_ordering *work, size_t row, size_t k)
                       k / work->blocks_per_row);
 }
 
-/* Red and black, so that no group waits for the one before it. */
+/* Red-black order, so that no batch waits for the result of the one before it. */
 static void add_colour(grid_ordering *work, ffx_range rows, direction way, size_t colour)
 {
     for (size_t k = 0; k < work->blocks_per_row; k++) {
@@ -50,7 +50,7 @@ static void add_colour(grid_ordering *work, ffx_range rows, direction way, size_
     }
 }
 
-/* Tiles are bands of rows. The even ones are one phase, and the odd ones another. */
+/* A tile is a range of rows. The even tiles are one phase, and the odd ones another. */
 static void add_tiles(grid_ordering *work)
 {
     ffx_springs *springs = work->springs;

@@ -1,8 +1,8 @@
 /* Puts the springs of any mesh into solving order: by phase, then by tile, then by colour.
  *
  * Colouring the springs alone would make threads meet after each of a dozen colours, and stream the
- * whole cloth through the cache as often. Tiles are bands across the cloth, so that only successive
- * ones touch and two phases usually do. */
+ * whole cloth through the cache as often. Tiles are slices across the cloth, so that only
+ * successive ones touch and two phases usually do. */
 #include "cloth/springs/springs.h"
 
 #include "core/memory.h"
@@ -17,7 +17,7 @@ typedef struct colouring {
     uint32_t *tile, *colour; /* Per spring. */
     uint32_t *next_slot;     /* Per tile and colour. */
     size_t colours;
-    size_t order[FFX_MAX_SPRING_TILES]; /* Of each tile, in solving order. */
+    size_t order[FFX_MAX_SPRING_TILES]; /* Each tile's position in the solving order. */
 } colouring;
 
 /* Ranks vertices breadth first, so that the ends of a spring have ranks that are close. */
@@ -79,7 +79,7 @@ static void group_into_phases(colouring *work, ffx_springs *springs, size_t vert
     }
 }
 
-/* A hub with more springs than a mask has bits takes further rounds. */
+/* Greedy colouring. A vertex with more springs than a mask has bits takes further rounds. */
 static void colour_springs(colouring *work, const ffx_springs *springs, size_t vertex_count)
 {
     for (bool unfinished = true; unfinished;) {
@@ -109,7 +109,7 @@ static uint32_t *next_slot_of(const colouring *work, size_t spring)
     return &work->next_slot[work->order[work->tile[spring]] * work->colours + work->colour[spring]];
 }
 
-/* Gives each colour of each tile whole groups, and returns the slots in all. */
+/* Gives each colour of each tile whole batches, and returns the slots in all. */
 static size_t measure_tiles(colouring *work, ffx_springs *springs)
 {
     for (size_t s = 0; s < springs->count; s++)
@@ -128,7 +128,7 @@ static size_t measure_tiles(colouring *work, ffx_springs *springs)
     return slots;
 }
 
-/* A vertex's place is its rank. Each tile pads its groups with a spare block of its own. */
+/* Vertices are packed by rank. Each tile pads its batches with a spare block of its own. */
 static ffx_status fill_slots(ffx_context *context, colouring *work, ffx_springs *springs,
                              size_t vertex_count)
 {

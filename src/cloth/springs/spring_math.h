@@ -1,8 +1,8 @@
 /* The formulas for one spring. The includer supplies the wide float. The device compiles this too.
  *
  * `h` is the substep. An impulse is in N s and pulls the ends together; a factor is an impulse over
- * the spring's length. `growth` is the dot product of its span and of its ends' relative velocity.
- */
+ * the spring's length. `span_dot_velocity` is the dot product of its span and of its ends' relative
+ * velocity. */
 #ifndef FFX_CLOTH_SPRINGS_SPRING_MATH_H
 #define FFX_CLOTH_SPRINGS_SPRING_MATH_H
 
@@ -26,7 +26,7 @@ FFX_INLINE wide ffx_spring_tension(const wide_spring *spring, wide rate, wide da
     return spring->stiffness * (spring->length - spring->rest_length) + damping * rate;
 }
 
-/* `inverse` is that of the length. */
+/* The factor of the explicit method. `inverse` is one over the length. */
 FFX_INLINE wide ffx_forces_factor(const wide_spring *spring, float h, wide span_dot_velocity,
                                   wide inverse)
 {
@@ -44,10 +44,11 @@ FFX_INLINE wide ffx_xpbd_denominator(const wide_spring *spring, float h)
     return 1.0f + h * ffx_xpbd_damping(spring, h) * spring->inverse_mass;
 }
 
-/* The update of Macklin, Mueller and Chentanez 2016, with the length linearised about the start of
- * the substep. `inverse` is that of the length times the give. `*expected` is the length that a
- * substep would end with if no later spring acted: the last one's before, and this one's after. The
- * rest of the sweep is taken to add `trust` times what it added last. */
+/* The XPBD update (Macklin, Mueller and Chentanez 2016), with the length linearised about the start
+ * of the substep. `inverse` is one over the length times ffx_xpbd_denominator. `*warm_start` is the
+ * length that a substep would end with if no later spring acted: the last substep's on entry, and
+ * this one's on return. The rest of the sweep is taken to stretch the spring by `warm_start_scale`
+ * times what it did in the last substep. */
 FFX_INLINE wide ffx_xpbd_factor(const wide_spring *spring, float h, wide span_dot_velocity,
                                 wide inverse, float warm_start_scale, wide *warm_start)
 {
@@ -69,13 +70,13 @@ FFX_INLINE wide ffx_spring_max_length(wide rest_length, float strain_limit)
     return rest_length * (1.0f + strain_limit) + FFX_SPRING_LEAST_LENGTH;
 }
 
-/* `span` is the one that the spring would end the substep with. */
+/* Whether the strain limit acts on a spring that would end the substep with `span`. */
 FFX_INLINE wide_int ffx_limit_acts(wide3 span, wide longest, wide inverse_mass)
 {
     return (wide3_dot(span, span) > longest * longest) & (inverse_mass > 0);
 }
 
-/* Shortens that span to `longest`. */
+/* The factor that shortens `span` to `longest` in one substep. */
 FFX_INLINE wide ffx_limit_factor(wide3 span, wide longest, wide inverse_mass, float h)
 {
     const wide length = wide_sqrt(wide3_dot(span, span));

@@ -9,14 +9,15 @@
 
 #include "core/memory.h"
 
-/* Slivers would give shares near 0 and infinity. */
+/* Bounds on a spring's stiffness scale, which slivers would take to 0 or infinity. */
 #define LEAST_SCALE 0.05f
 #define GREATEST_SCALE 20.0f
-/* No vertex may ring more than this many times as fast as the cloth's mean. */
+/* No vertex may vibrate more than this many times as fast as the cloth's mean. */
 #define FREQUENCY_SPREAD 4.0
-/* Of the longest substep that linear theory allows. */
+/* The part of the longest stable substep of linear theory that is used. */
 #define SUBSTEP_SAFETY 0.95
-/* Metres: longer than any span, and finite so that no stiffness times it is 0. */
+/* The rest length of an empty lane, in metres: longer than any span, but finite, so that its zero
+ * stiffness gives no NaN. */
 #define SLACK_LENGTH 1e20f
 /* A quad is two triangles if the smaller has less than this part of its area. */
 #define LEAST_HALF 0.1f
@@ -29,12 +30,12 @@ static void add_spring(ffx_springs *springs, const ffx_mesh *mesh, ffx_spring_ki
     springs->list[springs->count++] = (ffx_spring){(uint32_t)a, (uint32_t)b, kind, length, scale};
 }
 
-/* Structural springs along `lines` threads of `length` vertices each. */
+/* Structural springs along `lines` grid lines of `length` vertices each. */
 static void add_grid_lines(ffx_springs *springs, const ffx_mesh *mesh, size_t lines,
                            size_t line_stride, size_t length, size_t stride, float scale)
 {
     for (size_t line = 0; line < lines; line++) {
-        /* A thread on the hem stands for half the width. */
+        /* A line on the border stands for half the width. */
         const float own_scale = line == 0 || line == lines - 1 ? scale / 2 : scale;
         for (size_t k = 0; k + 1 < length; k++) {
             const size_t a = line * line_stride + k * stride;
@@ -53,7 +54,7 @@ static ffx_status find_on_grid(ffx_context *context, ffx_springs *springs, const
 
     add_grid_lines(springs, mesh, rows, columns, columns, 1, cell / uu);
     add_grid_lines(springs, mesh, columns, 1, rows, columns, cell / vv);
-    /* With this share, the two diagonals store the energy of a cell in simple shear. */
+    /* With this scale, the two diagonals store the energy of a cell in simple shear. */
     const float scale = (uu + vv) / (2 * cell);
     for (size_t a = 0; a + columns < mesh->vertex_count; a++) {
         if (a % columns == columns - 1)
@@ -83,7 +84,8 @@ static void add_area(ffx_springs *springs, uint32_t edge, float area)
     spring->scale += area / (spring->rest_length * spring->rest_length);
 }
 
-/* A quad is like a grid's cell: its sides are threads, and its diagonals only resist shear. */
+/* A quad is like a grid's cell: its sides are structural springs, and its diagonals only resist
+ * shear. */
 static void add_quad(ffx_springs *springs, const ffx_mesh *mesh, const ffx_cloth_topology *topology,
                      size_t t)
 {
@@ -167,7 +169,8 @@ static double stiffness_at(const ffx_springs *springs, size_t vertex)
     return sum;
 }
 
-/* One sliver's light vertex would dictate the substep of the whole cloth, so its springs yield. */
+/* One sliver's light vertex would dictate the substep of the whole cloth, so its springs are
+ * softened. */
 static double greatest_stiffness_per_kg(const ffx_springs *springs, const float *mass,
                                         size_t vertex_count)
 {
@@ -217,9 +220,11 @@ static double longest_stable_substep(ffx_springs *springs, const float *mass, si
             double stiffness = 0, damping = 0;
             for (uint32_t k = springs->ends.start[i]; k < springs->ends.start[i + 1]; k++) {
                 const uint32_t end = springs->ends.order[k];
-                const double swing = 1 + amplitude[ffx_spring_far_end(springs, end)] / amplitude[i];
-                stiffness += OF_SPRING(springs, end / 2, stiffness) * swing / mass[i];
-                damping += by_forces ? OF_SPRING(springs, end / 2, damping) * swing / mass[i] : 0;
+                const double mode_factor =
+                    1 + amplitude[ffx_spring_far_end(springs, end)] / amplitude[i];
+                stiffness += OF_SPRING(springs, end / 2, stiffness) * mode_factor / mass[i];
+                damping +=
+                    by_forces ? OF_SPRING(springs, end / 2, damping) * mode_factor / mass[i] : 0;
             }
             const double rate = (damping + sqrt(damping * damping + 4 * stiffness)) / 4;
             bound = fmax(bound, rate);
@@ -248,7 +253,7 @@ double ffx_springs_tune(ffx_springs *springs, const ffx_cloth_config *config, co
     if (longest >= wanted)
         return longest;
 
-    /* The finest parts yield first. If that is not enough, all of it does. */
+    /* The finest parts are softened first. If that is not enough, all springs are. */
     soften(springs, mass, vertex_count, 2 * pow(SUBSTEP_SAFETY / wanted, 2), config->damping);
     longest = longest_stable_substep(springs, mass, vertex_count, by_forces);
     const float shortfall = (float)fmin(longest / wanted, 1);

@@ -1,9 +1,10 @@
-/* The springs of a cloth, coloured twice so that impulses can be written straight to the vertices:
- * the springs of a group share no vertex, and so can fill a vector; the tiles of a phase share
- * none, and so can go to different threads.
+/* The springs of a cloth, coloured twice so that impulses can be written straight to the vertices.
+ * The springs of a batch share no vertex, and so can fill a vector. A tile is a range of batches.
+ * The tiles of a phase share no vertex, and so can go to different threads.
  *
- * Substeps work on copies of the vertices, in blocks of FFX_GROUP places. A block of a mesh holds
- * successive vertices as records. A block of a grid is woven (see weave.c): it holds columns. */
+ * Substeps work on packed vertices: copies in the solver's order, in blocks of FFX_GROUP. For a
+ * general mesh, a block holds one record of x, y, z and w after another. For a grid it is
+ * interleaved (see grid_order.c): it holds a column of x, then those of y, z and w. */
 #ifndef FFX_CLOTH_SPRINGS_SPRINGS_H
 #define FFX_CLOTH_SPRINGS_SPRINGS_H
 
@@ -30,27 +31,28 @@ typedef struct ffx_spring {
     float scale; /* Its stiffness over the fabric's stiffness of that kind. */
 } ffx_spring;
 
-/* A lane without a spring is slack and has no stiffness. */
+/* FFX_GROUP springs. A lane without a spring is slack and has no stiffness. */
 typedef struct ffx_spring_batch {
     float rest_length[FFX_GROUP], stiffness[FFX_GROUP], damping[FFX_GROUP]; /* m, N/m, N s/m */
-    /* XPBD's warm start: the length that each spring expected the last substep to end with. */
+    /* XPBD's warm start: the length that each spring predicted for the end of the last substep. */
     float warm_start[FFX_GROUP];
 } ffx_spring_batch;
 
 typedef struct ffx_springs {
-    ffx_spring *list; /* In the order in which they were found. */
+    ffx_spring *list; /* In the order in which they were found, which a checkpoint keeps. */
     size_t count;
     ffx_sort ends;  /* At each vertex: 2 s for end a of spring s, and 2 s + 1 for end b. */
-    uint32_t *slot; /* Of each: FFX_GROUP times its group, plus its lane. */
+    uint32_t *slot; /* Of each spring: FFX_GROUP times its batch, plus its lane. */
 
-    size_t blocks_per_row; /* The blocks of a row if it is woven, or else 0. */
-    uint32_t *vertex_at;   /* Per place. The vertex count marks a place that is only padding. */
+    size_t blocks_per_row; /* Of a grid; 0 for a general mesh. */
+    uint32_t *vertex_at;   /* Per packed vertex: its vertex, or the vertex count for padding. */
     size_t block_count;
 
     ffx_spring_batch *batches; /* In solving order. */
-    /* The two ends. If woven, per group: the first float of their x. Or else per slot: places. */
+    /* The two ends. For a grid, per batch: the offset of their first x, in floats. For a general
+     * mesh, per slot: their packed vertices. */
     uint32_t *a, *b;
-    ffx_range tiles[FFX_MAX_SPRING_TILES];        /* Of groups. */
+    ffx_range tiles[FFX_MAX_SPRING_TILES];        /* Of batches. */
     size_t phase_start[FFX_MAX_SPRING_TILES + 1]; /* Into tiles. */
     size_t tile_count, phase_count;
 
@@ -69,7 +71,8 @@ static inline size_t ffx_interleaved_index(const ffx_springs *springs, size_t ro
            column / springs->blocks_per_row;
 }
 
-/* Fours, so that two threads share each of two phases evenly. */
+/* The number of tiles: 1, or a multiple of 4, so that two threads share each of two phases
+ * evenly. */
 static inline size_t ffx_spring_tiles_for(size_t vertex_count)
 {
     const size_t fours = (vertex_count / FFX_TILE_VERTICES + 2) / 4;
@@ -80,8 +83,8 @@ static inline size_t ffx_spring_tiles_for(size_t vertex_count)
 ffx_status ffx_springs_build(ffx_context *context, ffx_springs *springs, const ffx_mesh *mesh,
                              const ffx_cloth_topology *topology);
 
-/* The two ways to that order, for a grid and for any mesh. They fill everything from `slot` on but
- * `groups` and `scratch`. */
+/* The solving order for a grid and for any mesh. They fill everything from `slot` on but `batches`
+ * and `scratch`. */
 ffx_status ffx_springs_order_grid(ffx_context *context, ffx_springs *springs, const ffx_mesh *mesh);
 ffx_status ffx_springs_order_mesh(ffx_context *context, ffx_springs *springs, size_t vertex_count);
 

@@ -1,5 +1,5 @@
 /* One Gauss-Seidel sweep over the springs of a tile. It changes velocities only. Springs pull along
- * the directions that the substep starts with, and so keep momentum and angular momentum.
+ * the directions that the substep starts with, and so conserve momentum and angular momentum.
  *
  * In one sweep of XPBD (Macklin et al. 2019, "Small steps in physics simulation") a spring sees the
  * pull of the springs before it but not of those after it, which makes the cloth too soft. Here it
@@ -18,8 +18,8 @@ enum {
 typedef struct spring_state {
     wide3 span; /* From end a to end b. */
     wide length, inverse_mass;
-    wide inverse; /* Of the length; in XPBD, of that times the give, so one division serves both. */
-    size_t a, b;  /* If woven, the first floats of the ends. Or else `a` is the first slot. */
+    wide inverse; /* 1 / length; for XPBD also over its denominator, to save a division. */
+    size_t a, b;  /* Interleaved: offsets of the ends. Otherwise `a` is the first slot. */
 } spring_state;
 
 /* b - a in xyz, and b + a in w. Combining the records first saves a transposition. */
