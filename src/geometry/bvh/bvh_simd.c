@@ -1,7 +1,7 @@
 /* Nearest facets for points that lie close together: they walk the tree as one packet. */
 #include "geometry/bvh/bvh.h"
 #include "math/box.h"
-#include "math/wide.h"
+#include "math/closest_point_math.h"
 
 FFX_INLINE wide gap_along(wide value, float lower, float upper)
 {
@@ -14,24 +14,6 @@ FFX_INLINE wide squared_to_box(ffx_box box, wide3 p)
                        gap_along(p.y, box.lower.y, box.upper.y),
                        gap_along(p.z, box.lower.z, box.upper.z)};
     return wide3_dot(gap, gap);
-}
-
-FFX_INLINE wide squared_to_facet(const ffx_facet *facet, wide3 p)
-{
-    const ffx_vec3 normal = v3_unit(ffx_facet_area(facet));
-    wide to_edges = wide_set(INFINITY);
-    wide_int over_face = ~(wide_int){0};
-    wide3 from_corner = p;
-    for (int i = 0; i < 3; i++) {
-        const ffx_vec3 edge = v3_sub(facet->corners[(i + 1) % 3], facet->corners[i]);
-        from_corner = wide3_sub(p, wide3_set(facet->corners[i]));
-        over_face &= wide3_dot(from_corner, wide3_set(v3_cross(normal, edge))) > 0;
-        const wide along = wide3_dot(from_corner, wide3_set(edge)) * (1 / v3_dot(edge, edge));
-        const wide3 gap = wide3_add_scaled(from_corner, wide3_set(edge), -wide_clamp(along, 0, 1));
-        to_edges = wide_min(wide3_dot(gap, gap), to_edges);
-    }
-    const wide height = wide3_dot(from_corner, wide3_set(normal));
-    return wide_select(over_face, height * height, to_edges);
 }
 
 static wide_int search_packet(const ffx_bvh *bvh, const ffx_facet *facets, wide3 p)
@@ -49,8 +31,7 @@ static wide_int search_packet(const ffx_bvh *bvh, const ffx_facet *facets, wide3
         if (!wide_bits(to_box < least))
             continue;
         if (node->item != FFX_BVH_NONE) {
-            /* The box keeps a sliver's rounding from making it seem near. */
-            const wide squared = wide_max(squared_to_facet(&facets[node->item], p), to_box);
+            const wide squared = closest_on_facet(&facets[node->item], p).distance2;
             const wide_int nearer = squared < least;
             best = (nearer & (int32_t)node->item) | (~nearer & best);
             least = wide_min(squared, least);
