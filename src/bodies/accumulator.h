@@ -4,7 +4,8 @@
  * Calls that run at once add to different slots, and the slots are summed in order afterwards.
  * There are two ways to make that repeatable:
  * - A slot is a block of the loop, and the blocks do not depend on the number of threads.
- * - A slot is a worker, and the quanta are set. Then each sum is exact, so order is no matter. */
+ * - A slot is a worker, and the quanta are set. Then each sum is exact, so the order does not
+ * matter. */
 #ifndef FFX_BODIES_ACCUMULATOR_H
 #define FFX_BODIES_ACCUMULATOR_H
 

@@ -1,3 +1,4 @@
+/* Builds and searches the trees of broad_phase.h. */
 #include "bodies/broad_phase.h"
 
 #include "bodies/colliders.h"
@@ -6,7 +7,7 @@
 
 enum {
     SHORT_LIST = 8, /* Up to so many colliders, a scan beats the trees. */
-    MANY_HITS = 12  /* With more than so many, the next in the list's order is not far off. */
+    MANY_HITS = 12  /* With more hits than this, a scan finds the next collider sooner. */
 };
 
 static ffx_status reserve_tree(ffx_context *context, ffx_bvh *tree, size_t count)
@@ -38,7 +39,7 @@ static bool is_half_space(const ffx_collider *collider)
     return collider->posed.geometry->kind == FFX_SHAPE_HALF_SPACE;
 }
 
-/* The NaN of a body that has flown apart must not spread up the tree and hide the others. */
+/* The NaN of a body whose motion has blown up must not spread up the tree and hide the others. */
 static ffx_box box_of(const ffx_collider *collider)
 {
     const ffx_box box = box_union(collider->last_sweep.bounds, collider->range);
@@ -61,7 +62,7 @@ static size_t rebuild_static_tree(ffx_colliders *colliders)
         else
             broad->dynamic_tree.order[others++] = i;
     }
-    ffx_bvh_link(&broad->static_tree, broad->boxes, resting);
+    ffx_bvh_build_in_place(&broad->static_tree, broad->boxes, resting);
     return others;
 }
 
@@ -83,10 +84,10 @@ void ffx_broad_phase_build(ffx_colliders *colliders)
         }
     }
 
-    /* A few that stop and start are not worth a new tree of all. */
+    /* A few colliders that stop and start are not worth rebuilding the static tree. */
     if (!broad->ready || resting > colliders->count / 32)
         dynamic = rebuild_static_tree(colliders);
-    ffx_bvh_link(&broad->dynamic_tree, broad->boxes, dynamic);
+    ffx_bvh_build_in_place(&broad->dynamic_tree, broad->boxes, dynamic);
     broad->ready = true;
 }
 
@@ -172,7 +173,7 @@ bool ffx_colliders_search(const ffx_colliders *colliders, ffx_box box, uint32_t 
     return false;
 }
 
-/* Gaps */
+/* Distances */
 
 static inline float squared_gap(ffx_box a, ffx_box b)
 {

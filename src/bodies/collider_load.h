@@ -1,4 +1,4 @@
-/* What kernels have given one collider. The device compiles this too. */
+/* The impulses that kernels have given one collider. The device compiles this too. */
 #ifndef FFX_BODIES_COLLIDER_LOAD_H
 #define FFX_BODIES_COLLIDER_LOAD_H
 
@@ -9,7 +9,7 @@ enum {
     FFX_LOAD_PARTS
 };
 
-/* The linear and angular parts of an ffx_impulse, and the mass for ffx_collider_apply_impact. */
+/* The six entries of an ffx_spatial, and the mass for ffx_collider_apply_impact. */
 typedef struct ffx_collider_load {
     ffx_exact_sum parts[FFX_LOAD_PARTS];
 } ffx_collider_load;

@@ -12,7 +12,8 @@ static float rigid_speed_within(const ffx_collider *collider, ffx_box region)
     const int dimensions = collider->posed.dimensions;
     const float speed = v3_length(collider->posed.linear), spin = ffx_sweep_highest_spin(collider);
     if (ffx_collider_has_mass(collider))
-        return speed + v3_length(ffx_rate_of(sweep->shift, sweep->duration)) + spin * sweep->arm;
+        return speed + v3_length(ffx_rate_of(sweep->correction_shift, sweep->duration)) +
+               spin * sweep->radius;
     if (spin == 0)
         return speed;
 
@@ -27,7 +28,7 @@ static float rigid_speed_within(const ffx_collider *collider, ffx_box region)
             highest = max_f(v3_length(velocity), highest);
         }
     }
-    return min_f(speed + spin * sweep->arm, highest);
+    return min_f(speed + spin * sweep->radius, highest);
 }
 
 static float max_speed_within(const ffx_collider *collider, ffx_box region)
@@ -48,8 +49,8 @@ float ffx_colliders_max_speed(const ffx_colliders *colliders, ffx_box region)
     return highest;
 }
 
-/* Whether it can be in the region within `seconds`, if its material there is no faster than
- * `speed`. */
+/* Whether the collider can enter the region within `seconds`, if its material there is no faster
+ * than `speed`. */
 static bool can_enter(const ffx_collider *collider, ffx_box region, float speed, double seconds)
 {
     const float travel = speed * (float)seconds;
@@ -61,11 +62,11 @@ static bool can_enter(const ffx_collider *collider, ffx_box region, float speed,
     return box_overlaps(ffx_sweep_bounds_until(collider, until), region);
 }
 
-/* Of the fastest collider that can meet the liquid within `seconds`. */
+/* The speed of the fastest collider that can meet the liquid within `seconds`. */
 static float speed_near(const ffx_colliders *colliders, ffx_liquid_extent liquid, double seconds)
 {
     ffx_box region = ffx_box_intersection(
-        box_expand(liquid.bounds, liquid.margin + liquid.speed * (float)seconds), liquid.room);
+        box_expand(liquid.bounds, liquid.margin + liquid.speed * (float)seconds), liquid.domain);
     if (colliders->dimensions == 2)
         region.lower.z = region.upper.z = 0;
     if (ffx_box_is_empty(liquid.bounds) || ffx_box_is_empty(region))

@@ -1,3 +1,4 @@
+/* A solver's list of colliders, and the calls that take it through a step. */
 #include "bodies/colliders.h"
 
 #include "bodies/colliders_device.h"
@@ -34,7 +35,7 @@ static void drop_mirror(ffx_colliders *colliders)
     colliders->mirror = NULL;
 }
 
-/* Drops what is known by index. */
+/* Drops all that refers to colliders by index, before the list changes. */
 static void invalidate(ffx_colliders *colliders)
 {
     drop_mirror(colliders);
@@ -102,17 +103,18 @@ void ffx_colliders_free(ffx_colliders *colliders)
 
 /* Steps */
 
-/* The solid was `earlier`. Gives the collider a new revision if that is other geometry. */
-static void revise(ffx_colliders *colliders, ffx_collider *collider, const ffx_posed_shape *earlier)
+/* Gives the collider a new revision if its pose or surface differs from `before`. */
+static void update_revision(ffx_colliders *colliders, ffx_collider *collider,
+                            const ffx_posed_shape *before)
 {
     const ffx_posed_shape *posed = &collider->posed;
-    bool same = posed->mesh_query == earlier->mesh_query &&
-                posed->dimensions == earlier->dimensions &&
-                v3_equals(posed->position, earlier->position) &&
+    bool same = posed->mesh_query == before->mesh_query &&
+                posed->dimensions == before->dimensions &&
+                v3_equals(posed->position, before->position) &&
                 collider->deformations == collider->shape->deformations &&
                 !ffx_morph_is_moving(collider->morph);
     for (int axis = 0; axis < 3; axis++)
-        same &= v3_equals(posed->axes[axis], earlier->axes[axis]);
+        same &= v3_equals(posed->axes[axis], before->axes[axis]);
     if (same)
         return;
     collider->revision = ++colliders->last_revision;
@@ -120,14 +122,14 @@ static void revise(ffx_colliders *colliders, ffx_collider *collider, const ffx_p
     collider->in_static_tree = false;
 }
 
-static ffx_status plan(ffx_colliders *colliders, ffx_collider *collider, double dt)
+static ffx_status plan_step(ffx_colliders *colliders, ffx_collider *collider, double dt)
 {
     const ffx_shape *shape = collider->shape;
-    const ffx_posed_shape earlier = collider->posed;
+    const ffx_posed_shape before = collider->posed;
     const bool jump =
         !collider->previous.exists || shape->teleports != collider->previous.teleports;
     ffx_status status = FFX_OK;
-    if (shape->model.vertices) {
+    if (shape->mesh.vertices) {
         status = ffx_morph_begin(colliders->context, &collider->morph, shape, dt, jump);
     } else { /* A restore may have undone the deformation. */
         ffx_morph_destroy(collider->morph);
@@ -140,7 +142,7 @@ static ffx_status plan(ffx_colliders *colliders, ffx_collider *collider, double 
     ffx_sweep_plan(collider, dt, colliders->dimensions);
     ffx_sweep_place(collider, 0);
     collider->in_static_tree &= collider->at_rest;
-    revise(colliders, collider, &earlier);
+    update_revision(colliders, collider, &before);
     return status;
 }
 
@@ -153,11 +155,11 @@ ffx_status ffx_colliders_begin_step(ffx_colliders *colliders, double dt, int dim
     colliders->moving_count = colliders->body_count = 0;
     for (uint32_t i = 0; i < colliders->count; i++) {
         ffx_collider *collider = &colliders->items[i];
-        collider->impulse = (ffx_impulse){0};
+        collider->impulse = (ffx_spatial){0};
         if (collider->asleep && same_space && collider->edits == collider->shape->edits)
             continue;
         changed = true;
-        if (plan(colliders, collider, dt) != FFX_OK)
+        if (plan_step(colliders, collider, dt) != FFX_OK)
             status = FFX_ERROR_MEMORY;
         if (!collider->at_rest)
             colliders->moving[colliders->moving_count++] = i;
@@ -173,7 +175,7 @@ void ffx_colliders_place(ffx_colliders *colliders, double time)
     for (size_t k = 0; k < colliders->moving_count; k++) {
         ffx_collider *collider = &colliders->items[colliders->moving[k]];
         ffx_sweep_place(collider, time);
-        revise(colliders, collider, &collider->last_sweep.before);
+        update_revision(colliders, collider, &collider->last_sweep.before);
     }
     ffx_broad_phase_refit(colliders);
 }

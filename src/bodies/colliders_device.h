@@ -1,8 +1,8 @@
-/* A list of colliders on the device, for kernels to query with solids.clh and to push with
+/* A list of colliders on the device, for kernels to query with colliders.clh and to push with
  * impulses.clh. Their motion stays on the host.
  *
  * All calls need ffx_gpu_enter. A step sends the list after each ffx_colliders_place, and after
- * whatever else changed a velocity, and collects before ffx_colliders_end_step. */
+ * whatever else changed a velocity, and collects the loads before ffx_colliders_end_step. */
 #ifndef FFX_BODIES_COLLIDERS_DEVICE_H
 #define FFX_BODIES_COLLIDERS_DEVICE_H
 
@@ -12,11 +12,11 @@
 
 /* The list owns it, as its `mirror`. */
 typedef struct ffx_gpu_colliders {
-    ffx_buffer items; /* The kernels' ffx_collider, and after them all that they link to. */
+    ffx_buffer items; /* The kernels' ffx_collider, and after them all that they point to. */
     ffx_buffer loads; /* An ffx_collider_load for each. */
     uint32_t count;
-    struct ffx_lodging *lodgings; /* Per collider: where its geometry lies in `items`. */
-    unsigned char *sent;          /* The colliders as the device has them. */
+    struct ffx_geometry_offsets *offsets; /* Per collider: where its geometry lies in `items`. */
+    unsigned char *sent;                  /* The colliders as the device has them. */
     ffx_collider_load *received;
 } ffx_gpu_colliders;
 
@@ -24,10 +24,11 @@ typedef struct ffx_gpu_colliders {
  * too. */
 ffx_status ffx_gpu_colliders_send(ffx_gpu *gpu, ffx_colliders *colliders);
 
-/* Reads and zeroes the loads, and strikes the colliders with them. */
+/* Reads and zeroes the loads, and applies them with ffx_collider_apply_impact. */
 ffx_status ffx_gpu_colliders_collect(ffx_colliders *colliders);
 
-/* If any has mass, collects, and sends the new velocities. Otherwise the loads can wait. */
+/* If any collider has mass, collects the loads and sends the new velocities. Otherwise the loads
+ * can wait. */
 ffx_status ffx_gpu_colliders_settle(ffx_colliders *colliders);
 
 /* `mirror` may be NULL. */

@@ -1,5 +1,5 @@
-/* A solver's colliders in a checkpoint: where its last step left each, and the load that it took.
- */
+/* Saves and restores a solver's colliders: each one's previous pose, force and deformed
+ * vertices. */
 #include "geometry/save.h"
 
 #include "bodies/morph.h"
@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    HAS_TRAIL = 1,
+    HAS_PREVIOUS_POSE = 1,
     CUT_SHORT = 2,
     HAS_VERTICES = 4,
 };
@@ -22,7 +22,7 @@ ffx_status ffx_colliders_save(const ffx_colliders *colliders, ffx_sink *sink)
         FFX_TRY(ffx_put_handle(sink, collider->shape, "collider"));
         ffx_put_vec3(sink, collider->force);
         ffx_put_vec3(sink, collider->torque);
-        ffx_put_u32(sink, (previous->exists ? HAS_TRAIL : 0) |
+        ffx_put_u32(sink, (previous->exists ? HAS_PREVIOUS_POSE : 0) |
                               (previous->cut_short ? CUT_SHORT : 0) |
                               (collider->morph ? HAS_VERTICES : 0));
         if (previous->exists) {
@@ -33,13 +33,14 @@ ffx_status ffx_colliders_save(const ffx_colliders *colliders, ffx_sink *sink)
         }
         if (collider->morph)
             ffx_put(sink, collider->morph->start,
-                    collider->shape->model.vertex_count * sizeof(ffx_vec3));
+                    collider->shape->mesh.vertex_count * sizeof(ffx_vec3));
     }
     return FFX_OK;
 }
 
-/* A morph takes a while to make, so a rollback keeps the one that the shape has in the list. */
-static ffx_morph **morph_of(const ffx_colliders *colliders, const ffx_shape *shape)
+/* A deforming mesh takes a while to build, so a restore reuses the one that the list has for the
+ * shape. */
+static ffx_morph **find_deforming_mesh(const ffx_colliders *colliders, const ffx_shape *shape)
 {
     for (size_t k = 0; k < colliders->count; k++)
         if (colliders->items[k].shape == shape && colliders->items[k].morph)
@@ -47,17 +48,18 @@ static ffx_morph **morph_of(const ffx_colliders *colliders, const ffx_shape *sha
     return NULL;
 }
 
-/* Returns its morph's vertices, or NULL. */
+/* Returns its deformed vertices, or NULL. */
 static const uint8_t *read_collider(ffx_source *source, ffx_collider *collider)
 {
     const ffx_shape *shape = collider->shape;
     collider->force = ffx_get_vec3(source, "a collider's force", FFX_MAX_SAVED);
     collider->torque = ffx_get_vec3(source, "a collider's torque", FFX_MAX_SAVED);
-    const uint32_t flags = ffx_get_u32(
-        source, "a collider's flags",
-        HAS_TRAIL | CUT_SHORT | (shape->geometry.kind == FFX_SHAPE_MESH ? HAS_VERTICES : 0));
+    const uint32_t flags =
+        ffx_get_u32(source, "a collider's flags",
+                    HAS_PREVIOUS_POSE | CUT_SHORT |
+                        (shape->geometry.kind == FFX_SHAPE_MESH ? HAS_VERTICES : 0));
     ffx_previous_pose *previous = &collider->previous;
-    if (flags & HAS_TRAIL) {
+    if (flags & HAS_PREVIOUS_POSE) {
         previous->exists = true;
         previous->cut_short = flags & CUT_SHORT;
         previous->end = ffx_get_pose(source, "where a collider was left");
@@ -67,7 +69,7 @@ static const uint8_t *read_collider(ffx_source *source, ffx_collider *collider)
     }
     if (!(flags & HAS_VERTICES))
         return NULL;
-    return ffx_get_floats(source, "a collider's vertices", 3 * shape->model.vertex_count,
+    return ffx_get_floats(source, "a collider's vertices", 3 * shape->mesh.vertex_count,
                           2 * FFX_MAX_MAGNITUDE);
 }
 
@@ -83,7 +85,7 @@ ffx_status ffx_colliders_read(ffx_context *context, const ffx_colliders *collide
         FFX_TRY(ffx_colliders_add(context, &draft->list, shape));
         ffx_collider *collider = &draft->list.items[k];
         draft->starts[k] = read_collider(source, collider);
-        if (draft->starts[k] && !morph_of(colliders, shape))
+        if (draft->starts[k] && !find_deforming_mesh(colliders, shape))
             FFX_TRY(ffx_morph_create(context, shape, &collider->morph));
     }
     return source->status;
@@ -98,15 +100,15 @@ void ffx_colliders_apply(ffx_colliders *colliders, ffx_colliders_draft *draft)
         collider->revision = ++colliders->last_revision;
         if (!draft->starts[k])
             continue;
-        ffx_morph **kept = morph_of(colliders, collider->shape);
+        ffx_morph **kept = find_deforming_mesh(colliders, collider->shape);
         if (kept)
             FFX_SWAP(collider->morph, *kept);
         memcpy(collider->morph->start, draft->starts[k],
-               collider->shape->model.vertex_count * sizeof(ffx_vec3));
+               collider->shape->mesh.vertex_count * sizeof(ffx_vec3));
     }
     draft->list.last_revision = colliders->last_revision;
     FFX_SWAP(*colliders, draft->list);
-    if (same_shapes) /* Their fields need not go to the device again. */
+    if (same_shapes) /* Their geometry need not go to the device again. */
         FFX_SWAP(colliders->mirror, draft->list.mirror);
 }
 

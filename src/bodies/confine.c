@@ -1,20 +1,24 @@
-/* Each collider has an anchor: a point that is on the particle's side of it. The particle may be
- * wherever every anchor can see it. Whatever hides it or is too near becomes a plane, and it goes
- * to the place in front of all planes that is nearest to its goal, until nothing more objects.
- * The device compiles this too. */
+/* Projects a particle out of colliders by a cutting-plane method. The device compiles this too.
+ *
+ * Each nearby collider has a safe point: the particle's start, carried along by the collider's
+ * motion, and so still on the particle's side of it. A position is valid if no collider lies
+ * between it and that collider's safe point, and none is too near. Each violation adds a plane as a
+ * constraint, and the particle moves to the point in front of all planes that is nearest to its
+ * target, until no constraint is added. If that fails, it takes the fallback position that violates
+ * least. */
 #include "bodies/confine.h"
 
 #include "bodies/relative_path.h"
 #include "math/box.h"
 #include "math/planes.h"
 
-#define ROOM_PLANE UINT32_MAX /* Stands for a collider where a plane is one of the room's. */
-#define CLEARANCE_SLACK 0.03f /* The share of the clearance that may be missing. */
-#define ON_SHELL 0.01f        /* In grains. */
+#define DOMAIN_PLANE UINT32_MAX /* In place of a collider, for the domain's walls. */
+#define CLEARANCE_SLACK 0.03f   /* The share of the clearance that may be missing. */
+#define ON_SHELL 0.01f          /* In tolerances: a point this near to a shell lies on it. */
 /* A wedge may send a particle this many times as far, or as fast, as one of its sides would. */
-#define MAX_LEVERAGE 8.0
+#define MAX_AMPLIFICATION 8.0
 
-/* Faults of a place, from the least to the worst. */
+/* What a position can violate, from the least to the worst. */
 enum {
     GRAZES_SHELL = 1,
     PASSED_SOLID = 2,
@@ -24,275 +28,288 @@ enum {
 
 enum {
     MAX_PLANES = 32,
-    MAX_ANCHORS = 8,
+    MAX_SAFE_POINTS = 8,
     MAX_ESCAPE_STEPS = 48
 };
 
-typedef struct objection {
+/* The particle must stay in front of this plane. */
+typedef struct constraint {
     uint32_t collider;
     ffx_vec3 point, normal;
-} objection;
+} constraint;
 
-typedef struct confining {
+/* The state of one particle's projection. */
+typedef struct projection {
     const ffx_colliders *colliders;
     const ffx_confinement *rules;
     ffx_path path;
-    ffx_vec3 goal, place;
-    float grain;  /* A length that rounding cannot bridge. */
-    float margin; /* The clearance, or less where there is no space for that. */
-    int objection_count, anchor_count;
-    objection objections[MAX_PLANES];
-    uint32_t anchored[MAX_ANCHORS];
-    ffx_vec3 anchors[MAX_ANCHORS];
-} confining;
+    ffx_vec3 target;   /* Where the particle would be without constraints. */
+    ffx_vec3 position; /* The present estimate. */
+    float tolerance;   /* A length that rounding cannot bridge. */
+    float margin;      /* The clearance, or less where there is no space for that. */
+    int constraint_count, safe_count;
+    constraint constraints[MAX_PLANES];
+    uint32_t safe_colliders[MAX_SAFE_POINTS]; /* The collider of each safe point. */
+    ffx_vec3 safe_points[MAX_SAFE_POINTS];
+} projection;
 
-static float largest_part(ffx_vec3 v)
+static float max_norm(ffx_vec3 v)
 {
     return max_f(fabsf(v.x), max_f(fabsf(v.y), fabsf(v.z)));
 }
 
-static bool was_swept(const confining *s, GLOBAL const ffx_collider *collider)
+static bool was_swept(const projection *s, GLOBAL const ffx_collider *collider)
 {
     return s->rules->swept && collider->last_sweep.moved;
 }
 
-/* Holds the straight way to `place`, with the margin. */
-static inline ffx_box way_bounds(const confining *s, ffx_vec3 place)
+/* Contains the straight path to `point`, with the margin. */
+static inline ffx_box bounds_of_path(const projection *s, ffx_vec3 point)
 {
-    return box_expand((ffx_box){v3_min(s->path.start, place), v3_max(s->path.start, place)},
+    return box_expand((ffx_box){v3_min(s->path.start, point), v3_max(s->path.start, point)},
                       s->margin);
 }
 
-static bool is_near_way(const confining *s, GLOBAL const ffx_collider *collider, ffx_vec3 place)
+static bool is_near_path(const projection *s, GLOBAL const ffx_collider *collider, ffx_vec3 point)
 {
-    ffx_box way = way_bounds(s, place);
+    ffx_box bounds = bounds_of_path(s, point);
     if (collider->posed.dimensions == 2)
-        way.lower.z = way.upper.z = 0;
-    return box_overlaps(way, was_swept(s, collider) ? collider->last_sweep.bounds
-                                                    : collider->posed.bounds);
+        bounds.lower.z = bounds.upper.z = 0;
+    return box_overlaps(bounds, was_swept(s, collider) ? collider->last_sweep.bounds
+                                                       : collider->posed.bounds);
 }
 
-/* The anchor is kept, and its shove applied, the first time that there is space for it. */
-static ffx_vec3 *anchor_for(confining *s, uint32_t index, ffx_vec3 *spare)
+/* The safe point for a collider. A new one is cached, and its push added to the target, while there
+ * is space in the cache; otherwise it goes into `spare`. */
+static ffx_vec3 *safe_point_for(projection *s, uint32_t index, ffx_vec3 *spare)
 {
-    for (int i = 0; i < s->anchor_count; i++)
-        if (s->anchored[i] == index)
-            return &s->anchors[i];
+    for (int i = 0; i < s->safe_count; i++)
+        if (s->safe_colliders[i] == index)
+            return &s->safe_points[i];
     GLOBAL const ffx_collider *collider = &s->colliders->items[index];
-    s->grain = max_f(4e-7f * largest_part(collider->posed.position), s->grain);
-    s->margin = max_f(s->margin, 2 * s->grain);
+    s->tolerance = max_f(4e-7f * max_norm(collider->posed.position), s->tolerance);
+    s->margin = max_f(s->margin, 2 * s->tolerance);
     const float clearance = max_f(s->rules->clearance, s->margin);
-    const ffx_carried_point anchor =
-        was_swept(s, collider) ? ffx_follow_relative_path(collider, s->path, clearance, s->grain)
-                               : (ffx_carried_point){.point = s->path.start};
+    const ffx_carried_point carried =
+        was_swept(s, collider)
+            ? ffx_follow_relative_path(collider, s->path, clearance, s->tolerance)
+            : (ffx_carried_point){.point = s->path.start};
     ffx_vec3 *kept = spare;
-    if (s->anchor_count < MAX_ANCHORS) {
-        s->anchored[s->anchor_count] = index;
-        kept = &s->anchors[s->anchor_count++];
-        s->goal = v3_add(s->goal, anchor.shove);
+    if (s->safe_count < MAX_SAFE_POINTS) {
+        s->safe_colliders[s->safe_count] = index;
+        kept = &s->safe_points[s->safe_count++];
+        s->target = v3_add(s->target, carried.push);
     }
-    *kept = anchor.point;
+    *kept = carried.point;
     return kept;
 }
 
-static float height_over_plane(const objection *plane, ffx_vec3 point)
+static float height_over_plane(const constraint *plane, ffx_vec3 point)
 {
     return v3_dot(v3_sub(point, plane->point), plane->normal);
 }
 
-/* A particle that starts on a shell has no side yet. It gets one that is in the room. */
-static void take_side(const confining *s, ffx_vec3 *anchor, objection *plane)
+/* A particle that starts on a shell has no side yet. It gets one that is in the domain. */
+static void choose_side(const projection *s, ffx_vec3 *safe_point, constraint *plane)
 {
-    const ffx_box room = s->rules->room;
+    const ffx_box domain = s->rules->domain;
     const ffx_vec3 step = v3_scale(plane->normal, s->margin);
-    if (!box_contains(room, v3_add(*anchor, step)) && box_contains(room, v3_sub(*anchor, step)))
+    if (!box_contains(domain, v3_add(*safe_point, step)) &&
+        box_contains(domain, v3_sub(*safe_point, step)))
         plane->normal = v3_scale(plane->normal, -1);
-    *anchor = v3_add_scaled(*anchor, plane->normal, s->grain);
+    *safe_point = v3_add_scaled(*safe_point, plane->normal, s->tolerance);
 }
 
-/* Whether the solid lies between the anchor and `place`, and if so its plane. */
-static bool solid_hides(const confining *s, GLOBAL const ffx_posed_shape *posed, ffx_vec3 *anchor,
-                        ffx_vec3 place, objection *plane)
+/* Whether the collider lies between the safe point and `point`. If so, `plane` is its tangent plane
+ * at the hit. */
+static bool collider_occludes(const projection *s, GLOBAL const ffx_posed_shape *posed,
+                              ffx_vec3 *safe_point, ffx_vec3 point, constraint *plane)
 {
-    ffx_impact impact;
-    if (!ffx_posed_cast(posed, *anchor, place, &impact))
+    ffx_impact hit;
+    if (!ffx_posed_cast(posed, *safe_point, point, &hit))
         return false;
-    plane->point = impact.point;
-    plane->normal = impact.normal;
+    plane->point = hit.point;
+    plane->normal = hit.normal;
     if (!ffx_posed_is_shell(posed))
-        return height_over_plane(plane, place) < 0 &&
-               ffx_posed_distance_within(posed, *anchor, 0, NULL) >=
+        return height_over_plane(plane, point) < 0 &&
+               ffx_posed_distance_within(posed, *safe_point, 0, NULL) >=
                    -(s->margin + ffx_posed_error(posed));
 
-    if (impact.fraction * v3_dot(v3_sub(*anchor, place), impact.normal) < ON_SHELL * s->grain)
-        take_side(s, anchor, plane);
+    if (hit.fraction * v3_dot(v3_sub(*safe_point, point), hit.normal) < ON_SHELL * s->tolerance)
+        choose_side(s, safe_point, plane);
     return true;
 }
 
-static void add_objection(confining *s, objection found)
+static void add_constraint(projection *s, constraint found)
 {
-    if (s->objection_count < MAX_PLANES)
-        s->objections[s->objection_count++] = found;
+    if (s->constraint_count < MAX_PLANES)
+        s->constraints[s->constraint_count++] = found;
 }
 
-static void add_room_planes(confining *s)
+static void add_domain_constraints(projection *s)
 {
-    const ffx_vec3 held = ffx_box_nearest(s->rules->room, s->place);
+    const ffx_vec3 clamped = ffx_box_nearest(s->rules->domain, s->position);
     for (int axis = 0; axis < 3; axis++) {
-        const float inwards = v3_get(held, axis) - v3_get(s->place, axis);
+        const float inwards = v3_get(clamped, axis) - v3_get(s->position, axis);
         if (inwards != 0)
-            add_objection(s, (objection){ROOM_PLANE, held, v3_along(axis, copysignf(1, inwards))});
+            add_constraint(
+                s, (constraint){DOMAIN_PLANE, clamped, v3_along(axis, copysignf(1, inwards))});
     }
-    s->place = held;
+    s->position = clamped;
 }
 
-/* Adds a plane if the collider objects to the place. */
-static void consult_collider(confining *s, uint32_t index)
+/* Adds a constraint if the collider occludes the present position, or is too near to it. */
+static void add_collider_constraint(projection *s, uint32_t index)
 {
     GLOBAL const ffx_collider *collider = &s->colliders->items[index];
-    if (!is_near_way(s, collider, s->place))
+    if (!is_near_path(s, collider, s->position))
         return;
     GLOBAL const ffx_posed_shape *posed = &collider->posed;
-    ffx_vec3 spare, *anchor = anchor_for(s, index, &spare);
-    const float sight = v3_distance(*anchor, s->place) + ffx_posed_error(posed) + s->grain;
-    const float too_near = s->margin - max_f(CLEARANCE_SLACK * s->margin, 0.5f * s->grain);
-    /* A distance beyond the sight would spare the cast, but among triangles it costs more. */
-    const bool cast_first = posed->mesh_query && sight > too_near;
-    objection found, hiding;
-    found.collider = hiding.collider = index;
-    float distance = cast_first ? 0
-                                : ffx_posed_distance_within(posed, s->place, max_f(sight, too_near),
-                                                            &found.normal);
-    if (distance < sight && solid_hides(s, posed, anchor, s->place, &hiding)) {
-        add_objection(s, hiding);
+    ffx_vec3 spare, *safe_point = safe_point_for(s, index, &spare);
+    const float cast_length =
+        v3_distance(*safe_point, s->position) + ffx_posed_error(posed) + s->tolerance;
+    const float too_near = s->margin - max_f(CLEARANCE_SLACK * s->margin, 0.5f * s->tolerance);
+    /* A long distance would save the cast, but among triangles it costs more than the cast. */
+    const bool cast_first = posed->mesh_query && cast_length > too_near;
+    constraint found, occluder;
+    found.collider = occluder.collider = index;
+    float distance = cast_first
+                         ? 0
+                         : ffx_posed_distance_within(posed, s->position,
+                                                     max_f(cast_length, too_near), &found.normal);
+    if (distance < cast_length && collider_occludes(s, posed, safe_point, s->position, &occluder)) {
+        add_constraint(s, occluder);
         return;
     }
     if (cast_first)
-        distance = ffx_posed_distance_within(posed, s->place, too_near, &found.normal);
+        distance = ffx_posed_distance_within(posed, s->position, too_near, &found.normal);
     if (distance < too_near) {
-        found.point = v3_add_scaled(s->place, found.normal, -distance);
+        found.point = v3_add_scaled(s->position, found.normal, -distance);
         if (ffx_posed_is_shell(posed) &&
-            max_f(distance, fabsf(height_over_plane(&found, *anchor))) < ON_SHELL * s->grain)
-            take_side(s, anchor, &found);
-        add_objection(s, found);
+            max_f(distance, fabsf(height_over_plane(&found, *safe_point))) <
+                ON_SHELL * s->tolerance)
+            choose_side(s, safe_point, &found);
+        add_constraint(s, found);
     }
 }
 
-static float margin_of(const confining *s, const objection *plane)
+static float margin_of(const projection *s, const constraint *plane)
 {
-    return plane->collider == ROOM_PLANE ? 0 : s->margin;
+    return plane->collider == DOMAIN_PLANE ? 0 : s->margin;
 }
 
-/* Moves the place in front of all planes, with as much of the margin as fits. */
-static bool satisfy_objections(confining *s)
+/* Moves the position in front of all planes, with as much of the margin as fits. */
+static bool solve_constraints(projection *s)
 {
-    float leash = 0;
-    for (int i = 0; i < s->anchor_count; i++)
-        leash = max_f(v3_distance(s->anchors[i], s->goal), leash);
+    float farthest_safe = 0;
+    for (int i = 0; i < s->safe_count; i++)
+        farthest_safe = max_f(v3_distance(s->safe_points[i], s->target), farthest_safe);
     for (;;) {
         ffx_plane planes[MAX_PLANES];
         ffx_real deepest = 0;
-        for (int i = 0; i < s->objection_count; i++) {
-            const objection *c = &s->objections[i];
+        for (int i = 0; i < s->constraint_count; i++) {
+            const constraint *c = &s->constraints[i];
             planes[i].normal = c->normal;
-            planes[i].least =
-                margin_of(s, c) + d3_dot(d3_difference(c->point, s->goal), d3_of(c->normal));
-            deepest = real_max(planes[i].least, deepest);
+            planes[i].offset =
+                margin_of(s, c) + d3_dot(d3_difference(c->point, s->target), d3_of(c->normal));
+            deepest = real_max(planes[i].offset, deepest);
         }
-        ffx_foothold push;
-        if (ffx_project_on_planes(planes, s->objection_count, &push) &&
-            sqrt(d3_square(push.vector)) <= leash + MAX_LEVERAGE * deepest) {
-            s->place = v3_add(s->goal, d3_rounded(push.vector));
+        ffx_active_set solution;
+        if (ffx_project_on_planes(planes, s->constraint_count, &solution) &&
+            sqrt(d3_square(solution.vector)) <= farthest_safe + MAX_AMPLIFICATION * deepest) {
+            s->position = v3_add(s->target, d3_rounded(solution.vector));
             return true;
         }
-        if (!(s->margin > 2 * s->grain))
+        if (!(s->margin > 2 * s->tolerance))
             return false;
-        s->margin = max_f(0.5f * s->margin, 2 * s->grain);
+        s->margin = max_f(0.5f * s->margin, 2 * s->tolerance);
     }
 }
 
-/* False if no place was found to which nothing objects. */
-static bool settle_place(confining *s)
+/* Adds constraints and solves them in turn. False if no valid position was found. */
+static bool project_position(projection *s)
 {
     for (;;) {
-        const ffx_vec3 goal = s->goal;
-        add_room_planes(s);
-        const int known = s->objection_count;
-        if (s->anchor_count == 0)
-            s->path.end = s->place;
-        const ffx_box way = way_bounds(s, s->place);
-        for (uint32_t cursor = 0, i; ffx_colliders_next(s->colliders, way, &cursor, &i);)
-            consult_collider(s, i);
+        const ffx_vec3 target = s->target;
+        add_domain_constraints(s);
+        const int known = s->constraint_count;
+        if (s->safe_count == 0)
+            s->path.end = s->position;
+        const ffx_box bounds = bounds_of_path(s, s->position);
+        for (uint32_t cursor = 0, i; ffx_colliders_next(s->colliders, bounds, &cursor, &i);)
+            add_collider_constraint(s, i);
         if (known == MAX_PLANES)
             return false;
-        const bool shoved = largest_part(v3_sub(goal, s->goal)) > 0;
-        if (s->objection_count == known && !shoved)
+        const bool pushed = max_norm(v3_sub(target, s->target)) > 0;
+        if (s->constraint_count == known && !pushed)
             return true;
-        if (!satisfy_objections(s))
+        if (!solve_constraints(s))
             return false;
 
-        /* The room has its say first, so that colliders judge a place that could be final. */
+        /* The domain's walls come first, so that colliders test a position that could be final. */
         for (int walls = 0; walls < 3; walls++) {
-            if (!(ffx_box_distance_squared(s->rules->room, s->place) > s->grain * s->grain))
+            if (!(ffx_box_distance_squared(s->rules->domain, s->position) >
+                  s->tolerance * s->tolerance))
                 break;
-            add_room_planes(s);
-            if (!satisfy_objections(s))
+            add_domain_constraints(s);
+            if (!solve_constraints(s))
                 return false;
         }
-        s->place = ffx_box_nearest(s->rules->room, s->place);
+        s->position = ffx_box_nearest(s->rules->domain, s->position);
     }
 }
 
-/* The last resort */
+/* The fallback position */
 
-static int faults_of(confining *s, ffx_vec3 place)
+static int violations_at(projection *s, ffx_vec3 point)
 {
-    int faults = 0;
-    const ffx_box way = way_bounds(s, place);
-    for (uint32_t cursor = 0, i; ffx_colliders_next(s->colliders, way, &cursor, &i);) {
+    int violations = 0;
+    const ffx_box bounds = bounds_of_path(s, point);
+    for (uint32_t cursor = 0, i; ffx_colliders_next(s->colliders, bounds, &cursor, &i);) {
         GLOBAL const ffx_posed_shape *posed = &s->colliders->items[i].posed;
-        if (!is_near_way(s, &s->colliders->items[i], place))
+        if (!is_near_path(s, &s->colliders->items[i], point))
             continue;
         const bool shell = ffx_posed_is_shell(posed);
-        ffx_vec3 spare, anchor = *anchor_for(s, i, &spare);
-        objection plane;
-        if (solid_hides(s, posed, &anchor, place, &plane))
-            faults |= shell ? PASSED_SHELL : PASSED_SOLID;
-        const float distance = ffx_posed_distance_within(posed, place, s->grain, NULL);
-        if (distance < 0.5f * s->grain)
-            faults |= shell ? GRAZES_SHELL : WITHIN_SOLID;
+        ffx_vec3 spare, safe_point = *safe_point_for(s, i, &spare);
+        constraint plane;
+        if (collider_occludes(s, posed, &safe_point, point, &plane))
+            violations |= shell ? PASSED_SHELL : PASSED_SOLID;
+        const float distance = ffx_posed_distance_within(posed, point, s->tolerance, NULL);
+        if (distance < 0.5f * s->tolerance)
+            violations |= shell ? GRAZES_SHELL : WITHIN_SOLID;
     }
-    return faults;
+    return violations;
 }
 
-typedef struct resort {
-    ffx_vec3 place;
-    int faults;
-} resort;
+typedef struct fallback {
+    ffx_vec3 point;
+    int violations;
+} fallback;
 
-/* Prefers lesser faults, and then the shorter way from `origin`. */
-static void consider_resort(confining *s, resort *best, ffx_vec3 origin, ffx_vec3 place)
+/* Prefers lesser violations, and then the point nearer to `origin`. */
+static void consider_fallback(projection *s, fallback *best, ffx_vec3 origin, ffx_vec3 point)
 {
-    place = ffx_box_nearest(s->rules->room, place);
-    const int faults = faults_of(s, place);
-    if (faults < best->faults ||
-        (faults == best->faults && v3_distance(place, origin) < v3_distance(best->place, origin)))
-        *best = (resort){place, faults};
+    point = ffx_box_nearest(s->rules->domain, point);
+    const int violations = violations_at(s, point);
+    if (violations < best->violations ||
+        (violations == best->violations &&
+         v3_distance(point, origin) < v3_distance(best->point, origin)))
+        *best = (fallback){point, violations};
 }
 
-/* Walks along each axis until it is out of the solids. */
-static void escape_solids(confining *s, resort *best)
+/* Marches along each axis, both ways, to the first point outside the solids, and considers that. */
+static void escape_solids(projection *s, fallback *best)
 {
-    const ffx_vec3 origin = best->place;
+    const ffx_vec3 origin = best->point;
     const float clearance = max_f(s->rules->clearance, s->margin);
-    for (int way = 0; way < 2 * s->colliders->items[0].posed.dimensions; way++) {
+    for (int side = 0; side < 2 * s->colliders->items[0].posed.dimensions; side++) {
         float length = 0;
         for (int step = 0; step < MAX_ESCAPE_STEPS; step++) {
-            const ffx_vec3 place = v3_add(origin, v3_along(way / 2, way % 2 ? -length : length));
+            const ffx_vec3 point = v3_add(origin, v3_along(side / 2, side % 2 ? -length : length));
             const float distance =
-                ffx_colliders_distance(s->colliders, place, clearance, NULL, NULL);
-            if (distance > 0.5f * clearance || !box_contains(s->rules->room, place)) {
-                consider_resort(s, best, origin, place);
+                ffx_colliders_distance(s->colliders, point, clearance, NULL, NULL);
+            if (distance > 0.5f * clearance || !box_contains(s->rules->domain, point)) {
+                consider_fallback(s, best, origin, point);
                 break;
             }
             length += max_f(clearance - distance, 0.2f * length);
@@ -300,32 +317,34 @@ static void escape_solids(confining *s, resort *best)
     }
 }
 
-static void choose_least_bad(confining *s)
+static void choose_fallback(projection *s)
 {
-    const ffx_vec3 goal = s->goal;
-    resort best = {ffx_box_nearest(s->rules->room, goal), INT32_MAX};
-    consider_resort(s, &best, goal, s->place);
-    consider_resort(s, &best, goal, s->path.start);
-    for (int i = 0; i < s->anchor_count; i++) {
+    const ffx_vec3 target = s->target;
+    fallback best = {ffx_box_nearest(s->rules->domain, target), INT32_MAX};
+    consider_fallback(s, &best, target, s->position);
+    consider_fallback(s, &best, target, s->path.start);
+    for (int i = 0; i < s->safe_count; i++) {
         /* Rounding must not wear away the gap of a particle that is carried for many steps. */
-        const ffx_vec3 anchor = s->anchors[i];
+        const ffx_vec3 safe_point = s->safe_points[i];
         ffx_vec3 normal;
-        const float gap = ffx_posed_distance_within(&s->colliders->items[s->anchored[i]].posed,
-                                                    anchor, 2 * s->grain, &normal);
-        if (gap >= 0 && gap < 2 * s->grain)
-            consider_resort(s, &best, goal, v3_add_scaled(anchor, normal, 2 * s->grain - gap));
-        consider_resort(s, &best, goal, anchor);
+        const float gap =
+            ffx_posed_distance_within(&s->colliders->items[s->safe_colliders[i]].posed, safe_point,
+                                      2 * s->tolerance, &normal);
+        if (gap >= 0 && gap < 2 * s->tolerance)
+            consider_fallback(s, &best, target,
+                              v3_add_scaled(safe_point, normal, 2 * s->tolerance - gap));
+        consider_fallback(s, &best, target, safe_point);
     }
-    if (best.faults & WITHIN_SOLID)
+    if (best.violations & WITHIN_SOLID)
         escape_solids(s, &best);
-    s->place = best.place;
+    s->position = best.point;
 }
 
 /* Velocity */
 
 static void record_hit(ffx_hits *hits, uint32_t collider, ffx_vec3 point, ffx_vec3 change)
 {
-    if (!hits || collider == ROOM_PLANE)
+    if (!hits || collider == DOMAIN_PLANE)
         return;
     int at = 0;
     while (at < hits->count && hits->items[at].collider != collider)
@@ -336,42 +355,46 @@ static void record_hit(ffx_hits *hits, uint32_t collider, ffx_vec3 point, ffx_ve
     hit->velocity_change = v3_add(hit->velocity_change, change);
 }
 
-/* The least change after which the particle approaches nothing that it touches. */
-static ffx_vec3 stop_approach(const confining *s, bool settled, ffx_vec3 velocity, ffx_hits *hits)
+/* The velocity after the least change that stops the particle approaching anything that it
+ * touches. */
+static ffx_vec3 project_velocity(const projection *s, bool converged, ffx_vec3 velocity,
+                                 ffx_hits *hits)
 {
     ffx_plane planes[MAX_PLANES];
     uint32_t owners[MAX_PLANES];
     int count = 0;
     ffx_real fastest = 0;
-    for (int i = 0; i < s->objection_count; i++) {
-        const objection *c = &s->objections[i];
-        if (settled &&
-            height_over_plane(c, s->place) > margin_of(s, c) * (1 + CLEARANCE_SLACK) + s->grain)
+    for (int i = 0; i < s->constraint_count; i++) {
+        const constraint *c = &s->constraints[i];
+        if (converged && height_over_plane(c, s->position) >
+                             margin_of(s, c) * (1 + CLEARANCE_SLACK) + s->tolerance)
             continue;
-        const ffx_vec3 own =
-            c->collider == ROOM_PLANE
+        const ffx_vec3 surface_velocity =
+            c->collider == DOMAIN_PLANE
                 ? v3_all(0)
-                : ffx_posed_velocity(&s->colliders->items[c->collider].posed, s->place);
+                : ffx_posed_velocity(&s->colliders->items[c->collider].posed, s->position);
         const ffx_precise normal = d3_of(c->normal);
         owners[count] = c->collider;
-        planes[count] = (ffx_plane){c->normal, d3_dot(d3_difference(own, velocity), normal)};
-        fastest = real_max(planes[count++].least, fastest);
+        planes[count] =
+            (ffx_plane){c->normal, d3_dot(d3_difference(surface_velocity, velocity), normal)};
+        fastest = real_max(planes[count++].offset, fastest);
     }
 
-    /* In a squeeze no velocity suits all, so each plane has its way in turn. */
-    ffx_foothold change;
-    const bool suits_all =
+    /* Between colliders that close in, no velocity satisfies all planes. Then each is applied in
+     * turn. */
+    ffx_active_set change;
+    const bool feasible =
         ffx_project_on_planes(planes, count, &change) &&
-        sqrt(d3_square(change.vector)) <= v3_length(velocity) + MAX_LEVERAGE * fastest;
+        sqrt(d3_square(change.vector)) <= v3_length(velocity) + MAX_AMPLIFICATION * fastest;
     ffx_precise sum = d3_of(v3_all(0));
-    for (int i = 0; i < (suits_all ? change.count : count); i++) {
-        const int at = suits_all ? change.planes[i] : i;
+    for (int i = 0; i < (feasible ? change.count : count); i++) {
+        const int at = feasible ? change.planes[i] : i;
         const ffx_precise normal = d3_of(planes[at].normal);
-        const ffx_real share =
-            suits_all ? change.shares[i] : real_max(planes[at].least - d3_dot(sum, normal), 0);
-        sum = d3_add_scaled(sum, normal, share);
-        if (share != 0)
-            record_hit(hits, owners[at], s->place, d3_rounded(d3_scale(normal, share)));
+        const ffx_real multiplier =
+            feasible ? change.multipliers[i] : real_max(planes[at].offset - d3_dot(sum, normal), 0);
+        sum = d3_add_scaled(sum, normal, multiplier);
+        if (multiplier != 0)
+            record_hit(hits, owners[at], s->position, d3_rounded(d3_scale(normal, multiplier)));
     }
     return v3_add(velocity, d3_rounded(sum));
 }
@@ -379,21 +402,21 @@ static ffx_vec3 stop_approach(const confining *s, bool settled, ffx_vec3 velocit
 void ffx_colliders_confine(const ffx_colliders *colliders, const ffx_confinement *rules,
                            ffx_vec3 from, ffx_vec3 *position, ffx_vec3 *velocity, ffx_hits *hits)
 {
-    confining s; /* Its arrays are not cleared: this runs for every particle near a collider. */
+    projection s; /* Not cleared, as this runs for every particle near a collider. */
     s.colliders = colliders;
     s.rules = rules;
     s.path = (ffx_path){from, *position};
-    s.goal = s.place = *position;
-    s.grain = max_f(4e-7f * largest_part(from), max_f(0.01f * rules->clearance, 1e-7f));
-    s.margin = max_f(rules->clearance, 2 * s.grain);
-    s.objection_count = s.anchor_count = 0;
+    s.target = s.position = *position;
+    s.tolerance = max_f(4e-7f * max_norm(from), max_f(0.01f * rules->clearance, 1e-7f));
+    s.margin = max_f(rules->clearance, 2 * s.tolerance);
+    s.constraint_count = s.safe_count = 0;
     if (hits)
         hits->count = 0;
 
-    const bool settled = settle_place(&s);
-    if (!settled)
-        choose_least_bad(&s);
-    *position = s.place;
-    if (s.objection_count > 0)
-        *velocity = stop_approach(&s, settled, *velocity, hits);
+    const bool converged = project_position(&s);
+    if (!converged)
+        choose_fallback(&s);
+    *position = s.position;
+    if (s.constraint_count > 0)
+        *velocity = project_velocity(&s, converged, *velocity, hits);
 }

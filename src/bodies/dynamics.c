@@ -1,4 +1,4 @@
-/* How colliders with mass answer gravity and impulses. */
+/* Rigid-body dynamics: how colliders with mass respond to gravity and impulses. */
 #include "bodies/colliders.h"
 #include "geometry/shape.h"
 
@@ -23,11 +23,12 @@ void ffx_colliders_apply_gravity(ffx_colliders *colliders, ffx_vec3 gravity, dou
 }
 
 /* The angular velocity that a moment about the centre of mass gives. */
-static ffx_precise spin_from(const ffx_posed_shape *posed, const ffx_body *body, ffx_precise moment)
+static ffx_precise angular_response(const ffx_posed_shape *posed, const ffx_body *body,
+                                    ffx_precise moment)
 {
     ffx_precise local = {0}, world = {0};
     if (posed->dimensions == 2) {
-        const ffx_vec3 z = ffx_posed_across(posed);
+        const ffx_vec3 z = ffx_posed_section_normal(posed);
         double inertia = 0;
         for (int i = 0; i < 9; i++)
             inertia += (double)body->inertia[i] * v3_get(z, i / 3) * v3_get(z, i % 3);
@@ -54,31 +55,27 @@ void ffx_collider_update_mass(ffx_collider *collider)
         mass_properties->arm.z = 0;
     ffx_vec3 *rows = mass_properties->inverse_inertia;
     for (int axis = 0; axis < 3; axis++)
-        rows[axis] = d3_rounded(spin_from(posed, body, d3_of(v3_along(axis, 1))));
+        rows[axis] = d3_rounded(angular_response(posed, body, d3_of(v3_along(axis, 1))));
     rows[1].x = rows[0].y; /* Symmetric to the last bit. */
     rows[2].x = rows[0].z;
     rows[2].y = rows[1].z;
 }
 
-void ffx_collider_apply_impulse(ffx_collider *collider, const ffx_impulse *impulse)
+void ffx_collider_apply_impulse(ffx_collider *collider, const ffx_spatial *impulse)
 {
-    ffx_impulse_add(&collider->impulse, impulse);
+    spatial_add(&collider->impulse, impulse);
     if (!ffx_collider_has_mass(collider))
         return;
-    const ffx_twist change = ffx_collider_response(collider, impulse);
+    const ffx_spatial change = ffx_collider_response(collider, impulse);
     ffx_posed_shape *posed = &collider->posed;
     posed->linear = v3_add(posed->linear, d3_rounded(d3_load(change.linear)));
     posed->angular = v3_add(posed->angular, d3_rounded(d3_load(change.angular)));
 }
 
-double ffx_collider_apply_impact(ffx_collider *collider, const ffx_impulse *impulse, double mass)
+double ffx_collider_apply_impact(ffx_collider *collider, const ffx_spatial *impulse, double mass)
 {
     const double body = collider->mass_properties.mass, share = body > 0 ? body / (body + mass) : 1;
-    ffx_impulse shared;
-    for (int axis = 0; axis < 3; axis++) {
-        shared.linear[axis] = share * impulse->linear[axis];
-        shared.angular[axis] = share * impulse->angular[axis];
-    }
+    const ffx_spatial shared = spatial_scale(impulse, share);
     ffx_collider_apply_impulse(collider, &shared);
     return share;
 }

@@ -5,26 +5,28 @@
 #include "geometry/shape.h"
 
 typedef struct ffx_morph {
-    ffx_mesh_query
-        mesh_query;     /* At the moment last placed. Its boxes hold the moment before too. */
-    ffx_vec3 *start;    /* The vertices where the last step left them. */
-    ffx_vec3 *vertices; /* Scratch. */
-    ffx_box bounds;     /* Holds them throughout the step. */
-    float speed;        /* Of the fastest. It is 0 if nothing moves, and the skin is then unused. */
-    /* Fractions of the step. The boxes hold a window of time, so that most substeps need no refit.
-     */
+    ffx_mesh_query mesh_query; /* As last placed. Its boxes hold the placement before too. */
+    ffx_vec3 *start;           /* The vertices where the last step left them. */
+    ffx_vec3 *vertices;        /* Scratch. */
+    ffx_box bounds;            /* Contains the vertices throughout the step. */
+    float speed;               /* Of the fastest vertex. If it is 0, `mesh_query` is unused. */
+    /* Fractions of the step. The BVH's boxes hold the facets throughout a window of time, so that
+     * most substeps need no refit. */
     double placed, window_start, window_end, window_length;
-    ffx_facet *ahead;    /* Scratch: the facets at the window's end. */
-    uint64_t placements; /* Calls so far. */
+    ffx_facet *window_facets; /* Scratch: the facets at the window's end. */
+    uint64_t placements;      /* How often it has been placed. */
 } ffx_morph;
 
-/* It starts at the vertices as made. They also shape its tree, which so has no history. */
+/* The mesh starts at the shape's rest vertices. Its BVH is built from those too, so that results do
+ * not depend on when it was created. */
 ffx_status ffx_morph_create(ffx_context *context, const ffx_shape *shape, ffx_morph **morph);
-/* Plans the way to the vertices of a shape that has been deformed. `*morph` is NULL at first, and
- * is to be destroyed after a failure too. With `jump` they are there at once. */
+/* Plans the motion to the vertices of a shape that has been deformed. With `jump` they are there at
+ * once. It creates the mesh if that is NULL, which is to be destroyed after a failure too. */
 ffx_status ffx_morph_begin(ffx_context *context, ffx_morph **morph, const ffx_shape *shape,
                            double duration, bool jump);
+/* Moves the facets to a fraction of the step. */
 void ffx_morph_place(ffx_morph *morph, const ffx_shape *shape, double fraction);
+/* Makes the vertices at this fraction the start of the next step. */
 void ffx_morph_end(ffx_morph *morph, const ffx_shape *shape, double fraction);
 void ffx_morph_destroy(ffx_morph *morph);
 

@@ -1,16 +1,17 @@
-/* In a collider's own frame only the particle moves, so no speed can carry it past unseen. The
- * device compiles this too. */
+/* In a collider's local frame only the particle moves, so a cast along its path there misses no
+ * collider, however fast. The device compiles this too. */
 #include "bodies/relative_path.h"
 
 #include "geometry/bvh/bvh4.h"
 #include "geometry/sdf/mesh_query.h"
 
 enum {
-    MAX_PIECES = 64
+    MAX_SEGMENTS = 64
 };
 
-/* A turn bends the path in that frame. Its chords stay within a quarter of the clearance. */
-static int pieces_for(GLOBAL const ffx_collider *collider, ffx_path path, float clearance)
+/* Rotation bends the path in the local frame. This many straight segments stay within a quarter of
+ * the clearance of it. */
+static int segment_count(GLOBAL const ffx_collider *collider, ffx_path path, float clearance)
 {
     const float angle = collider->last_sweep.angle;
     if (angle == 0)
@@ -21,68 +22,71 @@ static int pieces_for(GLOBAL const ffx_collider *collider, ffx_path path, float 
         start.z = end.z = 0;
     const float arm = max_f(v3_length(start), v3_length(end));
     const float bend = angle * (angle * arm / 8 + v3_distance(start, end) / 4);
-    return (int)clamp_f(ceilf(sqrtf(4 * bend / clearance)), 1, MAX_PIECES);
+    return (int)clamp_f(ceilf(sqrtf(4 * bend / clearance)), 1, MAX_SEGMENTS);
 }
 
-/* The collider's material at `point` after so many pieces, in its own frame. */
-static ffx_vec3 local_at(GLOBAL const ffx_collider *collider, ffx_vec3 point, int piece, int pieces)
+/* `point` in the collider's local frame at the end of segment number `segment`. */
+static ffx_vec3 local_at(GLOBAL const ffx_collider *collider, ffx_vec3 point, int segment,
+                         int segments)
 {
-    if (piece == 0)
+    if (segment == 0)
         return ffx_posed_to_local(&collider->last_sweep.before, point);
-    if (piece == pieces)
+    if (segment == segments)
         return ffx_posed_to_local(&collider->posed, point);
-    const ffx_posed_shape then = ffx_collider_between(collider, (float)piece / (float)pieces);
+    const ffx_posed_shape then = ffx_collider_between(collider, (float)segment / (float)segments);
     return ffx_posed_to_local(&then, point);
 }
 
-/* The last piece is left to the caller, who knows the other colliders too. */
+/* Slides the particle along a rigid collider. The last segment is left to the caller, who knows the
+ * other colliders too. */
 static ffx_carried_point follow_rigid(GLOBAL const ffx_collider *collider, ffx_path path,
-                                      int pieces, float clearance, float grain)
+                                      int segments, float clearance, float tolerance)
 {
     GLOBAL const ffx_posed_shape *posed = &collider->posed;
-    ffx_carried_point anchor = {
-        .point = ffx_posed_to_world(posed, local_at(collider, path.start, 0, pieces))};
-    for (int piece = 1; piece < pieces; piece++) {
-        const ffx_posed_shape then = ffx_collider_between(collider, (float)piece / (float)pieces);
-        const ffx_vec3 unhindered = v3_lerp(path.start, path.end, (float)piece / (float)pieces);
+    ffx_carried_point carried = {
+        .point = ffx_posed_to_world(posed, local_at(collider, path.start, 0, segments))};
+    for (int segment = 1; segment < segments; segment++) {
+        const ffx_posed_shape then =
+            ffx_collider_between(collider, (float)segment / (float)segments);
+        const ffx_vec3 unhindered = v3_lerp(path.start, path.end, (float)segment / (float)segments);
         ffx_vec3 next =
-            ffx_posed_to_world(posed, ffx_posed_to_local(&then, v3_add(unhindered, anchor.shove)));
-        ffx_impact impact;
-        const bool hit = ffx_posed_cast(posed, anchor.point, next, &impact);
-        if (hit)
-            next = v3_add_scaled(next, impact.normal,
-                                 clearance - v3_dot(v3_sub(next, impact.point), impact.normal));
-        if (!(hit && ffx_posed_cast(posed, anchor.point, next, &impact)) &&
-            ffx_posed_distance_within(posed, next, grain, NULL) >= grain)
-            anchor.point = next;
-        if (hit)
-            anchor.shove = v3_sub(
-                ffx_posed_to_world(&then, ffx_posed_to_local(posed, anchor.point)), unhindered);
+            ffx_posed_to_world(posed, ffx_posed_to_local(&then, v3_add(unhindered, carried.push)));
+        ffx_impact hit;
+        const bool blocked = ffx_posed_cast(posed, carried.point, next, &hit);
+        if (blocked)
+            next = v3_add_scaled(next, hit.normal,
+                                 clearance - v3_dot(v3_sub(next, hit.point), hit.normal));
+        if (!(blocked && ffx_posed_cast(posed, carried.point, next, &hit)) &&
+            ffx_posed_distance_within(posed, next, tolerance, NULL) >= tolerance)
+            carried.point = next;
+        if (blocked)
+            carried.push = v3_sub(
+                ffx_posed_to_world(&then, ffx_posed_to_local(posed, carried.point)), unhindered);
     }
-    return anchor;
+    return carried;
 }
 
-static ffx_vec3 skin_corner_at(GLOBAL const ffx_mesh_query *mesh_query, uint32_t item, int corner,
-                               int piece, int pieces)
+static ffx_vec3 corner_at(GLOBAL const ffx_mesh_query *mesh_query, uint32_t item, int corner,
+                          int segment, int segments)
 {
     const ffx_vec3 end = ffx_oriented_mesh_facets(&mesh_query->oriented)[item].corners[corner];
-    return piece == pieces
+    return segment == segments
                ? end
-               : v3_lerp(FFX_FOLLOW(ffx_facet, mesh_query->earlier)[item].corners[corner], end,
-                         (float)piece / (float)pieces);
+               : v3_lerp(FFX_DEREF(ffx_facet, mesh_query->previous_facets)[item].corners[corner],
+                         end, (float)segment / (float)segments);
 }
 
 static ffx_box swept_bounds(GLOBAL const ffx_mesh_query *mesh_query, uint32_t item)
 {
-    const ffx_facet start = FFX_FOLLOW(ffx_facet, mesh_query->earlier)[item];
+    const ffx_facet start = FFX_DEREF(ffx_facet, mesh_query->previous_facets)[item];
     const ffx_facet end = ffx_oriented_mesh_facets(&mesh_query->oriented)[item];
     return box_union(ffx_facet_bounds(&start), ffx_facet_bounds(&end));
 }
 
-/* The facet that the path first passes in this piece, or FFX_BVH_NONE. The normal becomes that of
- * the facet as it now stands. A solid's facets let a particle out. */
-static uint32_t first_skin_crossing(GLOBAL const ffx_mesh_query *mesh_query, ffx_path path,
-                                    int piece, int pieces, float thickness, ffx_crossing *first)
+/* The facet that the path first crosses in this segment, or FFX_BVH_NONE. The normal becomes that
+ * of the facet in its present pose. A solid's facets let a particle out. */
+static uint32_t first_crossing(GLOBAL const ffx_mesh_query *mesh_query, ffx_path path, int segment,
+                               int segments, float thickness, ffx_crossing *first)
 {
     const ffx_box bounds = box_expand(
         (ffx_box){v3_min(path.start, path.end), v3_max(path.start, path.end)}, thickness);
@@ -90,15 +94,15 @@ static uint32_t first_skin_crossing(GLOBAL const ffx_mesh_query *mesh_query, ffx
     ffx_bvh_query query;
     ffx_bvh_query_begin(&query, &mesh_query->oriented.bvh, path.start, path.end, thickness);
     for (uint32_t item; ffx_bvh_query_next(&query, &item);) {
-        if (!box_overlaps(swept_bounds(mesh_query, item),
-                          bounds)) /* The tree holds a longer time. */
+        /* The tree's boxes hold a longer window of time than this substep. */
+        if (!box_overlaps(swept_bounds(mesh_query, item), bounds))
             continue;
         ffx_path corners[3];
         ffx_facet facet;
         for (int k = 0; k < 3; k++) {
-            facet.corners[k] = skin_corner_at(mesh_query, item, k, piece, pieces);
-            corners[k] = (ffx_path){skin_corner_at(mesh_query, item, k, piece - 1, pieces),
-                                    facet.corners[k]};
+            facet.corners[k] = corner_at(mesh_query, item, k, segment, segments);
+            corners[k] =
+                (ffx_path){corner_at(mesh_query, item, k, segment - 1, segments), facet.corners[k]};
         }
         ffx_crossing crossing;
         if (!ffx_find_exact_crossing(path, corners, thickness, &crossing) ||
@@ -115,13 +119,15 @@ static uint32_t first_skin_crossing(GLOBAL const ffx_mesh_query *mesh_query, ffx
     return found;
 }
 
-/* A free point over the place that was hit. It keeps off the edges, where a crease may be tight. */
-static ffx_vec3 hover_over(GLOBAL const ffx_posed_shape *posed, const ffx_facet *facet,
-                           const ffx_crossing *crossing, float clearance, float grain)
+/* A point in free space above the hit. It keeps off the edges, where a crease may be tight. */
+static ffx_vec3 point_above_hit(GLOBAL const ffx_posed_shape *posed, const ffx_facet *facet,
+                                const ffx_crossing *crossing, float clearance, float tolerance)
 {
-    const ffx_vec3 hit = ffx_facet_blend(facet, crossing->weight), center = ffx_facet_center(facet);
-    const float inset = min_f(4 * max_f(clearance, 8 * grain) / v3_distance(hit, center), 0.5f);
-    ffx_vec3 point = ffx_posed_to_world(posed, v3_lerp(hit, center, inset));
+    const ffx_vec3 on_facet = ffx_facet_blend(facet, crossing->weight),
+                   center = ffx_facet_center(facet);
+    const float inset =
+        min_f(4 * max_f(clearance, 8 * tolerance) / v3_distance(on_facet, center), 0.5f);
+    ffx_vec3 point = ffx_posed_to_world(posed, v3_lerp(on_facet, center, inset));
     ffx_vec3 normal = ffx_posed_turn_to_world(posed, crossing->normal);
     if (posed->dimensions == 2) {
         const float slope = hypotf(normal.x, normal.y);
@@ -129,46 +135,47 @@ static ffx_vec3 hover_over(GLOBAL const ffx_posed_shape *posed, const ffx_facet 
         normal = v3_unit(v3(normal.x, normal.y, 0));
         point = v3_add_scaled(v3(point.x, point.y, 0), normal, along);
     }
-    const ffx_vec3 low = v3_add_scaled(point, normal, 0.5f * grain);
+    const ffx_vec3 low = v3_add_scaled(point, normal, 0.5f * tolerance);
     const ffx_vec3 high = v3_add_scaled(point, normal, 2 * clearance);
-    ffx_impact impact;
-    return v3_lerp(low, high,
-                   ffx_posed_cast(posed, low, high, &impact) ? impact.fraction / 2 : 0.5f);
+    ffx_impact hit;
+    return v3_lerp(low, high, ffx_posed_cast(posed, low, high, &hit) ? hit.fraction / 2 : 0.5f);
 }
 
-/* The particle rides on the first facet that it meets. */
-static ffx_vec3 follow_deforming(GLOBAL const ffx_collider *collider, ffx_path path, int pieces,
-                                 float clearance, float grain)
+/* The particle is carried along by the first facet that it meets. */
+static ffx_vec3 follow_deforming(GLOBAL const ffx_collider *collider, ffx_path path, int segments,
+                                 float clearance, float tolerance)
 {
     GLOBAL const ffx_posed_shape *posed = &collider->posed;
     GLOBAL const ffx_mesh_query *mesh_query = ffx_posed_mesh_query(posed);
-    const ffx_vec3 plane = ffx_posed_across(posed);
-    const ffx_vec3 *across = posed->dimensions == 2 ? &plane : NULL;
-    ffx_path own = {
-        .end = ffx_mesh_query_cut(mesh_query, local_at(collider, path.start, 0, pieces), across)};
-    for (int piece = 1; piece <= pieces; piece++) {
-        const ffx_vec3 next =
-            piece < pieces ? v3_lerp(path.start, path.end, (float)piece / (float)pieces) : path.end;
-        own = (ffx_path){own.end, ffx_mesh_query_cut(
-                                      mesh_query, local_at(collider, next, piece, pieces), across)};
+    const ffx_vec3 plane = ffx_posed_section_normal(posed);
+    const ffx_vec3 *section = posed->dimensions == 2 ? &plane : NULL;
+    ffx_path local_path = {.end = ffx_mesh_query_section_point(
+                               mesh_query, local_at(collider, path.start, 0, segments), section)};
+    for (int segment = 1; segment <= segments; segment++) {
+        const ffx_vec3 next = segment < segments
+                                  ? v3_lerp(path.start, path.end, (float)segment / (float)segments)
+                                  : path.end;
+        local_path = (ffx_path){
+            local_path.end, ffx_mesh_query_section_point(
+                                mesh_query, local_at(collider, next, segment, segments), section)};
         ffx_crossing crossing = {0};
-        const uint32_t item = first_skin_crossing(mesh_query, own, piece, pieces,
-                                                  piece == pieces ? grain / 2 : 0, &crossing);
+        const uint32_t item = first_crossing(mesh_query, local_path, segment, segments,
+                                             segment == segments ? tolerance / 2 : 0, &crossing);
         if (item != FFX_BVH_NONE) {
             const ffx_facet facet = ffx_oriented_mesh_facets(&mesh_query->oriented)[item];
-            return hover_over(posed, &facet, &crossing, clearance, grain);
+            return point_above_hit(posed, &facet, &crossing, clearance, tolerance);
         }
     }
     return path.end;
 }
 
 ffx_carried_point ffx_follow_relative_path(GLOBAL const ffx_collider *collider, ffx_path path,
-                                           float clearance, float grain)
+                                           float clearance, float tolerance)
 {
     GLOBAL const ffx_posed_shape *posed = &collider->posed;
-    const int pieces = pieces_for(collider, path, clearance);
-    if (posed->mesh_query && ffx_posed_mesh_query(posed)->earlier)
-        return (ffx_carried_point){.point =
-                                       follow_deforming(collider, path, pieces, clearance, grain)};
-    return follow_rigid(collider, path, pieces, clearance, grain);
+    const int segments = segment_count(collider, path, clearance);
+    if (posed->mesh_query && ffx_posed_mesh_query(posed)->previous_facets)
+        return (ffx_carried_point){
+            .point = follow_deforming(collider, path, segments, clearance, tolerance)};
+    return follow_rigid(collider, path, segments, clearance, tolerance);
 }

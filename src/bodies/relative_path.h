@@ -1,5 +1,5 @@
-/* Follows a particle through a collider's last move, which leaves a problem at rest. The device
- * compiles this too. */
+/* Follows a particle through a collider's last_sweep in the collider's own frame, after which the
+ * collider can be treated as standing still. The device compiles this too. */
 #ifndef FFX_BODIES_RELATIVE_PATH_H
 #define FFX_BODIES_RELATIVE_PATH_H
 
@@ -7,12 +7,14 @@
 #include "math/ccd.h"
 
 typedef struct ffx_carried_point {
-    ffx_vec3 point; /* On the particle's own side of the collider as that now stands. */
-    ffx_vec3 shove; /* How far a turning collider has pushed the particle on the way. */
+    ffx_vec3 point; /* On the particle's side of the collider in its present pose. */
+    ffx_vec3 push;  /* How far a rotating collider has pushed the particle on the way. */
 } ffx_carried_point;
 
-/* `grain` is a length that rounding cannot bridge. */
+/* `path` is the particle's over the same time. `clearance` is the distance to keep from the
+ * collider, and `tolerance` a length that rounding cannot bridge, both in metres. */
 FFX_QUERY ffx_carried_point ffx_follow_relative_path(GLOBAL const ffx_collider *collider,
-                                                     ffx_path path, float clearance, float grain);
+                                                     ffx_path path, float clearance,
+                                                     float tolerance);
 
 #endif

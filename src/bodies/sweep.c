@@ -1,48 +1,55 @@
+/* Plans a collider's sweep through a step, and places the collider along it. ffx_sweep in
+ * colliders.h explains the correction. */
 #include "bodies/sweep.h"
 
 #include "bodies/morph.h"
 #include "math/rate.h"
 
-static ffx_pose drifted(const ffx_sweep *sweep, ffx_pose pose, double time)
+static ffx_pose advanced_pose(const ffx_sweep *sweep, ffx_pose pose, double time)
 {
     const ffx_vec3 v = sweep->linear, w = sweep->angular;
     return ffx_pose_moved(pose, (double[3]){v.x, v.y, v.z}, (double[3]){w.x, w.y, w.z}, time);
 }
 
-/* The spin is applied apart from the gap, so it may be any number of turns a step. */
+/* The shape's own rotation is applied apart from the correction, so it may be any number of turns a
+ * step. */
 static ffx_pose pose_at(const ffx_sweep *sweep, double time)
 {
     const double fraction = time / sweep->duration;
-    return drifted(sweep, ffx_pose_moved(sweep->start, sweep->shift, sweep->turn, fraction), time);
+    return advanced_pose(
+        sweep,
+        ffx_pose_moved(sweep->start, sweep->correction_shift, sweep->correction_rotation, fraction),
+        time);
 }
 
-/* A rotation vector as it points after another has acted for `factor` times its angle. */
-static ffx_vec3 carried_round(ffx_vec3 turn, ffx_vec3 by, double factor)
+/* `vector`, rotated by the rotation vector `by` times `factor`. */
+static ffx_vec3 rotated(ffx_vec3 vector, ffx_vec3 by, double factor)
 {
     const ffx_pose spin = ffx_pose_moved((ffx_pose){.rotation = {0, 0, 0, 1}}, (double[3]){0},
                                          (double[3]){by.x, by.y, by.z}, factor);
     ffx_posed_shape frame = {0};
     ffx_pose_axes(&spin, frame.axes);
-    return ffx_posed_turn_to_world(&frame, turn);
+    return ffx_posed_turn_to_world(&frame, vector);
 }
 
 ffx_posed_shape ffx_sweep_posed_at(const ffx_collider *collider, int dimensions, double time)
 {
     const ffx_sweep *sweep = &collider->sweep;
-    const ffx_vec3 linear = v3_add(sweep->linear, ffx_rate_of(sweep->shift, sweep->duration));
+    const ffx_vec3 linear =
+        v3_add(sweep->linear, ffx_rate_of(sweep->correction_shift, sweep->duration));
 
-    /* The spin carries the gap's axis round with it. */
-    const ffx_vec3 closing = ffx_rate_of(sweep->turn, sweep->duration);
-    const ffx_vec3 angular = v3_add(sweep->angular, carried_round(closing, sweep->angular, time));
+    /* The shape's own rotation also rotates the correction's axis. */
+    const ffx_vec3 correction_rate = ffx_rate_of(sweep->correction_rotation, sweep->duration);
+    const ffx_vec3 angular = v3_add(sweep->angular, rotated(correction_rate, sweep->angular, time));
 
     const ffx_pose pose = pose_at(sweep, time);
     return ffx_posed_shape_at(collider->shape, dimensions, &pose, linear, angular);
 }
 
-typedef struct flight {
+typedef struct body_state {
     ffx_pose pose;
     ffx_vec3 linear;
-} flight;
+} body_state;
 
 static ffx_precise arm_to_center(const ffx_collider *collider, const ffx_pose *pose)
 {
@@ -51,44 +58,47 @@ static ffx_precise arm_to_center(const ffx_collider *collider, const ffx_pose *p
     return d3_of(ffx_posed_turn_to_world(&frame, collider->shape->body.center));
 }
 
-/* A body some seconds into its leg, without the gap. Its centre of mass goes straight. */
-static flight fly(const ffx_collider *collider, double seconds)
+/* A body `seconds` after the start of its last_sweep, without the correction. Its centre of mass
+ * moves in a straight line. */
+static body_state free_body_at(const ffx_collider *collider, double seconds)
 {
     const ffx_substep_sweep *last_sweep = &collider->last_sweep;
     const ffx_precise w = d3_of(last_sweep->before.angular),
-                      arm = arm_to_center(collider, &last_sweep->free);
+                      arm = arm_to_center(collider, &last_sweep->free_pose);
     const ffx_precise velocity =
         d3_add_scaled(d3_of(last_sweep->before.linear), d3_cross(w, arm), 1);
     ffx_pose pose =
-        ffx_pose_moved(last_sweep->free, (double[3]){velocity.x, velocity.y, velocity.z},
+        ffx_pose_moved(last_sweep->free_pose, (double[3]){velocity.x, velocity.y, velocity.z},
                        (double[3]){w.x, w.y, w.z}, seconds);
     const ffx_precise turned = arm_to_center(collider, &pose);
     pose.position[0] += arm.x - turned.x;
     pose.position[1] += arm.y - turned.y;
     pose.position[2] += arm.z - turned.z;
-    return (flight){pose, d3_rounded(d3_add_scaled(velocity, d3_cross(w, turned), -1))};
+    return (body_state){pose, d3_rounded(d3_add_scaled(velocity, d3_cross(w, turned), -1))};
 }
 
-/* The same, held back by what is left of the gap. */
-static flight body_at(const ffx_collider *collider, double time)
+/* A body at `time` seconds into the step: its free motion, less what remains of the correction. */
+static body_state body_at(const ffx_collider *collider, double time)
 {
     const ffx_sweep *sweep = &collider->sweep;
-    flight body = fly(collider, time - collider->last_sweep.start);
-    body.pose = ffx_pose_moved(body.pose, sweep->shift, sweep->turn, time / sweep->duration - 1);
+    body_state body = free_body_at(collider, time - collider->last_sweep.start);
+    body.pose = ffx_pose_moved(body.pose, sweep->correction_shift, sweep->correction_rotation,
+                               time / sweep->duration - 1);
     return body;
 }
 
-/* At a time within the leg. */
+/* The collider at a time within its last_sweep. */
 static ffx_posed_shape placed_at(const ffx_collider *collider, double time)
 {
     const ffx_posed_shape *before = &collider->last_sweep.before;
     if (!ffx_collider_has_mass(collider))
         return ffx_sweep_posed_at(collider, before->dimensions, time);
-    const flight body = body_at(collider, time);
+    const body_state body = body_at(collider, time);
     return ffx_posed_shape_at(collider->shape, before->dimensions, &body.pose, body.linear,
                               before->angular);
 }
 
+/* Where the sweep starts, given what the caller has done to the shape since the last step. */
 static ffx_pose starting_pose(const ffx_collider *collider)
 {
     const ffx_shape *shape = collider->shape;
@@ -101,7 +111,8 @@ static ffx_pose starting_pose(const ffx_collider *collider)
         !ffx_pose_equals(&shape->pose, &previous->given))
         return previous->end;
 
-    /* The same pose again is a conveyor, unless the caller has just said that it stopped there. */
+    /* A shape that keeps its pose but has a velocity is a conveyor belt, and starts from that pose
+     * again. If the caller has set the same pose and no velocity, it is swept back there. */
     const bool moving = v3_length(shape->linear) > 0 || v3_length(shape->angular) > 0;
     return shape->poses != previous->poses && !moving ? previous->end : shape->pose;
 }
@@ -110,21 +121,22 @@ float ffx_sweep_highest_spin(const ffx_collider *collider)
 {
     const ffx_sweep *sweep = &collider->sweep;
     const ffx_vec3 own = ffx_collider_has_mass(collider) ? collider->posed.angular : sweep->angular;
-    return v3_length(own) + v3_length(ffx_rate_of(sweep->turn, sweep->duration));
+    return v3_length(own) + v3_length(ffx_rate_of(sweep->correction_rotation, sweep->duration));
 }
 
-/* Holds the solid at this pose, however far it has deformed in the step. */
-static ffx_box hull_of(const ffx_collider *collider, const ffx_posed_shape *posed)
+/* Bounds the shape at this pose, however far it has deformed in the step. */
+static ffx_box deformed_bounds(const ffx_collider *collider, const ffx_posed_shape *posed)
 {
     return ffx_morph_is_moving(collider->morph)
                ? ffx_posed_box_to_world(posed, collider->morph->bounds)
                : posed->bounds;
 }
 
-/* No point of the solid is farther than this from its position, or in 2D from the axis there. */
-static float arm_of(const ffx_collider *collider, const ffx_posed_shape *posed)
+/* No point of the shape is farther than this from its position, or in 2D from the z axis through
+ * it. */
+static float bounding_radius(const ffx_collider *collider, const ffx_posed_shape *posed)
 {
-    const ffx_box bounds = hull_of(collider, posed);
+    const ffx_box bounds = deformed_bounds(collider, posed);
     ffx_vec3 arm =
         v3_max(v3_sub(bounds.upper, posed->position), v3_sub(posed->position, bounds.lower));
     if (posed->dimensions == 2)
@@ -132,13 +144,15 @@ static float arm_of(const ffx_collider *collider, const ffx_posed_shape *posed)
     return v3_length(arm);
 }
 
-/* A point that turns through `angle` leaves its chord by at most arm angle^2 / 8. */
+/* Bounds the shape between two poses. A point that rotates through `angle` leaves its chord by at
+ * most radius * angle^2 / 8. */
 static ffx_box bounds_between(const ffx_collider *collider, const ffx_posed_shape *first,
                               const ffx_posed_shape *last, double angle)
 {
-    const float arm = collider->sweep.arm + v3_length(collider->shape->body.center);
-    const float bulge = angle > 0 ? arm * fmax(fmin(angle * angle / 8, 2), 1e-9) : 0;
-    return box_expand(box_union(hull_of(collider, first), hull_of(collider, last)), bulge);
+    const float radius = collider->sweep.radius + v3_length(collider->shape->body.center);
+    const float bulge = angle > 0 ? radius * fmax(fmin(angle * angle / 8, 2), 1e-9) : 0;
+    return box_expand(box_union(deformed_bounds(collider, first), deformed_bounds(collider, last)),
+                      bulge);
 }
 
 ffx_box ffx_sweep_bounds_until(const ffx_collider *collider, double time)
@@ -148,20 +162,20 @@ ffx_box ffx_sweep_bounds_until(const ffx_collider *collider, double time)
                           ffx_sweep_highest_spin(collider) * (time - collider->last_sweep.end));
 }
 
-/* Restates pose_at or body_at from the leg's start, for ffx_collider_between. */
-static void describe_leg(ffx_collider *collider)
+/* Restates pose_at or body_at in floats from the start of last_sweep, for ffx_collider_between. */
+static void describe_last_sweep(ffx_collider *collider)
 {
     const ffx_sweep *sweep = &collider->sweep;
-    const ffx_vec3 closing = ffx_rate_of(sweep->turn, sweep->duration);
+    const ffx_vec3 correction_rate = ffx_rate_of(sweep->correction_rotation, sweep->duration);
     ffx_substep_sweep *last_sweep = &collider->last_sweep;
     last_sweep->seconds = (float)(last_sweep->end - last_sweep->start);
     if (ffx_collider_has_mass(collider)) {
-        last_sweep->arm = d3_rounded(arm_to_center(collider, &last_sweep->free));
-        last_sweep->inner_spin =
-            carried_round(last_sweep->before.angular, closing, last_sweep->start - sweep->duration);
-        last_sweep->outer_spin = closing;
+        last_sweep->arm = d3_rounded(arm_to_center(collider, &last_sweep->free_pose));
+        last_sweep->inner_spin = rotated(last_sweep->before.angular, correction_rate,
+                                         last_sweep->start - sweep->duration);
+        last_sweep->outer_spin = correction_rate;
     } else {
-        last_sweep->inner_spin = carried_round(closing, sweep->angular, last_sweep->start);
+        last_sweep->inner_spin = rotated(correction_rate, sweep->angular, last_sweep->start);
         last_sweep->outer_spin = sweep->angular;
     }
     if (last_sweep->before.dimensions == 2 && last_sweep->before.geometry->kind == FFX_SHAPE_BOX)
@@ -173,7 +187,7 @@ void ffx_sweep_place(ffx_collider *collider, double time)
 {
     ffx_substep_sweep *last_sweep = &collider->last_sweep;
     if (ffx_collider_has_mass(collider))
-        last_sweep->free = fly(collider, last_sweep->end - last_sweep->start).pose;
+        last_sweep->free_pose = free_body_at(collider, last_sweep->end - last_sweep->start).pose;
     last_sweep->before = collider->posed;
     last_sweep->start = last_sweep->end;
     last_sweep->end = time;
@@ -190,17 +204,18 @@ void ffx_sweep_place(ffx_collider *collider, double time)
         collider->posed.bounds);
     last_sweep->moved = deforms || last_sweep->angle > 0 ||
                         v3_distance(last_sweep->before.position, collider->posed.position) > 0;
-    describe_leg(collider);
+    describe_last_sweep(collider);
     ffx_collider_update_mass(collider);
     collider->range =
         ffx_collider_has_mass(collider) ? collider->posed.bounds : collider->sweep.bounds;
 }
 
-/* Closing the gap would take a speed that no caller may set, so the shape jumps instead. */
+/* Whether the correction would take a speed that no caller may set. The shape then jumps
+ * instead. */
 static bool is_too_sudden(const ffx_sweep *sweep)
 {
-    return v3_length(ffx_rate_of(sweep->shift, sweep->duration)) > FFX_MAX_MAGNITUDE ||
-           v3_length(ffx_rate_of(sweep->turn, sweep->duration)) > FFX_MAX_MAGNITUDE;
+    return v3_length(ffx_rate_of(sweep->correction_shift, sweep->duration)) > FFX_MAX_MAGNITUDE ||
+           v3_length(ffx_rate_of(sweep->correction_rotation, sweep->duration)) > FFX_MAX_MAGNITUDE;
 }
 
 static bool is_at_rest(const ffx_collider *collider)
@@ -209,7 +224,7 @@ static bool is_at_rest(const ffx_collider *collider)
     bool moves = ffx_collider_has_mass(collider) || ffx_morph_is_moving(collider->morph);
     for (int axis = 0; axis < 3; axis++)
         moves |= v3_get(sweep->linear, axis) != 0 || v3_get(sweep->angular, axis) != 0 ||
-                 sweep->shift[axis] != 0 || sweep->turn[axis] != 0;
+                 sweep->correction_shift[axis] != 0 || sweep->correction_rotation[axis] != 0;
     return !moves;
 }
 
@@ -221,26 +236,28 @@ void ffx_sweep_plan(ffx_collider *collider, double dt, int dimensions)
                          .linear = given.linear,
                          .angular = given.angular,
                          .duration = dt,
-                         .arm = arm_of(collider, &given)};
-    ffx_pose_gap(&sweep->start, &collider->shape->pose, sweep->shift, sweep->turn);
+                         .radius = bounding_radius(collider, &given)};
+    ffx_pose_difference(&sweep->start, &collider->shape->pose, sweep->correction_shift,
+                        sweep->correction_rotation);
     if (is_too_sudden(sweep))
         *sweep = (ffx_sweep){.start = collider->shape->pose,
                              .linear = given.linear,
                              .angular = given.angular,
                              .duration = dt,
-                             .arm = sweep->arm};
+                             .radius = sweep->radius};
     collider->at_rest = is_at_rest(collider);
     if (collider->at_rest) /* Free of rounding, so that this plan holds for later steps too. */
-        *sweep = (ffx_sweep){.start = collider->shape->pose, .duration = dt, .arm = sweep->arm};
-    collider->last_sweep = (ffx_substep_sweep){.before = given, .free = collider->shape->pose};
+        *sweep =
+            (ffx_sweep){.start = collider->shape->pose, .duration = dt, .radius = sweep->radius};
+    collider->last_sweep = (ffx_substep_sweep){.before = given, .free_pose = collider->shape->pose};
     collider->posed = placed_at(collider, 0);
     const ffx_posed_shape last = placed_at(collider, dt);
     sweep->bounds =
         bounds_between(collider, &collider->posed, &last, ffx_sweep_highest_spin(collider) * dt);
 }
 
-/* A body may fly apart with the liquid. */
-static bool is_within_reach(const ffx_pose *pose)
+/* A body's motion may blow up with the liquid's. */
+static bool is_pose_in_range(const ffx_pose *pose)
 {
     const double *p = pose->position;
     return fabs(p[0]) + fabs(p[1]) + fabs(p[2]) < FFX_MAX_POSE_DISTANCE &&
@@ -261,6 +278,6 @@ void ffx_sweep_end(ffx_collider *collider, double advanced)
         .teleports = shape->teleports,
         .exists = true,
         .cut_short = !collider->at_rest && advanced < sweep->duration * (1 - 1e-9)};
-    if (!is_within_reach(&collider->previous.end))
+    if (!is_pose_in_range(&collider->previous.end))
         collider->previous = (ffx_previous_pose){0}; /* It is simply where it is next put. */
 }

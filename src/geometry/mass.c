@@ -1,4 +1,5 @@
-/* The moments of uniform shapes, and the mass that a caller gives to one. */
+/* Mass properties: the volume, centroid and inertia of uniform shapes, and the mass that a caller
+ * gives to a shape. */
 #include "geometry/sdf/field.h"
 #include "geometry/shape.h"
 #include "math/precise.h"
@@ -8,10 +9,10 @@
 typedef struct moments {
     double volume;
     ffx_vec3 centroid;
-    double spread[3][3]; /* The mean of x x^T about the centroid. */
+    double covariance[3][3]; /* The mean of x x^T about the centroid. */
 } moments;
 
-static void add_square(double sum[3][3], ffx_precise v, double weight)
+static void add_outer_product(double sum[3][3], ffx_precise v, double weight)
 {
     const double x[3] = {v.x, v.y, v.z};
     for (int i = 0; i < 3; i++)
@@ -19,12 +20,13 @@ static void add_square(double sum[3][3], ffx_precise v, double weight)
             sum[i][j] += weight * (x[i] * x[j]);
 }
 
-/* From the mean squares along the axis and along one direction across it. */
+/* The moments of a body of revolution, from its variances along the axis and along one direction
+ * across it. */
 static moments round_moments(const ffx_shape_geometry *geometry, double volume, double along,
                              double across)
 {
     moments found = {volume, geometry->center, {{across, 0, 0}, {0, across, 0}, {0, 0, across}}};
-    add_square(found.spread, d3_of(geometry->axis), along - across);
+    add_outer_product(found.covariance, d3_of(geometry->axis), along - across);
     return found;
 }
 
@@ -43,7 +45,8 @@ typedef struct integrals {
     ffx_precise first;
 } integrals;
 
-/* Adds the facet if `corners` is 3, and its tetrahedron with the origin if that is 4. */
+/* Adds the facet itself if `corners` is 3 (a shell), or the tetrahedron that it forms with the
+ * origin if `corners` is 4 (a solid). */
 static void add_simplex(integrals *sum, const ffx_facet *facet, ffx_vec3 origin, int corners)
 {
     const ffx_precise area = d3_of(ffx_facet_area(facet));
@@ -54,9 +57,9 @@ static void add_simplex(integrals *sum, const ffx_facet *facet, ffx_vec3 origin,
     for (int i = 0; i < 3; i++) {
         const ffx_precise corner = d3_difference(facet->corners[i], origin);
         total = d3_add_scaled(total, corner, 1);
-        add_square(sum->squares, corner, weight);
+        add_outer_product(sum->squares, corner, weight);
     }
-    add_square(sum->squares, total, weight);
+    add_outer_product(sum->squares, total, weight);
     sum->first = d3_add_scaled(sum->first, total, size / corners);
     sum->size += size;
 }
@@ -64,15 +67,16 @@ static void add_simplex(integrals *sum, const ffx_facet *facet, ffx_vec3 origin,
 static moments mesh_moments(const ffx_shape *shape)
 {
     const ffx_field *field = shape->geometry.field;
-    const ffx_model *model = &shape->model;
+    const ffx_shape_mesh *shape_mesh = &shape->mesh;
     integrals sum = {0};
     if (field) {
         const ffx_oriented_mesh *surface = ffx_field_surface(field);
         for (size_t i = 0; i < surface->count; i++)
             add_simplex(&sum, &surface->facets[i], field->center, 4);
     } else {
-        for (size_t i = 0; i < model->triangle_count; i++) {
-            const ffx_facet facet = ffx_facet_of(model->made, model->triangles[i]);
+        for (size_t i = 0; i < shape_mesh->triangle_count; i++) {
+            const ffx_facet facet =
+                ffx_facet_of(shape_mesh->rest_vertices, shape_mesh->triangles[i]);
             add_simplex(&sum, &facet, shape->geometry.center, 3);
         }
     }
@@ -82,8 +86,8 @@ static moments mesh_moments(const ffx_shape *shape)
                      .centroid = v3_add(shape->geometry.center, d3_rounded(mean))};
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)
-            found.spread[i][j] = sum.squares[i][j] * unit * unit / sum.size;
-    add_square(found.spread, mean, -1);
+            found.covariance[i][j] = sum.squares[i][j] * unit * unit / sum.size;
+    add_outer_product(found.covariance, mean, -1);
     return found;
 }
 
@@ -108,7 +112,7 @@ static moments moments_of(const ffx_shape *shape)
 
 static void inertia_of(const moments *uniform, double mass, float inertia[9])
 {
-    const double(*s)[3] = uniform->spread;
+    const double(*s)[3] = uniform->covariance;
     for (int i = 0; i < 3; i++) {
         const int u = (i + 1) % 3, v = (i + 2) % 3;
         for (int j = 0; j < 3; j++)

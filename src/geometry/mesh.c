@@ -1,3 +1,4 @@
+/* The public calls that create meshes and read their vertices and triangles. */
 #include "geometry/mesh.h"
 
 #include "core/memory.h"

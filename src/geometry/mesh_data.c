@@ -1,4 +1,4 @@
-/* What a mesh carries on its vertices: normals, velocities and named attributes. */
+/* A mesh's data per vertex: normals, velocities and named attributes. */
 #include "geometry/mesh.h"
 
 #include "core/memory.h"

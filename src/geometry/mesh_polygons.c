@@ -9,37 +9,37 @@
 
 #define CLIPPED UINT32_MAX
 
-typedef struct ring_link {
+typedef struct ring_entry {
     uint32_t before, after; /* `after` is CLIPPED once the corner has gone. */
-} ring_link;
+} ring_entry;
 
-/* The polygon that is being cut, and scratch that serves one after another. */
-typedef struct outline {
+/* The polygon that is being triangulated, and scratch that is reused for each polygon. */
+typedef struct ear_clipper {
     ffx_context *context;
     const ffx_vec3 *vertices;
     const uint32_t *corners;
     uint32_t count;
     ffx_vec3 normal;
-    ring_link *ring;
-    ffx_box *spots; /* Each corner as seen along the normal, with room for rounding. */
-    ffx_bvh tree;   /* Of the spots, so that an ear is compared only with corners near it. */
-    uint64_t tests, most_tests;
-} outline;
+    ring_entry *ring;
+    ffx_box *projected; /* Each corner projected along the normal, with a margin for rounding. */
+    ffx_bvh tree;       /* Of `projected`, so that an ear is tested only against corners near it. */
+    uint64_t tests, max_tests;
+} ear_clipper;
 
-static ffx_vec3 corner_at(const outline *polygon, size_t index)
+static ffx_vec3 corner_at(const ear_clipper *polygon, size_t index)
 {
     return polygon->vertices[polygon->corners[index % polygon->count]];
 }
 
-/* Positive if a, b, c turn the way that the polygon does. */
-static double turn(const outline *polygon, ffx_vec3 a, ffx_vec3 b, ffx_vec3 c)
+/* The area of the triangle abc: positive if it is wound as the polygon is. */
+static double signed_area(const ear_clipper *polygon, ffx_vec3 a, ffx_vec3 b, ffx_vec3 c)
 {
     const ffx_vec3 area = ffx_facet_area(&(ffx_facet){{a, b, c}}), n = polygon->normal;
     return (double)area.x * n.x + (double)area.y * n.y + (double)area.z * n.z;
 }
 
-/* A unit vector, or 0 for a polygon without area. */
-static ffx_vec3 find_normal(const outline *polygon)
+/* The polygon's unit normal, or 0 if it has no area. */
+static ffx_vec3 find_normal(const ear_clipper *polygon)
 {
     double sum[3] = {0}; /* The square of an area can pass a float's range. */
     for (size_t i = 2; i < polygon->count; i++) {
@@ -52,57 +52,59 @@ static ffx_vec3 find_normal(const outline *polygon)
     return length > 0 ? v3(sum[0] / length, sum[1] / length, sum[2] / length) : v3_all(0);
 }
 
-static bool is_convex(const outline *polygon)
+static bool is_convex(const ear_clipper *polygon)
 {
     for (size_t i = 0; i < polygon->count; i++)
-        if (turn(polygon, corner_at(polygon, i), corner_at(polygon, i + 1),
-                 corner_at(polygon, i + 2)) <= 0)
+        if (signed_area(polygon, corner_at(polygon, i), corner_at(polygon, i + 1),
+                        corner_at(polygon, i + 2)) <= 0)
             return false;
     return true;
 }
 
-static ffx_status link_corners(outline *polygon)
+static ffx_status link_corners(ear_clipper *polygon)
 {
     const uint32_t count = polygon->count;
     FFX_TRY(FFX_RESERVE(polygon->context, polygon->ring, count));
-    FFX_TRY(FFX_RESERVE(polygon->context, polygon->spots, count));
+    FFX_TRY(FFX_RESERVE(polygon->context, polygon->projected, count));
     const ffx_vec3 u = v3_perpendicular(polygon->normal), v = v3_cross(polygon->normal, u);
     for (uint32_t i = 0; i < count; i++) {
         const ffx_vec3 offset = v3_sub(corner_at(polygon, i), corner_at(polygon, 0));
-        const ffx_vec3 seen = v3(v3_dot(offset, u), v3_dot(offset, v), 0);
-        polygon->spots[i] = box_expand((ffx_box){seen, seen}, 1e-6f * v3_length(offset));
-        polygon->ring[i] = (ring_link){(i + count - 1) % count, (i + 1) % count};
+        const ffx_vec3 in_plane = v3(v3_dot(offset, u), v3_dot(offset, v), 0);
+        polygon->projected[i] =
+            box_expand((ffx_box){in_plane, in_plane}, 1e-6f * v3_length(offset));
+        polygon->ring[i] = (ring_entry){(i + count - 1) % count, (i + 1) % count};
     }
-    return ffx_bvh_build(polygon->context, &polygon->tree, polygon->spots, count);
+    return ffx_bvh_build(polygon->context, &polygon->tree, polygon->projected, count);
 }
 
-static bool is_ear(outline *polygon, uint32_t tip)
+static bool is_ear(ear_clipper *polygon, uint32_t tip)
 {
-    const ring_link ends = polygon->ring[tip];
+    const ring_entry ends = polygon->ring[tip];
     const ffx_vec3 a = corner_at(polygon, ends.before), b = corner_at(polygon, tip);
     const ffx_vec3 c = corner_at(polygon, ends.after);
     polygon->tests++;
-    if (turn(polygon, a, b, c) <= 0)
+    if (signed_area(polygon, a, b, c) <= 0)
         return false;
-    const ffx_box *spots = polygon->spots;
-    const ffx_box bounds = box_union(box_union(spots[ends.before], spots[tip]), spots[ends.after]);
+    const ffx_box *projected = polygon->projected;
+    const ffx_box bounds =
+        box_union(box_union(projected[ends.before], projected[tip]), projected[ends.after]);
     for (uint32_t cursor = 0, i; ffx_bvh_next(&polygon->tree, bounds, &cursor, &i);) {
         polygon->tests++;
         if (polygon->ring[i].after == CLIPPED)
             continue;
         /* The bridge to a hole visits its ends twice. */
         const ffx_vec3 p = corner_at(polygon, i);
-        if (turn(polygon, a, b, p) >= 0 && turn(polygon, b, c, p) >= 0 &&
-            turn(polygon, c, a, p) >= 0 && v3_distance(p, a) > 0 && v3_distance(p, b) > 0 &&
+        if (signed_area(polygon, a, b, p) >= 0 && signed_area(polygon, b, c, p) >= 0 &&
+            signed_area(polygon, c, a, p) >= 0 && v3_distance(p, a) > 0 && v3_distance(p, b) > 0 &&
             v3_distance(p, c) > 0)
             return false;
     }
     return true;
 }
 
-static ffx_triangle clip(outline *polygon, uint32_t tip)
+static ffx_triangle clip(ear_clipper *polygon, uint32_t tip)
 {
-    const ring_link ends = polygon->ring[tip];
+    const ring_entry ends = polygon->ring[tip];
     polygon->ring[ends.before].after = ends.after;
     polygon->ring[ends.after].before = ends.before;
     polygon->ring[tip].after = CLIPPED;
@@ -110,21 +112,21 @@ static ffx_triangle clip(outline *polygon, uint32_t tip)
     return (ffx_triangle){corners[ends.before], corners[tip], corners[ends.after]};
 }
 
-static ffx_status clip_ears(outline *polygon, ffx_triangle *triangles)
+static ffx_status clip_ears(ear_clipper *polygon, ffx_triangle *triangles)
 {
     FFX_TRY(link_corners(polygon));
-    const ring_link *ring = polygon->ring;
+    const ring_entry *ring = polygon->ring;
     uint32_t tip = 1, left = polygon->count;
     for (uint32_t misses = 0; left > 3 && misses < left;) {
-        if (polygon->tests > polygon->most_tests)
+        if (polygon->tests > polygon->max_tests)
             return ffx_fail(FFX_ERROR_LIMIT,
                             "a polygon of %u corners is so jagged or tangled that cutting takes "
                             "over %" PRIu64 " tests; split it, or export triangles",
-                            polygon->count, polygon->most_tests);
+                            polygon->count, polygon->max_tests);
         const uint32_t after = ring[tip].after;
         if (is_ear(polygon, tip)) {
             *triangles++ = clip(polygon, tip);
-            tip = ring[after].after; /* Passing one over keeps the ears small. */
+            tip = ring[after].after; /* Skipping a corner keeps the ears small. */
             left--;
             misses = 0;
         } else {
@@ -141,7 +143,7 @@ static ffx_status clip_ears(outline *polygon, ffx_triangle *triangles)
 }
 
 /* Writes count - 2 triangles, wound as the polygon is. */
-static ffx_status triangulate(outline *polygon, ffx_triangle *triangles)
+static ffx_status triangulate(ear_clipper *polygon, ffx_triangle *triangles)
 {
     polygon->normal = polygon->count > 3 ? find_normal(polygon) : v3_all(0);
     if (v3_length(polygon->normal) > 0 && !is_convex(polygon))
@@ -177,11 +179,11 @@ static ffx_status fill_triangles(ffx_mesh *mesh, const uint32_t *corners, const 
                                  size_t polygon_count)
 {
     FFX_TRY(FFX_RESERVE(mesh->handle.context, mesh->opens_quad, mesh->triangle_count));
-    outline polygon = {
+    ear_clipper polygon = {
         .context = mesh->handle.context,
         .vertices = mesh->vertices,
         .corners = corners,
-        .most_tests = FFX_MAX_EAR_TESTS(mesh->triangle_count + 2 * polygon_count),
+        .max_tests = FFX_MAX_EAR_TESTS(mesh->triangle_count + 2 * polygon_count),
     };
     ffx_status status = FFX_OK;
     for (size_t i = 0, next = 0; i < polygon_count && status == FFX_OK; next += sizes[i++] - 2) {
@@ -191,7 +193,7 @@ static ffx_status fill_triangles(ffx_mesh *mesh, const uint32_t *corners, const 
         polygon.corners += sizes[i];
     }
     ffx_free(polygon.ring);
-    ffx_free(polygon.spots);
+    ffx_free(polygon.projected);
     ffx_bvh_free(&polygon.tree);
     return status;
 }

@@ -1,10 +1,10 @@
-/* Poses a shape, and bounds it. */
+/* Poses a shape, and finds its bounds in the world. */
 #include "geometry/posed_shape.h"
 
 #include "geometry/shape.h"
 #include "math/box.h"
 
-static ffx_vec3 turned_half_size(const ffx_posed_shape *posed, ffx_vec3 half_size)
+static ffx_vec3 rotated_half_size(const ffx_posed_shape *posed, ffx_vec3 half_size)
 {
     ffx_vec3 sum = v3_all(0);
     for (int i = 0; i < 3; i++)
@@ -12,7 +12,7 @@ static ffx_vec3 turned_half_size(const ffx_posed_shape *posed, ffx_vec3 half_siz
     return sum;
 }
 
-static ffx_box box_round(const ffx_posed_shape *posed, ffx_vec3 local_center, ffx_vec3 half_size)
+static ffx_box box_around(const ffx_posed_shape *posed, ffx_vec3 local_center, ffx_vec3 half_size)
 {
     const ffx_vec3 center = ffx_posed_to_world(posed, local_center);
     if (posed->dimensions == 2)
@@ -22,8 +22,8 @@ static ffx_box box_round(const ffx_posed_shape *posed, ffx_vec3 local_center, ff
 
 ffx_box ffx_posed_box_to_world(const ffx_posed_shape *posed, ffx_box box)
 {
-    return box_round(posed, ffx_box_center(box),
-                     turned_half_size(posed, v3_scale(ffx_box_size(box), 0.5f)));
+    return box_around(posed, ffx_box_center(box),
+                      rotated_half_size(posed, v3_scale(ffx_box_size(box), 0.5f)));
 }
 
 float ffx_half_space_gap(const ffx_posed_shape *posed, ffx_box box)
@@ -48,7 +48,7 @@ void ffx_posed_set_mesh_query(ffx_posed_shape *posed, const ffx_mesh_query *mesh
     posed->bounds = ffx_posed_box_to_world(posed, ffx_mesh_query_bounds(mesh_query));
 }
 
-/* Half the size of the form's bounds in the world. */
+/* Half the size of the geometry's bounds in the world. */
 static ffx_vec3 world_half_size(const ffx_posed_shape *posed, const ffx_shape_geometry *geometry)
 {
     const ffx_vec3 axis = ffx_absolute(ffx_posed_turn_to_world(posed, geometry->axis));
@@ -64,12 +64,12 @@ static ffx_vec3 world_half_size(const ffx_posed_shape *posed, const ffx_shape_ge
     case FFX_SHAPE_HALF_SPACE:
         return v3_all(INFINITY);
     default:
-        return turned_half_size(posed, geometry->half_size);
+        return rotated_half_size(posed, geometry->half_size);
     }
 }
 
-/* A box that ignores z can only turn about it. */
-static ffx_pose turned_about_z_only(ffx_pose pose)
+/* A box in 2D ignores z, so it can only rotate about z. */
+static ffx_pose rotated_about_z_only(ffx_pose pose)
 {
     const double z = pose.rotation[2], w = pose.rotation[3], length = hypot(z, w);
     pose.rotation[0] = pose.rotation[1] = 0;
@@ -83,7 +83,7 @@ ffx_posed_shape ffx_posed_shape_at(const ffx_shape *shape, int dimensions, const
 {
     const ffx_shape_geometry *geometry = &shape->geometry;
     const ffx_pose used =
-        dimensions == 2 && geometry->kind == FFX_SHAPE_BOX ? turned_about_z_only(*pose) : *pose;
+        dimensions == 2 && geometry->kind == FFX_SHAPE_BOX ? rotated_about_z_only(*pose) : *pose;
     ffx_posed_shape posed = {.geometry = geometry,
                              .dimensions = dimensions,
                              .position = v3(used.position[0], used.position[1], used.position[2]),
@@ -91,9 +91,9 @@ ffx_posed_shape ffx_posed_shape_at(const ffx_shape *shape, int dimensions, const
                              .angular = angular};
     ffx_pose_axes(&used, posed.axes);
 
-    posed.bounds = box_round(&posed, geometry->center, world_half_size(&posed, geometry));
-    if (shape->model.mesh_query.oriented.count > 0)
-        ffx_posed_set_mesh_query(&posed, &shape->model.mesh_query);
+    posed.bounds = box_around(&posed, geometry->center, world_half_size(&posed, geometry));
+    if (shape->mesh.mesh_query.oriented.count > 0)
+        ffx_posed_set_mesh_query(&posed, &shape->mesh.mesh_query);
     if (dimensions == 2)
         posed.linear.z = posed.angular.x = posed.angular.y = 0;
     return posed;

@@ -5,13 +5,15 @@
 #include "bodies/colliders.h"
 #include "geometry/shape_save.h"
 
-/* Zeroed, it is ready for reading. */
+/* A list that has been read from a checkpoint but not yet applied. Zeroed, it is ready for
+ * reading. */
 typedef struct ffx_colliders_draft {
     ffx_colliders list;
-    const uint8_t **starts; /* For each: its morph's vertices in the source, or NULL. */
+    const uint8_t **starts; /* Per collider: its deformed vertices in the source, or NULL. */
 } ffx_colliders_draft;
 
-/* These do for a list what an ffx_saver does for a handle. */
+/* The four steps of an ffx_saver, for a list: write it; read and check it into a draft; swap the
+ * draft in, which cannot fail; and free the draft. */
 ffx_status ffx_colliders_save(const ffx_colliders *colliders, ffx_sink *sink);
 ffx_status ffx_colliders_read(ffx_context *context, const ffx_colliders *colliders,
                               ffx_source *source, ffx_colliders_draft *draft);

@@ -1,3 +1,4 @@
+/* The public calls that create, pose and measure shapes. */
 #include "geometry/shape.h"
 
 #include "exec/parallel.h"
@@ -19,7 +20,7 @@ static ffx_status create(ffx_context *context, ffx_shape_geometry geometry, ffx_
 }
 
 /* Splits `v` into a length and a direction, in doubles because its square may underflow. */
-static float split(ffx_vec3 v, ffx_vec3 *direction)
+static float length_and_direction(ffx_vec3 v, ffx_vec3 *direction)
 {
     const double length = sqrt((double)v.x * v.x + (double)v.y * v.y + (double)v.z * v.z);
     *direction = length > 0 ? v3(v.x / length, v.y / length, v.z / length) : v3(0, 0, 1);
@@ -33,7 +34,7 @@ static ffx_status create_round(ffx_context *context, ffx_shape_kind kind, ffx_ve
     FFX_TRY(ffx_check_vec3("b", b));
     FFX_TRY(ffx_check_positive("radius", radius));
     ffx_shape_geometry geometry = {.kind = kind, .center = v3_lerp(a, b, 0.5f), .radius = radius};
-    geometry.half_length = 0.5f * split(v3_sub(b, a), &geometry.axis);
+    geometry.half_length = 0.5f * length_and_direction(v3_sub(b, a), &geometry.axis);
     if (kind == FFX_SHAPE_CYLINDER && geometry.half_length == 0)
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "a and b are both (%g, %g, %g); a cylinder's ends must lie apart", a.x, a.y,
@@ -89,7 +90,7 @@ ffx_status ffx_shape_create_half_space(ffx_context *context, ffx_vec3 point, ffx
     FFX_TRY(ffx_check_vec3("point", point));
     FFX_TRY(ffx_check_vec3("normal", normal));
     ffx_shape_geometry geometry = {.kind = FFX_SHAPE_HALF_SPACE, .center = point};
-    if (split(normal, &geometry.axis) == 0)
+    if (length_and_direction(normal, &geometry.axis) == 0)
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "normal is (0, 0, 0); give the direction out of the solid");
     return create(context, geometry, shape);
@@ -119,7 +120,7 @@ ffx_status ffx_shape_create_mesh(ffx_context *context, const ffx_mesh *mesh,
 
     ffx_shape *made;
     FFX_TRY(create(context, (ffx_shape_geometry){.kind = FFX_SHAPE_MESH}, &made));
-    const ffx_status status = ffx_model_build(made, mesh, &settings);
+    const ffx_status status = ffx_shape_mesh_build(made, mesh, &settings);
     if (status != FFX_OK) {
         ffx_shape_destroy(made);
         return status;
@@ -133,7 +134,7 @@ void ffx_shape_destroy(ffx_shape *shape)
     if (!shape || !ffx_handle_release(&shape->handle))
         return;
     ffx_field_destroy(shape->geometry.field);
-    ffx_model_free(&shape->model);
+    ffx_shape_mesh_free(&shape->mesh);
     ffx_handle_free(&shape->handle);
 }
 

@@ -3,8 +3,8 @@
 #define FFX_GEOMETRY_SHAPE_H
 
 #include "core/context.h"
-#include "geometry/model.h"
 #include "geometry/shape_geometry.h"
+#include "geometry/shape_mesh.h"
 #include "math/pose.h"
 #include "math/precise.h"
 
@@ -14,9 +14,9 @@
 
 /* A shape's mass properties, in its local frame. */
 typedef struct ffx_body {
-    float mass; /* 0 if nothing can push it. */
-    ffx_vec3 center;
-    float inertia[9];
+    float mass;       /* In kg, or 0 if nothing can push the shape. */
+    ffx_vec3 center;  /* Of mass. */
+    float inertia[9]; /* About the centre of mass, in kg m^2. */
     ffx_precise inverse_inertia[3];
 } ffx_body;
 
@@ -24,12 +24,13 @@ struct ffx_shape {
     ffx_handle handle;
     uint64_t edits; /* Changes of any kind so far. It never goes back, even in a restore. */
     ffx_shape_geometry geometry;
-    ffx_model model;
+    ffx_shape_mesh mesh; /* Zeroed for an analytic shape. */
     ffx_body body;
     ffx_pose pose, last_teleport;
-    ffx_vec3 linear, angular;
-    float friction; /* From 0 for free slip to 1 for none. */
-    /* Calls so far. A solver may not modify a shape, so it learns from these what is new. */
+    ffx_vec3 linear, angular; /* Velocities, in m/s and rad/s. */
+    float friction;           /* From 0 for free slip to 1 for none. */
+    /* How often each was set. A solver may not modify a shape, so it compares these counts with
+     * those that it last saw to learn what is new. */
     uint64_t poses, teleports, deformations;
 };
 

@@ -1,4 +1,5 @@
-/* A shape in a checkpoint. Its form is only compared, as a distance field takes long to make. */
+/* Saves and restores a shape. Its geometry is only compared with the checkpoint's, not restored, as
+ * a distance field takes long to build. */
 #include "geometry/shape_save.h"
 
 #include "core/memory.h"
@@ -54,7 +55,7 @@ ffx_pose ffx_get_pose(ffx_source *source, const char *what)
     return pose;
 }
 
-/* The forms, as the file numbers them. */
+/* The kinds of shape as the file numbers them, and the floats that describe an analytic one. */
 enum {
     BOX,
     CAPSULE,
@@ -62,70 +63,70 @@ enum {
     HALF_SPACE,
     SOLID_MESH,
     SHELL,
-    MEASURES = 11
+    PARAMETERS = 11
 };
 
-static uint32_t form_of(const ffx_shape *shape)
+static uint32_t kind_in_file(const ffx_shape *shape)
 {
     static const uint32_t numbers[] = {[FFX_SHAPE_BOX] = BOX,
                                        [FFX_SHAPE_CAPSULE] = CAPSULE,
                                        [FFX_SHAPE_CYLINDER] = CYLINDER,
                                        [FFX_SHAPE_HALF_SPACE] = HALF_SPACE,
                                        [FFX_SHAPE_MESH] = SOLID_MESH};
-    return shape->model.mesh_query.shell ? SHELL : numbers[shape->geometry.kind];
+    return shape->mesh.mesh_query.shell ? SHELL : numbers[shape->geometry.kind];
 }
 
-static void measure(const ffx_shape_geometry *geometry, float measures[MEASURES])
+static void list_parameters(const ffx_shape_geometry *geometry, float parameters[PARAMETERS])
 {
-    memcpy(measures, (ffx_vec3[]){geometry->center, geometry->half_size, geometry->axis},
+    memcpy(parameters, (ffx_vec3[]){geometry->center, geometry->half_size, geometry->axis},
            9 * sizeof(float));
-    measures[9] = geometry->half_length;
-    measures[10] = geometry->radius;
+    parameters[9] = geometry->half_length;
+    parameters[10] = geometry->radius;
 }
 
-static void put_form(ffx_sink *sink, const ffx_shape *shape)
+static void put_geometry(ffx_sink *sink, const ffx_shape *shape)
 {
-    ffx_put_u32(sink, form_of(shape));
+    ffx_put_u32(sink, kind_in_file(shape));
     if (shape->geometry.kind == FFX_SHAPE_MESH) {
-        ffx_put_mesh_mark(sink, shape->model.vertex_count, shape->model.fingerprint);
-        ffx_put_u32(sink, shape->model.resolution);
+        ffx_put_mesh_mark(sink, shape->mesh.vertex_count, shape->mesh.fingerprint);
+        ffx_put_u32(sink, shape->mesh.resolution);
         return;
     }
-    float measures[MEASURES];
-    measure(&shape->geometry, measures);
-    ffx_put(sink, measures, sizeof measures);
+    float parameters[PARAMETERS];
+    list_parameters(&shape->geometry, parameters);
+    ffx_put(sink, parameters, sizeof parameters);
 }
 
-static void check_form(ffx_source *source, const ffx_shape *shape)
+static void check_geometry(ffx_source *source, const ffx_shape *shape)
 {
     static const char *const nouns[] = {"a box",        "a sphere or capsule", "a cylinder",
                                         "a half-space", "a solid mesh",        "a shell"};
-    const uint32_t form = ffx_get_u32(source, "the form", SHELL);
-    if (form != form_of(shape))
-        ffx_source_fail(source, FFX_ERROR_ARGUMENT, "it is %s, not %s", nouns[form_of(shape)],
-                        nouns[form]);
+    const uint32_t kind = ffx_get_u32(source, "the form", SHELL);
+    if (kind != kind_in_file(shape))
+        ffx_source_fail(source, FFX_ERROR_ARGUMENT, "it is %s, not %s", nouns[kind_in_file(shape)],
+                        nouns[kind]);
     if (shape->geometry.kind == FFX_SHAPE_MESH) {
-        ffx_check_mesh_mark(source, shape->model.vertex_count, shape->model.fingerprint);
+        ffx_check_mesh_mark(source, shape->mesh.vertex_count, shape->mesh.fingerprint);
         const uint32_t resolution = ffx_get_u32(source, "the resolution", UINT32_MAX);
-        if (resolution != shape->model.resolution)
+        if (resolution != shape->mesh.resolution)
             ffx_source_fail(source, FFX_ERROR_ARGUMENT, "its resolution is %u, not %u",
-                            shape->model.resolution, resolution);
+                            shape->mesh.resolution, resolution);
         return;
     }
-    float measures[MEASURES];
-    measure(&shape->geometry, measures);
-    for (int k = 0; k < MEASURES; k++)
-        if (ffx_get_f32(source, "the form", -FLT_MAX, FLT_MAX) != measures[k])
+    float parameters[PARAMETERS];
+    list_parameters(&shape->geometry, parameters);
+    for (int k = 0; k < PARAMETERS; k++)
+        if (ffx_get_f32(source, "the form", -FLT_MAX, FLT_MAX) != parameters[k])
             ffx_source_fail(source, FFX_ERROR_ARGUMENT,
                             "it is %s of another size or place; make it with the same arguments",
-                            nouns[form]);
+                            nouns[kind]);
 }
 
 static ffx_status save(const void *handle, ffx_sink *sink)
 {
     const ffx_shape *shape = handle;
-    const ffx_model *model = &shape->model;
-    put_form(sink, shape);
+    const ffx_shape_mesh *shape_mesh = &shape->mesh;
+    put_geometry(sink, shape);
     ffx_put_pose(sink, &shape->pose);
     ffx_put_pose(sink, shape->teleports > 0 ? &shape->last_teleport : &shape->pose);
     ffx_put_u64(sink, shape->poses);
@@ -136,15 +137,16 @@ static ffx_status save(const void *handle, ffx_sink *sink)
     ffx_put_f32(sink, shape->body.mass);
     ffx_put_vec3(sink, shape->body.center);
     ffx_put(sink, shape->body.inertia, sizeof shape->body.inertia);
-    ffx_put_u32(sink, model->vertices != NULL);
-    if (model->vertices)
-        ffx_put(sink, model->vertices, model->vertex_count * sizeof *model->vertices);
+    ffx_put_u32(sink, shape_mesh->vertices != NULL);
+    if (shape_mesh->vertices)
+        ffx_put(sink, shape_mesh->vertices,
+                shape_mesh->vertex_count * sizeof *shape_mesh->vertices);
     return FFX_OK;
 }
 
 typedef struct draft {
-    /* Of its model it has only `vertices` and `skin`, and those only if the shape is to become
-     * deformed, or to cease to be. */
+    /* Of its `mesh` it has only `vertices` and `mesh_query`, and those only if the restore changes
+     * whether the shape is deformed. */
     ffx_shape saved;
     const uint8_t *vertices;
 } draft;
@@ -173,7 +175,7 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
     const ffx_shape *shape = handle;
     draft *next = opaque;
     ffx_shape *saved = &next->saved;
-    check_form(source, shape);
+    check_geometry(source, shape);
     saved->geometry.kind = shape->geometry.kind;
     saved->pose = get_given_pose(source, "the pose");
     saved->last_teleport = get_given_pose(source, "the last teleport");
@@ -185,15 +187,14 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
     FFX_TRY(read_body(source, saved));
     const bool deformed = ffx_get_u32(source, "deformed", shape->geometry.kind == FFX_SHAPE_MESH);
     if (deformed)
-        next->vertices = ffx_get_floats(source, "the vertices", 3 * shape->model.vertex_count,
-                                        FFX_MAX_MAGNITUDE);
+        next->vertices =
+            ffx_get_floats(source, "the vertices", 3 * shape->mesh.vertex_count, FFX_MAX_MAGNITUDE);
     FFX_TRY(source->status);
-    if (deformed == (shape->model.vertices != NULL))
+    if (deformed == (shape->mesh.vertices != NULL))
         return FFX_OK;
     if (deformed)
-        FFX_TRY(
-            FFX_RESERVE(shape->handle.context, saved->model.vertices, shape->model.vertex_count));
-    return ffx_model_build_mesh_query(shape, deformed, &saved->model.mesh_query);
+        FFX_TRY(FFX_RESERVE(shape->handle.context, saved->mesh.vertices, shape->mesh.vertex_count));
+    return ffx_shape_mesh_build_query(shape, deformed, &saved->mesh.mesh_query);
 }
 
 static void apply(void *handle, void *opaque)
@@ -201,7 +202,7 @@ static void apply(void *handle, void *opaque)
     ffx_shape *shape = handle;
     draft *next = opaque;
     ffx_shape *saved = &next->saved;
-    ffx_model *model = &shape->model;
+    ffx_shape_mesh *shape_mesh = &shape->mesh;
     shape->pose = saved->pose;
     shape->last_teleport = saved->last_teleport;
     shape->poses = saved->poses;
@@ -210,21 +211,22 @@ static void apply(void *handle, void *opaque)
     shape->angular = saved->angular;
     shape->friction = saved->friction;
     shape->body = saved->body;
-    if (!next->vertices != !model->vertices) {
-        FFX_SWAP(model->vertices, saved->model.vertices);
-        FFX_SWAP(model->mesh_query, saved->model.mesh_query);
+    if (!next->vertices != !shape_mesh->vertices) {
+        FFX_SWAP(shape_mesh->vertices, saved->mesh.vertices);
+        FFX_SWAP(shape_mesh->mesh_query, saved->mesh.mesh_query);
     }
-    if (next->vertices && model->vertices) {
-        memcpy(model->vertices, next->vertices, model->vertex_count * sizeof *model->vertices);
-        ffx_mesh_query_move(&model->mesh_query, model->vertices, model->triangles);
+    if (next->vertices && shape_mesh->vertices) {
+        memcpy(shape_mesh->vertices, next->vertices,
+               shape_mesh->vertex_count * sizeof *shape_mesh->vertices);
+        ffx_mesh_query_move(&shape_mesh->mesh_query, shape_mesh->vertices, shape_mesh->triangles);
     }
-    shape->deformations++; /* It never goes back, or a device would keep what it has. */
+    shape->deformations++; /* It never goes back, or the device would keep stale vertices. */
     shape->edits++;
 }
 
 static void discard(void *opaque)
 {
-    ffx_model_free(&((draft *)opaque)->saved.model);
+    ffx_shape_mesh_free(&((draft *)opaque)->saved.mesh);
 }
 
 static void release(void *handle)

@@ -5,10 +5,11 @@
 #include "math/pose.h"
 #include "storage/stream.h"
 
-/* Of the vertices and triangles. It tells a checkpoint's mesh from another. */
+/* A hash of the vertices and triangles, which tells a checkpoint's mesh from another. */
 uint64_t ffx_mesh_fingerprint(const ffx_mesh *mesh);
 
-/* The start of a record whose handle must be of the same mesh. */
+/* Write and check the start of a record that can only be restored into a handle of the same
+ * mesh. */
 void ffx_put_mesh_mark(ffx_sink *sink, size_t vertex_count, uint64_t fingerprint);
 void ffx_check_mesh_mark(ffx_source *source, size_t vertex_count, uint64_t fingerprint);
 

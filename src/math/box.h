@@ -1,4 +1,4 @@
-/* Measures of boxes. The device compiles this too. */
+/* Distances, intersections and corners of axis-aligned boxes. The device compiles this too. */
 #ifndef FFX_MATH_BOX_H
 #define FFX_MATH_BOX_H
 
@@ -15,14 +15,14 @@ static inline ffx_vec3 ffx_box_nearest(ffx_box box, ffx_vec3 point)
     return v3_min(v3_max(point, box.lower), box.upper);
 }
 
-/* The squared distance from `point`, which is 0 inside. */
+/* The squared distance from `point` to the box, which is 0 inside. */
 static inline float ffx_box_distance_squared(ffx_box box, ffx_vec3 point)
 {
     const ffx_vec3 gap = v3_sub(point, ffx_box_nearest(box, point));
     return v3_dot(gap, gap);
 }
 
-/* Also if it has a NaN. */
+/* A box with a NaN counts as empty. */
 static inline bool ffx_box_is_empty(ffx_box box)
 {
     return !box_overlaps(box, box);

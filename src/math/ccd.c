@@ -1,3 +1,4 @@
+/* The CCD of math/ccd_math.h, compiled once. The device compiles this too. */
 #include "math/ccd_math.h"
 
 bool ffx_find_crossing(ffx_path point, const ffx_path corners[3], float thickness,

@@ -22,8 +22,8 @@ typedef struct ffx_crossing {
 FFX_QUERY bool ffx_find_crossing(ffx_path point, const ffx_path corners[3], float thickness,
                                  ffx_crossing *crossing);
 
-/* The same with edges widened only by rounding, so that a point which passes close by a ridge is
- * never taken to be behind it. */
+/* ffx_find_crossing with edges widened only by rounding, so that a point which passes close by a
+ * ridge is never taken to be behind it. */
 FFX_QUERY bool ffx_find_exact_crossing(ffx_path point, const ffx_path corners[3], float thickness,
                                        ffx_crossing *crossing);
 

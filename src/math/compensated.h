@@ -6,43 +6,46 @@
 
 #include "math/vec.h"
 
-typedef struct ffx_twofold {
+typedef struct ffx_double_float {
     float high, low;
-} ffx_twofold;
+} ffx_double_float;
 
 typedef struct ffx_precise {
-    ffx_twofold x, y, z;
+    ffx_double_float x, y, z;
 } ffx_precise;
 
-static inline ffx_twofold twofold_exact_sum(float a, float b)
+/* a + b, and the error of rounding it. */
+static inline ffx_double_float df_two_sum(float a, float b)
 {
     const float sum = a + b, from_b = sum - a;
-    return (ffx_twofold){sum, (a - (sum - from_b)) + (b - from_b)};
+    return (ffx_double_float){sum, (a - (sum - from_b)) + (b - from_b)};
 }
 
-static inline ffx_twofold twofold_sum(ffx_twofold a, ffx_twofold b)
+static inline ffx_double_float df_add(ffx_double_float a, ffx_double_float b)
 {
-    const ffx_twofold sum = twofold_exact_sum(a.high, b.high);
-    return (ffx_twofold){sum.high, sum.low + (a.low + b.low)};
+    const ffx_double_float sum = df_two_sum(a.high, b.high);
+    return (ffx_double_float){sum.high, sum.low + (a.low + b.low)};
 }
 
-/* A compiler may fuse a plain product into the next sum, which would spoil that. */
-static inline ffx_twofold twofold_product(ffx_twofold a, ffx_twofold b)
+/* The high part uses fmaf because a compiler may fuse a plain product into the next sum, after
+ * which the low part would no longer be its rounding error. */
+static inline ffx_double_float df_multiply(ffx_double_float a, ffx_double_float b)
 {
     const float high = fmaf(a.high, b.high, 0.0f);
-    return (ffx_twofold){high, fmaf(a.high, b.high, -high) + (a.high * b.low + a.low * b.high)};
+    return (ffx_double_float){high,
+                              fmaf(a.high, b.high, -high) + (a.high * b.low + a.low * b.high)};
 }
 
 /* a d - b c */
-static inline ffx_twofold twofold_determinant(ffx_twofold a, ffx_twofold b, ffx_twofold c,
-                                              ffx_twofold d)
+static inline ffx_double_float df_determinant(ffx_double_float a, ffx_double_float b,
+                                              ffx_double_float c, ffx_double_float d)
 {
-    const ffx_twofold sum =
-        twofold_sum(twofold_product(a, d), twofold_product((ffx_twofold){-b.high, -b.low}, c));
-    return twofold_exact_sum(sum.high, sum.low);
+    const ffx_double_float sum =
+        df_add(df_multiply(a, d), df_multiply((ffx_double_float){-b.high, -b.low}, c));
+    return df_two_sum(sum.high, sum.low);
 }
 
-/* Kahan's way, whose sign is exact. */
+/* a d - b c by Kahan's algorithm, whose sign is exact. */
 static inline float real_determinant(float a, float b, float c, float d)
 {
     const float bc = fmaf(b, c, 0.0f);
@@ -72,31 +75,29 @@ static inline void d3_store(float to[3], ffx_precise v)
 
 static inline ffx_precise d3_difference(ffx_vec3 a, ffx_vec3 b)
 {
-    return (ffx_precise){twofold_exact_sum(a.x, -b.x), twofold_exact_sum(a.y, -b.y),
-                         twofold_exact_sum(a.z, -b.z)};
+    return (ffx_precise){df_two_sum(a.x, -b.x), df_two_sum(a.y, -b.y), df_two_sum(a.z, -b.z)};
 }
 
 static inline ffx_precise d3_scale(ffx_precise v, float factor)
 {
-    const ffx_twofold f = {factor, 0};
-    return (ffx_precise){twofold_product(v.x, f), twofold_product(v.y, f), twofold_product(v.z, f)};
+    const ffx_double_float f = {factor, 0};
+    return (ffx_precise){df_multiply(v.x, f), df_multiply(v.y, f), df_multiply(v.z, f)};
 }
 
 static inline ffx_precise d3_add_scaled(ffx_precise a, ffx_precise b, float factor)
 {
     b = d3_scale(b, factor);
-    return (ffx_precise){twofold_sum(a.x, b.x), twofold_sum(a.y, b.y), twofold_sum(a.z, b.z)};
+    return (ffx_precise){df_add(a.x, b.x), df_add(a.y, b.y), df_add(a.z, b.z)};
 }
 
 static inline float d3_dot(ffx_precise a, ffx_precise b)
 {
-    const ffx_twofold sum =
-        twofold_sum(twofold_sum(twofold_product(a.x, b.x), twofold_product(a.y, b.y)),
-                    twofold_product(a.z, b.z));
+    const ffx_double_float sum =
+        df_add(df_add(df_multiply(a.x, b.x), df_multiply(a.y, b.y)), df_multiply(a.z, b.z));
     return sum.high + sum.low;
 }
 
-/* Nothing cancels in it. */
+/* The squared length. Nothing cancels in it, so floats will do. */
 static inline float d3_square(ffx_precise v)
 {
     return v3_dot(d3_rounded(v), d3_rounded(v));
@@ -104,9 +105,8 @@ static inline float d3_square(ffx_precise v)
 
 static inline ffx_precise d3_cross(ffx_precise a, ffx_precise b)
 {
-    return (ffx_precise){twofold_determinant(a.y, a.z, b.y, b.z),
-                         twofold_determinant(a.z, a.x, b.z, b.x),
-                         twofold_determinant(a.x, a.y, b.x, b.y)};
+    return (ffx_precise){df_determinant(a.y, a.z, b.y, b.z), df_determinant(a.z, a.x, b.z, b.x),
+                         df_determinant(a.x, a.y, b.x, b.y)};
 }
 
 #endif

@@ -1,4 +1,5 @@
-/* One triangle, by the positions of its corners. The device compiles this too. */
+/* A facet is a triangle given by its corners' positions, where an ffx_triangle gives their indices.
+ * The device compiles this too. */
 #ifndef FFX_MATH_FACET_H
 #define FFX_MATH_FACET_H
 
@@ -13,6 +14,7 @@ static inline ffx_facet ffx_facet_of(const ffx_vec3 *vertices, ffx_triangle tria
     return (ffx_facet){{vertices[triangle.a], vertices[triangle.b], vertices[triangle.c]}};
 }
 
+/* The point with these barycentric weights. */
 static inline ffx_vec3 ffx_facet_blend(const ffx_facet *facet, const float weights[3])
 {
     const ffx_vec3 *c = facet->corners;
@@ -35,15 +37,15 @@ static inline ffx_vec3 ffx_facet_center(const ffx_facet *facet)
 /* The barycentric weights of a point on the facet. */
 FFX_QUERY void ffx_facet_weights(const ffx_facet *facet, ffx_vec3 point, float weights[3]);
 
-/* The normal times the area. */
+/* The facet's unit normal times its area. */
 FFX_QUERY ffx_vec3 ffx_facet_area(const ffx_facet *facet);
 
 /* From the facet's nearest point to `point`. The facet may be a sliver, a segment or a point. */
 FFX_QUERY ffx_vec3 ffx_facet_offset(const ffx_facet *facet, ffx_vec3 point);
 
-/* The same from the facet's section with the plane through `point` whose unit normal is `across`.
- * False if there is no section. */
-FFX_QUERY bool ffx_facet_section_offset(const ffx_facet *facet, ffx_vec3 point, ffx_vec3 across,
+/* ffx_facet_offset for 2D: from the segment in which the facet meets the plane through `point`
+ * whose unit normal is `section`. False if they do not meet. */
+FFX_QUERY bool ffx_facet_section_offset(const ffx_facet *facet, ffx_vec3 point, ffx_vec3 section,
                                         ffx_vec3 *offset);
 
 #endif

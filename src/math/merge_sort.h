@@ -1,5 +1,4 @@
-/* A stable sort by comparison. The C library's qsort would call malloc behind the context's back.
- */
+/* A stable merge sort. qsort would call malloc, and so bypass the context's allocator. */
 #ifndef FFX_MATH_MERGE_SORT_H
 #define FFX_MATH_MERGE_SORT_H
 

@@ -1,12 +1,12 @@
-/* If the answer for the planes so far lies behind the next one, the new answer lies on that one
- * (Seidel 1991, "Small-dimensional linear programming and convex hulls made easy"). The device
- * compiles this too. */
+/* Seidel's incremental method: if the solution for the planes so far violates the next one, the new
+ * solution lies on that one (Seidel 1991, "Small-dimensional linear programming and convex hulls
+ * made easy"). The device compiles this too. */
 #include "math/planes.h"
 
 #define LEAST_SINE_SQUARED 1e-9
 
-/* The shortest vector on all the chosen planes. False if their normals are not independent. */
-static bool meet_planes(const ffx_plane *planes, ffx_foothold *result)
+/* The shortest vector on all the active planes. False if their normals are not independent. */
+static bool solve_active_set(const ffx_plane *planes, ffx_active_set *result)
 {
     const int count = result->count;
     const ffx_plane *first = &planes[result->planes[0]];
@@ -14,12 +14,12 @@ static bool meet_planes(const ffx_plane *planes, ffx_foothold *result)
     if (count == 1) {
         if (!(d3_square(a) > LEAST_SINE_SQUARED))
             return false;
-        result->shares[0] = first->least / d3_square(a);
-        result->vector = d3_scale(a, result->shares[0]);
+        result->multipliers[0] = first->offset / d3_square(a);
+        result->vector = d3_scale(a, result->multipliers[0]);
         return true;
     }
 
-    /* Cramer's rule. Two planes get a third through the origin, across both. */
+    /* Cramer's rule. Two planes get a third through the origin, perpendicular to both. */
     const ffx_precise b = d3_of(planes[result->planes[1]].normal), ab = d3_cross(a, b);
     const ffx_precise c = count == 3 ? d3_of(planes[result->planes[2]].normal) : ab;
     const ffx_real volume = d3_dot(ab, c);
@@ -28,38 +28,39 @@ static bool meet_planes(const ffx_plane *planes, ffx_foothold *result)
     const ffx_precise duals[3] = {d3_cross(b, c), d3_cross(c, a), ab};
     ffx_precise sum = d3_of(v3_all(0));
     for (int i = 0; i < count; i++)
-        sum = d3_add_scaled(sum, duals[i], planes[result->planes[i]].least);
+        sum = d3_add_scaled(sum, duals[i], planes[result->planes[i]].offset);
     result->vector = d3_scale(sum, 1 / volume);
     for (int i = 0; i < count; i++)
-        result->shares[i] = d3_dot(result->vector, duals[i]) / volume;
+        result->multipliers[i] = d3_dot(result->vector, duals[i]) / volume;
     return true;
 }
 
-static bool plane_admits(const ffx_plane *plane, ffx_precise vector)
+static bool satisfies_plane(const ffx_plane *plane, ffx_precise vector)
 {
     const ffx_real rounding = 8 * FFX_REAL_EPSILON * sqrt(d3_square(vector));
     return d3_dot(d3_of(plane->normal), vector) >=
-           plane->least - 1e-6 * fabs(plane->least) - rounding - 1e-12;
+           plane->offset - 1e-6 * fabs(plane->offset) - rounding - 1e-12;
 }
 
-/* With `held` planes chosen, it tries those that come before the last of them. */
-bool ffx_project_on_planes(const ffx_plane *planes, int count, ffx_foothold *result)
+/* Seidel's recursion as a loop: with `active` planes fixed, it checks again those that come before
+ * the last of them. */
+bool ffx_project_on_planes(const ffx_plane *planes, int count, ffx_active_set *result)
 {
     result->count = 0;
     result->vector = d3_of(v3_all(0));
-    for (int held = 0, next = 0; held > 0 || next < count;) {
-        if (held > 0 && next == result->planes[held - 1]) {
-            held--;
+    for (int active = 0, next = 0; active > 0 || next < count;) {
+        if (active > 0 && next == result->planes[active - 1]) {
+            active--;
             next++;
-        } else if (plane_admits(&planes[next], result->vector)) {
+        } else if (satisfies_plane(&planes[next], result->vector)) {
             next++;
         } else {
-            if (held == 3)
+            if (active == 3)
                 return false;
-            result->planes[held++] = next;
-            result->count = held;
+            result->planes[active++] = next;
+            result->count = active;
             next = 0;
-            if (!meet_planes(planes, result))
+            if (!solve_active_set(planes, result))
                 return false;
         }
     }

@@ -1,3 +1,4 @@
+/* Arithmetic on rigid poses. */
 #include "math/pose.h"
 
 #include "math/vec.h"
@@ -9,7 +10,7 @@ static double length3(const double v[3])
     return sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
 }
 
-/* The rotation b, then a. */
+/* The quaternion product: the rotation b, then a. */
 static void multiply(const double a[4], const double b[4], double product[4])
 {
     const double result[4] = {a[3] * b[0] + a[0] * b[3] + a[1] * b[2] - a[2] * b[1],
@@ -27,33 +28,36 @@ bool ffx_pose_equals(const ffx_pose *a, const ffx_pose *b)
     return equal;
 }
 
-ffx_pose ffx_pose_moved(ffx_pose pose, const double shift[3], const double turn[3], double factor)
+ffx_pose ffx_pose_moved(ffx_pose pose, const double translation[3], const double rotation_vector[3],
+                        double factor)
 {
     for (int axis = 0; axis < 3; axis++)
-        pose.position[axis] += shift[axis] * factor;
+        pose.position[axis] += translation[axis] * factor;
 
-    const double angle = length3(turn);
+    const double angle = length3(rotation_vector);
     if (angle > 0) {
         const double sine = sin(0.5 * angle * factor) / angle, cosine = cos(0.5 * angle * factor);
-        const double rotation[4] = {turn[0] * sine, turn[1] * sine, turn[2] * sine, cosine};
+        const double rotation[4] = {rotation_vector[0] * sine, rotation_vector[1] * sine,
+                                    rotation_vector[2] * sine, cosine};
         multiply(rotation, pose.rotation, pose.rotation);
     }
     return pose;
 }
 
-void ffx_pose_gap(const ffx_pose *from, const ffx_pose *to, double shift[3], double turn[3])
+void ffx_pose_difference(const ffx_pose *from, const ffx_pose *to, double translation[3],
+                         double rotation_vector[3])
 {
     const double *q = from->rotation;
-    const double back[4] = {-q[0], -q[1], -q[2], q[3]};
-    double gap[4];
-    multiply(to->rotation, back, gap);
+    const double inverse[4] = {-q[0], -q[1], -q[2], q[3]};
+    double relative[4];
+    multiply(to->rotation, inverse, relative);
 
-    /* Below this it is rounding, and a shape at rest must have a velocity of exactly 0. */
-    const double sine = length3(gap), least_sine = 1e-14;
-    const double angle = copysign(2 * atan2(sine, fabs(gap[3])), gap[3]);
+    /* A smaller sine is only rounding, and a shape at rest must get a velocity of exactly 0. */
+    const double sine = length3(relative), least_sine = 1e-14;
+    const double angle = copysign(2 * atan2(sine, fabs(relative[3])), relative[3]);
     for (int axis = 0; axis < 3; axis++) {
-        shift[axis] = to->position[axis] - from->position[axis];
-        turn[axis] = sine > least_sine ? gap[axis] * angle / sine : 0;
+        translation[axis] = to->position[axis] - from->position[axis];
+        rotation_vector[axis] = sine > least_sine ? relative[axis] * angle / sine : 0;
     }
 }
 

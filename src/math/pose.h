@@ -1,4 +1,5 @@
-/* Rigid poses, in double precision: the gap between two is divided by a short time. */
+/* Rigid poses. They are in double precision because the difference of two is divided by a short
+ * time. */
 #ifndef FFX_MATH_POSE_H
 #define FFX_MATH_POSE_H
 
@@ -12,14 +13,16 @@ typedef struct ffx_pose {
 
 bool ffx_pose_equals(const ffx_pose *a, const ffx_pose *b);
 
-/* Shifts the position, and turns about it by a rotation vector in world axes, both `factor` times.
- */
-ffx_pose ffx_pose_moved(ffx_pose pose, const double shift[3], const double turn[3], double factor);
+/* Translates the pose, and rotates it about its position by a rotation vector in world axes. Both
+ * are scaled by `factor`. */
+ffx_pose ffx_pose_moved(ffx_pose pose, const double translation[3], const double rotation_vector[3],
+                        double factor);
 
-/* The shift and the shortest turn that move `from` to `to`. */
-void ffx_pose_gap(const ffx_pose *from, const ffx_pose *to, double shift[3], double turn[3]);
+/* The translation and the shortest rotation that move `from` to `to`. */
+void ffx_pose_difference(const ffx_pose *from, const ffx_pose *to, double translation[3],
+                         double rotation_vector[3]);
 
-/* The images of x, y and z. */
+/* The pose's x, y and z axes in the world: the columns of its rotation matrix. */
 void ffx_pose_axes(const ffx_pose *pose, ffx_vec3 axes[3]);
 
 #endif

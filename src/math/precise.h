@@ -1,6 +1,7 @@
 /* Vectors in the highest precision at hand, for products that cancel. The device compiles this too.
  *
- * There an ffx_real is a float. So are the vectors, unless the program defines FFX_COMPENSATED. */
+ * An ffx_real is a double on the CPU and a float on the device. There the vectors hold floats too,
+ * or pairs of floats if the program defines FFX_COMPENSATED. */
 #ifndef FFX_MATH_PRECISE_H
 #define FFX_MATH_PRECISE_H
 

@@ -1,4 +1,4 @@
-/* Means over a step, such as a force from an impulse. */
+/* Mean rates over a step, such as a force from an impulse. */
 #ifndef FFX_MATH_RATE_H
 #define FFX_MATH_RATE_H
 

@@ -18,6 +18,7 @@ enum {
 /* Precede a loop whose iterations are independent, for the compiler to vectorise. The second lets
  * them add to the integer `sum`. They need -fopenmp-simd, and no OpenMP runtime. */
 #define FFX_VECTORIZE FFX_PRAGMA(omp simd)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a pragma takes a bare name. */
 #define FFX_VECTORIZE_SUM(sum) FFX_PRAGMA(omp simd reduction(+ : sum))
 
 #endif

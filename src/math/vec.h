@@ -1,4 +1,4 @@
-/* Scalars, vectors and boxes. The device compiles this too. */
+/* Scalar helpers, 3-vectors and axis-aligned boxes. The device compiles this too. */
 #ifndef FFX_MATH_VEC_H
 #define FFX_MATH_VEC_H
 
@@ -27,9 +27,9 @@ static inline float max_f(float a, float b)
     return a > b ? a : b;
 }
 
-static inline float clamp_f(float value, float least, float most)
+static inline float clamp_f(float value, float low, float high)
 {
-    return min_f(max_f(value, least), most);
+    return min_f(max_f(value, low), high);
 }
 
 static inline int min_i(int a, int b)
@@ -67,7 +67,7 @@ static inline uint64_t hash_u64(uint64_t seed)
     return seed ^ (seed >> 31);
 }
 
-/* In [0, 1). */
+/* A repeatable random number in [0, 1). */
 static inline float hash_unit(uint64_t seed)
 {
     return (float)(hash_u64(seed) >> 40) * 0x1p-24f;
@@ -162,7 +162,7 @@ static inline float v3_distance(ffx_vec3 a, ffx_vec3 b)
     return v3_length(v3_sub(a, b));
 }
 
-/* The zero vector stays zero. */
+/* `v` scaled to length 1. The zero vector stays zero. */
 static inline ffx_vec3 v3_unit(ffx_vec3 v)
 {
     const float length = v3_length(v);
@@ -187,7 +187,7 @@ static inline bool v3_is_finite(ffx_vec3 v)
     return isfinite(v.x) && isfinite(v.y) && isfinite(v.z);
 }
 
-/* Holds nothing, and is neutral in a union. */
+/* A box that contains no point, and changes nothing in box_union. */
 static inline ffx_box box_empty(void)
 {
     return (ffx_box){v3_all(INFINITY), v3_all(-INFINITY)};

@@ -1,4 +1,4 @@
-/* The tables behind wide_append_indices. */
+/* The lookup tables of wide_append_indices in math/wide.h. */
 #include "math/wide.h"
 
 const uint8_t ffx_set_bits[256][8] = {

@@ -37,7 +37,7 @@ typedef int32_t wide_int __attribute__((vector_size(4 * FFX_LANES)));
 typedef float quad __attribute__((vector_size(16)));
 typedef int32_t quad_int __attribute__((vector_size(16)));
 
-/* The same types at any float's address. */
+/* wide, wide_int and quad at any float's address. */
 typedef wide wide_unaligned __attribute__((aligned(4), may_alias));
 typedef wide_int wide_int_unaligned __attribute__((aligned(4), may_alias));
 typedef quad quad_unaligned __attribute__((aligned(4), may_alias));
@@ -335,7 +335,7 @@ FFX_INLINE wide wide_from_int(wide_int value)
     return __builtin_convertvector(value, wide);
 }
 
-/* For values that fit an int32_t. */
+/* Rounds down. The values must fit an int32_t. */
 FFX_INLINE wide wide_floor(wide value)
 {
 #ifdef FFX_WIDE_AVX2
@@ -348,7 +348,7 @@ FFX_INLINE wide wide_floor(wide value)
 #endif
 }
 
-/* Half as many doubles */
+/* FFX_LANES / 2 doubles at once */
 
 typedef double wide_double __attribute__((vector_size(4 * FFX_LANES)));
 

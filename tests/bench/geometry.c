@@ -1,3 +1,4 @@
+/* Times the build of a mesh's distance field, and queries of it. */
 #include "core/stages.h"
 #include "scenes/geometry_models.h"
 #include "support/bench.h"

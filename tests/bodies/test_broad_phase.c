@@ -22,7 +22,7 @@ static ffx_shape *add(ffx_colliders *list, obstacle_kind kind, ffx_vec3 position
 }
 
 /* Starts, stops, moves, teleports or removes a few colliders, and now and then many. */
-static void stir(ffx_colliders *list, uint64_t seed)
+static void change_colliders(ffx_colliders *list, uint64_t seed)
 {
     for (uint64_t k = 0; k < (seed % 5 ? 3 : 40); k++) {
         const uint64_t draw = scene_hash(seed, &k, sizeof k) >> 8;
@@ -77,7 +77,7 @@ START_TEST(queries_find_what_a_scan_finds_in_the_same_order)
         add(&list, _i & 2 && k % 50 == 7 ? OBSTACLE_HALF_SPACE : (obstacle_kind)(k % 3),
             random_point(unit, k));
     for (uint64_t step = 0; step < 30; step++) {
-        stir(&list, 100 * (uint64_t)_i + step);
+        change_colliders(&list, 100 * (uint64_t)_i + step);
         assert_ok(ffx_colliders_begin_step(&list, 0.2, _i & 1 ? 2 : 3));
         for (uint64_t k = 0; k < 60; k++) {
             if (k % 20 == 19)
@@ -159,14 +159,14 @@ START_TEST(a_collider_counts_only_while_it_can_meet_the_liquid)
         assert_ok(ffx_shape_set_mass(shape, 1, zero, NULL));
     assert_ok(ffx_shape_set_velocity(shape, v3(-20, 0, 0), zero));
     assert_ok(ffx_colliders_begin_step(&list, 1, 3));
-    const ffx_box room = box_expand(unit, 100);
-    const ffx_liquid_extent still = {unit, room, 0, 0.1f};
+    const ffx_box domain = box_expand(unit, 100);
+    const ffx_liquid_extent still = {unit, domain, 0, 0.1f};
     assert_near(speed_near(&list, still, 0.45), 0, 0);
     assert_near(speed_near(&list, still, 0.5), 20, 1e-4);
     assert_near(speed_near(&list, still, 1), 20, 1e-4);
-    assert_near(speed_near(&list, (ffx_liquid_extent){unit, room, 3, 0.1f}, 0.45), 20, 1e-4);
+    assert_near(speed_near(&list, (ffx_liquid_extent){unit, domain, 3, 0.1f}, 0.45), 20, 1e-4);
     assert_near(speed_near(&list, (ffx_liquid_extent){unit, unit, 3, 0.1f}, 0.45), 0, 0);
-    assert_near(speed_near(&list, (ffx_liquid_extent){box_empty(), room, 0, 0.1f}, 1), 0, 0);
+    assert_near(speed_near(&list, (ffx_liquid_extent){box_empty(), domain, 0, 0.1f}, 1), 0, 0);
 
     /* It closes in without getting there, and is then resolved. */
     assert_between(ffx_colliders_limit_substep(&list, still, 1, 0.02).seconds, 0.24, 0.49);

@@ -31,8 +31,8 @@ START_TEST(nothing_crosses_a_box_that_is_thrown_and_spun)
     ffx_shape *shape = obstacle_mesh_box(context, cube, shell);
     ffx_colliders list = list_of(shape);
     const ffx_confinement rules = {box_expand(unit, 1000), 1e-3f, true};
-    ffx_vec3 made[36], moved[36], points[COUNT], half = cube.upper;
-    assert_ok(ffx_shape_get_vertices(shape, made, 36));
+    ffx_vec3 rest[36], moved[36], points[COUNT], half = cube.upper;
+    assert_ok(ffx_shape_get_vertices(shape, rest, 36));
     for (int i = 0; i < COUNT; i++) {
         const ffx_vec3 p = v3_scale(random_point(cube, i), 0.95f);
         points[i] = v3_add(home, v3(shell && i % 2 ? p.x : p.x + 0.5f, p.y, flat ? 0 : p.z));
@@ -47,8 +47,8 @@ START_TEST(nothing_crosses_a_box_that_is_thrown_and_spun)
         if (step > 0 && deforms) {
             half = v3_add_scaled(cube.upper, random_point(unit, 3000 + step), 0.15f);
             for (int i = 0; i < 36; i++)
-                moved[i] = v3(copysignf(half.x, made[i].x), copysignf(half.y, made[i].y),
-                              copysignf(half.z, made[i].z));
+                moved[i] = v3(copysignf(half.x, rest[i].x), copysignf(half.y, rest[i].y),
+                              copysignf(half.z, rest[i].z));
             assert_ok(ffx_shape_set_vertices(shape, moved, 36));
         }
         assert_ok(ffx_colliders_begin_step(&list, 0.01, flat ? 2 : 3));
@@ -90,15 +90,15 @@ START_TEST(a_particle_slides_into_the_crease_of_a_shell_and_the_floor)
     position = v3(0.2f, 0.1f, 0);
     ffx_colliders_confine(&list, &rules, position, &position, &velocity, NULL);
     assert_near(ffx_posed_distance(posed, position, NULL), 1e-3, 1e-4);
-    ffx_impact impact;
-    ck_assert(ffx_posed_cast(posed, zero, v3_all(1), &impact));
-    ck_assert(ffx_posed_cast(posed, zero, v3(1, 1, 0), &impact));
-    ck_assert(!ffx_posed_cast(posed, zero, v3_all(0.19f), &impact));
+    ffx_impact hit;
+    ck_assert(ffx_posed_cast(posed, zero, v3_all(1), &hit));
+    ck_assert(ffx_posed_cast(posed, zero, v3(1, 1, 0), &hit));
+    ck_assert(!ffx_posed_cast(posed, zero, v3_all(0.19f), &hit));
     ffx_colliders_free(&list);
 }
 END_TEST
 
-START_TEST(a_new_solid_on_the_floor_sheds_particles_into_the_room)
+START_TEST(a_new_solid_on_the_floor_pushes_particles_into_the_domain)
 {
     ffx_shape *shape = _i ? obstacle_mesh_box(context, cube, 0) : NULL;
     if (!shape)
@@ -108,14 +108,14 @@ START_TEST(a_new_solid_on_the_floor_sheds_particles_into_the_room)
     for (int i = 0; i < 300; i++) {
         ffx_vec3 position = random_point(cube, i), velocity = zero;
         ffx_colliders_confine(&list, &rules, position, &position, &velocity, NULL);
-        ck_assert(box_contains(rules.room, position) && !box_contains(cube, position));
+        ck_assert(box_contains(rules.domain, position) && !box_contains(cube, position));
         assert_near(v3_length(velocity), 0, 0);
     }
     ffx_colliders_free(&list);
 }
 END_TEST
 
-START_TEST(a_body_answers_an_impulse_as_its_moments_say)
+START_TEST(a_body_responds_to_an_impulse_as_its_inertia_says)
 {
     const ffx_box box = {{0, -1, -1.5f}, {2, 1, 1.5f}};
     ffx_shape *shape = obstacle_mesh_box(context, box, 0);
@@ -207,7 +207,8 @@ START_TEST(a_faceted_ring_keeps_what_it_holds)
 }
 END_TEST
 
-/* It drives particles along a slope, and in the second case squeezes them against the room. */
+/* It drives particles along a slope, and in the second case squeezes them against the domain's
+ * wall. */
 START_TEST(a_fast_thin_plate_sweeps_particles_before_it)
 {
     ffx_shape *plate, *slope;
@@ -223,7 +224,7 @@ START_TEST(a_fast_thin_plate_sweeps_particles_before_it)
     for (int i = 0; i < 100; i++) {
         ffx_vec3 position = v3_add(random_point(cube, i), v3(0.3f, 0.5f, 0)), velocity = zero;
         ffx_colliders_confine(&list, &rules, position, &position, &velocity, NULL);
-        ck_assert(box_contains(rules.room, position) && v3_is_finite(velocity));
+        ck_assert(box_contains(rules.domain, position) && v3_is_finite(velocity));
         assert_between(ffx_colliders_distance(&list, position, 1, NULL, NULL), 0, 1);
         if (!_i) {
             assert_near(position.x, 2.001, 1e-5);
@@ -248,10 +249,9 @@ static void assert_as_brute_force(const ffx_posed_shape *posed, ffx_vec3 a, ffx_
             first = min_f(crossing.time, first);
     }
     assert_near(fabsf(ffx_posed_distance(posed, a, NULL)), least, 1e-6);
-    ffx_impact impact;
+    ffx_impact hit;
     if (ffx_posed_is_shell(posed))
-        assert_near(ffx_posed_cast(posed, a, b, &impact) ? impact.fraction : 2, min_f(first, 2),
-                    1e-5);
+        assert_near(ffx_posed_cast(posed, a, b, &hit) ? hit.fraction : 2, min_f(first, 2), 1e-5);
 }
 
 /* Bits of _i: solid, and far from its own origin. The ring swells by several edges in a step. */
@@ -276,8 +276,8 @@ START_TEST(queries_of_a_deforming_mesh_are_exact_in_every_substep)
                 const ffx_vec3 p = random_point(unit, 100 * (uint64_t)part + k),
                                a = v3_add(p, home);
                 assert_as_brute_force(&list.items->posed, a, v3_add(a, random_point(cube, k)));
-                const ffx_vec3 made = v3_scale(p, 1 / (1 + (float)part / 80));
-                const float height = hypotf(hypotf(made.x, made.y) - 0.5f, made.z) - 0.2f;
+                const ffx_vec3 rest = v3_scale(p, 1 / (1 + (float)part / 80));
+                const float height = hypotf(hypotf(rest.x, rest.y) - 0.5f, rest.z) - 0.2f;
                 if (fabsf(height) > 0.02f)
                     assert_near(ffx_posed_contains(&list.items->posed, a), _i & 1 && height < 0, 0);
             }
@@ -296,7 +296,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_faceted_ring_keeps_what_it_holds);
     tcase_add_loop_test(tests, a_fast_thin_plate_sweeps_particles_before_it, 0, 2);
     tcase_add_test(tests, a_particle_slides_into_the_crease_of_a_shell_and_the_floor);
-    tcase_add_loop_test(tests, a_new_solid_on_the_floor_sheds_particles_into_the_room, 0, 2);
-    tcase_add_loop_test(tests, a_body_answers_an_impulse_as_its_moments_say, 2, 4);
+    tcase_add_loop_test(tests, a_new_solid_on_the_floor_pushes_particles_into_the_domain, 0, 2);
+    tcase_add_loop_test(tests, a_body_responds_to_an_impulse_as_its_inertia_says, 2, 4);
     tcase_add_loop_test(tests, a_deformation_is_swept_once, 0, 2);
 }

@@ -1,3 +1,4 @@
+/* Builds the triangle soups of the tests. */
 #include "scenes/geometry_models.h"
 
 #include "math/box.h"

@@ -1,3 +1,4 @@
+/* Builds the inputs of tangles.h. */
 #include "scenes/tangles.h"
 
 #include <stdlib.h>

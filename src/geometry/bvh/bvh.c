@@ -1,10 +1,12 @@
+/* Builds a binary BVH top-down by midpoint splits, and refits it. */
 #include "geometry/bvh/bvh.h"
 
 #include "core/memory.h"
 #include "geometry/bvh/bvh4.h"
 #include "math/box.h"
 
-/* Below this depth items are halved by number, which 2^30 of them survive 30 times. */
+/* Deeper than this, items are split into halves by count, so that even 2^30 of them stay within
+ * FFX_BVH_MAX_DEPTH. */
 enum {
     SPATIAL_DEPTH = FFX_BVH_MAX_DEPTH - 32
 };
@@ -29,8 +31,8 @@ static uint32_t partition(uint32_t *items, uint32_t count, const ffx_box *boxes)
     return lower;
 }
 
-static void link_subtree(ffx_bvh *bvh, uint32_t at, uint32_t *items, uint32_t count,
-                         const ffx_box *boxes, int depth)
+static void build_subtree(ffx_bvh *bvh, uint32_t at, uint32_t *items, uint32_t count,
+                          const ffx_box *boxes, int depth)
 {
     bvh->nodes[at].after = at + 2 * count - 1;
     bvh->nodes[at].item = count == 1 ? items[0] : FFX_BVH_NONE;
@@ -39,15 +41,15 @@ static void link_subtree(ffx_bvh *bvh, uint32_t at, uint32_t *items, uint32_t co
     uint32_t lower = depth < SPATIAL_DEPTH ? partition(items, count, boxes) : 0;
     if (lower == 0 || lower == count)
         lower = count / 2;
-    link_subtree(bvh, at + 1, items, lower, boxes, depth + 1);
-    link_subtree(bvh, at + 2 * lower, items + lower, count - lower, boxes, depth + 1);
+    build_subtree(bvh, at + 1, items, lower, boxes, depth + 1);
+    build_subtree(bvh, at + 2 * lower, items + lower, count - lower, boxes, depth + 1);
 }
 
-void ffx_bvh_link(ffx_bvh *bvh, const ffx_box *boxes, size_t count)
+void ffx_bvh_build_in_place(ffx_bvh *bvh, const ffx_box *boxes, size_t count)
 {
     bvh->node_count = count > 0 ? 2 * count - 1 : 0;
     if (count > 0)
-        link_subtree(bvh, 0, bvh->order, (uint32_t)count, boxes, 0);
+        build_subtree(bvh, 0, bvh->order, (uint32_t)count, boxes, 0);
     ffx_bvh_refit(bvh, boxes);
 }
 
@@ -60,7 +62,7 @@ ffx_status ffx_bvh_build(ffx_context *context, ffx_bvh *bvh, const ffx_box *boxe
     FFX_TRY(FFX_RESERVE(context, bvh->order, count));
     for (uint32_t i = 0; i < count; i++)
         bvh->order[i] = i;
-    ffx_bvh_link(bvh, boxes, count);
+    ffx_bvh_build_in_place(bvh, boxes, count);
     return FFX_OK;
 }
 
@@ -79,7 +81,7 @@ ffx_status ffx_bvh_build_facets(ffx_context *context, ffx_bvh *bvh, const ffx_fa
 
 void ffx_bvh_refit(ffx_bvh *bvh, const ffx_box *boxes)
 {
-    bvh->node4_count = 0; /* Its slabs would need the facets. */
+    bvh->node4_count = 0; /* The four-wide tree is dropped: its slabs would need the facets. */
     for (size_t at = bvh->node_count; at-- > 0;) {
         ffx_bvh_node *node = &bvh->nodes[at];
         node->bounds = node->item != FFX_BVH_NONE

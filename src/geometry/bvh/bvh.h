@@ -10,17 +10,17 @@
 
 /* Zeroed, it is an empty tree. */
 typedef struct ffx_bvh {
-    FFX_LINK(ffx_bvh_node) nodes;
-    FFX_LINK(uint32_t) order; /* Scratch, kept so that building again allocates nothing. */
+    FFX_POINTER(ffx_bvh_node) nodes;
+    FFX_POINTER(uint32_t) order; /* Scratch, kept so that building again allocates nothing. */
     uint64_t node_count;
-    /* Only a tree of facets has these, and only on the host. */
-    FFX_LINK(struct ffx_bvh4_node) nodes4;
+    /* The four-wide copy of bvh4.h. Only a tree of facets has one, and only on the host. */
+    FFX_POINTER(struct ffx_bvh4_node) nodes4;
     uint64_t node4_count;
 } ffx_bvh;
 
 static inline GLOBAL const ffx_bvh_node *ffx_bvh_nodes(GLOBAL const ffx_bvh *bvh)
 {
-    return FFX_FOLLOW(ffx_bvh_node, bvh->nodes);
+    return FFX_DEREF(ffx_bvh_node, bvh->nodes);
 }
 
 /* Finds the next item whose box touches `box`, which may be infinite. Start `cursor` at 0:
@@ -35,33 +35,35 @@ static inline bool ffx_bvh_next(GLOBAL const ffx_bvh *bvh, ffx_box box, uint32_t
 
 typedef struct ffx_nearest {
     uint32_t item;   /* FFX_BVH_NONE if there is none. */
-    ffx_vec3 offset; /* From its nearest point to the query. */
+    ffx_vec3 offset; /* From the item's closest point to the query point. */
 } ffx_nearest;
 
-/* The nearest of the facets that the tree's boxes hold. */
+/* The nearest of the facets that the tree was built from. */
 FFX_QUERY ffx_nearest ffx_bvh_nearest(GLOBAL const ffx_bvh *bvh, GLOBAL const ffx_facet *facets,
                                       ffx_vec3 point);
 
-/* The same among those nearer than `reach`. Unless `across` is NULL, the search keeps to the plane
- * through `point` that has this unit normal. */
+/* ffx_bvh_nearest among the facets nearer than `reach`. Unless `section` is NULL, the search keeps
+ * to the plane through `point` that has this unit normal. */
 FFX_QUERY ffx_nearest ffx_bvh_nearest_within(GLOBAL const ffx_bvh *bvh,
                                              GLOBAL const ffx_facet *facets, ffx_vec3 point,
-                                             const ffx_vec3 *across, float reach);
+                                             const ffx_vec3 *section, float reach);
 
 #ifndef FFX_ON_DEVICE
 
 #include "exec/dispatch.h"
 
-/* For at most 2^30 finite boxes. */
+/* Builds the tree of at most 2^30 finite boxes. */
 ffx_status ffx_bvh_build(ffx_context *context, ffx_bvh *bvh, const ffx_box *boxes, size_t count);
-/* The same for the `count` items that `order` lists, in a tree that has room for them. */
-void ffx_bvh_link(ffx_bvh *bvh, const ffx_box *boxes, size_t count);
-/* The same from facets, with scratch that it allocates and frees. */
+/* Builds the tree of the `count` items that bvh->order lists. It allocates nothing, so bvh->nodes
+ * must have room for 2 * count - 1. */
+void ffx_bvh_build_in_place(ffx_bvh *bvh, const ffx_box *boxes, size_t count);
+/* Builds the tree of facets, and its four-wide copy. It allocates and frees scratch. */
 ffx_status ffx_bvh_build_facets(ffx_context *context, ffx_bvh *bvh, const ffx_facet *facets,
                                 size_t count);
 /* Gives the same items new boxes. Queries stay right, and slow down as neighbours drift apart. */
 void ffx_bvh_refit(ffx_bvh *bvh, const ffx_box *boxes);
-/* The same with boxes that hold each facet in two places. */
+/* ffx_bvh_refit with boxes that hold both facets[i] and others[i], such as the start and end of a
+ * move. */
 void ffx_bvh_refit_facets(ffx_bvh *bvh, const ffx_facet *facets, const ffx_facet *others);
 void ffx_bvh_free(ffx_bvh *bvh);
 

@@ -1,3 +1,4 @@
+/* Builds, refits and searches the four-wide BVH of bvh4.h. */
 #include "geometry/bvh/bvh4.h"
 
 #include "core/memory.h"
@@ -120,14 +121,15 @@ void ffx_bvh4_refit(ffx_bvh *bvh, const ffx_facet *facets, const ffx_facet *othe
     }
 }
 
-/* No more than those from the children. */
+/* Lower bounds on the squared distances from `point` to the four children. */
 static inline quad squared_distances(const ffx_bvh4_node *node, ffx_vec3 point, float rounding)
 {
     quad sum = {0};
     FFX_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        const quad place = wide_set(v3_get(point, axis));
-        const quad gap = place - quad_min(quad_max(place, node->lower[axis]), node->upper[axis]);
+        const quad coordinate = wide_set(v3_get(point, axis));
+        const quad gap =
+            coordinate - quad_min(quad_max(coordinate, node->lower[axis]), node->upper[axis]);
         sum += gap * gap;
     }
     if (!node->leaves)
@@ -138,7 +140,7 @@ static inline quad squared_distances(const ffx_bvh4_node *node, ffx_vec3 point, 
     return quad_max(gap * gap, sum);
 }
 
-/* Among the lanes whose bits are set, of which one must hold the least. */
+/* The lane of the least value. It must be among those whose bits are set in `lanes`. */
 static inline unsigned least_lane(quad values, unsigned lanes)
 {
     quad least = quad_min(values, __builtin_shufflevector(values, values, 2, 3, 0, 1));

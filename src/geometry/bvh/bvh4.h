@@ -32,7 +32,7 @@ static inline bool ffx_bvh_query_next(ffx_bvh_query *query, uint32_t *item)
 #include <float.h>
 
 #define FFX_BVH4_LEAF 0x80000000u /* Marks a child that is an item. */
-#define FFX_BVH4_ROUNDING 5e-7f   /* Of a height, over the sum of the coordinates' sizes. */
+#define FFX_BVH4_ROUNDING 5e-7f   /* A height's error, per unit of |x| + |y| + |z|. */
 
 enum {
     FFX_BVH4_STACK = 3 * FFX_BVH_MAX_DEPTH + 4
@@ -48,12 +48,12 @@ typedef struct ffx_bvh4_node {
     uint32_t sources[4]; /* Their nodes in the binary tree, or FFX_BVH_NONE. */
 } ffx_bvh4_node;
 
-/* Makes the copy of a tree that is not empty. */
+/* Makes the four-wide copy of a binary tree that is not empty. */
 ffx_status ffx_bvh4_build(ffx_context *context, ffx_bvh *bvh, const ffx_facet *facets);
-/* Takes over the binary tree's boxes, and fits slabs that hold each facet in two places. */
+/* Copies the binary tree's boxes, and fits slabs that hold both facets[i] and others[i]. */
 void ffx_bvh4_refit(ffx_bvh *bvh, const ffx_facet *facets, const ffx_facet *others);
 
-/* ffx_bvh_nearest_within in all of space. */
+/* ffx_bvh_nearest_within without a section plane. */
 ffx_nearest ffx_bvh4_nearest(const ffx_bvh *bvh, const ffx_facet *facets, ffx_vec3 point,
                              float reach);
 

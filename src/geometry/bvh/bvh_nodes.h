@@ -1,4 +1,5 @@
-/* The nodes of a bounding volume hierarchy, and the walk. The device compiles this too. */
+/* The nodes of a bounding volume hierarchy, and its stackless traversal. The device compiles this
+ * too. */
 #ifndef FFX_GEOMETRY_BVH_BVH_NODES_H
 #define FFX_GEOMETRY_BVH_BVH_NODES_H
 
@@ -14,7 +15,7 @@ typedef struct ffx_bvh_node {
 
 #define FFX_BVH_NONE UINT32_MAX
 
-/* See ffx_bvh_next. */
+/* ffx_bvh_next of bvh.h on a bare array of nodes. */
 static inline bool ffx_bvh_walk(GLOBAL const ffx_bvh_node *nodes, uint32_t node_count, ffx_box box,
                                 uint32_t *cursor, uint32_t *item)
 {

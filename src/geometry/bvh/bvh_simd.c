@@ -1,4 +1,5 @@
-/* Nearest facets for points that lie close together: they walk the tree as one packet. */
+/* Finds the nearest facets of points that lie close together, which traverse the BVH as one
+ * packet. */
 #include "geometry/bvh/bvh.h"
 #include "math/box.h"
 #include "math/closest_point_math.h"
@@ -8,7 +9,7 @@ FFX_INLINE wide gap_along(wide value, float lower, float upper)
     return value - wide_clamp(value, lower, upper);
 }
 
-FFX_INLINE wide squared_to_box(ffx_box box, wide3 p)
+FFX_INLINE wide distance2_to_box(ffx_box box, wide3 p)
 {
     const wide3 gap = {gap_along(p.x, box.lower.x, box.upper.x),
                        gap_along(p.y, box.lower.y, box.upper.y),
@@ -27,14 +28,14 @@ static wide_int search_packet(const ffx_bvh *bvh, const ffx_facet *facets, wide3
     for (int top = 1; top > 0;) {
         const uint32_t at = stack[--top];
         const ffx_bvh_node *node = &bvh->nodes[at];
-        const wide to_box = squared_to_box(node->bounds, p);
+        const wide to_box = distance2_to_box(node->bounds, p);
         if (!wide_bits(to_box < least))
             continue;
         if (node->item != FFX_BVH_NONE) {
-            const wide squared = closest_on_facet(&facets[node->item], p).distance2;
-            const wide_int nearer = squared < least;
+            const wide distance2 = closest_on_facet(&facets[node->item], p).distance2;
+            const wide_int nearer = distance2 < least;
             best = (nearer & (int32_t)node->item) | (~nearer & best);
-            least = wide_min(squared, least);
+            least = wide_min(distance2, least);
             continue;
         }
         const uint32_t first = at + 1, second = node[1].after;

@@ -7,15 +7,15 @@ typedef struct pending_node {
     float distance_squared; /* To its box. */
 } pending_node;
 
-static inline bool box_meets_plane(ffx_box box, ffx_vec3 point, ffx_vec3 across)
+static inline bool box_meets_plane(ffx_box box, ffx_vec3 point, ffx_vec3 section)
 {
-    const float height = v3_dot(v3_sub(ffx_box_center(box), point), across);
-    return fabsf(height) <= 0.501f * v3_dot(ffx_box_size(box), ffx_absolute(across));
+    const float height = v3_dot(v3_sub(ffx_box_center(box), point), section);
+    return fabsf(height) <= 0.501f * v3_dot(ffx_box_size(box), ffx_absolute(section));
 }
 
-/* Branch and bound, nearer child first. `across` is NULL for a search in all of space. */
+/* Branch and bound, nearer child first. `section` is NULL for a search in 3D. */
 static inline ffx_nearest search_tree(GLOBAL const ffx_bvh *bvh, GLOBAL const ffx_facet *facets,
-                                      ffx_vec3 point, const ffx_vec3 *across, float reach)
+                                      ffx_vec3 point, const ffx_vec3 *section, float reach)
 {
     GLOBAL const ffx_bvh_node *nodes = ffx_bvh_nodes(bvh);
     ffx_nearest best = {.item = FFX_BVH_NONE};
@@ -26,14 +26,14 @@ static inline ffx_nearest search_tree(GLOBAL const ffx_bvh *bvh, GLOBAL const ff
         pending_node next = stack[--top];
         while (next.distance_squared < least) {
             GLOBAL const ffx_bvh_node *node = &nodes[next.node];
-            if (across && !box_meets_plane(node->bounds, point, *across))
+            if (section && !box_meets_plane(node->bounds, point, *section))
                 break;
             if (node->item != FFX_BVH_NONE) {
                 const ffx_facet facet = facets[node->item];
                 ffx_vec3 offset;
-                if (!across)
+                if (!section)
                     offset = ffx_facet_offset(&facet, point);
-                else if (!ffx_facet_section_offset(&facet, point, *across, &offset))
+                else if (!ffx_facet_section_offset(&facet, point, *section, &offset))
                     break;
                 if (v3_dot(offset, offset) < least) {
                     least = v3_dot(offset, offset);
@@ -60,11 +60,11 @@ ffx_nearest ffx_bvh_nearest(GLOBAL const ffx_bvh *bvh, GLOBAL const ffx_facet *f
 }
 
 ffx_nearest ffx_bvh_nearest_within(GLOBAL const ffx_bvh *bvh, GLOBAL const ffx_facet *facets,
-                                   ffx_vec3 point, const ffx_vec3 *across, float reach)
+                                   ffx_vec3 point, const ffx_vec3 *section, float reach)
 {
 #ifndef FFX_ON_DEVICE
-    if (!across && bvh->node4_count > 0)
+    if (!section && bvh->node4_count > 0)
         return ffx_bvh4_nearest(bvh, facets, point, reach);
 #endif
-    return search_tree(bvh, facets, point, across, reach);
+    return search_tree(bvh, facets, point, section, reach);
 }

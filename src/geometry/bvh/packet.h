@@ -1,4 +1,5 @@
-/* Boxes against FFX_LANES particles at once. Only *_simd.c files include this. */
+/* Packet traversal: walks a BVH with FFX_LANES query boxes at once. Only *_simd.c files include
+ * this. */
 #ifndef FFX_GEOMETRY_BVH_PACKET_H
 #define FFX_GEOMETRY_BVH_PACKET_H
 
@@ -10,6 +11,7 @@ FFX_INLINE wide packet_gap(wide lower, wide upper, float box_lower, float box_up
     return wide_positive_part(wide_max(box_lower - upper, lower - box_upper));
 }
 
+/* The squared distance from each lane's box to `box`. */
 FFX_INLINE wide packet_distance2(wide3 lower, wide3 upper, ffx_box box)
 {
     const wide3 gap = {packet_gap(lower.x, upper.x, box.lower.x, box.upper.x),

@@ -1,3 +1,4 @@
+/* Builds a BVH on the host, and cuts it into parts that the device refits in parallel. */
 #include "geometry/bvh/tree_device.h"
 
 #include "core/memory.h"
@@ -5,78 +6,81 @@
 #include "geometry/bvh/bvh_kernels.h"
 
 enum {
-    MOST_NODES_OF_SUBTREE = 2048
+    MAX_PART_NODES = 2048
 };
 
 /* The tree and its parts on the host. */
-typedef struct draft {
+typedef struct host_tree {
     ffx_bvh bvh;
     ffx_box *boxes;
     uint32_t *order, *levels, *parts;
     uint32_t order_count, level_count, part_count;
-} draft;
+} host_tree;
 
-static uint32_t size_of_subtree(const draft *d, uint32_t node)
+static uint32_t size_of_subtree(const host_tree *host, uint32_t node)
 {
-    return d->bvh.nodes[node].after - node;
+    return host->bvh.nodes[node].after - node;
 }
 
-/* Takes the nodes from `root` down whose subtrees have more than `least` nodes, breadth first. */
-static void add_part(draft *d, uint32_t root, uint32_t least)
+/* Adds a part: the nodes from `root` down whose subtrees have more than `least` nodes, breadth
+ * first. */
+static void add_part(host_tree *host, uint32_t root, uint32_t least)
 {
-    d->order[d->order_count++] = root;
-    for (uint32_t at = d->order_count - 1; at < d->order_count;) {
-        const uint32_t end = d->levels[++d->level_count] = d->order_count;
+    host->order[host->order_count++] = root;
+    for (uint32_t at = host->order_count - 1; at < host->order_count;) {
+        const uint32_t end = host->levels[++host->level_count] = host->order_count;
         for (; at < end; at++) {
-            const uint32_t node = d->order[at], after = d->bvh.nodes[node].after;
-            for (uint32_t child = node + 1; child < after; child = d->bvh.nodes[child].after)
-                if (size_of_subtree(d, child) > least)
-                    d->order[d->order_count++] = child;
+            const uint32_t node = host->order[at], after = host->bvh.nodes[node].after;
+            for (uint32_t child = node + 1; child < after; child = host->bvh.nodes[child].after)
+                if (size_of_subtree(host, child) > least)
+                    host->order[host->order_count++] = child;
         }
     }
-    d->parts[++d->part_count] = d->level_count;
+    host->parts[++host->part_count] = host->level_count;
 }
 
-static void cut_into_parts(draft *d)
+static void cut_into_parts(host_tree *host)
 {
-    for (uint32_t node = 0; node < d->bvh.node_count;) {
-        const bool fits = size_of_subtree(d, node) <= MOST_NODES_OF_SUBTREE;
+    for (uint32_t node = 0; node < host->bvh.node_count;) {
+        const bool fits = size_of_subtree(host, node) <= MAX_PART_NODES;
         if (fits)
-            add_part(d, node, 0);
-        node = fits ? d->bvh.nodes[node].after : node + 1;
+            add_part(host, node, 0);
+        node = fits ? host->bvh.nodes[node].after : node + 1;
     }
-    if (d->part_count > 1)
-        add_part(d, 0, MOST_NODES_OF_SUBTREE);
+    if (host->part_count > 1)
+        add_part(host, 0, MAX_PART_NODES);
 }
 
-static ffx_status make_draft(ffx_context *context, draft *d, const ffx_triangle *triangles,
-                             size_t count, const ffx_vec4 *positions)
+static ffx_status build_on_host(ffx_context *context, host_tree *host,
+                                const ffx_triangle *triangles, size_t count,
+                                const ffx_vec4 *positions)
 {
-    FFX_TRY(FFX_RESERVE(context, d->boxes, count));
-    FFX_TRY(FFX_RESERVE(context, d->order, 2 * count));
-    FFX_TRY(FFX_RESERVE(context, d->levels, 2 * count));
-    FFX_TRY(FFX_RESERVE(context, d->parts, count + 2));
+    FFX_TRY(FFX_RESERVE(context, host->boxes, count));
+    FFX_TRY(FFX_RESERVE(context, host->order, 2 * count));
+    FFX_TRY(FFX_RESERVE(context, host->levels, 2 * count));
+    FFX_TRY(FFX_RESERVE(context, host->parts, count + 2));
     for (size_t k = 0; k < count; k++) {
         const ffx_triangle t = triangles[k];
         const ffx_facet facet = {{positions[t.a].xyz, positions[t.b].xyz, positions[t.c].xyz}};
-        d->boxes[k] = ffx_facet_bounds(&facet);
+        host->boxes[k] = ffx_facet_bounds(&facet);
     }
-    FFX_TRY(ffx_bvh_build(context, &d->bvh, d->boxes, count));
-    cut_into_parts(d);
+    FFX_TRY(ffx_bvh_build(context, &host->bvh, host->boxes, count));
+    cut_into_parts(host);
     return FFX_OK;
 }
 
-static ffx_status upload(ffx_gpu *gpu, ffx_gpu_tree *tree, const draft *d,
+static ffx_status upload(ffx_gpu *gpu, ffx_gpu_tree *tree, const host_tree *host,
                          const ffx_triangle *triangles, size_t count)
 {
-    const size_t word = sizeof(uint32_t), node_count = d->bvh.node_count;
-    FFX_TRY(ffx_buffer_upload(gpu, &tree->nodes, node_count * sizeof(ffx_bvh_node), d->bvh.nodes));
+    const size_t word = sizeof(uint32_t), node_count = host->bvh.node_count;
+    FFX_TRY(
+        ffx_buffer_upload(gpu, &tree->nodes, node_count * sizeof(ffx_bvh_node), host->bvh.nodes));
     FFX_TRY(ffx_buffer_upload(gpu, &tree->triangles, count * sizeof *triangles, triangles));
-    FFX_TRY(ffx_buffer_upload(gpu, &tree->order, d->order_count * word, d->order));
-    FFX_TRY(ffx_buffer_upload(gpu, &tree->levels, (d->level_count + 1) * word, d->levels));
-    FFX_TRY(ffx_buffer_upload(gpu, &tree->parts, (d->part_count + 1) * word, d->parts));
+    FFX_TRY(ffx_buffer_upload(gpu, &tree->order, host->order_count * word, host->order));
+    FFX_TRY(ffx_buffer_upload(gpu, &tree->levels, (host->level_count + 1) * word, host->levels));
+    FFX_TRY(ffx_buffer_upload(gpu, &tree->parts, (host->part_count + 1) * word, host->parts));
     tree->node_count = (uint32_t)node_count;
-    tree->part_count = d->part_count;
+    tree->part_count = host->part_count;
     return FFX_OK;
 }
 
@@ -87,12 +91,12 @@ ffx_status ffx_gpu_tree_build(ffx_context *context, ffx_gpu_tree *tree,
     tree->node_count = tree->part_count = 0;
     if (count == 0)
         return FFX_OK;
-    draft d = {0};
-    ffx_status status = make_draft(context, &d, triangles, count, positions);
+    host_tree host = {0};
+    ffx_status status = build_on_host(context, &host, triangles, count, positions);
     if (status == FFX_OK)
-        status = upload(context->gpu, tree, &d, triangles, count);
-    ffx_bvh_free(&d.bvh);
-    void *const scratch[] = {d.boxes, d.order, d.levels, d.parts};
+        status = upload(context->gpu, tree, &host, triangles, count);
+    ffx_bvh_free(&host.bvh);
+    void *const scratch[] = {host.boxes, host.order, host.levels, host.parts};
     for (size_t k = 0; k < FFX_COUNT_OF(scratch); k++)
         ffx_free(scratch[k]);
     return status;

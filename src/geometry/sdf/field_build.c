@@ -1,3 +1,5 @@
+/* Builds the signed distance field of field.h in three passes: the corners of all bricks, the
+ * choice of bricks that need nodes, and those nodes. */
 #include "core/memory.h"
 #include "exec/parallel.h"
 #include "geometry/mesh.h"
@@ -13,8 +15,7 @@
 #define SMOOTH_CELL 0.97f
 #define FLAT_BRICK 0.9995f
 
-/* A brick gets nodes if its corners alone give less than this share of the distance at its centre.
- */
+/* A brick gets nodes if its corners give less than this share of the distance at its centre. */
 #define USEFUL_BOUND 0.8f
 
 enum {
@@ -59,7 +60,7 @@ static void lay_out_grid(ffx_field *field, ffx_box bounds, int resolution)
     for (int axis = 0; axis < 3; axis++)
         field->size[axis] = (int)ceilf((v3_get(cells, axis) + 2 * MARGIN + 1) / BRICK);
 
-    /* Off centre, so that the faces and diagonals of a model do not fall on nodes. */
+    /* Off centre, so that the faces and diagonals of a mesh do not fall on nodes. */
     const ffx_vec3 shift = {0.37f, 0.231f, 0.113f};
     const ffx_vec3 half_grid =
         v3_scale(v3(field->size[0], field->size[1], field->size[2]), 0.5f * BRICK);
@@ -67,7 +68,7 @@ static void lay_out_grid(ffx_field *field, ffx_box bounds, int resolution)
     field->half_size = v3_scale(cells, 0.5f);
 }
 
-static ffx_status build_hull(builder *b, const ffx_mesh *mesh, ffx_box bounds)
+static ffx_status build_oriented_mesh(builder *b, const ffx_mesh *mesh, ffx_box bounds)
 {
     ffx_field *field = b->field;
     const ffx_vec3 center = ffx_box_center(bounds);
@@ -80,9 +81,10 @@ static ffx_status build_hull(builder *b, const ffx_mesh *mesh, ffx_box bounds)
     return ffx_oriented_mesh_trim(b->context, &field->oriented, &field->exposed);
 }
 
-/* Measures points that lie close together, at most a brick's worth. */
-static void measure(const builder *b, const ffx_vec3 *points, const bool *inside, size_t count,
-                    float *distances, ffx_vec3 *normals)
+/* Finds the signed distances and normals of points that lie close together, at most a brick's
+ * worth. */
+static void measure_points(const builder *b, const ffx_vec3 *points, const bool *inside,
+                           size_t count, float *distances, ffx_vec3 *normals)
 {
     const ffx_oriented_mesh *surface = ffx_field_surface(b->field);
     uint32_t items[FFX_FIELD_NODES];
@@ -132,7 +134,7 @@ static void measure_corner_row(const void *job, size_t index, size_t worker)
             points[i] = v3_scale(v3(first + i, j, k), BRICK);
             inside[i] = ffx_oriented_mesh_contains(&field->oriented, points[i]);
         }
-        measure(b, points, inside, count, &field->corners[at], &b->normals[at]);
+        measure_points(b, points, inside, count, &field->corners[at], &b->normals[at]);
     }
 }
 
@@ -233,7 +235,7 @@ static void fill_brick(const builder *b, ffx_vec3 origin, ffx_field_brick *brick
         points[node] = v3_add(origin, v3(i, j, k));
     }
     ffx_oriented_mesh_contains_cube(&b->field->oriented, origin, 1, SIDE, inside);
-    measure(b, points, inside, FFX_FIELD_NODES, brick->distances, normals);
+    measure_points(b, points, inside, FFX_FIELD_NODES, brick->distances, normals);
 
     /* The surface cannot pass through a cell whose corners are all a whole cell from it. */
     for (int cell = 0; cell < BRICK * BRICK * BRICK; cell++) {
@@ -264,7 +266,7 @@ static ffx_status fill_bricks(builder *b)
 static ffx_status build(builder *b, const ffx_mesh *mesh, int resolution, ffx_box bounds)
 {
     lay_out_grid(b->field, bounds, resolution);
-    FFX_TRY(build_hull(b, mesh, bounds));
+    FFX_TRY(build_oriented_mesh(b, mesh, bounds));
     FFX_TRY(measure_corners(b));
     FFX_TRY(choose_bricks(b));
     return fill_bricks(b);

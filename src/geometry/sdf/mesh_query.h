@@ -1,32 +1,33 @@
-/* A mesh that is measured against its triangles: a shell, or a solid that has been deformed.
- * Lengths are in metres, in the shape's own frame. Queries are safe on worker threads. The device
- * compiles this too. */
+/* Distance queries against a mesh's own triangles, for a shell or a deformed solid, which have no
+ * distance field. Lengths are in metres, in the shape's local frame. Queries are safe on worker
+ * threads. The device compiles this too. */
 #ifndef FFX_GEOMETRY_SDF_MESH_QUERY_H
 #define FFX_GEOMETRY_SDF_MESH_QUERY_H
 
 #include "geometry/sdf/oriented_mesh.h"
 
-/* The facet that is nearest to the centre of a cell. */
-typedef struct ffx_landmark {
+/* The facet that is nearest to the centre of a cell, and its distance from there. */
+typedef struct ffx_coarse_cell {
     uint32_t item;
     float distance;
-} ffx_landmark;
+} ffx_coarse_cell;
 
 /* A coarse grid round a rigid shell, which bounds distances from below and from above. */
-typedef struct ffx_survey {
-    FFX_LINK(ffx_landmark) cells; /* x fastest. NULL if there is no grid. */
+typedef struct ffx_coarse_grid {
+    FFX_POINTER(ffx_coarse_cell) cells; /* x fastest. NULL if there is no grid. */
     ffx_vec3 origin;
     float cell_size;
     int size[3];
-} ffx_survey;
+} ffx_coarse_grid;
 
 typedef struct ffx_mesh_query {
     ffx_oriented_mesh oriented;
     int32_t shell;
-    ffx_survey survey;
-    /* Only while it deforms: the facets at the moment before, and their corners' velocities. */
-    FFX_LINK(ffx_facet) earlier;
-    FFX_LINK(ffx_facet) velocities;
+    ffx_coarse_grid grid;
+    /* Only while the mesh deforms: its facets at the start of the substep, and their corners'
+     * velocities. Otherwise NULL. */
+    FFX_POINTER(ffx_facet) previous_facets;
+    FFX_POINTER(ffx_facet) velocities;
 } ffx_mesh_query;
 
 static inline ffx_box ffx_mesh_query_bounds(GLOBAL const ffx_mesh_query *mesh_query)
@@ -34,36 +35,39 @@ static inline ffx_box ffx_mesh_query_bounds(GLOBAL const ffx_mesh_query *mesh_qu
     return ffx_bvh_nodes(&mesh_query->oriented.bvh)->bounds;
 }
 
-static inline ffx_vec3 ffx_survey_center(GLOBAL const ffx_survey *survey, int i, int j, int k)
+static inline ffx_vec3 ffx_coarse_cell_center(GLOBAL const ffx_coarse_grid *grid, int i, int j,
+                                              int k)
 {
-    return v3_add_scaled(survey->origin, v3_add(v3(i, j, k), v3_all(0.5f)), survey->cell_size);
+    return v3_add_scaled(grid->origin, v3_add(v3(i, j, k), v3_all(0.5f)), grid->cell_size);
 }
 
-/* In 2D, `across` is the unit normal of the scene's plane, and otherwise it is NULL. */
+/* In 2D, `section` is the unit normal of the scene's plane. In 3D it is NULL. */
 
-/* The point at which a 2D scene cuts the skin. An outline is often extruded from the plane itself,
- * so that is a little towards the middle. */
-FFX_QUERY ffx_vec3 ffx_mesh_query_cut(GLOBAL const ffx_mesh_query *mesh_query, ffx_vec3 point,
-                                      const ffx_vec3 *across);
+/* The point to query in place of `point`. A 2D outline is often extruded from the plane itself,
+ * whose section would be degenerate, so near the mesh's ends the point moves a little towards the
+ * middle. */
+FFX_QUERY ffx_vec3 ffx_mesh_query_section_point(GLOBAL const ffx_mesh_query *mesh_query,
+                                                ffx_vec3 point, const ffx_vec3 *section);
 
 FFX_QUERY bool ffx_mesh_query_contains(GLOBAL const ffx_mesh_query *mesh_query, ffx_vec3 point);
 
-/* The distance, or `reach` with any normal if it is no less than that. */
+/* The signed distance, or `reach` with any normal if the distance is no less than that. */
 FFX_QUERY float ffx_mesh_query_distance(GLOBAL const ffx_mesh_query *mesh_query, ffx_vec3 point,
-                                        const ffx_vec3 *across, float reach, ffx_vec3 *normal);
+                                        const ffx_vec3 *section, float reach, ffx_vec3 *normal);
 
-/* Of the nearest point of a skin that has velocities. */
+/* The velocity of deformation at the closest point. The mesh must have `velocities`. */
 FFX_QUERY ffx_vec3 ffx_mesh_query_velocity(GLOBAL const ffx_mesh_query *mesh_query, ffx_vec3 point,
-                                           const ffx_vec3 *across);
+                                           const ffx_vec3 *section);
 
 #ifndef FFX_ON_DEVICE
 
-/* Makes a zeroed skin, which is to be freed after a failure too. */
+/* Builds a zeroed `mesh_query`, which is to be freed after a failure too. */
 ffx_status ffx_mesh_query_build(ffx_context *context, ffx_mesh_query *mesh_query,
                                 const ffx_vec3 *vertices, const ffx_triangle *triangles,
                                 size_t count);
-ffx_status ffx_mesh_query_survey(ffx_context *context, ffx_mesh_query *mesh_query);
-/* Gives the same triangles new vertices, and drops the survey. */
+/* Adds the coarse grid, which speeds up queries far from a rigid shell. */
+ffx_status ffx_mesh_query_build_grid(ffx_context *context, ffx_mesh_query *mesh_query);
+/* Gives the same triangles new vertices, and drops the coarse grid. */
 void ffx_mesh_query_move(ffx_mesh_query *mesh_query, const ffx_vec3 *vertices,
                          const ffx_triangle *triangles);
 void ffx_mesh_query_free(ffx_mesh_query *mesh_query);

@@ -1,3 +1,4 @@
+/* Builds, moves and frees an ffx_mesh_query. */
 #include "geometry/sdf/mesh_query.h"
 
 #include "core/memory.h"
@@ -5,8 +6,8 @@
 #include "math/box.h"
 
 enum {
-    SURVEY_CELLS = 32, /* Along the longest side of the shell. */
-    SURVEY_MARGIN = 3
+    GRID_CELLS = 32, /* Along the longest side of the shell. */
+    GRID_MARGIN = 3
 };
 
 static void place_facets(ffx_oriented_mesh *oriented, const ffx_vec3 *vertices,
@@ -30,27 +31,28 @@ ffx_status ffx_mesh_query_build(ffx_context *context, ffx_mesh_query *mesh_query
 static void find_nearest_facets(const void *job, ffx_range cells)
 {
     const ffx_mesh_query *mesh_query = job;
-    const ffx_survey *survey = &mesh_query->survey;
-    const int row = survey->size[0], slice = row * survey->size[1];
+    const ffx_coarse_grid *grid = &mesh_query->grid;
+    const int row = grid->size[0], slice = row * grid->size[1];
     for (int at = (int)cells.begin; at < (int)cells.end; at++) {
-        const ffx_vec3 center = ffx_survey_center(survey, at % row, at % slice / row, at / slice);
+        const ffx_vec3 center =
+            ffx_coarse_cell_center(grid, at % row, at % slice / row, at / slice);
         const ffx_nearest nearest =
             ffx_bvh_nearest(&mesh_query->oriented.bvh, mesh_query->oriented.facets, center);
-        survey->cells[at] = (ffx_landmark){nearest.item, v3_length(nearest.offset)};
+        grid->cells[at] = (ffx_coarse_cell){nearest.item, v3_length(nearest.offset)};
     }
 }
 
-ffx_status ffx_mesh_query_survey(ffx_context *context, ffx_mesh_query *mesh_query)
+ffx_status ffx_mesh_query_build_grid(ffx_context *context, ffx_mesh_query *mesh_query)
 {
-    ffx_survey *survey = &mesh_query->survey;
+    ffx_coarse_grid *grid = &mesh_query->grid;
     const ffx_box bounds = ffx_mesh_query_bounds(mesh_query);
     const ffx_vec3 size = ffx_box_size(bounds);
-    survey->cell_size = max_f(size.x, max_f(size.y, size.z)) / SURVEY_CELLS;
-    survey->origin = box_expand(bounds, SURVEY_MARGIN * survey->cell_size).lower;
+    grid->cell_size = max_f(size.x, max_f(size.y, size.z)) / GRID_CELLS;
+    grid->origin = box_expand(bounds, GRID_MARGIN * grid->cell_size).lower;
     for (int axis = 0; axis < 3; axis++)
-        survey->size[axis] = (int)ceilf(v3_get(size, axis) / survey->cell_size) + 2 * SURVEY_MARGIN;
-    const size_t count = (size_t)survey->size[0] * survey->size[1] * survey->size[2];
-    FFX_TRY(FFX_RESERVE(context, survey->cells, count));
+        grid->size[axis] = (int)ceilf(v3_get(size, axis) / grid->cell_size) + 2 * GRID_MARGIN;
+    const size_t count = (size_t)grid->size[0] * grid->size[1] * grid->size[2];
+    FFX_TRY(FFX_RESERVE(context, grid->cells, count));
     ffx_parallel_for(context, 0, count, count, find_nearest_facets, mesh_query);
     return FFX_OK;
 }
@@ -61,15 +63,15 @@ void ffx_mesh_query_move(ffx_mesh_query *mesh_query, const ffx_vec3 *vertices,
     place_facets(&mesh_query->oriented, vertices, triangles);
     ffx_bvh_refit_facets(&mesh_query->oriented.bvh, mesh_query->oriented.facets,
                          mesh_query->oriented.facets);
-    ffx_free(mesh_query->survey.cells);
-    mesh_query->survey.cells = NULL;
+    ffx_free(mesh_query->grid.cells);
+    mesh_query->grid.cells = NULL;
 }
 
 void ffx_mesh_query_free(ffx_mesh_query *mesh_query)
 {
     ffx_oriented_mesh_free(&mesh_query->oriented);
-    ffx_free(mesh_query->survey.cells);
-    ffx_free(mesh_query->earlier);
+    ffx_free(mesh_query->grid.cells);
+    ffx_free(mesh_query->previous_facets);
     ffx_free(mesh_query->velocities);
     *mesh_query = (ffx_mesh_query){0};
 }

@@ -1,7 +1,7 @@
-/* A ray that leaves a point crosses facets from behind and from the front. The point is inside if
- * the two counts differ, which holds where pieces overlap too. A hole misleads few rays, so six of
- * them vote (after Nooruddin and Turk 2003, "Simplification and repair of polygonal models using
- * volumetric techniques"). The device compiles this too. */
+/* The inside test, by ray stabbing. A ray from a point crosses facets from behind and from the
+ * front. The point is inside if the two counts differ, which holds where components overlap too. A
+ * hole misleads few rays, so six of them vote (after Nooruddin and Turk 2003, "Simplification and
+ * repair of polygonal models using volumetric techniques"). The device compiles this too. */
 #include "geometry/sdf/oriented_mesh.h"
 
 #include "geometry/bvh/bvh4.h"
@@ -16,29 +16,30 @@ typedef struct plane_point {
 static inline int side_of_edge(plane_point a, plane_point b, ffx_real *area)
 {
     *area = real_determinant(a.u, a.v, b.u, b.v);
-    const ffx_real lean = *area != 0 ? *area : a.v != b.v ? a.v - b.v : b.u - a.u;
-    return (lean > 0) - (lean < 0);
+    const ffx_real sign = *area != 0 ? *area : a.v != b.v ? a.v - b.v : b.u - a.u;
+    return (sign > 0) - (sign < 0);
 }
 
-/* +1 or -1 by the facet's side if the line along `axis` pierces it, with the place, or else 0. */
+/* If the line through `point` along `axis` pierces the facet, returns +1 or -1 by the way that the
+ * facet faces, and sets `crossing` to the coordinate along that axis. Otherwise returns 0. */
 static inline int pierce_facet(GLOBAL const ffx_facet *facet, ffx_vec3 point, int axis,
-                               float *place)
+                               float *crossing)
 {
     const int u = (axis + 1) % 3, v = (axis + 2) % 3;
-    plane_point seen[3];
+    plane_point projected[3];
     for (int i = 0; i < 3; i++)
-        seen[i] = (plane_point){(ffx_real)v3_get(facet->corners[i], u) - v3_get(point, u),
-                                (ffx_real)v3_get(facet->corners[i], v) - v3_get(point, v)};
+        projected[i] = (plane_point){(ffx_real)v3_get(facet->corners[i], u) - v3_get(point, u),
+                                     (ffx_real)v3_get(facet->corners[i], v) - v3_get(point, v)};
     ffx_real weights[3];
-    const int side = side_of_edge(seen[1], seen[2], &weights[0]);
-    if (side == 0 || side_of_edge(seen[2], seen[0], &weights[1]) != side ||
-        side_of_edge(seen[0], seen[1], &weights[2]) != side)
+    const int side = side_of_edge(projected[1], projected[2], &weights[0]);
+    if (side == 0 || side_of_edge(projected[2], projected[0], &weights[1]) != side ||
+        side_of_edge(projected[0], projected[1], &weights[2]) != side)
         return 0;
 
     ffx_real sum = 0;
     for (int i = 0; i < 3; i++)
         sum += weights[i] * v3_get(facet->corners[i], axis);
-    *place = (float)(sum / (weights[0] + weights[1] + weights[2]));
+    *crossing = (float)(sum / (weights[0] + weights[1] + weights[2]));
     return side;
 }
 
@@ -46,16 +47,16 @@ static inline int pierce_facet(GLOBAL const ffx_facet *facet, ffx_vec3 point, in
 static void vote_along(GLOBAL const ffx_oriented_mesh *oriented, int axis, ffx_vec3 start,
                        float step, int count, int *votes, int stride)
 {
-    const ffx_vec3 endless = v3_along(axis, INFINITY);
-    const ffx_box line = {v3_sub(start, endless), v3_add(start, endless)};
+    const ffx_vec3 infinite = v3_along(axis, INFINITY);
+    const ffx_box line = {v3_sub(start, infinite), v3_add(start, infinite)};
     int total = 0, behind[FFX_ORIENTED_MESH_MAX_SIDE] = {0};
     for (uint32_t cursor = 0, item; ffx_bvh_next(&oriented->bvh, line, &cursor, &item);) {
-        float place = 0;
+        float crossing = 0;
         const int side =
-            pierce_facet(ffx_oriented_mesh_facets(oriented) + item, start, axis, &place);
+            pierce_facet(ffx_oriented_mesh_facets(oriented) + item, start, axis, &crossing);
         total += side;
         for (int i = 0; i < count; i++)
-            behind[i] += place < v3_get(start, axis) + (float)i * step ? side : 0;
+            behind[i] += crossing < v3_get(start, axis) + (float)i * step ? side : 0;
     }
     for (int i = 0; i < count; i++)
         votes[i * stride] += (behind[i] != 0) + (behind[i] != total);
@@ -84,8 +85,8 @@ void ffx_oriented_mesh_contains_cube(GLOBAL const ffx_oriented_mesh *oriented, f
         inside[i] = votes[i] > axes;
 }
 
-/* The vote of one ray. Bit 0 of `ray` says that it goes up its axis, and the others are the axis.
- */
+/* Whether one ray finds the point inside. Its axis is ray / 2, and it goes upwards if `ray` is
+ * odd. */
 static bool ray_votes_inside(GLOBAL const ffx_oriented_mesh *oriented, ffx_vec3 point, int ray,
                              float length)
 {
@@ -96,15 +97,15 @@ static bool ray_votes_inside(GLOBAL const ffx_oriented_mesh *oriented, ffx_vec3 
     ffx_bvh_query_begin(&query, &oriented->bvh, point, end, 0);
     int winding = 0;
     for (uint32_t item; ffx_bvh_query_next(&query, &item);) {
-        float place = 0;
+        float crossing = 0;
         const int side =
-            pierce_facet(ffx_oriented_mesh_facets(oriented) + item, point, axis, &place);
-        winding += (place < v3_get(point, axis)) != upwards ? side : 0;
+            pierce_facet(ffx_oriented_mesh_facets(oriented) + item, point, axis, &crossing);
+        winding += (crossing < v3_get(point, axis)) != upwards ? side : 0;
     }
     return winding != 0;
 }
 
-/* Rays go shortest first, until the vote is decided. In a closed hull they all agree. */
+/* Rays are cast shortest first, until the vote is decided. In a closed mesh they all agree. */
 bool ffx_oriented_mesh_contains(GLOBAL const ffx_oriented_mesh *oriented, ffx_vec3 point)
 {
     if (oriented->bvh.node_count == 0)

@@ -1,4 +1,5 @@
-/* Turns triangles as tools export them into facets that face outwards. */
+/* Turns triangles as tools export them into facets that face outwards: welds vertices, pairs edges,
+ * winds each connected component alike, and flips those that are inside out. */
 #include "core/limits.h"
 #include "core/memory.h"
 #include "geometry/sdf/oriented_mesh.h"
@@ -9,11 +10,11 @@
 
 #define NONE FFX_HASH_EMPTY
 
-/* Facets that are joined edge to edge. */
-typedef struct piece {
-    size_t begin, end; /* In `members`. */
-    double area, rim;  /* The rim is the length of its open edges. */
-} piece;
+/* A connected component: facets that are joined edge to edge. */
+typedef struct component {
+    size_t begin, end;            /* In `members`. */
+    double area, boundary_length; /* The boundary is the edges without a twin. */
+} component;
 
 /* Edge 3 f + i of facet f runs from its corner i to the next. */
 typedef struct builder {
@@ -23,10 +24,10 @@ typedef struct builder {
     uint32_t *welded;     /* Per vertex: the first at its position. */
     uint32_t *starts;     /* Per edge: its first vertex, welded. */
     uint32_t *twins;      /* Per edge: the other facet's side of it, or NONE. */
-    uint32_t *members;    /* Facets, piece by piece. */
-    int8_t *senses;       /* Per facet: +1 to keep, -1 to flip, 0 if not yet reached. */
-    piece *pieces;
-    size_t piece_count;
+    uint32_t *members;    /* Facets, component by component. */
+    int8_t *orientations; /* Per facet: +1 to keep, -1 to flip, 0 if not yet reached. */
+    component *components;
+    size_t component_count;
 } builder;
 
 static uint64_t hash_position(ffx_vec3 position)
@@ -123,59 +124,61 @@ static ffx_status pair_edges(builder *b)
     return FFX_OK;
 }
 
-static void flip(ffx_oriented_mesh *oriented, uint32_t facet)
+static void flip_facet(ffx_oriented_mesh *oriented, uint32_t facet)
 {
     FFX_SWAP(oriented->facets[facet].corners[1], oriented->facets[facet].corners[2]);
     FFX_SWAP(oriented->triangles[facet].b, oriented->triangles[facet].c);
 }
 
-/* Spreads from `seed` over its piece, and winds all of it as most of its area was wound. */
-static piece unify_piece(builder *b, uint32_t seed, size_t begin)
+/* Flood-fills the component of `seed`, and winds all of it as most of its area was wound. */
+static component orient_component(builder *b, uint32_t seed, size_t begin)
 {
     ffx_facet *facets = b->oriented->facets;
-    piece found = {.begin = begin, .end = begin + 1};
+    component found = {.begin = begin, .end = begin + 1};
     b->members[begin] = seed;
-    b->senses[seed] = 1;
+    b->orientations[seed] = 1;
     double agreement = 0;
     for (size_t next = begin; next < found.end; next++) {
         const uint32_t f = b->members[next];
         const double area = v3_length(ffx_facet_area(&facets[f]));
         found.area += area;
-        agreement += b->senses[f] * area;
+        agreement += b->orientations[f] * area;
         for (uint32_t i = 0; i < 3; i++) {
             const uint32_t edge = 3 * f + i, twin = b->twins[edge];
             if (twin == NONE) {
-                found.rim += v3_distance(facets[f].corners[i], facets[f].corners[(i + 1) % 3]);
+                found.boundary_length +=
+                    v3_distance(facets[f].corners[i], facets[f].corners[(i + 1) % 3]);
                 b->oriented->closed = false;
                 continue;
             }
-            const int sense = b->starts[edge] == b->starts[twin] ? -b->senses[f] : b->senses[f];
-            if (b->senses[twin / 3] == 0) {
-                b->senses[twin / 3] = (int8_t)sense;
+            const int orientation =
+                b->starts[edge] == b->starts[twin] ? -b->orientations[f] : b->orientations[f];
+            if (b->orientations[twin / 3] == 0) {
+                b->orientations[twin / 3] = (int8_t)orientation;
                 b->members[found.end++] = twin / 3;
-            } else if (b->senses[twin / 3] != sense) {
+            } else if (b->orientations[twin / 3] != orientation) {
                 b->oriented->closed = false;
             }
         }
     }
     for (size_t i = begin; i < found.end; i++)
-        if ((b->senses[b->members[i]] < 0) != (agreement < 0))
-            flip(b->oriented, b->members[i]);
+        if ((b->orientations[b->members[i]] < 0) != (agreement < 0))
+            flip_facet(b->oriented, b->members[i]);
     return found;
 }
 
-static ffx_status unify_pieces(builder *b)
+static ffx_status orient_components(builder *b)
 {
     const size_t count = b->oriented->count;
     FFX_TRY(FFX_RESERVE(b->context, b->members, count));
-    FFX_TRY(FFX_RESERVE(b->context, b->senses, count));
-    FFX_TRY(FFX_RESERVE(b->context, b->pieces, count));
+    FFX_TRY(FFX_RESERVE(b->context, b->orientations, count));
+    FFX_TRY(FFX_RESERVE(b->context, b->components, count));
     b->oriented->closed = true;
     size_t reached = 0;
     for (uint32_t f = 0; f < count; f++) {
-        if (b->senses[f] == 0) {
-            b->pieces[b->piece_count] = unify_piece(b, f, reached);
-            reached = b->pieces[b->piece_count++].end;
+        if (b->orientations[f] == 0) {
+            b->components[b->component_count] = orient_component(b, f, reached);
+            reached = b->components[b->component_count++].end;
         }
     }
     return FFX_OK;
@@ -186,7 +189,7 @@ typedef struct enclosure {
     double opening; /* The area of its holes, seen from where they look largest. */
 } enclosure;
 
-static enclosure measure(const builder *b, piece part)
+static enclosure measure_enclosure(const builder *b, component part)
 {
     const ffx_facet *facets = b->oriented->facets;
     ffx_box bounds = box_empty();
@@ -205,14 +208,14 @@ static enclosure measure(const builder *b, piece part)
     return (enclosure){volume, sqrt(sum[0] * sum[0] + sum[1] * sum[1] + sum[2] * sum[2])};
 }
 
-static void flip_piece(builder *b, piece part)
+static void flip_component(builder *b, component part)
 {
     for (size_t i = part.begin; i < part.end; i++)
-        flip(b->oriented, b->members[i]);
+        flip_facet(b->oriented, b->members[i]);
 }
 
-/* A piece that faces inwards is a cavity if there is solid all round it. */
-static bool is_cavity(const builder *b, piece part)
+/* A component that faces inwards is a cavity if there is solid all round it. */
+static bool is_cavity(const builder *b, component part)
 {
     for (size_t i = part.begin; i < part.end; i++) {
         const ffx_facet *facet = &b->oriented->facets[b->members[i]];
@@ -226,24 +229,26 @@ static bool is_cavity(const builder *b, piece part)
     return true;
 }
 
-static ffx_status turn_outwards(builder *b)
+static ffx_status orient_outwards(builder *b)
 {
-    piece whole = {.end = b->oriented->count};
-    if (measure(b, whole).volume < 0)
-        flip_piece(b, whole);
+    component whole = {.end = b->oriented->count};
+    if (measure_enclosure(b, whole).volume < 0)
+        flip_component(b, whole);
 
-    /* A piece with a long rim is a patch of some larger surface, and has no inside of its own. */
-    for (size_t i = 0; i < b->piece_count; i++) {
-        const piece part = b->pieces[i];
+    /* A component with a long boundary is a patch of some larger surface, and has no inside of its
+     * own. */
+    for (size_t i = 0; i < b->component_count; i++) {
+        const component part = b->components[i];
         whole.area += part.area;
-        if (part.rim * part.rim < part.area && measure(b, part).volume < 0 && !is_cavity(b, part))
-            flip_piece(b, part);
+        if (part.boundary_length * part.boundary_length < part.area &&
+            measure_enclosure(b, part).volume < 0 && !is_cavity(b, part))
+            flip_component(b, part);
     }
 
     /* A box without one side is 20% open, and a hemisphere 50%. */
-    const double most_open = 0.25;
-    const enclosure found = measure(b, whole);
-    if (found.opening > most_open * whole.area)
+    const double max_open = 0.25;
+    const enclosure found = measure_enclosure(b, whole);
+    if (found.opening > max_open * whole.area)
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "mesh encloses no volume: its openings are %.0f%% of its area; close them, "
                         "give the sheet a thickness, or make it a shell",
@@ -255,26 +260,26 @@ static ffx_status turn_outwards(builder *b)
     return FFX_OK;
 }
 
-/* By a poll of the facets. A few, such as those of a floor, may overlap all the others. */
+/* Checks a sample of the facets. A few, such as those of a floor, may overlap all the others. */
 ffx_status ffx_oriented_mesh_check_overlaps(const ffx_oriented_mesh *oriented)
 {
     if (oriented->count == 0 ||
         oriented->count * oriented->count <= FFX_MAX_OVERLAPS(oriented->count))
         return FFX_OK;
-    const size_t polled = 256, most = FFX_MAX_OVERLAPS(oriented->count) / oriented->count;
+    const size_t samples = 256, max_overlaps = FFX_MAX_OVERLAPS(oriented->count) / oriented->count;
     size_t crowded = 0;
-    for (size_t n = 0; n < polled; n++) {
+    for (size_t n = 0; n < samples; n++) {
         const ffx_box bounds = ffx_facet_bounds(&oriented->facets[hash_u64(n) % oriented->count]);
         size_t met = 0;
         for (uint32_t cursor = 0, item;
-             met <= most && ffx_bvh_next(&oriented->bvh, bounds, &cursor, &item);)
+             met <= max_overlaps && ffx_bvh_next(&oriented->bvh, bounds, &cursor, &item);)
             met++;
-        crowded += met > most;
-        if (crowded > polled / 8)
+        crowded += met > max_overlaps;
+        if (crowded > samples / 8)
             return ffx_fail(FFX_ERROR_LIMIT,
                             "many of the mesh's %zu triangles each overlap the boxes of over %zu "
                             "others; remove duplicates, and remesh long slivers",
-                            (size_t)oriented->count, most);
+                            (size_t)oriented->count, max_overlaps);
     }
     return FFX_OK;
 }
@@ -285,11 +290,11 @@ static ffx_status build(builder *b, const ffx_vec3 *vertices, size_t vertex_coun
     FFX_TRY(weld(b, vertices, vertex_count));
     FFX_TRY(collect_facets(b, vertices, triangles, count));
     FFX_TRY(pair_edges(b));
-    FFX_TRY(unify_pieces(b));
+    FFX_TRY(orient_components(b));
     FFX_TRY(ffx_bvh_build_facets(b->context, &b->oriented->bvh, b->oriented->facets,
                                  b->oriented->count));
     FFX_TRY(ffx_oriented_mesh_check_overlaps(b->oriented));
-    return turn_outwards(b);
+    return orient_outwards(b);
 }
 
 ffx_status ffx_oriented_mesh_build(ffx_context *context, ffx_oriented_mesh *oriented,
@@ -303,8 +308,8 @@ ffx_status ffx_oriented_mesh_build(ffx_context *context, ffx_oriented_mesh *orie
     ffx_free(b.starts);
     ffx_free(b.twins);
     ffx_free(b.members);
-    ffx_free(b.senses);
-    ffx_free(b.pieces);
+    ffx_free(b.orientations);
+    ffx_free(b.components);
     return status;
 }
 

@@ -1,6 +1,6 @@
-/* Removes what is buried where pieces overlap or abut. Such a face would be a crack in the distance
- * field, which liquid could be pushed into and seep along. Facets are cut wherever another meets
- * them, and each fragment is then wholly buried or wholly exposed. */
+/* Removes the faces that are buried where components of a mesh overlap or abut. Such a face would
+ * be a crack in the distance field, which liquid could be pushed into and seep along. Facets are
+ * cut wherever another meets them, and each fragment is then wholly buried or wholly exposed. */
 #include "core/memory.h"
 #include "exec/parallel.h"
 #include "geometry/mesh.h"
@@ -8,7 +8,7 @@
 
 enum {
     MAX_CORNERS = 12,
-    POLLED = 16 /* Facets that are cut on trial. */
+    SAMPLES = 16 /* Facets that are cut on trial, to estimate the cost. */
 };
 
 /* A convex part of a facet. */
@@ -16,20 +16,20 @@ typedef struct fragment {
     ffx_vec3 corners[MAX_CORNERS];
     int count;
     ffx_vec3 normal;
-    uint32_t cursor; /* Facets before this place in the tree are known not to cut it. */
+    uint32_t cursor; /* For ffx_bvh_next. Facets before it are known not to cut the fragment. */
 } fragment;
 
-/* A polygon's corners above a plane. Within the tolerance they count as on it. */
+/* The heights of a polygon's corners above a plane. Within the tolerance they count as on it. */
 typedef struct heights {
     float of[MAX_CORNERS];
     bool above, below;
 } heights;
 
 typedef struct interval {
-    float least, most;
+    float low, high;
 } interval;
 
-enum fate {
+enum visibility {
     EXPOSED,
     BURIED,
     CUT
@@ -39,7 +39,7 @@ typedef struct trimmer {
     ffx_context *context;
     const ffx_oriented_mesh *oriented;
     ffx_oriented_mesh *exposed;
-    uint8_t *fates;
+    uint8_t *visibility;
     fragment *stack;
     uint64_t tests; /* Facets compared with fragments. */
 } trimmer;
@@ -74,15 +74,16 @@ static bool edge_crossing(const ffx_vec3 *corners, int count, const heights *h, 
     return true;
 }
 
-/* The stretch, measured along `direction`, in which a polygon meets the plane. */
-static interval meeting(const ffx_vec3 *corners, int count, const heights *h, ffx_vec3 direction)
+/* The interval, measured along `direction`, in which a polygon meets the plane. */
+static interval plane_interval(const ffx_vec3 *corners, int count, const heights *h,
+                               ffx_vec3 direction)
 {
     interval span = {INFINITY, -INFINITY};
     for (int i = 0; i < count; i++) {
         ffx_vec3 point = corners[i];
         if (h->of[i] == 0 || edge_crossing(corners, count, h, i, &point)) {
-            span.least = min_f(span.least, v3_dot(point, direction));
-            span.most = max_f(span.most, v3_dot(point, direction));
+            span.low = min_f(span.low, v3_dot(point, direction));
+            span.high = max_f(span.high, v3_dot(point, direction));
         }
     }
     return span;
@@ -107,9 +108,9 @@ static bool find_cut(const ffx_oriented_mesh *oriented, fragment *part, heights 
             continue;
         const heights theirs = heights_of(other->corners, 3, part->corners[0], part->normal);
         const ffx_vec3 direction = v3_unit(v3_cross(part->normal, normal));
-        const interval a = meeting(part->corners, part->count, ours, direction);
-        const interval b = meeting(other->corners, 3, &theirs, direction);
-        if (min_f(a.most, b.most) - max_f(a.least, b.least) > FFX_ORIENTED_MESH_TOLERANCE)
+        const interval a = plane_interval(part->corners, part->count, ours, direction);
+        const interval b = plane_interval(other->corners, 3, &theirs, direction);
+        if (min_f(a.high, b.high) - max_f(a.low, b.low) > FFX_ORIENTED_MESH_TOLERANCE)
             return true;
     }
     return false;
@@ -140,8 +141,8 @@ static ffx_vec3 center_of(const fragment *part)
 /* About as many facets as is_buried compares the fragment with. */
 static uint64_t count_in_line(const ffx_oriented_mesh *oriented, const fragment *part)
 {
-    const ffx_vec3 center = center_of(part), endless = v3_along(0, INFINITY);
-    const ffx_box line = {v3_sub(center, endless), v3_add(center, endless)};
+    const ffx_vec3 center = center_of(part), infinite = v3_along(0, INFINITY);
+    const ffx_box line = {v3_sub(center, infinite), v3_add(center, infinite)};
     uint64_t count = 0;
     for (uint32_t cursor = 0, item; ffx_bvh_next(&oriented->bvh, line, &cursor, &item);)
         count++;
@@ -169,10 +170,11 @@ static ffx_status keep(trimmer *t, const fragment *part)
     return FFX_OK;
 }
 
-/* Gives up, half done, once t->tests exceeds `most`. */
-static ffx_status cut_and_keep(trimmer *t, fragment part, uint64_t most)
+/* Cuts a facet into fragments and keeps the exposed ones. It gives up, half done, once t->tests
+ * exceeds `max_tests`. */
+static ffx_status cut_and_keep(trimmer *t, fragment part, uint64_t max_tests)
 {
-    for (size_t waiting = 0; t->tests <= most;) {
+    for (size_t waiting = 0; t->tests <= max_tests;) {
         FFX_TRY(FFX_GROW(t->context, t->stack, waiting + 1));
         heights h = {0};
         if (part.count == MAX_CORNERS) {
@@ -194,29 +196,29 @@ static ffx_status cut_and_keep(trimmer *t, fragment part, uint64_t most)
     return FFX_OK;
 }
 
-static ffx_status refuse(uint64_t most)
+static ffx_status refuse(uint64_t max_tests)
 {
     return ffx_fail(FFX_ERROR_LIMIT,
                     "mesh crosses itself so often that finding its outside takes over %g tests; "
                     "merge its pieces, or make it a shell",
-                    (double)most);
+                    (double)max_tests);
 }
 
-/* Reaching the limit takes many seconds, so a mesh is refused at once if most of a poll of its
- * facets take four times their share. A poll of a small mesh would be much of the work. */
-static ffx_status poll_cuts(trimmer *t, uint64_t most)
+/* Reaching the limit takes many seconds, so a mesh is refused at once if most of a sample of its
+ * facets take four times their share. In a small mesh the sample would be much of the work. */
+static ffx_status check_sample_cost(trimmer *t, uint64_t max_tests)
 {
     const size_t count = t->oriented->count;
     size_t costly = 0;
-    for (size_t n = 0; n < POLLED && count > (size_t)32 * POLLED; n++) {
+    for (size_t n = 0; n < SAMPLES && count > (size_t)32 * SAMPLES; n++) {
         const size_t i = hash_u64(n) % count;
-        const uint64_t share = 4 * most / count;
-        if (t->fates[i] == CUT)
+        const uint64_t share = 4 * max_tests / count;
+        if (t->visibility[i] == CUT)
             FFX_TRY(cut_and_keep(t, fragment_of(&t->oriented->facets[i]), share));
         costly += t->tests > share;
         t->tests = t->exposed->count = 0;
-        if (costly > POLLED / 2)
-            return refuse(most);
+        if (costly > SAMPLES / 2)
+            return refuse(max_tests);
     }
     return FFX_OK;
 }
@@ -231,10 +233,10 @@ static uint64_t classify_facets(const void *job, ffx_range facets)
         fragment part = fragment_of(&oriented->facets[i]);
         heights h;
         uint64_t tests = 0; /* ffx_oriented_mesh_check_overlaps has bounded these. */
-        t->fates[i] = find_cut(oriented, &part, &h, &tests) ? CUT
-                      : is_buried(oriented, &part)          ? BURIED
-                                                            : EXPOSED;
-        changed += t->fates[i] != EXPOSED;
+        t->visibility[i] = find_cut(oriented, &part, &h, &tests) ? CUT
+                           : is_buried(oriented, &part)          ? BURIED
+                                                                 : EXPOSED;
+        changed += t->visibility[i] != EXPOSED;
     }
     return changed;
 }
@@ -242,19 +244,19 @@ static uint64_t classify_facets(const void *job, ffx_range facets)
 static ffx_status trim(trimmer *t)
 {
     const ffx_oriented_mesh *oriented = t->oriented;
-    FFX_TRY(FFX_RESERVE(t->context, t->fates, oriented->count));
+    FFX_TRY(FFX_RESERVE(t->context, t->visibility, oriented->count));
     if (ffx_parallel_count(t->context, 0, oriented->count, oriented->count, classify_facets, t) ==
         0)
         return FFX_OK;
 
-    const uint64_t most = FFX_MAX_CUT_TESTS(oriented->count);
-    FFX_TRY(poll_cuts(t, most));
+    const uint64_t max_tests = FFX_MAX_CUT_TESTS(oriented->count);
+    FFX_TRY(check_sample_cost(t, max_tests));
     for (size_t i = 0; i < oriented->count; i++) {
         const fragment part = fragment_of(&oriented->facets[i]);
-        if (t->fates[i] != BURIED)
-            FFX_TRY(t->fates[i] == CUT ? cut_and_keep(t, part, most) : keep(t, &part));
-        if (t->tests > most)
-            return refuse(most);
+        if (t->visibility[i] != BURIED)
+            FFX_TRY(t->visibility[i] == CUT ? cut_and_keep(t, part, max_tests) : keep(t, &part));
+        if (t->tests > max_tests)
+            return refuse(max_tests);
     }
     ffx_oriented_mesh *exposed = t->exposed;
     return ffx_bvh_build_facets(t->context, &exposed->bvh, exposed->facets, exposed->count);
@@ -265,7 +267,7 @@ ffx_status ffx_oriented_mesh_trim(ffx_context *context, const ffx_oriented_mesh 
 {
     trimmer t = {.context = context, .oriented = oriented, .exposed = exposed};
     const ffx_status status = trim(&t);
-    ffx_free(t.fates);
+    ffx_free(t.visibility);
     ffx_free(t.stack);
     return status;
 }

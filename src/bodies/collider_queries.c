@@ -1,16 +1,16 @@
-/* What kernels ask of colliders once those are placed. The device compiles this too. */
+/* Queries of colliders that have been placed. The device compiles this too. */
 #include "bodies/colliders.h"
 #include "math/box.h"
 
-/* How far `v` moves when it is turned by a rotation vector. */
-static ffx_vec3 swing_of(ffx_vec3 turn, ffx_vec3 v)
+/* How far `v` moves when it is rotated by a rotation vector. */
+static ffx_vec3 rotation_offset(ffx_vec3 rotation, ffx_vec3 v)
 {
-    const float angle = v3_length(turn);
+    const float angle = v3_length(rotation);
     if (!(angle > 0))
         return v3_all(0);
-    const ffx_vec3 part = v3_scale(turn, sinf(0.5f * angle) / angle);
-    const ffx_vec3 side = v3_scale(v3_cross(part, v), 2);
-    return v3_add_scaled(v3_cross(part, side), side, cosf(0.5f * angle));
+    const ffx_vec3 imaginary = v3_scale(rotation, sinf(0.5f * angle) / angle);
+    const ffx_vec3 side = v3_scale(v3_cross(imaginary, v), 2);
+    return v3_add_scaled(v3_cross(imaginary, side), side, cosf(0.5f * angle));
 }
 
 ffx_posed_shape ffx_collider_between(GLOBAL const ffx_collider *collider, float fraction)
@@ -22,21 +22,21 @@ ffx_posed_shape ffx_collider_between(GLOBAL const ffx_collider *collider, float 
     ffx_posed_shape posed = last_sweep->before;
     posed.bounds = last_sweep->bounds;
     for (int i = 0; i < 3; i++) {
-        const ffx_vec3 axis = v3_add(posed.axes[i], swing_of(inner, posed.axes[i]));
+        const ffx_vec3 axis = v3_add(posed.axes[i], rotation_offset(inner, posed.axes[i]));
         posed.axes[i] =
-            fraction < 1 ? v3_add(axis, swing_of(outer, axis)) : collider->posed.axes[i];
+            fraction < 1 ? v3_add(axis, rotation_offset(outer, axis)) : collider->posed.axes[i];
     }
 
-    /* A body's centre of mass goes straight, and its position swings round that. */
+    /* A body's centre of mass moves in a straight line, and its position rotates about that. */
     ffx_vec3 detour = v3_all(0);
     if (ffx_collider_has_mass(collider)) {
-        const ffx_vec3 swing = swing_of(v3_scale(posed.angular, seconds), last_sweep->arm);
+        const ffx_vec3 offset = rotation_offset(v3_scale(posed.angular, seconds), last_sweep->arm);
         const ffx_vec3 whole =
-            swing_of(v3_scale(posed.angular, last_sweep->seconds), last_sweep->arm);
-        detour = v3_sub(v3_scale(whole, fraction), swing);
-        posed.linear = v3_sub(posed.linear, v3_cross(posed.angular, swing));
+            rotation_offset(v3_scale(posed.angular, last_sweep->seconds), last_sweep->arm);
+        detour = v3_sub(v3_scale(whole, fraction), offset);
+        posed.linear = v3_sub(posed.linear, v3_cross(posed.angular, offset));
     } else if (posed.dimensions == 3) {
-        posed.angular = v3_add(posed.angular, swing_of(outer, last_sweep->inner_spin));
+        posed.angular = v3_add(posed.angular, rotation_offset(outer, last_sweep->inner_spin));
     }
     const ffx_vec3 end = collider->posed.position;
     posed.position = fraction < 1 ? v3_add(v3_lerp(posed.position, end, fraction), detour) : end;
@@ -55,14 +55,14 @@ float ffx_colliders_distance(const ffx_colliders *colliders, ffx_vec3 point, flo
         const float margin = max_f(nearest, 0);
         if (ffx_box_distance_squared(posed->bounds, point) > margin * margin)
             continue;
-        ffx_vec3 way_out;
+        ffx_vec3 outward;
         const float distance =
-            ffx_posed_distance_within(posed, point, nearest, normal ? &way_out : NULL);
+            ffx_posed_distance_within(posed, point, nearest, normal ? &outward : NULL);
         if (distance < nearest) {
             nearest = distance;
             around = box_expand((ffx_box){point, point}, max_f(nearest, 0));
             if (normal)
-                *normal = way_out;
+                *normal = outward;
             if (index)
                 *index = i;
         }
@@ -72,11 +72,11 @@ float ffx_colliders_distance(const ffx_colliders *colliders, ffx_vec3 point, flo
 
 bool ffx_colliders_separate(const ffx_colliders *colliders, ffx_vec3 a, ffx_vec3 b)
 {
-    const ffx_box way = {v3_min(a, b), v3_max(a, b)};
-    for (uint32_t cursor = 0, index; ffx_colliders_next(colliders, way, &cursor, &index);) {
+    const ffx_box segment = {v3_min(a, b), v3_max(a, b)};
+    for (uint32_t cursor = 0, index; ffx_colliders_next(colliders, segment, &cursor, &index);) {
         GLOBAL const ffx_posed_shape *posed = &colliders->items[index].posed;
-        ffx_impact impact;
-        if (box_overlaps(way, posed->bounds) && ffx_posed_cast(posed, a, b, &impact))
+        ffx_impact hit;
+        if (box_overlaps(segment, posed->bounds) && ffx_posed_cast(posed, a, b, &hit))
             return true;
     }
     return false;

@@ -39,7 +39,7 @@ static float to_torus(ffx_vec3 p)
     return hypotf(hypotf(p.x, p.y) - 0.7f, p.z) - 0.3f;
 }
 
-/* For a model that is 2 long: right near the surface, on the right side, and a lower bound that is
+/* For a mesh that is 2 long: right near the surface, on the right side, and a lower bound that is
  * of some use everywhere else. `roughness` is how far the triangles are from `exact`. */
 static void assert_matches(model *soup, float (*exact)(ffx_vec3), float roughness)
 {
@@ -170,7 +170,7 @@ START_TEST(buried_faces_leave_no_crack)
 }
 END_TEST
 
-START_TEST(a_piece_that_is_sunk_into_another_is_cut_along_the_seam)
+START_TEST(a_component_that_is_sunk_into_another_is_cut_along_the_seam)
 {
     model soup = {0};
     model_add_torus(&soup, 0.7f, 0.3f, 32);
@@ -264,7 +264,7 @@ START_TEST(meshes_without_volume_are_refused)
 }
 END_TEST
 
-static model overlapping_pieces(int sides)
+static model overlapping_components(int sides)
 {
     model soup = {0};
     model_add_torus(&soup, 0.7f, 0.3f, sides);
@@ -274,7 +274,7 @@ static model overlapping_pieces(int sides)
 
 static uint64_t hash_of_distances(ffx_context *in)
 {
-    model soup = overlapping_pieces(18);
+    model soup = overlapping_components(18);
     ffx_shape *shape;
     assert_ok(make_shape(in, &soup, &shape));
     ffx_vec3 points[2000], normals[2000];
@@ -300,7 +300,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, small_holes_are_bridged);
     tcase_add_loop_test(tests, faces_need_not_be_joined, 0, 2);
     tcase_add_loop_test(tests, buried_faces_leave_no_crack, 0, 4);
-    tcase_add_test(tests, a_piece_that_is_sunk_into_another_is_cut_along_the_seam);
+    tcase_add_test(tests, a_component_that_is_sunk_into_another_is_cut_along_the_seam);
     tcase_add_loop_test(tests, a_cavity_and_its_thin_wall_are_kept, 0, 2);
     tcase_add_loop_test(tests, size_and_place_do_not_matter, 0, 2);
     tcase_add_loop_test(tests, in_2d_a_thin_plate_is_its_outline, 0, 3);
