@@ -79,7 +79,7 @@ typedef struct file_content {
     failure *failure;
 } file_content;
 
-static void drain(void *output, const void *bytes, size_t size)
+static void flush_block(void *output, const void *bytes, size_t size)
 {
     ffx_output_bytes(output, bytes, size);
 }
@@ -88,7 +88,7 @@ static void write_content(ffx_output *output, const void *opaque)
 {
     const file_content *content = opaque;
     failure *failed = content->failure;
-    ffx_sink sink = {.block = content->block, .drain = drain, .user = output};
+    ffx_sink sink = {.block = content->block, .flush = flush_block, .user = output};
     failed->status = put_all(content->checkpoint, &sink, content->size);
     if (failed->status != FFX_OK) {
         snprintf(failed->reason, sizeof failed->reason, "%s", strchr(ffx_last_error(), ' ') + 1);

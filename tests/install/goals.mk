@@ -3,4 +3,4 @@
 .PHONY: test-pip
 test: test-pip
 test-pip: $(SHARED)
-	@FFX_OBJECTS=$(abspath $(BUILD)) OMP_WAIT_POLICY=passive $(PYTHON) -m pytest -q tests/install
+	@FFX_OBJECTS=$(abspath $(BUILD)) $(PYTHON) -m pytest -q tests/install

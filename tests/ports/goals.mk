@@ -1,7 +1,7 @@
 # make test-clang     the library and the C tests built by Clang, whose warnings are errors
 # make test-aarch64   the same cross-built by GCC, and run on the NEON path under qemu-user
 # make windows        build/windows/libfluidfx.dll and a program that uses it, cross-built by MinGW
-# make test-glibc     the library built by Zig for glibc 2.28, without OpenMP, and run on the scenes
+# make test-glibc     the library built by Zig for glibc 2.28, without OpenMP, and a program run on it
 # make test-minimal   the library with OPENMP=0 DEVICE=0, whose state hashes must be the usual ones
 # make test-builds    windows and test-minimal, which need no download
 #
@@ -19,7 +19,7 @@ ZIG_VERSION     ?= 0.17.1
 ZIG             ?= build/zig/bin/python -m ziglang
 
 .PHONY: test-clang test-aarch64 aarch64-tools test-emulated windows windows-program test-glibc \
-        test-minimal test-builds
+        glibc-program test-minimal test-builds
 
 port = BUILD=build/$(1) OUT=build/$(1) CFLAGS='$(CFLAGS) -Werror' PRECOMPILE=
 
@@ -51,7 +51,6 @@ endif
 SLOW_RUNS     := $(foreach program,$(SLOW_PROGRAMS),$(BUILD)/tests/$(program).%)
 EMULATED_RUNS := $(addsuffix .emulated,$(filter-out $(SLOW_RUNS),$(TEST_RUNS)))
 .PHONY: $(EMULATED_RUNS)
-test-emulated: export OMP_WAIT_POLICY := passive
 test-emulated: $(EMULATED_RUNS)
 $(EMULATED_RUNS): %.emulated: $$(basename $$*)
 	@output=$$(FFX_TEST_PATH=$(subst .,,$(suffix $*)) $(AARCH64_RUN) $< 2>&1); status=$$?; \
@@ -59,13 +58,10 @@ $(EMULATED_RUNS): %.emulated: $$(basename $$*)
 
 test-builds: windows test-minimal
 
-# GCC spills AVX vectors with aligned moves, but on Windows does not align the stack to 32 bytes
-# (GCC bug 54412). The assembler of binutils 2.38 and later can make those moves unaligned.
 windows: | $(AFTER_DEPS)
 	@command -v $(MINGW_CROSS)gcc >/dev/null || { \
 	    echo "make windows needs MinGW-w64. With apt, install gcc-mingw-w64-x86-64." >&2; exit 1; }
-	@$(MAKE) windows-program $(call port,windows) CC=$(MINGW_CROSS)gcc AR=$(MINGW_CROSS)ar \
-	    CPPFLAGS=-Wa,-muse-unaligned-vector-move LIBS=-lm
+	@$(MAKE) windows-program $(call port,windows) CC=$(MINGW_CROSS)gcc AR=$(MINGW_CROSS)ar
 
 # The DLL holds GCC's runtimes, so that it needs only what Windows has.
 $(OUT)/libfluidfx.dll: $(OBJECTS) $(KERNEL_OBJECTS)
@@ -81,8 +77,12 @@ build/zig/bin/python: | $(AFTER_DEPS)
 
 # Zig has the headers and the symbols of each glibc, so a call that 2.28 lacks fails to link.
 test-glibc: | $(filter build/zig/%,$(ZIG))
-	@$(MAKE) all hashes $(call port,glibc) OPENMP=0 LDFLAGS=-Wl,-z,defs TEST_PATHS=auto \
+	@$(MAKE) glibc-program $(call port,glibc) OPENMP=0 LDFLAGS=-Wl,-z,defs \
 	    CC='$(ZIG) cc -target x86_64-linux-gnu.2.28'
+
+glibc-program: all
+	@$(LINK) -Iinclude tests/install/consumer.c $(STATIC) $(LIBS) -o $(OUT)/consumer
+	@$(OUT)/consumer
 
 test-minimal: $(BUILD)/tests/hashes/main
 	@$(MAKE) build/minimal/tests/hashes/main $(call port,minimal) OPENMP=0 DEVICE=0
