@@ -11,7 +11,8 @@ FUZZ_FLAGS   := -O1 -g1 -Wno-pass-failed \
 
 # The wide kernels and the device's code read no files and would triple the time to compile, so
 # they come from the ordinary library.
-FUZZED    := $(patsubst %.c,build/fuzz/%.o,$(filter-out %_simd.c src/exec/device/% %_device.c,$(SOURCES)))
+UNFUZZED  := %_simd.c src/exec/device/% %_device.c %/device_absent.c
+FUZZED    := $(patsubst %.c,build/fuzz/%.o,$(filter-out $(UNFUZZED),$(SOURCES)))
 FUZZERS   := $(patsubst tests/fuzz/%.c,build/fuzz/%,$(wildcard tests/fuzz/*$(ONLY)*.c))
 FUZZ_RUNS := $(FUZZERS:=.run)
 .PHONY: fuzz fuzz-tools $(FUZZ_RUNS)
@@ -38,4 +39,4 @@ $(FUZZ_RUNS): build/fuzz/%.run: build/fuzz/%
 
 fuzz: $(FUZZ_RUNS)
 
--include $(wildcard build/fuzz/*/*/*.d)
+-include $(wildcard build/fuzz/*/*/*.d build/fuzz/*/*/*/*.d)
