@@ -119,8 +119,8 @@ typedef struct flip_wall_flow {
 /* The pressure equation, and what the projection needs beside it. */
 typedef struct flip_pressure {
     ffx_poisson poisson;
-    uint32_t *grid_row_of,
-        *poisson_row_of; /* Map rows between the grid's layout and the equation's. */
+    /* Map rows between the grid's layout and the equation's. */
+    uint32_t *grid_row_of, *poisson_row_of;
     union {
         struct { /* By unknown. */
             /* The largest divergence that may be reflected, in m/s per second of the substep. */
@@ -247,8 +247,8 @@ static inline float flip_blend_ratio(const ffx_flip *flip)
  * short substeps do not speed up the correction. */
 static inline float flip_drift_rate(const ffx_flip *flip)
 {
-    const float pace = flip->cloth.boundary ? 8 : 4;
-    return min_f(pace * flip->dt / flip->scales.wave_time, 1) * flip->config.drift_rate;
+    const float rate = flip->cloth.boundary ? 8 : 4;
+    return min_f(rate * flip->dt / flip->scales.wave_time, 1) * flip->config.drift_rate;
 }
 
 /* scales.c. Checks the settings against a particle set, and resolves their defaults. */

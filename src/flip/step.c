@@ -4,7 +4,6 @@
 
 #include "core/substeps.h"
 #include "geometry/shape.h"
-#include "particles/recover.h"
 
 /* In sqrt(g cell_size): the speed up to which a waterline is kept level. */
 static const float CALM_SPEED = 0.08f;
@@ -207,8 +206,8 @@ static ffx_status transfer_to_particles_and_advect(ffx_flip *flip, double now, d
     return FFX_OK;
 }
 
-/* Forces on single particles. The next substep's projection removes any divergence that they add.
- */
+/* Forces on single particles. The next substep's projection removes any divergence that
+ * they add. */
 static void apply_particle_forces(ffx_flip *flip)
 {
     FFX_DISPATCH(flip->handle.context, ffx_flip_apply_friction)(flip);

@@ -1,5 +1,5 @@
-/* The length of FLIP's substeps: limits from the CFL number, surface waves, colliders and strain.
- */
+/* The length of FLIP's substeps: limits from the CFL number, surface waves, colliders
+ * and strain. */
 #include "flip/flip.h"
 
 /* The strain that one substep may cause, for each cell of max_cfl. Shear and eddies tolerate much
@@ -23,8 +23,8 @@ static ffx_substep_limit collider_limit(const ffx_flip *flip, float liquid_speed
 }
 
 /* The CFL limit. An impact throws a few drops far faster than the rest. They fly and collide
- * exactly at any speed, so they may travel up to twice as far, instead of doubling the cost of all.
- */
+ * exactly at any speed, so they may travel up to twice as far, instead of doubling the cost
+ * of all. */
 static double cfl_substep(const ffx_flip *flip, float speed, double remaining)
 {
     const ffx_particles *set = flip->set;

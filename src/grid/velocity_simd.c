@@ -1,5 +1,5 @@
-/* Face velocities from the particles' momentum, and their extrapolation to faces without particles.
- */
+/* Face velocities from the particles' momentum, and their extrapolation to faces
+ * without particles. */
 #include "grid/grid_wide.h"
 
 static const float MIN_WEIGHT = 1e-20f; /* A face with less weight has no velocity of its own. */

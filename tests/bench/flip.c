@@ -1,3 +1,4 @@
+/* FLIP's speed on dam breaks, and how it scales with the domain and the spacing. */
 #include "scenes/liquid/flip_tank.h"
 #include "support/bench.h"
 

@@ -127,7 +127,7 @@ static void resting_water(timed_tank *scene, ffx_context *context)
     ffx_shape_destroy(contents);
 }
 
-/* A thousand single drops fall at 6 m/s on and round the blob. */
+/* A thousand single drops fall at 6 m/s on and around the blob. */
 static void rain(timed_tank *scene, ffx_context *context)
 {
     const tank_setup setup = {context, current.solver, .spacing = 0.005f, .dimensions = 3};

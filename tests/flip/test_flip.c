@@ -39,7 +39,7 @@ START_TEST(a_thrown_block_follows_a_parabola_and_keeps_its_shape)
 }
 END_TEST
 
-/* A plate in the floor is the gauge. */
+/* A plate in the floor measures the pressure. */
 START_TEST(a_pool_rests_and_presses_with_rho_g_h)
 {
     const float spacing = 0.02f, depth = _i / 2 % 2 ? 0.3f : 0.32f;
@@ -60,7 +60,8 @@ START_TEST(a_pool_rests_and_presses_with_rho_g_h)
 }
 END_TEST
 
-/* Hosts step a remainder, and one particle a cell is the coarsest sampling that is allowed. */
+/* Hosts often take a short step to finish a frame, and one particle a cell is the coarsest sampling
+ * that is allowed. */
 START_TEST(a_pool_rests_with_uneven_steps_and_at_any_cell_size)
 {
     ffx_flip_config config = flip_tank_config(v3(0.6f, 0.6f, 0));
@@ -133,7 +134,7 @@ static liquid_tank taylor_green_vortex(ffx_transfer transfer, float pic_time)
     return tank;
 }
 
-static double share_of_vortex_left(ffx_transfer transfer, float pic_time)
+static double fraction_of_vortex_left(ffx_transfer transfer, float pic_time)
 {
     liquid_tank tank = taylor_green_vortex(transfer, pic_time);
     tank_run(&tank, 1);
@@ -146,16 +147,17 @@ static double share_of_vortex_left(ffx_transfer transfer, float pic_time)
 /* The Taylor-Green vortex is steady without viscosity, in a tank that is sealed and full. */
 START_TEST(flip_and_apic_keep_a_vortex_that_pic_damps)
 {
-    assert_between(share_of_vortex_left(FFX_TRANSFER_FLIP, 0), 0.85, 1);
-    assert_between(share_of_vortex_left(FFX_TRANSFER_APIC, 0), 0.85, 1);
-    const double pic = share_of_vortex_left(FFX_TRANSFER_PIC, 0);
+    assert_between(fraction_of_vortex_left(FFX_TRANSFER_FLIP, 0), 0.85, 1);
+    assert_between(fraction_of_vortex_left(FFX_TRANSFER_APIC, 0), 0.85, 1);
+    const double pic = fraction_of_vortex_left(FFX_TRANSFER_PIC, 0);
     /* Each round trip smooths with a variance of h^2 / 3 along each axis. */
     assert_near(pic, exp(-60 * 2 * pow(FFX_PI / 20, 2) / 3), 0.06);
-    assert_near(share_of_vortex_left(FFX_TRANSFER_FLIP, 1e-4f), pic, 1e-3);
+    assert_near(fraction_of_vortex_left(FFX_TRANSFER_FLIP, 1e-4f), pic, 1e-3);
 }
 END_TEST
 
-/* A first-order step would carry them outwards by (pi dt)^2 / 2 each time: 8% in this second. */
+/* A first-order step would move the particles outwards by (pi dt)^2 / 2 each time: 8% in this
+ * second. */
 START_TEST(particles_circle_a_vortex_without_spiralling_out)
 {
     liquid_tank tank = taylor_green_vortex(FFX_TRANSFER_FLIP, 0);
@@ -214,7 +216,7 @@ START_TEST(drift_correction_restores_the_volume_of_crowded_liquid)
 }
 END_TEST
 
-START_TEST(pushing_apart_parts_coincident_particles_about_their_centre)
+START_TEST(pushing_apart_separates_coincident_particles_about_their_centre)
 {
     ffx_flip_config config = flip_tank_config(v3_all(1));
     config.gravity = v3_all(0);
@@ -282,7 +284,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, particles_circle_a_vortex_without_spiralling_out);
     tcase_add_loop_test(tests, a_dam_break_gains_no_energy_and_keeps_its_volume, 0, 2);
     tcase_add_loop_test(tests, drift_correction_restores_the_volume_of_crowded_liquid, 0, 3);
-    tcase_add_loop_test(tests, pushing_apart_parts_coincident_particles_about_their_centre, 0, 2);
+    tcase_add_loop_test(tests, pushing_apart_separates_coincident_particles_about_their_centre, 0,
+                        2);
     tcase_add_test(tests, the_reference_scene_collapses_without_gaining_energy);
     tcase_add_loop_test(tests, a_dam_break_is_alike_at_any_size_and_place, 0, 3);
 }

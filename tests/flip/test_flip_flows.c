@@ -30,14 +30,14 @@ END_TEST
 
 START_TEST(a_standing_wave_lasts_ten_periods)
 {
-    assert_near(wave_stand(flip(2, 0.02f), 0.5f, 0.05f, 10).amplitude, 1, 0.1);
+    assert_near(standing_wave_measure(flip(2, 0.02f), 0.5f, 0.05f, 10).amplitude, 1, 0.1);
 }
 END_TEST
 
 /* The surface lies on the faces of cells, and then through their centres. */
 START_TEST(a_small_wave_has_airys_period)
 {
-    assert_near(wave_stand(flip(2, 0.02f), _i ? 0.5f : 0.48f, 0.01f, 3).period, 1, 0.03);
+    assert_near(standing_wave_measure(flip(2, 0.02f), _i ? 0.5f : 0.48f, 0.01f, 3).period, 1, 0.03);
 }
 END_TEST
 
@@ -53,7 +53,7 @@ static double worst_drain_error(float spacing)
                 fabs(drain_time_error(flip(2, spacing), 1, 0)));
 }
 
-START_TEST(a_finer_spacing_drains_more_truly)
+START_TEST(a_finer_spacing_drains_more_accurately)
 {
     assert_between(worst_drain_error(0.01f), 0, fmax(worst_drain_error(0.02f), DRAIN_UNCERTAINTY));
 }
@@ -61,9 +61,9 @@ END_TEST
 
 START_TEST(a_wall_takes_the_impulse_that_short_substeps_give)
 {
-    const wall_impact impact = wall_hit(flip(2, 0.01f), 0);
+    const wall_impact impact = wall_impact_measure(flip(2, 0.01f), 0);
     assert_near(impact.imbalance, 0, 0.05);
-    assert_near(impact.impulse / wall_hit(flip(2, 0.01f), 1.0 / 960).impulse, 1, 0.05);
+    assert_near(impact.impulse / wall_impact_measure(flip(2, 0.01f), 1.0 / 960).impulse, 1, 0.05);
 }
 END_TEST
 
@@ -112,7 +112,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_standing_wave_lasts_ten_periods);
     tcase_add_loop_test(tests, a_small_wave_has_airys_period, 0, 2);
     tcase_add_loop_test(tests, a_tank_drains_in_torricellis_time, 0, 3);
-    tcase_add_test(tests, a_finer_spacing_drains_more_truly);
+    tcase_add_test(tests, a_finer_spacing_drains_more_accurately);
     tcase_add_test(tests, a_wall_takes_the_impulse_that_short_substeps_give);
     tcase_add_loop_test(tests, a_layer_falls_freely_from_a_ceiling, 0, 6);
     tcase_add_test(tests, a_submerged_tap_raises_the_level_as_it_runs);

@@ -34,7 +34,7 @@ START_TEST(a_pool_rests_on_a_slope)
 }
 END_TEST
 
-START_TEST(a_pool_rests_on_a_skew_slope_round_a_rock)
+START_TEST(a_pool_rests_on_a_skew_slope_around_a_rock)
 {
     liquid_tank tank = tank_of(v3(1, 0.6f, 0.5f), 3);
     tank_add_half_space(&tank, v3(0.2f, 0, 0), v3(-0.4f, 1, -0.15f));
@@ -46,7 +46,8 @@ START_TEST(a_pool_rests_on_a_skew_slope_round_a_rock)
 }
 END_TEST
 
-/* Stair steps would brake it. Without friction its centre falls along the slope at g sin(angle). */
+/* A stair-stepped slope would brake the liquid. Without friction its centre falls along the slope
+ * at g sin(angle). */
 START_TEST(liquid_slides_freely_down_a_slope)
 {
     const float angle = (float[]){10, 25, 45}[_i] * FFX_PI / 180;
@@ -215,7 +216,7 @@ START_TEST(a_swelling_mesh_raises_the_level_by_its_volume)
 }
 END_TEST
 
-START_TEST(sweeps_refuse_a_collider_with_mass)
+START_TEST(gauss_seidel_refuses_a_collider_with_mass)
 {
     ffx_flip_config config = flip_tank_config(v3_all(0.4f));
     config.pressure_solver = FFX_PRESSURE_GAUSS_SEIDEL;
@@ -249,13 +250,13 @@ START_TEST(filling_over_liquid_gives_no_burst)
     scene_fill_box(context, tank.water, v3(0.11f, 0.03f, 0.05f), v3(0.5f, 0.3f, 0.3f));
     ck_assert_uint_eq(ffx_particles_count(tank.water), count);
 
-    /* Added without that care, it has twice the density, and swells without gaining speed. */
-    ffx_vec3 *twins = scene_positions(tank.water);
+    /* Particles added directly double the density. The liquid expands without gaining speed. */
+    ffx_vec3 *duplicates = scene_positions(tank.water);
     for (size_t i = 0; i < count; i++)
-        twins[i] = v3_add(twins[i], v3_all(0.004f));
-    assert_ok(ffx_particles_add(tank.water, twins, NULL, NULL, count));
+        duplicates[i] = v3_add(duplicates[i], v3_all(0.004f));
+    assert_ok(ffx_particles_add(tank.water, duplicates, NULL, NULL, count));
     assert_between(top_speed_during(&tank, 2), 0, 0.5 * sqrtf(2 * G * 0.32f));
-    free(twins);
+    free(duplicates);
     tank_destroy(&tank);
 }
 END_TEST
@@ -317,7 +318,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_pool_rests_on_a_slope, 0, 12);
-    tcase_add_loop_test(tests, a_pool_rests_on_a_skew_slope_round_a_rock, 0, 2);
+    tcase_add_loop_test(tests, a_pool_rests_on_a_skew_slope_around_a_rock, 0, 2);
     tcase_add_loop_test(tests, liquid_slides_freely_down_a_slope, 0, 3);
     tcase_add_loop_test(tests, friction_runs_from_free_slip_to_no_slip, 0, 2);
     tcase_add_loop_test(tests, buoyancy_is_rho_g_v_and_acts_at_the_centroid, 0, SUNKEN_BODIES);
@@ -326,7 +327,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_body_lifted_out_of_a_pool_lifts_water_and_loses_none);
     tcase_add_test(tests, a_paddle_gives_the_liquid_the_spin_that_it_reports);
     tcase_add_test(tests, a_swelling_mesh_raises_the_level_by_its_volume);
-    tcase_add_test(tests, sweeps_refuse_a_collider_with_mass);
+    tcase_add_test(tests, gauss_seidel_refuses_a_collider_with_mass);
     tcase_add_loop_test(tests, a_film_falls_off_a_ceiling, 0, 4);
     tcase_add_test(tests, filling_over_liquid_gives_no_burst);
     tcase_add_test(tests, a_tap_that_stops_and_starts_fills_the_tank_by_area_times_speed);

@@ -25,7 +25,8 @@ START_TEST(a_thin_cup_carried_at_five_metres_a_second_loses_nothing)
 }
 END_TEST
 
-/* It gets fast enough for several substeps, of which only the first sees its velocity change. */
+/* The lift gets fast enough for several substeps, of which only the first sees its velocity change.
+ */
 START_TEST(water_in_a_lift_weighs_what_the_acceleration_says)
 {
     const float acceleration = _i ? 5 : -4;

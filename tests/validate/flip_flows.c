@@ -36,7 +36,7 @@ END_TEST
 START_TEST(a_standing_wave_lasts_ten_periods)
 {
     const float spacing = _i ? 0.01f : 0.02f;
-    const standing_wave wave = wave_stand(flip(2, spacing), 0.5f, 0.05f, 10);
+    const standing_wave wave = standing_wave_measure(flip(2, spacing), 0.5f, 0.05f, 10);
     printf("standing wave, spacing %g: amplitude %.3f, period %.4f\n", spacing, wave.amplitude,
            wave.period);
     assert_near(wave.amplitude, 1, 0.1);
@@ -46,7 +46,7 @@ END_TEST
 START_TEST(a_small_wave_has_airys_period)
 {
     const float spacing = _i < 2 ? 0.02f : 0.01f, depth = _i % 2 ? 0.5f : 0.5f - spacing;
-    const standing_wave wave = wave_stand(flip(2, spacing), depth, spacing / 2, 3);
+    const standing_wave wave = standing_wave_measure(flip(2, spacing), depth, spacing / 2, 3);
     printf("small wave, spacing %g, depth %g: period %.4f\n", spacing, depth, wave.period);
     assert_near(wave.period, 1, 0.03);
 }
@@ -67,7 +67,7 @@ static double worst_drain_error(float spacing, double max_substep)
 
 /* The default substep follows the flow and not the spacing, so its error stays unless it shrinks.
  */
-START_TEST(a_tank_drains_in_torricellis_time_and_more_truly_when_finer)
+START_TEST(a_tank_drains_in_torricellis_time_and_more_accurately_when_finer)
 {
     assert_between(worst_drain_error(0.01f, 0), 0, 0.08);
     assert_between(worst_drain_error(0.005f, 0), 0, 0.08);
@@ -78,8 +78,8 @@ END_TEST
 
 START_TEST(a_wall_takes_the_impulse_that_short_substeps_give)
 {
-    const wall_impact impact = wall_hit(flip(2, 0.005f), 0);
-    const wall_impact converged = wall_hit(flip(2, 0.005f), 1.0 / 960);
+    const wall_impact impact = wall_impact_measure(flip(2, 0.005f), 0);
+    const wall_impact converged = wall_impact_measure(flip(2, 0.005f), 1.0 / 960);
     printf("wall: impulse %.1f N s/m, and %.1f at 1/960 s; imbalance %+.4f\n", impact.impulse,
            converged.impulse, impact.imbalance);
     assert_near(impact.imbalance, 0, 0.05);
@@ -110,7 +110,7 @@ START_TEST(a_narrow_funnel_runs)
     const float neck = necks[_i / 4], offset = offsets[_i % 4];
     const double discharge = funnel_discharge(flip(3, 0.01f), neck, offset);
     printf("funnel, neck %g, offset %g: discharge %.2f\n", neck, offset, discharge);
-    assert_between(discharge, 0.25, neck > 2 ? 1.1 : 2); /* See the shorter test. */
+    assert_between(discharge, 0.25, neck > 2 ? 1.1 : 2); /* As in tests/flip/test_flip_flows.c. */
 }
 END_TEST
 
@@ -142,7 +142,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, thrown_liquid_follows_its_parabola, 0, 4);
     tcase_add_loop_test(tests, a_standing_wave_lasts_ten_periods, 0, 2);
     tcase_add_loop_test(tests, a_small_wave_has_airys_period, 0, 4);
-    tcase_add_test(tests, a_tank_drains_in_torricellis_time_and_more_truly_when_finer);
+    tcase_add_test(tests, a_tank_drains_in_torricellis_time_and_more_accurately_when_finer);
     tcase_add_test(tests, a_wall_takes_the_impulse_that_short_substeps_give);
     tcase_add_loop_test(tests, a_layer_falls_freely_from_a_ceiling, 0, 3);
     tcase_add_loop_test(tests, a_submerged_tap_raises_the_level_as_it_runs, 0, 4);

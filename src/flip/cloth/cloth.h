@@ -34,8 +34,8 @@ typedef struct flip_cloth_lookup {
  * of its LOWER and UPPER faces, as records of x, y and z. */
 typedef struct flip_one_sided_cell {
     float velocity[2][4], weight[2][4]; /* Sums over particles. The fourth weight counts them. */
-    float change[2][4],
-        advection[2][4]; /* As on the grid. `advection` starts as the mean velocity. */
+    /* As on the grid. `advection` starts as the mean velocity. */
+    float change[2][4], advection[2][4];
     uint32_t cell, cut_mask;
     ffx_vec3 centre;
     bool liquid;
@@ -48,8 +48,8 @@ typedef struct flip_one_sided_cell {
     float open_volume;           /* The cell's volume up to the cloth, in cells. */
     float area, force;           /* Of the cloth in it, in m^2, and that times the pressure. */
     float pressure; /* The interface pressure, continued hydrostatically to the centre. */
-    float contact_weight,
-        known_weight; /* The weights of all contacts, and of those with a previous pressure. */
+    /* The weights of all contacts, and of those with a previous pressure. */
+    float contact_weight, known_weight;
 } flip_one_sided_cell;
 
 /* The cube between eight nodes. Its corners are numbered x + 2 y + 4 z. */
@@ -76,10 +76,10 @@ typedef struct flip_near_particle {
 typedef struct flip_momentum_balance {
     double gain[3];          /* What its particles gained, less the impulses that explain it. */
     float from_colliders[3]; /* The net impulse from colliders. */
-    float support[3];    /* The magnitudes of that and of the impulses from the domain's walls. */
-    float load;          /* The sum of the normal impulses from cloth. */
-    ffx_vec3 spread[3];  /* The same sum, with each term times its normal's outer product. */
-    ffx_vec3 correction; /* A contact's load grows by the fraction normal . correction. */
+    float support[3]; /* The magnitudes of that and of the impulses from the domain's walls. */
+    float load;       /* The sum of the normal impulses from cloth. */
+    ffx_vec3 normal_moments[3]; /* The same sum, with each term times its normal's outer product. */
+    ffx_vec3 correction;        /* A contact's load grows by the fraction normal . correction. */
     uint32_t particles;
 } flip_momentum_balance;
 

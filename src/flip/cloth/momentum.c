@@ -57,8 +57,8 @@ static void enter_support(const ffx_flip *flip, size_t cell, int axis, float imp
         fabsf(impulse) / flip->scales.particle_volume;
 }
 
-/* The domain's wall holds the pressure of the cell beside it, and stops the half cell in between.
- */
+/* The domain's wall holds the pressure of the cell beside it, and stops the half cell
+ * in between. */
 static void enter_walls(const ffx_flip *flip, size_t unknown)
 {
     const ffx_grid *grid = &flip->grid;
@@ -156,7 +156,7 @@ static void solve_correction(flip_momentum_balance *balance)
     ffx_vec3 rows[3], correction = {0};
     for (int axis = 0; axis < 3; axis++) {
         const float others = min_f(balance->support[axis] / balance->load, 1e3f);
-        rows[axis] = v3_add(v3_scale(balance->spread[axis], 1 / balance->load),
+        rows[axis] = v3_add(v3_scale(balance->normal_moments[axis], 1 / balance->load),
                             v3_along(axis, others * others + 0.01f));
     }
     for (int axis = 0; axis < 3; axis++)
@@ -192,8 +192,8 @@ void ffx_flip_correct_momentum(ffx_flip *flip)
         enter_load(balance, normal, impulse);
         balance->load += impulse;
         for (int axis = 0; axis < 3; axis++)
-            balance->spread[axis] =
-                v3_add_scaled(balance->spread[axis], normal, impulse * v3_get(normal, axis));
+            balance->normal_moments[axis] = v3_add_scaled(balance->normal_moments[axis], normal,
+                                                          impulse * v3_get(normal, axis));
     }
     for (size_t n = 1; n < cloth->component_count; n++)
         if (cloth->balances[n].load > 1e-12f)

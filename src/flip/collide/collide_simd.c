@@ -1,5 +1,5 @@
-/* The broad phase of a batch of particles: picks out the few whose paths may have met a collider.
- */
+/* The broad phase of a batch of particles: picks out the few whose paths may have met
+ * a collider. */
 #include "flip/collide/collide.h"
 
 #include "bodies/morph.h"

@@ -11,8 +11,8 @@ enum {
     TASK = 16 * BATCH /* Particles. */
 };
 
-/* The fraction of its slip that a particle loses in this substep, `distance` metres from a solid.
- */
+/* The fraction of its slip that a particle loses in this substep, `distance` metres from
+ * a solid. */
 FFX_INLINE wide slip_loss(const ffx_flip *flip, float friction, wide distance)
 {
     const wide nearness = wide_clamp(1 - distance / flip->scales.cell_size, 0, 1);

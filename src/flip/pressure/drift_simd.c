@@ -6,16 +6,16 @@
  * tolerated until the lattice is disturbed: until it moves at STILL sqrt(g cell_size), or open
  * water is crowded by the fraction ORDERED. */
 static const float STILL = 0.003f, ORDERED = 0.005f;
-/* The error tolerated at a node, as a multiple of that at one wall: several walls may meet there.
- */
+/* The error tolerated at a node, as a multiple of that at one wall: several walls may
+ * meet there. */
 static const float WALL_STEPS = 1.4f;
 /* Disorder alone leaves a node's volume wrong by up to the fraction DISORDER. A larger error is
  * removed SEVERE_SPEEDUP times faster: strain draws a lattice into strings, and the gaps between
  * them would grow into bubbles, whose collapse adds energy. */
 static const float DISORDER = 0.2f, SEVERE_SPEEDUP = 20;
 
-/* The largest excess volume away from walls. It stops early once the lattice is surely disturbed.
- */
+/* The largest excess volume away from walls. It stops early once the lattice is
+ * surely disturbed. */
 static float find_crowding(const void *job, ffx_range rows)
 {
     const ffx_flip *flip = job;
@@ -41,12 +41,12 @@ static float lattice_tolerance(const ffx_flip *flip)
 /* The further fraction of a severe density error that this substep removes. */
 static float severe_error_rate(const ffx_flip *flip)
 {
-    /* As a velocity, or against cloth, which responds with force, it would throw the liquid about.
-     */
+    /* As a velocity, or against cloth, which responds with force, it would throw the
+     * liquid about. */
     if (flip->config.drift_correction != FFX_DRIFT_POSITION || flip->cloth.boundary)
         return 0;
-    /* An emitter adds a layer at a time, so a step with a layer also stands for the steps between.
-     */
+    /* An emitter adds a layer at a time, so a step with a layer also stands for the
+     * steps between. */
     const float step = (float)flip->stats.advanced + flip->dt + flip->time_left;
     const float steps = flip->intake.count > 0
                             ? max_f(flip->set->config.spacing / (flip->intake.max_speed * step), 1)

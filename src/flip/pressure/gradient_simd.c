@@ -9,8 +9,8 @@ static const float NOISE_SPEED = 0.1f, NOISE_DAMPING = 7;
 static const float SUBMERGED_FRACTION = 0.8f;
 
 /* Returns the faces on the domain's walls that liquid presses on, and sets their velocity change. A
- * particle beside one keeps only the part of the next face's velocity that a linear profile gives.
- */
+ * particle beside one keeps only the part of the next face's velocity that a linear
+ * profile gives. */
 FFX_INLINE wide_int stop_at_walls(const ffx_grid *grid, const float *pressure, size_t row,
                                   size_t part, int axis, wide *change)
 {
@@ -85,7 +85,7 @@ typedef struct face_update {
     bool default_blend;
 } face_update;
 
-FFX_INLINE void update_faces(const ffx_grid *grid, face_update with, size_t row, size_t part)
+FFX_INLINE void update_lower_faces(const ffx_grid *grid, face_update with, size_t row, size_t part)
 {
     wide open[6];
     FFX_UNROLL
@@ -135,11 +135,11 @@ static void update_rows(const void *job, ffx_range rows)
     const face_update with = *(const face_update *)job;
     for (size_t row = rows.begin; row < rows.end; row++) {
         FOR_PARTS (part)
-            update_faces(with.grid, with, row, part);
+            update_lower_faces(with.grid, with, row, part);
     }
 }
 
-void FFX_KERNEL(ffx_flip_apply_pressure)(ffx_flip *flip)
+void FFX_KERNEL(ffx_flip_update_faces)(ffx_flip *flip)
 {
     const ffx_grid *grid = &flip->grid;
     const flip_scales *scales = &flip->scales;
@@ -148,8 +148,8 @@ void FFX_KERNEL(ffx_flip_apply_pressure)(ffx_flip *flip)
         .pressure = solution_on_grid(flip),
         .body_force_gain = flip_body_force_gain(flip),
         .flip_ratio = flip_blend_ratio(flip),
-        /* With few particles a cell, a lattice may be smoothed less. Undoing more would oscillate.
-         */
+        /* With few particles a cell, a lattice may be smoothed less. Undoing more
+         * would oscillate. */
         .undone = clamp_f(scales->cell_size / flip->set->config.spacing - 1, 0, 1),
         .noise_speed = NOISE_SPEED * sqrtf(v3_length(scales->gravity) * scales->cell_size),
         .default_blend = flip->config.transfer == FFX_TRANSFER_FLIP && flip->config.pic_time == 0,

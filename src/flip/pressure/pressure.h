@@ -7,7 +7,7 @@
 /* projection_simd.c. The solver's tolerances for this substep. */
 FFX_DECLARE_KERNEL(poisson_options, ffx_flip_solver_options, (const ffx_flip *flip));
 /* gradient_simd.c. Sets the grid's `wet`, `change` and `advection` from the solution. */
-FFX_DECLARE_KERNEL(void, ffx_flip_apply_pressure, (ffx_flip * flip));
+FFX_DECLARE_KERNEL(void, ffx_flip_update_faces, (ffx_flip * flip));
 
 /* density_simd.c. Finds the mean density of each connected component of the liquid. */
 FFX_DECLARE_KERNEL(ffx_status, ffx_flip_measure_densities, (ffx_flip * flip));

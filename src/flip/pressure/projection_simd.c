@@ -96,8 +96,8 @@ static ffx_status update_equation(ffx_flip *flip)
     return ffx_flip_classify_regions(flip);
 }
 
-/* A rough pressure already shows where the liquid pulls on walls, so this may interrupt the solve.
- */
+/* A rough pressure already shows where the liquid pulls on walls, so this may interrupt
+ * the solve. */
 static bool update_active_set(void *user)
 {
     ffx_flip *flip = user;
@@ -155,7 +155,7 @@ ffx_status FFX_KERNEL(ffx_flip_project)(ffx_flip *flip)
     if (flip->config.drift_correction == FFX_DRIFT_VELOCITY)
         FFX_KERNEL(ffx_flip_add_drift_outflow)(flip, flip->pressure.poisson.multigrid);
     FFX_TRY(solve_with_separation(flip));
-    FFX_KERNEL(ffx_flip_apply_pressure)(flip);
+    FFX_KERNEL(ffx_flip_update_faces)(flip);
     ffx_flip_update_cut_faces(flip);
     ffx_flip_apply_pressure_to_colliders(flip);
     return FFX_OK;

@@ -1,8 +1,8 @@
 /* The velocity gradient, which limits the substep and the reflection of divergence. */
 #include "flip/pressure/pressure_wide.h"
 
-/* The largest divergence that is reflected, as a multiple of what turning alone gives in a substep.
- */
+/* The largest divergence that is reflected, as a multiple of what turning alone gives in
+ * a substep. */
 static const float MAX_REFLECTED = 3;
 
 /* Sets `scratch` to the velocities at the nodes of the liquid's rows. */
@@ -26,8 +26,8 @@ static void average_faces(const void *job, ffx_range rows)
     }
 }
 
-/* The velocity gradient at a node, per cell, from the differences to its neighbours in the liquid.
- */
+/* The velocity gradient at a node, per cell, from the differences to its neighbours in
+ * the liquid. */
 typedef struct gradient {
     wide squared;
     wide along_flow; /* u . grad u . u */
@@ -65,7 +65,7 @@ FFX_INLINE gradient gradient_at(const ffx_grid *grid, size_t row, size_t part, w
 typedef struct strain_job {
     const ffx_flip *flip;
     ffx_blocks blocks;
-    double *wholes, *stretches, *energies; /* The sums of each block. */
+    double *gradients, *stretches, *energies; /* The sums of each block. */
 } strain_job;
 
 static void measure_block(const void *opaque, size_t block, size_t worker)
@@ -97,7 +97,7 @@ static void measure_block(const void *opaque, size_t block, size_t worker)
             energy += open_volume * speed_squared;
         }
     }
-    job->wholes[block] = wide_sum(whole);
+    job->gradients[block] = wide_sum(whole);
     job->stretches[block] = wide_sum(stretch);
     job->energies[block] = wide_sum(energy);
 }
@@ -109,16 +109,16 @@ flip_strain FFX_KERNEL(ffx_flip_measure_strain)(ffx_flip *flip)
     const ffx_rows *liquid = &pressure->poisson.levels[0].rows;
     const float h = flip->scales.cell_size;
     const ffx_blocks blocks = ffx_blocks_of(liquid->end, 64);
-    double wholes[FFX_MAX_BLOCKS], stretches[FFX_MAX_BLOCKS], energies[FFX_MAX_BLOCKS];
+    double gradients[FFX_MAX_BLOCKS], stretches[FFX_MAX_BLOCKS], energies[FFX_MAX_BLOCKS];
     for_equation_rows(flip, average_faces, flip);
     ffx_parallel_tasks(flip->handle.context, blocks.count, 2 * liquid->end, measure_block,
-                       &(strain_job){flip, blocks, wholes, stretches, energies});
+                       &(strain_job){flip, blocks, gradients, stretches, energies});
     for (size_t n = 0; n < grid->cut.virtual_count; n++)
         pressure->speed[liquid->regular_end * ROW + n] =
             v3_length(ffx_grid_velocity_at(grid, ffx_grid_first_appended(grid) + n));
     const double energy = ffx_blocks_sum(blocks, energies);
     if (!(energy > 0))
         return (flip_strain){0};
-    return (flip_strain){(float)sqrt(ffx_blocks_sum(blocks, wholes) / energy) / h,
+    return (flip_strain){(float)sqrt(ffx_blocks_sum(blocks, gradients) / energy) / h,
                          (float)sqrt(ffx_blocks_sum(blocks, stretches) / energy) / h};
 }

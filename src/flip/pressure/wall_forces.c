@@ -5,17 +5,17 @@
 #include "core/memory.h"
 #include "exec/parallel.h"
 
-/* Adds a patch's impulse to `sum`. `push` is that impulse in m/s of a full cell. */
-static void add_patch_impulse(const ffx_flip *flip, const ffx_wall_patch *patch, ffx_vec3 push,
+/* Adds a patch's impulse to `sum`. `per_cell` is that impulse in m/s of a full cell. */
+static void add_patch_impulse(const ffx_flip *flip, const ffx_wall_patch *patch, ffx_vec3 per_cell,
                               ffx_spatial *sum)
 {
     const uint32_t component = flip->pressure.component_of[flip_unknown_of(flip, patch->node)];
     ffx_impulse_add_at(sum, &flip->colliders.items[patch->collider].posed, patch->point,
-                       v3_scale(push, flip->pressure.components[component].cell_mass));
+                       v3_scale(per_cell, flip->pressure.components[component].cell_mass));
 }
 
-static ffx_vec3 pressure_push(const ffx_flip *flip, const ffx_wall_patch *patch,
-                              const float *pressure)
+static ffx_vec3 pressure_impulse(const ffx_flip *flip, const ffx_wall_patch *patch,
+                                 const float *pressure)
 {
     return v3_scale(patch->area, pressure[flip_unknown_of(flip, patch->node)]);
 }
@@ -33,12 +33,12 @@ void ffx_flip_apply_outer_layer_weight(ffx_flip *flip)
     const ffx_vec3 gain = flip_body_force_gain(flip);
     for (const ffx_wall_patch *patch = cut->patches; patch < cut->patches + cut->patch_count;
          patch++) {
-        const ffx_vec3 push =
+        const ffx_vec3 per_cell =
             v3(patch->beyond.x * gain.x, patch->beyond.y * gain.y, patch->beyond.z * gain.z);
-        if (v3_dot(push, push) == 0)
+        if (v3_dot(per_cell, per_cell) == 0)
             continue;
         ffx_spatial impulse = {0};
-        add_patch_impulse(flip, patch, push, &impulse);
+        add_patch_impulse(flip, patch, per_cell, &impulse);
         ffx_accumulator_add(&flip->impulses.sums, 0, patch->collider, &impulse, 0);
     }
     ffx_flip_apply_impulses(flip);
@@ -112,7 +112,7 @@ double ffx_flip_apply_body_term(void *user, const float *pressure, float *produc
         if (body->has_velocity)
             *body = (flip_body_response){0};
         if (is_on_body(flip, patch))
-            add_patch_impulse(flip, patch, pressure_push(flip, patch, pressure), &body->impulse);
+            add_patch_impulse(flip, patch, pressure_impulse(flip, patch, pressure), &body->impulse);
     }
     double work = 0;
     for (const ffx_wall_patch *patch = first; patch < end; patch++) {
@@ -148,8 +148,8 @@ static void sum_pressure_impulses(const void *job, size_t block, size_t worker)
     ffx_spatial sum = {0};
     for (size_t i = range.begin; i < range.end; i++) {
         const ffx_wall_patch *patch = &patches[i];
-        add_patch_impulse(flip, patch, pressure_push(flip, patch, flip->pressure.poisson.solution),
-                          &sum);
+        add_patch_impulse(flip, patch,
+                          pressure_impulse(flip, patch, flip->pressure.poisson.solution), &sum);
         if (i + 1 == range.end || patch[1].collider != patch->collider) {
             ffx_accumulator_add(&flip->impulses.sums, worker, patch->collider, &sum, 0);
             sum = (ffx_spatial){0};

@@ -199,8 +199,8 @@ static void sample_irregular(const ffx_flip *flip, size_t i, size_t lane, sample
     }
 }
 
-/* Flow towards a wall must vanish at the wall, but cut faces hold its mean over WALL_LAYER, which
- * would pile particles up there. So the approach speed is scaled down with the distance. */
+/* Flow towards a wall must vanish at the wall, but the faces there hold its mean over WALL_LAYER,
+ * which would pile particles up there. So the approach speed is scaled down with the distance. */
 static void slow_at_wall(const ffx_flip *flip, size_t i, size_t lane, samples *found)
 {
     const ffx_location location = flip->locations.items[i];
@@ -278,8 +278,8 @@ FFX_INLINE void advance_lanes(const ffx_flip *flip, const samples *found, float 
         const wide pressure_change = velocity[axis] - before - v3_get(gain, axis);
         pressure_change2 += pressure_change * pressure_change;
     }
-    /* A particle's first substep starts from a velocity that does not lag, so it falls half as far.
-     */
+    /* A particle's first substep starts from a velocity that does not lag, so it falls half
+     * as far. */
     wide lead = {0}, skipped_time = {0};
     if (dt < SHORTEST_FALL * flip->scales.wave_time) {
         lead = lead_of(flip, i);

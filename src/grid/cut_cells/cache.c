@@ -39,8 +39,8 @@ static void corner_of_tile(uint64_t key, int32_t corner[3])
         corner[axis] = (int32_t)ffx_tile_coordinate(key, axis) * ROW - FIRST_CELL;
 }
 
-/* A hash of all that the cut nodes depend on: the rows, in their order, and the colliders in them.
- */
+/* A hash of all that the cut nodes depend on: the rows, in their order, and the colliders
+ * in them. */
 static uint64_t signature_of_layout(const ffx_grid *grid, const ffx_colliders *colliders)
 {
     uint64_t signature = 0;

@@ -1,6 +1,6 @@
 /* Finds where the lines of samples cross the colliders' surfaces. It works in doubles, and in the
- * sample coordinates of the whole grid, so that all lines and bricks agree on every sample's side.
- */
+ * sample coordinates of the whole grid, so that all lines and bricks agree on every
+ * sample's side. */
 #include "grid/cut_cells/brick.h"
 
 #include "geometry/facets.h"
@@ -12,7 +12,7 @@
 static const double SEAM = 0.0005;
 /* In samples. A surface this far outside the domain still covers the domain's wall, and bears the
  * liquid's load. */
-static const double FLUSH = 0.02;
+static const double WALL_TOLERANCE = 0.02;
 
 ffx_box ffx_brick_bounds(const ffx_grid_frame *frame, const int32_t corner[3], int elements)
 {
@@ -85,8 +85,8 @@ static void add_crossing(ffx_crossings *brick, const crossing *c)
 {
     const int32_t least = brick->least[c->axis], most = brick->most[c->axis];
     const double wall = WALL_SAMPLE + SAMPLES * (double)brick->frame->axes[c->axis].extent;
-    if (!(c->at >= least - 1 && c->at < most + 1 && c->at >= WALL_SAMPLE - FLUSH &&
-          c->at <= wall + FLUSH))
+    if (!(c->at >= least - 1 && c->at < most + 1 && c->at >= WALL_SAMPLE - WALL_TOLERANCE &&
+          c->at <= wall + WALL_TOLERANCE))
         return;
     const int32_t below = floor_of(c->at);
     if (below >= least)

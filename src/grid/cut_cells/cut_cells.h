@@ -38,13 +38,13 @@ typedef struct ffx_piece {
     uint8_t piece;                     /* Its own number, or that of the piece that it adds to. */
     uint8_t piece_count, record_count; /* Of the element. Where all is solid: 0 and 1. */
     float volume[8];                   /* The integral of each corner's hat function. */
-    /* The surface's mean unit normal, pointing into the piece. Heights are along it, from corner 0.
-     */
+    /* The surface's mean unit normal, pointing into the piece. Heights are along it, from
+     * corner 0. */
     ffx_vec3 normal;
     float clear_height; /* A point of the element above this height is surely in the piece. */
     float wall_height;  /* The mean height of the surface. */
-    float hits,
-        normal_sum_length; /* The number of blocked links, and the length of their normals' sum. */
+    /* The number of blocked links, and the length of their normals' sum. */
+    float hits, normal_sum_length;
 
     uint32_t collider;
     float area[3][8]; /* The integral over the surface of each hat function times the normal into
@@ -57,8 +57,8 @@ typedef struct ffx_brick {
     uint32_t first, count; /* Its records. */
 } ffx_brick;
 
-/* The bricks of one substep. Those whose colliders have not moved are copied to the next substep.
- */
+/* The bricks of one substep. Those whose colliders have not moved are copied to the
+ * next substep. */
 typedef struct ffx_cut_cache {
     ffx_tile_table tiles;
     ffx_brick (*bricks)[8]; /* By tile. */
@@ -128,7 +128,7 @@ typedef struct ffx_cut_cells {
     size_t virtual_count, irregular_count;
     ffx_wall_patch *patches;
     size_t patch_count;
-    uint32_t *first_patch; /* Scratch, by site. */
+    uint32_t *first_patch; /* Scratch, by cut node. */
 } ffx_cut_cells;
 
 struct ffx_grid;
@@ -141,8 +141,8 @@ ffx_status ffx_grid_cut(struct ffx_grid *grid, const ffx_colliders *colliders);
 ffx_status ffx_grid_find_cut_nodes(struct ffx_grid *grid);
 /* Clears what depends on the particles: `occupied`, and the cut nodes' indices and faces. */
 void ffx_grid_clear_cut_nodes(struct ffx_grid *grid);
-/* virtual_nodes.c. Gives an index to each copy near an occupied piece, and appends rows for them.
- */
+/* virtual_nodes.c. Gives an index to each copy near an occupied piece, and appends rows
+ * for them. */
 ffx_status ffx_grid_number_nodes(struct ffx_grid *grid);
 /* Corrects `open_area` and `open_volume` at the cut nodes. */
 void ffx_grid_set_cut_fractions(struct ffx_grid *grid);

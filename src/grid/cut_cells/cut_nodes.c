@@ -75,7 +75,7 @@ static unsigned cut_nodes_of_row(const ffx_grid *grid, size_t row)
     return bits;
 }
 
-/* Bit 4 element + piece stands for a piece around a site. */
+/* Bit 4 element + piece stands for a piece around a cut node. */
 typedef struct piece_graph {
     uint32_t cut; /* The pieces of the elements that are cut. */
     const ffx_piece *pieces[8];

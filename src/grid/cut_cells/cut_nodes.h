@@ -8,11 +8,11 @@ enum {
     DOMAIN_WALL_CASES = 64 /* The values of a cut node's `domain_walls`. */
 };
 
-/* The integrals of the hat functions over the elements around a site, if they are not cut. They are
- * 0 for an element that the domain lacks. */
+/* The integrals of the hat functions over the elements around a cut node, if they are not cut. They
+ * are 0 for an element that the domain lacks. */
 typedef struct ffx_hat_integrals {
     float of[3][2][2]; /* Along each axis: by the element's side of the node, and by corner. */
-    float own[8];      /* Of the site's own hat function, by element. */
+    float own[8];      /* Of the cut node's own hat function, by element. */
     float face[8][3];  /* Of that plus the next node's along each axis. */
 } ffx_hat_integrals;
 

@@ -55,8 +55,8 @@ int ffx_holes_locate(const ffx_holes *holes, int link, int32_t sample[3])
 }
 
 /* Particles collide with the distance field, which is smoother across a wide hole than the ray
- * test, so the field decides. Close to the triangles it is too rough to agree with their crossings.
- */
+ * test, so the field decides. Close to the triangles it is too rough to agree with
+ * their crossings. */
 static bool contains(const ffx_posed_shape *posed, ffx_vec3 point)
 {
     if (posed->mesh_query)

@@ -4,8 +4,8 @@
 
 #include "grid/grid.h"
 
-/* In cells: a face that a wall cuts holds the mean velocity of liquid up to this far from the wall.
- */
+/* In cells: a face that a wall cuts holds the mean velocity of liquid up to this far from
+ * the wall. */
 #define WALL_LAYER 0.35f
 
 /* The element and the piece that a point lies in. */

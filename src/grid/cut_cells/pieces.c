@@ -11,8 +11,8 @@ static const uint64_t FIRST_LAYER[3] = {0x1111111111111111u, 0x000f000f000f000fu
 typedef struct sample_line {
     float length[SAMPLES]; /* The length in cells that each stands for; 0 outside the domain. */
     float upper[SAMPLES];  /* The UPPER corner's hat function at each. */
-    float least,
-        most; /* Bounds of that hat function, which are equal beyond the outermost nodes. */
+    /* Bounds of that hat function, which are equal beyond the outermost nodes. */
+    float least, most;
 } sample_line;
 
 typedef struct cut_element {

@@ -75,7 +75,7 @@ typedef struct node_face {
     int face;
 } node_face;
 
-/* Element number n of the four that a site's face passes through. */
+/* Element number n of the four that a cut node's face passes through. */
 static int element_at_face(int face, int n)
 {
     const int axis = face / 2, low = n & ((1 << axis) - 1);

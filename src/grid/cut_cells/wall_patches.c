@@ -110,7 +110,7 @@ static int list_patches(const ffx_grid *grid, const ffx_cut_node *cut_node, uint
     return sums.count;
 }
 
-/* Sets `scratch` at the sites' nodes to what their irregular faces add to the imbalance. */
+/* Sets `scratch` at the cut nodes' copies to what their irregular faces add to the imbalance. */
 static void sum_irregular_faces(const ffx_grid *grid)
 {
     const ffx_cut_cells *cut = &grid->cut;

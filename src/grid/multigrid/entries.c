@@ -81,8 +81,8 @@ double ffx_poisson_apply_entries(const ffx_poisson *poisson, const float *x, flo
     return energy;
 }
 
-/* The fraction of an unknown's diagonal that couples it to neighbours, and not to the free surface.
- */
+/* The fraction of an unknown's diagonal that couples it to neighbours, and not to the
+ * free surface. */
 static float parent_weight(const poisson_level *level, size_t unknown)
 {
     return 1 - level->dirichlet[unknown] * level->inverse_diagonal[unknown];

@@ -44,8 +44,8 @@ typedef struct poisson_level {
 typedef struct poisson_region {
     double sum, cells;
     /* Set by the caller if the options' extra term resists a change of the region's volume.
-     * Otherwise its pressure is fixed only up to a constant, and a solve removes the mean of its b.
-     */
+     * Otherwise its pressure is fixed only up to a constant, and a solve removes the mean of
+     * its b. */
     bool can_change_volume;
 } poisson_region;
 
@@ -144,8 +144,8 @@ void ffx_poisson_add_entries_to_diagonal(ffx_poisson *poisson);
 double ffx_poisson_apply_entries(const ffx_poisson *poisson, const float *x, float *product);
 /* Before a V-cycle: adds the residual of each appended unknown to its parent's. */
 void ffx_poisson_restrict_to_parents(ffx_poisson *poisson);
-/* After a V-cycle: restores the parents' residuals, and gives each child its parent's correction.
- */
+/* After a V-cycle: restores the parents' residuals, and gives each child its
+ * parent's correction. */
 void ffx_poisson_prolong_from_parents(ffx_poisson *poisson);
 
 #endif

@@ -1,3 +1,4 @@
+/* Still, carried, tipped and poured water in random containers. */
 #include "scenes/families/container_water.h"
 
 #include "scenes/families/containers.h"
@@ -127,11 +128,11 @@ static void fill(liquid_tank *tank, const container *c, const hydrostatics *h)
     free(points);
 }
 
-typedef enum particle_fate {
+typedef enum particle_state {
     FATE_HELD,
     FATE_REACHED_RIM,
     FATE_CROSSED
-} particle_fate;
+} particle_state;
 
 typedef struct trial {
     container c;
@@ -140,8 +141,8 @@ typedef struct trial {
     ffx_vec3 shift; /* The container's pose now. */
     ffx_quat rotation;
     size_t added, inside, crossed;
-    double centre;                /* The mean height of those inside. */
-    uint8_t fates[MAX_PARTICLES]; /* By id. */
+    double centre;                 /* The mean height of those inside. */
+    uint8_t states[MAX_PARTICLES]; /* By id. */
 } trial;
 
 /* Finds where each particle is. One that has been at the rim may rightly be outside. */
@@ -156,7 +157,7 @@ static void inspect(trial *t)
     for (size_t i = 0; i < ffx_particles_count(water); i++) {
         const ffx_vec3 point = v3_sub(scaled_from_world(&t->c.scale, positions[i]), t->shift);
         const ffx_vec3 own = quat_unrotate(t->rotation, point);
-        uint8_t *fate = &t->fates[ids[i] % MAX_PARTICLES];
+        uint8_t *fate = &t->states[ids[i] % MAX_PARTICLES];
         if (own.y > rim - 2 && *fate == FATE_HELD)
             *fate = FATE_REACHED_RIM;
         if (own.y < rim && container_clearance(&t->c, own) > -CROSSING_DEPTH) {
@@ -204,20 +205,20 @@ static void take_first_step(trial *t)
     t->added = max_z(ffx_particles_count(t->built.tank.water), t->added - t->added / 200);
 }
 
-static law_figure crossed_figure(const trial *t)
+static scene_metric crossed_metric(const trial *t)
 {
     const double vanished = (double)t->added - (double)ffx_particles_count(t->built.tank.water);
-    return (law_figure){"crossed", (double)t->crossed + fabs(vanished), 0};
+    return (scene_metric){"crossed", (double)t->crossed + fabs(vanished), 0};
 }
 
-static void end_trial(trial *t, law_figures *result)
+static void end_trial(trial *t, scene_metrics *result)
 {
     container_describe(&t->c, result);
     tank_destroy(&t->built.tank);
     free(t);
 }
 
-law_figures family_still(ffx_context *context, tank_solver solver, unsigned seed)
+scene_metrics family_still(ffx_context *context, tank_solver solver, unsigned seed)
 {
     trial *t = start_trial(context, solver, container_draw(seed, CONTAINER_ANY), true);
     const liquid_tank *tank = &t->built.tank;
@@ -233,18 +234,18 @@ law_figures family_still(ffx_context *context, tank_solver solver, unsigned seed
         for (int i = 0; i < t->built.collider_count; i++)
             load -= v3_dot(tank_force(tank, t->built.colliders[i]), t->c.up) / (double)judged;
     }
-    law_figures result = {.figures = {{"depth", (t->centre - t->ideal.lowest) / start - 1, 0.02},
-                                      {"speed", speed / scaled_speed(&t->c.scale), 0.1},
-                                      crossed_figure(t)}};
+    scene_metrics result = {.metrics = {{"depth", (t->centre - t->ideal.lowest) / start - 1, 0.02},
+                                        {"speed", speed / scaled_speed(&t->c.scale), 0.1},
+                                        crossed_metric(t)}};
     const double weight = 1000 * FFX_STANDARD_GRAVITY * tank_volume(tank);
     if (container_bears_all_weight(&t->c))
-        result.figures[3] = (law_figure){"weight", load / weight - 1, 0.03};
+        result.metrics[3] = (scene_metric){"weight", load / weight - 1, 0.03};
     end_trial(t, &result);
     return result;
 }
 
 /* Damps the water to rest for three seconds, in the container's first orientation. */
-static law_figures settle_and_judge(trial *t)
+static scene_metrics settle_and_measure(trial *t)
 {
     ffx_particles *water = t->built.tank.water;
     const int frame_rate = t->c.scale.frame_rate;
@@ -261,9 +262,9 @@ static law_figures settle_and_judge(trial *t)
     t->c.scale.frame_rate = frame_rate;
     const double volume = look_up(t->ideal.centre, t->ideal.volume, t->centre);
     const double spilt = (double)ffx_particles_count(water) - (double)(t->inside + t->crossed);
-    law_figures result = {.figures = {{"volume", volume / (double)t->inside - 1, 0.03},
-                                      crossed_figure(t),
-                                      {"spilt", fmax(spilt, 0) / (double)t->added, 0.25}}};
+    scene_metrics result = {.metrics = {{"volume", volume / (double)t->inside - 1, 0.03},
+                                        crossed_metric(t),
+                                        {"spilt", fmax(spilt, 0) / (double)t->added, 0.25}}};
     end_trial(t, &result);
     return result;
 }
@@ -280,7 +281,7 @@ static void move_to(trial *t, ffx_vec3 shift, ffx_quat rotation, int frame)
 }
 
 /* Up to 45 spacings in any direction in 1.5 s, which takes up to g / 4. */
-law_figures family_carried(ffx_context *context, tank_solver solver, unsigned seed)
+scene_metrics family_carried(ffx_context *context, tank_solver solver, unsigned seed)
 {
     trial *t = start_trial(context, solver, container_draw(seed, CONTAINER_MOVABLE), true);
     uint64_t state = seed;
@@ -292,12 +293,12 @@ law_figures family_carried(ffx_context *context, tank_solver solver, unsigned se
         const double angle = 2 * FFX_PI * frame / frames;
         move_to(t, v3_scale(way, (angle - sin(angle)) / (2 * FFX_PI)), t->c.rotation, frame);
     }
-    return settle_and_judge(t);
+    return settle_and_measure(t);
 }
 
 /* By 15 to 30 degrees and back in 2 s, about the middle of the surface. The seeds are shifted, so
  * that other containers are tipped than are carried. */
-law_figures family_tipped(ffx_context *context, tank_solver solver, unsigned seed)
+scene_metrics family_tipped(ffx_context *context, tank_solver solver, unsigned seed)
 {
     trial *t = start_trial(context, solver, container_draw(seed + 8004, CONTAINER_MOVABLE), true);
     uint64_t state = seed;
@@ -312,11 +313,11 @@ law_figures family_tipped(ffx_context *context, tank_solver solver, unsigned see
         const ffx_quat tip = quat_about(axis, most * (1 - cos(2 * FFX_PI * frame / frames)) / 2);
         move_to(t, v3_sub(pivot, quat_rotate(tip, pivot)), quat_product(tip, t->c.rotation), frame);
     }
-    return settle_and_judge(t);
+    return settle_and_measure(t);
 }
 
 /* A tap under the rim fills the empty container to its depth in 2 s, at 1 m/s. */
-law_figures family_poured(ffx_context *context, tank_solver solver, unsigned seed)
+scene_metrics family_poured(ffx_context *context, tank_solver solver, unsigned seed)
 {
     trial *t = start_trial(context, solver, container_draw(seed, CONTAINER_UNOBSTRUCTED), false);
     const container *c = &t->c;
@@ -342,5 +343,5 @@ law_figures family_poured(ffx_context *context, tank_solver solver, unsigned see
     must(ffx_emitter_get_stats(tap, &stats, sizeof stats));
     t->added = stats.total_emitted;
     ffx_emitter_destroy(tap);
-    return settle_and_judge(t);
+    return settle_and_measure(t);
 }

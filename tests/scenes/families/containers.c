@@ -1,3 +1,4 @@
+/* Generates random containers, and builds their colliders. */
 #include "scenes/families/containers.h"
 
 static float draw_wall(uint64_t *state)
@@ -138,7 +139,7 @@ container container_draw(unsigned seed, container_use use)
     return c;
 }
 
-void container_describe(const container *c, law_figures *result)
+void container_describe(const container *c, scene_metrics *result)
 {
     static const char *const kinds[] = {
         "lathed solid", "lathed shell", "touching boxes", "overlapping boxes",
@@ -223,7 +224,7 @@ static ffx_box domain_of(const container *c)
     return (ffx_box){{-x, -below, -z}, {x, c->rim + 20, z}};
 }
 
-/* A movable container is made round the origin and then posed. The others are made in place, so
+/* A movable container is made around the origin and then posed. The others are made in place, so
  * that faces which meet the domain's have the very same coordinates. */
 static ffx_vec3 as_made(const container *c, ffx_vec3 point)
 {

@@ -1,4 +1,4 @@
-/* Containers that are drawn from a seed. Lengths are in spacings; a default cell is two. In a
+/* Random containers, generated from a seed. Lengths are in spacings; a default cell is two. In a
  * container's own frame its inner floor is at y = 0, and it opens towards +y. */
 #ifndef TESTS_SCENES_FAMILIES_CONTAINERS_H
 #define TESTS_SCENES_FAMILIES_CONTAINERS_H
@@ -38,7 +38,7 @@ typedef enum obstacle_kind {
 #define MAX_RINGS 10
 
 typedef struct container {
-    drawn_scale scale;
+    scene_scale scale;
     container_kind kind;
     float wall;        /* Its thickness. */
     float depth, rim;  /* Heights on the axis: of the water, and of the walls. */
@@ -66,7 +66,7 @@ typedef enum container_use {
 
 /* Any 16 seeds in a row take every kind that suits the use. */
 container container_draw(unsigned seed, container_use use);
-void container_describe(const container *c, law_figures *result);
+void container_describe(const container *c, scene_metrics *result);
 
 static inline bool container_is_lathed(const container *c)
 {

@@ -1,18 +1,19 @@
+/* Runs a family of scenes over seeds, and gives them random numbers and scales. */
 #include "scenes/families/families.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool holds(const law_figure *figure)
+static bool holds(const scene_metric *metric)
 {
-    return !figure->name || fabs(figure->value) <= figure->limit;
+    return !metric->name || fabs(metric->value) <= metric->limit;
 }
 
-static void print_seed(const char *name, unsigned seed, const law_figures *result, bool passed)
+static void print_seed(const char *name, unsigned seed, const scene_metrics *result, bool passed)
 {
     printf("%s %u %s:", name, seed, passed ? "ok" : "FAILS");
-    for (const law_figure *f = result->figures; f < result->figures + MAX_FIGURES; f++)
+    for (const scene_metric *f = result->metrics; f < result->metrics + MAX_METRICS; f++)
         if (f->name)
             printf(" %s %.3g%s", f->name, f->value, holds(f) ? "" : "!");
     printf(" | %s\n", result->scene);
@@ -22,22 +23,22 @@ unsigned family_count_failures(const char *name, scene_family family, ffx_contex
                                tank_solver solver, unsigned count)
 {
     const char *chosen = getenv("FFX_TEST_SEEDS");
-    unsigned first = 0, end = count, failures = 0, worst_seeds[MAX_FIGURES] = {0};
+    unsigned first = 0, end = count, failures = 0, worst_seeds[MAX_METRICS] = {0};
     if (chosen) {
         char *rest;
         first = (unsigned)strtoul(chosen, &rest, 10);
         end = 1 + (*rest == '-' ? (unsigned)strtoul(rest + 1, NULL, 10) : first);
     }
-    law_figure worst[MAX_FIGURES] = {0};
+    scene_metric worst[MAX_METRICS] = {0};
     for (unsigned seed = first; seed < end; seed++) {
-        const law_figures result = family(context, solver, seed);
+        const scene_metrics result = family(context, solver, seed);
         bool passed = true;
-        for (int i = 0; i < MAX_FIGURES; i++) {
-            const law_figure *figure = &result.figures[i];
-            passed &= holds(figure);
-            if (figure->name && (!worst[i].name || isnan(figure->value) ||
-                                 fabs(figure->value) > fabs(worst[i].value))) {
-                worst[i] = *figure;
+        for (int i = 0; i < MAX_METRICS; i++) {
+            const scene_metric *metric = &result.metrics[i];
+            passed &= holds(metric);
+            if (metric->name && (!worst[i].name || isnan(metric->value) ||
+                                 fabs(metric->value) > fabs(worst[i].value))) {
+                worst[i] = *metric;
                 worst_seeds[i] = seed;
             }
         }
@@ -46,7 +47,7 @@ unsigned family_count_failures(const char *name, scene_family family, ffx_contex
             print_seed(name, seed, &result, passed);
     }
     printf("%s: %u of %u seeds fail; worst", name, failures, end - first);
-    for (int i = 0; i < MAX_FIGURES; i++)
+    for (int i = 0; i < MAX_METRICS; i++)
         if (worst[i].name)
             printf("%s %s %.3g (limit %g, seed %u)", i ? "," : "", worst[i].name, worst[i].value,
                    worst[i].limit, worst_seeds[i]);
@@ -78,10 +79,10 @@ ffx_vec3 draw_direction(uint64_t *state, int dimensions)
     return v3(radius * cosf(angle), radius * sinf(angle), z);
 }
 
-drawn_scale draw_scale(uint64_t *state, int dimensions)
+scene_scale draw_scale(uint64_t *state, int dimensions)
 {
     static const int frame_rates[] = {24, 30, 60, 240};
-    drawn_scale scale = {.dimensions = dimensions};
+    scene_scale scale = {.dimensions = dimensions};
     if (dimensions == 0)
         scale.dimensions = draw_chance(state, 0.6f) ? 3 : 2;
     scale.spacing =
@@ -96,7 +97,7 @@ drawn_scale draw_scale(uint64_t *state, int dimensions)
     return scale;
 }
 
-void describe_scene(law_figures *result, const drawn_scale *scale, const char *format, ...)
+void describe_scene(scene_metrics *result, const scene_scale *scale, const char *format, ...)
 {
     const int length = snprintf(result->scene, sizeof result->scene,
                                 "%dD, spacing %.3g, %d fps, offset (%.2f %.2f %.2f), ",
@@ -108,27 +109,27 @@ void describe_scene(law_figures *result, const drawn_scale *scale, const char *f
     va_end(arguments);
 }
 
-double scaled_frame(const drawn_scale *scale)
+double scaled_frame(const scene_scale *scale)
 {
     return sqrt(scale->spacing / 0.02) / scale->frame_rate;
 }
 
-float scaled_speed(const drawn_scale *scale)
+float scaled_speed(const scene_scale *scale)
 {
     return sqrtf(FFX_STANDARD_GRAVITY * scale->spacing);
 }
 
-ffx_vec3 scaled_to_world(const drawn_scale *scale, ffx_vec3 point)
+ffx_vec3 scaled_to_world(const scene_scale *scale, ffx_vec3 point)
 {
     return v3_scale(v3_add(point, scale->offset), scale->spacing);
 }
 
-ffx_vec3 scaled_from_world(const drawn_scale *scale, ffx_vec3 point)
+ffx_vec3 scaled_from_world(const scene_scale *scale, ffx_vec3 point)
 {
     return v3_sub(v3_scale(point, 1 / scale->spacing), scale->offset);
 }
 
-liquid_tank scaled_tank(ffx_context *context, tank_solver solver, const drawn_scale *scale,
+liquid_tank scaled_tank(ffx_context *context, tank_solver solver, const scene_scale *scale,
                         ffx_box domain, ffx_vec3 up)
 {
     const tank_setup setup = {context, solver, .spacing = scale->spacing,

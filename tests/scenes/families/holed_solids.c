@@ -1,3 +1,4 @@
+/* Still water around solid meshes with holes and cracks. */
 #include "scenes/families/holed_solids.h"
 
 #include "scenes/families/lathe.h"
@@ -34,11 +35,11 @@ static void deform_in_place(ffx_shape *shape)
     free(vertices);
 }
 
-law_figures family_holed_solid(ffx_context *context, tank_solver solver, unsigned seed)
+scene_metrics family_holed_solid(ffx_context *context, tank_solver solver, unsigned seed)
 {
     static const char *const names[] = {"scattered holes", "a patch missing", "cracks"};
     uint64_t state = seed;
-    const drawn_scale scale = draw_scale(&state, 0);
+    const scene_scale scale = draw_scale(&state, 0);
     const bool flat = scale.dimensions == 2, deformed = seed % 2;
     const damage kind = (damage)(seed % 3);
     const float tube = draw_uniform(&state, 4, flat ? 12 : 5), ring = 2 * tube,
@@ -47,7 +48,7 @@ law_figures family_holed_solid(ffx_context *context, tank_solver solver, unsigne
     const ffx_quat turn = quat_about(axis, draw_uniform(&state, 0, 2 * FFX_PI));
     const ffx_vec3 patch = v3_scale(draw_direction(&state, 2), (ring + tube) * scale.spacing);
     const float radius = draw_uniform(&state, 0.2f, 0.6f) * tube * scale.spacing;
-    law_figures result = {0};
+    scene_metrics result = {0};
     describe_scene(&result, &scale, "tube %.1f with %s%s", tube, names[kind],
                    deformed ? ", deformed" : "");
 
@@ -59,21 +60,21 @@ law_figures family_holed_solid(ffx_context *context, tank_solver solver, unsigne
         scaled_tank(context, solver, &scale, (ffx_box){pool.lower, v3_add(pool.upper, v3(0, 8, 0))},
                     v3(0, 1, 0));
     ffx_shape *torus = tank_add_mesh(&tank, model_to_mesh(context, &soup), false);
-    /* In 2D, the plane must not lie in the crack round the equator. */
+    /* In 2D, the plane must not lie in the crack around the equator. */
     must(ffx_shape_teleport(torus, v3(0, 0, 0.3f * scale.spacing), turn));
     if (deformed)
         deform_in_place(torus);
     scene_fill_box(context, tank.water, scaled_to_world(&scale, pool.lower),
                    scaled_to_world(&scale, pool.upper));
 
-    /* A particle that starts in a crack is pushed out of it, so the start is not judged. */
+    /* A particle that starts in a crack is pushed out of it, so the start is not checked. */
     for (int frame = 0; frame < scale.frame_rate / 2; frame++)
         tank_step(&tank, scaled_frame(&scale));
     const double speed = liquid_max_speed(tank.water) / scaled_speed(&scale);
     const double volume = 2 * FFX_PI * ring * tube * (flat ? 2 : FFX_PI * tube);
     const double buoyancy = 1000 * FFX_STANDARD_GRAVITY * volume * pow(scale.spacing, 3);
-    result.figures[0] = (law_figure){"speed", speed, 0.1};
-    result.figures[1] = (law_figure){"buoyancy", tank_force(&tank, torus).y / buoyancy - 1, 0.05};
+    result.metrics[0] = (scene_metric){"speed", speed, 0.1};
+    result.metrics[1] = (scene_metric){"buoyancy", tank_force(&tank, torus).y / buoyancy - 1, 0.05};
     tank_destroy(&tank);
     return result;
 }

@@ -4,8 +4,8 @@
 
 #include "scenes/families/families.h"
 
-/* A pool rests round a torus that lacks scattered triangles or a patch, or is cracked all over.
+/* A pool rests around a torus that lacks scattered triangles or a patch, or is cracked all over.
  * Every other one counts as deformed. In 2D the ring seals some of the water in. */
-law_figures family_holed_solid(ffx_context *context, tank_solver solver, unsigned seed);
+scene_metrics family_holed_solid(ffx_context *context, tank_solver solver, unsigned seed);
 
 #endif

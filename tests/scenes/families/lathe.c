@@ -1,3 +1,4 @@
+/* Meshes of surfaces of revolution. */
 #include "scenes/families/lathe.h"
 
 #include <stdlib.h>

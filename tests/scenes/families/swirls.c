@@ -1,3 +1,4 @@
+/* Taylor-Green eddies in open water. */
 #include "scenes/families/swirls.h"
 
 #include "scenes/liquid/liquid.h"
@@ -19,10 +20,10 @@ static void start_eddies(liquid_tank *tank, ffx_vec3 k, float speed)
     free(values);
 }
 
-law_figures family_swirl(ffx_context *context, tank_solver solver, unsigned seed)
+scene_metrics family_swirl(ffx_context *context, tank_solver solver, unsigned seed)
 {
     uint64_t state = seed;
-    drawn_scale scale = draw_scale(&state, seed % 4 == 3 ? 3 : 2);
+    scene_scale scale = draw_scale(&state, seed % 4 == 3 ? 3 : 2);
     const ffx_vec3 margin = v3_add(scale.offset, v3_all(4));
     const bool in_cup = seed / 4 % 2;
     scale.offset = v3_all(0);
@@ -31,7 +32,7 @@ law_figures family_swirl(ffx_context *context, tank_solver solver, unsigned seed
     const float depth = (float)draw_integer(&state, flat ? 25 : 12, flat ? 50 : 20);
     const int eddies = draw_integer(&state, 1, 2);
     const float speed = draw_uniform(&state, 0.1f, 0.4f) * sqrtf(depth);
-    law_figures result = {0};
+    scene_metrics result = {0};
     describe_scene(&result, &scale, "%s %g wide and %g deep, %d eddies at %.2f sqrt(g spacing)",
                    in_cup ? "cup" : "domain", width, depth, eddies, speed);
 
@@ -57,7 +58,7 @@ law_figures family_swirl(ffx_context *context, tank_solver solver, unsigned seed
         sinking = fmax(sinking, fabs(now.potential / start.potential - 1));
     }
     tank_destroy(&tank);
-    result.figures[0] = (law_figure){"gain of kinetic energy", gain, 0.05};
-    result.figures[1] = (law_figure){"depth", sinking, 0.02};
+    result.metrics[0] = (scene_metric){"gain of kinetic energy", gain, 0.05};
+    result.metrics[1] = (scene_metric){"depth", sinking, 0.02};
     return result;
 }

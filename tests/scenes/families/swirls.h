@@ -6,6 +6,6 @@
 
 /* One or two Taylor-Green eddies fill the domain or a square cup: upright in 2D, and about the
  * vertical in 3D. */
-law_figures family_swirl(ffx_context *context, tank_solver solver, unsigned seed);
+scene_metrics family_swirl(ffx_context *context, tank_solver solver, unsigned seed);
 
 #endif

@@ -1,3 +1,4 @@
+/* Water along random slopes, round tanks and dividing walls. */
 #include "scenes/families/walls.h"
 
 #include "scenes/families/lathe.h"
@@ -44,7 +45,7 @@ static const char *wall_name(const flat_wall *wall)
                                            : "box";
 }
 
-static void add_flat_wall(liquid_tank *tank, const drawn_scale *scale, const flat_wall *wall,
+static void add_flat_wall(liquid_tank *tank, const scene_scale *scale, const flat_wall *wall,
                           float half_x, float half_z)
 {
     const ffx_box box = {v3_scale(v3(-half_x, -wall->thickness, -half_z), scale->spacing),
@@ -68,14 +69,14 @@ static void add_flat_wall(liquid_tank *tank, const drawn_scale *scale, const fla
 }
 
 /* From the wall's upper face to a point of the world. */
-static float height_over(const flat_wall *wall, const drawn_scale *scale, ffx_vec3 point)
+static float height_over(const flat_wall *wall, const scene_scale *scale, ffx_vec3 point)
 {
     return quat_unrotate(wall->rotation, scaled_from_world(scale, point)).y;
 }
 
 /* The lattice in a box whose corners are whole spacings, turned and then put in the world. The
  * caller frees it. */
-static ffx_vec3 *lattice_in(const drawn_scale *scale, ffx_box box, ffx_quat rotation, size_t *count)
+static ffx_vec3 *lattice_in(const scene_scale *scale, ffx_box box, ffx_quat rotation, size_t *count)
 {
     const bool flat = scale->dimensions == 2;
     const ffx_vec3 size = v3_sub(box.upper, box.lower);
@@ -103,10 +104,10 @@ static void set_velocities(ffx_particles *water, ffx_vec3 linear, float spin, ff
     free(values);
 }
 
-law_figures family_slope(ffx_context *context, tank_solver solver, unsigned seed)
+scene_metrics family_slope(ffx_context *context, tank_solver solver, unsigned seed)
 {
     uint64_t state = hash_u64(seed) + 100;
-    const drawn_scale scale = draw_scale(&state, 0);
+    const scene_scale scale = draw_scale(&state, 0);
     flat_wall bed = draw_flat_wall(&state, (wall_kind)(seed % 4));
     const float angle = draw_uniform(&state, 5, 30) * DEGREE;
     /* Mostly gravity lies along -y, but the bed may lie along the grid, or neither. */
@@ -141,8 +142,8 @@ law_figures family_slope(ffx_context *context, tank_solver solver, unsigned seed
     free(points);
     tank_destroy(&tank);
 
-    law_figures result = {
-        .figures = {{"gain", gain / exact - 1, 0.03}, {"crossed", (double)crossed, 0}}};
+    scene_metrics result = {
+        .metrics = {{"gain", gain / exact - 1, 0.03}, {"crossed", (double)crossed, 0}}};
     describe_scene(&result, &scale, "%s of %.2f cells, slope %.1f, %.1f to the grid, start %.2f",
                    wall_name(&bed), bed.thickness / 2, angle / DEGREE, tilt / DEGREE,
                    start_speed / scaled_speed(&scale));
@@ -160,9 +161,9 @@ static int by_radius(const void *left, const void *right)
 }
 
 /* The innermost points of a lattice, and no more of them than the tank has room for. */
-static void fill_round_tank(liquid_tank *tank, const drawn_scale *scale, float radius)
+static void fill_round_tank(liquid_tank *tank, const scene_scale *scale, float radius)
 {
-    const drawn_scale unscaled = {.dimensions = 2, .spacing = 1};
+    const scene_scale unscaled = {.dimensions = 2, .spacing = 1};
     const float reach = ceilf(radius);
     const float room = TANK_SIDES * radius * radius * sinf(360 * DEGREE / TANK_SIDES) / 2;
     size_t count, kept = 0;
@@ -176,10 +177,10 @@ static void fill_round_tank(liquid_tank *tank, const drawn_scale *scale, float r
     free(points);
 }
 
-law_figures family_round_tank(ffx_context *context, tank_solver solver, unsigned seed)
+scene_metrics family_round_tank(ffx_context *context, tank_solver solver, unsigned seed)
 {
     uint64_t state = hash_u64(seed) + 200;
-    const drawn_scale scale = draw_scale(&state, 2);
+    const scene_scale scale = draw_scale(&state, 2);
     const float thickness = draw_thickness(&state, (wall_kind)(seed % 3));
     const float radius = draw_uniform(&state, 15, 20), outer = radius + thickness;
     const float sense = draw_chance(&state, 0.5f) ? 1 : -1;
@@ -207,13 +208,14 @@ law_figures family_round_tank(ffx_context *context, tank_solver solver, unsigned
     free(points);
     tank_destroy(&tank);
 
-    law_figures result = {.figures = {{"energy", kept - 1, 0.2}, {"crossed", (double)crossed, 0}}};
+    scene_metrics result = {
+        .metrics = {{"energy", kept - 1, 0.2}, {"crossed", (double)crossed, 0}}};
     describe_scene(&result, &scale, "radius %.1f, wall %.2f cells", radius, thickness / 2);
     return result;
 }
 
 /* Fills what lies in `box` on the pool's side of the wall, or on the far side. */
-static void fill_side(liquid_tank *tank, const drawn_scale *scale, const flat_wall *wall,
+static void fill_side(liquid_tank *tank, const scene_scale *scale, const flat_wall *wall,
                       ffx_box box, bool pool)
 {
     size_t count, kept = 0;
@@ -227,10 +229,10 @@ static void fill_side(liquid_tank *tank, const drawn_scale *scale, const flat_wa
     free(points);
 }
 
-law_figures family_parted_pool(ffx_context *context, tank_solver solver, unsigned seed)
+scene_metrics family_divided_pool(ffx_context *context, tank_solver solver, unsigned seed)
 {
     uint64_t state = hash_u64(seed) + 300;
-    const drawn_scale scale = draw_scale(&state, 0);
+    const scene_scale scale = draw_scale(&state, 0);
     const bool flat = scale.dimensions == 2;
     flat_wall wall = draw_flat_wall(&state, (wall_kind)(seed % 3));
     const bool slanted = draw_chance(&state, 0.6f);
@@ -273,8 +275,8 @@ law_figures family_parted_pool(ffx_context *context, tank_solver solver, unsigne
     }
     tank_destroy(&tank);
 
-    law_figures result = {.figures = {{"speed", speed / scaled_speed(&scale), 0.1},
-                                      {"crossed", (double)most_crossed, 0}}};
+    scene_metrics result = {.metrics = {{"speed", speed / scaled_speed(&scale), 0.1},
+                                        {"crossed", (double)most_crossed, 0}}};
     describe_scene(&result, &scale, "%s of %.2f cells, lean %.1f, yaw %.1f", wall_name(&wall),
                    wall.thickness / 2, lean, yaw);
     return result;

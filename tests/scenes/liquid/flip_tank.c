@@ -1,3 +1,4 @@
+/* FLIP tanks for tests and benchmarks. */
 #include "scenes/liquid/flip_tank.h"
 
 ffx_flip_config flip_tank_config(ffx_vec3 corner)
@@ -39,10 +40,10 @@ liquid_tank flip_tank_reference(ffx_context *context)
     ffx_flip_config config = flip_tank_config(v3(5.377f, 3, 0));
     config.cell_size = h;
     config.pic_time = -1 / (60 * logf(0.9f));
-    config.max_cfl = 100; /* No substeps, */
+    config.max_cfl = 100; /* No substeps. */
     config.pressure_solver = FFX_PRESSURE_GAUSS_SEIDEL;
     config.max_iterations = 50;
-    config.tolerance = 1e-9f; /* and every sweep. */
+    config.tolerance = 1e-9f; /* Every sweep runs. */
     config.drift_correction = FFX_DRIFT_VELOCITY;
     config.drift_rate = 1.8f;
     config.push_apart_passes = 2;

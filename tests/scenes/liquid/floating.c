@@ -1,3 +1,4 @@
+/* Floating bodies, and the small rigid-body integrator that moves them. */
 #include "scenes/liquid/floating.h"
 
 static const float G = FFX_STANDARD_GRAVITY, DT = TANK_FRAME;
@@ -17,7 +18,7 @@ static body body_of(ffx_shape *shape, float mass, float moment, ffx_vec3 positio
     return (body){shape, mass, moment, position, .rotation = UPRIGHT};
 }
 
-/* One frame. `lag` is the share of the move that is made with the velocity from before it. */
+/* One frame. `lag` is the fraction of the move that is made with the velocity from before it. */
 static void step_body(liquid_tank *tank, body *b, float lag)
 {
     must(ffx_shape_set_pose(b->shape, b->position, b->rotation));

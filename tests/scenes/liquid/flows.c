@@ -1,3 +1,4 @@
+/* Flows with known answers: dam breaks, waves, drains, jets and pistons. */
 #include "scenes/liquid/flows.h"
 
 #include "scenes/families/lathe.h"
@@ -109,7 +110,7 @@ static double mode_height(const liquid_tank *tank, float depth)
     return 2 * depth * sum / (double)count;
 }
 
-standing_wave wave_stand(tank_setup setup, float depth, float amplitude, int periods)
+standing_wave standing_wave_measure(tank_setup setup, float depth, float amplitude, int periods)
 {
     setup.dimensions = 2;
     liquid_tank tank = tank_create(setup, (ffx_box){.upper = v3_all(1)});
@@ -174,7 +175,7 @@ double drain_time_error(tank_setup setup, float offset, double max_substep)
     return (times[1] - times[0]) / exact - 1;
 }
 
-wall_impact wall_hit(tank_setup setup, double max_substep)
+wall_impact wall_impact_measure(tank_setup setup, double max_substep)
 {
     setup.dimensions = 2;
     liquid_tank tank = tank_create(setup, (ffx_box){{-0.2f, 0, 0}, {1.8f, 2, 1}});

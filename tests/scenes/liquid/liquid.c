@@ -1,3 +1,4 @@
+/* Measurements of a liquid, and Martin and Moyce's collapsing column. */
 #include "scenes/liquid/liquid.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* Buoyancy, a paddle and a growing mesh in water. */
 #include "scenes/liquid/solids.h"
 
 #include "scenes/geometry_models.h"

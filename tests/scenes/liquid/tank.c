@@ -1,3 +1,4 @@
+/* One interface to a tank of FLIP or SPH water. */
 #include "scenes/liquid/tank.h"
 
 #include "scenes/geometry_models.h"

@@ -47,7 +47,7 @@ ffx_shape *tank_add_sphere(liquid_tank *tank, ffx_vec3 centre, float radius);
 ffx_shape *tank_add_half_space(liquid_tank *tank, ffx_vec3 point, ffx_vec3 normal);
 ffx_shape *tank_add_mesh(liquid_tank *tank, ffx_mesh *mesh, bool shell);
 
-/* A box without a lid round `inside`: a shell, or a solid with walls of that thickness. */
+/* A box without a lid around `inside`: a shell, or a solid with walls of that thickness. */
 ffx_shape *tank_add_cup(liquid_tank *tank, ffx_box inside, float thickness);
 
 /* Means over the last step. Either output may be NULL. */
@@ -59,7 +59,7 @@ void tank_step(liquid_tank *tank, double dt);
 /* Steps at 60 Hz. */
 void tank_run(liquid_tank *tank, double seconds);
 
-/* liquid_settled_depth. */
+/* liquid_settled_depth of the tank's water. */
 double tank_settled_depth(liquid_tank *tank);
 /* Of the water, in m^3. In 2D it is one spacing thick. */
 double tank_volume(const liquid_tank *tank);

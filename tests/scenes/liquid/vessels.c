@@ -1,3 +1,4 @@
+/* Water in thin cups and behind thin walls. */
 #include "scenes/liquid/vessels.h"
 
 #include "scenes/geometry_models.h"
@@ -5,7 +6,7 @@
 
 #include <stdlib.h>
 
-static const ffx_box ROOM = {{0, 0, 0}, {30, 3, 1}};
+static const ffx_box DOMAIN_BOX = {{0, 0, 0}, {30, 3, 1}};
 /* Its walls lie between grid lines, each differently. */
 static const ffx_box CUP = {{0.511f, 0.425f, 0.233f}, {0.751f, 1.025f, 0.453f}};
 static const float DEPTH = 0.2f;
@@ -21,7 +22,7 @@ static ffx_box inside_of_cup(int dimensions)
 
 static liquid_tank water_for_cup(tank_setup setup)
 {
-    const liquid_tank tank = tank_create(setup, ROOM);
+    const liquid_tank tank = tank_create(setup, DOMAIN_BOX);
     scene_fill_box(tank.context, tank.water, CUP.lower,
                    v3(CUP.upper.x, CUP.lower.y + DEPTH, CUP.upper.z));
     return tank;
