@@ -122,7 +122,10 @@ static ffx_status assemble_pressure_equation(ffx_flip *flip)
  *
  * A uniform acceleration is added to `body_acceleration`. The projection adds that to every face,
  * and the transfer to particles adds it to spray. A force that varies in space instead adds
- * acceleration times dt to the particles' velocities, in apply_particle_forces. */
+ * acceleration times dt to the particles' velocities, in apply_particle_forces.
+ *
+ * The waterline's up, the substep's limit from waves and the hydrostatic pressure on cloth follow
+ * `scales.gravity` alone. */
 static void apply_body_forces(ffx_flip *flip, double length)
 {
     flip->body_acceleration = flip->scales.gravity;

@@ -50,7 +50,7 @@ ffx_box ffx_brick_bounds(const ffx_grid_frame *frame, const int32_t corner[3], i
 void ffx_crossings_begin(ffx_crossings *brick, const ffx_grid_frame *frame,
                          const int32_t corner[3]);
 /* Blocks the links that a collider's surface crosses. `bounds` are the brick's. */
-void ffx_crossings_add(ffx_crossings *brick, ffx_box bounds, const ffx_posed_shape *solid,
+void ffx_crossings_add(ffx_crossings *brick, ffx_box bounds, const ffx_posed_shape *posed,
                        uint32_t collider);
 
 /* pieces.c. Fills `records` from the blocked links, and returns their number. */
