@@ -14,7 +14,7 @@
 # and FFX_TEST_ONLY=word to such tests within them.
 # OPENMP=0 builds without OpenMP, and DEVICE=0 without OpenCL. Give each build its own BUILD and OUT.
 # QUICK=1 runs the tests that tests/long.mk names on fewer paths.
-# PEERS=DIR makes bench also race the other solvers whose scripts lie in DIR.
+# make bench ends with races against the other solvers that are installed: see tests/bench/goals.mk.
 
 version_part = $(shell sed -n 's/^.define FFX_VERSION_$(1) \([0-9]*\).*/\1/p' include/libfluidfx.h)
 MAJOR   := $(call version_part,MAJOR)
@@ -42,8 +42,14 @@ LINK    = $(CC) $(CFLAGS) $(LDFLAGS) $(OPENMP_FLAG) -pthread
 
 # Every *_simd.c is compiled twice: for the baseline, and for the target's fast path.
 FAST_FLAGS := -DFFX_FAST_PATH -ffp-contract=fast
-ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
+TARGET     := $(shell $(CC) -dumpmachine 2>/dev/null || uname -m)
+ifneq ($(filter x86_64%,$(TARGET)),)
 FAST_FLAGS += -mavx2 -mfma
+# GCC spills AVX vectors with aligned moves, but on Windows does not align the stack to 32 bytes
+# (GCC bug 54412). The assembler of binutils 2.38 and later can make those moves unaligned.
+ifneq ($(findstring mingw,$(TARGET)),)
+FAST_FLAGS += -Wa,-muse-unaligned-vector-move
+endif
 INTRINSICS := $(if $(PRECOMPILE),$(BUILD)/intrinsics.h)
 endif
 
@@ -51,7 +57,7 @@ FOLDERS := src/* src/*/*
 SOURCES := $(wildcard $(FOLDERS:=/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) \
            $(patsubst %.c,$(BUILD)/%_fast.o,$(filter %_simd.c,$(SOURCES)))
-LIBS    := -lm -ldl
+LIBS    := -lm $(if $(findstring mingw,$(TARGET)),,-ldl)
 SHARED  := $(OUT)/libfluidfx.so
 STATIC  := $(OUT)/libfluidfx.a
 
@@ -172,12 +178,11 @@ run_each = failed=0; for program in $(1); do $(2) $$program || failed=1; done; e
 
 test: test-c test-python test-install
 
-# Small scenes cannot keep every core busy, so the tests run side by side, and their idle threads
-# must sleep, not spin. PoCL's device of one thread also launches kernels far more cheaply.
-test-c test-opencl test-oclgrind test-python test-install: export OMP_WAIT_POLICY := passive
+# Small scenes cannot keep every core busy, so the tests run side by side on one thread each. PoCL's
+# device of one thread also launches kernels far more cheaply.
 test-c test-opencl: export POCL_DEVICES ?= basic
-# Waking threads would add a third. The tests of threads choose their own number, and with the
-# sanitizers or Clang's runtime every test has several.
+# The tests of threads choose their own number, and with the sanitizers or Clang's runtime every
+# test has several.
 test-c test-opencl: export OMP_NUM_THREADS ?= 1
 test-sanitize test-clang: export OMP_NUM_THREADS ?= 2
 
@@ -247,7 +252,7 @@ validate: $(VALIDATIONS)
 
 bench: $(BENCHMARKS) $(SHARED)
 	@$(call run_each,$(BENCHMARKS))
-	$(if $(PEERS),@PYTHONPATH=src/python $(PYTHON) tests/bench/peers.py "$(PEERS)" --only "$(ONLY)")
+	@$(MAKE) races
 
 include $(wildcard tests/*/goals.mk)
 
