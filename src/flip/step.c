@@ -158,11 +158,10 @@ static void move_colliders(ffx_flip *flip, double now)
 static void admit_emitted(ffx_flip *flip, double now)
 {
     ffx_particles *set = flip->set;
-    const ffx_waiting *emitted = flip->intake.queue + flip->intake.released;
-    const size_t first = set->count;
+    const size_t first = set->count, first_queued = flip->intake.released;
     ffx_intake_release(&flip->intake, set, now, now);
-    for (size_t i = first; i < set->count; i++, emitted++) {
-        const float age = (float)(now - emitted->delay);
+    for (size_t i = first; i < set->count; i++) {
+        const float age = (float)(now - flip->intake.queue[first_queued + (i - first)].delay);
         const ffx_vec3 position = v3_load(set->position, i), velocity = v3_load(set->velocity, i);
         v3_store(set->position, i, v3_add_scaled(position, flip->scales.gravity, age * age / 2));
         v3_store(set->velocity, i, v3_add_scaled(velocity, flip->scales.gravity, age));

@@ -31,8 +31,8 @@ void ffx_flip_apply_outer_layer_weight(ffx_flip *flip)
 {
     const ffx_cut_cells *cut = &flip->grid.cut;
     const ffx_vec3 gain = flip_body_force_gain(flip);
-    for (const ffx_wall_patch *patch = cut->patches; patch < cut->patches + cut->patch_count;
-         patch++) {
+    for (size_t n = 0; n < cut->patch_count; n++) {
+        const ffx_wall_patch *patch = &cut->patches[n];
         const ffx_vec3 per_cell =
             v3(patch->beyond.x * gain.x, patch->beyond.y * gain.y, patch->beyond.z * gain.z);
         if (v3_dot(per_cell, per_cell) == 0)
@@ -101,6 +101,8 @@ ffx_status ffx_flip_add_wall_flux(ffx_flip *flip)
 double ffx_flip_apply_body_term(void *user, const float *pressure, float *product)
 {
     const ffx_flip *flip = user;
+    if (flip->grid.cut.patch_count == 0) /* Then the array may be NULL. */
+        return 0;
     const ffx_wall_patch *const first = flip->grid.cut.patches;
     const ffx_wall_patch *const end = first + flip->grid.cut.patch_count;
     flip_body_response *bodies = flip->pressure.bodies;
