@@ -5,14 +5,20 @@
 
 #include <string.h>
 
-void ffx_boundary_sweep(const ffx_context *context, ffx_boundary *boundary)
+static void bound_sweeps(const void *job, ffx_range triangles)
 {
-    FFX_PARALLEL_FOR(context, boundary->triangle_count / 8)
-    for (size_t t = 0; t < boundary->triangle_count; t++) {
+    const ffx_boundary *boundary = job;
+    for (size_t t = triangles.begin; t < triangles.end; t++) {
         const ffx_facet before = ffx_facet_of(boundary->marked_position, boundary->triangles[t]);
         const ffx_facet after = ffx_facet_of(boundary->position, boundary->triangles[t]);
         boundary->sweeps[t] = box_union(ffx_facet_bounds(&before), ffx_facet_bounds(&after));
     }
+}
+
+void ffx_boundary_sweep(const ffx_context *context, ffx_boundary *boundary)
+{
+    const size_t count = boundary->triangle_count;
+    ffx_parallel_for(context, 0, count, count / 8, bound_sweeps, boundary);
     ffx_bvh_refit(&boundary->tree, boundary->sweeps);
 }
 
@@ -31,7 +37,7 @@ bool ffx_boundary_separates(const ffx_boundary *boundary, ffx_vec3 a, ffx_vec3 b
     const ffx_box way = {v3_min(a, b), v3_max(a, b)};
     for (uint32_t cursor = 0, t; ffx_bvh_next(&boundary->tree, way, &cursor, &t);) {
         const ffx_facet facet = ffx_facet_of(boundary->position, boundary->triangles[t]);
-        if (facet_parts(&facet, a, b))
+        if (facet_separates(&facet, a, b))
             return true;
     }
     return false;

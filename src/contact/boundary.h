@@ -54,9 +54,6 @@ struct ffx_boundary {
     bool sampled; /* The liquid feels samples, and not only contacts. */
     size_t sample_count;
     float *sample_position[3], *sample_area; /* At the last `resample`. */
-
-    /* A solver on a device has this in place of the operations, the arrays and the tree. */
-    struct ffx_gpu_coupling *device;
 };
 
 /* The rate at which liquid loses its slip, in sqrt(g / spacing). Full friction has ten times that.

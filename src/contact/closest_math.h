@@ -7,8 +7,8 @@
 
 /* In spacings: the furthest contact, and the furthest second one, as in a crease. A particle that
  * pressed on the boundary is likely still within the third, and a short reach is quick. */
-#define TOUCH_REACH 1.2f
-#define SECOND_TOUCH_REACH 0.7f
+#define PENALTY_REACH 1.2f
+#define SECOND_PENALTY_REACH 0.7f
 #define PRESSED_REACH 0.5f
 
 /* A triangle whose squared sine is less than this counts only by its sides. */
@@ -17,13 +17,13 @@
 /* Covers rounding in the distance to a box, which must not hide a triangle that ties. */
 #define TIE_MARGIN 1.01f
 
-typedef struct wide_foot {
+typedef struct wide_closest {
     wide_int triangle;
     wide u, v, distance2;
     wide3 offset; /* To the particle. */
-} wide_foot;
+} wide_closest;
 
-FFX_INLINE wide_foot foot_on(const ffx_facet *facet, uint32_t triangle, wide3 point)
+FFX_INLINE wide_closest closest_on(const ffx_facet *facet, uint32_t triangle, wide3 point)
 {
     const ffx_vec3 e = v3_sub(facet->corners[1], facet->corners[0]);
     const ffx_vec3 f = v3_sub(facet->corners[2], facet->corners[0]);
@@ -50,20 +50,21 @@ FFX_INLINE wide_foot foot_on(const ffx_facet *facet, uint32_t triangle, wide3 po
         v = wide_select(inside, inner_v, v);
     }
     const wide3 offset = wide3_add_scaled(wide3_add_scaled(p, wide3_set(e), -u), wide3_set(f), -v);
-    return (wide_foot){(wide_int){0} + (int32_t)triangle, u, v, wide3_dot(offset, offset), offset};
+    return (wide_closest){(wide_int){0} + (int32_t)triangle, u, v, wide3_dot(offset, offset),
+                          offset};
 }
 
-FFX_INLINE wide_foot choose_foot(wide_int mask, wide_foot yes, wide_foot no)
+FFX_INLINE wide_closest select_closest(wide_int mask, wide_closest yes, wide_closest no)
 {
-    return (wide_foot){wide_select_int(mask, yes.triangle, no.triangle),
-                       wide_select(mask, yes.u, no.u), wide_select(mask, yes.v, no.v),
-                       wide_select(mask, yes.distance2, no.distance2),
-                       wide3_select(mask, yes.offset, no.offset)};
+    return (wide_closest){wide_select_int(mask, yes.triangle, no.triangle),
+                          wide_select(mask, yes.u, no.u), wide_select(mask, yes.v, no.v),
+                          wide_select(mask, yes.distance2, no.distance2),
+                          wide3_select(mask, yes.offset, no.offset)};
 }
 
 /* Whether any corner stands well in front of the plane of a lane's first foot. */
-FFX_INLINE bool juts_out(const ffx_facet *facet, wide3 point, const wide_foot *first,
-                         wide_int lanes)
+FFX_INLINE bool is_in_front(const ffx_facet *facet, wide3 point, const wide_closest *first,
+                            wide_int lanes)
 {
     wide least = wide_set(INFINITY);
     FFX_UNROLL
@@ -74,13 +75,13 @@ FFX_INLINE bool juts_out(const ffx_facet *facet, wide3 point, const wide_foot *f
 }
 
 /* Unless `first` is NULL, only a point that stands well in front of that one's plane can win. */
-FFX_INLINE wide_foot nearer_foot(wide_foot next, wide_foot best, const wide_foot *first)
+FFX_INLINE wide_closest nearer_of(wide_closest next, wide_closest best, const wide_closest *first)
 {
     wide_int wins = (next.distance2 < best.distance2) |
                     ((next.distance2 == best.distance2) & (next.triangle < best.triangle));
     if (first)
         wins &= wide3_dot(next.offset, first->offset) < 0.5f * first->distance2;
-    return choose_foot(wins, next, best);
+    return select_closest(wins, next, best);
 }
 
 #endif

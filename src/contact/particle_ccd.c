@@ -6,14 +6,13 @@
 
 #include "contact/particle_ccd_math.h"
 
-static bool first_hit(const ffx_boundary *boundary, ffx_path path, float thickness,
-                      barrier_hit *first)
+static bool first_hit(const ffx_boundary *boundary, ffx_path path, float thickness, ccd_hit *first)
 {
     const ffx_box way = path_bounds(path, thickness);
-    *first = (barrier_hit){.crossing.time = INFINITY};
+    *first = (ccd_hit){.crossing.time = INFINITY};
     for (uint32_t cursor = 0, t; ffx_bvh_next(&boundary->tree, way, &cursor, &t);) {
         const ffx_triangle face = boundary->triangles[t];
-        barrier_hit next = {.triangle = t, .corner = {face.a, face.b, face.c}};
+        ccd_hit next = {.triangle = t, .corner = {face.a, face.b, face.c}};
         ffx_path corners[3];
         for (int c = 0; c < 3; c++)
             corners[c] = (ffx_path){boundary->marked_position[next.corner[c]],
@@ -25,7 +24,7 @@ static bool first_hit(const ffx_boundary *boundary, ffx_path path, float thickne
     return first->crossing.time <= 1;
 }
 
-static ffx_vec3 at_hit(const barrier_hit *where, const ffx_vec3 *on_vertices)
+static ffx_vec3 at_hit(const ccd_hit *where, const ffx_vec3 *on_vertices)
 {
     ffx_vec3 sum = v3_all(0);
     for (int c = 0; c < 3; c++)
@@ -34,7 +33,7 @@ static ffx_vec3 at_hit(const barrier_hit *where, const ffx_vec3 *on_vertices)
 }
 
 /* An inelastic impact. Returns the particle's new velocity. */
-static ffx_vec3 stop_approach(ffx_boundary *boundary, const barrier_hit *where, ffx_vec3 velocity,
+static ffx_vec3 stop_approach(ffx_boundary *boundary, const ccd_hit *where, ffx_vec3 velocity,
                               float inverse_mass)
 {
     const float *weight = where->crossing.weight;
@@ -49,23 +48,23 @@ static ffx_vec3 stop_approach(ffx_boundary *boundary, const barrier_hit *where, 
 }
 
 /* Returns how far the particle had to be moved. */
-static float put_back(const ffx_ccd_motion *motion, size_t particle)
+static float resolve_crossing(const ffx_ccd_motion *motion, size_t particle)
 {
     ffx_boundary *boundary = motion->boundary;
     const ffx_vec3 wanted = v3_load(motion->position, particle);
     ffx_path path = {v3_load(motion->start, particle), wanted};
     ffx_vec3 velocity = v3_load(motion->velocity, particle);
 
-    barrier_hit where;
-    int round = 0;
-    for (; round < BARRIER_ROUNDS; round++) {
-        if (!first_hit(boundary, path, BARRIER_HIT * motion->spacing, &where))
+    ccd_hit where;
+    int attempt = 0;
+    for (; attempt < CCD_ATTEMPTS; attempt++) {
+        if (!first_hit(boundary, path, CCD_HIT * motion->spacing, &where))
             break;
         path.end = end_after_hit(path, at_hit(&where, boundary->position), where.crossing.normal,
-                                 boundary->domain, motion->spacing, round);
+                                 boundary->domain, motion->spacing, attempt);
         velocity = stop_approach(boundary, &where, velocity, 1 / motion->mass);
     }
-    if (round == 0)
+    if (attempt == 0)
         return 0;
     boundary->counts.corrections++;
     v3_store(motion->position, particle, path.end);
@@ -80,14 +79,14 @@ ffx_status ffx_particle_ccd_enforce(ffx_context *context, ffx_particle_ccd *ccd,
     FFX_TRY(FFX_RESERVE(context, ccd->suspects, groups));
     ffx_boundary_sweep(context, motion->boundary);
     FFX_DISPATCH(context, ffx_particle_ccd_cull)
-    (context, motion, BARRIER_MARGIN * motion->spacing, ccd->suspects);
+    (context, motion, CCD_MARGIN * motion->spacing, ccd->suspects);
 
     /* In turn, since impacts share vertices. Contact keeps all but a few particles away. */
     *shift = 0;
     for (size_t group = 0; group < groups; group++)
         for (unsigned bits = ccd->suspects[group]; bits; bits &= bits - 1)
-            *shift =
-                max_f(*shift, put_back(motion, group * FFX_GROUP + (size_t)__builtin_ctz(bits)));
+            *shift = max_f(
+                *shift, resolve_crossing(motion, group * FFX_GROUP + (size_t)__builtin_ctz(bits)));
     return FFX_OK;
 }
 

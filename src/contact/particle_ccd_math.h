@@ -9,12 +9,12 @@
 
 /* In spacings above the surface: where a particle is put, where it counts as a hit, and where it is
  * looked at. */
-#define BARRIER_THICKNESS 0.1f
-#define BARRIER_HIT (0.5f * BARRIER_THICKNESS)
-#define BARRIER_MARGIN (0.6f * BARRIER_THICKNESS)
+#define CCD_THICKNESS 0.1f
+#define CCD_HIT (0.5f * CCD_THICKNESS)
+#define CCD_MARGIN (0.6f * CCD_THICKNESS)
 
 enum {
-    BARRIER_ROUNDS = 8 /* In a crease, leaving one triangle may lead through the next. */
+    CCD_ATTEMPTS = 8 /* In a crease, leaving one triangle may lead through the next. */
 };
 
 /* A particle's height over a moving triangle, times its area, is a cubic in time. It keeps its sign
@@ -45,13 +45,13 @@ static inline ffx_box path_bounds(ffx_path path, float margin)
                       margin);
 }
 
-typedef struct barrier_hit {
+typedef struct ccd_hit {
     uint32_t triangle, corner[3];
     ffx_crossing crossing;
-} barrier_hit;
+} ccd_hit;
 
 /* The answer does not depend on the order in which triangles are met. */
-static inline bool comes_first(const barrier_hit *one, const barrier_hit *other)
+static inline bool comes_first(const ccd_hit *one, const ccd_hit *other)
 {
     return one->crossing.time < other->crossing.time ||
            (one->crossing.time == other->crossing.time && one->triangle < other->triangle);
@@ -60,18 +60,18 @@ static inline bool comes_first(const barrier_hit *one, const barrier_hit *other)
 /* The path's new end, after a hit at what is now `place`. It slides on at first. If that keeps
  * failing, it stays at the place that it hit. It is never put beyond the `walls`. */
 static inline ffx_vec3 end_after_hit(ffx_path path, ffx_vec3 place, ffx_vec3 normal, ffx_box walls,
-                                     float spacing, int turn)
+                                     float spacing, int attempt)
 {
-    const ffx_vec3 from = turn < BARRIER_ROUNDS / 2 ? path.end : place;
-    const float lift = BARRIER_THICKNESS * spacing - v3_dot(v3_sub(from, place), normal);
+    const ffx_vec3 from = attempt < CCD_ATTEMPTS / 2 ? path.end : place;
+    const float lift = CCD_THICKNESS * spacing - v3_dot(v3_sub(from, place), normal);
     return ffx_box_nearest(walls, v3_add_scaled(from, normal, lift));
 }
 
-/* On the particle, in an inelastic impact. `lag` is the cloth's velocity less the particle's, and
- * `mobility` the sum of their inverse masses. */
-static inline ffx_vec3 impact_impulse(ffx_vec3 lag, ffx_vec3 normal, float mobility)
+/* On the particle, in an inelastic impact. `relative_velocity` is the cloth's velocity less the
+ * particle's, and `mobility` the sum of their inverse masses. */
+static inline ffx_vec3 impact_impulse(ffx_vec3 relative_velocity, ffx_vec3 normal, float mobility)
 {
-    return v3_scale(normal, max_f(v3_dot(lag, normal), 0) / mobility);
+    return v3_scale(normal, max_f(v3_dot(relative_velocity, normal), 0) / mobility);
 }
 
 #endif

@@ -1,16 +1,13 @@
 #include "contact/penalty.h"
 
+#include "contact/exchange.h"
 #include "contact/penalty_math.h"
 #include "core/memory.h"
 
 #include <string.h>
 
-/* The substep suits contacts of this many times the root mean square stiffness. The few that are
- * far stiffer, such as those on slivers, are softened. */
-#define OUTLIER 1.0
 
 enum {
-    MAX_CONTACT_SUBSTEPS = 10000,
     /* Each part of the contacts has its own sums, so that threads do not change the result. */
     PART_GROUPS = 64,
     MAX_PARTS = 8,
@@ -22,16 +19,16 @@ ffx_penalty_units ffx_penalty_units_of(const ffx_particles *set, ffx_vec3 gravit
                                max_f(v3_length(gravity), FFX_STANDARD_GRAVITY)};
 }
 
-ffx_status ffx_penalty_attach(ffx_particles *set, ffx_attribute **memory)
+ffx_status ffx_penalty_attach(ffx_particles *set, ffx_attribute **previous_force)
 {
-    return ffx_particles_ensure_attribute(set, "ffx.touch", 1, memory);
+    return ffx_particles_ensure_attribute(set, "ffx.touch", 1, previous_force);
 }
 
 ffx_status ffx_penalty_prepare(ffx_penalty *penalty, ffx_particles *set, ffx_vec3 gravity)
 {
     penalty->count = 0;
     penalty->units = ffx_penalty_units_of(set, gravity);
-    return ffx_penalty_attach(set, &penalty->memory);
+    return ffx_penalty_attach(set, &penalty->previous_force);
 }
 
 static ffx_status reserve_contacts(ffx_context *context, ffx_penalty *penalty, size_t count)
@@ -48,13 +45,13 @@ static ffx_status reserve_contacts(ffx_context *context, ffx_penalty *penalty, s
 }
 
 static void add_contact(ffx_penalty *penalty, const ffx_boundary *boundary, uint32_t particle,
-                        ffx_vec3 point, ffx_closest_point foot)
+                        ffx_vec3 point, ffx_closest_point closest)
 {
-    const ffx_triangle face = boundary->triangles[foot.triangle];
+    const ffx_triangle face = boundary->triangles[closest.triangle];
     const ffx_facet facet = ffx_facet_of(boundary->position, face);
     const uint32_t vertex[3] = {face.a, face.b, face.c};
-    const touch_plane plane =
-        touch_plane_of(&facet, foot.weight[0], foot.weight[1], point, penalty->units.spacing);
+    const penalty_plane plane = penalty_plane_of(&facet, closest.weight[0], closest.weight[1],
+                                                 point, penalty->units.spacing);
 
     const size_t k = penalty->count++;
     penalty->particle[k] = particle;
@@ -90,8 +87,9 @@ void ffx_penalty_preload(ffx_penalty *penalty, float *const *velocity, float dt)
 {
     for (size_t k = 0; k < penalty->count; k++) {
         const uint32_t i = penalty->particle[k];
-        penalty->force[k] = penalty->preload[k] = touch_preload(
-            penalty->units, penalty->gap[k], penalty->load[k], penalty->memory->columns[0][i]);
+        penalty->force[k] = penalty->preload[k] =
+            penalty_preload(penalty->units, penalty->gap[k], penalty->load[k],
+                            penalty->previous_force->columns[0][i]);
         if (velocity)
             v3_store(velocity, i,
                      v3_add_scaled(v3_load(velocity, i), v3_load(penalty->normal, k),
@@ -99,30 +97,20 @@ void ffx_penalty_preload(ffx_penalty *penalty, float *const *velocity, float dt)
     }
 }
 
-static void take_in_flow(ffx_penalty *penalty, const ffx_flow *flow)
-{
-    for (size_t k = 0; k < penalty->count; k++) {
-        const size_t i = penalty->particle[k];
-        v3_store(penalty->velocity, k, v3_load(flow->velocity, i));
-        if (flow->shifts)
-            penalty->shift[k] =
-                v3_dot(*(const ffx_vec3 *)(flow->shifts + 4 * i), v3_load(penalty->normal, k));
-    }
-}
 
 static void find_mobilities(ffx_penalty *penalty, const ffx_boundary *boundary)
 {
-    float *crowd = memset(penalty->sums, 0, boundary->vertex_count * sizeof(float));
+    float *weight_sum = memset(penalty->sums, 0, boundary->vertex_count * sizeof(float));
     for (int c = 0; c < 3; c++)
         for (size_t k = 0; k < penalty->count; k++)
-            crowd[penalty->vertex[c][k]] += penalty->weight[c][k];
+            weight_sum[penalty->vertex[c][k]] += penalty->weight[c][k];
     for (size_t k = 0; k < penalty->count + FFX_GROUP; k++) {
         penalty->mobility[k] = 1;
         for (int c = 0; c < 3; c++) {
             const uint32_t a = penalty->vertex[c][k];
             penalty->mobility[k] +=
-                penalty->units.mass *
-                touch_corner_mobility(penalty->weight[c][k], crowd[a], boundary->inverse_mass[a]);
+                penalty->units.mass * penalty_corner_mobility(penalty->weight[c][k], weight_sum[a],
+                                                              boundary->inverse_mass[a]);
         }
     }
 }
@@ -130,12 +118,13 @@ static void find_mobilities(ffx_penalty *penalty, const ffx_boundary *boundary)
 static float expected_stiffness(const ffx_penalty *penalty, const ffx_boundary *boundary, size_t k,
                                 float dt)
 {
-    ffx_vec3 lag = v3_scale(v3_load(penalty->velocity, k), -1);
+    ffx_vec3 relative_velocity = v3_scale(v3_load(penalty->velocity, k), -1);
     for (int c = 0; c < 3; c++)
-        lag = v3_add_scaled(lag, boundary->velocity[penalty->vertex[c][k]], penalty->weight[c][k]);
-    return touch_expected_stiffness(penalty->units, penalty->gap[k],
-                                    v3_dot(lag, v3_load(penalty->normal, k)),
-                                    penalty->load_stiffness[k], dt);
+        relative_velocity = v3_add_scaled(
+            relative_velocity, boundary->velocity[penalty->vertex[c][k]], penalty->weight[c][k]);
+    return penalty_expected_stiffness(penalty->units, penalty->gap[k],
+                                      v3_dot(relative_velocity, v3_load(penalty->normal, k)),
+                                      penalty->load_stiffness[k], dt);
 }
 
 static ffx_penalty_rates find_rates(const ffx_penalty *penalty, const ffx_boundary *boundary,
@@ -150,27 +139,7 @@ static ffx_penalty_rates find_rates(const ffx_penalty *penalty, const ffx_bounda
     return (ffx_penalty_rates){highest, sqrt(squares / (double)max_z(penalty->count, 1))};
 }
 
-static double stable_substep(const ffx_boundary *boundary, ffx_penalty_rates rates)
-{
-    const double length = sqrt(0.5 / fmin(rates.highest, OUTLIER * rates.root_mean_square));
-    /* A whole number of the boundary's own substeps wastes none of them. */
-    const double own = boundary->stable_substep;
-    return length > own ? floor(length / own) * own : length;
-}
 
-ffx_status ffx_penalty_count_substeps(const ffx_boundary *boundary, ffx_penalty_rates rates,
-                                      double dt, uint32_t *count)
-{
-    const double needed =
-        rates.highest > 0 ? fmax(ceil(dt / stable_substep(boundary, rates)), 1) : 1;
-    if (!(needed <= MAX_CONTACT_SUBSTEPS))
-        return ffx_fail(FFX_ERROR_LIMIT,
-                        "the cloth needs %g contact substeps in each of the liquid's, but at most "
-                        "%d are allowed; raise its areal_density or lower its stiffness",
-                        needed, MAX_CONTACT_SUBSTEPS);
-    *count = (uint32_t)needed;
-    return FFX_OK;
-}
 
 static size_t part_count(const ffx_penalty *penalty)
 {
@@ -180,60 +149,98 @@ static size_t part_count(const ffx_penalty *penalty)
     return parts;
 }
 
-/* Sets the boundary's force. */
-static void press(const ffx_context *context, ffx_penalty *penalty, ffx_boundary *boundary,
-                  ffx_contact_substep substep)
+/* The argument of the CPU's exchange passes. */
+typedef struct exchange_job {
+    ffx_context *context;
+    ffx_penalty *penalty;
+    ffx_boundary *boundary;
+    const ffx_flow *flow;
+    size_t parts;
+    ffx_contact_substep substep;
+} exchange_job;
+
+static ffx_status load_flow(void *opaque, float dt, ffx_penalty_rates *rates)
 {
-    const size_t parts = part_count(penalty), stride = 4 * boundary->vertex_count;
-    const size_t groups = (penalty->count + FFX_GROUP - 1) / FFX_GROUP;
-    FFX_PARALLEL_FOR(context, penalty->count)
-    for (size_t part = 0; part < parts; part++) {
-        const ffx_range contacts = {groups * part / parts * FFX_GROUP,
-                                    groups * (part + 1) / parts * FFX_GROUP};
-        float *sums = memset(penalty->sums + part * stride, 0, stride * sizeof(float));
-        FFX_DISPATCH(context, ffx_penalty_substep)(penalty, boundary, substep, contacts, sums);
+    const exchange_job *job = opaque;
+    ffx_penalty *penalty = job->penalty;
+    const ffx_flow *flow = job->flow;
+    FFX_TRY(FFX_RESERVE(job->context, penalty->sums, 4 * job->boundary->vertex_count * job->parts));
+    for (size_t k = 0; k < penalty->count; k++) {
+        const size_t i = penalty->particle[k];
+        v3_store(penalty->velocity, k, v3_load(flow->velocity, i));
+        if (flow->shifts)
+            penalty->shift[k] =
+                v3_dot(*(const ffx_vec3 *)(flow->shifts + 4 * i), v3_load(penalty->normal, k));
     }
-    FFX_PARALLEL_FOR(context, boundary->vertex_count / 8)
-    for (size_t a = 0; a < boundary->vertex_count; a++) {
+    find_mobilities(penalty, job->boundary);
+    *rates = find_rates(penalty, job->boundary, dt);
+    return FFX_OK;
+}
+
+static void step_part(const void *opaque, size_t part, size_t worker)
+{
+    (void)worker;
+    const exchange_job *job = opaque;
+    const size_t stride = 4 * job->boundary->vertex_count;
+    const size_t groups = (job->penalty->count + FFX_GROUP - 1) / FFX_GROUP;
+    const ffx_range contacts = {groups * part / job->parts * FFX_GROUP,
+                                groups * (part + 1) / job->parts * FFX_GROUP};
+    float *sums = memset(job->penalty->sums + part * stride, 0, stride * sizeof(float));
+    FFX_DISPATCH(job->context, ffx_penalty_substep)(job->penalty, job->boundary, job->substep, contacts, sums);
+}
+
+static void sum_parts(const void *opaque, ffx_range vertices)
+{
+    const exchange_job *job = opaque;
+    const size_t parts = job->parts, stride = 4 * job->boundary->vertex_count;
+    const float *sums = job->penalty->sums;
+    ffx_vec3 *force = job->boundary->force;
+    for (size_t a = vertices.begin; a < vertices.end; a++) {
         float sum[4] = {0};
         for (size_t part = 0; part < parts; part++)
             for (size_t axis = 0; axis < 4; axis++)
-                sum[axis] += penalty->sums[part * stride + 4 * a + axis];
-        boundary->force[a] = v3(sum[0], sum[1], sum[2]);
+                sum[axis] += sums[part * stride + 4 * a + axis];
+        force[a] = v3(sum[0], sum[1], sum[2]);
     }
 }
 
-static void give_back(ffx_penalty *penalty, const ffx_flow *flow)
+static void apply_forces(void *opaque, ffx_contact_substep substep)
 {
-    float *memory = memset(penalty->memory->columns[0], 0, penalty->particle_count * sizeof(float));
+    exchange_job *job = opaque;
+    const size_t vertices = job->boundary->vertex_count;
+    job->substep = substep;
+    ffx_parallel_tasks(job->context, job->parts, job->penalty->count, step_part, job);
+    ffx_parallel_for(job->context, 0, vertices, vertices / 8, sum_parts, job);
+}
+
+static ffx_status advance_boundary(void *opaque, double dt)
+{
+    const exchange_job *job = opaque;
+    return job->boundary->operations->advance(job->boundary, dt);
+}
+
+static void store_flow(void *opaque) { const exchange_job *job = opaque; const ffx_penalty *penalty = job->penalty; const ffx_flow *flow = job->flow;
+    float *previous_force =
+        memset(penalty->previous_force->columns[0], 0, penalty->particle_count * sizeof(float));
     for (size_t k = 0; k < penalty->count; k++) {
         const uint32_t i = penalty->particle[k];
         v3_store(flow->velocity, i,
                  v3_add(v3_load(flow->velocity, i), v3_load(penalty->change, k)));
-        memory[i] = max_f(memory[i], penalty->force[k]);
+        previous_force[i] = max_f(previous_force[i], penalty->force[k]);
     }
 }
 
 ffx_status ffx_penalty_exchange(ffx_context *context, ffx_penalty *penalty, ffx_boundary *boundary,
                                 const ffx_flow *flow)
 {
-    const float whole = max_f((float)flow->dt, 1e-20f);
-    FFX_TRY(FFX_RESERVE(context, penalty->sums, 4 * boundary->vertex_count * part_count(penalty)));
-    take_in_flow(penalty, flow);
-    find_mobilities(penalty, boundary);
-    uint32_t count = 1;
-    FFX_TRY(ffx_penalty_count_substeps(boundary, find_rates(penalty, boundary, whole), flow->dt,
-                                       &count));
-
-    const float length = whole / (float)count;
-    for (uint32_t k = 0; k < count; k++) {
-        const ffx_contact_substep substep = {(float)k * length, length, whole, flow->grip};
-        press(context, penalty, boundary, substep);
-        FFX_TRY(boundary->operations->advance(boundary, flow->dt / count));
-    }
-    boundary->counts.substeps += count;
-    give_back(penalty, flow);
-    return FFX_OK;
+    static const ffx_exchange_passes passes = {
+        .load_flow = load_flow,
+        .apply_forces = apply_forces,
+        .advance_boundary = advance_boundary,
+        .store_flow = store_flow,
+    };
+    exchange_job job = {.context = context, .penalty = penalty, .boundary = boundary, .flow = flow, .parts = part_count(penalty)};
+    return ffx_exchange_run(&passes, &job, boundary, flow->dt, flow->grip);
 }
 
 void ffx_penalty_free(ffx_penalty *penalty)

@@ -51,7 +51,7 @@ typedef struct ffx_penalty {
         float *columns[22];
     };
 
-    ffx_attribute *memory; /* Per particle: the force in the last substep. */
+    ffx_attribute *previous_force; /* Per particle: the force in the last substep. */
     ffx_penalty_units units;
     ffx_closest_point *closest; /* Two a particle. */
     float *sums;                /* Records of 4, by part and then by vertex. */
@@ -59,8 +59,8 @@ typedef struct ffx_penalty {
 
 ffx_penalty_units ffx_penalty_units_of(const ffx_particles *set, ffx_vec3 gravity);
 
-/* Gives the set the attribute for `memory`. */
-ffx_status ffx_penalty_attach(ffx_particles *set, ffx_attribute **memory);
+/* Gives the set the attribute for `previous_force`. */
+ffx_status ffx_penalty_attach(ffx_particles *set, ffx_attribute **previous_force);
 
 /* Comes first in a step. */
 ffx_status ffx_penalty_prepare(ffx_penalty *penalty, ffx_particles *set, ffx_vec3 gravity);
@@ -80,14 +80,6 @@ typedef struct ffx_flow {
     float grip;             /* The share of its slip that a particle loses in a second. */
 } ffx_flow;
 
-/* Of the contacts' squared frequencies, in 1/s^2. Both are 0 if there is no contact. */
-typedef struct ffx_penalty_rates {
-    double highest, root_mean_square;
-} ffx_penalty_rates;
-
-/* Into how many short substeps `dt` is cut. */
-ffx_status ffx_penalty_count_substeps(const ffx_boundary *boundary, ffx_penalty_rates rates,
-                                      double dt, uint32_t *count);
 
 /* Advances the boundary by the substep. */
 ffx_status ffx_penalty_exchange(ffx_context *context, ffx_penalty *penalty, ffx_boundary *boundary,

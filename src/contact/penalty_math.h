@@ -9,17 +9,17 @@
 #define TOUCH_REAL float
 #include "contact/penalty_force_math.h"
 
-typedef struct touch_plane {
+typedef struct penalty_plane {
     float weight[3];
     ffx_vec3 normal;
     float gap;
-} touch_plane;
+} penalty_plane;
 
 /* `u` and `v` are the foot's weights of the second and third corner. */
-static inline touch_plane touch_plane_of(const ffx_facet *facet, float u, float v, ffx_vec3 point,
-                                         float spacing)
+static inline penalty_plane penalty_plane_of(const ffx_facet *facet, float u, float v,
+                                             ffx_vec3 point, float spacing)
 {
-    touch_plane plane = {.weight = {max_f(1 - u - v, 0), u, v}};
+    penalty_plane plane = {.weight = {max_f(1 - u - v, 0), u, v}};
     const ffx_vec3 offset = v3_sub(point, ffx_facet_blend(facet, plane.weight));
     plane.gap = v3_length(offset);
     /* A particle that was made on the surface has no side until the crossing test gives it one. */
@@ -27,35 +27,36 @@ static inline touch_plane touch_plane_of(const ffx_facet *facet, float u, float 
     return plane;
 }
 
-static inline float touch_depth(ffx_penalty_units units, float gap)
+static inline float penalty_depth(ffx_penalty_units units, float gap)
 {
     return clamp_f(TOUCH_GAP - gap / units.spacing, 0, TOUCH_GAP) / TOUCH_DEPTH;
 }
 
 /* A new overlap starts from no force, so that it opens gently. */
-static inline float touch_preload(ffx_penalty_units units, float gap, float load, float last_force)
+static inline float penalty_preload(ffx_penalty_units units, float gap, float load,
+                                    float last_force)
 {
-    return min_f(units.weight * touch_force(touch_depth(units, gap)) + load, last_force);
+    return min_f(units.weight * touch_force(penalty_depth(units, gap)) + load, last_force);
 }
 
 /* What one corner adds to the inverse mass at a foot. All of a vertex's contacts push it at once,
- * so each has only a share of its mass (Tonge, Benevolenski and Voroshilov 2012). `crowd` is the
- * sum of their weights. */
-static inline float touch_corner_mobility(float weight, float crowd, float inverse_mass)
+ * so each has only a share of its mass (Tonge, Benevolenski and Voroshilov 2012). `weight_sum` is
+ * the sum of their weights. */
+static inline float penalty_corner_mobility(float weight, float weight_sum, float inverse_mass)
 {
-    return weight * crowd * inverse_mass;
+    return weight * weight_sum * inverse_mass;
 }
 
 /* At the gap that the particle would reach half-way, in 1/s^2. */
-static inline float touch_expected_stiffness(ffx_penalty_units units, float gap, float approach,
-                                             float load_stiffness, float dt)
+static inline float penalty_expected_stiffness(ffx_penalty_units units, float gap, float approach,
+                                               float load_stiffness, float dt)
 {
-    const float depth = touch_depth(units, gap - 0.5f * max_f(approach, 0) * dt);
+    const float depth = penalty_depth(units, gap - 0.5f * max_f(approach, 0) * dt);
     return units.weight / (TOUCH_DEPTH * units.spacing) * touch_stiffness(depth) + load_stiffness;
 }
 
 /* Whether the facet lies between two points. */
-static inline bool facet_parts(const ffx_facet *facet, ffx_vec3 a, ffx_vec3 b)
+static inline bool facet_separates(const ffx_facet *facet, ffx_vec3 a, ffx_vec3 b)
 {
     const ffx_vec3 along = v3_sub(b, a);
     const ffx_vec3 p = v3_sub(facet->corners[0], a), q = v3_sub(facet->corners[1], a),

@@ -8,7 +8,7 @@
 
 #include "contact/penalty_substep_math.h"
 
-FFX_INLINE wide3 at_foot(const ffx_penalty *penalty, size_t k, const ffx_vec3 *on_vertices)
+FFX_INLINE wide3 at_contact(const ffx_penalty *penalty, size_t k, const ffx_vec3 *on_vertices)
 {
     wide3 corners[3];
     FFX_UNROLL
@@ -57,13 +57,13 @@ void FFX_KERNEL(ffx_penalty_substep)(ffx_penalty *penalty, const ffx_boundary *b
 {
     for (size_t k = contacts.begin; k < contacts.end; k += FFX_LANES) {
         wide_contact contact = load_contact(penalty, k);
-        const wide3 push = press_contact(penalty->units, substep, &contact,
-                                         at_foot(penalty, k, boundary->position),
-                                         at_foot(penalty, k, boundary->velocity));
+        const wide3 acceleration = step_contact(penalty->units, substep, &contact,
+                                                at_contact(penalty, k, boundary->position),
+                                                at_contact(penalty, k, boundary->velocity));
         wide_store(penalty->force + k, contact.force);
         wide3_store(penalty->change, k, contact.change);
         load_vertices(penalty, k, sums,
-                      wide3_scale(push, wide_keep(wide_before(k, penalty->count),
-                                                  wide_set(penalty->units.mass))));
+                      wide3_scale(acceleration, wide_keep(wide_before(k, penalty->count),
+                                                          wide_set(penalty->units.mass))));
     }
 }

@@ -23,7 +23,7 @@ FFX_INLINE wide next_force(ffx_penalty_units units, const wide_contact *contact,
                            wide approach, float length)
 {
     const float unit = TOUCH_DEPTH * units.spacing;
-    const float lead = TOUCH_LEAD * sqrtf(units.spacing / units.weight);
+    const float damping_time = TOUCH_LEAD * sqrtf(units.spacing / units.weight);
     const wide stiffest = 0.5f / (length * length * contact->mobility);
     const wide overlap = wide_positive_part(TOUCH_GAP * units.spacing - gap);
     const wide depth = wide_min(overlap * (1 / unit), wide_set(TOUCH_GAP / TOUCH_DEPTH));
@@ -36,35 +36,36 @@ FFX_INLINE wide next_force(ffx_penalty_units units, const wide_contact *contact,
                      wide_keep(load > 0, load_stiffness),
                  stiffest);
 
-    const wide wanted = spring + load + stiffness * lead * approach;
+    const wide wanted = spring + load + stiffness * damping_time * approach;
     return wide_positive_part(contact->force +
-                              (wanted - contact->force) /
-                                  (1 + length * (length + lead) * contact->mobility * stiffness));
+                              (wanted - contact->force) / (1 + length * (length + damping_time) *
+                                                                   contact->mobility * stiffness));
 }
 
 /* Updates `force` and `change`, from the place and velocity of the foot. Returns the acceleration
  * that the cloth gives the particle. */
-FFX_INLINE wide3 press_contact(ffx_penalty_units units, ffx_contact_substep substep,
-                               wide_contact *contact, wide3 foot, wide3 foot_velocity)
+FFX_INLINE wide3 step_contact(ffx_penalty_units units, ffx_contact_substep substep,
+                              wide_contact *contact, wide3 closest, wide3 closest_velocity)
 {
     const wide3 normal = contact->normal, velocity = wide3_add(contact->velocity, contact->change);
     /* This path ends where the liquid's own drift will put the particle. */
     const wide3 offset =
-        wide3_add_scaled(wide3_sub(contact->origin, foot), velocity, wide_set(substep.elapsed));
+        wide3_add_scaled(wide3_sub(contact->origin, closest), velocity, wide_set(substep.elapsed));
     const wide gap = wide3_dot(offset, normal) + contact->shift * (substep.elapsed / substep.whole);
-    const wide3 lag = wide3_sub(foot_velocity, velocity);
-    const wide approach = wide3_dot(lag, normal);
+    const wide3 relative_velocity = wide3_sub(closest_velocity, velocity);
+    const wide approach = wide3_dot(relative_velocity, normal);
     contact->force = next_force(units, contact, gap, approach, substep.length);
 
     /* Friction fades out by one spacing, and never takes more than half of the slip at once. */
-    const wide grip = wide_min(substep.grip * wide_clamp(2 - gap * (2 / units.spacing), 0, 1),
-                               0.5f / (substep.length * contact->mobility));
-    const wide3 push =
-        wide3_add_scaled(wide3_scale(lag, grip), normal, contact->force - grip * approach);
+    const wide friction_rate =
+        wide_min(substep.friction_rate * wide_clamp(2 - gap * (2 / units.spacing), 0, 1),
+                 0.5f / (substep.length * contact->mobility));
+    const wide3 acceleration = wide3_add_scaled(wide3_scale(relative_velocity, friction_rate),
+                                                normal, contact->force - friction_rate * approach);
     contact->change =
-        wide3_add_scaled(contact->change, wide3_add_scaled(push, normal, -contact->preload),
+        wide3_add_scaled(contact->change, wide3_add_scaled(acceleration, normal, -contact->preload),
                          wide_set(substep.length));
-    return push;
+    return acceleration;
 }
 
 #endif

@@ -10,7 +10,7 @@ typedef struct ffx_penalty_units {
 /* One of the exchange's substeps, in seconds. */
 typedef struct ffx_contact_substep {
     float elapsed, length, whole;
-    float grip; /* The share of its slip that a particle loses in a second. */
+    float friction_rate; /* The share of its slip that a particle loses in a second. */
 } ffx_contact_substep;
 
 #endif

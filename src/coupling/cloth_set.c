@@ -1,8 +1,9 @@
 #include "coupling/cloth_set.h"
 
-#include "cloth/solver.h"
+#include "cloth/cloth.h"
 #include "core/memory.h"
-#include "exec/parallel.h"
+#include "coupling/coupling_device.h"
+#include "exec/device.h"
 #include "math/facet.h"
 
 #include <string.h>
@@ -28,11 +29,22 @@ ffx_status ffx_cloth_set_check_context(const ffx_cloth_set *cloth_set, const cha
                     name);
 }
 
+float ffx_cloth_set_device_spacing(const ffx_cloth_set *cloth_set)
+{
+    return cloth_set->device ? cloth_set->device->samples.spacing : 0;
+}
+
+void ffx_cloth_set_forget_device_subdivision(ffx_cloth_set *cloth_set)
+{
+    if (cloth_set->device)
+        cloth_set->device->samples.spacing = 0;
+}
+
 /* A device forgets the cuts of all cloths, and so must those that wait to be sent to it. */
 static void forget_members(ffx_cloth_set *cloth_set)
 {
     cloth_set->boundary.tree.node_count = 0;
-    ffx_cloth_set_forget_device_cuts(cloth_set);
+    ffx_cloth_set_forget_device_subdivision(cloth_set);
     for (size_t k = 0; cloth_set->context->gpu && k < cloth_set->piece_count; k++)
         cloth_set->pieces[k].samples.spacing = 0;
 }
@@ -74,7 +86,7 @@ void ffx_cloth_set_free(ffx_cloth_set *cloth_set)
     for (size_t k = 0; k < cloth_set->piece_count; k++)
         free_piece(&cloth_set->pieces[k]);
     ffx_free(cloth_set->pieces);
-    ffx_gpu_coupling_free(boundary->device);
+    FFX_IF_DEVICE(cloth_set->device, ffx_gpu_coupling_free(cloth_set->device), (void)0);
     ffx_cloth_group_free(&cloth_set->group);
     ffx_free(boundary->triangles);
     ffx_free(boundary->position);
@@ -91,7 +103,7 @@ void ffx_cloth_set_free(ffx_cloth_set *cloth_set)
 
 /* The boundary's operations */
 
-static void show_vertices(ffx_boundary *boundary, const ffx_cloth_set_piece *piece)
+static void copy_vertices(ffx_boundary *boundary, const ffx_cloth_set_piece *piece)
 {
     const ffx_cloth *cloth = piece->cloth;
     ffx_vec3 *position = boundary->position + piece->first_vertex;
@@ -145,7 +157,7 @@ static void mark(ffx_boundary *boundary)
 
 static void rewind_to_mark(ffx_boundary *boundary)
 {
-    ffx_cloth_group_return_to_mark(&((ffx_cloth_set *)boundary)->group);
+    ffx_cloth_group_rewind(&((ffx_cloth_set *)boundary)->group);
 }
 
 static ffx_status advance(ffx_boundary *boundary, double dt)
@@ -156,7 +168,7 @@ static ffx_status advance(ffx_boundary *boundary, double dt)
                                      cloth_set->group.time - cloth_set->group.marked_time};
     FFX_TRY(ffx_cloth_group_advance(&cloth_set->group, dt, boundary->force, &around));
     for (size_t k = 0; k < cloth_set->piece_count; k++)
-        show_vertices(boundary, &cloth_set->pieces[k]);
+        copy_vertices(boundary, &cloth_set->pieces[k]);
     cloth_set->seconds += ffx_clock() - start;
     return FFX_OK;
 }
@@ -211,14 +223,14 @@ static void list_triangles(ffx_boundary *boundary, const ffx_cloth_set_piece *pi
     }
 }
 
-static ffx_status shape_tree(ffx_cloth_set *cloth_set)
+static ffx_status build_tree(ffx_cloth_set *cloth_set)
 {
     ffx_boundary *boundary = &cloth_set->boundary;
     boundary->triangle_count = 0;
     for (size_t k = 0; k < cloth_set->piece_count; k++)
         list_triangles(boundary, &cloth_set->pieces[k]);
     FFX_TRY(FFX_RESERVE(cloth_set->context, cloth_set->group.run.start, boundary->vertex_count));
-    ffx_cloth_vector *rest = cloth_set->group.run.start; /* It is scratch between runs. */
+    ffx_vec4 *rest = cloth_set->group.run.start; /* It is scratch between runs. */
     FFX_TRY(FFX_RESERVE(cloth_set->context, boundary->sweeps, boundary->triangle_count));
     ffx_cloth_group_spread_out(&cloth_set->group, rest);
     for (size_t t = 0; t < boundary->triangle_count; t++) {
@@ -230,12 +242,12 @@ static ffx_status shape_tree(ffx_cloth_set *cloth_set)
                          boundary->triangle_count);
 }
 
-static void show_surface(ffx_boundary *boundary, const ffx_cloth_set_piece *piece)
+static void copy_surface(ffx_boundary *boundary, const ffx_cloth_set_piece *piece)
 {
     const ffx_cloth *cloth = piece->cloth;
     for (size_t a = 0; a < cloth->vertex_count; a++)
         boundary->inverse_mass[piece->first_vertex + a] = cloth->position[a].w;
-    show_vertices(boundary, piece);
+    copy_vertices(boundary, piece);
 }
 
 ffx_status ffx_cloth_set_open_step(ffx_cloth_set *cloth_set, float sample_spacing, float friction)
@@ -248,9 +260,9 @@ ffx_status ffx_cloth_set_open_step(ffx_cloth_set *cloth_set, float sample_spacin
     boundary->sample_count = 0;
     boundary->counts = (ffx_boundary_counts){0};
     boundary->stable_substep = INFINITY;
+    /* First for all cloths, so that no old stats stay after a failure. */
     for (size_t k = 0; k < cloth_set->piece_count; k++)
-        ffx_cloth_open_step(
-            cloth_set->pieces[k].cloth); /* Whatever fails, no old stats may stay. */
+        ffx_cloth_open_step(cloth_set->pieces[k].cloth);
     ffx_cloth_group_clear(&cloth_set->group, cloth_set->context);
     for (size_t k = 0; k < cloth_set->piece_count; k++) {
         ffx_cloth *cloth = cloth_set->pieces[k].cloth;
@@ -265,21 +277,17 @@ ffx_status ffx_cloth_set_begin_step(ffx_cloth_set *cloth_set, double dt)
     ffx_boundary *boundary = &cloth_set->boundary;
     FFX_TRY(reserve_surface(cloth_set));
     if (boundary->tree.node_count == 0)
-        FFX_TRY(shape_tree(cloth_set));
+        FFX_TRY(build_tree(cloth_set));
     FFX_TRY(ffx_cloth_group_begin_step(&cloth_set->group, dt));
     boundary->operations = &operations;
     boundary->colliders = NULL;
     boundary->domain = (ffx_box){v3_all(-INFINITY), v3_all(INFINITY)};
-    for (size_t k = 0; k < cloth_set->piece_count; k++) {
-        ffx_cloth_begin_step(cloth_set->pieces[k].cloth);
-        show_surface(boundary, &cloth_set->pieces[k]);
-    }
+    for (size_t k = 0; k < cloth_set->piece_count; k++)
+        copy_surface(boundary, &cloth_set->pieces[k]);
     return FFX_OK;
 }
 
-void ffx_cloth_set_end_step(ffx_cloth_set *cloth_set)
+ffx_status ffx_cloth_set_end_step(ffx_cloth_set *cloth_set)
 {
-    ffx_cloth_group_end_step(&cloth_set->group);
-    for (size_t k = 0; k < cloth_set->piece_count; k++)
-        ffx_cloth_end_step(cloth_set->pieces[k].cloth);
+    return ffx_cloth_group_end_step(&cloth_set->group);
 }

@@ -21,6 +21,7 @@ typedef struct ffx_cloth_set {
     float sample_spacing;
     double seconds; /* Wall-clock time in `advance` during this step. */
     ffx_cloth_group group;
+    struct ffx_gpu_coupling *device; /* NULL until it is stepped with SPH on a device. */
 } ffx_cloth_set;
 
 /* Refuses the handle `name`, if a device would keep it and the cloths apart. */
@@ -34,23 +35,23 @@ ffx_status ffx_cloth_set_remove(ffx_cloth_set *cloth_set, const ffx_cloth *cloth
  * settings and counts. */
 ffx_status ffx_cloth_set_open_step(ffx_cloth_set *cloth_set, float sample_spacing, float friction);
 
-/* Readies the boundary on the CPU; its samples come with the first `resample`. On success
- * ffx_cloth_set_end_step must follow. */
+/* Begins a step on the CPU, and fills the boundary's arrays; its samples come with the first
+ * `resample`. On success ffx_cloth_set_end_step must follow. */
 ffx_status ffx_cloth_set_begin_step(ffx_cloth_set *cloth_set, double dt);
-void ffx_cloth_set_end_step(ffx_cloth_set *cloth_set);
-
-/* The same on the context's device, for a step of `set`. src/gpu implements these. The second
- * returns `status`, or if that is FFX_OK, its own. */
+/* Begins a step together with `set` on the context's device, which stays entered until the end. */
 ffx_status ffx_cloth_set_begin_on_device(ffx_cloth_set *cloth_set, ffx_particles *set, double dt);
-ffx_status ffx_cloth_set_end_on_device(ffx_cloth_set *cloth_set, ffx_status status);
-/* A device keeps the cloths' cuts itself, and starts from the pieces' `samples`, which it then
- * forgets. These give the spacing of its cuts or 0, copy those of a piece, and drop them. */
-float ffx_cloth_set_device_spacing(const ffx_cloth_set *cloth_set);
-ffx_status ffx_cloth_set_fetch_cuts(const ffx_cloth_set *cloth_set, size_t piece,
-                                    ffx_cloth_samples *cuts);
-void ffx_cloth_set_forget_device_cuts(ffx_cloth_set *cloth_set);
-void ffx_gpu_coupling_free(struct ffx_gpu_coupling *coupling);
+ffx_status ffx_cloth_set_end_step(ffx_cloth_set *cloth_set);
 
 void ffx_cloth_set_free(ffx_cloth_set *cloth_set);
+
+/* A cloth's subdivision says how each edge and triangle is divided into samples. A device keeps
+ * its own: it starts from the pieces' `samples`, and then frees those. */
+
+/* The sample spacing of the device's subdivision, or 0 if it has none. */
+float ffx_cloth_set_device_spacing(const ffx_cloth_set *cloth_set);
+/* Copies the device's subdivision of one piece. */
+ffx_status ffx_cloth_set_fetch_subdivision(const ffx_cloth_set *cloth_set, size_t piece,
+                                           ffx_cloth_samples *subdivision);
+void ffx_cloth_set_forget_device_subdivision(ffx_cloth_set *cloth_set);
 
 #endif

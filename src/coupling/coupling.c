@@ -1,9 +1,10 @@
 /* The public calls of the coupling. The solver does the work, on the cloths as a boundary. */
 #include "coupling/coupling.h"
 
-#include "cloth/device.h"
-#include "cloth/solver.h"
+#include "cloth/cloth.h"
+#include "cloth/group_device.h"
 #include "core/accessors.h"
+#include "exec/device.h"
 #include "flip/flip.h"
 #include "sph/sph.h"
 
@@ -174,17 +175,19 @@ ffx_status ffx_coupling_step_sph(ffx_coupling *coupling, ffx_sph *sph, ffx_parti
     FFX_TRY(open_step(coupling, sample_spacing, coupling->config.friction, dt));
 
     const bool on_device = cloth_set->context->gpu;
-    FFX_TRY(on_device ? ffx_cloth_set_begin_on_device(cloth_set, particles, dt)
-                      : ffx_cloth_set_begin_step(cloth_set, dt));
-    ffx_status status = ffx_sph_advance(sph, particles, boundary_of(cloth_set), dt);
-    if (on_device) {
-        status = ffx_cloth_set_end_on_device(cloth_set, status);
-        sph->stages.seconds[FFX_SPH_STAGE_CONTACT] += cloth_set->seconds; /* As on the CPU. */
-    } else {
-        ffx_cloth_set_end_step(cloth_set);
+    FFX_TRY(FFX_IF_DEVICE(on_device, ffx_cloth_set_begin_on_device(cloth_set, particles, dt),
+                          ffx_cloth_set_begin_step(cloth_set, dt)));
+    const ffx_sph_boundary_passes *passes =
+        FFX_IF_DEVICE(on_device, &ffx_coupling_device_passes, &ffx_sph_boundary_cpu_passes);
+    const ffx_status status = ffx_sph_advance(sph, particles, boundary_of(cloth_set), passes, dt);
+    const ffx_status ended = ffx_cloth_set_end_step(cloth_set);
+    if (on_device) { /* Count the cloths' time as contact, as the CPU does. */
+        cloth_set->seconds =
+            FFX_IF_DEVICE(on_device, ffx_gpu_cloths_seconds(cloth_set->group.device), 0);
+        sph->stages.seconds[FFX_SPH_STAGE_CONTACT] += cloth_set->seconds;
     }
     record_step(coupling, sph->stats.substeps, sph->stats.advanced, &sph->stages, stage_names);
-    return status;
+    return status != FFX_OK ? status : ended;
 }
 
 ffx_status ffx_coupling_step_flip(ffx_coupling *coupling, ffx_flip *flip, ffx_particles *particles,
@@ -206,18 +209,10 @@ ffx_status ffx_coupling_step_flip(ffx_coupling *coupling, ffx_flip *flip, ffx_pa
     FFX_TRY(open_step(coupling, 0, coupling->config.friction, dt));
     FFX_TRY(ffx_cloth_set_begin_step(cloth_set, dt));
     const ffx_status status = ffx_flip_advance(flip, particles, boundary_of(cloth_set), dt);
-    ffx_cloth_set_end_step(cloth_set);
+    const ffx_status ended = ffx_cloth_set_end_step(cloth_set);
     record_step(coupling, flip->stats.substeps, flip->stats.advanced, &flip->stages,
                 flip_stage_names);
-    return status;
-}
-
-static ffx_status step_cloth_on_host(ffx_cloth_set *cloth_set, double dt)
-{
-    FFX_TRY(ffx_cloth_set_begin_step(cloth_set, dt));
-    const ffx_status status = ffx_cloth_group_advance_alone(&cloth_set->group, dt);
-    ffx_cloth_set_end_step(cloth_set);
-    return status;
+    return status != FFX_OK ? status : ended;
 }
 
 ffx_status ffx_coupling_step_cloth(ffx_coupling *coupling, double dt)
@@ -229,8 +224,7 @@ ffx_status ffx_coupling_step_cloth(ffx_coupling *coupling, double dt)
     ffx_stages_start(&coupling->stages);
     FFX_TRY(open_step(coupling, 0, 0, dt));
     cloth_set->group.progress.done = 0;
-    const ffx_status status = cloth_set->context->gpu ? ffx_gpu_cloths_step(&cloth_set->group, dt)
-                                                      : step_cloth_on_host(cloth_set, dt);
+    const ffx_status status = ffx_cloth_group_step(&cloth_set->group, dt);
     coupling->stats.advanced = cloth_set->group.progress.done;
     ffx_stages_lap(&coupling->stages, stage_named("cloth"));
     return status;

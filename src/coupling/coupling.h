@@ -14,4 +14,7 @@ struct ffx_coupling {
 
 ffx_status ffx_coupling_read_config(ffx_coupling_config *ours, const ffx_coupling_config *theirs);
 
+/* The passes through which SPH reaches the cloths on a device. */
+extern const struct ffx_sph_boundary_passes ffx_coupling_device_passes;
+
 #endif

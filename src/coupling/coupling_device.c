@@ -2,39 +2,25 @@
 #include "coupling/coupling_device.h"
 
 #include "core/memory.h"
-
-static ffx_status begin_step(ffx_cloth_set *cloth_set, double dt)
-{
-    ffx_boundary *boundary = &cloth_set->boundary;
-    if (!boundary->device)
-        boundary->device = ffx_allocate(cloth_set->context, 1, sizeof *boundary->device);
-    ffx_gpu_coupling *coupling = boundary->device;
-    if (!coupling)
-        return FFX_ERROR_MEMORY;
-    FFX_TRY(ffx_gpu_cloths_begin_step(&cloth_set->group, dt));
-    coupling->gpu = cloth_set->context->gpu;
-    coupling->cloths = cloth_set->group.device;
-    coupling->sample_spacing = cloth_set->sample_spacing;
-    return FFX_OK;
-}
+#include "coupling/coupling.h"
 
 ffx_status ffx_cloth_set_begin_on_device(ffx_cloth_set *cloth_set, ffx_particles *set, double dt)
 {
     ffx_gpu *gpu = cloth_set->context->gpu;
-    if (set->mirror && set->mirror->gpu != gpu) /* Before this one's lock is held. */
-        FFX_TRY(ffx_particles_reclaim(set));
-    FFX_TRY(ffx_gpu_enter(gpu));
-    const ffx_status status = begin_step(cloth_set, dt);
-    return status == FFX_OK ? FFX_OK : ffx_gpu_leave(gpu, status);
-}
-
-ffx_status ffx_cloth_set_end_on_device(ffx_cloth_set *cloth_set, ffx_status status)
-{
-    ffx_gpu_cloths *cloths = cloth_set->group.device;
-    const ffx_status ended = ffx_gpu_cloths_end_step(cloths);
-    status = ffx_gpu_leave(cloths->gpu, status != FFX_OK ? status : ended);
-    cloth_set->seconds = ffx_gpu_cloths_seconds(cloths);
-    return status;
+    /* A set on another device is fetched first, so that two devices' locks are never held at once.
+     */
+    if (set->mirror && set->mirror->gpu != gpu)
+        FFX_TRY(ffx_particles_write_access(set));
+    if (!cloth_set->device)
+        cloth_set->device = ffx_allocate(cloth_set->context, 1, sizeof *cloth_set->device);
+    ffx_gpu_coupling *coupling = cloth_set->device;
+    if (!coupling)
+        return FFX_ERROR_MEMORY;
+    FFX_TRY(ffx_cloth_group_begin_on_device(&cloth_set->group, dt));
+    coupling->gpu = gpu;
+    coupling->cloths = cloth_set->group.device;
+    coupling->sample_spacing = cloth_set->sample_spacing;
+    return FFX_OK;
 }
 
 static ffx_status build_tree(ffx_context *context, ffx_gpu_coupling *coupling)
@@ -45,7 +31,7 @@ static ffx_status build_tree(ffx_context *context, ffx_gpu_coupling *coupling)
     ffx_triangle *faces = ffx_allocate(context, triangles, sizeof *faces);
     ffx_status status = positions && faces ? FFX_OK : FFX_ERROR_MEMORY;
     if (status == FFX_OK)
-        ffx_cloth_group_spread_out(cloths->group, (ffx_cloth_vector *)positions);
+        ffx_cloth_group_spread_out(cloths->group, positions);
     if (status == FFX_OK)
         status = ffx_buffer_read(cloths->triangles, 0, triangles * sizeof *faces, faces);
     if (status == FFX_OK)
@@ -66,20 +52,21 @@ static ffx_status reserve(ffx_gpu_coupling *coupling, size_t particles)
     return ffx_buffer_reserve(gpu, &coupling->forces, vertices * sizeof(ffx_vec4));
 }
 
-ffx_status ffx_gpu_coupling_prepare(ffx_sph_job *now)
+static ffx_status prepare(ffx_sph_job *job)
 {
-    ffx_gpu_coupling *coupling = now->boundary->device;
+    ffx_gpu_coupling *coupling = ffx_gpu_coupling_of(job);
     const ffx_gpu_cloths *cloths = coupling->cloths;
-    coupling->units = ffx_penalty_units_of(now->set, now->sph->model.gravity);
-    FFX_TRY(ffx_penalty_attach(now->set, &coupling->memory));
-    FFX_TRY(reserve(coupling, now->most_particles));
+    coupling->units = ffx_penalty_units_of(job->set, job->model->gravity);
+    FFX_TRY(ffx_penalty_attach(job->set, &coupling->previous_force));
+    FFX_TRY(reserve(coupling, job->most_particles));
+    job->sph->on_device->ccd_corrections = coupling->report;
     if (coupling->version != cloths->version) {
-        FFX_TRY(build_tree(now->context, coupling));
+        FFX_TRY(build_tree(job->context, coupling));
         coupling->version = cloths->version;
     }
-    FFX_TRY(ffx_gpu_samples_prepare(coupling, (ffx_cloth_set *)now->boundary));
+    FFX_TRY(ffx_gpu_samples_prepare(coupling, (ffx_cloth_set *)job->boundary));
 
-    ffx_gpu_sph_stage(now, FFX_SPH_STAGE_SAMPLES);
+    ffx_gpu_sph_stage(job, FFX_SPH_STAGE_SAMPLES);
     ffx_buffer_zero(coupling->report, 0, sizeof(ffx_coupling_report));
     /* A step that failed may have left something. */
     ffx_buffer_zero(coupling->sums, 0, cloths->vertex_count * sizeof(ffx_vertex_sums));
@@ -87,27 +74,54 @@ ffx_status ffx_gpu_coupling_prepare(ffx_sph_job *now)
     return FFX_OK;
 }
 
-ffx_status ffx_gpu_coupling_survey(ffx_sph_job *now)
+static ffx_status fetch_results(ffx_sph_job *job)
 {
-    ffx_gpu_coupling *coupling = now->boundary->device;
+    ffx_gpu_coupling *coupling = ffx_gpu_coupling_of(job);
     const ffx_gpu_cloths *cloths = coupling->cloths;
-    const ffx_box wet = box_expand(now->sph->on_device->bounds, now->sph->model.support);
-    ffx_gpu_sph_stage(now, FFX_SPH_STAGE_CROSSING);
-    FFX_LAUNCH(coupling->gpu, particle_ccd, measure_speed, cloths->vertex_count,
-               cloths->vertex_count, wet, cloths->position, cloths->velocity, coupling->report);
+    const ffx_box wet = box_expand(job->sph->on_device->bounds, job->model->support);
+    ffx_gpu_sph_stage(job, FFX_SPH_STAGE_CROSSING);
+    FFX_LAUNCH_KERNEL(coupling->gpu, measure_speed, cloths->vertex_count,
+                      .vertex_count = cloths->vertex_count, .region = wet,
+                      .vertices = &cloths->position, .vertex_velocities = &cloths->velocity,
+                      .report = &coupling->report);
     ffx_coupling_report report;
     FFX_TRY(ffx_buffer_read(coupling->report, 0, sizeof report, &report));
     ffx_buffer_zero(coupling->report, 0, sizeof report);
     coupling->speed = sqrtf(max_f(ffx_peak_value(report.speed2), 0));
-    now->boundary->counts.corrections += report.corrections;
-    now->liquid_travel += max_f(ffx_peak_value(report.shift), 0);
+    job->boundary->counts.corrections += report.corrections;
+    job->liquid_travel += max_f(ffx_peak_value(report.shift), 0);
     return FFX_OK;
 }
 
+static float speed(const ffx_sph_job *job)
+{
+    return ffx_gpu_coupling_of(job)->speed;
+}
+
+static void mark(ffx_sph_job *job)
+{
+    ffx_cloth_group_mark(ffx_gpu_coupling_of(job)->cloths->group);
+}
+
+static void rewind_to_mark(ffx_sph_job *job)
+{
+    ffx_cloth_group_rewind(ffx_gpu_coupling_of(job)->cloths->group);
+}
+
+const ffx_sph_boundary_passes ffx_coupling_device_passes = {
+    .prepare = prepare,
+    .speed = speed,
+    .find_contacts = ffx_gpu_penalty_find,
+    .preload = ffx_gpu_penalty_preload,
+    .mark = mark,
+    .rewind = rewind_to_mark,
+    .exchange = ffx_gpu_penalty_exchange,
+    .enforce_ccd = ffx_gpu_particle_ccd_enforce,
+    .fetch_results = fetch_results,
+};
+
 void ffx_gpu_coupling_free(ffx_gpu_coupling *coupling)
 {
-    if (!coupling)
-        return;
     ffx_gpu_tree_free(&coupling->tree);
     FFX_FREE_BUFFERS(&coupling->samples.layouts, &coupling->report, &coupling->firsts,
                      &coupling->listed, &coupling->contacts, &coupling->changes, &coupling->sums,

@@ -1,12 +1,12 @@
-/* SPH with cloth on a device: what sph/wetting.h and contact/particle_ccd.h are to the CPU. In each
- * substep the host reads the report three times, to size the contacts, to count their substeps, and
- * at the end. */
+/* SPH with cloth on a device: what sph/boundary/boundary.h and contact/particle_ccd.h are to the
+ * CPU. In each substep the host reads the report three times, to size the contacts, to count their
+ * substeps, and at the end. */
 #ifndef FFX_COUPLING_COUPLING_DEVICE_H
 #define FFX_COUPLING_COUPLING_DEVICE_H
 
 #include "cloth/group_device.h"
 #include "coupling/cloth_set.h"
-#include "coupling/coupling_records.h"
+#include "coupling/coupling_kernels.h"
 #include "geometry/bvh/tree_device.h"
 #include "sph/sph_device.h"
 
@@ -27,9 +27,10 @@ typedef struct ffx_gpu_coupling {
     float sample_spacing; /* 0 for none. */
 
     ffx_penalty_units units;
-    ffx_attribute *memory; /* As in ffx_penalty. */
-    uint32_t near_count;   /* Particles that may touch in this substep. */
-    float speed;           /* Of the fastest vertex that could reach the liquid. */
+    ffx_attribute *previous_force; /* As in ffx_penalty. */
+    uint32_t near_count;           /* Particles that may touch in this substep. */
+    uint32_t contact_count;        /* Known once the exchange has begun. */
+    float speed;                   /* Of the fastest vertex that could reach the liquid. */
 
     ffx_buffer report;            /* One ffx_coupling_report. */
     ffx_buffer firsts;            /* Per particle: its first contact, or FFX_NO_PENALTY_CONTACT. */
@@ -38,30 +39,33 @@ typedef struct ffx_gpu_coupling {
     ffx_buffer sums, forces;      /* Per vertex: an ffx_vertex_sums and an ffx_vec4. */
 } ffx_gpu_coupling;
 
-/* Before the particles are sent to the device. */
-ffx_status ffx_gpu_coupling_prepare(ffx_sph_job *now);
+void ffx_gpu_coupling_free(ffx_gpu_coupling *coupling);
 
-/* Before the first substep, and at the end of each: sets `speed`, and books the corrections. */
-ffx_status ffx_gpu_coupling_survey(ffx_sph_job *now);
+static inline ffx_gpu_coupling *ffx_gpu_coupling_of(const ffx_sph_job *job)
+{
+    return ((const ffx_cloth_set *)job->boundary)->device;
+}
 
-/* Finds the contacts and adds the samples' density to `covers`. If the liquid has just been
- * `searched`, it strikes the pairs that cloth separates, and overwrites next_velocity. */
-ffx_status ffx_gpu_penalty_find(ffx_sph_job *now, bool searched);
+/* The group of kernel arguments in coupling/coupling_kernels.h. */
+static inline ffx_cloth_surface_args ffx_gpu_coupling_surface(const ffx_gpu_coupling *coupling)
+{
+    return (ffx_cloth_surface_args){&coupling->tree.nodes, coupling->tree.node_count,
+                                    &coupling->cloths->triangles, &coupling->cloths->position};
+}
 
-/* Adds the contacts' present force to next_velocity. The pressure is the scalar of `records`. */
-void ffx_gpu_penalty_preload(const ffx_sph_job *now, ffx_buffer records);
+/* The device's passes; see ffx_sph_boundary_passes. After a search the first overwrites
+ * next_velocity. */
+ffx_status ffx_gpu_penalty_find(ffx_sph_job *job);
+void ffx_gpu_penalty_preload(ffx_sph_job *job);
+ffx_status ffx_gpu_penalty_exchange(ffx_sph_job *job);
+ffx_status ffx_gpu_particle_ccd_enforce(ffx_sph_job *job, bool *moved);
 
-/* Advances the cloths, which have been marked, by the substep, and corrects next_velocity. */
-ffx_status ffx_gpu_penalty_exchange(ffx_sph_job *now);
-
-/* Corrects next_position and next_velocity of the particles that went through cloth. */
-void ffx_gpu_particle_ccd_enforce(const ffx_sph_job *now);
-
-/* Forgets how the cloths were sampled, unless it was at `sample_spacing`. */
+/* Starts the triangles' layouts afresh, unless they are for `sample_spacing` already. */
 ffx_status ffx_gpu_samples_prepare(ffx_gpu_coupling *coupling, ffx_cloth_set *cloth_set);
-/* Renews them where the cloth has changed, and counts them, if the report has particles near. */
-void ffx_gpu_samples_review(const ffx_gpu_coupling *coupling);
-/* Takes their count from the report, and gives the contacts their cover. */
-ffx_status ffx_gpu_samples_cover(const ffx_sph_job *now, const ffx_coupling_report *report);
+/* If any particle is near, renews the layouts where the cloth has changed, and counts the samples.
+ */
+void ffx_gpu_samples_update(const ffx_gpu_coupling *coupling);
+/* Checks the report's count of samples, and adds their density to the particles in contact. */
+ffx_status ffx_gpu_samples_add_density(const ffx_sph_job *job, const ffx_coupling_report *report);
 
 #endif

@@ -7,18 +7,15 @@
 #include "coupling/coupling.clh"
 
 #include "contact/particle_ccd_math.h"
+#include "coupling/coupling_kernels.h"
 #include "math/ccd_math.h"
 
-KERNEL list_suspects(uint32_t count, float spacing, GLOBAL const ffx_vec4 *starts,
-                     GLOBAL const ffx_vec4 *ends, GLOBAL const ffx_bvh_node *nodes,
-                     uint32_t node_count, GLOBAL const ffx_triangle *triangles,
-                     GLOBAL const ffx_vec4 *marked, GLOBAL const ffx_vec4 *vertices,
-                     GLOBAL uint32_t *suspects, GLOBAL ffx_coupling_report *report)
+FFX_DEVICE_KERNEL(list_candidates)
 {
     const uint32_t i = thread_index();
     if (i >= count)
         return;
-    const float margin = BARRIER_MARGIN * spacing;
+    const float margin = CCD_MARGIN * spacing;
     const ffx_path path = {starts[i].xyz, ends[i].xyz};
     if (!v3_is_finite(path.end)) /* The substep will fail. */
         return;
@@ -27,7 +24,7 @@ KERNEL list_suspects(uint32_t count, float spacing, GLOBAL const ffx_vec4 *start
         const ffx_facet from = facet_at(marked, triangles[t]),
                         to = facet_at(vertices, triangles[t]);
         if (may_meet(&from, &to, path.start, path.end, margin)) {
-            suspects[add_atomically(&report->suspects, 1u)] = i;
+            candidates[add_atomically(&report->candidates, 1u)] = i;
             return;
         }
     }
@@ -40,13 +37,13 @@ typedef struct swept_surface {
     GLOBAL const ffx_vec4 *marked, *vertices;
 } swept_surface;
 
-static inline barrier_hit first_hit(swept_surface cloth, ffx_path path, float thickness)
+static inline ccd_hit first_hit(swept_surface cloth, ffx_path path, float thickness)
 {
     const ffx_box way = path_bounds(path, thickness);
-    barrier_hit first = {.crossing = {.time = INFINITY}};
+    ccd_hit first = {.crossing = {.time = INFINITY}};
     for (uint32_t cursor = 0, t; ffx_bvh_walk(cloth.nodes, cloth.node_count, way, &cursor, &t);) {
         const ffx_triangle face = cloth.triangles[t];
-        barrier_hit next = {.triangle = t, .corner = {face.a, face.b, face.c}};
+        ccd_hit next = {.triangle = t, .corner = {face.a, face.b, face.c}};
         ffx_path corners[3];
         for (int c = 0; c < 3; c++)
             corners[c] =
@@ -64,38 +61,33 @@ static inline float speed_unit(ffx_penalty_units units)
 }
 
 /* It runs twice, and meets the same hits. The rehearsal only adds up the crowds. */
-KERNEL put_back(int32_t rehearsal, GLOBAL const uint32_t *suspects, ffx_penalty_units units,
-                ffx_box walls, GLOBAL const ffx_vec4 *starts, GLOBAL ffx_vec4 *ends,
-                GLOBAL ffx_vec4 *velocities, GLOBAL const ffx_bvh_node *nodes, uint32_t node_count,
-                GLOBAL const ffx_triangle *triangles, GLOBAL const ffx_vec4 *marked,
-                GLOBAL const ffx_vec4 *vertices, GLOBAL const ffx_vec4 *vertex_velocities,
-                GLOBAL ffx_vertex_sums *sums, GLOBAL ffx_coupling_report *report)
+FFX_DEVICE_KERNEL(resolve_crossing)
 {
     const swept_surface cloth = {nodes, node_count, triangles, marked, vertices};
-    for (uint32_t k = thread_index(); k < report->suspects; k += thread_count()) {
-        const uint32_t i = suspects[k];
+    for (uint32_t k = thread_index(); k < report->candidates; k += thread_count()) {
+        const uint32_t i = candidates[k];
         ffx_path path = {starts[i].xyz, ends[i].xyz};
         ffx_vec3 velocity = velocities[i].xyz;
-        int turn = 0;
-        for (; turn < BARRIER_ROUNDS; turn++) {
-            const barrier_hit hit = first_hit(cloth, path, BARRIER_HIT * units.spacing);
+        int attempt = 0;
+        for (; attempt < CCD_ATTEMPTS; attempt++) {
+            const ccd_hit hit = first_hit(cloth, path, CCD_HIT * units.spacing);
             if (hit.crossing.time > 1)
                 break;
-            const cloth_spot spot =
-                spot_on(triangles[hit.triangle], hit.crossing.weight[1], hit.crossing.weight[2]);
-            path.end = end_after_hit(path, at_spot(vertices, &spot), hit.crossing.normal, walls,
-                                     units.spacing, turn);
-            if (rehearsal) {
-                join_crowd(sums, &spot);
+            const cloth_point on_cloth = cloth_point_on(
+                triangles[hit.triangle], hit.crossing.weight[1], hit.crossing.weight[2]);
+            path.end = end_after_hit(path, interpolate(vertices, &on_cloth), hit.crossing.normal,
+                                     walls, units.spacing, attempt);
+            if (weights_only) {
+                add_weights(sums, &on_cloth);
                 continue;
             }
-            const ffx_vec3 change =
-                impact_impulse(v3_sub(at_spot(vertex_velocities, &spot), velocity),
-                               hit.crossing.normal, mobility_at(sums, vertices, &spot, units.mass));
+            const ffx_vec3 change = impact_impulse(
+                v3_sub(interpolate(vertex_velocities, &on_cloth), velocity), hit.crossing.normal,
+                mobility_at(sums, vertices, &on_cloth, units.mass));
             velocity = v3_add(velocity, change);
-            push_spot(sums, &spot, v3_scale(change, -1 / speed_unit(units)));
+            add_push(sums, &on_cloth, v3_scale(change, -1 / speed_unit(units)));
         }
-        if (rehearsal || turn == 0)
+        if (weights_only || attempt == 0)
             continue;
         add_atomically(&report->corrections, 1u);
         max_atomically(&report->shift, ffx_peak_of(v3_distance(ends[i].xyz, path.end)));
@@ -104,9 +96,7 @@ KERNEL put_back(int32_t rehearsal, GLOBAL const uint32_t *suspects, ffx_penalty_
     }
 }
 
-KERNEL take_impacts(uint32_t vertex_count, ffx_penalty_units units, GLOBAL ffx_vertex_sums *sums,
-                    GLOBAL const ffx_vec4 *vertices, GLOBAL ffx_vec4 *vertex_velocities,
-                    GLOBAL ffx_vec4 *reactions, GLOBAL const ffx_coupling_report *report)
+FFX_DEVICE_KERNEL(apply_impacts)
 {
     const uint32_t a = thread_index();
     if (a < vertex_count && report->corrections > 0)
@@ -114,8 +104,7 @@ KERNEL take_impacts(uint32_t vertex_count, ffx_penalty_units units, GLOBAL ffx_v
                    take_push(sums + a, units.mass * speed_unit(units)));
 }
 
-KERNEL measure_speed(uint32_t vertex_count, ffx_box region, GLOBAL const ffx_vec4 *vertices,
-                     GLOBAL const ffx_vec4 *vertex_velocities, GLOBAL ffx_coupling_report *report)
+FFX_DEVICE_KERNEL(measure_speed)
 {
     GROUP_SCRATCH(scratch, 1);
     const uint32_t a = thread_index();

@@ -5,27 +5,35 @@ enum {
     MOST_THREADS = 1 << 15
 };
 
-void ffx_gpu_particle_ccd_enforce(const ffx_sph_job *now)
+ffx_status ffx_gpu_particle_ccd_enforce(ffx_sph_job *job, bool *moved)
 {
-    const ffx_gpu_coupling *coupling = now->boundary->device;
+    const ffx_gpu_coupling *coupling = ffx_gpu_coupling_of(job);
     const ffx_gpu_cloths *cloths = coupling->cloths;
-    const ffx_gpu_sph *solver = now->sph->on_device;
+    const ffx_gpu_sph *solver = job->sph->on_device;
     const ffx_gpu_tree *tree = &coupling->tree;
     const uint32_t count = solver->liquid.count;
     ffx_gpu *gpu = coupling->gpu;
-    ffx_gpu_sph_stage(now, FFX_SPH_STAGE_CROSSING);
+    ffx_gpu_sph_stage(job, FFX_SPH_STAGE_CROSSING);
     ffx_gpu_tree_refit(gpu, tree, cloths->marked_position, cloths->position);
-    FFX_LAUNCH(gpu, particle_ccd, list_suspects, count, count, coupling->units.spacing,
-               solver->places, solver->next_position, tree->nodes, tree->node_count,
-               cloths->triangles, cloths->marked_position, cloths->position, coupling->listed,
-               coupling->report);
-    for (int32_t rehearsal = 1; rehearsal >= 0; rehearsal--)
-        FFX_LAUNCH(gpu, particle_ccd, put_back, min_z(count, MOST_THREADS), rehearsal,
-                   coupling->listed, coupling->units, now->sph->config.domain, solver->places,
-                   solver->next_position, solver->next_velocity, tree->nodes, tree->node_count,
-                   cloths->triangles, cloths->marked_position, cloths->position, cloths->velocity,
-                   coupling->sums, coupling->report);
-    FFX_LAUNCH(gpu, particle_ccd, take_impacts, cloths->vertex_count, cloths->vertex_count,
-               coupling->units, coupling->sums, cloths->position, cloths->velocity,
-               cloths->reaction, coupling->report);
+    FFX_LAUNCH_KERNEL(gpu, list_candidates, count,
+                      .cloth_surface = ffx_gpu_coupling_surface(coupling), .count = count,
+                      .spacing = coupling->units.spacing, .starts = &solver->positions,
+                      .ends = &solver->next_position, .marked = &cloths->marked_position,
+                      .candidates = &coupling->listed, .report = &coupling->report);
+    for (int32_t weights_only = 1; weights_only >= 0; weights_only--)
+        FFX_LAUNCH_KERNEL(gpu, resolve_crossing, min_z(count, MOST_THREADS),
+                          .cloth_surface = ffx_gpu_coupling_surface(coupling),
+                          .weights_only = weights_only, .candidates = &coupling->listed,
+                          .units = coupling->units, .walls = job->model->config.domain,
+                          .starts = &solver->positions, .ends = &solver->next_position,
+                          .velocities = &solver->next_velocity, .marked = &cloths->marked_position,
+                          .vertex_velocities = &cloths->velocity, .sums = &coupling->sums,
+                          .report = &coupling->report);
+    FFX_LAUNCH_KERNEL(gpu, apply_impacts, cloths->vertex_count,
+                      .vertex_count = cloths->vertex_count, .units = coupling->units,
+                      .sums = &coupling->sums, .vertices = &cloths->position,
+                      .vertex_velocities = &cloths->velocity, .reactions = &cloths->reaction,
+                      .report = &coupling->report);
+    *moved = true; /* Only the device knows. */
+    return FFX_OK;
 }

@@ -3,19 +3,21 @@
  * triangle gives it. So renewing them takes no sort, no prefix sum and no memory. */
 #include "coupling/coupling.clh"
 
-#include "sph/formulas.h"
+#include "sph/kernel_math.h"
 
-#include "sph/cover_math.h"
+#include "coupling/coupling_kernels.h"
+#include "sph/boundary/samples_math.h"
 
 /* Returns how many samples the triangle counts as its own. */
-static inline float review(GLOBAL ffx_sample_layout *kept, const ffx_facet *facet, float spacing)
+static inline float update_layout(GLOBAL ffx_sample_layout *kept, const ffx_facet *facet,
+                                  float spacing)
 {
     const ffx_vec3 *corners = facet->corners;
-    const ffx_sampled_shape now =
+    const ffx_sampled_shape current =
         ffx_sampled_shape_of(corners[0], corners[1], corners[2], 1 / spacing);
     ffx_sample_layout layout = *kept;
-    if (ffx_shape_has_drifted(now, layout.shape))
-        layout.shape = now;
+    if (ffx_shape_has_drifted(current, layout.shape))
+        layout.shape = current;
     const uint32_t inside = ffx_scan_count(ffx_scan_of(layout.shape));
     uint32_t on_sides = 0, own = inside;
     for (int side = 0; side < 3; side++) {
@@ -26,41 +28,39 @@ static inline float review(GLOBAL ffx_sample_layout *kept, const ffx_facet *face
         on_sides += layout.parts[side] - 1;
         own += layout.own_sides >> side & 1 ? layout.parts[side] - 1 : 0;
     }
-    const float longest = max_f(max_f(now.side[0], now.side[1]), now.side[2]);
+    const float longest = max_f(max_f(current.side[0], current.side[1]), current.side[2]);
     layout.shares =
-        ffx_sample_shares_of(0.5f * longest * now.height * spacing * spacing, inside, on_sides);
+        ffx_sample_shares_of(0.5f * longest * current.height * spacing * spacing, inside, on_sides);
     *kept = layout;
     return (float)own;
 }
 
-KERNEL review_samples(uint32_t triangle_count, GLOBAL const ffx_triangle *triangles,
-                      GLOBAL const ffx_vec4 *vertices, float spacing,
-                      GLOBAL ffx_sample_layout *layouts, GLOBAL ffx_coupling_report *report)
+FFX_DEVICE_KERNEL(update_layouts)
 {
     GROUP_SCRATCH(scratch, 1);
     const uint32_t t = thread_index();
     float count = 0;
-    if (t < triangle_count && report->near > 0) {
+    if (t < triangle_count && report->near_count > 0) {
         const ffx_facet facet = facet_at(vertices, triangles[t]);
-        count = review(layouts + t, &facet, spacing);
+        count = update_layout(layouts + t, &facet, spacing);
     }
     group_report(scratch, &count, &report->samples, 1, NULL, 0);
 }
 
 /* A particle that gathers its cover. */
-typedef struct gatherer {
+typedef struct sample_query {
     ffx_vec3 point, normal;
     float support;
-    cover_law law;
-    wide_cover sum;
-} gatherer;
+    sample_constants constants;
+    wide_sample_density sum;
+} sample_query;
 
 typedef struct span {
     uint32_t begin, end;
 } span;
 
 /* Those k of `all` for which the plane across `step`, k steps from `start`, is in reach. */
-static inline span span_in_reach(const gatherer *own, ffx_vec3 start, ffx_vec3 step, span all)
+static inline span span_in_reach(const sample_query *own, ffx_vec3 start, ffx_vec3 step, span all)
 {
     const float inverse2 = 1 / v3_dot(step, step), radius = own->support * sqrtf(inverse2);
     const float middle = v3_dot(v3_sub(own->point, start), step) * inverse2;
@@ -68,13 +68,14 @@ static inline span span_in_reach(const gatherer *own, ffx_vec3 start, ffx_vec3 s
                   (uint32_t)clamp_f(ceilf(middle + radius), (float)all.begin, (float)all.end)};
 }
 
-static inline void gather_row(gatherer *own, ffx_vec3 start, ffx_vec3 step, span all, float area)
+static inline void gather_row(sample_query *own, ffx_vec3 start, ffx_vec3 step, span all,
+                              float area)
 {
     const span near = span_in_reach(own, start, step, all);
     const ffx_vec3 offset = v3_sub(own->point, start);
     for (uint32_t k = near.begin; k < near.end; k++)
-        own->sum = add_sample(own->sum, own->law, v3_add_scaled(offset, step, -(float)k), area,
-                              own->normal);
+        own->sum = add_sample(own->sum, own->constants, v3_add_scaled(offset, step, -(float)k),
+                              area, own->normal);
 }
 
 static inline ffx_vec3 corner_of(const ffx_facet *facet, uint32_t corner)
@@ -82,7 +83,8 @@ static inline ffx_vec3 corner_of(const ffx_facet *facet, uint32_t corner)
     return corner == 1 ? facet->corners[1] : corner == 2 ? facet->corners[2] : facet->corners[0];
 }
 
-static inline void gather_interior(gatherer *own, const ffx_facet *facet, ffx_scan scan, float area)
+static inline void gather_interior(sample_query *own, const ffx_facet *facet, ffx_scan scan,
+                                   float area)
 {
     const ffx_vec3 a = corner_of(facet, scan.base);
     const ffx_vec3 ab = v3_sub(corner_of(facet, (scan.base + 1) % 3), a);
@@ -98,13 +100,14 @@ static inline void gather_interior(gatherer *own, const ffx_facet *facet, ffx_sc
     }
 }
 
-static inline void gather_triangle(gatherer *own, const ffx_facet *facet, ffx_sample_layout layout)
+static inline void gather_triangle(sample_query *own, const ffx_facet *facet,
+                                   ffx_sample_layout layout)
 {
     for (int side = 0; side < 3; side++) {
         const ffx_vec3 corner = facet->corners[side];
         const uint32_t parts = layout.parts[side];
-        own->sum = add_sample(own->sum, own->law, v3_sub(own->point, corner), layout.shares.corner,
-                              own->normal);
+        own->sum = add_sample(own->sum, own->constants, v3_sub(own->point, corner),
+                              layout.shares.corner, own->normal);
         if (parts > 1)
             gather_row(own, corner,
                        v3_scale(v3_sub(facet->corners[(side + 1) % 3], corner), 1 / (float)parts),
@@ -115,27 +118,23 @@ static inline void gather_triangle(gatherer *own, const ffx_facet *facet, ffx_sa
 }
 
 /* Sets each contact's slope, and adds the cover to the scalar of `solids`. */
-KERNEL gather_cover(GLOBAL const ffx_coupling_report *report, GLOBAL ffx_penalty_record *contacts,
-                    float spacing, float layer_density, GLOBAL const ffx_bvh_node *nodes,
-                    uint32_t node_count, GLOBAL const ffx_triangle *triangles,
-                    GLOBAL const ffx_vec4 *vertices, GLOBAL const ffx_sample_layout *layouts,
-                    GLOBAL ffx_vec4 *solids)
+FFX_DEVICE_KERNEL(gather_density)
 {
     if (thread_index() >= report->contacts)
         return;
     GLOBAL ffx_penalty_record *contact = contacts + thread_index();
-    gatherer own = {contact->origin,
-                    contact->normal,
-                    FFX_SAMPLE_SUPPORT * spacing,
-                    cover_law_of(spacing, layer_density),
-                    {0, 0}};
+    sample_query own = {contact->origin,
+                        contact->normal,
+                        FFX_SAMPLE_SUPPORT * spacing,
+                        sample_constants_of(spacing, layer_density),
+                        {0, 0}};
     for (uint32_t cursor = 0, t;
          next_within(nodes, node_count, own.point, own.support * own.support, &cursor, &t);) {
         const ffx_facet facet = facet_at(vertices, triangles[t]);
         gather_triangle(&own, &facet, layouts[t]);
     }
-    const wide_cover found = cover_of(own.sum, own.law);
+    const wide_sample_density found = sample_density_of(own.sum, own.constants);
     contact->slope = found.slope;
     if (contact->count > 0)
-        solids[contact->particle].w += found.cover;
+        solids[contact->particle].w += found.density;
 }

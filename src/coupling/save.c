@@ -2,12 +2,14 @@
 #include "coupling/coupling.h"
 
 #include "core/memory.h"
+#include "exec/device.h"
 #include "storage/stream.h"
 
 #include <float.h>
 #include <string.h>
 
-static void put_cuts(ffx_sink *sink, const ffx_cloth *cloth, const ffx_cloth_samples *samples)
+static void put_subdivision(ffx_sink *sink, const ffx_cloth *cloth,
+                            const ffx_cloth_samples *samples)
 {
     ffx_put_f32(sink, samples->spacing);
     if (samples->spacing == 0)
@@ -20,11 +22,11 @@ static ffx_status put_piece(ffx_sink *sink, const ffx_cloth_set *cloth_set, size
 {
     const ffx_cloth_set_piece *piece = &cloth_set->pieces[index];
     ffx_cloth_samples fetched = {.spacing = ffx_cloth_set_device_spacing(cloth_set)};
-    const ffx_status status = fetched.spacing > 0 && sink->block
-                                  ? ffx_cloth_set_fetch_cuts(cloth_set, index, &fetched)
-                                  : FFX_OK;
+    const ffx_status status =
+        FFX_IF_DEVICE(fetched.spacing > 0 && sink->block,
+                      ffx_cloth_set_fetch_subdivision(cloth_set, index, &fetched), FFX_OK);
     if (status == FFX_OK)
-        put_cuts(sink, piece->cloth, fetched.spacing > 0 ? &fetched : &piece->samples);
+        put_subdivision(sink, piece->cloth, fetched.spacing > 0 ? &fetched : &piece->samples);
     ffx_cloth_samples_free(&fetched);
     return status;
 }
@@ -43,7 +45,7 @@ static ffx_status save(const void *handle, ffx_sink *sink)
 }
 
 /* Any finite cuts are harmless, since a step renews those that do not fit the cloth. */
-static ffx_status read_cuts(ffx_source *source, ffx_cloth_set_piece *piece)
+static ffx_status read_subdivision(ffx_source *source, ffx_cloth_set_piece *piece)
 {
     const ffx_cloth_topology *topology = &piece->cloth->topology;
     ffx_cloth_samples *samples = &piece->samples;
@@ -80,7 +82,7 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *draft)
         FFX_TRY(ffx_cloth_set_add(cloth_set, cloth));
     }
     for (size_t k = 0; k < count; k++)
-        FFX_TRY(read_cuts(source, &cloth_set->pieces[k]));
+        FFX_TRY(read_subdivision(source, &cloth_set->pieces[k]));
     return FFX_OK;
 }
 
@@ -98,7 +100,7 @@ static void apply(void *handle, void *draft)
     }
     if (!same_cloths)
         cloth_set->boundary.tree.node_count = 0;
-    ffx_cloth_set_forget_device_cuts(cloth_set);
+    ffx_cloth_set_forget_device_subdivision(cloth_set);
     FFX_SWAP(cloth_set->pieces, other->pieces);
     FFX_SWAP(cloth_set->piece_count, other->piece_count);
 }

@@ -1,19 +1,17 @@
 #include "sph/liquid.h"
 
 #include "core/memory.h"
-#include "exec/parallel.h"
-#include "sph/twin_math.h"
+#include "sph/step.h"
+#include "sph/coincident_math.h"
 
-ffx_status ffx_sph_liquid_reserve(ffx_context *context, ffx_sph_liquid *liquid)
-{
-    const size_t room = liquid->set->count + FFX_GROUP;
-    FFX_TRY(FFX_RESERVE(context, liquid->solid_cover, room));
-    FFX_TRY(FFX_RESERVE(context, liquid->places, 4 * room));
-    FFX_TRY(FFX_RESERVE(context, liquid->motions, 4 * room));
+ffx_status ffx_sph_liquid_reserve(ffx_context *context, ffx_sph_liquid *liquid, size_t count) { const size_t capacity = count + FFX_GROUP;
+    FFX_TRY(FFX_RESERVE(context, liquid->solid_density, capacity));
+    FFX_TRY(FFX_RESERVE(context, liquid->positions, 4 * capacity));
+    FFX_TRY(FFX_RESERVE(context, liquid->velocities, 4 * capacity));
     for (int axis = 0; axis < 3; axis++) {
-        FFX_TRY(FFX_RESERVE(context, liquid->solid_slope[axis], room));
-        FFX_TRY(FFX_RESERVE(context, liquid->next_position[axis], room));
-        FFX_TRY(FFX_RESERVE(context, liquid->next_velocity[axis], room));
+        FFX_TRY(FFX_RESERVE(context, liquid->solid_slope[axis], capacity));
+        FFX_TRY(FFX_RESERVE(context, liquid->next_position[axis], capacity));
+        FFX_TRY(FFX_RESERVE(context, liquid->next_velocity[axis], capacity));
     }
     return FFX_OK;
 }
@@ -21,22 +19,24 @@ ffx_status ffx_sph_liquid_reserve(ffx_context *context, ffx_sph_liquid *liquid)
 ffx_status ffx_sph_liquid_attach(const ffx_sph_model *model, ffx_sph_liquid *liquid,
                                  ffx_particles *set)
 {
-    liquid->set = set;
+    
     FFX_TRY(ffx_particles_ensure_attribute(set, "density", 1, &liquid->density));
     FFX_TRY(ffx_particles_ensure_attribute(set, "pressure", 1, &liquid->pressure));
-    FFX_TRY(ffx_particles_ensure_attribute(set, "ffx.sph.unloaded", 1, &liquid->unloaded));
-    FFX_TRY(ffx_particles_ensure_attribute(set, "ffx.sph.wear", 1, &liquid->wear));
+    FFX_TRY(ffx_particles_ensure_attribute(set, "ffx.sph.unloaded", 1, &liquid->target_density));
+    FFX_TRY(ffx_particles_ensure_attribute(set, "ffx.sph.wear", 1, &liquid->roughness));
     if (ffx_sph_is_incompressible(model))
-        return ffx_particles_ensure_attribute(set, "ffx.sph.pressure", 1, &liquid->memory);
-    return ffx_particles_ensure_attribute(set, "ffx.sph.compression", 1, &liquid->memory);
+        return ffx_particles_ensure_attribute(set, "ffx.sph.pressure", 1,
+                                              &liquid->previous_pressure);
+    return ffx_particles_ensure_attribute(set, "ffx.sph.compression", 1,
+                                          &liquid->previous_pressure);
 }
 
 void ffx_sph_liquid_free(ffx_sph_liquid *liquid)
 {
     ffx_neighbours_free(&liquid->neighbours);
-    ffx_free(liquid->solid_cover);
-    ffx_free(liquid->places);
-    ffx_free(liquid->motions);
+    ffx_free(liquid->solid_density);
+    ffx_free(liquid->positions);
+    ffx_free(liquid->velocities);
     for (int axis = 0; axis < 3; axis++) {
         ffx_free(liquid->solid_slope[axis]);
         ffx_free(liquid->next_position[axis]);
@@ -44,22 +44,61 @@ void ffx_sph_liquid_free(ffx_sph_liquid *liquid)
     }
 }
 
-void ffx_sph_part_twins(const ffx_context *context, const ffx_sph_model *model,
-                        ffx_sph_liquid *liquid, float dt)
+void ffx_sph_for_particles(const ffx_sph_job *job, size_t work,
+                           void (*body)(const void *job, ffx_range range))
 {
-    const ffx_particles *set = liquid->set;
-    FFX_PARALLEL_FOR(context, set->count)
-    for (size_t i = 0; i < set->count; i++) {
-        if (liquid->unloaded->columns[0][i] <= 1)
+    ffx_parallel_for(job->context, 0, job->set->count, work, body, job);
+}
+
+typedef struct sum_job {
+    const ffx_sph_job *job;
+    ffx_sph_sums (*body)(const ffx_sph_job *job, ffx_range range);
+    ffx_blocks blocks;
+    ffx_sph_sums *partial;
+} sum_job;
+
+static void sum_block(const void *opaque, size_t block, size_t worker)
+{
+    (void)worker;
+    const sum_job *sum = opaque;
+    sum->partial[block] = sum->body(sum->job, ffx_block(sum->blocks, block));
+}
+
+ffx_sph_sums ffx_sph_sum_particles(const ffx_sph_job *job, size_t work,
+                                   ffx_sph_sums (*body)(const ffx_sph_job *job, ffx_range range))
+{
+    ffx_sph_sums partial[FFX_MAX_BLOCKS], total = {0};
+    const sum_job sum = {job, body, ffx_blocks_of(job->set->count, FFX_SPH_BLOCK), partial};
+    ffx_parallel_tasks(job->context, sum.blocks.count, work, sum_block, &sum);
+    for (size_t block = 0; block < sum.blocks.count; block++)
+        for (size_t k = 0; k < FFX_COUNT_OF(total.at); k++)
+            total.at[k] += partial[block].at[k];
+    return total;
+}
+
+static void separate_coincident(const void *opaque, ffx_range range)
+{
+    const ffx_sph_job *job = opaque;
+    const ffx_particles *set = job->set;
+    const ffx_sph_liquid *liquid = job->liquid;
+    for (size_t i = range.begin; i < range.end; i++) {
+        if (liquid->target_density->columns[0][i] <= 1)
             continue;
         const ffx_vec3 point = v3_load(set->position, i);
         const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
-        ffx_vec3 push = {0};
+        ffx_vec3 separation = {0};
         for (const uint32_t *j = list.begin; j < list.end; j += FFX_GROUP)
             if (*j < set->count)
-                push = add_twin(model, push, v3_sub(point, v3_load(set->position, *j)), set->ids[i],
+                separation = add_separation(job->model, separation, v3_sub(point, v3_load(set->position, *j)), set->ids[i],
                                 set->ids[*j]);
         v3_store(liquid->next_velocity, i,
-                 pushed_from_twins(model, v3_load(liquid->next_velocity, i), push, dt));
+                 separated_velocity(job->model, v3_load(liquid->next_velocity, i), separation, job->dt));
     }
+}
+
+void ffx_sph_separate_coincident(ffx_sph_job *job)
+{
+    if (job->liquid->may_coincide)
+        ffx_sph_for_particles(job, job->set->count, separate_coincident);
+    ffx_sph_lap(job, FFX_SPH_STAGE_FORCES);
 }

@@ -1,85 +1,110 @@
-/* The particles as every method sees them, and the passes that they share. */
+/* The per-particle arrays that every SPH method uses on the CPU, and the passes that they share. */
 #ifndef FFX_SPH_LIQUID_H
 #define FFX_SPH_LIQUID_H
 
+#include "exec/parallel.h"
 #include "spatial/neighbours.h"
 #include "sph/model.h"
 
-/* Where the record that pads neighbour lists lies: beyond every kernel, with a finite square. */
+/* The coordinate of the record that pads neighbour lists: beyond every kernel, with a finite square. */
 #define FFX_SPH_FAR 1e15f
 
 enum {
-    FFX_SPH_BLOCK = 128 /* Particles that a thread takes at once. */
+    FFX_SPH_BLOCK = 128 /* The fewest particles in a block of a sum. */
 };
 
+typedef struct ffx_sph_job ffx_sph_job; /* See sph/step.h. */
+
 typedef struct ffx_sph_liquid {
-    ffx_particles *set;
-    /* Attributes of the set. `density` and `pressure` are in SI. */
+    /* Attributes of the set. `density` and `pressure` are in SI units. */
     ffx_attribute *density, *pressure;
-    /* The density at which pressure begins. It is 1, except in liquid that was added too densely,
-     * where it eases down to 1 so that nothing bursts. 0 marks a particle as new. A minus sign
-     * marks one whose density may jump without any motion: the jump is then eased likewise. */
-    ffx_attribute *unloaded;
-    /* From the last substep: the pressure, or if the liquid is compressible, the compression. */
-    ffx_attribute *memory;
-    /* From 0 to 1: how rough solids feel to a particle. It rises as that slides along them. */
-    ffx_attribute *wear;
+    /* The density at which pressure begins, over the rest density. It is 1, except in liquid that
+     * was added too densely, where it eases down to 1 so that nothing bursts. 0 marks a particle as
+     * new. A minus sign marks one whose density may jump without any motion, as when it gains a
+     * neighbour that a wall had hidden: that jump is eased likewise. */
+    ffx_attribute *target_density;
+    /* The last substep's pressure, or for the compressible methods its compression. */
+    ffx_attribute *previous_pressure;
+    /* From 0 to 1: how rough solids are to this particle. It rises as the particle slides on them. */
+    ffx_attribute *roughness;
 
     ffx_neighbours neighbours;
-    float *solid_cover;    /* The density that solids add. */
-    float *solid_slope[3]; /* How fast that falls, per metre: it points away from them. */
-    /* Records of 4, for neighbours to gather: a position or a velocity, and a scalar. A pass may
-     * overwrite `motions` and the scalars; the positions stay for the substep. */
-    float *places, *motions;
-    /* The end of the substep. The set itself changes only once that is known to be sound. */
+    bool may_coincide;     /* Some target density is so high that particles may share a place. */
+    float *solid_density;  /* The density that solids add, over the rest density. */
+    float *solid_slope[3]; /* Minus its gradient, per metre: it points away from the solids. */
+    /* Records of 4 floats, for neighbours to gather: a vector and a scalar. The vectors of
+     * `positions` last for the substep. Passes reuse its scalars, and all of `velocities`. */
+    float *positions, *velocities;
+    /* The end of the substep. The set itself changes only once these are known to be finite. */
     float *next_position[3], *next_velocity[3];
 } ffx_sph_liquid;
 
 /* Finds or makes the attributes. */
 ffx_status ffx_sph_liquid_attach(const ffx_sph_model *model, ffx_sph_liquid *liquid,
                                  ffx_particles *set);
-/* Makes room for the CPU's passes. */
-ffx_status ffx_sph_liquid_reserve(ffx_context *context, ffx_sph_liquid *liquid);
+/* Reserves the arrays of the CPU's passes. */
+ffx_status ffx_sph_liquid_reserve(ffx_context *context, ffx_sph_liquid *liquid, size_t count);
 void ffx_sph_liquid_free(ffx_sph_liquid *liquid);
 
-/* Particles in one place feel the same forces for ever, so each gets a small push of its own. */
-void ffx_sph_part_twins(const ffx_context *context, const ffx_sph_model *model,
-                        ffx_sph_liquid *liquid, float dt);
+/* After the prediction: the records whose scalar is the pressure that acts on each particle. */
+static inline const float *ffx_sph_pressure_records(const ffx_sph_model *model,
+                                                    const ffx_sph_liquid *liquid)
+{
+    return ffx_sph_is_incompressible(model) ? liquid->positions : liquid->velocities;
+}
 
-/* Fills `places` with the positions and `memory`, and `motions` with the velocities. */
-FFX_DECLARE_KERNEL(void, ffx_sph_pack,
-                   (const ffx_context *context, const ffx_sph_model *model,
-                    ffx_sph_liquid *liquid));
+static inline void ffx_sph_store_record(float *record, ffx_vec3 vector, float scalar)
+{
+    record[0] = vector.x;
+    record[1] = vector.y;
+    record[2] = vector.z;
+    record[3] = scalar;
+}
 
-/* Compressible methods. Sets density and pressure, and puts the pressure that acts into `motions`.
- * Returns the highest unloaded density. */
-FFX_DECLARE_KERNEL(float, ffx_sph_find_pressure,
-                   (const ffx_context *context, const ffx_sph_model *model, ffx_sph_liquid *liquid,
-                    float dt));
+/* Writes the record that pads the neighbour lists, after `count` records of `stride` floats. */
+static inline void ffx_sph_pad_records(float *records, size_t stride, size_t count, float first)
+{
+    for (size_t k = 0; k < stride; k++)
+        records[stride * count + k] = k == 0 ? first : 0;
+}
 
-/* Compressible methods. Sets next_velocity from gravity, pressure and explicit viscosity. */
-FFX_DECLARE_KERNEL(void, ffx_sph_accelerate,
-                   (const ffx_context *context, const ffx_sph_model *model, ffx_sph_liquid *liquid,
-                    float dt));
+/* ffx_parallel_for over the particles, with the job as the body's argument. `work` is as there. */
+void ffx_sph_for_particles(const ffx_sph_job *job, size_t work,
+                           void (*body)(const void *job, ffx_range range));
+
+typedef struct ffx_sph_sums {
+    double at[3];
+} ffx_sph_sums;
+
+/* The same for up to three sums, whose bits do not depend on the threads. */
+ffx_sph_sums ffx_sph_sum_particles(const ffx_sph_job *job, size_t work,
+                                   ffx_sph_sums (*body)(const ffx_sph_job *job, ffx_range range));
+
+/* The CPU's passes. ffx_sph_passes, in sph/step.h, says what each does. */
+
+void ffx_sph_separate_coincident(ffx_sph_job *job);
+
+/* Fills `positions` with the positions and previous_pressure, and `velocities` with the velocities. */
+FFX_DECLARE_KERNEL(void, ffx_sph_pack_records, (const ffx_sph_job *job));
+
+/* It leaves the pressure that acts in the scalars of `velocities`. */
+FFX_DECLARE_KERNEL(void, ffx_sph_compute_pressure, (const ffx_sph_job *job));
+FFX_DECLARE_KERNEL(void, ffx_sph_apply_forces, (const ffx_sph_job *job));
+
+/* Means over the particles, of previous_pressure, its square and the squared speed. */
+typedef struct ffx_sph_means {
+    double pressure, pressure2, speed2;
+} ffx_sph_means;
+
+FFX_DECLARE_KERNEL(ffx_sph_means, ffx_sph_find_means, (const ffx_sph_job *job));
 
 typedef struct ffx_sph_motion {
     float speed; /* The highest, or infinity if one is NaN. */
     float move;  /* The longest, in metres. */
 } ffx_sph_motion;
 
-/* Sets next_position, within the room. Incompressible liquid also moves by `motions`, in metres. */
-FFX_DECLARE_KERNEL(ffx_sph_motion, ffx_sph_drift,
-                   (const ffx_context *context, const ffx_sph_model *model, ffx_sph_liquid *liquid,
-                    float dt));
-
-/* Copies next_position and next_velocity into the set. */
-FFX_DECLARE_KERNEL(void, ffx_sph_commit, (const ffx_context *context, ffx_sph_liquid *liquid));
-
-/* Writes the record that pads the lists, after `count` records of `stride` floats. */
-static inline void ffx_sph_pad_records(float *records, size_t stride, size_t count, float first)
-{
-    for (size_t k = 0; k < stride; k++)
-        records[stride * count + k] = k == 0 ? first : 0;
-}
+/* For DFSPH it adds the density solve's shifts, which are the vectors of `velocities`. */
+FFX_DECLARE_KERNEL(ffx_sph_motion, ffx_sph_advect, (const ffx_sph_job *job));
+FFX_DECLARE_KERNEL(void, ffx_sph_commit, (const ffx_sph_job *job));
 
 #endif

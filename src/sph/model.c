@@ -1,7 +1,7 @@
 #include "sph/model.h"
 
 #include "math/vec.h"
-#include "sph/formulas.h"
+#include "sph/kernel_math.h"
 
 /* In particle spacings. */
 #define SUPPORT 2.0f
@@ -57,11 +57,12 @@ ffx_sph_model ffx_sph_model_of(const ffx_sph_config *config, const ffx_particles
     const float ripple_speed =
         sqrtf(max_f(v3_length(gravity), FFX_STANDARD_GRAVITY) * spacing +
               CAPILLARY_SHARE * config->surface_tension / (set->config.density * spacing));
-    const ffx_box room = box_expand(config->domain, -CLEARANCE * spacing);
+    const ffx_box interior = box_expand(config->domain, -CLEARANCE * spacing);
     ffx_sph_model model = {
         .config = *config,
         .dimensions = set->config.dimensions,
-        .room = {ffx_particles_flatten(set, room.lower), ffx_particles_flatten(set, room.upper)},
+        .interior = {ffx_particles_flatten(set, interior.lower),
+                     ffx_particles_flatten(set, interior.upper)},
         .gravity = gravity,
         .spacing = spacing,
         .mass = ffx_particle_mass(set),
@@ -99,20 +100,20 @@ void ffx_sph_choose_skin(ffx_sph_model *model, float move, bool last)
 }
 
 /* Spacings a second that the fastest signal covers, over the share of one that is stable. */
-static double signal_rate(const ffx_sph_model *model, ffx_sph_pace pace)
+static double signal_rate(const ffx_sph_model *model, ffx_sph_scales scales)
 {
     /* Even a fixed pressure p makes neighbours ring, at about 2 sqrt(p) / spacing. */
     if (ffx_sph_is_incompressible(model))
-        return fmax(2.5 * sqrt((double)pace.pressure), 2 * model->damping_speed) / model->spacing;
+        return fmax(2.5 * sqrt((double)scales.pressure), 2 * model->damping_speed) / model->spacing;
     const double courant_number = model->config.method == FFX_SPH_MULLER ? 0.4 : 0.7;
-    const double sound = model->sound_speed * sqrt(1 + 0.25 * pace.mass_ratio);
-    return (sound + model->damping_speed + pace.speed) / (courant_number * model->spacing);
+    const double sound = model->sound_speed * sqrt(1 + 0.25 * scales.mass_ratio);
+    return (sound + model->damping_speed + scales.speed) / (courant_number * model->spacing);
 }
 
-double ffx_sph_stable_substep(const ffx_sph_model *model, ffx_sph_pace pace)
+double ffx_sph_stable_substep(const ffx_sph_model *model, ffx_sph_scales scales)
 {
     const double spacing = model->spacing;
     const double fall_rate = 5 * sqrt(v3_length(model->gravity) / spacing);
-    const double flow_rate = pace.speed / (model->config.max_cfl * spacing);
-    return 1 / fmax(fmax(fall_rate, flow_rate), signal_rate(model, pace));
+    const double flow_rate = scales.speed / (model->config.max_cfl * spacing);
+    return 1 / fmax(fmax(fall_rate, flow_rate), signal_rate(model, scales));
 }

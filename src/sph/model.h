@@ -3,7 +3,7 @@
 #define FFX_SPH_MODEL_H
 
 #include "particles/particles.h"
-#include "sph/numbers.h"
+#include "sph/model_math.h"
 
 ffx_sph_model ffx_sph_model_of(const ffx_sph_config *config, const ffx_particles *set);
 
@@ -12,13 +12,13 @@ ffx_sph_model ffx_sph_model_of(const ffx_sph_config *config, const ffx_particles
 void ffx_sph_choose_skin(ffx_sph_model *model, float move, bool last);
 
 /* What limits a substep. */
-typedef struct ffx_sph_pace {
+typedef struct ffx_sph_scales {
     float speed;      /* Of the fastest thing. */
     float pressure;   /* In the deepest liquid, if that is incompressible. */
     float mass_ratio; /* The most liquid that touches a free body, per unit of the body's mass. */
-} ffx_sph_pace;
+} ffx_sph_scales;
 
 /* The longest stable substep in seconds, apart from surface tension. */
-double ffx_sph_stable_substep(const ffx_sph_model *model, ffx_sph_pace pace);
+double ffx_sph_stable_substep(const ffx_sph_model *model, ffx_sph_scales scales);
 
 #endif

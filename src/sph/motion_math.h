@@ -2,7 +2,7 @@
 #ifndef FFX_SPH_MOTION_MATH_H
 #define FFX_SPH_MOTION_MATH_H
 
-#include "sph/numbers.h"
+#include "sph/model_math.h"
 
 #define MAX_SHIFT 0.25f /* Spacings that the density solve may move a particle in a substep. */
 #define FREE_FALL 0.3f  /* Other forces are less than this share of gravity. */
@@ -21,15 +21,15 @@ FFX_INLINE wide3 travel_velocity(wide3 before, wide3 after, ffx_vec3 fall)
 {
     const wide3 gain = wide3_sub(after, before), other = wide3_sub(gain, wide3_set(fall));
     const float inverse = 1 / max_f(FREE_FALL * FREE_FALL * v3_dot(fall, fall), 1e-30f);
-    const wide freedom = wide_positive_part(1 - wide3_dot(other, other) * inverse);
-    return wide3_add_scaled(after, gain, -0.5f * freedom);
+    const wide in_free_fall = wide_positive_part(1 - wide3_dot(other, other) * inverse);
+    return wide3_add_scaled(after, gain, -0.5f * in_free_fall);
 }
 
-FFX_INLINE void stop_in_room(ffx_box room, wide3 *position, wide3 *velocity)
+FFX_INLINE void stop_inside(ffx_box interior, wide3 *position, wide3 *velocity)
 {
-    stop_at_walls(&position->x, &velocity->x, room.lower.x, room.upper.x);
-    stop_at_walls(&position->y, &velocity->y, room.lower.y, room.upper.y);
-    stop_at_walls(&position->z, &velocity->z, room.lower.z, room.upper.z);
+    stop_at_walls(&position->x, &velocity->x, interior.lower.x, interior.upper.x);
+    stop_at_walls(&position->y, &velocity->y, interior.lower.y, interior.upper.y);
+    stop_at_walls(&position->z, &velocity->z, interior.lower.z, interior.upper.z);
 }
 
 /* Adds as much of the density solve's shift as is allowed. */

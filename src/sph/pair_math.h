@@ -1,9 +1,9 @@
 /* What the methods do to a pair of particles, and with the sums over pairs. The includer supplies
- * the wide float and sph/formulas.h. The device compiles this too. */
+ * the wide float and sph/kernel_math.h. The device compiles this too. */
 #ifndef FFX_SPH_PAIR_MATH_H
 #define FFX_SPH_PAIR_MATH_H
 
-#include "sph/numbers.h"
+#include "sph/model_math.h"
 
 /* Keeps the direction between coincident particles finite; in h^2. */
 #define TINY_DISTANCE2 1e-8f
@@ -12,8 +12,8 @@
 #define DAMPING_LENGTH 0.07f
 
 /* Between solids that cover more than this, not even a lone particle has room. */
-#define PINCHING_COVER 0.55f
-#define PINCHED_ROOM 0.5f
+#define PINCHING_DENSITY 0.55f
+#define PINCHED_MARGIN 0.5f
 
 /* The kernel between each lane's particle and one neighbour. */
 typedef struct wide_pair {
@@ -38,28 +38,31 @@ FFX_INLINE wide_pair pair_at(wide3 offset, float inverse_support, bool spline)
 }
 
 /* The factors of pair_force. */
-typedef struct pair_law {
+typedef struct pair_constants {
     float damping, viscosity;
-} pair_law;
+} pair_constants;
 
-FFX_INLINE pair_law pair_law_of(const ffx_sph_model *model)
+FFX_INLINE pair_constants pair_constants_of(const ffx_sph_model *model)
 {
     /* True viscosity takes the place of as much of the artificial one. */
     const float replaced = model->config.viscosity / (DAMPING_LENGTH * model->spacing);
-    return (pair_law){max_f(model->damping_speed - replaced, 0) / model->support,
-                      model->explicit_viscosity * model->laplacian_scale /
-                          (model->gradient_scale * model->support * model->support)};
+    return (pair_constants){max_f(model->damping_speed - replaced, 0) / model->support,
+                            model->explicit_viscosity * model->laplacian_scale /
+                                (model->gradient_scale * model->support * model->support)};
 }
 
 /* Adds the acceleration, over gradient_scale, from the sum of both pressures, from the artificial
  * viscosity of Monaghan 1997 while they close in, and from the true one (Weiler et al. 2018). All
- * act along the offset, so they keep angular momentum. `lag` is the neighbour's velocity less the
- * particle's. */
-FFX_INLINE wide3 add_pair_force(wide3 sum, pair_law law, wide_pair pair, wide3 lag, wide pressures)
+ * act along the offset, so they keep angular momentum. `relative_velocity` is the neighbour's
+ * velocity less the particle's. */
+FFX_INLINE wide3 add_pair_force(wide3 sum, pair_constants constants, wide_pair pair,
+                                wide3 relative_velocity, wide pressures)
 {
-    const wide closing = wide3_dot(pair.offset, lag) * pair.inverse_q;
-    const wide push = (pressures + law.damping * wide_positive_part(closing)) * pair.slope;
-    return wide3_add_scaled(sum, pair.offset, push + law.viscosity * pair.diffusion * closing);
+    const wide closing = wide3_dot(pair.offset, relative_velocity) * pair.inverse_q;
+    const wide magnitude =
+        (pressures + constants.damping * wide_positive_part(closing)) * pair.slope;
+    return wide3_add_scaled(sum, pair.offset,
+                            magnitude + constants.viscosity * pair.diffusion * closing);
 }
 
 /* Substeps that pressure may look ahead. Beyond this it would only magnify rounding. */
@@ -68,7 +71,7 @@ FFX_INLINE wide3 add_pair_force(wide3 sum, pair_law law, wide_pair pair, wide3 l
 /* The density that solids add, and how fast that falls away from them, per metre. */
 typedef struct wide_solids {
     wide3 slope;
-    wide cover;
+    wide density;
 } wide_solids;
 
 /* The velocity after gravity, the sum of the pair forces, and the solids' return of `pressure`. */
@@ -84,9 +87,9 @@ FFX_INLINE wide3 accelerated(const ffx_sph_model *model, wide_solids solids, wid
 /* Pascals per unit of the pressure in the pair forces, from the sum of slope times distance2. The
  * stress that they carry depends on the packing, by up to 9%; this is Clausius's virial of it.
  * A solid in place of one layer bears the whole pressure, half a spacing away. */
-FFX_INLINE wide gauge_of(const ffx_sph_model *model, wide_solids solids, wide virial)
+FFX_INLINE wide pressure_scale_of(const ffx_sph_model *model, wide_solids solids, wide virial)
 {
-    const wide from_solids = solids.cover * (0.5f / model->layer_density);
+    const wide from_solids = solids.density * (0.5f / model->layer_density);
     return (virial * model->gradient_scale + from_solids) *
            (model->rest_density / (float)model->dimensions);
 }
@@ -94,14 +97,14 @@ FFX_INLINE wide gauge_of(const ffx_sph_model *model, wide_solids solids, wide vi
 /* No pressure can free a pinched particle, so it has none, and waits to be moved out. */
 FFX_INLINE wide_int is_pinched(const ffx_sph_model *model, wide_solids solids)
 {
-    return (solids.cover > PINCHING_COVER) &
+    return (solids.density > PINCHING_DENSITY) &
            (wide3_dot(solids.slope, solids.slope) * (model->spacing * model->spacing) < 1);
 }
 
 /* The next unloaded density, from the one `before` and the density, in SI, of the `last` substep.
  */
-FFX_INLINE wide eased_unloaded(const ffx_sph_model *model, wide_solids solids, wide before,
-                               wide last, wide density, float dt)
+FFX_INLINE wide next_target_density(const ffx_sph_model *model, wide_solids solids, wide before,
+                                    wide last, wide density, float dt)
 {
     if (wide_bits(before < 0)) {
         const wide jump =
@@ -110,7 +113,7 @@ FFX_INLINE wide eased_unloaded(const ffx_sph_model *model, wide_solids solids, w
     }
     const wide eased =
         wide_select(before == 0, density, wide_min(before - model->easing_rate * dt, density));
-    return wide_select(is_pinched(model, solids), density + PINCHED_ROOM,
+    return wide_select(is_pinched(model, solids), density + PINCHED_MARGIN,
                        wide_max(eased, wide_set(1)));
 }
 

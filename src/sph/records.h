@@ -3,32 +3,62 @@
 #define FFX_SPH_RECORDS_H
 
 #include "math/wide.h"
+#include "sph/step.h"
 
 #define SPH_REAL wide
-#include "sph/formulas.h"
+#include "sph/kernel_math.h"
 
-typedef struct wide_field {
+#include "sph/pair_math.h"
+
+typedef struct wide_record {
     wide3 vector;
     wide scalar;
-} wide_field;
+} wide_record;
 
-FFX_INLINE wide_field gather_field(const float *records, size_t stride, const uint32_t *row)
+FFX_INLINE wide_record gather_records(const float *records, size_t stride, const uint32_t *row)
 {
     wide fields[4];
     wide_gather4(records, stride, row, fields);
-    return (wide_field){{fields[0], fields[1], fields[2]}, fields[3]};
+    return (wide_record){{fields[0], fields[1], fields[2]}, fields[3]};
 }
 
-FFX_INLINE void store_field(float *record, size_t stride, wide3 vector, wide scalar)
+FFX_INLINE void store_records(float *record, size_t stride, wide3 vector, wide scalar)
 {
     wide_store4(record, stride, vector.x, vector.y, vector.z, scalar);
 }
 
 /* FFX_LANES records that follow each other. */
-FFX_INLINE wide_field load_field(const float *record, size_t stride)
+FFX_INLINE wide_record load_records(const float *record, size_t stride)
 {
-    static const uint32_t in_turn[FFX_GROUP] = {0, 1, 2, 3, 4, 5, 6, 7};
-    return gather_field(record, stride, in_turn);
+    static const uint32_t consecutive[FFX_GROUP] = {0, 1, 2, 3, 4, 5, 6, 7};
+    return gather_records(record, stride, consecutive);
+}
+
+FFX_INLINE wide_solids solids_at(const ffx_sph_liquid *liquid, size_t i)
+{
+    return (wide_solids){wide3_load(liquid->solid_slope, i), wide_load(liquid->solid_density + i)};
+}
+
+/* Stores the density, and returns the unloaded one after easing it. */
+FFX_INLINE wide record_density(const ffx_sph_model *model, ffx_sph_liquid *liquid, size_t i,
+                               wide density, float dt)
+{
+    float *target_density = liquid->target_density->columns[0] + i,
+          *in_si = liquid->density->columns[0] + i;
+    const wide eased = next_target_density(model, solids_at(liquid, i), wide_load(target_density),
+                                           wide_load(in_si), density, dt);
+    wide_store(target_density, eased);
+    wide_store(in_si, density * model->rest_density);
+    return eased;
+}
+
+
+/* Restores the padding records, which a store to the last group of particles overwrites. */
+static inline void pad_liquid_records(const ffx_sph_job *job)
+{
+    ffx_sph_pad_records(job->liquid->positions, 4, job->set->count, FFX_SPH_FAR);
+    ffx_sph_pad_records(job->liquid->velocities, 4, job->set->count, 0);
 }
 
 #endif
+

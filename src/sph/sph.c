@@ -89,7 +89,7 @@ ffx_status ffx_sph_step(ffx_sph *sph, ffx_particles *particles, double dt)
 {
     FFX_ENTER();
     FFX_TRY(ffx_sph_check_step(sph, particles, dt));
-    return ffx_sph_advance(sph, particles, NULL, dt);
+    return ffx_sph_advance(sph, particles, NULL, NULL, dt);
 }
 
 FFX_DEFINE_STATS_CALL(sph)

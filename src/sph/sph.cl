@@ -4,47 +4,47 @@
 
 #include "spatial/cells.clh"
 #include "sph/motion_math.h"
-#include "sph/walls.clh"
+#include "sph/solids/walls.clh"
+#include "sph/sph_kernels.h"
 
 typedef struct summary {
     float values[FFX_LIQUID_SUMS + FFX_LIQUID_PEAKS];
 } summary;
 
-static inline summary summary_of(ffx_box bounds, ffx_vec3 velocity, float pressure, bool ashore)
+static inline summary summary_of(ffx_box bounds, ffx_vec3 velocity, float pressure, bool near_solid)
 {
     summary own;
     own.values[FFX_SUM_PRESSURE] = pressure;
     own.values[FFX_SUM_PRESSURE2] = pressure * pressure;
     own.values[FFX_SUM_SPEED2] = v3_dot(velocity, velocity);
-    own.values[FFX_SUM_ASHORE] = ashore;
+    own.values[FFX_SUM_IN_CONTACT] = near_solid;
     box_to_values(bounds, own.values + FFX_LIQUID_SUMS + FFX_PEAK_BOUNDS);
     own.values[FFX_LIQUID_SUMS + FFX_PEAK_SPEED2] = own.values[FFX_SUM_SPEED2];
     return own;
 }
 
 /* Makes them the particle's own, and sums them up. */
-static inline summary settle(const ffx_liquid *liquid, ffx_row row, ffx_vec3 position,
-                             ffx_vec3 velocity, bool ashore)
+static inline summary settle(const ffx_sph_columns *liquid, ffx_particle_row row, ffx_vec3 position,
+                             ffx_vec3 velocity, bool near_solid)
 {
-    ffx_row_set_vector(row, FFX_POSITION_COLUMN, position);
-    ffx_row_set_vector(row, FFX_VELOCITY_COLUMN, velocity);
-    return summary_of((ffx_box){position, position}, velocity, *ffx_row_at(row, liquid->memory),
-                      ashore);
+    ffx_particle_set_vector(row, FFX_POSITION_COLUMN, position);
+    ffx_particle_set_vector(row, FFX_VELOCITY_COLUMN, velocity);
+    return summary_of((ffx_box){position, position}, velocity,
+                      *ffx_particle_value(row, liquid->previous_pressure), near_solid);
 }
 
-KERNEL enter_room(ffx_sph_model model, ffx_liquid liquid, GLOBAL float *state,
-                  GLOBAL ffx_vec4 *positions, GLOBAL ffx_sph_report *report)
+FFX_DEVICE_KERNEL(begin_step)
 {
     GROUP_SCRATCH(scratch, FFX_LIQUID_SUMS + FFX_LIQUID_PEAKS);
     const uint32_t i = thread_index();
     summary own = summary_of(box_empty(), v3_all(0), 0, false);
     if (i < liquid.count) {
-        const ffx_row row = row_of(&liquid, state, i);
-        const ffx_vec3 wanted = ffx_row_vector(row, FFX_POSITION_COLUMN);
-        ffx_vec3 position = wanted, velocity = ffx_row_vector(row, FFX_VELOCITY_COLUMN);
-        stop_in_room(model.room, &position, &velocity);
+        const ffx_particle_row row = row_of(&liquid, state, i);
+        const ffx_vec3 wanted = ffx_particle_vector(row, FFX_POSITION_COLUMN);
+        ffx_vec3 position = wanted, velocity = ffx_particle_vector(row, FFX_VELOCITY_COLUMN);
+        stop_inside(model.interior, &position, &velocity);
         if (counts_as_new(&model, v3_distance(wanted, position)))
-            *ffx_row_at(row, liquid.unloaded) = 0;
+            *ffx_particle_value(row, liquid.target_density) = 0;
         positions[i] = (ffx_vec4){position, 0};
         own = settle(&liquid, row, position, velocity, false);
     }
@@ -52,29 +52,26 @@ KERNEL enter_room(ffx_sph_model model, ffx_liquid liquid, GLOBAL float *state,
                  FFX_LIQUID_PEAKS);
 }
 
-KERNEL copy_positions(ffx_liquid liquid, uint32_t first, GLOBAL float *state,
-                      GLOBAL ffx_vec4 *positions)
+FFX_DEVICE_KERNEL(copy_positions)
 {
     const uint32_t i = first + thread_index();
     if (i < liquid.count)
         positions[i] =
-            (ffx_vec4){ffx_row_vector(row_of(&liquid, state, i), FFX_POSITION_COLUMN), 0};
+            (ffx_vec4){ffx_particle_vector(row_of(&liquid, state, i), FFX_POSITION_COLUMN), 0};
 }
 
 /* `longest` gets the length of the longest list that does not fit. */
-KERNEL list_neighbours(ffx_liquid liquid, ffx_grid_plan plan, float reach,
-                       GLOBAL const uint32_t *starts, GLOBAL const ffx_vec4 *places,
-                       GLOBAL uint32_t *lists, GLOBAL uint32_t *degrees, GLOBAL uint32_t *longest)
+FFX_DEVICE_KERNEL(list_neighbours)
 {
     const uint32_t i = thread_index();
     if (i >= liquid.count)
         return;
-    const ffx_vec3 point = places[i].xyz;
+    const ffx_vec3 point = positions[i].xyz;
     GLOBAL uint32_t *list = lists + list_start(&liquid, i);
     uint32_t degree = 0;
     for (grid_walk walk = grid_walk_round(&plan, point); grid_next_run(&walk, &plan, starts);) {
         for (uint32_t j = walk.begin; j < walk.end; j++) {
-            const ffx_vec4 other = places[j];
+            const ffx_vec4 other = positions[j];
             const ffx_vec3 offset = v3_sub(point, other.xyz);
             if (v3_dot(offset, offset) >= reach * reach || j == i)
                 continue;
@@ -83,91 +80,82 @@ KERNEL list_neighbours(ffx_liquid liquid, ffx_grid_plan plan, float reach,
             degree++;
         }
     }
-    degrees[i] = min(degree, liquid.list_capacity);
+    neighbour_counts[i] = min(degree, liquid.list_capacity);
     if (degree > liquid.list_capacity)
         max_atomically(longest, degree);
 }
 
-KERNEL find_pressure(ffx_sph_model model, ffx_liquid liquid, GLOBAL float *state,
-                     GLOBAL const uint32_t *lists, GLOBAL const uint32_t *degrees,
-                     GLOBAL const ffx_vec4 *places, GLOBAL const ffx_vec4 *covers,
-                     GLOBAL ffx_vec4 *motions, GLOBAL ffx_sph_report *report)
+FFX_DEVICE_KERNEL(compute_pressure)
 {
     const uint32_t i = thread_index();
     if (i >= liquid.count)
         return;
     const bool spline = model.config.method == FFX_SPH_WCSPH;
     const float inverse_support = 1 / model.support;
-    const ffx_vec4 own = places[i];
+    const ffx_vec4 own = positions[i];
     float weights = pair_at(v3_all(0), inverse_support, spline).weight;
-    FOR_NEIGHBOURS (j, &liquid, lists, degrees, i) {
-        const ffx_vec4 other = places[*j];
+    FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i) {
+        const ffx_vec4 other = positions[*j];
         weights += pair_at(v3_sub(own.xyz, other.xyz), inverse_support, spline).weight;
     }
 
-    const ffx_row row = row_of(&liquid, state, i);
-    const wide_solids solids = solids_of(covers[i]);
-    const float density = model.density_scale * weights + solids.cover;
-    const float unloaded = record_density(&model, &liquid, row, solids, density);
-    const float compression = max_f(density - unloaded, 0);
+    const ffx_particle_row row = row_of(&liquid, state, i);
+    const wide_solids solids = solids_of(solid_densities[i]);
+    const float density = model.density_scale * weights + solids.density;
+    const float target_density = record_density(&model, &liquid, row, solids, density);
+    const float compression = max_f(density - target_density, 0);
     const wide_pressure pressure = pressure_of(&model, density, compression, own.w, liquid.dt);
-    *ffx_row_at(row, liquid.memory) = compression;
-    *ffx_row_at(row, liquid.pressure) = pressure.reported;
-    motions[i].w = pressure.acting;
-    note_crowding(report, unloaded);
+    *ffx_particle_value(row, liquid.previous_pressure) = compression;
+    *ffx_particle_value(row, liquid.pressure) = pressure.reported;
+    velocities[i].w = pressure.acting;
+    note_coincidence(report, target_density);
 }
 
-KERNEL accelerate(ffx_sph_model model, ffx_liquid liquid, GLOBAL float *state,
-                  GLOBAL const uint32_t *lists, GLOBAL const uint32_t *degrees,
-                  GLOBAL const ffx_vec4 *places, GLOBAL const ffx_vec4 *covers,
-                  GLOBAL const ffx_vec4 *motions, GLOBAL ffx_vec4 *next_velocity)
+FFX_DEVICE_KERNEL(apply_forces)
 {
     const uint32_t i = thread_index();
     if (i >= liquid.count)
         return;
     const bool spline = model.config.method == FFX_SPH_WCSPH;
     const float inverse_support = 1 / model.support;
-    const pair_law law = pair_law_of(&model);
-    const ffx_vec3 point = places[i].xyz;
-    const ffx_vec4 own = motions[i];
+    const pair_constants constants = pair_constants_of(&model);
+    const ffx_vec3 point = positions[i].xyz;
+    const ffx_vec4 own = velocities[i];
     ffx_vec3 sum = v3_all(0);
     float virial = 0;
-    FOR_NEIGHBOURS (j, &liquid, lists, degrees, i) {
-        const ffx_vec4 place = places[*j], other = motions[*j];
-        const wide_pair pair = pair_at(v3_sub(point, place.xyz), inverse_support, spline);
-        sum = add_pair_force(sum, law, pair, v3_sub(other.xyz, own.xyz), own.w + other.w);
+    FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i) {
+        const ffx_vec4 position = positions[*j], other = velocities[*j];
+        const wide_pair pair = pair_at(v3_sub(point, position.xyz), inverse_support, spline);
+        sum = add_pair_force(sum, constants, pair, v3_sub(other.xyz, own.xyz), own.w + other.w);
         virial += pair.slope * pair.distance2;
     }
-    const wide_solids solids = solids_of(covers[i]);
-    *ffx_row_at(row_of(&liquid, state, i), liquid.pressure) *= gauge_of(&model, solids, virial);
+    const wide_solids solids = solids_of(solid_densities[i]);
+    *ffx_particle_value(row_of(&liquid, state, i), liquid.pressure) *=
+        pressure_scale_of(&model, solids, virial);
     next_velocity[i] = (ffx_vec4){accelerated(&model, solids, own.xyz, sum, own.w, liquid.dt), 0};
 }
 
-KERNEL part_twins(ffx_sph_model model, ffx_liquid liquid, GLOBAL float *state,
-                  GLOBAL const uint64_t *ids, GLOBAL const uint32_t *lists,
-                  GLOBAL const uint32_t *degrees, GLOBAL const ffx_vec4 *places,
-                  GLOBAL const ffx_sph_report *report, GLOBAL ffx_vec4 *next_velocity)
+FFX_DEVICE_KERNEL(separate_coincident)
 {
     const uint32_t i = thread_index();
-    if (i >= liquid.count || !report->crowded ||
-        *ffx_row_at(row_of(&liquid, state, i), liquid.unloaded) <= 1)
+    if (i >= liquid.count || !report->may_coincide ||
+        *ffx_particle_value(row_of(&liquid, state, i), liquid.target_density) <= 1)
         return;
-    ffx_vec3 push = v3_all(0);
-    FOR_NEIGHBOURS (j, &liquid, lists, degrees, i)
-        push = add_twin(&model, push, v3_sub(places[i].xyz, places[*j].xyz), ids[i], ids[*j]);
-    next_velocity[i].xyz = pushed_from_twins(&model, next_velocity[i].xyz, push, liquid.dt);
+    ffx_vec3 separation = v3_all(0);
+    FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i)
+        separation = add_separation(&model, separation, v3_sub(positions[i].xyz, positions[*j].xyz),
+                                    ids[i], ids[*j]);
+    next_velocity[i].xyz = separated_velocity(&model, next_velocity[i].xyz, separation, liquid.dt);
 }
 
-KERNEL drift(ffx_sph_model model, ffx_liquid liquid, GLOBAL float *state,
-             GLOBAL const ffx_vec4 *shifts, GLOBAL ffx_vec4 *next_position,
-             GLOBAL ffx_vec4 *next_velocity, GLOBAL ffx_sph_report *report)
+FFX_DEVICE_KERNEL(advect)
 {
     GROUP_SCRATCH(scratch, 2);
     const uint32_t i = thread_index();
     float squares[2] = {0, 0};
     if (i < liquid.count) {
-        const ffx_row row = row_of(&liquid, state, i);
-        const ffx_vec3 before = ffx_row_vector(row, FFX_VELOCITY_COLUMN);
+        const ffx_particle_row row = row_of(&liquid, state, i);
+        const ffx_vec3 before = ffx_particle_vector(row, FFX_VELOCITY_COLUMN);
         const ffx_vec3 fall = v3_scale(model.gravity, liquid.dt);
         ffx_vec3 velocity = next_velocity[i].xyz;
         ffx_vec3 move = v3_scale(travel_velocity(before, velocity, fall), liquid.dt);
@@ -176,22 +164,20 @@ KERNEL drift(ffx_sph_model model, ffx_liquid liquid, GLOBAL float *state,
         squares[1] = v3_dot(move, move);
         squares[0] = squares[1] < INFINITY ? v3_dot(velocity, velocity) : INFINITY;
 
-        ffx_vec3 position = v3_add(ffx_row_vector(row, FFX_POSITION_COLUMN), move);
-        stop_in_room(model.room, &position, &velocity);
+        ffx_vec3 position = v3_add(ffx_particle_vector(row, FFX_POSITION_COLUMN), move);
+        stop_inside(model.interior, &position, &velocity);
         next_position[i] = (ffx_vec4){position, 0};
         next_velocity[i] = (ffx_vec4){velocity, 0};
     }
-    group_report(scratch, squares, report->sums, 0, report->drift, 2);
+    group_report(scratch, squares, report->sums, 0, report->motion, 2);
 }
 
-KERNEL commit(ffx_liquid liquid, float max_speed, GLOBAL const ffx_vec4 *next_position,
-              GLOBAL const ffx_vec4 *next_velocity, GLOBAL const uint32_t *contact_counts,
-              GLOBAL float *state, GLOBAL ffx_sph_report *report)
+FFX_DEVICE_KERNEL(commit)
 {
     GROUP_SCRATCH(scratch, FFX_LIQUID_SUMS + FFX_LIQUID_PEAKS);
     const uint32_t i = thread_index();
     summary own = summary_of(box_empty(), v3_all(0), 0, false);
-    if (i < liquid.count && ffx_peak_value(report->drift[0]) <= max_speed * max_speed)
+    if (i < liquid.count && ffx_peak_value(report->motion[0]) <= max_speed * max_speed)
         own = settle(&liquid, row_of(&liquid, state, i), next_position[i].xyz, next_velocity[i].xyz,
                      contact_counts[i] > 0);
     group_report(scratch, own.values, report->sums, FFX_LIQUID_SUMS, report->peaks,

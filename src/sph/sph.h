@@ -2,14 +2,14 @@
 #ifndef FFX_SPH_SPH_H
 #define FFX_SPH_SPH_H
 
-#include "contact/particle_ccd.h"
+
 #include "core/stages.h"
 #include "particles/intake.h"
-#include "sph/dfsph.h"
-#include "sph/solids.h"
-#include "sph/tension.h"
-#include "sph/viscosity.h"
-#include "sph/wetting.h"
+#include "sph/boundary/boundary.h"
+#include "sph/pressure/dfsph.h"
+#include "sph/solids/solids.h"
+#include "sph/tension/tension.h"
+#include "sph/viscosity/viscosity.h"
 
 enum {
     FFX_SPH_STAGE_SORT,
@@ -46,8 +46,7 @@ struct ffx_sph {
     ffx_dfsph dfsph;
     ffx_sph_tension tension;
     ffx_sph_viscosity viscosity;
-    ffx_wetting wetting;
-    ffx_particle_ccd ccd;
+    ffx_sph_boundary boundary;
     struct ffx_gpu_sph *on_device; /* NULL until a device steps it. */
 };
 
@@ -57,7 +56,7 @@ ffx_status ffx_sph_read_config(ffx_sph_config *ours, const ffx_sph_config *their
 ffx_status ffx_sph_check_step(const ffx_sph *sph, const ffx_particles *particles, double dt);
 
 /* Advances the liquid and, unless it is NULL, the boundary. */
-ffx_status ffx_sph_advance(ffx_sph *sph, ffx_particles *set, ffx_boundary *boundary, double dt);
+ffx_status ffx_sph_advance(ffx_sph *sph, ffx_particles *set, ffx_boundary *boundary, const ffx_sph_boundary_passes *boundary_passes, double dt);
 
 void ffx_sph_free_scratch(ffx_sph *sph);
 

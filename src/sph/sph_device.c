@@ -1,52 +1,53 @@
+/* The device's table of passes, and those of them that belong to no one feature. */
 #include "sph/sph_device.h"
 
 #include "core/memory.h"
-#include "coupling/coupling_device.h"
 
 enum {
     FIRST_LIST_CAPACITY = 48
 };
 
-static ffx_status prepare(ffx_sph_job *now)
+static ffx_status prepare(ffx_sph_job *job)
 {
-    ffx_sph *sph = now->sph;
+    ffx_sph *sph = job->sph;
     if (!sph->on_device)
-        sph->on_device = ffx_allocate(now->context, 1, sizeof *sph->on_device);
+        sph->on_device = ffx_allocate(job->context, 1, sizeof *sph->on_device);
     ffx_gpu_sph *solver = sph->on_device;
     if (!solver)
         return FFX_ERROR_MEMORY;
-    ffx_gpu *gpu = solver->gpu = now->context->gpu;
-    const size_t room = now->most_particles;
-    ffx_buffer *const records[] = {&solver->places, &solver->motions, &solver->covers,
-                                   &solver->next_position, &solver->next_velocity};
+    ffx_gpu *gpu = solver->gpu = job->context->gpu;
+    const size_t capacity = job->most_particles;
+    ffx_buffer *const records[] = {&solver->positions, &solver->velocities,
+                                   &solver->solid_densities, &solver->next_position,
+                                   &solver->next_velocity};
     for (size_t k = 0; k < FFX_COUNT_OF(records); k++)
-        FFX_TRY(ffx_buffer_reserve(gpu, records[k], room * sizeof(ffx_vec4)));
-    FFX_TRY(ffx_buffer_reserve(gpu, &solver->degrees, room * sizeof(uint32_t)));
+        FFX_TRY(ffx_buffer_reserve(gpu, records[k], capacity * sizeof(ffx_vec4)));
+    FFX_TRY(ffx_buffer_reserve(gpu, &solver->neighbour_counts, capacity * sizeof(uint32_t)));
     FFX_TRY(ffx_buffer_reserve(gpu, &solver->longest_list, sizeof(ffx_peak)));
-    FFX_TRY(ffx_buffer_reserve(gpu, &solver->contact_counts, room * sizeof(uint32_t)));
+    FFX_TRY(ffx_buffer_reserve(gpu, &solver->contact_counts, capacity * sizeof(uint32_t)));
     FFX_TRY(ffx_buffer_reserve(gpu, &solver->contacts,
-                               room * FFX_SPH_MAX_CONTACTS * sizeof(ffx_sph_contact)));
+                               capacity * FFX_SPH_MAX_CONTACTS * sizeof(ffx_sph_contact)));
     FFX_TRY(ffx_buffer_reserve(gpu, &solver->report, sizeof(ffx_sph_report)));
-    FFX_TRY(ffx_gpu_sph_solids_prepare(now));
-    return now->boundary ? ffx_gpu_coupling_prepare(now) : FFX_OK;
+    solver->ccd_corrections = (ffx_buffer){0};
+    return ffx_gpu_sph_solids_prepare(job);
 }
 
 /* Sends the particles that are new, and finds the columns. */
-static ffx_status send_particles(ffx_sph_job *now)
+static ffx_status send_particles(ffx_sph_job *job)
 {
-    ffx_gpu_sph *solver = now->sph->on_device;
-    const ffx_sph_liquid *host = &now->sph->liquid;
-    ffx_particles *set = now->set;
-    FFX_TRY(ffx_gpu_particles_send(solver->gpu, set, now->most_particles));
-    solver->liquid = (ffx_liquid){
-        .count = set->mirror->count,
+    ffx_gpu_sph *solver = job->sph->on_device;
+    const ffx_sph_liquid *host = job->liquid;
+    ffx_particles *set = job->set;
+    FFX_TRY(ffx_gpu_particles_send(solver->gpu, set, job->most_particles));
+    solver->liquid = (ffx_sph_columns){
+        .count = (uint32_t)set->on_device,
         .stride = set->mirror->stride,
         .list_capacity = max_i((int)solver->liquid.list_capacity, FIRST_LIST_CAPACITY),
         .density = ffx_gpu_particles_column(set, host->density),
         .pressure = ffx_gpu_particles_column(set, host->pressure),
-        .unloaded = ffx_gpu_particles_column(set, host->unloaded),
-        .memory = ffx_gpu_particles_column(set, host->memory),
-        .wear = ffx_gpu_particles_column(set, host->wear),
+        .target_density = ffx_gpu_particles_column(set, host->target_density),
+        .previous_pressure = ffx_gpu_particles_column(set, host->previous_pressure),
+        .roughness = ffx_gpu_particles_column(set, host->roughness),
     };
     return FFX_OK;
 }
@@ -56,10 +57,9 @@ static ffx_status read_report(ffx_gpu_sph *solver, ffx_sph_report *report)
     FFX_TRY(ffx_buffer_read(solver->report, 0, sizeof *report, report));
     const double share = 1 / fmax(solver->liquid.count, 1);
     solver->bounds = ffx_peaks_box(report->peaks + FFX_PEAK_BOUNDS);
-    solver->moments =
-        (ffx_dfsph_moments){share * ffx_exact_sum_total(report->sums + FFX_SUM_PRESSURE),
-                            share * ffx_exact_sum_total(report->sums + FFX_SUM_PRESSURE2),
-                            share * ffx_exact_sum_total(report->sums + FFX_SUM_SPEED2)};
+    solver->means = (ffx_sph_means){share * ffx_exact_sum_total(report->sums + FFX_SUM_PRESSURE),
+                                    share * ffx_exact_sum_total(report->sums + FFX_SUM_PRESSURE2),
+                                    share * ffx_exact_sum_total(report->sums + FFX_SUM_SPEED2)};
     return FFX_OK;
 }
 
@@ -68,56 +68,56 @@ static float root_of(ffx_peak square)
     return sqrtf(max_f(ffx_peak_value(square), 0));
 }
 
-static ffx_status begin(ffx_sph_job *now)
+static ffx_status begin_step(ffx_sph_job *job)
 {
-    ffx_gpu_sph *solver = now->sph->on_device;
-    FFX_TRY(send_particles(now));
-    ffx_gpu_sph_stage(now, FFX_SPH_STAGE_MOVE);
+    ffx_gpu_sph *solver = job->sph->on_device;
+    FFX_TRY(send_particles(job));
+    ffx_gpu_sph_stage(job, FFX_SPH_STAGE_MOVE);
     ffx_buffer_zero(solver->report, 0, sizeof(ffx_sph_report));
-    ffx_gpu_sph_leave_colliders(now);
-    FFX_LAUNCH(solver->gpu, sph, enter_room, solver->liquid.count, now->sph->model, solver->liquid,
-               now->set->mirror->state, solver->next_position, solver->report);
+    ffx_gpu_sph_leave_colliders(job);
+    FFX_LAUNCH_KERNEL(solver->gpu, begin_step, solver->liquid.count,
+                      .sph_particles = ffx_gpu_sph_particles(job),
+                      .positions = &solver->next_position, .report = &solver->report);
     ffx_sph_report report;
     FFX_TRY(read_report(solver, &report));
-    now->liquid_speed = root_of(report.peaks[FFX_PEAK_SPEED2]);
-    return now->boundary ? ffx_gpu_coupling_survey(now) : FFX_OK;
+    job->liquid_speed = root_of(report.peaks[FFX_PEAK_SPEED2]);
+    return FFX_OK;
 }
 
-static ffx_dfsph_moments moments(const ffx_sph_job *now)
+static ffx_sph_means means(const ffx_sph_job *job)
 {
-    return now->sph->on_device->moments;
+    return job->sph->on_device->means;
 }
 
-static ffx_box bounds(const ffx_sph_job *now)
+static ffx_box bounds(const ffx_sph_job *job)
 {
-    const ffx_gpu_sph *solver = now->sph->on_device;
+    const ffx_gpu_sph *solver = job->sph->on_device;
     return solver->liquid.count > 0 ? solver->bounds : box_empty();
 }
 
-static float boundary_speed(const ffx_sph_job *now)
+static void copy_positions(const ffx_sph_job *job, uint32_t first, ffx_buffer to)
 {
-    return now->boundary->device->speed;
-}
-
-static void copy_positions(const ffx_sph_job *now, uint32_t first, ffx_buffer to)
-{
-    const ffx_gpu_sph *solver = now->sph->on_device;
-    FFX_LAUNCH(solver->gpu, sph, copy_positions, solver->liquid.count - first, solver->liquid,
-               first, now->set->mirror->state, to);
+    const ffx_gpu_sph *solver = job->sph->on_device;
+    FFX_LAUNCH_KERNEL(solver->gpu, copy_positions, solver->liquid.count - first,
+                      .sph_particles = ffx_gpu_sph_particles(job), .first = first,
+                      .positions = &to);
 }
 
 /* Lists that do not fit are made again, so that no pair is lost below FFX_MAX_NEIGHBOURS. */
-static ffx_status list_neighbours(ffx_sph_job *now)
+static ffx_status list_neighbours(ffx_sph_job *job)
 {
-    ffx_gpu_sph *solver = now->sph->on_device;
-    ffx_liquid *liquid = &solver->liquid;
+    ffx_gpu_sph *solver = job->sph->on_device;
+    ffx_sph_columns *liquid = &solver->liquid;
     for (;;) {
-        const size_t entries = (now->most_particles + FFX_LIST_TILE) * liquid->list_capacity;
+        const size_t entries = (job->most_particles + FFX_LIST_TILE) * liquid->list_capacity;
         FFX_TRY(ffx_buffer_reserve(solver->gpu, &solver->lists, entries * sizeof(uint32_t)));
         ffx_buffer_zero(solver->longest_list, 0, sizeof(uint32_t));
-        FFX_LAUNCH(solver->gpu, sph, list_neighbours, liquid->count, *liquid, solver->grid.plan,
-                   now->sph->model.reach, solver->grid.starts, solver->places, solver->lists,
-                   solver->degrees, solver->longest_list);
+        FFX_LAUNCH_KERNEL(solver->gpu, list_neighbours, liquid->count,
+                          .sph_particles = ffx_gpu_sph_particles(job), .plan = solver->grid.plan,
+                          .reach = job->model->reach, .starts = &solver->grid.starts,
+                          .positions = &solver->positions, .lists = &solver->lists,
+                          .neighbour_counts = &solver->neighbour_counts,
+                          .longest = &solver->longest_list);
         uint32_t longest;
         FFX_TRY(ffx_buffer_read(solver->longest_list, 0, sizeof longest, &longest));
         if (longest == 0 || liquid->list_capacity == FFX_MAX_NEIGHBOURS)
@@ -126,158 +126,135 @@ static ffx_status list_neighbours(ffx_sph_job *now)
     }
 }
 
-static ffx_status search(ffx_sph_job *now)
+static ffx_status find_neighbours(ffx_sph_job *job)
 {
-    ffx_gpu_sph *solver = now->sph->on_device;
+    ffx_gpu_sph *solver = job->sph->on_device;
     const uint32_t known = solver->liquid.count;
-    FFX_TRY(send_particles(now));
+    FFX_TRY(send_particles(job));
     const uint32_t count = solver->liquid.count;
-    ffx_gpu_sph_stage(now, FFX_SPH_STAGE_SORT);
-    copy_positions(now, known, solver->next_position);
+    ffx_gpu_sph_stage(job, FFX_SPH_STAGE_SORT);
+    copy_positions(job, known, solver->next_position);
     FFX_TRY(ffx_gpu_grid_build(solver->gpu, &solver->grid, solver->next_position, count,
-                               solver->bounds, now->sph->model.reach));
-    ffx_gpu_particles_reorder(now->set, solver->grid.order, count);
-    copy_positions(now, 0, solver->places);
-    ffx_gpu_sph_stage(now, FFX_SPH_STAGE_NEIGHBOURS);
-    return list_neighbours(now);
+                               solver->bounds, job->model->reach));
+    ffx_gpu_particles_reorder(job->set, solver->grid.order, count);
+    copy_positions(job, 0, solver->positions);
+    ffx_gpu_sph_stage(job, FFX_SPH_STAGE_NEIGHBOURS);
+    return list_neighbours(job);
 }
 
-static void predict_compressible(const ffx_sph_job *now)
+static ffx_status find_solid_contacts(ffx_sph_job *job)
 {
-    const ffx_gpu_sph *solver = now->sph->on_device;
-    const ffx_liquid liquid = solver->liquid;
-    const ffx_buffer state = now->set->mirror->state;
-    ffx_gpu_sph_stage(now, FFX_SPH_STAGE_PRESSURE);
-    FFX_LAUNCH(solver->gpu, sph, find_pressure, liquid.count, now->sph->model, liquid, state,
-               solver->lists, solver->degrees, solver->places, solver->covers, solver->motions,
-               solver->report);
-    ffx_gpu_sph_stage(now, FFX_SPH_STAGE_FORCES);
-    FFX_LAUNCH(solver->gpu, sph, accelerate, liquid.count, now->sph->model, liquid, state,
-               solver->lists, solver->degrees, solver->places, solver->covers, solver->motions,
-               solver->next_velocity);
+    ffx_gpu_sph *solver = job->sph->on_device;
+    solver->liquid.dt = job->dt;
+    ffx_buffer_zero(solver->report, 0, sizeof(ffx_sph_report));
+    return ffx_gpu_sph_find_solid_contacts(job);
 }
 
-/* Sets next_velocity from gravity, explicit viscosity, and the pressure as far as it is known. */
-static ffx_status predict(ffx_sph_job *now)
+static void compute_pressure(ffx_sph_job *job)
 {
-    const ffx_gpu_sph *solver = now->sph->on_device;
-    const bool incompressible = ffx_sph_is_incompressible(&now->sph->model);
-    if (incompressible)
-        FFX_TRY(ffx_gpu_dfsph_predict(now));
-    else
-        predict_compressible(now);
-    FFX_LAUNCH(solver->gpu, sph, part_twins, solver->liquid.count, now->sph->model, solver->liquid,
-               now->set->mirror->state, now->set->mirror->ids, solver->lists, solver->degrees,
-               solver->places, solver->report, solver->next_velocity);
-    const ffx_buffer pressures = incompressible ? solver->places : solver->motions;
-    if (now->boundary)
-        ffx_gpu_penalty_preload(now, pressures);
-    return ffx_gpu_sph_rub(now, pressures);
+    const ffx_gpu_sph *solver = job->sph->on_device;
+    ffx_gpu_sph_stage(job, FFX_SPH_STAGE_PRESSURE);
+    FFX_LAUNCH_KERNEL(solver->gpu, compute_pressure, solver->liquid.count,
+                      .sph_particles = ffx_gpu_sph_particles(job),
+                      .neighbour_lists = ffx_gpu_sph_neighbours(solver),
+                      .positions = &solver->positions, .solid_densities = &solver->solid_densities,
+                      .velocities = &solver->velocities, .report = &solver->report);
 }
 
-static ffx_status accelerate_liquid(ffx_sph_job *now)
+static void apply_forces(ffx_sph_job *job)
 {
-    const ffx_sph_model *model = &now->sph->model;
-    FFX_TRY(predict(now));
-    FFX_TRY(ffx_gpu_tension_apply(now));
-    if (model->explicit_viscosity < model->config.viscosity)
-        FFX_TRY(ffx_gpu_viscosity_solve(now));
-    if (ffx_sph_is_incompressible(model))
-        FFX_TRY(ffx_gpu_dfsph_correct(now));
+    const ffx_gpu_sph *solver = job->sph->on_device;
+    ffx_gpu_sph_stage(job, FFX_SPH_STAGE_FORCES);
+    FFX_LAUNCH_KERNEL(solver->gpu, apply_forces, solver->liquid.count,
+                      .sph_particles = ffx_gpu_sph_particles(job),
+                      .neighbour_lists = ffx_gpu_sph_neighbours(solver),
+                      .positions = &solver->positions, .solid_densities = &solver->solid_densities,
+                      .velocities = &solver->velocities, .next_velocity = &solver->next_velocity);
+}
+
+static void separate_coincident(ffx_sph_job *job)
+{
+    const ffx_gpu_sph *solver = job->sph->on_device;
+    FFX_LAUNCH_KERNEL(solver->gpu, separate_coincident, solver->liquid.count,
+                      .sph_particles = ffx_gpu_sph_particles(job),
+                      .neighbour_lists = ffx_gpu_sph_neighbours(solver),
+                      .ids = &job->set->mirror->ids, .positions = &solver->positions,
+                      .report = &solver->report, .next_velocity = &solver->next_velocity);
+}
+
+static ffx_status advect(ffx_sph_job *job)
+{
+    const ffx_gpu_sph *solver = job->sph->on_device;
+    ffx_gpu_sph_stage(job, FFX_SPH_STAGE_MOVE);
+    FFX_LAUNCH_KERNEL(solver->gpu, advect, solver->liquid.count,
+                      .sph_particles = ffx_gpu_sph_particles(job), .shifts = &solver->velocities,
+                      .next_position = &solver->next_position,
+                      .next_velocity = &solver->next_velocity, .report = &solver->report);
     return FFX_OK;
-}
-
-static void drift(const ffx_sph_job *now)
-{
-    const ffx_gpu_sph *solver = now->sph->on_device;
-    ffx_gpu_sph_stage(now, FFX_SPH_STAGE_MOVE);
-    FFX_LAUNCH(solver->gpu, sph, drift, solver->liquid.count, now->sph->model, solver->liquid,
-               now->set->mirror->state, solver->motions, solver->next_position,
-               solver->next_velocity, solver->report);
 }
 
 /* The device itself holds back a substep that flew apart, so one read serves for all. */
-static ffx_status commit(ffx_sph_job *now)
+static ffx_status commit(ffx_sph_job *job)
 {
-    ffx_gpu_sph *solver = now->sph->on_device;
-    ffx_gpu_sph_stage(now, FFX_SPH_STAGE_MOVE);
-    FFX_LAUNCH(solver->gpu, sph, commit, solver->liquid.count, solver->liquid, FFX_MAX_MAGNITUDE,
-               solver->next_position, solver->next_velocity, solver->contact_counts,
-               now->set->mirror->state, solver->report);
+    ffx_gpu_sph *solver = job->sph->on_device;
+    FFX_TRY(ffx_gpu_colliders_settle(&job->solids->colliders));
+    ffx_gpu_sph_stage(job, FFX_SPH_STAGE_MOVE);
+    FFX_LAUNCH_KERNEL(solver->gpu, commit, solver->liquid.count,
+                      .sph_particles = ffx_gpu_sph_particles(job), .max_speed = FFX_MAX_MAGNITUDE,
+                      .next_position = &solver->next_position,
+                      .next_velocity = &solver->next_velocity,
+                      .contact_counts = &solver->contact_counts, .report = &solver->report);
     ffx_sph_report report;
     FFX_TRY(read_report(solver, &report));
-    now->sph->stats.contacts = (uint32_t)ffx_exact_sum_total(report.sums + FFX_SUM_ASHORE);
+    job->sph->stats.contacts = (uint32_t)ffx_exact_sum_total(report.sums + FFX_SUM_IN_CONTACT);
     for (size_t k = 0; k < FFX_COUNT_OF(report.shifts); k++)
-        now->liquid_travel += max_f(ffx_peak_value(report.shifts[k]), 0);
-    return ffx_sph_moved(now, (ffx_sph_motion){root_of(report.drift[0]), root_of(report.drift[1])});
+        job->liquid_travel += max_f(ffx_peak_value(report.shifts[k]), 0);
+    return ffx_sph_record_motion(job, root_of(report.motion[0]), root_of(report.motion[1]));
 }
 
-static ffx_status move_liquid(ffx_sph_job *now)
+ffx_status ffx_sph_run_on_device(ffx_sph_job *job)
 {
-    drift(now);
-    ffx_gpu_sph_confine(now, false);
-    if (now->boundary) {
-        ffx_gpu_particle_ccd_enforce(now);
-        ffx_gpu_sph_confine(now, true);
-    }
-    FFX_TRY(ffx_gpu_colliders_settle(&now->sph->solids.colliders));
-    return commit(now);
-}
-
-static ffx_status move_with_boundary(ffx_sph_job *now)
-{
-    ffx_gpu_cloths *cloths = now->boundary->device->cloths;
-    ffx_gpu_cloths_mark(cloths);
-    ffx_status status = ffx_gpu_penalty_exchange(now);
-    if (status == FFX_OK)
-        status = move_liquid(now);
-    if (status == FFX_OK)
-        return ffx_gpu_coupling_survey(now);
-    ffx_gpu_cloths_rewind(cloths);
-    return status;
-}
-
-static ffx_status substep(ffx_sph_job *now, bool searched)
-{
-    ffx_gpu_sph *solver = now->sph->on_device;
-    solver->liquid.dt = now->dt;
-    ffx_buffer_zero(solver->report, 0, sizeof(ffx_sph_report));
-    FFX_TRY(ffx_gpu_sph_meet_solids(now, searched));
-    if (now->boundary)
-        FFX_TRY(ffx_gpu_penalty_find(now, searched));
-    FFX_TRY(accelerate_liquid(now));
-    FFX_TRY(ffx_gpu_sph_move_colliders(now));
-    FFX_TRY(now->boundary ? move_with_boundary(now) : move_liquid(now));
-    ffx_gpu_nozzles_advance(now);
-    return FFX_OK;
-}
-
-ffx_status ffx_sph_run_on_device(ffx_sph_job *now)
-{
-    static const ffx_sph_passes passes = {prepare,        begin,  moments, bounds,
-                                          boundary_speed, search, substep};
-    now->passes = &passes;
-    ffx_gpu *gpu = now->context->gpu;
-    if (now->set->mirror && now->set->mirror->gpu != gpu) /* Before this one's lock is held. */
-        FFX_TRY(ffx_particles_reclaim(now->set));
+    static const ffx_sph_passes passes = {
+        .prepare = prepare,
+        .begin_step = begin_step,
+        .means = means,
+        .bounds = bounds,
+        .find_neighbours = find_neighbours,
+        .find_solid_contacts = find_solid_contacts,
+        .compute_pressure = compute_pressure,
+        .apply_forces = apply_forces,
+        .separate_coincident = separate_coincident,
+        .apply_wall_friction = ffx_gpu_sph_apply_wall_friction,
+        .apply_tension = ffx_gpu_sph_apply_tension,
+        .viscosity = &ffx_viscosity_device_passes,
+        .dfsph = &ffx_dfsph_device_passes,
+        .move_colliders = ffx_gpu_sph_move_colliders,
+        .advect = advect,
+        .confine = ffx_gpu_sph_confine,
+        .commit = commit,
+        .advance_nozzles = ffx_gpu_sph_advance_nozzles,
+    };
+    ffx_gpu *gpu = job->context->gpu;
+    /* A set on another device is fetched first, so that two devices' locks are never held at once.
+     */
+    if (job->set->mirror && job->set->mirror->gpu != gpu)
+        FFX_TRY(ffx_particles_write_access(job->set));
     FFX_TRY(ffx_gpu_enter(gpu));
-    const ffx_status status = ffx_sph_run(now);
-    const ffx_status collected = ffx_gpu_colliders_collect(&now->sph->solids.colliders);
+    const ffx_status status = ffx_sph_run(job, &passes);
+    const ffx_status collected = ffx_gpu_colliders_collect(&job->solids->colliders);
     return ffx_gpu_leave(gpu, status != FFX_OK ? status : collected);
 }
 
 void ffx_gpu_sph_free(ffx_gpu_sph *solver)
 {
-    if (!solver)
-        return;
     ffx_gpu_grid_free(&solver->grid);
     ffx_gpu_sph_solids_free(&solver->solids);
     ffx_gpu_dfsph_free(&solver->dfsph);
     ffx_gpu_tension_free(&solver->tension);
     ffx_gpu_viscosity_free(&solver->viscosity);
-    FFX_FREE_BUFFERS(&solver->lists, &solver->degrees, &solver->longest_list, &solver->places,
-                     &solver->motions, &solver->covers, &solver->next_position,
-                     &solver->next_velocity, &solver->contacts, &solver->contact_counts,
-                     &solver->report);
+    FFX_FREE_BUFFERS(&solver->lists, &solver->neighbour_counts, &solver->longest_list,
+                     &solver->positions, &solver->velocities, &solver->solid_densities,
+                     &solver->next_position, &solver->next_velocity, &solver->contacts,
+                     &solver->contact_counts, &solver->report);
     ffx_free(solver);
 }

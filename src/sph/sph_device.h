@@ -1,56 +1,73 @@
-/* SPH on a device. Its passes follow those of sph/substep.c. */
+/* What SPH keeps on a device during a step. */
 #ifndef FFX_SPH_SPH_DEVICE_H
 #define FFX_SPH_SPH_DEVICE_H
 
 #include "particles/particles_device.h"
 #include "spatial/cells_device.h"
-#include "sph/layout.h"
-#include "sph/solids_device.h"
+#include "sph/pressure/dfsph_device.h"
+#include "sph/solids/solids_device.h"
+#include "sph/sph_kernels.h"
 #include "sph/step.h"
-#include "sph/tension_device.h"
-#include "sph/viscosity_device.h"
-
-/* DFSPH's scratch. The rest of it is as in sph/dfsph.h. */
-typedef struct ffx_gpu_dfsph {
-    ffx_buffer board; /* An ffx_dfsph_board. */
-    ffx_buffer bias, compliance, previous, warm, gauge, rate;
-    uint32_t last_iterations[2]; /* Of each solve. So many are enqueued before the first read. */
-} ffx_gpu_dfsph;
+#include "sph/tension/tension_device.h"
+#include "sph/viscosity/viscosity_device.h"
 
 /* All of this is scratch for one step. Buffers are per particle, in the order of the last search.
  */
 typedef struct ffx_gpu_sph {
     ffx_gpu *gpu;
-    ffx_liquid liquid;
-    ffx_gpu_grid grid; /* Its order is that of the particles before they were sorted. */
-    ffx_buffer lists, degrees, longest_list; /* Of uint32_t; see FOR_NEIGHBOURS. */
+    ffx_sph_columns liquid;
+    ffx_gpu_grid grid; /* Its `order` gives each particle's index before the sort. */
+    ffx_buffer lists, neighbour_counts, longest_list; /* Of uint32_t; see FOR_NEIGHBOURS. */
 
     /* These hold ffx_vec4. */
-    ffx_buffer places;  /* The position, and `memory`; in DFSPH's solves the impulse. */
-    ffx_buffer motions; /* The velocity, and the pressure that acts; after DFSPH the shift. */
-    ffx_buffer covers;  /* The slope and the density that solids add. */
+    ffx_buffer positions;       /* With previous_pressure, or in DFSPH's solves with the impulse. */
+    ffx_buffer velocities;      /* With the pressure that acts. After DFSPH's solves, the shifts. */
+    ffx_buffer solid_densities; /* The slope and the density that solids add. */
     ffx_buffer next_position, next_velocity; /* Between substeps the first is the position. */
 
     ffx_buffer contacts, contact_counts; /* Of ffx_sph_contact, and of uint32_t. */
+    /* Borrowed from the boundary's passes. Its first uint32_t counts this substep's CCD
+     * corrections. */
+    ffx_buffer ccd_corrections;
     ffx_gpu_sph_solids solids;
     ffx_gpu_dfsph dfsph;
     ffx_gpu_tension tension;
     ffx_gpu_viscosity viscosity;
 
-    ffx_buffer report; /* An ffx_sph_report, and what the host last made of it: */
+    ffx_buffer report; /* An ffx_sph_report. The next two are from its last read. */
     ffx_box bounds;
-    ffx_dfsph_moments moments;
+    ffx_sph_means means;
 } ffx_gpu_sph;
 
 /* Charges what is launched from now on to one of SPH's stages. */
-static inline void ffx_gpu_sph_stage(const ffx_sph_job *now, int stage)
+static inline void ffx_gpu_sph_stage(const ffx_sph_job *job, int stage)
 {
-    ffx_gpu_charge(now->context->gpu, &now->sph->stages.seconds[stage]);
+    ffx_gpu_charge(job->context->gpu, &job->sph->stages.seconds[stage]);
 }
 
-/* Like ffx_dfsph_predict and ffx_dfsph_correct. */
-ffx_status ffx_gpu_dfsph_predict(ffx_sph_job *now);
-ffx_status ffx_gpu_dfsph_correct(ffx_sph_job *now);
-void ffx_gpu_dfsph_free(ffx_gpu_dfsph *dfsph);
+/* After the prediction: the buffer whose scalar is the pressure that acts on each particle. */
+static inline const ffx_buffer *ffx_gpu_sph_pressures(const ffx_sph_job *job)
+{
+    const ffx_gpu_sph *solver = job->sph->on_device;
+    return ffx_sph_is_incompressible(job->model) ? &solver->positions : &solver->velocities;
+}
+
+/* The groups of kernel arguments in sph/sph_kernels.h. */
+
+static inline ffx_sph_particles_args ffx_gpu_sph_particles(const ffx_sph_job *job)
+{
+    return (ffx_sph_particles_args){*job->model, job->sph->on_device->liquid,
+                                    &job->set->mirror->state};
+}
+
+static inline ffx_neighbour_lists_args ffx_gpu_sph_neighbours(const ffx_gpu_sph *solver)
+{
+    return (ffx_neighbour_lists_args){&solver->lists, &solver->neighbour_counts};
+}
+
+static inline ffx_contact_lists_args ffx_gpu_sph_contacts(const ffx_gpu_sph *solver)
+{
+    return (ffx_contact_lists_args){&solver->contacts, &solver->contact_counts};
+}
 
 #endif

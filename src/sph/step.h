@@ -1,51 +1,93 @@
-/* A step in progress. Its schedule is the same on the CPU and on a device; its passes are not. */
+/* A step of SPH in progress, and the tables of passes that the CPU and the device each implement.
+ * sph/step.c chooses the substeps, and sph/substep.c calls the passes in order. */
 #ifndef FFX_SPH_STEP_H
 #define FFX_SPH_STEP_H
 
 #include "core/substeps.h"
 #include "sph/sph.h"
 
-typedef struct ffx_sph_job {
+/* The argument of every pass. */
+struct ffx_sph_job {
     const struct ffx_sph_passes *passes;
-    ffx_sph *sph;
     ffx_context *context;
     ffx_particles *set;
-    ffx_boundary *boundary; /* May be NULL. */
-    size_t most_particles;  /* With those that wait in a nozzle. */
+    ffx_sph *sph;
+    /* Parts of `sph` that nearly every pass needs. */
+    ffx_sph_model *model;
+    ffx_sph_liquid *liquid;
+    ffx_sph_solids *solids;
+
+    ffx_boundary *boundary; /* NULL if the step has no cloth. */
+    const ffx_sph_boundary_passes *boundary_passes;
+
+    size_t most_particles; /* Including emitted particles that are still to enter. */
     ffx_substeps time;
-    float dt;           /* Of the substep. */
+    float dt;           /* Of this substep, in seconds. */
+    bool searched;      /* The neighbour lists were rebuilt for this substep. */
     float liquid_speed; /* Of the fastest particle. */
     float solid_speed;  /* Bounds how fast colliders close in on any particle in this substep. */
-    ffx_box wet;        /* Holds the liquid as the substep begins, if any collider moves. */
-    /* Metres since the last search: bounds for any particle, and for any solid or sample. */
+    ffx_box wet;        /* Bounds the liquid as the substep begins. Set only if a collider moves. */
+    /* Metres since the last search: bounds for any particle, and for any solid or cloth. */
     float liquid_travel, other_travel;
-} ffx_sph_job;
+};
 
+/* Each pass charges its own time to a stage. */
 typedef struct ffx_sph_passes {
-    /* Makes room, before new liquid is checked. It changes no particle. */
-    ffx_status (*prepare)(ffx_sph_job *now);
-    /* Moves particles out of walls and solids, and sets liquid_speed. */
-    ffx_status (*begin)(ffx_sph_job *now);
-    ffx_dfsph_moments (*moments)(const ffx_sph_job *now);
-    ffx_box (*bounds)(const ffx_sph_job *now); /* Of the particles. */
-    /* Of the part that could reach the liquid. */
-    float (*boundary_speed)(const ffx_sph_job *now);
+    /* Reserves memory, before emitted liquid is checked. It changes no particle. */
+    ffx_status (*prepare)(ffx_sph_job *job);
+    /* Moves particles out of walls and colliders, and sets liquid_speed. */
+    ffx_status (*begin_step)(ffx_sph_job *job);
+    ffx_sph_means (*means)(const ffx_sph_job *job);
+    ffx_box (*bounds)(const ffx_sph_job *job); /* Of the particles. */
     /* Sorts the particles, which may have grown in number, and lists their neighbours. */
-    ffx_status (*search)(ffx_sph_job *now);
-    /* Calls ffx_sph_moved, and adds further corrections to liquid_travel. */
-    ffx_status (*substep)(ffx_sph_job *now, bool searched);
+    ffx_status (*find_neighbours)(ffx_sph_job *job);
+
+    /* Comes first in a substep. Lists each particle's contacts with walls and colliders, and sets
+     * the density that they add. After a search it drops the pairs that a thin collider separates. */
+    ffx_status (*find_solid_contacts)(ffx_sph_job *job);
+    /* Compressible methods: the density, and the pressure from the equation of state. */
+    void (*compute_pressure)(ffx_sph_job *job);
+    /* Compressible methods: next_velocity from gravity, pressure and explicit viscosity. */
+    void (*apply_forces)(ffx_sph_job *job);
+    /* Particles in one place would feel the same forces for ever, so each gets its own small push. */
+    void (*separate_coincident)(ffx_sph_job *job);
+    /* Adds the solids' friction and damping to next_velocity. Colliders get the reaction to these
+     * and to the pressure so far, and those with mass get gravity. */
+    ffx_status (*apply_wall_friction)(ffx_sph_job *job);
+    ffx_status (*apply_tension)(ffx_sph_job *job);
+    const ffx_viscosity_passes *viscosity;
+    const ffx_dfsph_passes *dfsph;
+
+    /* Places the colliders at the end of the substep, and sets solid_speed. */
+    ffx_status (*move_colliders)(ffx_sph_job *job);
+    /* Sets next_position, inside the walls. This or `commit` calls ffx_sph_record_motion. */
+    ffx_status (*advect)(ffx_sph_job *job);
+    /* Projects next_position and next_velocity out of the colliders. */
+    void (*confine)(ffx_sph_job *job, bool after_ccd);
+    /* Copies next_position and next_velocity into the set. On failure the set is unchanged. */
+    ffx_status (*commit)(ffx_sph_job *job);
+    void (*advance_nozzles)(ffx_sph_job *job);
 } ffx_sph_passes;
 
-/* Takes all the substeps. */
-ffx_status ffx_sph_run(ffx_sph_job *now);
+/* Advances the liquid, the colliders and the boundary by job->dt. */
+ffx_status ffx_sph_substep(ffx_sph_job *job);
 
-/* Books a substep's motion, or fails if the liquid has flown apart. */
-ffx_status ffx_sph_moved(ffx_sph_job *now, ffx_sph_motion motion);
+/* Takes a substep's highest speed and longest move in metres. Fails if the liquid has blown up. */
+ffx_status ffx_sph_record_motion(ffx_sph_job *job, float speed, float move);
 
-/* Each chooses the passes, and calls ffx_sph_run. */
-ffx_status ffx_sph_run_on_cpu(ffx_sph_job *now);
-ffx_status ffx_sph_run_on_device(ffx_sph_job *now);
+/* Takes all the substeps of a step with these passes. */
+ffx_status ffx_sph_run(ffx_sph_job *job, const ffx_sph_passes *passes);
+
+/* Each makes the particles valid on its processor, and calls ffx_sph_run with its passes. */
+ffx_status ffx_sph_run_on_cpu(ffx_sph_job *job);
+ffx_status ffx_sph_run_on_device(ffx_sph_job *job);
 
 void ffx_gpu_sph_free(struct ffx_gpu_sph *solver);
+
+/* On the CPU, charges the time since the last lap to `stage`. */
+static inline void ffx_sph_lap(const ffx_sph_job *job, int stage)
+{
+    ffx_stages_lap(&job->sph->stages, stage);
+}
 
 #endif

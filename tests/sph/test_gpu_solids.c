@@ -42,7 +42,7 @@ static const char *trip_program(void)
         "    const ffx_colliders list = {items, 1};\n"
         "    const ffx_confinement rules = {room, 1e-3f, true};\n"
         "    trip own = trips[thread_index()];\n"
-        "    own.distance = ffx_posed_distance(&items->solid, own.from, NULL);\n"
+        "    own.distance = ffx_posed_distance(&items->posed, own.from, NULL);\n"
         "    ffx_colliders_confine(&list, &rules, own.from, &own.to, &own.velocity, NULL);\n"
         "    trips[thread_index()] = own;\n"
         "}\n");
@@ -60,8 +60,11 @@ static void travel(ffx_colliders *list, trip trips[TRIPS])
     assert_ok(ffx_gpu_enter(gpu));
     assert_ok(ffx_gpu_colliders_send(gpu, list));
     assert_ok(ffx_buffer_upload(gpu, &buffer, sizeof(trip[TRIPS]), trips));
-    const ffx_argument arguments[] = {FFX_EACH(FFX_ARGUMENT, list->mirror->items, room, buffer){0}};
-    ffx_gpu_launch(gpu, program, "travel", 1, TRIPS, arguments);
+    const ffx_kernel_arg args[] = {{.name = "items", .buffer = &list->mirror->items},
+                                   {.name = "room", .value = &room, .size = sizeof room},
+                                   {.name = "trips", .buffer = &buffer}};
+    ffx_gpu_launch_kernel(
+        gpu, &(ffx_launch){program, "travel", 1, TRIPS, args, sizeof args / sizeof *args});
     assert_ok(ffx_gpu_leave(gpu, ffx_buffer_read(buffer, 0, sizeof(trip[TRIPS]), trips)));
     ffx_buffer_free(&buffer);
 }

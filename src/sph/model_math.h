@@ -1,0 +1,51 @@
+/* The numbers that one step works with, resolved from the settings and the particle set.
+ *
+ * Inside the solver a density is a multiple of the rest density, and a pressure is divided by the
+ * rest density (m^2/s^2). Kernels are functions of r / h, so no power of h leaves a float's range.
+ * The device compiles this too. */
+#ifndef FFX_SPH_MODEL_MATH_H
+#define FFX_SPH_MODEL_MATH_H
+
+#include "math/vec.h"
+
+
+
+typedef struct ffx_sph_model {
+    ffx_sph_config config;
+    int dimensions;
+    ffx_box interior; /* Where centres may be. */
+    ffx_vec3 gravity;
+    float spacing, mass, rest_density;
+    float support;   /* h, in metres. */
+    float reach;     /* Of the neighbour lists, with the skin. */
+    float skin;      /* Lets the lists last for several substeps. */
+    float clearance; /* The least distance from a solid. Pressure holds liquid further off. */
+    /* The scale of all speeds: sqrt(g spacing) with g at least the earth's, and more with tension.
+     */
+    float ripple_speed;
+    float sound_speed;   /* 0 if the liquid is incompressible. */
+    float damping_speed; /* Of the artificial viscosity. */
+    float look_ahead;    /* Seconds by which pressure runs ahead of compression, to damp sound. */
+    float easing_rate;   /* Density per second by which liquid that began too dense may spread. */
+    /* m^2/s: what the pair forces apply. It is 0 in a substep whose viscosity is implicit. */
+    float explicit_viscosity;
+
+    /* Factors of the kernels that make them exact on the lattice that fills use. The last two are
+     * per square metre; gradients multiply the offset, and the kernel's slope over q. */
+    float density_scale, gradient_scale, laplacian_scale;
+    /* What one neighbouring layer of that lattice adds to the density. */
+    float layer_density;
+} ffx_sph_model;
+
+static inline bool ffx_sph_is_incompressible(const ffx_sph_model *model)
+{
+    return model->config.method == FFX_SPH_DFSPH;
+}
+
+/* Whether this substep's viscosity is too high for the pair forces, and needs a solve. */
+static inline bool ffx_sph_viscosity_is_implicit(const ffx_sph_model *model)
+{
+    return model->explicit_viscosity < model->config.viscosity;
+}
+
+#endif

@@ -1,0 +1,98 @@
+/* Pressure from compression: Becker and Teschner 2007, "Weakly compressible SPH for free surface
+ * flows", and Müller, Charypar and Gross 2003, "Particle-Based Fluid Simulation for Interactive
+ * Applications". Pressure is clamped at 0. A bulk viscosity damps sound, with which a pool would
+ * otherwise ring for many seconds, and leaves shear alone. */
+#include "sph/coincident_math.h"
+#include "sph/records.h"
+
+/* Each row's kernel is found a turn late, so that it does not wait for the gather. The turn before
+ * the first row adds the particle itself. */
+FFX_INLINE wide sum_weights(const ffx_sph_job *job, size_t i, float inverse_support, bool spline) { const ffx_sph_liquid *liquid = job->liquid;
+    const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
+    const float *positions = liquid->positions;
+    const wide3 position = wide3_load(job->set->position, i);
+    wide sum = wide_set(0);
+    wide3 offset = {0};
+    for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP) {
+        const wide3 other = gather_records(positions, 4, row).vector;
+        sum += pair_at(offset, inverse_support, spline).weight;
+        offset = wide3_sub(position, other);
+    }
+    return sum + pair_at(offset, inverse_support, spline).weight;
+}
+
+/* Returns the unloaded density. */
+FFX_INLINE wide pressure_at(const ffx_sph_job *job, size_t i) { const ffx_sph_model *model = job->model; ffx_sph_liquid *liquid = job->liquid; const float dt = job->dt;
+    const bool spline = model->config.method == FFX_SPH_WCSPH;
+    const float inverse_support = 1 / model->support;
+    const wide weights = spline ? sum_weights(job, i, inverse_support, true)
+                                : sum_weights(job, i, inverse_support, false);
+    const wide density = model->density_scale * weights + wide_load(liquid->solid_density + i);
+    const wide target_density = record_density(model, liquid, i, density, dt);
+
+    float *last_compression = liquid->previous_pressure->columns[0] + i;
+    const wide compression = wide_positive_part(density - target_density);
+    const wide_pressure pressure =
+        pressure_of(model, density, compression, wide_load(last_compression), dt);
+    wide_store(last_compression, compression);
+    wide_store(liquid->pressure->columns[0] + i, pressure.reported);
+    store_records(liquid->velocities + 4 * i, 4, wide3_load(job->set->velocity, i),
+                pressure.acting);
+    return target_density;
+}
+
+/* Returns the highest target density. */
+static float compute_pressure(const void *job, ffx_range range)
+{
+    wide highest = wide_set(0);
+    for (size_t i = range.begin; i < range.end; i += FFX_LANES)
+        highest = wide_max(highest, wide_keep(wide_before(i, range.end), pressure_at(job, i)));
+    return wide_largest(highest);
+}
+
+void FFX_KERNEL(ffx_sph_compute_pressure)(const ffx_sph_job *job)
+{
+    const size_t count = job->set->count;
+    job->liquid->may_coincide =
+        ffx_parallel_max(job->context, 0, count, count, compute_pressure, job) > COINCIDENT_DENSITY;
+    pad_liquid_records(job);
+}
+
+FFX_INLINE wide3 next_velocity_at(const ffx_sph_job *job, size_t i, bool spline) { const ffx_sph_model *model = job->model; const ffx_sph_liquid *liquid = job->liquid;
+    const float *positions = liquid->positions, *velocities = liquid->velocities;
+    const float inverse_support = 1 / model->support;
+    const pair_constants constants = pair_constants_of(model);
+    const wide3 position = wide3_load(job->set->position, i);
+    const wide_record own = load_records(velocities + 4 * i, 4);
+    const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
+
+    wide3 sum = {0};
+    wide virial = wide_set(0);
+    for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP) {
+        const wide_pair pair = pair_at(wide3_sub(position, gather_records(positions, 4, row).vector),
+                                       inverse_support, spline);
+        const wide_record other = gather_records(velocities, 4, row);
+        sum = add_pair_force(sum, constants, pair, wide3_sub(other.vector, own.vector),
+                             own.scalar + other.scalar);
+        virial += pair.slope * pair.distance2;
+    }
+    float *pressure = liquid->pressure->columns[0] + i;
+    wide_store(pressure,
+               wide_load(pressure) * pressure_scale_of(model, solids_at(liquid, i), virial));
+    return accelerated(model, solids_at(liquid, i), wide3_load(job->set->velocity, i), sum,
+                       own.scalar, job->dt);
+}
+
+static void apply_forces(const void *opaque, ffx_range range)
+{
+    const ffx_sph_job *job = opaque;
+    const bool spline = job->model->config.method == FFX_SPH_WCSPH;
+    for (size_t i = range.begin; i < range.end; i += FFX_LANES)
+        wide3_store(job->liquid->next_velocity, i,
+                    spline ? next_velocity_at(job, i, true) : next_velocity_at(job, i, false));
+}
+
+void FFX_KERNEL(ffx_sph_apply_forces)(const ffx_sph_job *job)
+{
+    ffx_sph_for_particles(job, job->set->count, apply_forces);
+}

@@ -1,0 +1,73 @@
+/* When DFSPH's two solves stop. The CPU applies this rule after each iteration, and a device applies
+ * it in a kernel, so that the host need not wait. The device compiles this too. */
+#ifndef FFX_SPH_PRESSURE_CONVERGENCE_MATH_H
+#define FFX_SPH_PRESSURE_CONVERGENCE_MATH_H
+
+#include "math/vec.h"
+
+enum {
+    /* Chebyshev iterations restart after so many. A polynomial cuts the error in proportion to its
+     * degree, and restarts make that geometric. */
+    FFX_DFSPH_MAX_DEGREE = 32
+};
+
+/* The settings of one solve. Errors are mean compressions, as shares of the rest density. */
+typedef struct ffx_dfsph_rules {
+    uint32_t of_density;  /* This is the density solve, and not the divergence solve. */
+    uint32_t with_bodies; /* Colliders with mass respond within the solve. */
+    uint32_t min_iterations, max_iterations;
+    float aim;            /* The error at which it stops. */
+    float max_impulse;    /* Per particle. For the divergence it includes the warm start. */
+    float max_warm_scale; /* Of the density solve. */
+} ffx_dfsph_rules;
+
+/* What one evaluation of the divergence finds. */
+typedef struct ffx_dfsph_residual {
+    float error;
+    float removable;      /* The error without that of particles which are at max_impulse. */
+    float along_warm;     /* The sum of the rate of compression times the warm pressure. */
+    float warm_stiffness; /* The same sum, for the rate that the warm pressure itself causes. */
+    /* The error at colliders with mass is too high. The mean over a large pool would hide it. */
+    bool compressed_at_bodies;
+} ffx_dfsph_residual;
+
+/* How far a solve has come. It starts zeroed. */
+typedef struct ffx_dfsph_progress {
+    uint32_t iterations; /* Completed. */
+    uint32_t stopped;
+    /* The density was within its tolerance before the first iteration, so it is not measured again. */
+    uint32_t initially_converged;
+    float warm_scale;       /* The multiple of the warm pressure that the next iteration adds. */
+    float error, removable; /* Of the last residual. */
+} ffx_dfsph_progress;
+
+/* The multiple of the warm pressure that does most against the residual. It mends the smoothest
+ * error, a whole pool's bounce, which Jacobi steps would mend one layer at a time. */
+static inline float best_warm_scale(ffx_dfsph_residual residual)
+{
+    return residual.warm_stiffness > 0 ? residual.along_warm / residual.warm_stiffness : 0;
+}
+
+/* The progress after a residual, which is the `initial` one or follows an iteration. */
+static inline ffx_dfsph_progress next_progress(ffx_dfsph_rules rules, ffx_dfsph_progress progress,
+                                               ffx_dfsph_residual residual, bool initial)
+{
+    if (!progress.initially_converged) {
+        progress.error = residual.error;
+        progress.removable = residual.removable;
+    }
+    const bool converged = !(progress.removable > rules.aim) && !residual.compressed_at_bodies;
+    if (initial) {
+        const float scale = best_warm_scale(residual);
+        progress.warm_scale = rules.of_density ? clamp_f(scale, 0, rules.max_warm_scale) : scale;
+        progress.initially_converged = rules.of_density && converged;
+        return progress;
+    }
+    progress.warm_scale = 0;
+    progress.iterations++;
+    progress.stopped = progress.iterations >= rules.max_iterations ||
+                       (converged && progress.iterations >= rules.min_iterations);
+    return progress;
+}
+
+#endif

@@ -1,0 +1,134 @@
+/* The schedule of DFSPH's two solves, on either processor. */
+#include "sph/pressure/dfsph.h"
+
+#include "sph/step.h"
+
+/* The divergence solve leaves no more than this share of the density tolerance. What it leaves
+ * piles up, and the density solve, which has no warm start, would pay more to remove it. */
+#define DIVERGENCE_SHARE 0.3f
+
+/* In spacings. A deeper pool would ring within that tolerance, so there the tolerance shrinks. */
+#define RINGING_DEPTH 45.0f
+
+/* The density solve's highest impulse, in square spacings. Neighbours shift by about this share of
+ * a spacing, and beyond it the kernels' gradients no longer predict what a shift does. */
+#define MAX_SHIFT_IMPULSE 0.1f
+
+/* Liquid that is shut in and compressed would reach any pressure. The bound is the pressure of this
+ * many spacings of depth, plus this many squares of the speeds in the scene. */
+#define MAX_DEPTH 2500.0f
+#define MAX_RAM 25.0f
+
+/* Without a warm start the solve aims at this share of its tolerance, or a new pool would sag. */
+#define COLD_SHARE 0.1
+
+enum {
+    /* After a single iteration, the warm start would make the finest pattern of pressure grow. */
+    MIN_DIVERGENCE_ITERATIONS = 2
+};
+
+/* In a still pool deep_pressure is that on the floor. Unlike the maximum, it ignores lone spikes. */
+void ffx_dfsph_estimate_pressure(const ffx_sph_model *model, ffx_dfsph *dfsph, ffx_sph_means mean,
+                     float driving_speed)
+{
+    const float speed2 = (float)mean.speed2 + driving_speed * driving_speed;
+    dfsph->max_pressure = MAX_DEPTH * model->ripple_speed * model->ripple_speed + MAX_RAM * speed2;
+    dfsph->deep_pressure = mean.pressure > 0 ? (float)(1.5 * mean.pressure2 / mean.pressure) : 0;
+}
+
+/* The loop body of the paper's Algorithms 2 and 3. */
+static void iterate(ffx_sph_job *job)
+{
+    const ffx_dfsph_passes *passes = job->passes->dfsph;
+    passes->update_impulses(job);
+    passes->apply_pressure_gradient(job);
+    if (job->sph->dfsph.rules.with_bodies)
+        passes->move_bodies(job);
+    passes->compute_divergence(job);
+    passes->test_convergence(job, false);
+}
+
+/* How many iterations to run before looking at the progress. Looking makes the host wait for a
+ * device, so it guesses from the last solve. Iterations after the stop change nothing. */
+static size_t batch_size(const ffx_sph_job *job)
+{
+    const ffx_dfsph *dfsph = &job->sph->dfsph;
+    if (!job->passes->dfsph->fetch_progress)
+        return 1;
+    if (dfsph->progress.iterations > 0)
+        return dfsph->progress.iterations / 4 + 2;
+    return max_z(dfsph->last_iterations[dfsph->rules.of_density], dfsph->rules.min_iterations);
+}
+
+/* Iterates from the initial residual, and adds to the step's stats, of which `error` is one. */
+static ffx_status iterate_until_stopped(ffx_sph_job *job, float tolerance, float *error)
+{
+    const ffx_dfsph_passes *passes = job->passes->dfsph;
+    ffx_dfsph *dfsph = &job->sph->dfsph;
+    passes->test_convergence(job, true);
+    while (!dfsph->progress.stopped) {
+        for (size_t left = batch_size(job); left > 0; left--)
+            iterate(job);
+        if (passes->fetch_progress)
+            FFX_TRY(passes->fetch_progress(job));
+    }
+    dfsph->last_iterations[dfsph->rules.of_density] = dfsph->progress.iterations;
+    job->sph->stats.iterations += dfsph->progress.iterations;
+    job->sph->stats.converged &= dfsph->progress.removable <= tolerance;
+    *error = max_f(dfsph->progress.error, *error);
+    return FFX_OK;
+}
+
+static float divergence_tolerance(const ffx_sph_model *model, float deep_pressure)
+{
+    const float depth = deep_pressure / (model->ripple_speed * model->ripple_speed);
+    const float share = DIVERGENCE_SHARE * powf(RINGING_DEPTH / max_f(depth, RINGING_DEPTH), 1.5f);
+    return min_f(model->config.divergence_tolerance, share * model->config.density_tolerance);
+}
+
+/* The paper's Algorithm 2. */
+static ffx_status correct_divergence_error(ffx_sph_job *job)
+{
+    const ffx_dfsph_passes *passes = job->passes->dfsph;
+    ffx_dfsph *dfsph = &job->sph->dfsph;
+    const float tolerance = divergence_tolerance(job->model, dfsph->deep_pressure);
+    dfsph->progress = (ffx_dfsph_progress){0};
+    dfsph->rules = (ffx_dfsph_rules){
+        .with_bodies = job->solids->colliders.body_count > 0,
+        .min_iterations = MIN_DIVERGENCE_ITERATIONS,
+        .max_iterations = (uint32_t)job->model->config.max_iterations,
+        .aim = dfsph->deep_pressure > 0 ? tolerance : (float)(COLD_SHARE * tolerance),
+        .max_impulse = dfsph->max_pressure * job->dt,
+    };
+    FFX_TRY(passes->begin_divergence(job));
+    passes->compute_divergence(job);
+    FFX_TRY(iterate_until_stopped(job, tolerance, &job->sph->stats.divergence_error));
+    return passes->push_colliders(job);
+}
+
+/* The paper's Algorithm 3. */
+static ffx_status correct_density_error(ffx_sph_job *job)
+{
+    const ffx_sph_model *model = job->model;
+    ffx_dfsph *dfsph = &job->sph->dfsph;
+    const float max_impulse = MAX_SHIFT_IMPULSE * model->spacing * model->spacing;
+    dfsph->progress = (ffx_dfsph_progress){0};
+    dfsph->rules = (ffx_dfsph_rules){
+        .of_density = true,
+        .min_iterations = 1,
+        .max_iterations = (uint32_t)model->config.max_iterations,
+        .aim = model->config.density_tolerance,
+        .max_impulse = max_impulse,
+        .max_warm_scale = max_impulse / max_f(dfsph->deep_pressure, 1e-30f),
+    };
+    job->passes->dfsph->begin_density(job);
+    return iterate_until_stopped(job, dfsph->rules.aim, &job->sph->stats.density_error);
+}
+
+ffx_status ffx_dfsph_solve_pressure(ffx_sph_job *job)
+{
+    if (job->set->count == 0)
+        return FFX_OK;
+    FFX_TRY(correct_divergence_error(job));
+    return correct_density_error(job);
+}

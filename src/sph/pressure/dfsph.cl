@@ -1,0 +1,170 @@
+/* The passes of sph/pressure/dfsph_simd.c. A GPU works out a slope sooner than it could load it, so
+ * none is kept. Once a solve has stopped, the iterations that are still in the queue do nothing. */
+#include "sph/sph.clh"
+
+#include "sph/pressure/dfsph_kernels.h"
+#include "sph/pressure/dfsph_math.h"
+
+FFX_DEVICE_KERNEL(predict)
+{
+    GROUP_SCRATCH(scratch, 1);
+    const uint32_t i = thread_index();
+    float warm_stiffness = 0;
+    if (i < liquid.count) {
+        const float inverse_support = 1 / model.support;
+        const pair_constants constants = pair_constants_of(&model);
+        const ffx_vec4 own = positions[i];
+        const ffx_vec3 velocity = velocities[i].xyz;
+        wide_pair_sums sums = {.weights = 1};
+        FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i) {
+            const ffx_vec4 other = positions[*j], other_velocity = velocities[*j];
+            add_to_pair_sums(&sums, constants,
+                             pair_at(v3_sub(own.xyz, other.xyz), inverse_support, true),
+                             v3_sub(other_velocity.xyz, velocity), own.w + other.w);
+        }
+        const wide_solids solids = solids_of(solid_densities[i]);
+        const ffx_vec3 force = v3_add(sums.force, sums.pressure_gradient);
+        next_velocity[i] =
+            (ffx_vec4){accelerated(&model, solids, velocity, force, own.w, liquid.dt), 0};
+
+        const float density = model.density_scale * sums.weights + solids.density;
+        const float target_density =
+            record_density(&model, &liquid, row_of(&liquid, state, i), solids, density);
+        const wide_diagonal diagonal = diagonal_of(&model, &sums, solids, own.w);
+        bias[i] = -allowed_rate(&model, density - target_density, liquid.dt);
+        alpha[i] = diagonal.alpha;
+        warm_pressure[i] = own.w;
+        pressure_scale[i] = pressure_scale_of(&model, solids, sums.virial);
+        warm_stiffness = diagonal.warm_stiffness;
+        note_coincidence(report, target_density);
+    }
+    group_report(scratch, &warm_stiffness, &solve_state->warm_stiffness, 1, report->peaks, 0);
+}
+
+FFX_DEVICE_KERNEL(begin_divergence)
+{
+    const uint32_t i = thread_index();
+    if (i >= liquid.count)
+        return;
+    positions[i].w = 0;
+    velocities[i] = next_velocity[i];
+}
+
+static inline float least_impulse(const ffx_sph_columns *liquid, ffx_dfsph_rules rules,
+                                  float warm_pressure)
+{
+    return rules.of_density ? 0 : warm_pressure * -liquid->dt;
+}
+
+FFX_DEVICE_KERNEL(update_impulses)
+{
+    const uint32_t i = thread_index();
+    if (i >= liquid.count || solve_state->progress.stopped)
+        return;
+    const float impulse = positions[i].w + solve_state->progress.warm_scale * warm_pressure[i];
+    positions[i].w =
+        chebyshev_step((int)(solve_state->progress.iterations % FFX_DFSPH_MAX_DEGREE), impulse,
+                       previous_impulse[i], alpha[i], rate[i],
+                       least_impulse(&liquid, rules, warm_pressure[i]), rules.max_impulse);
+    previous_impulse[i] = impulse;
+}
+
+FFX_DEVICE_KERNEL(apply_pressure_gradient)
+{
+    const uint32_t i = thread_index();
+    if (i >= liquid.count || solve_state->progress.stopped)
+        return;
+    const float inverse_support = 1 / model.support;
+    const ffx_vec4 own = positions[i];
+    ffx_vec3 sum = v3_all(0);
+    FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i) {
+        const ffx_vec4 other = positions[*j];
+        const wide_pair pair = pair_at(v3_sub(own.xyz, other.xyz), inverse_support, true);
+        sum = v3_add_scaled(sum, pair.offset, (own.w + other.w) * pair.slope);
+    }
+    const ffx_vec3 velocity =
+        v3_add_scaled(v3_scale(solid_densities[i].xyz, own.w), sum, model.gradient_scale);
+    velocities[i] =
+        (ffx_vec4){rules.of_density ? velocity : v3_add(velocity, next_velocity[i].xyz), 0};
+}
+
+/* `impulse` counts from the least. */
+static inline void set_residual_terms(float *sums, ffx_dfsph_rules rules, float error, float rate,
+                                      float impulse, float warm_pressure)
+{
+    sums[FFX_SUM_ERROR] = error;
+    sums[FFX_SUM_REMOVABLE] = is_removable(impulse, rules.max_impulse) ? error : 0;
+    sums[FFX_SUM_ALONG_WARM] = rate * warm_pressure;
+}
+
+FFX_DEVICE_KERNEL(compute_divergence)
+{
+    GROUP_SCRATCH(scratch, FFX_RESIDUAL_SUMS);
+    const uint32_t i = thread_index();
+    float sums[FFX_RESIDUAL_SUMS] = {0, 0, 0};
+    if (i < liquid.count && !solve_state->progress.stopped &&
+        !solve_state->progress.initially_converged) {
+        const float inverse_support = 1 / model.support;
+        const ffx_vec4 own = positions[i];
+        const ffx_vec3 velocity = velocities[i].xyz;
+        float sum = 0;
+        FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i) {
+            const ffx_vec4 position = positions[*j], other = velocities[*j];
+            const wide_pair pair = pair_at(v3_sub(own.xyz, position.xyz), inverse_support, true);
+            sum += v3_dot(pair.offset, v3_sub(other.xyz, velocity)) * pair.slope;
+        }
+        const float rate =
+            sum * model.gradient_scale - v3_dot(solid_densities[i].xyz, velocity) + bias[i];
+        const float impulse = own.w - least_impulse(&liquid, rules, warm_pressure[i]);
+        const float error = rules.of_density ? max_f(rate, 0)
+                                             : divergence_error(rate, impulse, alpha[i], liquid.dt);
+        rates[i] = rate;
+        set_residual_terms(sums, rules, error, rate, impulse, warm_pressure[i]);
+    }
+    group_report(scratch, sums, solve_state->residual, FFX_RESIDUAL_SUMS, NULL, 0);
+}
+
+FFX_DEVICE_KERNEL(begin_density)
+{
+    GROUP_SCRATCH(scratch, FFX_RESIDUAL_SUMS);
+    const uint32_t i = thread_index();
+    float sums[FFX_RESIDUAL_SUMS] = {0, 0, 0};
+    if (i < liquid.count) {
+        const ffx_particle_row row = row_of(&liquid, state, i);
+        const float pressure = max_f(warm_pressure[i] + positions[i].w / liquid.dt, 0);
+        *ffx_particle_value(row, liquid.previous_pressure) = pressure;
+        *ffx_particle_value(row, liquid.pressure) = pressure * pressure_scale[i];
+        next_velocity[i] = velocities[i];
+        positions[i].w = 0;
+
+        const float compression = *ffx_particle_value(row, liquid.density) / model.rest_density -
+                                  *ffx_particle_value(row, liquid.target_density);
+        const float predicted = compression_after(&model, compression, rates[i], liquid.dt);
+        bias[i] = rates[i] = predicted;
+        set_residual_terms(sums, rules, max_f(predicted, 0), predicted, 0, warm_pressure[i]);
+    }
+    group_report(scratch, sums, solve_state->residual, FFX_RESIDUAL_SUMS, NULL, 0);
+}
+
+/* One thread applies the stopping rule to the residual, and clears that for the next iteration. */
+FFX_DEVICE_KERNEL(test_convergence)
+{
+    if (solve_state->progress.stopped)
+        return;
+    GLOBAL ffx_exact_sum *sums = solve_state->residual;
+    ffx_dfsph_residual residual = {
+        .error = exact_sum_value(sums + FFX_SUM_ERROR) / (float)count,
+        .removable = exact_sum_value(sums + FFX_SUM_REMOVABLE) / (float)count,
+    };
+    if (initial) {
+        residual.along_warm = exact_sum_value(sums + FFX_SUM_ALONG_WARM);
+        residual.warm_stiffness = exact_sum_value(&solve_state->warm_stiffness);
+    }
+    if (rules.with_bodies) {
+        residual.compressed_at_bodies = exact_sum_value(&solve_state->excess_at_bodies) > 0;
+        exact_sum_clear(&solve_state->excess_at_bodies);
+    }
+    solve_state->progress = next_progress(rules, solve_state->progress, residual, initial);
+    for (int sum = 0; sum < FFX_RESIDUAL_SUMS; sum++)
+        exact_sum_clear(sums + sum);
+}

@@ -1,0 +1,101 @@
+/* Divergence-free SPH: Bender and Koschier 2015, "Divergence-Free Smoothed Particle Hydrodynamics".
+ *
+ * The divergence solve stops the velocities from compressing the liquid, and the density solve
+ * removes the compression that remains. Unlike the paper's, the density solve shifts particles
+ * without changing their velocities. So it adds no energy, and the divergence solve carries all of
+ * the true pressure, which can be warm-started in full from the last substep's.
+ *
+ * The unknown of both solves is an impulse per particle: pressure times seconds, over the rest
+ * density. It stands for the paper's kappa. The rate of compression, D rho / D t, is `bias` plus
+ * the SPH divergence of the velocities. docs/methods/sph.md has the equations. */
+#ifndef FFX_SPH_PRESSURE_DFSPH_H
+#define FFX_SPH_PRESSURE_DFSPH_H
+
+#include "bodies/colliders.h"
+#include "sph/liquid.h"
+#include "sph/pressure/convergence_math.h"
+
+/* A contact between a particle and a collider with mass. */
+typedef struct ffx_dfsph_row {
+    uint32_t particle, collider;
+    ffx_spatial jacobian; /* See jacobian_row. */
+    float impulse;        /* The particle's, as far as the body has responded to it. */
+} ffx_dfsph_row;
+
+/* Zeroed, it is ready for use. */
+typedef struct ffx_dfsph {
+    float deep_pressure; /* Typical of the deepest liquid. */
+    float max_pressure;  /* Beyond it, trapped liquid is compressed. */
+    ffx_dfsph_rules rules; /* Of the solve in progress. */
+    ffx_dfsph_progress progress;
+    uint32_t last_iterations[2]; /* Of each solve, by rules.of_density. */
+
+    /* The rest is the CPU's. The impulses are the scalars of the liquid's `positions`. */
+    int16_t *slopes; /* Per entry of the neighbour lists: the kernel's slope over q. */
+    size_t slope_rows;
+    float *bias;
+    float *alpha;            /* The paper's factor: a safe step of the impulse per unit of the rate. */
+    float *previous_impulse; /* Of the iteration before. */
+    /* These borrow the liquid's arrays: the first two next_position, and `rate` solid_density. */
+    float *warm_pressure;  /* With which the substep began. */
+    float *pressure_scale; /* See pressure_scale_of. */
+    float *rate;           /* Of compression. In the density solve it is the compression itself. */
+    double warm_stiffness; /* See ffx_dfsph_residual. */
+    ffx_dfsph_residual residual;
+
+    ffx_dfsph_row *rows;
+    size_t row_count;
+    ffx_spatial *loads;  /* Per collider: the impulse that an iteration adds. */
+    ffx_spatial *responses;   /* Per collider: the change of velocity from that impulse. */
+} ffx_dfsph;
+
+/* The passes of DFSPH. Those of a solve read ffx_dfsph's `rules`, and do nothing once the solve has
+ * stopped. */
+typedef struct ffx_dfsph_passes {
+    /* Sets the density and alpha, and next_velocity from gravity, explicit viscosity and the warm
+     * pressure. */
+    ffx_status (*predict)(ffx_sph_job *job);
+    /* Adds the colliders' motion to the bias, and zeroes the impulses. */
+    ffx_status (*begin_divergence)(ffx_sph_job *job);
+    /* Gives the colliders the reaction to the impulses. */
+    ffx_status (*push_colliders)(ffx_sph_job *job);
+    /* Keeps the divergence solve's pressure and velocities, and zeroes the impulses. The residual
+     * becomes the compression that those velocities would leave. */
+    void (*begin_density)(ffx_sph_job *job);
+
+    /* One projected Jacobi step of the impulses against the rate, with Chebyshev momentum. */
+    void (*update_impulses)(ffx_sph_job *job);
+    /* Sets the velocities from the impulses, or in the density solve the shifts. */
+    void (*apply_pressure_gradient)(ffx_sph_job *job);
+    /* Updates the bias for the velocities that the impulses give to colliders with mass. */
+    void (*move_bodies)(ffx_sph_job *job);
+    /* Sets each particle's rate of compression, and the residual. */
+    void (*compute_divergence)(ffx_sph_job *job);
+    /* Applies next_progress to that residual. */
+    void (*test_convergence)(ffx_sph_job *job, bool initial);
+    /* Waits for a device, and copies its progress to ffx_dfsph. NULL on the CPU. */
+    ffx_status (*fetch_progress)(ffx_sph_job *job);
+} ffx_dfsph_passes;
+
+/* Sets deep_pressure and max_pressure, before a substep's length is chosen. `driving_speed` is that
+ * of the fastest solid or jet. */
+void ffx_dfsph_estimate_pressure(const ffx_sph_model *model, ffx_dfsph *dfsph, ffx_sph_means mean,
+                     float driving_speed);
+
+/* Both solves. They correct next_velocity and the pressure, and leave each particle's shift in the
+ * vectors of `velocities`. */
+ffx_status ffx_dfsph_solve_pressure(ffx_sph_job *job);
+
+/* The CPU's passes, and their loops over the particles. */
+
+extern const ffx_dfsph_passes ffx_dfsph_cpu_passes;
+void ffx_dfsph_free(ffx_dfsph *dfsph);
+
+FFX_DECLARE_KERNEL(void, ffx_dfsph_predict, (const ffx_sph_job *job));
+FFX_DECLARE_KERNEL(void, ffx_dfsph_begin_divergence, (const ffx_sph_job *job));
+FFX_DECLARE_KERNEL(void, ffx_dfsph_begin_density, (const ffx_sph_job *job));
+FFX_DECLARE_KERNEL(void, ffx_dfsph_update_impulses, (const ffx_sph_job *job));
+FFX_DECLARE_KERNEL(void, ffx_dfsph_apply_pressure_gradient, (const ffx_sph_job *job));
+FFX_DECLARE_KERNEL(void, ffx_dfsph_compute_divergence, (const ffx_sph_job *job));
+
+#endif

@@ -1,0 +1,96 @@
+/* What SPH's pressure does to colliders, and those with mass do to it. It needs no queries. */
+#include "bodies/impulses.clh"
+#include "sph/pressure/dfsph_kernels.h"
+#include "sph/pressure/jacobian_math.h"
+#include "sph/solids/solids_kernels.h"
+#include "sph/sph.clh"
+
+static inline bool is_on_body(GLOBAL const ffx_collider *items, ffx_sph_contact contact)
+{
+    return contact.collider != FFX_SPH_WALL && ffx_collider_has_mass(items + contact.collider);
+}
+
+FFX_DEVICE_KERNEL(sum_mass_ratios)
+{
+    ACCUMULATOR_SCRATCH(scratch);
+    const uint32_t i = thread_index();
+    impulse_accumulator accumulator = empty_accumulator();
+    for (uint32_t k = 0; i < liquid.count && k < contact_counts[i]; k++) {
+        const ffx_sph_contact contact = contacts[contact_index(&liquid, i, k)];
+        if (!is_on_body(items, contact))
+            continue;
+        accumulator_select(&accumulator, sums, contact.collider);
+        accumulator.mass +=
+            mass_ratio_from(&model, items + contact.collider, contact, positions[i].xyz);
+    }
+    accumulator_flush_group(scratch, &accumulator, sums);
+}
+
+FFX_DEVICE_KERNEL(apply_reaction)
+{
+    ACCUMULATOR_SCRATCH(scratch);
+    const uint32_t i = thread_index();
+    const bool idle = i >= liquid.count || (trial && solve_state->progress.stopped);
+    impulse_accumulator accumulator = empty_accumulator();
+    for (uint32_t k = 0; !idle && k < contact_counts[i]; k++) {
+        const ffx_sph_contact contact = contacts[contact_index(&liquid, i, k)];
+        if (trial ? is_on_body(items, contact) : contact.collider != FFX_SPH_WALL)
+            accumulator_add(&accumulator, loads, items, contact.collider, positions[i].xyz,
+                            v3_scale(contact.normal, -model.mass * positions[i].w * contact.slope));
+    }
+    accumulator_flush_group(scratch, &accumulator, loads);
+}
+
+/* A group takes one collider, and its six threads spend the parts of its load. Bodies give way to
+ * the `is_warm_start` pressure too, which adds to its stiffness, but the solve starts from none. */
+FFX_DEVICE_KERNEL(respond_to_loads)
+{
+    SHARED float parts[6];
+    const uint32_t index = group_index(), part = index_in_group();
+    parts[part] = exact_sum_value(loads[index].parts + part);
+    exact_sum_clear(loads[index].parts + part);
+    sync_group();
+    if (part > 0)
+        return;
+    const ffx_spatial load = {{parts[0], parts[1], parts[2]}, {parts[3], parts[4], parts[5]}};
+    const ffx_spatial response = ffx_collider_response(items + index, &load);
+    if (is_warm_start)
+        exact_sum_add(&solve_state->warm_stiffness, spatial_dot(&load, &response) / mass);
+    GLOBAL ffx_spatial *whole = responses + 2 * index, *change = whole + 1;
+    for (int axis = 0; axis < 3; axis++) {
+        change->linear[axis] = response.linear[axis] - whole->linear[axis];
+        change->angular[axis] = response.angular[axis] - whole->angular[axis];
+        whole->linear[axis] = is_warm_start ? 0 : response.linear[axis];
+        whole->angular[axis] = is_warm_start ? 0 : response.angular[axis];
+    }
+}
+
+FFX_DEVICE_KERNEL(follow_bodies)
+{
+    const uint32_t i = thread_index();
+    if (i >= liquid.count || solve_state->progress.stopped)
+        return;
+    for (uint32_t k = 0; k < contact_counts[i]; k++) {
+        const ffx_sph_contact contact = contacts[contact_index(&liquid, i, k)];
+        if (!is_on_body(items, contact))
+            continue;
+        const ffx_spatial row = jacobian_row(items + contact.collider, contact, positions[i].xyz);
+        const ffx_spatial change = responses[2 * contact.collider + 1];
+        bias[i] += spatial_dot(&row, &change);
+    }
+}
+
+/* The mean compression of a large pool would hide that at bodies. */
+FFX_DEVICE_KERNEL(sum_error_at_bodies)
+{
+    GROUP_SCRATCH(scratch, 1);
+    const uint32_t i = thread_index();
+    float excess = 0;
+    for (uint32_t k = 0;
+         i < liquid.count && !solve_state->progress.stopped && k < contact_counts[i]; k++) {
+        const uint32_t index = contacts[contact_index(&liquid, i, k)].collider;
+        if (index != FFX_SPH_WALL && mass_ratios[index] > 0)
+            excess += max_f(rates[i], 0) * liquid.dt - model.config.divergence_tolerance;
+    }
+    group_report(scratch, &excess, &solve_state->excess_at_bodies, 1, NULL, 0);
+}

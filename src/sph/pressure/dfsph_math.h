@@ -1,0 +1,132 @@
+/* What DFSPH works out for one particle. The device compiles this too. */
+#ifndef FFX_SPH_PRESSURE_DFSPH_MATH_H
+#define FFX_SPH_PRESSURE_DFSPH_MATH_H
+
+#include "sph/pair_math.h"
+
+/* Liquid this near to the rest density counts as full. Without such a band, each gap that the
+ * density solve leaves would close with a jolt. */
+#define SLACK 0.02f
+
+/* Compression between these bounds is what an impact left beyond the density solve's reach. The
+ * velocities undo it, in the time that a ripple takes to cross a spacing. */
+#define MIN_EXCESS 0.003f
+#define MAX_EXCESS 0.2f
+
+/* The highest rate of compression that the divergence solve allows. */
+FFX_INLINE wide allowed_rate(const ffx_sph_model *model, wide compression, float dt)
+{
+    const wide gap = wide_positive_part(-compression - SLACK);
+    const wide excess = wide_clamp(compression - MIN_EXCESS, 0, MAX_EXCESS);
+    return gap * (1 / dt) - excess * (model->ripple_speed / model->spacing);
+}
+
+/* The sum of g g^T / |g| over the gradients g of one particle's density. */
+typedef struct wide_outer_sum {
+    wide3 along, across; /* xx, yy, zz and yz, zx, xy. */
+} wide_outer_sum;
+
+FFX_INLINE wide_outer_sum add_outer_product(wide_outer_sum sum, wide3 direction, wide factor)
+{
+    const wide3 d = direction, scaled = wide3_scale(d, factor);
+    return (wide_outer_sum){
+        wide3_add(sum.along, (wide3){scaled.x * d.x, scaled.y * d.y, scaled.z * d.z}),
+        wide3_add(sum.across, (wide3){scaled.y * d.z, scaled.z * d.x, scaled.x * d.y})};
+}
+
+/* The stiffness of the stiffest pattern of pressure round a particle. By Cauchy and Schwarz it is
+ * at most the spread's trace times its largest eigenvalue. A chain of particles reaches that, but
+ * an even packing only the share below. Chebyshev steps diverge if the stiffness is too low. */
+FFX_INLINE wide stiffness_of(wide_outer_sum outer_sum, int dimensions)
+{
+    const float n = (float)dimensions, even_share = dimensions == 3 ? 0.75f : 0.82f;
+    const wide trace = outer_sum.along.x + outer_sum.along.y + outer_sum.along.z, mean = trace / n;
+    const wide squares = wide3_dot(outer_sum.along, outer_sum.along) +
+                         2 * wide3_dot(outer_sum.across, outer_sum.across);
+    const wide above_mean = wide_sqrt(wide_positive_part(squares - trace * mean) * ((n - 1) / n));
+    return trace * (even_share * mean + (n - even_share) / (n - 1) * above_mean);
+}
+
+/* A safe step for the impulse. `own_gradient` is the gradient of the density by the particle's own
+ * place, in units of the kernel's slope, which leave the spread a factor of h^2. */
+FFX_INLINE wide alpha_of(const ffx_sph_model *model, wide_outer_sum outer_sum, wide3 own_gradient)
+{
+    const float support2 = model->support * model->support;
+    outer_sum = add_outer_product(outer_sum, own_gradient,
+                                  model->support / wide_sqrt(wide3_dot(own_gradient, own_gradient) +
+                                                             TINY_DISTANCE2 * support2));
+    outer_sum.along = wide3_scale(outer_sum.along, wide_set(1 / support2));
+    outer_sum.across = wide3_scale(outer_sum.across, wide_set(1 / support2));
+    const wide stiffness = wide_max(stiffness_of(outer_sum, model->dimensions), wide_set(1));
+    return support2 / (model->density_scale * model->density_scale) / stiffness;
+}
+
+/* What a particle's first pass sums over its neighbours. */
+typedef struct wide_pair_sums {
+    wide weights, virial;
+    wide_outer_sum outer_sum;
+    wide3 force, own_gradient, pressure_gradient;
+} wide_pair_sums;
+
+/* `relative_velocity` is the neighbour's velocity less the particle's, and `pressures` the sum of
+ * their last. */
+FFX_INLINE void add_to_pair_sums(wide_pair_sums *sums, pair_constants constants, wide_pair pair,
+                                 wide3 relative_velocity, wide pressures)
+{
+    sums->weights += pair.weight;
+    sums->virial += pair.slope * pair.distance2;
+    sums->outer_sum = add_outer_product(sums->outer_sum, pair.offset, pair.slope * pair.inverse_q);
+    sums->own_gradient = wide3_add_scaled(sums->own_gradient, pair.offset, pair.slope);
+    sums->force = add_pair_force(sums->force, constants, pair, relative_velocity, wide_set(0));
+    sums->pressure_gradient =
+        wide3_add_scaled(sums->pressure_gradient, pair.offset, pair.slope * pressures);
+}
+
+/* What the solves keep fixed for a particle. */
+typedef struct wide_diagonal {
+    wide alpha;
+    wide warm_stiffness; /* Its last pressure times the rate that this causes as an impulse. */
+} wide_diagonal;
+
+FFX_INLINE wide_diagonal diagonal_of(const ffx_sph_model *model, const wide_pair_sums *sums,
+                                     wide_solids solids, wide pressure)
+{
+    const wide3 slope = wide3_scale(solids.slope, wide_set(1 / model->gradient_scale));
+    const wide3 pressure_gradient =
+        wide3_scale(wide3_add_scaled(sums->pressure_gradient, slope, pressure),
+                    wide_set(model->gradient_scale));
+    return (wide_diagonal){alpha_of(model, sums->outer_sum, wide3_add(sums->own_gradient, slope)),
+                           wide3_dot(pressure_gradient, pressure_gradient)};
+}
+
+/* The compression that is left after a substep at the divergence solve's last `rate`. */
+FFX_INLINE wide compression_after(const ffx_sph_model *model, wide compression, wide rate, float dt)
+{
+    return compression + (rate + allowed_rate(model, compression, dt)) * dt;
+}
+
+/* Compression in a substep, or expansion where `impulse` above the least could still be taken back.
+ */
+FFX_INLINE wide divergence_error(wide rate, wide impulse, wide alpha, float dt)
+{
+    return wide_abs(wide_max(rate, -(impulse / alpha))) * dt;
+}
+
+/* Whether `impulse` above the least can still rise. */
+FFX_INLINE wide_int is_removable(wide impulse, float max_impulse)
+{
+    return impulse < 0.9f * max_impulse;
+}
+
+/* The next impulse, between `least` and max_impulse above that. `previous` is not read at first. */
+FFX_INLINE wide chebyshev_step(int iteration, wide impulse, wide previous, wide alpha, wide rate,
+                               wide least, float max_impulse)
+{
+    const float k = (float)iteration + 1;
+    wide step = (8 * k - 4) / (2 * k + 1) * alpha * rate;
+    if (iteration > 0)
+        step += (2 * k - 3) / (2 * k + 1) * (impulse - previous);
+    return wide_min(wide_max(impulse + step, least), least + max_impulse);
+}
+
+#endif

@@ -1,0 +1,280 @@
+/* The passes of DFSPH. Pressure is never negative, so each solve is a complementarity problem. It
+ * takes projected Jacobi steps with the momentum of Chebyshev polynomials of the fourth kind
+ * (Lottes 2023, "Optimal polynomial smoothers for multigrid V-cycles"), which need no inner
+ * products. */
+#include "sph/coincident_math.h"
+
+#include "sph/records.h"
+
+#include "sph/pressure/dfsph_math.h"
+
+/* Slopes run from 0 to 12, and are kept in 16 bits. */
+#define SLOPE_UNIT (12.0f / 32000)
+
+typedef int16_t wide_short __attribute__((vector_size(2 * FFX_LANES), aligned(2), may_alias));
+
+FFX_INLINE wide load_slopes(const int16_t *from)
+{
+#ifdef FFX_WIDE_AVX2
+    return wide_from_int((wide_int)_mm256_cvtepi16_epi32(_mm_loadu_si128((const __m128i *)from)));
+#else
+    return wide_from_int(__builtin_convertvector(*(const wide_short *)from, wide_int));
+#endif
+}
+
+FFX_INLINE void store_slopes(int16_t *to, wide slope)
+{
+    const wide_int whole = wide_to_int(slope * (1 / SLOPE_UNIT) + 0.5f);
+    *(wide_short *)to = __builtin_convertvector(whole, wide_short);
+}
+
+FFX_INLINE int16_t *slopes_of(const ffx_sph_job *job, ffx_neighbour_list list)
+{
+    return job->sph->dfsph.slopes + (list.begin - job->liquid->neighbours.indices);
+}
+
+typedef struct wide_prediction {
+    wide target_density, warm_stiffness;
+} wide_prediction;
+
+FFX_INLINE wide_prediction predict_at(const ffx_sph_job *job, size_t i)
+{
+    const ffx_sph_model *model = job->model;
+    ffx_sph_liquid *liquid = job->liquid;
+    const float *positions = liquid->positions, *velocities = liquid->velocities;
+    const float inverse_support = 1 / model->support;
+    const pair_constants constants = pair_constants_of(model);
+    const wide_record own = load_records(positions + 4 * i, 4);
+    const wide3 velocity = wide3_load(job->set->velocity, i);
+    const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
+    int16_t *slopes = slopes_of(job, list);
+
+    wide_pair_sums sums = {.weights = wide_set(1)};
+    for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP, slopes += FFX_GROUP) {
+        const wide_record other = gather_records(positions, 4, row);
+        const wide_pair pair = pair_at(wide3_sub(own.vector, other.vector), inverse_support, true);
+        store_slopes(slopes, pair.slope);
+        add_to_pair_sums(&sums, constants, pair,
+                         wide3_sub(gather_records(velocities, 4, row).vector, velocity),
+                         own.scalar + other.scalar);
+    }
+    const wide_solids solids = solids_at(liquid, i);
+    wide3_store(liquid->next_velocity, i,
+                accelerated(model, solids, velocity, wide3_add(sums.force, sums.pressure_gradient),
+                            own.scalar, job->dt));
+
+    ffx_dfsph *dfsph = &job->sph->dfsph;
+    const wide density = model->density_scale * sums.weights + solids.density;
+    const wide target_density = record_density(model, liquid, i, density, job->dt);
+    const wide_diagonal diagonal = diagonal_of(model, &sums, solids, own.scalar);
+    wide_store(dfsph->bias + i, -allowed_rate(model, density - target_density, job->dt));
+    wide_store(dfsph->alpha + i, diagonal.alpha);
+    wide_store(dfsph->warm_pressure + i, own.scalar);
+    wide_store(dfsph->pressure_scale + i, pressure_scale_of(model, solids, sums.virial));
+    return (wide_prediction){target_density, diagonal.warm_stiffness};
+}
+
+/* Sums the warm stiffness, and counts the blocks in which particles may coincide. */
+static ffx_sph_sums predict(const ffx_sph_job *job, ffx_range range)
+{
+    wide highest = wide_set(0), stiffness = wide_set(0);
+    for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
+        const wide_prediction found = predict_at(job, i);
+        highest = wide_max(highest, wide_keep(wide_before(i, range.end), found.target_density));
+        stiffness += wide_keep(wide_before(i, range.end), found.warm_stiffness);
+    }
+    return (ffx_sph_sums){{wide_sum(stiffness), wide_largest(highest) > COINCIDENT_DENSITY}};
+}
+
+void FFX_KERNEL(ffx_dfsph_predict)(const ffx_sph_job *job)
+{
+    const ffx_sph_sums sums = ffx_sph_sum_particles(job, job->set->count, predict);
+    job->sph->dfsph.warm_stiffness = sums.at[0];
+    job->liquid->may_coincide = sums.at[1] > 0;
+}
+
+FFX_INLINE void store_impulse(const ffx_sph_job *job, size_t i, wide impulse)
+{
+    store_records(job->liquid->positions + 4 * i, 4, wide3_load(job->set->position, i), impulse);
+}
+
+static void begin_divergence(const void *opaque, ffx_range range)
+{
+    const ffx_sph_job *job = opaque;
+    const ffx_sph_liquid *liquid = job->liquid;
+    for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
+        store_impulse(job, i, wide_set(0));
+        store_records(liquid->velocities + 4 * i, 4, wide3_load(liquid->next_velocity, i),
+                      wide_set(0));
+    }
+}
+
+void FFX_KERNEL(ffx_dfsph_begin_divergence)(const ffx_sph_job *job)
+{
+    ffx_sph_for_particles(job, job->set->count / 4, begin_divergence);
+    pad_liquid_records(job);
+}
+
+FFX_INLINE void apply_pressure_gradient_at(const ffx_sph_job *job, size_t i)
+{
+    ffx_sph_liquid *liquid = job->liquid;
+    const float *positions = liquid->positions;
+    const wide_record own = load_records(positions + 4 * i, 4);
+    const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
+    const int16_t *slopes = slopes_of(job, list);
+    wide3 sum = {0};
+    for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP, slopes += FFX_GROUP) {
+        const wide_record other = gather_records(positions, 4, row);
+        sum = wide3_add_scaled(sum, wide3_sub(own.vector, other.vector),
+                               (own.scalar + other.scalar) * load_slopes(slopes));
+    }
+    wide3 velocity = wide3_add_scaled(wide3_scale(wide3_load(liquid->solid_slope, i), own.scalar),
+                                      sum, wide_set(job->model->gradient_scale * SLOPE_UNIT));
+    if (!job->sph->dfsph.rules.of_density)
+        velocity = wide3_add(velocity, wide3_load(liquid->next_velocity, i));
+    store_records(liquid->velocities + 4 * i, 4, velocity, wide_set(0));
+}
+
+static void apply_pressure_gradient(const void *job, ffx_range range)
+{
+    for (size_t i = range.begin; i < range.end; i += FFX_LANES)
+        apply_pressure_gradient_at(job, i);
+}
+
+void FFX_KERNEL(ffx_dfsph_apply_pressure_gradient)(const ffx_sph_job *job)
+{
+    ffx_sph_for_particles(job, job->set->count, apply_pressure_gradient);
+    pad_liquid_records(job);
+}
+
+/* The divergence solve may take back the pressure that the prediction applied, and no more. */
+FFX_INLINE wide least_impulse(const ffx_sph_job *job, size_t i)
+{
+    return job->sph->dfsph.rules.of_density
+               ? wide_set(0)
+               : wide_load(job->sph->dfsph.warm_pressure + i) * -job->dt;
+}
+
+/* Returns the rate of compression. */
+FFX_INLINE wide rate_at(const ffx_sph_job *job, size_t i)
+{
+    const ffx_sph_liquid *liquid = job->liquid;
+    const float *positions = liquid->positions, *velocities = liquid->velocities;
+    const wide_record own = load_records(positions + 4 * i, 4);
+    const wide3 velocity = load_records(velocities + 4 * i, 4).vector;
+    const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
+    const int16_t *slopes = slopes_of(job, list);
+    wide sum = wide_set(0);
+    for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP, slopes += FFX_GROUP) {
+        const wide3 offset = wide3_sub(own.vector, gather_records(positions, 4, row).vector);
+        const wide3 relative_velocity =
+            wide3_sub(gather_records(velocities, 4, row).vector, velocity);
+        sum += wide3_dot(offset, relative_velocity) * load_slopes(slopes);
+    }
+    return sum * (job->model->gradient_scale * SLOPE_UNIT) -
+           wide3_dot(wide3_load(liquid->solid_slope, i), velocity) +
+           wide_load(job->sph->dfsph.bias + i);
+}
+
+/* Returns the compression that the new velocities would leave. */
+FFX_INLINE wide begin_density_at(const ffx_sph_job *job, size_t i)
+{
+    ffx_sph_liquid *liquid = job->liquid;
+    const ffx_dfsph *dfsph = &job->sph->dfsph;
+    const float rest_density = job->model->rest_density;
+    const wide pressure =
+        wide_positive_part(wide_load(dfsph->warm_pressure + i) +
+                           load_records(liquid->positions + 4 * i, 4).scalar / job->dt);
+    wide_store(liquid->previous_pressure->columns[0] + i, pressure);
+    wide_store(liquid->pressure->columns[0] + i, pressure * wide_load(dfsph->pressure_scale + i));
+    wide3_store(liquid->next_velocity, i, load_records(liquid->velocities + 4 * i, 4).vector);
+    store_impulse(job, i, wide_set(0));
+
+    const wide compression = wide_load(liquid->density->columns[0] + i) / rest_density -
+                             wide_load(liquid->target_density->columns[0] + i);
+    const wide predicted =
+        compression_after(job->model, compression, wide_load(dfsph->rate + i), job->dt);
+    wide_store(dfsph->bias + i, predicted);
+    return predicted;
+}
+
+/* Compression, or for the divergence also expansion under pressure. */
+FFX_INLINE wide error_of(const ffx_sph_job *job, size_t i, wide rate, wide impulse)
+{
+    if (job->sph->dfsph.rules.of_density)
+        return wide_positive_part(rate);
+    return divergence_error(rate, impulse - least_impulse(job, i),
+                            wide_load(job->sph->dfsph.alpha + i), job->dt);
+}
+
+/* Sets the rates, and sums the error, the removable error and the rate times the warm pressure. */
+FFX_INLINE ffx_sph_sums find_rates(const ffx_sph_job *job, ffx_range range, bool at_density_start)
+{
+    wide errors = wide_set(0), removable = wide_set(0), along_warm = wide_set(0);
+    for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
+        const wide rate = at_density_start ? begin_density_at(job, i) : rate_at(job, i);
+        wide_store(job->sph->dfsph.rate + i, rate);
+        const wide_int present = wide_before(i, range.end);
+        const wide impulse = load_records(job->liquid->positions + 4 * i, 4).scalar;
+        const wide error = wide_keep(present, error_of(job, i, rate, impulse));
+        errors += error;
+        removable += wide_keep(
+            is_removable(impulse - least_impulse(job, i), job->sph->dfsph.rules.max_impulse),
+            error);
+        along_warm += wide_keep(present, rate * wide_load(job->sph->dfsph.warm_pressure + i));
+    }
+    return (ffx_sph_sums){{wide_sum(errors), wide_sum(removable), wide_sum(along_warm)}};
+}
+
+static ffx_sph_sums compute_divergence(const ffx_sph_job *job, ffx_range range)
+{
+    return find_rates(job, range, false);
+}
+
+static ffx_sph_sums begin_density(const ffx_sph_job *job, ffx_range range)
+{
+    return find_rates(job, range, true);
+}
+
+static void store_residual(const ffx_sph_job *job, ffx_sph_sums sums)
+{
+    ffx_dfsph *dfsph = &job->sph->dfsph;
+    const double count = (double)job->set->count;
+    dfsph->residual = (ffx_dfsph_residual){.error = (float)(sums.at[0] / count),
+                                           .removable = (float)(sums.at[1] / count),
+                                           .along_warm = (float)sums.at[2],
+                                           .warm_stiffness = (float)dfsph->warm_stiffness};
+}
+
+void FFX_KERNEL(ffx_dfsph_compute_divergence)(const ffx_sph_job *job)
+{
+    store_residual(job, ffx_sph_sum_particles(job, job->set->count, compute_divergence));
+}
+
+void FFX_KERNEL(ffx_dfsph_begin_density)(const ffx_sph_job *job)
+{
+    store_residual(job, ffx_sph_sum_particles(job, job->set->count, begin_density));
+}
+
+static void update_impulses(const void *opaque, ffx_range range)
+{
+    const ffx_sph_job *job = opaque;
+    const ffx_dfsph *dfsph = &job->sph->dfsph;
+    const int degree = (int)(dfsph->progress.iterations % FFX_DFSPH_MAX_DEGREE);
+    const float warm_scale = dfsph->progress.warm_scale, max_impulse = dfsph->rules.max_impulse;
+    for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
+        const wide impulse = load_records(job->liquid->positions + 4 * i, 4).scalar +
+                             warm_scale * wide_load(dfsph->warm_pressure + i);
+        const wide next = chebyshev_step(degree, impulse, wide_load(dfsph->previous_impulse + i),
+                                         wide_load(dfsph->alpha + i), wide_load(dfsph->rate + i),
+                                         least_impulse(job, i), max_impulse);
+        wide_store(dfsph->previous_impulse + i, impulse);
+        store_impulse(job, i, next);
+    }
+}
+
+void FFX_KERNEL(ffx_dfsph_update_impulses)(const ffx_sph_job *job)
+{
+    ffx_sph_for_particles(job, job->set->count / 4, update_impulses);
+    pad_liquid_records(job);
+}

@@ -1,0 +1,36 @@
+/* How a contact pushes a collider that has mass. The device compiles this too. */
+#ifndef FFX_SPH_PRESSURE_JACOBIAN_MATH_H
+#define FFX_SPH_PRESSURE_JACOBIAN_MATH_H
+
+#include "bodies/colliders.h"
+#include "sph/model_math.h"
+#include "sph/solids/contact.h"
+
+
+/* The rate at which the particle's density rises, per unit of each of the body's velocities. */
+static inline ffx_spatial jacobian_row(GLOBAL const ffx_collider *collider, ffx_sph_contact contact,
+                                   ffx_vec3 point)
+{
+    return ffx_impulse_at(&collider->posed, point, v3_scale(contact.normal, contact.slope));
+}
+
+/* What a contact adds to its collider's mass ratio: its share of a particle, times how much the
+ * velocity along its normal changes per N s. */
+static inline float mass_ratio_from(const ffx_sph_model *model, GLOBAL const ffx_collider *collider,
+                                    ffx_sph_contact contact, ffx_vec3 point)
+{
+    const float share = model->mass * contact.slope * model->spacing;
+    contact.slope = 1;
+    const ffx_spatial unit = jacobian_row(collider, contact, point);
+    const ffx_spatial response = ffx_collider_response(collider, &unit);
+    return share * (float)spatial_dot(&unit, &response);
+}
+
+/* All of a body's contacts push it at once, so each must take smaller steps. */
+static inline float alpha_at_body(const ffx_sph_model *model, float alpha, float slope,
+                                  float mass_ratio)
+{
+    return alpha / (1 + slope * mass_ratio / model->spacing * alpha);
+}
+
+#endif

@@ -1,0 +1,32 @@
+/* A solid as one particle sees it. The device compiles this too. */
+#ifndef FFX_SPH_SOLIDS_CONTACT_H
+#define FFX_SPH_SOLIDS_CONTACT_H
+
+#include "math/vec.h"
+
+#define FFX_SPH_WALL 0xffffffffu
+
+enum {
+    FFX_SPH_MAX_CONTACTS = 4
+};
+
+typedef struct ffx_sph_contact {
+    uint32_t collider; /* Or FFX_SPH_WALL. */
+    ffx_vec3 normal;   /* Out of the solid. */
+    float distance;
+    float slope; /* How fast the density that it adds falls along the normal, per metre. */
+} ffx_sph_contact;
+
+/* A particle that may touch solids, and its nearest contacts. */
+typedef struct ffx_sph_contact_list {
+    uint32_t particle, count;
+    ffx_sph_contact contacts[FFX_SPH_MAX_CONTACTS];
+} ffx_sph_contact_list;
+
+/* What all of a particle's contacts add to its density, and how fast that falls, per metre. */
+typedef struct ffx_sph_solid_density {
+    ffx_vec3 slope;
+    float density;
+} ffx_sph_solid_density;
+
+#endif

@@ -1,0 +1,89 @@
+/* The parameters of the kernels of SPH's walls and colliders. The device compiles this too. */
+#ifndef FFX_SPH_SOLIDS_SOLIDS_KERNELS_H
+#define FFX_SPH_SOLIDS_SOLIDS_KERNELS_H
+
+#include "sph/sph_kernels.h"
+
+#define sum_mass_ratios_ARGS(VALUE, BUFFER, GROUP)                                                 \
+    GROUP(sph_particles)                                                                           \
+    GROUP(contact_lists)                                                                           \
+    BUFFER(const ffx_collider, items)                                                              \
+    BUFFER(const ffx_vec4, positions)                                                              \
+    BUFFER(ffx_collider_load, sums)
+FFX_DECLARE_DEVICE_KERNEL(dfsph_bodies, sum_mass_ratios)
+
+#define find_solid_contacts_ARGS(VALUE, BUFFER, GROUP)                                             \
+    GROUP(sph_particles)                                                                           \
+    VALUE(uint32_t, searched)                                                                      \
+    BUFFER(ffx_collider, items)                                                                    \
+    VALUE(uint32_t, count)                                                                         \
+    BUFFER(const uint64_t, ids)                                                                    \
+    BUFFER(const uint32_t, order)                                                                  \
+    VALUE(uint32_t, known)                                                                         \
+    BUFFER(const float, earlier_free_distance)                                                     \
+    BUFFER(float, free_distance)                                                                   \
+    BUFFER(ffx_vec4, positions)                                                                    \
+    BUFFER(ffx_vec4, velocities)                                                                   \
+    BUFFER(ffx_sph_contact, contacts)                                                              \
+    BUFFER(uint32_t, contact_counts)                                                               \
+    BUFFER(ffx_vec4, solid_densities)                                                              \
+    BUFFER(ffx_vec4, planes)                                                                       \
+    BUFFER(uint32_t, occluded)
+FFX_DECLARE_DEVICE_KERNEL(sph_colliders, find_solid_contacts)
+
+#define remove_occluded_pairs_ARGS(VALUE, BUFFER, GROUP)                                           \
+    GROUP(sph_particles)                                                                           \
+    VALUE(uint32_t, pass)                                                                          \
+    BUFFER(ffx_collider, items)                                                                    \
+    VALUE(uint32_t, count)                                                                         \
+    BUFFER(uint32_t, lists)                                                                        \
+    BUFFER(uint32_t, neighbour_counts)                                                             \
+    BUFFER(uint32_t, occluded)                                                                     \
+    BUFFER(const ffx_vec4, positions)                                                              \
+    BUFFER(const ffx_vec4, planes)
+FFX_DECLARE_DEVICE_KERNEL(sph_colliders, remove_occluded_pairs)
+
+#define apply_solid_friction_ARGS(VALUE, BUFFER, GROUP)                                            \
+    GROUP(sph_particles)                                                                           \
+    GROUP(contact_lists)                                                                           \
+    BUFFER(ffx_collider, items)                                                                    \
+    VALUE(uint32_t, count)                                                                         \
+    BUFFER(const float, mass_ratios)                                                               \
+    BUFFER(const ffx_vec4, pressures)                                                              \
+    BUFFER(ffx_vec4, next_velocity)                                                                \
+    BUFFER(ffx_collider_load, loads)
+FFX_DECLARE_DEVICE_KERNEL(sph_colliders, apply_solid_friction)
+
+#define confine_ARGS(VALUE, BUFFER, GROUP)                                                         \
+    GROUP(sph_particles)                                                                           \
+    VALUE(uint32_t, pass)                                                                          \
+    VALUE(float, move)                                                                             \
+    VALUE(float, max_speed)                                                                        \
+    BUFFER(ffx_collider, items)                                                                    \
+    VALUE(uint32_t, count)                                                                         \
+    BUFFER(ffx_vec4, next_position)                                                                \
+    BUFFER(ffx_vec4, next_velocity)                                                                \
+    BUFFER(float, free_distance)                                                                   \
+    BUFFER(ffx_collider_load, loads)                                                               \
+    BUFFER(const uint32_t, ccd_corrections)                                                        \
+    BUFFER(ffx_sph_report, report)
+FFX_DECLARE_DEVICE_KERNEL(sph_colliders, confine)
+
+#define find_wall_contacts_ARGS(VALUE, BUFFER, GROUP)                                              \
+    GROUP(sph_particles)                                                                           \
+    BUFFER(const uint64_t, ids)                                                                    \
+    BUFFER(ffx_vec4, positions)                                                                    \
+    BUFFER(ffx_vec4, velocities)                                                                   \
+    BUFFER(ffx_sph_contact, contacts)                                                              \
+    BUFFER(uint32_t, contact_counts)                                                               \
+    BUFFER(ffx_vec4, solid_densities)
+FFX_DECLARE_DEVICE_KERNEL(sph, find_wall_contacts)
+
+#define apply_wall_friction_ARGS(VALUE, BUFFER, GROUP)                                             \
+    GROUP(sph_particles)                                                                           \
+    GROUP(contact_lists)                                                                           \
+    BUFFER(const ffx_vec4, pressures)                                                              \
+    BUFFER(ffx_vec4, next_velocity)
+FFX_DECLARE_DEVICE_KERNEL(sph, apply_wall_friction)
+
+#endif

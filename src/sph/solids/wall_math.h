@@ -1,0 +1,128 @@
+/* What planes that stand for solids do to one particle. The device compiles this too. */
+#ifndef FFX_SPH_SOLIDS_WALL_MATH_H
+#define FFX_SPH_SOLIDS_WALL_MATH_H
+
+#include "sph/kernel_math.h"
+#include "sph/model_math.h"
+#include "sph/solids/contact.h"
+
+/* The layer of particles on a perfect mirror cannot buckle, so in a spreading flow it would jut out
+ * ahead of the rest. To each particle that has slid, solids seem up to this much nearer or further,
+ * in spacings.
+ */
+#define MAX_ROUGHNESS 0.2f
+#define CONTACT_RANGE (1 + MAX_ROUGHNESS)
+
+/* In spacing * ripple speed. The boundary layer of a thin liquid is far finer than a particle, so
+ * full friction acts with at least this viscosity. */
+#define EDDY_VISCOSITY 0.5f
+/* Up to this slip * spacing / viscosity, the particles resolve the boundary layer. */
+#define LAMINAR_REYNOLDS 10.0f
+/* Wear is full after so many spacings of sliding under pressure. It heals in so many ripple times,
+ * since liquid that rests on rough solids would pack into their hollows. */
+#define ROUGHENING_SLIDE 3.0f
+#define SMOOTHING_TIME 8.0f
+
+/* Where there is no room, it replaces the furthest. */
+static inline void add_contact(ffx_sph_contact_list *list, ffx_sph_contact contact)
+{
+    if (list->count < FFX_SPH_MAX_CONTACTS) {
+        list->contacts[list->count++] = contact;
+        return;
+    }
+    ffx_sph_contact *furthest = list->contacts;
+    for (int k = 1; k < FFX_SPH_MAX_CONTACTS; k++)
+        furthest = list->contacts[k].distance > furthest->distance
+                       ? list->contacts + k
+                       : furthest;
+    if (contact.distance < furthest->distance)
+        *furthest = contact;
+}
+
+static inline void add_walls(const ffx_sph_model *model, ffx_sph_contact_list *list,
+                             ffx_vec3 point)
+{
+    const ffx_vec3 below = v3_sub(point, model->config.domain.lower);
+    const ffx_vec3 above = v3_sub(model->config.domain.upper, point);
+    FFX_UNROLL
+    for (int wall = 0; wall < 6; wall++) {
+        const float distance = v3_get(wall % 2 ? above : below, wall / 2);
+        if (distance < CONTACT_RANGE * model->spacing && wall / 2 < model->dimensions)
+            add_contact(list,
+                        (ffx_sph_contact){FFX_SPH_WALL, v3_along(wall / 2, wall % 2 ? -1 : 1),
+                                          distance, 0});
+    }
+}
+
+/* Where solids meet they hide some of the same space, so their covers add up to a little less than
+ * the sum. Multiplying the open shares would do that too, but would make corners soft. */
+static inline ffx_sph_solid_density solid_density_of(const ffx_sph_model *model,
+                                                     ffx_sph_contact_list *list,
+                                                     float roughness, uint64_t id)
+{
+    const float inverse_spacing = 1 / model->spacing, layer = model->layer_density;
+    ffx_sph_contact *contacts = list->contacts;
+    float solid_densities[FFX_SPH_MAX_CONTACTS], sum = 0, squares = 0;
+    const float bump = MAX_ROUGHNESS * model->spacing * roughness * (2 * hash_unit(id) - 1);
+    for (uint32_t k = 0; k < list->count; k++) {
+        const float distance =
+            clamp_f(contacts[k].distance + bump, model->clearance, model->spacing);
+        const float depth = 2 * (model->spacing - distance) * inverse_spacing;
+        solid_densities[k] = wall_density(depth, layer);
+        contacts[k].slope = wall_slope(depth, layer) * inverse_spacing;
+        sum += solid_densities[k];
+        squares += solid_densities[k] * solid_densities[k];
+    }
+    const float inverse_sum = 1 / max_f(sum, 1e-9f), mean = squares * inverse_sum;
+    ffx_vec3 slope = {0};
+    for (uint32_t k = 0; k < list->count; k++) {
+        contacts[k].slope *= 1 - layer + layer * (2 * solid_densities[k] - mean) * inverse_sum;
+        slope = v3_add_scaled(slope, contacts[k].normal, contacts[k].slope);
+    }
+    return (ffx_sph_solid_density){slope, sum + layer * (mean - sum)};
+}
+
+/* The share of its `slip` along a solid that a particle loses in a second. Without slip the mirror
+ * image, one spacing away, moves the opposite way. */
+static inline float drag_rate(const ffx_sph_model *model, float friction, float slope, float slip)
+{
+    const bool laminar = slip * model->spacing <= LAMINAR_REYNOLDS * model->config.viscosity;
+    const float eddies = laminar ? 0 : EDDY_VISCOSITY * model->spacing * model->ripple_speed;
+    const float viscosity = max_f(model->config.viscosity, eddies);
+    return friction * 2 * viscosity / model->spacing * slope;
+}
+
+/* The change in a particle's velocity from friction and damping. `relative_velocity` is the solid's
+ * velocity less the particle's. */
+static inline ffx_vec3 wall_friction_change(const ffx_sph_model *model, ffx_sph_contact contact,
+                                            float friction, float mass_ratio,
+                                            ffx_vec3 relative_velocity, float dt)
+{
+    const bool implicit = ffx_sph_viscosity_is_implicit(model);
+    const float most = 0.5f / (1 + mass_ratio); /* More would make a light body overshoot. */
+    const float drag =
+        implicit
+            ? 0
+            : min_f(drag_rate(model, friction, contact.slope, v3_length(relative_velocity)) * dt,
+                    most);
+    const float damping = min_f(model->damping_speed * contact.slope * dt, most);
+    const float approach = v3_dot(relative_velocity, contact.normal);
+    return v3_add_scaled(v3_scale(relative_velocity, drag), contact.normal,
+                         damping * max_f(approach, 0) - drag * approach);
+}
+
+static inline float next_roughness(const ffx_sph_model *model, float roughness, float slip,
+                                   float pressure, float dt)
+{
+    const float load = min_f(pressure / (model->ripple_speed * model->ripple_speed), 1);
+    const float rate = load * slip / ROUGHENING_SLIDE - model->ripple_speed / SMOOTHING_TIME;
+    return clamp_f(roughness + rate * dt / model->spacing, 0, 1);
+}
+
+/* A particle that was moved far may have landed on others. */
+static inline bool counts_as_new(const ffx_sph_model *model, float shift)
+{
+    return shift > 0.5f * model->spacing;
+}
+
+#endif
