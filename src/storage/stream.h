@@ -33,10 +33,7 @@ typedef struct ffx_sink {
     const ffx_roster *roster;
     uint8_t *block; /* Where the current FFX_CHECKSUM_BLOCK begins. */
     /* Takes each full block, whose memory is then reused. If NULL, the blocks follow each other. */
-    union { /* TO GO: drain */
-        void (*flush)(void *user, const void *bytes, size_t size);
-        void (*drain)(void *user, const void *bytes, size_t size);
-    };
+    void (*flush)(void *user, const void *bytes, size_t size);
     void *user;
     size_t size;
     uint64_t checksum;

@@ -4,6 +4,7 @@
 
 #include "exec/residency.h"
 #include "particles/particles_kernels.h"
+#include "platform/threads.h"
 #include "spatial/cells_device.h"
 
 START_TEST(devices_are_listed_and_chosen)
@@ -108,6 +109,34 @@ START_TEST(only_stale_parts_are_downloaded)
 }
 END_TEST
 
+typedef struct shared_arrays {
+    ffx_residency residency;
+    download_log log;
+} shared_arrays;
+
+static void read_shared_arrays(void *argument)
+{
+    shared_arrays *arrays = argument;
+    must(ffx_residency_read(&arrays->residency, &arrays->log, 1));
+}
+
+START_TEST(threads_that_read_at_once_download_once)
+{
+    shared_arrays arrays = {0};
+    ffx_residency_set_on_device(&arrays.residency, context->gpu, log_download, 1);
+    ffx_thread readers[2];
+    assert_ok(ffx_gpu_enter(context->gpu)); /* The readers queue up behind this lock. */
+    for (int k = 0; k < 2; k++)
+        ck_assert(ffx_thread_start(&readers[k], read_shared_arrays, &arrays));
+    for (int k = 0; k < 100; k++)
+        ffx_thread_yield();
+    assert_ok(ffx_gpu_leave(context->gpu, FFX_OK));
+    for (int k = 0; k < 2; k++)
+        ffx_thread_join(&readers[k]);
+    ck_assert_uint_eq(arrays.log.count, 1);
+}
+END_TEST
+
 START_TEST(prefix_sums_are_right_at_every_depth)
 {
     const uint32_t counts[] = {1, FFX_SCAN_BLOCK, FFX_SCAN_BLOCK + 1,
@@ -147,6 +176,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_failed_allocation_reports_the_drivers_message);
     tcase_add_test(tests, a_launch_names_a_forgotten_buffer);
     tcase_add_test(tests, only_stale_parts_are_downloaded);
+    tcase_add_test(tests, threads_that_read_at_once_download_once);
     tcase_add_loop_test(tests, prefix_sums_are_right_at_every_depth, 0, 4);
     tcase_add_test(tests, ordered_floats_keep_the_order_of_floats);
 }
