@@ -1,4 +1,4 @@
-/* ffx_cells_near for one cell after another, without looking the same strips up again. */
+/* ffx_cells_near for a sequence of nearby cells. It caches the look-ups of strips. */
 #ifndef FFX_SPATIAL_CELL_WALK_H
 #define FFX_SPATIAL_CELL_WALK_H
 
@@ -6,36 +6,36 @@
 #include "spatial/cells.h"
 
 enum {
-    FFX_OWN_RUN = FFX_NEAR_RUNS / 2
+    FFX_OWN_RUN = FFX_NEAR_RUNS / 2 /* The run in the visited cell's own row. */
 };
 
-/* A strip and the eight beside it, as ffx_cells_strip gives them. */
-typedef struct ffx_strip_bundle {
-    ffx_cell first; /* Of the middle one. */
+/* The results of ffx_cells_strip for a strip and its eight neighbours in y and z. */
+typedef struct ffx_strip_cache {
+    ffx_cell first; /* The first cell of the middle strip. */
     const uint32_t *start[FFX_NEAR_RUNS];
-} ffx_strip_bundle;
+} ffx_strip_cache;
 
-/* Zeroed, it is ready for use with one sort. */
+/* Zeroed, it is ready for use. It is valid until the cells are built again. */
 typedef struct ffx_cell_walk {
-    ffx_strip_bundle bundles[2]; /* For even and for odd strips along x. */
-    ffx_run runs[FFX_NEAR_RUNS]; /* Round the cell last visited, in rising order or empty. */
+    ffx_strip_cache caches[2];   /* For even and for odd strips along x. */
+    ffx_run runs[FFX_NEAR_RUNS]; /* The points around the last cell visited. Some may be empty. */
 } ffx_cell_walk;
 
 static inline const uint32_t *const *
 ffx_cell_walk_strips(const ffx_cells *cells, ffx_cell_walk *walk, int32_t x, int32_t y, int32_t z)
 {
-    ffx_strip_bundle *bundle = &walk->bundles[(uint32_t)x / FFX_STRIP % 2];
+    ffx_strip_cache *cache = &walk->caches[(uint32_t)x / FFX_STRIP % 2];
     x &= -FFX_STRIP;
-    if (bundle->first.x != x || bundle->first.y != y || bundle->first.z != z) {
-        bundle->first = (ffx_cell){x, y, z};
+    if (cache->first.x != x || cache->first.y != y || cache->first.z != z) {
+        cache->first = (ffx_cell){x, y, z};
         FFX_UNROLL
         for (int r = 0; r < FFX_NEAR_RUNS; r++)
-            bundle->start[r] = ffx_cells_strip(cells, (ffx_cell){x, y + r % 3 - 1, z + r / 3 - 1});
+            cache->start[r] = ffx_cells_strip(cells, (ffx_cell){x, y + r % 3 - 1, z + r / 3 - 1});
     }
-    return bundle->start;
+    return cache->start;
 }
 
-/* Sets walk->runs for `width` cells from `cell` on along x. They are part of one strip. */
+/* Sets walk->runs to the points around `width` cells, from `cell` on along x, all in one strip. */
 static inline void ffx_cell_walk_to(const ffx_cells *cells, ffx_cell_walk *walk, ffx_cell cell,
                                     int32_t width)
 {

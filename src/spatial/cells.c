@@ -1,3 +1,4 @@
+/* Builds the sparse grid of cells, and finds the points around a cell. */
 #include "spatial/cells.h"
 
 #include "core/memory.h"
@@ -8,8 +9,8 @@ enum {
     SAMPLES = 9,
 };
 
-/* A coarse lattice point near the bulk of the points: it seldom changes, so their order seldom
- * does. The median of a sample ignores strays, which sorting brings to the very front. */
+/* Chooses the grid's origin on a coarse lattice near the bulk of the points. It then seldom
+ * changes, and nor does their order. The median of a sample ignores outliers. */
 static float origin_along(const float *coordinates, size_t count, float cell_size)
 {
     if (count == 0)
@@ -26,13 +27,31 @@ static float origin_along(const float *coordinates, size_t count, float cell_siz
     return roundf(sample[SAMPLES / 2] / coarse) * coarse;
 }
 
+/* Each block of points first numbers its own strips, so that threads share no table. */
+typedef struct key_job {
+    const ffx_context *context;
+    const ffx_cells *cells;
+    float *const *position;
+    ffx_blocks blocks;
+    size_t *strip_counts; /* Per block: the length of its list in `local_strips`. */
+} key_job;
+
+static void assign_local_keys(const void *data, size_t block, size_t worker)
+{
+    (void)worker;
+    const key_job *job = data;
+    const ffx_range range = ffx_block(job->blocks, block);
+    job->strip_counts[block] = FFX_DISPATCH(job->context, ffx_cells_assign_local_keys)(
+        job->cells, job->position, (ffx_run){(uint32_t)range.begin, (uint32_t)range.end});
+}
+
 static ffx_status collect_strips(ffx_context *context, ffx_cells *cells, ffx_blocks blocks,
-                                 const size_t *met)
+                                 const size_t *strip_counts)
 {
     FFX_TRY(ffx_tile_table_clear(context, &cells->strips));
     for (size_t block = 0; block < blocks.count; block++) {
-        const uint64_t *strips = cells->strips_met + ffx_block(blocks, block).begin;
-        for (size_t k = 0; k < met[block]; k++)
+        const uint64_t *strips = cells->local_strips + ffx_block(blocks, block).begin;
+        for (size_t k = 0; k < strip_counts[block]; k++)
             FFX_TRY(ffx_tile_table_insert(context, &cells->strips, strips[k]));
     }
     if (cells->strips.count > UINT32_MAX / FFX_STRIP)
@@ -44,12 +63,16 @@ static ffx_status collect_strips(ffx_context *context, ffx_cells *cells, ffx_blo
     return FFX_OK;
 }
 
-/* From the block's own numbers for the strips to those of the table. */
-static void renumber_keys(const ffx_cells *cells, ffx_range block, size_t met)
+/* Changes a block's keys from its own strip numbers to those of the shared table. */
+static void make_keys_global(const void *data, size_t index, size_t worker)
 {
-    uint64_t *const strips = cells->strips_met + block.begin;
+    (void)worker;
+    const key_job *job = data;
+    const ffx_cells *cells = job->cells;
+    const ffx_range block = ffx_block(job->blocks, index);
+    uint64_t *const strips = cells->local_strips + block.begin;
     uint32_t *const keys = cells->keys;
-    for (size_t k = 0; k < met; k++)
+    for (size_t k = 0; k < job->strip_counts[index]; k++)
         strips[k] = (ffx_tile_table_find(&cells->strips, strips[k]) - k) * FFX_STRIP;
     FFX_PRAGMA(GCC unroll 4)
     for (size_t i = block.begin; i < block.end; i++)
@@ -62,13 +85,14 @@ ffx_status ffx_cells_build(ffx_context *context, ffx_cells *cells, float *const 
     const ffx_vec3 origin =
         v3(origin_along(position[0], count, cell_size), origin_along(position[1], count, cell_size),
            origin_along(position[2], count, cell_size));
-    return ffx_cells_build_round(context, cells, position, count, cell_size, origin);
+    return ffx_cells_build_with_origin(context, cells, position, count, cell_size, origin);
 }
 
-ffx_status ffx_cells_build_round(ffx_context *context, ffx_cells *cells, float *const position[3],
-                                 size_t count, float cell_size, ffx_vec3 origin)
+ffx_status ffx_cells_build_with_origin(ffx_context *context, ffx_cells *cells,
+                                       float *const position[3], size_t count, float cell_size,
+                                       ffx_vec3 origin)
 {
-    FFX_TRY(FFX_RESERVE(context, cells->strips_met, count));
+    FFX_TRY(FFX_RESERVE(context, cells->local_strips, count));
     FFX_TRY(FFX_RESERVE(context, cells->keys, count));
     cells->count = count;
     cells->cell_size = cell_size;
@@ -76,17 +100,11 @@ ffx_status ffx_cells_build_round(ffx_context *context, ffx_cells *cells, float *
     cells->origin = origin;
 
     const ffx_blocks blocks = ffx_blocks_of(count, 4096);
-    size_t met[FFX_MAX_BLOCKS];
-    FFX_PARALLEL_FOR(context, count / 4)
-    for (size_t block = 0; block < blocks.count; block++) {
-        const ffx_range range = ffx_block(blocks, block);
-        met[block] = FFX_DISPATCH(context, ffx_cells_meet_strips)(
-            cells, position, (ffx_run){(uint32_t)range.begin, (uint32_t)range.end});
-    }
-    FFX_TRY(collect_strips(context, cells, blocks, met));
-    FFX_PARALLEL_FOR(context, count / 4)
-    for (size_t block = 0; block < blocks.count; block++)
-        renumber_keys(cells, ffx_block(blocks, block), met[block]);
+    size_t strip_counts[FFX_MAX_BLOCKS];
+    const key_job job = {context, cells, position, blocks, strip_counts};
+    ffx_parallel_tasks(context, blocks.count, count / 4, assign_local_keys, &job);
+    FFX_TRY(collect_strips(context, cells, blocks, strip_counts));
+    ffx_parallel_tasks(context, blocks.count, count / 4, make_keys_global, &job);
     return ffx_sort_by_key(context, &cells->sort, cells->keys, count,
                            cells->strips.count * FFX_STRIP);
 }
@@ -95,7 +113,7 @@ void ffx_cells_free(ffx_cells *cells)
 {
     ffx_sort_free(&cells->sort);
     ffx_tile_table_free(&cells->strips);
-    ffx_free(cells->strips_met);
+    ffx_free(cells->local_strips);
     ffx_free(cells->keys);
 }
 

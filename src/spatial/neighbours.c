@@ -1,3 +1,4 @@
+/* Sizes the neighbour lists, and refuses searches that would take too long. */
 #include "spatial/neighbours.h"
 
 #include "core/limits.h"
@@ -6,8 +7,8 @@
 
 #include <inttypes.h>
 
-/* The search compares each point with all that share its cell. */
-static ffx_status check_piles(const ffx_cells *cells)
+/* The search compares all pairs of points in a cell, so a pile of points takes quadratic time. */
+static ffx_status check_cell_pairs(const ffx_cells *cells)
 {
     const uint64_t most = FFX_MAX_CELL_PAIRS(cells->count);
     if ((uint64_t)cells->count * cells->count <= most)
@@ -15,7 +16,7 @@ static ffx_status check_piles(const ffx_cells *cells)
     const uint32_t *start = cells->sort.start;
     uint64_t pairs = 0, fullest = 0;
     for (size_t first = 0; first < cells->strips.count * FFX_STRIP; first += FFX_STRIP) {
-        if (start[first + FFX_STRIP] - start[first] <= 1024) /* These are within their share. */
+        if (start[first + FFX_STRIP] - start[first] <= 1024) /* Too few to pass the limit. */
             continue;
         for (size_t cell = first; cell < first + FFX_STRIP; cell++) {
             const uint64_t count = start[cell + 1] - start[cell];
@@ -34,13 +35,14 @@ static ffx_status check_piles(const ffx_cells *cells)
 ffx_status ffx_neighbours_find(ffx_context *context, ffx_neighbours *neighbours,
                                const ffx_neighbour_search *search)
 {
-    FFX_TRY(check_piles(search->cells));
+    FFX_TRY(check_cell_pairs(search->cells));
     FFX_TRY(FFX_RESERVE(context, neighbours->groups, search->query_count / FFX_GROUP + 1));
     if (!neighbours->indices) {
         neighbours->row_capacity = 0;
         FFX_TRY(FFX_RESERVE(context, neighbours->indices, 0));
     }
-    /* The size is known only afterwards. A second search is rare, and cheaper than counting. */
+    /* The lists' size is known only after a search. Searching again when they have outgrown their
+     * array is rare, and so cheaper than counting first. */
     FFX_DISPATCH(context, ffx_neighbours_fill)(context, neighbours, search);
     if (neighbours->row_count <= neighbours->row_capacity)
         return FFX_OK;

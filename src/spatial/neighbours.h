@@ -1,8 +1,8 @@
-/* Neighbour lists, interleaved so that a wide kernel serves FFX_LANES queries at once.
+/* Fixed-radius neighbour lists, interleaved so that a SIMD kernel serves FFX_LANES queries at once.
  *
  * Queries come in groups of FFX_GROUP. Row k of a group holds the k-th neighbour of each of its
- * queries, in rising order. Shorter lists are padded with the number of points: keep a harmless
- * record at that index, or mask it.
+ * queries, in rising order. Shorter lists are padded with the index one past the last point: keep a
+ * harmless record there, or mask it.
  *
  *     const ffx_neighbour_list list = ffx_neighbours_of(neighbours, i);
  *     for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP)
@@ -27,15 +27,15 @@ typedef struct ffx_neighbours {
     ffx_neighbour_group *groups;
     uint32_t *indices;
     size_t row_capacity;
-    size_t row_count; /* Bounds the rows in use, for arrays that hold a value per pair. */
+    size_t row_count; /* Rows in use lie below this. It sizes arrays with a value per pair. */
     bool truncated;   /* Some query had more than FFX_MAX_NEIGHBOURS, and lost the rest. */
 } ffx_neighbours;
 
 typedef struct ffx_neighbour_search {
     const ffx_cells *cells;
     float *const *points;  /* Three columns, in the cells' order. */
-    float *const *queries; /* Three columns. If they are the points, none lists itself. */
-    size_t query_count;    /* Fastest if queries that follow each other share a cell. */
+    float *const *queries; /* Three columns. If these are `points`, no point lists itself. */
+    size_t query_count;    /* The search is fastest if consecutive queries share a cell. */
     float radius;          /* At most the cell size. Neighbours are strictly nearer. */
 } ffx_neighbour_search;
 

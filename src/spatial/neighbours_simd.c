@@ -1,8 +1,8 @@
-/* The search in three stages, none of which handles neighbours one by one:
+/* The neighbour search, in three stages, none of which handles neighbours one by one:
  *
- * 1. The queries of a cell test the points round it, and keep one bit for each.
- * 2. Each word of those bits is put in the row where its first neighbour belongs.
- * 3. A group's lanes go down the rows together, and each takes the lowest bit off its word.
+ * 1. A batch of queries from one cell tests the candidates around it, and keeps a bit for each.
+ * 2. Each query puts each 32-bit mask of hits in the row where that mask's first neighbour belongs.
+ * 3. A group's lanes go down the rows together, and each turns its lowest bit into an index.
  *
  * Appending neighbours as they are found is slower: loads wait for the address of each store. */
 #include "spatial/neighbours.h"
@@ -12,16 +12,20 @@
 #include "math/wide.h"
 #include "spatial/cell_walk.h"
 
+#include <stdatomic.h>
+
 enum {
-    TEAM = 8,  /* Queries that are tested together, */
-    SQUAD = 4, /* and placed together: as many as stay in registers. */
-    OCTET = 8, /* Points to a byte of bits, */
-    SPAN = 32, /* and to a word. */
+    BATCH = 8,     /* Queries that are tested together. */
+    SUB_BATCH = 4, /* Queries whose masks are stored together: as many as stay in registers. */
+    OCTET = 8,     /* Candidates whose hits fill a byte. */
+    SPAN = 32,     /* Candidates whose hits fill a mask. */
     MAX_JOINED_CELLS = 3,
     MAX_SPANS = 48,
     MAX_OCTETS = MAX_SPANS * SPAN / OCTET,
     TOO_MANY = FFX_MAX_NEIGHBOURS + 1,
-    CLAIMED_GROUPS = 64,
+    CLAIMED_GROUPS = 64, /* The most groups for which rows are claimed at once. */
+    PARTS_PER_THREAD = 4,
+    MIN_PART_GROUPS = 16, /* A smaller part would not repay clearing a searcher. */
 };
 
 /* Up to SPAN consecutive points. */
@@ -30,7 +34,7 @@ typedef struct span {
     uint32_t present; /* A bit for each point. */
 } span;
 
-/* The points round a cell, in rising order, or as many of them as fit. */
+/* The points around a cell, in rising order, or as many of them as fit. */
 typedef struct candidates {
     span spans[MAX_SPANS];
     uint32_t octets[MAX_OCTETS]; /* The first point of each. */
@@ -39,38 +43,39 @@ typedef struct candidates {
     size_t own_octet;
 } candidates;
 
-typedef struct draft_row {
-    _Alignas(64) uint32_t found[FFX_GROUP]; /* A span's bits, or 0 while the last span's remain. */
-    uint32_t first[FFX_GROUP];              /* That span's first point. */
-} draft_row;
+typedef struct mask_row {
+    _Alignas(
+        64) uint32_t found[FFX_GROUP]; /* A span's hits, or 0 if the previous span's continue. */
+    uint32_t first[FFX_GROUP];         /* That span's first point. */
+} mask_row;
 
-/* The lists of one group, until all its queries are done. A list that is too long stops at
- * TOO_MANY. */
-typedef struct draft {
-    draft_row rows[TOO_MANY + SPAN + 1]; /* A pointer may pass TOO_MANY by a span. */
+/* The neighbours of one group as masks, until all its queries are done. A list that is too long
+ * stops at TOO_MANY. */
+typedef struct mask_list {
+    mask_row rows[TOO_MANY + SPAN + 1]; /* A pointer may pass TOO_MANY by a span. */
     uint32_t lengths[FFX_GROUP];
-} draft;
+} mask_list;
 
-/* One thread's state. */
+/* The state of the search over one part of the queries. */
 typedef struct searcher {
-    draft drafts[2]; /* A team may reach into the next group. */
+    mask_list pending[2]; /* A batch may reach into the next group. */
     ffx_neighbour_search search;
     ffx_cell_walk walk;
     ffx_cell cell;         /* That of the current queries. */
     const uint32_t *strip; /* Its ffx_cells_strip. */
     candidates near;
-    uint8_t found[TEAM][MAX_OCTETS + sizeof(uint32_t)];
+    uint8_t found[BATCH][MAX_OCTETS + sizeof(uint32_t)];
     ffx_range free_rows;
     bool skips_self, truncated;
 } searcher;
 
-FFX_INLINE draft *draft_of(searcher *s, size_t query)
+FFX_INLINE mask_list *masks_of(searcher *s, size_t query)
 {
-    return &s->drafts[query / FFX_GROUP % 2];
+    return &s->pending[query / FFX_GROUP % 2];
 }
 
-/* Moves to the cell of a point that is its own query, and returns the end of those that share the
- * runs. Cells that hold few are joined to fill a team. */
+/* Visits the cell of a query that is itself one of the points. Returns the end of the queries that
+ * share its candidates. Cells with few points are joined, to fill a batch. */
 FFX_INLINE size_t walk_to_point(searcher *s, size_t point)
 {
     const ffx_cells *cells = s->search.cells;
@@ -86,13 +91,13 @@ FFX_INLINE size_t walk_to_point(searcher *s, size_t point)
     for (; at < FFX_STRIP - 1 && point >= s->strip[at + 1]; at++)
         s->cell.x++;
     while (width < MAX_JOINED_CELLS && at + width < FFX_STRIP &&
-           s->strip[at + width + 1] <= point + TEAM)
+           s->strip[at + width + 1] <= point + BATCH)
         width++;
     ffx_cell_walk_to(cells, &s->walk, s->cell, width);
     return max_z(s->strip[at + width], point + 1);
 }
 
-/* The same for a query from elsewhere. */
+/* Visits the cell of any query. Returns the end of the consecutive queries in that cell. */
 FFX_INLINE size_t walk_to_query(searcher *s, size_t query, size_t end)
 {
     const ffx_cells *cells = s->search.cells;
@@ -106,7 +111,8 @@ FFX_INLINE size_t walk_to_query(searcher *s, size_t query, size_t end)
     return query;
 }
 
-/* Lists the points of the runs from index `from` on. Returns where to go on, or 0 if all fit. */
+/* Lists the runs' points from index `from` on. Returns the first that did not fit, or 0 if all did.
+ */
 FFX_INLINE uint32_t list_candidates(candidates *near, const ffx_run runs[FFX_NEAR_RUNS],
                                     uint32_t from)
 {
@@ -139,37 +145,37 @@ full:
     return rest;
 }
 
-FFX_INLINE void test_candidates(searcher *s, size_t first, size_t team)
+FFX_INLINE void test_candidates(searcher *s, size_t first, size_t batch)
 {
     float *const points[3] = {s->search.points[0], s->search.points[1], s->search.points[2]};
     const wide limit = wide_set(s->search.radius * s->search.radius);
-    wide3 centres[TEAM];
+    wide3 centres[BATCH];
     FFX_UNROLL
-    for (size_t member = 0; member < team; member++)
+    for (size_t member = 0; member < batch; member++)
         centres[member] = wide3_set(v3_load(s->search.queries, first + member));
     const size_t count = s->near.octet_count;
     for (size_t octet = 0; octet < count; octet++) {
-        unsigned bits[TEAM] = {0};
+        unsigned bits[BATCH] = {0};
         FFX_UNROLL
         for (size_t lane = 0; lane < OCTET; lane += FFX_LANES) {
             const wide3 point = wide3_load(points, s->near.octets[octet] + lane);
             FFX_UNROLL
-            for (size_t member = 0; member < team; member++) {
+            for (size_t member = 0; member < batch; member++) {
                 const wide3 d = wide3_sub(point, centres[member]);
                 bits[member] |= wide_bits(wide3_dot(d, d) < limit) << lane;
             }
         }
         FFX_UNROLL
-        for (size_t member = 0; member < team; member++)
+        for (size_t member = 0; member < batch; member++)
             s->found[member][octet] = (uint8_t)bits[member];
     }
 }
 
-FFX_INLINE void forget_selves(searcher *s, size_t first, size_t team)
+FFX_INLINE void exclude_self_pairs(searcher *s, size_t first, size_t batch)
 {
     const candidates *near = &s->near;
     FFX_UNROLL
-    for (size_t member = 0; member < team; member++) {
+    for (size_t member = 0; member < batch; member++) {
         const size_t self = first + member, place = self - near->own_row.begin;
         const size_t octet = near->own_octet + place / OCTET;
         if (self >= near->own_row.begin && self < near->own_row.end && octet < near->octet_count)
@@ -182,17 +188,17 @@ FFX_INLINE uint32_t word_at(const uint8_t *bytes)
     return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
 
-/* For the members of a team that follow the first `skipped`. */
-FFX_INLINE void place_words(searcher *s, size_t first, size_t skipped, size_t squad)
+/* Appends the hit masks of `sub_batch` queries, which follow the batch's first `skipped`. */
+FFX_INLINE void store_masks(searcher *s, size_t first, size_t skipped, size_t sub_batch)
 {
     enum {
-        PITCH = sizeof(draft_row) / sizeof(uint32_t)
+        PITCH = sizeof(mask_row) / sizeof(uint32_t)
     };
     first += skipped;
-    uint32_t *at[SQUAD], *last[SQUAD];
+    uint32_t *at[SUB_BATCH], *last[SUB_BATCH];
     FFX_UNROLL
-    for (size_t member = 0; member < squad; member++) {
-        draft *group = draft_of(s, first + member);
+    for (size_t member = 0; member < sub_batch; member++) {
+        mask_list *group = masks_of(s, first + member);
         const size_t lane = (first + member) % FFX_GROUP;
         at[member] = &group->rows[group->lengths[lane]].found[lane];
         last[member] = &group->rows[TOO_MANY].found[lane];
@@ -200,13 +206,13 @@ FFX_INLINE void place_words(searcher *s, size_t first, size_t skipped, size_t sq
     const span *end = s->near.spans + s->near.span_count;
     for (const span *next = s->near.spans; next < end; next++) {
         const span points = *next;
-        uint32_t found[SQUAD];
+        uint32_t found[SUB_BATCH];
         FFX_UNROLL
-        for (size_t member = 0; member < squad; member++)
+        for (size_t member = 0; member < sub_batch; member++)
             found[member] =
                 word_at(s->found[skipped + member] + points.first_octet) & points.present;
         FFX_UNROLL
-        for (size_t member = 0; member < squad; member++) {
+        for (size_t member = 0; member < sub_batch; member++) {
             at[member][0] = found[member];
             at[member][FFX_GROUP] = points.first;
             at[member] += (size_t)wide_count_bits(found[member]) * PITCH;
@@ -215,44 +221,44 @@ FFX_INLINE void place_words(searcher *s, size_t first, size_t skipped, size_t sq
         }
     }
     FFX_UNROLL
-    for (size_t member = 0; member < squad; member++)
-        draft_of(s, first + member)->lengths[(first + member) % FFX_GROUP] =
+    for (size_t member = 0; member < sub_batch; member++)
+        masks_of(s, first + member)->lengths[(first + member) % FFX_GROUP] =
             (uint32_t)(TOO_MANY - (size_t)(last[member] - at[member]) / PITCH);
 }
 
-FFX_INLINE void search_team_of(searcher *s, size_t first, size_t team)
+FFX_INLINE void search_batch_of(searcher *s, size_t first, size_t batch)
 {
-    test_candidates(s, first, team);
+    test_candidates(s, first, batch);
     if (s->skips_self)
-        forget_selves(s, first, team);
-    const size_t squad = team > SQUAD ? team / 2 : team;
-    place_words(s, first, 0, squad);
-    if (squad < team)
-        place_words(s, first, squad, team - squad);
+        exclude_self_pairs(s, first, batch);
+    const size_t sub_batch = batch > SUB_BATCH ? batch / 2 : batch;
+    store_masks(s, first, 0, sub_batch);
+    if (sub_batch < batch)
+        store_masks(s, first, sub_batch, batch - sub_batch);
 }
 
-/* Each size has its own unrolled code. */
-static void search_team(searcher *s, size_t first, size_t team)
+/* Each size of batch gets its own unrolled code. */
+static void search_batch(searcher *s, size_t first, size_t batch)
 {
     FFX_UNROLL
-    for (size_t size = 1; size <= TEAM; size++)
-        if (team == size)
-            search_team_of(s, first, size);
+    for (size_t size = 1; size <= BATCH; size++)
+        if (batch == size)
+            search_batch_of(s, first, size);
 }
 
-/* For more candidates than fit at once. The list tends to fill up early. */
-static void search_crowd(searcher *s, size_t query)
+/* For a query with more candidates than fit at once. It stops when the list is full. */
+static void search_in_pieces(searcher *s, size_t query)
 {
-    const uint32_t *length = &draft_of(s, query)->lengths[query % FFX_GROUP];
+    const uint32_t *length = &masks_of(s, query)->lengths[query % FFX_GROUP];
     uint32_t from = 0;
     do {
         from = list_candidates(&s->near, s->walk.runs, from);
-        search_team(s, query, 1);
+        search_batch(s, query, 1);
     } while (from > 0 && *length <= FFX_MAX_NEIGHBOURS);
 }
 
-/* Writes the lists, and leaves the draft blank. */
-FFX_INLINE void spell_out(draft *group, uint32_t *to, size_t rows, uint32_t padding)
+/* Turns a group's masks into rows of indices, and clears the masks. */
+FFX_INLINE void expand_masks(mask_list *group, uint32_t *to, size_t rows, uint32_t padding)
 {
     for (size_t lane = 0; lane < FFX_GROUP; lane += FFX_LANES) {
         wide_int left = {0}, first = {0};
@@ -271,8 +277,8 @@ FFX_INLINE void spell_out(draft *group, uint32_t *to, size_t rows, uint32_t padd
     }
 }
 
-/* A thread claims rows for many groups at once, so that later passes stream through them. Where
- * they lie depends on which thread comes first; what they hold does not, nor how many are claimed,
+/* Claims rows for many groups at once, so that later passes stream through them. The rows' location
+ * depends on which thread comes first. Their contents do not, and nor does their total number,
  * which a second search relies on. */
 FFX_INLINE size_t take_rows(searcher *s, atomic_size_t *claimed, size_t rows, size_t groups_left)
 {
@@ -285,10 +291,10 @@ FFX_INLINE size_t take_rows(searcher *s, atomic_size_t *claimed, size_t rows, si
     return s->free_rows.begin - rows;
 }
 
-FFX_INLINE void publish_group(searcher *s, ffx_neighbours *neighbours, atomic_size_t *claimed,
-                              size_t first, size_t end)
+FFX_INLINE void write_group(searcher *s, ffx_neighbours *neighbours, atomic_size_t *claimed,
+                            size_t first, size_t end)
 {
-    draft *group = draft_of(s, first);
+    mask_list *group = masks_of(s, first);
     uint32_t longest = 0;
     for (size_t lane = 0; lane < FFX_GROUP; lane++)
         longest = group->lengths[lane] > longest ? group->lengths[lane] : longest;
@@ -298,52 +304,70 @@ FFX_INLINE void publish_group(searcher *s, ffx_neighbours *neighbours, atomic_si
     neighbours->groups[first / FFX_GROUP] =
         (ffx_neighbour_group){(uint32_t)first_row, (uint32_t)rows};
     if (first_row + rows <= neighbours->row_capacity)
-        spell_out(group, neighbours->indices + first_row * FFX_GROUP, rows,
-                  (uint32_t)s->search.cells->count);
+        expand_masks(group, neighbours->indices + first_row * FFX_GROUP, rows,
+                     (uint32_t)s->search.cells->count);
     else
         memset(group->rows, 0, rows * sizeof *group->rows);
     memset(group->lengths, 0, sizeof group->lengths);
 }
 
-/* Returns whether a list was cut short. */
+/* Returns whether any list was truncated. */
 static bool search_range(ffx_neighbours *neighbours, const ffx_neighbour_search *search,
                          atomic_size_t *claimed, ffx_range range)
 {
     searcher s = {.search = *search, .skips_self = search->queries[0] == search->points[0]};
-    size_t query = range.begin, published = range.begin;
+    size_t query = range.begin, written = range.begin;
     while (query < range.end) {
         const size_t cell_end = s.skips_self ? min_z(walk_to_point(&s, query), range.end)
                                              : walk_to_query(&s, query, range.end);
         const bool crowded = list_candidates(&s.near, s.walk.runs, 0) > 0;
         while (query < cell_end) {
             const size_t left = cell_end - query;
-            const size_t team = crowded ? 1 : left <= TEAM ? left : min_z(left / 2, TEAM);
+            const size_t batch = crowded ? 1 : left <= BATCH ? left : min_z(left / 2, BATCH);
             if (crowded)
-                search_crowd(&s, query);
+                search_in_pieces(&s, query);
             else
-                search_team(&s, query, team);
-            query += team;
-            for (; published < query && (published + FFX_GROUP <= query || query == range.end);
-                 published += FFX_GROUP)
-                publish_group(&s, neighbours, claimed, published, range.end);
+                search_batch(&s, query, batch);
+            query += batch;
+            for (; written < query && (written + FFX_GROUP <= query || query == range.end);
+                 written += FFX_GROUP)
+                write_group(&s, neighbours, claimed, written, range.end);
         }
     }
     return s.truncated;
+}
+
+typedef struct fill_job {
+    ffx_neighbours *neighbours;
+    const ffx_neighbour_search *search;
+    size_t groups, parts;
+    atomic_size_t *rows_claimed;
+    atomic_bool *truncated;
+} fill_job;
+
+static void search_part(const void *data, size_t part, size_t worker)
+{
+    (void)worker;
+    const fill_job *job = data;
+    const ffx_range range = {
+        job->groups * part / job->parts * FFX_GROUP,
+        min_z(job->groups * (part + 1) / job->parts * FFX_GROUP, job->search->query_count)};
+    if (search_range(job->neighbours, job->search, job->rows_claimed, range))
+        *job->truncated = true;
 }
 
 void FFX_KERNEL(ffx_neighbours_fill)(const ffx_context *context, ffx_neighbours *neighbours,
                                      const ffx_neighbour_search *search)
 {
     const size_t count = search->query_count, groups = (count + FFX_GROUP - 1) / FFX_GROUP;
-    const size_t parts = (size_t)ffx_threads_for(context, 4 * count);
+    /* The parts are cut here, because a second search must claim as many rows as the first. */
+    const size_t threads = (size_t)ffx_thread_count(context);
+    const size_t parts =
+        threads > 1 ? min_z(PARTS_PER_THREAD * threads, groups / MIN_PART_GROUPS + 1) : 1;
     atomic_size_t rows_claimed = 0;
-    int truncated = 0;
-    FFX_PARALLEL_FOR(context, 4 * count, reduction(| : truncated))
-    for (size_t part = 0; part < parts; part++) {
-        const ffx_range range = {groups * part / parts * FFX_GROUP,
-                                 min_z(groups * (part + 1) / parts * FFX_GROUP, count)};
-        truncated |= search_range(neighbours, search, &rows_claimed, range);
-    }
+    atomic_bool truncated = false;
+    const fill_job job = {neighbours, search, groups, parts, &rows_claimed, &truncated};
+    ffx_parallel_tasks(context, parts, 4 * count, search_part, &job);
     neighbours->row_count = rows_claimed;
     neighbours->truncated = truncated;
 }

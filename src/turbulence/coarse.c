@@ -71,7 +71,7 @@ ffx_status ffx_coarse_restore(ffx_context *context, ffx_coarse *coarse, size_t c
     for (int axis = 0; axis < 3; axis++)
         memcpy(coarse->position[axis], positions + axis * count * sizeof(float),
                count * sizeof(float));
-    FFX_TRY(ffx_cells_build_round(context, &coarse->cells, coarse->position, count, 1, origin));
+    FFX_TRY(ffx_cells_build_with_origin(context, &coarse->cells, coarse->position, count, 1, origin));
     follow_cells(context, coarse, ids);
     return FFX_OK;
 }
