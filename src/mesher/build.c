@@ -1,32 +1,40 @@
-/* The build: from particles to a mesh. */
+/* The stages of a build, from particles to a mesh. `extract_surface` lists them. */
 #include "mesher/mesher.h"
 
 #include "exec/parallel.h"
 
-#include <omp.h>
+#define MAX_DILATION 0.35f /* Spacings. */
 
-#define MAX_SWELL 0.35f /* Spacings. */
+typedef struct tile_loop {
+    const ffx_tile_job *shared;
+    void (*kernel)(const ffx_tile_job *);
+    ffx_blocks blocks;
+} tile_loop;
+
+static void run_on_tiles(const void *data, size_t block, size_t worker)
+{
+    const tile_loop *loop = data;
+    const ffx_range range = ffx_block(loop->blocks, block);
+    ffx_tile_job job = *loop->shared;
+    job.scratch = job.mesher->scratch + worker * job.mesher->scratch_length;
+    for (job.number = range.begin; job.number < range.end; job.number++) {
+        job.tile = &job.mesher->tiles[job.number];
+        loop->kernel(&job);
+    }
+}
 
 static void for_each_tile(const ffx_tile_job *shared, void (*kernel)(const ffx_tile_job *))
 {
     const ffx_mesher *mesher = shared->mesher;
-    const ffx_blocks blocks = ffx_blocks_of(mesher->tile_count, 2);
-    FFX_PARALLEL_TASKS(mesher->handle.context, 64 * mesher->tile_count)
-    for (size_t block = 0; block < blocks.count; block++) {
-        const ffx_range range = ffx_block(blocks, block);
-        ffx_tile_job job = *shared;
-        job.scratch = mesher->scratch + (size_t)omp_get_thread_num() * mesher->scratch_length;
-        for (job.number = range.begin; job.number < range.end; job.number++) {
-            job.tile = &mesher->tiles[job.number];
-            kernel(&job);
-        }
-    }
+    const tile_loop loop = {shared, kernel, ffx_blocks_of(mesher->tile_count, 2)};
+    ffx_parallel_tasks(mesher->handle.context, loop.blocks.count, 64 * mesher->tile_count,
+                       run_on_tiles, &loop);
 }
 
 #define FOR_EACH_TILE(job, kernel)                                                                 \
     for_each_tile(job, FFX_DISPATCH((job)->mesher->handle.context, kernel))
 
-/* A whole number of cells spans a tile. */
+/* Rounds the cell size down, so that a whole number of cells spans a tile. */
 static ffx_status choose_cells(ffx_mesher *mesher, float spacing, const ffx_turbulence *waves)
 {
     float largest = INFINITY;
@@ -52,29 +60,30 @@ static void pose_all(ffx_colliders *colliders)
         colliders->items[i].posed = ffx_posed_shape_of(colliders->items[i].shape, 3);
 }
 
-static void place_vessel(ffx_mesher *mesher)
+static void pose_walls(ffx_mesher *mesher)
 {
-    ffx_vessel *vessel = &mesher->vessel;
-    vessel->box = ffx_mesher_has_domain(&mesher->config)
-                      ? mesher->config.domain
-                      : (ffx_box){v3_all(-INFINITY), v3_all(INFINITY)};
-    pose_all(&vessel->colliders);
-    pose_all(&vessel->shells);
+    ffx_mesher_walls *walls = &mesher->walls;
+    walls->box = ffx_mesher_has_domain(&mesher->config)
+                     ? mesher->config.domain
+                     : (ffx_box){v3_all(-INFINITY), v3_all(INFINITY)};
+    pose_all(&walls->colliders);
+    pose_all(&walls->shells);
 }
 
-/* FLIP squeezes its particles by several percent in an impact. The surface gives that volume back,
- * but no more than still leaves it on the particles. */
-static float swell_of(const ffx_mesher *mesher)
+/* How far to move the surface outwards, in spacings. FLIP compresses its particles by several
+ * percent in an impact. The surface gives that volume back, but only as far as it stays on the
+ * particles. */
+static float dilation_of(const ffx_mesher *mesher)
 {
-    double buried = 0, area = 1;
+    double interior_excess = 0, area = 1;
     for (size_t number = 0; number < mesher->tile_count; number++) {
-        buried += mesher->tiles[number].buried;
+        interior_excess += mesher->tiles[number].interior_excess;
         area += mesher->tiles[number].area;
     }
-    return clamp_f((float)(buried / area), -MAX_SWELL, MAX_SWELL);
+    return clamp_f((float)(interior_excess / area), -MAX_DILATION, MAX_DILATION);
 }
 
-/* Gives each tile its place in a new mesh. */
+/* Allocates the mesh, and gives each tile its range of vertices and triangles. */
 static ffx_status allocate_mesh(ffx_mesher *mesher, ffx_mesh **mesh)
 {
     size_t vertices = 0, triangles = 0;
@@ -90,17 +99,17 @@ static ffx_status allocate_mesh(ffx_mesher *mesher, ffx_mesh **mesh)
 }
 
 /* The splats must still be those of the velocities. */
-static void carry_velocities(ffx_tile_job job)
+static void interpolate_velocities(ffx_tile_job job)
 {
     for (int axis = 0; axis < 3; axis++)
-        job.carried[axis] = (float *)job.mesh->velocities + axis;
+        job.outputs[axis] = (float *)job.mesh->velocities + axis;
     job.stride = 3;
-    FOR_EACH_TILE(&job, ffx_mesher_carry);
+    FOR_EACH_TILE(&job, ffx_mesher_interpolate);
 }
 
-static ffx_status carry_attributes(ffx_tile_job job)
+static ffx_status interpolate_attributes(ffx_tile_job job)
 {
-    const ffx_attributes *table = &job.particles->attributes;
+    const ffx_attributes *table = job.particles->attributes;
     const char *name;
     job.stride = 1;
     for (size_t i = 0; (name = ffx_attributes_name(table, i)); i++) {
@@ -111,34 +120,35 @@ static ffx_status carry_attributes(ffx_tile_job job)
             for (int k = 0; k < 3; k++) {
                 const int component = min_i(first + k, from->components - 1);
                 job.columns[k] = from->columns[component];
-                job.carried[k] = to->columns[component];
+                job.outputs[k] = to->columns[component];
             }
             FOR_EACH_TILE(&job, ffx_mesher_splat);
-            FOR_EACH_TILE(&job, ffx_mesher_carry);
+            FOR_EACH_TILE(&job, ffx_mesher_interpolate);
         }
     }
     return FFX_OK;
 }
 
-/* By the divergence theorem, for the field (x, 0, 0). In m^3. */
+/* The flux of the field (x, 0, 0) through some of a mesh's triangles. */
+static double sum_flux(const void *job, ffx_range range)
+{
+    const ffx_mesh *mesh = job;
+    double sum = 0;
+    for (size_t i = range.begin; i < range.end; i++) {
+        const ffx_triangle corners = mesh->triangles[i];
+        const ffx_vec3 a = mesh->vertices[corners.a], b = mesh->vertices[corners.b],
+                       c = mesh->vertices[corners.c];
+        sum += ((double)a.x + b.x + c.x) * (((double)b.y - a.y) * ((double)c.z - a.z) -
+                                            ((double)b.z - a.z) * ((double)c.y - a.y));
+    }
+    return sum / 6;
+}
+
+/* In m^3, by the divergence theorem. */
 static double enclosed_volume(const ffx_context *context, const ffx_mesh *mesh)
 {
-    const ffx_blocks blocks = ffx_blocks_of(mesh->triangle_count, 4096);
-    double partial[FFX_MAX_BLOCKS];
-    FFX_PARALLEL_FOR(context, mesh->triangle_count / 4)
-    for (size_t block = 0; block < blocks.count; block++) {
-        const ffx_range range = ffx_block(blocks, block);
-        double sum = 0;
-        for (size_t i = range.begin; i < range.end; i++) {
-            const ffx_triangle corners = mesh->triangles[i];
-            const ffx_vec3 a = mesh->vertices[corners.a], b = mesh->vertices[corners.b],
-                           c = mesh->vertices[corners.c];
-            sum += ((double)a.x + b.x + c.x) * (((double)b.y - a.y) * ((double)c.z - a.z) -
-                                                ((double)b.z - a.z) * ((double)c.y - a.y));
-        }
-        partial[block] = sum / 6;
-    }
-    return ffx_blocks_sum(blocks, partial);
+    return ffx_parallel_sum(context, ffx_blocks_of(mesh->triangle_count, 4096),
+                            mesh->triangle_count / 4, sum_flux, mesh);
 }
 
 static ffx_status end_stage(ffx_mesher *mesher, int stage)
@@ -147,8 +157,8 @@ static ffx_status end_stage(ffx_mesher *mesher, int stage)
     return ffx_report_progress(mesher->handle.context, (stage + 1.0) / (FFX_MESHER_RIPPLES + 1));
 }
 
-/* On failure `mesh` may hold an unfinished one. */
-static ffx_status extract_surface(ffx_mesher *mesher, const ffx_particles *particles,
+/* On failure, `*mesh` may be an unfinished mesh, which the caller destroys. */
+static ffx_status extract_surface(ffx_mesher *mesher, const ffx_particle_view *particles,
                                   const ffx_turbulence *waves, ffx_mesh **mesh)
 {
     ffx_tile_job job = {
@@ -159,36 +169,39 @@ static ffx_status extract_surface(ffx_mesher *mesher, const ffx_particles *parti
     FFX_TRY(ffx_mesher_find_tiles(mesher, particles));
     FFX_TRY(end_stage(mesher, FFX_MESHER_TILES));
 
+    /* The implicit function: a smoothed volume fraction for the bulk, and metaballs for the rest.
+     */
     FOR_EACH_TILE(&job, ffx_mesher_splat);
-    FOR_EACH_TILE(&job, ffx_mesher_weigh);
+    FOR_EACH_TILE(&job, ffx_mesher_find_fractions);
     FFX_TRY(end_stage(mesher, FFX_MESHER_SPLAT));
 
     FOR_EACH_TILE(&job, ffx_mesher_blur);
-    mesher->swell = swell_of(mesher);
-    FOR_EACH_TILE(&job, ffx_mesher_calm);
+    mesher->dilation = dilation_of(mesher);
+    FOR_EACH_TILE(&job, ffx_mesher_denoise);
     FFX_TRY(end_stage(mesher, FFX_MESHER_LEVEL));
 
-    FOR_EACH_TILE(&job, ffx_mesher_find_blobs);
+    FOR_EACH_TILE(&job, ffx_mesher_make_metaballs);
     FFX_TRY(end_stage(mesher, FFX_MESHER_THIN));
 
+    /* Marching cubes, in two passes: count, then write. */
     FOR_EACH_TILE(&job, ffx_mesher_classify);
-    FOR_EACH_TILE(&job, ffx_mesher_count);
+    FOR_EACH_TILE(&job, ffx_mesher_count_cuts);
     FFX_TRY(end_stage(mesher, FFX_MESHER_CLASSIFY));
 
     FFX_TRY(allocate_mesh(mesher, mesh));
     job.mesh = *mesh;
-    FOR_EACH_TILE(&job, ffx_mesher_connect);
-    FOR_EACH_TILE(&job, ffx_mesher_place);
+    FOR_EACH_TILE(&job, ffx_mesher_triangulate);
+    FOR_EACH_TILE(&job, ffx_mesher_place_vertices);
     FFX_TRY(end_stage(mesher, FFX_MESHER_CONTOUR));
 
-    carry_velocities(job);
+    interpolate_velocities(job);
     if (mesher->config.attributes)
-        FFX_TRY(carry_attributes(job));
+        FFX_TRY(interpolate_attributes(job));
     FFX_TRY(end_stage(mesher, FFX_MESHER_CARRY));
 
     if (waves)
         FFX_TRY(ffx_ripples_displace(mesher->handle.context, &mesher->ripples, waves,
-                                     &mesher->vessel, *mesh));
+                                     &mesher->walls, *mesh));
     ffx_stages_lap(&mesher->stages, FFX_MESHER_RIPPLES);
     return FFX_OK;
 }
@@ -200,16 +213,17 @@ ffx_status ffx_mesher_build(ffx_mesher *mesher, const ffx_particles *particles,
     FFX_REQUIRE_OUTPUT(mesh);
     FFX_REQUIRE(mesher);
     FFX_REQUIRE(particles);
-    if (particles->config.dimensions != 3)
+    ffx_particle_view liquid;
+    FFX_TRY(ffx_particles_read_access(particles, FFX_ALL_PARTS, &liquid));
+    if (liquid.config.dimensions != 3)
         return ffx_fail(FFX_ERROR_UNSUPPORTED, "the particles are 2D, but a surface needs 3D");
-    FFX_TRY(choose_cells(mesher, particles->config.spacing, turbulence));
-    FFX_TRY(ffx_particles_fetch(particles, FFX_ALL_PARTS));
+    FFX_TRY(choose_cells(mesher, liquid.config.spacing, turbulence));
 
     mesher->stats = (ffx_mesher_stats){0};
     ffx_stages_start(&mesher->stages);
-    place_vessel(mesher);
+    pose_walls(mesher);
     ffx_mesh *made = NULL;
-    const ffx_status status = extract_surface(mesher, particles, turbulence, &made);
+    const ffx_status status = extract_surface(mesher, &liquid, turbulence, &made);
     if (status != FFX_OK) {
         ffx_mesh_destroy(made);
         return status;

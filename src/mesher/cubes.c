@@ -1,5 +1,6 @@
-/* The surface cuts each face of a cube by a rule that sees that face alone, so neighbours agree and
- * the mesh is closed. The cuts link up into loops, and each loop is filled with a fan. */
+/* Derives the case table of marching cubes. The surface cuts each face of a cube by a rule that
+ * sees that face alone, so neighbours agree and the mesh is closed. The cuts link up into loops,
+ * and each loop is filled with a fan. */
 #include "mesher/cubes.h"
 
 #include <stdbool.h>
@@ -15,18 +16,18 @@ static int edge_between(int corner, int other)
     return 8 * ((corner ^ other) >> 1) + (corner & other);
 }
 
-/* Cuts off each run of dry corners. Two wet corners across a face thus stay joined, which keeps
- * thin sheets whole. */
-static void cut_face(unsigned wet, int axis, int side, uint8_t next[EDGE_CODES])
+/* Cuts off each run of outside corners. Two inside corners across a face thus stay joined, which
+ * keeps thin sheets whole. */
+static void cut_face(unsigned inside, int axis, int side, uint8_t next[EDGE_CODES])
 {
     const int u = 1 << (axis + 2 - side) % 3, v = 1 << (axis + 1 + side) % 3, base = side << axis;
     const int ring[4] = {base, base + u, base + u + v, base + v}; /* Anticlockwise from outside. */
     for (int first = 0; first < 4; first++) {
         const int before = ring[(first + 3) % 4];
-        if (wet >> ring[first] & 1 || !(wet >> before & 1))
+        if (inside >> ring[first] & 1 || !(inside >> before & 1))
             continue;
         int last = first;
-        while (!(wet >> ring[(last + 1) % 4] & 1))
+        while (!(inside >> ring[(last + 1) % 4] & 1))
             last = (last + 1) % 4;
         next[edge_between(ring[last], ring[(last + 1) % 4])] =
             (uint8_t)edge_between(before, ring[first]);
@@ -62,12 +63,12 @@ static void fill_loop(ffx_cube *cube, int first)
     }
 }
 
-static ffx_cube derive(unsigned wet)
+static ffx_cube derive(unsigned inside)
 {
     uint8_t next[EDGE_CODES];
     memset(next, NO_EDGE, sizeof next);
     for (int face = 0; face < 6; face++)
-        cut_face(wet, face / 2, face % 2, next);
+        cut_face(inside, face / 2, face % 2, next);
 
     ffx_cube cube = {0};
     for (int start = 0; start < EDGE_CODES; start++) {
@@ -85,6 +86,6 @@ static ffx_cube derive(unsigned wet)
 
 void ffx_cubes_derive(ffx_cube cubes[256])
 {
-    for (unsigned wet = 0; wet < 256; wet++)
-        cubes[wet] = derive(wet);
+    for (unsigned inside = 0; inside < 256; inside++)
+        cubes[inside] = derive(inside);
 }

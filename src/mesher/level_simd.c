@@ -1,10 +1,10 @@
 /* The level: a field on the coarse nodes that is 1/2 on the surface of the bulk of the liquid.
  *
- * A narrow blur of the mass keeps features but also the particles' scatter, and a broad one keeps
- * neither. Their difference is the detail. As in wavelet shrinkage, it is kept where it is strong
- * and dropped where it is weak. Each blur is divided by that of the open space, so that walls do
- * not count as air, and the liquid's surface runs on into them. */
-#include "mesher/window.h"
+ * A narrow blur of the liquid fraction keeps features but also the particles' scatter, and a broad
+ * one keeps neither. Their difference is the detail. As in wavelet shrinkage, it is kept where it
+ * is strong and dropped where it is weak. Each blur is divided by that of the open space, so that
+ * walls do not count as air, and the liquid's surface runs on into them. */
+#include "mesher/nodes.h"
 
 enum {
     NARROW_RADIUS = 2,
@@ -41,13 +41,13 @@ FFX_INLINE void blur_row(const float *from, ptrdiff_t stride, const float *taps,
     }
 }
 
-FFX_INLINE void blur(const float *window, const float *taps, int radius, float *brick)
+FFX_INLINE void blur(const float *halo, const float *taps, int radius, float *brick)
 {
     const int side = FFX_BRICK + 2 * radius;
     _Alignas(32) float rows[PASS_SIDE][FFX_BRICK], planes[PASS_SIDE][FFX_BRICK][FFX_BRICK];
     for (int z = 0; z < side; z++) {
         for (int y = 0; y < side; y++)
-            blur_row(window + window_index(0, y - radius, z - radius), 1, taps, radius, rows[y]);
+            blur_row(halo + halo_index(0, y - radius, z - radius), 1, taps, radius, rows[y]);
         for (int y = 0; y < FFX_BRICK; y++)
             blur_row((const float *)rows + (ptrdiff_t)(y + radius) * FFX_BRICK, FFX_BRICK, taps,
                      radius, planes[z][y]);
@@ -57,20 +57,20 @@ FFX_INLINE void blur(const float *window, const float *taps, int radius, float *
         blur_row((const float *)planes + radius * plane + node, plane, taps, radius, brick + node);
 }
 
-static void blur_narrowly(const float *window, float *brick)
+static void blur_narrowly(const float *halo, float *brick)
 {
-    blur(window, narrow_taps, NARROW_RADIUS, brick);
+    blur(halo, narrow_taps, NARROW_RADIUS, brick);
 }
 
-static void blur_broadly(const float *window, float *brick)
+static void blur_broadly(const float *halo, float *brick)
 {
-    blur(window, broad_taps, BROAD_RADIUS, brick);
+    blur(halo, broad_taps, BROAD_RADIUS, brick);
 }
 
 /* The share of each node's volume that lies in no wall, and its blurs. */
-typedef struct openness {
+typedef struct open_fractions {
     _Alignas(32) ffx_brick own, narrow, broad;
-} openness;
+} open_fractions;
 
 static void multiply_out(float lines[3][FFX_BRICK], float *brick)
 {
@@ -82,7 +82,7 @@ static void multiply_out(float lines[3][FFX_BRICK], float *brick)
 }
 
 /* A box is a product of three intervals, and so are its blurs. */
-static void open_box(float lines[3][FFX_WINDOW], openness *open)
+static void open_box(float lines[3][FFX_HALO_SIDE], open_fractions *open)
 {
     float own[3][FFX_BRICK], narrow[3][FFX_BRICK], broad[3][FFX_BRICK];
     for (int axis = 0; axis < 3; axis++) {
@@ -95,161 +95,168 @@ static void open_box(float lines[3][FFX_WINDOW], openness *open)
     multiply_out(broad, open->broad);
 }
 
-static void open_vessel(const ffx_tile_job *job, float lines[3][FFX_WINDOW], openness *open)
+static void open_near_colliders(const ffx_tile_job *job, float lines[3][FFX_HALO_SIDE],
+                                open_fractions *open)
 {
-    float *window = job->scratch;
-    window_gather(job->tile, job->mesher->solid, BROAD_RADIUS, window);
+    float *halo = job->scratch;
+    halo_gather(job->tile, job->mesher->solid_fraction, BROAD_RADIUS, halo);
     for (int z = -BROAD_RADIUS; z < FFX_BRICK + BROAD_RADIUS; z++) {
         for (int y = -BROAD_RADIUS; y < FFX_BRICK + BROAD_RADIUS; y++) {
-            float *row = window + window_index(-FFX_BRICK, y, z);
+            float *row = halo + halo_index(-FFX_BRICK, y, z);
             const float factor = lines[1][y + FFX_BRICK] * lines[2][z + FFX_BRICK];
-            for (int x = 0; x < FFX_WINDOW; x += FFX_LANES)
+            for (int x = 0; x < FFX_HALO_SIDE; x += FFX_LANES)
                 wide_store(row + x,
                            wide_min(1 - wide_load(row + x), wide_load(lines[0] + x) * factor));
         }
     }
     for (int row = 0; row < FFX_BRICK * FFX_BRICK; row++)
         memcpy(open->own + (ptrdiff_t)row * FFX_BRICK,
-               window + window_index(0, row % FFX_BRICK, row / FFX_BRICK),
-               FFX_BRICK * sizeof(float));
-    blur_narrowly(window, open->narrow);
-    blur_broadly(window, open->broad);
+               halo + halo_index(0, row % FFX_BRICK, row / FFX_BRICK), FFX_BRICK * sizeof(float));
+    blur_narrowly(halo, open->narrow);
+    blur_broadly(halo, open->broad);
 }
 
-static void find_openness(const ffx_tile_job *job, openness *open)
+static void find_open_fractions(const ffx_tile_job *job, open_fractions *open)
 {
-    const ffx_box box = ffx_tile_box(job->tile, job->mesher->spacing, job->mesher->vessel.box);
-    float lines[3][FFX_WINDOW];
+    const ffx_box box = ffx_tile_box(job->tile, job->mesher->spacing, job->mesher->walls.box);
+    float lines[3][FFX_HALO_SIDE];
     for (int axis = 0; axis < 3; axis++) {
         const float lower = v3_get(box.lower, axis), upper = v3_get(box.upper, axis);
-        for (int k = 0; k < FFX_WINDOW; k++) {
+        for (int k = 0; k < FFX_HALO_SIDE; k++) {
             const float node = (float)(k - FFX_BRICK);
             lines[axis][k] = ffx_tent_below(upper - node) - ffx_tent_below(lower - node);
         }
     }
     if (job->tile->near_collider)
-        open_vessel(job, lines, open);
+        open_near_colliders(job, lines, open);
     else
         open_box(lines, open);
 }
 
-FFX_INLINE wide per_open(const float *blurred, const float *open, int node)
+/* A blur, divided by the same blur of the open fraction. */
+FFX_INLINE wide normalised(const float *blurred, const float *open, int node)
 {
     return wide_load(blurred + node) / wide_max(wide_load(open + node), wide_set(1e-5f));
 }
 
 /* Rises smoothly from 0 at `from` to 1 at `to`. */
-FFX_INLINE wide ramp(wide value, float from, float to)
+FFX_INLINE wide smoothstep(wide value, float from, float to)
 {
     const wide t = wide_clamp((value - from) * (1 / (to - from)), 0, 1);
     return t * t * (3 - 2 * t);
 }
 
-/* What the narrow blur is across a flat surface, where the broad one is `broad`. */
+/* The value that the narrow blur has near a flat surface, where the broad blur is `broad`. */
 FFX_INLINE wide steepened(wide broad)
 {
-    return ramp(broad, 0.25f, 0.75f);
+    return smoothstep(broad, 0.25f, 0.75f);
 }
 
 /* 1 on the surface of a large body of liquid, and 0 round drops and sheets. */
 FFX_INLINE wide bulkiness(wide broad)
 {
-    return ramp(broad, 0.2f, 0.3f);
+    return smoothstep(broad, 0.2f, 0.3f);
 }
 
 void FFX_KERNEL(ffx_mesher_blur)(const ffx_tile_job *job)
 {
     const ffx_mesher *mesher = job->mesher;
     float *narrow = mesher->narrow[job->number], *broad = mesher->broad[job->number];
-    openness open;
-    find_openness(job, &open);
-    window_gather(job->tile, mesher->mass, BROAD_RADIUS, job->scratch);
+    open_fractions open;
+    find_open_fractions(job, &open);
+    halo_gather(job->tile, mesher->liquid_fraction, BROAD_RADIUS, job->scratch);
     blur_narrowly(job->scratch, narrow);
     blur_broadly(job->scratch, broad);
 
-    wide buried = wide_set(0), area = buried, least = wide_set(1), most = buried;
+    wide interior_excess = wide_set(0), area = interior_excess, least = wide_set(1),
+         most = interior_excess;
     for (int node = 0; node < FFX_BRICK_NODES; node += FFX_LANES) {
-        const wide sharp = wide_min(per_open(narrow, open.narrow, node), wide_set(2));
-        const wide soft = wide_min(per_open(broad, open.broad, node), wide_set(1));
-        const wide room = wide_load(open.own + node), filled = ramp(sharp, 0.25f, 0.75f);
+        const wide narrow_blur = wide_min(normalised(narrow, open.narrow, node), wide_set(2));
+        const wide broad_blur = wide_min(normalised(broad, open.broad, node), wide_set(1));
+        const wide open_share = wide_load(open.own + node),
+                   filled = smoothstep(narrow_blur, 0.25f, 0.75f);
         const wide excess =
-            wide_keep(room > 0, wide_load(mesher->mass[job->number] + node)) - room * filled;
+            wide_keep(open_share > 0, wide_load(mesher->liquid_fraction[job->number] + node)) -
+            open_share * filled;
         /* Only near the surface does uneven density say anything about its shape. */
-        const wide deep = ramp(soft, 0.75f, 0.9f);
-        wide_store(narrow + node, sharp);
-        wide_store(broad + node, soft);
+        const wide deep = smoothstep(broad_blur, 0.75f, 0.9f);
+        wide_store(narrow + node, narrow_blur);
+        wide_store(broad + node, broad_blur);
         wide_store(mesher->detail[job->number] + node,
-                   (sharp - steepened(soft)) * room * (1 - deep));
+                   (narrow_blur - steepened(broad_blur)) * open_share * (1 - deep));
         wide_store(mesher->excess[job->number] + node, excess);
-        buried += excess * deep;
+        interior_excess += excess * deep;
         /* Across a flat surface this sums to about 1. */
-        area += 2 * room * bulkiness(soft) * wide_positive_part(sharp * (1 - sharp)) * (1 - deep);
-        least = wide_min(least, soft);
-        most = wide_max(most, bulkiness(soft));
+        area += 2 * open_share * bulkiness(broad_blur) *
+                wide_positive_part(narrow_blur * (1 - narrow_blur)) * (1 - deep);
+        least = wide_min(least, broad_blur);
+        most = wide_max(most, bulkiness(broad_blur));
     }
-    job->tile->buried = wide_sum(buried);
+    job->tile->interior_excess = wide_sum(interior_excess);
     job->tile->area = wide_sum(area);
     job->tile->has_bulk = wide_largest(most) > 0;
     job->tile->submerged = wide_smallest(least) >= FULL;
 }
 
-static void square_window(float *window)
+static void square_halo(float *halo)
 {
     for (int z = -BROAD_RADIUS; z < FFX_BRICK + BROAD_RADIUS; z++) {
-        float *rows = window + window_index(-FFX_BRICK, -BROAD_RADIUS, z);
-        for (int i = 0; i < PASS_SIDE * WINDOW_Y; i += FFX_LANES)
+        float *rows = halo + halo_index(-FFX_BRICK, -BROAD_RADIUS, z);
+        for (int i = 0; i < PASS_SIDE * HALO_Y; i += FFX_LANES)
             wide_store(rows + i, wide_load(rows + i) * wide_load(rows + i));
     }
 }
 
-/* Broad means round each node. */
-typedef struct surroundings {
+/* Broad blurs around each node. */
+typedef struct local_means {
     _Alignas(32) ffx_brick detail, squared_detail, excess;
-    openness open;
-} surroundings;
+    open_fractions open;
+} local_means;
 
-static void survey(const ffx_tile_job *job, surroundings *near)
+static void find_local_means(const ffx_tile_job *job, local_means *near)
 {
-    find_openness(job, &near->open);
-    window_gather(job->tile, job->mesher->excess, BROAD_RADIUS, job->scratch);
+    find_open_fractions(job, &near->open);
+    halo_gather(job->tile, job->mesher->excess, BROAD_RADIUS, job->scratch);
     blur_broadly(job->scratch, near->excess);
-    if (!job->tile->has_bulk) { /* Spray is never calmed. */
+    if (!job->tile->has_bulk) { /* Spray is never smoothed. */
         memset(near->detail, 0, sizeof near->detail);
         memset(near->squared_detail, 0, sizeof near->squared_detail);
         return;
     }
-    window_gather(job->tile, job->mesher->detail, BROAD_RADIUS, job->scratch);
+    halo_gather(job->tile, job->mesher->detail, BROAD_RADIUS, job->scratch);
     blur_broadly(job->scratch, near->detail);
-    square_window(job->scratch);
+    square_halo(job->scratch);
     blur_broadly(job->scratch, near->squared_detail);
 }
 
-FFX_INLINE wide level_at(const ffx_tile_job *job, const surroundings *near, int node)
+FFX_INLINE wide level_at(const ffx_tile_job *job, const local_means *near, int node)
 {
     const ffx_mesher *mesher = job->mesher;
     const float *open = near->open.broad;
-    const wide sharp = wide_load(mesher->narrow[job->number] + node);
-    const wide soft = wide_load(mesher->broad[job->number] + node);
+    const wide narrow_blur = wide_load(mesher->narrow[job->number] + node);
+    const wide broad_blur = wide_load(mesher->broad[job->number] + node);
     const float noise = NOISE * mesher->config.smoothing + 1e-6f;
-    const wide calm = bulkiness(soft) * (1 - ramp(per_open(near->squared_detail, open, node),
-                                                  noise * noise, 4 * noise * noise));
-    const wide smooth = steepened(soft) + DETAIL_GAIN * per_open(near->detail, open, node);
-    const wide blend = sharp + calm * (smooth - sharp);
+    const wide smoothness =
+        bulkiness(broad_blur) * (1 - smoothstep(normalised(near->squared_detail, open, node),
+                                                noise * noise, 4 * noise * noise));
+    const wide smooth = steepened(broad_blur) + DETAIL_GAIN * normalised(near->detail, open, node);
+    const wide blend = narrow_blur + smoothness * (smooth - narrow_blur);
 
-    const wide excess = wide_clamp(per_open(near->excess, open, node), -0.1f, 0.3f);
-    const wide level = blend + UNSHARP_GAIN * (blend - soft) +
-                       SMALL_GAIN * sharp * (1 - ramp(soft, 0, 0.22f)) +
-                       EXCESS_GAIN * excess * (1 - calm) * ramp(sharp, 0.05f, 0.53f) +
-                       SLOPE * mesher->swell * bulkiness(soft);
-    /* A void with so much liquid round it is only a gap in the particles. */
-    return level + ramp(soft, 0.65f, FULL) * (1 - level);
+    const wide excess = wide_clamp(normalised(near->excess, open, node), -0.1f, 0.3f);
+    const wide level =
+        blend + UNSHARP_GAIN * (blend - broad_blur) +
+        SMALL_GAIN * narrow_blur * (1 - smoothstep(broad_blur, 0, 0.22f)) +
+        EXCESS_GAIN * excess * (1 - smoothness) * smoothstep(narrow_blur, 0.05f, 0.53f) +
+        SLOPE * mesher->dilation * bulkiness(broad_blur);
+    /* A void with so much liquid around it is only a gap in the particles. */
+    return level + smoothstep(broad_blur, 0.65f, FULL) * (1 - level);
 }
 
-void FFX_KERNEL(ffx_mesher_calm)(const ffx_tile_job *job)
+void FFX_KERNEL(ffx_mesher_denoise)(const ffx_tile_job *job)
 {
-    surroundings near;
+    local_means near;
     if (!job->tile->submerged)
-        survey(job, &near);
+        find_local_means(job, &near);
     wide least = wide_set(INFINITY), most = -least;
     for (int node = 0; node < FFX_BRICK_NODES; node += FFX_LANES) {
         const wide level = job->tile->submerged ? wide_set(1) : level_at(job, &near, node);

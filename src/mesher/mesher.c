@@ -1,4 +1,4 @@
-/* The public calls, but for the build. */
+/* The mesher's public calls, except for the build. */
 #include "mesher/mesher.h"
 
 #include "core/accessors.h"
@@ -53,8 +53,8 @@ void ffx_mesher_destroy(ffx_mesher *mesher)
 {
     if (!mesher || !ffx_handle_release(&mesher->handle))
         return;
-    ffx_colliders_free(&mesher->vessel.colliders);
-    ffx_colliders_free(&mesher->vessel.shells);
+    ffx_colliders_free(&mesher->walls.colliders);
+    ffx_colliders_free(&mesher->walls.shells);
     ffx_mesher_free_tiles(mesher);
     ffx_ripples_free(&mesher->ripples);
     ffx_handle_free(&mesher->handle);
@@ -65,7 +65,7 @@ FFX_DEFINE_SET_CONFIG_CALL(mesher)
 static ffx_colliders *list_for(ffx_mesher *mesher, const ffx_shape *shape)
 {
     const ffx_posed_shape posed = ffx_posed_shape_of(shape, 3);
-    return ffx_posed_is_shell(&posed) ? &mesher->vessel.shells : &mesher->vessel.colliders;
+    return ffx_posed_is_shell(&posed) ? &mesher->walls.shells : &mesher->walls.colliders;
 }
 
 ffx_status ffx_mesher_add_collider(ffx_mesher *mesher, ffx_shape *shape)

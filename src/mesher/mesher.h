@@ -1,8 +1,10 @@
-/* Turns particles into a closed mesh. docs/surface.md gives the method.
+/* Surface reconstruction: turns particles into a closed mesh. build.c has the stages, and
+ * docs/methods/mesher.md the method.
  *
- * Space is cut into tiles that are fixed in the world. A tile holds two grids: coarse nodes, one
- * particle spacing apart, for all that is done to the whole liquid, and fine nodes, one cell apart,
- * which are only looked at where the surface is. */
+ * Space is cut into tiles that are fixed in the world. A tile has two grids. Its coarse nodes, one
+ * particle spacing apart, hold the level: an implicit function whose isosurface bounds the liquid.
+ * Its fine nodes, one cell apart, are those of marching cubes, and are evaluated only near the
+ * surface. */
 #ifndef FFX_MESHER_MESHER_H
 #define FFX_MESHER_MESHER_H
 
@@ -10,7 +12,7 @@
 #include "geometry/mesh.h"
 #include "mesher/cubes.h"
 #include "mesher/ripples.h"
-#include "particles/particles.h"
+#include "particles/view.h"
 #include "spatial/cells.h"
 
 enum {
@@ -29,42 +31,45 @@ enum {
     FFX_BRICK_NODES = FFX_BRICK * FFX_BRICK * FFX_BRICK,
     FFX_SPLAT = FFX_BRICK + 1, /* A tile's particles also reach the next tile's first nodes. */
     FFX_SPLAT_NODES = FFX_SPLAT * FFX_SPLAT * FFX_SPLAT,
-    FFX_WINDOW = 3 * FFX_BRICK, /* A copy of a tile's nodes with those round it. */
-    FFX_WINDOW_NODES = FFX_WINDOW * FFX_WINDOW * FFX_WINDOW,
-    FFX_MIN_CELLS = 4,  /* Along a tile. */
-    FFX_MAX_CELLS = 64, /* A row of fine nodes is one word of bits. */
-    FFX_AROUND = 27,
-    FFX_ITSELF = 13,
+    FFX_HALO_SIDE = 3 * FFX_BRICK, /* A halo is a dense copy of the nodes of 3 x 3 x 3 tiles. */
+    FFX_HALO_NODES = FFX_HALO_SIDE * FFX_HALO_SIDE * FFX_HALO_SIDE,
+    FFX_MIN_CELLS = 4,        /* Along a tile. */
+    FFX_MAX_CELLS = 64,       /* A row of fine nodes is one word of bits. */
+    FFX_TILE_NEIGHBOURS = 27, /* The 3 x 3 x 3 tiles around a tile, x fastest. */
+    FFX_OWN_TILE = 13,        /* The middle one of those. */
 };
 
 /* The liquid is where the level is above this. */
-#define FFX_SURFACE_LEVEL 0.5f
+#define FFX_ISOVALUE 0.5f
 
 typedef float ffx_brick[FFX_BRICK_NODES];
 /* At each node, the sum of the particles' weights, and of three values times those weights. */
 typedef float ffx_splat[FFX_SPLAT_NODES][4];
 
-/* A particle that the level misses, as a metaball. */
-typedef struct ffx_blob {
+/* Stands for a particle of liquid that is too thin to raise the level to the isovalue. */
+typedef struct ffx_metaball {
     float at[3]; /* In spacings from its tile's corner. */
     float weight;
-} ffx_blob;
+} ffx_metaball;
 
 typedef struct ffx_mesher_tile {
-    double corner[3];            /* In the world. */
-    uint32_t around[FFX_AROUND]; /* The 3 x 3 x 3 tiles, x fastest, or FFX_NO_TILE. */
-    ffx_run particles;           /* Places in the sorted order. Its blobs begin at the same. */
-    uint32_t splat;              /* FFX_NO_TILE if it has no particles. */
-    uint32_t blob_count;
+    double corner[3];                         /* In the world. */
+    uint32_t neighbours[FFX_TILE_NEIGHBOURS]; /* Tile numbers, or FFX_NO_TILE. */
+    ffx_run particles; /* In the bins' order. The tile's metaballs begin at the same index. */
+    uint32_t splat;    /* An index into `splats`, or FFX_NO_TILE if the tile has no particles. */
+    uint32_t metaball_count;
     float least_level, most_level;
-    float buried, area; /* Excess deep in the liquid, and the bulk's surface. In spacings. */
+    float interior_excess; /* The sum of `excess` deep in the liquid, in spacings cubed. */
+    float area;            /* Of the surface of the bulk liquid, in spacings squared. */
     uint32_t vertex_count, triangle_count, first_vertex, first_triangle;
-    bool has_bulk, submerged;
-    bool near_box, near_collider; /* Within the reach of a window. */
-    bool near_shell;              /* Within two spacings of its nodes. */
+    bool has_bulk;                /* It is near a large body of liquid, and not only spray. */
+    bool submerged;               /* All of its nodes lie deep in the liquid. */
+    bool near_box, near_collider; /* A face of the domain, or a solid, may reach into its halo. */
+    bool near_shell;              /* A shell may lie within two spacings of its nodes. */
 } ffx_mesher_tile;
 
-/* The edges that leave a row of fine nodes upwards along each axis, and that the surface cuts. */
+/* For each axis, a bit for each node in a row of fine nodes: the surface cuts its edge to the next
+ * node along that axis. */
 typedef struct ffx_cut_row {
     uint64_t cuts[3];
     uint32_t first[3]; /* The numbers of their first vertices within the tile. */
@@ -73,7 +78,7 @@ typedef struct ffx_cut_row {
 struct ffx_mesher {
     ffx_handle handle;
     ffx_mesher_config config;
-    ffx_vessel vessel;
+    ffx_mesher_walls walls;
     ffx_mesher_stats stats;
     ffx_stages stages;
     ffx_cube cubes[256];
@@ -81,20 +86,21 @@ struct ffx_mesher {
     /* The rest is scratch, which each build fills anew. */
     float spacing, cell_size;
     int cells;        /* Along a tile. Fine node j lies j + 1/2 cells from the corner. */
-    ffx_cells bins;   /* Its cells are the tiles. */
-    uint32_t *needed; /* For each bin, a bit for each tile round it that it reaches. */
+    ffx_cells bins;   /* Sorts the particles into cells that coincide with the tiles. */
+    uint32_t *needed; /* Per bin: a bit for each neighbouring tile that its particles reach. */
     ffx_tile_table table;
     ffx_mesher_tile *tiles;
     size_t tile_count;
     ffx_splat *splats;
-    ffx_brick *mass, *solid; /* The shares of a node's volume that liquid and colliders take. */
+    ffx_brick *liquid_fraction,
+        *solid_fraction; /* The shares of a node's volume that liquid and colliders take. */
     ffx_brick *narrow, *broad, *detail, *level; /* See level_simd.c. */
-    ffx_brick *excess; /* The mass, less the share that the narrow blur would enclose. */
-    float swell;       /* Spacings by which the bulk's surface is moved out. */
-    ffx_blob *blobs;
-    uint64_t *wet;         /* A bit for each fine node; cells^2 rows a tile. */
-    ffx_cut_row *cut_rows; /* As many. */
-    float *scratch;        /* For each thread in turn. */
+    ffx_brick *excess; /* The liquid fraction, less the share that the narrow blur would enclose. */
+    float dilation;    /* Spacings by which the bulk's surface is moved out. */
+    ffx_metaball *metaballs;
+    uint64_t *inside;      /* A bit for each fine node in the liquid; cells^2 rows a tile. */
+    ffx_cut_row *cut_rows; /* One for each row of `inside`. */
+    float *scratch;        /* scratch_length floats for each worker. */
     size_t scratch_length;
     ffx_ripples ripples;
 };
@@ -106,8 +112,8 @@ static inline bool ffx_mesher_has_domain(const ffx_mesher_config *config)
     return v3_length(config->domain.lower) != 0 || v3_length(config->domain.upper) != 0;
 }
 
-/* Of around[which], along an axis: -1, 0 or 1. */
-static inline int ffx_around_offset(int which, int axis)
+/* The offset of neighbours[which] along an axis: -1, 0 or 1. */
+static inline int ffx_neighbour_tile_offset(int which, int axis)
 {
     return (axis == 0 ? which : axis == 1 ? which / 3 : which / 9) % 3 - 1;
 }
@@ -121,7 +127,7 @@ static inline ffx_vec3 ffx_tile_point(const ffx_mesher_tile *tile, float unit, f
               (float)(tile->corner[2] + (double)z * unit));
 }
 
-/* The reverse, along one axis. */
+/* A world coordinate as a distance from the tile's corner, in units of `unit` metres. */
 static inline float ffx_tile_along(const ffx_mesher_tile *tile, float unit, int axis, float world)
 {
     return (float)(world - tile->corner[axis]) * (1 / unit);
@@ -148,50 +154,52 @@ static inline int ffx_spline_weights(float at, float weights[3])
     return nearest - 1;
 }
 
-/* Floats that a thread needs: two windows, and the fine nodes with their padding. */
+/* The floats that a worker needs: two halos, and the fine nodes with their padding. */
 static inline size_t ffx_mesher_scratch_length(int cells)
 {
     const size_t side = (size_t)cells + 3,
                  fine = side * (side + FFX_GROUP) * (side + 2 * (size_t)FFX_BRICK);
-    return (2 * (size_t)FFX_WINDOW_NODES + fine + 15) / 16 * 16;
+    return (2 * (size_t)FFX_HALO_NODES + fine + 15) / 16 * 16;
 }
 
-/* Sorts the particles, lists the tiles within their reach, and reserves all scratch for those. */
-ffx_status ffx_mesher_find_tiles(ffx_mesher *mesher, const ffx_particles *particles);
+/* Sorts the particles, lists the tiles within their reach, and reserves those tiles' arrays. */
+ffx_status ffx_mesher_find_tiles(ffx_mesher *mesher, const ffx_particle_view *particles);
 void ffx_mesher_free_tiles(ffx_mesher *mesher);
 
-/* One tile's share of a stage. It writes to that tile alone. */
+/* What a kernel needs to run on one tile. It may read the neighbours, but writes only to that tile.
+ */
 typedef struct ffx_tile_job {
     const ffx_mesher *mesher;
     ffx_mesher_tile *tile;
     size_t number;
     float *scratch;
-    const ffx_particles *particles;
+    const ffx_particle_view *particles;
     ffx_mesh *mesh;
     const float *columns[3]; /* The particles' values to splat. */
-    float *carried[3];       /* Where those go for the first vertex. */
+    float *outputs[3];       /* Where the interpolated values go for the first vertex. */
     size_t stride;           /* Floats from one vertex to the next. */
 } ffx_tile_job;
 
-/* Fills `splats` from job->columns. */
+/* Spreads each particle's weight, and its values in job->columns, to the coarse nodes in `splats`.
+ */
 FFX_DECLARE_KERNEL(void, ffx_mesher_splat, (const ffx_tile_job *job));
-/* Fills `mass` and `solid`. */
-FFX_DECLARE_KERNEL(void, ffx_mesher_weigh, (const ffx_tile_job *job));
-/* Fills `narrow`, `broad`, `detail` and `excess`. */
+/* Fills `liquid_fraction` from the splats, and `solid_fraction` from the colliders. */
+FFX_DECLARE_KERNEL(void, ffx_mesher_find_fractions, (const ffx_tile_job *job));
+/* Blurs the liquid fraction into `narrow` and `broad`, and derives `detail` and `excess`. */
 FFX_DECLARE_KERNEL(void, ffx_mesher_blur, (const ffx_tile_job *job));
-/* Fills `level`. */
-FFX_DECLARE_KERNEL(void, ffx_mesher_calm, (const ffx_tile_job *job));
-/* Fills `blobs`. */
-FFX_DECLARE_KERNEL(void, ffx_mesher_find_blobs, (const ffx_tile_job *job));
-/* Fills `wet`. */
+/* Blends the blurs into `level`, which keeps strong detail and drops weak detail. */
+FFX_DECLARE_KERNEL(void, ffx_mesher_denoise, (const ffx_tile_job *job));
+/* Makes a metaball of each particle that the level leaves outside. */
+FFX_DECLARE_KERNEL(void, ffx_mesher_make_metaballs, (const ffx_tile_job *job));
+/* Sets the bits of `inside` for the fine nodes that are in the liquid and in no wall. */
 FFX_DECLARE_KERNEL(void, ffx_mesher_classify, (const ffx_tile_job *job));
 /* Fills `cut_rows`, and counts the tile's vertices and triangles. */
-FFX_DECLARE_KERNEL(void, ffx_mesher_count, (const ffx_tile_job *job));
-/* Fills the mesh's triangles. */
-FFX_DECLARE_KERNEL(void, ffx_mesher_connect, (const ffx_tile_job *job));
-/* Fills the mesh's vertices and normals. */
-FFX_DECLARE_KERNEL(void, ffx_mesher_place, (const ffx_tile_job *job));
-/* Fills job->carried from `splats`. */
-FFX_DECLARE_KERNEL(void, ffx_mesher_carry, (const ffx_tile_job *job));
+FFX_DECLARE_KERNEL(void, ffx_mesher_count_cuts, (const ffx_tile_job *job));
+/* Writes the mesh's triangles. */
+FFX_DECLARE_KERNEL(void, ffx_mesher_triangulate, (const ffx_tile_job *job));
+/* Writes the mesh's vertices and normals. */
+FFX_DECLARE_KERNEL(void, ffx_mesher_place_vertices, (const ffx_tile_job *job));
+/* Interpolates the values in `splats` at the vertices, into job->outputs. */
+FFX_DECLARE_KERNEL(void, ffx_mesher_interpolate, (const ffx_tile_job *job));
 
 #endif

@@ -1,34 +1,36 @@
-/* Carries the waves of turbulence over to a liquid's mesh.
+/* Displaces a liquid's mesh by the waves of turbulence.
  *
- * The points float about two particle spacings above the liquid. Below each hangs a column, which
- * its wave moves along its normal, and a vertex moves with the mean of the columns that hold it.
- * That is one smooth deformation of space: the two sides of a sheet flap together and cannot cross,
- * and the columns that meet in a drop cancel. Lengths are in the turbulence's coarse scale. */
+ * The turbulence's points float about two particle spacings above the liquid. Each has a cylinder
+ * of influence below it, which its wave moves along its normal, and a vertex moves with the
+ * weighted mean of the cylinders that contain it. That is one smooth deformation of space: the two
+ * sides of a sheet flap together and cannot cross, and the cylinders that meet in a drop cancel.
+ * Lengths are in the turbulence's coarse scale. */
 #ifndef FFX_MESHER_RIPPLES_H
 #define FFX_MESHER_RIPPLES_H
 
 #include "geometry/mesh.h"
-#include "mesher/vessel.h"
+#include "mesher/walls.h"
 #include "spatial/cells.h"
 
-#define FFX_COLUMN_DEPTH 0.9f /* Of its middle below the point, and half its length. */
+/* The depth of a cylinder's centre below its point, which is also half its length. */
+#define FFX_CYLINDER_DEPTH 0.9f
 
 /* Zeroed, it is ready for use. */
 typedef struct ffx_ripples {
     ffx_cells cells;
     float unit;   /* The coarse scale in metres. */
-    float radius; /* Of a column. */
+    float radius; /* Of a cylinder. */
 
-    /* The columns, in the cells' order. */
-    float *middle[3], *normal[3];
+    /* The cylinders, in the cells' order. */
+    float *centre[3], *normal[3];
     float *slope[3]; /* The gradient of the height. */
     float *height, *rate;
 
     /* For each vertex. */
-    ffx_vec3 *shifts, *speeds; /* In metres and m/s. */
-    ffx_vec3 *facing;
+    ffx_vec3 *shifts, *velocities; /* In metres and m/s. */
+    ffx_vec3 *face_normals;        /* From the triangles, before the displacement. */
 
-    ffx_collider *walls; /* Those of the turbulence. Each has only its `solid`. */
+    ffx_collider *colliders; /* The turbulence's. Only `posed` is set. */
 } ffx_ripples;
 
 /* The largest cell that carries the waves, in metres. Refuses turbulence of another liquid. */
@@ -36,11 +38,11 @@ ffx_status ffx_ripples_cell_size(const ffx_turbulence *waves, float particle_spa
                                  float *cell_size);
 /* Moves the vertices, turns the normals, adds to the velocities, and makes "height". */
 ffx_status ffx_ripples_displace(ffx_context *context, ffx_ripples *ripples,
-                                const ffx_turbulence *waves, const ffx_vessel *vessel,
+                                const ffx_turbulence *waves, const ffx_mesher_walls *walls,
                                 ffx_mesh *mesh);
 void ffx_ripples_free(ffx_ripples *ripples);
 
-/* Fills `shifts` and `speeds`. */
+/* Fills `shifts` and `velocities`. */
 FFX_DECLARE_KERNEL(void, ffx_ripples_sample,
                    (const ffx_context *context, const ffx_ripples *ripples, const ffx_mesh *mesh));
 

@@ -1,4 +1,4 @@
-/* A mesher in a checkpoint. It keeps nothing of one build for the next. */
+/* A mesher in a checkpoint: its settings and colliders. No build depends on an earlier one. */
 #include "mesher/mesher.h"
 
 #include "geometry/save.h"
@@ -8,8 +8,8 @@ static ffx_status save(const void *handle, ffx_sink *sink)
     const ffx_mesher *mesher = handle;
     ffx_put_sized(sink, &mesher->config, sizeof mesher->config);
     ffx_put_sized(sink, &mesher->stats, sizeof mesher->stats);
-    FFX_TRY(ffx_colliders_save(&mesher->vessel.colliders, sink));
-    return ffx_colliders_save(&mesher->vessel.shells, sink);
+    FFX_TRY(ffx_colliders_save(&mesher->walls.colliders, sink));
+    return ffx_colliders_save(&mesher->walls.shells, sink);
 }
 
 typedef struct draft {
@@ -21,7 +21,7 @@ typedef struct draft {
 static ffx_status read_walls(const ffx_mesher *mesher, ffx_source *source, bool shells,
                              ffx_colliders_draft *walls)
 {
-    const ffx_colliders *own = shells ? &mesher->vessel.shells : &mesher->vessel.colliders;
+    const ffx_colliders *own = shells ? &mesher->walls.shells : &mesher->walls.colliders;
     FFX_TRY(ffx_colliders_read(mesher->handle.context, own, source, walls));
     for (size_t k = 0; k < walls->list.count; k++)
         if (ffx_posed_is_shell(&walls->list.items[k].posed) != shells)
@@ -47,8 +47,8 @@ static void apply(void *handle, void *opaque)
     draft *next = opaque;
     mesher->config = next->config;
     mesher->stats = next->stats;
-    ffx_colliders_apply(&mesher->vessel.colliders, &next->colliders);
-    ffx_colliders_apply(&mesher->vessel.shells, &next->shells);
+    ffx_colliders_apply(&mesher->walls.colliders, &next->colliders);
+    ffx_colliders_apply(&mesher->walls.shells, &next->shells);
 }
 
 static void discard(void *opaque)

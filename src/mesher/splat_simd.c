@@ -1,11 +1,12 @@
-/* From the particles to the coarse nodes, and from those to the vertices. */
-#include "mesher/window.h"
+/* Transfers: from the particles to the coarse nodes with trilinear weights, and from those nodes to
+ * the vertices with a quadratic B-spline. */
+#include "mesher/nodes.h"
 
 enum {
     BATCH = 64,
-    CARRY_RADIUS = 3,
-    CARRY_SIDE = FFX_BRICK + 2 * CARRY_RADIUS,
-    CARRY_NODES = CARRY_SIDE * CARRY_SIDE * CARRY_SIDE,
+    GATHER_RADIUS = 3,
+    GATHER_SIDE = FFX_BRICK + 2 * GATHER_RADIUS,
+    GATHER_NODES = GATHER_SIDE * GATHER_SIDE * GATHER_SIDE,
 };
 
 void FFX_KERNEL(ffx_mesher_splat)(const ffx_tile_job *job)
@@ -60,11 +61,11 @@ typedef struct overlap {
 static overlap overlap_with(const ffx_tile_job *job, int which, int radius)
 {
     overlap part = {0};
-    const uint32_t number = job->tile->around[which];
+    const uint32_t number = job->tile->neighbours[which];
     if (number == FFX_NO_TILE || job->mesher->tiles[number].splat == FFX_NO_TILE)
         return part;
     for (int axis = 0; axis < 3; axis++) {
-        part.offset[axis] = FFX_BRICK * ffx_around_offset(which, axis);
+        part.offset[axis] = FFX_BRICK * ffx_neighbour_tile_offset(which, axis);
         part.begin[axis] = max_i(0, -radius - part.offset[axis]);
         part.end[axis] = min_i(FFX_SPLAT, FFX_BRICK + radius - part.offset[axis]);
         if (part.begin[axis] >= part.end[axis])
@@ -79,7 +80,7 @@ static void gather_splats(const ffx_tile_job *job, int radius, quad *cube)
 {
     const int side = FFX_BRICK + 2 * radius;
     memset(cube, 0, sizeof *cube * (size_t)(side * side * side));
-    for (int which = 0; which < FFX_AROUND; which++) {
+    for (int which = 0; which < FFX_TILE_NEIGHBOURS; which++) {
         const overlap part = overlap_with(job, which, radius);
         if (!part.nodes)
             continue;
@@ -96,11 +97,11 @@ static void gather_splats(const ffx_tile_job *job, int radius, quad *cube)
     }
 }
 
-static void weigh_solid(const ffx_tile_job *job, float *solid)
+static void find_solid_fractions(const ffx_tile_job *job, float *solid_fraction)
 {
     const ffx_mesher *mesher = job->mesher;
     const float spacing = mesher->spacing;
-    memset(solid, 0, sizeof(ffx_brick));
+    memset(solid_fraction, 0, sizeof(ffx_brick));
     if (!job->tile->near_collider)
         return;
     for (int row = 0; row < FFX_BRICK * FFX_BRICK; row++) {
@@ -108,38 +109,38 @@ static void weigh_solid(const ffx_tile_job *job, float *solid)
         for (int x = 0; x < FFX_BRICK;) {
             const ffx_vec3 node = ffx_tile_point(job->tile, spacing, (float)x, (float)y, (float)z);
             const float distance =
-                ffx_vessel_clearance(&mesher->vessel, node, 10 * spacing, NULL) / spacing;
-            /* The next few nodes are as wholly within or without. */
+                ffx_mesher_walls_distance(&mesher->walls, node, 10 * spacing, NULL) / spacing;
+            /* Far from the solid's surface, the next few nodes have the same value. */
             const int alike = (int)clamp_f(fabsf(distance) - 1, 1, FFX_BRICK);
             for (const int end = min_i(x + alike, FFX_BRICK); x < end; x++)
-                solid[row * FFX_BRICK + x] = ffx_tent_below(-distance);
+                solid_fraction[row * FFX_BRICK + x] = ffx_tent_below(-distance);
         }
     }
 }
 
-void FFX_KERNEL(ffx_mesher_weigh)(const ffx_tile_job *job)
+void FFX_KERNEL(ffx_mesher_find_fractions)(const ffx_tile_job *job)
 {
     quad *cube = (quad *)job->scratch;
     gather_splats(job, 0, cube);
-    float *mass = job->mesher->mass[job->number];
+    float *liquid_fraction = job->mesher->liquid_fraction[job->number];
     for (int node = 0; node < FFX_BRICK_NODES; node++)
-        mass[node] = cube[node][0];
-    if (job->mesher->vessel.colliders.count > 0)
-        weigh_solid(job, job->mesher->solid[job->number]);
+        liquid_fraction[node] = cube[node][0];
+    if (job->mesher->walls.colliders.count > 0)
+        find_solid_fractions(job, job->mesher->solid_fraction[job->number]);
 }
 
 static quad interpolate(const quad *cube, const float at[3])
 {
     float weights[3][3];
-    for (int axis = 0, stride = 1; axis < 3; axis++, stride *= CARRY_SIDE)
-        cube += (ptrdiff_t)stride * (ffx_spline_weights(at[axis], weights[axis]) + CARRY_RADIUS);
+    for (int axis = 0, stride = 1; axis < 3; axis++, stride *= GATHER_SIDE)
+        cube += (ptrdiff_t)stride * (ffx_spline_weights(at[axis], weights[axis]) + GATHER_RADIUS);
     quad sum = {0};
     FFX_UNROLL
     for (int z = 0; z < 3; z++) {
         quad plane = {0};
         FFX_UNROLL
         for (int y = 0; y < 3; y++) {
-            const quad *row = cube + (ptrdiff_t)(z * CARRY_SIDE + y) * CARRY_SIDE;
+            const quad *row = cube + (ptrdiff_t)(z * GATHER_SIDE + y) * GATHER_SIDE;
             plane += (row[0] * weights[0][0] + row[1] * weights[0][1] + row[2] * weights[0][2]) *
                      weights[1][y];
         }
@@ -148,18 +149,19 @@ static quad interpolate(const quad *cube, const float at[3])
     return sum;
 }
 
-/* For the rare vertex with no particle beside it, as where a void at a wall was filled. */
+/* The nearest node that particles have reached. It serves the rare vertex with no particle beside
+ * it, such as one where a void at a wall was filled. */
 static quad nearest_with_weight(const quad *cube, const float at[3])
 {
     quad nearest = {1, 0, 0, 0};
     float least = INFINITY;
-    for (int node = 0; node < CARRY_NODES; node++) {
+    for (int node = 0; node < GATHER_NODES; node++) {
         if (cube[node][0] < 1e-3f)
             continue;
-        const int x = node % CARRY_SIDE, y = node / CARRY_SIDE % CARRY_SIDE;
-        const int z = node / (CARRY_SIDE * CARRY_SIDE);
+        const int x = node % GATHER_SIDE, y = node / GATHER_SIDE % GATHER_SIDE;
+        const int z = node / (GATHER_SIDE * GATHER_SIDE);
         const ffx_vec3 gap = v3_sub(v3((float)x, (float)y, (float)z),
-                                    v3_add(v3(at[0], at[1], at[2]), v3_all(CARRY_RADIUS)));
+                                    v3_add(v3(at[0], at[1], at[2]), v3_all(GATHER_RADIUS)));
         if (v3_dot(gap, gap) < least) {
             least = v3_dot(gap, gap);
             nearest = cube[node];
@@ -168,13 +170,13 @@ static quad nearest_with_weight(const quad *cube, const float at[3])
     return nearest;
 }
 
-void FFX_KERNEL(ffx_mesher_carry)(const ffx_tile_job *job)
+void FFX_KERNEL(ffx_mesher_interpolate)(const ffx_tile_job *job)
 {
     const ffx_mesher_tile *tile = job->tile;
     if (tile->vertex_count == 0)
         return;
     quad *cube = (quad *)job->scratch;
-    gather_splats(job, CARRY_RADIUS, cube);
+    gather_splats(job, GATHER_RADIUS, cube);
     const float spacing = job->mesher->spacing;
     for (size_t i = tile->first_vertex; i < tile->first_vertex + tile->vertex_count; i++) {
         float at[3];
@@ -182,13 +184,13 @@ void FFX_KERNEL(ffx_mesher_carry)(const ffx_tile_job *job)
         for (int axis = 0; axis < 3; axis++)
             at[axis] =
                 clamp_f(ffx_tile_along(tile, spacing, axis, v3_get(job->mesh->vertices[i], axis)),
-                        0.51f - CARRY_RADIUS, FFX_BRICK + CARRY_RADIUS - 1.51f);
+                        0.51f - GATHER_RADIUS, FFX_BRICK + GATHER_RADIUS - 1.51f);
         quad sum = interpolate(cube, at);
         if (sum[0] < 1e-6f)
             sum = nearest_with_weight(cube, at);
         const quad mean = sum / sum[0];
         FFX_UNROLL
         for (int k = 0; k < 3; k++)
-            job->carried[k][i * job->stride] = mean[k + 1];
+            job->outputs[k][i * job->stride] = mean[k + 1];
     }
 }

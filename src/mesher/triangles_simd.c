@@ -1,39 +1,40 @@
-/* Marching cubes on the wet bits. Each fine node has one owner, so all tiles see the same bits and
- * the mesh is closed whatever the rounding. A vertex belongs to the lower node of its edge, and its
- * number follows from counting the cuts before it. */
-#include "mesher/fine.h"
+/* The connectivity of marching cubes, from the nodes' inside bits. Each fine node has one owner, so
+ * all tiles see the same bits and the mesh is closed whatever the rounding. A vertex belongs to the
+ * lower node of its edge, and its number follows from counting the cuts before it. */
+#include "mesher/nodes.h"
 
 /* The tile that is one step up along the axes in `steps`. */
 FFX_INLINE uint32_t tile_above(const ffx_tile_job *job, int steps)
 {
-    return job->tile->around[FFX_ITSELF + (steps & 1) + 3 * (steps >> 1 & 1) + 9 * (steps >> 2)];
+    return job->tile
+        ->neighbours[FFX_OWN_TILE + (steps & 1) + 3 * (steps >> 1 & 1) + 9 * (steps >> 2)];
 }
 
-/* Which nodes of a row are wet, and which of those one further along x. */
-typedef struct wet_row {
+/* Which nodes of a row are inside, and which of those one further along x. */
+typedef struct inside_row {
     uint64_t here, next;
-} wet_row;
+} inside_row;
 
 /* Rows 0 to `cells` of plane z, where `cells` stands for the next tile's first. */
-static void read_plane(const ffx_tile_job *job, int z, wet_row *rows)
+static void read_plane(const ffx_tile_job *job, int z, inside_row *rows)
 {
-    static const uint64_t dry[FFX_MAX_CELLS];
+    static const uint64_t outside[FFX_MAX_CELLS];
     const ffx_mesher *mesher = job->mesher;
     const int cells = mesher->cells;
     const uint64_t *planes[4];
     for (int k = 0; k < 4; k++) {
         const uint32_t number = tile_above(job, k + 4 * (z == cells));
-        planes[k] = number == FFX_NO_TILE ? dry
-                                          : mesher->wet + fine_first_row(mesher, number) +
+        planes[k] = number == FFX_NO_TILE ? outside
+                                          : mesher->inside + fine_first_row(mesher, number) +
                                                 (z == cells ? 0 : z * cells);
     }
     for (int y = 0; y < cells; y++)
-        rows[y] = (wet_row){planes[0][y], planes[0][y] >> 1 | (planes[1][y] & 1) << (cells - 1)};
-    rows[cells] = (wet_row){planes[2][0], planes[2][0] >> 1 | (planes[3][0] & 1) << (cells - 1)};
+        rows[y] = (inside_row){planes[0][y], planes[0][y] >> 1 | (planes[1][y] & 1) << (cells - 1)};
+    rows[cells] = (inside_row){planes[2][0], planes[2][0] >> 1 | (planes[3][0] & 1) << (cells - 1)};
 }
 
 /* A bit for each cube, between the rows low[0], low[1], high[0] and high[1], that is cut. */
-FFX_INLINE uint64_t cut_cubes(const wet_row *low, const wet_row *high)
+FFX_INLINE uint64_t cut_cubes(const inside_row *low, const inside_row *high)
 {
     const uint64_t first = low[0].here;
     return (first ^ low[0].next) | (first ^ low[1].here) | (first ^ low[1].next) |
@@ -41,15 +42,15 @@ FFX_INLINE uint64_t cut_cubes(const wet_row *low, const wet_row *high)
            (first ^ high[1].next);
 }
 
-FFX_INLINE const ffx_cube *cube_at(const ffx_mesher *mesher, const wet_row *low,
-                                   const wet_row *high, int x)
+FFX_INLINE const ffx_cube *cube_at(const ffx_mesher *mesher, const inside_row *low,
+                                   const inside_row *high, int x)
 {
-    const wet_row rows[4] = {low[0], low[1], high[0], high[1]};
-    uint64_t wet = 0;
+    const inside_row rows[4] = {low[0], low[1], high[0], high[1]};
+    uint64_t inside = 0;
     FFX_UNROLL
     for (int k = 0; k < 4; k++)
-        wet |= ((rows[k].here >> x & 1) | (rows[k].next >> x & 1) << 1) << 2 * k;
-    return &mesher->cubes[wet];
+        inside |= ((rows[k].here >> x & 1) | (rows[k].next >> x & 1) << 1) << 2 * k;
+    return &mesher->cubes[inside];
 }
 
 FFX_INLINE uint32_t count_bits(uint64_t bits)
@@ -61,16 +62,16 @@ FFX_INLINE uint32_t count_bits(uint64_t bits)
 #endif
 }
 
-void FFX_KERNEL(ffx_mesher_count)(const ffx_tile_job *job)
+void FFX_KERNEL(ffx_mesher_count_cuts)(const ffx_tile_job *job)
 {
     const ffx_mesher *mesher = job->mesher;
     ffx_cut_row *row = mesher->cut_rows + fine_first_row(mesher, job->number);
-    wet_row planes[2][FFX_MAX_CELLS + 1];
+    inside_row planes[2][FFX_MAX_CELLS + 1];
     uint32_t vertices = 0, triangles = 0;
     read_plane(job, 0, planes[0]);
     for (int z = 0; z < mesher->cells; z++) {
         read_plane(job, z + 1, planes[(z + 1) % 2]);
-        const wet_row *low = planes[z % 2], *high = planes[(z + 1) % 2];
+        const inside_row *low = planes[z % 2], *high = planes[(z + 1) % 2];
         for (int y = 0; y < mesher->cells; y++, low++, high++, row++) {
             row->cuts[0] = low->here ^ low->next;
             row->cuts[1] = low->here ^ low[1].here;
@@ -120,18 +121,18 @@ FFX_INLINE uint32_t vertex_on(const corner_rows *corners, int cells, int x, int 
     return corners->first_vertex[corner] + row->first[axis] + count_bits(row->cuts[axis] & before);
 }
 
-void FFX_KERNEL(ffx_mesher_connect)(const ffx_tile_job *job)
+void FFX_KERNEL(ffx_mesher_triangulate)(const ffx_tile_job *job)
 {
     const ffx_mesher *mesher = job->mesher;
     if (job->tile->triangle_count == 0)
         return;
     const int cells = mesher->cells;
     ffx_triangle *triangle = job->mesh->triangles + job->tile->first_triangle;
-    wet_row planes[2][FFX_MAX_CELLS + 1];
+    inside_row planes[2][FFX_MAX_CELLS + 1];
     read_plane(job, 0, planes[0]);
     for (int z = 0; z < cells; z++) {
         read_plane(job, z + 1, planes[(z + 1) % 2]);
-        const wet_row *low = planes[z % 2], *high = planes[(z + 1) % 2];
+        const inside_row *low = planes[z % 2], *high = planes[(z + 1) % 2];
         for (int y = 0; y < cells; y++, low++, high++) {
             uint64_t rest = cut_cubes(low, high);
             if (!rest)

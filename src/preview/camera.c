@@ -1,3 +1,4 @@
+/* Sets up the camera and its lights, and frames a box. */
 #include "preview/camera.h"
 
 #include "core/context.h"
@@ -116,8 +117,8 @@ ffx_status ffx_check_drawn_box(ffx_box box)
     return FFX_OK;
 }
 
-/* Slides the four sides of the view in until each touches the box. Where opposite sides meet is
- * where the eye must be, or further back. */
+/* Slides the four side planes of the view frustum in until each touches the box. The eye must be
+ * where opposite planes meet, or further back. */
 static ffx_status frame_box(ffx_preview_config *config, ffx_box box, ffx_vec3 direction)
 {
     const float margin = 1.05f;

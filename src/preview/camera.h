@@ -15,9 +15,10 @@ typedef struct ffx_camera {
     float pitch, spread;
     float near;
     float view_height; /* Metres, at the target. */
-    ffx_vec3 sky;      /* In view space: straight up, */
-    ffx_vec3 lamp;     /* towards the light on solids, over the viewer's shoulder, */
-    ffx_vec3 sun;      /* and towards the light that glints on water, which has to be ahead. */
+    /* Unit vectors in view space. */
+    ffx_vec3 sky;  /* Straight up. */
+    ffx_vec3 lamp; /* Towards the light on solids, which is over the viewer's shoulder. */
+    ffx_vec3 sun;  /* Towards the light that glints on water, which has to be ahead. */
 } ffx_camera;
 
 /* The samples with x0 <= x < x1 and y0 <= y < y1. */
@@ -30,7 +31,7 @@ typedef struct ffx_ray {
     ffx_vec3 origin, direction;
 } ffx_ray;
 
-/* Checks the settings that it uses. */
+/* Makes the camera of a config, and checks the settings that it uses. */
 ffx_status ffx_camera_of(const ffx_preview_config *config, ffx_camera *camera);
 
 /* Cuts off the part of a segment in view space that is too near. False if none is left. */

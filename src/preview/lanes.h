@@ -1,9 +1,10 @@
-/* What the preview's kernels share: FFX_LANES samples that lie side by side. */
+/* What the preview's SIMD kernels share. Their lanes are FFX_LANES samples that lie side by side.
+ */
 #ifndef FFX_PREVIEW_LANES_H
 #define FFX_PREVIEW_LANES_H
 
 #include "math/wide.h"
-#include "preview/dots.h"
+#include "preview/sprites.h"
 
 /* The x on the screen of the centres of the samples from `x` on. */
 FFX_INLINE wide lane_centers(int x)
@@ -53,14 +54,15 @@ FFX_INLINE void lane_put_int(uint32_t *to, wide_int mask, wide_int value)
     wide_store_int(to, (mask & value) | (~mask & wide_load_int(to)));
 }
 
-/* Makes this the image's water surface in those of the `present` lanes where it ranks first. */
+/* Writes a water surface to the image, in those `present` lanes where its priority is the lowest.
+ */
 FFX_INLINE void lane_put_water(const ffx_drawing *drawing, ptrdiff_t at, wide_int present,
-                               wide rank, wide depth, wide3 normal, wide white)
+                               wide priority, wide depth, wide3 normal, wide whiteness)
 {
     const ffx_preview *preview = drawing->preview;
-    const wide_int shows = present & (rank < wide_load(preview->water.rank + at));
-    const wide3 color = lane_mix(wide3_set(drawing->style.color), wide3_set(v3_all(1)), white);
-    lane_put(preview->water.rank + at, shows, rank);
+    const wide_int shows = present & (priority < wide_load(preview->water.priority + at));
+    const wide3 color = lane_mix(wide3_set(drawing->style.color), wide3_set(v3_all(1)), whiteness);
+    lane_put(preview->water.priority + at, shows, priority);
     lane_put(preview->water.depth + at, shows, depth);
     lane_put(preview->water.normal[0] + at, shows, normal.x);
     lane_put(preview->water.normal[1] + at, shows, normal.y);

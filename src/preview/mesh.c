@@ -1,31 +1,42 @@
-/* Triangles, by edge functions in homogeneous coordinates (Olano and Greer 1997), which need no
- * clipping and interpolate rightly in perspective. */
+/* Rasterises triangles, by edge functions in homogeneous coordinates (Olano and Greer 1997), which
+ * need no clipping and interpolate correctly in perspective. */
 #include "geometry/mesh.h"
 #include "core/memory.h"
 #include "exec/parallel.h"
 #include "preview/preview.h"
 
 /* A vertex in view space. */
-typedef struct ffx_mesh_corner {
+typedef struct ffx_view_vertex {
     ffx_vec3 point, normal;
-} ffx_mesh_corner;
+} ffx_view_vertex;
 
 /* The cosine between a face and a vertex normal below which the vertex lies on a crease. */
 #define CREASE_COSINE 0.83f
 
 /* Its length is twice the area. */
-static ffx_vec3 face_normal(const ffx_mesh_corner *corners, ffx_triangle triangle)
+static ffx_vec3 face_normal(const ffx_view_vertex *corners, ffx_triangle triangle)
 {
     const ffx_vec3 a = corners[triangle.a].point;
     return v3_cross(v3_sub(corners[triangle.b].point, a), v3_sub(corners[triangle.c].point, a));
 }
 
-static void place_corners(ffx_preview *preview, const ffx_mesh *mesh)
+typedef struct mesh_job {
+    const ffx_preview *preview;
+    const ffx_mesh *mesh;
+    ffx_vec3 color;
+} mesh_job;
+
+static void transform_vertices(const void *data, ffx_range range)
 {
-    ffx_mesh_corner *corners = preview->corners;
-    FFX_PARALLEL_FOR(preview->handle.context, mesh->vertex_count)
-    for (size_t i = 0; i < mesh->vertex_count; i++)
-        corners[i] = (ffx_mesh_corner){.point = view_point(&preview->camera, mesh->vertices[i])};
+    const mesh_job *job = data;
+    const ffx_preview *preview = job->preview;
+    for (size_t i = range.begin; i < range.end; i++)
+        preview->vertices[i] =
+            (ffx_view_vertex){.point = view_point(&preview->camera, job->mesh->vertices[i])};
+}
+
+static void sum_face_normals(const ffx_mesh *mesh, ffx_view_vertex *corners)
+{
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         const ffx_triangle triangle = mesh->triangles[i];
         const ffx_vec3 normal = face_normal(corners, triangle);
@@ -41,7 +52,8 @@ static ffx_rect triangle_rect(const ffx_preview *preview, ffx_triangle triangle)
     const uint32_t ring[4] = {triangle.a, triangle.b, triangle.c, triangle.a};
     ffx_box bounds = box_empty();
     for (int edge = 0; edge < 3; edge++) {
-        ffx_vec3 a = preview->corners[ring[edge]].point, b = preview->corners[ring[edge + 1]].point;
+        ffx_vec3 a = preview->vertices[ring[edge]].point,
+                 b = preview->vertices[ring[edge + 1]].point;
         if (ffx_camera_clip(camera, &a, &b))
             bounds =
                 box_include(box_include(bounds, screen_point(camera, a)), screen_point(camera, b));
@@ -59,15 +71,15 @@ static void edge_function(const ffx_camera *camera, ffx_vec3 a, ffx_vec3 b, doub
     edge[2] = (double)a.x * b.y - (double)b.x * a.y;
 }
 
-static void draw_triangle(ffx_preview *preview, ffx_triangle triangle, ffx_rect rect,
+static void draw_triangle(const ffx_preview *preview, ffx_triangle triangle, ffx_rect rect,
                           ffx_vec3 color)
 {
     const ffx_camera *camera = &preview->camera;
-    ffx_mesh_corner corners[3] = {preview->corners[triangle.a], preview->corners[triangle.b],
-                                  preview->corners[triangle.c]};
-    const ffx_vec3 face = v3_unit(face_normal(preview->corners, triangle));
-    const ffx_vec3 sight = camera->spread > 0 ? corners[0].point : v3(0, 0, 1);
-    const float side = v3_dot(face, sight) > 0 ? -1 : 1;
+    ffx_view_vertex corners[3] = {preview->vertices[triangle.a], preview->vertices[triangle.b],
+                                  preview->vertices[triangle.c]};
+    const ffx_vec3 face = v3_unit(face_normal(preview->vertices, triangle));
+    const ffx_vec3 view_ray = camera->spread > 0 ? corners[0].point : v3(0, 0, 1);
+    const float side = v3_dot(face, view_ray) > 0 ? -1 : 1;
     double edges[3][3];
     for (int i = 0; i < 3; i++) {
         const ffx_vec3 smooth = v3_unit(corners[i].normal);
@@ -98,6 +110,31 @@ static void draw_triangle(ffx_preview *preview, ffx_triangle triangle, ffx_rect 
         }
 }
 
+/* Finds each triangle's rectangle on the screen, and returns their total area. */
+static uint64_t bound_triangles(const void *data, ffx_range range)
+{
+    const mesh_job *job = data;
+    ffx_rect *rects = job->preview->triangle_rects;
+    uint64_t covered = 0;
+    for (size_t i = range.begin; i < range.end; i++) {
+        rects[i] = triangle_rect(job->preview, job->mesh->triangles[i]);
+        covered += rect_area(rects[i]);
+    }
+    return covered;
+}
+
+static void draw_triangles(const void *data, ffx_rect band)
+{
+    const mesh_job job = *(const mesh_job *)data;
+    for (size_t i = 0; i < job.mesh->triangle_count; i++) {
+        ffx_rect rect = job.preview->triangle_rects[i];
+        rect.y0 = max_i(rect.y0, band.y0);
+        rect.y1 = min_i(rect.y1, band.y1);
+        if (!rect_is_empty(rect))
+            draw_triangle(job.preview, job.mesh->triangles[i], rect, job.color);
+    }
+}
+
 ffx_status ffx_preview_draw_mesh(ffx_preview *preview, const ffx_mesh *mesh, ffx_vec3 color)
 {
     FFX_ENTER();
@@ -105,30 +142,18 @@ ffx_status ffx_preview_draw_mesh(ffx_preview *preview, const ffx_mesh *mesh, ffx
     FFX_REQUIRE(mesh);
     FFX_TRY(ffx_check_color("color", color));
     ffx_context *context = preview->handle.context;
-    FFX_TRY(FFX_RESERVE(context, preview->corners, mesh->vertex_count));
+    FFX_TRY(FFX_RESERVE(context, preview->vertices, mesh->vertex_count));
     FFX_TRY(FFX_RESERVE(context, preview->triangle_rects, mesh->triangle_count));
 
-    place_corners(preview, mesh);
-    uint64_t covered = 0;
-    FFX_PARALLEL_FOR(context, mesh->triangle_count, reduction(+ : covered))
-    for (size_t i = 0; i < mesh->triangle_count; i++) {
-        preview->triangle_rects[i] = triangle_rect(preview, mesh->triangles[i]);
-        covered += rect_area(preview->triangle_rects[i]);
-    }
+    const mesh_job job = {preview, mesh, color};
+    ffx_parallel_for(context, 0, mesh->vertex_count, mesh->vertex_count, transform_vertices, &job);
+    sum_face_normals(mesh, preview->vertices);
+    const uint64_t covered = ffx_parallel_count(context, 0, mesh->triangle_count,
+                                                mesh->triangle_count, bound_triangles, &job);
     FFX_TRY(ffx_check_overdraw(preview, covered, mesh->triangle_count, "triangles' boxes",
                                "remove duplicates, and remesh long slivers"));
 
     const ffx_rect all = {0, 0, preview->camera.width, preview->camera.height};
-    FFX_PARALLEL_TASKS(context, rect_area(all))
-    for (int band = 0; band < band_count(all); band++) {
-        const ffx_rect rows = band_of(all, band);
-        for (size_t i = 0; i < mesh->triangle_count; i++) {
-            ffx_rect rect = preview->triangle_rects[i];
-            rect.y0 = max_i(rect.y0, rows.y0);
-            rect.y1 = min_i(rect.y1, rows.y1);
-            if (!rect_is_empty(rect))
-                draw_triangle(preview, mesh->triangles[i], rect, color);
-        }
-    }
+    ffx_preview_for_each_band(preview, all, draw_triangles, &job);
     return FFX_OK;
 }

@@ -1,10 +1,11 @@
-/* Particles as spheres, splats or a surface.
+/* Draws particles as spheres, splats or a surface.
  *
  * The surface follows van der Laan et al. 2009, "Screen space fluid rendering with curvature
  * flow": draw the spheres' depth and thickness, smooth them, and shade the result. */
+#include "core/limits.h"
 #include "core/memory.h"
 #include "exec/parallel.h"
-#include "preview/dots.h"
+#include "preview/sprites.h"
 
 static const ffx_preview_style default_style = {
     .size = sizeof(ffx_preview_style),
@@ -30,7 +31,7 @@ static ffx_status resolve_style(ffx_drawing *drawing, const ffx_preview_style *g
     FFX_TRY(ffx_check_not_negative("radius", style->radius));
     FFX_TRY(ffx_check_not_negative("white_speed", style->white_speed));
 
-    drawing->normals = ffx_particles_find_attribute(drawing->set, "normal");
+    drawing->normals = ffx_attributes_find(drawing->set->attributes, "normal");
     const bool oriented = drawing->normals && drawing->normals->components == 3;
     if (style->look == FFX_LOOK_WATER)
         style->look = oriented ? FFX_LOOK_SPLATS : FFX_LOOK_SURFACE;
@@ -44,60 +45,83 @@ static ffx_status resolve_style(ffx_drawing *drawing, const ffx_preview_style *g
     return FFX_OK;
 }
 
-static ffx_status reserve_dots(ffx_context *context, ffx_dots *dots, size_t count)
+static ffx_status reserve_sprites(ffx_context *context, ffx_sprites *sprites, size_t count)
 {
-    FFX_TRY(FFX_RESERVE(context, dots->x, count));
-    FFX_TRY(FFX_RESERVE(context, dots->y, count));
-    FFX_TRY(FFX_RESERVE(context, dots->depth, count));
-    FFX_TRY(FFX_RESERVE(context, dots->radius, count));
-    return FFX_RESERVE(context, dots->white, count);
+    FFX_TRY(FFX_RESERVE(context, sprites->x, count));
+    FFX_TRY(FFX_RESERVE(context, sprites->y, count));
+    FFX_TRY(FFX_RESERVE(context, sprites->depth, count));
+    FFX_TRY(FFX_RESERVE(context, sprites->radius, count));
+    return FFX_RESERVE(context, sprites->whiteness, count);
 }
 
-/* Fills in one dot, and returns its bounds on the screen, with its radius as the upper z. */
-static inline ffx_box project_dot(const ffx_drawing *drawing, size_t i)
+/* Fills in one sprite, and returns its bounds on the screen, with its radius as the upper z. */
+static inline ffx_box project_sprite(const ffx_drawing *drawing, size_t i)
 {
     const ffx_camera *camera = &drawing->preview->camera;
-    const ffx_dots *dots = &drawing->preview->dots;
+    const ffx_sprites *sprites = &drawing->preview->sprites;
     const ffx_vec3 point = view_point(camera, v3_load(drawing->set->position, i));
-    const ffx_vec3 dot = screen_point(camera, point);
+    const ffx_vec3 sprite = screen_point(camera, point);
     const float radius =
-        max_f(drawing->style.radius / sample_width(camera, point.z), FFX_SMALLEST_DOT);
+        max_f(drawing->style.radius / sample_width(camera, point.z), FFX_MIN_SPRITE_RADIUS);
     const bool seen = point.z - drawing->style.radius >= camera->near &&
-                      fabsf(dot.x - camera->center_x) < camera->center_x + radius &&
-                      fabsf(dot.y - camera->center_y) < camera->center_y + radius;
-    dots->x[i] = dot.x;
-    dots->y[i] = dot.y;
-    dots->depth[i] = dot.z;
-    dots->radius[i] = seen ? radius : 0;
-    dots->white[i] = 0;
+                      fabsf(sprite.x - camera->center_x) < camera->center_x + radius &&
+                      fabsf(sprite.y - camera->center_y) < camera->center_y + radius;
+    sprites->x[i] = sprite.x;
+    sprites->y[i] = sprite.y;
+    sprites->depth[i] = sprite.z;
+    sprites->radius[i] = seen ? radius : 0;
+    sprites->whiteness[i] = 0;
     if (drawing->style.white_speed > 0) {
         const float speed = v3_length(v3_load(drawing->set->velocity, i));
         const float share = min_f(speed / drawing->style.white_speed, 1);
-        dots->white[i] = share * share;
+        sprites->whiteness[i] = share * share;
     }
-    return seen ? (ffx_box){v3(dot.x - radius, dot.y - radius, 0),
-                            v3(dot.x + radius, dot.y + radius, radius)}
+    return seen ? (ffx_box){v3(sprite.x - radius, sprite.y - radius, 0),
+                            v3(sprite.x + radius, sprite.y + radius, radius)}
                 : box_empty();
 }
 
-static void project_dots(ffx_drawing *drawing)
+typedef struct project_job {
+    const ffx_drawing *drawing;
+    ffx_blocks blocks;
+    ffx_box *bounds; /* Per block. */
+} project_job;
+
+static void project_block(const void *data, size_t block, size_t worker)
+{
+    (void)worker;
+    const project_job *job = data;
+    const ffx_range range = ffx_block(job->blocks, block);
+    ffx_box bounds = box_empty();
+    for (size_t i = range.begin; i < range.end; i++)
+        bounds = box_union(bounds, project_sprite(job->drawing, i));
+    job->bounds[block] = bounds;
+}
+
+static void project_sprites(ffx_drawing *drawing)
 {
     const ffx_blocks blocks = ffx_blocks_of(drawing->set->count, 1024);
     ffx_box partial[FFX_MAX_BLOCKS], bounds = box_empty();
-    FFX_PARALLEL_FOR(drawing->preview->handle.context, blocks.total)
-    for (size_t block = 0; block < blocks.count; block++) {
-        const ffx_range range = ffx_block(blocks, block);
-        ffx_box part = box_empty();
-        for (size_t i = range.begin; i < range.end; i++)
-            part = box_union(part, project_dot(drawing, i));
-        partial[block] = part;
-    }
+    ffx_parallel_tasks(drawing->preview->handle.context, blocks.count, blocks.total, project_block,
+                       &(project_job){drawing, blocks, partial});
     for (size_t block = 0; block < blocks.count; block++)
         bounds = box_union(bounds, partial[block]);
-    drawing->largest_dot = bounds.upper.z;
+    drawing->largest_sprite = bounds.upper.z;
     drawing->rect = ffx_camera_rect(&drawing->preview->camera, bounds);
     drawing->rect.x0 &= -FFX_GROUP;
     drawing->rect.x1 = (drawing->rect.x1 + FFX_GROUP - 1) & -FFX_GROUP;
+}
+
+static uint64_t count_covered_samples(const void *job, ffx_range range)
+{
+    const ffx_preview *preview = job;
+    const float width = (float)preview->camera.width, height = (float)preview->camera.height;
+    uint64_t covered = 0;
+    for (size_t i = range.begin; i < range.end; i++) {
+        const float side = 2 * preview->sprites.radius[i];
+        covered += (uint64_t)(min_f(side, width) * min_f(side, height));
+    }
+    return covered;
 }
 
 static ffx_status check_overdraw(const ffx_drawing *drawing)
@@ -105,15 +129,11 @@ static ffx_status check_overdraw(const ffx_drawing *drawing)
     const ffx_preview *preview = drawing->preview;
     const size_t count = drawing->set->count;
     const float width = (float)preview->camera.width, height = (float)preview->camera.height;
-    const double largest = 4 * (double)drawing->largest_dot * drawing->largest_dot;
+    const double largest = 4 * (double)drawing->largest_sprite * drawing->largest_sprite;
     if (largest * (double)count <= (double)FFX_MAX_OVERDRAW * width * height)
         return FFX_OK;
-    uint64_t covered = 0;
-    FFX_PARALLEL_FOR(preview->handle.context, count, reduction(+ : covered))
-    for (size_t i = 0; i < count; i++) {
-        const float side = 2 * preview->dots.radius[i];
-        covered += (uint64_t)(min_f(side, width) * min_f(side, height));
-    }
+    const uint64_t covered = ffx_parallel_count(preview->handle.context, 0, count, count,
+                                                count_covered_samples, preview);
     return ffx_check_overdraw(preview, covered, count, "particles", "use a smaller radius");
 }
 
@@ -124,15 +144,12 @@ static void include_in_water(ffx_preview *preview, ffx_rect rect)
                                      max_i(old.x1, rect.x1), max_i(old.y1, rect.y1)};
 }
 
-static void draw_bands(const ffx_drawing *drawing, void (*draw)(const ffx_drawing *, ffx_rect))
-{
-    FFX_PARALLEL_TASKS(drawing->preview->handle.context, rect_area(drawing->rect))
-    for (int band = 0; band < band_count(drawing->rect); band++)
-        draw(drawing, band_of(drawing->rect, band));
-}
+#define FOR_EACH_BAND(drawing, kernel)                                                             \
+    ffx_preview_for_each_band((drawing)->preview, (drawing)->rect,                                 \
+                              FFX_DISPATCH((drawing)->preview->handle.context, kernel), drawing)
 
-/* Empties the samples round the drawing that the filter reads. */
-static void clear_surround(const ffx_drawing *drawing, ffx_sheet sheet, int margin)
+/* Empties the samples around the drawing that the filter reads. */
+static void clear_surround(const ffx_drawing *drawing, ffx_fluid_buffers buffers, int margin)
 {
     const ffx_rect in = drawing->rect;
     const ffx_rect out = {in.x0 - margin, in.y0 - margin, in.x1 + margin, in.y1 + margin};
@@ -141,50 +158,41 @@ static void clear_surround(const ffx_drawing *drawing, ffx_sheet sheet, int marg
                                 {out.x0, in.y0, in.x0, in.y1},
                                 {in.x1, in.y0, out.x1, in.y1}};
     for (int i = 0; i < 4; i++) {
-        ffx_preview_fill(drawing->preview, sheet.depth, strips[i], FFX_FAR);
-        ffx_preview_fill(drawing->preview, sheet.thickness, strips[i], 0);
-        ffx_preview_fill(drawing->preview, sheet.white, strips[i], 0);
+        ffx_preview_fill(drawing->preview, buffers.depth, strips[i], FFX_FAR);
+        ffx_preview_fill(drawing->preview, buffers.thickness, strips[i], 0);
+        ffx_preview_fill(drawing->preview, buffers.whiteness, strips[i], 0);
     }
 }
 
-static void smooth(const ffx_drawing *drawing, ffx_sheet *sheet, ffx_sheet *spare, int step)
+static void smooth(ffx_drawing *drawing, int tap_distance)
 {
-    const ffx_context *context = drawing->preview->handle.context;
-    const ffx_rect rect = drawing->rect;
-    FFX_PARALLEL_TASKS(context, rect_area(rect))
-    for (int band = 0; band < band_count(rect); band++)
-        FFX_DISPATCH(context, ffx_preview_smooth_sheet)
-    (drawing, band_of(rect, band), *sheet, *spare, step);
-    FFX_SWAP(*sheet, *spare);
+    drawing->tap_distance = tap_distance;
+    FOR_EACH_BAND(drawing, ffx_preview_smooth_fluid);
+    FFX_SWAP(drawing->fluid, drawing->smoothed);
 }
 
-static void draw_surface(const ffx_drawing *drawing)
+static void draw_surface(ffx_drawing *drawing)
 {
-    const ffx_context *context = drawing->preview->handle.context;
-    const ffx_rect rect = drawing->rect;
     float *const *planes = drawing->preview->scratch;
-    ffx_sheet sheet = {planes[0], planes[1], planes[2]};
-    ffx_sheet spare = {planes[3], planes[4], planes[5]};
+    drawing->fluid = (ffx_fluid_buffers){planes[0], planes[1], planes[2]};
+    drawing->smoothed = (ffx_fluid_buffers){planes[3], planes[4], planes[5]};
     int widest = 1;
-    while (widest < FFX_BORDER && 2 * (float)widest < FFX_SMOOTHING_REACH * drawing->largest_dot)
+    while (widest < FFX_BORDER &&
+           2 * (float)widest < FFX_SMOOTHING_RADIUS * drawing->largest_sprite)
         widest *= 2;
 
-    clear_surround(drawing, sheet, widest);
-    clear_surround(drawing, spare, widest);
-    FFX_PARALLEL_TASKS(context, rect_area(rect))
-    for (int band = 0; band < band_count(rect); band++)
-        FFX_DISPATCH(context, ffx_preview_draw_sheet)(drawing, band_of(rect, band), sheet);
+    clear_surround(drawing, drawing->fluid, widest);
+    clear_surround(drawing, drawing->smoothed, widest);
+    FOR_EACH_BAND(drawing, ffx_preview_draw_fluid);
 
     /* Widening steps flatten the bumps; narrowing ones mend the seams that those leave. */
     for (int step = max_i(widest / 4, 1); step < widest; step *= 2)
-        smooth(drawing, &sheet, &spare, step);
+        smooth(drawing, step);
     for (int step = widest; step > 0; step /= 2)
-        smooth(drawing, &sheet, &spare, step);
+        smooth(drawing, step);
 
-    FFX_PARALLEL_TASKS(context, rect_area(rect))
-    for (int band = 0; band < band_count(rect); band++)
-        FFX_DISPATCH(context, ffx_preview_merge_sheet)(drawing, band_of(rect, band), sheet);
-    drawing->preview->water.has_body = true;
+    FOR_EACH_BAND(drawing, ffx_preview_merge_fluid);
+    drawing->preview->water.has_thickness = true;
 }
 
 ffx_status ffx_preview_draw_particles(ffx_preview *preview, const ffx_particles *particles,
@@ -193,22 +201,22 @@ ffx_status ffx_preview_draw_particles(ffx_preview *preview, const ffx_particles 
     FFX_ENTER();
     FFX_REQUIRE(preview);
     FFX_REQUIRE(particles);
-    ffx_context *context = preview->handle.context;
-    ffx_drawing drawing = {.preview = preview, .set = particles};
+    ffx_particle_view set;
+    FFX_TRY(ffx_particles_read_access(particles, FFX_ALL_PARTS, &set));
+    ffx_drawing drawing = {.preview = preview, .set = &set};
     FFX_TRY(resolve_style(&drawing, style));
-    FFX_TRY(ffx_particles_fetch(particles, FFX_ALL_PARTS));
-    FFX_TRY(reserve_dots(context, &preview->dots, particles->count));
+    FFX_TRY(reserve_sprites(preview->handle.context, &preview->sprites, set.count));
 
-    project_dots(&drawing);
+    project_sprites(&drawing);
     if (rect_is_empty(drawing.rect))
         return FFX_OK;
     FFX_TRY(check_overdraw(&drawing));
     if (drawing.style.look == FFX_LOOK_SPHERES) {
-        draw_bands(&drawing, FFX_DISPATCH(context, ffx_preview_draw_spheres));
+        FOR_EACH_BAND(&drawing, ffx_preview_draw_spheres);
         return FFX_OK;
     }
     if (drawing.style.look == FFX_LOOK_SPLATS) {
-        draw_bands(&drawing, FFX_DISPATCH(context, ffx_preview_draw_splats));
+        FOR_EACH_BAND(&drawing, ffx_preview_draw_splats);
     } else {
         FFX_TRY(ffx_preview_mark_spray(&drawing));
         draw_surface(&drawing);

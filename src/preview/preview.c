@@ -1,4 +1,4 @@
-/* The handle, its planes, and the finished pixels. */
+/* The preview's handle, its image planes, and the finished pixels. */
 #include "preview/preview.h"
 
 #include "core/accessors.h"
@@ -43,37 +43,79 @@ ffx_status ffx_check_overdraw(const ffx_preview *preview, uint64_t covered, size
                     things, (double)covered / image, FFX_MAX_OVERDRAW, way_out);
 }
 
+typedef struct band_loop {
+    ffx_rect rect;
+    void (*draw)(const void *job, ffx_rect band);
+    const void *job;
+} band_loop;
+
+static void draw_band(const void *data, size_t index, size_t worker)
+{
+    (void)worker;
+    const band_loop *loop = data;
+    ffx_rect band = loop->rect;
+    band.y0 += (int)index * FFX_BAND;
+    band.y1 = min_i(band.y0 + FFX_BAND, band.y1);
+    loop->draw(loop->job, band);
+}
+
+void ffx_preview_for_each_band(const ffx_preview *preview, ffx_rect rect,
+                               void (*draw)(const void *job, ffx_rect band), const void *job)
+{
+    if (rect_is_empty(rect))
+        return;
+    const size_t bands = (size_t)(rect.y1 - rect.y0 + FFX_BAND - 1) / FFX_BAND;
+    ffx_parallel_tasks(preview->handle.context, bands, rect_area(rect), draw_band,
+                       &(band_loop){rect, draw, job});
+}
+
+typedef struct fill_job {
+    float *plane;
+    ptrdiff_t stride;
+    float value;
+} fill_job;
+
+static void fill_band(const void *data, ffx_rect band)
+{
+    const fill_job job = *(const fill_job *)data;
+    for (int y = band.y0; y < band.y1; y++) {
+        float *row = job.plane + y * job.stride;
+        FFX_VECTORIZE
+        for (int x = band.x0; x < band.x1; x++)
+            row[x] = job.value;
+    }
+}
+
 void ffx_preview_fill(const ffx_preview *preview, float *plane, ffx_rect rect, float value)
 {
-    FFX_PARALLEL_FOR(preview->handle.context, rect_area(rect))
-    for (int y = rect.y0; y < rect.y1; y++) {
-        float *row = plane + y * preview->stride;
-        FFX_VECTORIZE
-        for (int x = rect.x0; x < rect.x1; x++)
-            row[x] = value;
-    }
+    ffx_preview_for_each_band(preview, rect, fill_band, &(fill_job){plane, preview->stride, value});
 }
 
 static void clear_water(ffx_preview *preview, ffx_rect rect)
 {
-    ffx_preview_fill(preview, preview->water.rank, rect, FFX_FAR);
+    ffx_preview_fill(preview, preview->water.priority, rect, FFX_FAR);
     ffx_preview_fill(preview, preview->water.thickness, rect, 0);
     preview->water.rect = (ffx_rect){0};
-    preview->water.has_body = false;
+    preview->water.has_thickness = false;
 }
 
-static void clear_solids(ffx_preview *preview)
+static void clear_solid_band(const void *job, ffx_rect band)
 {
-    const ffx_rect all = {0, 0, preview->camera.width, preview->camera.height};
+    const ffx_preview *preview = job;
     const uint32_t background = pack_color(preview->config.background);
-    ffx_preview_fill(preview, preview->depth, all, FFX_FAR);
-    FFX_PARALLEL_FOR(preview->handle.context, rect_area(all))
-    for (int y = 0; y < all.y1; y++) {
+    fill_band(&(fill_job){preview->depth, preview->stride, FFX_FAR}, band);
+    for (int y = band.y0; y < band.y1; y++) {
         uint32_t *row = preview->color + y * preview->stride;
         FFX_VECTORIZE
-        for (int x = 0; x < all.x1; x++)
+        for (int x = band.x0; x < band.x1; x++)
             row[x] = background;
     }
+}
+
+static void clear_solids(const ffx_preview *preview)
+{
+    const ffx_rect all = {0, 0, preview->camera.width, preview->camera.height};
+    ffx_preview_for_each_band(preview, all, clear_solid_band, preview);
 }
 
 /* Rows start on a whole group, so a vector never straddles two of them. */
@@ -90,7 +132,7 @@ static ffx_status lay_out_planes(ffx_preview *preview, const ffx_camera *camera)
     preview->stride = stride;
     preview->depth = origin + plane++ * length;
     preview->color = (uint32_t *)(origin + plane++ * length);
-    preview->water.rank = origin + plane++ * length;
+    preview->water.priority = origin + plane++ * length;
     preview->water.depth = origin + plane++ * length;
     preview->water.thickness = origin + plane++ * length;
     preview->water.color = (uint32_t *)(origin + plane++ * length);
@@ -145,13 +187,13 @@ void ffx_preview_destroy(ffx_preview *preview)
     if (!preview || !ffx_handle_release(&preview->handle))
         return;
     ffx_free(preview->planes);
-    ffx_free(preview->dots.x);
-    ffx_free(preview->dots.y);
-    ffx_free(preview->dots.depth);
-    ffx_free(preview->dots.radius);
-    ffx_free(preview->dots.white);
-    ffx_free(preview->crowding);
-    ffx_free(preview->corners);
+    ffx_free(preview->sprites.x);
+    ffx_free(preview->sprites.y);
+    ffx_free(preview->sprites.depth);
+    ffx_free(preview->sprites.radius);
+    ffx_free(preview->sprites.whiteness);
+    ffx_free(preview->cell_counts);
+    ffx_free(preview->vertices);
     ffx_free(preview->triangle_rects);
     ffx_handle_free(&preview->handle);
 }
@@ -185,9 +227,19 @@ average_row(const uint32_t *samples, ptrdiff_t stride, int side, int width, uint
     }
 }
 
-static void finish_row(const ffx_preview *preview, int row, uint8_t *rgba)
+typedef struct pixel_job {
+    const ffx_preview *preview;
+    uint8_t *rgba;
+} pixel_job;
+
+/* Shades the water over the solids in one row of pixels, and averages each pixel's samples. */
+static void finish_row(const void *data, size_t index, size_t worker)
 {
-    const int side = preview->config.supersampling, width = preview->config.width;
+    (void)worker;
+    const pixel_job *job = data;
+    const ffx_preview *preview = job->preview;
+    const int row = (int)index, side = preview->config.supersampling, width = preview->config.width;
+    uint8_t *rgba = job->rgba + index * 4 * (size_t)width;
     const ptrdiff_t stride = preview->stride;
     uint32_t *samples = (uint32_t *)preview->scratch[0];
     for (int y = row * side; y < (row + 1) * side; y++) {
@@ -212,11 +264,10 @@ ffx_status ffx_preview_get_pixels(ffx_preview *preview, uint8_t *rgba, size_t ca
 {
     FFX_ENTER();
     FFX_REQUIRE(preview);
-    const size_t row_bytes = 4 * (size_t)preview->config.width;
-    const size_t bytes = row_bytes * (size_t)preview->config.height;
+    const size_t rows = (size_t)preview->config.height,
+                 bytes = 4 * (size_t)preview->config.width * rows;
     FFX_TRY(ffx_check_capacity("rgba", rgba, capacity, bytes));
-    FFX_PARALLEL_TASKS(preview->handle.context, bytes)
-    for (int row = 0; row < preview->config.height; row++)
-        finish_row(preview, row, rgba + (size_t)row * row_bytes);
+    ffx_parallel_tasks(preview->handle.context, rows, bytes, finish_row,
+                       &(pixel_job){preview, rgba});
     return FFX_OK;
 }

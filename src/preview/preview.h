@@ -1,5 +1,6 @@
-/* The image in the making. Solids are shaded as they are drawn. Water is kept apart as a surface,
- * and is shaded over them when the pixels are asked for. */
+/* The preview renderer's state. Solids are shaded as they are drawn. Water is kept apart, as
+ * buffers of depth, normal and thickness, and is shaded over the solids when the pixels are asked
+ * for. See docs/methods/preview.md. */
 #ifndef FFX_PREVIEW_PREVIEW_H
 #define FFX_PREVIEW_PREVIEW_H
 
@@ -9,17 +10,17 @@
 #define FFX_FAR 1e18f /* The depth of nothing. Its square is still finite. */
 
 enum {
-    FFX_BORDER = 32, /* Samples round each plane, so that filters need no test for the edge. */
+    FFX_BORDER = 32, /* Samples around each plane, so that filters need no test for the edge. */
     FFX_BAND = 32,   /* Rows that one thread draws at a time. */
     FFX_SCRATCH_PLANES = 6,
 };
 
-/* Particles on the screen, a column for each quantity. */
-typedef struct ffx_dots {
+/* Particles as discs on the screen, with a column for each quantity. */
+typedef struct ffx_sprites {
     float *x, *y, *depth;
-    float *radius; /* Samples; 0 for one that is out of sight. */
-    float *white;  /* How far its colour has faded, 0 to 1. */
-} ffx_dots;
+    float *radius;    /* Samples; 0 for one that is out of sight. */
+    float *whiteness; /* How far the colour has faded to white, from 0 to 1. */
+} ffx_sprites;
 
 struct ffx_preview {
     ffx_handle handle;
@@ -33,17 +34,18 @@ struct ffx_preview {
     float *depth;
     uint32_t *color;
     struct {
-        ffx_rect rect; /* Holds all of it. */
-        bool has_body; /* Without one, splats count as deep as the solid behind them. */
-        float *rank;   /* Of two surfaces, the lower rank shows. FFX_FAR where there is none. */
+        ffx_rect rect;      /* Bounds all the water drawn. */
+        bool has_thickness; /* If not, splats count as deep as the solid behind them. */
+        float *priority;    /* A biased depth: the lower shows. FFX_FAR where there is no water. */
         float *depth, *normal[3], *thickness;
         uint32_t *color;
     } water;
     float *scratch[FFX_SCRATCH_PLANES];
 
-    ffx_dots dots;
-    uint32_t *crowding;
-    struct ffx_mesh_corner *corners;
+    /* Scratch for one drawing. */
+    ffx_sprites sprites;
+    uint32_t *cell_counts;
+    struct ffx_view_vertex *vertices;
     ffx_rect *triangle_rects;
 };
 
@@ -53,6 +55,10 @@ ffx_status ffx_check_color(const char *name, ffx_vec3 color);
  * take too long. */
 ffx_status ffx_check_overdraw(const ffx_preview *preview, uint64_t covered, size_t count,
                               const char *things, const char *way_out);
+
+/* Calls `draw` on each band of FFX_BAND rows of `rect`, in parallel. It must write only there. */
+void ffx_preview_for_each_band(const ffx_preview *preview, ffx_rect rect,
+                               void (*draw)(const void *job, ffx_rect band), const void *job);
 
 /* Sets a rectangle of a plane, which may reach into the border. */
 void ffx_preview_fill(const ffx_preview *preview, float *plane, ffx_rect rect, float value);
@@ -67,22 +73,12 @@ static inline uint32_t pack_color(ffx_vec3 color)
            (uint32_t)(clamp_f(color.z, 0, 1) * 255 + 0.5f) << 16;
 }
 
-/* A matt solid under the lamp and the sky. The lamp wraps round, so the far side keeps its form. */
+/* A matt solid under the lamp and the sky. The lamp wraps round, so the far side still shows its
+ * shape. */
 static inline uint32_t shade_solid(const ffx_camera *camera, ffx_vec3 color, ffx_vec3 normal)
 {
     const float lit = 0.5f + 0.5f * v3_dot(normal, camera->lamp);
     return pack_color(v3_scale(color, 0.36f + 0.62f * lit * lit + 0.1f * fabsf(normal.z)));
-}
-
-static inline int band_count(ffx_rect rect)
-{
-    return (rect.y1 - rect.y0 + FFX_BAND - 1) / FFX_BAND;
-}
-
-static inline ffx_rect band_of(ffx_rect rect, int band)
-{
-    const int top = rect.y0 + band * FFX_BAND;
-    return (ffx_rect){rect.x0, top, rect.x1, min_i(top + FFX_BAND, rect.y1)};
 }
 
 #endif

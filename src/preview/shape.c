@@ -1,4 +1,4 @@
-/* Shapes, by sphere tracing their distance (Hart 1996). */
+/* Draws shapes, by sphere tracing their distance (Hart 1996). */
 #include "exec/parallel.h"
 #include "geometry/posed_shape.h"
 #include "preview/preview.h"
@@ -19,8 +19,8 @@ static void clip_to_box(ffx_ray ray, ffx_box box, float *first, float *last)
     }
 }
 
-/* These take a ray in the world, and give the depth of a hit, or at least `last` for none. */
-
+/* The depth at which a ray in the world hits a shape with finite bounds. It is at least `last` for
+ * a miss. */
 static float trace_bounded(const ffx_camera *camera, const ffx_posed_shape *posed, ffx_ray ray,
                            float last)
 {
@@ -41,7 +41,8 @@ static float trace_bounded(const ffx_camera *camera, const ffx_posed_shape *pose
     return FFX_FAR;
 }
 
-/* Tracing would crawl towards the horizon. */
+/* The depth at which a ray hits a half-space, in closed form: tracing would crawl near the horizon.
+ */
 static float trace_half_space(const ffx_camera *camera, const ffx_posed_shape *posed, ffx_ray ray)
 {
     ffx_vec3 normal;
@@ -51,6 +52,39 @@ static float trace_half_space(const ffx_camera *camera, const ffx_posed_shape *p
     if (height <= 0)
         return camera->near;
     return descent > 1e-6f ? camera->near + height / descent : FFX_FAR;
+}
+
+typedef struct shape_job {
+    const ffx_preview *preview;
+    ffx_posed_shape posed;
+    bool bounded;
+    ffx_rect rect;
+    ffx_vec3 color;
+} shape_job;
+
+static void trace_row(const void *data, size_t row, size_t worker)
+{
+    (void)worker;
+    const shape_job *job = data;
+    const ffx_preview *preview = job->preview;
+    const ffx_camera *camera = &preview->camera;
+    const ffx_posed_shape *posed = &job->posed;
+    const int y = job->rect.y0 + (int)row;
+    for (int x = job->rect.x0; x < job->rect.x1; x++) {
+        const ptrdiff_t at = y * preview->stride + x;
+        const ffx_ray ray = world_ray(camera, x, y);
+        const float depth = job->bounded ? trace_bounded(camera, posed, ray, preview->depth[at])
+                                         : trace_half_space(camera, posed, ray);
+        if (!(depth < preview->depth[at]))
+            continue;
+        ffx_vec3 normal = v3_scale(camera->axes[2], -1); /* Of a cut by the near plane. */
+        if (depth > camera->near)
+            ffx_posed_distance(posed, v3_add_scaled(ray.origin, ray.direction, depth), &normal);
+        if (ffx_posed_is_shell(posed) && v3_dot(normal, ray.direction) > 0)
+            normal = v3_scale(normal, -1); /* The trace may end just behind a shell. */
+        preview->depth[at] = depth;
+        preview->color[at] = shade_solid(camera, job->color, view_vector(camera, normal));
+    }
 }
 
 ffx_status ffx_preview_draw_shape(ffx_preview *preview, const ffx_shape *shape, ffx_vec3 color)
@@ -64,24 +98,9 @@ ffx_status ffx_preview_draw_shape(ffx_preview *preview, const ffx_shape *shape, 
     const bool bounded = v3_is_finite(v3_sub(posed.bounds.upper, posed.bounds.lower));
     const ffx_rect rect = bounded ? ffx_camera_rect_of_box(camera, posed.bounds)
                                   : (ffx_rect){0, 0, camera->width, camera->height};
-
-    FFX_PARALLEL_TASKS(preview->handle.context, rect_area(rect))
-    for (int y = rect.y0; y < rect.y1; y++)
-        for (int x = rect.x0; x < rect.x1; x++) {
-            const ptrdiff_t at = y * preview->stride + x;
-            const ffx_ray ray = world_ray(camera, x, y);
-            const float depth = bounded ? trace_bounded(camera, &posed, ray, preview->depth[at])
-                                        : trace_half_space(camera, &posed, ray);
-            if (!(depth < preview->depth[at]))
-                continue;
-            ffx_vec3 normal = v3_scale(camera->axes[2], -1); /* Of a cut by the near plane. */
-            if (depth > camera->near)
-                ffx_posed_distance(&posed, v3_add_scaled(ray.origin, ray.direction, depth),
-                                   &normal);
-            if (ffx_posed_is_shell(&posed) && v3_dot(normal, ray.direction) > 0)
-                normal = v3_scale(normal, -1); /* The trace may end just behind it. */
-            preview->depth[at] = depth;
-            preview->color[at] = shade_solid(camera, color, view_vector(camera, normal));
-        }
+    const shape_job job = {preview, posed, bounded, rect, color};
+    if (!rect_is_empty(rect))
+        ffx_parallel_tasks(preview->handle.context, (size_t)(rect.y1 - rect.y0), rect_area(rect),
+                           trace_row, &job);
     return FFX_OK;
 }

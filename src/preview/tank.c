@@ -1,5 +1,4 @@
-/* A tank: a tiled floor, which shows scale and refraction, and twelve edges. */
-#include "exec/parallel.h"
+/* Draws a tank: a tiled floor, which shows scale and refraction, and twelve edges. */
 #include "preview/preview.h"
 
 static const ffx_vec3 tile_colors[2] = {{0.84f, 0.83f, 0.80f}, {0.72f, 0.72f, 0.71f}};
@@ -17,30 +16,28 @@ static inline ffx_vec3 upright(ffx_vec3 v, int vertical)
     return vertical == 0 ? v3(v.y, v.z, v.x) : vertical == 1 ? v3(v.z, v.x, v.y) : v;
 }
 
-static void draw_floor(ffx_preview *preview, ffx_box box)
-{
-    const ffx_camera *camera = &preview->camera;
-    const int vertical = vertical_axis(preview->config.up);
-    const ffx_vec3 size = upright(v3_sub(box.upper, box.lower), vertical);
-    if (!(size.x > 0 && size.y > 0))
-        return;
-    if (v3_get(preview->config.up, vertical) > 0)
-        box.upper = v3_sub(box.upper, v3_along(vertical, size.z));
-    else
-        box.lower = v3_add(box.lower, v3_along(vertical, size.z));
+typedef struct floor_job {
+    const ffx_preview *preview;
+    ffx_vec3 corner;
+    ffx_vec3 size; /* Upright. */
+    int vertical;
+} floor_job;
 
-    const float tile = max_f(size.x, size.y) / 16;
-    const float columns = ceilf(size.x / tile - 0.01f), rows = ceilf(size.y / tile - 0.01f);
-    const float per_x = columns / size.x, per_y = rows / size.y;
+static void draw_floor_band(const void *data, ffx_rect band)
+{
+    const floor_job job = *(const floor_job *)data;
+    const ffx_preview *preview = job.preview;
+    const ffx_camera *camera = &preview->camera;
+    const float tile = max_f(job.size.x, job.size.y) / 16;
+    const float columns = ceilf(job.size.x / tile - 0.01f), rows = ceilf(job.size.y / tile - 0.01f);
+    const float per_x = columns / job.size.x, per_y = rows / job.size.y;
     const uint32_t colors[2] = {pack_color(tile_colors[0]), pack_color(tile_colors[1])};
-    const ffx_rect rect = ffx_camera_rect_of_box(camera, box);
-    FFX_PARALLEL_FOR(preview->handle.context, rect_area(rect))
-    for (int y = rect.y0; y < rect.y1; y++) {
+    const ffx_vec3 right = upright(camera->axes[0], job.vertical);
+    for (int y = band.y0; y < band.y1; y++) {
         const ffx_ray first = world_ray(camera, 0, y);
-        const ffx_vec3 origin = upright(v3_sub(first.origin, box.lower), vertical);
-        const ffx_vec3 direction = upright(first.direction, vertical);
-        const ffx_vec3 right = upright(camera->axes[0], vertical);
-        for (int x = rect.x0; x < rect.x1; x++) {
+        const ffx_vec3 origin = upright(v3_sub(first.origin, job.corner), job.vertical);
+        const ffx_vec3 direction = upright(first.direction, job.vertical);
+        for (int x = band.x0; x < band.x1; x++) {
             const ptrdiff_t at = y * preview->stride + x;
             const ffx_vec3 from = v3_add_scaled(origin, right, (float)x * camera->pitch);
             const ffx_vec3 along = v3_add_scaled(direction, right, (float)x * camera->spread);
@@ -56,7 +53,22 @@ static void draw_floor(ffx_preview *preview, ffx_box box)
     }
 }
 
-/* A line one pixel wide, between points in view space. */
+static void draw_floor(const ffx_preview *preview, ffx_box box)
+{
+    const int vertical = vertical_axis(preview->config.up);
+    const ffx_vec3 size = upright(v3_sub(box.upper, box.lower), vertical);
+    if (!(size.x > 0 && size.y > 0))
+        return;
+    if (v3_get(preview->config.up, vertical) > 0)
+        box.upper = v3_sub(box.upper, v3_along(vertical, size.z));
+    else
+        box.lower = v3_add(box.lower, v3_along(vertical, size.z));
+    const floor_job job = {preview, box.lower, size, vertical};
+    ffx_preview_for_each_band(preview, ffx_camera_rect_of_box(&preview->camera, box),
+                              draw_floor_band, &job);
+}
+
+/* Draws a line one pixel wide, between points in view space. */
 static void draw_edge(ffx_preview *preview, ffx_vec3 a, ffx_vec3 b)
 {
     const ffx_camera *camera = &preview->camera;

@@ -1,8 +1,8 @@
-/* Shades water: what lies behind it, bent and absorbed, under a reflection of the sky. The model is
- * made to be read at a glance, and works on sRGB values as they are. */
+/* Shades water: what lies behind it, refracted and absorbed, under a reflection of the sky. The
+ * model is made to be read at a glance, and works on sRGB values as they are. */
 #include "preview/lanes.h"
 
-/* A rational likeness of exp(-x) for x >= 0. */
+/* A rational approximation of exp(-x) for x >= 0. */
 FFX_INLINE wide decay(wide x)
 {
     return 1 / (1 + x * (1 + 0.6f * x));
@@ -27,8 +27,8 @@ FFX_INLINE wide3 refracted(const ffx_preview *preview, int x, int y, wide depth,
     uint32_t places[FFX_LANES];
     wide_store_int(places, wide_to_int(v) * (int32_t)preview->stride + wide_to_int(u));
     wide_int bent;
-    _Pragma("GCC unroll 8") for (int lane = 0; lane < FFX_LANES; lane++)
-    {
+    FFX_UNROLL
+    for (int lane = 0; lane < FFX_LANES; lane++) {
         bent[lane] = (int32_t)preview->color[places[lane]];
     }
     /* What stands in front of the water must not appear in it. */
@@ -59,17 +59,17 @@ void FFX_KERNEL(ffx_preview_shade_water)(const ffx_preview *preview, int y)
     const ffx_camera *camera = &preview->camera;
     const wide3 sky = wide3_set(camera->sky), sun = wide3_set(camera->sun);
     const wide3 lamp = wide3_set(camera->lamp);
-    const float sight_y = ((float)y + 0.5f - camera->center_y) * camera->spread;
+    const float view_ray_y = ((float)y + 0.5f - camera->center_y) * camera->spread;
     for (int x = preview->water.rect.x0; x < preview->water.rect.x1; x += FFX_LANES) {
         const ptrdiff_t at = y * preview->stride + x;
         const wide depth = wide_load(preview->water.depth + at);
         const wide gap = wide_load(preview->depth + at) - depth;
-        const wide_int wet = (wide_load(preview->water.rank + at) < FFX_FAR) & (gap > 0);
-        if (!wide_bits(wet))
+        const wide_int visible = (wide_load(preview->water.priority + at) < FFX_FAR) & (gap > 0);
+        if (!wide_bits(visible))
             continue;
         const wide3 normal = wide3_load(preview->water.normal, (size_t)at);
-        const wide body = preview->water.has_body ? wide_load(preview->water.thickness + at)
-                                                  : wide_set(3 * preview->clarity);
+        const wide body = preview->water.has_thickness ? wide_load(preview->water.thickness + at)
+                                                       : wide_set(3 * preview->clarity);
         const wide thickness = wide_min(body, gap);
 
         /* Even a film is given some colour, or spray would be invisible. */
@@ -80,11 +80,12 @@ void FFX_KERNEL(ffx_preview_shade_water)(const ffx_preview *preview, int y)
                         lane_unpack(wide_load_int(preview->water.color + at)), lit, optical_depth);
 
         /* Schlick's Fresnel term, with a power of 3 for 5 so that gentle ripples show. */
-        const wide3 sight = lane_unit((wide3){(lane_centers(x) - camera->center_x) * camera->spread,
-                                              wide_set(sight_y), wide_set(1)});
-        const wide facing = wide_clamp(-wide3_dot(sight, normal), 0, 1), grazing = 1 - facing;
+        const wide3 view_ray =
+            lane_unit((wide3){(lane_centers(x) - camera->center_x) * camera->spread,
+                              wide_set(view_ray_y), wide_set(1)});
+        const wide facing = wide_clamp(-wide3_dot(view_ray, normal), 0, 1), grazing = 1 - facing;
         const wide fresnel = 0.03f + 0.85f * grazing * grazing * grazing;
-        const wide3 mirrored = wide3_add_scaled(sight, normal, 2 * facing);
+        const wide3 mirrored = wide3_add_scaled(view_ray, normal, 2 * facing);
         const wide3 color = lane_mix(below, sky_color(wide3_dot(mirrored, sky)), fresnel);
 
         const wide halo = power_of_two_power(wide_clamp(wide3_dot(mirrored, sun), 0.5f, 1), 3);
@@ -92,7 +93,7 @@ void FFX_KERNEL(ffx_preview_shade_water)(const ffx_preview *preview, int y)
         const wide lamp_glint =
             power_of_two_power(wide_clamp(wide3_dot(mirrored, lamp), 0.5f, 1), 6);
         const wide shine = wide_clamp(0.16f * halo + 0.9f * glint + 0.45f * lamp_glint, 0, 1);
-        lane_put_int((uint32_t *)preview->scratch[0] + at, wet,
+        lane_put_int((uint32_t *)preview->scratch[0] + at, visible,
                      lane_pack(lane_mix(color, wide3_set(v3_all(1)), shine)));
     }
 }

@@ -1,8 +1,8 @@
+/* The device's prefix sum, and its counting sort of points by cell. */
 #include "spatial/cells.clh"
 
-/* `totals` may be the same buffer as `values`, at other places. */
-KERNEL scan_blocks(GLOBAL uint32_t *values, uint32_t first, uint32_t count, GLOBAL uint32_t *totals,
-                   uint32_t first_total)
+/* Each work group takes the exclusive prefix sum of one block, and writes the block's total. */
+FFX_DEVICE_KERNEL(scan_blocks)
 {
     SHARED uint32_t sums[FFX_THREADS];
     const uint32_t begin = thread_index() * FFX_SCAN_ITEMS,
@@ -30,16 +30,16 @@ KERNEL scan_blocks(GLOBAL uint32_t *values, uint32_t first, uint32_t count, GLOB
     }
 }
 
-KERNEL add_block_starts(GLOBAL uint32_t *values, uint32_t first, uint32_t count,
-                        GLOBAL const uint32_t *starts, uint32_t first_start)
+/* Completes the prefix sum, once the blocks' totals have been scanned in turn. */
+FFX_DEVICE_KERNEL(add_block_starts)
 {
     const uint32_t k = thread_index();
     if (k < count)
-        values[first + k] += starts[first_start + k / FFX_SCAN_BLOCK];
+        values[first + k] += totals[first_total + k / FFX_SCAN_BLOCK];
 }
 
-KERNEL count_points(uint32_t count, ffx_grid_plan plan, GLOBAL const ffx_vec4 *points,
-                    GLOBAL uint32_t *cells, GLOBAL uint32_t *slots, GLOBAL uint32_t *counts)
+/* Finds each point's cell, and takes a slot in it. The slots' order varies from run to run. */
+FFX_DEVICE_KERNEL(count_points)
 {
     const uint32_t i = thread_index();
     if (i >= count)
@@ -50,37 +50,22 @@ KERNEL count_points(uint32_t count, ffx_grid_plan plan, GLOBAL const ffx_vec4 *p
     slots[i] = add_atomically(counts + cell, 1u);
 }
 
-KERNEL scatter_points(uint32_t count, GLOBAL const uint32_t *cells, GLOBAL const uint32_t *slots,
-                      GLOBAL const uint32_t *starts, GLOBAL uint32_t *arrivals)
+FFX_DEVICE_KERNEL(scatter_points)
 {
     const uint32_t i = thread_index();
     if (i < count)
-        arrivals[starts[cells[i]] + slots[i]] = i;
+        unsorted[starts[cells[i]] + slots[i]] = i;
 }
 
-KERNEL rank_points(uint32_t count, GLOBAL const uint32_t *cells, GLOBAL const uint32_t *starts,
-                   GLOBAL const uint32_t *arrivals, GLOBAL uint32_t *order)
+/* Orders each cell's points by index, so that the result is the same on every run. */
+FFX_DEVICE_KERNEL(rank_points)
 {
     const uint32_t i = thread_index();
     if (i >= count)
         return;
     const uint32_t begin = starts[cells[i]], end = starts[cells[i] + 1];
-    uint32_t place = begin;
+    uint32_t rank = begin;
     for (uint32_t k = begin; k < end; k++)
-        place += arrivals[k] < i;
-    order[place] = i;
-}
-
-KERNEL reorder_particles(uint32_t count, uint32_t stride, uint32_t column_count,
-                         GLOBAL const uint32_t *order, GLOBAL const float *state,
-                         GLOBAL const uint64_t *ids, GLOBAL float *new_state,
-                         GLOBAL uint64_t *new_ids)
-{
-    const uint32_t i = thread_index();
-    if (i >= count)
-        return;
-    const uint32_t from = order[i];
-    for (size_t column = 0; column < column_count; column++)
-        new_state[column * stride + i] = state[column * stride + from];
-    new_ids[i] = ids[from];
+        rank += unsorted[k] < i;
+    order[rank] = i;
 }

@@ -1,22 +1,27 @@
-/* A counting sort. Atomic counters hand out places in any order, so each cell is then ranked. */
+/* The host's side of the device's prefix sum and counting sort. Atomic counters hand out slots in
+ * any order, so each cell's points are then ranked by index. */
 #include "spatial/cells_device.h"
 
-#define MOST_CELLS 0x1p28
+#define MAX_CELLS 0x1p28
 #define CELLS_PER_POINT 2.0
-#define SLACK 1.001f /* Rounding must not put neighbours two cells apart. */
+#define CELL_MARGIN 1.001f /* Rounding must not put neighbours two cells apart. */
 
-/* The sums of blocks lie in `scratch`, from `free_from` on, and are scanned likewise. */
+/* The blocks' totals go to `scratch`, from `free_from` on, and are scanned in the same way. */
 /* NOLINTNEXTLINE(misc-no-recursion): three deep at most. */
 static void scan_from(ffx_gpu *gpu, ffx_buffer values, uint32_t first, uint32_t count,
                       ffx_buffer scratch, uint32_t free_from)
 {
     const uint32_t blocks = (count + FFX_SCAN_BLOCK - 1) / FFX_SCAN_BLOCK;
-    FFX_LAUNCH(gpu, cells, scan_blocks, blocks * FFX_THREADS, values, first, count, scratch,
-               free_from);
+    const ffx_scan_level_args level = {.values = &values,
+                                       .first = first,
+                                       .count = count,
+                                       .totals = &scratch,
+                                       .first_total = free_from};
+    FFX_LAUNCH_KERNEL_GROUPS(gpu, scan_blocks, blocks, FFX_THREADS, .scan_level = level);
     if (blocks <= 1)
         return;
     scan_from(gpu, scratch, free_from, blocks, scratch, free_from + blocks);
-    FFX_LAUNCH(gpu, cells, add_block_starts, count, values, first, count, scratch, free_from);
+    FFX_LAUNCH_KERNEL(gpu, add_block_starts, count, .scan_level = level);
 }
 
 ffx_status ffx_gpu_scan(ffx_gpu *gpu, ffx_buffer values, uint32_t count, ffx_buffer *scratch)
@@ -26,16 +31,16 @@ ffx_status ffx_gpu_scan(ffx_gpu *gpu, ffx_buffer values, uint32_t count, ffx_buf
     return FFX_OK;
 }
 
-static ffx_grid_plan plan_for(ffx_box bounds, float reach, double most_cells)
+static ffx_grid_plan plan_for(ffx_box bounds, float reach, double max_cells)
 {
     if (!v3_is_finite(bounds.lower) || !v3_is_finite(bounds.upper))
         bounds = (ffx_box){v3_all(0), v3_all(0)};
-    const float cell = SLACK * reach;
+    const float cell = CELL_MARGIN * reach;
     const ffx_vec3 extent = v3_sub(bounds.upper, bounds.lower);
     double size[3];
     for (int axis = 0; axis < 3; axis++) /* With a margin, so that walks seldom wrap. */
         size[axis] = floor((double)v3_get(extent, axis) / cell) + 3;
-    while (size[0] * size[1] * size[2] > most_cells) {
+    while (size[0] * size[1] * size[2] > max_cells) {
         const int longest = size[2] >= fmax(size[0], size[1]) ? 2 : size[1] >= size[0];
         size[longest] = ceil(0.75 * size[longest]);
     }
@@ -48,29 +53,29 @@ ffx_status ffx_gpu_grid_build(ffx_gpu *gpu, ffx_gpu_grid *grid, ffx_buffer point
                               ffx_box bounds, float reach)
 {
     const size_t word = sizeof count;
-    const size_t most_cells = (size_t)fmin(CELLS_PER_POINT * count + 1024, MOST_CELLS);
-    FFX_TRY(ffx_buffer_reserve(gpu, &grid->starts, (most_cells + 1) * word));
-    FFX_TRY(ffx_buffer_reserve(gpu, &grid->scan, (2 * (most_cells / FFX_SCAN_BLOCK) + 8) * word));
+    const size_t max_cells = (size_t)fmin(CELLS_PER_POINT * count + 1024, MAX_CELLS);
+    FFX_TRY(ffx_buffer_reserve(gpu, &grid->starts, (max_cells + 1) * word));
+    FFX_TRY(ffx_buffer_reserve(gpu, &grid->scan, (2 * (max_cells / FFX_SCAN_BLOCK) + 8) * word));
     FFX_TRY(ffx_buffer_reserve(gpu, &grid->order, count * word));
     FFX_TRY(ffx_buffer_reserve(gpu, &grid->cells, count * word));
     FFX_TRY(ffx_buffer_reserve(gpu, &grid->slots, count * word));
-    FFX_TRY(ffx_buffer_reserve(gpu, &grid->arrivals, count * word));
-    const ffx_grid_plan plan = grid->plan = plan_for(bounds, reach, (double)most_cells);
+    FFX_TRY(ffx_buffer_reserve(gpu, &grid->unsorted, count * word));
+    const ffx_grid_plan plan = grid->plan = plan_for(bounds, reach, (double)max_cells);
     const uint32_t cells = (uint32_t)(plan.size[0] * plan.size[1] * plan.size[2]);
 
     ffx_buffer_zero(grid->starts, 0, (cells + 1) * word);
-    FFX_LAUNCH(gpu, cells, count_points, count, count, plan, points, grid->cells, grid->slots,
-               grid->starts);
+    FFX_LAUNCH_KERNEL(gpu, count_points, count, .count = count, .plan = plan, .points = &points,
+                      .cells = &grid->cells, .slots = &grid->slots, .counts = &grid->starts);
     FFX_TRY(ffx_gpu_scan(gpu, grid->starts, cells + 1, &grid->scan));
-    FFX_LAUNCH(gpu, cells, scatter_points, count, count, grid->cells, grid->slots, grid->starts,
-               grid->arrivals);
-    FFX_LAUNCH(gpu, cells, rank_points, count, count, grid->cells, grid->starts, grid->arrivals,
-               grid->order);
+    FFX_LAUNCH_KERNEL(gpu, scatter_points, count, .count = count, .cells = &grid->cells,
+                      .slots = &grid->slots, .starts = &grid->starts, .unsorted = &grid->unsorted);
+    FFX_LAUNCH_KERNEL(gpu, rank_points, count, .count = count, .cells = &grid->cells,
+                      .starts = &grid->starts, .unsorted = &grid->unsorted, .order = &grid->order);
     return FFX_OK;
 }
 
 void ffx_gpu_grid_free(ffx_gpu_grid *grid)
 {
-    FFX_FREE_BUFFERS(&grid->starts, &grid->order, &grid->cells, &grid->slots, &grid->arrivals,
+    FFX_FREE_BUFFERS(&grid->starts, &grid->order, &grid->cells, &grid->slots, &grid->unsorted,
                      &grid->scan);
 }

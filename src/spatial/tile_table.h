@@ -9,12 +9,6 @@ enum {
     FFX_TILE_BITS = 21 /* Each coordinate lies in [0, 2^21). */
 };
 #define FFX_NO_TILE FFX_HASH_EMPTY
-#define FFX_NO_KEY UINT64_MAX
-
-typedef struct ffx_tile_slot {
-    uint64_t key;
-    uint32_t number;
-} ffx_tile_slot;
 
 /* Zeroed, it is ready for ffx_tile_table_clear. */
 typedef struct ffx_tile_table {

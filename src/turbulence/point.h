@@ -1,17 +1,18 @@
-/* A point of the fine surface.
+/* A surface point: one sample of the high-resolution surface, with the wave that it carries.
  *
- * Throughout the module lengths are in units of the coarse scale, which is two particle spacings,
+ * Throughout the module, lengths are in units of the coarse scale, which is two particle spacings,
  * and times are in seconds. */
 #ifndef FFX_TURBULENCE_POINT_H
 #define FFX_TURBULENCE_POINT_H
 
 #include "math/vec.h"
 
-/* Beyond this, a float no longer resolves the distances between points. */
-#define FFX_FINE_RANGE 131072.0f
+/* The largest coordinate. Beyond it, a float no longer resolves the distances between points. */
+#define FFX_TURBULENCE_RANGE 131072.0f
 
-/* Of the band round a lone particle. A level is 0 at its inner side, 1 at its outer side, and -1
- * deep in the liquid. */
+/* Points are constrained to a band around the coarse particles. These are its inner radius and its
+ * width around a lone particle. A point's level is 0 at the band's inner envelope, 1 at its outer
+ * envelope, and -1 deep in the liquid. */
 #define FFX_BAND_INNER 0.5f
 #define FFX_BAND_WIDTH 0.5f
 
@@ -22,22 +23,23 @@ typedef enum ffx_point_role {
 } ffx_point_role;
 
 /* One cache line, so that sorting moves a point in one piece. */
-typedef struct ffx_fine_point {
+typedef struct ffx_surface_point {
     ffx_vec3 position; /* Not displaced by the wave. */
-    float height;
-    ffx_vec3 normal; /* The band's outward direction, until a step ends with the fitted normal. */
-    float rate;      /* Of the height. */
+    float height;      /* The wave's displacement along the normal. */
+    ffx_vec3 normal; /* During a step, the band's outward direction. After it, the fitted normal. */
+    float rate;      /* The height's time derivative. */
     union {
         ffx_vec3 velocity;
-        ffx_vec3 collider_normal; /* Of a ghost that is mirrored in a collider. */
+        ffx_vec3 collider_normal; /* For a ghost: that of the collider in which it is mirrored. */
     };
-    float excitation; /* The wave source's share of its full amplitude, from 0 to 1. */
-    uint64_t birth;   /* Unique, and rising with time. */
-    float level;      /* Across the band, as last measured and carried along since. */
-    uint8_t role;
-    bool level_known; /* False if it has to be measured again: the point is new, or has jumped. */
-    bool near_wall;   /* It could come to need ghosts before its level is next measured. */
-    uint8_t walls;    /* Those in which a live point has ghosts, or in which a ghost is mirrored. */
-} ffx_fine_point;
+    float source_amplitude; /* The wave source here, as a share of its full amplitude. */
+    uint64_t id;            /* Younger points have higher ids. */
+    float level;            /* In the band, as last measured, plus the shifts since. */
+    uint8_t role;           /* An ffx_point_role. */
+    bool level_known; /* False if the level must be measured: the point is new, or has jumped. */
+    bool near_wall;   /* The point may come to need ghosts before its level is next measured. */
+    uint8_t
+        walls; /* A mask of the walls in which it has ghosts, or in which a ghost is mirrored. */
+} ffx_surface_point;
 
 #endif

@@ -1,35 +1,38 @@
-/* Turbulence in a checkpoint: its points, and its copy of the liquid that it was last shown. What a
- * point knows of the band and the walls is measured anew at the start of each step. */
+/* Turbulence in a checkpoint: its points and its coarse particles. A point's level and walls are
+ * not saved, because each step starts by measuring them. */
 #include "turbulence/turbulence.h"
 
 #include "core/memory.h"
 #include "exec/parallel.h"
 #include "geometry/save.h"
 #include "particles/ids.h"
+#include "particles/particles.h"
 
 #include <string.h>
 
-/* As in the file. */
+/* A point as the file holds it. */
 typedef struct saved_point {
     ffx_vec3 position, velocity, normal, shading_normal;
-    float height, rate, excitation;
+    float height, rate, source_amplitude;
 } saved_point;
 
-static void pack_births(void *rows, const void *handle, size_t first, size_t count)
+static void pack_ids(void *rows, const void *handle, size_t first, size_t count)
 {
     const ffx_turbulence *sim = handle;
     for (size_t k = 0; k < count; k++)
-        ((uint64_t *)rows)[k] = sim->points[first + k].birth;
+        ((uint64_t *)rows)[k] = sim->points[first + k].id;
 }
 
 static void pack_points(void *rows, const void *handle, size_t first, size_t count)
 {
     const ffx_turbulence *sim = handle;
     for (size_t k = 0; k < count; k++) {
-        const ffx_fine_point *point = &sim->points[first + k];
-        ((saved_point *)rows)[k] = (saved_point){
-            point->position, point->velocity, point->normal,    sim->shading_normals[first + k],
-            point->height,   point->rate,     point->excitation};
+        const ffx_surface_point *point = &sim->points[first + k];
+        ((saved_point *)rows)[k] =
+            (saved_point){point->position,        point->velocity,
+                          point->normal,          sim->shading_normals[first + k],
+                          point->height,          point->rate,
+                          point->source_amplitude};
     }
 }
 
@@ -45,8 +48,8 @@ static ffx_status save(const void *handle, ffx_sink *sink)
     ffx_put_f64(sink, sim->phase);
 
     ffx_put_u64(sink, sim->count);
-    ffx_put_u64(sink, sim->next_birth);
-    ffx_put_rows(sink, pack_births, sim, sim->count, sizeof(uint64_t));
+    ffx_put_u64(sink, sim->next_id);
+    ffx_put_rows(sink, pack_ids, sim, sim->count, sizeof(uint64_t));
     ffx_put_rows(sink, pack_points, sim, sim->count, sizeof(saved_point));
 
     ffx_put_u64(sink, coarse->count);
@@ -65,8 +68,8 @@ typedef struct draft {
     float point_spacing;
     double phase;
     size_t count;
-    uint64_t next_birth;
-    const uint8_t *births, *points;
+    uint64_t next_id;
+    const uint8_t *ids, *points;
 } draft;
 
 static saved_point point_at(const draft *next, size_t i)
@@ -81,36 +84,43 @@ static bool is_within(ffx_vec3 v, float most)
     return fabsf(v.x) <= most && fabsf(v.y) <= most && fabsf(v.z) <= most;
 }
 
+static uint64_t count_out_of_range(const void *next, ffx_range range)
+{
+    uint64_t count = 0;
+    for (size_t i = range.begin; i < range.end; i++) {
+        const saved_point point = point_at(next, i);
+        count +=
+            !(is_within(point.position, 2 * FFX_TURBULENCE_RANGE) && is_within(point.normal, 2) &&
+              is_within(point.shading_normal, 2) && fabsf(point.source_amplitude) <= 2);
+    }
+    return count;
+}
+
 static ffx_status read_points(ffx_turbulence *sim, ffx_source *source, draft *next)
 {
     ffx_context *context = sim->handle.context;
     const size_t count = next->count = ffx_get_u64(source, "the point count", FFX_MAX_PARTICLES);
-    next->next_birth = ffx_get_u64(source, "the next id", FFX_MAX_NEXT_ID);
-    FFX_TRY(ffx_get_ids(context, source, count, next->next_birth, &next->births));
+    next->next_id = ffx_get_u64(source, "the next id", FFX_MAX_NEXT_ID);
+    FFX_TRY(ffx_get_ids(context, source, count, next->next_id, &next->ids));
     next->points = ffx_get_floats(source, "the points",
                                   count * (sizeof(saved_point) / sizeof(float)), FFX_MAX_SAVED);
     FFX_TRY(source->status);
-    size_t strays = 0;
-    FFX_PARALLEL_FOR(context, count / 4, reduction(+ : strays))
-    for (size_t i = 0; i < count; i++) {
-        const saved_point point = point_at(next, i);
-        strays += !(is_within(point.position, 2 * FFX_FINE_RANGE) && is_within(point.normal, 2) &&
-                    is_within(point.shading_normal, 2) && fabsf(point.excitation) <= 2);
-    }
-    if (strays > 0)
-        return ffx_source_fail(source, FFX_ERROR_FORMAT, "%zu points are out of range", strays);
+    const size_t invalid =
+        ffx_parallel_count(context, 0, count, count / 4, count_out_of_range, next);
+    if (invalid > 0)
+        return ffx_source_fail(source, FFX_ERROR_FORMAT, "%zu points are out of range", invalid);
     FFX_TRY(FFX_GROW(context, sim->points, count));
     return FFX_GROW(context, sim->shading_normals, count);
 }
 
-/* Into `next_coarse`, which is scratch. */
+/* Reads the coarse particles into `next_coarse`, which is scratch until apply swaps it in. */
 static ffx_status read_coarse(ffx_turbulence *sim, ffx_source *source)
 {
     const size_t count = ffx_get_u64(source, "the particle count", FFX_MAX_PARTICLES);
-    const ffx_vec3 origin = ffx_get_vec3(source, "the cells' origin", 2 * FFX_FINE_RANGE);
+    const ffx_vec3 origin = ffx_get_vec3(source, "the cells' origin", 2 * FFX_TURBULENCE_RANGE);
     const uint8_t *ids = ffx_get(source, "the particles' ids", count, sizeof(uint64_t));
     const uint8_t *positions =
-        ffx_get_floats(source, "the particles' positions", 3 * count, 2 * FFX_FINE_RANGE);
+        ffx_get_floats(source, "the particles' positions", 3 * count, 2 * FFX_TURBULENCE_RANGE);
     FFX_TRY(source->status);
     return ffx_coarse_restore(sim->handle.context, &sim->next_coarse, count, origin, ids,
                               positions);
@@ -137,6 +147,29 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
     return read_coarse(sim, source);
 }
 
+typedef struct unpack_job {
+    const ffx_turbulence *sim;
+    const draft *next;
+} unpack_job;
+
+static void unpack_points(const void *data, ffx_range range)
+{
+    const unpack_job *job = data;
+    for (size_t i = range.begin; i < range.end; i++) {
+        const saved_point saved = point_at(job->next, i);
+        ffx_surface_point *point = &job->sim->points[i];
+        *point = (ffx_surface_point){.position = saved.position,
+                                     .height = saved.height,
+                                     .normal = saved.normal,
+                                     .rate = saved.rate,
+                                     .velocity = saved.velocity,
+                                     .source_amplitude = saved.source_amplitude,
+                                     .role = FFX_POINT_LIVE};
+        memcpy(&point->id, job->next->ids + i * sizeof point->id, sizeof point->id);
+        job->sim->shading_normals[i] = saved.shading_normal;
+    }
+}
+
 static void apply(void *handle, void *opaque)
 {
     ffx_turbulence *sim = handle;
@@ -148,22 +181,10 @@ static void apply(void *handle, void *opaque)
     sim->point_spacing = next->point_spacing;
     sim->phase = next->phase;
     sim->stats.points = sim->count = next->count;
-    sim->next_birth = next->next_birth;
+    sim->next_id = next->next_id;
     FFX_SWAP(sim->coarse, sim->next_coarse);
-    FFX_PARALLEL_FOR(sim->handle.context, sim->count / 4)
-    for (size_t i = 0; i < sim->count; i++) {
-        const saved_point saved = point_at(next, i);
-        ffx_fine_point *point = &sim->points[i];
-        *point = (ffx_fine_point){.position = saved.position,
-                                  .height = saved.height,
-                                  .normal = saved.normal,
-                                  .rate = saved.rate,
-                                  .velocity = saved.velocity,
-                                  .excitation = saved.excitation,
-                                  .role = FFX_POINT_LIVE};
-        memcpy(&point->birth, next->births + i * sizeof point->birth, sizeof point->birth);
-        sim->shading_normals[i] = saved.shading_normal;
-    }
+    ffx_parallel_for(sim->handle.context, 0, sim->count, sim->count / 4, unpack_points,
+                     &(unpack_job){sim, next});
 }
 
 static void discard(void *opaque)

@@ -1,43 +1,43 @@
-/* What the wide kernels on the fine points share. Each lane is a point that walks its own
- * neighbours. Lanes of dead points and of padding compute finite values that nobody uses. */
+/* What the SIMD kernels on the surface points share: loads, weights and a plane fit. Each lane is a
+ * point that walks its own neighbours. Lanes of dead points and of padding compute finite values
+ * that are never used. */
 #ifndef FFX_TURBULENCE_STENCIL_H
 #define FFX_TURBULENCE_STENCIL_H
 
-#include "exec/parallel.h"
 #include "math/wide.h"
 #include "turbulence/surface.h"
 
-typedef struct wide_record {
-    wide3 vector;
-    wide scalar;
-} wide_record;
+typedef struct wide4 {
+    wide3 xyz;
+    wide w;
+} wide4;
 
-FFX_INLINE wide_record gather_fields(const float *base, size_t stride, const uint32_t *row)
+FFX_INLINE wide4 gather_fields(const float *base, size_t stride, const uint32_t *row)
 {
     wide fields[4];
     wide_gather4(base, stride, row, fields);
-    return (wide_record){{fields[0], fields[1], fields[2]}, fields[3]};
+    return (wide4){{fields[0], fields[1], fields[2]}, fields[3]};
 }
 
-FFX_INLINE wide_record load_fields(const float *base, size_t stride)
+FFX_INLINE wide4 load_fields(const float *base, size_t stride)
 {
     static const uint32_t lanes[FFX_GROUP] = {0, 1, 2, 3, 4, 5, 6, 7};
     return gather_fields(base, stride, lanes);
 }
 
-FFX_INLINE wide_record gather_records(const ffx_fine_record *records, const uint32_t *row)
+FFX_INLINE wide4 gather_vec4(const ffx_vec4 *vectors, const uint32_t *row)
 {
-    return gather_fields((const float *)records, 4, row);
+    return gather_fields((const float *)vectors, 4, row);
 }
 
-FFX_INLINE wide_record load_records(const ffx_fine_record *first)
+FFX_INLINE wide4 load_vec4(const ffx_vec4 *first)
 {
     return load_fields((const float *)first, 4);
 }
 
-FFX_INLINE void store_records(ffx_fine_record *first, wide3 vector, wide scalar)
+FFX_INLINE void store_vec4(ffx_vec4 *first, wide3 xyz, wide w)
 {
-    wide_store4((float *)first, 4, vector.x, vector.y, vector.z, scalar);
+    wide_store4((float *)first, 4, xyz.x, xyz.y, xyz.z, w);
 }
 
 FFX_INLINE ffx_vec3 lane_of(wide3 v, int lane)
@@ -64,17 +64,19 @@ typedef struct edge {
 
 FFX_INLINE edge edge_to(const ffx_surface *surface, wide3 from, const uint32_t *row)
 {
-    const wide3 offset = wide3_sub(gather_records(surface->places, row).vector, from);
+    const wide3 offset = wide3_sub(gather_vec4(surface->packed_positions, row).xyz, from);
     const wide squared = wide3_dot(offset, offset);
     return (edge){offset, squared, wide_sqrt(squared)};
 }
 
+/* The paper's triangular kernel. */
 FFX_INLINE wide hat(edge to, float inverse_radius)
 {
     return wide_positive_part(1 - to.length * inverse_radius);
 }
 
-/* Removes the weight of neighbours that face the other way: they lie on another sheet. */
+/* Zeroes the weight of neighbours that face the other way: they lie on the far side of thin liquid.
+ */
 FFX_INLINE wide same_sheet(wide weight, wide3 normal, wide3 other_normal)
 {
     return wide_keep(wide3_dot(normal, other_normal) > 0, weight);
@@ -120,15 +122,16 @@ FFX_INLINE void fit_add(plane_fit *fit, wide2 at, wide z, wide weight)
     fit->vz += v * z;
 }
 
-/* Divides by the covariance of the positions. 0 where they are too few, or nearly in a line. */
+/* Solves with the positions' covariance matrix. Gives 0 if they are too few, or nearly in a line.
+ */
 FFX_INLINE wide2 fit_solve(const plane_fit *fit, wide2 right)
 {
     const wide uu = fit->uu - fit->u * fit->u / fit->total;
     const wide uv = fit->uv - fit->u * fit->v / fit->total;
     const wide vv = fit->vv - fit->v * fit->v / fit->total;
     const wide determinant = uu * vv - uv * uv;
-    const wide_int sound = determinant > 0.02f * (uu + vv) * (uu + vv) + 1e-12f;
-    const wide scale = wide_keep(sound, 1 / determinant);
+    const wide_int solvable = determinant > 0.02f * (uu + vv) * (uu + vv) + 1e-12f;
+    const wide scale = wide_keep(solvable, 1 / determinant);
     return (wide2){(vv * right.u - uv * right.v) * scale, (uu * right.v - uv * right.u) * scale};
 }
 

@@ -1,10 +1,11 @@
-/* The public calls, but for the step. */
+/* The turbulence's public calls, except for the step. */
 #include "turbulence/turbulence.h"
 
 #include "bodies/accessors.h"
 #include "core/accessors.h"
 #include "core/memory.h"
 #include "exec/parallel.h"
+#include "particles/particles.h"
 
 static const char *const stage_names[] = {
     [FFX_TURBULENCE_PARTICLES] = "particles", [FFX_TURBULENCE_ADVECT] = "advect",
@@ -81,26 +82,41 @@ void ffx_turbulence_destroy(ffx_turbulence *turbulence)
 FFX_DEFINE_SET_CONFIG_CALL(turbulence)
 FFX_DEFINE_COLLIDER_CALLS(turbulence, colliders)
 
-static ffx_status fill_snapshot(const ffx_turbulence *sim, ffx_particles *set)
+typedef struct export_job {
+    const ffx_turbulence *sim;
+    const ffx_particles *set;
+    const ffx_attribute *normals, *heights;
+} export_job;
+
+/* Writes the displaced points to the set, in metres. */
+static void export_range(const void *data, ffx_range range)
+{
+    const export_job *job = data;
+    const ffx_turbulence *sim = job->sim;
+    const ffx_particles *set = job->set;
+    const float unit = ffx_coarse_scale(&sim->liquid);
+    const float inset = sim->config.inset * sim->liquid.spacing / unit;
+    for (size_t i = range.begin; i < range.end; i++) {
+        const ffx_surface_point *point = &sim->points[i];
+        const ffx_vec3 displaced =
+            v3_add_scaled(point->position, point->normal, point->height - inset);
+        v3_store(set->position, i, v3_scale(displaced, unit));
+        v3_store(set->velocity, i, v3_scale(point->velocity, unit));
+        v3_store(job->normals->columns, i, sim->shading_normals[i]);
+        job->heights->columns[0][i] = point->height * unit;
+        set->ids[i] = point->id;
+    }
+}
+
+static ffx_status export_points(const ffx_turbulence *sim, ffx_particles *set)
 {
     ffx_attribute *normals, *heights;
     FFX_TRY(ffx_particles_append(set, sim->count));
     FFX_TRY(ffx_particles_ensure_attribute(set, "normal", 3, &normals));
     FFX_TRY(ffx_particles_ensure_attribute(set, "height", 1, &heights));
-    const float unit = ffx_coarse_scale(&sim->liquid);
-    const float inset = sim->config.inset * sim->liquid.spacing / unit;
-    FFX_PARALLEL_FOR(sim->handle.context, sim->count)
-    for (size_t i = 0; i < sim->count; i++) {
-        const ffx_fine_point *point = &sim->points[i];
-        const ffx_vec3 displaced =
-            v3_add_scaled(point->position, point->normal, point->height - inset);
-        v3_store(set->position, i, v3_scale(displaced, unit));
-        v3_store(set->velocity, i, v3_scale(point->velocity, unit));
-        v3_store(normals->columns, i, sim->shading_normals[i]);
-        heights->columns[0][i] = point->height * unit;
-        set->ids[i] = point->birth;
-    }
-    set->next_id = sim->next_birth;
+    const export_job job = {sim, set, normals, heights};
+    ffx_parallel_for(sim->handle.context, 0, sim->count, sim->count, export_range, &job);
+    set->next_id = sim->next_id;
     return FFX_OK;
 }
 
@@ -113,7 +129,7 @@ ffx_status ffx_turbulence_get_points(const ffx_turbulence *turbulence, ffx_parti
     config.spacing = turbulence->point_spacing;
     ffx_particles *set;
     FFX_TRY(ffx_particles_create(turbulence->handle.context, &config, &set));
-    const ffx_status status = fill_snapshot(turbulence, set);
+    const ffx_status status = export_points(turbulence, set);
     if (status == FFX_OK)
         *points = set;
     else
@@ -137,7 +153,6 @@ ffx_status ffx_turbulence_set_heights(ffx_turbulence *turbulence, const float *h
                             heights[i], FFX_MAX_MAGNITUDE);
     }
     const float unit = ffx_coarse_scale(&turbulence->liquid);
-    FFX_PARALLEL_FOR(turbulence->handle.context, count)
     for (size_t i = 0; i < count; i++) {
         turbulence->points[i].height = heights[i] / unit;
         turbulence->points[i].rate = 0;

@@ -1,5 +1,6 @@
 /* Wave turbulence, after Mercier et al. 2015, "Surface turbulence for particle-based liquid
- * simulations". docs/turbulence.md lists where we depart from it. */
+ * simulations". step.c has the algorithm, and docs/methods/turbulence.md lists where we depart from
+ * the paper. */
 #ifndef FFX_TURBULENCE_TURBULENCE_H
 #define FFX_TURBULENCE_TURBULENCE_H
 
@@ -26,14 +27,14 @@ struct ffx_turbulence {
     ffx_stages stages;
 
     /* The state, which a step replaces only once nothing can fail any more. */
-    ffx_particles_config liquid; /* Of the set last shown. */
-    ffx_coarse coarse;
-    ffx_fine_point *points; /* All are live. */
-    ffx_vec3 *shading_normals;
+    ffx_particles_config liquid; /* The settings of the particle set of the last step. */
+    ffx_coarse coarse;           /* That set's particles. */
+    ffx_surface_point *points;   /* All are live. */
+    ffx_vec3 *shading_normals;   /* Of the displaced surface. */
     size_t count;
     float point_spacing; /* Metres. */
-    uint64_t next_birth;
-    double phase;
+    uint64_t next_id;
+    double phase; /* Of the wave sources' shortest octave, in radians. */
 
     /* Scratch. */
     ffx_coarse next_coarse;

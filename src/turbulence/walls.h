@@ -1,5 +1,5 @@
-/* The domain's faces and the colliders, as mirrors. Mirroring what lies near a wall makes the
- * surface meet it at a right angle, and makes waves reflect. */
+/* The walls, which are the domain's faces and the colliders, as mirrors. Mirroring the points and
+ * the liquid near a wall makes the surface meet it at a right angle, and makes waves reflect. */
 #ifndef FFX_TURBULENCE_WALLS_H
 #define FFX_TURBULENCE_WALLS_H
 
@@ -8,8 +8,8 @@
 
 /* Sets of walls are bit masks. Bits 0 to 2 are the lower faces, and 3 to 5 the upper ones. */
 enum {
-    FFX_WALL_COLLIDER = 1 << 6, /* The nearest one. */
-    FFX_WALL_CROSSED = 1 << 7,  /* Stands alone: outside the domain, or inside a collider. */
+    FFX_WALL_COLLIDER = 1 << 6, /* The nearest collider. */
+    FFX_WALL_CROSSED = 1 << 7,  /* Set alone: outside the domain, or inside a collider. */
 };
 
 typedef struct ffx_walls {
@@ -18,30 +18,32 @@ typedef struct ffx_walls {
     float unit; /* The coarse scale in metres. */
 } ffx_walls;
 
+/* The walls near one point. */
 typedef struct ffx_near_walls {
     unsigned mask;
-    ffx_vec3 normal; /* This and the rest describe the collider. */
+    ffx_vec3 normal; /* This field and the next two describe the nearest collider. */
     float distance;
-    /* The share of the mirror image that counts: 1 for a shell or a solid thick enough to hold it,
-     * and 0 if it sticks out of a solid, where real liquid may lie. */
-    float solidity;
+    /* The weight of the mirror image: 1 for a shell, or a solid thick enough to contain the image,
+     * and 0 if the image lies beyond a thin solid, where there may be real liquid. */
+    float image_weight;
 } ffx_near_walls;
 
-ffx_near_walls ffx_walls_near(const ffx_walls *walls, ffx_vec3 point, float reach);
+ffx_near_walls ffx_walls_near(const ffx_walls *walls, ffx_vec3 point, float radius);
 
-/* The image of `point` in the collider and then in the faces, as far as they are in `mirrors`. */
+/* Mirrors `point` in the walls of the mask `mirrors`: first the collider, then the faces. */
 ffx_vec3 ffx_walls_image(const ffx_walls *walls, const ffx_near_walls *near, unsigned mirrors,
                          ffx_vec3 point);
 
-/* A point beyond the faces comes back as its image. */
-static inline ffx_vec3 ffx_walls_fold(const ffx_walls *walls, ffx_vec3 point)
+/* Mirrors a point that has left the domain back into it. */
+static inline ffx_vec3 ffx_walls_reflect_inside(const ffx_walls *walls, ffx_vec3 point)
 {
     const ffx_vec3 held = v3_min(v3_max(point, walls->box.lower), walls->box.upper);
     return v3_add(held, v3_sub(held, point));
 }
 
-/* Steps from mirrors = 0 through the subsets of `mask` that make an image, and back to 0. Corners
- * mirror twice or three times, but never in two opposite faces. */
+/* Iterates over the subsets of the walls in `mask` that each make one image. Start with mirrors =
+ * 0; the result is 0 after the last. A corner mirrors two or three times, but opposite faces never
+ * combine. */
 static inline unsigned ffx_next_mirrors(unsigned mask, unsigned mirrors)
 {
     do

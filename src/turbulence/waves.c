@@ -1,52 +1,78 @@
+/* Wave simulation and wave seeding on the surface points. */
 #include "turbulence/waves.h"
 
 #include "core/memory.h"
 #include "core/substeps.h"
-#include "exec/parallel.h"
 
-#define COURANT 0.45         /* Point spacings a substep; FFX_MAX_COUPLING allows 0.47. */
-#define RAMP_PERIODS 1.0     /* A source grows to full strength, or fades, in this many periods. */
-#define THRESHOLD_WIDTH 0.4f /* Sources go from fading to growing within this share of it. */
+#define COURANT 0.45     /* Point spacings a substep. FFX_MAX_LAPLACIAN_WEIGHT allows 0.47. */
+#define RAMP_PERIODS 1.0 /* A source grows to full strength, or fades, in this many periods. */
+/* Sources go from fading to growing within this share of the threshold curvature. */
+#define THRESHOLD_WIDTH 0.4f
 
-/* New points copy their neighbours' rates, which would make momentum wherever the surface stretches
- * and so pump up long waves. Each rate gives up the share of new points round it. */
-static void load_rates(const ffx_context *context, ffx_waves *waves, const ffx_surface *surface)
+static void for_each_point(const ffx_context *context, const ffx_wave_job *job,
+                           void (*body)(const void *job, ffx_range range))
 {
-    const size_t padded = surface->linked + FFX_GROUP;
-    FFX_PARALLEL_FOR(context, padded)
-    for (size_t k = 0; k < padded; k++) {
-        waves->field[k] = surface->points[k].birth >= surface->first_birth;
-        waves->rate[k] = 0;
-    }
-    FFX_DISPATCH(context, ffx_waves_smooth)(context, surface, waves->field, waves->rate);
-    FFX_PARALLEL_FOR(context, padded)
-    for (size_t k = 0; k < padded; k++)
-        waves->rate[k] = (1 - waves->rate[k]) * surface->points[k].rate;
+    const size_t count = job->surface->sorted_count;
+    ffx_parallel_for(context, 0, count, count, body, job);
 }
 
+static void mark_new_points(const void *data, ffx_range range)
+{
+    const ffx_wave_job *job = data;
+    for (size_t k = range.begin; k < range.end; k++)
+        job->waves->field[k] = job->surface->points[k].id >= job->surface->first_new_id;
+}
+
+/* Copies the points' waves to columns. New points copied their neighbours' rates, which would add
+ * momentum wherever the surface stretches, and so pump up long waves. Each rate therefore loses the
+ * share of new points around it, which is in `result`. */
+static void load_waves(const void *data, ffx_range range)
+{
+    const ffx_wave_job *job = data;
+    const ffx_waves *waves = job->waves;
+    for (size_t k = range.begin; k < range.end; k++) {
+        const ffx_surface_point *point = &job->surface->points[k];
+        waves->height[k] = point->height;
+        waves->rate[k] = (1 - waves->result[k]) * point->rate;
+        waves->source_amplitude[k] = point->source_amplitude;
+    }
+}
+
+static void store_waves(const void *data, ffx_range range)
+{
+    const ffx_wave_job *job = data;
+    for (size_t k = range.begin; k < range.end; k++) {
+        job->surface->points[k].height = job->waves->height[k];
+        job->surface->points[k].rate = job->waves->rate[k];
+    }
+}
+
+/* Loads the waves, and builds the Laplacian that all substeps share. */
 static ffx_status prepare(ffx_context *context, ffx_waves *waves, const ffx_surface *surface)
 {
-    const size_t count = surface->linked, padded = count + FFX_GROUP;
+    const size_t count = surface->sorted_count, padded = count + FFX_GROUP;
     const ffx_neighbour_search search = {&surface->cells, surface->position, surface->position,
                                          count, FFX_WAVE_RADIUS * surface->spacing};
     FFX_TRY(ffx_neighbours_find(context, &waves->neighbours, &search));
-    FFX_TRY(FFX_RESERVE(context, waves->couplings, waves->neighbours.row_count * FFX_GROUP));
+    FFX_TRY(FFX_RESERVE(context, waves->weights, waves->neighbours.row_count * FFX_GROUP));
     FFX_TRY(FFX_RESERVE(context, waves->height, padded));
     FFX_TRY(FFX_RESERVE(context, waves->rate, padded));
-    FFX_TRY(FFX_RESERVE(context, waves->excitation, padded));
+    FFX_TRY(FFX_RESERVE(context, waves->source_amplitude, padded));
     FFX_TRY(FFX_RESERVE(context, waves->field, padded));
-    load_rates(context, waves, surface);
-    FFX_PARALLEL_FOR(context, count)
-    for (size_t k = 0; k < padded; k++) {
-        waves->height[k] = surface->points[k].height;
-        waves->excitation[k] = surface->points[k].excitation;
-        waves->field[k] = 0;
-    }
-    FFX_DISPATCH(context, ffx_waves_couple)(context, waves, surface);
+    FFX_TRY(FFX_RESERVE(context, waves->result, padded));
+    for (size_t k = count; k < padded; k++)
+        waves->height[k] = waves->rate[k] = waves->field[k] = 0;
+
+    const ffx_wave_job job = {.waves = waves, .surface = surface};
+    for_each_point(context, &job, mark_new_points);
+    for_each_point(context, &job, FFX_DISPATCH(context, ffx_waves_smooth));
+    for_each_point(context, &job, load_waves);
+    for_each_point(context, &job, FFX_DISPATCH(context, ffx_waves_build_laplacian));
     return FFX_OK;
 }
 
-/* The height of a source at full strength. */
+/* The height of a source at full amplitude. Each octave is twice as slow and as high as the last.
+ */
 static float source_height(const ffx_wave_settings *settings, double phase)
 {
     double sum = 0;
@@ -55,13 +81,15 @@ static float source_height(const ffx_wave_settings *settings, double phase)
     return (float)sum * settings->amplitude;
 }
 
-static void set_field(const ffx_context *context, ffx_waves *waves, const ffx_surface *surface,
-                      float source)
+/* Sets `field` to the height plus the source. A ghost takes its original's, so waves reflect. */
+static void add_sources(const void *data, ffx_range range)
 {
-    FFX_PARALLEL_FOR(context, surface->linked)
-    for (size_t k = 0; k < surface->linked; k++) {
-        const uint32_t real = surface->original[k];
-        waves->field[k] = waves->height[real] + source * waves->excitation[real];
+    const ffx_wave_job *job = data;
+    const ffx_waves *waves = job->waves;
+    const float source = job->source_height;
+    for (size_t k = range.begin; k < range.end; k++) {
+        const uint32_t real = job->surface->original[k];
+        waves->field[k] = waves->height[real] + source * waves->source_amplitude[real];
     }
 }
 
@@ -71,55 +99,71 @@ ffx_status ffx_waves_advance(ffx_context *context, ffx_waves *waves, ffx_surface
 {
     FFX_TRY(prepare(context, waves, surface));
     const double frequency = 2 * FFX_PI * settings->speed / settings->wavelength;
-    ffx_substeps time = {.total = dt, .head_start = FFX_SURFACE_SHARE, .elements = surface->linked};
+    ffx_substeps time = {
+        .total = dt, .head_start = FFX_SURFACE_SHARE, .elements = surface->sorted_count};
+    ffx_wave_job job = {.waves = waves, .surface = surface, .settings = settings};
     for (; time.done < dt; ffx_substeps_complete(&time)) {
         FFX_TRY(ffx_substeps_next(context, &time, COURANT * surface->spacing / settings->speed, 0));
-        set_field(context, waves, surface, source_height(settings, *phase + frequency * time.done));
-        FFX_DISPATCH(context, ffx_waves_substep)
-        (context, waves, surface->linked, settings, (float)time.length);
+        job.dt = time.length;
+        job.source_height = source_height(settings, *phase + frequency * time.done);
+        for_each_point(context, &job, add_sources);
+        for_each_point(context, &job, FFX_DISPATCH(context, ffx_waves_substep));
     }
-    FFX_PARALLEL_FOR(context, surface->linked)
-    for (size_t k = 0; k < surface->linked; k++) {
-        surface->points[k].height = waves->height[k];
-        surface->points[k].rate = waves->rate[k];
-    }
+    for_each_point(context, &job, store_waves);
     *phase = fmod(*phase + frequency * dt, ldexp(FFX_PI, FFX_MAX_OCTAVES));
     *substeps = time.count;
     return FFX_OK;
 }
 
-void ffx_waves_excite(const ffx_context *context, ffx_waves *waves, ffx_surface *surface,
-                      const ffx_wave_settings *settings, double dt)
+/* Copies `result` to `field`, with each ghost taking its original's value. */
+static void mirror_result(const void *data, ffx_range range)
 {
-    float *curvature = waves->rate; /* The points have the rates by now. */
-    FFX_DISPATCH(context, ffx_waves_measure_curvature)(context, surface, curvature);
-    FFX_PARALLEL_FOR(context, surface->linked)
-    for (size_t k = 0; k < surface->linked; k++)
-        waves->field[k] = curvature[surface->original[k]];
-    FFX_DISPATCH(context, ffx_waves_smooth)(context, surface, waves->field, curvature);
+    const ffx_wave_job *job = data;
+    for (size_t k = range.begin; k < range.end; k++)
+        job->waves->field[k] = job->waves->result[job->surface->original[k]];
+}
 
-    const float ramp = (float)(dt * settings->speed / (RAMP_PERIODS * settings->wavelength));
-    FFX_PARALLEL_FOR(context, surface->linked)
-    for (size_t k = 0; k < surface->linked; k++) {
+/* Raises or lowers each source by a smooth step of the curvature, which is in `result`. */
+static void update_sources(const void *data, ffx_range range)
+{
+    const ffx_wave_job *job = data;
+    const ffx_wave_settings settings = *job->settings;
+    const ffx_waves *waves = job->waves;
+    const float ramp = (float)(job->dt * settings.speed / (RAMP_PERIODS * settings.wavelength));
+    for (size_t k = range.begin; k < range.end; k++) {
         const float excess =
-            clamp_f((curvature[k] / settings->curvature - 1) / THRESHOLD_WIDTH, -1, 1);
+            clamp_f((waves->result[k] / settings.curvature - 1) / THRESHOLD_WIDTH, -1, 1);
         const float growth = 0.5f * excess * (3 - excess * excess);
-        surface->points[k].excitation = clamp_f(waves->excitation[k] + growth * ramp, 0, 1);
+        job->surface->points[k].source_amplitude =
+            clamp_f(waves->source_amplitude[k] + growth * ramp, 0, 1);
     }
 }
 
-void ffx_waves_shade(const ffx_context *context, ffx_waves *waves, ffx_surface *surface)
+void ffx_waves_seed(const ffx_context *context, ffx_waves *waves, ffx_surface *surface,
+                    const ffx_wave_settings *settings, double dt)
 {
-    set_field(context, waves, surface, 0);
-    FFX_DISPATCH(context, ffx_waves_tilt_normals)(context, waves, surface);
+    const ffx_wave_job job = {.waves = waves, .surface = surface, .settings = settings, .dt = dt};
+    for_each_point(context, &job, FFX_DISPATCH(context, ffx_waves_measure_curvature));
+    for_each_point(context, &job, mirror_result);
+    for_each_point(context, &job, FFX_DISPATCH(context, ffx_waves_smooth));
+    for_each_point(context, &job, update_sources);
+}
+
+void ffx_waves_find_normals(const ffx_context *context, ffx_waves *waves, ffx_surface *surface)
+{
+    /* The sources drive the waves, but are not displayed. */
+    const ffx_wave_job job = {.waves = waves, .surface = surface, .source_height = 0};
+    for_each_point(context, &job, add_sources);
+    for_each_point(context, &job, FFX_DISPATCH(context, ffx_waves_tilt_normals));
 }
 
 void ffx_waves_free(ffx_waves *waves)
 {
     ffx_neighbours_free(&waves->neighbours);
-    ffx_free(waves->couplings);
+    ffx_free(waves->weights);
     ffx_free(waves->height);
     ffx_free(waves->rate);
-    ffx_free(waves->excitation);
+    ffx_free(waves->source_amplitude);
     ffx_free(waves->field);
+    ffx_free(waves->result);
 }

@@ -1,4 +1,5 @@
-/* The wave equation on the fine points, h'' = speed^2 Laplacian(h + source), and its sources. */
+/* The wave equation on the surface points, h'' = speed^2 Laplacian(h + source), and the seeding of
+ * its sources where the surface is curved. */
 #ifndef FFX_TURBULENCE_WAVES_H
 #define FFX_TURBULENCE_WAVES_H
 
@@ -8,9 +9,9 @@ enum {
     FFX_MAX_OCTAVES = 4
 };
 
-/* The most that a point's couplings add up to, times the squared point spacing. Points as close as
- * they may be reach about this, and it bounds the Laplacian's eigenvalues by twice as much. */
-#define FFX_MAX_COUPLING 9.0f
+/* The most that a point's Laplacian weights add up to, times the squared point spacing. Points at
+ * their least distance reach about this. Twice this bounds the Laplacian's eigenvalues. */
+#define FFX_MAX_LAPLACIAN_WEIGHT 9.0f
 
 typedef struct ffx_wave_settings {
     float speed, damping;
@@ -20,40 +21,49 @@ typedef struct ffx_wave_settings {
     float curvature; /* The mean curvature above which sources grow. */
 } ffx_wave_settings;
 
-/* Scratch with an element for each linked point. Zeroed, it is ready for use. */
+/* Scratch, with an element for each sorted point. Zeroed, it is ready for use. */
 typedef struct ffx_waves {
     ffx_neighbours neighbours; /* Within the wave radius. */
-    float *couplings;          /* For each of those: Laplacian(z) = sum coupling (z_other - z). */
-    float *height, *rate, *excitation;
-    float *field; /* What neighbours read, ghosts included. */
+    float *weights; /* Per neighbour: Laplacian(z) = sum of weight * (z_neighbour - z). */
+    float *height, *rate, *source_amplitude; /* The points' own, as columns. */
+    float *field;  /* The input of a kernel that reads neighbours. It has values for ghosts too. */
+    float *result; /* The output of the smoothing and curvature kernels. */
 } ffx_waves;
 
-#define FFX_SURFACE_SHARE 0.8 /* Of a step's progress. The waves make the rest. */
+/* The share of a step's reported progress that surface maintenance takes. Waves take the rest. */
+#define FFX_SURFACE_SHARE 0.8
 
-/* Advances the heights and rates of the surface's points, and the shortest octave's `phase`. */
+/* Advances the points' heights and rates, and the `phase` of the sources' shortest octave. */
 ffx_status ffx_waves_advance(ffx_context *context, ffx_waves *waves, ffx_surface *surface,
                              const ffx_wave_settings *settings, double dt, double *phase,
                              uint32_t *substeps);
-/* These two follow ffx_waves_advance. The first lets sources grow where the surface is sharply
- * curved and fade elsewhere; the second leaves the displaced normals in the spare records. */
-void ffx_waves_excite(const ffx_context *context, ffx_waves *waves, ffx_surface *surface,
-                      const ffx_wave_settings *settings, double dt);
-void ffx_waves_shade(const ffx_context *context, ffx_waves *waves, ffx_surface *surface);
+/* Lets sources grow where the surface is sharply curved, and fade elsewhere. Call it after
+ * ffx_waves_advance. */
+void ffx_waves_seed(const ffx_context *context, ffx_waves *waves, ffx_surface *surface,
+                    const ffx_wave_settings *settings, double dt);
+/* Writes the normals of the displaced surface to surface->spare_vectors. Call it after
+ * ffx_waves_advance. */
+void ffx_waves_find_normals(const ffx_context *context, ffx_waves *waves, ffx_surface *surface);
 void ffx_waves_free(ffx_waves *waves);
 
-FFX_DECLARE_KERNEL(void, ffx_waves_couple,
-                   (const ffx_context *context, ffx_waves *waves, const ffx_surface *surface));
-/* Driven by the field's Laplacian. */
-FFX_DECLARE_KERNEL(void, ffx_waves_substep,
-                   (const ffx_context *context, ffx_waves *waves, size_t count,
-                    const ffx_wave_settings *settings, float dt));
-/* Tilts the normals by the field's gradient. */
-FFX_DECLARE_KERNEL(void, ffx_waves_tilt_normals,
-                   (const ffx_context *context, const ffx_waves *waves, ffx_surface *surface));
-FFX_DECLARE_KERNEL(void, ffx_waves_measure_curvature,
-                   (const ffx_context *context, const ffx_surface *surface, float *curvature));
-FFX_DECLARE_KERNEL(void, ffx_waves_smooth,
-                   (const ffx_context *context, const ffx_surface *surface, const float *field,
-                    float *smoothed));
+/* The job of the loop bodies below, which run over the sorted points. */
+typedef struct ffx_wave_job {
+    const ffx_waves *waves;
+    const ffx_surface *surface;
+    const ffx_wave_settings *settings;
+    double dt;
+    float source_height; /* Now, for a source at full amplitude. */
+} ffx_wave_job;
+
+/* Fills `weights`. */
+FFX_DECLARE_KERNEL(void, ffx_waves_build_laplacian, (const void *job, ffx_range range));
+/* Advances `height` and `rate` by dt, driven by the Laplacian of `field`. */
+FFX_DECLARE_KERNEL(void, ffx_waves_substep, (const void *job, ffx_range range));
+/* Tilts the normals by the gradient of `field`, into surface->spare_vectors. */
+FFX_DECLARE_KERNEL(void, ffx_waves_tilt_normals, (const void *job, ffx_range range));
+/* Writes the magnitude of the mean curvature to `result`. */
+FFX_DECLARE_KERNEL(void, ffx_waves_measure_curvature, (const void *job, ffx_range range));
+/* Writes the local mean of `field` to `result`. */
+FFX_DECLARE_KERNEL(void, ffx_waves_smooth, (const void *job, ffx_range range));
 
 #endif

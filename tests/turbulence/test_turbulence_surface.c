@@ -106,14 +106,14 @@ START_TEST(regularisation_removes_noise_without_shrinking_a_sphere)
     for (size_t i = 0; i < surface.count; i++) {
         const ffx_vec3 direction = even_direction(i, surface.count);
         const float noise = 0.17f * (hash_unit(i) - 0.5f); /* Its deviation is 0.049. */
-        surface.points[i] = (ffx_fine_point){.position = v3_scale(direction, radius + noise),
-                                             .normal = direction,
-                                             .role = FFX_POINT_LIVE};
+        surface.points[i] = (ffx_surface_point){.position = v3_scale(direction, radius + noise),
+                                                .normal = direction,
+                                                .role = FFX_POINT_LIVE};
     }
     for (int round = 1; round <= 50; round++) {
-        assert_ok(ffx_surface_link(context, &surface, &walls));
+        assert_ok(ffx_surface_find_neighbours(context, &surface, &walls));
         ffx_surface_find_normals(context, &surface);
-        FFX_DISPATCH(context, ffx_surface_regularise)(context, &surface);
+        ffx_surface_regularise(context, &surface);
         double mean = 0, squares = 0;
         for (size_t i = 0; i < surface.count; i++) {
             const double error = v3_length(surface.points[i].position) - radius;

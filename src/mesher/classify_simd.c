@@ -1,7 +1,7 @@
-/* Samples the field on the fine nodes, and tells which of them are wet. */
-#include "mesher/fine.h"
+/* Evaluates the field on the fine nodes, and classifies each as inside or outside the liquid. */
+#include "mesher/nodes.h"
 
-#define BLOB_RADIUS 1.5f /* Spacings. */
+#define METABALL_RADIUS 1.5f /* Spacings. */
 
 enum {
     RADIUS = 4, /* Of the coarse nodes that are read. */
@@ -18,9 +18,10 @@ typedef struct stencils {
 static void find_stencils(const ffx_tile_job *job, int axis, stencils *along)
 {
     const int cells = job->mesher->cells;
-    const ffx_box held = window_box(job);
+    const ffx_box clamp_box = sampling_box(job);
     for (int j = 0; j < cells + 3; j++) {
-        const float at = window_held(held, axis, ((float)j - 0.5f) * FFX_BRICK / (float)cells);
+        const float at =
+            clamp_to_box(clamp_box, axis, ((float)j - 0.5f) * FFX_BRICK / (float)cells);
         along->first[j] = ffx_spline_weights(
             clamp_f(at, 0.51f - RADIUS, FFX_BRICK + RADIUS - 1.51f), along->weights[j]);
     }
@@ -35,13 +36,14 @@ FFX_INLINE void mix_rows(const float *from, ptrdiff_t stride, const float weight
                                wide_load(from + 2 * stride + x) * c);
 }
 
-/* One axis after the other. `nodes` is the fine node (-1, -1, -1). */
-static void interpolate_level(const ffx_tile_job *job, const ffx_fine *fine, float *nodes)
+/* Upsamples the level with a quadratic B-spline, one axis at a time. `nodes` is the fine node
+ * (-1, -1, -1). */
+static void interpolate_level(const ffx_tile_job *job, const ffx_fine_field *fine, float *nodes)
 {
     const int side = job->mesher->cells + 3;
     const ptrdiff_t row = fine->stride[1], plane = fine->stride[2];
-    float *window = job->scratch, *rows = window + FFX_WINDOW_NODES, *planes = nodes + side * plane;
-    window_gather(job->tile, job->mesher->level, RADIUS, window);
+    float *halo = job->scratch, *rows = halo + FFX_HALO_NODES, *planes = nodes + side * plane;
+    halo_gather(job->tile, job->mesher->level, RADIUS, halo);
     stencils along[3];
     for (int axis = 0; axis < 3; axis++)
         find_stencils(job, axis, &along[axis]);
@@ -49,11 +51,11 @@ static void interpolate_level(const ffx_tile_job *job, const ffx_fine *fine, flo
     memset(rows, 0, COARSE * (size_t)row * sizeof *rows);
     for (int z = along[2].first[0]; z < along[2].first[side - 1] + 3; z++) {
         for (int y = along[1].first[0]; y < along[1].first[side - 1] + 3; y++) {
-            const float *from = window + window_index(0, y, z);
+            const float *from = halo + halo_index(0, y, z);
             for (int j = 0; j < side; j++) {
                 const float *three = from + along[0].first[j], *weights = along[0].weights[j];
                 rows[(y + RADIUS) * row + j] = three[0] * weights[0] + three[1] * weights[1] +
-                                               three[2] * weights[2] - FFX_SURFACE_LEVEL;
+                                               three[2] * weights[2] - FFX_ISOVALUE;
             }
         }
         for (int j = 0; j < side; j++)
@@ -66,8 +68,8 @@ static void interpolate_level(const ffx_tile_job *job, const ffx_fine *fine, flo
 }
 
 /* `centre` and `radius` are in fine nodes. */
-static void add_blob(const ffx_fine *fine, int cells, const float centre[3], float radius,
-                     float weight)
+static void add_metaball(const ffx_fine_field *fine, int cells, const float centre[3], float radius,
+                         float weight)
 {
     int first[3], last[3];
     for (int axis = 0; axis < 3; axis++) {
@@ -94,35 +96,35 @@ static void add_blob(const ffx_fine *fine, int cells, const float centre[3], flo
     }
 }
 
-static void add_blobs(const ffx_tile_job *job, const ffx_fine *fine)
+static void add_metaballs(const ffx_tile_job *job, const ffx_fine_field *fine)
 {
     const ffx_mesher *mesher = job->mesher;
     const float per_spacing = (float)mesher->cells / FFX_BRICK;
-    for (int which = 0; which < FFX_AROUND; which++) {
-        if (job->tile->around[which] == FFX_NO_TILE)
+    for (int which = 0; which < FFX_TILE_NEIGHBOURS; which++) {
+        if (job->tile->neighbours[which] == FFX_NO_TILE)
             continue;
-        const ffx_mesher_tile *other = &mesher->tiles[job->tile->around[which]];
+        const ffx_mesher_tile *other = &mesher->tiles[job->tile->neighbours[which]];
         float shift[3];
         for (int axis = 0; axis < 3; axis++)
-            shift[axis] = (float)(mesher->cells * ffx_around_offset(which, axis)) - 0.5f;
-        for (uint32_t k = 0; k < other->blob_count; k++) {
-            const ffx_blob *blob = &mesher->blobs[other->particles.begin + k];
-            const float centre[3] = {blob->at[0] * per_spacing + shift[0],
-                                     blob->at[1] * per_spacing + shift[1],
-                                     blob->at[2] * per_spacing + shift[2]};
-            add_blob(fine, mesher->cells, centre, BLOB_RADIUS * per_spacing, blob->weight);
+            shift[axis] = (float)(mesher->cells * ffx_neighbour_tile_offset(which, axis)) - 0.5f;
+        for (uint32_t k = 0; k < other->metaball_count; k++) {
+            const ffx_metaball *ball = &mesher->metaballs[other->particles.begin + k];
+            const float centre[3] = {ball->at[0] * per_spacing + shift[0],
+                                     ball->at[1] * per_spacing + shift[1],
+                                     ball->at[2] * per_spacing + shift[2]};
+            add_metaball(fine, mesher->cells, centre, METABALL_RADIUS * per_spacing, ball->weight);
         }
     }
 }
 
-ffx_fine FFX_KERNEL(ffx_mesher_sample)(const ffx_tile_job *job)
+ffx_fine_field FFX_KERNEL(ffx_mesher_sample_fine)(const ffx_tile_job *job)
 {
     const int side = job->mesher->cells + 3, row = (side + FFX_GROUP - 1) / FFX_GROUP * FFX_GROUP;
-    float *nodes = job->scratch + 2 * (ptrdiff_t)FFX_WINDOW_NODES;
-    ffx_fine fine = {.stride = {1, row, (ptrdiff_t)row * side}};
+    float *nodes = job->scratch + 2 * (ptrdiff_t)FFX_HALO_NODES;
+    ffx_fine_field fine = {.stride = {1, row, (ptrdiff_t)row * side}};
     fine.values = nodes + 1 + fine.stride[1] + fine.stride[2];
     interpolate_level(job, &fine, nodes);
-    add_blobs(job, &fine);
+    add_metaballs(job, &fine);
     return fine;
 }
 
@@ -132,42 +134,44 @@ typedef enum content {
     MIXED
 } content;
 
-/* From the coarse nodes alone, of which each fine value is a mean. */
+/* Whether the surface can cross a tile. The coarse nodes tell, since each fine value is a weighted
+ * mean of them. */
 static content content_of(const ffx_tile_job *job)
 {
-    bool has_blobs = false;
-    for (int which = 0; which < FFX_AROUND; which++) {
-        const uint32_t number = job->tile->around[which];
-        has_blobs |= number != FFX_NO_TILE && job->mesher->tiles[number].blob_count > 0;
+    bool has_metaballs = false;
+    for (int which = 0; which < FFX_TILE_NEIGHBOURS; which++) {
+        const uint32_t number = job->tile->neighbours[which];
+        has_metaballs |= number != FFX_NO_TILE && job->mesher->tiles[number].metaball_count > 0;
     }
-    const bool dry = job->tile->most_level <= FFX_SURFACE_LEVEL;
-    if (dry ? has_blobs : job->tile->least_level <= FFX_SURFACE_LEVEL)
+    const bool outside = job->tile->most_level <= FFX_ISOVALUE;
+    if (outside ? has_metaballs : job->tile->least_level <= FFX_ISOVALUE)
         return MIXED;
 
-    window_gather(job->tile, job->mesher->level, 2, job->scratch);
+    halo_gather(job->tile, job->mesher->level, 2, job->scratch);
     wide least = wide_set(INFINITY), most = -least;
     for (int z = -2; z < FFX_BRICK + 2; z++) {
         for (int y = -2; y < FFX_BRICK + 2; y++) {
-            const float *row = job->scratch + window_index(-2, y, z);
+            const float *row = job->scratch + halo_index(-2, y, z);
             for (int x = 0; x <= FFX_BRICK + 4 - FFX_LANES; x += 4) {
                 least = wide_min(least, wide_load(row + x));
                 most = wide_max(most, wide_load(row + x));
             }
         }
     }
-    if (dry)
-        return wide_largest(most) <= FFX_SURFACE_LEVEL ? ALL_AIR : MIXED;
-    return wide_smallest(least) > FFX_SURFACE_LEVEL ? ALL_LIQUID : MIXED;
+    if (outside)
+        return wide_largest(most) <= FFX_ISOVALUE ? ALL_AIR : MIXED;
+    return wide_smallest(least) > FFX_ISOVALUE ? ALL_LIQUID : MIXED;
 }
 
-static void mark_liquid(const ffx_tile_job *job, const uint64_t open[3], uint64_t *wet)
+static void mark_liquid(const ffx_tile_job *job, const uint64_t open[3], uint64_t *inside)
 {
     const int cells = job->mesher->cells;
     const content kind = open[0] && open[1] && open[2] ? content_of(job) : ALL_AIR;
-    memset(wet, 0, (size_t)(cells * cells) * sizeof *wet);
+    memset(inside, 0, (size_t)(cells * cells) * sizeof *inside);
     if (kind == ALL_AIR)
         return;
-    const ffx_fine fine = kind == MIXED ? FFX_KERNEL(ffx_mesher_sample)(job) : (ffx_fine){0};
+    const ffx_fine_field fine =
+        kind == MIXED ? FFX_KERNEL(ffx_mesher_sample_fine)(job) : (ffx_fine_field){0};
     for (int z = 0; z < cells; z++) {
         for (int y = 0; y < cells; y++) {
             if (!(open[1] >> y & open[2] >> z & 1))
@@ -179,45 +183,45 @@ static void mark_liquid(const ffx_tile_job *job, const uint64_t open[3], uint64_
                 for (int x = 0; x < cells; x += FFX_LANES)
                     bits |= (uint64_t)wide_bits(wide_load(row + x) > 0) << x;
             }
-            wet[z * cells + y] = bits & open[0];
+            inside[z * cells + y] = bits & open[0];
         }
     }
 }
 
-static void clear_colliders(const ffx_tile_job *job, uint64_t *wet)
+static void clear_colliders(const ffx_tile_job *job, uint64_t *inside)
 {
     const ffx_mesher *mesher = job->mesher;
     const int cells = mesher->cells;
     const float cell = mesher->cell_size, slack = 1 + 0.5f * mesher->spacing / cell;
     for (int row = 0; row < cells * cells; row++) {
         const int y = row % cells, z = row / cells;
-        for (uint64_t rest = wet[row]; rest;) {
+        for (uint64_t rest = inside[row]; rest;) {
             const int x = __builtin_ctzll(rest);
             const ffx_vec3 node = fine_point(job, v3((float)x, (float)y, (float)z));
             const float distance =
-                ffx_vessel_clearance(&mesher->vessel, node, 10 * mesher->spacing, NULL) / cell;
-            /* The next few nodes are on the same side. */
+                ffx_mesher_walls_distance(&mesher->walls, node, 10 * mesher->spacing, NULL) / cell;
+            /* Far from the solid's surface, the next few nodes are on the same side of it. */
             const int alike = (int)clamp_f(fabsf(distance) - slack, 1, FFX_MAX_CELLS);
-            const uint64_t run = rest & fine_low_bits(min_i(x + alike, FFX_MAX_CELLS));
+            const uint64_t run = rest & low_bits((size_t)min_i(x + alike, FFX_MAX_CELLS));
             if (distance < FINE_WALL_GAP)
-                wet[row] &= ~run;
+                inside[row] &= ~run;
             rest &= ~run;
         }
     }
 }
 
-/* A cube belongs to the tile of its lowest node. Those of missing tiles must stay wholly dry, or
- * the mesh would have a hole. */
-static void clear_borders(const ffx_tile_job *job, uint64_t *wet)
+/* A cube belongs to the tile of its lowest node. The cubes of missing tiles must lie wholly outside
+ * the liquid, or the mesh would have a hole. */
+static void clear_borders(const ffx_tile_job *job, uint64_t *inside)
 {
     const int cells = job->mesher->cells;
     for (int lower = 1; lower < 8; lower++) {
         const int x = lower & 1, y = lower >> 1 & 1, z = lower >> 2;
-        if (job->tile->around[FFX_ITSELF - x - 3 * y - 9 * z] != FFX_NO_TILE)
+        if (job->tile->neighbours[FFX_OWN_TILE - x - 3 * y - 9 * z] != FFX_NO_TILE)
             continue;
         for (int k = 0; k < (z ? 1 : cells); k++) {
             for (int j = 0; j < (y ? 1 : cells); j++)
-                wet[k * cells + j] &= x ? ~(uint64_t)1 : 0;
+                inside[k * cells + j] &= x ? ~(uint64_t)1 : 0;
         }
     }
 }
@@ -231,11 +235,11 @@ void FFX_KERNEL(ffx_mesher_classify)(const ffx_tile_job *job)
         for (int j = 0; j < job->mesher->cells; j++)
             open[axis] |= (uint64_t)((float)j > lower && (float)j < upper) << j;
     }
-    uint64_t *wet = job->mesher->wet + fine_first_row(job->mesher, job->number);
-    mark_liquid(job, open, wet);
+    uint64_t *inside = job->mesher->inside + fine_first_row(job->mesher, job->number);
+    mark_liquid(job, open, inside);
     if (job->tile->near_collider)
-        clear_colliders(job, wet);
+        clear_colliders(job, inside);
     if (job->tile->near_shell)
-        ffx_mesher_clear_behind_shells(job, wet);
-    clear_borders(job, wet);
+        ffx_mesher_clear_behind_shells(job, inside);
+    clear_borders(job, inside);
 }
