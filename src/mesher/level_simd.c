@@ -152,7 +152,7 @@ FFX_INLINE wide steepened(wide broad)
     return smoothstep(broad, 0.25f, 0.75f);
 }
 
-/* 1 on the surface of a large body of liquid, and 0 round drops and sheets. */
+/* 1 on the surface of a large body of liquid, and 0 around drops and sheets. */
 FFX_INLINE wide bulkiness(wide broad)
 {
     return smoothstep(broad, 0.2f, 0.3f);

@@ -105,8 +105,7 @@ void FFX_KERNEL(ffx_preview_draw_spheres)(const void *job, ffx_rect band)
 
 /* The surface: sprites add their thickness, and keep the nearest depth. */
 
-/* The thickness of one layer of particles. A 2D set is too thin to see, so it counts as deep water.
- */
+/* The thickness of a layer of particles. A 2D set would be invisible, so it counts as deep. */
 FFX_INLINE float layer_thickness(const ffx_drawing *drawing)
 {
     const ffx_particles_config *set = &drawing->set->config;

@@ -1,3 +1,4 @@
+/* One build of the mesher. */
 #include "scenes/surface/surfaces.h"
 #include "support/bench.h"
 

@@ -1,3 +1,4 @@
+/* One step of turbulence on a splash whose motion is prescribed. */
 #include "scenes/surface/turbulence_liquids.h"
 #include "support/bench.h"
 

@@ -1,11 +1,11 @@
+/* The mesher: closed manifolds of the right volume, walls, velocities and bad input. */
+#include "core/context.h"
 #include "math/box.h"
 #include "mesher/cubes.h"
 #include "scenes/liquid/tank.h"
 #include "scenes/surface/surfaces.h"
 #include "scenes/surface/turbulence_liquids.h"
 #include "support/testing.h"
-
-#include <omp.h>
 
 #define S LIQUID_SPACING
 
@@ -14,7 +14,7 @@ static const ffx_box no_walls;
 static const ffx_box basin = {{0.013f, -0.107f, 0.2f}, {0.013f + 24 * S, 1, 0.2f + 20 * S}};
 static const float waterline = -0.107f + 9 * S;
 
-static plain_mesh sound(plain_mesh mesh)
+static plain_mesh checked_manifold(plain_mesh mesh)
 {
     const char *flaw = surface_flaw(&mesh);
     ck_assert_msg(!flaw, "%s", flaw);
@@ -23,7 +23,7 @@ static plain_mesh sound(plain_mesh mesh)
 
 static plain_mesh mesh_in(ffx_box domain, const ffx_particles *water)
 {
-    return sound(surface_of(context, mesher_config_in(domain), water));
+    return checked_manifold(surface_of(context, mesher_config_in(domain), water));
 }
 
 static ffx_particles *pool(ffx_context *owner, float jitter)
@@ -51,7 +51,7 @@ START_TEST(a_ball_is_a_sphere_at_any_scale_and_offset)
     const double radius = spacing * cbrt((double)ffx_particles_count(water) * 3 / (4 * FFX_PI));
 
     ffx_mesher *mesher = mesher_from(context, mesher_config_in(no_walls));
-    plain_mesh mesh = sound(mesher_run(mesher, water, NULL));
+    plain_mesh mesh = checked_manifold(mesher_run(mesher, water, NULL));
     ck_assert_int_eq(surface_euler(&mesh), 2);
     assert_near(surface_fullness(&mesh, water), 1, 0.03);
     assert_near(surface_area(&mesh) / (4 * FFX_PI * radius * radius), 1, 0.03);
@@ -87,7 +87,7 @@ START_TEST(random_clouds_give_manifolds)
     assert_ok(ffx_shape_create_sphere(context, v3_all(0.1f), side / 5, &rock));
     if (_i % 3 == 0)
         assert_ok(ffx_mesher_add_collider(mesher, rock));
-    plain_mesh mesh = sound(mesher_run(mesher, water, NULL));
+    plain_mesh mesh = checked_manifold(mesher_run(mesher, water, NULL));
     ck_assert(surface_volume(&mesh) > 0);
     ffx_shape_destroy(rock);
     ffx_mesher_destroy(mesher);
@@ -126,7 +126,7 @@ START_TEST(a_drop_keeps_its_size_wherever_it_is)
         liquid_add_cloud(water, (ffx_box){v3_all(-2 * S), v3_all(2 * S)}, seed > 0, seed);
         if (seed == 0)
             liquid_add_lattice(water, v3_all(-S / 2), (int[]){1, 1, 1}, 0, 0);
-        plain_mesh mesh = sound(mesher_run(mesher, water, NULL));
+        plain_mesh mesh = checked_manifold(mesher_run(mesher, water, NULL));
         ck_assert_int_eq(surface_euler(&mesh), 2);
         assert_near(surface_fullness(&mesh, water), 1, 0.05);
         discard(&mesh, water);
@@ -212,9 +212,9 @@ START_TEST(smoothing_flattens_scatter)
 {
     ffx_particles *water = pool(context, 1);
     ffx_mesher_config config = mesher_config_in(basin);
-    plain_mesh smooth = sound(surface_of(context, config, water));
+    plain_mesh smooth = checked_manifold(surface_of(context, config, water));
     config.smoothing = 0;
-    plain_mesh rough = sound(surface_of(context, config, water));
+    plain_mesh rough = checked_manifold(surface_of(context, config, water));
     assert_between(surface_measure_top(&rough).tilt / surface_measure_top(&smooth).tilt, 3, 100);
     surface_free(&rough);
     discard(&smooth, water);
@@ -232,7 +232,7 @@ START_TEST(the_mesh_lies_on_a_posed_collider)
     assert_ok(ffx_shape_set_pose(post, foot, UPRIGHT));
     ffx_particles *water = pool(context, 1);
     assert_ok(ffx_particles_remove_inside(water, post, NULL));
-    plain_mesh mesh = sound(mesher_run(mesher, water, NULL));
+    plain_mesh mesh = checked_manifold(mesher_run(mesher, water, NULL));
     ck_assert_int_eq(surface_euler(&mesh), 0);
     assert_near(surface_fullness(&mesh, water), 1, 0.01);
     int at_waterline = 0;
@@ -251,7 +251,7 @@ START_TEST(the_mesh_lies_on_a_posed_collider)
     assert_between(at_waterline, 40, 200); /* The rim is 54 cells long. */
     surface_free(&mesh);
     assert_ok(ffx_mesher_remove_collider(mesher, post));
-    mesh = sound(mesher_run(mesher, water, NULL));
+    mesh = checked_manifold(mesher_run(mesher, water, NULL));
     assert_between(surface_measure_top(&mesh).lowest, -1, waterline - 0.3 * S);
     ffx_shape_destroy(post);
     ffx_mesher_destroy(mesher);
@@ -279,7 +279,7 @@ START_TEST(the_mesh_stays_on_the_wet_side_of_a_shell)
     settings.cell_size = _i ? S : S / 2;
     ffx_mesher *mesher = mesher_from(context, settings);
     assert_ok(ffx_mesher_add_collider(mesher, shell));
-    plain_mesh mesh = sound(mesher_run(mesher, water, NULL));
+    plain_mesh mesh = checked_manifold(mesher_run(mesher, water, NULL));
     ck_assert_int_eq(surface_euler(&mesh), 2);
     assert_near(surface_fullness(&mesh, water), 1, 0.05);
     float farthest = -INFINITY;
@@ -335,7 +335,7 @@ START_TEST(far_liquid_is_cheap_and_changes_nothing_near)
         assert_near(v3_distance(alone.vertices[i], both.vertices[i]), 0, 1e-3 * S);
     ffx_context_stats stats;
     assert_ok(ffx_context_get_stats(context, &stats, sizeof stats));
-    assert_between((double)stats.memory_peak, 0, 1e6 + 3e5 * omp_get_num_procs());
+    assert_between((double)stats.memory_peak, 0, 1e6 + 3e5 * ffx_thread_count(context));
     surface_free(&alone);
     discard(&both, water);
 }

@@ -8,7 +8,7 @@
 static const ffx_box channel = {{0, 0, 0}, {0.48f, 0.4f, 0.12f}};
 static const ffx_box no_walls;
 
-static void assert_sound(const plain_mesh *mesh)
+static void assert_manifold(const plain_mesh *mesh)
 {
     const char *flaw = surface_flaw(mesh);
     ck_assert_msg(!flaw, "%s", flaw);
@@ -25,12 +25,12 @@ static ffx_turbulence *painted(const ffx_particles *water, ffx_box tank, float d
     config.speed = 0.25f;
     ffx_turbulence *waves = turbulence_from(context, config);
     turbulence_run(waves, water, 2);
-    fine_points points = fine_points_of(waves);
+    surface_points points = surface_points_of(waves);
     for (size_t i = 0; i < points.count; i++)
         points.heights[i] = height * (float)cos(2 * FFX_PI / wavelength * points.positions[i].x);
     assert_ok(ffx_turbulence_set_heights(waves, points.heights, points.count));
     assert_ok(ffx_turbulence_step(waves, water, 1e-6));
-    fine_points_free(&points);
+    surface_points_free(&points);
     return waves;
 }
 
@@ -43,7 +43,7 @@ START_TEST(a_painted_wave_appears_on_the_liquid_at_its_height)
     ffx_turbulence *waves = painted(water, channel, detail, wavelength, BUMP / detail);
     ffx_mesher *mesher = mesher_from(context, mesher_config_in(channel));
     plain_mesh mesh = mesher_run(mesher, water, waves);
-    assert_sound(&mesh);
+    assert_manifold(&mesh);
     assert_near(surface_fullness(&mesh, water), 1, 0.02);
 
     double count = 0, level = 0, wave = 0, tilt = 0;
@@ -105,7 +105,7 @@ START_TEST(sheets_and_drops_are_not_turned_inside_out)
     ffx_turbulence *waves = painted(water, no_walls, 2, 0.12, -LIQUID_SPACING);
     ffx_mesher *mesher = mesher_from(context, mesher_config_in(no_walls));
     plain_mesh calm = mesher_run(mesher, water, NULL), mesh = mesher_run(mesher, water, waves);
-    assert_sound(&mesh);
+    assert_manifold(&mesh);
     assert_between(surface_volume(&mesh) / surface_volume(&calm), 0.8, _i ? 1.5 : 1.25);
     surface_free(&calm);
     surface_free(&mesh);
@@ -126,7 +126,7 @@ static uint64_t mesh_a_splash(ffx_context *own)
     ffx_mesher *mesher = mesher_from(own, mesher_config_in(splash.tank));
     plain_mesh calm = mesher_run(mesher, splash.water, NULL);
     plain_mesh mesh = mesher_run(mesher, splash.water, waves);
-    assert_sound(&mesh);
+    assert_manifold(&mesh);
     assert_near(surface_volume(&mesh) / surface_volume(&calm), 1, 0.01);
     const uint64_t hash = surface_hash(&mesh);
     ck_assert_uint_ne(hash, surface_hash(&calm));

@@ -37,7 +37,7 @@ static ffx_preview *open_preview(ffx_preview_config config)
 }
 
 /* Puts the picture into `image`, clears the preview, and returns the picture's hash. */
-static uint64_t develop(ffx_preview *preview)
+static uint64_t finish_picture(ffx_preview *preview)
 {
     assert_ok(ffx_preview_get_pixels(preview, (uint8_t *)image, sizeof image));
     assert_ok(ffx_preview_clear(preview));
@@ -127,7 +127,7 @@ START_TEST(a_particle_has_its_projected_size_and_place)
     ffx_preview *preview = open_preview(camera(_i));
     const double scale = PIXELS_PER_METRE * (_i == FFX_PROJECTION_PERSPECTIVE ? 4.0 / 3 : 1);
     draw_one(preview, v3(0.4f, 0.3f, 1), v3_all(0), style_of(FFX_LOOK_SPHERES, red, 0.3f));
-    develop(preview);
+    finish_picture(preview);
     const patch ball = find(RED);
     assert_near(ball.x, WIDTH / 2.0 + 0.4 * scale, 0.3);
     assert_near(ball.y, HEIGHT / 2.0 - 0.3 * scale, 0.3);
@@ -140,7 +140,7 @@ START_TEST(a_traced_sphere_fills_its_tangent_cone)
 {
     ffx_preview *preview = open_preview(camera(FFX_PROJECTION_PERSPECTIVE));
     draw_sphere(preview, v3(0, 0, 2), 0.45f, red);
-    develop(preview);
+    finish_picture(preview);
     assert_near(sqrt(find(RED).area / FFX_PI), 4 * PIXELS_PER_METRE * tan(asin(0.45 / 2)), 0.3);
     ffx_preview_destroy(preview);
 }
@@ -152,13 +152,13 @@ START_TEST(a_mesh_has_no_gaps_and_two_like_sides)
     config.supersampling = _i;
     ffx_preview *preview = open_preview(config);
     draw_sheet(preview, v3(-0.49f, 0, 0), v3(1, 0, 0), v3(0, 0.6f, 0), red);
-    const uint64_t front = develop(preview);
+    const uint64_t front = finish_picture(preview);
     assert_near(find(RED).area, 50 * 30, 0);
     for (int y = 20; y < 50; y++)
         for (int x = 41; x < 91; x++)
             assert_near(image[y][x][RED], image[30][60][RED], 0);
     draw_sheet(preview, v3(-0.49f, 0, 0), v3(0, 0.6f, 0), v3(1, 0, 0), red);
-    ck_assert(develop(preview) == front);
+    ck_assert(finish_picture(preview) == front);
     ffx_preview_destroy(preview);
 }
 END_TEST
@@ -167,7 +167,7 @@ START_TEST(a_half_covered_pixel_has_half_the_colour)
 {
     ffx_preview *preview = open_preview(camera(FFX_PROJECTION_ORTHOGRAPHIC));
     draw_sheet(preview, v3(0, -1, 0), v3(1, 0, 0), v3(0, 2, 0), red);
-    develop(preview);
+    finish_picture(preview);
     assert_near(image[50][65][RED], image[50][66][RED] / 2.0, 0.5);
     ck_assert(image[50][64][RED] == 0 && image[50][66][RED] > 100 && image[50][64][3] == 255);
     ffx_preview_destroy(preview);
@@ -185,7 +185,7 @@ START_TEST(the_nearer_thing_shows_in_any_order)
             draw_sphere(preview, v3_all(0), 0.5f, red);
         else
             draw_one(preview, v3_all(0), v3_all(0), style_of(FFX_LOOK_SPHERES, red, 0.5f));
-    develop(preview);
+    finish_picture(preview);
     assert_near(sqrt(find(RED).area / FFX_PI), 0.4 * PIXELS_PER_METRE, 0.3);
     ffx_preview_destroy(preview);
 }
@@ -201,7 +201,7 @@ START_TEST(the_near_plane_cuts_a_floor)
         draw_sheet(preview, v3(-9, -0.2f, 9), v3(18, 0, 0), v3(0, 0, -13), red);
     else
         assert_ok(ffx_preview_draw_tank(preview, (ffx_box){{-9, -0.2f, -4}, {9, 9, 9}}));
-    develop(preview);
+    finish_picture(preview);
     const patch floor = find(RED);
     assert_near(floor.bounds.lower.y, 50 + 200 * 0.2 / 8, 1);
     assert_near(floor.bounds.upper.y, 50 + 200 * 0.2 / 1, 0);
@@ -219,7 +219,7 @@ START_TEST(the_near_plane_cuts_shapes_and_drops_particles)
     for (int look = FFX_LOOK_SPHERES; look <= FFX_LOOK_SPLATS; look++)
         for (int z = 3; z <= 5; z++)
             draw_one(preview, v3(0.8f, 0, z), v3(0, 0, 1), style_of(look, green, 0.2f));
-    develop(preview);
+    finish_picture(preview);
     assert_near(sqrt(find(RED).area / FFX_PI), 0.4 * PIXELS_PER_METRE, 0.3);
     assert_near(find(GREEN).area, 0, 0);
     ffx_preview_destroy(preview);
@@ -232,7 +232,7 @@ START_TEST(a_half_space_reaches_the_horizon)
     ffx_shape *ground;
     assert_ok(ffx_shape_create_half_space(context, v3(0, -1, 0), v3(0, 1, 0), &ground));
     draw_shape(preview, ground, red);
-    develop(preview);
+    finish_picture(preview);
     assert_near(find(RED).area, WIDTH * HEIGHT / 2.0, 0);
     assert_near(find(RED).y, 0.75 * HEIGHT, 1e-6);
     ffx_preview_destroy(preview);
@@ -255,7 +255,7 @@ START_TEST(any_axis_may_be_up)
         ffx_preview *preview = open_preview(config);
         assert_ok(ffx_preview_draw_tank(preview, tank));
         draw_water(preview, tank.lower, turned(v3(1, 0.4f, 1), turns), 3);
-        develop(preview);
+        finish_picture(preview);
         ffx_preview_destroy(preview);
         if (turns == 0)
             memcpy(first, image, sizeof image);
@@ -278,7 +278,7 @@ START_TEST(a_framed_box_just_fits)
     assert_ok(ffx_preview_frame_box(&config, box, directions[_i / 2]));
     ffx_preview *preview = open_preview(config);
     assert_ok(ffx_preview_draw_tank(preview, box));
-    develop(preview);
+    finish_picture(preview);
     const ffx_box seen = find(BLUE).bounds;
     const ffx_vec3 size = v3_sub(seen.upper, seen.lower);
     assert_between(max_f(size.x / WIDTH, size.y / HEIGHT), 0.93, 0.98);
@@ -291,10 +291,10 @@ END_TEST
 START_TEST(a_block_of_water_has_its_outline_and_a_flat_face)
 {
     ffx_preview_config config = camera(FFX_PROJECTION_ORTHOGRAPHIC);
-    config.supersampling = 1; /* Each pixel is then wet or dry, however it is lit. */
+    config.supersampling = 1; /* Each pixel is then water or background, however it is lit. */
     ffx_preview *preview = open_preview(config);
     draw_water(preview, v3(-1, -0.6f, -0.3f), v3(1, 0.6f, 0.3f), _i);
-    develop(preview);
+    finish_picture(preview);
     const patch water = find_above(BLUE, 0);
     assert_near(water.area, 100 * 60, 0.06 * 100 * 60);
     assert_near(water.x, WIDTH / 2.0, 0.3);
@@ -314,7 +314,7 @@ START_TEST(a_lone_drop_has_its_volume_and_is_pale)
     const ffx_vec3 drops[] = {{-0.4f, 0, 0}, {1, 0, 0}};
     assert_ok(ffx_particles_add(water, drops, NULL, NULL, 2));
     assert_ok(ffx_preview_draw_particles(preview, water, NULL));
-    develop(preview);
+    finish_picture(preview);
     ck_assert(image[50][45][RED] > image[70][45][RED] + 60);
     int width = 0;
     for (int x = 100; x < WIDTH; x++)
@@ -335,7 +335,7 @@ static int red_through_water(float z, float depth, float clarity)
     if (depth > 0)
         draw_water(preview, v3(-0.5f, -0.5f, -depth), v3(0.5f, 0.5f, 0), 3);
     draw_sheet(preview, v3(-2, -2, z), v3(4, 0, 0), v3(0, 4, 0), red);
-    develop(preview);
+    finish_picture(preview);
     ffx_preview_destroy(preview);
     return image[50][65][RED];
 }
@@ -357,7 +357,7 @@ START_TEST(a_splat_is_a_one_sided_disc)
     const double tilt = _i * FFX_PI / 3;
     draw_one(preview, v3_all(0), v3(7 * sin(tilt), 0, 7 * cos(tilt)),
              style_of(FFX_LOOK_WATER, green, 0.6f));
-    develop(preview);
+    finish_picture(preview);
     assert_near(find(GREEN).area, FFX_PI * 30 * 30 * fmax(cos(tilt), 0), 60);
     ffx_preview_destroy(preview);
 }
@@ -370,7 +370,7 @@ START_TEST(splats_show_through_two_spacings_of_a_body)
     draw_one(preview, v3(-0.3f, 0, -0.08f), v3(0, 0, 1), style);
     draw_water(preview, v3(-0.6f, -0.6f, -0.5f), v3(0.6f, 0.6f, 0), 3);
     draw_one(preview, v3(0.3f, 0, -0.12f), v3(0, 0, 1), style);
-    develop(preview);
+    finish_picture(preview);
     ck_assert(image[50][50][RED] > image[50][50][BLUE]);
     ck_assert(image[50][80][RED] < image[50][80][BLUE]);
     ffx_preview_destroy(preview);
@@ -385,14 +385,14 @@ START_TEST(speed_fades_the_colour_to_white)
     draw_one(preview, v3(-0.5f, 0, 0), v3(0, 0, 1), style);
     style.white_speed = 100;
     draw_one(preview, v3(0.5f, 0, 0), v3(0, 0, 1), style);
-    develop(preview);
+    finish_picture(preview);
     assert_near(image[50][40][GREEN], image[50][40][RED], 4);
     ck_assert(image[50][40][GREEN] > image[50][90][GREEN] + 25);
     ffx_preview_destroy(preview);
 }
 END_TEST
 
-/* Random particles all round the camera, with every look and every other kind of thing. */
+/* Random particles all around the camera, with every look and every other kind of thing. */
 static void draw_everything(ffx_preview *preview)
 {
     enum {
@@ -423,12 +423,12 @@ static uint64_t picture_hash(ffx_context *own)
     ffx_preview *preview;
     assert_ok(ffx_preview_create(own, &config, &preview));
     draw_everything(preview);
-    const uint64_t hash = develop(preview);
+    const uint64_t hash = finish_picture(preview);
 
     ffx_context_stats before, after;
     assert_ok(ffx_context_get_stats(own, &before, sizeof before));
     draw_everything(preview);
-    ck_assert(develop(preview) == hash);
+    ck_assert(finish_picture(preview) == hash);
     assert_ok(ffx_context_get_stats(own, &after, sizeof after));
     ck_assert(after.allocations == before.allocations);
     ffx_preview_destroy(preview);
@@ -446,7 +446,7 @@ START_TEST(other_settings_leave_no_trace)
     const ffx_preview_config config = camera(FFX_PROJECTION_PERSPECTIVE);
     ffx_preview *preview = open_preview(config);
     draw_everything(preview);
-    const uint64_t expected = develop(preview);
+    const uint64_t expected = finish_picture(preview);
 
     ffx_preview_config other = config;
     other.width = _i % 2 ? 1 : 150;
@@ -460,7 +460,7 @@ START_TEST(other_settings_leave_no_trace)
     assert_ok(ffx_preview_get_pixels(preview, (uint8_t *)image, sizeof image));
     assert_ok(ffx_preview_set_config(preview, &config));
     draw_everything(preview);
-    ck_assert(develop(preview) == expected);
+    ck_assert(finish_picture(preview) == expected);
     ffx_preview_destroy(preview);
 }
 END_TEST
@@ -470,7 +470,7 @@ START_TEST(bad_input_is_named_and_changes_nothing)
     const ffx_preview_config good = camera(FFX_PROJECTION_PERSPECTIVE);
     ffx_preview *preview = open_preview(good), *unmade = NULL;
     draw_sphere(preview, v3_all(0), 0.5f, red);
-    const uint64_t expected = develop(preview);
+    const uint64_t expected = finish_picture(preview);
     draw_sphere(preview, v3_all(0), 0.5f, red);
 
 #define REFUSE_SETTING(field, value)                                                               \
@@ -518,7 +518,7 @@ START_TEST(bad_input_is_named_and_changes_nothing)
     assert_refused(ffx_preview_get_pixels(preview, NULL, sizeof image), "rgba");
     assert_fails(ffx_preview_get_pixels(preview, (uint8_t *)image, sizeof image - 1),
                  FFX_ERROR_CAPACITY, "rgba");
-    ck_assert(develop(preview) == expected);
+    ck_assert(finish_picture(preview) == expected);
     ffx_preview_destroy(preview);
 }
 END_TEST
@@ -535,7 +535,7 @@ START_TEST(an_image_beyond_the_memory_limit_keeps_the_old_one)
     draw_sphere(preview, v3_all(0), 0.5f, red);
     config.width = 8192;
     assert_fails(ffx_preview_set_config(preview, &config), FFX_ERROR_MEMORY, "memory_limit");
-    develop(preview);
+    finish_picture(preview);
     assert_near(sqrt(find(RED).area / FFX_PI), 0.5 * PIXELS_PER_METRE, 0.3);
     ffx_preview_destroy(preview);
     ffx_context_destroy(small);

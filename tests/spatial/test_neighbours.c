@@ -124,7 +124,7 @@ START_TEST(a_lattice_has_its_known_pairs)
 {
     ffx_particles *set = scene_water(context, 0.02f, 3);
     scene_fill_box(context, set, v3_all(0), v3_all(0.2f));
-    /* Each of 10^3 points pairs with those of the 3 x 3 x 3 round it: 28 pairs along an axis. */
+    /* Each of 10^3 points pairs with those of the 3 x 3 x 3 around it: 28 pairs along an axis. */
     ck_assert_uint_eq(search_and_check(set, set, 0.036f).pairs, 28 * 28 * 28 - 1000);
 }
 END_TEST

@@ -1,4 +1,4 @@
-/* The calls' promises: bad input, failure, repeatability and memory. */
+/* The turbulence's public calls: bad input, failure, repeatability and memory. */
 #include "scenes/surface/turbulence_liquids.h"
 #include "support/testing.h"
 
@@ -6,11 +6,11 @@ static const ffx_box no_walls;
 
 static uint64_t hash_of(const ffx_turbulence *waves)
 {
-    fine_points points = fine_points_of(waves);
+    surface_points points = surface_points_of(waves);
     uint64_t hash = scene_hash(0, points.positions, points.count * sizeof *points.positions);
     hash = scene_hash(hash, points.normals, points.count * sizeof *points.normals);
     hash = scene_hash(hash, points.ids, points.count * sizeof *points.ids);
-    fine_points_free(&points);
+    surface_points_free(&points);
     return hash;
 }
 
@@ -61,7 +61,7 @@ START_TEST(bad_arguments_change_nothing)
     ffx_turbulence *waves = turbulence_from(context, config), *never;
     turbulence_run(waves, water, 3);
     const uint64_t hash = hash_of(waves);
-    fine_points fine = fine_points_of(waves);
+    surface_points fine = surface_points_of(waves);
     fine.heights[0] = 1;
     fine.heights[7] = NAN;
     double seconds;
@@ -89,7 +89,7 @@ START_TEST(bad_arguments_change_nothing)
     assert_refused(ffx_turbulence_step(waves, water, 0.1), "wavelength");
     ck_assert_uint_eq(hash_of(waves), hash);
 
-    fine_points_free(&fine);
+    surface_points_free(&fine);
     ffx_turbulence_destroy(waves);
     ffx_turbulence_destroy(NULL);
     ffx_particles_destroy(water);
@@ -98,7 +98,7 @@ START_TEST(bad_arguments_change_nothing)
 }
 END_TEST
 
-START_TEST(strays_heaps_and_a_new_spacing_are_survived)
+START_TEST(outliers_piles_and_a_new_spacing_are_survived)
 {
     ffx_particles *water = scene_water(context, 0.02f, 3), *finer = scene_water(context, 0.01f, 3);
     const ffx_vec3 stray = {1e12f, -1e12f, 0}, heaped = {0.1f, 0.1f, 0.1f};
@@ -109,7 +109,7 @@ START_TEST(strays_heaps_and_a_new_spacing_are_survived)
     config.match = _i;
     ffx_turbulence *waves = turbulence_from(context, config);
     turbulence_run(waves, water, 2);
-    fine_points points = fine_points_of(waves);
+    surface_points points = surface_points_of(waves);
     for (size_t i = 0; i < points.count; i++)
         assert_between(v3_distance(points.positions[i], heaped), 0.02, 0.1);
 
@@ -120,7 +120,7 @@ START_TEST(strays_heaps_and_a_new_spacing_are_survived)
     ck_assert_uint_eq(stats.added, stats.points);
     ck_assert_uint_eq(stats.removed, points.count);
     assert_near(stats.point_spacing, 0.005, 1e-8);
-    fine_points_free(&points);
+    surface_points_free(&points);
     ffx_turbulence_destroy(waves);
     ffx_particles_destroy(water);
     ffx_particles_destroy(finer);
@@ -223,7 +223,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, bad_settings_are_refused);
     tcase_add_test(tests, bad_arguments_change_nothing);
-    tcase_add_loop_test(tests, strays_heaps_and_a_new_spacing_are_survived, 0, 2);
+    tcase_add_loop_test(tests, outliers_piles_and_a_new_spacing_are_survived, 0, 2);
     tcase_add_test(tests, a_step_that_is_cancelled_anywhere_can_be_repeated);
     tcase_add_test(tests, the_bits_do_not_depend_on_the_threads);
     tcase_add_test(tests, a_warmed_up_step_allocates_nothing);

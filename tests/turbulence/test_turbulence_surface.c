@@ -1,8 +1,10 @@
-/* The points: where they lie, how evenly, and how they follow the liquid. */
+/* The turbulence's surface points: where they lie, how evenly, and how they follow the liquid. */
 #include "scenes/surface/turbulence_holes.h"
 #include "support/testing.h"
 
 #include "core/memory.h"
+#include "exec/parallel.h"
+#include "math/hash_table.h"
 #include "turbulence/surface.h"
 
 #define COARSE (2 * LIQUID_SPACING)
@@ -16,11 +18,11 @@ static ffx_turbulence_config without_waves(ffx_box domain)
     return config;
 }
 
-static float distance_to_nearest(const fine_points *points, ffx_vec3 place, size_t except)
+static float distance_to_nearest(const surface_points *points, ffx_vec3 position, size_t except)
 {
     float nearest = INFINITY;
     for (size_t i = 0; i < points->count; i++) {
-        const ffx_vec3 offset = v3_sub(points->positions[i], place);
+        const ffx_vec3 offset = v3_sub(points->positions[i], position);
         if (i != except)
             nearest = min_f(v3_dot(offset, offset), nearest);
     }
@@ -28,31 +30,31 @@ static float distance_to_nearest(const fine_points *points, ffx_vec3 place, size
 }
 
 /* The band's definition, summed over all the particles: 0 at its inner side and 1 at its outer. */
-static double band_level(const ffx_vec3 *particles, size_t count, ffx_vec3 place)
+static double band_level(const ffx_vec3 *particles, size_t count, ffx_vec3 position)
 {
     const double falloff = log(2) / (0.75 * 0.75 - 0.5 * 0.5);
     double sum = 0;
     for (size_t k = 0; k < count; k++)
-        sum += exp(-falloff * pow(v3_distance(place, particles[k]) / COARSE, 2));
+        sum += exp(-falloff * pow(v3_distance(position, particles[k]) / COARSE, 2));
     return (sqrt(-log(fmin(sum, 1)) / falloff) - 0.5) / 0.5;
 }
 
 static void assert_in_band(const ffx_turbulence *waves, const ffx_particles *water)
 {
-    fine_points points = fine_points_of(waves);
+    surface_points points = surface_points_of(waves);
     ffx_vec3 *particles = scene_positions(water);
     ck_assert_uint_gt(points.count, 0);
     for (size_t i = 0; i < points.count; i++)
         assert_between(band_level(particles, ffx_particles_count(water), points.positions[i]),
                        -0.03, 1.03);
     free(particles);
-    fine_points_free(&points);
+    surface_points_free(&points);
 }
 
-/* No hole is wider than `most` point spacings in radius on the sphere of points round `centre`. */
+/* No hole is wider than `most` point spacings in radius on the sphere of points around `centre`. */
 static void assert_sphere_covered(const ffx_turbulence *waves, ffx_vec3 centre, float most)
 {
-    fine_points points = fine_points_of(waves);
+    surface_points points = surface_points_of(waves);
     double radius = 0, count = 0;
     for (size_t i = 0; i < points.count; i++) {
         if (v3_distance(points.positions[i], centre) < 0.2f) {
@@ -63,12 +65,12 @@ static void assert_sphere_covered(const ffx_turbulence *waves, ffx_vec3 centre, 
     const float spacing = turbulence_stats(waves).point_spacing;
     float widest = 0;
     for (size_t n = 0; n < 2000; n++) {
-        const ffx_vec3 place = v3_add_scaled(centre, even_direction(n, 2000), radius / count);
-        widest = max_f(widest, distance_to_nearest(&points, place, SIZE_MAX));
+        const ffx_vec3 position = v3_add_scaled(centre, even_direction(n, 2000), radius / count);
+        widest = max_f(widest, distance_to_nearest(&points, position, SIZE_MAX));
     }
     assert_between(widest / spacing, 0, most);
     assert_between(4 * FFX_PI * pow(radius / count / spacing, 2) / count, 0.85, 1.25);
-    fine_points_free(&points);
+    surface_points_free(&points);
 }
 
 START_TEST(points_cover_a_ball_evenly_and_settle)
@@ -83,13 +85,13 @@ START_TEST(points_cover_a_ball_evenly_and_settle)
     assert_between(stats.added + stats.removed, 0, 0.005 * stats.points);
     assert_sphere_covered(waves, v3_all(0), 1.1f);
     assert_in_band(waves, water);
-    fine_points points = fine_points_of(waves);
+    surface_points points = surface_points_of(waves);
     for (size_t i = 0; i < points.count; i++) {
         assert_between(distance_to_nearest(&points, points.positions[i], i) / stats.point_spacing,
                        0.669, 1.3);
         assert_between(v3_dot(points.normals[i], v3_unit(points.positions[i])), 0.99, 1.001);
     }
-    fine_points_free(&points);
+    surface_points_free(&points);
     ffx_turbulence_destroy(waves);
     ffx_particles_destroy(water);
 }
@@ -149,14 +151,14 @@ static ffx_particles *moved_copy(const ffx_particles *water, ffx_vec3 velocity, 
     return copy;
 }
 
-START_TEST(a_translating_blob_carries_its_points)
+START_TEST(a_translating_ball_carries_its_points)
 {
     const ffx_vec3 velocity = {9, -4, 2}; /* Eight particle spacings a frame. */
     ffx_particles *water = liquid_ball(context, v3_all(0), 0.05f);
     ffx_turbulence_config config = without_waves(no_walls);
     config.match = _i;
     ffx_turbulence *waves = turbulence_from(context, config);
-    fine_points before = {0};
+    surface_points before = {0};
     for (int frame = 0; frame < 10; frame++) {
         ffx_particles *shown = moved_copy(water, velocity, frame, _i);
         const uint64_t hash = scene_hash_particles(shown);
@@ -164,9 +166,9 @@ START_TEST(a_translating_blob_carries_its_points)
         ck_assert_uint_eq(scene_hash_particles(shown), hash);
         ffx_particles_destroy(shown);
         if (frame == 4)
-            before = fine_points_of(waves);
+            before = surface_points_of(waves);
     }
-    fine_points after = fine_points_of(waves);
+    surface_points after = surface_points_of(waves);
     size_t survivors = 0;
     for (size_t i = 0; i < after.count; i++) {
         assert_near(v3_distance(after.velocities[i], velocity), 0, 0.001);
@@ -179,8 +181,8 @@ START_TEST(a_translating_blob_carries_its_points)
         }
     }
     assert_between((double)survivors / before.count, 0.99, 1);
-    fine_points_free(&before);
-    fine_points_free(&after);
+    surface_points_free(&before);
+    surface_points_free(&after);
     ffx_turbulence_destroy(waves);
     ffx_particles_destroy(water);
 }
@@ -246,7 +248,7 @@ START_TEST(the_surface_reaches_the_walls_and_yields_to_a_moving_collider)
         assert_ok(ffx_shape_set_pose(post, v3(0.01f * frame - 0.1f, 0, 3.16f), (ffx_quat){.w = 1}));
         turbulence_run(waves, water, 1);
     }
-    fine_points points = fine_points_of(waves);
+    surface_points points = surface_points_of(waves);
     for (size_t i = 0; i < points.count; i++) {
         const ffx_vec3 p = points.positions[i];
         assert_between(box_contains(tank, p), 1, 1);
@@ -255,12 +257,12 @@ START_TEST(the_surface_reaches_the_walls_and_yields_to_a_moving_collider)
     }
     for (int column = 0; column <= 40; column++) {
         for (int row = 0; row <= 32; row++) {
-            const ffx_vec3 place = v3(0.01f * column - 0.2f, 0, 3 + 0.01f * row);
-            if (hypotf(place.x, place.z - 3.16f) > 0.06f)
-                assert_between(distance_to_nearest(&points, place, SIZE_MAX), 0, 0.015);
+            const ffx_vec3 position = v3(0.01f * column - 0.2f, 0, 3 + 0.01f * row);
+            if (hypotf(position.x, position.z - 3.16f) > 0.06f)
+                assert_between(distance_to_nearest(&points, position, SIZE_MAX), 0, 0.015);
         }
     }
-    fine_points_free(&points);
+    surface_points_free(&points);
     ffx_shape_destroy(post);
     ffx_turbulence_destroy(waves);
     ffx_particles_destroy(water);
@@ -288,7 +290,7 @@ START_TEST(a_thin_wall_ends_the_surface)
     }
     assert_ok(ffx_turbulence_add_collider(waves, wall));
     turbulence_run(waves, water, 20);
-    fine_points points = fine_points_of(waves);
+    surface_points points = surface_points_of(waves);
     for (size_t i = 0; i < points.count; i++) {
         assert_between(points.positions[i].x, 0, 0.315);
         assert_between(points.positions[i].y, 0.17, 0.21);
@@ -299,7 +301,7 @@ START_TEST(a_thin_wall_ends_the_surface)
                        0.015);
     if (_i == 0)
         assert_between(turbulence_stats(waves).max_height, 0, 1e-5);
-    fine_points_free(&points);
+    surface_points_free(&points);
     ffx_shape_destroy(wall);
     ffx_turbulence_destroy(waves);
     ffx_particles_destroy(water);
@@ -337,7 +339,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, points_cover_a_ball_evenly_and_settle, 1, 5);
     tcase_add_test(tests, regularisation_removes_noise_without_shrinking_a_sphere);
-    tcase_add_loop_test(tests, a_translating_blob_carries_its_points, 0, 2);
+    tcase_add_loop_test(tests, a_translating_ball_carries_its_points, 0, 2);
     tcase_add_test(tests, new_liquid_is_covered_and_removed_liquid_loses_its_points);
     tcase_add_test(tests, merging_drops_end_with_one_surface);
     tcase_add_test(tests, the_surface_reaches_the_walls_and_yields_to_a_moving_collider);

@@ -29,24 +29,24 @@ typedef double (*profile)(ffx_vec3 position, double parameter);
 
 static void paint(ffx_turbulence *waves, profile shape, double parameter)
 {
-    fine_points points = fine_points_of(waves);
+    surface_points points = surface_points_of(waves);
     for (size_t i = 0; i < points.count; i++)
         points.heights[i] = BUMP * (float)shape(points.positions[i], parameter);
     assert_ok(ffx_turbulence_set_heights(waves, points.heights, points.count));
-    fine_points_free(&points);
+    surface_points_free(&points);
 }
 
 /* How much of a painted shape the heights hold: 1 just after painting. */
 static double share_of(const ffx_turbulence *waves, profile shape, double parameter)
 {
-    fine_points points = fine_points_of(waves);
+    surface_points points = surface_points_of(waves);
     double product = 0, norm = 0;
     for (size_t i = 0; i < points.count; i++) {
         const double value = shape(points.positions[i], parameter);
         product += value * points.heights[i];
         norm += value * value;
     }
-    fine_points_free(&points);
+    surface_points_free(&points);
     return product / (norm * BUMP);
 }
 
@@ -86,7 +86,7 @@ START_TEST(a_sphere_has_the_eigenvalues_of_spherical_harmonics)
     ffx_particles *water = liquid_ball(context, v3_all(0), 0.08f);
     ffx_turbulence *waves = turbulence_from(context, free_waves_in(no_walls));
     turbulence_run(waves, water, 8);
-    fine_points points = fine_points_of(waves);
+    surface_points points = surface_points_of(waves);
     double radius = 0;
     for (size_t i = 0; i < points.count; i++)
         radius += v3_length(points.positions[i]) / (double)points.count;
@@ -95,7 +95,7 @@ START_TEST(a_sphere_has_the_eigenvalues_of_spherical_harmonics)
     const double frequency =
         frequency_of(waves, water, legendre, degree, 0.25 / (SPEED * sqrt(expected)));
     assert_near(frequency * frequency / (SPEED * SPEED) / expected, 1, 0.03);
-    fine_points_free(&points);
+    surface_points_free(&points);
     ffx_turbulence_destroy(waves);
     ffx_particles_destroy(water);
 }
@@ -196,27 +196,27 @@ START_TEST(normals_follow_the_displaced_surface)
     ffx_particles *water = pool_in(channel, 0);
     ffx_turbulence *waves = turbulence_from(context, free_waves_in(channel));
     turbulence_run(waves, water, 10);
-    fine_points flat = fine_points_of(waves);
+    surface_points flat = surface_points_of(waves);
     const double k = 2 * FFX_PI / 0.24, height = 0.01;
     for (size_t i = 0; i < flat.count; i++)
         flat.heights[i] = (float)(height * cos(k * flat.positions[i].x));
     assert_ok(ffx_turbulence_set_heights(waves, flat.heights, flat.count));
     assert_ok(ffx_turbulence_step(waves, water, 1e-6));
-    fine_points points = fine_points_of(waves);
+    surface_points points = surface_points_of(waves);
     for (size_t i = 0; i < points.count; i++) {
         const ffx_vec3 normal = points.normals[i];
         assert_near(v3_length(normal), 1, 1e-5);
         assert_near(normal.x / normal.y, height * k * sin(k * points.positions[i].x), 0.04);
         assert_near(points.positions[i].y - points.heights[i], flat.positions[0].y, 0.001);
     }
-    fine_points_free(&flat);
-    fine_points_free(&points);
+    surface_points_free(&flat);
+    surface_points_free(&points);
     ffx_turbulence_destroy(waves);
     ffx_particles_destroy(water);
 }
 END_TEST
 
-/* On a lattice, fully jittered, and fully jittered round a post. */
+/* On a lattice, fully jittered, and fully jittered around a post. */
 START_TEST(a_still_pool_stays_flat)
 {
     const ffx_box tank = {{0, 0, 0}, {0.48f, 0.4f, 0.4f}};
@@ -231,10 +231,10 @@ START_TEST(a_still_pool_stays_flat)
     }
     turbulence_run(waves, water, 20);
     assert_between(turbulence_stats(waves).max_height, 0, 1e-6);
-    fine_points points = fine_points_of(waves);
+    surface_points points = surface_points_of(waves);
     for (size_t i = 0; i < points.count; i++)
         assert_between(points.normals[i].y, 0.98, 1.001);
-    fine_points_free(&points);
+    surface_points_free(&points);
     ffx_shape_destroy(post);
     ffx_turbulence_destroy(waves);
     ffx_particles_destroy(water);
@@ -287,12 +287,12 @@ START_TEST(a_splash_gets_waves)
         splash_advance(&splash, LIQUID_FRAME);
         turbulence_run(waves, splash.water, 1);
     }
-    fine_points points = fine_points_of(waves);
+    surface_points points = surface_points_of(waves);
     double squares = 0;
     for (size_t i = 0; i < points.count; i++)
         squares += points.heights[i] * points.heights[i];
     assert_between(sqrt(squares / points.count), 0.0003, 0.005);
-    fine_points_free(&points);
+    surface_points_free(&points);
     ffx_turbulence_destroy(waves);
     splash_destroy(&splash);
 }

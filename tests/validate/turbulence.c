@@ -12,11 +12,11 @@ END_TEST
 
 static double mean_height(const ffx_turbulence *waves)
 {
-    fine_points points = fine_points_of(waves);
+    surface_points points = surface_points_of(waves);
     double mean = 0;
     for (size_t i = 0; i < points.count; i++)
         mean += points.heights[i] / (double)points.count;
-    fine_points_free(&points);
+    surface_points_free(&points);
     return mean;
 }
 

@@ -1,3 +1,4 @@
+/* Meshes liquids for the tests, and measures the meshes. */
 #include "scenes/surface/surfaces.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* Searches by brute force for holes in the turbulence's surface. */
 #include "scenes/surface/turbulence_holes.h"
 
 #include <stdlib.h>
@@ -7,39 +8,39 @@
 
 enum {
     STRIDE = 3, /* A frame looks at every third particle, */
-    PROBES = 8, /* and probes round those that are exposed. */
+    PROBES = 8, /* and probes around those that are exposed. */
     MAX_NEAR = 8192
 };
 
-/* The particles round `place`, and their images in the walls. */
-static size_t gather_near(const ffx_vec3 *particles, size_t count, ffx_box tank, ffx_vec3 place,
+/* The particles around `position`, and their images in the walls. */
+static size_t gather_near(const ffx_vec3 *particles, size_t count, ffx_box tank, ffx_vec3 position,
                           ffx_vec3 near[MAX_NEAR])
 {
     const float reach = 2.75f * COARSE;
     size_t found = 0;
     for (size_t k = 0; k < count && found < MAX_NEAR; k++) {
-        const ffx_vec3 offset = v3_sub(particles[k], place);
+        const ffx_vec3 offset = v3_sub(particles[k], position);
         if (v3_dot(offset, offset) < reach * reach)
             near[found++] = particles[k];
     }
     for (int axis = 0; axis < 3; axis++) {
-        const bool low = v3_get(v3_sub(place, tank.lower), axis) < reach;
+        const bool low = v3_get(v3_sub(position, tank.lower), axis) < reach;
         const float wall = v3_get(low ? tank.lower : tank.upper, axis);
         for (size_t k = 0, real = found; k < real && found < MAX_NEAR; k++) {
             near[found] = v3_add(near[k], v3_along(axis, 2 * (wall - v3_get(near[k], axis))));
-            found += v3_distance(near[found], place) < reach;
+            found += v3_distance(near[found], position) < reach;
         }
     }
     return found;
 }
 
-/* The band's sum at `place`, and the weighted offsets from the particles. */
-static float band_sum(const ffx_vec3 *near, size_t count, ffx_vec3 place, ffx_vec3 *outward)
+/* The band's sum at `position`, and the weighted offsets from the particles. */
+static float band_sum(const ffx_vec3 *near, size_t count, ffx_vec3 position, ffx_vec3 *outward)
 {
     float sum = 0;
     *outward = v3_all(0);
     for (size_t k = 0; k < count; k++) {
-        const ffx_vec3 offset = v3_sub(place, near[k]);
+        const ffx_vec3 offset = v3_sub(position, near[k]);
         const float weight = expf(-FALLOFF * v3_dot(offset, offset));
         sum += weight;
         *outward = v3_add_scaled(*outward, offset, weight);
@@ -47,30 +48,30 @@ static float band_sum(const ffx_vec3 *near, size_t count, ffx_vec3 place, ffx_ve
     return sum;
 }
 
-/* Moves `place` to the middle of the band. False if that is not near. */
-static bool find_band(const ffx_vec3 *near, size_t count, ffx_vec3 *place, ffx_vec3 *normal)
+/* Moves `position` to the middle of the band. False if that is not near. */
+static bool find_band(const ffx_vec3 *near, size_t count, ffx_vec3 *position, ffx_vec3 *normal)
 {
-    const ffx_vec3 start = *place;
-    for (int pass = 0; pass < 8 && v3_distance(*place, start) < 0.75f * COARSE; pass++) {
+    const ffx_vec3 start = *position;
+    for (int pass = 0; pass < 8 && v3_distance(*position, start) < 0.75f * COARSE; pass++) {
         ffx_vec3 outward;
-        const float sum = band_sum(near, count, *place, &outward);
+        const float sum = band_sum(near, count, *position, &outward);
         if (!(sum > 0 && sum < 1))
             return false;
         const float excess = sqrtf(-logf(sum) / FALLOFF) - 0.75f * COARSE;
         *normal = v3_unit(outward);
         if (fabsf(excess) < 0.01f * COARSE)
             return true;
-        *place = v3_add_scaled(*place, *normal, -0.6f * excess);
+        *position = v3_add_scaled(*position, *normal, -0.6f * excess);
     }
     return false;
 }
 
 /* Points are free within the band, so the distance counts from a line across it. */
-static float distance_to_points(const fine_points *points, ffx_vec3 place, ffx_vec3 normal)
+static float distance_to_points(const surface_points *points, ffx_vec3 position, ffx_vec3 normal)
 {
     float nearest = INFINITY;
     for (size_t i = 0; i < points->count; i++) {
-        const ffx_vec3 offset = v3_sub(points->positions[i], place);
+        const ffx_vec3 offset = v3_sub(points->positions[i], position);
         const float across = clamp_f(v3_dot(offset, normal), -0.25f * COARSE, 0.25f * COARSE);
         const ffx_vec3 gap = v3_add_scaled(offset, normal, -across);
         nearest = min_f(v3_dot(gap, gap), nearest);
@@ -84,7 +85,7 @@ static float widest_hole(const ffx_turbulence *waves, const ffx_particles *water
     static ffx_vec3 near[MAX_NEAR];
     const size_t count = ffx_particles_count(water);
     ffx_vec3 *particles = scene_positions(water);
-    fine_points points = fine_points_of(waves);
+    surface_points points = surface_points_of(waves);
     float widest = 0;
     for (size_t k = seed % STRIDE; k < count; k += STRIDE) {
         const size_t found = gather_near(particles, count, tank, particles[k], near);
@@ -95,17 +96,17 @@ static float widest_hole(const ffx_turbulence *waves, const ffx_particles *water
         for (size_t n = 0; n < PROBES; n++) {
             ffx_vec3 normal = even_direction(hash_u64((seed * count + k) * PROBES + n) % 999, 999);
             normal = v3_unit(v3_add_scaled(normal, v3_unit(outward), sum > 4));
-            ffx_vec3 place = v3_add_scaled(particles[k], normal, 1.15f * COARSE);
-            if (box_contains(tank, place) &&
-                find_band(near, gather_near(particles, count, tank, place, near), &place,
+            ffx_vec3 position = v3_add_scaled(particles[k], normal, 1.15f * COARSE);
+            if (box_contains(tank, position) &&
+                find_band(near, gather_near(particles, count, tank, position, near), &position,
                           &normal) &&
-                box_contains(tank, place)) {
-                widest = max_f(widest, distance_to_points(&points, place, normal));
+                box_contains(tank, position)) {
+                widest = max_f(widest, distance_to_points(&points, position, normal));
                 ++*probed;
             }
         }
     }
-    fine_points_free(&points);
+    surface_points_free(&points);
     free(particles);
     return widest / turbulence_stats(waves).point_spacing;
 }

@@ -1,3 +1,4 @@
+/* Liquids with prescribed motion, and helpers for running turbulence on them. */
 #include "scenes/surface/turbulence_liquids.h"
 
 #include <stdlib.h>
@@ -131,11 +132,11 @@ void turbulence_run(ffx_turbulence *waves, const ffx_particles *water, int frame
         must(ffx_turbulence_step(waves, water, LIQUID_FRAME));
 }
 
-fine_points fine_points_of(const ffx_turbulence *waves)
+surface_points surface_points_of(const ffx_turbulence *waves)
 {
     ffx_particles *set;
     must(ffx_turbulence_get_points(waves, &set));
-    const fine_points points = {
+    const surface_points points = {
         .count = ffx_particles_count(set),
         .positions = scene_positions(set),
         .velocities = scene_velocities(set),
@@ -147,7 +148,7 @@ fine_points fine_points_of(const ffx_turbulence *waves)
     return points;
 }
 
-void fine_points_free(fine_points *points)
+void surface_points_free(surface_points *points)
 {
     free(points->positions);
     free(points->velocities);

@@ -33,14 +33,14 @@ ffx_turbulence_stats turbulence_stats(const ffx_turbulence *waves);
 void turbulence_run(ffx_turbulence *waves, const ffx_particles *water, int frames);
 
 /* A snapshot of the points as plain arrays. */
-typedef struct fine_points {
+typedef struct surface_points {
     size_t count;
     ffx_vec3 *positions, *velocities, *normals;
     float *heights;
     uint64_t *ids;
-} fine_points;
+} surface_points;
 
-fine_points fine_points_of(const ffx_turbulence *waves);
-void fine_points_free(fine_points *points);
+surface_points surface_points_of(const ffx_turbulence *waves);
+void surface_points_free(surface_points *points);
 
 #endif
