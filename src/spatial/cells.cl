@@ -1,6 +1,8 @@
 /* The device's prefix sum, and its counting sort of points by cell. */
 #include "spatial/cells.clh"
 
+#include "spatial/cells_kernels.h"
+
 /* Each work group takes the exclusive prefix sum of one block, and writes the block's total. */
 FFX_DEVICE_KERNEL(scan_blocks)
 {

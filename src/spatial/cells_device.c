@@ -2,6 +2,8 @@
  * any order, so each cell's points are then ranked by index. */
 #include "spatial/cells_device.h"
 
+#include "spatial/cells_kernels.h"
+
 #define MAX_CELLS 0x1p28
 #define CELLS_PER_POINT 2.0
 #define CELL_MARGIN 1.001f /* Rounding must not put neighbours two cells apart. */

@@ -3,7 +3,7 @@
 #define FFX_SPATIAL_CELLS_DEVICE_H
 
 #include "exec/device/runtime.h"
-#include "spatial/cells_kernels.h"
+#include "spatial/cells_plan.h"
 
 /* Zeroed, it is ready for use. The buffers hold uint32_t. */
 typedef struct ffx_gpu_grid {

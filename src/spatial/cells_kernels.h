@@ -1,22 +1,9 @@
-/* The device's grid of cells, and the parameters of the kernels in cells.cl. The device compiles
- * this too. */
+/* The parameters of the kernels in cells.cl. The device compiles this too. */
 #ifndef FFX_SPATIAL_CELLS_KERNELS_H
 #define FFX_SPATIAL_CELLS_KERNELS_H
 
 #include "exec/device/kernel_args.h"
-#include "exec/device/records.h"
-
-enum {
-    FFX_SCAN_ITEMS = 16, /* The values that one thread of a prefix sum takes. */
-    FFX_SCAN_BLOCK = FFX_SCAN_ITEMS * FFX_THREADS,
-};
-
-/* A dense grid of cells. Space wraps around after `size` cells, so distant drops cost no memory. */
-typedef struct ffx_grid_plan {
-    ffx_vec3 origin;
-    float cells_per_metre;
-    int32_t size[3]; /* At least 3 each. */
-} ffx_grid_plan;
+#include "spatial/cells_plan.h"
 
 /* One level of a prefix sum: `count` values from `first` on, and the totals of their blocks from
  * `first_total` on. The two buffers may be the same one, if the ranges do not overlap. */

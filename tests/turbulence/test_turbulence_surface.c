@@ -1,4 +1,6 @@
 /* The turbulence's surface points: where they lie, how evenly, and how they follow the liquid. */
+#include "exec/parallel.h"
+#include "math/hash_table.h"
 #include "scenes/surface/turbulence_holes.h"
 #include "support/testing.h"
 
