@@ -42,7 +42,7 @@ static bool is_half_space(const ffx_collider *collider)
 /* The NaN of a body whose motion has blown up must not spread up the tree and hide the others. */
 static ffx_box box_of(const ffx_collider *collider)
 {
-    const ffx_box box = box_union(collider->last_sweep.bounds, collider->range);
+    const ffx_box box = box_union(collider->last_sweep.bounds, collider->step_bounds);
     return ffx_box_is_empty(box) ? box_empty() : box;
 }
 
@@ -194,7 +194,7 @@ static float least_squared_gap(const ffx_colliders *colliders, const ffx_bvh *tr
         if (!(squared_gap(node->bounds, box) < least))
             continue;
         if (node->item != FFX_BVH_NONE) {
-            least = min_f(squared_gap(colliders->items[node->item].range, box), least);
+            least = min_f(squared_gap(colliders->items[node->item].step_bounds, box), least);
             continue;
         }
         const uint32_t first = at + 1, second = node[1].after;
@@ -212,11 +212,11 @@ float ffx_colliders_gap(const ffx_colliders *colliders, ffx_box box)
     float least = INFINITY;
     if (!broad->ready || colliders->count <= SHORT_LIST) {
         for (size_t i = 0; i < colliders->count; i++)
-            least = min_f(squared_gap(colliders->items[i].range, box), least);
+            least = min_f(squared_gap(colliders->items[i].step_bounds, box), least);
         return sqrtf(least);
     }
     for (uint32_t k = 0; k < broad->half_space_count; k++)
-        least = min_f(squared_gap(colliders->items[broad->half_spaces[k]].range, box), least);
+        least = min_f(squared_gap(colliders->items[broad->half_spaces[k]].step_bounds, box), least);
     least = least_squared_gap(colliders, &broad->static_tree, box, least);
     return sqrtf(least_squared_gap(colliders, &broad->dynamic_tree, box, least));
 }

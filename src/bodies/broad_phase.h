@@ -9,7 +9,7 @@ struct ffx_colliders;
 
 /* Zeroed, or after a change to the list, it is not `ready`, and queries visit every collider. */
 typedef struct ffx_broad_phase {
-    ffx_box *boxes; /* Per collider: contains its last_sweep.bounds and its range. */
+    ffx_box *boxes; /* Per collider: contains its last_sweep.bounds and its step_bounds. */
     /* Colliders at rest, kept from step to step. One that has since moved leaves a stale leaf. */
     ffx_bvh static_tree;
     /* All others that have bounds. It is built for each step and refitted for each substep. */

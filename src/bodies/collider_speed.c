@@ -4,7 +4,7 @@
 #include "bodies/morph.h"
 #include "bodies/sweep.h"
 #include "math/box.h"
-#include "math/rate.h"
+#include "math/precise.h"
 
 static float rigid_speed_within(const ffx_collider *collider, ffx_box region)
 {

@@ -6,7 +6,7 @@
 #include "bodies/sweep.h"
 #include "core/memory.h"
 #include "exec/device.h"
-#include "math/rate.h"
+#include "math/precise.h"
 
 #include <string.h>
 

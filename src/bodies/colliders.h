@@ -71,7 +71,11 @@ typedef struct ffx_collider {
     ffx_posed_shape posed; /* At the moment last given to ffx_colliders_place. */
     ffx_mass_properties mass_properties;
     float friction;
-    ffx_box range; /* Contains the shape, and without mass its whole path through the step. */
+    /* Contains the shape, and without mass its whole path through the step. */
+    union { /* OLD */
+        ffx_box step_bounds;
+        ffx_box range; /* OLD */
+    };                 /* OLD */
     ffx_substep_sweep last_sweep;
 #ifndef FFX_ON_DEVICE
     /* What every step reads of every collider comes first, to share cache lines. */
@@ -113,7 +117,7 @@ typedef struct ffx_colliders {
 /* ffx_colliders_next for a broad phase that is ready. */
 bool ffx_colliders_search(const ffx_colliders *colliders, ffx_box box, uint32_t *cursor,
                           uint32_t *index);
-/* The least distance from `box` to any collider's `range`. Safe on worker threads. */
+/* The least distance from `box` to any collider's step_bounds. Safe on worker threads. */
 float ffx_colliders_gap(const ffx_colliders *colliders, ffx_box box);
 #endif
 

@@ -3,7 +3,7 @@
 #include "bodies/sweep.h"
 
 #include "bodies/morph.h"
-#include "math/rate.h"
+#include "math/precise.h"
 
 static ffx_pose advanced_pose(const ffx_sweep *sweep, ffx_pose pose, double time)
 {
@@ -206,7 +206,7 @@ void ffx_sweep_place(ffx_collider *collider, double time)
                         v3_distance(last_sweep->before.position, collider->posed.position) > 0;
     describe_last_sweep(collider);
     ffx_collider_update_mass(collider);
-    collider->range =
+    collider->step_bounds =
         ffx_collider_has_mass(collider) ? collider->posed.bounds : collider->sweep.bounds;
 }
 

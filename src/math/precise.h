@@ -25,6 +25,17 @@ static inline ffx_real real_max(ffx_real a, ffx_real b)
     return a > b ? a : b;
 }
 
+#ifndef FFX_ON_DEVICE
+/* amount / seconds, such as a mean force from an impulse, kept finite however short the time. */
+static inline ffx_vec3 ffx_rate_of(const double amount[3], double seconds)
+{
+    float rate[3];
+    for (int axis = 0; axis < 3; axis++)
+        rate[axis] = (float)fmax(-1e18, fmin(amount[axis] / seconds, 1e18));
+    return v3(rate[0], rate[1], rate[2]);
+}
+#endif
+
 #ifdef FFX_COMPENSATED
 #include "math/compensated.h"
 #else

@@ -23,7 +23,7 @@ static void *create(ffx_context *context)
     scene *s = calloc(1, sizeof *s);
     if (!s)
         abort();
-    model soup = {0};
+    triangle_soup soup = {0};
     model_add_torus(&soup, 0.7f, 0.3f, 50);
     s->context = context;
     s->mesh = model_to_mesh(context, &soup);

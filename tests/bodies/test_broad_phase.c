@@ -63,7 +63,7 @@ static void assert_finds_as_a_scan(const ffx_colliders *list, ffx_box box)
         }
         if (visited)
             more = ffx_colliders_next(list, box, &cursor, &next);
-        gap = min_f(gap, sqrtf(ffx_box_distance_squared(collider->range, flat.lower)));
+        gap = min_f(gap, sqrtf(ffx_box_distance_squared(collider->step_bounds, flat.lower)));
     }
     ck_assert(!more);
     assert_near(ffx_colliders_gap(list, (ffx_box){flat.lower, flat.lower}), gap, 0);

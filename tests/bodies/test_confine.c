@@ -179,7 +179,7 @@ END_TEST
 
 START_TEST(a_faceted_ring_keeps_what_it_holds)
 {
-    model soup = {0};
+    triangle_soup soup = {0};
     model_add_torus(&soup, 0.3f, 0.1f, 16);
     ffx_mesh *mesh = model_to_mesh(context, &soup);
     ffx_shape *shape;
@@ -258,7 +258,7 @@ static void assert_as_brute_force(const ffx_posed_shape *posed, ffx_vec3 a, ffx_
 START_TEST(queries_of_a_deforming_mesh_are_exact_in_every_substep)
 {
     const ffx_vec3 home = _i & 2 ? v3(30, -20, 10) : zero;
-    model soup = {0};
+    triangle_soup soup = {0};
     model_add_torus(&soup, 0.5f, 0.2f, 12);
     ffx_shape *shape = scene_mesh_shape(context, model_to_mesh(context, &soup), !(_i & 1), 16);
     ffx_colliders list = list_of(shape);

@@ -12,7 +12,7 @@ enum {
 
 static const ffx_box cube = {{-1, -1, -1}, {1, 1, 1}};
 
-static ffx_status make_shape(ffx_context *in, model *soup, ffx_shape **shape)
+static ffx_status make_shape(ffx_context *in, triangle_soup *soup, ffx_shape **shape)
 {
     ffx_shape_mesh_config config;
     assert_ok(ffx_shape_mesh_defaults(&config, sizeof config));
@@ -41,7 +41,7 @@ static float to_torus(ffx_vec3 p)
 
 /* For a mesh that is 2 long: right near the surface, on the right side, and a lower bound that is
  * of some use everywhere else. `roughness` is how far the triangles are from `exact`. */
-static void assert_matches(model *soup, float (*exact)(ffx_vec3), float roughness)
+static void assert_matches(triangle_soup *soup, float (*exact)(ffx_vec3), float roughness)
 {
     ffx_shape *shape;
     assert_ok(make_shape(context, soup, &shape));
@@ -126,7 +126,7 @@ END_TEST
 
 START_TEST(winding_does_not_matter)
 {
-    model soup = {0};
+    triangle_soup soup = {0};
     model_add_torus(&soup, 0.7f, 0.3f, 32);
     for (size_t i = 0; i < soup.count; i++)
         if (hash_unit(i) < 0.5f * _i)
@@ -137,7 +137,7 @@ END_TEST
 
 START_TEST(small_holes_are_bridged)
 {
-    model soup = {0};
+    triangle_soup soup = {0};
     model_add_torus(&soup, 0.7f, 0.3f, 48);
     for (size_t i = 0; i < 20; i++)
         soup.facets[401 * i] = soup.facets[--soup.count];
@@ -147,7 +147,7 @@ END_TEST
 
 START_TEST(faces_need_not_be_joined)
 {
-    model soup = {0};
+    triangle_soup soup = {0};
     model_add_box(&soup, cube);
     for (size_t i = 0; i < 3 * soup.count; i++) {
         ffx_vec3 *corner = &soup.facets[i / 3].corners[i % 3];
@@ -160,7 +160,7 @@ END_TEST
 /* Two blocks that abut or overlap, one perhaps inside out, and a third that is wholly buried. */
 START_TEST(buried_faces_leave_no_crack)
 {
-    model soup = {0};
+    triangle_soup soup = {0};
     model_add_box(&soup, (ffx_box){cube.lower, {_i % 2 ? 0.3f : 0, 1, 1}});
     model_add_box(&soup, (ffx_box){{0, -1, -1}, cube.upper});
     for (size_t i = 12; i < 24 && _i >= 2; i++)
@@ -172,7 +172,7 @@ END_TEST
 
 START_TEST(a_component_that_is_sunk_into_another_is_cut_along_the_seam)
 {
-    model soup = {0};
+    triangle_soup soup = {0};
     model_add_torus(&soup, 0.7f, 0.3f, 32);
     model_add_box(&soup, (ffx_box){{-1.1f, -1.1f, -1.1f}, {1.1f, 0.01f, 1.1f}});
     ffx_shape *shape;
@@ -194,7 +194,7 @@ static float to_hollow_cube(ffx_vec3 p)
 
 START_TEST(a_cavity_and_its_thin_wall_are_kept)
 {
-    model soup = {0};
+    triangle_soup soup = {0};
     model_add_box(&soup, cube);
     model_add_box(&soup, box_expand(cube, -0.01f));
     for (size_t i = 0; i < 12; i++)
@@ -206,7 +206,7 @@ END_TEST
 START_TEST(size_and_place_do_not_matter)
 {
     const float scale = _i ? 5e9f : 1e-6f;
-    model soup = {0};
+    triangle_soup soup = {0};
     model_add_box(&soup, (ffx_box){v3_all(100 * scale), v3_all(102 * scale)});
     ffx_shape *shape;
     assert_ok(make_shape(context, &soup, &shape));
@@ -222,7 +222,7 @@ END_TEST
 
 START_TEST(in_2d_a_thin_plate_is_its_outline)
 {
-    model soup = {0};
+    triangle_soup soup = {0};
     model_add_box(&soup, (ffx_box){{-1, -1, -0.01f * _i}, {1, 1, 0.01f * (2 - _i)}});
     ffx_shape *shape;
     assert_ok(make_shape(context, &soup, &shape));
@@ -254,7 +254,7 @@ START_TEST(meshes_without_volume_are_refused)
     assert_refused(ffx_shape_create_mesh(context, mesh, NULL, &shape), "encloses no volume");
     ffx_mesh_destroy(mesh);
 
-    model soup = {0};
+    triangle_soup soup = {0};
     model_add_box(&soup, cube);
     soup.facets[1] = soup.facets[0] = (ffx_facet){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
     model_flip(&soup, 1);
@@ -264,9 +264,9 @@ START_TEST(meshes_without_volume_are_refused)
 }
 END_TEST
 
-static model overlapping_components(int sides)
+static triangle_soup overlapping_components(int sides)
 {
-    model soup = {0};
+    triangle_soup soup = {0};
     model_add_torus(&soup, 0.7f, 0.3f, sides);
     model_add_box(&soup, box_expand(cube, -0.5f));
     return soup;
@@ -274,7 +274,7 @@ static model overlapping_components(int sides)
 
 static uint64_t hash_of_distances(ffx_context *in)
 {
-    model soup = overlapping_components(18);
+    triangle_soup soup = overlapping_components(18);
     ffx_shape *shape;
     assert_ok(make_shape(in, &soup, &shape));
     ffx_vec3 points[2000], normals[2000];

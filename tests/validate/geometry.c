@@ -7,7 +7,7 @@
 
 static const ffx_box cube = {{-1, -1, -1}, {1, 1, 1}};
 
-static ffx_shape *solid_from(model *soup, float *cell)
+static ffx_shape *solid_from(triangle_soup *soup, float *cell)
 {
     ffx_mesh *mesh = model_to_mesh(context, soup);
     ffx_shape_mesh_config config;
@@ -23,7 +23,7 @@ static ffx_shape *solid_from(model *soup, float *cell)
 
 START_TEST(a_faceted_torus_matches_brute_force)
 {
-    model soup = {0}, copy = {0};
+    triangle_soup soup = {0}, copy = {0};
     model_add_torus(&soup, 0.7f, 0.3f, 16);
     model_add_torus(&copy, 0.7f, 0.3f, 16);
     float cell, near_error = 0, excess = 0, share = 1;
@@ -65,7 +65,7 @@ static float to_nearest(const ffx_posed_shape blocks[BLOCKS], ffx_vec3 p)
 }
 
 /* Adds a block that is turned at random, or one on a lattice, whose faces coincide with others. */
-static ffx_shape *add_block(model *soup, uint64_t seed, bool on_lattice)
+static ffx_shape *add_block(triangle_soup *soup, uint64_t seed, bool on_lattice)
 {
     const ffx_vec3 place = random_point(cube, 3 * seed), turn = random_point(cube, 3 * seed + 1);
     const ffx_vec3 size = random_point((ffx_box){v3_all(0.02f), v3_all(1.5f)}, 3 * seed + 2);
@@ -94,7 +94,7 @@ START_TEST(heaps_of_blocks_are_their_union)
     float worst = 0;
     size_t pushed = 0, stuck = 0;
     for (uint64_t heap = 0; heap < 16; heap++) {
-        model soup = {0};
+        triangle_soup soup = {0};
         ffx_shape *shapes[BLOCKS];
         ffx_posed_shape blocks[BLOCKS];
         for (int i = 0; i < BLOCKS; i++) {
