@@ -2,11 +2,10 @@
  *
  * A device works out the velocity for a new pin target itself, and rounds differently from the
  * host. So state that lives on a device is saved as it is there, and is restored to there. */
+#include "geometry/save.h"
 #include "cloth/cloth_device.h"
 #include "cloth/dynamics/run.h"
-
 #include "core/memory.h"
-#include "geometry/save.h"
 
 #include <float.h>
 #include <string.h>
@@ -156,7 +155,7 @@ static void unpack_vectors(ffx_vec4 *records, const uint8_t *bytes, size_t count
 
 static void check_springs(ffx_source *source, const ffx_cloth *cloth)
 {
-    const bool interleaved = ffx_get_u32(source, "the grid flag", 1);
+    const bool interleaved = ffx_get_u32(source, "woven", 1);
     if (ffx_get_u32(source, "the spring count", UINT32_MAX) != cloth->springs.count ||
         interleaved != (cloth->springs.blocks_per_row > 0))
         ffx_source_fail(source, FFX_ERROR_ARGUMENT,

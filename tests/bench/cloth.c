@@ -1,3 +1,4 @@
+/* Times cloth on its own and draped over a sphere. */
 #include "scenes/cloth/cloth_drapes.h"
 #include "scenes/cloth/cloth_sheets.h"
 #include "support/bench.h"

@@ -7,7 +7,8 @@
 
 #define G 9.81
 #define FRAME (1.0 / 60)
-#define FABRIC_KG 0.2 /* One sheet. */
+#define FABRIC_KG                                                                                  \
+    0.2 /* One cloth without contact: springs, bending, pins and the air, against closed forms. */
 
 static ffx_cloth_method method;
 
@@ -51,12 +52,12 @@ static void shake(ffx_cloth *cloth, float speed)
 {
     for (size_t i = 0; i < cloth->vertex_count; i++) {
         const ffx_vec3 random = {hash_unit(3 * i), hash_unit(3 * i + 1), hash_unit(3 * i + 2)};
-        if (fetched(cloth)->position[i].w > 0)
-            taken(cloth)->velocity[i].xyz = v3_scale(v3_sub(random, v3_all(0.4f)), speed);
+        if (readable(cloth)->position[i].w > 0)
+            writable(cloth)->velocity[i].xyz = v3_scale(v3_sub(random, v3_all(0.4f)), speed);
     }
 }
 
-/* These three drive it as a coupling does. */
+/* These three drive the cloth's group as a coupling does, on either processor. */
 static void begin_step(ffx_cloth *cloth)
 {
     assert_ok((on_device() ? ffx_cloth_group_begin_on_device
@@ -125,8 +126,8 @@ START_TEST(falls_flat_by_half_g_t_squared)
 }
 END_TEST
 
-/* One cell with three corners pinned. The fourth has a third of the mass, and rings along x on a
- * hem thread, which has half the fabric's stiffness. */
+/* One cell with three corners pinned. The fourth has a third of the mass, and vibrates along x on a
+ * border spring, which has half the fabric's stiffness. */
 START_TEST(a_spring_has_its_period_and_decay)
 {
     const int variant = use_method(_i);
@@ -140,12 +141,12 @@ START_TEST(a_spring_has_its_period_and_decay)
     const double least = config.method == FFX_CLOTH_XPBD ? 1e-4 * stiffness : 0;
     const double decay = fmax(config.damping * sqrt(stiffness * reduced_mass), least / 2) / mass;
     const double frequency = sqrt(stiffness / mass - decay * decay), amplitude = 0.005;
-    taken(cloth)->velocity[3].xyz.x = amplitude * frequency;
+    writable(cloth)->velocity[3].xyz.x = amplitude * frequency;
 
     for (int step = 1; step <= 4000; step++) {
         const double time = step * 1e-4;
         assert_ok(ffx_cloth_step(cloth, 1e-4));
-        assert_near(fetched(cloth)->position[3].xyz.x - 1,
+        assert_near(readable(cloth)->position[3].xyz.x - 1,
                     amplitude * exp(-decay * time) * sin(frequency * time), 0.005 * amplitude);
     }
     ffx_cloth_destroy(cloth);
@@ -167,7 +168,7 @@ START_TEST(stiffness_and_weight_do_not_depend_on_the_mesh)
 
     double extension = 0;
     for (uint32_t i = side * (side - 1); i < side * side; i++)
-        extension += (fetched(cloth)->position[i].xyz.z - 1) / side;
+        extension += (readable(cloth)->position[i].xyz.z - 1) / side;
     assert_near(extension / (FABRIC_KG * G / 2000), 1, kind == SHEET_GRID ? 0.01 : 0.2);
     assert_near(v3_distance(pin_force(cloth), v3(0, 0, FABRIC_KG * G)), 0, 0.005 * FABRIC_KG * G);
     ffx_cloth_destroy(cloth);
@@ -182,7 +183,7 @@ START_TEST(a_grid_has_its_shear_modulus)
     ffx_cloth *cloth = sheet_create(context, SHEET_GRID, 9, &config);
     const float shear = 0.01f, instant = 1e-7f;
     for (size_t i = 0; i < 81; i++)
-        taken(cloth)->position[i].xyz.x += shear * cloth->position[i].xyz.z;
+        writable(cloth)->position[i].xyz.x += shear * cloth->position[i].xyz.z;
     pin_first(cloth, 72);
     assert_ok(ffx_cloth_step(cloth, instant));
     assert_near(pin_force(cloth).x, config.shear_stiffness * shear, 0.02);
@@ -198,20 +199,20 @@ START_TEST(bend_springs_open_a_fold)
     ffx_cloth *cloth = sheet_create(context, variant % 2, 3, &config);
     /* Turn the last row a quarter round the middle one, which is straightened first. */
     ffx_mesh *mesh;
-    taken(cloth)->position[4].xyz = v3(0.5f, 0, 0.5f);
+    writable(cloth)->position[4].xyz = v3(0.5f, 0, 0.5f);
     assert_ok(ffx_cloth_get_mesh(cloth, &mesh));
     mesh->grid_columns = variant % 2 == SHEET_GRID ? 3 : 0;
     ffx_cloth_destroy(cloth);
     assert_ok(ffx_cloth_create(context, mesh, &config, &cloth));
     for (size_t i = 6; i < 9; i++)
-        taken(cloth)->position[i].xyz = v3(cloth->position[i].xyz.x, 0.5f, 0.5f);
+        writable(cloth)->position[i].xyz = v3(cloth->position[i].xyz.x, 0.5f, 0.5f);
     pin_first(cloth, 6);
 
     assert_ok(ffx_cloth_step(cloth, 0.1));
     if (config.bend_stiffness > 0)
-        assert_between(fetched(cloth)->position[7].xyz.z, 0.52, 1);
+        assert_between(readable(cloth)->position[7].xyz.z, 0.52, 1);
     else
-        assert_near(fetched(cloth)->position[7].xyz.z, 0.5, 1e-4);
+        assert_near(readable(cloth)->position[7].xyz.z, 0.5, 1e-4);
     ffx_mesh_destroy(mesh);
     ffx_cloth_destroy(cloth);
 }
@@ -226,12 +227,12 @@ START_TEST(pins_hold_until_they_are_released)
     sheet_pin_corners(cloth, 8, 2);
     assert_ok(ffx_cloth_step(cloth, 0.3));
     ck_assert_uint_eq(sheet_stats(cloth).pins, 2);
-    assert_near(v3_distance(fetched(cloth)->position[7].xyz, v3(1, 0, 0)), 0, 0);
+    assert_near(v3_distance(readable(cloth)->position[7].xyz, v3(1, 0, 0)), 0, 0);
 
     assert_ok(ffx_cloth_unpin(cloth, (uint32_t[]){0, 7, 9}, 3));
     assert_ok(ffx_cloth_step(cloth, 0.5));
     ck_assert_uint_eq(sheet_stats(cloth).pins, 0);
-    assert_between(fetched(cloth)->position[7].xyz.y, -5, -1);
+    assert_between(readable(cloth)->position[7].xyz.y, -5, -1);
     assert_near(v3_length(pin_force(cloth)), 0, 0);
     ffx_cloth_destroy(cloth);
 }
@@ -260,7 +261,7 @@ START_TEST(reaches_terminal_speed_and_never_overtakes_a_gale)
     config.air_density = 1.2f;
     ffx_cloth *cloth = sheet_create(context, SHEET_GRID, 6, &config);
     assert_ok(ffx_cloth_step(cloth, 0.8));
-    assert_near(fetched(cloth)->velocity[14].xyz.y, -sqrt(2 * FABRIC_KG * G / (1.2 * 1.2)), 0.005);
+    assert_near(readable(cloth)->velocity[14].xyz.y, -sqrt(2 * FABRIC_KG * G / (1.2 * 1.2)), 0.005);
 
     config.wind = v3(0, 500, 0);
     assert_ok(ffx_cloth_set_config(cloth, &config));
@@ -324,10 +325,10 @@ static motion motion_of(const ffx_cloth *cloth)
 {
     motion total = {0};
     for (size_t i = 0; i < cloth->vertex_count; i++) {
-        const ffx_vec3 momentum = v3_scale(fetched(cloth)->velocity[i].xyz, cloth->mass[i]);
+        const ffx_vec3 momentum = v3_scale(readable(cloth)->velocity[i].xyz, cloth->mass[i]);
         total.momentum = v3_add(total.momentum, momentum);
-        total.spin = v3_add(total.spin, v3_cross(fetched(cloth)->position[i].xyz, momentum));
-        total.energy += v3_dot(momentum, fetched(cloth)->velocity[i].xyz) / 2;
+        total.spin = v3_add(total.spin, v3_cross(readable(cloth)->position[i].xyz, momentum));
+        total.energy += v3_dot(momentum, readable(cloth)->velocity[i].xyz) / 2;
     }
     return total;
 }
@@ -379,7 +380,7 @@ START_TEST(a_hanging_strip_takes_the_catenary)
     assert_ok(ffx_cloth_move_pins(cloth, ends + 2, targets, 2, 0.5));
     settle(cloth, NULL, 600, 0.95f);
     for (size_t i = 0; i < 62; i++) {
-        const ffx_vec3 at = fetched(cloth)->position[i].xyz;
+        const ffx_vec3 at = readable(cloth)->position[i].xyz;
         scene_plot("strip", at.z - half_span, at.y);
         assert_near(at.y, a * (cosh((at.z - half_span) / a) - cosh(half_span / a)), 0.002);
     }
@@ -426,7 +427,7 @@ START_TEST(stiffness_under_a_heavy_load_does_not_depend_on_the_step)
     end_step(cloth);
 
     for (uint32_t i = side * (side - 1); i < side * side; i++)
-        assert_near((fetched(cloth)->position[i].xyz.z - 1) / (weight / 2000), 1, 0.01);
+        assert_near((readable(cloth)->position[i].xyz.z - 1) / (weight / 2000), 1, 0.01);
     assert_near(pin_force(cloth).z / weight, 1, 0.002);
     ffx_cloth_destroy(cloth);
 }
@@ -447,7 +448,7 @@ START_TEST(bending_does_not_depend_on_the_mesh)
     const double length = 0.25 * (1 - 0.5 / (rows - 1));
     const double sag = FABRIC_KG * G * pow(length, 4) / (8 * config.bend_stiffness);
     /* Hinges on triangles also let the strip twist and cup, so they are only near a beam. */
-    assert_near(-fetched(cloth)->position[rows * columns - 1].xyz.y / sag, 1,
+    assert_near(-readable(cloth)->position[rows * columns - 1].xyz.y / sag, 1,
                 variant % 2 ? 0.05 : 0.15);
     ffx_cloth_destroy(cloth);
 }
@@ -464,9 +465,9 @@ START_TEST(a_curved_mesh_returns_to_its_rest_shape)
     assert_ok(ffx_mesh_create(context, roof, 4, (ffx_triangle[]){{0, 1, 2}, {0, 1, 3}}, 2, &mesh));
     assert_ok(ffx_cloth_create(context, mesh, &config, &cloth));
     pin_first(cloth, 3);
-    taken(cloth)->position[3].xyz = v3(0, 0.08f, 0.06f);
+    writable(cloth)->position[3].xyz = v3(0, 0.08f, 0.06f);
     settle(cloth, NULL, 200, 0.8f);
-    assert_near(v3_distance(fetched(cloth)->position[3].xyz, roof[3]), 0, 1e-4);
+    assert_near(v3_distance(readable(cloth)->position[3].xyz, roof[3]), 0, 1e-4);
     ffx_mesh_destroy(mesh);
     ffx_cloth_destroy(cloth);
 }
@@ -482,7 +483,7 @@ START_TEST(a_taut_sheet_gains_no_energy)
     config.target_substep = variant / 2 == 2 ? 0.002 : 0;
     ffx_cloth *cloth = sheet_create(context, variant % 2, 16, &config);
     for (uint32_t i = 0; i < 256; i++) {
-        taken(cloth)->position[i].xyz = v3_scale(cloth->position[i].xyz, 2);
+        writable(cloth)->position[i].xyz = v3_scale(cloth->position[i].xyz, 2);
         if (i % 16 % 15 == 0 || i / 16 % 15 == 0)
             assert_ok(ffx_cloth_pin(cloth, &i, 1));
     }
@@ -524,14 +525,15 @@ START_TEST(keeps_its_precision_far_from_the_origin)
     for (int far = 0; far < 2; far++) {
         ffx_cloth *cloth = cloths[far] = sheet_create(context, SHEET_GRID, 17, &config);
         for (size_t i = 0; i < cloth->vertex_count; i++)
-            taken(cloth)->position[i].xyz = v3_add(cloth->position[i].xyz, v3_all(2000.0f * far));
+            writable(cloth)->position[i].xyz =
+                v3_add(cloth->position[i].xyz, v3_all(2000.0f * far));
         pin_first(cloth, 17);
         settle(cloth, NULL, 80, 0.6f);
         assert_between(sheet_stats(cloth).max_speed, 0, 1e-3);
     }
     for (size_t i = 0; i < cloths[0]->vertex_count; i++)
-        assert_near(fetched(cloths[1])->position[i].xyz.z - 2000,
-                    fetched(cloths[0])->position[i].xyz.z, 7e-5);
+        assert_near(readable(cloths[1])->position[i].xyz.z - 2000,
+                    readable(cloths[0])->position[i].xyz.z, 7e-5);
     ffx_cloth_destroy(cloths[0]);
     ffx_cloth_destroy(cloths[1]);
 }
@@ -552,7 +554,7 @@ START_TEST(moving_pins_carry_the_cloth_without_a_jerk)
         assert_ok(ffx_cloth_pin(cloths[k], pins, 2));
     }
     for (size_t i = 0; i < 81; i++)
-        taken(cloths[1])->velocity[i].xyz = velocity;
+        writable(cloths[1])->velocity[i].xyz = velocity;
     const ffx_vec3 targets[] = {v3_scale(velocity, 0.02f),
                                 v3_add_scaled(v3(1, 0, 0), velocity, 0.02f)};
     assert_ok(ffx_cloth_move_pins(cloths[1], pins, targets, 2, 0.02));
@@ -564,11 +566,11 @@ START_TEST(moving_pins_carry_the_cloth_without_a_jerk)
             assert_ok(advance(cloths[k], 0.0008, NULL));
         for (size_t i = 0; i < 81; i++) {
             const ffx_vec3 carried =
-                v3_add_scaled(fetched(cloths[0])->position[i].xyz, velocity, 0.0008f * call);
-            assert_near(v3_distance(fetched(cloths[1])->position[i].xyz, carried), 0, 2e-5);
+                v3_add_scaled(readable(cloths[0])->position[i].xyz, velocity, 0.0008f * call);
+            assert_near(v3_distance(readable(cloths[1])->position[i].xyz, carried), 0, 2e-5);
         }
     }
-    assert_near(v3_distance(fetched(cloths[1])->position[8].xyz, targets[1]), 0, 0);
+    assert_near(v3_distance(readable(cloths[1])->position[8].xyz, targets[1]), 0, 0);
     for (int k = 0; k < 2; k++) {
         end_step(cloths[k]);
         ffx_cloth_destroy(cloths[k]);
@@ -585,7 +587,7 @@ START_TEST(pins_feel_the_momentum_that_they_give)
     assert_ok(ffx_cloth_set_pin_velocities(cloth, (uint32_t[]){0}, &(ffx_vec3){-2, 1, 0}, 1));
     assert_ok(ffx_cloth_step(cloth, 0.25));
     const ffx_vec3 momentum = motion_of(cloth).momentum;
-    assert_near(v3_distance(fetched(cloth)->position[0].xyz, v3(-0.5f, 0.25f, 0)), 0, 1e-6);
+    assert_near(v3_distance(readable(cloth)->position[0].xyz, v3(-0.5f, 0.25f, 0)), 0, 1e-6);
     assert_between(momentum.x, -1, -0.1);
     assert_near(v3_distance(v3_scale(pin_force(cloth), -0.25f), momentum), 0, 1e-5);
     ffx_cloth_destroy(cloth);
@@ -621,12 +623,12 @@ START_TEST(quads_from_a_file_stretch_and_shear_like_a_grid)
         pin_first(cloths[k], 9);
         settle(cloths[k], load, 200, 0.8f);
     }
-    const float moved = v3_distance(fetched(cloths[0])->position[80].xyz, v3(1, 0, 1));
+    const float moved = v3_distance(readable(cloths[0])->position[80].xyz, v3(1, 0, 1));
     for (size_t i = 0; i < 81; i++)
-        assert_near(
-            v3_distance(fetched(cloths[0])->position[i].xyz, fetched(cloths[1])->position[i].xyz) /
-                moved,
-            0, 0.01);
+        assert_near(v3_distance(readable(cloths[0])->position[i].xyz,
+                                readable(cloths[1])->position[i].xyz) /
+                        moved,
+                    0, 0.01);
     ffx_mesh_destroy(mesh);
     ffx_cloth_destroy(cloths[0]);
     ffx_cloth_destroy(cloths[1]);
@@ -642,7 +644,7 @@ START_TEST(takes_meshes_as_tools_export_them)
         {1, 0, 0.5f},                                       /* On an edge. */
         {1, 0, 1},                                          /* On another vertex. */
         {7, 7, 7},                                          /* Unused. */
-        {3, 0, 0},         {4, 0, 0}, {3, 0, 1},            /* A second piece. */
+        {3, 0, 0},         {4, 0, 0}, {3, 0, 1},            /* A second component. */
     };
     const ffx_triangle triangles[] = {{0, 1, 2}, {0, 3, 2}, {0, 1, 4}, {1, 5, 2},
                                       {2, 6, 3}, {3, 3, 0}, {1, 1, 1}, {8, 9, 10}};
@@ -666,10 +668,10 @@ START_TEST(takes_meshes_as_tools_export_them)
         assert_between(sheet_stats(cloth).max_strain, 0, 0.105);
         assert_between(sheet_stats(cloth).substeps, 1, 40);
     }
-    assert_near(v3_distance(fetched(cloth)->position[2].xyz, fetched(cloth)->position[6].xyz), 0,
+    assert_near(v3_distance(readable(cloth)->position[2].xyz, readable(cloth)->position[6].xyz), 0,
                 1e-3);
-    assert_near(v3_distance(fetched(cloth)->position[7].xyz, vertices[7]), 0, 0);
-    assert_near(fetched(cloth)->position[9].xyz.y, -G / 2, 0.01);
+    assert_near(v3_distance(readable(cloth)->position[7].xyz, vertices[7]), 0, 0);
+    assert_near(readable(cloth)->position[9].xyz.y, -G / 2, 0.01);
     ffx_cloth_destroy(cloth);
 }
 END_TEST
@@ -741,7 +743,7 @@ static uint64_t flap(ffx_context *own_context)
         shake(cloth, 10);
         for (int step = 0; step < 2; step++)
             assert_ok(ffx_cloth_step(cloth, 0.0005));
-        hash = scene_hash(hash, fetched(cloth)->position,
+        hash = scene_hash(hash, readable(cloth)->position,
                           cloth->vertex_count * sizeof *cloth->position);
         hash = scene_hash(hash, cloth->pin_impulse, sizeof cloth->pin_impulse);
         ffx_cloth_destroy(cloth);
@@ -779,7 +781,7 @@ START_TEST(a_failed_step_leaves_it_finite)
     end_step(cloth);
     ck_assert(sheet_stats(cloth).advanced == 0);
     assert_ok(ffx_cloth_step(cloth, 0.1));
-    assert_near(fetched(cloth)->velocity[0].xyz.y, -0.1 * G, 1e-4);
+    assert_near(readable(cloth)->velocity[0].xyz.y, -0.1 * G, 1e-4);
     ffx_cloth_destroy(cloth);
 }
 END_TEST
@@ -830,7 +832,7 @@ START_TEST(refuses_bad_input_and_changes_nothing)
     assert_fails(ffx_cloth_get_positions(cloth, vectors, 3), FFX_ERROR_CAPACITY, "positions");
     assert_ok(ffx_cloth_step(cloth, 0));
     ck_assert_uint_eq(sheet_stats(cloth).pins + sheet_stats(cloth).substeps, 0);
-    assert_near(v3_length(fetched(cloth)->position[0].xyz), 0, 0);
+    assert_near(v3_length(readable(cloth)->position[0].xyz), 0, 0);
 
     ffx_mesh *line;
     const ffx_vec3 in_line[] = {{0, 0, 0}, {1, 0, 0}, {2, 0, 0}};

@@ -33,7 +33,7 @@ static ffx_box bounds_of(const ffx_cloth *cloth)
 {
     ffx_box bounds = box_empty();
     for (size_t i = 0; i < cloth->vertex_count; i++)
-        bounds = box_include(bounds, fetched(cloth)->position[i].xyz);
+        bounds = box_include(bounds, readable(cloth)->position[i].xyz);
     return bounds;
 }
 
@@ -112,7 +112,7 @@ START_TEST(it_slides_only_beyond_the_friction_angle)
     run_frames(cloth, 60);
 
     const double expected = fmax(G * (sin(angle) - 0.5 * cos(angle)), 0) / 2;
-    assert_near(v3_dot(fetched(cloth)->position[0].xyz, down), expected, 0.01 * expected + 1e-4);
+    assert_near(v3_dot(readable(cloth)->position[0].xyz, down), expected, 0.01 * expected + 1e-4);
     ffx_cloth_destroy(cloth);
     ffx_shape_destroy(slope);
 }
@@ -125,9 +125,9 @@ START_TEST(a_belt_drags_it_along)
     assert_ok(ffx_shape_set_velocity(belt, v3(1, 0, 0), v3_all(0)));
     assert_ok(ffx_cloth_add_collider(cloth, belt));
     run_frames(cloth, 6);
-    assert_near(fetched(cloth)->velocity[0].xyz.x, 0.4 * G * 0.1, 0.004);
+    assert_near(readable(cloth)->velocity[0].xyz.x, 0.4 * G * 0.1, 0.004);
     run_frames(cloth, 18);
-    assert_near(fetched(cloth)->velocity[0].xyz.x, 1, 1e-3);
+    assert_near(readable(cloth)->velocity[0].xyz.x, 1, 1e-3);
     ffx_cloth_destroy(cloth);
     ffx_shape_destroy(belt);
 }
@@ -192,7 +192,7 @@ START_TEST(a_body_shares_its_momentum)
 
     double momentum = 0;
     for (size_t i = 0; i < cloth->vertex_count; i++)
-        momentum += cloth->mass[i] * fetched(cloth)->velocity[i].xyz.y;
+        momentum += cloth->mass[i] * readable(cloth)->velocity[i].xyz.y;
     assert_near(force_on(cloth, body).y * FRAME, -momentum, 1e-3 * momentum);
     const double common = 2 * mass / (mass + 0.05);
     assert_near(momentum / 0.05, common, 0.1 * common);

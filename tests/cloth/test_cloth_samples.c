@@ -1,3 +1,4 @@
+/* Boundary samples on cloth: no holes, no crowding, and stable under deformation. */
 #include "cloth/samples.h"
 #include "scenes/cloth/cloth_sheets.h"
 #include "support/testing.h"

@@ -22,14 +22,14 @@ static ffx_vec3 momentum_of(const ffx_cloth *cloth)
 {
     ffx_vec3 sum = v3_all(0);
     for (size_t i = 0; i < cloth->vertex_count; i++)
-        sum = v3_add_scaled(sum, fetched(cloth)->velocity[i].xyz, cloth->mass[i]);
+        sum = v3_add_scaled(sum, readable(cloth)->velocity[i].xyz, cloth->mass[i]);
     return sum;
 }
 
 static void throw_at(ffx_cloth *cloth, ffx_vec3 velocity)
 {
     for (size_t i = 0; i < cloth->vertex_count; i++)
-        taken(cloth)->velocity[i].xyz = velocity;
+        writable(cloth)->velocity[i].xyz = velocity;
 }
 
 /* Without self-collision the same scene does cross, so the measure can tell. */
@@ -44,7 +44,7 @@ START_TEST(folds_pass_neither_through_a_sphere_nor_each_other)
         assert_ok(ffx_cloth_step(cloth, FRAME));
         crossings += drape_crossings(cloth, cloth);
         for (size_t k = 0; k < cloth->topology.edge_count; k++) {
-            const ffx_vec3 a = fetched(cloth)->position[cloth->topology.edges[k].a].xyz;
+            const ffx_vec3 a = readable(cloth)->position[cloth->topology.edges[k].a].xyz;
             const ffx_vec3 b = cloth->position[cloth->topology.edges[k].b].xyz;
             nearest = min_f(min_f(v3_length(a), v3_length(v3_lerp(a, b, 0.5f))), nearest);
             assert_between(a.y, -DRAPE_RADIUS, 2);
@@ -103,7 +103,7 @@ START_TEST(one_cloth_brakes_on_another)
     const double way = 1 / (2 * 0.3 * G), mass = 0.2 * 0.09;
     ffx_vec3 force;
     assert_ok(ffx_cloth_get_pin_force(base, &force));
-    assert_near(fetched(top)->position[24].xyz.x - 0.25, way, 0.05 * way);
+    assert_near(readable(top)->position[24].xyz.x - 0.25, way, 0.05 * way);
     assert_near(force.y, -mass * G, 0.01 * mass * G);
     assert_near(force.x * 0.6, mass, 0.01 * mass);
     ffx_coupling_destroy(coupling);
@@ -158,7 +158,7 @@ START_TEST(a_bag_is_crushed_by_100_times_its_weight_without_crossing)
     }
     for (size_t i = 0; i < bag->vertex_count; i++)
         if (bag->mass[i] > 0)
-            assert_between(fetched(bag)->position[i].xyz.y, 0, 0.15);
+            assert_between(readable(bag)->position[i].xyz.y, 0, 0.15);
     ffx_cloth_destroy(bag);
 }
 END_TEST
@@ -215,7 +215,7 @@ START_TEST(slivers_do_not_fight_their_rest_shape)
             true; /* Or being flat would spare them the search. */
     assert_ok(ffx_cloth_step(cloth, 0.05));
     for (size_t i = 0; i < cloth->vertex_count; i++)
-        assert_between(v3_distance(fetched(cloth)->position[i].xyz, vertices[i]), 0, 1e-5);
+        assert_between(v3_distance(readable(cloth)->position[i].xyz, vertices[i]), 0, 1e-5);
     ffx_cloth_destroy(cloth);
     ffx_mesh_destroy(mesh);
 }
@@ -228,7 +228,7 @@ static uint64_t drape_and_hash(ffx_context *in)
     throw_at(cloth, v3(0, -5, 0));
     assert_ok(ffx_cloth_step(cloth, 0.03));
     const uint64_t hash =
-        scene_hash(0, fetched(cloth)->position, cloth->vertex_count * sizeof *cloth->position);
+        scene_hash(0, readable(cloth)->position, cloth->vertex_count * sizeof *cloth->position);
     ffx_cloth_destroy(cloth);
     return hash;
 }

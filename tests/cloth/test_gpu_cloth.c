@@ -9,9 +9,9 @@
 #define STEP 0.003
 
 enum {
-    SMALL = 13,  /* Vertices a side: one tile, */
-    MEDIUM = 33, /* several tiles in one group, */
-    LARGE = 57   /* and a group for each tile. */
+    SMALL = 13,  /* Vertices a side for one tile. */
+    MEDIUM = 33, /* For several tiles in one work-group. */
+    LARGE = 57   /* For a work-group on each tile. */
 };
 
 static ffx_context_stats traffic(void)
@@ -39,7 +39,8 @@ static ffx_cloth_config windy(ffx_cloth_method method)
     return config;
 }
 
-/* It is shaken, one pin glides for a step and a half, and another keeps moving. */
+/* A shaken flag. One pin moves to a target for a step and a half, and another keeps its
+ * velocity. */
 static ffx_cloth *flag(ffx_context *owner, sheet_kind kind, uint32_t side,
                        const ffx_cloth_config *config)
 {
@@ -78,7 +79,7 @@ static void stretch(ffx_cloth *cloth, float factor)
 static uint64_t hash_of(const ffx_cloth *cloth)
 {
     const size_t bytes = cloth->vertex_count * sizeof(ffx_vec4);
-    return scene_hash(scene_hash(0, fetched(cloth)->position, bytes), cloth->velocity, bytes);
+    return scene_hash(scene_hash(0, readable(cloth)->position, bytes), cloth->velocity, bytes);
 }
 
 static void assert_agree(const ffx_cloth *cpu, const ffx_cloth *device)
@@ -89,7 +90,7 @@ static void assert_agree(const ffx_cloth *cpu, const ffx_cloth *device)
     assert_near(ours.max_speed / theirs.max_speed, 1, 1e-3);
     assert_between(v3_distance(pin_force(device), pin_force(cpu)) / v3_length(pin_force(cpu)), 0,
                    1e-3);
-    fetched(device);
+    readable(device);
     float apart = 0, faster = 0;
     for (size_t i = 0; i < cpu->vertex_count; i++) {
         apart = max_f(apart, v3_distance(device->position[i].xyz, cpu->position[i].xyz));
@@ -145,7 +146,7 @@ static void animate(ffx_cloth *cloth, int frame)
     assert_ok(ffx_cloth_move_pins(cloth, (uint32_t[]){0}, &target, 1, STEP));
 }
 
-START_TEST(a_frame_moves_no_arrays_and_a_reader_fetches_once)
+START_TEST(a_frame_moves_no_arrays_and_a_reader_downloads_once)
 {
     ffx_cloth *cloths[] = {small_flag(NULL), small_flag(context)}, *cloth = cloths[1];
     static const ffx_vec3 forces[SMALL * SMALL] = {[50] = {0, 1, 0}};
@@ -175,17 +176,17 @@ START_TEST(a_frame_moves_no_arrays_and_a_reader_fetches_once)
 }
 END_TEST
 
-/* Before or after the pins are moved, whether it only looks or takes the cloth. */
+/* Read or write access on the host, before or after the pins are moved. */
 START_TEST(visits_to_the_host_change_nothing)
 {
     ffx_cloth *cloths[] = {small_flag(context), small_flag(context)};
     for (int frame = 0; frame < 5; frame++) {
         for (int k = 0; k < 2; k++) {
             if (k == 1 && frame % 2 == 0)
-                (void)(_i ? taken(cloths[k]) : fetched(cloths[k]));
+                (void)(_i ? writable(cloths[k]) : readable(cloths[k]));
             animate(cloths[k], frame);
             if (k == 1) {
-                (void)(_i ? taken(cloths[k]) : fetched(cloths[k]));
+                (void)(_i ? writable(cloths[k]) : readable(cloths[k]));
                 assert_near(cloths[k]->velocity[0].xyz.y, frame ? 0.002 / STEP : 0, 1e-5);
             }
             assert_ok(ffx_cloth_step(cloths[k], STEP));
@@ -218,7 +219,7 @@ START_TEST(pins_and_fabric_change_between_steps)
 }
 END_TEST
 
-START_TEST(a_rewound_stretch_leaves_no_trace)
+START_TEST(a_rewound_interval_leaves_no_trace)
 {
     uint64_t hashes[2];
     for (int tries = 1; tries <= 2; tries++) {
@@ -267,7 +268,7 @@ START_TEST(a_cloth_that_flies_apart_stands_where_it_was)
 }
 END_TEST
 
-/* FLIP takes it to the host. */
+/* FLIP brings the cloth to the host. */
 START_TEST(it_passes_between_its_own_steps_and_those_of_couplings)
 {
     ffx_cloth *cloths[2];
@@ -394,10 +395,10 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, steps_agree_with_the_cpu_and_repeat, 0, 24);
     tcase_add_loop_test(tests, a_run_takes_one_launch_or_four_a_substep, 0, 2);
-    tcase_add_test(tests, a_frame_moves_no_arrays_and_a_reader_fetches_once);
+    tcase_add_test(tests, a_frame_moves_no_arrays_and_a_reader_downloads_once);
     tcase_add_loop_test(tests, visits_to_the_host_change_nothing, 0, 2);
     tcase_add_test(tests, pins_and_fabric_change_between_steps);
-    tcase_add_test(tests, a_rewound_stretch_leaves_no_trace);
+    tcase_add_test(tests, a_rewound_interval_leaves_no_trace);
     tcase_add_loop_test(tests, a_cloth_that_flies_apart_stands_where_it_was, 0, 2);
     tcase_add_test(tests, it_passes_between_its_own_steps_and_those_of_couplings);
     tcase_add_test(tests, members_come_and_go);

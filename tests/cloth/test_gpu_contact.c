@@ -23,8 +23,8 @@ static void assert_alike(const ffx_cloth *a, const ffx_cloth *b)
 {
     float position = 0, velocity = 0;
     for (size_t i = 0; i < a->vertex_count; i++) {
-        position =
-            max_f(v3_distance(fetched(a)->position[i].xyz, fetched(b)->position[i].xyz), position);
+        position = max_f(v3_distance(readable(a)->position[i].xyz, readable(b)->position[i].xyz),
+                         position);
         velocity = max_f(v3_distance(a->velocity[i].xyz, b->velocity[i].xyz), velocity);
     }
     assert_between(position, 0, 2e-7);
@@ -98,7 +98,7 @@ START_TEST(two_triangles_meet_as_on_the_cpu)
     for (int side = 0; side < 2; side++) {
         assert_ok(ffx_cloth_create(side ? context : NULL, mesh, &config, cloths + side));
         for (int i = 3; i < 6; i++)
-            taken(cloths[side])->velocity[i].xyz = v3(3, -5, 1);
+            writable(cloths[side])->velocity[i].xyz = v3(3, -5, 1);
         assert_ok(ffx_cloth_step(cloths[side], RUN));
     }
     assert_between(cloths[0]->velocity[0].xyz.y, -5, -0.1);
@@ -110,8 +110,8 @@ START_TEST(two_triangles_meet_as_on_the_cpu)
 END_TEST
 
 /* The first cloth outgrows its lists, and repeats some runs for that. The others do not, and have
- * some or all of their turns taken by several groups. */
-START_TEST(neither_room_nor_launches_change_the_bits)
+ * some or all of their passes run by several work-groups. */
+START_TEST(neither_capacities_nor_launches_change_the_bits)
 {
     ffx_gpu_capacities capacities = {0};
     uint64_t hashes[3];
@@ -124,7 +124,8 @@ START_TEST(neither_room_nor_launches_change_the_bits)
         assert_ok(ffx_cloth_step(cloth, 0.003));
         capacities = contact_of(cloth)->run.capacities;
         ck_assert_uint_gt(capacities.candidates, candidates);
-        hashes[k] = scene_hash(0, fetched(cloth)->position, cloth->vertex_count * sizeof(ffx_vec4));
+        hashes[k] =
+            scene_hash(0, readable(cloth)->position, cloth->vertex_count * sizeof(ffx_vec4));
         ck_assert_uint_eq(hashes[k], hashes[0]);
         ck_assert_uint_eq(drape_crossings(cloth, cloth), 0);
         ffx_cloth_destroy(cloth);
@@ -143,7 +144,7 @@ START_TEST(lists_that_cannot_grow_leave_the_cloth_as_it_was)
     context->config.memory_limit = limit;
     ck_assert_int_eq(status, FFX_ERROR_MEMORY);
     for (size_t i = 0; i < cloth->vertex_count; i++)
-        assert_near(v3_distance(fetched(cloth)->position[i].xyz, before[i]), 0, 0);
+        assert_near(v3_distance(readable(cloth)->position[i].xyz, before[i]), 0, 0);
 
     assert_ok(ffx_cloth_step(cloth, 0.002));
     ck_assert_uint_eq(drape_crossings(cloth, cloth), 0);
@@ -173,7 +174,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_turning_collider_acts_as_on_the_cpu, 0, 6);
     tcase_add_loop_test(tests, two_triangles_meet_as_on_the_cpu, 0, 2);
-    tcase_add_test(tests, neither_room_nor_launches_change_the_bits);
+    tcase_add_test(tests, neither_capacities_nor_launches_change_the_bits);
     tcase_add_test(tests, lists_that_cannot_grow_leave_the_cloth_as_it_was);
     tcase_add_test(tests, resting_on_a_collider_moves_no_arrays);
 }

@@ -1,4 +1,4 @@
-/* Every kernel of cloth without contact, in groups as large as a GPU's. */
+/* Every kernel of cloth without contact, in work-groups as large as a GPU's. */
 #include "cloth/cloth_device.h"
 #include "scenes/cloth/cloth_sheets.h"
 #include "support/testing.h"
@@ -22,13 +22,13 @@ static ffx_cloth *flag(ffx_context *owner, sheet_kind kind, uint32_t side, ffx_c
     return cloth;
 }
 
-START_TEST(one_group_takes_a_run)
+START_TEST(one_work_group_takes_a_run)
 {
     ffx_cloth *cloth = flag(context, _i, 5, _i ? FFX_CLOTH_FORCES : FFX_CLOTH_XPBD);
     ffx_vec3 forces[25] = {{0}};
     assert_ok(ffx_cloth_set_forces(cloth, forces, 25));
     assert_ok(ffx_cloth_step(cloth, 2e-4));
-    assert_near(fetched(cloth)->position[0].xyz.y, 1e-4f, 0);
+    assert_near(readable(cloth)->position[0].xyz.y, 1e-4f, 0);
 
     assert_ok(ffx_cloth_unpin(cloth, (uint32_t[]){0, 4, 20}, 3));
     cloth->velocity[12].xyz.y = 1e15f;
@@ -38,7 +38,7 @@ START_TEST(one_group_takes_a_run)
 END_TEST
 
 /* The smallest cloth that has several tiles. */
-START_TEST(a_group_takes_each_tile)
+START_TEST(a_work_group_takes_each_tile)
 {
     ffx_cloth *cloth = flag(context, SHEET_GRID, 32, FFX_CLOTH_XPBD);
     ffx_cloth *on_cpu = flag(NULL, SHEET_GRID, 32, FFX_CLOTH_XPBD);
@@ -54,6 +54,6 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, one_group_takes_a_run, 0, 2);
-    tcase_add_test(tests, a_group_takes_each_tile);
+    tcase_add_loop_test(tests, one_work_group_takes_a_run, 0, 2);
+    tcase_add_test(tests, a_work_group_takes_each_tile);
 }

@@ -1,4 +1,4 @@
-/* Every stage of cloth contact, in one group and in several, and the tree of boxes. */
+/* Every stage of cloth contact, in one work-group and in several, and the tree of boxes. */
 #include "cloth/collision/contact_device.h"
 #include "geometry/bvh/tree_device.h"
 #include "scenes/cloth/cloth_drapes.h"
@@ -55,7 +55,7 @@ START_TEST(edges_meet_a_body_beside_a_wall)
         assert_ok(ffx_cloth_group_check(cloth->group, &redo));
     }
     assert_ok(ffx_cloth_group_end_step(cloth->group));
-    assert_between(fetched(cloth)->velocity[0].xyz.y, 1, 2);
+    assert_between(readable(cloth)->velocity[0].xyz.y, 1, 2);
     assert_near(cloth->position[0].xyz.x, 0.001, 1e-6);
     ffx_cloth_destroy(cloth);
     ffx_shape_destroy(rod);

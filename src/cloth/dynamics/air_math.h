@@ -1,5 +1,4 @@
-/* The force of the air on one triangle. The includer supplies the wide float. The device compiles
- * this too.
+/* The force of the air on one triangle. The device compiles this too.
  *
  * For the flow u relative to the triangle it is rho A |u| (C_n u_n + C_t u_t) / 2. The normal part
  * is both drag and lift. */
@@ -7,6 +6,11 @@
 #define FFX_CLOTH_DYNAMICS_AIR_MATH_H
 
 #include "math/vec.h"
+#ifdef FFX_ON_DEVICE
+#include "math/wide.clh"
+#else
+#include "math/wide.h"
+#endif
 
 /* Newtons on each corner. The force is held for `duration` seconds, so force over speed is capped
  * at the triangle's mass over that time, and fabric never overtakes the air. */

@@ -1,8 +1,7 @@
 /* The loads on the vertices: weight, the air and the caller's forces. They are held constant for a
  * run of substeps. */
-#include "cloth/dynamics/packed_wide.h"
-
 #include "cloth/dynamics/air_math.h"
+#include "cloth/dynamics/packed_wide.h"
 
 typedef struct load_job {
     const ffx_cloth *cloth;

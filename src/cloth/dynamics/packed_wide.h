@@ -3,9 +3,8 @@
 #ifndef FFX_CLOTH_DYNAMICS_PACKED_WIDE_H
 #define FFX_CLOTH_DYNAMICS_PACKED_WIDE_H
 
-#include "math/wide.h"
-
 #include "cloth/dynamics/run.h"
+#include "math/wide.h"
 
 FFX_INLINE float *floats(ffx_vec4 *records)
 {

@@ -1,9 +1,13 @@
-/* The formulas for one vertex in a run. The includer supplies the wide float. The device compiles
- * this too. */
+/* The formulas for one vertex in a run. The device compiles this too. */
 #ifndef FFX_CLOTH_DYNAMICS_VERTEX_MATH_H
 #define FFX_CLOTH_DYNAMICS_VERTEX_MATH_H
 
 #include "math/vec.h"
+#ifdef FFX_ON_DEVICE
+#include "math/wide.clh"
+#else
+#include "math/wide.h"
+#endif
 
 /* The part of its excess length that a tether removes in a substep. A rigid tether would chatter
  * against the warm start of the springs. */

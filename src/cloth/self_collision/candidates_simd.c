@@ -1,6 +1,7 @@
 /* Finds the boxes and normal cones of patches, and lists the close features of a pair of
  * patches. */
 #include "cloth/self_collision/nearest_wide.h"
+#include "exec/parallel.h"
 
 static void bound_patch(ffx_patch_state *state, const float *start, const float *motion)
 {

@@ -1,7 +1,6 @@
 /* The narrow phase of self-collision: the continuous test on candidates, a vector at a time. */
-#include "cloth/self_collision/nearest_wide.h"
-
 #include "cloth/self_collision/impact_math.h"
+#include "cloth/self_collision/nearest_wide.h"
 
 typedef struct batch {
     lanes which;

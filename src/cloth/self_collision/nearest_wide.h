@@ -2,11 +2,8 @@
 #ifndef FFX_CLOTH_SELF_COLLISION_NEAREST_WIDE_H
 #define FFX_CLOTH_SELF_COLLISION_NEAREST_WIDE_H
 
-#include "cloth/self_collision/search.h"
-#include "exec/parallel.h"
-#include "math/wide.h"
-
 #include "cloth/self_collision/nearest_math.h"
+#include "cloth/self_collision/search.h"
 
 /* The vertices of some candidates, by lane. */
 typedef struct lanes {

@@ -1,10 +1,16 @@
-/* The formulas for one spring. The includer supplies the wide float. The device compiles this too.
+/* The formulas for one spring. The device compiles this too.
  *
  * `h` is the substep. An impulse is in N s and pulls the ends together; a factor is an impulse over
  * the spring's length. `span_dot_velocity` is the dot product of its span and of its ends' relative
  * velocity. */
 #ifndef FFX_CLOTH_SPRINGS_SPRING_MATH_H
 #define FFX_CLOTH_SPRINGS_SPRING_MATH_H
+
+#ifdef FFX_ON_DEVICE
+#include "math/wide.clh"
+#else
+#include "math/wide.h"
+#endif
 
 /* A spring shorter than this, in metres, has no direction. */
 #define FFX_SPRING_LEAST_LENGTH 1e-12f

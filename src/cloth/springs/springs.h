@@ -8,10 +8,9 @@
 #ifndef FFX_CLOTH_SPRINGS_SPRINGS_H
 #define FFX_CLOTH_SPRINGS_SPRINGS_H
 
+#include "cloth/topology.h"
 #include "exec/dispatch.h"
 #include "exec/parallel.h"
-
-#include "cloth/topology.h"
 
 enum {
     FFX_MAX_SPRING_TILES = 64,

@@ -1,3 +1,4 @@
+/* Scenes of cloth in contact, and an independent count of crossings. */
 #include "scenes/cloth/cloth_drapes.h"
 
 #include "cloth/cloth.h"
@@ -48,7 +49,7 @@ ffx_cloth *drape_pleats(ffx_context *context, size_t side)
     for (size_t i = 0; i < cloth->vertex_count; i++) {
         const size_t row = i / side;
         const float rise = (float)row, share = rise / (float)(side - 1);
-        taken(cloth)->position[i].xyz =
+        writable(cloth)->position[i].xyz =
             v3(cell * (float)(i % side) + 0.003f * rise, 0.002f * rise, cell * (float)(row % 2));
         cloth->velocity[i].xyz = v3(0, -15 - 15 * share * hash_unit(i), 0);
     }

@@ -1,3 +1,4 @@
+/* Square sheets of cloth, as grids and as irregular meshes. */
 #include "scenes/cloth/cloth_sheets.h"
 
 #include "cloth/cloth.h"
@@ -55,13 +56,13 @@ ffx_cloth_stats sheet_stats(const ffx_cloth *cloth)
     return stats;
 }
 
-const ffx_cloth *fetched(const ffx_cloth *cloth)
+const ffx_cloth *readable(const ffx_cloth *cloth)
 {
     must(ffx_cloth_read_access(cloth, &(ffx_cloth_view){0}));
     return cloth;
 }
 
-ffx_cloth *taken(ffx_cloth *cloth)
+ffx_cloth *writable(ffx_cloth *cloth)
 {
     must(ffx_cloth_write_access(cloth));
     return cloth;

@@ -21,9 +21,9 @@ void sheet_pin_corners(ffx_cloth *cloth, uint32_t side, size_t corners);
 
 ffx_cloth_stats sheet_stats(const ffx_cloth *cloth);
 
-/* The cloth, with its arrays on the host: to read them, and to change them. */
-const ffx_cloth *fetched(const ffx_cloth *cloth);
-ffx_cloth *taken(ffx_cloth *cloth);
+/* Both return the cloth with its arrays valid on the host: for reading, and for writing. */
+const ffx_cloth *readable(const ffx_cloth *cloth);
+ffx_cloth *writable(ffx_cloth *cloth);
 
 /* A copy that the caller frees. */
 ffx_vec3 *sheet_positions(const ffx_cloth *cloth);
