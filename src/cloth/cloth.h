@@ -8,8 +8,8 @@
 #include "cloth/springs/springs.h"
 #include "cloth/topology.h"
 #include "core/stages.h"
+#include "exec/device/records.h"
 #include "exec/residency.h"
-#include "math/vec4.h"
 
 /* Seconds for which the loads may be held constant. Default fabric takes about 20 ms to follow a
  * wind of 15 m/s. */

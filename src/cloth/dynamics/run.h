@@ -26,12 +26,13 @@ void ffx_cloth_update_pin_velocity(ffx_cloth *cloth, size_t vertex, double durat
 /* Takes a run's time off the pins' targets, and puts those that arrive exactly there. */
 void ffx_cloth_advance_pin_targets(ffx_cloth *cloth, double duration);
 
-/* The `work` of a run's parallel loops. Each takes microseconds, so it is 0, for no threads, unless
- * two threads would each get tiles of their own and 2048 vertices. */
+/* The `work` of a run's parallel loops. Each loop takes only microseconds, so a thread is worth
+ * having only if it gets 2048 vertices and a tile of each phase. */
 static inline size_t ffx_cloth_loop_work(const ffx_cloth *cloth)
 {
-    const bool has_tiles = cloth->springs.tile_count >= 2 * cloth->springs.phase_count;
-    return has_tiles && cloth->vertex_count >= 4096 ? cloth->vertex_count : 0;
+    const size_t threads =
+        min_z(cloth->vertex_count / 2048, cloth->springs.tile_count / cloth->springs.phase_count);
+    return threads > 1 ? threads * FFX_WORK_A_THREAD : 0;
 }
 
 /* Fills cloth->load for a run of `duration` seconds, and saves positions and velocities. */
