@@ -25,10 +25,10 @@ static ffx_status reserve_buffers(ffx_gpu_cloth *mirror)
     ffx_gpu *gpu = mirror->gpu;
     const size_t count = mirror->layout.vertex_count;
     const size_t warm_start = mirror->layout.spring_count * sizeof(float);
-    const size_t work = FFX_WORK_MOMENTS * count + mirror->layout.hinge_count;
+    const size_t scratch = FFX_SCRATCH_MOMENTS * count + mirror->layout.hinge_count;
     FFX_TRY(ffx_buffer_reserve(gpu, &mirror->state,
                                state_offset(mirror, FFX_STATE_WARM_START) + warm_start));
-    FFX_TRY(ffx_buffer_reserve(gpu, &mirror->work, work * sizeof(ffx_vec4)));
+    FFX_TRY(ffx_buffer_reserve(gpu, &mirror->scratch, scratch * sizeof(ffx_vec4)));
     FFX_TRY(ffx_buffer_reserve(gpu, &mirror->warm_start, warm_start));
     FFX_TRY(ffx_buffer_reserve(gpu, &mirror->status, sizeof(ffx_cloth_status)));
     FFX_TRY(ffx_buffer_reserve(gpu, &mirror->springs,
@@ -67,7 +67,7 @@ ffx_status ffx_gpu_cloth_create(ffx_cloth *cloth)
 void ffx_gpu_cloth_free(ffx_gpu_cloth *mirror)
 {
 
-    FFX_FREE_BUFFERS(&mirror->state, &mirror->work, &mirror->warm_start, &mirror->status,
+    FFX_FREE_BUFFERS(&mirror->state, &mirror->scratch, &mirror->warm_start, &mirror->status,
                      &mirror->springs, &mirror->hinges, &mirror->faces, &mirror->vertices,
                      &mirror->pin_targets, &mirror->applied_force, &mirror->tables);
     ffx_sort_free(&mirror->springs_by_level);

@@ -15,7 +15,7 @@ typedef struct ffx_gpu_cloth {
     uint32_t unowned_count; /* Vertices that no tile of the last phase touches. */
     uint32_t group_size;    /* Threads of a work-group that solves springs. */
     /* cloth/dynamics/cloth_kernels.h says what these hold. */
-    ffx_buffer state, work, warm_start, status;
+    ffx_buffer state, scratch, warm_start, status;
     ffx_buffer springs, hinges, faces, vertices, pin_targets, applied_force, tables;
 
     ffx_sort springs_by_level; /* Gives the host's index of each of the device's springs. */

@@ -196,7 +196,7 @@ static ffx_status take_interval(ffx_cloth_group *group, double length)
     return status;
 }
 
-ffx_status ffx_cloth_group_advance_alone(ffx_cloth_group *group, double dt)
+static ffx_status take_intervals(ffx_cloth_group *group, double dt)
 {
     ffx_substeps *time = &group->progress;
     for (; time->done < dt; ffx_substeps_complete(time)) {
@@ -262,7 +262,7 @@ ffx_status ffx_cloth_group_end_step(ffx_cloth_group *group)
 ffx_status ffx_cloth_group_step(ffx_cloth_group *group, double dt)
 {
     FFX_TRY(begin_step(group, passes_of_context(group), dt));
-    const ffx_status status = ffx_cloth_group_advance_alone(group, dt);
+    const ffx_status status = take_intervals(group, dt);
     const ffx_status ended = ffx_cloth_group_end_step(group);
     return status != FFX_OK ? status : ended;
 }

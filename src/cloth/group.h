@@ -101,11 +101,4 @@ extern const ffx_cloth_passes ffx_cloth_cpu_passes, ffx_cloth_device_passes;
  * metres from which a vertex was pushed out of a wall or collider. */
 void ffx_cloth_group_choose_run_length(ffx_cloth_group *group, bool in_contact, float deepest);
 
-/* OLD: until coupling/ has switched. */
-#define ffx_cloth_group_return_to_mark ffx_cloth_group_rewind
-#define ffx_cloth_begin_step(cloth) (void)(cloth)
-#define ffx_cloth_end_step(cloth) (void)(cloth)
-ffx_status ffx_cloth_group_advance_alone(ffx_cloth_group *group, double dt);
-typedef ffx_vec4 ffx_cloth_vector;
-
 #endif

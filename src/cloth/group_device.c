@@ -129,7 +129,6 @@ static void mark_members(ffx_gpu_cloths *cloths, bool finds_strain)
     for (uint32_t m = 0; m < member_count(cloths); m++)
         ffx_gpu_cloth_mark(cloths, m, finds_strain);
     ffx_gpu_charge(cloths->gpu, callers_stage);
-    cloths->marked_time = cloths->group->time; /* OLD */
 }
 
 static void mark(ffx_cloth_group *group)

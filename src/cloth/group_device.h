@@ -27,21 +27,11 @@ typedef struct ffx_gpu_cloths {
     double contact_seconds; /* The device's time for contacts in this step. */
     uint64_t *known;        /* The serials of the members that `version` stands for. */
     size_t known_count;
-    double marked_time; /* OLD */
 } ffx_gpu_cloths;
 
 /* After a step: the device's time for all stages of all members. */
 double ffx_gpu_cloths_seconds(const ffx_gpu_cloths *cloths);
 
 void ffx_gpu_cloths_free(ffx_gpu_cloths *cloths);
-
-/* OLD: until coupling/ has switched. */
-#define ffx_gpu_cloths_begin_step ffx_cloth_group_begin_on_device
-#define ffx_gpu_cloths_step ffx_cloth_group_step
-#define ffx_gpu_cloths_mark(cloths) ffx_cloth_group_mark((cloths)->group)
-#define ffx_gpu_cloths_rewind(cloths) ffx_cloth_group_rewind((cloths)->group)
-#define ffx_gpu_cloths_advance(cloths, ...) ffx_cloth_group_advance((cloths)->group, __VA_ARGS__)
-#define ffx_gpu_cloths_check(cloths, redo) ffx_cloth_group_check((cloths)->group, redo)
-#define ffx_gpu_cloths_end_step(cloths) ffx_cloth_group_end_step((cloths)->group)
 
 #endif

@@ -46,7 +46,7 @@ START_TEST(edges_meet_a_body_beside_a_wall)
     assert_ok(ffx_shape_set_velocity(rod, v3(0, 2, 0), v3_all(0)));
     assert_ok(ffx_cloth_add_collider(cloth, rod));
 
-    const ffx_surroundings around = {.room = {{-0.004f, -1, -1}, {1, 1, 1}}};
+    const ffx_surroundings around = {.domain = {{-0.004f, -1, -1}, {1, 1, 1}}};
     assert_ok(ffx_cloth_group_begin_on_device(cloth->group, 5e-4));
 
     for (bool redo = true; redo;) {

@@ -64,7 +64,7 @@ static ffx_status find_obstacle_contacts(ffx_cloth_collisions *collisions, ffx_c
             continue;
         const ffx_box bounds = ffx_member_bounds(run, member);
         if (around)
-            FFX_TRY(ffx_find_wall_contacts(run, member, bounds, around->room));
+            FFX_TRY(ffx_find_wall_contacts(run, member, bounds, around->domain));
         FFX_TRY(find_collider_contacts(collisions, run, member, bounds, own, time, &cache));
         if (around && around->colliders) {
             const ffx_interval theirs = {around->elapsed + time.begin, around->elapsed + time.end};

@@ -8,7 +8,7 @@
 
 /* What the cloths can hit besides their own colliders. */
 typedef struct ffx_surroundings {
-    ffx_box room;             /* Its finite sides are walls. */
+    ffx_box domain;           /* Its finite sides are walls. */
     ffx_colliders *colliders; /* May be NULL. */
     double elapsed;           /* Seconds of those colliders' last sweep that have passed. */
 } ffx_surroundings;

@@ -185,7 +185,7 @@ static inline void end_run(GLOBAL ffx_gpu_contact_state *solver_state,
         solver_state->outcomes[k] = (ffx_gpu_outcome){0, 0, 0};
 }
 
-static inline void work(const pass *t)
+static inline void run_stage(const pass *t)
 {
     TO_SHARED const progress *now = t->now;
     const uint32_t vertices = t->run.vertex_count, patches = t->run.patch_count;
@@ -286,7 +286,7 @@ FFX_DEVICE_KERNEL(run_passes)
                         states, clusters, pairs, renewed, candidates,
                         {items, links, start, run.capacities.contacts}, bodies, loads, parents, zones};
         /* clang-format on */
-        work(&t);
+        run_stage(&t);
         more = to_the_end && now.stage != DONE;
         number++;
         sync_group();

@@ -226,11 +226,11 @@ static void run_passes(const ffx_gpu_cloths *cloths)
     launch_pass(cloths, 1, number, true);
 }
 
-static bool has_walls(ffx_box room)
+static bool has_walls(ffx_box domain)
 {
     bool any = false;
     for (int axis = 0; axis < 3; axis++)
-        any |= isfinite(v3_get(room.lower, axis)) || isfinite(v3_get(room.upper, axis));
+        any |= isfinite(v3_get(domain.lower, axis)) || isfinite(v3_get(domain.upper, axis));
     return any;
 }
 
@@ -241,9 +241,9 @@ ffx_status ffx_gpu_contact_correct(ffx_gpu_cloths *cloths, ffx_interval time,
         return FFX_OK;
     ffx_gpu_contact_run *run = &cloths->contact->run;
     run->length = (float)(time.end - time.begin);
-    run->has_walls = around && has_walls(around->room);
+    run->has_walls = around && has_walls(around->domain);
     if (run->has_walls)
-        run->room = around->room;
+        run->domain = around->domain;
     if (run->fresh)
         send_members(cloths);
     FFX_TRY(ffx_gpu_contact_find_with_colliders(cloths, time, around));

@@ -55,7 +55,8 @@ typedef struct __attribute__((aligned(16))) ffx_gpu_contact_item {
     ffx_vec3 arm;  /* From the collider's position at the end of its sweep. */
     uint32_t body; /* One more than the collider's index among the bodies, or 0. */
     float mass;
-    float mobility; /* The body's greatest inverse mass here. Until it closes, 1 if any. */
+    /* The greatest along any axis. Until the contact closes, it is 1 if the body has mass. */
+    float inverse_body_mass;
     uint32_t count;
 } ffx_gpu_contact_item;
 
@@ -73,10 +74,12 @@ enum {
 
 /* A collider, as contacts see it. */
 typedef struct ffx_gpu_body {
-    /* The next three lines count only if it has mass. */
+    /* All but `impulses` matter only if it has mass. */
     ffx_spatial32 response[6]; /* To a unit of each part of an impulse. */
-    ffx_spatial32 lead, twist; /* Velocity less that of its pose: on the host, and by now. */
-    uint32_t contact_count;    /* Closed in this run. */
+    /* Its velocity relative to that of its pose: as the host has it, and with the impulses since.
+     */
+    ffx_spatial32 host_velocity, velocity;
+    uint32_t contact_count; /* Closed in this run. */
 
     ffx_fixed impulses[FFX_LOAD_STRIPES][6];
 } ffx_gpu_body;
@@ -143,7 +146,7 @@ typedef struct ffx_gpu_contact_run {
     float mass;    /* Of a typical vertex, by which sums are scaled. */
     float shallow; /* Depths up to this many metres are not reported. */
     uint32_t has_walls;
-    ffx_box room;
+    ffx_box domain;
 } ffx_gpu_contact_run;
 
 /* A report on all runs of an interval. */

@@ -104,13 +104,13 @@ static ffx_spatial impulse_on_collider(const ffx_cloth_contact *contact, ffx_vec
 }
 
 /* The body's greatest inverse mass at the contact, along any of the three axes. */
-static float mobility_of_body(const ffx_cloth_contact *contact)
+static float inverse_mass_of_body(const ffx_cloth_contact *contact)
 {
     double most = 0;
     for (int axis = 0; axis < 3; axis++) {
         const ffx_spatial unit = impulse_on_collider(contact, v3_along(axis, 1));
-        const ffx_spatial twist = ffx_collider_response(contact->collider, &unit);
-        most = fmax(most, spatial_dot(&unit, &twist));
+        const ffx_spatial velocity = ffx_collider_response(contact->collider, &unit);
+        most = fmax(most, spatial_dot(&unit, &velocity));
     }
     return (float)most;
 }
@@ -130,7 +130,7 @@ static void keep_closed_contacts(ffx_cloth_run *run)
         contact->accumulated = v3_all(0);
         if (two_way(contact)) {
             const ffx_posed_shape *posed = &contact->collider->posed;
-            contact->mass = 1 / (1 / contact->mass + mobility_of_body(contact));
+            contact->mass = 1 / (1 / contact->mass + inverse_mass_of_body(contact));
             contact->velocity =
                 v3_sub(ffx_posed_velocity(posed, contact->point), rigid_velocity(contact));
         }

@@ -33,11 +33,11 @@ static ffx_status find_wall_contacts(ffx_cloth_run *run, const ffx_cloth_member 
 }
 
 ffx_status ffx_find_wall_contacts(ffx_cloth_run *run, const ffx_cloth_member *member,
-                                  ffx_box bounds, ffx_box room)
+                                  ffx_box bounds, ffx_box domain)
 {
     bounds = box_expand(bounds, 2 * member->thickness);
     for (int axis = 0; axis < 3; axis++) {
-        const float lower = v3_get(room.lower, axis), upper = v3_get(room.upper, axis);
+        const float lower = v3_get(domain.lower, axis), upper = v3_get(domain.upper, axis);
         if (v3_get(bounds.lower, axis) < lower)
             FFX_TRY(find_wall_contacts(run, member, v3_along(axis, 1), lower));
         if (v3_get(bounds.upper, axis) > upper)

@@ -35,7 +35,7 @@ static BULKY void add_contact(const collider_job *m, uint32_t a, uint32_t b, flo
                             .friction = m->friction,
                             .arm = v3_sub(found.point, m->pair.collider->posed.position),
                             .body = m->body + 1,
-                            .mobility = (float)ffx_collider_has_mass(m->pair.collider),
+                            .inverse_body_mass = (float)ffx_collider_has_mass(m->pair.collider),
                             .count = a == b ? 1u : 2u};
     add_item(&m->contacts, 0, m->outcome, &contact, -height_over(plane, plane->target));
 }
@@ -75,9 +75,9 @@ static inline void describe_body(const collider_pair *e, GLOBAL ffx_gpu_body *bo
         const ffx_spatial response = ffx_collider_response(e->collider, &unit);
         body->response[part] = spatial_rounded(&response);
     }
-    body->lead = (ffx_spatial32){v3_sub(e->collider->posed.linear, e->now.linear),
-                                 v3_sub(e->collider->posed.angular, e->now.angular)};
-    body->twist = respond(body, body->lead, load);
+    body->host_velocity = (ffx_spatial32){v3_sub(e->collider->posed.linear, e->now.linear),
+                                          v3_sub(e->collider->posed.angular, e->now.angular)};
+    body->velocity = respond(body, body->host_velocity, load);
 }
 
 /* One launch does the vertices, and the next the edges. `old_planes` may be `planes`. */

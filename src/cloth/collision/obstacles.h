@@ -20,7 +20,7 @@ typedef struct ffx_interval {
 ffx_box ffx_member_bounds(const ffx_cloth_run *run, const ffx_cloth_member *member);
 
 ffx_status ffx_find_wall_contacts(ffx_cloth_run *run, const ffx_cloth_member *member,
-                                  ffx_box bounds, ffx_box room);
+                                  ffx_box bounds, ffx_box domain);
 /* `number` is the run's, from 1. The cache is reused only in the run with the next number. */
 ffx_status ffx_find_collider_contacts(ffx_cloth_run *run, const ffx_cloth_member *member,
                                       uint64_t number, ffx_collider *collider, ffx_interval time,

@@ -24,7 +24,7 @@ FFX_DEVICE_KERNEL(restore_state)
     run.position[i] = marked_position[plan.first_vertex + i] =
         state[FFX_STATE_POSITION * count + i];
     run.velocity[i] = state[FFX_STATE_VELOCITY * count + i];
-    work_array(&run, FFX_WORK_RESIDUAL)[i] = state[FFX_STATE_RESIDUAL * count + i];
+    scratch_array(&run, FFX_SCRATCH_RESIDUAL)[i] = state[FFX_STATE_RESIDUAL * count + i];
     run.reaction[i] = (ffx_vec4){v3_all(0), 0};
     if (updates_pins)
         update_pin_velocity(&run, i);
@@ -39,7 +39,7 @@ static inline float strain_of(const cloth_run *run, ffx_gpu_spring spring)
 /* Saves the state. It also moves the reactions into the summary, and measures the extremes. */
 FFX_DEVICE_KERNEL(save_state)
 {
-    GROUP_SCRATCH(scratch, 3 + FFX_EXTREMES);
+    GROUP_SCRATCH(partial, 3 + FFX_EXTREMES);
     const cloth_run run = RUN_FROM_PARAMETERS;
     const uint32_t i = thread_index(), count = plan.layout.vertex_count;
     float values[3 + FFX_EXTREMES] = {0}, *extremes = values + 3;
@@ -59,7 +59,7 @@ FFX_DEVICE_KERNEL(save_state)
         state[FFX_STATE_POSITION * count + i] = marked_position[plan.first_vertex + i] =
             run.position[i];
         state[FFX_STATE_VELOCITY * count + i] = run.velocity[i];
-        state[FFX_STATE_RESIDUAL * count + i] = work_array(&run, FFX_WORK_RESIDUAL)[i];
+        state[FFX_STATE_RESIDUAL * count + i] = scratch_array(&run, FFX_SCRATCH_RESIDUAL)[i];
         for (int axis = 0; axis < 3; axis++)
             values[axis] = v3_get(run.reaction[i].xyz, axis);
         run.reaction[i] = (ffx_vec4){v3_all(0), 0};
@@ -67,7 +67,7 @@ FFX_DEVICE_KERNEL(save_state)
         extremes[FFX_EXTREME_SPEED] = v3_length(run.velocity[i].xyz);
     }
     box_to_values(bounds, extremes);
-    group_report(scratch, values, status->summary.pin_impulse, 3,
+    group_report(partial, values, status->summary.pin_impulse, 3,
                  status->summary.extremes[plan.row], FFX_EXTREMES);
 }
 
@@ -135,7 +135,7 @@ FFX_DEVICE_KERNEL(run_tiles)
     if (launch.sums_moments && !has_tile)
         FOR_EACH_IN_GROUP(i, skipped,
                           min(skipped + FFX_CLOTH_GROUP_ITEMS, plan.layout.vertex_count))
-    work_array(&run, FFX_WORK_BENDING)[i] = (ffx_vec4){sum_of_moments(&run, i), 0};
+    scratch_array(&run, FFX_SCRATCH_BENDING)[i] = (ffx_vec4){sum_of_moments(&run, i), 0};
 
     GLOBAL const uint32_t *starts = tables + plan.layout.level_starts;
     GLOBAL const uint32_t *levels = tables + plan.layout.tile_starts + tile;

@@ -16,7 +16,7 @@
     BUFFER(ffx_vec4, start)                                                                        \
     BUFFER(const ffx_vec4, force)                                                                  \
     BUFFER(ffx_cloth_report, report)                                                               \
-    BUFFER(ffx_vec4, work) /* The FFX_WORK_ arrays. */                                             \
+    BUFFER(ffx_vec4, scratch) /* The FFX_SCRATCH_ arrays. */                                       \
     BUFFER(float, warm_start)                                                                      \
     BUFFER(ffx_cloth_status, status)                                                               \
     BUFFER(const ffx_gpu_spring, springs)                                                          \

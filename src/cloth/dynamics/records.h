@@ -9,17 +9,17 @@ enum {
     FFX_ANY_TILE = 64,           /* The index of a flag for all tiles, after those for each. */
 };
 
-/* The arrays in a cloth's `work` buffer, each with an ffx_vec4 for every vertex. */
+/* The arrays in a cloth's `scratch` buffer, each with an ffx_vec4 for every vertex. */
 enum {
-    FFX_WORK_RESIDUAL,
-    FFX_WORK_POSITION, /* From the run's origin; w is the inverse mass. */
-    FFX_WORK_VELOCITY,
-    FFX_WORK_OLD_VELOCITY,
-    FFX_WORK_LOAD,
-    FFX_WORK_DISPLACEMENT,
-    FFX_WORK_PREDICTED,
-    FFX_WORK_BENDING, /* The sum of the moments at each vertex. */
-    FFX_WORK_MOMENTS, /* This one has a record for every hinge. */
+    FFX_SCRATCH_RESIDUAL,
+    FFX_SCRATCH_POSITION, /* From the run's origin; w is the inverse mass. */
+    FFX_SCRATCH_VELOCITY,
+    FFX_SCRATCH_OLD_VELOCITY,
+    FFX_SCRATCH_LOAD,
+    FFX_SCRATCH_DISPLACEMENT,
+    FFX_SCRATCH_PREDICTED,
+    FFX_SCRATCH_BENDING, /* The sum of the moments at each vertex. */
+    FFX_SCRATCH_MOMENTS, /* This one has a record for every hinge. */
 };
 
 /* The arrays in its `state` buffer, likewise. */

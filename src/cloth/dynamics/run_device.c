@@ -39,7 +39,7 @@ static job job_for(const ffx_gpu_cloths *cloths, uint32_t member)
         .start = &cloths->start,
         .force = &cloths->start, /* Any buffer will do while plan.has_force is 0. */
         .report = &cloths->report,
-        .work = &mirror->work,
+        .scratch = &mirror->scratch,
         .warm_start = &mirror->warm_start,
         .status = &mirror->status,
         .springs = &mirror->springs,

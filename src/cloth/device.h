@@ -1,2 +1,0 @@
-/* OLD: until coupling/ has switched. */
-#include "cloth/group_device.h"

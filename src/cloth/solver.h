@@ -1,2 +1,0 @@
-/* To be deleted once coupling/ no longer includes it. */
-#include "cloth/dynamics/run.h"
