@@ -1,3 +1,4 @@
+/* The queries of a movable boundary, and the tree that serves them. */
 #include "contact/boundary.h"
 
 #include "contact/penalty_math.h"

@@ -26,7 +26,8 @@ typedef struct ffx_boundary_operations {
     void (*push)(ffx_boundary *boundary, uint32_t vertex, ffx_vec3 impulse);
 } ffx_boundary_operations;
 
-/* Counts that the solver adds to. */
+/* Statistics that the solver adds to: contact substeps, CCD corrections, and lists of samples that
+ * overflowed. */
 typedef struct ffx_boundary_counts {
     uint64_t substeps, corrections, crowded;
 } ffx_boundary_counts;
@@ -45,19 +46,19 @@ struct ffx_boundary {
     size_t vertex_count, triangle_count;
     ffx_triangle *triangles;
     ffx_vec3 *position, *marked_position, *velocity;
-    float *inverse_mass; /* 0 where it is held. */
+    float *inverse_mass; /* 0 at a pinned vertex. */
     ffx_vec3 *force;     /* Newtons. The solver writes it. */
 
     ffx_bvh tree;    /* Of the triangles, from their marked to their present positions. */
-    ffx_box *sweeps; /* Its leaves. */
+    ffx_box *sweeps; /* The tree's leaves. */
 
     bool sampled; /* The liquid feels samples, and not only contacts. */
     size_t sample_count;
     float *sample_position[3], *sample_area; /* At the last `resample`. */
 };
 
-/* The rate at which liquid loses its slip, in sqrt(g / spacing). Full friction has ten times that.
- */
+/* The rate at which liquid loses its slip on the boundary, in sqrt(g / spacing). It is 10 at full
+ * friction. */
 static inline float ffx_boundary_slip_decay(const ffx_boundary *boundary)
 {
     return boundary->friction / (1 - 0.9f * boundary->friction);
@@ -67,7 +68,7 @@ static inline float ffx_boundary_slip_decay(const ffx_boundary *boundary)
 void ffx_boundary_begin(const ffx_context *context, ffx_boundary *boundary,
                         ffx_colliders *colliders, ffx_box domain);
 
-/* Refits `tree`, which the owner has shaped. */
+/* Refits `tree`, which the owner has built, to the motion since the mark. */
 void ffx_boundary_sweep(const ffx_context *context, ffx_boundary *boundary);
 
 /* Whether a triangle, as it is now, lies between two points. Safe on worker threads. */

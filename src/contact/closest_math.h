@@ -1,12 +1,13 @@
-/* A particle's nearest points on triangles. The includer supplies the wide float. The device
- * compiles this too. */
+/* Chooses a particle's one or two closest points on a boundary's triangles. The includer supplies
+ * the wide float. The device compiles this too. */
 #ifndef FFX_CONTACT_CLOSEST_MATH_H
 #define FFX_CONTACT_CLOSEST_MATH_H
 
 #include "math/facet.h"
 
-/* In spacings: the furthest contact, and the furthest second one, as in a crease. A particle that
- * pressed on the boundary is likely still within the third, and a short reach is quick. */
+/* In spacings: the furthest contact, and the furthest second contact, as in a crease. A particle
+ * that pressed on the boundary in the last substep is likely still within the third, so that
+ * quicker search comes first. */
 #define PENALTY_REACH 1.2f
 #define SECOND_PENALTY_REACH 0.7f
 #define PRESSED_REACH 0.5f
@@ -62,7 +63,8 @@ FFX_INLINE wide_closest select_closest(wide_int mask, wide_closest yes, wide_clo
                           wide3_select(mask, yes.offset, no.offset)};
 }
 
-/* Whether any corner stands well in front of the plane of a lane's first foot. */
+/* Whether, in any of `lanes`, a corner stands well in front of the tangent plane at the `first`
+ * closest point. */
 FFX_INLINE bool is_in_front(const ffx_facet *facet, wide3 point, const wide_closest *first,
                             wide_int lanes)
 {
@@ -74,7 +76,8 @@ FFX_INLINE bool is_in_front(const ffx_facet *facet, wide3 point, const wide_clos
     return wide_bits(lanes & (least < 0.5f * TIE_MARGIN * first->distance2));
 }
 
-/* Unless `first` is NULL, only a point that stands well in front of that one's plane can win. */
+/* The nearer of two points. Unless `first` is NULL, only a point well in front of the tangent plane
+ * there can win. */
 FFX_INLINE wide_closest nearer_of(wide_closest next, wide_closest best, const wide_closest *first)
 {
     wide_int wins = (next.distance2 < best.distance2) |

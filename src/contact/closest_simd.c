@@ -1,10 +1,11 @@
-/* The nearest points of a boundary to each particle. They do not depend on the tree's shape. */
+/* Finds the closest points of a boundary to each particle. They do not depend on the tree's shape.
+ */
 #include "contact/penalty.h"
 #include "geometry/bvh/packet.h"
 
 #include "contact/closest_math.h"
 
-/* Unless `first` is NULL, only among points that stand well in front of that one's plane. */
+/* Unless `first` is NULL, only among points well in front of the tangent plane there. */
 FFX_INLINE wide_closest find_closest(const ffx_boundary *boundary, wide3 point, wide reach2,
                                      const wide_closest *first)
 {
@@ -64,10 +65,12 @@ static void find_closest_in_block(const void *opaque, size_t block, size_t worke
     const ffx_range range = ffx_block(job.blocks, block);
     for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
         const wide3 point = wide3_load(job.position, i);
-        const wide_closest first = find_first_closest(job.penalty, job.boundary, i, point, wide_before(i, range.end));
+        const wide_closest first =
+            find_first_closest(job.penalty, job.boundary, i, point, wide_before(i, range.end));
         const wide_int close = (first.triangle >= 0) & (first.distance2 < second_reach2);
         store_closest(job.penalty->closest + 2 * i, first);
-        store_closest(job.penalty->closest + 2 * i + 1,
+        store_closest(
+            job.penalty->closest + 2 * i + 1,
             find_closest(job.boundary, point, wide_select(close, second_reach2, nowhere), &first));
     }
 }
@@ -75,6 +78,7 @@ static void find_closest_in_block(const void *opaque, size_t block, size_t worke
 void FFX_KERNEL(ffx_penalty_find_closest)(const ffx_context *context, ffx_penalty *penalty,
                                           const ffx_boundary *boundary, const ffx_particles *set)
 {
-    const closest_job job = {penalty, boundary, set->position, ffx_blocks_of(set->count, 16 * (size_t)FFX_GROUP)};
+    const closest_job job = {penalty, boundary, set->position,
+                             ffx_blocks_of(set->count, 16 * (size_t)FFX_GROUP)};
     ffx_parallel_tasks(context, job.blocks.count, set->count, find_closest_in_block, &job);
 }

@@ -1,3 +1,4 @@
+/* Finds and resolves the crossings of a boundary by particles, on the CPU. */
 #include "contact/particle_ccd.h"
 
 #include "core/memory.h"
@@ -81,7 +82,8 @@ ffx_status ffx_particle_ccd_enforce(ffx_context *context, ffx_particle_ccd *ccd,
     FFX_DISPATCH(context, ffx_particle_ccd_cull)
     (context, motion, CCD_MARGIN * motion->spacing, ccd->suspects);
 
-    /* In turn, since impacts share vertices. Contact keeps all but a few particles away. */
+    /* One at a time, since impacts share vertices. Penalty contact keeps all but a few particles
+     * away. */
     *shift = 0;
     for (size_t group = 0; group < groups; group++)
         for (unsigned bits = ccd->suspects[group]; bits; bits &= bits - 1)

@@ -1,5 +1,5 @@
-/* The last word between liquid and a movable boundary: a particle that passed through a triangle in
- * a substep is put back on its own side.
+/* Continuous collision detection (CCD) between liquid and a movable boundary: a particle that
+ * passed through a triangle in a substep is put back on its own side.
  *
  * Unlike the response of position-based dynamics, this moves the particle alone. Light cloth would
  * otherwise take nearly all of the move, and sweep over other particles. The impulse that ends the
@@ -13,7 +13,7 @@
 
 /* A solver's scratch. Zeroed, it is ready for use. */
 typedef struct ffx_particle_ccd {
-    uint8_t *suspects; /* A bit for each particle. */
+    uint8_t *suspects; /* A bit for each particle, set if it may have crossed. */
 } ffx_particle_ccd;
 
 /* One substep's motion. The boundary went from its marked position to its position. */
@@ -26,8 +26,8 @@ typedef struct ffx_ccd_motion {
     float *const *velocity;
 } ffx_ccd_motion;
 
-/* Adds its corrections to the boundary's tally, and gives the longest in `shift`, in metres. On
- * failure nothing has changed. */
+/* Counts its corrections in the boundary, and gives the longest in `shift`, in metres. On failure
+ * nothing has changed. */
 ffx_status ffx_particle_ccd_enforce(ffx_context *context, ffx_particle_ccd *ccd,
                                     const ffx_ccd_motion *motion, float *shift);
 void ffx_particle_ccd_free(ffx_particle_ccd *ccd);

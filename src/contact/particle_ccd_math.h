@@ -7,8 +7,8 @@
 #include "math/ccd.h"
 #include "math/facet.h"
 
-/* In spacings above the surface: where a particle is put, where it counts as a hit, and where it is
- * looked at. */
+/* In spacings above the surface: where a particle is put back, where it counts as a hit, and where
+ * it becomes a candidate. */
 #define CCD_THICKNESS 0.1f
 #define CCD_HIT (0.5f * CCD_THICKNESS)
 #define CCD_MARGIN (0.6f * CCD_THICKNESS)
@@ -50,15 +50,16 @@ typedef struct ccd_hit {
     ffx_crossing crossing;
 } ccd_hit;
 
-/* The answer does not depend on the order in which triangles are met. */
+/* Ties go to the lower triangle, so that the order of the search does not matter. */
 static inline bool comes_first(const ccd_hit *one, const ccd_hit *other)
 {
     return one->crossing.time < other->crossing.time ||
            (one->crossing.time == other->crossing.time && one->triangle < other->triangle);
 }
 
-/* The path's new end, after a hit at what is now `place`. It slides on at first. If that keeps
- * failing, it stays at the place that it hit. It is never put beyond the `walls`. */
+/* The path's new end, after a hit at the point that is now at `place`. In the first attempts the
+ * particle slides on, and in later ones it stays at that point. It is never put beyond the `walls`.
+ */
 static inline ffx_vec3 end_after_hit(ffx_path path, ffx_vec3 place, ffx_vec3 normal, ffx_box walls,
                                      float spacing, int attempt)
 {
@@ -67,7 +68,7 @@ static inline ffx_vec3 end_after_hit(ffx_path path, ffx_vec3 place, ffx_vec3 nor
     return ffx_box_nearest(walls, v3_add_scaled(from, normal, lift));
 }
 
-/* On the particle, in an inelastic impact. `relative_velocity` is the cloth's velocity less the
+/* The impulse on the particle in an inelastic impact. `relative_velocity` is the cloth's less the
  * particle's, and `mobility` the sum of their inverse masses. */
 static inline ffx_vec3 impact_impulse(ffx_vec3 relative_velocity, ffx_vec3 normal, float mobility)
 {

@@ -1,4 +1,5 @@
-/* Clears most particles of having crossed a boundary, FFX_LANES at a time. */
+/* The broad phase of CCD: finds the few particles that may have crossed a boundary, FFX_LANES at a
+ * time. */
 #include "contact/particle_ccd.h"
 #include "geometry/bvh/packet.h"
 
@@ -48,6 +49,7 @@ static void cull_block(const void *opaque, size_t block, size_t worker)
 void FFX_KERNEL(ffx_particle_ccd_cull)(const ffx_context *context, const ffx_ccd_motion *motion,
                                        float margin, uint8_t *candidates)
 {
-    const cull_job job = {motion, margin, candidates, ffx_blocks_of(motion->count, 16 * (size_t)FFX_GROUP)};
+    const cull_job job = {motion, margin, candidates,
+                          ffx_blocks_of(motion->count, 16 * (size_t)FFX_GROUP)};
     ffx_parallel_tasks(context, job.blocks.count, motion->count, cull_block, &job);
 }

@@ -1,3 +1,5 @@
+/* Lists the penalty contacts between particles and a boundary, and runs their exchange on the CPU.
+ */
 #include "contact/penalty.h"
 
 #include "contact/exchange.h"
@@ -6,9 +8,9 @@
 
 #include <string.h>
 
-
 enum {
-    /* Each part of the contacts has its own sums, so that threads do not change the result. */
+    /* The contacts are cut into parts, each with its own sums, so that threads do not change the
+     * result. */
     PART_GROUPS = 64,
     MAX_PARTS = 8,
 };
@@ -97,7 +99,6 @@ void ffx_penalty_preload(ffx_penalty *penalty, float *const *velocity, float dt)
     }
 }
 
-
 static void find_mobilities(ffx_penalty *penalty, const ffx_boundary *boundary)
 {
     float *weight_sum = memset(penalty->sums, 0, boundary->vertex_count * sizeof(float));
@@ -138,8 +139,6 @@ static ffx_penalty_rates find_rates(const ffx_penalty *penalty, const ffx_bounda
     }
     return (ffx_penalty_rates){highest, sqrt(squares / (double)max_z(penalty->count, 1))};
 }
-
-
 
 static size_t part_count(const ffx_penalty *penalty)
 {
@@ -186,7 +185,8 @@ static void step_part(const void *opaque, size_t part, size_t worker)
     const ffx_range contacts = {groups * part / job->parts * FFX_GROUP,
                                 groups * (part + 1) / job->parts * FFX_GROUP};
     float *sums = memset(job->penalty->sums + part * stride, 0, stride * sizeof(float));
-    FFX_DISPATCH(job->context, ffx_penalty_substep)(job->penalty, job->boundary, job->substep, contacts, sums);
+    FFX_DISPATCH(job->context, ffx_penalty_substep)
+    (job->penalty, job->boundary, job->substep, contacts, sums);
 }
 
 static void sum_parts(const void *opaque, ffx_range vertices)
@@ -219,7 +219,11 @@ static ffx_status advance_boundary(void *opaque, double dt)
     return job->boundary->operations->advance(job->boundary, dt);
 }
 
-static void store_flow(void *opaque) { const exchange_job *job = opaque; const ffx_penalty *penalty = job->penalty; const ffx_flow *flow = job->flow;
+static void store_flow(void *opaque)
+{
+    const exchange_job *job = opaque;
+    const ffx_penalty *penalty = job->penalty;
+    const ffx_flow *flow = job->flow;
     float *previous_force =
         memset(penalty->previous_force->columns[0], 0, penalty->particle_count * sizeof(float));
     for (size_t k = 0; k < penalty->count; k++) {
@@ -239,7 +243,11 @@ ffx_status ffx_penalty_exchange(ffx_context *context, ffx_penalty *penalty, ffx_
         .advance_boundary = advance_boundary,
         .store_flow = store_flow,
     };
-    exchange_job job = {.context = context, .penalty = penalty, .boundary = boundary, .flow = flow, .parts = part_count(penalty)};
+    exchange_job job = {.context = context,
+                        .penalty = penalty,
+                        .boundary = boundary,
+                        .flow = flow,
+                        .parts = part_count(penalty)};
     return ffx_exchange_run(&passes, &job, boundary, flow->dt, flow->grip);
 }
 

@@ -1,13 +1,13 @@
-/* Contact between a liquid's particles and a movable boundary.
+/* Penalty contact between a liquid's particles and a movable boundary.
  *
  * Fabric is about a hundred times lighter than the layer of particles on it, so a pressure solve
- * that took its motion as given would diverge (Causin, Gerbeau and Nobile 2005). Here the particles
- * that touch it belong to both media. A substep of the liquid goes:
+ * that took its motion as given would diverge (the added-mass instability: Causin, Gerbeau and
+ * Nobile 2005). Here the particles in contact belong to both media. A substep of the liquid goes:
  *
- *     ffx_penalty_find       each particle's nearest points on the boundary
- *     ffx_penalty_preload    the force there goes to the liquid, whose pressure then spreads it
- *     ffx_penalty_exchange   the boundary and those particles take short substeps together, and the
- *                          particles get what the true force adds to the preload
+ *     ffx_penalty_find       finds each particle's closest points on the boundary
+ *     ffx_penalty_preload    gives the force there to the liquid, whose pressure then spreads it
+ *     ffx_penalty_exchange   takes short contact substeps of the boundary and those particles
+ *                            together; the particles get what the true force adds to the preload
  *
  * Both media get the same impulse, and the boundary has no inertia but its own. */
 #ifndef FFX_CONTACT_PENALTY_H
@@ -18,7 +18,7 @@
 #include "exec/dispatch.h"
 #include "particles/particles.h"
 
-/* A particle's nearest point: the weights of the second and third corner of a triangle. */
+/* A particle's closest point: the weights of the second and third corner of a triangle. */
 typedef struct ffx_closest_point {
     uint32_t triangle; /* Or FFX_BVH_NONE. */
     float weight[2];
@@ -38,12 +38,12 @@ typedef struct ffx_penalty {
         struct {
             float *weight[3];
             float *normal[3]; /* Towards the particle. */
-            float *origin[3]; /* The particle at the start of the substep, */
-            float *gap;       /* and its distance then. */
+            float *origin[3]; /* The particle's position at the start of the substep. */
+            float *gap;       /* The particle's distance from the boundary then. */
             /* What the solver's pressure adds to the force, and its rise per metre of approach. */
             float *load, *load_stiffness;
             float *preload, *force;
-            float *mobility; /* Of the contact, over that of its particle. */
+            float *mobility; /* The contact's inverse mass, over that of its particle. */
             /* The particle's velocity, what the exchange has added to it, and how far along the
              * normal the solver moves it besides. */
             float *velocity[3], *change[3], *shift;
@@ -53,7 +53,7 @@ typedef struct ffx_penalty {
 
     ffx_attribute *previous_force; /* Per particle: the force in the last substep. */
     ffx_penalty_units units;
-    ffx_closest_point *closest; /* Two a particle. */
+    ffx_closest_point *closest; /* Two per particle. */
     float *sums;                /* Records of 4, by part and then by vertex. */
 } ffx_penalty;
 
@@ -80,14 +80,13 @@ typedef struct ffx_flow {
     float grip;             /* The share of its slip that a particle loses in a second. */
 } ffx_flow;
 
-
-/* Advances the boundary by the substep. */
+/* Advances the boundary by the substep, and corrects the flow: ffx_exchange_run on the CPU. */
 ffx_status ffx_penalty_exchange(ffx_context *context, ffx_penalty *penalty, ffx_boundary *boundary,
                                 const ffx_flow *flow);
 
 void ffx_penalty_free(ffx_penalty *penalty);
 
-/* Sets `feet`. */
+/* Sets `closest`. */
 FFX_DECLARE_KERNEL(void, ffx_penalty_find_closest,
                    (const ffx_context *context, ffx_penalty *penalty, const ffx_boundary *boundary,
                     const ffx_particles *set));

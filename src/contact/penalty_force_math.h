@@ -1,28 +1,28 @@
-/* The force between a particle and cloth. It is plain arithmetic on TOUCH_REAL, which the including
- * file defines as float or as the wide float.
+/* The penalty force between a particle and cloth. It is plain arithmetic on TOUCH_REAL, which the
+ * including file defines as float or as the wide float.
  *
- * The force is in weights of a particle. It rises nearly exponentially with the `depth`, so one law
- * holds a film gently and a pool firmly, and never needs a shorter substep than the pool does. The
- * device compiles this too. */
+ * The force is in weights of a particle. It rises nearly exponentially with the `depth`, so one
+ * formula holds a film gently and a pool firmly, and never needs a shorter substep than the pool
+ * does. The device compiles this too. */
 #ifndef FFX_CONTACT_PENALTY_FORCE_MATH_H
 #define FFX_CONTACT_PENALTY_FORCE_MATH_H
 
 /* In spacings: the gap at which the force starts, and the unit of depth beyond that. */
-#define TOUCH_GAP 0.5f
-#define TOUCH_DEPTH 0.07f
+#define PENALTY_GAP 0.5f
+#define PENALTY_DEPTH 0.07f
 
 /* Damping over stiffness, in sqrt(spacing / g). An overlap opens at about sqrt(g spacing) / 2. */
 #define TOUCH_LEAD 0.14f
 
-static inline TOUCH_REAL touch_stiffness(TOUCH_REAL depth)
+static inline TOUCH_REAL penalty_stiffness(TOUCH_REAL depth)
 {
     const TOUCH_REAL base = 1.0f + 0.125f * depth, cube = base * base * base;
     return cube * cube * base;
 }
 
-static inline TOUCH_REAL touch_force(TOUCH_REAL depth)
+static inline TOUCH_REAL penalty_force(TOUCH_REAL depth)
 {
-    return touch_stiffness(depth) * (1.0f + 0.125f * depth) - 1.0f;
+    return penalty_stiffness(depth) * (1.0f + 0.125f * depth) - 1.0f;
 }
 
 #endif

@@ -1,5 +1,5 @@
-/* One contact between a particle and cloth, before its short substeps. The device compiles this
- * too. */
+/* The geometry, preload and stiffness of one penalty contact, before its contact substeps. The
+ * device compiles this too. */
 #ifndef FFX_CONTACT_PENALTY_MATH_H
 #define FFX_CONTACT_PENALTY_MATH_H
 
@@ -15,44 +15,45 @@ typedef struct penalty_plane {
     float gap;
 } penalty_plane;
 
-/* `u` and `v` are the foot's weights of the second and third corner. */
+/* `u` and `v` are the closest point's weights of the second and third corner. */
 static inline penalty_plane penalty_plane_of(const ffx_facet *facet, float u, float v,
                                              ffx_vec3 point, float spacing)
 {
     penalty_plane plane = {.weight = {max_f(1 - u - v, 0), u, v}};
     const ffx_vec3 offset = v3_sub(point, ffx_facet_blend(facet, plane.weight));
     plane.gap = v3_length(offset);
-    /* A particle that was made on the surface has no side until the crossing test gives it one. */
+    /* A particle that was made on the surface has no side until CCD gives it one. */
     plane.normal = v3_scale(offset, plane.gap > 0.01f * spacing ? 1 / plane.gap : 0);
     return plane;
 }
 
 static inline float penalty_depth(ffx_penalty_units units, float gap)
 {
-    return clamp_f(TOUCH_GAP - gap / units.spacing, 0, TOUCH_GAP) / TOUCH_DEPTH;
+    return clamp_f(PENALTY_GAP - gap / units.spacing, 0, PENALTY_GAP) / PENALTY_DEPTH;
 }
 
 /* A new overlap starts from no force, so that it opens gently. */
 static inline float penalty_preload(ffx_penalty_units units, float gap, float load,
                                     float last_force)
 {
-    return min_f(units.weight * touch_force(penalty_depth(units, gap)) + load, last_force);
+    return min_f(units.weight * penalty_force(penalty_depth(units, gap)) + load, last_force);
 }
 
-/* What one corner adds to the inverse mass at a foot. All of a vertex's contacts push it at once,
- * so each has only a share of its mass (Tonge, Benevolenski and Voroshilov 2012). `weight_sum` is
- * the sum of their weights. */
+/* What one corner adds to the inverse mass at a contact. All of a vertex's contacts push it at
+ * once, so each has only a share of its mass (mass splitting: Tonge, Benevolenski and Voroshilov
+ * 2012). `weight_sum` is the sum of their weights. */
 static inline float penalty_corner_mobility(float weight, float weight_sum, float inverse_mass)
 {
     return weight * weight_sum * inverse_mass;
 }
 
-/* At the gap that the particle would reach half-way, in 1/s^2. */
+/* The stiffness in 1/s^2, at the gap that the particle would reach half-way through the substep. */
 static inline float penalty_expected_stiffness(ffx_penalty_units units, float gap, float approach,
                                                float load_stiffness, float dt)
 {
     const float depth = penalty_depth(units, gap - 0.5f * max_f(approach, 0) * dt);
-    return units.weight / (TOUCH_DEPTH * units.spacing) * touch_stiffness(depth) + load_stiffness;
+    return units.weight / (PENALTY_DEPTH * units.spacing) * penalty_stiffness(depth) +
+           load_stiffness;
 }
 
 /* Whether the facet lies between two points. */

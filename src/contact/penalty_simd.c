@@ -1,4 +1,4 @@
-/* One short substep of the contacts' forces. */
+/* One contact substep of the penalty forces, on the CPU. */
 #include "contact/penalty.h"
 
 #include "math/wide.h"
@@ -36,7 +36,8 @@ FFX_INLINE wide_contact load_contact(const ffx_penalty *penalty, size_t k)
                           .mobility = wide_load(penalty->mobility + k)};
 }
 
-/* Sharing by the weights keeps force, torque and power. */
+/* Adds the reactions to the vertices' sums. Sharing by the weights keeps force, torque and power.
+ */
 FFX_INLINE void load_vertices(const ffx_penalty *penalty, size_t k, float *sums, wide3 force)
 {
     float records[4 * FFX_LANES];

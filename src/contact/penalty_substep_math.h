@@ -22,17 +22,17 @@ FFX_INLINE wide3 blend_corners(const wide3 corners[3], wide u, wide v)
 FFX_INLINE wide next_force(ffx_penalty_units units, const wide_contact *contact, wide gap,
                            wide approach, float length)
 {
-    const float unit = TOUCH_DEPTH * units.spacing;
+    const float unit = PENALTY_DEPTH * units.spacing;
     const float damping_time = TOUCH_LEAD * sqrtf(units.spacing / units.weight);
     const wide stiffest = 0.5f / (length * length * contact->mobility);
-    const wide overlap = wide_positive_part(TOUCH_GAP * units.spacing - gap);
-    const wide depth = wide_min(overlap * (1 / unit), wide_set(TOUCH_GAP / TOUCH_DEPTH));
-    const wide spring = wide_min(units.weight * touch_force(depth), stiffest * overlap);
+    const wide overlap = wide_positive_part(PENALTY_GAP * units.spacing - gap);
+    const wide depth = wide_min(overlap * (1 / unit), wide_set(PENALTY_GAP / PENALTY_DEPTH));
+    const wide spring = wide_min(units.weight * penalty_force(depth), stiffest * overlap);
 
     const wide load_stiffness = wide_min(contact->load_stiffness, stiffest);
     const wide load = wide_positive_part(contact->load + load_stiffness * (contact->gap - gap));
     const wide stiffness =
-        wide_min(wide_keep(overlap > 0, units.weight / unit * touch_stiffness(depth)) +
+        wide_min(wide_keep(overlap > 0, units.weight / unit * penalty_stiffness(depth)) +
                      wide_keep(load > 0, load_stiffness),
                  stiffest);
 
@@ -42,13 +42,13 @@ FFX_INLINE wide next_force(ffx_penalty_units units, const wide_contact *contact,
                                                                    contact->mobility * stiffness));
 }
 
-/* Updates `force` and `change`, from the place and velocity of the foot. Returns the acceleration
- * that the cloth gives the particle. */
+/* Updates `force` and `change`, from the position and velocity of the closest point. Returns the
+ * acceleration that the cloth gives the particle. */
 FFX_INLINE wide3 step_contact(ffx_penalty_units units, ffx_contact_substep substep,
                               wide_contact *contact, wide3 closest, wide3 closest_velocity)
 {
     const wide3 normal = contact->normal, velocity = wide3_add(contact->velocity, contact->change);
-    /* This path ends where the liquid's own drift will put the particle. */
+    /* This path ends where the liquid's own advection will put the particle. */
     const wide3 offset =
         wide3_add_scaled(wide3_sub(contact->origin, closest), velocity, wide_set(substep.elapsed));
     const wide gap = wide3_dot(offset, normal) + contact->shift * (substep.elapsed / substep.whole);

@@ -7,7 +7,8 @@ typedef struct ffx_penalty_units {
     float weight;        /* m/s^2: gravity, but at least the earth's. */
 } ffx_penalty_units;
 
-/* One of the exchange's substeps, in seconds. */
+/* One contact substep. `elapsed` and `length` are its start and length within the liquid's `whole`
+ * substep, in seconds. */
 typedef struct ffx_contact_substep {
     float elapsed, length, whole;
     float friction_rate; /* The share of its slip that a particle loses in a second. */

@@ -1,3 +1,4 @@
+/* Keeps the list of a coupling's cloths, and implements the boundary's operations on the CPU. */
 #include "coupling/cloth_set.h"
 
 #include "cloth/cloth.h"
@@ -40,7 +41,8 @@ void ffx_cloth_set_forget_device_subdivision(ffx_cloth_set *cloth_set)
         cloth_set->device->samples.spacing = 0;
 }
 
-/* A device forgets the cuts of all cloths, and so must those that wait to be sent to it. */
+/* After the list has changed. A device forgets the subdivision of all cloths, and so must those
+ * that wait to be sent to it. */
 static void forget_members(ffx_cloth_set *cloth_set)
 {
     cloth_set->boundary.tree.node_count = 0;

@@ -24,7 +24,7 @@ typedef struct ffx_cloth_set {
     struct ffx_gpu_coupling *device; /* NULL until it is stepped with SPH on a device. */
 } ffx_cloth_set;
 
-/* Refuses the handle `name`, if a device would keep it and the cloths apart. */
+/* Fails if the handle `name` is in another context, and either context has a device. */
 ffx_status ffx_cloth_set_check_context(const ffx_cloth_set *cloth_set, const char *name,
                                        const ffx_context *theirs);
 

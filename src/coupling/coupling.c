@@ -114,7 +114,7 @@ static int stage_named(const char *name)
     return stage;
 }
 
-/* `names` are those of the solver's `stages`. */
+/* Fills the stats and the stage times. `names` are those of the solver's `stages`. */
 static void record_step(ffx_coupling *coupling, uint32_t substeps, double advanced,
                         const ffx_stages *stages, const char *const *names)
 {
@@ -140,7 +140,8 @@ static ffx_status open_step(ffx_coupling *coupling, float sample_spacing, float 
     ffx_cloth_set *cloth_set = &coupling->cloth_set;
     coupling->stats = (ffx_coupling_stats){0};
     FFX_TRY(ffx_cloth_set_open_step(cloth_set, sample_spacing, friction));
-    /* The cloths see one substep of the liquid at a time, and could not tell. */
+    /* The cloths see one substep of the liquid at a time, so their limit on a whole step is checked
+     * here. */
     for (size_t k = 0; k < cloth_set->piece_count; k++)
         FFX_TRY(ffx_cloth_check_substep_count(cloth_set->pieces[k].cloth, dt));
     return FFX_OK;

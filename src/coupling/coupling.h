@@ -1,4 +1,4 @@
-/* A coupling, for its own files. */
+/* The coupling's handle, for the files of this module. */
 #ifndef FFX_COUPLING_COUPLING_H
 #define FFX_COUPLING_COUPLING_H
 

@@ -1,4 +1,5 @@
-/* Begins and ends a coupled step on a device. */
+/* Begins a coupled step on a device, and has the table of passes through which SPH reaches the
+ * cloths. */
 #include "coupling/coupling_device.h"
 
 #include "core/memory.h"

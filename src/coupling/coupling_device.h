@@ -1,6 +1,5 @@
-/* SPH with cloth on a device: what sph/boundary/boundary.h and contact/particle_ccd.h are to the
- * CPU. In each substep the host reads the report three times, to size the contacts, to count their
- * substeps, and at the end. */
+/* SPH with cloth on a device. In each substep the host reads the report three times: to size the
+ * contacts' buffers, to count the contact substeps, and at the end. */
 #ifndef FFX_COUPLING_COUPLING_DEVICE_H
 #define FFX_COUPLING_COUPLING_DEVICE_H
 
@@ -10,10 +9,10 @@
 #include "geometry/bvh/tree_device.h"
 #include "sph/sph_device.h"
 
-/* Zeroed, they are yet to be laid out. */
+/* How the cloths are divided into samples. Zeroed, they are yet to be laid out. */
 typedef struct ffx_gpu_samples {
     ffx_buffer layouts; /* An ffx_sample_layout for each triangle. */
-    float spacing;      /* That they are for. */
+    float spacing;      /* The sample spacing of those layouts, or 0. */
     size_t on_vertices;
 } ffx_gpu_samples;
 

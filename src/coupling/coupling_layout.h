@@ -20,11 +20,11 @@ typedef struct __attribute__((aligned(16))) ffx_penalty_record {
     float u, v; /* The weights of the second and third corner. */
     float load, load_stiffness;
     float preload;
-    float slope;    /* Of the samples' cover. */
+    float slope;    /* Of the samples' density, per metre along the normal. */
     uint32_t count; /* Of the particle's contacts, or 0 in its second. */
 } ffx_penalty_record;
 
-/* What particles give one vertex. Whoever takes it leaves zeros. */
+/* The sums of the particles' forces or impulses on one vertex. take_push clears them. */
 typedef struct __attribute__((aligned(16))) ffx_vertex_sums {
     ffx_fixed push[3];
     ffx_fixed weight_sum; /* The sum of their weights. */
@@ -38,7 +38,7 @@ typedef struct __attribute__((aligned(16))) ffx_sample_layout {
     ffx_sample_shares shares;
 } ffx_sample_layout;
 
-/* Of one substep of the liquid, at whose end it is zeroed. */
+/* What one substep of the liquid tells the host. It is zeroed at the end of each. */
 typedef struct ffx_coupling_report {
     uint32_t corrections; /* First, because SPH reads it as its `ccd_corrections`. */
     uint32_t near_count;  /* Particles within reach of the bounds of a triangle. */

@@ -1,8 +1,9 @@
-/* The crossing test of contact/particle_ccd.h.
+/* The kernels of contact/particle_ccd.h.
  *
  * Where a particle is put depends on no other, but impacts share vertices, and the CPU takes them
- * in turn. Here they all happen at once, each against its share of the vertices' mass, as contacts
- * do. A lone impact is the same as there, and no crowd of them can gain energy. */
+ * one at a time. Here they all happen at once, each against its share of the vertices' mass, as
+ * penalty contacts do. A lone impact is the same as on the CPU, and no crowd of them can gain
+ * energy. */
 #include "cloth/push.clh"
 #include "coupling/coupling.clh"
 
@@ -60,7 +61,7 @@ static inline float speed_unit(ffx_penalty_units units)
     return sqrtf(units.weight * units.spacing);
 }
 
-/* It runs twice, and meets the same hits. The rehearsal only adds up the crowds. */
+/* It runs twice, and finds the same hits. The first run only sums the weights at the vertices. */
 FFX_DEVICE_KERNEL(resolve_crossing)
 {
     const swept_surface cloth = {nodes, node_count, triangles, marked, vertices};

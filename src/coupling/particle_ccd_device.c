@@ -1,6 +1,8 @@
+/* CCD between SPH's particles and cloth, on a device. */
 #include "coupling/coupling_device.h"
 
-/* The host does not ask how many suspects there are, so these threads share whatever comes. */
+/* The host does not wait to learn how many candidates there are, so these threads share them all.
+ */
 enum {
     MOST_THREADS = 1 << 15
 };

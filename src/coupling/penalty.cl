@@ -1,5 +1,5 @@
-/* The contacts of contact/penalty.h. Their lists are in no fixed order, and nothing depends on it.
- * The force that particle i had in the last substep is state[memory + i]. */
+/* The kernels of contact/penalty.h. The contacts are in no fixed order, and nothing depends on it.
+ * The force that particle i had in the last substep is state[previous_force + i]. */
 #include "coupling/coupling.clh"
 
 #include "contact/closest_math.h"

@@ -2,14 +2,14 @@
 #include "contact/exchange.h"
 #include "coupling/coupling_device.h"
 
-/* Where the contacts' memory starts in the particles' state. */
+/* The index in the particles' state at which the column previous_force starts. */
 static uint64_t previous_force_start(const ffx_sph_job *job)
 {
     return (uint64_t)ffx_gpu_particles_column(job->set, ffx_gpu_coupling_of(job)->previous_force) *
            job->set->mirror->stride;
 }
 
-/* For two contacts a particle, which is the most. */
+/* Reserves two contacts for each near particle, which is the most. */
 static ffx_status reserve_contacts(ffx_gpu_coupling *coupling, size_t particles)
 {
     const size_t needed = 2 * (size_t)coupling->near_count;

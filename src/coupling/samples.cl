@@ -1,6 +1,6 @@
-/* The samples of cloth/sample_math.h, which are never listed here. A triangle keeps only how it is
- * cut, and a particle visits those of its samples that are in reach, each with the area that this
- * triangle gives it. So renewing them takes no sort, no prefix sum and no memory. */
+/* The kernels of the samples in cloth/sample_math.h, which are never listed here. A triangle keeps
+ * only its subdivision, and a particle visits those of its samples that are in reach, each with the
+ * area that this triangle gives it. So renewing them takes no sort, no prefix sum and no memory. */
 #include "coupling/coupling.clh"
 
 #include "sph/kernel_math.h"
@@ -47,7 +47,7 @@ FFX_DEVICE_KERNEL(update_layouts)
     group_report(scratch, &count, &report->samples, 1, NULL, 0);
 }
 
-/* A particle that gathers its cover. */
+/* A particle, and its sum over the samples so far. */
 typedef struct sample_query {
     ffx_vec3 point, normal;
     float support;
@@ -117,7 +117,7 @@ static inline void gather_triangle(sample_query *own, const ffx_facet *facet,
         gather_interior(own, facet, ffx_scan_of(layout.shape), layout.shares.inner);
 }
 
-/* Sets each contact's slope, and adds the cover to the scalar of `solids`. */
+/* Sets each contact's slope, and adds the samples' density to the scalar of `solids`. */
 FFX_DEVICE_KERNEL(gather_density)
 {
     if (thread_index() >= report->contacts)

@@ -1,9 +1,10 @@
+/* Keeps the cloths' subdivision into samples on a device, and sums their density. */
 #include "cloth/samples.h"
 
 #include "core/memory.h"
 #include "coupling/coupling_device.h"
 
-/* `taken` is scratch for each of the cloth's edges. */
+/* Gives each edge to the first triangle that has it. `taken` is scratch for each edge. */
 static void assign_edges(const ffx_cloth_topology *topology, bool *taken,
                          ffx_sample_layout *layouts)
 {
@@ -34,7 +35,7 @@ static ffx_status blank_layouts(ffx_gpu_samples *samples, const ffx_cloth_run *r
     return FFX_OK;
 }
 
-/* Takes over the cuts that a restore has left with the pieces. */
+/* Takes over the subdivisions that a restore has left with the pieces. */
 static void take_subdivisions(ffx_cloth_set *cloth_set, float spacing, ffx_sample_layout *layouts)
 {
     for (size_t k = 0; k < cloth_set->piece_count; k++) {
@@ -120,7 +121,7 @@ ffx_status ffx_gpu_samples_add_density(const ffx_sph_job *job, const ffx_couplin
     ffx_gpu_samples *samples = &coupling->samples;
     const size_t count = samples->on_vertices + (size_t)ffx_exact_sum_total(&report->samples);
     if (ffx_cloth_samples_check(count, samples->spacing) != FFX_OK) {
-        samples->spacing = 0; /* As on the CPU, since such cuts need not be finite. */
+        samples->spacing = 0; /* Forget the subdivision, which need not be finite. */
         return FFX_ERROR_LIMIT;
     }
     job->boundary->sample_count = count;

@@ -1,4 +1,5 @@
-/* A coupling in a checkpoint: its cloths, and how each is cut into samples, which has a slack. */
+/* Saves and restores a coupling: its cloths, and each one's subdivision into samples, which depends
+ * on the past. */
 #include "coupling/coupling.h"
 
 #include "core/memory.h"
@@ -44,7 +45,7 @@ static ffx_status save(const void *handle, ffx_sink *sink)
     return FFX_OK;
 }
 
-/* Any finite cuts are harmless, since a step renews those that do not fit the cloth. */
+/* Any finite subdivision is harmless, since a step renews what does not fit the cloth. */
 static ffx_status read_subdivision(ffx_source *source, ffx_cloth_set_piece *piece)
 {
     const ffx_cloth_topology *topology = &piece->cloth->topology;
@@ -96,7 +97,7 @@ static void apply(void *handle, void *draft)
     for (size_t k = 0; same_cloths && k < cloth_set->piece_count; k++) {
         same_cloths = cloth_set->pieces[k].cloth == other->pieces[k].cloth;
         FFX_SWAP(cloth_set->pieces[k].samples.points,
-                 other->pieces[k].samples.points); /* As room. */
+                 other->pieces[k].samples.points); /* Keep the memory. */
     }
     if (!same_cloths)
         cloth_set->boundary.tree.node_count = 0;

@@ -1,20 +1,23 @@
-/* Parts particles that lie in one place. The device compiles this too. */
+/* Separates particles that lie in one place, where the kernel's gradient is 0. The device compiles
+ * this too. */
 #ifndef FFX_SPH_COINCIDENT_MATH_H
 #define FFX_SPH_COINCIDENT_MATH_H
 
 #include "sph/model_math.h"
 
-/* Two particles in one place are at least this dense among others. */
+/* Over the rest density: two coincident particles within liquid are at least this dense. */
 #define COINCIDENT_DENSITY 1.1f
 #define COINCIDENT_DISTANCE 0.05f    /* In spacings. */
 #define SEPARATION_ACCELERATION 0.2f /* In units of gravity. */
 
+/* A fixed pseudo-random vector for each particle. */
 static inline ffx_vec3 direction_of(uint64_t id)
 {
     return v3(hash_unit(3 * id), hash_unit(3 * id + 1), hash_unit(3 * id + 2));
 }
 
-/* Adds to a particle's `separation` if the other one, at `offset`, is its twin. */
+/* Adds to a particle's `separation` if the other particle, at `offset`, coincides with it. The
+ * direction comes from the ids, and is opposite for the two. */
 static inline ffx_vec3 add_separation(const ffx_sph_model *model, ffx_vec3 separation,
                                       ffx_vec3 offset, uint64_t id, uint64_t other_id)
 {

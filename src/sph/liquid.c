@@ -1,10 +1,13 @@
+/* The attributes and arrays of SPH's particles, and helpers for loops over them. */
 #include "sph/liquid.h"
 
 #include "core/memory.h"
-#include "sph/step.h"
 #include "sph/coincident_math.h"
+#include "sph/step.h"
 
-ffx_status ffx_sph_liquid_reserve(ffx_context *context, ffx_sph_liquid *liquid, size_t count) { const size_t capacity = count + FFX_GROUP;
+ffx_status ffx_sph_liquid_reserve(ffx_context *context, ffx_sph_liquid *liquid, size_t count)
+{
+    const size_t capacity = count + FFX_GROUP;
     FFX_TRY(FFX_RESERVE(context, liquid->solid_density, capacity));
     FFX_TRY(FFX_RESERVE(context, liquid->positions, 4 * capacity));
     FFX_TRY(FFX_RESERVE(context, liquid->velocities, 4 * capacity));
@@ -19,7 +22,7 @@ ffx_status ffx_sph_liquid_reserve(ffx_context *context, ffx_sph_liquid *liquid, 
 ffx_status ffx_sph_liquid_attach(const ffx_sph_model *model, ffx_sph_liquid *liquid,
                                  ffx_particles *set)
 {
-    
+
     FFX_TRY(ffx_particles_ensure_attribute(set, "density", 1, &liquid->density));
     FFX_TRY(ffx_particles_ensure_attribute(set, "pressure", 1, &liquid->pressure));
     FFX_TRY(ffx_particles_ensure_attribute(set, "ffx.sph.unloaded", 1, &liquid->target_density));
@@ -89,10 +92,12 @@ static void separate_coincident(const void *opaque, ffx_range range)
         ffx_vec3 separation = {0};
         for (const uint32_t *j = list.begin; j < list.end; j += FFX_GROUP)
             if (*j < set->count)
-                separation = add_separation(job->model, separation, v3_sub(point, v3_load(set->position, *j)), set->ids[i],
-                                set->ids[*j]);
-        v3_store(liquid->next_velocity, i,
-                 separated_velocity(job->model, v3_load(liquid->next_velocity, i), separation, job->dt));
+                separation = add_separation(job->model, separation,
+                                            v3_sub(point, v3_load(set->position, *j)), set->ids[i],
+                                            set->ids[*j]);
+        v3_store(
+            liquid->next_velocity, i,
+            separated_velocity(job->model, v3_load(liquid->next_velocity, i), separation, job->dt));
     }
 }
 

@@ -1,3 +1,4 @@
+/* Resolves SPH's settings into the numbers of a step, and finds the longest stable substep. */
 #include "sph/model.h"
 
 #include "math/vec.h"
@@ -14,8 +15,8 @@
 #define DEFAULT_SOUND_SPEED 60.0f
 #define INCOMPRESSIBLE_DAMPING_SPEED 4.0f
 
-/* Of sigma / (density spacing), in the ripple speed's square. At the default sound speed, the
- * pressure in the smallest drops then compresses them by about 1%. */
+/* The share of sigma / (density spacing) in the ripple speed's square. At the default sound speed,
+ * the pressure in the smallest drops then compresses them by about 1%. */
 #define CAPILLARY_SHARE 0.0625f
 
 #define LOOK_AHEAD 1.0f  /* In spacing / sound speed. */
@@ -85,9 +86,9 @@ ffx_sph_model ffx_sph_model_of(const ffx_sph_config *config, const ffx_particles
     return model;
 }
 
-/* A substep costs about 1 + 1.3 s + SEARCH_COST u / s, with the skin s and a substep's closing in u
- * both in spacings. This is the least of that. Incompressible substeps are too long for any skin.
- */
+/* A substep costs about 1 + 1.3 s + SEARCH_COST u / s, where s is the Verlet skin and u is how far
+ * particles close in per substep, both in spacings. This chooses the s of least cost. DFSPH's
+ * substeps are too long for any skin. */
 void ffx_sph_choose_skin(ffx_sph_model *model, float move, bool last)
 {
     if (ffx_sph_is_incompressible(model))
@@ -99,7 +100,7 @@ void ffx_sph_choose_skin(ffx_sph_model *model, float move, bool last)
                                                               : TRIMMED_SUPPORT * model->spacing);
 }
 
-/* Spacings a second that the fastest signal covers, over the share of one that is stable. */
+/* The inverse of the substep at which the fastest signal is stable, in 1/s. */
 static double signal_rate(const ffx_sph_model *model, ffx_sph_scales scales)
 {
     /* Even a fixed pressure p makes neighbours ring, at about 2 sqrt(p) / spacing. */

@@ -7,11 +7,11 @@
 
 ffx_sph_model ffx_sph_model_of(const ffx_sph_config *config, const ffx_particles *set);
 
-/* Sets `skin` and `reach`, for things that go `move` metres in a substep. The `last` needs no skin.
- */
+/* Sets the neighbour lists' `skin` and `reach`, for things that go `move` metres in a substep. The
+ * `last` substep of a step needs no skin. */
 void ffx_sph_choose_skin(ffx_sph_model *model, float move, bool last);
 
-/* What limits a substep. */
+/* The scales of the flow that limit a substep. */
 typedef struct ffx_sph_scales {
     float speed;      /* Of the fastest thing. */
     float pressure;   /* In the deepest liquid, if that is incompressible. */

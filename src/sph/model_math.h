@@ -8,20 +8,18 @@
 
 #include "math/vec.h"
 
-
-
 typedef struct ffx_sph_model {
     ffx_sph_config config;
     int dimensions;
-    ffx_box interior; /* Where centres may be. */
+    ffx_box interior; /* Where the particles' centres may be: the domain less the clearance. */
     ffx_vec3 gravity;
     float spacing, mass, rest_density;
     float support;   /* h, in metres. */
     float reach;     /* Of the neighbour lists, with the skin. */
-    float skin;      /* Lets the lists last for several substeps. */
+    float skin;      /* The Verlet skin, which lets the lists last for several substeps. */
     float clearance; /* The least distance from a solid. Pressure holds liquid further off. */
-    /* The scale of all speeds: sqrt(g spacing) with g at least the earth's, and more with tension.
-     */
+    /* The scale of all speeds, that of a wave one spacing long: sqrt(g spacing), with g at least
+     * the earth's, and more with surface tension. */
     float ripple_speed;
     float sound_speed;   /* 0 if the liquid is incompressible. */
     float damping_speed; /* Of the artificial viscosity. */
@@ -30,8 +28,9 @@ typedef struct ffx_sph_model {
     /* m^2/s: what the pair forces apply. It is 0 in a substep whose viscosity is implicit. */
     float explicit_viscosity;
 
-    /* Factors of the kernels that make them exact on the lattice that fills use. The last two are
-     * per square metre; gradients multiply the offset, and the kernel's slope over q. */
+    /* Factors of the kernels that make them exact on the cubic lattice on which liquid is seeded.
+     * The last two are per square metre. A gradient is its factor, times the offset, times the
+     * kernel's slope over q. */
     float density_scale, gradient_scale, laplacian_scale;
     /* What one neighbouring layer of that lattice adds to the density. */
     float layer_density;

@@ -1,11 +1,12 @@
-/* How one particle moves. The includer supplies the wide float. The device compiles this too. */
+/* The position update of one particle. The includer supplies the wide float. The device compiles
+ * this too. */
 #ifndef FFX_SPH_MOTION_MATH_H
 #define FFX_SPH_MOTION_MATH_H
 
 #include "sph/model_math.h"
 
 #define MAX_SHIFT 0.25f /* Spacings that the density solve may move a particle in a substep. */
-#define FREE_FALL 0.3f  /* Other forces are less than this share of gravity. */
+#define FREE_FALL 0.3f  /* In free fall, other forces are under this share of gravity. */
 
 /* A particle that reaches a wall stops moving into it. */
 FFX_INLINE void stop_at_walls(wide *position, wide *velocity, float lower, float upper)
@@ -15,8 +16,9 @@ FFX_INLINE void stop_at_walls(wide *position, wide *velocity, float lower, float
     *position = held;
 }
 
-/* Symplectic Euler drops a thing too far by g dt t / 2. Where gravity alone acts, nothing is stiff,
- * so the mean velocity is safe, and gives the exact parabola. */
+/* The velocity by which to move. Symplectic Euler drops a particle too far by g dt t / 2. Where
+ * gravity alone acts nothing is stiff, so the mean of the two velocities is safe, and gives the
+ * exact parabola. `fall` is gravity times dt. */
 FFX_INLINE wide3 travel_velocity(wide3 before, wide3 after, ffx_vec3 fall)
 {
     const wide3 gain = wide3_sub(after, before), other = wide3_sub(gain, wide3_set(fall));

@@ -1,5 +1,5 @@
-/* What the methods do to a pair of particles, and with the sums over pairs. The includer supplies
- * the wide float and sph/kernel_math.h. The device compiles this too. */
+/* The forces between a pair of particles, and what the methods make of their sums. The includer
+ * supplies the wide float and sph/kernel_math.h. The device compiles this too. */
 #ifndef FFX_SPH_PAIR_MATH_H
 #define FFX_SPH_PAIR_MATH_H
 
@@ -11,7 +11,7 @@
 /* In spacings: the artificial viscosity in m^2/s, over its speed. */
 #define DAMPING_LENGTH 0.07f
 
-/* Between solids that cover more than this, not even a lone particle has room. */
+/* Between solids that add more density than this, not even a lone particle fits. */
 #define PINCHING_DENSITY 0.55f
 #define PINCHED_MARGIN 0.5f
 
@@ -37,7 +37,7 @@ FFX_INLINE wide_pair pair_at(wide3 offset, float inverse_support, bool spline)
     return (wide_pair){offset, distance2, inverse_q, cubic(nearness, core), slope, diffusion};
 }
 
-/* The factors of pair_force. */
+/* The constant factors of add_pair_force. */
 typedef struct pair_constants {
     float damping, viscosity;
 } pair_constants;
@@ -51,10 +51,10 @@ FFX_INLINE pair_constants pair_constants_of(const ffx_sph_model *model)
                                 (model->gradient_scale * model->support * model->support)};
 }
 
-/* Adds the acceleration, over gradient_scale, from the sum of both pressures, from the artificial
- * viscosity of Monaghan 1997 while they close in, and from the true one (Weiler et al. 2018). All
- * act along the offset, so they keep angular momentum. `relative_velocity` is the neighbour's
- * velocity less the particle's. */
+/* Adds a pair's acceleration, over gradient_scale: from the sum of both pressures, from the
+ * artificial viscosity of Monaghan 1997 while the two approach, and from the true viscosity (Weiler
+ * et al. 2018). All act along the offset, so they keep angular momentum. `relative_velocity` is the
+ * neighbour's less the particle's. */
 FFX_INLINE wide3 add_pair_force(wide3 sum, pair_constants constants, wide_pair pair,
                                 wide3 relative_velocity, wide pressures)
 {
@@ -84,9 +84,9 @@ FFX_INLINE wide3 accelerated(const ffx_sph_model *model, wide_solids solids, wid
     return wide3_add_scaled(velocity, acceleration, wide_set(dt));
 }
 
-/* Pascals per unit of the pressure in the pair forces, from the sum of slope times distance2. The
- * stress that they carry depends on the packing, by up to 9%; this is Clausius's virial of it.
- * A solid in place of one layer bears the whole pressure, half a spacing away. */
+/* Pascals per unit of the pressure in the pair forces. The stress that those forces carry depends
+ * on the packing by up to 9%, so this is Clausius's virial, the sum of slope times distance2. A
+ * solid in place of one layer bears the whole pressure, half a spacing away. */
 FFX_INLINE wide pressure_scale_of(const ffx_sph_model *model, wide_solids solids, wide virial)
 {
     const wide from_solids = solids.density * (0.5f / model->layer_density);
@@ -94,15 +94,16 @@ FFX_INLINE wide pressure_scale_of(const ffx_sph_model *model, wide_solids solids
            (model->rest_density / (float)model->dimensions);
 }
 
-/* No pressure can free a pinched particle, so it has none, and waits to be moved out. */
+/* A pinched particle lies between opposed solids. No pressure can free it, so it gets none, and
+ * waits for confinement to move it out. */
 FFX_INLINE wide_int is_pinched(const ffx_sph_model *model, wide_solids solids)
 {
     return (solids.density > PINCHING_DENSITY) &
            (wide3_dot(solids.slope, solids.slope) * (model->spacing * model->spacing) < 1);
 }
 
-/* The next unloaded density, from the one `before` and the density, in SI, of the `last` substep.
- */
+/* The next target density, from the one `before`, the `last` substep's density in SI units, and the
+ * present density. ffx_sph_liquid explains the signs. */
 FFX_INLINE wide next_target_density(const ffx_sph_model *model, wide_solids solids, wide before,
                                     wide last, wide density, float dt)
 {
@@ -118,11 +119,11 @@ FFX_INLINE wide next_target_density(const ffx_sph_model *model, wide_solids soli
 }
 
 typedef struct wide_pressure {
-    wide reported; /* Not yet gauged. */
+    wide reported; /* Before pressure_scale_of. */
     wide acting;   /* In the pair forces. */
 } wide_pressure;
 
-/* Of the compressible methods. */
+/* The equation of state of the compressible methods, with a bulk viscosity. */
 FFX_INLINE wide_pressure pressure_of(const ffx_sph_model *model, wide density, wide compression,
                                      wide last_compression, float dt)
 {

@@ -1,4 +1,5 @@
-/* Wide access to records of a vector and a scalar. Only *_simd.c files include this. */
+/* Wide access to records of a vector and a scalar, and what SPH's loops over particles share. Only
+ * *_simd.c files include this. */
 #ifndef FFX_SPH_RECORDS_H
 #define FFX_SPH_RECORDS_H
 
@@ -39,7 +40,7 @@ FFX_INLINE wide_solids solids_at(const ffx_sph_liquid *liquid, size_t i)
     return (wide_solids){wide3_load(liquid->solid_slope, i), wide_load(liquid->solid_density + i)};
 }
 
-/* Stores the density, and returns the unloaded one after easing it. */
+/* Stores the density, eases the target density, and returns that. */
 FFX_INLINE wide record_density(const ffx_sph_model *model, ffx_sph_liquid *liquid, size_t i,
                                wide density, float dt)
 {
@@ -52,7 +53,6 @@ FFX_INLINE wide record_density(const ffx_sph_model *model, ffx_sph_liquid *liqui
     return eased;
 }
 
-
 /* Restores the padding records, which a store to the last group of particles overwrites. */
 static inline void pad_liquid_records(const ffx_sph_job *job)
 {
@@ -61,4 +61,3 @@ static inline void pad_liquid_records(const ffx_sph_job *job)
 }
 
 #endif
-

@@ -1,4 +1,5 @@
-/* An SPH solver in a checkpoint. What it knows of the liquid rides on the particles. */
+/* Saves and restores an SPH solver. What it knows of the liquid is saved with the particles, as
+ * attributes. */
 #include "sph/sph.h"
 
 #include "geometry/save.h"

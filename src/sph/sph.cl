@@ -1,4 +1,4 @@
-/* The passes that SPH's methods share, and those of the compressible ones. A thread takes one
+/* The kernels that SPH's methods share, and those of the compressible methods. A thread takes one
  * particle. */
 #include "sph/sph.clh"
 
@@ -8,7 +8,7 @@
 #include "sph/sph_kernels.h"
 
 typedef struct summary {
-    float values[FFX_LIQUID_SUMS + FFX_LIQUID_PEAKS];
+    float values[FFX_LIQUID_SUMS + FFX_LIQUID_MAXIMA];
 } summary;
 
 static inline summary summary_of(ffx_box bounds, ffx_vec3 velocity, float pressure, bool near_solid)
@@ -18,14 +18,14 @@ static inline summary summary_of(ffx_box bounds, ffx_vec3 velocity, float pressu
     own.values[FFX_SUM_PRESSURE2] = pressure * pressure;
     own.values[FFX_SUM_SPEED2] = v3_dot(velocity, velocity);
     own.values[FFX_SUM_IN_CONTACT] = near_solid;
-    box_to_values(bounds, own.values + FFX_LIQUID_SUMS + FFX_PEAK_BOUNDS);
-    own.values[FFX_LIQUID_SUMS + FFX_PEAK_SPEED2] = own.values[FFX_SUM_SPEED2];
+    box_to_values(bounds, own.values + FFX_LIQUID_SUMS + FFX_MAXIMUM_BOUNDS);
+    own.values[FFX_LIQUID_SUMS + FFX_MAXIMUM_SPEED2] = own.values[FFX_SUM_SPEED2];
     return own;
 }
 
-/* Makes them the particle's own, and sums them up. */
-static inline summary settle(const ffx_sph_columns *liquid, ffx_particle_row row, ffx_vec3 position,
-                             ffx_vec3 velocity, bool near_solid)
+/* Stores a particle's position and velocity, and returns its terms of the report. */
+static inline summary store_and_summarize(const ffx_sph_columns *liquid, ffx_particle_row row,
+                                          ffx_vec3 position, ffx_vec3 velocity, bool near_solid)
 {
     ffx_particle_set_vector(row, FFX_POSITION_COLUMN, position);
     ffx_particle_set_vector(row, FFX_VELOCITY_COLUMN, velocity);
@@ -35,7 +35,7 @@ static inline summary settle(const ffx_sph_columns *liquid, ffx_particle_row row
 
 FFX_DEVICE_KERNEL(begin_step)
 {
-    GROUP_SCRATCH(scratch, FFX_LIQUID_SUMS + FFX_LIQUID_PEAKS);
+    GROUP_SCRATCH(scratch, FFX_LIQUID_SUMS + FFX_LIQUID_MAXIMA);
     const uint32_t i = thread_index();
     summary own = summary_of(box_empty(), v3_all(0), 0, false);
     if (i < liquid.count) {
@@ -46,10 +46,10 @@ FFX_DEVICE_KERNEL(begin_step)
         if (counts_as_new(&model, v3_distance(wanted, position)))
             *ffx_particle_value(row, liquid.target_density) = 0;
         positions[i] = (ffx_vec4){position, 0};
-        own = settle(&liquid, row, position, velocity, false);
+        own = store_and_summarize(&liquid, row, position, velocity, false);
     }
-    group_report(scratch, own.values, report->sums, FFX_LIQUID_SUMS, report->peaks,
-                 FFX_LIQUID_PEAKS);
+    group_report(scratch, own.values, report->sums, FFX_LIQUID_SUMS, report->maxima,
+                 FFX_LIQUID_MAXIMA);
 }
 
 FFX_DEVICE_KERNEL(copy_positions)
@@ -60,7 +60,7 @@ FFX_DEVICE_KERNEL(copy_positions)
             (ffx_vec4){ffx_particle_vector(row_of(&liquid, state, i), FFX_POSITION_COLUMN), 0};
 }
 
-/* `longest` gets the length of the longest list that does not fit. */
+/* If a list does not fit, `longest` gets the greatest length that is needed. */
 FFX_DEVICE_KERNEL(list_neighbours)
 {
     const uint32_t i = thread_index();
@@ -174,12 +174,12 @@ FFX_DEVICE_KERNEL(advect)
 
 FFX_DEVICE_KERNEL(commit)
 {
-    GROUP_SCRATCH(scratch, FFX_LIQUID_SUMS + FFX_LIQUID_PEAKS);
+    GROUP_SCRATCH(scratch, FFX_LIQUID_SUMS + FFX_LIQUID_MAXIMA);
     const uint32_t i = thread_index();
     summary own = summary_of(box_empty(), v3_all(0), 0, false);
     if (i < liquid.count && ffx_peak_value(report->motion[0]) <= max_speed * max_speed)
-        own = settle(&liquid, row_of(&liquid, state, i), next_position[i].xyz, next_velocity[i].xyz,
-                     contact_counts[i] > 0);
-    group_report(scratch, own.values, report->sums, FFX_LIQUID_SUMS, report->peaks,
-                 FFX_LIQUID_PEAKS);
+        own = store_and_summarize(&liquid, row_of(&liquid, state, i), next_position[i].xyz,
+                                  next_velocity[i].xyz, contact_counts[i] > 0);
+    group_report(scratch, own.values, report->sums, FFX_LIQUID_SUMS, report->maxima,
+                 FFX_LIQUID_MAXIMA);
 }

@@ -2,7 +2,6 @@
 #ifndef FFX_SPH_SPH_H
 #define FFX_SPH_SPH_H
 
-
 #include "core/stages.h"
 #include "particles/intake.h"
 #include "sph/boundary/boundary.h"
@@ -55,8 +54,10 @@ ffx_status ffx_sph_read_config(ffx_sph_config *ours, const ffx_sph_config *their
 /* The checks that ffx_sph_advance needs. They change nothing. */
 ffx_status ffx_sph_check_step(const ffx_sph *sph, const ffx_particles *particles, double dt);
 
-/* Advances the liquid and, unless it is NULL, the boundary. */
-ffx_status ffx_sph_advance(ffx_sph *sph, ffx_particles *set, ffx_boundary *boundary, const ffx_sph_boundary_passes *boundary_passes, double dt);
+/* Advances the liquid and, unless it is NULL, the boundary. `boundary_passes` must be for the
+ * processor of the solver's context. */
+ffx_status ffx_sph_advance(ffx_sph *sph, ffx_particles *set, ffx_boundary *boundary,
+                           const ffx_sph_boundary_passes *boundary_passes, double dt);
 
 void ffx_sph_free_scratch(ffx_sph *sph);
 

@@ -32,7 +32,7 @@ static ffx_status prepare(ffx_sph_job *job)
     return ffx_gpu_sph_solids_prepare(job);
 }
 
-/* Sends the particles that are new, and finds the columns. */
+/* Uploads the particles that are new, and finds the attributes' columns. */
 static ffx_status send_particles(ffx_sph_job *job)
 {
     ffx_gpu_sph *solver = job->sph->on_device;
@@ -56,7 +56,7 @@ static ffx_status read_report(ffx_gpu_sph *solver, ffx_sph_report *report)
 {
     FFX_TRY(ffx_buffer_read(solver->report, 0, sizeof *report, report));
     const double share = 1 / fmax(solver->liquid.count, 1);
-    solver->bounds = ffx_peaks_box(report->peaks + FFX_PEAK_BOUNDS);
+    solver->bounds = ffx_peaks_box(report->maxima + FFX_MAXIMUM_BOUNDS);
     solver->means = (ffx_sph_means){share * ffx_exact_sum_total(report->sums + FFX_SUM_PRESSURE),
                                     share * ffx_exact_sum_total(report->sums + FFX_SUM_PRESSURE2),
                                     share * ffx_exact_sum_total(report->sums + FFX_SUM_SPEED2)};
@@ -80,7 +80,7 @@ static ffx_status begin_step(ffx_sph_job *job)
                       .positions = &solver->next_position, .report = &solver->report);
     ffx_sph_report report;
     FFX_TRY(read_report(solver, &report));
-    job->liquid_speed = root_of(report.peaks[FFX_PEAK_SPEED2]);
+    job->liquid_speed = root_of(report.maxima[FFX_MAXIMUM_SPEED2]);
     return FFX_OK;
 }
 
@@ -193,7 +193,8 @@ static ffx_status advect(ffx_sph_job *job)
     return FFX_OK;
 }
 
-/* The device itself holds back a substep that flew apart, so one read serves for all. */
+/* The kernel leaves the particles alone if the substep blew up, so one read serves for all results.
+ */
 static ffx_status commit(ffx_sph_job *job)
 {
     ffx_gpu_sph *solver = job->sph->on_device;

@@ -1,4 +1,4 @@
-/* What SPH keeps in buffers, and passes to every kernel. The device compiles this too. */
+/* What SPH keeps in a device's buffers, and passes to its kernels. The device compiles this too. */
 #ifndef FFX_SPH_SPH_LAYOUT_H
 #define FFX_SPH_SPH_LAYOUT_H
 
@@ -10,27 +10,28 @@ enum {
     FFX_LIST_TILE = 32 /* Particles whose neighbour lists are interleaved. */
 };
 
+/* The layout of the particles and their neighbour lists, and the substep. */
 typedef struct ffx_sph_columns {
     uint32_t count, stride;
     uint32_t list_capacity;
     uint32_t density, pressure, target_density, previous_pressure,
-        roughness; /* Columns; see sph/liquid.h. */
+        roughness; /* The first columns of the attributes in ffx_sph_liquid. */
     float dt;
 } ffx_sph_columns;
 
-/* Where ffx_sph_report has what. */
+/* Indices into the `sums` and `maxima` of ffx_sph_report. */
 enum {
     FFX_SUM_PRESSURE,
     FFX_SUM_PRESSURE2,
     FFX_SUM_SPEED2,
     FFX_SUM_IN_CONTACT,
     FFX_LIQUID_SUMS,
-    FFX_PEAK_BOUNDS = 0,
-    FFX_PEAK_SPEED2 = 6,
-    FFX_LIQUID_PEAKS,
+    FFX_MAXIMUM_BOUNDS = 0,
+    FFX_MAXIMUM_SPEED2 = 6,
+    FFX_LIQUID_MAXIMA,
 };
 
-/* When particles are kept out of colliders. */
+/* The three times at which particles are moved out of colliders. */
 enum {
     FFX_AFTER_ADVECTION,
     FFX_AFTER_CCD,
@@ -41,11 +42,11 @@ enum {
 typedef struct ffx_sph_report {
     /* Of the liquid as it is at the end. */
     ffx_exact_sum sums[FFX_LIQUID_SUMS];
-    ffx_peak peaks[FFX_LIQUID_PEAKS];
+    ffx_peak maxima[FFX_LIQUID_MAXIMA];
 
     uint32_t may_coincide; /* Some particles may lie in one place. */
     ffx_peak motion[2];    /* The squares of the highest speed and of the longest move. */
-    ffx_peak shifts[2];    /* The longest corrections by colliders, before and after the cloth's. */
+    ffx_peak shifts[2]; /* The longest corrections by colliders: after advection, and after CCD. */
 } ffx_sph_report;
 
 #endif

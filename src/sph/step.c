@@ -1,4 +1,5 @@
-/* One step of SPH: its substeps, and when neighbours are searched and emitted liquid enters. */
+/* One step of SPH: the length of its substeps, when neighbours are searched, and when emitted
+ * liquid enters. sph/substep.c has the substep itself. */
 #include "sph/step.h"
 
 #include "core/memory.h"
@@ -13,7 +14,8 @@ static bool has_pending_emission(const ffx_sph_job *job)
     return job->sph->intake.released < job->sph->intake.count;
 }
 
-/* Two things can close in by the sum of their travels, and the lists allow for one skin. */
+/* Two things can close in by the sum of their travels, and the lists allow for one skin. An emitted
+ * particle that is due also needs new lists. */
 static bool lists_are_stale(const ffx_sph_job *job)
 {
     const ffx_intake *intake = &job->sph->intake;
@@ -23,8 +25,8 @@ static bool lists_are_stale(const ffx_sph_job *job)
     return !(job->liquid_travel + max_f(job->liquid_travel, job->other_travel) < job->model->skin);
 }
 
-/* Lets in all that will leave a nozzle while the new lists last, so that a jet costs no searches.
- */
+/* Admits every emitted particle that will leave its nozzle while the new lists last, so that a jet
+ * costs no extra searches. */
 static void admit_emitted(ffx_sph_job *job)
 {
     ffx_intake *intake = &job->sph->intake;

@@ -5,10 +5,12 @@
 
 #include "sph/boundary/load_math.h"
 
-/* In sheets. Folds behind the nearest sheet must not push the liquid off. */
+/* The most density, in that of flat sheets. Folds behind the nearest sheet must not push the liquid
+ * off. */
 #define MAX_SHEETS 1.25f
 
-/* Of a layer of liquid. The samples' sum varies by 15%, and must not stir a fill. */
+/* A sheet's density over that of a layer of liquid. The samples' sum varies by 15%, and must not
+ * stir newly seeded liquid. */
 #define DENSITY_AT_REST 0.8f
 
 typedef struct sample_constants {

@@ -5,9 +5,11 @@
 #include "sph/coincident_math.h"
 #include "sph/records.h"
 
-/* Each row's kernel is found a turn late, so that it does not wait for the gather. The turn before
- * the first row adds the particle itself. */
-FFX_INLINE wide sum_weights(const ffx_sph_job *job, size_t i, float inverse_support, bool spline) { const ffx_sph_liquid *liquid = job->liquid;
+/* The kernel's sum over the neighbours. Each row's kernel is evaluated one iteration late, so that
+ * it does not wait for the gather. The first iteration adds the particle itself. */
+FFX_INLINE wide sum_weights(const ffx_sph_job *job, size_t i, float inverse_support, bool spline)
+{
+    const ffx_sph_liquid *liquid = job->liquid;
     const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
     const float *positions = liquid->positions;
     const wide3 position = wide3_load(job->set->position, i);
@@ -21,8 +23,12 @@ FFX_INLINE wide sum_weights(const ffx_sph_job *job, size_t i, float inverse_supp
     return sum + pair_at(offset, inverse_support, spline).weight;
 }
 
-/* Returns the unloaded density. */
-FFX_INLINE wide pressure_at(const ffx_sph_job *job, size_t i) { const ffx_sph_model *model = job->model; ffx_sph_liquid *liquid = job->liquid; const float dt = job->dt;
+/* Sets the density and the pressure, and returns the target density. */
+FFX_INLINE wide pressure_at(const ffx_sph_job *job, size_t i)
+{
+    const ffx_sph_model *model = job->model;
+    ffx_sph_liquid *liquid = job->liquid;
+    const float dt = job->dt;
     const bool spline = model->config.method == FFX_SPH_WCSPH;
     const float inverse_support = 1 / model->support;
     const wide weights = spline ? sum_weights(job, i, inverse_support, true)
@@ -37,7 +43,7 @@ FFX_INLINE wide pressure_at(const ffx_sph_job *job, size_t i) { const ffx_sph_mo
     wide_store(last_compression, compression);
     wide_store(liquid->pressure->columns[0] + i, pressure.reported);
     store_records(liquid->velocities + 4 * i, 4, wide3_load(job->set->velocity, i),
-                pressure.acting);
+                  pressure.acting);
     return target_density;
 }
 
@@ -58,7 +64,10 @@ void FFX_KERNEL(ffx_sph_compute_pressure)(const ffx_sph_job *job)
     pad_liquid_records(job);
 }
 
-FFX_INLINE wide3 next_velocity_at(const ffx_sph_job *job, size_t i, bool spline) { const ffx_sph_model *model = job->model; const ffx_sph_liquid *liquid = job->liquid;
+FFX_INLINE wide3 next_velocity_at(const ffx_sph_job *job, size_t i, bool spline)
+{
+    const ffx_sph_model *model = job->model;
+    const ffx_sph_liquid *liquid = job->liquid;
     const float *positions = liquid->positions, *velocities = liquid->velocities;
     const float inverse_support = 1 / model->support;
     const pair_constants constants = pair_constants_of(model);
@@ -69,8 +78,8 @@ FFX_INLINE wide3 next_velocity_at(const ffx_sph_job *job, size_t i, bool spline)
     wide3 sum = {0};
     wide virial = wide_set(0);
     for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP) {
-        const wide_pair pair = pair_at(wide3_sub(position, gather_records(positions, 4, row).vector),
-                                       inverse_support, spline);
+        const wide_pair pair = pair_at(
+            wide3_sub(position, gather_records(positions, 4, row).vector), inverse_support, spline);
         const wide_record other = gather_records(velocities, 4, row);
         sum = add_pair_force(sum, constants, pair, wide3_sub(other.vector, own.vector),
                              own.scalar + other.scalar);

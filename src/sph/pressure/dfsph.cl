@@ -1,5 +1,6 @@
-/* The passes of sph/pressure/dfsph_simd.c. A GPU works out a slope sooner than it could load it, so
- * none is kept. Once a solve has stopped, the iterations that are still in the queue do nothing. */
+/* DFSPH's kernels; ffx_dfsph_passes says what each does. A GPU computes a kernel's slope faster
+ * than it could load it, so none is stored. Once a solve has stopped, the iterations that are still
+ * in the queue do nothing. */
 #include "sph/sph.clh"
 
 #include "sph/pressure/dfsph_kernels.h"
@@ -38,7 +39,7 @@ FFX_DEVICE_KERNEL(predict)
         warm_stiffness = diagonal.warm_stiffness;
         note_coincidence(report, target_density);
     }
-    group_report(scratch, &warm_stiffness, &solve_state->warm_stiffness, 1, report->peaks, 0);
+    group_report(scratch, &warm_stiffness, &solve_state->warm_stiffness, 1, report->maxima, 0);
 }
 
 FFX_DEVICE_KERNEL(begin_divergence)
@@ -50,6 +51,7 @@ FFX_DEVICE_KERNEL(begin_divergence)
     velocities[i] = next_velocity[i];
 }
 
+/* The divergence solve may take back the warm pressure that the prediction applied, and no more. */
 static inline float least_impulse(const ffx_sph_columns *liquid, ffx_dfsph_rules rules,
                                   float warm_pressure)
 {
@@ -88,7 +90,7 @@ FFX_DEVICE_KERNEL(apply_pressure_gradient)
         (ffx_vec4){rules.of_density ? velocity : v3_add(velocity, next_velocity[i].xyz), 0};
 }
 
-/* `impulse` counts from the least. */
+/* A particle's terms of the residual. `impulse` counts from least_impulse. */
 static inline void set_residual_terms(float *sums, ffx_dfsph_rules rules, float error, float rate,
                                       float impulse, float warm_pressure)
 {

@@ -1,4 +1,5 @@
-/* What SPH's pressure does to colliders, and those with mass do to it. It needs no queries. */
+/* The kernels that couple DFSPH's pressure with colliders. They make no distance queries, so they
+ * compile quickly. */
 #include "bodies/impulses.clh"
 #include "sph/pressure/dfsph_kernels.h"
 #include "sph/pressure/jacobian_math.h"
@@ -41,8 +42,8 @@ FFX_DEVICE_KERNEL(apply_reaction)
     accumulator_flush_group(scratch, &accumulator, loads);
 }
 
-/* A group takes one collider, and its six threads spend the parts of its load. Bodies give way to
- * the `is_warm_start` pressure too, which adds to its stiffness, but the solve starts from none. */
+/* A group takes one collider, and each of its six threads reads and clears one entry of the load.
+ * For the warm start it only adds to the warm stiffness, and the solve begins from no response. */
 FFX_DEVICE_KERNEL(respond_to_loads)
 {
     SHARED float parts[6];
@@ -80,7 +81,7 @@ FFX_DEVICE_KERNEL(follow_bodies)
     }
 }
 
-/* The mean compression of a large pool would hide that at bodies. */
+/* Sums how far the compression at contacts with bodies exceeds its tolerance. */
 FFX_DEVICE_KERNEL(sum_error_at_bodies)
 {
     GROUP_SCRATCH(scratch, 1);

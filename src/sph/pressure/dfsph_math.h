@@ -9,7 +9,7 @@
 #define SLACK 0.02f
 
 /* Compression between these bounds is what an impact left beyond the density solve's reach. The
- * velocities undo it, in the time that a ripple takes to cross a spacing. */
+ * divergence solve undoes it, in the time that a ripple takes to cross a spacing. */
 #define MIN_EXCESS 0.003f
 #define MAX_EXCESS 0.2f
 
@@ -35,8 +35,8 @@ FFX_INLINE wide_outer_sum add_outer_product(wide_outer_sum sum, wide3 direction,
 }
 
 /* The stiffness of the stiffest pattern of pressure round a particle. By Cauchy and Schwarz it is
- * at most the spread's trace times its largest eigenvalue. A chain of particles reaches that, but
- * an even packing only the share below. Chebyshev steps diverge if the stiffness is too low. */
+ * at most the outer sum's trace times its largest eigenvalue. A chain of particles reaches that,
+ * but an even packing only the share below. Chebyshev steps diverge if this estimate is too low. */
 FFX_INLINE wide stiffness_of(wide_outer_sum outer_sum, int dimensions)
 {
     const float n = (float)dimensions, even_share = dimensions == 3 ? 0.75f : 0.82f;
@@ -47,8 +47,9 @@ FFX_INLINE wide stiffness_of(wide_outer_sum outer_sum, int dimensions)
     return trace * (even_share * mean + (n - even_share) / (n - 1) * above_mean);
 }
 
-/* A safe step for the impulse. `own_gradient` is the gradient of the density by the particle's own
- * place, in units of the kernel's slope, which leave the spread a factor of h^2. */
+/* The factor alpha: a safe step for the impulse. The paper's is the inverse diagonal, and this one
+ * bounds the whole row. `own_gradient` is the gradient of the density by the particle's own
+ * position, in units of the kernel's slope, which leave the outer sum a factor of h^2. */
 FFX_INLINE wide alpha_of(const ffx_sph_model *model, wide_outer_sum outer_sum, wide3 own_gradient)
 {
     const float support2 = model->support * model->support;
@@ -61,15 +62,15 @@ FFX_INLINE wide alpha_of(const ffx_sph_model *model, wide_outer_sum outer_sum, w
     return support2 / (model->density_scale * model->density_scale) / stiffness;
 }
 
-/* What a particle's first pass sums over its neighbours. */
+/* What the prediction sums over a particle's neighbours. */
 typedef struct wide_pair_sums {
     wide weights, virial;
     wide_outer_sum outer_sum;
     wide3 force, own_gradient, pressure_gradient;
 } wide_pair_sums;
 
-/* `relative_velocity` is the neighbour's velocity less the particle's, and `pressures` the sum of
- * their last. */
+/* `relative_velocity` is the neighbour's less the particle's. `pressures` is the sum of their warm
+ * pressures. */
 FFX_INLINE void add_to_pair_sums(wide_pair_sums *sums, pair_constants constants, wide_pair pair,
                                  wide3 relative_velocity, wide pressures)
 {
@@ -82,10 +83,10 @@ FFX_INLINE void add_to_pair_sums(wide_pair_sums *sums, pair_constants constants,
         wide3_add_scaled(sums->pressure_gradient, pair.offset, pair.slope * pressures);
 }
 
-/* What the solves keep fixed for a particle. */
+/* A particle's terms that stay fixed in the solves. */
 typedef struct wide_diagonal {
     wide alpha;
-    wide warm_stiffness; /* Its last pressure times the rate that this causes as an impulse. */
+    wide warm_stiffness; /* Its term of the sum in ffx_dfsph_residual. */
 } wide_diagonal;
 
 FFX_INLINE wide_diagonal diagonal_of(const ffx_sph_model *model, const wide_pair_sums *sums,
@@ -105,20 +106,21 @@ FFX_INLINE wide compression_after(const ffx_sph_model *model, wide compression, 
     return compression + (rate + allowed_rate(model, compression, dt)) * dt;
 }
 
-/* Compression in a substep, or expansion where `impulse` above the least could still be taken back.
- */
+/* The error of the divergence solve: the compression in a substep, or the expansion where pressure
+ * could still be taken back. `impulse` counts from the least that is allowed. */
 FFX_INLINE wide divergence_error(wide rate, wide impulse, wide alpha, float dt)
 {
     return wide_abs(wide_max(rate, -(impulse / alpha))) * dt;
 }
 
-/* Whether `impulse` above the least can still rise. */
+/* Whether an impulse, counted from the least, can still rise. */
 FFX_INLINE wide_int is_removable(wide impulse, float max_impulse)
 {
     return impulse < 0.9f * max_impulse;
 }
 
-/* The next impulse, between `least` and max_impulse above that. `previous` is not read at first. */
+/* The next impulse, between `least` and max_impulse above that. `previous` is not used at iteration
+ * 0. */
 FFX_INLINE wide chebyshev_step(int iteration, wide impulse, wide previous, wide alpha, wide rate,
                                wide least, float max_impulse)
 {

@@ -1,7 +1,7 @@
-/* The passes of DFSPH. Pressure is never negative, so each solve is a complementarity problem. It
- * takes projected Jacobi steps with the momentum of Chebyshev polynomials of the fourth kind
- * (Lottes 2023, "Optimal polynomial smoothers for multigrid V-cycles"), which need no inner
- * products. */
+/* DFSPH's loops over the particles on the CPU. Pressure is never negative, so each solve is a
+ * complementarity problem. It takes projected Jacobi steps with the momentum of Chebyshev
+ * polynomials of the fourth kind (Lottes 2023, "Optimal polynomial smoothers for multigrid
+ * V-cycles"), which need no inner products. */
 #include "sph/coincident_math.h"
 
 #include "sph/records.h"
@@ -147,7 +147,7 @@ void FFX_KERNEL(ffx_dfsph_apply_pressure_gradient)(const ffx_sph_job *job)
     pad_liquid_records(job);
 }
 
-/* The divergence solve may take back the pressure that the prediction applied, and no more. */
+/* The divergence solve may take back the warm pressure that the prediction applied, and no more. */
 FFX_INLINE wide least_impulse(const ffx_sph_job *job, size_t i)
 {
     return job->sph->dfsph.rules.of_density
@@ -176,7 +176,8 @@ FFX_INLINE wide rate_at(const ffx_sph_job *job, size_t i)
            wide_load(job->sph->dfsph.bias + i);
 }
 
-/* Returns the compression that the new velocities would leave. */
+/* Keeps the divergence solve's results, and returns the compression that the new velocities would
+ * leave. */
 FFX_INLINE wide begin_density_at(const ffx_sph_job *job, size_t i)
 {
     ffx_sph_liquid *liquid = job->liquid;

@@ -1,4 +1,4 @@
-/* How a contact pushes a collider that has mass. The device compiles this too. */
+/* How the pressure at a contact couples to a collider with mass. The device compiles this too. */
 #ifndef FFX_SPH_PRESSURE_JACOBIAN_MATH_H
 #define FFX_SPH_PRESSURE_JACOBIAN_MATH_H
 
@@ -6,10 +6,9 @@
 #include "sph/model_math.h"
 #include "sph/solids/contact.h"
 
-
 /* The rate at which the particle's density rises, per unit of each of the body's velocities. */
 static inline ffx_spatial jacobian_row(GLOBAL const ffx_collider *collider, ffx_sph_contact contact,
-                                   ffx_vec3 point)
+                                       ffx_vec3 point)
 {
     return ffx_impulse_at(&collider->posed, point, v3_scale(contact.normal, contact.slope));
 }

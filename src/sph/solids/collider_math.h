@@ -1,4 +1,4 @@
-/* What one particle asks of the colliders. The device compiles this too. */
+/* The queries that find one particle's contacts with colliders. The device compiles this too. */
 #ifndef FFX_SPH_SOLIDS_COLLIDER_MATH_H
 #define FFX_SPH_SOLIDS_COLLIDER_MATH_H
 
@@ -7,9 +7,10 @@
 #include "sph/solids/wall_math.h"
 
 /* In spacings. */
-#define QUERY_RANGE 2.5f /* Distances are measured so far, so that most particles need no query.   \
-                          */
-#define THIN_SOLID 1.5f  /* Liquid could feel liquid through a solid thinner than this. */
+#define QUERY_RANGE                                                                                \
+    2.5f                /* Distances are measured so far, so that most particles need no query.    \
+                         */
+#define THIN_SOLID 1.5f /* Liquid could feel liquid through a solid thinner than this. */
 
 enum {
     MAX_FACES = 3 /* Of one mesh, as in the corner of a box. */
@@ -21,8 +22,9 @@ static inline float contact_range(const ffx_sph_model *model)
     return CONTACT_RANGE * model->spacing + model->skin;
 }
 
-/* A distance tells of the nearest face alone. In a hollow of a mesh, stepping out of that face's
- * reach reveals the next. Returns the distance, up to `range`. */
+/* Adds the contacts with one collider, and returns the distance to it, up to `range`. A distance
+ * query finds the nearest face alone. In a hollow of a mesh, stepping out of that face's reach
+ * reveals the next. */
 static inline float add_faces(const ffx_sph_model *model, ffx_sph_contact_list *list,
                               GLOBAL const ffx_posed_shape *posed, uint32_t index, ffx_vec3 point,
                               float range)
@@ -54,9 +56,9 @@ static inline float add_faces(const ffx_sph_model *model, ffx_sph_contact_list *
     return nearest;
 }
 
-/* No more than the distance from any collider, and with it far particles go long without a query.
- * Only a collider with mass has a known speed far from the liquid, so others count with their path.
- */
+/* A lower bound on the distance from any collider, with which far particles go long without a
+ * query. Only a collider with mass has a known speed far from the liquid, so others count with
+ * their whole path. */
 static inline float free_distance_bound(const ffx_colliders *colliders, ffx_vec3 point)
 {
 #ifdef FFX_ON_DEVICE
@@ -69,7 +71,8 @@ static inline float free_distance_bound(const ffx_colliders *colliders, ffx_vec3
 #endif
 }
 
-/* Returns the least distance to a collider, up to `range`, or infinity if none is in sight. */
+/* Returns the least distance to a collider, up to QUERY_RANGE, or infinity if no collider's bounds
+ * are within that. */
 static inline float add_colliders_in_range(const ffx_sph_model *model,
                                            const ffx_colliders *colliders,
                                            ffx_sph_contact_list *list, ffx_vec3 point)
@@ -86,7 +89,7 @@ static inline float add_colliders_in_range(const ffx_sph_model *model,
     return least;
 }
 
-/* Returns the particle's freedom. */
+/* Adds the contacts with colliders, and returns the particle's free distance. */
 static inline float add_colliders(const ffx_sph_model *model, const ffx_colliders *colliders,
                                   ffx_sph_contact_list *list, ffx_vec3 point)
 {
@@ -111,12 +114,10 @@ static inline void find_solids_near(const ffx_sph_model *model, const ffx_collid
 /* The nearest contact with a collider through which liquid could be felt, or NULL. */
 static inline const ffx_sph_contact *thin_contact(const ffx_sph_model *model,
                                                   const ffx_colliders *colliders,
-                                                  const ffx_sph_contact_list *list,
-                                                  ffx_vec3 point)
+                                                  const ffx_sph_contact_list *list, ffx_vec3 point)
 {
     const ffx_sph_contact *nearest = NULL;
-    for (const ffx_sph_contact *c = list->contacts;
-         c < list->contacts + list->count; c++) {
+    for (const ffx_sph_contact *c = list->contacts; c < list->contacts + list->count; c++) {
         if (c->collider == FFX_SPH_WALL || c->distance < 0 ||
             (nearest && c->distance >= nearest->distance))
             continue;

@@ -1,4 +1,5 @@
-/* A solid as one particle sees it. The device compiles this too. */
+/* The contacts of a particle with walls and colliders, each of which stands for a plane. The device
+ * compiles this too. */
 #ifndef FFX_SPH_SOLIDS_CONTACT_H
 #define FFX_SPH_SOLIDS_CONTACT_H
 
@@ -22,11 +23,5 @@ typedef struct ffx_sph_contact_list {
     uint32_t particle, count;
     ffx_sph_contact contacts[FFX_SPH_MAX_CONTACTS];
 } ffx_sph_contact_list;
-
-/* What all of a particle's contacts add to its density, and how fast that falls, per metre. */
-typedef struct ffx_sph_solid_density {
-    ffx_vec3 slope;
-    float density;
-} ffx_sph_solid_density;
 
 #endif

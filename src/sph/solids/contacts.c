@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-void ffx_sph_find_solids_near(const ffx_sph_job *job, ffx_vec3 point, float reach, ffx_sph_contact_list *list)
+void ffx_sph_find_solids_near(const ffx_sph_job *job, ffx_vec3 point, float reach,
+                              ffx_sph_contact_list *list)
 {
     find_solids_near(job->model, &job->solids->colliders, point, reach, list);
 }
@@ -41,7 +42,7 @@ static void mark_near_solids(const void *opaque, size_t block, size_t worker)
     FFX_VECTORIZE_SUM(count)
     for (size_t i = range.begin; i < range.end; i++) {
         const int is_near = (x[i] < x0) | (x[i] > x1) | (y[i] < y0) | (y[i] > y1) | (z[i] < z0) |
-                         (z[i] > z1) | (distance[i] < least);
+                            (z[i] > z1) | (distance[i] < least);
         marks[i] = (float)is_near;
         count += is_near;
     }
@@ -60,7 +61,8 @@ static void list_contacts(const void *opaque, size_t block, size_t worker)
     float *free_distance = search->free_distance;
     const ffx_range range = ffx_block(search->blocks, block);
     for (int axis = 0; axis < 3; axis++)
-        memset(liquid->solid_slope[axis] + range.begin, 0, (range.end - range.begin) * sizeof(float));
+        memset(liquid->solid_slope[axis] + range.begin, 0,
+               (range.end - range.begin) * sizeof(float));
 
     ffx_sph_contact_list *list = solids->contact_lists + search->first[block];
     const ffx_sph_contact_list *end = solids->contact_lists + search->first[block + 1];
@@ -73,10 +75,10 @@ static void list_contacts(const void *opaque, size_t block, size_t worker)
         add_walls(model, list, point);
         if (free_distance && free_distance[i] < contact_range(model))
             free_distance[i] = add_colliders(model, &solids->colliders, list, point);
-        const ffx_sph_solid_density added =
+        const ffx_vec4 added =
             solid_density_of(model, list++, liquid->roughness->columns[0][i], set->ids[i]);
-        liquid->solid_density[i] = added.density;
-        v3_store(liquid->solid_slope, i, added.slope);
+        liquid->solid_density[i] = added.w;
+        v3_store(liquid->solid_slope, i, added.xyz);
     }
 }
 

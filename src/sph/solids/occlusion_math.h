@@ -1,18 +1,18 @@
-/* Whether a thin wall may lie between two particles. A particle's screen is the plane of its
- * nearest one. The includer supplies the wide float. The device compiles this too. */
+/* Whether a thin wall may lie between two particles. Each particle knows the plane of its nearest
+ * thin wall. The includer supplies the wide float. The device compiles this too. */
 #ifndef FFX_SPH_SOLIDS_OCCLUSION_MATH_H
 #define FFX_SPH_SOLIDS_OCCLUSION_MATH_H
 
-/* Two screens whose normals have a lower dot product are the two sides of one flat wall. */
+/* Two planes whose normals have a lower dot product are the two sides of one flat wall. */
 #define BACK_TO_BACK (-0.99f)
 
-/* Zero where there is none. */
+/* Zero for a particle that is near no thin wall. */
 typedef struct wide_plane {
     wide3 normal;
     wide distance;
 } wide_plane;
 
-/* A screen is an endless plane, so near a rim or an edge a ray must decide what is not sure. */
+/* A plane is endless and a wall is not, so a ray must decide what is possible but not certain. */
 typedef struct wide_occlusion {
     wide_int possible, certain;
 } wide_occlusion;

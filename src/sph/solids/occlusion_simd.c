@@ -1,4 +1,5 @@
-/* Drops occluded pairs from the neighbour lists. Both particles of a pair make the same test, so the lists stay symmetric. */
+/* Drops occluded pairs from the neighbour lists. Both particles of a pair make the same test, so
+ * the lists stay symmetric. */
 #include "sph/solids/occlusion.h"
 
 #include "sph/records.h"
@@ -12,7 +13,6 @@ typedef struct occlusion_job {
     uint8_t flag; /* Of the groups whose lists this pass tests. */
 } occlusion_job;
 
-
 FFX_INLINE wide_plane plane_of(wide_record record)
 {
     return (wide_plane){record.vector, record.scalar};
@@ -23,10 +23,13 @@ static bool is_separated(const occlusion_job *walls, size_t i, size_t j)
     float *const *position = walls->job->set->position;
     const ffx_vec3 a = v3_load(position, min_z(i, j)), b = v3_load(position, max_z(i, j));
     return walls->boundary ? ffx_boundary_separates(walls->boundary, a, b)
-                    : ffx_colliders_separate(&walls->job->solids->colliders, a, b);
+                           : ffx_colliders_separate(&walls->job->solids->colliders, a, b);
 }
 
-FFX_INLINE void remove_pairs_at(const occlusion_job *walls, size_t i) { const ffx_sph_liquid *liquid = walls->job->liquid; const ffx_particles *set = walls->job->set;
+FFX_INLINE void remove_pairs_at(const occlusion_job *walls, size_t i)
+{
+    const ffx_sph_liquid *liquid = walls->job->liquid;
+    const ffx_particles *set = walls->job->set;
     const float *positions = liquid->positions, *planes = liquid->velocities;
     uint32_t *indices = liquid->neighbours.indices;
     float *target_density = liquid->target_density->columns[0] + i;
@@ -44,11 +47,12 @@ FFX_INLINE void remove_pairs_at(const occlusion_job *walls, size_t i) { const ff
             if (!possible[lane])
                 continue;
             if (!__atomic_load_n(ffx_sph_occlusion_flag(liquid, row[lane]), __ATOMIC_RELAXED))
-                __atomic_store_n(ffx_sph_occlusion_flag(liquid, row[lane]), FFX_SPH_OCCLUDED, __ATOMIC_RELAXED);
-            if (occlusion.certain[lane] ||
-                is_separated(walls, i + lane, row[lane]))
+                __atomic_store_n(ffx_sph_occlusion_flag(liquid, row[lane]), FFX_SPH_OCCLUDED,
+                                 __ATOMIC_RELAXED);
+            if (occlusion.certain[lane] || is_separated(walls, i + lane, row[lane]))
                 indices[row + lane - indices] = (uint32_t)set->count;
-            else /* The two may just have come into sight of each other. */
+            else /* The wall may have hidden this neighbour until now, so ease the jump in density.
+                  */
                 target_density[lane] = -fabsf(target_density[lane]);
         }
     }
@@ -60,7 +64,8 @@ static void remove_pairs(const void *opaque, size_t block, size_t worker)
     const occlusion_job *walls = opaque;
     const ffx_range range = ffx_block(walls->blocks, block);
     for (size_t i = range.begin; i < range.end; i += FFX_LANES)
-        if (__atomic_load_n(ffx_sph_occlusion_flag(walls->job->liquid, i), __ATOMIC_RELAXED) == walls->flag)
+        if (__atomic_load_n(ffx_sph_occlusion_flag(walls->job->liquid, i), __ATOMIC_RELAXED) ==
+            walls->flag)
             remove_pairs_at(walls, i);
 }
 
@@ -68,7 +73,8 @@ static void pack_positions(const void *opaque, ffx_range range)
 {
     const ffx_sph_job *job = opaque;
     for (size_t i = range.begin; i < range.end; i += FFX_LANES)
-        store_records(job->liquid->positions + 4 * i, 4, wide3_load(job->set->position, i), wide_set(0));
+        store_records(job->liquid->positions + 4 * i, 4, wide3_load(job->set->position, i),
+                      wide_set(0));
 }
 
 void FFX_KERNEL(ffx_sph_remove_occluded_pairs)(const ffx_sph_job *job, const ffx_boundary *boundary)

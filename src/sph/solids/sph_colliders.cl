@@ -1,6 +1,4 @@
-/* The passes of sph/solids/contacts.c and sph/solids/solids.c that query colliders. A thread takes
- * one particle.
- */
+/* SPH's kernels that query colliders. A thread takes one particle. */
 #include "bodies/colliders.clh"
 
 #include "sph/pressure/dfsph_kernels.h"
@@ -13,7 +11,8 @@ typedef ffx_colliders thin_walls;
 #define walls_separate ffx_colliders_separate
 #include "sph/solids/occlusion.clh"
 
-/* It comes first in a substep. After a search, the earlier freedom is in the earlier order. */
+/* Comes first in a substep. After a search, earlier_free_distance is still in the order before the
+ * sort. */
 FFX_DEVICE_KERNEL(find_solid_contacts)
 {
     const uint32_t i = thread_index();
@@ -97,7 +96,8 @@ FFX_DEVICE_KERNEL(add_collider_motion)
     }
 }
 
-/* One kernel serves all three turns, since it is slow to compile. `move` bounds the colliders'. */
+/* One kernel serves all three passes, since it is slow to compile. `move` bounds how far the
+ * colliders moved. */
 FFX_DEVICE_KERNEL(confine)
 {
     const uint32_t i = thread_index();

@@ -1,15 +1,16 @@
-/* What planes that stand for solids do to one particle. The device compiles this too. */
+/* The density and the friction of the planes that stand for solids near one particle. The device
+ * compiles this too. */
 #ifndef FFX_SPH_SOLIDS_WALL_MATH_H
 #define FFX_SPH_SOLIDS_WALL_MATH_H
 
+#include "math/vec4.h"
 #include "sph/kernel_math.h"
 #include "sph/model_math.h"
 #include "sph/solids/contact.h"
 
-/* The layer of particles on a perfect mirror cannot buckle, so in a spreading flow it would jut out
- * ahead of the rest. To each particle that has slid, solids seem up to this much nearer or further,
- * in spacings.
- */
+/* In spacings. The layer of particles on a perfect mirror cannot buckle, so in a spreading flow it
+ * would jut out ahead of the rest. So to each particle that has slid, solids seem up to this much
+ * nearer or further. */
 #define MAX_ROUGHNESS 0.2f
 #define CONTACT_RANGE (1 + MAX_ROUGHNESS)
 
@@ -18,12 +19,12 @@
 #define EDDY_VISCOSITY 0.5f
 /* Up to this slip * spacing / viscosity, the particles resolve the boundary layer. */
 #define LAMINAR_REYNOLDS 10.0f
-/* Wear is full after so many spacings of sliding under pressure. It heals in so many ripple times,
- * since liquid that rests on rough solids would pack into their hollows. */
+/* Roughness is full after so many spacings of sliding under pressure. It fades in so many times
+ * spacing / ripple speed, since liquid that rests on rough solids would pack into their hollows. */
 #define ROUGHENING_SLIDE 3.0f
 #define SMOOTHING_TIME 8.0f
 
-/* Where there is no room, it replaces the furthest. */
+/* If the list is full, the contact replaces the furthest. */
 static inline void add_contact(ffx_sph_contact_list *list, ffx_sph_contact contact)
 {
     if (list->count < FFX_SPH_MAX_CONTACTS) {
@@ -32,15 +33,12 @@ static inline void add_contact(ffx_sph_contact_list *list, ffx_sph_contact conta
     }
     ffx_sph_contact *furthest = list->contacts;
     for (int k = 1; k < FFX_SPH_MAX_CONTACTS; k++)
-        furthest = list->contacts[k].distance > furthest->distance
-                       ? list->contacts + k
-                       : furthest;
+        furthest = list->contacts[k].distance > furthest->distance ? list->contacts + k : furthest;
     if (contact.distance < furthest->distance)
         *furthest = contact;
 }
 
-static inline void add_walls(const ffx_sph_model *model, ffx_sph_contact_list *list,
-                             ffx_vec3 point)
+static inline void add_walls(const ffx_sph_model *model, ffx_sph_contact_list *list, ffx_vec3 point)
 {
     const ffx_vec3 below = v3_sub(point, model->config.domain.lower);
     const ffx_vec3 above = v3_sub(model->config.domain.upper, point);
@@ -48,17 +46,18 @@ static inline void add_walls(const ffx_sph_model *model, ffx_sph_contact_list *l
     for (int wall = 0; wall < 6; wall++) {
         const float distance = v3_get(wall % 2 ? above : below, wall / 2);
         if (distance < CONTACT_RANGE * model->spacing && wall / 2 < model->dimensions)
-            add_contact(list,
-                        (ffx_sph_contact){FFX_SPH_WALL, v3_along(wall / 2, wall % 2 ? -1 : 1),
-                                          distance, 0});
+            add_contact(list, (ffx_sph_contact){FFX_SPH_WALL, v3_along(wall / 2, wall % 2 ? -1 : 1),
+                                                distance, 0});
     }
 }
 
-/* Where solids meet they hide some of the same space, so their covers add up to a little less than
- * the sum. Multiplying the open shares would do that too, but would make corners soft. */
-static inline ffx_sph_solid_density solid_density_of(const ffx_sph_model *model,
-                                                     ffx_sph_contact_list *list,
-                                                     float roughness, uint64_t id)
+/* Sets the contacts' slopes. Returns minus the gradient, per metre, of the density that they add
+ * together, and in w that density.
+ *
+ * Where solids meet they fill some of the same space, so the total is a little less than the sum.
+ * Multiplying the open fractions would do that too, but would make corners soft. */
+static inline ffx_vec4 solid_density_of(const ffx_sph_model *model, ffx_sph_contact_list *list,
+                                        float roughness, uint64_t id)
 {
     const float inverse_spacing = 1 / model->spacing, layer = model->layer_density;
     ffx_sph_contact *contacts = list->contacts;
@@ -79,7 +78,7 @@ static inline ffx_sph_solid_density solid_density_of(const ffx_sph_model *model,
         contacts[k].slope *= 1 - layer + layer * (2 * solid_densities[k] - mean) * inverse_sum;
         slope = v3_add_scaled(slope, contacts[k].normal, contacts[k].slope);
     }
-    return (ffx_sph_solid_density){slope, sum + layer * (mean - sum)};
+    return (ffx_vec4){slope, sum + layer * (mean - sum)};
 }
 
 /* The share of its `slip` along a solid that a particle loses in a second. Without slip the mirror
@@ -92,8 +91,8 @@ static inline float drag_rate(const ffx_sph_model *model, float friction, float 
     return friction * 2 * viscosity / model->spacing * slope;
 }
 
-/* The change in a particle's velocity from friction and damping. `relative_velocity` is the solid's
- * velocity less the particle's. */
+/* The change in a particle's velocity from friction and damping at one contact. `relative_velocity`
+ * is the solid's less the particle's. */
 static inline ffx_vec3 wall_friction_change(const ffx_sph_model *model, ffx_sph_contact contact,
                                             float friction, float mass_ratio,
                                             ffx_vec3 relative_velocity, float dt)
@@ -119,7 +118,7 @@ static inline float next_roughness(const ffx_sph_model *model, float roughness, 
     return clamp_f(roughness + rate * dt / model->spacing, 0, 1);
 }
 
-/* A particle that was moved far may have landed on others. */
+/* A particle that was moved far may have landed on others, so its target density starts afresh. */
 static inline bool counts_as_new(const ffx_sph_model *model, float shift)
 {
     return shift > 0.5f * model->spacing;

@@ -50,7 +50,7 @@ FFX_INLINE wide3 second_moment_times(const wide_moments *sum, wide3 v)
 
 /* With the second moment M and the normal n, the stress is s (I - M n n^T / n.M n). Its pair forces
  * are then all across n, and they have no torque, because the stress times M is symmetric. Along
- * the surface M goes as the fill, so s is divided by that. */
+ * the surface M is proportional to the colour, so s is divided by that. */
 FFX_INLINE wide_stress stress_of(const ffx_tension_constants *constants, const wide_moments *sum,
                                  wide solid_fraction, wide3 solid_slope)
 {
@@ -58,7 +58,8 @@ FFX_INLINE wide_stress stress_of(const ffx_tension_constants *constants, const w
     const wide exposure = wide_positive_part(FFX_SPH_FULL - solid_fraction -
                                              constants->dented_scale * (sum->weights - sum->dents));
 
-    /* The fill is a share of what solids leave open, and `gradient` is its gradient times that. */
+    /* The colour is a share of what solids leave open, and `gradient` is its gradient times that.
+     */
     const wide open_fraction = 1 - solid_fraction;
     const wide colour = constants->colour_scale * sum->weights / open_fraction;
     const wide3 gradient =

@@ -1,16 +1,19 @@
+/* The constants and the time step of surface tension, and its pass on the CPU. */
 #include "sph/tension/tension.h"
 
 #include "core/memory.h"
 #include "sph/step.h"
 
-/* Found by trial. It must stay below sqrt(2), for calibrate() counts only nearest neighbours. */
+/* In spacings, found by trial. It must stay below sqrt(2), because the calibration counts only the
+ * nearest neighbours. */
 #define DENT_RANGE 1.3f
 
 /* Cohesion's share of the tension. With none, liquid lets go of solids. With all of it, a drop in
  * 3D has half of Laplace's pressure. */
 #define COHESION 0.2f
 
-/* Per spacing. Disorder gives deep liquid slopes of the fill, which would read as a surface. */
+/* Per spacing. Disorder gives deep liquid small gradients of the colour field, which would read as
+ * a surface. */
 #define LEAST_SLOPE 0.01f
 
 /* Brackbill, Kothe and Zemach 1992. */
@@ -62,7 +65,6 @@ static float find_solid_fraction(const ffx_sph_job *job, ffx_vec3 point, ffx_sph
     return tension_solid_fraction(job->model, constants, list);
 }
 
-
 static void pack_sorted(const void *opaque, ffx_range range)
 {
     const ffx_sph_job *job = opaque;
@@ -96,7 +98,8 @@ static ffx_status find_neighbours(const ffx_sph_job *job)
         ffx_sph_pad_records(tension->positions, 4, i, FFX_SPH_FAR);
         ffx_sph_pad_records(tension->slopes, 4, i, 0);
     }
-    const ffx_neighbour_search search = {&tension->cells, tension->position, tension->position, count, range};
+    const ffx_neighbour_search search = {&tension->cells, tension->position, tension->position,
+                                         count, range};
     return ffx_neighbours_find(context, &tension->neighbours, &search);
 }
 

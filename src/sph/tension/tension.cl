@@ -1,5 +1,5 @@
-/* One pass over the pairs finds the surface, and another the forces in it. Thread i takes particle
- * order[i]. */
+/* The kernels of surface tension. One pass over the pairs finds the stress, and another the forces
+ * from it. Thread i takes particle order[i]. */
 #include "bodies/impulses.clh"
 #include "math/wide.clh"
 #include "sph/solids/wall_math.h"
@@ -31,8 +31,8 @@ static inline wide_moments moments_of(const ffx_tension_constants *constants,
     return sum;
 }
 
-/* It also adds the pull of solids, which needs no neighbour's stress. With colliders, find_solids
- * has listed the contacts. */
+/* It also adds the tension from solids, which needs no neighbour's stress. With colliders,
+ * find_solids has listed the contacts. */
 FFX_DEVICE_KERNEL(find_stress)
 {
     const uint32_t i = thread_index();
@@ -63,7 +63,7 @@ FFX_DEVICE_KERNEL(find_stress)
                                     found.colour};
     ffx_vec3 velocity = next_velocity[order[i]].xyz;
     impulse_accumulator accumulator =
-        empty_accumulator(); /* Only along the line of contact is it other than 0. */
+        empty_accumulator(); /* It is 0 except along the contact line. */
     for (const ffx_sph_contact *c = list.contacts; c < list.contacts + list.count; c++) {
         const ffx_vec3 change = tension_from_solid(&constants, &own, c);
         velocity = v3_add(velocity, change);
@@ -75,7 +75,7 @@ FFX_DEVICE_KERNEL(find_stress)
     next_velocity[order[i]].xyz = velocity;
 }
 
-/* Pairs do not need the fill. */
+/* Pairs do not need the colour. */
 static inline wide_stress stress_from(ffx_vec4 normal, ffx_vec4 skew)
 {
     return (wide_stress){normal.xyz, skew.xyz, normal.w, skew.w, 0};

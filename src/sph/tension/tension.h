@@ -1,14 +1,14 @@
 /* Surface tension, as the sum of two forces. Both come from a wide kernel, (1 - q^2)^2, and both
- * conserve momentum and spin.
+ * conserve linear and angular momentum.
  *
- * Most is a stress along the surface, as strong as the gradient of the
- * `colour`, the share of the kernel that liquid fills. It does not press on a flat surface, and its
- * sum across the surface does not depend on how the layers pack. But it holds no particle back.
+ * Most is a stress along the surface, as strong as the gradient of the colour field, the share of
+ * the kernel that liquid fills. It does not press on a flat surface, and its sum across the surface
+ * does not depend on how the layers pack. But it holds no particle back.
  *
  * The rest is cohesion: minus the gradient of an area. A particle's area goes as the square of its
  * `exposure`, the share of the kernel that neither liquid nor solid fills. This presses the outer
  * layer into a shell that bears some of the tension, so its share is small, and its kernel is
- * dented in the middle. */
+ * dented in the middle. docs/methods/sph-tension.md has the equations. */
 #ifndef FFX_SPH_TENSION_TENSION_H
 #define FFX_SPH_TENSION_TENSION_H
 

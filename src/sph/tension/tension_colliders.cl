@@ -1,11 +1,12 @@
-/* Apart from tension.cl, because the queries take seconds to compile. */
+/* Finds the solids within the range of surface tension. It is apart from tension.cl because the
+ * queries take seconds to compile. */
 #include "bodies/colliders.clh"
 
 #include "math/wide.clh"
 #include "sph/solids/collider_math.h"
 #include "sph/tension/tension_kernels.h"
 
-/* Lists the walls too. Contact k of place i is at k * count + i. */
+/* Lists the walls too. Contact k of sorted particle i is at k * count + i. */
 FFX_DEVICE_KERNEL(find_solids)
 {
     const uint32_t i = thread_index();

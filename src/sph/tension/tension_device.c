@@ -14,8 +14,8 @@ static ffx_status reserve(const ffx_sph_job *job)
     return ffx_buffer_reserve(solver->gpu, &tension->skews, bytes);
 }
 
-/* Into cells of half the range. The margin makes the grid at least the five wide that a walk needs.
- */
+/* Sorts into cells of half the range. The margin makes the grid at least the five cells wide that a
+ * sphere_walk needs. */
 static ffx_status sort_particles(const ffx_sph_job *job, float range)
 {
     ffx_gpu_sph *solver = job->sph->on_device;

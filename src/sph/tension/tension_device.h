@@ -13,10 +13,10 @@ typedef struct ffx_gpu_tension {
     ffx_buffer positions;                /* The position. */
     ffx_buffer normals;                  /* With the strength. */
     ffx_buffer skews;                    /* With the exposure. */
-    ffx_buffer contacts, contact_counts; /* Within its range. Only colliders need these. */
+    ffx_buffer contacts, contact_counts; /* With solids. Only a scene with colliders needs these. */
 } ffx_gpu_tension;
 
-/* Like ffx_sph_tension_apply. */
+/* The device's pass; see ffx_sph_passes. */
 ffx_status ffx_gpu_sph_apply_tension(ffx_sph_job *job);
 
 void ffx_gpu_tension_free(ffx_gpu_tension *tension);

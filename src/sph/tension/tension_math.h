@@ -24,8 +24,8 @@ typedef struct ffx_tension_constants {
     float colour_scale;   /* Makes the kernel sum to 1 in full liquid. */
     float dented_scale;   /* The same with the dent. */
     float layer_scale;    /* The same for its sums over layers. */
-    float least_slope;    /* Of the fill, per metre, that counts as a surface. */
-    float stress_scale;   /* A particle's strength, over the slope of its fill; in m^3/s. */
+    float least_slope;    /* Of the colour field, per metre, that counts as a surface. */
+    float stress_scale;   /* A particle's strength, over the slope of its colour; in m^3/s. */
     float cohesion_scale; /* Change of velocity, over the exposure times its gradient; in m^2/s. */
 } ffx_tension_constants;
 
@@ -70,49 +70,45 @@ static inline float tension_solid_range(const ffx_sph_model *model,
     return constants->range - model->spacing / 2;
 }
 
-/* For cohesion a solid counts as liquid, and for the stress as a mirror. Either way wetting it
- * costs nothing, which by Young's law makes the contact angle a right one. Returns the share that
- * solids fill, and sets the contacts' slopes. */
+/* Returns the share of the kernel that solids fill, and sets the contacts' slopes. For cohesion a
+ * solid counts as liquid, and for the stress as a mirror. Either way wetting it costs no energy,
+ * which by Young's law makes the contact angle a right one. */
 static inline float tension_solid_fraction(const ffx_sph_model *model,
                                            const ffx_tension_constants *constants,
                                            ffx_sph_contact_list *list)
 {
     const float spacing = model->spacing;
     float open_fraction = 1;
-    for (ffx_sph_contact *c = list->contacts;
-         c < list->contacts + list->count; c++) {
+    for (ffx_sph_contact *c = list->contacts; c < list->contacts + list->count; c++) {
         const kernel_share solid =
             share_beyond_plane(constants, model->dimensions, c->distance / spacing);
         open_fraction *= 1 - solid.value;
         c->slope = solid.slope / (spacing * (1 - solid.value));
     }
-    for (ffx_sph_contact *c = list->contacts;
-         c < list->contacts + list->count; c++)
+    for (ffx_sph_contact *c = list->contacts; c < list->contacts + list->count; c++)
         c->slope *= open_fraction;
     return 1 - open_fraction;
 }
 
-/* How fast that share falls, per metre. */
+/* How fast the solid fraction falls, per metre, after tension_solid_fraction. */
 static inline ffx_vec3 tension_solid_slope(const ffx_sph_contact_list *list)
 {
     ffx_vec3 slope = v3_all(0);
-    for (const ffx_sph_contact *c = list->contacts;
-         c < list->contacts + list->count; c++)
+    for (const ffx_sph_contact *c = list->contacts; c < list->contacts + list->count; c++)
         slope = v3_add_scaled(slope, c->normal, c->slope);
     return slope;
 }
 
-/* The change of a particle's velocity. The mirror image of the liquid is as full as the liquid, and
- * has the same stress. */
+/* The change of a particle's velocity from one solid. The liquid's mirror image has the same colour
+ * and the same stress as the liquid. */
 static inline ffx_vec3 tension_from_solid(const ffx_tension_constants *constants,
                                           const ffx_tension_stress *own,
                                           const ffx_sph_contact *contact)
 {
     const ffx_vec3 normal = contact->normal;
     const float stress = own->strength - v3_dot(own->normal, normal) * v3_dot(own->skew, normal);
-    const float apply_tension =
-        constants->cohesion_scale * own->exposure + 2 * own->colour * stress;
-    return v3_scale(normal, -apply_tension * contact->slope);
+    const float pull = constants->cohesion_scale * own->exposure + 2 * own->colour * stress;
+    return v3_scale(normal, -pull * contact->slope);
 }
 
 #endif

@@ -1,4 +1,5 @@
-/* One pass over the pairs finds the surface, and another the forces in it. */
+/* Surface tension between particles on the CPU. One pass over the pairs finds the stress, and
+ * another the forces from it. */
 #include "sph/tension/tension.h"
 
 #include "sph/records.h"

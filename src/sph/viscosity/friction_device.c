@@ -60,7 +60,8 @@ static ffx_status find_responses(const ffx_sph_job *job)
     return FFX_OK;
 }
 
-/* Adds to `loads`, from so much of the slips and so much of `vectors`. */
+/* Adds to `loads` the friction from `of_slips` times the slips, plus `of_vectors` times `vectors`.
+ */
 static void drag_bodies(const ffx_sph_job *job, float of_slips, float of_vectors,
                         ffx_buffer vectors)
 {
@@ -74,7 +75,8 @@ static void drag_bodies(const ffx_sph_job *job, float of_slips, float of_vectors
         .vectors = &vectors, .loads = &friction->loads);
 }
 
-/* Spends `loads`, and adds `sign` times the friction from the bodies' motions to `target`. */
+/* Turns `loads` into the bodies' motions, and adds `sign` times the friction from those to
+ * `target`. */
 static void follow_bodies(const ffx_sph_job *job, float sign, ffx_buffer target, uint32_t iteration)
 {
     const ffx_gpu_sph *solver = job->sph->on_device;
@@ -128,7 +130,8 @@ void ffx_gpu_friction_multiply(const ffx_sph_job *job, uint32_t iteration)
     follow_bodies(job, -1, viscosity->product, iteration);
 }
 
-/* A light body's share is a small difference of large loads, so the host takes it. */
+/* The impulse on a light body is a small difference of large loads, so the host computes it in
+ * doubles. */
 static ffx_status push_bodies(const ffx_sph_job *job)
 {
     const ffx_gpu_friction *friction = friction_of(job);

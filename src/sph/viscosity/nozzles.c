@@ -1,10 +1,11 @@
+/* The friction of nozzles on thick liquid. */
 #include "sph/viscosity/nozzles.h"
 
 #include "sph/step.h"
 
 #define ATTRIBUTE "ffx.sph.nozzle"
 
-#define LENGTH 1.5f /* In spacings beyond the opening, so that one layer is always gripped. */
+#define LENGTH 1.5f /* In spacings beyond the opening, so that one layer is always held. */
 #define DRAG 4.0f   /* In viscosity / spacing^2: that of two no-slip walls. */
 
 const ffx_attribute *ffx_sph_nozzles_attribute(const ffx_particles *set)
@@ -47,9 +48,11 @@ static void add_friction(const void *opaque, ffx_range range)
     for (size_t i = range.begin; i < range.end; i++) {
         if (!(nozzle[3][i] > 0))
             continue;
-        const ffx_vec3 relative_velocity = v3_sub(v3_load(nozzle, i), v3_load(job->liquid->next_velocity, i));
+        const ffx_vec3 relative_velocity =
+            v3_sub(v3_load(nozzle, i), v3_load(job->liquid->next_velocity, i));
         viscosity->drag[i] += drag;
-        v3_store(viscosity->residual, i, v3_add_scaled(v3_load(viscosity->residual, i), relative_velocity, drag));
+        v3_store(viscosity->residual, i,
+                 v3_add_scaled(v3_load(viscosity->residual, i), relative_velocity, drag));
     }
 }
 

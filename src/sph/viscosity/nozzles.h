@@ -1,17 +1,18 @@
-/* A nozzle grips thick liquid, so that a thread hangs from it. Left to fall freely, each length of
- * the thread would tear away from the layer that follows it. */
+/* A nozzle holds thick liquid by friction, so that a thread hangs from it. Left to fall freely,
+ * each length of the thread would tear away from the layer that follows it. */
 #ifndef FFX_SPH_VISCOSITY_NOZZLES_H
 #define FFX_SPH_VISCOSITY_NOZZLES_H
 
 #include "sph/liquid.h"
 
-/* A particle's nozzle's velocity, and the seconds for which that still grips; or NULL. */
+/* The attribute with the velocity of each particle's nozzle, and the seconds for which that still
+ * holds it. NULL if the set has none. */
 const ffx_attribute *ffx_sph_nozzles_attribute(const ffx_particles *set);
 
-/* The share of its slip that a gripped particle loses in a substep. */
+/* The share of its slip that a particle in a nozzle loses in a substep. */
 float ffx_sph_nozzles_drag(const ffx_sph_model *model, float dt);
 
-/* Makes room to note the nozzles, if a substep of `dt` would solve viscosity implicitly. */
+/* Adds the attribute, if a substep of `dt` would solve viscosity implicitly. */
 ffx_status ffx_sph_nozzles_prepare(const ffx_sph_model *model, ffx_particles *set, float dt);
 
 /* Notes that a particle, at its present velocity, leaves its nozzle in `delay` seconds. */

@@ -1,3 +1,4 @@
+/* The 6 by 6 systems of rigid motions in the viscosity solve. */
 #include "sph/viscosity/rigid.h"
 
 #include "core/memory.h"
@@ -21,45 +22,52 @@ static ffx_spatial momentum_of(const ffx_point_moments *moments, int k)
     return momentum;
 }
 
-/* Replaces each right-hand side by its solution. Gauss-Jordan elimination, which spoils `columns`. */
+/* Replaces each right-hand side by its solution. Gauss-Jordan elimination, which spoils `columns`.
+ */
 static void solve_6x6(ffx_spatial columns[6], ffx_spatial *sides, int count)
 {
     for (int k = 0; k < 6; k++) {
         int pivot = k;
         for (int row = k + 1; row < 6; row++)
-            pivot = fabs(SPATIAL_AT(columns[k], row)) > fabs(SPATIAL_AT(columns[k], pivot)) ? row : pivot;
+            pivot = fabs(SPATIAL_AT(columns[k], row)) > fabs(SPATIAL_AT(columns[k], pivot)) ? row
+                                                                                            : pivot;
         FFX_SWAP(SPATIAL_AT(columns[k], k), SPATIAL_AT(columns[k], pivot));
         for (int j = k + 1; j < 6 + count; j++) {
             ffx_spatial *other = j < 6 ? &columns[j] : &sides[j - 6];
             FFX_SWAP(SPATIAL_AT(*other, k), SPATIAL_AT(*other, pivot));
             SPATIAL_AT(*other, k) /= SPATIAL_AT(columns[k], k);
             for (int row = 0; row < 6; row++)
-                SPATIAL_AT(*other, row) -= row == k ? 0 : SPATIAL_AT(columns[k], row) * SPATIAL_AT(*other, k);
+                SPATIAL_AT(*other, row) -=
+                    row == k ? 0 : SPATIAL_AT(columns[k], row) * SPATIAL_AT(*other, k);
         }
     }
 }
 
-/* Turns a load about the pivot, in particles' masses, into an impulse about the collider's position. */
+/* Turns a load about the pivot, in particles' masses, into an impulse about the collider's
+ * position. */
 static ffx_spatial impulse_of(const ffx_viscous_body *body, const ffx_collider *collider,
                               ffx_spatial load, double mass)
 {
     ffx_spatial moved = spatial_zero();
     d3_store(moved.angular, d3_load(load.angular));
-    spatial_add_at(&moved, d3_difference(body->pivot, collider->posed.position), d3_load(load.linear));
+    spatial_add_at(&moved, d3_difference(body->pivot, collider->posed.position),
+                   d3_load(load.linear));
     return spatial_scale(&moved, mass);
 }
 
 /* The change of the body's velocity, about the pivot. */
 static ffx_spatial response_to(const ffx_viscous_body *body, const ffx_collider *collider,
-                             ffx_spatial load, double mass)
+                               ffx_spatial load, double mass)
 {
     const ffx_spatial impulse = impulse_of(body, collider, load, mass);
     ffx_spatial change = ffx_collider_response(collider, &impulse);
-    d3_store(change.linear, spatial_velocity_at(&change, d3_difference(body->pivot, collider->posed.position)));
+    d3_store(change.linear,
+             spatial_velocity_at(&change, d3_difference(body->pivot, collider->posed.position)));
     return change;
 }
 
-/* A body that gives way eases the friction that moves it, so however light it cannot overshoot. */
+/* A body that moves lessens the friction that moves it. The response includes that, so even a light
+ * body cannot overshoot. */
 void ffx_viscous_body_find_response(ffx_viscous_body *body, const ffx_collider *collider,
                                     double mass)
 {
@@ -79,7 +87,8 @@ double ffx_viscous_body_move(ffx_viscous_body *body)
     double work = 0;
     body->motion = spatial_zero();
     for (int k = 0; k < 36; k++) {
-        const double part = SPATIAL_AT(body->response[k / 6], k % 6) * SPATIAL_AT(body->load, k / 6);
+        const double part =
+            SPATIAL_AT(body->response[k / 6], k % 6) * SPATIAL_AT(body->load, k / 6);
         SPATIAL_AT(body->motion, k % 6) += part;
         work += part * SPATIAL_AT(body->load, k % 6);
     }
@@ -98,12 +107,13 @@ void ffx_viscous_body_push(const ffx_viscous_body *body, ffx_collider *collider,
     ffx_collider_apply_impulse(collider, &impulse);
 }
 
-ffx_spatial ffx_rigid_motion_of(const ffx_point_moments *moments, ffx_spatial momentum, double spacing)
+ffx_spatial ffx_rigid_motion_of(const ffx_point_moments *moments, ffx_spatial momentum,
+                                double spacing)
 {
     ffx_spatial columns[6];
     for (int k = 0; k < 6; k++)
         columns[k] = momentum_of(moments, k);
-    /* Points in a line have no inertia about it, and a device rounds their spread to floats. */
+    /* Points in a line have no inertia about it, and a device rounds their moments to floats. */
     for (int k = 3; k < 6; k++)
         SPATIAL_AT(columns[k], k) += 1e-6 * SPATIAL_AT(columns[k], k) + spacing * spacing;
     solve_6x6(columns, &momentum, 1);

@@ -5,7 +5,6 @@
 #include "bodies/colliders.h"
 #include "math/spatial_vector.h"
 
-
 /* The sums of w, w x and w x x^T over weighted points x. */
 typedef struct ffx_point_moments {
     double weight, first[3], second[3][3];
@@ -14,7 +13,7 @@ typedef struct ffx_point_moments {
 /* A collider in the solve. Its motion follows from the particles', so it is no unknown. Loads are
  * in particles' masses. */
 typedef struct ffx_viscous_body {
-    ffx_vec3 pivot; /* In the world: arms and screws are about it. */
+    ffx_vec3 pivot; /* In world space. Arms, loads and motions are about it. */
     ffx_point_moments drag_moments;
     ffx_spatial response[6]; /* The motion per unit of each entry of the load. */
     ffx_spatial load, motion;
@@ -27,13 +26,12 @@ void ffx_viscous_body_find_response(ffx_viscous_body *body, const ffx_collider *
 /* Sets `motion` from `load`, and returns the work. */
 double ffx_viscous_body_move(ffx_viscous_body *body);
 
-/* Gives the collider the friction that its `motion` leaves of `load`. */
+/* Gives the collider the friction that remains of `load` once the body has its `motion`. */
 void ffx_viscous_body_push(const ffx_viscous_body *body, ffx_collider *collider, double mass);
 
-/* The motion that gives this momentum to weighted points, which are `spacing` metres wide. */
-ffx_spatial ffx_rigid_motion_of(const ffx_point_moments *moments, ffx_spatial momentum, double spacing);
-
-
+/* The rigid motion that gives this momentum to weighted points, which are `spacing` metres wide. */
+ffx_spatial ffx_rigid_motion_of(const ffx_point_moments *moments, ffx_spatial momentum,
+                                double spacing);
 
 static inline void add_point(ffx_point_moments *moments, ffx_precise arm, double weight)
 {

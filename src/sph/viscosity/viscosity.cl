@@ -1,4 +1,4 @@
-/* The passes of the implicit viscosity solve. A thread takes one particle. */
+/* The kernels of the implicit viscosity solve. A thread takes one particle. */
 #include "sph/viscosity/rigid.clh"
 
 #include "sph/solids/wall_math.h"
@@ -36,7 +36,7 @@ FFX_DEVICE_KERNEL(add_wall_friction)
     residual[i] = (ffx_vec4){friction, drag};
 }
 
-/* It also clears the change. */
+/* Adds the pair forces to the residual, and clears the change. */
 FFX_DEVICE_KERNEL(add_pair_forces)
 {
     const uint32_t i = thread_index();
@@ -57,7 +57,7 @@ FFX_DEVICE_KERNEL(add_pair_forces)
     change[i] = (ffx_vec4){v3_all(0), 0};
 }
 
-/* Every thread of a group calls this together. It gives all of them two totals. */
+/* Every thread of a group calls this together. It gives them all the values of two exact sums. */
 static inline void share_totals(TO_SHARED float *totals, GLOBAL const ffx_exact_sum *sums)
 {
     if (index_in_group() < 2)
@@ -65,7 +65,7 @@ static inline void share_totals(TO_SHARED float *totals, GLOBAL const ffx_exact_
     sync_group();
 }
 
-/* One thread writes down what all have decided from the last round's sums. */
+/* One thread records what all have decided from the last iteration's sums. */
 static inline void begin_iteration(GLOBAL ffx_viscous_state *solve_state, uint32_t iteration,
                                    bool stop, bool converged, float residual2)
 {
@@ -75,8 +75,8 @@ static inline void begin_iteration(GLOBAL ffx_viscous_state *solve_state, uint32
     solve_state->residual2[iteration % 2] = residual2;
 }
 
-/* Stops the solve, or else turns the direction, and its product with the matrix of colliders that
- * are held still. */
+/* Stops the solve, or else updates the direction and its product with the matrix, in which
+ * colliders are held still. */
 FFX_DEVICE_KERNEL(multiply)
 {
     GROUP_SCRATCH(scratch, 2);

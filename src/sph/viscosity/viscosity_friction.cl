@@ -1,4 +1,5 @@
-/* Colliders in the viscosity solve. A thread takes one particle, but in move_bodies. */
+/* The kernels of the colliders' friction in the viscosity solve. A thread takes one particle,
+ * except in move_bodies. */
 #include "bodies/colliders.clh"
 
 #include "sph/solids/wall_math.h"
@@ -6,8 +7,9 @@
 #include "sph/viscosity/rigid.clh"
 #include "sph/viscosity/viscosity_kernels.h"
 
-/* On a body with mass. Its motion cancels most of the friction, and the rounding of that grows with
- * the grip, until a light body flies off. Here it is as large as the slip that the grip leaves. */
+/* The most drag on a body with mass. The body's motion cancels most of the friction, and the
+ * rounding of that grows with the drag, until a light body flies off. At this drag the rounding is
+ * as large as the slip that remains. */
 #define MAX_DRAG 4096.0f
 
 FFX_DEVICE_KERNEL(add_collider_friction)
@@ -37,7 +39,7 @@ FFX_DEVICE_KERNEL(add_collider_friction)
     }
 }
 
-/* The loads are about the pivots, in particles' masses. */
+/* Sums the friction on each body, about its pivot and in particles' masses. */
 FFX_DEVICE_KERNEL(drag_bodies)
 {
     ACCUMULATOR_SCRATCH(scratch);
@@ -76,7 +78,8 @@ FFX_DEVICE_KERNEL(move_bodies)
     body->motion[part] = motion;
 }
 
-/* In a round, `target` is the product, and the curvature changes with it. */
+/* Adds the friction from the bodies' motions to `target`. In an iteration that is the product, and
+ * the curvature changes with it. */
 FFX_DEVICE_KERNEL(follow_bodies)
 {
     GROUP_SCRATCH(scratch, 1);
@@ -100,7 +103,7 @@ FFX_DEVICE_KERNEL(follow_bodies)
                  0);
 }
 
-/* Those without mass. */
+/* Gives colliders without mass their reaction. The host does so for bodies. */
 FFX_DEVICE_KERNEL(push_colliders)
 {
     ACCUMULATOR_SCRATCH(scratch);

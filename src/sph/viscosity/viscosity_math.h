@@ -5,14 +5,14 @@
 
 #include "sph/pair_math.h"
 
-/* The share of the suction that a substep forgets. Under a steady pull the liquid thus swells as if
- * its bulk viscosity were the viscosity over this. Less would make shear flow too slow. */
+/* The share of the suction that is lost in a substep. Under steady tension the liquid thus expands
+ * as if its bulk viscosity were the viscosity over this. Less would make shear flow too slow. */
 #define SUCTION_LEAK 0.05f
 
 typedef enum pair_rate {
-    STRETCH,             /* How fast the pair parts. */
-    STRETCH_AND_SUCTION, /* That, and its suction. */
-    ROTATION             /* What its turning adds to the stretch, on average over the substep. */
+    STRETCH,             /* How fast the pair moves apart. */
+    STRETCH_AND_SUCTION, /* The stretch, and the suction of both particles. */
+    ROTATION /* What the pair's rotation adds to the stretch, on average over the substep. */
 } pair_rate;
 
 /* The slope of the kernel for suction, over q. It pulls hardest on pairs that are about to part,
@@ -22,7 +22,8 @@ FFX_INLINE wide suction_weight(wide q2)
     return q2 * (1 - q2);
 }
 
-/* Per square metre: makes that kernel's divergence exact on the lattice that fills use. */
+/* Per square metre: makes that kernel's divergence exact on the cubic lattice on which liquid is
+ * seeded. */
 static inline float suction_scale(const ffx_sph_model *model)
 {
     return 1 / ((model->dimensions == 3 ? 3.875f : 1.375f) * model->spacing * model->spacing);
@@ -42,8 +43,9 @@ static inline viscous_constants viscous_constants_of(const ffx_sph_model *model,
                                model->config.viscosity * dt * scale};
 }
 
-/* Adds how the pair resists that rate of `relative_velocity`, the neighbour's vector less the
- * particle's. Without the swing a spinning body would move along its tangents, and swell. */
+/* Adds how the pair resists that kind of rate. `relative_velocity` is the neighbour's less the
+ * particle's. Without the ROTATION term a spinning body would move along its tangents, and expand.
+ */
 FFX_INLINE wide3 add_resistance(wide3 sum, viscous_constants constants, pair_rate kind,
                                 wide3 offset, wide3 relative_velocity, wide suctions)
 {
@@ -60,9 +62,9 @@ FFX_INLINE wide3 add_resistance(wide3 sum, viscous_constants constants, pair_rat
     return wide3_add_scaled(sum, offset, wide_keep(q2 < 1, magnitude));
 }
 
-/* A pair's part of the divergence, over suction_scale. It is that at the middle of the substep,
- * where a spinning body has none. `relative_velocity` is the particle's velocity less the
- * neighbour's. */
+/* A pair's term of the divergence, over suction_scale. It is taken at the middle of the substep,
+ * where a spinning body has none. Here `relative_velocity` is the particle's less the neighbour's.
+ */
 FFX_INLINE wide divergence_of(viscous_constants constants, wide3 offset, wide3 relative_velocity)
 {
     const wide q2 = wide3_dot(offset, offset) * constants.inverse_support2;
@@ -80,7 +82,7 @@ FFX_INLINE wide next_suction(const ffx_sph_model *model, wide last, wide diverge
     return wide_keep((suction > 0) & (suction < INFINITY), suction);
 }
 
-/* A step that failed may leave what is not finite. */
+/* A step that failed may have left values that are not finite. */
 FFX_INLINE wide3 finite_or_zero(wide3 v)
 {
     const wide_int finite = wide3_dot(v, v) < INFINITY;
