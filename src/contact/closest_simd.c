@@ -1,5 +1,4 @@
-/* Finds the closest points of a boundary to each particle. They do not depend on the tree's shape.
- */
+/* Finds each particle's closest points on a boundary, whatever the shape of its tree. */
 #include "contact/penalty.h"
 #include "geometry/bvh/packet.h"
 

@@ -58,8 +58,7 @@ static inline bool comes_first(const ccd_hit *one, const ccd_hit *other)
 }
 
 /* The path's new end, after a hit at the point that is now at `place`. In the first attempts the
- * particle slides on, and in later ones it stays at that point. It is never put beyond the `walls`.
- */
+ * particle slides on, and in later ones it stays there. It is never put beyond the `walls`. */
 static inline ffx_vec3 end_after_hit(ffx_path path, ffx_vec3 place, ffx_vec3 normal, ffx_box walls,
                                      float spacing, int attempt)
 {

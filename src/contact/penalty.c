@@ -1,5 +1,4 @@
-/* Lists the penalty contacts between particles and a boundary, and runs their exchange on the CPU.
- */
+/* Lists the penalty contacts of particles with a boundary, and runs their exchange on the CPU. */
 #include "contact/penalty.h"
 
 #include "contact/exchange.h"

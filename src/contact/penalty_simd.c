@@ -36,8 +36,7 @@ FFX_INLINE wide_contact load_contact(const ffx_penalty *penalty, size_t k)
                           .mobility = wide_load(penalty->mobility + k)};
 }
 
-/* Adds the reactions to the vertices' sums. Sharing by the weights keeps force, torque and power.
- */
+/* Adds the reactions to the vertices' sums, by the weights. That keeps force, torque and power. */
 FFX_INLINE void load_vertices(const ffx_penalty *penalty, size_t k, float *sums, wide3 force)
 {
     float records[4 * FFX_LANES];

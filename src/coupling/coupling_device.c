@@ -8,8 +8,7 @@
 ffx_status ffx_cloth_set_begin_on_device(ffx_cloth_set *cloth_set, ffx_particles *set, double dt)
 {
     ffx_gpu *gpu = cloth_set->context->gpu;
-    /* A set on another device is fetched first, so that two devices' locks are never held at once.
-     */
+    /* Fetch a set from another device first, so as never to hold two devices' locks. */
     if (set->mirror && set->mirror->gpu != gpu)
         FFX_TRY(ffx_particles_write_access(set));
     if (!cloth_set->device)

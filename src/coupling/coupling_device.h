@@ -61,8 +61,7 @@ ffx_status ffx_gpu_particle_ccd_enforce(ffx_sph_job *job, bool *moved);
 
 /* Starts the triangles' layouts afresh, unless they are for `sample_spacing` already. */
 ffx_status ffx_gpu_samples_prepare(ffx_gpu_coupling *coupling, ffx_cloth_set *cloth_set);
-/* If any particle is near, renews the layouts where the cloth has changed, and counts the samples.
- */
+/* If a particle is near, renews the layouts where the cloth changed, and counts the samples. */
 void ffx_gpu_samples_update(const ffx_gpu_coupling *coupling);
 /* Checks the report's count of samples, and adds their density to the particles in contact. */
 ffx_status ffx_gpu_samples_add_density(const ffx_sph_job *job, const ffx_coupling_report *report);

@@ -1,8 +1,7 @@
 /* CCD between SPH's particles and cloth, on a device. */
 #include "coupling/coupling_device.h"
 
-/* The host does not wait to learn how many candidates there are, so these threads share them all.
- */
+/* The host does not wait to learn the number of candidates, so these threads share them all. */
 enum {
     MOST_THREADS = 1 << 15
 };

@@ -96,8 +96,8 @@ static void apply(void *handle, void *draft)
     bool same_cloths = cloth_set->piece_count == other->piece_count;
     for (size_t k = 0; same_cloths && k < cloth_set->piece_count; k++) {
         same_cloths = cloth_set->pieces[k].cloth == other->pieces[k].cloth;
-        FFX_SWAP(cloth_set->pieces[k].samples.points,
-                 other->pieces[k].samples.points); /* Keep the memory. */
+        /* Keep the memory of the samples. */
+        FFX_SWAP(cloth_set->pieces[k].samples.points, other->pieces[k].samples.points);
     }
     if (!same_cloths)
         cloth_set->boundary.tree.node_count = 0;

@@ -193,8 +193,7 @@ static ffx_status advect(ffx_sph_job *job)
     return FFX_OK;
 }
 
-/* The kernel leaves the particles alone if the substep blew up, so one read serves for all results.
- */
+/* The kernel leaves the particles alone if the substep blew up, so one read at the end serves. */
 static ffx_status commit(ffx_sph_job *job)
 {
     ffx_gpu_sph *solver = job->sph->on_device;
@@ -236,8 +235,7 @@ ffx_status ffx_sph_run_on_device(ffx_sph_job *job)
         .advance_nozzles = ffx_gpu_sph_advance_nozzles,
     };
     ffx_gpu *gpu = job->context->gpu;
-    /* A set on another device is fetched first, so that two devices' locks are never held at once.
-     */
+    /* Fetch a set from another device first, so as never to hold two devices' locks. */
     if (job->set->mirror && job->set->mirror->gpu != gpu)
         FFX_TRY(ffx_particles_write_access(job->set));
     FFX_TRY(ffx_gpu_enter(gpu));

@@ -11,8 +11,7 @@
 #include "sph/tension/tension_device.h"
 #include "sph/viscosity/viscosity_device.h"
 
-/* All of this is scratch for one step. Buffers are per particle, in the order of the last search.
- */
+/* Scratch for one step. Buffers are per particle, in the order of the last search. */
 typedef struct ffx_gpu_sph {
     ffx_gpu *gpu;
     ffx_sph_columns liquid;

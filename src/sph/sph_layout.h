@@ -14,8 +14,8 @@ enum {
 typedef struct ffx_sph_columns {
     uint32_t count, stride;
     uint32_t list_capacity;
-    uint32_t density, pressure, target_density, previous_pressure,
-        roughness; /* The first columns of the attributes in ffx_sph_liquid. */
+    /* The columns of the attributes in ffx_sph_liquid. */
+    uint32_t density, pressure, target_density, previous_pressure, roughness;
     float dt;
 } ffx_sph_columns;
 

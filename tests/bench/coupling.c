@@ -16,7 +16,7 @@ typedef struct variant {
     bool ccd, coupled;
 } variant;
 
-static variant now;
+static variant current;
 
 typedef struct pour {
     liquid_tank tank;
@@ -34,22 +34,22 @@ static void loosen_tolerances(ffx_sph *sph)
 static void *create(ffx_context *context)
 {
     /* Apart, a floor stands where the cloth would sag to. */
-    const ffx_box domain = {{0, now.coupled ? 0 : 0.4f, 0}, {WIDTH, 1.2f, WIDTH}};
+    const ffx_box domain = {{0, current.coupled ? 0 : 0.4f, 0}, {WIDTH, 1.2f, WIDTH}};
     ffx_cloth_config fabric;
     must(ffx_cloth_defaults(&fabric, sizeof fabric));
     ffx_coupling_config coupling;
     must(ffx_coupling_defaults(&coupling, sizeof coupling));
-    liquid_tank tank = tank_create(tank_setup_of(context, now.solver, 3), domain);
-    if (now.for_games) {
+    liquid_tank tank = tank_create(tank_setup_of(context, current.solver, 3), domain);
+    if (current.for_games) {
         fabric.areal_density = 3;
         fabric.self_collision = 0;
     }
-    if (now.for_games && tank.sph)
+    if (current.for_games && tank.sph)
         loosen_tolerances(tank.sph);
-    coupling.method = now.ccd ? FFX_COUPLING_CCD : FFX_COUPLING_SAMPLES;
+    coupling.method = current.ccd ? FFX_COUPLING_CCD : FFX_COUPLING_SAMPLES;
     scene_fill_box(context, tank.water, v3(0.16f, 0.52f, 0.16f), v3(0.56f, 1.02f, 0.56f));
     ffx_cloth *cloth = sph_sheet_create(context, &fabric, v3(0, 0.5f, 0), WIDTH, 40, true);
-    if (now.coupled) {
+    if (current.coupled) {
         must(ffx_coupling_create(context, &coupling, &tank.coupling));
         must(ffx_coupling_add_cloth(tank.coupling, cloth));
     }
@@ -62,7 +62,7 @@ static void step(void *scene)
 {
     pour *self = scene;
     tank_step(&self->tank, TANK_FRAME);
-    if (!now.coupled)
+    if (!current.coupled)
         must(ffx_cloth_step(self->cloth, TANK_FRAME));
 }
 
@@ -73,7 +73,7 @@ static size_t count(const void *scene)
 
 static const char *stage_name(size_t index)
 {
-    return now.coupled ? ffx_coupling_stage_name(index) : NULL;
+    return current.coupled ? ffx_coupling_stage_name(index) : NULL;
 }
 
 static double stage_seconds(const void *scene, const char *name)
@@ -86,7 +86,7 @@ static double stage_seconds(const void *scene, const char *name)
 static void destroy(void *scene)
 {
     pour *self = scene;
-    if (now.coupled)
+    if (current.coupled)
         printf("\n%zu particles are under the cloth",
                sph_scene_count_under(&(sph_scene){.water = self->tank.water}, self->cloth));
     ffx_cloth_destroy(self->cloth);
@@ -96,9 +96,9 @@ static void destroy(void *scene)
 
 static double nanoseconds(bool coupled)
 {
-    now.coupled = coupled;
+    current.coupled = coupled;
     char title[128];
-    snprintf(title, sizeof title, "%s and cloth, %s: frames of 1/60 s", now.name,
+    snprintf(title, sizeof title, "%s and cloth, %s: frames of 1/60 s", current.name,
              coupled ? "coupled" : "apart");
     const benchmark bench = {.title = title,
                              .timed_steps = 60,
@@ -120,7 +120,7 @@ int main(void)
         {.name = "FLIP for games", .solver = TANK_FLIP, .for_games = true},
     };
     for (size_t k = 0; k < sizeof variants / sizeof *variants; k++) {
-        now = variants[k];
+        current = variants[k];
         const double coupled = nanoseconds(true), apart = nanoseconds(false);
         if (coupled > 0 && apart > 0)
             printf("coupling adds %.0f%%\n", 100 * (coupled / apart - 1));

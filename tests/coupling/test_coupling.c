@@ -67,7 +67,7 @@ START_TEST(cloth_sags_under_poured_water_and_holds_it_up)
 }
 END_TEST
 
-START_TEST(the_crossing_test_stops_what_pressure_cannot)
+START_TEST(ccd_stops_what_pressure_cannot)
 {
     sph_scene scene = hammock(context);
     for (uint32_t vertex = 0; _i == 1 && vertex < VERTICES; vertex++)
@@ -225,7 +225,7 @@ START_TEST(contact_alone_holds_water_without_samples)
 }
 END_TEST
 
-static uint64_t soak(ffx_context *threads)
+static uint64_t hash_wet_sheet(ffx_context *threads)
 {
     const ffx_sph_config config = sph_tank_config(v3_all(1));
     sph_scene scene = sph_scene_create(threads, &config, SPACING, 3, v3_all(0));
@@ -245,7 +245,7 @@ static uint64_t soak(ffx_context *threads)
 
 START_TEST(threads_do_not_change_the_bits)
 {
-    assert_same_bits_at_any_thread_count(soak);
+    assert_same_bits_at_any_thread_count(hash_wet_sheet);
 }
 END_TEST
 
@@ -344,7 +344,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, cloth_sags_under_poured_water_and_holds_it_up);
-    tcase_add_loop_test(tests, the_crossing_test_stops_what_pressure_cannot, 0, 2);
+    tcase_add_loop_test(tests, ccd_stops_what_pressure_cannot, 0, 2);
     tcase_add_test(tests, cloth_presses_no_liquid_through_a_wall);
     tcase_add_test(tests, momentum_is_kept_with_two_free_cloths);
     tcase_add_test(tests, friction_slows_sliding_liquid);

@@ -34,7 +34,7 @@ static liquid_tank shaft(ffx_context *owner)
 }
 
 /* The coupling keeps it alive. */
-static ffx_cloth *adopt(liquid_tank *tank, ffx_cloth *cloth)
+static ffx_cloth *give_to_coupling(liquid_tank *tank, ffx_cloth *cloth)
 {
     must(ffx_coupling_add_cloth(tank->coupling, cloth));
     ffx_cloth_destroy(cloth);
@@ -44,7 +44,8 @@ static ffx_cloth *adopt(liquid_tank *tank, ffx_cloth *cloth)
 /* It closes off the shaft, so that water can get below only through it. */
 static ffx_cloth *add_sheet(liquid_tank *tank, float height)
 {
-    return adopt(tank, sph_sheet_create(tank->context, NULL, v3(0, height, 0), WIDTH, SIDE, true));
+    return give_to_coupling(
+        tank, sph_sheet_create(tank->context, NULL, v3(0, height, 0), WIDTH, SIDE, true));
 }
 
 static void pin_all(ffx_cloth *cloth)
@@ -226,7 +227,7 @@ START_TEST(a_free_sheet_gains_the_momentum_that_water_loses)
     heavy.gravity = v3_all(0);
     heavy.areal_density = _i == 0 ? 0.2f : 20;
     ffx_cloth *cloth =
-        adopt(&tank, sph_sheet_create(context, &heavy, v3_all(0), WIDTH, SIDE, false));
+        give_to_coupling(&tank, sph_sheet_create(context, &heavy, v3_all(0), WIDTH, SIDE, false));
     throw_box(&tank, v3(0.06f, 0.06f, 0.06f), v3(0.3f, 0.24f, 0.3f), v3(0, -2, 0));
     tank_run(&tank, 0.2);
 
@@ -243,11 +244,12 @@ START_TEST(a_free_sheet_gains_the_momentum_that_water_loses)
 }
 END_TEST
 
-static uint64_t soak(ffx_context *threads, int variant)
+static uint64_t hash_wet_sheet(ffx_context *threads, int variant)
 {
     liquid_tank tank = coupled_tank(threads, (ffx_box){.upper = v3_all(1)}, false);
     choose_variant(&tank, variant);
-    ffx_cloth *cloth = adopt(&tank, sph_sheet_create(threads, NULL, v3(0, 0.5f, 0), 1, 26, true));
+    ffx_cloth *cloth =
+        give_to_coupling(&tank, sph_sheet_create(threads, NULL, v3(0, 0.5f, 0), 1, 26, true));
     throw_box(&tank, v3(0.05f, 0.51f, 0.05f), v3(0.95f, 0.75f, 0.95f), v3(0, -4, 0));
     tank_step(&tank, 0.04);
     ffx_vec3 position[26 * 26];
@@ -257,14 +259,14 @@ static uint64_t soak(ffx_context *threads, int variant)
     return hash;
 }
 
-static uint64_t soak_both_ways(ffx_context *threads)
+static uint64_t hash_both_transfers(ffx_context *threads)
 {
-    return soak(threads, PLAIN) ^ soak(threads, APIC);
+    return hash_wet_sheet(threads, PLAIN) ^ hash_wet_sheet(threads, APIC);
 }
 
 START_TEST(threads_do_not_change_the_bits)
 {
-    assert_same_bits_at_any_thread_count(soak_both_ways);
+    assert_same_bits_at_any_thread_count(hash_both_transfers);
 }
 END_TEST
 

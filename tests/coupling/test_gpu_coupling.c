@@ -22,7 +22,7 @@ static ffx_coupling_stats step(const sph_scene *scene, double dt)
 }
 
 /* No walls, no gravity, no water yet, and a level sheet whose least corner is `origin`. */
-static sph_scene adrift(ffx_context *owner, ffx_vec3 origin, uint32_t side, bool held)
+static sph_scene weightless_sheet(ffx_context *owner, ffx_vec3 origin, uint32_t side, bool held)
 {
     ffx_sph_config config = sph_tank_config(v3_all(1000));
     config.domain.lower = v3_all(-1000);
@@ -76,14 +76,14 @@ static float *densities_of(const ffx_particles *water)
     return by_id;
 }
 
-/* The density has the samples' cover, and lacks the pairs that cloth separates. */
-START_TEST(samples_and_screens_are_those_of_the_cpu_as_cloth_stretches)
+/* The density includes the samples', and lacks the pairs that cloth separates. */
+START_TEST(samples_and_occlusion_are_those_of_the_cpu_as_cloth_stretches)
 {
     const uint32_t side = _i % 2 ? 3 : SIDE;
     const ffx_coupling_config config = {sizeof config, 0, _i / 2 ? 0.45f * SPACING : 0, 0};
     sph_scene scenes[2];
     for (int k = 0; k < 2; k++) {
-        scenes[k] = adrift(k ? context : NULL, v3_all(0), side, true);
+        scenes[k] = weightless_sheet(k ? context : NULL, v3_all(0), side, true);
         assert_ok(ffx_coupling_set_config(scenes[k].coupling, &config));
         scene_fill_box(NULL, scenes[k].water, v3(-0.077f, -0.033f, 0.1f),
                        v3(0.083f, 0.107f, 0.26f));
@@ -113,7 +113,7 @@ END_TEST
 START_TEST(no_drop_slips_between_triangles)
 {
     const ffx_vec3 origin = v3_all(_i ? 300 : 0);
-    sph_scene scene = adrift(context, origin, SIDE, true);
+    sph_scene scene = weightless_sheet(context, origin, SIDE, true);
     ffx_vec3 flat[VERTICES], rough[VERTICES], rising[VERTICES];
     uint32_t all[VERTICES];
     assert_ok(ffx_cloth_get_positions(scene.cloth, flat, VERTICES));
@@ -143,7 +143,7 @@ END_TEST
 /* Thirty-six drops strike the two triangles of a free sheet in one substep. */
 START_TEST(a_crowd_of_impacts_keeps_momentum_and_gains_no_energy)
 {
-    sph_scene scene = adrift(context, v3_all(0), 2, false);
+    sph_scene scene = weightless_sheet(context, v3_all(0), 2, false);
     const ffx_coupling_config config = {sizeof config, FFX_COUPLING_CCD, 0, 0};
     assert_ok(ffx_coupling_set_config(scene.coupling, &config));
     for (int row = 1; row <= 6; row++)
@@ -173,7 +173,7 @@ END_TEST
 /* The force on one of the solver's colliders, which drives a sheet into water. */
 static float force_through_sheet(ffx_context *owner)
 {
-    sph_scene scene = adrift(owner, v3_all(0), SIDE, false);
+    sph_scene scene = weightless_sheet(owner, v3_all(0), SIDE, false);
     scene_fill_box(NULL, scene.water, v3(0.04f, 0, 0.04f), v3(0.16f, 0.06f, 0.16f));
     ffx_shape *piston;
     assert_ok(
@@ -195,10 +195,10 @@ START_TEST(a_collider_feels_water_through_cloth)
 }
 END_TEST
 
-/* Of a drop that starts half a millimetre above a held sheet, and under a lid. */
+/* The final height of a drop that starts half a millimetre above a pinned sheet, under a lid. */
 static float height_under_lid(ffx_context *owner, float lid_height)
 {
-    sph_scene scene = adrift(owner, v3_all(0), 2, true);
+    sph_scene scene = weightless_sheet(owner, v3_all(0), 2, true);
     ffx_shape *lid;
     assert_ok(ffx_shape_create_box(owner, v3(0, lid_height, 0), v3(WIDTH, 1, WIDTH), &lid));
     assert_ok(ffx_sph_add_collider(scene.sph, lid));
@@ -210,7 +210,7 @@ static float height_under_lid(ffx_context *owner, float lid_height)
     return height;
 }
 
-START_TEST(a_solid_wins_over_the_crossing_test)
+START_TEST(a_collider_wins_over_ccd)
 {
     const float narrow = 0.0007f + 0.25f * SPACING; /* The second is what solids keep clear. */
     assert_near(height_under_lid(context, 0.5f), 0.1 * SPACING, 1e-6);
@@ -228,7 +228,7 @@ static ffx_context_stats traffic(void)
 
 START_TEST(warm_steps_move_no_arrays)
 {
-    sph_scene scene = adrift(context, v3_all(0), 25, false);
+    sph_scene scene = weightless_sheet(context, v3_all(0), 25, false);
     scene_fill_box(NULL, scene.water, v3(0, -0.002f, 0), v3(WIDTH, 0.098f, WIDTH));
     step(&scene, 0.002);
     const ffx_context_stats before = traffic();
@@ -253,7 +253,7 @@ END_TEST
 
 START_TEST(cloth_that_flies_apart_leaves_both_where_they_were)
 {
-    sph_scene scene = adrift(context, v3_all(0), SIDE, false);
+    sph_scene scene = weightless_sheet(context, v3_all(0), SIDE, false);
     scene_fill_box(NULL, scene.water, v3(0, -0.002f, 0), v3(WIDTH, 0.038f, WIDTH));
     step(&scene, 0.002);
     ffx_vec3 before[VERTICES], after[VERTICES], forces[VERTICES];
@@ -279,8 +279,8 @@ END_TEST
 
 START_TEST(a_device_takes_only_its_own_solver_and_cloths)
 {
-    sph_scene here = adrift(context, v3_all(0), 2, false),
-              there = adrift(NULL, v3_all(0), 2, false);
+    sph_scene here = weightless_sheet(context, v3_all(0), 2, false),
+              there = weightless_sheet(NULL, v3_all(0), 2, false);
     assert_refused(ffx_coupling_step_sph(here.coupling, there.sph, here.water, 1e-4),
                    "sph is in another");
     assert_refused(ffx_coupling_step_sph(there.coupling, here.sph, here.water, 1e-4),
@@ -297,11 +297,11 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_step_agrees_with_the_cpu_and_repeats, AGREEMENT_PLAIN_CASES,
                         AGREEMENT_CASES);
-    tcase_add_loop_test(tests, samples_and_screens_are_those_of_the_cpu_as_cloth_stretches, 0, 4);
+    tcase_add_loop_test(tests, samples_and_occlusion_are_those_of_the_cpu_as_cloth_stretches, 0, 4);
     tcase_add_loop_test(tests, no_drop_slips_between_triangles, 0, 2);
     tcase_add_test(tests, a_crowd_of_impacts_keeps_momentum_and_gains_no_energy);
     tcase_add_test(tests, a_collider_feels_water_through_cloth);
-    tcase_add_test(tests, a_solid_wins_over_the_crossing_test);
+    tcase_add_test(tests, a_collider_wins_over_ccd);
     tcase_add_test(tests, warm_steps_move_no_arrays);
     tcase_add_test(tests, cloth_that_flies_apart_leaves_both_where_they_were);
     tcase_add_test(tests, a_device_takes_only_its_own_solver_and_cloths);

@@ -1,7 +1,6 @@
-/* `make gpu-check`: holds an OpenCL device against the CPU, and times its stages.
+/* `make gpu-check`: compares an OpenCL device with the CPU, and times its stages.
  *
- * An argument of "agreement" or "times" runs that part alone. FFX_DEVICE_INDEX chooses the device.
- */
+ * An argument of "agreement" or "times" runs only that part. FFX_DEVICE_INDEX picks the device. */
 #include "core/stages.h"
 #include "scenes/sph/agreement.h"
 
@@ -66,14 +65,15 @@ static bool check_agreement(ffx_context *device)
 /* A block, four times as wide as deep, that falls into a pinned sheet. */
 static sph_scene pour(ffx_context *device, int depth, uint32_t side)
 {
-    const float width = 4 * (float)depth * SPACING, margin = 2 * SPACING, room = width + 2 * margin;
-    ffx_sph_config config = sph_tank_config(v3_all(room));
-    config.domain.lower.y = -room;
+    const float width = 4 * (float)depth * SPACING, margin = 2 * SPACING,
+                tank_width = width + 2 * margin;
+    ffx_sph_config config = sph_tank_config(v3_all(tank_width));
+    config.domain.lower.y = -tank_width;
     sph_scene scene = sph_scene_create(device, &config, SPACING, 3, v3_all(0));
     scene_fill_box(device, scene.water, v3(margin, 0, margin),
                    v3(margin + width, width / 4, margin + width));
     sph_scene_add_cloth(device, &scene,
-                        sph_sheet_create(device, NULL, v3_all(0), room, side, true));
+                        sph_sheet_create(device, NULL, v3_all(0), tank_width, side, true));
     return scene;
 }
 

@@ -41,7 +41,7 @@ START_TEST(all_kinds_meet_liquid_and_drain_it)
 END_TEST
 
 /* Liquid lies on both sides of a shell's corner, and some begins in a box that has jumped. */
-START_TEST(a_shell_screens_pairs_and_a_box_sheds_particles)
+START_TEST(a_shell_occludes_pairs_and_a_box_sheds_particles)
 {
     ffx_shape *shell = obstacle_create(context, OBSTACLE_SHELL);
     ffx_shape *box = obstacle_create(context, OBSTACLE_BOX);
@@ -64,5 +64,5 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, all_kinds_meet_liquid_and_drain_it, 2, 4);
-    tcase_add_test(tests, a_shell_screens_pairs_and_a_box_sheds_particles);
+    tcase_add_test(tests, a_shell_occludes_pairs_and_a_box_sheds_particles);
 }

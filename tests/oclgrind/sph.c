@@ -4,8 +4,8 @@
 #include "scenes/sph/sph_scenes.h"
 #include "spatial/cells_device.h"
 
-/* Two groups, twins so many that the lists must grow, a jet, and a drop that makes the cells wrap.
- */
+/* Two work groups, so many coincident particles that the lists must grow, a jet, and a far drop
+ * that makes the cells wrap. */
 START_TEST(each_method_runs)
 {
     ffx_sph_config config = sph_tank_config(v3(50, 1, 1));

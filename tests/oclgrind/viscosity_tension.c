@@ -4,7 +4,7 @@
 #include "scenes/sph/sticky.h"
 #include "scenes/sph/viscous.h"
 
-/* In 2D with walls alone, in two groups, and in 3D with colliders. */
+/* In 2D with walls alone, over two work groups, and in 3D with colliders. */
 START_TEST(a_substep_runs)
 {
     const sticky_setup setup = {FFX_SPH_WCSPH, 2 + _i, 0.01f, 0.072f, _i ? 2 : 10, _i};

@@ -22,50 +22,50 @@ static ffx_context_stats traffic(void)
 /* Queries */
 
 enum {
-    TRIPS = FFX_THREADS
+    QUERIES = FFX_THREADS
 };
 
-typedef struct trip {
+typedef struct query {
     ffx_vec3 from, to, velocity;
     float distance; /* At `from`. */
-} trip;
+} query;
 
 /* The drain's program holds every query, so a kernel that is put after its text can call them. */
-static const char *trip_program(void)
+static const char *query_program(void)
 {
     extern const char ffx_kernels_drain[];
     static char text[1 << 18];
     const int length = snprintf(
         text, sizeof text, "%s%s", ffx_kernels_drain,
-        "typedef struct trip { ffx_vec3 from, to, velocity; float distance; } trip;\n"
-        "KERNEL travel(GLOBAL ffx_collider *items, ffx_box room, GLOBAL trip *trips) {\n"
+        "typedef struct query { ffx_vec3 from, to, velocity; float distance; } query;\n"
+        "KERNEL run_queries(GLOBAL ffx_collider *items, ffx_box domain, GLOBAL query *queries) {\n"
         "    const ffx_colliders list = {items, 1};\n"
-        "    const ffx_confinement rules = {room, 1e-3f, true};\n"
-        "    trip own = trips[thread_index()];\n"
+        "    const ffx_confinement rules = {domain, 1e-3f, true};\n"
+        "    query own = queries[thread_index()];\n"
         "    own.distance = ffx_posed_distance(&items->posed, own.from, NULL);\n"
         "    ffx_colliders_confine(&list, &rules, own.from, &own.to, &own.velocity, NULL);\n"
-        "    trips[thread_index()] = own;\n"
+        "    queries[thread_index()] = own;\n"
         "}\n");
     assert_between(length, 1, sizeof text - 1);
     return text;
 }
 
-static void travel(ffx_colliders *list, trip trips[TRIPS])
+static void run_queries(ffx_colliders *list, query queries[QUERIES])
 {
     static const char *program;
-    program = program ? program : trip_program();
+    program = program ? program : query_program();
     ffx_gpu *gpu = context->gpu;
     ffx_buffer buffer = {0};
-    const ffx_box room = box_expand(unit, 1000);
+    const ffx_box domain = box_expand(unit, 1000);
     assert_ok(ffx_gpu_enter(gpu));
     assert_ok(ffx_gpu_colliders_send(gpu, list));
-    assert_ok(ffx_buffer_upload(gpu, &buffer, sizeof(trip[TRIPS]), trips));
+    assert_ok(ffx_buffer_upload(gpu, &buffer, sizeof(query[QUERIES]), queries));
     const ffx_kernel_arg args[] = {{.name = "items", .buffer = &list->mirror->items},
-                                   {.name = "room", .value = &room, .size = sizeof room},
-                                   {.name = "trips", .buffer = &buffer}};
+                                   {.name = "domain", .value = &domain, .size = sizeof domain},
+                                   {.name = "queries", .buffer = &buffer}};
     ffx_gpu_launch_kernel(
-        gpu, &(ffx_launch){program, "travel", 1, TRIPS, args, sizeof args / sizeof *args});
-    assert_ok(ffx_gpu_leave(gpu, ffx_buffer_read(buffer, 0, sizeof(trip[TRIPS]), trips)));
+        gpu, &(ffx_launch){program, "run_queries", 1, QUERIES, args, sizeof args / sizeof *args});
+    assert_ok(ffx_gpu_leave(gpu, ffx_buffer_read(buffer, 0, sizeof(query[QUERIES]), queries)));
     ffx_buffer_free(&buffer);
 }
 
@@ -92,10 +92,10 @@ START_TEST(nothing_crosses_a_box_that_is_thrown_and_spun)
     ffx_colliders list = list_of(shape);
     ffx_vec3 vertices[36], half = cube.upper;
     assert_ok(ffx_shape_get_vertices(shape, vertices, 36));
-    trip trips[TRIPS] = {0};
-    for (int i = 0; i < TRIPS; i++) {
+    query queries[QUERIES] = {0};
+    for (int i = 0; i < QUERIES; i++) {
         const ffx_vec3 p = flattened(v3_scale(random_point(cube, i), 0.95f), flat);
-        trips[i].to = v3_add(home, v3_add(p, v3(shell && i % 2 ? 0 : 0.5f, 0, 0)));
+        queries[i].to = v3_add(home, v3_add(p, v3(shell && i % 2 ? 0 : 0.5f, 0, 0)));
     }
     assert_ok(ffx_shape_set_pose(shape, home, (ffx_quat){0, 0, 0, 1}));
     for (int step = 0; step < 40; step++) {
@@ -113,20 +113,20 @@ START_TEST(nothing_crosses_a_box_that_is_thrown_and_spun)
         assert_ok(ffx_colliders_begin_step(&list, 0.01, flat ? 2 : 3));
         for (int part = 1; part <= 2; part++) {
             ffx_colliders_place(&list, 0.005 * part);
-            for (int i = 0; i < TRIPS; i++) {
-                const ffx_vec3 aim = random_point(cube, (step * 2 + part) * TRIPS + i);
-                const ffx_vec3 from = trips[i].to;
+            for (int i = 0; i < QUERIES; i++) {
+                const ffx_vec3 aim = random_point(cube, (step * 2 + part) * QUERIES + i);
+                const ffx_vec3 from = queries[i].to;
                 const ffx_vec3 to = v3_lerp(from, v3_add(home, flattened(aim, flat)), 0.7f);
-                trips[i] = (trip){from, to, v3_scale(v3_sub(to, from), 200), 0};
+                queries[i] = (query){from, to, v3_scale(v3_sub(to, from), 200), 0};
             }
-            travel(&list, trips);
+            run_queries(&list, queries);
         }
         ffx_colliders_end_step(&list, 0.01);
-        for (int i = 0; i < TRIPS; i++) {
-            const ffx_vec3 own = ffx_posed_to_local(&list.items[0].posed, trips[i].to);
+        for (int i = 0; i < QUERIES; i++) {
+            const ffx_vec3 own = ffx_posed_to_local(&list.items[0].posed, queries[i].to);
             const float inside = box_contains((ffx_box){v3_scale(half, -1), half}, own);
             assert_near(inside, shell && i % 2, 0);
-            assert_between(v3_length(trips[i].velocity), 0, 5000);
+            assert_between(v3_length(queries[i].velocity), 0, 5000);
         }
     }
     ffx_colliders_free(&list);
@@ -148,17 +148,17 @@ START_TEST(nothing_slips_between_slivers_of_a_kilometre)
     ffx_colliders list = list_of(shape);
     assert_ok(ffx_colliders_begin_step(&list, 1, 3));
     const ffx_posed_shape *posed = &list.items[0].posed;
-    trip trips[TRIPS];
-    for (int i = 0; i < TRIPS; i++) {
+    query queries[QUERIES];
+    for (int i = 0; i < QUERIES; i++) {
         const ffx_vec3 aim = v3_scale(across, (float)(i % 9 - 4) / 16);
         const ffx_vec3 way = v3_scale(v3_add_scaled(up, random_point(unit, i), 0.5f), 0.01f);
-        trips[i] = (trip){v3_add(aim, way), v3_sub(aim, way), v3_all(0), 0};
+        queries[i] = (query){v3_add(aim, way), v3_sub(aim, way), v3_all(0), 0};
     }
-    travel(&list, trips);
-    for (int i = 0; i < TRIPS; i++) {
-        assert_near(trips[i].distance, ffx_posed_distance(posed, trips[i].from, NULL), 1e-7);
-        assert_near(ffx_posed_distance(posed, trips[i].to, NULL), 1e-3, 3e-5);
-        assert_between(v3_dot(trips[i].to, up), 0, 2e-3);
+    run_queries(&list, queries);
+    for (int i = 0; i < QUERIES; i++) {
+        assert_near(queries[i].distance, ffx_posed_distance(posed, queries[i].from, NULL), 1e-7);
+        assert_near(ffx_posed_distance(posed, queries[i].to, NULL), 1e-3, 3e-5);
+        assert_between(v3_dot(queries[i].to, up), 0, 2e-3);
     }
     ffx_colliders_free(&list);
 }
@@ -287,7 +287,7 @@ START_TEST(a_drain_removes_what_it_would_on_the_host_and_fetches_nothing)
             assert_ok(ffx_particles_add(scene.water, added, NULL, NULL, 2));
             const size_t count = ffx_particles_count(scene.water);
             if (on_host)
-                assert_ok(ffx_particles_reclaim(scene.water));
+                assert_ok(ffx_particles_write_access(scene.water));
             const ffx_context_stats before = traffic();
             size_t removed;
             assert_ok(ffx_particles_remove_inside(scene.water, drain, &removed));

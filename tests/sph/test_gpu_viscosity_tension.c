@@ -7,7 +7,7 @@
 #include "scenes/sph/sticky.h"
 #include "scenes/sph/viscous.h"
 
-/* Loops go through the methods, and then through these. */
+/* Test indices run through the three methods, and then through these setups. */
 static sticky_setup setup_of(int index)
 {
     static const sticky_setup setups[] = {
@@ -137,7 +137,7 @@ START_TEST(a_capped_solve_says_so)
 }
 END_TEST
 
-/* Without a limit to the grip, rounding would nearly quadruple it. */
+/* Without MAX_DRAG, rounding would nearly quadruple the plate's momentum. */
 START_TEST(a_light_plate_on_pitch_keeps_its_momentum)
 {
     sph_scene scene = viscous_scene((viscous_setup){context, FFX_SPH_DFSPH, 100, 3, 0},

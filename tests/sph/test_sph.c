@@ -9,7 +9,7 @@
 #define SPACING 0.02f
 #define METHODS 3
 
-/* The one under test. */
+/* The method under test. */
 static ffx_sph_method method;
 
 static ffx_sph_config config_of(ffx_vec3 size)
@@ -185,17 +185,17 @@ START_TEST(liquid_does_not_stick_to_a_ceiling)
 }
 END_TEST
 
-/* Over a third of a second, while the piston, if there is one, goes down. */
-static double peak_speed(sph_scene *scene, ffx_shape *piston, float piston_speed)
+/* The highest speed over a third of a second, while the piston, if there is one, goes down. */
+static double highest_speed(sph_scene *scene, ffx_shape *piston, float piston_speed)
 {
-    double peak = 0;
+    double highest = 0;
     for (int frame = 0; frame < 20; frame++) {
         if (piston)
             assert_ok(ffx_shape_set_pose(piston, v3(0, -piston_speed * frame / 60, 0), UPRIGHT));
         sph_scene_run(scene, 1);
-        peak = fmax(peak, liquid_max_speed(scene->water));
+        highest = fmax(highest, liquid_max_speed(scene->water));
     }
-    return peak;
+    return highest;
 }
 
 START_TEST(liquid_that_cannot_escape_does_not_explode)
@@ -206,14 +206,14 @@ START_TEST(liquid_that_cannot_escape_does_not_explode)
     assert_ok(ffx_shape_create_box(context, v3(-1, 0.2f, -1), v3(1, 2, 1), &piston));
     assert_ok(ffx_shape_set_velocity(piston, v3(0, -0.2f, 0), v3_all(0)));
     assert_ok(ffx_sph_add_collider(scene.sph, piston));
-    assert_between(peak_speed(&scene, piston, 0.2f), 0, 30);
+    assert_between(highest_speed(&scene, piston, 0.2f), 0, 30);
     ck_assert_uint_eq(ffx_particles_count(scene.water), 100);
     ffx_shape_destroy(piston);
     sph_scene_destroy(&scene);
 
     scene = tank_of(v3(0.2f, 0.2f, 0), 2, v3_all(0.2f));
     sph_scene_add_jet(context, &scene, v3(0.1f, 0.15f, 0), v3(0, -1, 0), 0.02f);
-    assert_between(peak_speed(&scene, NULL, 0), 0, 30);
+    assert_between(highest_speed(&scene, NULL, 0), 0, 30);
     sph_scene_destroy(&scene);
 }
 END_TEST
@@ -246,7 +246,7 @@ START_TEST(a_heap_of_particles_in_one_place_spreads_gently)
     sph_scene scene = tank_of(v3(0.1f, 1, 0.1f), 3, v3_all(0));
     for (int k = 0; k < 50; k++)
         assert_ok(ffx_particles_add(scene.water, &(ffx_vec3){0.05f, 0.03f, 0.05f}, NULL, NULL, 1));
-    assert_between(peak_speed(&scene, NULL, 0), 0, 3);
+    assert_between(highest_speed(&scene, NULL, 0), 0, 3);
     ck_assert_uint_eq(ffx_particles_count(scene.water), 50);
     assert_between(bounds_of(&scene).upper.x - bounds_of(&scene).lower.x, SPACING, 0.1);
     sph_scene_destroy(&scene);
@@ -270,6 +270,7 @@ START_TEST(new_liquid_is_checked_and_enters_gently)
     assert_ok(ffx_particles_clear(scene.water));
     sph_scene_run(&scene, 1);
     ck_assert(stats_of(&scene).advanced == SPH_FRAME);
+    ck_assert_uint_eq(stats_of(&scene).iterations, 0);
     free(position);
     sph_scene_destroy(&scene);
 }

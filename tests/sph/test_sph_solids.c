@@ -139,7 +139,7 @@ START_TEST(liquid_does_not_feel_liquid_through_a_thin_wall)
 }
 END_TEST
 
-/* Particles that round a rim come into sight of each other all at once. */
+/* Particles that pass a rim stop being occluded from each other all at once. */
 START_TEST(the_rim_of_a_shell_does_not_spit)
 {
     liquid_tank tank = tank_create(SPH, (ffx_box){.upper = {0.6f, 1, 0}});

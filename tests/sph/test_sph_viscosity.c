@@ -210,7 +210,7 @@ START_TEST(a_warm_step_allocates_nothing)
 }
 END_TEST
 
-START_TEST(a_lone_particle_twins_and_an_empty_set_are_harmless)
+START_TEST(no_particle_one_and_two_coincident_are_harmless)
 {
     sph_scene scene = viscous_scene((viscous_setup){context, METHOD, 1000 * HONEY, 3, 0},
                                     (ffx_box){v3_all(-1), v3_all(1)}, v3(0, -6, 0));
@@ -236,5 +236,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, friction_brings_a_free_body_to_the_liquids_speed, 0, 6);
     tcase_add_test(tests, threads_do_not_change_the_bits);
     tcase_add_loop_test(tests, a_warm_step_allocates_nothing, 0, 3);
-    tcase_add_loop_test(tests, a_lone_particle_twins_and_an_empty_set_are_harmless, 0, 3);
+    tcase_add_loop_test(tests, no_particle_one_and_two_coincident_are_harmless, 0, 3);
 }

@@ -5,13 +5,13 @@
 
 #include <stdio.h>
 
-typedef struct contender {
+typedef struct solver_case {
     const char *name;
     tank_solver solver;
     ffx_coupling_method method;
-} contender;
+} solver_case;
 
-static const contender contenders[] = {
+static const solver_case solver_cases[] = {
     {"dfsph", TANK_DFSPH, FFX_COUPLING_SAMPLES}, {"dfsph, ccd", TANK_DFSPH, FFX_COUPLING_CCD},
     {"wcsph", TANK_WCSPH, FFX_COUPLING_SAMPLES}, {"muller", TANK_MULLER, FFX_COUPLING_SAMPLES},
     {"flip", TANK_FLIP, FFX_COUPLING_SAMPLES},
@@ -19,15 +19,15 @@ static const contender contenders[] = {
 
 static wet_setup setup_of(int index, float areal_density)
 {
-    wet_setup setup = wet_setup_of(context, contenders[index].solver, areal_density);
-    setup.method = contenders[index].method;
+    wet_setup setup = wet_setup_of(context, solver_cases[index].solver, areal_density);
+    setup.method = solver_cases[index].method;
     return setup;
 }
 
 static void check_watertight(int index, const char *scene, wet_figures figures)
 {
     printf("%s, %s: %zu of %zu particles through, %llu corrections; ends at %.3f m/s\n", scene,
-           contenders[index].name, figures.leaks, figures.particles,
+           solver_cases[index].name, figures.leaks, figures.particles,
            (unsigned long long)figures.corrections, figures.speed);
     ck_assert_uint_gt(figures.particles, 1000);
     ck_assert_uint_eq(figures.leaks, 0);
@@ -66,7 +66,7 @@ END_TEST
 START_TEST(momentum_is_kept_without_gravity)
 {
     const double drift = wet_momentum_drift(setup_of(_i, 0.2f), 1);
-    printf("Momentum, %s: changes by %.2g of itself\n", contenders[_i].name, drift);
+    printf("Momentum, %s: changes by %.2g of itself\n", solver_cases[_i].name, drift);
     assert_between(drift, 0, 0.01);
 }
 END_TEST
@@ -74,14 +74,14 @@ END_TEST
 START_TEST(still_water_behind_a_fixed_sheet_stays_still)
 {
     const double speed = wet_speed_behind_sheet(setup_of(_i, 0.2f), 0.3);
-    printf("Behind a sheet, %s: at most %.2g m/s\n", contenders[_i].name, speed);
+    printf("Behind a sheet, %s: at most %.2g m/s\n", solver_cases[_i].name, speed);
     assert_between(speed, 0, 0.02); /* 1% of the speed on the other side. */
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
-    const int count = sizeof contenders / sizeof *contenders;
+    const int count = sizeof solver_cases / sizeof *solver_cases;
     tcase_add_loop_test(tests, still_water_behind_a_fixed_sheet_stays_still, 0, count);
     tcase_add_loop_test(tests, momentum_is_kept_without_gravity, 0, count);
     tcase_add_loop_test(tests, a_stretched_sheet_has_no_holes, 0, count);

@@ -32,7 +32,7 @@ START_TEST(a_drop_of_water_follows_rayleigh_and_laplace)
 }
 END_TEST
 
-START_TEST(so_does_a_larger_drop_with_more_tension)
+START_TEST(a_larger_drop_with_more_tension_follows_rayleigh_and_laplace)
 {
     drop_setup setup = setup_of(3 * _i, 36, 20);
     setup.spacing = 0.02f;
@@ -74,7 +74,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_drop_of_water_follows_rayleigh_and_laplace, 0, 6);
-    tcase_add_loop_test(tests, so_does_a_larger_drop_with_more_tension, 0, 2);
+    tcase_add_loop_test(tests, a_larger_drop_with_more_tension_follows_rayleigh_and_laplace, 0, 2);
     tcase_add_loop_test(tests, a_bridge_pulls_with_its_tension, 0, 6);
     tcase_add_loop_test(tests, the_contact_angle_is_a_right_one, 0, 6);
     tcase_add_loop_test(tests, a_puddle_spreads_or_gathers_to_its_capillary_depth, 0, 4);

@@ -7,8 +7,7 @@
 /* Of the samples' kernel, in spacings. */
 #define FFX_SAMPLE_SUPPORT 1.5f
 
-/* In spacings: cloth that gives way so far is free of the pressure, which would otherwise fling it.
- */
+/* In spacings: cloth that gives way so far is free of the pressure, or that would fling it. */
 #define LOAD_RELIEF 0.05f
 
 /* See `load` and `load_stiffness` in ffx_penalty. */

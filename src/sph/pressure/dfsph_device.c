@@ -28,8 +28,7 @@ static ffx_status predict(ffx_sph_job *job)
     return FFX_OK;
 }
 
-/* Sums the reaction to the scalars of `positions`: as a trial for the bodies, or for good for all.
- */
+/* Sums the reaction to the scalars of `positions`: as a trial on bodies, or for good on all. */
 static void apply_reaction(const ffx_sph_job *job, bool trial)
 {
     const ffx_gpu_sph *solver = job->sph->on_device;

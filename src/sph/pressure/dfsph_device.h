@@ -1,5 +1,4 @@
-/* DFSPH on a device. The host enqueues iterations in batches, and a kernel decides where they stop.
- */
+/* DFSPH on a device. The host enqueues iterations in batches, and a kernel decides the stop. */
 #ifndef FFX_SPH_PRESSURE_DFSPH_DEVICE_H
 #define FFX_SPH_PRESSURE_DFSPH_DEVICE_H
 

@@ -1,5 +1,4 @@
-/* The parameters of the kernels of DFSPH, and the state of a solve. The device compiles this too.
- */
+/* The parameters of DFSPH's kernels, and the state of a solve. The device compiles this too. */
 #ifndef FFX_SPH_PRESSURE_DFSPH_KERNELS_H
 #define FFX_SPH_PRESSURE_DFSPH_KERNELS_H
 

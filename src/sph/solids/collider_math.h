@@ -6,11 +6,10 @@
 #include "math/box.h"
 #include "sph/solids/wall_math.h"
 
-/* In spacings. */
-#define QUERY_RANGE                                                                                \
-    2.5f                /* Distances are measured so far, so that most particles need no query.    \
-                         */
-#define THIN_SOLID 1.5f /* Liquid could feel liquid through a solid thinner than this. */
+/* In spacings. Distances are measured this far, so that most particles need no query. */
+#define QUERY_RANGE 2.5f
+/* In spacings. Liquid could feel liquid through a solid that is thinner. */
+#define THIN_SOLID 1.5f
 
 enum {
     MAX_FACES = 3 /* Of one mesh, as in the corner of a box. */
@@ -64,7 +63,7 @@ static inline float free_distance_bound(const ffx_colliders *colliders, ffx_vec3
 #ifdef FFX_ON_DEVICE
     float least = INFINITY;
     for (size_t index = 0; index < colliders->count; index++)
-        least = min_f(least, ffx_box_distance_squared(colliders->items[index].range, point));
+        least = min_f(least, ffx_box_distance_squared(colliders->items[index].step_bounds, point));
     return sqrtf(least);
 #else
     return ffx_colliders_gap(colliders, (ffx_box){point, point});

@@ -51,8 +51,7 @@ FFX_INLINE void remove_pairs_at(const occlusion_job *walls, size_t i)
                                  __ATOMIC_RELAXED);
             if (occlusion.certain[lane] || is_separated(walls, i + lane, row[lane]))
                 indices[row + lane - indices] = (uint32_t)set->count;
-            else /* The wall may have hidden this neighbour until now, so ease the jump in density.
-                  */
+            else /* The wall may have hidden this neighbour until now: ease the jump. */
                 target_density[lane] = -fabsf(target_density[lane]);
         }
     }

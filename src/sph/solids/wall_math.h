@@ -3,7 +3,7 @@
 #ifndef FFX_SPH_SOLIDS_WALL_MATH_H
 #define FFX_SPH_SOLIDS_WALL_MATH_H
 
-#include "math/vec4.h"
+#include "exec/device/records.h"
 #include "sph/kernel_math.h"
 #include "sph/model_math.h"
 #include "sph/solids/contact.h"
@@ -99,11 +99,9 @@ static inline ffx_vec3 wall_friction_change(const ffx_sph_model *model, ffx_sph_
 {
     const bool implicit = ffx_sph_viscosity_is_implicit(model);
     const float most = 0.5f / (1 + mass_ratio); /* More would make a light body overshoot. */
+    const float slip = v3_length(relative_velocity);
     const float drag =
-        implicit
-            ? 0
-            : min_f(drag_rate(model, friction, contact.slope, v3_length(relative_velocity)) * dt,
-                    most);
+        implicit ? 0 : min_f(drag_rate(model, friction, contact.slope, slip) * dt, most);
     const float damping = min_f(model->damping_speed * contact.slope * dt, most);
     const float approach = v3_dot(relative_velocity, contact.normal);
     return v3_add_scaled(v3_scale(relative_velocity, drag), contact.normal,

@@ -58,8 +58,7 @@ FFX_INLINE wide_stress stress_of(const ffx_tension_constants *constants, const w
     const wide exposure = wide_positive_part(FFX_SPH_FULL - solid_fraction -
                                              constants->dented_scale * (sum->weights - sum->dents));
 
-    /* The colour is a share of what solids leave open, and `gradient` is its gradient times that.
-     */
+    /* The colour is a share of what solids leave open. `gradient` is its gradient times that. */
     const wide open_fraction = 1 - solid_fraction;
     const wide colour = constants->colour_scale * sum->weights / open_fraction;
     const wide3 gradient =

@@ -62,8 +62,8 @@ FFX_DEVICE_KERNEL(find_stress)
     const ffx_tension_stress own = {found.normal, found.skew, found.strength, found.exposure,
                                     found.colour};
     ffx_vec3 velocity = next_velocity[order[i]].xyz;
-    impulse_accumulator accumulator =
-        empty_accumulator(); /* It is 0 except along the contact line. */
+    /* Only particles at the contact line have a reaction, so each reports for itself. */
+    impulse_accumulator accumulator = empty_accumulator();
     for (const ffx_sph_contact *c = list.contacts; c < list.contacts + list.count; c++) {
         const ffx_vec3 change = tension_from_solid(&constants, &own, c);
         velocity = v3_add(velocity, change);

@@ -31,10 +31,9 @@ typedef struct ffx_sph_tension {
     ffx_cells cells;
     ffx_neighbours neighbours;
     float *position[3];
-    float
-        *positions;  /* Records of 4: the position, and the share of the kernel that solids fill. */
-    float *slopes;   /* Records of 4: how fast that share falls, per metre. */
-    float *stresses; /* Records of FFX_SPH_STRESS floats. */
+    float *positions; /* Records of 4: the position, and the solid fraction of the kernel. */
+    float *slopes;    /* Records of 4: how fast that fraction falls, per metre. */
+    float *stresses;  /* Records of FFX_SPH_STRESS floats. */
 } ffx_sph_tension;
 
 /* The longest substep, in seconds, at which the shortest capillary waves are stable. */

@@ -60,8 +60,7 @@ static ffx_status find_responses(const ffx_sph_job *job)
     return FFX_OK;
 }
 
-/* Adds to `loads` the friction from `of_slips` times the slips, plus `of_vectors` times `vectors`.
- */
+/* Adds to `loads` the friction from the velocities of_slips * slips + of_vectors * vectors. */
 static void drag_bodies(const ffx_sph_job *job, float of_slips, float of_vectors,
                         ffx_buffer vectors)
 {

@@ -22,8 +22,7 @@ static ffx_spatial momentum_of(const ffx_point_moments *moments, int k)
     return momentum;
 }
 
-/* Replaces each right-hand side by its solution. Gauss-Jordan elimination, which spoils `columns`.
- */
+/* Replaces each right-hand side by its solution. Gauss-Jordan elimination spoils `columns`. */
 static void solve_6x6(ffx_spatial columns[6], ffx_spatial *sides, int count)
 {
     for (int k = 0; k < 6; k++) {

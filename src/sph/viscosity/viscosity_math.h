@@ -44,8 +44,7 @@ static inline viscous_constants viscous_constants_of(const ffx_sph_model *model,
 }
 
 /* Adds how the pair resists that kind of rate. `relative_velocity` is the neighbour's less the
- * particle's. Without the ROTATION term a spinning body would move along its tangents, and expand.
- */
+ * particle's. Without ROTATION a spinning body would move along its tangents, and expand. */
 FFX_INLINE wide3 add_resistance(wide3 sum, viscous_constants constants, pair_rate kind,
                                 wide3 offset, wide3 relative_velocity, wide suctions)
 {
@@ -62,9 +61,8 @@ FFX_INLINE wide3 add_resistance(wide3 sum, viscous_constants constants, pair_rat
     return wide3_add_scaled(sum, offset, wide_keep(q2 < 1, magnitude));
 }
 
-/* A pair's term of the divergence, over suction_scale. It is taken at the middle of the substep,
- * where a spinning body has none. Here `relative_velocity` is the particle's less the neighbour's.
- */
+/* A pair's term of the divergence, over suction_scale, at the middle of the substep, where a
+ * spinning body has none. Here `relative_velocity` is the particle's less the neighbour's. */
 FFX_INLINE wide divergence_of(viscous_constants constants, wide3 offset, wide3 relative_velocity)
 {
     const wide q2 = wide3_dot(offset, offset) * constants.inverse_support2;

@@ -1,3 +1,4 @@
+/* Scenes in which cloth holds water, and what they measure. */
 #include "scenes/cloth/wet_cloth.h"
 
 #include "geometry/mesh.h"
@@ -41,7 +42,7 @@ static ffx_cloth_config fabric_of(wet_setup setup)
     return config;
 }
 
-/* Uses up the mesh. */
+/* Destroys the mesh. */
 static wet_scene scene_of(wet_setup setup, ffx_box domain, ffx_mesh *mesh,
                           const ffx_cloth_config *fabric)
 {
@@ -122,7 +123,7 @@ static wet_scene bag_of(wet_setup setup, ffx_box domain, float fill_radius, ffx_
     return scene;
 }
 
-static void look_for_leaks(wet_scene *scene)
+static void count_leaks(wet_scene *scene)
 {
     ffx_mesh *mesh;
     must(ffx_cloth_get_mesh(scene->cloth, &mesh));
@@ -154,7 +155,7 @@ static void run(wet_scene *scene, double seconds, ffx_emitter *jet)
         if (scene->weight > 0)
             scene_plot("carried", seconds - (double)(left - 1) / 60, carried_share(scene));
         if (left % 30 == 1)
-            look_for_leaks(scene);
+            count_leaks(scene);
     }
 }
 
@@ -183,7 +184,7 @@ static wet_figures finish(wet_scene *scene)
 }
 
 /* Returns the total mass, and adds the momentum. */
-static double weigh(const wet_scene *scene, ffx_vec3 *momentum)
+static double sum_mass_and_momentum(const wet_scene *scene, ffx_vec3 *momentum)
 {
     const size_t count = ffx_cloth_vertex_count(scene->cloth);
     float *masses = malloc(count * sizeof *masses);
@@ -214,10 +215,10 @@ wet_figures wet_hammock(wet_setup setup, double seconds)
     pin_border(scene.cloth, side);
     fill_box(&scene, v3(0.1f, 0.46f, 0.1f), v3(0.5f, 0.58f, 0.52f), v3_all(0));
     ffx_vec3 momentum;
-    scene.weight = FFX_STANDARD_GRAVITY * weigh(&scene, &momentum);
+    scene.weight = FFX_STANDARD_GRAVITY * sum_mass_and_momentum(&scene, &momentum);
     run(&scene, seconds - 1, NULL);
     tank_step(&scene.tank, 1);
-    look_for_leaks(&scene);
+    count_leaks(&scene);
     scene.figures.carried = carried_share(&scene);
     scene.figures.crowding = crowding_at_cloth(&scene, 0.3f, setup.tank.spacing);
     return finish(&scene);
@@ -285,9 +286,9 @@ double wet_momentum_drift(wet_setup setup, double seconds)
     setup.tank.weightless = true;
     wet_scene scene = bag_of(setup, (ffx_box){v3_all(-20), v3_all(20)}, 0.1f, v3(2, 1, 0.5f));
     ffx_vec3 before, after;
-    weigh(&scene, &before);
+    sum_mass_and_momentum(&scene, &before);
     run(&scene, seconds, NULL);
-    weigh(&scene, &after);
+    sum_mass_and_momentum(&scene, &after);
     return finish(&scene).leaks > 0 ? INFINITY : v3_distance(after, before) / v3_length(before);
 }
 

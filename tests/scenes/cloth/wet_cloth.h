@@ -17,7 +17,7 @@ static inline wet_setup wet_setup_of(ffx_context *owner, tank_solver solver, flo
 
 typedef struct wet_figures {
     size_t particles;
-    size_t leaks; /* The most on the wrong side at any look, by brute force. */
+    size_t leaks; /* The most particles on the wrong side at any check, by brute force. */
     uint64_t corrections;
     double carried;  /* The pins' last force, over the weight of water and cloth. */
     double speed;    /* Of the water at the end: the root mean square. */

@@ -1,3 +1,4 @@
+/* Runs small scenes on the CPU and on a device, and compares them. */
 #include "scenes/sph/agreement.h"
 
 #include <stdlib.h>
@@ -25,27 +26,6 @@ const agreement_case agreement_cases[AGREEMENT_CASES] = {
     {"wcsph on cloth", FFX_SPH_WCSPH, .dimensions = 3, .cloth = true},
     {"muller on cloth", FFX_SPH_MULLER, .dimensions = 3, .cloth = true},
 };
-
-static ffx_vec3 noise(uint64_t seed)
-{
-    return v3_sub(v3(hash_unit(3 * seed), hash_unit(3 * seed + 1), hash_unit(3 * seed + 2)),
-                  v3_all(0.5f));
-}
-
-/* A lattice would hide faults that cancel. The block also runs into its corner. */
-static void stir(ffx_particles *water)
-{
-    const size_t count = ffx_particles_count(water);
-    ffx_vec3 *position = scene_positions(water), *velocity = scene_velocities(water);
-    for (size_t i = 0; i < count; i++) {
-        position[i] = v3_add_scaled(position[i], noise(i), 0.1f * SPACING);
-        velocity[i] = v3_add_scaled(v3_all(-0.3f), noise(count + i), 0.2f);
-    }
-    must(ffx_particles_set_positions(water, position, count));
-    must(ffx_particles_set_velocities(water, velocity, count));
-    free(position);
-    free(velocity);
-}
 
 static void add_cloth(const agreement_case *which, ffx_context *context, sph_scene *scene)
 {
@@ -94,7 +74,7 @@ static outcome run(const agreement_case *which, ffx_context *context)
     config.wall_friction = 0.5f;
     config.max_substep = DURATION / 2;
     sph_scene scene = sph_scene_create(context, &config, SPACING, which->dimensions, v3_all(0.16f));
-    stir(scene.water);
+    sph_scene_stir(&scene, SPACING, v3_all(-0.3f), 0.2f); /* It runs into its corner. */
     if (which->cloth)
         add_cloth(which, context, &scene);
     if (which->collider) {

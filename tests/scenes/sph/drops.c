@@ -1,3 +1,4 @@
+/* Drops, bridges and puddles of SPH liquid, against the theory of surface tension. */
 #include "scenes/sph/drops.h"
 
 #include "scenes/liquid/liquid.h"
@@ -5,7 +6,7 @@
 #include <stdlib.h>
 
 #define DENSITY 1000.0
-#define ROOM 200.0f /* Spacings from the origin to the walls. */
+#define HALF_WIDTH 200.0f /* Spacings from the origin to the walls. */
 
 static double radius_of(drop_setup setup)
 {
@@ -22,8 +23,8 @@ double drop_period(drop_setup setup)
 
 static ffx_sph_config config_of(drop_setup setup)
 {
-    ffx_sph_config config = sph_tank_config(v3_all(ROOM * setup.spacing));
-    config.domain.lower = v3_all(-ROOM * setup.spacing);
+    ffx_sph_config config = sph_tank_config(v3_all(HALF_WIDTH * setup.spacing));
+    config.domain.lower = v3_all(-HALF_WIDTH * setup.spacing);
     config.method = setup.method;
     config.gravity = v3_all(0);
     config.surface_tension = setup.tension;

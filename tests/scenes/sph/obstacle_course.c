@@ -1,3 +1,4 @@
+/* A collider of each kind, and a block of SPH liquid for it to run into. */
 #include "scenes/sph/obstacle_course.h"
 
 #include "scenes/geometry_models.h"

@@ -1,3 +1,4 @@
+/* Builds and runs scenes of SPH liquid, alone and with cloth. */
 #include "scenes/sph/sph_scenes.h"
 
 #include "scenes/cloth/wet_cloth.h"
@@ -20,6 +21,26 @@ sph_scene sph_scene_create(ffx_context *context, const ffx_sph_config *config, f
         scene_fill_box(context, scene.water, v3_all(0), block);
     must(ffx_sph_create(context, config, &scene.sph));
     return scene;
+}
+
+static ffx_vec3 noise(uint64_t seed)
+{
+    return v3_sub(v3(hash_unit(3 * seed), hash_unit(3 * seed + 1), hash_unit(3 * seed + 2)),
+                  v3_all(0.5f));
+}
+
+void sph_scene_stir(sph_scene *scene, float spacing, ffx_vec3 mean, float variation)
+{
+    const size_t count = ffx_particles_count(scene->water);
+    ffx_vec3 *position = scene_positions(scene->water), *velocity = scene_velocities(scene->water);
+    for (size_t i = 0; i < count; i++) {
+        position[i] = v3_add_scaled(position[i], noise(i), 0.1f * spacing);
+        velocity[i] = v3_add_scaled(mean, noise(count + i), variation);
+    }
+    must(ffx_particles_set_positions(scene->water, position, count));
+    must(ffx_particles_set_velocities(scene->water, velocity, count));
+    free(position);
+    free(velocity);
 }
 
 ffx_cloth *sph_sheet_create(ffx_context *context, const ffx_cloth_config *config, ffx_vec3 origin,

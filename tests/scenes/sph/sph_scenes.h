@@ -22,6 +22,10 @@ ffx_sph_config sph_tank_config(ffx_vec3 size);
 sph_scene sph_scene_create(ffx_context *context, const ffx_sph_config *config, float spacing,
                            int dimensions, ffx_vec3 block);
 
+/* Jitters the particles by a tenth of a spacing, since a lattice would hide faults that cancel.
+ * Each gets the `mean` velocity, plus up to half of `variation` in m/s along each axis. */
+void sph_scene_stir(sph_scene *scene, float spacing, ffx_vec3 mean, float variation);
+
 /* A level square of side x side vertices, whose least corner is `origin`. */
 ffx_cloth *sph_sheet_create(ffx_context *context, const ffx_cloth_config *config, ffx_vec3 origin,
                             float width, uint32_t side, bool pin_border);

@@ -1,29 +1,7 @@
+/* A small scene for implicit viscosity and surface tension. */
 #include "scenes/sph/sticky.h"
 
-#include <stdlib.h>
-
 #define SPACING STICKY_SPACING
-
-static ffx_vec3 noise(uint64_t seed)
-{
-    return v3_sub(v3(hash_unit(3 * seed), hash_unit(3 * seed + 1), hash_unit(3 * seed + 2)),
-                  v3_all(0.5f));
-}
-
-/* A lattice would hide faults that cancel. */
-static void stir(ffx_particles *water)
-{
-    const size_t count = ffx_particles_count(water);
-    ffx_vec3 *position = scene_positions(water), *velocity = scene_velocities(water);
-    for (size_t i = 0; i < count; i++) {
-        position[i] = v3_add_scaled(position[i], noise(i), 0.1f * SPACING);
-        velocity[i] = v3_add_scaled(v3(0.05f, 0, 0), noise(count + i), 0.05f);
-    }
-    must(ffx_particles_set_positions(water, position, count));
-    must(ffx_particles_set_velocities(water, velocity, count));
-    free(position);
-    free(velocity);
-}
 
 /* The ball's position stays the origin, which is not its centre. */
 static void add_colliders(ffx_context *context, sticky_scene *scene, float width, int dimensions)
@@ -59,7 +37,7 @@ sticky_scene sticky_create(ffx_context *context, sticky_setup setup)
         scene_fill_box(context, scene.liquid.water, corner,
                        v3_add(corner, v3(4 * SPACING, 2 * SPACING, SPACING)));
     }
-    stir(scene.liquid.water);
+    sph_scene_stir(&scene.liquid, SPACING, v3(0.05f, 0, 0), 0.05f);
     sph_scene_add_jet(context, &scene.liquid, v3(0.1f, 0.01f, setup.dimensions == 3 ? 0.01f : 0),
                       v3(0, 2, 0), 1.2f * SPACING);
     if (setup.colliders)

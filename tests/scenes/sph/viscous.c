@@ -1,3 +1,4 @@
+/* Films, channels, rods and threads of thick SPH liquid. */
 #include "scenes/sph/viscous.h"
 
 #include "scenes/liquid/liquid.h"
@@ -124,7 +125,7 @@ static ffx_vec3 stretching(ffx_vec3 at)
 }
 
 /* The root of the sum of squares along one axis. */
-static double spread_of(const sph_scene *scene, int axis)
+static double root_sum_of_squares(const sph_scene *scene, int axis)
 {
     ffx_vec3 *position = scene_positions(scene->water);
     double sum = 0;
@@ -140,10 +141,10 @@ stretched_rod rod_stretch(viscous_setup setup)
 {
     sph_scene scene = viscous_block(setup, v3(60, 6, 6), stretching);
     const double time = pow(30 * SPACING, 2) / setup.viscosity;
-    const double length = spread_of(&scene, 0), width = spread_of(&scene, 1);
+    const double length = root_sum_of_squares(&scene, 0), width = root_sum_of_squares(&scene, 1);
     must(ffx_sph_step(scene.sph, scene.water, time));
-    const double strain = spread_of(&scene, 0) / length - 1;
-    const double thinning = 1 - spread_of(&scene, 1) / width;
+    const double strain = root_sum_of_squares(&scene, 0) / length - 1;
+    const double thinning = 1 - root_sum_of_squares(&scene, 1) / width;
     sph_scene_destroy(&scene);
     return (stretched_rod){strain / (2 * STRETCH_RATE * time / 15), thinning / strain};
 }

@@ -36,8 +36,8 @@ steady_flow channel_flow(viscous_setup setup, int layers);
 /* A weightless block of `size` in spacings, round the origin, with the velocity `field`. */
 sph_scene viscous_block(viscous_setup setup, ffx_vec3 size, ffx_vec3 (*field)(ffx_vec3));
 
-/* A square rod that is set stretching comes to rest. Both figures are of the spread of its points.
- */
+/* A square rod that is set stretching comes to rest. Both figures are from the root mean square of
+ * its particles' coordinates. */
 typedef struct stretched_rod {
     double strain;   /* As a fraction of that with Trouton's viscosity, 3 times the shear one. */
     double thinning; /* Over the strain: 1/2 if the volume is kept. */
