@@ -9,9 +9,7 @@
 #include "geometry/posed_shape.h"
 #include "math/spatial_vector.h"
 
-#define ffx_impulse ffx_spatial     /* OLD */
-#define ffx_twist ffx_spatial       /* OLD */
-#define ffx_impulse_add spatial_add /* OLD */
+#define ffx_impulse ffx_spatial /* OLD */
 
 #ifndef FFX_ON_DEVICE
 

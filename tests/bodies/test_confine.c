@@ -132,7 +132,7 @@ START_TEST(a_body_responds_to_an_impulse_as_its_inertia_says)
 
     /* The inertia about z is 2, and the impulse passes 1 m from the centre. */
     assert_ok(ffx_colliders_begin_step(&list, 1, _i));
-    ffx_collider_apply_impulse(&list.items[0], &(ffx_impulse){.linear = {0, 3, 0}});
+    ffx_collider_apply_impulse(&list.items[0], &(ffx_spatial){.linear = {0, 3, 0}});
     ffx_colliders_apply_gravity(&list, v3(0, -4, 0), 1);
     ffx_colliders_place(&list, 0.4);
     ffx_colliders_place(&list, 1);
