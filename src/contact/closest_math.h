@@ -1,9 +1,9 @@
-/* Chooses a particle's one or two closest points on a boundary's triangles. The includer supplies
- * the wide float. The device compiles this too. */
+/* Chooses a particle's one or two closest points on a boundary's triangles. The device compiles
+ * this too. */
 #ifndef FFX_CONTACT_CLOSEST_MATH_H
 #define FFX_CONTACT_CLOSEST_MATH_H
 
-#include "math/facet.h"
+#include "math/closest_point_math.h"
 
 /* In spacings: the furthest contact, and the furthest second contact, as in a crease. A particle
  * that pressed on the boundary in the last substep is likely still within the third, so that
@@ -11,9 +11,6 @@
 #define PENALTY_REACH 1.2f
 #define SECOND_PENALTY_REACH 0.7f
 #define PRESSED_REACH 0.5f
-
-/* A triangle whose squared sine is less than this counts only by its sides. */
-#define LEAST_SINE2 1e-6f
 
 /* Covers rounding in the distance to a box, which must not hide a triangle that ties. */
 #define TIE_MARGIN 1.01f
@@ -26,33 +23,9 @@ typedef struct wide_closest {
 
 FFX_INLINE wide_closest closest_on(const ffx_facet *facet, uint32_t triangle, wide3 point)
 {
-    const ffx_vec3 e = v3_sub(facet->corners[1], facet->corners[0]);
-    const ffx_vec3 f = v3_sub(facet->corners[2], facet->corners[0]);
-    const float ee = v3_dot(e, e), ef = v3_dot(e, f), ff = v3_dot(f, f), area2 = ee * ff - ef * ef;
-    float inverse[4] = {ee, ff, fabsf(ee + ff - 2 * ef), fabsf(area2)};
-    for (int k = 0; k < 4; k++)
-        inverse[k] = 1 / (inverse[k] + 1e-37f);
-    const wide3 p = wide3_sub(point, wide3_set(facet->corners[0]));
-    const wide s = wide3_dot(p, wide3_set(e)), t = wide3_dot(p, wide3_set(f));
-
-    /* The best of the three sides, by the squared distance less p . p. */
-    const wide on_e = wide_clamp(s * inverse[0], 0, 1), on_f = wide_clamp(t * inverse[1], 0, 1);
-    const wide rise = t - s + (ee - ef), across = wide_clamp(rise * inverse[2], 0, 1);
-    const wide by_e = on_e * (on_e * ee - 2 * s), by_f = on_f * (on_f * ff - 2 * t);
-    const wide by_third = ee - 2 * s + across * (across * (ee + ff - 2 * ef) - 2 * rise);
-    const wide_int third = by_third < wide_min(by_e, by_f);
-    wide u = wide_select(third, 1 - across, wide_keep(by_e <= by_f, on_e));
-    wide v = wide_select(third, across, wide_keep(by_e > by_f, on_f));
-    if (area2 > LEAST_SINE2 * ee * ff) {
-        const wide inner_u = (s * ff - t * ef) * inverse[3],
-                   inner_v = (t * ee - s * ef) * inverse[3];
-        const wide_int inside = (inner_u >= 0) & (inner_v >= 0) & (inner_u + inner_v <= 1);
-        u = wide_select(inside, inner_u, u);
-        v = wide_select(inside, inner_v, v);
-    }
-    const wide3 offset = wide3_add_scaled(wide3_add_scaled(p, wide3_set(e), -u), wide3_set(f), -v);
-    return (wide_closest){(wide_int){0} + (int32_t)triangle, u, v, wide3_dot(offset, offset),
-                          offset};
+    const wide_triangle_point found = closest_on_facet(facet, point);
+    return (wide_closest){(wide_int){0} + (int32_t)triangle, found.u, found.v, found.distance2,
+                          found.offset};
 }
 
 FFX_INLINE wide_closest select_closest(wide_int mask, wide_closest yes, wide_closest no)
