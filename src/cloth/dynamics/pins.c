@@ -1,7 +1,7 @@
 /* Pins, and how they move towards their targets. A pin's velocity is that of its vertex. */
 #include "cloth/dynamics/pin_math.h"
 #include "cloth/dynamics/run.h"
-#include "math/rate.h"
+#include "math/precise.h"
 
 #define SHORTEST_PIN_MOVE 1e-9 /* Seconds. It keeps the velocity finite. */
 
