@@ -36,12 +36,4 @@ static inline void ffx_particle_set_vector(ffx_particle_row row, uint32_t column
     *ffx_particle_value(row, column + 2) = v.z;
 }
 
-/* TO GO */
-#ifdef FFX_ON_DEVICE
-#define ffx_row ffx_particle_row
-#define ffx_row_at ffx_particle_value
-#define ffx_row_vector ffx_particle_vector
-#define ffx_row_set_vector ffx_particle_set_vector
-#endif
-
 #endif

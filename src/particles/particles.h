@@ -44,11 +44,6 @@ ffx_status ffx_particles_write_access(ffx_particles *set);
 /* Frees the device's copy, unread. */
 void ffx_particles_drop_mirror(ffx_particles *set);
 
-/* TO GO: use ffx_particles_read_access and ffx_particles_write_access. */
-#define ffx_particles_fetch(set, parts)                                                            \
-    ffx_particles_read_access(set, parts, &(ffx_particle_view){0})
-#define ffx_particles_reclaim ffx_particles_write_access
-
 /* particles_device.c and drain_device.c. Call these through FFX_IF_DEVICE. */
 
 /* Sets the count, bounds and max_speed of the particles on the device, of which there are some. */

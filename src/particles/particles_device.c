@@ -39,7 +39,6 @@ static ffx_status download(void *owner, unsigned parts)
 static void set_on_device(ffx_particles *set, size_t count, unsigned stale_parts)
 {
     set->on_device = count;
-    set->mirror->count = (uint32_t)count;
     ffx_residency_set_on_device(&set->residency, set->mirror->gpu, download,
                                 count > 0 ? stale_parts : 0);
 }

@@ -28,7 +28,6 @@ typedef struct ffx_gpu_particles {
     ffx_buffer maxima;                 /* Scratch for the stats. */
     ffx_gpu_drains drains;
     uint32_t stride, column_count;
-    uint32_t count; /* TO GO: use set->on_device. */
 } ffx_gpu_particles;
 
 static inline ffx_particle_columns_args ffx_gpu_particles_args(const ffx_particles *set)

@@ -87,15 +87,3 @@ void ffx_gpu_launch_kernel(ffx_gpu *gpu, const ffx_launch *launch)
     gpu->busy = true;
     gpu->launches++;
 }
-
-/* TO GO */
-void ffx_gpu_launch(ffx_gpu *gpu, const char *source, const char *kernel, size_t groups,
-                    size_t group_size, const ffx_argument *arguments)
-{
-    ffx_kernel_arg args[33];
-    size_t count = 0;
-    for (; arguments[count].value; count++)
-        args[count] =
-            (ffx_kernel_arg){.value = arguments[count].value, .size = arguments[count].size};
-    ffx_gpu_launch_kernel(gpu, &(ffx_launch){source, kernel, groups, group_size, args, count});
-}

@@ -10,7 +10,6 @@
 #define FFX_EXEC_DEVICE_RUNTIME_H
 
 #include "exec/device.h"
-#include "exec/device/each.h"
 #include "exec/device/records.h"
 
 /* The first failure so far, without waiting. */
@@ -48,30 +47,6 @@ void ffx_buffer_zero(ffx_buffer buffer, size_t offset, size_t bytes);
 /* Reserves, and writes from the start. */
 ffx_status ffx_buffer_upload(ffx_gpu *gpu, ffx_buffer *buffer, size_t bytes, const void *from);
 
-/* Runs `kernel` of src/gpu/`program`.cl on `threads` threads, rounded up to whole groups of
- * FFX_THREADS, and on none for 0. The program is built when it is first needed. An ffx_buffer
- * arrives as a pointer, and any other argument by value, so its type must be the kernel's. */
-#define FFX_LAUNCH(gpu, program, kernel, threads, ...)                                             \
-    FFX_LAUNCH_GROUPS(gpu, program, kernel, ((size_t)(threads) + FFX_THREADS - 1) / FFX_THREADS,   \
-                      FFX_THREADS, __VA_ARGS__)
-
-/* Every GPU allows a `group_size` of 256. */
-#define FFX_LAUNCH_GROUPS(gpu, program, kernel, groups, group_size, ...)                           \
-    do {                                                                                           \
-        extern const char ffx_kernels_##program[];                                                 \
-        const ffx_argument ffx_arguments[] = {FFX_EACH(FFX_ARGUMENT, __VA_ARGS__){NULL, 0}};       \
-        ffx_gpu_launch(gpu, ffx_kernels_##program, #kernel, groups, group_size, ffx_arguments);    \
-    } while (0)
-
-typedef struct ffx_argument {
-    const void *value;
-    size_t size;
-} ffx_argument;
-
-/* `arguments` ends with a NULL value. */
-void ffx_gpu_launch(ffx_gpu *gpu, const char *source, const char *kernel, size_t groups,
-                    size_t group_size, const ffx_argument *arguments);
-
 /* One argument of a kernel: `size` bytes at `value`, or else a buffer. */
 typedef struct ffx_kernel_arg {
     const char *name;
@@ -89,11 +64,5 @@ typedef struct ffx_launch {
 
 /* Enqueues a kernel, and builds its program on first use. See kernel_args.h for the typed form. */
 void ffx_gpu_launch_kernel(ffx_gpu *gpu, const ffx_launch *launch);
-
-/* TO GO */
-#define FFX_ARGUMENT(value)                                                                        \
-    {(__typeof__(value)[]){value}, _Generic(value, ffx_buffer                                      \
-                                            : sizeof(void *), default                              \
-                                            : sizeof(__typeof__(value)))},
 
 #endif

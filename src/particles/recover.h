@@ -1,2 +1,0 @@
-/* TO GO */
-#include "particles/particles.h"
