@@ -4,17 +4,11 @@
 #ifndef FFX_EXEC_DEVICE_RECORDS_H
 #define FFX_EXEC_DEVICE_RECORDS_H
 
-#include "math/vec.h"
+#include "math/vec4.h"
 
 enum {
     FFX_THREADS = 128 /* Threads in a work-group, unless a launch says otherwise. */
 };
-
-/* One load fetches it. */
-typedef struct __attribute__((aligned(16))) ffx_vec4 {
-    ffx_vec3 xyz;
-    float w;
-} ffx_vec4;
 
 /* A 64-bit fixed-point sum, in a unit that the kernels choose. Integer addition is associative, so
  * threads may add to it in any order and the bits are the same. */
