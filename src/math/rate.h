@@ -1,2 +1,0 @@
-/* OLD: include math/precise.h. */
-#include "math/precise.h"
