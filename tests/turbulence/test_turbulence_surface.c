@@ -1,13 +1,9 @@
 /* The turbulence's surface points: where they lie, how evenly, and how they follow the liquid. */
-#include "exec/parallel.h"
-#include "math/hash_table.h"
-#include "scenes/surface/turbulence_holes.h"
-#include "support/testing.h"
+#include "turbulence/surface.h"
 
 #include "core/memory.h"
-#include "exec/parallel.h"
-#include "math/hash_table.h"
-#include "turbulence/surface.h"
+#include "scenes/surface/turbulence_holes.h"
+#include "support/testing.h"
 
 #define COARSE (2 * LIQUID_SPACING)
 
