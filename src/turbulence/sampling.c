@@ -1,12 +1,11 @@
 /* Samples the liquid's surface where it has no points: all of it in the first step, and later what
- * is emitted or torn open. The paper initialises the surface once; this also serves as that.
+ * is emitted or torn open.
  *
  * A candidate point is tried outside each face between a cell with particles and one without, and
  * outside each corner between such faces. Spray and sheets have no such corners, and try every
  * diagonal. A candidate that reaches the band and finds no point there becomes a disc of points. */
 #include "core/limits.h"
 #include "core/memory.h"
-
 #include "turbulence/surface.h"
 
 #define DISC_RADIUS 0.75f    /* Candidates are about 1 apart, so their discs overlap. */
