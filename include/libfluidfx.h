@@ -24,10 +24,10 @@
  *   #FFX_ERROR_ARGUMENT, and so is a collider that is added twice.
  * - **Steps** advance by exactly `dt` in substeps of their own choosing, and 0 moves nothing. One
  *   can give #FFX_ERROR_CANCELLED, #FFX_ERROR_UNSTABLE, or #FFX_ERROR_LIMIT if it needs over a
- *   million substeps (in a large scene, as few as 20,000; `docs/limits.md` has every limit). After
- *   any failure but a bad argument, everything stands, finite, at the last completed substep, and
- *   `advanced` in the stats gives the seconds done. Before the first step, its stats and forces are
- *   0, and `converged` is 1.
+ *   million substeps (in a large scene, as few as 20,000; `docs/guide/limits.md` has every limit).
+ *   After any failure but a bad argument, everything stands, finite, at the last completed substep,
+ *   and `advanced` in the stats gives the seconds done. Before the first step, its stats and forces
+ *   are 0, and `converged` is 1.
  * - **Threads.** A call needs exclusive use of what it modifies. Contexts and const arguments may
  *   be shared. On one SIMD path, results are the same to the bit at any thread count.
  * - **The host's** floating-point mode and locale change no result, and are left as they were.
@@ -109,7 +109,7 @@ FFX_API const char *ffx_last_error(void);
 
 /**
  * @defgroup context Context
- * Threads, memory and progress. Wherever a context is asked for, NULL means the defaults.
+ * Threads, device, memory and progress. Wherever a context is asked for, NULL means the defaults.
  * @{
  */
 
@@ -196,7 +196,10 @@ typedef void (*ffx_finish_task_fn)(void *user, void *ticket);
 /** Settings of a context. */
 typedef struct ffx_context_config {
     uint32_t size; /**< Set by ffx_context_defaults(). */
-    /** At most 1024. 0 follows OMP_NUM_THREADS, the affinity mask and the cgroup's CPU quota. */
+    /**
+     * Threads that work on a call, the caller included; at most 1024. 0 (default) follows
+     * OMP_NUM_THREADS, the affinity mask and the cgroup's CPU quota.
+     */
     int32_t threads;
     int32_t device; /**< An #ffx_device. Default #FFX_DEVICE_CPU. */
     int32_t simd;   /**< An #ffx_simd. Default #FFX_SIMD_AUTO. */
@@ -207,7 +210,7 @@ typedef struct ffx_context_config {
     uint64_t memory_limit;
     ffx_allocate_fn allocate;     /**< NULL uses malloc. Set both functions or neither. */
     ffx_deallocate_fn deallocate; /**< NULL uses free. */
-    void *allocator_user;         /**< Passed to those two. */
+    void *allocator_user;         /**< Passed to `allocate` and `deallocate`. */
     ffx_progress_fn progress;     /**< May be NULL. */
     void *progress_user;          /**< Passed to `progress`. */
     /**
@@ -224,7 +227,7 @@ typedef struct ffx_context_config {
      */
     ffx_enqueue_task_fn enqueue_task;
     ffx_finish_task_fn finish_task; /**< NULL without a job system. */
-    void *task_user;                /**< Passed to those two. */
+    void *task_user;                /**< Passed to `enqueue_task` and `finish_task`. */
 } ffx_context_config;
 
 /** What a context is using. */
@@ -234,13 +237,13 @@ typedef struct ffx_context_stats {
     int32_t device;             /**< The #ffx_device in use. */
     int32_t simd;               /**< The #ffx_simd in use; never automatic. */
     uint64_t memory_used;       /**< Bytes that its handles hold now, on the device too. */
-    uint64_t memory_peak;       /**< The most that they have held. */
+    uint64_t memory_peak;       /**< The most bytes that its handles have held. */
     uint64_t allocations;       /**< Blocks allocated so far. A warmed-up step adds none. */
     int64_t device_index;       /**< The OpenCL device in use, or -1. */
-    uint64_t launches;          /**< Kernels run on it so far. */
-    uint64_t device_reads;      /**< Times that the host has waited to read from it. */
-    uint64_t bytes_from_device; /**< In all those reads. */
-    uint64_t bytes_to_device;   /**< Written to it so far. */
+    uint64_t launches;          /**< Kernels run on the device so far. */
+    uint64_t device_reads;      /**< Times that the host has waited to read from the device. */
+    uint64_t bytes_from_device; /**< Read from the device so far. */
+    uint64_t bytes_to_device;   /**< Written to the device so far. */
 } ffx_context_stats;
 
 /** Fills `config`, whose sizeof is `size`, with the defaults. */
@@ -264,8 +267,8 @@ FFX_API ffx_status ffx_context_get_stats(const ffx_context *context, ffx_context
                                          size_t size);
 
 /**
- * Gives up the caller's hold. The callbacks and their user pointers must stay valid until its last
- * handle is destroyed.
+ * Releases the caller's reference. The callbacks and their user pointers must stay valid until its
+ * last handle is destroyed.
  */
 FFX_API void ffx_context_destroy(ffx_context *context);
 
@@ -339,7 +342,7 @@ FFX_API ffx_status ffx_mesh_read_vertices(ffx_context *context, const char *path
  */
 FFX_API ffx_status ffx_mesh_write(const ffx_mesh *mesh, const char *path);
 
-/** Gives up the caller's hold on the mesh. */
+/** Releases the caller's reference to the mesh. */
 FFX_API void ffx_mesh_destroy(ffx_mesh *mesh);
 
 /** The number of vertices; 0 for NULL. */
@@ -474,7 +477,7 @@ FFX_API ffx_status ffx_shape_mesh_defaults(ffx_shape_mesh_config *config, size_t
 FFX_API ffx_status ffx_shape_create_mesh(ffx_context *context, const ffx_mesh *mesh,
                                          const ffx_shape_mesh_config *config, ffx_shape **shape);
 
-/** Gives up the caller's hold on the shape. */
+/** Releases the caller's reference to the shape. */
 FFX_API void ffx_shape_destroy(ffx_shape *shape);
 
 /**
@@ -620,7 +623,7 @@ FFX_API ffx_status ffx_particles_defaults(ffx_particles_config *config, size_t s
 FFX_API ffx_status ffx_particles_create(ffx_context *context, const ffx_particles_config *config,
                                         ffx_particles **particles);
 
-/** Gives up the caller's hold on the set. */
+/** Releases the caller's reference to the set. */
 FFX_API void ffx_particles_destroy(ffx_particles *particles);
 
 /** Fills `config`, whose sizeof is `size`, with the set's settings. */
@@ -757,7 +760,7 @@ FFX_API ffx_status ffx_emitter_defaults(ffx_emitter_config *config, size_t size)
 FFX_API ffx_status ffx_emitter_create(ffx_context *context, const ffx_emitter_config *config,
                                       ffx_emitter **emitter);
 
-/** Gives up the caller's hold on the emitter. */
+/** Releases the caller's reference to the emitter. */
 FFX_API void ffx_emitter_destroy(ffx_emitter *emitter);
 
 /** Fills `config`, whose sizeof is `size`, with the settings in use. */
@@ -794,9 +797,9 @@ typedef struct ffx_flip ffx_flip;
 
 /** How velocity returns from the grid to the particles. */
 typedef enum ffx_transfer {
-    FFX_TRANSFER_FLIP = 0, /**< Its change, blended with PIC by `pic_time`. Lively. */
-    FFX_TRANSFER_PIC = 1,  /**< Its value. Smooth, and viscous at small steps. */
-    FFX_TRANSFER_APIC = 2, /**< Its value and gradient. Smooth, and keeps vortices. */
+    FFX_TRANSFER_FLIP = 0, /**< The grid's change, blended with PIC by `pic_time`. Lively. */
+    FFX_TRANSFER_PIC = 1,  /**< The grid's velocity. Smooth, and viscous at small steps. */
+    FFX_TRANSFER_APIC = 2, /**< The grid's velocity and gradient. Smooth, and keeps vortices. */
 } ffx_transfer;
 
 /** How the pressure is found. */
@@ -875,8 +878,10 @@ typedef struct ffx_flip_stats {
     int32_t converged;     /**< 0 if a pressure solve reached `max_iterations`. */
     float residual;        /**< Largest fraction by which a cell's volume changed in a substep. */
     uint32_t liquid_cells; /**< Unknowns of the last pressure solve. */
-    /** m³ of liquid that has no room, in the last substep: a collider without mass, or a tap,
-     * has forced it into a sealed space. It is compressed, and no force on a collider says so. */
+    /**
+     * The m^3 of liquid that had no room in the last substep, because a collider without mass or an
+     * emitter forced it into a sealed space. It is compressed, and no force on a collider says so.
+     */
     double excess_volume;
 } ffx_flip_stats;
 
@@ -887,7 +892,7 @@ FFX_API ffx_status ffx_flip_defaults(ffx_flip_config *config, size_t size);
 FFX_API ffx_status ffx_flip_create(ffx_context *context, const ffx_flip_config *config,
                                    ffx_flip **flip);
 
-/** Gives up the caller's hold on the solver. */
+/** Releases the caller's reference to the solver. */
 FFX_API void ffx_flip_destroy(ffx_flip *flip);
 
 /** Fills `config`, whose sizeof is `size`, with the settings in use. */
@@ -899,7 +904,7 @@ FFX_API ffx_status ffx_flip_set_config(ffx_flip *flip, const ffx_flip_config *co
 /** Makes `shape` an obstacle, and keeps it alive. Each step reads its pose and velocity. */
 FFX_API ffx_status ffx_flip_add_collider(ffx_flip *flip, ffx_shape *shape);
 
-/** Takes away a shape that was added, and gives up the hold on it. */
+/** Removes a collider that was added, and releases the reference to it. */
 FFX_API ffx_status ffx_flip_remove_collider(ffx_flip *flip, const ffx_shape *shape);
 
 /**
@@ -977,13 +982,13 @@ typedef struct ffx_sph_config {
      * fraction, from 1e-6 to 0.1. Default 0.001.
      */
     float divergence_tolerance;
-    /** #FFX_SPH_DFSPH: iterations of one solve, 2 to 100,000. Default 100. */
+    /** Iterations of one DFSPH or implicit viscosity solve, 2 to 100,000. Default 100. */
     int32_t max_iterations;
     /**
-     * Of the other methods, in m/s. Liquid at a depth d is compressed by g d / sound_speed^2, and
-     * the cost of a step is in proportion to it. 0 (default) means 60 sqrt(g spacing), with g at
-     * least 9.81 m/s^2: that gives 1% at a depth of 36 particles. Surface tension adds 225
-     * surface_tension / (density spacing) to its square.
+     * For WCSPH and Müller's method, in m/s. The cost of a step is in proportion to it, and liquid
+     * at a depth d is compressed by g d / sound_speed^2. 0 (default) means 60 sqrt(g spacing), with
+     * g at least 9.81 m/s^2: that gives 1% at a depth of 36 particles. Surface tension adds
+     * 225 surface_tension / (density spacing) to its square.
      */
     float sound_speed;
 } ffx_sph_config;
@@ -995,13 +1000,13 @@ typedef struct ffx_sph_stats {
     double advanced;     /**< Simulated seconds; less than `dt` only after a failure. */
     uint64_t removed;    /**< Newly added particles that lay in a solid or outside the domain. */
     uint32_t searches;   /**< Times that the particles were sorted and their neighbours found. */
-    float sound_speed;   /**< The one in use, in m/s; 0 for #FFX_SPH_DFSPH. */
+    float sound_speed;   /**< The sound speed in use, in m/s; 0 for #FFX_SPH_DFSPH. */
     uint32_t iterations; /**< Of the divergence and density solves, over all substeps. */
     uint32_t viscosity_iterations; /**< Of the implicit solve, which only thick liquids need. */
     int32_t converged;             /**< 0 if a solve reached `max_iterations`. */
-    /** The most that a density solve left, as `density_tolerance` measures it. */
+    /** The largest error that a density solve left, as `density_tolerance` measures it. */
     float density_error;
-    /** The most that a divergence solve left, as `divergence_tolerance` measures it. */
+    /** The largest error that a divergence solve left, as `divergence_tolerance` measures it. */
     float divergence_error;
     uint32_t contacts; /**< Particles that touched a wall or collider in the last substep. */
 } ffx_sph_stats;
@@ -1013,7 +1018,7 @@ FFX_API ffx_status ffx_sph_defaults(ffx_sph_config *config, size_t size);
 FFX_API ffx_status ffx_sph_create(ffx_context *context, const ffx_sph_config *config,
                                   ffx_sph **sph);
 
-/** Gives up the caller's hold on the solver. */
+/** Releases the caller's reference to the solver. */
 FFX_API void ffx_sph_destroy(ffx_sph *sph);
 
 /** Fills `config`, whose sizeof is `size`, with the settings in use. */
@@ -1025,7 +1030,7 @@ FFX_API ffx_status ffx_sph_set_config(ffx_sph *sph, const ffx_sph_config *config
 /** Makes `shape` an obstacle, and keeps it alive. Each step reads its pose and velocity. */
 FFX_API ffx_status ffx_sph_add_collider(ffx_sph *sph, ffx_shape *shape);
 
-/** Takes away a shape that was added, and gives up the hold on it. */
+/** Removes a collider that was added, and releases the reference to it. */
 FFX_API ffx_status ffx_sph_remove_collider(ffx_sph *sph, const ffx_shape *shape);
 
 /**
@@ -1115,7 +1120,7 @@ typedef struct ffx_cloth_config {
      */
     float thickness;
     float friction; /**< Coulomb's coefficient on shapes and walls. Default 0.4. */
-    /** The same between layers of cloth. Two cloths use their mean. Default 0.4. */
+    /** Coulomb's coefficient between layers of cloth. Two cloths use their mean. Default 0.4. */
     float layer_friction;
     /** 1 (default) keeps the cloth from passing through itself. 0 does not, and is faster. */
     int32_t self_collision;
@@ -1146,7 +1151,7 @@ FFX_API ffx_status ffx_cloth_defaults(ffx_cloth_config *config, size_t size);
 FFX_API ffx_status ffx_cloth_create(ffx_context *context, const ffx_mesh *mesh,
                                     const ffx_cloth_config *config, ffx_cloth **cloth);
 
-/** Gives up the caller's hold on the cloth. */
+/** Releases the caller's reference to the cloth. */
 FFX_API void ffx_cloth_destroy(ffx_cloth *cloth);
 
 /** Fills `config`, whose sizeof is `size`, with the settings in use. */
@@ -1210,7 +1215,7 @@ FFX_API ffx_status ffx_cloth_get_pin_force(const ffx_cloth *cloth, ffx_vec3 *for
  */
 FFX_API ffx_status ffx_cloth_add_collider(ffx_cloth *cloth, ffx_shape *shape);
 
-/** Takes away a shape that was added, and gives up the hold on it. */
+/** Removes a collider that was added, and releases the reference to it. */
 FFX_API ffx_status ffx_cloth_remove_collider(ffx_cloth *cloth, const ffx_shape *shape);
 
 /**
@@ -1223,7 +1228,7 @@ FFX_API ffx_status ffx_cloth_get_collider_force(const ffx_cloth *cloth, const ff
 /**
  * Advances the cloth by `dt` seconds. The progress callback is told, and a failure goes back to,
  * the start of each run of substeps, which spans at most 2 ms. Cloth that is crushed until each
- * vertex is near over 4096 other parts is #FFX_ERROR_LIMIT.
+ * vertex is near over 4096 edges and triangles is #FFX_ERROR_LIMIT.
  */
 FFX_API ffx_status ffx_cloth_step(ffx_cloth *cloth, double dt);
 
@@ -1290,9 +1295,9 @@ typedef struct ffx_coupling ffx_coupling;
 
 /** How the liquid feels the cloth. */
 typedef enum ffx_coupling_method {
-    /** Through points that cover the cloth, with a crossing test as the last word. */
+    /** Through boundary samples on the cloth, contact, and continuous collision detection. */
     FFX_COUPLING_SAMPLES = 0,
-    /** By contact and that test alone. It is faster, but particles crowd against the cloth. */
+    /** Without the samples. It is faster, but particles crowd against the cloth. */
     FFX_COUPLING_CCD = 1,
 } ffx_coupling_method;
 
@@ -1314,11 +1319,13 @@ typedef struct ffx_coupling_stats {
     uint32_t size;             /**< Set by ffx_coupling_get_stats(). */
     uint32_t substeps;         /**< Of the liquid, completed. */
     double advanced;           /**< Simulated seconds; less than `dt` only after a failure. */
-    uint64_t contact_substeps; /**< The shorter ones in which cloth and contact forces advanced. */
-    uint64_t samples;          /**< On all cloths, at the end of the step. */
-    uint64_t corrections;      /**< Times that the crossing test put a particle back. */
-    /** Substeps in which a particle had more than 256 samples near it and ignored the rest. The
-     * cloth is crumpled, or far finer than the liquid. */
+    uint64_t contact_substeps; /**< The shorter substeps of the cloth and its contact forces. */
+    uint64_t samples;          /**< Boundary samples on all cloths; 0 while no liquid is near. */
+    uint64_t corrections;      /**< Particles that crossed the cloth and were put back. */
+    /**
+     * Substeps in which a particle had more than 256 samples near it and ignored the rest. The
+     * cloth is crumpled, or far finer than the liquid. Always 0 on an OpenCL device.
+     */
     uint64_t crowded;
 } ffx_coupling_stats;
 
@@ -1329,7 +1336,7 @@ FFX_API ffx_status ffx_coupling_defaults(ffx_coupling_config *config, size_t siz
 FFX_API ffx_status ffx_coupling_create(ffx_context *context, const ffx_coupling_config *config,
                                        ffx_coupling **coupling);
 
-/** Gives up the caller's hold on the coupling. */
+/** Releases the caller's reference to the coupling. */
 FFX_API void ffx_coupling_destroy(ffx_coupling *coupling);
 
 /** Fills `config`, whose sizeof is `size`, with the settings in use. */
@@ -1343,7 +1350,7 @@ FFX_API ffx_status ffx_coupling_set_config(ffx_coupling *coupling,
 /** Adds a cloth, and keeps it alive. Adding it twice is #FFX_ERROR_ARGUMENT. */
 FFX_API ffx_status ffx_coupling_add_cloth(ffx_coupling *coupling, ffx_cloth *cloth);
 
-/** Takes away a cloth. One that was not added is #FFX_ERROR_ARGUMENT. */
+/** Removes a cloth. One that was not added is #FFX_ERROR_ARGUMENT. */
 FFX_API ffx_status ffx_coupling_remove_cloth(ffx_coupling *coupling, const ffx_cloth *cloth);
 
 /**
@@ -1409,7 +1416,10 @@ typedef struct ffx_turbulence_config {
     int32_t match; /**< An #ffx_match. Default #FFX_MATCH_ID. */
     /** Points per particle spacing, from 1 to 4. The point count goes as its square. Default 2. */
     float detail;
-    /** Scales the height of new waves, from 0 (none start) to 10. Default 1. */
+    /**
+     * Scales the height of new waves, from 0 (none start) to 10. At 1 (default) they start with an
+     * amplitude of 0.12 of their wavelength.
+     */
     float strength;
     /**
      * Of the waves, in m/s. 0 (default) means that of a deep-water wave of the given `wavelength`.
@@ -1452,7 +1462,7 @@ typedef struct ffx_turbulence_stats {
     uint32_t substeps;   /**< Of the wave equation. */
     double advanced;     /**< Simulated seconds. */
     uint64_t points;     /**< On the surface now. */
-    uint64_t added;      /**< Those of them that are new. */
+    uint64_t added;      /**< Points that the step added. */
     uint64_t removed;    /**< Points of the step before that are gone. */
     float point_spacing; /**< In metres. */
     float speed;         /**< The wave speed in use, in m/s. */
@@ -1467,7 +1477,7 @@ FFX_API ffx_status ffx_turbulence_defaults(ffx_turbulence_config *config, size_t
 FFX_API ffx_status ffx_turbulence_create(ffx_context *context, const ffx_turbulence_config *config,
                                          ffx_turbulence **turbulence);
 
-/** Gives up the caller's hold on the turbulence. */
+/** Releases the caller's reference to the turbulence. */
 FFX_API void ffx_turbulence_destroy(ffx_turbulence *turbulence);
 
 /** Fills `config`, whose sizeof is `size`, with the settings in use. */
@@ -1484,7 +1494,7 @@ FFX_API ffx_status ffx_turbulence_set_config(ffx_turbulence *turbulence,
  */
 FFX_API ffx_status ffx_turbulence_add_collider(ffx_turbulence *turbulence, ffx_shape *shape);
 
-/** Takes away a shape that was added, and gives up the hold on it. */
+/** Removes a collider that was added, and releases the reference to it. */
 FFX_API ffx_status ffx_turbulence_remove_collider(ffx_turbulence *turbulence,
                                                   const ffx_shape *shape);
 
@@ -1548,8 +1558,8 @@ typedef struct ffx_mesher_config {
     ffx_box domain;
     /**
      * The size of the triangles, in metres. 0 (default) means half the particle spacing; above 0.7
-     * spacings single drops can slip through the grid. It is rounded down to 8 spacings over a
-     * whole number, and to 2 spacings at most.
+     * spacings single drops can slip through the grid. It is at least 1/8 of a spacing, and is
+     * rounded down to 8 spacings over a whole number, and to 2 spacings at most.
      */
     float cell_size;
     /**
@@ -1564,7 +1574,7 @@ typedef struct ffx_mesher_config {
 /** What the last build made. All 0 if it failed on the way. */
 typedef struct ffx_mesher_stats {
     uint32_t size;      /**< Set by ffx_mesher_get_stats(). */
-    float cell_size;    /**< The one in use, in metres. */
+    float cell_size;    /**< The cell size in use, in metres. */
     uint64_t vertices;  /**< Of the mesh. */
     uint64_t triangles; /**< Of the mesh. */
     double volume;      /**< That the mesh encloses, in m^3. */
@@ -1577,7 +1587,7 @@ FFX_API ffx_status ffx_mesher_defaults(ffx_mesher_config *config, size_t size);
 FFX_API ffx_status ffx_mesher_create(ffx_context *context, const ffx_mesher_config *config,
                                      ffx_mesher **mesher);
 
-/** Gives up the caller's hold on the mesher. Its meshes live on. */
+/** Releases the caller's reference to the mesher. Its meshes live on. */
 FFX_API void ffx_mesher_destroy(ffx_mesher *mesher);
 
 /** Fills `config`, whose sizeof is `size`, with the settings in use. */
@@ -1593,7 +1603,7 @@ FFX_API ffx_status ffx_mesher_set_config(ffx_mesher *mesher, const ffx_mesher_co
  */
 FFX_API ffx_status ffx_mesher_add_collider(ffx_mesher *mesher, ffx_shape *shape);
 
-/** Takes away a shape that was added, and gives up the hold on it. */
+/** Removes a collider that was added, and releases the reference to it. */
 FFX_API ffx_status ffx_mesher_remove_collider(ffx_mesher *mesher, const ffx_shape *shape);
 
 /**
@@ -1716,7 +1726,7 @@ FFX_API ffx_status ffx_preview_style_defaults(ffx_preview_style *style, size_t s
 FFX_API ffx_status ffx_preview_create(ffx_context *context, const ffx_preview_config *config,
                                       ffx_preview **preview);
 
-/** Gives up the caller's hold on the preview. */
+/** Releases the caller's reference to the preview. */
 FFX_API void ffx_preview_destroy(ffx_preview *preview);
 
 /** Fills `config`, whose sizeof is `size`, with the settings in use. */
@@ -1766,9 +1776,9 @@ FFX_API ffx_status ffx_preview_get_pixels(ffx_preview *preview, uint8_t *rgba, s
  * uninterrupted one to the bit, with the same release, device and SIMD path.
  *
  * A restore goes into the handles that were saved, or into like ones made anew: shapes of the same
- * form, and cloths of the same mesh. It replaces settings, state, poses, pins, and the lists of
- * colliders and cloths. A context's settings and stage times are not saved. A checkpoint opens on
- * any device and SIMD path, and in any later release.
+ * type and size, and cloths of the same mesh. It replaces settings, state, poses, pins, and the
+ * lists of colliders and cloths. A context's settings and stage times are not saved. A checkpoint
+ * opens on any device and SIMD path, and in any later release.
  * @{
  */
 
@@ -1778,7 +1788,7 @@ typedef struct ffx_checkpoint ffx_checkpoint;
 /** Makes an empty list. On a big-endian processor it is #FFX_ERROR_UNSUPPORTED. */
 FFX_API ffx_status ffx_checkpoint_create(ffx_context *context, ffx_checkpoint **checkpoint);
 
-/** Gives up the caller's hold on the list. */
+/** Releases the caller's reference to the list. */
 FFX_API void ffx_checkpoint_destroy(ffx_checkpoint *checkpoint);
 
 /**
@@ -1861,7 +1871,7 @@ FFX_API ffx_status ffx_checkpoint_save_bytes(const ffx_checkpoint *checkpoint, v
  * whole file is held in memory, in the list's context.
  *
  * A file that cannot be read is #FFX_ERROR_IO. One that is truncated, altered, of a later format or
- * holds impossible values is #FFX_ERROR_FORMAT. One whose names, kinds, forms or meshes are not
+ * holds impossible values is #FFX_ERROR_FORMAT. One whose names, kinds, shapes or meshes are not
  * those of the list is #FFX_ERROR_ARGUMENT.
  */
 FFX_API ffx_status ffx_checkpoint_restore(ffx_checkpoint *checkpoint, const char *path);

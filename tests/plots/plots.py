@@ -48,12 +48,12 @@ def by_solver(program, test, **cases):
 def surge(figure):
     front, height = figure.subplots(1, 2)
     for run, style in (
-        *by_solver("test_flip", "martin_and_moyce", FLIP=1),
+        *by_solver("flip/test_flip", "martin_and_moyce", FLIP=1),
         *by_solver("validate/sph", "martin_and_moyce", dfsph=1, wcsph=3),
     ):
         front.plot(*run["front"], **style)
         height.plot(*run["height"], **style)
-    # Four of the readings of Martin and Moyce (1952), whose heights are in tests/scenes/liquid/liquid.c.
+    # Four readings of Martin and Moyce (1952). Their heights are in tests/scenes/liquid/liquid.c.
     readings = {"color": "black", "markersize": 3, "label": "Martin and Moyce"}
     front.plot((1.19, 1.83, 2.51, 3.33), (1.44, 2.11, 3.00, 4.11), "o", **readings)
     height.plot(*run["experiment"], "o", **readings)
@@ -109,7 +109,7 @@ def drop(figure):
 def ripple(figure):
     axes = figure.subplots()
     for case, spacings in enumerate((24, 12, 6)):
-        seconds, height = curves("test_turbulence_waves", "plane_wave", case)["height"]
+        seconds, height = curves("turbulence/test_turbulence_waves", "plane_wave", case)["height"]
         period = spacings * 0.01 / 0.25  # The test's point spacing and speed.
         axes.plot(np.r_[0, seconds / period], np.r_[1, height], label=f"{spacings} points a wave")
     time = np.linspace(0, 0.85, 100)
@@ -121,7 +121,7 @@ def ripple(figure):
 def strip(figure):
     axes = figure.subplots()
     for case, (mesh, marker) in {0: ("grid", "o"), 2: ("triangles", "+")}.items():
-        x, y = curves("test_cloth", "catenary", case)["strip"]
+        x, y = curves("cloth/test_cloth", "catenary", case)["strip"]
         axes.plot(x, y, marker, markersize=5, fillstyle="none", label=mesh)
     x = np.linspace(x.min(), x.max(), 100)
     axes.plot(x, 0.3 * (np.cosh(x / 0.3) - np.cosh(x[0] / 0.3)), label="catenary", **TRUTH)

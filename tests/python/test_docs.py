@@ -161,3 +161,8 @@ def test_names_exist(page):
         owner, _, member = name.partition(".")
         assert hasattr(fx, owner), name
         assert not member or hasattr(getattr(fx, owner), member), name
+
+
+def test_the_recipes_name_functions_that_exist():
+    for name in re.findall(r"`(\w+)`", prose(ROOT / "docs/contributing/extending.md")):
+        assert name in INTERNAL | PUBLIC, name
