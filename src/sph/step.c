@@ -4,7 +4,6 @@
 
 #include "core/memory.h"
 #include "exec/device.h"
-
 #include "sph/viscosity/nozzles.h"
 
 #include <string.h>
@@ -60,6 +59,7 @@ static ffx_status rebuild_neighbour_lists(ffx_sph_job *job, float speed)
     return job->passes->find_neighbours(job);
 }
 
+/* The longest stable substep. For DFSPH it first estimates the pressure, which bounds that. */
 static double longest_substep(const ffx_sph_job *job, float speed, float driving_speed)
 {
     ffx_sph *sph = job->sph;
@@ -75,6 +75,7 @@ static double longest_substep(const ffx_sph_job *job, float speed, float driving
     return fmin(ffx_sph_stable_substep(&sph->model, scales), ffx_sph_tension_substep(&sph->model));
 }
 
+/* The limit from the colliders that could reach the liquid. It sets job->wet. */
 static ffx_substep_limit collider_limit(ffx_sph_job *job)
 {
     const ffx_sph *sph = job->sph;
@@ -93,28 +94,39 @@ static ffx_substep_limit collider_limit(ffx_sph_job *job)
     return ffx_colliders_limit_substep(&sph->solids.colliders, liquid, seconds, travel);
 }
 
+/* In m/s: the highest speed of anything, and of the colliders and the boundary alone. */
+typedef struct top_speeds {
+    float any, other;
+} top_speeds;
+
+/* Sets the next substep's length, and whether its viscosity is explicit. */
+static ffx_status choose_substep(ffx_sph_job *job, top_speeds *speeds)
+{
+    ffx_sph_model *model = job->model;
+    const ffx_substep_limit limit = collider_limit(job);
+    speeds->other = max_f(limit.speed, job->boundary ? job->boundary_passes->speed(job) : 0);
+    const float driving_speed =
+        max_f(has_pending_emission(job) ? job->sph->intake.max_speed : 0, speeds->other);
+    speeds->any = max_f(job->liquid_speed, driving_speed);
+    FFX_TRY(ffx_substeps_next(job->context, &job->time,
+                              fmin(longest_substep(job, speeds->any, driving_speed), limit.seconds),
+                              job->sph->config.max_substep));
+    /* The solves divide by dt. A substep this short changes nothing else. */
+    job->dt = max_f((float)job->time.length, 1e-9f * model->spacing / model->ripple_speed);
+    model->explicit_viscosity = ffx_sph_explicit_viscosity(model, job->dt);
+    return FFX_OK;
+}
+
 static ffx_status run_substeps(ffx_sph_job *job)
 {
-    ffx_sph *sph = job->sph;
     for (; job->time.done < job->time.total; ffx_substeps_complete(&job->time)) {
-        const ffx_substep_limit limit = collider_limit(job);
-        const float other_speed =
-            max_f(limit.speed, job->boundary ? job->boundary_passes->speed(job) : 0);
-        const float driving_speed =
-            max_f(has_pending_emission(job) ? sph->intake.max_speed : 0, other_speed);
-        const float speed = max_f(job->liquid_speed, driving_speed);
-        FFX_TRY(ffx_substeps_next(job->context, &job->time,
-                                  fmin(longest_substep(job, speed, driving_speed), limit.seconds),
-                                  sph->config.max_substep));
-        /* The solves divide by dt. A substep this short changes nothing else. */
-        job->dt =
-            max_f((float)job->time.length, 1e-9f * sph->model.spacing / sph->model.ripple_speed);
-        sph->model.explicit_viscosity = ffx_sph_explicit_viscosity(&sph->model, job->dt);
+        top_speeds speeds;
+        FFX_TRY(choose_substep(job, &speeds));
         job->searched = lists_are_stale(job);
         if (job->searched)
-            FFX_TRY(rebuild_neighbour_lists(job, speed));
+            FFX_TRY(rebuild_neighbour_lists(job, speeds.any));
         FFX_TRY(ffx_sph_substep(job));
-        job->other_travel += other_speed * job->dt;
+        job->other_travel += speeds.other * job->dt;
     }
     return FFX_OK;
 }

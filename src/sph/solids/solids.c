@@ -29,17 +29,18 @@ static void run_block(const void *opaque, size_t block, size_t worker)
 void ffx_sph_for_reactions(const ffx_sph_job *job, size_t count,
                            void (*body)(const ffx_sph_job *job, ffx_range range, size_t slot))
 {
-    const reaction_job loop = {job, body,
-                               ffx_blocks_of(count, count / FFX_SPH_REACTION_SLOTS + FFX_SPH_BLOCK)};
+    const reaction_job loop = {
+        job, body, ffx_blocks_of(count, count / FFX_SPH_REACTION_SLOTS + FFX_SPH_BLOCK)};
     ffx_parallel_tasks(job->context, loop.blocks.count, count, run_block, &loop);
     ffx_accumulator_apply(&job->solids->reactions, &job->solids->colliders);
 }
 
-void ffx_sph_add_reaction(const ffx_sph_job *job, size_t slot, uint32_t collider, ffx_vec3 point, ffx_vec3 change)
+void ffx_sph_add_reaction(const ffx_sph_job *job, size_t slot, uint32_t collider, ffx_vec3 point,
+                          ffx_vec3 change)
 {
     if (collider != FFX_SPH_WALL)
-        ffx_accumulator_add_at(&job->solids->reactions, slot, &job->solids->colliders, collider, point,
-                               v3_scale(change, -job->model->mass), 0);
+        ffx_accumulator_add_at(&job->solids->reactions, slot, &job->solids->colliders, collider,
+                               point, v3_scale(change, -job->model->mass), 0);
 }
 
 /* Friction and pressure */
@@ -65,22 +66,26 @@ static void apply_wall_friction(const ffx_sph_job *job, ffx_range range, size_t 
     for (size_t k = range.begin; k < range.end; k++) {
         const ffx_sph_contact_list *list = &solids->contact_lists[k];
         const size_t i = list->particle;
-        const ffx_vec3 point = v3_load(job->set->position, i), velocity = v3_load(job->set->velocity, i);
+        const ffx_vec3 point = v3_load(job->set->position, i),
+                       velocity = v3_load(job->set->velocity, i);
         const float pressure = records[4 * i + 3];
         ffx_vec3 next = v3_load(liquid->next_velocity, i);
         float slip2 = 0;
         for (const ffx_sph_contact *c = list->contacts; c < list->contacts + list->count; c++) {
             if (c->slope == 0)
                 continue;
-            const ffx_vec3 relative_velocity = v3_sub(ffx_sph_contact_velocity(solids, c, point), velocity);
-            const float mass_ratio = c->collider == FFX_SPH_WALL ? 0 : solids->mass_ratio[c->collider];
-            const ffx_vec3 change = wall_friction_change(
-                model, *c, friction_at(model, &solids->colliders, c->collider), mass_ratio, relative_velocity, dt);
+            const ffx_vec3 relative_velocity =
+                v3_sub(ffx_sph_contact_velocity(solids, c, point), velocity);
+            const float mass_ratio =
+                c->collider == FFX_SPH_WALL ? 0 : solids->mass_ratio[c->collider];
+            const ffx_vec3 change =
+                wall_friction_change(model, *c, friction_at(model, &solids->colliders, c->collider),
+                                     mass_ratio, relative_velocity, dt);
             next = v3_add(next, change);
             const ffx_vec3 across = v3_cross(relative_velocity, c->normal);
             slip2 = max_f(v3_dot(across, across), slip2);
             ffx_sph_add_reaction(job, slot, c->collider, point,
-                         v3_add_scaled(change, c->normal, pressure * c->slope * dt));
+                                 v3_add_scaled(change, c->normal, pressure * c->slope * dt));
         }
         v3_store(liquid->next_velocity, i, next);
         float *roughness = liquid->roughness->columns[0] + i;
@@ -104,7 +109,7 @@ static void add_pressure_reactions(const ffx_sph_job *job, ffx_range range, size
         const float impulse = job->liquid->positions[4 * i + 3];
         for (const ffx_sph_contact *c = list->contacts; c < list->contacts + list->count; c++)
             ffx_sph_add_reaction(job, slot, c->collider, v3_load(job->set->position, i),
-                         v3_scale(c->normal, impulse * c->slope));
+                                 v3_scale(c->normal, impulse * c->slope));
     }
 }
 
@@ -119,11 +124,11 @@ ffx_status ffx_sph_apply_pressure_reaction(ffx_sph_job *job)
 
 /* Corrects particle i of the given columns, and returns how far that moved it. With `hits` it
  * sweeps the path from `from`, and without it only projects the end. */
-static float confine_particle(const ffx_sph_job *job, size_t i,
-                     ffx_vec3 from, float *const position[3], float *const velocity[3],
-                     ffx_hits *hits)
+static float confine_particle(const ffx_sph_job *job, size_t i, ffx_vec3 from,
+                              float *const position[3], float *const velocity[3], ffx_hits *hits)
 {
-    const ffx_confinement rules = {job->model->interior, job->model->clearance, .swept = hits != NULL};
+    const ffx_confinement rules = {job->model->interior, job->model->clearance,
+                                   .swept = hits != NULL};
     const ffx_vec3 wanted = v3_load(position, i);
     ffx_vec3 point = wanted, corrected_velocity = v3_load(velocity, i);
     ffx_colliders_confine(&job->solids->colliders, &rules, from, &point, &corrected_velocity, hits);
@@ -143,19 +148,21 @@ static void reset_target_density(const ffx_sph_job *job, size_t i, float shift)
  * collider's whole path. */
 static float collider_speed(const ffx_sph_job *job)
 {
-    const ffx_box in_range = box_expand(box_expand(job->wet, job->liquid_travel), QUERY_RANGE * job->model->spacing);
-    return ffx_colliders_max_speed(&job->solids->colliders, ffx_box_intersection(in_range, job->model->interior));
+    const ffx_box in_range =
+        box_expand(box_expand(job->wet, job->liquid_travel), QUERY_RANGE * job->model->spacing);
+    return ffx_colliders_max_speed(&job->solids->colliders,
+                                   ffx_box_intersection(in_range, job->model->interior));
 }
 
 ffx_status ffx_sph_move_colliders(ffx_sph_job *job)
 {
-    job->solid_speed = collider_speed(job); /* Placing a body may stop it, so this comes first. */
+    job->solid_speed = collider_speed(job); /* With the bodies' velocities before they move. */
     ffx_colliders_place(&job->solids->colliders, job->time.done + job->time.length);
     return FFX_OK;
 }
 
-static void reduce_free_distance(float *free_distance, float *const from[3], float *const to[3], float collider_move,
-                          ffx_range range)
+static void reduce_free_distance(float *free_distance, float *const from[3], float *const to[3],
+                                 float collider_move, ffx_range range)
 {
     const float *x = from[0], *y = from[1], *z = from[2];
     const float *next_x = to[0], *next_y = to[1], *next_z = to[2];
@@ -172,16 +179,17 @@ static void confine(const ffx_sph_job *job, ffx_range range, size_t slot)
     ffx_sph_solids *solids = job->solids;
     float *free_distance = solids->free_distance, longest = 0;
     const float mass = job->model->mass, clearance = job->model->clearance;
-    reduce_free_distance(free_distance, job->set->position, liquid->next_position, job->solid_speed * job->dt, range);
+    reduce_free_distance(free_distance, job->set->position, liquid->next_position,
+                         job->solid_speed * job->dt, range);
     for (size_t i = range.begin; i < range.end; i++) {
         if (free_distance[i] >= clearance)
             continue;
         ffx_hits hits;
         const float shift = confine_particle(job, i, v3_load(job->set->position, i),
-                                    liquid->next_position, liquid->next_velocity, &hits);
+                                             liquid->next_position, liquid->next_velocity, &hits);
         for (const ffx_hit *hit = hits.items; hit < hits.items + hits.count; hit++)
-            ffx_accumulator_add_at(&solids->reactions, slot, &solids->colliders, hit->collider, hit->point,
-                                   v3_scale(hit->velocity_change, -mass), mass);
+            ffx_accumulator_add_at(&solids->reactions, slot, &solids->colliders, hit->collider,
+                                   hit->point, v3_scale(hit->velocity_change, -mass), mass);
         reset_target_density(job, i, shift);
         longest = max_f(longest, shift);
     }
@@ -219,9 +227,11 @@ static void begin_block(const ffx_sph_job *job, ffx_range range)
     const float shared = ffx_colliders_gap(colliders, bounds);
     for (size_t i = range.begin; i < range.end; i++) {
         const ffx_vec3 point = v3_load(set->position, i);
-        float free_distance = shared > QUERY_RANGE * model->spacing ? shared : free_distance_bound(colliders, point);
+        float free_distance =
+            shared > QUERY_RANGE * model->spacing ? shared : free_distance_bound(colliders, point);
         if (starts_too_near(model, colliders, point, free_distance)) {
-            reset_target_density(job, i, confine_particle(job, i, point, set->position, set->velocity, NULL));
+            reset_target_density(
+                job, i, confine_particle(job, i, point, set->position, set->velocity, NULL));
             free_distance = 0;
         }
         if (colliders->count > 0)
@@ -241,8 +251,10 @@ ffx_status ffx_sph_solids_begin_step(ffx_sph_job *job)
 {
     ffx_sph_solids *solids = job->solids;
     const size_t count = job->set->count, colliders = solids->colliders.count;
-    FFX_TRY(ffx_accumulator_reserve(job->context, &solids->reactions, colliders, FFX_SPH_REACTION_SLOTS));
-    FFX_TRY(FFX_RESERVE(job->context, solids->free_distance, colliders > 0 ? job->most_particles + FFX_GROUP : 0));
+    FFX_TRY(ffx_accumulator_reserve(job->context, &solids->reactions, colliders,
+                                    FFX_SPH_REACTION_SLOTS));
+    FFX_TRY(FFX_RESERVE(job->context, solids->free_distance,
+                        colliders > 0 ? job->most_particles + FFX_GROUP : 0));
     const size_t blocks = (count + FREE_DISTANCE_BLOCK - 1) / FREE_DISTANCE_BLOCK;
     ffx_parallel_for(job->context, 0, blocks, count, begin_blocks, job);
     return FFX_OK;
@@ -260,7 +272,8 @@ void ffx_sph_solids_reorder(const ffx_sph_job *job, const uint32_t *order)
 {
     if (job->solids->colliders.count == 0)
         return;
-    ffx_permute(job->context, job->liquid->solid_density, job->solids->free_distance, order, job->set->count);
+    ffx_permute(job->context, job->liquid->solid_density, job->solids->free_distance, order,
+                job->set->count);
     FFX_SWAP(job->liquid->solid_density, job->solids->free_distance);
 }
 

@@ -3,7 +3,7 @@
 #ifndef FFX_SPH_SOLIDS_WALL_MATH_H
 #define FFX_SPH_SOLIDS_WALL_MATH_H
 
-#include "exec/device/records.h"
+#include "math/vec4.h"
 #include "sph/kernel_math.h"
 #include "sph/model_math.h"
 #include "sph/solids/contact.h"
@@ -61,21 +61,22 @@ static inline ffx_vec4 solid_density_of(const ffx_sph_model *model, ffx_sph_cont
 {
     const float inverse_spacing = 1 / model->spacing, layer = model->layer_density;
     ffx_sph_contact *contacts = list->contacts;
-    float solid_densities[FFX_SPH_MAX_CONTACTS], sum = 0, squares = 0;
+    const uint32_t count = list->count;
+    float densities[FFX_SPH_MAX_CONTACTS], sum = 0, squares = 0;
     const float bump = MAX_ROUGHNESS * model->spacing * roughness * (2 * hash_unit(id) - 1);
-    for (uint32_t k = 0; k < list->count; k++) {
+    for (uint32_t k = 0; k < count; k++) {
         const float distance =
             clamp_f(contacts[k].distance + bump, model->clearance, model->spacing);
         const float depth = 2 * (model->spacing - distance) * inverse_spacing;
-        solid_densities[k] = wall_density(depth, layer);
+        densities[k] = wall_density(depth, layer);
         contacts[k].slope = wall_slope(depth, layer) * inverse_spacing;
-        sum += solid_densities[k];
-        squares += solid_densities[k] * solid_densities[k];
+        sum += densities[k];
+        squares += densities[k] * densities[k];
     }
     const float inverse_sum = 1 / max_f(sum, 1e-9f), mean = squares * inverse_sum;
     ffx_vec3 slope = {0};
-    for (uint32_t k = 0; k < list->count; k++) {
-        contacts[k].slope *= 1 - layer + layer * (2 * solid_densities[k] - mean) * inverse_sum;
+    for (uint32_t k = 0; k < count; k++) {
+        contacts[k].slope *= 1 - layer + layer * (2 * densities[k] - mean) * inverse_sum;
         slope = v3_add_scaled(slope, contacts[k].normal, contacts[k].slope);
     }
     return (ffx_vec4){slope, sum + layer * (mean - sum)};

@@ -39,11 +39,26 @@ void ffx_sph_nozzles_admit(const ffx_sph_model *model, ffx_particles *set, size_
     nozzle->columns[3][particle] = speed > 0 ? delay + LENGTH * model->spacing / speed : 0;
 }
 
+typedef struct nozzle_job {
+    const ffx_sph_job *job;
+    float *const *nozzle; /* The attribute's columns. */
+} nozzle_job;
+
+static void for_particles(const ffx_sph_job *job, void (*body)(const void *loop, ffx_range range))
+{
+    const ffx_attribute *nozzle = ffx_sph_nozzles_attribute(job->set);
+    const size_t count = job->set->count;
+    if (nozzle)
+        ffx_parallel_for(job->context, 0, count, count / 16, body,
+                         &(nozzle_job){job, nozzle->columns});
+}
+
 static void add_friction(const void *opaque, ffx_range range)
 {
-    const ffx_sph_job *job = opaque;
+    const nozzle_job *loop = opaque;
+    const ffx_sph_job *job = loop->job;
     const ffx_sph_viscosity *viscosity = &job->sph->viscosity;
-    float *const *nozzle = ffx_sph_nozzles_attribute(job->set)->columns;
+    float *const *nozzle = loop->nozzle;
     const float drag = ffx_sph_nozzles_drag(job->model, job->dt);
     for (size_t i = range.begin; i < range.end; i++) {
         if (!(nozzle[3][i] > 0))
@@ -58,21 +73,19 @@ static void add_friction(const void *opaque, ffx_range range)
 
 void ffx_sph_nozzles_add_friction(const ffx_sph_job *job)
 {
-    if (ffx_sph_nozzles_attribute(job->set))
-        ffx_sph_for_particles(job, job->set->count / 16, add_friction);
+    for_particles(job, add_friction);
 }
 
 static void count_down(const void *opaque, ffx_range range)
 {
-    const ffx_sph_job *job = opaque;
-    float *seconds = ffx_sph_nozzles_attribute(job->set)->columns[3];
-    const float dt = job->dt;
+    const nozzle_job *loop = opaque;
+    float *seconds = loop->nozzle[3];
+    const float dt = loop->job->dt;
     for (size_t i = range.begin; i < range.end; i++)
         seconds[i] = max_f(seconds[i] - dt, 0);
 }
 
 void ffx_sph_advance_nozzles(ffx_sph_job *job)
 {
-    if (ffx_sph_nozzles_attribute(job->set))
-        ffx_sph_for_particles(job, job->set->count / 16, count_down);
+    for_particles(job, count_down);
 }

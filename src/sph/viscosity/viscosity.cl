@@ -47,8 +47,8 @@ FFX_DEVICE_KERNEL(add_pair_forces)
     const ffx_vec4 own = velocities[i];
     ffx_vec3 sum = v3_all(0);
     FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i) {
-        const ffx_vec4 slot = positions[*j], other = velocities[*j], next = next_velocity[*j];
-        const ffx_vec3 offset = v3_sub(point, slot.xyz);
+        const ffx_vec4 position = positions[*j], other = velocities[*j], next = next_velocity[*j];
+        const ffx_vec3 offset = v3_sub(point, position.xyz);
         sum = add_resistance(sum, constants, ROTATION, offset, v3_sub(other.xyz, own.xyz), 0);
         sum = add_resistance(sum, constants, STRETCH_AND_SUCTION, offset,
                              v3_sub(next.xyz, velocity), own.w + other.w);
@@ -101,8 +101,8 @@ FFX_DEVICE_KERNEL(multiply)
         const ffx_vec3 point = positions[i].xyz;
         ffx_vec3 own_direction = source[i].xyz, sum = v3_all(0);
         FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i) {
-            const ffx_vec4 slot = positions[*j], other_direction = source[*j];
-            sum = add_resistance(sum, constants, STRETCH, v3_sub(point, slot.xyz),
+            const ffx_vec4 position = positions[*j], other_direction = source[*j];
+            sum = add_resistance(sum, constants, STRETCH, v3_sub(point, position.xyz),
                                  v3_sub(other_direction.xyz, own_direction), 0);
         }
         ffx_vec3 own_product = v3_add_scaled(v3_scale(own_direction, 1 + own_residual.w), sum,
@@ -188,9 +188,9 @@ FFX_DEVICE_KERNEL(update_suction)
     const ffx_vec3 point = positions[i].xyz, velocity = next_velocity[i].xyz;
     float divergence = 0;
     FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i) {
-        const ffx_vec4 slot = positions[*j], other = next_velocity[*j];
+        const ffx_vec4 position = positions[*j], other = next_velocity[*j];
         divergence +=
-            divergence_of(constants, v3_sub(point, slot.xyz), v3_sub(velocity, other.xyz));
+            divergence_of(constants, v3_sub(point, position.xyz), v3_sub(velocity, other.xyz));
     }
     const ffx_particle_row row = row_of(&liquid, state, i);
     GLOBAL float *suction = ffx_particle_value(row, column + 3);
