@@ -15,8 +15,8 @@ static double stable_substep(const ffx_boundary *boundary, ffx_penalty_rates rat
     return length > own ? floor(length / own) * own : length;
 }
 
-static ffx_status count_substeps(const ffx_boundary *boundary, ffx_penalty_rates rates,
-                                      double dt, uint32_t *count)
+static ffx_status count_substeps(const ffx_boundary *boundary, ffx_penalty_rates rates, double dt,
+                                 uint32_t *count)
 {
     const double needed =
         rates.highest > 0 ? fmax(ceil(dt / stable_substep(boundary, rates)), 1) : 1;
@@ -42,7 +42,8 @@ ffx_status ffx_exchange_run(const ffx_exchange_passes *passes, void *job, ffx_bo
     bool redo = false;
     do {
         for (uint32_t k = 0; k < count; k++) {
-            passes->apply_forces(job, (ffx_contact_substep){(float)k * length, length, whole, friction_rate});
+            passes->apply_forces(
+                job, (ffx_contact_substep){(float)k * length, length, whole, friction_rate});
             FFX_TRY(passes->advance_boundary(job, dt / count));
         }
         if (passes->check)

@@ -11,17 +11,14 @@ static _Thread_local struct {
     ffx_call call;
     ffx_float_mode host_mode;
     ffx_locale host_locale;
-    bool modes_differ; /* Whether host_mode is not the default. */
-    int team;          /* The size of the last team of several since the host last ran. */
 } thread;
 
 void ffx_resume(const ffx_call *suspended)
 {
     if (!suspended->name)
         return;
-    thread.modes_differ = ffx_float_mode_reset(&thread.host_mode);
+    ffx_float_mode_reset(&thread.host_mode);
     ffx_locale_reset(&thread.host_locale);
-    thread.team = 1;
     thread.call = *suspended;
 }
 
@@ -54,17 +51,4 @@ void ffx_leave(const bool *outermost)
 ffx_call *ffx_running_call(void)
 {
     return &thread.call;
-}
-
-int ffx_gather_team(int threads)
-{
-    if (threads == 1 || !thread.call.name || !thread.modes_differ)
-        return threads;
-    if (threads > thread.team) {
-        FFX_AS_HOST();
-#pragma omp parallel num_threads(threads)
-        __asm__ volatile(""); /* A compiler drops an empty region. */
-    }
-    thread.team = threads; /* libgomp ends the threads that a smaller team leaves idle. */
-    return threads;
 }

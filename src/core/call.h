@@ -26,8 +26,4 @@ ffx_call *ffx_running_call(void);
 ffx_call ffx_suspend(void);
 void ffx_resume(const ffx_call *suspended);
 
-/* Returns `threads`. Has OpenMP start any that it lacks in the host's floating-point mode: they
- * inherit the mode, and go on to serve the host's own loops. */
-int ffx_gather_team(int threads);
-
 #endif

@@ -3,7 +3,6 @@
 
 #include "core/memory.h"
 #include "core/stages.h"
-#include "platform/host.h"
 
 #include <string.h>
 
@@ -21,11 +20,6 @@ void ffx_context_destroy(ffx_context *context)
         return;
     context->close(context);
     ffx_host_deallocate(&context->config, context, sizeof *context);
-}
-
-int ffx_thread_count(const ffx_context *context)
-{
-    return ffx_host_is_forked_child() ? 1 : context->config.threads;
 }
 
 void *ffx_host_allocate(const ffx_context_config *config, size_t size)

@@ -31,8 +31,11 @@ void ffx_handle_retain(ffx_handle *handle);
 bool ffx_handle_release(ffx_handle *handle);
 void ffx_handle_free(ffx_handle *handle);
 
-/* Threads to use now. This is 1 in the child of a threaded process, where libgomp would hang. */
-int ffx_thread_count(const ffx_context *context);
+/* The most threads that a loop may have, with the caller. */
+static inline int ffx_thread_count(const ffx_context *context)
+{
+    return context->config.threads;
+}
 
 /* The host's allocator, outside the accounts of core/memory.h. */
 void *ffx_host_allocate(const ffx_context_config *config, size_t size);

@@ -5,8 +5,6 @@
 #include "core/context.h"
 #include "math/simd.h"
 
-#include <fenv.h>
-
 /* The least work, in elements, for which one more thread saves more than it costs. */
 enum {
     FFX_WORK_A_THREAD = 512
@@ -19,37 +17,12 @@ static inline int ffx_threads_for(const ffx_context *context, size_t work)
     return (int)(useful < 2 ? 1 : useful < threads ? useful : threads);
 }
 
-/* Precedes a statement that up to `threads` threads run. Every parallel region starts here: the
- * workers may be the host's too, so each sets its floating-point mode aside meanwhile. */
-#define FFX_PARALLEL(threads)                                                                      \
-    FFX_PRAGMA(omp parallel num_threads(ffx_gather_team(threads)))                                 \
-    for (femode_t ffx_mode, *ffx_set_aside = ffx_set_mode_aside(&ffx_mode); ffx_set_aside;         \
-         fesetmode(ffx_set_aside), ffx_set_aside = NULL)
-
-static inline femode_t *ffx_set_mode_aside(femode_t *mode)
-{
-    fegetmode(mode);
-    fesetmode(FE_DFL_MODE);
-    return mode;
-}
-
-/* Precedes a `for` whose iterations cost about the same. Further clauses may follow `work`, such
- * as a min, max or integer reduction. Never reduce a float sum: use ffx_blocks. */
-#define FFX_PARALLEL_FOR(context, ...) FFX_PARALLEL_LOOP(static, context, __VA_ARGS__, )
-/* The same for few and uneven iterations, which threads take as they become free. */
-#define FFX_PARALLEL_TASKS(context, ...) FFX_PARALLEL_LOOP(dynamic, context, __VA_ARGS__, )
-
-#define FFX_PARALLEL_LOOP(kind, context, work, ...)                                                \
-    FFX_PARALLEL(ffx_threads_for(context, work))                                                   \
-    FFX_PRAGMA(omp for schedule(kind) nowait FFX_CLAUSES(__VA_ARGS__, ))
-#define FFX_CLAUSES(clauses, ...) clauses
-
 typedef struct ffx_range {
     size_t begin, end;
 } ffx_range;
 
-/* A range cut into at most FFX_MAX_BLOCKS blocks by its length alone. For a repeatable sum, put
- * each block's sum into a double[FFX_MAX_BLOCKS] and add them with ffx_blocks_sum. */
+/* A range cut into at most FFX_MAX_BLOCKS blocks by its length alone. Sums that add their blocks in
+ * order then have the same bits on any threads. */
 enum {
     FFX_MAX_BLOCKS = 256
 };

@@ -18,17 +18,16 @@ static uint16_t default_x87_control(uint16_t control)
     return (uint16_t)((control & ~X87_ROUNDING) | X87_MASKS);
 }
 
-bool ffx_float_mode_reset(ffx_float_mode *saved)
+void ffx_float_mode_reset(ffx_float_mode *saved)
 {
     saved->sse = _mm_getcsr();
     __asm__ volatile("fnstcw %0" : "=m"(saved->x87_control));
     const uint32_t sse = SSE_DEFAULT | (saved->sse & SSE_FLAGS);
     const uint16_t x87_control = default_x87_control(saved->x87_control);
     if (sse == saved->sse && x87_control == saved->x87_control)
-        return false;
+        return;
     _mm_setcsr(sse);
     __asm__ volatile("fldcw %0" : : "m"(x87_control));
-    return true;
 }
 
 void ffx_float_mode_restore(const ffx_float_mode *saved)
@@ -39,19 +38,10 @@ void ffx_float_mode_restore(const ffx_float_mode *saved)
         __asm__ volatile("fldcw %0" : : "m"(saved->x87_control));
 }
 #else
-#include <string.h>
-
-bool ffx_float_mode_reset(ffx_float_mode *saved)
+void ffx_float_mode_reset(ffx_float_mode *saved)
 {
-    fenv_t before, after; /* Both without exception flags, so that only the modes are compared. */
-    memset(&before, 0, sizeof before);
-    memset(&after, 0, sizeof after);
     fegetenv(&saved->environment);
-    feclearexcept(FE_ALL_EXCEPT);
-    fegetenv(&before);
     fesetenv(FE_DFL_ENV);
-    fegetenv(&after);
-    return memcmp(&before, &after, sizeof before) != 0;
 }
 
 void ffx_float_mode_restore(const ffx_float_mode *saved)

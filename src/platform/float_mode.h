@@ -3,8 +3,6 @@
 #ifndef FFX_PLATFORM_FLOAT_MODE_H
 #define FFX_PLATFORM_FLOAT_MODE_H
 
-#include <stdbool.h>
-
 #ifdef __x86_64__
 #include <stdint.h>
 
@@ -21,8 +19,8 @@ typedef struct ffx_float_mode {
 #endif
 
 /* Saves the thread's mode and exception flags, then sets the default mode: round to nearest, keep
- * subnormal numbers, trap nothing. Returns whether the mode was another. It takes nanoseconds. */
-bool ffx_float_mode_reset(ffx_float_mode *saved);
+ * subnormal numbers, trap nothing. It takes nanoseconds. */
+void ffx_float_mode_reset(ffx_float_mode *saved);
 void ffx_float_mode_restore(const ffx_float_mode *saved);
 
 #endif

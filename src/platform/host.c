@@ -1,3 +1,4 @@
+/* Asks the system for its processors and their features. */
 #include "platform/host.h"
 
 #include "platform/process.h"
@@ -7,10 +8,7 @@
 #ifdef _WIN32
 #include <windows.h>
 #else
-#include <pthread.h>
 #include <sched.h>
-#include <stdatomic.h>
-#include <sys/single_threaded.h>
 #include <unistd.h>
 #endif
 
@@ -53,30 +51,4 @@ ffx_simd ffx_host_simd(void)
 #else
     return FFX_SIMD_BASELINE;
 #endif
-}
-
-/* Facts about the process, like libgomp's thread pool, whose threads a child does not inherit. */
-static atomic_bool forking_with_threads;
-static bool forked;
-
-static void before_fork(void)
-{
-    if (!__libc_single_threaded)
-        forking_with_threads = true;
-}
-
-static void in_child(void)
-{
-    forked = forking_with_threads;
-}
-
-/* On loading, because the host's own loops may fill the pool before our first call. */
-__attribute__((constructor)) static void watch_for_fork(void)
-{
-    pthread_atfork(before_fork, NULL, in_child);
-}
-
-bool ffx_host_is_forked_child(void)
-{
-    return forked;
 }

@@ -14,7 +14,4 @@ int ffx_host_cpu_quota(void);
 /* The fastest SIMD path of this build that the processor has. */
 ffx_simd ffx_host_simd(void);
 
-/* Whether a process that had ever started a thread forked this one, or one of its ancestors. */
-bool ffx_host_is_forked_child(void);
-
 #endif

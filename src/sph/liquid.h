@@ -6,7 +6,8 @@
 #include "spatial/neighbours.h"
 #include "sph/model.h"
 
-/* The coordinate of the record that pads neighbour lists: beyond every kernel, with a finite square. */
+/* The coordinate of the record that pads neighbour lists: beyond every kernel, with a finite
+ * square. */
 #define FFX_SPH_FAR 1e15f
 
 enum {
@@ -25,7 +26,8 @@ typedef struct ffx_sph_liquid {
     ffx_attribute *target_density;
     /* The last substep's pressure, or for the compressible methods its compression. */
     ffx_attribute *previous_pressure;
-    /* From 0 to 1: how rough solids are to this particle. It rises as the particle slides on them. */
+    /* From 0 to 1: how rough solids are to this particle. It rises as the particle slides on them.
+     */
     ffx_attribute *roughness;
 
     ffx_neighbours neighbours;
@@ -84,7 +86,8 @@ ffx_sph_sums ffx_sph_sum_particles(const ffx_sph_job *job, size_t work,
 
 void ffx_sph_separate_coincident(ffx_sph_job *job);
 
-/* Fills `positions` with the positions and previous_pressure, and `velocities` with the velocities. */
+/* Fills `positions` with the positions and previous_pressure, and `velocities` with the velocities.
+ */
 FFX_DECLARE_KERNEL(void, ffx_sph_pack_records, (const ffx_sph_job *job));
 
 /* It leaves the pressure that acts in the scalars of `velocities`. */

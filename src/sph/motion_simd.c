@@ -17,7 +17,7 @@ static void pack_records(const void *opaque, ffx_range range)
     const bool incompressible = ffx_sph_is_incompressible(job->model);
     for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
         store_records(positions + 4 * i, 4, wide3_load(set->position, i),
-                    wide_load(previous_pressure + i));
+                      wide_load(previous_pressure + i));
         if (incompressible) /* Otherwise they are written with the pressure. */
             store_records(velocities + 4 * i, 4, wide3_load(set->velocity, i), wide_set(0));
     }
@@ -46,7 +46,8 @@ static ffx_sph_sums sum_for_means(const ffx_sph_job *job, ffx_range range)
 
 ffx_sph_means FFX_KERNEL(ffx_sph_find_means)(const ffx_sph_job *job)
 {
-    const ffx_sph_sums sums = ffx_sph_sum_particles(job, job->set->count / LIGHT_WORK, sum_for_means);
+    const ffx_sph_sums sums =
+        ffx_sph_sum_particles(job, job->set->count / LIGHT_WORK, sum_for_means);
     const double share = 1 / fmax((double)job->set->count, 1);
     return (ffx_sph_means){share * sums.at[0], share * sums.at[1], share * sums.at[2]};
 }
@@ -97,7 +98,8 @@ ffx_sph_motion FFX_KERNEL(ffx_sph_advect)(const ffx_sph_job *job)
 {
     float speeds2[FFX_MAX_BLOCKS], moves2[FFX_MAX_BLOCKS], speed2 = 0, move2 = 0;
     const advect_job advect = {job, ffx_blocks_of(job->set->count, FFX_SPH_BLOCK), speeds2, moves2};
-    ffx_parallel_tasks(job->context, advect.blocks.count, job->set->count / LIGHT_WORK, advect_block, &advect);
+    ffx_parallel_tasks(job->context, advect.blocks.count, job->set->count / LIGHT_WORK,
+                       advect_block, &advect);
     for (size_t block = 0; block < advect.blocks.count; block++) {
         speed2 = max_f(speed2, speeds2[block]);
         move2 = max_f(move2, moves2[block]);

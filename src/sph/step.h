@@ -43,13 +43,15 @@ typedef struct ffx_sph_passes {
     ffx_status (*find_neighbours)(ffx_sph_job *job);
 
     /* Comes first in a substep. Lists each particle's contacts with walls and colliders, and sets
-     * the density that they add. After a search it drops the pairs that a thin collider separates. */
+     * the density that they add. After a search it drops the pairs that a thin collider separates.
+     */
     ffx_status (*find_solid_contacts)(ffx_sph_job *job);
     /* Compressible methods: the density, and the pressure from the equation of state. */
     void (*compute_pressure)(ffx_sph_job *job);
     /* Compressible methods: next_velocity from gravity, pressure and explicit viscosity. */
     void (*apply_forces)(ffx_sph_job *job);
-    /* Particles in one place would feel the same forces for ever, so each gets its own small push. */
+    /* Particles in one place would feel the same forces for ever, so each gets its own small push.
+     */
     void (*separate_coincident)(ffx_sph_job *job);
     /* Adds the solids' friction and damping to next_velocity. Colliders get the reaction to these
      * and to the pressure so far, and those with mass get gravity. */

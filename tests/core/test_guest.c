@@ -36,7 +36,7 @@ static uint64_t run_in(ffx_context_config config)
     return hash;
 }
 
-/* On one thread, so that no test finds OpenMP's workers started. */
+/* On one thread, so that no test finds workers started. */
 static uint64_t usual(ffx_simd simd)
 {
     static uint64_t known[2];
@@ -85,7 +85,6 @@ START_TEST(two_host_threads_get_the_usual_bits)
 }
 END_TEST
 
-/* The library then gets fewer threads than it asks for, and meets thread numbers above its own. */
 START_TEST(a_call_may_come_from_the_hosts_parallel_region)
 {
     uint64_t hash = 0;
@@ -132,7 +131,7 @@ START_TEST(a_forked_child_goes_on_with_old_and_new_handles)
     const pid_t child = fork_with_alarm();
     const uint64_t next = tour_go(&t);
     if (child == 0)
-        _exit(write(results[1], &next, sizeof next) != sizeof next || threads_of(old) != 1 ||
+        _exit(write(results[1], &next, sizeof next) != sizeof next || threads_of(old) != THREADS ||
               run_in(threaded_config()) != usual_here());
     assert_success(child);
     uint64_t childs = 0;
@@ -144,18 +143,17 @@ START_TEST(a_forked_child_goes_on_with_old_and_new_handles)
 }
 END_TEST
 
-START_TEST(a_child_keeps_its_threads_unless_the_host_had_started_some)
+/* GCC's OpenMP runtime hangs in a child that opens a region on the thread that had one before. */
+START_TEST(a_child_has_threads_though_the_host_had_used_openmp)
 {
-    for (int team = 1; team <= 2; team++) {
-        int ran = 0;
-#pragma omp parallel num_threads(team) reduction(+ : ran)
-        ran++;
-        ck_assert_int_eq(ran, team);
-        const pid_t child = fork_with_alarm();
-        if (child == 0)
-            _exit(threads_of(context_from(threaded_config())) != (team == 1 ? THREADS : 1));
-        assert_success(child);
-    }
+    int ran = 0;
+#pragma omp parallel num_threads(2) reduction(+ : ran)
+    ran++;
+    ck_assert_int_eq(ran, 2);
+    const pid_t child = fork_with_alarm();
+    if (child == 0)
+        _exit(run_in(threaded_config()) != usual_here());
+    assert_success(child);
 }
 END_TEST
 
@@ -288,7 +286,6 @@ static void assert_all_threads_in(uint64_t mode)
     ck_assert_int_eq(in_mode, THREADS);
 }
 
-/* The library's loops are the first, so it is they that start the workers. */
 START_TEST(an_odd_mode_changes_no_bit_and_is_kept)
 {
     const uint64_t plain = mode_now();
@@ -319,28 +316,51 @@ START_TEST(an_odd_mode_changes_no_bit_and_is_kept)
 }
 END_TEST
 
+typedef struct odd_worker {
+    ffx_task_fn run;
+    void *task;
+    pthread_t thread;
+    bool kept_its_mode;
+} odd_worker;
+
+static void *work_in_odd_mode(void *own)
+{
+    odd_worker *worker = own;
+    flush_to_zero();
+    trap_and_truncate();
+    const uint64_t mode = mode_now();
+    worker->run(worker->task);
+    worker->kept_its_mode = mode_now() == mode;
+    return NULL;
+}
+
+static void *start_odd_worker(void *finished, ffx_task_fn run, void *task)
+{
+    (void)finished;
+    odd_worker *worker = malloc(sizeof *worker);
+    *worker = (odd_worker){.run = run, .task = task};
+    ck_assert_int_eq(pthread_create(&worker->thread, NULL, work_in_odd_mode, worker), 0);
+    return worker;
+}
+
+static void join_odd_worker(void *finished, void *ticket)
+{
+    odd_worker *worker = ticket;
+    pthread_join(worker->thread, NULL);
+    ck_assert(worker->kept_its_mode);
+    ++*(int *)finished;
+    free(worker);
+}
+
 START_TEST(workers_in_a_mode_of_their_own_keep_it)
 {
-    uint64_t before[THREADS], after[THREADS];
-#pragma omp parallel num_threads(THREADS)
-    {
-        if (omp_get_thread_num() > 0) {
-            flush_to_zero();
-            trap_and_truncate();
-        }
-    }
-    /* LLVM's runtime gives the workers their master's mode again, and GCC's does not. */
-#pragma omp parallel num_threads(THREADS)
-    before[omp_get_thread_num()] = mode_now();
-    ffx_context *threaded = context_from(threaded_config());
-    const tour t = tour_create(threaded);
-    must(ffx_flip_step(t.flip, t.water, 0.002)); /* Its teams are whole, so no worker is ended. */
-#pragma omp parallel num_threads(THREADS)
-    after[omp_get_thread_num()] = mode_now();
-    ck_assert_mem_eq(after, before, sizeof before);
-    ck_assert_uint_eq(tour_run(threaded), usual_here());
-    tour_destroy(&t);
-    ffx_context_destroy(threaded);
+    int finished = 0;
+    ffx_context_config config = threaded_config();
+    config.enqueue_task = start_odd_worker;
+    config.finish_task = join_odd_worker;
+    config.task_user = &finished;
+    ck_assert_uint_eq(run_in(config), usual_here());
+    ck_assert_int_gt(finished, 0);
 }
 END_TEST
 
@@ -350,7 +370,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, two_host_threads_get_the_usual_bits, 0, 3);
     tcase_add_test(tests, a_call_may_come_from_the_hosts_parallel_region);
     tcase_add_test(tests, a_forked_child_goes_on_with_old_and_new_handles);
-    tcase_add_test(tests, a_child_keeps_its_threads_unless_the_host_had_started_some);
+    tcase_add_test(tests, a_child_has_threads_though_the_host_had_used_openmp);
     tcase_add_test(tests, decimal_commas_reach_neither_files_nor_messages);
     tcase_add_loop_test(tests, an_odd_mode_changes_no_bit_and_is_kept, 0, 3);
     tcase_add_test(tests, workers_in_a_mode_of_their_own_keep_it);

@@ -17,13 +17,15 @@ float ffx_sph_boundary_friction_rate(const ffx_sph_job *job)
 static ffx_status prepare(ffx_sph_job *job)
 {
     FFX_TRY(ffx_penalty_prepare(&job->sph->boundary.penalty, job->set, job->model->gravity));
-    ffx_boundary_begin(job->context, job->boundary, &job->solids->colliders, job->model->config.domain);
+    ffx_boundary_begin(job->context, job->boundary, &job->solids->colliders,
+                       job->model->config.domain);
     return FFX_OK;
 }
 
 static float speed(const ffx_sph_job *job)
 {
-    return ffx_boundary_speed(job->boundary, box_expand(job->passes->bounds(job), job->model->support));
+    return ffx_boundary_speed(job->boundary,
+                              box_expand(job->passes->bounds(job), job->model->support));
 }
 
 static void pack_samples(const void *opaque, ffx_range range)
@@ -45,7 +47,8 @@ static ffx_status sort_samples(const ffx_sph_job *job, float reach)
     for (int axis = 0; axis < 3; axis++)
         FFX_TRY(FFX_RESERVE(job->context, scratch->position[axis], count));
     FFX_TRY(FFX_RESERVE(job->context, scratch->records, 4 * (count + FFX_GROUP)));
-    FFX_TRY(ffx_cells_build(job->context, &scratch->cells, job->boundary->sample_position, count, reach));
+    FFX_TRY(ffx_cells_build(job->context, &scratch->cells, job->boundary->sample_position, count,
+                            reach));
     ffx_parallel_for(job->context, 0, count, count / 8, pack_samples, job);
     ffx_sph_pad_records(scratch->records, 4, count, FFX_SPH_FAR);
     return FFX_OK;
@@ -84,7 +87,7 @@ static void remove_occluded_pairs(const ffx_sph_job *job)
     for (size_t k = 0; k < penalty->count; k++)
         if (is_nearest(penalty, k))
             ffx_sph_set_plane(job->liquid, penalty->particle[k], v3_load(penalty->normal, k),
-                                penalty->gap[k]);
+                              penalty->gap[k]);
     FFX_DISPATCH(job->context, ffx_sph_remove_occluded_pairs)(job, job->boundary);
 }
 

@@ -1,6 +1,7 @@
 /* What a movable boundary, such as cloth, means to SPH. Besides the penalty contacts of
  * contact/penalty.h, its samples add to the density and return the pressure (Akinci et al. 2012,
- * "Versatile Rigid-Fluid Coupling for Incompressible SPH"), and it occludes the liquid behind it. */
+ * "Versatile Rigid-Fluid Coupling for Incompressible SPH"), and it occludes the liquid behind it.
+ */
 #ifndef FFX_SPH_BOUNDARY_BOUNDARY_H
 #define FFX_SPH_BOUNDARY_BOUNDARY_H
 

@@ -1,5 +1,5 @@
-/* When DFSPH's two solves stop. The CPU applies this rule after each iteration, and a device applies
- * it in a kernel, so that the host need not wait. The device compiles this too. */
+/* When DFSPH's two solves stop. The CPU applies this rule after each iteration, and a device
+ * applies it in a kernel, so that the host need not wait. The device compiles this too. */
 #ifndef FFX_SPH_PRESSURE_CONVERGENCE_MATH_H
 #define FFX_SPH_PRESSURE_CONVERGENCE_MATH_H
 
@@ -35,7 +35,8 @@ typedef struct ffx_dfsph_residual {
 typedef struct ffx_dfsph_progress {
     uint32_t iterations; /* Completed. */
     uint32_t stopped;
-    /* The density was within its tolerance before the first iteration, so it is not measured again. */
+    /* The density was within its tolerance before the first iteration, so it is not measured again.
+     */
     uint32_t initially_converged;
     float warm_scale;       /* The multiple of the warm pressure that the next iteration adds. */
     float error, removable; /* Of the last residual. */

@@ -27,9 +27,10 @@ enum {
     MIN_DIVERGENCE_ITERATIONS = 2
 };
 
-/* In a still pool deep_pressure is that on the floor. Unlike the maximum, it ignores lone spikes. */
+/* In a still pool deep_pressure is that on the floor. Unlike the maximum, it ignores lone spikes.
+ */
 void ffx_dfsph_estimate_pressure(const ffx_sph_model *model, ffx_dfsph *dfsph, ffx_sph_means mean,
-                     float driving_speed)
+                                 float driving_speed)
 {
     const float speed2 = (float)mean.speed2 + driving_speed * driving_speed;
     dfsph->max_pressure = MAX_DEPTH * model->ripple_speed * model->ripple_speed + MAX_RAM * speed2;

@@ -24,8 +24,8 @@ typedef struct ffx_dfsph_row {
 
 /* Zeroed, it is ready for use. */
 typedef struct ffx_dfsph {
-    float deep_pressure; /* Typical of the deepest liquid. */
-    float max_pressure;  /* Beyond it, trapped liquid is compressed. */
+    float deep_pressure;   /* Typical of the deepest liquid. */
+    float max_pressure;    /* Beyond it, trapped liquid is compressed. */
     ffx_dfsph_rules rules; /* Of the solve in progress. */
     ffx_dfsph_progress progress;
     uint32_t last_iterations[2]; /* Of each solve, by rules.of_density. */
@@ -34,7 +34,7 @@ typedef struct ffx_dfsph {
     int16_t *slopes; /* Per entry of the neighbour lists: the kernel's slope over q. */
     size_t slope_rows;
     float *bias;
-    float *alpha;            /* The paper's factor: a safe step of the impulse per unit of the rate. */
+    float *alpha; /* The paper's factor: a safe step of the impulse per unit of the rate. */
     float *previous_impulse; /* Of the iteration before. */
     /* These borrow the liquid's arrays: the first two next_position, and `rate` solid_density. */
     float *warm_pressure;  /* With which the substep began. */
@@ -45,8 +45,8 @@ typedef struct ffx_dfsph {
 
     ffx_dfsph_row *rows;
     size_t row_count;
-    ffx_spatial *loads;  /* Per collider: the impulse that an iteration adds. */
-    ffx_spatial *responses;   /* Per collider: the change of velocity from that impulse. */
+    ffx_spatial *loads;     /* Per collider: the impulse that an iteration adds. */
+    ffx_spatial *responses; /* Per collider: the change of velocity from that impulse. */
 } ffx_dfsph;
 
 /* The passes of DFSPH. Those of a solve read ffx_dfsph's `rules`, and do nothing once the solve has
@@ -80,7 +80,7 @@ typedef struct ffx_dfsph_passes {
 /* Sets deep_pressure and max_pressure, before a substep's length is chosen. `driving_speed` is that
  * of the fastest solid or jet. */
 void ffx_dfsph_estimate_pressure(const ffx_sph_model *model, ffx_dfsph *dfsph, ffx_sph_means mean,
-                     float driving_speed);
+                                 float driving_speed);
 
 /* Both solves. They correct next_velocity and the pressure, and leave each particle's shift in the
  * vectors of `velocities`. */

@@ -31,7 +31,8 @@ static bool is_on_body(const ffx_sph_solids *solids, const ffx_sph_contact *cont
     return contact->collider != FFX_SPH_WALL && solids->mass_ratio[contact->collider] > 0;
 }
 
-/* Adds to the bias of a range of contact lists. Returns how many of their contacts are on bodies. */
+/* Adds to the bias of a range of contact lists. Returns how many of their contacts are on bodies.
+ */
 static uint64_t add_collider_motion(const void *opaque, ffx_range range)
 {
     const ffx_sph_job *job = opaque;
@@ -60,10 +61,10 @@ static void list_rows(const ffx_sph_job *job, size_t count)
                 continue;
             const uint32_t i = list->particle;
             const ffx_collider *body = &solids->colliders.items[c->collider];
-            dfsph->rows[dfsph->row_count++] =
-                (ffx_dfsph_row){i, c->collider, jacobian_row(body, *c, v3_load(job->set->position, i)), 0};
+            dfsph->rows[dfsph->row_count++] = (ffx_dfsph_row){
+                i, c->collider, jacobian_row(body, *c, v3_load(job->set->position, i)), 0};
             dfsph->alpha[i] = alpha_at_body(job->model, dfsph->alpha[i], c->slope,
-                                                       solids->mass_ratio[c->collider]);
+                                            solids->mass_ratio[c->collider]);
         }
 }
 

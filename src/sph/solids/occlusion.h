@@ -28,13 +28,16 @@ static inline void ffx_sph_clear_planes(const ffx_sph_liquid *liquid, size_t cou
 }
 
 /* `normal` points from the wall to particle i, `distance` metres away. Safe on worker threads. */
-static inline void ffx_sph_set_plane(const ffx_sph_liquid *liquid, size_t i, ffx_vec3 normal, float distance)
+static inline void ffx_sph_set_plane(const ffx_sph_liquid *liquid, size_t i, ffx_vec3 normal,
+                                     float distance)
 {
     ffx_sph_store_record(liquid->velocities + 4 * i, normal, distance);
     __atomic_store_n(ffx_sph_occlusion_flag(liquid, i), FFX_SPH_HAS_PLANE, __ATOMIC_RELAXED);
 }
 
-/* Where the planes leave doubt a ray decides: against `boundary`, or if that is NULL the colliders. */
-FFX_DECLARE_KERNEL(void, ffx_sph_remove_occluded_pairs, (const ffx_sph_job *job, const ffx_boundary *boundary));
+/* Where the planes leave doubt a ray decides: against `boundary`, or if that is NULL the colliders.
+ */
+FFX_DECLARE_KERNEL(void, ffx_sph_remove_occluded_pairs,
+                   (const ffx_sph_job *job, const ffx_boundary *boundary));
 
 #endif

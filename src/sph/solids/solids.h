@@ -1,6 +1,6 @@
-/* Walls and colliders, on the CPU. Each acts on a particle as a plane mirror would: it adds density,
- * returns the particle's own pressure, and drags it by friction. docs/methods/sph-boundaries.md has
- * the model. */
+/* Walls and colliders, on the CPU. Each acts on a particle as a plane mirror would: it adds
+ * density, returns the particle's own pressure, and drags it by friction.
+ * docs/methods/sph-boundaries.md has the model. */
 #ifndef FFX_SPH_SOLIDS_SOLIDS_H
 #define FFX_SPH_SOLIDS_SOLIDS_H
 
@@ -32,7 +32,8 @@ void ffx_sph_solids_free(ffx_sph_solids *solids);
 /* Reserves for a step, and moves particles that begin it in a collider or a wall out of that. */
 ffx_status ffx_sph_solids_begin_step(ffx_sph_job *job);
 
-/* Takes in an emitted particle that was put just behind `nozzle`, and keeps it on the nozzle's side. */
+/* Takes in an emitted particle that was put just behind `nozzle`, and keeps it on the nozzle's
+ * side. */
 void ffx_sph_solids_admit(const ffx_sph_job *job, size_t particle, ffx_vec3 nozzle);
 
 /* Follows a reordering of the particles. It overwrites solid_density. */
@@ -46,13 +47,15 @@ ffx_status ffx_sph_move_colliders(ffx_sph_job *job);
 void ffx_sph_confine(ffx_sph_job *job, bool after_ccd);
 
 /* Lists the contacts within `reach` metres of a point, without their slopes. */
-void ffx_sph_find_solids_near(const ffx_sph_job *job, ffx_vec3 point, float reach, ffx_sph_contact_list *list);
+void ffx_sph_find_solids_near(const ffx_sph_job *job, ffx_vec3 point, float reach,
+                              ffx_sph_contact_list *list);
 
 /* The velocity of a contact's solid at `point`. */
 ffx_vec3 ffx_sph_contact_velocity(const ffx_sph_solids *solids, const ffx_sph_contact *contact,
                                   ffx_vec3 point);
 
-/* The share of its slip along the solid that laminar friction takes from the particle in a substep. */
+/* The share of its slip along the solid that laminar friction takes from the particle in a substep.
+ */
 float ffx_sph_contact_drag(const ffx_sph_job *job, const ffx_sph_contact *contact);
 
 /* Calls `body` on blocks of [0, count), and then gives the colliders what it passed to
@@ -61,6 +64,7 @@ void ffx_sph_for_reactions(const ffx_sph_job *job, size_t count,
                            void (*body)(const ffx_sph_job *job, ffx_range range, size_t slot));
 
 /* Adds the reaction to a `change` in the velocity of a particle at `point`. Walls take none. */
-void ffx_sph_add_reaction(const ffx_sph_job *job, size_t slot, uint32_t collider, ffx_vec3 point, ffx_vec3 change);
+void ffx_sph_add_reaction(const ffx_sph_job *job, size_t slot, uint32_t collider, ffx_vec3 point,
+                          ffx_vec3 change);
 
 #endif

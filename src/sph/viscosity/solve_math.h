@@ -21,8 +21,8 @@ static inline float best_step_length(float descent, float curvature)
 }
 
 /* `residual2` and `change2` are sums of squares over `count` particles. */
-static inline bool viscosity_has_converged(const ffx_sph_model *model, float dt, size_t count, float residual2,
-                               float change2)
+static inline bool viscosity_has_converged(const ffx_sph_model *model, float dt, size_t count,
+                                           float residual2, float change2)
 {
     const float least =
         ABSOLUTE_TOLERANCE * model->ripple_speed * model->ripple_speed / model->spacing * dt;
@@ -31,7 +31,8 @@ static inline bool viscosity_has_converged(const ffx_sph_model *model, float dt,
 }
 
 /* Whether to stop before this iteration. The warm start always runs, and is not counted. */
-static inline bool viscosity_should_stop(const ffx_sph_model *model, uint32_t iteration, bool converged)
+static inline bool viscosity_should_stop(const ffx_sph_model *model, uint32_t iteration,
+                                         bool converged)
 {
     return iteration > 0 && (converged || iteration > (uint32_t)model->config.max_iterations);
 }

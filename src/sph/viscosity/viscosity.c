@@ -52,7 +52,8 @@ ffx_status ffx_sph_solve_viscosity(ffx_sph_job *job)
     const ffx_viscosity_passes *passes = job->passes->viscosity;
     if (job->set->count == 0)
         return FFX_OK;
-    FFX_TRY(ffx_particles_ensure_attribute(job->set, "ffx.sph.viscous", 4, &job->sph->viscosity.change));
+    FFX_TRY(ffx_particles_ensure_attribute(job->set, "ffx.sph.viscous", 4,
+                                           &job->sph->viscosity.change));
     FFX_TRY(passes->begin(job));
     FFX_TRY(conjugate_gradients(job));
     passes->restore_momentum(job);

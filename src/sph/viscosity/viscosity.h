@@ -65,7 +65,8 @@ typedef struct ffx_viscosity_passes {
     ffx_status (*push_colliders)(ffx_sph_job *job);
     /* Adds the change to next_velocity. */
     void (*apply_change)(ffx_sph_job *job);
-    /* One step of Uzawa's method, towards the suction under which next_velocity would not expand. */
+    /* One step of Uzawa's method, towards the suction under which next_velocity would not expand.
+     */
     void (*update_suction)(ffx_sph_job *job);
 } ffx_viscosity_passes;
 

@@ -25,7 +25,8 @@ static inline bool is_on_body(const ffx_sph_solids *solids, const ffx_sph_contac
            ffx_collider_has_mass(&solids->colliders.items[contact->collider]);
 }
 
-/* Sets `drag` and the residual for a range of contact lists. Returns how many contacts drag a body. */
+/* Sets `drag` and the residual for a range of contact lists. Returns how many contacts drag a body.
+ */
 static uint64_t add_solid_friction(const void *opaque, ffx_range range)
 {
     const ffx_sph_job *job = opaque;
@@ -55,7 +56,8 @@ static void list_friction_contacts(const ffx_sph_job *job)
     const ffx_colliders *colliders = &job->solids->colliders;
     for (size_t k = 0; k < colliders->moving_count; k++) {
         const uint32_t index = colliders->moving[k];
-        viscosity->bodies[index] = (ffx_viscous_body){.pivot = colliders->items[index].posed.position};
+        viscosity->bodies[index] =
+            (ffx_viscous_body){.pivot = colliders->items[index].posed.position};
     }
     ffx_friction_contact *next = viscosity->contacts;
     for (const ffx_sph_contact_list *list = job->solids->contact_lists;
@@ -74,7 +76,7 @@ static void list_friction_contacts(const ffx_sph_job *job)
         const uint32_t index = colliders->moving[k];
         if (viscosity->bodies[index].drag_moments.weight > 0)
             ffx_viscous_body_find_response(&viscosity->bodies[index], &colliders->items[index],
-                                       job->model->mass);
+                                           job->model->mass);
     }
 }
 
@@ -85,8 +87,8 @@ typedef enum drag_source {
     FINAL_SLIP
 } drag_source;
 
-static inline ffx_precise dragging_velocity(const ffx_sph_job *job, const ffx_friction_contact *contact,
-                                  drag_source source)
+static inline ffx_precise dragging_velocity(const ffx_sph_job *job,
+                                            const ffx_friction_contact *contact, drag_source source)
 {
     const float *record = job->liquid->velocities + 4 * (size_t)contact->particle;
     if (source == SEARCH_DIRECTION)
@@ -106,7 +108,7 @@ static double drag_bodies(const ffx_sph_job *job, drag_source source)
     for (size_t k = 0; k < viscosity->contact_count; k++) {
         const ffx_friction_contact *contact = &viscosity->contacts[k];
         spatial_add_at(&viscosity->bodies[contact->collider].load, d3_of(contact->arm),
-                 d3_scale(dragging_velocity(job, contact, source), contact->drag));
+                       d3_scale(dragging_velocity(job, contact, source), contact->drag));
     }
     double work = 0;
     for (size_t k = 0; k < colliders->moving_count; k++) {
@@ -146,7 +148,8 @@ static void add_friction_reactions(const ffx_sph_job *job, ffx_range range, size
                 relative = spatial_velocity_at(&body->motion, d3_of(v3_sub(point, body->pivot)));
             relative = d3_add_scaled(relative, d3_of(slip_of(job, c, i)), -1);
             relative = d3_add_scaled(relative, d3_of(v3_load(viscosity->change->columns, i)), -1);
-            ffx_sph_add_reaction(job, slot, c->collider, point, d3_rounded(d3_scale(relative, drag)));
+            ffx_sph_add_reaction(job, slot, c->collider, point,
+                                 d3_rounded(d3_scale(relative, drag)));
         }
     }
 }
@@ -175,7 +178,8 @@ static ffx_status begin(ffx_sph_job *job)
         FFX_TRY(FFX_RESERVE(context, viscosity->product[axis], count));
         memset(viscosity->residual[axis], 0, count * sizeof(float));
     }
-    viscosity->contact_count = ffx_parallel_count(context, 0, lists, lists, add_solid_friction, job);
+    viscosity->contact_count =
+        ffx_parallel_count(context, 0, lists, lists, add_solid_friction, job);
     FFX_TRY(FFX_RESERVE(context, viscosity->contacts, viscosity->contact_count + 1));
     list_friction_contacts(job);
     ffx_sph_nozzles_add_friction(job);
@@ -251,7 +255,8 @@ static void add_rigid_motion(const void *opaque, ffx_range range)
     const ffx_vec3 origin = v3_load(position, 0);
     for (size_t i = range.begin; i < range.end; i++) {
         const ffx_precise arm = d3_difference(v3_load(position, i), origin);
-        v3_store(change, i, v3_add(v3_load(change, i), d3_rounded(spatial_velocity_at(&sum->motion, arm))));
+        v3_store(change, i,
+                 v3_add(v3_load(change, i), d3_rounded(spatial_velocity_at(&sum->motion, arm))));
     }
 }
 
@@ -260,7 +265,10 @@ static void restore_momentum(ffx_sph_job *job)
     const size_t count = job->set->count;
     ffx_point_moments moments[MOMENTUM_BLOCKS], whole = {0};
     ffx_spatial momenta[MOMENTUM_BLOCKS], total = spatial_zero();
-    momentum_job sum = {.job = job, .blocks = ffx_blocks_of(count, count / MOMENTUM_BLOCKS + FFX_SPH_BLOCK), .moments = moments, .momenta = momenta};
+    momentum_job sum = {.job = job,
+                        .blocks = ffx_blocks_of(count, count / MOMENTUM_BLOCKS + FFX_SPH_BLOCK),
+                        .moments = moments,
+                        .momenta = momenta};
     ffx_parallel_tasks(job->context, sum.blocks.count, count, sum_momentum, &sum);
     for (size_t block = 0; block < sum.blocks.count; block++) {
         whole.weight += moments[block].weight;

@@ -37,14 +37,16 @@ static void pack(const void *opaque, ffx_range range)
 {
     const pack_job job = *(const pack_job *)opaque;
     for (size_t i = range.begin; i < range.end; i += FFX_LANES)
-        store_records(job.records + 4 * i, 4, finite_or_zero(wide3_load(job.columns, i)), wide_load(job.suction + i));
+        store_records(job.records + 4 * i, 4, finite_or_zero(wide3_load(job.columns, i)),
+                      wide_load(job.suction + i));
 }
 
 /* Copies three columns and the suction into `velocities`. */
 static void pack_velocities(const ffx_sph_job *job, float *const columns[3])
 {
     const size_t count = job->set->count;
-    const pack_job copy = {columns, job->sph->viscosity.change->columns[3], job->liquid->velocities};
+    const pack_job copy = {columns, job->sph->viscosity.change->columns[3],
+                           job->liquid->velocities};
     ffx_parallel_for(job->context, 0, count, count / 8, pack, &copy);
     ffx_sph_pad_records(copy.records, 4, count, 0);
 }
@@ -99,15 +101,16 @@ static void update_direction(const void *opaque, ffx_range range)
     const direction_job job = *(const direction_job *)opaque;
     for (size_t i = range.begin; i < range.end; i += FFX_LANES)
         store_records(job.records + 4 * i, 4,
-                    wide3_add_scaled(wide3_load(job.residual, i),
-                                     direction_at(job.records, i, range.end), wide_set(job.beta)),
-                    wide_set(0));
+                      wide3_add_scaled(wide3_load(job.residual, i),
+                                       direction_at(job.records, i, range.end), wide_set(job.beta)),
+                      wide_set(0));
 }
 
 void FFX_KERNEL(ffx_viscous_update_direction)(const ffx_sph_job *job, float beta)
 {
     const direction_job update = {job->sph->viscosity.residual, job->liquid->velocities, beta};
-    ffx_parallel_for(job->context, 0, job->set->count, job->set->count / 8, update_direction, &update);
+    ffx_parallel_for(job->context, 0, job->set->count, job->set->count / 8, update_direction,
+                     &update);
 }
 
 static ffx_sph_sums multiply(const ffx_sph_job *job, ffx_range range)
@@ -137,15 +140,16 @@ void FFX_KERNEL(ffx_viscous_multiply)(const ffx_sph_job *job)
 static ffx_sph_sums advance(const ffx_sph_job *job, ffx_range range)
 {
     const ffx_sph_viscosity *viscosity = &job->sph->viscosity;
-    const float length = best_step_length((float)viscosity->sums.descent, (float)viscosity->sums.curvature);
+    const float length =
+        best_step_length((float)viscosity->sums.descent, (float)viscosity->sums.curvature);
     wide residual2 = wide_set(0), change2 = wide_set(0);
     for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
         const wide3 change =
             wide3_add_scaled(wide3_load(viscosity->change->columns, i),
                              direction_at(job->liquid->velocities, i, range.end), wide_set(length));
         const wide3 residual =
-            wide3_add_scaled(wide3_load(viscosity->residual, i),
-                             wide3_load(viscosity->product, i), wide_set(-length));
+            wide3_add_scaled(wide3_load(viscosity->residual, i), wide3_load(viscosity->product, i),
+                             wide_set(-length));
         wide3_store(viscosity->change->columns, i, change);
         wide3_store(viscosity->residual, i, residual);
         residual2 += wide3_dot(residual, residual);
@@ -172,7 +176,8 @@ FFX_INLINE wide divergence_at(const ffx_sph_job *job, size_t i)
     wide sum = wide_set(0);
     for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP) {
         const wide3 offset = wide3_sub(position, gather_records(positions, 4, row).vector);
-        sum += divergence_of(constants, offset, wide3_sub(velocity, gather_records(velocities, 4, row).vector));
+        sum += divergence_of(constants, offset,
+                             wide3_sub(velocity, gather_records(velocities, 4, row).vector));
     }
     return sum;
 }
@@ -183,8 +188,8 @@ static void update_suction(const void *opaque, ffx_range range)
     float *suction = job->sph->viscosity.change->columns[3];
     const float *pressure = job->liquid->pressure->columns[0];
     for (size_t i = range.begin; i < range.end; i += FFX_LANES)
-        wide_store(suction + i, next_suction(job->model, wide_load(suction + i), divergence_at(job, i),
-                                wide_load(pressure + i)));
+        wide_store(suction + i, next_suction(job->model, wide_load(suction + i),
+                                             divergence_at(job, i), wide_load(pressure + i)));
 }
 
 void FFX_KERNEL(ffx_viscous_update_suction)(const ffx_sph_job *job)
