@@ -70,12 +70,12 @@ float ffx_colliders_distance(const ffx_colliders *colliders, ffx_vec3 point, flo
     return nearest;
 }
 
-bool ffx_colliders_separate(const ffx_colliders *colliders, ffx_vec3 a, ffx_vec3 b)
+bool ffx_colliders_occlude(const ffx_colliders *colliders, ffx_vec3 a, ffx_vec3 b)
 {
     const ffx_box segment = {v3_min(a, b), v3_max(a, b)};
     for (uint32_t cursor = 0, index; ffx_colliders_next(colliders, segment, &cursor, &index);) {
         GLOBAL const ffx_posed_shape *posed = &colliders->items[index].posed;
-        ffx_impact hit;
+        ffx_cast_hit hit;
         if (box_overlaps(segment, posed->bounds) && ffx_posed_cast(posed, a, b, &hit))
             return true;
     }

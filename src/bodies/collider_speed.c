@@ -1,7 +1,7 @@
 /* How fast the colliders move, for the length of a substep and the margins of queries. */
 #include "bodies/colliders.h"
 
-#include "bodies/morph.h"
+#include "bodies/deforming_mesh.h"
 #include "bodies/sweep.h"
 #include "math/box.h"
 #include "math/precise.h"
@@ -36,7 +36,8 @@ static float max_speed_within(const ffx_collider *collider, ffx_box region)
     if (!ffx_collider_has_mass(collider) &&
         (ffx_box_is_empty(region) || !box_overlaps(collider->sweep.bounds, region)))
         return 0;
-    return rigid_speed_within(collider, region) + (collider->morph ? collider->morph->speed : 0);
+    return rigid_speed_within(collider, region) +
+           (collider->deforming_mesh ? collider->deforming_mesh->speed : 0);
 }
 
 float ffx_colliders_max_speed(const ffx_colliders *colliders, ffx_box region)

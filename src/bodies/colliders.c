@@ -2,7 +2,7 @@
 #include "bodies/colliders.h"
 
 #include "bodies/colliders_device.h"
-#include "bodies/morph.h"
+#include "bodies/deforming_mesh.h"
 #include "bodies/sweep.h"
 #include "core/memory.h"
 #include "exec/device.h"
@@ -63,7 +63,7 @@ ffx_status ffx_colliders_add(ffx_context *context, ffx_colliders *colliders, ffx
 
 static void release(ffx_collider *collider)
 {
-    ffx_morph_destroy(collider->morph);
+    ffx_deforming_mesh_destroy(collider->deforming_mesh);
     ffx_shape_destroy(collider->shape);
 }
 
@@ -112,7 +112,7 @@ static void update_revision(ffx_colliders *colliders, ffx_collider *collider,
                 posed->dimensions == before->dimensions &&
                 v3_equals(posed->position, before->position) &&
                 collider->deformations == collider->shape->deformations &&
-                !ffx_morph_is_moving(collider->morph);
+                !ffx_deforming_mesh_is_moving(collider->deforming_mesh);
     for (int axis = 0; axis < 3; axis++)
         same &= v3_equals(posed->axes[axis], before->axes[axis]);
     if (same)
@@ -130,10 +130,11 @@ static ffx_status plan_step(ffx_colliders *colliders, ffx_collider *collider, do
         !collider->previous.exists || shape->teleports != collider->previous.teleports;
     ffx_status status = FFX_OK;
     if (shape->mesh.vertices) {
-        status = ffx_morph_begin(colliders->context, &collider->morph, shape, dt, jump);
+        status = ffx_deforming_mesh_begin(colliders->context, &collider->deforming_mesh, shape, dt,
+                                          jump);
     } else { /* A restore may have undone the deformation. */
-        ffx_morph_destroy(collider->morph);
-        collider->morph = NULL;
+        ffx_deforming_mesh_destroy(collider->deforming_mesh);
+        collider->deforming_mesh = NULL;
     }
     collider->mass_properties.mass = shape->body.mass;
     collider->friction = shape->friction;

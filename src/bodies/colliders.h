@@ -9,8 +9,6 @@
 #include "geometry/posed_shape.h"
 #include "math/spatial_vector.h"
 
-#define ffx_impulse ffx_spatial /* OLD */
-
 #ifndef FFX_ON_DEVICE
 
 #include "bodies/broad_phase.h"
@@ -70,10 +68,7 @@ typedef struct ffx_collider {
     ffx_mass_properties mass_properties;
     float friction;
     /* Contains the shape, and without mass its whole path through the step. */
-    union { /* OLD */
-        ffx_box step_bounds;
-        ffx_box range; /* OLD */
-    };                 /* OLD */
+    ffx_box step_bounds;
     ffx_substep_sweep last_sweep;
 #ifndef FFX_ON_DEVICE
     /* What every step reads of every collider comes first, to share cache lines. */
@@ -91,7 +86,7 @@ typedef struct ffx_collider {
     uint64_t deformations; /* shape->deformations at that revision. */
     ffx_sweep sweep;
     ffx_previous_pose previous;
-    struct ffx_morph *morph; /* NULL until its shape is deformed. */
+    struct ffx_deforming_mesh *deforming_mesh; /* NULL until its shape is deformed. */
 #endif
 } ffx_collider;
 
@@ -152,7 +147,7 @@ FFX_QUERY float ffx_colliders_distance(const ffx_colliders *colliders, ffx_vec3 
                                        ffx_vec3 *normal, size_t *index);
 
 /* Whether any collider blocks the segment from `a` to `b`. */
-FFX_QUERY bool ffx_colliders_separate(const ffx_colliders *colliders, ffx_vec3 a, ffx_vec3 b);
+FFX_QUERY bool ffx_colliders_occlude(const ffx_colliders *colliders, ffx_vec3 a, ffx_vec3 b);
 
 static inline bool ffx_collider_has_mass(GLOBAL const ffx_collider *collider)
 {

@@ -2,7 +2,7 @@
  * into the relative ones of math/portable.h. */
 #include "bodies/colliders_device.h"
 
-#include "bodies/morph.h"
+#include "bodies/deforming_mesh.h"
 #include "core/memory.h"
 #include "geometry/sdf/field.h"
 
@@ -121,7 +121,7 @@ static ffx_geometry_offsets pack_geometry(packer *to, const ffx_collider *collid
         .deformed = is_deformed(collider),
         .sent_query = mesh_query,
         .deformations = collider->shape->deformations,
-        .placements = collider->morph ? collider->morph->placements : 0};
+        .placements = collider->deforming_mesh ? collider->deforming_mesh->placements : 0};
 }
 
 static size_t pack_all_geometry(ffx_colliders *colliders, const ffx_buffer *buffer)
@@ -175,7 +175,7 @@ static bool mirror_fits(const ffx_gpu *gpu, const ffx_colliders *colliders)
 static void send_mesh_query(const ffx_gpu_colliders *mirror, const ffx_collider *collider,
                             ffx_geometry_offsets *offsets)
 {
-    const uint64_t placements = collider->morph ? collider->morph->placements : 0;
+    const uint64_t placements = collider->deforming_mesh ? collider->deforming_mesh->placements : 0;
     if (offsets->sent_query == collider->posed.mesh_query && offsets->placements == placements &&
         offsets->deformations == collider->shape->deformations)
         return;
@@ -251,7 +251,7 @@ ffx_status ffx_gpu_colliders_collect(ffx_colliders *colliders)
     return FFX_OK;
 }
 
-ffx_status ffx_gpu_colliders_settle(ffx_colliders *colliders)
+ffx_status ffx_gpu_colliders_update_bodies(ffx_colliders *colliders)
 {
     if (!colliders->mirror || colliders->body_count == 0)
         return FFX_OK;

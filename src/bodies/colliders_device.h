@@ -29,7 +29,7 @@ ffx_status ffx_gpu_colliders_collect(ffx_colliders *colliders);
 
 /* If any collider has mass, collects the loads and sends the new velocities. Otherwise the loads
  * can wait. */
-ffx_status ffx_gpu_colliders_settle(ffx_colliders *colliders);
+ffx_status ffx_gpu_colliders_update_bodies(ffx_colliders *colliders);
 
 /* `mirror` may be NULL. */
 void ffx_gpu_colliders_destroy(ffx_gpu_colliders *mirror);

@@ -1,8 +1,8 @@
 /* Saves and restores a solver's colliders: each one's previous pose, force and deformed
  * vertices. */
-#include "geometry/save.h"
+#include "bodies/colliders_save.h"
 
-#include "bodies/morph.h"
+#include "bodies/deforming_mesh.h"
 #include "core/memory.h"
 
 #include <string.h>
@@ -24,15 +24,15 @@ ffx_status ffx_colliders_save(const ffx_colliders *colliders, ffx_sink *sink)
         ffx_put_vec3(sink, collider->torque);
         ffx_put_u32(sink, (previous->exists ? HAS_PREVIOUS_POSE : 0) |
                               (previous->cut_short ? CUT_SHORT : 0) |
-                              (collider->morph ? HAS_VERTICES : 0));
+                              (collider->deforming_mesh ? HAS_VERTICES : 0));
         if (previous->exists) {
             ffx_put_pose(sink, &previous->end);
             ffx_put_pose(sink, &previous->given);
             ffx_put_u64(sink, previous->poses);
             ffx_put_u64(sink, previous->teleports);
         }
-        if (collider->morph)
-            ffx_put(sink, collider->morph->start,
+        if (collider->deforming_mesh)
+            ffx_put(sink, collider->deforming_mesh->start,
                     collider->shape->mesh.vertex_count * sizeof(ffx_vec3));
     }
     return FFX_OK;
@@ -40,11 +40,12 @@ ffx_status ffx_colliders_save(const ffx_colliders *colliders, ffx_sink *sink)
 
 /* A deforming mesh takes a while to build, so a restore reuses the one that the list has for the
  * shape. */
-static ffx_morph **find_deforming_mesh(const ffx_colliders *colliders, const ffx_shape *shape)
+static ffx_deforming_mesh **find_deforming_mesh(const ffx_colliders *colliders,
+                                                const ffx_shape *shape)
 {
     for (size_t k = 0; k < colliders->count; k++)
-        if (colliders->items[k].shape == shape && colliders->items[k].morph)
-            return &colliders->items[k].morph;
+        if (colliders->items[k].shape == shape && colliders->items[k].deforming_mesh)
+            return &colliders->items[k].deforming_mesh;
     return NULL;
 }
 
@@ -76,7 +77,8 @@ static const uint8_t *read_collider(ffx_source *source, ffx_collider *collider)
 ffx_status ffx_colliders_read(ffx_context *context, const ffx_colliders *colliders,
                               ffx_source *source, ffx_colliders_draft *draft)
 {
-    const size_t count = ffx_get_u32(source, "the collider count", (uint32_t)source->roster->count);
+    const size_t count =
+        ffx_get_u32(source, "the collider count", (uint32_t)source->handle_list->count);
     if (count > 0)
         FFX_TRY(FFX_RESERVE(context, draft->starts, count));
     for (size_t k = 0; k < count; k++) {
@@ -86,7 +88,7 @@ ffx_status ffx_colliders_read(ffx_context *context, const ffx_colliders *collide
         ffx_collider *collider = &draft->list.items[k];
         draft->starts[k] = read_collider(source, collider);
         if (draft->starts[k] && !find_deforming_mesh(colliders, shape))
-            FFX_TRY(ffx_morph_create(context, shape, &collider->morph));
+            FFX_TRY(ffx_deforming_mesh_create(context, shape, &collider->deforming_mesh));
     }
     return source->status;
 }
@@ -100,10 +102,10 @@ void ffx_colliders_apply(ffx_colliders *colliders, ffx_colliders_draft *draft)
         collider->revision = ++colliders->last_revision;
         if (!draft->starts[k])
             continue;
-        ffx_morph **kept = find_deforming_mesh(colliders, collider->shape);
+        ffx_deforming_mesh **kept = find_deforming_mesh(colliders, collider->shape);
         if (kept)
-            FFX_SWAP(collider->morph, *kept);
-        memcpy(collider->morph->start, draft->starts[k],
+            FFX_SWAP(collider->deforming_mesh, *kept);
+        memcpy(collider->deforming_mesh->start, draft->starts[k],
                collider->shape->mesh.vertex_count * sizeof(ffx_vec3));
     }
     draft->list.last_revision = colliders->last_revision;

@@ -125,7 +125,7 @@ static void choose_side(const projection *s, ffx_vec3 *safe_point, constraint *p
 static bool collider_occludes(const projection *s, GLOBAL const ffx_posed_shape *posed,
                               ffx_vec3 *safe_point, ffx_vec3 point, constraint *plane)
 {
-    ffx_impact hit;
+    ffx_cast_hit hit;
     if (!ffx_posed_cast(posed, *safe_point, point, &hit))
         return false;
     plane->point = hit.point;

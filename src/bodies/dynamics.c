@@ -50,7 +50,7 @@ void ffx_collider_update_mass(ffx_collider *collider)
     *mass_properties = (ffx_mass_properties){.mass = body->mass};
     if (!ffx_collider_has_mass(collider))
         return;
-    mass_properties->arm = ffx_posed_turn_to_world(posed, body->center);
+    mass_properties->arm = ffx_posed_rotate_to_world(posed, body->center);
     if (posed->dimensions == 2)
         mass_properties->arm.z = 0;
     ffx_vec3 *rows = mass_properties->inverse_inertia;

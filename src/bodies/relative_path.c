@@ -51,7 +51,7 @@ static ffx_carried_point follow_rigid(GLOBAL const ffx_collider *collider, ffx_p
         const ffx_vec3 unhindered = v3_lerp(path.start, path.end, (float)segment / (float)segments);
         ffx_vec3 next =
             ffx_posed_to_world(posed, ffx_posed_to_local(&then, v3_add(unhindered, carried.push)));
-        ffx_impact hit;
+        ffx_cast_hit hit;
         const bool blocked = ffx_posed_cast(posed, carried.point, next, &hit);
         if (blocked)
             next = v3_add_scaled(next, hit.normal,
@@ -128,7 +128,7 @@ static ffx_vec3 point_above_hit(GLOBAL const ffx_posed_shape *posed, const ffx_f
     const float inset =
         min_f(4 * max_f(clearance, 8 * tolerance) / v3_distance(on_facet, center), 0.5f);
     ffx_vec3 point = ffx_posed_to_world(posed, v3_lerp(on_facet, center, inset));
-    ffx_vec3 normal = ffx_posed_turn_to_world(posed, crossing->normal);
+    ffx_vec3 normal = ffx_posed_rotate_to_world(posed, crossing->normal);
     if (posed->dimensions == 2) {
         const float slope = hypotf(normal.x, normal.y);
         const float along = slope > 1e-3f ? point.z * normal.z / slope : 0;
@@ -137,7 +137,7 @@ static ffx_vec3 point_above_hit(GLOBAL const ffx_posed_shape *posed, const ffx_f
     }
     const ffx_vec3 low = v3_add_scaled(point, normal, 0.5f * tolerance);
     const ffx_vec3 high = v3_add_scaled(point, normal, 2 * clearance);
-    ffx_impact hit;
+    ffx_cast_hit hit;
     return v3_lerp(low, high, ffx_posed_cast(posed, low, high, &hit) ? hit.fraction / 2 : 0.5f);
 }
 

@@ -2,7 +2,7 @@
  * colliders.h explains the correction. */
 #include "bodies/sweep.h"
 
-#include "bodies/morph.h"
+#include "bodies/deforming_mesh.h"
 #include "math/precise.h"
 
 static ffx_pose advanced_pose(const ffx_sweep *sweep, ffx_pose pose, double time)
@@ -29,7 +29,7 @@ static ffx_vec3 rotated(ffx_vec3 vector, ffx_vec3 by, double factor)
                                          (double[3]){by.x, by.y, by.z}, factor);
     ffx_posed_shape frame = {0};
     ffx_pose_axes(&spin, frame.axes);
-    return ffx_posed_turn_to_world(&frame, vector);
+    return ffx_posed_rotate_to_world(&frame, vector);
 }
 
 ffx_posed_shape ffx_sweep_posed_at(const ffx_collider *collider, int dimensions, double time)
@@ -55,7 +55,7 @@ static ffx_precise arm_to_center(const ffx_collider *collider, const ffx_pose *p
 {
     ffx_posed_shape frame = {0};
     ffx_pose_axes(pose, frame.axes);
-    return d3_of(ffx_posed_turn_to_world(&frame, collider->shape->body.center));
+    return d3_of(ffx_posed_rotate_to_world(&frame, collider->shape->body.center));
 }
 
 /* A body `seconds` after the start of its last_sweep, without the correction. Its centre of mass
@@ -127,8 +127,8 @@ float ffx_sweep_highest_spin(const ffx_collider *collider)
 /* Bounds the shape at this pose, however far it has deformed in the step. */
 static ffx_box deformed_bounds(const ffx_collider *collider, const ffx_posed_shape *posed)
 {
-    return ffx_morph_is_moving(collider->morph)
-               ? ffx_posed_box_to_world(posed, collider->morph->bounds)
+    return ffx_deforming_mesh_is_moving(collider->deforming_mesh)
+               ? ffx_posed_box_to_world(posed, collider->deforming_mesh->bounds)
                : posed->bounds;
 }
 
@@ -193,10 +193,11 @@ void ffx_sweep_place(ffx_collider *collider, double time)
     last_sweep->end = time;
     collider->posed = placed_at(collider, time);
 
-    const bool deforms = ffx_morph_is_moving(collider->morph);
+    const bool deforms = ffx_deforming_mesh_is_moving(collider->deforming_mesh);
     if (deforms) {
-        ffx_morph_place(collider->morph, collider->shape, time / collider->sweep.duration);
-        ffx_posed_set_mesh_query(&collider->posed, &collider->morph->mesh_query);
+        ffx_deforming_mesh_place(collider->deforming_mesh, collider->shape,
+                                 time / collider->sweep.duration);
+        ffx_posed_set_mesh_query(&collider->posed, &collider->deforming_mesh->mesh_query);
     }
     last_sweep->angle = ffx_sweep_highest_spin(collider) * (float)fabs(time - last_sweep->start);
     last_sweep->bounds = box_union(
@@ -221,7 +222,8 @@ static bool is_too_sudden(const ffx_sweep *sweep)
 static bool is_at_rest(const ffx_collider *collider)
 {
     const ffx_sweep *sweep = &collider->sweep;
-    bool moves = ffx_collider_has_mass(collider) || ffx_morph_is_moving(collider->morph);
+    bool moves =
+        ffx_collider_has_mass(collider) || ffx_deforming_mesh_is_moving(collider->deforming_mesh);
     for (int axis = 0; axis < 3; axis++)
         moves |= v3_get(sweep->linear, axis) != 0 || v3_get(sweep->angular, axis) != 0 ||
                  sweep->correction_shift[axis] != 0 || sweep->correction_rotation[axis] != 0;
@@ -268,8 +270,8 @@ void ffx_sweep_end(ffx_collider *collider, double advanced)
 {
     const ffx_shape *shape = collider->shape;
     const ffx_sweep *sweep = &collider->sweep;
-    if (ffx_morph_is_moving(collider->morph))
-        ffx_morph_end(collider->morph, shape, advanced / sweep->duration);
+    if (ffx_deforming_mesh_is_moving(collider->deforming_mesh))
+        ffx_deforming_mesh_end(collider->deforming_mesh, shape, advanced / sweep->duration);
     collider->previous = (ffx_previous_pose){
         .end = ffx_collider_has_mass(collider) ? body_at(collider, advanced).pose
                                                : pose_at(sweep, advanced),

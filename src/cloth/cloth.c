@@ -2,12 +2,13 @@
 #include "cloth/cloth.h"
 
 #include "bodies/accessors.h"
+#include "bodies/colliders_save.h"
 #include "cloth/cloth_device.h"
 #include "core/accessors.h"
 #include "core/limits.h"
 #include "core/memory.h"
+#include "exec/context.h"
 #include "exec/parallel.h"
-#include "geometry/save.h"
 
 #include <string.h>
 
@@ -128,7 +129,7 @@ static ffx_status allocate_arrays(ffx_cloth *cloth, size_t triangle_count)
     FFX_TRY(FFX_RESERVE(context, cloth->velocity, records));
     FFX_TRY(FFX_RESERVE(context, cloth->load, records));
     FFX_TRY(FFX_RESERVE(context, cloth->applied_force, count));
-    FFX_TRY(FFX_RESERVE(context, cloth->glides, count));
+    FFX_TRY(FFX_RESERVE(context, cloth->pin_targets, count));
     FFX_TRY(FFX_RESERVE(context, cloth->residual, records));
     FFX_TRY(FFX_RESERVE(context, cloth->reaction, count));
     FFX_TRY(FFX_RESERVE(context, cloth->saved_position, count));
@@ -254,7 +255,7 @@ void ffx_cloth_destroy(ffx_cloth *cloth)
         cloth->mass,
         cloth->area,
         cloth->pinned,
-        cloth->glides,
+        cloth->pin_targets,
         cloth->applied_force,
         cloth->air_force,
         cloth->tethers.of_vertex,
@@ -293,7 +294,7 @@ ffx_status ffx_cloth_write_access(ffx_cloth *cloth)
     return ffx_residency_write(&cloth->residency, cloth);
 }
 
-void ffx_cloth_open_step(ffx_cloth *cloth)
+void ffx_cloth_reset_stats(ffx_cloth *cloth)
 {
     ffx_stages_start(&cloth->stages);
     memset(cloth->pin_impulse, 0, sizeof cloth->pin_impulse);
@@ -306,7 +307,7 @@ ffx_status ffx_cloth_step(ffx_cloth *cloth, double dt)
     FFX_ENTER();
     FFX_REQUIRE(cloth);
     FFX_TRY(ffx_check_not_negative("dt", dt));
-    ffx_cloth_open_step(cloth);
+    ffx_cloth_reset_stats(cloth);
     FFX_TRY(ffx_cloth_check_substep_count(cloth, dt));
     FFX_TRY(fill_own_group(cloth));
     return ffx_cloth_group_step(cloth->group, dt);

@@ -105,7 +105,7 @@ struct ffx_cloth {
     /* Pins and forces. */
     bool *pinned;
     size_t pin_count;
-    ffx_pin_target *glides;
+    ffx_pin_target *pin_targets;
     bool pins_move;          /* False only if none does. */
     ffx_vec3 *applied_force; /* From ffx_cloth_set_forces. */
     bool has_applied_force;
@@ -152,7 +152,7 @@ ffx_status ffx_cloth_read_config(ffx_cloth_config *config, const ffx_cloth_confi
 void ffx_cloth_use_config(ffx_cloth *cloth, const ffx_cloth_config *config);
 
 /* Zeroes the stats and the impulse on the pins. */
-void ffx_cloth_open_step(ffx_cloth *cloth);
+void ffx_cloth_reset_stats(ffx_cloth *cloth);
 /* FFX_ERROR_LIMIT if `dt` seconds would take too many substeps. */
 ffx_status ffx_cloth_check_substep_count(const ffx_cloth *cloth, double dt);
 
@@ -164,7 +164,7 @@ static inline float ffx_cloth_inverse_mass(const ffx_cloth *cloth, size_t vertex
 
 /* Applies an impulse in N s during a step on the CPU. On a pinned vertex it goes to the pins.
  * Threads may call it for different vertices at once. */
-static inline void ffx_cloth_push(ffx_cloth *cloth, size_t vertex, ffx_vec3 impulse)
+static inline void ffx_cloth_apply_impulse(ffx_cloth *cloth, size_t vertex, ffx_vec3 impulse)
 {
     ffx_vec3 *velocity = &cloth->velocity[vertex].xyz, *reaction = &cloth->reaction[vertex].xyz;
     if (cloth->pinned[vertex])

@@ -48,7 +48,7 @@ static ffx_status build(ffx_gpu_cloth *mirror)
     if (!mirror->staging)
         return FFX_ERROR_MEMORY;
     mirror->serial = context->allocations; /* The lock is held, so the next mirror finds more. */
-    mirror->group_size = ffx_gpu_is_real(mirror->gpu) ? GPU_GROUP : PROCESSOR_GROUP;
+    mirror->group_size = ffx_gpu_is_accelerator(mirror->gpu) ? GPU_GROUP : PROCESSOR_GROUP;
     FFX_TRY(FFX_RESERVE(context, mirror->pins, cloth->vertex_count));
     FFX_TRY(ffx_gpu_cloth_lay_out(mirror, cloth->springs.tile_count <= MOST_TILES_OF_WHOLE));
     return reserve_buffers(mirror);
@@ -95,7 +95,7 @@ static ffx_status download_vertices(const ffx_gpu_cloth *mirror)
     memset(cloth->reaction, 0, bytes);
     /* The device has not seen the targets that were set since the last step. */
     for (size_t k = 0; k < cloth->pin_count; k++)
-        if (cloth->glides[mirror->pins[k]].fresh)
+        if (cloth->pin_targets[mirror->pins[k]].fresh)
             ffx_cloth_update_pin_velocity(cloth, mirror->pins[k], 0);
     return FFX_OK;
 }
@@ -128,15 +128,15 @@ ffx_status ffx_gpu_cloth_read_summary(ffx_gpu_cloth *mirror)
 {
     ffx_cloth *cloth = mirror->cloth;
     for (size_t k = 0; cloth->pins_move && k < cloth->pin_count; k++) {
-        double *time_left = &cloth->glides[mirror->pins[k]].time_left;
+        double *time_left = &cloth->pin_targets[mirror->pins[k]].time_left;
         *time_left = *time_left > mirror->arrived_until ? *time_left - cloth->advanced : 0;
     }
     ffx_cloth_summary summary;
     FFX_TRY(ffx_buffer_read(mirror->status, 0, sizeof summary, &summary));
     for (size_t axis = 0; axis < 3; axis++)
         cloth->pin_impulse[axis] += ffx_exact_sum_total(&summary.pin_impulse[axis]);
-    cloth->max_strain = ffx_peak_value(summary.extremes[mirror->row][FFX_EXTREME_STRAIN]);
-    cloth->max_speed = ffx_peak_value(summary.extremes[mirror->row][FFX_EXTREME_SPEED]);
+    cloth->max_strain = ffx_from_ordered_float(summary.extremes[mirror->row][FFX_EXTREME_STRAIN]);
+    cloth->max_speed = ffx_from_ordered_float(summary.extremes[mirror->row][FFX_EXTREME_SPEED]);
     return FFX_OK;
 }
 
@@ -198,7 +198,7 @@ static void write_pin_targets(ffx_gpu_cloth *mirror)
     const ffx_cloth *cloth = mirror->cloth;
     ffx_gpu_pin_target *targets = mirror->staging;
     for (size_t k = 0; k < cloth->pin_count; k++) {
-        const ffx_pin_target *pin = &cloth->glides[mirror->pins[k]];
+        const ffx_pin_target *pin = &cloth->pin_targets[mirror->pins[k]];
         targets[k] = (ffx_gpu_pin_target){pin->target, ffx_split_time_of(pin->time_left)};
     }
     ffx_buffer_write(mirror->pin_targets, 0, cloth->pin_count * sizeof *targets, targets);

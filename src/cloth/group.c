@@ -220,7 +220,7 @@ static ffx_status begin_members_step(ffx_cloth_group *group, double dt)
 {
     for (size_t m = 0; m < group->run.member_count; m++) {
         ffx_cloth *cloth = cloth_of(group, m);
-        ffx_cloth_open_step(cloth);
+        ffx_cloth_reset_stats(cloth);
         if (cloth->tethers.stale)
             ffx_cloth_find_tethers(cloth);
         if (dt > 0)

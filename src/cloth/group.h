@@ -10,7 +10,7 @@
  *     ffx_cloth_group_begin_step, or _begin_on_device; if it succeeds, the last line must follow
  *     for each interval:
  *         ffx_cloth_group_mark
- *         any number of ffx_cloth_group_advance and ffx_cloth_push
+ *         any number of ffx_cloth_group_advance and ffx_cloth_apply_impulse
  *         ffx_cloth_group_check
  *         after a failure, or to redo the interval: ffx_cloth_group_rewind
  *     ffx_cloth_group_end_step

@@ -115,20 +115,20 @@ static ffx_status begin_step(ffx_cloth_group *group)
     const ffx_status status = upload_members(group);
     if (status != FFX_OK)
         return ffx_gpu_leave(gpu, status);
-    double *callers_stage = ffx_gpu_charge(gpu, NULL);
+    double *callers_stage = ffx_gpu_set_timer(gpu, NULL);
     for (uint32_t m = 0; m < group->run.member_count; m++)
         ffx_gpu_cloth_begin_step(group->device, m);
-    ffx_gpu_charge(gpu, callers_stage);
+    ffx_gpu_set_timer(gpu, callers_stage);
     group->device->contact_seconds = 0;
     return FFX_OK;
 }
 
 static void mark_members(ffx_gpu_cloths *cloths, bool finds_strain)
 {
-    double *callers_stage = ffx_gpu_charge(cloths->gpu, NULL);
+    double *callers_stage = ffx_gpu_set_timer(cloths->gpu, NULL);
     for (uint32_t m = 0; m < member_count(cloths); m++)
         ffx_gpu_cloth_mark(cloths, m, finds_strain);
-    ffx_gpu_charge(cloths->gpu, callers_stage);
+    ffx_gpu_set_timer(cloths->gpu, callers_stage);
 }
 
 static void mark(ffx_cloth_group *group)
@@ -139,10 +139,10 @@ static void mark(ffx_cloth_group *group)
 static void rewind_to_mark(ffx_cloth_group *group)
 {
     ffx_gpu_cloths *cloths = group->device;
-    double *callers_stage = ffx_gpu_charge(cloths->gpu, NULL);
+    double *callers_stage = ffx_gpu_set_timer(cloths->gpu, NULL);
     for (uint32_t m = 0; m < member_count(cloths); m++)
         ffx_gpu_cloth_rewind(cloths, m);
-    ffx_gpu_charge(cloths->gpu, callers_stage);
+    ffx_gpu_set_timer(cloths->gpu, callers_stage);
     ffx_gpu_contact_rewind(cloths);
 }
 
@@ -150,18 +150,18 @@ static ffx_status integrate(ffx_cloth_group *group, uint32_t member, ffx_substep
                             const void *force)
 {
     ffx_gpu_cloths *cloths = group->device;
-    double *callers_stage = ffx_gpu_charge(cloths->gpu, NULL);
+    double *callers_stage = ffx_gpu_set_timer(cloths->gpu, NULL);
     ffx_gpu_cloth_integrate(cloths, member, plan, force);
-    ffx_gpu_charge(cloths->gpu, callers_stage);
+    ffx_gpu_set_timer(cloths->gpu, callers_stage);
     return FFX_OK;
 }
 
 static ffx_status collide(ffx_cloth_group *group, ffx_interval time, const ffx_surroundings *around)
 {
     ffx_gpu_cloths *cloths = group->device;
-    double *callers_stage = ffx_gpu_charge(cloths->gpu, &cloths->contact_seconds);
+    double *callers_stage = ffx_gpu_set_timer(cloths->gpu, &cloths->contact_seconds);
     const ffx_status status = ffx_gpu_contact_correct(cloths, time, around);
-    ffx_gpu_charge(cloths->gpu, callers_stage);
+    ffx_gpu_set_timer(cloths->gpu, callers_stage);
     return status;
 }
 

@@ -13,7 +13,7 @@ typedef struct ffx_gpu_cloths {
     uint64_t version; /* Never 0. It changes when the members do. */
 
     /* These hold an ffx_vec4 for each vertex of all cloths in turn, and are valid during a step.
-     * They are always finite. Kernels apply impulses to them with cloth/push.clh. */
+     * They are always finite. Kernels apply impulses to them with cloth/apply_impulse.clh. */
     ffx_buffer position; /* w is the inverse mass, and 0 for a pinned vertex. */
     ffx_buffer velocity; /* w is 0. */
     ffx_buffer reaction; /* N s. Its sum over a cloth's vertices is the impulse on its pins. */

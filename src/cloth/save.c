@@ -2,7 +2,7 @@
  *
  * A device works out the velocity for a new pin target itself, and rounds differently from the
  * host. So state that lives on a device is saved as it is there, and is restored to there. */
-#include "geometry/save.h"
+#include "bodies/colliders_save.h"
 #include "cloth/cloth_device.h"
 #include "cloth/dynamics/run.h"
 #include "core/memory.h"
@@ -84,7 +84,7 @@ static void put_pins(ffx_sink *sink, const ffx_cloth *cloth, bool on_device)
     for (uint32_t i = 0; i < cloth->vertex_count; i++) {
         if (!cloth->pinned[i])
             continue;
-        const ffx_pin_target *motion = &cloth->glides[i];
+        const ffx_pin_target *motion = &cloth->pin_targets[i];
         const saved_pin pin = {i,
                                on_device && motion->fresh,
                                {motion->target.x, motion->target.y, motion->target.z},
@@ -97,7 +97,7 @@ static ffx_status save(const void *handle, ffx_sink *sink)
 {
     const ffx_cloth *cloth = handle;
     const bool on_device = cloth->residency.valid_on_device;
-    ffx_put_mesh_mark(sink, cloth->vertex_count, cloth->fingerprint);
+    ffx_put_mesh_identity(sink, cloth->vertex_count, cloth->fingerprint);
     ffx_put_u32(sink, cloth->springs.blocks_per_row > 0);
     ffx_put_u32(sink, (uint32_t)cloth->springs.count);
     ffx_put_sized(sink, &cloth->config, sizeof cloth->config);
@@ -209,7 +209,7 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
     const ffx_cloth *cloth = handle;
     const size_t floats = 3 * cloth->vertex_count;
     draft *next = opaque;
-    ffx_check_mesh_mark(source, cloth->vertex_count, cloth->fingerprint);
+    ffx_check_mesh_identity(source, cloth->vertex_count, cloth->fingerprint);
     check_springs(source, cloth);
     ffx_cloth_config config;
     ffx_get_sized(source, "the config", &config, sizeof config);
@@ -242,7 +242,7 @@ static void apply_pins(ffx_cloth *cloth, const draft *next)
     for (size_t i = 0, k = 0; i < cloth->vertex_count; i++) {
         const bool pinned = k < next->pin_count && pin_at(next, k).vertex == i;
         const saved_pin pin = pinned ? pin_at(next, k++) : (saved_pin){0};
-        cloth->glides[i] = (ffx_pin_target){target_of(pin), pin.fresh, pin.time_left};
+        cloth->pin_targets[i] = (ffx_pin_target){target_of(pin), pin.fresh, pin.time_left};
         if (cloth->pinned[i] != pinned)
             cloth->tethers.stale = cloth->changes.pins = true;
         cloth->pinned[i] = pinned;

@@ -77,16 +77,16 @@ ffx_status ffx_particle_ccd_enforce(ffx_context *context, ffx_particle_ccd *ccd,
                                     const ffx_ccd_motion *motion, float *shift)
 {
     const size_t groups = (motion->count + FFX_GROUP - 1) / FFX_GROUP;
-    FFX_TRY(FFX_RESERVE(context, ccd->suspects, groups));
+    FFX_TRY(FFX_RESERVE(context, ccd->candidates, groups));
     ffx_boundary_sweep(context, motion->boundary);
     FFX_DISPATCH(context, ffx_particle_ccd_cull)
-    (context, motion, CCD_MARGIN * motion->spacing, ccd->suspects);
+    (context, motion, CCD_MARGIN * motion->spacing, ccd->candidates);
 
     /* One at a time, since impacts share vertices. Penalty contact keeps all but a few particles
      * away. */
     *shift = 0;
     for (size_t group = 0; group < groups; group++)
-        for (unsigned bits = ccd->suspects[group]; bits; bits &= bits - 1)
+        for (unsigned bits = ccd->candidates[group]; bits; bits &= bits - 1)
             *shift = max_f(
                 *shift, resolve_crossing(motion, group * FFX_GROUP + (size_t)__builtin_ctz(bits)));
     return FFX_OK;
@@ -94,5 +94,5 @@ ffx_status ffx_particle_ccd_enforce(ffx_context *context, ffx_particle_ccd *ccd,
 
 void ffx_particle_ccd_free(ffx_particle_ccd *ccd)
 {
-    ffx_free(ccd->suspects);
+    ffx_free(ccd->candidates);
 }

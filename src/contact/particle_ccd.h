@@ -13,7 +13,7 @@
 
 /* A solver's scratch. Zeroed, it is ready for use. */
 typedef struct ffx_particle_ccd {
-    uint8_t *suspects; /* A bit for each particle, set if it may have crossed. */
+    uint8_t *candidates; /* A bit for each particle, set if it may have crossed. */
 } ffx_particle_ccd;
 
 /* One substep's motion. The boundary went from its marked position to its position. */

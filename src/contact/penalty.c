@@ -247,7 +247,7 @@ ffx_status ffx_penalty_exchange(ffx_context *context, ffx_penalty *penalty, ffx_
                         .boundary = boundary,
                         .flow = flow,
                         .parts = part_count(penalty)};
-    return ffx_exchange_run(&passes, &job, boundary, flow->dt, flow->grip);
+    return ffx_exchange_run(&passes, &job, boundary, flow->dt, flow->friction_rate);
 }
 
 void ffx_penalty_free(ffx_penalty *penalty)

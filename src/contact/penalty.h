@@ -77,7 +77,7 @@ typedef struct ffx_flow {
     double dt;
     float *const *velocity; /* At the end, with the preload. It is corrected. */
     const float *shifts;    /* Records of 4: each particle's further move. May be NULL. */
-    float grip;             /* The share of its slip that a particle loses in a second. */
+    float friction_rate;    /* The share of its slip that a particle loses in a second. */
 } ffx_flow;
 
 /* Advances the boundary by the substep, and corrects the flow: ffx_exchange_run on the CPU. */

@@ -1,4 +1,4 @@
-/* The penalty force between a particle and cloth. It is plain arithmetic on TOUCH_REAL, which the
+/* The penalty force between a particle and cloth. It is plain arithmetic on PENALTY_REAL, which the
  * including file defines as float or as the wide float.
  *
  * The force is in weights of a particle. It rises nearly exponentially with the `depth`, so one
@@ -12,15 +12,15 @@
 #define PENALTY_DEPTH 0.07f
 
 /* Damping over stiffness, in sqrt(spacing / g). An overlap opens at about sqrt(g spacing) / 2. */
-#define TOUCH_LEAD 0.14f
+#define PENALTY_DAMPING_TIME 0.14f
 
-static inline TOUCH_REAL penalty_stiffness(TOUCH_REAL depth)
+static inline PENALTY_REAL penalty_stiffness(PENALTY_REAL depth)
 {
-    const TOUCH_REAL base = 1.0f + 0.125f * depth, cube = base * base * base;
+    const PENALTY_REAL base = 1.0f + 0.125f * depth, cube = base * base * base;
     return cube * cube * base;
 }
 
-static inline TOUCH_REAL penalty_force(TOUCH_REAL depth)
+static inline PENALTY_REAL penalty_force(PENALTY_REAL depth)
 {
     return penalty_stiffness(depth) * (1.0f + 0.125f * depth) - 1.0f;
 }

@@ -6,7 +6,7 @@
 #include "contact/penalty_units.h"
 #include "math/facet.h"
 
-#define TOUCH_REAL float
+#define PENALTY_REAL float
 #include "contact/penalty_force_math.h"
 
 typedef struct penalty_plane {

@@ -3,7 +3,7 @@
 
 #include "math/wide.h"
 
-#define TOUCH_REAL wide
+#define PENALTY_REAL wide
 #include "contact/penalty_force_math.h"
 
 #include "contact/penalty_substep_math.h"

@@ -23,7 +23,7 @@ FFX_INLINE wide next_force(ffx_penalty_units units, const wide_contact *contact,
                            wide approach, float length)
 {
     const float unit = PENALTY_DEPTH * units.spacing;
-    const float damping_time = TOUCH_LEAD * sqrtf(units.spacing / units.weight);
+    const float damping_time = PENALTY_DAMPING_TIME * sqrtf(units.spacing / units.weight);
     const wide stiffest = 0.5f / (length * length * contact->mobility);
     const wide overlap = wide_positive_part(PENALTY_GAP * units.spacing - gap);
     const wide depth = wide_min(overlap * (1 / unit), wide_set(PENALTY_GAP / PENALTY_DEPTH));

@@ -23,18 +23,15 @@ typedef struct ffx_handle {
     atomic_size_t holders;
 } ffx_handle;
 
-/* A zeroed handle of `size` bytes that holds `context`, or a default context of its own if that
- * is NULL. Returns NULL, with the message set, for FFX_ERROR_MEMORY. */
-void *ffx_handle_create(ffx_context *context, size_t size);
 void ffx_handle_retain(ffx_handle *handle);
 /* True for the last holder, who then frees the members and calls ffx_handle_free. */
 bool ffx_handle_release(ffx_handle *handle);
 void ffx_handle_free(ffx_handle *handle);
 
 /* The most threads that a loop may have, with the caller. */
-static inline int ffx_thread_count(const ffx_context *context)
+static inline int ffx_thread_count(const ffx_context *own)
 {
-    return context->config.threads;
+    return own->config.threads;
 }
 
 /* The host's allocator, outside the accounts of core/memory.h. */

@@ -1,5 +1,5 @@
-/* The limits on size and work that docs/limits.md states. Passing one is FFX_ERROR_LIMIT. Those
- * that follow from how one module packs its data stand beside that data. */
+/* The limits on size and work that docs/guide/limits.md states. Passing one is FFX_ERROR_LIMIT.
+ * Those that follow from how one module packs its data stand beside that data. */
 #ifndef FFX_CORE_LIMITS_H
 #define FFX_CORE_LIMITS_H
 

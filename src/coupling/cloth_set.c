@@ -181,7 +181,7 @@ static void push(ffx_boundary *boundary, uint32_t vertex, ffx_vec3 impulse)
     const ffx_cloth_set_piece *piece = &cloth_set->pieces[cloth_set->piece_count - 1];
     while (piece->first_vertex > vertex)
         piece--;
-    ffx_cloth_push(piece->cloth, vertex - piece->first_vertex, impulse);
+    ffx_cloth_apply_impulse(piece->cloth, vertex - piece->first_vertex, impulse);
     boundary->velocity[vertex] = piece->cloth->velocity[vertex - piece->first_vertex].xyz;
 }
 
@@ -264,7 +264,7 @@ ffx_status ffx_cloth_set_open_step(ffx_cloth_set *cloth_set, float sample_spacin
     boundary->stable_substep = INFINITY;
     /* First for all cloths, so that no old stats stay after a failure. */
     for (size_t k = 0; k < cloth_set->piece_count; k++)
-        ffx_cloth_open_step(cloth_set->pieces[k].cloth);
+        ffx_cloth_reset_stats(cloth_set->pieces[k].cloth);
     ffx_cloth_group_clear(&cloth_set->group, cloth_set->context);
     for (size_t k = 0; k < cloth_set->piece_count; k++) {
         ffx_cloth *cloth = cloth_set->pieces[k].cloth;

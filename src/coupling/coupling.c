@@ -4,6 +4,7 @@
 #include "cloth/cloth.h"
 #include "cloth/group_device.h"
 #include "core/accessors.h"
+#include "exec/context.h"
 #include "exec/device.h"
 #include "flip/flip.h"
 #include "sph/sph.h"

@@ -35,7 +35,7 @@ static ffx_status build_tree(ffx_context *context, ffx_gpu_coupling *coupling)
     if (status == FFX_OK)
         status = ffx_buffer_read(cloths->triangles, 0, triangles * sizeof *faces, faces);
     if (status == FFX_OK)
-        status = ffx_gpu_tree_build(context, &coupling->tree, faces, triangles, positions);
+        status = ffx_gpu_bvh_build(context, &coupling->tree, faces, triangles, positions);
     ffx_free(positions);
     ffx_free(faces);
     return status;
@@ -70,7 +70,7 @@ static ffx_status prepare(ffx_sph_job *job)
     ffx_buffer_zero(coupling->report, 0, sizeof(ffx_coupling_report));
     /* A step that failed may have left something. */
     ffx_buffer_zero(coupling->sums, 0, cloths->vertex_count * sizeof(ffx_vertex_sums));
-    ffx_gpu_tree_refit(coupling->gpu, &coupling->tree, cloths->position, cloths->position);
+    ffx_gpu_bvh_refit(coupling->gpu, &coupling->tree, cloths->position, cloths->position);
     return FFX_OK;
 }
 
@@ -87,9 +87,9 @@ static ffx_status fetch_results(ffx_sph_job *job)
     ffx_coupling_report report;
     FFX_TRY(ffx_buffer_read(coupling->report, 0, sizeof report, &report));
     ffx_buffer_zero(coupling->report, 0, sizeof report);
-    coupling->speed = sqrtf(max_f(ffx_peak_value(report.speed2), 0));
+    coupling->speed = sqrtf(max_f(ffx_from_ordered_float(report.speed2), 0));
     job->boundary->counts.corrections += report.corrections;
-    job->liquid_travel += max_f(ffx_peak_value(report.shift), 0);
+    job->liquid_travel += max_f(ffx_from_ordered_float(report.shift), 0);
     return FFX_OK;
 }
 
@@ -122,7 +122,7 @@ const ffx_sph_boundary_passes ffx_coupling_device_passes = {
 
 void ffx_gpu_coupling_free(ffx_gpu_coupling *coupling)
 {
-    ffx_gpu_tree_free(&coupling->tree);
+    ffx_gpu_bvh_free(&coupling->tree);
     FFX_FREE_BUFFERS(&coupling->samples.layouts, &coupling->report, &coupling->firsts,
                      &coupling->listed, &coupling->contacts, &coupling->changes, &coupling->sums,
                      &coupling->forces);

@@ -6,7 +6,7 @@
 #include "cloth/group_device.h"
 #include "coupling/cloth_set.h"
 #include "coupling/coupling_kernels.h"
-#include "geometry/bvh/tree_device.h"
+#include "geometry/bvh/bvh_device.h"
 #include "sph/sph_device.h"
 
 /* How the cloths are divided into samples. Zeroed, they are yet to be laid out. */
@@ -20,8 +20,8 @@ typedef struct ffx_gpu_samples {
 typedef struct ffx_gpu_coupling {
     ffx_gpu *gpu;
     ffx_gpu_cloths *cloths;
-    uint64_t version;  /* Of the cloths that the tree is for. */
-    ffx_gpu_tree tree; /* Of the triangles, from their marked to their present positions. */
+    uint64_t version; /* Of the cloths that the tree is for. */
+    ffx_gpu_bvh tree; /* Of the triangles, from their marked to their present positions. */
     ffx_gpu_samples samples;
     float sample_spacing; /* 0 for none. */
 

@@ -43,10 +43,10 @@ typedef struct ffx_coupling_report {
     uint32_t corrections; /* First, because SPH reads it as its `ccd_corrections`. */
     uint32_t near_count;  /* Particles within reach of the bounds of a triangle. */
     uint32_t contacts;
-    uint32_t candidates;   /* Particles that may have crossed a triangle. */
-    ffx_peak highest_rate; /* A contact's squared frequency times the squared substep. */
-    ffx_peak shift;        /* The longest correction, in metres. */
-    ffx_peak speed2;       /* Of the vertices that could reach the liquid. */
+    uint32_t candidates;            /* Particles that may have crossed a triangle. */
+    ffx_ordered_float highest_rate; /* A contact's squared frequency times the squared substep. */
+    ffx_ordered_float shift;        /* The longest correction, in metres. */
+    ffx_ordered_float speed2;       /* Of the vertices that could reach the liquid. */
     ffx_exact_sum squared_rates;
     ffx_exact_sum samples; /* Without those on vertices. */
 } ffx_coupling_report;

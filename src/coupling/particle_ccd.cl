@@ -4,7 +4,7 @@
  * one at a time. Here they all happen at once, each against its share of the vertices' mass, as
  * penalty contacts do. A lone impact is the same as on the CPU, and no crowd of them can gain
  * energy. */
-#include "cloth/push.clh"
+#include "cloth/apply_impulse.clh"
 #include "coupling/coupling.clh"
 
 #include "contact/particle_ccd_math.h"
@@ -91,7 +91,7 @@ FFX_DEVICE_KERNEL(resolve_crossing)
         if (weights_only || attempt == 0)
             continue;
         add_atomically(&report->corrections, 1u);
-        max_atomically(&report->shift, ffx_peak_of(v3_distance(ends[i].xyz, path.end)));
+        max_atomically(&report->shift, ffx_to_ordered_float(v3_distance(ends[i].xyz, path.end)));
         ends[i].xyz = path.end;
         velocities[i].xyz = velocity;
     }
@@ -101,8 +101,8 @@ FFX_DEVICE_KERNEL(apply_impacts)
 {
     const uint32_t a = thread_index();
     if (a < vertex_count && report->corrections > 0)
-        cloth_push(vertex_velocities, reactions, a, vertices[a].w,
-                   take_push(sums + a, units.mass * speed_unit(units)));
+        cloth_apply_impulse(vertex_velocities, reactions, a, vertices[a].w,
+                            take_push(sums + a, units.mass * speed_unit(units)));
 }
 
 FFX_DEVICE_KERNEL(measure_speed)
@@ -112,5 +112,5 @@ FFX_DEVICE_KERNEL(measure_speed)
     float speed2 = 0;
     if (a < vertex_count && box_contains(region, vertices[a].xyz))
         speed2 = v3_dot(vertex_velocities[a].xyz, vertex_velocities[a].xyz);
-    group_report(scratch, &speed2, NULL, 0, &report->speed2, 1);
+    group_reduce(scratch, &speed2, NULL, 0, &report->speed2, 1);
 }

@@ -11,11 +11,11 @@ ffx_status ffx_gpu_particle_ccd_enforce(ffx_sph_job *job, bool *moved)
     const ffx_gpu_coupling *coupling = ffx_gpu_coupling_of(job);
     const ffx_gpu_cloths *cloths = coupling->cloths;
     const ffx_gpu_sph *solver = job->sph->on_device;
-    const ffx_gpu_tree *tree = &coupling->tree;
+    const ffx_gpu_bvh *tree = &coupling->tree;
     const uint32_t count = solver->liquid.count;
     ffx_gpu *gpu = coupling->gpu;
     ffx_gpu_sph_stage(job, FFX_SPH_STAGE_CROSSING);
-    ffx_gpu_tree_refit(gpu, tree, cloths->marked_position, cloths->position);
+    ffx_gpu_bvh_refit(gpu, tree, cloths->marked_position, cloths->position);
     FFX_LAUNCH_KERNEL(gpu, list_candidates, count,
                       .cloth_surface = ffx_gpu_coupling_surface(coupling), .count = count,
                       .spacing = coupling->units.spacing, .starts = &solver->positions,

@@ -167,7 +167,7 @@ FFX_DEVICE_KERNEL(load_flow)
         highest = max_f(rate, highest);
     }
     const float values[2] = {squares, highest};
-    group_report(scratch, values, &report->squared_rates, 1, &report->highest_rate, 1);
+    group_reduce(scratch, values, &report->squared_rates, 1, &report->highest_rate, 1);
 }
 
 /* A record of `changes` has the change of the particle's velocity, and the force. */

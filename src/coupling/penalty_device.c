@@ -44,7 +44,7 @@ ffx_status ffx_gpu_penalty_find(ffx_sph_job *job)
 {
     ffx_gpu_coupling *coupling = ffx_gpu_coupling_of(job);
     const ffx_gpu_sph *solver = job->sph->on_device;
-    const ffx_gpu_tree *tree = &coupling->tree;
+    const ffx_gpu_bvh *tree = &coupling->tree;
     const ffx_buffer state = job->set->mirror->state;
     ffx_gpu_sph_stage(job, FFX_SPH_STAGE_SAMPLES);
     FFX_LAUNCH_KERNEL(coupling->gpu, list_near, solver->liquid.count, .count = solver->liquid.count,
@@ -111,7 +111,7 @@ static ffx_status load_flow(void *opaque, float dt, ffx_penalty_rates *rates)
     coupling->contact_count = report.contacts;
     const double unit = 1 / ((double)dt * dt);
     *rates = (ffx_penalty_rates){
-        unit * ffx_peak_value(report.highest_rate),
+        unit * ffx_from_ordered_float(report.highest_rate),
         unit * sqrt(ffx_exact_sum_total(&report.squared_rates) / fmax(report.contacts, 1))};
     return FFX_OK;
 }

@@ -44,7 +44,7 @@ FFX_DEVICE_KERNEL(update_layouts)
         const ffx_facet facet = facet_at(vertices, triangles[t]);
         count = update_layout(layouts + t, &facet, spacing);
     }
-    group_report(scratch, &count, &report->samples, 1, NULL, 0);
+    group_reduce(scratch, &count, &report->samples, 1, NULL, 0);
 }
 
 /* A particle, and its sum over the samples so far. */

@@ -72,7 +72,8 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *draft)
     ffx_get_sized(source, "the config", &config, sizeof config);
     ffx_get_sized(source, "the stats", &saved->stats, sizeof saved->stats);
     FFX_TRY(ffx_coupling_read_config(&saved->config, &config));
-    const size_t count = ffx_get_u32(source, "the cloth count", (uint32_t)source->roster->count);
+    const size_t count =
+        ffx_get_u32(source, "the cloth count", (uint32_t)source->handle_list->count);
     for (size_t k = 0; k < count; k++) {
         ffx_cloth *cloth = ffx_get_handle(source, &ffx_cloth_saver);
         FFX_TRY(source->status);

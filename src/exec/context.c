@@ -1,4 +1,6 @@
 /* Makes a context, and gives it what runs its work: workers, a SIMD path and perhaps a device. */
+#include "exec/context.h"
+
 #include "core/accessors.h"
 #include "core/memory.h"
 #include "exec/device.h"

@@ -4,6 +4,7 @@
 #include "bodies/accessors.h"
 #include "core/accessors.h"
 #include "core/memory.h"
+#include "exec/context.h"
 
 static const char *const stage_names[] = {FLIP_LIQUID_STAGE_NAMES, NULL};
 
@@ -74,7 +75,7 @@ void ffx_flip_destroy(ffx_flip *flip)
     if (!flip || !ffx_handle_release(&flip->handle))
         return;
     ffx_colliders_free(&flip->colliders);
-    ffx_intake_free(&flip->intake);
+    ffx_emission_queue_free(&flip->emission);
 
     ffx_tile_table_free(&flip->bins.tiles);
     ffx_sort_free(&flip->bins.sort);

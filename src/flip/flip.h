@@ -13,7 +13,7 @@
 #include "grid/cut_cells/interpolation.h"
 #include "grid/multigrid/poisson.h"
 #include "math/vec.h"
-#include "particles/intake.h"
+#include "particles/emission_queue.h"
 #include "spatial/neighbours.h"
 
 /* APIC's velocity gradient in 1/s: component 3 a + b is d(velocity a) / d(position b). */
@@ -172,7 +172,7 @@ struct ffx_flip {
     ffx_vec3 body_acceleration;      /* In m/s^2: the sum of the uniform body forces per mass. */
     float liquid_speed, solid_speed; /* The highest, in m/s. */
     bool has_bodies, has_rough_colliders; /* Whether any collider has mass; has friction. */
-    ffx_intake intake;
+    ffx_emission_queue emission;
     flip_bins bins;
     ffx_grid grid;
     flip_locations locations;

@@ -1,7 +1,7 @@
 /* A FLIP solver in a checkpoint. The liquid's state is saved with the particles. */
 #include "flip/flip.h"
 
-#include "geometry/save.h"
+#include "bodies/colliders_save.h"
 
 static ffx_status save(const void *handle, ffx_sink *sink)
 {

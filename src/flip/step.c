@@ -158,10 +158,10 @@ static void move_colliders(ffx_flip *flip, double now)
 static void admit_emitted(ffx_flip *flip, double now)
 {
     ffx_particles *set = flip->set;
-    const size_t first = set->count, first_queued = flip->intake.released;
-    ffx_intake_release(&flip->intake, set, now, now);
+    const size_t first = set->count, first_queued = flip->emission.released;
+    ffx_emission_queue_release(&flip->emission, set, now, now);
     for (size_t i = first; i < set->count; i++) {
-        const float age = (float)(now - flip->intake.queue[first_queued + (i - first)].delay);
+        const float age = (float)(now - flip->emission.queue[first_queued + (i - first)].delay);
         const ffx_vec3 position = v3_load(set->position, i), velocity = v3_load(set->velocity, i);
         v3_store(set->position, i, v3_add_scaled(position, flip->scales.gravity, age * age / 2));
         v3_store(set->velocity, i, v3_add_scaled(velocity, flip->scales.gravity, age));
@@ -241,7 +241,7 @@ static ffx_status substep(ffx_flip *flip, ffx_substeps *time)
 
 static ffx_status run_substeps(ffx_flip *flip, double dt)
 {
-    ffx_substeps time = {.total = dt, .elements = flip->set->count + flip->intake.count};
+    ffx_substeps time = {.total = dt, .elements = flip->set->count + flip->emission.count};
     while (time.done < dt) {
         FFX_TRY(substep(flip, &time));
         ffx_substeps_complete(&time);
@@ -284,7 +284,7 @@ static ffx_status begin_step(ffx_flip *flip, ffx_particles *particles, ffx_bound
     flip->cloth.boundary = boundary;
     if (boundary)
         FFX_TRY(ffx_flip_cloth_begin(flip));
-    flip->intake.standoff = flip->scales.cell_size;
+    flip->emission.standoff = flip->scales.cell_size;
     return ffx_colliders_begin_step(&flip->colliders, dt, flip->scales.dimensions);
 }
 
@@ -298,12 +298,12 @@ ffx_status ffx_flip_advance(ffx_flip *flip, ffx_particles *particles, ffx_bounda
         return FFX_OK;
 
     FFX_TRY(begin_step(flip, particles, boundary, dt));
-    ffx_status status = ffx_intake_begin(&flip->intake, particles, flip->config.domain,
-                                         &flip->colliders, &flip->stats.removed);
+    ffx_status status = ffx_emission_queue_begin(&flip->emission, particles, flip->config.domain,
+                                                 &flip->colliders, &flip->stats.removed);
     if (status == FFX_OK) {
         status = run_substeps(flip, dt);
         ffx_flip_apply_impulses(flip); /* A substep that failed may have left some. */
-        ffx_intake_end(&flip->intake, particles, flip->stats.advanced);
+        ffx_emission_queue_end(&flip->emission, particles, flip->stats.advanced);
     }
     ffx_colliders_end_step(&flip->colliders, flip->stats.advanced);
     return ffx_particles_recover(particles, status);

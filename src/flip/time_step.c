@@ -15,7 +15,7 @@ static ffx_substep_limit collider_limit(const ffx_flip *flip, float liquid_speed
     if (flip->colliders.moving_count == 0)
         return (ffx_substep_limit){seconds, 0};
     const ffx_box wet = ffx_points_bounds(flip->handle.context, set->position, set->count);
-    const ffx_liquid_extent liquid = {ffx_intake_include(&flip->intake, wet),
+    const ffx_liquid_extent liquid = {ffx_emission_queue_include(&flip->emission, wet),
                                       flip->scales.particle_bounds, liquid_speed,
                                       2 * flip->scales.cell_size};
     return ffx_colliders_limit_substep(&flip->colliders, liquid, seconds,
@@ -36,15 +36,15 @@ static double cfl_substep(const ffx_flip *flip, float speed, double remaining)
     const float allowed = (float)(travel / lenient);
     const size_t outliers =
         ffx_vectors_count_longer(flip->handle.context, set->velocity, set->count, allowed);
-    return outliers <= set->count / OUTLIER_RATIO && flip->intake.max_speed <= allowed ? lenient
-                                                                                       : strict;
+    return outliers <= set->count / OUTLIER_RATIO && flip->emission.max_speed <= allowed ? lenient
+                                                                                         : strict;
 }
 
 double ffx_flip_stable_substep(ffx_flip *flip, double remaining)
 {
     const ffx_particles *set = flip->set;
     flip->liquid_speed = ffx_vectors_max_length(flip->handle.context, set->velocity, set->count);
-    const float speed = max_f(flip->intake.max_speed, flip->liquid_speed);
+    const float speed = max_f(flip->emission.max_speed, flip->liquid_speed);
     const double g = v3_length(flip->scales.gravity), h = flip->scales.cell_size;
     /* The shortest surface waves are stable up to about sqrt(2 h / g). */
     const double waves = g > 0 ? 0.4 * sqrt(h / g) : INFINITY;

@@ -11,7 +11,7 @@ enum {
 
 /* The distance to a convex solid is convex along a line, so Newton's method never overshoots. */
 static bool cast_at_convex(GLOBAL const ffx_posed_shape *posed, ffx_vec3 a, ffx_vec3 b,
-                           ffx_impact *hit)
+                           ffx_cast_hit *hit)
 {
     const ffx_vec3 direction = v3_sub(b, a);
     const float tolerance = 1e-6f * v3_length(direction) + 1e-7f * v3_length(a);
@@ -24,7 +24,7 @@ static bool cast_at_convex(GLOBAL const ffx_posed_shape *posed, ffx_vec3 a, ffx_
         if (distance > 0 && distance > descent * (1 - fraction))
             return false;
         if (distance <= tolerance || step == MAX_NEWTON_STEPS) {
-            *hit = (ffx_impact){fraction, v3_add_scaled(point, normal, -distance), normal};
+            *hit = (ffx_cast_hit){fraction, v3_add_scaled(point, normal, -distance), normal};
             return true;
         }
         fraction += distance / descent;
@@ -47,7 +47,7 @@ static bool passes_within(const ffx_precise corners[3], ffx_precise direction)
 /* Sets the hit's fraction and normal. The normal points to the side of `a`, or if `a` lies in the
  * facet, away from `b`. */
 static bool cast_at_facets(GLOBAL const ffx_oriented_mesh *oriented, bool two_sided, ffx_vec3 a,
-                           ffx_vec3 b, ffx_impact *hit)
+                           ffx_vec3 b, ffx_cast_hit *hit)
 {
     const ffx_precise direction = d3_difference(b, a);
     ffx_bvh_query query;
@@ -75,7 +75,7 @@ static bool cast_at_facets(GLOBAL const ffx_oriented_mesh *oriented, bool two_si
 }
 
 static bool cast_at_mesh(GLOBAL const ffx_posed_shape *posed, ffx_vec3 a, ffx_vec3 b,
-                         ffx_impact *hit)
+                         ffx_cast_hit *hit)
 {
     GLOBAL const ffx_shape_geometry *geometry = ffx_posed_geometry(posed);
     const ffx_vec3 plane = ffx_posed_section_normal(posed);
@@ -89,17 +89,17 @@ static bool cast_at_mesh(GLOBAL const ffx_posed_shape *posed, ffx_vec3 a, ffx_ve
     GLOBAL const ffx_oriented_mesh *oriented = posed->mesh_query
                                                    ? &ffx_posed_mesh_query(posed)->oriented
                                                    : &ffx_shape_geometry_field(geometry)->oriented;
-    *hit = (ffx_impact){0};
+    *hit = (ffx_cast_hit){0};
     if (!cast_at_facets(oriented, ffx_posed_is_shell(posed), ends[0], ends[1], hit))
         return false;
     hit->point = d3_rounded(d3_add_scaled(d3_of(a), d3_difference(b, a), hit->fraction));
-    hit->normal = ffx_posed_turn_to_world(posed, hit->normal);
+    hit->normal = ffx_posed_rotate_to_world(posed, hit->normal);
     if (section)
         hit->normal = v3_unit(v3(hit->normal.x, hit->normal.y, 0));
     return true;
 }
 
-bool ffx_posed_cast(GLOBAL const ffx_posed_shape *posed, ffx_vec3 a, ffx_vec3 b, ffx_impact *hit)
+bool ffx_posed_cast(GLOBAL const ffx_posed_shape *posed, ffx_vec3 a, ffx_vec3 b, ffx_cast_hit *hit)
 {
     if (posed->dimensions == 2)
         a.z = b.z = 0;

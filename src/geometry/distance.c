@@ -17,7 +17,7 @@ typedef struct signed_distance {
 
 static inline signed_distance distance_to_box(ffx_vec3 half_size, ffx_vec3 p)
 {
-    const ffx_vec3 gap = v3_sub(ffx_absolute(p), half_size), beyond = v3_max(gap, v3_all(0));
+    const ffx_vec3 gap = v3_sub(v3_abs(p), half_size), beyond = v3_max(gap, v3_all(0));
     const float length = v3_length(beyond);
     if (length > 0) {
         const ffx_vec3 n = v3_scale(beyond, 1 / length);
@@ -163,7 +163,7 @@ float ffx_posed_distance_within(GLOBAL const ffx_posed_shape *posed, ffx_vec3 po
         found =
             distance_to_geometry(geometry, v3_sub(local_point, geometry->center), normal != NULL);
     if (normal) {
-        *normal = ffx_posed_turn_to_world(posed, found.normal);
+        *normal = ffx_posed_rotate_to_world(posed, found.normal);
         if (is_2d)
             normal->z = 0;
     }
@@ -207,7 +207,7 @@ ffx_vec3 ffx_posed_velocity(GLOBAL const ffx_posed_shape *posed, ffx_vec3 point)
         return rigid;
     const bool is_2d = posed->dimensions == 2;
     const ffx_vec3 section = ffx_posed_section_normal(posed);
-    const ffx_vec3 deformation = ffx_posed_turn_to_world(
+    const ffx_vec3 deformation = ffx_posed_rotate_to_world(
         posed, ffx_mesh_query_velocity(ffx_posed_mesh_query(posed),
                                        ffx_posed_to_local(posed, point), is_2d ? &section : NULL));
     return v3_add(rigid, v3(deformation.x, deformation.y, is_2d ? 0 : deformation.z));

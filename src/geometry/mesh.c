@@ -2,6 +2,7 @@
 #include "geometry/mesh.h"
 
 #include "core/memory.h"
+#include "exec/context.h"
 #include "math/vec.h"
 
 #include <string.h>

@@ -8,7 +8,7 @@ static ffx_vec3 rotated_half_size(const ffx_posed_shape *posed, ffx_vec3 half_si
 {
     ffx_vec3 sum = v3_all(0);
     for (int i = 0; i < 3; i++)
-        sum = v3_add_scaled(sum, ffx_absolute(posed->axes[i]), v3_get(half_size, i));
+        sum = v3_add_scaled(sum, v3_abs(posed->axes[i]), v3_get(half_size, i));
     return sum;
 }
 
@@ -28,8 +28,8 @@ ffx_box ffx_posed_box_to_world(const ffx_posed_shape *posed, ffx_box box)
 
 float ffx_half_space_gap(const ffx_posed_shape *posed, ffx_box box)
 {
-    const ffx_vec3 normal = ffx_posed_turn_to_world(posed, posed->geometry->axis);
-    const ffx_vec3 center = ffx_posed_turn_to_world(posed, posed->geometry->center);
+    const ffx_vec3 normal = ffx_posed_rotate_to_world(posed, posed->geometry->axis);
+    const ffx_vec3 center = ffx_posed_rotate_to_world(posed, posed->geometry->center);
     float gap = 0, size = 0;
     for (int axis = 0; axis < 3; axis++) {
         const float slope = v3_get(normal, axis), position = v3_get(posed->position, axis);
@@ -51,7 +51,7 @@ void ffx_posed_set_mesh_query(ffx_posed_shape *posed, const ffx_mesh_query *mesh
 /* Half the size of the geometry's bounds in the world. */
 static ffx_vec3 world_half_size(const ffx_posed_shape *posed, const ffx_shape_geometry *geometry)
 {
-    const ffx_vec3 axis = ffx_absolute(ffx_posed_turn_to_world(posed, geometry->axis));
+    const ffx_vec3 axis = v3_abs(ffx_posed_rotate_to_world(posed, geometry->axis));
     const ffx_vec3 to_end = v3_scale(axis, geometry->half_length);
     switch (geometry->kind) {
     case FFX_SHAPE_CAPSULE:

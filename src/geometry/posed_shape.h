@@ -31,8 +31,8 @@ ffx_posed_mesh_query(GLOBAL const ffx_posed_shape *posed)
 /* Rotate vectors, and transform points, between the world and the shape's local frame. In 2D a
  * point's z in the world is 0. They are macros so that in a kernel `posed` may point into a buffer
  * or at a variable. */
-#define ffx_posed_turn_to_world(posed, v) ffx_frame_rotate_to_world(FFX_FRAME_OF(posed), v)
-#define ffx_posed_turn_to_local(posed, v) ffx_frame_rotate_to_local(FFX_FRAME_OF(posed), v)
+#define ffx_posed_rotate_to_world(posed, v) ffx_frame_rotate_to_world(FFX_FRAME_OF(posed), v)
+#define ffx_posed_rotate_to_local(posed, v) ffx_frame_rotate_to_local(FFX_FRAME_OF(posed), v)
 #define ffx_posed_to_world(posed, point) ffx_frame_to_world(FFX_FRAME_OF(posed), point)
 #define ffx_posed_to_local(posed, point) ffx_frame_to_local(FFX_FRAME_OF(posed), point)
 
@@ -93,16 +93,16 @@ FFX_QUERY bool ffx_posed_contains(GLOBAL const ffx_posed_shape *posed, ffx_vec3 
 /* How far ffx_posed_distance may exceed the true distance, in metres. */
 FFX_QUERY float ffx_posed_error(GLOBAL const ffx_posed_shape *posed);
 
-typedef struct ffx_impact {
+typedef struct ffx_cast_hit {
     float fraction;         /* Of the segment. */
     ffx_vec3 point, normal; /* On the surface, and towards the segment's start. */
-} ffx_impact;
+} ffx_cast_hit;
 
 /* Finds where the segment from `a` to `b` first meets a shell or enters a solid. A segment that
  * starts inside an analytic shape hits at once, at the closest point of the surface. No segment
  * slips between two triangles. */
 FFX_QUERY bool ffx_posed_cast(GLOBAL const ffx_posed_shape *posed, ffx_vec3 a, ffx_vec3 b,
-                              ffx_impact *hit);
+                              ffx_cast_hit *hit);
 
 /* A shell has no inside: its distance is never negative, and its normal points to the side of the
  * point. */

@@ -1,6 +1,7 @@
 /* The public calls that create, pose and measure shapes. */
 #include "geometry/shape.h"
 
+#include "exec/context.h"
 #include "exec/parallel.h"
 #include "geometry/posed_shape.h"
 #include "geometry/sdf/field.h"

@@ -16,13 +16,13 @@ uint64_t ffx_mesh_fingerprint(const ffx_mesh *mesh)
     return ffx_xxh64(mesh->triangles, mesh->triangle_count * sizeof(ffx_triangle), seed);
 }
 
-void ffx_put_mesh_mark(ffx_sink *sink, size_t vertex_count, uint64_t fingerprint)
+void ffx_put_mesh_identity(ffx_sink *sink, size_t vertex_count, uint64_t fingerprint)
 {
     ffx_put_u64(sink, vertex_count);
     ffx_put_u64(sink, fingerprint);
 }
 
-void ffx_check_mesh_mark(ffx_source *source, size_t vertex_count, uint64_t fingerprint)
+void ffx_check_mesh_identity(ffx_source *source, size_t vertex_count, uint64_t fingerprint)
 {
     const uint64_t saved_count = ffx_get_u64(source, "the mesh", UINT64_MAX);
     if (saved_count != vertex_count)
@@ -88,7 +88,7 @@ static void put_geometry(ffx_sink *sink, const ffx_shape *shape)
 {
     ffx_put_u32(sink, kind_in_file(shape));
     if (shape->geometry.kind == FFX_SHAPE_MESH) {
-        ffx_put_mesh_mark(sink, shape->mesh.vertex_count, shape->mesh.fingerprint);
+        ffx_put_mesh_identity(sink, shape->mesh.vertex_count, shape->mesh.fingerprint);
         ffx_put_u32(sink, shape->mesh.resolution);
         return;
     }
@@ -106,7 +106,7 @@ static void check_geometry(ffx_source *source, const ffx_shape *shape)
         ffx_source_fail(source, FFX_ERROR_ARGUMENT, "it is %s, not %s", nouns[kind_in_file(shape)],
                         nouns[kind]);
     if (shape->geometry.kind == FFX_SHAPE_MESH) {
-        ffx_check_mesh_mark(source, shape->mesh.vertex_count, shape->mesh.fingerprint);
+        ffx_check_mesh_identity(source, shape->mesh.vertex_count, shape->mesh.fingerprint);
         const uint32_t resolution = ffx_get_u32(source, "the resolution", UINT32_MAX);
         if (resolution != shape->mesh.resolution)
             ffx_source_fail(source, FFX_ERROR_ARGUMENT, "its resolution is %u, not %u",

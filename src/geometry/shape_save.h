@@ -10,8 +10,8 @@ uint64_t ffx_mesh_fingerprint(const ffx_mesh *mesh);
 
 /* Write and check the start of a record that can only be restored into a handle of the same
  * mesh. */
-void ffx_put_mesh_mark(ffx_sink *sink, size_t vertex_count, uint64_t fingerprint);
-void ffx_check_mesh_mark(ffx_source *source, size_t vertex_count, uint64_t fingerprint);
+void ffx_put_mesh_identity(ffx_sink *sink, size_t vertex_count, uint64_t fingerprint);
+void ffx_check_mesh_identity(ffx_source *source, size_t vertex_count, uint64_t fingerprint);
 
 void ffx_put_pose(ffx_sink *sink, const ffx_pose *pose);
 ffx_pose ffx_get_pose(ffx_source *source, const char *what);

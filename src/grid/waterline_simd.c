@@ -37,7 +37,7 @@ static bool has_waterline(const ffx_grid *grid, ffx_vec3 up, int axis)
 /* The face of a cell whose normal is nearest to `up`. */
 static int top_face(ffx_vec3 up)
 {
-    const ffx_vec3 size = ffx_absolute(up);
+    const ffx_vec3 size = v3_abs(up);
     const int axis = size.y >= max_f(size.x, size.z) ? 1 : size.x >= size.z ? 0 : 2;
     return 2 * axis + (v3_get(up, axis) > 0);
 }

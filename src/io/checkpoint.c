@@ -2,6 +2,7 @@
 #include "io/checkpoint.h"
 
 #include "core/memory.h"
+#include "exec/context.h"
 #include "platform/compiler.h"
 
 #include <stdio.h>
@@ -24,18 +25,18 @@ void ffx_checkpoint_destroy(ffx_checkpoint *checkpoint)
 {
     if (!checkpoint || !ffx_handle_release(&checkpoint->handle))
         return;
-    for (size_t k = 0; k < checkpoint->roster.count; k++)
-        checkpoint->roster.items[k].saver->release(checkpoint->roster.items[k].handle);
-    ffx_free(checkpoint->roster.items);
+    for (size_t k = 0; k < checkpoint->handle_list.count; k++)
+        checkpoint->handle_list.items[k].saver->release(checkpoint->handle_list.items[k].handle);
+    ffx_free(checkpoint->handle_list.items);
     ffx_free(checkpoint->note);
     ffx_handle_free(&checkpoint->handle);
 }
 
-const ffx_listed *ffx_checkpoint_find(const ffx_checkpoint *checkpoint, const char *name)
+const ffx_named_handle *ffx_checkpoint_find(const ffx_checkpoint *checkpoint, const char *name)
 {
-    for (size_t k = 0; k < checkpoint->roster.count; k++)
-        if (strcmp(checkpoint->roster.items[k].name, name) == 0)
-            return &checkpoint->roster.items[k];
+    for (size_t k = 0; k < checkpoint->handle_list.count; k++)
+        if (strcmp(checkpoint->handle_list.items[k].name, name) == 0)
+            return &checkpoint->handle_list.items[k];
     return NULL;
 }
 
@@ -51,17 +52,17 @@ static ffx_status add(ffx_checkpoint *checkpoint, const char *name, const ffx_sa
                         FFX_MAX_NAME - 1);
     if (ffx_checkpoint_find(checkpoint, name))
         return ffx_fail(FFX_ERROR_ARGUMENT, "name is \"%s\", which is listed already", name);
-    ffx_roster *roster = &checkpoint->roster;
-    for (size_t k = 0; k < roster->count; k++)
-        if (roster->items[k].handle == handle)
+    ffx_handle_list *handle_list = &checkpoint->handle_list;
+    for (size_t k = 0; k < handle_list->count; k++)
+        if (handle_list->items[k].handle == handle)
             return ffx_fail(FFX_ERROR_ARGUMENT, "\"%s\" is listed already, as \"%s\"", name,
-                            roster->items[k].name);
-    FFX_TRY(FFX_GROW(checkpoint->handle.context, roster->items, roster->count + 1));
-    size_t index = roster->count++;
-    for (; index > 0 && strcmp(roster->items[index - 1].name, name) > 0; index--)
-        roster->items[index] = roster->items[index - 1];
-    roster->items[index] = (ffx_listed){.saver = saver, .handle = handle};
-    memcpy(roster->items[index].name, name, length);
+                            handle_list->items[k].name);
+    FFX_TRY(FFX_GROW(checkpoint->handle.context, handle_list->items, handle_list->count + 1));
+    size_t index = handle_list->count++;
+    for (; index > 0 && strcmp(handle_list->items[index - 1].name, name) > 0; index--)
+        handle_list->items[index] = handle_list->items[index - 1];
+    handle_list->items[index] = (ffx_named_handle){.saver = saver, .handle = handle};
+    memcpy(handle_list->items[index].name, name, length);
     ffx_handle_retain(handle);
     return FFX_OK;
 }

@@ -1,4 +1,5 @@
-/* A list of named handles, and what its files begin with. docs/checkpoints.md gives the format. */
+/* A list of named handles, and what its files begin with. docs/contributing/checkpoint-format.md
+ * gives the format. */
 #ifndef FFX_IO_CHECKPOINT_H
 #define FFX_IO_CHECKPOINT_H
 
@@ -14,13 +15,13 @@ enum {
 
 struct ffx_checkpoint {
     ffx_handle handle;
-    ffx_roster roster; /* In the order of strcmp. */
+    ffx_handle_list handle_list; /* In the order of strcmp. */
     uint8_t *note;
     size_t note_size;
 };
 
 /* The handle that is listed under `name`, or NULL. */
-const ffx_listed *ffx_checkpoint_find(const ffx_checkpoint *checkpoint, const char *name);
+const ffx_named_handle *ffx_checkpoint_find(const ffx_checkpoint *checkpoint, const char *name);
 
 /* Fails with `"name" problem: reason`. A NULL reason stands for the last error's. */
 ffx_status ffx_checkpoint_fail(ffx_status status, const char *name, const char *problem,

@@ -85,7 +85,7 @@ static ffx_status find_record(const ffx_checkpoint *checkpoint, ffx_source *sour
                         "\"%s\" is of kind %u, which this release does not know; if a later one "
                         "wrote it, use that",
                         name, kind);
-    const ffx_listed *item = ffx_checkpoint_find(checkpoint, name);
+    const ffx_named_handle *item = ffx_checkpoint_find(checkpoint, name);
     if (!item)
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "the checkpoint holds %s \"%s\", but nothing is listed under that name",
@@ -93,7 +93,7 @@ static ffx_status find_record(const ffx_checkpoint *checkpoint, ffx_source *sour
     if (item->saver != saver)
         return ffx_fail(FFX_ERROR_ARGUMENT, "\"%s\" is %s, but was saved as %s", name,
                         item->saver->noun, saver->noun);
-    records[item - checkpoint->roster.items] = (record){body, size, NULL};
+    records[item - checkpoint->handle_list.items] = (record){body, size, NULL};
     return FFX_OK;
 }
 
@@ -107,22 +107,23 @@ static ffx_status find_records(const ffx_checkpoint *checkpoint, ffx_source *sou
         ffx_source_fail(source, FFX_ERROR_FORMAT, "there is more after its last record");
     if (source->status != FFX_OK)
         return fail_as_broken(source);
-    for (size_t k = 0; k < checkpoint->roster.count; k++)
+    for (size_t k = 0; k < checkpoint->handle_list.count; k++)
         if (!records[k].body)
             return ffx_fail(FFX_ERROR_ARGUMENT,
                             "\"%s\" is listed, but the checkpoint holds nothing of that name",
-                            checkpoint->roster.items[k].name);
+                            checkpoint->handle_list.items[k].name);
     return FFX_OK;
 }
 
-static ffx_status read_record(const ffx_checkpoint *checkpoint, const ffx_listed *item,
+static ffx_status read_record(const ffx_checkpoint *checkpoint, const ffx_named_handle *item,
                               record *found)
 {
     found->draft = ffx_allocate(checkpoint->handle.context, 1, item->saver->draft_size);
     if (!found->draft)
         return FFX_ERROR_MEMORY;
-    ffx_source source = {
-        .roster = &checkpoint->roster, .next = found->body, .end = found->body + found->size};
+    ffx_source source = {.handle_list = &checkpoint->handle_list,
+                         .next = found->body,
+                         .end = found->body + found->size};
     const ffx_status status = item->saver->read(item->handle, &source, found->draft);
     if (status == FFX_OK && source.next != source.end)
         ffx_source_fail(&source, FFX_ERROR_FORMAT,
@@ -140,17 +141,17 @@ static ffx_status read_record(const ffx_checkpoint *checkpoint, const ffx_listed
 static ffx_status restore_records(ffx_checkpoint *checkpoint, ffx_source *source, uint32_t count,
                                   record *records)
 {
-    const ffx_roster *roster = &checkpoint->roster;
+    const ffx_handle_list *handle_list = &checkpoint->handle_list;
     const uint64_t note_size = ffx_get_u64(source, "the note", UINT64_MAX);
     const uint8_t *note = ffx_get(source, "the note", note_size, 1);
     FFX_TRY(find_records(checkpoint, source, count, records));
     for (size_t kind = 0; savers[kind]; kind++)
-        for (size_t k = 0; k < roster->count; k++)
-            if (roster->items[k].saver == savers[kind])
-                FFX_TRY(read_record(checkpoint, &roster->items[k], &records[k]));
+        for (size_t k = 0; k < handle_list->count; k++)
+            if (handle_list->items[k].saver == savers[kind])
+                FFX_TRY(read_record(checkpoint, &handle_list->items[k], &records[k]));
     FFX_TRY(ffx_checkpoint_set_note(checkpoint, note, note_size)); /* Nothing later can fail. */
-    for (size_t k = 0; k < roster->count; k++)
-        roster->items[k].saver->apply(roster->items[k].handle, records[k].draft);
+    for (size_t k = 0; k < handle_list->count; k++)
+        handle_list->items[k].saver->apply(handle_list->items[k].handle, records[k].draft);
     return FFX_OK;
 }
 
@@ -170,14 +171,14 @@ ffx_status ffx_checkpoint_restore_bytes(ffx_checkpoint *checkpoint, const void *
     if (checksum != ffx_checksum(context, bytes, size - sizeof checksum))
         return ffx_fail(FFX_ERROR_FORMAT, "the checkpoint is altered: its checksum is wrong");
 
-    const ffx_roster *roster = &checkpoint->roster;
-    record *records = ffx_allocate(context, roster->count, sizeof *records);
+    const ffx_handle_list *handle_list = &checkpoint->handle_list;
+    record *records = ffx_allocate(context, handle_list->count, sizeof *records);
     if (!records)
         return FFX_ERROR_MEMORY;
     const ffx_status status = restore_records(checkpoint, &source, head.record_count, records);
-    for (size_t k = 0; k < roster->count; k++) {
-        if (records[k].draft && roster->items[k].saver->discard)
-            roster->items[k].saver->discard(records[k].draft);
+    for (size_t k = 0; k < handle_list->count; k++) {
+        if (records[k].draft && handle_list->items[k].saver->discard)
+            handle_list->items[k].saver->discard(records[k].draft);
         ffx_free(records[k].draft);
     }
     ffx_free(records);

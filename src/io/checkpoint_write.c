@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <string.h>
 
-static ffx_status put_record(ffx_sink *sink, const ffx_listed *item)
+static ffx_status put_record(ffx_sink *sink, const ffx_named_handle *item)
 {
-    ffx_sink counter = {.roster = sink->roster};
+    ffx_sink counter = {.handle_list = sink->handle_list};
     FFX_TRY(item->saver->save(item->handle, &counter));
     ffx_put_u32(sink, item->saver->kind);
     ffx_put_name(sink, item->name);
@@ -24,17 +24,17 @@ static ffx_status put_record(ffx_sink *sink, const ffx_listed *item)
 /* `size` is the whole checkpoint's. It is not used while the sink only counts. */
 static ffx_status put_all(const ffx_checkpoint *checkpoint, ffx_sink *sink, size_t size)
 {
-    const ffx_roster *roster = sink->roster = &checkpoint->roster;
+    const ffx_handle_list *handle_list = sink->handle_list = &checkpoint->handle_list;
     ffx_put(sink, FFX_CHECKPOINT_MAGIC, FFX_MAGIC_SIZE);
     ffx_put_u32(sink, FFX_CHECKPOINT_FORMAT);
-    ffx_put_u32(sink, (uint32_t)roster->count);
+    ffx_put_u32(sink, (uint32_t)handle_list->count);
     ffx_put_u64(sink, size);
     ffx_put_u64(sink, checkpoint->note_size);
     ffx_put(sink, checkpoint->note, checkpoint->note_size);
-    for (size_t k = 0; k < roster->count; k++) {
-        const ffx_status status = put_record(sink, &roster->items[k]);
+    for (size_t k = 0; k < handle_list->count; k++) {
+        const ffx_status status = put_record(sink, &handle_list->items[k]);
         if (status == FFX_ERROR_ARGUMENT)
-            return ffx_checkpoint_fail(status, roster->items[k].name, "cannot be saved", NULL);
+            return ffx_checkpoint_fail(status, handle_list->items[k].name, "cannot be saved", NULL);
         FFX_TRY(status);
     }
     ffx_sink_close(sink);

@@ -1,5 +1,6 @@
 /* Reads the vertices and faces of Wavefront OBJ, and skips the format's other statements. */
 #include "core/memory.h"
+#include "exec/context.h"
 #include "geometry/mesh.h"
 #include "math/vec.h"
 #include "platform/file.h"

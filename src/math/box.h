@@ -4,7 +4,7 @@
 
 #include "math/vec.h"
 
-static inline ffx_vec3 ffx_absolute(ffx_vec3 v)
+static inline ffx_vec3 v3_abs(ffx_vec3 v)
 {
     return v3(fabsf(v.x), fabsf(v.y), fabsf(v.z));
 }

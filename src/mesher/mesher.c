@@ -2,6 +2,7 @@
 #include "mesher/mesher.h"
 
 #include "core/accessors.h"
+#include "exec/context.h"
 
 static const char *const stage_names[] = {
     [FFX_MESHER_TILES] = "tiles",

@@ -1,7 +1,7 @@
 /* A mesher in a checkpoint: its settings and colliders. No build depends on an earlier one. */
 #include "mesher/mesher.h"
 
-#include "geometry/save.h"
+#include "bodies/colliders_save.h"
 
 static ffx_status save(const void *handle, ffx_sink *sink)
 {

@@ -7,11 +7,11 @@
 #define VISIBILITY_RADIUS 2.0f
 
 bool ffx_mesher_walls_cast_at_shells(const ffx_mesher_walls *walls, ffx_vec3 a, ffx_vec3 b,
-                                     ffx_impact *first)
+                                     ffx_cast_hit *first)
 {
     bool hit = false;
     for (size_t i = 0; i < walls->shells.count; i++) {
-        ffx_impact impact;
+        ffx_cast_hit impact;
         if (ffx_posed_cast(&walls->shells.items[i].posed, a, b, &impact) &&
             (!hit || impact.fraction < first->fraction)) {
             *first = impact;
@@ -62,7 +62,7 @@ static void test_visibility(const ffx_tile_job *job, ffx_vec3 particle, const ui
             for (uint64_t xs = unseen & nodes_within(at[0], sqrtf(room), cells); xs; xs &= xs - 1) {
                 const int x = __builtin_ctzll(xs);
                 const ffx_vec3 node = fine_point(job, v3((float)x, (float)y, (float)z));
-                ffx_impact impact;
+                ffx_cast_hit impact;
                 if (ffx_mesher_walls_cast_at_shells(&job->mesher->walls, particle, node, &impact))
                     rows[row].hidden |= (uint64_t)1 << x;
                 else

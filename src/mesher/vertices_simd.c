@@ -149,7 +149,7 @@ static ffx_vec3 fit_walls(const ffx_tile_job *job, const ffx_fine_field *fine, f
 static void stop_at_shell(const ffx_tile_job *job, const edge *cut, vertex *hit, ffx_vec3 *point)
 {
     const ffx_vec3 from = fine_point(job, cut->inside);
-    ffx_impact impact;
+    ffx_cast_hit impact;
     if (ffx_mesher_walls_cast_at_shells(&job->mesher->walls, from, *point, &impact)) {
         *point = v3_lerp(from, *point, clamp_f(impact.fraction, VERTEX_GAP, 1 - VERTEX_GAP));
         hit->normal = v3_scale(impact.normal, -1);

@@ -19,6 +19,6 @@ static inline float ffx_mesher_walls_distance(const ffx_mesher_walls *walls, ffx
 
 /* Finds where the segment from `a` to `b` first hits a shell. Returns false if it hits none. */
 bool ffx_mesher_walls_cast_at_shells(const ffx_mesher_walls *walls, ffx_vec3 a, ffx_vec3 b,
-                                     ffx_impact *first);
+                                     ffx_cast_hit *first);
 
 #endif

@@ -2,9 +2,10 @@
  *
  * It emits layers: the lattice points nearest to its centre, enough to cover its area. The distance
  * between layers then makes the volume exact. Each particle starts behind the nozzle, with the
- * delay after which it passes it; particles/intake.h says how solvers treat those. */
+ * delay after which it passes it; particles/emission_queue.h says how solvers treat those. */
 #include "core/accessors.h"
 #include "core/memory.h"
+#include "exec/context.h"
 #include "exec/parallel.h"
 #include "math/merge_sort.h"
 #include "math/vec.h"

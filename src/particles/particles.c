@@ -3,6 +3,7 @@
 
 #include "core/accessors.h"
 #include "core/memory.h"
+#include "exec/context.h"
 #include "exec/parallel.h"
 #include "exec/sort.h"
 #include "math/vec.h"

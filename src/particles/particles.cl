@@ -13,7 +13,7 @@ FFX_DEVICE_KERNEL(measure_particles)
     float values[7];
     box_to_values((ffx_box){position, position}, values);
     values[6] = v3_dot(velocity, velocity);
-    group_report(scratch, values, NULL, 0, maxima, 7);
+    group_reduce(scratch, values, NULL, 0, maxima, 7);
 }
 
 /* Copies particle order[i] to place i of the new arrays. */

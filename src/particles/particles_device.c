@@ -47,14 +47,14 @@ ffx_status ffx_gpu_particles_measure(const ffx_particles *set, ffx_particles_sta
 {
     const ffx_gpu_particles *mirror = set->mirror;
     FFX_TRY(ffx_gpu_enter(mirror->gpu));
-    ffx_peak maxima[MAXIMA];
+    ffx_ordered_float maxima[MAXIMA];
     ffx_buffer_zero(mirror->maxima, 0, sizeof maxima);
     FFX_LAUNCH_KERNEL(mirror->gpu, measure_particles, set->on_device,
                       .particle_columns = ffx_gpu_particles_args(set), .maxima = &mirror->maxima);
     FFX_TRY(ffx_gpu_leave(mirror->gpu, ffx_buffer_read(mirror->maxima, 0, sizeof maxima, maxima)));
     stats->count = set->on_device;
-    stats->bounds = ffx_peaks_box(maxima);
-    stats->max_speed = sqrtf(ffx_peak_value(maxima[6]));
+    stats->bounds = ffx_box_from_maxima(maxima);
+    stats->max_speed = sqrtf(ffx_from_ordered_float(maxima[6]));
     return FFX_OK;
 }
 
@@ -86,7 +86,7 @@ static ffx_status make_room(ffx_particles *set, size_t room, size_t column_count
     if (room > mirror->stride || column_count != mirror->column_count) {
         const size_t wanted =
             room > mirror->stride ? max_z(room, (size_t)mirror->stride / 4 * 5) : mirror->stride;
-        const uint32_t stride = (uint32_t)(wanted / FFX_THREADS + 1) * FFX_THREADS;
+        const uint32_t stride = (uint32_t)(wanted / FFX_WORK_GROUP_SIZE + 1) * FFX_WORK_GROUP_SIZE;
         FFX_TRY(reserve_spares(mirror, stride, column_count));
         for (size_t column = 0; column < column_count; column++)
             ffx_buffer_copy(mirror->spare_state, offset_of(stride, column, 0), mirror->state,
@@ -112,14 +112,14 @@ static ffx_status create_mirror(ffx_gpu *gpu, ffx_particles *set)
     return FFX_OK;
 }
 
-ffx_status ffx_gpu_particles_send(ffx_gpu *gpu, ffx_particles *set, size_t room)
+ffx_status ffx_gpu_particles_upload(ffx_gpu *gpu, ffx_particles *set, size_t room)
 {
     if (!set->mirror || set->mirror->gpu != gpu)
         FFX_TRY(create_mirror(gpu, set));
     ffx_gpu_particles *mirror = set->mirror;
     float **columns[FFX_MAX_COLUMNS];
     const size_t column_count = ffx_particles_columns(set, columns);
-    FFX_TRY(ffx_buffer_reserve(gpu, &mirror->maxima, sizeof(ffx_peak[MAXIMA])));
+    FFX_TRY(ffx_buffer_reserve(gpu, &mirror->maxima, sizeof(ffx_ordered_float[MAXIMA])));
     FFX_TRY(make_room(set, max_z(room, set->count), column_count));
 
     const size_t first = set->on_device, count = set->count - first;
@@ -140,7 +140,7 @@ ffx_status ffx_gpu_particles_upload_draft(ffx_particles *draft, const ffx_partic
     FFX_TRY(ffx_gpu_enter(gpu));
     const size_t total = draft->count;
     draft->count = count;
-    const ffx_status status = ffx_gpu_particles_send(gpu, draft, count);
+    const ffx_status status = ffx_gpu_particles_upload(gpu, draft, count);
     draft->count = total;
     if (status == FFX_OK)
         set_on_device(draft, count, 0);

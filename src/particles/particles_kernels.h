@@ -13,7 +13,7 @@ FFX_DECLARE_ARGS(particle_columns)
 
 #define measure_particles_ARGS(VALUE, BUFFER, GROUP)                                               \
     GROUP(particle_columns)                                                                        \
-    BUFFER(ffx_peak, maxima)
+    BUFFER(ffx_ordered_float, maxima)
 FFX_DECLARE_DEVICE_KERNEL(particles, measure_particles)
 
 #define gather_particles_ARGS(VALUE, BUFFER, GROUP)                                                \

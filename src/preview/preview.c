@@ -4,6 +4,7 @@
 #include "core/accessors.h"
 #include "core/limits.h"
 #include "core/memory.h"
+#include "exec/context.h"
 #include "exec/parallel.h"
 
 #include <string.h>

@@ -6,7 +6,7 @@
 /* Each work group takes the exclusive prefix sum of one block, and writes the block's total. */
 FFX_DEVICE_KERNEL(scan_blocks)
 {
-    SHARED uint32_t sums[FFX_THREADS];
+    SHARED uint32_t sums[FFX_WORK_GROUP_SIZE];
     const uint32_t begin = thread_index() * FFX_SCAN_ITEMS,
                    end = min(begin + FFX_SCAN_ITEMS, count);
     uint32_t sum = 0;
@@ -16,7 +16,7 @@ FFX_DEVICE_KERNEL(scan_blocks)
     sync_group();
     if (index_in_group() == 0) {
         uint32_t total = 0;
-        for (int k = 0; k < FFX_THREADS; k++) {
+        for (int k = 0; k < FFX_WORK_GROUP_SIZE; k++) {
             const uint32_t own = sums[k];
             sums[k] = total;
             total += own;

@@ -19,7 +19,7 @@ static void scan_from(ffx_gpu *gpu, ffx_buffer values, uint32_t first, uint32_t 
                                        .count = count,
                                        .totals = &scratch,
                                        .first_total = free_from};
-    FFX_LAUNCH_KERNEL_GROUPS(gpu, scan_blocks, blocks, FFX_THREADS, .scan_level = level);
+    FFX_LAUNCH_KERNEL_GROUPS(gpu, scan_blocks, blocks, FFX_WORK_GROUP_SIZE, .scan_level = level);
     if (blocks <= 1)
         return;
     scan_from(gpu, scratch, free_from, blocks, scratch, free_from + blocks);

@@ -6,7 +6,7 @@
 
 enum {
     FFX_SCAN_ITEMS = 16, /* The values that one thread of a prefix sum takes. */
-    FFX_SCAN_BLOCK = FFX_SCAN_ITEMS * FFX_THREADS,
+    FFX_SCAN_BLOCK = FFX_SCAN_ITEMS * FFX_WORK_GROUP_SIZE,
 };
 
 /* A dense grid of cells. Space wraps around after `size` cells, so distant drops cost no memory. */

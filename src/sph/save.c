@@ -2,7 +2,7 @@
  * attributes. */
 #include "sph/sph.h"
 
-#include "geometry/save.h"
+#include "bodies/colliders_save.h"
 
 static ffx_status save(const void *handle, ffx_sink *sink)
 {

@@ -3,6 +3,7 @@
 
 #include "bodies/accessors.h"
 #include "core/accessors.h"
+#include "exec/context.h"
 #include "math/vec.h"
 
 static const char *const stage_names[] = {FFX_SPH_LIQUID_STAGE_NAMES, NULL};

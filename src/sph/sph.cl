@@ -48,7 +48,7 @@ FFX_DEVICE_KERNEL(begin_step)
         positions[i] = (ffx_vec4){position, 0};
         own = store_and_summarize(&liquid, row, position, velocity, false);
     }
-    group_report(scratch, own.values, report->sums, FFX_LIQUID_SUMS, report->maxima,
+    group_reduce(scratch, own.values, report->sums, FFX_LIQUID_SUMS, report->maxima,
                  FFX_LIQUID_MAXIMA);
 }
 
@@ -169,7 +169,7 @@ FFX_DEVICE_KERNEL(advect)
         next_position[i] = (ffx_vec4){position, 0};
         next_velocity[i] = (ffx_vec4){velocity, 0};
     }
-    group_report(scratch, squares, report->sums, 0, report->motion, 2);
+    group_reduce(scratch, squares, report->sums, 0, report->motion, 2);
 }
 
 FFX_DEVICE_KERNEL(commit)
@@ -177,9 +177,9 @@ FFX_DEVICE_KERNEL(commit)
     GROUP_SCRATCH(scratch, FFX_LIQUID_SUMS + FFX_LIQUID_MAXIMA);
     const uint32_t i = thread_index();
     summary own = summary_of(box_empty(), v3_all(0), 0, false);
-    if (i < liquid.count && ffx_peak_value(report->motion[0]) <= max_speed * max_speed)
+    if (i < liquid.count && ffx_from_ordered_float(report->motion[0]) <= max_speed * max_speed)
         own = store_and_summarize(&liquid, row_of(&liquid, state, i), next_position[i].xyz,
                                   next_velocity[i].xyz, contact_counts[i] > 0);
-    group_report(scratch, own.values, report->sums, FFX_LIQUID_SUMS, report->maxima,
+    group_reduce(scratch, own.values, report->sums, FFX_LIQUID_SUMS, report->maxima,
                  FFX_LIQUID_MAXIMA);
 }

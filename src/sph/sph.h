@@ -3,7 +3,7 @@
 #define FFX_SPH_SPH_H
 
 #include "core/stages.h"
-#include "particles/intake.h"
+#include "particles/emission_queue.h"
 #include "sph/boundary/boundary.h"
 #include "sph/pressure/dfsph.h"
 #include "sph/solids/solids.h"
@@ -38,7 +38,7 @@ struct ffx_sph {
     ffx_stages stages;
 
     ffx_sph_model model;
-    ffx_intake intake;
+    ffx_emission_queue emission;
     ffx_cells cells;
     ffx_sph_liquid liquid;
     ffx_sph_solids solids;

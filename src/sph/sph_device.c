@@ -23,7 +23,7 @@ static ffx_status prepare(ffx_sph_job *job)
     for (size_t k = 0; k < FFX_COUNT_OF(records); k++)
         FFX_TRY(ffx_buffer_reserve(gpu, records[k], capacity * sizeof(ffx_vec4)));
     FFX_TRY(ffx_buffer_reserve(gpu, &solver->neighbour_counts, capacity * sizeof(uint32_t)));
-    FFX_TRY(ffx_buffer_reserve(gpu, &solver->longest_list, sizeof(ffx_peak)));
+    FFX_TRY(ffx_buffer_reserve(gpu, &solver->longest_list, sizeof(ffx_ordered_float)));
     FFX_TRY(ffx_buffer_reserve(gpu, &solver->contact_counts, capacity * sizeof(uint32_t)));
     FFX_TRY(ffx_buffer_reserve(gpu, &solver->contacts,
                                capacity * FFX_SPH_MAX_CONTACTS * sizeof(ffx_sph_contact)));
@@ -38,7 +38,7 @@ static ffx_status send_particles(ffx_sph_job *job)
     ffx_gpu_sph *solver = job->sph->on_device;
     const ffx_sph_liquid *host = job->liquid;
     ffx_particles *set = job->set;
-    FFX_TRY(ffx_gpu_particles_send(solver->gpu, set, job->most_particles));
+    FFX_TRY(ffx_gpu_particles_upload(solver->gpu, set, job->most_particles));
     solver->liquid = (ffx_sph_columns){
         .count = (uint32_t)set->on_device,
         .stride = set->mirror->stride,
@@ -56,16 +56,16 @@ static ffx_status read_report(ffx_gpu_sph *solver, ffx_sph_report *report)
 {
     FFX_TRY(ffx_buffer_read(solver->report, 0, sizeof *report, report));
     const double share = 1 / fmax(solver->liquid.count, 1);
-    solver->bounds = ffx_peaks_box(report->maxima + FFX_MAXIMUM_BOUNDS);
+    solver->bounds = ffx_box_from_maxima(report->maxima + FFX_MAXIMUM_BOUNDS);
     solver->means = (ffx_sph_means){share * ffx_exact_sum_total(report->sums + FFX_SUM_PRESSURE),
                                     share * ffx_exact_sum_total(report->sums + FFX_SUM_PRESSURE2),
                                     share * ffx_exact_sum_total(report->sums + FFX_SUM_SPEED2)};
     return FFX_OK;
 }
 
-static float root_of(ffx_peak square)
+static float root_of(ffx_ordered_float square)
 {
-    return sqrtf(max_f(ffx_peak_value(square), 0));
+    return sqrtf(max_f(ffx_from_ordered_float(square), 0));
 }
 
 static ffx_status begin_step(ffx_sph_job *job)
@@ -197,7 +197,7 @@ static ffx_status advect(ffx_sph_job *job)
 static ffx_status commit(ffx_sph_job *job)
 {
     ffx_gpu_sph *solver = job->sph->on_device;
-    FFX_TRY(ffx_gpu_colliders_settle(&job->solids->colliders));
+    FFX_TRY(ffx_gpu_colliders_update_bodies(&job->solids->colliders));
     ffx_gpu_sph_stage(job, FFX_SPH_STAGE_MOVE);
     FFX_LAUNCH_KERNEL(solver->gpu, commit, solver->liquid.count,
                       .sph_particles = ffx_gpu_sph_particles(job), .max_speed = FFX_MAX_MAGNITUDE,
@@ -208,7 +208,7 @@ static ffx_status commit(ffx_sph_job *job)
     FFX_TRY(read_report(solver, &report));
     job->sph->stats.contacts = (uint32_t)ffx_exact_sum_total(report.sums + FFX_SUM_IN_CONTACT);
     for (size_t k = 0; k < FFX_COUNT_OF(report.shifts); k++)
-        job->liquid_travel += max_f(ffx_peak_value(report.shifts[k]), 0);
+        job->liquid_travel += max_f(ffx_from_ordered_float(report.shifts[k]), 0);
     return ffx_sph_record_motion(job, root_of(report.motion[0]), root_of(report.motion[1]));
 }
 

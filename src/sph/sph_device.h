@@ -41,7 +41,7 @@ typedef struct ffx_gpu_sph {
 /* Charges what is launched from now on to one of SPH's stages. */
 static inline void ffx_gpu_sph_stage(const ffx_sph_job *job, int stage)
 {
-    ffx_gpu_charge(job->context->gpu, &job->sph->stages.seconds[stage]);
+    ffx_gpu_set_timer(job->context->gpu, &job->sph->stages.seconds[stage]);
 }
 
 /* After the prediction: the buffer whose scalar is the pressure that acts on each particle. */

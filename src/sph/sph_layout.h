@@ -42,11 +42,12 @@ enum {
 typedef struct ffx_sph_report {
     /* Of the liquid as it is at the end. */
     ffx_exact_sum sums[FFX_LIQUID_SUMS];
-    ffx_peak maxima[FFX_LIQUID_MAXIMA];
+    ffx_ordered_float maxima[FFX_LIQUID_MAXIMA];
 
-    uint32_t may_coincide; /* Some particles may lie in one place. */
-    ffx_peak motion[2];    /* The squares of the highest speed and of the longest move. */
-    ffx_peak shifts[2]; /* The longest corrections by colliders: after advection, and after CCD. */
+    uint32_t may_coincide;       /* Some particles may lie in one place. */
+    ffx_ordered_float motion[2]; /* The squares of the highest speed and of the longest move. */
+    ffx_ordered_float
+        shifts[2]; /* The longest corrections by colliders: after advection, and after CCD. */
 } ffx_sph_report;
 
 #endif

@@ -10,16 +10,16 @@
 
 static bool has_pending_emission(const ffx_sph_job *job)
 {
-    return job->sph->intake.released < job->sph->intake.count;
+    return job->sph->emission.released < job->sph->emission.count;
 }
 
 /* Two things can close in by the sum of their travels, and the lists allow for one skin. An emitted
  * particle that is due also needs new lists. */
 static bool lists_are_stale(const ffx_sph_job *job)
 {
-    const ffx_intake *intake = &job->sph->intake;
+    const ffx_emission_queue *emission = &job->sph->emission;
     if (has_pending_emission(job) &&
-        intake->queue[intake->released].delay < job->time.done + job->time.length)
+        emission->queue[emission->released].delay < job->time.done + job->time.length)
         return true;
     return !(job->liquid_travel + max_f(job->liquid_travel, job->other_travel) < job->model->skin);
 }
@@ -28,22 +28,22 @@ static bool lists_are_stale(const ffx_sph_job *job)
  * costs no extra searches. */
 static void admit_emitted(ffx_sph_job *job)
 {
-    ffx_intake *intake = &job->sph->intake;
+    ffx_emission_queue *emission = &job->sph->emission;
     if (!has_pending_emission(job))
         return;
-    const double life = 0.5 * job->model->skin / max_f(intake->max_speed, 1e-30f);
+    const double life = 0.5 * job->model->skin / max_f(emission->max_speed, 1e-30f);
     const double until = fmin(job->time.done + job->time.length + life, job->time.total);
     ffx_particles *set = job->set;
-    const ffx_waiting *emitted = intake->queue + intake->released;
+    const ffx_waiting *emitted = emission->queue + emission->released;
     const size_t first = set->count;
-    ffx_intake_release(intake, set, until, job->time.done);
+    ffx_emission_queue_release(emission, set, until, job->time.done);
     for (size_t i = first; i < set->count; i++, emitted++) {
         const float delay = (float)(emitted->delay - job->time.done);
         ffx_sph_nozzles_admit(job->model, set, i, delay);
         ffx_sph_solids_admit(
             job, i, v3_add_scaled(v3_load(set->position, i), v3_load(set->velocity, i), delay));
     }
-    job->liquid_speed = max_f(job->liquid_speed, intake->max_speed);
+    job->liquid_speed = max_f(job->liquid_speed, emission->max_speed);
 }
 
 static ffx_status rebuild_neighbour_lists(ffx_sph_job *job, float speed)
@@ -82,9 +82,9 @@ static ffx_substep_limit collider_limit(ffx_sph_job *job)
     const ffx_sph_model *model = &sph->model;
     if (sph->solids.colliders.moving_count == 0)
         return (ffx_substep_limit){INFINITY, 0};
-    job->wet = ffx_intake_include(&sph->intake, job->passes->bounds(job));
+    job->wet = ffx_emission_queue_include(&sph->emission, job->passes->bounds(job));
     const float speed =
-        max_f(job->liquid_speed, has_pending_emission(job) ? sph->intake.max_speed : 0);
+        max_f(job->liquid_speed, has_pending_emission(job) ? sph->emission.max_speed : 0);
     const double seconds = fmin(ffx_sph_stable_substep(model, (ffx_sph_scales){.speed = speed}),
                                 job->time.total - job->time.done);
     const float travel = model->config.max_cfl * model->spacing;
@@ -106,7 +106,7 @@ static ffx_status choose_substep(ffx_sph_job *job, top_speeds *speeds)
     const ffx_substep_limit limit = collider_limit(job);
     speeds->other = max_f(limit.speed, job->boundary ? job->boundary_passes->speed(job) : 0);
     const float driving_speed =
-        max_f(has_pending_emission(job) ? job->sph->intake.max_speed : 0, speeds->other);
+        max_f(has_pending_emission(job) ? job->sph->emission.max_speed : 0, speeds->other);
     speeds->any = max_f(job->liquid_speed, driving_speed);
     FFX_TRY(ffx_substeps_next(job->context, &job->time,
                               fmin(longest_substep(job, speeds->any, driving_speed), limit.seconds),
@@ -150,12 +150,12 @@ ffx_status ffx_sph_run(ffx_sph_job *job, const ffx_sph_passes *passes)
     FFX_TRY(passes->prepare(job));
     if (job->boundary)
         FFX_TRY(job->boundary_passes->prepare(job));
-    FFX_TRY(ffx_intake_begin(&sph->intake, job->set, sph->config.domain, &solids->colliders,
-                             &sph->stats.removed));
+    FFX_TRY(ffx_emission_queue_begin(&sph->emission, job->set, sph->config.domain,
+                                     &solids->colliders, &sph->stats.removed));
     ffx_status status = begin_step(job);
     if (status == FFX_OK)
         status = run_substeps(job);
-    ffx_intake_end(&sph->intake, job->set, job->time.done);
+    ffx_emission_queue_end(&sph->emission, job->set, job->time.done);
     return status;
 }
 
@@ -207,7 +207,7 @@ void ffx_sph_free_scratch(ffx_sph *sph)
     ffx_dfsph_free(&sph->dfsph);
     ffx_sph_tension_free(&sph->tension);
     ffx_sph_viscosity_free(&sph->viscosity);
-    ffx_intake_free(&sph->intake);
+    ffx_emission_queue_free(&sph->emission);
     ffx_cells_free(&sph->cells);
     ffx_sph_boundary_free(&sph->boundary);
 }

@@ -89,8 +89,8 @@ void ffx_put_sized(ffx_sink *sink, const void *sized, size_t size)
 
 ffx_status ffx_put_handle(ffx_sink *sink, const void *handle, const char *role)
 {
-    for (uint32_t index = 0; index < sink->roster->count; index++) {
-        if (sink->roster->items[index].handle == handle) {
+    for (uint32_t index = 0; index < sink->handle_list->count; index++) {
+        if (sink->handle_list->items[index].handle == handle) {
             ffx_put_u32(sink, index);
             return FFX_OK;
         }
@@ -256,8 +256,8 @@ void ffx_get_sized(ffx_source *source, const char *what, void *sized, size_t siz
 void *ffx_get_handle(ffx_source *source, const ffx_saver *saver)
 {
     const uint32_t index = ffx_get_u32(source, "a reference", UINT32_MAX);
-    if (index >= source->roster->count || source->roster->items[index].saver != saver)
+    if (index >= source->handle_list->count || source->handle_list->items[index].saver != saver)
         ffx_source_fail(source, FFX_ERROR_FORMAT, "it refers to record %u, which is not %s", index,
                         saver->noun);
-    return source->status == FFX_OK ? source->roster->items[index].handle : NULL;
+    return source->status == FFX_OK ? source->handle_list->items[index].handle : NULL;
 }

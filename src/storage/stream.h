@@ -15,22 +15,22 @@
 
 typedef struct ffx_saver ffx_saver;
 
-typedef struct ffx_listed {
+typedef struct ffx_named_handle {
     char name[FFX_MAX_NAME];
     const ffx_saver *saver;
     void *handle;
-} ffx_listed;
+} ffx_named_handle;
 
 /* The handles of a checkpoint, by name. They refer to each other by their indices in this list. */
-typedef struct ffx_roster {
-    ffx_listed *items;
+typedef struct ffx_handle_list {
+    ffx_named_handle *items;
     size_t count;
-} ffx_roster;
+} ffx_handle_list;
 
 /* Writing. A sink without a `block` only counts the bytes. */
 
 typedef struct ffx_sink {
-    const ffx_roster *roster;
+    const ffx_handle_list *handle_list;
     uint8_t *block; /* Where the current FFX_CHECKSUM_BLOCK begins. */
     /* Takes each full block, whose memory is then reused. If NULL, the blocks follow each other. */
     void (*flush)(void *user, const void *bytes, size_t size);
@@ -65,7 +65,7 @@ void ffx_sink_close(ffx_sink *sink);
  * status only before it uses an array. `what` names a value for the message. */
 
 typedef struct ffx_source {
-    const ffx_roster *roster;
+    const ffx_handle_list *handle_list;
     const uint8_t *next, *end;
     ffx_status status;
     char problem[256];

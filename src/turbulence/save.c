@@ -2,9 +2,9 @@
  * not saved, because each step starts by measuring them. */
 #include "turbulence/turbulence.h"
 
+#include "bodies/colliders_save.h"
 #include "core/memory.h"
 #include "exec/parallel.h"
-#include "geometry/save.h"
 #include "particles/ids.h"
 #include "particles/particles.h"
 

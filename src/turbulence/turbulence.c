@@ -4,6 +4,7 @@
 #include "bodies/accessors.h"
 #include "core/accessors.h"
 #include "core/memory.h"
+#include "exec/context.h"
 #include "exec/parallel.h"
 #include "particles/particles.h"
 

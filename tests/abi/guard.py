@@ -153,7 +153,7 @@ def main() -> None:
             record(interface, BASELINE)
         additions = compare(BASELINE.read_text(), interface)
     except Break as error:
-        sys.exit(f"{error}\nabi: refused. docs/install.md says what may change, and how.")
+        sys.exit(f"{error}\nabi: refused. docs/guide/install.md says what may change, and how.")
     print(f"abi: all {len(_functions(ET.fromstring(interface)))} functions agree with the baseline")
     if additions:
         print(f"abi: not guarded until `make abi-baseline`: {', '.join(additions)}")

@@ -12,7 +12,7 @@
 typedef struct variant {
     const char *name;
     tank_solver solver;
-    bool for_games; /* With the settings that docs/coupling.md recommends. */
+    bool for_games; /* With the settings that docs/guide/liquid-and-cloth.md recommends. */
     bool ccd, coupled;
 } variant;
 

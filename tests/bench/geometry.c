@@ -24,9 +24,9 @@ static void *create(ffx_context *context)
     if (!s)
         abort();
     triangle_soup soup = {0};
-    model_add_torus(&soup, 0.7f, 0.3f, 50);
+    soup_add_torus(&soup, 0.7f, 0.3f, 50);
     s->context = context;
-    s->mesh = model_to_mesh(context, &soup);
+    s->mesh = soup_to_mesh(context, &soup);
     ffx_box bounds;
     must(ffx_mesh_get_bounds(s->mesh, &bounds));
     for (size_t i = 0; i < POINTS; i++)

@@ -1,6 +1,6 @@
 /* The broad phase, sleep and revisions of colliders, and the speed that limits a substep. */
 #include "bodies/colliders.h"
-#include "geometry/save.h"
+#include "bodies/colliders_save.h"
 #include "geometry/shape.h"
 #include "math/box.h"
 #include "scenes/geometry_models.h"

@@ -90,7 +90,7 @@ START_TEST(a_particle_slides_into_the_crease_of_a_shell_and_the_floor)
     position = v3(0.2f, 0.1f, 0);
     ffx_colliders_confine(&list, &rules, position, &position, &velocity, NULL);
     assert_near(ffx_posed_distance(posed, position, NULL), 1e-3, 1e-4);
-    ffx_impact hit;
+    ffx_cast_hit hit;
     ck_assert(ffx_posed_cast(posed, zero, v3_all(1), &hit));
     ck_assert(ffx_posed_cast(posed, zero, v3(1, 1, 0), &hit));
     ck_assert(!ffx_posed_cast(posed, zero, v3_all(0.19f), &hit));
@@ -180,8 +180,8 @@ END_TEST
 START_TEST(a_faceted_ring_keeps_what_it_holds)
 {
     triangle_soup soup = {0};
-    model_add_torus(&soup, 0.3f, 0.1f, 16);
-    ffx_mesh *mesh = model_to_mesh(context, &soup);
+    soup_add_torus(&soup, 0.3f, 0.1f, 16);
+    ffx_mesh *mesh = soup_to_mesh(context, &soup);
     ffx_shape *shape;
     const ffx_shape_mesh_config config = {sizeof config, 96, 1};
     assert_ok(ffx_shape_create_mesh(context, mesh, &config, &shape));
@@ -249,7 +249,7 @@ static void assert_as_brute_force(const ffx_posed_shape *posed, ffx_vec3 a, ffx_
             first = min_f(crossing.time, first);
     }
     assert_near(fabsf(ffx_posed_distance(posed, a, NULL)), least, 1e-6);
-    ffx_impact hit;
+    ffx_cast_hit hit;
     if (ffx_posed_is_shell(posed))
         assert_near(ffx_posed_cast(posed, a, b, &hit) ? hit.fraction : 2, min_f(first, 2), 1e-5);
 }
@@ -259,8 +259,8 @@ START_TEST(queries_of_a_deforming_mesh_are_exact_in_every_substep)
 {
     const ffx_vec3 home = _i & 2 ? v3(30, -20, 10) : zero;
     triangle_soup soup = {0};
-    model_add_torus(&soup, 0.5f, 0.2f, 12);
-    ffx_shape *shape = scene_mesh_shape(context, model_to_mesh(context, &soup), !(_i & 1), 16);
+    soup_add_torus(&soup, 0.5f, 0.2f, 12);
+    ffx_shape *shape = scene_mesh_shape(context, soup_to_mesh(context, &soup), !(_i & 1), 16);
     ffx_colliders list = list_of(shape);
     const size_t count = ffx_shape_vertex_count(shape);
     ffx_vec3 *vertices = malloc(count * sizeof *vertices);

@@ -45,9 +45,9 @@ static ffx_shape *make_collider(int kind)
     } else if (kind == 3) {
         assert_ok(ffx_shape_create_half_space(NULL, v3_all(0), v3(0, 1, 0), &shape));
     } else {
-        model soup = {0};
-        model_add_box(&soup, box);
-        ffx_mesh *mesh = model_to_mesh(NULL, &soup);
+        triangle_soup soup = {0};
+        soup_add_box(&soup, box);
+        ffx_mesh *mesh = soup_to_mesh(NULL, &soup);
         ffx_shape_mesh_config config;
         assert_ok(ffx_shape_mesh_defaults(&config, sizeof config));
         config.shell = kind == 5;

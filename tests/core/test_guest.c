@@ -334,11 +334,11 @@ static void *work_in_odd_mode(void *own)
     return NULL;
 }
 
-static void *start_odd_worker(void *finished, ffx_task_fn run, void *task)
+static void *start_odd_worker(void *finished, ffx_task_fn function, void *task)
 {
     (void)finished;
     odd_worker *worker = malloc(sizeof *worker);
-    *worker = (odd_worker){.run = run, .task = task};
+    *worker = (odd_worker){.run = function, .task = task};
     ck_assert_int_eq(pthread_create(&worker->thread, NULL, work_in_odd_mode, worker), 0);
     return worker;
 }

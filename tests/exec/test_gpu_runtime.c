@@ -162,10 +162,11 @@ START_TEST(ordered_floats_keep_the_order_of_floats)
 {
     const float rising[] = {-INFINITY, -1e30f, -1, -1e-30f, 0, 1e-30f, 1, 1e30f, INFINITY};
     for (size_t k = 0; k < sizeof rising / sizeof *rising; k++) {
-        ck_assert(ffx_peak_value(ffx_peak_of(rising[k])) == rising[k]);
-        ck_assert_uint_gt(ffx_peak_of(rising[k]), k > 0 ? ffx_peak_of(rising[k - 1]) : 0);
+        ck_assert(ffx_from_ordered_float(ffx_to_ordered_float(rising[k])) == rising[k]);
+        ck_assert_uint_gt(ffx_to_ordered_float(rising[k]),
+                          k > 0 ? ffx_to_ordered_float(rising[k - 1]) : 0);
     }
-    ck_assert(ffx_peak_value(ffx_peak_of(NAN)) == INFINITY);
+    ck_assert(ffx_from_ordered_float(ffx_to_ordered_float(NAN)) == INFINITY);
 }
 END_TEST
 

@@ -19,7 +19,7 @@ END_TEST
 
 START_TEST(a_thin_cup_carried_at_five_metres_a_second_loses_nothing)
 {
-    const carried_cup cup = cup_carry(FLIP(3), THICKNESS);
+    const carried_cup cup = carried_cup_measure(FLIP(3), THICKNESS);
     ck_assert_uint_eq(cup.lost, 0);
     assert_near(cup.depth, 1, 0.05);
 }
@@ -67,7 +67,7 @@ END_TEST
 
 START_TEST(a_slanted_shell_keeps_two_levels_apart)
 {
-    const parted_pool pool = pool_part(FLIP(3));
+    const divided_pool pool = divided_pool_measure(FLIP(3));
     ck_assert_uint_eq(pool.crossed, 0);
     assert_near(pool.height, 1, 0.01);
     assert_between(pool.max_speed, 0, 0.01);

@@ -17,7 +17,7 @@ static ffx_status make_shape(ffx_context *in, triangle_soup *soup, ffx_shape **s
     ffx_shape_mesh_config config;
     assert_ok(ffx_shape_mesh_defaults(&config, sizeof config));
     config.resolution = RESOLUTION;
-    ffx_mesh *mesh = model_to_mesh(context, soup);
+    ffx_mesh *mesh = soup_to_mesh(context, soup);
     const ffx_status status = ffx_shape_create_mesh(in, mesh, &config, shape);
     ffx_mesh_destroy(mesh);
     return status;
@@ -127,10 +127,10 @@ END_TEST
 START_TEST(winding_does_not_matter)
 {
     triangle_soup soup = {0};
-    model_add_torus(&soup, 0.7f, 0.3f, 32);
+    soup_add_torus(&soup, 0.7f, 0.3f, 32);
     for (size_t i = 0; i < soup.count; i++)
         if (hash_unit(i) < 0.5f * _i)
-            model_flip(&soup, i);
+            soup_flip(&soup, i);
     assert_matches(&soup, to_torus, 0.003f);
 }
 END_TEST
@@ -138,7 +138,7 @@ END_TEST
 START_TEST(small_holes_are_bridged)
 {
     triangle_soup soup = {0};
-    model_add_torus(&soup, 0.7f, 0.3f, 48);
+    soup_add_torus(&soup, 0.7f, 0.3f, 48);
     for (size_t i = 0; i < 20; i++)
         soup.facets[401 * i] = soup.facets[--soup.count];
     assert_matches(&soup, to_torus, 0.02f);
@@ -148,7 +148,7 @@ END_TEST
 START_TEST(faces_need_not_be_joined)
 {
     triangle_soup soup = {0};
-    model_add_box(&soup, cube);
+    soup_add_box(&soup, cube);
     for (size_t i = 0; i < 3 * soup.count; i++) {
         ffx_vec3 *corner = &soup.facets[i / 3].corners[i % 3];
         *corner = v3_add_scaled(*corner, random_point(cube, i), _i * 1e-5f);
@@ -161,11 +161,11 @@ END_TEST
 START_TEST(buried_faces_leave_no_crack)
 {
     triangle_soup soup = {0};
-    model_add_box(&soup, (ffx_box){cube.lower, {_i % 2 ? 0.3f : 0, 1, 1}});
-    model_add_box(&soup, (ffx_box){{0, -1, -1}, cube.upper});
+    soup_add_box(&soup, (ffx_box){cube.lower, {_i % 2 ? 0.3f : 0, 1, 1}});
+    soup_add_box(&soup, (ffx_box){{0, -1, -1}, cube.upper});
     for (size_t i = 12; i < 24 && _i >= 2; i++)
-        model_flip(&soup, i);
-    model_add_box(&soup, box_expand(cube, -0.1f));
+        soup_flip(&soup, i);
+    soup_add_box(&soup, box_expand(cube, -0.1f));
     assert_matches(&soup, to_cube, 1e-4f);
 }
 END_TEST
@@ -173,8 +173,8 @@ END_TEST
 START_TEST(a_component_that_is_sunk_into_another_is_cut_along_the_seam)
 {
     triangle_soup soup = {0};
-    model_add_torus(&soup, 0.7f, 0.3f, 32);
-    model_add_box(&soup, (ffx_box){{-1.1f, -1.1f, -1.1f}, {1.1f, 0.01f, 1.1f}});
+    soup_add_torus(&soup, 0.7f, 0.3f, 32);
+    soup_add_box(&soup, (ffx_box){{-1.1f, -1.1f, -1.1f}, {1.1f, 0.01f, 1.1f}});
     ffx_shape *shape;
     assert_ok(make_shape(context, &soup, &shape));
     const ffx_posed_shape posed = ffx_posed_shape_of(shape, 3);
@@ -195,10 +195,10 @@ static float to_hollow_cube(ffx_vec3 p)
 START_TEST(a_cavity_and_its_thin_wall_are_kept)
 {
     triangle_soup soup = {0};
-    model_add_box(&soup, cube);
-    model_add_box(&soup, box_expand(cube, -0.01f));
+    soup_add_box(&soup, cube);
+    soup_add_box(&soup, box_expand(cube, -0.01f));
     for (size_t i = 0; i < 12; i++)
-        model_flip(&soup, i + 12 * _i);
+        soup_flip(&soup, i + 12 * _i);
     assert_matches(&soup, to_hollow_cube, 0);
 }
 END_TEST
@@ -207,7 +207,7 @@ START_TEST(size_and_place_do_not_matter)
 {
     const float scale = _i ? 5e9f : 1e-6f;
     triangle_soup soup = {0};
-    model_add_box(&soup, (ffx_box){v3_all(100 * scale), v3_all(102 * scale)});
+    soup_add_box(&soup, (ffx_box){v3_all(100 * scale), v3_all(102 * scale)});
     ffx_shape *shape;
     assert_ok(make_shape(context, &soup, &shape));
     const ffx_posed_shape posed = ffx_posed_shape_of(shape, 3);
@@ -223,7 +223,7 @@ END_TEST
 START_TEST(in_2d_a_thin_plate_is_its_outline)
 {
     triangle_soup soup = {0};
-    model_add_box(&soup, (ffx_box){{-1, -1, -0.01f * _i}, {1, 1, 0.01f * (2 - _i)}});
+    soup_add_box(&soup, (ffx_box){{-1, -1, -0.01f * _i}, {1, 1, 0.01f * (2 - _i)}});
     ffx_shape *shape;
     assert_ok(make_shape(context, &soup, &shape));
     const ffx_posed_shape posed = ffx_posed_shape_of(shape, 2);
@@ -255,9 +255,9 @@ START_TEST(meshes_without_volume_are_refused)
     ffx_mesh_destroy(mesh);
 
     triangle_soup soup = {0};
-    model_add_box(&soup, cube);
+    soup_add_box(&soup, cube);
     soup.facets[1] = soup.facets[0] = (ffx_facet){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-    model_flip(&soup, 1);
+    soup_flip(&soup, 1);
     soup.count = 2;
     assert_refused(make_shape(context, &soup, &shape), "back to back");
     ck_assert_ptr_null(shape);
@@ -267,8 +267,8 @@ END_TEST
 static triangle_soup overlapping_components(int sides)
 {
     triangle_soup soup = {0};
-    model_add_torus(&soup, 0.7f, 0.3f, sides);
-    model_add_box(&soup, box_expand(cube, -0.5f));
+    soup_add_torus(&soup, 0.7f, 0.3f, sides);
+    soup_add_box(&soup, box_expand(cube, -0.5f));
     return soup;
 }
 

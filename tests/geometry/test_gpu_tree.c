@@ -1,6 +1,6 @@
 /* The device's tree of boxes, against a refit on the CPU. */
 #include "geometry/bvh/bvh.h"
-#include "geometry/bvh/tree_device.h"
+#include "geometry/bvh/bvh_device.h"
 #include "support/testing.h"
 
 enum {
@@ -30,15 +30,15 @@ START_TEST(a_refit_gives_the_boxes_of_the_cpu)
     ffx_context *device;
     must(ffx_context_create(&config, &device));
     ffx_gpu *gpu = device->gpu;
-    ffx_gpu_tree tree = {0};
+    ffx_gpu_bvh tree = {0};
     ffx_buffer from = {0}, to = {0};
     must(ffx_gpu_enter(gpu));
     for (const uint32_t *count = (const uint32_t[]){1, 1024, 1025, MOST, 0}; *count; count++) {
         scatter(*count);
         must(ffx_buffer_upload(gpu, &from, sizeof positions[0], positions[0]));
         must(ffx_buffer_upload(gpu, &to, sizeof positions[1], positions[1]));
-        must(ffx_gpu_tree_build(device, &tree, triangles, *count, positions[0]));
-        ffx_gpu_tree_refit(gpu, &tree, from, to);
+        must(ffx_gpu_bvh_build(device, &tree, triangles, *count, positions[0]));
+        ffx_gpu_bvh_refit(gpu, &tree, from, to);
 
         ck_assert_uint_eq(tree.node_count, 2 * *count - 1);
         const size_t bytes = tree.node_count * sizeof *found;
@@ -48,7 +48,7 @@ START_TEST(a_refit_gives_the_boxes_of_the_cpu)
         ck_assert_mem_eq(found, expected, bytes);
     }
     must(ffx_gpu_leave(gpu, FFX_OK));
-    ffx_gpu_tree_free(&tree);
+    ffx_gpu_bvh_free(&tree);
     FFX_FREE_BUFFERS(&from, &to);
     ffx_context_destroy(device);
 }

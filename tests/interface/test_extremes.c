@@ -138,7 +138,7 @@ START_TEST(a_body_that_flew_apart_can_be_saved)
     assert_ok(ffx_shape_set_mass(ball, 1, v3_all(5), NULL));
     assert_ok(ffx_cloth_add_collider(cloth, ball));
     assert_ok(ffx_colliders_begin_step(&cloth->colliders, 0.01, 3));
-    ffx_collider_apply_impulse(cloth->colliders.items, &(ffx_impulse){.angular = {1e300}});
+    ffx_collider_apply_impulse(cloth->colliders.items, &(ffx_spatial){.angular = {1e300}});
     ffx_colliders_place(&cloth->colliders, 0.01);
     ffx_colliders_end_step(&cloth->colliders, 0.01);
     ffx_checkpoint *list;

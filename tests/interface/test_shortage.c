@@ -61,7 +61,7 @@ static uint64_t stepped_state(void)
         const ffx_cloth *cloth = stepped.cloths[k];
         const size_t bytes = cloth->vertex_count * sizeof *cloth->position;
         sum = scene_hash(sum, cloth->position, bytes);
-        /* Each step aims the first vertex anew, if it glides. */
+        /* Each step aims the first vertex anew, if it moves. */
         sum = scene_hash(sum, cloth->velocity + 1, bytes - sizeof *cloth->velocity);
     }
     return sum;
@@ -84,7 +84,7 @@ static uint64_t count_calm_particles(ffx_particles *water)
     return stats.count;
 }
 
-/* Frees the cloth. Its first vertex is pinned, and glides at 6 cm/s. */
+/* Frees the cloth. Its first vertex is pinned, and moves at 6 cm/s. */
 static void assert_cloth_has_run(ffx_cloth *cloth, double seconds)
 {
     ffx_cloth_stats stats;
@@ -94,7 +94,7 @@ static void assert_cloth_has_run(ffx_cloth *cloth, double seconds)
     ffx_mesh *mesh;
     assert_recovers(ffx_cloth_get_mesh(cloth, &mesh));
     assert_near(cloth->position[0].xyz.x, 0.01 + 0.06 * seconds, 1e-7);
-    assert_near(cloth->glides[0].time_left, 1 - seconds, 1e-12);
+    assert_near(cloth->pin_targets[0].time_left, 1 - seconds, 1e-12);
     ffx_mesh_destroy(mesh);
     ffx_cloth_destroy(cloth);
 }
@@ -465,7 +465,7 @@ static uint64_t checkpoint(ffx_context *in)
     DEFAULTS(sph, liquid);
     DEFAULTS(emitter, nozzle);
     DEFAULTS(coupling, joint);
-    DEFAULTS(mesher, skin);
+    DEFAULTS(mesher, meshing);
     liquid.domain = tank;
     ffx_sph *sph;
     ffx_emitter *tap;
@@ -474,7 +474,7 @@ static uint64_t checkpoint(ffx_context *in)
     must(ffx_sph_create(in, &liquid, &sph));
     must(ffx_emitter_create(in, &nozzle, &tap));
     must(ffx_coupling_create(in, &joint, &coupling));
-    must(ffx_mesher_create(in, &skin, &surface));
+    must(ffx_mesher_create(in, &meshing, &surface));
     must(ffx_sph_add_collider(sph, solids[1]) || ffx_cloth_add_collider(cloth, solids[0]) ||
          ffx_coupling_add_cloth(coupling, cloth) ||
          ffx_coupling_step_sph(coupling, sph, water, DT) || ffx_turbulence_step(waves, water, DT));

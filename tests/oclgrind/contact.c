@@ -1,6 +1,6 @@
 /* Every stage of cloth contact, in one work-group and in several, and the tree of boxes. */
 #include "cloth/collision/contact_device.h"
-#include "geometry/bvh/tree_device.h"
+#include "geometry/bvh/bvh_device.h"
 #include "scenes/cloth/cloth_drapes.h"
 #include "scenes/cloth/cloth_sheets.h"
 #include "support/testing.h"
@@ -73,17 +73,17 @@ START_TEST(a_tree_of_several_parts_is_refitted)
         positions[t + 2].xyz.x = (float)t;
         triangles[t] = (ffx_triangle){t, t + 1, t + 2};
     }
-    ffx_gpu_tree tree = {0};
+    ffx_gpu_bvh tree = {0};
     ffx_buffer moved = {0};
     ffx_box root;
     assert_ok(ffx_gpu_enter(context->gpu));
-    assert_ok(ffx_gpu_tree_build(context, &tree, triangles, COUNT, positions));
+    assert_ok(ffx_gpu_bvh_build(context, &tree, triangles, COUNT, positions));
     positions[7].xyz.y = 3;
     assert_ok(ffx_buffer_upload(context->gpu, &moved, sizeof positions, positions));
-    ffx_gpu_tree_refit(context->gpu, &tree, moved, moved);
+    ffx_gpu_bvh_refit(context->gpu, &tree, moved, moved);
     assert_ok(ffx_gpu_leave(context->gpu, ffx_buffer_read(tree.nodes, 0, sizeof root, &root)));
     assert_near(root.upper.y, 3, 0);
-    ffx_gpu_tree_free(&tree);
+    ffx_gpu_bvh_free(&tree);
     ffx_buffer_free(&moved);
 }
 END_TEST

@@ -23,7 +23,7 @@ typedef struct slot {
 
 static slot slots[KINDS][SLOTS];
 
-/* A context outlives the caller's hold. It is alive while its ledger has bytes. */
+/* A context outlives the caller's hold. It is alive while its allocator has bytes out. */
 static struct watched {
     test_allocator allocator;
     ffx_context *context;

@@ -19,7 +19,7 @@ static void add_quad(triangle_soup *soup, ffx_vec3 a, ffx_vec3 b, ffx_vec3 c, ff
     soup->facets[soup->count++] = (ffx_facet){{a, c, d}};
 }
 
-void model_add_box(triangle_soup *soup, ffx_box box)
+void soup_add_box(triangle_soup *soup, ffx_box box)
 {
     static const int sides[6][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4},
                                     {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
@@ -36,7 +36,7 @@ static ffx_vec3 torus_point(float ring_radius, float tube_radius, int sides, int
     return v3(radius * cos(ring), radius * sin(ring), tube_radius * sin(tube));
 }
 
-void model_add_torus(triangle_soup *soup, float ring_radius, float tube_radius, int sides)
+void soup_add_torus(triangle_soup *soup, float ring_radius, float tube_radius, int sides)
 {
     make_room(soup, (size_t)4 * sides * sides);
     for (int i = 0; i < 2 * sides; i++)
@@ -47,13 +47,13 @@ void model_add_torus(triangle_soup *soup, float ring_radius, float tube_radius, 
                      torus_point(ring_radius, tube_radius, sides, i, j + 1));
 }
 
-void model_flip(triangle_soup *soup, size_t facet)
+void soup_flip(triangle_soup *soup, size_t facet)
 {
     const ffx_vec3 *c = soup->facets[facet].corners;
     soup->facets[facet] = (ffx_facet){{c[0], c[2], c[1]}};
 }
 
-ffx_mesh *model_to_mesh(ffx_context *context, triangle_soup *soup)
+ffx_mesh *soup_to_mesh(ffx_context *context, triangle_soup *soup)
 {
     ffx_triangle *triangles = calloc(soup->count, sizeof *triangles);
     if (!triangles)

@@ -244,7 +244,7 @@ static void direct_cloths(const shot *scene, int frame)
 {
     ffx_cloth *sheet = scene->cloths[0];
     const float late = 0.003f * (float)frame;
-    if (frame == 0) /* It glides on through several frames, and folds the sheet onto itself. */
+    if (frame == 0) /* It moves on through several frames, and folds the sheet onto itself. */
         must(ffx_cloth_move_pins(sheet, (uint32_t[]){SIDE - 1}, &(ffx_vec3){0.12f, 0.13f, 0.05f}, 1,
                                  3.5 * DT));
     must(ffx_cloth_move_pins(sheet, (uint32_t[]){0}, &(ffx_vec3){0.03f - late, 0.125f, 0.016f}, 1,

@@ -22,7 +22,7 @@ static ffx_context_stats traffic(void)
 /* Queries */
 
 enum {
-    QUERIES = FFX_THREADS
+    QUERIES = FFX_WORK_GROUP_SIZE
 };
 
 typedef struct query {

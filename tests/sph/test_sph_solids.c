@@ -168,7 +168,8 @@ END_TEST
 
 START_TEST(a_thin_cup_carried_at_five_metres_a_second_loses_nothing)
 {
-    const carried_cup cup = cup_carry(tank_setup_of(context, TANK_DFSPH, 2), _i ? 0.004f : 0);
+    const carried_cup cup =
+        carried_cup_measure(tank_setup_of(context, TANK_DFSPH, 2), _i ? 0.004f : 0);
     ck_assert_uint_eq(cup.lost, 0);
     assert_near(cup.depth, 1, 0.05);
 }

@@ -9,7 +9,7 @@ static const ffx_box cube = {{-1, -1, -1}, {1, 1, 1}};
 
 static ffx_shape *solid_from(triangle_soup *soup, float *cell)
 {
-    ffx_mesh *mesh = model_to_mesh(context, soup);
+    ffx_mesh *mesh = soup_to_mesh(context, soup);
     ffx_shape_mesh_config config;
     assert_ok(ffx_shape_mesh_defaults(&config, sizeof config));
     ffx_shape *shape;
@@ -24,8 +24,8 @@ static ffx_shape *solid_from(triangle_soup *soup, float *cell)
 START_TEST(a_faceted_torus_matches_brute_force)
 {
     triangle_soup soup = {0}, copy = {0};
-    model_add_torus(&soup, 0.7f, 0.3f, 16);
-    model_add_torus(&copy, 0.7f, 0.3f, 16);
+    soup_add_torus(&soup, 0.7f, 0.3f, 16);
+    soup_add_torus(&copy, 0.7f, 0.3f, 16);
     float cell, near_error = 0, excess = 0, share = 1;
     ffx_shape *shape = solid_from(&soup, &cell);
     const ffx_posed_shape posed = ffx_posed_shape_of(shape, 3);
@@ -79,7 +79,7 @@ static ffx_shape *add_block(triangle_soup *soup, uint64_t seed, bool on_lattice)
         assert_ok(ffx_shape_set_pose(block, place, (ffx_quat){turn.x, turn.y, turn.z, 0.5f}));
 
     const ffx_posed_shape posed = ffx_posed_shape_of(block, 3);
-    model_add_box(soup, box);
+    soup_add_box(soup, box);
     for (size_t i = 3 * (soup->count - 12); i < 3 * soup->count; i++) {
         ffx_vec3 *vertex = &soup->facets[i / 3].corners[i % 3], placed = posed.position;
         for (int axis = 0; axis < 3; axis++)

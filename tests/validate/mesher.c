@@ -1,4 +1,4 @@
-/* The mesher on real splashes and on small shapes. Prints the figures of docs/surface.md. */
+/* The mesher on real splashes and on small shapes. Prints the figures of docs/methods/mesher.md. */
 #include "scenes/liquid/liquid.h"
 #include "scenes/liquid/tank.h"
 #include "scenes/surface/surfaces.h"

@@ -46,7 +46,7 @@ END_TEST
 
 START_TEST(a_thin_cup_carried_at_five_metres_a_second_loses_nothing)
 {
-    const carried_cup cup = cup_carry(SPH, THICKNESS);
+    const carried_cup cup = carried_cup_measure(SPH, THICKNESS);
     ck_assert_uint_eq(cup.lost, 0);
     assert_near(cup.depth, 1, 0.05);
 }
@@ -60,7 +60,7 @@ END_TEST
 
 START_TEST(a_slanted_shell_keeps_two_levels_apart)
 {
-    const parted_pool pool = pool_part(SPH);
+    const divided_pool pool = divided_pool_measure(SPH);
     ck_assert_uint_eq(pool.crossed, 0);
     assert_near(pool.height, 1, 0.02);
 }

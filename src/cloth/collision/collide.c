@@ -121,7 +121,7 @@ static void apply_corrections(const ffx_cloth_run *run)
         for (size_t i = 0, at = run->members[m].first; i < cloth->vertex_count; i++, at++) {
             if (run->start[at].w > 0)
                 cloth->position[i].xyz = v3_add(run->start[at].xyz, run->motion[at].xyz);
-            ffx_cloth_push(cloth, i, run->impulse[at].xyz);
+            ffx_cloth_apply_impulse(cloth, i, run->impulse[at].xyz);
         }
     }
 }

@@ -115,8 +115,8 @@ ffx_status ffx_gpu_contact_begin_step(ffx_gpu_cloths *cloths)
     const totals all = plan_step(&contact->run, run);
     if (contact->run.patch_count != before.patch_count)
         contact->version = 0;
-    const size_t most =
-        ffx_gpu_is_real(cloths->gpu) ? MOST_VERTICES_OF_GPU_GROUP : MOST_VERTICES_OF_CPU_GROUP;
+    const size_t most = ffx_gpu_is_accelerator(cloths->gpu) ? MOST_VERTICES_OF_GPU_GROUP
+                                                            : MOST_VERTICES_OF_CPU_GROUP;
     if (contact->run.vertex_count != before.vertex_count)
         contact->wide_passes = all.vertices > most ? FIRST_WIDE_PASSES : 0;
     contact->has_checked_planes = contact->has_planes = false;
@@ -200,7 +200,7 @@ static void launch_pass(const ffx_gpu_cloths *cloths, size_t groups, uint32_t nu
 {
     const ffx_gpu_contact *contact = cloths->contact;
     FFX_LAUNCH_KERNEL_GROUPS(
-        cloths->gpu, run_passes, groups, FFX_THREADS,
+        cloths->gpu, run_passes, groups, FFX_WORK_GROUP_SIZE,
         .cloth_contacts = ffx_gpu_contact_args(cloths), .number = number, .to_the_end = last,
         .run = contact->run, .report = &cloths->report, .velocity = &cloths->velocity,
         .reaction = &cloths->reaction, .trial = &contact->trial, .last_start = &contact->last_start,
@@ -213,7 +213,8 @@ static void launch_pass(const ffx_gpu_cloths *cloths, size_t groups, uint32_t nu
 
 size_t ffx_gpu_contact_groups(const ffx_gpu *gpu, size_t vertex_count)
 {
-    const size_t share = ffx_gpu_is_real(gpu) ? VERTICES_PER_GPU_GROUP : VERTICES_PER_CPU_GROUP;
+    const size_t share =
+        ffx_gpu_is_accelerator(gpu) ? VERTICES_PER_GPU_GROUP : VERTICES_PER_CPU_GROUP;
     return min_z(vertex_count / share + 1, MOST_GROUPS);
 }
 
@@ -291,7 +292,7 @@ ffx_status ffx_gpu_contact_check(ffx_gpu_cloths *cloths, const ffx_gpu_contact_r
     contact->has_checked_planes = contact->has_planes;
     contact->has_planes = false;
     ffx_cloth_group_choose_run_length(cloths->group, report->needed.contacts > 0,
-                                      ffx_peak_value(report->deepest));
+                                      ffx_from_ordered_float(report->deepest));
     return report->loaded ? ffx_gpu_contact_load_colliders(cloths) : FFX_OK;
 }
 

@@ -155,7 +155,7 @@ typedef struct ffx_gpu_contact_report {
     uint32_t crowding;         /* The most candidates that were in use. */
     uint32_t passes;           /* The most that a run took. */
     uint32_t loaded;           /* Colliders have received impulses. */
-    ffx_peak deepest;
+    ffx_ordered_float deepest;
 } ffx_gpu_contact_report;
 
 /* What the host reads of a group of cloths after each interval. */

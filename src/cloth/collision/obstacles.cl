@@ -22,8 +22,8 @@ static inline ffx_vec3 motion_of(const collider_job *m, uint32_t vertex)
 }
 
 /* Adds a contact at the fraction `t` from vertex a to vertex b, which may be the same. */
-static BULKY void add_contact(const collider_job *m, uint32_t a, uint32_t b, float t,
-                              const ffx_contact_plane *plane)
+static LARGE_FUNCTION void add_contact(const collider_job *m, uint32_t a, uint32_t b, float t,
+                                       const ffx_contact_plane *plane)
 {
     const collider_contact found =
         contact_with_plane(&m->pair, plane, v3_lerp(motion_of(m, a), motion_of(m, b), t));

@@ -60,7 +60,7 @@ static ffx_status launch_search(ffx_gpu_cloths *cloths, ffx_gpu_collider_plan *p
     for (uint32_t of_edges = 0; of_edges <= can_touch_edges(colliders); of_edges++)
         FFX_LAUNCH_KERNEL_GROUPS(
             cloths->gpu, find_collider_contacts,
-            ffx_gpu_contact_groups(cloths->gpu, plan->vertex_count), FFX_THREADS,
+            ffx_gpu_contact_groups(cloths->gpu, plan->vertex_count), FFX_WORK_GROUP_SIZE,
             .cloth_contacts = ffx_gpu_contact_args(cloths), .plan = *plan, .of_edges = of_edges,
             .colliders = &colliders->mirror->items, .edges = &contact->edges,
             .old_planes = contact->has_planes ? &contact->planes : &contact->checked_planes,

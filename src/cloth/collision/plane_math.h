@@ -72,7 +72,7 @@ static inline float distance_to_collider(const collider_pair *e, ffx_vec3 own, f
     ffx_vec3 way_out;
     const float distance = ffx_posed_distance_within(posed, point, e->range, &way_out);
     if (distance < e->range)
-        *normal = ffx_posed_turn_to_local(posed, way_out);
+        *normal = ffx_posed_rotate_to_local(posed, way_out);
     return distance;
 }
 
@@ -108,7 +108,7 @@ static inline void follow_vertex(const collider_pair *e, ffx_contact_plane *plan
 
     /* In a crease, the direction back from the target stands for all the faces that hold the
      * vertex. */
-    const ffx_vec3 back = ffx_posed_turn_to_local(posed, v3_sub(reached, goal));
+    const ffx_vec3 back = ffx_posed_rotate_to_local(posed, v3_sub(reached, goal));
     const float depth = v3_length(back);
     if (depth > 0.1f * thickness && v3_dot(back, plane->normal) < 0.9f * depth) {
         plane->normal = v3_scale(back, 1 / depth);
@@ -181,10 +181,10 @@ static inline collider_contact contact_with_plane(const collider_pair *e,
     const ffx_posed_shape *now = &e->now;
     const float height = height_over(plane, plane->target);
     const ffx_vec3 spot = v3_add_scaled(plane->target, plane->normal, -height);
-    const ffx_vec3 arm = ffx_posed_turn_to_world(now, spot);
-    const ffx_vec3 normal = ffx_posed_turn_to_world(now, plane->normal);
+    const ffx_vec3 arm = ffx_posed_rotate_to_world(now, spot);
+    const ffx_vec3 normal = ffx_posed_rotate_to_world(now, plane->normal);
     const ffx_vec3 velocity = v3_add(v3_add(now->linear, v3_cross(now->angular, arm)),
-                                     ffx_posed_turn_to_world(now, plane->surface_velocity));
+                                     ffx_posed_rotate_to_world(now, plane->surface_velocity));
     const ffx_vec3 relative = v3_add_scaled(motion, velocity, -e->length);
     return (collider_contact){normal, ffx_posed_to_world(&e->collider->posed, spot), velocity,
                               height - v3_dot(normal, relative)};

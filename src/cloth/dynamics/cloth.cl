@@ -67,7 +67,7 @@ FFX_DEVICE_KERNEL(save_state)
         extremes[FFX_EXTREME_SPEED] = v3_length(run.velocity[i].xyz);
     }
     box_to_values(bounds, extremes);
-    group_report(partial, values, status->summary.pin_impulse, 3,
+    group_reduce(partial, values, status->summary.pin_impulse, 3,
                  status->summary.extremes[plan.row], FFX_EXTREMES);
 }
 

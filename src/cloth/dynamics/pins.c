@@ -34,7 +34,7 @@ static void set_pinned(ffx_cloth *cloth, uint32_t vertex, bool pinned)
 {
     if (pinned || cloth->mass[vertex] == 0)
         cloth->velocity[vertex].xyz = v3_all(0);
-    cloth->glides[vertex] = (ffx_pin_target){0}; /* A checkpoint would show an old target. */
+    cloth->pin_targets[vertex] = (ffx_pin_target){0}; /* A checkpoint would show an old target. */
     if (cloth->pinned[vertex] == pinned)
         return;
     cloth->pinned[vertex] = pinned;
@@ -45,14 +45,15 @@ static void set_pinned(ffx_cloth *cloth, uint32_t vertex, bool pinned)
 
 void ffx_cloth_update_pin_velocity(ffx_cloth *cloth, size_t vertex, double duration)
 {
-    const ffx_pin_target *pin = &cloth->glides[vertex];
+    const ffx_pin_target *pin = &cloth->pin_targets[vertex];
     ffx_vec3 velocity = pin->time_left == 0 ? v3_all(0) : pin->target;
     if (pin->time_left > 0 && pin->time_left < INFINITY)
         velocity =
             ffx_pin_velocity(cloth->position[vertex].xyz, cloth->residual[vertex].xyz, pin->target,
                              (float)(1 / fmax(pin->time_left, fmax(duration, SHORTEST_PIN_MOVE))));
-    ffx_cloth_push(cloth, vertex,
-                   ffx_pin_reaction(cloth->velocity[vertex].xyz, velocity, cloth->mass[vertex]));
+    ffx_cloth_apply_impulse(
+        cloth, vertex,
+        ffx_pin_reaction(cloth->velocity[vertex].xyz, velocity, cloth->mass[vertex]));
     cloth->velocity[vertex].xyz = velocity;
 }
 
@@ -60,7 +61,8 @@ void ffx_cloth_update_pin_velocity(ffx_cloth *cloth, size_t vertex, double durat
  * download updates the host's again. */
 static void set_pin_target(ffx_cloth *cloth, size_t vertex, ffx_vec3 target, double seconds)
 {
-    cloth->glides[vertex] = (ffx_pin_target){.target = target, .fresh = true, .time_left = seconds};
+    cloth->pin_targets[vertex] =
+        (ffx_pin_target){.target = target, .fresh = true, .time_left = seconds};
     ffx_cloth_update_pin_velocity(cloth, vertex, 0);
     cloth->pins_move = true;
 }
@@ -74,15 +76,15 @@ void ffx_cloth_update_pin_velocities(ffx_cloth *cloth, double duration)
         if (!cloth->pinned[i])
             continue;
         ffx_cloth_update_pin_velocity(cloth, i, duration);
-        cloth->glides[i].fresh = false;
-        cloth->pins_move |= cloth->glides[i].time_left > 0;
+        cloth->pin_targets[i].fresh = false;
+        cloth->pins_move |= cloth->pin_targets[i].time_left > 0;
     }
 }
 
 void ffx_cloth_advance_pin_targets(ffx_cloth *cloth, double duration)
 {
     for (size_t i = 0; cloth->pins_move && i < cloth->vertex_count; i++) {
-        ffx_pin_target *pin = &cloth->glides[i];
+        ffx_pin_target *pin = &cloth->pin_targets[i];
         if (pin->time_left == 0)
             continue;
         pin->time_left -= duration;

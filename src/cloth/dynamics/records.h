@@ -80,7 +80,7 @@ enum {
 /* The host reads this once a step. */
 typedef struct ffx_cloth_summary {
     ffx_exact_sum pin_impulse[3];
-    ffx_peak extremes[2][FFX_EXTREMES];
+    ffx_ordered_float extremes[2][FFX_EXTREMES];
 } ffx_cloth_summary;
 
 typedef struct ffx_cloth_status {

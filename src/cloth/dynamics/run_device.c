@@ -1,7 +1,7 @@
 /* Launches the kernels of cloth.cl for one member of a group. */
 #include "cloth/cloth_device.h"
 
-#include "bodies/morph.h"
+#include "bodies/deforming_mesh.h"
 #include "cloth/dynamics/cloth_kernels.h"
 #include "cloth/dynamics/pin_math.h"
 #include "cloth/dynamics/run.h"
@@ -55,7 +55,7 @@ static job job_for(const ffx_gpu_cloths *cloths, uint32_t member)
 
 static void charge(const job *now, int stage)
 {
-    ffx_gpu_charge(now->mirror->gpu, &now->cloth->stages.seconds[stage]);
+    ffx_gpu_set_timer(now->mirror->gpu, &now->cloth->stages.seconds[stage]);
 }
 
 /* Marks */
@@ -78,7 +78,7 @@ void ffx_gpu_cloth_begin_step(ffx_gpu_cloths *cloths, uint32_t member)
 
     bool moving = false;
     for (size_t k = 0; cloth->pins_move && k < cloth->pin_count; k++) {
-        ffx_pin_target *pin = &cloth->glides[cloth->mirror->pins[k]];
+        ffx_pin_target *pin = &cloth->pin_targets[cloth->mirror->pins[k]];
         pin->fresh = false;
         moving |= pin->time_left > 0;
     }
@@ -104,9 +104,9 @@ void ffx_gpu_cloth_mark(ffx_gpu_cloths *cloths, uint32_t member, bool finds_stra
 static void restore_collider(ffx_collider *collider, const ffx_collider *marked)
 {
     *collider = *marked;
-    if (ffx_morph_is_moving(collider->morph))
-        ffx_morph_place(collider->morph, collider->shape,
-                        collider->last_sweep.end / collider->sweep.duration);
+    if (ffx_deforming_mesh_is_moving(collider->deforming_mesh))
+        ffx_deforming_mesh_place(collider->deforming_mesh, collider->shape,
+                                 collider->last_sweep.end / collider->sweep.duration);
 }
 
 void ffx_gpu_cloth_rewind(ffx_gpu_cloths *cloths, uint32_t member)

@@ -95,11 +95,12 @@
                                                  list, ffx_##name##_arg_count});                   \
     }
 
-/* Enqueues a kernel on `threads` threads, rounded up to whole groups of FFX_THREADS, or on none for
- * 0. Designated initialisers of its arguments follow. */
+/* Enqueues a kernel on `threads` threads, rounded up to whole groups of FFX_WORK_GROUP_SIZE, or on
+ * none for 0. Designated initialisers of its arguments follow. */
 #define FFX_LAUNCH_KERNEL(gpu, name, threads, ...)                                                 \
-    FFX_LAUNCH_KERNEL_GROUPS(gpu, name, ((size_t)(threads) + FFX_THREADS - 1) / FFX_THREADS,       \
-                             FFX_THREADS, __VA_ARGS__)
+    FFX_LAUNCH_KERNEL_GROUPS(gpu, name,                                                            \
+                             ((size_t)(threads) + FFX_WORK_GROUP_SIZE - 1) / FFX_WORK_GROUP_SIZE,  \
+                             FFX_WORK_GROUP_SIZE, __VA_ARGS__)
 
 /* The same, on groups of another size. Every GPU allows 256. */
 #define FFX_LAUNCH_KERNEL_GROUPS(gpu, name, groups, group_size, ...)                               \

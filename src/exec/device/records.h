@@ -7,7 +7,7 @@
 #include "math/vec4.h"
 
 enum {
-    FFX_THREADS = 128 /* Threads in a work-group, unless a launch says otherwise. */
+    FFX_WORK_GROUP_SIZE = 128 /* Threads in a work-group, unless a launch says otherwise. */
 };
 
 /* A 64-bit fixed-point sum, in a unit that the kernels choose. Integer addition is associative, so
@@ -39,7 +39,7 @@ static inline double ffx_exact_sum_total(const ffx_exact_sum *sum)
 
 /* A float encoded so that unsigned comparison keeps the order of floats, which lets an integer
  * atomic find a maximum. Zeroed, it is below every float. */
-typedef uint32_t ffx_peak;
+typedef uint32_t ffx_ordered_float;
 
 typedef union ffx_float_bits {
     float value;
@@ -47,24 +47,25 @@ typedef union ffx_float_bits {
 } ffx_float_bits;
 
 /* NaN counts as infinity. */
-static inline ffx_peak ffx_peak_of(float value)
+static inline ffx_ordered_float ffx_to_ordered_float(float value)
 {
     const uint32_t bits = (ffx_float_bits){.value = min_f(value, INFINITY)}.bits;
     return bits >> 31 ? ~bits : bits | 0x80000000u;
 }
 
-static inline float ffx_peak_value(ffx_peak bits)
+static inline float ffx_from_ordered_float(ffx_ordered_float bits)
 {
     const ffx_float_bits number = {.bits = bits >> 31 ? bits & 0x7fffffffu : ~bits};
     return bits ? number.value : -INFINITY;
 }
 
 /* The box with these maxima of -x, -y, -z, x, y and z. */
-static inline ffx_box ffx_peaks_box(const ffx_peak maxima[6])
+static inline ffx_box ffx_box_from_maxima(const ffx_ordered_float maxima[6])
 {
-    return (ffx_box){
-        v3(-ffx_peak_value(maxima[0]), -ffx_peak_value(maxima[1]), -ffx_peak_value(maxima[2])),
-        v3(ffx_peak_value(maxima[3]), ffx_peak_value(maxima[4]), ffx_peak_value(maxima[5]))};
+    return (ffx_box){v3(-ffx_from_ordered_float(maxima[0]), -ffx_from_ordered_float(maxima[1]),
+                        -ffx_from_ordered_float(maxima[2])),
+                     v3(ffx_from_ordered_float(maxima[3]), ffx_from_ordered_float(maxima[4]),
+                        ffx_from_ordered_float(maxima[5]))};
 }
 
 #endif

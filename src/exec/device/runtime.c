@@ -36,7 +36,7 @@ ffx_context *ffx_gpu_context(const ffx_gpu *gpu)
     return gpu->owner;
 }
 
-bool ffx_gpu_is_real(const ffx_gpu *gpu)
+bool ffx_gpu_is_accelerator(const ffx_gpu *gpu)
 {
     return !gpu->is_cpu;
 }
@@ -77,7 +77,7 @@ bool ffx_gpu_check(ffx_gpu *gpu, ffx_driver_code code, const char *action, const
 
 /* Waiting and timing */
 
-double *ffx_gpu_charge(ffx_gpu *gpu, double *seconds)
+double *ffx_gpu_set_timer(ffx_gpu *gpu, double *seconds)
 {
     double *previous = gpu->timer;
     gpu->timer = seconds;

@@ -18,11 +18,11 @@ ffx_status ffx_gpu_status(const ffx_gpu *gpu);
 ffx_context *ffx_gpu_context(const ffx_gpu *gpu);
 
 /* False if the device is a CPU, where a launch costs more and a barrier less. */
-bool ffx_gpu_is_real(const ffx_gpu *gpu);
+bool ffx_gpu_is_accelerator(const ffx_gpu *gpu);
 
 /* Adds the device's time for all later launches to `*seconds`, which must live until the next read
  * or wait. NULL stops the timing. Returns the previous timer. */
-double *ffx_gpu_charge(ffx_gpu *gpu, double *seconds);
+double *ffx_gpu_set_timer(ffx_gpu *gpu, double *seconds);
 
 /* Memory on the device, counted against the context's limit. Zeroed, it is empty. */
 typedef struct ffx_buffer {

@@ -64,7 +64,7 @@ double ffx_flip_cloth_max_substep(const ffx_flip *flip)
     const ffx_box wet =
         box_expand(ffx_points_bounds(flip->handle.context, set->position, set->count), h);
     /* Loose cloth whips about faster than any liquid follows, so its speed counts for half. */
-    const double speed = max_f(flip->intake.max_speed, ffx_boundary_speed(boundary, wet) / 2);
+    const double speed = max_f(flip->emission.max_speed, ffx_boundary_speed(boundary, wet) / 2);
     return fmin(fmin(time_to_enter(set, bounds, travel), travel / speed),
                 sqrt(MAX_SINKING * h * spacing / high_pressure(flip)));
 }
@@ -74,7 +74,7 @@ ffx_status ffx_flip_cloth_save_state(ffx_flip *flip)
     ffx_context *context = flip->handle.context;
     flip_cloth *cloth = &flip->cloth;
     const ffx_particles *set = flip->set;
-    const size_t capacity = set->count + flip->intake.count - flip->intake.released + FFX_GROUP;
+    const size_t capacity = set->count + flip->emission.count - flip->emission.released + FFX_GROUP;
     FFX_TRY(FFX_RESERVE(context, cloth->shifts, 4 * capacity));
     for (int axis = 0; axis < 3; axis++) {
         FFX_TRY(FFX_RESERVE(context, cloth->start[axis], capacity));
@@ -127,7 +127,7 @@ ffx_status ffx_flip_cloth_solve_contacts(ffx_flip *flip, double dt)
     const ffx_flow flow = {.dt = dt,
                            .velocity = set->velocity,
                            .shifts = cloth->shifts,
-                           .grip = ffx_boundary_slip_decay(cloth->boundary) * rate};
+                           .friction_rate = ffx_boundary_slip_decay(cloth->boundary) * rate};
     FFX_TRY(rewind_on_failure(
         flip, ffx_penalty_exchange(flip->handle.context, penalty, cloth->boundary, &flow)));
     if (set->count == 0)
@@ -163,7 +163,7 @@ ffx_status ffx_flip_cloth_undo_crossings(ffx_flip *flip)
         flip, ffx_particle_ccd_enforce(flip->handle.context, &cloth->ccd, &motion, &shift)));
     /* Where cloth presses a particle into a solid, the solid wins. */
     for (size_t i = 0; shift > 0 && i < set->count; i++)
-        if (cloth->ccd.suspects[i / FFX_GROUP] >> i % FFX_GROUP & 1)
+        if (cloth->ccd.candidates[i / FFX_GROUP] >> i % FFX_GROUP & 1)
             keep_out_of_solids(flip, i);
     return FFX_OK;
 }

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#define TOUCH_REAL float
+#define PENALTY_REAL float
 #include "contact/penalty_force_math.h"
 
 /* A loaded contact's stiffness: the velocity that its spring and damper remove in a substep, as a
@@ -124,7 +124,7 @@ static void load_contact(ffx_flip *flip, flip_near_particle *near)
     }
     const float spacing = flip->set->config.spacing;
     const float time = response_time(flip);
-    const float lead = TOUCH_LEAD * sqrtf(spacing / penalty->units.weight);
+    const float lead = PENALTY_DAMPING_TIME * sqrtf(spacing / penalty->units.weight);
     near->pressure = pressure / known_weight;
     penalty->load[k] = penalty->preload[k] = penalty->force[k] =
         force / (spacing * spacing * spacing);

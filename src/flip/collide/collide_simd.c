@@ -2,7 +2,7 @@
  * a collider. */
 #include "flip/collide/collide.h"
 
-#include "bodies/morph.h"
+#include "bodies/deforming_mesh.h"
 #include "exec/parallel.h"
 #include "geometry/facets.h"
 #include "math/box.h"
@@ -60,8 +60,8 @@ FFX_INLINE packet packet_of(const flip_paths *batch, size_t lane, const ffx_coll
         paths.margin += last_sweep->angle *
                         (wide_sqrt(wide3_dot(motion, motion)) + last_sweep->angle * arm) / 2;
     }
-    if (swept && ffx_morph_is_moving(collider->morph))
-        paths.margin += collider->morph->speed * last_sweep->seconds;
+    if (swept && ffx_deforming_mesh_is_moving(collider->deforming_mesh))
+        paths.margin += collider->deforming_mesh->speed * last_sweep->seconds;
     return paths;
 }
 
@@ -75,7 +75,7 @@ FFX_INLINE unsigned near_tangent_plane(const packet *paths, const ffx_posed_shap
     if (posed->dimensions == 2 && distance < 0)
         return paths->lanes;
     const wide3 origin = wide3_set(ffx_posed_to_local(posed, point));
-    const wide3 out = wide3_set(ffx_posed_turn_to_local(posed, normal));
+    const wide3 out = wide3_set(ffx_posed_rotate_to_local(posed, normal));
     const wide height = wide_min(wide3_dot(wide3_sub(paths->from, origin), out),
                                  wide3_dot(wide3_sub(paths->to, origin), out));
     return paths->lanes & ~wide_bits(height + distance >= paths->margin);
@@ -171,7 +171,7 @@ void FFX_KERNEL(ffx_flip_stop_at_colliders)(const ffx_flip *flip, size_t worker,
     /* Less than the clearance, so that a particle at rest on a collider needs no exact test. */
     const float margin = 0.95f * flip->scales.clearance;
     const ffx_box bounds = FFX_KERNEL(ffx_flip_bounds_of_paths)(&batch);
-    const ffx_vec3 farthest = v3_max(ffx_absolute(bounds.lower), ffx_absolute(bounds.upper));
+    const ffx_vec3 farthest = v3_max(v3_abs(bounds.lower), v3_abs(bounds.upper));
     const float reach = max_f(margin, 1e-6f * v3_length(farthest)); /* Floats resolve no less. */
     uint64_t near = 0;
     for (uint32_t cursor = 0, i;

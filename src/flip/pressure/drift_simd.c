@@ -48,9 +48,10 @@ static float severe_error_rate(const ffx_flip *flip)
     /* An emitter adds a layer at a time, so a step with a layer also stands for the
      * steps between. */
     const float step = (float)flip->stats.advanced + flip->dt + flip->time_left;
-    const float steps = flip->intake.count > 0
-                            ? max_f(flip->set->config.spacing / (flip->intake.max_speed * step), 1)
-                            : 1;
+    const float steps =
+        flip->emission.count > 0
+            ? max_f(flip->set->config.spacing / (flip->emission.max_speed * step), 1)
+            : 1;
     const float rate = flip_drift_rate(flip);
     return max_f(min_f(SEVERE_SPEEDUP * steps * rate, 1) - rate, 0);
 }
@@ -61,7 +62,7 @@ static float severe_error_rate(const ffx_flip *flip)
 FFX_INLINE wide severe_error(const ffx_flip *flip, wide excess, wide open_volume,
                              wide_int submerged)
 {
-    const bool emitting = flip->intake.count > 0;
+    const bool emitting = flip->emission.count > 0;
     const wide hat_volume = wide_max(open_volume, wide_set(1)),
                usual = (emitting ? 0 : DISORDER) * hat_volume;
     return wide_select(submerged, excess - wide_limit(excess, usual),

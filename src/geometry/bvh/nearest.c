@@ -10,7 +10,7 @@ typedef struct pending_node {
 static inline bool box_meets_plane(ffx_box box, ffx_vec3 point, ffx_vec3 section)
 {
     const float height = v3_dot(v3_sub(ffx_box_center(box), point), section);
-    return fabsf(height) <= 0.501f * v3_dot(ffx_box_size(box), ffx_absolute(section));
+    return fabsf(height) <= 0.501f * v3_dot(ffx_box_size(box), v3_abs(section));
 }
 
 /* Branch and bound, nearer child first. `section` is NULL for a search in 3D. */

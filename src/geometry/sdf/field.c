@@ -139,8 +139,8 @@ float ffx_field_distance(GLOBAL const ffx_field *field, ffx_vec3 point, ffx_vec3
      * behind the grid's side. */
     const ffx_vec3 from_center = v3_sub(within, field->center);
     const ffx_vec3 gap = v3_add_scaled(point, from_center, -field->cell_size);
-    const ffx_vec3 margins = v3_sub(ffx_absolute(from_center), field->half_size);
-    const float behind = v3_dot(ffx_absolute(gap), margins) * field->cell_size;
+    const ffx_vec3 margins = v3_sub(v3_abs(from_center), field->half_size);
+    const float behind = v3_dot(v3_abs(gap), margins) * field->cell_size;
     if (normal)
         *normal = unit_or_any(v3_add_scaled(gap, *normal, distance));
     return sqrtf(v3_dot(gap, gap) + distance * distance + 2 * behind);

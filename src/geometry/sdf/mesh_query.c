@@ -13,7 +13,7 @@ ffx_vec3 ffx_mesh_query_section_point(GLOBAL const ffx_mesh_query *mesh_query, f
     if (!section)
         return point;
     const ffx_box bounds = ffx_mesh_query_bounds(mesh_query);
-    const float depth = v3_dot(ffx_box_size(bounds), ffx_absolute(*section));
+    const float depth = v3_dot(ffx_box_size(bounds), v3_abs(*section));
     const float height = v3_dot(v3_sub(point, ffx_box_center(bounds)), *section);
     return fabsf(height) < 0.49f * depth
                ? point

@@ -267,7 +267,7 @@ static void cross_convex(ffx_crossings *brick, const ffx_posed_shape *posed, cro
                 if (!(c->at >= brick->least[axis] - 1 && c->at < brick->most[axis] + 1))
                     continue;
                 c->normal = unit_in_scene(
-                    posed, ffx_posed_turn_to_world(posed, d3_rounded(found.normals[end])));
+                    posed, ffx_posed_rotate_to_world(posed, d3_rounded(found.normals[end])));
                 add_crossing(brick, c);
             }
         }

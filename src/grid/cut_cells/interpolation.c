@@ -85,7 +85,7 @@ static ffx_location find_visible_sample(const ffx_grid *grid, const ffx_collider
         const ffx_location location = sample_near(grid, element, offset, order[n], to_sample);
         const ffx_vec3 sample = v3_add_scaled(point, v3(to_sample[0], to_sample[1], to_sample[2]),
                                               grid->frame.cell_size);
-        if (location.element && !ffx_colliders_separate(colliders, point, sample))
+        if (location.element && !ffx_colliders_occlude(colliders, point, sample))
             return location;
     }
     return (ffx_location){0};

@@ -39,7 +39,7 @@ FFX_DEVICE_KERNEL(predict)
         warm_stiffness = diagonal.warm_stiffness;
         note_coincidence(report, target_density);
     }
-    group_report(scratch, &warm_stiffness, &solve_state->warm_stiffness, 1, report->maxima, 0);
+    group_reduce(scratch, &warm_stiffness, &solve_state->warm_stiffness, 1, report->maxima, 0);
 }
 
 FFX_DEVICE_KERNEL(begin_divergence)
@@ -123,7 +123,7 @@ FFX_DEVICE_KERNEL(compute_divergence)
         rates[i] = rate;
         set_residual_terms(sums, rules, error, rate, impulse, warm_pressure[i]);
     }
-    group_report(scratch, sums, solve_state->residual, FFX_RESIDUAL_SUMS, NULL, 0);
+    group_reduce(scratch, sums, solve_state->residual, FFX_RESIDUAL_SUMS, NULL, 0);
 }
 
 FFX_DEVICE_KERNEL(begin_density)
@@ -145,7 +145,7 @@ FFX_DEVICE_KERNEL(begin_density)
         bias[i] = rates[i] = predicted;
         set_residual_terms(sums, rules, max_f(predicted, 0), predicted, 0, warm_pressure[i]);
     }
-    group_report(scratch, sums, solve_state->residual, FFX_RESIDUAL_SUMS, NULL, 0);
+    group_reduce(scratch, sums, solve_state->residual, FFX_RESIDUAL_SUMS, NULL, 0);
 }
 
 /* One thread applies the stopping rule to the residual, and clears that for the next iteration. */

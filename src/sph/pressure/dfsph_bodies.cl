@@ -93,5 +93,5 @@ FFX_DEVICE_KERNEL(sum_error_at_bodies)
         if (index != FFX_SPH_WALL && mass_ratios[index] > 0)
             excess += max_f(rates[i], 0) * liquid.dt - model.config.divergence_tolerance;
     }
-    group_report(scratch, &excess, &solve_state->excess_at_bodies, 1, NULL, 0);
+    group_reduce(scratch, &excess, &solve_state->excess_at_bodies, 1, NULL, 0);
 }

@@ -81,7 +81,7 @@ static ffx_status push_colliders(ffx_sph_job *job)
     if (job->solids->colliders.count == 0)
         return FFX_OK;
     apply_reaction(job, false);
-    return ffx_gpu_colliders_settle(&job->solids->colliders);
+    return ffx_gpu_colliders_update_bodies(&job->solids->colliders);
 }
 
 static void begin_density(ffx_sph_job *job)

@@ -23,7 +23,7 @@ static bool is_separated(const occlusion_job *walls, size_t i, size_t j)
     float *const *position = walls->job->set->position;
     const ffx_vec3 a = v3_load(position, min_z(i, j)), b = v3_load(position, max_z(i, j));
     return walls->boundary ? ffx_boundary_separates(walls->boundary, a, b)
-                           : ffx_colliders_separate(&walls->job->solids->colliders, a, b);
+                           : ffx_colliders_occlude(&walls->job->solids->colliders, a, b);
 }
 
 FFX_INLINE void remove_pairs_at(const occlusion_job *walls, size_t i)

@@ -50,7 +50,7 @@ static void confine(const ffx_sph_job *job, uint32_t pass)
     if (!colliders)
         return;
 
-    double *const stage = ffx_gpu_charge(solver->gpu, NULL);
+    double *const stage = ffx_gpu_set_timer(solver->gpu, NULL);
     ffx_gpu_sph_stage(job, FFX_SPH_STAGE_SOLIDS);
     FFX_LAUNCH_KERNEL(
         solver->gpu, confine, solver->liquid.count, .sph_particles = ffx_gpu_sph_particles(job),
@@ -59,7 +59,7 @@ static void confine(const ffx_sph_job *job, uint32_t pass)
         .next_position = &solver->next_position, .next_velocity = &solver->next_velocity,
         .free_distance = &solver->solids.free_distance, .loads = &colliders->loads,
         .ccd_corrections = &solver->ccd_corrections, .report = &solver->report);
-    ffx_gpu_charge(solver->gpu, stage);
+    ffx_gpu_set_timer(solver->gpu, stage);
 }
 
 void ffx_gpu_sph_leave_colliders(const ffx_sph_job *job)
@@ -156,7 +156,7 @@ ffx_status ffx_gpu_sph_apply_wall_friction(ffx_sph_job *job)
                       .pressures = ffx_gpu_sph_pressures(job),
                       .next_velocity = &solver->next_velocity, .loads = &colliders->loads);
     ffx_colliders_apply_gravity(&job->solids->colliders, job->model->gravity, job->time.length);
-    return ffx_gpu_colliders_settle(&job->solids->colliders);
+    return ffx_gpu_colliders_update_bodies(&job->solids->colliders);
 }
 
 ffx_status ffx_gpu_sph_move_colliders(ffx_sph_job *job)

@@ -8,7 +8,7 @@
 #include "sph/solids/solids_kernels.h"
 
 typedef ffx_colliders thin_walls;
-#define walls_separate ffx_colliders_separate
+#define walls_separate ffx_colliders_occlude
 #include "sph/solids/occlusion.clh"
 
 /* Comes first in a substep. After a search, earlier_free_distance is still in the order before the
@@ -101,7 +101,8 @@ FFX_DEVICE_KERNEL(add_collider_motion)
 FFX_DEVICE_KERNEL(confine)
 {
     const uint32_t i = thread_index();
-    if (i >= liquid.count || !(ffx_peak_value(report->motion[0]) <= max_speed * max_speed) ||
+    if (i >= liquid.count ||
+        !(ffx_from_ordered_float(report->motion[0]) <= max_speed * max_speed) ||
         (pass == FFX_AFTER_CCD && *ccd_corrections == 0))
         return;
     const ffx_colliders colliders = {items, count};
@@ -135,7 +136,7 @@ FFX_DEVICE_KERNEL(confine)
     next_position[i].xyz = position;
     next_velocity[i].xyz = velocity;
     if (shift > 0)
-        max_atomically(report->shifts + pass, ffx_peak_of(shift));
+        max_atomically(report->shifts + pass, ffx_to_ordered_float(shift));
     impulse_accumulator accumulator = empty_accumulator();
     for (const ffx_hit *hit = hits.items; hit < hits.items + hits.count; hit++) {
         accumulator_add(&accumulator, loads, items, hit->collider, hit->point,

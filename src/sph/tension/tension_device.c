@@ -90,7 +90,7 @@ ffx_status ffx_gpu_sph_apply_tension(ffx_sph_job *job)
                       .starts = &grid->starts, .order = &grid->order,
                       .positions = &tension->positions, .normals = &tension->normals,
                       .skews = &tension->skews, .next_velocity = &solver->next_velocity);
-    return ffx_gpu_colliders_settle(&job->solids->colliders);
+    return ffx_gpu_colliders_update_bodies(&job->solids->colliders);
 }
 
 void ffx_gpu_tension_free(ffx_gpu_tension *tension)

@@ -29,7 +29,7 @@ static ffx_status place_bodies(const ffx_sph_job *job)
     for (size_t index = 0; index < count; index++) {
         const ffx_collider *collider = &colliders->items[index];
         const ffx_vec3 arm =
-            ffx_posed_turn_to_world(&collider->posed, collider->shape->body.center);
+            ffx_posed_rotate_to_world(&collider->posed, collider->shape->body.center);
         const ffx_vec3 pivot =
             ffx_particles_flatten(job->set, v3_add(collider->posed.position, arm));
         job->sph->viscosity.bodies[index] = (ffx_viscous_body){.pivot = pivot};

@@ -118,7 +118,7 @@ FFX_DEVICE_KERNEL(multiply)
         sums[0] = v3_dot(own_direction, own_product);
         sums[1] = v3_dot(own_direction, own_residual.xyz);
     }
-    group_report(scratch, sums, solve_state->sums[own] + FFX_SUM_CURVATURE, 2, NULL, 0);
+    group_reduce(scratch, sums, solve_state->sums[own] + FFX_SUM_CURVATURE, 2, NULL, 0);
 }
 
 FFX_DEVICE_KERNEL(advance)
@@ -144,7 +144,7 @@ FFX_DEVICE_KERNEL(advance)
         squares[0] = v3_dot(left, left);
         squares[1] = v3_dot(changed, changed);
     }
-    group_report(scratch, squares, solve_state->sums[own] + FFX_SUM_RESIDUAL2, 2, NULL, 0);
+    group_reduce(scratch, squares, solve_state->sums[own] + FFX_SUM_RESIDUAL2, 2, NULL, 0);
 }
 
 FFX_DEVICE_KERNEL(sum_momentum)
@@ -156,7 +156,7 @@ FFX_DEVICE_KERNEL(sum_momentum)
     float parts[FFX_MOMENT_PARTS + FFX_SPATIAL_ENTRIES];
     put_moments(parts, arm, included ? 1 + residual[i].w : 0);
     put_load(parts + FFX_MOMENT_PARTS, arm, included ? residual[i].xyz : v3_all(0));
-    group_report(scratch, parts, solve_state->outcome.momentum_sums,
+    group_reduce(scratch, parts, solve_state->outcome.momentum_sums,
                  FFX_MOMENT_PARTS + FFX_SPATIAL_ENTRIES, NULL, 0);
 }
 

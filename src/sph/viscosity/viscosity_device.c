@@ -18,7 +18,7 @@ static ffx_status reserve(const ffx_sph_job *job)
     FFX_TRY(ffx_buffer_reserve(solver->gpu, &viscosity->solve_state, sizeof(ffx_viscous_state)));
 
     /* A set's first solve adds an attribute, for which the set has gone to the host. */
-    FFX_TRY(ffx_gpu_particles_send(solver->gpu, job->set, job->most_particles));
+    FFX_TRY(ffx_gpu_particles_upload(solver->gpu, job->set, job->most_particles));
     solver->liquid.stride = job->set->mirror->stride;
     viscosity->column = ffx_gpu_particles_column(job->set, job->sph->viscosity.change);
     return FFX_OK;

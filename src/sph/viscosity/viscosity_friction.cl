@@ -99,7 +99,7 @@ FFX_DEVICE_KERNEL(follow_bodies)
         target[i].xyz = v3_add(target[i].xyz, friction);
         curvature += iteration == FFX_NO_ITERATION ? 0 : v3_dot(direction[i].xyz, friction);
     }
-    group_report(scratch, &curvature, solve_state->sums[iteration % 2] + FFX_SUM_CURVATURE, 1, NULL,
+    group_reduce(scratch, &curvature, solve_state->sums[iteration % 2] + FFX_SUM_CURVATURE, 1, NULL,
                  0);
 }
 

@@ -71,9 +71,9 @@ def measure(
         # The kernel's 8 / pi and a particle's volume of 1 / 8 leave 1 / pi.
         kernel = (2 * outer**3 - 8 * inner**3) / np.pi
         slope = (24 * inner**2 - 6 * outer**2) / np.pi
-        parting = ((v[i] - v[j]) * apart).sum(axis=1) / np.maximum(q, 1e-12)
+        separating = ((v[i] - v[j]) * apart).sum(axis=1) / np.maximum(q, 1e-12)
         density += np.bincount(i, kernel, count)
-        rate += np.bincount(i, slope * parting, count)
+        rate += np.bincount(i, slope * separating, count)
         neighbours += np.bincount(i[i != j], minlength=count)
     full = neighbours >= FULL_NEIGHBOURHOOD
     excess = np.maximum(density - 1, 0)

@@ -1,4 +1,4 @@
-"""A reader of checkpoints that follows docs/checkpoints.md, and uses nothing of the library."""
+"""A reader of checkpoints that follows docs/contributing/checkpoint-format.md, and uses nothing of the library."""
 
 import numpy as np
 import xxhash

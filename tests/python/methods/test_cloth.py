@@ -38,7 +38,7 @@ def test_pins_carry_the_weight_and_the_wind():
 
 
 @pytest.mark.parametrize("method", ["xpbd", "forces"])
-def test_pins_glide_keep_a_velocity_and_let_go(method):
+def test_pins_move_keep_a_velocity_and_let_go(method):
     cloth = square(method=method, gravity=(0, 0, 0))
     cloth.pin(range(4))
     cloth.move_pins(range(4), VERTICES + np.array([0, 1, 0]), 0.2)

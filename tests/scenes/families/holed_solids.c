@@ -13,7 +13,8 @@ typedef enum damage {
     CRACKS
 } damage;
 
-static void do_damage(model *soup, damage kind, ffx_vec3 patch, float radius, uint64_t *state)
+static void do_damage(triangle_soup *soup, damage kind, ffx_vec3 patch, float radius,
+                      uint64_t *state)
 {
     for (size_t i = soup->count; i-- > 0;) {
         ffx_vec3 *corners = soup->facets[i].corners;
@@ -52,14 +53,14 @@ scene_metrics family_holed_solid(ffx_context *context, tank_solver solver, unsig
     describe_scene(&result, &scale, "tube %.1f with %s%s", tube, names[kind],
                    deformed ? ", deformed" : "");
 
-    model soup = {0};
-    model_add_torus(&soup, ring * scale.spacing, tube * scale.spacing, 24);
+    triangle_soup soup = {0};
+    soup_add_torus(&soup, ring * scale.spacing, tube * scale.spacing, 24);
     do_damage(&soup, kind, patch, radius, &state);
     const ffx_box pool = {v3_all(-ceilf(reach)), v3_all(ceilf(reach))};
     liquid_tank tank =
         scaled_tank(context, solver, &scale, (ffx_box){pool.lower, v3_add(pool.upper, v3(0, 8, 0))},
                     v3(0, 1, 0));
-    ffx_shape *torus = tank_add_mesh(&tank, model_to_mesh(context, &soup), false);
+    ffx_shape *torus = tank_add_mesh(&tank, soup_to_mesh(context, &soup), false);
     /* In 2D, the plane must not lie in the crack around the equator. */
     must(ffx_shape_teleport(torus, v3(0, 0, 0.3f * scale.spacing), turn));
     if (deformed)

@@ -59,9 +59,9 @@ static void add_flat_wall(liquid_tank *tank, const scene_scale *scale, const fla
                                   v3(2 * box.upper.x, 0, 0), 4, 24, &sheet));
         shape = tank_add_mesh(tank, sheet, true);
     } else if (wall->meshed) {
-        model soup = {0};
-        model_add_box(&soup, box);
-        shape = tank_add_mesh(tank, model_to_mesh(tank->context, &soup), false);
+        triangle_soup soup = {0};
+        soup_add_box(&soup, box);
+        shape = tank_add_mesh(tank, soup_to_mesh(tank->context, &soup), false);
     } else {
         shape = tank_add_box(tank, box.lower, box.upper);
     }

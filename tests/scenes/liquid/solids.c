@@ -62,9 +62,9 @@ swelling mesh_swell(tank_setup setup)
     };
     const bool deep = setup.dimensions == 3;
     liquid_tank tank = tank_create(setup, (ffx_box){.upper = {0.48f, 0.8f, 0.48f}});
-    model soup = {0};
-    model_add_box(&soup, (ffx_box){v3_all(-0.07f), v3_all(0.07f)});
-    ffx_mesh *mesh = model_to_mesh(tank.context, &soup);
+    triangle_soup soup = {0};
+    soup_add_box(&soup, (ffx_box){v3_all(-0.07f), v3_all(0.07f)});
+    ffx_mesh *mesh = soup_to_mesh(tank.context, &soup);
     ffx_vec3 small[VERTICES], swollen[VERTICES];
     must(ffx_mesh_get_vertices(mesh, small, VERTICES));
     ffx_shape *body = tank_add_mesh(&tank, mesh, false);

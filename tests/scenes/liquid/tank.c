@@ -71,9 +71,9 @@ ffx_shape *tank_add_mesh(liquid_tank *tank, ffx_mesh *mesh, bool shell)
 
 ffx_shape *tank_add_cup(liquid_tank *tank, ffx_box inside, float thickness)
 {
-    model soup = {0};
+    triangle_soup soup = {0};
     if (thickness == 0) {
-        model_add_box(&soup, inside);
+        soup_add_box(&soup, inside);
         size_t kept = 0;
         for (size_t i = 0; i < soup.count; i++)
             if (ffx_facet_bounds(&soup.facets[i]).lower.y < inside.upper.y)
@@ -83,13 +83,13 @@ ffx_shape *tank_add_cup(liquid_tank *tank, ffx_box inside, float thickness)
         const ffx_box outside = box_expand(inside, thickness);
         const ffx_vec3 low = outside.lower,
                        high = {outside.upper.x, inside.upper.y, outside.upper.z};
-        model_add_box(&soup, (ffx_box){low, {high.x, inside.lower.y, high.z}});
-        model_add_box(&soup, (ffx_box){low, {inside.lower.x, high.y, high.z}});
-        model_add_box(&soup, (ffx_box){low, {high.x, high.y, inside.lower.z}});
-        model_add_box(&soup, (ffx_box){{inside.upper.x, low.y, low.z}, high});
-        model_add_box(&soup, (ffx_box){{low.x, low.y, inside.upper.z}, high});
+        soup_add_box(&soup, (ffx_box){low, {high.x, inside.lower.y, high.z}});
+        soup_add_box(&soup, (ffx_box){low, {inside.lower.x, high.y, high.z}});
+        soup_add_box(&soup, (ffx_box){low, {high.x, high.y, inside.lower.z}});
+        soup_add_box(&soup, (ffx_box){{inside.upper.x, low.y, low.z}, high});
+        soup_add_box(&soup, (ffx_box){{low.x, low.y, inside.upper.z}, high});
     }
-    return tank_add_mesh(tank, model_to_mesh(tank->context, &soup), thickness == 0);
+    return tank_add_mesh(tank, soup_to_mesh(tank->context, &soup), thickness == 0);
 }
 
 void tank_load(const liquid_tank *tank, const ffx_shape *collider, ffx_vec3 *force,

@@ -64,7 +64,7 @@ resting_cup cup_rest(tank_setup setup, float thickness, double span)
     return result;
 }
 
-carried_cup cup_carry(tank_setup setup, float thickness)
+carried_cup carried_cup_measure(tank_setup setup, float thickness)
 {
     ffx_shape *cup;
     liquid_tank tank = cup_of_water(setup, thickness, &cup);
@@ -92,9 +92,9 @@ size_t cup_throw(tank_setup setup)
 {
     liquid_tank tank = water_for_cup(setup);
     const size_t count = ffx_particles_count(tank.water);
-    model soup = {0};
-    model_add_box(&soup, inside_of_cup(setup.dimensions));
-    ffx_shape *cup = tank_add_mesh(&tank, model_to_mesh(tank.context, &soup), true);
+    triangle_soup soup = {0};
+    soup_add_box(&soup, inside_of_cup(setup.dimensions));
+    ffx_shape *cup = tank_add_mesh(&tank, soup_to_mesh(tank.context, &soup), true);
     const ffx_vec3 velocity = {30, 60, 0};
     must(ffx_shape_set_velocity(cup, velocity, v3_all(0)));
     tank_run(&tank, TANK_FRAME);
@@ -117,7 +117,7 @@ static double count_inside(const liquid_tank *tank, const ffx_shape *shape)
     return inside;
 }
 
-parted_pool pool_part(tank_setup setup)
+divided_pool divided_pool_measure(tank_setup setup)
 {
     ffx_context *context = setup.context;
     liquid_tank tank = tank_create(setup, (ffx_box){.upper = {1, 0.8f, 0.2f}});
@@ -134,9 +134,9 @@ parted_pool pool_part(tank_setup setup)
     const double on_the_right = count_inside(&tank, right);
 
     tank_run(&tank, 2);
-    const parted_pool result = {(size_t)fabs(count_inside(&tank, right) - on_the_right),
-                                liquid_measure(tank.water).position.y / height,
-                                liquid_max_speed(tank.water)};
+    const divided_pool result = {(size_t)fabs(count_inside(&tank, right) - on_the_right),
+                                 liquid_measure(tank.water).position.y / height,
+                                 liquid_max_speed(tank.water)};
     ffx_shape_destroy(right);
     tank_destroy(&tank);
     return result;

@@ -25,18 +25,18 @@ typedef struct carried_cup {
 } carried_cup;
 
 /* Up to 5 m/s in a second, on for a second, and to rest in another. */
-carried_cup cup_carry(tank_setup setup, float thickness);
+carried_cup carried_cup_measure(tank_setup setup, float thickness);
 
 /* The particles lost by a shell with a lid that jumps to 67 m/s for a frame. */
 size_t cup_throw(tank_setup setup);
 
-typedef struct parted_pool {
+typedef struct divided_pool {
     size_t crossed; /* Net. */
     double height;  /* Of the centre of mass, as a fraction of that at the start. */
     double max_speed;
-} parted_pool;
+} divided_pool;
 
 /* Levels of 0.48 and 0.2 m on the two sides of a slanted shell, after two seconds. */
-parted_pool pool_part(tank_setup setup);
+divided_pool divided_pool_measure(tank_setup setup);
 
 #endif

@@ -11,9 +11,9 @@ enum {
 
 ffx_shape *obstacle_mesh_box(ffx_context *context, ffx_box box, bool shell)
 {
-    model soup = {0};
-    model_add_box(&soup, box);
-    return scene_mesh_shape(context, model_to_mesh(context, &soup), shell, 16);
+    triangle_soup soup = {0};
+    soup_add_box(&soup, box);
+    return scene_mesh_shape(context, soup_to_mesh(context, &soup), shell, 16);
 }
 
 ffx_shape *obstacle_create(ffx_context *context, obstacle_kind kind)

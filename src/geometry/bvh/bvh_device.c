@@ -1,5 +1,5 @@
 /* Builds a BVH on the host, and cuts it into parts that the device refits in parallel. */
-#include "geometry/bvh/tree_device.h"
+#include "geometry/bvh/bvh_device.h"
 
 #include "core/memory.h"
 #include "geometry/bvh/bvh.h"
@@ -69,7 +69,7 @@ static ffx_status build_on_host(ffx_context *context, host_tree *host,
     return FFX_OK;
 }
 
-static ffx_status upload(ffx_gpu *gpu, ffx_gpu_tree *tree, const host_tree *host,
+static ffx_status upload(ffx_gpu *gpu, ffx_gpu_bvh *tree, const host_tree *host,
                          const ffx_triangle *triangles, size_t count)
 {
     const size_t word = sizeof(uint32_t), node_count = host->bvh.node_count;
@@ -84,9 +84,8 @@ static ffx_status upload(ffx_gpu *gpu, ffx_gpu_tree *tree, const host_tree *host
     return FFX_OK;
 }
 
-ffx_status ffx_gpu_tree_build(ffx_context *context, ffx_gpu_tree *tree,
-                              const ffx_triangle *triangles, size_t count,
-                              const ffx_vec4 *positions)
+ffx_status ffx_gpu_bvh_build(ffx_context *context, ffx_gpu_bvh *tree, const ffx_triangle *triangles,
+                             size_t count, const ffx_vec4 *positions)
 {
     tree->node_count = tree->part_count = 0;
     if (count == 0)
@@ -102,16 +101,16 @@ ffx_status ffx_gpu_tree_build(ffx_context *context, ffx_gpu_tree *tree,
     return status;
 }
 
-static void refit_parts(ffx_gpu *gpu, const ffx_gpu_tree *tree, uint32_t first, uint32_t count,
+static void refit_parts(ffx_gpu *gpu, const ffx_gpu_bvh *tree, uint32_t first, uint32_t count,
                         ffx_buffer from, ffx_buffer to)
 {
-    FFX_LAUNCH_KERNEL_GROUPS(gpu, refit_bvh, count, FFX_THREADS, .first_part = first,
+    FFX_LAUNCH_KERNEL_GROUPS(gpu, refit_bvh, count, FFX_WORK_GROUP_SIZE, .first_part = first,
                              .parts = &tree->parts, .levels = &tree->levels, .order = &tree->order,
                              .triangles = &tree->triangles, .from = &from, .to = &to,
                              .nodes = &tree->nodes);
 }
 
-void ffx_gpu_tree_refit(ffx_gpu *gpu, const ffx_gpu_tree *tree, ffx_buffer from, ffx_buffer to)
+void ffx_gpu_bvh_refit(ffx_gpu *gpu, const ffx_gpu_bvh *tree, ffx_buffer from, ffx_buffer to)
 {
     if (tree->part_count == 0)
         return;
@@ -119,7 +118,7 @@ void ffx_gpu_tree_refit(ffx_gpu *gpu, const ffx_gpu_tree *tree, ffx_buffer from,
     refit_parts(gpu, tree, tree->part_count - 1, 1, from, to);
 }
 
-void ffx_gpu_tree_free(ffx_gpu_tree *tree)
+void ffx_gpu_bvh_free(ffx_gpu_bvh *tree)
 {
     FFX_FREE_BUFFERS(&tree->nodes, &tree->triangles, &tree->order, &tree->levels, &tree->parts);
     tree->node_count = tree->part_count = 0;

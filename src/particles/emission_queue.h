@@ -2,8 +2,8 @@
  *
  * Each emitted particle leaves its nozzle at its own time. Until then it waits in this queue,
  * outside the set, so that no solver needs to know about it. */
-#ifndef FFX_PARTICLES_INTAKE_H
-#define FFX_PARTICLES_INTAKE_H
+#ifndef FFX_PARTICLES_EMISSION_QUEUE_H
+#define FFX_PARTICLES_EMISSION_QUEUE_H
 
 #include "bodies/colliders.h"
 #include "particles/particles.h"
@@ -15,7 +15,7 @@ typedef struct ffx_waiting {
 } ffx_waiting;
 
 /* A solver's scratch. Zeroed, it is ready for use. */
-typedef struct ffx_intake {
+typedef struct ffx_emission_queue {
     ffx_waiting *queue; /* Sorted by delay. */
     float *rows;        /* Every column of each waiting particle. */
     size_t count, released, row_length;
@@ -24,29 +24,31 @@ typedef struct ffx_intake {
     /* Metres, which a grid solver sets to its cell size. A jet from a solid's face enters this far
      * out, as from a short pipe, or the grid's velocity at the wall, which is 0, would slow it. */
     float standoff;
-} ffx_intake;
+} ffx_emission_queue;
 
 /* Removes the new particles that lie outside `domain` or inside a collider, counts them in
  * `removed`, and moves those that must wait into the queue. On failure nothing has changed; on
- * success ffx_intake_end must follow. */
-ffx_status ffx_intake_begin(ffx_intake *intake, ffx_particles *set, ffx_box domain,
-                            const ffx_colliders *colliders, uint64_t *removed);
+ * success ffx_emission_queue_end must follow. */
+ffx_status ffx_emission_queue_begin(ffx_emission_queue *emission, ffx_particles *set,
+                                    ffx_box domain, const ffx_colliders *colliders,
+                                    uint64_t *removed);
 
 /* Appends the particles that leave their nozzle before `until`, where they are at `now` on their
  * straight path; both are seconds into the step. With `now` at the start of a substep and `until`
  * at its end, they start just behind the nozzle and the substep itself carries them out. */
-void ffx_intake_release(ffx_intake *intake, ffx_particles *set, double until, double now);
+void ffx_emission_queue_release(ffx_emission_queue *emission, ffx_particles *set, double until,
+                                double now);
 
 /* Returns to the set the particles that still wait after `advanced` seconds, as new particles for
  * the next step. */
-void ffx_intake_end(ffx_intake *intake, ffx_particles *set, double advanced);
+void ffx_emission_queue_end(ffx_emission_queue *emission, ffx_particles *set, double advanced);
 
 /* Extends `bounds` by the paths of the particles up to their nozzles, while any still wait. */
-static inline ffx_box ffx_intake_include(const ffx_intake *intake, ffx_box bounds)
+static inline ffx_box ffx_emission_queue_include(const ffx_emission_queue *emission, ffx_box bounds)
 {
-    return intake->released < intake->count ? box_union(bounds, intake->bounds) : bounds;
+    return emission->released < emission->count ? box_union(bounds, emission->bounds) : bounds;
 }
 
-void ffx_intake_free(ffx_intake *intake);
+void ffx_emission_queue_free(ffx_emission_queue *emission);
 
 #endif

@@ -1,6 +1,6 @@
 /* A list of colliders within the checkpoint of the solver that owns it. */
-#ifndef FFX_GEOMETRY_SAVE_H
-#define FFX_GEOMETRY_SAVE_H
+#ifndef FFX_BODIES_COLLIDERS_SAVE_H
+#define FFX_BODIES_COLLIDERS_SAVE_H
 
 #include "bodies/colliders.h"
 #include "geometry/shape_save.h"

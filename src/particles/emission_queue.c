@@ -1,5 +1,5 @@
 /* Checks new particles, and queues the emitted ones until they leave their nozzle. */
-#include "particles/intake.h"
+#include "particles/emission_queue.h"
 
 #include "core/memory.h"
 #include "exec/parallel.h"
@@ -112,7 +112,7 @@ static bool leaves_sooner(const void *a, const void *b)
     return ((const ffx_waiting *)a)->delay < ((const ffx_waiting *)b)->delay;
 }
 
-static void enqueue_waiting(ffx_intake *intake, ffx_particles *set)
+static void enqueue_waiting(ffx_emission_queue *emission, ffx_particles *set)
 {
     const float *delays = delays_of(set);
     float **columns[FFX_MAX_COLUMNS];
@@ -120,65 +120,67 @@ static void enqueue_waiting(ffx_intake *intake, ffx_particles *set)
     for (size_t i = set->admitted; i < set->count; i++) {
         if (!must_wait(set, i, delays))
             continue;
-        const size_t row = intake->count++;
-        intake->queue[row] = (ffx_waiting){delays[i], (uint32_t)row, set->ids[i]};
-        for (size_t column = 0; column < intake->row_length; column++)
-            intake->rows[row * intake->row_length + column] = (*columns[column])[i];
-        intake->max_speed = max_f(intake->max_speed, v3_length(v3_load(set->velocity, i)));
-        intake->bounds = box_include(box_include(intake->bounds, v3_load(set->position, i)),
-                                     entry_point_of(set, i, delays).point);
+        const size_t row = emission->count++;
+        emission->queue[row] = (ffx_waiting){delays[i], (uint32_t)row, set->ids[i]};
+        for (size_t column = 0; column < emission->row_length; column++)
+            emission->rows[row * emission->row_length + column] = (*columns[column])[i];
+        emission->max_speed = max_f(emission->max_speed, v3_length(v3_load(set->velocity, i)));
+        emission->bounds = box_include(box_include(emission->bounds, v3_load(set->position, i)),
+                                       entry_point_of(set, i, delays).point);
     }
-    ffx_merge_sort(intake->queue, intake->queue + intake->count, intake->count,
-                   sizeof *intake->queue, leaves_sooner);
-    if (intake->count == set->count - set->admitted)
+    ffx_merge_sort(emission->queue, emission->queue + emission->count, emission->count,
+                   sizeof *emission->queue, leaves_sooner);
+    if (emission->count == set->count - set->admitted)
         set->count = set->admitted;
     else
         ffx_particles_remove_if(set, set->admitted, must_wait, delays);
 }
 
-ffx_status ffx_intake_begin(ffx_intake *intake, ffx_particles *set, ffx_box domain,
-                            const ffx_colliders *colliders, uint64_t *removed)
+ffx_status ffx_emission_queue_begin(ffx_emission_queue *emission, ffx_particles *set,
+                                    ffx_box domain, const ffx_colliders *colliders,
+                                    uint64_t *removed)
 {
     float **columns[FFX_MAX_COLUMNS];
-    intake->row_length = ffx_particles_columns(set, columns);
-    intake->count = intake->released = 0;
-    intake->max_speed = 0;
-    intake->bounds = box_empty();
+    emission->row_length = ffx_particles_columns(set, columns);
+    emission->count = emission->released = 0;
+    emission->max_speed = 0;
+    emission->bounds = box_empty();
     const float *delays = delays_of(set);
     size_t waiting = 0;
     for (size_t i = set->admitted; delays && i < set->count; i++)
         waiting += must_wait(set, i, delays);
     /* The second half is the scratch of the sort. */
-    FFX_TRY(FFX_RESERVE(set->handle.context, intake->queue, 2 * waiting));
-    FFX_TRY(FFX_RESERVE(set->handle.context, intake->rows, waiting * intake->row_length));
+    FFX_TRY(FFX_RESERVE(set->handle.context, emission->queue, 2 * waiting));
+    FFX_TRY(FFX_RESERVE(set->handle.context, emission->rows, waiting * emission->row_length));
 
     const scene_limits scene = {
         {ffx_particles_flatten(set, domain.lower), ffx_particles_flatten(set, domain.upper)},
         colliders,
         delays};
     *removed = ffx_particles_remove_if(set, set->admitted, is_misplaced, &scene);
-    if (waiting > 0 && intake->standoff > 0)
-        apply_standoff(set, scene, intake->standoff);
+    if (waiting > 0 && emission->standoff > 0)
+        apply_standoff(set, scene, emission->standoff);
     if (waiting > 0)
-        enqueue_waiting(intake, set);
+        enqueue_waiting(emission, set);
     set->admitted = set->count;
     return FFX_OK;
 }
 
 /* Appends the particles whose delay is below `until`, moved to where they are at `now`. They keep
  * the rest of their delay unless `admit` is set. */
-static void dequeue(ffx_intake *intake, ffx_particles *set, double until, double now, bool admit)
+static void dequeue(ffx_emission_queue *emission, ffx_particles *set, double until, double now,
+                    bool admit)
 {
     float **columns[FFX_MAX_COLUMNS], *delays = delays_of(set);
     const size_t column_count = ffx_particles_columns(set, columns);
-    for (; intake->released < intake->count; intake->released++) {
-        const ffx_waiting *next = &intake->queue[intake->released];
+    for (; emission->released < emission->count; emission->released++) {
+        const ffx_waiting *next = &emission->queue[emission->released];
         if (next->delay >= until)
             break;
         const size_t i = set->count++; /* The set has held them before, so there is room. */
-        const float *row = intake->rows + next->row * intake->row_length;
+        const float *row = emission->rows + next->row * emission->row_length;
         for (size_t column = 0; column < column_count; column++)
-            (*columns[column])[i] = column < intake->row_length ? row[column] : 0;
+            (*columns[column])[i] = column < emission->row_length ? row[column] : 0;
         set->ids[i] = next->id;
         v3_store(set->position, i,
                  v3_add_scaled(v3_load(set->position, i), v3_load(set->velocity, i), (float)now));
@@ -186,19 +188,20 @@ static void dequeue(ffx_intake *intake, ffx_particles *set, double until, double
     }
 }
 
-void ffx_intake_release(ffx_intake *intake, ffx_particles *set, double until, double now)
+void ffx_emission_queue_release(ffx_emission_queue *emission, ffx_particles *set, double until,
+                                double now)
 {
-    dequeue(intake, set, until, now, true);
+    dequeue(emission, set, until, now, true);
     set->admitted = set->count;
 }
 
-void ffx_intake_end(ffx_intake *intake, ffx_particles *set, double advanced)
+void ffx_emission_queue_end(ffx_emission_queue *emission, ffx_particles *set, double advanced)
 {
-    dequeue(intake, set, INFINITY, advanced, false);
+    dequeue(emission, set, INFINITY, advanced, false);
 }
 
-void ffx_intake_free(ffx_intake *intake)
+void ffx_emission_queue_free(ffx_emission_queue *emission)
 {
-    ffx_free(intake->queue);
-    ffx_free(intake->rows);
+    ffx_free(emission->queue);
+    ffx_free(emission->rows);
 }

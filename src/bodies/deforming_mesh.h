@@ -1,10 +1,10 @@
 /* A collider's own copy of a deforming mesh, whose vertices move linearly through a step. */
-#ifndef FFX_BODIES_MORPH_H
-#define FFX_BODIES_MORPH_H
+#ifndef FFX_BODIES_DEFORMING_MESH_H
+#define FFX_BODIES_DEFORMING_MESH_H
 
 #include "geometry/shape.h"
 
-typedef struct ffx_morph {
+typedef struct ffx_deforming_mesh {
     ffx_mesh_query mesh_query; /* As last placed. Its boxes hold the placement before too. */
     ffx_vec3 *start;           /* The vertices where the last step left them. */
     ffx_vec3 *vertices;        /* Scratch. */
@@ -15,24 +15,27 @@ typedef struct ffx_morph {
     double placed, window_start, window_end, window_length;
     ffx_facet *window_facets; /* Scratch: the facets at the window's end. */
     uint64_t placements;      /* How often it has been placed. */
-} ffx_morph;
+} ffx_deforming_mesh;
 
 /* The mesh starts at the shape's rest vertices. Its BVH is built from those too, so that results do
  * not depend on when it was created. */
-ffx_status ffx_morph_create(ffx_context *context, const ffx_shape *shape, ffx_morph **morph);
+ffx_status ffx_deforming_mesh_create(ffx_context *context, const ffx_shape *shape,
+                                     ffx_deforming_mesh **deforming_mesh);
 /* Plans the motion to the vertices of a shape that has been deformed. With `jump` they are there at
  * once. It creates the mesh if that is NULL, which is to be destroyed after a failure too. */
-ffx_status ffx_morph_begin(ffx_context *context, ffx_morph **morph, const ffx_shape *shape,
-                           double duration, bool jump);
+ffx_status ffx_deforming_mesh_begin(ffx_context *context, ffx_deforming_mesh **deforming_mesh,
+                                    const ffx_shape *shape, double duration, bool jump);
 /* Moves the facets to a fraction of the step. */
-void ffx_morph_place(ffx_morph *morph, const ffx_shape *shape, double fraction);
+void ffx_deforming_mesh_place(ffx_deforming_mesh *deforming_mesh, const ffx_shape *shape,
+                              double fraction);
 /* Makes the vertices at this fraction the start of the next step. */
-void ffx_morph_end(ffx_morph *morph, const ffx_shape *shape, double fraction);
-void ffx_morph_destroy(ffx_morph *morph);
+void ffx_deforming_mesh_end(ffx_deforming_mesh *deforming_mesh, const ffx_shape *shape,
+                            double fraction);
+void ffx_deforming_mesh_destroy(ffx_deforming_mesh *deforming_mesh);
 
-static inline bool ffx_morph_is_moving(const ffx_morph *morph)
+static inline bool ffx_deforming_mesh_is_moving(const ffx_deforming_mesh *deforming_mesh)
 {
-    return morph && morph->speed > 0;
+    return deforming_mesh && deforming_mesh->speed > 0;
 }
 
 #endif
