@@ -11,156 +11,139 @@ enum {
     MOST_TASK_BLOCKS = 4096
 };
 
-static void run_loop(const ffx_context *context, size_t threads, ffx_loop loop)
+typedef void range_body(const void *job, ffx_range range);
+typedef uint64_t count_body(const void *job, ffx_range range);
+typedef float max_body(const void *job, ffx_range range);
+typedef double sum_body(const void *job, ffx_range range);
+typedef void task_body(const void *job, size_t index, size_t worker);
+
+/* A loop holds any of those as this, and its `run` casts it back. */
+typedef void any_body(void);
+
+static ffx_team *acquire_team(const ffx_context *context)
 {
-    const size_t seats = min_z(threads, loop.blocks);
-    ffx_team *team = NULL;
-    if (seats > 1 && !context->hosted_team)
-        team = ffx_pools_acquire((size_t)ffx_thread_count(context));
-    else if (seats > 1 && ffx_team_acquire(context->hosted_team))
-        team = context->hosted_team;
+    if (!context->hosted_team)
+        return ffx_pools_acquire((size_t)ffx_thread_count(context));
+    return ffx_team_acquire(context->hosted_team) ? context->hosted_team : NULL;
+}
+
+static void run_loop(const ffx_context *context, size_t work, const ffx_loop *loop)
+{
+    const size_t seats = min_z((size_t)ffx_threads_for(context, work), loop->blocks);
+    ffx_team *team = seats > 1 ? acquire_team(context) : NULL;
     const bool done = team && ffx_team_run(team, seats, loop);
     if (team)
         ffx_team_release(team);
-    for (size_t block = 0; !done && block < loop.blocks; block++)
-        loop.run(loop.argument, block, 0);
+    for (size_t block = 0; !done && block < loop->blocks; block++)
+        loop->run(loop, block, 0);
 }
 
-/* A loop over a range. It has one of the three bodies, and room for each block's result. */
-typedef struct range_loop {
-    ffx_range range;
-    size_t blocks;
-    const void *job;
-    union {
-        void (*plain)(const void *, ffx_range);
-        uint64_t (*count)(const void *, ffx_range);
-        float (*max)(const void *, ffx_range);
-    };
-    void *results;
-} range_loop;
-
-static range_loop cut(size_t begin, size_t end, size_t work, size_t threads, const void *job)
+static size_t grains_in(size_t begin, size_t end)
 {
-    const size_t grains = end > begin ? (end - begin + GRAIN - 1) / GRAIN : 0;
+    return end > begin ? (end - begin + GRAIN - 1) / GRAIN : 0;
+}
+
+static size_t count_blocks(const ffx_context *context, size_t begin, size_t end, size_t work)
+{
+    const size_t threads = (size_t)ffx_threads_for(context, work);
     const size_t each = threads == 1 ? 1 : min_z(work / threads / BLOCK_WORK + 1, BLOCKS_A_THREAD);
-    return (range_loop){
-        {begin, end}, min_z(min_z(each * threads, grains), FFX_MAX_BLOCKS), job, {NULL}, NULL};
+    return min_z(min_z(each * threads, FFX_MAX_BLOCKS), grains_in(begin, end));
 }
 
-static ffx_range part_of(const range_loop *loop, size_t block)
+static ffx_range range_of(const ffx_loop *loop, size_t block)
 {
-    const size_t begin = loop->range.begin, end = loop->range.end;
-    const size_t grains = (end - begin + GRAIN - 1) / GRAIN;
-    return (ffx_range){begin + grains * block / loop->blocks * GRAIN,
-                       min_z(begin + grains * (block + 1) / loop->blocks * GRAIN, end)};
+    const size_t grains = grains_in(loop->begin, loop->end);
+    return (ffx_range){loop->begin + grains * block / loop->blocks * GRAIN,
+                       min_z(loop->begin + grains * (block + 1) / loop->blocks * GRAIN, loop->end)};
 }
 
-static void run_plain(const void *argument, size_t block, size_t seat)
+static void run_range(const ffx_loop *loop, size_t block, size_t seat)
 {
     (void)seat;
-    const range_loop *loop = argument;
-    loop->plain(loop->job, part_of(loop, block));
+    ((range_body *)loop->body)(loop->job, range_of(loop, block));
 }
 
 void ffx_parallel_for(const ffx_context *context, size_t begin, size_t end, size_t work,
-                      void (*body)(const void *job, ffx_range range), const void *job)
+                      range_body *body, const void *job)
 {
-    const size_t threads = (size_t)ffx_threads_for(context, work);
-    if (threads == 1) {
-        if (begin < end)
-            body(job, (ffx_range){begin, end});
-        return;
-    }
-    range_loop loop = cut(begin, end, work, threads, job);
-    loop.plain = body;
-    run_loop(context, threads, (ffx_loop){run_plain, &loop, loop.blocks});
+    const size_t blocks = count_blocks(context, begin, end, work);
+    if (blocks == 1)
+        body(job, (ffx_range){begin, end});
+    else
+        run_loop(context, work,
+                 &(ffx_loop){run_range, blocks, begin, end, (any_body *)body, job, NULL});
 }
 
-static void run_count(const void *argument, size_t block, size_t seat)
+static void run_count(const ffx_loop *loop, size_t block, size_t seat)
 {
     (void)seat;
-    const range_loop *loop = argument;
-    ((uint64_t *)loop->results)[block] = loop->count(loop->job, part_of(loop, block));
+    ((uint64_t *)loop->results)[block] =
+        ((count_body *)loop->body)(loop->job, range_of(loop, block));
 }
 
 uint64_t ffx_parallel_count(const ffx_context *context, size_t begin, size_t end, size_t work,
-                            uint64_t (*body)(const void *job, ffx_range range), const void *job)
+                            count_body *body, const void *job)
 {
-    const size_t threads = (size_t)ffx_threads_for(context, work);
+    const size_t blocks = count_blocks(context, begin, end, work);
     uint64_t counts[FFX_MAX_BLOCKS], total = 0;
-    range_loop loop = cut(begin, end, work, threads, job);
-    loop.count = body;
-    loop.results = counts;
-    run_loop(context, threads, (ffx_loop){run_count, &loop, loop.blocks});
-    for (size_t block = 0; block < loop.blocks; block++)
+    run_loop(context, work,
+             &(ffx_loop){run_count, blocks, begin, end, (any_body *)body, job, counts});
+    for (size_t block = 0; block < blocks; block++)
         total += counts[block];
     return total;
 }
 
-static void run_max(const void *argument, size_t block, size_t seat)
+static void run_max(const ffx_loop *loop, size_t block, size_t seat)
 {
     (void)seat;
-    const range_loop *loop = argument;
-    ((float *)loop->results)[block] = loop->max(loop->job, part_of(loop, block));
+    ((float *)loop->results)[block] = ((max_body *)loop->body)(loop->job, range_of(loop, block));
 }
 
 float ffx_parallel_max(const ffx_context *context, size_t begin, size_t end, size_t work,
-                       float (*body)(const void *job, ffx_range range), const void *job)
+                       max_body *body, const void *job)
 {
-    const size_t threads = (size_t)ffx_threads_for(context, work);
+    const size_t blocks = count_blocks(context, begin, end, work);
     float maxima[FFX_MAX_BLOCKS], most = 0;
-    range_loop loop = cut(begin, end, work, threads, job);
-    loop.max = body;
-    loop.results = maxima;
-    run_loop(context, threads, (ffx_loop){run_max, &loop, loop.blocks});
-    for (size_t block = 0; block < loop.blocks; block++)
+    run_loop(context, work,
+             &(ffx_loop){run_max, blocks, begin, end, (any_body *)body, job, maxima});
+    for (size_t block = 0; block < blocks; block++)
         if (maxima[block] > most || isnan(maxima[block]))
             most = maxima[block];
     return most;
 }
 
-typedef struct task_loop {
-    size_t count, blocks;
-    void (*task)(const void *, size_t, size_t);
-    const void *job;
-} task_loop;
-
-static void run_tasks(const void *argument, size_t block, size_t seat)
+/* `begin` holds the length of a block. */
+static void run_sum(const ffx_loop *loop, size_t block, size_t seat)
 {
-    const task_loop loop = *(const task_loop *)argument;
-    const size_t end = loop.count * (block + 1) / loop.blocks;
-    for (size_t index = loop.count * block / loop.blocks; index < end; index++)
-        loop.task(loop.job, index, seat);
+    (void)seat;
+    const ffx_range range = ffx_block((ffx_blocks){loop->blocks, loop->begin, loop->end}, block);
+    ((double *)loop->results)[block] = ((sum_body *)loop->body)(loop->job, range);
 }
 
-void ffx_parallel_tasks(const ffx_context *context, size_t count, size_t work,
-                        void (*task)(const void *job, size_t index, size_t worker), const void *job)
-{
-    const size_t threads = (size_t)ffx_threads_for(context, work);
-    const task_loop loop = {count, min_z(count, threads == 1 ? 1 : MOST_TASK_BLOCKS), task, job};
-    run_loop(context, threads, (ffx_loop){run_tasks, &loop, loop.blocks});
-}
-
-typedef struct sum_job {
-    ffx_blocks blocks;
-    double (*body)(const void *, ffx_range);
-    const void *job;
-    double *sums;
-} sum_job;
-
-static void sum_block(const void *argument, size_t block, size_t worker)
-{
-    (void)worker;
-    const sum_job *sum = argument;
-    sum->sums[block] = sum->body(sum->job, ffx_block(sum->blocks, block));
-}
-
-double ffx_parallel_sum(const ffx_context *context, ffx_blocks blocks, size_t work,
-                        double (*body)(const void *job, ffx_range range), const void *job)
+double ffx_parallel_sum(const ffx_context *context, ffx_blocks blocks, size_t work, sum_body *body,
+                        const void *job)
 {
     double sums[FFX_MAX_BLOCKS];
-    ffx_parallel_tasks(context, blocks.count, work, sum_block, &(sum_job){blocks, body, job, sums});
+    run_loop(context, work,
+             &(ffx_loop){run_sum, blocks.count, blocks.length, blocks.total, (any_body *)body, job,
+                         sums});
     return ffx_blocks_sum(blocks, sums);
+}
+
+static void run_tasks(const ffx_loop *loop, size_t block, size_t seat)
+{
+    task_body *const task = (task_body *)loop->body;
+    const void *const job = loop->job;
+    const size_t end = loop->end * (block + 1) / loop->blocks;
+    for (size_t index = loop->end * block / loop->blocks; index < end; index++)
+        task(job, index, seat);
+}
+
+void ffx_parallel_tasks(const ffx_context *context, size_t count, size_t work, task_body *task,
+                        const void *job)
+{
+    const size_t blocks = min_z(count, ffx_threads_for(context, work) == 1 ? 1 : MOST_TASK_BLOCKS);
+    run_loop(context, work, &(ffx_loop){run_tasks, blocks, 0, count, (any_body *)task, job, NULL});
 }
 
 typedef struct scan_job {

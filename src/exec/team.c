@@ -4,22 +4,19 @@
 #include "platform/clock.h"
 #include "platform/float_mode.h"
 
-#include <math.h>
-
 /* Seconds. Waking a thread takes tens of microseconds, so both sides spin for a while first. */
 #define WORKER_SPIN 200e-6
 #define CALLER_SPIN 50e-6
+#define YIELD_AFTER 10e-6 /* From then on, a spinning worker gives way to other threads. */
 
-/* A worker that the system preempts within a block stalls the caller for a time slice. Workers earn
- * SAVED_SHARE of each loop that they help with, up to MOST_CREDIT seconds, and pay for such stalls.
- * A debt is worked off alone, for ALONE_PER_DEBT times as long and at most LONGEST_ALONE seconds.
- */
-#define SAVED_SHARE 0.25
-#define MOST_CREDIT 0.02
-#define ALONE_PER_DEBT 32
-#define LONGEST_ALONE 0.5
+/* Seconds between the end of one's own share and stealing. A stolen block drags its data to another
+ * core, which in a short loop costs more than waiting for its owner. */
+#define PATIENCE 3e-6
 
-#define CALLER_ASLEEP (1u << 31)
+/* Seconds between a thread's readings of its processor time, which each take a system call. */
+#define SAMPLE_INTERVAL 100e-6
+
+#define CALLER_ASLEEP (UINT64_C(1) << 63)
 
 /* A seat's share is one word, so that a single compare-and-swap both claims a block and shows that
  * its loop is still open. */
@@ -41,10 +38,15 @@ static share unpack(uint64_t word)
 void ffx_team_init(ffx_team *team, ffx_seat *seats, bool (*summon)(ffx_team *, size_t))
 {
     team->summon = summon;
-    team->credit = team->alone_until = 0;
+    team->throttle = (ffx_throttle){0};
+    team->next_sample = 0;
+    atomic_init(&team->preempted, 0);
+    team->delegated = 0;
+    atomic_init(&team->finished, 0);
+    atomic_init(&team->awaited, 0);
     team->seats = seats;
     atomic_init(&team->dismissed, false);
-    ffx_semaphore_init(&team->finished);
+    ffx_semaphore_init(&team->wake);
 }
 
 void ffx_team_init_seat(ffx_team *team, size_t seat)
@@ -56,7 +58,7 @@ void ffx_team_init_seat(ffx_team *team, size_t seat)
 
 void ffx_team_free(ffx_team *team)
 {
-    ffx_semaphore_destroy(&team->finished);
+    ffx_semaphore_destroy(&team->wake);
 }
 
 bool ffx_team_acquire(ffx_team *team)
@@ -83,16 +85,29 @@ static bool claim(ffx_team *team, size_t owner, size_t seat, size_t *block)
     }
 }
 
-/* Runs blocks until none is left to claim, and returns how many. */
-static uint32_t run_blocks(ffx_team *team, size_t seat, size_t seats)
+/* Runs the blocks of `owner` that `seat` can claim, and returns how many. */
+static size_t run_share(ffx_team *team, size_t owner, size_t seat)
 {
-    uint32_t count = 0;
-    for (size_t k = 0; k < seats; k++) {
-        const size_t owner = seat + k < seats ? seat + k : seat + k - seats;
-        for (size_t block; claim(team, owner, seat, &block); count++)
-            team->loop.run(team->loop.argument, block, seat);
-    }
+    const ffx_loop *loop = &team->seats[owner].loop;
+    size_t count = 0;
+    for (size_t block; claim(team, owner, seat, &block); count++)
+        loop->run(loop, block, seat);
     return count;
+}
+
+static size_t steal(ffx_team *team, size_t seat, size_t seats)
+{
+    size_t count = 0;
+    for (size_t k = 1; k < seats; k++)
+        count += run_share(team, (seat + k) % seats, seat);
+    return count;
+}
+
+/* Stands still while this thread runs, and keeps time while it does not. */
+static double seconds_off_core(void)
+{
+    const double running = ffx_thread_seconds();
+    return ffx_clock() - running;
 }
 
 /* The caller's side */
@@ -100,12 +115,12 @@ static uint32_t run_blocks(ffx_team *team, size_t seat, size_t seats)
 /* Set within `summon`, which a job system may answer by running the task on the spot. */
 static _Thread_local bool summoning;
 
-static void open_loop(ffx_team *team, size_t seats, ffx_loop loop)
+static void open_loop(ffx_team *team, size_t seats, const ffx_loop *loop)
 {
-    team->loop = loop;
-    atomic_store_explicit(&team->unfinished, (uint32_t)loop.blocks, memory_order_relaxed);
-    for (size_t seat = 0; seat < seats; seat++) {
-        const share blocks = {loop.blocks * seat / seats, loop.blocks * (seat + 1) / seats, seats};
+    for (size_t seat = seats; seat-- > 0;) {
+        const share blocks = {loop->blocks * seat / seats, loop->blocks * (seat + 1) / seats,
+                              seats};
+        team->seats[seat].loop = *loop;
         atomic_store_explicit(&team->seats[seat].share, pack(blocks), memory_order_release);
     }
 }
@@ -123,90 +138,133 @@ static void summon_workers(ffx_team *team, size_t seats)
     }
 }
 
-/* Waits from `start` for the blocks that workers are in. Returns the seconds of that wait which are
- * owed to preemption. Sleeping frees this core for such a worker. */
-static double wait_for_workers(ffx_team *team, double start)
+/* Whether the workers' count of finished blocks reaches `count` within `seconds`. */
+static bool spin_until_finished(const ffx_team *team, uint64_t count, double seconds)
 {
-    while (team->unfinished != 0) {
-        ffx_spin_pause();
-        if (ffx_clock() - start < CALLER_SPIN)
-            continue;
-        if (atomic_fetch_or(&team->unfinished, CALLER_ASLEEP) == 0)
-            return 0;
-        ffx_semaphore_wait(&team->finished);
-        return fmin(ffx_clock() - start, team->preempted);
-    }
-    return 0;
+    if (team->finished == count)
+        return true;
+    for (const double start = ffx_clock(); team->finished != count; ffx_spin_pause())
+        if (ffx_clock() - start > seconds)
+            return false;
+    return true;
 }
 
-static void book_credit(ffx_team *team, double seconds)
+/* Waits for the blocks that workers are in. Sleeping frees this core for one that has lost its
+ * own. */
+static void wait_for_workers(ffx_team *team)
 {
-    team->credit = fmin(team->credit + seconds, MOST_CREDIT);
-    if (team->credit < 0) {
-        team->alone_until = ffx_clock() + fmin(-team->credit * ALONE_PER_DEBT, LONGEST_ALONE);
-        team->credit = 0;
-    }
+    if (spin_until_finished(team, team->delegated, CALLER_SPIN))
+        return;
+    team->awaited = team->delegated;
+    if (atomic_fetch_or(&team->finished, CALLER_ASLEEP) != team->delegated)
+        ffx_semaphore_wait(&team->wake);
+    team->finished = team->delegated;
 }
 
-bool ffx_team_run(ffx_team *team, size_t seats, ffx_loop loop)
+/* Runs the caller's share, and then whatever the workers are slow to claim. */
+static void work_as_caller(ffx_team *team, size_t seats, size_t blocks)
+{
+    size_t left = blocks - run_share(team, 0, 0);
+    if (!spin_until_finished(team, team->delegated + left, PATIENCE))
+        left -= steal(team, 0, seats);
+    team->delegated += left;
+}
+
+static double take_workers_preemption(ffx_team *team)
+{
+    return team->preempted > 0 ? 1e-6 * (double)atomic_exchange(&team->preempted, 0) : 0;
+}
+
+bool ffx_team_run(ffx_team *team, size_t seats, const ffx_loop *loop)
 {
     const double start = ffx_clock();
-    if (start < team->alone_until)
+    seats = ffx_throttle_grant(&team->throttle, seats, start);
+    if (seats == 1) {
+        take_workers_preemption(team); /* It is from before the limit fell. */
         return false;
+    }
     open_loop(team, seats, loop);
+    const bool samples = start >= team->next_sample;
+    const double off_core = samples ? seconds_off_core() : 0;
     summon_workers(team, seats);
-    const uint32_t own = run_blocks(team, 0, seats);
-    if (own == loop.blocks)
-        return true;
-    const double all_claimed = ffx_clock();
-    atomic_fetch_sub(&team->unfinished, own);
-    const double stall = wait_for_workers(team, all_claimed);
-    book_credit(team, SAVED_SHARE * (all_claimed - start) - stall);
+    work_as_caller(team, seats, loop->blocks);
+    const double preempted = samples ? seconds_off_core() - off_core : 0;
+    wait_for_workers(team);
+
+    const double end = ffx_clock();
+    if (samples)
+        team->next_sample = start + SAMPLE_INTERVAL;
+    ffx_throttle_book(&team->throttle, seats, end - start,
+                      preempted + take_workers_preemption(team), end);
     return true;
 }
 
 /* A worker's side */
 
-/* Returns the seats of the loop that has come, or 0 if it is time to leave. */
-static size_t wait_for_loop(const ffx_seat *seat)
+typedef struct worker {
+    ffx_team *team;
+    size_t seat;
+    double sampled, off_core; /* ffx_clock() and seconds_off_core() at its last reading. */
+} worker;
+
+static void report_preemption(worker *self)
 {
+    const double now = ffx_clock();
+    if (now - self->sampled < SAMPLE_INTERVAL)
+        return;
+    const double off_core = seconds_off_core(), microseconds = 1e6 * (off_core - self->off_core);
+    if (microseconds >= 1)
+        atomic_fetch_add(&self->team->preempted, (uint64_t)microseconds);
+    self->sampled = now;
+    self->off_core = off_core;
+}
+
+/* Returns the seats of a loop that has blocks for this worker, or 0 after `seconds` without one. */
+static size_t wait_for_share(const worker *self, double seconds)
+{
+    const _Atomic uint64_t *word = &self->team->seats[self->seat].share;
     for (const double start = ffx_clock();;) {
-        for (int spin = 0; spin < 64; spin++) {
-            const share blocks = unpack(atomic_load_explicit(&seat->share, memory_order_relaxed));
-            if (blocks.next != blocks.end)
-                return blocks.seats;
-            ffx_spin_pause();
-        }
-        if (seat->team->dismissed || ffx_clock() - start > WORKER_SPIN)
+        const share blocks = unpack(atomic_load_explicit(word, memory_order_relaxed));
+        if (blocks.next != blocks.end)
+            return blocks.seats;
+        const double waited = ffx_clock() - start;
+        if (waited > seconds || self->team->dismissed)
             return 0;
-        ffx_thread_yield(); /* Here it holds no block, so it is harmless to be preempted. */
+        if (waited > YIELD_AFTER)
+            ffx_thread_yield(); /* It holds no block now, so here preemption does no harm. */
+        else
+            ffx_spin_pause();
     }
 }
 
-/* Stands still while this thread runs, and keeps time while it does not. */
-static double seconds_off_core(void)
+static void report_finished(ffx_team *team, size_t blocks)
 {
-    return ffx_clock() - ffx_thread_seconds();
+    if (blocks == 0)
+        return;
+    const uint64_t finished = atomic_fetch_add(&team->finished, blocks) + blocks;
+    if (finished == (team->awaited | CALLER_ASLEEP))
+        ffx_semaphore_post(&team->wake);
+}
+
+static void help_with_loops(ffx_team *team, size_t seat)
+{
+    worker self = {team, seat, ffx_clock(), seconds_off_core()};
+    for (size_t seats; (seats = wait_for_share(&self, WORKER_SPIN));) {
+        report_finished(team, run_share(team, seat, seat));
+        if (!wait_for_share(&self, PATIENCE))
+            report_finished(team, steal(team, seat, seats));
+        report_preemption(&self);
+    }
+    report_preemption(&self);
 }
 
 void ffx_team_serve(void *own)
 {
     ffx_seat *seat = own;
-    ffx_team *team = seat->team;
     if (!summoning) {
         ffx_float_mode hosts_mode;
         ffx_float_mode_reset(&hosts_mode);
-        double off_core = seconds_off_core();
-        for (size_t seats; (seats = wait_for_loop(seat));) {
-            const uint32_t count = run_blocks(team, (size_t)(seat - team->seats), seats);
-            if (count > 0 &&
-                atomic_fetch_sub(&team->unfinished, count) == (count | CALLER_ASLEEP)) {
-                const double before = off_core;
-                off_core = seconds_off_core();
-                team->preempted = off_core - before;
-                ffx_semaphore_post(&team->finished);
-            }
-        }
+        help_with_loops(seat->team, (size_t)(seat - seat->team->seats));
         ffx_float_mode_restore(&hosts_mode);
     }
     seat->occupied = false;

@@ -6,6 +6,7 @@
 #ifndef FFX_EXEC_TEAM_H
 #define FFX_EXEC_TEAM_H
 
+#include "exec/throttle.h"
 #include "platform/threads.h"
 
 #include <stddef.h>
@@ -15,15 +16,22 @@ enum {
     FFX_CACHE_LINE = 64 /* Bytes. */
 };
 
+/* The team reads `run` and `blocks`. The other fields are for `run`. */
 typedef struct ffx_loop {
-    void (*run)(const void *argument, size_t block, size_t seat);
-    const void *argument;
+    void (*run)(const struct ffx_loop *loop, size_t block, size_t seat);
     size_t blocks; /* Fewer than 2^24. */
+    size_t begin, end;
+    void (*body)(void);
+    const void *job;
+    void *results;
 } ffx_loop;
 
 typedef struct ffx_seat {
+    /* A cache line takes up to 200 ns to pass between cores, so a worker gets all in one. */
     _Alignas(FFX_CACHE_LINE) _Atomic uint64_t share; /* The blocks that nobody has claimed. */
-    atomic_bool occupied; /* A worker has been summoned to it, and has not left. */
+    ffx_loop loop;
+
+    _Alignas(FFX_CACHE_LINE) atomic_bool occupied; /* A worker was summoned, and has not left. */
     struct ffx_team *team;
 } ffx_seat;
 
@@ -32,17 +40,18 @@ typedef struct ffx_team {
     _Alignas(FFX_CACHE_LINE) atomic_bool acquired;
     /* Has some thread call ffx_team_serve(seat), now, later or never. False if none will. */
     bool (*summon)(struct ffx_team *team, size_t seat);
-    double credit;      /* Seconds that the workers have saved, less those that they have cost. */
-    double alone_until; /* On ffx_clock(). Until then the caller does without workers. */
+    uint64_t delegated; /* The blocks that workers have claimed, ever. */
+    ffx_throttle throttle;
+    double next_sample; /* On ffx_clock(): when the caller next measures its own preemption. */
 
-    _Alignas(FFX_CACHE_LINE) ffx_loop loop;
-    ffx_seat *seats;
+    _Alignas(FFX_CACHE_LINE) ffx_seat *seats;
     atomic_bool dismissed; /* Workers leave without waiting for another loop. */
 
-    _Alignas(FFX_CACHE_LINE) _Atomic uint32_t
-        unfinished;         /* Blocks, and a bit for a caller asleep. */
-    ffx_semaphore finished; /* Wakes the caller. */
-    double preempted; /* Seconds for which the worker that woke it had been kept off its core. */
+    /* The blocks that workers have finished, ever. The top bit is set while the caller sleeps. */
+    _Alignas(FFX_CACHE_LINE) _Atomic uint64_t finished;
+    _Atomic uint64_t awaited;   /* What `finished` must reach for the caller to be woken. */
+    ffx_semaphore wake;         /* Of the caller. */
+    _Atomic uint64_t preempted; /* Microseconds, which workers add and the caller takes. */
 } ffx_team;
 
 /* Leaves `acquired` as it is. */
@@ -55,9 +64,9 @@ void ffx_team_free(ffx_team *team);
 bool ffx_team_acquire(ffx_team *team);
 void ffx_team_release(ffx_team *team);
 
-/* Runs every block of `loop` on the first `seats` seats, which are at least 2. Returns false, and
- * runs none, while the machine is so busy that workers would hold the caller up. */
-bool ffx_team_run(ffx_team *team, size_t seats, ffx_loop loop);
+/* Runs every block of `loop`, on at most `seats` seats. Returns false, and runs none, while the
+ * machine is so busy that no worker would help. */
+bool ffx_team_run(ffx_team *team, size_t seats, const ffx_loop *loop);
 
 /* A worker's task, on an ffx_seat: it helps with loops until none has come for a moment. */
 void ffx_team_serve(void *seat);

@@ -361,13 +361,13 @@ void FFX_KERNEL(ffx_neighbours_fill)(const ffx_context *context, ffx_neighbours 
 {
     const size_t count = search->query_count, groups = (count + FFX_GROUP - 1) / FFX_GROUP;
     /* The parts are cut here, because a second search must claim as many rows as the first. */
-    const size_t threads = (size_t)ffx_threads_for(context, 4 * count);
+    const size_t threads = (size_t)ffx_threads_for(context, count);
     const size_t parts =
         threads > 1 ? min_z(PARTS_PER_THREAD * threads, groups / MIN_PART_GROUPS + 1) : 1;
     atomic_size_t rows_claimed = 0;
     atomic_bool truncated = false;
     const fill_job job = {neighbours, search, groups, parts, &rows_claimed, &truncated};
-    ffx_parallel_tasks(context, parts, 4 * count, search_part, &job);
+    ffx_parallel_tasks(context, parts, count, search_part, &job);
     neighbours->row_count = rows_claimed;
     neighbours->truncated = truncated;
 }

@@ -17,7 +17,8 @@
 #include <unistd.h>
 
 #define FRAME (1.0 / 60)
-#define TURN 0.1 /* Seconds. It spans many time slices. */
+#define TURN                                                                                       \
+    0.04 /* Seconds: several time slices, but less than the system takes to move a process. */
 
 enum {
     MOST_BUSY = 4
@@ -154,16 +155,18 @@ static timing measure(operator_kind kind, int side, double duration)
     }
     double seconds[2] = {0, 0};
     int total_steps = 0;
-    while (seconds[0] + seconds[1] < duration) {
+    for (int round = 0; seconds[0] + seconds[1] < duration; round++) {
+        /* The scenes lead in turn, and the leader's time decides how many steps both take. */
+        const int leader = round % 2;
         int steps = 0;
         double start = ffx_clock();
         for (; ffx_clock() - start < TURN; steps++)
-            step(&scenes[0]);
-        seconds[0] += ffx_clock() - start;
+            step(&scenes[leader]);
+        seconds[leader] += ffx_clock() - start;
         start = ffx_clock();
         for (int k = 0; k < steps; k++)
-            step(&scenes[1]);
-        seconds[1] += ffx_clock() - start;
+            step(&scenes[1 - leader]);
+        seconds[1 - leader] += ffx_clock() - start;
         total_steps += steps;
     }
     for (int k = 0; k < 2; k++) {
