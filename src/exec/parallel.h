@@ -5,7 +5,7 @@
 #include "core/context.h"
 #include "math/simd.h"
 
-/* The least work, in elements, for which one more thread saves more than it costs. */
+/* The least work, in elements of about ten nanoseconds, that is worth a thread. */
 enum {
     FFX_WORK_A_THREAD = 512
 };
@@ -56,8 +56,8 @@ static inline double ffx_blocks_sum(ffx_blocks blocks, const double *partial)
  * may run them all, so a block must never wait for another. A body must not allocate, set a message
  * or start a loop. `job` is passed to it as it is.
  *
- * `work` is about how many elements the whole loop touches, at a few nanoseconds each. A small loop
- * runs on the caller. */
+ * `work` is about how many elements the whole loop touches, at about ten nanoseconds each. A small
+ * loop runs on the caller. */
 
 /* Calls `body` on parts of [begin, end), whose iterations cost about the same. The parts depend on
  * the number of threads. Each starts a multiple of 16 after `begin`, so a body can step by whole

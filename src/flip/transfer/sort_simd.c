@@ -140,7 +140,7 @@ static ffx_status find_tiles(ffx_flip *flip)
     for (;;) {
         ffx_mutex_init(&lock);
         const bool overflowed =
-            ffx_parallel_count(context, 0, batches, count / 2, key_particles, &job) > 0;
+            ffx_parallel_count(context, 0, batches, count / 4, key_particles, &job) > 0;
         ffx_mutex_destroy(&lock);
         if (!overflowed)
             return FFX_OK;
@@ -174,7 +174,7 @@ static ffx_status renumber_tiles(ffx_flip *flip)
     for (uint32_t tile = 0; tile < bins->tiles.count; tile++)
         bins->renumbering[tile] =
             (ffx_tile_table_find(&bins->tiles, bins->found[tile]) - tile) * TILE_BINS;
-    ffx_parallel_for(context, 0, flip->set->count, flip->set->count / 2, renumber_keys, bins);
+    ffx_parallel_for(context, 0, flip->set->count, flip->set->count / 4, renumber_keys, bins);
     return FFX_OK;
 }
 

@@ -173,11 +173,18 @@ enum {
     RUNS_PER_WORKER = 16 /* Enough to even out tiles whose particles cost more, as at colliders. */
 };
 
+/* The `work` of a transfer. Away from colliders a particle is so cheap that threads pay only from
+ * the size at which the sort is on threads too, and has left each worker its particles. */
+FFX_INLINE size_t transfer_work(const ffx_flip *flip)
+{
+    return flip->colliders.count > 0 ? flip->set->count : flip->set->count / 4;
+}
+
 /* The transfers' tasks are runs of consecutive tiles with about equally many particles. So a worker
  * mostly gets the particles that it has just sorted, which are still in its caches. */
 FFX_INLINE size_t run_count(const ffx_flip *flip)
 {
-    const size_t workers = (size_t)ffx_thread_count(flip->handle.context);
+    const size_t workers = (size_t)ffx_threads_for(flip->handle.context, transfer_work(flip));
     return workers == 1 ? 1 : min_z(RUNS_PER_WORKER * workers, flip->bins.tiles.count);
 }
 

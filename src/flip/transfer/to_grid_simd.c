@@ -291,6 +291,6 @@ ffx_status FFX_KERNEL(ffx_flip_to_grid)(ffx_flip *flip)
     ffx_parallel_for(context, 0, rows, 2 * rows, clear_sums, &flip->grid);
     for (colour_job job = {flip, run_count(flip), 0}; job.colour < 1u << flip->scales.dimensions;
          job.colour++)
-        ffx_parallel_tasks(context, job.runs, flip->set->count, transfer_run, &job);
+        ffx_parallel_tasks(context, job.runs, transfer_work(flip), transfer_run, &job);
     return FFX_OK;
 }

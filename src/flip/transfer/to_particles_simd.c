@@ -366,5 +366,6 @@ static void transfer_run(const void *job, size_t run, size_t worker)
 
 void FFX_KERNEL(ffx_flip_to_particles)(ffx_flip *flip)
 {
-    ffx_parallel_tasks(flip->handle.context, run_count(flip), flip->set->count, transfer_run, flip);
+    ffx_parallel_tasks(flip->handle.context, run_count(flip), transfer_work(flip), transfer_run,
+                       flip);
 }
