@@ -190,6 +190,8 @@ typedef void *(*ffx_enqueue_task_fn)(void *user, ffx_task_fn run, void *task);
  * Takes back a ticket from #ffx_enqueue_task_fn. When it returns, that task must have ended or have
  * been dropped unstarted. It is called once for each ticket, on the calling thread: after the task
  * has done its work, or else when the context's last handle is destroyed.
+ *
+ * Both callbacks must return on the thread that called them, so they must not switch fibres.
  */
 typedef void (*ffx_finish_task_fn)(void *user, void *ticket);
 

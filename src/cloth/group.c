@@ -93,10 +93,10 @@ void ffx_cloth_group_choose_run_length(ffx_cloth_group *group, bool in_contact, 
 }
 
 /* The run that follows `done` of `dt` seconds. */
-static ffx_interval next_run(const ffx_cloth_group *group, double done, double dt)
+static ffx_time_span next_run(const ffx_cloth_group *group, double done, double dt)
 {
     const double runs = ceil((dt - done) / group->longest_run - 1e-5);
-    return (ffx_interval){done, runs > 1 ? done + (dt - done) / runs : dt};
+    return (ffx_time_span){done, runs > 1 ? done + (dt - done) / runs : dt};
 }
 
 static ffx_status integrate(ffx_cloth_group *group, uint32_t member, double duration,
@@ -128,7 +128,7 @@ ffx_status ffx_cloth_group_advance(ffx_cloth_group *group, double dt, const void
     if (!(dt > 0))
         return FFX_OK;
     move_colliders(group, dt);
-    for (ffx_interval run = {0}; run.end < dt;) {
+    for (ffx_time_span run = {0}; run.end < dt;) {
         run = next_run(group, run.end, dt);
         for (uint32_t member = 0; member < group->run.member_count; member++)
             FFX_TRY(integrate(group, member, run.end - run.begin, force));

@@ -87,7 +87,7 @@ typedef struct ffx_cloth_passes {
     ffx_status (*integrate)(ffx_cloth_group *group, uint32_t member, ffx_substep_plan plan,
                             const void *force);
     /* Corrects that run for all members. `time` counts from the start of the call to advance. */
-    ffx_status (*collide)(ffx_cloth_group *group, ffx_interval time,
+    ffx_status (*collide)(ffx_cloth_group *group, ffx_time_span time,
                           const ffx_surroundings *around);
     /* NULL if the two above report their own failures. `integrate` then undoes a failed run. */
     ffx_status (*check)(ffx_cloth_group *group, bool *redo);

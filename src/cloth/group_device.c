@@ -156,7 +156,8 @@ static ffx_status integrate(ffx_cloth_group *group, uint32_t member, ffx_substep
     return FFX_OK;
 }
 
-static ffx_status collide(ffx_cloth_group *group, ffx_interval time, const ffx_surroundings *around)
+static ffx_status collide(ffx_cloth_group *group, ffx_time_span time,
+                          const ffx_surroundings *around)
 {
     ffx_gpu_cloths *cloths = group->device;
     double *callers_stage = ffx_gpu_set_timer(cloths->gpu, &cloths->contact_seconds);

@@ -74,8 +74,9 @@ static void find_closest_in_block(const void *opaque, size_t block, size_t worke
     }
 }
 
-void FFX_KERNEL(ffx_penalty_find_closest)(const ffx_context *context, ffx_penalty *penalty,
-                                          const ffx_boundary *boundary, const ffx_particles *set)
+void FFX_SIMD_FUNCTION(ffx_penalty_find_closest)(const ffx_context *context, ffx_penalty *penalty,
+                                                 const ffx_boundary *boundary,
+                                                 const ffx_particles *set)
 {
     const closest_job job = {penalty, boundary, set->position,
                              ffx_blocks_of(set->count, 16 * (size_t)FFX_GROUP)};

@@ -33,8 +33,8 @@ ffx_status ffx_particle_ccd_enforce(ffx_context *context, ffx_particle_ccd *ccd,
 void ffx_particle_ccd_free(ffx_particle_ccd *ccd);
 
 /* Sets the bits of the particles that may have come within `margin` metres of the boundary. */
-FFX_DECLARE_KERNEL(void, ffx_particle_ccd_cull,
-                   (const ffx_context *context, const ffx_ccd_motion *motion, float margin,
-                    uint8_t *candidates));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_particle_ccd_cull,
+                          (const ffx_context *context, const ffx_ccd_motion *motion, float margin,
+                           uint8_t *candidates));
 
 #endif

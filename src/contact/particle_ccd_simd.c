@@ -46,8 +46,9 @@ static void cull_block(const void *opaque, size_t block, size_t worker)
     }
 }
 
-void FFX_KERNEL(ffx_particle_ccd_cull)(const ffx_context *context, const ffx_ccd_motion *motion,
-                                       float margin, uint8_t *candidates)
+void FFX_SIMD_FUNCTION(ffx_particle_ccd_cull)(const ffx_context *context,
+                                              const ffx_ccd_motion *motion, float margin,
+                                              uint8_t *candidates)
 {
     const cull_job job = {motion, margin, candidates,
                           ffx_blocks_of(motion->count, 16 * (size_t)FFX_GROUP)};

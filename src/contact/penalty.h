@@ -87,14 +87,14 @@ ffx_status ffx_penalty_exchange(ffx_context *context, ffx_penalty *penalty, ffx_
 void ffx_penalty_free(ffx_penalty *penalty);
 
 /* Sets `closest`. */
-FFX_DECLARE_KERNEL(void, ffx_penalty_find_closest,
-                   (const ffx_context *context, ffx_penalty *penalty, const ffx_boundary *boundary,
-                    const ffx_particles *set));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_penalty_find_closest,
+                          (const ffx_context *context, ffx_penalty *penalty,
+                           const ffx_boundary *boundary, const ffx_particles *set));
 
 /* Updates `force` and `change` of some whole groups of contacts, and adds their forces on the
  * vertices to `sums`. */
-FFX_DECLARE_KERNEL(void, ffx_penalty_substep,
-                   (ffx_penalty * penalty, const ffx_boundary *boundary,
-                    ffx_contact_substep substep, ffx_range contacts, float *sums));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_penalty_substep,
+                          (ffx_penalty * penalty, const ffx_boundary *boundary,
+                           ffx_contact_substep substep, ffx_range contacts, float *sums));
 
 #endif

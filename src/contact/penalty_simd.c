@@ -52,8 +52,9 @@ FFX_INLINE void load_vertices(const ffx_penalty *penalty, size_t k, float *sums,
     }
 }
 
-void FFX_KERNEL(ffx_penalty_substep)(ffx_penalty *penalty, const ffx_boundary *boundary,
-                                     ffx_contact_substep substep, ffx_range contacts, float *sums)
+void FFX_SIMD_FUNCTION(ffx_penalty_substep)(ffx_penalty *penalty, const ffx_boundary *boundary,
+                                            ffx_contact_substep substep, ffx_range contacts,
+                                            float *sums)
 {
     for (size_t k = contacts.begin; k < contacts.end; k += FFX_LANES) {
         wide_contact contact = load_contact(penalty, k);

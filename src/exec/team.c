@@ -103,13 +103,6 @@ static size_t steal(ffx_team *team, size_t seat, size_t seats)
     return count;
 }
 
-/* Stands still while this thread runs, and keeps time while it does not. */
-static double seconds_off_core(void)
-{
-    const double running = ffx_thread_seconds();
-    return ffx_clock() - running;
-}
-
 /* The caller's side */
 
 /* Set within `summon`, which a job system may answer by running the task on the spot. */
@@ -184,11 +177,11 @@ bool ffx_team_run(ffx_team *team, size_t seats, const ffx_loop *loop)
         return false;
     }
     open_loop(team, seats, loop);
-    const bool samples = start >= team->next_sample;
-    const double off_core = samples ? seconds_off_core() : 0;
     summon_workers(team, seats);
+    const bool samples = start >= team->next_sample;
+    const double off_core = samples ? ffx_thread_time_off_core() : 0;
     work_as_caller(team, seats, loop->blocks);
-    const double preempted = samples ? seconds_off_core() - off_core : 0;
+    const double preempted = samples ? ffx_thread_time_off_core() - off_core : 0;
     wait_for_workers(team);
 
     const double end = ffx_clock();
@@ -204,7 +197,7 @@ bool ffx_team_run(ffx_team *team, size_t seats, const ffx_loop *loop)
 typedef struct worker {
     ffx_team *team;
     size_t seat;
-    double sampled, off_core; /* ffx_clock() and seconds_off_core() at its last reading. */
+    double sampled, off_core; /* ffx_clock() and ffx_thread_time_off_core() at its last reading. */
 } worker;
 
 static void report_preemption(worker *self)
@@ -212,7 +205,8 @@ static void report_preemption(worker *self)
     const double now = ffx_clock();
     if (now - self->sampled < SAMPLE_INTERVAL)
         return;
-    const double off_core = seconds_off_core(), microseconds = 1e6 * (off_core - self->off_core);
+    const double off_core = ffx_thread_time_off_core(),
+                 microseconds = 1e6 * (off_core - self->off_core);
     if (microseconds >= 1)
         atomic_fetch_add(&self->team->preempted, (uint64_t)microseconds);
     self->sampled = now;
@@ -248,7 +242,7 @@ static void report_finished(ffx_team *team, size_t blocks)
 
 static void help_with_loops(ffx_team *team, size_t seat)
 {
-    worker self = {team, seat, ffx_clock(), seconds_off_core()};
+    worker self = {team, seat, ffx_clock(), ffx_thread_time_off_core()};
     for (size_t seats; (seats = wait_for_share(&self, WORKER_SPIN));) {
         report_finished(team, run_share(team, seat, seat));
         if (!wait_for_share(&self, PATIENCE))

@@ -33,8 +33,10 @@ void ffx_throttle_book(ffx_throttle *throttle, size_t threads, double duration, 
 {
     const double left = throttle->allowance + TOLERATED_SHARE * duration - preempted;
     throttle->allowance = fmin(fmax(left, 0), MOST_ALLOWANCE);
+    throttle->widest = threads > throttle->widest ? threads : throttle->widest;
     if (left < 0) {
-        throttle->limit = threads * 3 / 4;
+        throttle->limit = throttle->widest * 3 / 4;
+        throttle->widest = throttle->limit;
         throttle->next_rise = now + fmin(-left * HOLD_FACTOR, LONGEST_HOLD);
     }
 }

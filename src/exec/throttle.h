@@ -12,6 +12,7 @@
 /* Zeroed, it sets no limit. Times are in seconds, and moments on ffx_clock(). */
 typedef struct ffx_throttle {
     size_t limit;     /* Threads, or 0. */
+    size_t widest;    /* The most threads that a loop has had since the limit last fell. */
     double next_rise; /* The moment at which the limit may rise. */
     double allowance; /* The preemption that may yet pass before it falls. */
 } ffx_throttle;

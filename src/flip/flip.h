@@ -266,29 +266,29 @@ double ffx_flip_accurate_substep(ffx_flip *flip);
 /* The stages, in the order of a substep. */
 
 /* collide/push_apart_simd.c. Separates particles that overlap, if the settings ask for it. */
-FFX_DECLARE_KERNEL(ffx_status, ffx_flip_push_apart, (ffx_flip * flip));
+FFX_DECLARE_SIMD_FUNCTION(ffx_status, ffx_flip_push_apart, (ffx_flip * flip));
 /* transfer/sort_simd.c. Sorts the particles by tile, and sets `bins`. */
-FFX_DECLARE_KERNEL(ffx_status, ffx_flip_sort, (ffx_flip * flip));
+FFX_DECLARE_SIMD_FUNCTION(ffx_status, ffx_flip_sort, (ffx_flip * flip));
 /* transfer/layout.c. Builds the grid's rows around the particles. */
 ffx_status ffx_flip_lay_out_grid(ffx_flip *flip);
 /* transfer/locate.c. Sets `locations`, and marks the pieces of cut elements that hold particles. */
 ffx_status ffx_flip_locate_particles(ffx_flip *flip);
 /* transfer/to_grid_simd.c. Sums the grid's `weight` and `volume`, and momentum in `velocity`. */
-FFX_DECLARE_KERNEL(ffx_status, ffx_flip_to_grid, (ffx_flip * flip));
+FFX_DECLARE_SIMD_FUNCTION(ffx_status, ffx_flip_to_grid, (ffx_flip * flip));
 /* pressure/assemble_simd.c. Builds the pressure equation's matrix for the nodes in the liquid. */
-FFX_DECLARE_KERNEL(ffx_status, ffx_flip_assemble, (ffx_flip * flip));
+FFX_DECLARE_SIMD_FUNCTION(ffx_status, ffx_flip_assemble, (ffx_flip * flip));
 /* pressure/strain_simd.c. Also sets `max_reflection`, `reflection_at_wall` and `speed`. */
-FFX_DECLARE_KERNEL(flip_strain, ffx_flip_measure_strain, (ffx_flip * flip));
+FFX_DECLARE_SIMD_FUNCTION(flip_strain, ffx_flip_measure_strain, (ffx_flip * flip));
 /* pressure/projection_simd.c. Solves for the pressure, sets the grid's `wet`, `change` and
  * `advection`, and applies the pressure to the colliders. */
-FFX_DECLARE_KERNEL(ffx_status, ffx_flip_project, (ffx_flip * flip));
+FFX_DECLARE_SIMD_FUNCTION(ffx_status, ffx_flip_project, (ffx_flip * flip));
 /* pressure/drift_simd.c. Adds to `advection` the shift that restores the liquid's density. */
-FFX_DECLARE_KERNEL(void, ffx_flip_correct_drift, (ffx_flip * flip));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_flip_correct_drift, (ffx_flip * flip));
 /* transfer/to_particles_simd.c. Updates the particles' velocities and advects them, against the
  * colliders in their new poses. */
-FFX_DECLARE_KERNEL(void, ffx_flip_to_particles, (ffx_flip * flip));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_flip_to_particles, (ffx_flip * flip));
 /* collide/friction_simd.c. Brakes the particles along rough walls and colliders. */
-FFX_DECLARE_KERNEL(void, ffx_flip_apply_friction, (ffx_flip * flip));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_flip_apply_friction, (ffx_flip * flip));
 
 /* collide/collide.c. Projects a particle that has moved from `from` out of the walls and the
  * colliders, which swept through the substep meanwhile. `worker` is 0 outside parallel loops. */

@@ -72,17 +72,17 @@ ffx_status ffx_grid_find_open_fractions(ffx_grid *grid);
 void ffx_grid_free(ffx_grid *grid);
 
 /* walls_simd.c. Sets `open_area` and `open_volume` as if there were no colliders. */
-FFX_DECLARE_KERNEL(void, ffx_grid_mark_walls, (ffx_grid * grid));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_grid_mark_walls, (ffx_grid * grid));
 
 /* velocity_simd.c. Divides the momentum summed in `velocity` by `weight`. */
-FFX_DECLARE_KERNEL(void, ffx_grid_divide_momentum, (ffx_grid * grid));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_grid_divide_momentum, (ffx_grid * grid));
 /* Gives each open face of the liquid that no particle reached the velocity of its neighbours. */
-FFX_DECLARE_KERNEL(void, ffx_grid_extrapolate_velocity, (ffx_grid * grid));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_grid_extrapolate_velocity, (ffx_grid * grid));
 
 /* level_set_simd.c. Sets `liquid_fraction` from `volume`. */
-FFX_DECLARE_KERNEL(void, ffx_grid_find_liquid_fraction, (ffx_grid * grid));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_grid_find_liquid_fraction, (ffx_grid * grid));
 /* Sets `level_set` from `liquid_fraction`. */
-FFX_DECLARE_KERNEL(void, ffx_grid_find_level_set, (ffx_grid * grid));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_grid_find_level_set, (ffx_grid * grid));
 
 /* What waterline_simd.c needs to know of the scene. */
 typedef struct ffx_waterline {
@@ -96,7 +96,8 @@ typedef struct ffx_waterline {
 
 /* Extrapolates the level of a calm surface from open water into walls, in `liquid_fraction`, as far
  * as the particles there allow. */
-FFX_DECLARE_KERNEL(ffx_status, ffx_grid_level_waterline, (ffx_grid * grid, ffx_waterline rules));
+FFX_DECLARE_SIMD_FUNCTION(ffx_status, ffx_grid_level_waterline,
+                          (ffx_grid * grid, ffx_waterline rules));
 
 /* The velocity at a node: the mean over its open faces. */
 ffx_vec3 ffx_grid_velocity_at(const ffx_grid *grid, size_t node);

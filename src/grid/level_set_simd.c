@@ -149,7 +149,7 @@ static void extrapolate_into_solids(const void *job, ffx_range rows)
     }
 }
 
-void FFX_KERNEL(ffx_grid_find_liquid_fraction)(ffx_grid *grid)
+void FFX_SIMD_FUNCTION(ffx_grid_find_liquid_fraction)(ffx_grid *grid)
 {
     const size_t end = grid->rows.end;
     const bool walls =
@@ -178,7 +178,7 @@ static void find_distances(const void *job, ffx_range rows)
     }
 }
 
-void FFX_KERNEL(ffx_grid_find_level_set)(ffx_grid *grid)
+void FFX_SIMD_FUNCTION(ffx_grid_find_level_set)(ffx_grid *grid)
 {
     ffx_parallel_for(grid->context, 1, grid->rows.end, 2 * grid->rows.end, find_distances, grid);
 }

@@ -20,7 +20,7 @@ static void divide_momentum(const void *job, ffx_range rows)
     }
 }
 
-void FFX_KERNEL(ffx_grid_divide_momentum)(ffx_grid *grid)
+void FFX_SIMD_FUNCTION(ffx_grid_divide_momentum)(ffx_grid *grid)
 {
     ffx_parallel_for(grid->context, 1, grid->rows.end, 2 * grid->rows.end, divide_momentum, grid);
 }
@@ -93,7 +93,7 @@ static void extrapolate_rows(const void *job, ffx_range rows)
     }
 }
 
-void FFX_KERNEL(ffx_grid_extrapolate_velocity)(ffx_grid *grid)
+void FFX_SIMD_FUNCTION(ffx_grid_extrapolate_velocity)(ffx_grid *grid)
 {
     ffx_parallel_for(grid->context, 1, grid->rows.regular_end, 2 * grid->rows.end, extrapolate_rows,
                      grid);

@@ -36,7 +36,7 @@ static void mark_rows(const void *job, ffx_range rows)
     }
 }
 
-void FFX_KERNEL(ffx_grid_mark_walls)(ffx_grid *grid)
+void FFX_SIMD_FUNCTION(ffx_grid_mark_walls)(ffx_grid *grid)
 {
     ffx_parallel_for(grid->context, 1, grid->rows.end, 2 * grid->rows.end, mark_rows, grid);
 }

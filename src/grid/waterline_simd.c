@@ -269,7 +269,7 @@ static void level_narrow_water(const ffx_grid *grid, ffx_waterline settings, int
     }
 }
 
-ffx_status FFX_KERNEL(ffx_grid_level_waterline)(ffx_grid *grid, ffx_waterline settings)
+ffx_status FFX_SIMD_FUNCTION(ffx_grid_level_waterline)(ffx_grid *grid, ffx_waterline settings)
 {
     const int top = top_face(settings.up);
     const bool slants = has_waterline(grid, settings.up, top / 2);

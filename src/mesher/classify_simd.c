@@ -117,7 +117,7 @@ static void add_metaballs(const ffx_tile_job *job, const ffx_fine_field *fine)
     }
 }
 
-ffx_fine_field FFX_KERNEL(ffx_mesher_sample_fine)(const ffx_tile_job *job)
+ffx_fine_field FFX_SIMD_FUNCTION(ffx_mesher_sample_fine)(const ffx_tile_job *job)
 {
     const int side = job->mesher->cells + 3, row = (side + FFX_GROUP - 1) / FFX_GROUP * FFX_GROUP;
     float *nodes = job->scratch + 2 * (ptrdiff_t)FFX_HALO_NODES;
@@ -171,7 +171,7 @@ static void mark_liquid(const ffx_tile_job *job, const uint64_t open[3], uint64_
     if (kind == ALL_AIR)
         return;
     const ffx_fine_field fine =
-        kind == MIXED ? FFX_KERNEL(ffx_mesher_sample_fine)(job) : (ffx_fine_field){0};
+        kind == MIXED ? FFX_SIMD_FUNCTION(ffx_mesher_sample_fine)(job) : (ffx_fine_field){0};
     for (int z = 0; z < cells; z++) {
         for (int y = 0; y < cells; y++) {
             if (!(open[1] >> y & open[2] >> z & 1))
@@ -226,7 +226,7 @@ static void clear_borders(const ffx_tile_job *job, uint64_t *inside)
     }
 }
 
-void FFX_KERNEL(ffx_mesher_classify)(const ffx_tile_job *job)
+void FFX_SIMD_FUNCTION(ffx_mesher_classify)(const ffx_tile_job *job)
 {
     const ffx_box box = box_expand(fine_box(job), -FINE_WALL_GAP);
     uint64_t open[3] = {0};

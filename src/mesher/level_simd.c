@@ -158,7 +158,7 @@ FFX_INLINE wide bulkiness(wide broad)
     return smoothstep(broad, 0.2f, 0.3f);
 }
 
-void FFX_KERNEL(ffx_mesher_blur)(const ffx_tile_job *job)
+void FFX_SIMD_FUNCTION(ffx_mesher_blur)(const ffx_tile_job *job)
 {
     const ffx_mesher *mesher = job->mesher;
     float *narrow = mesher->narrow[job->number], *broad = mesher->broad[job->number];
@@ -252,7 +252,7 @@ FFX_INLINE wide level_at(const ffx_tile_job *job, const local_means *near, int n
     return level + smoothstep(broad_blur, 0.65f, FULL) * (1 - level);
 }
 
-void FFX_KERNEL(ffx_mesher_denoise)(const ffx_tile_job *job)
+void FFX_SIMD_FUNCTION(ffx_mesher_denoise)(const ffx_tile_job *job)
 {
     local_means near;
     if (!job->tile->submerged)

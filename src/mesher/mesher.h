@@ -182,24 +182,24 @@ typedef struct ffx_tile_job {
 
 /* Spreads each particle's weight, and its values in job->columns, to the coarse nodes in `splats`.
  */
-FFX_DECLARE_KERNEL(void, ffx_mesher_splat, (const ffx_tile_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_mesher_splat, (const ffx_tile_job *job));
 /* Fills `liquid_fraction` from the splats, and `solid_fraction` from the colliders. */
-FFX_DECLARE_KERNEL(void, ffx_mesher_find_fractions, (const ffx_tile_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_mesher_find_fractions, (const ffx_tile_job *job));
 /* Blurs the liquid fraction into `narrow` and `broad`, and derives `detail` and `excess`. */
-FFX_DECLARE_KERNEL(void, ffx_mesher_blur, (const ffx_tile_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_mesher_blur, (const ffx_tile_job *job));
 /* Blends the blurs into `level`, which keeps strong detail and drops weak detail. */
-FFX_DECLARE_KERNEL(void, ffx_mesher_denoise, (const ffx_tile_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_mesher_denoise, (const ffx_tile_job *job));
 /* Makes a metaball of each particle that the level leaves outside. */
-FFX_DECLARE_KERNEL(void, ffx_mesher_make_metaballs, (const ffx_tile_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_mesher_make_metaballs, (const ffx_tile_job *job));
 /* Sets the bits of `inside` for the fine nodes that are in the liquid and in no wall. */
-FFX_DECLARE_KERNEL(void, ffx_mesher_classify, (const ffx_tile_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_mesher_classify, (const ffx_tile_job *job));
 /* Fills `cut_rows`, and counts the tile's vertices and triangles. */
-FFX_DECLARE_KERNEL(void, ffx_mesher_count_cuts, (const ffx_tile_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_mesher_count_cuts, (const ffx_tile_job *job));
 /* Writes the mesh's triangles. */
-FFX_DECLARE_KERNEL(void, ffx_mesher_triangulate, (const ffx_tile_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_mesher_triangulate, (const ffx_tile_job *job));
 /* Writes the mesh's vertices and normals. */
-FFX_DECLARE_KERNEL(void, ffx_mesher_place_vertices, (const ffx_tile_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_mesher_place_vertices, (const ffx_tile_job *job));
 /* Interpolates the values in `splats` at the vertices, into job->outputs. */
-FFX_DECLARE_KERNEL(void, ffx_mesher_interpolate, (const ffx_tile_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_mesher_interpolate, (const ffx_tile_job *job));
 
 #endif

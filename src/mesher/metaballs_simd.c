@@ -57,7 +57,7 @@ static float weight_for(float peak, float cell)
     return 0;
 }
 
-void FFX_KERNEL(ffx_mesher_make_metaballs)(const ffx_tile_job *job)
+void FFX_SIMD_FUNCTION(ffx_mesher_make_metaballs)(const ffx_tile_job *job)
 {
     const ffx_mesher *mesher = job->mesher;
     ffx_mesher_tile *tile = job->tile;

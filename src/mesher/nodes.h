@@ -79,7 +79,7 @@ typedef struct ffx_fine_field {
 } ffx_fine_field;
 
 /* Evaluates the field on the tile's fine nodes, into the job's scratch. */
-FFX_DECLARE_KERNEL(ffx_fine_field, ffx_mesher_sample_fine, (const ffx_tile_job *job));
+FFX_DECLARE_SIMD_FUNCTION(ffx_fine_field, ffx_mesher_sample_fine, (const ffx_tile_job *job));
 
 /* Clears the bits of the nodes that a shell separates from the liquid. Overwrites the scratch. */
 void ffx_mesher_clear_behind_shells(const ffx_tile_job *job, uint64_t *inside);

@@ -43,7 +43,8 @@ ffx_status ffx_ripples_displace(ffx_context *context, ffx_ripples *ripples,
 void ffx_ripples_free(ffx_ripples *ripples);
 
 /* Fills `shifts` and `velocities`. */
-FFX_DECLARE_KERNEL(void, ffx_ripples_sample,
-                   (const ffx_context *context, const ffx_ripples *ripples, const ffx_mesh *mesh));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_ripples_sample,
+                          (const ffx_context *context, const ffx_ripples *ripples,
+                           const ffx_mesh *mesh));
 
 #endif

@@ -68,8 +68,8 @@ static void sample_range(const void *data, ffx_range range)
     }
 }
 
-void FFX_KERNEL(ffx_ripples_sample)(const ffx_context *context, const ffx_ripples *ripples,
-                                    const ffx_mesh *mesh)
+void FFX_SIMD_FUNCTION(ffx_ripples_sample)(const ffx_context *context, const ffx_ripples *ripples,
+                                           const ffx_mesh *mesh)
 {
     ffx_parallel_for(context, 0, mesh->vertex_count, mesh->vertex_count, sample_range,
                      &(sample_job){ripples, mesh});

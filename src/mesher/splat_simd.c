@@ -9,7 +9,7 @@ enum {
     GATHER_NODES = GATHER_SIDE * GATHER_SIDE * GATHER_SIDE,
 };
 
-void FFX_KERNEL(ffx_mesher_splat)(const ffx_tile_job *job)
+void FFX_SIMD_FUNCTION(ffx_mesher_splat)(const ffx_tile_job *job)
 {
     const ffx_mesher_tile *tile = job->tile;
     if (tile->splat == FFX_NO_TILE)
@@ -118,7 +118,7 @@ static void find_solid_fractions(const ffx_tile_job *job, float *solid_fraction)
     }
 }
 
-void FFX_KERNEL(ffx_mesher_find_fractions)(const ffx_tile_job *job)
+void FFX_SIMD_FUNCTION(ffx_mesher_find_fractions)(const ffx_tile_job *job)
 {
     quad *cube = (quad *)job->scratch;
     gather_splats(job, 0, cube);
@@ -170,7 +170,7 @@ static quad nearest_with_weight(const quad *cube, const float at[3])
     return nearest;
 }
 
-void FFX_KERNEL(ffx_mesher_interpolate)(const ffx_tile_job *job)
+void FFX_SIMD_FUNCTION(ffx_mesher_interpolate)(const ffx_tile_job *job)
 {
     const ffx_mesher_tile *tile = job->tile;
     if (tile->vertex_count == 0)

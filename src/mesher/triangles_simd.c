@@ -62,7 +62,7 @@ FFX_INLINE uint32_t count_bits(uint64_t bits)
 #endif
 }
 
-void FFX_KERNEL(ffx_mesher_count_cuts)(const ffx_tile_job *job)
+void FFX_SIMD_FUNCTION(ffx_mesher_count_cuts)(const ffx_tile_job *job)
 {
     const ffx_mesher *mesher = job->mesher;
     ffx_cut_row *row = mesher->cut_rows + fine_first_row(mesher, job->number);
@@ -121,7 +121,7 @@ FFX_INLINE uint32_t vertex_on(const corner_rows *corners, int cells, int x, int 
     return corners->first_vertex[corner] + row->first[axis] + count_bits(row->cuts[axis] & before);
 }
 
-void FFX_KERNEL(ffx_mesher_triangulate)(const ffx_tile_job *job)
+void FFX_SIMD_FUNCTION(ffx_mesher_triangulate)(const ffx_tile_job *job)
 {
     const ffx_mesher *mesher = job->mesher;
     if (job->tile->triangle_count == 0)

@@ -158,13 +158,13 @@ static void stop_at_shell(const ffx_tile_job *job, const edge *cut, vertex *hit,
     }
 }
 
-void FFX_KERNEL(ffx_mesher_place_vertices)(const ffx_tile_job *job)
+void FFX_SIMD_FUNCTION(ffx_mesher_place_vertices)(const ffx_tile_job *job)
 {
     const ffx_mesher *mesher = job->mesher;
     const ffx_mesher_tile *tile = job->tile;
     if (tile->vertex_count == 0)
         return;
-    const ffx_fine_field fine = FFX_KERNEL(ffx_mesher_sample_fine)(job);
+    const ffx_fine_field fine = FFX_SIMD_FUNCTION(ffx_mesher_sample_fine)(job);
     const ffx_box box = fine_box(job), clear = box_expand(box, -1 - 2 * FINE_WALL_GAP);
     const size_t first_row = fine_first_row(mesher, job->number);
     size_t number = tile->first_vertex;

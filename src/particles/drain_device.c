@@ -12,7 +12,7 @@ static bool holds(const ffx_colliders *list, const ffx_shape *shape)
     return list->count > 0 && list->items->shape == shape;
 }
 
-/* Moves the shape's list to the front of the cache, or else renew_indices the oldest list. It also
+/* Moves the shape's list to the front of the cache, or else reuses the oldest list. It also
  * releases the shapes that only the cache still holds. */
 static ffx_status cache_shape(ffx_gpu *gpu, ffx_colliders *recent, const ffx_shape *shape)
 {

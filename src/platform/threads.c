@@ -1,6 +1,8 @@
 /* The threads of platform/threads.h. */
 #include "platform/threads.h"
 
+#include "platform/clock.h"
+
 #include <string.h>
 
 enum {
@@ -86,16 +88,9 @@ void ffx_thread_yield(void)
     SwitchToThread();
 }
 
-static double seconds_of(FILETIME time)
+double ffx_thread_time_off_core(void)
 {
-    return 1e-7 * (double)((uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime);
-}
-
-double ffx_thread_seconds(void)
-{
-    FILETIME created, ended, kernel, user;
-    GetThreadTimes(GetCurrentThread(), &created, &ended, &kernel, &user);
-    return seconds_of(kernel) + seconds_of(user);
+    return 0;
 }
 
 void ffx_after_fork(void (*function)(void))
@@ -193,11 +188,11 @@ void ffx_thread_yield(void)
     sched_yield();
 }
 
-double ffx_thread_seconds(void)
+double ffx_thread_time_off_core(void)
 {
     struct timespec used;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+    return ffx_clock() - ((double)used.tv_sec + 1e-9 * (double)used.tv_nsec);
 }
 
 void ffx_after_fork(void (*function)(void))

@@ -48,8 +48,9 @@ void ffx_thread_join(ffx_thread *thread);
 /* Offers this thread's processor to any other thread that is ready. */
 void ffx_thread_yield(void);
 
-/* The processor time that this thread has had, in seconds. */
-double ffx_thread_seconds(void);
+/* A clock, in seconds, that stands still while this thread runs, and keeps time while it does not.
+ * On Windows, which counts a thread's time only in ticks of 16 ms, it is always 0. */
+double ffx_thread_time_off_core(void);
 
 /* Has `function` called in the child of every later fork, which inherits no other thread. */
 void ffx_after_fork(void (*function)(void));

@@ -64,7 +64,7 @@ void ffx_preview_for_each_band(const ffx_preview *preview, ffx_rect rect,
 void ffx_preview_fill(const ffx_preview *preview, float *plane, ffx_rect rect, float value);
 
 /* Shades the water in row `y` over the solids, into scratch[0]. */
-FFX_DECLARE_KERNEL(void, ffx_preview_shade_water, (const ffx_preview *preview, int y));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_preview_shade_water, (const ffx_preview *preview, int y));
 
 static inline uint32_t pack_color(ffx_vec3 color)
 {

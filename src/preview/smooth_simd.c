@@ -23,7 +23,7 @@ FFX_INLINE void smooth_plane(const float *from, float *to, const ptrdiff_t offse
     wide_store(to, sum);
 }
 
-void FFX_KERNEL(ffx_preview_smooth_fluid)(const void *job, ffx_rect band)
+void FFX_SIMD_FUNCTION(ffx_preview_smooth_fluid)(const void *job, ffx_rect band)
 {
     const ffx_drawing *drawing = job;
     const ffx_fluid_buffers from = drawing->fluid, to = drawing->smoothed;
@@ -72,7 +72,7 @@ FFX_INLINE wide slope_of(const float *center, ptrdiff_t offset, float radius)
     return wide_keep(wide_abs(slope) < 0.5f * FFX_FAR, slope);
 }
 
-void FFX_KERNEL(ffx_preview_merge_fluid)(const void *job, ffx_rect band)
+void FFX_SIMD_FUNCTION(ffx_preview_merge_fluid)(const void *job, ffx_rect band)
 {
     const ffx_drawing *drawing = job;
     const ffx_fluid_buffers buffers = drawing->fluid;

@@ -30,15 +30,15 @@ ffx_status ffx_preview_mark_spray(const ffx_drawing *drawing);
 /* Bodies for ffx_preview_for_each_band. Their job is the ffx_drawing. */
 
 /* Draws shaded spheres among the solids. */
-FFX_DECLARE_KERNEL(void, ffx_preview_draw_spheres, (const void *job, ffx_rect band));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_preview_draw_spheres, (const void *job, ffx_rect band));
 /* Draws oriented discs into the image's water. */
-FFX_DECLARE_KERNEL(void, ffx_preview_draw_splats, (const void *job, ffx_rect band));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_preview_draw_splats, (const void *job, ffx_rect band));
 /* Draws the sprites' depth and thickness into `fluid`. */
-FFX_DECLARE_KERNEL(void, ffx_preview_draw_fluid, (const void *job, ffx_rect band));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_preview_draw_fluid, (const void *job, ffx_rect band));
 /* One pass of the smoothing filter, from `fluid` to `smoothed`. */
-FFX_DECLARE_KERNEL(void, ffx_preview_smooth_fluid, (const void *job, ffx_rect band));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_preview_smooth_fluid, (const void *job, ffx_rect band));
 /* Finds the normals of `fluid`, and adds it to the image's water. */
-FFX_DECLARE_KERNEL(void, ffx_preview_merge_fluid, (const void *job, ffx_rect band));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_preview_merge_fluid, (const void *job, ffx_rect band));
 
 /* A sprite of this radius always covers a sample, so distant spray does not flicker. */
 #define FFX_MIN_SPRITE_RADIUS 0.75f

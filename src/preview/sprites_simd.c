@@ -80,7 +80,7 @@ FFX_INLINE void draw_sphere(const ffx_drawing *drawing, const sprite *d, const v
         }
 }
 
-void FFX_KERNEL(ffx_preview_draw_spheres)(const void *job, ffx_rect band)
+void FFX_SIMD_FUNCTION(ffx_preview_draw_spheres)(const void *job, ffx_rect band)
 {
     const ffx_drawing *drawing = job;
     const ffx_preview *preview = drawing->preview;
@@ -171,7 +171,7 @@ FFX_INLINE void draw_fluid_sprite(const ffx_drawing *drawing, const sprite *d, c
     }
 }
 
-void FFX_KERNEL(ffx_preview_draw_fluid)(const void *job, ffx_rect band)
+void FFX_SIMD_FUNCTION(ffx_preview_draw_fluid)(const void *job, ffx_rect band)
 {
     const ffx_drawing *drawing = job;
     const ffx_fluid_buffers buffers = drawing->fluid;
@@ -245,7 +245,7 @@ FFX_INLINE void blend_splat(const ffx_drawing *drawing, const sprite *d, const v
     draw_splat(drawing, d, true);
 }
 
-void FFX_KERNEL(ffx_preview_draw_splats)(const void *job, ffx_rect band)
+void FFX_SIMD_FUNCTION(ffx_preview_draw_splats)(const void *job, ffx_rect band)
 {
     const ffx_drawing *drawing = job;
     float *const *planes = drawing->preview->scratch;

@@ -54,7 +54,7 @@ FFX_INLINE wide3 sky_color(wide height)
     return lane_mix(above, wide3_set(v3(0.30f, 0.42f, 0.52f)), wide_clamp(-4 * height, 0, 1));
 }
 
-void FFX_KERNEL(ffx_preview_shade_water)(const ffx_preview *preview, int y)
+void FFX_SIMD_FUNCTION(ffx_preview_shade_water)(const ffx_preview *preview, int y)
 {
     const ffx_camera *camera = &preview->camera;
     const wide3 sky = wide3_set(camera->sky), sun = wide3_set(camera->sun);

@@ -90,7 +90,7 @@ int ffx_cells_near(const ffx_cells *cells, ffx_cell cell, ffx_run runs[FFX_NEAR_
 /* Sets the keys of a block of points, with strips numbered by their index in the block's own list
  * at local_strips + block.begin. Returns that list's length. A strip may be listed more than once.
  */
-FFX_DECLARE_KERNEL(size_t, ffx_cells_assign_local_keys,
-                   (const ffx_cells *cells, float *const position[3], ffx_run block));
+FFX_DECLARE_SIMD_FUNCTION(size_t, ffx_cells_assign_local_keys,
+                          (const ffx_cells *cells, float *const position[3], ffx_run block));
 
 #endif

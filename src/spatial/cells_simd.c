@@ -23,8 +23,8 @@ FFX_INLINE void locate_along(const ffx_cells *cells, const float *coordinates, s
     }
 }
 
-size_t FFX_KERNEL(ffx_cells_assign_local_keys)(const ffx_cells *cells, float *const position[3],
-                                               ffx_run block)
+size_t FFX_SIMD_FUNCTION(ffx_cells_assign_local_keys)(const ffx_cells *cells,
+                                                      float *const position[3], ffx_run block)
 {
     uint64_t *const listed = cells->local_strips + block.begin;
     size_t listed_count = 0;

@@ -55,8 +55,8 @@ ffx_status ffx_neighbours_find(ffx_context *context, ffx_neighbours *neighbours,
 void ffx_neighbours_free(ffx_neighbours *neighbours);
 
 /* Fills the lists as far as they fit, and sets row_count to what they need. */
-FFX_DECLARE_KERNEL(void, ffx_neighbours_fill,
-                   (const ffx_context *context, ffx_neighbours *neighbours,
-                    const ffx_neighbour_search *search));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_neighbours_fill,
+                          (const ffx_context *context, ffx_neighbours *neighbours,
+                           const ffx_neighbour_search *search));
 
 #endif

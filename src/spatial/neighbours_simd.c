@@ -356,8 +356,8 @@ static void search_part(const void *data, size_t part, size_t worker)
         *job->truncated = true;
 }
 
-void FFX_KERNEL(ffx_neighbours_fill)(const ffx_context *context, ffx_neighbours *neighbours,
-                                     const ffx_neighbour_search *search)
+void FFX_SIMD_FUNCTION(ffx_neighbours_fill)(const ffx_context *context, ffx_neighbours *neighbours,
+                                            const ffx_neighbour_search *search)
 {
     const size_t count = search->query_count, groups = (count + FFX_GROUP - 1) / FFX_GROUP;
     /* The parts are cut here, because a second search must claim as many rows as the first. */

@@ -88,18 +88,18 @@ void ffx_sph_separate_coincident(ffx_sph_job *job);
 
 /* Fills `positions` with the positions and previous_pressure, and `velocities` with the velocities.
  */
-FFX_DECLARE_KERNEL(void, ffx_sph_pack_records, (const ffx_sph_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_sph_pack_records, (const ffx_sph_job *job));
 
 /* It leaves the pressure that acts in the scalars of `velocities`. */
-FFX_DECLARE_KERNEL(void, ffx_sph_compute_pressure, (const ffx_sph_job *job));
-FFX_DECLARE_KERNEL(void, ffx_sph_apply_forces, (const ffx_sph_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_sph_compute_pressure, (const ffx_sph_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_sph_apply_forces, (const ffx_sph_job *job));
 
 /* Means over the particles, of previous_pressure, its square and the squared speed. */
 typedef struct ffx_sph_means {
     double pressure, pressure2, speed2;
 } ffx_sph_means;
 
-FFX_DECLARE_KERNEL(ffx_sph_means, ffx_sph_find_means, (const ffx_sph_job *job));
+FFX_DECLARE_SIMD_FUNCTION(ffx_sph_means, ffx_sph_find_means, (const ffx_sph_job *job));
 
 typedef struct ffx_sph_motion {
     float speed; /* The highest, or infinity if one is NaN. */
@@ -107,7 +107,7 @@ typedef struct ffx_sph_motion {
 } ffx_sph_motion;
 
 /* For DFSPH it adds the density solve's shifts, which are the vectors of `velocities`. */
-FFX_DECLARE_KERNEL(ffx_sph_motion, ffx_sph_advect, (const ffx_sph_job *job));
-FFX_DECLARE_KERNEL(void, ffx_sph_commit, (const ffx_sph_job *job));
+FFX_DECLARE_SIMD_FUNCTION(ffx_sph_motion, ffx_sph_advect, (const ffx_sph_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_sph_commit, (const ffx_sph_job *job));
 
 #endif

@@ -23,7 +23,7 @@ static void pack_records(const void *opaque, ffx_range range)
     }
 }
 
-void FFX_KERNEL(ffx_sph_pack_records)(const ffx_sph_job *job)
+void FFX_SIMD_FUNCTION(ffx_sph_pack_records)(const ffx_sph_job *job)
 {
     ffx_sph_for_particles(job, job->set->count / LIGHT_WORK, pack_records);
     pad_liquid_records(job);
@@ -44,7 +44,7 @@ static ffx_sph_sums sum_for_means(const ffx_sph_job *job, ffx_range range)
     return (ffx_sph_sums){{wide_sum(sum), wide_sum(square), wide_sum(speed2)}};
 }
 
-ffx_sph_means FFX_KERNEL(ffx_sph_find_means)(const ffx_sph_job *job)
+ffx_sph_means FFX_SIMD_FUNCTION(ffx_sph_find_means)(const ffx_sph_job *job)
 {
     const ffx_sph_sums sums =
         ffx_sph_sum_particles(job, job->set->count / LIGHT_WORK, sum_for_means);
@@ -94,7 +94,7 @@ static void advect_block(const void *opaque, size_t block, size_t worker)
     advect->move2[block] = wide_largest(furthest);
 }
 
-ffx_sph_motion FFX_KERNEL(ffx_sph_advect)(const ffx_sph_job *job)
+ffx_sph_motion FFX_SIMD_FUNCTION(ffx_sph_advect)(const ffx_sph_job *job)
 {
     float speeds2[FFX_MAX_BLOCKS], moves2[FFX_MAX_BLOCKS], speed2 = 0, move2 = 0;
     const advect_job advect = {job, ffx_blocks_of(job->set->count, FFX_SPH_BLOCK), speeds2, moves2};
@@ -118,7 +118,7 @@ static void commit(const void *opaque, ffx_range range)
     }
 }
 
-void FFX_KERNEL(ffx_sph_commit)(const ffx_sph_job *job)
+void FFX_SIMD_FUNCTION(ffx_sph_commit)(const ffx_sph_job *job)
 {
     ffx_sph_for_particles(job, job->set->count / LIGHT_WORK, commit);
 }

@@ -61,15 +61,15 @@ ffx_status ffx_coarse_rewind(ffx_context *context, ffx_coarse *coarse, const ffx
 void ffx_coarse_free(ffx_coarse *coarse);
 
 /* Moves each point by the weighted mean displacement of the particles around it. */
-FFX_DECLARE_KERNEL(void, ffx_coarse_advect,
-                   (const ffx_context *context, const ffx_coarse_motion *motion,
-                    ffx_surface_point *points, size_t count, double dt));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_coarse_advect,
+                          (const ffx_context *context, const ffx_coarse_motion *motion,
+                           ffx_surface_point *points, size_t count, double dt));
 
 /* What defines the band in which the points must stay. */
 typedef struct ffx_band {
     const ffx_coarse *coarse;
     const ffx_walls *walls;
-    float ghost_radius; /* Points nearer to a wall than this need ghosts in it. */
+    float kernel_radius; /* Of the fine points. One that is nearer to a wall needs ghosts. */
 } ffx_band;
 
 typedef struct ffx_band_constraint {
@@ -80,8 +80,9 @@ typedef struct ffx_band_constraint {
 
 /* Projects the live points into the band, and sets their normals and walls. Points that have
  * crossed a wall are deleted. It is fastest if consecutive points are close. */
-FFX_DECLARE_KERNEL(void, ffx_band_project,
-                   (const ffx_context *context, const ffx_band *band,
-                    ffx_band_constraint constraint, ffx_surface_point *points, size_t count));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_band_project,
+                          (const ffx_context *context, const ffx_band *band,
+                           ffx_band_constraint constraint, ffx_surface_point *points,
+                           size_t count));
 
 #endif

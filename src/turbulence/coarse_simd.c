@@ -183,8 +183,9 @@ static void advect_block(const void *data, size_t block, size_t worker)
     }
 }
 
-void FFX_KERNEL(ffx_coarse_advect)(const ffx_context *context, const ffx_coarse_motion *motion,
-                                   ffx_surface_point *points, size_t count, double dt)
+void FFX_SIMD_FUNCTION(ffx_coarse_advect)(const ffx_context *context,
+                                          const ffx_coarse_motion *motion,
+                                          ffx_surface_point *points, size_t count, double dt)
 {
     const advect_job job = {motion, points, ffx_blocks_of(count, BLOCK_SIZE),
                             (float)(1 / fmax(dt, 1e-12))};
@@ -254,7 +255,7 @@ static bool move_into_band(ffx_band_constraint constraint, float sum, ffx_vec3 o
 static void find_near_walls(const ffx_band *band, ffx_surface_point *point)
 {
     if (point->near_wall)
-        point->walls = ffx_walls_near(band->walls, point->position, band->ghost_radius).mask;
+        point->walls = ffx_walls_near(band->walls, point->position, band->kernel_radius).mask;
     if (point->walls == FFX_WALL_CROSSED)
         point->role = FFX_POINT_DEAD;
 }
@@ -311,9 +312,9 @@ static void project_block(const void *data, size_t block, size_t worker)
         project_cluster(job.band, job.constraint, job.points, &members);
 }
 
-void FFX_KERNEL(ffx_band_project)(const ffx_context *context, const ffx_band *band,
-                                  ffx_band_constraint constraint, ffx_surface_point *points,
-                                  size_t count)
+void FFX_SIMD_FUNCTION(ffx_band_project)(const ffx_context *context, const ffx_band *band,
+                                         ffx_band_constraint constraint, ffx_surface_point *points,
+                                         size_t count)
 {
     const project_job job = {band, constraint, points, ffx_blocks_of(count, BLOCK_SIZE)};
     ffx_parallel_tasks(context, job.blocks.count, 8 * count, project_block, &job);

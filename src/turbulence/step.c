@@ -67,7 +67,8 @@ static ffx_status resolve_settings(const ffx_turbulence *sim, const ffx_particle
     const float unit = ffx_coarse_scale(&liquid->config);
     settings->point_spacing = 0.5f / config->detail;
     FFX_TRY(resolve_waves(config, unit, settings->point_spacing, &settings->waves));
-    const double substeps = dt * settings->waves.speed / (0.4 * settings->point_spacing);
+    const double substeps =
+        dt * settings->waves.speed / (FFX_WAVE_COURANT * settings->point_spacing);
     if (substeps > FFX_MAX_SUBSTEPS)
         return ffx_fail(FFX_ERROR_LIMIT,
                         "dt is %g s, in which waves at %g m/s need %g substeps, but the limit is "
@@ -106,7 +107,7 @@ static ffx_status load_points(ffx_turbulence *sim, const ffx_particle_view *liqu
 {
     ffx_surface *surface = &sim->surface;
     surface->spacing = settings->point_spacing;
-    surface->radius = settings->band.ghost_radius;
+    surface->radius = settings->band.kernel_radius;
     surface->first_new_id = surface->next_id = sim->next_id;
     surface->count = liquid->config.spacing == sim->liquid.spacing ? sim->count : 0;
     FFX_TRY(FFX_RESERVE(sim->handle.context, surface->points, surface->count));

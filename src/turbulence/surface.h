@@ -68,12 +68,12 @@ bool ffx_surface_has_point(const ffx_surface *surface, ffx_vec3 position, float 
 /* Loop bodies over the sorted points. Their job is the ffx_surface. */
 
 /* Sets a point's count to 1 if it has an older one too close, and else to 0. */
-FFX_DECLARE_KERNEL(void, ffx_surface_mark_crowded, (const void *job, ffx_range range));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_surface_mark_crowded, (const void *job, ffx_range range));
 /* Writes the normals of fitted planes to `spare_vectors`. The band gives them their sign. */
-FFX_DECLARE_KERNEL(void, ffx_surface_fit_planes, (const void *job, ffx_range range));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_surface_fit_planes, (const void *job, ffx_range range));
 /* Averages `spare_vectors` into `normals`. */
-FFX_DECLARE_KERNEL(void, ffx_surface_smooth_normals, (const void *job, ffx_range range));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_surface_smooth_normals, (const void *job, ffx_range range));
 /* Regularises. A point with a gap beside it gets a count of 1, and the gap as its spare vector. */
-FFX_DECLARE_KERNEL(void, ffx_surface_shift_points, (const void *job, ffx_range range));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_surface_shift_points, (const void *job, ffx_range range));
 
 #endif

@@ -7,7 +7,7 @@
 #define FLAT_BAND_WIDTH                                                                            \
     0.31f /* The band is narrower over flat liquid than around a lone particle. */
 
-void FFX_KERNEL(ffx_surface_mark_crowded)(const void *job, ffx_range range)
+void FFX_SIMD_FUNCTION(ffx_surface_mark_crowded)(const void *job, ffx_range range)
 {
     const ffx_surface *surface = job;
     const float limit = FFX_MIN_POINT_DISTANCE * surface->spacing;
@@ -28,7 +28,7 @@ void FFX_KERNEL(ffx_surface_mark_crowded)(const void *job, ffx_range range)
     }
 }
 
-void FFX_KERNEL(ffx_surface_fit_planes)(const void *job, ffx_range range)
+void FFX_SIMD_FUNCTION(ffx_surface_fit_planes)(const void *job, ffx_range range)
 {
     const ffx_surface *surface = job;
     const float inverse_radius = 1 / surface->radius;
@@ -47,7 +47,7 @@ void FFX_KERNEL(ffx_surface_fit_planes)(const void *job, ffx_range range)
     }
 }
 
-void FFX_KERNEL(ffx_surface_smooth_normals)(const void *job, ffx_range range)
+void FFX_SIMD_FUNCTION(ffx_surface_smooth_normals)(const void *job, ffx_range range)
 {
     const ffx_surface *surface = job;
     const float inverse_radius = 1 / surface->radius;
@@ -127,7 +127,7 @@ static void shift_within_band(ffx_surface_point *point, ffx_vec3 shift)
     point->position = v3_add(point->position, shift);
 }
 
-void FFX_KERNEL(ffx_surface_shift_points)(const void *job, ffx_range range)
+void FFX_SIMD_FUNCTION(ffx_surface_shift_points)(const void *job, ffx_range range)
 {
     const ffx_surface *surface = job;
     for (size_t i = range.begin; i < range.end; i += FFX_LANES) {

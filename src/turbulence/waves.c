@@ -4,7 +4,6 @@
 #include "core/memory.h"
 #include "core/substeps.h"
 
-#define COURANT 0.45     /* Point spacings a substep. FFX_MAX_LAPLACIAN_WEIGHT allows 0.47. */
 #define RAMP_PERIODS 1.0 /* A source grows to full strength, or fades, in this many periods. */
 /* Sources go from fading to growing within this share of the threshold curvature. */
 #define THRESHOLD_WIDTH 0.4f
@@ -103,7 +102,8 @@ ffx_status ffx_waves_advance(ffx_context *context, ffx_waves *waves, ffx_surface
         .total = dt, .head_start = FFX_SURFACE_SHARE, .elements = surface->sorted_count};
     ffx_wave_job job = {.waves = waves, .surface = surface, .settings = settings};
     for (; time.done < dt; ffx_substeps_complete(&time)) {
-        FFX_TRY(ffx_substeps_next(context, &time, COURANT * surface->spacing / settings->speed, 0));
+        FFX_TRY(ffx_substeps_next(context, &time,
+                                  FFX_WAVE_COURANT * surface->spacing / settings->speed, 0));
         job.dt = time.length;
         job.source_height = source_height(settings, *phase + frequency * time.done);
         for_each_point(context, &job, add_sources);

@@ -5,6 +5,9 @@
 
 #include "turbulence/surface.h"
 
+/* Point spacings that a wave may cross in a substep. FFX_MAX_LAPLACIAN_WEIGHT allows 0.47. */
+#define FFX_WAVE_COURANT 0.45
+
 enum {
     FFX_MAX_OCTAVES = 4
 };
@@ -56,14 +59,14 @@ typedef struct ffx_wave_job {
 } ffx_wave_job;
 
 /* Fills `weights`. */
-FFX_DECLARE_KERNEL(void, ffx_waves_build_laplacian, (const void *job, ffx_range range));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_waves_build_laplacian, (const void *job, ffx_range range));
 /* Advances `height` and `rate` by dt, driven by the Laplacian of `field`. */
-FFX_DECLARE_KERNEL(void, ffx_waves_substep, (const void *job, ffx_range range));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_waves_substep, (const void *job, ffx_range range));
 /* Tilts the normals by the gradient of `field`, into surface->spare_vectors. */
-FFX_DECLARE_KERNEL(void, ffx_waves_tilt_normals, (const void *job, ffx_range range));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_waves_tilt_normals, (const void *job, ffx_range range));
 /* Writes the magnitude of the mean curvature to `result`. */
-FFX_DECLARE_KERNEL(void, ffx_waves_measure_curvature, (const void *job, ffx_range range));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_waves_measure_curvature, (const void *job, ffx_range range));
 /* Writes the local mean of `field` to `result`. */
-FFX_DECLARE_KERNEL(void, ffx_waves_smooth, (const void *job, ffx_range range));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_waves_smooth, (const void *job, ffx_range range));
 
 #endif

@@ -64,7 +64,7 @@ static void find_weights(const ffx_waves *waves, const ffx_surface *surface, siz
         wide_store(weights_at(waves, row), scale * wide_load(weights_at(waves, row)));
 }
 
-void FFX_KERNEL(ffx_waves_build_laplacian)(const void *data, ffx_range range)
+void FFX_SIMD_FUNCTION(ffx_waves_build_laplacian)(const void *data, ffx_range range)
 {
     const ffx_wave_job *job = data;
     for (size_t i = range.begin; i < range.end; i += FFX_LANES)
@@ -72,7 +72,7 @@ void FFX_KERNEL(ffx_waves_build_laplacian)(const void *data, ffx_range range)
 }
 
 /* Symplectic Euler. Scaling both height and rate damps every wavelength alike. */
-void FFX_KERNEL(ffx_waves_substep)(const void *data, ffx_range range)
+void FFX_SIMD_FUNCTION(ffx_waves_substep)(const void *data, ffx_range range)
 {
     const ffx_wave_job *job = data;
     const ffx_waves *waves = job->waves;
@@ -95,7 +95,7 @@ void FFX_KERNEL(ffx_waves_substep)(const void *data, ffx_range range)
     }
 }
 
-void FFX_KERNEL(ffx_waves_tilt_normals)(const void *data, ffx_range range)
+void FFX_SIMD_FUNCTION(ffx_waves_tilt_normals)(const void *data, ffx_range range)
 {
     const ffx_wave_job *job = data;
     const ffx_waves *waves = job->waves;
@@ -116,7 +116,7 @@ void FFX_KERNEL(ffx_waves_tilt_normals)(const void *data, ffx_range range)
 
 /* On a sphere, a neighbour at distance d lies d^2 / 2 times the curvature below the tangent plane.
  * Dividing by the mean of d^2 makes the estimate independent of the density of points. */
-void FFX_KERNEL(ffx_waves_measure_curvature)(const void *data, ffx_range range)
+void FFX_SIMD_FUNCTION(ffx_waves_measure_curvature)(const void *data, ffx_range range)
 {
     const ffx_wave_job *job = data;
     const ffx_surface *surface = job->surface;
@@ -138,7 +138,7 @@ void FFX_KERNEL(ffx_waves_measure_curvature)(const void *data, ffx_range range)
     }
 }
 
-void FFX_KERNEL(ffx_waves_smooth)(const void *data, ffx_range range)
+void FFX_SIMD_FUNCTION(ffx_waves_smooth)(const void *data, ffx_range range)
 {
     const ffx_wave_job *job = data;
     const ffx_surface *surface = job->surface;

@@ -71,7 +71,7 @@ def test_no_module_calls_upwards():
         for name, code in CODE.items()
         for function in re.findall(
             r"^(?!static)\w[\w *]*?(ffx_\w+)\)?\([^;{}]*\)\n\{",
-            code.replace("FFX_KERNEL(", ""),
+            code.replace("FFX_SIMD_FUNCTION(", ""),
             re.MULTILINE,
         )
     }

@@ -87,7 +87,8 @@ static void apply_hinge_moments(const ffx_cloth *cloth, ffx_range range, float l
     }
 }
 
-void FFX_KERNEL(ffx_cloth_find_moments)(const ffx_cloth *cloth, ffx_range range, ffx_range hinges)
+void FFX_SIMD_FUNCTION(ffx_cloth_find_moments)(const ffx_cloth *cloth, ffx_range range,
+                                               ffx_range hinges)
 {
     if (cloth->springs.blocks_per_row)
         bend_grid(cloth, range, 0, false);
@@ -95,7 +96,8 @@ void FFX_KERNEL(ffx_cloth_find_moments)(const ffx_cloth *cloth, ffx_range range,
         find_hinge_moments(cloth->bending, hinges);
 }
 
-void FFX_KERNEL(ffx_cloth_apply_moments)(const ffx_cloth *cloth, ffx_range range, float length)
+void FFX_SIMD_FUNCTION(ffx_cloth_apply_moments)(const ffx_cloth *cloth, ffx_range range,
+                                                float length)
 {
     if (cloth->springs.blocks_per_row)
         bend_grid(cloth, range, length, true);

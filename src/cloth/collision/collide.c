@@ -35,7 +35,7 @@ void ffx_cloth_collisions_free(ffx_cloth_collisions *collisions)
 /* The list's caches begin at `*first_cache`, which is moved past them. */
 static ffx_status find_collider_contacts(ffx_cloth_collisions *collisions, ffx_cloth_run *run,
                                          const ffx_cloth_member *member, ffx_box bounds,
-                                         const ffx_colliders *colliders, ffx_interval time,
+                                         const ffx_colliders *colliders, ffx_time_span time,
                                          size_t *first_cache)
 {
     const size_t end = *first_cache + colliders->count;
@@ -53,7 +53,7 @@ static ffx_status find_collider_contacts(ffx_cloth_collisions *collisions, ffx_c
 }
 
 static ffx_status find_obstacle_contacts(ffx_cloth_collisions *collisions, ffx_cloth_run *run,
-                                         ffx_interval time, const ffx_surroundings *around)
+                                         ffx_time_span time, const ffx_surroundings *around)
 {
     size_t cache = 0;
     collisions->run_number++;
@@ -67,7 +67,7 @@ static ffx_status find_obstacle_contacts(ffx_cloth_collisions *collisions, ffx_c
             FFX_TRY(ffx_find_wall_contacts(run, member, bounds, around->domain));
         FFX_TRY(find_collider_contacts(collisions, run, member, bounds, own, time, &cache));
         if (around && around->colliders) {
-            const ffx_interval theirs = {around->elapsed + time.begin, around->elapsed + time.end};
+            const ffx_time_span theirs = {around->elapsed + time.begin, around->elapsed + time.end};
             FFX_TRY(find_collider_contacts(collisions, run, member, bounds, around->colliders,
                                            theirs, &cache));
         }
@@ -127,7 +127,7 @@ static void apply_corrections(const ffx_cloth_run *run)
 }
 
 ffx_status ffx_cloth_collide(ffx_cloth_collisions *collisions, ffx_cloth_run *run,
-                             ffx_interval time, const ffx_surroundings *around,
+                             ffx_time_span time, const ffx_surroundings *around,
                              ffx_collision_summary *summary)
 {
     bool has_zones = false;

@@ -36,7 +36,7 @@ void ffx_cloth_collisions_free(ffx_cloth_collisions *collisions);
 /* Corrects the members' positions and velocities, from the run's `start` and `motion`. `time` is
  * the run's part of the last sweep of the cloths' own colliders. `around` may be NULL. */
 ffx_status ffx_cloth_collide(ffx_cloth_collisions *collisions, ffx_cloth_run *run,
-                             ffx_interval time, const ffx_surroundings *around,
+                             ffx_time_span time, const ffx_surroundings *around,
                              ffx_collision_summary *summary);
 
 #endif

@@ -235,7 +235,7 @@ static bool has_walls(ffx_box domain)
     return any;
 }
 
-ffx_status ffx_gpu_contact_correct(ffx_gpu_cloths *cloths, ffx_interval time,
+ffx_status ffx_gpu_contact_correct(ffx_gpu_cloths *cloths, ffx_time_span time,
                                    const ffx_surroundings *around)
 {
     if (cloths->group->run.member_count == 0)

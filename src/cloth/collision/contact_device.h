@@ -33,7 +33,7 @@ typedef struct ffx_gpu_contact {
 ffx_status ffx_gpu_contact_begin_step(ffx_gpu_cloths *cloths);
 /* Corrects the run that took the vertices from `start` to `position`, and adds to the report. It
  * does not wait for the device. */
-ffx_status ffx_gpu_contact_correct(ffx_gpu_cloths *cloths, ffx_interval time,
+ffx_status ffx_gpu_contact_correct(ffx_gpu_cloths *cloths, ffx_time_span time,
                                    const ffx_surroundings *around);
 /* Acts on an interval's report. If a buffer was too small, it grows that and sets `*redo`.
  * Otherwise it applies the impulses to the colliders, and chooses the length of the next runs. */
@@ -49,7 +49,7 @@ void ffx_gpu_contact_free(ffx_gpu_contact *contact);
 size_t ffx_gpu_contact_groups(const ffx_gpu *gpu, size_t vertex_count);
 ffx_cloth_contacts_args ffx_gpu_contact_args(const ffx_gpu_cloths *cloths);
 /* Adds a run's contacts with colliders, and sets run.body_count. */
-ffx_status ffx_gpu_contact_find_with_colliders(ffx_gpu_cloths *cloths, ffx_interval time,
+ffx_status ffx_gpu_contact_find_with_colliders(ffx_gpu_cloths *cloths, ffx_time_span time,
                                                const ffx_surroundings *around);
 /* Applies to the colliders the impulses that the interval has summed. */
 ffx_status ffx_gpu_contact_load_colliders(ffx_gpu_cloths *cloths);

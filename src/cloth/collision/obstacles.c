@@ -105,7 +105,7 @@ static ffx_status find_edge_contacts(const collider_job *m)
 }
 
 ffx_status ffx_find_collider_contacts(ffx_cloth_run *run, const ffx_cloth_member *member,
-                                      uint64_t number, ffx_collider *collider, ffx_interval time,
+                                      uint64_t number, ffx_collider *collider, ffx_time_span time,
                                       ffx_plane_cache *cache)
 {
     const bool known = cache->next_run == number;

@@ -12,9 +12,9 @@ typedef struct ffx_plane_cache {
 } ffx_plane_cache;
 
 /* A run's part of a collider's last sweep, in seconds from the sweep's start. */
-typedef struct ffx_interval {
+typedef struct ffx_time_span {
     double begin, end;
-} ffx_interval;
+} ffx_time_span;
 
 /* Bounds the member's vertices throughout the run. */
 ffx_box ffx_member_bounds(const ffx_cloth_run *run, const ffx_cloth_member *member);
@@ -23,7 +23,7 @@ ffx_status ffx_find_wall_contacts(ffx_cloth_run *run, const ffx_cloth_member *me
                                   ffx_box bounds, ffx_box domain);
 /* `number` is the run's, from 1. The cache is reused only in the run with the next number. */
 ffx_status ffx_find_collider_contacts(ffx_cloth_run *run, const ffx_cloth_member *member,
-                                      uint64_t number, ffx_collider *collider, ffx_interval time,
+                                      uint64_t number, ffx_collider *collider, ffx_time_span time,
                                       ffx_plane_cache *cache);
 
 #endif

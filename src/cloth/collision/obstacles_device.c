@@ -69,7 +69,7 @@ static ffx_status launch_search(ffx_gpu_cloths *cloths, ffx_gpu_collider_plan *p
     return FFX_OK;
 }
 
-ffx_status ffx_gpu_contact_find_with_colliders(ffx_gpu_cloths *cloths, ffx_interval time,
+ffx_status ffx_gpu_contact_find_with_colliders(ffx_gpu_cloths *cloths, ffx_time_span time,
                                                const ffx_surroundings *around)
 {
     ffx_gpu_contact *contact = cloths->contact;

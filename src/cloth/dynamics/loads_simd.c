@@ -74,7 +74,8 @@ static void save_state_and_sum_loads(const void *opaque, ffx_range vertices)
             quad_add_to(load + 4 * i, air_force_on(cloth, i));
 }
 
-void FFX_KERNEL(ffx_cloth_find_loads)(ffx_cloth *cloth, const ffx_vec3 *force, float duration)
+void FFX_SIMD_FUNCTION(ffx_cloth_find_loads)(ffx_cloth *cloth, const ffx_vec3 *force,
+                                             float duration)
 {
     const ffx_context *context = cloth->handle.context;
     const load_job job = {cloth, force, duration};

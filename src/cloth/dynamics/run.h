@@ -36,18 +36,19 @@ static inline size_t ffx_cloth_loop_work(const ffx_cloth *cloth)
 }
 
 /* Fills cloth->load for a run of `duration` seconds, and saves positions and velocities. */
-FFX_DECLARE_KERNEL(void, ffx_cloth_find_loads,
-                   (ffx_cloth * cloth, const ffx_vec3 *force, float duration));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_cloth_find_loads,
+                          (ffx_cloth * cloth, const ffx_vec3 *force, float duration));
 
 /* Takes a run's substeps under cloth->load. Returns whether the cloth is still finite. */
-FFX_DECLARE_KERNEL(bool, ffx_cloth_take_substeps, (ffx_cloth * cloth, ffx_substep_plan plan));
+FFX_DECLARE_SIMD_FUNCTION(bool, ffx_cloth_take_substeps,
+                          (ffx_cloth * cloth, ffx_substep_plan plan));
 
 /* The two halves of bending. The first takes a range of packed vertices for a grid, or of hinges
  * for any other mesh. All moments must be found before any is applied, for `length` seconds, to the
  * velocities of a range of packed vertices. */
-FFX_DECLARE_KERNEL(void, ffx_cloth_find_moments,
-                   (const ffx_cloth *cloth, ffx_range range, ffx_range hinges));
-FFX_DECLARE_KERNEL(void, ffx_cloth_apply_moments,
-                   (const ffx_cloth *cloth, ffx_range range, float length));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_cloth_find_moments,
+                          (const ffx_cloth *cloth, ffx_range range, ffx_range hinges));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_cloth_apply_moments,
+                          (const ffx_cloth *cloth, ffx_range range, float length));
 
 #endif

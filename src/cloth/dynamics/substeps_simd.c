@@ -175,17 +175,17 @@ static void sweep_tile(const void *opaque, size_t index, size_t worker)
     const ffx_range batches = cloth->springs.tiles[tile];
     if (job->kind == FFX_SWEEP_LIMIT) {
         if (job->results->overstretched[tile])
-            FFX_KERNEL(ffx_cloth_sweep)(&job->sweep, batches, FFX_SWEEP_LIMIT);
+            FFX_SIMD_FUNCTION(ffx_cloth_sweep)(&job->sweep, batches, FFX_SWEEP_LIMIT);
         return;
     }
     if (job->phase == 0 && cloth->bending.stiffness > 0) {
         const size_t parts = tiles_in_phase(job);
         const ffx_range vertices = part_of(job->chunks.total, index, parts, FFX_GROUP);
         const ffx_range hinges = part_of(cloth->bending.hinge_count, index, parts, 1);
-        FFX_KERNEL(ffx_cloth_find_moments)(cloth, vertices, hinges);
+        FFX_SIMD_FUNCTION(ffx_cloth_find_moments)(cloth, vertices, hinges);
     }
     job->results->overstretched[tile] =
-        FFX_KERNEL(ffx_cloth_sweep)(&job->sweep, batches, job->kind);
+        FFX_SIMD_FUNCTION(ffx_cloth_sweep)(&job->sweep, batches, job->kind);
 }
 
 static void sweep_phases(run_job *job, ffx_sweep_kind kind)
@@ -285,7 +285,7 @@ FFX_INLINE void move_vertices(const run_job *job, ffx_range range, bool interlea
 FFX_INLINE void finish_in_layout(const run_job *job, ffx_range range, bool interleaved)
 {
     if (job->cloth->bending.stiffness > 0)
-        FFX_KERNEL(ffx_cloth_apply_moments)(job->cloth, range, job->plan.length);
+        FFX_SIMD_FUNCTION(ffx_cloth_apply_moments)(job->cloth, range, job->plan.length);
     if (job->pulls_tethers)
         pull_tethers(job, range, interleaved);
     move_vertices(job, range, interleaved);
@@ -334,7 +334,7 @@ static ffx_spring_sweep sweep_of(const ffx_cloth *cloth, ffx_substep_plan plan)
     };
 }
 
-bool FFX_KERNEL(ffx_cloth_take_substeps)(ffx_cloth *cloth, ffx_substep_plan plan)
+bool FFX_SIMD_FUNCTION(ffx_cloth_take_substeps)(ffx_cloth *cloth, ffx_substep_plan plan)
 {
     const ffx_context *context = cloth->handle.context;
     run_results results;

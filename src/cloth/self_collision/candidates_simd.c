@@ -80,7 +80,7 @@ static void measure_patches(const void *opaque, ffx_range patches)
     }
 }
 
-void FFX_KERNEL(ffx_measure_patches)(ffx_self_collision *search, const ffx_cloth_run *run)
+void FFX_SIMD_FUNCTION(ffx_measure_patches)(ffx_self_collision *search, const ffx_cloth_run *run)
 {
     ffx_parallel_for(run->context, 0, search->patch_count, 4 * search->patch_count, measure_patches,
                      &(measure_job){search->patches, run});
@@ -232,8 +232,8 @@ FFX_INLINE uint32_t list_kind(const ffx_self_collision *search, const ffx_cloth_
     return (uint32_t)count;
 }
 
-void FFX_KERNEL(ffx_list_candidates)(const ffx_self_collision *search, const ffx_cloth_run *run,
-                                     ffx_patch_pair *pair)
+void FFX_SIMD_FUNCTION(ffx_list_candidates)(const ffx_self_collision *search,
+                                            const ffx_cloth_run *run, ffx_patch_pair *pair)
 {
     ffx_candidate *list = search->candidates + pair->first_candidate;
     const uint32_t count = list_kind(search, run, pair, FFX_VERTEX_AND_TRIANGLE, list);

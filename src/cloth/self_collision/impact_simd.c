@@ -68,8 +68,8 @@ FFX_INLINE ffx_status test_kind(const ffx_self_collision *search, ffx_cloth_run 
     return waiting.count > 0 ? test_batch(run, &waiting, kind, test) : FFX_OK;
 }
 
-ffx_status FFX_KERNEL(ffx_test_candidates)(const ffx_self_collision *search, ffx_cloth_run *run,
-                                           ffx_collision_test test)
+ffx_status FFX_SIMD_FUNCTION(ffx_test_candidates)(const ffx_self_collision *search,
+                                                  ffx_cloth_run *run, ffx_collision_test test)
 {
     FFX_TRY(test_kind(search, run, FFX_VERTEX_AND_TRIANGLE, test));
     return test_kind(search, run, FFX_TWO_EDGES, test);

@@ -79,14 +79,15 @@ ffx_status ffx_self_collision_check_crowding(const ffx_cloth_run *run, size_t ca
 void ffx_self_collision_free(ffx_self_collision *search);
 
 /* Sets each patch's boxes and cone. */
-FFX_DECLARE_KERNEL(void, ffx_measure_patches,
-                   (ffx_self_collision * search, const ffx_cloth_run *run));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_measure_patches,
+                          (ffx_self_collision * search, const ffx_cloth_run *run));
 /* Lists and counts the pair's candidates as of the run's start. There must be room for them. */
-FFX_DECLARE_KERNEL(void, ffx_list_candidates,
-                   (const ffx_self_collision *search, const ffx_cloth_run *run,
-                    ffx_patch_pair *pair));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_list_candidates,
+                          (const ffx_self_collision *search, const ffx_cloth_run *run,
+                           ffx_patch_pair *pair));
 /* The continuous test on the lists of the close pairs. */
-FFX_DECLARE_KERNEL(ffx_status, ffx_test_candidates,
-                   (const ffx_self_collision *search, ffx_cloth_run *run, ffx_collision_test test));
+FFX_DECLARE_SIMD_FUNCTION(ffx_status, ffx_test_candidates,
+                          (const ffx_self_collision *search, ffx_cloth_run *run,
+                           ffx_collision_test test));
 
 #endif

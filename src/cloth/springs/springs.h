@@ -122,7 +122,7 @@ typedef struct ffx_spring_sweep {
 
 /* Solves a range of batches in order. The first two kinds return whether any of its springs exceeds
  * the strain limit. */
-FFX_DECLARE_KERNEL(bool, ffx_cloth_sweep,
-                   (const ffx_spring_sweep *sweep, ffx_range batches, ffx_sweep_kind kind));
+FFX_DECLARE_SIMD_FUNCTION(bool, ffx_cloth_sweep,
+                          (const ffx_spring_sweep *sweep, ffx_range batches, ffx_sweep_kind kind));
 
 #endif

@@ -189,8 +189,8 @@ FFX_INLINE bool sweep_in_layout(const ffx_spring_sweep *sweep, ffx_range batches
                               : sweep_batches(*sweep, batches, kind, false);
 }
 
-bool FFX_KERNEL(ffx_cloth_sweep)(const ffx_spring_sweep *sweep, ffx_range batches,
-                                 ffx_sweep_kind kind)
+bool FFX_SIMD_FUNCTION(ffx_cloth_sweep)(const ffx_spring_sweep *sweep, ffx_range batches,
+                                        ffx_sweep_kind kind)
 {
     return kind == FFX_SWEEP_XPBD     ? sweep_in_layout(sweep, batches, FFX_SWEEP_XPBD)
            : kind == FFX_SWEEP_FORCES ? sweep_in_layout(sweep, batches, FFX_SWEEP_FORCES)

@@ -127,9 +127,9 @@ ffx_status ffx_flip_find_cut_faces(ffx_flip *flip);
 /* one_sided_simd.c: transfers that keep to a particle's own side of the cloth. */
 
 /* Lists the particles near cloth, and sums their momentum in the one-sided cells. */
-FFX_DECLARE_KERNEL(ffx_status, ffx_flip_to_one_sided_cells, (ffx_flip * flip));
+FFX_DECLARE_SIMD_FUNCTION(ffx_status, ffx_flip_to_one_sided_cells, (ffx_flip * flip));
 /* Moves those particles again, replacing the result of the plain transfer. */
-FFX_DECLARE_KERNEL(void, ffx_flip_from_one_sided_cells, (ffx_flip * flip));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_flip_from_one_sided_cells, (ffx_flip * flip));
 
 /* dirichlet.c: cut faces in the pressure equation, in the order of a substep. The calls from the
  * third on do nothing in a step without cloth. */

@@ -235,7 +235,7 @@ static ffx_status clear_lists(ffx_flip *flip)
     return FFX_OK;
 }
 
-ffx_status FFX_KERNEL(ffx_flip_to_one_sided_cells)(ffx_flip *flip)
+ffx_status FFX_SIMD_FUNCTION(ffx_flip_to_one_sided_cells)(ffx_flip *flip)
 {
     flip_cloth *cloth = &flip->cloth;
     const ffx_penalty *penalty = &cloth->penalty;
@@ -351,7 +351,7 @@ static void move_near_particles(const void *job, ffx_range range)
         move_near_particle(flip, &flip->cloth.near_particles[n], flip_ratio);
 }
 
-void FFX_KERNEL(ffx_flip_from_one_sided_cells)(ffx_flip *flip)
+void FFX_SIMD_FUNCTION(ffx_flip_from_one_sided_cells)(ffx_flip *flip)
 {
     const flip_cloth *cloth = &flip->cloth;
     for (size_t n = 1; n < cloth->one_sided_count; n++)

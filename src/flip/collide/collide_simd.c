@@ -8,7 +8,7 @@
 #include "math/box.h"
 #include "math/wide.h"
 
-ffx_box FFX_KERNEL(ffx_flip_bounds_of_paths)(const flip_paths *batch)
+ffx_box FFX_SIMD_FUNCTION(ffx_flip_bounds_of_paths)(const flip_paths *batch)
 {
     float least[3], most[3];
     FFX_UNROLL
@@ -143,8 +143,9 @@ static uint64_t within_mesh(const flip_paths *batch, const ffx_collider *collide
     return bits & low_bits(batch->count);
 }
 
-uint64_t FFX_KERNEL(ffx_flip_paths_near)(const flip_paths *batch, const ffx_collider *collider,
-                                         float margin, bool swept)
+uint64_t FFX_SIMD_FUNCTION(ffx_flip_paths_near)(const flip_paths *batch,
+                                                const ffx_collider *collider, float margin,
+                                                bool swept)
 {
     const ffx_posed_shape *posed = &collider->posed;
     const bool is_mesh = posed->geometry->kind == FFX_SHAPE_MESH;
@@ -161,8 +162,8 @@ uint64_t FFX_KERNEL(ffx_flip_paths_near)(const flip_paths *batch, const ffx_coll
     return near;
 }
 
-void FFX_KERNEL(ffx_flip_stop_at_colliders)(const ffx_flip *flip, size_t worker,
-                                            float *const from[3], size_t first, size_t count)
+void FFX_SIMD_FUNCTION(ffx_flip_stop_at_colliders)(const ffx_flip *flip, size_t worker,
+                                                   float *const from[3], size_t first, size_t count)
 {
     float *const *position = flip->set->position;
     const flip_paths batch = {{from[0], from[1], from[2]},
@@ -170,13 +171,14 @@ void FFX_KERNEL(ffx_flip_stop_at_colliders)(const ffx_flip *flip, size_t worker,
                               count};
     /* Less than the clearance, so that a particle at rest on a collider needs no exact test. */
     const float margin = 0.95f * flip->scales.clearance;
-    const ffx_box bounds = FFX_KERNEL(ffx_flip_bounds_of_paths)(&batch);
+    const ffx_box bounds = FFX_SIMD_FUNCTION(ffx_flip_bounds_of_paths)(&batch);
     const ffx_vec3 farthest = v3_max(v3_abs(bounds.lower), v3_abs(bounds.upper));
     const float reach = max_f(margin, 1e-6f * v3_length(farthest)); /* Floats resolve no less. */
     uint64_t near = 0;
     for (uint32_t cursor = 0, i;
          ffx_colliders_next(&flip->colliders, box_expand(bounds, reach), &cursor, &i);)
-        near |= FFX_KERNEL(ffx_flip_paths_near)(&batch, &flip->colliders.items[i], reach, true);
+        near |=
+            FFX_SIMD_FUNCTION(ffx_flip_paths_near)(&batch, &flip->colliders.items[i], reach, true);
     for (; near; near &= near - 1) {
         const size_t n = (size_t)__builtin_ctzll(near);
         ffx_flip_collide(flip, worker, first + n, v3_load(from, n));

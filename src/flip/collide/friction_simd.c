@@ -66,13 +66,14 @@ static void brake_at_colliders(const ffx_flip *flip, size_t worker, size_t first
                  *const z = position[2] + first;
     const flip_paths points = {{x, y, z}, {x, y, z}, count};
     const float reach = flip->scales.cell_size;
-    const ffx_box bounds = box_expand(FFX_KERNEL(ffx_flip_bounds_of_paths)(&points), reach);
+    const ffx_box bounds = box_expand(FFX_SIMD_FUNCTION(ffx_flip_bounds_of_paths)(&points), reach);
     for (uint32_t cursor = 0, i; ffx_colliders_next(&flip->colliders, bounds, &cursor, &i);) {
         const ffx_collider *collider = &flip->colliders.items[i];
         if (collider->shape->friction == 0)
             continue;
-        for (uint64_t near = FFX_KERNEL(ffx_flip_paths_near)(&points, collider, reach, false); near;
-             near &= near - 1)
+        for (uint64_t near =
+                 FFX_SIMD_FUNCTION(ffx_flip_paths_near)(&points, collider, reach, false);
+             near; near &= near - 1)
             brake_at_collider(flip, worker, first + (size_t)__builtin_ctzll(near), i);
     }
 }
@@ -89,7 +90,7 @@ static void brake_particles(const void *job, size_t task, size_t worker)
     }
 }
 
-void FFX_KERNEL(ffx_flip_apply_friction)(ffx_flip *flip)
+void FFX_SIMD_FUNCTION(ffx_flip_apply_friction)(ffx_flip *flip)
 {
     const size_t total = flip->set->count;
     if (flip->config.wall_friction == 0 && !flip->has_rough_colliders)

@@ -112,7 +112,7 @@ static void store_positions(const void *opaque, size_t task, size_t worker)
     }
 }
 
-ffx_status FFX_KERNEL(ffx_flip_push_apart)(ffx_flip *flip)
+ffx_status FFX_SIMD_FUNCTION(ffx_flip_push_apart)(ffx_flip *flip)
 {
     if (flip->config.push_apart_passes == 0)
         return FFX_OK;

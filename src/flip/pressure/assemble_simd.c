@@ -122,7 +122,7 @@ static uint64_t assemble_rows(const void *job, ffx_range rows)
     return cells;
 }
 
-ffx_status FFX_KERNEL(ffx_flip_assemble)(ffx_flip *flip)
+ffx_status FFX_SIMD_FUNCTION(ffx_flip_assemble)(ffx_flip *flip)
 {
     FFX_TRY(lay_out_liquid(flip));
     const size_t end = flip->pressure.poisson.levels[0].rows.end;
@@ -130,6 +130,6 @@ ffx_status FFX_KERNEL(ffx_flip_assemble)(ffx_flip *flip)
         (uint32_t)ffx_parallel_count(flip->handle.context, 1, end, 2 * end, assemble_rows, flip);
     FFX_TRY(add_irregular_faces(flip));
     ffx_flip_add_dirichlet_diagonal(flip);
-    return FFX_KERNEL(ffx_poisson_prepare)(&flip->pressure.poisson,
-                                           flip->config.pressure_solver == FFX_PRESSURE_MULTIGRID);
+    return FFX_SIMD_FUNCTION(ffx_poisson_prepare)(
+        &flip->pressure.poisson, flip->config.pressure_solver == FFX_PRESSURE_MULTIGRID);
 }

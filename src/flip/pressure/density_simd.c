@@ -34,7 +34,7 @@ static void add_row(const ffx_flip *flip, size_t unknowns, size_t part)
     }
 }
 
-ffx_status FFX_KERNEL(ffx_flip_measure_densities)(ffx_flip *flip)
+ffx_status FFX_SIMD_FUNCTION(ffx_flip_measure_densities)(ffx_flip *flip)
 {
     flip_pressure *pressure = &flip->pressure;
     const size_t end = pressure->poisson.levels[0].rows.end;

@@ -115,7 +115,7 @@ static void add_outflow_to_rows(const void *opaque, ffx_range rows)
     }
 }
 
-void FFX_KERNEL(ffx_flip_add_drift_outflow)(ffx_flip *flip, bool fill_gaps)
+void FFX_SIMD_FUNCTION(ffx_flip_add_drift_outflow)(ffx_flip *flip, bool fill_gaps)
 {
     for_equation_rows(
         flip, add_outflow_to_rows,
@@ -165,18 +165,18 @@ static void apply_shift(ffx_flip *flip)
     }
 }
 
-void FFX_KERNEL(ffx_flip_correct_drift)(ffx_flip *flip)
+void FFX_SIMD_FUNCTION(ffx_flip_correct_drift)(ffx_flip *flip)
 {
     ffx_poisson *poisson = &flip->pressure.poisson;
     if (flip->config.drift_correction != FFX_DRIFT_POSITION || flip->config.drift_rate == 0)
         return;
     memset(poisson->levels[0].b, 0, poisson->levels[0].rows.end * ROW * sizeof(float));
-    FFX_KERNEL(ffx_flip_add_drift_outflow)(flip, true);
+    FFX_SIMD_FUNCTION(ffx_flip_add_drift_outflow)(flip, true);
     ffx_flip_set_one_sided_drift(flip);
-    poisson_options options = FFX_KERNEL(ffx_flip_solver_options)(flip);
+    poisson_options options = FFX_SIMD_FUNCTION(ffx_flip_solver_options)(flip);
     if (poisson->multigrid)
         options.max_iterations = flip->config.drift_iterations;
-    FFX_KERNEL(ffx_poisson_solve)(poisson, options);
+    FFX_SIMD_FUNCTION(ffx_poisson_solve)(poisson, options);
     ffx_flip_shift_cut_faces(flip);
     apply_shift(flip);
 }

@@ -139,7 +139,7 @@ static void update_rows(const void *job, ffx_range rows)
     }
 }
 
-void FFX_KERNEL(ffx_flip_update_faces)(ffx_flip *flip)
+void FFX_SIMD_FUNCTION(ffx_flip_update_faces)(ffx_flip *flip)
 {
     const ffx_grid *grid = &flip->grid;
     const flip_scales *scales = &flip->scales;

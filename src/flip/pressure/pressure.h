@@ -5,12 +5,12 @@
 #include "flip/flip.h"
 
 /* projection_simd.c. The solver's tolerances for this substep. */
-FFX_DECLARE_KERNEL(poisson_options, ffx_flip_solver_options, (const ffx_flip *flip));
+FFX_DECLARE_SIMD_FUNCTION(poisson_options, ffx_flip_solver_options, (const ffx_flip *flip));
 /* gradient_simd.c. Sets the grid's `wet`, `change` and `advection` from the solution. */
-FFX_DECLARE_KERNEL(void, ffx_flip_update_faces, (ffx_flip * flip));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_flip_update_faces, (ffx_flip * flip));
 
 /* density_simd.c. Finds the mean density of each connected component of the liquid. */
-FFX_DECLARE_KERNEL(ffx_status, ffx_flip_measure_densities, (ffx_flip * flip));
+FFX_DECLARE_SIMD_FUNCTION(ffx_status, ffx_flip_measure_densities, (ffx_flip * flip));
 
 /* wall_forces.c: the coupling to colliders, through the grid's wall patches. */
 
@@ -36,7 +36,7 @@ void ffx_flip_normalise_regions(ffx_flip *flip);
 
 /* drift_simd.c. Adds to b the outflow that relieves crowding. With `fill_gaps`, also the inflow
  * where the density is too low. */
-FFX_DECLARE_KERNEL(void, ffx_flip_add_drift_outflow, (ffx_flip * flip, bool fill_gaps));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_flip_add_drift_outflow, (ffx_flip * flip, bool fill_gaps));
 
 /* separation_simd.c */
 
@@ -45,6 +45,6 @@ FFX_DECLARE_KERNEL(void, ffx_flip_add_drift_outflow, (ffx_flip * flip, bool fill
 
 /* Updates the active set: releases the nodes that pull on a wall, and takes back those where liquid
  * runs into it. Returns whether any has changed. */
-FFX_DECLARE_KERNEL(bool, ffx_flip_update_separation, (ffx_flip * flip));
+FFX_DECLARE_SIMD_FUNCTION(bool, ffx_flip_update_separation, (ffx_flip * flip));
 
 #endif

@@ -76,7 +76,7 @@ static void add_reflection_and_body_force(const void *job, ffx_range rows)
     }
 }
 
-poisson_options FFX_KERNEL(ffx_flip_solver_options)(const ffx_flip *flip)
+poisson_options FFX_SIMD_FUNCTION(ffx_flip_solver_options)(const ffx_flip *flip)
 {
     const ffx_flip_config *config = &flip->config;
     const float speed =
@@ -92,7 +92,7 @@ poisson_options FFX_KERNEL(ffx_flip_solver_options)(const ffx_flip *flip)
 
 static ffx_status update_equation(ffx_flip *flip)
 {
-    FFX_TRY(FFX_KERNEL(ffx_poisson_update)(&flip->pressure.poisson));
+    FFX_TRY(FFX_SIMD_FUNCTION(ffx_poisson_update)(&flip->pressure.poisson));
     return ffx_flip_classify_regions(flip);
 }
 
@@ -102,14 +102,14 @@ static bool update_active_set(void *user)
 {
     ffx_flip *flip = user;
     ffx_flip_normalise_regions(flip);
-    return FFX_KERNEL(ffx_flip_update_separation)(flip);
+    return FFX_SIMD_FUNCTION(ffx_flip_update_separation)(flip);
 }
 
 /* Solves, and updates the active set of separating nodes, in rounds that share the budget of
  * iterations. */
 static ffx_status solve_with_separation(ffx_flip *flip)
 {
-    poisson_options options = FFX_KERNEL(ffx_flip_solver_options)(flip);
+    poisson_options options = FFX_SIMD_FUNCTION(ffx_flip_solver_options)(flip);
     options.extra_term = flip->has_bodies ? ffx_flip_apply_body_term : NULL;
     options.user = flip;
     options.interrupt_at = 0.03f;
@@ -121,7 +121,7 @@ static ffx_status solve_with_separation(ffx_flip *flip)
     poisson_result result;
     for (int round = 1;; round++) {
         options.interrupt = round < MAX_SEPARATION_ROUNDS ? update_active_set : NULL;
-        result = FFX_KERNEL(ffx_poisson_solve)(&flip->pressure.poisson, options);
+        result = FFX_SIMD_FUNCTION(ffx_poisson_solve)(&flip->pressure.poisson, options);
         if (!isfinite(result.residual))
             return ffx_fail(FFX_ERROR_UNSTABLE, "the pressure is not finite; lower the speeds of "
                                                 "the liquid and the colliders, or raise the step");
@@ -142,9 +142,9 @@ static ffx_status solve_with_separation(ffx_flip *flip)
     return FFX_OK;
 }
 
-ffx_status FFX_KERNEL(ffx_flip_project)(ffx_flip *flip)
+ffx_status FFX_SIMD_FUNCTION(ffx_flip_project)(ffx_flip *flip)
 {
-    FFX_TRY(FFX_KERNEL(ffx_flip_measure_densities)(flip));
+    FFX_TRY(FFX_SIMD_FUNCTION(ffx_flip_measure_densities)(flip));
     ffx_flip_apply_outer_layer_weight(flip);
     measure_inflow(flip);
     FFX_TRY(ffx_flip_add_wall_flux(flip));
@@ -153,9 +153,9 @@ ffx_status FFX_KERNEL(ffx_flip_project)(ffx_flip *flip)
     ffx_flip_add_dirichlet_flux(flip);
     /* Gauss-Seidel sweeps that are cut short hold the liquid up only if gaps are left alone. */
     if (flip->config.drift_correction == FFX_DRIFT_VELOCITY)
-        FFX_KERNEL(ffx_flip_add_drift_outflow)(flip, flip->pressure.poisson.multigrid);
+        FFX_SIMD_FUNCTION(ffx_flip_add_drift_outflow)(flip, flip->pressure.poisson.multigrid);
     FFX_TRY(solve_with_separation(flip));
-    FFX_KERNEL(ffx_flip_update_faces)(flip);
+    FFX_SIMD_FUNCTION(ffx_flip_update_faces)(flip);
     ffx_flip_update_cut_faces(flip);
     ffx_flip_apply_pressure_to_colliders(flip);
     return FFX_OK;

@@ -39,7 +39,7 @@ static uint64_t update_rows(const void *job, ffx_range rows)
     return changed;
 }
 
-bool FFX_KERNEL(ffx_flip_update_separation)(ffx_flip *flip)
+bool FFX_SIMD_FUNCTION(ffx_flip_update_separation)(ffx_flip *flip)
 {
     const size_t end = flip->pressure.poisson.levels[0].rows.end;
     return ffx_parallel_count(flip->handle.context, 1, end, 2 * end, update_rows, flip) > 0;

@@ -102,7 +102,7 @@ static void measure_block(const void *opaque, size_t block, size_t worker)
     job->energies[block] = wide_sum(energy);
 }
 
-flip_strain FFX_KERNEL(ffx_flip_measure_strain)(ffx_flip *flip)
+flip_strain FFX_SIMD_FUNCTION(ffx_flip_measure_strain)(ffx_flip *flip)
 {
     const ffx_grid *grid = &flip->grid;
     const flip_pressure *pressure = &flip->pressure;

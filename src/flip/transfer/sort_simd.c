@@ -178,7 +178,7 @@ static ffx_status renumber_tiles(ffx_flip *flip)
     return FFX_OK;
 }
 
-ffx_status FFX_KERNEL(ffx_flip_sort)(ffx_flip *flip)
+ffx_status FFX_SIMD_FUNCTION(ffx_flip_sort)(ffx_flip *flip)
 {
     flip_bins *bins = &flip->bins;
     const size_t count = flip->set->count;

@@ -281,7 +281,7 @@ static void transfer_run(const void *opaque, size_t run, size_t worker)
             transfer_tile(flip, tile, blocks);
 }
 
-ffx_status FFX_KERNEL(ffx_flip_to_grid)(ffx_flip *flip)
+ffx_status FFX_SIMD_FUNCTION(ffx_flip_to_grid)(ffx_flip *flip)
 {
     ffx_context *context = flip->handle.context;
     const size_t workers = (size_t)ffx_thread_count(context), rows = flip->grid.rows.end;

@@ -343,7 +343,7 @@ FFX_INLINE void move_particles(const ffx_flip *flip, size_t worker, size_t tile,
         }
         float *const starts[3] = {from[0], from[1], from[2]};
         if (flip->colliders.count > 0)
-            FFX_KERNEL(ffx_flip_stop_at_colliders)(flip, worker, starts, first, count);
+            FFX_SIMD_FUNCTION(ffx_flip_stop_at_colliders)(flip, worker, starts, first, count);
     }
 }
 
@@ -364,7 +364,7 @@ static void transfer_run(const void *job, size_t run, size_t worker)
     }
 }
 
-void FFX_KERNEL(ffx_flip_to_particles)(ffx_flip *flip)
+void FFX_SIMD_FUNCTION(ffx_flip_to_particles)(ffx_flip *flip)
 {
     ffx_parallel_tasks(flip->handle.context, run_count(flip), transfer_work(flip), transfer_run,
                        flip);

@@ -69,9 +69,9 @@ void ffx_bvh_free(ffx_bvh *bvh);
 
 /* The nearest facet to each point, for a tree that is not empty. It is faster than single queries
  * if points that follow each other lie close together. */
-FFX_DECLARE_KERNEL(void, ffx_bvh_nearest_items,
-                   (const ffx_bvh *bvh, const ffx_facet *facets, const ffx_vec3 *points,
-                    size_t count, uint32_t *items));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_bvh_nearest_items,
+                          (const ffx_bvh *bvh, const ffx_facet *facets, const ffx_vec3 *points,
+                           size_t count, uint32_t *items));
 
 #endif
 

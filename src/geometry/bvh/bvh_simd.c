@@ -47,8 +47,8 @@ static wide_int search_packet(const ffx_bvh *bvh, const ffx_facet *facets, wide3
     return best;
 }
 
-void FFX_KERNEL(ffx_bvh_nearest_items)(const ffx_bvh *bvh, const ffx_facet *facets,
-                                       const ffx_vec3 *points, size_t count, uint32_t *items)
+void FFX_SIMD_FUNCTION(ffx_bvh_nearest_items)(const ffx_bvh *bvh, const ffx_facet *facets,
+                                              const ffx_vec3 *points, size_t count, uint32_t *items)
 {
     for (size_t first = 0; first < count; first += FFX_LANES) {
         wide3 p = {0};

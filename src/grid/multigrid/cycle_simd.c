@@ -118,7 +118,7 @@ static void merge_equations(const void *job, ffx_range rows)
     }
 }
 
-ffx_status FFX_KERNEL(ffx_poisson_update)(ffx_poisson *poisson)
+ffx_status FFX_SIMD_FUNCTION(ffx_poisson_update)(ffx_poisson *poisson)
 {
     ffx_context *context = poisson->context;
     poisson_level *levels = poisson->levels;
@@ -141,7 +141,7 @@ ffx_status FFX_KERNEL(ffx_poisson_update)(ffx_poisson *poisson)
     return FFX_OK;
 }
 
-ffx_status FFX_KERNEL(ffx_poisson_prepare)(ffx_poisson *poisson, bool multigrid)
+ffx_status FFX_SIMD_FUNCTION(ffx_poisson_prepare)(ffx_poisson *poisson, bool multigrid)
 {
     poisson_level *level = poisson->levels;
     for (; multigrid && level->rows.regular_end > 3 && level + 1 < poisson->levels + MAX_LEVELS;
@@ -150,7 +150,7 @@ ffx_status FFX_KERNEL(ffx_poisson_prepare)(ffx_poisson *poisson, bool multigrid)
     poisson->level_count = (int)(level - poisson->levels) + 1;
     poisson->multigrid = multigrid;
     FFX_TRY(ffx_poisson_choose_parents(poisson));
-    return FFX_KERNEL(ffx_poisson_update)(poisson);
+    return FFX_SIMD_FUNCTION(ffx_poisson_update)(poisson);
 }
 
 /* The cells of one colour, whose neighbours all have the other. It is passed by value, so that
@@ -295,7 +295,7 @@ static void cycle(const ffx_poisson *poisson, const poisson_level *level)
     for_rows(poisson, level, work, relax_red_into_x);
 }
 
-void FFX_KERNEL(ffx_poisson_cycle)(ffx_poisson *poisson)
+void FFX_SIMD_FUNCTION(ffx_poisson_cycle)(ffx_poisson *poisson)
 {
     ffx_poisson_restrict_to_parents(poisson);
     cycle(poisson, poisson->levels);

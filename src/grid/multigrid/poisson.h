@@ -113,12 +113,12 @@ typedef struct poisson_result {
  * and prepares. Then for each solve it fills in levels[0].b, which is consumed, and reads
  * `solution`. */
 ffx_status ffx_poisson_reserve(ffx_poisson *poisson);
-FFX_DECLARE_KERNEL(ffx_status, ffx_poisson_prepare, (ffx_poisson * poisson, bool multigrid));
-FFX_DECLARE_KERNEL(poisson_result, ffx_poisson_solve,
-                   (ffx_poisson * poisson, poisson_options options));
+FFX_DECLARE_SIMD_FUNCTION(ffx_status, ffx_poisson_prepare, (ffx_poisson * poisson, bool multigrid));
+FFX_DECLARE_SIMD_FUNCTION(poisson_result, ffx_poisson_solve,
+                          (ffx_poisson * poisson, poisson_options options));
 /* Rebuilds the preconditioner after a change of `dirichlet`. To resume a multigrid solve, also
  * subtract that change times the solution from b. */
-FFX_DECLARE_KERNEL(ffx_status, ffx_poisson_update, (ffx_poisson * poisson));
+FFX_DECLARE_SIMD_FUNCTION(ffx_status, ffx_poisson_update, (ffx_poisson * poisson));
 /* Labels each unknown of a prepared equation with its connected component, from 1 up, or 0. Returns
  * the number of components. */
 size_t ffx_poisson_label_components(const ffx_poisson *poisson, uint32_t *labels);
@@ -130,7 +130,7 @@ void ffx_poisson_free(ffx_poisson *poisson);
 ffx_status ffx_poisson_coarsen(ffx_context *context, const poisson_level *fine,
                                poisson_level *coarse);
 /* Applies the preconditioner to levels[0].b, into levels[0].x. */
-FFX_DECLARE_KERNEL(void, ffx_poisson_cycle, (ffx_poisson * poisson));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_poisson_cycle, (ffx_poisson * poisson));
 /* Finds the pure-Neumann regions from regions.bits and the entries. */
 ffx_status ffx_poisson_find_regions(ffx_poisson *poisson);
 /* Makes b compatible: removes its mean in each pure-Neumann region of fixed volume. */

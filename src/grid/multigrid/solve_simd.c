@@ -136,7 +136,7 @@ static void conjugate_gradients(ffx_poisson *poisson, float target, poisson_opti
                 return;
             interrupt_below = 0;
         }
-        FFX_KERNEL(ffx_poisson_cycle)(poisson); /* x = the preconditioned residual. */
+        FFX_SIMD_FUNCTION(ffx_poisson_cycle)(poisson); /* x = the preconditioned residual. */
         const double sigma =
             sum_over_rows(dot_rows, (operands){poisson, .x = level->x, .b = level->b});
         const float beta = (float)(sigma / last_sigma);
@@ -255,7 +255,7 @@ static void gauss_seidel(ffx_poisson *poisson, float target, poisson_options opt
     }
 }
 
-poisson_result FFX_KERNEL(ffx_poisson_solve)(ffx_poisson *poisson, poisson_options options)
+poisson_result FFX_SIMD_FUNCTION(ffx_poisson_solve)(ffx_poisson *poisson, poisson_options options)
 {
     if (options.resume && poisson->multigrid) { /* Adds x to the solution. */
         for_rows(update_direction, (operands){poisson, .x = poisson->levels[0].x, .factor = 0});

@@ -54,6 +54,6 @@ typedef struct ffx_sph_boundary {
 void ffx_sph_boundary_free(ffx_sph_boundary *scratch);
 
 /* Sets `density` and `slope`. */
-FFX_DECLARE_KERNEL(void, ffx_sph_sample_density, (const ffx_sph_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_sph_sample_density, (const ffx_sph_job *job));
 
 #endif

@@ -26,7 +26,7 @@ static void sum_samples(const void *opaque, ffx_range contacts)
     }
 }
 
-void FFX_KERNEL(ffx_sph_sample_density)(const ffx_sph_job *job)
+void FFX_SIMD_FUNCTION(ffx_sph_sample_density)(const ffx_sph_job *job)
 {
     const size_t count = job->sph->boundary.penalty.count;
     ffx_parallel_for(job->context, 0, count, count, sum_samples, job);

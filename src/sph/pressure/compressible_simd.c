@@ -56,7 +56,7 @@ static float compute_pressure(const void *job, ffx_range range)
     return wide_largest(highest);
 }
 
-void FFX_KERNEL(ffx_sph_compute_pressure)(const ffx_sph_job *job)
+void FFX_SIMD_FUNCTION(ffx_sph_compute_pressure)(const ffx_sph_job *job)
 {
     const size_t count = job->set->count;
     job->liquid->may_coincide =
@@ -101,7 +101,7 @@ static void apply_forces(const void *opaque, ffx_range range)
                     spline ? next_velocity_at(job, i, true) : next_velocity_at(job, i, false));
 }
 
-void FFX_KERNEL(ffx_sph_apply_forces)(const ffx_sph_job *job)
+void FFX_SIMD_FUNCTION(ffx_sph_apply_forces)(const ffx_sph_job *job)
 {
     ffx_sph_for_particles(job, job->set->count, apply_forces);
 }

@@ -91,11 +91,11 @@ ffx_status ffx_dfsph_solve_pressure(ffx_sph_job *job);
 extern const ffx_dfsph_passes ffx_dfsph_cpu_passes;
 void ffx_dfsph_free(ffx_dfsph *dfsph);
 
-FFX_DECLARE_KERNEL(void, ffx_dfsph_predict, (const ffx_sph_job *job));
-FFX_DECLARE_KERNEL(void, ffx_dfsph_begin_divergence, (const ffx_sph_job *job));
-FFX_DECLARE_KERNEL(void, ffx_dfsph_begin_density, (const ffx_sph_job *job));
-FFX_DECLARE_KERNEL(void, ffx_dfsph_update_impulses, (const ffx_sph_job *job));
-FFX_DECLARE_KERNEL(void, ffx_dfsph_apply_pressure_gradient, (const ffx_sph_job *job));
-FFX_DECLARE_KERNEL(void, ffx_dfsph_compute_divergence, (const ffx_sph_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_dfsph_predict, (const ffx_sph_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_dfsph_begin_divergence, (const ffx_sph_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_dfsph_begin_density, (const ffx_sph_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_dfsph_update_impulses, (const ffx_sph_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_dfsph_apply_pressure_gradient, (const ffx_sph_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_dfsph_compute_divergence, (const ffx_sph_job *job));
 
 #endif

@@ -86,7 +86,7 @@ static ffx_sph_sums predict(const ffx_sph_job *job, ffx_range range)
     return (ffx_sph_sums){{wide_sum(stiffness), wide_largest(highest) > COINCIDENT_DENSITY}};
 }
 
-void FFX_KERNEL(ffx_dfsph_predict)(const ffx_sph_job *job)
+void FFX_SIMD_FUNCTION(ffx_dfsph_predict)(const ffx_sph_job *job)
 {
     const ffx_sph_sums sums = ffx_sph_sum_particles(job, job->set->count, predict);
     job->sph->dfsph.warm_stiffness = sums.at[0];
@@ -109,7 +109,7 @@ static void begin_divergence(const void *opaque, ffx_range range)
     }
 }
 
-void FFX_KERNEL(ffx_dfsph_begin_divergence)(const ffx_sph_job *job)
+void FFX_SIMD_FUNCTION(ffx_dfsph_begin_divergence)(const ffx_sph_job *job)
 {
     ffx_sph_for_particles(job, job->set->count / 4, begin_divergence);
     pad_liquid_records(job);
@@ -141,7 +141,7 @@ static void apply_pressure_gradient(const void *job, ffx_range range)
         apply_pressure_gradient_at(job, i);
 }
 
-void FFX_KERNEL(ffx_dfsph_apply_pressure_gradient)(const ffx_sph_job *job)
+void FFX_SIMD_FUNCTION(ffx_dfsph_apply_pressure_gradient)(const ffx_sph_job *job)
 {
     ffx_sph_for_particles(job, job->set->count, apply_pressure_gradient);
     pad_liquid_records(job);
@@ -247,12 +247,12 @@ static void store_residual(const ffx_sph_job *job, ffx_sph_sums sums)
                                            .warm_stiffness = (float)dfsph->warm_stiffness};
 }
 
-void FFX_KERNEL(ffx_dfsph_compute_divergence)(const ffx_sph_job *job)
+void FFX_SIMD_FUNCTION(ffx_dfsph_compute_divergence)(const ffx_sph_job *job)
 {
     store_residual(job, ffx_sph_sum_particles(job, job->set->count, compute_divergence));
 }
 
-void FFX_KERNEL(ffx_dfsph_begin_density)(const ffx_sph_job *job)
+void FFX_SIMD_FUNCTION(ffx_dfsph_begin_density)(const ffx_sph_job *job)
 {
     store_residual(job, ffx_sph_sum_particles(job, job->set->count, begin_density));
 }
@@ -274,7 +274,7 @@ static void update_impulses(const void *opaque, ffx_range range)
     }
 }
 
-void FFX_KERNEL(ffx_dfsph_update_impulses)(const ffx_sph_job *job)
+void FFX_SIMD_FUNCTION(ffx_dfsph_update_impulses)(const ffx_sph_job *job)
 {
     ffx_sph_for_particles(job, job->set->count / 4, update_impulses);
     pad_liquid_records(job);

@@ -37,7 +37,7 @@ static inline void ffx_sph_set_plane(const ffx_sph_liquid *liquid, size_t i, ffx
 
 /* Where the planes leave doubt a ray decides: against `boundary`, or if that is NULL the colliders.
  */
-FFX_DECLARE_KERNEL(void, ffx_sph_remove_occluded_pairs,
-                   (const ffx_sph_job *job, const ffx_boundary *boundary));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_sph_remove_occluded_pairs,
+                          (const ffx_sph_job *job, const ffx_boundary *boundary));
 
 #endif

@@ -76,7 +76,8 @@ static void pack_positions(const void *opaque, ffx_range range)
                       wide_set(0));
 }
 
-void FFX_KERNEL(ffx_sph_remove_occluded_pairs)(const ffx_sph_job *job, const ffx_boundary *boundary)
+void FFX_SIMD_FUNCTION(ffx_sph_remove_occluded_pairs)(const ffx_sph_job *job,
+                                                      const ffx_boundary *boundary)
 {
     const size_t count = job->set->count;
     ffx_sph_for_particles(job, count / 8, pack_positions);

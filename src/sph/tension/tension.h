@@ -46,7 +46,7 @@ ffx_tension_constants ffx_sph_tension_calibrate(const ffx_sph_model *model, floa
 ffx_status ffx_sph_apply_tension(ffx_sph_job *job);
 
 /* Sets the stresses, and adds the forces between particles. */
-FFX_DECLARE_KERNEL(void, ffx_sph_apply_pair_tension, (const ffx_sph_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_sph_apply_pair_tension, (const ffx_sph_job *job));
 
 void ffx_sph_tension_free(ffx_sph_tension *tension);
 

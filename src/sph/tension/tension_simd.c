@@ -69,7 +69,7 @@ static void apply_tension(const void *job, ffx_range range)
         apply_tension_at(job, i);
 }
 
-void FFX_KERNEL(ffx_sph_apply_pair_tension)(const ffx_sph_job *job)
+void FFX_SIMD_FUNCTION(ffx_sph_apply_pair_tension)(const ffx_sph_job *job)
 {
     const size_t count = job->set->count;
     ffx_sph_for_particles(job, count, find_stresses);

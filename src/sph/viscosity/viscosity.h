@@ -82,17 +82,17 @@ extern const ffx_viscosity_passes ffx_viscosity_cpu_passes;
 void ffx_sph_viscosity_free(ffx_sph_viscosity *viscosity);
 
 /* Adds the pair forces to the residual. Makes the last change the direction, and clears it. */
-FFX_DECLARE_KERNEL(void, ffx_viscous_begin, (const ffx_sph_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_viscous_begin, (const ffx_sph_job *job));
 
 /* Sets the direction to the residual plus `beta` times itself. */
-FFX_DECLARE_KERNEL(void, ffx_viscous_update_direction, (const ffx_sph_job *job, float beta));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_viscous_update_direction, (const ffx_sph_job *job, float beta));
 
 /* Sets `product`, with all colliders held still, and the sums `curvature` and `descent`. */
-FFX_DECLARE_KERNEL(void, ffx_viscous_multiply, (const ffx_sph_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_viscous_multiply, (const ffx_sph_job *job));
 
 /* Takes the step that those two sums call for, and sets the other two. */
-FFX_DECLARE_KERNEL(void, ffx_viscous_advance, (const ffx_sph_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_viscous_advance, (const ffx_sph_job *job));
 
-FFX_DECLARE_KERNEL(void, ffx_viscous_update_suction, (const ffx_sph_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_viscous_update_suction, (const ffx_sph_job *job));
 
 #endif

@@ -71,7 +71,7 @@ static void resist_stretch(const void *job, ffx_range range)
     add_to_residual(job, range, STRETCH_AND_SUCTION);
 }
 
-void FFX_KERNEL(ffx_viscous_begin)(const ffx_sph_job *job)
+void FFX_SIMD_FUNCTION(ffx_viscous_begin)(const ffx_sph_job *job)
 {
     const size_t count = job->set->count;
     pack_velocities(job, job->set->velocity);
@@ -106,7 +106,7 @@ static void update_direction(const void *opaque, ffx_range range)
                       wide_set(0));
 }
 
-void FFX_KERNEL(ffx_viscous_update_direction)(const ffx_sph_job *job, float beta)
+void FFX_SIMD_FUNCTION(ffx_viscous_update_direction)(const ffx_sph_job *job, float beta)
 {
     const direction_job update = {job->sph->viscosity.residual, job->liquid->velocities, beta};
     ffx_parallel_for(job->context, 0, job->set->count, job->set->count / 8, update_direction,
@@ -130,7 +130,7 @@ static ffx_sph_sums multiply(const ffx_sph_job *job, ffx_range range)
     return (ffx_sph_sums){{wide_sum(curvature), wide_sum(descent)}};
 }
 
-void FFX_KERNEL(ffx_viscous_multiply)(const ffx_sph_job *job)
+void FFX_SIMD_FUNCTION(ffx_viscous_multiply)(const ffx_sph_job *job)
 {
     const ffx_sph_sums sums = ffx_sph_sum_particles(job, job->set->count, multiply);
     job->sph->viscosity.sums.curvature = sums.at[0];
@@ -158,7 +158,7 @@ static ffx_sph_sums advance(const ffx_sph_job *job, ffx_range range)
     return (ffx_sph_sums){{wide_sum(residual2), wide_sum(change2)}};
 }
 
-void FFX_KERNEL(ffx_viscous_advance)(const ffx_sph_job *job)
+void FFX_SIMD_FUNCTION(ffx_viscous_advance)(const ffx_sph_job *job)
 {
     const ffx_sph_sums sums = ffx_sph_sum_particles(job, job->set->count / 8, advance);
     job->sph->viscosity.sums.residual2 = sums.at[0];
@@ -192,7 +192,7 @@ static void update_suction(const void *opaque, ffx_range range)
                                              divergence_at(job, i), wide_load(pressure + i)));
 }
 
-void FFX_KERNEL(ffx_viscous_update_suction)(const ffx_sph_job *job)
+void FFX_SIMD_FUNCTION(ffx_viscous_update_suction)(const ffx_sph_job *job)
 {
     pack_velocities(job, job->liquid->next_velocity);
     ffx_sph_for_particles(job, job->set->count, update_suction);
