@@ -13,8 +13,10 @@
  * core, which in a short loop costs more than waiting for its owner. */
 #define PATIENCE 3e-6
 
-/* Seconds between a thread's readings of its processor time, which each take a system call. */
-#define SAMPLE_INTERVAL 100e-6
+/* Seconds between a thread's measurements of its preemption, which take system calls. A worker's
+ * cover all the time since the last, but the caller's only one loop. */
+#define WORKER_SAMPLE_INTERVAL 1e-3
+#define CALLER_SAMPLE_INTERVAL 100e-6
 
 #define CALLER_ASLEEP (UINT64_C(1) << 63)
 
@@ -38,7 +40,7 @@ static share unpack(uint64_t word)
 void ffx_team_init(ffx_team *team, ffx_seat *seats, bool (*summon)(ffx_team *, size_t))
 {
     team->summon = summon;
-    team->throttle = (ffx_throttle){0};
+    team->throttle = ffx_throttle_start();
     team->next_sample = 0;
     atomic_init(&team->preempted, 0);
     team->delegated = 0;
@@ -186,7 +188,7 @@ bool ffx_team_run(ffx_team *team, size_t seats, const ffx_loop *loop)
 
     const double end = ffx_clock();
     if (samples)
-        team->next_sample = start + SAMPLE_INTERVAL;
+        team->next_sample = start + CALLER_SAMPLE_INTERVAL;
     ffx_throttle_book(&team->throttle, seats, end - start,
                       preempted + take_workers_preemption(team), end);
     return true;
@@ -203,7 +205,7 @@ typedef struct worker {
 static void report_preemption(worker *self)
 {
     const double now = ffx_clock();
-    if (now - self->sampled < SAMPLE_INTERVAL)
+    if (now - self->sampled < WORKER_SAMPLE_INTERVAL)
         return;
     const double off_core = ffx_thread_time_off_core(),
                  microseconds = 1e6 * (off_core - self->off_core);

@@ -7,6 +7,7 @@
  * lets the short interruptions of an idle machine pass. */
 #define TOLERATED_SHARE 0.2
 #define MOST_ALLOWANCE 0.02
+#define FIRST_ALLOWANCE 0.005 /* A new thread may share a core until the system moves it. */
 
 /* A lowered limit holds so many times as long as the preemption that lowered it, which is what
  * keeps each new try cheap, but for no more than LONGEST_HOLD seconds. */
@@ -14,6 +15,11 @@
 #define LONGEST_HOLD 0.5
 
 #define RISE_INTERVAL 0.01 /* Seconds: a few time slices. */
+
+ffx_throttle ffx_throttle_start(void)
+{
+    return (ffx_throttle){.allowance = FIRST_ALLOWANCE};
+}
 
 size_t ffx_throttle_grant(ffx_throttle *throttle, size_t wanted, double now)
 {

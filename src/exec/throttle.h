@@ -9,13 +9,16 @@
 
 #include <stddef.h>
 
-/* Zeroed, it sets no limit. Times are in seconds, and moments on ffx_clock(). */
+/* Times are in seconds, and moments on ffx_clock(). */
 typedef struct ffx_throttle {
     size_t limit;     /* Threads, or 0. */
     size_t widest;    /* The most threads that a loop has had since the limit last fell. */
     double next_rise; /* The moment at which the limit may rise. */
     double allowance; /* The preemption that may yet pass before it falls. */
 } ffx_throttle;
+
+/* A throttle that sets no limit yet. */
+ffx_throttle ffx_throttle_start(void);
 
 /* How many of the `wanted` threads a loop may have that starts `now`. */
 size_t ffx_throttle_grant(ffx_throttle *throttle, size_t wanted, double now);

@@ -24,7 +24,7 @@ static double mean_threads(ffx_throttle *throttle, double *now, size_t wanted, s
 
 START_TEST(the_team_follows_the_free_cores)
 {
-    ffx_throttle throttle = {0};
+    ffx_throttle throttle = ffx_throttle_start();
     double now = 0;
     assert_between(mean_threads(&throttle, &now, 16, 16), 16, 16);
     assert_between(mean_threads(&throttle, &now, 16, 12), 8, 12);
@@ -35,7 +35,7 @@ END_TEST
 
 START_TEST(a_short_interruption_of_an_idle_machine_passes)
 {
-    ffx_throttle throttle = {0};
+    ffx_throttle throttle = ffx_throttle_start();
     double now = 0;
     mean_threads(&throttle, &now, 8, 8);
     ffx_throttle_book(&throttle, 8, LOOP, 2 * TIME_SLICE, now);
@@ -45,9 +45,9 @@ END_TEST
 
 START_TEST(a_small_loop_lowers_the_limit_no_further_than_a_large_one)
 {
-    ffx_throttle throttle = {0};
+    ffx_throttle throttle = ffx_throttle_start();
     ffx_throttle_book(&throttle, 64, LOOP, 0, 1);
-    ffx_throttle_book(&throttle, 2, LOOP, TIME_SLICE, 1);
+    ffx_throttle_book(&throttle, 2, LOOP, 2 * TIME_SLICE, 1);
     ck_assert_uint_eq(ffx_throttle_grant(&throttle, 64, 1), 48);
     ck_assert_uint_eq(ffx_throttle_grant(&throttle, 64, 60), 64);
 }
