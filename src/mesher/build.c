@@ -3,7 +3,8 @@
 
 #include "exec/parallel.h"
 
-#define MAX_DILATION 0.35f /* Spacings. */
+/* The farthest that dilation_of moves the surface, in or out, in spacings. */
+#define MAX_DILATION 0.35f
 
 typedef struct tile_loop {
     const ffx_tile_job *shared;
@@ -98,7 +99,8 @@ static ffx_status allocate_mesh(ffx_mesher *mesher, ffx_mesh **mesh)
     return ffx_mesh_allocate_motion(*mesh);
 }
 
-/* The splats must still be those of the velocities. */
+/* Interpolates the particles' velocities at the vertices. `splats` must still hold the velocities,
+ * and not an attribute. */
 static void interpolate_velocities(ffx_tile_job job)
 {
     for (int axis = 0; axis < 3; axis++)
@@ -144,7 +146,7 @@ static double sum_flux(const void *job, ffx_range range)
     return sum / 6;
 }
 
-/* In m^3, by the divergence theorem. */
+/* The mesh's volume in m^3, by the divergence theorem. */
 static double enclosed_volume(const ffx_context *context, const ffx_mesh *mesh)
 {
     return ffx_parallel_sum(context, ffx_blocks_of(mesh->triangle_count, 4096),

@@ -1,15 +1,16 @@
 /* Evaluates the field on the fine nodes, and classifies each as inside or outside the liquid. */
 #include "mesher/nodes.h"
 
-#define METABALL_RADIUS 1.5f /* Spacings. */
+#define METABALL_RADIUS 1.5f /* In particle spacings. */
 
 enum {
-    RADIUS = 4, /* Of the coarse nodes that are read. */
+    RADIUS = 4, /* How many coarse nodes beyond the tile are read. */
     COARSE = FFX_BRICK + 2 * RADIUS,
     MAX_SIDE = FFX_MAX_CELLS + 3,
 };
 
-/* Fine node j - 1 reads the three coarse ones from first[j] on. */
+/* The interpolation along one axis: fine node j - 1 reads the three coarse nodes from first[j]
+ * on. */
 typedef struct stencils {
     int first[MAX_SIDE];
     float weights[MAX_SIDE][3];
@@ -67,7 +68,7 @@ static void interpolate_level(const ffx_tile_job *job, const ffx_fine_field *fin
                  nodes + j * plane);
 }
 
-/* `centre` and `radius` are in fine nodes. */
+/* Adds one metaball to the field. `centre` and `radius` are in cells, from fine node (0, 0, 0). */
 static void add_metaball(const ffx_fine_field *fine, int cells, const float centre[3], float radius,
                          float weight)
 {

@@ -39,7 +39,8 @@ static bool share_a_face(int edge, int other)
     return (~(edge ^ other) & ~(1 << edge / 8 | 1 << other / 8) & 7) != 0;
 }
 
-/* The next cube could use the same diagonal of a face, which would then have four triangles. */
+/* Whether a fan from `apex` has a diagonal in a face of the cube. The next cube could use the same
+ * diagonal, which would then be an edge of four triangles. */
 static bool fan_runs_along_a_face(const uint8_t *loop, int length, int apex)
 {
     for (int k = 2; k < length - 1; k++) {

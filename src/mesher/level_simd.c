@@ -1,9 +1,10 @@
 /* The level: a field on the coarse nodes that is 1/2 on the surface of the bulk of the liquid.
  *
- * A narrow blur of the liquid fraction keeps features but also the particles' scatter, and a broad
- * one keeps neither. Their difference is the detail. As in wavelet shrinkage, it is kept where it
- * is strong and dropped where it is weak. Each blur is divided by that of the open space, so that
- * walls do not count as air, and the liquid's surface runs on into them. */
+ * * * A narrow blur of the liquid fraction keeps features but also the particles' scatter, and a
+ * broad one keeps neither. The detail is how far the narrow blur differs from that of a flat
+ * surface, as the broad blur predicts it. As in wavelet shrinkage, it is kept where it is strong
+ * and dropped where it is weak. Each blur is divided by the same blur of the open volume fraction,
+ * so that walls do not count as air, and the liquid's surface runs on into them. */
 #include "mesher/nodes.h"
 
 enum {
@@ -13,17 +14,21 @@ enum {
 };
 
 #define FULL 0.85f  /* Where the broad blur is above this, the level is 1. */
-#define SLOPE 0.45f /* Of the level across a flat surface, per spacing. */
+#define SLOPE 0.45f /* The level's slope across a flat surface, per spacing. */
 
 /* The gains below were fitted together, so that balls, cubes, threads, sheets and
  * splashes hold their volume. tests/validate/mesher.c prints those figures. */
-#define NOISE 0.08f        /* Detail that is weaker, as a root mean square, is dropped. */
-#define DETAIL_GAIN 2.3f   /* Restores the broad part of the detail, which its blur has lowered. */
-#define UNSHARP_GAIN 0.34f /* A blur shrinks what is convex, and the broad one more. */
-#define SMALL_GAIN 0.6f    /* What is smaller than the broad blur needs more of that. */
-#define EXCESS_GAIN 1.0f   /* Moves a rough surface out by the liquid that it has left outside. */
+/* Detail whose root mean square is below this times `smoothing` is dropped. */
+#define NOISE 0.08f
+#define DETAIL_GAIN 2.3f /* Restores the broad part of the detail, which its blur has lowered. */
+/* Of the unsharp mask, which restores the convex shapes that blurring has shrunk. */
+#define UNSHARP_GAIN 0.34f
+/* Raises the level further round liquid that is smaller than the broad blur. */
+#define SMALL_GAIN 0.6f
+#define EXCESS_GAIN 1.0f /* Moves a rough surface out by the liquid that it has left outside. */
 
-/* From the middle outwards. Their standard deviations are 0.85 and 2.5 spacings. */
+/* The two blurs' weights, from the middle outwards. Their standard deviations are 0.85 and 2.5
+ * spacings. */
 static const float narrow_taps[NARROW_RADIUS + 1] = {0.43f, 0.26f, 0.025f};
 static const float broad_taps[BROAD_RADIUS + 1] = {0.1554f, 0.1443f, 0.1156f, 0.0799f,
                                                    0.0476f, 0.0244f, 0.0105f};
@@ -81,7 +86,8 @@ static void multiply_out(float lines[3][FFX_BRICK], float *brick)
     }
 }
 
-/* A box is a product of three intervals, and so are its blurs. */
+/* The open fractions of the domain alone. A box is a product of three intervals, and so are its
+ * blurs. */
 static void open_box(float lines[3][FFX_HALO_SIDE], open_fractions *open)
 {
     float own[3][FFX_BRICK], narrow[3][FFX_BRICK], broad[3][FFX_BRICK];
@@ -186,7 +192,7 @@ void FFX_SIMD_FUNCTION(ffx_mesher_blur)(const ffx_tile_job *job)
                    (narrow_blur - steepened(broad_blur)) * open_share * (1 - deep));
         wide_store(mesher->excess[job->number] + node, excess);
         interior_excess += excess * deep;
-        /* Across a flat surface this sums to about 1. */
+        /* Along a line of nodes through a flat surface, this term sums to about 1. */
         area += 2 * open_share * bulkiness(broad_blur) *
                 wide_positive_part(narrow_blur * (1 - narrow_blur)) * (1 - deep);
         least = wide_min(least, broad_blur);

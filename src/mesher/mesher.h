@@ -29,17 +29,18 @@ enum {
 enum {
     FFX_BRICK = 8, /* Coarse nodes along a tile. The first lies on its lower corner. */
     FFX_BRICK_NODES = FFX_BRICK * FFX_BRICK * FFX_BRICK,
-    FFX_SPLAT = FFX_BRICK + 1, /* A tile's particles also reach the next tile's first nodes. */
+    /* Nodes along a splat: a tile's particles also reach the next tile's first nodes. */
+    FFX_SPLAT = FFX_BRICK + 1,
     FFX_SPLAT_NODES = FFX_SPLAT * FFX_SPLAT * FFX_SPLAT,
     FFX_HALO_SIDE = 3 * FFX_BRICK, /* A halo is a dense copy of the nodes of 3 x 3 x 3 tiles. */
     FFX_HALO_NODES = FFX_HALO_SIDE * FFX_HALO_SIDE * FFX_HALO_SIDE,
-    FFX_MIN_CELLS = 4,        /* Along a tile. */
-    FFX_MAX_CELLS = 64,       /* A row of fine nodes is one word of bits. */
+    FFX_MIN_CELLS = 4,        /* The fewest marching cubes along a tile. */
+    FFX_MAX_CELLS = 64,       /* The most, since a row of fine nodes is one 64-bit word. */
     FFX_TILE_NEIGHBOURS = 27, /* The 3 x 3 x 3 tiles around a tile, x fastest. */
-    FFX_OWN_TILE = 13,        /* The middle one of those. */
+    FFX_OWN_TILE = 13,        /* The index of the tile itself among those 27. */
 };
 
-/* The liquid is where the level is above this. */
+/* The liquid is where the level, the implicit function on the coarse nodes, is above this. */
 #define FFX_ISOVALUE 0.5f
 
 typedef float ffx_brick[FFX_BRICK_NODES];
@@ -59,10 +60,11 @@ typedef struct ffx_mesher_tile {
     uint32_t splat;    /* An index into `splats`, or FFX_NO_TILE if the tile has no particles. */
     uint32_t metaball_count;
     float least_level, most_level;
-    float interior_excess; /* The sum of `excess` deep in the liquid, in spacings cubed. */
-    float area;            /* Of the surface of the bulk liquid, in spacings squared. */
+    /* The sum of `excess` over the nodes deep in the liquid, in spacings cubed. */
+    float interior_excess;
+    float area; /* Of the surface of the bulk liquid, in spacings squared. */
     uint32_t vertex_count, triangle_count, first_vertex, first_triangle;
-    bool has_bulk;                /* It is near a large body of liquid, and not only spray. */
+    bool has_bulk;                /* The tile is near a large body of liquid, and not only spray. */
     bool submerged;               /* All of its nodes lie deep in the liquid. */
     bool near_box, near_collider; /* A face of the domain, or a solid, may reach into its halo. */
     bool near_shell;              /* A shell may lie within two spacings of its nodes. */
@@ -72,7 +74,7 @@ typedef struct ffx_mesher_tile {
  * node along that axis. */
 typedef struct ffx_cut_row {
     uint64_t cuts[3];
-    uint32_t first[3]; /* The numbers of their first vertices within the tile. */
+    uint32_t first[3]; /* Per axis: the number, within the tile, of the first cut's vertex. */
 } ffx_cut_row;
 
 struct ffx_mesher {
@@ -85,7 +87,7 @@ struct ffx_mesher {
 
     /* The rest is scratch, which each build fills anew. */
     float spacing, cell_size;
-    int cells;        /* Along a tile. Fine node j lies j + 1/2 cells from the corner. */
+    int cells;        /* Cubes along a tile. Fine node j lies j + 1/2 cells from the corner. */
     ffx_cells bins;   /* Sorts the particles into cells that coincide with the tiles. */
     uint32_t *needed; /* Per bin: a bit for each neighbouring tile that its particles reach. */
     ffx_tile_table table;
@@ -93,12 +95,14 @@ struct ffx_mesher {
     size_t tile_count;
     ffx_splat *splats;
     ffx_brick *liquid_fraction,
-        *solid_fraction; /* The shares of a node's volume that liquid and colliders take. */
-    ffx_brick *narrow, *broad, *detail, *level; /* See level_simd.c. */
+        *solid_fraction; /* The shares of a node's volume that liquid and solids take. */
+    /* The two blurs of the liquid fraction, the narrow one's departure from a flat surface, and the
+     * result: see level_simd.c. */
+    ffx_brick *narrow, *broad, *detail, *level;
     ffx_brick *excess; /* The liquid fraction, less the share that the narrow blur would enclose. */
     float dilation;    /* Spacings by which the bulk's surface is moved out. */
     ffx_metaball *metaballs;
-    uint64_t *inside;      /* A bit for each fine node in the liquid; cells^2 rows a tile. */
+    uint64_t *inside;      /* A bit for each fine node in the liquid; cells^2 rows per tile. */
     ffx_cut_row *cut_rows; /* One for each row of `inside`. */
     float *scratch;        /* scratch_length floats for each worker. */
     size_t scratch_length;
@@ -176,7 +180,7 @@ typedef struct ffx_tile_job {
     const ffx_particle_view *particles;
     ffx_mesh *mesh;
     const float *columns[3]; /* The particles' values to splat. */
-    float *outputs[3];       /* Where the interpolated values go for the first vertex. */
+    float *outputs[3];       /* Where the interpolated values of the mesh's vertex 0 go. */
     size_t stride;           /* Floats from one vertex to the next. */
 } ffx_tile_job;
 

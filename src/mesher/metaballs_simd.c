@@ -9,8 +9,8 @@ FFX_INLINE float mix(quad row, const float weights[3])
     return row[0] * weights[0] + row[1] * weights[1] + row[2] * weights[2];
 }
 
-/* The level at a particle. On the bulk's surface, where it is 1/2 too, its rise over about a
- * spacing is added, so that no metaball stands out of calm water. */
+/* The level at a particle. Near the bulk, the level's rise over 0.8 spacings is added: particles at
+ * a calm surface have a level of only about 1/2, and must not become metaballs. */
 static float peak_level_at(const float *level, const float *broad, const float at[3])
 {
     float weights[3][3], slopes[3][3];
@@ -38,9 +38,9 @@ static float peak_level_at(const float *level, const float *broad, const float a
     return mix(levels, weights[0]) + 0.8f * bulkiness * v3_length(slope);
 }
 
-/* The weight with which a lone particle, a row of them and a sheet each hold their own volume. It
- * was fitted with the gains of level_simd.c. Marching cubes cuts more off a drop the larger the
- * `cell`, which is in spacings. */
+/* A metaball's weight, from peak_level_at its particle. The curve lets a lone particle, a row and a
+ * sheet each hold their own volume, and was fitted with the gains of level_simd.c. Marching cubes
+ * cuts more off a drop the larger the `cell`, which is in spacings. */
 static float weight_for(float peak, float cell)
 {
     const float lone = 0.745f + 0.58f * cell * cell;

@@ -67,12 +67,13 @@ FFX_INLINE float clamp_to_box(ffx_box box, int axis, float at)
     return clamp_f(at, v3_get(box.lower, axis), v3_get(box.upper, axis));
 }
 
-/* In cells. A node that is nearer to a wall counts as in the wall, so no triangle shrinks to a
- * point. */
+/* A fine node that is nearer than this to a wall, in cells, counts as in the wall, so that no
+ * triangle shrinks to a point. */
 #define FINE_WALL_GAP 0.02f
 
 /* The field on a tile's fine nodes: the level plus the metaballs, less FFX_ISOVALUE. It is positive
- * in the liquid. Evaluating it twice is cheaper than storing it. */
+ * in the liquid. Classifying and placing vertices each evaluate it, which is cheaper than storing
+ * it. */
 typedef struct ffx_fine_field {
     float *values; /* At node (0, 0, 0). Nodes -1 to cells + 1 exist along each axis. */
     ptrdiff_t stride[3];

@@ -6,7 +6,7 @@
 #include "geometry/shape.h"
 #include "turbulence/turbulence.h"
 
-#define CYLINDER_RADIUS 1.8f /* Point spacings: about nine cylinders contain a vertex. */
+#define CYLINDER_RADIUS 1.8f /* In point spacings. About nine cylinders then contain a vertex. */
 
 ffx_status ffx_ripples_cell_size(const ffx_turbulence *waves, float particle_spacing,
                                  float *cell_size)
@@ -75,7 +75,8 @@ static ffx_status build_cylinders(ffx_context *context, ffx_ripples *ripples,
     return FFX_OK;
 }
 
-/* Motion across a wall fades to nothing at the wall. `gap` is a share of the fade's length. */
+/* Motion across a wall fades to nothing at the wall. `gap` is the distance from the wall, over the
+ * distance at which the fade begins. */
 static void damp_across(ffx_vec3 normal, float gap, ffx_vec3 *shift, ffx_vec3 *velocity)
 {
     const float lost = 1 - clamp_f(gap, 0, 1);
@@ -137,8 +138,8 @@ static void displace_vertices(const void *data, ffx_range range)
     }
 }
 
-/* The field's normals are smoother than the triangles', so they take only the change in those. The
- * triangles' new normals are in `shifts`. */
+/* Turns the mesh's normals by as much as the waves have turned its triangles. That keeps them
+ * smoother than the triangles' own normals, whose new values are in `shifts`. */
 static void turn_normals(const void *data, ffx_range range)
 {
     const displace_job *job = data;

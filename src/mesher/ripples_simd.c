@@ -5,7 +5,9 @@
 #include "mesher/ripples.h"
 #include "spatial/cell_walk.h"
 
-#define MIN_WEIGHT 0.6f /* A fifth of the usual sum. Below it, the waves fade out. */
+/* The least divisor of the weighted mean, a fifth of the usual sum of the cylinders' weights. Where
+ * the sum is lower, the waves fade out. */
+#define MIN_WEIGHT 0.6f
 
 typedef struct cylinder_sums {
     wide weight;
@@ -26,7 +28,8 @@ FFX_INLINE void add_cylinders(const ffx_ripples *ripples, wide3 vertex, ffx_run 
         const wide_int contains = (core > 0) & (taper > 0) & wide_before(k, run.end);
         if (!wide_bits(contains))
             continue;
-        /* Half the slope gives back what a mean would take off the crests. */
+        /* Following half the wave's slope to the vertex restores what averaging takes off the
+         * crests. */
         const wide height = wide_load(ripples->height + k) +
                             0.5f * wide3_dot(wide3_load(ripples->slope, k), offset);
         const wide weight = core * core * taper, share = weight * taper;

@@ -3,7 +3,8 @@
  * liquid on both sides, the mesh thus passes through. */
 #include "mesher/nodes.h"
 
-/* In spacings. An inside node that is farther from every particle lies in a filled gap. */
+/* How far a particle sees fine nodes, in spacings. An inside node that is farther from every
+ * particle lies in a filled gap, and stays inside. */
 #define VISIBILITY_RADIUS 2.0f
 
 bool ffx_mesher_walls_cast_at_shells(const ffx_mesher_walls *walls, ffx_vec3 a, ffx_vec3 b,

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-/* In spacings. No surface lies farther than this from a particle. */
+/* No surface lies farther than this from a particle, in spacings. */
 #define SURFACE_REACH 1.5f
 
 static float tile_size(const ffx_mesher *mesher)

@@ -3,7 +3,7 @@
  * lower node of its edge, and its number follows from counting the cuts before it. */
 #include "mesher/nodes.h"
 
-/* The tile that is one step up along the axes in `steps`. */
+/* The neighbouring tile that is one further along each axis whose bit is set in `steps`. */
 FFX_INLINE uint32_t tile_above(const ffx_tile_job *job, int steps)
 {
     return job->tile
@@ -15,7 +15,7 @@ typedef struct inside_row {
     uint64_t here, next;
 } inside_row;
 
-/* Rows 0 to `cells` of plane z, where `cells` stands for the next tile's first. */
+/* Reads rows 0 to `cells` of plane z. Row or plane number `cells` is the next tile's first. */
 static void read_plane(const ffx_tile_job *job, int z, inside_row *rows)
 {
     static const uint64_t outside[FFX_MAX_CELLS];

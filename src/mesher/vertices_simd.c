@@ -6,7 +6,8 @@
 
 #include "math/box.h"
 
-/* In cells. Keeps vertices apart that would otherwise meet in a node or a corner. */
+/* The least distance of a vertex from a node or a corner, in cells, so that no two vertices
+ * meet. */
 #define VERTEX_GAP 0.01f
 
 /* A cut edge, from its inside node to its outside one. Lengths are in cells. */

@@ -7,7 +7,7 @@
 typedef struct ffx_mesher_walls {
     ffx_box box;             /* Infinite if there is no domain. */
     ffx_colliders colliders; /* The solids, posed as their shapes are now. */
-    ffx_colliders shells;    /* Colliders without an inside, posed in the same way. */
+    ffx_colliders shells;    /* Colliders without an inside, also posed as they are now. */
 } ffx_mesher_walls;
 
 /* Signed distance in metres to the nearest solid, or `reach` if that is less. */

@@ -12,8 +12,8 @@ static bool holds(const ffx_colliders *list, const ffx_shape *shape)
     return list->count > 0 && list->items->shape == shape;
 }
 
-/* Moves the shape's list to the front of the cache, or else reuses the oldest list. It also
- * releases the shapes that only the cache still holds. */
+/* Makes recent[0] the collider list that holds `shape`, reusing the oldest list if none does. It
+ * also releases the shapes that only this cache still holds. */
 static ffx_status cache_shape(ffx_gpu *gpu, ffx_colliders *recent, const ffx_shape *shape)
 {
     size_t found = FFX_CACHED_DRAINS - 1;
@@ -31,7 +31,8 @@ static ffx_status cache_shape(ffx_gpu *gpu, ffx_colliders *recent, const ffx_sha
     return ffx_colliders_add(ffx_gpu_context(gpu), recent, (ffx_shape *)shape); /* It retains it. */
 }
 
-/* Also sets `new_indices` to the index that each surviving particle will have. */
+/* Counts into `kept` the device's particles that lie outside the shape, and sets the drains'
+ * `new_indices` to the index that each of them will have. */
 static ffx_status count_survivors(const ffx_particles *set, const ffx_shape *shape, uint32_t *kept)
 {
     ffx_gpu_particles *mirror = set->mirror;

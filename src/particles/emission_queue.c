@@ -7,7 +7,7 @@
 #include "math/vec.h"
 
 enum {
-    PROBES = 8 /* Points that are tested along the standoff distance. */
+    PROBES = 8 /* Points along the standoff distance that are tested for a solid. */
 };
 
 /* The solver's scene, against which new particles are tested. */
@@ -27,7 +27,8 @@ static float *delays_of(const ffx_particles *set)
  */
 typedef struct entry_point {
     ffx_vec3 point;
-    float tolerance; /* Metres. A nozzle may lie flush with a wall, whatever the rounding. */
+    /* Metres by which the point may lie in a wall, so that a nozzle can be flush with one. */
+    float tolerance;
 } entry_point;
 
 static entry_point entry_point_of(const ffx_particles *set, size_t index, const float *delays)
@@ -38,7 +39,7 @@ static entry_point entry_point_of(const ffx_particles *set, size_t index, const 
                                     2e-7f * (v3_length(point) + v3_length(lead))};
 }
 
-/* True outside the domain, or nearer to a collider than `margin`. */
+/* True if the point is outside the domain, or nearer to a collider than `margin`. */
 static bool is_blocked(const ffx_particles *set, const scene_limits *scene, entry_point at,
                        float margin)
 {
@@ -166,8 +167,8 @@ ffx_status ffx_emission_queue_begin(ffx_emission_queue *emission, ffx_particles 
     return FFX_OK;
 }
 
-/* Appends the particles whose delay is below `until`, moved to where they are at `now`. They keep
- * the rest of their delay unless `admit` is set. */
+/* Appends the particles whose delay is below `until`, moved to where they are at `now`. With
+ * `admit` their delay becomes 0; without, they keep what is left of it. */
 static void dequeue(ffx_emission_queue *emission, ffx_particles *set, double until, double now,
                     bool admit)
 {

@@ -9,7 +9,7 @@
 #include "particles/particles.h"
 
 typedef struct ffx_waiting {
-    float delay;  /* Seconds into the step. */
+    float delay;  /* When it leaves its nozzle, in seconds into the step. */
     uint32_t row; /* In the queue's `rows`. */
     uint64_t id;
 } ffx_waiting;
@@ -20,9 +20,9 @@ typedef struct ffx_emission_queue {
     float *rows;        /* Every column of each waiting particle. */
     size_t count, released, row_length;
     float max_speed; /* Of the waiting particles, for the solver's substep limit. */
-    ffx_box bounds;  /* Of their paths up to their nozzles. */
-    /* Metres, which a grid solver sets to its cell size. A jet from a solid's face enters this far
-     * out, as from a short pipe, or the grid's velocity at the wall, which is 0, would slow it. */
+    ffx_box bounds;  /* Of the waiting particles' paths up to their nozzles. */
+    /* How far from a solid's face a jet enters, in metres, as if from a short pipe. A grid solver
+     * sets its cell size here, or the grid's velocity of 0 at the wall would slow the jet. */
     float standoff;
 } ffx_emission_queue;
 
@@ -34,8 +34,8 @@ ffx_status ffx_emission_queue_begin(ffx_emission_queue *emission, ffx_particles 
                                     uint64_t *removed);
 
 /* Appends the particles that leave their nozzle before `until`, where they are at `now` on their
- * straight path; both are seconds into the step. With `now` at the start of a substep and `until`
- * at its end, they start just behind the nozzle and the substep itself carries them out. */
+ * straight path. Both times are seconds into the step. With `now` at the start of a substep and
+ * `until` at its end, they start just behind the nozzle and the substep itself carries them out. */
 void ffx_emission_queue_release(ffx_emission_queue *emission, ffx_particles *set, double until,
                                 double now);
 

@@ -1,8 +1,9 @@
 /* The emitter: a nozzle that adds a jet of particles to a set.
  *
- * It emits layers: the lattice points nearest to its centre, enough to cover its area. The distance
- * between layers then makes the volume exact. Each particle starts behind the nozzle, with the
- * delay after which it passes it; particles/emission_queue.h says how solvers treat those. */
+ * * It emits layers: the lattice points nearest to its centre, enough to cover its area. The
+ * distance between layers then makes the volume exact. Each particle starts behind the nozzle, with
+ * the delay after which it passes it; particles/emission_queue.h says how solvers treat such
+ * particles. */
 #include "core/accessors.h"
 #include "core/memory.h"
 #include "exec/context.h"
@@ -12,7 +13,7 @@
 #include "particles/particles.h"
 #include "storage/stream.h"
 
-/* In spacings from the centre of the opening. */
+/* A particle's place in a layer, in spacings from the centre of the opening. */
 typedef struct layer_point {
     float u, v;
 } layer_point;
@@ -22,7 +23,7 @@ struct ffx_emitter {
     ffx_emitter_config config;
     ffx_emitter_stats stats;
     double progress;    /* Towards the next layer, from 0 to 1. */
-    layer_point *layer; /* Cached for this count and these dimensions. */
+    layer_point *layer; /* One layer's points, cached for `layer_size` and `layer_dimensions`. */
     size_t layer_size;
     int layer_dimensions;
 };
@@ -73,7 +74,8 @@ void ffx_emitter_destroy(ffx_emitter *emitter)
 FFX_DEFINE_SET_CONFIG_CALL(emitter)
 FFX_DEFINE_STATS_CALL(emitter)
 
-/* Nearest first. Opposite points follow each other, which keeps a partial ring balanced. */
+/* Sorts points nearest to the centre first. Opposite points follow each other, which keeps a
+ * partial ring balanced. */
 static bool is_nearer(const void *left, const void *right)
 {
     const layer_point *a = left, *b = right;

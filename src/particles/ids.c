@@ -23,7 +23,7 @@ static bool joined_id_equals(const void *ids, uint32_t index, const void *id)
     return joined_id(ids, index) == *(const uint64_t *)id;
 }
 
-/* False if an equal id is in the table already. */
+/* Inserts id number `index`. False if an equal id is in the table already. */
 static bool insert_joined_id(const ffx_hash_table *table, const joined_ids *ids, size_t index)
 {
     const uint64_t id = joined_id(ids, index);
@@ -52,7 +52,7 @@ ffx_status ffx_check_new_ids(const ffx_particles *set, const uint64_t *ids, size
     return FFX_OK;
 }
 
-/* False if the bit was set already. */
+/* Sets the bit of `id`. False if it was set already. */
 static bool insert_bit(uint64_t *bits, uint64_t id)
 {
     const uint64_t bit = UINT64_C(1) << id % 64, before = bits[id / 64];
@@ -60,7 +60,7 @@ static bool insert_bit(uint64_t *bits, uint64_t id)
     return !(before & bit);
 }
 
-/* `id` is number `index` of `ids`. False if an equal one is in the table already. */
+/* Inserts `id`, which is number `index` of `ids`. False if an equal one is in the table already. */
 static bool insert_id(const ffx_hash_table *table, const void *ids, size_t index, uint64_t id)
 {
     uint32_t *slot = ffx_hash_table_probe_u64(table, hash_u64(id), ids, id);

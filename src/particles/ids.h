@@ -5,7 +5,8 @@
 #include "math/vec.h"
 #include "storage/stream.h"
 
-/* A caller's ids are below 2^63, and generated ones follow them. */
+/* The largest `next_id` that a checkpoint may hold. A caller's ids are below 2^63, and this leaves
+ * room for generated ones after them. */
 #define FFX_MAX_NEXT_ID (UINT64_C(3) << 62)
 
 /* FFX_ERROR_ARGUMENT unless `ids` are below 2^63, and differ from each other and from the set's. */

@@ -155,7 +155,7 @@ ffx_status ffx_particles_reserve(ffx_particles *set, size_t count)
     return FFX_OK;
 }
 
-/* `range` counts from the end of the set. */
+/* Gives ids to particles that are being appended: index 0 of `range` is particle `count`. */
 static void generate_ids(const void *job, ffx_range range)
 {
     const ffx_particles *set = job;

@@ -32,7 +32,7 @@ struct ffx_particles {
 
     /* A device holds the first `on_device` particles. Any others are on the host alone. */
     size_t on_device;
-    ffx_residency residency;          /* Of those first particles. */
+    ffx_residency residency;          /* Of the first `on_device` particles. */
     struct ffx_gpu_particles *mirror; /* NULL unless a device has stepped the set. */
 };
 
@@ -46,9 +46,11 @@ void ffx_particles_drop_mirror(ffx_particles *set);
 
 /* particles_device.c and drain_device.c. Call these through FFX_IF_DEVICE. */
 
-/* Sets the count, bounds and max_speed of the particles on the device, of which there are some. */
+/* Sets the count, bounds and max_speed of the particles on the device. `on_device` must not be
+ * 0. */
 ffx_status ffx_gpu_particles_measure(const ffx_particles *set, ffx_particles_stats *stats);
-/* Removes those of them that are inside a solid shape, and adds their number to `removed`. */
+/* Removes the device's particles that are inside a solid shape, and adds their number to
+ * `removed`. */
 ffx_status ffx_gpu_particles_drain(ffx_particles *set, const ffx_shape *shape, size_t *removed);
 /* Uploads the first `count` particles of `draft` to the device that `set` would use. */
 ffx_status ffx_gpu_particles_upload_draft(ffx_particles *draft, const ffx_particles *set,
@@ -59,7 +61,7 @@ void ffx_gpu_particles_free(struct ffx_gpu_particles *mirror);
 ffx_status ffx_particles_read_config(ffx_particles_config *ours,
                                      const ffx_particles_config *theirs);
 
-/* In kg. */
+/* The mass of one particle in kg: that of a cube one spacing wide, in 2D too. */
 static inline float ffx_particle_mass(const ffx_particles *set)
 {
     return set->config.density * set->config.spacing * set->config.spacing * set->config.spacing;
@@ -104,8 +106,9 @@ const ffx_attribute *ffx_particles_find_attribute(const ffx_particles *set, cons
 ffx_status ffx_particles_ensure_attribute(ffx_particles *set, const char *name, int components,
                                           ffx_attribute **attribute);
 
-/* Returns a step's `status`. After FFX_ERROR_UNSTABLE the attributes may hold anything, so this
- * then zeroes the solvers' warm starts and every value that is not finite. */
+/* Cleans up after a step, and returns its `status`. After FFX_ERROR_UNSTABLE the attributes may
+ * hold anything, so this then zeroes the solvers' warm starts and every attribute value that is not
+ * finite. */
 ffx_status ffx_particles_recover(ffx_particles *set, ffx_status status);
 
 #endif

@@ -5,7 +5,7 @@
 #include "particles/columns.h"
 
 enum {
-    MAXIMA = 7 /* What the kernel measure_particles finds. */
+    MAXIMA = 7 /* The floats that measure_particles finds: six for the bounds, one for the speed. */
 };
 
 static unsigned part_of(size_t column)
@@ -35,7 +35,7 @@ static ffx_status download(void *owner, unsigned parts)
     return FFX_OK;
 }
 
-/* The device holds the first `count` particles, and the host's `stale_parts` of them are stale. */
+/* Records that the device holds the first `count` particles, and which parts the host has stale. */
 static void set_on_device(ffx_particles *set, size_t count, unsigned stale_parts)
 {
     set->on_device = count;
@@ -79,7 +79,8 @@ static void swap_with_spares(ffx_gpu_particles *mirror)
     FFX_SWAP(mirror->ids, mirror->spare_ids);
 }
 
-/* The number of columns changes only while the device holds no particles. */
+/* Lays out the device's columns for `room` particles. The number of columns changes only while the
+ * device holds no particles. */
 static ffx_status make_room(ffx_particles *set, size_t room, size_t column_count)
 {
     ffx_gpu_particles *mirror = set->mirror;

@@ -37,9 +37,9 @@ static inline ffx_particle_columns_args ffx_gpu_particles_args(const ffx_particl
                                        .state = &set->mirror->state};
 }
 
-/* Write access on the device: uploads the particles that it lacks, and makes room for `room`. The
- * host's columns are then stale, so kernels may change the set until the next access on the host.
- */
+/* Write access on the device: uploads the particles that it lacks, and makes room for `room`
+ * particles in all. The host's columns are then stale, so kernels may change the set until the next
+ * access on the host. */
 ffx_status ffx_gpu_particles_upload(ffx_gpu *gpu, ffx_particles *set, size_t room);
 
 /* Particle order[k] becomes particle k, for k below `count`, and the others are dropped. */

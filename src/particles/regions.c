@@ -83,8 +83,8 @@ static bool is_free_inside(const lattice *points, ffx_vec3 point)
     return ffx_posed_distance(&points->posed, point, NULL) <= 0 && !is_occupied(points, point);
 }
 
-/* Counting billions of points would take minutes, so a random sample refuses the fills that
- * surely do not fit. Its count is lowered by six standard deviations. */
+/* Counting billions of points would take minutes, so a random sample refuses the fills that surely
+ * do not fit. The sample's count is lowered by six standard deviations. */
 static ffx_status check_estimated_size(const lattice *points)
 {
     if (points->total < LARGE_FILL)
@@ -120,7 +120,8 @@ static bool is_outside(const lattice *points, region part)
            sqrt(square) * points->set->config.spacing + points->distance_error;
 }
 
-/* Cutting across this axis keeps the points in their order, which has x fastest. */
+/* The last axis along which the region has several points. Cutting across it keeps the points in
+ * their order, which has x fastest. */
 static int slowest_axis(region part)
 {
     return part.end[2] - part.begin[2] > 1 ? 2 : part.end[1] - part.begin[1] > 1 ? 1 : 0;
@@ -165,7 +166,7 @@ typedef struct fill_job {
     const lattice *points;
     region whole;
     ffx_blocks slabs;
-    size_t *start; /* Of each slab's particles in the set, and then their end. */
+    size_t *start; /* Each slab's first index in the set, and then the end of the last slab. */
     ffx_vec3 velocity;
 } fill_job;
 

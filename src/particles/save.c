@@ -36,7 +36,8 @@ static ffx_status save(const void *handle, ffx_sink *sink)
 }
 
 typedef struct draft {
-    ffx_particles saved; /* Its columns and ids lie in the source, unaligned. It owns its mirror. */
+    /* Its columns and ids lie in the source, unaligned. It owns its device mirror. */
+    ffx_particles saved;
     ffx_attributes spare; /* Room for the attributes that the set lacks. */
 } draft;
 

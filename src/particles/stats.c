@@ -53,7 +53,7 @@ ffx_box ffx_points_bounds(const ffx_context *context, float *const position[3], 
     return bounds;
 }
 
-/* For lengths whose squares overflow a float. NaN if any length is. */
+/* The longest vector's length, where its square overflows a float. NaN if any length is NaN. */
 static float max_length_in_doubles(float *const vectors[3], size_t count)
 {
     double most = 0;
@@ -67,7 +67,7 @@ static float max_length_in_doubles(float *const vectors[3], size_t count)
     return (float)most;
 }
 
-/* The largest squared length of the vectors in three columns. Infinite if one is NaN. */
+/* The largest squared length of the vectors in three columns. Infinite if one is not finite. */
 static float find_largest_square(const void *columns, ffx_range range)
 {
     float *const *vectors = columns;
@@ -130,7 +130,7 @@ ffx_status ffx_particles_get_stats(const ffx_particles *particles, ffx_particles
     ffx_particles_stats result = {.bounds = box_empty()};
     FFX_TRY(FFX_IF_DEVICE(particles->on_device > 0, ffx_gpu_particles_measure(particles, &result),
                           FFX_OK));
-    /* The rest are on the host alone, so no column has to be downloaded. */
+    /* The particles past `on_device` are on the host alone, so no column has to be downloaded. */
     const size_t first = result.count, rest = particles->count - first;
     float *position[3], *velocity[3];
     for (int axis = 0; axis < 3; axis++) {

@@ -128,7 +128,9 @@ static ffx_status frame_box(ffx_preview_config *config, ffx_box box, ffx_vec3 di
     const float slope_y = tanf(0.5f * config->field_of_view) / margin;
     const float slope_x = slope_y * (float)config->width / (float)config->height;
 
-    ffx_box sides = box_empty(); /* Where they pass the centre's depth; z is the box's own. */
+    /* x and y: where the four side planes cross the depth of the box's centre. z: the box's own
+     * range of depth. */
+    ffx_box sides = box_empty();
     for (int corner = 0; corner < 8; corner++) {
         const ffx_vec3 point = view_point(&camera, corner_of(box, corner));
         const ffx_vec3 widening = v3_scale(v3(slope_x, slope_y, 0), parallel ? 0 : point.z);

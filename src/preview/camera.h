@@ -1,5 +1,6 @@
 /* The camera. View space is in metres from the eye: x to the right, y down and z ahead, so z is
- * depth. The screen is in samples from the top left corner. */
+ * depth. The screen is in samples from the top left corner. A pixel is the mean of `supersampling`
+ * squared samples. */
 #ifndef FFX_PREVIEW_CAMERA_H
 #define FFX_PREVIEW_CAMERA_H
 
@@ -7,18 +8,18 @@
 #include "math/vec.h"
 
 typedef struct ffx_camera {
-    ffx_vec3 eye, axes[3]; /* In the world. */
-    int width, height;     /* Samples. */
+    ffx_vec3 eye, axes[3]; /* The origin and the unit axes of view space, in the world. */
+    int width, height;     /* The screen's size in samples: pixels times `supersampling`. */
     float center_x, center_y;
     /* A sample at depth z is pitch + spread * z metres wide. One of the two is 0, so the same
      * formulas serve both projections. */
     float pitch, spread;
     float near;
-    float view_height; /* Metres, at the target. */
-    /* Unit vectors in view space. */
+    float view_height; /* The metres that the image's height spans at the target's depth. */
+    /* `sky`, `lamp` and `sun` are unit vectors in view space. */
     ffx_vec3 sky;  /* Straight up. */
     ffx_vec3 lamp; /* Towards the light on solids, which is over the viewer's shoulder. */
-    ffx_vec3 sun;  /* Towards the light that glints on water, which has to be ahead. */
+    ffx_vec3 sun;  /* Towards the light that glints on water, which is ahead of the viewer. */
 } ffx_camera;
 
 /* The samples with x0 <= x < x1 and y0 <= y < y1. */
@@ -34,7 +35,8 @@ typedef struct ffx_ray {
 /* Makes the camera of a config, and checks the settings that it uses. */
 ffx_status ffx_camera_of(const ffx_preview_config *config, ffx_camera *camera);
 
-/* Cuts off the part of a segment in view space that is too near. False if none is left. */
+/* Cuts off the part of a segment in view space that is before the near plane. False if none is
+ * left. */
 bool ffx_camera_clip(const ffx_camera *camera, ffx_vec3 *a, ffx_vec3 *b);
 
 /* The samples whose centres lie within bounds on the screen. */
@@ -64,13 +66,13 @@ static inline ffx_vec3 view_point(const ffx_camera *camera, ffx_vec3 world)
     return view_vector(camera, v3_sub(world, camera->eye));
 }
 
-/* In metres. */
+/* The width in metres that one sample covers at this depth. */
 static inline float sample_width(const ffx_camera *camera, float depth)
 {
     return camera->pitch + camera->spread * depth;
 }
 
-/* x and y on the screen, and the depth, of a point in view space that is not too near. */
+/* x and y on the screen, and the depth, of a point in view space that is beyond the near plane. */
 static inline ffx_vec3 screen_point(const ffx_camera *camera, ffx_vec3 view)
 {
     const float scale = 1 / sample_width(camera, view.z);

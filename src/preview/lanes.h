@@ -54,8 +54,8 @@ FFX_INLINE void lane_put_int(uint32_t *to, wide_int mask, wide_int value)
     wide_store_int(to, (mask & value) | (~mask & wide_load_int(to)));
 }
 
-/* Writes a water surface to the image, in those `present` lanes where its priority is the lowest.
- */
+/* Writes a water surface to the image, in the `present` lanes whose `priority` is below that of the
+ * water already there. */
 FFX_INLINE void lane_put_water(const ffx_drawing *drawing, ptrdiff_t at, wide_int present,
                                wide priority, wide depth, wide3 normal, wide whiteness)
 {

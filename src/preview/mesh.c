@@ -13,7 +13,7 @@ typedef struct ffx_view_vertex {
 /* The cosine between a face and a vertex normal below which the vertex lies on a crease. */
 #define CREASE_COSINE 0.83f
 
-/* Its length is twice the area. */
+/* A triangle's normal, whose length is twice its area. */
 static ffx_vec3 face_normal(const ffx_view_vertex *corners, ffx_triangle triangle)
 {
     const ffx_vec3 a = corners[triangle.a].point;
@@ -61,8 +61,9 @@ static ffx_rect triangle_rect(const ffx_preview *preview, ffx_triangle triangle)
     return ffx_camera_rect(camera, bounds);
 }
 
-/* The weight of the corner opposite to the edge from `a` to `b` is in proportion to
- * edge[0] u + edge[1] v + edge[2]. Swapping the ends negates it exactly, so no gaps open. */
+/* The weight of the corner opposite to the edge from `a` to `b` is in proportion to edge[0] u +
+ * edge[1] v + edge[2], at (u, v) samples from the screen's centre. Swapping the ends negates it
+ * exactly, so no gaps open. */
 static void edge_function(const ffx_camera *camera, ffx_vec3 a, ffx_vec3 b, double edge[3])
 {
     const double aw = sample_width(camera, a.z), bw = sample_width(camera, b.z);

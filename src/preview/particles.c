@@ -185,7 +185,7 @@ static void draw_surface(ffx_drawing *drawing)
     clear_surround(drawing, drawing->smoothed, widest);
     FOR_EACH_BAND(drawing, ffx_preview_draw_fluid);
 
-    /* Widening steps flatten the bumps; narrowing ones mend the seams that those leave. */
+    /* Passes with widening taps flatten the bumps, and narrowing ones then mend the seams. */
     for (int step = max_i(widest / 4, 1); step < widest; step *= 2)
         smooth(drawing, step);
     for (int step = widest; step > 0; step /= 2)

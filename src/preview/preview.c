@@ -119,7 +119,8 @@ static void clear_solids(const ffx_preview *preview)
     ffx_preview_for_each_band(preview, all, clear_solid_band, preview);
 }
 
-/* Rows start on a whole group, so a vector never straddles two of them. */
+/* Allocates the planes. A row's length is a multiple of FFX_GROUP, so no vector straddles two
+ * rows. */
 static ffx_status lay_out_planes(ffx_preview *preview, const ffx_camera *camera)
 {
     const ptrdiff_t stride =
@@ -250,7 +251,7 @@ static void finish_row(const void *data, size_t index, size_t worker)
             FFX_DISPATCH(preview->handle.context, ffx_preview_shade_water)(preview, y);
     }
     samples += row * side * stride;
-    /* Constants spare the inner loop its divisions. */
+    /* A constant `side` spares the inner loop its divisions. */
     if (side == 1)
         average_row(samples, stride, 1, width, rgba);
     else if (side == 2)

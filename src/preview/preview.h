@@ -7,7 +7,7 @@
 #include "exec/dispatch.h"
 #include "preview/camera.h"
 
-#define FFX_FAR 1e18f /* The depth of nothing. Its square is still finite. */
+#define FFX_FAR 1e18f /* The depth of an empty sample. Its square is still finite. */
 
 enum {
     FFX_BORDER = 32, /* Samples around each plane, so that filters need no test for the edge. */
@@ -18,7 +18,7 @@ enum {
 /* Particles as discs on the screen, with a column for each quantity. */
 typedef struct ffx_sprites {
     float *x, *y, *depth;
-    float *radius;    /* Samples; 0 for one that is out of sight. */
+    float *radius;    /* On the screen, in samples. 0 for a sprite that is out of sight. */
     float *whiteness; /* How far the colour has faded to white, from 0 to 1. */
 } ffx_sprites;
 
@@ -26,17 +26,21 @@ struct ffx_preview {
     ffx_handle handle;
     ffx_preview_config config;
     ffx_camera camera;
-    float clarity; /* Metres. */
+    /* The config's, with its default filled in: the metres of water that make one unit of optical
+     * depth. */
+    float clarity;
 
-    /* Planes of one value a sample, all in `planes`. Colours have red in the lowest byte. */
+    /* The image's planes, with one value per sample, all lie in `planes`. Colours have red in the
+     * lowest byte. */
     ptrdiff_t stride;
     float *planes;
     float *depth;
     uint32_t *color;
     struct {
         ffx_rect rect;      /* Bounds all the water drawn. */
-        bool has_thickness; /* If not, splats count as deep as the solid behind them. */
-        float *priority;    /* A biased depth: the lower shows. FFX_FAR where there is no water. */
+        bool has_thickness; /* False with splats alone, which then count as 3 x `clarity` thick. */
+        /* A biased depth. Of two waters, the lower shows. FFX_FAR where there is no water. */
+        float *priority;
         float *depth, *normal[3], *thickness;
         uint32_t *color;
     } water;
@@ -73,8 +77,8 @@ static inline uint32_t pack_color(ffx_vec3 color)
            (uint32_t)(clamp_f(color.z, 0, 1) * 255 + 0.5f) << 16;
 }
 
-/* A matt solid under the lamp and the sky. The lamp wraps round, so the far side still shows its
- * shape. */
+/* The colour of a matt solid, lit by the lamp and a little from the eye. The lamp's light wraps
+ * round, so the far side still shows its shape. */
 static inline uint32_t shade_solid(const ffx_camera *camera, ffx_vec3 color, ffx_vec3 normal)
 {
     const float lit = 0.5f + 0.5f * v3_dot(normal, camera->lamp);

@@ -77,7 +77,8 @@ static void trace_row(const void *data, size_t row, size_t worker)
                                          : trace_half_space(camera, posed, ray);
         if (!(depth < preview->depth[at]))
             continue;
-        ffx_vec3 normal = v3_scale(camera->axes[2], -1); /* Of a cut by the near plane. */
+        /* Kept where the near plane cuts the shape. */
+        ffx_vec3 normal = v3_scale(camera->axes[2], -1);
         if (depth > camera->near)
             ffx_posed_distance(posed, v3_add_scaled(ray.origin, ray.direction, depth), &normal);
         if (ffx_posed_is_shell(posed) && v3_dot(normal, ray.direction) > 0)

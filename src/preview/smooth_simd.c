@@ -1,9 +1,9 @@
 /* Smooths the depth of the sprites into a surface, and finds its normals.
  *
- * The filter is a 3 x 3 kernel with ever wider gaps (Dammertz et al. 2010, "Edge-avoiding a-trous
+ * * The filter is a 3 x 3 kernel with ever wider gaps (Dammertz et al. 2010, "Edge-avoiding a-trous
  * wavelet transform"), so its cost grows only with the logarithm of its width. Taps count in
- * opposite pairs, by how far the pair is from a straight line through the centre: a slope of any
- * steepness stays where it is, and nothing bleeds across an outline. */
+ * opposite pairs, and only while the pair's depths are nearly in line with the centre's: a slope of
+ * any steepness stays where it is, and nothing bleeds across an outline. */
 #include "preview/lanes.h"
 
 /* The second difference across a sample. */
@@ -46,7 +46,7 @@ void FFX_SIMD_FUNCTION(ffx_preview_smooth_fluid)(const void *job, ffx_rect band)
                 wide_store(to.whiteness + at, wide_set(0));
                 continue;
             }
-            /* A step fades out where it spans more than the reach in the world. */
+            /* The pass fades out as its tap distance, in the world, nears the smoothing radius. */
             const wide strength =
                 wide_keep(present, wide_clamp(reach / lane_widths(&camera, depth) - 1, 0, 1));
             wide weights[4];

@@ -66,7 +66,7 @@ static inline float across_layer(const density_grid *grid, uint32_t cell, ffx_ve
     return low + share.y * (along_row(grid, cell + grid->row, share.x) - low);
 }
 
-/* Particles a cell: at most 1 for a lone one, and 2^dimensions within the water. */
+/* Particles per cell, interpolated: at most 1 at a lone one, and 2^dimensions within the water. */
 static inline float density_at(const density_grid *grid, ffx_vec3 point, int dimensions)
 {
     ffx_vec3 share;

@@ -10,7 +10,7 @@
 typedef struct ffx_fluid_buffers {
     float *depth;
     float *thickness; /* Metres of water along the ray. */
-    float *whiteness; /* That of the nearest sprite. */
+    float *whiteness; /* The whiteness of the nearest sprite. */
 } ffx_fluid_buffers;
 
 typedef struct ffx_drawing {
@@ -19,9 +19,9 @@ typedef struct ffx_drawing {
     const ffx_attribute *normals; /* For splats. */
     ffx_preview_style style;      /* With the look and the radius resolved. */
     ffx_rect rect;        /* Bounds every sprite. Its left and right are multiples of FFX_GROUP. */
-    float largest_sprite; /* Radius in samples. */
+    float largest_sprite; /* The largest sprite's radius, in samples. */
     ffx_fluid_buffers fluid, smoothed;
-    int tap_distance; /* Of the smoothing pass, in samples. At most FFX_BORDER. */
+    int tap_distance; /* Samples between the smoothing filter's taps. At most FFX_BORDER. */
 } ffx_drawing;
 
 /* Shrinks and whitens the sprites of particles that have few neighbours. */
@@ -40,10 +40,11 @@ FFX_DECLARE_SIMD_FUNCTION(void, ffx_preview_smooth_fluid, (const void *job, ffx_
 /* Finds the normals of `fluid`, and adds it to the image's water. */
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_preview_merge_fluid, (const void *job, ffx_rect band));
 
-/* A sprite of this radius always covers a sample, so distant spray does not flicker. */
+/* A sprite of this radius, in samples, always covers a sample, so distant spray does not
+ * flicker. */
 #define FFX_MIN_SPRITE_RADIUS 0.75f
 
-/* How far the surface is smoothed, in particle radii. */
+/* How far the surface is smoothed, in units of the style's radius. */
 #define FFX_SMOOTHING_RADIUS 2.6f
 
 #endif

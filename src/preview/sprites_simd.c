@@ -17,7 +17,8 @@ FFX_INLINE void for_each_sprite(const ffx_drawing *drawing, ffx_rect band, const
     const size_t count = drawing->set->count;
     const float left = (float)band.x0, right = (float)band.x1;
     const float top = (float)band.y0, bottom = (float)band.y1;
-    /* Solvers keep their sets sorted in space, so starting at the nearer end hides the most. */
+    /* Solvers keep their sets sorted in space, so starting at the nearer end lets more sprites be
+     * skipped as hidden. */
     const size_t last = (count - 1) / FFX_LANES * FFX_LANES;
     const bool backwards = sprites.depth[count - 1] < sprites.depth[0];
     for (size_t done = 0; done < count; done += FFX_LANES) {
@@ -120,7 +121,7 @@ FFX_INLINE float peak_thickness(const ffx_drawing *drawing)
     return layer_thickness(drawing) * share * share * (float)(3 / FFX_PI);
 }
 
-/* Cutting the outline at a level of the summed thickness joins neighbours as metaballs do, and
+/* Cutting the outline at a threshold of the summed thickness joins neighbours as metaballs do, and
  * shrinks a lone drop to about its true size. Sprites of a sample or two are left whole. */
 static void trim_outline(const ffx_drawing *drawing, ffx_rect band, ffx_fluid_buffers buffers)
 {
@@ -204,7 +205,7 @@ FFX_INLINE void draw_splat(const ffx_drawing *drawing, const sprite *d, bool ble
     const float facing = -v3_dot(normal, view_ray);
     if (!(facing > 0))
         return;
-    /* Depth gained per sample. The floor keeps a disc that is seen edge-on from vanishing. */
+    /* Depth gained per sample. `facing` is clamped, so that a disc seen edge-on does not vanish. */
     const float width = sample_width(&camera, d->depth), radius = d->radius * width;
     const float slope = width / max_f(facing, 0.15f), flatness = 1 / (radius * radius);
 

@@ -19,7 +19,7 @@ static inline ffx_vec3 upright(ffx_vec3 v, int vertical)
 typedef struct floor_job {
     const ffx_preview *preview;
     ffx_vec3 corner;
-    ffx_vec3 size; /* Upright. */
+    ffx_vec3 size; /* With the vertical axis last: see `upright`. */
     int vertical;
 } floor_job;
 

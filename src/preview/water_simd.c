@@ -46,7 +46,8 @@ FFX_INLINE wide3 transmitted(wide3 behind, wide3 color, wide lit, wide optical_d
     return lane_mix(wide3_scale(color, lit), tinted, decay(0.55f * optical_depth));
 }
 
-/* Bright at the horizon, blue overhead and dim below. */
+/* The sky along a ray whose upward component is `height`: bright at the horizon, blue overhead and
+ * dim below. */
 FFX_INLINE wide3 sky_color(wide height)
 {
     const wide3 above = lane_mix(wide3_set(v3(1, 1, 1)), wide3_set(v3(0.45f, 0.65f, 0.92f)),
@@ -79,7 +80,7 @@ void FFX_SIMD_FUNCTION(ffx_preview_shade_water)(const ffx_preview *preview, int 
             transmitted(refracted(preview, x, y, depth, normal, thickness),
                         lane_unpack(wide_load_int(preview->water.color + at)), lit, optical_depth);
 
-        /* Schlick's Fresnel term, with a power of 3 for 5 so that gentle ripples show. */
+        /* Schlick's Fresnel term, with a power of 3 instead of 5, so that gentle ripples show. */
         const wide3 view_ray =
             lane_unit((wide3){(lane_centers(x) - camera->center_x) * camera->spread,
                               wide_set(view_ray_y), wide_set(1)});

@@ -9,8 +9,8 @@ enum {
     SAMPLES = 9,
 };
 
-/* Chooses the grid's origin on a coarse lattice near the bulk of the points. It then seldom
- * changes, and nor does their order. The median of a sample ignores outliers. */
+/* Chooses the grid's origin on a coarse lattice near the bulk of the points. The origin then seldom
+ * changes, and nor does the points' order. The median of a sample ignores outliers. */
 static float origin_along(const float *coordinates, size_t count, float cell_size)
 {
     if (count == 0)

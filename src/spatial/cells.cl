@@ -32,7 +32,7 @@ FFX_DEVICE_KERNEL(scan_blocks)
     }
 }
 
-/* Completes the prefix sum, once the blocks' totals have been scanned in turn. */
+/* Completes the prefix sum, once the blocks' totals have had their own prefix sum. */
 FFX_DEVICE_KERNEL(add_block_starts)
 {
     const uint32_t k = thread_index();

@@ -84,7 +84,8 @@ static inline const uint32_t *ffx_cells_strip(const ffx_cells *cells, ffx_cell c
 ffx_run ffx_cells_row(const ffx_cells *cells, int32_t first_x, int32_t last_x, int32_t y,
                       int32_t z);
 
-/* The points of the 3 x 3 x 3 cells around `cell`, in rising order. Returns how many runs. */
+/* The points of the 3 x 3 x 3 cells around `cell`, in rising order of index. Returns how many
+ * runs. */
 int ffx_cells_near(const ffx_cells *cells, ffx_cell cell, ffx_run runs[FFX_NEAR_RUNS]);
 
 /* Sets the keys of a block of points, with strips numbered by their index in the block's own list

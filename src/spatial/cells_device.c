@@ -6,9 +6,12 @@
 
 #define MAX_CELLS 0x1p28
 #define CELLS_PER_POINT 2.0
-#define CELL_MARGIN 1.001f /* Rounding must not put neighbours two cells apart. */
+/* A cell's width over the search's reach. Above 1, so that rounding cannot put neighbours two cells
+ * apart. */
+#define CELL_MARGIN 1.001f
 
-/* The blocks' totals go to `scratch`, from `free_from` on, and are scanned in the same way. */
+/* The prefix sum of `count` values from `first` on. The blocks' totals go to `scratch`, from
+ * `free_from` on, and are summed in the same way. */
 /* NOLINTNEXTLINE(misc-no-recursion): three deep at most. */
 static void scan_from(ffx_gpu *gpu, ffx_buffer values, uint32_t first, uint32_t count,
                       ffx_buffer scratch, uint32_t free_from)
@@ -40,7 +43,7 @@ static ffx_grid_plan plan_for(ffx_box bounds, float reach, double max_cells)
     const float cell = CELL_MARGIN * reach;
     const ffx_vec3 extent = v3_sub(bounds.upper, bounds.lower);
     double size[3];
-    for (int axis = 0; axis < 3; axis++) /* With a margin, so that walks seldom wrap. */
+    for (int axis = 0; axis < 3; axis++) /* Spare cells, so that walks seldom wrap. */
         size[axis] = floor((double)v3_get(extent, axis) / cell) + 3;
     while (size[0] * size[1] * size[2] > max_cells) {
         const int longest = size[2] >= fmax(size[0], size[1]) ? 2 : size[1] >= size[0];

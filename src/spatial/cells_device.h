@@ -13,8 +13,8 @@ typedef struct ffx_gpu_grid {
     ffx_buffer cells, slots, unsorted, scan; /* Scratch. */
 } ffx_gpu_grid;
 
-/* `points` holds ffx_vec4. A walk then finds all points within `reach` metres, even outside
- * `bounds`, but is fastest if `bounds` contains them. */
+/* Sorts `points`, which holds ffx_vec4, into the grid. A walk then finds all points within `reach`
+ * metres, even outside `bounds`, but is fastest if `bounds` contains them. */
 ffx_status ffx_gpu_grid_build(ffx_gpu *gpu, ffx_gpu_grid *grid, ffx_buffer points, uint32_t count,
                               ffx_box bounds, float reach);
 void ffx_gpu_grid_free(ffx_gpu_grid *grid);

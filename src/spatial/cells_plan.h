@@ -13,7 +13,7 @@ enum {
 typedef struct ffx_grid_plan {
     ffx_vec3 origin;
     float cells_per_metre;
-    int32_t size[3]; /* At least 3 each. */
+    int32_t size[3]; /* Cells along each axis, at least 3. */
 } ffx_grid_plan;
 
 #endif

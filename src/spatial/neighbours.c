@@ -16,7 +16,7 @@ static ffx_status check_cell_pairs(const ffx_cells *cells)
     const uint32_t *start = cells->sort.start;
     uint64_t pairs = 0, fullest = 0;
     for (size_t first = 0; first < cells->strips.count * FFX_STRIP; first += FFX_STRIP) {
-        if (start[first + FFX_STRIP] - start[first] <= 1024) /* Too few to pass the limit. */
+        if (start[first + FFX_STRIP] - start[first] <= 1024) /* Too few to exceed `most`. */
             continue;
         for (size_t cell = first; cell < first + FFX_STRIP; cell++) {
             const uint64_t count = start[cell + 1] - start[cell];

@@ -28,7 +28,7 @@ typedef struct ffx_neighbours {
     uint32_t *indices;
     size_t row_capacity;
     size_t row_count; /* Rows in use lie below this. It sizes arrays with a value per pair. */
-    bool truncated;   /* Some query had more than FFX_MAX_NEIGHBOURS, and lost the rest. */
+    bool truncated;   /* Some query's list was cut off at FFX_MAX_NEIGHBOURS. */
 } ffx_neighbours;
 
 typedef struct ffx_neighbour_search {

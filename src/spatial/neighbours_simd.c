@@ -37,9 +37,9 @@ typedef struct span {
 /* The points around a cell, in rising order, or as many of them as fit. */
 typedef struct candidates {
     span spans[MAX_SPANS];
-    uint32_t octets[MAX_OCTETS]; /* The first point of each. */
+    uint32_t octets[MAX_OCTETS]; /* The first point of each octet. */
     size_t span_count, octet_count;
-    ffx_run own_row; /* Those in the cell's own row, which begin at own_octet. */
+    ffx_run own_row; /* The candidates in the cell's own row. They begin at `own_octet`. */
     size_t own_octet;
 } candidates;
 
@@ -61,8 +61,8 @@ typedef struct searcher {
     mask_list pending[2]; /* A batch may reach into the next group. */
     ffx_neighbour_search search;
     ffx_cell_walk walk;
-    ffx_cell cell;         /* That of the current queries. */
-    const uint32_t *strip; /* Its ffx_cells_strip. */
+    ffx_cell cell;         /* The cell of the current queries. */
+    const uint32_t *strip; /* ffx_cells_strip of `cell`. */
     candidates near;
     uint8_t found[BATCH][MAX_OCTETS + sizeof(uint32_t)];
     ffx_range free_rows;
@@ -82,7 +82,7 @@ FFX_INLINE size_t walk_to_point(searcher *s, size_t point)
     if (!s->strip || point >= s->strip[FFX_STRIP]) {
         s->cell = ffx_cells_locate(cells, v3_load(s->search.points, point));
         s->strip = ffx_cells_strip(cells, s->cell);
-        if (!s->strip) { /* It has moved since the sort. */
+        if (!s->strip) { /* The point has moved since the sort. */
             ffx_cell_walk_to(cells, &s->walk, s->cell, 1);
             return point + 1;
         }
@@ -246,7 +246,7 @@ static void search_batch(searcher *s, size_t first, size_t batch)
             search_batch_of(s, first, size);
 }
 
-/* For a query with more candidates than fit at once. It stops when the list is full. */
+/* Searches for one query whose candidates do not all fit at once, until its list is full. */
 static void search_in_pieces(searcher *s, size_t query)
 {
     const uint32_t *length = &masks_of(s, query)->lengths[query % FFX_GROUP];
@@ -311,7 +311,7 @@ FFX_INLINE void write_group(searcher *s, ffx_neighbours *neighbours, atomic_size
     memset(group->lengths, 0, sizeof group->lengths);
 }
 
-/* Returns whether any list was truncated. */
+/* Lists the neighbours of the queries in `range`. Returns whether any list was truncated. */
 static bool search_range(ffx_neighbours *neighbours, const ffx_neighbour_search *search,
                          atomic_size_t *claimed, ffx_range range)
 {

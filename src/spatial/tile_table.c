@@ -64,7 +64,8 @@ void ffx_tile_table_sort(ffx_tile_table *table)
     uint64_t varying = 0; /* Bits in which all keys agree need no pass. */
     for (size_t i = 1; i < table->count; i++)
         varying |= table->keys[i] ^ table->keys[0];
-    /* The slots are filled anew below, and have 12 bytes or more for each key. */
+    /* The hash table's slots serve as the sort's scratch: they have 12 bytes or more for each key,
+     * and are filled anew below. */
     uint64_t *sorted = table->keys, *spare = (uint64_t *)table->numbers.slots;
     while (varying) {
         const int shift = __builtin_ctzll(varying);

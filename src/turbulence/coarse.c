@@ -111,8 +111,8 @@ static uint64_t hash_id(uint64_t id)
 typedef struct match_job {
     const ffx_coarse *before;
     const ffx_particle_view *after;
-    /* All ids are below the table's size, as generated ones mostly are. Each id is then its own
-     * slot, which needs neither atomics nor comparisons. */
+    /* True if all ids are below the table's size, as generated ones mostly are. Each id is then its
+     * own slot, which needs neither atomics nor comparisons. */
     bool dense;
 } match_job;
 

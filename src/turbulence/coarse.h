@@ -13,7 +13,7 @@
 
 /* Zeroed, it is empty. */
 typedef struct ffx_coarse {
-    ffx_cells cells; /* One coarse scale wide. */
+    ffx_cells cells; /* Each cell is one coarse scale wide. */
     size_t count;
     float *position[3]; /* In cell order. */
     uint64_t *ids;      /* In cell order. */
@@ -40,7 +40,8 @@ static inline float ffx_coarse_scale(const ffx_particles_config *liquid)
     return 2 * liquid->spacing;
 }
 
-/* Converts a coordinate. Distant particles are clamped to just beyond the reach of any point. */
+/* Converts a coordinate from metres to coarse scales. Distant particles are clamped to just beyond
+ * the reach of any point. */
 static inline float ffx_in_coarse_units(float metres, float inverse_unit)
 {
     return clamp_f(metres * inverse_unit, -FFX_TURBULENCE_RANGE - 8, FFX_TURBULENCE_RANGE + 8);
@@ -69,13 +70,15 @@ FFX_DECLARE_SIMD_FUNCTION(void, ffx_coarse_advect,
 typedef struct ffx_band {
     const ffx_coarse *coarse;
     const ffx_walls *walls;
-    float kernel_radius; /* Of the fine points. One that is nearer to a wall needs ghosts. */
+    /* The surface's `radius`. A point that is nearer to a wall needs ghosts. */
+    float kernel_radius;
 } ffx_band;
 
 typedef struct ffx_band_constraint {
     float min_level, max_level; /* Points are moved to within these levels. */
-    float tolerance; /* Points that start further than this outside those levels are deleted. */
-    bool skip_known; /* Trusts the levels that are known, and does not measure them again. */
+    /* Points that start further than this outside that range of levels are deleted. */
+    float tolerance;
+    bool skip_known; /* Points with `level_known` are neither measured nor moved. */
 } ffx_band_constraint;
 
 /* Projects the live points into the band, and sets their normals and walls. Points that have

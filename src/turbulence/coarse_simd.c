@@ -6,10 +6,15 @@
 #include "turbulence/coarse.h"
 
 #define KERNEL_RADIUS 2.0f /* Of the advection's weights, and of the band's Gaussians. */
-/* In exp(-FALLOFF d^2). The inner envelopes of two particles 1.5 apart then just touch. */
+/* Each particle adds exp(-FALLOFF d^2) to the band's sum. With this value, the inner envelopes of
+ * two particles 1.5 apart just touch. */
 #define FALLOFF 2.2180710f
-#define MIRROR_RADIUS 1.25f  /* A wall that is further away hides under 1% of the band's sum. */
-#define OCCLUSION_RATIO 1.5f /* See add_mirrored_liquid. */
+/* Walls within this distance mirror the liquid. A farther one would add under 1% to the band's
+ * sum. */
+#define MIRROR_RADIUS 1.25f
+/* A point is behind a thin collider if the band's sum at its image is over this many times its
+ * own. */
+#define OCCLUSION_RATIO 1.5f
 #define CLUSTER_EXTENT 2.3f
 
 enum {
@@ -23,7 +28,7 @@ typedef struct cluster {
     ffx_box bounds;
     size_t source[CLUSTER_SIZE]; /* The index of the point that each member stands for. */
     float position[3][CLUSTER_SIZE];
-    float weight[CLUSTER_SIZE], vector[3][CLUSTER_SIZE]; /* The sums. */
+    float weight[CLUSTER_SIZE], vector[3][CLUSTER_SIZE]; /* Sums over particles: see add_batch. */
 } cluster;
 
 static void cluster_clear(cluster *members)
@@ -161,7 +166,7 @@ FFX_INLINE void sum_particles(const ffx_coarse_motion *motion, const ffx_coarse 
 typedef struct advect_job {
     const ffx_coarse_motion *motion;
     ffx_surface_point *points;
-    ffx_blocks blocks; /* Clusters decide the order of the sums, so their cut is fixed. */
+    ffx_blocks blocks; /* Fixed blocks, since the clusters in them decide the order of the sums. */
     float inverse_dt;
 } advect_job;
 
@@ -201,8 +206,8 @@ static void sum_band(const ffx_coarse *coarse, cluster *members)
  * and waves would start there on still water. The image's sum at a point is the liquid's sum at the
  * point's image.
  *
- * If that exceeds OCCLUSION_RATIO times the `direct` sum, the liquid lies behind a thin collider,
- * and the point is marked for deletion. */
+ * * If the image's sum exceeds OCCLUSION_RATIO times the `direct` sum, the liquid lies behind a
+ * thin collider, and the point is marked for deletion. */
 static void add_mirrored_liquid(const ffx_band *band, const ffx_surface_point *points,
                                 const ffx_near_walls *near, unsigned mirrors, const float *direct,
                                 cluster *members)
@@ -230,8 +235,9 @@ static void add_mirrored_liquid(const ffx_band *band, const ffx_surface_point *p
     }
 }
 
-/* Takes one Newton step towards the band, on the distance at which a lone particle would give
- * `sum`. Returns false if the point is too far outside, and must be deleted. */
+/* Takes one Newton step towards the band. The point's distance from the liquid is taken as that at
+ * which a lone particle's Gaussian equals `sum`. Returns false if the point is too far outside, and
+ * must be deleted. */
 static bool move_into_band(ffx_band_constraint constraint, float sum, ffx_vec3 outward,
                            ffx_surface_point *point)
 {
@@ -243,7 +249,7 @@ static bool move_into_band(ffx_band_constraint constraint, float sum, ffx_vec3 o
     const float excess = level - clamp_f(level, constraint.min_level, constraint.max_level);
     point->normal = v3_scale(outward, 1 / length);
     point->level = level - excess;
-    point->level_known = fabsf(excess) < 0.1f; /* A long step may miss. */
+    point->level_known = fabsf(excess) < 0.1f; /* A long Newton step may miss its level. */
     if (excess != 0) {
         const float slope = clamp_f(length / max_f(sum * distance, 1e-12f), 1, 2);
         point->position =

@@ -10,9 +10,9 @@
 /* The largest coordinate. Beyond it, a float no longer resolves the distances between points. */
 #define FFX_TURBULENCE_RANGE 131072.0f
 
-/* Points are constrained to a band around the coarse particles. These are its inner radius and its
- * width around a lone particle. A point's level is 0 at the band's inner envelope, 1 at its outer
- * envelope, and -1 deep in the liquid. */
+/* Points are constrained to a band around the coarse particles. A point's level is 0 at the band's
+ * inner envelope, 1 at its outer envelope, and -1 deep in the liquid. Around a lone particle, the
+ * band begins at the radius FFX_BAND_INNER and is FFX_BAND_WIDTH wide. */
 #define FFX_BAND_INNER 0.5f
 #define FFX_BAND_WIDTH 0.5f
 
@@ -30,11 +30,11 @@ typedef struct ffx_surface_point {
     float rate;      /* The height's time derivative. */
     union {
         ffx_vec3 velocity;
-        ffx_vec3 collider_normal; /* For a ghost: that of the collider in which it is mirrored. */
+        ffx_vec3 collider_normal; /* For a ghost: the normal of the collider that mirrors it. */
     };
     float source_amplitude; /* The wave source here, as a share of its full amplitude. */
     uint64_t id;            /* Younger points have higher ids. */
-    float level;            /* In the band, as last measured, plus the shifts since. */
+    float level;            /* Its place across the band, as last measured and since shifted. */
     uint8_t role;           /* An ffx_point_role. */
     bool level_known; /* False if the level must be measured: the point is new, or has jumped. */
     bool near_wall;   /* The point may come to need ghosts before its level is next measured. */

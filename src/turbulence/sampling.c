@@ -8,13 +8,15 @@
 #include "core/memory.h"
 #include "turbulence/surface.h"
 
-#define DISC_RADIUS 0.75f    /* Candidates are about 1 apart, so their discs overlap. */
-#define SAMPLE_SPACING 1.07f /* Point spacings. Any denser, and the overlaps stay crowded. */
+#define DISC_RADIUS 0.75f /* Candidates are about 1 apart, so their discs overlap. */
+/* Between a disc's points, in point spacings. Any denser, and overlapping discs stay crowded. */
+#define SAMPLE_SPACING 1.07f
 #define GOLDEN_ANGLE 2.3999632f
 
 enum {
     FULL_CELL = 2, /* A cell with fewer particles, of the usual 8, counts as air. */
-    CORNER = 6,    /* Directions 0 to 5 are the faces. After this one come 20 diagonals. */
+    /* The direction between a cell's open faces. 0 to 5 are the faces, and 20 diagonals follow. */
+    CORNER = 6,
     DIRECTIONS = CORNER + 1 + 20,
     STRIPS_PER_TASK = 16
 };
@@ -107,8 +109,8 @@ static ffx_vec3 candidate_position(const ffx_band *band, const strip_candidates 
     return number > CORNER ? v3_min(v3_max(position, room.lower), room.upper) : position;
 }
 
-/* Fills a strip's `chosen` masks, and returns their number of bits. Most candidates would start
- * beside a point or beyond a wall, and are left out. Diagonal ones are always tried, because
+/* Fills a strip's `chosen` masks, and returns how many bits they have set. Most candidates would
+ * start beside a point or beyond a wall, and are left out. Diagonal ones are always tried, because
  * between drops the band is far from where they start. */
 static uint32_t choose_candidates(const ffx_surface *surface, const ffx_band *band, size_t strip,
                                   strip_candidates *candidates)

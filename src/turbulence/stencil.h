@@ -122,8 +122,8 @@ FFX_INLINE void fit_add(plane_fit *fit, wide2 at, wide z, wide weight)
     fit->vz += v * z;
 }
 
-/* Solves with the positions' covariance matrix. Gives 0 if they are too few, or nearly in a line.
- */
+/* Solves C x = right, where C is the covariance of the points' (u, v). Gives 0 if they are too few,
+ * or nearly in a line. */
 FFX_INLINE wide2 fit_solve(const plane_fit *fit, wide2 right)
 {
     const wide uu = fit->uu - fit->u * fit->u / fit->total;

@@ -5,8 +5,8 @@
 #include "exec/parallel.h"
 #include "turbulence/turbulence.h"
 
-#define SMOOTHING_RADIUS                                                                           \
-    0.75f /* The least kernel radius for normals, regularisation and curvature. */
+/* The least radius of the weights for normals, regularisation and curvature. */
+#define SMOOTHING_RADIUS 0.75f
 #define SOURCE_STEEPNESS 0.12f /* A full source's amplitude over its wavelength, at strength 1. */
 
 enum {
@@ -15,7 +15,8 @@ enum {
 
 /* Liquid can deform a lot in one step, so advected points are pulled back from further away. */
 static const ffx_band_constraint after_advection = {.max_level = 1, .tolerance = 0.9f};
-/* These delete the buried points of surfaces that merge. A lower tolerance would tear holes. */
+/* The two constraints of maintenance delete the buried points of surfaces that merge. A lower
+ * tolerance would tear holes. */
 static const ffx_band_constraint between_rounds = {
     .max_level = 1, .tolerance = 0.5f, .skip_known = true};
 static const ffx_band_constraint after_last_round = {.max_level = 1, .tolerance = 0.5f};
@@ -115,7 +116,8 @@ static ffx_status load_points(ffx_turbulence *sim, const ffx_particle_view *liqu
     return FFX_OK;
 }
 
-/* Moves the points as the coarse particles have moved, and leaves those in `next_coarse`. */
+/* Moves the points as the coarse particles have moved, and copies the particles to
+ * `next_coarse`. */
 static ffx_status advect_points(ffx_turbulence *sim, const ffx_particle_view *liquid, double dt)
 {
     ffx_context *context = sim->handle.context;
@@ -175,7 +177,7 @@ static ffx_status maintain_surface(ffx_turbulence *sim, const step_settings *set
     return FFX_OK;
 }
 
-/* Sets the count of each live point to 1, and returns how many of those are new. */
+/* Sets `counts` to 1 for live points and 0 for others. Returns how many live points are new. */
 static uint64_t mark_live_points(const void *job, ffx_range range)
 {
     const ffx_surface *surface = job;

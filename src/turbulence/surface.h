@@ -9,21 +9,23 @@
 #include "spatial/neighbours.h"
 #include "turbulence/coarse.h"
 
-/* In point spacings. */
+/* Both of these distances are in point spacings. */
 #define FFX_MIN_POINT_DISTANCE 0.67f /* Of two points that are closer, the younger is deleted. */
-#define FFX_WAVE_RADIUS 2.1f         /* Of the Laplacian and of insertion: about 13 neighbours. */
+/* Radius of the Laplacian and of filling gaps: 13 or so points. */
+#define FFX_WAVE_RADIUS 2.1f
 
 /* Zeroed, it is empty. */
 typedef struct ffx_surface {
     float spacing; /* Between points. */
-    float radius;  /* Of the kernel for normals, regularisation and curvature. At least the wave
-                      radius. */
+    /* The radius of the weights for normals, regularisation and curvature. It is at least
+     * FFX_WAVE_RADIUS point spacings. */
+    float radius;
     ffx_surface_point *points;
     size_t count;                   /* Includes dead points and ghosts. */
-    uint64_t first_new_id, next_id; /* The ids of the points that this step has inserted. */
+    uint64_t first_new_id, next_id; /* This step has inserted the ids in [first_new_id, next_id). */
 
-    /* These describe the first `sorted_count` points, as ffx_surface_find_neighbours left them.
-     * Points inserted since then come after those. */
+    /* The fields from here to `normals` describe the first `sorted_count` points, as
+     * ffx_surface_find_neighbours left them. Points inserted since then come after those. */
     size_t sorted_count;
     ffx_cells cells;
     ffx_neighbours neighbours;
@@ -59,21 +61,22 @@ void ffx_surface_free(ffx_surface *surface);
 /* Turns the first `length` of `counts` into offsets, and appends as many points as they add up to.
  * The new points are live and have ids, and are otherwise zero. */
 ffx_status ffx_surface_append(ffx_context *context, ffx_surface *surface, size_t length);
-/* Gives a new point the mean wave and velocity of the sorted points around it. Zeros would be
- * noise. */
+/* Gives a new point the mean wave and velocity of the sorted points around it. A height of 0 amid
+ * waves would be noise. */
 void ffx_surface_interpolate(const ffx_surface *surface, ffx_surface_point *point);
 /* Whether a sorted point lies within `radius` of `position`. */
 bool ffx_surface_has_point(const ffx_surface *surface, ffx_vec3 position, float radius);
 
 /* Loop bodies over the sorted points. Their job is the ffx_surface. */
 
-/* Sets a point's count to 1 if it has an older one too close, and else to 0. */
+/* Sets a point's entry in `counts` to 1 if an older point is too close, and else to 0. */
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_surface_mark_crowded, (const void *job, ffx_range range));
-/* Writes the normals of fitted planes to `spare_vectors`. The band gives them their sign. */
+/* Writes the normals of fitted planes to `spare_vectors`. They point out of the liquid. */
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_surface_fit_planes, (const void *job, ffx_range range));
 /* Averages `spare_vectors` into `normals`. */
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_surface_smooth_normals, (const void *job, ffx_range range));
-/* Regularises. A point with a gap beside it gets a count of 1, and the gap as its spare vector. */
+/* The body of ffx_surface_regularise. A point with a gap beside it gets a 1 in `counts`, and the
+ * gap's position in `spare_vectors`. */
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_surface_shift_points, (const void *job, ffx_range range));
 
 #endif

@@ -1,11 +1,12 @@
 /* The kernels of surface maintenance: crowding, normals, regularisation and gaps. */
 #include "turbulence/stencil.h"
 
-#define NORMAL_RELAXATION                                                                          \
-    0.75f /* The share of its distance from the smooth surface that a point moves. */
+/* The share of the way to its neighbours' circular arcs that a point moves in a round, along its
+ * normal. */
+#define NORMAL_RELAXATION 0.75f
 #define TANGENT_RELAXATION 0.25f /* The longest move along the surface, in point spacings. */
-#define FLAT_BAND_WIDTH                                                                            \
-    0.31f /* The band is narrower over flat liquid than around a lone particle. */
+/* The band's width over flat liquid, which is less than around a lone particle. */
+#define FLAT_BAND_WIDTH 0.31f
 
 void FFX_SIMD_FUNCTION(ffx_surface_mark_crowded)(const void *job, ffx_range range)
 {

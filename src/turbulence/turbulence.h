@@ -28,7 +28,7 @@ struct ffx_turbulence {
 
     /* The state, which a step replaces only once nothing can fail any more. */
     ffx_particles_config liquid; /* The settings of the particle set of the last step. */
-    ffx_coarse coarse;           /* That set's particles. */
+    ffx_coarse coarse;           /* The particles of the last step. */
     ffx_surface_point *points;   /* All are live. */
     ffx_vec3 *shading_normals;   /* Of the displaced surface. */
     size_t count;

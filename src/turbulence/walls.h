@@ -9,7 +9,7 @@
 /* Sets of walls are bit masks. Bits 0 to 2 are the lower faces, and 3 to 5 the upper ones. */
 enum {
     FFX_WALL_COLLIDER = 1 << 6, /* The nearest collider. */
-    FFX_WALL_CROSSED = 1 << 7,  /* Set alone: outside the domain, or inside a collider. */
+    FFX_WALL_CROSSED = 1 << 7,  /* Outside the domain or in a collider. No other bit is then set. */
 };
 
 typedef struct ffx_walls {

@@ -5,7 +5,8 @@
 #include "core/substeps.h"
 
 #define RAMP_PERIODS 1.0 /* A source grows to full strength, or fades, in this many periods. */
-/* Sources go from fading to growing within this share of the threshold curvature. */
+/* Sources fade at full rate this share below the threshold curvature, and grow at full rate this
+ * share above it. */
 #define THRESHOLD_WIDTH 0.4f
 
 static void for_each_point(const ffx_context *context, const ffx_wave_job *job,
@@ -23,8 +24,8 @@ static void mark_new_points(const void *data, ffx_range range)
 }
 
 /* Copies the points' waves to columns. New points copied their neighbours' rates, which would add
- * momentum wherever the surface stretches, and so pump up long waves. Each rate therefore loses the
- * share of new points around it, which is in `result`. */
+ * momentum wherever the surface stretches, and so pump up long waves. Each rate is therefore scaled
+ * by the share of old points around it. `result` holds the share of new ones. */
 static void load_waves(const void *data, ffx_range range)
 {
     const ffx_wave_job *job = data;
@@ -70,8 +71,8 @@ static ffx_status prepare(ffx_context *context, ffx_waves *waves, const ffx_surf
     return FFX_OK;
 }
 
-/* The height of a source at full amplitude. Each octave is twice as slow and as high as the last.
- */
+/* The height of a source at full amplitude. Each octave has twice the period and twice the height
+ * of the one before. */
 static float source_height(const ffx_wave_settings *settings, double phase)
 {
     double sum = 0;
@@ -80,7 +81,8 @@ static float source_height(const ffx_wave_settings *settings, double phase)
     return (float)sum * settings->amplitude;
 }
 
-/* Sets `field` to the height plus the source. A ghost takes its original's, so waves reflect. */
+/* Sets `field` to the height plus the source. A ghost takes its original's value, so waves
+ * reflect. */
 static void add_sources(const void *data, ffx_range range)
 {
     const ffx_wave_job *job = data;

@@ -5,15 +5,17 @@
 
 #include "turbulence/surface.h"
 
-/* Point spacings that a wave may cross in a substep. FFX_MAX_LAPLACIAN_WEIGHT allows 0.47. */
+/* Point spacings that a wave may cross in a substep. With FFX_MAX_LAPLACIAN_WEIGHT, up to 0.47 is
+ * stable. */
 #define FFX_WAVE_COURANT 0.45
 
 enum {
     FFX_MAX_OCTAVES = 4
 };
 
-/* The most that a point's Laplacian weights add up to, times the squared point spacing. Points at
- * their least distance reach about this. Twice this bounds the Laplacian's eigenvalues. */
+/* The most that a point's Laplacian weights add up to, times the squared point spacing. Points that
+ * are FFX_MIN_POINT_DISTANCE apart reach about this sum. Twice this bounds the Laplacian's
+ * eigenvalues. */
 #define FFX_MAX_LAPLACIAN_WEIGHT 9.0f
 
 typedef struct ffx_wave_settings {
@@ -28,7 +30,7 @@ typedef struct ffx_wave_settings {
 typedef struct ffx_waves {
     ffx_neighbours neighbours; /* Within the wave radius. */
     float *weights; /* Per neighbour: Laplacian(z) = sum of weight * (z_neighbour - z). */
-    float *height, *rate, *source_amplitude; /* The points' own, as columns. */
+    float *height, *rate, *source_amplitude; /* Copies of the points' fields, as columns. */
     float *field;  /* The input of a kernel that reads neighbours. It has values for ghosts too. */
     float *result; /* The output of the smoothing and curvature kernels. */
 } ffx_waves;
@@ -55,7 +57,7 @@ typedef struct ffx_wave_job {
     const ffx_surface *surface;
     const ffx_wave_settings *settings;
     double dt;
-    float source_height; /* Now, for a source at full amplitude. */
+    float source_height; /* The present height of a source at full amplitude. */
 } ffx_wave_job;
 
 /* Fills `weights`. */
