@@ -43,9 +43,9 @@ static bool wake(ffx_team *team, size_t seat)
     return true;
 }
 
-static void work(void *own)
+static void work(void *argument)
 {
-    worker *self = own;
+    worker *self = argument;
     pool *home = self->pool;
     for (;;) {
         ffx_semaphore_wait(&self->wake);
@@ -55,18 +55,18 @@ static void work(void *own)
     }
 }
 
-static void work_in_region(void *own, size_t number)
+static void work_in_region(void *argument, size_t number)
 {
-    region *self = own;
+    region *self = argument;
     if (number == 0)
         ffx_semaphore_wait(&self->close);
     else
         work(&self->pool->workers[self->first + number - 1]);
 }
 
-static void open_region(void *own)
+static void open_region(void *argument)
 {
-    region *self = own;
+    region *self = argument;
     if (ffx_openmp_run_region(1 + self->count, work_in_region, self))
         return;
     worker *workers = self->pool->workers + self->first;

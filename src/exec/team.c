@@ -254,9 +254,9 @@ static void help_with_loops(ffx_team *team, size_t seat)
     report_preemption(&self);
 }
 
-void ffx_team_serve(void *own)
+void ffx_team_serve(void *argument)
 {
-    ffx_seat *seat = own;
+    ffx_seat *seat = argument;
     if (!summoning) {
         ffx_float_mode hosts_mode;
         ffx_float_mode_reset(&hosts_mode);

@@ -68,7 +68,8 @@ void ffx_team_release(ffx_team *team);
  * machine is so busy that no worker would help. */
 bool ffx_team_run(ffx_team *team, size_t seats, const ffx_loop *loop);
 
-/* A worker's task, on an ffx_seat: it helps with loops until none has come for a moment. */
-void ffx_team_serve(void *seat);
+/* A worker's task, whose argument is an ffx_seat. It helps with loops until none has come for a
+ * moment. */
+void ffx_team_serve(void *argument);
 
 #endif

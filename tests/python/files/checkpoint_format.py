@@ -1,4 +1,4 @@
-"""A reader of checkpoints that follows docs/contributing/checkpoint-format.md, and uses nothing of the library."""
+"""Reads checkpoints by docs/contributing/checkpoint-format.md, without the library."""
 
 import numpy as np
 import xxhash
