@@ -99,43 +99,43 @@ static void destroy_semaphores(region *closed)
     ffx_semaphore_destroy(&closed->close);
 }
 
-static bool grow(pool *own, size_t size)
+static bool grow(pool *self, size_t size)
 {
     static ffx_once watching;
     ffx_call_once(&watching, watch_for_forks);
-    if (own->size == 0) {
-        ffx_team_init(&own->team, own->seats, wake);
-        ffx_team_init_seat(&own->team, own->size++);
+    if (self->size == 0) {
+        ffx_team_init(&self->team, self->seats, wake);
+        ffx_team_init_seat(&self->team, self->size++);
     }
-    for (size_t seat = own->size; seat < size; seat++) {
-        ffx_team_init_seat(&own->team, seat);
-        own->workers[seat].pool = own;
-        ffx_semaphore_init(&own->workers[seat].wake);
+    for (size_t seat = self->size; seat < size; seat++) {
+        ffx_team_init_seat(&self->team, seat);
+        self->workers[seat].pool = self;
+        ffx_semaphore_init(&self->workers[seat].wake);
     }
-    region *added = &own->workers[own->size].region;
-    *added = (region){.pool = own, .first = own->size, .count = size - own->size};
+    region *added = &self->workers[self->size].region;
+    *added = (region){.pool = self, .first = self->size, .count = size - self->size};
     ffx_semaphore_init(&added->close);
     if (!ffx_thread_start(&added->thread, open_region, added)) {
         destroy_semaphores(added);
         return false;
     }
-    own->size = size;
+    self->size = size;
     return true;
 }
 
-static void end_threads(pool *own)
+static void end_threads(pool *self)
 {
-    own->team.dismissed = true;
-    for (size_t seat = 1; seat < own->size; seat++)
-        wake(&own->team, seat);
-    for (size_t seat = 1; seat < own->size; seat += own->workers[seat].region.count) {
-        region *open = &own->workers[seat].region;
+    self->team.dismissed = true;
+    for (size_t seat = 1; seat < self->size; seat++)
+        wake(&self->team, seat);
+    for (size_t seat = 1; seat < self->size; seat += self->workers[seat].region.count) {
+        region *open = &self->workers[seat].region;
         ffx_semaphore_post(&open->close);
         ffx_thread_join(&open->thread);
         destroy_semaphores(open);
     }
-    ffx_team_free(&own->team);
-    own->size = 0;
+    ffx_team_free(&self->team);
+    self->size = 0;
 }
 
 void ffx_pools_hold(void)
@@ -163,13 +163,13 @@ ffx_team *ffx_pools_acquire(size_t threads)
     if (!ffx_openmp_may_add_threads())
         return NULL;
     for (size_t k = 0; k < POOLS; k++) {
-        pool *own = &pools[(last + k) % POOLS];
-        if (!ffx_team_acquire(&own->team))
+        pool *self = &pools[(last + k) % POOLS];
+        if (!ffx_team_acquire(&self->team))
             continue;
-        last = (size_t)(own - pools);
-        if (own->size >= threads || grow(own, threads))
-            return &own->team;
-        ffx_team_release(&own->team);
+        last = (size_t)(self - pools);
+        if (self->size >= threads || grow(self, threads))
+            return &self->team;
+        ffx_team_release(&self->team);
         break;
     }
     return NULL;

@@ -457,7 +457,7 @@
         <var-decl name='max_speed' type-id='a6c45d85' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='ffx_context_config' size-in-bits='640' is-struct='yes' visibility='default' id='99d8494a'>
+    <class-decl name='ffx_context_config' size-in-bits='832' is-struct='yes' visibility='default' id='99d8494a'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -493,6 +493,15 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='576'>
         <var-decl name='progress_interval' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='enqueue_task' type-id='0cfde508' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='finish_task' type-id='b95b2e2b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='task_user' type-id='eaa32e2f' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='ffx_context_stats' size-in-bits='640' is-struct='yes' visibility='default' id='d365d797'>
@@ -677,7 +686,7 @@
         <var-decl name='drift_iterations' type-id='3ff5601b' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='ffx_flip_stats' size-in-bits='320' is-struct='yes' visibility='default' id='a1e1c62f'>
+    <class-decl name='ffx_flip_stats' size-in-bits='384' is-struct='yes' visibility='default' id='a1e1c62f'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -701,6 +710,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='288'>
         <var-decl name='liquid_cells' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='excess_volume' type-id='a0eb0f08' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='ffx_mesher_config' size-in-bits='320' is-struct='yes' visibility='default' id='6c6ffc91'>
@@ -1043,6 +1055,8 @@
     <typedef-decl name='ffx_emitter' type-id='da155336' id='07e1dd15'/>
     <typedef-decl name='ffx_emitter_config' type-id='28e26bb9' id='e2fa9f28'/>
     <typedef-decl name='ffx_emitter_stats' type-id='24e8bd76' id='4ef0adc5'/>
+    <typedef-decl name='ffx_enqueue_task_fn' type-id='7e5737d9' id='0cfde508'/>
+    <typedef-decl name='ffx_finish_task_fn' type-id='debb4ee8' id='b95b2e2b'/>
     <typedef-decl name='ffx_flip' type-id='f7302a33' id='388d22de'/>
     <typedef-decl name='ffx_flip_config' type-id='5a246c02' id='9d087b11'/>
     <typedef-decl name='ffx_flip_stats' type-id='a1e1c62f' id='7b9fe16e'/>
@@ -1070,6 +1084,7 @@
     <typedef-decl name='ffx_sph_method' type-id='a661a22a' id='9ab3c33e'/>
     <typedef-decl name='ffx_sph_stats' type-id='55826a59' id='442f8e9a'/>
     <typedef-decl name='ffx_status' type-id='15d8aacb' id='37c00c07'/>
+    <typedef-decl name='ffx_task_fn' type-id='b7f9d8e6' id='f0fe01a1'/>
     <typedef-decl name='ffx_transfer' type-id='51a5cf2a' id='ef08b3ee'/>
     <typedef-decl name='ffx_triangle' type-id='028a83fc' id='6f031bad'/>
     <typedef-decl name='ffx_turbulence' type-id='99bb86d1' id='0f9eca9c'/>
@@ -1258,8 +1273,11 @@
     <pointer-type-def type-id='8f92235e' size-in-bits='64' id='90421557'/>
     <pointer-type-def type-id='9c313c2d' size-in-bits='64' id='5d6479ae'/>
     <pointer-type-def type-id='b96825af' size-in-bits='64' id='ae3e8ca6'/>
+    <pointer-type-def type-id='c5c76c9c' size-in-bits='64' id='b7f9d8e6'/>
+    <pointer-type-def type-id='c039af2e' size-in-bits='64' id='debb4ee8'/>
     <pointer-type-def type-id='65c9a2a8' size-in-bits='64' id='1f6ac5aa'/>
     <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
+    <pointer-type-def type-id='fef43c7d' size-in-bits='64' id='7e5737d9'/>
     <pointer-type-def type-id='3b757b4a' size-in-bits='64' id='0bc7c9b4'/>
     <class-decl name='ffx_checkpoint' is-struct='yes' visibility='default' is-declaration-only='yes' id='8f19ba36'/>
     <class-decl name='ffx_cloth' is-struct='yes' visibility='default' is-declaration-only='yes' id='9c8855f4'/>
@@ -2728,6 +2746,15 @@
       <parameter type-id='a0eb0f08'/>
       <return type-id='3ff5601b'/>
     </function-type>
+    <function-type size-in-bits='64' id='c5c76c9c'>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='c039af2e'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
+    </function-type>
     <function-type size-in-bits='64' id='65c9a2a8'>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='eaa32e2f'/>
@@ -2737,6 +2764,12 @@
     <function-type size-in-bits='64' id='3b757b4a'>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='b59d7dce'/>
+      <return type-id='eaa32e2f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='fef43c7d'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='f0fe01a1'/>
+      <parameter type-id='eaa32e2f'/>
       <return type-id='eaa32e2f'/>
     </function-type>
   </abi-instr>

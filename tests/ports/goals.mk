@@ -5,8 +5,8 @@
 # make test-minimal   the library with OPENMP=0 DEVICE=0, whose state hashes must be the usual ones
 # make test-builds    windows and test-minimal, which need no download
 #
-# The first two take ONLY, FFX_TEST_ONLY and TEST_PATHS. Emulation is slow, so test-aarch64 leaves out what
-# tests/ports/slow.mk names, unless FULL=1.
+# The first two take ONLY, FFX_TEST_ONLY and TEST_PATHS. Emulation is slow, so test-aarch64 leaves
+# out what tests/ports/slow.mk names, unless FULL=1.
 
 CLANG           ?= clang
 AARCH64_CROSS   ?= aarch64-linux-gnu-
