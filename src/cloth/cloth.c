@@ -12,9 +12,10 @@
 
 #include <string.h>
 
-/* A vertex that has only degenerate triangles still needs a mass: this part of the mean. */
+/* A vertex that has only degenerate triangles still needs a mass: this fraction of the mean. */
 #define LEAST_AREA_SHARE 1e-3
-/* Square metres per vertex. Beyond these, masses and their inverses leave a float's range. */
+/* Bounds on the mean area of a vertex, in m^2. Beyond them, masses and their inverses leave a
+ * float's range. */
 #define LEAST_MEAN_AREA 1e-16
 #define GREATEST_MEAN_AREA 1e16
 
@@ -179,7 +180,7 @@ static ffx_status build(ffx_cloth *cloth, const ffx_mesh *mesh)
 {
     ffx_context *context = cloth->handle.context;
     cloth->vertex_count = mesh->vertex_count;
-    /* Fail early: no mesh takes less memory than this. */
+    /* Fail early: no cloth takes fewer bytes per vertex and per triangle than these. */
     FFX_TRY(ffx_check_budget(context, 320 * mesh->vertex_count + 190 * mesh->triangle_count));
     cloth->fingerprint = ffx_mesh_fingerprint(mesh);
     FFX_TRY(allocate_arrays(cloth, mesh->triangle_count));

@@ -11,8 +11,8 @@
 #include "exec/device/records.h"
 #include "exec/residency.h"
 
-/* Seconds for which the loads may be held constant. Default fabric takes about 20 ms to follow a
- * wind of 15 m/s. */
+/* The longest run, in seconds: the loads are held constant for that long. Default fabric takes
+ * about 20 ms to follow a wind of 15 m/s. */
 #define FFX_CLOTH_LONGEST_RUN 0.002
 
 /* The pin that is nearest to a vertex along the springs, and how far that is at rest. */
@@ -23,18 +23,18 @@ typedef struct ffx_tether {
 
 typedef struct ffx_tethers {
     ffx_tether *of_vertex;
-    uint32_t *pin; /* These two hold the same for each packed vertex. */
+    uint32_t *pin; /* `pin` and `length` are `of_vertex` again, per packed vertex. */
     float *length;
-    uint32_t *queue; /* These two are scratch for finding them. */
+    uint32_t *queue; /* `queue` and `queued` are scratch for the shortest-path search. */
     bool *queued;
-    bool stale; /* The pins have changed since they were found. */
+    bool stale; /* The pins have changed since the tethers were found. */
 } ffx_tethers;
 
 /* Where a pin is going. */
 typedef struct ffx_pin_target {
     ffx_vec3 target;  /* A position, or a velocity if `time_left` is infinite. */
-    bool fresh;       /* Set since the cloth was last stepped. */
-    double time_left; /* Seconds until it arrives; 0 if it stands still. */
+    bool fresh;       /* The target was set after the cloth's last step. */
+    double time_left; /* Seconds until the pin arrives; 0 if it stands still. */
 } ffx_pin_target;
 
 /* The CPU's copy of the vertices during a run, in the order of cloth/springs/springs.h. Each array
@@ -52,8 +52,8 @@ typedef struct ffx_substep_plan {
     double duration; /* Of the run, in seconds. */
     uint32_t count;
     float length;           /* Of each substep, in seconds. */
-    float limit_scale;      /* The part of its excess that the strain limit removes in each. */
-    float warm_start_scale; /* For the first substep. */
+    float limit_scale;      /* The fraction of the excess length that the strain limit removes. */
+    float warm_start_scale; /* Scales the springs' warm start in the first substep. */
 } ffx_substep_plan;
 
 /* What ffx_cloth_group_rewind restores of a cloth, besides its vertices. */
@@ -106,12 +106,12 @@ struct ffx_cloth {
     bool *pinned;
     size_t pin_count;
     ffx_pin_target *pin_targets;
-    bool pins_move;          /* False only if none does. */
+    bool pins_move;          /* If false, no pin moves. If true, some may. */
     ffx_vec3 *applied_force; /* From ffx_cloth_set_forces. */
     bool has_applied_force;
 
     /* Scratch for a step. */
-    struct ffx_cloth_group *group; /* Of this cloth alone, for ffx_cloth_step. */
+    struct ffx_cloth_group *group; /* A group of just this cloth, for ffx_cloth_step. */
     ffx_cloth_mark mark;
     ffx_packed_vertices packed;
     ffx_vec4 *load;                            /* Newtons from outside the fabric. */
@@ -122,14 +122,14 @@ struct ffx_cloth {
     ffx_cloth_changes changes;
 
     /* Stats of the last step. */
-    double pin_impulse[3];
+    double pin_impulse[3]; /* N s on all pins together. */
     double advanced;
     uint32_t substeps;
-    float max_strain, max_speed; /* Only while the state is valid on the device. */
+    float max_strain, max_speed; /* Used only while the state is on the device. */
     ffx_stages stages;
 };
 
-/* In the order of the stage names. */
+/* The timed stages, in the order of stage_names in cloth.c. */
 enum {
     FFX_CLOTH_STAGE_LOADS,
     FFX_CLOTH_STAGE_SPRINGS,
@@ -141,7 +141,7 @@ typedef struct ffx_cloth_view {
     const ffx_vec4 *position, *velocity;
 } ffx_cloth_view;
 
-/* Downloads the vertices if only the device has them. Threads may call it at once. */
+/* Downloads the vertices if only the device has them. Threads may call it concurrently. */
 ffx_status ffx_cloth_read_access(const ffx_cloth *cloth, ffx_cloth_view *view);
 /* Makes the whole state valid on the host alone, which may then change it. */
 ffx_status ffx_cloth_write_access(ffx_cloth *cloth);

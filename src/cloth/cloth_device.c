@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    /* Up to so many tiles, one work-group is done sooner than the launches for several. */
+    /* Up to this many tiles, one work-group for the whole cloth is faster than a launch a phase. */
     MOST_TILES_OF_WHOLE = 4,
     /* Threads of a work-group that solves springs. A CPU device runs them in turn after each
      * barrier, so it gets few. */
@@ -47,7 +47,8 @@ static ffx_status build(ffx_gpu_cloth *mirror)
     mirror->staging = ffx_allocate(context, items, sizeof(ffx_gpu_spring)); /* The largest item. */
     if (!mirror->staging)
         return FFX_ERROR_MEMORY;
-    mirror->serial = context->allocations; /* The lock is held, so the next mirror finds more. */
+    /* Unique: the count only grows, and the device's lock is held. */
+    mirror->serial = context->allocations;
     mirror->group_size = ffx_gpu_is_accelerator(mirror->gpu) ? GPU_GROUP : PROCESSOR_GROUP;
     FFX_TRY(FFX_RESERVE(context, mirror->pins, cloth->vertex_count));
     FFX_TRY(ffx_gpu_cloth_lay_out(mirror, cloth->springs.tile_count <= MOST_TILES_OF_WHOLE));

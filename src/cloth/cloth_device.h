@@ -9,7 +9,7 @@
 typedef struct ffx_gpu_cloth {
     ffx_cloth *cloth;
     ffx_gpu *gpu;
-    uint64_t serial; /* No other mirror of the context ever has it. */
+    uint64_t serial; /* Unique among all mirrors that the context ever has. */
 
     ffx_cloth_layout layout;
     uint32_t unowned_count; /* Vertices that no tile of the last phase touches. */
@@ -22,9 +22,9 @@ typedef struct ffx_gpu_cloth {
     uint32_t *pins;            /* The pinned vertices. */
     void *staging;             /* Large enough for any one upload. */
 
-    uint32_t row;                 /* Of the summary's extremes at the last mark. */
+    uint32_t row; /* The row of ffx_cloth_summary.extremes that the last mark filled. */
     uint32_t last_substep_number; /* Counts the substeps that were ever launched. */
-    float substep;                /* The last one's seconds. */
+    float substep;                /* The length of the last substep, in seconds. */
     /* Pins that are due by this many seconds into the step have arrived: now, and at the mark. */
     double arrived_until, marked_arrived_until;
     ffx_collider *marked_colliders;
@@ -44,7 +44,7 @@ ffx_status ffx_gpu_cloth_read_summary(ffx_gpu_cloth *mirror);
 
 /* dynamics/tables_device.c */
 
-/* Uploads what never changes. If `whole`, one work-group is to solve all springs. */
+/* Builds and uploads the constant tables. If `whole`, one work-group is to solve all springs. */
 ffx_status ffx_gpu_cloth_lay_out(ffx_gpu_cloth *mirror, bool whole);
 
 /* dynamics/run_device.c: the passes of cloth/group.h for one member. */
@@ -68,7 +68,8 @@ ffx_status ffx_gpu_cloth_read_state(const ffx_gpu_cloth *mirror, const ffx_cloth
 /* Uploads a state to a new buffer, which must be freed after a failure too. */
 ffx_status ffx_gpu_cloth_stage_state(const ffx_gpu_cloth *mirror, const ffx_cloth_state *state,
                                      ffx_buffer *staged);
-/* Swaps that buffer in as the cloth's state. The host's pins must be up to date. */
+/* Swaps a buffer from ffx_gpu_cloth_stage_state in as the cloth's state. The host's pins must be up
+ * to date. */
 void ffx_gpu_cloth_adopt_state(ffx_gpu_cloth *mirror, ffx_buffer *staged);
 
 static inline ffx_split_time ffx_split_time_of(double seconds)

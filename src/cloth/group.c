@@ -10,7 +10,8 @@
 
 #include <string.h>
 
-/* The default thickness is the lesser of these shares of the mean edge and of the width. */
+/* The default thickness is the lesser of these fractions of the mean edge length, and of the
+ * cloth's width (the square root of its area). */
 #define THICKNESS_PER_EDGE 0.2f
 #define THICKNESS_PER_WIDTH 0.005f
 
@@ -92,7 +93,7 @@ void ffx_cloth_group_choose_run_length(ffx_cloth_group *group, bool in_contact, 
     group->longest_run = longest;
 }
 
-/* The run that follows `done` of `dt` seconds. */
+/* The next run, when `done` of `dt` seconds have passed. What remains is divided evenly. */
 static ffx_time_span next_run(const ffx_cloth_group *group, double done, double dt)
 {
     const double runs = ceil((dt - done) / group->longest_run - 1e-5);
@@ -112,7 +113,7 @@ static ffx_status integrate(ffx_cloth_group *group, uint32_t member, double dura
     return FFX_OK;
 }
 
-/* The cloths' own colliders go to the end of the advance at once. Runs interpolate their poses. */
+/* Moves the cloths' own colliders `dt` seconds ahead at once. Runs interpolate their poses. */
 static void move_colliders(ffx_cloth_group *group, double dt)
 {
     for (size_t m = 0; m < group->run.member_count; m++) {
@@ -204,7 +205,7 @@ static ffx_status take_intervals(ffx_cloth_group *group, double dt)
         FFX_TRY(take_interval(group, time->length));
     }
     for (size_t m = 0; m < group->run.member_count; m++)
-        cloth_of(group, m)->advanced = dt; /* Without the rounding of a sum. */
+        cloth_of(group, m)->advanced = dt; /* The sum of the runs has rounding error. */
     return FFX_OK;
 }
 

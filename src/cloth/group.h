@@ -27,10 +27,10 @@
 #define FFX_CONTACT_RUN 0.001
 #define FFX_DEEP_CONTACT_RUN 0.0005
 
-/* Zeroed, it is empty. */
+/* Cloths that are stepped together. A zeroed struct is an empty group. */
 typedef struct ffx_cloth_group {
     const struct ffx_cloth_passes *passes; /* The CPU's or the device's, for this step. */
-    ffx_cloth_run run;                     /* It lists the members. */
+    ffx_cloth_run run;                     /* The members, and the arrays of the current run. */
     double time, marked_time;              /* Seconds into the step: now, and at the last mark. */
     double longest_run;                    /* Seconds, for the next run. */
     ffx_substeps progress;                 /* The intervals of ffx_cloth_group_step. */
@@ -42,7 +42,7 @@ typedef struct ffx_cloth_group {
 
 void ffx_cloth_group_clear(ffx_cloth_group *group, ffx_context *context);
 ffx_status ffx_cloth_group_add(ffx_cloth_group *group, ffx_cloth *cloth);
-/* Allocates what a step on the context's processor needs, unless the cloths crumple. */
+/* Allocates for a step, on the device if the context has one. Crumpled cloth may need more. */
 ffx_status ffx_cloth_group_reserve(ffx_cloth_group *group);
 void ffx_cloth_group_free(ffx_cloth_group *group);
 
@@ -56,7 +56,7 @@ ffx_status ffx_cloth_group_step(ffx_cloth_group *group, double dt);
 
 /* Begins a step of `dt` seconds on the CPU, even in a context with a device, and marks. */
 ffx_status ffx_cloth_group_begin_step(ffx_cloth_group *group, double dt);
-/* Begins it on the context's device, which stays entered until ffx_cloth_group_end_step. */
+/* Begins a step on the context's device, which stays entered until ffx_cloth_group_end_step. */
 ffx_status ffx_cloth_group_begin_on_device(ffx_cloth_group *group, double dt);
 
 /* Remembers the state that ffx_cloth_group_rewind returns to. */
@@ -64,32 +64,34 @@ void ffx_cloth_group_mark(ffx_cloth_group *group);
 void ffx_cloth_group_rewind(ffx_cloth_group *group);
 
 /* Advances by `dt` seconds. `force` has newtons for the vertices of all cloths in turn: an array of
- * ffx_vec3 on the CPU, or an ffx_buffer of ffx_vec4 on the device. It and `around` may be NULL. A
- * failure may stop anywhere. */
+ * ffx_vec3 on the CPU, or an ffx_buffer of ffx_vec4 on the device. `force` and `around` may be
+ * NULL. After a failure the state is undefined until a rewind. */
 ffx_status ffx_cloth_group_advance(ffx_cloth_group *group, double dt, const void *force,
                                    const ffx_surroundings *around);
 
-/* The device advances without waiting for results, so its failures since the mark come from here.
- * It sets `*redo` if a buffer was too small, and has now grown. */
+/* Reports the device's failures since the mark, because the host does not wait for it while
+ * advancing. Sets `*redo` if a buffer was too small, and has now grown. */
 ffx_status ffx_cloth_group_check(ffx_cloth_group *group, bool *redo);
 
 ffx_status ffx_cloth_group_end_step(ffx_cloth_group *group);
 
-/* What a processor implements. group.c says in which order they run. */
+/* The passes that the CPU and the device each implement. group.c says in which order they run. */
 typedef struct ffx_cloth_passes {
     ffx_status (*reserve)(ffx_cloth_group *group);
-    /* Reserves, brings the members' state to this processor, and stops pins that have arrived. */
+    /* Allocates, moves the members' state to the CPU or the device, and stops pins that have
+     * arrived. */
     ffx_status (*begin_step)(ffx_cloth_group *group);
-    /* These two save and restore the vertices. */
+    /* `mark` saves the vertices, and `rewind` restores them. */
     void (*mark)(ffx_cloth_group *group);
     void (*rewind)(ffx_cloth_group *group);
     /* Takes one member through a run's substeps, without collisions. */
     ffx_status (*integrate)(ffx_cloth_group *group, uint32_t member, ffx_substep_plan plan,
                             const void *force);
-    /* Corrects that run for all members. `time` counts from the start of the call to advance. */
+    /* Resolves a run's collisions. `time` counts from the start of ffx_cloth_group_advance. */
     ffx_status (*collide)(ffx_cloth_group *group, ffx_time_span time,
                           const ffx_surroundings *around);
-    /* NULL if the two above report their own failures. `integrate` then undoes a failed run. */
+    /* Implements ffx_cloth_group_check. NULL if `integrate` and `collide` report their own
+     * failures; `integrate` then undoes a failed run. */
     ffx_status (*check)(ffx_cloth_group *group, bool *redo);
     /* Completes the members' stats and the impulse on their pins. */
     ffx_status (*end_step)(ffx_cloth_group *group);

@@ -8,7 +8,7 @@
 
 typedef struct ffx_vertex_mark {
     ffx_vec3 position, velocity;
-    double time_left; /* Until a pin arrives. */
+    double time_left; /* Seconds until the pin reaches its target. */
 } ffx_vertex_mark;
 
 static ffx_status reserve(ffx_cloth_group *group)
@@ -57,7 +57,7 @@ static void rewind_to_mark(ffx_cloth_group *group)
     }
 }
 
-/* Also records where the vertices started and how they moved, for the collisions. */
+/* Takes a member through a run, and records its vertices' starts and motions for the collisions. */
 static ffx_status integrate(ffx_cloth_group *group, uint32_t member, ffx_substep_plan plan,
                             const void *force)
 {

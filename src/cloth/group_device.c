@@ -55,7 +55,7 @@ static ffx_status upload_triangles(ffx_gpu_cloths *cloths)
 static ffx_status learn_members(ffx_gpu_cloths *cloths)
 {
     const ffx_cloth_run *run = &cloths->group->run;
-    cloths->known_count = SIZE_MAX; /* Until all has succeeded. */
+    cloths->known_count = SIZE_MAX; /* Matches no group, in case a call below fails. */
     cloths->vertex_count = (uint32_t)run->vertex_count;
     ffx_buffer *const arrays[] = {&cloths->position, &cloths->velocity,        &cloths->reaction,
                                   &cloths->start,    &cloths->marked_position, NULL};
@@ -98,7 +98,7 @@ void ffx_gpu_cloths_free(ffx_gpu_cloths *cloths)
     ffx_free(cloths);
 }
 
-/* Passes. Each charges its kernels to the cloths' stages, and then resumes the caller's stage. */
+/* Passes. Each times its kernels under the cloths' stages, then restores the caller's timer. */
 
 static ffx_status upload_members(ffx_cloth_group *group)
 {

@@ -12,15 +12,16 @@ typedef struct ffx_gpu_cloths {
     uint32_t vertex_count, triangle_count;
     uint64_t version; /* Never 0. It changes when the members do. */
 
-    /* These hold an ffx_vec4 for each vertex of all cloths in turn, and are valid during a step.
-     * They are always finite. Kernels apply impulses to them with cloth/apply_impulse.clh. */
+    /* These five buffers hold an ffx_vec4 for each vertex of all cloths in turn, and are valid
+     * during a step. They are always finite. Kernels apply impulses to them with
+     * cloth/apply_impulse.clh. */
     ffx_buffer position; /* w is the inverse mass, and 0 for a pinned vertex. */
     ffx_buffer velocity; /* w is 0. */
     ffx_buffer reaction; /* N s. Its sum over a cloth's vertices is the impulse on its pins. */
     ffx_buffer start;    /* `position` before the last run. */
     ffx_buffer marked_position;
 
-    ffx_buffer triangles; /* ffx_triangle, of all cloths in turn, into the arrays above. */
+    ffx_buffer triangles; /* The ffx_triangle of all cloths in turn. They index the arrays above. */
     ffx_buffer report;    /* One ffx_cloth_report, which each mark and rewind zeroes. */
     struct ffx_gpu_contact *contact;
 

@@ -14,14 +14,17 @@ enum {
     FFX_MAX_CLOTH_SAMPLES = 1 << 24
 };
 
-/* An edge loses a sample only once the rest would be this close, and an interior is kept until its
- * shape has changed by this fraction. Without slack, samples would flicker and forces jump. */
+/* Hysteresis, without which samples would flicker and forces jump. An edge loses a sample only once
+ * the others would be at most SAMPLE_SHRUNKEN_SPACING apart. A triangle is resampled only once a
+ * side or its height has changed by the fraction SAMPLE_SHAPE_SLACK. */
 #define SAMPLE_SHRUNKEN_SPACING 0.8f
 #define SAMPLE_SHAPE_SLACK 0.1f
-/* An edge of a whole number of spacings gets no extra part for its rounding error. */
+/* In spacings. It keeps rounding error from adding a part to an edge of a whole number of
+ * spacings. */
 #define SAMPLE_ROUNDING 1e-3f
 
-/* Side k runs from corner k to the next. The height is over the longest. */
+/* A triangle's size in spacings. Side k runs from corner k to the next, and the height is measured
+ * from the longest side. */
 typedef struct ffx_sampled_shape {
     float side[3], height;
 } ffx_sampled_shape;
@@ -33,7 +36,7 @@ static inline uint32_t ffx_sample_parts(float length)
     return (uint32_t)ceilf(clamp_f(length - SAMPLE_ROUNDING, 1, 2.0f * FFX_MAX_CLOTH_SAMPLES));
 }
 
-/* An edge that was never cut has 0 parts. */
+/* Whether an edge of `parts` segments must be divided anew. One that was never divided has 0. */
 static inline bool ffx_edge_needs_cutting(float length, uint32_t parts)
 {
     return parts == 0 || length - SAMPLE_ROUNDING > (float)parts ||
@@ -65,7 +68,8 @@ static inline bool ffx_shape_has_drifted(ffx_sampled_shape now, ffx_sampled_shap
 typedef struct ffx_scan {
     uint32_t base, strips;
     float length;
-    float least_a, least_b; /* The weights that lie half a spacing from the opposite sides. */
+    /* The barycentric weights of a and of b at half a spacing from their opposite sides. */
+    float least_a, least_b;
 } ffx_scan;
 
 static inline ffx_scan ffx_scan_of(ffx_sampled_shape shape)
@@ -97,7 +101,7 @@ static inline ffx_scan_line ffx_scan_line_of(ffx_scan scan, uint32_t number)
     return (ffx_scan_line){count, scan.least_b + 0.5f * step, step, on_c};
 }
 
-/* A triangle's interior samples. It stops counting beyond FFX_MAX_CLOTH_SAMPLES. */
+/* The number of a triangle's interior samples. It stops counting beyond FFX_MAX_CLOTH_SAMPLES. */
 static inline uint32_t ffx_scan_count(ffx_scan scan)
 {
     uint32_t count = 0;

@@ -23,7 +23,7 @@ static uint32_t *first_in_triangles(const sample_job *job)
     return first_on_edges(job) + job->cloth->topology.edge_count;
 }
 
-/* Divides anew the edges whose lengths have changed too much, and returns how many did. */
+/* Divides anew the edges whose lengths have changed too much, and returns their number. */
 static uint64_t update_edges(const void *opaque, ffx_range edges)
 {
     const ffx_cloth_samples *samples = ((const sample_job *)opaque)->samples;

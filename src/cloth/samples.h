@@ -19,8 +19,10 @@ typedef struct ffx_cloth_samples {
     ffx_sample_point *points;
 
     float
-        spacing; /* Metres, for which the next two were made, or 0. Only they depend on the past. */
-    uint32_t *edge_parts;
+        /* The spacing in metres for which `edge_parts` and `shapes` were made, or 0. Only those two
+         * depend on the cloth's history. */
+        spacing;
+    uint32_t *edge_parts;      /* Per edge: the number of segments between its samples. */
     ffx_sampled_shape *shapes; /* Of the triangles, when their interiors were sampled. */
     uint32_t *first;           /* The first sample of each vertex, edge and triangle. */
 } ffx_cloth_samples;

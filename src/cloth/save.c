@@ -123,6 +123,7 @@ static ffx_status save(const void *handle, ffx_sink *sink)
     return FFX_OK;
 }
 
+/* A checkpoint's record, read and checked but not yet applied. Its arrays point into the source. */
 typedef struct draft {
     ffx_cloth_config config;
     ffx_colliders_draft colliders;
@@ -202,8 +203,8 @@ static ffx_status stage_on_device(const ffx_cloth *cloth, draft *next)
     return status;
 }
 
-/* Reads and checks a record without changing the cloth. Stats go unchecked, and so does the warm
- * start, which the springs clamp. */
+/* Reads and checks a record without changing the cloth. The pins' impulses and the extremes go
+ * unchecked, and so does the warm start, which the springs clamp. */
 static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
 {
     const ffx_cloth *cloth = handle;

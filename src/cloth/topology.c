@@ -17,7 +17,8 @@ static ffx_status sort_corners(ffx_context *context, ffx_cloth_topology *topolog
     return status;
 }
 
-/* Gives `side` the edge from a to b, a <= b. `latest[b]` is one more than the last edge to b. */
+/* Sets the edge of a triangle's `side` to (a, b), a <= b, and appends that edge if it is new.
+ * `latest[b]` is one more than the index of the last edge that ends at b, or 0. */
 static void name_edge(ffx_cloth_topology *topology, uint32_t *latest, uint32_t side, uint32_t a,
                       uint32_t b)
 {

@@ -35,7 +35,7 @@ static inline float ffx_spanned_area(ffx_vec3 a, ffx_vec3 b, ffx_vec3 c)
     return 0.5f * v3_length(v3_cross(v3_sub(b, a), v3_sub(c, a)));
 }
 
-/* The two sides of a grid's cell. */
+/* A grid's cell at rest: its side `u` along a row, and `v` along a column. */
 static inline void ffx_grid_cell(const ffx_mesh *grid, ffx_vec3 *u, ffx_vec3 *v)
 {
     const size_t columns = grid->grid_columns, rows = grid->vertex_count / columns;
