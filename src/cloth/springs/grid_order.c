@@ -23,7 +23,7 @@ static const struct {
 typedef struct grid_ordering {
     ffx_springs *springs;
     size_t columns, rows;
-    size_t blocks_per_row; /* Also the vertices of a strip. */
+    size_t blocks_per_row; /* Equals the number of vertices in a strip. */
     uint32_t *batch_of;    /* Per block and direction. */
     size_t batch_count;
 } grid_ordering;
@@ -34,7 +34,8 @@ static uint32_t first_float(const grid_ordering *work, size_t row, size_t k)
                       k / work->blocks_per_row);
 }
 
-/* Red-black order, so that no batch waits for the result of the one before it. */
+/* Appends the batches of one direction and colour. The order is red-black, so that no batch waits
+ * for the result of the one before it. */
 static void add_colour(grid_ordering *work, ffx_range rows, direction way, size_t colour)
 {
     for (size_t k = 0; k < work->blocks_per_row; k++) {

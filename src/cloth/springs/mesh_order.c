@@ -1,8 +1,8 @@
 /* Puts the springs of any mesh into solving order: by phase, then by tile, then by colour.
  *
- * Colouring the springs alone would make threads meet after each of a dozen colours, and stream the
+ * Colouring the springs alone would need a barrier after each of a dozen colours, and stream the
  * whole cloth through the cache as often. Tiles are slices across the cloth, so that only
- * successive ones touch and two phases usually do. */
+ * successive ones touch and two phases usually suffice. */
 #include "cloth/springs/springs.h"
 
 #include "core/memory.h"
@@ -54,7 +54,7 @@ static void cut_into_tiles(colouring *work, ffx_springs *springs, size_t vertex_
     }
 }
 
-/* Each phase takes, greedily, the tiles that touch none that it has already. */
+/* Each phase greedily takes the tiles that share no vertex with those that it has already. */
 static void group_into_phases(colouring *work, ffx_springs *springs, size_t vertex_count)
 {
     uint64_t touches[FFX_MAX_SPRING_TILES] = {0}, placed = 0;
@@ -109,7 +109,7 @@ static uint32_t *next_slot_of(const colouring *work, size_t spring)
     return &work->next_slot[work->order[work->tile[spring]] * work->colours + work->colour[spring]];
 }
 
-/* Gives each colour of each tile whole batches, and returns the slots in all. */
+/* Gives each colour of each tile whole batches, and returns the total number of slots. */
 static size_t measure_tiles(colouring *work, ffx_springs *springs)
 {
     for (size_t s = 0; s < springs->count; s++)

@@ -1,8 +1,8 @@
 /* The formulas for one spring. The device compiles this too.
  *
  * `h` is the substep. An impulse is in N s and pulls the ends together; a factor is an impulse over
- * the spring's length. `span_dot_velocity` is the dot product of its span and of its ends' relative
- * velocity. */
+ * the spring's length. The span is the vector from end a to end b, and `span_dot_velocity` its dot
+ * product with the velocity of b relative to a. */
 #ifndef FFX_CLOTH_SPRINGS_SPRING_MATH_H
 #define FFX_CLOTH_SPRINGS_SPRING_MATH_H
 
@@ -26,20 +26,21 @@ FFX_INLINE wide ffx_spring_length(wide3 span)
     return wide_max(wide_sqrt(wide3_dot(span, span)), wide_set(FFX_SPRING_LEAST_LENGTH));
 }
 
-/* In newtons. Only the rate at which the length grows is damped, so rigid motion is not. */
+/* The tension in newtons. Only the rate at which the length grows is damped, so rigid motion is
+ * not. */
 FFX_INLINE wide ffx_spring_tension(const wide_spring *spring, wide rate, wide damping)
 {
     return spring->stiffness * (spring->length - spring->rest_length) + damping * rate;
 }
 
-/* The factor of the explicit method. `inverse` is one over the length. */
+/* The impulse per unit length for symplectic Euler. `inverse` is one over the length. */
 FFX_INLINE wide ffx_forces_factor(const wide_spring *spring, float h, wide span_dot_velocity,
                                   wide inverse)
 {
     return ffx_spring_tension(spring, span_dot_velocity * inverse, spring->damping) * h * inverse;
 }
 
-/* The damping, but at least what an implicit step has by itself. */
+/* The damping in N s/m, but at least the numerical damping h k of an implicit step. */
 FFX_INLINE wide ffx_xpbd_damping(const wide_spring *spring, float h)
 {
     return wide_max(spring->damping, h * spring->stiffness);
@@ -82,7 +83,7 @@ FFX_INLINE wide_int ffx_limit_acts(wide3 span, wide longest, wide inverse_mass)
     return (wide3_dot(span, span) > longest * longest) & (inverse_mass > 0);
 }
 
-/* The factor that shortens `span` to `longest` in one substep. */
+/* The impulse per unit length that shortens `span` to `longest` in one substep. */
 FFX_INLINE wide ffx_limit_factor(wide3 span, wide longest, wide inverse_mass, float h)
 {
     const wide length = wide_sqrt(wide3_dot(span, span));

@@ -14,14 +14,14 @@
 #define GREATEST_SCALE 20.0f
 /* No vertex may vibrate more than this many times as fast as the cloth's mean. */
 #define FREQUENCY_SPREAD 4.0
-/* The part of the longest stable substep of linear theory that is used. */
+/* The substep as a fraction of the longest that linear theory finds stable. */
 #define SUBSTEP_SAFETY 0.95
 /* The rest length of an empty lane, in metres: longer than any span, but finite, so that its zero
  * stiffness gives no NaN. */
 #define SLACK_LENGTH 1e20f
-/* A quad is two triangles if the smaller has less than this part of its area. */
+/* A quad counts as two separate triangles if one has less than this fraction of its area. */
 #define LEAST_HALF 0.1f
-#define BOUND_ROUNDS 12
+#define BOUND_ROUNDS 12 /* Rounds of power iteration in longest_stable_substep. */
 
 static void add_spring(ffx_springs *springs, const ffx_mesh *mesh, ffx_spring_kind kind, size_t a,
                        size_t b, float scale)
@@ -169,8 +169,8 @@ static double stiffness_at(const ffx_springs *springs, size_t vertex)
     return sum;
 }
 
-/* One sliver's light vertex would dictate the substep of the whole cloth, so its springs are
- * softened. */
+/* The cap on a vertex's stiffness over its mass, in 1/s^2. Without it, one sliver's light vertex
+ * would dictate the substep of the whole cloth. */
 static double greatest_stiffness_per_kg(const ffx_springs *springs, const float *mass,
                                         size_t vertex_count)
 {
@@ -182,7 +182,8 @@ static double greatest_stiffness_per_kg(const ffx_springs *springs, const float 
     return FREQUENCY_SPREAD * FREQUENCY_SPREAD * total_stiffness / total_mass;
 }
 
-/* Weakens the springs at each vertex until they have at most `most_per_kg`, and damps them. */
+/* Caps each vertex's total stiffness at `most_per_kg` times its mass, and sets the springs' damping
+ * from the damping ratio. */
 static void soften(ffx_springs *springs, const float *mass, size_t vertex_count, double most_per_kg,
                    float damping)
 {
@@ -213,7 +214,7 @@ static double longest_stable_substep(ffx_springs *springs, const float *mass, si
     for (size_t i = 0; i < vertex_count; i++)
         amplitude[i] = 1;
 
-    double least_bound = INFINITY; /* On 1 / h. */
+    double least_bound = INFINITY; /* The tightest bound so far on 1 / h. */
     for (int round = 0; round < BOUND_ROUNDS; round++) {
         double bound = 0;
         for (size_t i = 0; i < vertex_count; i++) {

@@ -14,7 +14,7 @@
 
 enum {
     FFX_MAX_SPRING_TILES = 64,
-    FFX_TILE_VERTICES = 512, /* They and their springs about fill the first-level cache. */
+    FFX_TILE_VERTICES = 512, /* With their springs, a tile's vertices about fill the L1 cache. */
     FFX_BLOCK_FLOATS = 4 * FFX_GROUP,
 };
 
@@ -27,7 +27,7 @@ typedef struct ffx_spring {
     uint32_t a, b;
     ffx_spring_kind kind;
     float rest_length;
-    float scale; /* Its stiffness over the fabric's stiffness of that kind. */
+    float scale; /* The spring's stiffness divided by stretch_stiffness or shear_stiffness. */
 } ffx_spring;
 
 /* FFX_GROUP springs. A lane without a spring is slack and has no stiffness. */
@@ -48,8 +48,8 @@ typedef struct ffx_springs {
     size_t block_count;
 
     ffx_spring_batch *batches; /* In solving order. */
-    /* The two ends. For a grid, per batch: the offset of their first x, in floats. For a general
-     * mesh, per slot: their packed vertices. */
+    /* The springs' two ends. For a grid, per batch: the offset of their first x, in floats. For a
+     * general mesh, per slot: their packed vertices. */
     uint32_t *a, *b;
     ffx_range tiles[FFX_MAX_SPRING_TILES];        /* Of batches. */
     size_t phase_start[FFX_MAX_SPRING_TILES + 1]; /* Into tiles. */
@@ -82,8 +82,8 @@ static inline size_t ffx_spring_tiles_for(size_t vertex_count)
 ffx_status ffx_springs_build(ffx_context *context, ffx_springs *springs, const ffx_mesh *mesh,
                              const ffx_cloth_topology *topology);
 
-/* The solving order for a grid and for any mesh. They fill everything from `slot` on but `batches`
- * and `scratch`. */
+/* Find the solving order, for a grid and for a general mesh. Each fills the fields of `springs`
+ * from `slot` on, except `batches` and `scratch`. */
 ffx_status ffx_springs_order_grid(ffx_context *context, ffx_springs *springs, const ffx_mesh *mesh);
 ffx_status ffx_springs_order_mesh(ffx_context *context, ffx_springs *springs, size_t vertex_count);
 
@@ -120,8 +120,8 @@ typedef struct ffx_spring_sweep {
     bool interleaved;
 } ffx_spring_sweep;
 
-/* Solves a range of batches in order. The first two kinds return whether any of its springs exceeds
- * the strain limit. */
+/* Solves a range of batches in order. An XPBD or forces sweep returns whether any of these springs
+ * began the substep beyond the strain limit. */
 FFX_DECLARE_SIMD_FUNCTION(bool, ffx_cloth_sweep,
                           (const ffx_spring_sweep *sweep, ffx_range batches, ffx_sweep_kind kind));
 

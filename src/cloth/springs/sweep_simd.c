@@ -9,12 +9,12 @@
 #include "cloth/springs/spring_math.h"
 
 /* Springs are measured this many vectors at a time, and then solved. As one loop, the processor
- * would mostly wait for each root and division. */
+ * would mostly wait for each square root and division. */
 enum {
     CHUNK = 32
 };
 
-/* FFX_LANES springs as they are now. */
+/* The geometry of FFX_LANES springs in the current substep. */
 typedef struct spring_state {
     wide3 span; /* From end a to end b. */
     wide length, inverse_mass;
@@ -22,7 +22,8 @@ typedef struct spring_state {
     size_t a, b;  /* Interleaved: offsets of the ends. Otherwise `a` is the first slot. */
 } spring_state;
 
-/* b - a in xyz, and b + a in w. Combining the records first saves a transposition. */
+/* Gathers the springs' ends as b - a in xyz, and b + a in w. Combining the records first saves a
+ * transposition. */
 FFX_INLINE wide4 gather_spans(const float *records, const uint32_t *a, const uint32_t *b)
 {
     const wide sign = wide_select((wide_lane_numbers() & 3) == 3, wide_set(1), wide_set(-1));
@@ -119,7 +120,8 @@ FFX_INLINE void solve_forces(const ffx_spring_sweep *sweep, const ffx_spring_bat
                   interleaved);
 }
 
-/* The limit is rigid, so it must pull along the direction that the spring will have. */
+/* Enforces the strain limit. It is rigid, so it must pull along the direction that the spring will
+ * have at the end of the substep. */
 FFX_INLINE void solve_limit(const ffx_spring_sweep *sweep, size_t slot, bool interleaved)
 {
     spring_state next;
@@ -136,7 +138,8 @@ FFX_INLINE void solve_limit(const ffx_spring_sweep *sweep, size_t slot, bool int
     apply_impulse(sweep, &next, wide_keep(overstretched, factor * sweep->limit_scale), interleaved);
 }
 
-/* Returns the greatest excess over the strain limit. */
+/* Solves up to CHUNK vectors of springs. Returns each lane's greatest length beyond the strain
+ * limit at the start of the substep, in metres. */
 FFX_INLINE wide solve_chunk(const ffx_spring_sweep *sweep, ffx_range slots, bool xpbd,
                             bool interleaved)
 {
