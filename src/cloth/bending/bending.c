@@ -7,16 +7,17 @@
 
 #include "core/memory.h"
 
-/* A triangle whose height is less than this part of the shared edge has no plane to fold. */
+/* A triangle whose height is less than this fraction of the shared edge, or the reverse, is too
+ * thin for a hinge. */
 #define LEAST_HEIGHT 1e-3f
-/* A rest deflection below this part of the shared edge is rounding error. */
+/* A rest deflection below this fraction of the shared edge is rounding error. */
 #define LEAST_DEFLECTION 1e-4f
-/* The bound on a vertex's eigenvalue, times the squared mean area of a vertex. An even mesh has
- * about 100. */
+/* The cap on eigenvalue_bound_at, times the squared mean area of a vertex. A uniform mesh has about
+ * 100, so this allows 4 times its frequency. */
 #define GREATEST_EIGENVALUE 1600.0
-/* The part of the longest stable substep of linear theory that is used. */
+/* The substep as a fraction of the longest that linear theory finds stable. */
 #define SUBSTEP_SAFETY 0.7
-/* Seconds. A longer one would brake a curved cloth that only rotates. */
+/* The cap on `damping_time`, in seconds. More would brake a curved cloth that only rotates. */
 #define LONGEST_DAMPING_TIME 0.005
 
 static ffx_status build_on_grid(ffx_context *context, ffx_bending *bending, const ffx_mesh *mesh,
@@ -50,7 +51,8 @@ static ffx_status build_on_grid(ffx_context *context, ffx_bending *bending, cons
     return FFX_OK;
 }
 
-/* The hinge's indices are those of vertices until index_by_packed_vertex. */
+/* Adds the hinge of `edge` and the opposite vertices `left` and `right`, unless a triangle is too
+ * thin. Its indices are the mesh's until index_by_packed_vertex. */
 static void add_hinge(ffx_bending *bending, const ffx_vec3 *rest, ffx_cloth_edge edge,
                       uint32_t left, uint32_t right)
 {
@@ -65,8 +67,9 @@ static void add_hinge(ffx_bending *bending, const ffx_vec3 *rest, ffx_cloth_edge
         if (!(height[k] > LEAST_HEIGHT * length && length > LEAST_HEIGHT * height[k]))
             return;
     }
-    /* Laid flat, the edge and the line between the tips cross here, and the deflection is the
-     * fold's angle times `arm_length`. */
+    /* With the hinge laid flat, the line between the tips crosses the edge at the fraction
+     * `to_right` of that line and `to_b` of the edge. The deflection is the fold's angle times
+     * `arm_length`. */
     const float width = height[0] + height[1], to_right = height[0] / width;
     const float to_b = along[0] + to_right * (along[1] - along[0]);
     const float arm_length = to_right * height[1];

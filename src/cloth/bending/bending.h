@@ -1,5 +1,5 @@
-/* The cloth's resistance to bending. It is soft beside the springs, so both methods apply it as a
- * force. */
+/* The cloth's resistance to bending. It is far softer than the springs, so both integrators apply
+ * it as an explicit force. */
 #ifndef FFX_CLOTH_BENDING_BENDING_H
 #define FFX_CLOTH_BENDING_BENDING_H
 
@@ -9,7 +9,7 @@
 typedef struct ffx_bending {
     /* A grid has no hinges. Its deflections are second differences along rows (0) and columns
      * (1). */
-    float *scales[2]; /* Per packed vertex: as `scale` of a hinge. */
+    float *scales[2]; /* Per packed vertex: stiffness over bend_stiffness, in 1/m^2. */
 
     ffx_hinge *hinges;
     size_t hinge_count;
@@ -19,7 +19,9 @@ typedef struct ffx_bending {
     /* Scratch, in one allocation. A grid's three arrays are interleaved, with a row of zeros on
      * either side. */
     float *scratch;
-    float *predicted;  /* Position plus `damping_time` times velocity. Bending these damps it. */
+    /* Position plus `damping_time` times velocity. Deflections are measured on these, which damps
+     * the bending. */
+    float *predicted;
     float *moments[2]; /* Stiffness times deflection. Hinges have one record each, in [0]. */
 
     double eigenvalue;  /* Bounds the highest squared frequency, at unit stiffness and density. */

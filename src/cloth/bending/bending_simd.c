@@ -2,9 +2,9 @@
  * vertex. */
 #include "cloth/dynamics/packed_wide.h"
 
-/* How many floats from an interleaved block its neighbours lie. Past the end of a strip is the
- * other end of the row, one lane over. What that reads beyond the cloth has no stiffness and no
- * moment. */
+/* The offsets, in floats, from an interleaved block to its two neighbours. At the end of a strip
+ * the neighbour is the block at the row's other end, shifted by one lane. What is read beyond the
+ * cloth's border has no stiffness and no moment. */
 typedef struct neighbours {
     ptrdiff_t before, after;
 } neighbours;
