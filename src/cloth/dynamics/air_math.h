@@ -12,8 +12,9 @@
 #include "math/wide.h"
 #endif
 
-/* Newtons on each corner. The force is held for `duration` seconds, so force over speed is capped
- * at the triangle's mass over that time, and fabric never overtakes the air. */
+/* The air's force on each corner of a triangle, in newtons. The force is held for `duration`
+ * seconds, so force over speed is capped at the triangle's mass over that time, and fabric never
+ * overtakes the air. */
 FFX_INLINE wide3 ffx_air_force(const ffx_cloth_config *config, const wide3 at[3],
                                const wide3 velocity[3], wide rest_area, float duration)
 {

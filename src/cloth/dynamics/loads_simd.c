@@ -9,7 +9,7 @@ typedef struct load_job {
     float duration;
 } load_job;
 
-/* The FFX_LANES triangles from `first` on. Lanes past the last one repeat it. */
+/* Fills air_force for FFX_LANES triangles from `first` on. Spare lanes repeat the last triangle. */
 FFX_INLINE void find_air_force_of_lanes(const ffx_cloth *cloth, size_t first, float duration)
 {
     const ffx_cloth_topology *topology = &cloth->topology;

@@ -4,7 +4,7 @@
 
 #include "math/vec.h"
 
-/* In runs. A pin that is due this soon after a run's end arrives in that run. */
+/* A pin that is due within this fraction of a run after the run's end arrives in that run. */
 #define FFX_ARRIVAL_TOLERANCE 1e-4
 
 /* The velocity that takes a pin to `target` in 1 / `rate` seconds. */
@@ -14,7 +14,7 @@ static inline ffx_vec3 ffx_pin_velocity(ffx_vec3 position, ffx_vec3 residual, ff
     return v3_scale(v3_sub(v3_sub(target, position), residual), rate);
 }
 
-/* The impulse on a pin, which supplies the change in its own vertex's momentum. */
+/* The reaction on a pin, in N s, when it changes its vertex's velocity from `before` to `after`. */
 static inline ffx_vec3 ffx_pin_reaction(ffx_vec3 before, ffx_vec3 after, float mass)
 {
     return v3_scale(v3_sub(before, after), mass);

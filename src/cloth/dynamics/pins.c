@@ -57,8 +57,8 @@ void ffx_cloth_update_pin_velocity(ffx_cloth *cloth, size_t vertex, double durat
     cloth->velocity[vertex].xyz = velocity;
 }
 
-/* It needs no access to the state. A device updates its own copy of the pin's velocity, and a later
- * download updates the host's again. */
+/* Sets a pin's target without downloading the cloth's state. A device updates its own copy of the
+ * pin's velocity, and a later download updates the host's again. */
 static void set_pin_target(ffx_cloth *cloth, size_t vertex, ffx_vec3 target, double seconds)
 {
     cloth->pin_targets[vertex] =

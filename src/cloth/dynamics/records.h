@@ -5,8 +5,8 @@
 #include "exec/device/records.h"
 
 enum {
-    FFX_CLOTH_GROUP_ITEMS = 256, /* Vertices or hinges for a work-group that has no tile. */
-    FFX_ANY_TILE = 64,           /* The index of a flag for all tiles, after those for each. */
+    FFX_CLOTH_GROUP_ITEMS = 256, /* Vertices or hinges per work-group that has no tile. */
+    FFX_ANY_TILE = 64,           /* The entry of `overstretched` that covers all tiles. */
 };
 
 /* The arrays in a cloth's `scratch` buffer, each with an ffx_vec4 for every vertex. */
@@ -22,7 +22,7 @@ enum {
     FFX_SCRATCH_MOMENTS, /* This one has a record for every hinge. */
 };
 
-/* The arrays in its `state` buffer, likewise. */
+/* The arrays in a cloth's `state` buffer, each with an ffx_vec4 for every vertex. */
 enum {
     FFX_STATE_POSITION,
     FFX_STATE_VELOCITY,
@@ -53,6 +53,7 @@ typedef struct ffx_split_time {
 
 typedef struct ffx_gpu_pin_target {
     ffx_vec3 target; /* As in ffx_pin_target. */
+    /* When the pin arrives; infinite if `target` is a velocity. */
     ffx_split_time end;
 } ffx_gpu_pin_target;
 
@@ -65,19 +66,19 @@ typedef struct ffx_cloth_layout {
     uint32_t tile_starts;  /* Into the levels. */
     /* The vertices that each tile of the last phase touches, and then the unowned ones. */
     uint32_t owned_starts, owned;
-    uint32_t hinge_starts, hinge_corners; /* 4 h + k, at each vertex. */
-    uint32_t face_starts, face_corners;   /* 3 t + k, likewise. */
+    uint32_t hinge_starts, hinge_corners; /* At each vertex: 4 h + k for hinge h's vertex k. */
+    uint32_t face_starts, face_corners;   /* At each vertex: 3 t + k for triangle t's corner k. */
 } ffx_cloth_layout;
 
 /* The columns of a summary's `extremes`. A mark fills one row, and clears the other for the next
  * mark. */
 enum {
-    FFX_EXTREME_SPEED = 6, /* The six peaks of the bounding box come first. */
+    FFX_EXTREME_SPEED = 6, /* Columns 0 to 5 are the bounds, for ffx_box_from_maxima. */
     FFX_EXTREME_STRAIN,
     FFX_EXTREMES
 };
 
-/* The host reads this once a step. */
+/* A cloth's stats and bounds, which the host reads once a step. */
 typedef struct ffx_cloth_summary {
     ffx_exact_sum pin_impulse[3];
     ffx_ordered_float extremes[2][FFX_EXTREMES];
@@ -94,7 +95,7 @@ typedef struct ffx_gpu_cloth_run_plan {
     ffx_cloth_config config;
     ffx_cloth_layout layout;
     uint32_t member, first_vertex; /* In the group. */
-    uint32_t row;                  /* Of the summary's extremes. */
+    uint32_t row;                  /* The row of ffx_cloth_summary.extremes to use. */
     uint32_t has_force, has_applied_force, pins_move;
     uint32_t count, first_substep;
     float length, duration, limit_scale, warm_start_scale;
@@ -109,7 +110,7 @@ typedef struct ffx_gpu_cloth_run_plan {
 typedef struct ffx_cloth_launch {
     uint32_t substep; /* In the run. */
     uint32_t first_tile, tile_count;
-    uint32_t limits;                      /* It limits the strain, in place of solving springs. */
+    uint32_t limits; /* The tiles enforce the strain limit instead of solving the springs. */
     uint32_t finds_moments, sums_moments; /* What the extra work-groups do. */
     uint32_t finishes;                    /* All work-groups end the substep for their vertices. */
     uint32_t summed;                      /* An earlier launch has summed the moments. */

@@ -40,9 +40,10 @@ static uint32_t parts_of(double total, double longest)
 ffx_substep_plan ffx_cloth_plan_substeps(const ffx_cloth *cloth, double duration)
 {
     const uint32_t count = parts_of(duration, longest_substep(cloth));
-    const float length = max_f((float)(duration / count), 1e-20f); /* It is divided by. */
+    const float length = max_f((float)(duration / count), 1e-20f); /* Used as a divisor. */
     /* The strain limit acts once a substep, so a shorter substep would make it stiffer, and calls
-     * of uneven length would shake the cloth. Scaling it by this squared prevents that. */
+     * of uneven length would shake the cloth. Scaling its impulses by the square of `shortness`
+     * prevents that. */
     const float shortness = min_f(length / (float)longest_substep(cloth), 1);
     /* The warm start is a change of length, which goes as the substep squared. */
     const float ratio = cloth->last_substep > 0 ? min_f(length / cloth->last_substep, 4) : 0;

@@ -19,11 +19,11 @@ void ffx_cloth_collect_reactions(ffx_cloth *cloth);
 /* Finds each vertex's nearest pin. */
 void ffx_cloth_find_tethers(ffx_cloth *cloth);
 
-/* Gives each pin the velocity that takes it towards its target in a run of `duration` seconds. With
- * 0 it also stops those that have arrived before a step. */
+/* Gives each pin the velocity that takes it towards its target in a run of `duration` seconds.
+ * Before a step it is called with 0, to stop the pins that have arrived. */
 void ffx_cloth_update_pin_velocities(ffx_cloth *cloth, double duration);
 void ffx_cloth_update_pin_velocity(ffx_cloth *cloth, size_t vertex, double duration);
-/* Takes a run's time off the pins' targets, and puts those that arrive exactly there. */
+/* Counts down the pins' `time_left`, and snaps each pin that arrives to its target. */
 void ffx_cloth_advance_pin_targets(ffx_cloth *cloth, double duration);
 
 /* The `work` of a run's parallel loops. Each loop takes only microseconds, so a thread is worth

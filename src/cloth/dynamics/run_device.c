@@ -121,7 +121,7 @@ void ffx_gpu_cloth_rewind(ffx_gpu_cloths *cloths, uint32_t member)
 
 /* Runs */
 
-/* The hinges or vertices for the work-groups that have no tile. */
+/* How many hinges or vertices the work-groups without a tile take in this launch. */
 static size_t extra_items(const ffx_gpu_cloth *mirror, ffx_cloth_launch launch)
 {
     if (launch.finds_moments)

@@ -25,14 +25,15 @@ typedef struct run_job {
     size_t work; /* For the parallel loops. */
     ffx_vec3 origin;
     ffx_substep_plan plan;
-    ffx_blocks chunks; /* Of packed vertices, over which the pins' impulse is summed. */
+    /* Ranges of packed vertices, each with a partial sum of the pins' impulse. */
+    ffx_blocks chunks;
     ffx_spring_sweep sweep;
     run_results *results;
 
     uint32_t substep;    /* From 0. */
-    size_t phase;        /* Whose tiles are being swept. */
-    ffx_sweep_kind kind; /* Of that sweep. */
-    bool pulls_tethers;  /* In this substep. */
+    size_t phase;        /* The phase that is being swept. */
+    ffx_sweep_kind kind; /* The kind of the current sweep. */
+    bool pulls_tethers;  /* Tethers act in this substep. */
 } run_job;
 
 static ffx_box bounds_of(const ffx_cloth *cloth)
@@ -151,7 +152,7 @@ static void unpack_chunk(const void *opaque, size_t chunk, size_t worker)
 
 /* Constraints between vertices */
 
-/* Part `index` of `count`, in whole blocks. */
+/* Part `index` of `count` even parts of `total` items, cut at multiples of `block`. */
 static ffx_range part_of(size_t total, size_t index, size_t count, size_t block)
 {
     const size_t packed = total / block;
@@ -196,7 +197,7 @@ static void sweep_phases(run_job *job, ffx_sweep_kind kind)
                            job);
 }
 
-/* Returns whether any spring exceeds the strain limit. */
+/* Returns whether any spring began the substep beyond the strain limit. */
 static bool solve_springs_and_find_moments(run_job *job)
 {
     const ffx_cloth *cloth = job->cloth;

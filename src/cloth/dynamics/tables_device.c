@@ -39,7 +39,7 @@ static ffx_status append_sort(table_builder *builder, const ffx_sort *sort, size
     return append(builder, sort->order, sort->start[key_count], order);
 }
 
-/* The part of `sort` that holds the tile's springs, while that is sorted by slot. */
+/* The range of a tile's springs in builder->sort, which must be sorted by slot. */
 static ffx_range springs_of_tile(const table_builder *builder, size_t tile)
 {
     const ffx_springs *springs = &builder->cloth->springs;
@@ -72,7 +72,8 @@ static ffx_status find_levels(table_builder *builder, ffx_sort *springs_by_level
     return append(builder, tile_starts, tiles + 1, &builder->layout->tile_starts);
 }
 
-/* A tile of the last phase finishes the substep for the vertices that it touches. */
+/* Lists each vertex under its owner: the tile of the last phase that touches it, and so finishes
+ * its substep. */
 static ffx_status find_owners(table_builder *builder, uint32_t *unowned_count)
 {
     const ffx_springs *springs = &builder->cloth->springs;
@@ -93,7 +94,7 @@ static ffx_status find_owners(table_builder *builder, uint32_t *unowned_count)
     return append_sort(builder, &builder->sort, tiles + 1, &layout->owned_starts, &layout->owned);
 }
 
-/* A second difference is a hinge of three vertices. */
+/* Lists a grid's second differences as hinges of three vertices, and returns their number. */
 static uint32_t list_grid_hinges(const ffx_cloth *cloth, ffx_hinge *hinges)
 {
     const ffx_springs *springs = &cloth->springs;

@@ -9,10 +9,10 @@
 #include "math/wide.h"
 #endif
 
-/* The part of its excess length that a tether removes in a substep. A rigid tether would chatter
- * against the warm start of the springs. */
+/* The fraction of its excess length that a tether removes in a substep. A rigid tether would
+ * chatter against the warm start of the springs. */
 #define FFX_TETHER_STIFFNESS 0.5f
-/* Beyond this strain a tether is rigid all the same, so that no load stretches it further. */
+/* A tether always removes the excess beyond this strain, so that no load stretches it further. */
 #define FFX_TETHER_MAX_STRAIN 0.05f
 
 /* The origin of a run's coordinates: the point of the cloth's bounds that is nearest to the world's
@@ -32,9 +32,9 @@ typedef struct wide_correction {
     wide3 velocity, position; /* What to add to each. */
 } wide_correction;
 
-/* A tether removes the speed that would overstretch it, and moves the vertex for the rest. So it
- * never throws a vertex back, however far out that was put. `motion` is the velocity relative to
- * the pin, and `h` the substep. */
+/* A tether's correction. It cancels outward velocity, and removes any remaining excess by moving
+ * the vertex, so it never gives the vertex inward speed, however far out that was put. `motion` is
+ * the velocity relative to the pin, and `h` the substep. */
 FFX_INLINE wide_correction ffx_tether_correction(wide3 span, wide longest, wide_int taut,
                                                  wide3 motion, float h, float limit_scale)
 {
@@ -52,16 +52,15 @@ static inline ffx_vec3 ffx_run_overshoot(ffx_vec3 gravity, float h, float durati
     return v3_scale(gravity, h * duration / 2);
 }
 
-/* A run's motion can be far below the rounding of a position, so what is lost is carried over to
- * the next one, as in Kahan summation. */
+/* The part of `displacement` that rounding lost between `from` and `to`. A run's motion can be far
+ * below a position's precision, so this is carried over to the next run, as in Kahan summation. */
 FFX_INLINE wide3 ffx_position_residual(wide3 from, wide3 to, wide3 displacement)
 {
     return wide3_sub(displacement, wide3_sub(to, from));
 }
 
-/* Springs conserve momentum, so the pins have taken whatever part of the loads the cloth that hangs
- * on them has not. This is one vertex's part of that impulse, if its velocity has changed by
- * `gain`. */
+/* One vertex's share of the impulse on the pins: its load's impulse, less the momentum of its
+ * change of velocity `gain`. Springs conserve momentum, so the pins took the difference. */
 FFX_INLINE wide3 ffx_run_reaction(wide3 load, wide3 gain, wide inverse_mass, float duration)
 {
     return wide3_add_scaled(wide3_scale(load, wide_set(duration)), gain,
