@@ -32,7 +32,8 @@ void ffx_cloth_collisions_free(ffx_cloth_collisions *collisions)
     ffx_self_collision_free(&collisions->search);
 }
 
-/* The list's caches begin at `*first_cache`, which is moved past them. */
+/* Finds a member's contacts with a list of colliders. Their plane caches begin at `*first_cache`,
+ * which is advanced past them. */
 static ffx_status find_collider_contacts(ffx_cloth_collisions *collisions, ffx_cloth_run *run,
                                          const ffx_cloth_member *member, ffx_box bounds,
                                          const ffx_colliders *colliders, ffx_time_span time,
@@ -100,7 +101,8 @@ static ffx_status resolve_self_collisions(ffx_cloth_collisions *collisions, ffx_
     }
 }
 
-/* Leaves the impulse on each vertex in the run. `zones` may be NULL. */
+/* Solves the contacts for velocities, and leaves each vertex's impulse in run->impulse. `zones` may
+ * be NULL. */
 static void correct_velocities(ffx_cloth_run *run, const ffx_zones *zones)
 {
     for (size_t m = 0; m < run->member_count; m++) {

@@ -13,13 +13,14 @@ typedef struct ffx_surroundings {
     double elapsed;           /* Seconds of those colliders' last sweep that have passed. */
 } ffx_surroundings;
 
-/* Scratch, and what one run finds out for the next. Zeroed, it is empty. */
+/* Scratch for collisions, and the caches that last from run to run. A zeroed struct is empty. */
 typedef struct ffx_cloth_collisions {
     ffx_self_collision search;
     ffx_zones zones;
-    ffx_plane_cache *caches; /* For each cloth in turn: its own colliders, then the others. */
+    /* For each cloth in turn: its own colliders, then the surroundings'. */
+    ffx_plane_cache *caches;
     size_t cache_count;
-    uint64_t run_number; /* Skipping one voids the caches. */
+    uint64_t run_number; /* Counts the runs. Skipping a number invalidates the plane caches. */
 } ffx_cloth_collisions;
 
 typedef struct ffx_collision_summary {

@@ -3,20 +3,20 @@
  * there will be.
  *
  * A launch of many work-groups takes one pass, and a launch of one work-group all that are left.
- * The bits do not depend on how the passes are divided between the two. */
+ * Results are bitwise the same however the passes are divided between the two. */
 #include "cloth/collision/contact_kernels.h"
 #include "cloth/collision/contact_solver.clh"
 #include "cloth/self_collision/search.clh"
 
 enum {
     SHARED_SWEEPS = 6,  /* Jacobi sweeps converge more slowly than the CPU's. */
-    PAIRING_THREADS = 8 /* For each patch. */
+    PAIRING_THREADS = 8 /* Threads per patch in the PAIR stage. */
 };
 
 enum {
     READY,
     BEGIN,
-    /* The search. */
+    /* The search for self-collisions. */
     MEASURE,
     CLUSTER,
     PAIR,
@@ -28,12 +28,12 @@ enum {
     RELAX,
     LOAD,
     UPDATE_BODIES,
-    /* Zones, likewise. */
+    /* Impact zones, for motions and then for velocities. */
     CLEAR_ZONES,
     SUM_ZONES,
     CLAMP_ZONES,
     MOVE_ZONES,
-    /* The end of the motions, and that of the velocities. */
+    /* CLOSE commits the positions and readies the contacts; COMMIT commits the velocities. */
     CLOSE,
     COMMIT,
     DONE

@@ -6,16 +6,17 @@
 #include <string.h>
 
 enum {
-    /* Up to so many vertices, one work-group does a run sooner than a launch for each pass
-     * would. */
+    /* Up to this many vertices, one work-group for the whole run is faster than a launch for each
+     * pass. */
     MOST_VERTICES_OF_GPU_GROUP = 256,
     MOST_VERTICES_OF_CPU_GROUP = 4096,
     /* A vertex has several candidates and contacts, so a GPU gets more threads than vertices. */
     VERTICES_PER_GPU_GROUP = 32,
     VERTICES_PER_CPU_GROUP = 512,
     MOST_GROUPS = 4096,
-    FIRST_WIDE_PASSES = 8,
-    MOST_IN_A_LIST = 1 << 28 /* An overflowing count may reach eight times this. */
+    FIRST_WIDE_PASSES = 8, /* The initial `wide_passes` of a large cloth. */
+    /* Leaves room in 32 bits for an overflowing count of eight times this. */
+    MOST_IN_A_LIST = 1 << 28
 };
 
 /* The sizes of all members together. */
@@ -301,8 +302,9 @@ void ffx_gpu_contact_rewind(ffx_gpu_cloths *cloths)
     ffx_gpu_contact *contact = cloths->contact;
     if (cloths->group->run.member_count == 0)
         return;
-    contact->has_checked_planes &= contact->has_planes; /* Or else the check has already replaced
-                                                           them by those of the interval's end. */
+    /* Without `has_planes`, the check has already replaced the checked planes by those of the
+     * interval's end, which are of no use after a rewind. */
+    contact->has_checked_planes &= contact->has_planes;
     contact->has_planes = false;
     contact->run.fresh = true;
     const ffx_buffer unfinished[] = {contact->solver_state, contact->links, contact->bodies,

@@ -12,7 +12,7 @@ typedef struct ffx_gpu_contact {
     /* How many of a run's passes get a launch of their own; 0 for small cloth. */
     uint32_t wide_passes;
 
-    uint64_t version; /* Of the members that these tables describe. */
+    uint64_t version; /* The ffx_gpu_cloths.version for which the tables below were uploaded. */
     ffx_buffer edges, rest, triangles, ring_starts, ring_corners, patches;
     ffx_buffer members;
     ffx_gpu_member *sent_members;
@@ -20,11 +20,13 @@ typedef struct ffx_gpu_contact {
     ffx_buffer solver_state, trial, items, links;
     ffx_buffer last_start, drift, states, clusters, pairs, renewed, candidates, parents, zones;
 
-    /* The bodies are `others`, and then each cloth's own colliders in turn. */
+    /* The bodies are `others`, the surroundings' colliders, and then each cloth's own colliders in
+     * turn. */
     ffx_colliders *others;
     ffx_buffer bodies, loads;
     ffx_spatial32 *received_loads;
-    /* The contact planes at the last check, from which an interval can be redone, and by now. */
+    /* The contact planes as of the last check, from which an interval can be redone, and the
+     * current ones. */
     ffx_buffer checked_planes, planes;
     bool has_checked_planes, has_planes;
 } ffx_gpu_contact;

@@ -5,20 +5,23 @@
 
 #include "math/vec.h"
 
-/* A contact with less of its weight on free vertices is ignored, since it would throw them far. */
+/* A contact whose unpinned vertices have less barycentric weight than this is ignored, since it
+ * would throw them far. */
 #define LEAST_FREE_WEIGHT 0.05f
 
-#define FFX_DEEP_CONTACT 0.02f /* In thicknesses. A contact that is deeper shortens the runs. */
+/* A contact with an obstacle that is deeper than this many thicknesses shortens the runs. */
+#define FFX_DEEP_CONTACT 0.02f
 
 enum {
     FFX_OBSTACLE_SWEEPS = 2, /* Over the contacts with obstacles, before self-collision. */
+    /* Over all contacts: after each round of self-collision, and for the velocities. */
     FFX_CONTACT_SWEEPS = 3,
     FFX_CROSSING_ROUNDS = 3, /* Of the crossing test, before impact zones take over. */
     FFX_ZONE_SWEEPS = 4      /* Over the obstacles that an impact zone touches. */
 };
 
-/* The part of a missing gap that a run of `seconds` restores, in a self-collision or at an edge.
- * Restoring it much faster than in 60 ms would set the springs vibrating. */
+/* The fraction of a missing gap that a run of `seconds` restores, in a self-collision or at an
+ * edge. Restoring it much faster than in 60 ms would set the springs vibrating. */
 static inline float ffx_gap_recovery(float seconds)
 {
     return seconds / 0.06f;
@@ -72,7 +75,7 @@ static inline bool ffx_wall_is_near(float height, float rise, float thickness)
     return height + rise <= 2 * thickness && height >= -thickness;
 }
 
-/* How far a zone's motion, relative to an obstacle, takes a contact deeper than it may go. */
+/* How far an impact zone's motion, relative to an obstacle, penetrates a contact, in metres. */
 static inline float ffx_zone_depth(ffx_vec3 relative, ffx_vec3 normal, float separation)
 {
     return -v3_dot(relative, normal) - max_f(separation, 0);

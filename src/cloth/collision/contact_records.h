@@ -16,9 +16,10 @@ typedef struct ffx_gpu_member {
 
 typedef struct ffx_gpu_patch_state {
     ffx_box start, end;
-    ffx_box drift;  /* Bounds its vertices' displacements since the last run began. */
+    ffx_box drift;  /* Bounds its vertices' displacements over the previous run. */
     ffx_box motion; /* Bounds their displacements in this run. */
-    /* Relative to the group's first vertex: its box over this run, and the one it was paired in. */
+    /* The patch's box over this run, and the enlarged box with which its pairs were found. Both are
+     * relative to the group's first vertex. */
     ffx_box swept, paired;
     ffx_cone cone;
     uint32_t member;
@@ -41,10 +42,11 @@ typedef struct __attribute__((aligned(16))) ffx_gpu_candidate {
     uint32_t pair, kind;
 } ffx_gpu_candidate;
 
-/* An ffx_cloth_contact. A link is 4 (index + 1) + k for its vertex k, or 0 for none. */
+/* The device's ffx_cloth_contact. Each vertex has linked lists of its contacts. A link is 4 (index
+ * + 1) + k, where the vertex is number k of the contact `index`; 0 ends a list. */
 typedef struct __attribute__((aligned(16))) ffx_gpu_contact_item {
     ffx_vec3 impulse;
-    float split_weight; /* Its claim on its vertices' masses: the metres it last wanted to move. */
+    float split_weight; /* Weight for mass splitting: its last unsplit correction, in metres. */
     float weight[4];
     uint32_t next[4]; /* Links to further contacts of each vertex. */
     uint32_t vertex[4];
@@ -55,7 +57,8 @@ typedef struct __attribute__((aligned(16))) ffx_gpu_contact_item {
     ffx_vec3 arm;  /* From the collider's position at the end of its sweep. */
     uint32_t body; /* One more than the collider's index among the bodies, or 0. */
     float mass;
-    /* The greatest along any axis. Until the contact closes, it is 1 if the body has mass. */
+    /* The body's greatest inverse mass along any axis, in 1/kg. Until close_contact sets that, it
+     * is a flag: 1 if the body has mass. */
     float inverse_body_mass;
     uint32_t count;
 } ffx_gpu_contact_item;
@@ -67,29 +70,33 @@ typedef struct ffx_gpu_links {
 } ffx_gpu_links;
 
 enum {
-    FFX_LIST_ROWS = 2 * FFX_PATCH_VERTICES + FFX_PATCH_EDGES, /* Vertices and edges of a pair. */
-    FFX_CLUSTER_PATCHES = 32, /* Share a box in the search for pairs. */
-    FFX_LOAD_STRIPES = 16     /* Copies of a sum, so that few threads contend for one. */
+    /* Work items in listing a pair's candidates: both patches' vertices, and one's edges. */
+    FFX_LIST_ROWS = 2 * FFX_PATCH_VERTICES + FFX_PATCH_EDGES,
+    FFX_CLUSTER_PATCHES = 32, /* Patches that share a bounding box in the search for pairs. */
+    /* Copies of a body's impulse sum, so that few threads contend for each. */
+    FFX_LOAD_STRIPES = 16
 };
 
 /* A collider, as contacts see it. */
 typedef struct ffx_gpu_body {
-    /* All but `impulses` matter only if it has mass. */
-    ffx_spatial32 response[6]; /* To a unit of each part of an impulse. */
+    /* All fields but `impulses` matter only if the collider has mass. */
+    ffx_spatial32 response[6]; /* Its change of velocity per unit of each impulse component. */
     /* Its velocity relative to that of its pose: as the host has it, and with the impulses since.
      */
     ffx_spatial32 host_velocity, velocity;
-    uint32_t contact_count; /* Closed in this run. */
+    uint32_t contact_count; /* Its contacts that have a normal impulse in this run. */
 
     ffx_fixed impulses[FFX_LOAD_STRIPES][6];
 } ffx_gpu_body;
 
-/* One for each vertex. A zone's sums are kept by its root, which is its lowest vertex. */
+/* An impact zone. Each vertex has a record, and a zone's sums are kept by its root, which is its
+ * lowest vertex. */
 typedef struct ffx_gpu_zone {
     uint32_t root, size;
     uint32_t pin; /* The lowest pinned vertex, which the zone follows, or UINT32_MAX. */
     ffx_fixed mass, momentum[3];
-    uint32_t corrections[FFX_ZONE_SWEEPS][6]; /* The most along each of -x, -y, -z, x, y and z. */
+    /* Per sweep, the largest push by obstacles along -x, -y, -z, x, y and z, as a float's bits. */
+    uint32_t corrections[FFX_ZONE_SWEEPS][6];
 } ffx_gpu_zone;
 
 /* How far a run has come, and how full the lists are. */
@@ -97,9 +104,10 @@ typedef struct ffx_gpu_progress {
     uint32_t stage, round, sweep;
     uint32_t on_velocities; /* The motions are final, and velocities are being corrected. */
     uint32_t unsolved; /* Contacts with several vertices have been added since the last sweep. */
-    uint32_t shared, zoned;  /* There are such contacts, and zones. */
+    uint32_t shared, zoned;  /* There are contacts with several vertices; there are impact zones. */
     uint32_t loads, two_way; /* Contacts have closed on colliders, and on some with mass. */
-    uint32_t lists_dropped;  /* The candidate lists are gone; the pairs are yet to be told. */
+    /* The candidate lists are gone, but cull_pair has not yet reset the pairs. */
+    uint32_t lists_dropped;
     uint32_t contact_count, obstacle_count;
     uint32_t pair_count, candidate_count, stale_count, renewed_count;
     uint32_t passes;
@@ -107,7 +115,7 @@ typedef struct ffx_gpu_progress {
 
 /* What the threads found in one pass. */
 typedef struct ffx_gpu_outcome {
-    uint32_t added; /* To the list that the stage fills. */
+    uint32_t added; /* Items appended to the list that the stage fills. */
     uint32_t stale; /* Candidates that went stale. */
     uint32_t found; /* FOUND_ bits. */
 } ffx_gpu_outcome;
@@ -122,7 +130,7 @@ typedef struct ffx_gpu_contact_state {
 typedef struct ffx_gpu_collider_plan {
     uint32_t member, vertex_count, first_edge, edge_count;
     uint32_t collider_count, first_body;
-    uint32_t first_plane; /* Those of each collider follow each other. */
+    uint32_t first_plane; /* Into the planes, which are stored collider by collider. */
     uint32_t known;       /* There are planes from the last run. */
     float begin, length;  /* Seconds, from the start of the colliders' sweeps. */
     uint32_t contact_capacity;
@@ -143,7 +151,7 @@ typedef struct ffx_gpu_contact_run {
     uint32_t fresh;       /* Pairs and lists of earlier runs are not to be used. */
     ffx_gpu_capacities capacities;
     float length;  /* Seconds. */
-    float mass;    /* Of a typical vertex, by which sums are scaled. */
+    float mass;    /* Of a typical vertex, in kg. It scales the fixed-point sums. */
     float shallow; /* Depths up to this many metres are not reported. */
     uint32_t has_walls;
     ffx_box domain;
@@ -151,9 +159,9 @@ typedef struct ffx_gpu_contact_run {
 
 /* A report on all runs of an interval. */
 typedef struct ffx_gpu_contact_report {
-    ffx_gpu_capacities needed; /* At least. */
+    ffx_gpu_capacities needed; /* Lower bounds on the capacities that the lists need. */
     uint32_t crowding;         /* The most candidates that were in use. */
-    uint32_t passes;           /* The most that a run took. */
+    uint32_t passes;           /* The most passes that a run took. */
     uint32_t loaded;           /* Colliders have received impulses. */
     ffx_ordered_float deepest;
 } ffx_gpu_contact_report;

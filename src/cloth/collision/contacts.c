@@ -42,8 +42,8 @@ ffx_status ffx_contacts_add(ffx_cloth_run *run, const ffx_cloth_contact *contact
     return FFX_OK;
 }
 
-/* One contact's update. It cancels what it can of the vertices' `vectors` relative to the
- * obstacle's `own`, and returns the change of impulse. */
+/* One Gauss-Seidel update of a contact. `vectors` are the vertices' motions or velocities, and
+ * `own` is the obstacle's. Returns the change of the accumulated impulse. */
 FFX_INLINE ffx_vec3 relax(const ffx_cloth_run *run, ffx_cloth_contact *contact, ffx_vec4 *vectors,
                           ffx_vec3 own, float separation)
 {
@@ -115,8 +115,8 @@ static float inverse_mass_of_body(const ffx_cloth_contact *contact)
     return (float)most;
 }
 
-/* Drops the contacts that did not close, and readies the others for velocities. From here on,
- * `velocity` on a collider with mass is only that of its deformation. */
+/* Drops the contacts that have no normal impulse, and readies the others for the velocity solve.
+ * From here on, `velocity` on a collider with mass is only that of its deformation. */
 static void keep_closed_contacts(ffx_cloth_run *run)
 {
     size_t kept = 0;

@@ -19,7 +19,7 @@ typedef struct ffx_cloth_contact {
 
     ffx_collider *collider; /* NULL for a wall and for a self-collision. */
     ffx_vec3 point;         /* On the collider, in its pose at the end of its sweep. */
-    ffx_vec3 velocity;      /* Of the collider's material. */
+    ffx_vec3 velocity;      /* Of the collider's surface at `point`, in m/s. */
 
     float mass;           /* The effective mass. */
     ffx_vec3 accumulated; /* The impulse so far: kg m on motions, then N s on velocities. */
@@ -64,7 +64,7 @@ void ffx_cloth_run_free(ffx_cloth_run *run);
 ffx_status ffx_contacts_add(ffx_cloth_run *run, const ffx_cloth_contact *contact);
 
 /* Corrects the motions. It continues from its last call, with the contacts added since. Contacts
- * are visited backwards, so those with obstacles are met most exactly. */
+ * are visited backwards, so those with obstacles come last and are satisfied best. */
 void ffx_contacts_correct_motions(ffx_cloth_run *run, int sweeps);
 
 /* The furthest that the last corrections moved anything out of a wall or collider, in metres. */

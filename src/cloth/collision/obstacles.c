@@ -14,7 +14,7 @@ ffx_box ffx_member_bounds(const ffx_cloth_run *run, const ffx_cloth_member *memb
     return bounds;
 }
 
-/* The wall holds the points p with normal . p = level. */
+/* Finds the contacts with one wall, the plane normal . p = level. */
 static ffx_status find_wall_contacts(ffx_cloth_run *run, const ffx_cloth_member *member,
                                      ffx_vec3 normal, float level)
 {
@@ -54,7 +54,7 @@ typedef struct collider_job {
     collider_pair pair;
 } collider_job;
 
-/* Completes a contact that has its vertices. */
+/* Fills in the collider's part of a contact whose vertices and weights are set, and adds it. */
 static ffx_status add_contact(const collider_job *m, ffx_cloth_contact *contact,
                               const ffx_contact_plane *plane)
 {

@@ -87,7 +87,7 @@ FFX_DEVICE_KERNEL(find_collider_contacts)
         return;
     const ffx_gpu_member member = members[plan.member];
     const uint32_t count = of_edges ? plan.edge_count : plan.vertex_count;
-    /* Backwards, as the CPU's solver visits them. */
+    /* The colliders are taken backwards, in the order in which the CPU solves their contacts. */
     for (uint32_t c = plan.collider_count; c-- > 0 && thread_index() < count;) {
         if (of_edges && !can_touch_edges(colliders + c))
             continue;

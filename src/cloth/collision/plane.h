@@ -10,7 +10,7 @@ typedef struct ffx_contact_plane {
     float clearance;      /* From there to the surface, less the thickness. */
     ffx_vec3 normal;      /* Zero if the surface is out of reach. */
     ffx_vec3 surface_velocity; /* Velocity with which the surface deforms. */
-    ffx_vec3 target;           /* Where the vertex is headed in this run. */
+    ffx_vec3 target;           /* Where the vertex would end this run without contacts. */
 } ffx_contact_plane;
 
 #endif

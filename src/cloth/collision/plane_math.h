@@ -14,9 +14,9 @@
 #include "math/box.h"
 
 #define QUERY_RANGE 4.0f /* In mean edges: how far a distance query looks. */
-/* In thicknesses. */
+/* The next three are in cloth thicknesses. */
 #define PLANE_RADIUS 0.5f   /* How far from its query point a plane is valid. */
-#define EDGE_CLEARANCE 0.5f /* The distance that an edge keeps between its ends. */
+#define EDGE_CLEARANCE 0.5f /* The distance that an edge's interior keeps from a collider. */
 #define NO_SIDE 0.01f       /* An edge that is nearer to a shell may be on either side. */
 
 enum {
@@ -26,11 +26,11 @@ enum {
 /* A collider and a cloth during one run. */
 typedef struct collider_pair {
     GLOBAL ffx_collider *collider;
-    ffx_posed_shape before, now; /* At the run's two ends. */
+    ffx_posed_shape before, now; /* The collider at the start and at the end of the run. */
     float length, remaining;     /* Seconds: of the run, and from `now` to the sweep's end. */
     float thickness, range;
     bool deforms;
-    bool reshaped; /* Since the last run, which voids the cached planes. */
+    bool reshaped; /* The collider has deformed since the last run, so cached planes are invalid. */
 } collider_pair;
 
 static inline ffx_posed_shape pose_at_time(GLOBAL const ffx_collider *collider, float seconds)
@@ -41,7 +41,7 @@ static inline ffx_posed_shape pose_at_time(GLOBAL const ffx_collider *collider, 
                : collider->posed;
 }
 
-/* For a run that starts `begin` seconds into the collider's sweep. */
+/* The collider_pair for a run that starts `begin` seconds into the collider's sweep. */
 static inline collider_pair pair_with_collider(GLOBAL ffx_collider *collider, float begin,
                                                float length, float thickness, float mean_edge)
 {
@@ -174,7 +174,7 @@ typedef struct collider_contact {
     float separation;
 } collider_contact;
 
-/* For a point of the cloth whose proposed `motion` ends at the plane's target. */
+/* The contact for a point of the cloth whose proposed `motion` ends at the plane's target. */
 static inline collider_contact contact_with_plane(const collider_pair *e,
                                                   const ffx_contact_plane *plane, ffx_vec3 motion)
 {
@@ -190,13 +190,14 @@ static inline collider_contact contact_with_plane(const collider_pair *e,
                               height - v3_dot(normal, relative)};
 }
 
-/* Ridges and rods can come between two vertices. */
+/* Whether the collider can touch an edge between its ends, as a ridge or a rod can. */
 static inline bool can_touch_edges(GLOBAL const ffx_collider *collider)
 {
     return ffx_posed_geometry(&collider->posed)->kind != FFX_SHAPE_HALF_SPACE;
 }
 
-/* Whether the plane at one end of an edge keeps the other end clear too, once that is put back. */
+/* Whether the plane at one end of an edge keeps the other end clear too, once that end has been
+ * projected onto its own plane. */
 static inline bool separates(const ffx_contact_plane *one, const ffx_contact_plane *other,
                              float thickness)
 {
