@@ -90,7 +90,7 @@ enum {
     MOST_BOXES = FFX_PATCH_EDGES + FFX_GROUP
 };
 
-/* Those features of a patch, all of one size, that are near another patch. */
+/* The vertices, the edges or the triangles of a patch that are near another patch. */
 typedef struct selection {
     uint32_t count;
     uint32_t vertex[3][MOST_BOXES];

@@ -10,25 +10,26 @@
 #include "cloth/collision/contact_math.h"
 #include "cloth/self_collision/nearest_math.h"
 
-#define TOLERANCE 1.05f /* Features have arrived within this factor of the distance. */
-/* Features might cross when they come within this part of their gap. */
+/* Advancement stops once features are within this factor of the goal distance. */
+#define TOLERANCE 1.05f
+/* Features might cross when they come within this fraction of their gap. */
 #define CROSSING_GAP 0.1f
-/* If they start nearer than that, it is this part of their first distance. */
+/* The crossing distance is at most this fraction of the features' distance at the run's start. */
 #define CROSSING_SHARE 0.9f
-/* Features that are nearer than this share of their gap have no sides yet. */
+/* Features that start nearer than this fraction of their gap have no normal, and are skipped. */
 #define NO_SIDE 1e-3f
 
 enum {
-    MOST_ADVANCES = 24 /* Features that need more count as having arrived. */
+    MOST_ADVANCES = 24 /* Features that need more advancement steps count as a hit. */
 };
 
-/* In gaps: features that stay further apart are never hit. */
+/* The distance, as a multiple of the gap, beyond which features cannot fail `test`. */
 FFX_INLINE float test_radius(ffx_collision_test test)
 {
     return TOLERANCE * (test == FFX_TEST_PROXIMITY ? 1 : CROSSING_GAP);
 }
 
-/* The share of the run after which the slab along `normal` has narrowed to `goal`. */
+/* The fraction of the run after which the slab along `normal` has narrowed to `goal`. */
 FFX_INLINE wide safe_time(ffx_feature_kind kind, const features *now, const features *motion,
                           wide3 normal, wide goal)
 {
@@ -105,8 +106,8 @@ FFX_INLINE wide_int find_impact(impact *m, ffx_feature_kind kind, ffx_collision_
         evaluate_at(m, kind, start, motion, wide_select(open, next, m->time));
     }
 
-    /* Where they surely keep their sides, the end of the run gives the truer plane: one from
-     * earlier would catch a layer that slides over the other's edges. */
+    /* Where the features cannot cross in the rest of the run, the end of the run gives the truer
+     * plane: one from earlier would catch a layer that slides over the other's edges. */
     const wide_int separated =
         hit & (m->time + safe_time(kind, &m->now, motion, m->normal, crossing_distance) > 1);
     if (test == FFX_TEST_PROXIMITY && wide_bits(separated)) {

@@ -6,9 +6,9 @@
 #include "cloth/self_collision/search_math.h"
 #include "math/closest_point_math.h"
 
-#define TINY 1e-36f
+#define TINY 1e-36f /* Keeps divisors above zero. */
 
-/* Four vertices, relative to the first. */
+/* The four vertices of a vertex-triangle or edge-edge pair, relative to the first. */
 typedef struct features {
     wide3 at[4];
 } features;
@@ -16,11 +16,11 @@ typedef struct features {
 typedef struct nearest {
     wide weight[4]; /* Positive on the first feature and negative on the second. */
     wide3 offset;   /* The weighted sum: from the second to the first. */
-    wide square;    /* Of its length. */
+    wide square;    /* The squared length of `offset`. */
 } nearest;
 
-/* Projecting onto each edge in turn also corrects the poor first guess for nearly parallel
- * edges. */
+/* The closest points of two edges. Projecting onto each edge in turn also corrects the poor first
+ * guess for nearly parallel edges. */
 FFX_INLINE nearest nearest_of_edges(const features *f)
 {
     const wide3 u = f->at[1], v = wide3_sub(f->at[3], f->at[2]), r = f->at[2];

@@ -11,11 +11,12 @@ enum {
 };
 
 typedef struct ffx_patch {
-    /* Oriented alike throughout a component. Slivers, whose normals mean nothing, come after the
-     * `regular_count` others. */
+    /* The triangles' vertices, wound consistently throughout a connected component. Slivers, whose
+     * normals mean nothing, come after the `regular_count` others. */
     uint32_t corners[3][FFX_PATCH_TRIANGLES];
     uint32_t triangle_count, regular_count;
-    /* Each vertex and edge of the cloth is owned by one patch. Its own vertices come first. */
+    /* Each vertex and edge of the cloth is owned by one patch. Those that this patch owns come
+     * first in `vertices`, and `ends` has only the edges that it owns. */
     uint32_t vertices[FFX_PATCH_VERTICES], vertex_count, own_vertex_count;
     uint32_t ends[2][FFX_PATCH_EDGES], edge_count;
     uint32_t component;    /* The same for patches that are connected. */

@@ -11,11 +11,12 @@
 
 #define NONE UINT32_MAX
 #define NON_MANIFOLD (UINT32_MAX - 1)
-#define SLIVER 0.02f /* Height over length. */
+#define SLIVER 0.02f /* A triangle is a sliver if its height over its length is below about this.  \
+                      */
 
 typedef struct face {
     uint32_t across[3]; /* The corner whose side is the same edge, NONE or NON_MANIFOLD. */
-    uint32_t component; /* From 1. */
+    uint32_t component; /* The label of its connected component; 0 until it has one. */
     uint32_t part;      /* Its part's first index in `order`; NONE once it is in a patch. */
     bool flipped, non_manifold;
 } face;
@@ -171,7 +172,8 @@ static bool ranks_lower(const void *first, const void *second)
     return a->key != b->key ? a->key < b->key : a->triangle < b->triangle;
 }
 
-/* Both triangles of a quad have the same centre, and so stay together. */
+/* The centre of a triangle's bounding box. A quad's two triangles share it, and so stay
+ * together. */
 static ffx_vec3 center_of(const patch_builder *c, uint32_t triangle)
 {
     const ffx_facet facet = facet_of(c, triangle);

@@ -146,7 +146,8 @@ static quad load(const ffx_vec4 *vector)
     return quad_load(&vector->xyz.x);
 }
 
-/* Bounds how the patch's vertices have moved from their origins to the run's start and end. */
+/* Bounds how the patch's vertices have moved from `origins`, their positions when the list was
+ * made, to the run's start and end. */
 static void bound_displacements(const ffx_cloth_run *run, const ffx_patch_state *state,
                                 const ffx_vec4 *origins, ffx_extent shifts[2])
 {

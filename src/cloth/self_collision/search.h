@@ -23,11 +23,12 @@ typedef struct ffx_extent {
 typedef struct ffx_patch_state {
     const ffx_patch *patch;
     const ffx_cloth_member *member;
-    ffx_extent start, end, paired; /* The last is from when the pairs were found. */
-    ffx_cone cone;                 /* Of its normals at the run's end. */
+    /* Its bounds at the run's start and end, and when the pairs were found. */
+    ffx_extent start, end, paired;
+    ffx_cone cone; /* Of its normals at the run's end. */
 } ffx_patch_state;
 
-/* Two features that may touch. */
+/* Two features that may touch: a vertex and a triangle, or two edges. */
 typedef struct ffx_candidate {
     uint32_t vertex[4];
     float gap;      /* Metres to keep between them. */
@@ -40,16 +41,16 @@ enum {
 };
 
 typedef struct ffx_patch_pair {
-    uint32_t a, b; /* a <= b */
+    uint32_t a, b; /* Patches; a <= b. */
     bool adjacent;
     float gap;
     float margin; /* Of its candidate list; 0 if it has none. */
     float moved;  /* Bounds the relative motion from the listing to any moment of the run. */
     size_t first_origin, first_candidate;
-    uint32_t count[FFX_FEATURE_KINDS]; /* The kinds follow each other. */
+    uint32_t count[FFX_FEATURE_KINDS]; /* Its candidates of each kind, which are stored in turn. */
 } ffx_patch_pair;
 
-/* Zeroed, it is empty. */
+/* The state of the search, which lasts from run to run. A zeroed struct is empty. */
 typedef struct ffx_self_collision {
     ffx_patch_state *patches;
     size_t patch_count;
@@ -62,7 +63,8 @@ typedef struct ffx_self_collision {
     uint32_t *close; /* The pairs that this run has not culled. */
     size_t close_count;
 
-    /* The lists, and where their patches' vertices were. Old lists stay until they are too many. */
+    /* The candidate lists, and their patches' vertex positions when each was made. Stale lists stay
+     * until ffx_lists_are_stale. */
     ffx_candidate *candidates;
     ffx_vec4 *origins;
     size_t candidate_count, origin_count, stale_count;

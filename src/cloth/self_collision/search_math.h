@@ -11,15 +11,16 @@
 /* A margin is at least this many times the relative motion of the run that it is made for. */
 #define FFX_MARGIN_HEADROOM 1.5f
 
-/* Normals that differ by less than 150 degrees all see one direction: the surface cannot fold. */
+/* Cosine and sine of 150 degrees. Normals that span less than that lie in one hemisphere, so the
+ * surface cannot fold onto itself. */
 #define FLAT_COSINE (-0.8660254f)
 #define FLAT_SINE 0.5f
 
-/* Features of one component that are close at rest keep only this part of that distance. */
+/* Features of one component that are close at rest keep only this fraction of that distance. */
 #define REST_SHARE 0.5f
-/* In gaps. Features that are nearer than this at rest coincide. */
+/* Features that are nearer at rest than this fraction of the gap count as coincident. */
 #define COINCIDENT 0.02f
-/* In gaps: what coincident features keep between them, unless an edge joins them. */
+/* The fraction of the gap that coincident features keep, unless an edge joins them. */
 #define COINCIDENT_GAP 0.25f
 
 typedef enum ffx_feature_kind {
@@ -88,7 +89,7 @@ static inline bool ffx_patches_rest_close(GLOBAL const ffx_patch *a, GLOBAL cons
            box_overlaps(box_expand(a->rest_bounds, gap / REST_SHARE), b->rest_bounds);
 }
 
-/* `least` is the least cosine between the axis and a normal. */
+/* A patch's normal cone. `least` is the least cosine between the axis and a triangle's normal. */
 static inline ffx_cone ffx_cone_of(GLOBAL const ffx_patch *patch, ffx_vec3 axis, float least)
 {
     const float cosine = patch->non_manifold || patch->regular_count == 0 ? 0 : least;
@@ -155,8 +156,8 @@ static inline bool are_joined(const ffx_rings *rings, ffx_feature_kind kind,
     return false;
 }
 
-/* Contact must not fight the rest shape, as it would in fine parts and across slivers. Features
- * that are `rest` apart there keep this gap, or are no candidates if it is 0. */
+/* The gap for features that are `rest` metres apart in the rest shape; 0 if they are not to be
+ * tested. The full gap would fight the rest shape in fine parts and across slivers. */
 static inline float ffx_narrowed_gap(const ffx_rings *rings, ffx_feature_kind kind,
                                      const uint32_t vertex[4], float gap, float rest)
 {

@@ -6,12 +6,12 @@
 
 #include "cloth/collision/contacts.h"
 
-/* One for each vertex of the run. A zone's sums are kept by its root. */
+/* An impact zone. Each vertex of the run has a record, and a zone's sums are kept by its root. */
 typedef struct ffx_zone {
     uint32_t size;
     uint32_t pin; /* A pinned vertex, which the zone follows, or UINT32_MAX. */
     float mass;
-    ffx_vec3 mean;
+    ffx_vec3 mean; /* The zone's common motion or velocity. */
 } ffx_zone;
 
 /* Both arrays are per vertex of the run. */
