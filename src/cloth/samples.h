@@ -18,10 +18,9 @@ typedef struct ffx_cloth_samples {
     size_t count;
     ffx_sample_point *points;
 
-    float
-        /* The spacing in metres for which `edge_parts` and `shapes` were made, or 0. Only those two
-         * depend on the cloth's history. */
-        spacing;
+    /* The spacing in metres for which `edge_parts` and `shapes` were made, or 0. Only those two
+     * depend on the cloth's history. */
+    float spacing;
     uint32_t *edge_parts;      /* Per edge: the number of segments between its samples. */
     ffx_sampled_shape *shapes; /* Of the triangles, when their interiors were sampled. */
     uint32_t *first;           /* The first sample of each vertex, edge and triangle. */

@@ -42,8 +42,8 @@ typedef struct __attribute__((aligned(16))) ffx_gpu_candidate {
     uint32_t pair, kind;
 } ffx_gpu_candidate;
 
-/* The device's ffx_cloth_contact. Each vertex has linked lists of its contacts. A link is 4 (index
- * + 1) + k, where the vertex is number k of the contact `index`; 0 ends a list. */
+/* The device's ffx_cloth_contact. Each vertex has linked lists of its contacts. A link is
+ * 4 (index + 1) + k, where the vertex is number k of the contact `index`; 0 ends a list. */
 typedef struct __attribute__((aligned(16))) ffx_gpu_contact_item {
     ffx_vec3 impulse;
     float split_weight; /* Weight for mass splitting: its last unsplit correction, in metres. */
