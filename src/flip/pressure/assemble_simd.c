@@ -41,7 +41,8 @@ static void map_rows(const void *job, ffx_range tiles)
     }
 }
 
-/* The equation has a layout of its own, with only the rows that hold liquid. */
+/* Builds the pressure equation's own layout, with only the rows that hold liquid, and the maps
+ * between that and the grid's. */
 static ffx_status lay_out_liquid(ffx_flip *flip)
 {
     ffx_context *context = flip->handle.context;

@@ -7,8 +7,8 @@
 
 typedef struct flip_component component;
 
-/* In cells: a volume of liquid at rest density that each component is taken to hold as well,
- * because a few nodes give a poor mean. */
+/* In cells: a volume of liquid at rest density that is added to each component's sums, because a
+ * few nodes give a poor mean. */
 static const double PRIOR_VOLUME = 1;
 
 /* The nodes whose hat functions lie wholly under the surface, as far as their neighbours show. */

@@ -6,16 +6,16 @@
  * tolerated until the lattice is disturbed: until it moves at STILL sqrt(g cell_size), or open
  * water is crowded by the fraction ORDERED. */
 static const float STILL = 0.003f, ORDERED = 0.005f;
-/* The error tolerated at a node, as a multiple of that at one wall: several walls may
- * meet there. */
+/* The volume error tolerated at a node, as a multiple of `scales.wall_error`. It exceeds 1 because
+ * several walls may meet there. */
 static const float WALL_STEPS = 1.4f;
-/* Disorder alone leaves a node's volume wrong by up to the fraction DISORDER. A larger error is
- * removed SEVERE_SPEEDUP times faster: strain draws a lattice into strings, and the gaps between
+/* Disorder alone leaves a node's volume wrong by up to the fraction DISORDER. The error beyond that
+ * is removed SEVERE_SPEEDUP times faster: strain draws a lattice into strings, and the gaps between
  * them would grow into bubbles, whose collapse adds energy. */
 static const float DISORDER = 0.2f, SEVERE_SPEEDUP = 20;
 
-/* The largest excess volume away from walls. It stops early once the lattice is
- * surely disturbed. */
+/* The largest excess volume of a node away from walls, in cells. The search stops early once the
+ * lattice is surely disturbed. */
 static float find_crowding(const void *job, ffx_range rows)
 {
     const ffx_flip *flip = job;
@@ -38,15 +38,15 @@ static float lattice_tolerance(const ffx_flip *flip)
     return WALL_STEPS * flip->scales.wall_error * clamp_f(2 - worst / ORDERED, 0, 1);
 }
 
-/* The further fraction of a severe density error that this substep removes. */
+/* The fraction of a severe density error that this substep removes, on top of flip_drift_rate. */
 static float severe_error_rate(const ffx_flip *flip)
 {
-    /* As a velocity, or against cloth, which responds with force, it would throw the
-     * liquid about. */
+    /* So fast a correction would throw the liquid about if it were applied as a velocity, or
+     * against cloth, which responds with force. */
     if (flip->config.drift_correction != FFX_DRIFT_POSITION || flip->cloth.boundary)
         return 0;
-    /* An emitter adds a layer at a time, so a step with a layer also stands for the
-     * steps between. */
+    /* An emitter adds a layer of particles at a time, perhaps only every few steps. The rate is
+     * multiplied by the number of steps from one layer to the next. */
     const float step = (float)flip->stats.advanced + flip->dt + flip->time_left;
     const float steps =
         flip->emission.count > 0
@@ -125,7 +125,7 @@ void FFX_SIMD_FUNCTION(ffx_flip_add_drift_outflow)(ffx_flip *flip, bool fill_gap
 typedef struct shift_job {
     const ffx_grid *grid;
     const float *solution;
-    float limit; /* In m/s. */
+    float limit; /* The largest shift, as a velocity in m/s. */
 } shift_job;
 
 static void shift_rows(const void *opaque, ffx_range rows)

@@ -3,14 +3,14 @@
 #include "flip/pressure/pressure_wide.h"
 
 /* Surface ripples slower than NOISE_SPEED sqrt(g cell_size) are sampling noise, which would never
- * die down. They are smoothed NOISE_DAMPING times faster. */
+ * die down. Their PIC velocity gets a further NOISE_DAMPING times the smoothing of one transfer. */
 static const float NOISE_SPEED = 0.1f, NOISE_DAMPING = 7;
-/* A face is at the surface if one of its nodes has a lower liquid fraction. */
+/* A face is at the surface if one of its nodes has a liquid fraction below this. */
 static const float SUBMERGED_FRACTION = 0.8f;
 
-/* Returns the faces on the domain's walls that liquid presses on, and sets their velocity change. A
- * particle beside one keeps only the part of the next face's velocity that a linear
- * profile gives. */
+/* Returns the faces on the domain's walls that liquid presses on, and sets their velocity change.
+ * Such a face should hold a third of the next face's velocity: the weighted mean of a linear
+ * profile that is 0 at the wall. */
 FFX_INLINE wide_int stop_at_walls(const ffx_grid *grid, const float *pressure, size_t row,
                                   size_t part, int axis, wide *change)
 {
@@ -56,8 +56,8 @@ FFX_INLINE wide unsmoothing(const ffx_grid *grid, size_t row, size_t part, int a
     return sum / wide_max(weight, wide_set(1e-20f));
 }
 
-/* The PIC velocity of the default blend. It is there to damp motion that the grid cannot resolve,
- * so the fraction `undone` of the transfer's smoothing is taken back. */
+/* The PIC velocity of the default FLIP/PIC blend. PIC should damp only the motion that the grid
+ * cannot resolve, so the fraction `undone` of the transfer's smoothing is taken back. */
 FFX_INLINE wide blend_target(const ffx_grid *grid, size_t row, size_t part, int axis,
                              const wide open[6], float undone, float noise_speed)
 {
@@ -76,7 +76,7 @@ FFX_INLINE wide weight_for_particles(wide open)
     return wide_min(4 * open, wide_set(1));
 }
 
-/* What is the same for every face in a substep. */
+/* The parameters of the update, which are the same for every face in a substep. */
 typedef struct face_update {
     const ffx_grid *grid;
     const float *pressure;
@@ -148,8 +148,8 @@ void FFX_SIMD_FUNCTION(ffx_flip_update_faces)(ffx_flip *flip)
         .pressure = solution_on_grid(flip),
         .body_force_gain = flip_body_force_gain(flip),
         .flip_ratio = flip_blend_ratio(flip),
-        /* With few particles a cell, a lattice may be smoothed less. Undoing more
-         * would oscillate. */
+        /* With under two particles along a cell, the transfer may smooth a lattice less, and
+         * undoing the full amount would oscillate. */
         .undone = clamp_f(scales->cell_size / flip->set->config.spacing - 1, 0, 1),
         .noise_speed = NOISE_SPEED * sqrtf(v3_length(scales->gravity) * scales->cell_size),
         .default_blend = flip->config.transfer == FFX_TRANSFER_FLIP && flip->config.pic_time == 0,

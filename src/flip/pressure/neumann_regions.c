@@ -10,13 +10,15 @@
 static const float SIGNIFICANT = 0.02f;
 
 typedef struct flip_region {
-    uint32_t body;         /* The first collider with mass that it touches, from 1 up. */
-    ffx_vec3 areas[2];     /* The area vectors of that collider, and of all others with mass. */
-    float area_size;       /* The sum of their patches' magnitudes. */
-    float flux, flux_size; /* The volume flow that its walls vacate, and the sum of its terms'
-                              magnitudes. */
-    float lowest;          /* Pressure. */
-    double open_volume, excess; /* In cells: its open volume, and what its particles have more. */
+    /* The first collider with mass that the region touches: its index plus 1, or 0. */
+    uint32_t body;
+    ffx_vec3 areas[2]; /* The area vectors of `body`, and of all other colliders with mass. */
+    float area_size;   /* The sum of the magnitudes of the patches in `areas`. */
+    /* The volume flow that the region's walls vacate, and the sum of its terms' magnitudes. */
+    float flux, flux_size;
+    float lowest; /* The lowest pressure in the region. */
+    /* In cells: the region's open volume, and its particles' volume less that. */
+    double open_volume, excess;
 } flip_region;
 
 static size_t unknowns_end(const ffx_flip *flip)
@@ -61,7 +63,8 @@ ffx_status ffx_flip_classify_regions(ffx_flip *flip)
     return FFX_OK;
 }
 
-/* The drift correction moves only particles, so it cannot change the volume that they have. */
+/* The drift correction only shifts particles within a sealed region, so it cannot change the room
+ * that they have. This flow does, by moving the body that bounds the region. */
 void ffx_flip_restore_region_volumes(ffx_flip *flip)
 {
     const ffx_poisson *poisson = &flip->pressure.poisson;

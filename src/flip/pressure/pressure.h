@@ -1,4 +1,5 @@
-/* The parts of the pressure projection. Internal to flip/pressure. */
+/* The parts of the pressure projection. Internal to flip/pressure. `b` is the right-hand side of
+ * the pressure equation: by node, the outflow that the pressure must add. */
 #ifndef FFX_FLIP_PRESSURE_PRESSURE_H
 #define FFX_FLIP_PRESSURE_PRESSURE_H
 
@@ -25,11 +26,14 @@ void ffx_flip_apply_pressure_to_colliders(ffx_flip *flip);
 
 /* neumann_regions.c: liquid that touches no air. */
 
-/* Finds the regions whose volume can change, because a collider with mass bounds them. */
+/* Finds the pure-Neumann regions whose volume can change, because a collider with mass
+ * bounds them. */
 ffx_status ffx_flip_classify_regions(ffx_flip *flip);
-/* Adds to b the flow that brings those regions to the volume of their particles. */
+/* Adds to b the flow that brings each region of changeable volume to the volume of
+ * its particles. */
 void ffx_flip_restore_region_volumes(ffx_flip *flip);
-/* Lets the liquid separate from colliders that enlarge any other region. Returns whether any do. */
+/* Lets the liquid separate from colliders that enlarge a region of fixed volume. Returns whether it
+ * released any node. */
 bool ffx_flip_open_growing_regions(ffx_flip *flip);
 /* Shifts the lowest pressure to 0 in each region of fixed volume, and sets stats.excess_volume. */
 void ffx_flip_normalise_regions(ffx_flip *flip);
@@ -40,7 +44,7 @@ FFX_DECLARE_SIMD_FUNCTION(void, ffx_flip_add_drift_outflow, (ffx_flip * flip, bo
 
 /* separation_simd.c */
 
-/* Added to a node's diagonal, this holds its pressure near 0. */
+/* Added to the diagonal of a node that is released from a wall, to hold its pressure near 0. */
 #define RELEASED_DIAGONAL 100.0f
 
 /* Updates the active set: releases the nodes that pull on a wall, and takes back those where liquid

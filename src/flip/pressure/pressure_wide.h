@@ -54,7 +54,8 @@ FFX_INLINE wide minus_gradient(wide lower, wide upper, wide lower_level, wide up
            inverse_theta(wide_min(lower_level, upper_level), wide_max(lower_level, upper_level));
 }
 
-/* minus_gradient on a row's LOWER faces. `wet` gets those that are open and beside liquid. */
+/* minus_gradient on a row's LOWER faces. Sets `wet` to the mask of the faces that are open and
+ * beside liquid. */
 FFX_INLINE wide minus_gradient_on_faces(const ffx_grid *grid, const float *solution, size_t row,
                                         size_t part, int axis, wide_int *wet)
 {

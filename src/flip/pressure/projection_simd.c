@@ -96,8 +96,8 @@ static ffx_status update_equation(ffx_flip *flip)
     return ffx_flip_classify_regions(flip);
 }
 
-/* A rough pressure already shows where the liquid pulls on walls, so this may interrupt
- * the solve. */
+/* Updates the active set of separating nodes, and returns whether it changed. A rough pressure
+ * already shows where the liquid pulls on walls, so this is also the solve's `interrupt`. */
 static bool update_active_set(void *user)
 {
     ffx_flip *flip = user;
@@ -151,7 +151,8 @@ ffx_status FFX_SIMD_FUNCTION(ffx_flip_project)(ffx_flip *flip)
     ffx_flip_disable_reflection_at_cloth(flip);
     for_equation_rows(flip, add_reflection_and_body_force, flip);
     ffx_flip_add_dirichlet_flux(flip);
-    /* Gauss-Seidel sweeps that are cut short hold the liquid up only if gaps are left alone. */
+    /* With Gauss-Seidel only crowding is corrected: if gaps drew liquid in too, an unconverged
+     * solve would not hold the liquid up. */
     if (flip->config.drift_correction == FFX_DRIFT_VELOCITY)
         FFX_SIMD_FUNCTION(ffx_flip_add_drift_outflow)(flip, flip->pressure.poisson.multigrid);
     FFX_TRY(solve_with_separation(flip));

@@ -3,10 +3,11 @@
  * this complementarity problem: the pressure of a released node is held at 0. */
 #include "flip/pressure/pressure_wide.h"
 
-/* In cells of head: suction up to this is taken for an error of the surface's height. */
+/* In cells of hydrostatic head: a negative pressure up to this counts as an error of the surface's
+ * height, and releases no node. */
 static const float TOLERATED_SUCTION = 0.05f;
 
-/* Returns whether any node has changed. */
+/* Updates the active set in a range of rows. Returns whether any node has changed. */
 static uint64_t update_rows(const void *job, ffx_range rows)
 {
     const ffx_flip *flip = job;

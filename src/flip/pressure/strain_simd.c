@@ -26,9 +26,10 @@ static void average_faces(const void *job, ffx_range rows)
     }
 }
 
-/* The velocity gradient at a node, per cell, from the differences to its neighbours in
- * the liquid. */
+/* The velocity gradient at a node, in m/s per cell, from the differences to its neighbours in the
+ * liquid. */
 typedef struct gradient {
+    /* The sum of the squares of its components. */
     wide squared;
     wide along_flow; /* u . grad u . u */
 } gradient;

@@ -5,7 +5,8 @@
 #include "core/memory.h"
 #include "exec/parallel.h"
 
-/* Adds a patch's impulse to `sum`. `per_cell` is that impulse in m/s of a full cell. */
+/* Adds a patch's impulse to `sum`. `per_cell` is that impulse over the mass of a full cell,
+ * in m/s. */
 static void add_patch_impulse(const ffx_flip *flip, const ffx_wall_patch *patch, ffx_vec3 per_cell,
                               ffx_spatial *sum)
 {
@@ -101,7 +102,7 @@ ffx_status ffx_flip_add_wall_flux(ffx_flip *flip)
 double ffx_flip_apply_body_term(void *user, const float *pressure, float *product)
 {
     const ffx_flip *flip = user;
-    if (flip->grid.cut.patch_count == 0) /* Then the array may be NULL. */
+    if (flip->grid.cut.patch_count == 0) /* `patches` may then be NULL. */
         return 0;
     const ffx_wall_patch *const first = flip->grid.cut.patches;
     const ffx_wall_patch *const end = first + flip->grid.cut.patch_count;
