@@ -29,8 +29,8 @@ static ffx_status request_around_tile(ffx_flip *flip, size_t tile)
         occupied[2] |= (uint64_t)(start[PAIRS] > start[PAIRS - 1]) << row;
     }
     flip->bins.occupied[tile] = occupied[1];
-    /* Too few particles to make a node liquid need no rows. They fly freely, unless liquid
-     * is near. */
+    /* A tile with too few particles to make a node liquid requests no rows. Its particles fly
+     * freely, unless a tile nearby requests the rows. */
     const uint32_t count = *start - start[-TILE_BINS];
     if ((float)count * flip->scales.particle_volume < SURFACE_FRACTION && !flip->cloth.boundary)
         return FFX_OK;

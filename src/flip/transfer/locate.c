@@ -24,8 +24,8 @@ static const uint8_t *dilate_cut_nodes(const ffx_flip *flip)
 /* The elements that overlap a pair of cells. */
 typedef struct pair_elements {
     uint32_t of[2][2][3]; /* By z, y and x. */
-    float last[3];        /* By axis: the index of the last one that lies in the domain. */
-    ffx_vec3 corner;      /* Of the first, in metres. */
+    float last[3];        /* By axis: the index of the last element that lies in the domain. */
+    ffx_vec3 corner;      /* Corner 0 of the first element, in metres. */
 } pair_elements;
 
 static pair_elements elements_of_pair(const ffx_grid *grid, size_t first_cell)

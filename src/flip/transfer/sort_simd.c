@@ -7,7 +7,7 @@
 #include "platform/threads.h"
 
 enum {
-    CACHE_SIZE = 512, /* 8 x 8 x 8 tiles. */
+    CACHE_SIZE = 512, /* Slots of a tile_cache: 8 x 8 x 8 tiles. */
     BATCH = 256
 };
 
@@ -36,7 +36,7 @@ static frame frame_near_liquid(const ffx_flip *flip)
 typedef struct key_job {
     ffx_flip *flip;
     frame near;
-    ffx_mutex *lock; /* Of the table of tiles. */
+    ffx_mutex *lock; /* Guards the table of tiles. */
 } key_job;
 
 /* Numbers tiles in the order in which the workers find them. Returns FFX_NO_TILE if the table is
@@ -62,7 +62,7 @@ typedef struct tile_cache {
     bool overflowed;
 } tile_cache;
 
-/* The first sort key of the tile that holds cell `i`. */
+/* The first sort key of the tile that holds the batch's particle `i`. */
 FFX_INLINE uint32_t first_key(tile_cache *cache, uint32_t cells[3][BATCH], size_t i)
 {
     const uint32_t x = cells[0][i] / ROW, y = cells[1][i] / ROW, z = cells[2][i] / ROW;
@@ -92,7 +92,8 @@ FFX_INLINE void find_cells(const ffx_flip *flip, const frame *near, size_t first
     }
 }
 
-/* The last sort left most of a batch in one tile, so only the outliers are looked up one by one. */
+/* Sets the sort keys of a batch of particles. The previous sort left most of them in one tile, so
+ * only the others are looked up one by one. */
 FFX_INLINE void key_batch(tile_cache *cache, uint32_t cells[3][BATCH], size_t count, uint32_t *keys)
 {
     const size_t typical = count / 2;

@@ -10,9 +10,10 @@ typedef struct tile_view {
     ffx_range particles;
     ffx_vec3 corner;
     float inverse_size;
-    bool on_grid;                  /* False for spray that is far from any liquid. */
-    const uint32_t *numbers[3][3]; /* The row numbers of the tiles around it, by z and y. */
-    int first[2], last[2];         /* Bounds of the rows with particles, along y and z. */
+    bool on_grid; /* False for spray that is far from any liquid. */
+    /* The row numbers of this tile and those around it, by z and y. */
+    const uint32_t *numbers[3][3];
+    int first[2], last[2]; /* Bounds of the rows with particles, along y and z. */
     /* By axis, in cells from the corner: the domain's first and last cell. */
     float first_cell[3], last_cell[3];
     float stretch[3]; /* The last cell's inverse width, less 1. */
@@ -57,7 +58,8 @@ FFX_INLINE size_t row_in_view(const tile_view *view, int y, int z)
 
 /* The dense block of scratch in which a transfer holds a tile's cells. Strides count floats. */
 typedef struct block_layout {
-    float margin; /* Cells before the tile. */
+    float margin; /* The cells that the block has before the tile's first, along each axis. */
+    /* The strides along x, y and z. */
     float record, line, plane;
 } block_layout;
 
@@ -79,15 +81,16 @@ FFX_INLINE void positions_in_block(const tile_view *view, block_layout block, wi
 }
 
 enum {
-    /* The transfers make several short passes over a batch of particles, each of which runs at full
-     * speed. */
+    /* Particles in a batch. The transfers make several short passes over a batch, because each such
+     * loop runs at full speed. */
     BATCH = 64,
     CENTRES = 3, /* The field at the cells' centres, after the three velocity components. */
 };
 
 /* Where a batch's particles lie in a block. */
 typedef struct batch_coordinates {
-    uint32_t offsets[4][BATCH];   /* By field: of the record below each particle. */
+    /* By field: the offset in floats of the record at each particle's lower corner. */
+    uint32_t offsets[4][BATCH];
     float fractions[3][2][BATCH]; /* By axis: [0] between cell centres, [1] between faces. */
 } batch_coordinates;
 
@@ -106,8 +109,9 @@ FFX_INLINE wide whole_part(wide value)
 #endif
 }
 
-/* Stores the offsets and interpolation fractions of a vector of particles. Beyond the outermost
- * centres their hat functions stay at 1, and the last face lies on the upper wall. */
+/* Stores the offsets and interpolation fractions of a vector of particles. Between the outermost
+ * nodes and the walls, those nodes' hat functions stay at 1. The last face lies on the
+ * upper wall. */
 FFX_INLINE void store_coordinates(const tile_view *view, const wide local[3], block_layout block,
                                   bool is_3d, batch_coordinates *out, size_t lane)
 {
@@ -173,8 +177,9 @@ enum {
     RUNS_PER_WORKER = 16 /* Enough to even out tiles whose particles cost more, as at colliders. */
 };
 
-/* The `work` of a transfer. Away from colliders a particle is so cheap that threads pay only from
- * the size at which the sort is on threads too, and has left each worker its particles. */
+/* A transfer's `work`, which decides how many threads its loop gets. Without colliders a particle
+ * is cheap, so threads pay only once the sort uses them too, and has left each worker's particles
+ * in its caches. */
 FFX_INLINE size_t transfer_work(const ffx_flip *flip)
 {
     return flip->colliders.count > 0 ? flip->set->count : flip->set->count / 4;

@@ -46,8 +46,8 @@ FFX_INLINE hat_weights weights_of(const batch_coordinates *at, int field, size_t
                          {is_3d ? one - z : quad_set(1), z}};
 }
 
-/* APIC's velocities (Jiang et al. 2015), as records: those in a particle's first row, and what the
- * next row along y and along z adds. */
+/* APIC's velocities (Jiang et al. 2015), as records by component. `first` is for the first of a
+ * particle's four rows, and `steps` is what the next row along y and along z adds. */
 typedef struct affine_records {
     quad first[3][BATCH], steps[3][2][BATCH];
 } affine_records;
@@ -76,7 +76,8 @@ FFX_INLINE void splat_batch(const ffx_flip *flip, const batch_coordinates *at,
                             float velocity[3][BATCH], uint64_t lanes, float *blocks, bool is_3d,
                             const affine_records *affine)
 {
-    /* Hidden from the compiler, which would subtract scalars and spend a shuffle on each result. */
+    /* Volatile hides the constant from the compiler, which would otherwise subtract scalars and
+     * spend a shuffle on each result. */
     const volatile quad hidden_one = quad_set(1);
     const quad one = hidden_one, volume = quad_set(flip->scales.particle_volume);
     for (; lanes; lanes &= lanes - 1) {
@@ -119,8 +120,8 @@ FFX_INLINE void splat_batch(const ffx_flip *flip, const batch_coordinates *at,
     }
 }
 
-/* A particle beside a collider adds to the grid directly. Its nodes lie within a cell of its own,
- * so tiles of one colour still do not collide. */
+/* Adds a particle that needs ffx_cut_weights to the grid directly. Its nodes lie within a cell of
+ * its own cell, so two tiles of one colour still write no common node. */
 static void splat_irregular(const ffx_flip *flip, size_t i, ffx_vec3 velocity)
 {
     const ffx_grid *grid = &flip->grid;
@@ -169,7 +170,7 @@ FFX_INLINE void splat_tile(const ffx_flip *flip, size_t tile, const tile_view *v
     }
 }
 
-/* A row, and the cells before and after it. */
+/* A row's number, and the field indices of the cells just before and after it. */
 typedef struct strip {
     size_t row, ends[2];
 } strip;
@@ -271,7 +272,8 @@ static void transfer_run(const void *opaque, size_t run, size_t worker)
     const colour_job job = *(const colour_job *)opaque;
     const ffx_flip *flip = job.flip;
     float *blocks = flip->tile_scratch + worker * TILE_SCRATCH;
-    if (!flip->scratch_is_zero[worker]) { /* From then on, flush_tile leaves it zero. */
+    /* Needed only once: flush_tile leaves the scratch zeroed. */
+    if (!flip->scratch_is_zero[worker]) {
         memset(blocks, 0, sizeof(float[4 * BLOCK]));
         flip->scratch_is_zero[worker] = true;
     }

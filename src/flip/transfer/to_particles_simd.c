@@ -23,7 +23,7 @@ _Static_assert((3 * FACE_FIELDS + 1) * BLOCK <= TILE_SCRATCH, "the blocks fit a 
  * pure spray from 0.4 cells outside. */
 static const float FULLY_LIQUID = 0.45f, FULLY_SPRAY = 0.2f;
 
-/* With less weight of wet faces than this, a particle is partly spray too. */
+/* If the interpolated `wet` at a particle is below this, the particle is partly spray too. */
 static const float MIN_WET = 1e-4f;
 
 /* In sqrt(cell_size / g). In a shorter substep, the pressure solve's error hides whether a particle
@@ -45,7 +45,9 @@ static void copy_fields(const ffx_flip *flip, const tile_view *view, float *bloc
     }
     const int first = view->first[0] - 1, last = view->last[0] + 1;
     for (int z = view->first[1] - is_3d; z <= view->last[1] + is_3d; z++) {
-        size_t starts[SIDE][3]; /* Of the quad before each row, of the row, and of the next. */
+        /* By y: the field indices of the 4 cells before the row, of the row, and of the
+         * next row. */
+        size_t starts[SIDE][3];
         for (int y = first; y <= last; y++) {
             const size_t row = row_in_view(view, y, z);
             const uint32_t *next = grid->rows.items[row].next[0];
@@ -123,7 +125,7 @@ FFX_INLINE void store_lanes(float *to, wide value, size_t count)
             to[lane] = value[lane];
 }
 
-/* The gradient of one field's interpolant, per cell. */
+/* The gradient of one field's interpolant, with lengths in cells. */
 static void differentiate(const float *block, const batch_coordinates *at, int axis, size_t lane,
                           bool is_3d, wide slopes[3])
 {
@@ -278,7 +280,8 @@ FFX_INLINE void advance_lanes(const ffx_flip *flip, const samples *found, float 
         const wide pressure_change = velocity[axis] - before - v3_get(gain, axis);
         pressure_change2 += pressure_change * pressure_change;
     }
-    /* A particle's first substep starts from a velocity that does not lag, so it falls half
+    /* `lead` is the time by which the stored velocity leads: see FLIP_FALL_ATTRIBUTE. A particle's
+     * first substep starts from a velocity that does not lag, so `skipped_time` makes it fall half
      * as far. */
     wide lead = {0}, skipped_time = {0};
     if (dt < SHORTEST_FALL * flip->scales.wave_time) {
