@@ -1,4 +1,4 @@
-/* Batches of up to 64 particles against the colliders. */
+/* Collision tests of batches of up to 64 particles against the colliders. */
 #ifndef FFX_FLIP_COLLIDE_COLLIDE_H
 #define FFX_FLIP_COLLIDE_COLLIDE_H
 

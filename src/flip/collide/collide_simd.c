@@ -28,7 +28,8 @@ ffx_box FFX_SIMD_FUNCTION(ffx_flip_bounds_of_paths)(const flip_paths *batch)
     return (ffx_box){v3(least[0], least[1], least[2]), v3(most[0], most[1], most[2])};
 }
 
-/* A vector of paths in a shape's own frame. Those that stay `margin` away need no exact test. */
+/* A SIMD vector of paths in a shape's own frame. Paths that stay `margin` metres from the shape
+ * need no exact test. `lanes` has a bit for each lane in use. */
 typedef struct packet {
     wide3 from, to;
     wide margin;
@@ -65,8 +66,9 @@ FFX_INLINE packet packet_of(const flip_paths *batch, size_t lane, const ffx_coll
     return paths;
 }
 
-/* A convex solid lies behind each of its tangent planes. In 2D, this holds only for the plane of a
- * point outside it. */
+/* The lanes whose paths come within their margin of the solid's tangent plane nearest to `point`. A
+ * convex solid lies behind each such plane, so the other paths are clear of it. In 2D, this holds
+ * only if `point` is outside the solid. */
 FFX_INLINE unsigned near_tangent_plane(const packet *paths, const ffx_posed_shape *posed,
                                        ffx_vec3 point)
 {
@@ -91,7 +93,8 @@ FFX_INLINE wide_int near_plane_of(const ffx_facet *facet, wide3 from, wide3 to, 
     return (wide_min(start, end) <= reach) & (wide_max(start, end) >= -reach);
 }
 
-/* All lanes traverse the mesh's BVH together. */
+/* The lanes whose paths may come within their margin of a triangle. All lanes traverse the mesh's
+ * BVH together. */
 static unsigned near_facets(const packet *paths, ffx_facets mesh)
 {
     const wide scale = wide_set(1 / mesh.unit), margin = paths->margin * scale;
@@ -125,8 +128,8 @@ static bool lies_in(const ffx_posed_shape *posed, const flip_paths *batch, size_
 }
 
 /* A bit for each particle that may lie inside a solid mesh. Particles get in without crossing a
- * triangle if the mesh teleports or has holes, and then each is tested. Otherwise only the caller
- * can have put them there, and a few samples stand for their neighbours. */
+ * triangle if the mesh teleports or has holes, and then each is tested. Otherwise only the user can
+ * have put them there, so one test stands for `stride` consecutive particles. */
 static uint64_t within_mesh(const flip_paths *batch, const ffx_collider *collider,
                             const ffx_oriented_mesh *oriented)
 {
@@ -173,7 +176,8 @@ void FFX_SIMD_FUNCTION(ffx_flip_stop_at_colliders)(const ffx_flip *flip, size_t 
     const float margin = 0.95f * flip->scales.clearance;
     const ffx_box bounds = FFX_SIMD_FUNCTION(ffx_flip_bounds_of_paths)(&batch);
     const ffx_vec3 farthest = v3_max(v3_abs(bounds.lower), v3_abs(bounds.upper));
-    const float reach = max_f(margin, 1e-6f * v3_length(farthest)); /* Floats resolve no less. */
+    /* Far from the origin, the rounding error of positions may exceed the margin. */
+    const float reach = max_f(margin, 1e-6f * v3_length(farthest));
     uint64_t near = 0;
     for (uint32_t cursor = 0, i;
          ffx_colliders_next(&flip->colliders, box_expand(bounds, reach), &cursor, &i);)

@@ -8,7 +8,7 @@
 
 enum {
     BATCH = 64,
-    TASK = 16 * BATCH /* Particles. */
+    TASK = 16 * BATCH /* Particles in one parallel task. */
 };
 
 /* The fraction of its slip that a particle loses in this substep, `distance` metres from
@@ -21,7 +21,8 @@ FFX_INLINE wide slip_loss(const ffx_flip *flip, float friction, wide distance)
     return loss / (1 + loss);
 }
 
-/* It writes whole vectors, which is safe: any spare lanes lie past the last particle. */
+/* Applies the friction of the domain's walls. It writes whole vectors, which is safe: any spare
+ * lanes lie past the last particle. */
 static void brake_at_walls(const ffx_flip *flip, size_t first, size_t count)
 {
     const ffx_box *domain = &flip->config.domain;

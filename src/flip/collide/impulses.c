@@ -23,6 +23,7 @@ void ffx_flip_choose_quantum(ffx_flip *flip)
 {
     ffx_impulse_accumulator *sums = &flip->impulses.sums;
     const double speed = (double)flip_wave_speed(flip) + flip->liquid_speed + flip->solid_speed;
+    /* Powers of two: about 2^-16 of a fast particle's momentum, and that at an arm of 16 cells. */
     sums->linear_quantum = ldexp(1, ilogb(speed * ffx_particle_mass(flip->set)) - 16);
     sums->angular_quantum = ldexp(sums->linear_quantum, ilogbf(flip->scales.cell_size) + 4);
 }

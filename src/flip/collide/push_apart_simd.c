@@ -6,11 +6,12 @@
 #include "exec/parallel.h"
 #include "math/wide.h"
 
-/* In diameters. One list serves all passes, so it includes pairs that do not overlap yet. */
+/* The radius of the neighbour list, in particle diameters. One list serves all passes, so it
+ * includes pairs that do not overlap yet. */
 static const float LIST_RADIUS = 1.2f;
 
 enum {
-    TASK = 1024 /* Particles. */
+    TASK = 1024 /* Particles in one parallel task. */
 };
 
 static ffx_status find_pairs(ffx_flip *flip)
@@ -46,7 +47,8 @@ static void fill_records(const void *job, ffx_range particles)
                           hash_unit(flip->set->ids[work->cells.sort.order[i]])});
 }
 
-/* An odd function of the difference of two seeds, so that the two particles go opposite ways. */
+/* The direction in which to separate two coincident particles. It is an odd function of the
+ * difference of their seeds, so that they go opposite ways. */
 FFX_INLINE wide3 arbitrary_direction(wide difference, bool is_3d)
 {
     const wide x = difference * 17, y = difference * 131, z = difference * (is_3d ? 1021.0f : 0.0f);
@@ -84,7 +86,8 @@ static void push_once(const void *job, ffx_range particles)
             shift = wide3_select(overlap, wide3_add_scaled(shift, away, radius / distance - 0.5f),
                                  shift);
         }
-        /* Many pushes at once would overshoot in a clump. */
+        /* The shift is limited to one radius, because many pushes at once would overshoot in a
+         * clump. */
         const wide scale = wide_min(radius / wide_sqrt(wide3_dot(shift, shift)), wide_set(1));
         wide_store4(to + 4 * i, 4, own[0] + scale * shift.x, own[1] + scale * shift.y,
                     own[2] + scale * shift.z, own[3]);
@@ -93,7 +96,7 @@ static void push_once(const void *job, ffx_range particles)
 
 typedef struct store_job {
     const ffx_flip *flip;
-    ffx_box solids; /* A particle that started outside it cannot have reached a collider. */
+    ffx_box solids; /* A particle that started outside this box cannot have reached a collider. */
 } store_job;
 
 static void store_positions(const void *opaque, size_t task, size_t worker)
