@@ -16,10 +16,10 @@
 
 /* A face that a triangle cuts. */
 typedef struct flip_cut_face {
-    uint32_t cells[2]; /* LOWER and UPPER. */
+    uint32_t cells[2]; /* The LOWER and the UPPER cell. */
     int32_t axis;
-    float fraction;  /* Where, as a fraction of the way between the two nodes. */
-    ffx_vec3 normal; /* The triangle's: unit, and to either side. */
+    float fraction;  /* Where the cut lies, from 0 at the LOWER node to 1 at the UPPER. */
+    ffx_vec3 normal; /* The triangle's unit normal, which may point to either side. */
     float open;      /* The open area that the colliders leave. */
 } flip_cut_face;
 
@@ -33,22 +33,28 @@ typedef struct flip_cloth_lookup {
 /* A cell that exchanges only with the particles on its own side of the cloth. It has its own copy
  * of its LOWER and UPPER faces, as records of x, y and z. */
 typedef struct flip_one_sided_cell {
-    float velocity[2][4], weight[2][4]; /* Sums over particles. The fourth weight counts them. */
-    /* As on the grid. `advection` starts as the mean velocity. */
+    /* Sums over particles, of weight times velocity and of weight. The fourth weights of the two
+     * sides add up to the particles' total weight in the cell. */
+    float velocity[2][4], weight[2][4];
+    /* The grid's `change` and `advection`, without the factor `wet`. `advection` starts as the mean
+     * velocity. */
     float change[2][4], advection[2][4];
     uint32_t cell, cut_mask;
     ffx_vec3 centre;
     bool liquid;
 
-    /* The rest is only for a cell with cut faces. The arrays are by face. */
-    uint32_t cut_face[6];        /* The nearest, from 1 up, or 0. */
+    /* The fields below are only for a cell with cut faces. The arrays are by face: 2 axis
+     * + side. */
+    uint32_t cut_face[6];        /* The nearest cut, as an index from 1 up, or 0. */
     float distance[6];           /* From the centre to the cloth, in cells. */
     float dirichlet_area[6];     /* The open area of a cut face, or 0. */
-    float interface_pressure[6]; /* The boundary value there. */
+    float interface_pressure[6]; /* The Dirichlet value on a cut face. */
     float open_volume;           /* The cell's volume up to the cloth, in cells. */
-    float area, force;           /* Of the cloth in it, in m^2, and that times the pressure. */
+    /* The cloth's area in the cell, in m^2, and that times the interface pressure. */
+    float area, force;
     float pressure; /* The interface pressure, continued hydrostatically to the centre. */
-    /* The weights of all contacts, and of those with a previous pressure. */
+    /* The summed weights of the cell's particles with a contact, and of those among them with a
+     * previous pressure. */
     float contact_weight, known_weight;
 } flip_one_sided_cell;
 
@@ -65,21 +71,24 @@ typedef struct flip_near_particle {
     float weight[8]; /* By corner; 0 behind the cloth. */
     uint32_t particle, element;
     uint32_t contact;         /* Its nearest penalty contact, or FFX_BVH_NONE. */
-    uint32_t visible;         /* The corners on its side. */
-    uint32_t coupled_corners; /* The corners whose interface pressure that contact carries. */
-    float area;               /* Of the cloth that it presses on, in m^2. */
+    uint32_t visible;         /* A bit for each corner on its side of the cloth. */
+    uint32_t coupled_corners; /* The corners whose interface pressure `contact` carries. */
+    float area;               /* The area of cloth that it presses on, in m^2. */
     float pressure;           /* The interface pressure there, before the contacts are solved. */
 } flip_near_particle;
 
-/* The momentum balance of one connected component of the liquid. Impulses are in m/s of one
- * particle. */
+/* The momentum balance of one connected component of the liquid. Impulses are divided by one
+ * particle's mass, so they are in m/s. */
 typedef struct flip_momentum_balance {
-    double gain[3];          /* What its particles gained, less the impulses that explain it. */
+    double gain[3];          /* The particles' gain in momentum, less the known impulses on them. */
     float from_colliders[3]; /* The net impulse from colliders. */
-    float support[3]; /* The magnitudes of that and of the impulses from the domain's walls. */
-    float load;       /* The sum of the normal impulses from cloth. */
-    ffx_vec3 normal_moments[3]; /* The same sum, with each term times its normal's outer product. */
-    ffx_vec3 correction;        /* A contact's load grows by the fraction normal . correction. */
+    /* By axis: the magnitude of `from_colliders`, plus those of the impulses from the domain's
+     * walls. */
+    float support[3];
+    float load; /* The sum of the normal impulses from cloth. */
+    /* The sum in `load`, with each term times the outer product of its normal with itself. */
+    ffx_vec3 normal_moments[3];
+    ffx_vec3 correction; /* A contact's load grows by the fraction normal . correction. */
     uint32_t particles;
 } flip_momentum_balance;
 
@@ -93,7 +102,7 @@ typedef struct flip_cloth {
     float *shifts; /* 4 floats a particle: its move, less its velocity times the substep. */
 
     int32_t origin[3];  /* A cell near the liquid, which keeps coordinates small. */
-    ffx_vec3 *vertices; /* The cloth's, in cells from the centre of `origin`. */
+    ffx_vec3 *vertices; /* The cloth's vertices, in cells from the centre of `origin`. */
     flip_cloth_lookup *lookup;
     flip_cut_face *cut_faces;
     flip_one_sided_cell *one_sided_cells; /* Number 0 is a blank for corners behind the cloth. */
@@ -101,7 +110,9 @@ typedef struct flip_cloth {
     flip_near_particle *near_particles;
     size_t cut_face_count, one_sided_count, element_count, near_count;
 
-    uint32_t *owner;                 /* By particle: its element, and later its component. */
+    /* By particle: the lowest cell of its element. ffx_flip_correct_momentum replaces that by its
+     * component. */
+    uint32_t *owner;
     uint32_t *component_of;          /* By cell: its connected component of the liquid. */
     flip_momentum_balance *balances; /* By component. Number 0 is the spray. */
     size_t component_count;
@@ -128,11 +139,11 @@ ffx_status ffx_flip_find_cut_faces(ffx_flip *flip);
 
 /* Lists the particles near cloth, and sums their momentum in the one-sided cells. */
 FFX_DECLARE_SIMD_FUNCTION(ffx_status, ffx_flip_to_one_sided_cells, (ffx_flip * flip));
-/* Moves those particles again, replacing the result of the plain transfer. */
+/* Moves the particles near cloth again, replacing the result of the plain transfer. */
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_flip_from_one_sided_cells, (ffx_flip * flip));
 
-/* dirichlet.c: cut faces in the pressure equation, in the order of a substep. The calls from the
- * third on do nothing in a step without cloth. */
+/* dirichlet.c: cut faces in the pressure equation, in the order of a substep. All calls but the
+ * first are also made in a step without cloth, and then do nothing. */
 
 /* Closes the cut faces on the grid, and gives their cells the volume and velocity of one side. */
 void ffx_flip_fit_one_sided_cells(ffx_flip *flip);

@@ -113,10 +113,10 @@ ffx_status ffx_flip_cloth_solve_contacts(ffx_flip *flip, double dt)
     flip_cloth *cloth = &flip->cloth;
     ffx_penalty *penalty = &cloth->penalty;
     const ffx_particles *set = flip->set;
-    if (set->count == 0) /* No transfer to the grid has found the contacts. */
+    if (set->count == 0) /* Without particles, the stage that finds the contacts was skipped. */
         FFX_TRY(ffx_penalty_find(flip->handle.context, penalty, cloth->boundary, set));
-    /* A particle moves with the grid's velocity, so the contacts need how that differs from its
-     * own. */
+    /* A particle is advected by the grid's velocity, so the contacts need the difference between
+     * its move and the move that its own velocity would give. */
     for (size_t k = 0; k < penalty->count; k++) {
         const size_t i = penalty->particle[k];
         const ffx_vec3 move = v3_sub(v3_load(set->position, i), v3_load(cloth->start, i));

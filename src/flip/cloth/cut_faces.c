@@ -22,8 +22,9 @@ static ffx_box choose_origin(ffx_flip *flip)
     return span;
 }
 
-/* Points the twelve elements around a cut face's two nodes to it. The four that have it as an edge
- * always take it, and the others only if they have none. */
+/* Stores a cut face's number in `lookup`, for the twelve elements around its two nodes. The four
+ * that have the line between those nodes as an edge always take it, and the others only if they
+ * have none. */
 static void index_elements(ffx_flip *flip, const flip_cut_face *cut_face, uint32_t number)
 {
     const ffx_rows *rows = &flip->grid.rows;

@@ -5,7 +5,7 @@
 
 /* In cells: the least distance from a node to the cloth, which bounds the matrix's diagonal. */
 static const float MIN_DISTANCE = 0.02f;
-/* In particles: a face with less weight has no velocity. */
+/* A face whose particles' weights sum to less than this has no velocity. */
 static const float MIN_WEIGHT = 1e-6f;
 
 static float outward(int face)
@@ -66,7 +66,8 @@ static void average_velocities(ffx_flip *flip, const flip_one_sided_cell *one_si
         const size_t other = ffx_cell_beside(&grid->rows, one_sided->cell, axis, side);
         const flip_one_sided_cell *beyond =
             &flip->cloth.one_sided_cells[uncut ? flip->cloth.lookup[other].one_sided : 0];
-        /* A little of the opposite face serves where no particle is near this one. */
+        /* A thousandth of the opposite face's sums gives a velocity to a face that no particle is
+         * near. */
         const float weight = one_sided->weight[side][axis] + beyond->weight[!side][axis] +
                              1e-3f * one_sided->weight[!side][axis];
         const float momentum = one_sided->velocity[side][axis] + beyond->velocity[!side][axis] +
@@ -111,7 +112,8 @@ void ffx_flip_fit_one_sided_cells(ffx_flip *flip)
     }
 }
 
-/* The next one-sided liquid cell after `one_sided`, or the first after NULL. */
+/* The next one-sided liquid cell after `one_sided`, or the first if that is NULL. Returns NULL at
+ * the end, and in a step without cloth. */
 static flip_one_sided_cell *next_liquid_cell(const ffx_flip *flip, flip_one_sided_cell *one_sided)
 {
     const flip_cloth *cloth = &flip->cloth;

@@ -11,12 +11,12 @@
 /* A loaded contact's stiffness: the velocity that its spring and damper remove in a substep, as a
  * multiple of the relative velocity. */
 #define STIFFNESS 4
-/* In squared particle spacings: the area of cloth from which a contact has its full stiffness, and
- * the most that one presses on. */
+/* In squared particle spacings. A contact has its full stiffness from MIN_AREA of cloth upwards,
+ * and presses on at most MAX_AREA. */
 static const float MIN_AREA = 0.5f, MAX_AREA = 4;
 
-/* In seconds. A shorter substep counts as this long, or it would pass an impact's pressure on to
- * the next. */
+/* The time in seconds over which a contact's impulse counts as a force: the substep, with a lower
+ * bound. Without that, a very short substep would pass an impact's pressure on to the next. */
 static float response_time(const ffx_flip *flip)
 {
     return max_f(flip->dt, 0.01f * flip->scales.wave_time);
@@ -154,7 +154,8 @@ void ffx_flip_store_interface_pressure(ffx_flip *flip)
     const flip_cloth *cloth = &flip->cloth;
     const ffx_penalty *penalty = &cloth->penalty;
     const float spacing = flip->set->config.spacing;
-    /* A slightly negative pressure keeps the head level just above the waterline. */
+    /* The pressure may be negative by one cell of head, so that the hydrostatic profile continues
+     * just above the waterline. */
     const float least = -v3_length(flip->scales.gravity) * flip->scales.cell_size;
     float *previous_pressure =
         memset(cloth->previous_pressure->columns[0], 0, flip->set->count * sizeof(float));
@@ -167,7 +168,7 @@ void ffx_flip_store_interface_pressure(ffx_flip *flip)
             v3_dot(v3_load(penalty->change, k), v3_load(penalty->normal, k)) / response_time(flip);
         const float area = max_f(near->area / (spacing * spacing), MIN_AREA);
         const float pressure = max_f(near->pressure + force * spacing / area, least);
-        /* 0 would mean that it has none. */
+        /* 0 is reserved for particles without a previous pressure. */
         previous_pressure[near->particle] = pressure != 0 ? pressure : -1e-20f;
     }
 }

@@ -42,7 +42,8 @@ static void label_components(ffx_flip *flip)
     flip->cloth.component_count = next_label;
 }
 
-/* Enters a known impulse on a cell in its component's balance. It is in m/s of a full cell. */
+/* Subtracts a known impulse on a cell from its component's `gain`, and returns that balance.
+ * `impulse` is divided by the mass of a full cell, so it is in m/s. */
 static flip_momentum_balance *enter_impulse(const ffx_flip *flip, size_t cell, int axis,
                                             float impulse)
 {
@@ -57,8 +58,8 @@ static void enter_support(const ffx_flip *flip, size_t cell, int axis, float imp
         fabsf(impulse) / flip->scales.particle_volume;
 }
 
-/* The domain's wall holds the pressure of the cell beside it, and stops the half cell
- * in between. */
+/* Adds the impulses of the domain's walls on one cell to its balance. A wall bears the cell's
+ * pressure, and stops the half cell between itself and the node. */
 static void enter_walls(const ffx_flip *flip, size_t unknown)
 {
     const ffx_grid *grid = &flip->grid;
@@ -119,8 +120,8 @@ static uint32_t component_in_element(const ffx_flip *flip, size_t lowest, unsign
     return 0;
 }
 
-/* Enters what each particle gained besides body forces, and replaces its element by its component
- * in `owner`. */
+/* Adds each particle's change of velocity, less that from body forces, to its component's `gain`.
+ * In `owner`, it replaces the particle's element by that component. */
 static void enter_particles(const ffx_flip *flip)
 {
     const flip_cloth *cloth = &flip->cloth;
@@ -165,7 +166,8 @@ static void solve_correction(flip_momentum_balance *balance)
     balance->correction = v3_scale(correction, 1 / v3_dot(rows[0], v3_cross(rows[1], rows[2])));
 }
 
-/* Where only cloth supports a component, its particles give back what the loads could not take. */
+/* Where only cloth supports a component, the imbalance that the loads could not take is subtracted
+ * evenly from its particles' velocities. */
 static void return_remainders(const ffx_flip *flip)
 {
     for (size_t i = 0; i < flip->set->count; i++) {

@@ -14,7 +14,7 @@ enum {
     CHUNK = 256 /* The list of particles near cloth grows by this many. */
 };
 
-/* Elements */
+/* Elements near cloth */
 
 static void join_corners(const flip_cloth_lookup *lookup, flip_cloth_element *element)
 {
@@ -79,9 +79,10 @@ FFX_INLINE quad corner_offset(int corner)
     return (quad){(float)(corner & 1), (float)(corner >> 1 & 1), (float)(corner >> 2), 0};
 }
 
-/* Sides */
+/* Which side of the cloth a particle is on */
 
-/* The cloth near a particle. `height` is the particle's above it, in cells. */
+/* The plane of the cloth near a particle. `height` is the particle's distance above it,
+ * in cells. */
 typedef struct plane {
     ffx_vec3 normal;
     float height;
@@ -242,7 +243,7 @@ ffx_status FFX_SIMD_FUNCTION(ffx_flip_to_one_sided_cells)(ffx_flip *flip)
     FFX_TRY(clear_lists(flip));
     const float scale = 1 / flip->scales.cell_size;
     float origin[3];
-    int32_t first[3], last[3]; /* The cells in the domain, from the origin. */
+    int32_t first[3], last[3]; /* The domain's first and last cell, counted from `origin`. */
     for (int axis = 0; axis < 3; axis++) {
         origin[axis] = flip_world(flip, axis, cloth->origin[axis] + 0.5);
         first[axis] = FIRST_CELL - cloth->origin[axis];
