@@ -46,7 +46,7 @@ typedef enum flip_stage {
     STAGE_TO_PARTICLES,
     STAGE_PUSH_APART,
     STAGE_FORCES,
-    /* These occur only with cloth. */
+    /* The stages below occur only with cloth. */
     STAGE_SIDES,
     STAGE_CONTACT,
     STAGE_CROSSING,
@@ -64,22 +64,25 @@ typedef struct flip_scales {
     float pic_time; /* Seconds in which the PIC part of the blend replaces a particle's velocity. */
     float clearance;       /* Metres that particles keep from solids. */
     float wave_time;       /* sqrt(cell_size / g), in seconds: the grid's own unit of time. */
-    float particle_volume; /* In cells. */
-    float wall_error; /* In cells: the volume by which a lattice of particles may miss a wall. */
+    float particle_volume; /* One particle's volume, in cells. */
+    /* spacing / (2 cell_size): the error of a node's volume at a wall, in cells, because a lattice
+     * of particles ends up to half a spacing from where the wall is. */
+    float wall_error;
     ffx_grid_frame frame;
-    double cell_mass; /* Of a full cell, in kg. */
+    double cell_mass; /* The mass of a full cell at rest density, in kg. */
     ffx_vec3 gravity;
     ffx_box particle_bounds; /* Where particle centres may be. */
 } flip_scales;
 
 /* The particles, sorted by tile. */
 typedef struct flip_bins {
-    ffx_tile_table tiles;  /* Those with particles. */
-    ffx_sort sort;         /* TILE_BINS keys a tile. */
-    uint32_t *keys;        /* By particle. */
-    uint32_t *renumbering; /* By tile as first found: what sorting the tiles adds to its keys. */
-    uint64_t *found;       /* Tile keys in the order in which the workers found them. */
-    uint64_t *occupied;    /* Per tile, the rows with particles. */
+    ffx_tile_table tiles; /* The tiles that hold particles. */
+    ffx_sort sort;        /* TILE_BINS keys a tile. */
+    uint32_t *keys;       /* Each particle's sort key. */
+    /* By tile, in the order of `found`: what sorting the tiles adds to its sort keys. */
+    uint32_t *renumbering;
+    uint64_t *found;    /* Tile keys in the order in which the workers found them. */
+    uint64_t *occupied; /* By tile: a bit for each row with particles. */
 } flip_bins;
 
 /* Where the particles near colliders lie. Valid while the grid has cut nodes. */
@@ -89,10 +92,11 @@ typedef struct flip_locations {
     uint8_t *row_bits[2]; /* Scratch, by row. */
 } flip_locations;
 
-/* The velocity that a particle gained from a collider with mass, which it took to be immovable. */
+/* The velocity in m/s that a particle gained from a collider with mass, computed as if the collider
+ * were immovable. */
 typedef struct flip_impact {
     ffx_vec3 change;
-    uint32_t collider; /* From 1 up, or 0 for none. */
+    uint32_t collider; /* The collider's index plus 1, or 0 for none. */
 } flip_impact;
 
 typedef struct flip_impulses {
@@ -108,12 +112,12 @@ typedef struct flip_body_response {
     bool has_velocity; /* `velocity` has been computed from `impulse`. */
 } flip_body_response;
 
-/* The flow at a wall patch, in m/s times its area. */
+/* The flow at a wall patch. Each flow is a speed in m/s times an area in cell faces. */
 typedef struct flip_wall_flow {
     float vacated; /* The volume that the wall's motion vacates. */
-    float outflow; /* That, plus the patch's skew times the liquid's slip. */
-    float slip;    /* The slip along the wall. */
-    bool attached; /* The liquid may not separate from it in this substep. */
+    float outflow; /* `vacated`, plus the patch's skew times the liquid's slip. */
+    float slip;    /* The liquid's speed along the wall, times the patch's area. */
+    bool attached; /* The liquid may not separate from the patch in this substep. */
 } flip_wall_flow;
 
 /* The pressure equation, and what the projection needs beside it. */
@@ -123,11 +127,12 @@ typedef struct flip_pressure {
     uint32_t *grid_row_of, *poisson_row_of;
     union {
         struct { /* By unknown. */
-            /* The largest divergence that may be reflected, in m/s per second of the substep. */
+            /* The largest divergence that may be reflected (see projection_simd.c), in m/s for each
+             * second of the substep. */
             float *max_reflection;
-            /* What each m/s of slip along each cell of wall adds to that. */
+            /* What each unit of a wall patch's `slip` adds to `max_reflection`. */
             float *reflection_at_wall;
-            float *speed; /* Of the liquid, in m/s. */
+            float *speed; /* The liquid's speed, in m/s. */
             /* 1 where the liquid separates from a wall, -1 where it may not, and otherwise 0. */
             float *released;
         };
@@ -139,19 +144,20 @@ typedef struct flip_pressure {
     uint32_t *component_of;      /* By unknown: its connected component. */
     struct flip_component {
         double volume, open_volume; /* The liquid and open volumes of its submerged nodes. */
-        float cell_mass;            /* Of a full cell, in kg. */
+        float cell_mass;            /* A full cell's mass at its mean density, in kg. */
     } * components;
 } flip_pressure;
 
 /* The velocity gradient in 1/s, as root mean squares weighted by kinetic energy. */
 typedef struct flip_strain {
     float whole;
-    float along_flow; /* Only the liquid's acceleration along its own path. */
+    float along_flow; /* The part by which the liquid speeds up along its own path. */
 } flip_strain;
 
 typedef struct flip_push_apart {
     ffx_cells cells;
     ffx_neighbours neighbours;
+    /* The positions in the order of `cells`, and a pass's input and output: 4 floats a particle. */
     float *position[3], *records[2];
 } flip_push_apart;
 
@@ -162,16 +168,17 @@ struct ffx_flip {
     ffx_stages stages;
     ffx_colliders colliders;
 
-    /* The rest is scratch that lasts one step or one substep. */
+    /* The fields below are scratch that lasts one step or one substep. */
     ffx_particles *set;
     ffx_attribute *affine;    /* NULL unless the transfer is APIC. */
     ffx_attribute *free_fall; /* NULL with cloth, whose contacts need the lagging velocities. */
     flip_scales scales;
-    float dt;                        /* Of this substep, in seconds. */
-    float time_left;                 /* The seconds of the step that remain after it. */
+    float dt;                        /* This substep's length, in seconds. */
+    float time_left;                 /* Seconds of the step that remain after this substep. */
     ffx_vec3 body_acceleration;      /* In m/s^2: the sum of the uniform body forces per mass. */
-    float liquid_speed, solid_speed; /* The highest, in m/s. */
-    bool has_bodies, has_rough_colliders; /* Whether any collider has mass; has friction. */
+    float liquid_speed, solid_speed; /* The highest speeds of particles and of colliders, in m/s. */
+    /* Whether any collider has mass, and whether any has friction. */
+    bool has_bodies, has_rough_colliders;
     ffx_emission_queue emission;
     flip_bins bins;
     ffx_grid grid;
@@ -186,7 +193,8 @@ struct ffx_flip {
 
 ffx_status ffx_flip_read_config(ffx_flip_config *into, const ffx_flip_config *config);
 
-/* The two halves of ffx_flip_step, for the coupling. `boundary` may be NULL. */
+/* The two halves of ffx_flip_step, which the coupling calls separately: the check of the arguments,
+ * and the step itself. `boundary` is the cloth, or NULL. */
 ffx_status ffx_flip_check_step(ffx_flip *flip, const ffx_particles *particles, double dt);
 ffx_status ffx_flip_advance(ffx_flip *flip, ffx_particles *particles, ffx_boundary *boundary,
                             double dt);
@@ -277,7 +285,8 @@ ffx_status ffx_flip_locate_particles(ffx_flip *flip);
 FFX_DECLARE_SIMD_FUNCTION(ffx_status, ffx_flip_to_grid, (ffx_flip * flip));
 /* pressure/assemble_simd.c. Builds the pressure equation's matrix for the nodes in the liquid. */
 FFX_DECLARE_SIMD_FUNCTION(ffx_status, ffx_flip_assemble, (ffx_flip * flip));
-/* pressure/strain_simd.c. Also sets `max_reflection`, `reflection_at_wall` and `speed`. */
+/* pressure/strain_simd.c. Measures the velocity gradient, and sets the pressure's `max_reflection`,
+ * `reflection_at_wall` and `speed`. */
 FFX_DECLARE_SIMD_FUNCTION(flip_strain, ffx_flip_measure_strain, (ffx_flip * flip));
 /* pressure/projection_simd.c. Solves for the pressure, sets the grid's `wet`, `change` and
  * `advection`, and applies the pressure to the colliders. */
@@ -293,10 +302,10 @@ FFX_DECLARE_SIMD_FUNCTION(void, ffx_flip_apply_friction, (ffx_flip * flip));
 /* collide/collide.c. Projects a particle that has moved from `from` out of the walls and the
  * colliders, which swept through the substep meanwhile. `worker` is 0 outside parallel loops. */
 void ffx_flip_collide(const ffx_flip *flip, size_t worker, size_t particle, ffx_vec3 from);
-/* The same for a move that took no time, during which the colliders stood still. */
+/* ffx_flip_collide for a move that took no time, during which the colliders stood still. */
 void ffx_flip_collide_static(const ffx_flip *flip, size_t worker, size_t particle, ffx_vec3 from);
 
-/* collide/impulses.c: what the liquid gives the colliders. */
+/* collide/impulses.c: the impulses of the liquid on the colliders. */
 
 ffx_status ffx_flip_reserve_impulses(ffx_flip *flip);
 /* Chooses how finely this substep's impulses are rounded, which makes their sums exact. */

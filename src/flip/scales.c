@@ -22,7 +22,8 @@ static ffx_status resolve_domain(const ffx_box *domain, flip_scales *scales)
                             "domain is %g m across, which is too narrow for particles that keep %g "
                             "m from its walls",
                             length, scales->clearance);
-        const float cells = length / h; /* A wall that misses a grid line by rounding is on it. */
+        /* An upper wall within 0.01 cells of a grid line, as by rounding, counts as on it. */
+        const float cells = length / h;
         extent[axis] = fabsf(cells - roundf(cells)) < 0.01f ? max_f(roundf(cells), 1) : cells;
     }
     scales->frame = ffx_grid_frame_of(scales->dimensions, h, domain->lower, extent);

@@ -25,7 +25,8 @@ static ffx_status choose_stable_length(ffx_flip *flip, ffx_substeps *time)
     return FFX_OK;
 }
 
-/* With cloth the length stays: its contacts are already set up for it, and it is short anyway. */
+/* Shortens the substep to the limit from the velocity gradient. With cloth it keeps its length,
+ * because the contacts are already set up for that, and it is short anyway. */
 static ffx_status shorten_for_accuracy(ffx_flip *flip, ffx_substeps *time)
 {
     const double accurate = ffx_flip_accurate_substep(flip);
@@ -110,7 +111,9 @@ static void extrapolate_velocity(ffx_flip *flip)
 
 static ffx_status assemble_pressure_equation(ffx_flip *flip)
 {
-    ffx_flip_close_cut_faces(flip, false); /* Or the cloth would count as a collider's surface. */
+    /* The faces that cloth cuts are open while the patches are found, or the cloth would count as a
+     * collider's surface. */
+    ffx_flip_close_cut_faces(flip, false);
     FFX_TRY(ffx_grid_find_wall_patches(&flip->grid));
     ffx_flip_close_cut_faces(flip, true);
     FFX_TRY(FFX_DISPATCH(flip->handle.context, ffx_flip_assemble)(flip));
@@ -124,8 +127,15 @@ static ffx_status assemble_pressure_equation(ffx_flip *flip)
  * and the transfer to particles adds it to spray. A force that varies in space instead adds
  * acceleration times dt to the particles' velocities, in apply_particle_forces.
  *
- * The waterline's up, the substep's limit from waves and the hydrostatic pressure on cloth follow
- * `scales.gravity` alone. */
+ * These stages follow `scales.gravity` alone, and not `body_acceleration`:
+ * - the waterline's up direction (find_surface);
+ * - the limit on the substep from surface waves (time_step.c);
+ * - the hydrostatic part of the pressure on cloth (cloth/interface_pressure.c);
+ * - the first flight of newly emitted particles (admit_emitted);
+ * - the fall of colliders with mass (below);
+ * - whether liquid stays attached to an animated collider (pressure/wall_forces.c);
+ * - the lead of the stored velocities in free fall (FLIP_FALL_ATTRIBUTE).
+ * The scales of time and speed, such as `scales.wave_time`, also come from gravity alone. */
 static void apply_body_forces(ffx_flip *flip, double length)
 {
     flip->body_acceleration = flip->scales.gravity;
@@ -208,8 +218,8 @@ static ffx_status transfer_to_particles_and_advect(ffx_flip *flip, double now, d
     return FFX_OK;
 }
 
-/* Forces on single particles. The next substep's projection removes any divergence that
- * they add. */
+/* Forces that act on each particle separately. The next substep's projection removes any divergence
+ * that they add. */
 static void apply_particle_forces(ffx_flip *flip)
 {
     FFX_DISPATCH(flip->handle.context, ffx_flip_apply_friction)(flip);

@@ -2,8 +2,9 @@
  * and strain. */
 #include "flip/flip.h"
 
-/* The strain that one substep may cause, for each cell of max_cfl. Shear and eddies tolerate much
- * more than flow that accelerates along its path, as into a hole, whose straight steps converge. */
+/* The strain that one substep may cause, for each cell of max_cfl: in all, and along the flow.
+ * Shear and eddies tolerate much more than flow that accelerates along its path, as into a hole,
+ * where the particles' straight moves converge. */
 static const float STRAIN_PER_CFL = 0.07f, STRETCH_PER_CFL = 0.011f;
 enum {
     OUTLIER_RATIO = 10000 /* One particle in this many may exceed the CFL limit. */
@@ -22,9 +23,9 @@ static ffx_substep_limit collider_limit(const ffx_flip *flip, float liquid_speed
                                        flip->config.max_cfl * flip->scales.cell_size);
 }
 
-/* The CFL limit. An impact throws a few drops far faster than the rest. They fly and collide
- * exactly at any speed, so they may travel up to twice as far, instead of doubling the cost
- * of all. */
+/* The CFL limit, in seconds. An impact throws a few drops far faster than the rest. Their flight
+ * and collisions are exact at any speed, so they may travel up to twice as far, instead of doubling
+ * the number of substeps. */
 static double cfl_substep(const ffx_flip *flip, float speed, double remaining)
 {
     const ffx_particles *set = flip->set;
