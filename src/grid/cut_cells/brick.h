@@ -9,7 +9,9 @@
 enum {
     BRICK_SAMPLES = BRICK * SAMPLES,
     BRICK_ELEMENTS = BRICK * BRICK * BRICK,
+    /* The first sample in the domain. The lower wall lies half a cell before node 0. */
     FIRST_SAMPLE = -2,
+    /* The fixed-point value of 1 in a normal. */
     UNIT_NORMAL = 32767,
     MAX_RECORDS = 12, /* The most ffx_piece records of one element. */
 };
@@ -24,7 +26,7 @@ static const double OFF_GRID[3] = {0.00124, 0.00228, 0.00332};
 /* Where the link from a sample to its neighbour first meets a collider's surface. */
 typedef struct ffx_link_hit {
     float distance;    /* From the sample, as a fraction of the link. */
-    int16_t normal[3]; /* Times UNIT_NORMAL. */
+    int16_t normal[3]; /* The surface's unit normal, times UNIT_NORMAL. */
     bool from_inside;  /* The sample lies behind the surface of a solid. */
     uint32_t collider;
 } ffx_link_hit;
@@ -37,11 +39,12 @@ typedef struct ffx_crossings {
     uint64_t cut;                   /* A bit for each element with a blocked link. */
     bool buried;                    /* The brick lies wholly within a solid. */
     uint64_t solid[BRICK_ELEMENTS]; /* By element: the samples that lie within a convex solid. */
-    /* By element and by direction, 2 axis + side. A hit is valid only where its link is blocked. */
+    /* By element and by direction, 2 axis + side: a bit for each sample whose link is blocked. An
+     * entry of `hits` is valid only where that bit is set. */
     uint64_t blocked[BRICK_ELEMENTS][6];
     ffx_link_hit hits[BRICK_ELEMENTS][6][64];
     ffx_piece records[BRICK_ELEMENTS * MAX_RECORDS];
-    ffx_holes holes; /* Of one mesh at a time. */
+    ffx_holes holes; /* Reused for each mesh in turn. */
 } ffx_crossings;
 
 /* crossings.c. The world bounds of a cube of elements. `corner` is its first element, counted from

@@ -44,7 +44,7 @@ typedef struct crossing {
     int axis;
     int32_t line[3]; /* The line's sample coordinates along the two other axes. */
     double at;       /* Along `axis`, in samples. */
-    ffx_vec3 normal; /* Unit, and out of a solid. */
+    ffx_vec3 normal; /* The surface's unit normal, which points out of a solid. */
     bool shell;
     ffx_holes *holes; /* NULL unless the surface is a solid mesh that is not closed. */
     uint32_t collider;
@@ -276,7 +276,8 @@ static void cross_convex(ffx_crossings *brick, const ffx_posed_shape *posed, cro
 
 /* Meshes */
 
-/* Skips the lines outside the brick, which the search for holes also visits. */
+/* Adds a crossing unless its line lies outside the brick. The search for holes also visits such
+ * lines. */
 static void add_if_in_brick(ffx_crossings *brick, const crossing *c)
 {
     const int u = (c->axis + 1) % 3, v = (c->axis + 2) % 3;
@@ -294,7 +295,8 @@ static void record_for_holes(const crossing *c)
     }
 }
 
-/* Two triangles compute the same products for their common edge, so no line slips between them. */
+/* Adds the crossings of one triangle with the lines along `c->axis`. Two triangles compute the same
+ * products for their common edge, so no line slips between them. */
 static void cross_facet(ffx_crossings *brick, double corners[3][3], const int32_t least[3],
                         const int32_t most[3], const ffx_posed_shape *posed, crossing *c)
 {

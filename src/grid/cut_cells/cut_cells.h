@@ -15,7 +15,7 @@
 #include "grid/rows.h"
 
 enum {
-    SAMPLES = 4, /* Along an element. A mask of samples has bit x + 4 y + 16 z. */
+    SAMPLES = 4, /* Samples along an element. A mask of samples has bit x + 4 y + 16 z. */
     BRICK = 4,   /* Elements along a brick, which is cut and cached as a whole. */
     MAX_PIECES = 4,
     MAX_COPIES = 8,
@@ -23,21 +23,23 @@ enum {
 };
 
 /* A record: one piece of an element, with one collider's surface on it. An element's pieces come
- * first, and then a record for each further collider on a piece. Corners are numbered x + 2 y + 4
- * z. */
+ * first, and then a record for each further collider on a piece.
+ *
+ * Corners are numbered x + 2 y + 4 z. */
 typedef struct ffx_piece {
     uint64_t samples;
     uint16_t exits[6]; /* By face of the element: the samples that are linked through it. */
-    /* By axis, with the bits of `exits`: the lines of samples that the piece has in part, in
-     * several parts, and from face to face. */
+    /* By axis, a bit for each line of samples, in the order of `exits`. The piece holds some of a
+     * `met` line, several separate parts of a `broken` one, and a `whole` one from face to face. */
     struct ffx_lines {
         uint16_t met, broken, whole;
     } lines[3];
-    uint8_t samples_along[3];          /* How many of the element's samples lie in the domain. */
-    uint8_t element;                   /* Within its brick. */
-    uint8_t piece;                     /* Its own number, or that of the piece that it adds to. */
-    uint8_t piece_count, record_count; /* Of the element. Where all is solid: 0 and 1. */
-    float volume[8];                   /* The integral of each corner's hat function. */
+    uint8_t samples_along[3]; /* By axis: the element's samples in the domain. */
+    uint8_t element;          /* The element's number within its brick. */
+    uint8_t piece;            /* The number of the piece that this record belongs to. */
+    /* The element's numbers of pieces and of records: 0 and 1 if it is all solid. */
+    uint8_t piece_count, record_count;
+    float volume[8]; /* The integral of each corner's hat function. */
     /* The surface's mean unit normal, pointing into the piece. Heights are along it, from
      * corner 0. */
     ffx_vec3 normal;
@@ -47,9 +49,12 @@ typedef struct ffx_piece {
     float hits, normal_sum_length;
 
     uint32_t collider;
-    float area[3][8]; /* The integral over the surface of each hat function times the normal into
-                         the solid. */
-    float beyond[3];  /* How far the surface lies beyond the outermost nodes, on average. */
+    /* By axis and corner: the integral over the surface of the hat function times the normal into
+     * the solid. */
+    float area[3][8];
+    /* By axis: the mean distance in cells by which the surface lies beyond the domain's outermost
+     * nodes. */
+    float beyond[3];
 } ffx_piece;
 
 typedef struct ffx_brick {
@@ -71,7 +76,7 @@ typedef struct ffx_cut_node {
     uint32_t cell, elements[8];
     uint8_t copy_of[8][MAX_PIECES]; /* By element and piece, or NO_COPY. */
     uint8_t copy_count;
-    /* Bit 2 axis + side is set if it is the last node before that wall of the domain. */
+    /* Bit 2 axis + side is set if the node is the last before that wall of the domain. */
     uint8_t domain_walls;
     uint8_t rims;    /* A bit for each copy that wraps around the rim of a thin wall. */
     float closed[3]; /* By axis: the volume in rims and slivers that no face accounts for. */
@@ -85,28 +90,33 @@ typedef struct ffx_virtual_node {
     uint32_t irregular[6];
 } ffx_virtual_node;
 
-/* A face of a virtual node. Irregular face n has its values at index n of the appended rows. */
+/* A face that ends at a virtual node. Irregular face n has its values at index n of the appended
+ * rows. */
 typedef struct ffx_irregular_face {
     uint32_t nodes[2]; /* LOWER and UPPER. */
     int32_t axis;
     float open;
 } ffx_irregular_face;
 
-/* A collider's surface under one node's hat function. Pressure p at the node pushes it with p *
- * area, and at velocity u it vacates the volume area . u per second. */
+/* A collider's surface under one node's hat function. A pressure p at the node pushes it with the
+ * force p * area, and at velocity u it vacates the volume area . u per second. */
 typedef struct ffx_wall_patch {
     uint32_t node, collider;
-    ffx_vec3 point;  /* The node's position, in metres. */
-    ffx_vec3 area;   /* Along the normal into the collider. */
-    ffx_vec3 skew;   /* On a flat wall: the tangential part of `area`, which is sampling error. */
-    ffx_vec3 beyond; /* By axis: a volume of liquid that rests on it, but is not in the pressure. */
+    ffx_vec3 point; /* The node's position, in metres. */
+    ffx_vec3 area;  /* The area vector in cell faces, which points into the collider. */
+    ffx_vec3 skew;  /* On a flat wall: the tangential part of `area`, which is sampling error. */
+    /* By axis: the volume of liquid in cells that rests on the patch, but whose weight the node's
+     * pressure does not include. */
+    ffx_vec3 beyond;
 } ffx_wall_patch;
 
 /* Zeroed, it is ready for use. While `cut_node_count` is 0, nothing else in it is valid. */
 typedef struct ffx_cut_cells {
     ffx_cut_cache cache, last_cache;
     uint64_t frame_signature;
-    uint64_t layout_signature;       /* While it stays the same, so do the cut nodes. 0 for none. */
+    /* A hash of the rows and the colliders in them, or 0 for none. While it stays the same, so do
+     * the cut nodes. */
+    uint64_t layout_signature;
     struct ffx_crossings *crossings; /* Scratch, by worker. */
     struct ffx_brick_task *tasks;
     uint32_t *first_record;    /* By element, or 0 if it is not cut. */
@@ -115,7 +125,8 @@ typedef struct ffx_cut_cells {
     struct ffx_hat_integrals *hat_integrals; /* By a cut node's `domain_walls`. */
     ffx_cut_node *cut_nodes;
     size_t cut_node_count;
-    bool has_split, has_rims; /* Whether any cut node has several copies; is at a rim. */
+    /* Whether any cut node has several copies, and whether any is at a rim. */
+    bool has_split, has_rims;
     uint8_t *cut_node_bits;   /* By row: a bit for each cut node. */
     uint32_t *first_cut_node; /* By row: the index of its first cut node. */
     /* By element, a bit for each piece that: */
@@ -133,7 +144,7 @@ typedef struct ffx_cut_cells {
 
 struct ffx_grid;
 
-/* In the order of a substep. */
+/* The stages of cutting the grid, in the order of a substep. */
 
 /* cache.c. Cuts the elements of the grid's rows by the colliders in their present poses. */
 ffx_status ffx_grid_cut(struct ffx_grid *grid, const ffx_colliders *colliders);
@@ -151,7 +162,7 @@ ffx_status ffx_grid_find_wall_patches(struct ffx_grid *grid);
 
 void ffx_cut_cells_free(ffx_cut_cells *cut);
 
-/* `cell` must be a cut node. */
+/* The cut node at `cell`, which must be one. */
 static inline ffx_cut_node *ffx_cut_node_at(const ffx_cut_cells *cut, size_t cell)
 {
     unsigned before = cut->cut_node_bits[cell / ROW] & ((1u << cell % ROW) - 1);

@@ -75,7 +75,8 @@ static unsigned cut_nodes_of_row(const ffx_grid *grid, size_t row)
     return bits;
 }
 
-/* Bit 4 element + piece stands for a piece around a cut node. */
+/* The pieces of the eight elements around a cut node. In a mask of them, a piece has the bit 4
+ * element + piece. */
 typedef struct piece_graph {
     uint32_t cut; /* The pieces of the elements that are cut. */
     const ffx_piece *pieces[8];
@@ -171,7 +172,7 @@ static void mark_cut_elements(const void *job, ffx_range rows)
     }
 }
 
-/* Also counts each row's cut nodes into `first_cut_node`, for a prefix sum. */
+/* Sets `cut_node_bits`, and counts each row's cut nodes into `first_cut_node`, for a prefix sum. */
 static void mark_cut_nodes(const void *job, ffx_range rows)
 {
     const ffx_grid *grid = job;

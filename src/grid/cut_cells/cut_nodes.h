@@ -12,8 +12,8 @@ enum {
  * are 0 for an element that the domain lacks. */
 typedef struct ffx_hat_integrals {
     float of[3][2][2]; /* Along each axis: by the element's side of the node, and by corner. */
-    float own[8];      /* Of the cut node's own hat function, by element. */
-    float face[8][3];  /* Of that plus the next node's along each axis. */
+    float own[8];      /* By element: the integral of the cut node's own hat function. */
+    float face[8][3];  /* By element and axis: `own` plus the integral for the next node. */
 } ffx_hat_integrals;
 
 /* The index of the copy of `cell` that holds a piece of its element number `element`, or 0. */

@@ -54,9 +54,9 @@ int ffx_holes_locate(const ffx_holes *holes, int link, int32_t sample[3])
     return link % 3;
 }
 
-/* Particles collide with the distance field, which is smoother across a wide hole than the ray
- * test, so the field decides. Close to the triangles it is too rough to agree with
- * their crossings. */
+/* Whether a point lies inside the mesh. The distance field decides, because particles collide with
+ * it, and it is smoother across a wide hole than the ray test. Close to the triangles the ray test
+ * decides, because the field is too rough to agree with their crossings. */
 static bool contains(const ffx_posed_shape *posed, ffx_vec3 point)
 {
     if (posed->mesh_query)

@@ -7,7 +7,8 @@
 #include "grid/cut_cells/cut_cells.h"
 
 enum {
-    /* Samples along a brick and an element on each side, so that two bricks see a hole alike. */
+    /* Samples along the searched range: the brick, and an element more on each side, so that two
+     * bricks agree on a hole between them. */
     HOLES_SIDE = (BRICK + 2) * SAMPLES + 1,
     HOLES_SAMPLES = HOLES_SIDE * HOLES_SIDE * HOLES_SIDE,
 };
@@ -18,7 +19,7 @@ typedef struct ffx_holes {
     const ffx_posed_shape *posed;
     ffx_vec3 origin;           /* The first sample, in the world. */
     float step;                /* Metres between samples. */
-    int32_t least[3], most[3]; /* In samples of the whole grid. */
+    int32_t least[3], most[3]; /* The searched range, in samples of the whole grid. */
     size_t link_count;
     uint16_t links[3 * HOLES_SAMPLES]; /* The links that the surface crosses. */
     bool listed[3 * HOLES_SAMPLES];

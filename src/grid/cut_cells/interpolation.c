@@ -115,8 +115,8 @@ ffx_location ffx_grid_locate(const ffx_grid *grid, const ffx_colliders *collider
                                                    own[location.piece].wall_height;
         location.nearness = (uint8_t)(255 * clamp_f(1 - gap / WALL_LAYER, 0, 1));
     }
-    /* Beside a rim, the faces also hold the flow that passes it. Slowing the particles there would
-     * make them carry that flow over the rim and widen the jet. */
+    /* Beside a rim, the faces also hold the flow that passes the rim. Slowing the particles'
+     * approach there would carry them over the rim with that flow, and widen the jet. */
     if (location.nearness && grid->cut.has_rims && any_corner(grid, location.element, is_at_rim))
         location.nearness = 0;
     return location;

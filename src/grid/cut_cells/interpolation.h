@@ -14,7 +14,8 @@ typedef struct ffx_location {
     uint8_t piece;
     /* The point lies just outside that element, in a sliver of the next one that has no sample. */
     bool displaced;
-    /* To the piece's wall, if that is fairly flat: 255 on it, and 0 from WALL_LAYER on. */
+    /* How near the point is to the piece's wall: 255 on it, and 0 from WALL_LAYER on. It is also 0
+     * if the wall is not fairly flat, or is beside a rim. */
     uint8_t nearness;
 } ffx_location;
 

@@ -4,13 +4,14 @@
 #include <string.h>
 
 static const int STRIDE[3] = {1, SAMPLES, SAMPLES *SAMPLES};
-/* The samples that come first along each axis. */
+/* By axis: the mask of an element's first layer of samples. */
 static const uint64_t FIRST_LAYER[3] = {0x1111111111111111u, 0x000f000f000f000fu, 0xffffu};
 
 /* An element's samples along one axis. */
 typedef struct sample_line {
-    float length[SAMPLES]; /* The length in cells that each stands for; 0 outside the domain. */
-    float upper[SAMPLES];  /* The UPPER corner's hat function at each. */
+    /* The length in cells that each sample stands for; 0 outside the domain. */
+    float length[SAMPLES];
+    float upper[SAMPLES]; /* The UPPER corner's hat function at each sample. */
     /* Bounds of that hat function, which are equal beyond the outermost nodes. */
     float least, most;
 } sample_line;
@@ -60,8 +61,8 @@ static uint64_t flood(const cut_element *element, uint64_t piece)
     return piece;
 }
 
-/* Whether a piece lies behind a mesh's triangles. Where holes or overlaps show it both sides, the
- * majority of its blocked links decides. */
+/* Whether a piece lies behind a mesh's triangles. Where holes or overlaps let it touch both front
+ * and back faces, the majority of its blocked links decides. */
 static bool is_solid(const cut_element *element, uint64_t piece)
 {
     int votes = 0;
@@ -147,8 +148,8 @@ static float weight_of_axis(const ffx_link_hit *hit, int axis)
     return powers[axis] / (powers[0] + powers[1] + powers[2] + 1);
 }
 
-/* The record for a collider's surface on piece `k`. If the element is out of records, the piece's
- * own takes it. */
+/* The record for a collider's surface on piece `k`. If the element has no record to spare, it is
+ * the piece's first record. */
 static ffx_piece *record_for(ffx_piece *records, int k, uint32_t collider)
 {
     if (records[k].collider == UINT32_MAX)
@@ -213,7 +214,7 @@ static void integrate_surface(const cut_element *element, ffx_piece *records, in
         most = max_f(v3_dot(points[n], piece->normal), most);
         piece->wall_height += v3_dot(points[n], piece->normal) / (float)count;
     }
-    /* A curved surface may also bulge between the lines. */
+    /* The margin allows for a curved surface that bulges between the lines of samples. */
     piece->clear_height = most + 0.5f * (most - least) + 0.015f;
     for (int corner = 0; corner < 8; corner++)
         piece->volume[corner] = max_f(piece->volume[corner], 0.01f * sampled[corner]);

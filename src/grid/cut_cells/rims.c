@@ -5,7 +5,7 @@
  * cells too wide. So these faces are open only along the lines of samples that pass the wall. */
 #include "grid/cut_cells/cut_nodes.h"
 
-/* Unit normals whose mean is shorter than this face opposite ways. A cube's corner gives 0.58. */
+/* Unit normals count as opposed if their mean is shorter than this. A cube's corner gives 0.58. */
 static const float OPPOSED = 0.45f;
 
 /* Whether a line along the axis leaves the copy and comes back. That tells a thin wall from a

@@ -33,8 +33,9 @@ static void mark_pieces(const ffx_cut_node *cut_node, unsigned copies, uint8_t *
                     (uint8_t)((copies >> cut_node->copy_of[e][k] & 1) << k);
 }
 
-/* The regular copy is the one that most particles are likely to use, so that the SIMD transfers
- * serve them. Where only one side of a wall is wet, no virtual node is needed. */
+/* Gives a cut node's copies their indices. The regular copy is the one that most particles are
+ * likely to use, so that the SIMD transfers serve them. Where only one side of a wall is wet, no
+ * virtual node is needed. */
 static ffx_status number_copies(ffx_grid *grid, uint32_t number)
 {
     ffx_cut_cells *cut = &grid->cut;
@@ -60,8 +61,8 @@ static ffx_status number_copies(ffx_grid *grid, uint32_t number)
     return FFX_OK;
 }
 
-/* The nodes beyond one face of a copy, by the copy of the next cell. Only at a rim are several
- * open. */
+/* The nodes beyond one face of a copy, indexed by the next node's copies. Only at a rim is the face
+ * open to several. */
 typedef struct neighbours {
     uint32_t count, nodes[MAX_COPIES];
     float open[MAX_COPIES], closed[MAX_COPIES];
@@ -82,8 +83,9 @@ static int element_at_face(int face, int n)
     return low | face % 2 << axis | (n - low) << 1;
 }
 
-/* A piece also holds any sliver between it and a wall just beyond its element. Flow along the
- * wall's normal does not pass that sliver. `whole` is the face's open area in an uncut element. */
+/* The part of a face's open area that is closed as a sliver. A piece also holds any sliver between
+ * it and a wall just beyond its element, and flow along the wall's normal does not pass that.
+ * `whole` is the face's open area in an uncut element. */
 static float sliver_of(const ffx_piece *piece, int axis, float open, float whole)
 {
     return open > whole && fabsf(v3_get(piece->normal, axis)) > 0.5f ? open - whole : 0;
@@ -115,7 +117,8 @@ static neighbours measure_face(const node_face *at, uint32_t copy, bool whole_li
     return found;
 }
 
-/* At a rim, two nodes stay joined only if neither has a more open face to another copy. */
+/* The open area between two copies at a rim. They stay joined only if neither has a more open face
+ * to another copy, and only along the lines of samples that pass the wall. */
 static float open_at_rim(const node_face *at, const neighbours *found, uint32_t copy,
                          uint32_t theirs)
 {

@@ -5,7 +5,7 @@
 #include "exec/parallel.h"
 
 enum {
-    MAX_PATCHES = 6 /* Of a node. The last takes any further colliders. */
+    MAX_PATCHES = 6 /* The most patches of one node. The last one takes any further colliders. */
 };
 
 /* Unit normals whose mean is longer than this belong to one plane. */
@@ -85,7 +85,8 @@ static int list_patches(const ffx_grid *grid, const ffx_cut_node *cut_node, uint
             if (cut_node->copy_of[e][records[n].piece] == copy && records[n].collider != UINT32_MAX)
                 add_record(&sums, &records[n], 7 - e);
     }
-    if (sums.count == 0) /* The surface lies in a solid piece. It has no area here. */
+    /* Every surface here borders a solid piece, so the copy gets one patch with no area. */
+    if (sums.count == 0)
         sums.count = 1;
     float imbalance[3];
     for (int axis = 0; axis < 3; axis++)
