@@ -52,8 +52,8 @@ static void join_row(uint32_t *parent, const ffx_row *rows, const row_bits *bits
     }
 }
 
-/* A quick test. A region's first cell has no LOWER neighbour, and its last no UPPER one. If all
- * cells of either kind touch air, as in any open vessel, there is no pure-Neumann region. */
+/* A quick test for pure-Neumann regions. A region's first cell has no LOWER neighbour, and its last
+ * no UPPER one. If all cells of either kind touch air, as in any open vessel, there is none. */
 static bool may_have_regions(const row_bits *bits, size_t end)
 {
     unsigned first = 0, last = 0;

@@ -153,8 +153,8 @@ ffx_status FFX_SIMD_FUNCTION(ffx_poisson_prepare)(ffx_poisson *poisson, bool mul
     return FFX_SIMD_FUNCTION(ffx_poisson_update)(poisson);
 }
 
-/* The cells of one colour, whose neighbours all have the other. It is passed by value, so that
- * loops keep the pointers in registers. */
+/* A level's cells of one colour, whose neighbours all have the other. It is passed by value, so
+ * that loops keep the pointers in registers. */
 typedef struct half_level {
     const ffx_row *rows;
     const poisson_half_row *equations, *other_equations;

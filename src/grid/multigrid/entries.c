@@ -58,7 +58,8 @@ void ffx_poisson_add_entries_to_diagonal(ffx_poisson *poisson)
     for (size_t n = 0; n < 2 * poisson->entry_count; n++) {
         const uint32_t unknown = poisson->entries[n / 2].unknowns[n % 2];
         const float inverse = level->inverse_diagonal[unknown];
-        /* To the V-cycle, a larger diagonal would make the wall look like a free surface. */
+        /* A regular unknown keeps its diagonal unless the entries outweigh it: to the V-cycle, a
+         * larger diagonal would make the wall look like a free surface. */
         const bool stays = poisson->multigrid && unknown < first_appended(poisson) && inverse > 0 &&
                            inverse * sums[unknown] < 1;
         if (sums[unknown] > 0 && !stays)

@@ -21,7 +21,7 @@ enum {
 
 /* The equations of a row's four red or four black cells, packed for the smoother. */
 typedef struct poisson_half_row {
-    float off_diagonal[3][ROW / 2]; /* To the LOWER neighbours. */
+    float off_diagonal[3][ROW / 2]; /* By axis: the coefficients to the LOWER neighbours. */
     float inverse_diagonal[ROW / 2];
 } poisson_half_row;
 
@@ -29,13 +29,14 @@ typedef struct poisson_level {
     ffx_rows rows;
     union {
         struct {
-            float *off_diagonal[3]; /* To the LOWER neighbour. */
+            float *off_diagonal[3]; /* By axis: the coefficient to the LOWER neighbour. */
             float *dirichlet, *inverse_diagonal;
-            float *x, *b; /* Of the V-cycle. On the finest level, b is the residual. */
+            /* The V-cycle's result and right-hand side. On the finest level, b is the residual. */
+            float *x, *b;
         };
         float *fields[7];
     };
-    poisson_half_row *equations[2]; /* By colour. Only for multigrid. */
+    poisson_half_row *equations[2]; /* By colour, red or black. Only for multigrid. */
     float (*guess[2])[ROW / 2];     /* The smoother's x, by colour. */
     uint32_t (*children)[8];        /* Per row, the finer rows that it merges: x + 2 y + 4 z. */
 } poisson_level;
@@ -53,7 +54,8 @@ typedef struct poisson_regions {
     uint32_t *of_cell; /* Each cell's region, from 1 up, or 0. Valid if count > 0. */
     size_t count;
     poisson_region *items;
-    /* By row, a bit for each cell: whether that coefficient is not 0, and whether any is. */
+    /* By row, a bit for each cell whose coefficient is not 0. `any_upper` is for the coefficients
+     * to the UPPER neighbours, and `liquid` for any coefficient. */
     struct poisson_row_bits {
         uint8_t off_diagonal[3], any_upper, dirichlet, liquid;
     } * bits;
@@ -88,7 +90,7 @@ typedef struct poisson_options {
      * factor `reduction` or is down to `noise_floor`. */
     float residual, reduction, noise_floor;
     int max_iterations;
-    float over_relaxation; /* Of Gauss-Seidel sweeps. */
+    float over_relaxation; /* The SOR factor of the Gauss-Seidel sweeps. */
     /* Continues from the last solution, until `residual` is reached. Multigrid first adds the
      * finest level's x to the solution, so the caller must set that. */
     bool resume;
@@ -105,13 +107,13 @@ typedef struct poisson_options {
 typedef struct poisson_result {
     int iterations;
     float residual; /* Not finite if the solve broke down. */
-    float target;   /* The residual that it had to reach. */
+    float target;   /* The residual that the solve had to reach. */
     bool converged, interrupted;
 } poisson_result;
 
-/* The caller builds levels[0].rows, reserves, fills in that level's coefficients and the entries,
- * and prepares. Then for each solve it fills in levels[0].b, which is consumed, and reads
- * `solution`. */
+/* The caller builds levels[0].rows, calls ffx_poisson_reserve, fills in that level's coefficients
+ * and the entries, and calls ffx_poisson_prepare. Then for each solve it fills in levels[0].b,
+ * which is consumed, and reads `solution`. */
 ffx_status ffx_poisson_reserve(ffx_poisson *poisson);
 FFX_DECLARE_SIMD_FUNCTION(ffx_status, ffx_poisson_prepare, (ffx_poisson * poisson, bool multigrid));
 FFX_DECLARE_SIMD_FUNCTION(poisson_result, ffx_poisson_solve,
@@ -136,7 +138,7 @@ ffx_status ffx_poisson_find_regions(ffx_poisson *poisson);
 /* Makes b compatible: removes its mean in each pure-Neumann region of fixed volume. */
 void ffx_poisson_remove_region_means(ffx_poisson *poisson, bool has_extra_term);
 
-/* entries.c */
+/* entries.c. Sets `parents`. */
 ffx_status ffx_poisson_choose_parents(ffx_poisson *poisson);
 /* Adds the entries to the finest level's `inverse_diagonal`, which must hold the stencil's part. */
 void ffx_poisson_add_entries_to_diagonal(ffx_poisson *poisson);
@@ -144,8 +146,8 @@ void ffx_poisson_add_entries_to_diagonal(ffx_poisson *poisson);
 double ffx_poisson_apply_entries(const ffx_poisson *poisson, const float *x, float *product);
 /* Before a V-cycle: adds the residual of each appended unknown to its parent's. */
 void ffx_poisson_restrict_to_parents(ffx_poisson *poisson);
-/* After a V-cycle: restores the parents' residuals, and gives each child its
- * parent's correction. */
+/* After a V-cycle: restores the parents' residuals, and adds each parent's correction to its
+ * appended unknowns. */
 void ffx_poisson_prolong_from_parents(ffx_poisson *poisson);
 
 #endif

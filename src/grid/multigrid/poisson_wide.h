@@ -30,7 +30,8 @@ FFX_INLINE wide stencil_off_diagonal(stencil a, size_t row, size_t part, int axi
                          : row_beside(a.off_diagonal[axis], a.rows, row, part, axis, UPPER);
 }
 
-/* A x. It takes differences first, because the large pressures at depth would cancel. */
+/* The stencil's part of the product A x. It takes differences first, because the large pressures at
+ * depth would cancel and lose precision. */
 FFX_INLINE wide stencil_apply(stencil a, const float *x, size_t row, size_t part)
 {
     const wide own = row_load(x, row, part);

@@ -30,7 +30,7 @@ static float max_over_rows(float (*body)(const void *, ffx_range), operands with
     return ffx_parallel_max(with.poisson->context, 1, end, 2 * end, body, &with);
 }
 
-/* Unlike the other loops, it includes row 0. */
+/* Sums `body` over the rows. Unlike the other loops, it includes row 0. */
 static double sum_over_rows(double (*body)(const void *, ffx_range), operands with)
 {
     const size_t end = with.poisson->levels[0].rows.end;
@@ -103,8 +103,8 @@ static double apply_matrix(const ffx_poisson *poisson, poisson_options options)
     return options.extra_term ? dot + options.extra_term(options.user, direction, product) : dot;
 }
 
-/* Follows apply_matrix. Adds factor direction to the solution, updates the residual, and returns
- * its largest magnitude. */
+/* Adds factor times direction to the solution, updates the residual, and returns its largest
+ * magnitude. Call apply_matrix first. */
 static float update_solution(const void *job, ffx_range rows)
 {
     const operands *with = job;
@@ -152,7 +152,8 @@ static void conjugate_gradients(ffx_poisson *poisson, float target, poisson_opti
     }
 }
 
-/* `x` holds the entries' part of A solution. A NaN counts as infinite. */
+/* Returns the largest |b - A solution|. `x` holds the entries' part of A solution. A NaN counts as
+ * infinite. */
 static float measure_residual(const void *job, ffx_range rows)
 {
     const operands *with = job;
