@@ -11,7 +11,9 @@
 #include "math/vec.h"
 
 enum {
-    FIRST_CELL = 1 << 16, /* The coordinate at the domain's lower corner; aligned on all levels. */
+    /* The grid coordinate of the domain's lower corner. It is a power of two, so that it lies on a
+     * cell boundary on every multigrid level. */
+    FIRST_CELL = 1 << 16,
 };
 
 /* A node counts as liquid from this liquid fraction upwards. */
@@ -20,10 +22,10 @@ enum {
 /* The domain along one axis. The hat functions of its first and last node stay at 1 up to the
  * walls. */
 typedef struct ffx_grid_axis {
-    float origin;        /* Of the lower wall, in metres. */
-    float extent;        /* In cells. */
+    float origin;        /* The lower wall's position, in metres. */
+    float extent;        /* The distance between the walls, in cells. */
     int32_t last;        /* The last node, counted from 0. */
-    float last_width;    /* Of that node's cell, which ends at the upper wall. */
+    float last_width;    /* In cells: the width of the last cell, which ends at the upper wall. */
     int32_t last_sample; /* The last of the samples that cut_cells.h describes. */
 } ffx_grid_axis;
 
@@ -45,14 +47,18 @@ typedef struct ffx_grid {
             float *volume;      /* The sum of N over the particles, times a particle's volume. */
             float *liquid_fraction; /* The part of the hat function that lies under the surface. */
             float
-                *level_set; /* Signed distance to the surface, from -1 in the liquid to 1 in air. */
+                /* The signed distance to the surface in cells, from -1 in the liquid to 1
+                 * in air. */
+                *level_set;
+
             /* By face. */
-            float *open_area[3]; /* The open area fraction, which weights the divergence: 1 in open
-                                    space. */
-            float *weight[3];    /* The sum of the particles' interpolation weights. */
-            float *velocity[3];  /* In m/s, as transferred from the particles. */
-            float *wet[3];    /* Its weight in the transfer to particles: 0 unless beside liquid. */
-            float *change[3]; /* `wet` times what a particle's velocity gains, in m/s. */
+            /* The open area fraction, which weights the divergence. It is 1 in open space. */
+            float *open_area[3];
+            float *weight[3];   /* The sum of the particles' interpolation weights. */
+            float *velocity[3]; /* In m/s, as transferred from the particles. */
+            /* The face's weight in the transfer to particles: 0 unless it is beside liquid. */
+            float *wet[3];
+            float *change[3];    /* `wet` times what a particle's velocity gains, in m/s. */
             float *advection[3]; /* `wet` times the velocity that advects particles, in m/s. */
             float *scratch[3];
         };
@@ -60,10 +66,11 @@ typedef struct ffx_grid {
     };
     ffx_cut_cells cut;
     struct ffx_waterline_node *waterline_queue; /* Scratch of waterline_simd.c. */
-    uint8_t *waterline_masks[2];                /* The same: two bit masks, by row. */
+    uint8_t *waterline_masks[2]; /* Scratch of waterline_simd.c: two bit masks, by row. */
 } ffx_grid;
 
-/* `extent` is in cells. */
+/* The frame of a domain whose lower corner is `origin`, in metres, and whose size is `extent`, in
+ * cells. */
 ffx_grid_frame ffx_grid_frame_of(int dimensions, float cell_size, ffx_vec3 origin,
                                  const float extent[3]);
 /* Numbers the virtual nodes, reserves the fields, and sets `open_area` and `open_volume`. Call it
@@ -86,11 +93,13 @@ FFX_DECLARE_SIMD_FUNCTION(void, ffx_grid_find_level_set, (ffx_grid * grid));
 
 /* What waterline_simd.c needs to know of the scene. */
 typedef struct ffx_waterline {
-    ffx_vec3 up; /* Unit. */
-    /* The volume, in cells, by which a lattice of particles may miss a wall. */
+    ffx_vec3 up; /* The unit vector against gravity. */
+    /* The error of a node's volume at a wall, in cells, because a lattice of particles ends up to
+     * half a spacing from where the wall is. */
     float wall_error;
     float wave_speed; /* sqrt(g cell_size), in m/s. */
-    /* In m/s. Liquid is fully calm up to this speed, and not at all from twice that. */
+    /* In m/s. Liquid counts as fully calm up to this speed, and as not calm from twice
+     * this speed. */
     float calm_speed;
 } ffx_waterline;
 
@@ -152,7 +161,8 @@ static inline bool ffx_grid_is_cut(const ffx_grid *grid, size_t cell)
     return grid->cut.cut_node_count > 0 && grid->cut.cut_node_bits[cell / ROW] >> cell % ROW & 1;
 }
 
-/* A node's neighbour, and the face between the two. All is 0 if the face is closed. */
+/* A node's neighbour, and the field index and open area of the face between the two. All three are
+ * 0 if the face is closed. */
 typedef struct ffx_grid_neighbour {
     uint32_t node, face;
     float open;

@@ -67,7 +67,8 @@ FFX_INLINE wide fraction_at_wall(const ffx_grid *grid, size_t row, size_t part)
     }
     const wide volume = row_load(grid->volume, row, part), around = sum / weights;
     const wide own = own_fraction(volume, open);
-    const wide film = own + 0.5f * (own - around); /* Extrapolated to the wall. */
+    /* The fraction, extrapolated linearly to the wall. */
+    const wide film = own + 0.5f * (own - around);
     const wide extended = volume + (1 - open) * wide_min(wide_max(around, film), wide_set(1));
     return wide_max(wide_keep(at_wall & (weights > 0), extended), known);
 }
@@ -124,7 +125,8 @@ static void close_gaps(ffx_grid *grid)
     FFX_SWAP(grid->liquid_fraction, grid->scratch[0]);
 }
 
-/* Returns whether any of the nodes is partly solid. */
+/* Sets `liquid_fraction` from each node's own volume. Returns whether any of the nodes is partly
+ * solid. */
 static uint64_t find_own_fractions(const void *job, ffx_range rows)
 {
     const ffx_grid *grid = job;

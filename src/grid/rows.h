@@ -75,8 +75,8 @@ static inline size_t ffx_cell_beside(const ffx_rows *rows, size_t index, int axi
     return lane < ROW - 1 ? index + 1 : next * ROW;
 }
 
-/* `bits` has a byte per row and a bit per cell. Returns the bits of the neighbours, on one side, of
- * a row's cells. */
+/* Returns a bit for each cell of a row: that of its neighbour on one side. `bits` has a byte per
+ * row and a bit per cell. */
 static inline unsigned ffx_bits_beside(const ffx_rows *rows, const uint8_t *bits, size_t row,
                                        int axis, int side)
 {

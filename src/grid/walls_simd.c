@@ -4,8 +4,8 @@
 
 /* The part of a cell between the two walls of one axis. */
 typedef struct cell_span {
-    wide width; /* Of the cell. */
-    wide face;  /* 1 if its LOWER face lies between them. */
+    wide width; /* The cell's width, in cells; 0 outside the domain. */
+    wide face;  /* 1 if the cell's LOWER face lies strictly between the walls, or else 0. */
 } cell_span;
 
 FFX_INLINE cell_span span_at(const ffx_grid *grid, ffx_grid_axis along, size_t row, size_t part,

@@ -28,7 +28,8 @@ enum {
     COLUMN = 4 /* The nodes that column_of lists. */
 };
 
-/* A floor or ceiling has no waterline. */
+/* Whether the domain's walls across `axis` can have a waterline. A level floor or ceiling
+ * has none. */
 static bool has_waterline(const ffx_grid *grid, ffx_vec3 up, int axis)
 {
     return axis < grid->frame.dimensions && fabsf(v3_get(up, axis)) < 0.999f;
@@ -54,7 +55,8 @@ static void mark_row(const ffx_grid *grid, ffx_waterline settings, int top, size
             if (has_waterline(grid, settings.up, axis))
                 wall |= is_at_wall(grid, row, part, axis);
         }
-        /* A level comes from a node and the one above it, so a wall at either spoils it. */
+        /* The level is measured from a node and the one above it, so a wall at either makes it
+         * uncertain. */
         wall |= is_cut_beside(grid, row, part, top / 2, top % 2);
         if (has_waterline(grid, settings.up, top / 2))
             wall |= cells_from_corner(grid, row, part, top / 2) ==
@@ -120,7 +122,8 @@ static int walls_at(const ffx_grid *grid, ffx_vec3 up, size_t node)
     return walls;
 }
 
-/* Sets a node's liquid fraction from its depth, if it is calm and its particles allow that. */
+/* Sets a node's liquid fraction from its depth, if it is calm and that agrees with its particles'
+ * volume to within their errors. Returns whether it did. */
 static bool level_node(const ffx_grid *grid, ffx_waterline settings, waterline_node at)
 {
     const ffx_vec3 velocity = ffx_grid_velocity_at(grid, at.node);
@@ -131,7 +134,8 @@ static bool level_node(const ffx_grid *grid, ffx_waterline settings, waterline_n
         least /= 1 + settings.wall_error;
         most /= 1 - settings.wall_error;
     }
-    /* A node whose own height no longer restores it would oscillate ever more, so it is damped. */
+    /* A cut node that takes its level from elsewhere has no restoring force of its own, and would
+     * oscillate ever more. The velocity term damps it. */
     const bool is_cut = ffx_grid_is_cut(grid, ffx_grid_cell_of(grid, at.node));
     const float depth =
         at.depth + (is_cut ? v3_dot(velocity, settings.up) / settings.wave_speed : 0);
@@ -143,7 +147,8 @@ static bool level_node(const ffx_grid *grid, ffx_waterline settings, waterline_n
     return true;
 }
 
-/* The neighbour across a face, with the same level. Its node is 0 if the face is closed. */
+/* The neighbour across a face, with its depth below the same level. Its node is 0 if the face is
+ * closed. */
 static waterline_node step_from(const ffx_grid *grid, ffx_vec3 up, waterline_node from, int face)
 {
     const float rise = v3_get(up, face / 2) * (face % 2 == UPPER ? 1.0f : -1.0f);
@@ -155,7 +160,8 @@ static bool is_marked(const uint8_t *bits, size_t node)
     return bits[node / ROW] >> node % ROW & 1;
 }
 
-/* A node at the surface, the one under it, and the two above. */
+/* Lists a column from the bottom up: the node under a surface node, that node, and the
+ * two above. */
 static void column_of(const ffx_grid *grid, ffx_vec3 up, int top, waterline_node at,
                       waterline_node column[COLUMN])
 {
@@ -188,9 +194,9 @@ static void smooth_along(const ffx_grid *grid, ffx_vec3 up, int top, int axis, s
     }
 }
 
-/* A surface that slants through the grid cuts faces along every axis, and no arrangement of the
- * particles makes all their heights agree. So it is smoothed, within their sampling error. The
- * columns join the queue. Returns the queue's new length. */
+/* Smooths the level in open water, within the particles' sampling error. A surface that slants
+ * through the grid cuts faces along every axis, and no arrangement of the particles makes all their
+ * heights agree. Appends the columns' nodes to the queue, and returns its new length. */
 static size_t smooth_open_water(const ffx_grid *grid, ffx_waterline settings, int top, size_t count)
 {
     for (int pass = 0; pass < 2; pass++)
