@@ -43,8 +43,7 @@ typedef struct flip_one_sided_cell {
     ffx_vec3 centre;
     bool liquid;
 
-    /* The fields below are only for a cell with cut faces. The arrays are by face: 2 axis
-     * + side. */
+    /* The fields below need a cell with cut faces. The arrays are by face: 2 axis + side. */
     uint32_t cut_face[6];        /* The nearest cut, as an index from 1 up, or 0. */
     float distance[6];           /* From the centre to the cloth, in cells. */
     float dirichlet_area[6];     /* The open area of a cut face, or 0. */
