@@ -62,6 +62,7 @@ typedef struct ffx_cloth_mark {
     uint32_t substeps;
     float last_substep;
     bool pins_move;
+    double pin_impulse[3];
 } ffx_cloth_mark;
 
 /* Which inputs have changed since they were last uploaded to the device. */

@@ -146,8 +146,11 @@ void ffx_cloth_group_mark(ffx_cloth_group *group)
     group->marked_time = group->time;
     for (size_t m = 0; m < group->run.member_count; m++) {
         ffx_cloth *cloth = cloth_of(group, m);
-        cloth->mark = (ffx_cloth_mark){cloth->advanced, cloth->substeps, cloth->last_substep,
-                                       cloth->pins_move};
+        cloth->mark = (ffx_cloth_mark){.advanced = cloth->advanced,
+                                       .substeps = cloth->substeps,
+                                       .last_substep = cloth->last_substep,
+                                       .pins_move = cloth->pins_move};
+        memcpy(cloth->mark.pin_impulse, cloth->pin_impulse, sizeof cloth->pin_impulse);
     }
     group->passes->mark(group);
 }
@@ -161,6 +164,7 @@ void ffx_cloth_group_rewind(ffx_cloth_group *group)
         cloth->substeps = cloth->mark.substeps;
         cloth->last_substep = cloth->mark.last_substep;
         cloth->pins_move = cloth->mark.pins_move;
+        memcpy(cloth->pin_impulse, cloth->mark.pin_impulse, sizeof cloth->pin_impulse);
     }
     group->passes->rewind(group);
 }

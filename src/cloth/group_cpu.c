@@ -7,7 +7,7 @@
 #include <string.h>
 
 typedef struct ffx_vertex_mark {
-    ffx_vec3 position, velocity;
+    ffx_vec3 position, velocity, reaction;
     double time_left; /* Seconds until the pin reaches its target. */
 } ffx_vertex_mark;
 
@@ -36,6 +36,7 @@ static void mark(ffx_cloth_group *group)
         const ffx_cloth *cloth = group->run.members[m].cloth;
         for (size_t i = 0; i < cloth->vertex_count; i++)
             *marked++ = (ffx_vertex_mark){cloth->position[i].xyz, cloth->velocity[i].xyz,
+                                          cloth->reaction[i].xyz,
                                           cloth->pins_move ? cloth->pin_targets[i].time_left : 0};
     }
 }
@@ -51,6 +52,7 @@ static void rewind_to_mark(ffx_cloth_group *group)
         for (size_t i = 0; i < cloth->vertex_count; i++, marked++) {
             cloth->position[i].xyz = marked->position;
             cloth->velocity[i].xyz = marked->velocity;
+            cloth->reaction[i].xyz = marked->reaction;
             cloth->pin_targets[i].time_left = marked->time_left;
             cloth->residual[i].xyz = v3_all(0);
         }

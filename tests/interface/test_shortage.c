@@ -60,6 +60,8 @@ static uint64_t stepped_state(void)
     for (int k = 0; k < 2 && stepped.cloths[k]; k++) {
         const ffx_cloth *cloth = stepped.cloths[k];
         const size_t bytes = cloth->vertex_count * sizeof *cloth->position;
+        /* The pins' force must not count a run that was undone. */
+        ck_assert(cloth->advanced > 0 || cloth->pin_impulse[1] == 0);
         sum = scene_hash(sum, cloth->position, bytes);
         /* Each step aims the first vertex anew, if it moves. */
         sum = scene_hash(sum, cloth->velocity + 1, bytes - sizeof *cloth->velocity);
