@@ -44,8 +44,8 @@ static bool passes_within(const ffx_precise corners[3], ffx_precise direction)
     return least >= -1e-9 * most || most <= -1e-9 * least;
 }
 
-/* Sets the hit's fraction and normal. The normal points to the side of `a`, or if `a` lies in the
- * facet, away from `b`. */
+/* Finds the first facet that the segment crosses, and sets the hit's fraction and normal. The
+ * normal points to the side of `a`, or if `a` lies in the facet, away from `b`. */
 static bool cast_at_facets(GLOBAL const ffx_oriented_mesh *oriented, bool two_sided, ffx_vec3 a,
                            ffx_vec3 b, ffx_cast_hit *hit)
 {

@@ -39,7 +39,7 @@ static moments capsule_moments(const ffx_shape_geometry *geometry)
                          r * r * (tube / 4 + caps / 5));
 }
 
-/* Integrals over simplices that have `origin` as their zero. */
+/* The integrals of 1, x x^T and x over simplices, with x measured from add_simplex's `origin`. */
 typedef struct integrals {
     double size, squares[3][3];
     ffx_precise first;

@@ -13,13 +13,13 @@ struct ffx_mesh {
     ffx_triangle *triangles;
     size_t vertex_count, triangle_count;
     size_t grid_columns; /* Vertices in a row if ffx_mesh_create_grid made it, or else 0. */
-    bool *opens_quad;    /* Per triangle: it and the next were one quad. May be NULL. */
+    bool *opens_quad;    /* Per triangle: whether it and the next were one quad. May be NULL. */
 };
 
-/* FFX_ERROR_LIMIT if a mesh cannot hold that many. */
+/* Returns FFX_ERROR_LIMIT if either count exceeds FFX_MAX_MESH_ELEMENTS. */
 ffx_status ffx_mesh_check_counts(size_t vertex_count, size_t triangle_count);
 
-/* A mesh with zeroed arrays, for its maker to fill before anyone else sees it. */
+/* Creates a mesh with zeroed arrays, which the caller fills before it hands the mesh out. */
 ffx_status ffx_mesh_allocate(ffx_context *context, size_t vertex_count, size_t triangle_count,
                              ffx_mesh **mesh);
 
@@ -29,7 +29,7 @@ ffx_status ffx_mesh_allocate_motion(ffx_mesh *mesh);
 /* Writes each vertex's unit, area-weighted normal; 0 for one without triangles. */
 void ffx_mesh_find_normals(const ffx_mesh *mesh, ffx_vec3 *normals);
 
-/* Finds an attribute, or makes it with zeros, for the mesh's maker to fill: columns[c][vertex]. */
+/* Finds an attribute, or makes it with zeros, for the caller to fill: columns[c][vertex]. */
 ffx_status ffx_mesh_ensure_attribute(ffx_mesh *mesh, const char *name, int components,
                                      ffx_attribute **attribute);
 

@@ -30,7 +30,7 @@ static ffx_status set_vectors(const ffx_mesh *mesh, ffx_vec3 **vectors, const ch
     return FFX_OK;
 }
 
-/* Gives zeros if `vectors` is NULL. */
+/* Copies `vectors` into `values`, or writes zeros if `vectors` is NULL. */
 static ffx_status get_vectors(const ffx_mesh *mesh, const ffx_vec3 *vectors, const char *name,
                               ffx_vec3 *values, size_t capacity)
 {

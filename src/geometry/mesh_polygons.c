@@ -10,7 +10,7 @@
 #define CLIPPED UINT32_MAX
 
 typedef struct ring_entry {
-    uint32_t before, after; /* `after` is CLIPPED once the corner has gone. */
+    uint32_t before, after; /* `after` is CLIPPED once the corner is cut off. */
 } ring_entry;
 
 /* The polygon that is being triangulated, and scratch that is reused for each polygon. */
@@ -22,7 +22,7 @@ typedef struct ear_clipper {
     ffx_vec3 normal;
     ring_entry *ring;
     ffx_box *projected; /* Each corner projected along the normal, with a margin for rounding. */
-    ffx_bvh tree;       /* Of `projected`, so that an ear is tested only against corners near it. */
+    ffx_bvh tree;       /* Over `projected`: an ear is tested only against corners near it. */
     uint64_t tests, max_tests;
 } ear_clipper;
 
@@ -92,7 +92,8 @@ static bool is_ear(ear_clipper *polygon, uint32_t tip)
         polygon->tests++;
         if (polygon->ring[i].after == CLIPPED)
             continue;
-        /* The bridge to a hole visits its ends twice. */
+        /* A corner that coincides with one of the ear's does not block it: the bridge to a hole
+         * visits its ends twice. */
         const ffx_vec3 p = corner_at(polygon, i);
         if (signed_area(polygon, a, b, p) >= 0 && signed_area(polygon, b, c, p) >= 0 &&
             signed_area(polygon, c, a, p) >= 0 && v3_distance(p, a) > 0 && v3_distance(p, b) > 0 &&

@@ -39,7 +39,7 @@ float ffx_half_space_gap(const ffx_posed_shape *posed, ffx_box box)
         gap += slope * (corner - position - v3_get(center, axis));
         size += fabsf(corner) + fabsf(position) + fabsf(v3_get(center, axis));
     }
-    return gap - 1e-6f * size; /* Less what rounding may have added. */
+    return gap - 1e-6f * size; /* Allows for rounding, to stay a lower bound. */
 }
 
 void ffx_posed_set_mesh_query(ffx_posed_shape *posed, const ffx_mesh_query *mesh_query)

@@ -7,12 +7,12 @@
 
 typedef struct ffx_posed_shape {
     FFX_POINTER(const ffx_shape_geometry) geometry;
-    /* Of a shell or a deformed mesh, or else NULL. */
+    /* The triangles of a shell or a deformed mesh. NULL for any other shape. */
     FFX_POINTER(const struct ffx_mesh_query) mesh_query;
     int dimensions;
     ffx_vec3 position;
     ffx_vec3 axes[3];         /* The shape's local x, y and z in the world. */
-    ffx_vec3 linear, angular; /* Velocities of and about the position: m/s and rad/s. */
+    ffx_vec3 linear, angular; /* Velocity of `position` in m/s, and about it in rad/s. */
     ffx_box bounds;           /* In the world; infinite for a half-space. In 2D its z is 0. */
 } ffx_posed_shape;
 
@@ -82,20 +82,20 @@ static inline ffx_vec3 ffx_posed_section_normal(GLOBAL const ffx_posed_shape *po
 FFX_QUERY float ffx_posed_distance(GLOBAL const ffx_posed_shape *posed, ffx_vec3 point,
                                    ffx_vec3 *normal);
 
-/* ffx_posed_distance if that is below `reach`, or else at least `reach` with any normal. Shells and
- * deformed meshes answer much sooner for a short reach. */
+/* ffx_posed_distance if that is below `reach`, or else at least `reach` with any normal. For shells
+ * and deformed meshes a short reach is much faster. */
 FFX_QUERY float ffx_posed_distance_within(GLOBAL const ffx_posed_shape *posed, ffx_vec3 point,
                                           float reach, ffx_vec3 *normal);
 
-/* Whether ffx_posed_distance is negative. A deformed mesh answers this much sooner. */
+/* Whether ffx_posed_distance is negative. For a deformed mesh this test is much faster. */
 FFX_QUERY bool ffx_posed_contains(GLOBAL const ffx_posed_shape *posed, ffx_vec3 point);
 
 /* How far ffx_posed_distance may exceed the true distance, in metres. */
 FFX_QUERY float ffx_posed_error(GLOBAL const ffx_posed_shape *posed);
 
 typedef struct ffx_cast_hit {
-    float fraction;         /* Of the segment. */
-    ffx_vec3 point, normal; /* On the surface, and towards the segment's start. */
+    float fraction;         /* How far along the segment, from 0 to 1. */
+    ffx_vec3 point, normal; /* On the surface. The normal faces the segment's start. */
 } ffx_cast_hit;
 
 /* Finds where the segment from `a` to `b` first meets a shell or enters a solid. A segment that
@@ -104,7 +104,7 @@ typedef struct ffx_cast_hit {
 FFX_QUERY bool ffx_posed_cast(GLOBAL const ffx_posed_shape *posed, ffx_vec3 a, ffx_vec3 b,
                               ffx_cast_hit *hit);
 
-/* A shell has no inside: its distance is never negative, and its normal points to the side of the
+/* A shell has no inside: its distance is never negative, and its normal points towards the query
  * point. */
 FFX_QUERY bool ffx_posed_is_shell(GLOBAL const ffx_posed_shape *posed);
 

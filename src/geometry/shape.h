@@ -8,14 +8,14 @@
 #include "math/pose.h"
 #include "math/precise.h"
 
-/* The farthest, in metres, that a step may leave a shape from the origin: FFX_MAX_MAGNITUDE seconds
- * at that speed. A checkpoint accepts the same. */
+/* The farthest, in metres, that a step may leave a shape from the origin: FFX_MAX_MAGNITUDE m/s for
+ * as many seconds. A checkpoint accepts the same. */
 #define FFX_MAX_POSE_DISTANCE 1e30
 
 /* A shape's mass properties, in its local frame. */
 typedef struct ffx_body {
     float mass;       /* In kg, or 0 if nothing can push the shape. */
-    ffx_vec3 center;  /* Of mass. */
+    ffx_vec3 center;  /* The centre of mass. */
     float inertia[9]; /* About the centre of mass, in kg m^2. */
     ffx_precise inverse_inertia[3];
 } ffx_body;
@@ -28,9 +28,9 @@ struct ffx_shape {
     ffx_body body;
     ffx_pose pose, last_teleport;
     ffx_vec3 linear, angular; /* Velocities, in m/s and rad/s. */
-    float friction;           /* From 0 for free slip to 1 for none. */
-    /* How often each was set. A solver may not modify a shape, so it compares these counts with
-     * those that it last saw to learn what is new. */
+    float friction;           /* From 0 for free slip to 1 for no slip. */
+    /* How often the shape was posed, teleported and deformed. A solver may not modify a shape, so
+     * it compares these counts with those that it last saw to learn what is new. */
     uint64_t poses, teleports, deformations;
 };
 

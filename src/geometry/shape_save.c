@@ -145,8 +145,8 @@ static ffx_status save(const void *handle, ffx_sink *sink)
 }
 
 typedef struct draft {
-    /* Of its `mesh` it has only `vertices` and `mesh_query`, and those only if the restore changes
-     * whether the shape is deformed. */
+    /* The state that was read. Of saved.mesh only `vertices` and `mesh_query` are set, and only if
+     * the restore changes whether the shape is deformed. */
     ffx_shape saved;
     const uint8_t *vertices;
 } draft;
@@ -220,7 +220,7 @@ static void apply(void *handle, void *opaque)
                shape_mesh->vertex_count * sizeof *shape_mesh->vertices);
         ffx_mesh_query_move(&shape_mesh->mesh_query, shape_mesh->vertices, shape_mesh->triangles);
     }
-    shape->deformations++; /* It never goes back, or the device would keep stale vertices. */
+    shape->deformations++; /* Not restored, or the device would keep stale vertices. */
     shape->edits++;
 }
 

@@ -11,7 +11,8 @@ enum {
     SPATIAL_DEPTH = FFX_BVH_MAX_DEPTH - 32
 };
 
-/* Puts first the items whose centres lie in the lower half of the widest axis, and counts them. */
+/* Moves to the front the items whose centres lie in the lower half of the widest axis, and returns
+ * their count. */
 static uint32_t partition(uint32_t *items, uint32_t count, const ffx_box *boxes)
 {
     ffx_box centers = box_empty();

@@ -2,7 +2,7 @@
 #include "geometry/bvh/bvh.clh"
 #include "geometry/bvh/bvh_kernels.h"
 
-/* Each group of threads refits one part of the tree, from its deepest level up. */
+/* Each work-group refits one part of the tree, from its deepest level up. */
 FFX_DEVICE_KERNEL(refit_bvh)
 {
     const uint32_t part = first_part + group_index(), top = parts[part];

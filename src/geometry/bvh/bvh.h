@@ -8,7 +8,7 @@
 
 #define FFX_BVH_MAX_DEPTH 64
 
-/* Zeroed, it is an empty tree. */
+/* A zeroed ffx_bvh is an empty tree. */
 typedef struct ffx_bvh {
     FFX_POINTER(ffx_bvh_node) nodes;
     FFX_POINTER(uint32_t) order; /* Scratch, kept so that building again allocates nothing. */
@@ -34,7 +34,7 @@ static inline bool ffx_bvh_next(GLOBAL const ffx_bvh *bvh, ffx_box box, uint32_t
 }
 
 typedef struct ffx_nearest {
-    uint32_t item;   /* FFX_BVH_NONE if there is none. */
+    uint32_t item;   /* FFX_BVH_NONE if no facet was found. */
     ffx_vec3 offset; /* From the item's closest point to the query point. */
 } ffx_nearest;
 

@@ -8,8 +8,8 @@ static uint32_t subtree_size(const ffx_bvh *bvh, uint32_t at)
     return bvh->nodes[at].after - at;
 }
 
-/* Splits the largest part of a subtree until there are four. Boxes play no role, so that a
- * deforming mesh keeps its tree. */
+/* Chooses up to four binary nodes as children, by splitting the largest subtree each time. Boxes
+ * play no role, so that a deforming mesh keeps its tree. */
 static void choose_children(const ffx_bvh *bvh, uint32_t root, uint32_t sources[4])
 {
     sources[0] = root;
@@ -54,7 +54,8 @@ ffx_status ffx_bvh4_build(ffx_context *context, ffx_bvh *bvh, const ffx_facet *f
     return FFX_OK;
 }
 
-/* The corners of a node's facets, by corner and axis. Other children's are at the origin. */
+/* Gathers the corners of a node's facets, by corner and axis. A child that is no leaf gets zeros.
+ */
 static void gather_corners(const ffx_bvh4_node *node, const ffx_facet *facets, quad corners[3][3])
 {
     static const ffx_facet none;
@@ -69,7 +70,8 @@ static void gather_corners(const ffx_bvh4_node *node, const ffx_facet *facets, q
                    v3_get(f[2]->corners[i / 3], i % 3), v3_get(f[3]->corners[i / 3], i % 3)};
 }
 
-/* Any direction makes a valid slab, so the normals may be rough. None is longer than 1. */
+/* Fits each leaf's slab along its facet's normal. Any direction makes a valid slab, so a normal may
+ * be inexact. It is kept shorter than 1, so that a gap to the slab never exceeds the distance. */
 static void fit_slabs(ffx_bvh4_node *node, const ffx_facet *facets, const ffx_facet *others)
 {
     quad corners[6][3];

@@ -32,20 +32,21 @@ static inline bool ffx_bvh_query_next(ffx_bvh_query *query, uint32_t *item)
 #include <float.h>
 
 #define FFX_BVH4_LEAF 0x80000000u /* Marks a child that is an item. */
-#define FFX_BVH4_ROUNDING 5e-7f   /* A height's error, per unit of |x| + |y| + |z|. */
+#define FFX_BVH4_ROUNDING 5e-7f   /* Error of dot(normal, p), per unit of |x| + |y| + |z|. */
 
 enum {
     FFX_BVH4_STACK = 3 * FFX_BVH_MAX_DEPTH + 4
 };
 
 /* A child lies within its box, which is empty if there is no child. A facet also lies within a slab
- * along its normal, which is far tighter where it slants. Other children's slabs are all zeros. */
+ * along its normal, which is far tighter where it slants. A child that is no leaf has a slab of
+ * zeros. */
 typedef struct ffx_bvh4_node {
     quad lower[3], upper[3];
     uint32_t children[4];
     uint32_t leaves; /* A bit for each child that is an item. */
     quad normal[3], bottom, top;
-    uint32_t sources[4]; /* Their nodes in the binary tree, or FFX_BVH_NONE. */
+    uint32_t sources[4]; /* Each child's node in the binary tree, or FFX_BVH_NONE. */
 } ffx_bvh4_node;
 
 /* Makes the four-wide copy of a binary tree that is not empty. */
@@ -89,7 +90,7 @@ FFX_INLINE void ffx_bvh_query_begin(ffx_bvh_query *query, const ffx_bvh *bvh, ff
 {
     query->nodes = bvh->nodes4;
     query->box = box_expand((ffx_box){v3_min(a, b), v3_max(a, b)}, margin);
-    /* An empty box would overlap an infinite one. */
+    /* An unused child's empty box would overlap an infinite query box. */
     query->box.upper.x = min_f(FLT_MAX, query->box.upper.x);
     query->a = a;
     query->b = b;

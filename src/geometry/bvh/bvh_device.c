@@ -6,7 +6,7 @@
 #include "geometry/bvh/bvh_kernels.h"
 
 enum {
-    MAX_PART_NODES = 2048
+    MAX_PART_NODES = 2048 /* The largest subtree that one work-group refits. */
 };
 
 /* The tree and its parts on the host. */

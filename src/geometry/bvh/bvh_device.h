@@ -6,17 +6,17 @@
 
 #include "exec/device/runtime.h"
 
-/* Zeroed, it is empty. */
+/* A zeroed ffx_gpu_bvh is an empty tree. */
 typedef struct ffx_gpu_bvh {
     ffx_buffer nodes;     /* ffx_bvh_node, whose items are indices into `triangles`. */
     ffx_buffer triangles; /* ffx_triangle, as they were given. */
     uint32_t node_count;
 
-    /* A part is a subtree that one group of threads refits. The last part is all that lies above
+    /* A part is a subtree that one work-group refits. The last part is all that lies above
      * those subtrees. */
     ffx_buffer order;  /* The nodes, part by part and level by level, from the top down. */
-    ffx_buffer levels; /* Where each level starts in `order`, and one more. */
-    ffx_buffer parts;  /* Where each part starts in `levels`, and one more. */
+    ffx_buffer levels; /* Where each level starts in `order`, and where the last ends. */
+    ffx_buffer parts;  /* Where each part starts in `levels`, and where the last ends. */
     uint32_t part_count;
 } ffx_gpu_bvh;
 

@@ -4,7 +4,7 @@
 
 typedef struct pending_node {
     uint32_t node;
-    float distance_squared; /* To its box. */
+    float distance_squared; /* From the query point to the node's box. */
 } pending_node;
 
 static inline bool box_meets_plane(ffx_box box, ffx_vec3 point, ffx_vec3 section)

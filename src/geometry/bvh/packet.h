@@ -20,7 +20,8 @@ FFX_INLINE wide packet_distance2(wide3 lower, wide3 upper, ffx_box box)
     return wide3_dot(gap, gap);
 }
 
-/* Finds the next item whose box is within sqrt(reach2) of some lane's box. As ffx_bvh_next. */
+/* Finds the next item whose box is within sqrt(reach2) of some lane's box. Start `cursor` at
+ * 0, as for ffx_bvh_next. */
 FFX_INLINE bool packet_next(const ffx_bvh *bvh, wide3 lower, wide3 upper, wide reach2,
                             uint32_t *cursor, uint32_t *item)
 {

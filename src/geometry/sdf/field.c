@@ -37,8 +37,9 @@ static inline float interpolate_cell(const field_cell *c, ffx_vec3 *gradient)
     return lerp_nodes(v0, v1, t.x);
 }
 
-/* Interpolation overshoots round a convex surface. But d^2 - |x|^2 is concave for the distance d to
- * anything, so interpolating that gives a bound that never does. */
+/* A lower bound on the unsigned distance, in cells. Interpolating the distance d overestimates it
+ * round a convex surface. But d^2 - |x|^2 is concave for any surface, so interpolating that never
+ * overestimates. */
 static inline float brick_lower_bound(field_cell brick)
 {
     for (int i = 0; i < 8; i++)
@@ -57,8 +58,8 @@ ffx_vec3 ffx_field_normal(GLOBAL const ffx_field *field, ffx_nearest nearest, bo
     return v3_unit(ffx_facet_area(&facet));
 }
 
-/* Whether the point is inside. No surface lies between two points whose empty balls overlap, so the
- * sign at a corner of the cell often saves casting a ray. */
+/* Whether the point is inside. Two points are on the same side if their distances to the surface
+ * add up to more than the gap between them, so the sign at a cell's corner often saves a ray. */
 static bool field_encloses(GLOBAL const ffx_field *field, const field_cell *c, ffx_vec3 point,
                            float distance)
 {
@@ -167,7 +168,7 @@ float ffx_field_section_distance(GLOBAL const ffx_field *field, ffx_vec3 point, 
     if (nearest.item == FFX_BVH_NONE)
         return INFINITY;
 
-    /* The lookup settles the side unless the surface is within its error. */
+    /* The field gives the sign, except within half a cell of the surface, where rays decide. */
     const float rough = ffx_field_distance(field, point, NULL);
     const bool inside = fabsf(rough) > 0.5f * field->cell_size
                             ? rough < 0

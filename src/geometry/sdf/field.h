@@ -21,7 +21,7 @@ typedef struct ffx_field_brick {
 
 /* Slots of bricks that have no nodes of their own. */
 #define FFX_FIELD_FLAT UINT32_MAX         /* The distance is linear in the brick. */
-#define FFX_FIELD_CURVED (UINT32_MAX - 1) /* It is not, so queries give a lower bound. */
+#define FFX_FIELD_CURVED (UINT32_MAX - 1) /* Not linear: queries give a lower bound. */
 
 /* Lengths are in cells, from the grid's lowest corner, except where metres are named. */
 typedef struct ffx_field {
@@ -29,7 +29,7 @@ typedef struct ffx_field {
     ffx_vec3 center, half_size;  /* Of the mesh's bounds. */
     int size[3];                 /* In bricks. */
     FFX_POINTER(float) corners;  /* Distances at the bricks' corners, x fastest. */
-    FFX_POINTER(uint32_t) slots; /* Per brick: its index in `bricks`, or one of the above. */
+    FFX_POINTER(uint32_t) slots; /* Per brick: its index in `bricks`, or FFX_FIELD_FLAT/CURVED. */
     FFX_POINTER(ffx_field_brick) bricks;
     ffx_oriented_mesh oriented; /* Decides what is inside. */
     ffx_oriented_mesh exposed;  /* `oriented` without its buried faces, or empty if it has none. */
@@ -39,12 +39,12 @@ typedef struct ffx_field {
  * `normal` may be NULL. */
 FFX_QUERY float ffx_field_distance(GLOBAL const ffx_field *field, ffx_vec3 point, ffx_vec3 *normal);
 
-/* Converts such a point to cells. In 2D, `section` is the unit normal of the scene's plane. In 3D
- * it is NULL. */
+/* Converts a point in metres from the centre of the mesh's bounds to grid coordinates, in cells. In
+ * 2D, `section` is the unit normal of the scene's plane. In 3D it is NULL. */
 FFX_QUERY ffx_vec3 ffx_field_to_cells(GLOBAL const ffx_field *field, ffx_vec3 point,
                                       const ffx_vec3 *section);
 
-/* The exact distance within the plane through `point` whose unit normal is `section`. It is
+/* The exact signed distance within the plane through `point` whose unit normal is `section`. It is
  * infinite if the plane misses the mesh. */
 FFX_QUERY float ffx_field_section_distance(GLOBAL const ffx_field *field, ffx_vec3 point,
                                            ffx_vec3 section, ffx_vec3 *normal);

@@ -6,16 +6,17 @@
 #include "geometry/sdf/field.h"
 #include "math/box.h"
 
-/* In cells. */
-#define MARGIN 8.0f /* The grid reaches at least this far beyond the mesh. */
-#define BAND 2.0f   /* Whatever is this near the surface lies in a brick with nodes. */
+#define MARGIN 8.0f /* The grid reaches at least this many cells beyond the mesh. */
+#define BAND 2.0f   /* A point within this many cells of the surface is in a brick with nodes. */
 
-/* The normals at a cube's corners agree if their mean is this long: within about 14 and 2 degrees
- * of it. Interpolation is then out by about a tenth of a cell at the most. */
+/* A cell is smooth, and a brick flat, if the mean of the unit normals at its corners is this long.
+ * They then lie within about 14 and 2 degrees of the mean, and interpolation is out by about a
+ * tenth of a cell at the most. */
 #define SMOOTH_CELL 0.97f
 #define FLAT_BRICK 0.9995f
 
-/* A brick gets nodes if its corners give less than this share of the distance at its centre. */
+/* A brick gets nodes if, at its centre, the lower bound from its corners is less than this share of
+ * the true distance. */
 #define USEFUL_BOUND 0.8f
 
 enum {
@@ -60,7 +61,7 @@ static void lay_out_grid(ffx_field *field, ffx_box bounds, int resolution)
     for (int axis = 0; axis < 3; axis++)
         field->size[axis] = (int)ceilf((v3_get(cells, axis) + 2 * MARGIN + 1) / BRICK);
 
-    /* Off centre, so that the faces and diagonals of a mesh do not fall on nodes. */
+    /* The mesh lies off centre, so that its faces and diagonals do not fall on nodes. */
     const ffx_vec3 shift = {0.37f, 0.231f, 0.113f};
     const ffx_vec3 half_grid =
         v3_scale(v3(field->size[0], field->size[1], field->size[2]), 0.5f * BRICK);
@@ -150,7 +151,7 @@ static ffx_status measure_corners(builder *b)
 typedef struct cube_summary {
     float nearest;     /* The least distance of a corner from the surface. */
     float agreement;   /* The length of the corners' mean normal. */
-    float mean_square; /* Of their distances. */
+    float mean_square; /* Of the corners' distances. */
 } cube_summary;
 
 static cube_summary summarise(const float *distances, const ffx_vec3 *normals, size_t first,
@@ -178,7 +179,7 @@ static ffx_vec3 brick_origin(const ffx_field *field, size_t brick)
     return v3_scale(v3(brick % field->size[0], row % field->size[1], slice), BRICK);
 }
 
-/* 0 if the brick needs nodes, or else its slot. */
+/* Returns 0 if the brick needs nodes, or else FFX_FIELD_FLAT or FFX_FIELD_CURVED. */
 static uint32_t classify_brick(const builder *b, size_t brick)
 {
     const ffx_field *field = b->field;

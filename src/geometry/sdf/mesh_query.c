@@ -70,7 +70,7 @@ float ffx_mesh_query_distance(GLOBAL const ffx_mesh_query *mesh_query, ffx_vec3 
         const ffx_coarse_cell bound = bound_from_grid(mesh_query, point);
         if (bound.distance >= reach)
             return reach;
-        /* A shorter reach bounds the search as well as the cell's facet would. */
+        /* The cell's facet bounds the distance from above. Up to two cells, `reach` is as tight. */
         if (!section && reach > 2 * mesh_query->grid.cell_size) {
             const ffx_facet facet = ffx_oriented_mesh_facets(oriented)[bound.item];
             const ffx_nearest guess = {bound.item, ffx_facet_offset(&facet, point)};

@@ -41,7 +41,7 @@ static inline ffx_vec3 ffx_coarse_cell_center(GLOBAL const ffx_coarse_grid *grid
     return v3_add_scaled(grid->origin, v3_add(v3(i, j, k), v3_all(0.5f)), grid->cell_size);
 }
 
-/* In 2D, `section` is the unit normal of the scene's plane. In 3D it is NULL. */
+/* In the queries below, `section` is the unit normal of a 2D scene's plane, or NULL in 3D. */
 
 /* The point to query in place of `point`. A 2D outline is often extruded from the plane itself,
  * whose section would be degenerate, so near the mesh's ends the point moves a little towards the

@@ -7,7 +7,7 @@
 
 enum {
     GRID_CELLS = 32, /* Along the longest side of the shell. */
-    GRID_MARGIN = 3
+    GRID_MARGIN = 3  /* Cells beyond the shell's bounds, on each side. */
 };
 
 static void place_facets(ffx_oriented_mesh *oriented, const ffx_vec3 *vertices,

@@ -85,8 +85,8 @@ void ffx_oriented_mesh_contains_cube(GLOBAL const ffx_oriented_mesh *oriented, f
         inside[i] = votes[i] > axes;
 }
 
-/* Whether one ray finds the point inside. Its axis is ray / 2, and it goes upwards if `ray` is
- * odd. */
+/* Whether one ray finds the point inside. Its axis is ray / 2, and it goes in the positive
+ * direction if `ray` is odd. */
 static bool ray_votes_inside(GLOBAL const ffx_oriented_mesh *oriented, ffx_vec3 point, int ray,
                              float length)
 {

@@ -9,14 +9,14 @@
 
 typedef struct ffx_oriented_mesh {
     FFX_POINTER(ffx_facet) facets;
-    FFX_POINTER(ffx_triangle) triangles; /* The facets' vertices, from ffx_oriented_mesh_build. */
+    FFX_POINTER(ffx_triangle) triangles; /* Vertex indices, set by ffx_oriented_mesh_build. */
     uint64_t count;
     ffx_bvh bvh;
-    int32_t closed; /* Every edge has a twin, and the two agree on the outside. */
+    int32_t closed; /* Every edge joins two facets that are wound consistently. */
 } ffx_oriented_mesh;
 
-/* In cells: surfaces nearer than this touch. Floats resolve an eighth of it in the largest
- * field. */
+/* Surfaces within this many cells of each other count as touching. Floats resolve an eighth of it
+ * in the largest field. */
 #define FFX_ORIENTED_MESH_TOLERANCE 1e-3f
 
 static inline GLOBAL const ffx_facet *
@@ -49,7 +49,8 @@ ffx_status ffx_oriented_mesh_build(ffx_context *context, ffx_oriented_mesh *orie
 ffx_status ffx_oriented_mesh_trim(ffx_context *context, const ffx_oriented_mesh *oriented,
                                   ffx_oriented_mesh *exposed);
 
-/* FFX_ERROR_LIMIT if so many facets overlap that every query would visit much of the mesh. */
+/* Returns FFX_ERROR_LIMIT if so many facets overlap that each query would visit much of the mesh.
+ */
 ffx_status ffx_oriented_mesh_check_overlaps(const ffx_oriented_mesh *oriented);
 
 void ffx_oriented_mesh_free(ffx_oriented_mesh *oriented);

@@ -12,7 +12,7 @@
 
 /* A connected component: facets that are joined edge to edge. */
 typedef struct component {
-    size_t begin, end;            /* In `members`. */
+    size_t begin, end;            /* Its facets' range in the builder's `members`. */
     double area, boundary_length; /* The boundary is the edges without a twin. */
 } component;
 
@@ -21,9 +21,9 @@ typedef struct builder {
     ffx_context *context;
     ffx_oriented_mesh *oriented;
     ffx_hash_table table; /* Of vertices, and then of edges. */
-    uint32_t *welded;     /* Per vertex: the first at its position. */
+    uint32_t *welded;     /* Per vertex: the first vertex at the same position. */
     uint32_t *starts;     /* Per edge: its first vertex, welded. */
-    uint32_t *twins;      /* Per edge: the other facet's side of it, or NONE. */
+    uint32_t *twins;      /* Per edge: the same edge in the adjacent facet, or NONE. */
     uint32_t *members;    /* Facets, component by component. */
     int8_t *orientations; /* Per facet: +1 to keep, -1 to flip, 0 if not yet reached. */
     component *components;
@@ -43,7 +43,8 @@ static bool has_position(const void *vertices, uint32_t index, const void *posit
     return v3_equals(((const ffx_vec3 *)vertices)[index], *(const ffx_vec3 *)position);
 }
 
-/* Exporters repeat a vertex for each normal or texture coordinate that it has. */
+/* Merges vertices of equal position, which exporters repeat for each normal or texture
+ * coordinate. */
 static ffx_status weld(builder *b, const ffx_vec3 *vertices, size_t count)
 {
     FFX_TRY(ffx_hash_table_reset(b->context, &b->table, 2 * count));
@@ -90,7 +91,8 @@ static bool has_edge_key(const void *b, uint32_t edge, const void *key)
 }
 
 /* Turns a chain of edges between the same two vertices into pairs. Where objects touch there are
- * more than two, and those that are listed together and agree on the outside belong together. */
+ * more than two, and two that are adjacent in the chain pair up if their directions are opposite.
+ */
 static void pair_chain(builder *b, uint32_t edge)
 {
     const bool just_two = b->twins[edge] != NONE && b->twins[b->twins[edge]] == NONE;
@@ -185,8 +187,8 @@ static ffx_status orient_components(builder *b)
 }
 
 typedef struct enclosure {
-    double volume;  /* Negative if it faces inwards. */
-    double opening; /* The area of its holes, seen from where they look largest. */
+    double volume;  /* Negative if the component faces inwards. */
+    double opening; /* The holes' area: the length of the sum of the facets' area vectors. */
 } enclosure;
 
 static enclosure measure_enclosure(const builder *b, component part)
@@ -245,7 +247,7 @@ static ffx_status orient_outwards(builder *b)
             flip_component(b, part);
     }
 
-    /* A box without one side is 20% open, and a hemisphere 50%. */
+    /* The holes' greatest share of the area. A cube without one side has 20%, a hemisphere 50%. */
     const double max_open = 0.25;
     const enclosure found = measure_enclosure(b, whole);
     if (found.opening > max_open * whole.area)

@@ -16,7 +16,7 @@ typedef struct fragment {
     ffx_vec3 corners[MAX_CORNERS];
     int count;
     ffx_vec3 normal;
-    uint32_t cursor; /* For ffx_bvh_next. Facets before it are known not to cut the fragment. */
+    uint32_t cursor; /* For ffx_bvh_next. Facets before it in the BVH do not cut the fragment. */
 } fragment;
 
 /* The heights of a polygon's corners above a plane. Within the tolerance they count as on it. */
@@ -116,7 +116,7 @@ static bool find_cut(const ffx_oriented_mesh *oriented, fragment *part, heights 
     return false;
 }
 
-/* The part above the plane for a `side` of +1, and below it for -1. */
+/* Returns the part above the plane for a `side` of +1, and below it for -1. */
 static fragment clip(const fragment *part, const heights *h, float side)
 {
     fragment kept = {.normal = part->normal, .cursor = part->cursor};
@@ -138,7 +138,8 @@ static ffx_vec3 center_of(const fragment *part)
     return center;
 }
 
-/* About as many facets as is_buried compares the fragment with. */
+/* Estimates the cost of is_buried: the facets whose boxes meet a line along x through the
+ * fragment's centre. */
 static uint64_t count_in_line(const ffx_oriented_mesh *oriented, const fragment *part)
 {
     const ffx_vec3 center = center_of(part), infinite = v3_along(0, INFINITY);
@@ -204,8 +205,9 @@ static ffx_status refuse(uint64_t max_tests)
                     (double)max_tests);
 }
 
-/* Reaching the limit takes many seconds, so a mesh is refused at once if most of a sample of its
- * facets take four times their share. In a small mesh the sample would be much of the work. */
+/* Reaching `max_tests` takes many seconds, so a mesh is refused at once if most of a sample of its
+ * facets take four times their share. A small mesh is not sampled: that would be much of the work.
+ */
 static ffx_status check_sample_cost(trimmer *t, uint64_t max_tests)
 {
     const size_t count = t->oriented->count;
