@@ -6,7 +6,7 @@
 ffx_status ffx_accumulator_reserve(ffx_context *context, ffx_impulse_accumulator *accumulator,
                                    size_t collider_count, size_t slot_count)
 {
-    accumulator->collider_count = 0; /* In case the arrays are lost. */
+    accumulator->collider_count = 0; /* A failed FFX_RESERVE leaves its array NULL. */
     FFX_TRY(FFX_RESERVE(context, accumulator->sums, collider_count * slot_count));
     FFX_TRY(FFX_RESERVE(context, accumulator->touched, (collider_count + 63) / 64));
     accumulator->collider_count = collider_count;
@@ -21,7 +21,7 @@ void ffx_accumulator_free(ffx_impulse_accumulator *accumulator)
     *accumulator = (ffx_impulse_accumulator){0};
 }
 
-/* To a multiple of `quantum`: the sum with `large` has no bits for anything finer. */
+/* Rounds to a multiple of `quantum`: the sum with `large` has no bits for anything finer. */
 static double quantise(double value, double quantum)
 {
     const double large = 0x1.8p52 * quantum;
@@ -39,7 +39,7 @@ void ffx_accumulator_add(const ffx_impulse_accumulator *accumulator, size_t slot
     }
     sum->mass += mass;
 
-    /* Reading first keeps the threads from fighting over the cache line. */
+    /* Testing the bit first avoids contention for its cache line. */
     uint64_t *word = &accumulator->touched[collider / 64];
     const uint64_t bit = UINT64_C(1) << collider % 64;
     if (!(__atomic_load_n(word, __ATOMIC_RELAXED) & bit))

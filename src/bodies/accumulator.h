@@ -1,11 +1,11 @@
-/* Sums the impulses that a parallel loop gives to colliders, with the same bits on any threads.
- * impulses.clh does this job in kernels.
+/* Sums the impulses that a parallel loop gives to colliders, with the same bits for any number of
+ * threads. impulses.clh does this job in kernels.
  *
  * Calls that run at once add to different slots, and the slots are summed in order afterwards.
  * There are two ways to make that repeatable:
  * - A slot is a block of the loop, and the blocks do not depend on the number of threads.
- * - A slot is a worker, and the quanta are set. Then each sum is exact, so the order does not
- * matter. */
+ * - A slot is a worker, and linear_quantum and angular_quantum are set. Then each sum is exact, so
+ *   the order does not matter. */
 #ifndef FFX_BODIES_ACCUMULATOR_H
 #define FFX_BODIES_ACCUMULATOR_H
 
@@ -14,11 +14,11 @@
 /* The arguments of ffx_collider_apply_impact. */
 typedef struct ffx_impulse_sum {
     ffx_spatial impulse; /* N s, and N m s about the collider's position. */
-    double mass;         /* Of the liquid that took the collider for immovable. It may be 0. */
-    double padding;      /* To a cache line, so that no two slots share one. */
+    double mass;         /* In kg, of the liquid that treated the collider as immovable, or 0. */
+    double padding;      /* Fills a cache line, so that no two slots share one. */
 } ffx_impulse_sum;
 
-/* Zeroed, it is empty. */
+/* A zeroed accumulator is empty. */
 typedef struct ffx_impulse_accumulator {
     ffx_impulse_sum *sums; /* By collider and then by slot. */
     uint64_t *touched;     /* A bit for each collider that has a sum. */
@@ -27,7 +27,7 @@ typedef struct ffx_impulse_accumulator {
     double linear_quantum, angular_quantum;
 } ffx_impulse_accumulator;
 
-/* The accumulator must be empty, as it is after ffx_accumulator_apply. */
+/* Sizes the accumulator, which must be empty, as it is after ffx_accumulator_apply. */
 ffx_status ffx_accumulator_reserve(ffx_context *context, ffx_impulse_accumulator *accumulator,
                                    size_t collider_count, size_t slot_count);
 void ffx_accumulator_free(ffx_impulse_accumulator *accumulator);

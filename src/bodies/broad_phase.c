@@ -46,7 +46,8 @@ static ffx_box box_of(const ffx_collider *collider)
     return ffx_box_is_empty(box) ? box_empty() : box;
 }
 
-/* Moves all colliders at rest into the static tree. Returns how many others have bounds. */
+/* Moves all colliders at rest into the static tree. Lists the others, except half-spaces, for the
+ * dynamic tree, and returns their count. */
 static size_t rebuild_static_tree(ffx_colliders *colliders)
 {
     ffx_broad_phase *broad = &colliders->broad_phase;
@@ -113,7 +114,8 @@ static bool overlaps(const ffx_collider *collider, ffx_box box)
         (!collider->last_sweep.moved || ffx_half_space_gap(&collider->last_sweep.before, box) > 0));
 }
 
-/* The two lowest indices from `from` on that a query has met, or else the count of colliders. */
+/* `first` and `second` are the two lowest indices, from `from` on, of colliders that overlap the
+ * query, or else the number of colliders. `count` counts the candidates that were visited. */
 typedef struct lowest_hits {
     uint32_t from, first, second, count;
 } lowest_hits;
@@ -129,7 +131,7 @@ static inline void consider(const ffx_colliders *colliders, ffx_box box, uint32_
     hits->first = index < hits->first ? index : hits->first;
 }
 
-/* False if it gave up, as the box holds many colliders. */
+/* Returns false if it gave up because the box overlaps more than MANY_HITS leaves. */
 static inline bool search_trees(const ffx_colliders *colliders, ffx_box box, lowest_hits *hits)
 {
     const ffx_broad_phase *broad = &colliders->broad_phase;
@@ -182,7 +184,8 @@ static inline float squared_gap(ffx_box a, ffx_box b)
     return v3_dot(gap, gap);
 }
 
-/* Branch and bound, nearer child first. Returns the new least. */
+/* The least squared gap from `box` to the step_bounds of the tree's colliders, or `least` if that
+ * is smaller. Branch and bound, nearer child first. */
 static float least_squared_gap(const ffx_colliders *colliders, const ffx_bvh *tree, ffx_box box,
                                float least)
 {

@@ -2,7 +2,7 @@
 #include "bodies/colliders.h"
 #include "math/box.h"
 
-/* How far `v` moves when it is rotated by a rotation vector. */
+/* The displacement of `v` when it is rotated by a rotation vector. */
 static ffx_vec3 rotation_offset(ffx_vec3 rotation, ffx_vec3 v)
 {
     const float angle = v3_length(rotation);

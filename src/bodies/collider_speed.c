@@ -17,7 +17,7 @@ static float rigid_speed_within(const ffx_collider *collider, ffx_box region)
     if (spin == 0)
         return speed;
 
-    /* Speed is convex in the point, so it peaks at a corner of what the two boxes share. */
+    /* Speed is convex in the point, so it peaks at a corner of the boxes' intersection. */
     const ffx_box shared = ffx_box_intersection(region, sweep->bounds);
     float highest = 0;
     for (int end = 0; end < 2; end++) {

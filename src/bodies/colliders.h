@@ -21,16 +21,16 @@ typedef struct ffx_sweep {
     ffx_vec3 linear, angular;      /* The shape's velocity, in m/s and rad/s. */
     double correction_shift[3];    /* Metres. */
     double correction_rotation[3]; /* A rotation vector. */
-    double duration;               /* Of the step, in seconds. */
+    double duration;               /* The step's length, in seconds. */
     float radius;                  /* No point of the shape is ever farther from its position. */
     ffx_box bounds;                /* Contains the shape throughout the step, unless it has mass. */
 } ffx_sweep;
 
 /* What a collider keeps from one step for the next. */
 typedef struct ffx_previous_pose {
-    ffx_pose end;              /* Where the step left it. */
+    ffx_pose end;              /* Where the step left the collider. */
     ffx_pose given;            /* The shape's pose in that step. */
-    uint64_t poses, teleports; /* The shape's counts in that step. */
+    uint64_t poses, teleports; /* The shape's counters of these names, in that step. */
     bool exists;               /* False before its first step. */
     bool cut_short;            /* The step ended before the sweep did. */
 } ffx_previous_pose;
@@ -39,19 +39,20 @@ typedef struct ffx_previous_pose {
 
 /* A collider's move between the last two moments at which it was placed. */
 typedef struct ffx_substep_sweep {
-    /* At the start. For a collider with mass, its velocity is the one kept through the move. */
+    /* The shape at the start of the move. A body keeps this velocity throughout the move. */
     ffx_posed_shape before;
     float seconds;
-    /* Angular velocities in rad/s. The shape rotates by the inner one and then by the outer. One is
-     * its own, and the other that of the sweep's correction. */
+    /* Angular velocities in rad/s. The shape rotates by the inner one and then by the outer. For a
+     * body the inner is its own and the outer that of the sweep's correction. Without mass it is
+     * the reverse. */
     ffx_vec3 inner_spin, outer_spin;
-    ffx_vec3 arm;   /* With mass: from the position to the centre of mass, in `free_pose`. */
+    ffx_vec3 arm;   /* A body's offset from position to centre of mass, at `free_pose`. */
     float angle;    /* An upper bound on its rotation, in radians. */
     ffx_box bounds; /* Contains the shape throughout the move. */
     int32_t moved;  /* Whether it moved, rotated or deformed. */
 #ifndef FFX_ON_DEVICE
     double start, end;  /* Seconds into the step. */
-    ffx_pose free_pose; /* With mass: its pose at the start, without the correction. */
+    ffx_pose free_pose; /* A body's pose at the start, without the sweep's correction. */
 #endif
 } ffx_substep_sweep;
 
@@ -67,15 +68,15 @@ typedef struct ffx_collider {
     ffx_posed_shape posed; /* At the moment last given to ffx_colliders_place. */
     ffx_mass_properties mass_properties;
     float friction;
-    /* Contains the shape, and without mass its whole path through the step. */
+    /* Contains a body at its present pose, and any other collider throughout the step. */
     ffx_box step_bounds;
     ffx_substep_sweep last_sweep;
 #ifndef FFX_ON_DEVICE
-    /* What every step reads of every collider comes first, to share cache lines. */
+    /* The fields that every step reads of every collider come first, to share cache lines. */
     ffx_shape *shape;
     uint64_t edits; /* shape->edits when the step was planned. */
     bool at_rest;   /* It has no mass, and neither moves nor deforms in this step. */
-    bool asleep;    /* It has rested for a step, so that plan serves until the shape is edited. */
+    bool asleep;    /* It has rested for a step, and keeps its sweep until the shape is edited. */
     bool in_static_tree;    /* The broad phase's static tree has its present bounds. */
     ffx_spatial impulse;    /* Received so far in this step, about the position. */
     ffx_vec3 force, torque; /* Means over the last step. */
@@ -90,7 +91,7 @@ typedef struct ffx_collider {
 #endif
 } ffx_collider;
 
-/* Zeroed, it is an empty list. A kernel makes one of a buffer and a count. */
+/* A list of colliders, which is empty when zeroed. A kernel makes one from a buffer and a count. */
 typedef struct ffx_colliders {
     GLOBAL ffx_collider *items;
     size_t count;
@@ -100,7 +101,7 @@ typedef struct ffx_colliders {
     uint64_t last_revision;
     /* The rest is set by ffx_colliders_begin_step. */
     int dimensions;
-    uint32_t *moving;                /* The indices, rising, of those that are not at rest. */
+    uint32_t *moving; /* Indices, ascending, of the colliders that are not at rest. */
     size_t moving_count, body_count; /* Bodies have mass, and count as moving. */
     ffx_broad_phase broad_phase;
 #endif
@@ -196,7 +197,7 @@ static inline void ffx_impulse_add_at(ffx_spatial *sum, GLOBAL const ffx_posed_s
 
 #ifndef FFX_ON_DEVICE
 
-/* These implement ffx_X_add_collider, ffx_X_remove_collider and ffx_X_get_collider_force. */
+/* The bodies of ffx_X_add_collider, ffx_X_remove_collider and ffx_X_get_collider_force. */
 ffx_status ffx_colliders_add(ffx_context *context, ffx_colliders *colliders, ffx_shape *shape);
 ffx_status ffx_colliders_remove(ffx_colliders *colliders, const ffx_shape *shape);
 ffx_status ffx_colliders_get_force(const ffx_colliders *colliders, const ffx_shape *shape,
@@ -219,9 +220,9 @@ float ffx_colliders_max_speed(const ffx_colliders *colliders, ffx_box region);
 
 /* Where liquid is, and how far it may get in the coming substep. */
 typedef struct ffx_liquid_extent {
-    ffx_box bounds; /* Of the particles, and of those that wait in nozzles. It may be empty. */
+    ffx_box bounds; /* Of the particles, and of those waiting to be emitted. May be empty. */
     ffx_box domain; /* The liquid cannot leave this. */
-    float speed;    /* No particle is faster. */
+    float speed;    /* In m/s. No particle is faster. */
     float margin;   /* Metres: the range of its contacts, plus how far they may push it. */
 } ffx_liquid_extent;
 
@@ -240,8 +241,8 @@ ffx_substep_limit ffx_colliders_limit_substep(const ffx_colliders *colliders,
 /* Bodies are colliders with mass. Within a step they fall and respond to impulses, and
  * ffx_colliders_place moves them on from its last moment with the velocity that they then have. */
 
-/* Whether any is a body. It asks the shapes, so it serves between steps too. Within a step, read
- * body_count. */
+/* Whether any collider is a body. It asks the shapes, so it serves between steps too. Within a
+ * step, read body_count. */
 bool ffx_colliders_have_mass(const ffx_colliders *colliders);
 /* Sets `mass_properties` for the present pose. */
 void ffx_collider_update_mass(ffx_collider *collider);
@@ -249,9 +250,9 @@ void ffx_collider_update_mass(ffx_collider *collider);
 void ffx_colliders_apply_gravity(ffx_colliders *colliders, ffx_vec3 gravity, double dt);
 /* Adds to the collider's `impulse`, and if it is a body, changes its velocity. */
 void ffx_collider_apply_impulse(ffx_collider *collider, const ffx_spatial *impulse);
-/* ffx_collider_apply_impulse for an impulse from `mass` kg of liquid that took the collider for
- * immovable. A light body would overshoot on all of that, so it gets the share that an inelastic
- * collision would give it. Returns that share. */
+/* ffx_collider_apply_impulse for an impulse from `mass` kg of liquid that treated the collider as
+ * immovable. The whole impulse would make a light body overshoot, so a body of mass M gets the
+ * share M / (M + mass), as in an inelastic collision. Returns that share. */
 double ffx_collider_apply_impact(ffx_collider *collider, const ffx_spatial *impulse, double mass);
 
 #endif

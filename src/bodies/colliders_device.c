@@ -14,8 +14,8 @@
 typedef struct ffx_geometry_offsets {
     size_t geometry, mesh_query;
     bool deformed; /* Its mesh query has room for the arrays of a deforming mesh. */
-    const ffx_mesh_query *sent_query; /* The mesh query that was last sent, and its counts then. */
-    uint64_t deformations, placements;
+    const ffx_mesh_query *sent_query;  /* The mesh query that was last sent. */
+    uint64_t deformations, placements; /* The shape's and the deforming mesh's counters then. */
 } ffx_geometry_offsets;
 
 /* Goes through the geometry twice: without a buffer to measure it, and then to write it. */
@@ -194,7 +194,7 @@ static bool stage_collider(const ffx_gpu_colliders *mirror, ffx_collider collide
     set_pointer(staged, &collider.posed.mesh_query, mirror->offsets[index].mesh_query);
     collider.last_sweep.before.geometry = NULL;
     collider.last_sweep.before.mesh_query = NULL;
-    if (!collider.last_sweep.moved) /* So that one at rest is never sent again. */
+    if (!collider.last_sweep.moved) /* So that a collider at rest is never sent again. */
         collider.last_sweep.seconds = 0;
     const bool differs = memcmp(mirror->sent + staged.offset, staged.copy, COLLIDER_BYTES) != 0;
     memcpy(mirror->sent + staged.offset, staged.copy, COLLIDER_BYTES);
@@ -223,7 +223,7 @@ static ffx_status send(ffx_gpu *gpu, ffx_colliders *colliders)
 ffx_status ffx_gpu_colliders_send(ffx_gpu *gpu, ffx_colliders *colliders)
 {
     const ffx_status status = send(gpu, colliders);
-    if (status != FFX_OK) { /* Nobody knows how much has arrived. */
+    if (status != FFX_OK) { /* The mirror may be partly written, so drop it. */
         ffx_gpu_colliders_destroy(colliders->mirror);
         colliders->mirror = NULL;
     }

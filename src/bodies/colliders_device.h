@@ -10,18 +10,18 @@
 #include "bodies/colliders.h"
 #include "exec/device/runtime.h"
 
-/* The list owns it, as its `mirror`. */
+/* The device's copy of an ffx_colliders, which owns it as its `mirror`. */
 typedef struct ffx_gpu_colliders {
-    ffx_buffer items; /* The kernels' ffx_collider, and after them all that they point to. */
-    ffx_buffer loads; /* An ffx_collider_load for each. */
+    ffx_buffer items; /* An array of ffx_collider, followed by all that they point to. */
+    ffx_buffer loads; /* An ffx_collider_load for each collider. */
     uint32_t count;
     struct ffx_geometry_offsets *offsets; /* Per collider: where its geometry lies in `items`. */
     unsigned char *sent;                  /* The colliders as the device has them. */
     ffx_collider_load *received;
 } ffx_gpu_colliders;
 
-/* Brings colliders->mirror up to date, and writes only what has changed. An empty list gets one
- * too. */
+/* Brings colliders->mirror up to date, and writes only what has changed. An empty list gets a
+ * mirror too. */
 ffx_status ffx_gpu_colliders_send(ffx_gpu *gpu, ffx_colliders *colliders);
 
 /* Reads and zeroes the loads, and applies them with ffx_collider_apply_impact. */

@@ -49,7 +49,7 @@ static ffx_deforming_mesh **find_deforming_mesh(const ffx_colliders *colliders,
     return NULL;
 }
 
-/* Returns its deformed vertices, or NULL. */
+/* Reads one collider. Returns its deformed vertices, which stay in the source, or NULL. */
 static const uint8_t *read_collider(ffx_source *source, ffx_collider *collider)
 {
     const ffx_shape *shape = collider->shape;

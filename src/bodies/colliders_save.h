@@ -5,7 +5,7 @@
 #include "bodies/colliders.h"
 #include "geometry/shape_save.h"
 
-/* A list that has been read from a checkpoint but not yet applied. Zeroed, it is ready for
+/* A list that has been read from a checkpoint but not yet applied. It must be zeroed before
  * reading. */
 typedef struct ffx_colliders_draft {
     ffx_colliders list;

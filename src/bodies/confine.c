@@ -12,10 +12,11 @@
 #include "math/box.h"
 #include "math/planes.h"
 
-#define DOMAIN_PLANE UINT32_MAX /* In place of a collider, for the domain's walls. */
+#define DOMAIN_PLANE UINT32_MAX /* The collider index that stands for a wall of the domain. */
 #define CLEARANCE_SLACK 0.03f   /* The share of the clearance that may be missing. */
-#define ON_SHELL 0.01f          /* In tolerances: a point this near to a shell lies on it. */
-/* A wedge may send a particle this many times as far, or as fast, as one of its sides would. */
+#define ON_SHELL 0.01f          /* A point within this many tolerances of a shell lies on it. */
+/* Planes that form a narrow wedge may move a particle at most this many times as far, or as fast,
+ * as one of them alone would. */
 #define MAX_AMPLIFICATION 8.0
 
 /* What a position can violate, from the least to the worst. */
@@ -45,7 +46,7 @@ typedef struct projection {
     ffx_path path;
     ffx_vec3 target;   /* Where the particle would be without constraints. */
     ffx_vec3 position; /* The present estimate. */
-    float tolerance;   /* A length that rounding cannot bridge. */
+    float tolerance;   /* In metres: a length safely above the rounding error of positions. */
     float margin;      /* The clearance, or less where there is no space for that. */
     int constraint_count, safe_count;
     constraint constraints[MAX_PLANES];
@@ -63,7 +64,7 @@ static bool was_swept(const projection *s, GLOBAL const ffx_collider *collider)
     return s->rules->swept && collider->last_sweep.moved;
 }
 
-/* Contains the straight path to `point`, with the margin. */
+/* The bounds of the straight path from the particle's start to `point`, grown by the margin. */
 static inline ffx_box bounds_of_path(const projection *s, ffx_vec3 point)
 {
     return box_expand((ffx_box){v3_min(s->path.start, point), v3_max(s->path.start, point)},
@@ -109,7 +110,7 @@ static float height_over_plane(const constraint *plane, ffx_vec3 point)
     return v3_dot(v3_sub(point, plane->point), plane->normal);
 }
 
-/* A particle that starts on a shell has no side yet. It gets one that is in the domain. */
+/* A particle that starts on a shell has no side yet. It is given a side that is in the domain. */
 static void choose_side(const projection *s, ffx_vec3 *safe_point, constraint *plane)
 {
     const ffx_box domain = s->rules->domain;
@@ -169,7 +170,8 @@ static void add_collider_constraint(projection *s, uint32_t index)
     const float cast_length =
         v3_distance(*safe_point, s->position) + ffx_posed_error(posed) + s->tolerance;
     const float too_near = s->margin - max_f(CLEARANCE_SLACK * s->margin, 0.5f * s->tolerance);
-    /* A long distance would save the cast, but among triangles it costs more than the cast. */
+    /* A distance query out to cast_length can make the cast unnecessary, but against a mesh's
+     * triangles it costs more than the cast. */
     const bool cast_first = posed->mesh_query && cast_length > too_near;
     constraint found, occluder;
     found.collider = occluder.collider = index;
@@ -324,7 +326,7 @@ static void choose_fallback(projection *s)
     consider_fallback(s, &best, target, s->position);
     consider_fallback(s, &best, target, s->path.start);
     for (int i = 0; i < s->safe_count; i++) {
-        /* Rounding must not wear away the gap of a particle that is carried for many steps. */
+        /* Restores the gap to the collider, which rounding would erode over many steps. */
         const ffx_vec3 safe_point = s->safe_points[i];
         ffx_vec3 normal;
         const float gap =
@@ -402,7 +404,7 @@ static ffx_vec3 project_velocity(const projection *s, bool converged, ffx_vec3 v
 void ffx_colliders_confine(const ffx_colliders *colliders, const ffx_confinement *rules,
                            ffx_vec3 from, ffx_vec3 *position, ffx_vec3 *velocity, ffx_hits *hits)
 {
-    projection s; /* Not cleared, as this runs for every particle near a collider. */
+    projection s; /* Not zeroed, as this runs for every particle near a collider. */
     s.colliders = colliders;
     s.rules = rules;
     s.path = (ffx_path){from, *position};

@@ -7,7 +7,7 @@
 
 typedef struct ffx_confinement {
     ffx_box domain;  /* May be infinite. In 2D it holds z = 0. */
-    float clearance; /* To keep from colliders, in metres. */
+    float clearance; /* The distance to keep from colliders, in metres. */
     /* Whether the colliders moved through their last_sweep while the particle moved. Otherwise they
      * stood where they were last placed. */
     bool swept;
@@ -22,7 +22,8 @@ typedef struct ffx_hit {
     ffx_vec3 point, velocity_change;
 } ffx_hit;
 
-/* The velocity that a particle gained from each collider. Further hits are merged into these. */
+/* The velocity that a particle gained from each collider. Further colliders are merged into the
+ * last item. */
 typedef struct ffx_hits {
     int count;
     ffx_hit items[FFX_MAX_HITS];

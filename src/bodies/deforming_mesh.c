@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* How far the fastest vertex goes in a window, in mean edge lengths. */
+/* How far the fastest vertex goes between two refits of the BVH, in mean edge lengths. */
 #define WINDOW_TRAVEL 0.25
 
 static ffx_status allocate(ffx_context *context, ffx_deforming_mesh *deforming_mesh,

@@ -5,11 +5,11 @@
 #include "geometry/shape.h"
 
 typedef struct ffx_deforming_mesh {
-    ffx_mesh_query mesh_query; /* As last placed. Its boxes hold the placement before too. */
+    ffx_mesh_query mesh_query; /* As last placed. Its BVH bounds the previous placement too. */
     ffx_vec3 *start;           /* The vertices where the last step left them. */
     ffx_vec3 *vertices;        /* Scratch. */
     ffx_box bounds;            /* Contains the vertices throughout the step. */
-    float speed;               /* Of the fastest vertex. If it is 0, `mesh_query` is unused. */
+    float speed;               /* Of the fastest vertex, in m/s. If 0, `mesh_query` is unused. */
     /* Fractions of the step. The BVH's boxes hold the facets throughout a window of time, so that
      * most substeps need no refit. */
     double placed, window_start, window_end, window_length;
@@ -21,8 +21,8 @@ typedef struct ffx_deforming_mesh {
  * not depend on when it was created. */
 ffx_status ffx_deforming_mesh_create(ffx_context *context, const ffx_shape *shape,
                                      ffx_deforming_mesh **deforming_mesh);
-/* Plans the motion to the vertices of a shape that has been deformed. With `jump` they are there at
- * once. It creates the mesh if that is NULL, which is to be destroyed after a failure too. */
+/* Plans the motion to the vertices of a shape that has been deformed. With `jump` the mesh starts
+ * there. It creates *deforming_mesh if that is NULL. Destroy the mesh after a failure too. */
 ffx_status ffx_deforming_mesh_begin(ffx_context *context, ffx_deforming_mesh **deforming_mesh,
                                     const ffx_shape *shape, double duration, bool jump);
 /* Moves the facets to a fraction of the step. */

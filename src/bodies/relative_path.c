@@ -9,8 +9,8 @@ enum {
     MAX_SEGMENTS = 64
 };
 
-/* Rotation bends the path in the local frame. This many straight segments stay within a quarter of
- * the clearance of it. */
+/* Rotation bends the path in the local frame. Returns how many straight segments follow that curve
+ * to within a quarter of the clearance. */
 static int segment_count(GLOBAL const ffx_collider *collider, ffx_path path, float clearance)
 {
     const float angle = collider->last_sweep.angle;
@@ -83,8 +83,8 @@ static ffx_box swept_bounds(GLOBAL const ffx_mesh_query *mesh_query, uint32_t it
     return box_union(ffx_facet_bounds(&start), ffx_facet_bounds(&end));
 }
 
-/* The facet that the path first crosses in this segment, or FFX_BVH_NONE. The normal becomes that
- * of the facet in its present pose. A solid's facets let a particle out. */
+/* The facet that the path first crosses in this segment, or FFX_BVH_NONE. first->normal is that of
+ * the facet in its present pose. A crossing from the inside of a solid is ignored. */
 static uint32_t first_crossing(GLOBAL const ffx_mesh_query *mesh_query, ffx_path path, int segment,
                                int segments, float thickness, ffx_crossing *first)
 {
@@ -141,7 +141,8 @@ static ffx_vec3 point_above_hit(GLOBAL const ffx_posed_shape *posed, const ffx_f
     return v3_lerp(low, high, ffx_posed_cast(posed, low, high, &hit) ? hit.fraction / 2 : 0.5f);
 }
 
-/* The particle is carried along by the first facet that it meets. */
+/* The particle is carried along by the first facet that it meets. If it meets none, returns the end
+ * of its path. */
 static ffx_vec3 follow_deforming(GLOBAL const ffx_collider *collider, ffx_path path, int segments,
                                  float clearance, float tolerance)
 {

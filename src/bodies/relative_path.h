@@ -11,8 +11,8 @@ typedef struct ffx_carried_point {
     ffx_vec3 push;  /* How far a rotating collider has pushed the particle on the way. */
 } ffx_carried_point;
 
-/* `path` is the particle's over the same time. `clearance` is the distance to keep from the
- * collider, and `tolerance` a length that rounding cannot bridge, both in metres. */
+/* `path` is the particle's motion during the last_sweep. `clearance` is the distance to keep from
+ * the collider, and `tolerance` a length safely above rounding error, both in metres. */
 FFX_QUERY ffx_carried_point ffx_follow_relative_path(GLOBAL const ffx_collider *collider,
                                                      ffx_path path, float clearance,
                                                      float tolerance);

@@ -11,8 +11,8 @@ static ffx_pose advanced_pose(const ffx_sweep *sweep, ffx_pose pose, double time
     return ffx_pose_moved(pose, (double[3]){v.x, v.y, v.z}, (double[3]){w.x, w.y, w.z}, time);
 }
 
-/* The shape's own rotation is applied apart from the correction, so it may be any number of turns a
- * step. */
+/* The pose of a collider without mass. Its own rotation is applied separately from the correction,
+ * so it may be any number of turns a step. */
 static ffx_pose pose_at(const ffx_sweep *sweep, double time)
 {
     const double fraction = time / sweep->duration;
@@ -211,7 +211,7 @@ void ffx_sweep_place(ffx_collider *collider, double time)
         ffx_collider_has_mass(collider) ? collider->posed.bounds : collider->sweep.bounds;
 }
 
-/* Whether the correction would take a speed that no caller may set. The shape then jumps
+/* Whether the correction would need a speed above FFX_MAX_MAGNITUDE. The shape then jumps
  * instead. */
 static bool is_too_sudden(const ffx_sweep *sweep)
 {
@@ -248,7 +248,7 @@ void ffx_sweep_plan(ffx_collider *collider, double dt, int dimensions)
                              .duration = dt,
                              .radius = sweep->radius};
     collider->at_rest = is_at_rest(collider);
-    if (collider->at_rest) /* Free of rounding, so that this plan holds for later steps too. */
+    if (collider->at_rest) /* Start at the exact pose, so that later steps can reuse the sweep. */
         *sweep =
             (ffx_sweep){.start = collider->shape->pose, .duration = dt, .radius = sweep->radius};
     collider->last_sweep = (ffx_substep_sweep){.before = given, .free_pose = collider->shape->pose};
@@ -281,5 +281,5 @@ void ffx_sweep_end(ffx_collider *collider, double advanced)
         .exists = true,
         .cut_short = !collider->at_rest && advanced < sweep->duration * (1 - 1e-9)};
     if (!is_pose_in_range(&collider->previous.end))
-        collider->previous = (ffx_previous_pose){0}; /* It is simply where it is next put. */
+        collider->previous = (ffx_previous_pose){0}; /* The next step starts at the given pose. */
 }
