@@ -1,5 +1,5 @@
 /* Continuous collision test of a moving point against a moving triangle (Provot 1997; Bridson,
- * Fedkiw and Anderson 2002). The device compiles this too, and calls math/ccd_math.h. */
+ * Fedkiw and Anderson 2002). math/ccd_math.h has the formulas. The device compiles this too. */
 #ifndef FFX_MATH_CCD_H
 #define FFX_MATH_CCD_H
 
@@ -12,8 +12,8 @@ typedef struct ffx_path {
 
 typedef struct ffx_crossing {
     float time;
-    float weight[3]; /* Barycentric, of the place that is hit; none is negative. */
-    ffx_vec3 normal; /* Of the triangle at time 1; unit, and towards the point's own side. */
+    float weight[3]; /* Barycentric, of the point that is hit; none is negative. */
+    ffx_vec3 normal; /* The triangle's unit normal at time 1, towards the side the point left. */
 } ffx_crossing;
 
 /* Finds the first moment at which the point passes through the triangle. If there is none, a point

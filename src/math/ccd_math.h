@@ -3,7 +3,7 @@
  *
  * On the device they run in single precision. Everything is measured from the triangle's first
  * corner, so a weight is off by about 1e-7 times the path's length over the triangle's height,
- * wherever they are. WIDE_EDGES covers that, and the slivers for which it is too little. */
+ * however far they are from the origin. WIDE_EDGES covers that error up to a ratio of about 1e4. */
 #ifndef FFX_MATH_CCD_MATH_H
 #define FFX_MATH_CCD_MATH_H
 
@@ -21,7 +21,7 @@
 #define NEWTON_STEPS 4
 #endif
 
-/* A point as seen from the triangle's first corner: start + time * change. */
+/* A point relative to the triangle's first corner: start + time * change. */
 typedef struct linear_motion {
     ffx_precise start, change;
 } linear_motion;
@@ -87,7 +87,7 @@ static inline int monotonic_pieces(const ffx_real height[4], ffx_real cuts[4])
     return pieces;
 }
 
-/* The last time before the root that lies between `early` and `late`. */
+/* A time just before the cubic's root between `early` and `late`. */
 static inline ffx_real bisect(const ffx_real height[4], ffx_real early, ffx_real late,
                               bool began_in_front)
 {
@@ -145,7 +145,8 @@ static inline bool lies_over(const ccd_problem *problem, ffx_real time, bool in_
     return true;
 }
 
-/* The point's side is computed once at each cut, so that rounding cannot give two answers. */
+/* The point's side is computed once at each end of a monotonic piece, so that rounding cannot give
+ * two answers. */
 static inline bool find_crossing(ffx_path point, const ffx_path corners[3], float thickness,
                                  ffx_real widening, ffx_crossing *crossing)
 {

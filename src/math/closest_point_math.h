@@ -20,7 +20,7 @@ typedef struct wide_triangle_point {
     wide distance2; /* The offset's squared length. */
 } wide_triangle_point;
 
-/* part / whole, clamped to [0, 1]. `whole` is a square, and may be 0. */
+/* part / whole, clamped to [0, 1]. `whole` is a squared length, and may be 0. */
 FFX_INLINE wide clamped_ratio(wide part, wide whole)
 {
     return wide_clamp(part / wide_max(whole, wide_set(1e-36f)), 0, 1);

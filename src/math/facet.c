@@ -11,7 +11,7 @@ ffx_vec3 ffx_facet_area(const ffx_facet *facet)
                     0.5f);
 }
 
-/* From the closest point of the segment ab to `point`. */
+/* The vector from the closest point of the segment ab to `point`. */
 static inline ffx_precise offset_from_edge(ffx_vec3 a, ffx_vec3 b, ffx_vec3 point)
 {
     const ffx_precise edge = d3_difference(b, a), p = d3_difference(point, a);
@@ -21,7 +21,7 @@ static inline ffx_precise offset_from_edge(ffx_vec3 a, ffx_vec3 b, ffx_vec3 poin
     return d3_add_scaled(p, edge, -numerator / denominator);
 }
 
-/* This cannot be an instance of closest_on_triangle, which subtracts a + u ab + v ac from the
+/* This function cannot use closest_on_triangle, which subtracts a + u ab + v ac from the
  * point. Rounding u and v to floats moves that by 1e-7 of the triangle's size, which on a large
  * floor can exceed the offset itself, and the device has no doubles for u and v. Here the offset
  * over the face is a multiple of the exact normal, so its direction and side are right at any

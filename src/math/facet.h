@@ -40,7 +40,8 @@ FFX_QUERY void ffx_facet_weights(const ffx_facet *facet, ffx_vec3 point, float w
 /* The facet's unit normal times its area. */
 FFX_QUERY ffx_vec3 ffx_facet_area(const ffx_facet *facet);
 
-/* From the facet's nearest point to `point`. The facet may be a sliver, a segment or a point. */
+/* The vector from the facet's closest point to `point`. The facet may be a sliver, a segment or a
+ * point. */
 FFX_QUERY ffx_vec3 ffx_facet_offset(const ffx_facet *facet, ffx_vec3 point);
 
 /* ffx_facet_offset for 2D: from the segment in which the facet meets the plane through `point`

@@ -17,7 +17,7 @@
 
 #define FFX_HASH_EMPTY UINT32_MAX
 
-/* Zeroed, it is ready for ffx_hash_table_reset. */
+/* A zeroed table is ready for ffx_hash_table_reset. */
 typedef struct ffx_hash_table {
     uint32_t *slots; /* Each is the index of a key, or FFX_HASH_EMPTY. */
     size_t mask;     /* The number of slots, a power of two, less one. */

@@ -3,6 +3,7 @@
  * made easy"). The device compiles this too. */
 #include "math/planes.h"
 
+/* Normals count as linearly dependent if the squared sine of their angle is below this. */
 #define LEAST_SINE_SQUARED 1e-9
 
 /* The shortest vector on all the active planes. False if their normals are not independent. */
@@ -42,8 +43,8 @@ static bool satisfies_plane(const ffx_plane *plane, ffx_precise vector)
            plane->offset - 1e-6 * fabs(plane->offset) - rounding - 1e-12;
 }
 
-/* Seidel's recursion as a loop: with `active` planes fixed, it checks again those that come before
- * the last of them. */
+/* Seidel's recursion as a loop: when a plane joins the active set, the planes that come before it
+ * are checked again. */
 bool ffx_project_on_planes(const ffx_plane *planes, int count, ffx_active_set *result)
 {
     result->count = 0;

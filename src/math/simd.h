@@ -3,7 +3,7 @@
 #ifndef FFX_MATH_SIMD_H
 #define FFX_MATH_SIMD_H
 
-/* The widest path's lanes. Layouts that are shared by all paths come in groups of this many. */
+/* The lanes of the widest SIMD path. Layouts that all paths share come in groups of this many. */
 enum {
     FFX_GROUP = 8
 };
@@ -15,8 +15,8 @@ enum {
 #define FFX_UNROLL FFX_PRAGMA(GCC unroll 16)
 #endif
 
-/* Precede a loop whose iterations are independent, for the compiler to vectorise. The second lets
- * them add to the integer `sum`. They need -fopenmp-simd, and no OpenMP runtime. */
+/* Put before a loop whose iterations are independent, for the compiler to vectorise. With
+ * FFX_VECTORIZE_SUM they may add to the integer `sum`. Both need -fopenmp-simd, but no runtime. */
 #define FFX_VECTORIZE FFX_PRAGMA(omp simd)
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): a pragma takes a bare name. */
 #define FFX_VECTORIZE_SUM(sum) FFX_PRAGMA(omp simd reduction(+ : sum))

@@ -53,7 +53,7 @@ static inline ffx_spatial spatial_scale(const ffx_spatial *v, ffx_real factor)
                          {factor * v->angular[0], factor * v->angular[1], factor * v->angular[2]}};
 }
 
-/* Of a velocity and an impulse about the same point, this is the work. */
+/* For a velocity and an impulse about the same point, the dot product is the work. */
 static inline ffx_real spatial_dot(const ffx_spatial *a, const ffx_spatial *b)
 {
     return d3_dot(d3_load(a->linear), d3_load(b->linear)) +

@@ -16,7 +16,7 @@
 #define FFX_PI 3.14159265358979323846
 #define FFX_STANDARD_GRAVITY 9.81f /* m/s^2 */
 
-/* Unlike fminf and fmaxf, these compile to one instruction. Where `a` is NaN they give `b`. */
+/* Unlike fminf and fmaxf, min_f and max_f are one instruction. If `a` is NaN they give `b`. */
 static inline float min_f(float a, float b)
 {
     return a < b ? a : b;

@@ -4,7 +4,7 @@
 
 #include "math/vec.h"
 
-/* One aligned load fetches it. Each array of these says what its `w` holds. */
+/* Aligned, so that one load fetches it. Each array of ffx_vec4 documents what its `w` holds. */
 typedef struct __attribute__((aligned(16))) ffx_vec4 {
     ffx_vec3 xyz;
     float w;

@@ -1,5 +1,5 @@
 /* The wide float: FFX_LANES floats that +, -, *, / and comparisons treat at once. It has 8 lanes
- * on the AVX2 path and 4 elsewhere. Files other than *_simd.c use only `quad`.
+ * on the AVX2 path and 4 elsewhere. Outside the *_simd.c files it always has 4, and equals `quad`.
  *
  * A comparison gives a wide_int mask that is all ones in the lanes where it holds. */
 #ifndef FFX_MATH_WIDE_H
@@ -210,7 +210,7 @@ FFX_INLINE unsigned quad_bits(quad_int mask)
 /* For each 8-bit mask, the numbers of its set bits, and how many there are. */
 extern const uint8_t ffx_set_bits[256][8], ffx_set_bit_count[256];
 
-/* Without the instruction, the builtin is a call into the compiler's library. */
+/* Without a popcount instruction, the builtin would be a call into the compiler's library. */
 FFX_INLINE uint32_t wide_count_bits(uint32_t bits)
 {
 #if defined(__POPCNT__) || defined(__aarch64__)
@@ -222,7 +222,7 @@ FFX_INLINE uint32_t wide_count_bits(uint32_t bits)
 #endif
 }
 
-/* Clears each lane's lowest set bit, and returns its number. That is negative if none is set. */
+/* Clears each lane's lowest set bit, and returns its position: negative if no bit is set. */
 FFX_INLINE wide_int wide_take_lowest_bit(wide_int *bits)
 {
     typedef uint32_t wide_unsigned __attribute__((vector_size(4 * FFX_LANES)));
@@ -232,7 +232,8 @@ FFX_INLINE wide_int wide_take_lowest_bit(wide_int *bits)
     return (wide_int)((as_float + as_float) >> 24) - 127; /* The exponent, without the sign. */
 }
 
-/* Appends first + lane for each set bit, and returns the new end. It writes a whole wide. */
+/* Appends first + lane for each set bit, and returns the new end. It always writes FFX_LANES
+ * entries. */
 FFX_INLINE uint32_t *wide_append_indices(uint32_t *end, uint32_t first, unsigned bits)
 {
 #ifdef FFX_WIDE_AVX2
