@@ -12,7 +12,7 @@ struct ffx_context {
     ffx_context_config config;    /* With threads, simd, the device and the allocator resolved. */
     ffx_gpu *gpu;                 /* NULL unless the device is OpenCL. */
     struct ffx_team *hosted_team; /* NULL unless the host has a job system. */
-    void (*close)(ffx_context *); /* Releases those two and the workers, after the last holder. */
+    void (*close)(ffx_context *); /* Frees gpu, hosted_team and the workers, at the last release. */
     atomic_size_t holders;
     _Atomic uint64_t memory_used, memory_peak, allocations;
 };
@@ -24,11 +24,11 @@ typedef struct ffx_handle {
 } ffx_handle;
 
 void ffx_handle_retain(ffx_handle *handle);
-/* True for the last holder, who then frees the members and calls ffx_handle_free. */
+/* Returns true for the last holder, who then frees the members and calls ffx_handle_free. */
 bool ffx_handle_release(ffx_handle *handle);
 void ffx_handle_free(ffx_handle *handle);
 
-/* The most threads that a loop may have, with the caller. */
+/* The most threads that a loop may have, counting the calling thread. */
 static inline int ffx_thread_count(const ffx_context *own)
 {
     return own->config.threads;
@@ -38,7 +38,7 @@ static inline int ffx_thread_count(const ffx_context *own)
 void *ffx_host_allocate(const ffx_context_config *config, size_t size);
 void ffx_host_deallocate(const ffx_context_config *config, void *block, size_t size);
 
-/* Tells the host how far a call is. FFX_ERROR_CANCELLED if it wants to stop. */
+/* Reports the fraction of a call that is done. Returns FFX_ERROR_CANCELLED if the host cancels. */
 ffx_status ffx_report_progress(const ffx_context *context, double fraction);
 
 /* Copies the caller's sized struct over `ours`, which holds the defaults: a program built against

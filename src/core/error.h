@@ -25,7 +25,7 @@ void ffx_set_error(const char *format, ...) FFX_PRINTF_LIKE(1, 2);
             return ffx_fail(FFX_ERROR_ARGUMENT, "%s is NULL", #pointer);                           \
     } while (0)
 
-/* Opens a call that makes a handle, before any other check: whatever fails, `*output` is NULL. */
+/* The first check in a call that makes a handle, so that `*output` is NULL after any failure. */
 #define FFX_REQUIRE_OUTPUT(output)                                                                 \
     do {                                                                                           \
         FFX_REQUIRE(output);                                                                       \
@@ -35,17 +35,18 @@ void ffx_set_error(const char *format, ...) FFX_PRINTF_LIKE(1, 2);
 /* No input may exceed this, so that squares and products of inputs stay finite in a float. */
 #define FFX_MAX_MAGNITUDE 1e12f
 
-/* Each of these refuses NaN, infinity and anything beyond FFX_MAX_MAGNITUDE too. */
+/* The checks of floats and vectors below also refuse NaN, infinity and anything beyond
+ * FFX_MAX_MAGNITUDE. */
 ffx_status ffx_check_range(const char *name, double value, double least, double most);
 ffx_status ffx_check_positive(const char *name, double value);
 ffx_status ffx_check_not_negative(const char *name, double value);
 ffx_status ffx_check_vec3(const char *name, ffx_vec3 value);
 ffx_status ffx_check_vec3_array(const char *name, const ffx_vec3 *values, size_t count);
-/* A box with a positive extent along each of the first `dimensions` axes. */
+/* Checks that the box has a positive extent along each of the first `dimensions` axes. */
 ffx_status ffx_check_box(const char *name, ffx_box box, int dimensions);
 /* `choices` spells out the values 0 .. count - 1 for the message. */
 ffx_status ffx_check_enum(const char *name, int32_t value, int32_t count, const char *choices);
-/* An output array: large enough, and not NULL unless nothing is needed. */
+/* Checks that an output array is large enough, and is not NULL unless `needed` is 0. */
 ffx_status ffx_check_capacity(const char *name, const void *array, size_t capacity, size_t needed);
 
 #endif

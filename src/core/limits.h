@@ -1,5 +1,5 @@
-/* The limits on size and work that docs/guide/limits.md states. Passing one is FFX_ERROR_LIMIT.
- * Those that follow from how one module packs its data stand beside that data. */
+/* The limits on size and work that docs/guide/limits.md states. Exceeding one is FFX_ERROR_LIMIT.
+ * Limits that follow from how one module packs its data stand beside that data. */
 #ifndef FFX_CORE_LIMITS_H
 #define FFX_CORE_LIMITS_H
 
@@ -16,21 +16,23 @@ enum {
 #define FFX_MAX_FILL_POINTS ((uint64_t)1 << 33)
 /* Particles across an emitter's opening. */
 #define FFX_MAX_EMITTER_LAYER ((size_t)1 << 24)
-/* Vertices, and triangles. A mesh numbers its corners too, and a cloth its springs' ends. */
+/* The most vertices, and the most triangles. Both leave room in 32 bits to index a mesh's corners,
+ * and the ends of a cloth's springs. */
 #define FFX_MAX_MESH_ELEMENTS ((size_t)1 << 30)
 #define FFX_MAX_CLOTH_ELEMENTS ((size_t)1 << 26)
-/* Bytes. */
+/* Bytes in an OBJ file, and in one of its statements. */
 #define FFX_MAX_OBJ_FILE ((uint64_t)1 << 33)
 #define FFX_MAX_OBJ_STATEMENT ((uint64_t)1 << 26)
 
-/* Substeps of one step: fewer for a large scene, but never fewer than any frame needs. */
+/* The substeps that one step may take: FFX_MAX_SUBSTEPS, or fewer for a large scene, but never
+ * fewer than FFX_ASSURED_SUBSTEPS, which is enough for any frame. */
 
 enum {
     FFX_MAX_SUBSTEPS = 1000000,
     FFX_ASSURED_SUBSTEPS = 20000
 };
 
-/* Substeps times particles, vertices or points. */
+/* The limit on a step's substeps times its particles, vertices or points. */
 #define FFX_MAX_STEP_WORK 2e10
 
 /* Work that grows as the square of a tangled input. Each allowance has a fixed part, so that any

@@ -8,8 +8,8 @@
 
 enum {
     ALIGNMENT = 64,
-    SPARE_BYTES = 64,
-    LARGE_BLOCK = 4 << 20 /* Smaller blocks are left to the reserve of platform/heap.h. */
+    SPARE_BYTES = 64,     /* After each block, for a vector load or store that runs past its end. */
+    LARGE_BLOCK = 4 << 20 /* Smaller ones skip check_machine: heap.h keeps a reserve for them. */
 };
 
 /* Lies just before each block. A block holds its context, because one handle may keep scratch that
@@ -41,8 +41,9 @@ static ffx_status check_limit(const ffx_context *context, uint64_t used, uint64_
     return FFX_OK;
 }
 
-/* Blocks are zeroed at once, so what is free already allows for those of every context. A host with
- * its own allocator or limit may know better, such as of a cache that will shrink. */
+/* Refuses a large block that the machine cannot hold. Blocks are zeroed at once, so the machine's
+ * free memory already allows for those of every context. A host with its own allocator or limit may
+ * know better, for example of a cache that will shrink, so free memory is then not checked. */
 static ffx_status check_machine(const ffx_context *context, uint64_t more)
 {
     if (more < LARGE_BLOCK || context->config.allocate != ffx_heap_allocate)
@@ -141,7 +142,7 @@ ffx_status ffx_reserve(ffx_context *context, void *array_address, size_t count, 
     if (old && count <= header_of(old)->size / element_size)
         return FFX_OK;
     if (old && growth != FFX_KEEP_WITHOUT_HEADROOM && count < SIZE_MAX / 2)
-        count += count / 8 + 16; /* What has grown once will grow again. */
+        count += count / 8 + 16; /* Headroom, as the array is likely to grow again. */
     if (!keep) {
         ffx_free(old);
         old = NULL;

@@ -7,12 +7,12 @@
 
 #include "core/context.h"
 
-/* Returns NULL, with the message set, for FFX_ERROR_MEMORY. */
+/* On failure, sets the message and returns NULL. The caller then returns FFX_ERROR_MEMORY. */
 void *ffx_allocate(ffx_context *context, size_t count, size_t element_size);
 void ffx_free(void *block);
 
-/* FFX_ERROR_MEMORY if `more` further bytes would pass the memory_limit, or what the machine has. It
- * claims nothing. Ask before growing many arrays, or those that fit would be held for nothing. */
+/* Returns FFX_ERROR_MEMORY if `more` further bytes would exceed the memory_limit or the machine's
+ * memory. It claims nothing. Call it before growing many arrays, so that none grows in vain. */
 ffx_status ffx_check_budget(const ffx_context *context, uint64_t more);
 /* The bytes by which a block, which may be NULL, is smaller than `size`. */
 size_t ffx_shortfall(const void *block, size_t size);
@@ -39,7 +39,7 @@ ffx_status ffx_reserve(ffx_context *context, void *array_address, size_t count, 
     ffx_reserve(context, &(array), count, sizeof(__typeof__(*(array))), FFX_DROP_CONTENTS)
 #define FFX_GROW(context, array, count)                                                            \
     ffx_reserve(context, &(array), count, sizeof(__typeof__(*(array))), FFX_KEEP_CONTENTS)
-/* For a caller that plans its own headroom. */
+/* FFX_GROW without headroom, for a caller that plans its own. */
 #define FFX_GROW_EXACTLY(context, array, count)                                                    \
     ffx_reserve(context, &(array), count, sizeof(__typeof__(*(array))), FFX_KEEP_WITHOUT_HEADROOM)
 

@@ -1,3 +1,4 @@
+/* Chooses the lengths of substeps, and limits their number. */
 #include "core/substeps.h"
 
 #include <math.h>
@@ -16,7 +17,7 @@ ffx_status ffx_substeps_next(const ffx_context *context, ffx_substeps *time, dou
     if (cap > 0 && cap < longest)
         longest = cap;
     const double remaining = time->total - time->done;
-    /* The slack keeps a step that equals the limit but for rounding in one piece. */
+    /* The slack avoids an extra substep where `remaining` exceeds `longest` only by rounding. */
     const double pieces = ceil(remaining / longest * (1 - 1e-6));
     const uint32_t most = ffx_most_substeps(time->elements);
     if (!(time->count + pieces <= most))

@@ -15,10 +15,10 @@ typedef struct ffx_substeps {
     double total, done, length; /* Seconds: the step, its completed part, the current substep. */
     uint32_t count;             /* Substeps completed. */
     double head_start;          /* The share of the call's work that came before the substeps. */
-    size_t elements;            /* Particles or points that each moves. */
+    size_t elements;            /* Particles or points that each substep moves. */
 } ffx_substeps;
 
-/* The substeps that one step of that many particles, vertices or points may take. */
+/* The most substeps that one step may take, with `elements` particles, vertices or points. */
 uint32_t ffx_most_substeps(size_t elements);
 
 /* Reports progress, then shares what remains evenly among substeps no longer than `longest`, nor
