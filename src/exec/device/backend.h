@@ -48,10 +48,9 @@ typedef struct ffx_backend {
     ffx_driver_code (*launch)(ffx_driver *driver, void *kernel, const ffx_launch *launch,
                               void **event);
 
-    /* Returns when the queue is empty. The event marks its end. */
+    /* Returns when the queue is empty. `event` marks the end of the queue's work. */
     ffx_driver_code (*wait)(ffx_driver *driver, void **event);
-    /* Releases the event of a finished command. Returns its start in ns, or 0 if that is unknown.
-     */
+    /* Releases the event of a finished command. Returns its start in ns, or 0 if unknown. */
     uint64_t (*take_start_time)(ffx_driver *driver, void *event);
 } ffx_backend;
 

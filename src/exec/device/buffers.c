@@ -44,7 +44,7 @@ ffx_status ffx_buffer_reserve(ffx_gpu *gpu, ffx_buffer *buffer, size_t bytes)
     if (buffer->gpu == gpu && bytes <= buffer->bytes)
         return FFX_OK;
     if (buffer->memory)
-        bytes += bytes / 8; /* What has grown once will grow again. */
+        bytes += bytes / 8; /* Headroom, as the buffer is likely to grow again. */
     bytes = (bytes / sizeof(ffx_vec4) + 1) * sizeof(ffx_vec4);
     ffx_buffer_free(buffer);
     FFX_TRY(ffx_claim(gpu->owner, bytes));
@@ -58,7 +58,7 @@ ffx_status ffx_buffer_reserve(ffx_gpu *gpu, ffx_buffer *buffer, size_t bytes)
     return FFX_OK;
 }
 
-/* False if there is nothing to do, or an earlier command failed. */
+/* Marks the device busy. Returns false instead if `bytes` is 0, or an earlier command failed. */
 static bool begin_command(ffx_buffer buffer, size_t bytes)
 {
     if (bytes == 0 || buffer.gpu->status != FFX_OK)

@@ -36,13 +36,13 @@ struct ffx_gpu {
     _Atomic uint64_t launches, reads, bytes_read, bytes_written;
 
     ffx_mutex lock;    /* Guards all that follows. */
-    int depth;         /* Of nested calls of ffx_gpu_enter. */
-    ffx_status status; /* The first failure since the outermost of those. */
+    int depth;         /* How deeply calls of ffx_gpu_enter are nested. */
+    ffx_status status; /* The first failure since the outermost ffx_gpu_enter. */
     bool busy;         /* Something was enqueued since the last wait. */
     ffx_gpu_program programs[FFX_MAX_PROGRAMS];
     ffx_gpu_kernel kernels[FFX_MAX_KERNELS];
     size_t program_count, kernel_count;
-    double *timer; /* In seconds, for the next launches. May be NULL. */
+    double *timer; /* Receives the next launches' time, in seconds. May be NULL. */
     ffx_gpu_interval intervals[FFX_MAX_INTERVALS];
     size_t interval_count;
 };

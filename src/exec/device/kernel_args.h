@@ -82,7 +82,8 @@
     *list++ = (ffx_kernel_arg){.name = #field, .buffer = args->field};
 #define FFX_LIST_GROUP(field) list = ffx_list_##field##_args(&args->field, list);
 
-/* Also defines ffx_launch_<name>. kernels.mk embeds `program`.cl as ffx_kernels_<program>. */
+/* FFX_DECLARE_ARGS, plus ffx_launch_<name>. kernels.mk embeds `program`.cl as
+ * ffx_kernels_<program>. */
 #define FFX_DECLARE_DEVICE_KERNEL(program, name)                                                   \
     FFX_DECLARE_ARGS(name)                                                                         \
     static inline void ffx_launch_##name(ffx_gpu *gpu, size_t groups, size_t group_size,           \
@@ -102,7 +103,7 @@
                              ((size_t)(threads) + FFX_WORK_GROUP_SIZE - 1) / FFX_WORK_GROUP_SIZE,  \
                              FFX_WORK_GROUP_SIZE, __VA_ARGS__)
 
-/* The same, on groups of another size. Every GPU allows 256. */
+/* Enqueues a kernel on `groups` work-groups of `group_size` threads. Every GPU allows 256. */
 #define FFX_LAUNCH_KERNEL_GROUPS(gpu, name, groups, group_size, ...)                               \
     ffx_launch_##name(gpu, groups, group_size, &(const ffx_##name##_args){__VA_ARGS__})
 

@@ -11,7 +11,7 @@ static bool cache_has_room(ffx_gpu *gpu, size_t count, size_t capacity)
     return count < capacity;
 }
 
-/* NULL after a failure. */
+/* The launch's program, from the cache or else newly built. NULL after a failure. */
 static void *get_program(ffx_gpu *gpu, const ffx_launch *launch)
 {
     for (size_t k = 0; k < gpu->program_count; k++)
@@ -32,7 +32,7 @@ static void *get_program(ffx_gpu *gpu, const ffx_launch *launch)
     return program;
 }
 
-/* NULL after a failure. */
+/* The launch's kernel, from the cache or else from its program. NULL after a failure. */
 static void *get_kernel(ffx_gpu *gpu, const ffx_launch *launch)
 {
     for (size_t k = 0; k < gpu->kernel_count; k++)
@@ -61,7 +61,7 @@ static ffx_status check_args(const ffx_launch *launch)
     return FFX_OK;
 }
 
-/* Events are dear, so a launch asks for one only when the timer has changed. */
+/* Events are costly, so a launch asks for one only when the timer has changed. */
 static bool starts_interval(const ffx_gpu *gpu)
 {
     const size_t count = gpu->interval_count;

@@ -35,7 +35,7 @@ static void list_devices(const ffx_opencl *cl, device_list *list)
 static void get_text(__typeof__(((ffx_opencl *)0)->GetDeviceInfo) get, void *object, uint32_t what,
                      char *text, int size)
 {
-    char whole[1024] = ""; /* A driver writes nothing where it does not fit. */
+    char whole[1024] = ""; /* A driver writes nothing if the text does not fit. */
     get(object, what, sizeof whole - 1, whole, NULL);
     snprintf(text, (size_t)size, "%.*s", size - 1, whole);
 }

@@ -1,6 +1,6 @@
 /* The types that kernels reduce into, and that the host reads back. The device compiles this too.
  *
- * Any struct that lies in a buffer holds 32-bit fields, and no size_t, bool or pointer. */
+ * Any struct that lies in a buffer holds fixed-width fields, and no size_t, bool or raw pointer. */
 #ifndef FFX_EXEC_DEVICE_RECORDS_H
 #define FFX_EXEC_DEVICE_RECORDS_H
 
@@ -17,7 +17,8 @@ typedef struct ffx_fixed {
 } ffx_fixed;
 
 /* The exact sum of up to 2^24 floats of any size, and so also independent of their order: a
- * superaccumulator, in which bin b counts units of 2^(16 b - 150). Zeroed, it is 0. */
+ * superaccumulator, in which bin b counts units of 2^(16 b - 150). Subnormal floats count as 0.
+ * A zeroed struct is the sum 0. */
 typedef struct ffx_exact_sum {
     ffx_fixed bins[16];
 } ffx_exact_sum;
@@ -38,7 +39,7 @@ static inline double ffx_exact_sum_total(const ffx_exact_sum *sum)
 #endif
 
 /* A float encoded so that unsigned comparison keeps the order of floats, which lets an integer
- * atomic find a maximum. Zeroed, it is below every float. */
+ * atomic find a maximum. The code 0 is below every float. */
 typedef uint32_t ffx_ordered_float;
 
 typedef union ffx_float_bits {

@@ -24,7 +24,7 @@ bool ffx_gpu_is_accelerator(const ffx_gpu *gpu);
  * or wait. NULL stops the timing. Returns the previous timer. */
 double *ffx_gpu_set_timer(ffx_gpu *gpu, double *seconds);
 
-/* Memory on the device, counted against the context's limit. Zeroed, it is empty. */
+/* Memory on the device, counted against the context's limit. A zeroed ffx_buffer is empty. */
 typedef struct ffx_buffer {
     void *memory;
     size_t bytes;
@@ -44,7 +44,7 @@ void ffx_buffer_write(ffx_buffer buffer, size_t offset, size_t bytes, const void
 void ffx_buffer_copy(ffx_buffer to, size_t to_offset, ffx_buffer from, size_t from_offset,
                      size_t bytes);
 void ffx_buffer_zero(ffx_buffer buffer, size_t offset, size_t bytes);
-/* Reserves, and writes from the start. */
+/* ffx_buffer_reserve, and then ffx_buffer_write at offset 0. */
 ffx_status ffx_buffer_upload(ffx_gpu *gpu, ffx_buffer *buffer, size_t bytes, const void *from);
 
 /* One argument of a kernel: `size` bytes at `value`, or else a buffer. */
