@@ -15,7 +15,7 @@ enum {
 
 struct ffx_checkpoint {
     ffx_handle handle;
-    ffx_handle_list handle_list; /* In the order of strcmp. */
+    ffx_handle_list handle_list; /* Sorted by name, with strcmp. */
     uint8_t *note;
     size_t note_size;
 };
@@ -23,7 +23,7 @@ struct ffx_checkpoint {
 /* The handle that is listed under `name`, or NULL. */
 const ffx_named_handle *ffx_checkpoint_find(const ffx_checkpoint *checkpoint, const char *name);
 
-/* Fails with `"name" problem: reason`. A NULL reason stands for the last error's. */
+/* Fails with `"name" problem: reason`. A NULL `reason` takes the last error's message. */
 ffx_status ffx_checkpoint_fail(ffx_status status, const char *name, const char *problem,
                                const char *reason);
 

@@ -31,7 +31,7 @@ typedef struct record {
     void *draft;
 } record;
 
-/* `head` holds the start of `size` bytes, and zeros beyond them. */
+/* `head` is the start of a checkpoint of `size` bytes, padded with zeros if that is shorter. */
 static ffx_status check_header(const header *head, uint64_t size)
 {
     const size_t known = size < FFX_MAGIC_SIZE ? size : FFX_MAGIC_SIZE;
@@ -65,7 +65,8 @@ static const ffx_saver *saver_of(uint32_t kind)
     return NULL;
 }
 
-/* Pairs a record with the handle of its name. `name` holds that of the record before. */
+/* Pairs a record with the handle of its name. On entry `name` is the previous record's name, and
+ * on return this record's. */
 static ffx_status find_record(const ffx_checkpoint *checkpoint, ffx_source *source,
                               char name[FFX_MAX_NAME], record *records)
 {

@@ -21,7 +21,8 @@ static ffx_status put_record(ffx_sink *sink, const ffx_named_handle *item)
     return FFX_OK;
 }
 
-/* `size` is the whole checkpoint's. It is not used while the sink only counts. */
+/* `size` is the whole checkpoint's size in bytes. Its value is unused while the sink only counts.
+ */
 static ffx_status put_all(const ffx_checkpoint *checkpoint, ffx_sink *sink, size_t size)
 {
     const ffx_handle_list *handle_list = sink->handle_list = &checkpoint->handle_list;
@@ -65,8 +66,7 @@ ffx_status ffx_checkpoint_save_bytes(const ffx_checkpoint *checkpoint, void *byt
     return FFX_OK;
 }
 
-/* Why a handle could not be saved. It is kept aside, as ffx_write_file sets a message of its own.
- */
+/* Why a handle could not be saved. It is kept here, as ffx_write_file sets its own message. */
 typedef struct failure {
     ffx_status status;
     char reason[768];

@@ -8,7 +8,7 @@
 /* A named value on each point, whose components are floats or unsigned integers of 32 bits. */
 typedef struct ffx_file_field {
     char name[3 * FFX_MAX_NAME]; /* One word of ASCII: other bytes are spelled %XX. */
-    const char *prefix;          /* Unless NULL, PLY calls the components this and x, y, z. */
+    const char *prefix;          /* Unless NULL, PLY names the components <prefix>x, y and z. */
     bool is_integer;
     int components;
     const void *first[FFX_MAX_COMPONENTS]; /* Each component of point 0. */

@@ -118,7 +118,7 @@ static ffx_status read_vertex(reader *r, word keyword)
     return FFX_OK;
 }
 
-/* v, v/vt, v//vn or v/vt/vn */
+/* Reads one corner of a face: v, v/vt, v//vn or v/vt/vn. Only v is kept. */
 static ffx_status read_corner(reader *r, word found)
 {
     char *end;
@@ -149,7 +149,8 @@ static ffx_status read_face(reader *r, word keyword)
     return FFX_OK;
 }
 
-/* An unknown word may be a damaged vertex, and skipping that would shift every later index. */
+/* Skips a known statement. An unknown keyword is refused: it may be a damaged vertex, and skipping
+ * that would shift every later index. */
 static ffx_status skip_statement(reader *r, word keyword)
 {
     static const char *const known[] = {

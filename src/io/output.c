@@ -41,13 +41,13 @@ void ffx_output_text(ffx_output *output, const char *format, ...)
         output->error = EOVERFLOW;
 }
 
-/* As many rows as the buffer surely holds. */
+/* A batch of up to BATCH_ROWS rows, which fit in the buffer even at their longest. */
 typedef struct row_batch {
     ffx_row_format *format;
     const void *content;
     ffx_range rows;
     char *buffer;
-    size_t *lengths; /* Of each slice, or SIZE_MAX if one of its rows was too long. */
+    size_t *lengths; /* Bytes in each slice, or SIZE_MAX if one of its rows was too long. */
 } row_batch;
 
 static void format_slice(const void *job, size_t slice, size_t worker)

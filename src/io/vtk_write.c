@@ -23,7 +23,7 @@ static void put_field(ffx_output *output, const ffx_file_field *field, size_t co
     ffx_output_text(output, "\n");
 }
 
-/* ParaView draws only cells, so each particle is one. */
+/* ParaView draws only cells, so each particle is written as a VTK_VERTEX cell. */
 static void put_cells(ffx_output *output, const ffx_file_content *content)
 {
     const size_t count = content->particles ? content->point_count : content->triangle_count;

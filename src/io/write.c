@@ -131,7 +131,8 @@ ffx_status ffx_particles_write(const ffx_particles *particles, const char *path)
     add_columns(&content, "velocity", "v", set.velocity, 3);
     add_ids(&content, &set);
     FFX_TRY(add_attributes(&content, set.attributes));
-    const ffx_handle *handle = (const void *)particles; /* Every handle starts with one. */
+    const ffx_handle *handle =
+        (const void *)particles; /* Every handle starts with an ffx_handle. */
     return ffx_write_file(handle->context, path, writer, &content);
 }
 
