@@ -16,7 +16,7 @@ typedef struct ffx_attribute {
     float *columns[FFX_MAX_COMPONENTS];
 } ffx_attribute;
 
-/* Zeroed, it is ready for use. */
+/* A zeroed table is empty and ready for use. */
 typedef struct ffx_attributes {
     ffx_attribute list[FFX_MAX_ATTRIBUTES];
     size_t count;
@@ -32,7 +32,8 @@ ffx_status ffx_attributes_ensure(ffx_context *context, ffx_attributes *table, si
 
 void ffx_attributes_free(ffx_attributes *table);
 
-/* The bodies of the public calls, for an owner of `points` points with room for `room`. */
+/* The bodies of the public attribute calls. The table's owner has `points` points, and a capacity
+ * of `room` points. */
 ffx_status ffx_attributes_set(ffx_context *context, ffx_attributes *table, size_t points,
                               size_t room, const char *name, int32_t components,
                               const float *values, size_t count);

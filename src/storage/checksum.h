@@ -1,11 +1,12 @@
-/* The checksum of checkpoints, which also fingerprints meshes. Files hold it, so it is fixed. */
+/* The checksum of checkpoints, and the hash that fingerprints meshes. Both are part of the file
+ * format, so they must not change. */
 #ifndef FFX_STORAGE_CHECKSUM_H
 #define FFX_STORAGE_CHECKSUM_H
 
 #include "core/context.h"
 
 enum {
-    FFX_CHECKSUM_BLOCK = 1 << 16 /* Bytes. A block that was just written is still in the cache. */
+    FFX_CHECKSUM_BLOCK = 1 << 16 /* Bytes: few enough to be hashed while still in the cache. */
 };
 
 /* XXH64 (Collet, "xxHash fast digest algorithm"), on a little-endian host. */

@@ -78,7 +78,7 @@ ffx_status ffx_source_fail(ffx_source *source, ffx_status status, const char *fo
 
 /* Skips over `count` elements, and returns their address in the source. */
 const uint8_t *ffx_get(ffx_source *source, const char *what, uint64_t count, size_t size);
-/* The same for floats, none of which may exceed `most` in magnitude or be NaN. */
+/* ffx_get for floats, none of which may exceed `most` in magnitude or be NaN. */
 const uint8_t *ffx_get_floats(ffx_source *source, const char *what, uint64_t count, float most);
 void ffx_get_unchecked(ffx_source *source, const char *what, void *value, size_t size);
 uint32_t ffx_get_u32(ffx_source *source, const char *what, uint32_t most);
@@ -87,7 +87,8 @@ float ffx_get_f32(ffx_source *source, const char *what, float least, float most)
 double ffx_get_f64(ffx_source *source, const char *what, double least, double most);
 ffx_vec3 ffx_get_vec3(ffx_source *source, const char *what, float most);
 void ffx_get_name(ffx_source *source, char name[FFX_MAX_NAME]);
-/* The fields that an earlier release lacked are zeros, and the struct's `size` says how many. */
+/* Reads what ffx_put_sized wrote. Fields that an earlier release lacked become zeros, and the
+ * struct's `size` is set to the saved size. */
 void ffx_get_sized(ffx_source *source, const char *what, void *sized, size_t size);
 /* Reads a reference to a listed handle, which must be of the saver's kind. */
 void *ffx_get_handle(ffx_source *source, const ffx_saver *saver);
@@ -95,15 +96,15 @@ void *ffx_get_handle(ffx_source *source, const ffx_saver *saver);
 /* Saves and restores one kind of handle. A restore is all or nothing: every record is read into a
  * draft before any draft is applied. */
 struct ffx_saver {
-    uint32_t kind; /* In the file. */
+    uint32_t kind; /* The number that stands for this kind of handle in the file. */
     const char *noun;
     void (*release)(void *handle);
-    /* Must not change the result of any later step. */
+    /* Writes the record. Saving must not change the result of any later step. */
     ffx_status (*save)(const void *handle, ffx_sink *sink);
     size_t draft_size;
     /* Checks the record, and allocates what `apply` needs. The draft starts as zeros, and may point
-     * into the source. The handle only gains room. FFX_ERROR_ARGUMENT from a check, such as that of
-     * a config, counts as broken content. */
+     * into the source. The handle may gain capacity, but is otherwise unchanged. FFX_ERROR_ARGUMENT
+     * from a check, such as that of a config, counts as broken content. */
     ffx_status (*read)(void *handle, ffx_source *source, void *draft);
     void (*apply)(void *handle, void *draft);
     /* Frees the draft after every `read`, applied or not. May be NULL. */
