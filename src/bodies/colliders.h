@@ -197,7 +197,7 @@ static inline void ffx_impulse_add_at(ffx_spatial *sum, GLOBAL const ffx_posed_s
 
 #ifndef FFX_ON_DEVICE
 
-/* The bodies of ffx_X_add_collider, ffx_X_remove_collider and ffx_X_get_collider_force. */
+/* Implement the public ffx_X_add_collider, ffx_X_remove_collider and ffx_X_get_collider_force. */
 ffx_status ffx_colliders_add(ffx_context *context, ffx_colliders *colliders, ffx_shape *shape);
 ffx_status ffx_colliders_remove(ffx_colliders *colliders, const ffx_shape *shape);
 ffx_status ffx_colliders_get_force(const ffx_colliders *colliders, const ffx_shape *shape,

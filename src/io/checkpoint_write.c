@@ -21,8 +21,7 @@ static ffx_status put_record(ffx_sink *sink, const ffx_named_handle *item)
     return FFX_OK;
 }
 
-/* `size` is the whole checkpoint's size in bytes. Its value is unused while the sink only counts.
- */
+/* `size` is the whole checkpoint's size in bytes. It is unused while the sink only counts. */
 static ffx_status put_all(const ffx_checkpoint *checkpoint, ffx_sink *sink, size_t size)
 {
     const ffx_handle_list *handle_list = sink->handle_list = &checkpoint->handle_list;

@@ -54,8 +54,7 @@ ffx_status ffx_bvh4_build(ffx_context *context, ffx_bvh *bvh, const ffx_facet *f
     return FFX_OK;
 }
 
-/* Gathers the corners of a node's facets, by corner and axis. A child that is no leaf gets zeros.
- */
+/* Gathers the corners of a node's facets, by corner and axis. Non-leaf children get zeros. */
 static void gather_corners(const ffx_bvh4_node *node, const ffx_facet *facets, quad corners[3][3])
 {
     static const ffx_facet none;

@@ -39,8 +39,7 @@ enum {
 };
 
 /* A child lies within its box, which is empty if there is no child. A facet also lies within a slab
- * along its normal, which is far tighter where it slants. A child that is no leaf has a slab of
- * zeros. */
+ * along its normal, which is far tighter where it slants. Non-leaf children have slabs of zeros. */
 typedef struct ffx_bvh4_node {
     quad lower[3], upper[3];
     uint32_t children[4];

@@ -49,8 +49,7 @@ ffx_status ffx_oriented_mesh_build(ffx_context *context, ffx_oriented_mesh *orie
 ffx_status ffx_oriented_mesh_trim(ffx_context *context, const ffx_oriented_mesh *oriented,
                                   ffx_oriented_mesh *exposed);
 
-/* Returns FFX_ERROR_LIMIT if so many facets overlap that each query would visit much of the mesh.
- */
+/* Returns FFX_ERROR_LIMIT if so many facets overlap that queries would visit much of the mesh. */
 ffx_status ffx_oriented_mesh_check_overlaps(const ffx_oriented_mesh *oriented);
 
 void ffx_oriented_mesh_free(ffx_oriented_mesh *oriented);

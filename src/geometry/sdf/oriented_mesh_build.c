@@ -91,8 +91,7 @@ static bool has_edge_key(const void *b, uint32_t edge, const void *key)
 }
 
 /* Turns a chain of edges between the same two vertices into pairs. Where objects touch there are
- * more than two, and two that are adjacent in the chain pair up if their directions are opposite.
- */
+ * more than two, and neighbours in the chain pair up if their directions are opposite. */
 static void pair_chain(builder *b, uint32_t edge)
 {
     const bool just_two = b->twins[edge] != NONE && b->twins[b->twins[edge]] == NONE;

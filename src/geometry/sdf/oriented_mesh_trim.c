@@ -206,8 +206,7 @@ static ffx_status refuse(uint64_t max_tests)
 }
 
 /* Reaching `max_tests` takes many seconds, so a mesh is refused at once if most of a sample of its
- * facets take four times their share. A small mesh is not sampled: that would be much of the work.
- */
+ * facets take four times their share. In a small mesh the sample would be much of the work. */
 static ffx_status check_sample_cost(trimmer *t, uint64_t max_tests)
 {
     const size_t count = t->oriented->count;
