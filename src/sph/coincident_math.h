@@ -5,10 +5,10 @@
 
 #include "sph/model_math.h"
 
-/* Over the rest density: two coincident particles within liquid are at least this dense. */
+/* In rest densities. Two coincident particles inside liquid are at least this dense. */
 #define COINCIDENT_DENSITY 1.1f
-#define COINCIDENT_DISTANCE 0.05f    /* In spacings. */
-#define SEPARATION_ACCELERATION 0.2f /* In units of gravity. */
+#define COINCIDENT_DISTANCE 0.05f    /* In spacings: nearer particles count as coincident. */
+#define SEPARATION_ACCELERATION 0.2f /* In ripple speed^2 / spacing, which is about g. */
 
 /* A fixed pseudo-random vector for each particle. */
 static inline ffx_vec3 direction_of(uint64_t id)

@@ -1,8 +1,8 @@
 /* The smoothing kernels, the equation of state, and the density of a wall.
  *
- * These are plain arithmetic on SPH_REAL, which the including file may define as the wide float.
- * Kernels lack their constant factors. With q = r / h, `nearness` is max(1 - q, 0) and `nearness2`
- * is max(1 - q^2, 0). The device compiles this too. */
+ * The functions are plain arithmetic on SPH_REAL, which the including file may define as the wide
+ * float. Kernels lack their constant factors. With q = r / h, `nearness` is max(1 - q, 0) and
+ * `nearness2` is max(1 - q^2, 0). The device compiles this too. */
 #ifndef FFX_SPH_KERNEL_MATH_H
 #define FFX_SPH_KERNEL_MATH_H
 
@@ -22,7 +22,7 @@ static inline SPH_REAL poly6_slope(SPH_REAL nearness2)
     return 6.0f * nearness2 * nearness2;
 }
 
-/* Minus the spiky kernel's derivative by q. */
+/* Minus the spiky kernel's derivative by q, without its factor of 3. */
 static inline SPH_REAL spiky_slope(SPH_REAL nearness)
 {
     return nearness * nearness;

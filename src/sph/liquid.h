@@ -21,27 +21,27 @@ typedef struct ffx_sph_liquid {
     ffx_attribute *density, *pressure;
     /* The density at which pressure begins, over the rest density. It is 1, except in liquid that
      * was added too densely, where it eases down to 1 so that nothing bursts. 0 marks a particle as
-     * new. A minus sign marks one whose density may jump without any motion, as when it gains a
-     * neighbour that a wall had hidden: that jump is eased likewise. */
+     * new. A negative value marks one whose density may jump without any motion, as when it gains a
+     * neighbour that a wall had hidden: the target takes up that jump, and eases down again. */
     ffx_attribute *target_density;
     /* The last substep's pressure, or for the compressible methods its compression. */
     ffx_attribute *previous_pressure;
-    /* From 0 to 1: how rough solids are to this particle. It rises as the particle slides on them.
-     */
+    /* From 0 to 1: how rough solids are to this particle. Sliding on them raises it. */
     ffx_attribute *roughness;
 
     ffx_neighbours neighbours;
     bool may_coincide;     /* Some target density is so high that particles may share a place. */
     float *solid_density;  /* The density that solids add, over the rest density. */
-    float *solid_slope[3]; /* Minus its gradient, per metre: it points away from the solids. */
+    float *solid_slope[3]; /* Minus solid_density's gradient, in 1/m: away from the solids. */
     /* Records of 4 floats, for neighbours to gather: a vector and a scalar. The vectors of
      * `positions` last for the substep. Passes reuse its scalars, and all of `velocities`. */
     float *positions, *velocities;
-    /* The end of the substep. The set itself changes only once these are known to be finite. */
+    /* The state at the end of the substep. It is copied into the set only once known to be
+     * finite. */
     float *next_position[3], *next_velocity[3];
 } ffx_sph_liquid;
 
-/* Finds or makes the attributes. */
+/* Points `liquid` at the set's SPH attributes, and adds those that are missing. */
 ffx_status ffx_sph_liquid_attach(const ffx_sph_model *model, ffx_sph_liquid *liquid,
                                  ffx_particles *set);
 /* Reserves the arrays of the CPU's passes. */
@@ -78,7 +78,8 @@ typedef struct ffx_sph_sums {
     double at[3];
 } ffx_sph_sums;
 
-/* The same for up to three sums, whose bits do not depend on the threads. */
+/* Like ffx_sph_for_particles, and adds up the sums that `body` returns. The result's bits do not
+ * depend on the number of threads. */
 ffx_sph_sums ffx_sph_sum_particles(const ffx_sph_job *job, size_t work,
                                    ffx_sph_sums (*body)(const ffx_sph_job *job, ffx_range range));
 
@@ -86,11 +87,11 @@ ffx_sph_sums ffx_sph_sum_particles(const ffx_sph_job *job, size_t work,
 
 void ffx_sph_separate_coincident(ffx_sph_job *job);
 
-/* Fills `positions` with the positions and previous_pressure, and `velocities` with the velocities.
- */
+/* Fills `positions` with the positions and previous_pressure. For DFSPH it also fills `velocities`
+ * with the velocities. */
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_sph_pack_records, (const ffx_sph_job *job));
 
-/* It leaves the pressure that acts in the scalars of `velocities`. */
+/* Fills `velocities` with the velocities, and the pressure that acts in the pair forces. */
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_sph_compute_pressure, (const ffx_sph_job *job));
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_sph_apply_forces, (const ffx_sph_job *job));
 
@@ -102,11 +103,12 @@ typedef struct ffx_sph_means {
 FFX_DECLARE_SIMD_FUNCTION(ffx_sph_means, ffx_sph_find_means, (const ffx_sph_job *job));
 
 typedef struct ffx_sph_motion {
-    float speed; /* The highest, or infinity if one is NaN. */
-    float move;  /* The longest, in metres. */
+    float speed; /* The highest speed in m/s, or infinity if any speed or move is not finite. */
+    float move;  /* The longest move of a particle in the substep, in metres. */
 } ffx_sph_motion;
 
-/* For DFSPH it adds the density solve's shifts, which are the vectors of `velocities`. */
+/* Sets next_position. For DFSPH the move includes the density solve's shifts, which are the vectors
+ * of `velocities`. */
 FFX_DECLARE_SIMD_FUNCTION(ffx_sph_motion, ffx_sph_advect, (const ffx_sph_job *job));
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_sph_commit, (const ffx_sph_job *job));
 

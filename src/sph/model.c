@@ -1,17 +1,18 @@
-/* Resolves SPH's settings into the numbers of a step, and finds the longest stable substep. */
+/* Derives a step's constants from SPH's settings, and finds the longest stable substep. */
 #include "sph/model.h"
 
 #include "math/vec.h"
 #include "sph/kernel_math.h"
 
-/* In particle spacings. */
+/* In particle spacings: the kernels' radius, the search radius of the cubic spline, the bounds on
+ * the Verlet skin, and the least distance from a solid. */
 #define SUPPORT 2.0f
 #define TRIMMED_SUPPORT 1.95f /* Beyond this lie 7% of the pairs, and 0.001% of the density. */
 #define THINNEST_SKIN 0.1f
 #define THICKEST_SKIN 0.5f
 #define CLEARANCE 0.25f
 
-/* In ripple speeds. */
+/* In units of the model's ripple_speed. The second is multiplied by artificial_viscosity. */
 #define DEFAULT_SOUND_SPEED 60.0f
 #define INCOMPRESSIBLE_DAMPING_SPEED 4.0f
 
@@ -19,12 +20,13 @@
  * the pressure in the smallest drops then compresses them by about 1%. */
 #define CAPILLARY_SHARE 0.0625f
 
-#define LOOK_AHEAD 1.0f  /* In spacing / sound speed. */
-#define EASING_RATE 0.1f /* In ripple speed / spacing. */
-#define SEARCH_COST 1.0f /* In substeps. */
+#define LOOK_AHEAD 1.0f  /* The model's look_ahead, in spacing / sound speed. */
+#define EASING_RATE 0.1f /* The model's easing_rate, in ripple speed / spacing. */
+#define SEARCH_COST 1.0f /* The time of a neighbour search, over that of a substep. */
 
-/* With their analytic factors Müller's kernels are up to 5% off at this small support. The cubic
- * spline's gradient stays that of its density, or the pressure solve would not be symmetric. */
+/* Normalizes the kernels on the cubic lattice. With their analytic factors Müller's kernels are up
+ * to 5% off at this small support. The cubic spline's gradient stays that of its density, or the
+ * pressure solve would not be symmetric. */
 static void calibrate_kernels(ffx_sph_model *model)
 {
     const bool spline = model->config.method != FFX_SPH_MULLER;

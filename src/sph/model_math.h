@@ -1,4 +1,4 @@
-/* The numbers that one step works with, resolved from the settings and the particle set.
+/* The constants of one step, derived from the settings and the particle set.
  *
  * Inside the solver a density is a multiple of the rest density, and a pressure is divided by the
  * rest density (m^2/s^2). Kernels are functions of r / h, so no power of h leaves a float's range.
@@ -14,18 +14,19 @@ typedef struct ffx_sph_model {
     ffx_box interior; /* Where the particles' centres may be: the domain less the clearance. */
     ffx_vec3 gravity;
     float spacing, mass, rest_density;
-    float support;   /* h, in metres. */
-    float reach;     /* Of the neighbour lists, with the skin. */
-    float skin;      /* The Verlet skin, which lets the lists last for several substeps. */
-    float clearance; /* The least distance from a solid. Pressure holds liquid further off. */
-    /* The scale of all speeds, that of a wave one spacing long: sqrt(g spacing), with g at least
-     * the earth's, and more with surface tension. */
+    float support; /* h, in metres. */
+    float reach;   /* The neighbour search's radius in metres, including the skin. */
+    float skin;    /* The Verlet skin in metres, which lets the lists last for several substeps. */
+    float clearance; /* The least distance from a solid, in metres. Pressure keeps more. */
+    /* The scale of all default speeds, in m/s: sqrt(g spacing), the speed of a wave in water one
+     * spacing deep. Here g is at least the earth's, and surface tension adds to the speed. */
     float ripple_speed;
-    float sound_speed;   /* 0 if the liquid is incompressible. */
-    float damping_speed; /* Of the artificial viscosity. */
+    float sound_speed;   /* m/s, or 0 if the liquid is incompressible. */
+    float damping_speed; /* m/s: the signal speed in Monaghan's artificial viscosity. */
     float look_ahead;    /* Seconds by which pressure runs ahead of compression, to damp sound. */
-    float easing_rate;   /* Density per second by which liquid that began too dense may spread. */
-    /* m^2/s: what the pair forces apply. It is 0 in a substep whose viscosity is implicit. */
+    float easing_rate;   /* How fast a target density above 1 falls, in 1/s. */
+    /* The viscosity that the pair forces apply, in m^2/s. It is 0 in a substep whose viscosity is
+     * implicit. */
     float explicit_viscosity;
 
     /* Factors of the kernels that make them exact on the cubic lattice on which liquid is seeded.

@@ -16,9 +16,9 @@ FFX_INLINE void stop_at_walls(wide *position, wide *velocity, float lower, float
     *position = held;
 }
 
-/* The velocity by which to move. Symplectic Euler drops a particle too far by g dt t / 2. Where
- * gravity alone acts nothing is stiff, so the mean of the two velocities is safe, and gives the
- * exact parabola. `fall` is gravity times dt. */
+/* The velocity with which a particle is advected. After t seconds, symplectic Euler has dropped it
+ * too far by g dt t / 2. Where gravity alone acts nothing is stiff, so the mean of the two
+ * velocities is safe, and gives the exact parabola. `fall` is gravity times dt. */
 FFX_INLINE wide3 travel_velocity(wide3 before, wide3 after, ffx_vec3 fall)
 {
     const wide3 gain = wide3_sub(after, before), other = wide3_sub(gain, wide3_set(fall));
@@ -34,7 +34,7 @@ FFX_INLINE void stop_inside(ffx_box interior, wide3 *position, wide3 *velocity)
     stop_at_walls(&position->z, &velocity->z, interior.lower.z, interior.upper.z);
 }
 
-/* Adds as much of the density solve's shift as is allowed. */
+/* Adds the density solve's `shift` to `move`, shortened to at most MAX_SHIFT spacings. */
 FFX_INLINE wide3 add_shift(const ffx_sph_model *model, wide3 move, wide3 shift)
 {
     const float most = MAX_SHIFT * model->spacing;

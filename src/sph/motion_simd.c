@@ -1,9 +1,9 @@
-/* The position update of symplectic Euler, and the light passes over the particles round it. */
+/* The position update of symplectic Euler, and the other cheap passes over the particles. */
 #include "sph/records.h"
 
 #include "sph/motion_math.h"
 
-/* These passes do so little per particle that threads pay only for this many times more. */
+/* This file's passes cost so little that threads pay only from this many times the usual count. */
 enum {
     LIGHT_WORK = 8
 };
@@ -52,7 +52,7 @@ ffx_sph_means FFX_SIMD_FUNCTION(ffx_sph_find_means)(const ffx_sph_job *job)
     return (ffx_sph_means){share * sums.at[0], share * sums.at[1], share * sums.at[2]};
 }
 
-/* Infinity in place of NaN, and 0 in the lanes from `end` on. */
+/* The squared length of v, with infinity in place of NaN, and 0 in the lanes from `end` on. */
 FFX_INLINE wide squared_length(wide3 v, size_t i, size_t end)
 {
     return wide_keep(wide_before(i, end), wide_min(wide3_dot(v, v), wide_set(INFINITY)));
@@ -61,7 +61,7 @@ FFX_INLINE wide squared_length(wide3 v, size_t i, size_t end)
 typedef struct advect_job {
     const ffx_sph_job *job;
     ffx_blocks blocks;
-    float *speed2, *move2; /* The highest in each block. */
+    float *speed2, *move2; /* Per block: the largest squared speed and squared move. */
 } advect_job;
 
 static void advect_block(const void *opaque, size_t block, size_t worker)

@@ -8,18 +8,21 @@
 /* Keeps the direction between coincident particles finite; in h^2. */
 #define TINY_DISTANCE2 1e-8f
 
-/* In spacings: the artificial viscosity in m^2/s, over its speed. */
+/* In spacings. The artificial viscosity acts like a true one of this length times damping_speed. */
 #define DAMPING_LENGTH 0.07f
 
-/* Between solids that add more density than this, not even a lone particle fits. */
+/* Between solids that add more than this share of the rest density, not even a lone particle
+ * fits. */
 #define PINCHING_DENSITY 0.55f
+/* A pinched particle's target density is this much above its density, so that it has no
+ * pressure. */
 #define PINCHED_MARGIN 0.5f
 
 /* The kernel between each lane's particle and one neighbour. */
 typedef struct wide_pair {
-    wide3 offset; /* Away from the neighbour. */
+    wide3 offset; /* The particle's position less the neighbour's. */
     wide distance2, inverse_q;
-    wide weight, slope, diffusion; /* For density, gradient (over q) and viscosity (over q). */
+    wide weight, slope, diffusion; /* Density kernel; gradient and viscosity kernels over q. */
 } wide_pair;
 
 FFX_INLINE wide_pair pair_at(wide3 offset, float inverse_support, bool spline)
@@ -44,7 +47,7 @@ typedef struct pair_constants {
 
 FFX_INLINE pair_constants pair_constants_of(const ffx_sph_model *model)
 {
-    /* True viscosity takes the place of as much of the artificial one. */
+    /* The true viscosity is subtracted from the artificial one, so that the two do not add up. */
     const float replaced = model->config.viscosity / (DAMPING_LENGTH * model->spacing);
     return (pair_constants){max_f(model->damping_speed - replaced, 0) / model->support,
                             model->explicit_viscosity * model->laplacian_scale /
@@ -65,7 +68,7 @@ FFX_INLINE wide3 add_pair_force(wide3 sum, pair_constants constants, wide_pair p
                             magnitude + constants.viscosity * pair.diffusion * closing);
 }
 
-/* Substeps that pressure may look ahead. Beyond this it would only magnify rounding. */
+/* The cap on the model's look_ahead, in substeps. More would only magnify rounding. */
 #define MAX_LEAD 100.0f
 
 /* The density that solids add, and how fast that falls away from them, per metre. */
@@ -84,9 +87,10 @@ FFX_INLINE wide3 accelerated(const ffx_sph_model *model, wide_solids solids, wid
     return wide3_add_scaled(velocity, acceleration, wide_set(dt));
 }
 
-/* Pascals per unit of the pressure in the pair forces. The stress that those forces carry depends
- * on the packing by up to 9%, so this is Clausius's virial, the sum of slope times distance2. A
- * solid in place of one layer bears the whole pressure, half a spacing away. */
+/* The factor from the solver's pressure to the reported one in Pa. The stress that the pair forces
+ * carry depends on the packing by up to 9%, so the factor comes from Clausius's `virial`, the sum
+ * of slope times distance2. A solid in place of one layer bears the whole pressure, half a spacing
+ * away. */
 FFX_INLINE wide pressure_scale_of(const ffx_sph_model *model, wide_solids solids, wide virial)
 {
     const wide from_solids = solids.density * (0.5f / model->layer_density);
@@ -102,8 +106,8 @@ FFX_INLINE wide_int is_pinched(const ffx_sph_model *model, wide_solids solids)
            (wide3_dot(solids.slope, solids.slope) * (model->spacing * model->spacing) < 1);
 }
 
-/* The next target density, from the one `before`, the `last` substep's density in SI units, and the
- * present density. ffx_sph_liquid explains the signs. */
+/* The next target density, from the previous one (`before`), the `last` substep's density in
+ * kg/m^3, and the present `density`. ffx_sph_liquid says what a target of 0 or less means. */
 FFX_INLINE wide next_target_density(const ffx_sph_model *model, wide_solids solids, wide before,
                                     wide last, wide density, float dt)
 {
@@ -119,8 +123,8 @@ FFX_INLINE wide next_target_density(const ffx_sph_model *model, wide_solids soli
 }
 
 typedef struct wide_pressure {
-    wide reported; /* Before pressure_scale_of. */
-    wide acting;   /* In the pair forces. */
+    wide reported; /* Times pressure_scale_of, this is the "pressure" attribute. */
+    wide acting;   /* The p / rho^2 of the pair forces, with the bulk viscosity. */
 } wide_pressure;
 
 /* The equation of state of the compressible methods, with a bulk viscosity. */

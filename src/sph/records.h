@@ -40,7 +40,7 @@ FFX_INLINE wide_solids solids_at(const ffx_sph_liquid *liquid, size_t i)
     return (wide_solids){wide3_load(liquid->solid_slope, i), wide_load(liquid->solid_density + i)};
 }
 
-/* Stores the density, eases the target density, and returns that. */
+/* Stores the density attribute, and updates and returns the target density. */
 FFX_INLINE wide record_density(const ffx_sph_model *model, ffx_sph_liquid *liquid, size_t i,
                                wide density, float dt)
 {

@@ -1,4 +1,4 @@
-/* Saves and restores an SPH solver. What it knows of the liquid is saved with the particles, as
+/* Saves and restores an SPH solver. Its per-particle state is saved with the particles, as
  * attributes. */
 #include "sph/sph.h"
 

@@ -60,7 +60,8 @@ FFX_DEVICE_KERNEL(copy_positions)
             (ffx_vec4){ffx_particle_vector(row_of(&liquid, state, i), FFX_POSITION_COLUMN), 0};
 }
 
-/* If a list does not fit, `longest` gets the greatest length that is needed. */
+/* Fills the neighbour lists. If a list does not fit, `longest` gets the greatest length that is
+ * needed. */
 FFX_DEVICE_KERNEL(list_neighbours)
 {
     const uint32_t i = thread_index();

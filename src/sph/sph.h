@@ -19,7 +19,7 @@ enum {
     FFX_SPH_STAGE_VISCOSITY,
     FFX_SPH_STAGE_PRESSURE,
     FFX_SPH_STAGE_MOVE,
-    /* These occur only with a boundary. */
+    /* The last three stages occur only in a step with cloth. */
     FFX_SPH_STAGE_SAMPLES,
     FFX_SPH_STAGE_CONTACT,
     FFX_SPH_STAGE_CROSSING,
@@ -51,7 +51,7 @@ struct ffx_sph {
 
 ffx_status ffx_sph_read_config(ffx_sph_config *ours, const ffx_sph_config *theirs);
 
-/* The checks that ffx_sph_advance needs. They change nothing. */
+/* Checks the arguments of a step, which must come before ffx_sph_advance. It changes nothing. */
 ffx_status ffx_sph_check_step(const ffx_sph *sph, const ffx_particles *particles, double dt);
 
 /* Advances the liquid and, unless it is NULL, the boundary. `boundary_passes` must be for the

@@ -103,7 +103,7 @@ static void copy_positions(const ffx_sph_job *job, uint32_t first, ffx_buffer to
                       .positions = &to);
 }
 
-/* Lists that do not fit are made again, so that no pair is lost below FFX_MAX_NEIGHBOURS. */
+/* If a list overflows, the search is repeated with more room, up to FFX_MAX_NEIGHBOURS entries. */
 static ffx_status list_neighbours(ffx_sph_job *job)
 {
     ffx_gpu_sph *solver = job->sph->on_device;
@@ -193,7 +193,8 @@ static ffx_status advect(ffx_sph_job *job)
     return FFX_OK;
 }
 
-/* The kernel leaves the particles alone if the substep blew up, so one read at the end serves. */
+/* The kernel leaves the particles alone if the substep blew up, so the host need read the report
+ * only once, after it. */
 static ffx_status commit(ffx_sph_job *job)
 {
     ffx_gpu_sph *solver = job->sph->on_device;

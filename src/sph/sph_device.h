@@ -18,11 +18,11 @@ typedef struct ffx_gpu_sph {
     ffx_gpu_grid grid; /* Its `order` gives each particle's index before the sort. */
     ffx_buffer lists, neighbour_counts, longest_list; /* Of uint32_t; see FOR_NEIGHBOURS. */
 
-    /* These hold ffx_vec4. */
-    ffx_buffer positions;       /* With previous_pressure, or in DFSPH's solves with the impulse. */
-    ffx_buffer velocities;      /* With the pressure that acts. After DFSPH's solves, the shifts. */
-    ffx_buffer solid_densities; /* The slope and the density that solids add. */
-    ffx_buffer next_position, next_velocity; /* Between substeps the first is the position. */
+    /* The next five buffers hold an ffx_vec4 per particle. */
+    ffx_buffer positions;       /* w is previous_pressure, or in DFSPH's solves the impulse. */
+    ffx_buffer velocities;      /* w is the acting pressure. DFSPH leaves its shifts in xyz. */
+    ffx_buffer solid_densities; /* xyz is ffx_sph_liquid's solid_slope, and w its solid_density. */
+    ffx_buffer next_position, next_velocity; /* Between substeps next_position is the position. */
 
     ffx_buffer contacts, contact_counts; /* Of ffx_sph_contact, and of uint32_t. */
     /* Borrowed from the boundary's passes. Its first uint32_t counts this substep's CCD
@@ -33,7 +33,7 @@ typedef struct ffx_gpu_sph {
     ffx_gpu_tension tension;
     ffx_gpu_viscosity viscosity;
 
-    ffx_buffer report; /* An ffx_sph_report. The next two are from its last read. */
+    ffx_buffer report; /* An ffx_sph_report. `bounds` and `means` are from its last read. */
     ffx_box bounds;
     ffx_sph_means means;
 } ffx_gpu_sph;

@@ -31,7 +31,7 @@ enum {
     FFX_LIQUID_MAXIMA,
 };
 
-/* The three times at which particles are moved out of colliders. */
+/* When particles are moved out of colliders: the `pass` argument of the kernel `confine`. */
 enum {
     FFX_AFTER_ADVECTION,
     FFX_AFTER_CCD,
@@ -40,14 +40,15 @@ enum {
 
 /* What a substep tells the host. It is zeroed at the start of each. */
 typedef struct ffx_sph_report {
-    /* Of the liquid as it is at the end. */
+    /* Sums and maxima over the particles at the end of the substep. */
     ffx_exact_sum sums[FFX_LIQUID_SUMS];
     ffx_ordered_float maxima[FFX_LIQUID_MAXIMA];
 
     uint32_t may_coincide;       /* Some particles may lie in one place. */
     ffx_ordered_float motion[2]; /* The squares of the highest speed and of the longest move. */
     ffx_ordered_float
-        shifts[2]; /* The longest corrections by colliders: after advection, and after CCD. */
+        /* The longest corrections by colliders, in metres: after advection, and after CCD. */
+        shifts[2];
 } ffx_sph_report;
 
 #endif

@@ -13,8 +13,9 @@ static bool has_pending_emission(const ffx_sph_job *job)
     return job->sph->emission.released < job->sph->emission.count;
 }
 
-/* Two things can close in by the sum of their travels, and the lists allow for one skin. An emitted
- * particle that is due also needs new lists. */
+/* Two particles, or a particle and a solid, can close in by the sum of their travels, and the
+ * neighbour lists allow for one skin of that. An emitted particle that is due also needs new
+ * lists. */
 static bool lists_are_stale(const ffx_sph_job *job)
 {
     const ffx_emission_queue *emission = &job->sph->emission;
@@ -75,7 +76,8 @@ static double longest_substep(const ffx_sph_job *job, float speed, float driving
     return fmin(ffx_sph_stable_substep(&sph->model, scales), ffx_sph_tension_substep(&sph->model));
 }
 
-/* The limit from the colliders that could reach the liquid. It sets job->wet. */
+/* The limit on the substep from the colliders that could reach the liquid. It also sets
+ * job->wet. */
 static ffx_substep_limit collider_limit(ffx_sph_job *job)
 {
     const ffx_sph *sph = job->sph;
@@ -111,7 +113,7 @@ static ffx_status choose_substep(ffx_sph_job *job, top_speeds *speeds)
     FFX_TRY(ffx_substeps_next(job->context, &job->time,
                               fmin(longest_substep(job, speeds->any, driving_speed), limit.seconds),
                               job->sph->config.max_substep));
-    /* The solves divide by dt. A substep this short changes nothing else. */
+    /* The solves divide by dt, so it has a floor, which is too short to affect the motion. */
     job->dt = max_f((float)job->time.length, 1e-9f * model->spacing / model->ripple_speed);
     model->explicit_viscosity = ffx_sph_explicit_viscosity(model, job->dt);
     return FFX_OK;

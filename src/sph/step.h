@@ -22,12 +22,13 @@ struct ffx_sph_job {
 
     size_t most_particles; /* Including emitted particles that are still to enter. */
     ffx_substeps time;
-    float dt;           /* Of this substep, in seconds. */
+    float dt;           /* The length of this substep, in seconds. */
     bool searched;      /* The neighbour lists were rebuilt for this substep. */
-    float liquid_speed; /* Of the fastest particle. */
+    float liquid_speed; /* The speed of the fastest particle, in m/s. */
     float solid_speed;  /* Bounds how fast colliders close in on any particle in this substep. */
     ffx_box wet;        /* Bounds the liquid as the substep begins. Set only if a collider moves. */
-    /* Metres since the last search: bounds for any particle, and for any solid or cloth. */
+    /* Upper bounds on the metres moved since the last neighbour search: by any particle, and by any
+     * collider or cloth. */
     float liquid_travel, other_travel;
 };
 
@@ -38,7 +39,7 @@ typedef struct ffx_sph_passes {
     /* Moves particles out of walls and colliders, and sets liquid_speed. */
     ffx_status (*begin_step)(ffx_sph_job *job);
     ffx_sph_means (*means)(const ffx_sph_job *job);
-    ffx_box (*bounds)(const ffx_sph_job *job); /* Of the particles. */
+    ffx_box (*bounds)(const ffx_sph_job *job); /* The particles' bounding box. */
     /* Sorts the particles, which may have grown in number, and lists their neighbours. */
     ffx_status (*find_neighbours)(ffx_sph_job *job);
 
@@ -50,11 +51,10 @@ typedef struct ffx_sph_passes {
     void (*compute_pressure)(ffx_sph_job *job);
     /* Compressible methods: next_velocity from gravity, pressure and explicit viscosity. */
     void (*apply_forces)(ffx_sph_job *job);
-    /* Particles in one place would feel the same forces for ever, so each gets its own small push.
-     */
+    /* Gives coincident particles small opposite pushes, or they would never part. */
     void (*separate_coincident)(ffx_sph_job *job);
-    /* Adds the solids' friction and damping to next_velocity. Colliders get the reaction to these
-     * and to the pressure so far, and those with mass get gravity. */
+    /* Adds the solids' friction and damping to next_velocity. Colliders get the reaction to both
+     * and to the prediction's pressure, and bodies get gravity. */
     ffx_status (*apply_wall_friction)(ffx_sph_job *job);
     ffx_status (*apply_tension)(ffx_sph_job *job);
     const ffx_viscosity_passes *viscosity;
@@ -62,7 +62,8 @@ typedef struct ffx_sph_passes {
 
     /* Places the colliders at the end of the substep, and sets solid_speed. */
     ffx_status (*move_colliders)(ffx_sph_job *job);
-    /* Sets next_position, inside the walls. This or `commit` calls ffx_sph_record_motion. */
+    /* Sets next_position, inside the walls. Either this pass or `commit` calls
+     * ffx_sph_record_motion. */
     ffx_status (*advect)(ffx_sph_job *job);
     /* Projects next_position and next_velocity out of the colliders. */
     void (*confine)(ffx_sph_job *job, bool after_ccd);
@@ -74,7 +75,8 @@ typedef struct ffx_sph_passes {
 /* Advances the liquid, the colliders and the boundary by job->dt. */
 ffx_status ffx_sph_substep(ffx_sph_job *job);
 
-/* Takes a substep's highest speed and longest move in metres. Fails if the liquid has blown up. */
+/* Records a substep's highest speed in m/s and longest move in metres. Fails if the liquid has
+ * blown up. */
 ffx_status ffx_sph_record_motion(ffx_sph_job *job, float speed, float move);
 
 /* Takes all the substeps of a step with these passes. */

@@ -11,8 +11,8 @@ static ffx_status find_contacts(ffx_sph_job *job)
     return job->boundary ? job->boundary_passes->find_contacts(job) : FFX_OK;
 }
 
-/* Sets the density, and next_velocity from all explicit forces. These include a pressure: that of
- * the equation of state, or for DFSPH the last substep's. */
+/* Sets the density, and next_velocity from all explicit forces. Those forces include a pressure:
+ * that of the equation of state, or for DFSPH the last substep's. */
 static ffx_status predict_velocity(ffx_sph_job *job)
 {
     const ffx_sph_passes *passes = job->passes;
