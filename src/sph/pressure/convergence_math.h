@@ -6,8 +6,8 @@
 #include "math/vec.h"
 
 enum {
-    /* Chebyshev iterations restart after so many. A polynomial cuts the error in proportion to its
-     * degree, and restarts make that geometric. */
+    /* The Chebyshev iteration restarts after this many steps. A polynomial cuts the error in
+     * proportion to its degree, and restarts make that geometric. */
     FFX_DFSPH_MAX_DEGREE = 32
 };
 
@@ -16,17 +16,17 @@ typedef struct ffx_dfsph_rules {
     uint32_t of_density;  /* This is the density solve, and not the divergence solve. */
     uint32_t with_bodies; /* Colliders with mass respond within the solve. */
     uint32_t min_iterations, max_iterations;
-    float aim;            /* The error at which it stops. */
-    float max_impulse;    /* Per particle. For the divergence it includes the warm start. */
-    float max_warm_scale; /* Of the density solve. */
+    float aim;            /* The removable error at which the solve stops. */
+    float max_impulse;    /* Per particle. In the divergence solve it includes the warm start. */
+    float max_warm_scale; /* The density solve's cap on ffx_dfsph_progress.warm_scale. */
 } ffx_dfsph_rules;
 
 /* What one evaluation of the divergence finds. */
 typedef struct ffx_dfsph_residual {
     float error;
     float removable;      /* The error without that of particles which are at max_impulse. */
-    float along_warm;     /* The sum of the rate of compression times the warm pressure. */
-    float warm_stiffness; /* The same sum, for the rate that the warm pressure itself causes. */
+    float along_warm;     /* The dot product of the rates of compression with the warm pressure. */
+    float warm_stiffness; /* How much along_warm falls per unit of warm_scale. */
     /* The error at colliders with mass is too high. The mean over a large pool would hide it. */
     bool compressed_at_bodies;
 } ffx_dfsph_residual;
@@ -35,15 +35,14 @@ typedef struct ffx_dfsph_residual {
 typedef struct ffx_dfsph_progress {
     uint32_t iterations; /* Completed. */
     uint32_t stopped;
-    /* The density was within its tolerance before the first iteration, so it is not measured again.
-     */
+    /* The density solve began within its tolerance, so its residual is not computed again. */
     uint32_t initially_converged;
     float warm_scale;       /* The multiple of the warm pressure that the next iteration adds. */
-    float error, removable; /* Of the last residual. */
+    float error, removable; /* Copied from the last ffx_dfsph_residual. */
 } ffx_dfsph_progress;
 
-/* The multiple of the warm pressure that does most against the residual. It mends the smoothest
- * error, a whole pool's bounce, which Jacobi steps would mend one layer at a time. */
+/* An exact line search along the warm pressure: returns the multiple of it to add. That removes the
+ * smoothest error, a whole pool's bounce, which Jacobi steps would remove one layer at a time. */
 static inline float best_warm_scale(ffx_dfsph_residual residual)
 {
     return residual.warm_stiffness > 0 ? residual.along_warm / residual.warm_stiffness : 0;

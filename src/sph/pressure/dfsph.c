@@ -7,19 +7,21 @@
  * piles up, and the density solve, which has no warm start, would pay more to remove it. */
 #define DIVERGENCE_SHARE 0.3f
 
-/* In spacings. A deeper pool would ring within that tolerance, so there the tolerance shrinks. */
+/* In spacings of depth. A deeper pool would ring at the tolerance that DIVERGENCE_SHARE gives, so
+ * there the tolerance shrinks. */
 #define RINGING_DEPTH 45.0f
 
 /* The density solve's highest impulse, in square spacings. Neighbours shift by about this share of
  * a spacing, and beyond it the kernels' gradients no longer predict what a shift does. */
 #define MAX_SHIFT_IMPULSE 0.1f
 
-/* Liquid that is shut in and compressed would reach any pressure. The bound is the pressure of this
- * many spacings of depth, plus this many squares of the speeds in the scene. */
+/* Liquid that is shut in and compressed would reach any pressure. The cap is the pressure at a
+ * depth of MAX_DEPTH spacings, plus MAX_RAM times the squared speed in the scene. */
 #define MAX_DEPTH 2500.0f
 #define MAX_RAM 25.0f
 
-/* Without a warm start the solve aims at this share of its tolerance, or a new pool would sag. */
+/* Without a warm start the divergence solve aims at this share of its tolerance, or a new pool
+ * would sag. */
 #define COLD_SHARE 0.1
 
 enum {
@@ -27,8 +29,8 @@ enum {
     MIN_DIVERGENCE_ITERATIONS = 2
 };
 
-/* In a still pool deep_pressure is that on the floor. Unlike the maximum, it ignores lone spikes.
- */
+/* In a still pool, 1.5 <p^2> / <p> is the pressure on the floor. Unlike the maximum, it ignores
+ * lone spikes. */
 void ffx_dfsph_estimate_pressure(const ffx_sph_model *model, ffx_dfsph *dfsph, ffx_sph_means mean,
                                  float driving_speed)
 {
@@ -37,7 +39,7 @@ void ffx_dfsph_estimate_pressure(const ffx_sph_model *model, ffx_dfsph *dfsph, f
     dfsph->deep_pressure = mean.pressure > 0 ? (float)(1.5 * mean.pressure2 / mean.pressure) : 0;
 }
 
-/* The loop body of the paper's Algorithms 2 and 3. */
+/* One iteration of either solve. */
 static void iterate(ffx_sph_job *job)
 {
     const ffx_dfsph_passes *passes = job->passes->dfsph;
@@ -61,7 +63,8 @@ static size_t batch_size(const ffx_sph_job *job)
     return max_z(dfsph->last_iterations[dfsph->rules.of_density], dfsph->rules.min_iterations);
 }
 
-/* Iterates from the initial residual, and adds to the step's stats, of which `error` is one. */
+/* Iterates from the initial residual, and updates the step's stats. `error` points to the stat that
+ * keeps this solve's highest error. */
 static ffx_status iterate_until_stopped(ffx_sph_job *job, float tolerance, float *error)
 {
     const ffx_dfsph_passes *passes = job->passes->dfsph;
@@ -87,7 +90,7 @@ static float divergence_tolerance(const ffx_sph_model *model, float deep_pressur
     return min_f(model->config.divergence_tolerance, share * model->config.density_tolerance);
 }
 
-/* The paper's Algorithm 2. */
+/* The divergence solve: Algorithm 2 of Bender and Koschier 2015. */
 static ffx_status correct_divergence_error(ffx_sph_job *job)
 {
     const ffx_dfsph_passes *passes = job->passes->dfsph;
@@ -107,7 +110,7 @@ static ffx_status correct_divergence_error(ffx_sph_job *job)
     return passes->push_colliders(job);
 }
 
-/* The paper's Algorithm 3. */
+/* The density solve: Algorithm 3 of Bender and Koschier 2015. */
 static ffx_status correct_density_error(ffx_sph_job *job)
 {
     const ffx_sph_model *model = job->model;

@@ -1,6 +1,6 @@
-/* DFSPH's kernels; ffx_dfsph_passes says what each does. A GPU computes a kernel's slope faster
- * than it could load it, so none is stored. Once a solve has stopped, the iterations that are still
- * in the queue do nothing. */
+/* DFSPH's kernels; ffx_dfsph_passes says what each does. A GPU computes the smoothing kernel's
+ * slope faster than it could load it, so none is stored. Once a solve has stopped, the iterations
+ * that are still in the queue do nothing. */
 #include "sph/sph.clh"
 
 #include "sph/pressure/dfsph_kernels.h"

@@ -6,8 +6,9 @@
  * the true pressure, which can be warm-started in full from the last substep's.
  *
  * The unknown of both solves is an impulse per particle: pressure times seconds, over the rest
- * density. It stands for the paper's kappa. The rate of compression, D rho / D t, is `bias` plus
- * the SPH divergence of the velocities. docs/methods/sph.md has the equations. */
+ * density. It stands for the paper's kappa. The "warm pressure" is the last substep's. The rate of
+ * compression, D rho / D t, is `bias` plus the SPH divergence of the velocities.
+ * docs/methods/sph.md has the equations. */
 #ifndef FFX_SPH_PRESSURE_DFSPH_H
 #define FFX_SPH_PRESSURE_DFSPH_H
 
@@ -19,27 +20,29 @@
 typedef struct ffx_dfsph_row {
     uint32_t particle, collider;
     ffx_spatial jacobian; /* See jacobian_row. */
-    float impulse;        /* The particle's, as far as the body has responded to it. */
+    float impulse;        /* The particle's impulse, as far as the body has responded to it. */
 } ffx_dfsph_row;
 
 /* Zeroed, it is ready for use. */
 typedef struct ffx_dfsph {
-    float deep_pressure;   /* Typical of the deepest liquid. */
-    float max_pressure;    /* Beyond it, trapped liquid is compressed. */
-    ffx_dfsph_rules rules; /* Of the solve in progress. */
+    float deep_pressure;   /* m^2/s^2: the typical pressure in the deepest liquid. */
+    float max_pressure;    /* m^2/s^2: the cap, at which trapped liquid is compressed. */
+    ffx_dfsph_rules rules; /* The settings of the solve in progress. */
     ffx_dfsph_progress progress;
-    uint32_t last_iterations[2]; /* Of each solve, by rules.of_density. */
+    uint32_t last_iterations[2]; /* The last count of each solve, indexed by rules.of_density. */
 
-    /* The rest is the CPU's. The impulses are the scalars of the liquid's `positions`. */
+    /* The remaining fields are for the CPU. The impulses are the scalars of the liquid's
+     * `positions`. */
     int16_t *slopes; /* Per entry of the neighbour lists: the kernel's slope over q. */
     size_t slope_rows;
+    /* Per particle: the part of `rate` that does not depend on the particles' velocities. */
     float *bias;
     float *alpha; /* The paper's factor: a safe step of the impulse per unit of the rate. */
-    float *previous_impulse; /* Of the iteration before. */
-    /* These borrow the liquid's arrays: the first two next_position, and `rate` solid_density. */
-    float *warm_pressure;  /* With which the substep began. */
+    float *previous_impulse; /* The impulse before the last iteration, for Chebyshev momentum. */
+    /* The next three borrow the liquid's arrays: two of next_position, and solid_density. */
+    float *warm_pressure;  /* The last substep's pressure, which the prediction applied. */
     float *pressure_scale; /* See pressure_scale_of. */
-    float *rate;           /* Of compression. In the density solve it is the compression itself. */
+    float *rate; /* The rate of compression, or in the density solve the compression itself. */
     double warm_stiffness; /* See ffx_dfsph_residual. */
     ffx_dfsph_residual residual;
 
@@ -49,8 +52,8 @@ typedef struct ffx_dfsph {
     ffx_spatial *responses; /* Per collider: the change of velocity from that impulse. */
 } ffx_dfsph;
 
-/* The passes of DFSPH. Those of a solve read ffx_dfsph's `rules`, and do nothing once the solve has
- * stopped. */
+/* The passes of DFSPH. The passes within a solve read ffx_dfsph's `rules`, and do nothing once the
+ * solve has stopped. */
 typedef struct ffx_dfsph_passes {
     /* Sets the density and alpha, and next_velocity from gravity, explicit viscosity and the warm
      * pressure. */
@@ -82,8 +85,8 @@ typedef struct ffx_dfsph_passes {
 void ffx_dfsph_estimate_pressure(const ffx_sph_model *model, ffx_dfsph *dfsph, ffx_sph_means mean,
                                  float driving_speed);
 
-/* Both solves. They correct next_velocity and the pressure, and leave each particle's shift in the
- * vectors of `velocities`. */
+/* Runs the divergence solve and the density solve. They correct next_velocity and the pressure, and
+ * leave each particle's shift in the vectors of `velocities`. */
 ffx_status ffx_dfsph_solve_pressure(ffx_sph_job *job);
 
 /* The CPU's passes, and their loops over the particles. */

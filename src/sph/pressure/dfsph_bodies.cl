@@ -43,7 +43,8 @@ FFX_DEVICE_KERNEL(apply_reaction)
 }
 
 /* A group takes one collider, and each of its six threads reads and clears one entry of the load.
- * For the warm start it only adds to the warm stiffness, and the solve begins from no response. */
+ * It updates the collider's two `responses`: the whole change of velocity, and the last iteration's
+ * part. For the warm start it adds to the warm stiffness instead, and zeroes the whole change. */
 FFX_DEVICE_KERNEL(respond_to_loads)
 {
     SHARED float parts[6];

@@ -31,8 +31,8 @@ static bool is_on_body(const ffx_sph_solids *solids, const ffx_sph_contact *cont
     return contact->collider != FFX_SPH_WALL && solids->mass_ratio[contact->collider] > 0;
 }
 
-/* Adds to the bias of a range of contact lists. Returns how many of their contacts are on bodies.
- */
+/* Adds the solids' motion to the bias, for a range of contact lists. Returns how many of their
+ * contacts are on bodies. */
 static uint64_t add_collider_motion(const void *opaque, ffx_range range)
 {
     const ffx_sph_job *job = opaque;
@@ -94,7 +94,7 @@ static double rate_from_body(const ffx_dfsph *dfsph, const ffx_dfsph_row *row)
     return spatial_dot(&row->jacobian, &dfsph->responses[row->collider]);
 }
 
-/* Bodies respond to a multiple of the warm pressure too. */
+/* Adds the bodies' part of warm_stiffness: they too move when the warm pressure is scaled. */
 static void add_warm_stiffness(const ffx_sph_job *job)
 {
     ffx_dfsph *dfsph = &job->sph->dfsph;

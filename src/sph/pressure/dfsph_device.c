@@ -28,7 +28,8 @@ static ffx_status predict(ffx_sph_job *job)
     return FFX_OK;
 }
 
-/* Sums the reaction to the scalars of `positions`: as a trial on bodies, or for good on all. */
+/* Sums the colliders' reaction to the impulses in the w of `positions`. A `trial` loads only
+ * bodies, into trial_loads; otherwise all colliders really get the load. */
 static void apply_reaction(const ffx_sph_job *job, bool trial)
 {
     const ffx_gpu_sph *solver = job->sph->on_device;
@@ -41,7 +42,7 @@ static void apply_reaction(const ffx_sph_job *job, bool trial)
                       .positions = &solver->positions, .loads = loads);
 }
 
-/* Finds how the bodies would respond to the scalars of `positions`. */
+/* Finds how the bodies' velocities would change under the impulses in the w of `positions`. */
 static void find_responses(const ffx_sph_job *job, bool is_warm_start)
 {
     const ffx_gpu_sph *solver = job->sph->on_device;
@@ -67,7 +68,7 @@ static ffx_status begin_divergence(ffx_sph_job *job)
             .contact_lists = ffx_gpu_sph_contacts(solver), .items = &colliders->mirror->items,
             .mass_ratios = &solver->solids.mass_ratios, .positions = &solver->positions,
             .bias = &dfsph->bias, .alpha = &dfsph->alpha);
-    if (ffx_colliders_have_mass(colliders)) /* The scalars are still the warm pressure. */
+    if (ffx_colliders_have_mass(colliders)) /* The w of `positions` is still the warm pressure. */
         find_responses(job, true);
     FFX_LAUNCH_KERNEL(solver->gpu, begin_divergence, solver->liquid.count,
                       .sph_particles = ffx_gpu_sph_particles(job),

@@ -17,7 +17,8 @@ typedef struct ffx_dfsph_state {
     ffx_dfsph_progress progress;
     ffx_exact_sum residual[FFX_RESIDUAL_SUMS];
     ffx_exact_sum warm_stiffness;
-    ffx_exact_sum excess_at_bodies; /* Of the compression at their contacts over its tolerance. */
+    /* Summed over contacts with bodies: the compression less its tolerance. */
+    ffx_exact_sum excess_at_bodies;
 } ffx_dfsph_state;
 
 #define predict_ARGS(VALUE, BUFFER, GROUP)                                                         \

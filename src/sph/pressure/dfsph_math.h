@@ -4,16 +4,19 @@
 
 #include "sph/pair_math.h"
 
-/* Liquid this near to the rest density counts as full. Without such a band, each gap that the
- * density solve leaves would close with a jolt. */
+/* Liquid that is less than this share of the rest density below its target density counts as full,
+ * and may not compress. Otherwise each gap that the density solve leaves would close with a
+ * jolt. */
 #define SLACK 0.02f
 
-/* Compression between these bounds is what an impact left beyond the density solve's reach. The
- * divergence solve undoes it, in the time that a ripple takes to cross a spacing. */
+/* Compression above MIN_EXCESS is what an impact left beyond the density solve's reach. The
+ * divergence solve expands the liquid by that excess, capped at MAX_EXCESS, per spacing / ripple
+ * speed seconds. Both are shares of the rest density. */
 #define MIN_EXCESS 0.003f
 #define MAX_EXCESS 0.2f
 
-/* The highest rate of compression that the divergence solve allows. */
+/* The highest rate of compression that the divergence solve allows, in 1/s. If it is negative, the
+ * liquid must expand. */
 FFX_INLINE wide allowed_rate(const ffx_sph_model *model, wide compression, float dt)
 {
     const wide gap = wide_positive_part(-compression - SLACK);
@@ -36,7 +39,8 @@ FFX_INLINE wide_outer_sum add_outer_product(wide_outer_sum sum, wide3 direction,
 
 /* The stiffness of the stiffest pattern of pressure round a particle. By Cauchy and Schwarz it is
  * at most the outer sum's trace times its largest eigenvalue. A chain of particles reaches that,
- * but an even packing only the share below. Chebyshev steps diverge if this estimate is too low. */
+ * but an even packing only `even_share` of it. Chebyshev steps diverge if this estimate is too
+ * low. */
 FFX_INLINE wide stiffness_of(wide_outer_sum outer_sum, int dimensions)
 {
     const float n = (float)dimensions, even_share = dimensions == 3 ? 0.75f : 0.82f;
@@ -47,9 +51,10 @@ FFX_INLINE wide stiffness_of(wide_outer_sum outer_sum, int dimensions)
     return trace * (even_share * mean + (n - even_share) / (n - 1) * above_mean);
 }
 
-/* The factor alpha: a safe step for the impulse. The paper's is the inverse diagonal, and this one
- * bounds the whole row. `own_gradient` is the gradient of the density by the particle's own
- * position, in units of the kernel's slope, which leave the outer sum a factor of h^2. */
+/* The factor alpha: a safe step for the impulse. The paper's is the inverse of the matrix's
+ * diagonal; this one allows for the whole row. `own_gradient` is the gradient of the density by the
+ * particle's own position, in units of the kernel's slope, which leave the outer sum a factor of
+ * h^2. */
 FFX_INLINE wide alpha_of(const ffx_sph_model *model, wide_outer_sum outer_sum, wide3 own_gradient)
 {
     const float support2 = model->support * model->support;
@@ -69,8 +74,8 @@ typedef struct wide_pair_sums {
     wide3 force, own_gradient, pressure_gradient;
 } wide_pair_sums;
 
-/* `relative_velocity` is the neighbour's less the particle's. `pressures` is the sum of their warm
- * pressures. */
+/* Adds one neighbour to `sums`. `relative_velocity` is the neighbour's less the particle's.
+ * `pressures` is the sum of their warm pressures. */
 FFX_INLINE void add_to_pair_sums(wide_pair_sums *sums, pair_constants constants, wide_pair pair,
                                  wide3 relative_velocity, wide pressures)
 {
@@ -86,7 +91,7 @@ FFX_INLINE void add_to_pair_sums(wide_pair_sums *sums, pair_constants constants,
 /* A particle's terms that stay fixed in the solves. */
 typedef struct wide_diagonal {
     wide alpha;
-    wide warm_stiffness; /* Its term of the sum in ffx_dfsph_residual. */
+    wide warm_stiffness; /* The particle's term of ffx_dfsph_residual.warm_stiffness. */
 } wide_diagonal;
 
 FFX_INLINE wide_diagonal diagonal_of(const ffx_sph_model *model, const wide_pair_sums *sums,
@@ -113,14 +118,15 @@ FFX_INLINE wide divergence_error(wide rate, wide impulse, wide alpha, float dt)
     return wide_abs(wide_max(rate, -(impulse / alpha))) * dt;
 }
 
-/* Whether an impulse, counted from the least, can still rise. */
+/* Whether a particle's error can still be removed: its impulse, counted from the least that is
+ * allowed, is well below the cap. */
 FFX_INLINE wide_int is_removable(wide impulse, float max_impulse)
 {
     return impulse < 0.9f * max_impulse;
 }
 
-/* The next impulse, between `least` and max_impulse above that. `previous` is not used at iteration
- * 0. */
+/* One projected Chebyshev step. Returns the next impulse, from `least` to least + max_impulse.
+ * `previous` is not used at iteration 0. */
 FFX_INLINE wide chebyshev_step(int iteration, wide impulse, wide previous, wide alpha, wide rate,
                                wide least, float max_impulse)
 {

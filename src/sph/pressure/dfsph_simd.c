@@ -8,7 +8,7 @@
 
 #include "sph/pressure/dfsph_math.h"
 
-/* Slopes run from 0 to 12, and are kept in 16 bits. */
+/* The cubic spline's slope over q runs from 0 to 12, and is cached per pair in 16 bits. */
 #define SLOPE_UNIT (12.0f / 32000)
 
 typedef int16_t wide_short __attribute__((vector_size(2 * FFX_LANES), aligned(2), may_alias));
@@ -199,7 +199,7 @@ FFX_INLINE wide begin_density_at(const ffx_sph_job *job, size_t i)
     return predicted;
 }
 
-/* Compression, or for the divergence also expansion under pressure. */
+/* A particle's error: its compression, or in the divergence solve also expansion under pressure. */
 FFX_INLINE wide error_of(const ffx_sph_job *job, size_t i, wide rate, wide impulse)
 {
     if (job->sph->dfsph.rules.of_density)

@@ -25,7 +25,8 @@ static inline float mass_ratio_from(const ffx_sph_model *model, GLOBAL const ffx
     return share * (float)spatial_dot(&unit, &response);
 }
 
-/* All of a body's contacts push it at once, so each must take smaller steps. */
+/* The factor alpha of a particle that touches a body. All of a body's contacts push it at once, so
+ * each must take smaller steps. */
 static inline float alpha_at_body(const ffx_sph_model *model, float alpha, float slope,
                                   float mass_ratio)
 {
