@@ -11,7 +11,8 @@ static ffx_gpu_friction *friction_of(const ffx_sph_job *job)
     return &job->sph->on_device->viscosity.friction;
 }
 
-/* Bodies turn about their centres of mass here, so that floats can hold the arms. */
+/* Sizes and clears the bodies' buffers, and sets their pivots. On the device the pivot is the
+ * centre of mass, so that floats can hold the arms. */
 static ffx_status place_bodies(const ffx_sph_job *job)
 {
     ffx_gpu *gpu = job->context->gpu;

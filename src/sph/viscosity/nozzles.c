@@ -5,8 +5,8 @@
 
 #define ATTRIBUTE "ffx.sph.nozzle"
 
-#define LENGTH 1.5f /* In spacings beyond the opening, so that one layer is always held. */
-#define DRAG 4.0f   /* In viscosity / spacing^2: that of two no-slip walls. */
+#define LENGTH 1.5f /* The grip's reach past the opening, in spacings: always a layer. */
+#define DRAG 4.0f   /* The drag rate, in viscosity / spacing^2: that of two no-slip walls. */
 
 const ffx_attribute *ffx_sph_nozzles_attribute(const ffx_particles *set)
 {

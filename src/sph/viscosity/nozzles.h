@@ -9,10 +9,10 @@
  * holds it. NULL if the set has none. */
 const ffx_attribute *ffx_sph_nozzles_attribute(const ffx_particles *set);
 
-/* The share of its slip that a particle in a nozzle loses in a substep. */
+/* A nozzle's drag: the rate at which a particle in it loses its slip, times the substep. */
 float ffx_sph_nozzles_drag(const ffx_sph_model *model, float dt);
 
-/* Adds the attribute, if a substep of `dt` would solve viscosity implicitly. */
+/* Adds the nozzle attribute to the set, if a substep of `dt` would solve viscosity implicitly. */
 ffx_status ffx_sph_nozzles_prepare(const ffx_sph_model *model, ffx_particles *set, float dt);
 
 /* Notes that a particle, at its present velocity, leaves its nozzle in `delay` seconds. */

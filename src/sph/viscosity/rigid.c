@@ -22,7 +22,8 @@ static ffx_spatial momentum_of(const ffx_point_moments *moments, int k)
     return momentum;
 }
 
-/* Replaces each right-hand side by its solution. Gauss-Jordan elimination spoils `columns`. */
+/* Gauss-Jordan elimination. Replaces each right-hand side by its solution, and overwrites
+ * `columns`. */
 static void solve_6x6(ffx_spatial columns[6], ffx_spatial *sides, int count)
 {
     for (int k = 0; k < 6; k++) {
@@ -42,7 +43,7 @@ static void solve_6x6(ffx_spatial columns[6], ffx_spatial *sides, int count)
     }
 }
 
-/* Turns a load about the pivot, in particles' masses, into an impulse about the collider's
+/* Turns a load about the pivot, per unit of a particle's mass, into an impulse about the collider's
  * position. */
 static ffx_spatial impulse_of(const ffx_viscous_body *body, const ffx_collider *collider,
                               ffx_spatial load, double mass)

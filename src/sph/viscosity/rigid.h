@@ -11,7 +11,7 @@ typedef struct ffx_point_moments {
 } ffx_point_moments;
 
 /* A collider in the solve. Its motion follows from the particles', so it is no unknown. Loads are
- * in particles' masses. */
+ * impulses, divided by a particle's mass. */
 typedef struct ffx_viscous_body {
     ffx_vec3 pivot; /* In world space. Arms, loads and motions are about it. */
     ffx_point_moments drag_moments;
@@ -23,7 +23,7 @@ typedef struct ffx_viscous_body {
 void ffx_viscous_body_find_response(ffx_viscous_body *body, const ffx_collider *collider,
                                     double mass);
 
-/* Sets `motion` from `load`, and returns the work. */
+/* Sets `motion` from `load`, and returns their dot product. */
 double ffx_viscous_body_move(ffx_viscous_body *body);
 
 /* Gives the collider the friction that remains of `load` once the body has its `motion`. */

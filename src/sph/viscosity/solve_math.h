@@ -4,7 +4,8 @@
 
 #include "sph/model_math.h"
 
-/* The force that a solve may leave unbalanced: a share of the viscous force, or else of gravity. */
+/* The force that a solve may leave unbalanced: a share of the viscous force, or a share of gravity
+ * if that allows more. */
 #define RELATIVE_TOLERANCE 0.05f
 #define ABSOLUTE_TOLERANCE 1e-3f
 
@@ -30,7 +31,8 @@ static inline bool viscosity_has_converged(const ffx_sph_model *model, float dt,
            max_f(RELATIVE_TOLERANCE * RELATIVE_TOLERANCE * change2, least * least * (float)count);
 }
 
-/* Whether to stop before this iteration. The warm start always runs, and is not counted. */
+/* Whether to stop before this iteration. The warm start always runs, and does not count towards
+ * max_iterations. */
 static inline bool viscosity_should_stop(const ffx_sph_model *model, uint32_t iteration,
                                          bool converged)
 {

@@ -3,8 +3,9 @@
 
 #include "sph/step.h"
 
-/* The most viscosity * dt / spacing^2 in the pair forces. Alone they are stable up to 1/6, but
- * sound waves take much of that margin. */
+/* The highest viscosity * dt / spacing^2 that is applied explicitly, in DFSPH and in the
+ * compressible methods. The pair forces alone are stable up to 1/6, but sound waves take much of
+ * that margin. */
 #define DIFFUSION_NUMBER 0.11f
 #define COMPRESSIBLE_DIFFUSION_NUMBER 0.04f
 

@@ -65,7 +65,8 @@ static inline void share_totals(TO_SHARED float *totals, GLOBAL const ffx_exact_
     sync_group();
 }
 
-/* One thread records what all have decided from the last iteration's sums. */
+/* Records whether this iteration runs, which every thread has decided alike from the last
+ * iteration's sums. One thread calls it. */
 static inline void begin_iteration(GLOBAL ffx_viscous_state *solve_state, uint32_t iteration,
                                    bool stop, bool converged, float residual2)
 {
@@ -169,7 +170,8 @@ FFX_DEVICE_KERNEL(add_rigid_motion)
                    spatial32_velocity_at(motion, v3_sub(positions[i].xyz, positions[0].xyz)));
 }
 
-/* It also keeps the change in the attribute at `column`, to warm-start the next solve. */
+/* Adds the change to next_velocity. It also keeps the change in the attribute at `column`, to
+ * warm-start the next solve. */
 FFX_DEVICE_KERNEL(apply_change)
 {
     const uint32_t i = thread_index();

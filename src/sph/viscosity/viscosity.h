@@ -1,9 +1,9 @@
 /* Viscosity that is too high for the pair forces to apply in one substep: Weiler, Koschier, Brand
  * and Bender 2018, "A Physically Consistent Implicit Viscosity Solver for SPH Fluids".
  *
- * Backward Euler, by conjugate gradients. The unknown is the change of next_velocity. Unlike the
- * paper's solve this one has no preconditioner: each direction is then a sum of pair forces, so a
- * solve that is cut short still keeps momentum.
+ * It solves backward Euler by conjugate gradients. The unknown is the change of next_velocity.
+ * Unlike the paper's solve this one has no preconditioner: each direction is then a sum of pair
+ * forces, so a solve that is cut short still keeps momentum.
  *
  * Pressure is never negative, so stretched liquid would grow porous and tear where it should grow
  * thin. A suction between the particles therefore resists expansion. */
@@ -24,7 +24,7 @@ typedef struct ffx_friction_contact {
 
 /* The dot products of conjugate gradients. */
 typedef struct ffx_viscous_sums {
-    double curvature, descent; /* The direction times its product, and times the residual. */
+    double curvature, descent; /* d . A d and d . r, for the direction d and the residual r. */
     double residual2, change2;
 } ffx_viscous_sums;
 
@@ -35,11 +35,12 @@ typedef struct ffx_sph_viscosity {
     ffx_attribute *change;
     ffx_viscous_progress progress;
     uint32_t last_iterations;
-    ffx_viscous_body *bodies; /* Per collider. */
+    ffx_viscous_body *bodies; /* One for each collider. */
 
-    /* The rest is the CPU's. The search direction lies in the liquid's `velocities`. */
+    /* The remaining fields are for the CPU. The search direction lies in the liquid's
+     * `velocities`. */
     float *residual[3], *product[3];
-    float *drag; /* Per particle: the sum over its contacts and its nozzle. */
+    float *drag; /* Per particle: the sum of its contacts' drags and its nozzle's. */
     ffx_viscous_sums sums;
     double previous_residual2;
     ffx_friction_contact *contacts;
@@ -58,19 +59,20 @@ typedef struct ffx_viscosity_passes {
     void (*advance)(ffx_sph_job *job, uint32_t iteration);
     /* Waits for a device, and copies its progress to ffx_sph_viscosity. NULL on the CPU. */
     ffx_status (*fetch_progress)(ffx_sph_job *job);
-    /* The warm start may bring momentum with it, which iterations are slowest to remove. This adds
-     * the rigid motion, which no pair feels, that takes up the momentum in the residual. */
+    /* The warm start may add net momentum, which the iterations are slowest to remove. This pass
+     * adds to the change the rigid motion that takes up the residual's momentum. No pair resists a
+     * rigid motion. */
     void (*restore_momentum)(ffx_sph_job *job);
     /* Gives the colliders the reaction to the friction that the solve found. */
     ffx_status (*push_colliders)(ffx_sph_job *job);
     /* Adds the change to next_velocity. */
     void (*apply_change)(ffx_sph_job *job);
-    /* One step of Uzawa's method, towards the suction under which next_velocity would not expand.
-     */
+    /* One step of Uzawa's method, towards the suction that stops next_velocity expanding. */
     void (*update_suction)(ffx_sph_job *job);
 } ffx_viscosity_passes;
 
-/* The model's explicit_viscosity for a substep: all of the viscosity, or 0. */
+/* The model's explicit_viscosity for a substep: all of the viscosity if that is stable, or else
+ * 0. */
 float ffx_sph_explicit_viscosity(const ffx_sph_model *model, float dt);
 
 /* Diffuses next_velocity, with the solids' friction. It overwrites `velocities`. */
@@ -90,7 +92,7 @@ FFX_DECLARE_SIMD_FUNCTION(void, ffx_viscous_update_direction, (const ffx_sph_job
 /* Sets `product`, with all colliders held still, and the sums `curvature` and `descent`. */
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_viscous_multiply, (const ffx_sph_job *job));
 
-/* Takes the step that those two sums call for, and sets the other two. */
+/* Steps along the direction by descent / curvature, and sets the sums `residual2` and `change2`. */
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_viscous_advance, (const ffx_sph_job *job));
 
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_viscous_update_suction, (const ffx_sph_job *job));

@@ -25,8 +25,8 @@ static inline bool is_on_body(const ffx_sph_solids *solids, const ffx_sph_contac
            ffx_collider_has_mass(&solids->colliders.items[contact->collider]);
 }
 
-/* Sets `drag` and the residual for a range of contact lists. Returns how many contacts drag a body.
- */
+/* Sets `drag` and the residual from the solids' friction, for a range of contact lists. Returns how
+ * many of their contacts drag a body. */
 static uint64_t add_solid_friction(const void *opaque, ffx_range range)
 {
     const ffx_sph_job *job = opaque;
@@ -80,7 +80,7 @@ static void list_friction_contacts(const ffx_sph_job *job)
     }
 }
 
-/* The particles' velocities that drag the bodies. */
+/* Which of the particles' velocities drag_bodies uses. */
 typedef enum drag_source {
     INITIAL_SLIP,
     SEARCH_DIRECTION,
@@ -187,7 +187,7 @@ static ffx_status begin(ffx_sph_job *job)
     FFX_DISPATCH(context, ffx_viscous_begin)(job);
     drag_bodies(job, INITIAL_SLIP);
     follow_bodies(viscosity, viscosity->residual, 1);
-    viscosity->previous_residual2 = INFINITY; /* The direction after the warm start is new. */
+    viscosity->previous_residual2 = INFINITY; /* So beta is 0 after the warm start. */
     return FFX_OK;
 }
 
@@ -219,7 +219,7 @@ static void advance(ffx_sph_job *job, uint32_t iteration)
 
 /* After the solve */
 
-/* Arms are from particle 0. */
+/* The job of restore_momentum. Arms are measured from particle 0. */
 typedef struct momentum_job {
     const ffx_sph_job *job;
     ffx_blocks blocks;

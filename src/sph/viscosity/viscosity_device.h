@@ -3,8 +3,8 @@
  * An iteration of conjugate gradients is two launches. The matrix multiplies the residual, and the
  * product is updated as the direction is, so updating the direction needs no launch of its own.
  *
- * Colliders with mass respond to friction within the solve. The host works out how, in doubles,
- * which costs a substep two reads. */
+ * Colliders with mass respond to friction within the solve. The host computes their response
+ * matrices and final impulses in doubles, which costs two reads from the device in a substep. */
 #ifndef FFX_SPH_VISCOSITY_VISCOSITY_DEVICE_H
 #define FFX_SPH_VISCOSITY_VISCOSITY_DEVICE_H
 
@@ -16,9 +16,9 @@
 /* The friction of colliders. */
 typedef struct ffx_gpu_friction {
     ffx_buffer slips; /* Per contact, an ffx_vec4: the slip before the solve, and the drag. */
-    bool any_body;    /* Some collider has mass. Only then is the rest used. */
+    bool any_body;    /* Some collider has mass. Only then are the fields below used. */
 
-    /* Per collider, each with the host's copy. */
+    /* Three buffers with an entry per collider, and then the host's copy of each. */
     ffx_buffer bodies, moment_sums, loads;
     ffx_viscous_body_record *sent_bodies;
     ffx_moment_sums *read_moment_sums;
@@ -28,11 +28,11 @@ typedef struct ffx_gpu_friction {
 /* Zeroed, it is ready for use. */
 typedef struct ffx_gpu_viscosity {
     ffx_buffer solve_state;      /* An ffx_viscous_state. */
-    ffx_viscous_outcome outcome; /* From its last read. */
-    /* These hold ffx_vec4. The residual's scalar is the drag. */
+    ffx_viscous_outcome outcome; /* From the last read of solve_state. */
+    /* An ffx_vec4 per particle in each. The residual's w is the drag. */
     ffx_buffer residual, direction, product, change;
     ffx_gpu_friction friction;
-    uint32_t column; /* Of the attribute that keeps the change and the suction. */
+    uint32_t column; /* The first column of the attribute with the change and the suction. */
 } ffx_gpu_viscosity;
 
 extern const ffx_viscosity_passes ffx_viscosity_device_passes;
@@ -53,7 +53,7 @@ ffx_status ffx_gpu_friction_push_colliders(ffx_sph_job *job);
 
 void ffx_gpu_friction_free(ffx_gpu_friction *friction);
 
-/* These read the sums that put_moments and put_load lay out. */
+/* Convert the device's sums, as put_moments and put_load in rigid.clh lay them out. */
 ffx_point_moments ffx_gpu_moments_of(const ffx_exact_sum parts[FFX_MOMENT_PARTS]);
 ffx_spatial ffx_gpu_spatial_of(const ffx_exact_sum parts[FFX_SPATIAL_ENTRIES]);
 

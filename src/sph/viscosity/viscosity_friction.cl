@@ -7,9 +7,9 @@
 #include "sph/viscosity/rigid.clh"
 #include "sph/viscosity/viscosity_kernels.h"
 
-/* The most drag on a body with mass. The body's motion cancels most of the friction, and the
- * rounding of that grows with the drag, until a light body flies off. At this drag the rounding is
- * as large as the slip that remains. */
+/* The cap on a contact's drag (its rate times the substep) on a body. The body's motion cancels
+ * most of the friction, and the rounding of that grows with the drag, until a light body flies off.
+ * At this drag the rounding is as large as the slip that remains. */
 #define MAX_DRAG 4096.0f
 
 FFX_DEVICE_KERNEL(add_collider_friction)
@@ -39,7 +39,7 @@ FFX_DEVICE_KERNEL(add_collider_friction)
     }
 }
 
-/* Sums the friction on each body, about its pivot and in particles' masses. */
+/* Sums the friction's impulse on each body, about its pivot and divided by a particle's mass. */
 FFX_DEVICE_KERNEL(drag_bodies)
 {
     ACCUMULATOR_SCRATCH(scratch);
@@ -78,8 +78,8 @@ FFX_DEVICE_KERNEL(move_bodies)
     body->motion[part] = motion;
 }
 
-/* Adds the friction from the bodies' motions to `target`. In an iteration that is the product, and
- * the curvature changes with it. */
+/* Adds the friction from the bodies' motions to `target`. Within an iteration `target` is the
+ * product, so the curvature changes with it. */
 FFX_DEVICE_KERNEL(follow_bodies)
 {
     GROUP_SCRATCH(scratch, 1);

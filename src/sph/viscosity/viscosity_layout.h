@@ -43,8 +43,8 @@ typedef struct ffx_viscous_outcome {
  * and odd iterations have their own sums. */
 typedef struct ffx_viscous_state {
     ffx_viscous_outcome outcome;
-    uint32_t begun;     /* Iterations. */
-    float residual2[2]; /* At the start of the iteration. */
+    uint32_t begun;     /* The number of iterations that have begun. */
+    float residual2[2]; /* The squared residual as an even and an odd iteration starts. */
     ffx_exact_sum sums[2][FFX_ITERATION_SUMS];
 } ffx_viscous_state;
 

@@ -6,7 +6,8 @@
 #include "sph/pair_math.h"
 
 /* The share of the suction that is lost in a substep. Under steady tension the liquid thus expands
- * as if its bulk viscosity were the viscosity over this. Less would make shear flow too slow. */
+ * as if its bulk viscosity were the viscosity over this. A smaller leak would make shear flow too
+ * slow. */
 #define SUCTION_LEAK 0.05f
 
 typedef enum pair_rate {
@@ -22,7 +23,7 @@ FFX_INLINE wide suction_weight(wide q2)
     return q2 * (1 - q2);
 }
 
-/* Per square metre: makes that kernel's divergence exact on the cubic lattice on which liquid is
+/* In 1/m^2: makes suction_weight's divergence exact on the cubic lattice on which liquid is
  * seeded. */
 static inline float suction_scale(const ffx_sph_model *model)
 {
@@ -43,8 +44,9 @@ static inline viscous_constants viscous_constants_of(const ffx_sph_model *model,
                                model->config.viscosity * dt * scale};
 }
 
-/* Adds how the pair resists that kind of rate. `relative_velocity` is the neighbour's less the
- * particle's. Without ROTATION a spinning body would move along its tangents, and expand. */
+/* Adds to `sum` the pair's viscous resistance to the rate that `kind` selects. `relative_velocity`
+ * is the neighbour's less the particle's. Without ROTATION a spinning body would move along its
+ * tangents, and expand. */
 FFX_INLINE wide3 add_resistance(wide3 sum, viscous_constants constants, pair_rate kind,
                                 wide3 offset, wide3 relative_velocity, wide suctions)
 {
@@ -70,8 +72,8 @@ FFX_INLINE wide divergence_of(viscous_constants constants, wide3 offset, wide3 r
     return wide_keep(q2 < 1, suction_weight(q2) * wide3_dot(midway, relative_velocity));
 }
 
-/* One step of Uzawa's method. Pressure, in Pa, cancels suction, or the two would grow against each
- * other. */
+/* The next suction, by one step of Uzawa's method. Pressure, in Pa, cancels suction, or the two
+ * would grow against each other. */
 FFX_INLINE wide next_suction(const ffx_sph_model *model, wide last, wide divergence, wide pressure)
 {
     const float fluidity = 1 / (model->rest_density * model->config.viscosity);

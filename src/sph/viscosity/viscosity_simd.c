@@ -3,8 +3,8 @@
 
 #include "sph/viscosity/viscosity_math.h"
 
-/* The change of velocity in a substep with which viscosity resists that kind of rate. The rate is
- * that of the vectors of `velocities`, whose scalars are the suction. */
+/* The change of velocity in a substep from viscosity's resistance to the rate that `kind` selects.
+ * It reads the velocities from the vectors of `velocities`, and the suction from their scalars. */
 FFX_INLINE wide3 resist(const ffx_sph_job *job, size_t i, wide_record own, pair_rate kind)
 {
     const ffx_sph_liquid *liquid = job->liquid;
