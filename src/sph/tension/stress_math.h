@@ -5,9 +5,9 @@
 
 #include "sph/tension/tension_math.h"
 
-/* Bounds for spray and films, where the neighbours are too few to tell a stress. */
+/* Floors on two divisors, for spray and films, whose few neighbours give no reliable stress. */
 #define MIN_COLOUR 0.5f
-#define LEAST_DEPTH2 0.1f /* Of the second moment along the normal, in square ranges. */
+#define LEAST_DEPTH2 0.1f /* The second moment along the normal, in squared kernel radii. */
 
 FFX_INLINE wide nearness2_of(wide distance2, float range)
 {
@@ -17,8 +17,8 @@ FFX_INLINE wide nearness2_of(wide distance2, float range)
 /* Sums over a particle's neighbours. */
 typedef struct wide_moments {
     wide weights, dents;
-    wide3 first;         /* Of the offsets, weighted by the kernel's slope. */
-    wide3 along, across; /* Of their products: xx, yy, zz and yz, zx, xy. */
+    wide3 first;         /* The first moment: the offsets, weighted by the kernel's slope. */
+    wide3 along, across; /* The second moment: xx, yy, zz and yz, zx, xy. */
 } wide_moments;
 
 /* `d` is the offset of the neighbour. The particle itself adds 1 to `weights`. */
@@ -49,8 +49,8 @@ FFX_INLINE wide3 second_moment_times(const wide_moments *sum, wide3 v)
 }
 
 /* With the second moment M and the normal n, the stress is s (I - M n n^T / n.M n). Its pair forces
- * are then all across n, and they have no torque, because the stress times M is symmetric. Along
- * the surface M is proportional to the colour, so s is divided by that. */
+ * are then all perpendicular to n, and they have no torque, because the stress times M is
+ * symmetric. Along the surface M is proportional to the colour, so s is divided by that. */
 FFX_INLINE wide_stress stress_of(const ffx_tension_constants *constants, const wide_moments *sum,
                                  wide solid_fraction, wide3 solid_slope)
 {
@@ -103,7 +103,7 @@ FFX_INLINE void add_tension_pair(wide_tension_sums *sum, const ffx_tension_const
     sum->stress = add_stress(sum->stress, other, weighted);
 }
 
-/* The change of the particle's velocity. */
+/* The change of the particle's velocity in a substep, from cohesion and the stress. */
 FFX_INLINE wide3 tension_change(const ffx_tension_constants *constants, const wide_stress *own,
                                 const wide_tension_sums *sum)
 {

@@ -4,19 +4,19 @@
 #include "core/memory.h"
 #include "sph/step.h"
 
-/* In spacings, found by trial. It must stay below sqrt(2), because the calibration counts only the
- * nearest neighbours. */
+/* The radius of the dent in cohesion's kernel, in spacings, found by trial. It must stay below
+ * sqrt(2), because the calibration counts only the nearest neighbours. */
 #define DENT_RANGE 1.3f
 
 /* Cohesion's share of the tension. With none, liquid lets go of solids. With all of it, a drop in
  * 3D has half of Laplace's pressure. */
 #define COHESION 0.2f
 
-/* Per spacing. Disorder gives deep liquid small gradients of the colour field, which would read as
- * a surface. */
+/* The least gradient of the colour field that counts, per spacing. Disorder gives deep liquid small
+ * gradients, which would read as a surface. */
 #define LEAST_SLOPE 0.01f
 
-/* Brackbill, Kothe and Zemach 1992. */
+/* The capillary limit of Brackbill, Kothe and Zemach 1992. */
 double ffx_sph_tension_substep(const ffx_sph_model *model)
 {
     const double spacing = model->spacing;

@@ -31,8 +31,8 @@ static inline wide_moments moments_of(const ffx_tension_constants *constants,
     return sum;
 }
 
-/* It also adds the tension from solids, which needs no neighbour's stress. With colliders,
- * find_solids has listed the contacts. */
+/* Sets each particle's stress. It also adds the tension from solids, which needs no neighbour's
+ * stress. With colliders, find_solids has listed the contacts. */
 FFX_DEVICE_KERNEL(find_stress)
 {
     const uint32_t i = thread_index();
@@ -47,7 +47,7 @@ FFX_DEVICE_KERNEL(find_stress)
     for (size_t k = 0; k < list.count; k++)
         list.contacts[k] = contacts[k * count + i];
     if (collider_count == 0) {
-        ffx_sph_model coarse = model; /* Contacts reach one spacing. */
+        ffx_sph_model coarse = model; /* add_walls takes its range from the spacing. */
         coarse.spacing = tension_solid_range(&model, &constants);
         add_walls(&coarse, &list, point);
     }
@@ -62,7 +62,8 @@ FFX_DEVICE_KERNEL(find_stress)
     const ffx_tension_stress own = {found.normal, found.skew, found.strength, found.exposure,
                                     found.colour};
     ffx_vec3 velocity = next_velocity[order[i]].xyz;
-    /* Only particles at the contact line have a reaction, so each reports for itself. */
+    /* Only particles at the contact line have a reaction, so each adds its own, without a sum over
+     * the group. */
     impulse_accumulator accumulator = empty_accumulator();
     for (const ffx_sph_contact *c = list.contacts; c < list.contacts + list.count; c++) {
         const ffx_vec3 change = tension_from_solid(&constants, &own, c);

@@ -6,7 +6,8 @@
 #include "sph/solids/collider_math.h"
 #include "sph/tension/tension_kernels.h"
 
-/* Lists the walls too. Contact k of sorted particle i is at k * count + i. */
+/* Lists the contacts with colliders and walls. Contact k of sorted particle i is at k * count +
+ * i. */
 FFX_DEVICE_KERNEL(find_solids)
 {
     const uint32_t i = thread_index();

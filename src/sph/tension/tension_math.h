@@ -1,4 +1,4 @@
-/* The numbers of surface tension, and how it acts between a particle and solids. The device
+/* The constants of surface tension, and how it acts between a particle and solids. The device
  * compiles this too. */
 #ifndef FFX_SPH_TENSION_TENSION_MATH_H
 #define FFX_SPH_TENSION_TENSION_MATH_H
@@ -6,31 +6,31 @@
 #include "sph/model_math.h"
 #include "sph/solids/contact.h"
 
-/* Of the kernel, in spacings. At 3 a small drop's pressure is a seventh higher. At 3.8 the
- * neighbours no longer fit their lists. */
+/* The radius of tension's kernel, in spacings. At 3 a small drop's pressure is a seventh higher. At
+ * 3.8 the neighbours no longer fit their lists. */
 #define TENSION_RANGE 3.5f
 
-/* A kernel this full has no exposure. Resting liquid is up to 2% loose, and without the margin it
- * would pull itself together, and read a false pressure. */
+/* A particle whose kernel is filled to this share has no exposure. Resting liquid is up to 2%
+ * loose, and without the margin it would pull itself together, and read a false pressure. */
 #define FFX_SPH_FULL 0.98f
 
 enum {
-    TENSION_LAYERS = 3 /* Within range, on each side of a particle. */
+    TENSION_LAYERS = 3 /* Lattice layers within TENSION_RANGE, on each side of a particle. */
 };
 
 typedef struct ffx_tension_constants {
-    float range;          /* Of the kernel, in metres. */
-    float dent_range;     /* Of the dent, which has the kernel's shape and height. */
-    float colour_scale;   /* Makes the kernel sum to 1 in full liquid. */
-    float dented_scale;   /* The same with the dent. */
-    float layer_scale;    /* The same for its sums over layers. */
-    float least_slope;    /* Of the colour field, per metre, that counts as a surface. */
-    float stress_scale;   /* A particle's strength, over the slope of its colour; in m^3/s. */
+    float range;        /* The kernel's radius, in metres. */
+    float dent_range;   /* The dent's radius: the same kernel, narrower, that cohesion subtracts. */
+    float colour_scale; /* Makes the kernel sum to 1 in full liquid. */
+    float dented_scale; /* Makes the kernel less the dent sum to 1 in full liquid. */
+    float layer_scale;  /* Makes layer_at sum to 1 over the layers of full liquid. */
+    float least_slope;  /* The least colour gradient that counts as a surface, in 1/m. */
+    float stress_scale; /* A particle's strength, over the slope of its colour; in m^3/s. */
     float cohesion_scale; /* Change of velocity, over the exposure times its gradient; in m^2/s. */
 } ffx_tension_constants;
 
-/* A particle's part in the surface. Its stress times a vector v is strength v - lean (normal . v),
- * as a change of velocity times metres. */
+/* A particle's surface stress, exposure and colour. Its stress times a vector v is strength v -
+ * skew (normal . v), as a change of velocity times metres. */
 typedef struct ffx_tension_stress {
     ffx_vec3 normal, skew;
     float strength, exposure, colour;
@@ -50,7 +50,8 @@ static inline kernel_share layer_at(int dimensions, float distance)
                                                  (TENSION_RANGE * TENSION_RANGE)};
 }
 
-/* What layers of liquid would fill beyond a plane `distance` spacings away. */
+/* The share of the kernel that layers of liquid would fill beyond a plane `distance` spacings
+ * away. */
 static inline kernel_share share_beyond_plane(const ffx_tension_constants *constants,
                                               int dimensions, float distance)
 {
@@ -72,7 +73,7 @@ static inline float tension_solid_range(const ffx_sph_model *model,
 
 /* Returns the share of the kernel that solids fill, and sets the contacts' slopes. For cohesion a
  * solid counts as liquid, and for the stress as a mirror. Either way wetting it costs no energy,
- * which by Young's law makes the contact angle a right one. */
+ * which by Young's law makes the contact angle 90 degrees. */
 static inline float tension_solid_fraction(const ffx_sph_model *model,
                                            const ffx_tension_constants *constants,
                                            ffx_sph_contact_list *list)
