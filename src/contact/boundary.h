@@ -20,7 +20,7 @@ typedef struct ffx_boundary_operations {
     /* Remembers the state for `rewind`, and sets `marked_position`. */
     void (*mark)(ffx_boundary *boundary);
     void (*rewind)(ffx_boundary *boundary);
-    /* Moves on by `dt` seconds under `force` and its own forces. */
+    /* Advances the surface by `dt` seconds under `force` and its own forces. */
     ffx_status (*advance)(ffx_boundary *boundary, double dt);
     /* Applies an impulse in N s to a vertex. */
     void (*push)(ffx_boundary *boundary, uint32_t vertex, ffx_vec3 impulse);
@@ -35,11 +35,12 @@ typedef struct ffx_boundary_counts {
 struct ffx_boundary {
     const ffx_boundary_operations *operations;
     float friction;        /* 0 is free slip. */
-    double stable_substep; /* Seconds, under its own forces alone. */
+    double stable_substep; /* The longest stable substep in seconds, under its own forces alone. */
     ffx_boundary_counts counts;
 
-    /* What else the surface meets, which the solver sets before it first marks. After each `mark`
-     * it places the colliders at the end of the time that it will advance through. */
+    /* The colliders and walls that the surface meets. The solver sets them before its first `mark`.
+     * After each `mark` it places the colliders at the end of the time that it will advance
+     * through. */
     ffx_colliders *colliders; /* May be NULL. The surface pushes them. */
     ffx_box domain;           /* Infinite where there is no wall. */
 
@@ -49,12 +50,12 @@ struct ffx_boundary {
     float *inverse_mass; /* 0 at a pinned vertex. */
     ffx_vec3 *force;     /* Newtons. The solver writes it. */
 
-    ffx_bvh tree;    /* Of the triangles, from their marked to their present positions. */
-    ffx_box *sweeps; /* The tree's leaves. */
+    ffx_bvh tree;    /* A BVH over the triangles' sweeps from marked_position to position. */
+    ffx_box *sweeps; /* Per triangle: the bounds of that sweep, which is a leaf of `tree`. */
 
     bool sampled; /* The liquid feels samples, and not only contacts. */
     size_t sample_count;
-    float *sample_position[3], *sample_area; /* At the last `resample`. */
+    float *sample_position[3], *sample_area; /* As of the last `resample`. Areas are in m^2. */
 };
 
 /* The rate at which liquid loses its slip on the boundary, in sqrt(g / spacing). It is 10 at full
@@ -64,7 +65,7 @@ static inline float ffx_boundary_slip_decay(const ffx_boundary *boundary)
     return boundary->friction / (1 - 0.9f * boundary->friction);
 }
 
-/* Comes first in a solver's step. */
+/* Sets the colliders and the domain, and refits `tree`. It comes first in a solver's step. */
 void ffx_boundary_begin(const ffx_context *context, ffx_boundary *boundary,
                         ffx_colliders *colliders, ffx_box domain);
 

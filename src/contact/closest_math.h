@@ -5,9 +5,9 @@
 
 #include "math/closest_point_math.h"
 
-/* In spacings: the furthest contact, and the furthest second contact, as in a crease. A particle
- * that pressed on the boundary in the last substep is likely still within the third, so that
- * quicker search comes first. */
+/* Search radii in spacings: for a particle's first contact, and for a second one, as in a crease. A
+ * particle that pressed on the boundary in the last substep is likely still within PRESSED_REACH,
+ * so that quicker search comes first. */
 #define PENALTY_REACH 1.2f
 #define SECOND_PENALTY_REACH 0.7f
 #define PRESSED_REACH 0.5f
@@ -18,7 +18,7 @@
 typedef struct wide_closest {
     wide_int triangle;
     wide u, v, distance2;
-    wide3 offset; /* To the particle. */
+    wide3 offset; /* From the closest point to the particle. */
 } wide_closest;
 
 FFX_INLINE wide_closest closest_on(const ffx_facet *facet, uint32_t triangle, wide3 point)

@@ -1,10 +1,12 @@
-/* Finds each particle's closest points on a boundary, whatever the shape of its tree. */
+/* Finds each particle's closest points on a boundary, with a result that does not depend on the
+ * shape of its BVH. */
 #include "contact/penalty.h"
 #include "geometry/bvh/packet.h"
 
 #include "contact/closest_math.h"
 
-/* Unless `first` is NULL, only among points well in front of the tangent plane there. */
+/* The closest point within sqrt(reach2). Unless `first` is NULL, only points well in front of the
+ * tangent plane at `first` count. */
 FFX_INLINE wide_closest find_closest(const ffx_boundary *boundary, wide3 point, wide reach2,
                                      const wide_closest *first)
 {

@@ -5,8 +5,8 @@ enum {
     MAX_CONTACT_SUBSTEPS = 10000
 };
 
-/* It suits contacts of the root mean square stiffness. The few that are far stiffer, such as those
- * on slivers, are softened. */
+/* The length of a contact substep, in seconds. It suits contacts of the root mean square stiffness.
+ * The few that are far stiffer, such as those on slivers, are softened. */
 static double stable_substep(const ffx_boundary *boundary, ffx_penalty_rates rates)
 {
     const double length = sqrt(0.5 / fmin(rates.highest, rates.root_mean_square));

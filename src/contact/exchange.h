@@ -8,18 +8,18 @@
 #include "contact/boundary.h"
 #include "contact/penalty_units.h"
 
-/* Of the contacts' squared frequencies, in 1/s^2. Both are 0 if there is no contact. */
+/* The maximum and the RMS of the contacts' squared frequencies, in 1/s^2, or 0 with no contact. */
 typedef struct ffx_penalty_rates {
     double highest, root_mean_square;
 } ffx_penalty_rates;
 
-/* `job` is what was given to ffx_exchange_run. */
+/* The passes of the exchange. `job` is what was given to ffx_exchange_run. */
 typedef struct ffx_exchange_passes {
     /* Copies the particles' motion into the contacts, and measures their stiffness over `dt`. */
     ffx_status (*load_flow)(void *job, float dt, ffx_penalty_rates *rates);
     /* Updates each contact's force, and sums these at the vertices. It changes no particle. */
     void (*apply_forces)(void *job, ffx_contact_substep substep);
-    /* Advances the boundary under those forces. */
+    /* Advances the boundary under the forces from apply_forces. */
     ffx_status (*advance_boundary)(void *job, double dt);
     /* Waits for a device. If a buffer was too small, it grows that, rewinds the boundary and sets
      * `redo`. NULL on the CPU. */

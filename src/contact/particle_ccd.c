@@ -48,7 +48,7 @@ static ffx_vec3 stop_approach(ffx_boundary *boundary, const ccd_hit *where, ffx_
     return v3_add_scaled(velocity, impulse, inverse_mass);
 }
 
-/* Returns how far the particle had to be moved. */
+/* Puts one particle back on its own side, and returns how far that moved it, in metres. */
 static float resolve_crossing(const ffx_ccd_motion *motion, size_t particle)
 {
     ffx_boundary *boundary = motion->boundary;
@@ -82,8 +82,8 @@ ffx_status ffx_particle_ccd_enforce(ffx_context *context, ffx_particle_ccd *ccd,
     FFX_DISPATCH(context, ffx_particle_ccd_cull)
     (context, motion, CCD_MARGIN * motion->spacing, ccd->candidates);
 
-    /* One at a time, since impacts share vertices. Penalty contact keeps all but a few particles
-     * away. */
+    /* Candidates are resolved one at a time, since impacts share vertices. Penalty contact keeps
+     * all but a few particles away. */
     *shift = 0;
     for (size_t group = 0; group < groups; group++)
         for (unsigned bits = ccd->candidates[group]; bits; bits &= bits - 1)

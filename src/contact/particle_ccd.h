@@ -22,12 +22,12 @@ typedef struct ffx_ccd_motion {
     size_t count;
     float spacing, mass;
     float *const *start;
-    float *const *position; /* At the end of the substep; these two are corrected. */
+    float *const *position; /* `position` and `velocity`, at the substep's end, are corrected. */
     float *const *velocity;
 } ffx_ccd_motion;
 
-/* Counts its corrections in the boundary, and gives the longest in `shift`, in metres. On failure
- * nothing has changed. */
+/* Puts back the particles that crossed. It counts the corrections in the boundary, and gives the
+ * longest in `shift`, in metres. On failure nothing has changed. */
 ffx_status ffx_particle_ccd_enforce(ffx_context *context, ffx_particle_ccd *ccd,
                                     const ffx_ccd_motion *motion, float *shift);
 void ffx_particle_ccd_free(ffx_particle_ccd *ccd);

@@ -17,8 +17,9 @@ enum {
     CCD_ATTEMPTS = 8 /* In a crease, leaving one triangle may lead through the next. */
 };
 
-/* A particle's height over a moving triangle, times its area, is a cubic in time. It keeps its sign
- * if all four Bernstein coefficients have that sign. */
+/* Whether a particle may cross a moving triangle's plane, or end within `margin` of it. Its height
+ * over the triangle, times twice the area, is a cubic in time. It keeps its sign if all four
+ * Bernstein coefficients have that sign. */
 FFX_INLINE wide_int may_meet(const ffx_facet *from, const ffx_facet *to, wide3 start, wide3 end,
                              float margin)
 {

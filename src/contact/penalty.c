@@ -8,8 +8,8 @@
 #include <string.h>
 
 enum {
-    /* The contacts are cut into parts, each with its own sums, so that threads do not change the
-     * result. */
+    /* The contacts are cut into parts of at least PART_GROUPS * FFX_GROUP, each with its own sums,
+     * so that the number of threads does not change the result. */
     PART_GROUPS = 64,
     MAX_PARTS = 8,
 };

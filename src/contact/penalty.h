@@ -24,8 +24,8 @@ typedef struct ffx_closest_point {
     float weight[2];
 } ffx_closest_point;
 
-/* Columns of contacts, in the particles' order, and padded to whole groups with harmless ones.
- * Forces are per unit of a particle's mass. Zeroed, it is ready for use. */
+/* The contacts as columns, in the particles' order, padded to a multiple of FFX_GROUP with contacts
+ * that exert no force. Forces are per unit of a particle's mass. Zeroed, it is ready for use. */
 typedef struct ffx_penalty {
     size_t count, particle_count;
     union {
@@ -39,7 +39,7 @@ typedef struct ffx_penalty {
             float *weight[3];
             float *normal[3]; /* Towards the particle. */
             float *origin[3]; /* The particle's position at the start of the substep. */
-            float *gap;       /* The particle's distance from the boundary then. */
+            float *gap;       /* The distance from `origin` to the boundary, in metres. */
             /* What the solver's pressure adds to the force, and its rise per metre of approach. */
             float *load, *load_stiffness;
             float *preload, *force;
@@ -54,7 +54,7 @@ typedef struct ffx_penalty {
     ffx_attribute *previous_force; /* Per particle: the force in the last substep. */
     ffx_penalty_units units;
     ffx_closest_point *closest; /* Two per particle. */
-    float *sums;                /* Records of 4, by part and then by vertex. */
+    float *sums; /* Forces on the vertices, 4 floats each, per part of the contacts. */
 } ffx_penalty;
 
 ffx_penalty_units ffx_penalty_units_of(const ffx_particles *set, ffx_vec3 gravity);
@@ -62,21 +62,21 @@ ffx_penalty_units ffx_penalty_units_of(const ffx_particles *set, ffx_vec3 gravit
 /* Gives the set the attribute for `previous_force`. */
 ffx_status ffx_penalty_attach(ffx_particles *set, ffx_attribute **previous_force);
 
-/* Comes first in a step. */
+/* Clears the contacts, and sets `units` and `previous_force`. It comes first in a step. */
 ffx_status ffx_penalty_prepare(ffx_penalty *penalty, ffx_particles *set, ffx_vec3 gravity);
 
 /* Lists the contacts, without loads. */
 ffx_status ffx_penalty_find(ffx_context *context, ffx_penalty *penalty,
                             const ffx_boundary *boundary, const ffx_particles *set);
 
-/* Sets `preload`, and unless `velocity` is NULL, lets it act on that for `dt`. */
+/* Sets `preload`. Unless `velocity` is NULL, it also accelerates the particles by that for `dt`. */
 void ffx_penalty_preload(ffx_penalty *penalty, float *const *velocity, float dt);
 
 /* The liquid's motion in one substep. */
 typedef struct ffx_flow {
     double dt;
-    float *const *velocity; /* At the end, with the preload. It is corrected. */
-    const float *shifts;    /* Records of 4: each particle's further move. May be NULL. */
+    float *const *velocity; /* At the substep's end, with the preload. The exchange corrects it. */
+    const float *shifts;    /* Records of 4: each particle's move besides velocity * dt, or NULL. */
     float friction_rate;    /* The share of its slip that a particle loses in a second. */
 } ffx_flow;
 
@@ -86,7 +86,7 @@ ffx_status ffx_penalty_exchange(ffx_context *context, ffx_penalty *penalty, ffx_
 
 void ffx_penalty_free(ffx_penalty *penalty);
 
-/* Sets `closest`. */
+/* Sets `closest`: up to two closest points for each particle. */
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_penalty_find_closest,
                           (const ffx_context *context, ffx_penalty *penalty,
                            const ffx_boundary *boundary, const ffx_particles *set));

@@ -32,7 +32,8 @@ static inline float penalty_depth(ffx_penalty_units units, float gap)
     return clamp_f(PENALTY_GAP - gap / units.spacing, 0, PENALTY_GAP) / PENALTY_DEPTH;
 }
 
-/* A new overlap starts from no force, so that it opens gently. */
+/* The force that the liquid gets before its pressure solve, per unit of mass. It is at most the
+ * last substep's force, so a new overlap starts from none and opens gently. */
 static inline float penalty_preload(ffx_penalty_units units, float gap, float load,
                                     float last_force)
 {

@@ -5,7 +5,7 @@
 
 #include "contact/penalty_units.h"
 
-/* See ffx_penalty. */
+/* One contact in each lane. ffx_penalty explains the fields. */
 typedef struct wide_contact {
     wide3 normal, origin, velocity, change;
     wide gap, shift, load, load_stiffness, preload, force, mobility;
@@ -18,7 +18,8 @@ FFX_INLINE wide3 blend_corners(const wide3 corners[3], wide u, wide v)
     return wide3_add(corners[0], offset);
 }
 
-/* One Jacobi step of backward Euler from the last force, so damping is stable on light cloth. */
+/* The contact's next force: one Jacobi step of backward Euler from the last force, so damping is
+ * stable on light cloth. */
 FFX_INLINE wide next_force(ffx_penalty_units units, const wide_contact *contact, wide gap,
                            wide approach, float length)
 {

@@ -3,7 +3,7 @@
 #define FFX_CONTACT_PENALTY_UNITS_H
 
 typedef struct ffx_penalty_units {
-    float spacing, mass; /* Of a particle. */
+    float spacing, mass; /* A particle's spacing in metres, and its mass in kg. */
     float weight;        /* m/s^2: gravity, but at least the earth's. */
 } ffx_penalty_units;
 
