@@ -14,7 +14,7 @@
 typedef struct ffx_sph_boundary_passes {
     /* Comes first in a step, before the particles are sent to a device. */
     ffx_status (*prepare)(ffx_sph_job *job);
-    /* Of the fastest vertex that could reach the liquid. */
+    /* The speed of the fastest vertex that could reach the liquid. */
     float (*speed)(const ffx_sph_job *job);
     /* Finds the penalty contacts, and adds the samples' density to the solids'. After a search it
      * drops the pairs that the boundary separates. */
@@ -43,11 +43,11 @@ extern const ffx_sph_boundary_passes ffx_sph_boundary_cpu_passes;
 typedef struct ffx_sph_boundary {
     ffx_penalty penalty;
     ffx_particle_ccd ccd;
-    ffx_cells cells; /* Of the samples. `position` and `records` are in their order. */
+    ffx_cells cells; /* The samples' grid. `position` and `records` are in its order. */
     float *position[3];
-    float *records;         /* Of 4: a sample's position and area. */
-    ffx_neighbours samples; /* Per contact: those near its particle. */
-    float *density;         /* Per contact: what those samples add. */
+    float *records;         /* 4 floats per sample: its position and area. */
+    ffx_neighbours samples; /* Per contact: the samples near its particle. */
+    float *density;         /* Per contact: the density that those samples add. */
     float *slope;           /* Per contact: that density's fall per metre along the normal. */
 } ffx_sph_boundary;
 

@@ -4,10 +4,11 @@
 
 #include "math/vec.h"
 
-/* Of the samples' kernel, in spacings. */
+/* The radius of the samples' kernel, in spacings. */
 #define FFX_SAMPLE_SUPPORT 1.5f
 
-/* In spacings: cloth that gives way so far is free of the pressure, or that would fling it. */
+/* In spacings. The pressure's load falls to 0 as the gap opens by this much, or it would fling
+ * light cloth. */
 #define LOAD_RELIEF 0.05f
 
 /* See `load` and `load_stiffness` in ffx_penalty. */

@@ -5,8 +5,8 @@
 
 #include "sph/boundary/load_math.h"
 
-/* The most density, in that of flat sheets. Folds behind the nearest sheet must not push the liquid
- * off. */
+/* The cap on the samples' density, as a multiple of one flat sheet's at no distance. Folds behind
+ * the nearest sheet must not push the liquid off. */
 #define MAX_SHEETS 1.25f
 
 /* A sheet's density over that of a layer of liquid. The samples' sum varies by 15%, and must not
@@ -14,7 +14,7 @@
 #define DENSITY_AT_REST 0.8f
 
 typedef struct sample_constants {
-    float inverse2; /* Of the support. */
+    float inverse2; /* 1 / support^2. */
     float most, scale;
 } sample_constants;
 

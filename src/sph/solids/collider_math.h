@@ -8,11 +8,12 @@
 
 /* In spacings. Distances are measured this far, so that most particles need no query. */
 #define QUERY_RANGE 2.5f
-/* In spacings. Liquid could feel liquid through a solid that is thinner. */
+/* In spacings. Through a thinner solid, particles could be neighbours, so it is tested for
+ * occlusion. */
 #define THIN_SOLID 1.5f
 
 enum {
-    MAX_FACES = 3 /* Of one mesh, as in the corner of a box. */
+    MAX_FACES = 3 /* The most contacts with one mesh, as in the corner of a box. */
 };
 
 /* A collider that is further off cannot touch a particle while the lists last. */
@@ -88,7 +89,8 @@ static inline float add_colliders_in_range(const ffx_sph_model *model,
     return least;
 }
 
-/* Adds the contacts with colliders, and returns the particle's free distance. */
+/* Adds the contacts with colliders, and returns the particle's free distance: a lower bound on its
+ * distance from all colliders. */
 static inline float add_colliders(const ffx_sph_model *model, const ffx_colliders *colliders,
                                   ffx_sph_contact_list *list, ffx_vec3 point)
 {
@@ -102,7 +104,7 @@ static inline float add_colliders(const ffx_sph_model *model, const ffx_collider
 static inline void find_solids_near(const ffx_sph_model *model, const ffx_colliders *colliders,
                                     ffx_vec3 point, float reach, ffx_sph_contact_list *list)
 {
-    ffx_sph_model coarse = *model; /* Contacts reach one spacing. */
+    ffx_sph_model coarse = *model; /* The queries take their range from the spacing. */
     coarse.spacing = reach;
     coarse.skin = 0;
     list->count = 0;

@@ -19,7 +19,8 @@ typedef struct contact_job {
     float *free_distance; /* NULL if there are no colliders. */
 } contact_job;
 
-/* Sets solid_density to 1 for particles that may be in contact and to 0 for others, and counts. */
+/* Sets solid_density to 1 for particles that may be in contact and to 0 for others, and counts the
+ * former in `first`. */
 static void mark_near_solids(const void *opaque, size_t block, size_t worker)
 {
     (void)worker;
@@ -96,7 +97,8 @@ static void find_mass_ratios(const ffx_sph_job *job)
     }
 }
 
-/* Returns how many of these contact lists have a thin collider. */
+/* Sets the occlusion plane of each particle that touches a thin collider, and returns their
+ * number. */
 static uint64_t set_planes(const void *opaque, ffx_range range)
 {
     const ffx_sph_job *job = opaque;

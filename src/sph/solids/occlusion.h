@@ -13,7 +13,7 @@
 /* The flag of a group of FFX_GROUP particles, if it is not 0. */
 enum {
     FFX_SPH_HAS_PLANE = 1,
-    FFX_SPH_OCCLUDED /* By the plane of a particle in another group. */
+    FFX_SPH_OCCLUDED /* A particle of another group may be occluded from one in this group. */
 };
 
 static inline uint8_t *ffx_sph_occlusion_flag(const ffx_sph_liquid *liquid, size_t particle)
@@ -35,8 +35,8 @@ static inline void ffx_sph_set_plane(const ffx_sph_liquid *liquid, size_t i, ffx
     __atomic_store_n(ffx_sph_occlusion_flag(liquid, i), FFX_SPH_HAS_PLANE, __ATOMIC_RELAXED);
 }
 
-/* Where the planes leave doubt a ray decides: against `boundary`, or if that is NULL the colliders.
- */
+/* Drops the occluded pairs. Where the planes leave doubt, a ray is cast against `boundary`, or if
+ * that is NULL against the colliders. */
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_sph_remove_occluded_pairs,
                           (const ffx_sph_job *job, const ffx_boundary *boundary));
 

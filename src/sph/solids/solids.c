@@ -7,7 +7,8 @@
 #include "sph/step.h"
 
 enum {
-    /* So many consecutive particles share one bound on their free distance, if they are far off. */
+    /* This many consecutive particles share one bound on their free distance, if they are far
+     * off. */
     FREE_DISTANCE_BLOCK = 64
 };
 

@@ -15,10 +15,10 @@ enum {
 /* Zeroed, it is ready for use. */
 typedef struct ffx_sph_solids {
     ffx_colliders colliders;
-    /* Per collider: the mass of the liquid that touches it over its own, or 0 if it has none. */
+    /* Per collider: the mass of the liquid that touches it over its own, or 0 if it has no mass. */
     float *mass_ratio;
 
-    /* The rest is the CPU's. */
+    /* The remaining fields are for the CPU. */
     ffx_sph_contact_list *contact_lists; /* Of the particles near solids, in their order. */
     size_t contact_list_count;
     /* Per particle, if there are colliders: it is at least this far from all of them. */
@@ -54,8 +54,8 @@ void ffx_sph_find_solids_near(const ffx_sph_job *job, ffx_vec3 point, float reac
 ffx_vec3 ffx_sph_contact_velocity(const ffx_sph_solids *solids, const ffx_sph_contact *contact,
                                   ffx_vec3 point);
 
-/* The share of its slip along the solid that laminar friction takes from the particle in a substep.
- */
+/* A contact's drag in the implicit solve: the rate at which laminar friction takes the particle's
+ * slip, times the substep. It may exceed 1. */
 float ffx_sph_contact_drag(const ffx_sph_job *job, const ffx_sph_contact *contact);
 
 /* Calls `body` on blocks of [0, count), and then gives the colliders what it passed to

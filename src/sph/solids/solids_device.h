@@ -24,7 +24,8 @@ void ffx_gpu_sph_solids_free(ffx_gpu_sph_solids *solids);
 /* Moves particles that begin the step in a collider out of it. */
 void ffx_gpu_sph_leave_colliders(const ffx_sph_job *job);
 
-/* The device's passes; see ffx_sph_passes. After a search the first overwrites next_velocity. */
+/* The device's passes; see ffx_sph_passes. After a search, finding the contacts overwrites
+ * next_velocity. */
 ffx_status ffx_gpu_sph_find_solid_contacts(ffx_sph_job *job);
 ffx_status ffx_gpu_sph_apply_wall_friction(ffx_sph_job *job);
 ffx_status ffx_gpu_sph_move_colliders(ffx_sph_job *job);

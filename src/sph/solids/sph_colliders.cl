@@ -96,8 +96,8 @@ FFX_DEVICE_KERNEL(add_collider_motion)
     }
 }
 
-/* One kernel serves all three passes, since it is slow to compile. `move` bounds how far the
- * colliders moved. */
+/* Projects particles out of colliders. One kernel serves before the step, after advection and after
+ * CCD, since it is slow to compile. `move` bounds how far the colliders moved. */
 FFX_DEVICE_KERNEL(confine)
 {
     const uint32_t i = thread_index();
@@ -132,7 +132,7 @@ FFX_DEVICE_KERNEL(confine)
         return;
     }
 
-    /* Pressure keeps all but a few particles from coming this far, so each reports for itself. */
+    /* Few particles get past the pressure, so each adds its own reaction, with no group sum. */
     next_position[i].xyz = position;
     next_velocity[i].xyz = velocity;
     if (shift > 0)

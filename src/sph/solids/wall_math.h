@@ -19,8 +19,9 @@
 #define EDDY_VISCOSITY 0.5f
 /* Up to this slip * spacing / viscosity, the particles resolve the boundary layer. */
 #define LAMINAR_REYNOLDS 10.0f
-/* Roughness is full after so many spacings of sliding under pressure. It fades in so many times
- * spacing / ripple speed, since liquid that rests on rough solids would pack into their hollows. */
+/* Roughness is full after ROUGHENING_SLIDE spacings of sliding under pressure. It fades in
+ * SMOOTHING_TIME * spacing / ripple speed, since liquid that rests on rough solids would pack into
+ * their hollows. */
 #define ROUGHENING_SLIDE 3.0f
 #define SMOOTHING_TIME 8.0f
 
