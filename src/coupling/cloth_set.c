@@ -41,8 +41,8 @@ void ffx_cloth_set_forget_device_subdivision(ffx_cloth_set *cloth_set)
         cloth_set->device->samples.spacing = 0;
 }
 
-/* After the list has changed. A device forgets the subdivision of all cloths, and so must those
- * that wait to be sent to it. */
+/* Drops the BVH after the list of cloths has changed. With a device it also drops every cloth's
+ * subdivision, both the device's and any that waits to be sent there. */
 static void forget_members(ffx_cloth_set *cloth_set)
 {
     cloth_set->boundary.tree.node_count = 0;

@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-/* In particle spacings. Finer samples overflow a particle's list. */
+/* The least sample spacing, in particle spacings. Finer samples overflow a particle's list. */
 #define FINEST_SAMPLING 0.25f
 
 /* SPH's stages in their own order, then the cloth's, then those that only FLIP has. */

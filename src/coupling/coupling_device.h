@@ -20,8 +20,8 @@ typedef struct ffx_gpu_samples {
 typedef struct ffx_gpu_coupling {
     ffx_gpu *gpu;
     ffx_gpu_cloths *cloths;
-    uint64_t version; /* Of the cloths that the tree is for. */
-    ffx_gpu_bvh tree; /* Of the triangles, from their marked to their present positions. */
+    uint64_t version; /* The version of `cloths` for which the tree was built. */
+    ffx_gpu_bvh tree; /* A BVH over the triangles' sweeps since the mark. */
     ffx_gpu_samples samples;
     float sample_spacing; /* 0 for none. */
 
@@ -29,7 +29,7 @@ typedef struct ffx_gpu_coupling {
     ffx_attribute *previous_force; /* As in ffx_penalty. */
     uint32_t near_count;           /* Particles that may touch in this substep. */
     uint32_t contact_count;        /* Known once the exchange has begun. */
-    float speed;                   /* Of the fastest vertex that could reach the liquid. */
+    float speed;                   /* m/s: the fastest vertex that could reach the liquid. */
 
     ffx_buffer report;            /* One ffx_coupling_report. */
     ffx_buffer firsts;            /* Per particle: its first contact, or FFX_NO_PENALTY_CONTACT. */
@@ -52,7 +52,7 @@ static inline ffx_cloth_surface_args ffx_gpu_coupling_surface(const ffx_gpu_coup
                                     &coupling->cloths->triangles, &coupling->cloths->position};
 }
 
-/* The device's passes; see ffx_sph_boundary_passes. After a search the first overwrites
+/* The device's passes; see ffx_sph_boundary_passes. After a search, ffx_gpu_penalty_find overwrites
  * next_velocity. */
 ffx_status ffx_gpu_penalty_find(ffx_sph_job *job);
 void ffx_gpu_penalty_preload(ffx_sph_job *job);

@@ -61,7 +61,8 @@ static inline float speed_unit(ffx_penalty_units units)
     return sqrtf(units.weight * units.spacing);
 }
 
-/* It runs twice, and finds the same hits. The first run only sums the weights at the vertices. */
+/* Puts back the candidates that crossed. It runs twice, and finds the same hits. The first run only
+ * sums the weights at the vertices. */
 FFX_DEVICE_KERNEL(resolve_crossing)
 {
     const swept_surface cloth = {nodes, node_count, triangles, marked, vertices};

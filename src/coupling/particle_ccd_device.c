@@ -1,7 +1,8 @@
 /* CCD between SPH's particles and cloth, on a device. */
 #include "coupling/coupling_device.h"
 
-/* The host does not wait to learn the number of candidates, so these threads share them all. */
+/* The host does not wait to learn the number of candidates, so at most this many threads share
+ * them. */
 enum {
     MOST_THREADS = 1 << 15
 };

@@ -7,7 +7,8 @@
 #include "coupling/coupling_kernels.h"
 #include "sph/boundary/load_math.h"
 
-/* Most particles leave the tree near its root. The rest are packed for the kernels below. */
+/* Lists in `near` the few particles within reach of a triangle's bounds. For most others, the BVH
+ * walk ends near the root. */
 FFX_DEVICE_KERNEL(list_near)
 {
     const uint32_t i = thread_index();
@@ -125,7 +126,8 @@ FFX_DEVICE_KERNEL(remove_pairs_behind_cloth)
         remove_occluded_from_list(&liquid, all, &cloth, thread_index());
 }
 
-/* The pressure is the scalar of `pressures`. */
+/* Sets the contacts' loads and preloads, and applies the preloads. The pressure is the w of
+ * `pressures`. */
 FFX_DEVICE_KERNEL(preload)
 {
     if (thread_index() >= report->contacts)

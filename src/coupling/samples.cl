@@ -8,7 +8,7 @@
 #include "coupling/coupling_kernels.h"
 #include "sph/boundary/samples_math.h"
 
-/* Returns how many samples the triangle counts as its own. */
+/* Renews a triangle's layout, and returns how many samples it counts as its own. */
 static inline float update_layout(GLOBAL ffx_sample_layout *kept, const ffx_facet *facet,
                                   float spacing)
 {
@@ -59,7 +59,8 @@ typedef struct span {
     uint32_t begin, end;
 } span;
 
-/* Those k of `all` for which the plane across `step`, k steps from `start`, is in reach. */
+/* The indices k in `all` for which the plane through start + k step, normal to `step`, is within
+ * the particle's support. */
 static inline span span_in_reach(const sample_query *own, ffx_vec3 start, ffx_vec3 step, span all)
 {
     const float inverse2 = 1 / v3_dot(step, step), radius = own->support * sqrtf(inverse2);
