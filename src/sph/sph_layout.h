@@ -46,9 +46,8 @@ typedef struct ffx_sph_report {
 
     uint32_t may_coincide;       /* Some particles may lie in one place. */
     ffx_ordered_float motion[2]; /* The squares of the highest speed and of the longest move. */
-    ffx_ordered_float
-        /* The longest corrections by colliders, in metres: after advection, and after CCD. */
-        shifts[2];
+    /* The longest corrections by colliders, in metres: after advection, and after CCD. */
+    ffx_ordered_float shifts[2];
 } ffx_sph_report;
 
 #endif

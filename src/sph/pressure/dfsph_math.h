@@ -10,8 +10,8 @@
 #define SLACK 0.02f
 
 /* Compression above MIN_EXCESS is what an impact left beyond the density solve's reach. The
- * divergence solve expands the liquid by that excess, capped at MAX_EXCESS, per spacing / ripple
- * speed seconds. Both are shares of the rest density. */
+ * divergence solve undoes that excess, capped at MAX_EXCESS, in the time that a ripple takes to
+ * cross a spacing. Both constants are shares of the rest density. */
 #define MIN_EXCESS 0.003f
 #define MAX_EXCESS 0.2f
 
