@@ -101,7 +101,7 @@ static void check_geometry(ffx_source *source, const ffx_shape *shape)
 {
     static const char *const nouns[] = {"a box",        "a sphere or capsule", "a cylinder",
                                         "a half-space", "a solid mesh",        "a shell"};
-    const uint32_t kind = ffx_get_u32(source, "the form", SHELL);
+    const uint32_t kind = ffx_get_u32(source, "the kind of shape", SHELL);
     if (kind != kind_in_file(shape))
         ffx_source_fail(source, FFX_ERROR_ARGUMENT, "it is %s, not %s", nouns[kind_in_file(shape)],
                         nouns[kind]);
@@ -116,7 +116,7 @@ static void check_geometry(ffx_source *source, const ffx_shape *shape)
     float parameters[PARAMETERS];
     list_parameters(&shape->geometry, parameters);
     for (int k = 0; k < PARAMETERS; k++)
-        if (ffx_get_f32(source, "the form", -FLT_MAX, FLT_MAX) != parameters[k])
+        if (ffx_get_f32(source, "the shape's size", -FLT_MAX, FLT_MAX) != parameters[k])
             ffx_source_fail(source, FFX_ERROR_ARGUMENT,
                             "it is %s of another size or place; make it with the same arguments",
                             nouns[kind]);

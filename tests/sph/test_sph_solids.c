@@ -269,8 +269,26 @@ START_TEST(threads_do_not_change_the_bits_of_a_floating_body)
 }
 END_TEST
 
+START_TEST(only_particles_at_a_collider_count_as_contacts)
+{
+    tank_setup setup = SPH;
+    setup.weightless = true;
+    liquid_tank tank = tank_create(setup, (ffx_box){{-1, -1, 0}, {1, 1, 0}});
+    tank_add_box(&tank, v3(-0.5f, -0.5f, -1), v3(0.5f, 0, 1));
+    /* The water lies within this ball's bounds, but 10 cm from the ball. */
+    tank_add_sphere(&tank, v3(0.7f, 0.7f, 0), 0.6f);
+    scene_fill_box(context, tank.water, v3_all(0), v3(0.2f, 0.2f, 0));
+    tank_step(&tank, 1e-5);
+    ffx_sph_stats stats;
+    assert_ok(ffx_sph_get_stats(tank.sph, &stats, sizeof stats));
+    ck_assert_uint_eq(stats.contacts, 10); /* The lowest layer. */
+    tank_destroy(&tank);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, only_particles_at_a_collider_count_as_contacts, 0, 2);
     tcase_add_loop_test(tests, liquid_rests_against_a_wall_without_a_gap_and_does_not_climb, 0,
                         2 * WALL_KINDS);
     tcase_add_loop_test(tests, liquid_does_not_stick_to_a_wall, 0, 2 * WALL_KINDS);

@@ -123,9 +123,9 @@ static inline const ffx_sph_contact *thin_contact(const ffx_sph_model *model,
             (nearest && c->distance >= nearest->distance))
             continue;
         GLOBAL const ffx_posed_shape *posed = &colliders->items[c->collider].posed;
-        const ffx_vec3 share_beyond_plane =
+        const ffx_vec3 beyond =
             v3_add_scaled(point, c->normal, -(c->distance + THIN_SOLID * model->spacing));
-        if (!ffx_posed_contains(posed, share_beyond_plane))
+        if (!ffx_posed_contains(posed, beyond))
             nearest = c;
     }
     return nearest;
