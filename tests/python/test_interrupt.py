@@ -113,6 +113,21 @@ threading.Thread(target=flip.step, args=(water, 500), daemon=True).start()
 time.sleep(0.01)
 """
 
+# In the conversion of an array, or in a destructor.
+IN_SHORT_CALLS = """
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+water = scene(None)[0]
+for attempt in range(1000):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 1e-5 + attempt * 3e-7)
+        for _ in range(100000):
+            water.positions
+            fx.Shape.sphere((0, 0, 0), 1).close()
+        raise SystemExit("lost")
+    except KeyboardInterrupt:
+        pass
+"""
+
 
 def start(script):
     return subprocess.Popen(
@@ -145,6 +160,11 @@ def test_a_handler_ends_a_step_only_by_raising():
 def test_what_a_handler_raises_at_any_moment_is_never_lost():
     with start(AT_ANY_MOMENT) as process:
         assert process.stdout.read() == "True\n"
+
+
+def test_ctrl_c_in_a_short_call_is_neither_lost_nor_another_error():
+    with start(IN_SHORT_CALLS) as process:
+        assert (process.stdout.read(), process.wait()) == ("", 0)
 
 
 def test_a_handler_cannot_change_the_liquid_in_the_middle_of_a_step():

@@ -1,6 +1,8 @@
 """What the classes that wrap a C handle share."""
 
 import ctypes
+import functools
+import operator
 from collections.abc import Callable
 from inspect import Parameter, Signature, signature
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar, cast
@@ -34,14 +36,15 @@ def or_default(context: "Context | None") -> "Context":
     return Context() if context is None else Context._checked("context", context)
 
 
-class _Pointer(ctypes.c_void_p):
+class _Pointer:
     """A C handle, destroyed with the last reference: its Handle's, or that of a running call."""
 
-    destroy: Callable[..., None]
+    def __init__(self, destroy: Callable[..., None]) -> None:
+        self._as_parameter_ = ctypes.c_void_p()
+        self.destroy = functools.partial(destroy, self._as_parameter_)
 
-    def __del__(self) -> None:
-        if self.value:
-            self.destroy(self.value)
+    # A destructor that ran Python code could run Ctrl-C's handler, whose exception would be lost.
+    __del__ = property(operator.attrgetter("destroy"))
 
 
 # With this, editors and type checkers take a class's annotated settings for its keywords.
@@ -67,9 +70,9 @@ class Handle(_native.Owner):
         if context is not None and getattr(context, "_prefix", None) != "ffx_context":
             raise ArgumentError(f"context is {context!r} but must be a Context or None")
         self._context = None if context is None else context._share()
-        self._pointer = _Pointer()  # Owned first, in case Ctrl-C comes right after.
-        self._pointer.destroy = type(self)._destroy
-        create(*given, ctypes.byref(self._pointer))
+        # It is owned before it is made, in case Ctrl-C comes right after.
+        self._pointer = _Pointer(type(self)._destroy)
+        create(*given, ctypes.byref(self._pointer._as_parameter_))
 
     @classmethod
     def _made_by(

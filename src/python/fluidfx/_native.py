@@ -47,7 +47,7 @@ _library = _load()
 class Owner:
     """What a bound function takes for a C handle."""
 
-    def _borrow(self) -> ctypes.c_void_p:
+    def _borrow(self) -> object:
         """Return the handle's pointer, which keeps it alive for as long as it is held."""
         raise NotImplementedError
 
@@ -77,7 +77,10 @@ def refuse_handles_in_use(arguments: tuple[Any, ...]) -> None:
 
 
 def _to_c(value: Any) -> Any:
-    return value._borrow() if isinstance(value, Owner) else value
+    if isinstance(value, Owner):
+        return value._borrow()
+    # NumPy's pointers are Python properties. Read by ctypes, they would turn Ctrl-C into its error.
+    return getattr(value, "_as_parameter_", value)
 
 
 def bind(name: str, result: Any, *parameters: Any) -> Callable[..., Any]:
