@@ -12,7 +12,7 @@
 # ONLY=flip limits the C tests, validate and bench to the programs with that word in their name
 # or folder,
 # and FFX_TEST_ONLY=word to such tests within them.
-# OPENMP=0 builds without OpenMP, and DEVICE=0 without OpenCL. Give each build its own BUILD and OUT.
+# OPENMP=0 builds without OpenMP, and DEVICE=0 without OpenCL. A BUILD folder remembers both.
 # QUICK=1 runs the tests that tests/long.mk names on fewer paths.
 # make bench ends with races against the other solvers that are installed: see tests/bench/goals.mk.
 
@@ -31,6 +31,15 @@ JOBS   := $(shell getconf _NPROCESSORS_ONLN)
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(JOBS) --no-print-directory
 endif
+
+# A build remembers its options in the name of one file, so that `make install` installs what was
+# built, and a change compiles the library again.
+BUILT_WITH := $(subst -, ,$(notdir $(wildcard $(BUILD)/options-?-?)))
+OPENMP  := $(or $(OPENMP),$(word 2,$(BUILT_WITH)),1)
+DEVICE  := $(or $(DEVICE),$(word 3,$(BUILT_WITH)),1)
+OPTIONS := $(BUILD)/options-$(OPENMP)-$(DEVICE)
+$(if $(filter-out 0 1,$(OPENMP) $(DEVICE)), \
+    $(error OPENMP is $(OPENMP) and DEVICE is $(DEVICE), but each must be 0 or 1))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
 OPENMP_FLAG := $(if $(filter 0,$(OPENMP)),,-fopenmp)
@@ -88,6 +97,12 @@ deps:
 # Library
 
 include src/exec/device/kernels.mk
+
+$(OBJECTS) $(INTRINSICS:=.gch): $(OPTIONS)
+$(OPTIONS):
+	@mkdir -p $(@D)
+	@rm -f $(@D)/options-?-?
+	@touch $@
 
 $(BUILD)/src/%.o: src/%.c Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)

@@ -86,6 +86,8 @@ glibc-program: all
 
 test-minimal: $(BUILD)/tests/hashes/main
 	@$(MAKE) build/minimal/tests/hashes/main $(call port,minimal) OPENMP=0 DEVICE=0
+	@$(MAKE) --question build/minimal/libfluidfx.a $(call port,minimal) # It remembers its options,
+	@! $(MAKE) --question build/minimal/libfluidfx.a $(call port,minimal) OPENMP=1 # until told.
 	@OMP_NUM_THREADS=1 $< auto > build/minimal/usual.txt
 	@build/minimal/tests/hashes/main auto > build/minimal/minimal.txt
 	@diff build/minimal/usual.txt build/minimal/minimal.txt

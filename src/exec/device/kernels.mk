@@ -8,7 +8,6 @@ KERNEL_OBJECTS := $(KERNEL_TEXTS:.cl=.o) $(KERNEL_DIR)/dialect.o
 .SECONDARY: $(KERNEL_TEXTS)
 
 # DEVICE=0 leaves out the runtime, every *_device.c and the kernels.
-DEVICE ?= 1
 ifeq ($(DEVICE),0)
 OBJECTS := $(filter-out $(BUILD)/src/exec/device/% %_device.o,$(OBJECTS))
 KERNEL_OBJECTS :=
@@ -16,13 +15,6 @@ override CPPFLAGS += -DFFX_NO_DEVICE
 else
 OBJECTS := $(filter-out %/device_absent.o,$(OBJECTS))
 endif
-
-# A change of DEVICE compiles the library again.
-$(OBJECTS): $(BUILD)/device.$(DEVICE)
-$(BUILD)/device.$(DEVICE):
-	@mkdir -p $(@D)
-	@rm -f $(@D)/device.*
-	@touch $@
 
 # Of the public header, kernels see these types, with doubles as 64-bit integers. The standard
 # headers are empty for them.
