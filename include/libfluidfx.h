@@ -183,6 +183,7 @@ typedef void (*ffx_task_fn)(void *task);
  * It is called on the calling thread, for at most `threads` - 1 tasks at a time. A task helps with
  * the context's parallel loops, and returns when none has come for a fraction of a millisecond. No
  * call waits for a task that has not begun, so one may start late, even after the call, or never.
+ * Give a task, like any thread that calls the library, 128 KiB of stack.
  */
 typedef void *(*ffx_enqueue_task_fn)(void *user, ffx_task_fn run, void *task);
 
@@ -223,7 +224,7 @@ typedef struct ffx_context_config {
     /** Wall-clock seconds that a call works before each report to `progress`. Default 0. */
     double progress_interval;
     /**
-     * The host's job system, which then supplies the workers: set `threads` to their number plus
+     * The host's job system, which then supplies the workers: `threads` must be their number plus
      * one for the caller. With NULL (default), the library starts its own. Set both functions or
      * neither.
      */

@@ -33,6 +33,9 @@ static ffx_status check_config(const ffx_context_config *config)
     if (!config->enqueue_task != !config->finish_task)
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "enqueue_task and finish_task must both be set, or neither");
+    if (config->enqueue_task && config->threads == 0)
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "threads is 0, but with a job system it must be its workers plus one");
     if (config->simd > FFX_SIMD_BASELINE && config->simd != (int32_t)ffx_host_simd())
         return ffx_fail(FFX_ERROR_UNSUPPORTED,
                         "simd asks for %s, which this processor lacks; leave it on auto",

@@ -89,8 +89,10 @@ START_TEST(half_a_job_system_is_refused)
 {
     ffx_context_config config = test_context_config();
     job_system_destroy(job_system_create(1, JOBS_NONE_RUN, &config));
-    config.finish_task = NULL;
     ffx_context *none;
+    config.threads = 0;
+    assert_refused(ffx_context_create(&config, &none), "its workers plus one");
+    config.finish_task = NULL;
     assert_refused(ffx_context_create(&config, &none), "both be set");
 }
 END_TEST

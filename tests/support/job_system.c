@@ -111,13 +111,19 @@ job_system *job_system_create(int workers, job_behaviour behaviour, ffx_context_
     jobs->worker_count = (size_t)workers;
     pthread_mutex_init(&jobs->lock, NULL);
     pthread_cond_init(&jobs->changed, NULL);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+#ifndef __SANITIZE_ADDRESS__ /* Its guard zones make frames several times as large. */
+    pthread_attr_setstacksize(&attributes, 128 << 10); /* What the header says is enough. */
+#endif
     for (int k = 0; k < workers; k++) {
         job_worker *worker = &jobs->workers[k];
         worker->jobs = jobs;
         worker->started = behaviour != JOBS_NONE_RUN && (behaviour != JOBS_ONE_NEVER_RUNS || k > 0);
-        if (worker->started && pthread_create(&worker->thread, NULL, work, worker) != 0)
+        if (worker->started && pthread_create(&worker->thread, &attributes, work, worker) != 0)
             abort();
     }
+    pthread_attr_destroy(&attributes);
     config->threads = workers + 1;
     config->enqueue_task = enqueue;
     config->finish_task = finish;
