@@ -17,8 +17,8 @@
 #include <unistd.h>
 
 #define FRAME (1.0 / 60)
-#define TURN                                                                                       \
-    0.04 /* Seconds: several time slices, but less than the system takes to move a process. */
+/* Seconds: several time slices, but less than the system takes to move a process. */
+#define TURN 0.04
 
 enum {
     MOST_BUSY = 4

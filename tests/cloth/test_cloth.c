@@ -1,3 +1,4 @@
+/* One cloth without contact: springs, bending, pins and the air, against closed forms. */
 #include "cloth/group_device.h"
 #include "core/memory.h"
 #include "scenes/cloth/cloth_sheets.h"
@@ -7,8 +8,7 @@
 
 #define G 9.81
 #define FRAME (1.0 / 60)
-#define FABRIC_KG                                                                                  \
-    0.2 /* One cloth without contact: springs, bending, pins and the air, against closed forms. */
+#define FABRIC_KG 0.2
 
 static ffx_cloth_method method;
 

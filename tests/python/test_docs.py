@@ -143,7 +143,7 @@ def names_in(regex, *globs):
 
 
 PUBLIC = names_in(r"\w+", "include/*.h")
-INTERNAL = names_in(r"\w+", "src/**/*.[ch]", "src/**/*.cl*")
+INTERNAL = names_in(r"\w+", "src/**/*.[ch]", "src/**/*.cl*", "src/**/*.mk")
 # Of the environment and of the build.
 VARIABLES = names_in(r'"(FFX_\w+)"', "src/**/*.c", "tests/**/*.c") | names_in(
     r"FFX_\w+", "Makefile", "tests/*/*.mk"

@@ -11,8 +11,8 @@
 
 #define NONE UINT32_MAX
 #define NON_MANIFOLD (UINT32_MAX - 1)
-#define SLIVER 0.02f /* A triangle is a sliver if its height over its length is below about this.  \
-                      */
+/* A triangle is a sliver if its height over its length is below about this. */
+#define SLIVER 0.02f
 
 typedef struct face {
     uint32_t across[3]; /* The corner whose side is the same edge, NONE or NON_MANIFOLD. */
