@@ -161,14 +161,18 @@ static ffx_status maintain_surface(ffx_turbulence *sim, const step_settings *set
     const int rounds = sim->config.rounds * (surface->count ? 1 : FIRST_STEP_EFFORT);
     /* Bare liquid is sampled in the second round if there is time: small gaps close by themselves
      * in the first, and the new points need two more to even out. */
-    const int sampling_round = surface->count > 0 && rounds > 2 ? 1 : 0;
+    const bool bare = surface->count == 0;
+    const int sampling_round = bare || rounds > 2 ? 1 : 0;
     for (int round = 0; round < rounds; round++) {
         FFX_TRY(ffx_report_progress(context, FFX_SURFACE_SHARE * (round + 1) / (rounds + 1)));
         ffx_surface_regularise(context, surface);
         FFX_TRY(ffx_surface_fill_gaps(context, surface));
         ffx_stages_lap(&sim->stages, FFX_TURBULENCE_REGULARISE);
-        if (round == sampling_round) {
-            FFX_TRY(ffx_surface_sample_liquid(context, surface, &settings->band));
+        /* A surface that is wholly bare is first sampled without the diagonals, whose discs would
+         * cover each drop many times over, and so double the peak of memory. */
+        if (round == sampling_round || (bare && round == 0)) {
+            FFX_TRY(ffx_surface_sample_liquid(context, surface, &settings->band,
+                                              round == sampling_round));
             ffx_stages_lap(&sim->stages, FFX_TURBULENCE_COVER);
         }
         const bool last = (round + 1) % sim->config.rounds == 0;

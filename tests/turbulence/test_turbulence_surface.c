@@ -333,8 +333,25 @@ START_TEST(the_defaults_give_the_same_waves_at_any_scale)
 }
 END_TEST
 
+/* Covering each drop from all 26 directions at once would take over 4,000 bytes a point. */
+START_TEST(the_first_surface_of_spray_needs_no_extra_memory)
+{
+    liquid_splash splash = splash_create(NULL, 2.4f);
+    ffx_turbulence_config config = turbulence_config_in(splash.tank);
+    config.rounds = 1;
+    ffx_turbulence *waves = turbulence_from(context, config);
+    turbulence_run(waves, splash.water, 1);
+    ffx_context_stats stats;
+    assert_ok(ffx_context_get_stats(context, &stats, sizeof stats));
+    assert_between((double)stats.memory_peak / (double)turbulence_stats(waves).points, 100, 2500);
+    ffx_turbulence_destroy(waves);
+    splash_destroy(&splash);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, the_first_surface_of_spray_needs_no_extra_memory);
     tcase_add_loop_test(tests, points_cover_a_ball_evenly_and_settle, 1, 5);
     tcase_add_test(tests, regularisation_removes_noise_without_shrinking_a_sphere);
     tcase_add_loop_test(tests, a_translating_ball_carries_its_points, 0, 2);
