@@ -337,9 +337,8 @@ END_TEST
 START_TEST(the_first_surface_of_spray_needs_no_extra_memory)
 {
     liquid_splash splash = splash_create(NULL, 2.4f);
-    ffx_turbulence_config config = turbulence_config_in(splash.tank);
-    config.rounds = 1;
-    ffx_turbulence *waves = turbulence_from(context, config);
+    ffx_turbulence *waves = turbulence_from(context, turbulence_config_in(splash.tank));
+    splash_advance(&splash, LIQUID_FRAME);
     turbulence_run(waves, splash.water, 1);
     ffx_context_stats stats;
     assert_ok(ffx_context_get_stats(context, &stats, sizeof stats));
