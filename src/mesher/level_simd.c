@@ -1,6 +1,7 @@
 /* The level: a field on the coarse nodes that is 1/2 on the surface of the bulk of the liquid.
  *
- * * * A narrow blur of the liquid fraction keeps features but also the particles' scatter, and a
+ *
+ * A narrow blur of the liquid fraction keeps features but also the particles' scatter, and a
  * broad one keeps neither. The detail is how far the narrow blur differs from that of a flat
  * surface, as the broad blur predicts it. As in wavelet shrinkage, it is kept where it is strong
  * and dropped where it is weak. Each blur is divided by the same blur of the open volume fraction,

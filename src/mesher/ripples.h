@@ -1,6 +1,7 @@
 /* Displaces a liquid's mesh by the waves of turbulence.
  *
- * * The turbulence's points float about two particle spacings above the liquid. Each has a cylinder
+ *
+ * The turbulence's points float about two particle spacings above the liquid. Each has a cylinder
  * of influence below it, which its wave moves along its normal, and a vertex moves with the
  * weighted mean of the cylinders that contain it. That is one smooth deformation of space: the two
  * sides of a sheet flap together and cannot cross, and the cylinders that meet in a drop cancel.

@@ -1,6 +1,7 @@
 /* Smooths the depth of the sprites into a surface, and finds its normals.
  *
- * * The filter is a 3 x 3 kernel with ever wider gaps (Dammertz et al. 2010, "Edge-avoiding a-trous
+ *
+ * The filter is a 3 x 3 kernel with ever wider gaps (Dammertz et al. 2010, "Edge-avoiding a-trous
  * wavelet transform"), so its cost grows only with the logarithm of its width. Taps count in
  * opposite pairs, and only while the pair's depths are nearly in line with the centre's: a slope of
  * any steepness stays where it is, and nothing bleeds across an outline. */

@@ -206,7 +206,8 @@ static void sum_band(const ffx_coarse *coarse, cluster *members)
  * and waves would start there on still water. The image's sum at a point is the liquid's sum at the
  * point's image.
  *
- * * If the image's sum exceeds OCCLUSION_RATIO times the `direct` sum, the liquid lies behind a
+ *
+ * If the image's sum exceeds OCCLUSION_RATIO times the `direct` sum, the liquid lies behind a
  * thin collider, and the point is marked for deletion. */
 static void add_mirrored_liquid(const ffx_band *band, const ffx_surface_point *points,
                                 const ffx_near_walls *near, unsigned mirrors, const float *direct,
