@@ -33,10 +33,11 @@ MAKEFLAGS += -j$(JOBS) --no-print-directory
 endif
 
 # A build remembers its options in the name of one file, so that `make install` installs what was
-# built, and a change compiles the library again.
+# built, and a change compiles the library again. Only the command line sets them, since other
+# programs use such names in the environment.
 BUILT_WITH := $(subst -, ,$(notdir $(wildcard $(BUILD)/options-?-?)))
-OPENMP  := $(or $(OPENMP),$(word 2,$(BUILT_WITH)),1)
-DEVICE  := $(or $(DEVICE),$(word 3,$(BUILT_WITH)),1)
+OPENMP  := $(or $(word 2,$(BUILT_WITH)),1)
+DEVICE  := $(or $(word 3,$(BUILT_WITH)),1)
 OPTIONS := $(BUILD)/options-$(OPENMP)-$(DEVICE)
 $(if $(filter-out 0 1,$(OPENMP) $(DEVICE)), \
     $(error OPENMP is $(OPENMP) and DEVICE is $(DEVICE), but each must be 0 or 1))

@@ -84,10 +84,11 @@ glibc-program: all
 	@$(LINK) -Iinclude tests/install/consumer.c $(STATIC) $(LIBS) -o $(OUT)/consumer
 	@$(OUT)/consumer
 
+# The two questions check that a build keeps its options, until the command line changes them.
 test-minimal: $(BUILD)/tests/hashes/main
 	@$(MAKE) build/minimal/tests/hashes/main $(call port,minimal) OPENMP=0 DEVICE=0
-	@$(MAKE) --question build/minimal/libfluidfx.a $(call port,minimal) # It remembers its options,
-	@! $(MAKE) --question build/minimal/libfluidfx.a $(call port,minimal) OPENMP=1 # until told.
+	@DEVICE=cuda $(MAKE) --question build/minimal/libfluidfx.a $(call port,minimal)
+	@! $(MAKE) --question build/minimal/libfluidfx.a $(call port,minimal) OPENMP=1
 	@OMP_NUM_THREADS=1 $< auto > build/minimal/usual.txt
 	@build/minimal/tests/hashes/main auto > build/minimal/minimal.txt
 	@diff build/minimal/usual.txt build/minimal/minimal.txt
