@@ -110,20 +110,21 @@ static ffx_vec3 candidate_position(const ffx_band *band, const strip_candidates 
 }
 
 /* Fills a strip's `chosen` masks, and returns how many bits they have set. Most candidates would
- * start beside a point or beyond a wall, and are left out. Diagonal ones are always tried, because
- * between drops the band is far from where they start. */
+ * start beside a point or beyond a wall, and are left out. Diagonal ones are kept even beside a
+ * point, because between drops the band is far from where they start. */
 static uint32_t choose_candidates(const ffx_surface *surface, const ffx_band *band, size_t strip,
-                                  bool diagonals, strip_candidates *candidates)
+                                  ffx_directions directions, strip_candidates *candidates)
 {
     const uint16_t *open = candidates->open;
     const unsigned x = open[0] ^ open[3], y = open[1] ^ open[4], z = open[2] ^ open[5];
     const unsigned corners = (x & y) | (y & z) | (z & x);
-    const unsigned thin =
-        diagonals ? (open[0] & open[3]) | (open[1] & open[4]) | (open[2] & open[5]) : 0;
+    const unsigned thin = (open[0] & open[3]) | (open[1] & open[4]) | (open[2] & open[5]);
     const float covered = hypotf(0.7f * surface->spacing, 0.25f);
     uint32_t count = 0;
     for (int number = 0; number < DIRECTIONS; number++) {
         candidates->chosen[number] = 0;
+        if (!(number > CORNER ? directions.diagonals : directions.faces))
+            continue;
         const unsigned wanted = number < CORNER ? open[number] : number == CORNER ? corners : thin;
         for (unsigned cells = wanted; cells; cells &= cells - 1) {
             const int cell = __builtin_ctz(cells);
@@ -142,7 +143,7 @@ typedef struct sampling_job {
     const ffx_surface *surface;
     const ffx_band *band;
     size_t strip_count;
-    bool diagonals;
+    ffx_directions directions;
     uint32_t disc_size; /* Points in a disc. */
     ffx_surface_point *appended;
 } sampling_job;
@@ -157,7 +158,7 @@ static void count_candidates(const void *data, size_t task, size_t worker)
     for (size_t strip = first; strip < min_z(first + STRIPS_PER_TASK, job->strip_count); strip++) {
         find_open_faces(job->band->coarse, strip, surface->strips[strip].open);
         surface->sources[strip] =
-            choose_candidates(surface, job->band, strip, job->diagonals, &surface->strips[strip]);
+            choose_candidates(surface, job->band, strip, job->directions, &surface->strips[strip]);
     }
 }
 
@@ -185,12 +186,12 @@ static void write_candidates(const void *data, ffx_range strips)
 
 /* Lists the candidates in `spare_points`. */
 static ffx_status list_candidates(ffx_context *context, ffx_surface *surface, const ffx_band *band,
-                                  bool diagonals, size_t *candidate_count)
+                                  ffx_directions directions, size_t *candidate_count)
 {
     const ffx_coarse *coarse = band->coarse;
     const size_t strips = coarse->count ? coarse->cells.strips.count : 0;
     const sampling_job job = {
-        .surface = surface, .band = band, .strip_count = strips, .diagonals = diagonals};
+        .surface = surface, .band = band, .strip_count = strips, .directions = directions};
     FFX_TRY(FFX_RESERVE(context, surface->strips, strips));
     FFX_TRY(FFX_RESERVE(context, surface->sources, strips));
     ffx_parallel_tasks(context, (strips + STRIPS_PER_TASK - 1) / STRIPS_PER_TASK, coarse->count,
@@ -281,10 +282,10 @@ static void interpolate_waves(const void *data, ffx_range range)
 }
 
 ffx_status ffx_surface_sample_liquid(ffx_context *context, ffx_surface *surface,
-                                     const ffx_band *band, bool diagonals)
+                                     const ffx_band *band, ffx_directions directions)
 {
     size_t candidates;
-    FFX_TRY(list_candidates(context, surface, band, diagonals, &candidates));
+    FFX_TRY(list_candidates(context, surface, band, directions, &candidates));
     /* A point may lie a quarter of the coarse scale above or below the middle of the band. */
     const float hole_radius = hypotf(1.1f * surface->spacing, 0.25f);
     project_and_reject(context, surface, band, surface->spare_points, candidates, hole_radius);

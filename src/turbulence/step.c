@@ -159,20 +159,19 @@ static ffx_status maintain_surface(ffx_turbulence *sim, const step_settings *set
     ffx_surface *surface = &sim->surface;
     FFX_TRY(constrain_points(sim, settings, after_advection));
     const int rounds = sim->config.rounds * (surface->count ? 1 : FIRST_STEP_EFFORT);
-    /* Bare liquid is sampled in the second round if there is time: small gaps close by themselves
-     * in the first, and the new points need two more to even out. */
-    const bool bare = surface->count == 0;
-    const int sampling_round = bare || rounds > 2 ? 1 : 0;
+    /* Bare liquid is sampled early, so that the new points have rounds in which to even out. The
+     * diagonals come a round after the faces, or their discs would cover each new drop many times
+     * over, and take several times the memory. */
+    const int diagonal_round = min_i(1, rounds - 1);
     for (int round = 0; round < rounds; round++) {
         FFX_TRY(ffx_report_progress(context, FFX_SURFACE_SHARE * (round + 1) / (rounds + 1)));
         ffx_surface_regularise(context, surface);
         FFX_TRY(ffx_surface_fill_gaps(context, surface));
         ffx_stages_lap(&sim->stages, FFX_TURBULENCE_REGULARISE);
-        /* A surface that is wholly bare is first sampled without the diagonals, whose discs would
-         * cover each drop many times over, and so double the peak of memory. */
-        if (round == sampling_round || (bare && round == 0)) {
-            FFX_TRY(ffx_surface_sample_liquid(context, surface, &settings->band,
-                                              round == sampling_round));
+        const ffx_directions directions = {.faces = round == 0,
+                                           .diagonals = round == diagonal_round};
+        if (directions.faces || directions.diagonals) {
+            FFX_TRY(ffx_surface_sample_liquid(context, surface, &settings->band, directions));
             ffx_stages_lap(&sim->stages, FFX_TURBULENCE_COVER);
         }
         const bool last = (round + 1) % sim->config.rounds == 0;

@@ -53,10 +53,15 @@ void ffx_surface_find_normals(const ffx_context *context, ffx_surface *surface);
 void ffx_surface_regularise(const ffx_context *context, ffx_surface *surface);
 /* Inserts a point in each gap that ffx_surface_regularise has just found. */
 ffx_status ffx_surface_fill_gaps(ffx_context *context, ffx_surface *surface);
-/* Inserts points wherever the liquid's surface has none. `diagonals` also tries the diagonal
- * directions round spray and sheets. */
+/* Where a cell of particles tries candidates: outside its faces and the corners between them, and,
+ * for spray and sheets, along the diagonals. */
+typedef struct ffx_directions {
+    bool faces, diagonals;
+} ffx_directions;
+
+/* Inserts points wherever the liquid's surface has none. */
 ffx_status ffx_surface_sample_liquid(ffx_context *context, ffx_surface *surface,
-                                     const ffx_band *band, bool diagonals);
+                                     const ffx_band *band, ffx_directions directions);
 void ffx_surface_free(ffx_surface *surface);
 
 /* Turns the first `length` of `counts` into offsets, and appends as many points as they add up to.

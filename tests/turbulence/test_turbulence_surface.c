@@ -348,8 +348,29 @@ START_TEST(the_first_surface_of_spray_needs_no_extra_memory)
 }
 END_TEST
 
+START_TEST(later_spray_needs_no_extra_memory)
+{
+    ffx_particles *water = scene_water(NULL, LIQUID_SPACING, 3);
+    ffx_turbulence *waves = turbulence_from(context, turbulence_config_in((ffx_box){0}));
+    scene_fill_box(NULL, water, v3_all(-0.2f), v3_all(-0.1f));
+    turbulence_run(waves, water, 1);
+    for (int k = 0; k < 64; k++) {
+        const ffx_vec3 drop =
+            v3_scale(v3((float)(k & 3), (float)(k >> 2 & 3), (float)(k >> 4)), 0.12f);
+        assert_ok(ffx_particles_add(water, &drop, NULL, NULL, 1));
+    }
+    turbulence_run(waves, water, 6);
+    ffx_context_stats stats;
+    assert_ok(ffx_context_get_stats(context, &stats, sizeof stats));
+    assert_between((double)stats.memory_peak / (double)turbulence_stats(waves).points, 100, 2500);
+    ffx_turbulence_destroy(waves);
+    ffx_particles_destroy(water);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, later_spray_needs_no_extra_memory);
     tcase_add_test(tests, the_first_surface_of_spray_needs_no_extra_memory);
     tcase_add_loop_test(tests, points_cover_a_ball_evenly_and_settle, 1, 5);
     tcase_add_test(tests, regularisation_removes_noise_without_shrinking_a_sphere);
