@@ -22,11 +22,9 @@ ffx_status ffx_sph_liquid_reserve(ffx_context *context, ffx_sph_liquid *liquid, 
 ffx_status ffx_sph_liquid_attach(const ffx_sph_model *model, ffx_sph_liquid *liquid,
                                  ffx_particles *set)
 {
-
     FFX_TRY(ffx_particles_ensure_attribute(set, "density", 1, &liquid->density));
     FFX_TRY(ffx_particles_ensure_attribute(set, "pressure", 1, &liquid->pressure));
     FFX_TRY(ffx_particles_ensure_attribute(set, "ffx.sph.unloaded", 1, &liquid->target_density));
-    FFX_TRY(ffx_particles_ensure_attribute(set, "ffx.sph.wear", 1, &liquid->roughness));
     if (ffx_sph_is_incompressible(model))
         return ffx_particles_ensure_attribute(set, "ffx.sph.pressure", 1,
                                               &liquid->previous_pressure);

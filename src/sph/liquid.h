@@ -26,8 +26,6 @@ typedef struct ffx_sph_liquid {
     ffx_attribute *target_density;
     /* The last substep's pressure, or for the compressible methods its compression. */
     ffx_attribute *previous_pressure;
-    /* From 0 to 1: how rough solids are to this particle. Sliding on them raises it. */
-    ffx_attribute *roughness;
 
     ffx_neighbours neighbours;
     bool may_coincide;     /* Some target density is so high that particles may share a place. */

@@ -47,7 +47,6 @@ static ffx_status send_particles(ffx_sph_job *job)
         .pressure = ffx_gpu_particles_column(set, host->pressure),
         .target_density = ffx_gpu_particles_column(set, host->target_density),
         .previous_pressure = ffx_gpu_particles_column(set, host->previous_pressure),
-        .roughness = ffx_gpu_particles_column(set, host->roughness),
     };
     return FFX_OK;
 }

@@ -15,7 +15,7 @@ typedef struct ffx_sph_columns {
     uint32_t count, stride;
     uint32_t list_capacity;
     /* The columns of the attributes in ffx_sph_liquid. */
-    uint32_t density, pressure, target_density, previous_pressure, roughness;
+    uint32_t density, pressure, target_density, previous_pressure;
     float dt;
 } ffx_sph_columns;
 

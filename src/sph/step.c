@@ -148,6 +148,8 @@ ffx_status ffx_sph_run(ffx_sph_job *job, const ffx_sph_passes *passes)
     job->most_particles = job->set->count;
     FFX_TRY(FFX_RESERVE(job->context, solids->mass_ratio, solids->colliders.count));
     memset(solids->mass_ratio, 0, solids->colliders.count * sizeof *solids->mass_ratio);
+    FFX_TRY(FFX_RESERVE(job->context, solids->wetted, solids->colliders.count));
+    memset(solids->wetted, 0, solids->colliders.count * sizeof *solids->wetted);
     FFX_TRY(ffx_sph_liquid_attach(job->model, job->liquid, job->set));
     FFX_TRY(passes->prepare(job));
     if (job->boundary)

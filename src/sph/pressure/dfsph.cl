@@ -21,22 +21,23 @@ FFX_DEVICE_KERNEL(predict)
             const ffx_vec4 other = positions[*j], other_velocity = velocities[*j];
             add_to_pair_sums(&sums, constants,
                              pair_at(v3_sub(own.xyz, other.xyz), inverse_support, true),
-                             v3_sub(other_velocity.xyz, velocity), own.w + other.w);
+                             v3_sub(other_velocity.xyz, velocity), other.w - own.w);
         }
         const wide_solids solids = solids_of(solid_densities[i]);
-        const ffx_vec3 force = v3_add(sums.force, sums.pressure_gradient);
-        next_velocity[i] =
-            (ffx_vec4){accelerated(&model, solids, velocity, force, own.w, liquid.dt), 0};
+        const wide_prediction found =
+            prediction_of(&model, &sums, solids, velocity, own.w, liquid.dt);
+        next_velocity[i] = (ffx_vec4){found.velocity, 0};
 
-        const float density = model.density_scale * sums.weights + solids.density;
         const float target_density =
-            record_density(&model, &liquid, row_of(&liquid, state, i), solids, density);
-        const wide_diagonal diagonal = diagonal_of(&model, &sums, solids, own.w);
-        bias[i] = -allowed_rate(&model, density - target_density, liquid.dt);
-        alpha[i] = diagonal.alpha;
-        warm_pressure[i] = own.w;
-        pressure_scale[i] = pressure_scale_of(&model, solids, sums.virial);
-        warm_stiffness = diagonal.warm_stiffness;
+            record_density(&model, &liquid, row_of(&liquid, state, i), solids, found.density);
+        bias[i] = -allowed_rate(&model, found.density - target_density, found.gradient.interior,
+                                liquid.dt);
+        alpha[i] = found.alpha;
+        interior[i] = found.gradient.interior;
+        rise_to_solids[i] = found.gradient.rise_to_solids;
+        warm_pressure[i] = found.gradient.pressure;
+        pressure_scale[i] = found.pressure_scale;
+        warm_stiffness = found.warm_stiffness;
         note_coincidence(report, target_density);
     }
     group_reduce(scratch, &warm_stiffness, &solve_state->warm_stiffness, 1, report->maxima, 0);
@@ -78,14 +79,16 @@ FFX_DEVICE_KERNEL(apply_pressure_gradient)
         return;
     const float inverse_support = 1 / model.support;
     const ffx_vec4 own = positions[i];
+    const float ordering =
+        rules.of_density ? ordering_impulse(&model, interior[i], warm_pressure[i], liquid.dt) : 0;
     ffx_vec3 sum = v3_all(0);
     FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i) {
         const ffx_vec4 other = positions[*j];
         const wide_pair pair = pair_at(v3_sub(own.xyz, other.xyz), inverse_support, true);
-        sum = v3_add_scaled(sum, pair.offset, (own.w + other.w) * pair.slope);
+        sum = v3_add_scaled(sum, pair.offset, (own.w + 2 * ordering + other.w) * pair.slope);
     }
-    const ffx_vec3 velocity =
-        v3_add_scaled(v3_scale(solid_densities[i].xyz, own.w), sum, model.gradient_scale);
+    const ffx_vec3 velocity = v3_add_scaled(v3_scale(solid_densities[i].xyz, own.w + ordering), sum,
+                                            model.gradient_scale);
     velocities[i] =
         (ffx_vec4){rules.of_density ? velocity : v3_add(velocity, next_velocity[i].xyz), 0};
 }
@@ -109,12 +112,17 @@ FFX_DEVICE_KERNEL(compute_divergence)
         const float inverse_support = 1 / model.support;
         const ffx_vec4 own = positions[i];
         const ffx_vec3 velocity = velocities[i].xyz;
-        float sum = 0;
+        float sum = 0, rise = 0, slopes = 0;
         FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i) {
             const ffx_vec4 position = positions[*j], other = velocities[*j];
             const wide_pair pair = pair_at(v3_sub(own.xyz, position.xyz), inverse_support, true);
             sum += v3_dot(pair.offset, v3_sub(other.xyz, velocity)) * pair.slope;
+            rise += (position.w - own.w) * pair.slope;
+            slopes += pair.slope;
         }
+        if (!rules.of_density)
+            *ffx_particle_value(row_of(&liquid, state, i), liquid.previous_pressure) =
+                next_pressure(warm_pressure[i], own.w, interior[i], rise, slopes, liquid.dt);
         const float rate =
             sum * model.gradient_scale - v3_dot(solid_densities[i].xyz, velocity) + bias[i];
         const float impulse = own.w - least_impulse(&liquid, rules, warm_pressure[i]);
@@ -133,15 +141,15 @@ FFX_DEVICE_KERNEL(begin_density)
     float sums[FFX_RESIDUAL_SUMS] = {0, 0, 0};
     if (i < liquid.count) {
         const ffx_particle_row row = row_of(&liquid, state, i);
-        const float pressure = max_f(warm_pressure[i] + positions[i].w / liquid.dt, 0);
-        *ffx_particle_value(row, liquid.previous_pressure) = pressure;
+        const float pressure = *ffx_particle_value(row, liquid.previous_pressure);
         *ffx_particle_value(row, liquid.pressure) = pressure * pressure_scale[i];
         next_velocity[i] = velocities[i];
         positions[i].w = 0;
 
         const float compression = *ffx_particle_value(row, liquid.density) / model.rest_density -
                                   *ffx_particle_value(row, liquid.target_density);
-        const float predicted = compression_after(&model, compression, rates[i], liquid.dt);
+        const float predicted =
+            compression_after(&model, compression, interior[i], rates[i], liquid.dt);
         bias[i] = rates[i] = predicted;
         set_residual_terms(sums, rules, max_f(predicted, 0), predicted, 0, warm_pressure[i]);
     }

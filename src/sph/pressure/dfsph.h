@@ -39,8 +39,10 @@ typedef struct ffx_dfsph {
     float *bias;
     float *alpha; /* The paper's factor: a safe step of the impulse per unit of the rate. */
     float *previous_impulse; /* The impulse before the last iteration, for Chebyshev momentum. */
-    /* The next three borrow the liquid's arrays: two of next_position, and solid_density. */
-    float *warm_pressure;  /* The last substep's pressure, which the prediction applied. */
+    float *interior;         /* See wide_gradient. */
+    /* The next four borrow the liquid's arrays: next_position, and solid_density. */
+    float *rise_to_solids; /* See wide_gradient. */
+    float *warm_pressure;  /* The last substep's pressure, smoothed. */
     float *pressure_scale; /* See pressure_scale_of. */
     float *rate; /* The rate of compression, or in the density solve the compression itself. */
     double warm_stiffness; /* See ffx_dfsph_residual. */
@@ -58,11 +60,14 @@ typedef struct ffx_dfsph_passes {
     /* Sets the density and alpha, and next_velocity from gravity, explicit viscosity and the warm
      * pressure. */
     ffx_status (*predict)(ffx_sph_job *job);
+    /* Gives the colliders the warm pressure on their true areas, less what apply_wall_friction
+     * will give them for it. */
+    ffx_status (*load_wetted_areas)(ffx_sph_job *job);
     /* Adds the colliders' motion to the bias, and zeroes the impulses. */
     ffx_status (*begin_divergence)(ffx_sph_job *job);
     /* Gives the colliders the reaction to the impulses. */
     ffx_status (*push_colliders)(ffx_sph_job *job);
-    /* Keeps the divergence solve's pressure and velocities, and zeroes the impulses. The residual
+    /* Keeps the divergence solve's velocities, and zeroes the impulses. The residual
      * becomes the compression that those velocities would leave. */
     void (*begin_density)(ffx_sph_job *job);
 
@@ -72,7 +77,8 @@ typedef struct ffx_dfsph_passes {
     void (*apply_pressure_gradient)(ffx_sph_job *job);
     /* Updates the bias for the velocities that the impulses give to colliders with mass. */
     void (*move_bodies)(ffx_sph_job *job);
-    /* Sets each particle's rate of compression, and the residual. */
+    /* Sets each particle's rate of compression, and the residual. In the divergence solve it also
+     * sets previous_pressure. */
     void (*compute_divergence)(ffx_sph_job *job);
     /* Applies next_progress to that residual. */
     void (*test_convergence)(ffx_sph_job *job, bool initial);

@@ -4,6 +4,7 @@
 #include "sph/pressure/dfsph_kernels.h"
 #include "sph/pressure/jacobian_math.h"
 #include "sph/solids/solids_kernels.h"
+#include "sph/solids/wetted_math.h"
 #include "sph/sph.clh"
 
 static inline bool is_on_body(GLOBAL const ffx_collider *items, ffx_sph_contact contact)
@@ -25,6 +26,46 @@ FFX_DEVICE_KERNEL(sum_mass_ratios)
             mass_ratio_from(&model, items + contact.collider, contact, positions[i].xyz);
     }
     accumulator_flush_group(scratch, &accumulator, sums);
+}
+
+static inline float claims_of(const ffx_sph_model *model, const ffx_sph_columns *liquid,
+                              GLOBAL const ffx_sph_contact *contacts,
+                              GLOBAL const uint32_t *contact_counts,
+                              GLOBAL const ffx_vec4 *positions, uint32_t i, ffx_vec3 place)
+{
+    float sum = 0;
+    for (uint32_t k = 0; k < contact_counts[i]; k++)
+        sum += claim_at(model, contacts[contact_index(liquid, i, k)], positions[i].xyz, place);
+    return sum;
+}
+
+/* Also sums an ffx_wetted_surface: its areas in `areas`, the scalar one as the mass. */
+FFX_DEVICE_KERNEL(load_wetted_areas)
+{
+    ACCUMULATOR_SCRATCH(scratch);
+    const uint32_t i = thread_index();
+    impulse_accumulator added = empty_accumulator(), wetted = empty_accumulator();
+    for (uint32_t k = 0; i < liquid.count && k < contact_counts[i]; k++) {
+        const ffx_sph_contact contact = contacts[contact_index(&liquid, i, k)];
+        if (!is_on_collider(contact))
+            continue;
+        const ffx_vec3 point = positions[i].xyz, foot = foot_of(contact, point);
+        float claims = claims_of(&model, &liquid, contacts, contact_counts, positions, i, foot);
+        FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i)
+            claims += claims_of(&model, &liquid, contacts, contact_counts, positions, *j, foot);
+        const ffx_wetting wetting = {positions[i].w, interior[i], rise_to_solids[i]};
+        const ffx_contact_load load =
+            contact_load_of(&model, contact, area_of(&model, contact, point, claims), wetting);
+        accumulator_add(&added, loads, items, contact.collider, point,
+                        v3_scale(contact.normal, -model.mass * load.added * liquid.dt));
+        accumulator_add(&wetted, areas, items, contact.collider, point,
+                        v3_scale(contact.normal, load.area));
+        wetted.mass += load.area;
+        max_atomically(negated_least + contact.collider, ffx_to_ordered_float(-wetting.pressure));
+    }
+    accumulator_flush_group(scratch, &added, loads);
+    sync_group();
+    accumulator_flush_group(scratch, &wetted, areas);
 }
 
 FFX_DEVICE_KERNEL(apply_reaction)

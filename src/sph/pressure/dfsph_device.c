@@ -10,8 +10,8 @@ static ffx_status predict(ffx_sph_job *job)
     ffx_gpu_sph *solver = job->sph->on_device;
     ffx_gpu_dfsph *dfsph = &solver->dfsph;
     ffx_buffer *const columns[] = {
-        &dfsph->bias,          &dfsph->alpha,          &dfsph->previous_impulse,
-        &dfsph->warm_pressure, &dfsph->pressure_scale, &dfsph->rate};
+        &dfsph->bias,           &dfsph->alpha, &dfsph->previous_impulse, &dfsph->warm_pressure,
+        &dfsph->pressure_scale, &dfsph->rate,  &dfsph->interior,         &dfsph->rise_to_solids};
     for (size_t k = 0; k < FFX_COUNT_OF(columns); k++)
         FFX_TRY(ffx_buffer_reserve(solver->gpu, columns[k], job->most_particles * sizeof(float)));
     FFX_TRY(ffx_buffer_reserve(solver->gpu, &dfsph->solve_state, sizeof(ffx_dfsph_state)));
@@ -24,7 +24,56 @@ static ffx_status predict(ffx_sph_job *job)
         .velocities = &solver->velocities, .solid_densities = &solver->solid_densities,
         .next_velocity = &solver->next_velocity, .bias = &dfsph->bias, .alpha = &dfsph->alpha,
         .warm_pressure = &dfsph->warm_pressure, .pressure_scale = &dfsph->pressure_scale,
+        .interior = &dfsph->interior, .rise_to_solids = &dfsph->rise_to_solids,
         .solve_state = &dfsph->solve_state, .report = &solver->report);
+    return FFX_OK;
+}
+
+/* Reads the sums of the kernel load_wetted_areas into `wetted`, and zeroes those in trial_loads. */
+static ffx_status fetch_wetted_surfaces(const ffx_sph_job *job)
+{
+    const ffx_gpu_sph_solids *solids = &job->sph->on_device->solids;
+    const ffx_gpu_dfsph *dfsph = &job->sph->on_device->dfsph;
+    const size_t count = job->solids->colliders.count, bytes = count * sizeof *solids->received;
+    FFX_TRY(ffx_buffer_read(solids->trial_loads, 0, bytes, solids->received));
+    FFX_TRY(ffx_buffer_read(dfsph->negated_least, 0, count * sizeof *dfsph->received_least,
+                            dfsph->received_least));
+    ffx_buffer_zero(solids->trial_loads, 0, bytes);
+    for (size_t index = 0; index < count; index++) {
+        const ffx_exact_sum *parts = solids->received[index].parts;
+        ffx_wetted_surface *wetted = &job->solids->wetted[index];
+        for (int axis = 0; axis < 3; axis++) {
+            wetted->vector_area.linear[axis] = ffx_exact_sum_total(parts + axis);
+            wetted->vector_area.angular[axis] = ffx_exact_sum_total(parts + 3 + axis);
+        }
+        wetted->area = ffx_exact_sum_total(parts + FFX_LOAD_MASS);
+        wetted->least = -ffx_from_ordered_float(dfsph->received_least[index]);
+    }
+    return FFX_OK;
+}
+
+static ffx_status load_wetted_areas(ffx_sph_job *job)
+{
+    ffx_gpu_sph *solver = job->sph->on_device;
+    ffx_gpu_dfsph *dfsph = &solver->dfsph;
+    const ffx_colliders *colliders = &job->solids->colliders;
+    if (colliders->count == 0)
+        return FFX_OK;
+    const size_t bytes = colliders->count * sizeof *dfsph->received_least;
+    FFX_TRY(FFX_RESERVE(job->context, dfsph->received_least, colliders->count));
+    FFX_TRY(ffx_buffer_reserve(solver->gpu, &dfsph->negated_least, bytes));
+    ffx_gpu_sph_stage(job, FFX_SPH_STAGE_SOLIDS);
+    ffx_buffer_zero(dfsph->negated_least, 0, bytes);
+    FFX_LAUNCH_KERNEL(solver->gpu, load_wetted_areas, solver->liquid.count,
+                      .sph_particles = ffx_gpu_sph_particles(job),
+                      .neighbour_lists = ffx_gpu_sph_neighbours(solver),
+                      .contact_lists = ffx_gpu_sph_contacts(solver),
+                      .items = &colliders->mirror->items, .positions = &solver->positions,
+                      .interior = &dfsph->interior, .rise_to_solids = &dfsph->rise_to_solids,
+                      .loads = &colliders->mirror->loads, .areas = &solver->solids.trial_loads,
+                      .negated_least = &dfsph->negated_least);
+    FFX_TRY(fetch_wetted_surfaces(job));
+    ffx_sph_close_surfaces(job);
     return FFX_OK;
 }
 
@@ -94,7 +143,7 @@ static void begin_density(ffx_sph_job *job)
                       .sph_particles = ffx_gpu_sph_particles(job), .rules = job->sph->dfsph.rules,
                       .solve_state = &dfsph->solve_state, .positions = &solver->positions,
                       .velocities = &solver->velocities, .next_velocity = &solver->next_velocity,
-                      .warm_pressure = &dfsph->warm_pressure,
+                      .warm_pressure = &dfsph->warm_pressure, .interior = &dfsph->interior,
                       .pressure_scale = &dfsph->pressure_scale, .bias = &dfsph->bias,
                       .rates = &dfsph->rate);
 }
@@ -119,6 +168,8 @@ static void apply_pressure_gradient(ffx_sph_job *job)
                       .neighbour_lists = ffx_gpu_sph_neighbours(solver),
                       .rules = job->sph->dfsph.rules, .solve_state = &solver->dfsph.solve_state,
                       .positions = &solver->positions, .solid_densities = &solver->solid_densities,
+                      .interior = &solver->dfsph.interior,
+                      .warm_pressure = &solver->dfsph.warm_pressure,
                       .next_velocity = &solver->next_velocity, .velocities = &solver->velocities);
 }
 
@@ -144,8 +195,8 @@ static void compute_divergence(ffx_sph_job *job)
                       .rules = job->sph->dfsph.rules, .solve_state = &dfsph->solve_state,
                       .positions = &solver->positions, .velocities = &solver->velocities,
                       .solid_densities = &solver->solid_densities, .bias = &dfsph->bias,
-                      .alpha = &dfsph->alpha, .warm_pressure = &dfsph->warm_pressure,
-                      .rates = &dfsph->rate);
+                      .alpha = &dfsph->alpha, .interior = &dfsph->interior,
+                      .warm_pressure = &dfsph->warm_pressure, .rates = &dfsph->rate);
 }
 
 static void test_convergence(ffx_sph_job *job, bool initial)
@@ -172,6 +223,7 @@ static ffx_status fetch_progress(ffx_sph_job *job)
 
 const ffx_dfsph_passes ffx_dfsph_device_passes = {
     .predict = predict,
+    .load_wetted_areas = load_wetted_areas,
     .begin_divergence = begin_divergence,
     .push_colliders = push_colliders,
     .begin_density = begin_density,
@@ -186,5 +238,7 @@ const ffx_dfsph_passes ffx_dfsph_device_passes = {
 void ffx_gpu_dfsph_free(ffx_gpu_dfsph *dfsph)
 {
     FFX_FREE_BUFFERS(&dfsph->solve_state, &dfsph->bias, &dfsph->alpha, &dfsph->previous_impulse,
-                     &dfsph->warm_pressure, &dfsph->pressure_scale, &dfsph->rate);
+                     &dfsph->warm_pressure, &dfsph->pressure_scale, &dfsph->rate, &dfsph->interior,
+                     &dfsph->rise_to_solids, &dfsph->negated_least);
+    ffx_free(dfsph->received_least);
 }

@@ -10,6 +10,10 @@ typedef struct ffx_gpu_dfsph {
     ffx_buffer solve_state; /* An ffx_dfsph_state. */
     /* A float per particle, as in ffx_dfsph. */
     ffx_buffer bias, alpha, previous_impulse, warm_pressure, pressure_scale, rate;
+    ffx_buffer interior, rise_to_solids;
+    ffx_buffer
+        negated_least; /* Per collider: minus its lowest pressure, as an ffx_ordered_float. */
+    ffx_ordered_float *received_least;
 } ffx_gpu_dfsph;
 
 extern const ffx_dfsph_passes ffx_dfsph_device_passes;

@@ -23,6 +23,8 @@ typedef struct ffx_dfsph_state {
 
 #define predict_ARGS(VALUE, BUFFER, GROUP)                                                         \
     GROUP(sph_particles)                                                                           \
+    BUFFER(float, interior)                                                                        \
+    BUFFER(float, rise_to_solids)                                                                  \
     GROUP(neighbour_lists)                                                                         \
     BUFFER(const ffx_vec4, positions)                                                              \
     BUFFER(const ffx_vec4, velocities)                                                             \
@@ -56,6 +58,8 @@ FFX_DECLARE_DEVICE_KERNEL(dfsph, update_impulses)
 
 #define apply_pressure_gradient_ARGS(VALUE, BUFFER, GROUP)                                         \
     GROUP(sph_particles)                                                                           \
+    BUFFER(const float, interior)                                                                  \
+    BUFFER(const float, warm_pressure)                                                             \
     GROUP(neighbour_lists)                                                                         \
     VALUE(ffx_dfsph_rules, rules)                                                                  \
     BUFFER(const ffx_dfsph_state, solve_state)                                                     \
@@ -67,6 +71,7 @@ FFX_DECLARE_DEVICE_KERNEL(dfsph, apply_pressure_gradient)
 
 #define compute_divergence_ARGS(VALUE, BUFFER, GROUP)                                              \
     GROUP(sph_particles)                                                                           \
+    BUFFER(const float, interior)                                                                  \
     GROUP(neighbour_lists)                                                                         \
     VALUE(ffx_dfsph_rules, rules)                                                                  \
     BUFFER(ffx_dfsph_state, solve_state)                                                           \
@@ -81,6 +86,7 @@ FFX_DECLARE_DEVICE_KERNEL(dfsph, compute_divergence)
 
 #define begin_density_ARGS(VALUE, BUFFER, GROUP)                                                   \
     GROUP(sph_particles)                                                                           \
+    BUFFER(const float, interior)                                                                  \
     VALUE(ffx_dfsph_rules, rules)                                                                  \
     BUFFER(ffx_dfsph_state, solve_state)                                                           \
     BUFFER(ffx_vec4, positions)                                                                    \
@@ -108,6 +114,19 @@ FFX_DECLARE_DEVICE_KERNEL(dfsph, test_convergence)
     BUFFER(const ffx_vec4, positions)                                                              \
     BUFFER(ffx_collider_load, loads)
 FFX_DECLARE_DEVICE_KERNEL(dfsph_bodies, apply_reaction)
+
+#define load_wetted_areas_ARGS(VALUE, BUFFER, GROUP)                                               \
+    GROUP(sph_particles)                                                                           \
+    GROUP(neighbour_lists)                                                                         \
+    GROUP(contact_lists)                                                                           \
+    BUFFER(const ffx_collider, items)                                                              \
+    BUFFER(const ffx_vec4, positions)                                                              \
+    BUFFER(const float, interior)                                                                  \
+    BUFFER(const float, rise_to_solids)                                                            \
+    BUFFER(ffx_collider_load, loads)                                                               \
+    BUFFER(ffx_collider_load, areas)                                                               \
+    BUFFER(ffx_ordered_float, negated_least)
+FFX_DECLARE_DEVICE_KERNEL(dfsph_bodies, load_wetted_areas)
 
 #define respond_to_loads_ARGS(VALUE, BUFFER, GROUP)                                                \
     VALUE(float, mass)                                                                             \

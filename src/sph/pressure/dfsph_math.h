@@ -2,12 +2,19 @@
 #ifndef FFX_SPH_PRESSURE_DFSPH_MATH_H
 #define FFX_SPH_PRESSURE_DFSPH_MATH_H
 
-#include "sph/pair_math.h"
+#include "sph/pressure/gradient_math.h"
 
 /* Liquid that is less than this share of the rest density below its target density counts as full,
  * and may not compress. Otherwise each gap that the density solve leaves would close with a
  * jolt. */
 #define SLACK 0.02f
+
+/* In the interior, a gap that closed within a substep would be a hole in the pressure. So the slack
+ * is wider there, and looseness beyond MIN_LOOSENESS closes at CLOSING_RATE ripple speeds per
+ * spacing. */
+#define INTERIOR_SLACK 0.06f
+#define MIN_LOOSENESS 0.01f
+#define CLOSING_RATE 2.0f
 
 /* Compression above MIN_EXCESS is what an impact left beyond the density solve's reach. The
  * divergence solve undoes that excess, capped at MAX_EXCESS, in the time that a ripple takes to
@@ -17,34 +24,23 @@
 
 /* The highest rate of compression that the divergence solve allows, in 1/s. If it is negative, the
  * liquid must expand. */
-FFX_INLINE wide allowed_rate(const ffx_sph_model *model, wide compression, float dt)
+FFX_INLINE wide allowed_rate(const ffx_sph_model *model, wide compression, wide interior, float dt)
 {
-    const wide gap = wide_positive_part(-compression - SLACK);
+    const wide gap = wide_positive_part(-compression - SLACK - (INTERIOR_SLACK - SLACK) * interior);
+    const wide closing = CLOSING_RATE * interior * wide_positive_part(-compression - MIN_LOOSENESS);
     const wide excess = wide_clamp(compression - MIN_EXCESS, 0, MAX_EXCESS);
-    return gap * (1 / dt) - excess * (model->ripple_speed / model->spacing);
+    return gap * (1 / dt) + (closing - excess) * (model->ripple_speed / model->spacing);
 }
 
-/* The sum of g g^T / |g| over the gradients g of one particle's density. */
-typedef struct wide_outer_sum {
-    wide3 along, across; /* xx, yy, zz and yz, zx, xy. */
-} wide_outer_sum;
-
-FFX_INLINE wide_outer_sum add_outer_product(wide_outer_sum sum, wide3 direction, wide factor)
-{
-    const wide3 d = direction, scaled = wide3_scale(d, factor);
-    return (wide_outer_sum){
-        wide3_add(sum.along, (wide3){scaled.x * d.x, scaled.y * d.y, scaled.z * d.z}),
-        wide3_add(sum.across, (wide3){scaled.y * d.z, scaled.z * d.x, scaled.x * d.y})};
-}
-
-/* The stiffness of the stiffest pattern of pressure round a particle. By Cauchy and Schwarz it is
+/* The stiffness of the stiffest pattern of pressure round a particle. `outer_sum` is the sum of
+ * g g^T / |g| over the gradients g of the particle's density. By Cauchy and Schwarz it is
  * at most the outer sum's trace times its largest eigenvalue. A chain of particles reaches that,
  * but an even packing only `even_share` of it. Chebyshev steps diverge if this estimate is too
  * low. */
-FFX_INLINE wide stiffness_of(wide_outer_sum outer_sum, int dimensions)
+FFX_INLINE wide stiffness_of(wide_symmetric outer_sum, int dimensions)
 {
     const float n = (float)dimensions, even_share = dimensions == 3 ? 0.75f : 0.82f;
-    const wide trace = outer_sum.along.x + outer_sum.along.y + outer_sum.along.z, mean = trace / n;
+    const wide trace = trace_of(outer_sum), mean = trace / n;
     const wide squares = wide3_dot(outer_sum.along, outer_sum.along) +
                          2 * wide3_dot(outer_sum.across, outer_sum.across);
     const wide above_mean = wide_sqrt(wide_positive_part(squares - trace * mean) * ((n - 1) / n));
@@ -55,12 +51,13 @@ FFX_INLINE wide stiffness_of(wide_outer_sum outer_sum, int dimensions)
  * diagonal; this one allows for the whole row. `own_gradient` is the gradient of the density by the
  * particle's own position, in units of the kernel's slope, which leave the outer sum a factor of
  * h^2. */
-FFX_INLINE wide alpha_of(const ffx_sph_model *model, wide_outer_sum outer_sum, wide3 own_gradient)
+FFX_INLINE wide alpha_of(const ffx_sph_model *model, wide_symmetric outer_sum, wide3 own_gradient)
 {
     const float support2 = model->support * model->support;
+    const wide length =
+        wide_sqrt(wide3_dot(own_gradient, own_gradient) + TINY_DISTANCE2 * support2);
     outer_sum = add_outer_product(outer_sum, own_gradient,
-                                  model->support / wide_sqrt(wide3_dot(own_gradient, own_gradient) +
-                                                             TINY_DISTANCE2 * support2));
+                                  wide3_scale(own_gradient, model->support / length));
     outer_sum.along = wide3_scale(outer_sum.along, wide_set(1 / support2));
     outer_sum.across = wide3_scale(outer_sum.across, wide_set(1 / support2));
     const wide stiffness = wide_max(stiffness_of(outer_sum, model->dimensions), wide_set(1));
@@ -69,46 +66,57 @@ FFX_INLINE wide alpha_of(const ffx_sph_model *model, wide_outer_sum outer_sum, w
 
 /* What the prediction sums over a particle's neighbours. */
 typedef struct wide_pair_sums {
-    wide weights, virial;
-    wide_outer_sum outer_sum;
-    wide3 force, own_gradient, pressure_gradient;
+    wide weights;
+    wide_symmetric outer_sum;
+    wide3 friction; /* From both viscosities, over gradient_scale. */
+    wide_gradient_sums gradient;
 } wide_pair_sums;
 
-/* Adds one neighbour to `sums`. `relative_velocity` is the neighbour's less the particle's.
- * `pressures` is the sum of their warm pressures. */
+/* Adds one neighbour to `sums`. `relative_velocity` and `rise` are the neighbour's velocity and
+ * warm pressure, less the particle's. */
 FFX_INLINE void add_to_pair_sums(wide_pair_sums *sums, pair_constants constants, wide_pair pair,
-                                 wide3 relative_velocity, wide pressures)
+                                 wide3 relative_velocity, wide rise)
 {
+    const wide3 repulsion = wide3_scale(pair.offset, pair.slope);
     sums->weights += pair.weight;
-    sums->virial += pair.slope * pair.distance2;
-    sums->outer_sum = add_outer_product(sums->outer_sum, pair.offset, pair.slope * pair.inverse_q);
-    sums->own_gradient = wide3_add_scaled(sums->own_gradient, pair.offset, pair.slope);
-    sums->force = add_pair_force(sums->force, constants, pair, relative_velocity, wide_set(0));
-    sums->pressure_gradient =
-        wide3_add_scaled(sums->pressure_gradient, pair.offset, pair.slope * pressures);
+    sums->outer_sum =
+        add_outer_product(sums->outer_sum, repulsion, wide3_scale(pair.offset, pair.inverse_q));
+    sums->friction =
+        add_pair_force(sums->friction, constants, pair, relative_velocity, wide_set(0));
+    add_to_gradient_sums(&sums->gradient, pair, repulsion, relative_velocity, rise);
 }
 
-/* A particle's terms that stay fixed in the solves. */
-typedef struct wide_diagonal {
-    wide alpha;
+/* What the prediction finds for one particle. All but the velocity stays fixed in the solves. */
+typedef struct wide_prediction {
+    wide3 velocity;
+    wide density, alpha, pressure_scale;
     wide warm_stiffness; /* The particle's term of ffx_dfsph_residual.warm_stiffness. */
-} wide_diagonal;
+    wide_gradient gradient;
+} wide_prediction;
 
-FFX_INLINE wide_diagonal diagonal_of(const ffx_sph_model *model, const wide_pair_sums *sums,
-                                     wide_solids solids, wide pressure)
+FFX_INLINE wide_prediction prediction_of(const ffx_sph_model *model, const wide_pair_sums *sums,
+                                         wide_solids solids, wide3 velocity, wide pressure,
+                                         float dt)
 {
-    const wide3 slope = wide3_scale(solids.slope, wide_set(1 / model->gradient_scale));
-    const wide3 pressure_gradient =
-        wide3_scale(wide3_add_scaled(sums->pressure_gradient, slope, pressure),
-                    wide_set(model->gradient_scale));
-    return (wide_diagonal){alpha_of(model, sums->outer_sum, wide3_add(sums->own_gradient, slope)),
-                           wide3_dot(pressure_gradient, pressure_gradient)};
+    const wide3 own_gradient = wide3_add_scaled(sums->gradient.repulsion, solids.slope,
+                                                wide_set(1 / model->gradient_scale));
+    wide_prediction found;
+    found.gradient = gradient_of(model, &sums->gradient, solids, pressure, dt);
+    found.velocity =
+        wide3_add_scaled(accelerated(model, solids, velocity, sums->friction, wide_set(0), dt),
+                         found.gradient.acceleration, wide_set(dt));
+    found.density = model->density_scale * sums->weights + solids.density;
+    found.alpha = alpha_of(model, sums->outer_sum, own_gradient);
+    found.pressure_scale = pressure_scale_of(model, solids, trace_of(sums->gradient.moment));
+    found.warm_stiffness = wide3_dot(found.gradient.symmetric, found.gradient.symmetric);
+    return found;
 }
 
 /* The compression that is left after a substep at the divergence solve's last `rate`. */
-FFX_INLINE wide compression_after(const ffx_sph_model *model, wide compression, wide rate, float dt)
+FFX_INLINE wide compression_after(const ffx_sph_model *model, wide compression, wide interior,
+                                  wide rate, float dt)
 {
-    return compression + (rate + allowed_rate(model, compression, dt)) * dt;
+    return compression + (rate + allowed_rate(model, compression, interior, dt)) * dt;
 }
 
 /* The error of the divergence solve: the compression in a substep, or the expansion where pressure

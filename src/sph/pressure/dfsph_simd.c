@@ -33,11 +33,11 @@ FFX_INLINE int16_t *slopes_of(const ffx_sph_job *job, ffx_neighbour_list list)
     return job->sph->dfsph.slopes + (list.begin - job->liquid->neighbours.indices);
 }
 
-typedef struct wide_prediction {
+typedef struct wide_findings {
     wide target_density, warm_stiffness;
-} wide_prediction;
+} wide_findings;
 
-FFX_INLINE wide_prediction predict_at(const ffx_sph_job *job, size_t i)
+FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i)
 {
     const ffx_sph_model *model = job->model;
     ffx_sph_liquid *liquid = job->liquid;
@@ -56,22 +56,22 @@ FFX_INLINE wide_prediction predict_at(const ffx_sph_job *job, size_t i)
         store_slopes(slopes, pair.slope);
         add_to_pair_sums(&sums, constants, pair,
                          wide3_sub(gather_records(velocities, 4, row).vector, velocity),
-                         own.scalar + other.scalar);
+                         other.scalar - own.scalar);
     }
-    const wide_solids solids = solids_at(liquid, i);
-    wide3_store(liquid->next_velocity, i,
-                accelerated(model, solids, velocity, wide3_add(sums.force, sums.pressure_gradient),
-                            own.scalar, job->dt));
+    const wide_prediction found =
+        prediction_of(model, &sums, solids_at(liquid, i), velocity, own.scalar, job->dt);
+    wide3_store(liquid->next_velocity, i, found.velocity);
 
     ffx_dfsph *dfsph = &job->sph->dfsph;
-    const wide density = model->density_scale * sums.weights + solids.density;
-    const wide target_density = record_density(model, liquid, i, density, job->dt);
-    const wide_diagonal diagonal = diagonal_of(model, &sums, solids, own.scalar);
-    wide_store(dfsph->bias + i, -allowed_rate(model, density - target_density, job->dt));
-    wide_store(dfsph->alpha + i, diagonal.alpha);
-    wide_store(dfsph->warm_pressure + i, own.scalar);
-    wide_store(dfsph->pressure_scale + i, pressure_scale_of(model, solids, sums.virial));
-    return (wide_prediction){target_density, diagonal.warm_stiffness};
+    const wide target_density = record_density(model, liquid, i, found.density, job->dt);
+    wide_store(dfsph->bias + i, -allowed_rate(model, found.density - target_density,
+                                              found.gradient.interior, job->dt));
+    wide_store(dfsph->alpha + i, found.alpha);
+    wide_store(dfsph->interior + i, found.gradient.interior);
+    wide_store(dfsph->rise_to_solids + i, found.gradient.rise_to_solids);
+    wide_store(dfsph->warm_pressure + i, found.gradient.pressure);
+    wide_store(dfsph->pressure_scale + i, found.pressure_scale);
+    return (wide_findings){target_density, found.warm_stiffness};
 }
 
 /* Sums the warm stiffness, and counts the blocks in which particles may coincide. */
@@ -79,7 +79,7 @@ static ffx_sph_sums predict(const ffx_sph_job *job, ffx_range range)
 {
     wide highest = wide_set(0), stiffness = wide_set(0);
     for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
-        const wide_prediction found = predict_at(job, i);
+        const wide_findings found = predict_at(job, i);
         highest = wide_max(highest, wide_keep(wide_before(i, range.end), found.target_density));
         stiffness += wide_keep(wide_before(i, range.end), found.warm_stiffness);
     }
@@ -122,15 +122,22 @@ FFX_INLINE void apply_pressure_gradient_at(const ffx_sph_job *job, size_t i)
     const wide_record own = load_records(positions + 4 * i, 4);
     const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
     const int16_t *slopes = slopes_of(job, list);
+    const ffx_dfsph *dfsph = &job->sph->dfsph;
+    const wide ordering = dfsph->rules.of_density
+                              ? ordering_impulse(job->model, wide_load(dfsph->interior + i),
+                                                 wide_load(dfsph->warm_pressure + i), job->dt)
+                              : wide_set(0);
+    const wide in_pairs = own.scalar + 2 * ordering;
     wide3 sum = {0};
     for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP, slopes += FFX_GROUP) {
         const wide_record other = gather_records(positions, 4, row);
         sum = wide3_add_scaled(sum, wide3_sub(own.vector, other.vector),
-                               (own.scalar + other.scalar) * load_slopes(slopes));
+                               (in_pairs + other.scalar) * load_slopes(slopes));
     }
-    wide3 velocity = wide3_add_scaled(wide3_scale(wide3_load(liquid->solid_slope, i), own.scalar),
-                                      sum, wide_set(job->model->gradient_scale * SLOPE_UNIT));
-    if (!job->sph->dfsph.rules.of_density)
+    wide3 velocity =
+        wide3_add_scaled(wide3_scale(wide3_load(liquid->solid_slope, i), own.scalar + ordering),
+                         sum, wide_set(job->model->gradient_scale * SLOPE_UNIT));
+    if (!dfsph->rules.of_density)
         velocity = wide3_add(velocity, wide3_load(liquid->next_velocity, i));
     store_records(liquid->velocities + 4 * i, 4, velocity, wide_set(0));
 }
@@ -155,7 +162,7 @@ FFX_INLINE wide least_impulse(const ffx_sph_job *job, size_t i)
                : wide_load(job->sph->dfsph.warm_pressure + i) * -job->dt;
 }
 
-/* Returns the rate of compression. */
+/* Returns the rate of compression. In the divergence solve it also sets previous_pressure. */
 FFX_INLINE wide rate_at(const ffx_sph_job *job, size_t i)
 {
     const ffx_sph_liquid *liquid = job->liquid;
@@ -164,16 +171,24 @@ FFX_INLINE wide rate_at(const ffx_sph_job *job, size_t i)
     const wide3 velocity = load_records(velocities + 4 * i, 4).vector;
     const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
     const int16_t *slopes = slopes_of(job, list);
-    wide sum = wide_set(0);
+    wide sum = wide_set(0), rise = sum, all_slopes = sum;
     for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP, slopes += FFX_GROUP) {
-        const wide3 offset = wide3_sub(own.vector, gather_records(positions, 4, row).vector);
+        const wide_record other = gather_records(positions, 4, row);
+        const wide slope = load_slopes(slopes);
         const wide3 relative_velocity =
             wide3_sub(gather_records(velocities, 4, row).vector, velocity);
-        sum += wide3_dot(offset, relative_velocity) * load_slopes(slopes);
+        sum += wide3_dot(wide3_sub(own.vector, other.vector), relative_velocity) * slope;
+        rise += other.scalar * slope;
+        all_slopes += slope;
     }
+    const ffx_dfsph *dfsph = &job->sph->dfsph;
+    if (!dfsph->rules.of_density)
+        wide_store(liquid->previous_pressure->columns[0] + i,
+                   next_pressure(wide_load(dfsph->warm_pressure + i), own.scalar,
+                                 wide_load(dfsph->interior + i), rise - own.scalar * all_slopes,
+                                 all_slopes, job->dt));
     return sum * (job->model->gradient_scale * SLOPE_UNIT) -
-           wide3_dot(wide3_load(liquid->solid_slope, i), velocity) +
-           wide_load(job->sph->dfsph.bias + i);
+           wide3_dot(wide3_load(liquid->solid_slope, i), velocity) + wide_load(dfsph->bias + i);
 }
 
 /* Keeps the divergence solve's results, and returns the compression that the new velocities would
@@ -183,10 +198,7 @@ FFX_INLINE wide begin_density_at(const ffx_sph_job *job, size_t i)
     ffx_sph_liquid *liquid = job->liquid;
     const ffx_dfsph *dfsph = &job->sph->dfsph;
     const float rest_density = job->model->rest_density;
-    const wide pressure =
-        wide_positive_part(wide_load(dfsph->warm_pressure + i) +
-                           load_records(liquid->positions + 4 * i, 4).scalar / job->dt);
-    wide_store(liquid->previous_pressure->columns[0] + i, pressure);
+    const wide pressure = wide_load(liquid->previous_pressure->columns[0] + i);
     wide_store(liquid->pressure->columns[0] + i, pressure * wide_load(dfsph->pressure_scale + i));
     wide3_store(liquid->next_velocity, i, load_records(liquid->velocities + 4 * i, 4).vector);
     store_impulse(job, i, wide_set(0));
@@ -194,7 +206,8 @@ FFX_INLINE wide begin_density_at(const ffx_sph_job *job, size_t i)
     const wide compression = wide_load(liquid->density->columns[0] + i) / rest_density -
                              wide_load(liquid->target_density->columns[0] + i);
     const wide predicted =
-        compression_after(job->model, compression, wide_load(dfsph->rate + i), job->dt);
+        compression_after(job->model, compression, wide_load(dfsph->interior + i),
+                          wide_load(dfsph->rate + i), job->dt);
     wide_store(dfsph->bias + i, predicted);
     return predicted;
 }

@@ -19,7 +19,7 @@ enum {
 /* A collider that is further off cannot touch a particle while the lists last. */
 static inline float contact_range(const ffx_sph_model *model)
 {
-    return CONTACT_RANGE * model->spacing + model->skin;
+    return model->spacing + model->skin;
 }
 
 /* Adds the contacts with one collider, and returns the distance to it, up to `range`. A distance

@@ -27,7 +27,7 @@ static void mark_near_solids(const void *opaque, size_t block, size_t worker)
     (void)worker;
     const contact_job *search = opaque;
     const ffx_sph_model *model = search->job->model;
-    ffx_box inner = box_expand(model->config.domain, -CONTACT_RANGE * model->spacing);
+    ffx_box inner = box_expand(model->config.domain, -model->spacing);
     if (model->dimensions == 2)
         inner.lower.z = inner.upper.z = 0;
     const float x0 = inner.lower.x, y0 = inner.lower.y, z0 = inner.lower.z;
@@ -79,8 +79,7 @@ static void list_contacts(const void *opaque, size_t block, size_t worker)
         if (free_distance && free_distance[i] < contact_range(model))
             free_distance[i] = add_colliders(model, &solids->colliders, list, point);
         touching += list->count > 0;
-        const ffx_vec4 added =
-            solid_density_of(model, list++, liquid->roughness->columns[0][i], set->ids[i]);
+        const ffx_vec4 added = solid_density_of(model, list++);
         liquid->solid_density[i] = added.w;
         v3_store(liquid->solid_slope, i, added.xyz);
     }

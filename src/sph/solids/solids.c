@@ -71,7 +71,6 @@ static void apply_wall_friction(const ffx_sph_job *job, ffx_range range, size_t 
                        velocity = v3_load(job->set->velocity, i);
         const float pressure = records[4 * i + 3];
         ffx_vec3 next = v3_load(liquid->next_velocity, i);
-        float slip2 = 0;
         for (const ffx_sph_contact *c = list->contacts; c < list->contacts + list->count; c++) {
             if (c->slope == 0)
                 continue;
@@ -83,14 +82,10 @@ static void apply_wall_friction(const ffx_sph_job *job, ffx_range range, size_t 
                 wall_friction_change(model, *c, friction_at(model, &solids->colliders, c->collider),
                                      mass_ratio, relative_velocity, dt);
             next = v3_add(next, change);
-            const ffx_vec3 across = v3_cross(relative_velocity, c->normal);
-            slip2 = max_f(v3_dot(across, across), slip2);
             ffx_sph_add_reaction(job, slot, c->collider, point,
                                  v3_add_scaled(change, c->normal, pressure * c->slope * dt));
         }
         v3_store(liquid->next_velocity, i, next);
-        float *roughness = liquid->roughness->columns[0] + i;
-        *roughness = next_roughness(model, *roughness, sqrtf(slip2), pressure, dt);
     }
 }
 
@@ -284,5 +279,8 @@ void ffx_sph_solids_free(ffx_sph_solids *solids)
     ffx_free(solids->mass_ratio);
     ffx_free(solids->contact_lists);
     ffx_free(solids->free_distance);
+    ffx_free(solids->wetted);
+    ffx_free(solids->list_of);
+    ffx_free(solids->areas);
     ffx_accumulator_free(&solids->reactions);
 }

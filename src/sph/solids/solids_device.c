@@ -108,28 +108,26 @@ ffx_status ffx_gpu_sph_find_solid_contacts(ffx_sph_job *job)
 {
     ffx_gpu_sph *solver = job->sph->on_device;
     ffx_gpu_sph_solids *own = &solver->solids;
-    const ffx_gpu_particles *set = job->set->mirror;
     const ffx_gpu_colliders *colliders = mirror_of(job);
     ffx_gpu_sph_stage(job, FFX_SPH_STAGE_SOLIDS);
     if (!colliders) {
         FFX_LAUNCH_KERNEL(solver->gpu, find_wall_contacts, solver->liquid.count,
-                          .sph_particles = ffx_gpu_sph_particles(job), .ids = &set->ids,
+                          .sph_particles = ffx_gpu_sph_particles(job),
                           .positions = &solver->positions, .velocities = &solver->velocities,
                           .contacts = &solver->contacts, .contact_counts = &solver->contact_counts,
                           .solid_densities = &solver->solid_densities);
         return FFX_OK;
     }
     FFX_SWAP(own->free_distance, own->spare_free_distance);
-    FFX_LAUNCH_KERNEL(solver->gpu, find_solid_contacts, solver->liquid.count,
-                      .sph_particles = ffx_gpu_sph_particles(job), .searched = job->searched,
-                      .items = &colliders->items, .count = colliders->count, .ids = &set->ids,
-                      .order = &solver->grid.order, .known = own->known,
-                      .earlier_free_distance = &own->spare_free_distance,
-                      .free_distance = &own->free_distance, .positions = &solver->positions,
-                      .velocities = &solver->velocities, .contacts = &solver->contacts,
-                      .contact_counts = &solver->contact_counts,
-                      .solid_densities = &solver->solid_densities, .planes = &solver->next_velocity,
-                      .occluded = &own->occluded);
+    FFX_LAUNCH_KERNEL(
+        solver->gpu, find_solid_contacts, solver->liquid.count,
+        .sph_particles = ffx_gpu_sph_particles(job), .searched = job->searched,
+        .items = &colliders->items, .count = colliders->count, .order = &solver->grid.order,
+        .known = own->known, .earlier_free_distance = &own->spare_free_distance,
+        .free_distance = &own->free_distance, .positions = &solver->positions,
+        .velocities = &solver->velocities, .contacts = &solver->contacts,
+        .contact_counts = &solver->contact_counts, .solid_densities = &solver->solid_densities,
+        .planes = &solver->next_velocity, .occluded = &own->occluded);
     own->known = solver->liquid.count;
     if (job->searched)
         remove_occluded_pairs(job, colliders);
@@ -145,7 +143,6 @@ ffx_status ffx_gpu_sph_apply_wall_friction(ffx_sph_job *job)
         FFX_LAUNCH_KERNEL(solver->gpu, apply_wall_friction, solver->liquid.count,
                           .sph_particles = ffx_gpu_sph_particles(job),
                           .contact_lists = ffx_gpu_sph_contacts(solver),
-                          .pressures = ffx_gpu_sph_pressures(job),
                           .next_velocity = &solver->next_velocity);
         return FFX_OK;
     }

@@ -17,7 +17,6 @@ FFX_DECLARE_DEVICE_KERNEL(dfsph_bodies, sum_mass_ratios)
     VALUE(uint32_t, searched)                                                                      \
     BUFFER(ffx_collider, items)                                                                    \
     VALUE(uint32_t, count)                                                                         \
-    BUFFER(const uint64_t, ids)                                                                    \
     BUFFER(const uint32_t, order)                                                                  \
     VALUE(uint32_t, known)                                                                         \
     BUFFER(const float, earlier_free_distance)                                                     \
@@ -71,7 +70,6 @@ FFX_DECLARE_DEVICE_KERNEL(sph_colliders, confine)
 
 #define find_wall_contacts_ARGS(VALUE, BUFFER, GROUP)                                              \
     GROUP(sph_particles)                                                                           \
-    BUFFER(const uint64_t, ids)                                                                    \
     BUFFER(ffx_vec4, positions)                                                                    \
     BUFFER(ffx_vec4, velocities)                                                                   \
     BUFFER(ffx_sph_contact, contacts)                                                              \
@@ -82,7 +80,6 @@ FFX_DECLARE_DEVICE_KERNEL(sph, find_wall_contacts)
 #define apply_wall_friction_ARGS(VALUE, BUFFER, GROUP)                                             \
     GROUP(sph_particles)                                                                           \
     GROUP(contact_lists)                                                                           \
-    BUFFER(const ffx_vec4, pressures)                                                              \
     BUFFER(ffx_vec4, next_velocity)
 FFX_DECLARE_DEVICE_KERNEL(sph, apply_wall_friction)
 

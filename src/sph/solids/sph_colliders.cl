@@ -26,8 +26,7 @@ FFX_DEVICE_KERNEL(find_solid_contacts)
         begin_contact_list(&model, &liquid, state, i, positions, velocities, &list);
     free_distance[i] =
         left < contact_range(&model) ? add_colliders(&model, &colliders, &list, point) : left;
-    store_contact_list(&model, &liquid, state, ids, &list, contacts, contact_counts,
-                       solid_densities);
+    store_contact_list(&model, &liquid, &list, contacts, contact_counts, solid_densities);
     if (!searched)
         return;
     const ffx_sph_contact *thin = thin_contact(&model, &colliders, &list, point);
@@ -56,7 +55,6 @@ FFX_DEVICE_KERNEL(apply_solid_friction)
         const ffx_vec3 velocity = ffx_particle_vector(row, FFX_VELOCITY_COLUMN);
         const float pressure = pressures[i].w;
         ffx_vec3 next = next_velocity[i].xyz;
-        float slip = 0;
         for (uint32_t k = 0; k < contact_counts[i]; k++) {
             const ffx_sph_contact contact = contacts[contact_index(&liquid, i, k)];
             const uint32_t index = contact.collider;
@@ -68,7 +66,6 @@ FFX_DEVICE_KERNEL(apply_solid_friction)
                 &model, contact, friction_at(&model, &colliders, index),
                 index == FFX_SPH_WALL ? 0 : mass_ratios[index], relative_velocity, liquid.dt);
             next = v3_add(next, change);
-            slip = max_f(v3_length(v3_cross(relative_velocity, contact.normal)), slip);
             const ffx_vec3 gain =
                 v3_add_scaled(change, contact.normal, pressure * contact.slope * liquid.dt);
             if (index != FFX_SPH_WALL)
@@ -76,8 +73,6 @@ FFX_DEVICE_KERNEL(apply_solid_friction)
                                 v3_scale(gain, -model.mass));
         }
         next_velocity[i].xyz = next;
-        GLOBAL float *roughness = ffx_particle_value(row, liquid.roughness);
-        *roughness = next_roughness(&model, *roughness, slip, pressure, liquid.dt);
     }
     accumulator_flush_group(scratch, &accumulator, loads);
 }

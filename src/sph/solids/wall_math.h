@@ -8,22 +8,11 @@
 #include "sph/model_math.h"
 #include "sph/solids/contact.h"
 
-/* In spacings. The layer of particles on a perfect mirror cannot buckle, so in a spreading flow it
- * would jut out ahead of the rest. So to each particle that has slid, solids seem up to this much
- * nearer or further. */
-#define MAX_ROUGHNESS 0.2f
-#define CONTACT_RANGE (1 + MAX_ROUGHNESS)
-
 /* In spacing * ripple speed. The boundary layer of a thin liquid is far finer than a particle, so
  * full friction acts with at least this viscosity. */
 #define EDDY_VISCOSITY 0.5f
 /* Up to this slip * spacing / viscosity, the particles resolve the boundary layer. */
 #define LAMINAR_REYNOLDS 10.0f
-/* Roughness is full after ROUGHENING_SLIDE spacings of sliding under pressure. It fades in
- * SMOOTHING_TIME * spacing / ripple speed, since liquid that rests on rough solids would pack into
- * their hollows. */
-#define ROUGHENING_SLIDE 3.0f
-#define SMOOTHING_TIME 8.0f
 
 /* If the list is full, the contact replaces the furthest. */
 static inline void add_contact(ffx_sph_contact_list *list, ffx_sph_contact contact)
@@ -46,7 +35,7 @@ static inline void add_walls(const ffx_sph_model *model, ffx_sph_contact_list *l
     FFX_UNROLL
     for (int wall = 0; wall < 6; wall++) {
         const float distance = v3_get(wall % 2 ? above : below, wall / 2);
-        if (distance < CONTACT_RANGE * model->spacing && wall / 2 < model->dimensions)
+        if (distance < model->spacing && wall / 2 < model->dimensions)
             add_contact(list, (ffx_sph_contact){FFX_SPH_WALL, v3_along(wall / 2, wall % 2 ? -1 : 1),
                                                 distance, 0});
     }
@@ -57,17 +46,14 @@ static inline void add_walls(const ffx_sph_model *model, ffx_sph_contact_list *l
  *
  * Where solids meet they fill some of the same space, so the total is a little less than the sum.
  * Multiplying the open fractions would do that too, but would make corners soft. */
-static inline ffx_vec4 solid_density_of(const ffx_sph_model *model, ffx_sph_contact_list *list,
-                                        float roughness, uint64_t id)
+static inline ffx_vec4 solid_density_of(const ffx_sph_model *model, ffx_sph_contact_list *list)
 {
     const float inverse_spacing = 1 / model->spacing, layer = model->layer_density;
     ffx_sph_contact *contacts = list->contacts;
     const uint32_t count = list->count;
     float densities[FFX_SPH_MAX_CONTACTS], sum = 0, squares = 0;
-    const float bump = MAX_ROUGHNESS * model->spacing * roughness * (2 * hash_unit(id) - 1);
     for (uint32_t k = 0; k < count; k++) {
-        const float distance =
-            clamp_f(contacts[k].distance + bump, model->clearance, model->spacing);
+        const float distance = clamp_f(contacts[k].distance, model->clearance, model->spacing);
         const float depth = 2 * (model->spacing - distance) * inverse_spacing;
         densities[k] = wall_density(depth, layer);
         contacts[k].slope = wall_slope(depth, layer) * inverse_spacing;
@@ -108,14 +94,6 @@ static inline ffx_vec3 wall_friction_change(const ffx_sph_model *model, ffx_sph_
     const float approach = v3_dot(relative_velocity, contact.normal);
     return v3_add_scaled(v3_scale(relative_velocity, drag), contact.normal,
                          damping * max_f(approach, 0) - drag * approach);
-}
-
-static inline float next_roughness(const ffx_sph_model *model, float roughness, float slip,
-                                   float pressure, float dt)
-{
-    const float load = min_f(pressure / (model->ripple_speed * model->ripple_speed), 1);
-    const float rate = load * slip / ROUGHENING_SLIDE - model->ripple_speed / SMOOTHING_TIME;
-    return clamp_f(roughness + rate * dt / model->spacing, 0, 1);
 }
 
 /* A particle that was moved far may have landed on others, so its target density starts afresh. */

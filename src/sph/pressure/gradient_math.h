@@ -1,0 +1,163 @@
+/* The pressure gradient of DFSPH's prediction. The device compiles this too.
+ *
+ * The symmetric sum of SPH is the gradient, plus the particle's own pressure times its imbalance:
+ * the sum of the kernel's gradients. That second part holds particles in their lattice, so deep
+ * liquid would jam like sand. In the interior it is left out of the force, and shifts the particle
+ * instead (Adami, Hu and Adams 2013). At the surface it is what makes the air's pressure 0, and
+ * stays. docs/methods/sph.md has the equations. */
+#ifndef FFX_SPH_PRESSURE_GRADIENT_MATH_H
+#define FFX_SPH_PRESSURE_GRADIENT_MATH_H
+
+#include "sph/pair_math.h"
+
+/* The imbalance, per spacing, is 1 at a flat surface and about 0.05 in a packing. A particle counts
+ * as interior up to the first of these, and not at all from the second. */
+#define INTERIOR_IMBALANCE 0.3f
+#define SURFACE_IMBALANCE 0.6f
+
+/* The shift is SHIFT_GAIN times what the force that it replaces would move a particle from rest in
+ * a substep. Its impulse is capped at MAX_ORDERING square spacings, where it would overshoot. */
+#define SHIFT_GAIN 2.0f
+#define MAX_ORDERING 0.15f
+
+/* In each substep, the warm pressure and the solve's change of it go these shares of the way to the
+ * mean over the neighbours. The gradient cannot see a pattern that alternates between particles, so
+ * nothing else would stop that from growing. */
+#define WARM_SMOOTHING 0.6f
+#define CHANGE_SMOOTHING 0.7f
+
+/* A symmetric matrix. */
+typedef struct wide_symmetric {
+    wide3 along, across; /* xx, yy, zz and yz, zx, xy. */
+} wide_symmetric;
+
+/* Adds the outer product of two parallel vectors. */
+FFX_INLINE wide_symmetric add_outer_product(wide_symmetric sum, wide3 a, wide3 b)
+{
+    return (wide_symmetric){wide3_add(sum.along, (wide3){a.x * b.x, a.y * b.y, a.z * b.z}),
+                            wide3_add(sum.across, (wide3){a.y * b.z, a.z * b.x, a.x * b.y})};
+}
+
+FFX_INLINE wide trace_of(wide_symmetric m)
+{
+    return m.along.x + m.along.y + m.along.z;
+}
+
+/* Sums over the neighbours of the repulsion, the offset times the kernel's slope, times something.
+ * Differences are the neighbour's less the particle's. None has gradient_scale yet. */
+typedef struct wide_gradient_sums {
+    wide3 repulsion;       /* Times 1. */
+    wide_symmetric moment; /* Times the offset: the identity, for a perfect sum. */
+    wide3 of_pressure;     /* Times the difference of pressure. */
+    wide3 of_velocity[3];  /* Times the difference of each component of velocity. */
+    wide slopes, rise; /* Not of the repulsion: the slope, and that times the difference of p. */
+} wide_gradient_sums;
+
+FFX_INLINE void add_to_gradient_sums(wide_gradient_sums *sums, wide_pair pair, wide3 repulsion,
+                                     wide3 relative_velocity, wide rise)
+{
+    sums->repulsion = wide3_add(sums->repulsion, repulsion);
+    sums->moment = add_outer_product(sums->moment, repulsion, pair.offset);
+    sums->of_pressure = wide3_add_scaled(sums->of_pressure, repulsion, rise);
+    sums->of_velocity[0] = wide3_add_scaled(sums->of_velocity[0], repulsion, relative_velocity.x);
+    sums->of_velocity[1] = wide3_add_scaled(sums->of_velocity[1], repulsion, relative_velocity.y);
+    sums->of_velocity[2] = wide3_add_scaled(sums->of_velocity[2], repulsion, relative_velocity.z);
+    sums->slopes += pair.slope;
+    sums->rise += pair.slope * rise;
+}
+
+/* What the sum misses of a `gradient`: the identity less the moment, times that. */
+FFX_INLINE wide3 missed_of(const ffx_sph_model *model, wide_symmetric m, wide3 gradient)
+{
+    const wide3 v = gradient;
+    const wide3 seen = {m.along.x * v.x + m.across.z * v.y + m.across.y * v.z,
+                        m.across.z * v.x + m.along.y * v.y + m.across.x * v.z,
+                        m.across.y * v.x + m.across.x * v.y + m.along.z * v.z};
+    return wide3_add_scaled(v, seen, wide_set(-model->gradient_scale));
+}
+
+/* The part of gravity that an acceleration bears, if `factor` times it is taken. */
+FFX_INLINE wide3 weight_borne_by(const ffx_sph_model *model, wide3 acceleration, float factor)
+{
+    const wide3 gravity = wide3_set(model->gravity);
+    const float scale = -factor / max_f(v3_dot(model->gravity, model->gravity), 1e-30f);
+    return wide3_scale(gravity, wide_clamp(wide3_dot(acceleration, gravity) * scale, 0, 1));
+}
+
+/* Minus the gradient of pressure, from the `summed` differences. Two steps of Richardson's
+ * iteration stand for the inverse of the moment, which would magnify noise where neighbours are
+ * few. They start from the hydrostatic gradient, so still water is exact, at a wall too. There the
+ * sum sees half of it, or a little less. */
+FFX_INLINE wide3 corrected_gradient(const ffx_sph_model *model, wide_symmetric moment, wide3 summed)
+{
+    const wide3 first =
+        wide3_sub(summed, missed_of(model, moment, weight_borne_by(model, summed, 3)));
+    return wide3_add(summed, missed_of(model, moment, first));
+}
+
+/* What an acceleration gains if it acts in the geometry of half a substep ago, as the velocity is
+ * that old. Without this, a vortex would lose (angular speed * dt)^2 of its energy in each substep.
+ * Waves are centred in time as they are, so the part that bears the weight is left out. */
+FFX_INLINE wide3 centring_of(const ffx_sph_model *model, const wide_gradient_sums *sums,
+                             wide3 acceleration, float dt)
+{
+    const wide3 a = wide3_add(acceleration, weight_borne_by(model, acceleration, 1));
+    wide3 sum = wide3_scale(sums->of_velocity[0], a.x);
+    sum = wide3_add_scaled(sum, sums->of_velocity[1], a.y);
+    sum = wide3_add_scaled(sum, sums->of_velocity[2], a.z);
+    return wide3_scale(sum, wide_set(-0.5f * dt * model->gradient_scale));
+}
+
+/* What the warm pressure does to one particle. */
+typedef struct wide_gradient {
+    wide interior;      /* From 0 at the surface to 1. */
+    wide3 symmetric;    /* The acceleration by the symmetric sum, which the solves use. */
+    wide3 acceleration; /* The one that acts. */
+    wide pressure;      /* The smoothed warm pressure. */
+    /* How much faster than hydrostatic the pressure rises towards the solids, in m/s^2. */
+    wide rise_to_solids;
+} wide_gradient;
+
+FFX_INLINE wide_gradient gradient_of(const ffx_sph_model *model, const wide_gradient_sums *sums,
+                                     wide_solids solids, wide pressure, float dt)
+{
+    const wide3 imbalance =
+        wide3_add_scaled(solids.slope, sums->repulsion, wide_set(2 * model->gradient_scale));
+    const wide size = wide_sqrt(wide3_dot(imbalance, imbalance)) * model->spacing;
+    const wide3 summed = wide3_scale(sums->of_pressure, wide_set(model->gradient_scale));
+    const wide3 corrected = corrected_gradient(model, sums->moment, summed);
+    const wide3 centred = wide3_add(corrected, centring_of(model, sums, corrected, dt));
+
+    wide_gradient result;
+    result.interior = wide_clamp(
+        (SURFACE_IMBALANCE - size) * (1 / (SURFACE_IMBALANCE - INTERIOR_IMBALANCE)), 0, 1);
+    result.symmetric = wide3_add_scaled(summed, imbalance, pressure);
+    result.acceleration =
+        wide3_add_scaled(result.symmetric, wide3_sub(centred, result.symmetric), result.interior);
+    /* A linear pressure is smooth already, though the neighbours may lie to one side. */
+    const wide unevenness =
+        (sums->rise - wide3_dot(corrected, sums->repulsion)) / (sums->slopes + TINY_DISTANCE2);
+    result.pressure = wide_positive_part(pressure + WARM_SMOOTHING * result.interior * unevenness);
+    result.rise_to_solids =
+        wide3_dot(wide3_add(corrected, wide3_set(model->gravity)), solids.slope) /
+        wide_sqrt(wide3_dot(solids.slope, solids.slope) + 1e-30f);
+    return result;
+}
+
+/* The impulse that the density solve applies to the particle's imbalance, in m^2. */
+FFX_INLINE wide ordering_impulse(const ffx_sph_model *model, wide interior, wide pressure, float dt)
+{
+    return interior * wide_min(pressure * (SHIFT_GAIN * dt * dt),
+                               wide_set(MAX_ORDERING * model->spacing * model->spacing));
+}
+
+/* The pressure after the divergence solve, and the next substep's warm pressure. `rise` is the sum
+ * of the slopes times the differences of impulse. */
+FFX_INLINE wide next_pressure(wide warm_pressure, wide impulse, wide interior, wide rise,
+                              wide slopes, float dt)
+{
+    const wide smoothed = impulse + CHANGE_SMOOTHING * interior * rise / (slopes + TINY_DISTANCE2);
+    return wide_positive_part(warm_pressure + smoothed / dt);
+}
+
+#endif
