@@ -14,7 +14,7 @@
 
 /* In units of the model's ripple_speed. The second is multiplied by artificial_viscosity. */
 #define DEFAULT_SOUND_SPEED 60.0f
-#define INCOMPRESSIBLE_DAMPING_SPEED 4.0f
+#define INCOMPRESSIBLE_DAMPING_SPEED 10.0f
 
 /* The share of sigma / (density spacing) in the ripple speed's square. At the default sound speed,
  * the pressure in the smallest drops then compresses them by about 1%. */
@@ -74,6 +74,8 @@ ffx_sph_model ffx_sph_model_of(const ffx_sph_config *config, const ffx_particles
         .reach = TRIMMED_SUPPORT * spacing,
         .clearance = CLEARANCE * spacing,
         .ripple_speed = ripple_speed,
+        .surface_pressure = v3_length(gravity) * spacing +
+                            config->surface_tension / (set->config.density * spacing),
         .damping_speed = config->artificial_viscosity * INCOMPRESSIBLE_DAMPING_SPEED * ripple_speed,
         .easing_rate = EASING_RATE * ripple_speed / spacing,
     };

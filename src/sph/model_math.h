@@ -21,6 +21,8 @@ typedef struct ffx_sph_model {
     /* The scale of all default speeds, in m/s: sqrt(g spacing), the speed of a wave in water one
      * spacing deep. Here g is at least the earth's, and surface tension adds to the speed. */
     float ripple_speed;
+    /* m^2/s^2: the pressure one spacing under a surface, with the most that tension adds. */
+    float surface_pressure;
     float sound_speed;   /* m/s, or 0 if the liquid is incompressible. */
     float damping_speed; /* m/s: the signal speed in Monaghan's artificial viscosity. */
     float look_ahead;    /* Seconds by which pressure runs ahead of compression, to damp sound. */

@@ -7,6 +7,7 @@
 #include "sph/boundary/boundary.h"
 #include "sph/pressure/dfsph.h"
 #include "sph/solids/solids.h"
+#include "sph/solids/wetted.h"
 #include "sph/tension/tension.h"
 #include "sph/viscosity/viscosity.h"
 
@@ -43,6 +44,7 @@ struct ffx_sph {
     ffx_sph_liquid liquid;
     ffx_sph_solids solids;
     ffx_dfsph dfsph;
+    ffx_sph_wetted wetted;
     ffx_sph_tension tension;
     ffx_sph_viscosity viscosity;
     ffx_sph_boundary boundary;

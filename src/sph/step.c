@@ -148,8 +148,6 @@ ffx_status ffx_sph_run(ffx_sph_job *job, const ffx_sph_passes *passes)
     job->most_particles = job->set->count;
     FFX_TRY(FFX_RESERVE(job->context, solids->mass_ratio, solids->colliders.count));
     memset(solids->mass_ratio, 0, solids->colliders.count * sizeof *solids->mass_ratio);
-    FFX_TRY(FFX_RESERVE(job->context, solids->wetted, solids->colliders.count));
-    memset(solids->wetted, 0, solids->colliders.count * sizeof *solids->wetted);
     FFX_TRY(ffx_sph_liquid_attach(job->model, job->liquid, job->set));
     FFX_TRY(passes->prepare(job));
     if (job->boundary)
@@ -209,6 +207,7 @@ void ffx_sph_free_scratch(ffx_sph *sph)
     FFX_IF_DEVICE(sph->on_device, ffx_gpu_sph_free(sph->on_device), (void)0);
     ffx_sph_liquid_free(&sph->liquid);
     ffx_dfsph_free(&sph->dfsph);
+    ffx_sph_wetted_free(&sph->wetted);
     ffx_sph_tension_free(&sph->tension);
     ffx_sph_viscosity_free(&sph->viscosity);
     ffx_emission_queue_free(&sph->emission);

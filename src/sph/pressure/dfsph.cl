@@ -8,9 +8,9 @@
 
 FFX_DEVICE_KERNEL(predict)
 {
-    GROUP_SCRATCH(scratch, 1);
+    GROUP_SCRATCH(scratch, FFX_PREDICTION_SUMS);
     const uint32_t i = thread_index();
-    float warm_stiffness = 0;
+    float totals[FFX_PREDICTION_SUMS] = {0, 0, 0, 0};
     if (i < liquid.count) {
         const float inverse_support = 1 / model.support;
         const pair_constants constants = pair_constants_of(&model);
@@ -25,7 +25,7 @@ FFX_DEVICE_KERNEL(predict)
         }
         const wide_solids solids = solids_of(solid_densities[i]);
         const wide_prediction found =
-            prediction_of(&model, &sums, solids, velocity, own.w, liquid.dt);
+            prediction_of(&model, &sums, solids, velocity, own.w, report->held, liquid.dt);
         next_velocity[i] = (ffx_vec4){found.velocity, 0};
 
         const float target_density =
@@ -37,10 +37,12 @@ FFX_DEVICE_KERNEL(predict)
         rise_to_solids[i] = found.gradient.rise_to_solids;
         warm_pressure[i] = found.gradient.pressure;
         pressure_scale[i] = found.pressure_scale;
-        warm_stiffness = found.warm_stiffness;
+        totals[FFX_SUM_WARM_STIFFNESS] = found.warm_stiffness;
+        for (int axis = 0; axis < 3; axis++)
+            totals[FFX_SUM_UNPAIRED + axis] = v3_get(found.gradient.unpaired, axis);
         note_coincidence(report, target_density);
     }
-    group_reduce(scratch, &warm_stiffness, &solve_state->warm_stiffness, 1, report->maxima, 0);
+    group_reduce(scratch, totals, solve_state->prediction, FFX_PREDICTION_SUMS, report->maxima, 0);
 }
 
 FFX_DEVICE_KERNEL(begin_divergence)
@@ -52,23 +54,17 @@ FFX_DEVICE_KERNEL(begin_divergence)
     velocities[i] = next_velocity[i];
 }
 
-/* The divergence solve may take back the warm pressure that the prediction applied, and no more. */
-static inline float least_impulse(const ffx_sph_columns *liquid, ffx_dfsph_rules rules,
-                                  float warm_pressure)
-{
-    return rules.of_density ? 0 : warm_pressure * -liquid->dt;
-}
-
 FFX_DEVICE_KERNEL(update_impulses)
 {
     const uint32_t i = thread_index();
     if (i >= liquid.count || solve_state->progress.stopped)
         return;
     const float impulse = positions[i].w + solve_state->progress.warm_scale * warm_pressure[i];
-    positions[i].w =
-        chebyshev_step((int)(solve_state->progress.iterations % FFX_DFSPH_MAX_DEGREE), impulse,
-                       previous_impulse[i], alpha[i], rate[i],
-                       least_impulse(&liquid, rules, warm_pressure[i]), rules.max_impulse);
+    positions[i].w = chebyshev_step(
+        (int)(solve_state->progress.iterations % FFX_DFSPH_MAX_DEGREE), impulse,
+        previous_impulse[i], alpha[i], rate[i],
+        least_impulse_of(&model, rules.of_density, interior[i], warm_pressure[i], liquid.dt),
+        rules.max_impulse);
     previous_impulse[i] = impulse;
 }
 
@@ -93,7 +89,7 @@ FFX_DEVICE_KERNEL(apply_pressure_gradient)
         (ffx_vec4){rules.of_density ? velocity : v3_add(velocity, next_velocity[i].xyz), 0};
 }
 
-/* A particle's terms of the residual. `impulse` counts from least_impulse. */
+/* A particle's terms of the residual. `impulse` counts from least_impulse_of. */
 static inline void set_residual_terms(float *sums, ffx_dfsph_rules rules, float error, float rate,
                                       float impulse, float warm_pressure)
 {
@@ -125,7 +121,8 @@ FFX_DEVICE_KERNEL(compute_divergence)
                 next_pressure(warm_pressure[i], own.w, interior[i], rise, slopes, liquid.dt);
         const float rate =
             sum * model.gradient_scale - v3_dot(solid_densities[i].xyz, velocity) + bias[i];
-        const float impulse = own.w - least_impulse(&liquid, rules, warm_pressure[i]);
+        const float impulse = own.w - least_impulse_of(&model, rules.of_density, interior[i],
+                                                       warm_pressure[i], liquid.dt);
         const float error = rules.of_density ? max_f(rate, 0)
                                              : divergence_error(rate, impulse, alpha[i], liquid.dt);
         rates[i] = rate;
@@ -168,7 +165,7 @@ FFX_DEVICE_KERNEL(test_convergence)
     };
     if (initial) {
         residual.along_warm = exact_sum_value(sums + FFX_SUM_ALONG_WARM);
-        residual.warm_stiffness = exact_sum_value(&solve_state->warm_stiffness);
+        residual.warm_stiffness = exact_sum_value(solve_state->prediction + FFX_SUM_WARM_STIFFNESS);
     }
     if (rules.with_bodies) {
         residual.compressed_at_bodies = exact_sum_value(&solve_state->excess_at_bodies) > 0;

@@ -31,7 +31,7 @@ FFX_DEVICE_KERNEL(sum_mass_ratios)
 static inline float claims_of(const ffx_sph_model *model, const ffx_sph_columns *liquid,
                               GLOBAL const ffx_sph_contact *contacts,
                               GLOBAL const uint32_t *contact_counts,
-                              GLOBAL const ffx_vec4 *positions, uint32_t i, ffx_vec3 place)
+                              GLOBAL const ffx_vec4 *positions, uint32_t i, ffx_foot place)
 {
     float sum = 0;
     for (uint32_t k = 0; k < contact_counts[i]; k++)
@@ -39,33 +39,50 @@ static inline float claims_of(const ffx_sph_model *model, const ffx_sph_columns 
     return sum;
 }
 
-/* Also sums an ffx_wetted_surface: its areas in `areas`, the scalar one as the mass. */
+/* Adds to the linear part of loads[index]. */
+static inline void add_vector(impulse_accumulator *accumulator, GLOBAL ffx_collider_load *loads,
+                              uint32_t index, ffx_vec3 vector)
+{
+    const ffx_spatial term = spatial_of(vector, v3_all(0));
+    accumulator_select(accumulator, loads, index);
+    spatial_add(&accumulator->impulse, &term);
+}
+
 FFX_DEVICE_KERNEL(load_wetted_areas)
 {
     ACCUMULATOR_SCRATCH(scratch);
     const uint32_t i = thread_index();
-    impulse_accumulator added = empty_accumulator(), wetted = empty_accumulator();
+    impulse_accumulator own[FFX_WETTED_LOADS + 1];
+    for (int kind = 0; kind <= FFX_WETTED_LOADS; kind++)
+        own[kind] = empty_accumulator();
+    impulse_accumulator *moment = own + FFX_WETTED_MOMENT, *walls = own + FFX_WETTED_LOADS;
     for (uint32_t k = 0; i < liquid.count && k < contact_counts[i]; k++) {
         const ffx_sph_contact contact = contacts[contact_index(&liquid, i, k)];
-        if (!is_on_collider(contact))
+        if (!is_on_collider(contact)) {
+            add_vector(walls, sums + FFX_WETTED_LOADS * count, 0, wall_area_of(contact));
             continue;
-        const ffx_vec3 point = positions[i].xyz, foot = foot_of(contact, point);
+        }
+        const ffx_vec3 point = positions[i].xyz;
+        const ffx_foot foot = foot_of(contact, point);
         float claims = claims_of(&model, &liquid, contacts, contact_counts, positions, i, foot);
         FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i)
             claims += claims_of(&model, &liquid, contacts, contact_counts, positions, *j, foot);
         const ffx_wetting wetting = {positions[i].w, interior[i], rise_to_solids[i]};
         const ffx_contact_load load =
             contact_load_of(&model, contact, area_of(&model, contact, point, claims), wetting);
-        accumulator_add(&added, loads, items, contact.collider, point,
-                        v3_scale(contact.normal, -model.mass * load.added * liquid.dt));
-        accumulator_add(&wetted, areas, items, contact.collider, point,
-                        v3_scale(contact.normal, load.area));
-        wetted.mass += load.area;
+        accumulator_add(own + FFX_WETTED_ADDED, sums + FFX_WETTED_ADDED * count, items,
+                        contact.collider, point, v3_scale(contact.normal, load.added));
+        accumulator_add(own + FFX_WETTED_VECTOR_AREA, sums + FFX_WETTED_VECTOR_AREA * count, items,
+                        contact.collider, point, v3_scale(contact.normal, load.area));
+        add_vector(moment, sums + FFX_WETTED_MOMENT * count, contact.collider,
+                   v3_scale(point, load.area));
+        moment->mass += load.area;
         max_atomically(negated_least + contact.collider, ffx_to_ordered_float(-wetting.pressure));
     }
-    accumulator_flush_group(scratch, &added, loads);
-    sync_group();
-    accumulator_flush_group(scratch, &wetted, areas);
+    for (int kind = 0; kind <= FFX_WETTED_LOADS; kind++) {
+        accumulator_flush_group(scratch, own + kind, sums + kind * count);
+        sync_group();
+    }
 }
 
 FFX_DEVICE_KERNEL(apply_reaction)
@@ -98,7 +115,8 @@ FFX_DEVICE_KERNEL(respond_to_loads)
     const ffx_spatial load = {{parts[0], parts[1], parts[2]}, {parts[3], parts[4], parts[5]}};
     const ffx_spatial response = ffx_collider_response(items + index, &load);
     if (is_warm_start)
-        exact_sum_add(&solve_state->warm_stiffness, spatial_dot(&load, &response) / mass);
+        exact_sum_add(solve_state->prediction + FFX_SUM_WARM_STIFFNESS,
+                      spatial_dot(&load, &response) / mass);
     GLOBAL ffx_spatial *whole = responses + 2 * index, *change = whole + 1;
     for (int axis = 0; axis < 3; axis++) {
         change->linear[axis] = response.linear[axis] - whole->linear[axis];

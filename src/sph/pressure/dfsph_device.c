@@ -29,26 +29,42 @@ static ffx_status predict(ffx_sph_job *job)
     return FFX_OK;
 }
 
-/* Reads the sums of the kernel load_wetted_areas into `wetted`, and zeroes those in trial_loads. */
-static ffx_status fetch_wetted_surfaces(const ffx_sph_job *job)
+static ffx_precise vector_of(const ffx_exact_sum sums[3])
 {
-    const ffx_gpu_sph_solids *solids = &job->sph->on_device->solids;
+    return (ffx_precise){ffx_exact_sum_total(sums), ffx_exact_sum_total(sums + 1),
+                         ffx_exact_sum_total(sums + 2)};
+}
+
+static ffx_spatial spatial_of_load(const ffx_collider_load *load)
+{
+    ffx_spatial sum;
+    d3_store(sum.linear, vector_of(load->parts));
+    d3_store(sum.angular, vector_of(load->parts + 3));
+    return sum;
+}
+
+/* Reads the results of the kernels load_wetted_areas and predict into ffx_sph_wetted. */
+static ffx_status fetch_wetted(const ffx_sph_job *job, size_t sum_bytes, size_t least_bytes)
+{
     const ffx_gpu_dfsph *dfsph = &job->sph->on_device->dfsph;
-    const size_t count = job->solids->colliders.count, bytes = count * sizeof *solids->received;
-    FFX_TRY(ffx_buffer_read(solids->trial_loads, 0, bytes, solids->received));
-    FFX_TRY(ffx_buffer_read(dfsph->negated_least, 0, count * sizeof *dfsph->received_least,
-                            dfsph->received_least));
-    ffx_buffer_zero(solids->trial_loads, 0, bytes);
-    for (size_t index = 0; index < count; index++) {
-        const ffx_exact_sum *parts = solids->received[index].parts;
-        ffx_wetted_surface *wetted = &job->solids->wetted[index];
-        for (int axis = 0; axis < 3; axis++) {
-            wetted->vector_area.linear[axis] = ffx_exact_sum_total(parts + axis);
-            wetted->vector_area.angular[axis] = ffx_exact_sum_total(parts + 3 + axis);
-        }
-        wetted->area = ffx_exact_sum_total(parts + FFX_LOAD_MASS);
-        wetted->least = -ffx_from_ordered_float(dfsph->received_least[index]);
+    ffx_sph_wetted *wetted = &job->sph->wetted;
+    const size_t count = job->solids->colliders.count;
+    const ffx_collider_load *sums = dfsph->received_sums;
+    ffx_dfsph_state state;
+    FFX_TRY(ffx_buffer_read(dfsph->wetted_sums, 0, sum_bytes, dfsph->received_sums));
+    FFX_TRY(ffx_buffer_read(dfsph->negated_least, 0, least_bytes, dfsph->received_least));
+    FFX_TRY(ffx_buffer_read(dfsph->solve_state, 0, sizeof state, &state));
+    for (size_t k = 0; k < count; k++) {
+        const ffx_exact_sum *moment = sums[FFX_WETTED_MOMENT * count + k].parts;
+        wetted->surfaces[k] = (ffx_wetted_surface){
+            .added = spatial_of_load(&sums[FFX_WETTED_ADDED * count + k]),
+            .vector_area = spatial_of_load(&sums[FFX_WETTED_VECTOR_AREA * count + k]),
+            .moment = vector_of(moment),
+            .area = ffx_exact_sum_total(moment + FFX_LOAD_MASS),
+            .least = -ffx_from_ordered_float(dfsph->received_least[k])};
     }
+    wetted->walls = vector_of(sums[FFX_WETTED_LOADS * count].parts);
+    wetted->unpaired = vector_of(state.prediction + FFX_SUM_UNPAIRED);
     return FFX_OK;
 }
 
@@ -59,21 +75,27 @@ static ffx_status load_wetted_areas(ffx_sph_job *job)
     const ffx_colliders *colliders = &job->solids->colliders;
     if (colliders->count == 0)
         return FFX_OK;
-    const size_t bytes = colliders->count * sizeof *dfsph->received_least;
+    const size_t loads = FFX_WETTED_LOADS * colliders->count + 1;
+    const size_t sum_bytes = loads * sizeof *dfsph->received_sums;
+    const size_t least_bytes = colliders->count * sizeof *dfsph->received_least;
+    FFX_TRY(ffx_sph_wetted_clear(job));
+    FFX_TRY(FFX_RESERVE(job->context, dfsph->received_sums, loads));
     FFX_TRY(FFX_RESERVE(job->context, dfsph->received_least, colliders->count));
-    FFX_TRY(ffx_buffer_reserve(solver->gpu, &dfsph->negated_least, bytes));
+    FFX_TRY(ffx_buffer_reserve(solver->gpu, &dfsph->wetted_sums, sum_bytes));
+    FFX_TRY(ffx_buffer_reserve(solver->gpu, &dfsph->negated_least, least_bytes));
     ffx_gpu_sph_stage(job, FFX_SPH_STAGE_SOLIDS);
-    ffx_buffer_zero(dfsph->negated_least, 0, bytes);
+    ffx_buffer_zero(dfsph->wetted_sums, 0, sum_bytes);
+    ffx_buffer_zero(dfsph->negated_least, 0, least_bytes);
     FFX_LAUNCH_KERNEL(solver->gpu, load_wetted_areas, solver->liquid.count,
                       .sph_particles = ffx_gpu_sph_particles(job),
                       .neighbour_lists = ffx_gpu_sph_neighbours(solver),
                       .contact_lists = ffx_gpu_sph_contacts(solver),
-                      .items = &colliders->mirror->items, .positions = &solver->positions,
-                      .interior = &dfsph->interior, .rise_to_solids = &dfsph->rise_to_solids,
-                      .loads = &colliders->mirror->loads, .areas = &solver->solids.trial_loads,
+                      .items = &colliders->mirror->items, .count = colliders->mirror->count,
+                      .positions = &solver->positions, .interior = &dfsph->interior,
+                      .rise_to_solids = &dfsph->rise_to_solids, .sums = &dfsph->wetted_sums,
                       .negated_least = &dfsph->negated_least);
-    FFX_TRY(fetch_wetted_surfaces(job));
-    ffx_sph_close_surfaces(job);
+    FFX_TRY(fetch_wetted(job, sum_bytes, least_bytes));
+    ffx_sph_wetted_apply(job);
     return FFX_OK;
 }
 
@@ -155,7 +177,7 @@ static void update_impulses(ffx_sph_job *job)
     FFX_LAUNCH_KERNEL(solver->gpu, update_impulses, solver->liquid.count,
                       .sph_particles = ffx_gpu_sph_particles(job), .rules = job->sph->dfsph.rules,
                       .solve_state = &dfsph->solve_state, .warm_pressure = &dfsph->warm_pressure,
-                      .alpha = &dfsph->alpha, .rate = &dfsph->rate,
+                      .interior = &dfsph->interior, .alpha = &dfsph->alpha, .rate = &dfsph->rate,
                       .previous_impulse = &dfsph->previous_impulse,
                       .positions = &solver->positions);
 }
@@ -239,6 +261,7 @@ void ffx_gpu_dfsph_free(ffx_gpu_dfsph *dfsph)
 {
     FFX_FREE_BUFFERS(&dfsph->solve_state, &dfsph->bias, &dfsph->alpha, &dfsph->previous_impulse,
                      &dfsph->warm_pressure, &dfsph->pressure_scale, &dfsph->rate, &dfsph->interior,
-                     &dfsph->rise_to_solids, &dfsph->negated_least);
+                     &dfsph->rise_to_solids, &dfsph->wetted_sums, &dfsph->negated_least);
+    ffx_free(dfsph->received_sums);
     ffx_free(dfsph->received_least);
 }

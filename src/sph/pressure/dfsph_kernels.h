@@ -12,11 +12,26 @@ enum {
     FFX_RESIDUAL_SUMS
 };
 
+enum {
+    FFX_SUM_WARM_STIFFNESS,
+    FFX_SUM_UNPAIRED, /* Three of them. */
+    FFX_PREDICTION_SUMS = 4
+};
+
+/* The kernel load_wetted_areas sums each collider's ffx_wetted_surface into so many loads. One more
+ * follows those of all colliders, for the walls. */
+enum {
+    FFX_WETTED_ADDED,
+    FFX_WETTED_VECTOR_AREA,
+    FFX_WETTED_MOMENT, /* Its mass is the area. */
+    FFX_WETTED_LOADS
+};
+
 /* The progress, and the sums from which test_convergence makes an ffx_dfsph_residual. */
 typedef struct ffx_dfsph_state {
     ffx_dfsph_progress progress;
     ffx_exact_sum residual[FFX_RESIDUAL_SUMS];
-    ffx_exact_sum warm_stiffness;
+    ffx_exact_sum prediction[FFX_PREDICTION_SUMS];
     /* Summed over contacts with bodies: the compression less its tolerance. */
     ffx_exact_sum excess_at_bodies;
 } ffx_dfsph_state;
@@ -46,6 +61,7 @@ FFX_DECLARE_DEVICE_KERNEL(dfsph, predict)
 FFX_DECLARE_DEVICE_KERNEL(dfsph, begin_divergence)
 
 #define update_impulses_ARGS(VALUE, BUFFER, GROUP)                                                 \
+    BUFFER(const float, interior)                                                                  \
     GROUP(sph_particles)                                                                           \
     VALUE(ffx_dfsph_rules, rules)                                                                  \
     BUFFER(const ffx_dfsph_state, solve_state)                                                     \
@@ -123,8 +139,8 @@ FFX_DECLARE_DEVICE_KERNEL(dfsph_bodies, apply_reaction)
     BUFFER(const ffx_vec4, positions)                                                              \
     BUFFER(const float, interior)                                                                  \
     BUFFER(const float, rise_to_solids)                                                            \
-    BUFFER(ffx_collider_load, loads)                                                               \
-    BUFFER(ffx_collider_load, areas)                                                               \
+    VALUE(uint32_t, count)                                                                         \
+    BUFFER(ffx_collider_load, sums)                                                                \
     BUFFER(ffx_ordered_float, negated_least)
 FFX_DECLARE_DEVICE_KERNEL(dfsph_bodies, load_wetted_areas)
 

@@ -13,7 +13,7 @@
  * is wider there, and looseness beyond MIN_LOOSENESS closes at CLOSING_RATE ripple speeds per
  * spacing. */
 #define INTERIOR_SLACK 0.06f
-#define MIN_LOOSENESS 0.01f
+#define MIN_LOOSENESS 0.003f
 #define CLOSING_RATE 2.0f
 
 /* Compression above MIN_EXCESS is what an impact left beyond the density solve's reach. The
@@ -96,20 +96,30 @@ typedef struct wide_prediction {
 
 FFX_INLINE wide_prediction prediction_of(const ffx_sph_model *model, const wide_pair_sums *sums,
                                          wide_solids solids, wide3 velocity, wide pressure,
-                                         float dt)
+                                         bool held, float dt)
 {
     const wide3 own_gradient = wide3_add_scaled(sums->gradient.repulsion, solids.slope,
                                                 wide_set(1 / model->gradient_scale));
     wide_prediction found;
-    found.gradient = gradient_of(model, &sums->gradient, solids, pressure, dt);
-    found.velocity =
-        wide3_add_scaled(accelerated(model, solids, velocity, sums->friction, wide_set(0), dt),
-                         found.gradient.acceleration, wide_set(dt));
+    found.gradient = gradient_of(model, &sums->gradient, solids, pressure, held, dt);
+    found.velocity = wide3_add_scaled(
+        accelerated(model, solids, velocity, sums->friction, wide_set(0), dt),
+        wide3_add(found.gradient.symmetric, found.gradient.unpaired), wide_set(dt));
     found.density = model->density_scale * sums->weights + solids.density;
     found.alpha = alpha_of(model, sums->outer_sum, own_gradient);
-    found.pressure_scale = pressure_scale_of(model, solids, trace_of(sums->gradient.moment));
+    const wide scale = pressure_scale_of(model, solids, trace_of(sums->gradient.moment));
+    found.pressure_scale = scale + found.gradient.interior * (model->rest_density - scale);
     found.warm_stiffness = wide3_dot(found.gradient.symmetric, found.gradient.symmetric);
     return found;
+}
+
+/* The lowest impulse of a solve. The divergence solve may take back the warm pressure that the
+ * prediction applied. The density solve may take back the ordering impulse, which closes up loose
+ * liquid. */
+FFX_INLINE wide least_impulse_of(const ffx_sph_model *model, bool of_density, wide interior,
+                                 wide warm_pressure, float dt)
+{
+    return of_density ? -ordering_impulse(model, interior, warm_pressure, dt) : warm_pressure * -dt;
 }
 
 /* The compression that is left after a substep at the divergence solve's last `rate`. */

@@ -35,6 +35,7 @@ FFX_INLINE int16_t *slopes_of(const ffx_sph_job *job, ffx_neighbour_list list)
 
 typedef struct wide_findings {
     wide target_density, warm_stiffness;
+    wide3 unpaired;
 } wide_findings;
 
 FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i)
@@ -58,8 +59,8 @@ FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i)
                          wide3_sub(gather_records(velocities, 4, row).vector, velocity),
                          other.scalar - own.scalar);
     }
-    const wide_prediction found =
-        prediction_of(model, &sums, solids_at(liquid, i), velocity, own.scalar, job->dt);
+    const wide_prediction found = prediction_of(model, &sums, solids_at(liquid, i), velocity,
+                                                own.scalar, job->sph->stats.contacts > 0, job->dt);
     wide3_store(liquid->next_velocity, i, found.velocity);
 
     ffx_dfsph *dfsph = &job->sph->dfsph;
@@ -71,19 +72,24 @@ FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i)
     wide_store(dfsph->rise_to_solids + i, found.gradient.rise_to_solids);
     wide_store(dfsph->warm_pressure + i, found.gradient.pressure);
     wide_store(dfsph->pressure_scale + i, found.pressure_scale);
-    return (wide_findings){target_density, found.warm_stiffness};
+    return (wide_findings){target_density, found.warm_stiffness, found.gradient.unpaired};
 }
 
-/* Sums the warm stiffness, and counts the blocks in which particles may coincide. */
+/* Sums the warm stiffness, the blocks in which particles may coincide, and the unpaired
+ * acceleration. */
 static ffx_sph_sums predict(const ffx_sph_job *job, ffx_range range)
 {
     wide highest = wide_set(0), stiffness = wide_set(0);
+    wide3 unpaired = {0};
     for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
         const wide_findings found = predict_at(job, i);
-        highest = wide_max(highest, wide_keep(wide_before(i, range.end), found.target_density));
-        stiffness += wide_keep(wide_before(i, range.end), found.warm_stiffness);
+        const wide_int present = wide_before(i, range.end);
+        highest = wide_max(highest, wide_keep(present, found.target_density));
+        stiffness += wide_keep(present, found.warm_stiffness);
+        unpaired = wide3_select(present, wide3_add(unpaired, found.unpaired), unpaired);
     }
-    return (ffx_sph_sums){{wide_sum(stiffness), wide_largest(highest) > COINCIDENT_DENSITY}};
+    return (ffx_sph_sums){{wide_sum(stiffness), wide_largest(highest) > COINCIDENT_DENSITY,
+                           wide_sum(unpaired.x), wide_sum(unpaired.y), wide_sum(unpaired.z)}};
 }
 
 void FFX_SIMD_FUNCTION(ffx_dfsph_predict)(const ffx_sph_job *job)
@@ -91,6 +97,7 @@ void FFX_SIMD_FUNCTION(ffx_dfsph_predict)(const ffx_sph_job *job)
     const ffx_sph_sums sums = ffx_sph_sum_particles(job, job->set->count, predict);
     job->sph->dfsph.warm_stiffness = sums.at[0];
     job->liquid->may_coincide = sums.at[1] > 0;
+    job->sph->wetted.unpaired = d3_load(sums.at + 2);
 }
 
 FFX_INLINE void store_impulse(const ffx_sph_job *job, size_t i, wide impulse)
@@ -154,12 +161,11 @@ void FFX_SIMD_FUNCTION(ffx_dfsph_apply_pressure_gradient)(const ffx_sph_job *job
     pad_liquid_records(job);
 }
 
-/* The divergence solve may take back the warm pressure that the prediction applied, and no more. */
 FFX_INLINE wide least_impulse(const ffx_sph_job *job, size_t i)
 {
-    return job->sph->dfsph.rules.of_density
-               ? wide_set(0)
-               : wide_load(job->sph->dfsph.warm_pressure + i) * -job->dt;
+    const ffx_dfsph *dfsph = &job->sph->dfsph;
+    return least_impulse_of(job->model, dfsph->rules.of_density, wide_load(dfsph->interior + i),
+                            wide_load(dfsph->warm_pressure + i), job->dt);
 }
 
 /* Returns the rate of compression. In the divergence solve it also sets previous_pressure. */

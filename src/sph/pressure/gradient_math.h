@@ -12,8 +12,8 @@
 
 /* The imbalance, per spacing, is 1 at a flat surface and about 0.05 in a packing. A particle counts
  * as interior up to the first of these, and not at all from the second. */
-#define INTERIOR_IMBALANCE 0.3f
-#define SURFACE_IMBALANCE 0.6f
+#define INTERIOR_IMBALANCE 0.2f
+#define SURFACE_IMBALANCE 0.45f
 
 /* The shift is SHIFT_GAIN times what the force that it replaces would move a particle from rest in
  * a substep. Its impulse is capped at MAX_ORDERING square spacings, where it would overshoot. */
@@ -108,32 +108,42 @@ FFX_INLINE wide3 centring_of(const ffx_sph_model *model, const wide_gradient_sum
     return wide3_scale(sum, wide_set(-0.5f * dt * model->gradient_scale));
 }
 
+/* How far a particle counts as interior, from 0 to 1. The top layer rests on the second through
+ * pair forces, and tension is calibrated for them, so the pressure must be above theirs too. */
+FFX_INLINE wide interior_share(const ffx_sph_model *model, wide3 imbalance, wide pressure)
+{
+    const wide size = wide_sqrt(wide3_dot(imbalance, imbalance)) * model->spacing;
+    const wide balanced =
+        (SURFACE_IMBALANCE - size) * (1 / (SURFACE_IMBALANCE - INTERIOR_IMBALANCE));
+    const wide deep = pressure / max_f(model->surface_pressure, 1e-20f) - 1;
+    return wide_clamp(balanced, 0, 1) * wide_clamp(deep, 0, 1);
+}
+
 /* What the warm pressure does to one particle. */
 typedef struct wide_gradient {
-    wide interior;      /* From 0 at the surface to 1. */
-    wide3 symmetric;    /* The acceleration by the symmetric sum, which the solves use. */
-    wide3 acceleration; /* The one that acts. */
-    wide pressure;      /* The smoothed warm pressure. */
+    wide interior;   /* From 0 at the surface to 1. */
+    wide3 symmetric; /* The acceleration by the symmetric sum, which the solves use. */
+    wide3 unpaired;  /* What the interior adds to that. */
+    wide pressure;   /* The smoothed warm pressure. */
     /* How much faster than hydrostatic the pressure rises towards the solids, in m/s^2. */
     wide rise_to_solids;
 } wide_gradient;
 
+/* Unless the liquid is `held`, which is when any of it touches a wall or collider, nothing could
+ * take up a force that is not in pairs, and no particle counts as interior. */
 FFX_INLINE wide_gradient gradient_of(const ffx_sph_model *model, const wide_gradient_sums *sums,
-                                     wide_solids solids, wide pressure, float dt)
+                                     wide_solids solids, wide pressure, bool held, float dt)
 {
     const wide3 imbalance =
         wide3_add_scaled(solids.slope, sums->repulsion, wide_set(2 * model->gradient_scale));
-    const wide size = wide_sqrt(wide3_dot(imbalance, imbalance)) * model->spacing;
     const wide3 summed = wide3_scale(sums->of_pressure, wide_set(model->gradient_scale));
     const wide3 corrected = corrected_gradient(model, sums->moment, summed);
     const wide3 centred = wide3_add(corrected, centring_of(model, sums, corrected, dt));
 
     wide_gradient result;
-    result.interior = wide_clamp(
-        (SURFACE_IMBALANCE - size) * (1 / (SURFACE_IMBALANCE - INTERIOR_IMBALANCE)), 0, 1);
+    result.interior = held ? interior_share(model, imbalance, pressure) : wide_set(0);
     result.symmetric = wide3_add_scaled(summed, imbalance, pressure);
-    result.acceleration =
-        wide3_add_scaled(result.symmetric, wide3_sub(centred, result.symmetric), result.interior);
+    result.unpaired = wide3_scale(wide3_sub(centred, result.symmetric), result.interior);
     /* A linear pressure is smooth already, though the neighbours may lie to one side. */
     const wide unevenness =
         (sums->rise - wide3_dot(corrected, sums->repulsion)) / (sums->slopes + TINY_DISTANCE2);

@@ -279,8 +279,5 @@ void ffx_sph_solids_free(ffx_sph_solids *solids)
     ffx_free(solids->mass_ratio);
     ffx_free(solids->contact_lists);
     ffx_free(solids->free_distance);
-    ffx_free(solids->wetted);
-    ffx_free(solids->list_of);
-    ffx_free(solids->areas);
     ffx_accumulator_free(&solids->reactions);
 }

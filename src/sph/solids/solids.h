@@ -12,27 +12,17 @@ enum {
     FFX_SPH_REACTION_SLOTS = 32 /* A loop that pushes colliders has at most so many blocks. */
 };
 
-/* Sums over the contacts with one collider. Areas are over a particle's volume, in 1/m. */
-typedef struct ffx_wetted_surface {
-    ffx_spatial vector_area; /* Along the normals, with its moment about the collider's position. */
-    double area;
-    float least; /* The lowest warm pressure. */
-} ffx_wetted_surface;
-
 /* Zeroed, it is ready for use. */
 typedef struct ffx_sph_solids {
     ffx_colliders colliders;
     /* Per collider: the mass of the liquid that touches it over its own, or 0 if it has no mass. */
     float *mass_ratio;
-    ffx_wetted_surface *wetted; /* Per collider. Zeroed between substeps. */
 
     /* The remaining fields are for the CPU. */
     ffx_sph_contact_list *contact_lists; /* Of the particles near solids, in their order. */
     size_t contact_list_count;
     /* Per particle, if there are colliders: it is at least this far from all of them. */
     float *free_distance;
-    uint32_t *list_of; /* Per particle: 1 more than the index of its contact list, or 0. */
-    float *areas;      /* Per place in the contact lists: see ffx_contact_load. */
     ffx_impulse_accumulator reactions;           /* Empty between loops. */
     float longest_shift[FFX_SPH_REACTION_SLOTS]; /* Scratch of ffx_sph_confine. */
 } ffx_sph_solids;
@@ -52,14 +42,9 @@ void ffx_sph_solids_reorder(const ffx_sph_job *job, const uint32_t *order);
 /* The CPU's passes. ffx_sph_passes and ffx_dfsph_passes say what each does. */
 ffx_status ffx_sph_find_solid_contacts(ffx_sph_job *job);
 ffx_status ffx_sph_apply_wall_friction(ffx_sph_job *job);
-ffx_status ffx_sph_load_wetted_areas(ffx_sph_job *job);
 ffx_status ffx_sph_apply_pressure_reaction(ffx_sph_job *job);
 ffx_status ffx_sph_move_colliders(ffx_sph_job *job);
 void ffx_sph_confine(ffx_sph_job *job, bool after_ccd);
-
-/* Takes from each collider what enclosing_pressure gave it, and zeroes `wetted`. It serves both
- * processors. */
-void ffx_sph_close_surfaces(const ffx_sph_job *job);
 
 /* Lists the contacts within `reach` metres of a point, without their slopes. */
 void ffx_sph_find_solids_near(const ffx_sph_job *job, ffx_vec3 point, float reach,

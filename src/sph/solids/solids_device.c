@@ -115,19 +115,20 @@ ffx_status ffx_gpu_sph_find_solid_contacts(ffx_sph_job *job)
                           .sph_particles = ffx_gpu_sph_particles(job),
                           .positions = &solver->positions, .velocities = &solver->velocities,
                           .contacts = &solver->contacts, .contact_counts = &solver->contact_counts,
-                          .solid_densities = &solver->solid_densities);
+                          .report = &solver->report, .solid_densities = &solver->solid_densities);
         return FFX_OK;
     }
     FFX_SWAP(own->free_distance, own->spare_free_distance);
-    FFX_LAUNCH_KERNEL(
-        solver->gpu, find_solid_contacts, solver->liquid.count,
-        .sph_particles = ffx_gpu_sph_particles(job), .searched = job->searched,
-        .items = &colliders->items, .count = colliders->count, .order = &solver->grid.order,
-        .known = own->known, .earlier_free_distance = &own->spare_free_distance,
-        .free_distance = &own->free_distance, .positions = &solver->positions,
-        .velocities = &solver->velocities, .contacts = &solver->contacts,
-        .contact_counts = &solver->contact_counts, .solid_densities = &solver->solid_densities,
-        .planes = &solver->next_velocity, .occluded = &own->occluded);
+    FFX_LAUNCH_KERNEL(solver->gpu, find_solid_contacts, solver->liquid.count,
+                      .sph_particles = ffx_gpu_sph_particles(job), .searched = job->searched,
+                      .items = &colliders->items, .count = colliders->count,
+                      .order = &solver->grid.order, .known = own->known,
+                      .earlier_free_distance = &own->spare_free_distance,
+                      .free_distance = &own->free_distance, .positions = &solver->positions,
+                      .velocities = &solver->velocities, .contacts = &solver->contacts,
+                      .contact_counts = &solver->contact_counts, .report = &solver->report,
+                      .solid_densities = &solver->solid_densities, .planes = &solver->next_velocity,
+                      .occluded = &own->occluded);
     own->known = solver->liquid.count;
     if (job->searched)
         remove_occluded_pairs(job, colliders);

@@ -1,5 +1,6 @@
 /* SPH against walls and colliders, on a device. Without colliders, no program with their queries is
- * built. With colliders that have mass, the host reads their loads four times a substep. */
+ * built. The host reads the loads on colliders that have mass four times a substep, and for DFSPH
+ * those on any collider once more. */
 #ifndef FFX_SPH_SOLIDS_SOLIDS_DEVICE_H
 #define FFX_SPH_SOLIDS_SOLIDS_DEVICE_H
 

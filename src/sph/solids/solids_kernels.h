@@ -25,6 +25,7 @@ FFX_DECLARE_DEVICE_KERNEL(dfsph_bodies, sum_mass_ratios)
     BUFFER(ffx_vec4, velocities)                                                                   \
     BUFFER(ffx_sph_contact, contacts)                                                              \
     BUFFER(uint32_t, contact_counts)                                                               \
+    BUFFER(ffx_sph_report, report)                                                                 \
     BUFFER(ffx_vec4, solid_densities)                                                              \
     BUFFER(ffx_vec4, planes)                                                                       \
     BUFFER(uint32_t, occluded)
@@ -74,6 +75,7 @@ FFX_DECLARE_DEVICE_KERNEL(sph_colliders, confine)
     BUFFER(ffx_vec4, velocities)                                                                   \
     BUFFER(ffx_sph_contact, contacts)                                                              \
     BUFFER(uint32_t, contact_counts)                                                               \
+    BUFFER(ffx_sph_report, report)                                                                 \
     BUFFER(ffx_vec4, solid_densities)
 FFX_DECLARE_DEVICE_KERNEL(sph, find_wall_contacts)
 

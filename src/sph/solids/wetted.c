@@ -1,116 +1,101 @@
-/* The load of DFSPH's warm pressure on colliders, on the CPU. sph/solids/wetted_math.h has the
- * formulas. */
+/* Turns the sums over the wetted surfaces into the colliders' impulses. */
+#include "sph/solids/wetted.h"
+
 #include "core/memory.h"
-#include "sph/solids/wetted_math.h"
 #include "sph/step.h"
 
 #include <string.h>
 
-static void index_lists(const ffx_sph_job *job)
-{
-    const ffx_sph_solids *solids = job->solids;
-    memset(solids->list_of, 0, (job->set->count + 1) * sizeof *solids->list_of);
-    for (size_t k = 0; k < solids->contact_list_count; k++)
-        solids->list_of[solids->contact_lists[k].particle] = (uint32_t)k + 1;
-}
+/* The areas of a closed surface, as vectors, add up to 0. A remainder of less than the first share
+ * of the wetted area is the error of the sum, and one of more than the second is a dry part. */
+#define CLOSED_REMAINDER 0.03
+#define OPEN_REMAINDER 0.06
 
-static float claims_of(const ffx_sph_job *job, const ffx_sph_contact_list *list, ffx_vec3 place)
-{
-    const ffx_vec3 point = v3_load(job->set->position, list->particle);
-    float sum = 0;
-    for (const ffx_sph_contact *c = list->contacts; c < list->contacts + list->count; c++)
-        sum += claim_at(job->model, *c, point, place);
-    return sum;
-}
+/* How much the area of the domain's walls, and that of an immersed collider, count when the
+ * liquid's unpaired force is shared out. Nobody reads the walls' force, and buoyancy is a small
+ * difference that must stay exact. */
+#define WALL_WEIGHT 10.0
+#define IMMERSED_WEIGHT 0.01
 
-/* The claims of a particle and its neighbours to the surface at `place`. */
-static float claims_round(const ffx_sph_job *job, const ffx_sph_contact_list *own, ffx_vec3 place)
+ffx_status ffx_sph_wetted_clear(const ffx_sph_job *job)
 {
-    const ffx_sph_solids *solids = job->solids;
-    const ffx_neighbour_list neighbours =
-        ffx_neighbours_of(&job->liquid->neighbours, own->particle);
-    float sum = claims_of(job, own, place);
-    for (const uint32_t *j = neighbours.begin; j < neighbours.end; j += FFX_GROUP)
-        if (solids->list_of[*j] > 0)
-            sum += claims_of(job, &solids->contact_lists[solids->list_of[*j] - 1], place);
-    return sum;
-}
-
-/* Sets `areas`, and gives the colliders what the areas add to the load. */
-static void add_loads(const ffx_sph_job *job, ffx_range range, size_t slot)
-{
-    const ffx_sph_solids *solids = job->solids;
-    const ffx_dfsph *dfsph = &job->sph->dfsph;
-    for (size_t k = range.begin; k < range.end; k++) {
-        const ffx_sph_contact_list *list = &solids->contact_lists[k];
-        const size_t i = list->particle;
-        const ffx_vec3 point = v3_load(job->set->position, i);
-        const ffx_wetting wetting = {job->liquid->positions[4 * i + 3], dfsph->interior[i],
-                                     dfsph->rise_to_solids[i]};
-        for (uint32_t c = 0; c < list->count; c++) {
-            const ffx_sph_contact contact = list->contacts[c];
-            if (!is_on_collider(contact))
-                continue;
-            const float claims = claims_round(job, list, foot_of(contact, point));
-            const ffx_contact_load load = contact_load_of(
-                job->model, contact, area_of(job->model, contact, point, claims), wetting);
-            solids->areas[FFX_SPH_MAX_CONTACTS * k + c] = load.area;
-            ffx_sph_add_reaction(job, slot, contact.collider, point,
-                                 v3_scale(contact.normal, load.added * job->dt));
-        }
-    }
-}
-
-static void sum_wetted_surfaces(const ffx_sph_job *job)
-{
-    const ffx_sph_solids *solids = job->solids;
-    for (size_t k = 0; k < solids->contact_list_count; k++) {
-        const ffx_sph_contact_list *list = &solids->contact_lists[k];
-        const size_t i = list->particle;
-        for (uint32_t c = 0; c < list->count; c++) {
-            const ffx_sph_contact *contact = &list->contacts[c];
-            if (!is_on_collider(*contact))
-                continue;
-            ffx_wetted_surface *wetted = &solids->wetted[contact->collider];
-            const float area = solids->areas[FFX_SPH_MAX_CONTACTS * k + c];
-            const float pressure = job->liquid->positions[4 * i + 3];
-            wetted->least = wetted->area > 0 ? min_f(wetted->least, pressure) : pressure;
-            wetted->area += area;
-            ffx_impulse_add_at(&wetted->vector_area,
-                               &solids->colliders.items[contact->collider].posed,
-                               v3_load(job->set->position, i), v3_scale(contact->normal, area));
-        }
-    }
-}
-
-void ffx_sph_close_surfaces(const ffx_sph_job *job)
-{
-    ffx_colliders *colliders = &job->solids->colliders;
-    for (size_t index = 0; index < colliders->count; index++) {
-        ffx_wetted_surface *wetted = &job->solids->wetted[index];
-        if (!(wetted->area > 0))
-            continue;
-        const float pressure = enclosing_pressure(d3_rounded(d3_load(wetted->vector_area.linear)),
-                                                  (float)wetted->area, wetted->least);
-        const ffx_spatial impulse =
-            spatial_scale(&wetted->vector_area, (double)pressure * job->model->mass * job->dt);
-        ffx_collider_apply_impulse(&colliders->items[index], &impulse);
-        *wetted = (ffx_wetted_surface){0};
-    }
-}
-
-ffx_status ffx_sph_load_wetted_areas(ffx_sph_job *job)
-{
-    ffx_sph_solids *solids = job->solids;
-    if (solids->colliders.count == 0)
-        return FFX_OK;
-    FFX_TRY(FFX_RESERVE(job->context, solids->list_of, job->most_particles + 1));
-    FFX_TRY(FFX_RESERVE(job->context, solids->areas,
-                        FFX_SPH_MAX_CONTACTS * solids->contact_list_count));
-    index_lists(job);
-    ffx_sph_for_reactions(job, solids->contact_list_count, add_loads);
-    sum_wetted_surfaces(job);
-    ffx_sph_close_surfaces(job);
-    ffx_sph_lap(job, FFX_SPH_STAGE_SOLIDS);
+    ffx_sph_wetted *wetted = &job->sph->wetted;
+    const size_t count = job->solids->colliders.count;
+    FFX_TRY(FFX_RESERVE(job->context, wetted->surfaces, count));
+    memset(wetted->surfaces, 0, count * sizeof *wetted->surfaces);
+    wetted->walls = (ffx_precise){0};
     return FFX_OK;
+}
+
+/* 1 if the collider is wet all over, and 0 if part of it is dry. */
+static double immersion_of(const ffx_wetted_surface *surface)
+{
+    const ffx_precise sum = d3_load(surface->vector_area.linear);
+    const double remainder = sqrt(d3_dot(sum, sum)) / surface->area;
+    const double share = (OPEN_REMAINDER - remainder) / (OPEN_REMAINDER - CLOSED_REMAINDER);
+    return surface->least > 0 ? fmin(fmax(share, 0), 1) : 0;
+}
+
+/* Squared, so that a container takes nearly all and a raft in it nearly nothing. */
+static double weight_of(const ffx_wetted_surface *surface)
+{
+    const double area = surface->area * (1 - immersion_of(surface) + IMMERSED_WEIGHT);
+    return area * area;
+}
+
+/* The load, as the acceleration of one particle's mass. A uniform pressure exerts no force or
+ * torque on an immersed collider, so what the sum gives for the lowest pressure is taken out. */
+static ffx_spatial load_of(const ffx_wetted_surface *surface)
+{
+    ffx_spatial load = spatial_scale(&surface->added, -1);
+    const ffx_spatial error =
+        spatial_scale(&surface->vector_area, immersion_of(surface) * surface->least);
+    spatial_add(&load, &error);
+    return load;
+}
+
+static double per_weight(double force, double of_colliders, double wall_area)
+{
+    const double walls = WALL_WEIGHT * wall_area;
+    return force / (of_colliders + walls * walls);
+}
+
+/* The liquid's unpaired force and the loads do not quite cancel. The solids that hold the liquid
+ * take the rest, so that they lose exactly the momentum that it gains. */
+void ffx_sph_wetted_apply(const ffx_sph_job *job)
+{
+    const ffx_sph_wetted *wetted = &job->sph->wetted;
+    ffx_colliders *colliders = &job->solids->colliders;
+    const ffx_wetted_surface *surfaces = wetted->surfaces;
+    ffx_precise rest = wetted->unpaired;
+    double weights = 0;
+    for (size_t k = 0; k < colliders->count; k++)
+        if (surfaces[k].area > 0) {
+            rest = d3_add_scaled(rest, d3_load(load_of(&surfaces[k]).linear), 1);
+            weights += weight_of(&surfaces[k]);
+        }
+    if (!(weights > 0))
+        return;
+    rest = (ffx_precise){per_weight(rest.x, weights, wetted->walls.x),
+                         per_weight(rest.y, weights, wetted->walls.y),
+                         per_weight(rest.z, weights, wetted->walls.z)};
+    for (size_t k = 0; k < colliders->count; k++) {
+        const ffx_wetted_surface *surface = &surfaces[k];
+        if (!(surface->area > 0))
+            continue;
+        const ffx_precise zero = {0};
+        ffx_spatial load = load_of(surface);
+        ffx_impulse_add_at(&load, &colliders->items[k].posed,
+                           d3_rounded(d3_add_scaled(zero, surface->moment, 1 / surface->area)),
+                           d3_rounded(d3_add_scaled(zero, rest, -weight_of(surface))));
+        const ffx_spatial impulse = spatial_scale(&load, (double)job->model->mass * job->dt);
+        ffx_collider_apply_impulse(&colliders->items[k], &impulse);
+    }
+}
+
+void ffx_sph_wetted_free(ffx_sph_wetted *wetted)
+{
+    ffx_free(wetted->surfaces);
+    ffx_free(wetted->list_of);
+    ffx_free(wetted->loads);
 }

@@ -15,29 +15,38 @@
 /* The slope, per spacing, at which a contact claims half as much as one that is pressed on. */
 #define HALF_CLAIM 0.2f
 
-/* The areas of a closed surface, as vectors, add up to 0. A remainder of less than the first share
- * of the wetted area is the error of the sum, and one of more than the second is a dry part. */
-#define CLOSED_REMAINDER 0.03f
-#define OPEN_REMAINDER 0.06f
-
 static inline bool is_on_collider(ffx_sph_contact contact)
 {
     return contact.collider != FFX_SPH_WALL && contact.slope > 0;
 }
 
-/* The point of the solid that a particle at `point` touches. */
-static inline ffx_vec3 foot_of(ffx_sph_contact contact, ffx_vec3 point)
+/* For a contact that is on no collider: about its area, on the axis of its wall. */
+static inline ffx_vec3 wall_area_of(ffx_sph_contact contact)
 {
-    return v3_add_scaled(point, contact.normal, -contact.distance);
+    const ffx_vec3 n = contact.normal;
+    return v3_scale(v3(fabsf(n.x), fabsf(n.y), fabsf(n.z)), contact.slope);
+}
+
+/* The point of a solid that a particle touches, and the normal there. */
+typedef struct ffx_foot {
+    ffx_vec3 point, normal;
+} ffx_foot;
+
+static inline ffx_foot foot_of(ffx_sph_contact contact, ffx_vec3 point)
+{
+    return (ffx_foot){v3_add_scaled(point, contact.normal, -contact.distance), contact.normal};
 }
 
 /* A contact's claim to the surface at `place`. */
 static inline float claim_at(const ffx_sph_model *model, ffx_sph_contact contact, ffx_vec3 point,
-                             ffx_vec3 place)
+                             ffx_foot place)
 {
-    const ffx_vec3 offset = v3_sub(place, foot_of(contact, point));
+    const ffx_vec3 offset = v3_sub(place.point, foot_of(contact, point).point);
+    /* Across an edge, this adds what makes it the distance along the two faces. */
+    const float detour2 = 2 * fabsf(v3_dot(offset, contact.normal) * v3_dot(offset, place.normal)) *
+                          (1 - v3_dot(contact.normal, place.normal));
     const float radius = FOOTPRINT * model->spacing, slope = contact.slope * model->spacing;
-    const float nearness2 = max_f(1 - v3_dot(offset, offset) / (radius * radius), 0);
+    const float nearness2 = max_f(1 - (v3_dot(offset, offset) + detour2) / (radius * radius), 0);
     return nearness2 * nearness2 * nearness2 * slope / (slope + HALF_CLAIM);
 }
 
@@ -70,15 +79,6 @@ static inline ffx_contact_load contact_load_of(const ffx_sph_model *model, ffx_s
     return (ffx_contact_load){contact.slope + wetting.interior * (area - contact.slope),
                               wetting.interior *
                                   (at_foot * area - wetting.pressure * contact.slope)};
-}
-
-/* The pressure that must exert no force or torque on a collider: its `least`, if it is wet all
- * over. `vector_area` is the sum of its contacts' areas times their normals. */
-static inline float enclosing_pressure(ffx_vec3 vector_area, float area, float least)
-{
-    const float remainder = v3_length(vector_area) / max_f(area, 1e-30f);
-    return least *
-           clamp_f((OPEN_REMAINDER - remainder) / (OPEN_REMAINDER - CLOSED_REMAINDER), 0, 1);
 }
 
 #endif

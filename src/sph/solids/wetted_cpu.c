@@ -1,0 +1,106 @@
+/* Sums the wetted surfaces of the colliders on the CPU. */
+#include "core/memory.h"
+#include "sph/step.h"
+
+#include <string.h>
+
+static void index_lists(const ffx_sph_job *job)
+{
+    const ffx_sph_solids *solids = job->solids;
+    memset(job->sph->wetted.list_of, 0, (job->set->count + 1) * sizeof *job->sph->wetted.list_of);
+    for (size_t k = 0; k < solids->contact_list_count; k++)
+        job->sph->wetted.list_of[solids->contact_lists[k].particle] = (uint32_t)k + 1;
+}
+
+static float claims_of(const ffx_sph_job *job, const ffx_sph_contact_list *list, ffx_foot place)
+{
+    const ffx_vec3 point = v3_load(job->set->position, list->particle);
+    float sum = 0;
+    for (const ffx_sph_contact *c = list->contacts; c < list->contacts + list->count; c++)
+        sum += claim_at(job->model, *c, point, place);
+    return sum;
+}
+
+/* The claims of a particle and its neighbours to the surface at `place`. */
+static float claims_round(const ffx_sph_job *job, const ffx_sph_contact_list *own, ffx_foot place)
+{
+    const ffx_sph_solids *solids = job->solids;
+    const ffx_neighbour_list neighbours =
+        ffx_neighbours_of(&job->liquid->neighbours, own->particle);
+    float sum = claims_of(job, own, place);
+    for (const uint32_t *j = neighbours.begin; j < neighbours.end; j += FFX_GROUP)
+        if (job->sph->wetted.list_of[*j] > 0)
+            sum += claims_of(job, &solids->contact_lists[job->sph->wetted.list_of[*j] - 1], place);
+    return sum;
+}
+
+static void find_loads(const void *opaque, ffx_range range)
+{
+    const ffx_sph_job *job = opaque;
+    const ffx_dfsph *dfsph = &job->sph->dfsph;
+    for (size_t k = range.begin; k < range.end; k++) {
+        const ffx_sph_contact_list *list = &job->solids->contact_lists[k];
+        const size_t i = list->particle;
+        const ffx_vec3 point = v3_load(job->set->position, i);
+        const ffx_wetting wetting = {job->liquid->positions[4 * i + 3], dfsph->interior[i],
+                                     dfsph->rise_to_solids[i]};
+        for (uint32_t c = 0; c < list->count; c++) {
+            const ffx_sph_contact contact = list->contacts[c];
+            if (!is_on_collider(contact))
+                continue;
+            const float claims = claims_round(job, list, foot_of(contact, point));
+            job->sph->wetted.loads[FFX_SPH_MAX_CONTACTS * k + c] = contact_load_of(
+                job->model, contact, area_of(job->model, contact, point, claims), wetting);
+        }
+    }
+}
+
+static void add_to_surface(const ffx_sph_job *job, size_t i, ffx_sph_contact contact,
+                           ffx_contact_load load)
+{
+    ffx_wetted_surface *surface = &job->sph->wetted.surfaces[contact.collider];
+    const ffx_vec3 point = v3_load(job->set->position, i);
+    const ffx_spatial normal = ffx_impulse_at(&job->solids->colliders.items[contact.collider].posed,
+                                              point, contact.normal);
+    const ffx_spatial added = spatial_scale(&normal, load.added),
+                      area = spatial_scale(&normal, load.area);
+    const float pressure = job->liquid->positions[4 * i + 3];
+    spatial_add(&surface->added, &added);
+    spatial_add(&surface->vector_area, &area);
+    surface->moment = d3_add_scaled(surface->moment, d3_of(point), load.area);
+    surface->least = surface->area > 0 ? min_f(surface->least, pressure) : pressure;
+    surface->area += load.area;
+}
+
+static void sum_surfaces(const ffx_sph_job *job)
+{
+    ffx_sph_wetted *wetted = &job->sph->wetted;
+    for (size_t k = 0; k < job->solids->contact_list_count; k++) {
+        const ffx_sph_contact_list *list = &job->solids->contact_lists[k];
+        for (uint32_t c = 0; c < list->count; c++) {
+            const ffx_sph_contact contact = list->contacts[c];
+            if (is_on_collider(contact))
+                add_to_surface(job, list->particle, contact,
+                               wetted->loads[FFX_SPH_MAX_CONTACTS * k + c]);
+            else
+                wetted->walls = d3_add_scaled(wetted->walls, d3_of(wall_area_of(contact)), 1);
+        }
+    }
+}
+
+ffx_status ffx_sph_load_wetted_areas(ffx_sph_job *job)
+{
+    ffx_sph_wetted *wetted = &job->sph->wetted;
+    const size_t lists = job->solids->contact_list_count;
+    if (job->solids->colliders.count == 0)
+        return FFX_OK;
+    FFX_TRY(ffx_sph_wetted_clear(job));
+    FFX_TRY(FFX_RESERVE(job->context, wetted->list_of, job->most_particles + 1));
+    FFX_TRY(FFX_RESERVE(job->context, wetted->loads, FFX_SPH_MAX_CONTACTS * lists));
+    index_lists(job);
+    ffx_parallel_for(job->context, 0, lists, lists, find_loads, job);
+    sum_surfaces(job);
+    ffx_sph_wetted_apply(job);
+    ffx_sph_lap(job, FFX_SPH_STAGE_SOLIDS);
+    return FFX_OK;
+}
