@@ -42,9 +42,11 @@ static inline float claim_at(const ffx_sph_model *model, ffx_sph_contact contact
                              ffx_foot place)
 {
     const ffx_vec3 offset = v3_sub(place.point, foot_of(contact, point).point);
-    /* Across an edge, this adds what makes it the distance along the two faces. */
-    const float detour2 = 2 * fabsf(v3_dot(offset, contact.normal) * v3_dot(offset, place.normal)) *
-                          (1 - v3_dot(contact.normal, place.normal));
+    /* Across a right angle, this makes it the distance along the two faces. On a ball it is
+     * nearly 0, and there the chord gives the right area. */
+    const float bend = 1 - v3_dot(contact.normal, place.normal);
+    const float detour2 =
+        2 * fabsf(v3_dot(offset, contact.normal) * v3_dot(offset, place.normal)) * bend * bend;
     const float radius = FOOTPRINT * model->spacing, slope = contact.slope * model->spacing;
     const float nearness2 = max_f(1 - (v3_dot(offset, offset) + detour2) / (radius * radius), 0);
     return nearness2 * nearness2 * nearness2 * slope / (slope + HALF_CLAIM);
