@@ -10,11 +10,10 @@
 #define SLACK 0.02f
 
 /* In the interior, a gap that closed within a substep would be a hole in the pressure. So the slack
- * is wider there, and looseness beyond MIN_LOOSENESS closes at CLOSING_RATE ripple speeds per
- * spacing. */
+ * is wider there, and any looseness closes at CLOSING_RATE ripple speeds per spacing. At several
+ * times that rate, pools would ring. */
 #define INTERIOR_SLACK 0.06f
-#define MIN_LOOSENESS 0.003f
-#define CLOSING_RATE 2.0f
+#define CLOSING_RATE 0.3f
 
 /* Compression above MIN_EXCESS is what an impact left beyond the density solve's reach. The
  * divergence solve undoes that excess, capped at MAX_EXCESS, in the time that a ripple takes to
@@ -27,7 +26,7 @@
 FFX_INLINE wide allowed_rate(const ffx_sph_model *model, wide compression, wide interior, float dt)
 {
     const wide gap = wide_positive_part(-compression - SLACK - (INTERIOR_SLACK - SLACK) * interior);
-    const wide closing = CLOSING_RATE * interior * wide_positive_part(-compression - MIN_LOOSENESS);
+    const wide closing = CLOSING_RATE * interior * wide_positive_part(-compression);
     const wide excess = wide_clamp(compression - MIN_EXCESS, 0, MAX_EXCESS);
     return gap * (1 / dt) + (closing - excess) * (model->ripple_speed / model->spacing);
 }

@@ -12,12 +12,18 @@
 
 /* The imbalance, per spacing, is 1 at a flat surface and about 0.05 in a packing. A particle counts
  * as interior up to the first of these, and not at all from the second. */
-#define INTERIOR_IMBALANCE 0.2f
-#define SURFACE_IMBALANCE 0.45f
+#define INTERIOR_IMBALANCE 0.3f
+#define SURFACE_IMBALANCE 0.6f
+
+/* In surface_pressures, the same for the pressure. The top two layers hold each other up in pairs,
+ * and the step lies between the second and the third: a layer that is partly of each kind feeds
+ * small waves. */
+#define SURFACE_DEPTH 1.8f
+#define INTERIOR_DEPTH 2.1f
 
 /* The shift is SHIFT_GAIN times what the force that it replaces would move a particle from rest in
  * a substep. Its impulse is capped at MAX_ORDERING square spacings, where it would overshoot. */
-#define SHIFT_GAIN 2.0f
+#define SHIFT_GAIN 3.0f
 #define MAX_ORDERING 0.15f
 
 /* In each substep, the warm pressure and the solve's change of it go these shares of the way to the
@@ -108,14 +114,13 @@ FFX_INLINE wide3 centring_of(const ffx_sph_model *model, const wide_gradient_sum
     return wide3_scale(sum, wide_set(-0.5f * dt * model->gradient_scale));
 }
 
-/* How far a particle counts as interior, from 0 to 1. The top layer rests on the second through
- * pair forces, and tension is calibrated for them, so the pressure must be above theirs too. */
+/* How far a particle counts as interior, from 0 to 1. */
 FFX_INLINE wide interior_share(const ffx_sph_model *model, wide3 imbalance, wide pressure)
 {
     const wide size = wide_sqrt(wide3_dot(imbalance, imbalance)) * model->spacing;
     const wide balanced =
         (SURFACE_IMBALANCE - size) * (1 / (SURFACE_IMBALANCE - INTERIOR_IMBALANCE));
-    const wide deep = pressure / max_f(model->surface_pressure, 1e-20f) - 1;
+    const wide deep = (pressure / max_f(model->surface_pressure, 1e-20f) - SURFACE_DEPTH) * (1 / (INTERIOR_DEPTH - SURFACE_DEPTH));
     return wide_clamp(balanced, 0, 1) * wide_clamp(deep, 0, 1);
 }
 
