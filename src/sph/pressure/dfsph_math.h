@@ -9,11 +9,14 @@
  * jolt. */
 #define SLACK 0.02f
 
-/* In the interior, a gap that closed within a substep would be a hole in the pressure. So the slack
- * is wider there, and any looseness closes at CLOSING_RATE ripple speeds per spacing. At several
- * times that rate, pools would ring. */
+/* In the interior, a gap that closed within a substep would be a hole in the pressure, so the slack
+ * is wider. Looseness beyond MIN_LOOSENESS closes at CLOSING_RATE ripple speeds per spacing. Within
+ * that and INTERIOR_EXCESS only the density solve acts, since any feedback from density to velocity
+ * makes a wide pool ring. */
 #define INTERIOR_SLACK 0.06f
-#define CLOSING_RATE 0.3f
+#define MIN_LOOSENESS 0.015f
+#define CLOSING_RATE 1.5f
+#define INTERIOR_EXCESS 0.03f
 
 /* Compression above MIN_EXCESS is what an impact left beyond the density solve's reach. The
  * divergence solve undoes that excess, capped at MAX_EXCESS, in the time that a ripple takes to
@@ -26,8 +29,8 @@
 FFX_INLINE wide allowed_rate(const ffx_sph_model *model, wide compression, wide interior, float dt)
 {
     const wide gap = wide_positive_part(-compression - SLACK - (INTERIOR_SLACK - SLACK) * interior);
-    const wide closing = CLOSING_RATE * interior * wide_positive_part(-compression);
-    const wide excess = wide_clamp(compression - MIN_EXCESS, 0, MAX_EXCESS);
+    const wide closing = CLOSING_RATE * interior * wide_positive_part(-compression - MIN_LOOSENESS);
+    const wide excess = wide_clamp(compression - MIN_EXCESS - (INTERIOR_EXCESS - MIN_EXCESS) * interior, 0, MAX_EXCESS);
     return gap * (1 / dt) + (closing - excess) * (model->ripple_speed / model->spacing);
 }
 

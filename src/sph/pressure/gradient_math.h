@@ -12,8 +12,8 @@
 
 /* The imbalance, per spacing, is 1 at a flat surface and about 0.05 in a packing. A particle counts
  * as interior up to the first of these, and not at all from the second. */
-#define INTERIOR_IMBALANCE 0.3f
-#define SURFACE_IMBALANCE 0.6f
+#define INTERIOR_IMBALANCE 0.4f
+#define SURFACE_IMBALANCE 0.7f
 
 /* In surface_pressures, the same for the pressure. The top two layers hold each other up in pairs,
  * and the step lies between the second and the third: a layer that is partly of each kind feeds
@@ -23,7 +23,7 @@
 
 /* The shift is SHIFT_GAIN times what the force that it replaces would move a particle from rest in
  * a substep. Its impulse is capped at MAX_ORDERING square spacings, where it would overshoot. */
-#define SHIFT_GAIN 3.0f
+#define SHIFT_GAIN 6.0f
 #define MAX_ORDERING 0.15f
 
 /* In each substep, the warm pressure and the solve's change of it go these shares of the way to the
