@@ -14,7 +14,7 @@
  * that and INTERIOR_EXCESS only the density solve acts, since any feedback from density to velocity
  * makes a wide pool ring. */
 #define INTERIOR_SLACK 0.06f
-#define MIN_LOOSENESS 0.015f
+#define MIN_LOOSENESS 0.012f
 #define CLOSING_RATE 1.5f
 #define INTERIOR_EXCESS 0.03f
 

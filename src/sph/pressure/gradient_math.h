@@ -23,7 +23,7 @@
 
 /* The shift is SHIFT_GAIN times what the force that it replaces would move a particle from rest in
  * a substep. Its impulse is capped at MAX_ORDERING square spacings, where it would overshoot. */
-#define SHIFT_GAIN 6.0f
+#define SHIFT_GAIN 5.0f
 #define MAX_ORDERING 0.15f
 
 /* In each substep, the warm pressure and the solve's change of it go these shares of the way to the
