@@ -1012,6 +1012,11 @@ typedef struct ffx_sph_stats {
     /** The largest error that a divergence solve left, as `divergence_tolerance` measures it. */
     float divergence_error;
     uint32_t contacts; /**< Particles that touched a wall or collider in the last substep. */
+    /**
+     * The m^3 of liquid that had no room in the last substep, as when an emitter overfills a closed
+     * tank. It is compressed. This is 0 while the liquid as a whole is compressed by less than 1%.
+     */
+    double excess_volume;
 } ffx_sph_stats;
 
 /** Fills `config`, whose sizeof is `size`, with the defaults. */

@@ -27,6 +27,7 @@ typedef struct ffx_sph_model {
     float damping_speed; /* m/s: the signal speed in Monaghan's artificial viscosity. */
     float look_ahead;    /* Seconds by which pressure runs ahead of compression, to damp sound. */
     float easing_rate;   /* How fast a target density above 1 falls, in 1/s. */
+    float least_target; /* This substep's floor on the target density: 1, unless room is lacking. */
     /* The viscosity that the pair forces apply, in m^2/s. It is 0 in a substep whose viscosity is
      * implicit. */
     float explicit_viscosity;

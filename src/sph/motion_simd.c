@@ -32,7 +32,7 @@ void FFX_SIMD_FUNCTION(ffx_sph_pack_records)(const ffx_sph_job *job)
 static ffx_sph_sums sum_for_means(const ffx_sph_job *job, ffx_range range)
 {
     const float *previous_pressure = job->liquid->previous_pressure->columns[0];
-    wide sum = wide_set(0), square = sum, speed2 = sum;
+    wide sum = wide_set(0), square = sum, speed2 = sum, density = sum;
     for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
         const wide_int present = wide_before(i, range.end);
         const wide pressure = wide_keep(present, wide_load(previous_pressure + i));
@@ -40,8 +40,9 @@ static ffx_sph_sums sum_for_means(const ffx_sph_job *job, ffx_range range)
         sum += pressure;
         square += pressure * pressure;
         speed2 += wide_keep(present, wide3_dot(velocity, velocity));
+        density += wide_keep(present, wide_load(job->liquid->density->columns[0] + i));
     }
-    return (ffx_sph_sums){{wide_sum(sum), wide_sum(square), wide_sum(speed2)}};
+    return (ffx_sph_sums){{wide_sum(sum), wide_sum(square), wide_sum(speed2), wide_sum(density)}};
 }
 
 ffx_sph_means FFX_SIMD_FUNCTION(ffx_sph_find_means)(const ffx_sph_job *job)
@@ -49,7 +50,8 @@ ffx_sph_means FFX_SIMD_FUNCTION(ffx_sph_find_means)(const ffx_sph_job *job)
     const ffx_sph_sums sums =
         ffx_sph_sum_particles(job, job->set->count / LIGHT_WORK, sum_for_means);
     const double share = 1 / fmax((double)job->set->count, 1);
-    return (ffx_sph_means){share * sums.at[0], share * sums.at[1], share * sums.at[2]};
+    return (ffx_sph_means){share * sums.at[0], share * sums.at[1], share * sums.at[2],
+                           share * sums.at[3] / job->model->rest_density};
 }
 
 /* The squared length of v, with infinity in place of NaN, and 0 in the lanes from `end` on. */

@@ -119,7 +119,7 @@ FFX_INLINE wide next_target_density(const ffx_sph_model *model, wide_solids soli
     const wide eased =
         wide_select(before == 0, density, wide_min(before - model->easing_rate * dt, density));
     return wide_select(is_pinched(model, solids), density + PINCHED_MARGIN,
-                       wide_max(eased, wide_set(1)));
+                       wide_max(eased, wide_set(model->least_target)));
 }
 
 typedef struct wide_pressure {

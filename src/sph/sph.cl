@@ -11,12 +11,14 @@ typedef struct summary {
     float values[FFX_LIQUID_SUMS + FFX_LIQUID_MAXIMA];
 } summary;
 
-static inline summary summary_of(ffx_box bounds, ffx_vec3 velocity, float pressure, bool near_solid)
+static inline summary summary_of(ffx_box bounds, ffx_vec3 velocity, float pressure, float density,
+                                 bool near_solid)
 {
     summary own;
     own.values[FFX_SUM_PRESSURE] = pressure;
     own.values[FFX_SUM_PRESSURE2] = pressure * pressure;
     own.values[FFX_SUM_SPEED2] = v3_dot(velocity, velocity);
+    own.values[FFX_SUM_DENSITY] = density;
     own.values[FFX_SUM_IN_CONTACT] = near_solid;
     box_to_values(bounds, own.values + FFX_LIQUID_SUMS + FFX_MAXIMUM_BOUNDS);
     own.values[FFX_LIQUID_SUMS + FFX_MAXIMUM_SPEED2] = own.values[FFX_SUM_SPEED2];
@@ -30,14 +32,15 @@ static inline summary store_and_summarize(const ffx_sph_columns *liquid, ffx_par
     ffx_particle_set_vector(row, FFX_POSITION_COLUMN, position);
     ffx_particle_set_vector(row, FFX_VELOCITY_COLUMN, velocity);
     return summary_of((ffx_box){position, position}, velocity,
-                      *ffx_particle_value(row, liquid->previous_pressure), near_solid);
+                      *ffx_particle_value(row, liquid->previous_pressure),
+                      *ffx_particle_value(row, liquid->density), near_solid);
 }
 
 FFX_DEVICE_KERNEL(begin_step)
 {
     GROUP_SCRATCH(scratch, FFX_LIQUID_SUMS + FFX_LIQUID_MAXIMA);
     const uint32_t i = thread_index();
-    summary own = summary_of(box_empty(), v3_all(0), 0, false);
+    summary own = summary_of(box_empty(), v3_all(0), 0, 0, false);
     if (i < liquid.count) {
         const ffx_particle_row row = row_of(&liquid, state, i);
         const ffx_vec3 wanted = ffx_particle_vector(row, FFX_POSITION_COLUMN);
@@ -177,7 +180,7 @@ FFX_DEVICE_KERNEL(commit)
 {
     GROUP_SCRATCH(scratch, FFX_LIQUID_SUMS + FFX_LIQUID_MAXIMA);
     const uint32_t i = thread_index();
-    summary own = summary_of(box_empty(), v3_all(0), 0, false);
+    summary own = summary_of(box_empty(), v3_all(0), 0, 0, false);
     if (i < liquid.count && ffx_from_ordered_float(report->motion[0]) <= max_speed * max_speed)
         own = store_and_summarize(&liquid, row_of(&liquid, state, i), next_position[i].xyz,
                                   next_velocity[i].xyz, contact_counts[i] > 0);

@@ -51,14 +51,17 @@ static ffx_status send_particles(ffx_sph_job *job)
     return FFX_OK;
 }
 
-static ffx_status read_report(ffx_gpu_sph *solver, ffx_sph_report *report)
+static ffx_status read_report(const ffx_sph_job *job, ffx_sph_report *report)
 {
+    ffx_gpu_sph *solver = job->sph->on_device;
     FFX_TRY(ffx_buffer_read(solver->report, 0, sizeof *report, report));
     const double share = 1 / fmax(solver->liquid.count, 1);
     solver->bounds = ffx_box_from_maxima(report->maxima + FFX_MAXIMUM_BOUNDS);
     solver->means = (ffx_sph_means){share * ffx_exact_sum_total(report->sums + FFX_SUM_PRESSURE),
                                     share * ffx_exact_sum_total(report->sums + FFX_SUM_PRESSURE2),
-                                    share * ffx_exact_sum_total(report->sums + FFX_SUM_SPEED2)};
+                                    share * ffx_exact_sum_total(report->sums + FFX_SUM_SPEED2),
+                                    share * ffx_exact_sum_total(report->sums + FFX_SUM_DENSITY) /
+                                        job->model->rest_density};
     return FFX_OK;
 }
 
@@ -78,7 +81,7 @@ static ffx_status begin_step(ffx_sph_job *job)
                       .sph_particles = ffx_gpu_sph_particles(job),
                       .positions = &solver->next_position, .report = &solver->report);
     ffx_sph_report report;
-    FFX_TRY(read_report(solver, &report));
+    FFX_TRY(read_report(job, &report));
     job->liquid_speed = root_of(report.maxima[FFX_MAXIMUM_SPEED2]);
     return FFX_OK;
 }
@@ -205,7 +208,7 @@ static ffx_status commit(ffx_sph_job *job)
                       .next_velocity = &solver->next_velocity,
                       .contact_counts = &solver->contact_counts, .report = &solver->report);
     ffx_sph_report report;
-    FFX_TRY(read_report(solver, &report));
+    FFX_TRY(read_report(job, &report));
     job->sph->stats.contacts = (uint32_t)ffx_exact_sum_total(report.sums + FFX_SUM_IN_CONTACT);
     for (size_t k = 0; k < FFX_COUNT_OF(report.shifts); k++)
         job->liquid_travel += max_f(ffx_from_ordered_float(report.shifts[k]), 0);

@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+#define REPORTED_COMPRESSION 0.01
+
 static bool has_pending_emission(const ffx_sph_job *job)
 {
     return job->sph->emission.released < job->sph->emission.count;
@@ -66,8 +68,11 @@ static double longest_substep(const ffx_sph_job *job, float speed, float driving
     ffx_sph *sph = job->sph;
     ffx_sph_scales scales = {.speed = speed};
     if (ffx_sph_is_incompressible(&sph->model)) {
-        ffx_dfsph_estimate_pressure(&sph->model, &sph->dfsph, job->passes->means(job),
-                                    driving_speed);
+        const ffx_sph_means mean = job->passes->means(job);
+        ffx_dfsph_estimate_pressure(&sph->model, &sph->dfsph, mean, driving_speed);
+        /* A body with mass gives way itself, and must not sink into liquid that bears it. */
+        sph->model.least_target =
+            sph->solids.colliders.body_count > 0 ? 1 : ffx_dfsph_least_target(mean);
         scales.pressure = sph->dfsph.deep_pressure;
     }
     const ffx_colliders *colliders = &sph->solids.colliders;
@@ -119,6 +124,14 @@ static ffx_status choose_substep(ffx_sph_job *job, top_speeds *speeds)
     return FFX_OK;
 }
 
+/* In m^3. Liquid with a free surface stays below REPORTED_COMPRESSION. */
+static double excess_volume(const ffx_sph_job *job)
+{
+    const double compression = job->passes->means(job).density - 1;
+    const double volume = (double)job->set->count * job->model->mass / job->model->rest_density;
+    return compression > REPORTED_COMPRESSION ? volume * compression / (1 + compression) : 0;
+}
+
 static ffx_status run_substeps(ffx_sph_job *job)
 {
     for (; job->time.done < job->time.total; ffx_substeps_complete(&job->time)) {
@@ -130,6 +143,7 @@ static ffx_status run_substeps(ffx_sph_job *job)
         FFX_TRY(ffx_sph_substep(job));
         job->other_travel += speeds.other * job->dt;
     }
+    job->sph->stats.excess_volume = excess_volume(job);
     return FFX_OK;
 }
 

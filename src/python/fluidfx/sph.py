@@ -37,6 +37,7 @@ class SphStats(StepStats, prefix="ffx_sph"):
     density_error = Field(FLOAT, "The most that a density solve left.")
     divergence_error = Field(FLOAT, "The most that a divergence solve left.")
     contacts = Field(UINT32, "Particles that touched a solid in the last substep.")
+    excess_volume = Field(DOUBLE, "m³ of liquid that a tap or a piston left no room, from 1% up.")
 
 
 class Sph(LiquidSolver, prefix="ffx_sph"):

@@ -21,6 +21,11 @@
 #define MAX_DEPTH 2500.0f
 #define MAX_RAM 25.0f
 
+/* Liquid counts as shut in if the standard deviation of its pressure is below this share of the
+ * mean. It then aims so far above its density that the divergence solve lets the pressure go. */
+#define SHUT_IN_DEVIATION 0.2
+#define YIELD_MARGIN 0.03f
+
 /* Without a warm start the divergence solve aims at this share of its tolerance, or a new pool
  * would sag. */
 #define COLD_SHARE 0.1
@@ -38,6 +43,15 @@ void ffx_dfsph_estimate_pressure(const ffx_sph_model *model, ffx_dfsph *dfsph, f
     const float speed2 = (float)mean.speed2 + driving_speed * driving_speed;
     dfsph->max_pressure = MAX_DEPTH * model->ripple_speed * model->ripple_speed + MAX_RAM * speed2;
     dfsph->deep_pressure = mean.pressure > 0 ? (float)(1.5 * mean.pressure2 / mean.pressure) : 0;
+}
+
+/* Liquid with a free surface has pressures from 0 up, whose standard deviation is over half their
+ * mean. */
+float ffx_dfsph_least_target(ffx_sph_means mean)
+{
+    const double most = SHUT_IN_DEVIATION * mean.pressure;
+    const bool shut_in = mean.pressure2 - mean.pressure * mean.pressure < most * most;
+    return shut_in && mean.density > 1 ? (float)mean.density + YIELD_MARGIN : 1;
 }
 
 /* One iteration of either solve. */

@@ -91,6 +91,10 @@ typedef struct ffx_dfsph_passes {
 void ffx_dfsph_estimate_pressure(const ffx_sph_model *model, ffx_dfsph *dfsph, ffx_sph_means mean,
                                  float driving_speed);
 
+/* The floor on the target density. It is above 1 if the liquid is shut in and has too little room,
+ * so that it yields instead of reaching max_pressure. */
+float ffx_dfsph_least_target(ffx_sph_means mean);
+
 /* Runs the divergence solve and the density solve. They correct next_velocity and the pressure, and
  * leave each particle's shift in the vectors of `velocities`. */
 ffx_status ffx_dfsph_solve_pressure(ffx_sph_job *job);

@@ -30,7 +30,8 @@ FFX_INLINE wide allowed_rate(const ffx_sph_model *model, wide compression, wide 
 {
     const wide gap = wide_positive_part(-compression - SLACK - (INTERIOR_SLACK - SLACK) * interior);
     const wide closing = CLOSING_RATE * interior * wide_positive_part(-compression - MIN_LOOSENESS);
-    const wide excess = wide_clamp(compression - MIN_EXCESS - (INTERIOR_EXCESS - MIN_EXCESS) * interior, 0, MAX_EXCESS);
+    const wide excess = wide_clamp(
+        compression - MIN_EXCESS - (INTERIOR_EXCESS - MIN_EXCESS) * interior, 0, MAX_EXCESS);
     return gap * (1 / dt) + (closing - excess) * (model->ripple_speed / model->spacing);
 }
 

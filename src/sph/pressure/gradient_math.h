@@ -120,7 +120,8 @@ FFX_INLINE wide interior_share(const ffx_sph_model *model, wide3 imbalance, wide
     const wide size = wide_sqrt(wide3_dot(imbalance, imbalance)) * model->spacing;
     const wide balanced =
         (SURFACE_IMBALANCE - size) * (1 / (SURFACE_IMBALANCE - INTERIOR_IMBALANCE));
-    const wide deep = (pressure / max_f(model->surface_pressure, 1e-20f) - SURFACE_DEPTH) * (1 / (INTERIOR_DEPTH - SURFACE_DEPTH));
+    const wide deep = (pressure / max_f(model->surface_pressure, 1e-20f) - SURFACE_DEPTH) *
+                      (1 / (INTERIOR_DEPTH - SURFACE_DEPTH));
     return wide_clamp(balanced, 0, 1) * wide_clamp(deep, 0, 1);
 }
 
