@@ -73,7 +73,7 @@ void ffx_sph_for_particles(const ffx_sph_job *job, size_t work,
                            void (*body)(const void *job, ffx_range range));
 
 typedef struct ffx_sph_sums {
-    double at[5];
+    double at[8];
 } ffx_sph_sums;
 
 /* Like ffx_sph_for_particles, and adds up the sums that `body` returns. The result's bits do not

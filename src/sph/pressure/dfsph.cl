@@ -10,7 +10,7 @@ FFX_DEVICE_KERNEL(predict)
 {
     GROUP_SCRATCH(scratch, FFX_PREDICTION_SUMS);
     const uint32_t i = thread_index();
-    float totals[FFX_PREDICTION_SUMS] = {0, 0, 0, 0};
+    float totals[FFX_PREDICTION_SUMS] = {0, 0, 0, 0, 0, 0, 0};
     if (i < liquid.count) {
         const float inverse_support = 1 / model.support;
         const pair_constants constants = pair_constants_of(&model);
@@ -24,8 +24,8 @@ FFX_DEVICE_KERNEL(predict)
                              v3_sub(other_velocity.xyz, velocity), other.w - own.w);
         }
         const wide_solids solids = solids_of(solid_densities[i]);
-        const wide_prediction found =
-            prediction_of(&model, &sums, solids, velocity, own.w, report->held, liquid.dt);
+        const wide_prediction found = prediction_of(&model, &sums, solids, velocity, own.w,
+                                                    is_held(report->sides), liquid.dt);
         next_velocity[i] = (ffx_vec4){found.velocity, 0};
 
         const float target_density =
@@ -38,8 +38,11 @@ FFX_DEVICE_KERNEL(predict)
         warm_pressure[i] = found.gradient.pressure;
         pressure_scale[i] = found.pressure_scale;
         totals[FFX_SUM_WARM_STIFFNESS] = found.warm_stiffness;
-        for (int axis = 0; axis < 3; axis++)
+        const ffx_vec3 moment = v3_cross(own.xyz, found.gradient.unpaired);
+        for (int axis = 0; axis < 3; axis++) {
             totals[FFX_SUM_UNPAIRED + axis] = v3_get(found.gradient.unpaired, axis);
+            totals[FFX_SUM_UNPAIRED_MOMENT + axis] = v3_get(moment, axis);
+        }
         note_coincidence(report, target_density);
     }
     group_reduce(scratch, totals, solve_state->prediction, FFX_PREDICTION_SUMS, report->maxima, 0);
@@ -83,8 +86,9 @@ FFX_DEVICE_KERNEL(apply_pressure_gradient)
         const wide_pair pair = pair_at(v3_sub(own.xyz, other.xyz), inverse_support, true);
         sum = v3_add_scaled(sum, pair.offset, (own.w + 2 * ordering + other.w) * pair.slope);
     }
-    const ffx_vec3 velocity = v3_add_scaled(v3_scale(solid_densities[i].xyz, own.w + ordering), sum,
-                                            model.gradient_scale);
+    const ffx_vec3 velocity =
+        v3_add_scaled(v3_scale(solid_densities[i].xyz, own.w + SOLID_ORDERING * ordering), sum,
+                      model.gradient_scale);
     velocities[i] =
         (ffx_vec4){rules.of_density ? velocity : v3_add(velocity, next_velocity[i].xyz), 0};
 }

@@ -65,6 +65,7 @@ static ffx_status fetch_wetted(const ffx_sph_job *job, size_t sum_bytes, size_t 
     }
     wetted->walls = vector_of(sums[FFX_WETTED_LOADS * count].parts);
     wetted->unpaired = vector_of(state.prediction + FFX_SUM_UNPAIRED);
+    wetted->unpaired_moment = vector_of(state.prediction + FFX_SUM_UNPAIRED_MOMENT);
     return FFX_OK;
 }
 

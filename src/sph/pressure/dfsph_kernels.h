@@ -14,8 +14,9 @@ enum {
 
 enum {
     FFX_SUM_WARM_STIFFNESS,
-    FFX_SUM_UNPAIRED, /* Three of them. */
-    FFX_PREDICTION_SUMS = 4
+    FFX_SUM_UNPAIRED, /* Three of them, and so for the next. */
+    FFX_SUM_UNPAIRED_MOMENT = 4,
+    FFX_PREDICTION_SUMS = 7
 };
 
 /* The kernel load_wetted_areas sums each collider's ffx_wetted_surface into so many loads. One more

@@ -60,7 +60,7 @@ FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i)
                          other.scalar - own.scalar);
     }
     const wide_prediction found = prediction_of(model, &sums, solids_at(liquid, i), velocity,
-                                                own.scalar, job->sph->stats.contacts > 0, job->dt);
+                                                own.scalar, is_held(job->solids->sides), job->dt);
     wide3_store(liquid->next_velocity, i, found.velocity);
 
     ffx_dfsph *dfsph = &job->sph->dfsph;
@@ -76,20 +76,23 @@ FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i)
 }
 
 /* Sums the warm stiffness, the blocks in which particles may coincide, and the unpaired
- * acceleration. */
+ * acceleration with its moment. */
 static ffx_sph_sums predict(const ffx_sph_job *job, ffx_range range)
 {
     wide highest = wide_set(0), stiffness = wide_set(0);
-    wide3 unpaired = {0};
+    wide3 unpaired = {0}, moment = {0};
     for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
         const wide_findings found = predict_at(job, i);
         const wide_int present = wide_before(i, range.end);
         highest = wide_max(highest, wide_keep(present, found.target_density));
         stiffness += wide_keep(present, found.warm_stiffness);
         unpaired = wide3_select(present, wide3_add(unpaired, found.unpaired), unpaired);
+        const wide3 turning = wide3_cross(wide3_load(job->set->position, i), found.unpaired);
+        moment = wide3_select(present, wide3_add(moment, turning), moment);
     }
     return (ffx_sph_sums){{wide_sum(stiffness), wide_largest(highest) > COINCIDENT_DENSITY,
-                           wide_sum(unpaired.x), wide_sum(unpaired.y), wide_sum(unpaired.z)}};
+                           wide_sum(unpaired.x), wide_sum(unpaired.y), wide_sum(unpaired.z),
+                           wide_sum(moment.x), wide_sum(moment.y), wide_sum(moment.z)}};
 }
 
 void FFX_SIMD_FUNCTION(ffx_dfsph_predict)(const ffx_sph_job *job)
@@ -98,6 +101,7 @@ void FFX_SIMD_FUNCTION(ffx_dfsph_predict)(const ffx_sph_job *job)
     job->sph->dfsph.warm_stiffness = sums.at[0];
     job->liquid->may_coincide = sums.at[1] > 0;
     job->sph->wetted.unpaired = d3_load(sums.at + 2);
+    job->sph->wetted.unpaired_moment = d3_load(sums.at + 5);
 }
 
 FFX_INLINE void store_impulse(const ffx_sph_job *job, size_t i, wide impulse)
@@ -141,9 +145,9 @@ FFX_INLINE void apply_pressure_gradient_at(const ffx_sph_job *job, size_t i)
         sum = wide3_add_scaled(sum, wide3_sub(own.vector, other.vector),
                                (in_pairs + other.scalar) * load_slopes(slopes));
     }
-    wide3 velocity =
-        wide3_add_scaled(wide3_scale(wide3_load(liquid->solid_slope, i), own.scalar + ordering),
-                         sum, wide_set(job->model->gradient_scale * SLOPE_UNIT));
+    wide3 velocity = wide3_add_scaled(
+        wide3_scale(wide3_load(liquid->solid_slope, i), own.scalar + SOLID_ORDERING * ordering),
+        sum, wide_set(job->model->gradient_scale * SLOPE_UNIT));
     if (!dfsph->rules.of_density)
         velocity = wide3_add(velocity, wide3_load(liquid->next_velocity, i));
     store_records(liquid->velocities + 4 * i, 4, velocity, wide_set(0));

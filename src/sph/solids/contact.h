@@ -24,4 +24,23 @@ typedef struct ffx_sph_contact_list {
     ffx_sph_contact contacts[FFX_SPH_MAX_CONTACTS];
 } ffx_sph_contact_list;
 
+/* A bit for each of the six directions in which one of the contacts pushes. */
+static inline uint32_t sides_of(const ffx_sph_contact_list *list)
+{
+    uint32_t sides = 0;
+    for (uint32_t k = 0; k < list->count; k++)
+        for (int axis = 0; axis < 3; axis++) {
+            const float along = v3_get(list->contacts[k].normal, axis);
+            sides |= (uint32_t)(along > 0.1f) << axis | (uint32_t)(along < -0.1f) << (axis + 3);
+        }
+    return sides;
+}
+
+/* Whether solids push on the liquid from opposite `sides`, as on a pool. A drop or a film on a
+ * plane is not held. */
+static inline bool is_held(uint32_t sides)
+{
+    return (sides & sides >> 3) != 0;
+}
+
 #endif

@@ -17,6 +17,7 @@ typedef struct contact_job {
     ffx_blocks blocks;
     uint32_t *first;      /* Per block: its number of contact lists, and then its first one. */
     uint32_t *touching;   /* Per block: its number of lists that are not empty. */
+    uint32_t *sides;      /* Per block: the sides_of its lists together. */
     float *free_distance; /* NULL if there are no colliders. */
 } contact_job;
 
@@ -68,7 +69,7 @@ static void list_contacts(const void *opaque, size_t block, size_t worker)
 
     ffx_sph_contact_list *list = solids->contact_lists + search->first[block];
     const ffx_sph_contact_list *end = solids->contact_lists + search->first[block + 1];
-    uint32_t touching = 0;
+    uint32_t touching = 0, sides = 0;
     for (size_t i = range.begin; list < end; i++) {
         if (liquid->solid_density[i] == 0)
             continue;
@@ -79,11 +80,13 @@ static void list_contacts(const void *opaque, size_t block, size_t worker)
         if (free_distance && free_distance[i] < contact_range(model))
             free_distance[i] = add_colliders(model, &solids->colliders, list, point);
         touching += list->count > 0;
+        sides |= sides_of(list);
         const ffx_vec4 added = solid_density_of(model, list++);
         liquid->solid_density[i] = added.w;
         v3_store(liquid->solid_slope, i, added.xyz);
     }
     search->touching[block] = touching;
+    search->sides[block] = sides;
 }
 
 static void find_mass_ratios(const ffx_sph_job *job)
@@ -130,9 +133,10 @@ ffx_status ffx_sph_find_solid_contacts(ffx_sph_job *job)
     ffx_context *context = job->context;
     ffx_sph_solids *solids = job->solids;
     const size_t count = job->set->count;
-    uint32_t first[FFX_MAX_BLOCKS + 1] = {0}, touching[FFX_MAX_BLOCKS];
-    const contact_job search = {job, ffx_blocks_of(count, FFX_SPH_BLOCK), first, touching,
-                                solids->colliders.count > 0 ? solids->free_distance : NULL};
+    uint32_t first[FFX_MAX_BLOCKS + 1] = {0}, touching[FFX_MAX_BLOCKS], sides[FFX_MAX_BLOCKS];
+    const contact_job search = {job,   ffx_blocks_of(count, FFX_SPH_BLOCK),
+                                first, touching,
+                                sides, solids->colliders.count > 0 ? solids->free_distance : NULL};
     ffx_parallel_tasks(context, search.blocks.count, count / 4, mark_near_solids, &search);
 
     solids->contact_list_count = 0;
@@ -143,6 +147,9 @@ ffx_status ffx_sph_find_solid_contacts(ffx_sph_job *job)
     solids->contact_list_count = lists;
     ffx_parallel_tasks(context, search.blocks.count, count, list_contacts, &search);
     job->sph->stats.contacts = (uint32_t)ffx_prefix_sum(context, touching, search.blocks.count);
+    solids->sides = 0;
+    for (size_t block = 0; block < search.blocks.count; block++)
+        solids->sides |= sides[block];
 
     if (solids->colliders.body_count > 0)
         find_mass_ratios(job);

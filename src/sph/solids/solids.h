@@ -21,6 +21,7 @@ typedef struct ffx_sph_solids {
     /* The remaining fields are for the CPU. */
     ffx_sph_contact_list *contact_lists; /* Of the particles near solids, in their order. */
     size_t contact_list_count;
+    uint32_t sides; /* The sides_of all the lists together. */
     /* Per particle, if there are colliders: it is at least this far from all of them. */
     float *free_distance;
     ffx_impulse_accumulator reactions;           /* Empty between loops. */

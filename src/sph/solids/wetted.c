@@ -54,10 +54,66 @@ static ffx_spatial load_of(const ffx_wetted_surface *surface)
     return load;
 }
 
-static double per_weight(double force, double of_colliders, double wall_area)
+static double with_walls(double weights, double wall_area)
 {
-    const double walls = WALL_WEIGHT * wall_area;
-    return force / (of_colliders + walls * walls);
+    return weights + (WALL_WEIGHT * wall_area) * (WALL_WEIGHT * wall_area);
+}
+
+/* The liquid's unpaired force plus the colliders' loads. */
+typedef struct uncancelled {
+    ffx_precise force, moment; /* The moment is about the origin. */
+} uncancelled;
+
+static void add_load(uncancelled *rest, const ffx_collider *collider, const ffx_spatial *load)
+{
+    const ffx_precise force = d3_load(load->linear);
+    rest->force = d3_add_scaled(rest->force, force, 1);
+    rest->moment = d3_add_scaled(rest->moment, d3_load(load->angular), 1);
+    rest->moment = d3_add_scaled(rest->moment, d3_cross(d3_of(collider->posed.position), force), 1);
+}
+
+static void give(const ffx_sph_job *job, uncancelled *rest, ffx_collider *collider,
+                 ffx_spatial load)
+{
+    const ffx_spatial impulse = spatial_scale(&load, (double)job->model->mass * job->dt);
+    ffx_collider_apply_impulse(collider, &impulse);
+    add_load(rest, collider, &load);
+}
+
+/* Shares the uncancelled force among the solids, each at the centre of its wetted area. */
+static void share_force(const ffx_sph_job *job, uncancelled *rest, double weights)
+{
+    const ffx_sph_wetted *wetted = &job->sph->wetted;
+    ffx_colliders *colliders = &job->solids->colliders;
+    const ffx_precise zero = {0}, unit = {rest->force.x / with_walls(weights, wetted->walls.x),
+                                          rest->force.y / with_walls(weights, wetted->walls.y),
+                                          rest->force.z / with_walls(weights, wetted->walls.z)};
+    for (size_t k = 0; k < colliders->count; k++) {
+        const ffx_wetted_surface *surface = &wetted->surfaces[k];
+        if (surface->area > 0)
+            give(job, rest, &colliders->items[k],
+                 ffx_impulse_at(&colliders->items[k].posed,
+                                d3_rounded(d3_add_scaled(zero, surface->moment, 1 / surface->area)),
+                                d3_rounded(d3_add_scaled(zero, unit, -weight_of(surface)))));
+    }
+}
+
+/* A collider takes the uncancelled torque only as far as it holds the liquid alone. That torque
+ * grows with the distance between separate pools, and belongs to neither. */
+static void give_torque(const ffx_sph_job *job, uncancelled *rest, double weights)
+{
+    const ffx_sph_wetted *wetted = &job->sph->wetted;
+    const double all = with_walls(weights, wetted->walls.x + wetted->walls.y + wetted->walls.z);
+    for (size_t k = 0; k < job->solids->colliders.count; k++) {
+        const ffx_wetted_surface *surface = &wetted->surfaces[k];
+        const double share = surface->area > 0 ? weight_of(surface) / all : 0;
+        if (share > 0.5) {
+            ffx_spatial torque = {0};
+            d3_store(torque.angular, rest->moment);
+            give(job, rest, &job->solids->colliders.items[k],
+                 spatial_scale(&torque, 1 - 2 * share));
+        }
+    }
 }
 
 /* The liquid's unpaired force and the loads do not quite cancel. The solids that hold the liquid
@@ -66,30 +122,16 @@ void ffx_sph_wetted_apply(const ffx_sph_job *job)
 {
     const ffx_sph_wetted *wetted = &job->sph->wetted;
     ffx_colliders *colliders = &job->solids->colliders;
-    const ffx_wetted_surface *surfaces = wetted->surfaces;
-    ffx_precise rest = wetted->unpaired;
+    uncancelled rest = {wetted->unpaired, wetted->unpaired_moment};
     double weights = 0;
     for (size_t k = 0; k < colliders->count; k++)
-        if (surfaces[k].area > 0) {
-            rest = d3_add_scaled(rest, d3_load(load_of(&surfaces[k]).linear), 1);
-            weights += weight_of(&surfaces[k]);
+        if (wetted->surfaces[k].area > 0) {
+            give(job, &rest, &colliders->items[k], load_of(&wetted->surfaces[k]));
+            weights += weight_of(&wetted->surfaces[k]);
         }
-    if (!(weights > 0))
-        return;
-    rest = (ffx_precise){per_weight(rest.x, weights, wetted->walls.x),
-                         per_weight(rest.y, weights, wetted->walls.y),
-                         per_weight(rest.z, weights, wetted->walls.z)};
-    for (size_t k = 0; k < colliders->count; k++) {
-        const ffx_wetted_surface *surface = &surfaces[k];
-        if (!(surface->area > 0))
-            continue;
-        const ffx_precise zero = {0};
-        ffx_spatial load = load_of(surface);
-        ffx_impulse_add_at(&load, &colliders->items[k].posed,
-                           d3_rounded(d3_add_scaled(zero, surface->moment, 1 / surface->area)),
-                           d3_rounded(d3_add_scaled(zero, rest, -weight_of(surface))));
-        const ffx_spatial impulse = spatial_scale(&load, (double)job->model->mass * job->dt);
-        ffx_collider_apply_impulse(&colliders->items[k], &impulse);
+    if (weights > 0) {
+        share_force(job, &rest, weights);
+        give_torque(job, &rest, weights);
     }
 }
 

@@ -23,8 +23,9 @@ typedef struct ffx_wetted_surface {
 typedef struct ffx_sph_wetted {
     ffx_wetted_surface *surfaces; /* Per collider. */
     ffx_precise walls;            /* The wetted area of the domain's walls across each axis. */
-    /* The sum over the particles of the acceleration that is not in pairs, in m/s^2. */
-    ffx_precise unpaired;
+    /* The sum over the particles of the acceleration that is not in pairs, in m/s^2, and of its
+     * moment about the origin. */
+    ffx_precise unpaired, unpaired_moment;
 
     /* The remaining fields are for the CPU. */
     uint32_t *list_of;       /* Per particle: 1 more than the index of its contact list, or 0. */
