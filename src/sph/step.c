@@ -72,7 +72,7 @@ static double longest_substep(const ffx_sph_job *job, float speed, float driving
         ffx_dfsph_estimate_pressure(&sph->model, &sph->dfsph, mean, driving_speed);
         /* A body with mass gives way itself, and must not sink into liquid that bears it. */
         sph->model.least_target =
-            sph->solids.colliders.body_count > 0 ? 1 : ffx_dfsph_least_target(mean);
+            sph->solids.colliders.body_count > 0 ? 1 : ffx_dfsph_least_target(job->model, mean);
         scales.pressure = sph->dfsph.deep_pressure;
     }
     const ffx_colliders *colliders = &sph->solids.colliders;

@@ -22,8 +22,10 @@
 #define MAX_RAM 25.0f
 
 /* Liquid counts as shut in if the standard deviation of its pressure is below this share of the
- * mean. It then aims so far above its density that the divergence solve lets the pressure go. */
+ * mean. It yields at the pressure of YIELD_DEPTH spacings, which no drop's tension reaches. It then
+ * aims so far above its density that the divergence solve lets the pressure go. */
 #define SHUT_IN_DEVIATION 0.2
+#define YIELD_DEPTH 30.0f
 #define YIELD_MARGIN 0.03f
 
 /* Without a warm start the divergence solve aims at this share of its tolerance, or a new pool
@@ -47,11 +49,12 @@ void ffx_dfsph_estimate_pressure(const ffx_sph_model *model, ffx_dfsph *dfsph, f
 
 /* Liquid with a free surface has pressures from 0 up, whose standard deviation is over half their
  * mean. */
-float ffx_dfsph_least_target(ffx_sph_means mean)
+float ffx_dfsph_least_target(const ffx_sph_model *model, ffx_sph_means mean)
 {
     const double most = SHUT_IN_DEVIATION * mean.pressure;
     const bool shut_in = mean.pressure2 - mean.pressure * mean.pressure < most * most;
-    return shut_in && mean.density > 1 ? (float)mean.density + YIELD_MARGIN : 1;
+    const bool pressed = mean.pressure > YIELD_DEPTH * model->ripple_speed * model->ripple_speed;
+    return shut_in && pressed ? max_f((float)mean.density + YIELD_MARGIN, 1) : 1;
 }
 
 /* One iteration of either solve. */

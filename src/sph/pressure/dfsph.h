@@ -93,7 +93,7 @@ void ffx_dfsph_estimate_pressure(const ffx_sph_model *model, ffx_dfsph *dfsph, f
 
 /* The floor on the target density. It is above 1 if the liquid is shut in and has too little room,
  * so that it yields instead of reaching max_pressure. */
-float ffx_dfsph_least_target(ffx_sph_means mean);
+float ffx_dfsph_least_target(const ffx_sph_model *model, ffx_sph_means mean);
 
 /* Runs the divergence solve and the density solve. They correct next_velocity and the pressure, and
  * leave each particle's shift in the vectors of `velocities`. */

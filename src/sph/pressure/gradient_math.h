@@ -15,7 +15,7 @@
 #define INTERIOR_IMBALANCE 0.4f
 #define SURFACE_IMBALANCE 0.7f
 
-/* The same for the depth in spacings, as the pressure and its gradient give it. The top two layers
+/* The same for the pressure over surface_pressure, which is the depth in spacings. The top two layers
  * hold each other up in pairs. The step lies between the second and the third, since a layer that
  * is partly of each kind feeds small waves. */
 #define SURFACE_DEPTH 1.8f
@@ -27,7 +27,7 @@
 #define MAX_ORDERING 0.15f
 
 /* Solids repel with this share of their slope in that shift. The slope suits the cubic lattice, and
- * would leave the first layer of a real packing 0.56 spacings off. */
+ * would leave the first layer of a real packing 0.55 spacings off. */
 #define SOLID_ORDERING 0.9f
 
 /* In each substep, the warm pressure and the solve's change of it go these shares of the way to the
@@ -119,14 +119,12 @@ FFX_INLINE wide3 centring_of(const ffx_sph_model *model, const wide_gradient_sum
 }
 
 /* How far a particle counts as interior, from 0 to 1. */
-FFX_INLINE wide interior_share(const ffx_sph_model *model, wide3 imbalance, wide pressure,
-                               wide3 gradient)
+FFX_INLINE wide interior_share(const ffx_sph_model *model, wide3 imbalance, wide pressure)
 {
     const wide size = wide_sqrt(wide3_dot(imbalance, imbalance)) * model->spacing;
     const wide balanced =
         (SURFACE_IMBALANCE - size) * (1 / (SURFACE_IMBALANCE - INTERIOR_IMBALANCE));
-    const wide steepness = wide_sqrt(wide3_dot(gradient, gradient)) * model->spacing;
-    const wide depth = pressure / (wide_max(steepness, wide_set(model->surface_pressure)) + 1e-20f);
+    const wide depth = pressure / max_f(model->surface_pressure, 1e-20f);
     const wide deep = (depth - SURFACE_DEPTH) * (1 / (INTERIOR_DEPTH - SURFACE_DEPTH));
     return wide_clamp(balanced, 0, 1) * wide_clamp(deep, 0, 1);
 }
@@ -153,7 +151,7 @@ FFX_INLINE wide_gradient gradient_of(const ffx_sph_model *model, const wide_grad
     const wide3 centred = wide3_add(corrected, centring_of(model, sums, corrected, dt));
 
     wide_gradient result;
-    result.interior = held ? interior_share(model, imbalance, pressure, summed) : wide_set(0);
+    result.interior = held ? interior_share(model, imbalance, pressure) : wide_set(0);
     result.symmetric = wide3_add_scaled(summed, imbalance, pressure);
     result.unpaired = wide3_scale(wide3_sub(centred, result.symmetric), result.interior);
     /* A linear pressure is smooth already, though the neighbours may lie to one side. */
