@@ -10,13 +10,12 @@
 #define SLACK 0.02f
 
 /* In the interior, a gap that closed within a substep would be a hole in the pressure, so the slack
- * is wider. Looseness beyond MIN_LOOSENESS closes at CLOSING_RATE ripple speeds per spacing. Within
- * that and INTERIOR_EXCESS only the density solve acts, since any feedback from density to velocity
- * makes a wide pool ring. */
+ * is wider. Within DEAD_BAND of the target density only the density solve acts there, since any
+ * feedback from density to velocity makes a wide pool ring. Looseness beyond that closes at
+ * CLOSING_RATE ripple speeds per spacing. */
 #define INTERIOR_SLACK 0.06f
-#define MIN_LOOSENESS 0.012f
+#define DEAD_BAND 0.012f
 #define CLOSING_RATE 1.5f
-#define INTERIOR_EXCESS 0.03f
 
 /* Compression above MIN_EXCESS is what an impact left beyond the density solve's reach. The
  * divergence solve undoes that excess, capped at MAX_EXCESS, in the time that a ripple takes to
@@ -29,9 +28,9 @@
 FFX_INLINE wide allowed_rate(const ffx_sph_model *model, wide compression, wide interior, float dt)
 {
     const wide gap = wide_positive_part(-compression - SLACK - (INTERIOR_SLACK - SLACK) * interior);
-    const wide closing = CLOSING_RATE * interior * wide_positive_part(-compression - MIN_LOOSENESS);
-    const wide excess = wide_clamp(
-        compression - MIN_EXCESS - (INTERIOR_EXCESS - MIN_EXCESS) * interior, 0, MAX_EXCESS);
+    const wide closing = CLOSING_RATE * interior * wide_positive_part(-compression - DEAD_BAND);
+    const wide excess =
+        wide_clamp(compression - MIN_EXCESS - (DEAD_BAND - MIN_EXCESS) * interior, 0, MAX_EXCESS);
     return gap * (1 / dt) + (closing - excess) * (model->ripple_speed / model->spacing);
 }
 

@@ -15,15 +15,15 @@
 #define INTERIOR_IMBALANCE 0.4f
 #define SURFACE_IMBALANCE 0.7f
 
-/* The same for the pressure over surface_pressure, which is the depth in spacings. The top two layers
- * hold each other up in pairs. The step lies between the second and the third, since a layer that
- * is partly of each kind feeds small waves. */
+/* The same for the pressure over surface_pressure, which is the depth in spacings. The top two
+ * layers hold each other up in pairs. The step lies between the second and the third, since a layer
+ * that is partly of each kind feeds small waves. */
 #define SURFACE_DEPTH 1.8f
 #define INTERIOR_DEPTH 2.1f
 
 /* The shift is SHIFT_GAIN times what the force that it replaces would move a particle from rest in
  * a substep. Its impulse is capped at MAX_ORDERING square spacings, where it would overshoot. */
-#define SHIFT_GAIN 5.0f
+#define SHIFT_GAIN 4.0f
 #define MAX_ORDERING 0.15f
 
 /* Solids repel with this share of their slope in that shift. The slope suits the cubic lattice, and
