@@ -24,10 +24,10 @@ typedef struct ffx_sph_contact_list {
     ffx_sph_contact contacts[FFX_SPH_MAX_CONTACTS];
 } ffx_sph_contact_list;
 
-/* A bit for each of the six directions in which one of the contacts pushes. */
+/* A bit for each of the six directions in which one of the contacts pushes. A corner has all. */
 static inline uint32_t sides_of(const ffx_sph_contact_list *list)
 {
-    uint32_t sides = 0;
+    uint32_t sides = list->count > 1 ? 63 : 0;
     for (uint32_t k = 0; k < list->count; k++)
         for (int axis = 0; axis < 3; axis++) {
             const float along = v3_get(list->contacts[k].normal, axis);
@@ -36,7 +36,7 @@ static inline uint32_t sides_of(const ffx_sph_contact_list *list)
     return sides;
 }
 
-/* Whether solids push on the liquid from opposite `sides`, as on a pool. A drop or a film on a
+/* Whether solids push on the liquid from opposite `sides` or in a corner, as on a pool. A drop or a film on a
  * plane is not held. */
 static inline bool is_held(uint32_t sides)
 {
