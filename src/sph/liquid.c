@@ -9,6 +9,7 @@ ffx_status ffx_sph_liquid_reserve(ffx_context *context, ffx_sph_liquid *liquid, 
 {
     const size_t capacity = count + FFX_GROUP;
     FFX_TRY(FFX_RESERVE(context, liquid->solid_density, capacity));
+    FFX_TRY(FFX_RESERVE(context, liquid->interior, capacity));
     FFX_TRY(FFX_RESERVE(context, liquid->positions, 4 * capacity));
     FFX_TRY(FFX_RESERVE(context, liquid->velocities, 4 * capacity));
     for (int axis = 0; axis < 3; axis++) {
@@ -36,6 +37,7 @@ void ffx_sph_liquid_free(ffx_sph_liquid *liquid)
 {
     ffx_neighbours_free(&liquid->neighbours);
     ffx_free(liquid->solid_density);
+    ffx_free(liquid->interior);
     ffx_free(liquid->positions);
     ffx_free(liquid->velocities);
     for (int axis = 0; axis < 3; axis++) {

@@ -31,6 +31,7 @@ typedef struct ffx_sph_liquid {
     bool may_coincide;     /* Some target density is so high that particles may share a place. */
     float *solid_density;  /* The density that solids add, over the rest density. */
     float *solid_slope[3]; /* Minus solid_density's gradient, in 1/m: away from the solids. */
+    float *interior;       /* See wide_gradient. Its rise_to_solids borrows next_position[2]. */
     /* Records of 4 floats, for neighbours to gather: a vector and a scalar. The vectors of
      * `positions` last for the substep. Passes reuse its scalars, and all of `velocities`. */
     float *positions, *velocities;

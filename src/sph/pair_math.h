@@ -40,7 +40,7 @@ FFX_INLINE wide_pair pair_at(wide3 offset, float inverse_support, bool spline)
     return (wide_pair){offset, distance2, inverse_q, cubic(nearness, core), slope, diffusion};
 }
 
-/* The constant factors of add_pair_force. */
+/* The constant factors of add_pair_friction. */
 typedef struct pair_constants {
     float damping, viscosity;
 } pair_constants;
@@ -54,18 +54,17 @@ FFX_INLINE pair_constants pair_constants_of(const ffx_sph_model *model)
                                 (model->gradient_scale * model->support * model->support)};
 }
 
-/* Adds a pair's acceleration, over gradient_scale: from the sum of both pressures, from the
- * artificial viscosity of Monaghan 1997 while the two approach, and from the true viscosity (Weiler
- * et al. 2018). All act along the offset, so they keep angular momentum. `relative_velocity` is the
- * neighbour's less the particle's. */
-FFX_INLINE wide3 add_pair_force(wide3 sum, pair_constants constants, wide_pair pair,
-                                wide3 relative_velocity, wide pressures)
+/* Adds a pair's acceleration, over gradient_scale: from the artificial viscosity of Monaghan 1997
+ * while the two approach, and from the true viscosity (Weiler et al. 2018). Both act along the
+ * offset, so they keep angular momentum. `relative_velocity` is the neighbour's less the
+ * particle's. */
+FFX_INLINE wide3 add_pair_friction(wide3 sum, pair_constants constants, wide_pair pair,
+                                   wide3 relative_velocity)
 {
     const wide closing = wide3_dot(pair.offset, relative_velocity) * pair.inverse_q;
-    const wide magnitude =
-        (pressures + constants.damping * wide_positive_part(closing)) * pair.slope;
+    const wide damping = constants.damping * wide_positive_part(closing) * pair.slope;
     return wide3_add_scaled(sum, pair.offset,
-                            magnitude + constants.viscosity * pair.diffusion * closing);
+                            damping + constants.viscosity * pair.diffusion * closing);
 }
 
 /* The cap on the model's look_ahead, in substeps. More would only magnify rounding. */
@@ -76,27 +75,6 @@ typedef struct wide_solids {
     wide3 slope;
     wide density;
 } wide_solids;
-
-/* The velocity after gravity, the sum of the pair forces, and the solids' return of `pressure`. */
-FFX_INLINE wide3 accelerated(const ffx_sph_model *model, wide_solids solids, wide3 velocity,
-                             wide3 pair_forces, wide pressure, float dt)
-{
-    wide3 acceleration =
-        wide3_add_scaled(wide3_set(model->gravity), pair_forces, wide_set(model->gradient_scale));
-    acceleration = wide3_add_scaled(acceleration, solids.slope, pressure);
-    return wide3_add_scaled(velocity, acceleration, wide_set(dt));
-}
-
-/* The factor from the solver's pressure to the reported one in Pa. The stress that the pair forces
- * carry depends on the packing by up to 9%, so the factor comes from Clausius's `virial`, the sum
- * of slope times distance2. A solid in place of one layer bears the whole pressure, half a spacing
- * away. */
-FFX_INLINE wide pressure_scale_of(const ffx_sph_model *model, wide_solids solids, wide virial)
-{
-    const wide from_solids = solids.density * (0.5f / model->layer_density);
-    return (virial * model->gradient_scale + from_solids) *
-           (model->rest_density / (float)model->dimensions);
-}
 
 /* A pinched particle lies between opposed solids. No pressure can free it, so it gets none, and
  * waits for confinement to move it out. */

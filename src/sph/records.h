@@ -9,7 +9,7 @@
 #define SPH_REAL wide
 #include "sph/kernel_math.h"
 
-#include "sph/pair_math.h"
+#include "sph/pressure/gradient_math.h"
 
 typedef struct wide_record {
     wide3 vector;
@@ -51,6 +51,37 @@ FFX_INLINE wide record_density(const ffx_sph_model *model, ffx_sph_liquid *liqui
     wide_store(target_density, eased);
     wide_store(in_si, density * model->rest_density);
     return eased;
+}
+
+/* Sums over particles of the unpaired acceleration, and of its moment about the origin. */
+typedef struct wide_unpaired {
+    wide3 sum, moment;
+} wide_unpaired;
+
+/* Stores what the colliders' loads need of `gradient`, and adds the lanes before `end` to `sums`.
+ */
+FFX_INLINE void record_gradient(const ffx_sph_job *job, size_t i, size_t end,
+                                const wide_gradient *gradient, wide_unpaired *sums)
+{
+    const wide_int present = wide_before(i, end);
+    const wide3 moment = wide3_cross(wide3_load(job->set->position, i), gradient->unpaired);
+    wide_store(job->liquid->interior + i, gradient->interior);
+    wide_store(job->liquid->next_position[2] + i, gradient->rise_to_solids);
+    sums->sum = wide3_select(present, wide3_add(sums->sum, gradient->unpaired), sums->sum);
+    sums->moment = wide3_select(present, wide3_add(sums->moment, moment), sums->moment);
+}
+
+/* The sums in the first six places. */
+FFX_INLINE ffx_sph_sums sums_of_unpaired(wide_unpaired u)
+{
+    return (ffx_sph_sums){{wide_sum(u.sum.x), wide_sum(u.sum.y), wide_sum(u.sum.z),
+                           wide_sum(u.moment.x), wide_sum(u.moment.y), wide_sum(u.moment.z)}};
+}
+
+static inline void keep_unpaired(const ffx_sph_job *job, const ffx_sph_sums *sums)
+{
+    job->sph->wetted.unpaired = d3_load(sums->at);
+    job->sph->wetted.unpaired_moment = d3_load(sums->at + 3);
 }
 
 /* Restores the padding records, which a store to the last group of particles overwrites. */

@@ -117,26 +117,35 @@ FFX_DEVICE_KERNEL(compute_pressure)
 
 FFX_DEVICE_KERNEL(apply_forces)
 {
+    GROUP_SCRATCH(scratch, FFX_UNPAIRED_SUMS);
     const uint32_t i = thread_index();
-    if (i >= liquid.count)
-        return;
-    const bool spline = model.config.method == FFX_SPH_WCSPH;
-    const float inverse_support = 1 / model.support;
-    const pair_constants constants = pair_constants_of(&model);
-    const ffx_vec3 point = positions[i].xyz;
-    const ffx_vec4 own = velocities[i];
-    ffx_vec3 sum = v3_all(0);
-    float virial = 0;
-    FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i) {
-        const ffx_vec4 position = positions[*j], other = velocities[*j];
-        const wide_pair pair = pair_at(v3_sub(point, position.xyz), inverse_support, spline);
-        sum = add_pair_force(sum, constants, pair, v3_sub(other.xyz, own.xyz), own.w + other.w);
-        virial += pair.slope * pair.distance2;
+    ffx_vec3 point = v3_all(0), unpaired = point;
+    if (i < liquid.count) {
+        const bool spline = model.config.method == FFX_SPH_WCSPH;
+        const float inverse_support = 1 / model.support;
+        const pair_constants constants = pair_constants_of(&model);
+        const ffx_vec4 own = velocities[i];
+        ffx_vec3 friction = v3_all(0);
+        wide_gradient_sums sums = {.slopes = 0};
+        point = positions[i].xyz;
+        FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i) {
+            const ffx_vec4 position = positions[*j], other = velocities[*j];
+            const wide_pair pair = pair_at(v3_sub(point, position.xyz), inverse_support, spline);
+            friction = add_pair_friction(friction, constants, pair, v3_sub(other.xyz, own.xyz));
+            add_to_gradient_sums(&sums, pair, v3_scale(pair.offset, pair.slope), other.w - own.w);
+        }
+        const wide_solids solids = solids_of(solid_densities[i]);
+        const wide_gradient gradient =
+            gradient_of(&model, &sums, solids, own.w, is_held(report->sides), liquid.dt);
+        *ffx_particle_value(row_of(&liquid, state, i), liquid.pressure) *=
+            pressure_scale_of(&model, &sums, solids, gradient.interior);
+        next_velocity[i] =
+            (ffx_vec4){accelerated(&model, &gradient, own.xyz, friction, liquid.dt), 0};
+        interior[i] = gradient.interior;
+        rise_to_solids[i] = gradient.rise_to_solids;
+        unpaired = gradient.unpaired;
     }
-    const wide_solids solids = solids_of(solid_densities[i]);
-    *ffx_particle_value(row_of(&liquid, state, i), liquid.pressure) *=
-        pressure_scale_of(&model, solids, virial);
-    next_velocity[i] = (ffx_vec4){accelerated(&model, solids, own.xyz, sum, own.w, liquid.dt), 0};
+    note_unpaired(scratch, report, point, unpaired);
 }
 
 FFX_DEVICE_KERNEL(separate_coincident)

@@ -80,6 +80,7 @@ ffx_status ffx_sph_run_on_cpu(ffx_sph_job *job)
         .compute_pressure = compute_pressure,
         .apply_forces = apply_forces,
         .separate_coincident = ffx_sph_separate_coincident,
+        .load_wetted_areas = ffx_sph_load_wetted_areas,
         .apply_wall_friction = ffx_sph_apply_wall_friction,
         .apply_tension = ffx_sph_apply_tension,
         .viscosity = &ffx_viscosity_cpu_passes,

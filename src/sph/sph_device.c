@@ -23,6 +23,8 @@ static ffx_status prepare(ffx_sph_job *job)
     for (size_t k = 0; k < FFX_COUNT_OF(records); k++)
         FFX_TRY(ffx_buffer_reserve(gpu, records[k], capacity * sizeof(ffx_vec4)));
     FFX_TRY(ffx_buffer_reserve(gpu, &solver->neighbour_counts, capacity * sizeof(uint32_t)));
+    FFX_TRY(ffx_buffer_reserve(gpu, &solver->interior, capacity * sizeof(float)));
+    FFX_TRY(ffx_buffer_reserve(gpu, &solver->rise_to_solids, capacity * sizeof(float)));
     FFX_TRY(ffx_buffer_reserve(gpu, &solver->longest_list, sizeof(ffx_ordered_float)));
     FFX_TRY(ffx_buffer_reserve(gpu, &solver->contact_counts, capacity * sizeof(uint32_t)));
     FFX_TRY(ffx_buffer_reserve(gpu, &solver->contacts,
@@ -171,7 +173,9 @@ static void apply_forces(ffx_sph_job *job)
                       .sph_particles = ffx_gpu_sph_particles(job),
                       .neighbour_lists = ffx_gpu_sph_neighbours(solver),
                       .positions = &solver->positions, .solid_densities = &solver->solid_densities,
-                      .velocities = &solver->velocities, .next_velocity = &solver->next_velocity);
+                      .velocities = &solver->velocities, .interior = &solver->interior,
+                      .rise_to_solids = &solver->rise_to_solids, .report = &solver->report,
+                      .next_velocity = &solver->next_velocity);
 }
 
 static void separate_coincident(ffx_sph_job *job)
@@ -227,6 +231,7 @@ ffx_status ffx_sph_run_on_device(ffx_sph_job *job)
         .compute_pressure = compute_pressure,
         .apply_forces = apply_forces,
         .separate_coincident = separate_coincident,
+        .load_wetted_areas = ffx_gpu_sph_load_wetted_areas,
         .apply_wall_friction = ffx_gpu_sph_apply_wall_friction,
         .apply_tension = ffx_gpu_sph_apply_tension,
         .viscosity = &ffx_viscosity_device_passes,
@@ -251,12 +256,14 @@ void ffx_gpu_sph_free(ffx_gpu_sph *solver)
 {
     ffx_gpu_grid_free(&solver->grid);
     ffx_gpu_sph_solids_free(&solver->solids);
+    ffx_gpu_wetted_free(&solver->wetted);
     ffx_gpu_dfsph_free(&solver->dfsph);
     ffx_gpu_tension_free(&solver->tension);
     ffx_gpu_viscosity_free(&solver->viscosity);
     FFX_FREE_BUFFERS(&solver->lists, &solver->neighbour_counts, &solver->longest_list,
                      &solver->positions, &solver->velocities, &solver->solid_densities,
                      &solver->next_position, &solver->next_velocity, &solver->contacts,
-                     &solver->contact_counts, &solver->report);
+                     &solver->contact_counts, &solver->interior, &solver->rise_to_solids,
+                     &solver->report);
     ffx_free(solver);
 }

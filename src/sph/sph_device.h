@@ -24,11 +24,13 @@ typedef struct ffx_gpu_sph {
     ffx_buffer solid_densities; /* xyz is ffx_sph_liquid's solid_slope, and w its solid_density. */
     ffx_buffer next_position, next_velocity; /* Between substeps next_position is the position. */
 
+    ffx_buffer interior, rise_to_solids; /* Of floats; see wide_gradient. */
     ffx_buffer contacts, contact_counts; /* Of ffx_sph_contact, and of uint32_t. */
     /* Borrowed from the boundary's passes. Its first uint32_t counts this substep's CCD
      * corrections. */
     ffx_buffer ccd_corrections;
     ffx_gpu_sph_solids solids;
+    ffx_gpu_wetted wetted;
     ffx_gpu_dfsph dfsph;
     ffx_gpu_tension tension;
     ffx_gpu_viscosity viscosity;

@@ -61,6 +61,9 @@ FFX_DECLARE_DEVICE_KERNEL(sph, compute_pressure)
 #define apply_forces_ARGS(VALUE, BUFFER, GROUP)                                                    \
     GROUP(sph_particles)                                                                           \
     GROUP(neighbour_lists)                                                                         \
+    BUFFER(float, interior)                                                                        \
+    BUFFER(float, rise_to_solids)                                                                  \
+    BUFFER(ffx_sph_report, report)                                                                 \
     BUFFER(const ffx_vec4, positions)                                                              \
     BUFFER(const ffx_vec4, solid_densities)                                                        \
     BUFFER(const ffx_vec4, velocities)                                                             \

@@ -7,6 +7,7 @@
 #include "sph/solids/contact.h"
 
 enum {
+    FFX_UNPAIRED_SUMS = 6,
     FFX_LIST_TILE = 32 /* Particles whose neighbour lists are interleaved. */
 };
 
@@ -45,8 +46,9 @@ typedef struct ffx_sph_report {
     ffx_exact_sum sums[FFX_LIQUID_SUMS];
     ffx_ordered_float maxima[FFX_LIQUID_MAXIMA];
 
-    uint32_t sides;              /* The sides_of all contact lists together. */
-    uint32_t may_coincide;       /* Some particles may lie in one place. */
+    ffx_exact_sum unpaired[FFX_UNPAIRED_SUMS]; /* ffx_sph_wetted's `unpaired`, and its moment. */
+    uint32_t sides;                            /* The sides_of all contact lists together. */
+    uint32_t may_coincide;                     /* Some particles may lie in one place. */
     ffx_ordered_float motion[2]; /* The squares of the highest speed and of the longest move. */
     /* The longest corrections by colliders, in metres: after advection, and after CCD. */
     ffx_ordered_float shifts[2];

@@ -53,6 +53,9 @@ typedef struct ffx_sph_passes {
     void (*apply_forces)(ffx_sph_job *job);
     /* Gives coincident particles small opposite pushes, or they would never part. */
     void (*separate_coincident)(ffx_sph_job *job);
+    /* Gives the colliders the prediction's pressure on their true areas, less what
+     * apply_wall_friction will give them for it. */
+    ffx_status (*load_wetted_areas)(ffx_sph_job *job);
     /* Adds the solids' friction and damping to next_velocity. Colliders get the reaction to both
      * and to the prediction's pressure, and bodies get gravity. */
     ffx_status (*apply_wall_friction)(ffx_sph_job *job);

@@ -18,11 +18,11 @@ static ffx_status predict_velocity(ffx_sph_job *job)
     const ffx_sph_passes *passes = job->passes;
     if (ffx_sph_is_incompressible(job->model)) {
         FFX_TRY(passes->dfsph->predict(job));
-        FFX_TRY(passes->dfsph->load_wetted_areas(job));
     } else {
         passes->compute_pressure(job);
         passes->apply_forces(job);
     }
+    FFX_TRY(passes->load_wetted_areas(job));
     passes->separate_coincident(job);
     if (job->boundary)
         job->boundary_passes->preload(job);

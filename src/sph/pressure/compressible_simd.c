@@ -64,7 +64,8 @@ void FFX_SIMD_FUNCTION(ffx_sph_compute_pressure)(const ffx_sph_job *job)
     pad_liquid_records(job);
 }
 
-FFX_INLINE wide3 next_velocity_at(const ffx_sph_job *job, size_t i, bool spline)
+FFX_INLINE void apply_forces_at(const ffx_sph_job *job, size_t i, size_t end,
+                                wide_unpaired *unpaired, bool spline)
 {
     const ffx_sph_model *model = job->model;
     const ffx_sph_liquid *liquid = job->liquid;
@@ -75,33 +76,41 @@ FFX_INLINE wide3 next_velocity_at(const ffx_sph_job *job, size_t i, bool spline)
     const wide_record own = load_records(velocities + 4 * i, 4);
     const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
 
-    wide3 sum = {0};
-    wide virial = wide_set(0);
+    wide3 friction = {0};
+    wide_gradient_sums sums = {0};
     for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP) {
         const wide_pair pair = pair_at(
             wide3_sub(position, gather_records(positions, 4, row).vector), inverse_support, spline);
         const wide_record other = gather_records(velocities, 4, row);
-        sum = add_pair_force(sum, constants, pair, wide3_sub(other.vector, own.vector),
-                             own.scalar + other.scalar);
-        virial += pair.slope * pair.distance2;
+        friction =
+            add_pair_friction(friction, constants, pair, wide3_sub(other.vector, own.vector));
+        add_to_gradient_sums(&sums, pair, wide3_scale(pair.offset, pair.slope),
+                             other.scalar - own.scalar);
     }
+    const wide_solids solids = solids_at(liquid, i);
+    const wide_gradient gradient =
+        gradient_of(model, &sums, solids, own.scalar, is_held(job->solids->sides), job->dt);
+    record_gradient(job, i, end, &gradient, unpaired);
     float *pressure = liquid->pressure->columns[0] + i;
     wide_store(pressure,
-               wide_load(pressure) * pressure_scale_of(model, solids_at(liquid, i), virial));
-    return accelerated(model, solids_at(liquid, i), wide3_load(job->set->velocity, i), sum,
-                       own.scalar, job->dt);
+               wide_load(pressure) * pressure_scale_of(model, &sums, solids, gradient.interior));
+    wide3_store(liquid->next_velocity, i,
+                accelerated(model, &gradient, own.vector, friction, job->dt));
 }
 
-static void apply_forces(const void *opaque, ffx_range range)
+static ffx_sph_sums apply_forces(const ffx_sph_job *job, ffx_range range)
 {
-    const ffx_sph_job *job = opaque;
-    const bool spline = job->model->config.method == FFX_SPH_WCSPH;
+    wide_unpaired unpaired = {0};
     for (size_t i = range.begin; i < range.end; i += FFX_LANES)
-        wide3_store(job->liquid->next_velocity, i,
-                    spline ? next_velocity_at(job, i, true) : next_velocity_at(job, i, false));
+        if (job->model->config.method == FFX_SPH_WCSPH)
+            apply_forces_at(job, i, range.end, &unpaired, true);
+        else
+            apply_forces_at(job, i, range.end, &unpaired, false);
+    return sums_of_unpaired(unpaired);
 }
 
 void FFX_SIMD_FUNCTION(ffx_sph_apply_forces)(const ffx_sph_job *job)
 {
-    ffx_sph_for_particles(job, job->set->count, apply_forces);
+    const ffx_sph_sums sums = ffx_sph_sum_particles(job, job->set->count, apply_forces);
+    keep_unpaired(job, &sums);
 }

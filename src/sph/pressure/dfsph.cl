@@ -8,9 +8,10 @@
 
 FFX_DEVICE_KERNEL(predict)
 {
-    GROUP_SCRATCH(scratch, FFX_PREDICTION_SUMS);
+    GROUP_SCRATCH(scratch, FFX_UNPAIRED_SUMS);
     const uint32_t i = thread_index();
-    float totals[FFX_PREDICTION_SUMS] = {0, 0, 0, 0, 0, 0, 0};
+    float warm_stiffness = 0;
+    ffx_vec3 point = v3_all(0), unpaired = point;
     if (i < liquid.count) {
         const float inverse_support = 1 / model.support;
         const pair_constants constants = pair_constants_of(&model);
@@ -37,15 +38,14 @@ FFX_DEVICE_KERNEL(predict)
         rise_to_solids[i] = found.gradient.rise_to_solids;
         warm_pressure[i] = found.gradient.pressure;
         pressure_scale[i] = found.pressure_scale;
-        totals[FFX_SUM_WARM_STIFFNESS] = found.warm_stiffness;
-        const ffx_vec3 moment = v3_cross(own.xyz, found.gradient.unpaired);
-        for (int axis = 0; axis < 3; axis++) {
-            totals[FFX_SUM_UNPAIRED + axis] = v3_get(found.gradient.unpaired, axis);
-            totals[FFX_SUM_UNPAIRED_MOMENT + axis] = v3_get(moment, axis);
-        }
+        warm_stiffness = found.warm_stiffness;
+        point = own.xyz;
+        unpaired = found.gradient.unpaired;
         note_coincidence(report, target_density);
     }
-    group_reduce(scratch, totals, solve_state->prediction, FFX_PREDICTION_SUMS, report->maxima, 0);
+    group_reduce(scratch, &warm_stiffness, &solve_state->warm_stiffness, 1, report->maxima, 0);
+    sync_group();
+    note_unpaired(scratch, report, point, unpaired);
 }
 
 FFX_DEVICE_KERNEL(begin_divergence)
@@ -169,7 +169,7 @@ FFX_DEVICE_KERNEL(test_convergence)
     };
     if (initial) {
         residual.along_warm = exact_sum_value(sums + FFX_SUM_ALONG_WARM);
-        residual.warm_stiffness = exact_sum_value(solve_state->prediction + FFX_SUM_WARM_STIFFNESS);
+        residual.warm_stiffness = exact_sum_value(&solve_state->warm_stiffness);
     }
     if (rules.with_bodies) {
         residual.compressed_at_bodies = exact_sum_value(&solve_state->excess_at_bodies) > 0;

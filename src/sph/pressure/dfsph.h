@@ -39,9 +39,7 @@ typedef struct ffx_dfsph {
     float *bias;
     float *alpha; /* The paper's factor: a safe step of the impulse per unit of the rate. */
     float *previous_impulse; /* The impulse before the last iteration, for Chebyshev momentum. */
-    float *interior;         /* See wide_gradient. */
-    /* The next four borrow the liquid's arrays: next_position, and solid_density. */
-    float *rise_to_solids; /* See wide_gradient. */
+    /* The next three borrow the liquid's arrays: two of next_position, and solid_density. */
     float *warm_pressure;  /* The last substep's pressure, smoothed. */
     float *pressure_scale; /* See pressure_scale_of. */
     float *rate; /* The rate of compression, or in the density solve the compression itself. */
@@ -60,9 +58,6 @@ typedef struct ffx_dfsph_passes {
     /* Sets the density and alpha, and next_velocity from gravity, explicit viscosity and the warm
      * pressure. */
     ffx_status (*predict)(ffx_sph_job *job);
-    /* Gives the colliders the warm pressure on their true areas, less what apply_wall_friction
-     * will give them for it. */
-    ffx_status (*load_wetted_areas)(ffx_sph_job *job);
     /* Adds the colliders' motion to the bias, and zeroes the impulses. */
     ffx_status (*begin_divergence)(ffx_sph_job *job);
     /* Gives the colliders the reaction to the impulses. */

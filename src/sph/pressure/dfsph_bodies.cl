@@ -1,4 +1,4 @@
-/* The kernels that couple DFSPH's pressure with colliders. They make no distance queries, so they
+/* The kernels that couple the pressure with colliders. They make no distance queries, so they
  * compile quickly. */
 #include "bodies/impulses.clh"
 #include "sph/pressure/dfsph_kernels.h"
@@ -67,7 +67,7 @@ FFX_DEVICE_KERNEL(load_wetted_areas)
         float claims = claims_of(&model, &liquid, contacts, contact_counts, positions, i, foot);
         FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i)
             claims += claims_of(&model, &liquid, contacts, contact_counts, positions, *j, foot);
-        const ffx_wetting wetting = {positions[i].w, interior[i], rise_to_solids[i]};
+        const ffx_wetting wetting = {pressures[i].w, interior[i], rise_to_solids[i]};
         const ffx_contact_load load =
             contact_load_of(&model, contact, area_of(&model, contact, point, claims), wetting);
         accumulator_add(own + FFX_WETTED_ADDED, sums + FFX_WETTED_ADDED * count, items,
@@ -115,8 +115,7 @@ FFX_DEVICE_KERNEL(respond_to_loads)
     const ffx_spatial load = {{parts[0], parts[1], parts[2]}, {parts[3], parts[4], parts[5]}};
     const ffx_spatial response = ffx_collider_response(items + index, &load);
     if (is_warm_start)
-        exact_sum_add(solve_state->prediction + FFX_SUM_WARM_STIFFNESS,
-                      spatial_dot(&load, &response) / mass);
+        exact_sum_add(&solve_state->warm_stiffness, spatial_dot(&load, &response) / mass);
     GLOBAL ffx_spatial *whole = responses + 2 * index, *change = whole + 1;
     for (int axis = 0; axis < 3; axis++) {
         change->linear[axis] = response.linear[axis] - whole->linear[axis];

@@ -18,8 +18,6 @@ static ffx_status predict(ffx_sph_job *job)
     FFX_TRY(FFX_RESERVE(job->context, dfsph->bias, count));
     FFX_TRY(FFX_RESERVE(job->context, dfsph->alpha, count));
     FFX_TRY(FFX_RESERVE(job->context, dfsph->previous_impulse, count));
-    FFX_TRY(FFX_RESERVE(job->context, dfsph->interior, count));
-    dfsph->rise_to_solids = liquid->next_position[2];
     dfsph->warm_pressure = liquid->next_position[0];
     dfsph->pressure_scale = liquid->next_position[1];
     dfsph->rate = liquid->solid_density;
@@ -193,7 +191,6 @@ static void test_convergence(ffx_sph_job *job, bool initial)
 
 const ffx_dfsph_passes ffx_dfsph_cpu_passes = {
     .predict = predict,
-    .load_wetted_areas = ffx_sph_load_wetted_areas,
     .begin_divergence = begin_divergence,
     .push_colliders = ffx_sph_apply_pressure_reaction,
     .begin_density = begin_density,
@@ -210,7 +207,6 @@ void ffx_dfsph_free(ffx_dfsph *dfsph)
     ffx_free(dfsph->bias);
     ffx_free(dfsph->alpha);
     ffx_free(dfsph->previous_impulse);
-    ffx_free(dfsph->interior);
     ffx_free(dfsph->rows);
     ffx_free(dfsph->loads);
     ffx_free(dfsph->responses);

@@ -10,8 +10,8 @@ static ffx_status predict(ffx_sph_job *job)
     ffx_gpu_sph *solver = job->sph->on_device;
     ffx_gpu_dfsph *dfsph = &solver->dfsph;
     ffx_buffer *const columns[] = {
-        &dfsph->bias,           &dfsph->alpha, &dfsph->previous_impulse, &dfsph->warm_pressure,
-        &dfsph->pressure_scale, &dfsph->rate,  &dfsph->interior,         &dfsph->rise_to_solids};
+        &dfsph->bias,          &dfsph->alpha,          &dfsph->previous_impulse,
+        &dfsph->warm_pressure, &dfsph->pressure_scale, &dfsph->rate};
     for (size_t k = 0; k < FFX_COUNT_OF(columns); k++)
         FFX_TRY(ffx_buffer_reserve(solver->gpu, columns[k], job->most_particles * sizeof(float)));
     FFX_TRY(ffx_buffer_reserve(solver->gpu, &dfsph->solve_state, sizeof(ffx_dfsph_state)));
@@ -24,79 +24,8 @@ static ffx_status predict(ffx_sph_job *job)
         .velocities = &solver->velocities, .solid_densities = &solver->solid_densities,
         .next_velocity = &solver->next_velocity, .bias = &dfsph->bias, .alpha = &dfsph->alpha,
         .warm_pressure = &dfsph->warm_pressure, .pressure_scale = &dfsph->pressure_scale,
-        .interior = &dfsph->interior, .rise_to_solids = &dfsph->rise_to_solids,
+        .interior = &solver->interior, .rise_to_solids = &solver->rise_to_solids,
         .solve_state = &dfsph->solve_state, .report = &solver->report);
-    return FFX_OK;
-}
-
-static ffx_precise vector_of(const ffx_exact_sum sums[3])
-{
-    return (ffx_precise){ffx_exact_sum_total(sums), ffx_exact_sum_total(sums + 1),
-                         ffx_exact_sum_total(sums + 2)};
-}
-
-static ffx_spatial spatial_of_load(const ffx_collider_load *load)
-{
-    ffx_spatial sum;
-    d3_store(sum.linear, vector_of(load->parts));
-    d3_store(sum.angular, vector_of(load->parts + 3));
-    return sum;
-}
-
-/* Reads the results of the kernels load_wetted_areas and predict into ffx_sph_wetted. */
-static ffx_status fetch_wetted(const ffx_sph_job *job, size_t sum_bytes, size_t least_bytes)
-{
-    const ffx_gpu_dfsph *dfsph = &job->sph->on_device->dfsph;
-    ffx_sph_wetted *wetted = &job->sph->wetted;
-    const size_t count = job->solids->colliders.count;
-    const ffx_collider_load *sums = dfsph->received_sums;
-    ffx_dfsph_state state;
-    FFX_TRY(ffx_buffer_read(dfsph->wetted_sums, 0, sum_bytes, dfsph->received_sums));
-    FFX_TRY(ffx_buffer_read(dfsph->negated_least, 0, least_bytes, dfsph->received_least));
-    FFX_TRY(ffx_buffer_read(dfsph->solve_state, 0, sizeof state, &state));
-    for (size_t k = 0; k < count; k++) {
-        const ffx_exact_sum *moment = sums[FFX_WETTED_MOMENT * count + k].parts;
-        wetted->surfaces[k] = (ffx_wetted_surface){
-            .added = spatial_of_load(&sums[FFX_WETTED_ADDED * count + k]),
-            .vector_area = spatial_of_load(&sums[FFX_WETTED_VECTOR_AREA * count + k]),
-            .moment = vector_of(moment),
-            .area = ffx_exact_sum_total(moment + FFX_LOAD_MASS),
-            .least = -ffx_from_ordered_float(dfsph->received_least[k])};
-    }
-    wetted->walls = vector_of(sums[FFX_WETTED_LOADS * count].parts);
-    wetted->unpaired = vector_of(state.prediction + FFX_SUM_UNPAIRED);
-    wetted->unpaired_moment = vector_of(state.prediction + FFX_SUM_UNPAIRED_MOMENT);
-    return FFX_OK;
-}
-
-static ffx_status load_wetted_areas(ffx_sph_job *job)
-{
-    ffx_gpu_sph *solver = job->sph->on_device;
-    ffx_gpu_dfsph *dfsph = &solver->dfsph;
-    const ffx_colliders *colliders = &job->solids->colliders;
-    if (colliders->count == 0)
-        return FFX_OK;
-    const size_t loads = FFX_WETTED_LOADS * colliders->count + 1;
-    const size_t sum_bytes = loads * sizeof *dfsph->received_sums;
-    const size_t least_bytes = colliders->count * sizeof *dfsph->received_least;
-    FFX_TRY(ffx_sph_wetted_clear(job));
-    FFX_TRY(FFX_RESERVE(job->context, dfsph->received_sums, loads));
-    FFX_TRY(FFX_RESERVE(job->context, dfsph->received_least, colliders->count));
-    FFX_TRY(ffx_buffer_reserve(solver->gpu, &dfsph->wetted_sums, sum_bytes));
-    FFX_TRY(ffx_buffer_reserve(solver->gpu, &dfsph->negated_least, least_bytes));
-    ffx_gpu_sph_stage(job, FFX_SPH_STAGE_SOLIDS);
-    ffx_buffer_zero(dfsph->wetted_sums, 0, sum_bytes);
-    ffx_buffer_zero(dfsph->negated_least, 0, least_bytes);
-    FFX_LAUNCH_KERNEL(solver->gpu, load_wetted_areas, solver->liquid.count,
-                      .sph_particles = ffx_gpu_sph_particles(job),
-                      .neighbour_lists = ffx_gpu_sph_neighbours(solver),
-                      .contact_lists = ffx_gpu_sph_contacts(solver),
-                      .items = &colliders->mirror->items, .count = colliders->mirror->count,
-                      .positions = &solver->positions, .interior = &dfsph->interior,
-                      .rise_to_solids = &dfsph->rise_to_solids, .sums = &dfsph->wetted_sums,
-                      .negated_least = &dfsph->negated_least);
-    FFX_TRY(fetch_wetted(job, sum_bytes, least_bytes));
-    ffx_sph_wetted_apply(job);
     return FFX_OK;
 }
 
@@ -166,7 +95,7 @@ static void begin_density(ffx_sph_job *job)
                       .sph_particles = ffx_gpu_sph_particles(job), .rules = job->sph->dfsph.rules,
                       .solve_state = &dfsph->solve_state, .positions = &solver->positions,
                       .velocities = &solver->velocities, .next_velocity = &solver->next_velocity,
-                      .warm_pressure = &dfsph->warm_pressure, .interior = &dfsph->interior,
+                      .warm_pressure = &dfsph->warm_pressure, .interior = &solver->interior,
                       .pressure_scale = &dfsph->pressure_scale, .bias = &dfsph->bias,
                       .rates = &dfsph->rate);
 }
@@ -178,7 +107,7 @@ static void update_impulses(ffx_sph_job *job)
     FFX_LAUNCH_KERNEL(solver->gpu, update_impulses, solver->liquid.count,
                       .sph_particles = ffx_gpu_sph_particles(job), .rules = job->sph->dfsph.rules,
                       .solve_state = &dfsph->solve_state, .warm_pressure = &dfsph->warm_pressure,
-                      .interior = &dfsph->interior, .alpha = &dfsph->alpha, .rate = &dfsph->rate,
+                      .interior = &solver->interior, .alpha = &dfsph->alpha, .rate = &dfsph->rate,
                       .previous_impulse = &dfsph->previous_impulse,
                       .positions = &solver->positions);
 }
@@ -191,8 +120,7 @@ static void apply_pressure_gradient(ffx_sph_job *job)
                       .neighbour_lists = ffx_gpu_sph_neighbours(solver),
                       .rules = job->sph->dfsph.rules, .solve_state = &solver->dfsph.solve_state,
                       .positions = &solver->positions, .solid_densities = &solver->solid_densities,
-                      .interior = &solver->dfsph.interior,
-                      .warm_pressure = &solver->dfsph.warm_pressure,
+                      .interior = &solver->interior, .warm_pressure = &solver->dfsph.warm_pressure,
                       .next_velocity = &solver->next_velocity, .velocities = &solver->velocities);
 }
 
@@ -218,7 +146,7 @@ static void compute_divergence(ffx_sph_job *job)
                       .rules = job->sph->dfsph.rules, .solve_state = &dfsph->solve_state,
                       .positions = &solver->positions, .velocities = &solver->velocities,
                       .solid_densities = &solver->solid_densities, .bias = &dfsph->bias,
-                      .alpha = &dfsph->alpha, .interior = &dfsph->interior,
+                      .alpha = &dfsph->alpha, .interior = &solver->interior,
                       .warm_pressure = &dfsph->warm_pressure, .rates = &dfsph->rate);
 }
 
@@ -246,7 +174,6 @@ static ffx_status fetch_progress(ffx_sph_job *job)
 
 const ffx_dfsph_passes ffx_dfsph_device_passes = {
     .predict = predict,
-    .load_wetted_areas = load_wetted_areas,
     .begin_divergence = begin_divergence,
     .push_colliders = push_colliders,
     .begin_density = begin_density,
@@ -261,8 +188,5 @@ const ffx_dfsph_passes ffx_dfsph_device_passes = {
 void ffx_gpu_dfsph_free(ffx_gpu_dfsph *dfsph)
 {
     FFX_FREE_BUFFERS(&dfsph->solve_state, &dfsph->bias, &dfsph->alpha, &dfsph->previous_impulse,
-                     &dfsph->warm_pressure, &dfsph->pressure_scale, &dfsph->rate, &dfsph->interior,
-                     &dfsph->rise_to_solids, &dfsph->wetted_sums, &dfsph->negated_least);
-    ffx_free(dfsph->received_sums);
-    ffx_free(dfsph->received_least);
+                     &dfsph->warm_pressure, &dfsph->pressure_scale, &dfsph->rate);
 }

@@ -10,11 +10,6 @@ typedef struct ffx_gpu_dfsph {
     ffx_buffer solve_state; /* An ffx_dfsph_state. */
     /* A float per particle, as in ffx_dfsph. */
     ffx_buffer bias, alpha, previous_impulse, warm_pressure, pressure_scale, rate;
-    ffx_buffer interior, rise_to_solids;
-    /* The results of the kernel load_wetted_areas, and the host's copies. */
-    ffx_buffer wetted_sums, negated_least;
-    struct ffx_collider_load *received_sums;
-    ffx_ordered_float *received_least;
 } ffx_gpu_dfsph;
 
 extern const ffx_dfsph_passes ffx_dfsph_device_passes;

@@ -12,27 +12,11 @@ enum {
     FFX_RESIDUAL_SUMS
 };
 
-enum {
-    FFX_SUM_WARM_STIFFNESS,
-    FFX_SUM_UNPAIRED, /* Three of them, and so for the next. */
-    FFX_SUM_UNPAIRED_MOMENT = 4,
-    FFX_PREDICTION_SUMS = 7
-};
-
-/* The kernel load_wetted_areas sums each collider's ffx_wetted_surface into so many loads. One more
- * follows those of all colliders, for the walls. */
-enum {
-    FFX_WETTED_ADDED,
-    FFX_WETTED_VECTOR_AREA,
-    FFX_WETTED_MOMENT, /* Its mass is the area. */
-    FFX_WETTED_LOADS
-};
-
 /* The progress, and the sums from which test_convergence makes an ffx_dfsph_residual. */
 typedef struct ffx_dfsph_state {
     ffx_dfsph_progress progress;
     ffx_exact_sum residual[FFX_RESIDUAL_SUMS];
-    ffx_exact_sum prediction[FFX_PREDICTION_SUMS];
+    ffx_exact_sum warm_stiffness;
     /* Summed over contacts with bodies: the compression less its tolerance. */
     ffx_exact_sum excess_at_bodies;
 } ffx_dfsph_state;
@@ -131,19 +115,6 @@ FFX_DECLARE_DEVICE_KERNEL(dfsph, test_convergence)
     BUFFER(const ffx_vec4, positions)                                                              \
     BUFFER(ffx_collider_load, loads)
 FFX_DECLARE_DEVICE_KERNEL(dfsph_bodies, apply_reaction)
-
-#define load_wetted_areas_ARGS(VALUE, BUFFER, GROUP)                                               \
-    GROUP(sph_particles)                                                                           \
-    GROUP(neighbour_lists)                                                                         \
-    GROUP(contact_lists)                                                                           \
-    BUFFER(const ffx_collider, items)                                                              \
-    BUFFER(const ffx_vec4, positions)                                                              \
-    BUFFER(const float, interior)                                                                  \
-    BUFFER(const float, rise_to_solids)                                                            \
-    VALUE(uint32_t, count)                                                                         \
-    BUFFER(ffx_collider_load, sums)                                                                \
-    BUFFER(ffx_ordered_float, negated_least)
-FFX_DECLARE_DEVICE_KERNEL(dfsph_bodies, load_wetted_areas)
 
 #define respond_to_loads_ARGS(VALUE, BUFFER, GROUP)                                                \
     VALUE(float, mass)                                                                             \

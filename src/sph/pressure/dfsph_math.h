@@ -83,9 +83,9 @@ FFX_INLINE void add_to_pair_sums(wide_pair_sums *sums, pair_constants constants,
     sums->weights += pair.weight;
     sums->outer_sum =
         add_outer_product(sums->outer_sum, repulsion, wide3_scale(pair.offset, pair.inverse_q));
-    sums->friction =
-        add_pair_force(sums->friction, constants, pair, relative_velocity, wide_set(0));
-    add_to_gradient_sums(&sums->gradient, pair, repulsion, relative_velocity, rise);
+    sums->friction = add_pair_friction(sums->friction, constants, pair, relative_velocity);
+    add_to_gradient_sums(&sums->gradient, pair, repulsion, rise);
+    add_for_long_substeps(&sums->gradient, pair, repulsion, relative_velocity, rise);
 }
 
 /* What the prediction finds for one particle. All but the velocity stays fixed in the solves. */
@@ -104,13 +104,11 @@ FFX_INLINE wide_prediction prediction_of(const ffx_sph_model *model, const wide_
                                                 wide_set(1 / model->gradient_scale));
     wide_prediction found;
     found.gradient = gradient_of(model, &sums->gradient, solids, pressure, held, dt);
-    found.velocity = wide3_add_scaled(
-        accelerated(model, solids, velocity, sums->friction, wide_set(0), dt),
-        wide3_add(found.gradient.symmetric, found.gradient.unpaired), wide_set(dt));
+    found.velocity = accelerated(model, &found.gradient, velocity, sums->friction, dt);
     found.density = model->density_scale * sums->weights + solids.density;
     found.alpha = alpha_of(model, sums->outer_sum, own_gradient);
-    const wide scale = pressure_scale_of(model, solids, trace_of(sums->gradient.moment));
-    found.pressure_scale = scale + found.gradient.interior * (model->rest_density - scale);
+    found.pressure_scale =
+        pressure_scale_of(model, &sums->gradient, solids, found.gradient.interior);
     found.warm_stiffness = wide3_dot(found.gradient.symmetric, found.gradient.symmetric);
     return found;
 }

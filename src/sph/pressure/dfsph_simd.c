@@ -35,10 +35,10 @@ FFX_INLINE int16_t *slopes_of(const ffx_sph_job *job, ffx_neighbour_list list)
 
 typedef struct wide_findings {
     wide target_density, warm_stiffness;
-    wide3 unpaired;
 } wide_findings;
 
-FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i)
+FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i, size_t end,
+                                    wide_unpaired *unpaired)
 {
     const ffx_sph_model *model = job->model;
     ffx_sph_liquid *liquid = job->liquid;
@@ -68,40 +68,34 @@ FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i)
     wide_store(dfsph->bias + i, -allowed_rate(model, found.density - target_density,
                                               found.gradient.interior, job->dt));
     wide_store(dfsph->alpha + i, found.alpha);
-    wide_store(dfsph->interior + i, found.gradient.interior);
-    wide_store(dfsph->rise_to_solids + i, found.gradient.rise_to_solids);
+    record_gradient(job, i, end, &found.gradient, unpaired);
     wide_store(dfsph->warm_pressure + i, found.gradient.pressure);
     wide_store(dfsph->pressure_scale + i, found.pressure_scale);
-    return (wide_findings){target_density, found.warm_stiffness, found.gradient.unpaired};
+    return (wide_findings){target_density, found.warm_stiffness};
 }
 
-/* Sums the warm stiffness, the blocks in which particles may coincide, and the unpaired
- * acceleration with its moment. */
+/* After the unpaired sums come the warm stiffness, and whether particles may coincide. */
 static ffx_sph_sums predict(const ffx_sph_job *job, ffx_range range)
 {
     wide highest = wide_set(0), stiffness = wide_set(0);
-    wide3 unpaired = {0}, moment = {0};
+    wide_unpaired unpaired = {0};
     for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
-        const wide_findings found = predict_at(job, i);
-        const wide_int present = wide_before(i, range.end);
-        highest = wide_max(highest, wide_keep(present, found.target_density));
-        stiffness += wide_keep(present, found.warm_stiffness);
-        unpaired = wide3_select(present, wide3_add(unpaired, found.unpaired), unpaired);
-        const wide3 turning = wide3_cross(wide3_load(job->set->position, i), found.unpaired);
-        moment = wide3_select(present, wide3_add(moment, turning), moment);
+        const wide_findings found = predict_at(job, i, range.end, &unpaired);
+        highest = wide_max(highest, wide_keep(wide_before(i, range.end), found.target_density));
+        stiffness += wide_keep(wide_before(i, range.end), found.warm_stiffness);
     }
-    return (ffx_sph_sums){{wide_sum(stiffness), wide_largest(highest) > COINCIDENT_DENSITY,
-                           wide_sum(unpaired.x), wide_sum(unpaired.y), wide_sum(unpaired.z),
-                           wide_sum(moment.x), wide_sum(moment.y), wide_sum(moment.z)}};
+    ffx_sph_sums sums = sums_of_unpaired(unpaired);
+    sums.at[6] = wide_sum(stiffness);
+    sums.at[7] = wide_largest(highest) > COINCIDENT_DENSITY;
+    return sums;
 }
 
 void FFX_SIMD_FUNCTION(ffx_dfsph_predict)(const ffx_sph_job *job)
 {
     const ffx_sph_sums sums = ffx_sph_sum_particles(job, job->set->count, predict);
-    job->sph->dfsph.warm_stiffness = sums.at[0];
-    job->liquid->may_coincide = sums.at[1] > 0;
-    job->sph->wetted.unpaired = d3_load(sums.at + 2);
-    job->sph->wetted.unpaired_moment = d3_load(sums.at + 5);
+    keep_unpaired(job, &sums);
+    job->sph->dfsph.warm_stiffness = sums.at[6];
+    job->liquid->may_coincide = sums.at[7] > 0;
 }
 
 FFX_INLINE void store_impulse(const ffx_sph_job *job, size_t i, wide impulse)
@@ -135,7 +129,7 @@ FFX_INLINE void apply_pressure_gradient_at(const ffx_sph_job *job, size_t i)
     const int16_t *slopes = slopes_of(job, list);
     const ffx_dfsph *dfsph = &job->sph->dfsph;
     const wide ordering = dfsph->rules.of_density
-                              ? ordering_impulse(job->model, wide_load(dfsph->interior + i),
+                              ? ordering_impulse(job->model, wide_load(job->liquid->interior + i),
                                                  wide_load(dfsph->warm_pressure + i), job->dt)
                               : wide_set(0);
     const wide in_pairs = own.scalar + 2 * ordering;
@@ -168,7 +162,8 @@ void FFX_SIMD_FUNCTION(ffx_dfsph_apply_pressure_gradient)(const ffx_sph_job *job
 FFX_INLINE wide least_impulse(const ffx_sph_job *job, size_t i)
 {
     const ffx_dfsph *dfsph = &job->sph->dfsph;
-    return least_impulse_of(job->model, dfsph->rules.of_density, wide_load(dfsph->interior + i),
+    return least_impulse_of(job->model, dfsph->rules.of_density,
+                            wide_load(job->liquid->interior + i),
                             wide_load(dfsph->warm_pressure + i), job->dt);
 }
 
@@ -195,8 +190,8 @@ FFX_INLINE wide rate_at(const ffx_sph_job *job, size_t i)
     if (!dfsph->rules.of_density)
         wide_store(liquid->previous_pressure->columns[0] + i,
                    next_pressure(wide_load(dfsph->warm_pressure + i), own.scalar,
-                                 wide_load(dfsph->interior + i), rise - own.scalar * all_slopes,
-                                 all_slopes, job->dt));
+                                 wide_load(job->liquid->interior + i),
+                                 rise - own.scalar * all_slopes, all_slopes, job->dt));
     return sum * (job->model->gradient_scale * SLOPE_UNIT) -
            wide3_dot(wide3_load(liquid->solid_slope, i), velocity) + wide_load(dfsph->bias + i);
 }
@@ -216,7 +211,7 @@ FFX_INLINE wide begin_density_at(const ffx_sph_job *job, size_t i)
     const wide compression = wide_load(liquid->density->columns[0] + i) / rest_density -
                              wide_load(liquid->target_density->columns[0] + i);
     const wide predicted =
-        compression_after(job->model, compression, wide_load(dfsph->interior + i),
+        compression_after(job->model, compression, wide_load(job->liquid->interior + i),
                           wide_load(dfsph->rate + i), job->dt);
     wide_store(dfsph->bias + i, predicted);
     return predicted;

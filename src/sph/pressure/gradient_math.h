@@ -1,10 +1,10 @@
-/* The pressure gradient of DFSPH's prediction. The device compiles this too.
+/* The gradient of the pressure that acts in the prediction. The device compiles this too.
  *
  * The symmetric sum of SPH is the gradient, plus the particle's own pressure times its imbalance:
  * the sum of the kernel's gradients. That second part holds particles in their lattice, so deep
- * liquid would jam like sand. In the interior it is left out of the force, and shifts the particle
- * instead (Adami, Hu and Adams 2013). At the surface it is what makes the air's pressure 0, and
- * stays. docs/methods/sph.md has the equations. */
+ * liquid would jam like sand. In the interior DFSPH leaves it out of the force, and shifts the
+ * particle by it instead (Adami, Hu and Adams 2013). At the surface it is what makes the air's
+ * pressure 0, and stays. docs/methods/sph.md has the equations. */
 #ifndef FFX_SPH_PRESSURE_GRADIENT_MATH_H
 #define FFX_SPH_PRESSURE_GRADIENT_MATH_H
 
@@ -20,6 +20,10 @@
  * that is partly of each kind feeds small waves. */
 #define SURFACE_DEPTH 1.8f
 #define INTERIOR_DEPTH 2.1f
+
+/* The compressible methods count no particle as more interior than this. A shift would set off
+ * sound, so the rest of the force must keep their particles in order. */
+#define COMPRESSIBLE_INTERIOR 0.7f
 
 /* The shift is SHIFT_GAIN times what the force that it replaces would move a particle from rest in
  * a substep. Its impulse is capped at MAX_ORDERING square spacings, where it would overshoot. */
@@ -64,11 +68,17 @@ typedef struct wide_gradient_sums {
 } wide_gradient_sums;
 
 FFX_INLINE void add_to_gradient_sums(wide_gradient_sums *sums, wide_pair pair, wide3 repulsion,
-                                     wide3 relative_velocity, wide rise)
+                                     wide rise)
 {
     sums->repulsion = wide3_add(sums->repulsion, repulsion);
     sums->moment = add_outer_product(sums->moment, repulsion, pair.offset);
     sums->of_pressure = wide3_add_scaled(sums->of_pressure, repulsion, rise);
+}
+
+/* Adds to the sums that only DFSPH needs. The compressible methods leave them at 0. */
+FFX_INLINE void add_for_long_substeps(wide_gradient_sums *sums, wide_pair pair, wide3 repulsion,
+                                      wide3 relative_velocity, wide rise)
+{
     sums->of_velocity[0] = wide3_add_scaled(sums->of_velocity[0], repulsion, relative_velocity.x);
     sums->of_velocity[1] = wide3_add_scaled(sums->of_velocity[1], repulsion, relative_velocity.y);
     sums->of_velocity[2] = wide3_add_scaled(sums->of_velocity[2], repulsion, relative_velocity.z);
@@ -126,15 +136,16 @@ FFX_INLINE wide interior_share(const ffx_sph_model *model, wide3 imbalance, wide
         (SURFACE_IMBALANCE - size) * (1 / (SURFACE_IMBALANCE - INTERIOR_IMBALANCE));
     const wide depth = pressure / max_f(model->surface_pressure, 1e-20f);
     const wide deep = (depth - SURFACE_DEPTH) * (1 / (INTERIOR_DEPTH - SURFACE_DEPTH));
-    return wide_clamp(balanced, 0, 1) * wide_clamp(deep, 0, 1);
+    const float most = ffx_sph_is_incompressible(model) ? 1 : COMPRESSIBLE_INTERIOR;
+    return most * wide_clamp(balanced, 0, 1) * wide_clamp(deep, 0, 1);
 }
 
-/* What the warm pressure does to one particle. */
+/* What the pressure does to one particle. */
 typedef struct wide_gradient {
     wide interior;   /* From 0 at the surface to 1. */
     wide3 symmetric; /* The acceleration by the symmetric sum, which the solves use. */
     wide3 unpaired;  /* What the interior adds to that. */
-    wide pressure;   /* The smoothed warm pressure. */
+    wide pressure;   /* For DFSPH: smoothed. */
     /* How much faster than hydrostatic the pressure rises towards the solids, in m/s^2. */
     wide rise_to_solids;
 } wide_gradient;
@@ -162,6 +173,29 @@ FFX_INLINE wide_gradient gradient_of(const ffx_sph_model *model, const wide_grad
         wide3_dot(wide3_add(corrected, wide3_set(model->gravity)), solids.slope) /
         wide_sqrt(wide3_dot(solids.slope, solids.slope) + 1e-30f);
     return result;
+}
+
+/* The velocity after gravity, the pressure, and the sum of the pairs' `friction`. */
+FFX_INLINE wide3 accelerated(const ffx_sph_model *model, const wide_gradient *gradient,
+                             wide3 velocity, wide3 friction, float dt)
+{
+    const wide3 others =
+        wide3_add_scaled(wide3_set(model->gravity), friction, wide_set(model->gradient_scale));
+    return wide3_add_scaled(velocity,
+                            wide3_add(others, wide3_add(gradient->symmetric, gradient->unpaired)),
+                            wide_set(dt));
+}
+
+/* The factor from the solver's pressure to the reported one in Pa. The stress that pair forces
+ * carry depends on the packing by up to 9%, so for them the factor comes from Clausius's virial. A
+ * solid in place of one layer bears the whole pressure, half a spacing away. */
+FFX_INLINE wide pressure_scale_of(const ffx_sph_model *model, const wide_gradient_sums *sums,
+                                  wide_solids solids, wide interior)
+{
+    const wide virial = trace_of(sums->moment) * model->gradient_scale +
+                        solids.density * (0.5f / model->layer_density);
+    const wide paired = virial * (1 / (float)model->dimensions);
+    return (paired + interior * (1 - paired)) * model->rest_density;
 }
 
 /* The impulse that the density solve applies to the particle's imbalance, in m^2. */

@@ -36,8 +36,8 @@ static inline uint32_t sides_of(const ffx_sph_contact_list *list)
     return sides;
 }
 
-/* Whether solids push on the liquid from opposite `sides` or in a corner, as on a pool. A drop or a film on a
- * plane is not held. */
+/* Whether solids push on the liquid from opposite `sides` or in a corner, as on a pool. A drop or a
+ * film on a plane is not held. */
 static inline bool is_held(uint32_t sides)
 {
     return (sides & sides >> 3) != 0;

@@ -1,6 +1,6 @@
 /* SPH against walls and colliders, on a device. Without colliders, no program with their queries is
- * built. The host reads the loads on colliders that have mass four times a substep, and for DFSPH
- * those on any collider once more. */
+ * built. The host reads the loads on colliders that have mass four times a substep, and those on
+ * any collider once more. */
 #ifndef FFX_SPH_SOLIDS_SOLIDS_DEVICE_H
 #define FFX_SPH_SOLIDS_SOLIDS_DEVICE_H
 
@@ -19,6 +19,16 @@ typedef struct ffx_gpu_sph_solids {
     ffx_collider_load *received;
 } ffx_gpu_sph_solids;
 
+/* The results of the kernel load_wetted_areas, and the host's copies. Zeroed, it is ready for use.
+ */
+typedef struct ffx_gpu_wetted {
+    ffx_buffer sums, negated_least;
+    ffx_collider_load *received_sums;
+    ffx_ordered_float *received_least;
+} ffx_gpu_wetted;
+
+void ffx_gpu_wetted_free(ffx_gpu_wetted *wetted);
+
 ffx_status ffx_gpu_sph_solids_prepare(ffx_sph_job *job);
 void ffx_gpu_sph_solids_free(ffx_gpu_sph_solids *solids);
 
@@ -28,6 +38,7 @@ void ffx_gpu_sph_leave_colliders(const ffx_sph_job *job);
 /* The device's passes; see ffx_sph_passes. After a search, finding the contacts overwrites
  * next_velocity. */
 ffx_status ffx_gpu_sph_find_solid_contacts(ffx_sph_job *job);
+ffx_status ffx_gpu_sph_load_wetted_areas(ffx_sph_job *job);
 ffx_status ffx_gpu_sph_apply_wall_friction(ffx_sph_job *job);
 ffx_status ffx_gpu_sph_move_colliders(ffx_sph_job *job);
 void ffx_gpu_sph_confine(ffx_sph_job *job, bool after_ccd);

@@ -12,6 +12,29 @@
     BUFFER(ffx_collider_load, sums)
 FFX_DECLARE_DEVICE_KERNEL(dfsph_bodies, sum_mass_ratios)
 
+/* The kernel load_wetted_areas sums each collider's ffx_wetted_surface into so many loads. One more
+ * follows those of all colliders, for the walls. */
+enum {
+    FFX_WETTED_ADDED,
+    FFX_WETTED_VECTOR_AREA,
+    FFX_WETTED_MOMENT, /* Its mass is the area. */
+    FFX_WETTED_LOADS
+};
+
+#define load_wetted_areas_ARGS(VALUE, BUFFER, GROUP)                                               \
+    GROUP(sph_particles)                                                                           \
+    GROUP(neighbour_lists)                                                                         \
+    GROUP(contact_lists)                                                                           \
+    BUFFER(const ffx_collider, items)                                                              \
+    BUFFER(const ffx_vec4, pressures)                                                              \
+    BUFFER(const ffx_vec4, positions)                                                              \
+    BUFFER(const float, interior)                                                                  \
+    BUFFER(const float, rise_to_solids)                                                            \
+    VALUE(uint32_t, count)                                                                         \
+    BUFFER(ffx_collider_load, sums)                                                                \
+    BUFFER(ffx_ordered_float, negated_least)
+FFX_DECLARE_DEVICE_KERNEL(dfsph_bodies, load_wetted_areas)
+
 #define find_solid_contacts_ARGS(VALUE, BUFFER, GROUP)                                             \
     GROUP(sph_particles)                                                                           \
     VALUE(uint32_t, searched)                                                                      \

@@ -1,4 +1,4 @@
-/* The load of DFSPH's warm pressure on colliders, on either processor.
+/* The load of the prediction's pressure on colliders, on either processor.
  *
  * In the interior the pressure does not act in pairs (see sph/pressure/gradient_math.h), so a
  * collider's load is not the reaction to its contacts. It is the pressure summed over the wetted
@@ -16,7 +16,7 @@ typedef struct ffx_wetted_surface {
     ffx_spatial vector_area; /* Of the area, along the normal. */
     ffx_precise moment;      /* Of the area times the particle's position. */
     double area;
-    float least; /* The lowest warm pressure. */
+    float least; /* The lowest pressure. */
 } ffx_wetted_surface;
 
 /* Zeroed, it is ready for use. */
@@ -38,7 +38,7 @@ ffx_status ffx_sph_wetted_clear(const ffx_sph_job *job);
 void ffx_sph_wetted_apply(const ffx_sph_job *job);
 void ffx_sph_wetted_free(ffx_sph_wetted *wetted);
 
-/* The CPU's pass; see ffx_dfsph_passes. */
+/* The CPU's pass; see ffx_sph_passes. */
 ffx_status ffx_sph_load_wetted_areas(ffx_sph_job *job);
 
 #endif

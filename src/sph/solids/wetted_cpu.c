@@ -37,13 +37,13 @@ static float claims_round(const ffx_sph_job *job, const ffx_sph_contact_list *ow
 static void find_loads(const void *opaque, ffx_range range)
 {
     const ffx_sph_job *job = opaque;
-    const ffx_dfsph *dfsph = &job->sph->dfsph;
+    const float *records = ffx_sph_pressure_records(job->model, job->liquid);
     for (size_t k = range.begin; k < range.end; k++) {
         const ffx_sph_contact_list *list = &job->solids->contact_lists[k];
         const size_t i = list->particle;
         const ffx_vec3 point = v3_load(job->set->position, i);
-        const ffx_wetting wetting = {job->liquid->positions[4 * i + 3], dfsph->interior[i],
-                                     dfsph->rise_to_solids[i]};
+        const ffx_wetting wetting = {records[4 * i + 3], job->liquid->interior[i],
+                                     job->liquid->next_position[2][i]};
         for (uint32_t c = 0; c < list->count; c++) {
             const ffx_sph_contact contact = list->contacts[c];
             if (!is_on_collider(contact))
@@ -64,7 +64,7 @@ static void add_to_surface(const ffx_sph_job *job, size_t i, ffx_sph_contact con
                                               point, contact.normal);
     const ffx_spatial added = spatial_scale(&normal, load.added),
                       area = spatial_scale(&normal, load.area);
-    const float pressure = job->liquid->positions[4 * i + 3];
+    const float pressure = ffx_sph_pressure_records(job->model, job->liquid)[4 * i + 3];
     spatial_add(&surface->added, &added);
     spatial_add(&surface->vector_area, &area);
     surface->moment = d3_add_scaled(surface->moment, d3_of(point), load.area);

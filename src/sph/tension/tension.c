@@ -16,6 +16,11 @@
  * gradients, which would read as a surface. */
 #define LEAST_SLOPE 0.01f
 
+/* The outer layer of particles crowds into a crust, whose pressure bears some of the stress. With
+ * the spiky kernel it has under half the spline's pressure in 3D, so there only this share of the
+ * tension is applied. It was found by trial on drops and bridges. */
+#define MULLER_SHARE 0.8f
+
 /* The capillary limit of Brackbill, Kothe and Zemach 1992. */
 double ffx_sph_tension_substep(const ffx_sph_model *model)
 {
@@ -51,7 +56,9 @@ ffx_tension_constants ffx_sph_tension_calibrate(const ffx_sph_model *model, floa
         squares += exposure * exposure;
         slopes += max_f(empty.slope - LEAST_SLOPE, 0);
     }
-    const float impulse_scale = model->config.surface_tension / model->rest_density * dt;
+    const bool stiff_crust = model->config.method == FFX_SPH_MULLER && model->dimensions == 3;
+    const float impulse_scale =
+        (stiff_crust ? MULLER_SHARE : 1) * model->config.surface_tension / model->rest_density * dt;
     constants.stress_scale = (1 - COHESION) * impulse_scale / slopes;
     constants.cohesion_scale = 2 * COHESION * impulse_scale / (model->spacing * squares);
     return constants;
