@@ -76,7 +76,7 @@ static inline float drag_rate(const ffx_sph_model *model, float friction, float 
     const bool laminar = slip * model->spacing <= LAMINAR_REYNOLDS * model->config.viscosity;
     const float eddies = laminar ? 0 : EDDY_VISCOSITY * model->spacing * model->ripple_speed;
     const float viscosity = max_f(model->config.viscosity, eddies);
-    return friction * 2 * viscosity / model->spacing * slope;
+    return friction * 2 * viscosity / model->spacing * slope / WALL_SLOPE;
 }
 
 /* The change in a particle's velocity from friction and damping at one contact. `relative_velocity`

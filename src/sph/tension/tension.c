@@ -56,9 +56,9 @@ ffx_tension_constants ffx_sph_tension_calibrate(const ffx_sph_model *model, floa
         squares += exposure * exposure;
         slopes += max_f(empty.slope - LEAST_SLOPE, 0);
     }
-    const bool stiff_crust = model->config.method == FFX_SPH_MULLER && model->dimensions == 3;
+    const bool weak_crust = model->config.method == FFX_SPH_MULLER && model->dimensions == 3;
     const float impulse_scale =
-        (stiff_crust ? MULLER_SHARE : 1) * model->config.surface_tension / model->rest_density * dt;
+        (weak_crust ? MULLER_SHARE : 1) * model->config.surface_tension / model->rest_density * dt;
     constants.stress_scale = (1 - COHESION) * impulse_scale / slopes;
     constants.cohesion_scale = 2 * COHESION * impulse_scale / (model->spacing * squares);
     return constants;
