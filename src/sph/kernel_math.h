@@ -54,23 +54,18 @@ static inline SPH_REAL tait(SPH_REAL compression)
     return (cube * cube * density - 1.0f) * (1.0f / 7);
 }
 
-/* The fall of wall_density per spacing, at half a spacing from the surface. A real packing presses
- * on a wall a tenth less than the cubic lattice, for which this would be 1. */
-#define WALL_SLOPE 0.9f
-
 /* The density that a solid adds, in place of the particle's mirror image. `depth` is 0 at one
  * spacing from the surface, and 1 at half a spacing, where the result must equal `layer`, the
- * density that one layer of liquid adds. */
-static inline SPH_REAL wall_density(SPH_REAL depth, float layer)
+ * density that one layer of liquid adds, and falls by `slope` per spacing. */
+static inline SPH_REAL wall_density(SPH_REAL depth, float layer, float slope)
 {
-    return depth * depth * depth * (layer + (0.5f * WALL_SLOPE - 3.0f * layer) * (depth - 1.0f));
+    return depth * depth * depth * (layer + (0.5f * slope - 3.0f * layer) * (depth - 1.0f));
 }
 
 /* The fall of wall_density per spacing of distance. */
-static inline SPH_REAL wall_slope(SPH_REAL depth, float layer)
+static inline SPH_REAL wall_slope(SPH_REAL depth, float layer, float slope)
 {
-    return depth * depth *
-           (6.0f * layer + (0.5f * WALL_SLOPE - 3.0f * layer) * (8.0f * depth - 6.0f));
+    return depth * depth * (6.0f * layer + (0.5f * slope - 3.0f * layer) * (8.0f * depth - 6.0f));
 }
 
 #endif

@@ -86,8 +86,9 @@ FFX_DEVICE_KERNEL(apply_pressure_gradient)
         const wide_pair pair = pair_at(v3_sub(own.xyz, other.xyz), inverse_support, true);
         sum = v3_add_scaled(sum, pair.offset, (own.w + 2 * ordering + other.w) * pair.slope);
     }
-    const ffx_vec3 velocity = v3_add_scaled(v3_scale(solid_densities[i].xyz, own.w + ordering), sum,
-                                            model.gradient_scale);
+    const ffx_vec3 velocity =
+        v3_add_scaled(v3_scale(solid_densities[i].xyz, own.w + PACKED_WALL_SLOPE * ordering), sum,
+                      model.gradient_scale);
     velocities[i] =
         (ffx_vec4){rules.of_density ? velocity : v3_add(velocity, next_velocity[i].xyz), 0};
 }

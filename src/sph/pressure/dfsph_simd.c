@@ -139,9 +139,9 @@ FFX_INLINE void apply_pressure_gradient_at(const ffx_sph_job *job, size_t i)
         sum = wide3_add_scaled(sum, wide3_sub(own.vector, other.vector),
                                (in_pairs + other.scalar) * load_slopes(slopes));
     }
-    wide3 velocity =
-        wide3_add_scaled(wide3_scale(wide3_load(liquid->solid_slope, i), own.scalar + ordering),
-                         sum, wide_set(job->model->gradient_scale * SLOPE_UNIT));
+    wide3 velocity = wide3_add_scaled(
+        wide3_scale(wide3_load(liquid->solid_slope, i), own.scalar + PACKED_WALL_SLOPE * ordering),
+        sum, wide_set(job->model->gradient_scale * SLOPE_UNIT));
     if (!dfsph->rules.of_density)
         velocity = wide3_add(velocity, wide3_load(liquid->next_velocity, i));
     store_records(liquid->velocities + 4 * i, 4, velocity, wide_set(0));

@@ -12,8 +12,8 @@
 
 /* The imbalance, per spacing, is 1 at a flat surface and about 0.05 in a packing. A particle counts
  * as interior up to the first of these, and not at all from the second. */
-#define INTERIOR_IMBALANCE 0.4f
-#define SURFACE_IMBALANCE 0.7f
+#define INTERIOR_IMBALANCE 0.3f
+#define SURFACE_IMBALANCE 0.6f
 
 /* The same for the pressure over surface_pressure, which is the depth in spacings. The top two
  * layers hold each other up in pairs. The step lies between the second and the third, since a layer
@@ -189,7 +189,7 @@ FFX_INLINE wide pressure_scale_of(const ffx_sph_model *model, const wide_gradien
                                   wide_solids solids, wide interior)
 {
     const wide virial = trace_of(sums->moment) * model->gradient_scale +
-                        solids.density * (0.5f * WALL_SLOPE / model->layer_density);
+                        solids.density * (0.5f * model->resting_slope / model->layer_density);
     const wide paired = virial * (1 / (float)model->dimensions);
     return (paired + interior * (1 - paired)) * model->rest_density;
 }
