@@ -77,7 +77,6 @@ ffx_sph_model ffx_sph_model_of(const ffx_sph_config *config, const ffx_particles
         .surface_pressure = v3_length(gravity) * spacing +
                             config->surface_tension / (set->config.density * spacing),
         .damping_speed = config->artificial_viscosity * INCOMPRESSIBLE_DAMPING_SPEED * ripple_speed,
-        .resting_slope = 1,
         .least_target = 1,
         .easing_rate = EASING_RATE * ripple_speed / spacing,
     };
@@ -85,7 +84,6 @@ ffx_sph_model ffx_sph_model_of(const ffx_sph_config *config, const ffx_particles
         /* A sound speed that followed the flow would pump energy into it with every change. */
         model.sound_speed =
             config->sound_speed > 0 ? config->sound_speed : DEFAULT_SOUND_SPEED * ripple_speed;
-        model.resting_slope = PACKED_WALL_SLOPE;
         model.damping_speed = config->artificial_viscosity * model.sound_speed;
         model.look_ahead = LOOK_AHEAD * spacing / model.sound_speed;
     }

@@ -20,6 +20,8 @@
  * that is partly of each kind feeds small waves. */
 #define SURFACE_DEPTH 1.8f
 #define INTERIOR_DEPTH 2.1f
+/* In an impact the gradient is steeper than gravity's, and this share of it gives the depth. */
+#define STEEP_SHARE 0.5f
 
 /* The compressible methods count no particle as more interior than this. A shift would set off
  * sound, so the rest of the force must keep their particles in order. */
@@ -29,6 +31,10 @@
  * a substep. Its impulse is capped at MAX_ORDERING square spacings, where it would overshoot. */
 #define SHIFT_GAIN 4.0f
 #define MAX_ORDERING 0.15f
+
+/* Solids repel with this share of their slope in that shift. The slope suits the cubic lattice, and
+ * would leave the first layer of a real packing 0.55 spacings off. */
+#define SOLID_ORDERING 0.9f
 
 /* In each substep, the warm pressure and the solve's change of it go these shares of the way to the
  * mean over the neighbours. The gradient cannot see a pattern that alternates between particles, so
@@ -125,12 +131,14 @@ FFX_INLINE wide3 centring_of(const ffx_sph_model *model, const wide_gradient_sum
 }
 
 /* How far a particle counts as interior, from 0 to 1. */
-FFX_INLINE wide interior_share(const ffx_sph_model *model, wide3 imbalance, wide pressure)
+FFX_INLINE wide interior_share(const ffx_sph_model *model, wide3 imbalance, wide pressure,
+                               wide3 gradient)
 {
     const wide size = wide_sqrt(wide3_dot(imbalance, imbalance)) * model->spacing;
     const wide balanced =
         (SURFACE_IMBALANCE - size) * (1 / (SURFACE_IMBALANCE - INTERIOR_IMBALANCE));
-    const wide depth = pressure / max_f(model->surface_pressure, 1e-20f);
+    const wide steep = wide_sqrt(wide3_dot(gradient, gradient)) * (STEEP_SHARE * model->spacing);
+    const wide depth = pressure / wide_max(steep, wide_set(max_f(model->surface_pressure, 1e-20f)));
     const wide deep = (depth - SURFACE_DEPTH) * (1 / (INTERIOR_DEPTH - SURFACE_DEPTH));
     const float most = ffx_sph_is_incompressible(model) ? 1 : COMPRESSIBLE_INTERIOR;
     return most * wide_clamp(balanced, 0, 1) * wide_clamp(deep, 0, 1);
@@ -158,7 +166,7 @@ FFX_INLINE wide_gradient gradient_of(const ffx_sph_model *model, const wide_grad
     const wide3 centred = wide3_add(corrected, centring_of(model, sums, corrected, dt));
 
     wide_gradient result;
-    result.interior = held ? interior_share(model, imbalance, pressure) : wide_set(0);
+    result.interior = held ? interior_share(model, imbalance, pressure, summed) : wide_set(0);
     result.symmetric = wide3_add_scaled(summed, imbalance, pressure);
     result.unpaired = wide3_scale(wide3_sub(centred, result.symmetric), result.interior);
     /* A linear pressure is smooth already, though the neighbours may lie to one side. */
@@ -189,7 +197,7 @@ FFX_INLINE wide pressure_scale_of(const ffx_sph_model *model, const wide_gradien
                                   wide_solids solids, wide interior)
 {
     const wide virial = trace_of(sums->moment) * model->gradient_scale +
-                        solids.density * (0.5f * model->resting_slope / model->layer_density);
+                        solids.density * (0.5f / model->layer_density);
     const wide paired = virial * (1 / (float)model->dimensions);
     return (paired + interior * (1 - paired)) * model->rest_density;
 }
