@@ -32,10 +32,6 @@
 #define SHIFT_GAIN 4.0f
 #define MAX_ORDERING 0.15f
 
-/* Solids repel with this share of their slope in that shift. The slope suits the cubic lattice, and
- * would leave the first layer of a real packing 0.55 spacings off. */
-#define SOLID_ORDERING 0.9f
-
 /* In each substep, the warm pressure and the solve's change of it go these shares of the way to the
  * mean over the neighbours. The gradient cannot see a pattern that alternates between particles, so
  * nothing else would stop that from growing. */
@@ -197,7 +193,7 @@ FFX_INLINE wide pressure_scale_of(const ffx_sph_model *model, const wide_gradien
                                   wide_solids solids, wide interior)
 {
     const wide virial = trace_of(sums->moment) * model->gradient_scale +
-                        solids.density * (0.5f / model->layer_density);
+                        solids.density * (0.5f * model->resting_slope / model->layer_density);
     const wide paired = virial * (1 / (float)model->dimensions);
     return (paired + interior * (1 - paired)) * model->rest_density;
 }

@@ -8,10 +8,6 @@
 #include "sph/model_math.h"
 #include "sph/solids/contact.h"
 
-/* In spacings. The first layer crowds, and would stand 0.555 spacings off a mirror in the solid's
- * surface. So the mirror lies this far within the solid. */
-#define WALL_SETBACK 0.02f
-
 /* In spacing * ripple speed. The boundary layer of a thin liquid is far finer than a particle, so
  * full friction acts with at least this viscosity. */
 #define EDDY_VISCOSITY 0.5f
@@ -57,11 +53,10 @@ static inline ffx_vec4 solid_density_of(const ffx_sph_model *model, ffx_sph_cont
     const uint32_t count = list->count;
     float densities[FFX_SPH_MAX_CONTACTS], sum = 0, squares = 0;
     for (uint32_t k = 0; k < count; k++) {
-        const float distance = clamp_f(contacts[k].distance + WALL_SETBACK * model->spacing,
-                                       model->clearance, model->spacing);
+        const float distance = clamp_f(contacts[k].distance, model->clearance, model->spacing);
         const float depth = 2 * (model->spacing - distance) * inverse_spacing;
-        densities[k] = wall_density(depth, layer);
-        contacts[k].slope = wall_slope(depth, layer) * inverse_spacing;
+        densities[k] = wall_density(depth, layer, model->resting_slope);
+        contacts[k].slope = wall_slope(depth, layer, model->resting_slope) * inverse_spacing;
         sum += densities[k];
         squares += densities[k] * densities[k];
     }
@@ -81,7 +76,7 @@ static inline float drag_rate(const ffx_sph_model *model, float friction, float 
     const bool laminar = slip * model->spacing <= LAMINAR_REYNOLDS * model->config.viscosity;
     const float eddies = laminar ? 0 : EDDY_VISCOSITY * model->spacing * model->ripple_speed;
     const float viscosity = max_f(model->config.viscosity, eddies);
-    return friction * 2 * viscosity / model->spacing * slope;
+    return friction * 2 * viscosity / model->spacing * slope / model->resting_slope;
 }
 
 /* The change in a particle's velocity from friction and damping at one contact. `relative_velocity`
