@@ -56,16 +56,17 @@ static inline SPH_REAL tait(SPH_REAL compression)
 
 /* The density that a solid adds, in place of the particle's mirror image. `depth` is 0 at one
  * spacing from the surface, and 1 at half a spacing, where the result must equal `layer`, the
- * density that one layer of liquid adds, and falls by `slope` per spacing. */
-static inline SPH_REAL wall_density(SPH_REAL depth, float layer, float slope)
+ * density that one layer of liquid adds. */
+static inline SPH_REAL wall_density(SPH_REAL depth, float layer)
 {
-    return depth * depth * depth * (layer + (0.5f * slope - 3.0f * layer) * (depth - 1.0f));
+    return depth * depth * depth * ((4.0f * layer - 0.5f) + (0.5f - 3.0f * layer) * depth);
 }
 
-/* The fall of wall_density per spacing of distance. */
-static inline SPH_REAL wall_slope(SPH_REAL depth, float layer, float slope)
+/* The fall of wall_density per spacing of distance. At depth 1 this is 1, so the wall bears the
+ * true pressure. */
+static inline SPH_REAL wall_slope(SPH_REAL depth, float layer)
 {
-    return depth * depth * (6.0f * layer + (0.5f * slope - 3.0f * layer) * (8.0f * depth - 6.0f));
+    return depth * depth * ((24.0f * layer - 3.0f) + (4.0f - 24.0f * layer) * depth);
 }
 
 #endif

@@ -77,7 +77,6 @@ ffx_sph_model ffx_sph_model_of(const ffx_sph_config *config, const ffx_particles
         .surface_pressure = v3_length(gravity) * spacing +
                             config->surface_tension / (set->config.density * spacing),
         .damping_speed = config->artificial_viscosity * INCOMPRESSIBLE_DAMPING_SPEED * ripple_speed,
-        .resting_slope = config->method == FFX_SPH_WCSPH ? PACKED_WALL_SLOPE : 1,
         .least_target = 1,
         .easing_rate = EASING_RATE * ripple_speed / spacing,
     };

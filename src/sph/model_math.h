@@ -8,11 +8,6 @@
 
 #include "math/vec.h"
 
-/* With the cubic spline, the first layer of a real packing crowds, and each particle presses on a
- * wall with this share of what it would in the lattice. WCSPH's walls allow for that. DFSPH's do so
- * in its shift alone, since softer ones make deep pools ring. */
-#define PACKED_WALL_SLOPE 0.78f
-
 typedef struct ffx_sph_model {
     ffx_sph_config config;
     int dimensions;
@@ -43,8 +38,6 @@ typedef struct ffx_sph_model {
     float density_scale, gradient_scale, laplacian_scale;
     /* What one neighbouring layer of that lattice adds to the density. */
     float layer_density;
-    /* The fall per spacing of the density that a solid adds, at half a spacing from it. */
-    float resting_slope;
 } ffx_sph_model;
 
 static inline bool ffx_sph_is_incompressible(const ffx_sph_model *model)

@@ -87,7 +87,7 @@ FFX_DEVICE_KERNEL(apply_pressure_gradient)
         sum = v3_add_scaled(sum, pair.offset, (own.w + 2 * ordering + other.w) * pair.slope);
     }
     const ffx_vec3 velocity =
-        v3_add_scaled(v3_scale(solid_densities[i].xyz, own.w + PACKED_WALL_SLOPE * ordering), sum,
+        v3_add_scaled(v3_scale(solid_densities[i].xyz, own.w + SOLID_ORDERING * ordering), sum,
                       model.gradient_scale);
     velocities[i] =
         (ffx_vec4){rules.of_density ? velocity : v3_add(velocity, next_velocity[i].xyz), 0};

@@ -140,7 +140,7 @@ FFX_INLINE void apply_pressure_gradient_at(const ffx_sph_job *job, size_t i)
                                (in_pairs + other.scalar) * load_slopes(slopes));
     }
     wide3 velocity = wide3_add_scaled(
-        wide3_scale(wide3_load(liquid->solid_slope, i), own.scalar + PACKED_WALL_SLOPE * ordering),
+        wide3_scale(wide3_load(liquid->solid_slope, i), own.scalar + SOLID_ORDERING * ordering),
         sum, wide_set(job->model->gradient_scale * SLOPE_UNIT));
     if (!dfsph->rules.of_density)
         velocity = wide3_add(velocity, wide3_load(liquid->next_velocity, i));

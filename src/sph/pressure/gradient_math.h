@@ -29,14 +29,21 @@
 
 /* The shift is SHIFT_GAIN times what the force that it replaces would move a particle from rest in
  * a substep. Its impulse is capped at MAX_ORDERING square spacings, where it would overshoot. */
-#define SHIFT_GAIN 4.0f
+#define SHIFT_GAIN 3.0f
 #define MAX_ORDERING 0.15f
+
+/* Solids repel with this share of their slope in that shift. The slope suits the cubic lattice, and
+ * the first layer of a real packing presses less. */
+#define SOLID_ORDERING 0.9f
 
 /* In each substep, the warm pressure and the solve's change of it go these shares of the way to the
  * mean over the neighbours. The gradient cannot see a pattern that alternates between particles, so
  * nothing else would stop that from growing. */
 #define WARM_SMOOTHING 0.6f
 #define CHANGE_SMOOTHING 0.7f
+/* The share of that change that is kept. The rest made up for past substeps, and would overshoot.
+ */
+#define KEPT_CHANGE 0.7f
 
 /* A symmetric matrix. */
 typedef struct wide_symmetric {
@@ -193,7 +200,7 @@ FFX_INLINE wide pressure_scale_of(const ffx_sph_model *model, const wide_gradien
                                   wide_solids solids, wide interior)
 {
     const wide virial = trace_of(sums->moment) * model->gradient_scale +
-                        solids.density * (0.5f * model->resting_slope / model->layer_density);
+                        solids.density * (0.5f / model->layer_density);
     const wide paired = virial * (1 / (float)model->dimensions);
     return (paired + interior * (1 - paired)) * model->rest_density;
 }
@@ -211,7 +218,7 @@ FFX_INLINE wide next_pressure(wide warm_pressure, wide impulse, wide interior, w
                               wide slopes, float dt)
 {
     const wide smoothed = impulse + CHANGE_SMOOTHING * interior * rise / (slopes + TINY_DISTANCE2);
-    return wide_positive_part(warm_pressure + smoothed / dt);
+    return wide_positive_part(warm_pressure + KEPT_CHANGE * smoothed / dt);
 }
 
 #endif
