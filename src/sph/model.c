@@ -20,6 +20,10 @@
  * the pressure in the smallest drops then compresses them by about 1%. */
 #define CAPILLARY_SHARE 0.0625f
 
+/* In spacings. DFSPH's first layer crowds, and would stand 0.555 spacings off a mirror in a solid's
+ * surface. The compressible methods' liquid is too low as it is. */
+#define WALL_SETBACK 0.02f
+
 #define LOOK_AHEAD 1.0f  /* The model's look_ahead, in spacing / sound speed. */
 #define EASING_RATE 0.1f /* The model's easing_rate, in ripple speed / spacing. */
 #define SEARCH_COST 1.0f /* The time of a neighbour search, over that of a substep. */
@@ -88,6 +92,9 @@ ffx_sph_model ffx_sph_model_of(const ffx_sph_config *config, const ffx_particles
         model.look_ahead = LOOK_AHEAD * spacing / model.sound_speed;
     }
     calibrate_kernels(&model);
+    const float setback = ffx_sph_is_incompressible(&model) ? WALL_SETBACK : 0;
+    model.wall_setback = setback * spacing;
+    model.resting_slope = wall_slope(1 - 2 * setback, model.layer_density);
     return model;
 }
 

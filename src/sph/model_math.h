@@ -38,6 +38,8 @@ typedef struct ffx_sph_model {
     float density_scale, gradient_scale, laplacian_scale;
     /* What one neighbouring layer of that lattice adds to the density. */
     float layer_density;
+    float wall_setback;  /* Metres: how far within a solid its mirror lies. */
+    float resting_slope; /* A contact's slope at half a spacing from the solid, per spacing. */
 } ffx_sph_model;
 
 static inline bool ffx_sph_is_incompressible(const ffx_sph_model *model)

@@ -53,7 +53,8 @@ static inline ffx_vec4 solid_density_of(const ffx_sph_model *model, ffx_sph_cont
     const uint32_t count = list->count;
     float densities[FFX_SPH_MAX_CONTACTS], sum = 0, squares = 0;
     for (uint32_t k = 0; k < count; k++) {
-        const float distance = clamp_f(contacts[k].distance, model->clearance, model->spacing);
+        const float distance =
+            clamp_f(contacts[k].distance + model->wall_setback, model->clearance, model->spacing);
         const float depth = 2 * (model->spacing - distance) * inverse_spacing;
         densities[k] = wall_density(depth, layer);
         contacts[k].slope = wall_slope(depth, layer) * inverse_spacing;
@@ -76,7 +77,7 @@ static inline float drag_rate(const ffx_sph_model *model, float friction, float 
     const bool laminar = slip * model->spacing <= LAMINAR_REYNOLDS * model->config.viscosity;
     const float eddies = laminar ? 0 : EDDY_VISCOSITY * model->spacing * model->ripple_speed;
     const float viscosity = max_f(model->config.viscosity, eddies);
-    return friction * 2 * viscosity / model->spacing * slope;
+    return friction * 2 * viscosity / model->spacing * slope / model->resting_slope;
 }
 
 /* The change in a particle's velocity from friction and damping at one contact. `relative_velocity`
