@@ -21,8 +21,8 @@
 #define CAPILLARY_SHARE 0.0625f
 
 /* In spacings. DFSPH's first layer crowds, and would stand 0.555 spacings off a mirror in a solid's
- * surface. The compressible methods' liquid is too low as it is. */
-#define WALL_SETBACK 0.02f
+ * surface. Liquid loses that much at each wall, which the other methods cannot spare. */
+#define WALL_SETBACK 0.01f
 
 #define LOOK_AHEAD 1.0f  /* The model's look_ahead, in spacing / sound speed. */
 #define EASING_RATE 0.1f /* The model's easing_rate, in ripple speed / spacing. */

@@ -47,6 +47,13 @@ static inline bool ffx_sph_is_incompressible(const ffx_sph_model *model)
     return model->config.method == FFX_SPH_DFSPH;
 }
 
+/* Whether the pressure in the interior acts by its gradient; see sph/pressure/gradient_math.h.
+ * Müller's method keeps to pair forces. */
+static inline bool ffx_sph_has_interior(const ffx_sph_model *model)
+{
+    return model->config.method != FFX_SPH_MULLER;
+}
+
 /* Whether this substep's viscosity is too high for the pair forces, and needs a solve. */
 static inline bool ffx_sph_viscosity_is_implicit(const ffx_sph_model *model)
 {

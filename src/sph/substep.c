@@ -22,7 +22,8 @@ static ffx_status predict_velocity(ffx_sph_job *job)
         passes->compute_pressure(job);
         passes->apply_forces(job);
     }
-    FFX_TRY(passes->load_wetted_areas(job));
+    if (ffx_sph_has_interior(job->model) && job->solids->colliders.count > 0)
+        FFX_TRY(passes->load_wetted_areas(job));
     passes->separate_coincident(job);
     if (job->boundary)
         job->boundary_passes->preload(job);

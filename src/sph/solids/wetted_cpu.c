@@ -92,7 +92,7 @@ ffx_status ffx_sph_load_wetted_areas(ffx_sph_job *job)
 {
     ffx_sph_wetted *wetted = &job->sph->wetted;
     const size_t lists = job->solids->contact_list_count;
-    if (job->solids->colliders.count == 0)
+    if (!is_held(job->solids->sides))
         return FFX_OK;
     FFX_TRY(ffx_sph_wetted_clear(job));
     FFX_TRY(FFX_RESERVE(job->context, wetted->list_of, job->most_particles + 1));

@@ -48,8 +48,6 @@ ffx_status ffx_gpu_sph_load_wetted_areas(ffx_sph_job *job)
     ffx_gpu_sph *solver = job->sph->on_device;
     ffx_gpu_wetted *own = &solver->wetted;
     const ffx_colliders *colliders = &job->solids->colliders;
-    if (colliders->count == 0)
-        return FFX_OK;
     const size_t loads = FFX_WETTED_LOADS * colliders->count + 1;
     const size_t sum_bytes = loads * sizeof *own->received_sums;
     const size_t least_bytes = colliders->count * sizeof *own->received_least;
