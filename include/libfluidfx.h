@@ -523,7 +523,7 @@ FFX_API ffx_status ffx_shape_set_friction(ffx_shape *shape, float friction);
 FFX_API ffx_status ffx_shape_get_friction(const ffx_shape *shape, float *friction);
 
 /**
- * Makes the shape a free body of `mass` kg, or with 0 (the default) one that nothing can push.
+ * Makes the shape a body of `mass` kg, or with 0 (the default) one that nothing can push.
  *
  * `center` is the centre of mass, in the shape as made. `inertia` is the symmetric, positive
  * definite tensor about it in kg m^2, along the shape's own axes; NULL means that of the uniform
@@ -532,9 +532,12 @@ FFX_API ffx_status ffx_shape_get_friction(const ffx_shape *shape, float *frictio
  *
  * The pose and velocity that the caller sets are then those at the start of a step. During the step
  * the solver's copy of the body falls under the solver's gravity and yields to the liquid, which
- * keeps light bodies stable. The shape itself is never modified: the caller integrates gravity and
- * the reported force, and the torque, which is about the shape's position.
- * `examples/floating_box.c` shows how.
+ * keeps light bodies stable. A step never modifies the shape: the caller integrates gravity and the
+ * reported force, and the torque, which is about the shape's position, as `examples/floating_box.c`
+ * does. Or it calls ffx_flip_move_bodies().
+ *
+ * The caller may also support, carry or tether the body. The solver infers that from the velocities
+ * that it is given, one step late, and holds its copy likewise.
  */
 FFX_API ffx_status ffx_shape_set_mass(ffx_shape *shape, float mass, ffx_vec3 center,
                                       const float inertia[9]);
@@ -545,6 +548,20 @@ FFX_API ffx_status ffx_shape_set_mass(ffx_shape *shape, float mass, ffx_vec3 cen
  */
 FFX_API ffx_status ffx_shape_get_mass(const ffx_shape *shape, float *mass, ffx_vec3 *center,
                                       float inertia[9]);
+
+/**
+ * Gives the mean load that the caller's joints, contacts and motors will apply to a body in the
+ * next step: `force` in N, and `torque` in N m about the shape's position, in world axes. It leaves
+ * out gravity and the solver's own force. Each solver uses it for one step.
+ *
+ * This is optional: the solver infers whatever load it is not given, one step late. A load of 0
+ * says that nothing holds the body, so give it for the step in which a light body is let go. Any
+ * other load on a shape without mass is refused.
+ */
+FFX_API ffx_status ffx_shape_set_load(ffx_shape *shape, ffx_vec3 force, ffx_vec3 torque);
+
+/** Gives the load that was last set, in N and N m, or 0 without a mass. Either may be NULL. */
+FFX_API ffx_status ffx_shape_get_load(const ffx_shape *shape, ffx_vec3 *force, ffx_vec3 *torque);
 
 /**
  * Measures the shape as made, in 3D, as if it were of one material: its `volume` in m^3, its
@@ -921,6 +938,17 @@ FFX_API ffx_status ffx_flip_get_collider_force(const ffx_flip *flip, const ffx_s
                                                ffx_vec3 *force, ffx_vec3 *torque);
 
 /**
+ * After a step, plain or coupled, sets the pose and velocity of each collider with mass to those at
+ * the step's end. This modifies the shapes, and spares the caller the integration.
+ *
+ * A body whose centre of mass is in the domain rests on its walls, without bouncing and with a
+ * friction coefficient of 0.5. Any other contact is the caller's, who may correct the pose and
+ * velocity afterwards. A body that has taken no step, or has been teleported since, is left alone.
+ * So is one that would pass 10^12 m or m/s, which is #FFX_ERROR_UNSTABLE.
+ */
+FFX_API ffx_status ffx_flip_move_bodies(ffx_flip *flip);
+
+/**
  * Advances `particles` by `dt` seconds, and reorders them. Particles that were added since the last
  * step and lie in a solid or outside the domain are removed.
  *
@@ -1045,6 +1073,9 @@ FFX_API ffx_status ffx_sph_remove_collider(ffx_sph *sph, const ffx_shape *shape)
  */
 FFX_API ffx_status ffx_sph_get_collider_force(const ffx_sph *sph, const ffx_shape *shape,
                                               ffx_vec3 *force, ffx_vec3 *torque);
+
+/** As ffx_flip_move_bodies(). */
+FFX_API ffx_status ffx_sph_move_bodies(ffx_sph *sph);
 
 /**
  * Advances `particles` by `dt` seconds, and reorders them. Particles that were added since the last
@@ -1227,6 +1258,9 @@ FFX_API ffx_status ffx_cloth_remove_collider(ffx_cloth *cloth, const ffx_shape *
  */
 FFX_API ffx_status ffx_cloth_get_collider_force(const ffx_cloth *cloth, const ffx_shape *shape,
                                                 ffx_vec3 *force, ffx_vec3 *torque);
+
+/** As ffx_flip_move_bodies(), for the cloth's own colliders. Cloth has no walls to rest on. */
+FFX_API ffx_status ffx_cloth_move_bodies(ffx_cloth *cloth);
 
 /**
  * Advances the cloth by `dt` seconds. The progress callback is told, and a failure goes back to,

@@ -33,6 +33,15 @@
         return ffx_colliders_get_force(&kind->member, shape, force, torque);                       \
     }
 
+/* ffx_<kind>_move_bodies. `domain` points at the box whose walls bodies rest on, or is NULL. */
+#define FFX_DEFINE_MOVE_BODIES_CALL(kind, member, domain)                                          \
+    ffx_status ffx_##kind##_move_bodies(ffx_##kind *kind)                                          \
+    {                                                                                              \
+        FFX_ENTER();                                                                               \
+        FFX_REQUIRE(kind);                                                                         \
+        return ffx_colliders_move_bodies(&kind->member, domain);                                   \
+    }
+
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "bodies/colliders_device.h"
 #include "bodies/deforming_mesh.h"
+#include "bodies/host/hold.h"
 #include "bodies/sweep.h"
 #include "core/memory.h"
 #include "exec/device.h"
@@ -64,6 +65,7 @@ ffx_status ffx_colliders_add(ffx_context *context, ffx_colliders *colliders, ffx
 static void release(ffx_collider *collider)
 {
     ffx_deforming_mesh_destroy(collider->deforming_mesh);
+    ffx_free(collider->hold);
     ffx_shape_destroy(collider->shape);
 }
 
@@ -136,7 +138,10 @@ static ffx_status plan_step(ffx_colliders *colliders, ffx_collider *collider, do
         ffx_deforming_mesh_destroy(collider->deforming_mesh);
         collider->deforming_mesh = NULL;
     }
-    collider->mass_properties.mass = shape->body.mass;
+    if (ffx_hold_begin_step(colliders->context, collider, colliders->dimensions) != FFX_OK)
+        status = FFX_ERROR_MEMORY;
+    collider->mass_properties.mass =
+        collider->hold && collider->hold->animated ? 0 : shape->body.mass;
     collider->friction = shape->friction;
     collider->edits = shape->edits;
     collider->asleep = false;
@@ -195,6 +200,8 @@ void ffx_colliders_end_step(ffx_colliders *colliders, double advanced)
         collider->torque = mean_of(collider->impulse.angular, advanced);
         if (advanced > 0 && !collider->asleep) {
             ffx_sweep_end(collider, advanced);
+            if (collider->hold)
+                ffx_hold_end_step(collider, advanced);
             collider->asleep = collider->at_rest;
         }
     }

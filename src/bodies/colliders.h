@@ -61,6 +61,10 @@ typedef struct ffx_mass_properties {
     float mass;
     ffx_vec3 arm;                /* From the position to the centre of mass. */
     ffx_vec3 inverse_inertia[3]; /* About that centre. */
+    /* While the host holds the body, `mobility` / `mass` is its inverse mass matrix about the
+     * centre of mass. See host/hold.h. */
+    int32_t is_held;
+    ffx_spatial32 mobility[FFX_SPATIAL_ENTRIES];
 } ffx_mass_properties;
 
 /* One shape in one solver. The device gets the fields before last_sweep.start. */
@@ -88,6 +92,7 @@ typedef struct ffx_collider {
     ffx_sweep sweep;
     ffx_previous_pose previous;
     struct ffx_deforming_mesh *deforming_mesh; /* NULL until its shape is deformed. */
+    struct ffx_hold *hold;                     /* NULL until it has begun a step with mass. */
 #endif
 } ffx_collider;
 
@@ -156,8 +161,8 @@ static inline bool ffx_collider_has_mass(GLOBAL const ffx_collider *collider)
 }
 
 /* The change of velocity that an impulse would give the collider, both about its position. This
- * inverse mass matrix is symmetric and positive semi-definite. It is zero without mass, and planar
- * in 2D. */
+ * inverse mass matrix is symmetric and positive semi-definite. It is zero without mass, nearly
+ * zero in the directions that the host holds, and planar in 2D. */
 static inline ffx_spatial ffx_collider_response(GLOBAL const ffx_collider *collider,
                                                 const ffx_spatial *impulse)
 {
@@ -169,6 +174,15 @@ static inline ffx_spatial ffx_collider_response(GLOBAL const ffx_collider *colli
                                   collider->posed.dimensions == 2 ? 0 : linear[2]};
     const ffx_precise arm = d3_of(collider->mass_properties.arm), push = d3_load(in_plane);
     const ffx_precise moment = d3_add_scaled(d3_load(impulse->angular), d3_cross(arm, push), -1);
+    if (collider->mass_properties.is_held) {
+        for (int k = 0; k < FFX_SPATIAL_ENTRIES; k++) {
+            const ffx_spatial32 row = collider->mass_properties.mobility[k];
+            SPATIAL_AT(change, k) =
+                (d3_dot(d3_of(row.linear), push) + d3_dot(d3_of(row.angular), moment)) /
+                collider->mass_properties.mass;
+        }
+        return spatial_moved(change, d3_scale(arm, -1));
+    }
     for (int axis = 0; axis < 3; axis++)
         change.angular[axis] =
             d3_dot(d3_of(collider->mass_properties.inverse_inertia[axis]), moment);
@@ -205,8 +219,8 @@ ffx_status ffx_colliders_get_force(const ffx_colliders *colliders, const ffx_sha
 void ffx_colliders_free(ffx_colliders *colliders);
 
 /* Plans each collider's sweep over `dt` > 0 seconds, zeroes its impulse, and places it at time 0.
- * One that is asleep keeps its plan. Only the first step after a shape was first deformed
- * allocates, and can fail. */
+ * One that is asleep keeps its plan. Only the first step after a shape was first deformed or
+ * given a mass allocates, and can fail. */
 ffx_status ffx_colliders_begin_step(ffx_colliders *colliders, double dt, int dimensions);
 /* Moves the colliders to `time` seconds into the step. The last_sweep of one at rest stays
  * empty. */
@@ -244,16 +258,21 @@ ffx_substep_limit ffx_colliders_limit_substep(const ffx_colliders *colliders,
 /* Whether any collider is a body. It asks the shapes, so it serves between steps too. Within a
  * step, read body_count. */
 bool ffx_colliders_have_mass(const ffx_colliders *colliders);
-/* Sets `mass_properties` for the present pose. */
+/* Those of the shape as a free body at this pose. */
+ffx_mass_properties ffx_mass_properties_at(const ffx_shape *shape, const ffx_posed_shape *posed);
+/* Sets `mass_properties` for the present pose and the host's hold. */
 void ffx_collider_update_mass(ffx_collider *collider);
-/* Adds gravity * dt to the bodies' velocities. */
+/* Accelerates the bodies for `dt` seconds, by gravity and the host's load. */
 void ffx_colliders_apply_gravity(ffx_colliders *colliders, ffx_vec3 gravity, double dt);
 /* Adds to the collider's `impulse`, and if it is a body, changes its velocity. */
 void ffx_collider_apply_impulse(ffx_collider *collider, const ffx_spatial *impulse);
 /* ffx_collider_apply_impulse for an impulse from `mass` kg of liquid that treated the collider as
  * immovable. The whole impulse would make a light body overshoot, so a body of mass M gets the
- * share M / (M + mass), as in an inelastic collision. Returns that share. */
+ * share M / (M + mass), as in an inelastic collision. A hold adds to M. Returns that share. */
 double ffx_collider_apply_impact(ffx_collider *collider, const ffx_spatial *impulse, double mass);
+
+/* Implements the public ffx_X_move_bodies. `domain` is NULL if there are no walls. */
+ffx_status ffx_colliders_move_bodies(ffx_colliders *colliders, const ffx_box *domain);
 
 #endif
 

@@ -1,8 +1,9 @@
-/* Saves and restores a solver's colliders: each one's previous pose, force and deformed
- * vertices. */
+/* Saves and restores a solver's colliders: each one's previous pose, force, deformed vertices and
+ * last step as a body. */
 #include "bodies/colliders_save.h"
 
 #include "bodies/deforming_mesh.h"
+#include "bodies/host/hold_save.h"
 #include "core/memory.h"
 
 #include <string.h>
@@ -11,7 +12,13 @@ enum {
     HAS_PREVIOUS_POSE = 1,
     CUT_SHORT = 2,
     HAS_VERTICES = 4,
+    HAS_BODY_STEP = 8,
 };
+
+static bool has_body_step(const ffx_collider *collider)
+{
+    return collider->hold && (collider->hold->last.seconds > 0 || collider->hold->last.loads > 0);
+}
 
 ffx_status ffx_colliders_save(const ffx_colliders *colliders, ffx_sink *sink)
 {
@@ -24,13 +31,16 @@ ffx_status ffx_colliders_save(const ffx_colliders *colliders, ffx_sink *sink)
         ffx_put_vec3(sink, collider->torque);
         ffx_put_u32(sink, (previous->exists ? HAS_PREVIOUS_POSE : 0) |
                               (previous->cut_short ? CUT_SHORT : 0) |
-                              (collider->deforming_mesh ? HAS_VERTICES : 0));
+                              (collider->deforming_mesh ? HAS_VERTICES : 0) |
+                              (has_body_step(collider) ? HAS_BODY_STEP : 0));
         if (previous->exists) {
             ffx_put_pose(sink, &previous->end);
             ffx_put_pose(sink, &previous->given);
             ffx_put_u64(sink, previous->poses);
             ffx_put_u64(sink, previous->teleports);
         }
+        if (has_body_step(collider))
+            ffx_put_body_step(sink, &collider->hold->last);
         if (collider->deforming_mesh)
             ffx_put(sink, collider->deforming_mesh->start,
                     collider->shape->mesh.vertex_count * sizeof(ffx_vec3));
@@ -49,16 +59,17 @@ static ffx_deforming_mesh **find_deforming_mesh(const ffx_colliders *colliders,
     return NULL;
 }
 
-/* Reads one collider. Returns its deformed vertices, which stay in the source, or NULL. */
-static const uint8_t *read_collider(ffx_source *source, ffx_collider *collider)
+/* Reads one collider. `vertices` gets its deformed ones, which stay in the source, or NULL. */
+static ffx_status read_collider(ffx_context *context, ffx_source *source, ffx_collider *collider,
+                                const uint8_t **vertices)
 {
     const ffx_shape *shape = collider->shape;
     collider->force = ffx_get_vec3(source, "a collider's force", FFX_MAX_SAVED);
     collider->torque = ffx_get_vec3(source, "a collider's torque", FFX_MAX_SAVED);
-    const uint32_t flags =
-        ffx_get_u32(source, "a collider's flags",
-                    HAS_PREVIOUS_POSE | CUT_SHORT |
-                        (shape->geometry.kind == FFX_SHAPE_MESH ? HAS_VERTICES : 0));
+    const uint32_t flags = ffx_get_u32(
+        source, "a collider's flags", HAS_PREVIOUS_POSE | CUT_SHORT | HAS_VERTICES | HAS_BODY_STEP);
+    if (flags & HAS_VERTICES && shape->geometry.kind != FFX_SHAPE_MESH)
+        ffx_source_fail(source, FFX_ERROR_FORMAT, "a collider's flags give vertices to no mesh");
     ffx_previous_pose *previous = &collider->previous;
     if (flags & HAS_PREVIOUS_POSE) {
         previous->exists = true;
@@ -68,10 +79,15 @@ static const uint8_t *read_collider(ffx_source *source, ffx_collider *collider)
         previous->poses = ffx_get_u64(source, "the count of poses", UINT64_MAX);
         previous->teleports = ffx_get_u64(source, "the count of teleports", UINT64_MAX);
     }
-    if (!(flags & HAS_VERTICES))
-        return NULL;
-    return ffx_get_floats(source, "a collider's vertices", 3 * shape->mesh.vertex_count,
-                          2 * FFX_MAX_MAGNITUDE);
+    if (flags & HAS_BODY_STEP) {
+        FFX_TRY(FFX_GROW_EXACTLY(context, collider->hold, 1));
+        ffx_get_body_step(source, &collider->hold->last);
+    }
+    *vertices = flags & HAS_VERTICES
+                    ? ffx_get_floats(source, "a collider's vertices", 3 * shape->mesh.vertex_count,
+                                     2 * FFX_MAX_MAGNITUDE)
+                    : NULL;
+    return FFX_OK;
 }
 
 ffx_status ffx_colliders_read(ffx_context *context, const ffx_colliders *colliders,
@@ -86,7 +102,7 @@ ffx_status ffx_colliders_read(ffx_context *context, const ffx_colliders *collide
         FFX_TRY(source->status);
         FFX_TRY(ffx_colliders_add(context, &draft->list, shape));
         ffx_collider *collider = &draft->list.items[k];
-        draft->starts[k] = read_collider(source, collider);
+        FFX_TRY(read_collider(context, source, collider, &draft->starts[k]));
         if (draft->starts[k] && !find_deforming_mesh(colliders, shape))
             FFX_TRY(ffx_deforming_mesh_create(context, shape, &collider->deforming_mesh));
     }

@@ -1,5 +1,6 @@
 /* Rigid-body dynamics: how colliders with mass respond to gravity and impulses. */
 #include "bodies/colliders.h"
+#include "bodies/host/hold.h"
 #include "geometry/shape.h"
 
 bool ffx_colliders_have_mass(const ffx_colliders *colliders)
@@ -10,16 +11,26 @@ bool ffx_colliders_have_mass(const ffx_colliders *colliders)
     return any;
 }
 
+static void accelerate(ffx_collider *collider, ffx_vec3 gravity, float dt)
+{
+    ffx_posed_shape *posed = &collider->posed;
+    const ffx_spatial at_center = ffx_hold_acceleration(collider->hold, gravity);
+    const ffx_spatial at_position =
+        spatial_moved(at_center, d3_scale(d3_of(collider->mass_properties.arm), -1));
+    const ffx_spatial32 acceleration = spatial_rounded(&at_position);
+    if (!ffx_collider_has_mass(collider))
+        return;
+    posed->linear = v3_add_scaled(posed->linear, acceleration.linear, dt);
+    posed->angular = v3_add_scaled(posed->angular, acceleration.angular, dt);
+}
+
 void ffx_colliders_apply_gravity(ffx_colliders *colliders, ffx_vec3 gravity, double dt)
 {
-    for (size_t k = 0; k < colliders->moving_count; k++) {
-        ffx_collider *collider = &colliders->items[colliders->moving[k]];
-        ffx_posed_shape *posed = &collider->posed;
-        if (posed->dimensions == 2)
-            gravity.z = 0;
-        if (ffx_collider_has_mass(collider))
-            posed->linear = v3_add_scaled(posed->linear, gravity, (float)dt);
-    }
+    if (colliders->dimensions == 2)
+        gravity.z = 0;
+    for (size_t k = 0; k < colliders->moving_count; k++)
+        if (colliders->items[colliders->moving[k]].hold)
+            accelerate(&colliders->items[colliders->moving[k]], gravity, (float)dt);
 }
 
 /* The angular velocity that a moment about the centre of mass gives. */
@@ -42,23 +53,29 @@ static ffx_precise angular_response(const ffx_posed_shape *posed, const ffx_body
     return d3_add_scaled(world, d3_of(posed->axes[2]), local.z);
 }
 
-void ffx_collider_update_mass(ffx_collider *collider)
+ffx_mass_properties ffx_mass_properties_at(const ffx_shape *shape, const ffx_posed_shape *posed)
 {
-    const ffx_posed_shape *posed = &collider->posed;
-    const ffx_body *body = &collider->shape->body;
-    ffx_mass_properties *mass_properties = &collider->mass_properties;
-    *mass_properties = (ffx_mass_properties){.mass = body->mass};
-    if (!ffx_collider_has_mass(collider))
-        return;
-    mass_properties->arm = ffx_posed_rotate_to_world(posed, body->center);
+    const ffx_body *body = &shape->body;
+    ffx_mass_properties mass_properties = {.mass = body->mass};
+    if (body->mass == 0)
+        return mass_properties;
+    mass_properties.arm = ffx_posed_rotate_to_world(posed, body->center);
     if (posed->dimensions == 2)
-        mass_properties->arm.z = 0;
-    ffx_vec3 *rows = mass_properties->inverse_inertia;
+        mass_properties.arm.z = 0;
+    ffx_vec3 *rows = mass_properties.inverse_inertia;
     for (int axis = 0; axis < 3; axis++)
         rows[axis] = d3_rounded(angular_response(posed, body, d3_of(v3_along(axis, 1))));
     rows[1].x = rows[0].y; /* Symmetric to the last bit. */
     rows[2].x = rows[0].z;
     rows[2].y = rows[1].z;
+    return mass_properties;
+}
+
+void ffx_collider_update_mass(ffx_collider *collider)
+{
+    collider->mass_properties = ffx_mass_properties_at(collider->shape, &collider->posed);
+    if (collider->hold)
+        ffx_hold_restrict(collider->hold, &collider->mass_properties);
 }
 
 void ffx_collider_apply_impulse(ffx_collider *collider, const ffx_spatial *impulse)
@@ -72,9 +89,23 @@ void ffx_collider_apply_impulse(ffx_collider *collider, const ffx_spatial *impul
     posed->angular = v3_add(posed->angular, d3_rounded(d3_load(change.angular)));
 }
 
+/* How freely the centre of mass moves along the impulse, from 0 to 1. */
+static double mobility_along(const ffx_mass_properties *body, const ffx_spatial *impulse)
+{
+    const ffx_precise push = d3_load(impulse->linear);
+    if (!body->is_held || d3_square(push) == 0)
+        return 1;
+    double work = 0;
+    for (int axis = 0; axis < 3; axis++)
+        work += impulse->linear[axis] * d3_dot(d3_of(body->mobility[axis].linear), push);
+    return work / d3_square(push);
+}
+
 double ffx_collider_apply_impact(ffx_collider *collider, const ffx_spatial *impulse, double mass)
 {
-    const double body = collider->mass_properties.mass, share = body > 0 ? body / (body + mass) : 1;
+    const double body = collider->mass_properties.mass;
+    const double share =
+        body > 0 ? body / (body + mass * mobility_along(&collider->mass_properties, impulse)) : 1;
     const ffx_spatial shared = spatial_scale(impulse, share);
     ffx_collider_apply_impulse(collider, &shared);
     return share;

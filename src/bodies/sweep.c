@@ -223,7 +223,7 @@ static bool is_at_rest(const ffx_collider *collider)
 {
     const ffx_sweep *sweep = &collider->sweep;
     bool moves =
-        ffx_collider_has_mass(collider) || ffx_deforming_mesh_is_moving(collider->deforming_mesh);
+        collider->shape->body.mass > 0 || ffx_deforming_mesh_is_moving(collider->deforming_mesh);
     for (int axis = 0; axis < 3; axis++)
         moves |= v3_get(sweep->linear, axis) != 0 || v3_get(sweep->angular, axis) != 0 ||
                  sweep->correction_shift[axis] != 0 || sweep->correction_rotation[axis] != 0;

@@ -317,6 +317,7 @@ ffx_status ffx_cloth_step(ffx_cloth *cloth, double dt)
 FFX_DEFINE_STAGE_CALLS(cloth, stage_names)
 FFX_DEFINE_COLLIDER_CALLS(cloth, colliders)
 FFX_DEFINE_COLLIDER_FORCE_CALL(cloth, colliders)
+FFX_DEFINE_MOVE_BODIES_CALL(cloth, colliders, NULL)
 
 ffx_status ffx_cloth_set_config(ffx_cloth *cloth, const ffx_cloth_config *config)
 {

@@ -171,6 +171,8 @@ ffx_status ffx_shape_set_mass(ffx_shape *shape, float mass, ffx_vec3 center, con
         FFX_TRY(invert_inertia(&body));
     }
     shape->body = body;
+    if (mass == 0)
+        shape->force = shape->torque = v3_all(0);
     shape->edits++;
     return FFX_OK;
 }

@@ -139,6 +139,19 @@ void ffx_shape_destroy(ffx_shape *shape)
     ffx_handle_free(&shape->handle);
 }
 
+void ffx_shape_move(ffx_shape *shape, ffx_pose pose, ffx_vec3 linear, ffx_vec3 angular)
+{
+    const double *q = pose.rotation;
+    const double length = sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
+    for (int k = 0; k < 4; k++)
+        pose.rotation[k] /= length;
+    shape->pose = pose;
+    shape->linear = linear;
+    shape->angular = angular;
+    shape->poses++;
+    shape->edits++;
+}
+
 ffx_status ffx_shape_set_pose(ffx_shape *shape, ffx_vec3 position, ffx_quat rotation)
 {
     FFX_ENTER();
@@ -151,10 +164,8 @@ ffx_status ffx_shape_set_pose(ffx_shape *shape, ffx_vec3 position, ffx_quat rota
                         "rotation is (%g, %g, %g, %g) but must be finite and not zero; no rotation "
                         "is (0, 0, 0, 1)",
                         x, y, z, w);
-    shape->pose = (ffx_pose){{position.x, position.y, position.z},
-                             {x / length, y / length, z / length, w / length}};
-    shape->poses++;
-    shape->edits++;
+    ffx_shape_move(shape, (ffx_pose){{position.x, position.y, position.z}, {x, y, z, w}},
+                   shape->linear, shape->angular);
     return FFX_OK;
 }
 
@@ -200,6 +211,33 @@ ffx_status ffx_shape_get_velocity(const ffx_shape *shape, ffx_vec3 *linear, ffx_
         *linear = shape->linear;
     if (angular)
         *angular = shape->angular;
+    return FFX_OK;
+}
+
+ffx_status ffx_shape_set_load(ffx_shape *shape, ffx_vec3 force, ffx_vec3 torque)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(shape);
+    FFX_TRY(ffx_check_vec3("force", force));
+    FFX_TRY(ffx_check_vec3("torque", torque));
+    if (shape->body.mass == 0 && !(v3_equals(force, v3_all(0)) && v3_equals(torque, v3_all(0))))
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "shape has no mass, so no load can move it; set its mass first");
+    shape->force = force;
+    shape->torque = torque;
+    shape->loads++;
+    shape->edits++;
+    return FFX_OK;
+}
+
+ffx_status ffx_shape_get_load(const ffx_shape *shape, ffx_vec3 *force, ffx_vec3 *torque)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(shape);
+    if (force)
+        *force = shape->force;
+    if (torque)
+        *torque = shape->torque;
     return FFX_OK;
 }
 

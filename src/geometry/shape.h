@@ -29,9 +29,13 @@ struct ffx_shape {
     ffx_pose pose, last_teleport;
     ffx_vec3 linear, angular; /* Velocities, in m/s and rad/s. */
     float friction;           /* From 0 for free slip to 1 for no slip. */
-    /* How often the shape was posed, teleported and deformed. A solver may not modify a shape, so
-     * it compares these counts with those that it last saw to learn what is new. */
-    uint64_t poses, teleports, deformations;
+    ffx_vec3 force, torque;   /* The load that was last set, about the position. */
+    /* How often the shape was posed, teleported, deformed and loaded. A step may not modify a
+     * shape, so it compares these counts with those that it last saw to learn what is new. */
+    uint64_t poses, teleports, deformations, loads;
 };
+
+/* Sets the pose and velocity without the checks and the rounding of the public calls. */
+void ffx_shape_move(ffx_shape *shape, ffx_pose pose, ffx_vec3 linear, ffx_vec3 angular);
 
 #endif

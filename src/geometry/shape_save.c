@@ -141,6 +141,11 @@ static ffx_status save(const void *handle, ffx_sink *sink)
     if (shape_mesh->vertices)
         ffx_put(sink, shape_mesh->vertices,
                 shape_mesh->vertex_count * sizeof *shape_mesh->vertices);
+    if (shape->loads > 0) {
+        ffx_put_u64(sink, shape->loads);
+        ffx_put_vec3(sink, shape->force);
+        ffx_put_vec3(sink, shape->torque);
+    }
     return FFX_OK;
 }
 
@@ -159,6 +164,15 @@ static ffx_status read_body(ffx_source *source, ffx_shape *saved)
     for (int k = 0; k < 9; k++)
         inertia[k] = ffx_get_f32(source, "the inertia", -FLT_MAX, FLT_MAX);
     return ffx_shape_set_mass(saved, mass, center, inertia);
+}
+
+static void read_load(ffx_source *source, ffx_shape *saved)
+{
+    saved->loads = ffx_get_u64(source, "the count of loads", INT64_MAX);
+    saved->force = ffx_get_vec3(source, "the load", FFX_MAX_MAGNITUDE);
+    saved->torque = ffx_get_vec3(source, "the load", FFX_MAX_MAGNITUDE);
+    if (saved->loads == 0)
+        ffx_source_fail(source, FFX_ERROR_FORMAT, "it has a load that was never set");
 }
 
 static ffx_pose get_given_pose(ffx_source *source, const char *what)
@@ -189,6 +203,8 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
     if (deformed)
         next->vertices =
             ffx_get_floats(source, "the vertices", 3 * shape->mesh.vertex_count, FFX_MAX_MAGNITUDE);
+    if (source->next < source->end)
+        read_load(source, saved);
     FFX_TRY(source->status);
     if (deformed == (shape->mesh.vertices != NULL))
         return FFX_OK;
@@ -211,6 +227,9 @@ static void apply(void *handle, void *opaque)
     shape->angular = saved->angular;
     shape->friction = saved->friction;
     shape->body = saved->body;
+    shape->force = saved->force;
+    shape->torque = saved->torque;
+    shape->loads = saved->loads;
     if (!next->vertices != !shape_mesh->vertices) {
         FFX_SWAP(shape_mesh->vertices, saved->mesh.vertices);
         FFX_SWAP(shape_mesh->mesh_query, saved->mesh.mesh_query);

@@ -53,6 +53,14 @@ static inline ffx_spatial spatial_scale(const ffx_spatial *v, ffx_real factor)
                          {factor * v->angular[0], factor * v->angular[1], factor * v->angular[2]}};
 }
 
+/* a + b * factor */
+static inline ffx_spatial spatial_add_scaled(ffx_spatial a, ffx_spatial b, ffx_real factor)
+{
+    const ffx_spatial term = spatial_scale(&b, factor);
+    spatial_add(&a, &term);
+    return a;
+}
+
 /* For a velocity and an impulse about the same point, the dot product is the work. */
 static inline ffx_real spatial_dot(const ffx_spatial *a, const ffx_spatial *b)
 {
@@ -64,6 +72,13 @@ static inline ffx_real spatial_dot(const ffx_spatial *a, const ffx_spatial *b)
 static inline ffx_precise spatial_velocity_at(const ffx_spatial *velocity, ffx_precise arm)
 {
     return d3_add_scaled(d3_load(velocity->linear), d3_cross(d3_load(velocity->angular), arm), 1);
+}
+
+/* The same velocity, referred to the point that lies `arm` from the present reference point. */
+static inline ffx_spatial spatial_moved(ffx_spatial velocity, ffx_precise arm)
+{
+    d3_store(velocity.linear, spatial_velocity_at(&velocity, arm));
+    return velocity;
 }
 
 /* Adds to `sum` an impulse that acts `arm` from the reference point. */

@@ -69,6 +69,7 @@ void ffx_sph_destroy(ffx_sph *sph)
 FFX_DEFINE_SET_CONFIG_CALL(sph)
 FFX_DEFINE_COLLIDER_CALLS(sph, solids.colliders)
 FFX_DEFINE_COLLIDER_FORCE_CALL(sph, solids.colliders)
+FFX_DEFINE_MOVE_BODIES_CALL(sph, solids.colliders, &sph->config.domain)
 
 ffx_status ffx_sph_check_step(const ffx_sph *sph, const ffx_particles *particles, double dt)
 {

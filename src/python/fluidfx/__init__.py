@@ -12,7 +12,6 @@ last reference, by `close()`, or at the end of its `with` block.
 
 from . import _native
 from ._errors import ArgumentError, Error, FileError, FormatError, OutOfMemoryError
-from ._solver import Load
 from .checkpoint import restore, restore_bytes, save, save_bytes
 from .cloth import Cloth, ClothStats
 from .context import Context, ContextStats, Device, devices
@@ -23,7 +22,7 @@ from .mesh import Mesh
 from .mesher import Mesher, MesherStats
 from .particles import Particles, ParticlesStats
 from .preview import Preview
-from .shape import Moments, Pose, Shape, Velocity
+from .shape import Load, Moments, Pose, Shape, Velocity
 from .sph import Sph, SphStats
 from .turbulence import Turbulence, TurbulenceStats
 

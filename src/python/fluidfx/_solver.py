@@ -1,20 +1,12 @@
 """What the solvers share."""
 
 import ctypes
-from typing import NamedTuple
 
 from . import _native
 from ._handle import Configured
-from ._native import POINTER, Vec3, Vector
+from ._native import POINTER, Vec3
 from .particles import Particles
-from .shape import Shape
-
-
-class Load(NamedTuple):
-    """A mean force in N, and a mean torque in N m about a shape's position."""
-
-    force: Vector
-    torque: Vector
+from .shape import Load, Shape
 
 
 class Colliding(Configured):
@@ -40,6 +32,13 @@ class Solver(Colliding):
         force, torque = Vec3(), Vec3()
         get(self, Shape._checked("shape", shape), ctypes.byref(force), ctypes.byref(torque))
         return Load(force.unpack(), torque.unpack())
+
+    def move_bodies(self) -> None:
+        """Give each collider with mass its pose and velocity at the end of the last step.
+
+        Such bodies rest on the walls of a liquid's domain. Any other contact is the caller's.
+        """
+        _native.fallible(f"{self._prefix}_move_bodies", POINTER)(self)
 
 
 class LiquidSolver(Solver):

@@ -36,6 +36,8 @@ _teleport = fallible("ffx_shape_teleport", POINTER, Vec3, Quat)
 _get_pose = fallible("ffx_shape_get_pose", POINTER, POINTER, POINTER)
 _set_velocity = fallible("ffx_shape_set_velocity", POINTER, Vec3, Vec3)
 _get_velocity = fallible("ffx_shape_get_velocity", POINTER, POINTER, POINTER)
+_set_load = fallible("ffx_shape_set_load", POINTER, Vec3, Vec3)
+_get_load = fallible("ffx_shape_get_load", POINTER, POINTER, POINTER)
 _get_bounds = fallible("ffx_shape_get_bounds", POINTER, POINTER)
 _get_distances = fallible("ffx_shape_get_distances", POINTER, POINTER, SIZE, POINTER, POINTER)
 _set_friction = fallible("ffx_shape_set_friction", POINTER, _FLOAT)
@@ -65,6 +67,13 @@ class Velocity(NamedTuple):
 
     linear: Vector
     angular: Vector
+
+
+class Load(NamedTuple):
+    """A mean force in N, and a mean torque in N m about a shape's position."""
+
+    force: Vector
+    torque: Vector
 
 
 class Moments(NamedTuple):
@@ -153,7 +162,7 @@ class Shape(Handle, prefix="ffx_shape"):
     def set_mass(
         self, mass: float, center: ArrayLike | None = None, inertia: ArrayLike | None = None
     ) -> None:
-        """Make it a free body of `mass` kg, which the caller moves by the reported force.
+        """Make it a body of `mass` kg, which the caller moves by the reported force, or holds.
 
         `center` and the 3 x 3 `inertia` about it are in the shape as made, and default to those of
         the uniform shape. With a mass of 0 nothing can push it.
@@ -167,6 +176,21 @@ class Shape(Handle, prefix="ffx_shape"):
         _set_mass(
             self, kilograms, vec3("center", center), None if tensor is None else tensor.ctypes
         )
+
+    def set_load(self, force: ArrayLike, torque: ArrayLike = (0, 0, 0)) -> None:
+        """Give what the caller's joints and contacts will apply to a body in the next step.
+
+        `force` is in N, and `torque` in N m about the position. A solver infers any load that it
+        is not given, one step late. A load of 0 says that nothing holds the body.
+        """
+        _set_load(self, vec3("force", force), vec3("torque", torque))
+
+    @property
+    def load(self) -> Load:
+        """The force and the torque that were last set."""
+        force, torque = Vec3(), Vec3()
+        _get_load(self, ctypes.byref(force), ctypes.byref(torque))
+        return Load(force.unpack(), torque.unpack())
 
     @property
     def mass(self) -> float:

@@ -1,0 +1,157 @@
+/* Feeds a body's steps to the observer, and applies its model of the host to the solver's copy. */
+#include "bodies/host/hold.h"
+
+#include "core/memory.h"
+#include "geometry/shape.h"
+
+/* Hosts give floats and may integrate in them. This is the rounding that is allowed for, relative
+ * to a velocity or to its change in a step. */
+#define ROUNDING 1e-5
+
+/* M^(-1/2) and M^(1/2) for the mass matrix M of one kilogram of the body. They take accelerations
+ * from and to the observer's coordinates. In 2D both are 0 out of the plane. */
+typedef struct scaling {
+    ffx_matrix6 to_world, to_observer;
+} scaling;
+
+static scaling scaling_of(const ffx_mass_properties *body, int dimensions)
+{
+    ffx_matrix6 inverse = {0};
+    for (int axis = 0; axis < 3; axis++) {
+        inverse.rows[axis].linear[axis] = axis < dimensions;
+        d3_store(inverse.rows[3 + axis].angular,
+                 d3_scale(d3_of(body->inverse_inertia[axis]), body->mass));
+    }
+    const ffx_basis6 basis = ffx_matrix6_eigenvectors(inverse);
+    double roots[FFX_SPATIAL_ENTRIES], inverse_roots[FFX_SPATIAL_ENTRIES];
+    for (int k = 0; k < FFX_SPATIAL_ENTRIES; k++) {
+        roots[k] = sqrt(ffx_matrix6_quadratic(&inverse, basis.axes[k]));
+        inverse_roots[k] = roots[k] > 0 ? 1 / roots[k] : 0;
+    }
+    return (scaling){ffx_matrix6_compose(&basis, roots),
+                     ffx_matrix6_compose(&basis, inverse_roots)};
+}
+
+static ffx_spatial velocity_of_center(const ffx_posed_shape *posed, ffx_vec3 arm)
+{
+    return spatial_moved(spatial_of(posed->linear, posed->angular), d3_of(arm));
+}
+
+/* The acceleration that a load about the shape's position gives a free body at the given pose. */
+static ffx_spatial acceleration_from(const ffx_hold *hold, ffx_vec3 force, ffx_vec3 torque)
+{
+    const ffx_collider body = {.posed.dimensions = hold->now.dimensions,
+                               .mass_properties = hold->start};
+    const ffx_spatial load = spatial_of(force, torque);
+    return spatial_moved(ffx_collider_response(&body, &load), d3_of(hold->start.arm));
+}
+
+static bool is_zero(ffx_spatial v)
+{
+    return spatial_dot(&v, &v) == 0;
+}
+
+/* Whether the last step's motion says how the host will treat the body in this one. A first given
+ * load replaces what was inferred, and a load of 0 says that nothing holds the body. */
+static bool continues_last_step(const ffx_collider *collider)
+{
+    const ffx_hold *hold = collider->hold;
+    const bool told = hold->now.has_load && (!hold->last.has_load || is_zero(hold->given));
+    return hold->last.seconds > 0 && hold->last.dimensions == hold->now.dimensions &&
+           collider->previous.exists &&
+           collider->previous.teleports == collider->shape->teleports &&
+           (!told || hold->last.on_wall);
+}
+
+static bool is_in_range(const ffx_spatial *v)
+{
+    return spatial_dot(v, v) <= (double)FFX_MAX_MAGNITUDE * FFX_MAX_MAGNITUDE;
+}
+
+static void model_host(ffx_hold *hold, bool cut_short)
+{
+    const ffx_body_step *last = &hold->last;
+    const scaling scale = scaling_of(&hold->start, hold->now.dimensions);
+    const ffx_spatial change = spatial_add_scaled(hold->now.velocity, last->velocity, -1);
+    const ffx_spatial motion = ffx_matrix6_times(&scale.to_observer,
+                                                 spatial_scale(&change, 1 / last->seconds)),
+                      free = ffx_matrix6_times(&scale.to_observer, last->free),
+                      velocity = ffx_matrix6_times(&scale.to_observer, last->velocity);
+    if (!is_in_range(&motion) || !is_in_range(&free))
+        return;
+    const double noise = ROUNDING * (v3_length(last->gravity) + sqrt(spatial_dot(&free, &free)) +
+                                     sqrt(spatial_dot(&velocity, &velocity)) / last->seconds);
+    hold->now.observer = last->observer;
+    if (!cut_short) /* Otherwise there is no telling for how long the host has integrated. */
+        ffx_observer_add_step(&hold->now.observer, motion, free, noise);
+    hold->model = ffx_observer_predict(&hold->now.observer, noise);
+}
+
+ffx_status ffx_hold_begin_step(ffx_context *context, ffx_collider *collider, int dimensions)
+{
+    const ffx_shape *shape = collider->shape;
+    if (shape->body.mass == 0) {
+        ffx_free(collider->hold);
+        collider->hold = NULL;
+        return FFX_OK;
+    }
+    FFX_TRY(FFX_GROW_EXACTLY(context, collider->hold, 1));
+    ffx_hold *hold = collider->hold;
+    const ffx_posed_shape given = ffx_posed_shape_of(shape, dimensions);
+    hold->start = ffx_mass_properties_at(shape, &given);
+    hold->now = (ffx_body_step){.dimensions = dimensions,
+                                .velocity = velocity_of_center(&given, hold->start.arm),
+                                .loads = hold->last.loads,
+                                .has_load = shape->loads != hold->last.loads};
+    hold->given =
+        hold->now.has_load ? acceleration_from(hold, shape->force, shape->torque) : spatial_zero();
+    hold->model = (ffx_host_model){.is_free = true};
+    const bool continues = continues_last_step(collider);
+    if (continues)
+        model_host(hold, collider->previous.cut_short);
+    hold->animated = continues && is_zero(hold->now.velocity) && is_zero(hold->last.velocity) &&
+                     !hold->last.on_wall &&
+                     !ffx_pose_equals(&shape->pose, &collider->previous.given);
+    return FFX_OK;
+}
+
+void ffx_hold_restrict(const ffx_hold *hold, ffx_mass_properties *mass_properties)
+{
+    if (hold->animated)
+        *mass_properties = (ffx_mass_properties){0};
+    if (hold->animated || hold->model.is_free)
+        return;
+    const scaling scale = scaling_of(mass_properties, hold->now.dimensions);
+    const ffx_matrix6 mobility = ffx_matrix6_sandwich(&scale.to_world, &hold->model.mobility);
+    mass_properties->is_held = true;
+    for (int row = 0; row < FFX_SPATIAL_ENTRIES; row++)
+        mass_properties->mobility[row] = spatial_rounded(&mobility.rows[row]);
+}
+
+ffx_spatial ffx_hold_acceleration(ffx_hold *hold, ffx_vec3 gravity)
+{
+    hold->now.gravity = gravity;
+    const ffx_spatial free = spatial_add_scaled(hold->given, spatial_of(gravity, v3_all(0)), 1);
+    if (hold->model.is_free)
+        return free;
+    const scaling scale = scaling_of(&hold->start, hold->now.dimensions);
+    const ffx_spatial yielded =
+        ffx_matrix6_times(&hold->model.mobility, ffx_matrix6_times(&scale.to_observer, free));
+    return ffx_matrix6_times(&scale.to_world, spatial_add_scaled(yielded, hold->model.drive, 1));
+}
+
+void ffx_hold_end_step(ffx_collider *collider, double advanced)
+{
+    ffx_hold *hold = collider->hold;
+    ffx_body_step *step = &hold->now;
+    step->seconds = advanced;
+    step->free = spatial_add_scaled(acceleration_from(hold, collider->force, collider->torque),
+                                    hold->given, 1);
+    step->free = spatial_add_scaled(step->free, spatial_of(step->gravity, v3_all(0)), 1);
+    step->end = velocity_of_center(&collider->posed, collider->mass_properties.arm);
+    if (!collider->previous.cut_short) /* The load lasts until the step is finished. */
+        step->loads = collider->shape->loads;
+    const bool in_range =
+        is_in_range(&step->velocity) && is_in_range(&step->free) && is_in_range(&step->end);
+    hold->last = in_range ? *step : (ffx_body_step){.loads = step->loads};
+}

@@ -1,0 +1,43 @@
+/* The host's hold on a body: the solver's copy yields and accelerates as the host's body is
+ * expected to. Velocities and accelerations here are those of the centre of mass, and about it. */
+#ifndef FFX_BODIES_HOST_HOLD_H
+#define FFX_BODIES_HOST_HOLD_H
+
+#include "bodies/colliders.h"
+#include "bodies/host/observer.h"
+
+/* One step of a body. */
+typedef struct ffx_body_step {
+    double seconds; /* The time advanced, or 0 if there has been no step. */
+    int dimensions;
+    ffx_spatial velocity; /* As the host gave it. */
+    ffx_spatial free;     /* The mean acceleration from gravity, the solver and the given load. */
+    ffx_spatial end;      /* The velocity with which the copy ended. */
+    ffx_vec3 gravity;
+    uint64_t loads;        /* The shape's count of loads, as far as they are used up. */
+    bool has_load;         /* The host gave a load for this step. */
+    bool on_wall;          /* ffx_colliders_move_bodies has since left it touching the domain. */
+    ffx_observer observer; /* Has seen the steps before this one. */
+} ffx_body_step;
+
+typedef struct ffx_hold {
+    ffx_body_step last; /* Checkpoints keep this. */
+    /* The rest is for the step under way, which replaces `last` only if it advances. */
+    ffx_body_step now;
+    ffx_host_model model;
+    ffx_mass_properties start; /* At the given pose. */
+    ffx_spatial given;         /* The acceleration from the given load. */
+    bool animated;             /* The host moves it by poses alone, so it acts as if massless. */
+} ffx_hold;
+
+/* Gives the collider a hold if its shape has mass, and models the host for the coming step. Without
+ * memory the body is left free. */
+ffx_status ffx_hold_begin_step(ffx_context *context, ffx_collider *collider, int dimensions);
+/* Restricts a body's free `mass_properties` to what the host leaves free. */
+void ffx_hold_restrict(const ffx_hold *hold, ffx_mass_properties *mass_properties);
+/* A body's acceleration without the solver's impulses. */
+ffx_spatial ffx_hold_acceleration(ffx_hold *hold, ffx_vec3 gravity);
+/* Records the step, once the collider has its mean force. */
+void ffx_hold_end_step(ffx_collider *collider, double advanced);
+
+#endif

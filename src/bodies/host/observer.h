@@ -1,0 +1,37 @@
+/* Infers how the host holds a body from how the body moved: which directions yield to the solver,
+ * and what load the host adds. docs/methods/colliders.md has the equations.
+ *
+ * All vectors are accelerations in m/s^2, in coordinates that make the body's mass matrix a
+ * multiple of the identity. There a joint's free and held directions are orthogonal. */
+#ifndef FFX_BODIES_HOST_OBSERVER_H
+#define FFX_BODIES_HOST_OBSERVER_H
+
+#include "bodies/host/matrix6.h"
+
+/* What has been seen so far. Zeroed, it has seen nothing. It holds only doubles. */
+typedef struct ffx_observer {
+    ffx_spatial motion, load; /* The body's acceleration, and the host's part of it. */
+    ffx_spatial motion_before, load_before; /* The same, one step earlier. */
+    /* Fading sums of e e^T, where e is what the step before did not predict. */
+    ffx_matrix6 motion_surprise, load_surprise;
+    /* Fading sums of the squares of each entry of the load, and of its change. */
+    ffx_spatial load_power, change_power;
+} ffx_observer;
+
+/* The host is expected to give the body the acceleration mobility * f + drive, where f is that of a
+ * free body. */
+typedef struct ffx_host_model {
+    bool is_free;         /* The mobility is the identity and the drive 0. Neither is then set. */
+    ffx_matrix6 mobility; /* Its eigenvalues lie between nearly 0, held, and 1, free. */
+    ffx_spatial drive;
+} ffx_host_model;
+
+/* Adds a step in which the body accelerated by `motion`, where a free one would have by `free`.
+ * Differences up to `noise` are rounding. */
+void ffx_observer_add_step(ffx_observer *observer, ffx_spatial motion, ffx_spatial free,
+                           double noise);
+
+/* The model for the next step. It also drops the memories that the last steps contradict. */
+ffx_host_model ffx_observer_predict(ffx_observer *observer, double noise);
+
+#endif
