@@ -3,6 +3,7 @@
 #include "bodies/sweep.h"
 
 #include "bodies/deforming_mesh.h"
+#include "bodies/host/hold.h"
 #include "math/precise.h"
 
 static ffx_pose advanced_pose(const ffx_sweep *sweep, ffx_pose pose, double time)
@@ -230,6 +231,23 @@ static bool is_at_rest(const ffx_collider *collider)
     return !moves;
 }
 
+/* Takes the lag of a held body out of the correction, and makes it up with real motion. */
+static void plan_recovery(ffx_collider *collider)
+{
+    ffx_sweep *sweep = &collider->sweep;
+    ffx_substep_sweep *first = &collider->last_sweep;
+    ffx_spatial gap;
+    d3_store(gap.linear, d3_load(sweep->correction_shift));
+    d3_store(gap.angular, d3_load(sweep->correction_rotation));
+    const ffx_recovery recovery = ffx_hold_recovery(collider->hold, gap, sweep->duration);
+    const ffx_spatial32 velocity = spatial_rounded(&recovery.velocity);
+    first->free_pose = ffx_pose_moved(first->free_pose, recovery.lag.linear, recovery.lag.angular, -1);
+    first->before.linear = v3_add(first->before.linear, velocity.linear);
+    first->before.angular = v3_add(first->before.angular, velocity.angular);
+    ffx_pose_difference(&sweep->start, &first->free_pose, sweep->correction_shift,
+                        sweep->correction_rotation);
+}
+
 void ffx_sweep_plan(ffx_collider *collider, double dt, int dimensions)
 {
     const ffx_posed_shape given = ffx_posed_shape_of(collider->shape, dimensions);
@@ -252,6 +270,8 @@ void ffx_sweep_plan(ffx_collider *collider, double dt, int dimensions)
         *sweep =
             (ffx_sweep){.start = collider->shape->pose, .duration = dt, .radius = sweep->radius};
     collider->last_sweep = (ffx_substep_sweep){.before = given, .free_pose = collider->shape->pose};
+    if (ffx_collider_has_mass(collider) && collider->hold && !collider->hold->model.is_free)
+        plan_recovery(collider);
     collider->posed = placed_at(collider, 0);
     const ffx_posed_shape last = placed_at(collider, dt);
     sweep->bounds =

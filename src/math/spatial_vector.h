@@ -68,6 +68,13 @@ static inline ffx_real spatial_dot(const ffx_spatial *a, const ffx_spatial *b)
            d3_dot(d3_load(a->angular), d3_load(b->angular));
 }
 
+#ifndef FFX_ON_DEVICE
+static inline double spatial_norm(ffx_spatial v)
+{
+    return sqrt(spatial_dot(&v, &v));
+}
+#endif
+
 /* The velocity of the body's point that lies `arm` from the reference point. */
 static inline ffx_precise spatial_velocity_at(const ffx_spatial *velocity, ffx_precise arm)
 {

@@ -8,6 +8,10 @@
  * to a velocity or to its change in a step. */
 #define ROUNDING 1e-5
 
+/* The fraction of its lag that a held copy makes up in a step. Stopping after a faster return would
+ * take the load off a rope or a table, which would then let go. */
+#define RECOVERY 0.3
+
 /* M^(-1/2) and M^(1/2) for the mass matrix M of one kilogram of the body. They take accelerations
  * from and to the observer's coordinates. In 2D both are 0 out of the plane. */
 typedef struct scaling {
@@ -48,7 +52,7 @@ static ffx_spatial acceleration_from(const ffx_hold *hold, ffx_vec3 force, ffx_v
 
 static bool is_zero(ffx_spatial v)
 {
-    return spatial_dot(&v, &v) == 0;
+    return spatial_norm(v) == 0;
 }
 
 /* Whether the last step's motion says how the host will treat the body in this one. A first given
@@ -65,7 +69,7 @@ static bool continues_last_step(const ffx_collider *collider)
 
 static bool is_in_range(const ffx_spatial *v)
 {
-    return spatial_dot(v, v) <= (double)FFX_MAX_MAGNITUDE * FFX_MAX_MAGNITUDE;
+    return spatial_norm(*v) <= FFX_MAX_MAGNITUDE;
 }
 
 static void model_host(ffx_hold *hold, bool cut_short)
@@ -79,8 +83,8 @@ static void model_host(ffx_hold *hold, bool cut_short)
                       velocity = ffx_matrix6_times(&scale.to_observer, last->velocity);
     if (!is_in_range(&motion) || !is_in_range(&free))
         return;
-    const double noise = ROUNDING * (v3_length(last->gravity) + sqrt(spatial_dot(&free, &free)) +
-                                     sqrt(spatial_dot(&velocity, &velocity)) / last->seconds);
+    const double noise = ROUNDING * (v3_length(last->gravity) + spatial_norm(free) +
+                                     spatial_norm(velocity) / last->seconds);
     hold->now.observer = last->observer;
     if (!cut_short) /* Otherwise there is no telling for how long the host has integrated. */
         ffx_observer_add_step(&hold->now.observer, motion, free, noise);
@@ -126,6 +130,21 @@ void ffx_hold_restrict(const ffx_hold *hold, ffx_mass_properties *mass_propertie
     mass_properties->is_held = true;
     for (int row = 0; row < FFX_SPATIAL_ENTRIES; row++)
         mass_properties->mobility[row] = spatial_rounded(&mobility.rows[row]);
+}
+
+/* The sweep's correction gives the liquid no speed, and so crowds it. Where the body is held it can
+ * instead move the liquid, by as much as the copy falls in a step before a hold is known. */
+ffx_recovery ffx_hold_recovery(const ffx_hold *hold, ffx_spatial gap, double dt)
+{
+    const scaling scale = scaling_of(&hold->start, hold->now.dimensions);
+    const ffx_precise arm = d3_of(hold->start.arm);
+    ffx_spatial held = ffx_matrix6_times(&scale.to_observer, spatial_moved(gap, arm));
+    for (int power = 0; power < 2; power++) /* Squared, to spare directions that are in doubt. */
+        held = spatial_add_scaled(held, ffx_matrix6_times(&hold->model.mobility, held), -1);
+    const double size = spatial_norm(held), most = v3_length(hold->last.gravity) * dt * dt;
+    held = spatial_scale(&held, size > most ? most / size : 1);
+    const ffx_spatial lag = spatial_moved(ffx_matrix6_times(&scale.to_world, held), d3_scale(arm, -1));
+    return (ffx_recovery){lag, spatial_scale(&lag, RECOVERY / dt)};
 }
 
 ffx_spatial ffx_hold_acceleration(ffx_hold *hold, ffx_vec3 gravity)

@@ -35,6 +35,16 @@ typedef struct ffx_hold {
 ffx_status ffx_hold_begin_step(ffx_context *context, ffx_collider *collider, int dimensions);
 /* Restricts a body's free `mass_properties` to what the host leaves free. */
 void ffx_hold_restrict(const ffx_hold *hold, ffx_mass_properties *mass_properties);
+
+/* How a held copy returns to the host's pose. Both parts are about the shape's position. */
+typedef struct ffx_recovery {
+    ffx_spatial lag;      /* A displacement: the part of the gap that the sweep does not correct. */
+    ffx_spatial velocity; /* What the copy gains instead, and the liquid feels. */
+} ffx_recovery;
+
+/* `gap` leads from where the copy was left to the given pose. */
+ffx_recovery ffx_hold_recovery(const ffx_hold *hold, ffx_spatial gap, double dt);
+
 /* A body's acceleration without the solver's impulses. */
 ffx_spatial ffx_hold_acceleration(ffx_hold *hold, ffx_vec3 gravity);
 /* Records the step, once the collider has its mean force. */

@@ -24,11 +24,6 @@
 #define LOAD_MEMORY 4.0
 #define MOTION_MEMORY 8.0
 
-static double norm(ffx_spatial v)
-{
-    return sqrt(spatial_dot(&v, &v));
-}
-
 /* The shortest vector between `a` and `b`: the minmod limiter, for vectors. */
 static ffx_spatial minmod(ffx_spatial a, ffx_spatial b)
 {
@@ -55,15 +50,18 @@ void ffx_observer_add_step(ffx_observer *observer, ffx_spatial motion, ffx_spati
                            double noise)
 {
     const ffx_spatial load = spatial_add_scaled(motion, free, -1);
-    observer->motion_before = observer->motion;
-    observer->load_before = observer->load;
-    observer->motion = motion;
-    observer->load = norm(load) > noise ? load : spatial_zero();
-    add_surprise(&observer->motion_surprise, motion, observer->motion_before);
-    add_surprise(&observer->load_surprise, observer->load, observer->load_before);
-    add_power(&observer->load_power, observer->load);
-    add_power(&observer->change_power,
-              spatial_add_scaled(observer->load, observer->load_before, -1));
+    ffx_spatial *motions = observer->motions, *loads = observer->loads;
+    for (int k = FFX_OBSERVED_STEPS - 1; k > 0; k--) {
+        motions[k] = motions[k - 1];
+        loads[k] = loads[k - 1];
+    }
+    motions[0] = motion;
+    loads[0] = spatial_norm(load) > noise ? load : spatial_zero();
+    add_surprise(&observer->motion_surprise, motions[0], motions[1]);
+    add_surprise(&observer->load_surprise, loads[0], loads[1]);
+    const ffx_spatial limited = minmod(loads[0], loads[1]);
+    add_power(&observer->load_power, limited);
+    add_power(&observer->change_power, spatial_add_scaled(limited, minmod(loads[1], loads[2]), -1));
 }
 
 /* Shrinks the errors in `sum` to at most `most` along each axis, and gives their sizes. */
@@ -88,10 +86,11 @@ static ffx_matrix6 estimate_mobility(ffx_observer *observer, double noise)
     double most_load[N], most_motion[N], load_errors[N], motion_errors[N], mobilities[N];
     for (int k = 0; k < N; k++) {
         const ffx_spatial *axis = &basis.axes[k];
-        const double now = spatial_dot(axis, &observer->motion),
-                     before = spatial_dot(axis, &observer->motion_before);
-        most_load[k] = LOAD_MEMORY * fabs(spatial_dot(axis, &observer->load));
-        most_motion[k] = MOTION_MEMORY * sqrt(now * now + before * before);
+        const ffx_spatial *motions = observer->motions;
+        /* The earlier steps bridge the moment at which an oscillation passes through 0. */
+        const double earlier = fmin(fabs(spatial_dot(axis, &motions[1])), fabs(spatial_dot(axis, &motions[2])));
+        most_load[k] = LOAD_MEMORY * fabs(spatial_dot(axis, &observer->loads[0]));
+        most_motion[k] = MOTION_MEMORY * hypot(spatial_dot(axis, &motions[0]), earlier);
     }
     limit_errors(&observer->load_surprise, &basis, most_load, load_errors);
     limit_errors(&observer->motion_surprise, &basis, most_motion, motion_errors);
@@ -106,7 +105,7 @@ static ffx_matrix6 estimate_mobility(ffx_observer *observer, double noise)
  * would feed the swing. */
 static ffx_spatial lasting_load(const ffx_observer *observer)
 {
-    ffx_spatial load = minmod(observer->load, observer->load_before);
+    ffx_spatial load = minmod(observer->loads[0], observer->loads[1]);
     for (int k = 0; k < N; k++) {
         const double power = SPATIAL_AT(observer->load_power, k),
                      swing = 2 * SPATIAL_AT(observer->change_power, k);
@@ -117,13 +116,13 @@ static ffx_spatial lasting_load(const ffx_observer *observer)
 
 ffx_host_model ffx_observer_predict(ffx_observer *observer, double noise)
 {
-    if (norm(observer->load) == 0) {
+    if (spatial_norm(observer->loads[0]) == 0) {
         observer->load_surprise = (ffx_matrix6){0};
         return (ffx_host_model){.is_free = true};
     }
     ffx_host_model model = {.mobility = estimate_mobility(observer, noise)};
     /* Held directions keep their motion, and free ones their load. */
-    const ffx_spatial motion = minmod(observer->motion, observer->motion_before);
+    const ffx_spatial motion = minmod(observer->motions[0], observer->motions[1]);
     const ffx_spatial difference = spatial_add_scaled(lasting_load(observer), motion, -1);
     model.drive = spatial_add_scaled(motion, ffx_matrix6_times(&model.mobility, difference), 1);
     return model;

@@ -8,13 +8,15 @@
 
 #include "bodies/host/matrix6.h"
 
+enum { FFX_OBSERVED_STEPS = 3 };
+
 /* What has been seen so far. Zeroed, it has seen nothing. It holds only doubles. */
 typedef struct ffx_observer {
-    ffx_spatial motion, load; /* The body's acceleration, and the host's part of it. */
-    ffx_spatial motion_before, load_before; /* The same, one step earlier. */
+    /* The body's acceleration in the last steps, the latest first, and the host's part of it. */
+    ffx_spatial motions[FFX_OBSERVED_STEPS], loads[FFX_OBSERVED_STEPS];
     /* Fading sums of e e^T, where e is what the step before did not predict. */
     ffx_matrix6 motion_surprise, load_surprise;
-    /* Fading sums of the squares of each entry of the load, and of its change. */
+    /* Fading sums of the squares of each entry of the limited load, and of its change. */
     ffx_spatial load_power, change_power;
 } ffx_observer;
 
