@@ -73,6 +73,13 @@ static inline double spatial_norm(ffx_spatial v)
 {
     return sqrt(spatial_dot(&v, &v));
 }
+
+/* `v`, shortened if its norm exceeds `most`. */
+static inline ffx_spatial spatial_limited(ffx_spatial v, double most)
+{
+    const double norm = spatial_norm(v);
+    return spatial_scale(&v, norm > most ? most / norm : 1);
+}
 #endif
 
 /* The velocity of the body's point that lies `arm` from the reference point. */

@@ -13,16 +13,19 @@
 #define FADING 0.7
 
 /* For a host of mobility m the ratio of the errors is m / (1 - m). This factor keeps the estimate
- * above the 3/4 m that stability needs. */
-#define MOBILITY_MARGIN 2.0
+ * well above the 3/4 m that stability needs. */
+#define MOBILITY_MARGIN 3.0
 
 /* Keeps the pressure equation of sealed liquid regular under a held lid. */
 #define LEAST_MOBILITY 1e-4
 
-/* No remembered error may exceed these multiples of the present load and motion. So a hold ends
- * with its load, and an impact is forgotten once the body rests. */
-#define LOAD_MEMORY 4.0
-#define MOTION_MEMORY 8.0
+/* No error is remembered as more than this multiple of the load now, or of the motion before it. So
+ * a hold ends with its load, and a single impact on a resting body is forgotten at once. */
+#define MEMORY_LIMIT 4.0
+
+/* In m/s^2: the error of the motion at which the model is half given up for a free body, which is
+ * stable with any host. A light body on a joint too stiff for the step would otherwise blow up. */
+#define UNREST (12.0 * FFX_STANDARD_GRAVITY)
 
 /* The shortest vector between `a` and `b`: the minmod limiter, for vectors. */
 static ffx_spatial minmod(ffx_spatial a, ffx_spatial b)
@@ -33,11 +36,15 @@ static ffx_spatial minmod(ffx_spatial a, ffx_spatial b)
     return spatial_add_scaled(a, along, fmax(0, fmin(fraction, 1)));
 }
 
-/* Adds the part of `now` that no fraction of `before` explains. */
-static void add_surprise(ffx_matrix6 *sum, ffx_spatial now, ffx_spatial before)
+/* The part of steps[0] that no fraction of steps[1] explains. */
+static ffx_spatial surprise_of(const ffx_spatial *steps)
 {
-    const ffx_spatial surprise = minmod(now, spatial_add_scaled(now, before, -1));
-    *sum = ffx_matrix6_add_scaled(ffx_matrix6_outer(surprise), sum, FADING);
+    return minmod(steps[0], spatial_add_scaled(steps[0], steps[1], -1));
+}
+
+static ffx_matrix6 with_error(const ffx_matrix6 *sum, ffx_spatial error)
+{
+    return ffx_matrix6_add_scaled(ffx_matrix6_outer(error), sum, FADING);
 }
 
 static void add_power(ffx_spatial *sum, ffx_spatial v)
@@ -57,48 +64,36 @@ void ffx_observer_add_step(ffx_observer *observer, ffx_spatial motion, ffx_spati
     }
     motions[0] = motion;
     loads[0] = spatial_norm(load) > noise ? load : spatial_zero();
-    add_surprise(&observer->motion_surprise, motions[0], motions[1]);
-    add_surprise(&observer->load_surprise, loads[0], loads[1]);
+    /* The motion's latest error counts in full, and joins the sum only one step later. */
+    observer->motion_surprise = with_error(
+        &observer->motion_surprise,
+        spatial_limited(surprise_of(motions + 1), MEMORY_LIMIT * spatial_norm(motions[2])));
+    observer->load_surprise = with_error(&observer->load_surprise, surprise_of(loads));
     const ffx_spatial limited = minmod(loads[0], loads[1]);
     add_power(&observer->load_power, limited);
     add_power(&observer->change_power, spatial_add_scaled(limited, minmod(loads[1], loads[2]), -1));
 }
 
-/* Shrinks the errors in `sum` to at most `most` along each axis, and gives their sizes. */
-static void limit_errors(ffx_matrix6 *sum, const ffx_basis6 *basis, const double most[N],
-                         double errors[N])
+/* Shrinks the load's errors to what the present load allows along each axis. */
+static void limit_load_errors(ffx_observer *observer, const ffx_basis6 *basis)
 {
     double factors[N];
     for (int k = 0; k < N; k++) {
-        const double error = sqrt(ffx_matrix6_quadratic(sum, basis->axes[k]));
-        errors[k] = fmin(error, most[k]);
-        factors[k] = error > most[k] ? most[k] / error : 1;
+        const double error = sqrt(ffx_matrix6_quadratic(&observer->load_surprise, basis->axes[k]));
+        const double most = MEMORY_LIMIT * fabs(spatial_dot(&basis->axes[k], &observer->loads[0]));
+        factors[k] = error > most ? most / error : 1;
     }
     const ffx_matrix6 shrink = ffx_matrix6_compose(basis, factors);
-    *sum = ffx_matrix6_sandwich(&shrink, sum);
+    observer->load_surprise = ffx_matrix6_sandwich(&shrink, &observer->load_surprise);
 }
 
-static ffx_matrix6 estimate_mobility(ffx_observer *observer, double noise)
+/* From 1 for a body that moves smoothly to 0 for one that shakes. */
+static double confidence_of(const ffx_matrix6 *motion_errors)
 {
-    /* A joint's held directions have positive eigenvalues here, and its free ones negative. */
-    const ffx_basis6 basis = ffx_matrix6_eigenvectors(ffx_matrix6_add_scaled(
-        observer->load_surprise, &observer->motion_surprise, -MOBILITY_MARGIN * MOBILITY_MARGIN));
-    double most_load[N], most_motion[N], load_errors[N], motion_errors[N], mobilities[N];
-    for (int k = 0; k < N; k++) {
-        const ffx_spatial *axis = &basis.axes[k];
-        const ffx_spatial *motions = observer->motions;
-        /* The earlier steps bridge the moment at which an oscillation passes through 0. */
-        const double earlier = fmin(fabs(spatial_dot(axis, &motions[1])), fabs(spatial_dot(axis, &motions[2])));
-        most_load[k] = LOAD_MEMORY * fabs(spatial_dot(axis, &observer->loads[0]));
-        most_motion[k] = MOTION_MEMORY * hypot(spatial_dot(axis, &motions[0]), earlier);
-    }
-    limit_errors(&observer->load_surprise, &basis, most_load, load_errors);
-    limit_errors(&observer->motion_surprise, &basis, most_motion, motion_errors);
-    for (int k = 0; k < N; k++) {
-        const double yield = MOBILITY_MARGIN * (motion_errors[k] + noise);
-        mobilities[k] = yield < load_errors[k] ? fmax(yield / load_errors[k], LEAST_MOBILITY) : 1;
-    }
-    return ffx_matrix6_compose(&basis, mobilities);
+    double shaking = 0;
+    for (int k = 0; k < N; k++)
+        shaking += SPATIAL_AT(motion_errors->rows[k], k) / (UNREST * UNREST);
+    return 1 / (1 + shaking * shaking);
 }
 
 /* The load that will go on. An impact does not, and repeating a load that swings from step to step
@@ -120,10 +115,28 @@ ffx_host_model ffx_observer_predict(ffx_observer *observer, double noise)
         observer->load_surprise = (ffx_matrix6){0};
         return (ffx_host_model){.is_free = true};
     }
-    ffx_host_model model = {.mobility = estimate_mobility(observer, noise)};
-    /* Held directions keep their motion, and free ones their load. */
-    const ffx_spatial motion = minmod(observer->motions[0], observer->motions[1]);
-    const ffx_spatial difference = spatial_add_scaled(lasting_load(observer), motion, -1);
-    model.drive = spatial_add_scaled(motion, ffx_matrix6_times(&model.mobility, difference), 1);
+    const ffx_matrix6 motion_errors =
+        with_error(&observer->motion_surprise, surprise_of(observer->motions));
+    /* A joint's held directions have positive eigenvalues here, and its free ones negative. */
+    const ffx_basis6 basis = ffx_matrix6_eigenvectors(ffx_matrix6_add_scaled(
+        observer->load_surprise, &motion_errors, -MOBILITY_MARGIN * MOBILITY_MARGIN));
+    limit_load_errors(observer, &basis);
+
+    const double confidence = confidence_of(&motion_errors);
+    const ffx_spatial motion = minmod(observer->motions[0], observer->motions[1]),
+                      load = lasting_load(observer);
+    ffx_host_model model = {0};
+    double mobilities[N];
+    for (int k = 0; k < N; k++) {
+        const ffx_spatial axis = basis.axes[k];
+        const double held = sqrt(ffx_matrix6_quadratic(&observer->load_surprise, axis));
+        const double free = MOBILITY_MARGIN * (sqrt(ffx_matrix6_quadratic(&motion_errors, axis)) + noise);
+        const double mobility = free < held ? fmax(free / held, LEAST_MOBILITY) : 1;
+        /* Held directions keep their motion, and free ones their load. */
+        const double drive = (1 - mobility) * spatial_dot(&axis, &motion) + mobility * spatial_dot(&axis, &load);
+        mobilities[k] = 1 - confidence * (1 - mobility);
+        model.drive = spatial_add_scaled(model.drive, axis, confidence * drive);
+    }
+    model.mobility = ffx_matrix6_compose(&basis, mobilities);
     return model;
 }
