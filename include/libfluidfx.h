@@ -473,9 +473,9 @@ FFX_API ffx_status ffx_shape_mesh_defaults(ffx_shape_mesh_config *config, size_t
  *
  * The mesh may have either or mixed winding, repeated vertices, overlapping pieces and small holes.
  * A piece that faces inwards and lies wholly within others is a cavity. A mesh that encloses no
- * volume, such as a sheet, is #FFX_ERROR_ARGUMENT, and so is a shell without area. A heap of
- * triangles that nearly all overlap or cross is #FFX_ERROR_LIMIT. The progress callback can cancel
- * the making of a solid.
+ * volume, such as a sheet, or a cup or tube of one layer, is #FFX_ERROR_ARGUMENT unless it is made
+ * a shell. So is a shell without area. A heap of triangles that nearly all overlap or cross is
+ * #FFX_ERROR_LIMIT. The progress callback can cancel the making of a solid.
  */
 FFX_API ffx_status ffx_shape_create_mesh(ffx_context *context, const ffx_mesh *mesh,
                                          const ffx_shape_mesh_config *config, ffx_shape **shape);

@@ -4,6 +4,7 @@
 
 #include "core/memory.h"
 #include "geometry/mesh.h"
+#include "geometry/sdf/field.h"
 #include "geometry/shape.h"
 
 #include <float.h>
@@ -97,11 +98,32 @@ static void put_geometry(ffx_sink *sink, const ffx_shape *shape)
     ffx_put(sink, parameters, sizeof parameters);
 }
 
-static void check_geometry(ffx_source *source, const ffx_shape *shape)
+/* Release 1.0 made solids of meshes with a mouth. Those can now only be made as shells, so such a
+ * shell takes the saved solid's place. */
+static ffx_status check_shell_for_solid(ffx_source *source, const ffx_shape *shape)
+{
+    const ffx_shape_mesh *own = &shape->mesh;
+    ffx_check_mesh_identity(source, own->vertex_count, own->fingerprint);
+    const uint32_t resolution = ffx_get_u32(source, "the resolution", INT16_MAX);
+    FFX_TRY(source->status);
+    const ffx_mesh mesh = {.vertices = own->rest_vertices,
+                           .vertex_count = own->vertex_count,
+                           .triangles = own->triangles,
+                           .triangle_count = own->triangle_count};
+    bool has_mouth = false;
+    const ffx_status status =
+        ffx_field_find_mouth(shape->handle.context, &mesh, max_i((int)resolution, 1), &has_mouth);
+    if (status != FFX_OK && status != FFX_ERROR_ARGUMENT)
+        return status;
+    return has_mouth
+               ? FFX_OK
+               : ffx_source_fail(source, FFX_ERROR_ARGUMENT, "it is a shell, not a solid mesh");
+}
+
+static void check_geometry(ffx_source *source, const ffx_shape *shape, uint32_t kind)
 {
     static const char *const nouns[] = {"a box",        "a sphere or capsule", "a cylinder",
                                         "a half-space", "a solid mesh",        "a shell"};
-    const uint32_t kind = ffx_get_u32(source, "the kind of shape", SHELL);
     if (kind != kind_in_file(shape))
         ffx_source_fail(source, FFX_ERROR_ARGUMENT, "it is %s, not %s", nouns[kind_in_file(shape)],
                         nouns[kind]);
@@ -175,7 +197,11 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
     const ffx_shape *shape = handle;
     draft *next = opaque;
     ffx_shape *saved = &next->saved;
-    check_geometry(source, shape);
+    const uint32_t kind = ffx_get_u32(source, "the kind of shape", SHELL);
+    if (kind == SOLID_MESH && kind_in_file(shape) == SHELL)
+        FFX_TRY(check_shell_for_solid(source, shape));
+    else
+        check_geometry(source, shape, kind);
     saved->geometry.kind = shape->geometry.kind;
     saved->pose = get_given_pose(source, "the pose");
     saved->last_teleport = get_given_pose(source, "the last teleport");

@@ -65,6 +65,9 @@ FFX_QUERY ffx_vec3 ffx_field_normal(GLOBAL const ffx_field *field, ffx_nearest n
  * its triangles. */
 ffx_status ffx_field_create(ffx_context *context, const ffx_mesh *mesh, int resolution,
                             ffx_box *bounds, ffx_field **field);
+/* Whether ffx_field_create would refuse the mesh as a vessel with a mouth. */
+ffx_status ffx_field_find_mouth(ffx_context *context, const ffx_mesh *mesh, int resolution,
+                                bool *found);
 void ffx_field_destroy(ffx_field *field);
 
 #endif

@@ -69,7 +69,9 @@ static void lay_out_grid(ffx_field *field, ffx_box bounds, int resolution)
     field->half_size = v3_scale(cells, 0.5f);
 }
 
-static ffx_status build_oriented_mesh(builder *b, const ffx_mesh *mesh, ffx_box bounds)
+/* `mouth` is that of ffx_oriented_mesh_build, in cells. */
+static ffx_status build_oriented_mesh(builder *b, const ffx_mesh *mesh, ffx_box bounds,
+                                      float *mouth)
 {
     ffx_field *field = b->field;
     const ffx_vec3 center = ffx_box_center(bounds);
@@ -77,9 +79,8 @@ static ffx_status build_oriented_mesh(builder *b, const ffx_mesh *mesh, ffx_box 
     for (size_t i = 0; i < mesh->vertex_count; i++)
         b->vertices[i] =
             v3_add_scaled(field->center, v3_sub(mesh->vertices[i], center), field->cells_per_metre);
-    FFX_TRY(ffx_oriented_mesh_build(b->context, &field->oriented, b->vertices, mesh->vertex_count,
-                                    mesh->triangles, mesh->triangle_count));
-    return ffx_oriented_mesh_trim(b->context, &field->oriented, &field->exposed);
+    return ffx_oriented_mesh_build(b->context, &field->oriented, b->vertices, mesh->vertex_count,
+                                   mesh->triangles, mesh->triangle_count, mouth);
 }
 
 /* Finds the signed distances and normals of points that lie close together, at most a brick's
@@ -267,7 +268,14 @@ static ffx_status fill_bricks(builder *b)
 static ffx_status build(builder *b, const ffx_mesh *mesh, int resolution, ffx_box bounds)
 {
     lay_out_grid(b->field, bounds, resolution);
-    FFX_TRY(build_oriented_mesh(b, mesh, bounds));
+    float mouth;
+    FFX_TRY(build_oriented_mesh(b, mesh, bounds, &mouth));
+    if (mouth > 0)
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "mesh has an opening %.3g m wide, like a cup or a tube, and as a solid it "
+                        "would be filled; set shell to let liquid in, or close the opening",
+                        mouth * b->field->cell_size);
+    FFX_TRY(ffx_oriented_mesh_trim(b->context, &b->field->oriented, &b->field->exposed));
     FFX_TRY(measure_corners(b));
     FFX_TRY(choose_bricks(b));
     return fill_bricks(b);
@@ -287,6 +295,22 @@ ffx_status ffx_field_create(ffx_context *context, const ffx_mesh *mesh, int reso
         *field = b.field;
     else
         ffx_field_destroy(b.field);
+    return status;
+}
+
+ffx_status ffx_field_find_mouth(ffx_context *context, const ffx_mesh *mesh, int resolution,
+                                bool *found)
+{
+    ffx_box bounds;
+    FFX_TRY(measure_bounds(mesh, &bounds));
+    ffx_field field = {0};
+    builder b = {.context = context, .field = &field};
+    lay_out_grid(&field, bounds, resolution);
+    float mouth = 0;
+    const ffx_status status = build_oriented_mesh(&b, mesh, bounds, &mouth);
+    *found = mouth > 0;
+    ffx_free(b.vertices);
+    ffx_oriented_mesh_free(&field.oriented);
     return status;
 }
 

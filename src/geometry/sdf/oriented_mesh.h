@@ -39,10 +39,11 @@ FFX_QUERY void ffx_oriented_mesh_contains_cube(GLOBAL const ffx_oriented_mesh *o
 #ifndef FFX_ON_DEVICE
 
 /* Builds the zeroed `oriented` from triangles of any winding, and refuses those that enclose
- * nothing. It is to be freed after a failure too. */
+ * nothing. It is to be freed after a failure too. `mouth` gets the width of the widest opening that
+ * makes the mesh a vessel and no solid, or 0. */
 ffx_status ffx_oriented_mesh_build(ffx_context *context, ffx_oriented_mesh *oriented,
                                    const ffx_vec3 *vertices, size_t vertex_count,
-                                   const ffx_triangle *triangles, size_t count);
+                                   const ffx_triangle *triangles, size_t count, float *mouth);
 
 /* Builds the zeroed `exposed` from the parts of `oriented` that are not buried inside its own
  * components. It stays empty if nothing is buried, and is to be freed after a failure too. */

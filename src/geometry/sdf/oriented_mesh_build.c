@@ -2,7 +2,7 @@
  * winds each connected component alike, and flips those that are inside out. */
 #include "core/limits.h"
 #include "core/memory.h"
-#include "geometry/sdf/oriented_mesh.h"
+#include "geometry/sdf/mouths.h"
 #include "math/box.h"
 #include "math/hash_table.h"
 
@@ -285,8 +285,22 @@ ffx_status ffx_oriented_mesh_check_overlaps(const ffx_oriented_mesh *oriented)
     return FFX_OK;
 }
 
+/* Overwrites `twins` with the list of the edges that have none. */
+static ffx_status find_mouth(builder *b, float *width)
+{
+    size_t count = 0;
+    for (uint32_t f = 0; f < b->oriented->count; f++) {
+        const ffx_triangle triangle = b->oriented->triangles[f];
+        const bool flipped = b->welded[triangle.b] != b->starts[3 * f + 1];
+        for (uint32_t i = 0; i < 3; i++)
+            if (b->twins[3 * f + i] == NONE)
+                b->twins[count++] = 3 * f + (flipped ? 2 - i : i);
+    }
+    return ffx_oriented_mesh_find_mouth(b->context, b->oriented, b->twins, count, width);
+}
+
 static ffx_status build(builder *b, const ffx_vec3 *vertices, size_t vertex_count,
-                        const ffx_triangle *triangles, size_t count)
+                        const ffx_triangle *triangles, size_t count, float *mouth)
 {
     FFX_TRY(weld(b, vertices, vertex_count));
     FFX_TRY(collect_facets(b, vertices, triangles, count));
@@ -295,15 +309,16 @@ static ffx_status build(builder *b, const ffx_vec3 *vertices, size_t vertex_coun
     FFX_TRY(ffx_bvh_build_facets(b->context, &b->oriented->bvh, b->oriented->facets,
                                  b->oriented->count));
     FFX_TRY(ffx_oriented_mesh_check_overlaps(b->oriented));
-    return orient_outwards(b);
+    FFX_TRY(orient_outwards(b));
+    return find_mouth(b, mouth);
 }
 
 ffx_status ffx_oriented_mesh_build(ffx_context *context, ffx_oriented_mesh *oriented,
                                    const ffx_vec3 *vertices, size_t vertex_count,
-                                   const ffx_triangle *triangles, size_t count)
+                                   const ffx_triangle *triangles, size_t count, float *mouth)
 {
     builder b = {.context = context, .oriented = oriented};
-    const ffx_status status = build(&b, vertices, vertex_count, triangles, count);
+    const ffx_status status = build(&b, vertices, vertex_count, triangles, count, mouth);
     ffx_hash_table_free(&b.table);
     ffx_free(b.welded);
     ffx_free(b.starts);

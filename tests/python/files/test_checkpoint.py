@@ -317,3 +317,21 @@ def test_configs_can_grow():
     fx.restore_bytes(sealed(earlier.data[:end] + earlier.data[end + lost :]), shot)
     tap = shot["tap"]
     assert (tap.position, tap.velocity, tap.radius) == ((1, 2, 3), (0, -1, 0), 0)
+
+
+def test_a_cup_that_was_saved_as_a_solid_opens_into_its_shell():
+    """The sample is from before such a mesh was refused."""
+    corners = [
+        (x, y, z) for y in (0, 0.25) for x, z in ((0, 0), (0.125, 0), (0.125, 0.125), (0, 0.125))
+    ]
+    sides = [index for i in range(4) for index in (i, i + 4, (i + 1) % 4 + 4, (i + 1) % 4)]
+    mesh = fx.Mesh.polygons(corners, [*sides, 0, 1, 2, 3], [4] * 5)
+    with pytest.raises(fx.Error, match="opening 0.125 m wide.* set shell"):
+        fx.Shape.mesh(mesh)
+    cup, water, flip = fx.Shape.mesh(mesh, shell=True), fx.Particles(), fx.Flip(domain=TANK)
+    note = fx.restore(SAMPLES / "solid_cup.ffx", {"cup": cup, "water": water, "flip": flip})
+    assert (note, len(water), cup.mass) == (b"cup", 27, 2)
+    assert_allclose(cup.pose[0], (0.125, 0.03125, 0.03125))
+    flip.step(water, 1 / 60)
+    assert len(water) == 27
+    flip.remove_collider(cup)  # Raises unless the restore made it a collider.

@@ -1,0 +1,175 @@
+/* Finds the openings of a mesh, and compares each with the space behind it. A mouth's share of the
+ * area would not do, since that falls as a vessel gets deeper. */
+#include "geometry/sdf/mouths.h"
+
+#include "core/memory.h"
+#include "math/box.h"
+#include "math/union_find.h"
+
+/* An edge borders a crack, and no opening, if the surface goes on within about this share of the
+ * edge's length. */
+static const float CRACK = 1.0f / 16;
+
+/* The least radius of a mouth, in thicknesses of the mesh. A neck is a mouth even if it is narrow.
+ * Where the surface heads across the opening, as round missing faces, it must be nearly as wide as
+ * the space behind it. */
+static const float NECK_RADIUS = 0.2f, FLUSH_RADIUS = 0.8f;
+/* The least depth behind a mouth, in thicknesses. Behind a hole in a thin wall it is 1. */
+static const float LEAST_DEPTH = 1.5f;
+
+typedef struct rim_edge {
+    ffx_vec3 from, to;
+    ffx_vec3 normal; /* Of its facet. */
+} rim_edge;
+
+/* A chain of rim edges, and the cap that would close it. */
+typedef struct opening {
+    size_t edge_count;
+    float perimeter;
+    ffx_vec3 centre;
+    ffx_vec3 area;       /* The cap's area vector, which points outwards. */
+    ffx_vec3 rim_normal; /* The mean of the facets' normals along the rim. */
+} opening;
+
+typedef struct search {
+    ffx_context *context;
+    const ffx_oriented_mesh *oriented;
+    rim_edge *rim;
+    ffx_box *ends; /* Round both ends of each rim edge. */
+    ffx_bvh bvh;   /* Of `ends`. */
+    uint32_t *opening_of;
+    opening *openings;
+    uint32_t rim_count, opening_count;
+} search;
+
+static bool is_clear(const ffx_oriented_mesh *oriented, ffx_vec3 point, float radius)
+{
+    return ffx_bvh_nearest_within(&oriented->bvh, oriented->facets, point, NULL, radius).item ==
+           FFX_BVH_NONE;
+}
+
+static ffx_status collect_rim(search *s, const uint32_t *edges, size_t count)
+{
+    for (size_t n = 0; n < count; n++) {
+        const ffx_facet *facet = &s->oriented->facets[edges[n] / 3];
+        const rim_edge edge = {facet->corners[edges[n] % 3], facet->corners[(edges[n] + 1) % 3],
+                               v3_unit(ffx_facet_area(facet))};
+        const ffx_vec3 beyond = v3_scale(v3_cross(v3_sub(edge.to, edge.from), edge.normal), CRACK);
+        if (v3_length(beyond) > 0 &&
+            is_clear(s->oriented, v3_add(v3_lerp(edge.from, edge.to, 0.5f), beyond),
+                     0.9f * v3_length(beyond))) {
+            FFX_TRY(FFX_GROW(s->context, s->rim, s->rim_count + 1));
+            s->rim[s->rim_count++] = edge;
+        }
+    }
+    return FFX_OK;
+}
+
+/* Joins edges by where they end, and not by their vertices, so that a rim continues over seams. */
+static ffx_status label_openings(search *s)
+{
+    FFX_TRY(FFX_RESERVE(s->context, s->ends, 2 * (size_t)s->rim_count));
+    FFX_TRY(FFX_RESERVE(s->context, s->opening_of, s->rim_count));
+    for (uint32_t n = 0; n < s->rim_count; n++) {
+        const rim_edge *edge = &s->rim[n];
+        const float reach = CRACK * v3_distance(edge->from, edge->to);
+        s->ends[2 * n] = box_expand((ffx_box){edge->from, edge->from}, reach);
+        s->ends[2 * n + 1] = box_expand((ffx_box){edge->to, edge->to}, reach);
+        s->opening_of[n] = n;
+    }
+    FFX_TRY(ffx_bvh_build(s->context, &s->bvh, s->ends, 2 * (size_t)s->rim_count));
+    for (uint32_t end = 0; end < 2 * s->rim_count; end++)
+        for (uint32_t cursor = 0, other; ffx_bvh_next(&s->bvh, s->ends[end], &cursor, &other);)
+            union_find_merge(s->opening_of, end / 2, other / 2);
+    for (uint32_t n = 0; n < s->rim_count; n++)
+        s->opening_of[n] = union_find_label(s->opening_of, n, &s->opening_count);
+    return FFX_OK;
+}
+
+static ffx_status measure_openings(search *s)
+{
+    FFX_TRY(FFX_RESERVE(s->context, s->openings, s->opening_count));
+    for (uint32_t n = 0; n < s->rim_count; n++) {
+        const rim_edge *edge = &s->rim[n];
+        opening *own = &s->openings[s->opening_of[n]];
+        const float length = v3_distance(edge->from, edge->to);
+        own->edge_count++;
+        own->perimeter += length;
+        const float share = length / own->perimeter;
+        own->centre = v3_lerp(own->centre, v3_lerp(edge->from, edge->to, 0.5f), share);
+        own->rim_normal = v3_lerp(own->rim_normal, edge->normal, share);
+    }
+    for (uint32_t n = 0; n < s->rim_count; n++) {
+        opening *own = &s->openings[s->opening_of[n]];
+        const ffx_facet cap = {{own->centre, s->rim[n].to, s->rim[n].from}};
+        own->area = v3_add(own->area, ffx_facet_area(&cap));
+    }
+    return FFX_OK;
+}
+
+/* Twice the capped mesh's volume over its area: a tube's radius, or a plate's thickness. */
+static float thickness_of(const search *s)
+{
+    const ffx_vec3 centre = ffx_box_center(s->oriented->bvh.nodes->bounds);
+    double volume = 0, area = 0;
+    for (const ffx_facet *facet = s->oriented->facets;
+         facet < s->oriented->facets + s->oriented->count; facet++) {
+        volume += v3_dot(ffx_facet_area(facet), v3_sub(facet->corners[0], centre)) / 3.0;
+        area += v3_length(ffx_facet_area(facet));
+    }
+    for (const opening *cap = s->openings; cap < s->openings + s->opening_count; cap++) {
+        volume += v3_dot(cap->area, v3_sub(cap->centre, centre)) / 3.0;
+        area += v3_length(cap->area);
+    }
+    return (float)(2 * fabs(volume) / area);
+}
+
+/* That of a round opening, and about the width of a slit. */
+static float radius_of(const opening *hole)
+{
+    return 2 * v3_length(hole->area) / hole->perimeter;
+}
+
+static bool is_mouth(const ffx_oriented_mesh *oriented, const opening *hole, float thickness)
+{
+    const ffx_vec3 out = v3_unit(hole->area);
+    const float radius = radius_of(hole), flush = max_f(v3_dot(hole->rim_normal, out), 0);
+    /* Three edges are one missing triangle, however coarse the mesh. */
+    if (hole->edge_count <= 3 || !(thickness > 0) ||
+        !(radius > thickness * (NECK_RADIUS + flush * (FLUSH_RADIUS - NECK_RADIUS))))
+        return false;
+    /* A rod must go in from outside, so the opening is not buried, nor the outline of a fin. */
+    const float step = min_f(radius, thickness) / 4;
+    for (int n = -2; (float)n * step <= LEAST_DEPTH * thickness; n++)
+        if (!is_clear(oriented, v3_add_scaled(hole->centre, out, (float)-n * step), step / 2))
+            return false;
+    return !ffx_oriented_mesh_contains(oriented, v3_add_scaled(hole->centre, out, 2 * step));
+}
+
+static ffx_status find(search *s, const uint32_t *edges, size_t count, float *width)
+{
+    FFX_TRY(collect_rim(s, edges, count));
+    if (s->rim_count == 0)
+        return FFX_OK;
+    FFX_TRY(label_openings(s));
+    FFX_TRY(measure_openings(s));
+    const float thickness = thickness_of(s);
+    for (const opening *hole = s->openings; hole < s->openings + s->opening_count; hole++)
+        if (2 * radius_of(hole) > *width && is_mouth(s->oriented, hole, thickness))
+            *width = 2 * radius_of(hole);
+    return FFX_OK;
+}
+
+ffx_status ffx_oriented_mesh_find_mouth(ffx_context *context, const ffx_oriented_mesh *oriented,
+                                        const uint32_t *edges, size_t count, float *width)
+{
+    search s = {.context = context, .oriented = oriented};
+    *width = 0;
+    const ffx_status status = find(&s, edges, count, width);
+    ffx_free(s.rim);
+    ffx_free(s.ends);
+    ffx_bvh_free(&s.bvh);
+    ffx_free(s.opening_of);
+    ffx_free(s.openings);
+    return status;
+}
