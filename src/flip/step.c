@@ -94,6 +94,7 @@ static ffx_status find_surface(ffx_flip *flip)
     const ffx_waterline waterline = {v3_scale(v3_unit(flip->scales.gravity), -1),
                                      flip->scales.wall_error, flip_wave_speed(flip),
                                      CALM_SPEED * flip_wave_speed(flip)};
+    FFX_TRY(ffx_grid_close_pockets(grid, waterline.up));
     if (v3_length(flip->scales.gravity) > 0)
         FFX_TRY(FFX_DISPATCH(context, ffx_grid_level_waterline)(grid, waterline));
     FFX_DISPATCH(context, ffx_grid_find_level_set)(grid);

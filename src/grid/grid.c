@@ -50,6 +50,7 @@ void ffx_grid_free(ffx_grid *grid)
     for (size_t field = 0; field < FFX_COUNT_OF(grid->fields); field++)
         ffx_free(grid->fields[field]);
     ffx_cut_cells_free(&grid->cut);
+    ffx_free(grid->pocket_queue);
     ffx_free(grid->waterline_queue);
     ffx_free(grid->waterline_masks[0]);
     ffx_free(grid->waterline_masks[1]);

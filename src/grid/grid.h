@@ -67,6 +67,7 @@ typedef struct ffx_grid {
     ffx_cut_cells cut;
     struct ffx_waterline_node *waterline_queue; /* Scratch of waterline_simd.c. */
     uint8_t *waterline_masks[2]; /* Scratch of waterline_simd.c: two bit masks, by row. */
+    uint32_t *pocket_queue;      /* Scratch of pockets.c. */
 } ffx_grid;
 
 /* The frame of a domain whose lower corner is `origin`, in metres, and whose size is `extent`, in
@@ -90,6 +91,10 @@ FFX_DECLARE_SIMD_FUNCTION(void, ffx_grid_extrapolate_velocity, (ffx_grid * grid)
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_grid_find_liquid_fraction, (ffx_grid * grid));
 /* Sets `level_set` from `liquid_fraction`. */
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_grid_find_level_set, (ffx_grid * grid));
+
+/* pockets.c. Raises `liquid_fraction` to 1 in thin voids between the liquid and a collider that
+ * touch no air. `up` is the unit vector against gravity, or 0. */
+ffx_status ffx_grid_close_pockets(ffx_grid *grid, ffx_vec3 up);
 
 /* What waterline_simd.c needs to know of the scene. */
 typedef struct ffx_waterline {
