@@ -98,6 +98,7 @@ void ffx_flip_destroy(ffx_flip *flip)
     ffx_free(flip->pressure.poisson_row_of);
     free_all(flip->pressure.fields, FFX_COUNT_OF(flip->pressure.fields));
     ffx_free(flip->pressure.wall_flows);
+    ffx_free(flip->pressure.contacts);
     ffx_free(flip->pressure.bodies);
     ffx_free(flip->pressure.regions);
     ffx_free(flip->pressure.component_of);

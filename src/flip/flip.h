@@ -120,6 +120,15 @@ typedef struct flip_wall_flow {
     bool attached; /* The liquid may not separate from the patch in this substep. */
 } flip_wall_flow;
 
+/* The contact between the liquid and an overhang. */
+typedef struct flip_contact {
+    float layer; /* In cells: the thickness of the liquid between the node and the overhang. */
+    float gap;   /* In cells: the air between that layer and the overhang. */
+    float inverse_theta; /* Of the face, for its free surface. */
+    float inflow;        /* The right-hand side of its equation. */
+    bool touching;
+} flip_contact;
+
 /* The pressure equation, and what the projection needs beside it. */
 typedef struct flip_pressure {
     ffx_poisson poisson;
@@ -138,7 +147,11 @@ typedef struct flip_pressure {
         };
         float *fields[4];
     };
-    flip_wall_flow *wall_flows;  /* By wall patch. */
+    flip_wall_flow *wall_flows; /* By wall patch. */
+    flip_contact *contacts;     /* By overhang. */
+    /* The first contact's unknown, and its entry in the matrix. Their rows map to the grid's row 0.
+     */
+    size_t first_contact, first_contact_entry;
     flip_body_response *bodies;  /* By collider. */
     struct flip_region *regions; /* By pure-Neumann region. */
     uint32_t *component_of;      /* By unknown: its connected component. */
@@ -225,6 +238,13 @@ static inline ffx_vec3 flip_cell_point(const ffx_flip *flip, size_t cell)
 static inline size_t flip_unknown_of(const ffx_flip *flip, size_t node)
 {
     return (size_t)flip->pressure.poisson_row_of[node / ROW] * ROW + node % ROW;
+}
+
+/* The unknown whose pressure acts on a patch. */
+static inline size_t flip_unknown_at(const ffx_flip *flip, const ffx_wall_patch *patch)
+{
+    return patch->overhang ? flip->pressure.first_contact + patch->overhang - 1
+                           : flip_unknown_of(flip, patch->node);
 }
 
 static inline size_t flip_node_of(const ffx_flip *flip, size_t unknown)

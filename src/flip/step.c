@@ -95,8 +95,11 @@ static ffx_status find_surface(ffx_flip *flip)
                                      flip->scales.wall_error, flip_wave_speed(flip),
                                      CALM_SPEED * flip_wave_speed(flip)};
     FFX_TRY(ffx_grid_close_pockets(grid, waterline.up));
-    if (v3_length(flip->scales.gravity) > 0)
+    if (v3_length(flip->scales.gravity) > 0) {
+        FFX_TRY(FFX_DISPATCH(context, ffx_grid_level_under_bodies)(grid, &flip->colliders,
+                                                                   waterline.up));
         FFX_TRY(FFX_DISPATCH(context, ffx_grid_level_waterline)(grid, waterline));
+    }
     FFX_DISPATCH(context, ffx_grid_find_level_set)(grid);
     if (flip->cloth.boundary)
         ffx_flip_load_interface_pressure(flip);
@@ -117,7 +120,9 @@ static ffx_status assemble_pressure_equation(ffx_flip *flip)
     ffx_flip_close_cut_faces(flip, false);
     FFX_TRY(ffx_grid_find_wall_patches(&flip->grid));
     ffx_flip_close_cut_faces(flip, true);
+    FFX_TRY(ffx_grid_find_overhangs(&flip->grid, &flip->colliders));
     FFX_TRY(FFX_DISPATCH(flip->handle.context, ffx_flip_assemble)(flip));
+    ffx_grid_open_overhangs(&flip->grid);
     ffx_stages_lap(&flip->stages, STAGE_BOUNDARIES);
     return FFX_OK;
 }

@@ -113,6 +113,11 @@ typedef struct ffx_waterline {
 FFX_DECLARE_SIMD_FUNCTION(ffx_status, ffx_grid_level_waterline,
                           (ffx_grid * grid, ffx_waterline rules));
 
+/* hull_level_simd.c. Lowers `liquid_fraction` under bodies to what the particles or the open water
+ * beside them show. `up` is the unit vector against gravity. */
+FFX_DECLARE_SIMD_FUNCTION(ffx_status, ffx_grid_level_under_bodies,
+                          (ffx_grid * grid, const ffx_colliders *colliders, ffx_vec3 up));
+
 /* The velocity at a node: the mean over its open faces. */
 ffx_vec3 ffx_grid_velocity_at(const ffx_grid *grid, size_t node);
 

@@ -5,19 +5,9 @@
  * not notice, but still water would be stirred for ever. So the level of a calm surface is
  * extrapolated from open water into the walls, wherever it agrees with the particles to within
  * those two errors. */
-#include "grid/grid_wide.h"
+#include "grid/waterline_wide.h"
 
 #include "core/memory.h"
-#include "math/box.h"
-
-/* In cells: how far above and below the surface the level is extrapolated. The deep nodes matter at
- * gently sloping walls. */
-static const float MAX_HEIGHT = 1.2f, MAX_DEPTH = 2.4f;
-
-typedef struct ffx_waterline_node {
-    uint32_t node;
-    float depth; /* Below the extrapolated level, in cells. */
-} waterline_node;
 
 /* The two `waterline_masks`. */
 enum {
@@ -33,14 +23,6 @@ enum {
 static bool has_waterline(const ffx_grid *grid, ffx_vec3 up, int axis)
 {
     return axis < grid->frame.dimensions && fabsf(v3_get(up, axis)) < 0.999f;
-}
-
-/* The face of a cell whose normal is nearest to `up`. */
-static int top_face(ffx_vec3 up)
-{
-    const ffx_vec3 size = v3_abs(up);
-    const int axis = size.y >= max_f(size.x, size.z) ? 1 : size.x >= size.z ? 0 : 2;
-    return 2 * axis + (v3_get(up, axis) > 0);
 }
 
 static void mark_row(const ffx_grid *grid, ffx_waterline settings, int top, size_t row)
@@ -94,21 +76,6 @@ static uint64_t mark_rows(const void *opaque, ffx_range rows)
     return capacity;
 }
 
-/* The depth in cells of a topmost liquid node, as the pressure equation will see it. */
-static float depth_of(const ffx_grid *grid, ffx_vec3 up, int top, size_t node)
-{
-    const size_t above = ffx_cell_beside(&grid->rows, node, top / 2, top % 2);
-    const wide own = distance_of_fraction(wide_set(grid->liquid_fraction[node]));
-    const wide other = distance_of_fraction(wide_set(grid->liquid_fraction[above]));
-    return fabsf(v3_get(up, top / 2)) / inverse_theta(wide_min(own, wide_set(-1e-6f)), other)[0];
-}
-
-static float fraction_at_depth(float depth)
-{
-    const float t = clamp_f(depth, -1, 1);
-    return 0.5f + t - 0.5f * t * fabsf(t);
-}
-
 /* Counts the walls under a node's hat function. A lattice of particles has an error at each. */
 static int walls_at(const ffx_grid *grid, ffx_vec3 up, size_t node)
 {
@@ -145,19 +112,6 @@ static bool level_node(const ffx_grid *grid, ffx_waterline settings, waterline_n
     float *fraction = &grid->liquid_fraction[at.node];
     *fraction = calm * wanted + (1 - calm) * *fraction;
     return true;
-}
-
-/* The neighbour across a face, with its depth below the same level. Its node is 0 if the face is
- * closed. */
-static waterline_node step_from(const ffx_grid *grid, ffx_vec3 up, waterline_node from, int face)
-{
-    const float rise = v3_get(up, face / 2) * (face % 2 == UPPER ? 1.0f : -1.0f);
-    return (waterline_node){ffx_grid_neighbour_of(grid, from.node, face).node, from.depth - rise};
-}
-
-static bool is_marked(const uint8_t *bits, size_t node)
-{
-    return bits[node / ROW] >> node % ROW & 1;
 }
 
 /* Lists a column from the bottom up: the node under a surface node, that node, and the

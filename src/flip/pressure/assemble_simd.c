@@ -56,15 +56,20 @@ static ffx_status lay_out_liquid(ffx_flip *flip)
         FFX_TRY(ffx_rows_request(context, liquid, liquid->requests[tile]));
     FFX_TRY(ffx_rows_build(context, liquid));
     FFX_TRY(ffx_rows_append(context, liquid, flip->grid.cut.virtual_count));
+    const size_t nodes_end = liquid->end;
+    pressure->first_contact = nodes_end * ROW;
+    FFX_TRY(ffx_rows_append(context, liquid, flip->grid.cut.overhang_count));
 
     FFX_TRY(FFX_RESERVE(context, pressure->grid_row_of, liquid->end));
     FFX_TRY(FFX_RESERVE(context, pressure->poisson_row_of, all->end));
     ffx_parallel_for(context, 0, all->tiles.count, all->end, map_rows, flip);
     for (size_t row = all->regular_end, own = liquid->regular_end; row < all->end; row++, own++) {
-        pressure->poisson_row_of[row] = own < liquid->end ? (uint32_t)own : 0;
-        if (own < liquid->end)
+        pressure->poisson_row_of[row] = own < nodes_end ? (uint32_t)own : 0;
+        if (own < nodes_end)
             pressure->grid_row_of[own] = (uint32_t)row;
     }
+    for (size_t own = nodes_end; own < liquid->end; own++)
+        pressure->grid_row_of[own] = 0;
     FFX_TRY(ffx_rows_reserve(context, liquid, pressure->fields, FFX_COUNT_OF(pressure->fields)));
     return ffx_poisson_reserve(&pressure->poisson);
 }
@@ -130,6 +135,7 @@ ffx_status FFX_SIMD_FUNCTION(ffx_flip_assemble)(ffx_flip *flip)
     flip->stats.liquid_cells =
         (uint32_t)ffx_parallel_count(flip->handle.context, 1, end, 2 * end, assemble_rows, flip);
     FFX_TRY(add_irregular_faces(flip));
+    FFX_TRY(ffx_flip_add_contacts(flip));
     ffx_flip_add_dirichlet_diagonal(flip);
     return FFX_SIMD_FUNCTION(ffx_poisson_prepare)(
         &flip->pressure.poisson, flip->config.pressure_solver == FFX_PRESSURE_MULTIGRID);

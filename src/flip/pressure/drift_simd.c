@@ -163,6 +163,13 @@ static void apply_shift(ffx_flip *flip)
                 grid->wet[face->axis][first + n] *
                 clamp_f(minus_gradient_on_irregular(grid, solution, face), -limit, limit);
     }
+    for (size_t n = 0; n < grid->cut.overhang_count; n++) {
+        const ffx_overhang *at = &grid->cut.overhangs[n];
+        const flip_contact_gradient shift = ffx_flip_contact_gradient(flip, n);
+        grid->advection[at->axis][at->face] +=
+            grid->wet[at->axis][at->face] *
+            (clamp_f(shift.actual, -limit, limit) - clamp_f(shift.free, -limit, limit));
+    }
 }
 
 void FFX_SIMD_FUNCTION(ffx_flip_correct_drift)(ffx_flip *flip)

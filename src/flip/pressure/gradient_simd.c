@@ -130,6 +130,18 @@ static void update_irregular_faces(const ffx_grid *grid, face_update with)
     }
 }
 
+static void update_overhangs(const ffx_flip *flip)
+{
+    const ffx_grid *grid = &flip->grid;
+    for (size_t n = 0; n < grid->cut.overhang_count; n++) {
+        const ffx_overhang *at = &grid->cut.overhangs[n];
+        const flip_contact_gradient gain = ffx_flip_contact_gradient(flip, n);
+        const float more = grid->wet[at->axis][at->face] * (gain.actual - gain.free);
+        grid->change[at->axis][at->face] += more;
+        grid->advection[at->axis][at->face] += more;
+    }
+}
+
 static void update_rows(const void *job, ffx_range rows)
 {
     const face_update with = *(const face_update *)job;
@@ -157,4 +169,5 @@ void FFX_SIMD_FUNCTION(ffx_flip_update_faces)(ffx_flip *flip)
     ffx_parallel_for(flip->handle.context, 1, grid->rows.end, 2 * grid->rows.end, update_rows,
                      &with);
     update_irregular_faces(grid, with);
+    update_overhangs(flip);
 }

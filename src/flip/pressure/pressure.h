@@ -19,10 +19,30 @@ FFX_DECLARE_SIMD_FUNCTION(ffx_status, ffx_flip_measure_densities, (ffx_flip * fl
 void ffx_flip_apply_outer_layer_weight(ffx_flip *flip);
 /* Subtracts from b the volume that moving colliders vacate. */
 ffx_status ffx_flip_add_wall_flux(ffx_flip *flip);
+/* Sums the impulses of a pressure on the colliders with mass. There must be patches. */
+void ffx_flip_find_body_responses(const ffx_flip *flip, const float *pressure);
+/* The volume that a body's patch vacates in response to those impulses. */
+double ffx_flip_response_outflow(const ffx_flip *flip, const ffx_wall_patch *patch);
 /* The poisson_options.extra_term of the colliders with mass, which the pressure accelerates. */
 double ffx_flip_apply_body_term(void *user, const float *pressure, float *product);
 /* Gives the colliders the impulse of the solved pressure. */
 void ffx_flip_apply_pressure_to_colliders(ffx_flip *flip);
+
+/* contacts.c: where the free surface meets a body. */
+
+/* Adds the contacts to the matrix, with a guess of which ones touch. */
+ffx_status ffx_flip_add_contacts(ffx_flip *flip);
+/* Sets b at the contacts. It needs the wall flows. */
+void ffx_flip_set_contact_inflows(ffx_flip *flip);
+/* Updates the active set: opens the contacts that pull, and closes those that liquid would pass.
+ * Returns whether any has changed. Call it after ffx_flip_update_separation. */
+bool ffx_flip_update_contacts(ffx_flip *flip);
+/* Minus the gradient of the solution on an overhang's face: `free` if it were all free surface, and
+ * `actual` with the contact. */
+typedef struct flip_contact_gradient {
+    float free, actual;
+} flip_contact_gradient;
+flip_contact_gradient ffx_flip_contact_gradient(const ffx_flip *flip, size_t overhang);
 
 /* neumann_regions.c: liquid that touches no air. */
 

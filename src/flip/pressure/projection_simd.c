@@ -8,7 +8,9 @@
 #include "flip/pressure/pressure_wide.h"
 
 enum {
-    MAX_SEPARATION_ROUNDS = 3
+    MAX_SEPARATION_ROUNDS = 3,
+    /* A light body may rest on a few of many contacts, which takes longer to find. */
+    MAX_CONTACT_ROUNDS = 8
 };
 
 static void measure_inflow_of_rows(const void *job, ffx_range rows)
@@ -102,7 +104,8 @@ static bool update_active_set(void *user)
 {
     ffx_flip *flip = user;
     ffx_flip_normalise_regions(flip);
-    return FFX_SIMD_FUNCTION(ffx_flip_update_separation)(flip);
+    const bool separated = FFX_SIMD_FUNCTION(ffx_flip_update_separation)(flip);
+    return ffx_flip_update_contacts(flip) || separated;
 }
 
 /* Solves, and updates the active set of separating nodes, in rounds that share the budget of
@@ -118,9 +121,11 @@ static ffx_status solve_with_separation(ffx_flip *flip)
         ffx_flip_restore_region_volumes(flip);
     if (ffx_flip_open_growing_regions(flip))
         FFX_TRY(update_equation(flip));
+    const int rounds =
+        flip->grid.cut.overhang_count > 0 ? MAX_CONTACT_ROUNDS : MAX_SEPARATION_ROUNDS;
     poisson_result result;
     for (int round = 1;; round++) {
-        options.interrupt = round < MAX_SEPARATION_ROUNDS ? update_active_set : NULL;
+        options.interrupt = round < rounds ? update_active_set : NULL;
         result = FFX_SIMD_FUNCTION(ffx_poisson_solve)(&flip->pressure.poisson, options);
         if (!isfinite(result.residual))
             return ffx_fail(FFX_ERROR_UNSTABLE, "the pressure is not finite; lower the speeds of "
@@ -150,6 +155,7 @@ ffx_status FFX_SIMD_FUNCTION(ffx_flip_project)(ffx_flip *flip)
     FFX_TRY(ffx_flip_add_wall_flux(flip));
     ffx_flip_disable_reflection_at_cloth(flip);
     for_equation_rows(flip, add_reflection_and_body_force, flip);
+    ffx_flip_set_contact_inflows(flip);
     ffx_flip_add_dirichlet_flux(flip);
     /* With Gauss-Seidel only crowding is corrected: if gaps drew liquid in too, an unconverged
      * solve would not hold the liquid up. */

@@ -18,7 +18,7 @@ static void add_patch_impulse(const ffx_flip *flip, const ffx_wall_patch *patch,
 static ffx_vec3 pressure_impulse(const ffx_flip *flip, const ffx_wall_patch *patch,
                                  const float *pressure)
 {
-    return v3_scale(patch->area, pressure[flip_unknown_of(flip, patch->node)]);
+    return v3_scale(patch->area, pressure[flip_unknown_at(flip, patch)]);
 }
 
 static bool is_on_body(const ffx_flip *flip, const ffx_wall_patch *patch)
@@ -86,7 +86,7 @@ ffx_status ffx_flip_add_wall_flux(ffx_flip *flip)
     ffx_parallel_for(flip->handle.context, 0, cut->patch_count, cut->patch_count,
                      measure_wall_flows, flip);
     for (size_t n = 0; n < cut->patch_count; n++) {
-        const size_t unknown = flip_unknown_of(flip, cut->patches[n].node);
+        const size_t unknown = flip_unknown_at(flip, &cut->patches[n]);
         pressure->poisson.levels[0].b[unknown] -= pressure->wall_flows[n].outflow;
         pressure->released[unknown] =
             pressure->wall_flows[n].attached ? -1 : pressure->released[unknown];
@@ -97,13 +97,8 @@ ffx_status ffx_flip_add_wall_flux(ffx_flip *flip)
     return FFX_OK;
 }
 
-/* The term J M^-1 J^T of Batty, Bertails and Bridson 2007. It keeps even the lightest body stable,
- * because the liquid that the body must push aside is part of the same solve. */
-double ffx_flip_apply_body_term(void *user, const float *pressure, float *product)
+void ffx_flip_find_body_responses(const ffx_flip *flip, const float *pressure)
 {
-    const ffx_flip *flip = user;
-    if (flip->grid.cut.patch_count == 0) /* `patches` may then be NULL. */
-        return 0;
     const ffx_wall_patch *const first = flip->grid.cut.patches;
     const ffx_wall_patch *const end = first + flip->grid.cut.patch_count;
     flip_body_response *bodies = flip->pressure.bodies;
@@ -117,19 +112,35 @@ double ffx_flip_apply_body_term(void *user, const float *pressure, float *produc
         if (is_on_body(flip, patch))
             add_patch_impulse(flip, patch, pressure_impulse(flip, patch, pressure), &body->impulse);
     }
+}
+
+double ffx_flip_response_outflow(const ffx_flip *flip, const ffx_wall_patch *patch)
+{
+    const ffx_collider *collider = &flip->colliders.items[patch->collider];
+    flip_body_response *body = &flip->pressure.bodies[patch->collider];
+    if (!body->has_velocity)
+        body->velocity = ffx_collider_response(collider, &body->impulse);
+    body->has_velocity = true;
+    const ffx_precise arm = d3_difference(patch->point, collider->posed.position);
+    return d3_dot(spatial_velocity_at(&body->velocity, arm), d3_of(patch->area));
+}
+
+/* The term J M^-1 J^T of Batty, Bertails and Bridson 2007. It keeps even the lightest body stable,
+ * because the liquid that the body must push aside is part of the same solve. */
+double ffx_flip_apply_body_term(void *user, const float *pressure, float *product)
+{
+    const ffx_flip *flip = user;
+    const ffx_cut_cells *cut = &flip->grid.cut;
+    if (cut->patch_count == 0) /* `patches` may then be NULL. */
+        return 0;
+    ffx_flip_find_body_responses(flip, pressure);
     double work = 0;
-    for (const ffx_wall_patch *patch = first; patch < end; patch++) {
+    for (const ffx_wall_patch *patch = cut->patches; patch < cut->patches + cut->patch_count;
+         patch++) {
         if (!is_on_body(flip, patch))
             continue;
-        const ffx_collider *collider = &flip->colliders.items[patch->collider];
-        flip_body_response *body = &bodies[patch->collider];
-        if (!body->has_velocity)
-            body->velocity = ffx_collider_response(collider, &body->impulse);
-        body->has_velocity = true;
-        const ffx_precise arm = d3_difference(patch->point, collider->posed.position);
-        const double outflow =
-            d3_dot(spatial_velocity_at(&body->velocity, arm), d3_of(patch->area));
-        const size_t unknown = flip_unknown_of(flip, patch->node);
+        const double outflow = ffx_flip_response_outflow(flip, patch);
+        const size_t unknown = flip_unknown_at(flip, patch);
         if (flip->pressure.poisson.levels[0].inverse_diagonal[unknown] > 0)
             product[unknown] += (float)outflow;
         work += outflow * pressure[unknown];

@@ -221,11 +221,11 @@ void ffx_cut_cells_free(ffx_cut_cells *cut)
 {
     free_cache(&cut->cache);
     free_cache(&cut->last_cache);
-    void *const arrays[] = {cut->crossings,        cut->tasks,         cut->first_record,
-                            cut->cut_element_bits, cut->cut_nodes,     cut->cut_node_bits,
-                            cut->first_cut_node,   cut->occupied,      cut->reached,
-                            cut->virtual_nodes,    cut->irregular,     cut->patches,
-                            cut->has_virtual,      cut->hat_integrals, cut->first_patch};
+    void *const arrays[] = {
+        cut->crossings, cut->tasks,         cut->first_record,   cut->cut_element_bits,
+        cut->cut_nodes, cut->cut_node_bits, cut->first_cut_node, cut->occupied,
+        cut->reached,   cut->virtual_nodes, cut->irregular,      cut->patches,
+        cut->overhangs, cut->has_virtual,   cut->hat_integrals,  cut->first_patch};
     for (size_t n = 0; n < FFX_COUNT_OF(arrays); n++)
         ffx_free(arrays[n]);
 }

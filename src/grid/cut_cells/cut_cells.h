@@ -108,7 +108,20 @@ typedef struct ffx_wall_patch {
     /* By axis: the volume of liquid in cells that rests on the patch, but whose weight the node's
      * pressure does not include. */
     ffx_vec3 beyond;
+    uint32_t overhang; /* From 1 up: the overhang whose pressure acts in place of the node's. */
 } ffx_wall_patch;
+
+/* A body's surface that lies across the face from a liquid node to an air node. Liquid may or may
+ * not touch it, so it has a pressure of its own, and the node has no patch for it. */
+typedef struct ffx_overhang {
+    uint32_t node, air, face; /* `face` is the face's index in the fields. */
+    uint32_t patch;
+    int32_t axis;
+    float sign;   /* 1 if the air node is the UPPER one, and otherwise -1. */
+    float area;   /* Along the axis, in cell faces. */
+    float height; /* The mean distance from the node, in cells. */
+    float open;   /* The face's open area below the overhang, which includes `area`. */
+} ffx_overhang;
 
 /* Zeroed, it is ready for use. While `cut_node_count` is 0, nothing else in it is valid. */
 typedef struct ffx_cut_cells {
@@ -140,6 +153,8 @@ typedef struct ffx_cut_cells {
     ffx_wall_patch *patches;
     size_t patch_count;
     uint32_t *first_patch; /* Scratch, by cut node. */
+    ffx_overhang *overhangs;
+    size_t overhang_count;
 } ffx_cut_cells;
 
 struct ffx_grid;
@@ -159,6 +174,14 @@ ffx_status ffx_grid_number_nodes(struct ffx_grid *grid);
 void ffx_grid_set_cut_fractions(struct ffx_grid *grid);
 /* wall_patches.c. Lists the patches of the nodes in the liquid. */
 ffx_status ffx_grid_find_wall_patches(struct ffx_grid *grid);
+/* overhangs.c. Lists the overhangs, and adds the patches that move their area off the nodes. Their
+ * faces are left without that area. */
+ffx_status ffx_grid_find_overhangs(struct ffx_grid *grid, const ffx_colliders *colliders);
+/* Gives the overhangs' faces their `open` area. */
+void ffx_grid_open_overhangs(struct ffx_grid *grid);
+/* Whether a collider with mass lies under a cut node's hat function. */
+bool ffx_cut_node_meets_body(const ffx_cut_cells *cut, const ffx_cut_node *cut_node,
+                             const ffx_colliders *colliders);
 
 void ffx_cut_cells_free(ffx_cut_cells *cut);
 

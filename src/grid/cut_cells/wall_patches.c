@@ -106,7 +106,8 @@ static int list_patches(const ffx_grid *grid, const ffx_cut_node *cut_node, uint
                                  point,
                                  area,
                                  v3_cross(plane, v3_cross(area, plane)),
-                                 v3(sums.beyond[n][0], sums.beyond[n][1], sums.beyond[n][2])};
+                                 v3(sums.beyond[n][0], sums.beyond[n][1], sums.beyond[n][2]),
+                                 0};
     }
     return sums.count;
 }
@@ -177,7 +178,7 @@ static ffx_status list_further_patches(ffx_grid *grid, const ffx_cut_node *cut_n
 ffx_status ffx_grid_find_wall_patches(ffx_grid *grid)
 {
     ffx_cut_cells *cut = &grid->cut;
-    cut->patch_count = 0;
+    cut->patch_count = cut->overhang_count = 0;
     if (cut->cut_node_count == 0)
         return FFX_OK;
     if (cut->irregular_count > 0)

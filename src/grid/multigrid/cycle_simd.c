@@ -125,6 +125,7 @@ ffx_status FFX_SIMD_FUNCTION(ffx_poisson_update)(ffx_poisson *poisson)
     ffx_parallel_for(context, 1, levels->rows.end, levels->rows.end, find_nonzeros, poisson);
     FFX_TRY(ffx_poisson_find_regions(poisson));
     for_rows(poisson, levels, levels->rows.end, invert_diagonal);
+    FFX_TRY(ffx_poisson_choose_parents(poisson));
     ffx_poisson_add_entries_to_diagonal(poisson);
     poisson_level *const end = levels + poisson->level_count;
     for (const poisson_level *level = levels + 1; level < end; level++) {
@@ -149,7 +150,6 @@ ffx_status FFX_SIMD_FUNCTION(ffx_poisson_prepare)(ffx_poisson *poisson, bool mul
         FFX_TRY(ffx_poisson_coarsen(poisson->context, level, level + 1));
     poisson->level_count = (int)(level - poisson->levels) + 1;
     poisson->multigrid = multigrid;
-    FFX_TRY(ffx_poisson_choose_parents(poisson));
     return FFX_SIMD_FUNCTION(ffx_poisson_update)(poisson);
 }
 

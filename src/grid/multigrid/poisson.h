@@ -118,8 +118,8 @@ ffx_status ffx_poisson_reserve(ffx_poisson *poisson);
 FFX_DECLARE_SIMD_FUNCTION(ffx_status, ffx_poisson_prepare, (ffx_poisson * poisson, bool multigrid));
 FFX_DECLARE_SIMD_FUNCTION(poisson_result, ffx_poisson_solve,
                           (ffx_poisson * poisson, poisson_options options));
-/* Rebuilds the preconditioner after a change of `dirichlet`. To resume a multigrid solve, also
- * subtract that change times the solution from b. */
+/* Rebuilds the preconditioner after a change of `dirichlet` or of the entries' values. To resume a
+ * multigrid solve, also subtract that change times the solution from b. */
 FFX_DECLARE_SIMD_FUNCTION(ffx_status, ffx_poisson_update, (ffx_poisson * poisson));
 /* Labels each unknown of a prepared equation with its connected component, from 1 up, or 0. Returns
  * the number of components. */
