@@ -84,11 +84,39 @@ void ffx_flip_set_contact_inflows(ffx_flip *flip)
     }
 }
 
+/* The flow that would pass a contact that does not touch. It needs the bodies' responses. */
+static float excess_flow(const ffx_flip *flip, size_t n)
+{
+    const ffx_cut_cells *cut = &flip->grid.cut;
+    const float below =
+        flip->pressure.poisson.solution[flip_unknown_of(flip, cut->overhangs[n].node)];
+    return flip->pressure.contacts[n].inflow + coefficient_of(flip, n) * below -
+           (float)ffx_flip_response_outflow(flip, &cut->patches[cut->overhangs[n].patch]);
+}
+
+/* Zeroes the unknowns of the contacts that have opened, and updates the residual for the bodies. */
+static void remove_suction(ffx_flip *flip)
+{
+    const ffx_poisson *poisson = &flip->pressure.poisson;
+    const poisson_level *level = &poisson->levels[0];
+    float *removed = memset(poisson->direction, 0, level->rows.end * ROW * sizeof(float));
+    for (size_t n = 0; n < flip->grid.cut.overhang_count; n++) {
+        const size_t own = flip->pressure.first_contact + n;
+        const bool touching = flip->pressure.contacts[n].touching;
+        /* The body term skips the unknowns without a diagonal. The matrix's update sets it right.
+         */
+        level->inverse_diagonal[own] = touching;
+        if (!touching)
+            FFX_SWAP(removed[own], poisson->solution[own]);
+    }
+    ffx_flip_apply_body_term(flip, removed, level->b);
+}
+
 bool ffx_flip_update_contacts(ffx_flip *flip)
 {
     const ffx_cut_cells *cut = &flip->grid.cut;
     const flip_pressure *pressure = &flip->pressure;
-    const poisson_level *level = &pressure->poisson.levels[0];
+    float *const residual = pressure->poisson.levels[0].b;
     const float *solution = pressure->poisson.solution;
     if (cut->overhang_count == 0)
         return false;
@@ -96,24 +124,18 @@ bool ffx_flip_update_contacts(ffx_flip *flip)
     bool changed = false;
     for (size_t n = 0; n < cut->overhang_count; n++) {
         const size_t own = pressure->first_contact + n;
-        const size_t below = flip_unknown_of(flip, cut->overhangs[n].node);
-        if (pressure->contacts[n].touching) {
-            if (solution[own] >= 0)
-                continue;
-            level->x[own] = -solution[own];
-            level->b[own] = 0;
-            level->b[below] -= coefficient_of(flip, n) * solution[own];
-        } else {
-            const float excess =
-                pressure->contacts[n].inflow + coefficient_of(flip, n) * solution[below] -
-                (float)ffx_flip_response_outflow(flip, &cut->patches[cut->overhangs[n].patch]);
-            if (excess <= 0)
-                continue;
-            level->b[own] = excess;
-        }
-        set_touching(flip, n, !pressure->contacts[n].touching);
+        const bool touched = pressure->contacts[n].touching;
+        const float excess = touched ? 0 : excess_flow(flip, n);
+        if (touched ? solution[own] >= 0 : excess <= 0)
+            continue;
+        residual[own] = excess;
+        residual[flip_unknown_of(flip, cut->overhangs[n].node)] -=
+            coefficient_of(flip, n) * solution[own];
+        set_touching(flip, n, !touched);
         changed = true;
     }
+    if (changed)
+        remove_suction(flip);
     return changed;
 }
 

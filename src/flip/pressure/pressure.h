@@ -35,7 +35,7 @@ ffx_status ffx_flip_add_contacts(ffx_flip *flip);
 /* Sets b at the contacts. It needs the wall flows. */
 void ffx_flip_set_contact_inflows(ffx_flip *flip);
 /* Updates the active set: opens the contacts that pull, and closes those that liquid would pass.
- * Returns whether any has changed. Call it after ffx_flip_update_separation. */
+ * Returns whether any has changed. */
 bool ffx_flip_update_contacts(ffx_flip *flip);
 /* Minus the gradient of the solution on an overhang's face: `free` if it were all free surface, and
  * `actual` with the contact. */
