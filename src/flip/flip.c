@@ -99,6 +99,7 @@ void ffx_flip_destroy(ffx_flip *flip)
     free_all(flip->pressure.fields, FFX_COUNT_OF(flip->pressure.fields));
     ffx_free(flip->pressure.wall_flows);
     ffx_free(flip->pressure.contacts);
+    ffx_seepage_free(&flip->pressure.seepage);
     ffx_free(flip->pressure.bodies);
     ffx_free(flip->pressure.regions);
     ffx_free(flip->pressure.component_of);

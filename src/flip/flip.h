@@ -7,6 +7,7 @@
 #define FFX_FLIP_FLIP_H
 
 #include "bodies/accumulator.h"
+#include "bodies/seepage/seepage.h"
 #include "core/stages.h"
 #include "exec/sort.h"
 #include "flip/cloth/cloth.h"
@@ -110,6 +111,7 @@ typedef struct flip_body_response {
     ffx_spatial impulse;
     ffx_spatial velocity;
     bool has_velocity; /* `velocity` has been computed from `impulse`. */
+    bool is_wet;       /* Scratch of pressure/seepage.c: it has patches. */
 } flip_body_response;
 
 /* The flow at a wall patch. Each flow is a speed in m/s times an area in cell faces. */
@@ -154,7 +156,8 @@ typedef struct flip_pressure {
     size_t first_contact, first_contact_entry;
     flip_body_response *bodies;  /* By collider. */
     struct flip_region *regions; /* By pure-Neumann region. */
-    uint32_t *component_of;      /* By unknown: its connected component. */
+    ffx_seepage seepage;
+    uint32_t *component_of; /* By unknown: its connected component. */
     struct flip_component {
         double volume, open_volume; /* The liquid and open volumes of its submerged nodes. */
         float cell_mass;            /* A full cell's mass at its mean density, in kg. */

@@ -192,8 +192,10 @@ ffx_status ffx_sph_advance(ffx_sph *sph, ffx_particles *set, ffx_boundary *bound
     ffx_status status = FFX_OK;
     if (dt > 0) {
         FFX_TRY(ffx_colliders_begin_step(&sph->solids.colliders, dt, set->config.dimensions));
-        status =
-            FFX_IF_DEVICE(job.context->gpu, ffx_sph_run_on_device(&job), ffx_sph_run_on_cpu(&job));
+        status = ffx_sph_find_seepage(&job);
+        if (status == FFX_OK)
+            status = FFX_IF_DEVICE(job.context->gpu, ffx_sph_run_on_device(&job),
+                                   ffx_sph_run_on_cpu(&job));
     }
 
     ffx_colliders_end_step(&sph->solids.colliders, job.time.done);
@@ -206,6 +208,7 @@ void ffx_sph_free_scratch(ffx_sph *sph)
 {
     FFX_IF_DEVICE(sph->on_device, ffx_gpu_sph_free(sph->on_device), (void)0);
     ffx_sph_liquid_free(&sph->liquid);
+    ffx_sph_seepage_free(&sph->seepage);
     ffx_dfsph_free(&sph->dfsph);
     ffx_sph_tension_free(&sph->tension);
     ffx_sph_viscosity_free(&sph->viscosity);

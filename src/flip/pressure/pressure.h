@@ -15,6 +15,9 @@ FFX_DECLARE_SIMD_FUNCTION(ffx_status, ffx_flip_measure_densities, (ffx_flip * fl
 
 /* wall_forces.c: the coupling to colliders, through the grid's wall patches. */
 
+/* Adds an impulse at a patch to the sums. `per_cell` is that over the mass of a full cell, in m/s.
+ */
+void ffx_flip_add_patch_load(ffx_flip *flip, const ffx_wall_patch *patch, ffx_vec3 per_cell);
 /* Gives the colliders the weight of the liquid that lies beyond the outermost nodes. */
 void ffx_flip_apply_outer_layer_weight(ffx_flip *flip);
 /* Subtracts from b the volume that moving colliders vacate. */
@@ -27,6 +30,10 @@ double ffx_flip_response_outflow(const ffx_flip *flip, const ffx_wall_patch *pat
 double ffx_flip_apply_body_term(void *user, const float *pressure, float *product);
 /* Gives the colliders the impulse of the solved pressure. */
 void ffx_flip_apply_pressure_to_colliders(ffx_flip *flip);
+
+/* seepage.c. Adds the patches of the films between bodies and other solids, and adds the films'
+ * lift to the sums of impulses. It needs the components. */
+ffx_status ffx_flip_add_seepage(ffx_flip *flip);
 
 /* contacts.c: where the free surface meets a body. */
 

@@ -150,6 +150,7 @@ static ffx_status solve_with_separation(ffx_flip *flip)
 ffx_status FFX_SIMD_FUNCTION(ffx_flip_project)(ffx_flip *flip)
 {
     FFX_TRY(FFX_SIMD_FUNCTION(ffx_flip_measure_densities)(flip));
+    FFX_TRY(ffx_flip_add_seepage(flip));
     ffx_flip_apply_outer_layer_weight(flip);
     measure_inflow(flip);
     FFX_TRY(ffx_flip_add_wall_flux(flip));

@@ -26,6 +26,15 @@ static bool is_on_body(const ffx_flip *flip, const ffx_wall_patch *patch)
     return ffx_collider_has_mass(&flip->colliders.items[patch->collider]);
 }
 
+void ffx_flip_add_patch_load(ffx_flip *flip, const ffx_wall_patch *patch, ffx_vec3 per_cell)
+{
+    if (v3_dot(per_cell, per_cell) == 0)
+        return;
+    ffx_spatial impulse = {0};
+    add_patch_impulse(flip, patch, per_cell, &impulse);
+    ffx_accumulator_add(&flip->impulses.sums, 0, patch->collider, &impulse, 0);
+}
+
 /* The pressure is constant between the outermost nodes and the domain's walls, so a collider there
  * also bears the weight of that layer. A collider with mass must get it before the solve. */
 void ffx_flip_apply_outer_layer_weight(ffx_flip *flip)
@@ -36,11 +45,7 @@ void ffx_flip_apply_outer_layer_weight(ffx_flip *flip)
         const ffx_wall_patch *patch = &cut->patches[n];
         const ffx_vec3 per_cell =
             v3(patch->beyond.x * gain.x, patch->beyond.y * gain.y, patch->beyond.z * gain.z);
-        if (v3_dot(per_cell, per_cell) == 0)
-            continue;
-        ffx_spatial impulse = {0};
-        add_patch_impulse(flip, patch, per_cell, &impulse);
-        ffx_accumulator_add(&flip->impulses.sums, 0, patch->collider, &impulse, 0);
+        ffx_flip_add_patch_load(flip, patch, per_cell);
     }
     ffx_flip_apply_impulses(flip);
 }

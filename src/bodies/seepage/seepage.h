@@ -1,0 +1,62 @@
+/* The pressure on the part of a body that lies against another solid.
+ *
+ * No real contact is sealed, but a solver cannot resolve the film of liquid in it. So the film
+ * takes its pressure from the liquid round its rim. docs/methods/colliders.md has the method. */
+#ifndef FFX_BODIES_SEEPAGE_SEEPAGE_H
+#define FFX_BODIES_SEEPAGE_SEEPAGE_H
+
+#include "bodies/colliders.h"
+
+typedef enum ffx_wetness {
+    FFX_UNRESOLVED,
+    FFX_DRY,
+    FFX_WET
+} ffx_wetness;
+
+/* What a solver has at a point. If it is wet, `source` is the node or particle whose pressure
+ * applies, and `point` is where that lies. */
+typedef struct ffx_liquid_probe {
+    ffx_wetness wetness;
+    uint32_t source;
+    ffx_vec3 point;
+} ffx_liquid_probe;
+
+/* The solver's liquid. Areas are vectors that point into the solid, in m^2, or in 2D in m. */
+typedef struct ffx_seepage_scene {
+    const ffx_colliders *colliders;
+    ffx_box domain;
+    ffx_vec3 gravity;
+    float resolution; /* Metres: a gap this wide is surely resolved. */
+    const void *solver;
+    /* Liquid within `reach` metres may count. */
+    ffx_liquid_probe (*probe)(const void *solver, ffx_vec3 point, float reach);
+    /* The sum of the areas on which the solver presses a body, and of their moments about its
+     * position. Liquid that the body seals off from `source` does not count. */
+    ffx_spatial (*wetted_area)(const void *solver, uint32_t body, uint32_t source);
+} ffx_seepage_scene;
+
+/* At `point`, the collider feels `area` times the pressure of `source`, and `lift` times the
+ * liquid's density. */
+typedef struct ffx_seepage_load {
+    uint32_t collider, source;
+    ffx_vec3 point, area, lift;
+} ffx_seepage_load;
+
+/* Zeroed, it is ready for use. */
+typedef struct ffx_seepage {
+    ffx_seepage_load *loads;
+    size_t load_count;
+    /* Scratch, for one body. */
+    struct ffx_film_sample *samples;
+    struct ffx_rim_point *rim;
+    size_t sample_count, rim_count;
+} ffx_seepage;
+
+/* Whether a body may lie against a wall or another collider. It does not ask the solver. */
+bool ffx_seepage_may_apply(const ffx_seepage_scene *scene, uint32_t body);
+/* Appends the loads on a body, and their reactions on colliders without mass. */
+ffx_status ffx_seepage_add_loads(ffx_seepage *seepage, const ffx_seepage_scene *scene,
+                                 uint32_t body);
+void ffx_seepage_free(ffx_seepage *seepage);
+
+#endif

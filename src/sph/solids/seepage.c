@@ -1,0 +1,178 @@
+/* Shows SPH's particles to bodies/seepage, and applies the loads that it finds. */
+#include "sph/solids/seepage.h"
+
+#include "core/memory.h"
+#include "sph/solids/collider_math.h"
+#include "sph/step.h"
+
+enum {
+    BLOCK = 32 /* Particles. */
+};
+
+/* Visits the particles in a box. Start `cursor` and `range` zeroed. */
+static bool next_particle(const ffx_sph_job *job, ffx_box box, uint32_t *cursor, ffx_range *range,
+                          size_t *particle)
+{
+    for (;;) {
+        while (range->begin < range->end) {
+            *particle = range->begin++;
+            if (box_contains(box, v3_load(job->set->position, *particle)))
+                return true;
+        }
+        uint32_t block;
+        if (!ffx_bvh_next(&job->sph->seepage.tree, box, cursor, &block))
+            return false;
+        *range =
+            (ffx_range){(size_t)block * BLOCK, min_z((size_t)(block + 1) * BLOCK, job->set->count)};
+    }
+}
+
+/* The nearest particle that no collider hides. */
+static ffx_liquid_probe probe(const void *solver, ffx_vec3 point, float reach)
+{
+    const ffx_sph_job *job = solver;
+    const ffx_box around = box_expand((ffx_box){point, point}, reach);
+    ffx_liquid_probe found = {.wetness = FFX_DRY};
+    ffx_range range = {0};
+    uint32_t cursor = 0;
+    for (size_t i; next_particle(job, around, &cursor, &range, &i);) {
+        const ffx_vec3 position = v3_load(job->set->position, i);
+        if (v3_distance(position, point) < reach &&
+            !ffx_colliders_occlude(&job->solids->colliders, point, position)) {
+            reach = v3_distance(position, point);
+            found = (ffx_liquid_probe){FFX_WET, (uint32_t)i, position};
+        }
+    }
+    return found;
+}
+
+/* Whether the body lies in each direction from a point. */
+static bool is_sealed_in(const ffx_posed_shape *body, ffx_vec3 point)
+{
+    const float size = v3_length(ffx_box_size(body->bounds));
+    ffx_cast_hit hit;
+    for (int ray = 0; ray < 2 * body->dimensions; ray++)
+        if (!ffx_posed_cast(body, point, v3_add(point, v3_along(ray / 2, ray % 2 ? size : -size)),
+                            &hit))
+            return false;
+    return true;
+}
+
+/* In 2D the particles are one spacing thick. */
+static float thickness_of(const ffx_sph_job *job)
+{
+    return job->model->dimensions == 2 ? job->model->spacing : 1;
+}
+
+/* A contact passes on its particle's pressure times its volume times the slope. */
+static ffx_spatial wetted_area(const void *solver, uint32_t body, uint32_t source)
+{
+    const ffx_sph_job *job = solver;
+    const ffx_sph_model *model = job->model;
+    const ffx_posed_shape *posed = &job->solids->colliders.items[body].posed;
+    const bool is_mesh = posed->geometry->kind == FFX_SHAPE_MESH;
+    const bool is_inner = is_mesh && is_sealed_in(posed, v3_load(job->set->position, source));
+    ffx_spatial sum = {0};
+    ffx_range range = {0};
+    uint32_t cursor = 0;
+    for (size_t i;
+         next_particle(job, box_expand(posed->bounds, model->support), &cursor, &range, &i);) {
+        const ffx_vec3 point = v3_load(job->set->position, i);
+        if (ffx_posed_distance_within(posed, point, model->support, NULL) >= model->support ||
+            (is_mesh && is_sealed_in(posed, point) != is_inner))
+            continue;
+        ffx_sph_contact_list list = {0};
+        add_walls(model, &list, point);
+        add_colliders_in_range(model, &job->solids->colliders, &list, point);
+        solid_density_of(model, &list, 0, 0);
+        for (const ffx_sph_contact *c = list.contacts; c < list.contacts + list.count; c++)
+            if (c->collider == body)
+                ffx_impulse_add_at(&sum, posed, point, v3_scale(c->normal, -c->slope));
+    }
+    return spatial_scale(&sum, pow(model->spacing, model->dimensions));
+}
+
+static ffx_status index_particles(const ffx_sph_job *job)
+{
+    ffx_sph_seepage *seepage = &job->sph->seepage;
+    ffx_particle_view view;
+    FFX_TRY(ffx_particles_read_access(job->set, FFX_POSITIONS | FFX_ATTRIBUTES, &view));
+    const size_t blocks = (view.count + BLOCK - 1) / BLOCK;
+    FFX_TRY(FFX_RESERVE(job->context, seepage->blocks, blocks));
+    for (size_t i = 0; i < view.count; i++)
+        seepage->blocks[i / BLOCK] = box_include(
+            i % BLOCK ? seepage->blocks[i / BLOCK] : box_empty(), v3_load(view.position, i));
+    return ffx_bvh_build(job->context, &seepage->tree, seepage->blocks, blocks);
+}
+
+static bool is_near_liquid(const ffx_sph_job *job, uint32_t body)
+{
+    const ffx_box bounds = job->solids->colliders.items[body].posed.bounds;
+    size_t particle;
+    return next_particle(job, box_expand(bounds, job->model->support), &(uint32_t){0},
+                         &(ffx_range){0}, &particle);
+}
+
+static ffx_status sum_forces(const ffx_sph_job *job, const float *pressures)
+{
+    ffx_sph_seepage *seepage = &job->sph->seepage;
+    const ffx_colliders *colliders = &job->solids->colliders;
+    FFX_TRY(FFX_RESERVE(job->context, seepage->forces, colliders->count));
+    for (size_t i = 0; i < colliders->count; i++)
+        seepage->forces[i] = spatial_zero();
+    for (size_t n = 0; n < seepage->film.load_count; n++) {
+        const ffx_seepage_load *load = &seepage->film.loads[n];
+        const ffx_vec3 force = v3_add_scaled(v3_scale(load->area, pressures[load->source]),
+                                             load->lift, job->set->config.density);
+        ffx_impulse_add_at(&seepage->forces[load->collider],
+                           &colliders->items[load->collider].posed, load->point,
+                           v3_scale(force, thickness_of(job)));
+    }
+    return FFX_OK;
+}
+
+ffx_status ffx_sph_find_seepage(const ffx_sph_job *job)
+{
+    ffx_seepage *film = &job->sph->seepage.film;
+    const ffx_colliders *colliders = &job->solids->colliders;
+    const ffx_seepage_scene scene = {colliders,
+                                     job->model->config.domain,
+                                     job->model->gravity,
+                                     2 * job->model->spacing,
+                                     job,
+                                     probe,
+                                     wetted_area};
+    const ffx_attribute *pressure = ffx_attributes_find(&job->set->attributes, "pressure");
+    film->load_count = 0;
+    if (!pressure || job->set->count == 0)
+        return FFX_OK;
+    bool indexed = false;
+    for (size_t k = 0; k < colliders->moving_count; k++) {
+        if (!ffx_seepage_may_apply(&scene, colliders->moving[k]))
+            continue;
+        if (!indexed)
+            FFX_TRY(index_particles(job));
+        indexed = true;
+        if (is_near_liquid(job, colliders->moving[k]))
+            FFX_TRY(ffx_seepage_add_loads(film, &scene, colliders->moving[k]));
+    }
+    return film->load_count > 0 ? sum_forces(job, pressure->columns[0]) : FFX_OK;
+}
+
+void ffx_sph_apply_seepage(const ffx_sph_job *job)
+{
+    const ffx_sph_seepage *seepage = &job->sph->seepage;
+    const ffx_colliders *colliders = &job->solids->colliders;
+    for (size_t i = 0; seepage->film.load_count > 0 && i < colliders->count; i++) {
+        const ffx_spatial impulse = spatial_scale(&seepage->forces[i], job->time.length);
+        ffx_collider_apply_impulse(&colliders->items[i], &impulse);
+    }
+}
+
+void ffx_sph_seepage_free(ffx_sph_seepage *seepage)
+{
+    ffx_seepage_free(&seepage->film);
+    ffx_free(seepage->blocks);
+    ffx_bvh_free(&seepage->tree);
+    ffx_free(seepage->forces);
+}

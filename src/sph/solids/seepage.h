@@ -1,0 +1,25 @@
+/* The film between a body and another solid. Its load is found on the host once a step, from the
+ * pressures that the last step left, so the CPU and the device share it. */
+#ifndef FFX_SPH_SOLIDS_SEEPAGE_H
+#define FFX_SPH_SOLIDS_SEEPAGE_H
+
+#include "bodies/seepage/seepage.h"
+#include "geometry/bvh/bvh.h"
+#include "sph/liquid.h"
+
+/* Zeroed, it is ready for use. */
+typedef struct ffx_sph_seepage {
+    ffx_seepage film;
+    ffx_box *blocks;     /* The bounds of runs of particles, which lie close together. */
+    ffx_bvh tree;        /* Of `blocks`. */
+    ffx_spatial *forces; /* By collider, about its position. Valid if the film has loads. */
+} ffx_sph_seepage;
+
+/* Finds the forces for a step. It may read the set back from a device, so it must come before
+ * ffx_gpu_enter. */
+ffx_status ffx_sph_find_seepage(const ffx_sph_job *job);
+/* Gives the colliders this substep's impulse. */
+void ffx_sph_apply_seepage(const ffx_sph_job *job);
+void ffx_sph_seepage_free(ffx_sph_seepage *seepage);
+
+#endif
