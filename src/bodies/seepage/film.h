@@ -33,7 +33,7 @@ typedef struct ffx_rim_point {
 /* film.c. Sets `samples`, with a share of 0 or 1. */
 ffx_status ffx_seepage_sample_film(ffx_seepage *seepage, const ffx_seepage_scene *scene,
                                    uint32_t body);
-/* rim.c. Sets `rim` from the samples that have a share. */
+/* rim.c. Sets `rim` from the samples. */
 ffx_status ffx_seepage_find_rim(ffx_seepage *seepage, const ffx_seepage_scene *scene,
                                 uint32_t body);
 /* Whether a point lies far enough from all solids for the solver to have liquid there. */

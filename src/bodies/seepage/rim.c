@@ -6,11 +6,6 @@
 #include "core/memory.h"
 #include "math/box.h"
 
-/* A wedge may be too narrow for a rim until far from the film. The step doubles this often. */
-enum {
-    MAX_DOUBLINGS = 3
-};
-
 static bool is_blocked_by_others(const ffx_colliders *colliders, uint32_t body, ffx_vec3 a,
                                  ffx_vec3 b)
 {
@@ -43,16 +38,14 @@ static bool find_opening(const ffx_seepage_scene *scene, uint32_t body,
     const ffx_vec3 above = v3_add_scaled(sample->point, sample->other_normal, r / 4 - sample->gap);
     const ffx_vec3 beside = v3_add(above, step);
     const ffx_vec3 outside = v3_add(v3_add_scaled(sample->point, sample->normal, r / 16), step);
-    for (int below = 0; below < 2; below++) {
-        *found = v3_add_scaled(beside, sample->other_normal, below ? -0.75f * r : 0);
-        ffx_cast_hit hit;
-        if (ffx_seepage_is_clear(scene, *found) &&
-            !ffx_posed_cast(&colliders->items[body].posed, outside, *found, &hit) &&
-            !is_blocked_by_others(colliders, body, above, beside) &&
-            !(below && is_blocked_by_others(colliders, body, beside, *found)))
-            return true;
-    }
-    return false;
+    const ffx_posed_shape *posed = &colliders->items[body].posed;
+    ffx_cast_hit hit;
+    *found = beside;
+    if (ffx_posed_cast(posed, beside, v3_add_scaled(beside, sample->other_normal, r / 2), &hit))
+        *found = v3_add_scaled(beside, sample->other_normal, -0.75f * r);
+    return ffx_seepage_is_clear(scene, *found) && !ffx_posed_cast(posed, outside, *found, &hit) &&
+           !is_blocked_by_others(colliders, body, above, beside) &&
+           !is_blocked_by_others(colliders, body, beside, *found);
 }
 
 static ffx_status add_point(ffx_seepage *seepage, const ffx_seepage_scene *scene, ffx_vec3 point,
@@ -83,17 +76,13 @@ ffx_status ffx_seepage_find_rim(ffx_seepage *seepage, const ffx_seepage_scene *s
 {
     const ffx_posed_shape *posed = &scene->colliders->items[body].posed;
     seepage->rim_count = 0;
-    for (int doublings = 0; seepage->rim_count == 0 && doublings <= MAX_DOUBLINGS; doublings++) {
-        for (size_t n = 0; n < seepage->sample_count; n++) {
-            const ffx_film_sample *sample = &seepage->samples[n];
-            const float length = ldexpf(sample->pitch / 2 + scene->resolution / 4, doublings);
-            for (int quarter = 0; sample->share > 0 && quarter < 4;
-                 quarter += 4 - posed->dimensions) {
-                ffx_vec3 point;
-                if (find_opening(scene, body, sample,
-                                 v3_scale(tangent_of(posed, sample, quarter), length), &point))
-                    FFX_TRY(add_point(seepage, scene, point, sample->direction));
-            }
+    for (size_t n = 0; n < seepage->sample_count; n++) {
+        const ffx_film_sample *sample = &seepage->samples[n];
+        const float length = sample->pitch / 2 + scene->resolution / 4;
+        for (int quarter = 0; quarter < 4; quarter += 4 - posed->dimensions) {
+            ffx_vec3 point;
+            if (find_opening(scene, body, sample, v3_scale(tangent_of(posed, sample, quarter), length), &point))
+                FFX_TRY(add_point(seepage, scene, point, sample->direction));
         }
     }
     return FFX_OK;

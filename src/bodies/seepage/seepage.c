@@ -5,10 +5,11 @@
 #include "math/box.h"
 
 enum {
-    CLOSING_SWEEPS = 8
+    CLOSING_SWEEPS = 32,
+    MAX_CLIMB = 32 /* Steps in the search for the liquid's level. */
 };
 /* The largest share, and the damping of the sweeps that find the shares. */
-static const float MAX_SHARE = 2, CLOSING_DAMPING = 0.01f;
+static const float MAX_SHARE = 2, CLOSING_DAMPING = 0.001f;
 
 /* In m^2/s^2: minus the potential of gravity, which grows with depth. */
 static float depth_of(const ffx_seepage_scene *scene, ffx_vec3 point, ffx_vec3 reference)
@@ -29,19 +30,30 @@ static const ffx_rim_point *highest_wet(const ffx_seepage *seepage, const ffx_se
     return highest;
 }
 
-static bool is_submerged(const ffx_seepage *seepage, const ffx_seepage_scene *scene, uint32_t index)
+/* Climbs from a wet point to the liquid's surface, or to a solid, or past the body's top. */
+static ffx_vec3 level_above(const ffx_seepage_scene *scene, ffx_vec3 point, ffx_vec3 summit)
+{
+    const ffx_vec3 up = v3_scale(v3_unit(scene->gravity), -1);
+    const float height = v3_dot(v3_sub(summit, point), up);
+    const float step = max_f(scene->resolution / 4, height / MAX_CLIMB);
+    for (int n = 0; (float)n * step < height; n++) {
+        const ffx_vec3 next = v3_add_scaled(point, up, step);
+        if (!ffx_seepage_is_clear(scene, next) ||
+            scene->probe(scene->solver, next, scene->resolution / 2).wetness != FFX_WET)
+            break;
+        point = next;
+    }
+    return point;
+}
+
+static bool is_submerged(const ffx_seepage *seepage, const ffx_seepage_scene *scene, ffx_vec3 summit)
 {
     for (size_t n = 0; n < seepage->rim_count; n++)
         if (seepage->rim[n].liquid.wetness == FFX_DRY)
             return false;
-    const ffx_collider *body = &scene->colliders->items[index];
-    const ffx_vec3 out = v3_scale(v3_unit(scene->gravity), -1);
-    const ffx_vec3 above = v3_add_scaled(
-        v3_add(body->posed.position, ffx_shape_support(body->shape, &body->posed, out)), out,
-        scene->resolution / 4);
-    if (v3_length(out) == 0 || !ffx_seepage_is_clear(scene, above))
-        return true;
-    return scene->probe(scene->solver, above, 0.75f * scene->resolution).wetness != FFX_DRY;
+    const ffx_vec3 above = v3_add_scaled(summit, v3_unit(scene->gravity), -scene->resolution / 4);
+    return !ffx_seepage_is_clear(scene, above) ||
+           scene->probe(scene->solver, above, 0.75f * scene->resolution).wetness != FFX_DRY;
 }
 
 /* A sample's area, and its moment about `centre` over `radius`. */
@@ -99,7 +111,8 @@ typedef struct listing {
     ffx_seepage *seepage;
     const ffx_seepage_scene *scene;
     uint32_t body;
-    const ffx_rim_point *top; /* The highest wet one. */
+    uint32_t source; /* Of the highest wet point of the rim. */
+    ffx_vec3 level;  /* The highest point that the film can reach. */
 } listing;
 
 /* Another body finds its own side of the film. */
@@ -119,7 +132,7 @@ static ffx_status add_load(const listing *list, uint32_t other, ffx_seepage_load
 static bool is_above_liquid(const listing *list, ffx_vec3 point)
 {
     const ffx_seepage_scene *scene = list->scene;
-    return depth_of(scene, point, list->top->point) <
+    return depth_of(scene, point, list->level) <
            -v3_length(scene->gravity) * scene->resolution / 8;
 }
 
@@ -160,7 +173,7 @@ static ffx_status spread_sample(const listing *list, const ffx_film_sample *samp
         depth += share * depth_of(list->scene, sample->point, at->liquid.point);
     }
     return add_load(list, sample->other,
-                    (ffx_seepage_load){list->body, list->top->liquid.source, sample->point,
+                    (ffx_seepage_load){list->body, list->source, sample->point,
                                        .lift = v3_scale(sample->area, depth)});
 }
 
@@ -192,12 +205,17 @@ ffx_status ffx_seepage_add_loads(ffx_seepage *seepage, const ffx_seepage_scene *
 {
     FFX_TRY(ffx_seepage_sample_film(seepage, scene, body));
     FFX_TRY(ffx_seepage_find_rim(seepage, scene, body));
-    const listing list = {seepage, scene, body, highest_wet(seepage, scene)};
-    if (!list.top)
+    const ffx_rim_point *top = highest_wet(seepage, scene);
+    if (!top)
         return FFX_OK;
-    if (is_submerged(seepage, scene, body))
-        close_surface(seepage, &scene->colliders->items[body].posed,
-                      scene->wetted_area(scene->solver, body, list.top->liquid.source));
+    const ffx_collider *collider = &scene->colliders->items[body];
+    const ffx_vec3 summit = v3_add(collider->posed.position,
+                                   ffx_shape_support(collider->shape, &collider->posed, v3_scale(scene->gravity, -1)));
+    const bool submerged = is_submerged(seepage, scene, summit);
+    if (submerged)
+        close_surface(seepage, &collider->posed, scene->wetted_area(scene->solver, body, top->liquid.source));
+    const listing list = {seepage, scene, body, top->liquid.source,
+                          submerged ? summit : level_above(scene, top->point, summit)};
     for (size_t n = 0; n < seepage->sample_count; n++)
         if (!seepage->samples[n].done)
             FFX_TRY(list_group(&list, &seepage->samples[n]));

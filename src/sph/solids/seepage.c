@@ -9,6 +9,15 @@ enum {
     BLOCK = 32 /* Particles. */
 };
 
+/* In spacings. */
+static const float FILM_WIDTH = 2, AVERAGING_RADIUS = 3;
+
+/* The hydrostatic pressure at `to` less that at `from`, in Pa. */
+static float pressure_gain(const ffx_sph_job *job, ffx_vec3 from, ffx_vec3 to)
+{
+    return job->set->config.density * v3_dot(job->model->gravity, v3_sub(to, from));
+}
+
 /* Visits the particles in a box. Start `cursor` and `range` zeroed. */
 static bool next_particle(const ffx_sph_job *job, ffx_box box, uint32_t *cursor, ffx_range *range,
                           size_t *particle)
@@ -46,6 +55,43 @@ static ffx_liquid_probe probe(const void *solver, ffx_vec3 point, float reach)
     return found;
 }
 
+/* The pressure at a particle, in Pa, from the head of the liquid round it. Single pressures are noisy,
+ * and wrong in corners, so particles count by their distance from solids. */
+static float pressure_around(const ffx_sph_job *job, uint32_t source)
+{
+    const ffx_sph_model *model = job->model;
+    const ffx_colliders *colliders = &job->solids->colliders;
+    const ffx_vec3 centre = v3_load(job->set->position, source);
+    const float radius = AVERAGING_RADIUS * model->spacing;
+    float sum = 0, weights = 0;
+    ffx_range range = {0};
+    uint32_t cursor = 0;
+    for (size_t i; next_particle(job, box_expand((ffx_box){centre, centre}, radius), &cursor, &range, &i);) {
+        const ffx_vec3 point = v3_load(job->set->position, i);
+        if (v3_distance(point, centre) > radius || (i != source && ffx_colliders_occlude(colliders, centre, point)))
+            continue;
+        float clearance = ffx_colliders_distance(colliders, point, radius, NULL, NULL);
+        for (int axis = 0; axis < model->dimensions; axis++)
+            clearance = min_f(min_f(v3_get(v3_sub(point, model->config.domain.lower), axis),
+                                    v3_get(v3_sub(model->config.domain.upper, point), axis)), clearance);
+        const float weight = powf(max_f(clearance, model->clearance) / radius, 2);
+        sum += weight * (job->sph->seepage.pressures[i] + pressure_gain(job, point, centre));
+        weights += weight;
+    }
+    return max_f(sum / weights, 0);
+}
+
+/* Whether another solid lies within the film's width of a contact's surface. */
+static bool is_in_film(const ffx_sph_job *job, ffx_vec3 point, const ffx_sph_contact *contact)
+{
+    const ffx_vec3 end = v3_add_scaled(point, contact->normal, FILM_WIDTH * job->model->spacing - contact->distance);
+    for (int axis = 0; axis < job->model->dimensions; axis++)
+        if (v3_get(end, axis) < v3_get(job->model->config.domain.lower, axis) ||
+            v3_get(end, axis) > v3_get(job->model->config.domain.upper, axis))
+            return true;
+    return ffx_colliders_occlude(&job->solids->colliders, point, end);
+}
+
 /* Whether the body lies in each direction from a point. */
 static bool is_sealed_in(const ffx_posed_shape *body, ffx_vec3 point)
 {
@@ -64,7 +110,9 @@ static float thickness_of(const ffx_sph_job *job)
     return job->model->dimensions == 2 ? job->model->spacing : 1;
 }
 
-/* A contact passes on its particle's pressure times its volume times the slope. */
+/* A contact passes on its particle's pressure times its volume times the slope. A lone layer of
+ * particles in the film may be too loose to take up the pressure round it, so each counts by the
+ * share that it has. */
 static ffx_spatial wetted_area(const void *solver, uint32_t body, uint32_t source)
 {
     const ffx_sph_job *job = solver;
@@ -72,6 +120,8 @@ static ffx_spatial wetted_area(const void *solver, uint32_t body, uint32_t sourc
     const ffx_posed_shape *posed = &job->solids->colliders.items[body].posed;
     const bool is_mesh = posed->geometry->kind == FFX_SHAPE_MESH;
     const bool is_inner = is_mesh && is_sealed_in(posed, v3_load(job->set->position, source));
+    const ffx_vec3 rim = v3_load(job->set->position, source);
+    const float rim_pressure = pressure_around(job, source);
     ffx_spatial sum = {0};
     ffx_range range = {0};
     uint32_t cursor = 0;
@@ -85,9 +135,13 @@ static ffx_spatial wetted_area(const void *solver, uint32_t body, uint32_t sourc
         add_walls(model, &list, point);
         add_colliders_in_range(model, &job->solids->colliders, &list, point);
         solid_density_of(model, &list, 0, 0);
-        for (const ffx_sph_contact *c = list.contacts; c < list.contacts + list.count; c++)
-            if (c->collider == body)
-                ffx_impulse_add_at(&sum, posed, point, v3_scale(c->normal, -c->slope));
+        const float expected = rim_pressure + pressure_gain(job, rim, point);
+        for (const ffx_sph_contact *c = list.contacts; c < list.contacts + list.count; c++) {
+            if (c->collider != body)
+                continue;
+            const float share = expected > 0 && is_in_film(job, point, c) ? job->sph->seepage.pressures[i] / expected : 1;
+            ffx_impulse_add_at(&sum, posed, point, v3_scale(c->normal, -c->slope * share));
+        }
     }
     return spatial_scale(&sum, pow(model->spacing, model->dimensions));
 }
@@ -102,6 +156,7 @@ static ffx_status index_particles(const ffx_sph_job *job)
     for (size_t i = 0; i < view.count; i++)
         seepage->blocks[i / BLOCK] = box_include(
             i % BLOCK ? seepage->blocks[i / BLOCK] : box_empty(), v3_load(view.position, i));
+    seepage->pressures = ffx_attributes_find(view.attributes, "pressure")->columns[0];
     return ffx_bvh_build(job->context, &seepage->tree, seepage->blocks, blocks);
 }
 
@@ -113,7 +168,7 @@ static bool is_near_liquid(const ffx_sph_job *job, uint32_t body)
                          &(ffx_range){0}, &particle);
 }
 
-static ffx_status sum_forces(const ffx_sph_job *job, const float *pressures)
+static ffx_status sum_forces(const ffx_sph_job *job)
 {
     ffx_sph_seepage *seepage = &job->sph->seepage;
     const ffx_colliders *colliders = &job->solids->colliders;
@@ -122,7 +177,8 @@ static ffx_status sum_forces(const ffx_sph_job *job, const float *pressures)
         seepage->forces[i] = spatial_zero();
     for (size_t n = 0; n < seepage->film.load_count; n++) {
         const ffx_seepage_load *load = &seepage->film.loads[n];
-        const ffx_vec3 force = v3_add_scaled(v3_scale(load->area, pressures[load->source]),
+        const float pressure = v3_length(load->area) > 0 ? pressure_around(job, load->source) : 0;
+        const ffx_vec3 force = v3_add_scaled(v3_scale(load->area, pressure),
                                              load->lift, job->set->config.density);
         ffx_impulse_add_at(&seepage->forces[load->collider],
                            &colliders->items[load->collider].posed, load->point,
@@ -138,7 +194,7 @@ ffx_status ffx_sph_find_seepage(const ffx_sph_job *job)
     const ffx_seepage_scene scene = {colliders,
                                      job->model->config.domain,
                                      job->model->gravity,
-                                     2 * job->model->spacing,
+                                     FILM_WIDTH * job->model->spacing,
                                      job,
                                      probe,
                                      wetted_area};
@@ -156,7 +212,7 @@ ffx_status ffx_sph_find_seepage(const ffx_sph_job *job)
         if (is_near_liquid(job, colliders->moving[k]))
             FFX_TRY(ffx_seepage_add_loads(film, &scene, colliders->moving[k]));
     }
-    return film->load_count > 0 ? sum_forces(job, pressure->columns[0]) : FFX_OK;
+    return film->load_count > 0 ? sum_forces(job) : FFX_OK;
 }
 
 void ffx_sph_apply_seepage(const ffx_sph_job *job)
