@@ -134,6 +134,10 @@ float ffx_half_space_gap(const ffx_posed_shape *posed, ffx_box box);
  * 2D it is that of the shape's outline seen along z. Not for a half-space. */
 ffx_vec3 ffx_shape_support(const ffx_shape *shape, const ffx_posed_shape *posed,
                            ffx_vec3 direction);
+/* ffx_shape_support for a direction with a small `tilt`. That chooses among corners, rims and ends,
+ * but does not move the point on a rounded end. */
+ffx_vec3 ffx_shape_tilted_support(const ffx_shape *shape, const ffx_posed_shape *posed,
+                                  ffx_vec3 direction, ffx_vec3 tilt);
 
 /* A box in the world that contains `box`, which is in the shape's local frame. */
 ffx_box ffx_posed_box_to_world(const ffx_posed_shape *posed, ffx_box box);
