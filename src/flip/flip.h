@@ -161,6 +161,7 @@ typedef struct flip_pressure {
     struct flip_component {
         double volume, open_volume; /* The liquid and open volumes of its submerged nodes. */
         float cell_mass;            /* A full cell's mass at its mean density, in kg. */
+        bool is_probed;             /* Scratch of pressure/seepage.c. */
     } * components;
 } flip_pressure;
 

@@ -3,10 +3,13 @@
 #include "bodies/seepage/film.h"
 
 #include "core/memory.h"
+#include "geometry/shape.h"
 #include "math/box.h"
 
 enum {
-    MAX_LINES = 16, /* Along each side of the sampled region. */
+    /* Along each side of the sampled region, in 3D. There are four times as many in 2D. */
+    LINES_PER_RESOLUTION = 2,
+    MAX_LINES = 16,
     MAX_CROSSINGS = 4
 };
 
@@ -46,9 +49,14 @@ static ffx_box contact_region(const ffx_seepage_scene *scene, uint32_t body)
     return region;
 }
 
+bool ffx_seepage_is_body(const ffx_collider *collider)
+{
+    return collider->shape->body.mass > 0;
+}
+
 bool ffx_seepage_may_apply(const ffx_seepage_scene *scene, uint32_t body)
 {
-    return ffx_collider_has_mass(&scene->colliders->items[body]) &&
+    return ffx_seepage_is_body(&scene->colliders->items[body]) &&
            !ffx_box_is_empty(contact_region(scene, body));
 }
 
@@ -169,11 +177,13 @@ static ffx_status sample_direction(ffx_seepage *seepage, const ffx_seepage_scene
     const int axis = direction / 2, across[2] = {(axis + 1) % 3, (axis + 2) % 3};
     const float sign = direction % 2 ? 1 : -1;
     const ffx_vec3 size = ffx_box_size(box);
+    const float density = frame.is_2d ? 4 : 1;
     int lines[2];
     float pitch[2], area = 1;
     for (int k = 0; k < 2; k++) {
         const float length = v3_get(size, across[k]);
-        lines[k] = (int)clamp_f(ceilf(2 * length / scene->resolution), 1, MAX_LINES);
+        lines[k] = (int)clamp_f(ceilf(density * LINES_PER_RESOLUTION * length / scene->resolution),
+                                1, density * MAX_LINES);
         pitch[k] = length / (float)lines[k];
         area *= frame.is_2d && across[k] == 2 ? 1 : pitch[k];
     }

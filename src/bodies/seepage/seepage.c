@@ -8,8 +8,11 @@ enum {
     CLOSING_SWEEPS = 32,
     MAX_CLIMB = 32 /* Steps in the search for the liquid's level. */
 };
-/* The largest share, and the damping of the sweeps that find the shares. */
-static const float MAX_SHARE = 2, CLOSING_DAMPING = 0.001f;
+/* The bounds of a share, which is negative where the solver presses on too much, and the damping of
+ * the sweeps that find the shares. */
+static const float MIN_SHARE = -1, MAX_SHARE = 2, CLOSING_DAMPING = 0.001f;
+
+static const float NEGLIGIBLE_SHARE = 1e-4f;
 
 /* In m^2/s^2: minus the potential of gravity, which grows with depth. */
 static float depth_of(const ffx_seepage_scene *scene, ffx_vec3 point, ffx_vec3 reference)
@@ -46,7 +49,8 @@ static ffx_vec3 level_above(const ffx_seepage_scene *scene, ffx_vec3 point, ffx_
     return point;
 }
 
-static bool is_submerged(const ffx_seepage *seepage, const ffx_seepage_scene *scene, ffx_vec3 summit)
+static bool is_submerged(const ffx_seepage *seepage, const ffx_seepage_scene *scene,
+                         ffx_vec3 summit)
 {
     for (size_t n = 0; n < seepage->rim_count; n++)
         if (seepage->rim[n].liquid.wetness == FFX_DRY)
@@ -99,7 +103,7 @@ static void close_surface(ffx_seepage *seepage, const ffx_posed_shape *body, ffx
                 const ffx_spatial row = row_of(sample, centre, radius);
                 const float change =
                     (float)(step * spatial_dot(&row, &along)) / v3_length(sample->area);
-                const float share = clamp_f(sample->share + change, 0, MAX_SHARE);
+                const float share = clamp_f(sample->share + change, MIN_SHARE, MAX_SHARE);
                 open = spatial_add_scaled(open, row, share - sample->share);
                 sample->share = share;
             }
@@ -122,7 +126,7 @@ static ffx_status add_load(const listing *list, uint32_t other, ffx_seepage_load
     const ffx_colliders *colliders = list->scene->colliders;
     FFX_TRY(FFX_GROW(colliders->context, seepage->loads, seepage->load_count + 2));
     seepage->loads[seepage->load_count++] = load;
-    if (other != DOMAIN_WALL && !ffx_collider_has_mass(&colliders->items[other]))
+    if (other != DOMAIN_WALL && !ffx_seepage_is_body(&colliders->items[other]))
         seepage->loads[seepage->load_count++] = (ffx_seepage_load){
             other, load.source, load.point, v3_scale(load.area, -1), v3_scale(load.lift, -1)};
     return FFX_OK;
@@ -132,8 +136,7 @@ static ffx_status add_load(const listing *list, uint32_t other, ffx_seepage_load
 static bool is_above_liquid(const listing *list, ffx_vec3 point)
 {
     const ffx_seepage_scene *scene = list->scene;
-    return depth_of(scene, point, list->level) <
-           -v3_length(scene->gravity) * scene->resolution / 8;
+    return depth_of(scene, point, list->level) < -v3_length(scene->gravity) * scene->resolution / 8;
 }
 
 /* Sets the rim's weights for a sample, and returns their sum. Air draws the pressure down to 0,
@@ -160,7 +163,9 @@ static ffx_status spread_sample(const listing *list, const ffx_film_sample *samp
 {
     const ffx_seepage *seepage = list->seepage;
     const float sum =
-        sample->share > 0 && !is_above_liquid(list, sample->point) ? weigh_rim(list, sample) : 0;
+        fabsf(sample->share) > NEGLIGIBLE_SHARE && !is_above_liquid(list, sample->point)
+            ? weigh_rim(list, sample)
+            : 0;
     if (!(sum > 0))
         return FFX_OK;
     float depth = 0;
@@ -177,19 +182,21 @@ static ffx_status spread_sample(const listing *list, const ffx_film_sample *samp
                                        .lift = v3_scale(sample->area, depth)});
 }
 
-/* Lists the loads of the samples that have the direction and the other solid of `first`. */
+/* Lists the loads of the samples that have the direction, the other solid and the sign of `first`.
+ */
 static ffx_status list_group(const listing *list, ffx_film_sample *first)
 {
     const ffx_seepage *seepage = list->seepage;
     for (ffx_film_sample *sample = first; sample < seepage->samples + seepage->sample_count;
          sample++) {
-        if (sample->direction != first->direction || sample->other != first->other)
+        if (sample->direction != first->direction || sample->other != first->other ||
+            (sample->share < 0) != (first->share < 0))
             continue;
         sample->done = true;
         FFX_TRY(spread_sample(list, sample));
     }
     for (ffx_rim_point *at = seepage->rim; at < seepage->rim + seepage->rim_count; at++) {
-        if (at->area > 1e-6f)
+        if (fabsf(at->area) > NEGLIGIBLE_SHARE / 16)
             FFX_TRY(add_load(list, first->other,
                              (ffx_seepage_load){list->body, at->liquid.source,
                                                 v3_add_scaled(at->point, at->moment, 1 / at->area),
@@ -209,11 +216,13 @@ ffx_status ffx_seepage_add_loads(ffx_seepage *seepage, const ffx_seepage_scene *
     if (!top)
         return FFX_OK;
     const ffx_collider *collider = &scene->colliders->items[body];
-    const ffx_vec3 summit = v3_add(collider->posed.position,
-                                   ffx_shape_support(collider->shape, &collider->posed, v3_scale(scene->gravity, -1)));
+    const ffx_vec3 summit =
+        v3_add(collider->posed.position,
+               ffx_shape_support(collider->shape, &collider->posed, v3_scale(scene->gravity, -1)));
     const bool submerged = is_submerged(seepage, scene, summit);
     if (submerged)
-        close_surface(seepage, &collider->posed, scene->wetted_area(scene->solver, body, top->liquid.source));
+        close_surface(seepage, &collider->posed,
+                      scene->wetted_area(scene->solver, body, top->liquid.source));
     const listing list = {seepage, scene, body, top->liquid.source,
                           submerged ? summit : level_above(scene, top->point, summit)};
     for (size_t n = 0; n < seepage->sample_count; n++)

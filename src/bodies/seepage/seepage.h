@@ -31,7 +31,7 @@ typedef struct ffx_seepage_scene {
     /* Liquid within `reach` metres may count. */
     ffx_liquid_probe (*probe)(const void *solver, ffx_vec3 point, float reach);
     /* The sum of the areas on which the solver presses a body, and of their moments about its
-     * position. Liquid that the body seals off from `source` does not count. */
+     * position. `source` is liquid at the rim. What is sealed within the body does not count. */
     ffx_spatial (*wetted_area)(const void *solver, uint32_t body, uint32_t source);
 } ffx_seepage_scene;
 
@@ -52,7 +52,10 @@ typedef struct ffx_seepage {
     size_t sample_count, rim_count;
 } ffx_seepage;
 
-/* Whether a body may lie against a wall or another collider. It does not ask the solver. */
+/* Whether a collider has films. One without mass is scenery, whose joints are sealed. */
+bool ffx_seepage_is_body(const ffx_collider *collider);
+/* Whether a collider is a body that may lie against a wall or another collider. It does not ask the
+ * solver. */
 bool ffx_seepage_may_apply(const ffx_seepage_scene *scene, uint32_t body);
 /* Appends the loads on a body, and their reactions on colliders without mass. */
 ffx_status ffx_seepage_add_loads(ffx_seepage *seepage, const ffx_seepage_scene *scene,

@@ -45,7 +45,7 @@ ffx_status FFX_SIMD_FUNCTION(ffx_flip_measure_densities)(ffx_flip *flip)
     FFX_TRY(FFX_RESERVE(flip->handle.context, pressure->components, count + 1));
     component *all = pressure->components;
     for (size_t n = 0; n <= count; n++)
-        all[n] = (component){PRIOR_VOLUME, PRIOR_VOLUME, 0};
+        all[n] = (component){PRIOR_VOLUME, PRIOR_VOLUME, 0, false};
     for (size_t unknowns = 1; unknowns < end; unknowns++) {
         FOR_PARTS (part)
             add_row(flip, unknowns, part);

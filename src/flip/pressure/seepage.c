@@ -4,6 +4,11 @@
 
 #include "core/memory.h"
 
+static struct flip_component *component_at(const ffx_flip *flip, uint32_t node)
+{
+    return &flip->pressure.components[flip->pressure.component_of[flip_unknown_of(flip, node)]];
+}
+
 /* The element and the piece that a point lies in. The element is 0 if there is none. */
 static ffx_location locate(const ffx_flip *flip, ffx_vec3 point, bool *on_grid)
 {
@@ -49,6 +54,7 @@ static ffx_liquid_probe probe(const void *solver, ffx_vec3 point, float reach)
     }
     if (!(level < 0))
         return (ffx_liquid_probe){.wetness = FFX_DRY};
+    component_at(flip, nearest)->is_probed = true;
     return (ffx_liquid_probe){FFX_WET, nearest,
                               ffx_grid_centre(grid, ffx_grid_cell_of(grid, nearest))};
 }
@@ -60,17 +66,17 @@ static float face_area(const ffx_flip *flip)
     return flip->scales.dimensions == 3 ? h * h : h;
 }
 
+/* No probe reaches a component that is sealed within a body. */
 static ffx_spatial wetted_area(const void *solver, uint32_t body, uint32_t source)
 {
     const ffx_flip *flip = solver;
     const ffx_cut_cells *cut = &flip->grid.cut;
-    const uint32_t *component_of = flip->pressure.component_of;
-    const uint32_t component = component_of[flip_unknown_of(flip, source)];
+    (void)source;
     ffx_spatial sum = {0};
     for (const ffx_wall_patch *patch = cut->patches; patch < cut->patches + cut->patch_count;
          patch++)
         if (patch->collider == body && !patch->overhang &&
-            component_of[flip_unknown_of(flip, patch->node)] == component)
+            component_at(flip, patch->node)->is_probed)
             ffx_impulse_add_at(&sum, &flip->colliders.items[body].posed, patch->point, patch->area);
     return spatial_scale(&sum, face_area(flip));
 }
@@ -90,7 +96,7 @@ static ffx_status find_loads(ffx_flip *flip)
     flip->pressure.seepage.load_count = 0;
     for (size_t k = 0; k < colliders->moving_count; k++) {
         const uint32_t body = colliders->moving[k];
-        if (bodies[body].is_wet && ffx_collider_has_mass(&colliders->items[body]))
+        if (bodies[body].is_wet && ffx_seepage_is_body(&colliders->items[body]))
             FFX_TRY(ffx_seepage_add_loads(&flip->pressure.seepage, &scene, body));
     }
     return FFX_OK;
@@ -100,7 +106,7 @@ ffx_status ffx_flip_add_seepage(ffx_flip *flip)
 {
     ffx_cut_cells *cut = &flip->grid.cut;
     const ffx_seepage *seepage = &flip->pressure.seepage;
-    if (flip->colliders.body_count == 0 || cut->patch_count == 0)
+    if (!flip->has_bodies || cut->patch_count == 0)
         return FFX_OK;
     FFX_TRY(find_loads(flip));
     FFX_TRY(FFX_GROW(flip->handle.context, cut->patches, cut->patch_count + seepage->load_count));

@@ -55,8 +55,8 @@ static ffx_liquid_probe probe(const void *solver, ffx_vec3 point, float reach)
     return found;
 }
 
-/* The pressure at a particle, in Pa, from the head of the liquid round it. Single pressures are noisy,
- * and wrong in corners, so particles count by their distance from solids. */
+/* The pressure at a particle, in Pa, from the head of the liquid round it. Single pressures are
+ * noisy, and wrong in corners, so particles count by their distance from solids. */
 static float pressure_around(const ffx_sph_job *job, uint32_t source)
 {
     const ffx_sph_model *model = job->model;
@@ -66,16 +66,19 @@ static float pressure_around(const ffx_sph_job *job, uint32_t source)
     float sum = 0, weights = 0;
     ffx_range range = {0};
     uint32_t cursor = 0;
-    for (size_t i; next_particle(job, box_expand((ffx_box){centre, centre}, radius), &cursor, &range, &i);) {
+    for (size_t i;
+         next_particle(job, box_expand((ffx_box){centre, centre}, radius), &cursor, &range, &i);) {
         const ffx_vec3 point = v3_load(job->set->position, i);
-        if (v3_distance(point, centre) > radius || (i != source && ffx_colliders_occlude(colliders, centre, point)))
+        if (v3_distance(point, centre) > radius ||
+            (i != source && ffx_colliders_occlude(colliders, centre, point)))
             continue;
         float clearance = ffx_colliders_distance(colliders, point, radius, NULL, NULL);
         for (int axis = 0; axis < model->dimensions; axis++)
             clearance = min_f(min_f(v3_get(v3_sub(point, model->config.domain.lower), axis),
-                                    v3_get(v3_sub(model->config.domain.upper, point), axis)), clearance);
+                                    v3_get(v3_sub(model->config.domain.upper, point), axis)),
+                              clearance);
         const float weight = powf(max_f(clearance, model->clearance) / radius, 2);
-        sum += weight * (job->sph->seepage.pressures[i] + pressure_gain(job, point, centre));
+        sum += weight * (job->liquid->pressure->columns[0][i] + pressure_gain(job, point, centre));
         weights += weight;
     }
     return max_f(sum / weights, 0);
@@ -84,7 +87,8 @@ static float pressure_around(const ffx_sph_job *job, uint32_t source)
 /* Whether another solid lies within the film's width of a contact's surface. */
 static bool is_in_film(const ffx_sph_job *job, ffx_vec3 point, const ffx_sph_contact *contact)
 {
-    const ffx_vec3 end = v3_add_scaled(point, contact->normal, FILM_WIDTH * job->model->spacing - contact->distance);
+    const ffx_vec3 end =
+        v3_add_scaled(point, contact->normal, FILM_WIDTH * job->model->spacing - contact->distance);
     for (int axis = 0; axis < job->model->dimensions; axis++)
         if (v3_get(end, axis) < v3_get(job->model->config.domain.lower, axis) ||
             v3_get(end, axis) > v3_get(job->model->config.domain.upper, axis))
@@ -110,39 +114,74 @@ static float thickness_of(const ffx_sph_job *job)
     return job->model->dimensions == 2 ? job->model->spacing : 1;
 }
 
-/* A contact passes on its particle's pressure times its volume times the slope. A lone layer of
- * particles in the film may be too loose to take up the pressure round it, so each counts by the
- * share that it has. */
+/* The pressure in Pa with which a particle's contacts push, per unit of slope times volume. It
+ * differs from the reported one by a factor that depends on the packing. */
+static float acting_pressure(const ffx_sph_job *job, size_t particle)
+{
+    const ffx_sph_model *model = job->model;
+    const float last = job->liquid->previous_pressure->columns[0][particle];
+    if (ffx_sph_is_incompressible(model))
+        return model->rest_density * last;
+    const float speed = model->sound_speed / (1 + last);
+    return model->rest_density * speed * speed *
+           (model->config.method == FFX_SPH_WCSPH ? tait(last) : last);
+}
+
+/* Sums over a body's contacts, each weighted by its slope. */
+typedef struct contact_sums {
+    ffx_spatial open;        /* The normals outside the film. */
+    double acting, reported; /* Their pressures. */
+    /* The normals in the film, times the share that they have of the rim's pressure. A lone layer
+     * of particles may be too loose to take all of it up. */
+    ffx_spatial film;
+} contact_sums;
+
+static void add_contacts(const ffx_sph_job *job, uint32_t body, size_t particle, float rim_pressure,
+                         contact_sums *sums)
+{
+    const ffx_colliders *colliders = &job->solids->colliders;
+    const ffx_vec3 point = v3_load(job->set->position, particle);
+    const float acting = acting_pressure(job, particle);
+    ffx_sph_contact_list list = {0};
+    add_walls(job->model, &list, point);
+    add_colliders_in_range(job->model, colliders, &list, point);
+    solid_density_of(job->model, &list, 0, 0);
+    for (const ffx_sph_contact *c = list.contacts; c < list.contacts + list.count; c++) {
+        if (c->collider != body)
+            continue;
+        const ffx_posed_shape *posed = &colliders->items[body].posed;
+        if (rim_pressure > 0 && is_in_film(job, point, c)) {
+            ffx_impulse_add_at(&sums->film, posed, point,
+                               v3_scale(c->normal, -c->slope * acting / rim_pressure));
+            continue;
+        }
+        ffx_impulse_add_at(&sums->open, posed, point, v3_scale(c->normal, -c->slope));
+        sums->acting += c->slope * acting;
+        sums->reported += c->slope * job->liquid->pressure->columns[0][particle];
+    }
+}
+
 static ffx_spatial wetted_area(const void *solver, uint32_t body, uint32_t source)
 {
     const ffx_sph_job *job = solver;
     const ffx_sph_model *model = job->model;
     const ffx_posed_shape *posed = &job->solids->colliders.items[body].posed;
-    const bool is_mesh = posed->geometry->kind == FFX_SHAPE_MESH;
-    const bool is_inner = is_mesh && is_sealed_in(posed, v3_load(job->set->position, source));
     const ffx_vec3 rim = v3_load(job->set->position, source);
+    const bool is_mesh = posed->geometry->kind == FFX_SHAPE_MESH;
+    const bool is_inner = is_mesh && is_sealed_in(posed, rim);
     const float rim_pressure = pressure_around(job, source);
-    ffx_spatial sum = {0};
+    contact_sums sums = {0};
     ffx_range range = {0};
     uint32_t cursor = 0;
     for (size_t i;
          next_particle(job, box_expand(posed->bounds, model->support), &cursor, &range, &i);) {
         const ffx_vec3 point = v3_load(job->set->position, i);
-        if (ffx_posed_distance_within(posed, point, model->support, NULL) >= model->support ||
-            (is_mesh && is_sealed_in(posed, point) != is_inner))
-            continue;
-        ffx_sph_contact_list list = {0};
-        add_walls(model, &list, point);
-        add_colliders_in_range(model, &job->solids->colliders, &list, point);
-        solid_density_of(model, &list, 0, 0);
-        const float expected = rim_pressure + pressure_gain(job, rim, point);
-        for (const ffx_sph_contact *c = list.contacts; c < list.contacts + list.count; c++) {
-            if (c->collider != body)
-                continue;
-            const float share = expected > 0 && is_in_film(job, point, c) ? job->sph->seepage.pressures[i] / expected : 1;
-            ffx_impulse_add_at(&sum, posed, point, v3_scale(c->normal, -c->slope * share));
-        }
+        if (ffx_posed_distance_within(posed, point, model->support, NULL) < model->support &&
+            (!is_mesh || is_sealed_in(posed, point) == is_inner))
+            add_contacts(job, body, i, rim_pressure + pressure_gain(job, rim, point), &sums);
     }
+    const ffx_spatial sum = spatial_add_scaled(sums.film, sums.open,
+                                               sums.reported > 0 ? sums.acting / sums.reported : 1);
     return spatial_scale(&sum, pow(model->spacing, model->dimensions));
 }
 
@@ -150,13 +189,13 @@ static ffx_status index_particles(const ffx_sph_job *job)
 {
     ffx_sph_seepage *seepage = &job->sph->seepage;
     ffx_particle_view view;
+    FFX_TRY(ffx_sph_liquid_attach(job->model, job->liquid, job->set));
     FFX_TRY(ffx_particles_read_access(job->set, FFX_POSITIONS | FFX_ATTRIBUTES, &view));
     const size_t blocks = (view.count + BLOCK - 1) / BLOCK;
     FFX_TRY(FFX_RESERVE(job->context, seepage->blocks, blocks));
     for (size_t i = 0; i < view.count; i++)
         seepage->blocks[i / BLOCK] = box_include(
             i % BLOCK ? seepage->blocks[i / BLOCK] : box_empty(), v3_load(view.position, i));
-    seepage->pressures = ffx_attributes_find(view.attributes, "pressure")->columns[0];
     return ffx_bvh_build(job->context, &seepage->tree, seepage->blocks, blocks);
 }
 
@@ -178,8 +217,8 @@ static ffx_status sum_forces(const ffx_sph_job *job)
     for (size_t n = 0; n < seepage->film.load_count; n++) {
         const ffx_seepage_load *load = &seepage->film.loads[n];
         const float pressure = v3_length(load->area) > 0 ? pressure_around(job, load->source) : 0;
-        const ffx_vec3 force = v3_add_scaled(v3_scale(load->area, pressure),
-                                             load->lift, job->set->config.density);
+        const ffx_vec3 force =
+            v3_add_scaled(v3_scale(load->area, pressure), load->lift, job->set->config.density);
         ffx_impulse_add_at(&seepage->forces[load->collider],
                            &colliders->items[load->collider].posed, load->point,
                            v3_scale(force, thickness_of(job)));
@@ -198,9 +237,8 @@ ffx_status ffx_sph_find_seepage(const ffx_sph_job *job)
                                      job,
                                      probe,
                                      wetted_area};
-    const ffx_attribute *pressure = ffx_attributes_find(&job->set->attributes, "pressure");
     film->load_count = 0;
-    if (!pressure || job->set->count == 0)
+    if (job->set->count == 0)
         return FFX_OK;
     bool indexed = false;
     for (size_t k = 0; k < colliders->moving_count; k++) {

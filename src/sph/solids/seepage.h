@@ -10,7 +10,6 @@
 /* Zeroed, it is ready for use. */
 typedef struct ffx_sph_seepage {
     ffx_seepage film;
-    const float *pressures; /* The set's, while the loads are found. */
     ffx_box *blocks;     /* The bounds of runs of particles, which lie close together. */
     ffx_bvh tree;        /* Of `blocks`. */
     ffx_spatial *forces; /* By collider, about its position. Valid if the film has loads. */
