@@ -177,7 +177,7 @@ ffx_status ffx_grid_find_wall_patches(struct ffx_grid *grid);
 /* overhangs.c. Lists the overhangs, and adds the patches that move their area off the nodes. Their
  * faces are left without that area. */
 ffx_status ffx_grid_find_overhangs(struct ffx_grid *grid, const ffx_colliders *colliders);
-/* Gives the overhangs' faces their `open` area. */
+/* Adds the overhangs' areas to their faces, and sets `open`. */
 void ffx_grid_open_overhangs(struct ffx_grid *grid);
 /* Whether a collider with mass lies under a cut node's hat function. */
 bool ffx_cut_node_meets_body(const ffx_cut_cells *cut, const ffx_cut_node *cut_node,

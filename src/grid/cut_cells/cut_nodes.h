@@ -26,13 +26,6 @@ static inline uint32_t ffx_node_of_piece(const ffx_grid *grid, size_t cell, int 
     return copy == NO_COPY ? 0 : cut_node->nodes[copy];
 }
 
-/* Element number n of the four that a cut node's face passes through. */
-static inline int element_at_face(int face, int n)
-{
-    const int axis = face / 2, low = n & ((1 << axis) - 1);
-    return low | face % 2 << axis | (n - low) << 1;
-}
-
 /* rims.c. Whether a copy wraps around a thin wall's rim. `hits` counts its blocked links, and
  * `normals` is the sum of their normals. */
 bool ffx_copy_is_at_rim(const ffx_cut_cells *cut, const ffx_cut_node *cut_node, uint32_t copy,

@@ -76,6 +76,13 @@ typedef struct node_face {
     int face;
 } node_face;
 
+/* Element number n of the four that a cut node's face passes through. */
+static int element_at_face(int face, int n)
+{
+    const int axis = face / 2, low = n & ((1 << axis) - 1);
+    return low | face % 2 << axis | (n - low) << 1;
+}
+
 /* The part of a face's open area that is closed as a sliver. A piece also holds any sliver between
  * it and a wall just beyond its element, and flow along the wall's normal does not pass that.
  * `whole` is the face's open area in an uncut element. */

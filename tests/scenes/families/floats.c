@@ -156,8 +156,6 @@ scene_metrics family_light_float(ffx_context *context, tank_solver solver, unsig
         host_step(&scene.body, &scene.tank, scaled_frame(&scene.scale));
         /* Nothing slows a float that drifts or spins, so the host keeps it off the walls. */
         scene.body.linear.x = scene.body.linear.z = scene.body.angular.y = 0;
-        if (scene.kind == LOG)
-            scene.body.angular = v3_all(0);
         if (frame >= 5 * rate) {
             least = fmin(bottom_of(&scene), least);
             most = fmax(bottom_of(&scene), most);
