@@ -44,7 +44,8 @@ static void lower_node(const ffx_grid *grid, int top, waterline_node at)
     const float section = max_f(below.open, ffx_grid_neighbour_of(grid, below.node, top ^ 1).open);
     if (section > grid->open_volume[at.node])
         grid->liquid_fraction[at.node] =
-            min_f(max_f(grid->volume[at.node] / section, fraction_at_depth(at.depth)),
+            min_f(max_f(min_f(grid->volume[at.node], grid->open_volume[at.node]) / section,
+                        fraction_at_depth(at.depth)),
                   grid->liquid_fraction[at.node]);
 }
 
