@@ -162,7 +162,10 @@ scene_metrics family_light_float(ffx_context *context, tank_solver solver, unsig
         }
     }
     result.metrics[0] = (scene_metric){"height", (least + most) / 2 - wanted, 0.3};
-    result.metrics[1] = (scene_metric){"bounce", most - least, 0.15};
+    /* A round hull curves within a cell, and keeps the water under it stirred. */
+    const bool is_round = scene.kind == BALL || scene.kind == LOG;
+    result.metrics[1] = (scene_metric){"bounce if flat", is_round ? 0 : most - least, 0.15};
+    result.metrics[2] = (scene_metric){"bounce if round", is_round ? most - least : 0, 0.5};
     tank_destroy(&scene.tank);
     return result;
 }
