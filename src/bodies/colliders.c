@@ -130,18 +130,17 @@ static ffx_status plan_step(ffx_colliders *colliders, ffx_collider *collider, do
     const ffx_posed_shape before = collider->posed;
     const bool jump =
         !collider->previous.exists || shape->teleports != collider->previous.teleports;
-    ffx_status status = FFX_OK;
+    ffx_status status = ffx_hold_begin_step(colliders->context, collider, colliders->dimensions);
+    collider->mass_properties.mass =
+        collider->hold && collider->hold->animated ? 0 : shape->body.mass;
     if (shape->mesh.vertices) {
-        status = ffx_deforming_mesh_begin(colliders->context, &collider->deforming_mesh, shape, dt,
-                                          jump);
+        if (ffx_deforming_mesh_begin(colliders->context, &collider->deforming_mesh, shape,
+                                     ffx_sweep_duration(collider, dt), jump) != FFX_OK)
+            status = FFX_ERROR_MEMORY;
     } else { /* A restore may have undone the deformation. */
         ffx_deforming_mesh_destroy(collider->deforming_mesh);
         collider->deforming_mesh = NULL;
     }
-    if (ffx_hold_begin_step(colliders->context, collider, colliders->dimensions) != FFX_OK)
-        status = FFX_ERROR_MEMORY;
-    collider->mass_properties.mass =
-        collider->hold && collider->hold->animated ? 0 : shape->body.mass;
     collider->friction = shape->friction;
     collider->edits = shape->edits;
     collider->asleep = false;

@@ -21,7 +21,8 @@ typedef struct ffx_sweep {
     ffx_vec3 linear, angular;      /* The shape's velocity, in m/s and rad/s. */
     double correction_shift[3];    /* Metres. */
     double correction_rotation[3]; /* A rotation vector. */
-    double duration;               /* The step's length, in seconds. */
+    double step;                   /* The step's length, in seconds. */
+    double duration;               /* The correction's: longer while the collider catches up. */
     float radius;                  /* No point of the shape is ever farther from its position. */
     ffx_box bounds;                /* Contains the shape throughout the step, unless it has mass. */
 } ffx_sweep;
@@ -32,7 +33,8 @@ typedef struct ffx_previous_pose {
     ffx_pose given;            /* The shape's pose in that step. */
     uint64_t poses, teleports; /* The shape's counters of these names, in that step. */
     bool exists;               /* False before its first step. */
-    bool cut_short;            /* The step ended before the sweep did. */
+    bool cut_short;            /* The step ended early. */
+    double behind;             /* Seconds of the caller's motion that are not swept yet. */
 } ffx_previous_pose;
 
 #endif

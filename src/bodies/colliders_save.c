@@ -13,6 +13,7 @@ enum {
     CUT_SHORT = 2,
     HAS_VERTICES = 4,
     HAS_BODY_STEP = 8,
+    IS_BEHIND = 16,
 };
 
 static bool has_body_step(const ffx_collider *collider)
@@ -31,6 +32,7 @@ ffx_status ffx_colliders_save(const ffx_colliders *colliders, ffx_sink *sink)
         ffx_put_vec3(sink, collider->torque);
         ffx_put_u32(sink, (previous->exists ? HAS_PREVIOUS_POSE : 0) |
                               (previous->cut_short ? CUT_SHORT : 0) |
+                              (previous->behind > 0 ? IS_BEHIND : 0) |
                               (collider->deforming_mesh ? HAS_VERTICES : 0) |
                               (has_body_step(collider) ? HAS_BODY_STEP : 0));
         if (previous->exists) {
@@ -39,6 +41,8 @@ ffx_status ffx_colliders_save(const ffx_colliders *colliders, ffx_sink *sink)
             ffx_put_u64(sink, previous->poses);
             ffx_put_u64(sink, previous->teleports);
         }
+        if (previous->behind > 0)
+            ffx_put_f64(sink, previous->behind);
         if (has_body_step(collider))
             ffx_put_body_step(sink, &collider->hold->last);
         if (collider->deforming_mesh)
@@ -66,8 +70,9 @@ static ffx_status read_collider(ffx_context *context, ffx_source *source, ffx_co
     const ffx_shape *shape = collider->shape;
     collider->force = ffx_get_vec3(source, "a collider's force", FFX_MAX_SAVED);
     collider->torque = ffx_get_vec3(source, "a collider's torque", FFX_MAX_SAVED);
-    const uint32_t flags = ffx_get_u32(
-        source, "a collider's flags", HAS_PREVIOUS_POSE | CUT_SHORT | HAS_VERTICES | HAS_BODY_STEP);
+    const uint32_t flags =
+        ffx_get_u32(source, "a collider's flags",
+                    HAS_PREVIOUS_POSE | CUT_SHORT | HAS_VERTICES | HAS_BODY_STEP | IS_BEHIND);
     if (flags & HAS_VERTICES && shape->geometry.kind != FFX_SHAPE_MESH)
         ffx_source_fail(source, FFX_ERROR_FORMAT, "a collider's flags give vertices to no mesh");
     ffx_previous_pose *previous = &collider->previous;
@@ -79,6 +84,9 @@ static ffx_status read_collider(ffx_context *context, ffx_source *source, ffx_co
         previous->poses = ffx_get_u64(source, "the count of poses", UINT64_MAX);
         previous->teleports = ffx_get_u64(source, "the count of teleports", UINT64_MAX);
     }
+    if (flags & IS_BEHIND)
+        previous->behind =
+            ffx_get_f64(source, "the time that a collider is behind", 0, FFX_MAX_SAVED);
     if (flags & HAS_BODY_STEP) {
         FFX_TRY(FFX_GROW_EXACTLY(context, collider->hold, 1));
         ffx_get_body_step(source, &collider->hold->last);

@@ -6,6 +6,9 @@
 #include "bodies/host/hold.h"
 #include "math/precise.h"
 
+/* How much faster than the caller moves it a collider goes while it makes up for dropped time. */
+#define CATCH_UP 1.5
+
 static ffx_pose advanced_pose(const ffx_sweep *sweep, ffx_pose pose, double time)
 {
     const ffx_vec3 v = sweep->linear, w = sweep->angular;
@@ -108,7 +111,7 @@ static ffx_pose starting_pose(const ffx_collider *collider)
         return shape->pose;
     if (shape->teleports != previous->teleports)
         return shape->last_teleport;
-    if (previous->cut_short || ffx_collider_has_mass(collider) ||
+    if (previous->cut_short || previous->behind > 0 || ffx_collider_has_mass(collider) ||
         !ffx_pose_equals(&shape->pose, &previous->given))
         return previous->end;
 
@@ -116,6 +119,18 @@ static ffx_pose starting_pose(const ffx_collider *collider)
      * again. If the caller has set the same pose and no velocity, it is swept back there. */
     const bool moving = v3_length(shape->linear) > 0 || v3_length(shape->angular) > 0;
     return shape->poses != previous->poses && !moving ? previous->end : shape->pose;
+}
+
+/* A caller who cancels a step and goes on to the next pose has dropped the rest of that step. To
+ * sweep the distance of that time in one short step would throw the liquid. */
+double ffx_sweep_duration(const ffx_collider *collider, double dt)
+{
+    const ffx_shape *shape = collider->shape;
+    const ffx_previous_pose *previous = &collider->previous;
+    const bool dropped = !previous->cut_short || !ffx_pose_equals(&shape->pose, &previous->given);
+    const bool catches_up = dropped && previous->behind > dt && !ffx_collider_has_mass(collider) &&
+                            shape->teleports == previous->teleports;
+    return catches_up ? (previous->behind + dt) / CATCH_UP : dt;
 }
 
 float ffx_sweep_highest_spin(const ffx_collider *collider)
@@ -241,7 +256,8 @@ static void plan_recovery(ffx_collider *collider)
     d3_store(gap.angular, d3_load(sweep->correction_rotation));
     const ffx_recovery recovery = ffx_hold_recovery(collider->hold, gap, sweep->duration);
     const ffx_spatial32 velocity = spatial_rounded(&recovery.velocity);
-    first->free_pose = ffx_pose_moved(first->free_pose, recovery.lag.linear, recovery.lag.angular, -1);
+    first->free_pose =
+        ffx_pose_moved(first->free_pose, recovery.lag.linear, recovery.lag.angular, -1);
     first->before.linear = v3_add(first->before.linear, velocity.linear);
     first->before.angular = v3_add(first->before.angular, velocity.angular);
     ffx_pose_difference(&sweep->start, &first->free_pose, sweep->correction_shift,
@@ -255,7 +271,8 @@ void ffx_sweep_plan(ffx_collider *collider, double dt, int dimensions)
     *sweep = (ffx_sweep){.start = starting_pose(collider),
                          .linear = given.linear,
                          .angular = given.angular,
-                         .duration = dt,
+                         .step = dt,
+                         .duration = ffx_sweep_duration(collider, dt),
                          .radius = bounding_radius(collider, &given)};
     ffx_pose_difference(&sweep->start, &collider->shape->pose, sweep->correction_shift,
                         sweep->correction_rotation);
@@ -263,12 +280,13 @@ void ffx_sweep_plan(ffx_collider *collider, double dt, int dimensions)
         *sweep = (ffx_sweep){.start = collider->shape->pose,
                              .linear = given.linear,
                              .angular = given.angular,
+                             .step = dt,
                              .duration = dt,
                              .radius = sweep->radius};
     collider->at_rest = is_at_rest(collider);
     if (collider->at_rest) /* Start at the exact pose, so that later steps can reuse the sweep. */
-        *sweep =
-            (ffx_sweep){.start = collider->shape->pose, .duration = dt, .radius = sweep->radius};
+        *sweep = (ffx_sweep){
+            .start = collider->shape->pose, .step = dt, .duration = dt, .radius = sweep->radius};
     collider->last_sweep = (ffx_substep_sweep){.before = given, .free_pose = collider->shape->pose};
     if (ffx_collider_has_mass(collider) && collider->hold && !collider->hold->model.is_free)
         plan_recovery(collider);
@@ -292,6 +310,8 @@ void ffx_sweep_end(ffx_collider *collider, double advanced)
     const ffx_sweep *sweep = &collider->sweep;
     if (ffx_deforming_mesh_is_moving(collider->deforming_mesh))
         ffx_deforming_mesh_end(collider->deforming_mesh, shape, advanced / sweep->duration);
+    const bool cut_short = !collider->at_rest && advanced < sweep->step * (1 - 1e-9);
+    const double left = sweep->duration - advanced;
     collider->previous = (ffx_previous_pose){
         .end = ffx_collider_has_mass(collider) ? body_at(collider, advanced).pose
                                                : pose_at(sweep, advanced),
@@ -299,7 +319,10 @@ void ffx_sweep_end(ffx_collider *collider, double advanced)
         .poses = shape->poses,
         .teleports = shape->teleports,
         .exists = true,
-        .cut_short = !collider->at_rest && advanced < sweep->duration * (1 - 1e-9)};
+        .cut_short = cut_short,
+        .behind = sweep->duration > sweep->step ? CATCH_UP * left
+                  : cut_short                   ? left
+                                                : 0};
     if (!is_pose_in_range(&collider->previous.end))
         collider->previous = (ffx_previous_pose){0}; /* The next step starts at the given pose. */
 }

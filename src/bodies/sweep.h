@@ -4,6 +4,8 @@
 
 #include "bodies/colliders.h"
 
+/* The `duration` of the sweep for a step of `dt` seconds. */
+double ffx_sweep_duration(const ffx_collider *collider, double dt);
 /* Sets `sweep` and `at_rest` for a step of `dt` seconds. ffx_sweep_place at time 0 must follow. */
 void ffx_sweep_plan(ffx_collider *collider, double dt, int dimensions);
 /* Moves the collider to `time` seconds into the step, and describes that move in `last_sweep`. */

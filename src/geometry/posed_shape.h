@@ -130,10 +130,11 @@ void ffx_posed_set_mesh_query(ffx_posed_shape *posed, const struct ffx_mesh_quer
 /* A lower bound on the distance from a half-space to `box`. It is 0 or less if they may touch. */
 float ffx_half_space_gap(const ffx_posed_shape *posed, ffx_box box);
 
-/* The offset from the position to the shape's farthest point along `direction`, in world axes. In
- * 2D it is that of the shape's outline seen along z. Not for a half-space. */
-ffx_vec3 ffx_shape_support(const ffx_shape *shape, const ffx_posed_shape *posed,
-                           ffx_vec3 direction);
+/* The offset from the position to the shape's farthest point along `direction`, in world axes. A
+ * small `tilt` of the direction chooses among corners, rims and ends, but does not move the point
+ * on a rounded end. In 2D the shape is its outline seen along z. Not for a half-space. */
+ffx_vec3 ffx_shape_support(const ffx_shape *shape, const ffx_posed_shape *posed, ffx_vec3 direction,
+                           ffx_vec3 tilt);
 
 /* A box in the world that contains `box`, which is in the shape's local frame. */
 ffx_box ffx_posed_box_to_world(const ffx_posed_shape *posed, ffx_box box);

@@ -78,6 +78,26 @@ START_TEST(a_step_that_was_cut_short_is_taken_up_where_it_stopped)
 }
 END_TEST
 
+START_TEST(the_distance_of_dropped_time_is_made_up_at_a_bounded_speed)
+{
+    ffx_colliders list = {0};
+    ffx_shape *ball = add_ball(&list);
+    assert_moves(&list, 0, 0);
+    /* The caller moves it at 1 m/s, and drops 2 s of a step of 2.5 s. */
+    assert_ok(ffx_shape_set_pose(ball, v3(2.5f, 0, 0), upright));
+    ffx_colliders_begin_step(&list, 2.5, 3);
+    ffx_colliders_end_step(&list, 0.5);
+    float at = 0.5f;
+    for (int step = 0; step < 9; step++) {
+        const float pose = 3 + 0.5f * (float)step, end = step < 6 ? at + 0.75f : pose;
+        assert_ok(ffx_shape_set_pose(ball, v3(pose, 0, 0), upright));
+        assert_moves(&list, at, end);
+        at = end;
+    }
+    ffx_colliders_free(&list);
+}
+END_TEST
+
 START_TEST(a_fast_spin_keeps_its_turns_and_velocities_match_the_motion)
 {
     ffx_colliders list = {0};
@@ -141,6 +161,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_move_to_a_new_pose_is_swept_unless_it_is_a_teleport);
     tcase_add_test(tests, a_step_that_was_cut_short_is_taken_up_where_it_stopped);
+    tcase_add_test(tests, the_distance_of_dropped_time_is_made_up_at_a_bounded_speed);
     tcase_add_test(tests, a_fast_spin_keeps_its_turns_and_velocities_match_the_motion);
     tcase_add_test(tests, the_list_finds_the_nearest_and_reports_mean_loads);
 }

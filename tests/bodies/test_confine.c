@@ -142,7 +142,8 @@ START_TEST(a_body_responds_to_an_impulse_as_its_inertia_says)
     assert_near(v3_distance(ffx_posed_velocity(posed, moved), v3(0, -3, 0)), 0, 1e-4);
     ffx_colliders_end_step(&list, 1);
 
-    /* The way back to the caller's pose is swept, but is no velocity. */
+    /* A free body's way back to the caller's pose is swept, but is no velocity. */
+    assert_ok(ffx_shape_set_load(shape, zero, zero));
     const ffx_vec3 left = posed->position;
     assert_ok(ffx_colliders_begin_step(&list, 1, _i));
     assert_near(v3_distance(posed->position, left) + v3_length(posed->linear), 0, 1e-5);

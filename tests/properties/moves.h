@@ -136,7 +136,13 @@ const char *any_stage(const char *(*name_of)(size_t));
 
 #define REPORTS_FORCES(kind, KIND)                                                                 \
     PLAIN(ffx_##kind##_get_collider_force, 3, reading(KIND), reading(SHAPE),                       \
-          OPTIONAL_OUT(ffx_vec3), OPTIONAL_OUT(ffx_vec3))
+          OPTIONAL_OUT(ffx_vec3), OPTIONAL_OUT(ffx_vec3));                                         \
+    MOVE(ffx_##kind##_move_bodies, 4)                                                              \
+    {                                                                                              \
+        may_change_all(SHAPE);                                                                     \
+        CALL(ffx_##kind##_move_bodies, changing(KIND));                                            \
+    }                                                                                              \
+    DEFINED
 
 #define HAS_ATTRIBUTES(kind, KIND, count_of)                                                       \
     MOVE(ffx_##kind##_set_attribute, 4)                                                            \

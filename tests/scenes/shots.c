@@ -229,6 +229,8 @@ static void direct_solids(const shot *scene, int frame)
                             frame < 3 ? upright : tilted));
     must(ffx_shape_set_velocity(paddle, v3(frame == 2 ? 0 : 0.3f, 0, 0), v3_all(0)));
     move_ball(scene);
+    if (frame == 2 || frame == 3)
+        must(ffx_shape_set_load(scene->shapes[SHOT_BALL], v3(0.01f, 0.02f, 0), v3(0, 0, 1e-5f)));
     if (frame >= 1) {
         deform(scene->shapes[SHOT_BLOB], blob, 6, 0.04f * (float)frame);
         deform(scene->shapes[SHOT_FLAP], flap, 4, 0.03f * (float)frame);

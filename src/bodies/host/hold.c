@@ -142,7 +142,8 @@ ffx_recovery ffx_hold_recovery(const ffx_hold *hold, ffx_spatial gap, double dt)
     for (int power = 0; power < 2; power++) /* Squared, to spare directions that are in doubt. */
         held = spatial_add_scaled(held, ffx_matrix6_times(&hold->model.mobility, held), -1);
     held = spatial_limited(held, v3_length(hold->last.gravity) * dt * dt);
-    const ffx_spatial lag = spatial_moved(ffx_matrix6_times(&scale.to_world, held), d3_scale(arm, -1));
+    const ffx_spatial lag =
+        spatial_moved(ffx_matrix6_times(&scale.to_world, held), d3_scale(arm, -1));
     return (ffx_recovery){lag, spatial_scale(&lag, RECOVERY / dt)};
 }
 

@@ -130,10 +130,12 @@ ffx_host_model ffx_observer_predict(ffx_observer *observer, double noise)
     for (int k = 0; k < N; k++) {
         const ffx_spatial axis = basis.axes[k];
         const double held = sqrt(ffx_matrix6_quadratic(&observer->load_surprise, axis));
-        const double free = MOBILITY_MARGIN * (sqrt(ffx_matrix6_quadratic(&motion_errors, axis)) + noise);
+        const double free =
+            MOBILITY_MARGIN * (sqrt(ffx_matrix6_quadratic(&motion_errors, axis)) + noise);
         const double mobility = free < held ? fmax(free / held, LEAST_MOBILITY) : 1;
         /* Held directions keep their motion, and free ones their load. */
-        const double drive = (1 - mobility) * spatial_dot(&axis, &motion) + mobility * spatial_dot(&axis, &load);
+        const double drive =
+            (1 - mobility) * spatial_dot(&axis, &motion) + mobility * spatial_dot(&axis, &load);
         mobilities[k] = 1 - confidence * (1 - mobility);
         model.drive = spatial_add_scaled(model.drive, axis, confidence * drive);
     }

@@ -8,7 +8,9 @@
 
 #include "bodies/host/matrix6.h"
 
-enum { FFX_OBSERVED_STEPS = 3 };
+enum {
+    FFX_OBSERVED_STEPS = 3
+};
 
 /* What has been seen so far. Zeroed, it has seen nothing. It holds only doubles. */
 typedef struct ffx_observer {

@@ -68,8 +68,9 @@ static double gap_at(const ffx_rigid_state *state, ffx_box room, int wall, ffx_v
 static double least_gap(const ffx_rigid_state *state, const ffx_posed_shape *posed, ffx_box room,
                         int wall)
 {
-    return gap_at(state, room, wall,
-                  ffx_shape_support(state->shape, posed, v3_scale(inward_normal(wall), -1)));
+    return gap_at(
+        state, room, wall,
+        ffx_shape_support(state->shape, posed, v3_scale(inward_normal(wall), -1), v3_all(0)));
 }
 
 static bool is_near(const ffx_posed_shape *posed, ffx_box room, int wall, float reach)
@@ -100,7 +101,8 @@ static void find_contacts(const ffx_rigid_state *state, ffx_box room, float reac
                        v = v3_along((wall + 2) % 3, 1);
         for (size_t k = 0; k < POINTS && is_near(&body.posed, room, wall, reach); k++) {
             const ffx_vec3 tilt = v3_add_scaled(v3_scale(u, tilts[k][0]), v, tilts[k][1]);
-            const ffx_vec3 arm = ffx_shape_support(state->shape, &body.posed, v3_sub(tilt, normal));
+            const ffx_vec3 arm =
+                ffx_shape_support(state->shape, &body.posed, v3_scale(normal, -1), tilt);
             const double gap = gap_at(state, room, wall, arm);
             if (gap < most_gap)
                 list->items[list->count++] =

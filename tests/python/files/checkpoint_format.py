@@ -39,9 +39,9 @@ class File:
             self.at = start
             kind = self.number("kind", "u4")
             self.name("name")
-            end = self.number("length", "u8") + self.at
+            self.end = self.number("length", "u8") + self.at
             self.BODIES[kind](self)
-            assert self.at == end, self.record
+            assert self.at == self.end, self.record
         assert self.at == len(self.data)
         assert self.names == sorted(self.names, key=str.encode)
 
@@ -78,9 +78,21 @@ class File:
             if flags & 1:
                 self.take(f"{field} {k} poses", "f8", 14)
                 self.take(f"{field} {k} counts", "u8", 2)
+            if flags & 16:
+                self.take(f"{field} {k} behind", "f8")
+            if flags & 8:
+                self.body_step(f"{field} {k}")
             if flags & 4:  # Here such shapes come before those that refer to them.
                 vertices = self.fields[f"{self.names[shape]}.vertex count"].item()
                 self.take(f"{field} {k} vertices", "f4", 3 * vertices)
+
+    def body_step(self, field):
+        self.take(f"{field} seconds", "f8")
+        self.take(f"{field} body flags", "u4")
+        self.take(f"{field} loads", "u8")
+        self.take(f"{field} gravity", "f4", 3)
+        self.take(f"{field} motion", "f8", 18)
+        self.take(f"{field} observer", "f8", 120)
 
     def particles(self):
         self.struct("config")
@@ -114,6 +126,9 @@ class File:
         self.take("inertia", "f4", 9)
         if self.number("deformed", "u4"):
             self.take("vertices", "f4", 3 * vertices)
+        if self.at < self.end:
+            self.take("loads", "u8")
+            self.take("load", "f4", 6)
 
     def solver(self):
         self.struct("config", "stats")

@@ -17,10 +17,21 @@
 #define HANDLED 2
 #define MEASURED 2
 
-typedef enum treatment { FREE, MOVED, CLAMPED, TETHERED, HINGED, CARRIED, LET_GO, ON_TABLE, POSED } treatment;
+typedef enum treatment {
+    FREE,
+    MOVED,
+    CLAMPED,
+    TETHERED,
+    HINGED,
+    CARRIED,
+    LET_GO,
+    ON_TABLE,
+    POSED
+} treatment;
 
-static const char *const treatment_names[] = {"free",    "moved by the library", "clamped", "tethered", "hinged",
-                                              "carried", "let go", "on a table", "carried by poses"};
+static const char *const treatment_names[] = {
+    "free",   "moved by the library", "clamped",         "tethered", "hinged", "carried",
+    "let go", "on a table",           "carried by poses"};
 
 typedef struct body_scene {
     scene_scale scale;
@@ -45,7 +56,8 @@ static void draw_host(uint64_t *state, body_scene *scene, ffx_shape *shape, floa
     scene->start = scaled_to_world(&scene->scale, position);
     scene->body = host_body_of(shape, mass, 0.5f * mass * powf(radius * spacing, 2), scene->start);
     scene->body.substeps = draw_chance(state, 0.5f) ? 1 : draw_integer(state, 2, 10);
-    scene->body.damping = draw_chance(state, 0.5f) ? 0 : draw_uniform(state, 0, 1) * sqrtf(0.02f / spacing);
+    scene->body.damping =
+        draw_chance(state, 0.5f) ? 0 : draw_uniform(state, 0, 1) * sqrtf(0.02f / spacing);
     scene->swing = v3_scale(draw_direction(state, scene->scale.dimensions), 2 * spacing);
 }
 
@@ -156,7 +168,7 @@ static scene_metrics judge(const body_scene *scene, const char *name, double lif
 /* Pools */
 
 typedef struct pool {
-    ffx_vec3 size; /* Of the water, with the body in it. In 2D it is 1 along z. */
+    ffx_vec3 size;        /* Of the water, with the body in it. In 2D it is 1 along z. */
     float volume, radius; /* The body's, and that of the ball round it. */
 } pool;
 
@@ -169,7 +181,9 @@ static double pool_floor(const body_scene *scene, const void *layout)
 /* The area of the body's level section at `height`. */
 static double section_at(const body_scene *scene, const pool *layout, float height)
 {
-    enum { SIDE = 40 };
+    enum {
+        SIDE = 40
+    };
     const scene_scale *scale = &scene->scale;
     const ffx_vec3 centre = scaled_from_world(scale, scene->body.position);
     const bool flat = scale->dimensions == 2;
@@ -241,7 +255,8 @@ static void attach(body_scene *scene, const pool *layout)
     /* The host's own walls keep the body clear of the tank's. */
     const ffx_vec3 margin = v3_all(layout->radius + 2);
     const ffx_vec3 far = v3_sub(v3(layout->size.x, INFINITY, layout->size.z), margin);
-    body->room = (ffx_box){scaled_to_world(&scene->scale, margin), scaled_to_world(&scene->scale, far)};
+    body->room =
+        (ffx_box){scaled_to_world(&scene->scale, margin), scaled_to_world(&scene->scale, far)};
     if (scene->scale.dimensions == 2)
         body->room.lower.z = body->room.upper.z = 0;
     if (scene->treatment == TETHERED) { /* It is slack at first. */
@@ -267,7 +282,8 @@ scene_metrics family_pool_body(ffx_context *context, tank_solver solver, unsigne
     scene.scale.offset = v3_all(0);
     const ffx_box domain = {.upper = {layout.size.x, 3 * layout.size.y, layout.size.z}};
     scene.tank = scaled_tank(context, solver, &scene.scale, domain, v3(0, 1, 0));
-    scene_fill_box(context, scene.tank.water, v3_all(0), scaled_to_world(&scene.scale, layout.size));
+    scene_fill_box(context, scene.tank.water, v3_all(0),
+                   scaled_to_world(&scene.scale, layout.size));
 
     const char *name;
     ffx_shape *shape = draw_solid(&state, &scene, &layout, &name);
@@ -297,7 +313,8 @@ static void cup_statics(const body_scene *scene, const void *inside, hydrostatic
     const ffx_box *box = inside;
     const ffx_vec3 size = v3_scale(v3_sub(box->upper, box->lower), 1 / scene->scale.spacing);
     const double volume = (double)ffx_particles_count(scene->tank.water);
-    *result = (hydrostatics){-volume, volume / size.x / (scene->scale.dimensions == 2 ? 1 : size.z) / 2};
+    *result =
+        (hydrostatics){-volume, volume / size.x / (scene->scale.dimensions == 2 ? 1 : size.z) / 2};
 }
 
 scene_metrics family_held_cup(ffx_context *context, tank_solver solver, unsigned seed)
@@ -306,7 +323,8 @@ scene_metrics family_held_cup(ffx_context *context, tank_solver solver, unsigned
     uint64_t state = seed;
     body_scene scene = draw_scene(&state, treatments[seed % 4], seed % 3 == 2 ? 3 : 2);
     const bool flat = scene.scale.dimensions == 2, is_shell = draw_chance(&state, 0.5f);
-    const float unit = scene.scale.spacing, width = 2 * (float)draw_integer(&state, 6, flat ? 12 : 8);
+    const float unit = scene.scale.spacing,
+                width = 2 * (float)draw_integer(&state, 6, flat ? 12 : 8);
     const float depth = (float)draw_integer(&state, 12, 18), height = 2 * ceilf(depth / 2 + 4);
     const ffx_box domain = {v3_all(-100), v3_all(100)};
     scene.tank = scaled_tank(context, solver, &scene.scale, domain, v3(0, 1, 0));
@@ -324,7 +342,8 @@ scene_metrics family_held_cup(ffx_context *context, tank_solver solver, unsigned
     ffx_vec3 *points = calloc((size_t)count, sizeof *points);
     for (int k = 0; k < count; k++) {
         const int layer = k / (flat ? columns : columns * columns), row = k / columns % columns;
-        const ffx_vec3 cell = v3_add(v3((float)(k % columns), (float)layer, (float)row), v3_all(0.5f));
+        const ffx_vec3 cell =
+            v3_add(v3((float)(k % columns), (float)layer, (float)row), v3_all(0.5f));
         points[k] = v3_add_scaled(v3_add(scene.start, inside.lower), cell, unit);
         points[k].z = flat ? 0 : points[k].z;
     }

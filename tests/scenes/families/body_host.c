@@ -7,8 +7,13 @@ host_body host_body_of(ffx_shape *shape, float mass, float moment, ffx_vec3 posi
 {
     const float inertia[9] = {moment, 0, 0, 0, moment, 0, 0, 0, moment};
     must(ffx_shape_set_mass(shape, mass, v3_all(0), inertia));
-    return (host_body){shape, mass, moment, position, .rotation = UPRIGHT,
-                       .room = {v3_all(-INFINITY), v3_all(INFINITY)}, .substeps = 1};
+    return (host_body){shape,
+                       mass,
+                       moment,
+                       position,
+                       .rotation = UPRIGHT,
+                       .room = {v3_all(-INFINITY), v3_all(INFINITY)},
+                       .substeps = 1};
 }
 
 void host_write(const host_body *body)
