@@ -37,8 +37,8 @@ static ffx_vec3 local_support(const ffx_shape *shape, ffx_vec3 normal, ffx_vec3 
     return v3_add_scaled(end, v3_unit(outward), geometry->radius);
 }
 
-ffx_vec3 ffx_shape_tilted_support(const ffx_shape *shape, const ffx_posed_shape *posed,
-                                  ffx_vec3 direction, ffx_vec3 tilt)
+ffx_vec3 ffx_shape_support(const ffx_shape *shape, const ffx_posed_shape *posed, ffx_vec3 direction,
+                           ffx_vec3 tilt)
 {
     if (posed->dimensions == 2)
         direction.z = tilt.z = 0;
@@ -48,9 +48,4 @@ ffx_vec3 ffx_shape_tilted_support(const ffx_shape *shape, const ffx_posed_shape 
     if (posed->dimensions == 2)
         arm.z = 0;
     return arm;
-}
-
-ffx_vec3 ffx_shape_support(const ffx_shape *shape, const ffx_posed_shape *posed, ffx_vec3 direction)
-{
-    return ffx_shape_tilted_support(shape, posed, direction, v3_all(0));
 }
