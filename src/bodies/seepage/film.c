@@ -160,9 +160,9 @@ static ffx_box local_region(const ffx_collider *body, ffx_frame frame, ffx_box r
         const ffx_vec3 out =
             ffx_frame_rotate_to_world(frame, v3_along(side / 2, side % 2 ? 1 : -1));
         own = box_include(
-            own,
-            ffx_frame_to_local(frame, v3_add(body->posed.position,
-                                             ffx_shape_support(body->shape, &body->posed, out))));
+            own, ffx_frame_to_local(
+                     frame, v3_add(body->posed.position,
+                                   ffx_shape_support(body->shape, &body->posed, out, v3_all(0)))));
     }
     for (int corner = 0; corner < 8; corner++)
         near = box_include(near, ffx_frame_to_local(frame, ffx_box_corner(region, corner)));

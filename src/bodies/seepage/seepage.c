@@ -216,9 +216,9 @@ ffx_status ffx_seepage_add_loads(ffx_seepage *seepage, const ffx_seepage_scene *
     if (!top)
         return FFX_OK;
     const ffx_collider *collider = &scene->colliders->items[body];
-    const ffx_vec3 summit =
-        v3_add(collider->posed.position,
-               ffx_shape_support(collider->shape, &collider->posed, v3_scale(scene->gravity, -1)));
+    const ffx_vec3 summit = v3_add(collider->posed.position,
+                                   ffx_shape_support(collider->shape, &collider->posed,
+                                                     v3_scale(scene->gravity, -1), v3_all(0)));
     const bool submerged = is_submerged(seepage, scene, summit);
     if (submerged)
         close_surface(seepage, &collider->posed,
