@@ -65,3 +65,18 @@ def test_a_resumed_shot_gives_the_same_meshes(run, tmp_path):
     assert len(set(surfaces("whole"))) == 8
     assert surfaces("cut") == surfaces("whole")
     assert not set(rough) & set(surfaces("cut"))
+
+
+def test_mujoco_pours_from_a_cup_and_its_crates_float_and_collide(run, tmp_path):
+    report = run("mujoco_pour.py", tmp_path / "pour.png")
+    poured, borne, left, *crates, touched = map(float, re.findall(r"-?\d+\.\d+", report))
+    weights, lifts, heights = np.reshape(crates, (2, 3)).T
+
+    assert borne == pytest.approx(poured, rel=0.05)
+    assert abs(left) < 0.02 * poured
+    assert lifts == pytest.approx(weights, rel=0.05)
+    level = 0.144 + (poured + weights.sum()) / 9810 / (0.72 * 0.36)
+    draughts = weights / 9810 / 0.12**2
+    assert heights == pytest.approx(level - draughts + 0.03, abs=0.004)  # A third of a spacing.
+    assert touched > 0
+    assert (tmp_path / "pour.png").read_bytes().startswith(b"\x89PNG")
