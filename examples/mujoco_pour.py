@@ -82,7 +82,9 @@ class Link:
 
     def give_state(self) -> None:
         body, velocity = self.data.body(self.name), np.zeros(6)
-        mujoco.mj_objectVelocity(self.model, self.data, mujoco.mjtObj.mjOBJ_XBODY, body.id, velocity, 0)
+        mujoco.mj_objectVelocity(
+            self.model, self.data, mujoco.mjtObj.mjOBJ_XBODY, body.id, velocity, 0
+        )
         self.shape.set_pose(body.xpos, np.roll(body.xquat, -1))  # MuJoCo puts w first.
         self.shape.set_velocity(velocity[3:], velocity[:3])
 
@@ -142,7 +144,9 @@ def main() -> None:
     mujoco.mj_forward(model, data)
     half = np.array([CRATE, CRATE / 2, CRATE])
     cup = Link(model, data, "cup", make_cup())
-    crates = [Link(model, data, f"{kind} crate", fx.Shape.box(-half, half)) for kind in ("light", "heavy")]
+    crates = [
+        Link(model, data, f"{kind} crate", fx.Shape.box(-half, half)) for kind in ("light", "heavy")
+    ]
     links = [cup, *crates]
     solver = fx.Sph(domain=ROOM) if arguments.sph else fx.Flip(domain=ROOM)
     for link in links:
@@ -151,7 +155,9 @@ def main() -> None:
         solver.add_collider(link.shape)
 
     water, middle = fx.Particles(spacing=SPACING), data.body("cup").xpos
-    water.fill(fx.Shape.cylinder(middle - (0, HEIGHT / 2, 0), middle + (0, 0.04, 0), RADIUS - 0.002))
+    water.fill(
+        fx.Shape.cylinder(middle - (0, HEIGHT / 2, 0), middle + (0, 0.04, 0), RADIUS - 0.002)
+    )
     poured = len(water) * SPACING**3 * water.density * 9.81
     water.fill(fx.Shape.box((0, 0, 0), (ROOM[1][0], DEPTH, ROOM[1][2])))
 
@@ -175,7 +181,9 @@ def main() -> None:
     print(f"The arm bears {held[0]:.2f} N of it, and after pouring {-last[0]:.2f} N.")
     for crate, lift in zip(crates, last[1:], strict=True):
         weight, height = 9.81 * crate.shape.mass, crate.shape.pose.position[1]
-        print(f"The {crate.name} weighs {weight:.2f} N, gets {lift:.2f} N, and floats at {height:.3f} m.")
+        print(
+            f"The {crate.name} weighs {weight:.2f} N, gets {lift:.2f} N, and floats at {height:.3f} m."
+        )
     print(f"The crates touched for {bumps / FPS:.2f} s.")
 
 

@@ -74,7 +74,8 @@ static ffx_status read_collider(ffx_context *context, ffx_source *source, ffx_co
         ffx_get_u32(source, "a collider's flags",
                     HAS_PREVIOUS_POSE | CUT_SHORT | HAS_VERTICES | HAS_BODY_STEP | IS_BEHIND);
     if (flags & HAS_VERTICES && shape->geometry.kind != FFX_SHAPE_MESH)
-        ffx_source_fail(source, FFX_ERROR_FORMAT, "a collider's flags give vertices to no mesh");
+        ffx_source_fail(source, FFX_ERROR_FORMAT,
+                        "a collider's flags is %u, but only a mesh has vertices", flags);
     ffx_previous_pose *previous = &collider->previous;
     if (flags & HAS_PREVIOUS_POSE) {
         previous->exists = true;

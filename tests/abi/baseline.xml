@@ -34,6 +34,7 @@
     <elf-symbol name='ffx_cloth_get_stage_time' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_cloth_get_stats' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_cloth_get_velocities' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ffx_cloth_move_bodies' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_cloth_move_pins' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_cloth_pin' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_cloth_pin_count' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -83,6 +84,7 @@
     <elf-symbol name='ffx_flip_get_config' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_flip_get_stage_time' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_flip_get_stats' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ffx_flip_move_bodies' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_flip_remove_collider' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_flip_set_config' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_flip_stage_name' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -164,6 +166,7 @@
     <elf-symbol name='ffx_shape_get_bounds' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_shape_get_distances' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_shape_get_friction' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ffx_shape_get_load' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_shape_get_mass' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_shape_get_moments' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_shape_get_pose' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -171,6 +174,7 @@
     <elf-symbol name='ffx_shape_get_vertices' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_shape_mesh_defaults' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_shape_set_friction' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ffx_shape_set_load' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_shape_set_mass' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_shape_set_pose' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_shape_set_velocity' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -185,6 +189,7 @@
     <elf-symbol name='ffx_sph_get_config' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_sph_get_stage_time' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_sph_get_stats' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ffx_sph_move_bodies' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_sph_remove_collider' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_sph_set_config' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_sph_stage_name' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -1572,6 +1577,18 @@
       <parameter type-id='361f7a7d'/>
       <return type-id='37c00c07'/>
     </function-decl>
+    <function-decl name='ffx_shape_set_load' mangled-name='ffx_shape_set_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ffx_shape_set_load'>
+      <parameter type-id='db83a01d'/>
+      <parameter type-id='7d393efa'/>
+      <parameter type-id='7d393efa'/>
+      <return type-id='37c00c07'/>
+    </function-decl>
+    <function-decl name='ffx_shape_get_load' mangled-name='ffx_shape_get_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ffx_shape_get_load'>
+      <parameter type-id='b486512c'/>
+      <parameter type-id='a118de8c'/>
+      <parameter type-id='a118de8c'/>
+      <return type-id='37c00c07'/>
+    </function-decl>
     <function-decl name='ffx_shape_get_moments' mangled-name='ffx_shape_get_moments' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ffx_shape_get_moments'>
       <parameter type-id='b486512c'/>
       <parameter type-id='361f7a7d'/>
@@ -1810,6 +1827,10 @@
       <parameter type-id='a118de8c'/>
       <return type-id='37c00c07'/>
     </function-decl>
+    <function-decl name='ffx_flip_move_bodies' mangled-name='ffx_flip_move_bodies' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ffx_flip_move_bodies'>
+      <parameter type-id='f8f07833'/>
+      <return type-id='37c00c07'/>
+    </function-decl>
     <function-decl name='ffx_flip_step' mangled-name='ffx_flip_step' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ffx_flip_step'>
       <parameter type-id='f8f07833'/>
       <parameter type-id='1c4e1263'/>
@@ -1873,6 +1894,10 @@
       <parameter type-id='b486512c'/>
       <parameter type-id='a118de8c'/>
       <parameter type-id='a118de8c'/>
+      <return type-id='37c00c07'/>
+    </function-decl>
+    <function-decl name='ffx_sph_move_bodies' mangled-name='ffx_sph_move_bodies' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ffx_sph_move_bodies'>
+      <parameter type-id='767439e9'/>
       <return type-id='37c00c07'/>
     </function-decl>
     <function-decl name='ffx_sph_step' mangled-name='ffx_sph_step' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ffx_sph_step'>
@@ -1993,6 +2018,10 @@
       <parameter type-id='b486512c'/>
       <parameter type-id='a118de8c'/>
       <parameter type-id='a118de8c'/>
+      <return type-id='37c00c07'/>
+    </function-decl>
+    <function-decl name='ffx_cloth_move_bodies' mangled-name='ffx_cloth_move_bodies' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ffx_cloth_move_bodies'>
+      <parameter type-id='4173b092'/>
       <return type-id='37c00c07'/>
     </function-decl>
     <function-decl name='ffx_cloth_step' mangled-name='ffx_cloth_step' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ffx_cloth_step'>

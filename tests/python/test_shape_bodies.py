@@ -37,3 +37,61 @@ def test_what_cannot_be_done_is_refused() -> None:
         particles.fill(sheet())
     with pytest.raises(fx.Error, match="no inside"):
         particles.remove_inside(sheet())
+
+
+def test_a_load_is_read_back_and_needs_a_mass() -> None:
+    ball = fx.Shape.sphere((0, 0, 0), 0.1)
+    with pytest.raises(fx.Error, match="set its mass first"):
+        ball.set_load((0, 1, 0), (0, 0, 0))
+    ball.set_mass(1)
+    ball.set_load((0, 1, 0), (2, 0, 0))
+    assert ball.load == ((0, 1, 0), (2, 0, 0))
+
+
+@pytest.mark.parametrize("solver_type", [None, fx.Flip, fx.Sph])
+def test_a_moved_ball_comes_to_lie_in_a_hammock(solver_type) -> None:
+    cloth = fx.Cloth(fx.Mesh.grid((0, 0.5, 0), (0.4, 0, 0), (0, 0, 0.4), 11, 11))
+    cloth.pin([0, 10, 110, 120])
+    ball = fx.Shape.sphere((0, 0, 0), 0.08)
+    ball.set_mass(0.2)
+    ball.set_pose((0.2, 0.59, 0.2))
+    water, coupling = fx.Particles(spacing=0.04), fx.Coupling()
+    water.fill(fx.Shape.box((0, 0, 0), (0.4, 0.08, 0.4)))
+    coupling.add_cloth(cloth)
+    owner = solver_type(domain=((0, 0, 0), (0.4, 1, 0.4))) if solver_type else cloth
+    owner.add_collider(ball)
+    lifts = []
+    for _ in range(120):
+        if solver_type:
+            coupling.step(owner, water, 1 / 60)
+        else:
+            cloth.step(1 / 60)
+        owner.move_bodies()
+        lifts.append(owner.collider_force(ball).force[1])
+    assert np.mean(lifts[60:]) == pytest.approx(0.2 * 9.81, rel=0.05)
+    assert ball.pose.position[1] - cloth.positions[:, 1].min() == pytest.approx(0.08, abs=0.015)
+
+
+@pytest.mark.parametrize("solver_type", [fx.Flip, fx.Sph])
+def test_a_checkpoint_between_a_step_and_its_move_resumes_to_the_bit(solver_type, tmp_path) -> None:
+    water = fx.Particles(spacing=0.02, dimensions=2)
+    water.fill(fx.Shape.box((0, 0, -1), (0.4, 0.2, 1)))
+    solver, stone = solver_type(domain=((0, 0, 0), (0.4, 1, 1))), fx.Shape.sphere((0, 0, 0), 0.06)
+    stone.set_mass(1)
+    stone.set_pose((0.2, 0.06, 0))
+    solver.add_collider(stone)
+    shot = {"solver": solver, "stone": stone, "water": water}
+
+    def play():
+        for _ in range(8):
+            solver.move_bodies()
+            stone.set_load((5, 0, 0), (0, 0, 0))
+            solver.step(water, 1 / 60)
+        return stone.pose, stone.velocity, water.positions.tobytes()
+
+    before = play()
+    fx.save(tmp_path / "shot.ffx", shot)
+    after = play()
+    fx.restore(tmp_path / "shot.ffx", shot)
+    assert play() == after
+    assert after[0].position[0] > before[0].position[0]
