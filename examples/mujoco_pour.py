@@ -161,7 +161,7 @@ def main() -> None:
     poured = len(water) * SPACING**3 * water.density * 9.81
     water.fill(fx.Shape.box((0, 0, 0), (ROOM[1][0], DEPTH, ROOM[1][2])))
 
-    loads, bumps = [], 0
+    loads, heights, bumps = [], [], 0
     for frame in range(SECONDS * FPS):
         solver.step(water, 1 / FPS)
         for link in links:
@@ -172,6 +172,7 @@ def main() -> None:
         mujoco.mj_forward(model, data)  # A step leaves the bodies' poses one substep old.
         for link in links:
             link.give_state()
+        heights.append([crate.shape.pose.position[1] for crate in crates])
         bumps += crates_touch(model, data)
         if frame == int(2.2 * FPS):
             draw(arguments.picture, water, links)
@@ -179,11 +180,9 @@ def main() -> None:
     held, last = -np.mean(loads[FPS // 2 : FPS], axis=0), np.mean(loads[-FPS:], axis=0)
     print(f"The cup's water weighs {poured:.2f} N.")
     print(f"The arm bears {held[0]:.2f} N of it, and after pouring {-last[0]:.2f} N.")
-    for crate, lift in zip(crates, last[1:], strict=True):
-        weight, height = 9.81 * crate.shape.mass, crate.shape.pose.position[1]
-        print(
-            f"The {crate.name} weighs {weight:.2f} N, gets {lift:.2f} N, and floats at {height:.3f} m."
-        )
+    for crate, lift, height in zip(crates, last[1:], np.mean(heights[-FPS:], axis=0), strict=True):
+        weight = 9.81 * crate.shape.mass
+        print(f"The {crate.name} weighs {weight:.2f} N, and gets {lift:.2f} N at {height:.3f} m.")
     print(f"The crates touched for {bumps / FPS:.2f} s.")
 
 
