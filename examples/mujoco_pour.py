@@ -155,9 +155,8 @@ def main() -> None:
         solver.add_collider(link.shape)
 
     water, middle = fx.Particles(spacing=SPACING), data.body("cup").xpos
-    water.fill(
-        fx.Shape.cylinder(middle - (0, HEIGHT / 2, 0), middle + (0, 0.04, 0), RADIUS - 0.002)
-    )
+    bottom, top = middle + np.outer([-HEIGHT / 2, HEIGHT / 4], (0, 1, 0))
+    water.fill(fx.Shape.cylinder(bottom, top, RADIUS - 0.002))
     poured = len(water) * SPACING**3 * water.density * 9.81
     water.fill(fx.Shape.box((0, 0, 0), (ROOM[1][0], DEPTH, ROOM[1][2])))
 

@@ -89,6 +89,17 @@ void ffx_collider_apply_impulse(ffx_collider *collider, const ffx_spatial *impul
     posed->angular = v3_add(posed->angular, d3_rounded(d3_load(change.angular)));
 }
 
+void ffx_collider_apply_late_impulse(ffx_collider *collider, const ffx_spatial *impulse)
+{
+    ffx_collider_apply_impulse(collider, impulse);
+    if (!collider->hold)
+        return;
+    const ffx_spatial change = spatial_moved(ffx_collider_response(collider, impulse),
+                                             d3_of(collider->mass_properties.arm));
+    ffx_body_step *step = &collider->hold->now;
+    step->missed = spatial_add_scaled(step->missed, change, collider->last_sweep.seconds);
+}
+
 /* How freely the centre of mass moves along the impulse, from 0 to 1. */
 static double mobility_along(const ffx_mass_properties *body, const ffx_spatial *impulse)
 {

@@ -49,7 +49,7 @@ def test_a_load_is_read_back_and_needs_a_mass() -> None:
 
 
 @pytest.mark.parametrize("solver_type", [None, fx.Flip, fx.Sph])
-def test_a_moved_ball_bounces_in_a_hammock_and_gains_no_height(solver_type) -> None:
+def test_a_moved_ball_is_caught_by_a_hammock_and_gains_no_height(solver_type) -> None:
     cloth = fx.Cloth(fx.Mesh.grid((0, 0.5, 0), (0.4, 0, 0), (0, 0, 0.4), 11, 11))
     cloth.pin([0, 10, 110, 120])
     ball = fx.Shape.sphere((0, 0, 0), 0.08)

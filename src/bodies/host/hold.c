@@ -170,7 +170,7 @@ void ffx_hold_end_step(ffx_collider *collider, double advanced)
     step->end = velocity_of_center(&collider->posed, collider->mass_properties.arm);
     if (!collider->previous.cut_short) /* The load lasts until the step is finished. */
         step->loads = collider->shape->loads;
-    const bool in_range =
-        is_in_range(&step->velocity) && is_in_range(&step->free) && is_in_range(&step->end);
+    const bool in_range = is_in_range(&step->velocity) && is_in_range(&step->free) &&
+                          is_in_range(&step->end) && is_in_range(&step->missed);
     hold->last = in_range ? *step : (ffx_body_step){.loads = step->loads};
 }

@@ -13,6 +13,7 @@ typedef struct ffx_body_step {
     ffx_spatial velocity; /* As the host gave it. */
     ffx_spatial free;     /* The mean acceleration from gravity, the solver and the given load. */
     ffx_spatial end;      /* The velocity with which the copy ended. */
+    ffx_spatial missed;   /* The displacement that late impulses did not give the copy. */
     ffx_vec3 gravity;
     uint64_t loads;        /* The shape's count of loads, as far as they are used up. */
     bool has_load;         /* The host gave a load for this step. */

@@ -22,6 +22,7 @@ void ffx_put_body_step(ffx_sink *sink, const ffx_body_step *step)
     ffx_put(sink, &step->velocity, sizeof step->velocity);
     ffx_put(sink, &step->free, sizeof step->free);
     ffx_put(sink, &step->end, sizeof step->end);
+    ffx_put(sink, &step->missed, sizeof step->missed);
     ffx_put(sink, &step->observer, sizeof step->observer);
 }
 
@@ -48,5 +49,6 @@ void ffx_get_body_step(ffx_source *source, ffx_body_step *step)
     get_doubles(source, "a body's velocity", &step->velocity, size, FFX_MAX_SAVED);
     get_doubles(source, "a body's acceleration", &step->free, size, FFX_MAX_SAVED);
     get_doubles(source, "a body's velocity", &step->end, size, FFX_MAX_SAVED);
+    get_doubles(source, "a body's displacement", &step->missed, size, FFX_MAX_SAVED);
     get_doubles(source, "the host's hold", &step->observer, sizeof step->observer, MOST_OBSERVED);
 }

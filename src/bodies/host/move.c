@@ -63,6 +63,7 @@ static ffx_status move_body(ffx_collider *collider, const ffx_box *domain)
     const ffx_previous_pose *previous = &collider->previous;
     ffx_rigid_state state = {collider->shape, step->dimensions, previous->end,
                              spatial_add_scaled(step->velocity, step->free, step->seconds)};
+    ffx_rigid_displace(&state, step->missed);
     /* On a wall the body does not catch up, or it would creep in spite of friction. */
     ffx_rigid_state moved_on = state;
     const ffx_box bounds = ffx_rigid_collider(&state).posed.bounds;

@@ -141,7 +141,7 @@ static void keep_closed_contacts(ffx_cloth_run *run)
 static void load_collider(const ffx_cloth_contact *contact, ffx_vec3 accumulated)
 {
     const ffx_spatial impulse = impulse_on_collider(contact, v3_scale(accumulated, -1));
-    ffx_collider_apply_impulse(contact->collider, &impulse);
+    ffx_collider_apply_late_impulse(contact->collider, &impulse);
 }
 
 void ffx_contacts_correct_velocities(ffx_cloth_run *run, int sweeps)

@@ -98,7 +98,7 @@ static const ffx_spatial32 *apply_loads(ffx_colliders *colliders, const ffx_spat
 {
     for (size_t k = 0; colliders && k < colliders->count; k++, load++) {
         const ffx_spatial impulse = spatial_of(load->linear, load->angular);
-        ffx_collider_apply_impulse(&colliders->items[k], &impulse);
+        ffx_collider_apply_late_impulse(&colliders->items[k], &impulse);
     }
     return load;
 }

@@ -91,7 +91,7 @@ class File:
         self.take(f"{field} body flags", "u4")
         self.take(f"{field} loads", "u8")
         self.take(f"{field} gravity", "f4", 3)
-        self.take(f"{field} motion", "f8", 18)
+        self.take(f"{field} motion", "f8", 24)
         self.take(f"{field} observer", "f8", 120)
 
     def particles(self):
