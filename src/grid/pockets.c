@@ -38,6 +38,17 @@ static bool is_open_air(const ffx_grid *grid, size_t node)
     return false;
 }
 
+/* Whether a liquid node has no head to speak of. */
+static bool is_at_surface(const ffx_grid *grid, size_t node)
+{
+    for (int face = 0; face < 2 * grid->frame.dimensions; face++) {
+        const uint32_t other = ffx_grid_neighbour_of(grid, node, face).node;
+        if (is_air(grid, other) && !ffx_grid_is_cut(grid, ffx_grid_cell_of(grid, other)))
+            return true;
+    }
+    return false;
+}
+
 /* In cells. */
 static double height_of(const ffx_grid *grid, ffx_vec3 up, size_t node)
 {
@@ -49,7 +60,8 @@ static double height_of(const ffx_grid *grid, ffx_vec3 up, size_t node)
 }
 
 /* Queues the air that is connected to the queue's first node, and returns whether it is a pocket.
- * The space over the liquid in a sealed vessel is none, since no liquid lies as high as its top. */
+ * The space over the liquid in a sealed vessel is none, since no liquid lies as high as its top.
+ * Nor is the space under a thin sheet of liquid, which may well be in flight. */
 static bool explore(const ffx_grid *grid, ffx_vec3 up, size_t *count)
 {
     double top = -INFINITY, liquid_top = -INFINITY;
@@ -61,6 +73,8 @@ static bool explore(const ffx_grid *grid, ffx_vec3 up, size_t *count)
             if (!other)
                 continue;
             if (!is_air(grid, other)) {
+                if (is_at_surface(grid, other))
+                    return false;
                 liquid_top = fmax(liquid_top, height_of(grid, up, other));
             } else if (is_open_air(grid, other)) {
                 return false;
