@@ -80,8 +80,9 @@ ffx_status ffx_seepage_find_rim(ffx_seepage *seepage, const ffx_seepage_scene *s
         const ffx_film_sample *sample = &seepage->samples[n];
         const float length = sample->pitch / 2 + scene->resolution / 4;
         for (int quarter = 0; quarter < 4; quarter += 4 - posed->dimensions) {
+            const ffx_vec3 step = v3_scale(tangent_of(posed, sample, quarter), length);
             ffx_vec3 point;
-            if (find_opening(scene, body, sample, v3_scale(tangent_of(posed, sample, quarter), length), &point))
+            if (find_opening(scene, body, sample, step, &point))
                 FFX_TRY(add_point(seepage, scene, point, sample->direction));
         }
     }

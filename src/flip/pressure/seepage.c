@@ -15,7 +15,7 @@ static ffx_location locate(const ffx_flip *flip, ffx_vec3 point, bool *on_grid)
     const ffx_grid *grid = &flip->grid;
     int32_t cell[3] = {FIRST_CELL, FIRST_CELL, FIRST_CELL};
     float inside[3] = {0};
-    for (int axis = 0; axis < grid->frame.dimensions; axis++) {
+    for (int axis = 0; axis < min_i(grid->frame.dimensions, 3); axis++) {
         const ffx_grid_axis *along = &grid->frame.axes[axis];
         const float at = (v3_get(point, axis) - along->origin) / grid->frame.cell_size - 0.5f;
         const float lowest = clamp_f(floorf(at), -1, (float)along->last);

@@ -326,7 +326,7 @@ def test_a_cup_that_was_saved_as_a_solid_opens_into_its_shell():
     ]
     sides = [index for i in range(4) for index in (i, i + 4, (i + 1) % 4 + 4, (i + 1) % 4)]
     mesh = fx.Mesh.polygons(corners, [*sides, 0, 1, 2, 3], [4] * 5)
-    with pytest.raises(fx.Error, match="opening 0.125 m wide.* set shell"):
+    with pytest.raises(fx.Error, match=r"opening 0\.125 m wide.* set shell"):
         fx.Shape.mesh(mesh)
     cup, water, flip = fx.Shape.mesh(mesh, shell=True), fx.Particles(), fx.Flip(domain=TANK)
     note = fx.restore(SAMPLES / "solid_cup.ffx", {"cup": cup, "water": water, "flip": flip})
