@@ -210,7 +210,8 @@ endif
 TEST_PATHS  ?= auto baseline
 runs_on      = $(addsuffix .$(1),$(filter-out $(if $(filter opencl,$(1)),,$(GPU_TESTS)),$(TESTS)))
 TEST_RUNS   := $(foreach path,$(TEST_PATHS),$(call runs_on,$(path)))
-PORTED      := $(addprefix $(BUILD)/tests/,cloth/% coupling/% sph/%) $(GPU_TESTS:=.opencl)
+PORTED      := $(addprefix $(BUILD)/tests/,bodies/test_holds% cloth/% coupling/% sph/%) \
+               $(GPU_TESTS:=.opencl)
 OPENCL_RUNS := $(filter-out %_flip.opencl,$(filter $(PORTED),$(call runs_on,opencl)))
 GRIND_RUNS  := $(GRINDS:=.oclgrind)
 .PHONY: $(TEST_RUNS) $(OPENCL_RUNS) $(GRIND_RUNS)
