@@ -98,6 +98,8 @@ void ffx_flip_destroy(ffx_flip *flip)
     ffx_free(flip->pressure.poisson_row_of);
     free_all(flip->pressure.fields, FFX_COUNT_OF(flip->pressure.fields));
     ffx_free(flip->pressure.wall_flows);
+    ffx_free(flip->pressure.contacts);
+    ffx_seepage_free(&flip->pressure.seepage);
     ffx_free(flip->pressure.bodies);
     ffx_free(flip->pressure.regions);
     ffx_free(flip->pressure.component_of);
@@ -116,5 +118,6 @@ void ffx_flip_destroy(ffx_flip *flip)
 FFX_DEFINE_SET_CONFIG_CALL(flip)
 FFX_DEFINE_COLLIDER_CALLS(flip, colliders)
 FFX_DEFINE_COLLIDER_FORCE_CALL(flip, colliders)
+FFX_DEFINE_MOVE_BODIES_CALL(flip, colliders, &flip->config.domain)
 FFX_DEFINE_STATS_CALL(flip)
 FFX_DEFINE_STAGE_CALLS(flip, stage_names)

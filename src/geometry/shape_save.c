@@ -4,6 +4,7 @@
 
 #include "core/memory.h"
 #include "geometry/mesh.h"
+#include "geometry/sdf/field.h"
 #include "geometry/shape.h"
 
 #include <float.h>
@@ -97,11 +98,32 @@ static void put_geometry(ffx_sink *sink, const ffx_shape *shape)
     ffx_put(sink, parameters, sizeof parameters);
 }
 
-static void check_geometry(ffx_source *source, const ffx_shape *shape)
+/* Release 1.0 made solids of meshes with a mouth. Those can now only be made as shells, so such a
+ * shell takes the saved solid's place. */
+static ffx_status check_shell_for_solid(ffx_source *source, const ffx_shape *shape)
+{
+    const ffx_shape_mesh *own = &shape->mesh;
+    ffx_check_mesh_identity(source, own->vertex_count, own->fingerprint);
+    const uint32_t resolution = ffx_get_u32(source, "the resolution", INT16_MAX);
+    FFX_TRY(source->status);
+    const ffx_mesh mesh = {.vertices = own->rest_vertices,
+                           .vertex_count = own->vertex_count,
+                           .triangles = own->triangles,
+                           .triangle_count = own->triangle_count};
+    bool has_mouth = false;
+    const ffx_status status =
+        ffx_field_find_mouth(shape->handle.context, &mesh, max_i((int)resolution, 1), &has_mouth);
+    if (status != FFX_OK && status != FFX_ERROR_ARGUMENT)
+        return status;
+    return has_mouth
+               ? FFX_OK
+               : ffx_source_fail(source, FFX_ERROR_ARGUMENT, "it is a shell, not a solid mesh");
+}
+
+static void check_geometry(ffx_source *source, const ffx_shape *shape, uint32_t kind)
 {
     static const char *const nouns[] = {"a box",        "a sphere or capsule", "a cylinder",
                                         "a half-space", "a solid mesh",        "a shell"};
-    const uint32_t kind = ffx_get_u32(source, "the kind of shape", SHELL);
     if (kind != kind_in_file(shape))
         ffx_source_fail(source, FFX_ERROR_ARGUMENT, "it is %s, not %s", nouns[kind_in_file(shape)],
                         nouns[kind]);
@@ -141,6 +163,11 @@ static ffx_status save(const void *handle, ffx_sink *sink)
     if (shape_mesh->vertices)
         ffx_put(sink, shape_mesh->vertices,
                 shape_mesh->vertex_count * sizeof *shape_mesh->vertices);
+    if (shape->loads > 0) {
+        ffx_put_u64(sink, shape->loads);
+        ffx_put_vec3(sink, shape->force);
+        ffx_put_vec3(sink, shape->torque);
+    }
     return FFX_OK;
 }
 
@@ -161,6 +188,15 @@ static ffx_status read_body(ffx_source *source, ffx_shape *saved)
     return ffx_shape_set_mass(saved, mass, center, inertia);
 }
 
+static void read_load(ffx_source *source, ffx_shape *saved)
+{
+    saved->loads = ffx_get_u64(source, "the count of loads", INT64_MAX);
+    saved->force = ffx_get_vec3(source, "the load", FFX_MAX_MAGNITUDE);
+    saved->torque = ffx_get_vec3(source, "the load", FFX_MAX_MAGNITUDE);
+    if (saved->loads == 0)
+        ffx_source_fail(source, FFX_ERROR_FORMAT, "it has a load that was never set");
+}
+
 static ffx_pose get_given_pose(ffx_source *source, const char *what)
 {
     const ffx_pose pose = ffx_get_pose(source, what);
@@ -175,7 +211,11 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
     const ffx_shape *shape = handle;
     draft *next = opaque;
     ffx_shape *saved = &next->saved;
-    check_geometry(source, shape);
+    const uint32_t kind = ffx_get_u32(source, "the kind of shape", SHELL);
+    if (kind == SOLID_MESH && kind_in_file(shape) == SHELL)
+        FFX_TRY(check_shell_for_solid(source, shape));
+    else
+        check_geometry(source, shape, kind);
     saved->geometry.kind = shape->geometry.kind;
     saved->pose = get_given_pose(source, "the pose");
     saved->last_teleport = get_given_pose(source, "the last teleport");
@@ -189,6 +229,8 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
     if (deformed)
         next->vertices =
             ffx_get_floats(source, "the vertices", 3 * shape->mesh.vertex_count, FFX_MAX_MAGNITUDE);
+    if (source->next < source->end)
+        read_load(source, saved);
     FFX_TRY(source->status);
     if (deformed == (shape->mesh.vertices != NULL))
         return FFX_OK;
@@ -211,6 +253,9 @@ static void apply(void *handle, void *opaque)
     shape->angular = saved->angular;
     shape->friction = saved->friction;
     shape->body = saved->body;
+    shape->force = saved->force;
+    shape->torque = saved->torque;
+    shape->loads = saved->loads;
     if (!next->vertices != !shape_mesh->vertices) {
         FFX_SWAP(shape_mesh->vertices, saved->mesh.vertices);
         FFX_SWAP(shape_mesh->mesh_query, saved->mesh.mesh_query);

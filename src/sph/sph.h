@@ -6,6 +6,7 @@
 #include "particles/emission_queue.h"
 #include "sph/boundary/boundary.h"
 #include "sph/pressure/dfsph.h"
+#include "sph/solids/seepage.h"
 #include "sph/solids/solids.h"
 #include "sph/solids/wetted.h"
 #include "sph/tension/tension.h"
@@ -43,6 +44,7 @@ struct ffx_sph {
     ffx_cells cells;
     ffx_sph_liquid liquid;
     ffx_sph_solids solids;
+    ffx_sph_seepage seepage;
     ffx_dfsph dfsph;
     ffx_sph_wetted wetted;
     ffx_sph_tension tension;
