@@ -220,7 +220,7 @@ ffx_status ffx_seepage_add_loads(ffx_seepage *seepage, const ffx_seepage_scene *
                                    ffx_shape_support(collider->shape, &collider->posed,
                                                      v3_scale(scene->gravity, -1), v3_all(0)));
     const bool submerged = is_submerged(seepage, scene, summit);
-    if (submerged)
+    if (submerged && scene->wetted_area)
         close_surface(seepage, &collider->posed,
                       scene->wetted_area(scene->solver, body, top->liquid.source));
     const listing list = {seepage, scene, body, top->liquid.source,

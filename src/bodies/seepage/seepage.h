@@ -31,7 +31,8 @@ typedef struct ffx_seepage_scene {
     /* Liquid within `reach` metres may count. */
     ffx_liquid_probe (*probe)(const void *solver, ffx_vec3 point, float reach);
     /* The sum of the areas on which the solver presses a body, and of their moments about its
-     * position. `source` is liquid at the rim. What is sealed within the body does not count. */
+     * position. `source` is liquid at the rim. What is sealed within the body does not count.
+     * It is NULL if the solver closes that sum itself. */
     ffx_spatial (*wetted_area)(const void *solver, uint32_t body, uint32_t source);
 } ffx_seepage_scene;
 

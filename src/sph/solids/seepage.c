@@ -2,7 +2,6 @@
 #include "sph/solids/seepage.h"
 
 #include "core/memory.h"
-#include "sph/solids/collider_math.h"
 #include "sph/step.h"
 
 enum {
@@ -84,105 +83,10 @@ static float pressure_around(const ffx_sph_job *job, uint32_t source)
     return max_f(sum / weights, 0);
 }
 
-/* Whether another solid lies within the film's width of a contact's surface. */
-static bool is_in_film(const ffx_sph_job *job, ffx_vec3 point, const ffx_sph_contact *contact)
-{
-    const ffx_vec3 end =
-        v3_add_scaled(point, contact->normal, FILM_WIDTH * job->model->spacing - contact->distance);
-    for (int axis = 0; axis < job->model->dimensions; axis++)
-        if (v3_get(end, axis) < v3_get(job->model->config.domain.lower, axis) ||
-            v3_get(end, axis) > v3_get(job->model->config.domain.upper, axis))
-            return true;
-    return ffx_colliders_occlude(&job->solids->colliders, point, end);
-}
-
-/* Whether the body lies in each direction from a point. */
-static bool is_sealed_in(const ffx_posed_shape *body, ffx_vec3 point)
-{
-    const float size = v3_length(ffx_box_size(body->bounds));
-    ffx_cast_hit hit;
-    for (int ray = 0; ray < 2 * body->dimensions; ray++)
-        if (!ffx_posed_cast(body, point, v3_add(point, v3_along(ray / 2, ray % 2 ? size : -size)),
-                            &hit))
-            return false;
-    return true;
-}
-
 /* In 2D the particles are one spacing thick. */
 static float thickness_of(const ffx_sph_job *job)
 {
     return job->model->dimensions == 2 ? job->model->spacing : 1;
-}
-
-/* The pressure in Pa with which a particle's contacts push, per unit of slope times volume. It
- * differs from the reported one by a factor that depends on the packing. */
-static float acting_pressure(const ffx_sph_job *job, size_t particle)
-{
-    const ffx_sph_model *model = job->model;
-    const float last = job->liquid->previous_pressure->columns[0][particle];
-    if (ffx_sph_is_incompressible(model))
-        return model->rest_density * last;
-    const float speed = model->sound_speed / (1 + last);
-    return model->rest_density * speed * speed *
-           (model->config.method == FFX_SPH_WCSPH ? tait(last) : last);
-}
-
-/* Sums over a body's contacts, each weighted by its slope. */
-typedef struct contact_sums {
-    ffx_spatial open;        /* The normals outside the film. */
-    double acting, reported; /* Their pressures. */
-    /* The normals in the film, times the share that they have of the rim's pressure. A lone layer
-     * of particles may be too loose to take all of it up. */
-    ffx_spatial film;
-} contact_sums;
-
-static void add_contacts(const ffx_sph_job *job, uint32_t body, size_t particle, float rim_pressure,
-                         contact_sums *sums)
-{
-    const ffx_colliders *colliders = &job->solids->colliders;
-    const ffx_vec3 point = v3_load(job->set->position, particle);
-    const float acting = acting_pressure(job, particle);
-    ffx_sph_contact_list list = {0};
-    add_walls(job->model, &list, point);
-    add_colliders_in_range(job->model, colliders, &list, point);
-    solid_density_of(job->model, &list, 0, 0);
-    for (const ffx_sph_contact *c = list.contacts; c < list.contacts + list.count; c++) {
-        if (c->collider != body)
-            continue;
-        const ffx_posed_shape *posed = &colliders->items[body].posed;
-        if (rim_pressure > 0 && is_in_film(job, point, c)) {
-            ffx_impulse_add_at(&sums->film, posed, point,
-                               v3_scale(c->normal, -c->slope * acting / rim_pressure));
-            continue;
-        }
-        ffx_impulse_add_at(&sums->open, posed, point, v3_scale(c->normal, -c->slope));
-        sums->acting += c->slope * acting;
-        sums->reported += c->slope * job->liquid->pressure->columns[0][particle];
-    }
-}
-
-static ffx_spatial wetted_area(const void *solver, uint32_t body, uint32_t source)
-{
-    const ffx_sph_job *job = solver;
-    const ffx_sph_model *model = job->model;
-    const ffx_posed_shape *posed = &job->solids->colliders.items[body].posed;
-    const ffx_vec3 rim = v3_load(job->set->position, source);
-    const bool is_mesh = posed->geometry->kind == FFX_SHAPE_MESH;
-    const bool is_inner = is_mesh && is_sealed_in(posed, rim);
-    const float rim_pressure = pressure_around(job, source);
-    contact_sums sums = {0};
-    ffx_range range = {0};
-    uint32_t cursor = 0;
-    for (size_t i;
-         next_particle(job, box_expand(posed->bounds, model->support), &cursor, &range, &i);) {
-        const ffx_vec3 point = v3_load(job->set->position, i);
-        if (ffx_posed_distance_within(posed, point, model->support, NULL) < model->support &&
-            (!is_mesh || is_sealed_in(posed, point) == is_inner))
-            add_contacts(job, body, i, rim_pressure + pressure_gain(job, rim, point), &sums);
-    }
-    const ffx_spatial sum = spatial_add_scaled(sums.film, sums.open,
-                                               sums.reported > 0 ? sums.acting / sums.reported : 1);
-    return spatial_scale(&sum, pow(model->spacing, model->dimensions));
 }
 
 static ffx_status index_particles(const ffx_sph_job *job)
@@ -212,8 +116,9 @@ static ffx_status sum_forces(const ffx_sph_job *job)
     ffx_sph_seepage *seepage = &job->sph->seepage;
     const ffx_colliders *colliders = &job->solids->colliders;
     FFX_TRY(FFX_RESERVE(job->context, seepage->forces, colliders->count));
+    FFX_TRY(FFX_RESERVE(job->context, seepage->areas, colliders->count));
     for (size_t i = 0; i < colliders->count; i++)
-        seepage->forces[i] = spatial_zero();
+        seepage->forces[i] = seepage->areas[i] = spatial_zero();
     for (size_t n = 0; n < seepage->film.load_count; n++) {
         const ffx_seepage_load *load = &seepage->film.loads[n];
         const float pressure = v3_length(load->area) > 0 ? pressure_around(job, load->source) : 0;
@@ -222,6 +127,8 @@ static ffx_status sum_forces(const ffx_sph_job *job)
         ffx_impulse_add_at(&seepage->forces[load->collider],
                            &colliders->items[load->collider].posed, load->point,
                            v3_scale(force, thickness_of(job)));
+        ffx_impulse_add_at(&seepage->areas[load->collider], &colliders->items[load->collider].posed,
+                           load->point, v3_scale(load->area, thickness_of(job)));
     }
     return FFX_OK;
 }
@@ -236,7 +143,7 @@ ffx_status ffx_sph_find_seepage(const ffx_sph_job *job)
                                      FILM_WIDTH * job->model->spacing,
                                      job,
                                      probe,
-                                     wetted_area};
+                                     NULL};
     film->load_count = 0;
     if (job->set->count == 0)
         return FFX_OK;
@@ -269,4 +176,5 @@ void ffx_sph_seepage_free(ffx_sph_seepage *seepage)
     ffx_free(seepage->blocks);
     ffx_bvh_free(&seepage->tree);
     ffx_free(seepage->forces);
+    ffx_free(seepage->areas);
 }

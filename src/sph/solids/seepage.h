@@ -10,9 +10,11 @@
 /* Zeroed, it is ready for use. */
 typedef struct ffx_sph_seepage {
     ffx_seepage film;
-    ffx_box *blocks;     /* The bounds of runs of particles, which lie close together. */
-    ffx_bvh tree;        /* Of `blocks`. */
-    ffx_spatial *forces; /* By collider, about its position. Valid if the film has loads. */
+    ffx_box *blocks; /* The bounds of runs of particles, which lie close together. */
+    ffx_bvh tree;    /* Of `blocks`. */
+    /* By collider, about its position, and valid if the film has loads. The areas are in m^2, and
+     * point into the collider. */
+    ffx_spatial *forces, *areas;
 } ffx_sph_seepage;
 
 /* Finds the forces for a step. It may read the set back from a device, so it must come before

@@ -14,9 +14,18 @@
 /* Up to this slip * spacing / viscosity, the particles resolve the boundary layer. */
 #define LAMINAR_REYNOLDS 10.0f
 
-/* If the list is full, the contact replaces the furthest. */
+/* The cosine above which two faces count as parallel. */
+#define PARALLEL 0.99f
+
+/* Of two parallel faces, the nearer hides the other, as a cup's bottom hides the table. If the list
+ * is full, the contact replaces the furthest. */
 static inline void add_contact(ffx_sph_contact_list *list, ffx_sph_contact contact)
 {
+    for (ffx_sph_contact *c = list->contacts; c < list->contacts + list->count; c++)
+        if (v3_dot(c->normal, contact.normal) > PARALLEL) {
+            *c = contact.distance < c->distance ? contact : *c;
+            return;
+        }
     if (list->count < FFX_SPH_MAX_CONTACTS) {
         list->contacts[list->count++] = contact;
         return;

@@ -27,6 +27,17 @@ ffx_status ffx_sph_wetted_clear(const ffx_sph_job *job)
     return FFX_OK;
 }
 
+/* A film against another solid is wetted too, and bears its own pressure. */
+static void add_films(const ffx_sph_job *job)
+{
+    const ffx_sph_seepage *seepage = &job->sph->seepage;
+    const double volume = (double)job->model->mass / job->model->rest_density;
+    for (size_t k = 0; seepage->film.load_count > 0 && k < job->solids->colliders.count; k++) {
+        ffx_spatial *sum = &job->sph->wetted.surfaces[k].vector_area;
+        *sum = spatial_add_scaled(*sum, seepage->areas[k], -1 / volume);
+    }
+}
+
 /* 1 if the collider is wet all over, and 0 if part of it is dry. */
 static double immersion_of(const ffx_wetted_surface *surface)
 {
@@ -124,6 +135,7 @@ void ffx_sph_wetted_apply(const ffx_sph_job *job)
     ffx_colliders *colliders = &job->solids->colliders;
     uncancelled rest = {wetted->unpaired, wetted->unpaired_moment};
     double weights = 0;
+    add_films(job);
     for (size_t k = 0; k < colliders->count; k++)
         if (wetted->surfaces[k].area > 0) {
             give(job, &rest, &colliders->items[k], load_of(&wetted->surfaces[k]));
