@@ -31,8 +31,8 @@ FFX_DEVICE_KERNEL(predict)
 
         const float target_density =
             record_density(&model, &liquid, row_of(&liquid, state, i), solids, found.density);
-        bias[i] = -allowed_rate(&model, found.density - target_density, found.gradient.interior,
-                                liquid.dt);
+        bias[i] = found.missed_rate - allowed_rate(&model, found.density - target_density,
+                                                   found.gradient.interior, liquid.dt);
         alpha[i] = found.alpha;
         interior[i] = found.gradient.interior;
         rise_to_solids[i] = found.gradient.rise_to_solids;

@@ -91,7 +91,7 @@ FFX_INLINE void add_to_pair_sums(wide_pair_sums *sums, pair_constants constants,
 /* What the prediction finds for one particle. All but the velocity stays fixed in the solves. */
 typedef struct wide_prediction {
     wide3 velocity;
-    wide density, alpha, pressure_scale;
+    wide density, alpha, pressure_scale, missed_rate;
     wide warm_stiffness; /* The particle's term of ffx_dfsph_residual.warm_stiffness. */
     wide_gradient gradient;
 } wide_prediction;
@@ -106,6 +106,7 @@ FFX_INLINE wide_prediction prediction_of(const ffx_sph_model *model, const wide_
     found.gradient = gradient_of(model, &sums->gradient, solids, pressure, held, dt);
     found.velocity = accelerated(model, &found.gradient, velocity, sums->friction, dt);
     found.density = model->density_scale * sums->weights + solids.density;
+    found.missed_rate = found.gradient.interior * missed_rate(model, &sums->gradient, solids);
     found.alpha = alpha_of(model, sums->outer_sum, own_gradient);
     found.pressure_scale =
         pressure_scale_of(model, &sums->gradient, solids, found.gradient.interior);

@@ -65,8 +65,9 @@ FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i, size_t end
 
     ffx_dfsph *dfsph = &job->sph->dfsph;
     const wide target_density = record_density(model, liquid, i, found.density, job->dt);
-    wide_store(dfsph->bias + i, -allowed_rate(model, found.density - target_density,
-                                              found.gradient.interior, job->dt));
+    wide_store(dfsph->bias + i,
+               found.missed_rate - allowed_rate(model, found.density - target_density,
+                                                found.gradient.interior, job->dt));
     wide_store(dfsph->alpha + i, found.alpha);
     record_gradient(job, i, end, &found.gradient, unpaired);
     wide_store(dfsph->warm_pressure + i, found.gradient.pressure);

@@ -28,8 +28,9 @@
 #define WCSPH_INTERIOR 0.7f
 
 /* The shift is SHIFT_GAIN times what the force that it replaces would move a particle from rest in
- * a substep. Its impulse is capped at MAX_ORDERING square spacings, where it would overshoot. */
-#define SHIFT_GAIN 3.0f
+ * a substep. Its impulse is capped at MAX_ORDERING square spacings, where it would overshoot. That
+ * must stay well below the density solve's cap. */
+#define SHIFT_GAIN 4.0f
 #define MAX_ORDERING 0.15f
 
 /* Solids repel with this share of their slope in what keeps particles in order: DFSPH's shift, or
@@ -186,6 +187,23 @@ FFX_INLINE wide_gradient gradient_of(const ffx_sph_model *model, const wide_grad
         wide3_dot(wide3_add(corrected, wide3_set(model->gravity)), solids.slope) /
         wide_sqrt(wide3_dot(solids.slope, solids.slope) + 1e-30f);
     return result;
+}
+
+/* What the symmetric sum misses of the rate of compression, in 1/s. In a stretched packing it takes
+ * shear for compression, and the liquid would swell at no cost. Near solids the moment is
+ * one-sided, and tells nothing. */
+FFX_INLINE wide missed_rate(const ffx_sph_model *model, const wide_gradient_sums *sums,
+                            wide_solids solids)
+{
+    const wide_symmetric m = sums->moment;
+    const wide3 *v = sums->of_velocity;
+    const wide mean = trace_of(m) * (1 / (float)model->dimensions);
+    const wide along =
+        (mean - m.along.x) * v[0].x + (mean - m.along.y) * v[1].y + (mean - m.along.z) * v[2].z;
+    const wide across = m.across.x * (v[1].z + v[2].y) + m.across.y * (v[2].x + v[0].z) +
+                        m.across.z * (v[0].y + v[1].x);
+    return wide_keep(solids.density <= 0,
+                     (along - across) * (model->gradient_scale * model->gradient_scale));
 }
 
 /* The velocity after gravity, the pressure, and the sum of the pairs' `friction`. */

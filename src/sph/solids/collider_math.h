@@ -32,9 +32,8 @@ static inline float add_faces(const ffx_sph_model *model, ffx_sph_contact_list *
     ffx_sph_contact faces[MAX_FACES] = {{.collider = index}};
     const float nearest = ffx_posed_distance_within(posed, point, range, &faces[0].normal);
     const float reach = model->spacing;
-    /* A shell that lies on a solid is in front of it, whatever the rounding. */
-    const float lead = ffx_posed_is_shell(posed) ? 1e-3f * model->spacing : 0;
-    faces[0].distance = nearest - lead;
+    const float lag = ffx_posed_is_shell(posed) ? 0 : SOLID_LAG * model->spacing;
+    faces[0].distance = nearest + lag;
     if (nearest >= contact_range(model))
         return min_f(nearest, range);
     add_contact(list, faces[0]);
@@ -50,7 +49,7 @@ static inline float add_faces(const ffx_sph_model *model, ffx_sph_contact_list *
             v3_dot(face->normal, faces[found - 1].normal) > 0.8f)
             break;
         face->collider = index;
-        face->distance = distance - v3_dot(face->normal, v3_sub(probe, point)) - lead;
+        face->distance = distance - v3_dot(face->normal, v3_sub(probe, point)) + lag;
         if (face->distance < nearest - 0.1f * reach) /* The probe has passed through a shell. */
             break;
         add_contact(list, *face);

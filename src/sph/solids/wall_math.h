@@ -14,6 +14,9 @@
 /* Up to this slip * spacing / viscosity, the particles resolve the boundary layer. */
 #define LAMINAR_REYNOLDS 10.0f
 
+/* In spacings. Solids count as this much further off, so that a shell which lies on one is in front
+ * of it whatever the rounding. */
+#define SOLID_LAG 1e-4f
 /* The cosine above which two faces count as parallel. */
 #define PARALLEL 0.99f
 
@@ -46,7 +49,7 @@ static inline void add_walls(const ffx_sph_model *model, ffx_sph_contact_list *l
         const float distance = v3_get(wall % 2 ? above : below, wall / 2);
         if (distance < model->spacing && wall / 2 < model->dimensions)
             add_contact(list, (ffx_sph_contact){FFX_SPH_WALL, v3_along(wall / 2, wall % 2 ? -1 : 1),
-                                                distance, 0});
+                                                distance + SOLID_LAG * model->spacing, 0});
     }
 }
 
