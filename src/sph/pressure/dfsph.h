@@ -39,6 +39,7 @@ typedef struct ffx_dfsph {
     float *bias;
     float *alpha; /* The paper's factor: a safe step of the impulse per unit of the rate. */
     float *previous_impulse; /* The impulse before the last iteration, for Chebyshev momentum. */
+    float *own_slope[3]; /* Minus the density's gradient by the particle's own position, in 1/m. */
     /* The next three borrow the liquid's arrays: two of next_position, and solid_density. */
     float *warm_pressure;  /* The last substep's pressure, smoothed. */
     float *pressure_scale; /* See pressure_scale_of. */
@@ -68,12 +69,12 @@ typedef struct ffx_dfsph_passes {
 
     /* One projected Jacobi step of the impulses against the rate, with Chebyshev momentum. */
     void (*update_impulses)(ffx_sph_job *job);
-    /* Sets the velocities from the impulses, or in the density solve the shifts. */
+    /* Sets the velocities from the impulses, or in the density solve the shifts. In the divergence
+     * solve, this pass or compute_divergence also sets previous_pressure. */
     void (*apply_pressure_gradient)(ffx_sph_job *job);
     /* Updates the bias for the velocities that the impulses give to colliders with mass. */
     void (*move_bodies)(ffx_sph_job *job);
-    /* Sets each particle's rate of compression, and the residual. In the divergence solve it also
-     * sets previous_pressure. */
+    /* Sets each particle's rate of compression, and the residual. */
     void (*compute_divergence)(ffx_sph_job *job);
     /* Applies next_progress to that residual. */
     void (*test_convergence)(ffx_sph_job *job, bool initial);

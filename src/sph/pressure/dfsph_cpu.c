@@ -18,6 +18,8 @@ static ffx_status predict(ffx_sph_job *job)
     FFX_TRY(FFX_RESERVE(job->context, dfsph->bias, count));
     FFX_TRY(FFX_RESERVE(job->context, dfsph->alpha, count));
     FFX_TRY(FFX_RESERVE(job->context, dfsph->previous_impulse, count));
+    for (int axis = 0; axis < 3; axis++)
+        FFX_TRY(FFX_RESERVE(job->context, dfsph->own_slope[axis], count));
     dfsph->warm_pressure = liquid->next_position[0];
     dfsph->pressure_scale = liquid->next_position[1];
     dfsph->rate = liquid->solid_density;
@@ -207,6 +209,8 @@ void ffx_dfsph_free(ffx_dfsph *dfsph)
     ffx_free(dfsph->bias);
     ffx_free(dfsph->alpha);
     ffx_free(dfsph->previous_impulse);
+    for (int axis = 0; axis < 3; axis++)
+        ffx_free(dfsph->own_slope[axis]);
     ffx_free(dfsph->rows);
     ffx_free(dfsph->loads);
     ffx_free(dfsph->responses);

@@ -22,10 +22,12 @@ FFX_INLINE wide load_slopes(const int16_t *from)
 #endif
 }
 
-FFX_INLINE void store_slopes(int16_t *to, wide slope)
+/* Returns the slopes as they were stored. */
+FFX_INLINE wide store_slopes(int16_t *to, wide slope)
 {
     const wide_int whole = wide_to_int(slope * (1 / SLOPE_UNIT) + 0.5f);
     *(wide_short *)to = __builtin_convertvector(whole, wide_short);
+    return wide_from_int(whole) * SLOPE_UNIT;
 }
 
 FFX_INLINE int16_t *slopes_of(const ffx_sph_job *job, ffx_neighbour_list list)
@@ -53,8 +55,8 @@ FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i, size_t end
     wide_pair_sums sums = {.weights = wide_set(1)};
     for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP, slopes += FFX_GROUP) {
         const wide_record other = gather_records(positions, 4, row);
-        const wide_pair pair = pair_at(wide3_sub(own.vector, other.vector), inverse_support, true);
-        store_slopes(slopes, pair.slope);
+        wide_pair pair = pair_at(wide3_sub(own.vector, other.vector), inverse_support, true);
+        pair.slope = store_slopes(slopes, pair.slope);
         add_to_pair_sums(&sums, constants, pair,
                          wide3_sub(gather_records(velocities, 4, row).vector, velocity),
                          other.scalar - own.scalar);
@@ -69,6 +71,9 @@ FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i, size_t end
                found.missed_rate - allowed_rate(model, found.density - target_density,
                                                 found.gradient.interior, job->dt));
     wide_store(dfsph->alpha + i, found.alpha);
+    wide3_store(dfsph->own_slope, i,
+                wide3_add_scaled(wide3_load(liquid->solid_slope, i), sums.gradient.repulsion,
+                                 wide_set(model->gradient_scale)));
     record_gradient(job, i, end, &found.gradient, unpaired);
     wide_store(dfsph->warm_pressure + i, found.gradient.pressure);
     wide_store(dfsph->pressure_scale + i, found.pressure_scale);
@@ -104,14 +109,25 @@ FFX_INLINE void store_impulse(const ffx_sph_job *job, size_t i, wide impulse)
     store_records(job->liquid->positions + 4 * i, 4, wide3_load(job->set->position, i), impulse);
 }
 
+/* Positions are taken from the first particle's, so that their products keep their precision. */
+FFX_INLINE wide3 local_position(const ffx_sph_job *job, size_t i)
+{
+    return wide3_sub(wide3_load(job->set->position, i), wide3_set(v3_load(job->set->position, 0)));
+}
+
+/* The record's scalar is the position times the velocity, so that rate_at needs no other record. */
+FFX_INLINE void store_velocity(const ffx_sph_job *job, size_t i, wide3 velocity)
+{
+    store_records(job->liquid->velocities + 4 * i, 4, velocity,
+                  wide3_dot(local_position(job, i), velocity));
+}
+
 static void begin_divergence(const void *opaque, ffx_range range)
 {
     const ffx_sph_job *job = opaque;
-    const ffx_sph_liquid *liquid = job->liquid;
     for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
         store_impulse(job, i, wide_set(0));
-        store_records(liquid->velocities + 4 * i, 4, wide3_load(liquid->next_velocity, i),
-                      wide_set(0));
+        store_velocity(job, i, wide3_load(job->liquid->next_velocity, i));
     }
 }
 
@@ -121,31 +137,43 @@ void FFX_SIMD_FUNCTION(ffx_dfsph_begin_divergence)(const ffx_sph_job *job)
     pad_liquid_records(job);
 }
 
+/* In the divergence solve it also sets previous_pressure. */
 FFX_INLINE void apply_pressure_gradient_at(const ffx_sph_job *job, size_t i)
 {
-    ffx_sph_liquid *liquid = job->liquid;
+    const ffx_sph_liquid *liquid = job->liquid;
+    const ffx_dfsph *dfsph = &job->sph->dfsph;
     const float *positions = liquid->positions;
     const wide_record own = load_records(positions + 4 * i, 4);
     const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
     const int16_t *slopes = slopes_of(job, list);
-    const ffx_dfsph *dfsph = &job->sph->dfsph;
-    const wide ordering = dfsph->rules.of_density
-                              ? ordering_impulse(job->model, wide_load(job->liquid->interior + i),
-                                                 wide_load(dfsph->warm_pressure + i), job->dt)
-                              : wide_set(0);
-    const wide in_pairs = own.scalar + 2 * ordering;
     wide3 sum = {0};
+    wide impulses = wide_set(0), all_slopes = impulses;
     for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP, slopes += FFX_GROUP) {
         const wide_record other = gather_records(positions, 4, row);
-        sum = wide3_add_scaled(sum, wide3_sub(own.vector, other.vector),
-                               (in_pairs + other.scalar) * load_slopes(slopes));
+        const wide slope = load_slopes(slopes), weighted = other.scalar * slope;
+        sum = wide3_add_scaled(sum, wide3_sub(own.vector, other.vector), weighted);
+        impulses += weighted;
+        all_slopes += slope;
     }
-    wide3 velocity = wide3_add_scaled(
-        wide3_scale(wide3_load(liquid->solid_slope, i), own.scalar + SOLID_ORDERING * ordering),
-        sum, wide_set(job->model->gradient_scale * SLOPE_UNIT));
-    if (!dfsph->rules.of_density)
-        velocity = wide3_add(velocity, wide3_load(liquid->next_velocity, i));
-    store_records(liquid->velocities + 4 * i, 4, velocity, wide_set(0));
+    const wide3 own_slope = wide3_load(dfsph->own_slope, i);
+    const wide3 change = wide3_add_scaled(wide3_scale(own_slope, own.scalar), sum,
+                                          wide_set(job->model->gradient_scale * SLOPE_UNIT));
+    const wide interior = wide_load(liquid->interior + i),
+               warm_pressure = wide_load(dfsph->warm_pressure + i);
+    if (dfsph->rules.of_density) {
+        const wide3 imbalance =
+            wide3_add_scaled(wide3_add(own_slope, own_slope), wide3_load(liquid->solid_slope, i),
+                             wide_set(SOLID_ORDERING - 2));
+        store_velocity(
+            job, i,
+            wide3_add_scaled(change, imbalance,
+                             ordering_impulse(job->model, interior, warm_pressure, job->dt)));
+        return;
+    }
+    store_velocity(job, i, wide3_add(change, wide3_load(liquid->next_velocity, i)));
+    wide_store(liquid->previous_pressure->columns[0] + i,
+               next_pressure(warm_pressure, own.scalar, interior,
+                             impulses - own.scalar * all_slopes, all_slopes, job->dt));
 }
 
 static void apply_pressure_gradient(const void *job, ffx_range range)
@@ -168,33 +196,22 @@ FFX_INLINE wide least_impulse(const ffx_sph_job *job, size_t i)
                             wide_load(dfsph->warm_pressure + i), job->dt);
 }
 
-/* Returns the rate of compression. In the divergence solve it also sets previous_pressure. */
+/* Returns the rate of compression. */
 FFX_INLINE wide rate_at(const ffx_sph_job *job, size_t i)
 {
-    const ffx_sph_liquid *liquid = job->liquid;
-    const float *positions = liquid->positions, *velocities = liquid->velocities;
-    const wide_record own = load_records(positions + 4 * i, 4);
-    const wide3 velocity = load_records(velocities + 4 * i, 4).vector;
-    const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
-    const int16_t *slopes = slopes_of(job, list);
-    wide sum = wide_set(0), rise = sum, all_slopes = sum;
-    for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP, slopes += FFX_GROUP) {
-        const wide_record other = gather_records(positions, 4, row);
-        const wide slope = load_slopes(slopes);
-        const wide3 relative_velocity =
-            wide3_sub(gather_records(velocities, 4, row).vector, velocity);
-        sum += wide3_dot(wide3_sub(own.vector, other.vector), relative_velocity) * slope;
-        rise += other.scalar * slope;
-        all_slopes += slope;
-    }
     const ffx_dfsph *dfsph = &job->sph->dfsph;
-    if (!dfsph->rules.of_density)
-        wide_store(liquid->previous_pressure->columns[0] + i,
-                   next_pressure(wide_load(dfsph->warm_pressure + i), own.scalar,
-                                 wide_load(job->liquid->interior + i),
-                                 rise - own.scalar * all_slopes, all_slopes, job->dt));
+    const float *velocities = job->liquid->velocities;
+    const wide3 position = local_position(job, i);
+    const ffx_neighbour_list list = ffx_neighbours_of(&job->liquid->neighbours, i);
+    const int16_t *slopes = slopes_of(job, list);
+    wide sum = wide_set(0);
+    for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP, slopes += FFX_GROUP) {
+        const wide_record other = gather_records(velocities, 4, row);
+        sum += (wide3_dot(position, other.vector) - other.scalar) * load_slopes(slopes);
+    }
     return sum * (job->model->gradient_scale * SLOPE_UNIT) -
-           wide3_dot(wide3_load(liquid->solid_slope, i), velocity) + wide_load(dfsph->bias + i);
+           wide3_dot(wide3_load(dfsph->own_slope, i), load_records(velocities + 4 * i, 4).vector) +
+           wide_load(dfsph->bias + i);
 }
 
 /* Keeps the divergence solve's results, and returns the compression that the new velocities would
