@@ -35,6 +35,18 @@ FFX_INLINE wide_record load_records(const float *record, size_t stride)
     return gather_records(record, stride, consecutive);
 }
 
+/* The force passes take a list in batches of so many rows, and run several short loops over each.
+ * One loop would have more sums than there are registers, and wait for each row's square root. */
+enum {
+    BATCH_ROWS = 24
+};
+
+FFX_INLINE size_t batch_rows(const uint32_t *row, ffx_neighbour_list list)
+{
+    return min_z((size_t)(list.end - row) / FFX_GROUP + ((list.end - row) % FFX_GROUP > 0),
+                 BATCH_ROWS);
+}
+
 FFX_INLINE wide_solids solids_at(const ffx_sph_liquid *liquid, size_t i)
 {
     return (wide_solids){wide3_load(liquid->solid_slope, i), wide_load(liquid->solid_density + i)};

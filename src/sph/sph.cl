@@ -132,7 +132,7 @@ FFX_DEVICE_KERNEL(apply_forces)
             const ffx_vec4 position = positions[*j], other = velocities[*j];
             const wide_pair pair = pair_at(v3_sub(point, position.xyz), inverse_support, spline);
             friction = add_pair_friction(friction, constants, pair, v3_sub(other.xyz, own.xyz));
-            add_to_gradient_sums(&sums, pair, v3_scale(pair.offset, pair.slope), other.w - own.w);
+            add_to_gradient_sums(&sums, pair, other.w - own.w);
         }
         const wide_solids solids = solids_of(solid_densities[i]);
         const wide_gradient gradient =

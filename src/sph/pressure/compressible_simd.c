@@ -78,14 +78,22 @@ FFX_INLINE void apply_forces_at(const ffx_sph_job *job, size_t i, size_t end,
 
     wide3 friction = {0};
     wide_gradient_sums sums = {0};
-    for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP) {
-        const wide_pair pair = pair_at(
-            wide3_sub(position, gather_records(positions, 4, row).vector), inverse_support, spline);
-        const wide_record other = gather_records(velocities, 4, row);
-        friction =
-            add_pair_friction(friction, constants, pair, wide3_sub(other.vector, own.vector));
-        add_to_gradient_sums(&sums, pair, wide3_scale(pair.offset, pair.slope),
-                             other.scalar - own.scalar);
+    for (const uint32_t *row = list.begin; row < list.end; row += BATCH_ROWS * FFX_GROUP) {
+        const size_t rows = batch_rows(row, list);
+        wide_pair pairs[BATCH_ROWS];
+        wide rises[BATCH_ROWS];
+        for (size_t k = 0; k < rows; k++)
+            pairs[k] = pair_at(
+                wide3_sub(position, gather_records(positions, 4, row + FFX_GROUP * k).vector),
+                inverse_support, spline);
+        for (size_t k = 0; k < rows; k++) {
+            const wide_record other = gather_records(velocities, 4, row + FFX_GROUP * k);
+            friction = add_pair_friction(friction, constants, pairs[k],
+                                         wide3_sub(other.vector, own.vector));
+            rises[k] = other.scalar - own.scalar;
+        }
+        for (size_t k = 0; k < rows; k++)
+            add_to_gradient_sums(&sums, pairs[k], rises[k]);
     }
     const wide_solids solids = solids_at(liquid, i);
     const wide_gradient gradient =

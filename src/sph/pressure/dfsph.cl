@@ -20,9 +20,10 @@ FFX_DEVICE_KERNEL(predict)
         wide_pair_sums sums = {.weights = 1};
         FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i) {
             const ffx_vec4 other = positions[*j], other_velocity = velocities[*j];
-            add_to_pair_sums(&sums, constants,
-                             pair_at(v3_sub(own.xyz, other.xyz), inverse_support, true),
-                             v3_sub(other_velocity.xyz, velocity), other.w - own.w);
+            const wide_pair pair = pair_at(v3_sub(own.xyz, other.xyz), inverse_support, true);
+            add_density_terms(&sums, pair, other.w - own.w);
+            add_to_gradient_sums(&sums.gradient, pair, other.w - own.w);
+            add_velocity_terms(&sums, constants, pair, v3_sub(other_velocity.xyz, velocity));
         }
         const wide_solids solids = solids_of(solid_densities[i]);
         const wide_prediction found = prediction_of(&model, &sums, solids, velocity, own.w,

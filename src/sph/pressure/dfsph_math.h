@@ -74,18 +74,27 @@ typedef struct wide_pair_sums {
     wide_gradient_sums gradient;
 } wide_pair_sums;
 
-/* Adds one neighbour to `sums`. `relative_velocity` and `rise` are the neighbour's velocity and
- * warm pressure, less the particle's. */
-FFX_INLINE void add_to_pair_sums(wide_pair_sums *sums, pair_constants constants, wide_pair pair,
-                                 wide3 relative_velocity, wide rise)
+/* The next two and add_to_gradient_sums add one neighbour to `sums`. `rise` and `relative_velocity`
+ * are the neighbour's warm pressure and velocity, less the particle's. */
+
+FFX_INLINE void add_density_terms(wide_pair_sums *sums, wide_pair pair, wide rise)
 {
-    const wide3 repulsion = wide3_scale(pair.offset, pair.slope);
     sums->weights += pair.weight;
-    sums->outer_sum =
-        add_outer_product(sums->outer_sum, repulsion, wide3_scale(pair.offset, pair.inverse_q));
+    sums->outer_sum = add_outer_product(sums->outer_sum, pair.offset,
+                                        wide3_scale(pair.offset, pair.slope * pair.inverse_q));
+    sums->gradient.slopes += pair.slope;
+    sums->gradient.rise += pair.slope * rise;
+}
+
+FFX_INLINE void add_velocity_terms(wide_pair_sums *sums, pair_constants constants, wide_pair pair,
+                                   wide3 relative_velocity)
+{
+    const wide3 weighted = wide3_scale(relative_velocity, pair.slope);
+    wide3 *of_velocity = sums->gradient.of_velocity;
     sums->friction = add_pair_friction(sums->friction, constants, pair, relative_velocity);
-    add_to_gradient_sums(&sums->gradient, pair, repulsion, rise);
-    add_for_long_substeps(&sums->gradient, pair, repulsion, relative_velocity, rise);
+    of_velocity[0] = wide3_add_scaled(of_velocity[0], pair.offset, weighted.x);
+    of_velocity[1] = wide3_add_scaled(of_velocity[1], pair.offset, weighted.y);
+    of_velocity[2] = wide3_add_scaled(of_velocity[2], pair.offset, weighted.z);
 }
 
 /* What the prediction finds for one particle. All but the velocity stays fixed in the solves. */

@@ -53,13 +53,25 @@ FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i, size_t end
     int16_t *slopes = slopes_of(job, list);
 
     wide_pair_sums sums = {.weights = wide_set(1)};
-    for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP, slopes += FFX_GROUP) {
-        const wide_record other = gather_records(positions, 4, row);
-        wide_pair pair = pair_at(wide3_sub(own.vector, other.vector), inverse_support, true);
-        pair.slope = store_slopes(slopes, pair.slope);
-        add_to_pair_sums(&sums, constants, pair,
-                         wide3_sub(gather_records(velocities, 4, row).vector, velocity),
-                         other.scalar - own.scalar);
+    for (const uint32_t *row = list.begin; row < list.end; row += BATCH_ROWS * FFX_GROUP) {
+        const size_t rows = batch_rows(row, list);
+        wide_pair pairs[BATCH_ROWS];
+        wide rises[BATCH_ROWS];
+        for (size_t k = 0; k < rows; k++) {
+            const wide_record other = gather_records(positions, 4, row + FFX_GROUP * k);
+            pairs[k] = pair_at(wide3_sub(own.vector, other.vector), inverse_support, true);
+            rises[k] = other.scalar - own.scalar;
+        }
+        for (size_t k = 0; k < rows; k++, slopes += FFX_GROUP) {
+            pairs[k].slope = store_slopes(slopes, pairs[k].slope);
+            add_density_terms(&sums, pairs[k], rises[k]);
+        }
+        for (size_t k = 0; k < rows; k++)
+            add_to_gradient_sums(&sums.gradient, pairs[k], rises[k]);
+        for (size_t k = 0; k < rows; k++)
+            add_velocity_terms(
+                &sums, constants, pairs[k],
+                wide3_sub(gather_records(velocities, 4, row + FFX_GROUP * k).vector, velocity));
     }
     const wide_prediction found = prediction_of(model, &sums, solids_at(liquid, i), velocity,
                                                 own.scalar, is_held(job->solids->sides), job->dt);

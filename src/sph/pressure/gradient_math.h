@@ -65,7 +65,8 @@ FFX_INLINE wide trace_of(wide_symmetric m)
 }
 
 /* Sums over the neighbours of the repulsion, the offset times the kernel's slope, times something.
- * Differences are the neighbour's less the particle's. None has gradient_scale yet. */
+ * Differences are the neighbour's less the particle's. None has gradient_scale yet. Only DFSPH adds
+ * to the last three. */
 typedef struct wide_gradient_sums {
     wide3 repulsion;       /* Times 1. */
     wide_symmetric moment; /* Times the offset: the identity, for a perfect sum. */
@@ -74,23 +75,13 @@ typedef struct wide_gradient_sums {
     wide slopes, rise; /* Not of the repulsion: the slope, and that times the difference of p. */
 } wide_gradient_sums;
 
-FFX_INLINE void add_to_gradient_sums(wide_gradient_sums *sums, wide_pair pair, wide3 repulsion,
-                                     wide rise)
+/* `rise` is the neighbour's pressure less the particle's. */
+FFX_INLINE void add_to_gradient_sums(wide_gradient_sums *sums, wide_pair pair, wide rise)
 {
+    const wide3 repulsion = wide3_scale(pair.offset, pair.slope);
     sums->repulsion = wide3_add(sums->repulsion, repulsion);
     sums->moment = add_outer_product(sums->moment, repulsion, pair.offset);
     sums->of_pressure = wide3_add_scaled(sums->of_pressure, repulsion, rise);
-}
-
-/* Adds to the sums that only DFSPH needs. The compressible methods leave them at 0. */
-FFX_INLINE void add_for_long_substeps(wide_gradient_sums *sums, wide_pair pair, wide3 repulsion,
-                                      wide3 relative_velocity, wide rise)
-{
-    sums->of_velocity[0] = wide3_add_scaled(sums->of_velocity[0], repulsion, relative_velocity.x);
-    sums->of_velocity[1] = wide3_add_scaled(sums->of_velocity[1], repulsion, relative_velocity.y);
-    sums->of_velocity[2] = wide3_add_scaled(sums->of_velocity[2], repulsion, relative_velocity.z);
-    sums->slopes += pair.slope;
-    sums->rise += pair.slope * rise;
 }
 
 /* What the sum misses of a `gradient`: the identity less the moment, times that. */
