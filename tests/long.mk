@@ -40,6 +40,9 @@ LONG := \
     a_tank_drains_in_torricellis_time \
     a_finer_spacing_drains_more_truly \
     a_wall_takes_the_impulse_that_short_substeps_give \
+    a_ball_a_tenth_heavier_than_water_sinks_against_its_drag \
+    a_standing_wave_keeps_its_height_and_period \
+    sph_keeps_depth_and_weight_in_drawn_scenes \
     a_splash_gets_waves \
     a_still_pool_stays_flat \
     rarer_couplings_survive \

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static bool holds(const scene_metric *metric)
 {
@@ -19,8 +20,22 @@ static void print_seed(const char *name, unsigned seed, const scene_metrics *res
     printf(" | %s\n", result->scene);
 }
 
+static scene_metrics with_limit(scene_metrics result, scene_metric own)
+{
+    for (scene_metric *f = result.metrics; f < result.metrics + MAX_METRICS; f++)
+        if (own.name && f->name && strcmp(f->name, own.name) == 0)
+            f->limit = own.limit;
+    return result;
+}
+
 unsigned family_count_failures(const char *name, scene_family family, ffx_context *context,
                                tank_solver solver, unsigned count)
+{
+    return family_count_failures_with(name, family, context, solver, count, (scene_metric){0});
+}
+
+unsigned family_count_failures_with(const char *name, scene_family family, ffx_context *context,
+                                    tank_solver solver, unsigned count, scene_metric own)
 {
     const char *chosen = getenv("FFX_TEST_SEEDS");
     unsigned first = 0, end = count, failures = 0, worst_seeds[MAX_METRICS] = {0};
@@ -31,7 +46,7 @@ unsigned family_count_failures(const char *name, scene_family family, ffx_contex
     }
     scene_metric worst[MAX_METRICS] = {0};
     for (unsigned seed = first; seed < end; seed++) {
-        const scene_metrics result = family(context, solver, seed);
+        const scene_metrics result = with_limit(family(context, solver, seed), own);
         bool passed = true;
         for (int i = 0; i < MAX_METRICS; i++) {
             const scene_metric *metric = &result.metrics[i];

@@ -27,6 +27,10 @@ typedef scene_metrics (*scene_family)(ffx_context *context, tank_solver solver, 
 unsigned family_count_failures(const char *name, scene_family family, ffx_context *context,
                                tank_solver solver, unsigned count);
 
+/* The same, but the metric with the name of `own` has its limit. */
+unsigned family_count_failures_with(const char *name, scene_family family, ffx_context *context,
+                                    tank_solver solver, unsigned count, scene_metric own);
+
 /* Random numbers. Each call advances `state`. C leaves the order of arguments and initialisers
  * open, so a statement may hold only one. */
 float draw_uniform(uint64_t *state, float least, float most);
