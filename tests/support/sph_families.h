@@ -2,6 +2,7 @@
 #ifndef TESTS_SUPPORT_SPH_FAMILIES_H
 #define TESTS_SUPPORT_SPH_FAMILIES_H
 
+#include "core/memory.h"
 #include "scenes/families/container_water.h"
 #include "scenes/families/swirls.h"
 #include "scenes/families/walls.h"
