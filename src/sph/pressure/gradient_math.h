@@ -36,7 +36,7 @@
 /* Solids repel with this share of their slope in what keeps particles in order: DFSPH's shift, or
  * the rest of WCSPH's force. The slope suits the cubic lattice, and a real first layer presses
  * less. */
-#define SOLID_ORDERING 0.8f
+#define SOLID_ORDERING 0.82f
 
 /* In each substep, the warm pressure and the solve's change of it go these shares of the way to the
  * mean over the neighbours. The gradient cannot see a pattern that alternates between particles, so
@@ -233,7 +233,10 @@ FFX_INLINE wide next_pressure(wide warm_pressure, wide impulse, wide interior, w
                               wide slopes, float dt)
 {
     const wide smoothed = impulse + CHANGE_SMOOTHING * interior * rise / (slopes + TINY_DISTANCE2);
-    return wide_positive_part(warm_pressure + KEPT_CHANGE * smoothed / dt);
+    /* A pressure that was all taken back must be 0, or the line search would blow up its remains.
+     */
+    return wide_keep(impulse > warm_pressure * -dt,
+                     wide_positive_part(warm_pressure + KEPT_CHANGE * smoothed / dt));
 }
 
 #endif
