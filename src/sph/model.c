@@ -81,6 +81,7 @@ ffx_sph_model ffx_sph_model_of(const ffx_sph_config *config, const ffx_particles
         .surface_pressure = v3_length(gravity) * spacing +
                             config->surface_tension / (set->config.density * spacing),
         .damping_speed = config->artificial_viscosity * INCOMPRESSIBLE_DAMPING_SPEED * ripple_speed,
+        .most_interior = config->method == FFX_SPH_WCSPH ? FFX_WCSPH_INTERIOR : 0,
         .least_target = 1,
         .easing_rate = EASING_RATE * ripple_speed / spacing,
     };

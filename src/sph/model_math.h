@@ -8,6 +8,10 @@
 
 #include "math/vec.h"
 
+/* WCSPH's most_interior. A shift would set off sound, so the rest of the force must keep its
+ * particles in order. */
+#define FFX_WCSPH_INTERIOR 0.7f
+
 typedef struct ffx_sph_model {
     ffx_sph_config config;
     int dimensions;
@@ -28,6 +32,7 @@ typedef struct ffx_sph_model {
     float look_ahead;    /* Seconds by which pressure runs ahead of compression, to damp sound. */
     float easing_rate;   /* How fast a target density above 1 falls, in 1/s. */
     float least_target; /* This substep's floor on the target density: 1, unless room is lacking. */
+    float most_interior; /* In this substep, no particle counts as more interior than this. */
     /* The viscosity that the pair forces apply, in m^2/s. It is 0 in a substep whose viscosity is
      * implicit. */
     float explicit_viscosity;
@@ -45,13 +50,6 @@ typedef struct ffx_sph_model {
 static inline bool ffx_sph_is_incompressible(const ffx_sph_model *model)
 {
     return model->config.method == FFX_SPH_DFSPH;
-}
-
-/* Whether the pressure in the interior acts by its gradient; see sph/pressure/gradient_math.h.
- * Müller's method keeps to pair forces. */
-static inline bool ffx_sph_has_interior(const ffx_sph_model *model)
-{
-    return model->config.method != FFX_SPH_MULLER;
 }
 
 /* Whether this substep's viscosity is too high for the pair forces, and needs a solve. */

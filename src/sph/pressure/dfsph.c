@@ -28,6 +28,9 @@
 #define YIELD_DEPTH 30.0f
 #define YIELD_MARGIN 0.03f
 
+/* In spacings. A puddle up to this deep hardly jams, and is calmer with pair forces alone. */
+#define PUDDLE_DEPTH 4.0f
+
 /* Without a warm start the divergence solve aims at this share of its tolerance, or a new pool
  * would sag. */
 #define COLD_SHARE 0.1
@@ -45,6 +48,12 @@ void ffx_dfsph_estimate_pressure(const ffx_sph_model *model, ffx_dfsph *dfsph, f
     const float speed2 = (float)mean.speed2 + driving_speed * driving_speed;
     dfsph->max_pressure = MAX_DEPTH * model->ripple_speed * model->ripple_speed + MAX_RAM * speed2;
     dfsph->deep_pressure = mean.pressure > 0 ? (float)(1.5 * mean.pressure2 / mean.pressure) : 0;
+}
+
+float ffx_dfsph_most_interior(const ffx_sph_model *model, const ffx_dfsph *dfsph)
+{
+    return clamp_f(dfsph->deep_pressure / max_f(model->surface_pressure, 1e-20f) - PUDDLE_DEPTH, 0,
+                   1);
 }
 
 /* Liquid with a free surface has pressures from 0 up, whose standard deviation is over half their

@@ -26,8 +26,9 @@ FFX_DEVICE_KERNEL(predict)
             add_velocity_terms(&sums, constants, pair, v3_sub(other_velocity.xyz, velocity));
         }
         const wide_solids solids = solids_of(solid_densities[i]);
-        const wide_prediction found = prediction_of(&model, &sums, solids, velocity, own.w,
-                                                    is_held(report->sides), liquid.dt);
+        const wide_prediction found =
+            prediction_of(&model, &sums, solids, velocity, own.w,
+                          is_held(report->sides, model.gravity), liquid.dt);
         next_velocity[i] = (ffx_vec4){found.velocity, 0};
 
         const float target_density =

@@ -59,7 +59,8 @@ FFX_DEVICE_KERNEL(load_wetted_areas)
     for (uint32_t k = 0; i < liquid.count && k < contact_counts[i]; k++) {
         const ffx_sph_contact contact = contacts[contact_index(&liquid, i, k)];
         if (!is_on_collider(contact)) {
-            add_vector(walls, sums + FFX_WETTED_LOADS * count, 0, wall_area_of(contact));
+            add_vector(walls, sums + FFX_WETTED_LOADS * count, 0,
+                       wall_load_of(contact, pressures[i].w));
             continue;
         }
         const ffx_vec3 point = positions[i].xyz;
@@ -72,6 +73,9 @@ FFX_DEVICE_KERNEL(load_wetted_areas)
             contact_load_of(&model, contact, area_of(&model, contact, point, claims), wetting);
         accumulator_add(own + FFX_WETTED_ADDED, sums + FFX_WETTED_ADDED * count, items,
                         contact.collider, point, v3_scale(contact.normal, load.added));
+        if (is_wedged(&model, contact_counts[i], wetting.pressure))
+            continue;
+        own[FFX_WETTED_ADDED].mass += load.area * wetting.pressure;
         accumulator_add(own + FFX_WETTED_VECTOR_AREA, sums + FFX_WETTED_VECTOR_AREA * count, items,
                         contact.collider, point, v3_scale(contact.normal, load.area));
         add_vector(moment, sums + FFX_WETTED_MOMENT * count, contact.collider,

@@ -73,8 +73,9 @@ FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i, size_t end
                 &sums, constants, pairs[k],
                 wide3_sub(gather_records(velocities, 4, row + FFX_GROUP * k).vector, velocity));
     }
-    const wide_prediction found = prediction_of(model, &sums, solids_at(liquid, i), velocity,
-                                                own.scalar, is_held(job->solids->sides), job->dt);
+    const wide_prediction found =
+        prediction_of(model, &sums, solids_at(liquid, i), velocity, own.scalar,
+                      is_held(job->solids->sides, job->model->gravity), job->dt);
     wide3_store(liquid->next_velocity, i, found.velocity);
 
     ffx_dfsph *dfsph = &job->sph->dfsph;

@@ -23,10 +23,6 @@
 /* In an impact the gradient is steeper than gravity's, and this share of it gives the depth. */
 #define STEEP_SHARE 0.5f
 
-/* WCSPH counts no particle as more interior than this. A shift would set off sound, so the rest of
- * the force must keep its particles in order. */
-#define WCSPH_INTERIOR 0.7f
-
 /* The shift is SHIFT_GAIN times what the force that it replaces would move a particle from rest in
  * a substep. Its impulse is capped at MAX_ORDERING square spacings, where it would overshoot. That
  * must stay well below the density solve's cap. */
@@ -136,8 +132,7 @@ FFX_INLINE wide interior_share(const ffx_sph_model *model, wide3 imbalance, wide
     const wide steep = wide_sqrt(wide3_dot(gradient, gradient)) * (STEEP_SHARE * model->spacing);
     const wide depth = pressure / wide_max(steep, wide_set(max_f(model->surface_pressure, 1e-20f)));
     const wide deep = (depth - SURFACE_DEPTH) * (1 / (INTERIOR_DEPTH - SURFACE_DEPTH));
-    const float most = ffx_sph_is_incompressible(model) ? 1 : WCSPH_INTERIOR;
-    return most * wide_clamp(balanced, 0, 1) * wide_clamp(deep, 0, 1);
+    return model->most_interior * wide_clamp(balanced, 0, 1) * wide_clamp(deep, 0, 1);
 }
 
 /* What the pressure does to one particle. */
@@ -162,12 +157,10 @@ FFX_INLINE wide_gradient gradient_of(const ffx_sph_model *model, const wide_grad
     const wide3 centred = wide3_add(corrected, centring_of(model, sums, corrected, dt));
 
     wide_gradient result;
-    result.interior = held && ffx_sph_has_interior(model)
-                          ? interior_share(model, imbalance, pressure, summed)
-                          : wide_set(0);
+    result.interior = held ? interior_share(model, imbalance, pressure, summed) : wide_set(0);
     result.symmetric = wide3_add_scaled(summed, imbalance, pressure);
     const float relief =
-        ffx_sph_is_incompressible(model) ? 0 : (1 - SOLID_ORDERING) * (1 / WCSPH_INTERIOR - 1);
+        ffx_sph_is_incompressible(model) ? 0 : (1 - SOLID_ORDERING) * (1 / FFX_WCSPH_INTERIOR - 1);
     const wide3 in_interior = wide3_add_scaled(centred, solids.slope, -relief * pressure);
     result.unpaired = wide3_scale(wide3_sub(in_interior, result.symmetric), result.interior);
     /* A linear pressure is smooth already, though the neighbours may lie to one side. */

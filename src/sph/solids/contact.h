@@ -24,23 +24,37 @@ typedef struct ffx_sph_contact_list {
     ffx_sph_contact contacts[FFX_SPH_MAX_CONTACTS];
 } ffx_sph_contact_list;
 
-/* A bit for each of the six directions in which one of the contacts pushes. A corner has all. */
-static inline uint32_t sides_of(const ffx_sph_contact_list *list)
+enum {
+    CORNER = 1 << 6
+};
+
+/* A bit for each of the six directions of which a unit vector has a part. */
+static inline uint32_t sides_along(ffx_vec3 direction)
 {
-    uint32_t sides = list->count > 1 ? 63 : 0;
-    for (uint32_t k = 0; k < list->count; k++)
-        for (int axis = 0; axis < 3; axis++) {
-            const float along = v3_get(list->contacts[k].normal, axis);
-            sides |= (uint32_t)(along > 0.1f) << axis | (uint32_t)(along < -0.1f) << (axis + 3);
-        }
+    uint32_t sides = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const float along = v3_get(direction, axis);
+        sides |= (uint32_t)(along > 0.1f) << axis | (uint32_t)(along < -0.1f) << (axis + 3);
+    }
     return sides;
 }
 
-/* Whether solids push on the liquid from opposite `sides` or in a corner, as on a pool. A drop or a
- * film on a plane is not held. */
-static inline bool is_held(uint32_t sides)
+/* The directions in which the contacts push, and CORNER if there are several. */
+static inline uint32_t sides_of(const ffx_sph_contact_list *list)
 {
-    return (sides & sides >> 3) != 0;
+    uint32_t sides = list->count > 1 ? CORNER : 0;
+    for (uint32_t k = 0; k < list->count; k++)
+        sides |= sides_along(list->contacts[k].normal);
+    return sides;
+}
+
+/* Whether solids bear the liquid against `gravity`, and push on it from opposite `sides` or in a
+ * corner, as on a pool. A drop, a film on a plane or liquid on cloth alone is not held. */
+static inline bool is_held(uint32_t sides, ffx_vec3 gravity)
+{
+    const uint32_t up = sides_along(v3_scale(gravity, -1 / max_f(v3_length(gravity), 1e-30f)));
+    return (up == 0 || (sides & up) != 0) &&
+           ((sides & sides >> 3 & 7) != 0 || (sides & CORNER) != 0);
 }
 
 #endif

@@ -2,16 +2,18 @@
 #include "sph/solids/wetted.h"
 
 #include "core/memory.h"
+#include "math/box.h"
 #include "sph/step.h"
 
 #include <string.h>
 
-/* The areas of a closed surface, as vectors, add up to 0. A remainder of less than the first share
- * of the wetted area is the error of the sum, and one of more than the second is a dry part. */
+/* The areas of a closed surface, as vectors, add up to 0. A remainder of less than this share of
+ * the wetted area is the error of the sum, and one of more than twice that is a dry part. A body
+ * with mass is sealed to nothing, so only a piston's remainder is dry. */
 #define CLOSED_REMAINDER 0.03
-#define OPEN_REMAINDER 0.06
+#define BODY_REMAINDER 0.25
 
-/* How much the area of the domain's walls, and that of an immersed collider, count when the
+/* How much the load on the domain's walls, and that on an immersed collider, count when the
  * liquid's unpaired force is shared out. Nobody reads the walls' force, and buoyancy is a small
  * difference that must stay exact. */
 #define WALL_WEIGHT 10.0
@@ -38,36 +40,62 @@ static void add_films(const ffx_sph_job *job)
     }
 }
 
-/* 1 if the collider is wet all over, and 0 if part of it is dry. */
-static double immersion_of(const ffx_wetted_surface *surface)
+/* 1 if the collider lies wholly under the liquid's surface and is wet all over, and 0 if part of it
+ * is dry. */
+static double immersion_of(const ffx_sph_job *job, size_t k)
 {
+    const ffx_wetted_surface *surface = &job->sph->wetted.surfaces[k];
     const ffx_precise sum = d3_load(surface->vector_area.linear);
+    const double closed =
+        ffx_collider_has_mass(&job->solids->colliders.items[k]) ? BODY_REMAINDER : CLOSED_REMAINDER;
     const double remainder = sqrt(d3_dot(sum, sum)) / surface->area;
-    const double share = (OPEN_REMAINDER - remainder) / (OPEN_REMAINDER - CLOSED_REMAINDER);
-    return surface->least > 0 ? fmin(fmax(share, 0), 1) : 0;
+    const float depth = surface->least / max_f(job->model->surface_pressure, 1e-20f);
+    return (double)clamp_f((float)(2 - remainder / closed), 0, 1) * clamp_f(depth - 1, 0, 1);
 }
 
-/* Squared, so that a container takes nearly all and a raft in it nearly nothing. */
-static double weight_of(const ffx_wetted_surface *surface)
+/* Squared, so that a container takes nearly all and a raft or a shallow dish nearly nothing. */
+static double weight_of(const ffx_sph_job *job, size_t k)
 {
-    const double area = surface->area * (1 - immersion_of(surface) + IMMERSED_WEIGHT);
-    return area * area;
+    const double load =
+        job->sph->wetted.surfaces[k].pressed * (1 - immersion_of(job, k) + IMMERSED_WEIGHT);
+    return load * load;
 }
 
-/* The load, as the acceleration of one particle's mass. A uniform pressure exerts no force or
- * torque on an immersed collider, so what the sum gives for the lowest pressure is taken out. */
-static ffx_spatial load_of(const ffx_wetted_surface *surface)
+static ffx_vec3 centre_of(const ffx_wetted_surface *surface)
 {
-    ffx_spatial load = spatial_scale(&surface->added, -1);
-    const ffx_spatial error =
-        spatial_scale(&surface->vector_area, immersion_of(surface) * surface->least);
-    spatial_add(&load, &error);
-    return load;
+    return d3_rounded(d3_add_scaled((ffx_precise){0}, surface->moment, 1 / surface->area));
 }
 
-static double with_walls(double weights, double wall_area)
+/* The pressure on the side of the collider where area is missing from the sum. */
+static float pressure_at_remainder(const ffx_sph_job *job, size_t k)
 {
-    return weights + (WALL_WEIGHT * wall_area) * (WALL_WEIGHT * wall_area);
+    const ffx_wetted_surface *surface = &job->sph->wetted.surfaces[k];
+    const ffx_box bounds = job->solids->colliders.items[k].posed.bounds;
+    const ffx_vec3 sum = d3_rounded(d3_load(surface->vector_area.linear));
+    const ffx_vec3 side = v3_scale(sum, -0.5f / max_f(v3_length(sum), 1e-30f)),
+                   size = ffx_box_size(bounds);
+    const ffx_vec3 place = v3_add(v3_scale(v3_add(bounds.lower, bounds.upper), 0.5f),
+                                  v3(side.x * size.x, side.y * size.y, side.z * size.z));
+    const float mean = (float)(surface->pressed / surface->area);
+    return clamp_f(mean + v3_dot(job->model->gravity, v3_sub(place, centre_of(surface))), 0,
+                   2 * mean);
+}
+
+/* The load, as the acceleration of one particle's mass. An immersed collider is pressed all over,
+ * so also on the area that the sum misses. */
+static ffx_spatial load_of(const ffx_sph_job *job, size_t k)
+{
+    const ffx_wetted_surface *surface = &job->sph->wetted.surfaces[k];
+    const ffx_spatial load = spatial_scale(&surface->added, -1);
+    const double immersion = surface->area > 0 ? immersion_of(job, k) : 0;
+    return immersion > 0 ? spatial_add_scaled(load, surface->vector_area,
+                                              immersion * pressure_at_remainder(job, k))
+                         : load;
+}
+
+static double with_walls(double weights, double wall_load)
+{
+    return weights + (WALL_WEIGHT * wall_load) * (WALL_WEIGHT * wall_load);
 }
 
 /* The liquid's unpaired force plus the colliders' loads. */
@@ -103,9 +131,8 @@ static void share_force(const ffx_sph_job *job, uncancelled *rest, double weight
         const ffx_wetted_surface *surface = &wetted->surfaces[k];
         if (surface->area > 0)
             give(job, rest, &colliders->items[k],
-                 ffx_impulse_at(&colliders->items[k].posed,
-                                d3_rounded(d3_add_scaled(zero, surface->moment, 1 / surface->area)),
-                                d3_rounded(d3_add_scaled(zero, unit, -weight_of(surface)))));
+                 ffx_impulse_at(&colliders->items[k].posed, centre_of(surface),
+                                d3_rounded(d3_add_scaled(zero, unit, -weight_of(job, k)))));
     }
 }
 
@@ -117,7 +144,7 @@ static void give_torque(const ffx_sph_job *job, uncancelled *rest, double weight
     const double all = with_walls(weights, wetted->walls.x + wetted->walls.y + wetted->walls.z);
     for (size_t k = 0; k < job->solids->colliders.count; k++) {
         const ffx_wetted_surface *surface = &wetted->surfaces[k];
-        const double share = surface->area > 0 ? weight_of(surface) / all : 0;
+        const double share = surface->area > 0 ? weight_of(job, k) / all : 0;
         if (share > 0.5) {
             ffx_spatial torque = {0};
             d3_store(torque.angular, rest->moment);
@@ -136,11 +163,12 @@ void ffx_sph_wetted_apply(const ffx_sph_job *job)
     uncancelled rest = {wetted->unpaired, wetted->unpaired_moment};
     double weights = 0;
     add_films(job);
-    for (size_t k = 0; k < colliders->count; k++)
-        if (wetted->surfaces[k].area > 0) {
-            give(job, &rest, &colliders->items[k], load_of(&wetted->surfaces[k]));
-            weights += weight_of(&wetted->surfaces[k]);
-        }
+    for (size_t k = 0; k < colliders->count; k++) {
+        const ffx_spatial load = load_of(job, k);
+        if (spatial_dot(&load, &load) > 0)
+            give(job, &rest, &colliders->items[k], load);
+        weights += wetted->surfaces[k].area > 0 ? weight_of(job, k) : 0;
+    }
     if (weights > 0) {
         share_force(job, &rest, weights);
         give_torque(job, &rest, weights);

@@ -16,13 +16,14 @@ typedef struct ffx_wetted_surface {
     ffx_spatial vector_area; /* Of the area, along the normal. */
     ffx_precise moment;      /* Of the area times the particle's position. */
     double area;
-    float least; /* The lowest pressure. */
+    double pressed; /* Of the area times the pressure. */
+    float least;    /* The lowest pressure. */
 } ffx_wetted_surface;
 
 /* Zeroed, it is ready for use. */
 typedef struct ffx_sph_wetted {
     ffx_wetted_surface *surfaces; /* Per collider. */
-    ffx_precise walls;            /* The wetted area of the domain's walls across each axis. */
+    ffx_precise walls;            /* As `pressed`, for the domain's walls across each axis. */
     /* The sum over the particles of the acceleration that is not in pairs, in m/s^2, and of its
      * moment about the origin. */
     ffx_precise unpaired, unpaired_moment;

@@ -55,9 +55,10 @@ static void find_loads(const void *opaque, ffx_range range)
     }
 }
 
-static void add_to_surface(const ffx_sph_job *job, size_t i, ffx_sph_contact contact,
-                           ffx_contact_load load)
+static void add_to_surface(const ffx_sph_job *job, const ffx_sph_contact_list *list,
+                           ffx_sph_contact contact, ffx_contact_load load)
 {
+    const size_t i = list->particle;
     ffx_wetted_surface *surface = &job->sph->wetted.surfaces[contact.collider];
     const ffx_vec3 point = v3_load(job->set->position, i);
     const ffx_spatial normal = ffx_impulse_at(&job->solids->colliders.items[contact.collider].posed,
@@ -66,7 +67,10 @@ static void add_to_surface(const ffx_sph_job *job, size_t i, ffx_sph_contact con
                       area = spatial_scale(&normal, load.area);
     const float pressure = ffx_sph_pressure_records(job->model, job->liquid)[4 * i + 3];
     spatial_add(&surface->added, &added);
+    if (is_wedged(job->model, list->count, pressure))
+        return;
     spatial_add(&surface->vector_area, &area);
+    surface->pressed += load.area * pressure;
     surface->moment = d3_add_scaled(surface->moment, d3_of(point), load.area);
     surface->least = surface->area > 0 ? min_f(surface->least, pressure) : pressure;
     surface->area += load.area;
@@ -75,15 +79,17 @@ static void add_to_surface(const ffx_sph_job *job, size_t i, ffx_sph_contact con
 static void sum_surfaces(const ffx_sph_job *job)
 {
     ffx_sph_wetted *wetted = &job->sph->wetted;
+    const float *records = ffx_sph_pressure_records(job->model, job->liquid);
     for (size_t k = 0; k < job->solids->contact_list_count; k++) {
         const ffx_sph_contact_list *list = &job->solids->contact_lists[k];
         for (uint32_t c = 0; c < list->count; c++) {
             const ffx_sph_contact contact = list->contacts[c];
             if (is_on_collider(contact))
-                add_to_surface(job, list->particle, contact,
-                               wetted->loads[FFX_SPH_MAX_CONTACTS * k + c]);
+                add_to_surface(job, list, contact, wetted->loads[FFX_SPH_MAX_CONTACTS * k + c]);
             else
-                wetted->walls = d3_add_scaled(wetted->walls, d3_of(wall_area_of(contact)), 1);
+                wetted->walls = d3_add_scaled(
+                    wetted->walls,
+                    d3_of(wall_load_of(contact, records[4 * (size_t)list->particle + 3])), 1);
         }
     }
 }
@@ -92,7 +98,7 @@ ffx_status ffx_sph_load_wetted_areas(ffx_sph_job *job)
 {
     ffx_sph_wetted *wetted = &job->sph->wetted;
     const size_t lists = job->solids->contact_list_count;
-    if (!is_held(job->solids->sides))
+    if (!is_held(job->solids->sides, job->model->gravity))
         return FFX_OK;
     FFX_TRY(ffx_sph_wetted_clear(job));
     FFX_TRY(FFX_RESERVE(job->context, wetted->list_of, job->most_particles + 1));

@@ -20,11 +20,18 @@ static inline bool is_on_collider(ffx_sph_contact contact)
     return contact.collider != FFX_SPH_WALL && contact.slope > 0;
 }
 
-/* For a contact that is on no collider: about its area, on the axis of its wall. */
-static inline ffx_vec3 wall_area_of(ffx_sph_contact contact)
+/* Liquid that is wedged between solids may have lost its pressure. It then counts as no wetting, so
+ * that the body is buoyed there as by a film. */
+static inline bool is_wedged(const ffx_sph_model *model, uint32_t contact_count, float pressure)
+{
+    return contact_count > 1 && pressure <= model->surface_pressure;
+}
+
+/* For a contact that is on no collider: about its load, on the axis of its wall. */
+static inline ffx_vec3 wall_load_of(ffx_sph_contact contact, float pressure)
 {
     const ffx_vec3 n = contact.normal;
-    return v3_scale(v3(fabsf(n.x), fabsf(n.y), fabsf(n.z)), contact.slope);
+    return v3_scale(v3(fabsf(n.x), fabsf(n.y), fabsf(n.z)), contact.slope * pressure);
 }
 
 /* The point of a solid that a particle touches, and the normal there. */
