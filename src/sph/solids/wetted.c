@@ -18,6 +18,8 @@
  * difference that must stay exact. */
 #define WALL_WEIGHT 10.0
 #define IMMERSED_WEIGHT 0.01
+/* With this share of that force, a collider holds the liquid alone. */
+#define SOLE_SHARE 0.9999
 
 ffx_status ffx_sph_wetted_clear(const ffx_sph_job *job)
 {
@@ -136,22 +138,18 @@ static void share_force(const ffx_sph_job *job, uncancelled *rest, double weight
     }
 }
 
-/* A collider takes the uncancelled torque only as far as it holds the liquid alone. That torque
+/* A collider takes the uncancelled torque only if it holds the liquid alone. Otherwise that torque
  * grows with the distance between separate pools, and belongs to neither. */
 static void give_torque(const ffx_sph_job *job, uncancelled *rest, double weights)
 {
     const ffx_sph_wetted *wetted = &job->sph->wetted;
     const double all = with_walls(weights, wetted->walls.x + wetted->walls.y + wetted->walls.z);
-    for (size_t k = 0; k < job->solids->colliders.count; k++) {
-        const ffx_wetted_surface *surface = &wetted->surfaces[k];
-        const double share = surface->area > 0 ? weight_of(job, k) / all : 0;
-        if (share > 0.5) {
+    for (size_t k = 0; k < job->solids->colliders.count; k++)
+        if (wetted->surfaces[k].area > 0 && weight_of(job, k) >= SOLE_SHARE * all) {
             ffx_spatial torque = {0};
             d3_store(torque.angular, rest->moment);
-            give(job, rest, &job->solids->colliders.items[k],
-                 spatial_scale(&torque, 1 - 2 * share));
+            give(job, rest, &job->solids->colliders.items[k], spatial_scale(&torque, -1));
         }
-    }
 }
 
 /* The liquid's unpaired force and the loads do not quite cancel. The solids that hold the liquid
