@@ -12,6 +12,10 @@
  * take the load off a rope or a table, which would then let go. */
 #define RECOVERY 0.3
 
+/* A joint turns with the body if the velocity strays from its line by less than this share of what
+ * it does in the world. */
+#define TURNING 0.5
+
 /* M^(-1/2) and M^(1/2) for the mass matrix M of one kilogram of the body. They take accelerations
  * from and to the observer's coordinates. In 2D both are 0 out of the plane. */
 typedef struct scaling {
@@ -72,21 +76,65 @@ static bool is_in_range(const ffx_spatial *v)
     return spatial_norm(*v) <= FFX_MAX_MAGNITUDE;
 }
 
-static void model_host(ffx_hold *hold, bool cut_short)
+/* Takes spatial vectors that are fixed in the body from one of its poses to another. */
+static ffx_matrix6 rotation_between(const ffx_pose *from, const ffx_pose *to)
 {
+    ffx_vec3 before[3], after[3];
+    ffx_pose_axes(from, before);
+    ffx_pose_axes(to, after);
+    ffx_matrix6 rotation = {0};
+    for (int row = 0; row < 3; row++) {
+        ffx_precise sum = {0};
+        for (int axis = 0; axis < 3; axis++)
+            sum = d3_add_scaled(sum, d3_of(before[axis]), v3_get(after[axis], row));
+        d3_store(rotation.rows[row].linear, sum);
+        d3_store(rotation.rows[3 + row].angular, sum);
+    }
+    return rotation;
+}
+
+/* The square of the part of `v` that is not along `line`. */
+static double squared_across(ffx_spatial v, ffx_spatial line)
+{
+    const double length2 = spatial_dot(&line, &line);
+    v = spatial_add_scaled(v, line, length2 > 0 ? -spatial_dot(&v, &line) / length2 : 0);
+    return spatial_dot(&v, &v);
+}
+
+/* A hinge's directions turn with the body, and a floor's do not. The velocity tells which it is: it
+ * keeps its line in the frame in which the joint stands still. */
+static bool turns_with_body(const ffx_hold *hold, const scaling *scale, const ffx_matrix6 *rotation)
+{
+    const ffx_spatial now = ffx_matrix6_times(&scale->to_observer, hold->now.velocity),
+                      last = ffx_matrix6_times(&scale->to_observer, hold->last.velocity),
+                      turned = ffx_matrix6_times(&scale->to_observer,
+                                                 ffx_matrix6_times(rotation, hold->last.velocity));
+    return squared_across(now, turned) < TURNING * TURNING * squared_across(now, last);
+}
+
+static void model_host(const ffx_collider *collider)
+{
+    ffx_hold *hold = collider->hold;
     const ffx_body_step *last = &hold->last;
     const scaling scale = scaling_of(&hold->start, hold->now.dimensions);
-    const ffx_spatial change = spatial_add_scaled(hold->now.velocity, last->velocity, -1);
+    const ffx_pose *from = &collider->previous.given, *to = &collider->shape->pose;
+    const ffx_matrix6 rotation = rotation_between(from, to);
+    const bool turns = turns_with_body(hold, &scale, &rotation);
+    const ffx_spatial before = turns ? ffx_matrix6_times(&rotation, last->velocity) : last->velocity;
+    const ffx_spatial change = spatial_add_scaled(hold->now.velocity, before, -1);
     const ffx_spatial motion = ffx_matrix6_times(&scale.to_observer,
                                                  spatial_scale(&change, 1 / last->seconds)),
-                      free = ffx_matrix6_times(&scale.to_observer, last->free),
-                      velocity = ffx_matrix6_times(&scale.to_observer, last->velocity);
+                      free = ffx_matrix6_times(&scale.to_observer, turns ? ffx_matrix6_times(&rotation, last->free) : last->free),
+                      velocity = ffx_matrix6_times(&scale.to_observer, before);
     if (!is_in_range(&motion) || !is_in_range(&free))
         return;
     const double noise = ROUNDING * (v3_length(last->gravity) + spatial_norm(free) +
                                      spatial_norm(velocity) / last->seconds);
     hold->now.observer = last->observer;
-    if (!cut_short) /* Otherwise there is no telling for how long the host has integrated. */
+    if (turns)
+        ffx_observer_turn(&hold->now.observer, &rotation);
+    /* After a step that was cut short, there is no telling for how long the host has integrated. */
+    if (!collider->previous.cut_short)
         ffx_observer_add_step(&hold->now.observer, motion, free, noise);
     hold->model = ffx_observer_predict(&hold->now.observer, noise);
 }
@@ -112,7 +160,7 @@ ffx_status ffx_hold_begin_step(ffx_context *context, ffx_collider *collider, int
     hold->model = (ffx_host_model){.is_free = true};
     const bool continues = continues_last_step(collider);
     if (continues)
-        model_host(hold, collider->previous.cut_short);
+        model_host(collider);
     hold->animated = continues && is_zero(hold->now.velocity) && is_zero(hold->last.velocity) &&
                      !hold->last.on_wall &&
                      !ffx_pose_equals(&shape->pose, &collider->previous.given);

@@ -20,7 +20,7 @@ double ffx_matrix6_quadratic(const ffx_matrix6 *matrix, ffx_spatial v);
 ffx_matrix6 ffx_matrix6_add_scaled(ffx_matrix6 a, const ffx_matrix6 *b, double factor);
 /* v v^T */
 ffx_matrix6 ffx_matrix6_outer(ffx_spatial v);
-/* outer inner outer */
+/* outer inner outer^T, where `outer` need not be symmetric. */
 ffx_matrix6 ffx_matrix6_sandwich(const ffx_matrix6 *outer, const ffx_matrix6 *inner);
 
 ffx_basis6 ffx_matrix6_eigenvectors(ffx_matrix6 matrix);

@@ -74,6 +74,16 @@ void ffx_observer_add_step(ffx_observer *observer, ffx_spatial motion, ffx_spati
     add_power(&observer->change_power, spatial_add_scaled(limited, minmod(loads[1], loads[2]), -1));
 }
 
+void ffx_observer_turn(ffx_observer *observer, const ffx_matrix6 *rotation)
+{
+    for (int k = 0; k < FFX_OBSERVED_STEPS; k++) {
+        observer->motions[k] = ffx_matrix6_times(rotation, observer->motions[k]);
+        observer->loads[k] = ffx_matrix6_times(rotation, observer->loads[k]);
+    }
+    observer->motion_surprise = ffx_matrix6_sandwich(rotation, &observer->motion_surprise);
+    observer->load_surprise = ffx_matrix6_sandwich(rotation, &observer->load_surprise);
+}
+
 /* Shrinks the load's errors to what the present load allows along each axis. */
 static void limit_load_errors(ffx_observer *observer, const ffx_basis6 *basis)
 {
@@ -96,17 +106,19 @@ static double confidence_of(const ffx_matrix6 *motion_errors)
     return 1 / (1 + shaking * shaking);
 }
 
-/* The load that will go on. An impact does not, and repeating a load that swings from step to step
- * would feed the swing. */
-static ffx_spatial lasting_load(const ffx_observer *observer)
+/* The load that will go on along an axis. An impact does not, and repeating a load that swings from
+ * step to step would feed the swing. To scale the entries instead would turn a joint's load into
+ * its free directions. */
+static double lasting_load(const ffx_observer *observer, ffx_spatial axis)
 {
-    ffx_spatial load = minmod(observer->loads[0], observer->loads[1]);
+    const ffx_spatial load = minmod(observer->loads[0], observer->loads[1]);
+    double power = 0, swing = 0;
     for (int k = 0; k < N; k++) {
-        const double power = SPATIAL_AT(observer->load_power, k),
-                     swing = 2 * SPATIAL_AT(observer->change_power, k);
-        SPATIAL_AT(load, k) *= swing < power ? 1 - swing / power : 0;
+        const double weight = SPATIAL_AT(axis, k) * SPATIAL_AT(axis, k);
+        power += weight * SPATIAL_AT(observer->load_power, k);
+        swing += 2 * weight * SPATIAL_AT(observer->change_power, k);
     }
-    return load;
+    return swing < power ? (1 - swing / power) * spatial_dot(&axis, &load) : 0;
 }
 
 ffx_host_model ffx_observer_predict(ffx_observer *observer, double noise)
@@ -123,8 +135,7 @@ ffx_host_model ffx_observer_predict(ffx_observer *observer, double noise)
     limit_load_errors(observer, &basis);
 
     const double confidence = confidence_of(&motion_errors);
-    const ffx_spatial motion = minmod(observer->motions[0], observer->motions[1]),
-                      load = lasting_load(observer);
+    const ffx_spatial motion = minmod(observer->motions[0], observer->motions[1]);
     ffx_host_model model = {0};
     double mobilities[N];
     for (int k = 0; k < N; k++) {
@@ -135,7 +146,7 @@ ffx_host_model ffx_observer_predict(ffx_observer *observer, double noise)
         const double mobility = free < held ? fmax(free / held, LEAST_MOBILITY) : 1;
         /* Held directions keep their motion, and free ones their load. */
         const double drive =
-            (1 - mobility) * spatial_dot(&axis, &motion) + mobility * spatial_dot(&axis, &load);
+            (1 - mobility) * spatial_dot(&axis, &motion) + mobility * lasting_load(observer, axis);
         mobilities[k] = 1 - confidence * (1 - mobility);
         model.drive = spatial_add_scaled(model.drive, axis, confidence * drive);
     }

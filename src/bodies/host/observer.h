@@ -35,6 +35,9 @@ typedef struct ffx_host_model {
 void ffx_observer_add_step(ffx_observer *observer, ffx_spatial motion, ffx_spatial free,
                            double noise);
 
+/* Turns what has been seen by a rotation, for a joint that turns with the body. */
+void ffx_observer_turn(ffx_observer *observer, const ffx_matrix6 *rotation);
+
 /* The model for the next step. It also drops the memories that the last steps contradict. */
 ffx_host_model ffx_observer_predict(ffx_observer *observer, double noise);
 
