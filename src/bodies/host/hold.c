@@ -120,11 +120,14 @@ static void model_host(const ffx_collider *collider)
     const ffx_pose *from = &collider->previous.given, *to = &collider->shape->pose;
     const ffx_matrix6 rotation = rotation_between(from, to);
     const bool turns = turns_with_body(hold, &scale, &rotation);
-    const ffx_spatial before = turns ? ffx_matrix6_times(&rotation, last->velocity) : last->velocity;
+    const ffx_spatial before =
+        turns ? ffx_matrix6_times(&rotation, last->velocity) : last->velocity;
     const ffx_spatial change = spatial_add_scaled(hold->now.velocity, before, -1);
     const ffx_spatial motion = ffx_matrix6_times(&scale.to_observer,
                                                  spatial_scale(&change, 1 / last->seconds)),
-                      free = ffx_matrix6_times(&scale.to_observer, turns ? ffx_matrix6_times(&rotation, last->free) : last->free),
+                      free = ffx_matrix6_times(&scale.to_observer,
+                                               turns ? ffx_matrix6_times(&rotation, last->free)
+                                                     : last->free),
                       velocity = ffx_matrix6_times(&scale.to_observer, before);
     if (!is_in_range(&motion) || !is_in_range(&free))
         return;

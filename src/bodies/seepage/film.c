@@ -80,9 +80,9 @@ static void find_other(const ffx_seepage_scene *scene, uint32_t body, ffx_film_s
     const ffx_vec3 point = v3_add_scaled(sample->point, sample->normal, lifted);
     sample->gap = reach;
     for (int axis = 0; axis < scene->colliders->dimensions; axis++) {
-        consider(sample, DOMAIN_WALL, v3_get(v3_sub(point, scene->domain.lower), axis),
+        consider(sample, FFX_DOMAIN_WALL, v3_get(v3_sub(point, scene->domain.lower), axis),
                  v3_along(axis, 1), lifted);
-        consider(sample, DOMAIN_WALL, v3_get(v3_sub(scene->domain.upper, point), axis),
+        consider(sample, FFX_DOMAIN_WALL, v3_get(v3_sub(scene->domain.upper, point), axis),
                  v3_along(axis, -1), lifted);
     }
     const ffx_box around = box_expand((ffx_box){point, point}, reach);
@@ -110,7 +110,7 @@ static bool is_wet(const ffx_seepage_scene *scene, const ffx_film_sample *sample
     /* Of two shells that coincide, either may be in front, so the liquid must decide. */
     const float sealed = SEALED_GAP * scene->resolution;
     if (sample->gap <= sealed &&
-        !(is_shell && sample->other != DOMAIN_WALL &&
+        !(is_shell && sample->other != FFX_DOMAIN_WALL &&
           ffx_posed_is_shell(&scene->colliders->items[sample->other].posed)))
         return false;
     const ffx_vec3 middle =

@@ -4,15 +4,13 @@
 
 #include "bodies/seepage/seepage.h"
 
-#define DOMAIN_WALL UINT32_MAX
-
 /* Where a line along one of the body's axes meets its surface, near another solid. */
 typedef struct ffx_film_sample {
     ffx_vec3 point, normal; /* The normal points out of the body. */
     ffx_vec3 area;          /* The line's cross-section, as a vector into the body. */
     float pitch;            /* Metres to the next line. */
     int direction;          /* Of `area`: 2 axis + side. */
-    uint32_t other;         /* The other solid's collider, or DOMAIN_WALL. */
+    uint32_t other;         /* The other solid's collider, or FFX_DOMAIN_WALL. */
     ffx_vec3 other_normal;
     float gap;   /* Metres to the other solid, negative within it. */
     float share; /* The fraction of `area` on which the solver does not press. */

@@ -126,9 +126,13 @@ static ffx_status add_load(const listing *list, uint32_t other, ffx_seepage_load
     const ffx_colliders *colliders = list->scene->colliders;
     FFX_TRY(FFX_GROW(colliders->context, seepage->loads, seepage->load_count + 2));
     seepage->loads[seepage->load_count++] = load;
-    if (other != DOMAIN_WALL && !ffx_seepage_is_body(&colliders->items[other]))
-        seepage->loads[seepage->load_count++] = (ffx_seepage_load){
-            other, load.source, load.point, v3_scale(load.area, -1), v3_scale(load.lift, -1)};
+    if (other != FFX_DOMAIN_WALL && !ffx_seepage_is_body(&colliders->items[other]))
+        seepage->loads[seepage->load_count++] = (ffx_seepage_load){other,
+                                                                   load.source,
+                                                                   load.point,
+                                                                   v3_scale(load.area, -1),
+                                                                   v3_scale(load.lift, -1),
+                                                                   load.source_point};
     return FFX_OK;
 }
 
@@ -182,11 +186,20 @@ static ffx_status spread_sample(const listing *list, const ffx_film_sample *samp
                                        .lift = v3_scale(sample->area, depth)});
 }
 
+static void add_to_patch(ffx_seepage_patch *patch, const ffx_film_sample *sample)
+{
+    patch->area = v3_add_scaled(patch->area, sample->area, sample->share);
+    const float weight = sample->share * v3_length(sample->area) / v3_length(patch->area);
+    patch->centre = v3_lerp(patch->centre, sample->point, weight);
+    patch->gap += weight * (sample->gap - patch->gap);
+}
+
 /* Lists the loads of the samples that have the direction, the other solid and the sign of `first`.
  */
 static ffx_status list_group(const listing *list, ffx_film_sample *first)
 {
-    const ffx_seepage *seepage = list->seepage;
+    ffx_seepage *seepage = list->seepage;
+    ffx_seepage_patch patch = {.body = list->body, .other = first->other};
     for (ffx_film_sample *sample = first; sample < seepage->samples + seepage->sample_count;
          sample++) {
         if (sample->direction != first->direction || sample->other != first->other ||
@@ -194,13 +207,21 @@ static ffx_status list_group(const listing *list, ffx_film_sample *first)
             continue;
         sample->done = true;
         FFX_TRY(spread_sample(list, sample));
+        if (sample->share > NEGLIGIBLE_SHARE && !is_above_liquid(list, sample->point))
+            add_to_patch(&patch, sample);
+    }
+    if (v3_length(patch.area) > 0) {
+        FFX_TRY(
+            FFX_GROW(list->scene->colliders->context, seepage->patches, seepage->patch_count + 1));
+        seepage->patches[seepage->patch_count++] = patch;
     }
     for (ffx_rim_point *at = seepage->rim; at < seepage->rim + seepage->rim_count; at++) {
         if (fabsf(at->area) > NEGLIGIBLE_SHARE / 16)
             FFX_TRY(add_load(list, first->other,
                              (ffx_seepage_load){list->body, at->liquid.source,
                                                 v3_add_scaled(at->point, at->moment, 1 / at->area),
-                                                .area = v3_scale(first->area, at->area)}));
+                                                .area = v3_scale(first->area, at->area),
+                                                .source_point = at->liquid.point}));
         at->area = 0;
         at->moment = v3_all(0);
     }
@@ -231,8 +252,14 @@ ffx_status ffx_seepage_add_loads(ffx_seepage *seepage, const ffx_seepage_scene *
     return FFX_OK;
 }
 
+void ffx_seepage_clear(ffx_seepage *seepage)
+{
+    seepage->load_count = seepage->patch_count = 0;
+}
+
 void ffx_seepage_free(ffx_seepage *seepage)
 {
+    ffx_free(seepage->patches);
     ffx_free(seepage->loads);
     ffx_free(seepage->samples);
     ffx_free(seepage->rim);

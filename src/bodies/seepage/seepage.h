@@ -41,12 +41,23 @@ typedef struct ffx_seepage_scene {
 typedef struct ffx_seepage_load {
     uint32_t collider, source;
     ffx_vec3 point, area, lift;
+    ffx_vec3 source_point; /* Where the pressure of `source` lies. */
 } ffx_seepage_load;
+
+#define FFX_DOMAIN_WALL UINT32_MAX
+
+/* The part of a film that lies on one side of a body, against one other solid. */
+typedef struct ffx_seepage_patch {
+    uint32_t body, other; /* Colliders. `other` may be FFX_DOMAIN_WALL. */
+    ffx_vec3 centre, area;
+    float gap; /* The mean, in metres. */
+} ffx_seepage_patch;
 
 /* Zeroed, it is ready for use. */
 typedef struct ffx_seepage {
     ffx_seepage_load *loads;
-    size_t load_count;
+    ffx_seepage_patch *patches;
+    size_t load_count, patch_count;
     /* Scratch, for one body. */
     struct ffx_film_sample *samples;
     struct ffx_rim_point *rim;
@@ -58,7 +69,9 @@ bool ffx_seepage_is_body(const ffx_collider *collider);
 /* Whether a collider is a body that may lie against a wall or another collider. It does not ask the
  * solver. */
 bool ffx_seepage_may_apply(const ffx_seepage_scene *scene, uint32_t body);
-/* Appends the loads on a body, and their reactions on colliders without mass. */
+/* Drops the loads and the patches. */
+void ffx_seepage_clear(ffx_seepage *seepage);
+/* Appends the patches of a body, its loads, and their reactions on colliders without mass. */
 ffx_status ffx_seepage_add_loads(ffx_seepage *seepage, const ffx_seepage_scene *scene,
                                  uint32_t body);
 void ffx_seepage_free(ffx_seepage *seepage);

@@ -93,7 +93,7 @@ static ffx_status find_loads(ffx_flip *flip)
         bodies[colliders->moving[k]].is_wet = false;
     for (size_t n = 0; n < cut->patch_count; n++)
         bodies[cut->patches[n].collider].is_wet = true;
-    flip->pressure.seepage.load_count = 0;
+    ffx_seepage_clear(&flip->pressure.seepage);
     for (size_t k = 0; k < colliders->moving_count; k++) {
         const uint32_t body = colliders->moving[k];
         if (bodies[body].is_wet && ffx_seepage_is_body(&colliders->items[body]))

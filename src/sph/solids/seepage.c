@@ -10,6 +10,8 @@ enum {
 
 /* In spacings. */
 static const float FILM_WIDTH = 2, AVERAGING_RADIUS = 3;
+/* In spacings: liquid enters a film through a gap of at least this, as surfaces are rough. */
+static const float LEAST_GAP = 0.5f;
 
 /* The hydrostatic pressure at `to` less that at `from`, in Pa. */
 static float pressure_gain(const ffx_sph_job *job, ffx_vec3 from, ffx_vec3 to)
@@ -35,32 +37,30 @@ static bool next_particle(const ffx_sph_job *job, ffx_box box, uint32_t *cursor,
     }
 }
 
-/* The nearest particle that no collider hides. */
+/* A point is wet if it has a particle in reach that no collider hides. Its pressure is found at the
+ * point itself, so it does not matter which. */
 static ffx_liquid_probe probe(const void *solver, ffx_vec3 point, float reach)
 {
     const ffx_sph_job *job = solver;
     const ffx_box around = box_expand((ffx_box){point, point}, reach);
-    ffx_liquid_probe found = {.wetness = FFX_DRY};
     ffx_range range = {0};
     uint32_t cursor = 0;
     for (size_t i; next_particle(job, around, &cursor, &range, &i);) {
         const ffx_vec3 position = v3_load(job->set->position, i);
         if (v3_distance(position, point) < reach &&
-            !ffx_colliders_occlude(&job->solids->colliders, point, position)) {
-            reach = v3_distance(position, point);
-            found = (ffx_liquid_probe){FFX_WET, (uint32_t)i, position};
-        }
+            !ffx_colliders_occlude(&job->solids->colliders, point, position))
+            return (ffx_liquid_probe){.wetness = FFX_WET, .point = point};
     }
-    return found;
+    return (ffx_liquid_probe){.wetness = FFX_DRY};
 }
 
-/* The pressure at a particle, in Pa, from the head of the liquid round it. Single pressures are
- * noisy, and wrong in corners, so particles count by their distance from solids. */
-static float pressure_around(const ffx_sph_job *job, uint32_t source)
+/* The pressure at a wet point, in Pa, from the head of the liquid round it. Single pressures are
+ * noisy, and wrong in corners, so particles count by their distance from solids. Their weights fall
+ * smoothly to 0, or rounding would decide which particles of a lattice count. */
+static float pressure_around(const ffx_sph_job *job, ffx_vec3 centre)
 {
     const ffx_sph_model *model = job->model;
     const ffx_colliders *colliders = &job->solids->colliders;
-    const ffx_vec3 centre = v3_load(job->set->position, source);
     const float radius = AVERAGING_RADIUS * model->spacing;
     float sum = 0, weights = 0;
     ffx_range range = {0};
@@ -68,19 +68,19 @@ static float pressure_around(const ffx_sph_job *job, uint32_t source)
     for (size_t i;
          next_particle(job, box_expand((ffx_box){centre, centre}, radius), &cursor, &range, &i);) {
         const ffx_vec3 point = v3_load(job->set->position, i);
-        if (v3_distance(point, centre) > radius ||
-            (i != source && ffx_colliders_occlude(colliders, centre, point)))
+        const float nearness = 1 - v3_distance(point, centre) / radius;
+        if (nearness <= 0 || ffx_colliders_occlude(colliders, centre, point))
             continue;
         float clearance = ffx_colliders_distance(colliders, point, radius, NULL, NULL);
         for (int axis = 0; axis < model->dimensions; axis++)
             clearance = min_f(min_f(v3_get(v3_sub(point, model->config.domain.lower), axis),
                                     v3_get(v3_sub(model->config.domain.upper, point), axis)),
                               clearance);
-        const float weight = powf(max_f(clearance, model->clearance) / radius, 2);
+        const float weight = nearness * powf(max_f(clearance, model->clearance) / radius, 2);
         sum += weight * (job->liquid->pressure->columns[0][i] + pressure_gain(job, point, centre));
         weights += weight;
     }
-    return max_f(sum / weights, 0);
+    return weights > 0 ? max_f(sum / weights, 0) : 0;
 }
 
 /* In 2D the particles are one spacing thick. */
@@ -121,7 +121,8 @@ static ffx_status sum_forces(const ffx_sph_job *job)
         seepage->forces[i] = seepage->areas[i] = spatial_zero();
     for (size_t n = 0; n < seepage->film.load_count; n++) {
         const ffx_seepage_load *load = &seepage->film.loads[n];
-        const float pressure = v3_length(load->area) > 0 ? pressure_around(job, load->source) : 0;
+        const float pressure =
+            v3_length(load->area) > 0 ? pressure_around(job, load->source_point) : 0;
         const ffx_vec3 force =
             v3_add_scaled(v3_scale(load->area, pressure), load->lift, job->set->config.density);
         ffx_impulse_add_at(&seepage->forces[load->collider],
@@ -144,7 +145,7 @@ ffx_status ffx_sph_find_seepage(const ffx_sph_job *job)
                                      job,
                                      probe,
                                      NULL};
-    film->load_count = 0;
+    ffx_seepage_clear(film);
     if (job->set->count == 0)
         return FFX_OK;
     bool indexed = false;
@@ -160,6 +161,49 @@ ffx_status ffx_sph_find_seepage(const ffx_sph_job *job)
     return film->load_count > 0 ? sum_forces(job) : FFX_OK;
 }
 
+/* The speed, in m/s, that a unit impulse along itself gives a collider. */
+static double compliance_of(const ffx_collider *collider, const ffx_spatial *unit)
+{
+    const ffx_spatial response = ffx_collider_response(collider, unit);
+    return ffx_collider_has_mass(collider) ? spatial_dot(&response, unit) : 0;
+}
+
+/* A film that opens draws liquid in through its rim, and its pressure falls by Bernoulli's law, at
+ * most to 0. Nothing else would keep a light body from leaping off the floor within one step. */
+static void resist_opening(const ffx_sph_job *job, const ffx_seepage_patch *patch)
+{
+    ffx_collider *items = job->solids->colliders.items, *body = &items[patch->body];
+    ffx_collider *other = patch->other == FFX_DOMAIN_WALL ? NULL : &items[patch->other];
+    const ffx_vec3 normal = v3_unit(patch->area), at = patch->centre;
+    const double speed = v3_dot(normal, ffx_posed_velocity(&body->posed, at)) -
+                         (other ? v3_dot(normal, ffx_posed_velocity(&other->posed, at)) : 0);
+    const double force =
+        d3_dot(d3_load(job->sph->seepage.forces[patch->body].linear), d3_of(normal));
+    if (!(speed > 0 && force > 0))
+        return;
+    const ffx_spatial unit = ffx_impulse_at(&body->posed, at, normal),
+                      other_unit = other ? ffx_impulse_at(&other->posed, at, normal) : unit;
+    const double compliance =
+        compliance_of(body, &unit) + (other ? compliance_of(other, &other_unit) : 0);
+
+    /* The inflow is faster than the opening by the film's area over that of its rim. */
+    const double area = v3_length(patch->area), dt = job->time.length;
+    const double ratio = (job->model->dimensions == 2 ? area / 2 : sqrt(area) / 4) /
+                         max_f(patch->gap, LEAST_GAP * job->model->spacing);
+    /* The impulse is `drag` times the square of the speed that it leaves. */
+    const double drag =
+        job->set->config.density / 2 * ratio * ratio * area * thickness_of(job) * dt;
+    const double left = 2 * speed / (1 + sqrt(1 + 4 * drag * compliance * speed));
+    /* Another body has a patch of its own, which gives the other half. */
+    const double impulse =
+        fmin(drag * left * left, force * dt) * (other && ffx_seepage_is_body(other) ? 0.5 : 1);
+    const ffx_spatial pull = spatial_scale(&unit, -impulse),
+                      reaction = spatial_scale(&other_unit, impulse);
+    ffx_collider_apply_impulse(body, &pull);
+    if (other)
+        ffx_collider_apply_impulse(other, &reaction);
+}
+
 void ffx_sph_apply_seepage(const ffx_sph_job *job)
 {
     const ffx_sph_seepage *seepage = &job->sph->seepage;
@@ -168,6 +212,8 @@ void ffx_sph_apply_seepage(const ffx_sph_job *job)
         const ffx_spatial impulse = spatial_scale(&seepage->forces[i], job->time.length);
         ffx_collider_apply_impulse(&colliders->items[i], &impulse);
     }
+    for (size_t n = 0; seepage->film.load_count > 0 && n < seepage->film.patch_count; n++)
+        resist_opening(job, &seepage->film.patches[n]);
 }
 
 void ffx_sph_seepage_free(ffx_sph_seepage *seepage)
