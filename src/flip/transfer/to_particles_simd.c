@@ -260,6 +260,20 @@ static void store_gradients(const ffx_flip *flip, const float *blocks, const bat
     }
 }
 
+/* Zeroes `value` for the particles within the bounds of a body with mass. A body falls by its full
+ * speed from the first substep on, and a cup must not leave its water behind. */
+FFX_INLINE wide outside_bodies(const ffx_flip *flip, size_t i, size_t count, wide value)
+{
+    const ffx_colliders *colliders = &flip->colliders;
+    for (size_t k = 0; k < colliders->moving_count; k++) {
+        const ffx_collider *body = &colliders->items[colliders->moving[k]];
+        for (size_t lane = 0; ffx_collider_has_mass(body) && lane < min_z(count, FFX_LANES); lane++)
+            if (box_contains(body->posed.bounds, v3_load(flip->set->position, i + lane)))
+                value[lane] = 0;
+    }
+    return value;
+}
+
 /* Blends FLIP and PIC velocities, and takes one leapfrog step. Particles stop at the domain's
  * walls. */
 FFX_INLINE void advance_lanes(const ffx_flip *flip, const samples *found, float flip_ratio,
@@ -293,6 +307,8 @@ FFX_INLINE void advance_lanes(const ffx_flip *flip, const samples *found, float 
             wide_clamp(1 - wide_sqrt(pressure_change2) * (2 / (g_length * dt)), 0, 1);
         lead = freedom * (dt / 2);
         skipped_time = wide_keep(wide_load(free_fall) == 0, lead);
+        if (flip->colliders.body_count > 0 && wide_largest(skipped_time) > 0)
+            skipped_time = outside_bodies(flip, i, count, skipped_time);
         store_lanes(free_fall, 1 + freedom, count);
     }
     FFX_UNROLL
