@@ -182,8 +182,9 @@ static ffx_status sample_direction(ffx_seepage *seepage, const ffx_seepage_scene
     float pitch[2], area = 1;
     for (int k = 0; k < 2; k++) {
         const float length = v3_get(size, across[k]);
-        lines[k] = (int)clamp_f(ceilf(density * LINES_PER_RESOLUTION * length / scene->resolution),
-                                1, density * MAX_LINES);
+        /* Round sizes want a whole number of lines, and rounding must not add one to that. */
+        const float wanted = density * LINES_PER_RESOLUTION * length / scene->resolution;
+        lines[k] = (int)clamp_f(ceilf(wanted - 0.01f), 1, density * MAX_LINES);
         pitch[k] = length / (float)lines[k];
         area *= frame.is_2d && across[k] == 2 ? 1 : pitch[k];
     }
