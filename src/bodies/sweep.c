@@ -288,7 +288,7 @@ void ffx_sweep_plan(ffx_collider *collider, double dt, int dimensions)
         *sweep = (ffx_sweep){
             .start = collider->shape->pose, .step = dt, .duration = dt, .radius = sweep->radius};
     collider->last_sweep = (ffx_substep_sweep){.before = given, .free_pose = collider->shape->pose};
-    if (ffx_collider_has_mass(collider) && collider->hold && !collider->hold->model.is_free)
+    if (ffx_collider_has_mass(collider) && collider->hold && ffx_hold_may_lag(collider->hold))
         plan_recovery(collider);
     collider->posed = placed_at(collider, 0);
     const ffx_posed_shape last = placed_at(collider, dt);

@@ -161,11 +161,11 @@ ffx_status ffx_hold_begin_step(ffx_context *context, ffx_collider *collider, int
     hold->given =
         hold->now.has_load ? acceleration_from(hold, shape->force, shape->torque) : spatial_zero();
     hold->model = (ffx_host_model){.is_free = true};
-    const bool continues = continues_last_step(collider);
-    if (continues)
+    hold->continues = continues_last_step(collider);
+    if (hold->continues)
         model_host(collider);
-    hold->animated = continues && is_zero(hold->now.velocity) && is_zero(hold->last.velocity) &&
-                     !hold->last.on_wall &&
+    hold->animated = hold->continues && is_zero(hold->now.velocity) &&
+                     is_zero(hold->last.velocity) && !hold->last.on_wall &&
                      !ffx_pose_equals(&shape->pose, &collider->previous.given);
     return FFX_OK;
 }
@@ -183,19 +183,46 @@ void ffx_hold_restrict(const ffx_hold *hold, ffx_mass_properties *mass_propertie
         mass_properties->mobility[row] = spatial_rounded(&mobility.rows[row]);
 }
 
+/* A light body that is let go without a word leaps, as the host applies the held body's force to
+ * its bare mass. To sweep that gap at once would leave a hollow behind it, into which it would fall
+ * back. So the copy takes a step for each g dt^2 of the leap. */
+static ffx_spatial lag_of_free_body(ffx_hold *hold, ffx_spatial gap, double dt)
+{
+    const ffx_observer *observer = &hold->now.observer;
+    unsigned steps = hold->last.lagging_steps;
+    if (!is_zero(observer->loads[1])) {
+        const double leap = fmin(spatial_norm(gap) / (dt * dt), spatial_norm(observer->motions[0]));
+        const double gravity = v3_length(hold->last.gravity);
+        steps = gravity > 0 ? (unsigned)fmin(leap / gravity, FFX_MOST_LAGGING_STEPS + 1) : 0;
+    }
+    hold->now.lagging_steps = steps > 0 ? steps - 1 : 0;
+    return spatial_scale(&gap, steps > 0 ? 1 - 1.0 / steps : 0);
+}
+
+bool ffx_hold_may_lag(const ffx_hold *hold)
+{
+    return !hold->model.is_free || !is_zero(hold->now.observer.loads[1]) ||
+           (hold->continues && hold->last.lagging_steps > 0);
+}
+
 /* The sweep's correction gives the liquid no speed, and so crowds it. Where the body is held it can
  * instead move the liquid, by as much as the copy falls in a step before a hold is known. */
-ffx_recovery ffx_hold_recovery(const ffx_hold *hold, ffx_spatial gap, double dt)
+ffx_recovery ffx_hold_recovery(ffx_hold *hold, ffx_spatial gap, double dt)
 {
     const scaling scale = scaling_of(&hold->start, hold->now.dimensions);
     const ffx_precise arm = d3_of(hold->start.arm);
     ffx_spatial held = ffx_matrix6_times(&scale.to_observer, spatial_moved(gap, arm));
-    for (int power = 0; power < 2; power++) /* Squared, to spare directions that are in doubt. */
-        held = spatial_add_scaled(held, ffx_matrix6_times(&hold->model.mobility, held), -1);
-    held = spatial_limited(held, v3_length(hold->last.gravity) * dt * dt);
+    if (hold->model.is_free) {
+        held = lag_of_free_body(hold, held, dt);
+    } else {
+        /* Squared, to spare directions that are in doubt. */
+        for (int power = 0; power < 2; power++)
+            held = spatial_add_scaled(held, ffx_matrix6_times(&hold->model.mobility, held), -1);
+        held = spatial_limited(held, v3_length(hold->last.gravity) * dt * dt);
+    }
     const ffx_spatial lag =
         spatial_moved(ffx_matrix6_times(&scale.to_world, held), d3_scale(arm, -1));
-    return (ffx_recovery){lag, spatial_scale(&lag, RECOVERY / dt)};
+    return (ffx_recovery){lag, spatial_scale(&lag, hold->model.is_free ? 0 : RECOVERY / dt)};
 }
 
 ffx_spatial ffx_hold_acceleration(ffx_hold *hold, ffx_vec3 gravity)

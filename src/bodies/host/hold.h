@@ -6,6 +6,10 @@
 #include "bodies/colliders.h"
 #include "bodies/host/observer.h"
 
+enum {
+    FFX_MOST_LAGGING_STEPS = 15
+};
+
 /* One step of a body. */
 typedef struct ffx_body_step {
     double seconds; /* The time advanced, or 0 if there has been no step. */
@@ -15,10 +19,11 @@ typedef struct ffx_body_step {
     ffx_spatial end;      /* The velocity with which the copy ended. */
     ffx_spatial missed;   /* The displacement that late impulses did not give the copy. */
     ffx_vec3 gravity;
-    uint64_t loads;        /* The shape's count of loads, as far as they are used up. */
-    bool has_load;         /* The host gave a load for this step. */
-    bool on_wall;          /* ffx_colliders_move_bodies has since left it touching the domain. */
-    ffx_observer observer; /* Has seen the steps before this one. */
+    uint64_t loads;         /* The shape's count of loads, as far as they are used up. */
+    bool has_load;          /* The host gave a load for this step. */
+    bool on_wall;           /* ffx_colliders_move_bodies has since left it touching the domain. */
+    unsigned lagging_steps; /* The steps after this in which a freed copy catches up. */
+    ffx_observer observer;  /* Has seen the steps before this one. */
 } ffx_body_step;
 
 typedef struct ffx_hold {
@@ -28,6 +33,7 @@ typedef struct ffx_hold {
     ffx_host_model model;
     ffx_mass_properties start; /* At the given pose. */
     ffx_spatial given;         /* The acceleration from the given load. */
+    bool continues;            /* The last step says how the host will treat the body. */
     bool animated;             /* The host moves it by poses alone, so it acts as if massless. */
 } ffx_hold;
 
@@ -43,8 +49,10 @@ typedef struct ffx_recovery {
     ffx_spatial velocity; /* What the copy gains instead, and the liquid feels. */
 } ffx_recovery;
 
+/* Whether the body is held, or has lately been let go. */
+bool ffx_hold_may_lag(const ffx_hold *hold);
 /* `gap` leads from where the copy was left to the given pose. */
-ffx_recovery ffx_hold_recovery(const ffx_hold *hold, ffx_spatial gap, double dt);
+ffx_recovery ffx_hold_recovery(ffx_hold *hold, ffx_spatial gap, double dt);
 
 /* A body's acceleration without the solver's impulses. */
 ffx_spatial ffx_hold_acceleration(ffx_hold *hold, ffx_vec3 gravity);

@@ -7,6 +7,8 @@ enum {
     HAS_LOAD = 1,
     ON_WALL = 2,
     IS_2D = 4,
+    LAGGING_STEP = 8, /* The bits from here hold a count. */
+    MOST_FLAGS = LAGGING_STEP * (FFX_MOST_LAGGING_STEPS + 1) - 1
 };
 
 /* The observer sums squares of accelerations up to 2 FFX_MAX_MAGNITUDE. */
@@ -16,7 +18,7 @@ void ffx_put_body_step(ffx_sink *sink, const ffx_body_step *step)
 {
     ffx_put_f64(sink, step->seconds);
     ffx_put_u32(sink, (step->has_load ? HAS_LOAD : 0) | (step->on_wall ? ON_WALL : 0) |
-                          (step->dimensions == 2 ? IS_2D : 0));
+                          (step->dimensions == 2 ? IS_2D : 0) | step->lagging_steps * LAGGING_STEP);
     ffx_put_u64(sink, step->loads);
     ffx_put_vec3(sink, step->gravity);
     ffx_put(sink, &step->velocity, sizeof step->velocity);
@@ -39,7 +41,8 @@ static void get_doubles(ffx_source *source, const char *what, void *values, size
 void ffx_get_body_step(ffx_source *source, ffx_body_step *step)
 {
     step->seconds = ffx_get_f64(source, "a body's last step", 0, FFX_MAX_SAVED);
-    const uint32_t flags = ffx_get_u32(source, "a body's flags", HAS_LOAD | ON_WALL | IS_2D);
+    const uint32_t flags = ffx_get_u32(source, "a body's flags", MOST_FLAGS);
+    step->lagging_steps = flags / LAGGING_STEP;
     step->has_load = flags & HAS_LOAD;
     step->on_wall = flags & ON_WALL;
     step->dimensions = flags & IS_2D ? 2 : 3;
