@@ -16,6 +16,9 @@
  * it does in the world. */
 #define TURNING 0.5
 
+/* In radians: how far a rope may turn in a step, or be from square to the motion. */
+#define ACROSS 0.2f
+
 /* M^(-1/2) and M^(1/2) for the mass matrix M of one kilogram of the body. They take accelerations
  * from and to the observer's coordinates. In 2D both are 0 out of the plane. */
 typedef struct scaling {
@@ -112,6 +115,30 @@ static bool turns_with_body(const ffx_hold *hold, const scaling *scale, const ff
     return squared_across(now, turned) < TURNING * TURNING * squared_across(now, last);
 }
 
+/* A rope pulls on the centre, across the motion, and turns whether the body does or not. If the
+ * `load` is such a pull, this turns what has been seen into its direction. */
+static void follow_rope(ffx_observer *observer, ffx_spatial load, ffx_spatial velocity)
+{
+    const ffx_vec3 from = v3_unit(spatial_rounded(&observer->loads[0]).linear),
+                   to = v3_unit(spatial_rounded(&load).linear),
+                   heading = v3_unit(spatial_rounded(&velocity).linear);
+    const float cosine = v3_dot(from, to);
+    if (!(cosine > 1 - ACROSS * ACROSS / 2 && v3_length(heading) > 0 &&
+          fabsf(v3_dot(heading, to)) < ACROSS &&
+          v3_length(spatial_rounded(&load).angular) < ACROSS * ACROSS * spatial_norm(load)))
+        return;
+    const ffx_vec3 normal = v3_cross(from, to);
+    ffx_matrix6 rotation = {0};
+    for (int row = 0; row < 3; row++) { /* Rodrigues's formula, transposed. */
+        const ffx_vec3 unit = v3_along(row, 1), across = v3_cross(unit, normal);
+        d3_store(
+            rotation.rows[row].linear,
+            d3_of(v3_add_scaled(v3_add(unit, across), v3_cross(across, normal), 1 / (1 + cosine))));
+        rotation.rows[3 + row].angular[row] = 1;
+    }
+    ffx_observer_turn(observer, &rotation);
+}
+
 static void model_host(const ffx_collider *collider)
 {
     ffx_hold *hold = collider->hold;
@@ -136,6 +163,8 @@ static void model_host(const ffx_collider *collider)
     hold->now.observer = last->observer;
     if (turns)
         ffx_observer_turn(&hold->now.observer, &rotation);
+    else
+        follow_rope(&hold->now.observer, spatial_add_scaled(motion, free, -1), hold->now.velocity);
     /* After a step that was cut short, there is no telling for how long the host has integrated. */
     if (!collider->previous.cut_short)
         ffx_observer_add_step(&hold->now.observer, motion, free, noise);

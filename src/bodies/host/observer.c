@@ -141,8 +141,12 @@ ffx_host_model ffx_observer_predict(ffx_observer *observer, double noise)
     for (int k = 0; k < N; k++) {
         const ffx_spatial axis = basis.axes[k];
         const double held = sqrt(ffx_matrix6_quadratic(&observer->load_surprise, axis));
-        const double free =
-            MOBILITY_MARGIN * (sqrt(ffx_matrix6_quadratic(&motion_errors, axis)) + noise);
+        /* A rope that has snapped taut holds as soon as the motion along it has ended. */
+        const double recent = fmax(fabs(spatial_dot(&axis, &observer->motions[0])),
+                                   fabs(spatial_dot(&axis, &observer->motions[1])));
+        const double error =
+            fmin(sqrt(ffx_matrix6_quadratic(&motion_errors, axis)), MEMORY_LIMIT * recent);
+        const double free = MOBILITY_MARGIN * (error + noise);
         const double mobility = free < held ? fmax(free / held, LEAST_MOBILITY) : 1;
         /* Held directions keep their motion, and free ones their load. */
         const double drive =
