@@ -115,7 +115,9 @@ static bool is_wet(const ffx_seepage_scene *scene, const ffx_film_sample *sample
         return false;
     const ffx_vec3 middle =
         v3_add_scaled(sample->point, sample->normal, max_f(sample->gap, sealed) / 2);
-    return scene->probe(scene->solver, middle, 0.4f * scene->resolution).wetness == FFX_WET;
+    const ffx_liquid_probe liquid = scene->probe(scene->solver, middle, 0.4f * scene->resolution);
+    /* Lone particles that are caught in a gap too narrow for them bear nothing. */
+    return liquid.wetness == FFX_WET && !(liquid.is_slack && sample->gap < scene->resolution / 2);
 }
 
 /* Adds the samples on a line, whose area, pitch and direction are those of `sample`. */

@@ -19,6 +19,7 @@ typedef struct ffx_liquid_probe {
     ffx_wetness wetness;
     uint32_t source;
     ffx_vec3 point;
+    bool is_slack; /* It is wet, but the liquid in reach has next to no pressure. */
 } ffx_liquid_probe;
 
 /* The solver's liquid. Areas are vectors that point into the solid, in m^2, or in 2D in m. */

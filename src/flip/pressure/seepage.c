@@ -56,7 +56,7 @@ static ffx_liquid_probe probe(const void *solver, ffx_vec3 point, float reach)
         return (ffx_liquid_probe){.wetness = FFX_DRY};
     component_at(flip, nearest)->is_probed = true;
     return (ffx_liquid_probe){FFX_WET, nearest,
-                              ffx_grid_centre(grid, ffx_grid_cell_of(grid, nearest))};
+                              ffx_grid_centre(grid, ffx_grid_cell_of(grid, nearest)), false};
 }
 
 /* In m^2, or in 2D in m. */
