@@ -12,6 +12,13 @@
  * take the load off a rope or a table, which would then let go. */
 #define RECOVERY 0.3
 
+/* A joint turns with the body if the velocity strays from its line by less than this share of what
+ * it does in the world. */
+#define TURNING 0.5
+
+/* In radians: how far a rope may turn in a step, or be from square to the motion. */
+#define ACROSS 0.2f
+
 /* M^(-1/2) and M^(1/2) for the mass matrix M of one kilogram of the body. They take accelerations
  * from and to the observer's coordinates. In 2D both are 0 out of the plane. */
 typedef struct scaling {
@@ -72,21 +79,94 @@ static bool is_in_range(const ffx_spatial *v)
     return spatial_norm(*v) <= FFX_MAX_MAGNITUDE;
 }
 
-static void model_host(ffx_hold *hold, bool cut_short)
+/* Takes spatial vectors that are fixed in the body from one of its poses to another. */
+static ffx_matrix6 rotation_between(const ffx_pose *from, const ffx_pose *to)
 {
+    ffx_vec3 before[3], after[3];
+    ffx_pose_axes(from, before);
+    ffx_pose_axes(to, after);
+    ffx_matrix6 rotation = {0};
+    for (int row = 0; row < 3; row++) {
+        ffx_precise sum = {0};
+        for (int axis = 0; axis < 3; axis++)
+            sum = d3_add_scaled(sum, d3_of(before[axis]), v3_get(after[axis], row));
+        d3_store(rotation.rows[row].linear, sum);
+        d3_store(rotation.rows[3 + row].angular, sum);
+    }
+    return rotation;
+}
+
+/* The square of the part of `v` that is not along `line`. */
+static double squared_across(ffx_spatial v, ffx_spatial line)
+{
+    const double length2 = spatial_dot(&line, &line);
+    v = spatial_add_scaled(v, line, length2 > 0 ? -spatial_dot(&v, &line) / length2 : 0);
+    return spatial_dot(&v, &v);
+}
+
+/* A hinge's directions turn with the body, and a floor's do not. The velocity tells which it is: it
+ * keeps its line in the frame in which the joint stands still. */
+static bool turns_with_body(const ffx_hold *hold, const scaling *scale, const ffx_matrix6 *rotation)
+{
+    const ffx_spatial now = ffx_matrix6_times(&scale->to_observer, hold->now.velocity),
+                      last = ffx_matrix6_times(&scale->to_observer, hold->last.velocity),
+                      turned = ffx_matrix6_times(&scale->to_observer,
+                                                 ffx_matrix6_times(rotation, hold->last.velocity));
+    return squared_across(now, turned) < TURNING * TURNING * squared_across(now, last);
+}
+
+/* A rope pulls on the centre, across the motion, and turns whether the body does or not. If the
+ * `load` is such a pull, this turns what has been seen into its direction. */
+static void follow_rope(ffx_observer *observer, ffx_spatial load, ffx_spatial velocity)
+{
+    const ffx_vec3 from = v3_unit(spatial_rounded(&observer->loads[0]).linear),
+                   to = v3_unit(spatial_rounded(&load).linear),
+                   heading = v3_unit(spatial_rounded(&velocity).linear);
+    const float cosine = v3_dot(from, to);
+    if (!(cosine > 1 - ACROSS * ACROSS / 2 && v3_length(heading) > 0 &&
+          fabsf(v3_dot(heading, to)) < ACROSS &&
+          v3_length(spatial_rounded(&load).angular) < ACROSS * ACROSS * spatial_norm(load)))
+        return;
+    const ffx_vec3 normal = v3_cross(from, to);
+    ffx_matrix6 rotation = {0};
+    for (int row = 0; row < 3; row++) { /* Rodrigues's formula, transposed. */
+        const ffx_vec3 unit = v3_along(row, 1), across = v3_cross(unit, normal);
+        d3_store(
+            rotation.rows[row].linear,
+            d3_of(v3_add_scaled(v3_add(unit, across), v3_cross(across, normal), 1 / (1 + cosine))));
+        rotation.rows[3 + row].angular[row] = 1;
+    }
+    ffx_observer_turn(observer, &rotation);
+}
+
+static void model_host(const ffx_collider *collider)
+{
+    ffx_hold *hold = collider->hold;
     const ffx_body_step *last = &hold->last;
     const scaling scale = scaling_of(&hold->start, hold->now.dimensions);
-    const ffx_spatial change = spatial_add_scaled(hold->now.velocity, last->velocity, -1);
+    const ffx_pose *from = &collider->previous.given, *to = &collider->shape->pose;
+    const ffx_matrix6 rotation = rotation_between(from, to);
+    const bool turns = turns_with_body(hold, &scale, &rotation);
+    const ffx_spatial before =
+        turns ? ffx_matrix6_times(&rotation, last->velocity) : last->velocity;
+    const ffx_spatial change = spatial_add_scaled(hold->now.velocity, before, -1);
     const ffx_spatial motion = ffx_matrix6_times(&scale.to_observer,
                                                  spatial_scale(&change, 1 / last->seconds)),
-                      free = ffx_matrix6_times(&scale.to_observer, last->free),
-                      velocity = ffx_matrix6_times(&scale.to_observer, last->velocity);
+                      free = ffx_matrix6_times(&scale.to_observer,
+                                               turns ? ffx_matrix6_times(&rotation, last->free)
+                                                     : last->free),
+                      velocity = ffx_matrix6_times(&scale.to_observer, before);
     if (!is_in_range(&motion) || !is_in_range(&free))
         return;
     const double noise = ROUNDING * (v3_length(last->gravity) + spatial_norm(free) +
                                      spatial_norm(velocity) / last->seconds);
     hold->now.observer = last->observer;
-    if (!cut_short) /* Otherwise there is no telling for how long the host has integrated. */
+    if (turns)
+        ffx_observer_turn(&hold->now.observer, &rotation);
+    else
+        follow_rope(&hold->now.observer, spatial_add_scaled(motion, free, -1), hold->now.velocity);
+    /* After a step that was cut short, there is no telling for how long the host has integrated. */
+    if (!collider->previous.cut_short)
         ffx_observer_add_step(&hold->now.observer, motion, free, noise);
     hold->model = ffx_observer_predict(&hold->now.observer, noise);
 }
@@ -110,11 +190,11 @@ ffx_status ffx_hold_begin_step(ffx_context *context, ffx_collider *collider, int
     hold->given =
         hold->now.has_load ? acceleration_from(hold, shape->force, shape->torque) : spatial_zero();
     hold->model = (ffx_host_model){.is_free = true};
-    const bool continues = continues_last_step(collider);
-    if (continues)
-        model_host(hold, collider->previous.cut_short);
-    hold->animated = continues && is_zero(hold->now.velocity) && is_zero(hold->last.velocity) &&
-                     !hold->last.on_wall &&
+    hold->continues = continues_last_step(collider);
+    if (hold->continues)
+        model_host(collider);
+    hold->animated = hold->continues && is_zero(hold->now.velocity) &&
+                     is_zero(hold->last.velocity) && !hold->last.on_wall &&
                      !ffx_pose_equals(&shape->pose, &collider->previous.given);
     return FFX_OK;
 }
@@ -132,19 +212,46 @@ void ffx_hold_restrict(const ffx_hold *hold, ffx_mass_properties *mass_propertie
         mass_properties->mobility[row] = spatial_rounded(&mobility.rows[row]);
 }
 
+/* A light body that is let go without a word leaps, as the host applies the held body's force to
+ * its bare mass. To sweep that gap at once would leave a hollow behind it, into which it would fall
+ * back. So the copy takes a step for each g dt^2 of the leap. */
+static ffx_spatial lag_of_free_body(ffx_hold *hold, ffx_spatial gap, double dt)
+{
+    const ffx_observer *observer = &hold->now.observer;
+    unsigned steps = hold->last.lagging_steps;
+    if (!is_zero(observer->loads[1])) {
+        const double leap = fmin(spatial_norm(gap) / (dt * dt), spatial_norm(observer->motions[0]));
+        const double gravity = v3_length(hold->last.gravity);
+        steps = gravity > 0 ? (unsigned)fmin(leap / gravity, FFX_MOST_LAGGING_STEPS + 1) : 0;
+    }
+    hold->now.lagging_steps = steps > 0 ? steps - 1 : 0;
+    return spatial_scale(&gap, steps > 0 ? 1 - 1.0 / steps : 0);
+}
+
+bool ffx_hold_may_lag(const ffx_hold *hold)
+{
+    return !hold->model.is_free || !is_zero(hold->now.observer.loads[1]) ||
+           (hold->continues && hold->last.lagging_steps > 0);
+}
+
 /* The sweep's correction gives the liquid no speed, and so crowds it. Where the body is held it can
  * instead move the liquid, by as much as the copy falls in a step before a hold is known. */
-ffx_recovery ffx_hold_recovery(const ffx_hold *hold, ffx_spatial gap, double dt)
+ffx_recovery ffx_hold_recovery(ffx_hold *hold, ffx_spatial gap, double dt)
 {
     const scaling scale = scaling_of(&hold->start, hold->now.dimensions);
     const ffx_precise arm = d3_of(hold->start.arm);
     ffx_spatial held = ffx_matrix6_times(&scale.to_observer, spatial_moved(gap, arm));
-    for (int power = 0; power < 2; power++) /* Squared, to spare directions that are in doubt. */
-        held = spatial_add_scaled(held, ffx_matrix6_times(&hold->model.mobility, held), -1);
-    held = spatial_limited(held, v3_length(hold->last.gravity) * dt * dt);
+    if (hold->model.is_free) {
+        held = lag_of_free_body(hold, held, dt);
+    } else {
+        /* Squared, to spare directions that are in doubt. */
+        for (int power = 0; power < 2; power++)
+            held = spatial_add_scaled(held, ffx_matrix6_times(&hold->model.mobility, held), -1);
+        held = spatial_limited(held, v3_length(hold->last.gravity) * dt * dt);
+    }
     const ffx_spatial lag =
         spatial_moved(ffx_matrix6_times(&scale.to_world, held), d3_scale(arm, -1));
-    return (ffx_recovery){lag, spatial_scale(&lag, RECOVERY / dt)};
+    return (ffx_recovery){lag, spatial_scale(&lag, hold->model.is_free ? 0 : RECOVERY / dt)};
 }
 
 ffx_spatial ffx_hold_acceleration(ffx_hold *hold, ffx_vec3 gravity)

@@ -80,9 +80,9 @@ static void find_other(const ffx_seepage_scene *scene, uint32_t body, ffx_film_s
     const ffx_vec3 point = v3_add_scaled(sample->point, sample->normal, lifted);
     sample->gap = reach;
     for (int axis = 0; axis < scene->colliders->dimensions; axis++) {
-        consider(sample, DOMAIN_WALL, v3_get(v3_sub(point, scene->domain.lower), axis),
+        consider(sample, FFX_DOMAIN_WALL, v3_get(v3_sub(point, scene->domain.lower), axis),
                  v3_along(axis, 1), lifted);
-        consider(sample, DOMAIN_WALL, v3_get(v3_sub(scene->domain.upper, point), axis),
+        consider(sample, FFX_DOMAIN_WALL, v3_get(v3_sub(scene->domain.upper, point), axis),
                  v3_along(axis, -1), lifted);
     }
     const ffx_box around = box_expand((ffx_box){point, point}, reach);
@@ -110,12 +110,14 @@ static bool is_wet(const ffx_seepage_scene *scene, const ffx_film_sample *sample
     /* Of two shells that coincide, either may be in front, so the liquid must decide. */
     const float sealed = SEALED_GAP * scene->resolution;
     if (sample->gap <= sealed &&
-        !(is_shell && sample->other != DOMAIN_WALL &&
+        !(is_shell && sample->other != FFX_DOMAIN_WALL &&
           ffx_posed_is_shell(&scene->colliders->items[sample->other].posed)))
         return false;
     const ffx_vec3 middle =
         v3_add_scaled(sample->point, sample->normal, max_f(sample->gap, sealed) / 2);
-    return scene->probe(scene->solver, middle, 0.4f * scene->resolution).wetness == FFX_WET;
+    const ffx_liquid_probe liquid = scene->probe(scene->solver, middle, 0.4f * scene->resolution);
+    /* Lone particles that are caught in a gap too narrow for them bear nothing. */
+    return liquid.wetness == FFX_WET && !(liquid.is_slack && sample->gap < scene->resolution / 2);
 }
 
 /* Adds the samples on a line, whose area, pitch and direction are those of `sample`. */
@@ -182,8 +184,9 @@ static ffx_status sample_direction(ffx_seepage *seepage, const ffx_seepage_scene
     float pitch[2], area = 1;
     for (int k = 0; k < 2; k++) {
         const float length = v3_get(size, across[k]);
-        lines[k] = (int)clamp_f(ceilf(density * LINES_PER_RESOLUTION * length / scene->resolution),
-                                1, density * MAX_LINES);
+        /* Round sizes want a whole number of lines, and rounding must not add one to that. */
+        const float wanted = density * LINES_PER_RESOLUTION * length / scene->resolution;
+        lines[k] = (int)clamp_f(ceilf(wanted - 0.01f), 1, density * MAX_LINES);
         pitch[k] = length / (float)lines[k];
         area *= frame.is_2d && across[k] == 2 ? 1 : pitch[k];
     }

@@ -56,7 +56,7 @@ static ffx_liquid_probe probe(const void *solver, ffx_vec3 point, float reach)
         return (ffx_liquid_probe){.wetness = FFX_DRY};
     component_at(flip, nearest)->is_probed = true;
     return (ffx_liquid_probe){FFX_WET, nearest,
-                              ffx_grid_centre(grid, ffx_grid_cell_of(grid, nearest))};
+                              ffx_grid_centre(grid, ffx_grid_cell_of(grid, nearest)), false};
 }
 
 /* In m^2, or in 2D in m. */
@@ -93,7 +93,7 @@ static ffx_status find_loads(ffx_flip *flip)
         bodies[colliders->moving[k]].is_wet = false;
     for (size_t n = 0; n < cut->patch_count; n++)
         bodies[cut->patches[n].collider].is_wet = true;
-    flip->pressure.seepage.load_count = 0;
+    ffx_seepage_clear(&flip->pressure.seepage);
     for (size_t k = 0; k < colliders->moving_count; k++) {
         const uint32_t body = colliders->moving[k];
         if (bodies[body].is_wet && ffx_seepage_is_body(&colliders->items[body]))
