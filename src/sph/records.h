@@ -92,8 +92,7 @@ FFX_INLINE ffx_sph_sums sums_of_unpaired(wide_unpaired u)
 
 static inline void keep_unpaired(const ffx_sph_job *job, const ffx_sph_sums *sums)
 {
-    job->sph->wetted.unpaired = d3_load(sums->at);
-    job->sph->wetted.unpaired_moment = d3_load(sums->at + 3);
+    job->sph->wetted.unpaired = (ffx_uncancelled){d3_load(sums->at), d3_load(sums->at + 3)};
 }
 
 /* Restores the padding records, which a store to the last group of particles overwrites. */

@@ -145,7 +145,7 @@ FFX_DEVICE_KERNEL(apply_forces)
         rise_to_solids[i] = gradient.rise_to_solids;
         unpaired = gradient.unpaired;
     }
-    note_unpaired(scratch, report, point, unpaired);
+    note_unpaired(scratch, unpaired_sums, point, unpaired);
 }
 
 FFX_DEVICE_KERNEL(separate_coincident)

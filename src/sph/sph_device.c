@@ -30,6 +30,7 @@ static ffx_status prepare(ffx_sph_job *job)
     FFX_TRY(ffx_buffer_reserve(gpu, &solver->contacts,
                                capacity * FFX_SPH_MAX_CONTACTS * sizeof(ffx_sph_contact)));
     FFX_TRY(ffx_buffer_reserve(gpu, &solver->report, sizeof(ffx_sph_report)));
+    FFX_TRY(ffx_buffer_reserve(gpu, &solver->unpaired, FFX_UNPAIRED_SUMS * sizeof(ffx_exact_sum)));
     solver->ccd_corrections = (ffx_buffer){0};
     return ffx_gpu_sph_solids_prepare(job);
 }
@@ -151,6 +152,7 @@ static ffx_status find_solid_contacts(ffx_sph_job *job)
     ffx_gpu_sph *solver = job->sph->on_device;
     solver->liquid.dt = job->dt;
     ffx_buffer_zero(solver->report, 0, sizeof(ffx_sph_report));
+    ffx_buffer_zero(solver->unpaired, 0, FFX_UNPAIRED_SUMS * sizeof(ffx_exact_sum));
     return ffx_gpu_sph_find_solid_contacts(job);
 }
 
@@ -174,8 +176,8 @@ static void apply_forces(ffx_sph_job *job)
                       .neighbour_lists = ffx_gpu_sph_neighbours(solver),
                       .positions = &solver->positions, .solid_densities = &solver->solid_densities,
                       .velocities = &solver->velocities, .interior = &solver->interior,
-                      .rise_to_solids = &solver->rise_to_solids, .report = &solver->report,
-                      .next_velocity = &solver->next_velocity);
+                      .unpaired_sums = &solver->unpaired, .rise_to_solids = &solver->rise_to_solids,
+                      .report = &solver->report, .next_velocity = &solver->next_velocity);
 }
 
 static void separate_coincident(ffx_sph_job *job)
@@ -264,6 +266,6 @@ void ffx_gpu_sph_free(ffx_gpu_sph *solver)
                      &solver->positions, &solver->velocities, &solver->solid_densities,
                      &solver->next_position, &solver->next_velocity, &solver->contacts,
                      &solver->contact_counts, &solver->interior, &solver->rise_to_solids,
-                     &solver->report);
+                     &solver->unpaired, &solver->report);
     ffx_free(solver);
 }

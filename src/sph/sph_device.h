@@ -25,6 +25,7 @@ typedef struct ffx_gpu_sph {
     ffx_buffer next_position, next_velocity; /* Between substeps next_position is the position. */
 
     ffx_buffer interior, rise_to_solids; /* Of floats; see wide_gradient. */
+    ffx_buffer unpaired;                 /* The exact sums of an ffx_uncancelled. */
     ffx_buffer contacts, contact_counts; /* Of ffx_sph_contact, and of uint32_t. */
     /* Borrowed from the boundary's passes. Its first uint32_t counts this substep's CCD
      * corrections. */

@@ -62,6 +62,7 @@ FFX_DECLARE_DEVICE_KERNEL(sph, compute_pressure)
     GROUP(sph_particles)                                                                           \
     GROUP(neighbour_lists)                                                                         \
     BUFFER(float, interior)                                                                        \
+    BUFFER(ffx_exact_sum, unpaired_sums)                                                           \
     BUFFER(float, rise_to_solids)                                                                  \
     BUFFER(ffx_sph_report, report)                                                                 \
     BUFFER(const ffx_vec4, positions)                                                              \

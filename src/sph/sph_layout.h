@@ -46,9 +46,8 @@ typedef struct ffx_sph_report {
     ffx_exact_sum sums[FFX_LIQUID_SUMS];
     ffx_ordered_float maxima[FFX_LIQUID_MAXIMA];
 
-    ffx_exact_sum unpaired[FFX_UNPAIRED_SUMS]; /* ffx_sph_wetted's `unpaired`, and its moment. */
-    uint32_t sides;                            /* The sides_of all contact lists together. */
-    uint32_t may_coincide;                     /* Some particles may lie in one place. */
+    uint32_t sides;              /* The sides_of all contact lists together. */
+    uint32_t may_coincide;       /* Some particles may lie in one place. */
     ffx_ordered_float motion[2]; /* The squares of the highest speed and of the longest move. */
     /* The longest corrections by colliders, in metres: after advection, and after CCD. */
     ffx_ordered_float shifts[2];

@@ -11,10 +11,9 @@
  * there the tolerance shrinks. */
 #define RINGING_DEPTH 45.0f
 
-/* The density solve's highest impulse, in square spacings, with the ordering impulse. Neighbours
- * shift by about this share of a spacing, and beyond it the kernels' gradients no longer predict
- * what a shift does. */
-#define MAX_SHIFT_IMPULSE 0.2f
+/* The density solve's highest impulse, in square spacings. Neighbours shift by about this share of
+ * a spacing, and beyond it the kernels' gradients no longer predict what a shift does. */
+#define MAX_SHIFT_IMPULSE 0.1f
 
 /* Liquid that is shut in and compressed would reach any pressure. The cap is the pressure at a
  * depth of MAX_DEPTH spacings, plus MAX_RAM times the squared speed in the scene. */

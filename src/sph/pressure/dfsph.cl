@@ -47,7 +47,7 @@ FFX_DEVICE_KERNEL(predict)
     }
     group_reduce(scratch, &warm_stiffness, &solve_state->warm_stiffness, 1, report->maxima, 0);
     sync_group();
-    note_unpaired(scratch, report, point, unpaired);
+    note_unpaired(scratch, unpaired_sums, point, unpaired);
 }
 
 FFX_DEVICE_KERNEL(begin_divergence)
@@ -65,11 +65,11 @@ FFX_DEVICE_KERNEL(update_impulses)
     if (i >= liquid.count || solve_state->progress.stopped)
         return;
     const float impulse = positions[i].w + solve_state->progress.warm_scale * warm_pressure[i];
-    positions[i].w = chebyshev_step(
-        (int)(solve_state->progress.iterations % FFX_DFSPH_MAX_DEGREE), impulse,
-        previous_impulse[i], alpha[i], rate[i],
-        least_impulse_of(&model, rules.of_density, interior[i], warm_pressure[i], liquid.dt),
-        rules.max_impulse);
+    const float least =
+        least_impulse_of(&model, rules.of_density, interior[i], warm_pressure[i], liquid.dt);
+    positions[i].w = chebyshev_step((int)(solve_state->progress.iterations % FFX_DFSPH_MAX_DEGREE),
+                                    impulse, previous_impulse[i], alpha[i], rate[i], least,
+                                    impulse_range(rules.of_density, least, rules.max_impulse));
     previous_impulse[i] = impulse;
 }
 
@@ -97,10 +97,12 @@ FFX_DEVICE_KERNEL(apply_pressure_gradient)
 
 /* A particle's terms of the residual. `impulse` counts from least_impulse_of. */
 static inline void set_residual_terms(float *sums, ffx_dfsph_rules rules, float error, float rate,
-                                      float impulse, float warm_pressure)
+                                      float impulse, float least, float warm_pressure)
 {
     sums[FFX_SUM_ERROR] = error;
-    sums[FFX_SUM_REMOVABLE] = is_removable(impulse, rules.max_impulse) ? error : 0;
+    sums[FFX_SUM_REMOVABLE] =
+        is_removable(impulse, impulse_range(rules.of_density, least, rules.max_impulse)) ? error
+                                                                                         : 0;
     sums[FFX_SUM_ALONG_WARM] = rate * warm_pressure;
 }
 
@@ -127,12 +129,13 @@ FFX_DEVICE_KERNEL(compute_divergence)
                 next_pressure(warm_pressure[i], own.w, interior[i], rise, slopes, liquid.dt);
         const float rate =
             sum * model.gradient_scale - v3_dot(solid_densities[i].xyz, velocity) + bias[i];
-        const float impulse = own.w - least_impulse_of(&model, rules.of_density, interior[i],
-                                                       warm_pressure[i], liquid.dt);
+        const float least = least_impulse_of(&model, rules.of_density, interior[i],
+                                             warm_pressure[i], liquid.dt),
+                    impulse = own.w - least;
         const float error = rules.of_density ? max_f(rate, 0)
                                              : divergence_error(rate, impulse, alpha[i], liquid.dt);
         rates[i] = rate;
-        set_residual_terms(sums, rules, error, rate, impulse, warm_pressure[i]);
+        set_residual_terms(sums, rules, error, rate, impulse, least, warm_pressure[i]);
     }
     group_reduce(scratch, sums, solve_state->residual, FFX_RESIDUAL_SUMS, NULL, 0);
 }
@@ -154,7 +157,10 @@ FFX_DEVICE_KERNEL(begin_density)
         const float predicted =
             compression_after(&model, compression, interior[i], rates[i], liquid.dt);
         bias[i] = rates[i] = predicted;
-        set_residual_terms(sums, rules, max_f(predicted, 0), predicted, 0, warm_pressure[i]);
+        const float least =
+            least_impulse_of(&model, rules.of_density, interior[i], warm_pressure[i], liquid.dt);
+        set_residual_terms(sums, rules, max_f(predicted, 0), predicted, -least, least,
+                           warm_pressure[i]);
     }
     group_reduce(scratch, sums, solve_state->residual, FFX_RESIDUAL_SUMS, NULL, 0);
 }

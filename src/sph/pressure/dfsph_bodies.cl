@@ -4,7 +4,7 @@
 #include "sph/pressure/dfsph_kernels.h"
 #include "sph/pressure/jacobian_math.h"
 #include "sph/solids/solids_kernels.h"
-#include "sph/solids/wetted_math.h"
+#include "sph/solids/wetted_load_math.h"
 #include "sph/sph.clh"
 
 static inline bool is_on_body(GLOBAL const ffx_collider *items, ffx_sph_contact contact)
@@ -48,7 +48,7 @@ static inline void add_vector(impulse_accumulator *accumulator, GLOBAL ffx_colli
     spatial_add(&accumulator->impulse, &term);
 }
 
-FFX_DEVICE_KERNEL(load_wetted_areas)
+FFX_DEVICE_KERNEL(sum_wetted_surfaces)
 {
     ACCUMULATOR_SCRATCH(scratch);
     const uint32_t i = thread_index();
@@ -86,6 +86,42 @@ FFX_DEVICE_KERNEL(load_wetted_areas)
     for (int kind = 0; kind <= FFX_WETTED_LOADS; kind++) {
         accumulator_flush_group(scratch, own + kind, sums + kind * count);
         sync_group();
+    }
+}
+
+static inline ffx_precise vector_of(GLOBAL ffx_exact_sum *sums)
+{
+    return (ffx_precise){exact_sum_value(sums), exact_sum_value(sums + 1),
+                         exact_sum_value(sums + 2)};
+}
+
+static inline ffx_spatial spatial_of_load(GLOBAL ffx_collider_load *load)
+{
+    return spatial_of(d3_rounded(vector_of(load->parts)), d3_rounded(vector_of(load->parts + 3)));
+}
+
+/* One thread turns the sums into the colliders' loads. */
+FFX_DEVICE_KERNEL(load_wetted_surfaces)
+{
+    if (!is_held(report->sides, model.gravity))
+        return;
+    for (uint32_t k = 0; k < count; k++) {
+        GLOBAL ffx_collider_load *added = sums + FFX_WETTED_ADDED * count + k;
+        GLOBAL ffx_exact_sum *moment = sums[FFX_WETTED_MOMENT * count + k].parts;
+        surfaces[k].added = spatial_of_load(added);
+        surfaces[k].vector_area = spatial_of_load(sums + FFX_WETTED_VECTOR_AREA * count + k);
+        surfaces[k].moment = vector_of(moment);
+        surfaces[k].area = exact_sum_value(moment + FFX_LOAD_MASS);
+        surfaces[k].pressed = exact_sum_value(added->parts + FFX_LOAD_MASS);
+        surfaces[k].least = -ffx_from_ordered_float(negated_least[k]);
+    }
+    const ffx_uncancelled rest = {vector_of(unpaired), vector_of(unpaired + 3)};
+    find_wetted_loads(&model, items, count, surfaces, has_films ? films : NULL,
+                      vector_of(sums[FFX_WETTED_LOADS * count].parts), rest);
+    for (uint32_t k = 0; k < count; k++) {
+        const ffx_spatial load = surfaces[k].load;
+        const impulse_accumulator own = {k, spatial_scale(&load, model.mass * liquid.dt), 0};
+        accumulator_flush(&own, loads);
     }
 }
 

@@ -24,8 +24,9 @@ static ffx_status predict(ffx_sph_job *job)
         .velocities = &solver->velocities, .solid_densities = &solver->solid_densities,
         .next_velocity = &solver->next_velocity, .bias = &dfsph->bias, .alpha = &dfsph->alpha,
         .warm_pressure = &dfsph->warm_pressure, .pressure_scale = &dfsph->pressure_scale,
-        .interior = &solver->interior, .rise_to_solids = &solver->rise_to_solids,
-        .solve_state = &dfsph->solve_state, .report = &solver->report);
+        .interior = &solver->interior, .unpaired_sums = &solver->unpaired,
+        .rise_to_solids = &solver->rise_to_solids, .solve_state = &dfsph->solve_state,
+        .report = &solver->report);
     return FFX_OK;
 }
 

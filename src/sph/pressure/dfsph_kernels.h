@@ -24,6 +24,7 @@ typedef struct ffx_dfsph_state {
 #define predict_ARGS(VALUE, BUFFER, GROUP)                                                         \
     GROUP(sph_particles)                                                                           \
     BUFFER(float, interior)                                                                        \
+    BUFFER(ffx_exact_sum, unpaired_sums)                                                           \
     BUFFER(float, rise_to_solids)                                                                  \
     GROUP(neighbour_lists)                                                                         \
     BUFFER(const ffx_vec4, positions)                                                              \

@@ -132,6 +132,14 @@ FFX_INLINE wide least_impulse_of(const ffx_sph_model *model, bool of_density, wi
     return of_density ? -ordering_impulse(model, interior, warm_pressure, dt) : warm_pressure * -dt;
 }
 
+/* How far an impulse may rise above `least`. With the ordering impulse, the density solve's may be
+ * up to twice its own cap. */
+FFX_INLINE wide impulse_range(bool of_density, wide least, float max_impulse)
+{
+    return of_density ? wide_min(max_impulse - least, wide_set(2 * max_impulse))
+                      : wide_set(max_impulse);
+}
+
 /* The compression that is left after a substep at the divergence solve's last `rate`. */
 FFX_INLINE wide compression_after(const ffx_sph_model *model, wide compression, wide interior,
                                   wide rate, float dt)
@@ -148,21 +156,21 @@ FFX_INLINE wide divergence_error(wide rate, wide impulse, wide alpha, float dt)
 
 /* Whether a particle's error can still be removed: its impulse, counted from the least that is
  * allowed, is well below the cap. */
-FFX_INLINE wide_int is_removable(wide impulse, float max_impulse)
+FFX_INLINE wide_int is_removable(wide impulse, wide range)
 {
-    return impulse < 0.9f * max_impulse;
+    return impulse < 0.9f * range;
 }
 
-/* One projected Chebyshev step. Returns the next impulse, from `least` to least + max_impulse.
+/* One projected Chebyshev step. Returns the next impulse, from `least` to least + range.
  * `previous` is not used at iteration 0. */
 FFX_INLINE wide chebyshev_step(int iteration, wide impulse, wide previous, wide alpha, wide rate,
-                               wide least, float max_impulse)
+                               wide least, wide range)
 {
     const float k = (float)iteration + 1;
     wide step = (8 * k - 4) / (2 * k + 1) * alpha * rate;
     if (iteration > 0)
         step += (2 * k - 3) / (2 * k + 1) * (impulse - previous);
-    return wide_min(wide_max(impulse + step, least), least + max_impulse);
+    return wide_min(wide_max(impulse + step, least), least + range);
 }
 
 #endif

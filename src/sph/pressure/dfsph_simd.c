@@ -209,6 +209,12 @@ FFX_INLINE wide least_impulse(const ffx_sph_job *job, size_t i)
                             wide_load(dfsph->warm_pressure + i), job->dt);
 }
 
+FFX_INLINE wide range_of(const ffx_sph_job *job, size_t i)
+{
+    const ffx_dfsph_rules *rules = &job->sph->dfsph.rules;
+    return impulse_range(rules->of_density, least_impulse(job, i), rules->max_impulse);
+}
+
 /* Returns the rate of compression. */
 FFX_INLINE wide rate_at(const ffx_sph_job *job, size_t i)
 {
@@ -268,9 +274,8 @@ FFX_INLINE ffx_sph_sums find_rates(const ffx_sph_job *job, ffx_range range, bool
         const wide impulse = load_records(job->liquid->positions + 4 * i, 4).scalar;
         const wide error = wide_keep(present, error_of(job, i, rate, impulse));
         errors += error;
-        removable += wide_keep(
-            is_removable(impulse - least_impulse(job, i), job->sph->dfsph.rules.max_impulse),
-            error);
+        removable +=
+            wide_keep(is_removable(impulse - least_impulse(job, i), range_of(job, i)), error);
         along_warm += wide_keep(present, rate * wide_load(job->sph->dfsph.warm_pressure + i));
     }
     return (ffx_sph_sums){{wide_sum(errors), wide_sum(removable), wide_sum(along_warm)}};
@@ -311,13 +316,13 @@ static void update_impulses(const void *opaque, ffx_range range)
     const ffx_sph_job *job = opaque;
     const ffx_dfsph *dfsph = &job->sph->dfsph;
     const int degree = (int)(dfsph->progress.iterations % FFX_DFSPH_MAX_DEGREE);
-    const float warm_scale = dfsph->progress.warm_scale, max_impulse = dfsph->rules.max_impulse;
+    const float warm_scale = dfsph->progress.warm_scale;
     for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
         const wide impulse = load_records(job->liquid->positions + 4 * i, 4).scalar +
                              warm_scale * wide_load(dfsph->warm_pressure + i);
         const wide next = chebyshev_step(degree, impulse, wide_load(dfsph->previous_impulse + i),
                                          wide_load(dfsph->alpha + i), wide_load(dfsph->rate + i),
-                                         least_impulse(job, i), max_impulse);
+                                         least_impulse(job, i), range_of(job, i));
         wide_store(dfsph->previous_impulse + i, impulse);
         store_impulse(job, i, next);
     }

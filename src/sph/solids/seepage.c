@@ -111,14 +111,30 @@ static bool is_near_liquid(const ffx_sph_job *job, uint32_t body)
                          &(ffx_range){0}, &particle);
 }
 
+static void add_to_film(const ffx_sph_job *job, const ffx_seepage_load *load, float pressure)
+{
+    const ffx_sph_model *model = job->model;
+    ffx_wetted_film *film = &job->sph->seepage.films[load->collider];
+    const ffx_spatial precise = ffx_impulse_at(
+        &job->solids->colliders.items[load->collider].posed, load->point,
+        v3_scale(load->area, -thickness_of(job) * model->rest_density / model->mass));
+    const ffx_spatial32 area = spatial_rounded(&precise);
+    const float head =
+        (pressure + pressure_gain(job, load->source_point, film->origin)) / model->rest_density;
+    film->area = spatial32_add_scaled(film->area, area, 1);
+    film->head = spatial32_add_scaled(film->head, area, head);
+}
+
 static ffx_status sum_forces(const ffx_sph_job *job)
 {
     ffx_sph_seepage *seepage = &job->sph->seepage;
     const ffx_colliders *colliders = &job->solids->colliders;
     FFX_TRY(FFX_RESERVE(job->context, seepage->forces, colliders->count));
-    FFX_TRY(FFX_RESERVE(job->context, seepage->areas, colliders->count));
-    for (size_t i = 0; i < colliders->count; i++)
-        seepage->forces[i] = seepage->areas[i] = spatial_zero();
+    FFX_TRY(FFX_RESERVE(job->context, seepage->films, colliders->count));
+    for (size_t i = 0; i < colliders->count; i++) {
+        seepage->forces[i] = spatial_zero();
+        seepage->films[i] = (ffx_wetted_film){.origin = colliders->items[i].posed.position};
+    }
     for (size_t n = 0; n < seepage->film.load_count; n++) {
         const ffx_seepage_load *load = &seepage->film.loads[n];
         const float pressure =
@@ -128,8 +144,7 @@ static ffx_status sum_forces(const ffx_sph_job *job)
         ffx_impulse_add_at(&seepage->forces[load->collider],
                            &colliders->items[load->collider].posed, load->point,
                            v3_scale(force, thickness_of(job)));
-        ffx_impulse_add_at(&seepage->areas[load->collider], &colliders->items[load->collider].posed,
-                           load->point, v3_scale(load->area, thickness_of(job)));
+        add_to_film(job, load, pressure);
     }
     return FFX_OK;
 }
@@ -222,5 +237,5 @@ void ffx_sph_seepage_free(ffx_sph_seepage *seepage)
     ffx_free(seepage->blocks);
     ffx_bvh_free(&seepage->tree);
     ffx_free(seepage->forces);
-    ffx_free(seepage->areas);
+    ffx_free(seepage->films);
 }

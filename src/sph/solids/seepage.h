@@ -6,16 +6,23 @@
 #include "bodies/seepage/seepage.h"
 #include "geometry/bvh/bvh.h"
 #include "sph/liquid.h"
+#include "sph/solids/wetted_load_math.h"
 
 /* Zeroed, it is ready for use. */
 typedef struct ffx_sph_seepage {
     ffx_seepage film;
     ffx_box *blocks; /* The bounds of runs of particles, which lie close together. */
     ffx_bvh tree;    /* Of `blocks`. */
-    /* By collider, about its position, and valid if the film has loads. The areas are in m^2, and
-     * point into the collider. */
-    ffx_spatial *forces, *areas;
+    /* By collider, and valid if the film has loads. A force is about the collider's position. */
+    ffx_spatial *forces;
+    ffx_wetted_film *films;
 } ffx_sph_seepage;
+
+/* Each collider's film, or NULL if there is none. */
+static inline const ffx_wetted_film *ffx_sph_films(const ffx_sph_seepage *seepage)
+{
+    return seepage->film.load_count > 0 ? seepage->films : NULL;
+}
 
 /* Finds the forces for a step. It may read the set back from a device, so it must come before
  * ffx_gpu_enter. */

@@ -1,6 +1,5 @@
 /* SPH against walls and colliders, on a device. Without colliders, no program with their queries is
- * built. The host reads the loads on colliders that have mass four times a substep, and those on
- * any collider once more. */
+ * built. The host reads the loads on colliders that have mass four times a substep. */
 #ifndef FFX_SPH_SOLIDS_SOLIDS_DEVICE_H
 #define FFX_SPH_SOLIDS_SOLIDS_DEVICE_H
 
@@ -19,12 +18,9 @@ typedef struct ffx_gpu_sph_solids {
     ffx_collider_load *received;
 } ffx_gpu_sph_solids;
 
-/* The results of the kernel load_wetted_areas, and the host's copies. Zeroed, it is ready for use.
- */
+/* Scratch of the kernels that load the wetted surfaces. Zeroed, it is ready for use. */
 typedef struct ffx_gpu_wetted {
-    ffx_buffer sums, negated_least;
-    ffx_collider_load *received_sums;
-    ffx_ordered_float *received_least;
+    ffx_buffer sums, negated_least, films, surfaces;
 } ffx_gpu_wetted;
 
 void ffx_gpu_wetted_free(ffx_gpu_wetted *wetted);

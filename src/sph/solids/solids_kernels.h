@@ -12,8 +12,8 @@
     BUFFER(ffx_collider_load, sums)
 FFX_DECLARE_DEVICE_KERNEL(dfsph_bodies, sum_mass_ratios)
 
-/* The kernel load_wetted_areas sums each collider's ffx_wetted_surface into so many loads. One more
- * follows those of all colliders, for the walls. */
+/* The kernel sum_wetted_surfaces sums each collider's ffx_wetted_surface into so many loads. One
+ * more follows those of all colliders, for the walls. */
 enum {
     FFX_WETTED_ADDED, /* Its mass is `pressed`. */
     FFX_WETTED_VECTOR_AREA,
@@ -21,7 +21,7 @@ enum {
     FFX_WETTED_LOADS
 };
 
-#define load_wetted_areas_ARGS(VALUE, BUFFER, GROUP)                                               \
+#define sum_wetted_surfaces_ARGS(VALUE, BUFFER, GROUP)                                             \
     GROUP(sph_particles)                                                                           \
     GROUP(neighbour_lists)                                                                         \
     GROUP(contact_lists)                                                                           \
@@ -33,7 +33,21 @@ enum {
     VALUE(uint32_t, count)                                                                         \
     BUFFER(ffx_collider_load, sums)                                                                \
     BUFFER(ffx_ordered_float, negated_least)
-FFX_DECLARE_DEVICE_KERNEL(dfsph_bodies, load_wetted_areas)
+FFX_DECLARE_DEVICE_KERNEL(dfsph_bodies, sum_wetted_surfaces)
+
+#define load_wetted_surfaces_ARGS(VALUE, BUFFER, GROUP)                                            \
+    GROUP(sph_particles)                                                                           \
+    BUFFER(const ffx_collider, items)                                                              \
+    VALUE(uint32_t, count)                                                                         \
+    BUFFER(ffx_collider_load, sums)                                                                \
+    BUFFER(const ffx_ordered_float, negated_least)                                                 \
+    VALUE(uint32_t, has_films)                                                                     \
+    BUFFER(const ffx_wetted_film, films)                                                           \
+    BUFFER(ffx_exact_sum, unpaired)                                                                \
+    BUFFER(const ffx_sph_report, report)                                                           \
+    BUFFER(ffx_wetted_surface, surfaces)                                                           \
+    BUFFER(ffx_collider_load, loads)
+FFX_DECLARE_DEVICE_KERNEL(dfsph_bodies, load_wetted_surfaces)
 
 #define find_solid_contacts_ARGS(VALUE, BUFFER, GROUP)                                             \
     GROUP(sph_particles)                                                                           \

@@ -1,4 +1,4 @@
-/* Sums the wetted surfaces of the colliders on the CPU. */
+/* Loads the wetted surfaces of the colliders on the CPU. */
 #include "core/memory.h"
 #include "sph/step.h"
 
@@ -80,6 +80,8 @@ static void sum_surfaces(const ffx_sph_job *job)
 {
     ffx_sph_wetted *wetted = &job->sph->wetted;
     const float *records = ffx_sph_pressure_records(job->model, job->liquid);
+    memset(wetted->surfaces, 0, job->solids->colliders.count * sizeof *wetted->surfaces);
+    wetted->walls = (ffx_precise){0};
     for (size_t k = 0; k < job->solids->contact_list_count; k++) {
         const ffx_sph_contact_list *list = &job->solids->contact_lists[k];
         for (uint32_t c = 0; c < list->count; c++) {
@@ -94,19 +96,40 @@ static void sum_surfaces(const ffx_sph_job *job)
     }
 }
 
+static void give_loads(const ffx_sph_job *job)
+{
+    const ffx_sph_wetted *wetted = &job->sph->wetted;
+    ffx_colliders *colliders = &job->solids->colliders;
+    find_wetted_loads(job->model, colliders->items, (uint32_t)colliders->count, wetted->surfaces,
+                      ffx_sph_films(&job->sph->seepage), wetted->walls, wetted->unpaired);
+    for (size_t k = 0; k < colliders->count; k++) {
+        const ffx_spatial impulse =
+            spatial_scale(&wetted->surfaces[k].load, (double)job->model->mass * job->dt);
+        if (spatial_dot(&impulse, &impulse) > 0)
+            ffx_collider_apply_impulse(&colliders->items[k], &impulse);
+    }
+}
+
 ffx_status ffx_sph_load_wetted_areas(ffx_sph_job *job)
 {
     ffx_sph_wetted *wetted = &job->sph->wetted;
     const size_t lists = job->solids->contact_list_count;
     if (!is_held(job->solids->sides, job->model->gravity))
         return FFX_OK;
-    FFX_TRY(ffx_sph_wetted_clear(job));
+    FFX_TRY(FFX_RESERVE(job->context, wetted->surfaces, job->solids->colliders.count));
     FFX_TRY(FFX_RESERVE(job->context, wetted->list_of, job->most_particles + 1));
     FFX_TRY(FFX_RESERVE(job->context, wetted->loads, FFX_SPH_MAX_CONTACTS * lists));
     index_lists(job);
     ffx_parallel_for(job->context, 0, lists, lists, find_loads, job);
     sum_surfaces(job);
-    ffx_sph_wetted_apply(job);
+    give_loads(job);
     ffx_sph_lap(job, FFX_SPH_STAGE_SOLIDS);
     return FFX_OK;
+}
+
+void ffx_sph_wetted_free(ffx_sph_wetted *wetted)
+{
+    ffx_free(wetted->surfaces);
+    ffx_free(wetted->list_of);
+    ffx_free(wetted->loads);
 }
