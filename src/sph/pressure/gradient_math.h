@@ -26,13 +26,13 @@
 /* The shift is SHIFT_GAIN times what the force that it replaces would move a particle from rest in
  * a substep. Its impulse is capped at MAX_ORDERING square spacings, where it would overshoot. That
  * must stay well below the density solve's cap. */
-#define SHIFT_GAIN 4.0f
+#define SHIFT_GAIN 3.0f
 #define MAX_ORDERING 0.15f
 
 /* Solids repel with this share of their slope in what keeps particles in order: DFSPH's shift, or
  * the rest of WCSPH's force. The slope suits the cubic lattice, and a real first layer presses
  * less. */
-#define SOLID_ORDERING 0.82f
+#define SOLID_ORDERING 0.84f
 
 /* In each substep, the warm pressure and the solve's change of it go these shares of the way to the
  * mean over the neighbours. The gradient cannot see a pattern that alternates between particles, so
