@@ -199,7 +199,8 @@ static void add_to_patch(ffx_seepage_patch *patch, const ffx_film_sample *sample
 static ffx_status list_group(const listing *list, ffx_film_sample *first)
 {
     ffx_seepage *seepage = list->seepage;
-    ffx_seepage_patch patch = {.body = list->body, .other = first->other};
+    ffx_seepage_patch patch = {
+        .body = list->body, .other = first->other, .first_load = seepage->load_count};
     for (ffx_film_sample *sample = first; sample < seepage->samples + seepage->sample_count;
          sample++) {
         if (sample->direction != first->direction || sample->other != first->other ||
@@ -210,11 +211,6 @@ static ffx_status list_group(const listing *list, ffx_film_sample *first)
         if (sample->share > NEGLIGIBLE_SHARE && !is_above_liquid(list, sample->point))
             add_to_patch(&patch, sample);
     }
-    if (v3_length(patch.area) > 0) {
-        FFX_TRY(
-            FFX_GROW(list->scene->colliders->context, seepage->patches, seepage->patch_count + 1));
-        seepage->patches[seepage->patch_count++] = patch;
-    }
     for (ffx_rim_point *at = seepage->rim; at < seepage->rim + seepage->rim_count; at++) {
         if (fabsf(at->area) > NEGLIGIBLE_SHARE / 16)
             FFX_TRY(add_load(list, first->other,
@@ -224,6 +220,12 @@ static ffx_status list_group(const listing *list, ffx_film_sample *first)
                                                 .source_point = at->liquid.point}));
         at->area = 0;
         at->moment = v3_all(0);
+    }
+    patch.end_load = seepage->load_count;
+    if (v3_length(patch.area) > 0) {
+        FFX_TRY(
+            FFX_GROW(list->scene->colliders->context, seepage->patches, seepage->patch_count + 1));
+        seepage->patches[seepage->patch_count++] = patch;
     }
     return FFX_OK;
 }

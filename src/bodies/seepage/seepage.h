@@ -52,6 +52,7 @@ typedef struct ffx_seepage_patch {
     uint32_t body, other; /* Colliders. `other` may be FFX_DOMAIN_WALL. */
     ffx_vec3 centre, area;
     float gap; /* The mean, in metres. */
+    size_t first_load, end_load;
 } ffx_seepage_patch;
 
 /* Zeroed, it is ready for use. */
