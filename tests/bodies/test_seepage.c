@@ -80,7 +80,7 @@ START_TEST(each_crate_of_a_stack_feels_its_buoyancy)
     double lifts[2];
     measure_lifts(&tank, crates, 2, lifts);
     for (int n = 0; n < 2; n++)
-        assert_near(lifts[n] / BUOYANCY, 1, _i ? 0.2 : 0.02);
+        assert_near(lifts[n] / BUOYANCY, 1, _i ? 0.12 : 0.02);
     tank_destroy(&tank);
 }
 END_TEST
@@ -93,7 +93,7 @@ START_TEST(the_floor_bears_what_the_crate_is_lifted_by)
                          scenery(tank_add_half_space(&tank, v3_all(0), v3(0, 1, 0)))};
     double lifts[2];
     measure_lifts(&tank, both, 2, lifts);
-    assert_between(lifts[0] / BUOYANCY, 0.9, 1.2);
+    assert_near(lifts[0] / BUOYANCY, 1, 0.05);
     assert_near(-(lifts[0] + lifts[1]) / (1000 * G * tank_volume(&tank)), 1, 0.005);
     tank_destroy(&tank);
 }

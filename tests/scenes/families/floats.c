@@ -207,8 +207,7 @@ scene_metrics family_sunken_crate(ffx_context *context, tank_solver solver, unsi
         displaced = volume_below(&scene, level_with(&scene, displaced) - gap);
     const double spacing = scene.scale.spacing;
     const double buoyancy = WATER_DENSITY * G * displaced * pow(spacing, 3);
-    /* SPH's buoyancy on so small a box is 10% high in open water too. */
-    const double limit = solver == TANK_FLIP ? 0.05 : 0.2;
+    const double limit = solver == TANK_FLIP ? 0.05 : 0.1;
     result.metrics[0] = (scene_metric){"buoyancy", force.y / buoyancy - 1, limit};
     result.metrics[1] = (scene_metric){"sideways", hypotf(force.x, force.z) / buoyancy, limit};
     result.metrics[2] =
