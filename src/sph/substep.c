@@ -27,8 +27,8 @@ static ffx_status predict_velocity(ffx_sph_job *job)
     passes->separate_coincident(job);
     if (job->boundary)
         job->boundary_passes->preload(job);
-    ffx_sph_apply_seepage(job);
     FFX_TRY(passes->apply_wall_friction(job));
+    FFX_TRY(ffx_sph_apply_seepage(job));
     return job->model->config.surface_tension > 0 ? passes->apply_tension(job) : FFX_OK;
 }
 

@@ -77,6 +77,7 @@ FFX_DEVICE_KERNEL(load_wetted_areas)
         add_vector(moment, sums + FFX_WETTED_MOMENT * count, contact.collider,
                    v3_scale(point, load.area));
         moment->mass += load.area;
+        own[FFX_WETTED_ADDED].mass += load.area * wetting.pressure;
         max_atomically(negated_least + contact.collider, ffx_to_ordered_float(-wetting.pressure));
     }
     for (int kind = 0; kind <= FFX_WETTED_LOADS; kind++) {

@@ -1,7 +1,9 @@
 /* Shows SPH's particles to bodies/seepage, and applies the loads that it finds. */
 #include "sph/solids/seepage.h"
 
+#include "bodies/colliders_device.h"
 #include "core/memory.h"
+#include "exec/device.h"
 #include "sph/step.h"
 
 enum {
@@ -38,20 +40,26 @@ static bool next_particle(const ffx_sph_job *job, ffx_box box, uint32_t *cursor,
 }
 
 /* A point is wet if it has a particle in reach that no collider hides. Its pressure is found at the
- * point itself, so it does not matter which. */
+ * point itself, so it does not matter which. Less pressure than one layer gives is slack. */
 static ffx_liquid_probe probe(const void *solver, ffx_vec3 point, float reach)
 {
     const ffx_sph_job *job = solver;
     const ffx_box around = box_expand((ffx_box){point, point}, reach);
+    const float slack = job->model->surface_pressure * job->model->rest_density;
+    ffx_liquid_probe found = {.wetness = FFX_DRY};
     ffx_range range = {0};
     uint32_t cursor = 0;
     for (size_t i; next_particle(job, around, &cursor, &range, &i);) {
         const ffx_vec3 position = v3_load(job->set->position, i);
         if (v3_distance(position, point) < reach &&
-            !ffx_colliders_occlude(&job->solids->colliders, point, position))
-            return (ffx_liquid_probe){.wetness = FFX_WET, .point = point};
+            !ffx_colliders_occlude(&job->solids->colliders, point, position)) {
+            found = (ffx_liquid_probe){FFX_WET, 0, point,
+                                       job->liquid->pressure->columns[0][i] <= slack};
+            if (!found.is_slack)
+                break;
+        }
     }
-    return (ffx_liquid_probe){.wetness = FFX_DRY};
+    return found;
 }
 
 /* The pressure at a wet point, in Pa, from the head of the liquid round it. Single pressures are
@@ -111,27 +119,47 @@ static bool is_near_liquid(const ffx_sph_job *job, uint32_t body)
                          &(ffx_range){0}, &particle);
 }
 
+static ffx_status find_patch_pressures(const ffx_sph_job *job)
+{
+    ffx_sph_seepage *seepage = &job->sph->seepage;
+    FFX_TRY(FFX_RESERVE(job->context, seepage->patch_pressures, seepage->film.patch_count));
+    for (size_t k = 0; k < seepage->film.patch_count; k++) {
+        const ffx_seepage_patch *patch = &seepage->film.patches[k];
+        float force = 0;
+        for (size_t n = patch->first_load; n < patch->end_load; n++)
+            if (seepage->film.loads[n].collider == patch->body)
+                force += v3_dot(seepage->load_forces[n], v3_unit(patch->area));
+        seepage->patch_pressures[k] = force / (v3_length(patch->area) * thickness_of(job));
+    }
+    return FFX_OK;
+}
+
 static ffx_status sum_forces(const ffx_sph_job *job)
 {
     ffx_sph_seepage *seepage = &job->sph->seepage;
     const ffx_colliders *colliders = &job->solids->colliders;
     FFX_TRY(FFX_RESERVE(job->context, seepage->forces, colliders->count));
+    FFX_TRY(FFX_RESERVE(job->context, seepage->load_forces, seepage->film.load_count));
     FFX_TRY(FFX_RESERVE(job->context, seepage->areas, colliders->count));
-    for (size_t i = 0; i < colliders->count; i++)
+    FFX_TRY(FFX_RESERVE(job->context, seepage->first_pressures, colliders->count));
+    for (size_t i = 0; i < colliders->count; i++) {
         seepage->forces[i] = seepage->areas[i] = spatial_zero();
+        seepage->first_pressures[i] = -1;
+    }
     for (size_t n = 0; n < seepage->film.load_count; n++) {
         const ffx_seepage_load *load = &seepage->film.loads[n];
         const float pressure =
             v3_length(load->area) > 0 ? pressure_around(job, load->source_point) : 0;
         const ffx_vec3 force =
             v3_add_scaled(v3_scale(load->area, pressure), load->lift, job->set->config.density);
+        seepage->load_forces[n] = v3_scale(force, thickness_of(job));
         ffx_impulse_add_at(&seepage->forces[load->collider],
                            &colliders->items[load->collider].posed, load->point,
-                           v3_scale(force, thickness_of(job)));
+                           seepage->load_forces[n]);
         ffx_impulse_add_at(&seepage->areas[load->collider], &colliders->items[load->collider].posed,
                            load->point, v3_scale(load->area, thickness_of(job)));
     }
-    return FFX_OK;
+    return find_patch_pressures(job);
 }
 
 ffx_status ffx_sph_find_seepage(const ffx_sph_job *job)
@@ -170,15 +198,14 @@ static double compliance_of(const ffx_collider *collider, const ffx_spatial *uni
 
 /* A film that opens draws liquid in through its rim, and its pressure falls by Bernoulli's law, at
  * most to 0. Nothing else would keep a light body from leaping off the floor within one step. */
-static void resist_opening(const ffx_sph_job *job, const ffx_seepage_patch *patch)
+static void resist_opening(const ffx_sph_job *job, const ffx_seepage_patch *patch, double pressure)
 {
     ffx_collider *items = job->solids->colliders.items, *body = &items[patch->body];
     ffx_collider *other = patch->other == FFX_DOMAIN_WALL ? NULL : &items[patch->other];
     const ffx_vec3 normal = v3_unit(patch->area), at = patch->centre;
     const double speed = v3_dot(normal, ffx_posed_velocity(&body->posed, at)) -
                          (other ? v3_dot(normal, ffx_posed_velocity(&other->posed, at)) : 0);
-    const double force =
-        d3_dot(d3_load(job->sph->seepage.forces[patch->body].linear), d3_of(normal));
+    const double force = pressure * v3_length(patch->area) * thickness_of(job);
     if (!(speed > 0 && force > 0))
         return;
     const ffx_spatial unit = ffx_impulse_at(&body->posed, at, normal),
@@ -204,16 +231,20 @@ static void resist_opening(const ffx_sph_job *job, const ffx_seepage_patch *patc
         ffx_collider_apply_impulse(other, &reaction);
 }
 
-void ffx_sph_apply_seepage(const ffx_sph_job *job)
+ffx_status ffx_sph_apply_seepage(const ffx_sph_job *job)
 {
     const ffx_sph_seepage *seepage = &job->sph->seepage;
-    const ffx_colliders *colliders = &job->solids->colliders;
-    for (size_t i = 0; seepage->film.load_count > 0 && i < colliders->count; i++) {
+    ffx_colliders *colliders = &job->solids->colliders;
+    if (seepage->film.load_count == 0)
+        return FFX_OK;
+    for (size_t i = 0; i < colliders->count; i++) {
         const ffx_spatial impulse = spatial_scale(&seepage->forces[i], job->time.length);
         ffx_collider_apply_impulse(&colliders->items[i], &impulse);
     }
-    for (size_t n = 0; seepage->film.load_count > 0 && n < seepage->film.patch_count; n++)
-        resist_opening(job, &seepage->film.patches[n]);
+    for (size_t n = 0; n < seepage->film.patch_count; n++)
+        resist_opening(job, &seepage->film.patches[n], seepage->patch_pressures[n]);
+    return FFX_IF_DEVICE(job->context->gpu, ffx_gpu_colliders_send(job->context->gpu, colliders),
+                         FFX_OK);
 }
 
 void ffx_sph_seepage_free(ffx_sph_seepage *seepage)
@@ -223,4 +254,7 @@ void ffx_sph_seepage_free(ffx_sph_seepage *seepage)
     ffx_bvh_free(&seepage->tree);
     ffx_free(seepage->forces);
     ffx_free(seepage->areas);
+    ffx_free(seepage->load_forces);
+    ffx_free(seepage->patch_pressures);
+    ffx_free(seepage->first_pressures);
 }

@@ -15,13 +15,17 @@ typedef struct ffx_sph_seepage {
     /* By collider, about its position, and valid if the film has loads. The areas are in m^2, and
      * point into the collider. */
     ffx_spatial *forces, *areas;
+    /* Likewise: the mean on its wetted surface in the first substep, or -1 until that is known. */
+    double *first_pressures;
+    ffx_vec3 *load_forces;  /* Per load of the film, in N. */
+    float *patch_pressures; /* Per patch of the film: the mean, in Pa. */
 } ffx_sph_seepage;
 
 /* Finds the forces for a step. It may read the set back from a device, so it must come before
  * ffx_gpu_enter. */
 ffx_status ffx_sph_find_seepage(const ffx_sph_job *job);
-/* Gives the colliders this substep's impulse. */
-void ffx_sph_apply_seepage(const ffx_sph_job *job);
+/* Gives the colliders this substep's impulse. It must come after their other explicit forces. */
+ffx_status ffx_sph_apply_seepage(const ffx_sph_job *job);
 void ffx_sph_seepage_free(ffx_sph_seepage *seepage);
 
 #endif

@@ -15,7 +15,7 @@ FFX_DECLARE_DEVICE_KERNEL(dfsph_bodies, sum_mass_ratios)
 /* The kernel load_wetted_areas sums each collider's ffx_wetted_surface into so many loads. One more
  * follows those of all colliders, for the walls. */
 enum {
-    FFX_WETTED_ADDED,
+    FFX_WETTED_ADDED, /* Its mass is the area times the pressure. */
     FFX_WETTED_VECTOR_AREA,
     FFX_WETTED_MOMENT, /* Its mass is the area. */
     FFX_WETTED_LOADS

@@ -91,6 +91,53 @@ static void give(const ffx_sph_job *job, uncancelled *rest, ffx_collider *collid
     add_load(rest, collider, &load);
 }
 
+/* Across a film, the remainder is the gap or overlap between that and the wetted surface. So it is
+ * taken out at the film's pressure, of which load_of has only the lowest pressure's part. */
+static ffx_spatial seam_load(const ffx_sph_job *job, size_t k)
+{
+    const ffx_wetted_surface *surface = &job->sph->wetted.surfaces[k];
+    const ffx_sph_seepage *seepage = &job->sph->seepage;
+    const ffx_seepage_patch *first = seepage->film.patches,
+                            *end = first + seepage->film.patch_count;
+    ffx_precise force = {0};
+    for (const ffx_seepage_patch *patch = first; patch < end; patch++) {
+        if (patch->body != k)
+            continue;
+        const ffx_vec3 normal = v3_unit(patch->area);
+        double parallel = 0; /* Parallel patches share the remainder by their areas. */
+        for (const ffx_seepage_patch *other = first; other < end; other++)
+            parallel += other->body == k ? fabsf(v3_dot(other->area, normal)) : 0;
+        const double remainder = d3_dot(d3_load(surface->vector_area.linear), d3_of(normal));
+        const double pressure = seepage->patch_pressures[patch - first] / job->model->rest_density;
+        force = d3_add_scaled(force, d3_of(patch->area),
+                              remainder * fmax(pressure - surface->least, 0) / parallel);
+    }
+    ffx_spatial load = spatial_zero();
+    d3_store(load.linear, d3_scale(force, immersion_of(surface)));
+    return load;
+}
+
+/* A film's pressure is that of the step's start. Under water it must rise and fall with the
+ * pressure on the rest of the body, of which buoyancy is a small difference. */
+static void update_films(const ffx_sph_job *job, uncancelled *rest)
+{
+    const ffx_sph_seepage *seepage = &job->sph->seepage;
+    const ffx_sph_wetted *wetted = &job->sph->wetted;
+    const double volume = (double)job->model->mass / job->model->rest_density;
+    for (size_t k = 0; seepage->film.load_count > 0 && k < job->solids->colliders.count; k++) {
+        const ffx_wetted_surface *surface = &wetted->surfaces[k];
+        double *first = &seepage->first_pressures[k];
+        if (!(surface->area > 0) || !ffx_seepage_is_body(&job->solids->colliders.items[k]))
+            continue;
+        const double pressure = surface->pressure / surface->area;
+        give(job, rest, &job->solids->colliders.items[k], seam_load(job, k));
+        *first = *first < 0 ? pressure : *first;
+        give(job, rest, &job->solids->colliders.items[k],
+             spatial_scale(&seepage->areas[k],
+                           immersion_of(surface) * (pressure - *first) / volume));
+    }
+}
+
 /* Shares the uncancelled force among the solids, each at the centre of its wetted area. */
 static void share_force(const ffx_sph_job *job, uncancelled *rest, double weights)
 {
@@ -136,6 +183,7 @@ void ffx_sph_wetted_apply(const ffx_sph_job *job)
     uncancelled rest = {wetted->unpaired, wetted->unpaired_moment};
     double weights = 0;
     add_films(job);
+    update_films(job, &rest);
     for (size_t k = 0; k < colliders->count; k++)
         if (wetted->surfaces[k].area > 0) {
             give(job, &rest, &colliders->items[k], load_of(&wetted->surfaces[k]));

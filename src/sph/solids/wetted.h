@@ -15,8 +15,8 @@ typedef struct ffx_wetted_surface {
     ffx_spatial added;       /* Of ffx_contact_load.added, along the normal. */
     ffx_spatial vector_area; /* Of the area, along the normal. */
     ffx_precise moment;      /* Of the area times the particle's position. */
-    double area;
-    float least; /* The lowest pressure. */
+    double area, pressure;   /* The second is the sum of the area times the pressure. */
+    float least;             /* The lowest pressure. */
 } ffx_wetted_surface;
 
 /* Zeroed, it is ready for use. */

@@ -70,6 +70,7 @@ static void add_to_surface(const ffx_sph_job *job, size_t i, ffx_sph_contact con
     surface->moment = d3_add_scaled(surface->moment, d3_of(point), load.area);
     surface->least = surface->area > 0 ? min_f(surface->least, pressure) : pressure;
     surface->area += load.area;
+    surface->pressure += load.area * pressure;
 }
 
 static void sum_surfaces(const ffx_sph_job *job)

@@ -35,6 +35,8 @@ static ffx_status fetch_wetted(const ffx_sph_job *job, size_t sum_bytes, size_t 
             .vector_area = spatial_of_load(&sums[FFX_WETTED_VECTOR_AREA * count + k]),
             .moment = vector_of(moment),
             .area = ffx_exact_sum_total(moment + FFX_LOAD_MASS),
+            .pressure =
+                ffx_exact_sum_total(sums[FFX_WETTED_ADDED * count + k].parts + FFX_LOAD_MASS),
             .least = -ffx_from_ordered_float(own->received_least[k])};
     }
     wetted->walls = vector_of(sums[FFX_WETTED_LOADS * count].parts);
