@@ -26,7 +26,7 @@
 /* The shift is SHIFT_GAIN times what the force that it replaces would move a particle from rest in
  * a substep. Its impulse is capped at MAX_ORDERING square spacings, where it would overshoot. That
  * must stay well below the density solve's cap. */
-#define SHIFT_GAIN 3.0f
+#define SHIFT_GAIN 4.0f
 #define MAX_ORDERING 0.15f
 
 /* Solids repel with this share of their slope in what keeps particles in order: DFSPH's shift, or

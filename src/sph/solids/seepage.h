@@ -16,6 +16,8 @@ typedef struct ffx_sph_seepage {
     /* By collider, and valid if the film has loads. A force is about the collider's position. */
     ffx_spatial *forces;
     ffx_wetted_film *films;
+    ffx_vec3 *load_forces;  /* Per load of the film, in N. */
+    float *patch_pressures; /* Per patch of the film: the mean, in Pa. */
 } ffx_sph_seepage;
 
 /* Each collider's film, or NULL if there is none. */
@@ -27,8 +29,8 @@ static inline const ffx_wetted_film *ffx_sph_films(const ffx_sph_seepage *seepag
 /* Finds the forces for a step. It may read the set back from a device, so it must come before
  * ffx_gpu_enter. */
 ffx_status ffx_sph_find_seepage(const ffx_sph_job *job);
-/* Gives the colliders this substep's impulse. */
-void ffx_sph_apply_seepage(const ffx_sph_job *job);
+/* Gives the colliders this substep's impulse. It must come after their other explicit forces. */
+ffx_status ffx_sph_apply_seepage(const ffx_sph_job *job);
 void ffx_sph_seepage_free(ffx_sph_seepage *seepage);
 
 #endif
