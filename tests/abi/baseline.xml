@@ -906,7 +906,7 @@
         <var-decl name='sound_speed' type-id='a6c45d85' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='ffx_sph_stats' size-in-bits='448' is-struct='yes' visibility='default' id='55826a59'>
+    <class-decl name='ffx_sph_stats' size-in-bits='512' is-struct='yes' visibility='default' id='55826a59'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -942,6 +942,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='416'>
         <var-decl name='contacts' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='excess_volume' type-id='a0eb0f08' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='ffx_triangle' size-in-bits='96' is-struct='yes' visibility='default' id='028a83fc'>

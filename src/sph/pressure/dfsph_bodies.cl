@@ -68,7 +68,9 @@ FFX_DEVICE_KERNEL(sum_wetted_surfaces)
         float claims = claims_of(&model, &liquid, contacts, contact_counts, positions, i, foot);
         FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i)
             claims += claims_of(&model, &liquid, contacts, contact_counts, positions, *j, foot);
-        const ffx_wetting wetting = {pressures[i].w, interior[i], rise_to_solids[i]};
+        const ffx_wetting wetting = {
+            pressures[i].w, interior[i], rise_to_solids[i],
+            *ffx_particle_value(row_of(&liquid, state, i), liquid.pressure)};
         const ffx_contact_load load =
             contact_load_of(&model, contact, area_of(&model, contact, point, claims), wetting);
         accumulator_add(own + FFX_WETTED_ADDED, sums + FFX_WETTED_ADDED * count, items,

@@ -43,7 +43,8 @@ static void find_loads(const void *opaque, ffx_range range)
         const size_t i = list->particle;
         const ffx_vec3 point = v3_load(job->set->position, i);
         const ffx_wetting wetting = {records[4 * i + 3], job->liquid->interior[i],
-                                     job->liquid->next_position[2][i]};
+                                     job->liquid->next_position[2][i],
+                                     job->liquid->pressure->columns[0][i]};
         for (uint32_t c = 0; c < list->count; c++) {
             const ffx_sph_contact contact = list->contacts[c];
             if (!is_on_collider(contact))

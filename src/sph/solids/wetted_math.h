@@ -70,9 +70,9 @@ static inline float area_of(const ffx_sph_model *model, ffx_sph_contact contact,
     return integral * own / (max_f(claims, 1e-30f) * model->spacing);
 }
 
-/* A particle's pressure, and two fields of its wide_gradient. */
+/* A particle's acting pressure, two fields of its wide_gradient, and its "pressure" attribute. */
 typedef struct ffx_wetting {
-    float pressure, interior, rise_to_solids;
+    float pressure, interior, rise_to_solids, reported;
 } ffx_wetting;
 
 typedef struct ffx_contact_load {
@@ -83,11 +83,14 @@ typedef struct ffx_contact_load {
 static inline ffx_contact_load contact_load_of(const ffx_sph_model *model, ffx_sph_contact contact,
                                                float area, ffx_wetting wetting)
 {
+    /* WCSPH keeps part of its pair force at any depth, so its acting pressure is not the stress. */
+    const bool partly_paired = model->config.method == FFX_SPH_WCSPH;
+    const float stress = partly_paired ? wetting.reported / model->rest_density : wetting.pressure;
+    const float depth = wetting.interior / (partly_paired ? FFX_WCSPH_INTERIOR : 1);
     const float rise = wetting.rise_to_solids - v3_dot(model->gravity, contact.normal);
-    const float at_foot = max_f(wetting.pressure + rise * contact.distance, 0);
-    return (ffx_contact_load){contact.slope + wetting.interior * (area - contact.slope),
-                              wetting.interior *
-                                  (at_foot * area - wetting.pressure * contact.slope)};
+    const float at_foot = max_f(stress + rise * contact.distance, 0);
+    return (ffx_contact_load){contact.slope + depth * (area - contact.slope),
+                              depth * (at_foot * area - wetting.pressure * contact.slope)};
 }
 
 #endif
