@@ -51,7 +51,7 @@ ffx_status ffx_neighbours_find(ffx_context *context, ffx_neighbours *neighbours,
                         search->query_count);
     /* Small lists vary more from step to step, and their headroom costs little. */
     const size_t rows = neighbours->row_count;
-    const size_t capacity = rows + max_z(rows / 20, min_z(rows / 6, 8192));
+    const size_t capacity = rows + max_z(rows / 20, min_z(rows / 2, 8192));
     ffx_free(neighbours->indices);
     neighbours->indices = NULL;
     FFX_TRY(FFX_RESERVE(context, neighbours->indices, capacity * FFX_GROUP));

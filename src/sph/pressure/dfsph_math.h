@@ -132,12 +132,10 @@ FFX_INLINE wide least_impulse_of(const ffx_sph_model *model, bool of_density, wi
     return of_density ? -ordering_impulse(model, interior, warm_pressure, dt) : warm_pressure * -dt;
 }
 
-/* How far an impulse may rise above `least`. With the ordering impulse, the density solve's may be
- * up to twice its own cap. */
+/* How far an impulse may rise above `least`, which in the density solve undoes the ordering. */
 FFX_INLINE wide impulse_range(bool of_density, wide least, float max_impulse)
 {
-    return of_density ? wide_min(max_impulse - least, wide_set(2 * max_impulse))
-                      : wide_set(max_impulse);
+    return of_density ? max_impulse - least : wide_set(max_impulse);
 }
 
 /* The compression that is left after a substep at the divergence solve's last `rate`. */

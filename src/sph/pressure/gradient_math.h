@@ -24,10 +24,10 @@
 #define STEEP_SHARE 0.5f
 
 /* The shift is SHIFT_GAIN times what the force that it replaces would move a particle from rest in
- * a substep. Its impulse is capped at MAX_ORDERING square spacings, where it would overshoot. That
- * must stay well below the density solve's cap. */
+ * a substep. Its impulse is capped at MAX_ORDERING square spacings, where it would overshoot. Above
+ * the density solve's own cap, that solve could not undo it, and particles would clump. */
 #define SHIFT_GAIN 4.0f
-#define MAX_ORDERING 0.15f
+#define MAX_ORDERING 0.1f
 
 /* Solids repel with this share of their slope in what keeps particles in order: DFSPH's shift, or
  * the rest of WCSPH's force. The slope suits the cubic lattice, and a real first layer presses
