@@ -29,6 +29,9 @@
 
 /* In spacings. A puddle up to this deep hardly jams, and is calmer with pair forces alone. */
 #define PUDDLE_DEPTH 4.0f
+/* In spacings. In a smaller cube of liquid, nearly every kernel reaches a wall or the surface. The
+ * interior's gradient is noisy there, and pair forces are calmer too. */
+#define CORELESS_SIDE 8.0f
 
 /* Without a warm start the divergence solve aims at this share of its tolerance, or a new pool
  * would sag. */
@@ -49,10 +52,11 @@ void ffx_dfsph_estimate_pressure(const ffx_sph_model *model, ffx_dfsph *dfsph, f
     dfsph->deep_pressure = mean.pressure > 0 ? (float)(1.5 * mean.pressure2 / mean.pressure) : 0;
 }
 
-float ffx_dfsph_most_interior(const ffx_sph_model *model, const ffx_dfsph *dfsph)
+float ffx_dfsph_most_interior(const ffx_sph_model *model, const ffx_dfsph *dfsph, size_t count)
 {
-    return clamp_f(dfsph->deep_pressure / max_f(model->surface_pressure, 1e-20f) - PUDDLE_DEPTH, 0,
-                   1);
+    const float depth = dfsph->deep_pressure / max_f(model->surface_pressure, 1e-20f);
+    const float side = powf((float)count, 1 / (float)model->dimensions);
+    return clamp_f(min_f(depth - PUDDLE_DEPTH, side - CORELESS_SIDE), 0, 1);
 }
 
 /* Liquid with a free surface has pressures from 0 up, whose standard deviation is over half their

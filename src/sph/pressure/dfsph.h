@@ -87,8 +87,8 @@ typedef struct ffx_dfsph_passes {
 void ffx_dfsph_estimate_pressure(const ffx_sph_model *model, ffx_dfsph *dfsph, ffx_sph_means mean,
                                  float driving_speed);
 
-/* 1, or less for liquid that is all shallow. It follows ffx_dfsph_estimate_pressure. */
-float ffx_dfsph_most_interior(const ffx_sph_model *model, const ffx_dfsph *dfsph);
+/* 1, or less for liquid that is all shallow, or little. It follows ffx_dfsph_estimate_pressure. */
+float ffx_dfsph_most_interior(const ffx_sph_model *model, const ffx_dfsph *dfsph, size_t count);
 
 /* The floor on the target density. It is above 1 if the liquid is shut in and has too little room,
  * so that it yields instead of reaching max_pressure. */
