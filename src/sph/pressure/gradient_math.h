@@ -220,6 +220,9 @@ FFX_INLINE wide ordering_impulse(const ffx_sph_model *model, wide interior, wide
                                wide_set(MAX_ORDERING * model->spacing * model->spacing));
 }
 
+/* Smoothing raises the pressure that the solve found by at most this factor. */
+#define MOST_RAISE 20.0f
+
 /* The pressure after the divergence solve, and the next substep's warm pressure. `rise` is the sum
  * of the slopes times the differences of impulse. */
 FFX_INLINE wide next_pressure(wide warm_pressure, wide impulse, wide interior, wide rise,
@@ -227,9 +230,10 @@ FFX_INLINE wide next_pressure(wide warm_pressure, wide impulse, wide interior, w
 {
     const wide smoothed = impulse + CHANGE_SMOOTHING * interior * rise / (slopes + TINY_DISTANCE2);
     /* A pressure that was all taken back must be 0, or the line search would blow up its remains.
-     */
-    return wide_keep(impulse > warm_pressure * -dt,
-                     wide_positive_part(warm_pressure + KEPT_CHANGE * smoothed / dt));
+     * It must get there without a jump, or rounding would decide. */
+    const wide left = wide_positive_part(warm_pressure * (dt * (1 - 1e-5f)) + impulse);
+    return wide_min(left * (MOST_RAISE / dt),
+                    wide_positive_part(warm_pressure + KEPT_CHANGE * smoothed / dt));
 }
 
 #endif

@@ -95,8 +95,7 @@ def funnel():
 @pytest.mark.parametrize("solver", [fx.Flip, fx.Sph])
 def test_the_mesh_stays_in_a_cup_that_is_a_shell(solver):
     (cup, inwards), water = funnel(), fx.Particles(spacing=0.02)
-    if solver is fx.Flip:  # On slippery walls it runs up as a film that is too thin to mesh.
-        cup.friction = 0.9
+    cup.friction = 0.9  # On slippery walls it runs up as a film that is too thin to mesh.
     water.fill(fx.Shape.sphere((0, 0.21, 0), 0.1))
     flow, waves, mesher = solver(domain=((-1, -1, -1), (1, 1, 1))), fx.Turbulence(), fx.Mesher()
     for each in flow, waves, mesher:
