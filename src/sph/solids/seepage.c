@@ -111,17 +111,12 @@ static ffx_status index_particles(const ffx_sph_job *job)
     return ffx_bvh_build(job->context, &seepage->tree, seepage->blocks, blocks);
 }
 
-/* Liquid without pressure, such as spray or a falling jet, drives no film. */
-static bool is_near_pressure(const ffx_sph_job *job, uint32_t body)
+static bool is_near_liquid(const ffx_sph_job *job, uint32_t body)
 {
-    const ffx_box around =
-        box_expand(job->solids->colliders.items[body].posed.bounds, job->model->support);
-    ffx_range range = {0};
-    uint32_t cursor = 0;
-    for (size_t i; next_particle(job, around, &cursor, &range, &i);)
-        if (job->liquid->pressure->columns[0][i] > 0)
-            return true;
-    return false;
+    const ffx_box bounds = job->solids->colliders.items[body].posed.bounds;
+    size_t particle;
+    return next_particle(job, box_expand(bounds, job->model->support), &(uint32_t){0},
+                         &(ffx_range){0}, &particle);
 }
 
 static void add_to_film(const ffx_sph_job *job, const ffx_seepage_load *load, float pressure)
@@ -200,7 +195,7 @@ ffx_status ffx_sph_find_seepage(const ffx_sph_job *job)
         if (!indexed)
             FFX_TRY(index_particles(job));
         indexed = true;
-        if (is_near_pressure(job, colliders->moving[k]))
+        if (is_near_liquid(job, colliders->moving[k]))
             FFX_TRY(ffx_seepage_add_loads(film, &scene, colliders->moving[k]));
     }
     return film->load_count > 0 ? sum_forces(job) : FFX_OK;
