@@ -26,10 +26,18 @@ static ffx_status download(void *owner, unsigned parts)
     const ffx_gpu_particles *mirror = set->mirror;
     float **columns[FFX_MAX_COLUMNS];
     const size_t column_count = ffx_particles_columns(set, columns);
-    for (size_t column = 0; column < column_count; column++)
-        if (parts & part_of(column))
-            FFX_TRY(ffx_buffer_read(mirror->state, offset_of(mirror->stride, column, 0),
-                                    set->on_device * sizeof(float), *columns[column]));
+    const size_t bytes = set->on_device * sizeof(float);
+    size_t end = column_count;
+    while (end > 0 && !(parts & part_of(end - 1)))
+        end--;
+    /* Only the last column waits for the device. */
+    for (size_t column = 0; column < end; column++) {
+        const size_t offset = offset_of(mirror->stride, column, 0);
+        if (column + 1 == end)
+            FFX_TRY(ffx_buffer_read(mirror->state, offset, bytes, *columns[column]));
+        else if (parts & part_of(column))
+            ffx_buffer_queue_read(mirror->state, offset, bytes, *columns[column]);
+    }
     if (parts & FFX_IDS)
         FFX_TRY(ffx_buffer_read(mirror->ids, 0, set->on_device * sizeof *set->ids, set->ids));
     return FFX_OK;

@@ -30,9 +30,9 @@ typedef struct ffx_backend {
     ffx_driver_code (*allocate)(ffx_driver *driver, size_t bytes, void **memory);
     /* Called without the lock. */
     void (*release_memory)(ffx_driver *driver, void *memory);
-    /* A read and a write are done with the host's memory when they return. */
+    /* A write, and a read that waits, are done with the host's memory when they return. */
     ffx_driver_code (*read)(ffx_driver *driver, void *memory, size_t offset, size_t bytes, void *to,
-                            void **event);
+                            bool wait, void **event);
     ffx_driver_code (*write)(ffx_driver *driver, void *memory, size_t offset, size_t bytes,
                              const void *from);
     ffx_driver_code (*copy)(ffx_driver *driver, void *to, size_t to_offset, void *from,

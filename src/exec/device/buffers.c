@@ -74,12 +74,23 @@ ffx_status ffx_buffer_read(ffx_buffer buffer, size_t offset, size_t bytes, void 
         return gpu ? gpu->status : FFX_OK;
     void *event = NULL;
     const ffx_driver_code code = gpu->backend->read(gpu->driver, buffer.memory, offset, bytes, to,
-                                                    gpu->interval_count > 0 ? &event : NULL);
+                                                    true, gpu->interval_count > 0 ? &event : NULL);
     ffx_gpu_check(gpu, code, "read", "a buffer");
     ffx_gpu_close_intervals(gpu, event);
     gpu->reads++;
     gpu->bytes_read += bytes;
     return gpu->status;
+}
+
+void ffx_buffer_queue_read(ffx_buffer buffer, size_t offset, size_t bytes, void *to)
+{
+    ffx_gpu *gpu = buffer.gpu;
+    if (!begin_command(buffer, bytes))
+        return;
+    const ffx_driver_code code =
+        gpu->backend->read(gpu->driver, buffer.memory, offset, bytes, to, false, NULL);
+    ffx_gpu_check(gpu, code, "read", "a buffer");
+    gpu->bytes_read += bytes;
 }
 
 void ffx_buffer_write(ffx_buffer buffer, size_t offset, size_t bytes, const void *from)

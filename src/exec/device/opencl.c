@@ -117,10 +117,10 @@ static void release_memory(ffx_driver *driver, void *memory)
 }
 
 static ffx_driver_code read_memory(ffx_driver *driver, void *memory, size_t offset, size_t bytes,
-                                   void *to, void **event)
+                                   void *to, bool wait, void **event)
 {
     const opencl_driver *self = driver;
-    return self->cl->EnqueueReadBuffer(self->queue, memory, true, offset, bytes, to, 0, NULL,
+    return self->cl->EnqueueReadBuffer(self->queue, memory, wait, offset, bytes, to, 0, NULL,
                                        event);
 }
 

@@ -40,6 +40,8 @@ void ffx_buffers_free(ffx_buffer *const *buffers);
 
 /* Offsets and sizes are in bytes. A read waits for the queue, and a write may. */
 ffx_status ffx_buffer_read(ffx_buffer buffer, size_t offset, size_t bytes, void *to);
+/* A read that is complete only once a later ffx_buffer_read returns. */
+void ffx_buffer_queue_read(ffx_buffer buffer, size_t offset, size_t bytes, void *to);
 void ffx_buffer_write(ffx_buffer buffer, size_t offset, size_t bytes, const void *from);
 void ffx_buffer_copy(ffx_buffer to, size_t to_offset, ffx_buffer from, size_t from_offset,
                      size_t bytes);

@@ -9,8 +9,8 @@
 
 /* The cap on a contact's drag (its rate times the substep) on a body. The body's motion cancels
  * most of the friction, and the rounding of that grows with the drag, until a light body flies off.
- * At this drag the rounding is as large as the slip that remains. */
-#define MAX_DRAG 4096.0f
+ * At this drag a thousandth of the slip remains after a substep. */
+#define MAX_DRAG 1024.0f
 
 FFX_DEVICE_KERNEL(add_collider_friction)
 {
