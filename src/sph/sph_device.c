@@ -250,7 +250,10 @@ ffx_status ffx_sph_run_on_device(ffx_sph_job *job)
         FFX_TRY(ffx_particles_write_access(job->set));
     FFX_TRY(ffx_gpu_enter(gpu));
     const ffx_status status = ffx_sph_run(job, &passes);
-    const ffx_status collected = ffx_gpu_colliders_collect(&job->solids->colliders);
+    /* With bodies, each substep's commit has collected all loads. */
+    const bool pending = status != FFX_OK || job->solids->colliders.body_count == 0;
+    const ffx_status collected =
+        pending ? ffx_gpu_colliders_collect(&job->solids->colliders) : FFX_OK;
     return ffx_gpu_leave(gpu, status != FFX_OK ? status : collected);
 }
 
