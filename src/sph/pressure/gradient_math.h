@@ -32,7 +32,7 @@
 /* Solids repel with this share of their slope in what keeps particles in order: DFSPH's shift, or
  * the rest of WCSPH's force. The slope suits the cubic lattice, and a real first layer presses
  * less. */
-#define SOLID_ORDERING 0.84f
+#define SOLID_ORDERING 0.82f
 
 /* In each substep, the warm pressure and the solve's change of it go these shares of the way to the
  * mean over the neighbours. The gradient cannot see a pattern that alternates between particles, so
