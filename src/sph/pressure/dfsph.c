@@ -31,7 +31,7 @@
 #define PUDDLE_DEPTH 4.0f
 /* In spacings. In a smaller cube of liquid, nearly every kernel reaches a wall or the surface. The
  * interior's gradient is noisy there, and pair forces are calmer too. */
-#define CORELESS_SIDE 8.0f
+#define CORELESS_SIDE 6.0f
 
 /* Without a warm start the divergence solve aims at this share of its tolerance, or a new pool
  * would sag. */
@@ -54,8 +54,11 @@ void ffx_dfsph_estimate_pressure(const ffx_sph_model *model, ffx_dfsph *dfsph, f
 
 float ffx_dfsph_most_interior(const ffx_sph_model *model, const ffx_dfsph *dfsph, size_t count)
 {
-    const float depth = dfsph->deep_pressure / max_f(model->surface_pressure, 1e-20f);
-    const float side = powf((float)count, 1 / (float)model->dimensions);
+    const float layer = max_f(model->surface_pressure, 1e-20f),
+                depth = dfsph->deep_pressure / layer;
+    /* Surface tension counts as it does in the depth, so that a drop has no core either. */
+    const float side = powf((float)count, 1 / (float)model->dimensions) *
+                       min_f(model->ripple_speed * model->ripple_speed / layer, 1);
     return clamp_f(min_f(depth - PUDDLE_DEPTH, side - CORELESS_SIDE), 0, 1);
 }
 
