@@ -221,7 +221,7 @@ FFX_INLINE wide ordering_impulse(const ffx_sph_model *model, wide interior, wide
 }
 
 /* Smoothing raises the pressure that the solve found by at most this factor. */
-#define MOST_RAISE 20.0f
+#define MOST_RAISE 5.0f
 
 /* The pressure after the divergence solve, and the next substep's warm pressure. `rise` is the sum
  * of the slopes times the differences of impulse. */
