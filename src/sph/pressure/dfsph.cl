@@ -152,8 +152,9 @@ FFX_DEVICE_KERNEL(begin_density)
         next_velocity[i] = velocities[i];
         positions[i].w = 0;
 
-        const float compression = *ffx_particle_value(row, liquid.density) / model.rest_density -
-                                  *ffx_particle_value(row, liquid.target_density);
+        const float compression =
+            *ffx_particle_value(row, liquid.density) * (1 / model.rest_density) -
+            *ffx_particle_value(row, liquid.target_density);
         const float predicted =
             compression_after(&model, compression, interior[i], rates[i], liquid.dt);
         bias[i] = rates[i] = predicted;
