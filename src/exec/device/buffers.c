@@ -67,30 +67,33 @@ static bool begin_command(ffx_buffer buffer, size_t bytes)
     return true;
 }
 
-ffx_status ffx_buffer_read(ffx_buffer buffer, size_t offset, size_t bytes, void *to)
-{
-    ffx_gpu *gpu = buffer.gpu;
-    if (!begin_command(buffer, bytes))
-        return gpu ? gpu->status : FFX_OK;
-    void *event = NULL;
-    const ffx_driver_code code = gpu->backend->read(gpu->driver, buffer.memory, offset, bytes, to,
-                                                    true, gpu->interval_count > 0 ? &event : NULL);
-    ffx_gpu_check(gpu, code, "read", "a buffer");
-    ffx_gpu_close_intervals(gpu, event);
-    gpu->reads++;
-    gpu->bytes_read += bytes;
-    return gpu->status;
-}
-
-void ffx_buffer_queue_read(ffx_buffer buffer, size_t offset, size_t bytes, void *to)
+/* A read that waits drains the queue, and so also ends the intervals that are being timed. */
+static void read_buffer(ffx_buffer buffer, size_t offset, size_t bytes, void *to, bool wait)
 {
     ffx_gpu *gpu = buffer.gpu;
     if (!begin_command(buffer, bytes))
         return;
-    const ffx_driver_code code =
-        gpu->backend->read(gpu->driver, buffer.memory, offset, bytes, to, false, NULL);
+    void *event = NULL;
+    const bool timed = wait && gpu->interval_count > 0;
+    const ffx_driver_code code = gpu->backend->read(gpu->driver, buffer.memory, offset, bytes, to,
+                                                    wait, timed ? &event : NULL);
     ffx_gpu_check(gpu, code, "read", "a buffer");
     gpu->bytes_read += bytes;
+    if (wait) {
+        ffx_gpu_close_intervals(gpu, event);
+        gpu->reads++;
+    }
+}
+
+ffx_status ffx_buffer_read(ffx_buffer buffer, size_t offset, size_t bytes, void *to)
+{
+    read_buffer(buffer, offset, bytes, to, true);
+    return buffer.gpu ? buffer.gpu->status : FFX_OK;
+}
+
+void ffx_buffer_queue_read(ffx_buffer buffer, size_t offset, size_t bytes, void *to)
+{
+    read_buffer(buffer, offset, bytes, to, false);
 }
 
 void ffx_buffer_write(ffx_buffer buffer, size_t offset, size_t bytes, const void *from)
