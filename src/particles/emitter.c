@@ -1,6 +1,5 @@
 /* The emitter: a nozzle that adds a jet of particles to a set.
  *
- *
  * It emits layers: the lattice points nearest to its centre, enough to cover its area. The
  * distance between layers then makes the volume exact. Each particle starts behind the nozzle, with
  * the delay after which it passes it; particles/emission_queue.h says how solvers treat such
