@@ -19,13 +19,7 @@
 /* In radians: how far a rope may turn in a step, or be from square to the motion. */
 #define ACROSS 0.2f
 
-/* M^(-1/2) and M^(1/2) for the mass matrix M of one kilogram of the body. They take accelerations
- * from and to the observer's coordinates. In 2D both are 0 out of the plane. */
-typedef struct scaling {
-    ffx_matrix6 to_world, to_observer;
-} scaling;
-
-static scaling scaling_of(const ffx_mass_properties *body, int dimensions)
+static ffx_mass_scaling scaling_of(const ffx_mass_properties *body, int dimensions)
 {
     ffx_matrix6 inverse = {0};
     for (int axis = 0; axis < 3; axis++) {
@@ -39,8 +33,8 @@ static scaling scaling_of(const ffx_mass_properties *body, int dimensions)
         roots[k] = sqrt(ffx_matrix6_quadratic(&inverse, basis.axes[k]));
         inverse_roots[k] = roots[k] > 0 ? 1 / roots[k] : 0;
     }
-    return (scaling){ffx_matrix6_compose(&basis, roots),
-                     ffx_matrix6_compose(&basis, inverse_roots)};
+    return (ffx_mass_scaling){ffx_matrix6_compose(&basis, roots),
+                              ffx_matrix6_compose(&basis, inverse_roots)};
 }
 
 static ffx_spatial velocity_of_center(const ffx_posed_shape *posed, ffx_vec3 arm)
@@ -106,11 +100,11 @@ static double squared_across(ffx_spatial v, ffx_spatial line)
 
 /* A hinge's directions turn with the body, and a floor's do not. The velocity tells which it is: it
  * keeps its line in the frame in which the joint stands still. */
-static bool turns_with_body(const ffx_hold *hold, const scaling *scale, const ffx_matrix6 *rotation)
+static bool turns_with_body(const ffx_hold *hold, const ffx_matrix6 *rotation)
 {
-    const ffx_spatial now = ffx_matrix6_times(&scale->to_observer, hold->now.velocity),
-                      last = ffx_matrix6_times(&scale->to_observer, hold->last.velocity),
-                      turned = ffx_matrix6_times(&scale->to_observer,
+    const ffx_spatial now = ffx_matrix6_times(&hold->scale.to_observer, hold->now.velocity),
+                      last = ffx_matrix6_times(&hold->scale.to_observer, hold->last.velocity),
+                      turned = ffx_matrix6_times(&hold->scale.to_observer,
                                                  ffx_matrix6_times(rotation, hold->last.velocity));
     return squared_across(now, turned) < TURNING * TURNING * squared_across(now, last);
 }
@@ -143,19 +137,18 @@ static void model_host(const ffx_collider *collider)
 {
     ffx_hold *hold = collider->hold;
     const ffx_body_step *last = &hold->last;
-    const scaling scale = scaling_of(&hold->start, hold->now.dimensions);
     const ffx_pose *from = &collider->previous.given, *to = &collider->shape->pose;
     const ffx_matrix6 rotation = rotation_between(from, to);
-    const bool turns = turns_with_body(hold, &scale, &rotation);
+    const bool turns = turns_with_body(hold, &rotation);
     const ffx_spatial before =
         turns ? ffx_matrix6_times(&rotation, last->velocity) : last->velocity;
     const ffx_spatial change = spatial_add_scaled(hold->now.velocity, before, -1);
-    const ffx_spatial motion = ffx_matrix6_times(&scale.to_observer,
+    const ffx_spatial motion = ffx_matrix6_times(&hold->scale.to_observer,
                                                  spatial_scale(&change, 1 / last->seconds)),
-                      free = ffx_matrix6_times(&scale.to_observer,
+                      free = ffx_matrix6_times(&hold->scale.to_observer,
                                                turns ? ffx_matrix6_times(&rotation, last->free)
                                                      : last->free),
-                      velocity = ffx_matrix6_times(&scale.to_observer, before);
+                      velocity = ffx_matrix6_times(&hold->scale.to_observer, before);
     if (!is_in_range(&motion) || !is_in_range(&free))
         return;
     const double noise = ROUNDING * (v3_length(last->gravity) + spatial_norm(free) +
@@ -183,6 +176,7 @@ ffx_status ffx_hold_begin_step(ffx_context *context, ffx_collider *collider, int
     ffx_hold *hold = collider->hold;
     const ffx_posed_shape given = ffx_posed_shape_of(shape, dimensions);
     hold->start = ffx_mass_properties_at(shape, &given);
+    hold->scale = scaling_of(&hold->start, dimensions);
     hold->now = (ffx_body_step){.dimensions = dimensions,
                                 .velocity = velocity_of_center(&given, hold->start.arm),
                                 .loads = hold->last.loads,
@@ -205,7 +199,7 @@ void ffx_hold_restrict(const ffx_hold *hold, ffx_mass_properties *mass_propertie
         *mass_properties = (ffx_mass_properties){0};
     if (hold->animated || hold->model.is_free)
         return;
-    const scaling scale = scaling_of(mass_properties, hold->now.dimensions);
+    const ffx_mass_scaling scale = scaling_of(mass_properties, hold->now.dimensions);
     const ffx_matrix6 mobility = ffx_matrix6_sandwich(&scale.to_world, &hold->model.mobility);
     mass_properties->is_held = true;
     for (int row = 0; row < FFX_SPATIAL_ENTRIES; row++)
@@ -238,9 +232,8 @@ bool ffx_hold_may_lag(const ffx_hold *hold)
  * instead move the liquid, by as much as the copy falls in a step before a hold is known. */
 ffx_recovery ffx_hold_recovery(ffx_hold *hold, ffx_spatial gap, double dt)
 {
-    const scaling scale = scaling_of(&hold->start, hold->now.dimensions);
     const ffx_precise arm = d3_of(hold->start.arm);
-    ffx_spatial held = ffx_matrix6_times(&scale.to_observer, spatial_moved(gap, arm));
+    ffx_spatial held = ffx_matrix6_times(&hold->scale.to_observer, spatial_moved(gap, arm));
     if (hold->model.is_free) {
         held = lag_of_free_body(hold, held, dt);
     } else {
@@ -250,7 +243,7 @@ ffx_recovery ffx_hold_recovery(ffx_hold *hold, ffx_spatial gap, double dt)
         held = spatial_limited(held, v3_length(hold->last.gravity) * dt * dt);
     }
     const ffx_spatial lag =
-        spatial_moved(ffx_matrix6_times(&scale.to_world, held), d3_scale(arm, -1));
+        spatial_moved(ffx_matrix6_times(&hold->scale.to_world, held), d3_scale(arm, -1));
     return (ffx_recovery){lag, spatial_scale(&lag, hold->model.is_free ? 0 : RECOVERY / dt)};
 }
 
@@ -260,10 +253,10 @@ ffx_spatial ffx_hold_acceleration(ffx_hold *hold, ffx_vec3 gravity)
     const ffx_spatial free = spatial_add_scaled(hold->given, spatial_of(gravity, v3_all(0)), 1);
     if (hold->model.is_free)
         return free;
-    const scaling scale = scaling_of(&hold->start, hold->now.dimensions);
     const ffx_spatial yielded =
-        ffx_matrix6_times(&hold->model.mobility, ffx_matrix6_times(&scale.to_observer, free));
-    return ffx_matrix6_times(&scale.to_world, spatial_add_scaled(yielded, hold->model.drive, 1));
+        ffx_matrix6_times(&hold->model.mobility, ffx_matrix6_times(&hold->scale.to_observer, free));
+    return ffx_matrix6_times(&hold->scale.to_world,
+                             spatial_add_scaled(yielded, hold->model.drive, 1));
 }
 
 void ffx_hold_end_step(ffx_collider *collider, double advanced)

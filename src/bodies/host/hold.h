@@ -26,12 +26,19 @@ typedef struct ffx_body_step {
     ffx_observer observer;  /* Has seen the steps before this one. */
 } ffx_body_step;
 
+/* M^(-1/2) and M^(1/2) for the mass matrix M of one kilogram of the body. They take accelerations
+ * from and to the observer's coordinates. In 2D both are 0 out of the plane. */
+typedef struct ffx_mass_scaling {
+    ffx_matrix6 to_world, to_observer;
+} ffx_mass_scaling;
+
 typedef struct ffx_hold {
     ffx_body_step last; /* Checkpoints keep this. */
     /* The rest is for the step under way, which replaces `last` only if it advances. */
     ffx_body_step now;
     ffx_host_model model;
     ffx_mass_properties start; /* At the given pose. */
+    ffx_mass_scaling scale;    /* Of `start`. */
     ffx_spatial given;         /* The acceleration from the given load. */
     bool continues;            /* The last step says how the host will treat the body. */
     bool animated;             /* The host moves it by poses alone, so it acts as if massless. */
