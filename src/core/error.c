@@ -1,13 +1,12 @@
 /* The per-thread message, and the checks on arguments. */
 #include "core/error.h"
 
-#include "platform/file.h"
-
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
-static _Thread_local char message[FFX_MAX_PATH + 1024]; /* The cause may follow a path. */
+static _Thread_local char message[5120]; /* A driver's build log needs the most. */
 
 const char *ffx_last_error(void)
 {
@@ -22,6 +21,28 @@ void ffx_set_error(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message + prefix, sizeof message - (size_t)prefix, format, arguments);
     va_end(arguments);
+}
+
+static bool continues_utf8(char byte)
+{
+    return ((unsigned char)byte & 0xc0) == 0x80;
+}
+
+ffx_shown_path ffx_show_path(const char *path)
+{
+    ffx_shown_path shown;
+    const size_t length = strlen(path);
+    if (length < sizeof shown.text) {
+        memcpy(shown.text, path, length + 1);
+        return shown;
+    }
+    size_t head = (sizeof shown.text - sizeof "...") / 2, tail = length - head;
+    while (head > 0 && continues_utf8(path[head]))
+        head--;
+    while (continues_utf8(path[tail]))
+        tail++;
+    snprintf(shown.text, sizeof shown.text, "%.*s...%s", (int)head, path, path + tail);
+    return shown;
 }
 
 ffx_status ffx_check_range(const char *name, double value, double least, double most)

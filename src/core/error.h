@@ -12,6 +12,13 @@ void ffx_set_error(const char *format, ...) FFX_PRINTF_LIKE(1, 2);
 /* Records "call: message" and evaluates to `status`. Not for use on worker threads. */
 #define ffx_fail(status, ...) (ffx_set_error(__VA_ARGS__), (ffx_status)(status))
 
+/* A path for a message. A long one loses its middle, which leaves room for the cause after it. */
+typedef struct ffx_shown_path {
+    char text[512];
+} ffx_shown_path;
+
+ffx_shown_path ffx_show_path(const char *path);
+
 #define FFX_TRY(call)                                                                              \
     do {                                                                                           \
         const ffx_status ffx_tried = (call);                                                       \

@@ -188,7 +188,7 @@ ffx_status ffx_checkpoint_restore_bytes(ffx_checkpoint *checkpoint, const void *
 
 static ffx_status cannot_read(const char *path, const char *reason)
 {
-    return ffx_fail(FFX_ERROR_IO, "cannot read \"%s\": %s", path, reason);
+    return ffx_fail(FFX_ERROR_IO, "cannot read \"%s\": %s", ffx_show_path(path).text, reason);
 }
 
 static ffx_status read_exactly(const ffx_file *file, const char *path, void *bytes, size_t size)

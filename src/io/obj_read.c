@@ -33,7 +33,8 @@ typedef struct reader {
 
 static ffx_status fail_to_read(const reader *r, int error)
 {
-    return ffx_fail(FFX_ERROR_IO, "cannot read \"%s\": %s", r->path, ffx_file_error_text(error));
+    return ffx_fail(FFX_ERROR_IO, "cannot read \"%s\": %s", ffx_show_path(r->path).text,
+                    ffx_file_error_text(error));
 }
 
 static ffx_status refuse(const reader *r, word found, const char *reason)
@@ -42,8 +43,8 @@ static ffx_status refuse(const reader *r, word found, const char *reason)
     char shown[33] = {0};
     for (size_t i = 0; i < min_z(found.length, sizeof shown - 1); i++)
         shown[i] = (char)(found.start[i] >= ' ' && found.start[i] <= '~' ? found.start[i] : '?');
-    return ffx_fail(FFX_ERROR_FORMAT, "line %zu of \"%s\": \"%s\" %s", r->line, r->path, shown,
-                    reason);
+    return ffx_fail(FFX_ERROR_FORMAT, "line %zu of \"%s\": \"%s\" %s", r->line,
+                    ffx_show_path(r->path).text, shown, reason);
 }
 
 /* Words */
@@ -208,7 +209,7 @@ static ffx_status check_size(const reader *r, uint64_t size)
     return ffx_fail(FFX_ERROR_LIMIT,
                     "\"%s\" has %" PRIu64 " bytes or more, but an OBJ file may have %" PRIu64
                     "; export fewer polygons",
-                    r->path, size, FFX_MAX_OBJ_FILE);
+                    ffx_show_path(r->path).text, size, FFX_MAX_OBJ_FILE);
 }
 
 /* Parses the file chunk by chunk, so that a huge file of another kind is refused at its start. */
@@ -223,7 +224,7 @@ static ffx_status read_chunks(reader *r, const ffx_file *file)
             return ffx_fail(FFX_ERROR_LIMIT,
                             "line %zu of \"%s\" has not ended after %zu bytes, the most that a "
                             "statement may have; the file must be OBJ text",
-                            r->line, r->path, held);
+                            r->line, ffx_show_path(r->path).text, held);
         const size_t wanted = min_z(max_z(held, CHUNK_BYTES), FFX_MAX_OBJ_STATEMENT - held);
         FFX_TRY(FFX_GROW(r->context, r->text, held + wanted + 1));
         size_t got;
@@ -249,7 +250,7 @@ static ffx_status check_faces(const reader *r)
 {
     if (r->wants_faces && r->face_count == 0)
         return ffx_fail(FFX_ERROR_FORMAT, "\"%s\" has %zu vertices and no faces; export polygons",
-                        r->path, r->vertex_count);
+                        ffx_show_path(r->path).text, r->vertex_count);
     const uint32_t *corner = r->corners;
     for (size_t f = 0; f < r->face_count; f++)
         for (size_t i = 0; i < r->face_sizes[f]; i++, corner++)
@@ -257,7 +258,7 @@ static ffx_status check_faces(const reader *r)
                 return ffx_fail(
                     FFX_ERROR_FORMAT,
                     "line %zu of \"%s\": the face names vertex %u, but the file has %zu",
-                    r->face_lines[f], r->path, *corner + 1, r->vertex_count);
+                    r->face_lines[f], ffx_show_path(r->path).text, *corner + 1, r->vertex_count);
     return FFX_OK;
 }
 

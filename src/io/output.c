@@ -122,6 +122,7 @@ ffx_status ffx_write_file(ffx_context *context, const char *path, ffx_writer *wr
     const int error = replace_file(path, output, writer, content);
     ffx_free(output.buffer);
     if (error)
-        return ffx_fail(FFX_ERROR_IO, "cannot write \"%s\": %s", path, ffx_file_error_text(error));
+        return ffx_fail(FFX_ERROR_IO, "cannot write \"%s\": %s", ffx_show_path(path).text,
+                        ffx_file_error_text(error));
     return FFX_OK;
 }

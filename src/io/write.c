@@ -27,7 +27,8 @@ static ffx_status choose_writer(const char *path, const char *choices, ffx_write
     else if (has_extension(path, ".ply"))
         *writer = ffx_write_ply;
     else
-        return ffx_fail(FFX_ERROR_ARGUMENT, "path is \"%s\" but must end in %s", path, choices);
+        return ffx_fail(FFX_ERROR_ARGUMENT, "path is \"%s\" but must end in %s",
+                        ffx_show_path(path).text, choices);
     return FFX_OK;
 }
 

@@ -120,10 +120,34 @@ START_TEST(bad_paths_are_named_and_leave_nothing)
     char name[5000];
     memset(name, 'a', sizeof name);
     memcpy(name + sizeof name - sizeof ".ply", ".ply", sizeof ".ply");
-    ck_assert_int_eq(ffx_mesh_write(small, name), FFX_ERROR_IO);
+    assert_fails(ffx_mesh_write(small, name), FFX_ERROR_IO, "too long");
     assert_ok(
         ffx_mesh_write(small, name + sizeof name - 256)); /* The longest that a name can be. */
     end(3);
+}
+END_TEST
+
+/* The path is of letters of two bytes, which the message must not split. */
+START_TEST(a_long_path_leaves_room_for_the_cause)
+{
+    begin();
+    char path[8000] = "xx";
+    char *rest = path + 1 + _i;
+    for (int letter = 0; letter < 3900; letter++)
+        rest = stpcpy(rest, "\xc3\xa9");
+    stpcpy(rest, _i ? "x.obj" : ".obj");
+    ffx_mesh *mesh;
+    ffx_checkpoint *list;
+    assert_ok(ffx_checkpoint_create(context, &list));
+    assert_fails(ffx_mesh_write(small, path), FFX_ERROR_IO, ".obj\": File name too long");
+    assert_fails(ffx_mesh_read(context, path, &mesh), FFX_ERROR_IO, ".obj\": File name too long");
+    assert_fails(ffx_checkpoint_restore(list, path), FFX_ERROR_IO, ".obj\": File name too long");
+    ck_assert_ptr_nonnull(strstr(ffx_last_error(), "\xc3\xa9...\xc3\xa9"));
+    ck_assert_uint_lt(strlen(ffx_last_error()), 1024);
+    *rest = 0;
+    assert_refused(ffx_mesh_write(small, path), ".vtk, .ply or .obj");
+    ffx_checkpoint_destroy(list);
+    end(0);
 }
 END_TEST
 
@@ -171,6 +195,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_new_file_follows_the_umask_and_an_old_one_keeps_its_mode);
     tcase_add_test(tests, links_are_followed_and_kept);
     tcase_add_test(tests, bad_paths_are_named_and_leave_nothing);
+    tcase_add_loop_test(tests, a_long_path_leaves_room_for_the_cause, 0, 2);
     tcase_add_test(tests, threads_that_write_one_path_never_show_a_mixture);
     tcase_add_test(tests, the_librarys_own_attributes_are_not_written);
 }
