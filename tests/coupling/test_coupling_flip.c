@@ -1,4 +1,5 @@
 /* FLIP liquid and cloth together, with ordinary fabric. */
+#include "flip/flip.h"
 #include "support/testing.h"
 
 #include "scenes/cloth/wet_cloth.h"
@@ -331,8 +332,40 @@ START_TEST(a_particle_that_was_put_far_away_comes_back)
 }
 END_TEST
 
+/* A level sheet of two triangles passes through blocks of water at its opposite corners. To visit
+ * each of the 3 x 10^11 cells that the larger sheet covers would pass for a hang. */
+START_TEST(a_sheet_of_any_size_cuts_one_layer_of_faces)
+{
+    const float cell = 2 * SPACING, apart = _i / 2 ? 1 << 19 : 32, width = (apart + 24) * cell;
+    const int32_t height = _i % 2 ? 8 : 12; /* In cells: between two tiles, or within one. */
+    liquid_tank tank = coupled_tank(context, (ffx_box){.upper = {width, 24 * cell, width}}, true);
+    for (int block = 0; block < 2; block++) {
+        const float start = (8 + (float)block * apart) * cell;
+        const ffx_vec3 lower = v3(start, 8 * cell, start);
+        throw_box(&tank, lower, v3_add(lower, v3_all(8 * cell)), v3_all(0));
+    }
+    give_to_coupling(
+        &tank, sph_sheet_create(context, NULL, v3(0, (float)height * cell, 0), width, 2, true));
+    tank_step(&tank, 1e-4);
+    const ffx_rows *rows = &tank.flip->grid.rows;
+    size_t faces = 0;
+    for (size_t index = ROW; index < rows->regular_end * ROW; index++) {
+        const ffx_row *row = &rows->items[index / ROW];
+        const bool under_sheet = row->cell[1] == FIRST_CELL + height - 1 && row->next[1][UPPER];
+        const uint32_t upward = tank.flip->cloth.lookup[index].cut_mask & 1u << (2 + UPPER);
+        ck_assert_int_eq(upward != 0, under_sheet);
+        faces += under_sheet;
+    }
+    ck_assert_uint_ge(faces, 128); /* Those within the blocks. */
+    /* A line through the triangles' common edge meets both. */
+    assert_between(tank.flip->cloth.cut_face_count, faces, 1.1 * faces);
+    tank_destroy(&tank);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_sheet_of_any_size_cuts_one_layer_of_faces, 0, 4);
     tcase_add_test(tests, a_particle_that_was_put_far_away_comes_back);
     tcase_add_loop_test(tests, a_sheet_holds_up_what_a_tap_pours_on_it, 0, VARIANTS);
     tcase_add_loop_test(tests, water_that_lands_on_a_sheet_keeps_its_volume, 0, 3);

@@ -93,7 +93,7 @@ PLAIN(ffx_shape_teleport, 2, changing(SHAPE), vector(3 * dice.unit), rotation())
 PLAIN(ffx_shape_get_pose, 1, reading(SHAPE), OPTIONAL_OUT(ffx_vec3), OPTIONAL_OUT(ffx_quat));
 PLAIN(ffx_shape_set_velocity, 4, changing(SHAPE), velocity(), vector(5));
 PLAIN(ffx_shape_get_velocity, 1, reading(SHAPE), OPTIONAL_OUT(ffx_vec3), OPTIONAL_OUT(ffx_vec3));
-PLAIN(ffx_shape_set_load, 3, changing(SHAPE), vector(5), vector(0.1f));
+PLAIN(ffx_shape_set_load, 4, changing(SHAPE), vector(5), vector(0.1f));
 PLAIN(ffx_shape_get_load, 1, reading(SHAPE), OPTIONAL_OUT(ffx_vec3), OPTIONAL_OUT(ffx_vec3));
 PLAIN(ffx_shape_set_friction, 3, changing(SHAPE), real(0, 1));
 PLAIN(ffx_shape_get_friction, 1, reading(SHAPE), FLOATS_OUT(float));

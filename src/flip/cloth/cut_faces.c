@@ -1,13 +1,17 @@
 /* Finds the faces that cloth cuts, by rasterising each triangle along each axis onto the lines
  * through the nodes. Two triangles agree exactly on their common edge, so no line slips between
- * them. */
+ * them. A triangle that is large against the liquid is rasterised only within the grid's tiles. */
 #include "flip/flip.h"
 
 #include "core/memory.h"
+#include "math/box.h"
 
 #include <string.h>
 
-/* Sets `origin`, and returns the cells that the grid spans, counted from there. */
+/* A region is a box of whole cells, counted from `origin`. It leaves out its upper faces, so two
+ * that touch share no cut. */
+
+/* Sets `origin`, and returns the region that the grid spans. */
 static ffx_box choose_origin(ffx_flip *flip)
 {
     const ffx_rows *rows = &flip->grid.rows;
@@ -18,8 +22,19 @@ static ffx_box choose_origin(ffx_flip *flip)
         span = box_include(span, v3((float)(cell[0] - origin[0]), (float)(cell[1] - origin[1]),
                                     (float)(cell[2] - origin[2])));
     }
-    span.upper.x += ROW - 1;
+    span.upper = v3_add(span.upper, v3(ROW, 1, 1));
     return span;
+}
+
+static ffx_box region_of_tile(const ffx_flip *flip, size_t tile)
+{
+    float corner[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const uint32_t cell = ffx_tile_coordinate(flip->grid.rows.tiles.keys[tile], axis) * ROW;
+        corner[axis] = (float)((int32_t)cell - flip->cloth.origin[axis]);
+    }
+    const ffx_vec3 lower = v3(corner[0], corner[1], corner[2]);
+    return (ffx_box){lower, v3_add(lower, v3_all(ROW))};
 }
 
 /* Stores a cut face's number in `lookup`, for the twelve elements around its two nodes. The four
@@ -93,31 +108,73 @@ static bool meet_line(const ffx_facet *facet, int axis, double at[3])
     return true;
 }
 
-static ffx_status rasterise_facet(ffx_flip *flip, const ffx_facet *facet, ffx_box span)
+/* Along each axis, the nodes of a region that lie within a triangle's bounds. */
+typedef struct node_range {
+    int32_t first[3], end[3];
+} node_range;
+
+static node_range nodes_within(ffx_box bounds, ffx_box region)
 {
-    const ffx_box bounds = ffx_facet_bounds(facet);
-    if (!box_overlaps(bounds, span))
-        return FFX_OK;
-    const ffx_vec3 lower = v3_max(bounds.lower, span.lower),
-                   upper = v3_min(bounds.upper, span.upper);
-    int32_t first[3], final[3];
+    node_range nodes = {0};
+    if (!box_overlaps(bounds, region))
+        return nodes;
+    const ffx_box common = ffx_box_intersection(bounds, region);
     for (int axis = 0; axis < 3; axis++) {
-        const float low = v3_get(lower, axis), high = v3_get(upper, axis);
-        first[axis] = (int32_t)low + ((float)(int32_t)low < low);
-        final[axis] = (int32_t)high - ((float)(int32_t)high > high);
+        const float low = v3_get(common.lower, axis),
+                    high = min_f(v3_get(common.upper, axis), v3_get(region.upper, axis) - 1);
+        nodes.first[axis] = (int32_t)low + ((float)(int32_t)low < low);
+        nodes.end[axis] = (int32_t)high + ((float)(int32_t)high <= high);
     }
+    return nodes;
+}
+
+static uint64_t count_lines(node_range nodes)
+{
+    uint64_t count[3];
+    for (int axis = 0; axis < 3; axis++)
+        count[axis] = (uint64_t)(nodes.end[axis] - nodes.first[axis]);
+    return count[0] * count[1] + count[1] * count[2] + count[2] * count[0];
+}
+
+static ffx_status rasterise_in_region(ffx_flip *flip, const ffx_facet *facet, node_range nodes,
+                                      ffx_box region)
+{
     for (int axis = 0; axis < 3; axis++) {
         const int next = (axis + 1) % 3, last = (axis + 2) % 3;
-        for (int32_t u = first[next]; u <= final[next]; u++) {
-            for (int32_t v = first[last]; v <= final[last]; v++) {
+        for (int32_t u = nodes.first[next]; u < nodes.end[next]; u++) {
+            for (int32_t v = nodes.first[last]; v < nodes.end[last]; v++) {
                 double at[3];
                 at[next] = u;
                 at[last] = v;
-                if (meet_line(facet, axis, at) && at[axis] >= v3_get(span.lower, axis) &&
-                    at[axis] < v3_get(span.upper, axis))
+                if (meet_line(facet, axis, at) && at[axis] >= v3_get(region.lower, axis) &&
+                    at[axis] < v3_get(region.upper, axis))
                     FFX_TRY(add_cut_face(flip, facet, axis, at));
             }
         }
+    }
+    return FFX_OK;
+}
+
+/* Whether it is less work than `lines` to visit every tile, and the lines of each within `bounds`.
+ * Between drops that lie far apart, the grid's span is nearly empty. */
+static bool tiles_are_cheaper(const ffx_flip *flip, ffx_box bounds, uint64_t lines)
+{
+    const size_t tiles = flip->grid.rows.tiles.count;
+    uint64_t work = tiles;
+    for (size_t tile = 0; tile < tiles && work < lines; tile++)
+        work += count_lines(nodes_within(bounds, region_of_tile(flip, tile)));
+    return work < lines;
+}
+
+static ffx_status rasterise_facet(ffx_flip *flip, const ffx_facet *facet, ffx_box span)
+{
+    const ffx_box bounds = ffx_facet_bounds(facet);
+    const node_range nodes = nodes_within(bounds, span);
+    if (!tiles_are_cheaper(flip, bounds, count_lines(nodes)))
+        return rasterise_in_region(flip, facet, nodes, span);
+    for (size_t tile = 0; tile < flip->grid.rows.tiles.count; tile++) {
+        const ffx_box region = region_of_tile(flip, tile);
+        FFX_TRY(rasterise_in_region(flip, facet, nodes_within(bounds, region), region));
     }
     return FFX_OK;
 }
