@@ -555,8 +555,9 @@ FFX_API ffx_status ffx_shape_get_mass(const ffx_shape *shape, float *mass, ffx_v
  * out gravity and the solver's own force. Each solver uses it for one step.
  *
  * This is optional: the solver infers whatever load it is not given, one step late. A load of 0
- * says that nothing holds the body, so give it for the step in which a light body is let go. Any
- * other load on a shape without mass is refused.
+ * says that nothing holds the body, so give it for the step in which a light body is let go. If
+ * given loads have borne most of the hold for two steps or more, a step without one says the same.
+ * A load other than 0 on a shape without mass is refused.
  */
 FFX_API ffx_status ffx_shape_set_load(ffx_shape *shape, ffx_vec3 force, ffx_vec3 torque);
 

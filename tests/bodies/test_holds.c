@@ -89,6 +89,55 @@ START_TEST(a_light_float_that_is_let_go_rises_with_its_added_mass)
 }
 END_TEST
 
+/* Clamps a float of 50 kg/m^3, and reports this share of the load that the clamp bears. */
+static host_body hold_with_loads(liquid_tank *tank, float share)
+{
+    host_body body = add_float(tank, 50);
+    body.joint = JOINT_CLAMP;
+    for (int frame = 0; frame < 20; frame++) {
+        assert_ok(ffx_shape_set_load(body.shape, v3(0, -19 * share * body.mass * G, 0), zero));
+        host_step(&body, tank, TANK_FRAME);
+    }
+    return body;
+}
+
+START_TEST(a_float_is_let_go_when_the_loads_that_held_it_end)
+{
+    liquid_tank tank = pool_of(context, _i % 2 ? TANK_DFSPH : TANK_FLIP);
+    host_body body = hold_with_loads(&tank, _i < 2 ? 1 : 0.8f);
+    body.joint = JOINT_NONE;
+    ffx_checkpoint *list;
+    assert_ok(ffx_checkpoint_create(context, &list));
+    assert_ok(ffx_checkpoint_add_particles(list, "water", tank.water));
+    assert_ok(ffx_checkpoint_add_shape(list, "float", body.shape));
+    assert_ok(tank.flip ? ffx_checkpoint_add_flip(list, "solver", tank.flip)
+                        : ffx_checkpoint_add_sph(list, "solver", tank.sph));
+    size_t size;
+    assert_ok(ffx_checkpoint_get_size(list, &size));
+    void *bytes = malloc(size);
+    assert_ok(ffx_checkpoint_save_bytes(list, bytes, size, NULL));
+    host_body resumed = body;
+
+    host_step(&body, &tank, TANK_FRAME);
+    assert_between(body.linear.y, 0, G * TANK_FRAME); /* Its bare mass would take 19 g. */
+    assert_ok(ffx_checkpoint_restore_bytes(list, bytes, size));
+    host_step(&resumed, &tank, TANK_FRAME);
+    ck_assert(v3_equals(resumed.linear, body.linear));
+    free(bytes);
+    ffx_checkpoint_destroy(list);
+    tank_destroy(&tank);
+}
+END_TEST
+
+START_TEST(a_hold_outlasts_a_lesser_load)
+{
+    liquid_tank tank = pool_of(context, TANK_FLIP);
+    host_body body = hold_with_loads(&tank, 0.1f);
+    assert_near(host_step(&body, &tank, TANK_FRAME).y / (20 * body.mass * G), 1, 0.05);
+    tank_destroy(&tank);
+}
+END_TEST
+
 static liquid_tank dry_room(int dimensions)
 {
     return tank_create(tank_setup_of(context, TANK_FLIP, dimensions),
@@ -276,6 +325,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_copy_yields_where_the_hosts_body_does, 0, 4);
     tcase_add_loop_test(tests, a_light_float_that_is_let_go_rises_with_its_added_mass, 0, 4);
+    tcase_add_loop_test(tests, a_float_is_let_go_when_the_loads_that_held_it_end, 0, 4);
+    tcase_add_test(tests, a_hold_outlasts_a_lesser_load);
     tcase_add_test(tests, a_load_acts_about_the_position_for_one_step);
     tcase_add_loop_test(tests, a_moved_body_lands_and_rests_on_the_floor, 0, 12);
     tcase_add_test(tests, a_moved_body_tumbles_with_its_angular_momentum_and_gains_no_energy);

@@ -57,11 +57,13 @@ static bool is_zero(ffx_spatial v)
 }
 
 /* Whether the last step's motion says how the host will treat the body in this one. A first given
- * load replaces what was inferred, and a load of 0 says that nothing holds the body. */
+ * load replaces what was inferred, and a load of 0 says that nothing holds the body. So does the
+ * end of the loads that held it: what was inferred beside them was only their error. */
 static bool continues_last_step(const ffx_collider *collider)
 {
     const ffx_hold *hold = collider->hold;
-    const bool told = hold->now.has_load && (!hold->last.has_load || is_zero(hold->given));
+    const bool told =
+        hold->now.has_load ? !hold->last.has_load || is_zero(hold->given) : hold->last.held_by_load;
     return hold->last.seconds > 0 && hold->last.dimensions == hold->now.dimensions &&
            collider->previous.exists &&
            collider->previous.teleports == collider->shape->teleports &&
@@ -162,6 +164,9 @@ static void model_host(const ffx_collider *collider)
     if (!collider->previous.cut_short)
         ffx_observer_add_step(&hold->now.observer, motion, free, noise);
     hold->model = ffx_observer_predict(&hold->now.observer, noise);
+    hold->now.held_by_load =
+        spatial_norm(ffx_matrix6_times(&hold->scale.to_observer, hold->given)) >
+        spatial_norm(hold->now.observer.loads[0]);
 }
 
 ffx_status ffx_hold_begin_step(ffx_context *context, ffx_collider *collider, int dimensions)

@@ -181,7 +181,8 @@ class Shape(Handle, prefix="ffx_shape"):
         """Give what the caller's joints and contacts will apply to a body in the next step.
 
         `force` is in N, and `torque` in N m about the position. A solver infers any load that it
-        is not given, one step late. A load of 0 says that nothing holds the body.
+        is not given, one step late. A load of 0 says that nothing holds the body. So does a step
+        without a load, after two or more in which given loads bore most of the hold.
         """
         _set_load(self, vec3("force", force), vec3("torque", torque))
 
