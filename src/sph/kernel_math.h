@@ -69,4 +69,9 @@ static inline SPH_REAL wall_slope(SPH_REAL depth, float layer)
     return depth * depth * ((24.0f * layer - 3.0f) + (4.0f - 24.0f * layer) * depth);
 }
 
+/* Between opposed solids that add more than this share of the rest density, a layer of liquid does
+ * not fit. `slope2` is their summed slope per spacing, squared. */
+#define PINCHING_DENSITY 0.45f
+#define IS_PINCHED(density, slope2) (((density) > PINCHING_DENSITY) & ((slope2) < 1))
+
 #endif

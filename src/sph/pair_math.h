@@ -11,9 +11,6 @@
 /* In spacings. The artificial viscosity acts like a true one of this length times damping_speed. */
 #define DAMPING_LENGTH 0.07f
 
-/* Between solids that add more than this share of the rest density, not even a lone particle
- * fits. */
-#define PINCHING_DENSITY 0.55f
 /* A pinched particle's target density is this much above its density, so that it has no
  * pressure. */
 #define PINCHED_MARGIN 0.5f
@@ -40,7 +37,7 @@ FFX_INLINE wide_pair pair_at(wide3 offset, float inverse_support, bool spline)
     return (wide_pair){offset, distance2, inverse_q, cubic(nearness, core), slope, diffusion};
 }
 
-/* The constant factors of add_pair_friction. */
+/* The constant factors of pair_friction. */
 typedef struct pair_constants {
     float damping, viscosity;
 } pair_constants;
@@ -54,17 +51,27 @@ FFX_INLINE pair_constants pair_constants_of(const ffx_sph_model *model)
                                 (model->gradient_scale * model->support * model->support)};
 }
 
-/* Adds a pair's acceleration, over gradient_scale: from the artificial viscosity of Monaghan 1997
- * while the two approach, and from the true viscosity (Weiler et al. 2018). Both act along the
- * offset, so they keep angular momentum. `relative_velocity` is the neighbour's less the
+/* How fast a pair approaches, times h. `relative_velocity` is the neighbour's less the
  * particle's. */
+FFX_INLINE wide closing_of(wide_pair pair, wide3 relative_velocity)
+{
+    return wide3_dot(pair.offset, relative_velocity) * pair.inverse_q;
+}
+
+/* A pair's acceleration, over its offset and gradient_scale: from the artificial viscosity of
+ * Monaghan 1997 while the two approach, and from the true viscosity (Weiler et al. 2018). Both act
+ * along the offset, so they keep angular momentum. */
+FFX_INLINE wide pair_friction(pair_constants constants, wide_pair pair, wide closing)
+{
+    return constants.damping * wide_positive_part(closing) * pair.slope +
+           constants.viscosity * pair.diffusion * closing;
+}
+
 FFX_INLINE wide3 add_pair_friction(wide3 sum, pair_constants constants, wide_pair pair,
                                    wide3 relative_velocity)
 {
-    const wide closing = wide3_dot(pair.offset, relative_velocity) * pair.inverse_q;
-    const wide damping = constants.damping * wide_positive_part(closing) * pair.slope;
     return wide3_add_scaled(sum, pair.offset,
-                            damping + constants.viscosity * pair.diffusion * closing);
+                            pair_friction(constants, pair, closing_of(pair, relative_velocity)));
 }
 
 /* The cap on the model's look_ahead, in substeps. More would only magnify rounding. */
@@ -80,8 +87,8 @@ typedef struct wide_solids {
  * waits for confinement to move it out. */
 FFX_INLINE wide_int is_pinched(const ffx_sph_model *model, wide_solids solids)
 {
-    return (solids.density > PINCHING_DENSITY) &
-           (wide3_dot(solids.slope, solids.slope) * (model->spacing * model->spacing) < 1);
+    return IS_PINCHED(solids.density,
+                      wide3_dot(solids.slope, solids.slope) * (model->spacing * model->spacing));
 }
 
 /* The next target density, from the previous one (`before`), the `last` substep's density in

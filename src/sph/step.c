@@ -70,8 +70,7 @@ static double longest_substep(const ffx_sph_job *job, float speed, float driving
     if (ffx_sph_is_incompressible(&sph->model)) {
         const ffx_sph_means mean = job->passes->means(job);
         ffx_dfsph_estimate_pressure(&sph->model, &sph->dfsph, mean, driving_speed);
-        sph->model.most_interior =
-            ffx_dfsph_most_interior(job->model, &sph->dfsph, job->set->count);
+        sph->model.most_interior = ffx_dfsph_most_interior(job->model, &sph->dfsph);
         /* A body with mass gives way itself, and must not sink into liquid that bears it. */
         sph->model.least_target =
             sph->solids.colliders.body_count > 0 ? 1 : ffx_dfsph_least_target(job->model, mean);

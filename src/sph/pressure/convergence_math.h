@@ -11,6 +11,10 @@ enum {
     FFX_DFSPH_MAX_DEGREE = 32
 };
 
+/* The density solve takes this share of the line search's step if that draws loose liquid together.
+ * The step presses only the lowest layer, from which the compression must first spread. */
+#define SETTLING_SHARE 0.5f
+
 /* The settings of one solve. Errors are mean compressions, as shares of the rest density. */
 typedef struct ffx_dfsph_rules {
     uint32_t of_density;  /* This is the density solve, and not the divergence solve. */
@@ -59,7 +63,9 @@ static inline ffx_dfsph_progress next_progress(ffx_dfsph_rules rules, ffx_dfsph_
     const bool converged = !(progress.removable > rules.aim) && !residual.compressed_at_bodies;
     if (initial) {
         const float scale = best_warm_scale(residual);
-        progress.warm_scale = rules.of_density ? clamp_f(scale, 0, rules.max_warm_scale) : scale;
+        const float most = rules.max_warm_scale,
+                    gentle = scale < 0 ? SETTLING_SHARE * scale : scale;
+        progress.warm_scale = rules.of_density ? clamp_f(gentle, -most, most) : scale;
         progress.initially_converged = rules.of_density && converged;
         return progress;
     }

@@ -11,9 +11,9 @@
  * there the tolerance shrinks. */
 #define RINGING_DEPTH 45.0f
 
-/* The density solve's highest impulse, in square spacings. Neighbours shift by about this share of
- * a spacing, and beyond it the kernels' gradients no longer predict what a shift does. */
-#define MAX_SHIFT_IMPULSE 0.1f
+/* The density solve's highest impulse, in square spacings. It adds to the ordering's, and from a
+ * sum of about 0.3 on they overshoot. */
+#define MAX_SHIFT_IMPULSE 0.05f
 
 /* Liquid that is shut in and compressed would reach any pressure. The cap is the pressure at a
  * depth of MAX_DEPTH spacings, plus MAX_RAM times the squared speed in the scene. */
@@ -29,9 +29,6 @@
 
 /* In spacings. A puddle up to this deep hardly jams, and is calmer with pair forces alone. */
 #define PUDDLE_DEPTH 4.0f
-/* In spacings. In a smaller cube of liquid, nearly every kernel reaches a wall or the surface. The
- * interior's gradient is noisy there, and pair forces are calmer too. */
-#define CORELESS_SIDE 6.0f
 
 /* Without a warm start the divergence solve aims at this share of its tolerance, or a new pool
  * would sag. */
@@ -52,14 +49,10 @@ void ffx_dfsph_estimate_pressure(const ffx_sph_model *model, ffx_dfsph *dfsph, f
     dfsph->deep_pressure = mean.pressure > 0 ? (float)(1.5 * mean.pressure2 / mean.pressure) : 0;
 }
 
-float ffx_dfsph_most_interior(const ffx_sph_model *model, const ffx_dfsph *dfsph, size_t count)
+float ffx_dfsph_most_interior(const ffx_sph_model *model, const ffx_dfsph *dfsph)
 {
-    const float layer = max_f(model->surface_pressure, 1e-20f),
-                depth = dfsph->deep_pressure / layer;
-    /* Surface tension counts as it does in the depth, so that a drop has no core either. */
-    const float side = powf((float)count, 1 / (float)model->dimensions) *
-                       min_f(model->ripple_speed * model->ripple_speed / layer, 1);
-    return clamp_f(min_f(depth - PUDDLE_DEPTH, side - CORELESS_SIDE), 0, 1);
+    const float depth = dfsph->deep_pressure / max_f(model->surface_pressure, 1e-20f);
+    return clamp_f(depth - PUDDLE_DEPTH, 0, 1);
 }
 
 /* Liquid with a free surface has pressures from 0 up, whose standard deviation is over half their

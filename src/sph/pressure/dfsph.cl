@@ -14,7 +14,8 @@ FFX_DEVICE_KERNEL(predict)
     ffx_vec3 point = v3_all(0), unpaired = point;
     if (i < liquid.count) {
         const float inverse_support = 1 / model.support;
-        const pair_constants constants = pair_constants_of(&model);
+        const bool held = is_held(report->sides, model.gravity);
+        const friction_constants constants = friction_constants_of(&model, held);
         const ffx_vec4 own = positions[i];
         const ffx_vec3 velocity = velocities[i].xyz;
         wide_pair_sums sums = {.weights = 1};
@@ -23,12 +24,12 @@ FFX_DEVICE_KERNEL(predict)
             const wide_pair pair = pair_at(v3_sub(own.xyz, other.xyz), inverse_support, true);
             add_density_terms(&sums, pair, other.w - own.w);
             add_to_gradient_sums(&sums.gradient, pair, other.w - own.w);
-            add_velocity_terms(&sums, constants, pair, v3_sub(other_velocity.xyz, velocity));
+            add_velocity_terms(&sums, constants, pair, v3_sub(other_velocity.xyz, velocity), own.w,
+                               other.w - own.w);
         }
         const wide_solids solids = solids_of(solid_densities[i]);
         const wide_prediction found =
-            prediction_of(&model, &sums, solids, velocity, own.w,
-                          is_held(report->sides, model.gravity), liquid.dt);
+            prediction_of(&model, &sums, solids, velocity, own.w, held, liquid.dt);
         next_velocity[i] = (ffx_vec4){found.velocity, 0};
 
         const float target_density =
@@ -36,6 +37,7 @@ FFX_DEVICE_KERNEL(predict)
         bias[i] = found.missed_rate - allowed_rate(&model, found.density - target_density,
                                                    found.gradient.interior, liquid.dt);
         alpha[i] = found.alpha;
+        ordering[i] = (ffx_vec4){found.ordering, 0};
         interior[i] = found.gradient.interior;
         rise_to_solids[i] = found.gradient.rise_to_solids;
         warm_pressure[i] = found.gradient.pressure;
@@ -80,19 +82,16 @@ FFX_DEVICE_KERNEL(apply_pressure_gradient)
         return;
     const float inverse_support = 1 / model.support;
     const ffx_vec4 own = positions[i];
-    const float ordering =
-        rules.of_density ? ordering_impulse(&model, interior[i], warm_pressure[i], liquid.dt) : 0;
     ffx_vec3 sum = v3_all(0);
     FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i) {
         const ffx_vec4 other = positions[*j];
         const wide_pair pair = pair_at(v3_sub(own.xyz, other.xyz), inverse_support, true);
-        sum = v3_add_scaled(sum, pair.offset, (own.w + 2 * ordering + other.w) * pair.slope);
+        sum = v3_add_scaled(sum, pair.offset, (own.w + other.w) * pair.slope);
     }
-    const ffx_vec3 velocity =
-        v3_add_scaled(v3_scale(solid_densities[i].xyz, own.w + SOLID_ORDERING * ordering), sum,
-                      model.gradient_scale);
-    velocities[i] =
-        (ffx_vec4){rules.of_density ? velocity : v3_add(velocity, next_velocity[i].xyz), 0};
+    const ffx_vec3 pushed =
+        v3_add_scaled(v3_scale(solid_densities[i].xyz, own.w), sum, model.gradient_scale);
+    const ffx_vec3 unchanged = rules.of_density ? ordering[i].xyz : next_velocity[i].xyz;
+    velocities[i] = (ffx_vec4){alpha[i] > 0 ? v3_add(unchanged, pushed) : unchanged, 0};
 }
 
 /* A particle's terms of the residual. `impulse` counts from least_impulse_of. */
@@ -152,9 +151,8 @@ FFX_DEVICE_KERNEL(begin_density)
         next_velocity[i] = velocities[i];
         positions[i].w = 0;
 
-        const float compression =
-            *ffx_particle_value(row, liquid.density) * (1 / model.rest_density) -
-            *ffx_particle_value(row, liquid.target_density);
+        const float compression = *ffx_particle_value(row, liquid.density) / model.rest_density -
+                                  *ffx_particle_value(row, liquid.target_density);
         const float predicted =
             compression_after(&model, compression, interior[i], rates[i], liquid.dt);
         bias[i] = rates[i] = predicted;

@@ -37,10 +37,11 @@ typedef struct ffx_dfsph {
     size_t slope_rows;
     /* Per particle: the part of `rate` that does not depend on the particles' velocities. */
     float *bias;
-    float *alpha; /* The paper's factor: a safe step of the impulse per unit of the rate. */
+    float *alpha; /* The paper's factor: a safe step of the impulse per unit of the rate, or 0. */
     float *previous_impulse; /* The impulse before the last iteration, for Chebyshev momentum. */
     float *own_slope[3]; /* Minus the density's gradient by the particle's own position, in 1/m. */
-    /* The next three borrow the liquid's arrays: two of next_position, and solid_density. */
+    /* The next four borrow the liquid's solid_slope, two of next_position, and solid_density. */
+    float *ordering[3];    /* See ordering_shift. */
     float *warm_pressure;  /* The last substep's pressure, smoothed. */
     float *pressure_scale; /* See pressure_scale_of. */
     float *rate; /* The rate of compression, or in the density solve the compression itself. */
@@ -87,8 +88,8 @@ typedef struct ffx_dfsph_passes {
 void ffx_dfsph_estimate_pressure(const ffx_sph_model *model, ffx_dfsph *dfsph, ffx_sph_means mean,
                                  float driving_speed);
 
-/* 1, or less for liquid that is all shallow, or little. It follows ffx_dfsph_estimate_pressure. */
-float ffx_dfsph_most_interior(const ffx_sph_model *model, const ffx_dfsph *dfsph, size_t count);
+/* 1, or less for liquid that is all shallow. It follows ffx_dfsph_estimate_pressure. */
+float ffx_dfsph_most_interior(const ffx_sph_model *model, const ffx_dfsph *dfsph);
 
 /* The floor on the target density. It is above 1 if the liquid is shut in and has too little room,
  * so that it yields instead of reaching max_pressure. */

@@ -18,8 +18,10 @@ static ffx_status predict(ffx_sph_job *job)
     FFX_TRY(FFX_RESERVE(job->context, dfsph->bias, count));
     FFX_TRY(FFX_RESERVE(job->context, dfsph->alpha, count));
     FFX_TRY(FFX_RESERVE(job->context, dfsph->previous_impulse, count));
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < 3; axis++) {
         FFX_TRY(FFX_RESERVE(job->context, dfsph->own_slope[axis], count));
+        dfsph->ordering[axis] = liquid->solid_slope[axis];
+    }
     dfsph->warm_pressure = liquid->next_position[0];
     dfsph->pressure_scale = liquid->next_position[1];
     dfsph->rate = liquid->solid_density;

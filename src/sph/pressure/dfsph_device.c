@@ -14,6 +14,8 @@ static ffx_status predict(ffx_sph_job *job)
         &dfsph->warm_pressure, &dfsph->pressure_scale, &dfsph->rate};
     for (size_t k = 0; k < FFX_COUNT_OF(columns); k++)
         FFX_TRY(ffx_buffer_reserve(solver->gpu, columns[k], job->most_particles * sizeof(float)));
+    FFX_TRY(
+        ffx_buffer_reserve(solver->gpu, &dfsph->ordering, job->most_particles * sizeof(ffx_vec4)));
     FFX_TRY(ffx_buffer_reserve(solver->gpu, &dfsph->solve_state, sizeof(ffx_dfsph_state)));
 
     ffx_gpu_sph_stage(job, FFX_SPH_STAGE_FORCES);
@@ -24,9 +26,9 @@ static ffx_status predict(ffx_sph_job *job)
         .velocities = &solver->velocities, .solid_densities = &solver->solid_densities,
         .next_velocity = &solver->next_velocity, .bias = &dfsph->bias, .alpha = &dfsph->alpha,
         .warm_pressure = &dfsph->warm_pressure, .pressure_scale = &dfsph->pressure_scale,
-        .interior = &solver->interior, .unpaired_sums = &solver->unpaired,
-        .rise_to_solids = &solver->rise_to_solids, .solve_state = &dfsph->solve_state,
-        .report = &solver->report);
+        .ordering = &dfsph->ordering, .interior = &solver->interior,
+        .unpaired_sums = &solver->unpaired, .rise_to_solids = &solver->rise_to_solids,
+        .solve_state = &dfsph->solve_state, .report = &solver->report);
     return FFX_OK;
 }
 
@@ -121,7 +123,7 @@ static void apply_pressure_gradient(ffx_sph_job *job)
                       .neighbour_lists = ffx_gpu_sph_neighbours(solver),
                       .rules = job->sph->dfsph.rules, .solve_state = &solver->dfsph.solve_state,
                       .positions = &solver->positions, .solid_densities = &solver->solid_densities,
-                      .interior = &solver->interior, .warm_pressure = &solver->dfsph.warm_pressure,
+                      .alpha = &solver->dfsph.alpha, .ordering = &solver->dfsph.ordering,
                       .next_velocity = &solver->next_velocity, .velocities = &solver->velocities);
 }
 
@@ -189,5 +191,5 @@ const ffx_dfsph_passes ffx_dfsph_device_passes = {
 void ffx_gpu_dfsph_free(ffx_gpu_dfsph *dfsph)
 {
     FFX_FREE_BUFFERS(&dfsph->solve_state, &dfsph->bias, &dfsph->alpha, &dfsph->previous_impulse,
-                     &dfsph->warm_pressure, &dfsph->pressure_scale, &dfsph->rate);
+                     &dfsph->warm_pressure, &dfsph->pressure_scale, &dfsph->rate, &dfsph->ordering);
 }

@@ -34,6 +34,7 @@ typedef struct ffx_dfsph_state {
     BUFFER(float, bias)                                                                            \
     BUFFER(float, alpha)                                                                           \
     BUFFER(float, warm_pressure)                                                                   \
+    BUFFER(ffx_vec4, ordering)                                                                     \
     BUFFER(float, pressure_scale)                                                                  \
     BUFFER(ffx_dfsph_state, solve_state)                                                           \
     BUFFER(ffx_sph_report, report)
@@ -60,8 +61,8 @@ FFX_DECLARE_DEVICE_KERNEL(dfsph, update_impulses)
 
 #define apply_pressure_gradient_ARGS(VALUE, BUFFER, GROUP)                                         \
     GROUP(sph_particles)                                                                           \
-    BUFFER(const float, interior)                                                                  \
-    BUFFER(const float, warm_pressure)                                                             \
+    BUFFER(const float, alpha)                                                                     \
+    BUFFER(const ffx_vec4, ordering)                                                               \
     GROUP(neighbour_lists)                                                                         \
     VALUE(ffx_dfsph_rules, rules)                                                                  \
     BUFFER(const ffx_dfsph_state, solve_state)                                                     \

@@ -2,7 +2,7 @@
 #ifndef FFX_SPH_PRESSURE_DFSPH_MATH_H
 #define FFX_SPH_PRESSURE_DFSPH_MATH_H
 
-#include "sph/pressure/gradient_math.h"
+#include "sph/pressure/ordering_math.h"
 
 /* Liquid that is less than this share of the rest density below its target density counts as full,
  * and may not compress. Otherwise each gap that the density solve leaves would close with a
@@ -66,6 +66,39 @@ FFX_INLINE wide alpha_of(const ffx_sph_model *model, wide_symmetric outer_sum, w
     return support2 / (model->density_scale * model->density_scale) / stiffness;
 }
 
+/* The surface's layers push in pairs and the interior does not, so where they meet the pressure can
+ * feed small waves. Friction between the pairs round that depth takes this out again. Its speed is
+ * SEAM_SPEED ripple speeds, which the substep allows, and its stress is at most SEAM_STRESS times
+ * surface_pressure, so that it hardly slows large waves. */
+#define SEAM_SPEED 2.0f
+#define SEAM_STRESS 0.07f
+
+/* The constant factors of add_velocity_terms. */
+typedef struct friction_constants {
+    pair_constants pair;
+    float seam_damping, seam_stress, per_seam_pressure;
+} friction_constants;
+
+FFX_INLINE friction_constants friction_constants_of(const ffx_sph_model *model, bool held)
+{
+    const float seam_pressure = 0.5f * (SURFACE_DEPTH + INTERIOR_DEPTH) * model->surface_pressure;
+    const float stress = SEAM_STRESS * model->most_interior * model->surface_pressure;
+    return (friction_constants){pair_constants_of(model),
+                                SEAM_SPEED * model->ripple_speed / model->support,
+                                held ? stress : 0, 1 / max_f(seam_pressure, 1e-20f)};
+}
+
+/* The seam's part of a pair's friction, as pair_friction. `pressure` is the pair's mean. */
+FFX_INLINE wide seam_friction(friction_constants constants, wide_pair pair, wide closing,
+                              wide pressure)
+{
+    const wide nearness =
+        wide_positive_part(1 - wide_abs(pressure * constants.per_seam_pressure - 1));
+    return nearness * pair.slope *
+           wide_clamp(closing * constants.seam_damping, -constants.seam_stress,
+                      constants.seam_stress);
+}
+
 /* What the prediction sums over a particle's neighbours. */
 typedef struct wide_pair_sums {
     wide weights;
@@ -86,12 +119,18 @@ FFX_INLINE void add_density_terms(wide_pair_sums *sums, wide_pair pair, wide ris
     sums->gradient.rise += pair.slope * rise;
 }
 
-FFX_INLINE void add_velocity_terms(wide_pair_sums *sums, pair_constants constants, wide_pair pair,
-                                   wide3 relative_velocity)
+FFX_INLINE void add_velocity_terms(wide_pair_sums *sums, friction_constants constants,
+                                   wide_pair pair, wide3 relative_velocity, wide pressure,
+                                   wide rise)
 {
     const wide3 weighted = wide3_scale(relative_velocity, pair.slope);
     wide3 *of_velocity = sums->gradient.of_velocity;
-    sums->friction = add_pair_friction(sums->friction, constants, pair, relative_velocity);
+    const wide closing = closing_of(pair, relative_velocity);
+    sums->friction =
+        wide3_add_scaled(sums->friction, pair.offset,
+                         pair_friction(constants.pair, pair, closing) +
+                             seam_friction(constants, pair, closing, pressure + 0.5f * rise));
+    sums->gradient.drift = wide3_add(sums->gradient.drift, weighted);
     of_velocity[0] = wide3_add_scaled(of_velocity[0], pair.offset, weighted.x);
     of_velocity[1] = wide3_add_scaled(of_velocity[1], pair.offset, weighted.y);
     of_velocity[2] = wide3_add_scaled(of_velocity[2], pair.offset, weighted.z);
@@ -100,10 +139,31 @@ FFX_INLINE void add_velocity_terms(wide_pair_sums *sums, pair_constants constant
 /* What the prediction finds for one particle. All but the velocity stays fixed in the solves. */
 typedef struct wide_prediction {
     wide3 velocity;
-    wide density, alpha, pressure_scale, missed_rate;
+    wide3 own_slope; /* See ffx_dfsph. */
+    wide3 ordering;  /* The shift, in metres. */
+    wide alpha;      /* 0 for a particle that is pinched. */
+    wide density, pressure_scale, missed_rate;
     wide warm_stiffness; /* The particle's term of ffx_dfsph_residual.warm_stiffness. */
     wide_gradient gradient;
 } wide_prediction;
+
+/* From the first of these compressions to the second, a particle counts as crowded. */
+#define UNCROWDED 0.005f
+#define CROWDED 0.015f
+
+/* A pinched particle has no pressure. If it could move, its neighbours would push it on and follow
+ * it, and the gap would swallow the liquid. So only the solids' friction changes its `velocity`. */
+FFX_INLINE wide_prediction stuck_where(wide_int pinched, wide3 velocity, wide_prediction found)
+{
+    const wide3 none = wide3_set(v3_all(0));
+    found.velocity = wide3_select(pinched, velocity, found.velocity);
+    found.alpha = wide_select(pinched, wide_set(0), found.alpha);
+    found.gradient.pressure = wide_select(pinched, wide_set(0), found.gradient.pressure);
+    found.gradient.unpaired = wide3_select(pinched, none, found.gradient.unpaired);
+    found.ordering = wide3_select(pinched, none, found.ordering);
+    found.warm_stiffness = wide_select(pinched, wide_set(0), found.warm_stiffness);
+    return found;
+}
 
 FFX_INLINE wide_prediction prediction_of(const ffx_sph_model *model, const wide_pair_sums *sums,
                                          wide_solids solids, wide3 velocity, wide pressure,
@@ -112,15 +172,20 @@ FFX_INLINE wide_prediction prediction_of(const ffx_sph_model *model, const wide_
     const wide3 own_gradient = wide3_add_scaled(sums->gradient.repulsion, solids.slope,
                                                 wide_set(1 / model->gradient_scale));
     wide_prediction found;
-    found.gradient = gradient_of(model, &sums->gradient, solids, pressure, held, dt);
-    found.velocity = accelerated(model, &found.gradient, velocity, sums->friction, dt);
     found.density = model->density_scale * sums->weights + solids.density;
-    found.missed_rate = found.gradient.interior * missed_rate(model, &sums->gradient, solids);
+    const wide crowded =
+        wide_clamp((found.density - 1 - UNCROWDED) * (1 / (CROWDED - UNCROWDED)), 0, 1);
+    found.gradient = gradient_of(model, &sums->gradient, solids, pressure, crowded, held, dt);
+    found.velocity = accelerated(model, &found.gradient, velocity, sums->friction, dt);
+    found.own_slope = wide3_scale(own_gradient, wide_set(model->gradient_scale));
+    found.ordering = ordering_shift(model, &found.gradient, solids, dt);
+    found.missed_rate = found.gradient.interior *
+                        missed_rate(model, &sums->gradient, solids, found.gradient.imbalance);
     found.alpha = alpha_of(model, sums->outer_sum, own_gradient);
     found.pressure_scale =
         pressure_scale_of(model, &sums->gradient, solids, found.gradient.interior);
     found.warm_stiffness = wide3_dot(found.gradient.symmetric, found.gradient.symmetric);
-    return found;
+    return stuck_where(is_pinched(model, solids), velocity, found);
 }
 
 /* The lowest impulse of a solve. The divergence solve may take back the warm pressure that the
@@ -149,7 +214,7 @@ FFX_INLINE wide compression_after(const ffx_sph_model *model, wide compression, 
  * could still be taken back. `impulse` counts from the least that is allowed. */
 FFX_INLINE wide divergence_error(wide rate, wide impulse, wide alpha, float dt)
 {
-    return wide_abs(wide_max(rate, -(impulse / alpha))) * dt;
+    return wide_keep(alpha > 0, wide_abs(wide_max(rate, -(impulse / alpha))) * dt);
 }
 
 /* Whether a particle's error can still be removed: its impulse, counted from the least that is

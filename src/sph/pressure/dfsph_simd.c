@@ -46,7 +46,8 @@ FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i, size_t end
     ffx_sph_liquid *liquid = job->liquid;
     const float *positions = liquid->positions, *velocities = liquid->velocities;
     const float inverse_support = 1 / model->support;
-    const pair_constants constants = pair_constants_of(model);
+    const bool held = is_held(job->solids->sides, model->gravity);
+    const friction_constants constants = friction_constants_of(model, held);
     const wide_record own = load_records(positions + 4 * i, 4);
     const wide3 velocity = wide3_load(job->set->velocity, i);
     const ffx_neighbour_list list = ffx_neighbours_of(&liquid->neighbours, i);
@@ -71,11 +72,11 @@ FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i, size_t end
         for (size_t k = 0; k < rows; k++)
             add_velocity_terms(
                 &sums, constants, pairs[k],
-                wide3_sub(gather_records(velocities, 4, row + FFX_GROUP * k).vector, velocity));
+                wide3_sub(gather_records(velocities, 4, row + FFX_GROUP * k).vector, velocity),
+                own.scalar, rises[k]);
     }
     const wide_prediction found =
-        prediction_of(model, &sums, solids_at(liquid, i), velocity, own.scalar,
-                      is_held(job->solids->sides, job->model->gravity), job->dt);
+        prediction_of(model, &sums, solids_at(liquid, i), velocity, own.scalar, held, job->dt);
     wide3_store(liquid->next_velocity, i, found.velocity);
 
     ffx_dfsph *dfsph = &job->sph->dfsph;
@@ -84,9 +85,8 @@ FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i, size_t end
                found.missed_rate - allowed_rate(model, found.density - target_density,
                                                 found.gradient.interior, job->dt));
     wide_store(dfsph->alpha + i, found.alpha);
-    wide3_store(dfsph->own_slope, i,
-                wide3_add_scaled(wide3_load(liquid->solid_slope, i), sums.gradient.repulsion,
-                                 wide_set(model->gradient_scale)));
+    wide3_store(dfsph->own_slope, i, found.own_slope);
+    wide3_store(dfsph->ordering, i, found.ordering);
     record_gradient(job, i, end, &found.gradient, unpaired);
     wide_store(dfsph->warm_pressure + i, found.gradient.pressure);
     wide_store(dfsph->pressure_scale + i, found.pressure_scale);
@@ -169,24 +169,18 @@ FFX_INLINE void apply_pressure_gradient_at(const ffx_sph_job *job, size_t i)
         all_slopes += slope;
     }
     const wide3 own_slope = wide3_load(dfsph->own_slope, i);
-    const wide3 change = wide3_add_scaled(wide3_scale(own_slope, own.scalar), sum,
+    const wide3 pushed = wide3_add_scaled(wide3_scale(own_slope, own.scalar), sum,
                                           wide_set(job->model->gradient_scale * SLOPE_UNIT));
-    const wide interior = wide_load(liquid->interior + i),
-               warm_pressure = wide_load(dfsph->warm_pressure + i);
+    const wide3 change = wide3_select(wide_load(dfsph->alpha + i) > 0, pushed, (wide3){0});
     if (dfsph->rules.of_density) {
-        const wide3 imbalance =
-            wide3_add_scaled(wide3_add(own_slope, own_slope), wide3_load(liquid->solid_slope, i),
-                             wide_set(SOLID_ORDERING - 2));
-        store_velocity(
-            job, i,
-            wide3_add_scaled(change, imbalance,
-                             ordering_impulse(job->model, interior, warm_pressure, job->dt)));
+        store_velocity(job, i, wide3_add(change, wide3_load(dfsph->ordering, i)));
         return;
     }
     store_velocity(job, i, wide3_add(change, wide3_load(liquid->next_velocity, i)));
     wide_store(liquid->previous_pressure->columns[0] + i,
-               next_pressure(warm_pressure, own.scalar, interior,
-                             impulses - own.scalar * all_slopes, all_slopes, job->dt));
+               next_pressure(wide_load(dfsph->warm_pressure + i), own.scalar,
+                             wide_load(liquid->interior + i), impulses - own.scalar * all_slopes,
+                             all_slopes, job->dt));
 }
 
 static void apply_pressure_gradient(const void *job, ffx_range range)

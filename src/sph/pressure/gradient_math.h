@@ -23,16 +23,13 @@
 /* In an impact the gradient is steeper than gravity's, and this share of it gives the depth. */
 #define STEEP_SHARE 0.5f
 
-/* The shift is SHIFT_GAIN times what the force that it replaces would move a particle from rest in
- * a substep. Its impulse is capped at MAX_ORDERING square spacings, where it would overshoot. Above
- * the density solve's own cap, that solve could not undo it, and particles would clump. */
-#define SHIFT_GAIN 4.0f
-#define MAX_ORDERING 0.1f
+/* In a narrow gap the gradient is one-sided from both sides, and pair forces take this share. */
+#define NARROW_PAIRING 0.5f
 
 /* Solids repel with this share of their slope in what keeps particles in order: DFSPH's shift, or
  * the rest of WCSPH's force. The slope suits the cubic lattice, and a real first layer presses
  * less. */
-#define SOLID_ORDERING 0.82f
+#define SOLID_ORDERING 0.8f
 
 /* In each substep, the warm pressure and the solve's change of it go these shares of the way to the
  * mean over the neighbours. The gradient cannot see a pattern that alternates between particles, so
@@ -41,7 +38,7 @@
 #define CHANGE_SMOOTHING 0.7f
 /* The share of that change that is kept. The rest made up for past substeps, and would overshoot.
  */
-#define KEPT_CHANGE 0.7f
+#define KEPT_CHANGE 0.5f
 
 /* A symmetric matrix. */
 typedef struct wide_symmetric {
@@ -60,15 +57,23 @@ FFX_INLINE wide trace_of(wide_symmetric m)
     return m.along.x + m.along.y + m.along.z;
 }
 
+/* The multiple of `direction` that `v` holds, or 0 if there is no direction. */
+FFX_INLINE wide multiple_in(wide3 v, wide3 direction)
+{
+    return wide3_dot(v, direction) / (wide3_dot(direction, direction) + 1e-30f);
+}
+
 /* Sums over the neighbours of the repulsion, the offset times the kernel's slope, times something.
  * Differences are the neighbour's less the particle's. None has gradient_scale yet. Only DFSPH adds
- * to the last three. */
+ * to the last four. */
 typedef struct wide_gradient_sums {
     wide3 repulsion;       /* Times 1. */
     wide_symmetric moment; /* Times the offset: the identity, for a perfect sum. */
     wide3 of_pressure;     /* Times the difference of pressure. */
     wide3 of_velocity[3];  /* Times the difference of each component of velocity. */
-    wide slopes, rise; /* Not of the repulsion: the slope, and that times the difference of p. */
+    /* Not of the repulsion: the slope, and that times the differences of pressure and velocity. */
+    wide slopes, rise;
+    wide3 drift;
 } wide_gradient_sums;
 
 /* `rise` is the neighbour's pressure less the particle's. */
@@ -122,17 +127,30 @@ FFX_INLINE wide3 centring_of(const ffx_sph_model *model, const wide_gradient_sum
     return wide3_scale(sum, wide_set(-0.5f * dt * model->gradient_scale));
 }
 
+FFX_INLINE wide depth_of(const ffx_sph_model *model, wide pressure, wide3 gradient)
+{
+    const wide steep = wide_sqrt(wide3_dot(gradient, gradient)) * (STEEP_SHARE * model->spacing);
+    return pressure / wide_max(steep, wide_set(max_f(model->surface_pressure, 1e-20f)));
+}
+
+/* 1 between opposed solids, whose densities add up while their slopes cancel. It is 0 at one solid
+ * and in any corner of 70 degrees or more. */
+FFX_INLINE wide narrowness_of(const ffx_sph_model *model, wide_solids solids)
+{
+    const wide slope2 = wide3_dot(solids.slope, solids.slope) * (model->spacing * model->spacing);
+    return wide_clamp(solids.density * (2 / model->layer_density) - 3 * slope2 - 0.4f, 0, 1);
+}
+
 /* How far a particle counts as interior, from 0 to 1. */
-FFX_INLINE wide interior_share(const ffx_sph_model *model, wide3 imbalance, wide pressure,
-                               wide3 gradient)
+FFX_INLINE wide interior_share(const ffx_sph_model *model, wide3 imbalance, wide depth,
+                               wide_solids solids)
 {
     const wide size = wide_sqrt(wide3_dot(imbalance, imbalance)) * model->spacing;
     const wide balanced =
         (SURFACE_IMBALANCE - size) * (1 / (SURFACE_IMBALANCE - INTERIOR_IMBALANCE));
-    const wide steep = wide_sqrt(wide3_dot(gradient, gradient)) * (STEEP_SHARE * model->spacing);
-    const wide depth = pressure / wide_max(steep, wide_set(max_f(model->surface_pressure, 1e-20f)));
     const wide deep = (depth - SURFACE_DEPTH) * (1 / (INTERIOR_DEPTH - SURFACE_DEPTH));
-    return model->most_interior * wide_clamp(balanced, 0, 1) * wide_clamp(deep, 0, 1);
+    return model->most_interior * wide_clamp(balanced, 0, 1) * wide_clamp(deep, 0, 1) *
+           (1 - NARROW_PAIRING * narrowness_of(model, solids));
 }
 
 /* What the pressure does to one particle. */
@@ -141,14 +159,19 @@ typedef struct wide_gradient {
     wide3 symmetric; /* The acceleration by the symmetric sum, which the solves use. */
     wide3 unpaired;  /* What the interior adds to that. */
     wide pressure;   /* For DFSPH: smoothed. */
+    wide depth;      /* Under the surface, in spacings, as far as the pressure tells. */
+    wide3 imbalance; /* In 1/m. */
+    wide3 corrected; /* Minus the pressure's gradient. */
     /* How much faster than hydrostatic the pressure rises towards the solids, in m/s^2. */
     wide rise_to_solids;
 } wide_gradient;
 
 /* Unless the liquid is `held`, nothing could take up a force that is not in pairs, and no particle
- * counts as interior. See is_held. */
+ * counts as interior. See is_held. A `crowded` particle, from 0 to 1, lacks no neighbours, so the
+ * push of a solid that is too near is no sign of a surface. */
 FFX_INLINE wide_gradient gradient_of(const ffx_sph_model *model, const wide_gradient_sums *sums,
-                                     wide_solids solids, wide pressure, bool held, float dt)
+                                     wide_solids solids, wide pressure, wide crowded, bool held,
+                                     float dt)
 {
     const wide3 imbalance =
         wide3_add_scaled(solids.slope, sums->repulsion, wide_set(2 * model->gradient_scale));
@@ -157,7 +180,12 @@ FFX_INLINE wide_gradient gradient_of(const ffx_sph_model *model, const wide_grad
     const wide3 centred = wide3_add(corrected, centring_of(model, sums, corrected, dt));
 
     wide_gradient result;
-    result.interior = held ? interior_share(model, imbalance, pressure, summed) : wide_set(0);
+    result.imbalance = imbalance;
+    result.corrected = corrected;
+    result.depth = depth_of(model, pressure, summed);
+    const wide3 unexplained = wide3_add_scaled(
+        imbalance, solids.slope, -crowded * wide_clamp(multiple_in(imbalance, solids.slope), 0, 1));
+    result.interior = held ? interior_share(model, unexplained, result.depth, solids) : wide_set(0);
     result.symmetric = wide3_add_scaled(summed, imbalance, pressure);
     const float relief =
         ffx_sph_is_incompressible(model) ? 0 : (1 - SOLID_ORDERING) * (1 / FFX_WCSPH_INTERIOR - 1);
@@ -173,11 +201,16 @@ FFX_INLINE wide_gradient gradient_of(const ffx_sph_model *model, const wide_grad
     return result;
 }
 
+/* The share of a particle's motion against its neighbours that missed_rate excuses. The divergence
+ * solve gets it as a constant, and turns unstable from about 1 on. */
+#define EXCUSED_DRIFT 0.85f
+
 /* What the symmetric sum misses of the rate of compression, in 1/s. In a stretched packing it takes
- * shear for compression, and the liquid would swell at no cost. Near solids the moment is
- * one-sided, and tells nothing. */
+ * shear for compression, except near solids, where the moment is one-sided and tells nothing. It
+ * also takes growing disorder for compression. Pair forces would pay for the swelling that follows,
+ * but the interior would get it for free, and boil. */
 FFX_INLINE wide missed_rate(const ffx_sph_model *model, const wide_gradient_sums *sums,
-                            wide_solids solids)
+                            wide_solids solids, wide3 imbalance)
 {
     const wide_symmetric m = sums->moment;
     const wide3 *v = sums->of_velocity;
@@ -186,8 +219,9 @@ FFX_INLINE wide missed_rate(const ffx_sph_model *model, const wide_gradient_sums
         (mean - m.along.x) * v[0].x + (mean - m.along.y) * v[1].y + (mean - m.along.z) * v[2].z;
     const wide across = m.across.x * (v[1].z + v[2].y) + m.across.y * (v[2].x + v[0].z) +
                         m.across.z * (v[0].y + v[1].x);
-    return wide_keep(solids.density <= 0,
-                     (along - across) * (model->gradient_scale * model->gradient_scale));
+    const wide of_shear = (along - across) * (model->gradient_scale * model->gradient_scale);
+    const wide of_disorder = wide3_dot(imbalance, sums->drift) / (sums->slopes + TINY_DISTANCE2);
+    return wide_keep(solids.density <= 0, of_shear - EXCUSED_DRIFT * of_disorder);
 }
 
 /* The velocity after gravity, the pressure, and the sum of the pairs' `friction`. */
@@ -211,13 +245,6 @@ FFX_INLINE wide pressure_scale_of(const ffx_sph_model *model, const wide_gradien
                         solids.density * (0.5f / model->layer_density);
     const wide paired = virial * (1 / (float)model->dimensions);
     return (paired + interior * (1 - paired)) * model->rest_density;
-}
-
-/* The impulse that the density solve applies to the particle's imbalance, in m^2. */
-FFX_INLINE wide ordering_impulse(const ffx_sph_model *model, wide interior, wide pressure, float dt)
-{
-    return interior * wide_min(pressure * (SHIFT_GAIN * dt * dt),
-                               wide_set(MAX_ORDERING * model->spacing * model->spacing));
 }
 
 /* Smoothing raises the pressure that the solve found by at most this factor. */

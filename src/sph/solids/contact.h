@@ -15,7 +15,8 @@ typedef struct ffx_sph_contact {
     uint32_t collider; /* Or FFX_SPH_WALL. */
     ffx_vec3 normal;   /* Out of the solid. */
     float distance;
-    float slope; /* How fast the density that it adds falls along the normal, per metre. */
+    float slope;      /* How fast the density that it adds falls along the normal, per metre. */
+    uint32_t pinches; /* It and the others leave the particle no room. */
 } ffx_sph_contact;
 
 /* A particle that may touch solids, and its nearest contacts. */

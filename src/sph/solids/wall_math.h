@@ -49,11 +49,11 @@ static inline void add_walls(const ffx_sph_model *model, ffx_sph_contact_list *l
         const float distance = v3_get(wall % 2 ? above : below, wall / 2);
         if (distance < model->spacing && wall / 2 < model->dimensions)
             add_contact(list, (ffx_sph_contact){FFX_SPH_WALL, v3_along(wall / 2, wall % 2 ? -1 : 1),
-                                                distance + SOLID_LAG * model->spacing, 0});
+                                                distance + SOLID_LAG * model->spacing, 0, 0});
     }
 }
 
-/* Sets the contacts' slopes. Returns minus the gradient, per metre, of the density that they add
+/* Completes the contacts. Returns minus the gradient, per metre, of the density that they add
  * together, and in w that density.
  *
  * Where solids meet they fill some of the same space, so the total is a little less than the sum.
@@ -79,7 +79,11 @@ static inline ffx_vec4 solid_density_of(const ffx_sph_model *model, ffx_sph_cont
         contacts[k].slope *= 1 - layer + layer * (2 * densities[k] - mean) * inverse_sum;
         slope = v3_add_scaled(slope, contacts[k].normal, contacts[k].slope);
     }
-    return (ffx_vec4){slope, sum + layer * (mean - sum)};
+    const float density = sum + layer * (mean - sum);
+    for (uint32_t k = 0; k < count; k++)
+        contacts[k].pinches =
+            IS_PINCHED(density, v3_dot(slope, slope) * (model->spacing * model->spacing));
+    return (ffx_vec4){slope, density};
 }
 
 /* The share of its `slip` along a solid that a particle loses in a second. Without slip the mirror
@@ -100,6 +104,8 @@ static inline ffx_vec3 wall_friction_change(const ffx_sph_model *model, ffx_sph_
 {
     const bool implicit = ffx_sph_viscosity_is_implicit(model);
     const float most = 0.5f / (1 + mass_ratio); /* More would make a light body overshoot. */
+    if (contact.pinches) /* Of its two or more solids, each takes it part of the way along. */
+        return v3_scale(relative_velocity, most);
     const float slip = v3_length(relative_velocity);
     const float drag =
         implicit ? 0 : min_f(drag_rate(model, friction, contact.slope, slip) * dt, most);

@@ -1,0 +1,52 @@
+/* The shift that keeps DFSPH's interior in order. The device compiles this too.
+ *
+ * The interior feels no force from its imbalance, so the density solve moves it by that instead
+ * (Adami, Hu and Adams 2013). */
+#ifndef FFX_SPH_PRESSURE_ORDERING_MATH_H
+#define FFX_SPH_PRESSURE_ORDERING_MATH_H
+
+#include "sph/pressure/gradient_math.h"
+
+/* The shift's impulse is SHIFT_GAIN sqrt(pressure) dt spacing, so that its effect in a second does
+ * not depend on the substep. */
+#define SHIFT_GAIN 0.6f
+/* In square spacings: the cap on that impulse. With less, stirred liquid loses its order. */
+#define MAX_ORDERING 0.2f
+
+/* A solid's slope, per spacing, is 1 at a resting particle. From the first of these to the second,
+ * the shift loses its part along the normal. The density sets the distance from a solid, and the
+ * two would fight over it. Further off, the shift keeps the first layer from crowding. */
+#define LOOSE_SLOPE 0.6f
+#define RESTING_SLOPE 0.9f
+
+/* The interior's top layer, down to this depth in spacings, loses a share of its shift along the
+ * gradient. In full, that part levels the surface and puffs the liquid up. */
+#define TOP_DEPTH 3.0f
+#define TOP_RELIEF 0.5f
+
+/* In m^2. */
+FFX_INLINE wide ordering_impulse(const ffx_sph_model *model, wide interior, wide pressure, float dt)
+{
+    return interior * model->spacing *
+           wide_min(wide_sqrt(pressure) * (SHIFT_GAIN * dt),
+                    wide_set(MAX_ORDERING * model->spacing));
+}
+
+/* The shift in metres. There is none in a narrow gap, which
+ * it would fill against the pressure. */
+FFX_INLINE wide3 ordering_shift(const ffx_sph_model *model, const wide_gradient *gradient,
+                                wide_solids solids, float dt)
+{
+    const wide impulse = ordering_impulse(model, gradient->interior, gradient->pressure, dt);
+    const wide slope = wide_sqrt(wide3_dot(solids.slope, solids.slope)) * model->spacing;
+    const wide resting =
+        wide_clamp((slope - LOOSE_SLOPE) * (1 / (RESTING_SLOPE - LOOSE_SLOPE)), 0, 1);
+    const wide at_top = wide_clamp(0.5f + 3 * (TOP_DEPTH - gradient->depth), 0, 1);
+    wide3 push = wide3_add_scaled(gradient->imbalance, solids.slope, wide_set(SOLID_ORDERING - 1));
+    push = wide3_add_scaled(push, solids.slope, -resting * multiple_in(push, solids.slope));
+    push = wide3_add_scaled(push, gradient->corrected,
+                            -TOP_RELIEF * at_top * multiple_in(push, gradient->corrected));
+    return wide3_scale(push, impulse * (1 - narrowness_of(model, solids)));
+}
+
+#endif
