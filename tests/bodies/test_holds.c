@@ -1,6 +1,7 @@
 /* Bodies that the host holds, loads or lets go, and bodies that the library moves. */
 #include "bodies/colliders.h"
 #include "scenes/families/body_host.h"
+#include "scenes/families/families.h"
 #include "scenes/families/lathe.h"
 #include "scenes/liquid/liquid.h"
 #include "support/testing.h"
@@ -135,6 +136,88 @@ START_TEST(a_hold_outlasts_a_lesser_load)
     host_body body = hold_with_loads(&tank, 0.1f);
     assert_near(host_step(&body, &tank, TANK_FRAME).y / (20 * body.mass * G), 1, 0.05);
     tank_destroy(&tank);
+}
+END_TEST
+
+typedef enum flight {
+    DAMPED,
+    DRAGGED, /* With the square of its speed. */
+    BLOWN,
+    DRIVEN,
+    WEIGHTLESS,
+    BOUNCED,
+    STOPPED_BY_WALL,
+    DROPPED_BY_GRIPPER,
+    FLIGHTS
+} flight;
+
+/* The acceleration that the host adds, of which it tells the solver nothing. */
+static ffx_vec3 pull_in_flight(flight kind, const host_body *body, float strength, int frame)
+{
+    if (kind == DRAGGED)
+        return v3_scale(body->linear, -strength * v3_length(body->linear));
+    if (kind == BLOWN || kind == DROPPED_BY_GRIPPER)
+        return v3(2 * strength, 0, 0);
+    if (kind == DRIVEN)
+        return v3_scale(v3(sinf(0.3f * (float)frame), cosf(0.3f * (float)frame), 0), 3 * strength);
+    return v3(0, kind == WEIGHTLESS ? G : 0, 0);
+}
+
+/* Counted from where the body is just under water. */
+static double energy_in_flight(flight kind, const host_body *body)
+{
+    const float datum = kind == WEIGHTLESS ? body->position.y : 0.6f - side / 2;
+    return host_energy(body) - body->mass * G * datum;
+}
+
+/* Throws a light box at a pool. Returns the most energy that it has after it lands, over that with
+ * which it lands. */
+static double rebound_of(tank_solver solver, flight kind, uint64_t state)
+{
+    liquid_tank tank = pool_of(context, solver);
+    host_body body = add_float(&tank, draw_uniform(&state, 20, 40));
+    const double dt = draw_chance(&state, 0.5f) ? 1.0 / 30 : 1.0 / 60;
+    const float strength = draw_uniform(&state, 0.1f, 1);
+    const bool meets_wall = kind == BOUNCED || kind == STOPPED_BY_WALL;
+    body.position.y = draw_uniform(&state, 0.76f, 1);
+    body.rotation = quat_about(v3(0, 0, 1), draw_uniform(&state, 0, 1));
+    body.linear =
+        v3(meets_wall ? 0.5f : draw_uniform(&state, -0.2f, 0.2f), -(kind == WEIGHTLESS), 0);
+    body.angular.z = draw_uniform(&state, -2, 2);
+    body.damping = kind == DAMPED || draw_chance(&state, 0.5f) ? strength : 0;
+    body.room = (ffx_box){{0.15f, 0.15f, 0}, {0.65f, INFINITY, 0}};
+    const float wall = body.position.x + draw_uniform(&state, 0.01f, 0.08f);
+    if (kind == DROPPED_BY_GRIPPER) {
+        body.linear = body.angular = zero;
+        body.joint = JOINT_CLAMP;
+        for (int frame = 0; frame < 5; frame++)
+            host_step(&body, &tank, dt);
+        body.joint = JOINT_NONE;
+    }
+    double landing = 0, most = 0;
+    for (int frame = 0; frame * dt < 1; frame++) {
+        ffx_vec3 force, torque;
+        host_write(&body);
+        tank_step(&tank, dt);
+        tank_load(&tank, body.shape, &force, &torque);
+        if (landing == 0 && v3_length(force) > 0)
+            landing = energy_in_flight(kind, &body);
+        const ffx_vec3 pull = pull_in_flight(kind, &body, strength, frame);
+        host_integrate(&body, v3_add_scaled(force, pull, body.mass), torque, dt);
+        if (meets_wall && body.position.x > wall && body.linear.x > 0)
+            body.linear.x *= kind == BOUNCED ? -0.8f : 0;
+        if (landing > 0)
+            most = fmax(most, energy_in_flight(kind, &body));
+    }
+    tank_destroy(&tank);
+    return most / landing;
+}
+
+START_TEST(a_light_body_is_not_launched_whatever_acts_on_it_in_flight)
+{
+    for (uint64_t seed = 0; seed < 12; seed++)
+        assert_between(rebound_of(_i % 2 ? TANK_DFSPH : TANK_FLIP, (flight)(_i / 2), seed), 0,
+                       1.05);
 }
 END_TEST
 
@@ -327,6 +410,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_light_float_that_is_let_go_rises_with_its_added_mass, 0, 4);
     tcase_add_loop_test(tests, a_float_is_let_go_when_the_loads_that_held_it_end, 0, 4);
     tcase_add_test(tests, a_hold_outlasts_a_lesser_load);
+    tcase_add_loop_test(tests, a_light_body_is_not_launched_whatever_acts_on_it_in_flight, 0,
+                        2 * FLIGHTS);
     tcase_add_test(tests, a_load_acts_about_the_position_for_one_step);
     tcase_add_loop_test(tests, a_moved_body_lands_and_rests_on_the_floor, 0, 12);
     tcase_add_test(tests, a_moved_body_tumbles_with_its_angular_momentum_and_gains_no_energy);

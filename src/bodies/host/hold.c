@@ -160,9 +160,13 @@ static void model_host(const ffx_collider *collider)
         ffx_observer_turn(&hold->now.observer, &rotation);
     else
         follow_rope(&hold->now.observer, spatial_add_scaled(motion, free, -1), hold->now.velocity);
+    const ffx_observed_step seen = {.motion = motion,
+                                    .free = free,
+                                    .pace = spatial_add_scaled(motion, velocity, 1 / last->seconds),
+                                    .touched = !last->untouched};
     /* After a step that was cut short, there is no telling for how long the host has integrated. */
     if (!collider->previous.cut_short)
-        ffx_observer_add_step(&hold->now.observer, motion, free, noise);
+        ffx_observer_add_step(&hold->now.observer, &seen, noise);
     hold->model = ffx_observer_predict(&hold->now.observer, noise);
     hold->now.held_by_load =
         spatial_norm(ffx_matrix6_times(&hold->scale.to_observer, hold->given)) >
@@ -269,6 +273,7 @@ void ffx_hold_end_step(ffx_collider *collider, double advanced)
     ffx_hold *hold = collider->hold;
     ffx_body_step *step = &hold->now;
     step->seconds = advanced;
+    step->untouched = is_zero(spatial_of(collider->force, collider->torque));
     step->free = spatial_add_scaled(acceleration_from(hold, collider->force, collider->torque),
                                     hold->given, 1);
     step->free = spatial_add_scaled(step->free, spatial_of(step->gravity, v3_all(0)), 1);

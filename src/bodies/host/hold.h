@@ -22,6 +22,7 @@ typedef struct ffx_body_step {
     uint64_t loads;         /* The shape's count of loads, as far as they are used up. */
     bool has_load;          /* The host gave a load for this step. */
     bool held_by_load;      /* It followed another, and outweighs the load that is inferred. */
+    bool untouched;         /* The solver reported neither force nor torque. */
     bool on_wall;           /* ffx_colliders_move_bodies has since left it touching the domain. */
     unsigned lagging_steps; /* The steps after this in which a freed copy catches up. */
     ffx_observer observer;  /* Has seen the steps before this one. */

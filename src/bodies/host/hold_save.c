@@ -9,7 +9,8 @@ enum {
     IS_2D = 4,
     LAGGING_STEP = 8, /* The four bits from here hold a count. */
     HELD_BY_LOAD = LAGGING_STEP * (FFX_MOST_LAGGING_STEPS + 1),
-    MOST_FLAGS = 2 * HELD_BY_LOAD - 1
+    UNTOUCHED = 2 * HELD_BY_LOAD,
+    MOST_FLAGS = 2 * UNTOUCHED - 1
 };
 
 /* The observer sums squares of accelerations up to 2 FFX_MAX_MAGNITUDE. */
@@ -20,7 +21,8 @@ void ffx_put_body_step(ffx_sink *sink, const ffx_body_step *step)
     ffx_put_f64(sink, step->seconds);
     ffx_put_u32(sink, (step->has_load ? HAS_LOAD : 0) | (step->on_wall ? ON_WALL : 0) |
                           (step->dimensions == 2 ? IS_2D : 0) | step->lagging_steps * LAGGING_STEP |
-                          (step->held_by_load ? HELD_BY_LOAD : 0));
+                          (step->held_by_load ? HELD_BY_LOAD : 0) |
+                          (step->untouched ? UNTOUCHED : 0));
     ffx_put_u64(sink, step->loads);
     ffx_put_vec3(sink, step->gravity);
     ffx_put(sink, &step->velocity, sizeof step->velocity);
@@ -46,6 +48,7 @@ void ffx_get_body_step(ffx_source *source, ffx_body_step *step)
     const uint32_t flags = ffx_get_u32(source, "a body's flags", MOST_FLAGS);
     step->lagging_steps = flags % HELD_BY_LOAD / LAGGING_STEP;
     step->held_by_load = flags & HELD_BY_LOAD;
+    step->untouched = flags & UNTOUCHED;
     step->has_load = flags & HAS_LOAD;
     step->on_wall = flags & ON_WALL;
     step->dimensions = flags & IS_2D ? 2 : 3;

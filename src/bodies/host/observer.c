@@ -53,22 +53,52 @@ static void add_power(ffx_spatial *sum, ffx_spatial v)
         SPATIAL_AT(*sum, k) = FADING * SPATIAL_AT(*sum, k) + SPATIAL_AT(v, k) * SPATIAL_AT(v, k);
 }
 
-void ffx_observer_add_step(ffx_observer *observer, ffx_spatial motion, ffx_spatial free,
-                           double noise)
+/* Whether so little of `motion` is along `load` that the mobility there would be below 1. */
+static bool is_across(ffx_spatial motion, ffx_spatial load)
 {
-    const ffx_spatial load = spatial_add_scaled(motion, free, -1);
+    return MOBILITY_MARGIN * fabs(spatial_dot(&motion, &load)) < spatial_dot(&load, &load);
+}
+
+/* Drag, wind and motors vary the load too, but the motion then varies with it. A hold's load varies
+ * to answer the solver, which leaves the motion along it as it was. Without such an answer, the
+ * only sign of a hold is that the body has stopped along its load. */
+static void add_load_error(ffx_observer *observer, const ffx_observed_step *step,
+                           ffx_spatial motion_change)
+{
+    const ffx_spatial load = observer->loads[0], error = surprise_of(observer->loads);
+    const bool stands = is_across(step->motion, load) && is_across(step->pace, load);
+    if (!step->touched && !stands) {
+        observer->load_surprise = (ffx_matrix6){0};
+        return;
+    }
+    const bool answers = step->touched && is_across(motion_change, error);
+    observer->load_surprise =
+        with_error(&observer->load_surprise, answers ? error : spatial_zero());
+    if (stands) {
+        const double stopped = fabs(spatial_dot(&motion_change, &load)) / spatial_dot(&load, &load);
+        const ffx_matrix6 stop = ffx_matrix6_outer(spatial_scale(&load, fmin(stopped, 1)));
+        observer->load_surprise = ffx_matrix6_add_scaled(observer->load_surprise, &stop, 1);
+    }
+}
+
+void ffx_observer_add_step(ffx_observer *observer, const ffx_observed_step *step, double noise)
+{
+    const ffx_spatial load = spatial_add_scaled(step->motion, step->free, -1);
     ffx_spatial *motions = observer->motions, *loads = observer->loads;
+    /* Before its first step a body counts as free. */
+    const bool is_first = spatial_norm(motions[0]) == 0 && spatial_norm(loads[0]) == 0;
+    const ffx_spatial change = is_first ? load : spatial_add_scaled(step->motion, motions[0], -1);
     for (int k = FFX_OBSERVED_STEPS - 1; k > 0; k--) {
         motions[k] = motions[k - 1];
         loads[k] = loads[k - 1];
     }
-    motions[0] = motion;
+    motions[0] = step->motion;
     loads[0] = spatial_norm(load) > noise ? load : spatial_zero();
     /* The motion's latest error counts in full, and joins the sum only one step later. */
     observer->motion_surprise = with_error(
         &observer->motion_surprise,
         spatial_limited(surprise_of(motions + 1), MEMORY_LIMIT * spatial_norm(motions[2])));
-    observer->load_surprise = with_error(&observer->load_surprise, surprise_of(loads));
+    add_load_error(observer, step, change);
     const ffx_spatial limited = minmod(loads[0], loads[1]);
     add_power(&observer->load_power, limited);
     add_power(&observer->change_power, spatial_add_scaled(limited, minmod(loads[1], loads[2]), -1));

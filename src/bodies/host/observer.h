@@ -30,10 +30,14 @@ typedef struct ffx_host_model {
     ffx_spatial drive;
 } ffx_host_model;
 
-/* Adds a step in which the body accelerated by `motion`, where a free one would have by `free`.
- * Differences up to `noise` are rounding. */
-void ffx_observer_add_step(ffx_observer *observer, ffx_spatial motion, ffx_spatial free,
-                           double noise);
+typedef struct ffx_observed_step {
+    ffx_spatial motion, free; /* The body's acceleration, and that of a free one. */
+    ffx_spatial pace;         /* Its velocity after the step, over the step's length. */
+    bool touched;             /* The solver reported a force or a torque. */
+} ffx_observed_step;
+
+/* Differences up to `noise` are rounding. */
+void ffx_observer_add_step(ffx_observer *observer, const ffx_observed_step *step, double noise);
 
 /* Turns what has been seen by a rotation, for a joint that turns with the body. */
 void ffx_observer_turn(ffx_observer *observer, const ffx_matrix6 *rotation);
