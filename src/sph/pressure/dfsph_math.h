@@ -155,12 +155,8 @@ typedef struct wide_prediction {
  * it, and the gap would swallow the liquid. So only the solids' friction changes its `velocity`. */
 FFX_INLINE wide_prediction stuck_where(wide_int pinched, wide3 velocity, wide_prediction found)
 {
-    const wide3 none = wide3_set(v3_all(0));
     found.velocity = wide3_select(pinched, velocity, found.velocity);
     found.alpha = wide_select(pinched, wide_set(0), found.alpha);
-    found.gradient.pressure = wide_select(pinched, wide_set(0), found.gradient.pressure);
-    found.gradient.unpaired = wide3_select(pinched, none, found.gradient.unpaired);
-    found.ordering = wide3_select(pinched, none, found.ordering);
     found.warm_stiffness = wide_select(pinched, wide_set(0), found.warm_stiffness);
     return found;
 }

@@ -25,6 +25,12 @@ typedef struct ffx_sph_contact_list {
     ffx_sph_contact contacts[FFX_SPH_MAX_CONTACTS];
 } ffx_sph_contact_list;
 
+/* A particle that its contacts pinch has no pressure, from this substep on. */
+static inline bool is_pinching(const ffx_sph_contact_list *list)
+{
+    return list->count > 0 && list->contacts[0].pinches;
+}
+
 enum {
     CORNER = 1 << 6
 };

@@ -81,7 +81,9 @@ static void list_contacts(const void *opaque, size_t block, size_t worker)
             free_distance[i] = add_colliders(model, &solids->colliders, list, point);
         touching += list->count > 0;
         sides |= sides_of(list);
-        const ffx_vec4 added = solid_density_of(model, list++);
+        const ffx_vec4 added = solid_density_of(model, list);
+        if (is_pinching(list++))
+            liquid->previous_pressure->columns[0][i] = 0;
         liquid->solid_density[i] = added.w;
         v3_store(liquid->solid_slope, i, added.xyz);
     }
