@@ -15,6 +15,10 @@
  * pressure. */
 #define PINCHED_MARGIN 0.5f
 
+/* Solids have crushed a particle that is this much above its target density onto others. Pressure
+ * could not part such a clump, and would only grow, so it counts as new liquid. */
+#define CRUSHED 0.5f
+
 /* The kernel between each lane's particle and one neighbour. */
 typedef struct wide_pair {
     wide3 offset; /* The particle's position less the neighbour's. */
@@ -101,8 +105,9 @@ FFX_INLINE wide next_target_density(const ffx_sph_model *model, wide_solids soli
             wide_positive_part(density - wide_max(last / model->rest_density, -before));
         before = wide_select(before < 0, jump - before, before);
     }
+    const wide_int afresh = (before == 0) | (density > before + CRUSHED);
     const wide eased =
-        wide_select(before == 0, density, wide_min(before - model->easing_rate * dt, density));
+        wide_select(afresh, density, wide_min(before - model->easing_rate * dt, density));
     return wide_select(is_pinched(model, solids), density + PINCHED_MARGIN,
                        wide_max(eased, wide_set(model->least_target)));
 }
