@@ -26,7 +26,8 @@ FFX_DEVICE_KERNEL(find_solid_contacts)
         begin_contact_list(&model, &liquid, state, i, positions, velocities, &list);
     free_distance[i] =
         left < contact_range(&model) ? add_colliders(&model, &colliders, &list, point) : left;
-    store_contact_list(&model, &liquid, &list, positions, contacts, contact_counts, solid_densities, report);
+    store_contact_list(&model, &liquid, &list, positions, contacts, contact_counts, solid_densities,
+                       report);
     if (!searched)
         return;
     const ffx_sph_contact *thin = thin_contact(&model, &colliders, &list, point);
