@@ -135,6 +135,17 @@ FFX_INLINE void wide_gather4(const float *base, size_t stride, const uint32_t *i
     wide_transpose4(fields);
 }
 
+/* Adds each lane's record, times its weight, to `sums`. Only wide_transpose4 turns those into
+ * fields, so a loop needs half the shuffles of wide_gather4. */
+FFX_INLINE void wide_add_records(wide sums[4], const float *base, size_t stride,
+                                 const uint32_t *index, wide weight)
+{
+    sums[0] += wide_load_records(base, stride, index, 0) * wide_shuffle(weight, weight, 0, 0, 0, 0);
+    sums[1] += wide_load_records(base, stride, index, 1) * wide_shuffle(weight, weight, 1, 1, 1, 1);
+    sums[2] += wide_load_records(base, stride, index, 2) * wide_shuffle(weight, weight, 2, 2, 2, 2);
+    sums[3] += wide_load_records(base, stride, index, 3) * wide_shuffle(weight, weight, 3, 3, 3, 3);
+}
+
 /* Writes FFX_LANES records of four floats, `stride` floats apart. */
 FFX_INLINE void wide_store4(float *to, size_t stride, wide a, wide b, wide c, wide d)
 {

@@ -35,6 +35,9 @@ FFX_INLINE wide_record load_records(const float *record, size_t stride)
     return gather_records(record, stride, consecutive);
 }
 
+/* The lists outgrow the cache, and the processor does not fetch them far enough ahead by itself. */
+#define PREFETCH_ENTRIES(row) __builtin_prefetch((row) + 128 * FFX_GROUP)
+
 /* The force passes take a list in batches of so many rows, and run several short loops over each.
  * One loop would have more sums than there are registers, and wait for each row's square root. */
 enum {

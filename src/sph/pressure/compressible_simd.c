@@ -16,6 +16,7 @@ FFX_INLINE wide sum_weights(const ffx_sph_job *job, size_t i, float inverse_supp
     wide sum = wide_set(0);
     wide3 offset = {0};
     for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP) {
+        PREFETCH_ENTRIES(row);
         const wide3 other = gather_records(positions, 4, row).vector;
         sum += pair_at(offset, inverse_support, spline).weight;
         offset = wide3_sub(position, other);
@@ -87,6 +88,7 @@ FFX_INLINE void apply_forces_at(const ffx_sph_job *job, size_t i, size_t end,
                 wide3_sub(position, gather_records(positions, 4, row + FFX_GROUP * k).vector),
                 inverse_support, spline);
         for (size_t k = 0; k < rows; k++) {
+            PREFETCH_ENTRIES(row + FFX_GROUP * k);
             const wide_record other = gather_records(velocities, 4, row + FFX_GROUP * k);
             friction = add_pair_friction(friction, constants, pairs[k],
                                          wide3_sub(other.vector, own.vector));

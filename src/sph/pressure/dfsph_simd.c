@@ -61,6 +61,7 @@ FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i, size_t end
         for (size_t k = 0; k < rows; k++) {
             const wide_record other = gather_records(positions, 4, row + FFX_GROUP * k);
             pairs[k] = pair_at(wide3_sub(own.vector, other.vector), inverse_support, true);
+            PREFETCH_ENTRIES(row + FFX_GROUP * k);
             rises[k] = other.scalar - own.scalar;
         }
         for (size_t k = 0; k < rows; k++, slopes += FFX_GROUP) {
@@ -162,6 +163,8 @@ FFX_INLINE void apply_pressure_gradient_at(const ffx_sph_job *job, size_t i)
     wide3 sum = {0};
     wide impulses = wide_set(0), all_slopes = impulses;
     for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP, slopes += FFX_GROUP) {
+        PREFETCH_ENTRIES(row);
+        PREFETCH_ENTRIES(slopes);
         const wide_record other = gather_records(positions, 4, row);
         const wide slope = load_slopes(slopes), weighted = other.scalar * slope;
         sum = wide3_add_scaled(sum, wide3_sub(own.vector, other.vector), weighted);
@@ -203,10 +206,10 @@ FFX_INLINE wide least_impulse(const ffx_sph_job *job, size_t i)
                             wide_load(dfsph->warm_pressure + i), job->dt);
 }
 
-FFX_INLINE wide range_of(const ffx_sph_job *job, size_t i)
+FFX_INLINE wide range_above(const ffx_sph_job *job, wide least)
 {
     const ffx_dfsph_rules *rules = &job->sph->dfsph.rules;
-    return impulse_range(rules->of_density, least_impulse(job, i), rules->max_impulse);
+    return impulse_range(rules->of_density, least, rules->max_impulse);
 }
 
 /* Returns the rate of compression. */
@@ -217,11 +220,14 @@ FFX_INLINE wide rate_at(const ffx_sph_job *job, size_t i)
     const wide3 position = local_position(job, i);
     const ffx_neighbour_list list = ffx_neighbours_of(&job->liquid->neighbours, i);
     const int16_t *slopes = slopes_of(job, list);
-    wide sum = wide_set(0);
+    wide sums[4] = {0};
     for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP, slopes += FFX_GROUP) {
-        const wide_record other = gather_records(velocities, 4, row);
-        sum += (wide3_dot(position, other.vector) - other.scalar) * load_slopes(slopes);
+        PREFETCH_ENTRIES(row);
+        PREFETCH_ENTRIES(slopes);
+        wide_add_records(sums, velocities, 4, row, load_slopes(slopes));
     }
+    wide_transpose4(sums);
+    const wide sum = wide3_dot(position, (wide3){sums[0], sums[1], sums[2]}) - sums[3];
     return sum * (job->model->gradient_scale * SLOPE_UNIT) -
            wide3_dot(wide3_load(dfsph->own_slope, i), load_records(velocities + 4 * i, 4).vector) +
            wide_load(dfsph->bias + i);
@@ -248,13 +254,13 @@ FFX_INLINE wide begin_density_at(const ffx_sph_job *job, size_t i)
     return predicted;
 }
 
-/* A particle's error: its compression, or in the divergence solve also expansion under pressure. */
+/* A particle's error: its compression, or in the divergence solve also expansion under pressure.
+ * `impulse` counts from the least. */
 FFX_INLINE wide error_of(const ffx_sph_job *job, size_t i, wide rate, wide impulse)
 {
     if (job->sph->dfsph.rules.of_density)
         return wide_positive_part(rate);
-    return divergence_error(rate, impulse - least_impulse(job, i),
-                            wide_load(job->sph->dfsph.alpha + i), job->dt);
+    return divergence_error(rate, impulse, wide_load(job->sph->dfsph.alpha + i), job->dt);
 }
 
 /* Sets the rates, and sums the error, the removable error and the rate times the warm pressure. */
@@ -265,11 +271,11 @@ FFX_INLINE ffx_sph_sums find_rates(const ffx_sph_job *job, ffx_range range, bool
         const wide rate = at_density_start ? begin_density_at(job, i) : rate_at(job, i);
         wide_store(job->sph->dfsph.rate + i, rate);
         const wide_int present = wide_before(i, range.end);
-        const wide impulse = load_records(job->liquid->positions + 4 * i, 4).scalar;
+        const wide least = least_impulse(job, i),
+                   impulse = load_records(job->liquid->positions + 4 * i, 4).scalar - least;
         const wide error = wide_keep(present, error_of(job, i, rate, impulse));
         errors += error;
-        removable +=
-            wide_keep(is_removable(impulse - least_impulse(job, i), range_of(job, i)), error);
+        removable += wide_keep(is_removable(impulse, range_above(job, least)), error);
         along_warm += wide_keep(present, rate * wide_load(job->sph->dfsph.warm_pressure + i));
     }
     return (ffx_sph_sums){{wide_sum(errors), wide_sum(removable), wide_sum(along_warm)}};
@@ -314,9 +320,10 @@ static void update_impulses(const void *opaque, ffx_range range)
     for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
         const wide impulse = load_records(job->liquid->positions + 4 * i, 4).scalar +
                              warm_scale * wide_load(dfsph->warm_pressure + i);
+        const wide least = least_impulse(job, i);
         const wide next = chebyshev_step(degree, impulse, wide_load(dfsph->previous_impulse + i),
                                          wide_load(dfsph->alpha + i), wide_load(dfsph->rate + i),
-                                         least_impulse(job, i), range_of(job, i));
+                                         least, range_above(job, least));
         wide_store(dfsph->previous_impulse + i, impulse);
         store_impulse(job, i, next);
     }
