@@ -39,8 +39,6 @@ typedef struct ffx_dfsph_residual {
 typedef struct ffx_dfsph_progress {
     uint32_t iterations; /* Completed. */
     uint32_t stopped;
-    /* The density solve began within its tolerance, so its residual is not computed again. */
-    uint32_t initially_converged;
     float warm_scale;       /* The multiple of the warm pressure that the next iteration adds. */
     float error, removable; /* Copied from the last ffx_dfsph_residual. */
 } ffx_dfsph_progress;
@@ -56,17 +54,14 @@ static inline float best_warm_scale(ffx_dfsph_residual residual)
 static inline ffx_dfsph_progress next_progress(ffx_dfsph_rules rules, ffx_dfsph_progress progress,
                                                ffx_dfsph_residual residual, bool initial)
 {
-    if (!progress.initially_converged) {
-        progress.error = residual.error;
-        progress.removable = residual.removable;
-    }
+    progress.error = residual.error;
+    progress.removable = residual.removable;
     const bool converged = !(progress.removable > rules.aim) && !residual.compressed_at_bodies;
     if (initial) {
         const float scale = best_warm_scale(residual);
         const float most = rules.max_warm_scale,
                     gentle = scale < 0 ? SETTLING_SHARE * scale : scale;
         progress.warm_scale = rules.of_density ? clamp_f(gentle, -most, most) : scale;
-        progress.initially_converged = rules.of_density && converged;
         return progress;
     }
     progress.warm_scale = 0;

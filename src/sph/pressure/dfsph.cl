@@ -110,8 +110,7 @@ FFX_DEVICE_KERNEL(compute_divergence)
     GROUP_SCRATCH(scratch, FFX_RESIDUAL_SUMS);
     const uint32_t i = thread_index();
     float sums[FFX_RESIDUAL_SUMS] = {0, 0, 0};
-    if (i < liquid.count && !solve_state->progress.stopped &&
-        !solve_state->progress.initially_converged) {
+    if (i < liquid.count && !solve_state->progress.stopped) {
         const float inverse_support = 1 / model.support;
         const ffx_vec4 own = positions[i];
         const ffx_vec3 velocity = velocities[i].xyz;

@@ -103,11 +103,13 @@ static void add_warm_stiffness(const ffx_sph_job *job)
 {
     ffx_dfsph *dfsph = &job->sph->dfsph;
     const ffx_dfsph_row *end = dfsph->rows + dfsph->row_count;
+    const float *records = ffx_sph_pressure_records(job->model, job->liquid);
     for (const ffx_dfsph_row *row = dfsph->rows; row < end; row++)
-        load_body(job, row, dfsph->warm_pressure[row->particle]);
+        load_body(job, row, records[4 * (size_t)row->particle + 3]);
     respond_to_loads(dfsph, &job->solids->colliders);
     for (const ffx_dfsph_row *row = dfsph->rows; row < end; row++)
-        dfsph->warm_stiffness -= dfsph->warm_pressure[row->particle] * rate_from_body(dfsph, row);
+        dfsph->warm_stiffness -=
+            records[4 * (size_t)row->particle + 3] * rate_from_body(dfsph, row);
 }
 
 static ffx_status add_colliders(ffx_sph_job *job)
@@ -177,8 +179,6 @@ static double error_at_bodies(const ffx_dfsph *dfsph, float dt)
 static void compute_divergence(ffx_sph_job *job)
 {
     ffx_dfsph *dfsph = &job->sph->dfsph;
-    if (dfsph->progress.initially_converged)
-        return;
     FFX_DISPATCH(job->context, ffx_dfsph_compute_divergence)(job);
     dfsph->residual.compressed_at_bodies =
         dfsph->rules.with_bodies &&

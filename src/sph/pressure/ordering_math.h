@@ -16,7 +16,7 @@
 /* A solid's slope, per spacing, is 1 at a resting particle. From the first of these to the second,
  * the shift loses its part along the normal. The density sets the distance from a solid, and the
  * two would fight over it. Further off, the shift keeps the first layer from crowding. */
-#define LOOSE_SLOPE 0.6f
+#define LOOSE_SLOPE 0.7f
 #define RESTING_SLOPE 0.9f
 
 /* The interior's top layer, down to this depth in spacings, loses a share of its shift along the
