@@ -943,9 +943,10 @@ FFX_API ffx_status ffx_flip_get_collider_force(const ffx_flip *flip, const ffx_s
  * the step's end. This modifies the shapes, and spares the caller the integration.
  *
  * A body whose centre of mass is in the domain rests on its walls, without bouncing and with a
- * friction coefficient of 0.5. Any other contact is the caller's, who may correct the pose and
- * velocity afterwards. A body that has taken no step, or has been teleported since, is left alone.
- * So is one that would pass 10^12 m or m/s, which is #FFX_ERROR_UNSTABLE.
+ * friction coefficient of 0.5. A sphere, capsule or cylinder has a rolling resistance of 0.02. Any
+ * other contact is the caller's, who may correct the pose and velocity afterwards. A body that has
+ * taken no step, or has been teleported since, is left alone. So is one that would pass 10^12 m or
+ * m/s, which is #FFX_ERROR_UNSTABLE.
  */
 FFX_API ffx_status ffx_flip_move_bodies(ffx_flip *flip);
 

@@ -4,41 +4,13 @@
 #include "bodies/host/walls.h"
 #include "geometry/shape.h"
 
-static ffx_precise inertia_times(const ffx_shape *shape, const ffx_posed_shape *posed,
-                                 ffx_precise spin)
-{
-    ffx_precise momentum = {0};
-    for (int i = 0; i < 9; i++)
-        momentum = d3_add_scaled(momentum, d3_of(posed->axes[i / 3]),
-                                 shape->body.inertia[i] * d3_dot(spin, d3_of(posed->axes[i % 3])));
-    return momentum;
-}
-
-/* The copy keeps its angular velocity, but a tumbling body keeps its angular momentum. That update
- * is explicit, so the energy that it would add is taken out. */
-static void keep_angular_momentum(ffx_rigid_state *state, const ffx_pose *start)
-{
-    const ffx_posed_shape before = ffx_posed_shape_at(state->shape, 3, start, v3_all(0), v3_all(0));
-    const ffx_collider body = ffx_rigid_collider(state);
-    const ffx_precise spin = d3_load(state->velocity.angular),
-                      momentum = inertia_times(state->shape, &before, spin);
-    ffx_spatial impulse = spatial_zero();
-    d3_store(impulse.angular, momentum);
-    const ffx_spatial response = ffx_collider_response(&body, &impulse);
-    const ffx_precise turned = d3_load(response.angular);
-    const double energy = d3_dot(spin, momentum), turned_energy = d3_dot(turned, momentum);
-    d3_store(state->velocity.angular,
-             d3_scale(turned, turned_energy > energy ? sqrt(energy / turned_energy) : 1));
-}
-
 /* A copy that was held has not moved as a free body would. The body moves on by the difference, so
  * that the host's contact test finds it. It goes no farther than it would fall: a light body that
  * was let go has not yet shared its momentum with the liquid. */
 static void catch_up(ffx_rigid_state *state, const ffx_body_step *step, double radius)
 {
     const ffx_spatial lead = spatial_add_scaled(state->velocity, step->end, -1);
-    const double speed =
-        sqrt(d3_square(d3_load(lead.linear))) + radius * sqrt(d3_square(d3_load(lead.angular)));
+    const double speed = ffx_rigid_speed(lead, radius);
     const double most = v3_length(step->gravity) * step->seconds;
     ffx_rigid_displace(state,
                        spatial_scale(&lead, step->seconds / 2 * (speed > most ? most / speed : 1)));
@@ -57,25 +29,40 @@ static ffx_status give_to_shape(ffx_shape *shape, const ffx_rigid_state *state)
     return FFX_OK;
 }
 
+/* The part of gravity that nothing has borne. It acts throughout a step between walls, while the
+ * rest acts at the start: liquid that checks a fall must not lift the body once it is down. */
+static ffx_spatial unborne_gravity(const ffx_body_step *step)
+{
+    const ffx_spatial gravity = spatial_of(step->gravity, v3_all(0));
+    const double squared = spatial_dot(&gravity, &gravity);
+    const double share = squared > 0 ? spatial_dot(&step->free, &gravity) / squared : 0;
+    return spatial_scale(&gravity, fmax(0, fmin(share, 1)));
+}
+
 static ffx_status move_body(ffx_collider *collider, const ffx_box *domain)
 {
     ffx_body_step *step = &collider->hold->last;
     const ffx_previous_pose *previous = &collider->previous;
-    ffx_rigid_state state = {collider->shape, step->dimensions, previous->end,
-                             spatial_add_scaled(step->velocity, step->free, step->seconds)};
+    const ffx_spatial velocity = spatial_add_scaled(step->velocity, step->free, step->seconds);
+    ffx_rigid_state state = {collider->shape, step->dimensions, previous->end, velocity};
     ffx_rigid_displace(&state, step->missed);
-    /* On a wall the body does not catch up, or it would creep in spite of friction. */
-    ffx_rigid_state moved_on = state;
     const ffx_box bounds = ffx_rigid_collider(&state).posed.bounds;
-    catch_up(&moved_on, step, v3_distance(bounds.lower, bounds.upper) / 2);
-    if (step->dimensions == 3)
-        keep_angular_momentum(&state, &previous->given);
-    moved_on.velocity = state.velocity;
-    step->on_wall = domain && ffx_rest_on_walls(&state, &previous->given, *domain);
-    if (!step->on_wall) {
-        state = moved_on;
-        step->on_wall = domain && ffx_rest_on_walls(&state, &previous->given, *domain);
-    }
+    const double radius = v3_distance(bounds.lower, bounds.upper) / 2;
+    catch_up(&state, step, radius);
+    ffx_rigid_keep_momentum(&state, &previous->given);
+
+    /* The copy knows no walls, so its path is of no use to a body that meets one. That body takes
+     * the step again. As in catch_up, it outruns the copy by no more than it would fall. */
+    const ffx_spatial fall = unborne_gravity(step);
+    const ffx_wall_step again = {.start = {collider->shape, step->dimensions, previous->given,
+                                           spatial_add_scaled(velocity, fall, -step->seconds)},
+                                 .acceleration = fall,
+                                 .seconds = step->seconds,
+                                 .most_speed = fmax(ffx_rigid_speed(step->velocity, radius),
+                                                    ffx_rigid_speed(step->end, radius)) +
+                                               v3_length(step->gravity) * step->seconds,
+                                 .radius = radius};
+    step->on_wall = domain && ffx_meet_walls(&state, &again, *domain);
     return give_to_shape(collider->shape, &state);
 }
 
