@@ -13,8 +13,19 @@ START_TEST(a_held_cup_keeps_and_weighs_its_water)
 }
 END_TEST
 
+/* A box that lands flat at 24 fps, and a box and a disc that catch particles against the floor. */
+START_TEST(a_landing_gives_a_pool_no_energy)
+{
+    static const unsigned seeds[] = {211, 358, 393};
+    const scene_metrics result = family_pool_body(context, TANK_FLIP, seeds[_i]);
+    for (const scene_metric *m = result.metrics; m < result.metrics + MAX_METRICS && m->name; m++)
+        ck_assert_msg(fabs(m->value) <= m->limit, "%s is %g", m->name, m->value);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_landing_gives_a_pool_no_energy, 0, 3);
     tcase_add_loop_test(tests, a_body_in_a_pool_is_buoyed_however_it_is_held, 0, 2);
     tcase_add_loop_test(tests, a_held_cup_keeps_and_weighs_its_water, 0, 2);
 }
