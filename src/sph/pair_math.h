@@ -15,6 +15,11 @@
  * pressure. */
 #define PINCHED_MARGIN 0.5f
 
+/* That margin then eases away, unless the solids' density falls below this or their slope per
+ * spacing rises above that. A particle that was free every other substep would kick the solids. */
+#define RELEASING_DENSITY 0.3f
+#define RELEASING_SLOPE 2.0f
+
 /* Solids have crushed a particle that is this much above its target density onto others. Pressure
  * could not part such a clump, and would only grow, so it counts as new liquid. */
 #define CRUSHED 0.5f
@@ -87,16 +92,10 @@ typedef struct wide_solids {
     wide density;
 } wide_solids;
 
-/* A pinched particle lies between opposed solids. No pressure can free it, so it gets none, and
- * waits for confinement to move it out. */
-FFX_INLINE wide_int is_pinched(const ffx_sph_model *model, wide_solids solids)
-{
-    return IS_PINCHED(solids.density,
-                      wide3_dot(solids.slope, solids.slope) * (model->spacing * model->spacing));
-}
-
 /* The next target density, from the previous one (`before`), the `last` substep's density in
- * kg/m^3, and the present `density`. ffx_sph_liquid says what a target of 0 or less means. */
+ * kg/m^3, and the present `density`. ffx_sph_liquid says what a target of 0 or less means. No
+ * pressure can free a pinched particle, so it gets none, and waits for confinement to move it out.
+ */
 FFX_INLINE wide next_target_density(const ffx_sph_model *model, wide_solids solids, wide before,
                                     wide last, wide density, float dt)
 {
@@ -105,10 +104,14 @@ FFX_INLINE wide next_target_density(const ffx_sph_model *model, wide_solids soli
             wide_positive_part(density - wide_max(last / model->rest_density, -before));
         before = wide_select(before < 0, jump - before, before);
     }
+    const wide slope2 = wide3_dot(solids.slope, solids.slope) * (model->spacing * model->spacing);
     const wide_int afresh = (before == 0) | (density > before + CRUSHED);
+    const wide_int in_gap =
+        (solids.density > RELEASING_DENSITY) & (slope2 < RELEASING_SLOPE * RELEASING_SLOPE);
+    const wide most = density + wide_keep(in_gap, wide_set(PINCHED_MARGIN));
     const wide eased =
-        wide_select(afresh, density, wide_min(before - model->easing_rate * dt, density));
-    return wide_select(is_pinched(model, solids), density + PINCHED_MARGIN,
+        wide_select(afresh, density, wide_min(before - model->easing_rate * dt, most));
+    return wide_select(IS_PINCHED(solids.density, slope2), density + PINCHED_MARGIN,
                        wide_max(eased, wide_set(model->least_target)));
 }
 

@@ -23,9 +23,6 @@
 /* In an impact the gradient is steeper than gravity's, and this share of it gives the depth. */
 #define STEEP_SHARE 0.5f
 
-/* In a narrow gap the gradient is one-sided from both sides, and pair forces take this share. */
-#define NARROW_PAIRING 0.5f
-
 /* Solids repel with this share of their slope in what keeps particles in order: DFSPH's shift, or
  * the rest of WCSPH's force. The slope suits the cubic lattice, and a real first layer presses
  * less. */
@@ -133,24 +130,14 @@ FFX_INLINE wide depth_of(const ffx_sph_model *model, wide pressure, wide3 gradie
     return pressure / wide_max(steep, wide_set(max_f(model->surface_pressure, 1e-20f)));
 }
 
-/* 1 between opposed solids, whose densities add up while their slopes cancel. It is 0 at one solid
- * and in any corner of 70 degrees or more. */
-FFX_INLINE wide narrowness_of(const ffx_sph_model *model, wide_solids solids)
-{
-    const wide slope2 = wide3_dot(solids.slope, solids.slope) * (model->spacing * model->spacing);
-    return wide_clamp(solids.density * (2 / model->layer_density) - 3 * slope2 - 0.4f, 0, 1);
-}
-
 /* How far a particle counts as interior, from 0 to 1. */
-FFX_INLINE wide interior_share(const ffx_sph_model *model, wide3 imbalance, wide depth,
-                               wide_solids solids)
+FFX_INLINE wide interior_share(const ffx_sph_model *model, wide3 imbalance, wide depth)
 {
     const wide size = wide_sqrt(wide3_dot(imbalance, imbalance)) * model->spacing;
     const wide balanced =
         (SURFACE_IMBALANCE - size) * (1 / (SURFACE_IMBALANCE - INTERIOR_IMBALANCE));
     const wide deep = (depth - SURFACE_DEPTH) * (1 / (INTERIOR_DEPTH - SURFACE_DEPTH));
-    return model->most_interior * wide_clamp(balanced, 0, 1) * wide_clamp(deep, 0, 1) *
-           (1 - NARROW_PAIRING * narrowness_of(model, solids));
+    return model->most_interior * wide_clamp(balanced, 0, 1) * wide_clamp(deep, 0, 1);
 }
 
 /* What the pressure does to one particle. */
@@ -159,9 +146,7 @@ typedef struct wide_gradient {
     wide3 symmetric; /* The acceleration by the symmetric sum, which the solves use. */
     wide3 unpaired;  /* What the interior adds to that. */
     wide pressure;   /* For DFSPH: smoothed. */
-    wide depth;      /* Under the surface, in spacings, as far as the pressure tells. */
     wide3 imbalance; /* In 1/m. */
-    wide3 corrected; /* Minus the pressure's gradient. */
     /* How much faster than hydrostatic the pressure rises towards the solids, in m/s^2. */
     wide rise_to_solids;
 } wide_gradient;
@@ -181,11 +166,10 @@ FFX_INLINE wide_gradient gradient_of(const ffx_sph_model *model, const wide_grad
 
     wide_gradient result;
     result.imbalance = imbalance;
-    result.corrected = corrected;
-    result.depth = depth_of(model, pressure, summed);
     const wide3 unexplained = wide3_add_scaled(
         imbalance, solids.slope, -crowded * wide_clamp(multiple_in(imbalance, solids.slope), 0, 1));
-    result.interior = held ? interior_share(model, unexplained, result.depth, solids) : wide_set(0);
+    result.interior =
+        held ? interior_share(model, unexplained, depth_of(model, pressure, summed)) : wide_set(0);
     result.symmetric = wide3_add_scaled(summed, imbalance, pressure);
     const float relief =
         ffx_sph_is_incompressible(model) ? 0 : (1 - SOLID_ORDERING) * (1 / FFX_WCSPH_INTERIOR - 1);
@@ -203,7 +187,7 @@ FFX_INLINE wide_gradient gradient_of(const ffx_sph_model *model, const wide_grad
 
 /* The share of a particle's motion against its neighbours that missed_rate excuses. The divergence
  * solve gets it as a constant, and turns unstable from about 1 on. */
-#define EXCUSED_DRIFT 0.85f
+#define EXCUSED_DRIFT 0.9f
 
 /* What the symmetric sum misses of the rate of compression, in 1/s. In a stretched packing it takes
  * shear for compression, except near solids, where the moment is one-sided and tells nothing. It

@@ -9,7 +9,7 @@
 
 /* The shift's impulse is SHIFT_GAIN sqrt(pressure) dt spacing, so that its effect in a second does
  * not depend on the substep. */
-#define SHIFT_GAIN 0.6f
+#define SHIFT_GAIN 0.45f
 /* In square spacings: the cap on that impulse. With less, stirred liquid loses its order. */
 #define MAX_ORDERING 0.2f
 
@@ -19,10 +19,13 @@
 #define LOOSE_SLOPE 0.7f
 #define RESTING_SLOPE 0.9f
 
-/* The interior's top layer, down to this depth in spacings, loses a share of its shift along the
- * gradient. In full, that part levels the surface and puffs the liquid up. */
-#define TOP_DEPTH 3.0f
-#define TOP_RELIEF 0.5f
+/* 1 between opposed solids, whose densities add up while their slopes cancel. It is 0 at one solid
+ * and in any corner of 70 degrees or more. */
+FFX_INLINE wide narrowness_of(const ffx_sph_model *model, wide_solids solids)
+{
+    const wide slope2 = wide3_dot(solids.slope, solids.slope) * (model->spacing * model->spacing);
+    return wide_clamp(solids.density * (2 / model->layer_density) - 3 * slope2 - 0.4f, 0, 1);
+}
 
 /* In m^2. */
 FFX_INLINE wide ordering_impulse(const ffx_sph_model *model, wide interior, wide pressure, float dt)
@@ -41,11 +44,8 @@ FFX_INLINE wide3 ordering_shift(const ffx_sph_model *model, const wide_gradient 
     const wide slope = wide_sqrt(wide3_dot(solids.slope, solids.slope)) * model->spacing;
     const wide resting =
         wide_clamp((slope - LOOSE_SLOPE) * (1 / (RESTING_SLOPE - LOOSE_SLOPE)), 0, 1);
-    const wide at_top = wide_clamp(0.5f + 3 * (TOP_DEPTH - gradient->depth), 0, 1);
     wide3 push = wide3_add_scaled(gradient->imbalance, solids.slope, wide_set(SOLID_ORDERING - 1));
     push = wide3_add_scaled(push, solids.slope, -resting * multiple_in(push, solids.slope));
-    push = wide3_add_scaled(push, gradient->corrected,
-                            -TOP_RELIEF * at_top * multiple_in(push, gradient->corrected));
     return wide3_scale(push, impulse * (1 - narrowness_of(model, solids)));
 }
 
