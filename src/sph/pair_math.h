@@ -92,6 +92,12 @@ typedef struct wide_solids {
     wide density;
 } wide_solids;
 
+/* Per spacing. */
+FFX_INLINE wide squared_slope(const ffx_sph_model *model, wide_solids solids)
+{
+    return wide3_dot(solids.slope, solids.slope) * (model->spacing * model->spacing);
+}
+
 /* The next target density, from the previous one (`before`), the `last` substep's density in
  * kg/m^3, and the present `density`. ffx_sph_liquid says what a target of 0 or less means. No
  * pressure can free a pinched particle, so it gets none, and waits for confinement to move it out.
@@ -104,7 +110,7 @@ FFX_INLINE wide next_target_density(const ffx_sph_model *model, wide_solids soli
             wide_positive_part(density - wide_max(last / model->rest_density, -before));
         before = wide_select(before < 0, jump - before, before);
     }
-    const wide slope2 = wide3_dot(solids.slope, solids.slope) * (model->spacing * model->spacing);
+    const wide slope2 = squared_slope(model, solids);
     const wide_int afresh = (before == 0) | (density > before + CRUSHED);
     const wide_int in_gap =
         (solids.density > RELEASING_DENSITY) & (slope2 < RELEASING_SLOPE * RELEASING_SLOPE);

@@ -28,13 +28,12 @@ FFX_DEVICE_KERNEL(predict)
                                other.w - own.w);
         }
         const wide_solids solids = solids_of(solid_densities[i]);
-        const wide_prediction loose =
+        const wide_prediction found =
             prediction_of(&model, &sums, solids, velocity, own.w, held, liquid.dt);
-        const float target_density =
-            record_density(&model, &liquid, row_of(&liquid, state, i), solids, loose.density);
-        const wide_prediction found = unless_stuck(&model, loose, target_density, velocity);
-
         next_velocity[i] = (ffx_vec4){found.velocity, 0};
+
+        const float target_density =
+            record_density(&model, &liquid, row_of(&liquid, state, i), solids, found.density);
         bias[i] = found.missed_rate - allowed_rate(&model, found.density - target_density,
                                                    found.gradient.interior, liquid.dt);
         alpha[i] = found.alpha;

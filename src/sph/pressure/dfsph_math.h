@@ -141,7 +141,7 @@ typedef struct wide_prediction {
     wide3 velocity;
     wide3 own_slope; /* See ffx_dfsph. */
     wide3 ordering;  /* The shift, in metres. */
-    wide alpha;      /* 0 for a particle that is stuck. */
+    wide alpha;      /* 0 for a particle that is pinched. */
     wide density, pressure_scale, missed_rate;
     wide warm_stiffness; /* The particle's term of ffx_dfsph_residual.warm_stiffness. */
     wide_gradient gradient;
@@ -150,6 +150,16 @@ typedef struct wide_prediction {
 /* From the first of these compressions to the second, a particle counts as crowded. */
 #define UNCROWDED 0.005f
 #define CROWDED 0.015f
+
+/* A pinched particle has no pressure. If it could move, its neighbours would push it on and follow
+ * it, and the gap would swallow the liquid. So only the solids' friction changes its `velocity`. */
+FFX_INLINE wide_prediction stuck_where(wide_int pinched, wide3 velocity, wide_prediction found)
+{
+    found.velocity = wide3_select(pinched, velocity, found.velocity);
+    found.alpha = wide_select(pinched, wide_set(0), found.alpha);
+    found.warm_stiffness = wide_select(pinched, wide_set(0), found.warm_stiffness);
+    return found;
+}
 
 FFX_INLINE wide_prediction prediction_of(const ffx_sph_model *model, const wide_pair_sums *sums,
                                          wide_solids solids, wide3 velocity, wide pressure,
@@ -171,21 +181,7 @@ FFX_INLINE wide_prediction prediction_of(const ffx_sph_model *model, const wide_
     found.pressure_scale =
         pressure_scale_of(model, &sums->gradient, solids, found.gradient.interior);
     found.warm_stiffness = wide3_dot(found.gradient.symmetric, found.gradient.symmetric);
-    return found;
-}
-
-/* Only a particle that is pinched, or lately was, has a `target` above its density and the least.
- * It has no pressure. If it could move, its neighbours would push it on and follow it, and the gap
- * would swallow the liquid. So only the solids' friction changes its `velocity`. */
-FFX_INLINE wide_prediction unless_stuck(const ffx_sph_model *model, wide_prediction found,
-                                        wide target, wide3 velocity)
-{
-    const wide_int stuck = target > wide_max(found.density + SLACK, wide_set(model->least_target));
-    found.velocity = wide3_select(stuck, velocity, found.velocity);
-    found.alpha = wide_select(stuck, wide_set(0), found.alpha);
-    found.gradient.pressure = wide_select(stuck, wide_set(0), found.gradient.pressure);
-    found.warm_stiffness = wide_select(stuck, wide_set(0), found.warm_stiffness);
-    return found;
+    return stuck_where(IS_PINCHED(solids.density, squared_slope(model, solids)), velocity, found);
 }
 
 /* The lowest impulse of a solve. The divergence solve may take back the warm pressure that the

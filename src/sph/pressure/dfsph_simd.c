@@ -76,13 +76,12 @@ FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i, size_t end
                 wide3_sub(gather_records(velocities, 4, row + FFX_GROUP * k).vector, velocity),
                 own.scalar, rises[k]);
     }
-    const wide_prediction loose =
+    const wide_prediction found =
         prediction_of(model, &sums, solids_at(liquid, i), velocity, own.scalar, held, job->dt);
+    wide3_store(liquid->next_velocity, i, found.velocity);
 
     ffx_dfsph *dfsph = &job->sph->dfsph;
-    const wide target_density = record_density(model, liquid, i, loose.density, job->dt);
-    const wide_prediction found = unless_stuck(model, loose, target_density, velocity);
-    wide3_store(liquid->next_velocity, i, found.velocity);
+    const wide target_density = record_density(model, liquid, i, found.density, job->dt);
     wide_store(dfsph->bias + i,
                found.missed_rate - allowed_rate(model, found.density - target_density,
                                                 found.gradient.interior, job->dt));

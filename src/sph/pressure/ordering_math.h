@@ -23,7 +23,7 @@
  * and in any corner of 70 degrees or more. */
 FFX_INLINE wide narrowness_of(const ffx_sph_model *model, wide_solids solids)
 {
-    const wide slope2 = wide3_dot(solids.slope, solids.slope) * (model->spacing * model->spacing);
+    const wide slope2 = squared_slope(model, solids);
     return wide_clamp(solids.density * (2 / model->layer_density) - 3 * slope2 - 0.4f, 0, 1);
 }
 
@@ -41,7 +41,7 @@ FFX_INLINE wide3 ordering_shift(const ffx_sph_model *model, const wide_gradient 
                                 wide_solids solids, float dt)
 {
     const wide impulse = ordering_impulse(model, gradient->interior, gradient->pressure, dt);
-    const wide slope = wide_sqrt(wide3_dot(solids.slope, solids.slope)) * model->spacing;
+    const wide slope = wide_sqrt(squared_slope(model, solids));
     const wide resting =
         wide_clamp((slope - LOOSE_SLOPE) * (1 / (RESTING_SLOPE - LOOSE_SLOPE)), 0, 1);
     wide3 push = wide3_add_scaled(gradient->imbalance, solids.slope, wide_set(SOLID_ORDERING - 1));

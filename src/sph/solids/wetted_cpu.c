@@ -97,6 +97,7 @@ static void sum_surfaces(const ffx_sph_job *job)
     }
 }
 
+/* The colliders get them with the friction, which must see their velocities as they were. */
 static void give_loads(const ffx_sph_job *job)
 {
     const ffx_sph_wetted *wetted = &job->sph->wetted;
@@ -107,7 +108,7 @@ static void give_loads(const ffx_sph_job *job)
         const ffx_spatial impulse =
             spatial_scale(&wetted->surfaces[k].load, (double)job->model->mass * job->dt);
         if (spatial_dot(&impulse, &impulse) > 0)
-            ffx_collider_apply_impulse(&colliders->items[k], &impulse);
+            ffx_accumulator_add(&job->solids->reactions, 0, k, &impulse, 0);
     }
 }
 
