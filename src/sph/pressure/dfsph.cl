@@ -6,6 +6,13 @@
 #include "sph/pressure/dfsph_kernels.h"
 #include "sph/pressure/dfsph_math.h"
 
+static inline wide_pair rounded_pair_at(ffx_vec3 offset, float inverse_support)
+{
+    wide_pair pair = pair_at(offset, inverse_support, true);
+    pair.slope = rint(pair.slope * (1 / SLOPE_UNIT)) * SLOPE_UNIT;
+    return pair;
+}
+
 FFX_DEVICE_KERNEL(predict)
 {
     GROUP_SCRATCH(scratch, FFX_UNPAIRED_SUMS);
@@ -21,7 +28,7 @@ FFX_DEVICE_KERNEL(predict)
         wide_pair_sums sums = {.weights = 1};
         FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i) {
             const ffx_vec4 other = positions[*j], other_velocity = velocities[*j];
-            const wide_pair pair = pair_at(v3_sub(own.xyz, other.xyz), inverse_support, true);
+            const wide_pair pair = rounded_pair_at(v3_sub(own.xyz, other.xyz), inverse_support);
             add_density_terms(&sums, pair, other.w - own.w);
             add_to_gradient_sums(&sums.gradient, pair, other.w - own.w);
             add_velocity_terms(&sums, constants, pair, v3_sub(other_velocity.xyz, velocity), own.w,
@@ -85,7 +92,7 @@ FFX_DEVICE_KERNEL(apply_pressure_gradient)
     ffx_vec3 sum = v3_all(0);
     FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i) {
         const ffx_vec4 other = positions[*j];
-        const wide_pair pair = pair_at(v3_sub(own.xyz, other.xyz), inverse_support, true);
+        const wide_pair pair = rounded_pair_at(v3_sub(own.xyz, other.xyz), inverse_support);
         sum = v3_add_scaled(sum, pair.offset, (own.w + other.w) * pair.slope);
     }
     const ffx_vec3 pushed =
@@ -117,7 +124,7 @@ FFX_DEVICE_KERNEL(compute_divergence)
         float sum = 0, rise = 0, slopes = 0;
         FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i) {
             const ffx_vec4 position = positions[*j], other = velocities[*j];
-            const wide_pair pair = pair_at(v3_sub(own.xyz, position.xyz), inverse_support, true);
+            const wide_pair pair = rounded_pair_at(v3_sub(own.xyz, position.xyz), inverse_support);
             sum += v3_dot(pair.offset, v3_sub(other.xyz, velocity)) * pair.slope;
             rise += (position.w - own.w) * pair.slope;
             slopes += pair.slope;

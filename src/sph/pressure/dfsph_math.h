@@ -4,6 +4,10 @@
 
 #include "sph/pressure/ordering_math.h"
 
+/* The cubic spline's slope over q runs from 0 to 12, and the CPU caches it per pair in 16 bits. A
+ * device rounds it likewise, so that the two agree. */
+#define SLOPE_UNIT (12.0f / 32000)
+
 /* Liquid that is less than this share of the rest density below its target density counts as full,
  * and may not compress. Otherwise each gap that the density solve leaves would close with a
  * jolt. */

@@ -8,9 +8,6 @@
 
 #include "sph/pressure/dfsph_math.h"
 
-/* The cubic spline's slope over q runs from 0 to 12, and is cached per pair in 16 bits. */
-#define SLOPE_UNIT (12.0f / 32000)
-
 typedef int16_t wide_short __attribute__((vector_size(2 * FFX_LANES), aligned(2), may_alias));
 
 FFX_INLINE wide load_slopes(const int16_t *from)

@@ -189,10 +189,10 @@ FFX_INLINE wide_gradient gradient_of(const ffx_sph_model *model, const wide_grad
  * solve gets it as a constant, and turns unstable from about 1 on. */
 #define EXCUSED_DRIFT 0.9f
 
-/* What the symmetric sum misses of the rate of compression, in 1/s. In a stretched packing it takes
- * shear for compression, except near solids, where the moment is one-sided and tells nothing. It
- * also takes growing disorder for compression. Pair forces would pay for the swelling that follows,
- * but the interior would get it for free, and boil. */
+/* What the symmetric sum misses of the rate of compression, in 1/s. It takes shear in a stretched
+ * packing for compression, and growing disorder too. Pair forces would pay for the swelling that
+ * follows, but the interior would get it for free, and boil. Near solids the sums are one-sided,
+ * and tell nothing. */
 FFX_INLINE wide missed_rate(const ffx_sph_model *model, const wide_gradient_sums *sums,
                             wide_solids solids, wide3 imbalance)
 {
@@ -205,7 +205,8 @@ FFX_INLINE wide missed_rate(const ffx_sph_model *model, const wide_gradient_sums
                         m.across.z * (v[0].y + v[1].x);
     const wide of_shear = (along - across) * (model->gradient_scale * model->gradient_scale);
     const wide of_disorder = wide3_dot(imbalance, sums->drift) / (sums->slopes + TINY_DISTANCE2);
-    return wide_keep(solids.density <= 0, of_shear - EXCUSED_DRIFT * of_disorder);
+    const wide clear = wide_positive_part(1 - solids.density * (10 / model->layer_density));
+    return clear * (of_shear - EXCUSED_DRIFT * of_disorder);
 }
 
 /* The velocity after gravity, the pressure, and the sum of the pairs' `friction`. */
