@@ -45,6 +45,7 @@ FFX_DEVICE_KERNEL(predict)
                                                    found.gradient.interior, liquid.dt);
         alpha[i] = found.alpha;
         ordering[i] = (ffx_vec4){found.ordering, 0};
+        unfelt[i] = (ffx_vec4){found.unfelt, 0};
         interior[i] = found.gradient.interior;
         rise_to_solids[i] = found.gradient.rise_to_solids;
         warm_pressure[i] = found.gradient.pressure;
@@ -154,7 +155,7 @@ FFX_DEVICE_KERNEL(begin_density)
         const ffx_particle_row row = row_of(&liquid, state, i);
         const float pressure = *ffx_particle_value(row, liquid.previous_pressure);
         *ffx_particle_value(row, liquid.pressure) = pressure * pressure_scale[i];
-        next_velocity[i] = velocities[i];
+        next_velocity[i].xyz = solved_velocity(velocities[i].xyz, unfelt[i].xyz, positions[i].w);
         positions[i].w = 0;
 
         const float compression = *ffx_particle_value(row, liquid.density) / model.rest_density -

@@ -40,6 +40,7 @@ typedef struct ffx_dfsph {
     float *alpha; /* The paper's factor: a safe step of the impulse per unit of the rate, or 0. */
     float *previous_impulse; /* The impulse before the last iteration, for Chebyshev momentum. */
     float *own_slope[3]; /* Minus the density's gradient by the particle's own position, in 1/m. */
+    float *unfelt[3];    /* See solved_velocity. */
     /* The next four borrow the liquid's solid_slope, two of next_position, and solid_density. */
     float *ordering[3];    /* See ordering_shift. */
     float *warm_pressure;  /* The last substep's pressure, smoothed. */

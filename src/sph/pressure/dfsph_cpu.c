@@ -20,6 +20,7 @@ static ffx_status predict(ffx_sph_job *job)
     FFX_TRY(FFX_RESERVE(job->context, dfsph->previous_impulse, count));
     for (int axis = 0; axis < 3; axis++) {
         FFX_TRY(FFX_RESERVE(job->context, dfsph->own_slope[axis], count));
+        FFX_TRY(FFX_RESERVE(job->context, dfsph->unfelt[axis], count));
         dfsph->ordering[axis] = liquid->solid_slope[axis];
     }
     dfsph->warm_pressure = liquid->next_position[0];
@@ -211,8 +212,10 @@ void ffx_dfsph_free(ffx_dfsph *dfsph)
     ffx_free(dfsph->bias);
     ffx_free(dfsph->alpha);
     ffx_free(dfsph->previous_impulse);
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < 3; axis++) {
         ffx_free(dfsph->own_slope[axis]);
+        ffx_free(dfsph->unfelt[axis]);
+    }
     ffx_free(dfsph->rows);
     ffx_free(dfsph->loads);
     ffx_free(dfsph->responses);

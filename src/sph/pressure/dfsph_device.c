@@ -14,8 +14,9 @@ static ffx_status predict(ffx_sph_job *job)
         &dfsph->warm_pressure, &dfsph->pressure_scale, &dfsph->rate};
     for (size_t k = 0; k < FFX_COUNT_OF(columns); k++)
         FFX_TRY(ffx_buffer_reserve(solver->gpu, columns[k], job->most_particles * sizeof(float)));
-    FFX_TRY(
-        ffx_buffer_reserve(solver->gpu, &dfsph->ordering, job->most_particles * sizeof(ffx_vec4)));
+    const size_t vector_bytes = job->most_particles * sizeof(ffx_vec4);
+    FFX_TRY(ffx_buffer_reserve(solver->gpu, &dfsph->ordering, vector_bytes));
+    FFX_TRY(ffx_buffer_reserve(solver->gpu, &dfsph->unfelt, vector_bytes));
     FFX_TRY(ffx_buffer_reserve(solver->gpu, &dfsph->solve_state, sizeof(ffx_dfsph_state)));
 
     ffx_gpu_sph_stage(job, FFX_SPH_STAGE_FORCES);
@@ -26,7 +27,7 @@ static ffx_status predict(ffx_sph_job *job)
         .velocities = &solver->velocities, .solid_densities = &solver->solid_densities,
         .next_velocity = &solver->next_velocity, .bias = &dfsph->bias, .alpha = &dfsph->alpha,
         .warm_pressure = &dfsph->warm_pressure, .pressure_scale = &dfsph->pressure_scale,
-        .ordering = &dfsph->ordering, .interior = &solver->interior,
+        .unfelt = &dfsph->unfelt, .ordering = &dfsph->ordering, .interior = &solver->interior,
         .unpaired_sums = &solver->unpaired, .rise_to_solids = &solver->rise_to_solids,
         .solve_state = &dfsph->solve_state, .report = &solver->report);
     return FFX_OK;
@@ -99,8 +100,8 @@ static void begin_density(ffx_sph_job *job)
                       .solve_state = &dfsph->solve_state, .positions = &solver->positions,
                       .velocities = &solver->velocities, .next_velocity = &solver->next_velocity,
                       .warm_pressure = &dfsph->warm_pressure, .interior = &solver->interior,
-                      .pressure_scale = &dfsph->pressure_scale, .bias = &dfsph->bias,
-                      .rates = &dfsph->rate);
+                      .pressure_scale = &dfsph->pressure_scale, .unfelt = &dfsph->unfelt,
+                      .bias = &dfsph->bias, .rates = &dfsph->rate);
 }
 
 static void update_impulses(ffx_sph_job *job)
@@ -191,5 +192,6 @@ const ffx_dfsph_passes ffx_dfsph_device_passes = {
 void ffx_gpu_dfsph_free(ffx_gpu_dfsph *dfsph)
 {
     FFX_FREE_BUFFERS(&dfsph->solve_state, &dfsph->bias, &dfsph->alpha, &dfsph->previous_impulse,
-                     &dfsph->warm_pressure, &dfsph->pressure_scale, &dfsph->rate, &dfsph->ordering);
+                     &dfsph->warm_pressure, &dfsph->pressure_scale, &dfsph->rate, &dfsph->ordering,
+                     &dfsph->unfelt);
 }

@@ -10,7 +10,7 @@ typedef struct ffx_gpu_dfsph {
     ffx_buffer solve_state; /* An ffx_dfsph_state. */
     /* A float per particle, as in ffx_dfsph. */
     ffx_buffer bias, alpha, previous_impulse, warm_pressure, pressure_scale, rate;
-    ffx_buffer ordering; /* An ffx_vec4 per particle. */
+    ffx_buffer ordering, unfelt; /* An ffx_vec4 per particle. */
 } ffx_gpu_dfsph;
 
 extern const ffx_dfsph_passes ffx_dfsph_device_passes;

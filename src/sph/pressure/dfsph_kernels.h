@@ -35,6 +35,7 @@ typedef struct ffx_dfsph_state {
     BUFFER(float, alpha)                                                                           \
     BUFFER(float, warm_pressure)                                                                   \
     BUFFER(ffx_vec4, ordering)                                                                     \
+    BUFFER(ffx_vec4, unfelt)                                                                       \
     BUFFER(float, pressure_scale)                                                                  \
     BUFFER(ffx_dfsph_state, solve_state)                                                           \
     BUFFER(ffx_sph_report, report)
@@ -96,6 +97,7 @@ FFX_DECLARE_DEVICE_KERNEL(dfsph, compute_divergence)
     BUFFER(const ffx_vec4, velocities)                                                             \
     BUFFER(ffx_vec4, next_velocity)                                                                \
     BUFFER(const float, warm_pressure)                                                             \
+    BUFFER(const ffx_vec4, unfelt)                                                                 \
     BUFFER(const float, pressure_scale)                                                            \
     BUFFER(float, bias)                                                                            \
     BUFFER(float, rates)

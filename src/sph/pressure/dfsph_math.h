@@ -145,6 +145,7 @@ typedef struct wide_prediction {
     wide3 velocity;
     wide3 own_slope; /* See ffx_dfsph. */
     wide3 ordering;  /* The shift, in metres. */
+    wide3 unfelt;    /* The part of the imbalance that is no force, in 1/m. */
     wide alpha;      /* 0 for a particle that is pinched. */
     wide density, pressure_scale, missed_rate;
     wide warm_stiffness; /* The particle's term of ffx_dfsph_residual.warm_stiffness. */
@@ -179,6 +180,7 @@ FFX_INLINE wide_prediction prediction_of(const ffx_sph_model *model, const wide_
     found.velocity = accelerated(model, &found.gradient, velocity, sums->friction, dt);
     found.own_slope = wide3_scale(own_gradient, wide_set(model->gradient_scale));
     found.ordering = ordering_shift(model, &found.gradient, solids, dt);
+    found.unfelt = wide3_scale(found.gradient.imbalance, found.gradient.interior);
     found.missed_rate = found.gradient.interior *
                         missed_rate(model, &sums->gradient, solids, found.gradient.imbalance);
     found.alpha = alpha_of(model, sums->outer_sum, own_gradient);
@@ -201,6 +203,14 @@ FFX_INLINE wide least_impulse_of(const ffx_sph_model *model, bool of_density, wi
 FFX_INLINE wide impulse_range(bool of_density, wide least, float max_impulse)
 {
     return of_density ? max_impulse - least : wide_set(max_impulse);
+}
+
+/* The velocity after the divergence solve. That solve pushes in pairs, so the interior gives back
+ * what its own `impulse` did through its imbalance. Otherwise each swing of the pressure would
+ * shake the packing, and a pool with narrow channels would hammer for ever. */
+FFX_INLINE wide3 solved_velocity(wide3 in_pairs, wide3 unfelt, wide impulse)
+{
+    return wide3_add_scaled(in_pairs, unfelt, -impulse);
 }
 
 /* The compression that is left after a substep at the divergence solve's last `rate`. */

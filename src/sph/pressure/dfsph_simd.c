@@ -85,6 +85,7 @@ FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i, size_t end
     wide_store(dfsph->alpha + i, found.alpha);
     wide3_store(dfsph->own_slope, i, found.own_slope);
     wide3_store(dfsph->ordering, i, found.ordering);
+    wide3_store(dfsph->unfelt, i, found.unfelt);
     record_gradient(job, i, end, &found.gradient, unpaired);
     wide_store(dfsph->warm_pressure + i, found.gradient.pressure);
     wide_store(dfsph->pressure_scale + i, found.pressure_scale);
@@ -239,7 +240,10 @@ FFX_INLINE wide begin_density_at(const ffx_sph_job *job, size_t i)
     const float rest_density = job->model->rest_density;
     const wide pressure = wide_load(liquid->previous_pressure->columns[0] + i);
     wide_store(liquid->pressure->columns[0] + i, pressure * wide_load(dfsph->pressure_scale + i));
-    wide3_store(liquid->next_velocity, i, load_records(liquid->velocities + 4 * i, 4).vector);
+    wide3_store(liquid->next_velocity, i,
+                solved_velocity(load_records(liquid->velocities + 4 * i, 4).vector,
+                                wide3_load(dfsph->unfelt, i),
+                                load_records(liquid->positions + 4 * i, 4).scalar));
     store_impulse(job, i, wide_set(0));
 
     const wide compression = wide_load(liquid->density->columns[0] + i) / rest_density -
