@@ -32,6 +32,9 @@ typedef struct ffx_sph_model {
     float look_ahead;    /* Seconds by which pressure runs ahead of compression, to damp sound. */
     float easing_rate;   /* How fast a target density above 1 falls, in 1/s. */
     float least_target; /* This substep's floor on the target density: 1, unless room is lacking. */
+    /* m^2/s^2: no liquid with a free surface has more in this substep. Liquid that does is shut in,
+     * and its target density rises to its density. */
+    float yield_pressure;
     float most_interior; /* In this substep, no particle counts as more interior than this. */
     /* The viscosity that the pair forces apply, in m^2/s. It is 0 in a substep whose viscosity is
      * implicit. */

@@ -99,11 +99,12 @@ FFX_INLINE wide squared_slope(const ffx_sph_model *model, wide_solids solids)
 }
 
 /* The next target density, from the previous one (`before`), the `last` substep's density in
- * kg/m^3, and the present `density`. ffx_sph_liquid says what a target of 0 or less means. No
- * pressure can free a pinched particle, so it gets none, and waits for confinement to move it out.
+ * kg/m^3, and the present `density` and DFSPH's `pressure`. ffx_sph_liquid says what a target of 0
+ * or less means. No pressure can free a pinched particle, so it gets none, and waits for
+ * confinement to move it out.
  */
 FFX_INLINE wide next_target_density(const ffx_sph_model *model, wide_solids solids, wide before,
-                                    wide last, wide density, float dt)
+                                    wide last, wide density, wide pressure, float dt)
 {
     if (wide_bits(before < 0)) {
         const wide jump =
@@ -114,9 +115,10 @@ FFX_INLINE wide next_target_density(const ffx_sph_model *model, wide_solids soli
     const wide_int afresh = (before == 0) | (density > before + CRUSHED);
     const wide_int in_gap =
         (solids.density > RELEASING_DENSITY) & (slope2 < RELEASING_SLOPE * RELEASING_SLOPE);
+    const wide rate = wide_select(pressure > model->yield_pressure, wide_set(model->easing_rate),
+                                  wide_set(-model->easing_rate));
     const wide most = density + wide_keep(in_gap, wide_set(PINCHED_MARGIN));
-    const wide eased =
-        wide_select(afresh, density, wide_min(before - model->easing_rate * dt, most));
+    const wide eased = wide_select(afresh, density, wide_min(before + rate * dt, most));
     return wide_select(IS_PINCHED(solids.density, slope2), density + PINCHED_MARGIN,
                        wide_max(eased, wide_set(model->least_target)));
 }

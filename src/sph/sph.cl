@@ -106,7 +106,7 @@ FFX_DEVICE_KERNEL(compute_pressure)
     const ffx_particle_row row = row_of(&liquid, state, i);
     const wide_solids solids = solids_of(solid_densities[i]);
     const float density = model.density_scale * weights + solids.density;
-    const float target_density = record_density(&model, &liquid, row, solids, density);
+    const float target_density = record_density(&model, &liquid, row, solids, density, 0);
     const float compression = max_f(density - target_density, 0);
     const wide_pressure pressure = pressure_of(&model, density, compression, own.w, liquid.dt);
     *ffx_particle_value(row, liquid.previous_pressure) = compression;

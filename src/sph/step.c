@@ -72,8 +72,11 @@ static double longest_substep(const ffx_sph_job *job, float speed, float driving
         ffx_dfsph_estimate_pressure(&sph->model, &sph->dfsph, mean, driving_speed);
         sph->model.most_interior = ffx_dfsph_most_interior(job->model, &sph->dfsph);
         /* A body with mass gives way itself, and must not sink into liquid that bears it. */
-        sph->model.least_target =
-            sph->solids.colliders.body_count > 0 ? 1 : ffx_dfsph_least_target(job->model, mean);
+        const bool yields = sph->solids.colliders.body_count == 0;
+        sph->model.least_target = yields ? ffx_dfsph_least_target(job->model, mean) : 1;
+        if (yields && sph->solids.colliders.count > 0) /* Only colliders can shut a part in. */
+            sph->model.yield_pressure =
+                ffx_dfsph_yield_pressure(job->model, &sph->dfsph, job->passes->bounds(job));
         scales.pressure = sph->dfsph.deep_pressure;
     }
     const ffx_colliders *colliders = &sph->solids.colliders;

@@ -35,7 +35,7 @@ FFX_INLINE wide pressure_at(const ffx_sph_job *job, size_t i)
     const wide weights = spline ? sum_weights(job, i, inverse_support, true)
                                 : sum_weights(job, i, inverse_support, false);
     const wide density = model->density_scale * weights + wide_load(liquid->solid_density + i);
-    const wide target_density = record_density(model, liquid, i, density, dt);
+    const wide target_density = record_density(model, liquid, i, density, wide_set(0), dt);
 
     float *last_compression = liquid->previous_pressure->columns[0] + i;
     const wide compression = wide_positive_part(density - target_density);

@@ -65,6 +65,15 @@ float ffx_dfsph_least_target(const ffx_sph_model *model, ffx_sph_means mean)
     return shut_in && pressed ? max_f((float)mean.density + YIELD_MARGIN, 1) : 1;
 }
 
+/* The cap on the pressure, with the liquid's own depth in place of MAX_DEPTH. */
+float ffx_dfsph_yield_pressure(const ffx_sph_model *model, const ffx_dfsph *dfsph, ffx_box bounds)
+{
+    const ffx_vec3 size = v3_max(v3_sub(bounds.upper, bounds.lower), v3_all(0)), g = model->gravity;
+    const float head = fabsf(g.x) * size.x + fabsf(g.y) * size.y + fabsf(g.z) * size.z;
+    return dfsph->max_pressure + head +
+           (YIELD_DEPTH - MAX_DEPTH) * model->ripple_speed * model->ripple_speed;
+}
+
 /* One iteration of either solve. */
 static void iterate(ffx_sph_job *job)
 {

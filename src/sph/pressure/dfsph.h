@@ -96,6 +96,9 @@ float ffx_dfsph_most_interior(const ffx_sph_model *model, const ffx_dfsph *dfsph
  * so that it yields instead of reaching max_pressure. */
 float ffx_dfsph_least_target(const ffx_sph_model *model, ffx_sph_means mean);
 
+/* The model's yield_pressure for liquid within `bounds`. It follows ffx_dfsph_estimate_pressure. */
+float ffx_dfsph_yield_pressure(const ffx_sph_model *model, const ffx_dfsph *dfsph, ffx_box bounds);
+
 /* Runs the divergence solve and the density solve. They correct next_velocity and the pressure, and
  * leave each particle's shift in the vectors of `velocities`. */
 ffx_status ffx_dfsph_solve_pressure(ffx_sph_job *job);
