@@ -12,6 +12,10 @@
  * particles in order. */
 #define FFX_WCSPH_INTERIOR 0.7f
 
+/* Liquid that yields aims this share of the rest density above its density, so that the divergence
+ * solve lets the pressure go. */
+#define FFX_YIELD_MARGIN 0.03f
+
 typedef struct ffx_sph_model {
     ffx_sph_config config;
     int dimensions;
@@ -33,7 +37,7 @@ typedef struct ffx_sph_model {
     float easing_rate;   /* How fast a target density above 1 falls, in 1/s. */
     float least_target; /* This substep's floor on the target density: 1, unless room is lacking. */
     /* m^2/s^2: no liquid with a free surface has more in this substep. Liquid that does is shut in,
-     * and its target density rises to its density. */
+     * and its target density rises. */
     float yield_pressure;
     float most_interior; /* In this substep, no particle counts as more interior than this. */
     /* The viscosity that the pair forces apply, in m^2/s. It is 0 in a substep whose viscosity is

@@ -115,9 +115,11 @@ FFX_INLINE wide next_target_density(const ffx_sph_model *model, wide_solids soli
     const wide_int afresh = (before == 0) | (density > before + CRUSHED);
     const wide_int in_gap =
         (solids.density > RELEASING_DENSITY) & (slope2 < RELEASING_SLOPE * RELEASING_SLOPE);
-    const wide rate = wide_select(pressure > model->yield_pressure, wide_set(model->easing_rate),
-                                  wide_set(-model->easing_rate));
-    const wide most = density + wide_keep(in_gap, wide_set(PINCHED_MARGIN));
+    const wide_int yields = pressure > model->yield_pressure;
+    const wide rate =
+        wide_select(yields, wide_set(model->easing_rate), wide_set(-model->easing_rate));
+    const wide most = density + wide_select(in_gap, wide_set(PINCHED_MARGIN),
+                                            wide_keep(yields, wide_set(FFX_YIELD_MARGIN)));
     const wide eased = wide_select(afresh, density, wide_min(before + rate * dt, most));
     return wide_select(IS_PINCHED(solids.density, slope2), density + PINCHED_MARGIN,
                        wide_max(eased, wide_set(model->least_target)));

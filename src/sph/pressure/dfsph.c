@@ -21,11 +21,9 @@
 #define MAX_RAM 25.0f
 
 /* Liquid counts as shut in if the standard deviation of its pressure is below this share of the
- * mean. It yields at the pressure of YIELD_DEPTH spacings, which no drop's tension reaches. It then
- * aims so far above its density that the divergence solve lets the pressure go. */
+ * mean. It yields at the pressure of YIELD_DEPTH spacings, which no drop's tension reaches. */
 #define SHUT_IN_DEVIATION 0.2
 #define YIELD_DEPTH 30.0f
-#define YIELD_MARGIN 0.03f
 
 /* In spacings. A puddle up to this deep hardly jams, and is calmer with pair forces alone. */
 #define PUDDLE_DEPTH 4.0f
@@ -62,7 +60,7 @@ float ffx_dfsph_least_target(const ffx_sph_model *model, ffx_sph_means mean)
     const double most = SHUT_IN_DEVIATION * mean.pressure;
     const bool shut_in = mean.pressure2 - mean.pressure * mean.pressure < most * most;
     const bool pressed = mean.pressure > YIELD_DEPTH * model->ripple_speed * model->ripple_speed;
-    return shut_in && pressed ? max_f((float)mean.density + YIELD_MARGIN, 1) : 1;
+    return shut_in && pressed ? max_f((float)mean.density + FFX_YIELD_MARGIN, 1) : 1;
 }
 
 /* The cap on the pressure, with the liquid's own depth in place of MAX_DEPTH. */

@@ -75,7 +75,7 @@ FFX_INLINE wide alpha_of(const ffx_sph_model *model, wide_symmetric outer_sum, w
  * SEAM_SPEED ripple speeds, which the substep allows, and its stress is at most SEAM_STRESS times
  * surface_pressure, so that it hardly slows large waves. */
 #define SEAM_SPEED 2.0f
-#define SEAM_STRESS 0.08f
+#define SEAM_STRESS 0.1f
 
 /* The constant factors of add_velocity_terms. */
 typedef struct friction_constants {
@@ -152,6 +152,10 @@ typedef struct wide_prediction {
     wide_gradient gradient;
 } wide_prediction;
 
+/* At a solid, this share of the imbalance stays in the solve's force. With none, liquid that turns
+ * in a round tank would speed up. */
+#define FELT_AT_SOLIDS 0.6f
+
 /* From the first of these compressions to the second, a particle counts as crowded. */
 #define UNCROWDED 0.005f
 #define CROWDED 0.015f
@@ -180,7 +184,10 @@ FFX_INLINE wide_prediction prediction_of(const ffx_sph_model *model, const wide_
     found.velocity = accelerated(model, &found.gradient, velocity, sums->friction, dt);
     found.own_slope = wide3_scale(own_gradient, wide_set(model->gradient_scale));
     found.ordering = ordering_shift(model, &found.gradient, solids, dt);
-    found.unfelt = wide3_scale(found.gradient.imbalance, found.gradient.interior);
+    found.unfelt =
+        wide3_scale(found.gradient.imbalance, found.gradient.interior *
+                                                  (1 - FELT_AT_SOLIDS * touch_of(model, solids)) *
+                                                  (1 - narrowness_of(model, solids)));
     found.missed_rate = found.gradient.interior *
                         missed_rate(model, &sums->gradient, solids, found.gradient.imbalance);
     found.alpha = alpha_of(model, sums->outer_sum, own_gradient);

@@ -185,6 +185,12 @@ FFX_INLINE wide_gradient gradient_of(const ffx_sph_model *model, const wide_grad
     return result;
 }
 
+/* From 0 to 1 as a particle comes into contact with solids. */
+FFX_INLINE wide touch_of(const ffx_sph_model *model, wide_solids solids)
+{
+    return wide_min(solids.density * (10 / model->layer_density), wide_set(1));
+}
+
 /* The share of a particle's motion against its neighbours that missed_rate excuses. The divergence
  * solve gets it as a constant, and turns unstable from about 1 on. */
 #define EXCUSED_DRIFT 0.9f
@@ -205,8 +211,7 @@ FFX_INLINE wide missed_rate(const ffx_sph_model *model, const wide_gradient_sums
                         m.across.z * (v[0].y + v[1].x);
     const wide of_shear = (along - across) * (model->gradient_scale * model->gradient_scale);
     const wide of_disorder = wide3_dot(imbalance, sums->drift) / (sums->slopes + TINY_DISTANCE2);
-    const wide clear = wide_positive_part(1 - solids.density * (10 / model->layer_density));
-    return clear * (of_shear - EXCUSED_DRIFT * of_disorder);
+    return (1 - touch_of(model, solids)) * (of_shear - EXCUSED_DRIFT * of_disorder);
 }
 
 /* The velocity after gravity, the pressure, and the sum of the pairs' `friction`. */
