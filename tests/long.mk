@@ -43,6 +43,7 @@ LONG := \
     a_ball_a_tenth_heavier_than_water_sinks_against_its_drag \
     a_standing_wave_keeps_its_height_and_period \
     sph_keeps_depth_and_weight_in_drawn_scenes \
+    a_pool_rests_round_a_rock_that_nearly_fills_it \
     a_splash_gets_waves \
     a_still_pool_stays_flat \
     rarer_couplings_survive \

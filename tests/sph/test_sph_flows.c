@@ -37,6 +37,41 @@ START_TEST(a_cup_on_a_table_bears_its_water)
 }
 END_TEST
 
+/* The pressure must find its way down two narrow channels. */
+START_TEST(a_pool_rests_round_a_rock_that_nearly_fills_it)
+{
+    const float half = 0.46f + 0.12f * (float)_i, radius = half - 0.08f;
+    liquid_tank tank = tank_create(DFSPH(2), (ffx_box){{-half, -half, 0}, {half, 1, 1}});
+    const ffx_shape *rock = tank_add_sphere(&tank, v3(0.003f, 0.001f, 0), radius);
+    scene_fill_box(context, tank.water, v3(-half, -half, 0), v3(half, half, 1));
+    tank_run(&tank, 1);
+    for (int frame = 0; frame < 10; frame++) {
+        tank_step(&tank, 1.0 / 30);
+        const double displaced = FFX_PI * radius * radius * 0.02;
+        assert_near(tank_force(&tank, rock).y / (1000 * FFX_STANDARD_GRAVITY * displaced), 1, 0.1);
+    }
+    tank_destroy(&tank);
+}
+END_TEST
+
+/* The pocket holds 4% too much, beside open water. */
+START_TEST(a_sealed_pocket_yields)
+{
+    liquid_tank tank = tank_create(DFSPH(2), (ffx_box){.upper = {0.6f, 0.6f, 1}});
+    tank_add_box(&tank, v3(0.2f, -1, -1), v3(0.3f, 1, 1));
+    tank_add_box(&tank, v3(-1, 0.192f, -1), v3(0.25f, 1, 1));
+    scene_fill_box(context, tank.water, v3_all(0), v3(0.6f, 0.2f, 1));
+    tank_run(&tank, 1);
+    for (int frame = 0; frame < 10; frame++) {
+        tank_step(&tank, TANK_FRAME);
+        ffx_sph_stats stats;
+        assert_ok(ffx_sph_get_stats(tank.sph, &stats, sizeof stats));
+        assert_between(stats.substeps, 1, 10);
+    }
+    tank_destroy(&tank);
+}
+END_TEST
+
 START_TEST(an_overfilled_tank_is_reported_and_takes_no_more_substeps)
 {
     const ffx_sph_config config = sph_tank_config(v3_all(0.24f));
@@ -63,5 +98,7 @@ void add_tests(TCase *tests)
         tcase_add_test(tests, a_ball_a_tenth_heavier_than_water_sinks_against_its_drag);
     tcase_add_test(tests, a_standing_wave_keeps_its_height_and_period);
     tcase_add_loop_test(tests, a_cup_on_a_table_bears_its_water, 0, 2);
+    tcase_add_loop_test(tests, a_pool_rests_round_a_rock_that_nearly_fills_it, 0, 2);
+    tcase_add_test(tests, a_sealed_pocket_yields);
     tcase_add_test(tests, an_overfilled_tank_is_reported_and_takes_no_more_substeps);
 }

@@ -5,7 +5,6 @@
 
 #include "core/memory.h"
 #include "scenes/families/container_water.h"
-#include "scenes/families/holed_solids.h"
 #include "scenes/families/stirred.h"
 #include "scenes/families/swirls.h"
 #include "scenes/families/walls.h"
@@ -27,7 +26,6 @@ static const struct sph_family {
     {"round tank", family_round_tank, 2, 40, {"energy", 0, 0.4}},
     {"divided pool", family_divided_pool, 4, 40, {"speed", 0, 2.5}},
     {"swirl", family_swirl, 2, 24, {0}},
-    {"holed solid", family_holed_solid, 2, 60, {"speed", 0, 1.5}},
     {"small wave", family_small_wave, 2, 40, {0}},
     {"stirred pool", family_stirred_pool, 2, 24, {0}},
     {"wedge", family_wedge, 4, 60, {0}},

@@ -11,12 +11,18 @@ enum {
     FFX_SPH_MAX_CONTACTS = 4
 };
 
+enum {
+    FFX_SPH_AMPLE_ROOM,
+    FFX_SPH_LITTLE_ROOM,
+    FFX_SPH_NO_ROOM
+};
+
 typedef struct ffx_sph_contact {
     uint32_t collider; /* Or FFX_SPH_WALL. */
     ffx_vec3 normal;   /* Out of the solid. */
     float distance;
-    float slope;      /* How fast the density that it adds falls along the normal, per metre. */
-    uint32_t pinches; /* It and the others leave the particle no room. */
+    float slope;   /* How fast the density that it adds falls along the normal, per metre. */
+    uint32_t room; /* That which it and the others leave the particle. */
 } ffx_sph_contact;
 
 /* A particle that may touch solids, and its nearest contacts. */
@@ -28,7 +34,7 @@ typedef struct ffx_sph_contact_list {
 /* A particle that its contacts pinch has no pressure, from this substep on. */
 static inline bool is_pinching(const ffx_sph_contact_list *list)
 {
-    return list->count > 0 && list->contacts[0].pinches;
+    return list->count > 0 && list->contacts[0].room == FFX_SPH_NO_ROOM;
 }
 
 enum {

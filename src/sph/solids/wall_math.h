@@ -14,6 +14,10 @@
 /* Up to this slip * spacing / viscosity, the particles resolve the boundary layer. */
 #define LAMINAR_REYNOLDS 10.0f
 
+/* Where several solids add more than this share of the rest density, liquid sticks to them, as in
+ * any narrow gap. Otherwise it would rattle there. */
+#define TIGHT_DENSITY 0.4f
+
 /* In spacings. Solids count as this much further off, so that a shell which lies on one is in front
  * of it whatever the rounding. */
 #define SOLID_LAG 1e-4f
@@ -80,9 +84,11 @@ static inline ffx_vec4 solid_density_of(const ffx_sph_model *model, ffx_sph_cont
         slope = v3_add_scaled(slope, contacts[k].normal, contacts[k].slope);
     }
     const float density = sum + layer * (mean - sum);
+    uint32_t room = count > 1 && density > TIGHT_DENSITY ? FFX_SPH_LITTLE_ROOM : FFX_SPH_AMPLE_ROOM;
+    if (IS_PINCHED(density, v3_dot(slope, slope) * (model->spacing * model->spacing)))
+        room = FFX_SPH_NO_ROOM;
     for (uint32_t k = 0; k < count; k++)
-        contacts[k].pinches =
-            IS_PINCHED(density, v3_dot(slope, slope) * (model->spacing * model->spacing));
+        contacts[k].room = room;
     return (ffx_vec4){slope, density};
 }
 
@@ -104,7 +110,7 @@ static inline ffx_vec3 wall_friction_change(const ffx_sph_model *model, ffx_sph_
 {
     const bool implicit = ffx_sph_viscosity_is_implicit(model);
     const float most = 0.5f / (1 + mass_ratio); /* More would make a light body overshoot. */
-    if (contact.pinches) /* Of its two or more solids, each takes it part of the way along. */
+    if (contact.room != FFX_SPH_AMPLE_ROOM)
         return v3_scale(relative_velocity, most);
     const float slip = v3_length(relative_velocity);
     const float drag =
