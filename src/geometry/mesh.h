@@ -26,6 +26,11 @@ ffx_status ffx_mesh_allocate(ffx_context *context, size_t vertex_count, size_t t
 /* Gives the mesh zeroed normals and velocities. After a failure it can still be destroyed. */
 ffx_status ffx_mesh_allocate_motion(ffx_mesh *mesh);
 
+/* Cuts a polygon into count - 2 triangles that are wound as it is, and never into a fan. `done` is
+ * false if it crosses itself, or is too jagged to be cut in about linear time. */
+ffx_status ffx_clip_ears(ffx_context *context, const ffx_vec3 *vertices, const uint32_t *corners,
+                         uint32_t count, ffx_triangle *triangles, bool *done);
+
 /* Writes each vertex's unit, area-weighted normal; 0 for one without triangles. */
 void ffx_mesh_find_normals(const ffx_mesh *mesh, ffx_vec3 *normals);
 

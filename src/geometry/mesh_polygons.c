@@ -8,6 +8,7 @@
 #include <inttypes.h>
 
 #define CLIPPED UINT32_MAX
+#define TESTS_PER_CORNER 1000 /* In ffx_clip_ears. */
 
 typedef struct ring_entry {
     uint32_t before, after; /* `after` is CLIPPED once the corner is cut off. */
@@ -113,17 +114,12 @@ static ffx_triangle clip(ear_clipper *polygon, uint32_t tip)
     return (ffx_triangle){corners[ends.before], corners[tip], corners[ends.after]};
 }
 
-static ffx_status clip_ears(ear_clipper *polygon, ffx_triangle *triangles)
+/* Stops at the last triangle, or when ears or tests run out. Returns the number of corners left. */
+static uint32_t clip_while_possible(ear_clipper *polygon, ffx_triangle *triangles)
 {
-    FFX_TRY(link_corners(polygon));
     const ring_entry *ring = polygon->ring;
     uint32_t tip = 1, left = polygon->count;
-    for (uint32_t misses = 0; left > 3 && misses < left;) {
-        if (polygon->tests > polygon->max_tests)
-            return ffx_fail(FFX_ERROR_LIMIT,
-                            "a polygon of %u corners is so jagged or tangled that cutting takes "
-                            "over %" PRIu64 " tests; split it, or export triangles",
-                            polygon->count, polygon->max_tests);
+    for (uint32_t misses = 0; left > 3 && misses < left && polygon->tests <= polygon->max_tests;) {
         const uint32_t after = ring[tip].after;
         if (is_ear(polygon, tip)) {
             *triangles++ = clip(polygon, tip);
@@ -135,12 +131,53 @@ static ffx_status clip_ears(ear_clipper *polygon, ffx_triangle *triangles)
             misses++;
         }
     }
-    /* A polygon that crosses itself runs out of ears, and ends as a fan. */
-    for (tip = 0; ring[tip].after == CLIPPED;)
+    return left;
+}
+
+static void end_as_fan(ear_clipper *polygon, uint32_t left, ffx_triangle *triangles)
+{
+    uint32_t tip = 0;
+    while (polygon->ring[tip].after == CLIPPED)
         tip++;
     for (; left > 2; left--)
-        *triangles++ = clip(polygon, ring[tip].after);
+        triangles[polygon->count - left] = clip(polygon, polygon->ring[tip].after);
+}
+
+static ffx_status clip_ears(ear_clipper *polygon, ffx_triangle *triangles)
+{
+    FFX_TRY(link_corners(polygon));
+    const uint32_t left = clip_while_possible(polygon, triangles);
+    if (left > 3 && polygon->tests > polygon->max_tests)
+        return ffx_fail(FFX_ERROR_LIMIT,
+                        "a polygon of %u corners is so jagged or tangled that cutting takes "
+                        "over %" PRIu64 " tests; split it, or export triangles",
+                        polygon->count, polygon->max_tests);
+    end_as_fan(polygon, left, triangles); /* A polygon that crosses itself runs out of ears. */
     return FFX_OK;
+}
+
+static void free_scratch(ear_clipper *polygon)
+{
+    ffx_free(polygon->ring);
+    ffx_free(polygon->projected);
+    ffx_bvh_free(&polygon->tree);
+}
+
+ffx_status ffx_clip_ears(ffx_context *context, const ffx_vec3 *vertices, const uint32_t *corners,
+                         uint32_t count, ffx_triangle *triangles, bool *done)
+{
+    ear_clipper polygon = {.context = context,
+                           .vertices = vertices,
+                           .corners = corners,
+                           .count = count,
+                           .max_tests = (uint64_t)TESTS_PER_CORNER * count};
+    polygon.normal = find_normal(&polygon);
+    const ffx_status status = link_corners(&polygon);
+    *done = status == FFX_OK && clip_while_possible(&polygon, triangles) == 3;
+    if (*done)
+        end_as_fan(&polygon, 3, triangles);
+    free_scratch(&polygon);
+    return status;
 }
 
 /* Writes count - 2 triangles, wound as the polygon is. */
@@ -193,9 +230,7 @@ static ffx_status fill_triangles(ffx_mesh *mesh, const uint32_t *corners, const 
         mesh->opens_quad[next] = sizes[i] == 4;
         polygon.corners += sizes[i];
     }
-    ffx_free(polygon.ring);
-    ffx_free(polygon.projected);
-    ffx_bvh_free(&polygon.tree);
+    free_scratch(&polygon);
     return status;
 }
 

@@ -7,7 +7,7 @@
 typedef struct ffx_shape_mesh {
     ffx_vec3 *rest_vertices; /* As the shape was created. */
     ffx_vec3 *vertices;      /* As last set by the caller; NULL until the shape is deformed. */
-    ffx_triangle *triangles; /* In a solid, they face outwards. */
+    ffx_triangle *triangles; /* In a solid, they face outwards, and include the holes' caps. */
     size_t vertex_count, triangle_count;
     ffx_mesh_query mesh_query; /* Empty for a solid until it is deformed. */
     uint64_t fingerprint;      /* From ffx_mesh_fingerprint. */

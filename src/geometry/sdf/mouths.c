@@ -6,10 +6,6 @@
 #include "math/box.h"
 #include "math/union_find.h"
 
-/* An edge borders a crack, and no opening, if the surface goes on within about this share of the
- * edge's length. */
-static const float CRACK = 1.0f / 16;
-
 /* The least radius of a mouth, in thicknesses of the mesh. A neck is a mouth even if it is narrow.
  * Where the surface heads across the opening, as round missing faces, it must be nearly as wide as
  * the space behind it. */
@@ -48,18 +44,30 @@ static bool is_clear(const ffx_oriented_mesh *oriented, ffx_vec3 point, float ra
            FFX_BVH_NONE;
 }
 
+static rim_edge edge_of(const ffx_oriented_mesh *oriented, uint32_t edge)
+{
+    const ffx_facet *facet = &oriented->facets[edge / 3];
+    return (rim_edge){facet->corners[edge % 3], facet->corners[(edge + 1) % 3],
+                      v3_unit(ffx_facet_area(facet))};
+}
+
+uint32_t ffx_oriented_mesh_facet_beyond(const ffx_oriented_mesh *oriented, uint32_t edge)
+{
+    const rim_edge own = edge_of(oriented, edge);
+    const ffx_vec3 beyond = v3_scale(v3_cross(v3_sub(own.to, own.from), own.normal), FFX_CRACK);
+    if (!(v3_length(beyond) > 0))
+        return edge / 3;
+    const ffx_vec3 probe = v3_add(v3_lerp(own.from, own.to, 0.5f), beyond);
+    const float radius = 0.9f * v3_length(beyond);
+    return ffx_bvh_nearest_within(&oriented->bvh, oriented->facets, probe, NULL, radius).item;
+}
+
 static ffx_status collect_rim(search *s, const uint32_t *edges, size_t count)
 {
     for (size_t n = 0; n < count; n++) {
-        const ffx_facet *facet = &s->oriented->facets[edges[n] / 3];
-        const rim_edge edge = {facet->corners[edges[n] % 3], facet->corners[(edges[n] + 1) % 3],
-                               v3_unit(ffx_facet_area(facet))};
-        const ffx_vec3 beyond = v3_scale(v3_cross(v3_sub(edge.to, edge.from), edge.normal), CRACK);
-        if (v3_length(beyond) > 0 &&
-            is_clear(s->oriented, v3_add(v3_lerp(edge.from, edge.to, 0.5f), beyond),
-                     0.9f * v3_length(beyond))) {
+        if (ffx_oriented_mesh_facet_beyond(s->oriented, edges[n]) == FFX_BVH_NONE) {
             FFX_TRY(FFX_GROW(s->context, s->rim, s->rim_count + 1));
-            s->rim[s->rim_count++] = edge;
+            s->rim[s->rim_count++] = edge_of(s->oriented, edges[n]);
         }
     }
     return FFX_OK;
@@ -72,7 +80,7 @@ static ffx_status label_openings(search *s)
     FFX_TRY(FFX_RESERVE(s->context, s->opening_of, s->rim_count));
     for (uint32_t n = 0; n < s->rim_count; n++) {
         const rim_edge *edge = &s->rim[n];
-        const float reach = CRACK * v3_distance(edge->from, edge->to);
+        const float reach = FFX_CRACK * v3_distance(edge->from, edge->to);
         s->ends[2 * n] = box_expand((ffx_box){edge->from, edge->from}, reach);
         s->ends[2 * n + 1] = box_expand((ffx_box){edge->to, edge->to}, reach);
         s->opening_of[n] = n;

@@ -40,7 +40,8 @@ FFX_QUERY void ffx_oriented_mesh_contains_cube(GLOBAL const ffx_oriented_mesh *o
 
 /* Builds the zeroed `oriented` from triangles of any winding, and refuses those that enclose
  * nothing. It is to be freed after a failure too. `mouth` gets the width of the widest opening that
- * makes the mesh a vessel and no solid, or 0. */
+ * makes the mesh a vessel and no solid, or 0. If it is 0, holes are capped, so `oriented` may have
+ * more triangles than were given. */
 ffx_status ffx_oriented_mesh_build(ffx_context *context, ffx_oriented_mesh *oriented,
                                    const ffx_vec3 *vertices, size_t vertex_count,
                                    const ffx_triangle *triangles, size_t count, float *mouth);

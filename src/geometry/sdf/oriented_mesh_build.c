@@ -1,7 +1,8 @@
 /* Turns triangles as tools export them into facets that face outwards: welds vertices, pairs edges,
- * winds each connected component alike, and flips those that are inside out. */
+ * winds each connected component alike, flips those that are inside out, and caps holes. */
 #include "core/limits.h"
 #include "core/memory.h"
+#include "geometry/sdf/caps.h"
 #include "geometry/sdf/mouths.h"
 #include "math/box.h"
 #include "math/hash_table.h"
@@ -28,6 +29,7 @@ typedef struct builder {
     int8_t *orientations; /* Per facet: +1 to keep, -1 to flip, 0 if not yet reached. */
     component *components;
     size_t component_count;
+    bool one_sided; /* Some component cannot be wound consistently. */
 } builder;
 
 static uint64_t hash_position(ffx_vec3 position)
@@ -159,6 +161,7 @@ static component orient_component(builder *b, uint32_t seed, size_t begin)
                 b->members[found.end++] = twin / 3;
             } else if (b->orientations[twin / 3] != orientation) {
                 b->oriented->closed = false;
+                b->one_sided = true;
             }
         }
     }
@@ -285,8 +288,8 @@ ffx_status ffx_oriented_mesh_check_overlaps(const ffx_oriented_mesh *oriented)
     return FFX_OK;
 }
 
-/* Overwrites `twins` with the list of the edges that have none. */
-static ffx_status find_mouth(builder *b, float *width)
+/* Overwrites `twins` with the list of the edges that have none, and counts them. */
+static size_t list_boundary(builder *b)
 {
     size_t count = 0;
     for (uint32_t f = 0; f < b->oriented->count; f++) {
@@ -296,7 +299,20 @@ static ffx_status find_mouth(builder *b, float *width)
             if (b->twins[3 * f + i] == NONE)
                 b->twins[count++] = 3 * f + (flipped ? 2 - i : i);
     }
-    return ffx_oriented_mesh_find_mouth(b->context, b->oriented, b->twins, count, width);
+    return count;
+}
+
+static ffx_status mend(builder *b, const ffx_vec3 *vertices, size_t vertex_count, float *mouth)
+{
+    const size_t count = list_boundary(b);
+    FFX_TRY(ffx_oriented_mesh_find_mouth(b->context, b->oriented, b->twins, count, mouth));
+    if (*mouth > 0)
+        return FFX_OK;
+    const ffx_mesh_boundary boundary = {vertices, b->welded, vertex_count, b->twins, count};
+    bool sealed;
+    FFX_TRY(ffx_oriented_mesh_cap_holes(b->context, b->oriented, &boundary, &sealed));
+    b->oriented->closed = sealed && !b->one_sided;
+    return FFX_OK;
 }
 
 static ffx_status build(builder *b, const ffx_vec3 *vertices, size_t vertex_count,
@@ -310,7 +326,7 @@ static ffx_status build(builder *b, const ffx_vec3 *vertices, size_t vertex_coun
                                  b->oriented->count));
     FFX_TRY(ffx_oriented_mesh_check_overlaps(b->oriented));
     FFX_TRY(orient_outwards(b));
-    return find_mouth(b, mouth);
+    return mend(b, vertices, vertex_count, mouth);
 }
 
 ffx_status ffx_oriented_mesh_build(ffx_context *context, ffx_oriented_mesh *oriented,
