@@ -14,9 +14,10 @@
 /* Up to this slip * spacing / viscosity, the particles resolve the boundary layer. */
 #define LAMINAR_REYNOLDS 10.0f
 
-/* Where several solids add more than this share of the rest density, liquid sticks to them, as in
- * any narrow gap. Otherwise it would rattle there. */
+/* Where solids add more than this share of the rest density, and their squared slope per spacing is
+ * less than in any square corner, liquid sticks to them. Otherwise it would rattle in the wedge. */
 #define TIGHT_DENSITY 0.4f
+#define TIGHT_SLOPE2 2.0f
 
 /* In spacings. Solids count as this much further off, so that a shell which lies on one is in front
  * of it whatever the rounding. */
@@ -84,8 +85,9 @@ static inline ffx_vec4 solid_density_of(const ffx_sph_model *model, ffx_sph_cont
         slope = v3_add_scaled(slope, contacts[k].normal, contacts[k].slope);
     }
     const float density = sum + layer * (mean - sum);
-    uint32_t room = count > 1 && density > TIGHT_DENSITY ? FFX_SPH_LITTLE_ROOM : FFX_SPH_AMPLE_ROOM;
-    if (IS_PINCHED(density, v3_dot(slope, slope) * (model->spacing * model->spacing)))
+    const float slope2 = v3_dot(slope, slope) * (model->spacing * model->spacing);
+    uint32_t room = density > TIGHT_DENSITY && slope2 < TIGHT_SLOPE2 ? FFX_SPH_LITTLE_ROOM : FFX_SPH_AMPLE_ROOM;
+    if (IS_PINCHED(density, slope2))
         room = FFX_SPH_NO_ROOM;
     for (uint32_t k = 0; k < count; k++)
         contacts[k].room = room;
