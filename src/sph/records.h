@@ -73,17 +73,23 @@ typedef struct wide_unpaired {
     wide3 sum, moment;
 } wide_unpaired;
 
-/* Stores what the colliders' loads need of `gradient`, and adds the lanes before `end` to `sums`.
- */
+/* Adds the lanes before `end` to `sums`. */
+FFX_INLINE void add_unpaired(const ffx_sph_job *job, size_t i, size_t end, wide3 unpaired,
+                             wide_unpaired *sums)
+{
+    const wide_int present = wide_before(i, end);
+    const wide3 moment = wide3_cross(wide3_load(job->set->position, i), unpaired);
+    sums->sum = wide3_select(present, wide3_add(sums->sum, unpaired), sums->sum);
+    sums->moment = wide3_select(present, wide3_add(sums->moment, moment), sums->moment);
+}
+
+/* Stores and sums what the colliders' loads need of `gradient`. */
 FFX_INLINE void record_gradient(const ffx_sph_job *job, size_t i, size_t end,
                                 const wide_gradient *gradient, wide_unpaired *sums)
 {
-    const wide_int present = wide_before(i, end);
-    const wide3 moment = wide3_cross(wide3_load(job->set->position, i), gradient->unpaired);
     wide_store(job->liquid->interior + i, gradient->interior);
     wide_store(job->liquid->next_position[2] + i, gradient->rise_to_solids);
-    sums->sum = wide3_select(present, wide3_add(sums->sum, gradient->unpaired), sums->sum);
-    sums->moment = wide3_select(present, wide3_add(sums->moment, moment), sums->moment);
+    add_unpaired(job, i, end, gradient->unpaired, sums);
 }
 
 /* The sums in the first six places. */

@@ -97,4 +97,10 @@ static inline void ffx_sph_lap(const ffx_sph_job *job, int stage)
     ffx_stages_lap(&job->sph->stages, stage);
 }
 
+/* Whether this substep needs load_wetted_areas. */
+static inline bool ffx_sph_loads_areas(const ffx_sph_job *job)
+{
+    return job->model->most_interior > 0 && job->solids->colliders.count > 0;
+}
+
 #endif

@@ -22,7 +22,7 @@ static ffx_status predict_velocity(ffx_sph_job *job)
         passes->compute_pressure(job);
         passes->apply_forces(job);
     }
-    if (job->model->most_interior > 0 && job->solids->colliders.count > 0)
+    if (ffx_sph_loads_areas(job))
         FFX_TRY(passes->load_wetted_areas(job));
     passes->separate_coincident(job);
     if (job->boundary)

@@ -140,6 +140,8 @@ static ffx_status correct_divergence_error(ffx_sph_job *job)
     FFX_TRY(passes->begin_divergence(job));
     passes->compute_divergence(job);
     FFX_TRY(iterate_until_stopped(job, tolerance, &job->sph->stats.divergence_error));
+    if (ffx_sph_loads_areas(job))
+        passes->cancel_unfelt(job);
     return passes->push_colliders(job);
 }
 

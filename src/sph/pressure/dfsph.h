@@ -63,6 +63,9 @@ typedef struct ffx_dfsph_passes {
     ffx_status (*predict)(ffx_sph_job *job);
     /* Adds the colliders' motion to the bias, and zeroes the impulses. */
     ffx_status (*begin_divergence)(ffx_sph_job *job);
+    /* Has the colliders take up the momentum that solved_velocity adds, with push_colliders. It
+     * follows load_wetted_areas. */
+    void (*cancel_unfelt)(const ffx_sph_job *job);
     /* Gives the colliders the reaction to the impulses. */
     ffx_status (*push_colliders)(ffx_sph_job *job);
     /* Keeps the divergence solve's velocities, and zeroes the impulses. The residual
@@ -110,6 +113,7 @@ void ffx_dfsph_free(ffx_dfsph *dfsph);
 
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_dfsph_predict, (const ffx_sph_job *job));
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_dfsph_begin_divergence, (const ffx_sph_job *job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_dfsph_sum_unfelt, (const ffx_sph_job *job));
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_dfsph_begin_density, (const ffx_sph_job *job));
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_dfsph_update_impulses, (const ffx_sph_job *job));
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_dfsph_apply_pressure_gradient, (const ffx_sph_job *job));

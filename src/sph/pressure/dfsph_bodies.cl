@@ -102,6 +102,16 @@ static inline ffx_spatial spatial_of_load(GLOBAL ffx_collider_load *load)
     return spatial_of(d3_rounded(vector_of(load->parts)), d3_rounded(vector_of(load->parts + 3)));
 }
 
+static inline void give_loads(GLOBAL const ffx_wetted_surface *surfaces, uint32_t count,
+                              float scale, GLOBAL ffx_collider_load *loads)
+{
+    for (uint32_t k = 0; k < count; k++) {
+        const ffx_spatial load = surfaces[k].load;
+        const impulse_accumulator own = {k, spatial_scale(&load, scale), 0};
+        accumulator_flush(&own, loads);
+    }
+}
+
 /* One thread turns the sums into the colliders' loads. */
 FFX_DEVICE_KERNEL(load_wetted_surfaces)
 {
@@ -120,11 +130,29 @@ FFX_DEVICE_KERNEL(load_wetted_surfaces)
     const ffx_uncancelled rest = {vector_of(unpaired), vector_of(unpaired + 3)};
     find_wetted_loads(&model, items, count, surfaces, has_films ? films : NULL,
                       vector_of(sums[FFX_WETTED_LOADS * count].parts), rest);
-    for (uint32_t k = 0; k < count; k++) {
-        const ffx_spatial load = surfaces[k].load;
-        const impulse_accumulator own = {k, spatial_scale(&load, model.mass * liquid.dt), 0};
-        accumulator_flush(&own, loads);
+    give_loads(surfaces, count, model.mass * liquid.dt, loads);
+}
+
+FFX_DEVICE_KERNEL(sum_unfelt)
+{
+    GROUP_SCRATCH(scratch, FFX_UNPAIRED_SUMS);
+    const uint32_t i = thread_index();
+    ffx_vec3 point = v3_all(0), acceleration = point;
+    if (i < liquid.count) {
+        point = positions[i].xyz;
+        acceleration = v3_scale(unfelt[i].xyz, -positions[i].w / liquid.dt);
     }
+    note_unpaired(scratch, unpaired, point, acceleration);
+}
+
+/* One thread shares that sum out. */
+FFX_DEVICE_KERNEL(cancel_unfelt)
+{
+    if (!is_held(report->sides, model.gravity))
+        return;
+    const ffx_uncancelled rest = {vector_of(unpaired), vector_of(unpaired + 3)};
+    find_later_loads(items, count, surfaces, vector_of(sums[FFX_WETTED_LOADS * count].parts), rest);
+    give_loads(surfaces, count, model.mass * liquid.dt, loads);
 }
 
 FFX_DEVICE_KERNEL(apply_reaction)

@@ -197,6 +197,7 @@ static void test_convergence(ffx_sph_job *job, bool initial)
 const ffx_dfsph_passes ffx_dfsph_cpu_passes = {
     .predict = predict,
     .begin_divergence = begin_divergence,
+    .cancel_unfelt = ffx_sph_cancel_unfelt,
     .push_colliders = ffx_sph_apply_pressure_reaction,
     .begin_density = begin_density,
     .update_impulses = update_impulses,

@@ -179,6 +179,7 @@ static ffx_status fetch_progress(ffx_sph_job *job)
 const ffx_dfsph_passes ffx_dfsph_device_passes = {
     .predict = predict,
     .begin_divergence = begin_divergence,
+    .cancel_unfelt = ffx_gpu_sph_cancel_unfelt,
     .push_colliders = push_colliders,
     .begin_density = begin_density,
     .update_impulses = update_impulses,

@@ -75,7 +75,7 @@ FFX_INLINE wide alpha_of(const ffx_sph_model *model, wide_symmetric outer_sum, w
  * SEAM_SPEED ripple speeds, which the substep allows, and its stress is at most SEAM_STRESS times
  * surface_pressure, so that it hardly slows large waves. */
 #define SEAM_SPEED 2.0f
-#define SEAM_STRESS 0.11f
+#define SEAM_STRESS 0.09f
 
 /* The constant factors of add_velocity_terms. */
 typedef struct friction_constants {

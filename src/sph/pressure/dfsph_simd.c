@@ -232,6 +232,23 @@ FFX_INLINE wide rate_at(const ffx_sph_job *job, size_t i)
            wide_load(dfsph->bias + i);
 }
 
+static ffx_sph_sums sum_unfelt(const ffx_sph_job *job, ffx_range range)
+{
+    wide_unpaired sums = {0};
+    for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
+        const wide pressure = load_records(job->liquid->positions + 4 * i, 4).scalar / job->dt;
+        add_unpaired(job, i, range.end,
+                     wide3_scale(wide3_load(job->sph->dfsph.unfelt, i), -pressure), &sums);
+    }
+    return sums_of_unpaired(sums);
+}
+
+void FFX_SIMD_FUNCTION(ffx_dfsph_sum_unfelt)(const ffx_sph_job *job)
+{
+    const ffx_sph_sums sums = ffx_sph_sum_particles(job, job->set->count / 4, sum_unfelt);
+    keep_unpaired(job, &sums);
+}
+
 /* Keeps the divergence solve's results, and returns the compression that the new velocities would
  * leave. */
 FFX_INLINE wide begin_density_at(const ffx_sph_job *job, size_t i)

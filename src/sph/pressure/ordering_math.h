@@ -9,7 +9,7 @@
 
 /* The shift's impulse is SHIFT_GAIN sqrt(pressure) dt spacing, so that its effect in a second does
  * not depend on the substep. */
-#define SHIFT_GAIN 0.45f
+#define SHIFT_GAIN 0.55f
 /* In square spacings: the cap on that impulse. With less, stirred liquid loses its order. */
 #define MAX_ORDERING 0.2f
 

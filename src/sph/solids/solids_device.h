@@ -35,6 +35,7 @@ void ffx_gpu_sph_leave_colliders(const ffx_sph_job *job);
  * next_velocity. */
 ffx_status ffx_gpu_sph_find_solid_contacts(ffx_sph_job *job);
 ffx_status ffx_gpu_sph_load_wetted_areas(ffx_sph_job *job);
+void ffx_gpu_sph_cancel_unfelt(const ffx_sph_job *job);
 ffx_status ffx_gpu_sph_apply_wall_friction(ffx_sph_job *job);
 ffx_status ffx_gpu_sph_move_colliders(ffx_sph_job *job);
 void ffx_gpu_sph_confine(ffx_sph_job *job, bool after_ccd);

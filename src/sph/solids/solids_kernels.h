@@ -49,6 +49,24 @@ FFX_DECLARE_DEVICE_KERNEL(dfsph_bodies, sum_wetted_surfaces)
     BUFFER(ffx_collider_load, loads)
 FFX_DECLARE_DEVICE_KERNEL(dfsph_bodies, load_wetted_surfaces)
 
+#define sum_unfelt_ARGS(VALUE, BUFFER, GROUP)                                                      \
+    GROUP(sph_particles)                                                                           \
+    BUFFER(const ffx_vec4, positions)                                                              \
+    BUFFER(const ffx_vec4, unfelt)                                                                 \
+    BUFFER(ffx_exact_sum, unpaired)
+FFX_DECLARE_DEVICE_KERNEL(dfsph_bodies, sum_unfelt)
+
+#define cancel_unfelt_ARGS(VALUE, BUFFER, GROUP)                                                   \
+    GROUP(sph_particles)                                                                           \
+    BUFFER(const ffx_collider, items)                                                              \
+    VALUE(uint32_t, count)                                                                         \
+    BUFFER(ffx_collider_load, sums)                                                                \
+    BUFFER(ffx_exact_sum, unpaired)                                                                \
+    BUFFER(const ffx_sph_report, report)                                                           \
+    BUFFER(ffx_wetted_surface, surfaces)                                                           \
+    BUFFER(ffx_collider_load, loads)
+FFX_DECLARE_DEVICE_KERNEL(dfsph_bodies, cancel_unfelt)
+
 #define find_solid_contacts_ARGS(VALUE, BUFFER, GROUP)                                             \
     GROUP(sph_particles)                                                                           \
     VALUE(uint32_t, searched)                                                                      \

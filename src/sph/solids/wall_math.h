@@ -86,7 +86,8 @@ static inline ffx_vec4 solid_density_of(const ffx_sph_model *model, ffx_sph_cont
     }
     const float density = sum + layer * (mean - sum);
     const float slope2 = v3_dot(slope, slope) * (model->spacing * model->spacing);
-    uint32_t room = density > TIGHT_DENSITY && slope2 < TIGHT_SLOPE2 ? FFX_SPH_LITTLE_ROOM : FFX_SPH_AMPLE_ROOM;
+    uint32_t room =
+        density > TIGHT_DENSITY && slope2 < TIGHT_SLOPE2 ? FFX_SPH_LITTLE_ROOM : FFX_SPH_AMPLE_ROOM;
     if (IS_PINCHED(density, slope2))
         room = FFX_SPH_NO_ROOM;
     for (uint32_t k = 0; k < count; k++)

@@ -20,7 +20,8 @@ typedef struct ffx_sph_wetted {
 
 void ffx_sph_wetted_free(ffx_sph_wetted *wetted);
 
-/* The CPU's pass; see ffx_sph_passes. */
+/* The CPU's passes; see ffx_sph_passes and ffx_dfsph_passes. */
 ffx_status ffx_sph_load_wetted_areas(ffx_sph_job *job);
+void ffx_sph_cancel_unfelt(const ffx_sph_job *job);
 
 #endif

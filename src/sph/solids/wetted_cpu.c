@@ -97,13 +97,12 @@ static void sum_surfaces(const ffx_sph_job *job)
     }
 }
 
-/* The colliders get them with the friction, which must see their velocities as they were. */
+/* The colliders get them with the next reactions, since friction must see their velocities as they
+ * were. */
 static void give_loads(const ffx_sph_job *job)
 {
     const ffx_sph_wetted *wetted = &job->sph->wetted;
-    ffx_colliders *colliders = &job->solids->colliders;
-    find_wetted_loads(job->model, colliders->items, (uint32_t)colliders->count, wetted->surfaces,
-                      ffx_sph_films(&job->sph->seepage), wetted->walls, wetted->unpaired);
+    const ffx_colliders *colliders = &job->solids->colliders;
     for (size_t k = 0; k < colliders->count; k++) {
         const ffx_spatial impulse =
             spatial_scale(&wetted->surfaces[k].load, (double)job->model->mass * job->dt);
@@ -124,9 +123,24 @@ ffx_status ffx_sph_load_wetted_areas(ffx_sph_job *job)
     index_lists(job);
     ffx_parallel_for(job->context, 0, lists, lists, find_loads, job);
     sum_surfaces(job);
+    find_wetted_loads(job->model, job->solids->colliders.items,
+                      (uint32_t)job->solids->colliders.count, wetted->surfaces,
+                      ffx_sph_films(&job->sph->seepage), wetted->walls, wetted->unpaired);
     give_loads(job);
     ffx_sph_lap(job, FFX_SPH_STAGE_SOLIDS);
     return FFX_OK;
+}
+
+void ffx_sph_cancel_unfelt(const ffx_sph_job *job)
+{
+    const ffx_sph_wetted *wetted = &job->sph->wetted;
+    const ffx_colliders *colliders = &job->solids->colliders;
+    if (!is_held(job->solids->sides, job->model->gravity))
+        return;
+    FFX_DISPATCH(job->context, ffx_dfsph_sum_unfelt)(job);
+    find_later_loads(colliders->items, (uint32_t)colliders->count, wetted->surfaces, wetted->walls,
+                     wetted->unpaired);
+    give_loads(job);
 }
 
 void ffx_sph_wetted_free(ffx_sph_wetted *wetted)

@@ -37,6 +37,21 @@ ffx_status ffx_gpu_sph_load_wetted_areas(ffx_sph_job *job)
     return FFX_OK;
 }
 
+void ffx_gpu_sph_cancel_unfelt(const ffx_sph_job *job)
+{
+    const ffx_gpu_sph *solver = job->sph->on_device;
+    const ffx_gpu_colliders *colliders = job->solids->colliders.mirror;
+    ffx_buffer_zero(solver->unpaired, 0, FFX_UNPAIRED_SUMS * sizeof(ffx_exact_sum));
+    FFX_LAUNCH_KERNEL(solver->gpu, sum_unfelt, solver->liquid.count,
+                      .sph_particles = ffx_gpu_sph_particles(job), .positions = &solver->positions,
+                      .unfelt = &solver->dfsph.unfelt, .unpaired = &solver->unpaired);
+    FFX_LAUNCH_KERNEL_GROUPS(
+        solver->gpu, cancel_unfelt, 1, 1, .sph_particles = ffx_gpu_sph_particles(job),
+        .items = &colliders->items, .count = colliders->count, .sums = &solver->wetted.sums,
+        .unpaired = &solver->unpaired, .report = &solver->report,
+        .surfaces = &solver->wetted.surfaces, .loads = &colliders->loads);
+}
+
 void ffx_gpu_wetted_free(ffx_gpu_wetted *wetted)
 {
     FFX_FREE_BUFFERS(&wetted->sums, &wetted->negated_least, &wetted->films, &wetted->surfaces);

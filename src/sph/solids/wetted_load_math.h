@@ -133,26 +133,18 @@ static inline ffx_real with_walls(ffx_real weights, ffx_real wall_load)
     return weights + (WALL_WEIGHT * wall_load) * (WALL_WEIGHT * wall_load);
 }
 
-/* Sets each surface's load. `films` may be NULL. `walls` is as `pressed`, for the domain's walls
- * across each axis, and `rest` is the liquid's unpaired force.
- *
- * That force and the loads do not quite cancel. The solids take the rest, each at the centre of its
- * wetted area, so that they lose exactly the momentum that the liquid gains. The torque that is
- * left grows with the distance between separate pools, so only a collider that is alone takes it.
- */
-static inline void find_wetted_loads(const ffx_sph_model *model, GLOBAL const ffx_collider *items,
-                                     uint32_t count, GLOBAL ffx_wetted_surface *surfaces,
-                                     GLOBAL const ffx_wetted_film *films, ffx_precise walls,
-                                     ffx_uncancelled rest)
+/* Adds to the surfaces' loads the opposite of a force that is left over, the `rest`, so that the
+ * solids lose exactly the momentum that the liquid gains. Each takes its share at the centre of its
+ * wetted area. The torque that is left grows with the distance between separate pools, so only a
+ * collider that is alone takes it. `walls` is as `pressed`, for the domain's walls across each
+ * axis. */
+static inline void share_out(GLOBAL const ffx_collider *items, uint32_t count,
+                             GLOBAL ffx_wetted_surface *surfaces, ffx_precise walls,
+                             ffx_uncancelled rest)
 {
-    const ffx_spatial32 none = {v3_all(0), v3_all(0)};
-    const ffx_wetted_film no_film = {none, none, v3_all(0)};
     ffx_real weights = 0;
-    for (uint32_t k = 0; k < count; k++) {
-        surfaces[k] = with_own_load(model, items + k, surfaces[k], films ? films[k] : no_film);
-        rest = with_load(rest, items + k, surfaces[k].load);
+    for (uint32_t k = 0; k < count; k++)
         weights += surfaces[k].weight;
-    }
     if (!(weights > 0))
         return;
     const ffx_precise unit = {rest.force.x / with_walls(weights, walls.x),
@@ -169,6 +161,32 @@ static inline void find_wetted_loads(const ffx_sph_model *model, GLOBAL const ff
                                                   with_load(rest, items + k, share).moment, -1));
         surfaces[k].load = spatial_add_scaled(surface.load, share, 1);
     }
+}
+
+/* Sets each surface's load. `films` may be NULL. `rest` is the liquid's unpaired force, which the
+ * loads do not quite cancel. */
+static inline void find_wetted_loads(const ffx_sph_model *model, GLOBAL const ffx_collider *items,
+                                     uint32_t count, GLOBAL ffx_wetted_surface *surfaces,
+                                     GLOBAL const ffx_wetted_film *films, ffx_precise walls,
+                                     ffx_uncancelled rest)
+{
+    const ffx_spatial32 none = {v3_all(0), v3_all(0)};
+    const ffx_wetted_film no_film = {none, none, v3_all(0)};
+    for (uint32_t k = 0; k < count; k++) {
+        surfaces[k] = with_own_load(model, items + k, surfaces[k], films ? films[k] : no_film);
+        rest = with_load(rest, items + k, surfaces[k].load);
+    }
+    share_out(items, count, surfaces, walls, rest);
+}
+
+/* After find_wetted_loads, sets the loads that cancel a further unpaired force. */
+static inline void find_later_loads(GLOBAL const ffx_collider *items, uint32_t count,
+                                    GLOBAL ffx_wetted_surface *surfaces, ffx_precise walls,
+                                    ffx_uncancelled rest)
+{
+    for (uint32_t k = 0; k < count; k++)
+        surfaces[k].load = spatial_of(v3_all(0), v3_all(0));
+    share_out(items, count, surfaces, walls, rest);
 }
 
 #endif
