@@ -14,10 +14,10 @@
 /* Up to this slip * spacing / viscosity, the particles resolve the boundary layer. */
 #define LAMINAR_REYNOLDS 10.0f
 
-/* Where solids add more than this share of the rest density, and their squared slope per spacing is
- * less than in any square corner, liquid sticks to them. Otherwise it would rattle in the wedge. */
+/* Where solids add more than this share of the rest density, and the cosine between two of their
+ * normals is less than that, liquid sticks to them. Otherwise it would rattle in the wedge. */
 #define TIGHT_DENSITY 0.4f
-#define TIGHT_SLOPE2 2.0f
+#define ACUTE (-0.2f)
 
 /* In spacings. Solids count as this much further off, so that a shell which lies on one is in front
  * of it whatever the rounding. */
@@ -58,6 +58,17 @@ static inline void add_walls(const ffx_sph_model *model, ffx_sph_contact_list *l
     }
 }
 
+static inline uint32_t room_of(const ffx_sph_contact_list *list, float density, float slope2)
+{
+    if (IS_PINCHED(density, slope2))
+        return FFX_SPH_NO_ROOM;
+    for (uint32_t k = 1; density > TIGHT_DENSITY && k < list->count; k++)
+        for (uint32_t j = 0; j < k; j++)
+            if (v3_dot(list->contacts[j].normal, list->contacts[k].normal) < ACUTE)
+                return FFX_SPH_LITTLE_ROOM;
+    return FFX_SPH_AMPLE_ROOM;
+}
+
 /* Completes the contacts. Returns minus the gradient, per metre, of the density that they add
  * together, and in w that density.
  *
@@ -85,11 +96,8 @@ static inline ffx_vec4 solid_density_of(const ffx_sph_model *model, ffx_sph_cont
         slope = v3_add_scaled(slope, contacts[k].normal, contacts[k].slope);
     }
     const float density = sum + layer * (mean - sum);
-    const float slope2 = v3_dot(slope, slope) * (model->spacing * model->spacing);
-    uint32_t room =
-        density > TIGHT_DENSITY && slope2 < TIGHT_SLOPE2 ? FFX_SPH_LITTLE_ROOM : FFX_SPH_AMPLE_ROOM;
-    if (IS_PINCHED(density, slope2))
-        room = FFX_SPH_NO_ROOM;
+    const uint32_t room =
+        room_of(list, density, v3_dot(slope, slope) * (model->spacing * model->spacing));
     for (uint32_t k = 0; k < count; k++)
         contacts[k].room = room;
     return (ffx_vec4){slope, density};
