@@ -3,6 +3,7 @@
 #define FFX_SPH_PRESSURE_DFSPH_MATH_H
 
 #include "sph/pressure/ordering_math.h"
+#include "sph/pressure/seam_math.h"
 
 /* The cubic spline's slope over q runs from 0 to 12, and the CPU caches it per pair in 16 bits. A
  * device rounds it likewise, so that the two agree. */
@@ -68,39 +69,6 @@ FFX_INLINE wide alpha_of(const ffx_sph_model *model, wide_symmetric outer_sum, w
     outer_sum.across = wide3_scale(outer_sum.across, wide_set(1 / support2));
     const wide stiffness = wide_max(stiffness_of(outer_sum, model->dimensions), wide_set(1));
     return support2 / (model->density_scale * model->density_scale) / stiffness;
-}
-
-/* The surface's layers push in pairs and the interior does not, so where they meet the pressure can
- * feed small waves. Friction between the pairs round that depth takes this out again. Its speed is
- * SEAM_SPEED ripple speeds, which the substep allows, and its stress is at most SEAM_STRESS times
- * surface_pressure, so that it hardly slows large waves. */
-#define SEAM_SPEED 2.0f
-#define SEAM_STRESS 0.09f
-
-/* The constant factors of add_velocity_terms. */
-typedef struct friction_constants {
-    pair_constants pair;
-    float seam_damping, seam_stress, per_seam_pressure;
-} friction_constants;
-
-FFX_INLINE friction_constants friction_constants_of(const ffx_sph_model *model, bool held)
-{
-    const float seam_pressure = 0.5f * (SURFACE_DEPTH + INTERIOR_DEPTH) * model->surface_pressure;
-    const float stress = SEAM_STRESS * model->most_interior * model->surface_pressure;
-    return (friction_constants){pair_constants_of(model),
-                                SEAM_SPEED * model->ripple_speed / model->support,
-                                held ? stress : 0, 1 / max_f(seam_pressure, 1e-20f)};
-}
-
-/* The seam's part of a pair's friction, as pair_friction. `pressure` is the pair's mean. */
-FFX_INLINE wide seam_friction(friction_constants constants, wide_pair pair, wide closing,
-                              wide pressure)
-{
-    const wide nearness =
-        wide_positive_part(1 - wide_abs(pressure * constants.per_seam_pressure - 1));
-    return nearness * pair.slope *
-           wide_clamp(closing * constants.seam_damping, -constants.seam_stress,
-                      constants.seam_stress);
 }
 
 /* What the prediction sums over a particle's neighbours. */
