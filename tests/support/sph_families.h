@@ -25,10 +25,11 @@ static const struct sph_family {
     {"slope", family_slope, 8, 100, {0}},
     {"round tank", family_round_tank, 2, 40, {"energy", 0, 0.4}},
     {"divided pool", family_divided_pool, 4, 40, {"speed", 0, 2.5}},
-    {"swirl", family_swirl, 2, 24, {0}},
+    {"swirl", family_swirl, 2, 24, {"gain of kinetic energy", 0, 0.15}},
     {"small wave", family_small_wave, 2, 40, {0}},
     {"stirred pool", family_stirred_pool, 2, 24, {0}},
     {"wedge", family_wedge, 4, 60, {0}},
+    {"slit", family_slit, 2, 40, {0}},
 };
 
 static inline void assert_sph_family_passes(const struct sph_family *f, unsigned seeds)

@@ -10,6 +10,9 @@
 /* The shift's impulse is SHIFT_GAIN sqrt(pressure) dt spacing, so that its effect in a second does
  * not depend on the substep. */
 #define SHIFT_GAIN 0.55f
+/* In thick liquid it is at most VISCOUS_GAIN pressure dt spacing^2 / viscosity, or the shift would
+ * level a heap faster than it flows. */
+#define VISCOUS_GAIN 4.0f
 /* In square spacings: the cap on that impulse. With less, stirred liquid loses its order. */
 #define MAX_ORDERING 0.2f
 
@@ -30,9 +33,10 @@ FFX_INLINE wide narrowness_of(const ffx_sph_model *model, wide_solids solids)
 /* In m^2. */
 FFX_INLINE wide ordering_impulse(const ffx_sph_model *model, wide interior, wide pressure, float dt)
 {
+    const float creep = VISCOUS_GAIN * model->spacing / max_f(model->config.viscosity, 1e-12f);
+    const wide speed = wide_min(wide_sqrt(pressure) * SHIFT_GAIN, pressure * creep);
     return interior * model->spacing *
-           wide_min(wide_sqrt(pressure) * (SHIFT_GAIN * dt),
-                    wide_set(MAX_ORDERING * model->spacing));
+           wide_min(speed * dt, wide_set(MAX_ORDERING * model->spacing));
 }
 
 /* The shift in metres. There is none in a narrow gap, which

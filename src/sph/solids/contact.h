@@ -13,7 +13,8 @@ enum {
 
 enum {
     FFX_SPH_AMPLE_ROOM,
-    FFX_SPH_LITTLE_ROOM,
+    FFX_SPH_NARROW_ROOM,
+    FFX_SPH_TIGHT_ROOM,
     FFX_SPH_NO_ROOM
 };
 

@@ -14,10 +14,12 @@
 /* Up to this slip * spacing / viscosity, the particles resolve the boundary layer. */
 #define LAMINAR_REYNOLDS 10.0f
 
-/* Where solids add more than this share of the rest density, and the cosine between two of their
- * normals is less than that, liquid sticks to them. Otherwise it would rattle in the wedge. */
-#define TIGHT_DENSITY 0.4f
+/* Liquid would rattle between two solids whose normals have a cosine below ACUTE, and the pressure
+ * would feed that. So it is damped across the gap, and dragged along it at NARROW_DRAG ripple
+ * speeds per spacing. Where they add over TIGHT_DENSITY to the density, it sticks to them. */
 #define ACUTE (-0.2f)
+#define NARROW_DRAG 1.0f
+#define TIGHT_DENSITY 0.4f
 
 /* In spacings. Solids count as this much further off, so that a shell which lies on one is in front
  * of it whatever the rounding. */
@@ -62,10 +64,10 @@ static inline uint32_t room_of(const ffx_sph_contact_list *list, float density, 
 {
     if (IS_PINCHED(density, slope2))
         return FFX_SPH_NO_ROOM;
-    for (uint32_t k = 1; density > TIGHT_DENSITY && k < list->count; k++)
+    for (uint32_t k = 1; k < list->count; k++)
         for (uint32_t j = 0; j < k; j++)
             if (v3_dot(list->contacts[j].normal, list->contacts[k].normal) < ACUTE)
-                return FFX_SPH_LITTLE_ROOM;
+                return density > TIGHT_DENSITY ? FFX_SPH_TIGHT_ROOM : FFX_SPH_NARROW_ROOM;
     return FFX_SPH_AMPLE_ROOM;
 }
 
@@ -121,15 +123,18 @@ static inline ffx_vec3 wall_friction_change(const ffx_sph_model *model, ffx_sph_
 {
     const bool implicit = ffx_sph_viscosity_is_implicit(model);
     const float most = 0.5f / (1 + mass_ratio); /* More would make a light body overshoot. */
-    if (contact.room != FFX_SPH_AMPLE_ROOM)
+    if (contact.room >= FFX_SPH_TIGHT_ROOM)
         return v3_scale(relative_velocity, most);
+    const bool narrow = contact.room == FFX_SPH_NARROW_ROOM;
     const float slip = v3_length(relative_velocity);
-    const float drag =
-        implicit ? 0 : min_f(drag_rate(model, friction, contact.slope, slip) * dt, most);
+    const float rate = max_f(implicit ? 0 : drag_rate(model, friction, contact.slope, slip),
+                             narrow ? NARROW_DRAG * model->ripple_speed / model->spacing : 0);
+    const float drag = min_f(rate * dt, most);
     const float damping = min_f(model->damping_speed * contact.slope * dt, most);
     const float approach = v3_dot(relative_velocity, contact.normal);
     return v3_add_scaled(v3_scale(relative_velocity, drag), contact.normal,
-                         damping * max_f(approach, 0) - drag * approach);
+                         (narrow ? most * approach : damping * max_f(approach, 0)) -
+                             drag * approach);
 }
 
 /* A particle that was moved far may have landed on others, so its target density starts afresh. */

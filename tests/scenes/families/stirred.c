@@ -1,4 +1,4 @@
-/* Draws waves, stirred pools and wedges. Lengths in the drawing are in spacings. */
+/* Draws waves, stirred pools, wedges and slits. Lengths in the drawing are in spacings. */
 #include "scenes/families/stirred.h"
 
 #include "scenes/liquid/flows.h"
@@ -66,6 +66,18 @@ scene_metrics family_stirred_pool(ffx_context *context, tank_solver solver, unsi
     return result;
 }
 
+/* Destroys the tank. */
+static scene_metrics judge_rest(liquid_tank *tank, const scene_scale *scale)
+{
+    run_frames(tank, scale, scale->frame_rate);
+    const double level = liquid_measure(tank->water).potential;
+    run_frames(tank, scale, 4 * scale->frame_rate);
+    const liquid_means end = liquid_measure(tank->water);
+    tank_destroy(tank);
+    return (scene_metrics){.metrics = {{"speed", sqrt(2 * end.kinetic) / scaled_speed(scale), 0.2},
+                                       {"change of depth", end.potential / level - 1, 0.01}}};
+}
+
 scene_metrics family_wedge(ffx_context *context, tank_solver solver, unsigned seed)
 {
     uint64_t state = seed;
@@ -75,15 +87,21 @@ scene_metrics family_wedge(ffx_context *context, tank_solver solver, unsigned se
     liquid_tank tank = pool_of(context, solver, &scale, 30, 32);
     tank_add_sphere(&tank, scaled_to_world(&scale, v3(middle, radius + gap, 0)),
                     radius * scale.spacing);
-    run_frames(&tank, &scale, scale.frame_rate);
-    const double level = liquid_measure(tank.water).potential;
-    run_frames(&tank, &scale, 4 * scale.frame_rate);
-
-    const liquid_means end = liquid_measure(tank.water);
-    tank_destroy(&tank);
-    scene_metrics result = {
-        .metrics = {{"speed", sqrt(2 * end.kinetic) / scaled_speed(&scale), 0.2},
-                    {"change of depth", end.potential / level - 1, 0.01}}};
+    scene_metrics result = judge_rest(&tank, &scale);
     describe_scene(&result, &scale, "radius %.1f, %.2f over the floor", radius, gap);
+    return result;
+}
+
+scene_metrics family_slit(ffx_context *context, tank_solver solver, unsigned seed)
+{
+    uint64_t state = seed;
+    scene_scale scale = draw_scale(&state, 2);
+    const float length = draw_uniform(&state, 10, 20);
+    const float gap = draw_uniform(&state, 0.9f, 2.1f);
+    liquid_tank tank = pool_of(context, solver, &scale, 30, 40);
+    tank_add_box(&tank, scaled_to_world(&scale, v3(5, gap, -1)),
+                 scaled_to_world(&scale, v3(5 + length, 16, 1)));
+    scene_metrics result = judge_rest(&tank, &scale);
+    describe_scene(&result, &scale, "%.1f long and %.2f high", length, gap);
     return result;
 }

@@ -13,4 +13,7 @@ scene_metrics family_stirred_pool(ffx_context *context, tank_solver solver, unsi
 /* Still water round a disc that is within a spacing of the floor, over it or in it. */
 scene_metrics family_wedge(ffx_context *context, tank_solver solver, unsigned seed);
 
+/* Still water round a box that is one to two spacings over the floor. */
+scene_metrics family_slit(ffx_context *context, tank_solver solver, unsigned seed);
+
 #endif
