@@ -35,12 +35,14 @@ FFX_DEVICE_KERNEL(predict)
                                other.w - own.w);
         }
         const wide_solids solids = solids_of(solid_densities[i]);
+        const ffx_particle_row row = row_of(&liquid, state, i);
         const wide_prediction found =
-            prediction_of(&model, &sums, solids, velocity, own.w, held, liquid.dt);
+            prediction_of(&model, &sums, solids, velocity, own.w,
+                          *ffx_particle_value(row, liquid.target_density), held, liquid.dt);
         next_velocity[i] = (ffx_vec4){found.velocity, 0};
 
-        const float target_density = record_density(&model, &liquid, row_of(&liquid, state, i),
-                                                    solids, found.density, own.w);
+        const float target_density =
+            record_density(&model, &liquid, row, solids, found.density, own.w);
         bias[i] = found.missed_rate - allowed_rate(&model, found.density - target_density,
                                                    found.gradient.interior, liquid.dt);
         alpha[i] = found.alpha;

@@ -74,7 +74,8 @@ FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i, size_t end
                 own.scalar, rises[k]);
     }
     const wide_prediction found =
-        prediction_of(model, &sums, solids_at(liquid, i), velocity, own.scalar, held, job->dt);
+        prediction_of(model, &sums, solids_at(liquid, i), velocity, own.scalar,
+                      wide_load(liquid->target_density->columns[0] + i), held, job->dt);
     wide3_store(liquid->next_velocity, i, found.velocity);
 
     ffx_dfsph *dfsph = &job->sph->dfsph;
