@@ -130,6 +130,12 @@ FFX_INLINE wide depth_of(const ffx_sph_model *model, wide pressure, wide3 gradie
     return pressure / wide_max(steep, wide_set(max_f(model->surface_pressure, 1e-20f)));
 }
 
+/* From 0 to 1 as a particle comes into contact with solids. */
+FFX_INLINE wide touch_of(const ffx_sph_model *model, wide_solids solids)
+{
+    return wide_min(solids.density * (10 / model->layer_density), wide_set(1));
+}
+
 /* How far a particle counts as interior, from 0 to 1. */
 FFX_INLINE wide interior_share(const ffx_sph_model *model, wide3 imbalance, wide depth)
 {
@@ -168,8 +174,12 @@ FFX_INLINE wide_gradient gradient_of(const ffx_sph_model *model, const wide_grad
     result.imbalance = imbalance;
     const wide3 unexplained = wide3_add_scaled(
         imbalance, solids.slope, -crowded * wide_clamp(multiple_in(imbalance, solids.slope), 0, 1));
-    result.interior =
-        held ? interior_share(model, unexplained, depth_of(model, pressure, summed)) : wide_set(0);
+    /* Disorder at a solid counts double in DFSPH, or a slit of two layers would boil. */
+    const wide weight =
+        ffx_sph_is_incompressible(model) ? 1 + touch_of(model, solids) : wide_set(1);
+    result.interior = held ? interior_share(model, wide3_scale(unexplained, weight),
+                                            depth_of(model, pressure, summed))
+                           : wide_set(0);
     result.symmetric = wide3_add_scaled(summed, imbalance, pressure);
     const float relief =
         ffx_sph_is_incompressible(model) ? 0 : (1 - SOLID_ORDERING) * (1 / FFX_WCSPH_INTERIOR - 1);
@@ -183,12 +193,6 @@ FFX_INLINE wide_gradient gradient_of(const ffx_sph_model *model, const wide_grad
         wide3_dot(wide3_add(corrected, wide3_set(model->gravity)), solids.slope) /
         wide_sqrt(wide3_dot(solids.slope, solids.slope) + 1e-30f);
     return result;
-}
-
-/* From 0 to 1 as a particle comes into contact with solids. */
-FFX_INLINE wide touch_of(const ffx_sph_model *model, wide_solids solids)
-{
-    return wide_min(solids.density * (10 / model->layer_density), wide_set(1));
 }
 
 /* The share of a particle's motion against its neighbours that missed_rate excuses. The divergence
