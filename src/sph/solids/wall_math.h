@@ -18,7 +18,7 @@
  * would feed that. So it is damped across the gap, and dragged along it at NARROW_DRAG ripple
  * speeds per spacing. Where they add over TIGHT_DENSITY to the density, it sticks to them. */
 #define ACUTE (-0.2f)
-#define NARROW_DRAG 1.0f
+#define NARROW_DRAG 3.0f
 #define TIGHT_DENSITY 0.4f
 
 /* In spacings. Solids count as this much further off, so that a shell which lies on one is in front
