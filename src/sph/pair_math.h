@@ -92,7 +92,7 @@ typedef struct wide_solids {
     wide density;
 } wide_solids;
 
-/* Per spacing. */
+/* The square of the solids' summed slope, per spacing. */
 FFX_INLINE wide squared_slope(const ffx_sph_model *model, wide_solids solids)
 {
     return wide3_dot(solids.slope, solids.slope) * (model->spacing * model->spacing);
@@ -100,9 +100,7 @@ FFX_INLINE wide squared_slope(const ffx_sph_model *model, wide_solids solids)
 
 /* The next target density, from the previous one (`before`), the `last` substep's density in
  * kg/m^3, and the present `density` and DFSPH's `pressure`. ffx_sph_liquid says what a target of 0
- * or less means. No pressure can free a pinched particle, so it gets none, and waits for
- * confinement to move it out.
- */
+ * or less means. No pressure can free a pinched particle, so it gets none. */
 FFX_INLINE wide next_target_density(const ffx_sph_model *model, wide_solids solids, wide before,
                                     wide last, wide density, wide pressure, float dt)
 {

@@ -196,7 +196,7 @@ FFX_INLINE wide_gradient gradient_of(const ffx_sph_model *model, const wide_grad
 }
 
 /* The share of a particle's motion against its neighbours that missed_rate excuses. The divergence
- * solve gets it as a constant, and turns unstable from about 1 on. */
+ * solve gets it as a constant, and is unstable at 2. */
 #define EXCUSED_DRIFT 0.9f
 
 /* What the symmetric sum misses of the rate of compression, in 1/s. It takes shear in a stretched

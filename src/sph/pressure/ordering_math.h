@@ -39,8 +39,7 @@ FFX_INLINE wide ordering_impulse(const ffx_sph_model *model, wide interior, wide
            wide_min(speed * dt, wide_set(MAX_ORDERING * model->spacing));
 }
 
-/* The shift in metres. There is none in a narrow gap, which
- * it would fill against the pressure. */
+/* The shift in metres. There is none in a narrow gap, which it would fill against the pressure. */
 FFX_INLINE wide3 ordering_shift(const ffx_sph_model *model, const wide_gradient *gradient,
                                 wide_solids solids, float dt)
 {

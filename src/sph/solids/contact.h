@@ -11,11 +11,12 @@ enum {
     FFX_SPH_MAX_CONTACTS = 4
 };
 
+/* How much room the solids leave a particle, in falling order. room_of decides. */
 enum {
     FFX_SPH_AMPLE_ROOM,
-    FFX_SPH_NARROW_ROOM,
-    FFX_SPH_TIGHT_ROOM,
-    FFX_SPH_NO_ROOM
+    FFX_SPH_NARROW_ROOM, /* It touches opposed solids, which damp it. */
+    FFX_SPH_TIGHT_ROOM,  /* It sticks to them. */
+    FFX_SPH_NO_ROOM      /* It is pinched, and has no pressure either. */
 };
 
 typedef struct ffx_sph_contact {
@@ -23,7 +24,7 @@ typedef struct ffx_sph_contact {
     ffx_vec3 normal;   /* Out of the solid. */
     float distance;
     float slope;   /* How fast the density that it adds falls along the normal, per metre. */
-    uint32_t room; /* That which it and the others leave the particle. */
+    uint32_t room; /* An FFX_SPH_*_ROOM, the same in all of a particle's contacts. */
 } ffx_sph_contact;
 
 /* A particle that may touch solids, and its nearest contacts. */
