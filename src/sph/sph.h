@@ -6,6 +6,7 @@
 #include "particles/emission_queue.h"
 #include "sph/boundary/boundary.h"
 #include "sph/pressure/dfsph.h"
+#include "sph/solids/packing.h"
 #include "sph/solids/seepage.h"
 #include "sph/solids/solids.h"
 #include "sph/solids/wetted.h"
@@ -44,6 +45,7 @@ struct ffx_sph {
     ffx_cells cells;
     ffx_sph_liquid liquid;
     ffx_sph_solids solids;
+    ffx_sph_packing packing;
     ffx_sph_seepage seepage;
     ffx_dfsph dfsph;
     ffx_sph_wetted wetted;

@@ -151,6 +151,18 @@ static ffx_status run_substeps(ffx_sph_job *job)
     return FFX_OK;
 }
 
+/* On failure the set is unchanged. */
+static ffx_status take_in_new_liquid(const ffx_sph_job *job)
+{
+    ffx_sph *sph = job->sph;
+    FFX_TRY(ffx_sph_pack_new_liquid(job));
+    const ffx_status status = ffx_emission_queue_begin(
+        &sph->emission, job->set, sph->config.domain, &job->solids->colliders, &sph->stats.removed);
+    if (status != FFX_OK)
+        ffx_sph_undo_packing(job);
+    return status;
+}
+
 static ffx_status begin_step(ffx_sph_job *job)
 {
     FFX_TRY(job->passes->begin_step(job));
@@ -170,8 +182,7 @@ ffx_status ffx_sph_run(ffx_sph_job *job, const ffx_sph_passes *passes)
     FFX_TRY(passes->prepare(job));
     if (job->boundary)
         FFX_TRY(job->boundary_passes->prepare(job));
-    FFX_TRY(ffx_emission_queue_begin(&sph->emission, job->set, sph->config.domain,
-                                     &solids->colliders, &sph->stats.removed));
+    FFX_TRY(take_in_new_liquid(job));
     ffx_status status = begin_step(job);
     if (status == FFX_OK)
         status = run_substeps(job);
@@ -226,6 +237,7 @@ void ffx_sph_free_scratch(ffx_sph *sph)
 {
     FFX_IF_DEVICE(sph->on_device, ffx_gpu_sph_free(sph->on_device), (void)0);
     ffx_sph_liquid_free(&sph->liquid);
+    ffx_sph_packing_free(&sph->packing);
     ffx_sph_seepage_free(&sph->seepage);
     ffx_dfsph_free(&sph->dfsph);
     ffx_sph_wetted_free(&sph->wetted);
