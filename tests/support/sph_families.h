@@ -5,6 +5,7 @@
 
 #include "core/memory.h"
 #include "scenes/families/container_water.h"
+#include "scenes/families/holed_solids.h"
 #include "scenes/families/stirred.h"
 #include "scenes/families/swirls.h"
 #include "scenes/families/walls.h"
@@ -30,6 +31,7 @@ static const struct sph_family {
     {"stirred pool", family_stirred_pool, 2, 24, {0}},
     {"wedge", family_wedge, 4, 60, {0}},
     {"slit", family_slit, 2, 40, {0}},
+    {"holed solid", family_holed_solid, 2, 20, {"speed", 0, 1.5}},
 };
 
 static inline void assert_sph_family_passes(const struct sph_family *f, unsigned seeds)
