@@ -24,6 +24,10 @@
  * surface. Liquid loses that much at each wall, which the other methods cannot spare. */
 #define WALL_SETBACK 0.01f
 
+/* In spacings. A single layer of particles cannot be squeezed out as water would be, and would
+ * carry a body. The compressible methods would shoot it out if the body did not feel it. */
+#define FILM_GAP 1.5f
+
 #define LOOK_AHEAD 1.0f  /* The model's look_ahead, in spacing / sound speed. */
 #define EASING_RATE 0.1f /* The model's easing_rate, in ripple speed / spacing. */
 #define SEARCH_COST 1.0f /* The time of a neighbour search, over that of a substep. */
@@ -77,6 +81,7 @@ ffx_sph_model ffx_sph_model_of(const ffx_sph_config *config, const ffx_particles
         .support = SUPPORT * spacing,
         .reach = TRIMMED_SUPPORT * spacing,
         .clearance = CLEARANCE * spacing,
+        .film_gap = config->method == FFX_SPH_DFSPH ? FILM_GAP * spacing : 0,
         .ripple_speed = ripple_speed,
         .surface_pressure = v3_length(gravity) * spacing +
                             config->surface_tension / (set->config.density * spacing),

@@ -26,6 +26,9 @@ typedef struct ffx_sph_model {
     float reach;   /* The neighbour search's radius in metres, including the skin. */
     float skin;    /* The Verlet skin in metres, which lets the lists last for several substeps. */
     float clearance; /* The least distance from a solid, in metres. Pressure keeps more. */
+    /* Metres. A body with mass feels no particle in a narrower gap to another solid, but the film
+     * of bodies/seepage. */
+    float film_gap;
     /* The scale of all default speeds, in m/s: sqrt(g spacing), the speed of a wave in water one
      * spacing deep. Here g is at least the earth's, and surface tension adds to the speed. */
     float ripple_speed;
@@ -40,6 +43,7 @@ typedef struct ffx_sph_model {
      * and its target density rises. */
     float yield_pressure;
     float most_interior; /* In this substep, no particle counts as more interior than this. */
+    float kept_change; /* The share of the solve's change of pressure that the next starts from. */
     /* The viscosity that the pair forces apply, in m^2/s. It is 0 in a substep whose viscosity is
      * implicit. */
     float explicit_viscosity;

@@ -135,9 +135,8 @@ FFX_DEVICE_KERNEL(apply_forces)
             add_to_gradient_sums(&sums, pair, other.w - own.w);
         }
         const wide_solids solids = solids_of(solid_densities[i]);
-        const wide_gradient gradient =
-            gradient_of(&model, &sums, solids, own.w, wide_set(0),
-                        is_held(report->sides, model.gravity), liquid.dt);
+        const wide_gradient gradient = gradient_of(
+            &model, &sums, solids, own.w, is_held(report->sides, model.gravity), liquid.dt);
         *ffx_particle_value(row_of(&liquid, state, i), liquid.pressure) *=
             pressure_scale_of(&model, &sums, solids, gradient.interior);
         next_velocity[i] =

@@ -71,6 +71,7 @@ static double longest_substep(const ffx_sph_job *job, float speed, float driving
         const ffx_sph_means mean = job->passes->means(job);
         ffx_dfsph_estimate_pressure(&sph->model, &sph->dfsph, mean, driving_speed);
         sph->model.most_interior = ffx_dfsph_most_interior(job->model, &sph->dfsph);
+        sph->model.kept_change = ffx_dfsph_kept_change(&sph->dfsph);
         /* A body with mass gives way itself, and must not sink into liquid that bears it. */
         const bool yields = sph->solids.colliders.body_count == 0;
         sph->model.least_target = yields ? ffx_dfsph_least_target(job->model, mean) : 1;

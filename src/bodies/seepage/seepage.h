@@ -35,6 +35,7 @@ typedef struct ffx_seepage_scene {
      * position. `source` is liquid at the rim. What is sealed within the body does not count.
      * It is NULL if the solver closes that sum itself. */
     ffx_spatial (*wetted_area)(const void *solver, uint32_t body, uint32_t source);
+    float film_gap; /* Metres: across a narrower gap, the solver's liquid presses on no body. */
 } ffx_seepage_scene;
 
 /* At `point`, the collider feels `area` times the pressure of `source`, and `lift` times the

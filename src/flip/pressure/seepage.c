@@ -85,9 +85,14 @@ static ffx_status find_loads(ffx_flip *flip)
 {
     const ffx_colliders *colliders = &flip->colliders;
     const ffx_cut_cells *cut = &flip->grid.cut;
-    const ffx_seepage_scene scene = {
-        colliders, flip->config.domain, flip->body_acceleration, flip->scales.cell_size, flip,
-        probe,     wetted_area};
+    const ffx_seepage_scene scene = {colliders,
+                                     flip->config.domain,
+                                     flip->body_acceleration,
+                                     flip->scales.cell_size,
+                                     flip,
+                                     probe,
+                                     wetted_area,
+                                     0};
     flip_body_response *bodies = flip->pressure.bodies;
     for (size_t k = 0; k < colliders->moving_count; k++)
         bodies[colliders->moving[k]].is_wet = false;

@@ -99,7 +99,7 @@ FFX_INLINE void apply_forces_at(const ffx_sph_job *job, size_t i, size_t end,
     }
     const wide_solids solids = solids_at(liquid, i);
     const wide_gradient gradient =
-        gradient_of(model, &sums, solids, own.scalar, wide_set(0),
+        gradient_of(model, &sums, solids, own.scalar,
                     is_held(job->solids->sides, job->model->gravity), job->dt);
     record_gradient(job, i, end, &gradient, unpaired);
     float *pressure = liquid->pressure->columns[0] + i;

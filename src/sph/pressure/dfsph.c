@@ -28,6 +28,10 @@
 /* In spacings. A puddle up to this deep hardly jams, and is calmer with pair forces alone. */
 #define PUDDLE_DEPTH 4.0f
 
+/* The share of the divergence solve's change of pressure that is kept. The rest made up for past
+ * substeps, and would overshoot. A solve that starts from no pressure has no such past. */
+#define KEPT_CHANGE 0.5f
+
 /* Without a warm start the divergence solve aims at this share of its tolerance, or a new pool
  * would sag. */
 #define COLD_SHARE 0.1
@@ -51,6 +55,11 @@ float ffx_dfsph_most_interior(const ffx_sph_model *model, const ffx_dfsph *dfsph
 {
     const float depth = dfsph->deep_pressure / max_f(model->surface_pressure, 1e-20f);
     return clamp_f(depth - PUDDLE_DEPTH, 0, 1);
+}
+
+float ffx_dfsph_kept_change(const ffx_dfsph *dfsph)
+{
+    return dfsph->deep_pressure > 0 ? KEPT_CHANGE : 1;
 }
 
 /* Liquid with a free surface has pressures from 0 up, whose standard deviation is over half their

@@ -37,8 +37,7 @@ FFX_DEVICE_KERNEL(predict)
         const wide_solids solids = solids_of(solid_densities[i]);
         const ffx_particle_row row = row_of(&liquid, state, i);
         const wide_prediction found =
-            prediction_of(&model, &sums, solids, velocity, own.w,
-                          *ffx_particle_value(row, liquid.target_density), held, liquid.dt);
+            prediction_of(&model, &sums, solids, velocity, own.w, held, liquid.dt);
         next_velocity[i] = (ffx_vec4){found.velocity, 0};
 
         const float target_density =
@@ -134,7 +133,8 @@ FFX_DEVICE_KERNEL(compute_divergence)
         }
         if (!rules.of_density)
             *ffx_particle_value(row_of(&liquid, state, i), liquid.previous_pressure) =
-                next_pressure(warm_pressure[i], own.w, interior[i], rise, slopes, liquid.dt);
+                next_pressure(&model, warm_pressure[i], own.w, interior[i], rise, slopes,
+                              liquid.dt);
         const float rate =
             sum * model.gradient_scale - v3_dot(solid_densities[i].xyz, velocity) + bias[i];
         const float least = least_impulse_of(&model, rules.of_density, interior[i],

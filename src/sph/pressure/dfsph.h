@@ -94,6 +94,7 @@ void ffx_dfsph_estimate_pressure(const ffx_sph_model *model, ffx_dfsph *dfsph, f
 
 /* 1, or less for liquid that is all shallow. It follows ffx_dfsph_estimate_pressure. */
 float ffx_dfsph_most_interior(const ffx_sph_model *model, const ffx_dfsph *dfsph);
+float ffx_dfsph_kept_change(const ffx_dfsph *dfsph);
 
 /* The floor on the target density. It is above 1 if the liquid is shut in and has too little room,
  * so that it yields instead of reaching max_pressure. */

@@ -7,11 +7,6 @@
 #include "sph/solids/wetted_load_math.h"
 #include "sph/sph.clh"
 
-static inline bool is_on_body(GLOBAL const ffx_collider *items, ffx_sph_contact contact)
-{
-    return contact.collider != FFX_SPH_WALL && ffx_collider_has_mass(items + contact.collider);
-}
-
 FFX_DEVICE_KERNEL(sum_mass_ratios)
 {
     ACCUMULATOR_SCRATCH(scratch);
@@ -19,7 +14,7 @@ FFX_DEVICE_KERNEL(sum_mass_ratios)
     impulse_accumulator accumulator = empty_accumulator();
     for (uint32_t k = 0; i < liquid.count && k < contact_counts[i]; k++) {
         const ffx_sph_contact contact = contacts[contact_index(&liquid, i, k)];
-        if (!is_on_body(items, contact))
+        if (!is_with_body(items, contact))
             continue;
         accumulator_select(&accumulator, sums, contact.collider);
         accumulator.mass +=
@@ -163,9 +158,10 @@ FFX_DEVICE_KERNEL(apply_reaction)
     impulse_accumulator accumulator = empty_accumulator();
     for (uint32_t k = 0; !idle && k < contact_counts[i]; k++) {
         const ffx_sph_contact contact = contacts[contact_index(&liquid, i, k)];
-        if (trial ? is_on_body(items, contact) : contact.collider != FFX_SPH_WALL)
-            accumulator_add(&accumulator, loads, items, contact.collider, positions[i].xyz,
-                            v3_scale(contact.normal, -model.mass * positions[i].w * contact.slope));
+        if (trial ? is_with_body(items, contact) : contact.collider != FFX_SPH_WALL)
+            accumulator_add(
+                &accumulator, loads, items, contact.collider, positions[i].xyz,
+                v3_scale(contact.normal, -model.mass * positions[i].w * pressing_slope(contact)));
     }
     accumulator_flush_group(scratch, &accumulator, loads);
 }
@@ -202,7 +198,7 @@ FFX_DEVICE_KERNEL(follow_bodies)
         return;
     for (uint32_t k = 0; k < contact_counts[i]; k++) {
         const ffx_sph_contact contact = contacts[contact_index(&liquid, i, k)];
-        if (!is_on_body(items, contact))
+        if (!is_with_body(items, contact) || contact.in_film)
             continue;
         const ffx_spatial row = jacobian_row(items + contact.collider, contact, positions[i].xyz);
         const ffx_spatial change = responses[2 * contact.collider + 1];
@@ -218,8 +214,9 @@ FFX_DEVICE_KERNEL(sum_error_at_bodies)
     float excess = 0;
     for (uint32_t k = 0;
          i < liquid.count && !solve_state->progress.stopped && k < contact_counts[i]; k++) {
-        const uint32_t index = contacts[contact_index(&liquid, i, k)].collider;
-        if (index != FFX_SPH_WALL && mass_ratios[index] > 0)
+        const ffx_sph_contact contact = contacts[contact_index(&liquid, i, k)];
+        if (contact.collider != FFX_SPH_WALL && !contact.in_film &&
+            mass_ratios[contact.collider] > 0)
             excess += max_f(rates[i], 0) * liquid.dt - model.config.divergence_tolerance;
     }
     group_reduce(scratch, &excess, &solve_state->excess_at_bodies, 1, NULL, 0);

@@ -33,7 +33,8 @@ static ffx_status predict(ffx_sph_job *job)
 
 static bool is_on_body(const ffx_sph_solids *solids, const ffx_sph_contact *contact)
 {
-    return contact->collider != FFX_SPH_WALL && solids->mass_ratio[contact->collider] > 0;
+    return contact->collider != FFX_SPH_WALL && !contact->in_film &&
+           solids->mass_ratio[contact->collider] > 0;
 }
 
 /* Adds the solids' motion to the bias, for a range of contact lists. Returns how many of their

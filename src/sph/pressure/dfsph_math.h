@@ -124,11 +124,6 @@ typedef struct wide_prediction {
  * in a round tank would speed up. */
 #define FELT_AT_SOLIDS 0.6f
 
-/* As the target density of new liquid goes from the first of these above 1 to the second, the
- * particle counts as crowded. */
-#define UNCROWDED 0.005f
-#define CROWDED 0.015f
-
 /* A pinched particle has no pressure. If it could move, its neighbours would push it on and follow
  * it, and the gap would swallow the liquid. So only the solids' friction changes its `velocity`. */
 FFX_INLINE wide_prediction stuck_where(wide_int pinched, wide3 velocity, wide_prediction found)
@@ -141,15 +136,13 @@ FFX_INLINE wide_prediction stuck_where(wide_int pinched, wide3 velocity, wide_pr
 
 FFX_INLINE wide_prediction prediction_of(const ffx_sph_model *model, const wide_pair_sums *sums,
                                          wide_solids solids, wide3 velocity, wide pressure,
-                                         wide last_target, bool held, float dt)
+                                         bool held, float dt)
 {
     const wide3 own_gradient = wide3_add_scaled(sums->gradient.repulsion, solids.slope,
                                                 wide_set(1 / model->gradient_scale));
     wide_prediction found;
     found.density = model->density_scale * sums->weights + solids.density;
-    const wide crowded =
-        wide_clamp((last_target - 1 - UNCROWDED) * (1 / (CROWDED - UNCROWDED)), 0, 1);
-    found.gradient = gradient_of(model, &sums->gradient, solids, pressure, crowded, held, dt);
+    found.gradient = gradient_of(model, &sums->gradient, solids, pressure, held, dt);
     found.velocity = accelerated(model, &found.gradient, velocity, sums->friction, dt);
     found.own_slope = wide3_scale(own_gradient, wide_set(model->gradient_scale));
     found.ordering = ordering_shift(model, &found.gradient, solids, dt);

@@ -74,8 +74,7 @@ FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i, size_t end
                 own.scalar, rises[k]);
     }
     const wide_prediction found =
-        prediction_of(model, &sums, solids_at(liquid, i), velocity, own.scalar,
-                      wide_load(liquid->target_density->columns[0] + i), held, job->dt);
+        prediction_of(model, &sums, solids_at(liquid, i), velocity, own.scalar, held, job->dt);
     wide3_store(liquid->next_velocity, i, found.velocity);
 
     ffx_dfsph *dfsph = &job->sph->dfsph;
@@ -181,7 +180,7 @@ FFX_INLINE void apply_pressure_gradient_at(const ffx_sph_job *job, size_t i)
     }
     store_velocity(job, i, wide3_add(change, wide3_load(liquid->next_velocity, i)));
     wide_store(liquid->previous_pressure->columns[0] + i,
-               next_pressure(wide_load(dfsph->warm_pressure + i), own.scalar,
+               next_pressure(job->model, wide_load(dfsph->warm_pressure + i), own.scalar,
                              wide_load(liquid->interior + i), impulses - own.scalar * all_slopes,
                              all_slopes, job->dt));
 }

@@ -33,9 +33,6 @@
  * nothing else would stop that from growing. */
 #define WARM_SMOOTHING 0.6f
 #define CHANGE_SMOOTHING 0.7f
-/* The share of that change that is kept. The rest made up for past substeps, and would overshoot.
- */
-#define KEPT_CHANGE 0.5f
 
 /* A symmetric matrix. */
 typedef struct wide_symmetric {
@@ -158,11 +155,9 @@ typedef struct wide_gradient {
 } wide_gradient;
 
 /* Unless the liquid is `held`, nothing could take up a force that is not in pairs, and no particle
- * counts as interior. See is_held. A `crowded` particle, from 0 to 1, lacks no neighbours, so the
- * push of a solid that is too near is no sign of a surface. */
+ * counts as interior. See is_held. */
 FFX_INLINE wide_gradient gradient_of(const ffx_sph_model *model, const wide_gradient_sums *sums,
-                                     wide_solids solids, wide pressure, wide crowded, bool held,
-                                     float dt)
+                                     wide_solids solids, wide pressure, bool held, float dt)
 {
     const wide3 imbalance =
         wide3_add_scaled(solids.slope, sums->repulsion, wide_set(2 * model->gradient_scale));
@@ -172,12 +167,10 @@ FFX_INLINE wide_gradient gradient_of(const ffx_sph_model *model, const wide_grad
 
     wide_gradient result;
     result.imbalance = imbalance;
-    const wide3 unexplained = wide3_add_scaled(
-        imbalance, solids.slope, -crowded * wide_clamp(multiple_in(imbalance, solids.slope), 0, 1));
     /* Disorder at a solid counts double in DFSPH, or a slit of two layers would boil. */
     const wide weight =
         ffx_sph_is_incompressible(model) ? 1 + touch_of(model, solids) : wide_set(1);
-    result.interior = held ? interior_share(model, wide3_scale(unexplained, weight),
+    result.interior = held ? interior_share(model, wide3_scale(imbalance, weight),
                                             depth_of(model, pressure, summed))
                            : wide_set(0);
     result.symmetric = wide3_add_scaled(summed, imbalance, pressure);
@@ -246,15 +239,15 @@ FFX_INLINE wide pressure_scale_of(const ffx_sph_model *model, const wide_gradien
 
 /* The pressure after the divergence solve, and the next substep's warm pressure. `rise` is the sum
  * of the slopes times the differences of impulse. */
-FFX_INLINE wide next_pressure(wide warm_pressure, wide impulse, wide interior, wide rise,
-                              wide slopes, float dt)
+FFX_INLINE wide next_pressure(const ffx_sph_model *model, wide warm_pressure, wide impulse,
+                              wide interior, wide rise, wide slopes, float dt)
 {
     const wide smoothed = impulse + CHANGE_SMOOTHING * interior * rise / (slopes + TINY_DISTANCE2);
     /* A pressure that was all taken back must be 0, or the line search would blow up its remains.
      * It must get there without a jump, or rounding would decide. */
     const wide left = wide_positive_part(warm_pressure * (dt * (1 - 1e-5f)) + impulse);
     return wide_min(left * (MOST_RAISE / dt),
-                    wide_positive_part(warm_pressure + KEPT_CHANGE * smoothed / dt));
+                    wide_positive_part(warm_pressure + model->kept_change * smoothed / dt));
 }
 
 #endif

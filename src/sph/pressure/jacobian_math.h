@@ -6,6 +6,11 @@
 #include "sph/model_math.h"
 #include "sph/solids/contact.h"
 
+static inline bool is_with_body(GLOBAL const ffx_collider *items, ffx_sph_contact contact)
+{
+    return contact.collider != FFX_SPH_WALL && ffx_collider_has_mass(items + contact.collider);
+}
+
 /* The rate at which the particle's density rises, per unit of each of the body's velocities. */
 static inline ffx_spatial jacobian_row(GLOBAL const ffx_collider *collider, ffx_sph_contact contact,
                                        ffx_vec3 point)

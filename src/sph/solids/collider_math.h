@@ -4,6 +4,7 @@
 
 #include "bodies/colliders.h"
 #include "math/box.h"
+#include "sph/pressure/jacobian_math.h"
 #include "sph/solids/wall_math.h"
 
 /* In spacings. Distances are measured this far, so that most particles need no query. */
@@ -90,12 +91,26 @@ static inline float add_colliders_in_range(const ffx_sph_model *model,
     return least;
 }
 
+/* Marks the contacts across a gap between a body with mass and another solid that is narrower than
+ * the model's film_gap. */
+static inline void mark_films(const ffx_sph_model *model, const ffx_colliders *colliders,
+                              ffx_sph_contact_list *list)
+{
+    for (ffx_sph_contact *a = list->contacts + 1; a < list->contacts + list->count; a++)
+        for (ffx_sph_contact *b = list->contacts; b < a; b++)
+            if (a->collider != b->collider && v3_dot(a->normal, b->normal) < ACUTE &&
+                max_f(a->distance + b->distance, 0) < model->film_gap &&
+                (is_with_body(colliders->items, *a) || is_with_body(colliders->items, *b)))
+                a->in_film = b->in_film = 1;
+}
+
 /* Adds the contacts with colliders, and returns the particle's free distance: a lower bound on its
  * distance from all colliders. */
 static inline float add_colliders(const ffx_sph_model *model, const ffx_colliders *colliders,
                                   ffx_sph_contact_list *list, ffx_vec3 point)
 {
     const float least = add_colliders_in_range(model, colliders, list, point);
+    mark_films(model, colliders, list);
     return least < INFINITY
                ? least
                : max_f(free_distance_bound(colliders, point), QUERY_RANGE * model->spacing);

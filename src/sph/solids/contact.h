@@ -24,8 +24,16 @@ typedef struct ffx_sph_contact {
     ffx_vec3 normal;   /* Out of the solid. */
     float distance;
     float slope;   /* How fast the density that it adds falls along the normal, per metre. */
-    uint32_t room; /* An FFX_SPH_*_ROOM, the same in all of a particle's contacts. */
+    uint16_t room; /* An FFX_SPH_*_ROOM, the same in all of a particle's contacts. */
+    /* The solid feels a body's film here, and not the particle's pressure. See mark_films. */
+    uint16_t in_film;
 } ffx_sph_contact;
+
+/* The slope with which the particle's pressure acts on the solid. */
+static inline float pressing_slope(ffx_sph_contact contact)
+{
+    return contact.in_film ? 0 : contact.slope;
+}
 
 /* A particle that may touch solids, and its nearest contacts. */
 typedef struct ffx_sph_contact_list {

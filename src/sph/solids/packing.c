@@ -158,9 +158,9 @@ static void mark_mobile(const void *opaque, ffx_range range)
         const ffx_neighbour_list list = ffx_neighbours_of(&job->liquid->neighbours, k);
         bool mobile = packing->spare[k];
         for (const uint32_t *j = list.begin; mobile && j < list.end; j += FFX_GROUP)
-            mobile = *j == packing->count || packing->spare[*j] ||
-                     v3_distance(start_of(job, *j), start_of(job, k)) >
-                         ADJACENT * job->model->spacing;
+            mobile =
+                *j == packing->count || packing->spare[*j] ||
+                v3_distance(start_of(job, *j), start_of(job, k)) > ADJACENT * job->model->spacing;
         job->liquid->interior[k] = mobile;
     }
 }

@@ -35,10 +35,10 @@ static float find_misfit(const void *opaque, ffx_range range)
         wide weights = wide_set(1);
         for (const uint32_t *row = list.begin; wide_bits(mobile) && row < list.end;
              row += FFX_GROUP)
-            weights +=
-                pair_with(job->model, own, gather_records(liquid->velocities, 4, row).vector).weight;
-        const wide compression = wide_keep(
-            mobile, job->model->density_scale * weights + wide_load(liquid->solid_density + i) - 1);
+            weights += pair_with(job->model, own, gather_records(liquid->velocities, 4, row).vector)
+                           .weight;
+        const wide compression = wide_keep(mobile, job->model->density_scale * weights +
+                                                       wide_load(liquid->solid_density + i) - 1);
         store_records(liquid->positions + 4 * i, 4, own, compression);
         largest = wide_max(largest, wide_abs(compression));
     }
@@ -75,8 +75,8 @@ static void reduce_misfit(const void *opaque, ffx_range range)
         for (const uint32_t *row = list.begin; row < list.end; row += FFX_GROUP) {
             const wide_record other = gather_records(liquid->positions, 4, row);
             const wide_pair pair = pair_with(model, own.vector, other.vector);
-            sum = wide3_add_scaled(sum, pair.offset,
-                                   pair.slope * (impulse_of(own.scalar) + impulse_of(other.scalar)));
+            sum = wide3_add_scaled(
+                sum, pair.offset, pair.slope * (impulse_of(own.scalar) + impulse_of(other.scalar)));
         }
         const wide3 push =
             wide3_add_scaled(wide3_scale(solids_at(liquid, i).slope, impulse_of(own.scalar)), sum,

@@ -184,7 +184,8 @@ ffx_status ffx_sph_find_seepage(const ffx_sph_job *job)
                                      FILM_WIDTH * job->model->spacing,
                                      job,
                                      probe,
-                                     NULL};
+                                     NULL,
+                                     job->model->film_gap};
     ffx_seepage_clear(film);
     if (job->set->count == 0)
         return FFX_OK;

@@ -82,8 +82,9 @@ static void apply_wall_friction(const ffx_sph_job *job, ffx_range range, size_t 
                 wall_friction_change(model, *c, friction_at(model, &solids->colliders, c->collider),
                                      mass_ratio, relative_velocity, dt);
             next = v3_add(next, change);
-            ffx_sph_add_reaction(job, slot, c->collider, point,
-                                 v3_add_scaled(change, c->normal, pressure * c->slope * dt));
+            ffx_sph_add_reaction(
+                job, slot, c->collider, point,
+                v3_add_scaled(change, c->normal, pressure * pressing_slope(*c) * dt));
         }
         v3_store(liquid->next_velocity, i, next);
     }
@@ -105,7 +106,7 @@ static void add_pressure_reactions(const ffx_sph_job *job, ffx_range range, size
         const float impulse = job->liquid->positions[4 * i + 3];
         for (const ffx_sph_contact *c = list->contacts; c < list->contacts + list->count; c++)
             ffx_sph_add_reaction(job, slot, c->collider, v3_load(job->set->position, i),
-                                 v3_scale(c->normal, impulse * c->slope));
+                                 v3_scale(c->normal, impulse * pressing_slope(*c)));
     }
 }
 

@@ -67,8 +67,8 @@ FFX_DEVICE_KERNEL(apply_solid_friction)
                 &model, contact, friction_at(&model, &colliders, index),
                 index == FFX_SPH_WALL ? 0 : mass_ratios[index], relative_velocity, liquid.dt);
             next = v3_add(next, change);
-            const ffx_vec3 gain =
-                v3_add_scaled(change, contact.normal, pressure * contact.slope * liquid.dt);
+            const ffx_vec3 gain = v3_add_scaled(change, contact.normal,
+                                                pressure * pressing_slope(contact) * liquid.dt);
             if (index != FFX_SPH_WALL)
                 accumulator_add(&accumulator, loads, items, index, point,
                                 v3_scale(gain, -model.mass));
@@ -88,7 +88,8 @@ FFX_DEVICE_KERNEL(add_collider_motion)
         const ffx_vec3 velocity =
             ffx_posed_velocity(&items[contact.collider].posed, positions[i].xyz);
         bias[i] += contact.slope * v3_dot(contact.normal, velocity);
-        alpha[i] = alpha_at_body(&model, alpha[i], contact.slope, mass_ratios[contact.collider]);
+        alpha[i] =
+            alpha_at_body(&model, alpha[i], pressing_slope(contact), mass_ratios[contact.collider]);
     }
 }
 

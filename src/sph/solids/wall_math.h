@@ -56,7 +56,7 @@ static inline void add_walls(const ffx_sph_model *model, ffx_sph_contact_list *l
         const float distance = v3_get(wall % 2 ? above : below, wall / 2);
         if (distance < model->spacing && wall / 2 < model->dimensions)
             add_contact(list, (ffx_sph_contact){FFX_SPH_WALL, v3_along(wall / 2, wall % 2 ? -1 : 1),
-                                                distance + SOLID_LAG * model->spacing, 0, 0});
+                                                distance + SOLID_LAG * model->spacing, 0, 0, 0});
     }
 }
 
@@ -101,7 +101,7 @@ static inline ffx_vec4 solid_density_of(const ffx_sph_model *model, ffx_sph_cont
     const uint32_t room =
         room_of(list, density, v3_dot(slope, slope) * (model->spacing * model->spacing));
     for (uint32_t k = 0; k < count; k++)
-        contacts[k].room = room;
+        contacts[k].room = (uint16_t)room;
     return (ffx_vec4){slope, density};
 }
 

@@ -17,7 +17,7 @@
 
 static inline bool is_on_collider(ffx_sph_contact contact)
 {
-    return contact.collider != FFX_SPH_WALL && contact.slope > 0;
+    return contact.collider != FFX_SPH_WALL && pressing_slope(contact) > 0;
 }
 
 /* Liquid that is wedged between solids may have lost its pressure. It then counts as no wetting, so
@@ -31,7 +31,7 @@ static inline bool is_wedged(const ffx_sph_model *model, uint32_t contact_count,
 static inline ffx_vec3 wall_load_of(ffx_sph_contact contact, float pressure)
 {
     const ffx_vec3 n = contact.normal;
-    return v3_scale(v3(fabsf(n.x), fabsf(n.y), fabsf(n.z)), contact.slope * pressure);
+    return v3_scale(v3(fabsf(n.x), fabsf(n.y), fabsf(n.z)), pressing_slope(contact) * pressure);
 }
 
 /* The point of a solid that a particle touches, and the normal there. */
