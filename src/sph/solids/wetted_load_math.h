@@ -74,10 +74,12 @@ static inline float immersion_of(const ffx_sph_model *model, const ffx_wetted_su
     return clamp_f(2 - open, 0, 1) * clamp_f(depth - 1, 0, 1);
 }
 
-/* The side of a collider on which area is missing from the sum. */
-static inline ffx_vec3 side_of_remainder(ffx_box bounds, ffx_vec3 remainder)
+/* The side of a collider on which area is missing from the sum, or on which the film overlaps the
+ * wetted area. */
+static inline ffx_vec3 side_of_remainder(ffx_box bounds, ffx_vec3 remainder, ffx_vec3 film_area)
 {
-    const ffx_vec3 side = v3_scale(remainder, -0.5f / max_f(v3_length(remainder), 1e-30f));
+    const float half = v3_dot(remainder, film_area) > 0 ? 0.5f : -0.5f;
+    const ffx_vec3 side = v3_scale(remainder, half / max_f(v3_length(remainder), 1e-30f));
     const ffx_vec3 size = v3_sub(bounds.upper, bounds.lower);
     return v3_add(v3_scale(v3_add(bounds.lower, bounds.upper), 0.5f),
                   v3(side.x * size.x, side.y * size.y, side.z * size.z));
@@ -99,8 +101,9 @@ static inline ffx_wetted_surface with_own_load(const ffx_sph_model *model,
     const ffx_vec3 remainder = d3_rounded(d3_load(all.linear));
     const float immersion = immersion_of(model, &surface, remainder, has_mass);
     if (immersion > 0) {
-        const float there = pressure_at_point(model, &surface,
-                                              side_of_remainder(collider->posed.bounds, remainder));
+        const float there = pressure_at_point(
+            model, &surface,
+            side_of_remainder(collider->posed.bounds, remainder, film.area.linear));
         surface.load = spatial_add_scaled(
             surface.load, all,
             immersion * clamp_f(there, 0, 2 * (float)(surface.pressed / surface.area)));
