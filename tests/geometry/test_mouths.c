@@ -68,6 +68,7 @@ static const profile VESSELS[] = {
     {5, {{0, 0}, {1, 0}, {1, 2}, {0.3f, 2.5f}, {0.3f, 3}}},                  /* Bottle. */
     {3, {{0, 0}, {1, 0}, {0.3f, 2}}},                                        /* Flask. */
     {6, {{0, 0}, {0.9f, 0}, {0.1f, 0.1f}, {0.1f, 1}, {1, 1.6f}, {0.7f, 3}}}, /* Wine glass. */
+    {5, {{0, 0}, {1, 0}, {1, 1.5f}, {0.8f, 1.5f}, {0.8f, 1.2f}}}, /* Tin, with its lip turned in. */
 };
 
 START_TEST(a_vessel_of_any_depth_is_refused)

@@ -34,8 +34,10 @@ typedef struct joint {
 
 typedef struct capper {
     ffx_context *context;
-    ffx_oriented_mesh *oriented;
+    const ffx_oriented_mesh *oriented;
     const ffx_mesh_boundary *boundary;
+    double *volume; /* Unless NULL, holes get no caps, and add their volumes about `origin`. */
+    ffx_vec3 origin;
     rim_link *links;
     joint *joints;
     uint32_t *path;    /* Of links. */
@@ -128,6 +130,27 @@ static float trace_outline(capper *c, const uint32_t *loop, uint32_t count)
     return is_hole ? v3_length(area) : 0;
 }
 
+static void mark_capped(capper *c, const uint32_t *loop, uint32_t count)
+{
+    for (uint32_t n = 0; n < count; n++)
+        c->links[loop[n]].capped = true;
+}
+
+/* The volume between `origin` and a fan across the present loop. */
+static double volume_under_loop(const capper *c, uint32_t count)
+{
+    ffx_vec3 hub = v3_all(0);
+    for (uint32_t n = 0; n < count; n++)
+        hub = v3_lerp(hub, c->boundary->vertices[c->corners[n]], 1 / (float)(n + 1));
+    double volume = 0;
+    for (uint32_t n = 0; n < count; n++) {
+        const ffx_facet sector = {{hub, c->boundary->vertices[c->corners[n]],
+                                   c->boundary->vertices[c->corners[(n + 1) % count]]}};
+        volume += v3_dot(ffx_facet_area(&sector), v3_sub(hub, c->origin)) / 3.0;
+    }
+    return volume;
+}
+
 static ffx_status cap_loop(capper *c, const uint32_t *loop, uint32_t count)
 {
     if (count < 3 || c->oriented->count + c->cap_count + count > FFX_MAX_MESH_ELEMENTS)
@@ -135,6 +158,11 @@ static ffx_status cap_loop(capper *c, const uint32_t *loop, uint32_t count)
     const float shadow = trace_outline(c, loop, count);
     if (!(shadow > 0) || !is_open(c, loop, count))
         return FFX_OK;
+    if (c->volume) {
+        *c->volume += volume_under_loop(c, count);
+        mark_capped(c, loop, count);
+        return FFX_OK;
+    }
 
     FFX_TRY(FFX_GROW(c->context, c->caps, c->cap_count + count - 2));
     ffx_triangle *cap = &c->caps[c->cap_count];
@@ -151,8 +179,7 @@ static ffx_status cap_loop(capper *c, const uint32_t *loop, uint32_t count)
     if (!spanned || area > MOST_FOLDED * shadow)
         return FFX_OK;
     c->cap_count += count - 2;
-    for (uint32_t n = 0; n < count; n++)
-        c->links[loop[n]].capped = true;
+    mark_capped(c, loop, count);
     return FFX_OK;
 }
 
@@ -249,9 +276,8 @@ static ffx_status cap_cracked_loops(capper *c)
     return cap_loops(c, joint_count);
 }
 
-static ffx_status append_caps(const capper *c)
+static ffx_status append_caps(const capper *c, ffx_oriented_mesh *oriented)
 {
-    ffx_oriented_mesh *oriented = c->oriented;
     FFX_TRY(FFX_GROW_EXACTLY(c->context, oriented->facets, oriented->count + c->cap_count));
     FFX_TRY(FFX_GROW_EXACTLY(c->context, oriented->triangles, oriented->count + c->cap_count));
     for (size_t n = 0; n < c->cap_count; n++) {
@@ -265,36 +291,51 @@ static ffx_status append_caps(const capper *c)
 
 static ffx_status cap_holes(capper *c, bool *sealed)
 {
+    *sealed = true;
+    c->link_count = c->boundary->edge_count;
+    if (c->link_count == 0)
+        return FFX_OK;
     FFX_TRY(FFX_RESERVE(c->context, c->links, c->link_count));
     FFX_TRY(FFX_RESERVE(c->context, c->path, c->link_count));
     FFX_TRY(FFX_RESERVE(c->context, c->corners, c->link_count));
     FFX_TRY(FFX_RESERVE(c->context, c->on_loop, c->oriented->count));
     FFX_TRY(cap_welded_loops(c));
     *sealed = keep_open_links(c);
-    if (c->link_count > 0)
-        FFX_TRY(cap_cracked_loops(c));
-    return c->cap_count > 0 ? append_caps(c) : FFX_OK;
+    return c->link_count > 0 ? cap_cracked_loops(c) : FFX_OK;
+}
+
+static void free_capper(capper *c)
+{
+    ffx_free(c->links);
+    ffx_free(c->joints);
+    ffx_free(c->path);
+    ffx_free(c->on_loop);
+    ffx_free(c->corners);
+    ffx_free(c->caps);
+    ffx_free(c->ends);
+    ffx_bvh_free(&c->bvh);
+    ffx_free(c->joint_of);
 }
 
 ffx_status ffx_oriented_mesh_cap_holes(ffx_context *context, ffx_oriented_mesh *oriented,
                                        const ffx_mesh_boundary *boundary, bool *sealed)
 {
-    *sealed = true;
-    if (boundary->edge_count == 0)
-        return FFX_OK;
-    capper c = {.context = context,
-                .oriented = oriented,
-                .boundary = boundary,
-                .link_count = boundary->edge_count};
-    const ffx_status status = cap_holes(&c, sealed);
-    ffx_free(c.links);
-    ffx_free(c.joints);
-    ffx_free(c.path);
-    ffx_free(c.on_loop);
-    ffx_free(c.corners);
-    ffx_free(c.caps);
-    ffx_free(c.ends);
-    ffx_bvh_free(&c.bvh);
-    ffx_free(c.joint_of);
+    capper c = {.context = context, .oriented = oriented, .boundary = boundary};
+    ffx_status status = cap_holes(&c, sealed);
+    if (status == FFX_OK && c.cap_count > 0)
+        status = append_caps(&c, oriented);
+    free_capper(&c);
+    return status;
+}
+
+ffx_status ffx_oriented_mesh_measure_holes(ffx_context *context, const ffx_oriented_mesh *oriented,
+                                           const ffx_mesh_boundary *boundary, ffx_vec3 origin,
+                                           double *volume)
+{
+    capper c = {context, oriented, boundary, volume, .origin = origin};
+    bool sealed;
+    *volume = 0;
+    const ffx_status status = cap_holes(&c, &sealed);
+    free_capper(&c);
     return status;
 }

@@ -18,4 +18,10 @@ typedef struct ffx_mesh_boundary {
 ffx_status ffx_oriented_mesh_cap_holes(ffx_context *context, ffx_oriented_mesh *oriented,
                                        const ffx_mesh_boundary *boundary, bool *sealed);
 
+/* Sets `volume` to what closing the holes, flat or not, would add to the facets' signed volume
+ * about `origin`. The mesh may face either way. */
+ffx_status ffx_oriented_mesh_measure_holes(ffx_context *context, const ffx_oriented_mesh *oriented,
+                                           const ffx_mesh_boundary *boundary, ffx_vec3 origin,
+                                           double *volume);
+
 #endif

@@ -25,6 +25,7 @@ typedef struct opening {
     ffx_vec3 centre;
     ffx_vec3 area;       /* The cap's area vector, which points outwards. */
     ffx_vec3 rim_normal; /* The mean of the facets' normals along the rim. */
+    bool backed;         /* The other side of a wall goes on past some of the rim. */
 } opening;
 
 typedef struct search {
@@ -51,15 +52,49 @@ static rim_edge edge_of(const ffx_oriented_mesh *oriented, uint32_t edge)
                       v3_unit(ffx_facet_area(facet))};
 }
 
+/* Whether the facet is the other side of a thin wall, and no neighbour over a crack. It is off the
+ * edge, and either faces the other way, or at a corner passes through the plane of the edge's
+ * facet. */
+static bool is_other_side(const rim_edge *edge, const ffx_facet *facet)
+{
+    const ffx_vec3 normal = v3_unit(ffx_facet_area(facet)),
+                   middle = v3_lerp(edge->from, edge->to, 0.5f);
+    const float gap = fabsf(v3_dot(v3_sub(middle, facet->corners[0]), normal));
+    const float cosine = v3_dot(normal, edge->normal);
+    bool above = false, below = false;
+    for (int i = 0; i < 3; i++) {
+        const float height = v3_dot(v3_sub(facet->corners[i], middle), edge->normal);
+        above |= height > gap / 2;
+        below |= height < -gap / 2;
+    }
+    return gap > FFX_ORIENTED_MESH_TOLERANCE &&
+           (cosine < -0.5f || (cosine < 0.5f && above && below));
+}
+
+/* A step on from the edge in its facet's plane, which is long enough to pass a crack. */
+static ffx_vec3 step_beyond(const rim_edge *edge)
+{
+    return v3_scale(v3_cross(v3_sub(edge->to, edge->from), edge->normal), FFX_CRACK);
+}
+
 uint32_t ffx_oriented_mesh_facet_beyond(const ffx_oriented_mesh *oriented, uint32_t edge)
 {
     const rim_edge own = edge_of(oriented, edge);
-    const ffx_vec3 beyond = v3_scale(v3_cross(v3_sub(own.to, own.from), own.normal), FFX_CRACK);
+    const ffx_vec3 beyond = step_beyond(&own);
     if (!(v3_length(beyond) > 0))
         return edge / 3;
     const ffx_vec3 probe = v3_add(v3_lerp(own.from, own.to, 0.5f), beyond);
     const float radius = 0.9f * v3_length(beyond);
-    return ffx_bvh_nearest_within(&oriented->bvh, oriented->facets, probe, NULL, radius).item;
+    const ffx_facet *facets = oriented->facets;
+    uint32_t item = ffx_bvh_nearest_within(&oriented->bvh, facets, probe, NULL, radius).item;
+    if (item == FFX_BVH_NONE || !is_other_side(&own, &facets[item]))
+        return item;
+    const ffx_box reach = box_expand((ffx_box){probe, probe}, radius);
+    for (uint32_t cursor = 0; ffx_bvh_next(&oriented->bvh, reach, &cursor, &item);)
+        if (v3_length(ffx_facet_offset(&facets[item], probe)) < radius &&
+            !is_other_side(&own, &facets[item]))
+            return item;
+    return FFX_BVH_NONE;
 }
 
 static ffx_status collect_rim(search *s, const uint32_t *edges, size_t count)
@@ -132,10 +167,53 @@ static float thickness_of(const search *s)
     return (float)(2 * fabs(volume) / area);
 }
 
+static void find_backed_openings(search *s, float thickness)
+{
+    for (uint32_t n = 0; n < s->rim_count; n++) {
+        const rim_edge *edge = &s->rim[n];
+        opening *own = &s->openings[s->opening_of[n]];
+        const ffx_vec3 step = step_beyond(edge);
+        const ffx_vec3 probe = v3_add(v3_lerp(edge->from, edge->to, 0.5f), step);
+        const float bend = v3_length(step); /* How far the wall may leave the facet's plane. */
+        const ffx_vec3 front = v3_add_scaled(probe, edge->normal, bend),
+                       back = v3_add_scaled(probe, edge->normal, -bend - LEAST_DEPTH * thickness);
+        own->backed = own->backed || ffx_oriented_mesh_cross(s->oriented, front, back).exits > 0;
+    }
+}
+
+static bool is_blocked(ffx_passages ray)
+{
+    return ray.entries + ray.exits > 0;
+}
+
+/* In front of a mouth about half the view is free, and in a cavity only that through holes. */
+static bool is_in_cavity(const ffx_oriented_mesh *oriented, ffx_vec3 point)
+{
+    int free_views = 0;
+    for (int view = 0; view < FFX_ORIENTED_MESH_VIEWS; view++)
+        free_views += !is_blocked(ffx_oriented_mesh_view(oriented, point, view));
+    return free_views < FFX_ORIENTED_MESH_VIEWS / 4 && !ffx_oriented_mesh_contains(oriented, point);
+}
+
 /* That of a round opening, and about the width of a slit. */
 static float radius_of(const opening *hole)
 {
     return 2 * v3_length(hole->area) / hole->perimeter;
+}
+
+/* Whether the axis of the opening leads from `front` through a wall that has a cavity on one side.
+ * Where a thin wall curves, the rod may begin beyond its other side, or end short of it. */
+static bool is_in_hollow_wall(const ffx_oriented_mesh *oriented, const opening *hole,
+                              ffx_vec3 front)
+{
+    const ffx_vec3 out = v3_unit(hole->area);
+    const float size = v3_length(ffx_box_size(oriented->bvh.nodes->bounds));
+    const ffx_vec3 far = v3_add_scaled(front, out, size),
+                   deep = v3_add_scaled(hole->centre, out, -radius_of(hole));
+    return (is_blocked(ffx_oriented_mesh_cross(oriented, front, far)) &&
+            is_in_cavity(oriented, front)) ||
+           (ffx_oriented_mesh_cross(oriented, front, deep).exits > 0 &&
+            is_in_cavity(oriented, deep));
 }
 
 static bool is_mouth(const ffx_oriented_mesh *oriented, const opening *hole, float thickness)
@@ -151,7 +229,10 @@ static bool is_mouth(const ffx_oriented_mesh *oriented, const opening *hole, flo
     for (int n = -2; (float)n * step <= LEAST_DEPTH * thickness; n++)
         if (!is_clear(oriented, v3_add_scaled(hole->centre, out, (float)-n * step), step / 2))
             return false;
-    return !ffx_oriented_mesh_contains(oriented, v3_add_scaled(hole->centre, out, 2 * step));
+    const ffx_vec3 front = v3_add_scaled(hole->centre, out, 2 * step);
+    if (ffx_oriented_mesh_contains(oriented, front))
+        return false;
+    return !hole->backed || !is_in_hollow_wall(oriented, hole, front);
 }
 
 static ffx_status find(search *s, const uint32_t *edges, size_t count, float *width)
@@ -162,6 +243,7 @@ static ffx_status find(search *s, const uint32_t *edges, size_t count, float *wi
     FFX_TRY(label_openings(s));
     FFX_TRY(measure_openings(s));
     const float thickness = thickness_of(s);
+    find_backed_openings(s, thickness);
     for (const opening *hole = s->openings; hole < s->openings + s->opening_count; hole++)
         if (2 * radius_of(hole) > *width && is_mouth(s->oriented, hole, thickness))
             *width = 2 * radius_of(hole);

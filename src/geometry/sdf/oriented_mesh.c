@@ -5,6 +5,7 @@
 #include "geometry/sdf/oriented_mesh.h"
 
 #include "geometry/bvh/bvh4.h"
+#include "math/box.h"
 #include "math/precise.h"
 
 typedef struct plane_point {
@@ -125,3 +126,42 @@ bool ffx_oriented_mesh_contains(GLOBAL const ffx_oriented_mesh *oriented, ffx_ve
             return vote;
     }
 }
+
+#ifndef FFX_ON_DEVICE
+
+ffx_passages ffx_oriented_mesh_cross(const ffx_oriented_mesh *oriented, ffx_vec3 a, ffx_vec3 b)
+{
+    const ffx_vec3 along = v3_sub(b, a), size = v3_max(along, v3_scale(along, -1));
+    const int axis = size.x > max_f(size.y, size.z) ? 0 : size.y > size.z ? 1 : 2;
+    const float length = v3_get(along, axis);
+    ffx_passages found = {0};
+    if (length == 0)
+        return found;
+    /* The facets are sheared so that the segment runs along the axis. */
+    const ffx_vec3 shear = v3_scale(v3_sub(along, v3_along(axis, length)), -1 / length);
+    ffx_bvh_query query;
+    ffx_bvh_query_begin(&query, &oriented->bvh, a, b, 0);
+    for (uint32_t item; ffx_bvh_query_next(&query, &item);) {
+        ffx_facet facet;
+        for (int i = 0; i < 3; i++) {
+            const ffx_vec3 corner = v3_sub(oriented->facets[item].corners[i], a);
+            facet.corners[i] = v3_add_scaled(corner, shear, v3_get(corner, axis));
+        }
+        float crossing = 0;
+        const int side = pierce_facet(&facet, v3_all(0), axis, &crossing);
+        if (side != 0 && crossing / length > 0 && crossing / length <= 1)
+            ++*((side > 0) == (length > 0) ? &found.exits : &found.entries);
+    }
+    return found;
+}
+
+ffx_passages ffx_oriented_mesh_view(const ffx_oriented_mesh *oriented, ffx_vec3 point, int view)
+{
+    const float golden_angle = 2.3999632f, angle = golden_angle * (float)view;
+    const float z = (float)(2 * view + 1) / FFX_ORIENTED_MESH_VIEWS - 1, radius = sqrtf(1 - z * z);
+    const ffx_vec3 direction = v3(radius * cosf(angle), radius * sinf(angle), z);
+    const float length = 2 * v3_length(ffx_box_size(oriented->bvh.nodes->bounds));
+    return ffx_oriented_mesh_cross(oriented, point, v3_add_scaled(point, direction, length));
+}
+
+#endif

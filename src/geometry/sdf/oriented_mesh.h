@@ -38,6 +38,20 @@ FFX_QUERY void ffx_oriented_mesh_contains_cube(GLOBAL const ffx_oriented_mesh *o
 
 #ifndef FFX_ON_DEVICE
 
+/* The facets that a segment or ray crosses from the front, and from behind. */
+typedef struct ffx_passages {
+    int entries, exits;
+} ffx_passages;
+
+ffx_passages ffx_oriented_mesh_cross(const ffx_oriented_mesh *oriented, ffx_vec3 a, ffx_vec3 b);
+
+enum {
+    FFX_ORIENTED_MESH_VIEWS = 64
+};
+
+/* Follows one of FFX_ORIENTED_MESH_VIEWS rays, which spread evenly from a point at the mesh. */
+ffx_passages ffx_oriented_mesh_view(const ffx_oriented_mesh *oriented, ffx_vec3 point, int view);
+
 /* Builds the zeroed `oriented` from triangles of any winding, and refuses those that enclose
  * nothing. It is to be freed after a failure too. `mouth` gets the width of the widest opening that
  * makes the mesh a vessel and no solid, or 0. If it is 0, holes are capped, so `oriented` may have

@@ -21,10 +21,13 @@ typedef struct component {
 typedef struct builder {
     ffx_context *context;
     ffx_oriented_mesh *oriented;
+    const ffx_vec3 *vertices;
+    size_t vertex_count;
     ffx_hash_table table; /* Of vertices, and then of edges. */
     uint32_t *welded;     /* Per vertex: the first vertex at the same position. */
     uint32_t *starts;     /* Per edge: its first vertex, welded. */
     uint32_t *twins;      /* Per edge: the same edge in the adjacent facet, or NONE. */
+    uint32_t *boundary;   /* The edges that have no twin. */
     uint32_t *members;    /* Facets, component by component. */
     int8_t *orientations; /* Per facet: +1 to keep, -1 to flip, 0 if not yet reached. */
     component *components;
@@ -189,8 +192,9 @@ static ffx_status orient_components(builder *b)
 }
 
 typedef struct enclosure {
-    double volume;  /* Negative if the component faces inwards. */
-    double opening; /* The holes' area: the length of the sum of the facets' area vectors. */
+    double volume;   /* Negative if the component faces inwards. */
+    double opening;  /* The holes' area: the length of the sum of the facets' area vectors. */
+    ffx_vec3 center; /* About which the volume is taken. */
 } enclosure;
 
 static enclosure measure_enclosure(const builder *b, component part)
@@ -209,13 +213,60 @@ static enclosure measure_enclosure(const builder *b, component part)
         for (int axis = 0; axis < 3; axis++)
             sum[axis] += v3_get(area, axis);
     }
-    return (enclosure){volume, sqrt(sum[0] * sum[0] + sum[1] * sum[1] + sum[2] * sum[2])};
+    return (enclosure){volume, sqrt(sum[0] * sum[0] + sum[1] * sum[1] + sum[2] * sum[2]), center};
+}
+
+/* Numbers the edges as the facets are now wound. */
+static ffx_status list_boundary(builder *b, ffx_mesh_boundary *boundary)
+{
+    size_t count = 0;
+    for (uint32_t f = 0; f < b->oriented->count; f++) {
+        const ffx_triangle triangle = b->oriented->triangles[f];
+        const bool flipped = b->welded[triangle.b] != b->starts[3 * f + 1];
+        for (uint32_t i = 0; i < 3; i++) {
+            if (b->twins[3 * f + i] == NONE) {
+                FFX_TRY(FFX_GROW(b->context, b->boundary, count + 1));
+                b->boundary[count++] = 3 * f + (flipped ? 2 - i : i);
+            }
+        }
+    }
+    *boundary = (ffx_mesh_boundary){b->vertices, b->welded, b->vertex_count, b->boundary, count};
+    return FFX_OK;
+}
+
+/* The volume is that with the holes closed. A hole takes away the whole cone between itself and the
+ * centre, which can be more than a hollow solid has. */
+static ffx_status measure_whole(builder *b, enclosure *found)
+{
+    *found = measure_enclosure(b, (component){.end = b->oriented->count});
+    ffx_mesh_boundary boundary;
+    double holes;
+    FFX_TRY(list_boundary(b, &boundary));
+    FFX_TRY(
+        ffx_oriented_mesh_measure_holes(b->context, b->oriented, &boundary, found->center, &holes));
+    found->volume += holes;
+    return FFX_OK;
 }
 
 static void flip_component(builder *b, component part)
 {
     for (size_t i = part.begin; i < part.end; i++)
         flip_facet(b->oriented, b->members[i]);
+}
+
+/* Whether the point would be inside if the surface went on across its holes. The six rays' vote
+ * fails close under a hole, and caps would too, since they cut into a thin wall that curves. But
+ * half of all rays leave through the solid from a missing face, and an eighth from a box's missing
+ * corner. */
+static bool is_under_hole(const ffx_oriented_mesh *oriented, ffx_vec3 point)
+{
+    const int needed = FFX_ORIENTED_MESH_VIEWS / 8 - 1; /* One ray less, for the sampling. */
+    int leaving = 0;
+    for (int view = 0; view < FFX_ORIENTED_MESH_VIEWS && leaving < needed; view++) {
+        const ffx_passages ray = ffx_oriented_mesh_view(oriented, point, view);
+        leaving += ray.exits > ray.entries;
+    }
+    return leaving == needed;
 }
 
 /* A component that faces inwards is a cavity if there is solid all round it. */
@@ -227,7 +278,8 @@ static bool is_cavity(const builder *b, component part)
         const ffx_vec3 behind =
             v3_add_scaled(ffx_facet_center(facet), v3_unit(area), -FFX_ORIENTED_MESH_TOLERANCE);
         if (v3_length(area) > FFX_ORIENTED_MESH_TOLERANCE &&
-            !ffx_oriented_mesh_contains(b->oriented, behind))
+            !ffx_oriented_mesh_contains(b->oriented, behind) &&
+            (b->oriented->closed || !is_under_hole(b->oriented, behind)))
             return false;
     }
     return true;
@@ -236,22 +288,30 @@ static bool is_cavity(const builder *b, component part)
 static ffx_status orient_outwards(builder *b)
 {
     component whole = {.end = b->oriented->count};
-    if (measure_enclosure(b, whole).volume < 0)
+    enclosure found;
+    FFX_TRY(measure_whole(b, &found));
+    if (found.volume < 0) {
         flip_component(b, whole);
+        found.volume = -found.volume;
+    }
 
     /* A component with a long boundary is a patch of some larger surface, and has no inside of its
      * own. */
+    bool flipped = false;
     for (size_t i = 0; i < b->component_count; i++) {
         const component part = b->components[i];
         whole.area += part.area;
         if (part.boundary_length * part.boundary_length < part.area &&
-            measure_enclosure(b, part).volume < 0 && !is_cavity(b, part))
+            measure_enclosure(b, part).volume < 0 && !is_cavity(b, part)) {
             flip_component(b, part);
+            flipped = true;
+        }
     }
+    if (flipped)
+        FFX_TRY(measure_whole(b, &found));
 
     /* The holes' greatest share of the area. A cube without one side has 20%, a hemisphere 50%. */
     const double max_open = 0.25;
-    const enclosure found = measure_enclosure(b, whole);
     if (found.opening > max_open * whole.area)
         return ffx_fail(FFX_ERROR_ARGUMENT,
                         "mesh encloses no volume: its openings are %.0f%% of its area; close them, "
@@ -288,57 +348,47 @@ ffx_status ffx_oriented_mesh_check_overlaps(const ffx_oriented_mesh *oriented)
     return FFX_OK;
 }
 
-/* Overwrites `twins` with the list of the edges that have none, and counts them. */
-static size_t list_boundary(builder *b)
+static ffx_status mend(builder *b, float *mouth)
 {
-    size_t count = 0;
-    for (uint32_t f = 0; f < b->oriented->count; f++) {
-        const ffx_triangle triangle = b->oriented->triangles[f];
-        const bool flipped = b->welded[triangle.b] != b->starts[3 * f + 1];
-        for (uint32_t i = 0; i < 3; i++)
-            if (b->twins[3 * f + i] == NONE)
-                b->twins[count++] = 3 * f + (flipped ? 2 - i : i);
-    }
-    return count;
-}
-
-static ffx_status mend(builder *b, const ffx_vec3 *vertices, size_t vertex_count, float *mouth)
-{
-    const size_t count = list_boundary(b);
-    FFX_TRY(ffx_oriented_mesh_find_mouth(b->context, b->oriented, b->twins, count, mouth));
+    ffx_mesh_boundary boundary;
+    FFX_TRY(list_boundary(b, &boundary));
+    FFX_TRY(ffx_oriented_mesh_find_mouth(b->context, b->oriented, boundary.edges,
+                                         boundary.edge_count, mouth));
     if (*mouth > 0)
         return FFX_OK;
-    const ffx_mesh_boundary boundary = {vertices, b->welded, vertex_count, b->twins, count};
     bool sealed;
     FFX_TRY(ffx_oriented_mesh_cap_holes(b->context, b->oriented, &boundary, &sealed));
     b->oriented->closed = sealed && !b->one_sided;
     return FFX_OK;
 }
 
-static ffx_status build(builder *b, const ffx_vec3 *vertices, size_t vertex_count,
-                        const ffx_triangle *triangles, size_t count, float *mouth)
+static ffx_status build(builder *b, const ffx_triangle *triangles, size_t count, float *mouth)
 {
-    FFX_TRY(weld(b, vertices, vertex_count));
-    FFX_TRY(collect_facets(b, vertices, triangles, count));
+    FFX_TRY(weld(b, b->vertices, b->vertex_count));
+    FFX_TRY(collect_facets(b, b->vertices, triangles, count));
     FFX_TRY(pair_edges(b));
     FFX_TRY(orient_components(b));
     FFX_TRY(ffx_bvh_build_facets(b->context, &b->oriented->bvh, b->oriented->facets,
                                  b->oriented->count));
     FFX_TRY(ffx_oriented_mesh_check_overlaps(b->oriented));
     FFX_TRY(orient_outwards(b));
-    return mend(b, vertices, vertex_count, mouth);
+    return mend(b, mouth);
 }
 
 ffx_status ffx_oriented_mesh_build(ffx_context *context, ffx_oriented_mesh *oriented,
                                    const ffx_vec3 *vertices, size_t vertex_count,
                                    const ffx_triangle *triangles, size_t count, float *mouth)
 {
-    builder b = {.context = context, .oriented = oriented};
-    const ffx_status status = build(&b, vertices, vertex_count, triangles, count, mouth);
+    builder b = {.context = context,
+                 .oriented = oriented,
+                 .vertices = vertices,
+                 .vertex_count = vertex_count};
+    const ffx_status status = build(&b, triangles, count, mouth);
     ffx_hash_table_free(&b.table);
     ffx_free(b.welded);
     ffx_free(b.starts);
     ffx_free(b.twins);
+    ffx_free(b.boundary);
     ffx_free(b.members);
     ffx_free(b.orientations);
     ffx_free(b.components);
