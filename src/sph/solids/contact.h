@@ -25,7 +25,7 @@ typedef struct ffx_sph_contact {
     float distance;
     float slope;   /* How fast the density that it adds falls along the normal, per metre. */
     uint16_t room; /* An FFX_SPH_*_ROOM, the same in all of a particle's contacts. */
-    /* The solid feels a body's film here, and not the particle's pressure. See mark_films. */
+    /* The solid feels a body's film here, and not the particle. See mark_films. */
     uint16_t in_film;
 } ffx_sph_contact;
 

@@ -6,6 +6,8 @@
 #include "sph/solids/collider_math.h"
 #include "sph/step.h"
 
+#include <stdlib.h>
+
 enum {
     /* This many consecutive particles share one bound on their free distance, if they are far
      * off. */
@@ -82,9 +84,9 @@ static void apply_wall_friction(const ffx_sph_job *job, ffx_range range, size_t 
                 wall_friction_change(model, *c, friction_at(model, &solids->colliders, c->collider),
                                      mass_ratio, relative_velocity, dt);
             next = v3_add(next, change);
-            ffx_sph_add_reaction(
-                job, slot, c->collider, point,
-                v3_add_scaled(change, c->normal, pressure * pressing_slope(*c) * dt));
+            if (!c->in_film)
+                ffx_sph_add_reaction(job, slot, c->collider, point,
+                                     v3_add_scaled(change, c->normal, pressure * c->slope * dt));
         }
         v3_store(liquid->next_velocity, i, next);
     }
@@ -170,6 +172,23 @@ static void reduce_free_distance(float *free_distance, float *const from[3], flo
     }
 }
 
+static int compare_particles(const void *particle, const void *list)
+{
+    const size_t a = *(const size_t *)particle, b = ((const ffx_sph_contact_list *)list)->particle;
+    return (a > b) - (a < b);
+}
+
+static bool is_in_film(const ffx_sph_solids *solids, size_t particle)
+{
+    const ffx_sph_contact_list *list =
+        bsearch(&particle, solids->contact_lists, solids->contact_list_count, sizeof *list,
+                compare_particles);
+    bool found = false;
+    for (uint32_t k = 0; list && k < list->count; k++)
+        found |= list->contacts[k].in_film;
+    return found;
+}
+
 static void confine(const ffx_sph_job *job, ffx_range range, size_t slot)
 {
     const ffx_sph_liquid *liquid = job->liquid;
@@ -184,6 +203,8 @@ static void confine(const ffx_sph_job *job, ffx_range range, size_t slot)
         ffx_hits hits;
         const float shift = confine_particle(job, i, v3_load(job->set->position, i),
                                              liquid->next_position, liquid->next_velocity, &hits);
+        if (hits.count > 0 && is_in_film(solids, i))
+            hits.count = 0;
         for (const ffx_hit *hit = hits.items; hit < hits.items + hits.count; hit++)
             ffx_accumulator_add_at(&solids->reactions, slot, &solids->colliders, hit->collider,
                                    hit->point, v3_scale(hit->velocity_change, -mass), mass);

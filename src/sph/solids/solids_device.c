@@ -54,7 +54,8 @@ static void confine(const ffx_sph_job *job, uint32_t pass)
     ffx_gpu_sph_stage(job, FFX_SPH_STAGE_SOLIDS);
     FFX_LAUNCH_KERNEL(
         solver->gpu, confine, solver->liquid.count, .sph_particles = ffx_gpu_sph_particles(job),
-        .pass = pass, .move = job->solid_speed * job->dt, .max_speed = FFX_MAX_MAGNITUDE,
+        .contact_lists = ffx_gpu_sph_contacts(solver), .pass = pass,
+        .move = job->solid_speed * job->dt, .max_speed = FFX_MAX_MAGNITUDE,
         .items = &colliders->items, .count = colliders->count,
         .next_position = &solver->next_position, .next_velocity = &solver->next_velocity,
         .free_distance = &solver->solids.free_distance, .loads = &colliders->loads,

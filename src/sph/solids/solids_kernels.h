@@ -111,6 +111,7 @@ FFX_DECLARE_DEVICE_KERNEL(sph_colliders, apply_solid_friction)
 
 #define confine_ARGS(VALUE, BUFFER, GROUP)                                                         \
     GROUP(sph_particles)                                                                           \
+    GROUP(contact_lists)                                                                           \
     VALUE(uint32_t, pass)                                                                          \
     VALUE(float, move)                                                                             \
     VALUE(float, max_speed)                                                                        \

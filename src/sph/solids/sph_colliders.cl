@@ -67,9 +67,9 @@ FFX_DEVICE_KERNEL(apply_solid_friction)
                 &model, contact, friction_at(&model, &colliders, index),
                 index == FFX_SPH_WALL ? 0 : mass_ratios[index], relative_velocity, liquid.dt);
             next = v3_add(next, change);
-            const ffx_vec3 gain = v3_add_scaled(change, contact.normal,
-                                                pressure * pressing_slope(contact) * liquid.dt);
-            if (index != FFX_SPH_WALL)
+            const ffx_vec3 gain =
+                v3_add_scaled(change, contact.normal, pressure * contact.slope * liquid.dt);
+            if (index != FFX_SPH_WALL && !contact.in_film)
                 accumulator_add(&accumulator, loads, items, index, point,
                                 v3_scale(gain, -model.mass));
         }
@@ -134,6 +134,9 @@ FFX_DEVICE_KERNEL(confine)
     next_velocity[i].xyz = velocity;
     if (shift > 0)
         max_atomically(report->shifts + pass, ffx_to_ordered_float(shift));
+    for (uint32_t k = 0; k < contact_counts[i]; k++)
+        if (contacts[contact_index(&liquid, i, k)].in_film)
+            return;
     impulse_accumulator accumulator = empty_accumulator();
     for (const ffx_hit *hit = hits.items; hit < hits.items + hits.count; hit++) {
         accumulator_add(&accumulator, loads, items, hit->collider, hit->point,

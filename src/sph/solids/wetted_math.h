@@ -76,7 +76,7 @@ typedef struct ffx_wetting {
 } ffx_wetting;
 
 typedef struct ffx_contact_load {
-    float area;  /* In 1/m. At the liquid's surface it is the slope. */
+    float area;  /* In 1/m. */
     float added; /* The acceleration to add to the pressure times the slope, against the normal. */
 } ffx_contact_load;
 
@@ -89,8 +89,7 @@ static inline ffx_contact_load contact_load_of(const ffx_sph_model *model, ffx_s
     const float depth = wetting.interior / (partly_paired ? FFX_WCSPH_INTERIOR : 1);
     const float rise = wetting.rise_to_solids - v3_dot(model->gravity, contact.normal);
     const float at_foot = max_f(stress + rise * contact.distance, 0);
-    return (ffx_contact_load){contact.slope + depth * (area - contact.slope),
-                              depth * (at_foot * area - wetting.pressure * contact.slope)};
+    return (ffx_contact_load){area, depth * (at_foot * area - wetting.pressure * contact.slope)};
 }
 
 #endif
