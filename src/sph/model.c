@@ -87,8 +87,7 @@ ffx_sph_model ffx_sph_model_of(const ffx_sph_config *config, const ffx_particles
                             config->surface_tension / (set->config.density * spacing),
         .damping_speed = config->artificial_viscosity * INCOMPRESSIBLE_DAMPING_SPEED * ripple_speed,
         .most_interior = config->method == FFX_SPH_WCSPH ? FFX_WCSPH_INTERIOR : 0,
-        .least_target = 1,
-        .yield_pressure = INFINITY,
+        .open_pressure = INFINITY,
         .easing_rate = EASING_RATE * ripple_speed / spacing,
     };
     if (!ffx_sph_is_incompressible(&model)) {

@@ -12,10 +12,6 @@
  * particles in order. */
 #define FFX_WCSPH_INTERIOR 0.7f
 
-/* Liquid that yields aims this share of the rest density above its density, so that the divergence
- * solve lets the pressure go. */
-#define FFX_YIELD_MARGIN 0.03f
-
 typedef struct ffx_sph_model {
     ffx_sph_config config;
     int dimensions;
@@ -38,10 +34,10 @@ typedef struct ffx_sph_model {
     float damping_speed; /* m/s: the signal speed in Monaghan's artificial viscosity. */
     float look_ahead;    /* Seconds by which pressure runs ahead of compression, to damp sound. */
     float easing_rate;   /* How fast a target density above 1 falls, in 1/s. */
-    float least_target; /* This substep's floor on the target density: 1, unless room is lacking. */
-    /* m^2/s^2: no liquid with a free surface has more in this substep. Liquid that does is shut in,
-     * and its target density rises. */
-    float yield_pressure;
+    /* In this substep, liquid that is open to the air has at most this pressure in m^2/s^2 at
+     * `summit`, which is above all of it. See overload_at. */
+    float open_pressure;
+    ffx_vec3 summit;
     float most_interior; /* In this substep, no particle counts as more interior than this. */
     float kept_change; /* The share of the solve's change of pressure that the next starts from. */
     /* The viscosity that the pair forces apply, in m^2/s. It is 0 in a substep whose viscosity is

@@ -11,19 +11,6 @@
 /* In spacings. The artificial viscosity acts like a true one of this length times damping_speed. */
 #define DAMPING_LENGTH 0.07f
 
-/* A pinched particle's target density is this much above its density, so that it has no
- * pressure. */
-#define PINCHED_MARGIN 0.5f
-
-/* That margin then eases away, unless the solids' density falls below this or their slope per
- * spacing rises above that. A particle that was free every other substep would kick the solids. */
-#define RELEASING_DENSITY 0.3f
-#define RELEASING_SLOPE 2.0f
-
-/* Solids have crushed a particle that is this much above its target density onto others. Pressure
- * could not part such a clump, and would only grow, so it counts as new liquid. */
-#define CRUSHED 0.5f
-
 /* The kernel between each lane's particle and one neighbour. */
 typedef struct wide_pair {
     wide3 offset; /* The particle's position less the neighbour's. */
@@ -96,31 +83,6 @@ typedef struct wide_solids {
 FFX_INLINE wide squared_slope(const ffx_sph_model *model, wide_solids solids)
 {
     return wide3_dot(solids.slope, solids.slope) * (model->spacing * model->spacing);
-}
-
-/* The next target density, from the previous one (`before`), the `last` substep's density in
- * kg/m^3, and the present `density` and DFSPH's `pressure`. ffx_sph_liquid says what a target of 0
- * or less means. No pressure can free a pinched particle, so it gets none. */
-FFX_INLINE wide next_target_density(const ffx_sph_model *model, wide_solids solids, wide before,
-                                    wide last, wide density, wide pressure, float dt)
-{
-    if (wide_bits(before < 0)) {
-        const wide jump =
-            wide_positive_part(density - wide_max(last / model->rest_density, -before));
-        before = wide_select(before < 0, jump - before, before);
-    }
-    const wide slope2 = squared_slope(model, solids);
-    const wide_int afresh = (before == 0) | (density > before + CRUSHED);
-    const wide_int in_gap =
-        (solids.density > RELEASING_DENSITY) & (slope2 < RELEASING_SLOPE * RELEASING_SLOPE);
-    const wide_int yields = pressure > model->yield_pressure;
-    const wide rate =
-        wide_select(yields, wide_set(model->easing_rate), wide_set(-model->easing_rate));
-    const wide most = density + wide_select(in_gap, wide_set(PINCHED_MARGIN),
-                                            wide_keep(yields, wide_set(FFX_YIELD_MARGIN)));
-    const wide eased = wide_select(afresh, density, wide_min(before + rate * dt, most));
-    return wide_select(IS_PINCHED(solids.density, slope2), density + PINCHED_MARGIN,
-                       wide_max(eased, wide_set(model->least_target)));
 }
 
 typedef struct wide_pressure {

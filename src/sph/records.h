@@ -10,6 +10,7 @@
 #include "sph/kernel_math.h"
 
 #include "sph/pressure/gradient_math.h"
+#include "sph/target_math.h"
 
 typedef struct wide_record {
     wide3 vector;
@@ -57,12 +58,12 @@ FFX_INLINE wide_solids solids_at(const ffx_sph_liquid *liquid, size_t i)
 
 /* Stores the density attribute, and updates and returns the target density. */
 FFX_INLINE wide record_density(const ffx_sph_model *model, ffx_sph_liquid *liquid, size_t i,
-                               wide density, wide pressure, float dt)
+                               wide density, wide overload, float dt)
 {
     float *target_density = liquid->target_density->columns[0] + i,
           *in_si = liquid->density->columns[0] + i;
     const wide eased = next_target_density(model, solids_at(liquid, i), wide_load(target_density),
-                                           wide_load(in_si), density, pressure, dt);
+                                           wide_load(in_si), density, overload, dt);
     wide_store(target_density, eased);
     wide_store(in_si, density * model->rest_density);
     return eased;

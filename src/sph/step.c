@@ -68,16 +68,7 @@ static double longest_substep(const ffx_sph_job *job, float speed, float driving
     ffx_sph *sph = job->sph;
     ffx_sph_scales scales = {.speed = speed};
     if (ffx_sph_is_incompressible(&sph->model)) {
-        const ffx_sph_means mean = job->passes->means(job);
-        ffx_dfsph_estimate_pressure(&sph->model, &sph->dfsph, mean, driving_speed);
-        sph->model.most_interior = ffx_dfsph_most_interior(job->model, &sph->dfsph);
-        sph->model.kept_change = ffx_dfsph_kept_change(&sph->dfsph);
-        /* A body with mass gives way itself, and must not sink into liquid that bears it. */
-        const bool yields = sph->solids.colliders.body_count == 0;
-        sph->model.least_target = yields ? ffx_dfsph_least_target(job->model, mean) : 1;
-        if (yields && sph->solids.colliders.count > 0) /* Only colliders can shut a part in. */
-            sph->model.yield_pressure =
-                ffx_dfsph_yield_pressure(job->model, &sph->dfsph, job->passes->bounds(job));
+        ffx_dfsph_begin_substep(job, driving_speed);
         scales.pressure = sph->dfsph.deep_pressure;
     }
     const ffx_colliders *colliders = &sph->solids.colliders;
@@ -86,15 +77,13 @@ static double longest_substep(const ffx_sph_job *job, float speed, float driving
     return fmin(ffx_sph_stable_substep(&sph->model, scales), ffx_sph_tension_substep(&sph->model));
 }
 
-/* The limit on the substep from the colliders that could reach the liquid. It also sets
- * job->wet. */
-static ffx_substep_limit collider_limit(ffx_sph_job *job)
+/* The limit on the substep from the colliders that could reach the liquid. */
+static ffx_substep_limit collider_limit(const ffx_sph_job *job)
 {
     const ffx_sph *sph = job->sph;
     const ffx_sph_model *model = &sph->model;
     if (sph->solids.colliders.moving_count == 0)
         return (ffx_substep_limit){INFINITY, 0};
-    job->wet = ffx_emission_queue_include(&sph->emission, job->passes->bounds(job));
     const float speed =
         max_f(job->liquid_speed, has_pending_emission(job) ? sph->emission.max_speed : 0);
     const double seconds = fmin(ffx_sph_stable_substep(model, (ffx_sph_scales){.speed = speed}),
@@ -115,6 +104,8 @@ typedef struct top_speeds {
 static ffx_status choose_substep(ffx_sph_job *job, top_speeds *speeds)
 {
     ffx_sph_model *model = job->model;
+    if (job->solids->colliders.count > 0)
+        job->wet = ffx_emission_queue_include(&job->sph->emission, job->passes->bounds(job));
     const ffx_substep_limit limit = collider_limit(job);
     speeds->other = max_f(limit.speed, job->boundary ? job->boundary_passes->speed(job) : 0);
     const float driving_speed =

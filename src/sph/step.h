@@ -26,7 +26,7 @@ struct ffx_sph_job {
     bool searched;      /* The neighbour lists were rebuilt for this substep. */
     float liquid_speed; /* The speed of the fastest particle, in m/s. */
     float solid_speed;  /* Bounds how fast colliders close in on any particle in this substep. */
-    ffx_box wet;        /* Bounds the liquid as the substep begins. Set only if a collider moves. */
+    ffx_box wet;        /* Bounds the liquid as the substep begins. Set only with colliders. */
     /* Upper bounds on the metres moved since the last neighbour search: by any particle, and by any
      * collider or cloth. */
     float liquid_travel, other_travel;

@@ -20,10 +20,8 @@
 #define MAX_DEPTH 2500.0f
 #define MAX_RAM 25.0f
 
-/* Liquid counts as shut in if the standard deviation of its pressure is below this share of the
- * mean. It yields at the pressure of YIELD_DEPTH spacings, which no drop's tension reaches. */
-#define SHUT_IN_DEVIATION 0.2
-#define YIELD_DEPTH 30.0f
+/* In spacings of depth: what ripples and tension may add to the pressure of open liquid. */
+#define OPEN_DEPTH 6.0f
 
 /* In spacings. A puddle up to this deep hardly jams, and is calmer with pair forces alone. */
 #define PUDDLE_DEPTH 4.0f
@@ -34,51 +32,49 @@
 
 /* Without a warm start the divergence solve aims at this share of its tolerance, or a new pool
  * would sag. */
-#define COLD_SHARE 0.1
+#define COLD_SHARE 0.1f
+
+/* In liquid that is slower than CALM_SPEED ripple speeds, the aim falls with the speed, down to
+ * CALM_SHARE. The error would otherwise be the only motion, and chambers that narrow channels join
+ * would hammer. */
+#define CALM_SPEED 1.0f
+#define CALM_SHARE 0.3f
 
 enum {
     /* After a single iteration, the warm start would make the finest pattern of pressure grow. */
     MIN_DIVERGENCE_ITERATIONS = 2
 };
 
+/* The corner of a box that is highest against gravity. */
+static ffx_vec3 summit_of(ffx_box box, ffx_vec3 gravity)
+{
+    return v3(gravity.x > 0 ? box.lower.x : box.upper.x, gravity.y > 0 ? box.lower.y : box.upper.y,
+              gravity.z > 0 ? box.lower.z : box.upper.z);
+}
+
 /* In a still pool, 1.5 <p^2> / <p> is the pressure on the floor. Unlike the maximum, it ignores
  * lone spikes. */
-void ffx_dfsph_estimate_pressure(const ffx_sph_model *model, ffx_dfsph *dfsph, ffx_sph_means mean,
-                                 float driving_speed)
+void ffx_dfsph_begin_substep(const ffx_sph_job *job, float driving_speed)
 {
-    const float speed2 = (float)mean.speed2 + driving_speed * driving_speed;
-    dfsph->max_pressure = MAX_DEPTH * model->ripple_speed * model->ripple_speed + MAX_RAM * speed2;
+    ffx_sph_model *model = job->model;
+    ffx_dfsph *dfsph = &job->sph->dfsph;
+    const ffx_colliders *colliders = &job->solids->colliders;
+    const ffx_sph_means mean = job->passes->means(job);
+    const float layer = model->ripple_speed * model->ripple_speed;
+    const float ram = MAX_RAM * ((float)mean.speed2 + driving_speed * driving_speed);
+    dfsph->max_pressure = MAX_DEPTH * layer + ram;
     dfsph->deep_pressure = mean.pressure > 0 ? (float)(1.5 * mean.pressure2 / mean.pressure) : 0;
-}
+    dfsph->mean_speed = (float)sqrt(mean.speed2);
 
-float ffx_dfsph_most_interior(const ffx_sph_model *model, const ffx_dfsph *dfsph)
-{
     const float depth = dfsph->deep_pressure / max_f(model->surface_pressure, 1e-20f);
-    return clamp_f(depth - PUDDLE_DEPTH, 0, 1);
-}
-
-float ffx_dfsph_kept_change(const ffx_dfsph *dfsph)
-{
-    return dfsph->deep_pressure > 0 ? KEPT_CHANGE : 1;
-}
-
-/* Liquid with a free surface has pressures from 0 up, whose standard deviation is over half their
- * mean. */
-float ffx_dfsph_least_target(const ffx_sph_model *model, ffx_sph_means mean)
-{
-    const double most = SHUT_IN_DEVIATION * mean.pressure;
-    const bool shut_in = mean.pressure2 - mean.pressure * mean.pressure < most * most;
-    const bool pressed = mean.pressure > YIELD_DEPTH * model->ripple_speed * model->ripple_speed;
-    return shut_in && pressed ? max_f((float)mean.density + FFX_YIELD_MARGIN, 1) : 1;
-}
-
-/* The cap on the pressure, with the liquid's own depth in place of MAX_DEPTH. */
-float ffx_dfsph_yield_pressure(const ffx_sph_model *model, const ffx_dfsph *dfsph, ffx_box bounds)
-{
-    const ffx_vec3 size = v3_max(v3_sub(bounds.upper, bounds.lower), v3_all(0)), g = model->gravity;
-    const float head = fabsf(g.x) * size.x + fabsf(g.y) * size.y + fabsf(g.z) * size.z;
-    return dfsph->max_pressure + head +
-           (YIELD_DEPTH - MAX_DEPTH) * model->ripple_speed * model->ripple_speed;
+    model->most_interior = clamp_f(depth - PUDDLE_DEPTH, 0, 1);
+    model->kept_change = dfsph->deep_pressure > 0 ? KEPT_CHANGE : 1;
+    /* A body with mass gives way itself, and must not sink into liquid that bears it. */
+    if (colliders->body_count > 0)
+        return;
+    model->open_pressure = OPEN_DEPTH * max_f(layer, model->surface_pressure) + ram;
+    /* Without colliders, only liquid that fills the domain can be shut in. */
+    model->summit = summit_of(colliders->count > 0 ? job->wet : model->interior, model->gravity);
 }
 
 /* One iteration of either solve. */
@@ -125,11 +121,20 @@ static ffx_status iterate_until_stopped(ffx_sph_job *job, float tolerance, float
     return FFX_OK;
 }
 
-static float divergence_tolerance(const ffx_sph_model *model, float deep_pressure)
+static float divergence_tolerance(const ffx_sph_model *model, const ffx_dfsph *dfsph)
 {
-    const float depth = deep_pressure / (model->ripple_speed * model->ripple_speed);
+    const float depth = dfsph->deep_pressure / (model->ripple_speed * model->ripple_speed);
     const float share = DIVERGENCE_SHARE * powf(RINGING_DEPTH / max_f(depth, RINGING_DEPTH), 1.5f);
     return min_f(model->config.divergence_tolerance, share * model->config.density_tolerance);
+}
+
+/* The error at which the divergence solve stops. */
+static float divergence_aim(const ffx_sph_model *model, const ffx_dfsph *dfsph, float tolerance)
+{
+    if (!(dfsph->deep_pressure > 0))
+        return COLD_SHARE * tolerance;
+    return clamp_f(dfsph->mean_speed / (CALM_SPEED * model->ripple_speed), CALM_SHARE, 1) *
+           tolerance;
 }
 
 /* The divergence solve: Algorithm 2 of Bender and Koschier 2015. */
@@ -137,13 +142,13 @@ static ffx_status correct_divergence_error(ffx_sph_job *job)
 {
     const ffx_dfsph_passes *passes = job->passes->dfsph;
     ffx_dfsph *dfsph = &job->sph->dfsph;
-    const float tolerance = divergence_tolerance(job->model, dfsph->deep_pressure);
+    const float tolerance = divergence_tolerance(job->model, dfsph);
     dfsph->progress = (ffx_dfsph_progress){0};
     dfsph->rules = (ffx_dfsph_rules){
         .with_bodies = job->solids->colliders.body_count > 0,
         .min_iterations = MIN_DIVERGENCE_ITERATIONS,
         .max_iterations = (uint32_t)job->model->config.max_iterations,
-        .aim = dfsph->deep_pressure > 0 ? tolerance : (float)(COLD_SHARE * tolerance),
+        .aim = divergence_aim(job->model, dfsph, tolerance),
         .max_impulse = dfsph->max_pressure * job->dt,
     };
     FFX_TRY(passes->begin_divergence(job));

@@ -40,8 +40,8 @@ FFX_DEVICE_KERNEL(predict)
             prediction_of(&model, &sums, solids, velocity, own.w, held, liquid.dt);
         next_velocity[i] = (ffx_vec4){found.velocity, 0};
 
-        const float target_density =
-            record_density(&model, &liquid, row, solids, found.density, own.w);
+        const float target_density = record_density(&model, &liquid, row, solids, found.density,
+                                                    overload_at(&model, own.xyz, own.w));
         bias[i] = found.missed_rate - allowed_rate(&model, found.density - target_density,
                                                    found.gradient.interior, liquid.dt);
         alpha[i] = found.alpha;

@@ -27,6 +27,7 @@ typedef struct ffx_dfsph_row {
 typedef struct ffx_dfsph {
     float deep_pressure;   /* m^2/s^2: the typical pressure in the deepest liquid. */
     float max_pressure;    /* m^2/s^2: the cap, at which trapped liquid is compressed. */
+    float mean_speed;      /* m/s: the root mean square. */
     ffx_dfsph_rules rules; /* The settings of the solve in progress. */
     ffx_dfsph_progress progress;
     uint32_t last_iterations[2]; /* The last count of each solve, indexed by rules.of_density. */
@@ -87,21 +88,9 @@ typedef struct ffx_dfsph_passes {
     ffx_status (*fetch_progress)(ffx_sph_job *job);
 } ffx_dfsph_passes;
 
-/* Sets deep_pressure and max_pressure, before a substep's length is chosen. `driving_speed` is that
- * of the fastest solid or jet. */
-void ffx_dfsph_estimate_pressure(const ffx_sph_model *model, ffx_dfsph *dfsph, ffx_sph_means mean,
-                                 float driving_speed);
-
-/* 1, or less for liquid that is all shallow. It follows ffx_dfsph_estimate_pressure. */
-float ffx_dfsph_most_interior(const ffx_sph_model *model, const ffx_dfsph *dfsph);
-float ffx_dfsph_kept_change(const ffx_dfsph *dfsph);
-
-/* The floor on the target density. It is above 1 if the liquid is shut in and has too little room,
- * so that it yields instead of reaching max_pressure. */
-float ffx_dfsph_least_target(const ffx_sph_model *model, ffx_sph_means mean);
-
-/* The model's yield_pressure for liquid within `bounds`. It follows ffx_dfsph_estimate_pressure. */
-float ffx_dfsph_yield_pressure(const ffx_sph_model *model, const ffx_dfsph *dfsph, ffx_box bounds);
+/* Estimates the pressure before a substep's length is chosen, and sets what follows from it in the
+ * model. `driving_speed` is that of the fastest solid or jet. */
+void ffx_dfsph_begin_substep(const ffx_sph_job *job, float driving_speed);
 
 /* Runs the divergence solve and the density solve. They correct next_velocity and the pressure, and
  * leave each particle's shift in the vectors of `velocities`. */

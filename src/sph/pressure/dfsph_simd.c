@@ -78,8 +78,8 @@ FFX_INLINE wide_findings predict_at(const ffx_sph_job *job, size_t i, size_t end
     wide3_store(liquid->next_velocity, i, found.velocity);
 
     ffx_dfsph *dfsph = &job->sph->dfsph;
-    const wide target_density =
-        record_density(model, liquid, i, found.density, own.scalar, job->dt);
+    const wide target_density = record_density(model, liquid, i, found.density,
+                                               overload_at(model, own.vector, own.scalar), job->dt);
     wide_store(dfsph->bias + i,
                found.missed_rate - allowed_rate(model, found.density - target_density,
                                                 found.gradient.interior, job->dt));
