@@ -19,11 +19,15 @@
  * could not part such a clump, and would only grow, so it counts as new liquid. */
 #define CRUSHED 0.5f
 
+/* Within this of its target density, only DFSPH's density solve acts on the interior, since any
+ * feedback from density to velocity makes a wide pool ring. */
+#define DEAD_BAND 0.012f
+
 /* Open liquid has at most this many times its hydrostatic pressure, apart from open_pressure. */
 #define MAX_HEAD 1.1f
-/* Liquid with more is shut in, and keeps the density that it has. From YIELD_OVERLOAD times as much
- * it is being squeezed. Its target density then rises to YIELD_MARGIN above its density, so that
- * the divergence solve lets the pressure go. */
+/* Liquid with more is shut in, and keeps its compression beyond DEAD_BAND. From YIELD_OVERLOAD
+ * times as much it is being squeezed. Its target density then rises to YIELD_MARGIN above its
+ * density, so that the divergence solve lets the pressure go. */
 #define YIELD_OVERLOAD 2.0f
 #define YIELD_MARGIN 0.03f
 
@@ -54,7 +58,7 @@ FFX_INLINE wide next_target_density(const ffx_sph_model *model, wide_solids soli
         wide_select(yields, wide_set(model->easing_rate), wide_set(-model->easing_rate));
     const wide most = density + wide_select(in_gap, wide_set(PINCHED_MARGIN),
                                             wide_keep(yields, wide_set(YIELD_MARGIN)));
-    const wide least = wide_max(wide_keep(overload > 1, density), wide_set(1));
+    const wide least = wide_max(wide_keep(overload > 1, density - DEAD_BAND), wide_set(1));
     const wide eased = wide_select(afresh, density, wide_min(before + rate * dt, most));
     return wide_select(IS_PINCHED(solids.density, slope2), density + PINCHED_MARGIN,
                        wide_max(eased, least));

@@ -8,7 +8,8 @@
 enum {
     /* The Chebyshev iteration restarts after this many steps. A polynomial cuts the error in
      * proportion to its degree, and restarts make that geometric. */
-    FFX_DFSPH_MAX_DEGREE = 32
+    FFX_DFSPH_MAX_DEGREE = 32,
+    FFX_DFSPH_FIRST_ITERATIONS = 5
 };
 
 /* The density solve takes this share of the line search's step if that draws loose liquid together.
@@ -21,6 +22,7 @@ typedef struct ffx_dfsph_rules {
     uint32_t with_bodies; /* Colliders with mass respond within the solve. */
     uint32_t min_iterations, max_iterations;
     float aim;            /* The removable error at which the solve stops. */
+    float first_aim;      /* Takes its place for FFX_DFSPH_FIRST_ITERATIONS. */
     float max_impulse;    /* Per particle. In the divergence solve it includes the warm start. */
     float max_warm_scale; /* The density solve's cap on ffx_dfsph_progress.warm_scale. */
 } ffx_dfsph_rules;
@@ -56,7 +58,9 @@ static inline ffx_dfsph_progress next_progress(ffx_dfsph_rules rules, ffx_dfsph_
 {
     progress.error = residual.error;
     progress.removable = residual.removable;
-    const bool converged = !(progress.removable > rules.aim) && !residual.compressed_at_bodies;
+    const float aim =
+        progress.iterations < FFX_DFSPH_FIRST_ITERATIONS ? rules.first_aim : rules.aim;
+    const bool converged = !(progress.removable > aim) && !residual.compressed_at_bodies;
     if (initial) {
         const float scale = best_warm_scale(residual);
         const float most = rules.max_warm_scale,

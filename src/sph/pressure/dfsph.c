@@ -34,10 +34,9 @@
  * would sag. */
 #define COLD_SHARE 0.1f
 
-/* In liquid that is slower than CALM_SPEED ripple speeds, the aim falls with the speed, down to
- * CALM_SHARE. The error would otherwise be the only motion, and chambers that narrow channels join
- * would hammer. */
-#define CALM_SPEED 1.0f
+/* In liquid that is slower than a ripple, its first iterations aim lower in proportion, down to
+ * this share. The error would otherwise be the only motion, and chambers that narrow channels join
+ * would hammer. Later iterations do not, as a sealed pocket may never get there. */
 #define CALM_SHARE 0.3f
 
 enum {
@@ -128,27 +127,20 @@ static float divergence_tolerance(const ffx_sph_model *model, const ffx_dfsph *d
     return min_f(model->config.divergence_tolerance, share * model->config.density_tolerance);
 }
 
-/* The error at which the divergence solve stops. */
-static float divergence_aim(const ffx_sph_model *model, const ffx_dfsph *dfsph, float tolerance)
-{
-    if (!(dfsph->deep_pressure > 0))
-        return COLD_SHARE * tolerance;
-    return clamp_f(dfsph->mean_speed / (CALM_SPEED * model->ripple_speed), CALM_SHARE, 1) *
-           tolerance;
-}
-
 /* The divergence solve: Algorithm 2 of Bender and Koschier 2015. */
 static ffx_status correct_divergence_error(ffx_sph_job *job)
 {
     const ffx_dfsph_passes *passes = job->passes->dfsph;
     ffx_dfsph *dfsph = &job->sph->dfsph;
     const float tolerance = divergence_tolerance(job->model, dfsph);
+    const float aim = dfsph->deep_pressure > 0 ? tolerance : COLD_SHARE * tolerance;
     dfsph->progress = (ffx_dfsph_progress){0};
     dfsph->rules = (ffx_dfsph_rules){
         .with_bodies = job->solids->colliders.body_count > 0,
         .min_iterations = MIN_DIVERGENCE_ITERATIONS,
         .max_iterations = (uint32_t)job->model->config.max_iterations,
-        .aim = divergence_aim(job->model, dfsph, tolerance),
+        .aim = aim,
+        .first_aim = clamp_f(dfsph->mean_speed / job->model->ripple_speed, CALM_SHARE, 1) * aim,
         .max_impulse = dfsph->max_pressure * job->dt,
     };
     FFX_TRY(passes->begin_divergence(job));
@@ -171,6 +163,7 @@ static ffx_status correct_density_error(ffx_sph_job *job)
         .min_iterations = 1,
         .max_iterations = (uint32_t)model->config.max_iterations,
         .aim = model->config.density_tolerance,
+        .first_aim = model->config.density_tolerance,
         .max_impulse = max_impulse,
         .max_warm_scale = max_impulse / max_f(dfsph->deep_pressure, 1e-30f),
     };

@@ -4,6 +4,7 @@
 
 #include "sph/pressure/ordering_math.h"
 #include "sph/pressure/seam_math.h"
+#include "sph/target_math.h"
 
 /* The cubic spline's slope over q runs from 0 to 12, and the CPU caches it per pair in 16 bits. A
  * device rounds it likewise, so that the two agree. */
@@ -15,11 +16,8 @@
 #define SLACK 0.02f
 
 /* In the interior, a gap that closed within a substep would be a hole in the pressure, so the slack
- * is wider. Within DEAD_BAND of the target density only the density solve acts there, since any
- * feedback from density to velocity makes a wide pool ring. Looseness beyond that closes at
- * CLOSING_RATE ripple speeds per spacing. */
+ * is wider. Looseness beyond DEAD_BAND closes there at CLOSING_RATE ripple speeds per spacing. */
 #define INTERIOR_SLACK 0.06f
-#define DEAD_BAND 0.012f
 #define CLOSING_RATE 1.5f
 
 /* Compression above MIN_EXCESS is what an impact left beyond the density solve's reach. The

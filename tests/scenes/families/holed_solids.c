@@ -72,10 +72,17 @@ scene_metrics family_holed_solid(ffx_context *context, tank_solver solver, unsig
     for (int frame = 0; frame < scale.frame_rate / 2; frame++)
         tank_step(&tank, scaled_frame(&scale));
     const double speed = liquid_max_speed(tank.water) / scaled_speed(&scale);
+    /* SPH's force jitters from frame to frame, so it is averaged over another half second. */
+    const int frames = solver == TANK_FLIP ? 1 : scale.frame_rate / 2;
+    double lift = tank_force(&tank, torus).y / frames;
+    for (int frame = 1; frame < frames; frame++) {
+        tank_step(&tank, scaled_frame(&scale));
+        lift += tank_force(&tank, torus).y / frames;
+    }
     const double volume = 2 * FFX_PI * ring * tube * (flat ? 2 : FFX_PI * tube);
     const double buoyancy = 1000 * FFX_STANDARD_GRAVITY * volume * pow(scale.spacing, 3);
     result.metrics[0] = (scene_metric){"speed", speed, 0.1};
-    result.metrics[1] = (scene_metric){"buoyancy", tank_force(&tank, torus).y / buoyancy - 1, 0.05};
+    result.metrics[1] = (scene_metric){"buoyancy", lift / buoyancy - 1, 0.05};
     tank_destroy(&tank);
     return result;
 }
