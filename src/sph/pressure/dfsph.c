@@ -20,8 +20,10 @@
 #define MAX_DEPTH 2500.0f
 #define MAX_RAM 25.0f
 
-/* In spacings of depth: what ripples and tension may add to the pressure of open liquid. */
+/* The same for what ripples, tension and motion may add to the pressure of open liquid. An impact
+ * may exceed it, but is over before the liquid has yielded much. */
 #define OPEN_DEPTH 6.0f
+#define OPEN_RAM 4.0f
 
 /* In spacings. A puddle up to this deep hardly jams, and is calmer with pair forces alone. */
 #define PUDDLE_DEPTH 4.0f
@@ -60,8 +62,8 @@ void ffx_dfsph_begin_substep(const ffx_sph_job *job, float driving_speed)
     const ffx_colliders *colliders = &job->solids->colliders;
     const ffx_sph_means mean = job->passes->means(job);
     const float layer = model->ripple_speed * model->ripple_speed;
-    const float ram = MAX_RAM * ((float)mean.speed2 + driving_speed * driving_speed);
-    dfsph->max_pressure = MAX_DEPTH * layer + ram;
+    const float speed2 = (float)mean.speed2 + driving_speed * driving_speed;
+    dfsph->max_pressure = MAX_DEPTH * layer + MAX_RAM * speed2;
     dfsph->deep_pressure = mean.pressure > 0 ? (float)(1.5 * mean.pressure2 / mean.pressure) : 0;
     dfsph->mean_speed = (float)sqrt(mean.speed2);
 
@@ -71,7 +73,7 @@ void ffx_dfsph_begin_substep(const ffx_sph_job *job, float driving_speed)
     /* A body with mass gives way itself, and must not sink into liquid that bears it. */
     if (colliders->body_count > 0)
         return;
-    model->open_pressure = OPEN_DEPTH * max_f(layer, model->surface_pressure) + ram;
+    model->open_pressure = OPEN_DEPTH * max_f(layer, model->surface_pressure) + OPEN_RAM * speed2;
     /* Without colliders, only liquid that fills the domain can be shut in. */
     model->summit = summit_of(colliders->count > 0 ? job->wet : model->interior, model->gravity);
 }
