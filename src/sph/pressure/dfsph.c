@@ -23,14 +23,14 @@
 /* The same for what ripples, tension and motion may add to the pressure of open liquid. An impact
  * may exceed it, but is over before the liquid has yielded much. */
 #define OPEN_DEPTH 6.0f
-#define OPEN_RAM 4.0f
+#define OPEN_RAM 2.0f
 
 /* In spacings. A puddle up to this deep hardly jams, and is calmer with pair forces alone. */
 #define PUDDLE_DEPTH 4.0f
 
 /* The share of the divergence solve's change of pressure that is kept. The rest made up for past
  * substeps, and would overshoot. A solve that starts from no pressure has no such past. */
-#define KEPT_CHANGE 0.5f
+#define KEPT_CHANGE 0.42f
 
 /* Without a warm start the divergence solve aims at this share of its tolerance, or a new pool
  * would sag. */

@@ -6,6 +6,8 @@
 #include "scenes/geometry_models.h"
 #include "scenes/liquid/liquid.h"
 
+#include <stdlib.h>
+
 #define G FFX_STANDARD_GRAVITY
 #define WATER_DENSITY 1000
 
@@ -170,6 +172,25 @@ scene_metrics family_light_float(ffx_context *context, tank_solver solver, unsig
     return result;
 }
 
+/* The volume of the gap under a box, less that of the particles in it. SPH's particles do not fit
+ * there, so the level is higher by that much. */
+static double empty_room_under(const pool *scene, float gap)
+{
+    const size_t count = ffx_particles_count(scene->tank.water);
+    ffx_vec3 *points = malloc(count * sizeof *points);
+    float *distances = malloc(count * sizeof *distances);
+    must(ffx_particles_get_positions(scene->tank.water, points, count));
+    for (size_t i = 0; i < count; i++)
+        points[i].y += scene->scale.spacing;
+    must(ffx_shape_get_distances(scene->body.shape, points, count, distances, NULL));
+    double room = gap * volume_below(scene, 1);
+    for (size_t i = 0; i < count; i++)
+        room -= distances[i] < 0;
+    free(points);
+    free(distances);
+    return room;
+}
+
 scene_metrics family_sunken_crate(ffx_context *context, tank_solver solver, unsigned seed)
 {
     uint64_t state = seed;
@@ -202,12 +223,13 @@ scene_metrics family_sunken_crate(ffx_context *context, tank_solver solver, unsi
         force = v3_add_scaled(force, load, frame < rate ? 0 : 1.0f / (float)rate);
         torque = v3_add_scaled(torque, moment, frame < rate ? 0 : 1.0f / (float)rate);
     }
+    const double empty = solver == TANK_FLIP ? 0 : empty_room_under(&scene, gap);
     double displaced = 0;
     for (int round = 0; round < 20; round++)
-        displaced = volume_below(&scene, level_with(&scene, displaced) - gap);
+        displaced = volume_below(&scene, level_with(&scene, displaced + empty) - gap);
     const double spacing = scene.scale.spacing;
     const double buoyancy = WATER_DENSITY * G * displaced * pow(spacing, 3);
-    const double limit = solver == TANK_FLIP ? 0.05 : 0.1;
+    const double limit = 0.05;
     result.metrics[0] = (scene_metric){"buoyancy", force.y / buoyancy - 1, limit};
     result.metrics[1] = (scene_metric){"sideways", hypotf(force.x, force.z) / buoyancy, limit};
     result.metrics[2] =
