@@ -94,10 +94,10 @@ FFX_DECLARE_SIMD_FUNCTION(void, ffx_sph_pack_records, (const ffx_sph_job *job));
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_sph_compute_pressure, (const ffx_sph_job *job));
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_sph_apply_forces, (const ffx_sph_job *job));
 
-/* Means over the particles, of previous_pressure, its square, the squared speed, and the density
- * over the rest density. */
+/* Means over the particles, of previous_pressure, its square, the squared speed, and the rest
+ * density over the density. */
 typedef struct ffx_sph_means {
-    double pressure, pressure2, speed2, density;
+    double pressure, pressure2, speed2, volume;
 } ffx_sph_means;
 
 FFX_DECLARE_SIMD_FUNCTION(ffx_sph_means, ffx_sph_find_means, (const ffx_sph_job *job));

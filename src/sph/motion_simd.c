@@ -32,7 +32,7 @@ void FFX_SIMD_FUNCTION(ffx_sph_pack_records)(const ffx_sph_job *job)
 static ffx_sph_sums sum_for_means(const ffx_sph_job *job, ffx_range range)
 {
     const float *previous_pressure = job->liquid->previous_pressure->columns[0];
-    wide sum = wide_set(0), square = sum, speed2 = sum, density = sum;
+    wide sum = wide_set(0), square = sum, speed2 = sum, volume = sum;
     for (size_t i = range.begin; i < range.end; i += FFX_LANES) {
         const wide_int present = wide_before(i, range.end);
         const wide pressure = wide_keep(present, wide_load(previous_pressure + i));
@@ -40,9 +40,10 @@ static ffx_sph_sums sum_for_means(const ffx_sph_job *job, ffx_range range)
         sum += pressure;
         square += pressure * pressure;
         speed2 += wide_keep(present, wide3_dot(velocity, velocity));
-        density += wide_keep(present, wide_load(job->liquid->density->columns[0] + i));
+        const wide density = wide_load(job->liquid->density->columns[0] + i);
+        volume += wide_keep(present & (density > 0), 1 / wide_max(density, wide_set(1e-30f)));
     }
-    return (ffx_sph_sums){{wide_sum(sum), wide_sum(square), wide_sum(speed2), wide_sum(density)}};
+    return (ffx_sph_sums){{wide_sum(sum), wide_sum(square), wide_sum(speed2), wide_sum(volume)}};
 }
 
 ffx_sph_means FFX_SIMD_FUNCTION(ffx_sph_find_means)(const ffx_sph_job *job)
@@ -51,7 +52,7 @@ ffx_sph_means FFX_SIMD_FUNCTION(ffx_sph_find_means)(const ffx_sph_job *job)
         ffx_sph_sum_particles(job, job->set->count / LIGHT_WORK, sum_for_means);
     const double share = 1 / fmax((double)job->set->count, 1);
     return (ffx_sph_means){share * sums.at[0], share * sums.at[1], share * sums.at[2],
-                           share * sums.at[3] / job->model->rest_density};
+                           share * sums.at[3] * job->model->rest_density};
 }
 
 /* The squared length of v, with infinity in place of NaN, and 0 in the lanes from `end` on. */

@@ -18,7 +18,7 @@ static inline summary summary_of(ffx_box bounds, ffx_vec3 velocity, float pressu
     own.values[FFX_SUM_PRESSURE] = pressure;
     own.values[FFX_SUM_PRESSURE2] = pressure * pressure;
     own.values[FFX_SUM_SPEED2] = v3_dot(velocity, velocity);
-    own.values[FFX_SUM_DENSITY] = density;
+    own.values[FFX_SUM_VOLUME] = density > 0 ? 1 / density : 0;
     own.values[FFX_SUM_IN_CONTACT] = near_solid;
     box_to_values(bounds, own.values + FFX_LIQUID_SUMS + FFX_MAXIMUM_BOUNDS);
     own.values[FFX_LIQUID_SUMS + FFX_MAXIMUM_SPEED2] = own.values[FFX_SUM_SPEED2];

@@ -63,7 +63,7 @@ static ffx_status read_report(const ffx_sph_job *job, ffx_sph_report *report)
     solver->means = (ffx_sph_means){share * ffx_exact_sum_total(report->sums + FFX_SUM_PRESSURE),
                                     share * ffx_exact_sum_total(report->sums + FFX_SUM_PRESSURE2),
                                     share * ffx_exact_sum_total(report->sums + FFX_SUM_SPEED2),
-                                    share * ffx_exact_sum_total(report->sums + FFX_SUM_DENSITY) /
+                                    share * ffx_exact_sum_total(report->sums + FFX_SUM_VOLUME) *
                                         job->model->rest_density};
     return FFX_OK;
 }

@@ -123,9 +123,9 @@ static ffx_status choose_substep(ffx_sph_job *job, top_speeds *speeds)
 /* In m^3. Liquid with a free surface stays below REPORTED_COMPRESSION. */
 static double excess_volume(const ffx_sph_job *job)
 {
-    const double compression = job->passes->means(job).density - 1;
+    const double compression = 1 - job->passes->means(job).volume;
     const double volume = (double)job->set->count * job->model->mass / job->model->rest_density;
-    return compression > REPORTED_COMPRESSION ? volume * compression / (1 + compression) : 0;
+    return compression > REPORTED_COMPRESSION ? volume * compression : 0;
 }
 
 static ffx_status run_substeps(ffx_sph_job *job)
