@@ -1086,8 +1086,8 @@ FFX_API ffx_status ffx_sph_move_bodies(ffx_sph *sph);
 
 /**
  * Advances `particles` by `dt` seconds, and reorders them. Particles that were added since the last
- * step and lie in a solid or outside the domain are removed. The domain must be at least one
- * particle spacing wide.
+ * step and lie in a solid or outside the domain are removed, and those near a collider are shifted
+ * to fit it. The domain must be at least one particle spacing wide.
  *
  * It writes the attributes "density" (kg/m^3; low at a free surface) and "pressure" (Pa above the
  * air's; never negative), as they were at the start of the last substep. Tens of thousands of
