@@ -78,7 +78,7 @@ START_TEST(a_fill_that_fits_is_left_alone)
     tank_step(&tank, INSTANT);
     ffx_vec3 *points = positions_of(&tank);
     for (size_t i = 0; i < ffx_particles_count(tank.water); i++)
-        assert_between(distance_from_lattice(points[i]), 0, 0.02);
+        assert_between(distance_from_lattice(points[i]), 0, 0.01);
     free(points);
     tank_destroy(&tank);
 }

@@ -20,7 +20,7 @@
 #define OVERLAPPING 0.7f
 #define ADJACENT 1.2f
 /* Liquid whose density is everywhere within this share of the rest density fits as it is. */
-#define FITTING 0.02f
+#define FITTING 0.05f
 
 enum {
     ITERATIONS = 30
@@ -229,11 +229,16 @@ ffx_status ffx_sph_pack_new_liquid(const ffx_sph_job *job)
     FFX_TRY(list_members(job, count));
     ffx_parallel_for(context, 0, count, count, survey, job);
     ffx_parallel_for(context, 0, count, count, mark_mobile, job);
-    int iteration = 0;
-    for (; iteration < ITERATIONS && find_misfit(job) > FITTING; iteration++)
+    if (find_misfit(job) <= FITTING) {
+        job->sph->packing.count = 0;
+        return FFX_OK;
+    }
+    for (int iteration = 0; iteration < ITERATIONS; iteration++) {
+        if (iteration > 0)
+            find_misfit(job);
         FFX_DISPATCH(context, ffx_sph_reduce_misfit)(job);
-    if (iteration > 0)
-        ffx_parallel_for(context, 0, count, count, confine_moves, job);
+    }
+    ffx_parallel_for(context, 0, count, count, confine_moves, job);
     swap_positions(job);
     return FFX_OK;
 }
