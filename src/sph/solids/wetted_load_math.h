@@ -78,8 +78,8 @@ static inline float immersion_of(const ffx_sph_model *model, const ffx_wetted_su
  * wetted area. */
 static inline ffx_vec3 side_of_remainder(ffx_box bounds, ffx_vec3 remainder, ffx_vec3 film_area)
 {
-    const float half = v3_dot(remainder, film_area) > 0 ? 0.5f : -0.5f;
-    const ffx_vec3 side = v3_scale(remainder, half / max_f(v3_length(remainder), 1e-30f));
+    const float share = v3_dot(remainder, film_area) > 0 ? 0.5f : -0.5f;
+    const ffx_vec3 side = v3_scale(remainder, share / max_f(v3_length(remainder), 1e-30f));
     const ffx_vec3 size = v3_sub(bounds.upper, bounds.lower);
     return v3_add(v3_scale(v3_add(bounds.lower, bounds.upper), 0.5f),
                   v3(side.x * size.x, side.y * size.y, side.z * size.z));
