@@ -31,6 +31,8 @@
 /* The share of the divergence solve's change of pressure that is kept. The rest made up for past
  * substeps or an impact, and would overshoot. New liquid at rest has had neither. */
 #define KEPT_CHANGE 0.42f
+/* In ripple speeds: more than a body gains by falling for a substep. */
+#define RESTING 0.3f
 
 /* Without a warm start the divergence solve aims at this share of its tolerance, or a new pool
  * would sag. */
@@ -69,7 +71,8 @@ void ffx_dfsph_begin_substep(const ffx_sph_job *job, float driving_speed)
 
     const float depth = dfsph->deep_pressure / max_f(model->surface_pressure, 1e-20f);
     model->most_interior = clamp_f(depth - PUDDLE_DEPTH, 0, 1);
-    model->kept_change = dfsph->deep_pressure > 0 || speed2 > 0 ? KEPT_CHANGE : 1;
+    const bool starts_at_rest = dfsph->deep_pressure == 0 && speed2 < RESTING * RESTING * layer;
+    model->kept_change = starts_at_rest ? 1 : KEPT_CHANGE;
     /* A body with mass gives way itself, and must not sink into liquid that bears it. */
     if (colliders->body_count > 0)
         return;
