@@ -30,7 +30,7 @@
 
 /* The share of the divergence solve's change of pressure that is kept. The rest made up for past
  * substeps or an impact, and would overshoot. New liquid at rest has had neither. */
-#define KEPT_CHANGE 0.42f
+#define KEPT_CHANGE 0.5f
 /* In ripple speeds: more than a body gains by falling for a substep. */
 #define RESTING 0.3f
 

@@ -9,7 +9,7 @@
 
 /* The shift's impulse is SHIFT_GAIN sqrt(pressure) dt spacing, so that its effect in a second does
  * not depend on the substep. */
-#define SHIFT_GAIN 0.42f
+#define SHIFT_GAIN 0.55f
 /* In thick liquid it is at most VISCOUS_GAIN pressure dt spacing^2 / viscosity, or the shift would
  * level a heap faster than it flows. */
 #define VISCOUS_GAIN 4.0f
