@@ -74,6 +74,8 @@ typedef struct ffx_collider {
     ffx_posed_shape posed; /* At the moment last given to ffx_colliders_place. */
     ffx_mass_properties mass_properties;
     float friction;
+    /* In this step it is a body under water, whose film fills its level gaps. See is_level. */
+    int32_t has_wide_film;
     /* Contains a body at its present pose, and any other collider throughout the step. */
     ffx_box step_bounds;
     ffx_substep_sweep last_sweep;
@@ -156,6 +158,12 @@ FFX_QUERY float ffx_colliders_distance(const ffx_colliders *colliders, ffx_vec3 
 
 /* Whether any collider blocks the segment from `a` to `b`. */
 FFX_QUERY bool ffx_colliders_occlude(const ffx_colliders *colliders, ffx_vec3 a, ffx_vec3 b);
+
+/* Whether a surface with this normal is level enough for a body's weight to rest on it. */
+static inline bool is_level(ffx_vec3 normal, ffx_vec3 gravity)
+{
+    return fabsf(v3_dot(normal, gravity)) > 0.5f * v3_length(gravity);
+}
 
 static inline bool ffx_collider_has_mass(GLOBAL const ffx_collider *collider)
 {

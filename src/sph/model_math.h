@@ -22,8 +22,8 @@ typedef struct ffx_sph_model {
     float reach;   /* The neighbour search's radius in metres, including the skin. */
     float skin;    /* The Verlet skin in metres, which lets the lists last for several substeps. */
     float clearance; /* The least distance from a solid, in metres. Pressure keeps more. */
-    /* Metres. A body with mass feels no particle in a narrower gap to another solid, but the film
-     * of bodies/seepage. */
+    /* Metres. A body under water feels no particle in a narrower level gap to another solid, but
+     * the film of bodies/seepage. */
     float film_gap;
     /* The scale of all default speeds, in m/s: sqrt(g spacing), the speed of a wave in water one
      * spacing deep. Here g is at least the earth's, and surface tension adds to the speed. */

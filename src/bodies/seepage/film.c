@@ -109,9 +109,9 @@ static bool is_wet(const ffx_seepage_scene *scene, const ffx_film_sample *sample
 {
     /* Of two shells that coincide, either may be in front, so the liquid must decide. */
     const float sealed = SEALED_GAP * scene->resolution;
-    if (sample->gap <= sealed ? !(is_shell && sample->other != FFX_DOMAIN_WALL &&
-                                  ffx_posed_is_shell(&scene->colliders->items[sample->other].posed))
-                              : sample->gap < scene->film_gap)
+    if (sample->gap <= sealed &&
+        !(is_shell && sample->other != FFX_DOMAIN_WALL &&
+          ffx_posed_is_shell(&scene->colliders->items[sample->other].posed)))
         return false;
     const ffx_vec3 middle =
         v3_add_scaled(sample->point, sample->normal, max_f(sample->gap, sealed) / 2);

@@ -230,9 +230,21 @@ static ffx_status list_group(const listing *list, ffx_film_sample *first)
     return FFX_OK;
 }
 
+static void widen_film(ffx_seepage *seepage, const ffx_seepage_scene *scene)
+{
+    seepage->is_wide = true;
+    for (size_t n = 0; n < seepage->sample_count; n++) {
+        ffx_film_sample *sample = &seepage->samples[n];
+        if (sample->gap > 0 && sample->gap < scene->film_gap &&
+            is_level(sample->normal, scene->gravity))
+            sample->share = 1;
+    }
+}
+
 ffx_status ffx_seepage_add_loads(ffx_seepage *seepage, const ffx_seepage_scene *scene,
                                  uint32_t body)
 {
+    seepage->is_wide = false;
     FFX_TRY(ffx_seepage_sample_film(seepage, scene, body));
     FFX_TRY(ffx_seepage_find_rim(seepage, scene, body));
     const ffx_rim_point *top = highest_wet(seepage, scene);
@@ -243,6 +255,8 @@ ffx_status ffx_seepage_add_loads(ffx_seepage *seepage, const ffx_seepage_scene *
                                    ffx_shape_support(collider->shape, &collider->posed,
                                                      v3_scale(scene->gravity, -1), v3_all(0)));
     const bool submerged = is_submerged(seepage, scene, summit);
+    if (submerged && scene->film_gap > 0)
+        widen_film(seepage, scene);
     if (submerged && scene->wetted_area)
         close_surface(seepage, &collider->posed,
                       scene->wetted_area(scene->solver, body, top->liquid.source));

@@ -35,7 +35,9 @@ typedef struct ffx_seepage_scene {
      * position. `source` is liquid at the rim. What is sealed within the body does not count.
      * It is NULL if the solver closes that sum itself. */
     ffx_spatial (*wetted_area)(const void *solver, uint32_t body, uint32_t source);
-    float film_gap; /* Metres: across a narrower gap, the solver's liquid presses on no body. */
+    /* Metres: in a narrower level gap, the solver's liquid presses on no body that is under water.
+     */
+    float film_gap;
 } ffx_seepage_scene;
 
 /* At `point`, the collider feels `area` times the pressure of `source`, and `lift` times the
@@ -65,6 +67,7 @@ typedef struct ffx_seepage {
     struct ffx_film_sample *samples;
     struct ffx_rim_point *rim;
     size_t sample_count, rim_count;
+    bool is_wide; /* The body is under water, so its film took in the gaps below film_gap. */
 } ffx_seepage;
 
 /* Whether a collider has films. One without mass is scenery, whose joints are sealed. */

@@ -20,10 +20,13 @@
 #define MAX_DEPTH 2500.0f
 #define MAX_RAM 25.0f
 
-/* The same for what ripples, tension and motion may add to the pressure of open liquid. An impact
- * may exceed it, but is over before the liquid has yielded much. */
+/* What may add to the pressure of open liquid: ripples and tension, in spacings of depth; the
+ * squared speed of its fastest part, as of the jet from a syringe; and that speed times viscosity
+ * over spacing, which is the loss in a slit 2 spacings wide and 30 long. An impact may exceed
+ * these, but is over before the liquid has yielded much. */
 #define OPEN_DEPTH 6.0f
 #define OPEN_RAM 2.0f
+#define OPEN_FRICTION 100.0f
 
 /* In spacings. A puddle up to this deep hardly jams, and is calmer with pair forces alone. */
 #define PUDDLE_DEPTH 4.0f
@@ -76,7 +79,10 @@ void ffx_dfsph_begin_substep(const ffx_sph_job *job, float driving_speed)
     /* A body with mass gives way itself, and must not sink into liquid that bears it. */
     if (colliders->body_count > 0)
         return;
-    model->open_pressure = OPEN_DEPTH * max_f(layer, model->surface_pressure) + OPEN_RAM * speed2;
+    const float fastest = max_f(job->liquid_speed, driving_speed);
+    model->open_pressure =
+        OPEN_DEPTH * max_f(layer, model->surface_pressure) +
+        fastest * (OPEN_RAM * fastest + OPEN_FRICTION * model->config.viscosity / model->spacing);
     /* Without colliders, only liquid that fills the domain can be shut in. */
     model->summit = summit_of(colliders->count > 0 ? job->wet : model->interior, model->gravity);
 }

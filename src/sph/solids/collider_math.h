@@ -91,8 +91,15 @@ static inline float add_colliders_in_range(const ffx_sph_model *model,
     return least;
 }
 
-/* Marks the contacts across a gap between a body with mass and another solid that is narrower than
- * the model's film_gap. */
+static inline bool is_on_wide_film(const ffx_sph_model *model, const ffx_colliders *colliders,
+                                   ffx_sph_contact contact)
+{
+    return is_with_body(colliders->items, contact) &&
+           colliders->items[contact.collider].has_wide_film &&
+           is_level(contact.normal, model->gravity);
+}
+
+/* Marks the contacts across a gap that a body's film fills. */
 static inline void mark_films(const ffx_sph_model *model, const ffx_colliders *colliders,
                               ffx_sph_contact_list *list)
 {
@@ -100,7 +107,7 @@ static inline void mark_films(const ffx_sph_model *model, const ffx_colliders *c
         for (ffx_sph_contact *b = list->contacts; b < a; b++)
             if (a->collider != b->collider && v3_dot(a->normal, b->normal) < ACUTE &&
                 max_f(a->distance + b->distance, 0) < model->film_gap &&
-                (is_with_body(colliders->items, *a) || is_with_body(colliders->items, *b)))
+                (is_on_wide_film(model, colliders, *a) || is_on_wide_film(model, colliders, *b)))
                 a->in_film = b->in_film = 1;
 }
 

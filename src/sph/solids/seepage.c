@@ -187,6 +187,8 @@ ffx_status ffx_sph_find_seepage(const ffx_sph_job *job)
                                      NULL,
                                      job->model->film_gap};
     ffx_seepage_clear(film);
+    for (size_t k = 0; k < colliders->moving_count; k++)
+        colliders->items[colliders->moving[k]].has_wide_film = false;
     if (job->set->count == 0)
         return FFX_OK;
     bool indexed = false;
@@ -196,8 +198,10 @@ ffx_status ffx_sph_find_seepage(const ffx_sph_job *job)
         if (!indexed)
             FFX_TRY(index_particles(job));
         indexed = true;
-        if (is_near_liquid(job, colliders->moving[k]))
-            FFX_TRY(ffx_seepage_add_loads(film, &scene, colliders->moving[k]));
+        if (!is_near_liquid(job, colliders->moving[k]))
+            continue;
+        FFX_TRY(ffx_seepage_add_loads(film, &scene, colliders->moving[k]));
+        colliders->items[colliders->moving[k]].has_wide_film = film->is_wide;
     }
     return film->load_count > 0 ? sum_forces(job) : FFX_OK;
 }
