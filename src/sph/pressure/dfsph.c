@@ -1,6 +1,7 @@
 /* The schedule of DFSPH's two solves, on either processor. */
 #include "sph/pressure/dfsph.h"
 
+#include "math/box.h"
 #include "sph/step.h"
 
 /* The divergence solve leaves no more than this share of the density tolerance. What it leaves
@@ -16,9 +17,11 @@
 #define MAX_SHIFT_IMPULSE 0.05f
 
 /* Liquid that is shut in and compressed would reach any pressure. The cap is the pressure at a
- * depth of MAX_DEPTH spacings, plus MAX_RAM times the squared speed in the scene. */
+ * depth of MAX_DEPTH spacings, plus MAX_RAM times the squared speed in the scene, plus MAX_LOAD
+ * times the pressure under a body's weight. */
 #define MAX_DEPTH 2500.0f
 #define MAX_RAM 25.0f
+#define MAX_LOAD 10.0f
 
 /* What may add to the pressure of open liquid: ripples and tension, in spacings of depth; the
  * squared speed of its fastest part, as of the jet from a syringe; and that speed times viscosity
@@ -41,9 +44,9 @@
  * would sag. */
 #define COLD_SHARE 0.1f
 
-/* In liquid that is slower than a ripple, its first iterations aim lower in proportion, down to
- * this share. The error would otherwise be the only motion, and chambers that narrow channels join
- * would hammer. Later iterations do not, as a sealed pocket may never get there. */
+/* Among colliders, the first iterations aim lower in liquid that is slower than a ripple, down to
+ * this share. Otherwise chambers that narrow channels join would hammer. Later iterations do not,
+ * as a sealed pocket may never get there. */
 #define CALM_SHARE 0.3f
 
 enum {
@@ -58,6 +61,25 @@ static ffx_vec3 summit_of(ffx_box box, ffx_vec3 gravity)
               gravity.z > 0 ? box.lower.z : box.upper.z);
 }
 
+/* In m^2/s^2: the highest pressure of a body's weight, on the smallest face of its bounds. */
+static float heaviest_load(const ffx_sph_job *job)
+{
+    const ffx_sph_model *model = job->model;
+    const ffx_colliders *colliders = &job->solids->colliders;
+    float most = 0;
+    for (size_t k = 0; k < colliders->moving_count; k++) {
+        const ffx_collider *body = &colliders->items[colliders->moving[k]];
+        if (!ffx_collider_has_mass(body))
+            continue;
+        const ffx_vec3 size = v3_max(ffx_box_size(body->posed.bounds), v3_all(model->spacing));
+        const float area = model->dimensions == 2
+                               ? min_f(size.x, size.y) * model->spacing
+                               : size.x * size.y * size.z / max_f(size.x, max_f(size.y, size.z));
+        most = max_f(body->mass_properties.mass / area, most);
+    }
+    return most * v3_length(model->gravity) / model->rest_density;
+}
+
 /* In a still pool, 1.5 <p^2> / <p> is the pressure on the floor. Unlike the maximum, it ignores
  * lone spikes. */
 void ffx_dfsph_begin_substep(const ffx_sph_job *job, float driving_speed)
@@ -68,7 +90,7 @@ void ffx_dfsph_begin_substep(const ffx_sph_job *job, float driving_speed)
     const ffx_sph_means mean = job->passes->means(job);
     const float layer = model->ripple_speed * model->ripple_speed;
     const float speed2 = (float)mean.speed2 + driving_speed * driving_speed;
-    dfsph->max_pressure = MAX_DEPTH * layer + MAX_RAM * speed2;
+    dfsph->max_pressure = MAX_DEPTH * layer + MAX_RAM * speed2 + MAX_LOAD * heaviest_load(job);
     dfsph->deep_pressure = mean.pressure > 0 ? (float)(1.5 * mean.pressure2 / mean.pressure) : 0;
     dfsph->mean_speed = (float)sqrt(mean.speed2);
 
@@ -145,13 +167,14 @@ static ffx_status correct_divergence_error(ffx_sph_job *job)
     ffx_dfsph *dfsph = &job->sph->dfsph;
     const float tolerance = divergence_tolerance(job->model, dfsph);
     const float aim = dfsph->deep_pressure > 0 ? tolerance : COLD_SHARE * tolerance;
+    const float calm = clamp_f(dfsph->mean_speed / job->model->ripple_speed, CALM_SHARE, 1);
     dfsph->progress = (ffx_dfsph_progress){0};
     dfsph->rules = (ffx_dfsph_rules){
         .with_bodies = job->solids->colliders.body_count > 0,
         .min_iterations = MIN_DIVERGENCE_ITERATIONS,
         .max_iterations = (uint32_t)job->model->config.max_iterations,
         .aim = aim,
-        .first_aim = clamp_f(dfsph->mean_speed / job->model->ripple_speed, CALM_SHARE, 1) * aim,
+        .first_aim = job->solids->colliders.count > 0 ? calm * aim : aim,
         .max_impulse = dfsph->max_pressure * job->dt,
     };
     FFX_TRY(passes->begin_divergence(job));

@@ -76,9 +76,13 @@ typedef struct ffx_wetting {
 } ffx_wetting;
 
 typedef struct ffx_contact_load {
-    float area;  /* In 1/m. */
+    float area;  /* In 1/m. At the liquid's surface it is the slope. */
     float added; /* The acceleration to add to the pressure times the slope, against the normal. */
 } ffx_contact_load;
+
+/* The slopes of a clump add up to far more than the area that it covers, and its pressure is lower
+ * by as much. So a slope counts for at most this many times its share of the surface. */
+#define MAX_CROWDING 1.5f
 
 static inline ffx_contact_load contact_load_of(const ffx_sph_model *model, ffx_sph_contact contact,
                                                float area, ffx_wetting wetting)
@@ -89,7 +93,9 @@ static inline ffx_contact_load contact_load_of(const ffx_sph_model *model, ffx_s
     const float depth = wetting.interior / (partly_paired ? FFX_WCSPH_INTERIOR : 1);
     const float rise = wetting.rise_to_solids - v3_dot(model->gravity, contact.normal);
     const float at_foot = max_f(stress + rise * contact.distance, 0);
-    return (ffx_contact_load){area, depth * (at_foot * area - wetting.pressure * contact.slope)};
+    const float paired = min_f(contact.slope, MAX_CROWDING * area);
+    return (ffx_contact_load){paired + depth * (area - paired),
+                              depth * (at_foot * area - wetting.pressure * contact.slope)};
 }
 
 #endif
