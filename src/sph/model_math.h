@@ -38,6 +38,7 @@ typedef struct ffx_sph_model {
      * `summit`, which is above all of it. See overload_at. */
     float open_pressure;
     ffx_vec3 summit;
+    int32_t may_yield;   /* Liquid that is being squeezed gives way. */
     float most_interior; /* In this substep, no particle counts as more interior than this. */
     float kept_change; /* The share of the solve's change of pressure that the next starts from. */
     /* The viscosity that the pair forces apply, in m^2/s. It is 0 in a substep whose viscosity is

@@ -53,7 +53,7 @@ FFX_INLINE wide next_target_density(const ffx_sph_model *model, wide_solids soli
     const wide_int afresh = (before == 0) | (density > before + CRUSHED);
     const wide_int in_gap =
         (solids.density > RELEASING_DENSITY) & (slope2 < RELEASING_SLOPE * RELEASING_SLOPE);
-    const wide_int yields = overload > YIELD_OVERLOAD;
+    const wide_int yields = overload > (model->may_yield ? YIELD_OVERLOAD : INFINITY);
     const wide rate =
         wide_select(yields, wide_set(model->easing_rate), wide_set(-model->easing_rate));
     const wide most = density + wide_select(in_gap, wide_set(PINCHED_MARGIN),

@@ -99,8 +99,7 @@ void ffx_dfsph_begin_substep(const ffx_sph_job *job, float driving_speed)
     const bool starts_at_rest = dfsph->deep_pressure == 0 && speed2 < RESTING * RESTING * layer;
     model->kept_change = starts_at_rest ? 1 : KEPT_CHANGE;
     /* A body with mass gives way itself, and must not sink into liquid that bears it. */
-    if (colliders->body_count > 0)
-        return;
+    model->may_yield = colliders->body_count == 0;
     const float fastest = max_f(job->liquid_speed, driving_speed);
     model->open_pressure =
         OPEN_DEPTH * max_f(layer, model->surface_pressure) +
