@@ -44,9 +44,10 @@
  * would sag. */
 #define COLD_SHARE 0.1f
 
-/* Among colliders, the first iterations aim lower in liquid that is slower than a ripple, down to
- * this share. Otherwise chambers that narrow channels join would hammer. Later iterations do not,
- * as a sealed pocket may never get there. */
+/* Among colliders, the first iterations aim lower in liquid that is slower than CALM_SPEED ripple
+ * speeds, down to CALM_SHARE. Otherwise chambers that narrow channels join would hammer. Later
+ * iterations do not, as a sealed pocket may never get there. */
+#define CALM_SPEED 0.25f
 #define CALM_SHARE 0.3f
 
 enum {
@@ -166,7 +167,8 @@ static ffx_status correct_divergence_error(ffx_sph_job *job)
     ffx_dfsph *dfsph = &job->sph->dfsph;
     const float tolerance = divergence_tolerance(job->model, dfsph);
     const float aim = dfsph->deep_pressure > 0 ? tolerance : COLD_SHARE * tolerance;
-    const float calm = clamp_f(dfsph->mean_speed / job->model->ripple_speed, CALM_SHARE, 1);
+    const float calm =
+        clamp_f(dfsph->mean_speed / (CALM_SPEED * job->model->ripple_speed), CALM_SHARE, 1);
     dfsph->progress = (ffx_dfsph_progress){0};
     dfsph->rules = (ffx_dfsph_rules){
         .with_bodies = job->solids->colliders.body_count > 0,

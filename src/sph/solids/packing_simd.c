@@ -2,9 +2,9 @@
 #include "sph/records.h"
 
 /* In square spacings: the impulse per unit of compression, and the even one that orders particles.
- * Twice these would overshoot at a solid. */
+ * More of the first would overshoot, and more of the second would crowd the first layer. */
 #define COMPRESSION_GAIN 0.5f
-#define ORDERING_IMPULSE 0.1f
+#define ORDERING_IMPULSE 0.05f
 /* In spacings: the longest move in one iteration. */
 #define MAX_STRIDE 0.1f
 
