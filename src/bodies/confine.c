@@ -5,7 +5,7 @@
  * between it and that collider's safe point, and none is too near. Each violation adds a plane as a
  * constraint, and the particle moves to the point in front of all planes that is nearest to its
  * target, until no constraint is added. If that fails, it takes the fallback position that violates
- * least. */
+ * least. A particle that is crushed between two colliders leaves along their interface. */
 #include "bodies/confine.h"
 
 #include "bodies/relative_path.h"
@@ -22,9 +22,10 @@
 /* What a position can violate, from the least to the worst. */
 enum {
     GRAZES_SHELL = 1,
-    PASSED_SOLID = 2,
-    WITHIN_SOLID = 4,
-    PASSED_SHELL = 8
+    PASSED_CRUSHER = 2,
+    PASSED_SOLID = 4,
+    WITHIN_SOLID = 8,
+    PASSED_SHELL = 16
 };
 
 enum {
@@ -263,7 +264,26 @@ static bool project_position(projection *s)
 
 /* The fallback position */
 
-static int violations_at(projection *s, ffx_vec3 point)
+typedef struct fallback {
+    ffx_vec3 point;
+    int violations;
+    uint32_t crusher; /* The collider that closed in on the particle, or else DOMAIN_PLANE. */
+} fallback;
+
+/* Whether the collider lies both on the straight way from its safe point to `point`, and on the way
+ * that begins with `slide`. The latter leads round its edge. */
+static bool is_passed(projection *s, uint32_t index, ffx_vec3 point, ffx_vec3 slide)
+{
+    GLOBAL const ffx_posed_shape *posed = &s->colliders->items[index].posed;
+    ffx_vec3 spare, safe_point = *safe_point_for(s, index, &spare);
+    ffx_vec3 turn = v3_add(safe_point, slide);
+    constraint plane;
+    return collider_occludes(s, posed, &safe_point, point, &plane) &&
+           (max_norm(slide) == 0 || collider_occludes(s, posed, &safe_point, turn, &plane) ||
+            collider_occludes(s, posed, &turn, point, &plane));
+}
+
+static int violations_at(projection *s, uint32_t crusher, ffx_vec3 point, ffx_vec3 slide)
 {
     int violations = 0;
     const ffx_box bounds = bounds_of_path(s, point);
@@ -272,10 +292,8 @@ static int violations_at(projection *s, ffx_vec3 point)
         if (!is_near_path(s, &s->colliders->items[i], point))
             continue;
         const bool shell = ffx_posed_is_shell(posed);
-        ffx_vec3 spare, safe_point = *safe_point_for(s, i, &spare);
-        constraint plane;
-        if (collider_occludes(s, posed, &safe_point, point, &plane))
-            violations |= shell ? PASSED_SHELL : PASSED_SOLID;
+        if (is_passed(s, i, point, slide))
+            violations |= shell ? PASSED_SHELL : i == crusher ? PASSED_CRUSHER : PASSED_SOLID;
         const float distance = ffx_posed_distance_within(posed, point, s->tolerance, NULL);
         if (distance < 0.5f * s->tolerance)
             violations |= shell ? GRAZES_SHELL : WITHIN_SOLID;
@@ -283,26 +301,34 @@ static int violations_at(projection *s, ffx_vec3 point)
     return violations;
 }
 
-typedef struct fallback {
-    ffx_vec3 point;
-    int violations;
-} fallback;
-
 /* Prefers lesser violations, and then the point nearer to `origin`. */
-static void consider_fallback(projection *s, fallback *best, ffx_vec3 origin, ffx_vec3 point)
+static void consider_detour(projection *s, fallback *best, ffx_vec3 origin, ffx_vec3 point,
+                            ffx_vec3 slide)
 {
     point = ffx_box_nearest(s->rules->domain, point);
-    const int violations = violations_at(s, point);
+    const int violations = violations_at(s, best->crusher, point, slide);
     if (violations < best->violations ||
         (violations == best->violations &&
-         v3_distance(point, origin) < v3_distance(best->point, origin)))
-        *best = (fallback){point, violations};
+         v3_distance(point, origin) < v3_distance(best->point, origin))) {
+        best->point = point;
+        best->violations = violations;
+    }
+}
+
+static void consider_fallback(projection *s, fallback *best, ffx_vec3 origin, ffx_vec3 point)
+{
+    consider_detour(s, best, origin, point, v3_all(0));
+}
+
+/* The length of a march after its next step, from a point at `distance` from the colliders. */
+static float marched_on(float length, float clearance, float distance)
+{
+    return length + max_f(clearance - distance, 0.2f * length);
 }
 
 /* Marches along each axis, both ways, to the first point outside the solids, and considers that. */
-static void escape_solids(projection *s, fallback *best)
+static void escape_solids(projection *s, fallback *best, ffx_vec3 origin)
 {
-    const ffx_vec3 origin = best->point;
     const float clearance = max_f(s->rules->clearance, s->margin);
     for (int side = 0; side < 2 * s->colliders->items[0].posed.dimensions; side++) {
         float length = 0;
@@ -314,15 +340,91 @@ static void escape_solids(projection *s, fallback *best)
                 consider_fallback(s, best, origin, point);
                 break;
             }
-            length += max_f(clearance - distance, 0.2f * length);
+            length = marched_on(length, clearance, distance);
         }
     }
+}
+
+/* Marches from `origin` along a plane, both ways on each of its axes, until nothing is violated.
+ * To be outside the solids is not enough, as the march may run behind a thin one. */
+static void escape_along(projection *s, fallback *best, ffx_vec3 origin, ffx_vec3 normal)
+{
+    const float clearance = max_f(s->rules->clearance, s->margin);
+    const ffx_vec3 across = v3_unit(v3_cross(normal, v3_along(fabsf(normal.z) < 0.7f ? 2 : 0, 1)));
+    for (int side = 0; side < 2 * (s->colliders->items[0].posed.dimensions - 1); side++) {
+        const ffx_vec3 heading = side < 2 ? across : v3_cross(normal, across);
+        float length = clearance;
+        for (int step = 0; step < MAX_ESCAPE_STEPS; step++) {
+            const ffx_vec3 slide = v3_scale(heading, side % 2 ? -length : length),
+                           point = v3_add(origin, slide);
+            const float distance =
+                ffx_colliders_distance(s->colliders, point, clearance, NULL, NULL);
+            const bool outside = !box_contains(s->rules->domain, point);
+            if (distance > 0.5f * clearance || outside)
+                consider_detour(s, best, s->path.start, point, slide);
+            if (outside ||
+                (best->violations == 0 && length >= v3_distance(best->point, s->path.start)))
+                break;
+            length = marched_on(length, clearance, distance);
+        }
+    }
+}
+
+/* Whether a constraint is the first one of a collider. */
+static bool is_first_contact(const projection *s, int at)
+{
+    for (int i = 0; i < at; i++)
+        if (s->constraints[i].collider == s->constraints[at].collider)
+            return false;
+    return s->constraints[at].collider != DOMAIN_PLANE;
+}
+
+/* Of two or more colliders, the one whose surface has come farthest towards the particle. */
+static uint32_t find_crusher(projection *s)
+{
+    uint32_t crusher = DOMAIN_PLANE;
+    float farthest = 0;
+    int contacts = 0;
+    for (int i = 0; i < s->constraint_count; i++) {
+        if (!is_first_contact(s, i))
+            continue;
+        const constraint *c = &s->constraints[i];
+        ffx_vec3 spare;
+        const float advance =
+            v3_dot(v3_sub(*safe_point_for(s, c->collider, &spare), s->path.start), c->normal);
+        contacts++;
+        if (advance > farthest) {
+            farthest = advance;
+            crusher = c->collider;
+        }
+    }
+    return contacts > 1 ? crusher : DOMAIN_PLANE;
+}
+
+/* The point at the clearance over a plane that is nearest to the particle's start. */
+static ffx_vec3 start_over(const projection *s, const constraint *plane)
+{
+    return v3_add_scaled(s->path.start, plane->normal,
+                         max_f(s->rules->clearance, s->margin) -
+                             height_over_plane(plane, s->path.start));
+}
+
+/* Leaves along the surface of one of the colliders that have closed on the particle. If they seal
+ * it in, it leaves through the crusher, and not through what it lay on. */
+static void escape_crush(projection *s, fallback *best)
+{
+    for (int i = 0; i < s->constraint_count; i++)
+        if (is_first_contact(s, i))
+            escape_along(s, best, start_over(s, &s->constraints[i]), s->constraints[i].normal);
+    for (int i = 0; i < s->constraint_count && best->violations >= PASSED_SOLID; i++)
+        if (is_first_contact(s, i) && s->constraints[i].collider != best->crusher)
+            escape_solids(s, best, start_over(s, &s->constraints[i]));
 }
 
 static void choose_fallback(projection *s)
 {
     const ffx_vec3 target = s->target;
-    fallback best = {ffx_box_nearest(s->rules->domain, target), INT32_MAX};
+    fallback best = {ffx_box_nearest(s->rules->domain, target), INT32_MAX, find_crusher(s)};
     consider_fallback(s, &best, target, s->position);
     consider_fallback(s, &best, target, s->path.start);
     for (int i = 0; i < s->safe_count; i++) {
@@ -337,8 +439,10 @@ static void choose_fallback(projection *s)
                               v3_add_scaled(safe_point, normal, 2 * s->tolerance - gap));
         consider_fallback(s, &best, target, safe_point);
     }
+    if (best.violations > GRAZES_SHELL && best.crusher != DOMAIN_PLANE)
+        escape_crush(s, &best);
     if (best.violations & WITHIN_SOLID)
-        escape_solids(s, &best);
+        escape_solids(s, &best, best.point);
     s->position = best.point;
 }
 

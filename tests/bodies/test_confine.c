@@ -2,6 +2,7 @@
 #include "bodies/confine.h"
 #include "geometry/sdf/mesh_query.h"
 #include "math/ccd.h"
+#include "scenes/families/lathe.h"
 #include "scenes/geometry_models.h"
 #include "scenes/sph/obstacle_course.h"
 #include "support/testing.h"
@@ -236,6 +237,94 @@ START_TEST(a_fast_thin_plate_sweeps_particles_before_it)
 }
 END_TEST
 
+/* The kinds are a box, a solid mesh and a shell. */
+static void add_box(ffx_colliders *list, ffx_box box, int kind, ffx_quat rotation,
+                    ffx_vec3 velocity)
+{
+    ffx_shape *shape = kind ? obstacle_mesh_box(context, box, kind == 2) : NULL;
+    if (!shape)
+        assert_ok(ffx_shape_create_box(context, box.lower, box.upper, &shape));
+    assert_ok(ffx_shape_set_pose(shape, zero, rotation));
+    assert_ok(ffx_shape_set_velocity(shape, quat_rotate(rotation, velocity), zero));
+    assert_ok(ffx_colliders_add(context, list, shape));
+    ffx_shape_destroy(shape);
+}
+
+/* Takes a step of 0.03 s, in which a block sinks 2 cm into a table that moves at `drift`. Gives the
+ * ends of the particles between them, and their bounds, in the table's frame. */
+static ffx_box crush(ffx_colliders *list, int dimensions, ffx_quat slant, ffx_vec3 drift,
+                     int substeps, ffx_vec3 ends[], int count)
+{
+    const ffx_confinement rules = {box_expand(unit, 1), 2.5e-3f, true};
+    for (int i = 0; i < count; i++) {
+        const ffx_vec3 p =
+            random_point((ffx_box){{-0.09f, 3e-3f, -0.09f}, {0.09f, 7e-3f, 0.09f}}, i);
+        ends[i] = quat_rotate(slant, v3(p.x, p.y, dimensions == 2 ? 0 : p.z));
+    }
+    assert_ok(ffx_colliders_begin_step(list, 0.03, dimensions));
+    for (int part = 1; part <= substeps; part++) {
+        ffx_colliders_place(list, 0.03 * part / substeps);
+        for (int i = 0; i < count; i++) {
+            ffx_vec3 velocity = zero;
+            ffx_colliders_confine(list, &rules, ends[i], &ends[i], &velocity, NULL);
+        }
+    }
+    ffx_box bounds = box_empty();
+    for (int i = 0; i < count; i++) {
+        assert_between(ffx_colliders_distance(list, ends[i], 1, NULL, NULL), 0, 1);
+        ends[i] = v3_add_scaled(quat_unrotate(slant, ends[i]), drift, -0.03f);
+        bounds = box_include(bounds, ends[i]);
+    }
+    return bounds;
+}
+
+/* Bits of _i: 2D, slanted, a thin table, a thin block, and a table that rises to a block at rest.
+ * Above them: boxes, solid meshes, and a shell on a box. */
+START_TEST(crushed_particles_leave_between_a_block_and_a_table)
+{
+    enum {
+        COUNT = 30
+    };
+    const bool flat = _i & 1;
+    const int kind = _i / 32;
+    const ffx_quat slant = quat_about(flat ? v3(0, 0, 1) : v3(0.6f, 0, 0.8f), _i & 2 ? 0.5f : 0);
+    const ffx_vec3 drift = _i & 16 ? v3(0, 1, 0) : zero;
+    const ffx_box table = {{-0.5f, _i & 4 ? -2e-3f : -0.05f, -0.5f}, {0.5f, 0, 0.5f}},
+                  block = {{-0.1f, 0.01f, -0.1f}, {0.1f, _i & 8 ? 0.012f : 0.2f, 0.1f}};
+    for (int substeps = 1; substeps < 30; substeps *= 5) {
+        ffx_colliders list = {0};
+        add_box(&list, table, kind % 2, slant, drift);
+        add_box(&list, block, kind, slant, v3_add(drift, v3(0, -1, 0)));
+        ffx_vec3 ends[COUNT];
+        const ffx_box bounds = crush(&list, flat ? 2 : 3, slant, drift, substeps, ends, COUNT);
+        assert_between(bounds.lower.y, 0, 0.01);
+        for (int i = 0; i < COUNT; i++)
+            assert_between(fmaxf(fabsf(ends[i].x), fabsf(ends[i].z)), 0.1, 0.14);
+        ffx_colliders_free(&list);
+    }
+}
+END_TEST
+
+/* The block covers the whole domain. Bits of _i: 2D, slanted, a thin table, and one that glides. */
+START_TEST(particles_that_are_sealed_in_leave_through_what_crushes_them)
+{
+    enum {
+        COUNT = 30
+    };
+    const ffx_quat slant = quat_about(v3(0, 0, 1), _i & 2 ? 0.5f : 0);
+    for (int substeps = 1; substeps < 30; substeps *= 5) {
+        ffx_colliders list = {0};
+        add_box(&list, (ffx_box){{-9, _i & 4 ? -2e-3f : -0.05f, -9}, {9, 0, 9}}, 0, slant,
+                v3(_i & 8 ? 3 : 0, 0, 0));
+        add_box(&list, (ffx_box){{-9, 0.01f, -9}, {9, 0.2f, 9}}, 0, slant, v3(0, -1, 0));
+        ffx_vec3 ends[COUNT];
+        assert_between(crush(&list, _i & 1 ? 2 : 3, slant, zero, substeps, ends, COUNT).lower.y,
+                       0.17, 0.25);
+        ffx_colliders_free(&list);
+    }
+}
+END_TEST
+
 /* The nearest facet and the first one on a segment, by looking at all. */
 static void assert_as_brute_force(const ffx_posed_shape *posed, ffx_vec3 a, ffx_vec3 b)
 {
@@ -296,6 +385,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, nothing_crosses_a_box_that_is_thrown_and_spun, 0, 16);
     tcase_add_test(tests, a_faceted_ring_keeps_what_it_holds);
     tcase_add_loop_test(tests, a_fast_thin_plate_sweeps_particles_before_it, 0, 2);
+    tcase_add_loop_test(tests, crushed_particles_leave_between_a_block_and_a_table, 0, 96);
+    tcase_add_loop_test(tests, particles_that_are_sealed_in_leave_through_what_crushes_them, 0, 16);
     tcase_add_test(tests, a_particle_slides_into_the_crease_of_a_shell_and_the_floor);
     tcase_add_loop_test(tests, a_new_solid_on_the_floor_pushes_particles_into_the_domain, 0, 2);
     tcase_add_loop_test(tests, a_body_responds_to_an_impulse_as_its_inertia_says, 2, 4);
