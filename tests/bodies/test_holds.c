@@ -295,6 +295,62 @@ START_TEST(a_moved_body_lands_and_rests_on_the_floor)
 }
 END_TEST
 
+/* Bits of _i: DFSPH, 60 Hz, and 5 kg/m^3 instead of 20. The slab's added mass is more than it
+ * displaces, so it rises the 0.2 m to the surface with less than g. */
+START_TEST(a_light_slab_leaves_the_floor_with_its_added_mass)
+{
+    liquid_tank tank = tank_create(tank_setup_of(context, _i & 1 ? TANK_DFSPH : TANK_FLIP, 3),
+                                   (ffx_box){.upper = {0.5f, 2, 0.4f}});
+    scene_fill_box(context, tank.water, zero, v3(0.5f, 0.24f, 0.4f));
+    const ffx_vec3 half = {0.12f, 0.04f, 0.12f};
+    host_body body = {.shape = tank_add_box(&tank, v3_scale(half, -1), half),
+                      .position = {0.25f, half.y, 0.2f},
+                      .rotation = UPRIGHT};
+    assert_ok(ffx_shape_set_mass(body.shape, (_i & 4 ? 5 : 20) * 8 * half.x * half.y * half.z, zero,
+                                 NULL));
+    host_write(&body);
+    const int rate = _i & 2 ? 60 : 24;
+    for (int frame = 0; frame < 2 * rate && body.position.y < 0.16f; frame++) {
+        step_and_move(&tank, 1.0 / rate);
+        host_read(&body);
+        assert_between(v3_length(body.linear), 0, sqrt(2 * G * 0.2));
+    }
+    assert_between(body.position.y, 0.16, 0.24);
+    tank_destroy(&tank);
+}
+END_TEST
+
+/* A solver strikes a body off the floor with 2 m/s. In the second case the host then stops it. */
+START_TEST(a_body_that_is_struck_off_the_floor_loses_no_momentum)
+{
+    const double dt = 0.01;
+    const ffx_box room = {{-1, -0.1f, -1}, {1, 1, 1}};
+    ffx_shape *box;
+    assert_ok(ffx_shape_create_box(context, v3_all(-0.1f), v3_all(0.1f), &box));
+    assert_ok(ffx_shape_set_mass(box, 3, zero, NULL));
+    ffx_colliders list = {0};
+    assert_ok(ffx_colliders_add(context, &list, box));
+    for (int step = 0; step < 8; step++) {
+        if (_i && step == 6)
+            assert_ok(ffx_shape_set_velocity(box, zero, zero));
+        assert_ok(ffx_colliders_begin_step(&list, dt, 3));
+        ffx_colliders_apply_gravity(&list, v3(0, -G, 0), dt);
+        ffx_collider_apply_impulse(list.items, &(ffx_spatial){.linear = {0, step == 5 ? 6 : 0, 0}});
+        ffx_colliders_place(&list, dt);
+        ffx_colliders_end_step(&list, dt);
+        assert_ok(ffx_colliders_move_bodies(&list, &room));
+    }
+    ffx_vec3 linear;
+    assert_ok(ffx_shape_get_velocity(box, &linear, NULL));
+    if (_i)
+        assert_between(linear.y, -2.01 * G * dt, 0);
+    else
+        assert_near(linear.y, 2 - 3 * G * dt, 1e-4);
+    ffx_colliders_free(&list);
+    ffx_shape_destroy(box);
+}
+END_TEST
+
 START_TEST(a_moved_body_tumbles_with_its_angular_momentum_and_gains_no_energy)
 {
     tank_setup setup = tank_setup_of(context, TANK_DFSPH, 3);
@@ -414,6 +470,8 @@ void add_tests(TCase *tests)
                         2 * FLIGHTS);
     tcase_add_test(tests, a_load_acts_about_the_position_for_one_step);
     tcase_add_loop_test(tests, a_moved_body_lands_and_rests_on_the_floor, 0, 12);
+    tcase_add_loop_test(tests, a_light_slab_leaves_the_floor_with_its_added_mass, 0, 8);
+    tcase_add_loop_test(tests, a_body_that_is_struck_off_the_floor_loses_no_momentum, 0, 2);
     tcase_add_test(tests, a_moved_body_tumbles_with_its_angular_momentum_and_gains_no_energy);
     tcase_add_test(tests, only_bodies_that_took_the_step_are_moved);
     tcase_add_loop_test(tests, a_held_table_bears_its_cloth, 0, 2);

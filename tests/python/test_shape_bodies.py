@@ -95,3 +95,25 @@ def test_a_checkpoint_between_a_step_and_its_move_resumes_to_the_bit(solver_type
     fx.restore(tmp_path / "shot.ffx", shot)
     assert play() == after
     assert after[0].position[0] > before[0].position[0]
+
+
+def test_a_checkpoint_keeps_what_a_body_that_leaves_the_floor_has_yet_to_get(tmp_path) -> None:
+    water = fx.Particles(spacing=0.02, dimensions=2)
+    water.fill(fx.Shape.box((0, 0, -1), (0.5, 0.24, 1)))
+    solver = fx.Sph(domain=((0, 0, 0), (0.5, 1, 1)))
+    slab = fx.Shape.box((-0.12, -0.04, -1), (0.12, 0.04, 1))
+    slab.set_mass(0.01)
+    slab.set_pose((0.25, 0.04, 0))
+    solver.add_collider(slab)
+    shot = {"solver": solver, "slab": slab, "water": water}
+    highest = 0.0
+    for _ in range(24):
+        for act in (lambda: solver.step(water, 1 / 24), solver.move_bodies):
+            fx.save(tmp_path / "shot.ffx", shot)
+            act()
+            after = slab.pose, slab.velocity, water.positions.tobytes()
+            fx.restore(tmp_path / "shot.ffx", shot)
+            act()
+            assert (slab.pose, slab.velocity, water.positions.tobytes()) == after
+        highest = max(highest, slab.pose.position[1])
+    assert highest > 0.05

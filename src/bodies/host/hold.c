@@ -70,6 +70,16 @@ static bool continues_last_step(const ffx_collider *collider)
            (!told || hold->last.on_wall);
 }
 
+/* Whether the body is as ffx_colliders_move_bodies set it going, so that only walls can hold it. */
+static bool is_left_alone(const ffx_collider *collider, int dimensions)
+{
+    const ffx_body_step *last = &collider->hold->last;
+    const ffx_shape *shape = collider->shape;
+    return last->moved && last->dimensions == dimensions &&
+           collider->previous.teleports == shape->teleports &&
+           is_zero(spatial_add_scaled(spatial_of(shape->linear, shape->angular), last->shown, -1));
+}
+
 static bool is_in_range(const ffx_spatial *v)
 {
     return spatial_norm(*v) <= FFX_MAX_MAGNITUDE;
@@ -186,14 +196,20 @@ ffx_status ffx_hold_begin_step(ffx_context *context, ffx_collider *collider, int
     const ffx_posed_shape given = ffx_posed_shape_of(shape, dimensions);
     hold->start = ffx_mass_properties_at(shape, &given);
     hold->scale = scaling_of(&hold->start, dimensions);
+    const bool left_alone = is_left_alone(collider, dimensions);
+    hold->withheld = left_alone ? hold->last.withheld : spatial_zero();
     hold->now = (ffx_body_step){.dimensions = dimensions,
-                                .velocity = velocity_of_center(&given, hold->start.arm),
+                                .velocity = spatial_add_scaled(
+                                    velocity_of_center(&given, hold->start.arm), hold->withheld, 1),
+                                .left_alone = left_alone,
+                                .unshared = !is_zero(hold->withheld),
                                 .loads = hold->last.loads,
                                 .has_load = shape->loads != hold->last.loads};
     hold->given =
         hold->now.has_load ? acceleration_from(hold, shape->force, shape->torque) : spatial_zero();
     hold->model = (ffx_host_model){.is_free = true};
-    hold->continues = continues_last_step(collider);
+    /* A copy that stayed held would force the withheld speed on the liquid. */
+    hold->continues = !hold->now.unshared && continues_last_step(collider);
     if (hold->continues)
         model_host(collider);
     hold->animated = hold->continues && is_zero(hold->now.velocity) &&
@@ -234,7 +250,7 @@ static ffx_spatial lag_of_free_body(ffx_hold *hold, ffx_spatial gap, double dt)
 bool ffx_hold_may_lag(const ffx_hold *hold)
 {
     return !hold->model.is_free || !is_zero(hold->now.observer.loads[1]) ||
-           (hold->continues && hold->last.lagging_steps > 0);
+           !is_zero(hold->withheld) || (hold->continues && hold->last.lagging_steps > 0);
 }
 
 /* The sweep's correction gives the liquid no speed, and so crowds it. Where the body is held it can
@@ -253,7 +269,8 @@ ffx_recovery ffx_hold_recovery(ffx_hold *hold, ffx_spatial gap, double dt)
     }
     const ffx_spatial lag =
         spatial_moved(ffx_matrix6_times(&hold->scale.to_world, held), d3_scale(arm, -1));
-    return (ffx_recovery){lag, spatial_scale(&lag, hold->model.is_free ? 0 : RECOVERY / dt)};
+    return (ffx_recovery){lag, spatial_add_scaled(spatial_moved(hold->withheld, d3_scale(arm, -1)),
+                                                  lag, hold->model.is_free ? 0 : RECOVERY / dt)};
 }
 
 ffx_spatial ffx_hold_acceleration(ffx_hold *hold, ffx_vec3 gravity)

@@ -10,7 +10,10 @@ enum {
     LAGGING_STEP = 8, /* The four bits from here hold a count. */
     HELD_BY_LOAD = LAGGING_STEP * (FFX_MOST_LAGGING_STEPS + 1),
     UNTOUCHED = 2 * HELD_BY_LOAD,
-    MOST_FLAGS = 2 * UNTOUCHED - 1
+    MOVED = 2 * UNTOUCHED, /* Two more velocities follow. */
+    LEFT_ALONE = 2 * MOVED,
+    UNSHARED = 2 * LEFT_ALONE,
+    MOST_FLAGS = 2 * UNSHARED - 1
 };
 
 /* The observer sums squares of accelerations up to 2 FFX_MAX_MAGNITUDE. */
@@ -22,7 +25,8 @@ void ffx_put_body_step(ffx_sink *sink, const ffx_body_step *step)
     ffx_put_u32(sink, (step->has_load ? HAS_LOAD : 0) | (step->on_wall ? ON_WALL : 0) |
                           (step->dimensions == 2 ? IS_2D : 0) | step->lagging_steps * LAGGING_STEP |
                           (step->held_by_load ? HELD_BY_LOAD : 0) |
-                          (step->untouched ? UNTOUCHED : 0));
+                          (step->untouched ? UNTOUCHED : 0) | (step->moved ? MOVED : 0) |
+                          (step->left_alone ? LEFT_ALONE : 0) | (step->unshared ? UNSHARED : 0));
     ffx_put_u64(sink, step->loads);
     ffx_put_vec3(sink, step->gravity);
     ffx_put(sink, &step->velocity, sizeof step->velocity);
@@ -30,6 +34,10 @@ void ffx_put_body_step(ffx_sink *sink, const ffx_body_step *step)
     ffx_put(sink, &step->end, sizeof step->end);
     ffx_put(sink, &step->missed, sizeof step->missed);
     ffx_put(sink, &step->observer, sizeof step->observer);
+    if (!step->moved)
+        return;
+    ffx_put(sink, &step->shown, sizeof step->shown);
+    ffx_put(sink, &step->withheld, sizeof step->withheld);
 }
 
 /* Reads a struct that holds only doubles. */
@@ -49,6 +57,9 @@ void ffx_get_body_step(ffx_source *source, ffx_body_step *step)
     step->lagging_steps = flags % HELD_BY_LOAD / LAGGING_STEP;
     step->held_by_load = flags & HELD_BY_LOAD;
     step->untouched = flags & UNTOUCHED;
+    step->moved = flags & MOVED;
+    step->left_alone = flags & LEFT_ALONE;
+    step->unshared = flags & UNSHARED;
     step->has_load = flags & HAS_LOAD;
     step->on_wall = flags & ON_WALL;
     step->dimensions = flags & IS_2D ? 2 : 3;
@@ -60,4 +71,8 @@ void ffx_get_body_step(ffx_source *source, ffx_body_step *step)
     get_doubles(source, "a body's velocity", &step->end, size, FFX_MAX_SAVED);
     get_doubles(source, "a body's displacement", &step->missed, size, FFX_MAX_SAVED);
     get_doubles(source, "the host's hold", &step->observer, sizeof step->observer, MOST_OBSERVED);
+    if (!step->moved)
+        return;
+    get_doubles(source, "a body's velocity", &step->shown, size, FFX_MAX_SAVED);
+    get_doubles(source, "a body's velocity", &step->withheld, size, FFX_MAX_MAGNITUDE);
 }

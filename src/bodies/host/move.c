@@ -39,6 +39,19 @@ static ffx_spatial unborne_gravity(const ffx_body_step *step)
     return spatial_scale(&gravity, fmax(0, fmin(share, 1)));
 }
 
+/* A body that leaves a wall has taken the force on a held copy with its bare mass. Only the next
+ * step can share that momentum with the liquid, so the speed beyond `most` is withheld until then.
+ * A host that corrects the velocity needs the whole of it. */
+static ffx_spatial velocity_to_withhold(const ffx_rigid_state *state, const ffx_body_step *step,
+                                        ffx_spatial unhindered, double most, double radius)
+{
+    const double speed = ffx_rigid_speed(state->velocity, radius);
+    const bool leaps = fmin(speed, ffx_rigid_speed(unhindered, radius)) > most;
+    return leaps && step->left_alone && !step->untouched
+               ? spatial_scale(&state->velocity, 1 - most / speed)
+               : spatial_zero();
+}
+
 static ffx_status move_body(ffx_collider *collider, const ffx_box *domain)
 {
     ffx_body_step *step = &collider->hold->last;
@@ -54,16 +67,24 @@ static ffx_status move_body(ffx_collider *collider, const ffx_box *domain)
     /* The copy knows no walls, so its path is of no use to a body that meets one. That body takes
      * the step again. As in catch_up, it outruns the copy by no more than it would fall. */
     const ffx_spatial fall = unborne_gravity(step);
+    const double first_speed = step->unshared ? 0 : ffx_rigid_speed(step->velocity, radius);
     const ffx_wall_step again = {.start = {collider->shape, step->dimensions, previous->given,
                                            spatial_add_scaled(velocity, fall, -step->seconds)},
                                  .acceleration = fall,
                                  .seconds = step->seconds,
-                                 .most_speed = fmax(ffx_rigid_speed(step->velocity, radius),
-                                                    ffx_rigid_speed(step->end, radius)) +
-                                               v3_length(step->gravity) * step->seconds,
+                                 .most_speed =
+                                     fmax(first_speed, ffx_rigid_speed(step->end, radius)) +
+                                     v3_length(step->gravity) * step->seconds,
                                  .radius = radius};
     step->on_wall = domain && ffx_meet_walls(&state, &again, *domain);
-    return give_to_shape(collider->shape, &state);
+    const ffx_spatial withheld =
+        velocity_to_withhold(&state, step, velocity, again.most_speed, radius);
+    state.velocity = spatial_add_scaled(state.velocity, withheld, -1);
+    FFX_TRY(give_to_shape(collider->shape, &state));
+    step->moved = true;
+    step->shown = spatial_of(collider->shape->linear, collider->shape->angular);
+    step->withheld = withheld;
+    return FFX_OK;
 }
 
 /* Whether the collider has taken a step as a body, which the host has not overruled. */

@@ -88,11 +88,13 @@ class File:
 
     def body_step(self, field):
         self.take(f"{field} seconds", "f8")
-        self.take(f"{field} body flags", "u4")
+        flags = self.number(f"{field} body flags", "u4")
         self.take(f"{field} loads", "u8")
         self.take(f"{field} gravity", "f4", 3)
         self.take(f"{field} motion", "f8", 24)
         self.take(f"{field} observer", "f8", 120)
+        if flags & 512:
+            self.take(f"{field} move", "f8", 12)
 
     def particles(self):
         self.struct("config")
