@@ -4,7 +4,7 @@
 /* In square spacings: the impulse per unit of compression, and the even one that orders particles.
  * More of the first would overshoot, and more of the second would crowd the first layer. */
 #define COMPRESSION_GAIN 0.5f
-#define ORDERING_IMPULSE 0.05f
+#define ORDERING_IMPULSE 0.06f
 /* In spacings: the longest move in one iteration. */
 #define MAX_STRIDE 0.1f
 
