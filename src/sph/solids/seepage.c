@@ -4,6 +4,7 @@
 #include "bodies/colliders_device.h"
 #include "core/memory.h"
 #include "exec/device.h"
+#include "math/box.h"
 #include "sph/step.h"
 
 enum {
@@ -14,6 +15,9 @@ enum {
 static const float FILM_WIDTH = 2, AVERAGING_RADIUS = 3;
 /* In spacings: liquid enters a film through a gap of at least this, as surfaces are rough. */
 static const float LEAST_GAP = 0.5f;
+/* A body is light if it has less than this share of the mass of liquid that would fill its bounds.
+ */
+static const float LIGHT_SHARE = 0.25f;
 
 /* The hydrostatic pressure at `to` less that at `from`, in Pa. */
 static float pressure_gain(const ffx_sph_job *job, ffx_vec3 from, ffx_vec3 to)
@@ -174,18 +178,27 @@ static ffx_status sum_forces(const ffx_sph_job *job)
     return find_patch_pressures(job);
 }
 
+/* A light body does not come to rest on particles, and needs their push to keep it steady. */
+static float film_gap_under(const ffx_sph_job *job, const ffx_collider *body)
+{
+    const ffx_vec3 size = ffx_box_size(body->posed.bounds);
+    const float depth = job->model->dimensions == 2 ? job->model->spacing : size.z;
+    const float filled = job->model->rest_density * size.x * size.y * depth;
+    return body->mass_properties.mass > LIGHT_SHARE * filled ? job->model->film_gap : 0;
+}
+
 ffx_status ffx_sph_find_seepage(const ffx_sph_job *job)
 {
     ffx_seepage *film = &job->sph->seepage.film;
     const ffx_colliders *colliders = &job->solids->colliders;
-    const ffx_seepage_scene scene = {colliders,
-                                     job->model->config.domain,
-                                     job->model->gravity,
-                                     FILM_WIDTH * job->model->spacing,
-                                     job,
-                                     probe,
-                                     NULL,
-                                     job->model->film_gap};
+    ffx_seepage_scene scene = {colliders,
+                               job->model->config.domain,
+                               job->model->gravity,
+                               FILM_WIDTH * job->model->spacing,
+                               job,
+                               probe,
+                               NULL,
+                               0};
     ffx_seepage_clear(film);
     for (size_t k = 0; k < colliders->moving_count; k++)
         colliders->items[colliders->moving[k]].has_wide_film = false;
@@ -200,6 +213,7 @@ ffx_status ffx_sph_find_seepage(const ffx_sph_job *job)
         indexed = true;
         if (!is_near_liquid(job, colliders->moving[k]))
             continue;
+        scene.film_gap = film_gap_under(job, &colliders->items[colliders->moving[k]]);
         FFX_TRY(ffx_seepage_add_loads(film, &scene, colliders->moving[k]));
         colliders->items[colliders->moving[k]].has_wide_film = film->is_wide;
     }
