@@ -1,5 +1,5 @@
 /* Chooses the particles that packing moves, and runs its iterations. */
-#include "sph/solids/packing.h"
+#include "sph/packing/packing.h"
 
 #include "bodies/confine.h"
 #include "core/memory.h"

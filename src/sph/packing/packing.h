@@ -5,8 +5,8 @@
  * fall into those voids and kick the solid. Packing moves the particles near it instead, and leaves
  * their velocities and the free surface alone. New particles are on the host, so this runs there
  * for either processor. */
-#ifndef FFX_SPH_SOLIDS_PACKING_H
-#define FFX_SPH_SOLIDS_PACKING_H
+#ifndef FFX_SPH_PACKING_PACKING_H
+#define FFX_SPH_PACKING_PACKING_H
 
 #include "sph/liquid.h"
 

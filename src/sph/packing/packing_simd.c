@@ -1,4 +1,4 @@
-/* The two passes of an iteration of sph/solids/packing.h. */
+/* The two passes of an iteration of sph/packing/packing.h. */
 #include "sph/records.h"
 
 /* In square spacings: the impulse per unit of compression, and the even one that orders particles.
