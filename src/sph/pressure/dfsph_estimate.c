@@ -16,7 +16,7 @@
  * over spacing, which is the loss in a slit 2 spacings wide and 30 long. An impact may exceed
  * these, but is over before the liquid has yielded much. */
 #define OPEN_DEPTH 6.0f
-#define OPEN_RAM 2.0f
+#define OPEN_RAM 1.0f
 #define OPEN_FRICTION 100.0f
 
 /* In spacings. A puddle up to this deep hardly jams, and is calmer with pair forces alone. */
