@@ -23,7 +23,8 @@
 #define PUDDLE_DEPTH 4.0f
 
 /* The share of the divergence solve's change of pressure that is kept. The rest made up for past
- * substeps or an impact, and would overshoot. New liquid at rest has had neither. */
+ * substeps or an impact, and would overshoot. New liquid at rest has had neither, and keeps all if
+ * there are colliders, whose first load would be short. */
 #define KEPT_CHANGE 0.5f
 /* In ripple speeds: more than a body gains by falling for a substep. */
 #define RESTING 0.3f
@@ -71,7 +72,7 @@ void ffx_dfsph_begin_substep(const ffx_sph_job *job, float driving_speed)
     const float depth = dfsph->deep_pressure / max_f(model->surface_pressure, 1e-20f);
     model->most_interior = clamp_f(depth - PUDDLE_DEPTH, 0, 1);
     const bool starts_at_rest = dfsph->deep_pressure == 0 && speed2 < RESTING * RESTING * layer;
-    model->kept_change = starts_at_rest ? 1 : KEPT_CHANGE;
+    model->kept_change = starts_at_rest && colliders->count > 0 ? 1 : KEPT_CHANGE;
     /* A body with mass gives way itself, and must not sink into liquid that bears it. */
     model->may_yield = colliders->body_count == 0;
     const float fastest = max_f(job->liquid_speed, driving_speed);

@@ -227,6 +227,13 @@ static double compliance_of(const ffx_collider *collider, const ffx_spatial *uni
     return ffx_collider_has_mass(collider) ? spatial_dot(&response, unit) : 0;
 }
 
+/* A body's present velocity has the film's force, but not yet the pressure that opposes it. */
+static ffx_vec3 last_velocity(const ffx_collider *collider, ffx_vec3 at)
+{
+    return ffx_posed_velocity(
+        ffx_collider_has_mass(collider) ? &collider->last_sweep.before : &collider->posed, at);
+}
+
 /* A film that opens draws liquid in through its rim, and its pressure falls by Bernoulli's law, at
  * most to 0. Nothing else would keep a light body from leaping off the floor within one step. */
 static void resist_opening(const ffx_sph_job *job, const ffx_seepage_patch *patch, double pressure)
@@ -234,20 +241,23 @@ static void resist_opening(const ffx_sph_job *job, const ffx_seepage_patch *patc
     ffx_collider *items = job->solids->colliders.items, *body = &items[patch->body];
     ffx_collider *other = patch->other == FFX_DOMAIN_WALL ? NULL : &items[patch->other];
     const ffx_vec3 normal = v3_unit(patch->area), at = patch->centre;
-    const double speed = v3_dot(normal, ffx_posed_velocity(&body->posed, at)) -
-                         (other ? v3_dot(normal, ffx_posed_velocity(&other->posed, at)) : 0);
+    const double speed = v3_dot(normal, last_velocity(body, at)) -
+                         (other ? v3_dot(normal, last_velocity(other, at)) : 0);
     const double force = pressure * v3_length(patch->area) * thickness_of(job);
     if (!(speed > 0 && force > 0))
         return;
     const ffx_spatial unit = ffx_impulse_at(&body->posed, at, normal),
                       other_unit = other ? ffx_impulse_at(&other->posed, at, normal) : unit;
-    const double compliance =
+    const double bare =
         compliance_of(body, &unit) + (other ? compliance_of(other, &other_unit) : 0);
 
     /* The inflow is faster than the opening by the film's area over that of its rim. */
     const double area = v3_length(patch->area), dt = job->time.length;
-    const double ratio = (job->model->dimensions == 2 ? area / 2 : sqrt(area) / 4) /
-                         max_f(patch->gap, LEAST_GAP * job->model->spacing);
+    const double gap = max_f(patch->gap, LEAST_GAP * job->model->spacing);
+    const double ratio = (job->model->dimensions == 2 ? area / 2 : sqrt(area) / 4) / gap;
+    /* The body moves at least the liquid that flows in, which has this mass at its speed. */
+    const double inflow = job->set->config.density * ratio * ratio * area * thickness_of(job) * gap;
+    const double compliance = bare / (1 + bare * inflow);
     /* The impulse is `drag` times the square of the speed that it leaves. */
     const double drag =
         job->set->config.density / 2 * ratio * ratio * area * thickness_of(job) * dt;
