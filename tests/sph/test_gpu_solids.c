@@ -172,12 +172,11 @@ enum {
 
 typedef struct outcome {
     ffx_vec3 force, torque;
-    uint32_t iterations;
     ffx_vec3 position[MOST_PARTICLES]; /* By id. */
 } outcome;
 
 /* Beyond the kinds, the bits of `variant` are 2D and mass. */
-static outcome run_course(ffx_context *owner, int variant, double dt)
+static outcome run_course(ffx_context *owner, int variant)
 {
     const obstacle_kind kind = variant % OBSTACLE_KINDS;
     const int bits = variant / OBSTACLE_KINDS;
@@ -187,14 +186,11 @@ static outcome run_course(ffx_context *owner, int variant, double dt)
                                      (float[9]){4e-4f, 0, 0, 0, 5e-4f, 0, 0, 0, 6e-4f}));
     sph_scene scene =
         obstacle_course_create(owner, FFX_SPH_DFSPH, bits & 1 ? 2 : 3, 0.12f, obstacle);
-    outcome end = {0};
     for (int step = 0; step < 2; step++) {
-        ffx_sph_stats stats;
-        assert_ok(ffx_sph_step(scene.sph, scene.water, dt));
-        assert_ok(ffx_sph_get_stats(scene.sph, &stats, sizeof stats));
-        end.iterations += stats.iterations;
+        assert_ok(ffx_sph_step(scene.sph, scene.water, 0.002));
         obstacle_stretch(obstacle, kind, 1.02f);
     }
+    outcome end = {0};
     assert_ok(ffx_sph_get_collider_force(scene.sph, obstacle, &end.force, &end.torque));
     ffx_vec3 *position = scene_positions(scene.water);
     uint64_t *ids = scene_ids(scene.water);
@@ -209,16 +205,8 @@ static outcome run_course(ffx_context *owner, int variant, double dt)
 
 START_TEST(steps_agree_with_the_cpu_and_repeat)
 {
-    double dt = 0.002;
-    outcome cpu = run_course(NULL, _i, dt), runs[2] = {run_course(context, _i, dt)};
-    /* An error that lands on a tolerance lets rounding decide on one more iteration. */
-    if (cpu.iterations != runs->iterations) {
-        dt = 0.00195;
-        cpu = run_course(NULL, _i, dt);
-        runs[0] = run_course(context, _i, dt);
-    }
-    ck_assert_uint_eq(cpu.iterations, runs->iterations);
-    runs[1] = run_course(context, _i, dt);
+    const outcome cpu = run_course(NULL, _i);
+    const outcome runs[2] = {run_course(context, _i), run_course(context, _i)};
     ck_assert(scene_hash(0, runs, sizeof *runs) == scene_hash(0, runs + 1, sizeof *runs));
     float furthest = 0;
     for (int i = 0; i < MOST_PARTICLES; i++)

@@ -149,11 +149,12 @@ float ffx_field_distance(GLOBAL const ffx_field *field, ffx_vec3 point, ffx_vec3
 
 ffx_vec3 ffx_field_to_cells(GLOBAL const ffx_field *field, ffx_vec3 point, const ffx_vec3 *section)
 {
-    /* A 2D outline is often extruded from the plane itself, so cut a little towards the middle. */
+    /* A 2D outline is often extruded from the plane itself, so cut a little towards the middle. The
+     * side changes just off the middle, or rounding would choose it for a centred mesh. */
+    const float shift = 4 * FFX_ORIENTED_MESH_TOLERANCE * field->cell_size;
     if (section)
-        point = v3_add_scaled(point, *section,
-                              -copysignf(4 * FFX_ORIENTED_MESH_TOLERANCE * field->cell_size,
-                                         v3_dot(point, *section)));
+        point =
+            v3_add_scaled(point, *section, v3_dot(point, *section) > -shift / 2 ? -shift : shift);
     return v3_add_scaled(field->center, point, field->cells_per_metre);
 }
 
