@@ -121,8 +121,12 @@ static scene_metrics throw_body(ffx_context *owner, tank_solver solver, unsigned
     host_write(&body);
 
     double gain = 0, depth = 0, head = head_of(&body), sinking = 0;
-    for (int frame = 0, still = 0; frame < (wet ? 12 : 30) * scale.frame_rate && still < 10;
+    for (int frame = 0, still = 0; frame < (wet ? 18 : 30) * scale.frame_rate && still < 10;
          frame++) {
+        /* The splash leaves a standing wave, which would rock a round body for minutes. */
+        const float seconds = (float)frame / (float)scale.frame_rate;
+        if (wet && seconds >= 12 && seconds < 15)
+            liquid_damp(tank.water, expf(-4 / (float)scale.frame_rate));
         const bool was_down = gap_under(&body, scale.dimensions) < 0.2 * unit;
         take_frame(&tank, &body, scaled_frame(&scale));
         const double gap = gap_under(&body, scale.dimensions);
@@ -137,12 +141,11 @@ static scene_metrics throw_body(ffx_context *owner, tank_solver solver, unsigned
     }
     const double speed = v3_length(body.linear) + size * v3_length(body.angular);
     const bool propped = is_propped(&body, scale.dimensions, 48 * unit);
-    /* A pool still has eddies at the end, which can roll a round body. */
     scene_metrics result = {
         .metrics = {{"gain of energy", gain / size, 0.01},
                     {"depth in the floor", depth / size, 0.002},
                     {"last gap", gap_under(&body, scale.dimensions) / size, 0.002},
-                    {"last speed", speed / pace, wet ? 0.1 : 1e-3},
+                    {"last speed", speed / pace, 1e-3},
                     {"lean", propped ? 0 : lean_of(&body, kind, flat), 0.002}}};
     if (wet)
         result.metrics[4] = (scene_metric){"speed into the floor", sinking / pace, 1};

@@ -41,15 +41,20 @@ float liquid_clearance(const ffx_particles *water, const ffx_shape *shape)
     return least;
 }
 
+void liquid_damp(ffx_particles *water, float kept)
+{
+    const size_t count = ffx_particles_count(water);
+    ffx_vec3 *velocities = scene_velocities(water);
+    for (size_t i = 0; i < count; i++)
+        velocities[i] = v3_scale(velocities[i], kept);
+    must(ffx_particles_set_velocities(water, velocities, count));
+    free(velocities);
+}
+
 double liquid_settled_depth(ffx_particles *water, liquid_step step, void *solver)
 {
     for (int frame = 0; frame < 180; frame++) {
-        const size_t count = ffx_particles_count(water);
-        ffx_vec3 *velocities = scene_velocities(water);
-        for (size_t i = 0; i < count; i++)
-            velocities[i] = v3_scale(velocities[i], 0.95f);
-        must(ffx_particles_set_velocities(water, velocities, count));
-        free(velocities);
+        liquid_damp(water, 0.95f);
         step(solver, water, 1.0 / 60);
     }
     return 2 * liquid_measure(water).position.y;

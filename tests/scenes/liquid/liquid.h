@@ -16,6 +16,9 @@ float liquid_max_speed(const ffx_particles *water);
 /* The least signed distance of a particle from the shape as it is posed. */
 float liquid_clearance(const ffx_particles *water, const ffx_shape *shape);
 
+/* Multiplies every velocity by `kept`. */
+void liquid_damp(ffx_particles *water, float kept);
+
 typedef void (*liquid_step)(void *solver, ffx_particles *water, double dt);
 
 /* The depth over a level floor at y = 0, after damping the liquid to rest for three seconds. */
