@@ -251,12 +251,7 @@ static scene_metrics settle_and_measure(trial *t)
     const int frame_rate = t->c.scale.frame_rate;
     t->c.scale.frame_rate = min_i(frame_rate, 60);
     for (int frame = 0; frame < 3 * t->c.scale.frame_rate; frame++) {
-        ffx_vec3 *velocities = scene_velocities(water);
-        const float kept = expf(-4 / (float)t->c.scale.frame_rate);
-        for (size_t i = 0; i < ffx_particles_count(water); i++)
-            velocities[i] = v3_scale(velocities[i], kept);
-        must(ffx_particles_set_velocities(water, velocities, ffx_particles_count(water)));
-        free(velocities);
+        liquid_damp(water, expf(-4 / (float)t->c.scale.frame_rate));
         advance(t, frame);
     }
     t->c.scale.frame_rate = frame_rate;
