@@ -23,14 +23,14 @@ FFX_DEVICE_KERNEL(sum_mass_ratios)
     accumulator_flush_group(scratch, &accumulator, sums);
 }
 
-static inline float claims_of(const ffx_sph_model *model, const ffx_sph_columns *liquid,
-                              GLOBAL const ffx_sph_contact *contacts,
-                              GLOBAL const uint32_t *contact_counts,
-                              GLOBAL const ffx_vec4 *positions, uint32_t i, ffx_foot place)
+static inline ffx_claims
+with_claims_of(const ffx_sph_model *model, ffx_claims sum, const ffx_sph_columns *liquid,
+               GLOBAL const ffx_sph_contact *contacts, GLOBAL const uint32_t *contact_counts,
+               GLOBAL const ffx_vec4 *positions, uint32_t i, ffx_foot place)
 {
-    float sum = 0;
     for (uint32_t k = 0; k < contact_counts[i]; k++)
-        sum += claim_at(model, contacts[contact_index(liquid, i, k)], positions[i].xyz, place);
+        sum =
+            with_claim(model, sum, contacts[contact_index(liquid, i, k)], positions[i].xyz, place);
     return sum;
 }
 
@@ -60,9 +60,11 @@ FFX_DEVICE_KERNEL(sum_wetted_surfaces)
         }
         const ffx_vec3 point = positions[i].xyz;
         const ffx_foot foot = foot_of(contact, point);
-        float claims = claims_of(&model, &liquid, contacts, contact_counts, positions, i, foot);
+        ffx_claims claims = with_claims_of(&model, (ffx_claims){0, 0}, &liquid, contacts,
+                                           contact_counts, positions, i, foot);
         FOR_NEIGHBOURS (j, &liquid, lists, neighbour_counts, i)
-            claims += claims_of(&model, &liquid, contacts, contact_counts, positions, *j, foot);
+            claims = with_claims_of(&model, claims, &liquid, contacts, contact_counts, positions,
+                                    *j, foot);
         const ffx_wetting wetting = {
             pressures[i].w, interior[i], rise_to_solids[i],
             *ffx_particle_value(row_of(&liquid, state, i), liquid.pressure)};

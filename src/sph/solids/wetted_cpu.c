@@ -12,25 +12,27 @@ static void index_lists(const ffx_sph_job *job)
         job->sph->wetted.list_of[solids->contact_lists[k].particle] = (uint32_t)k + 1;
 }
 
-static float claims_of(const ffx_sph_job *job, const ffx_sph_contact_list *list, ffx_foot place)
+static ffx_claims with_claims_of(const ffx_sph_job *job, ffx_claims sum,
+                                 const ffx_sph_contact_list *list, ffx_foot place)
 {
     const ffx_vec3 point = v3_load(job->set->position, list->particle);
-    float sum = 0;
     for (const ffx_sph_contact *c = list->contacts; c < list->contacts + list->count; c++)
-        sum += claim_at(job->model, *c, point, place);
+        sum = with_claim(job->model, sum, *c, point, place);
     return sum;
 }
 
 /* The claims of a particle and its neighbours to the surface at `place`. */
-static float claims_round(const ffx_sph_job *job, const ffx_sph_contact_list *own, ffx_foot place)
+static ffx_claims claims_round(const ffx_sph_job *job, const ffx_sph_contact_list *own,
+                               ffx_foot place)
 {
-    const ffx_sph_solids *solids = job->solids;
+    const ffx_sph_contact_list *lists = job->solids->contact_lists;
+    const uint32_t *list_of = job->sph->wetted.list_of;
     const ffx_neighbour_list neighbours =
         ffx_neighbours_of(&job->liquid->neighbours, own->particle);
-    float sum = claims_of(job, own, place);
+    ffx_claims sum = with_claims_of(job, (ffx_claims){0, 0}, own, place);
     for (const uint32_t *j = neighbours.begin; j < neighbours.end; j += FFX_GROUP)
-        if (job->sph->wetted.list_of[*j] > 0)
-            sum += claims_of(job, &solids->contact_lists[job->sph->wetted.list_of[*j] - 1], place);
+        if (list_of[*j] > 0)
+            sum = with_claims_of(job, sum, &lists[list_of[*j] - 1], place);
     return sum;
 }
 
@@ -49,7 +51,7 @@ static void find_loads(const void *opaque, ffx_range range)
             const ffx_sph_contact contact = list->contacts[c];
             if (!is_on_collider(contact))
                 continue;
-            const float claims = claims_round(job, list, foot_of(contact, point));
+            const ffx_claims claims = claims_round(job, list, foot_of(contact, point));
             job->sph->wetted.loads[FFX_SPH_MAX_CONTACTS * k + c] = contact_load_of(
                 job->model, contact, area_of(job->model, contact, point, claims), wetting);
         }

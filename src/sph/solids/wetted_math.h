@@ -14,6 +14,8 @@
 #define FOOTPRINT 1.8f
 /* The slope, per spacing, at which a contact claims half as much as one that is pressed on. */
 #define HALF_CLAIM 0.2f
+/* In spacings: the chord between feet that are nearer than this has no direction. */
+#define SHORTEST_CHORD 0.1f
 
 static inline bool is_on_collider(ffx_sph_contact contact)
 {
@@ -59,15 +61,36 @@ static inline float claim_at(const ffx_sph_model *model, ffx_sph_contact contact
     return nearness2 * nearness2 * nearness2 * slope / (slope + HALF_CLAIM);
 }
 
-/* A contact's area over a particle's volume, in 1/m: its share of the `claims` of all contacts at
- * its foot, times the kernel's integral (Shepard 1968). */
+/* The claims of contacts to the surface at one foot. */
+typedef struct ffx_claims {
+    float all;
+    float aslant; /* Of each claim times the squared sine of the surface's slant towards it. */
+} ffx_claims;
+
+/* On a smooth surface, two feet lie equally far behind each other's tangent planes. A foot on a
+ * sharp edge lies in its neighbours' planes, and its surface slants away from its normal. */
+static inline ffx_claims with_claim(const ffx_sph_model *model, ffx_claims sum,
+                                    ffx_sph_contact contact, ffx_vec3 point, ffx_foot place)
+{
+    const float claim = claim_at(model, contact, point, place);
+    const ffx_vec3 chord = v3_sub(place.point, foot_of(contact, point).point);
+    const float drop = max_f(v3_dot(chord, place.normal), 0), back = v3_dot(chord, contact.normal);
+    const float shortest = SHORTEST_CHORD * model->spacing;
+    const float sine2 =
+        max_f(drop * drop - back * back, 0) / (v3_dot(chord, chord) + shortest * shortest);
+    return (ffx_claims){sum.all + claim, sum.aslant + claim * sine2};
+}
+
+/* A contact's area over a particle's volume, in 1/m: its share of the claims at its foot, times the
+ * kernel's integral (Shepard 1968). It is projected on the contact's normal. */
 static inline float area_of(const ffx_sph_model *model, ffx_sph_contact contact, ffx_vec3 point,
-                            float claims)
+                            ffx_claims claims)
 {
     const float integral =
         model->dimensions == 3 ? 0.25f * FFX_PI * FOOTPRINT * FOOTPRINT : FOOTPRINT * (32.0f / 35);
     const float own = claim_at(model, contact, point, foot_of(contact, point));
-    return integral * own / (max_f(claims, 1e-30f) * model->spacing);
+    const float all = max_f(claims.all, 1e-30f);
+    return integral * own / (all * model->spacing) * (1 - claims.aslant / all);
 }
 
 /* A particle's acting pressure, two fields of its wide_gradient, and its "pressure" attribute. */
