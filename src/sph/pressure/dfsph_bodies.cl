@@ -69,7 +69,7 @@ FFX_DEVICE_KERNEL(sum_wetted_surfaces)
             pressures[i].w, interior[i], rise_to_solids[i],
             *ffx_particle_value(row_of(&liquid, state, i), liquid.pressure)};
         const ffx_contact_load load =
-            contact_load_of(&model, contact, area_of(&model, contact, point, claims), wetting);
+            contact_load_of(&model, contact, area_of(&model, contact, claims), wetting);
         accumulator_add(own + FFX_WETTED_ADDED, sums + FFX_WETTED_ADDED * count, items,
                         contact.collider, point, v3_scale(contact.normal, load.added));
         if (is_wedged(&model, contact_counts[i], wetting.pressure))

@@ -52,8 +52,8 @@ static void find_loads(const void *opaque, ffx_range range)
             if (!is_on_collider(contact))
                 continue;
             const ffx_claims claims = claims_round(job, list, foot_of(contact, point));
-            job->sph->wetted.loads[FFX_SPH_MAX_CONTACTS * k + c] = contact_load_of(
-                job->model, contact, area_of(job->model, contact, point, claims), wetting);
+            job->sph->wetted.loads[FFX_SPH_MAX_CONTACTS * k + c] =
+                contact_load_of(job->model, contact, area_of(job->model, contact, claims), wetting);
         }
     }
 }

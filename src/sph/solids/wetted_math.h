@@ -46,18 +46,17 @@ static inline ffx_foot foot_of(ffx_sph_contact contact, ffx_vec3 point)
     return (ffx_foot){v3_add_scaled(point, contact.normal, -contact.distance), contact.normal};
 }
 
-/* A contact's claim to the surface at `place`. */
-static inline float claim_at(const ffx_sph_model *model, ffx_sph_contact contact, ffx_vec3 point,
-                             ffx_foot place)
+/* A contact's claim to the surface that lies a `chord` from its foot, and has this `normal`. */
+static inline float claim_at(const ffx_sph_model *model, ffx_sph_contact contact, ffx_vec3 chord,
+                             ffx_vec3 normal)
 {
-    const ffx_vec3 offset = v3_sub(place.point, foot_of(contact, point).point);
     /* Across a right angle, this makes it the distance along the two faces. On a ball it is
      * nearly 0, and there the chord gives the right area. */
-    const float bend = 1 - v3_dot(contact.normal, place.normal);
+    const float bend = 1 - v3_dot(contact.normal, normal);
     const float detour2 =
-        2 * fabsf(v3_dot(offset, contact.normal) * v3_dot(offset, place.normal)) * bend * bend;
+        2 * fabsf(v3_dot(chord, contact.normal) * v3_dot(chord, normal)) * bend * bend;
     const float radius = FOOTPRINT * model->spacing, slope = contact.slope * model->spacing;
-    const float nearness2 = max_f(1 - (v3_dot(offset, offset) + detour2) / (radius * radius), 0);
+    const float nearness2 = max_f(1 - (v3_dot(chord, chord) + detour2) / (radius * radius), 0);
     return nearness2 * nearness2 * nearness2 * slope / (slope + HALF_CLAIM);
 }
 
@@ -72,8 +71,8 @@ typedef struct ffx_claims {
 static inline ffx_claims with_claim(const ffx_sph_model *model, ffx_claims sum,
                                     ffx_sph_contact contact, ffx_vec3 point, ffx_foot place)
 {
-    const float claim = claim_at(model, contact, point, place);
     const ffx_vec3 chord = v3_sub(place.point, foot_of(contact, point).point);
+    const float claim = claim_at(model, contact, chord, place.normal);
     const float drop = max_f(v3_dot(chord, place.normal), 0), back = v3_dot(chord, contact.normal);
     const float shortest = SHORTEST_CHORD * model->spacing;
     const float sine2 =
@@ -83,12 +82,11 @@ static inline ffx_claims with_claim(const ffx_sph_model *model, ffx_claims sum,
 
 /* A contact's area over a particle's volume, in 1/m: its share of the claims at its foot, times the
  * kernel's integral (Shepard 1968). It is projected on the contact's normal. */
-static inline float area_of(const ffx_sph_model *model, ffx_sph_contact contact, ffx_vec3 point,
-                            ffx_claims claims)
+static inline float area_of(const ffx_sph_model *model, ffx_sph_contact contact, ffx_claims claims)
 {
     const float integral =
         model->dimensions == 3 ? 0.25f * FFX_PI * FOOTPRINT * FOOTPRINT : FOOTPRINT * (32.0f / 35);
-    const float own = claim_at(model, contact, point, foot_of(contact, point));
+    const float own = claim_at(model, contact, v3_all(0), contact.normal);
     const float all = max_f(claims.all, 1e-30f);
     return integral * own / (all * model->spacing) * (1 - claims.aslant / all);
 }
