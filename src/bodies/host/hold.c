@@ -202,14 +202,14 @@ ffx_status ffx_hold_begin_step(ffx_context *context, ffx_collider *collider, int
                                 .velocity = spatial_add_scaled(
                                     velocity_of_center(&given, hold->start.arm), hold->withheld, 1),
                                 .left_alone = left_alone,
-                                .unshared = !is_zero(hold->withheld),
+                                .has_withheld = !is_zero(hold->withheld),
                                 .loads = hold->last.loads,
                                 .has_load = shape->loads != hold->last.loads};
     hold->given =
         hold->now.has_load ? acceleration_from(hold, shape->force, shape->torque) : spatial_zero();
     hold->model = (ffx_host_model){.is_free = true};
     /* A copy that stayed held would force the withheld speed on the liquid. */
-    hold->continues = !hold->now.unshared && continues_last_step(collider);
+    hold->continues = !hold->now.has_withheld && continues_last_step(collider);
     if (hold->continues)
         model_host(collider);
     hold->animated = hold->continues && is_zero(hold->now.velocity) &&
@@ -250,7 +250,7 @@ static ffx_spatial lag_of_free_body(ffx_hold *hold, ffx_spatial gap, double dt)
 bool ffx_hold_may_lag(const ffx_hold *hold)
 {
     return !hold->model.is_free || !is_zero(hold->now.observer.loads[1]) ||
-           !is_zero(hold->withheld) || (hold->continues && hold->last.lagging_steps > 0);
+           hold->now.has_withheld || (hold->continues && hold->last.lagging_steps > 0);
 }
 
 /* The sweep's correction gives the liquid no speed, and so crowds it. Where the body is held it can

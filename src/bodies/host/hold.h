@@ -29,7 +29,7 @@ typedef struct ffx_body_step {
     bool on_wall;           /* ffx_colliders_move_bodies has since left it touching the domain. */
     bool moved;             /* ffx_colliders_move_bodies has since moved it. */
     bool left_alone;        /* The host kept the velocity that the step before had set. */
-    bool unshared;          /* Part of `velocity` was withheld: the body has left a wall. */
+    bool has_withheld;      /* Part of `velocity` was withheld: the body has left a wall. */
     unsigned lagging_steps; /* The steps after this in which a freed copy catches up. */
     ffx_observer observer;  /* Has seen the steps before this one. */
 } ffx_body_step;

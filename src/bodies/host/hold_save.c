@@ -12,8 +12,8 @@ enum {
     UNTOUCHED = 2 * HELD_BY_LOAD,
     MOVED = 2 * UNTOUCHED, /* Two more velocities follow. */
     LEFT_ALONE = 2 * MOVED,
-    UNSHARED = 2 * LEFT_ALONE,
-    MOST_FLAGS = 2 * UNSHARED - 1
+    HAS_WITHHELD = 2 * LEFT_ALONE,
+    MOST_FLAGS = 2 * HAS_WITHHELD - 1
 };
 
 /* The observer sums squares of accelerations up to 2 FFX_MAX_MAGNITUDE. */
@@ -26,7 +26,8 @@ void ffx_put_body_step(ffx_sink *sink, const ffx_body_step *step)
                           (step->dimensions == 2 ? IS_2D : 0) | step->lagging_steps * LAGGING_STEP |
                           (step->held_by_load ? HELD_BY_LOAD : 0) |
                           (step->untouched ? UNTOUCHED : 0) | (step->moved ? MOVED : 0) |
-                          (step->left_alone ? LEFT_ALONE : 0) | (step->unshared ? UNSHARED : 0));
+                          (step->left_alone ? LEFT_ALONE : 0) |
+                          (step->has_withheld ? HAS_WITHHELD : 0));
     ffx_put_u64(sink, step->loads);
     ffx_put_vec3(sink, step->gravity);
     ffx_put(sink, &step->velocity, sizeof step->velocity);
@@ -59,7 +60,7 @@ void ffx_get_body_step(ffx_source *source, ffx_body_step *step)
     step->untouched = flags & UNTOUCHED;
     step->moved = flags & MOVED;
     step->left_alone = flags & LEFT_ALONE;
-    step->unshared = flags & UNSHARED;
+    step->has_withheld = flags & HAS_WITHHELD;
     step->has_load = flags & HAS_LOAD;
     step->on_wall = flags & ON_WALL;
     step->dimensions = flags & IS_2D ? 2 : 3;

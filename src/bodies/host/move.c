@@ -67,7 +67,7 @@ static ffx_status move_body(ffx_collider *collider, const ffx_box *domain)
     /* The copy knows no walls, so its path is of no use to a body that meets one. That body takes
      * the step again. As in catch_up, it outruns the copy by no more than it would fall. */
     const ffx_spatial fall = unborne_gravity(step);
-    const double first_speed = step->unshared ? 0 : ffx_rigid_speed(step->velocity, radius);
+    const double first_speed = step->has_withheld ? 0 : ffx_rigid_speed(step->velocity, radius);
     const ffx_wall_step again = {.start = {collider->shape, step->dimensions, previous->given,
                                            spatial_add_scaled(velocity, fall, -step->seconds)},
                                  .acceleration = fall,
