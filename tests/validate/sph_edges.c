@@ -7,12 +7,8 @@
 static ffx_shape *add_solid(liquid_tank *tank, bool round, ffx_vec3 half, double *volume)
 {
     *volume = round ? 2 * FFX_PI * half.x * half.x * half.y : 8.0 * half.x * half.y * half.z;
-    if (!round)
-        return tank_add_box(tank, v3_scale(half, -1), half);
-    ffx_shape *shape;
-    must(ffx_shape_create_cylinder(tank->context, v3(0, -half.y, 0), v3(0, half.y, 0), half.x,
-                                   &shape));
-    return tank_adopt(tank, shape);
+    return round ? tank_add_cylinder(tank, v3(0, half.y, 0), half.x)
+                 : tank_add_box(tank, v3_scale(half, -1), half);
 }
 
 /* A solid is 5 to 8 spacings across, and every third is square to the lattice. */

@@ -242,10 +242,7 @@ static ffx_shape *draw_solid(uint64_t *state, body_scene *scene, pool *layout, c
     }
     layout->volume = (float)FFX_PI * a * a * (flat ? 1 : 2 * b);
     layout->radius = hypotf(a, flat ? 0 : b);
-    ffx_shape *shape;
-    must(ffx_shape_create_cylinder(scene->tank.context, v3(0, 0, -b * unit), v3(0, 0, b * unit),
-                                   a * unit, &shape));
-    return tank_adopt(&scene->tank, shape);
+    return tank_add_cylinder(&scene->tank, v3(0, 0, b * unit), a * unit);
 }
 
 static void attach(body_scene *scene, const pool *layout)

@@ -94,12 +94,8 @@ static ffx_shape *add_shape(pool *scene)
         return tank_add_sphere(tank, v3_all(0), half.y);
     if (scene->kind == TRAY)
         return tank_add_cup(tank, box, 0);
-    if (scene->kind == LOG) {
-        ffx_shape *log;
-        must(ffx_shape_create_cylinder(tank->context, v3(0, 0, -half.z), v3(0, 0, half.z), half.y,
-                                       &log));
-        return tank_adopt(tank, log);
-    }
+    if (scene->kind == LOG)
+        return tank_add_cylinder(tank, v3(0, 0, half.z), half.y);
     if (scene->kind == BOX)
         return tank_add_box(tank, box.lower, box.upper);
     triangle_soup soup = {0};

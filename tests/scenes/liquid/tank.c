@@ -57,6 +57,13 @@ ffx_shape *tank_add_sphere(liquid_tank *tank, ffx_vec3 centre, float radius)
     return tank_adopt(tank, shape);
 }
 
+ffx_shape *tank_add_cylinder(liquid_tank *tank, ffx_vec3 end, float radius)
+{
+    ffx_shape *shape;
+    must(ffx_shape_create_cylinder(tank->context, v3_scale(end, -1), end, radius, &shape));
+    return tank_adopt(tank, shape);
+}
+
 ffx_shape *tank_add_half_space(liquid_tank *tank, ffx_vec3 point, ffx_vec3 normal)
 {
     ffx_shape *shape;

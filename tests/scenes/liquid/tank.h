@@ -44,6 +44,7 @@ void tank_destroy(liquid_tank *tank);
 ffx_shape *tank_adopt(liquid_tank *tank, ffx_shape *shape);
 ffx_shape *tank_add_box(liquid_tank *tank, ffx_vec3 lower, ffx_vec3 upper);
 ffx_shape *tank_add_sphere(liquid_tank *tank, ffx_vec3 centre, float radius);
+ffx_shape *tank_add_cylinder(liquid_tank *tank, ffx_vec3 end, float radius); /* From -end. */
 ffx_shape *tank_add_half_space(liquid_tank *tank, ffx_vec3 point, ffx_vec3 normal);
 ffx_shape *tank_add_mesh(liquid_tank *tank, ffx_mesh *mesh, bool shell);
 
