@@ -75,49 +75,12 @@ ffx_status ffx_cloth_read_config(ffx_cloth_config *config, const ffx_cloth_confi
     return FFX_OK;
 }
 
-/* Whether two configs give the same masses and stiffnesses. */
-static bool same_material(const ffx_cloth_config *a, const ffx_cloth_config *b)
-{
-    return a->areal_density == b->areal_density && a->stretch_stiffness == b->stretch_stiffness &&
-           a->shear_stiffness == b->shear_stiffness && a->bend_stiffness == b->bend_stiffness &&
-           a->damping == b->damping && a->method == b->method &&
-           a->target_substep == b->target_substep;
-}
-
-/* Sets masses and stiffnesses from the config, and finds the longest stable substep. */
-static void apply_material(ffx_cloth *cloth)
-{
-    for (size_t i = 0; i < cloth->vertex_count; i++) {
-        cloth->mass[i] = cloth->config.areal_density * cloth->area[i];
-        cloth->position[i].w = ffx_cloth_inverse_mass(cloth, i);
-    }
-    /* The squares of the springs' and of bending's frequencies add, so they share the substep. */
-    const double target = cloth->config.target_substep;
-    const double bending = pow(ffx_bending_tune(&cloth->bending, &cloth->config, 2 * target), -2);
-    const double wanted = target > 0 ? pow(pow(target, -2) - bending, -0.5) : 0;
-    const double springs =
-        ffx_springs_tune(&cloth->springs, &cloth->config, cloth->mass, cloth->vertex_count, wanted);
-    cloth->stable_substep = fmax(pow(pow(springs, -2) + bending, -0.5), target);
-    cloth->changes.material = true;
-}
-
-void ffx_cloth_use_config(ffx_cloth *cloth, const ffx_cloth_config *config)
-{
-    const bool unchanged = same_material(config, &cloth->config);
-    cloth->config = *config;
-    if (!unchanged)
-        apply_material(cloth);
-}
-
 static ffx_status allocate_packed(ffx_cloth *cloth)
 {
     ffx_context *context = cloth->handle.context;
     const size_t packed_count = cloth->springs.block_count * FFX_GROUP;
-    FFX_TRY(FFX_RESERVE(context, cloth->packed.position, 4 * packed_count));
-    FFX_TRY(FFX_RESERVE(context, cloth->packed.velocity, 4 * packed_count));
-    FFX_TRY(FFX_RESERVE(context, cloth->packed.old_velocity, 4 * packed_count));
-    FFX_TRY(FFX_RESERVE(context, cloth->packed.delta_v, 4 * packed_count));
-    FFX_TRY(FFX_RESERVE(context, cloth->packed.displacement, 4 * packed_count));
+    FFX_TRY(
+        ffx_packed_vertices_build(context, &cloth->packed, &cloth->springs, cloth->vertex_count));
     FFX_TRY(FFX_RESERVE(context, cloth->tethers.pin, packed_count));
     return FFX_RESERVE(context, cloth->tethers.length, packed_count);
 }
@@ -195,7 +158,7 @@ static ffx_status build(ffx_cloth *cloth, const ffx_mesh *mesh)
     cloth->tethers.stale = true;
     for (size_t i = 0; i < cloth->vertex_count; i++)
         cloth->position[i].xyz = mesh->vertices[i];
-    apply_material(cloth);
+    ffx_cloth_apply_material(cloth);
     FFX_TRY(FFX_IF_DEVICE(context->gpu, ffx_gpu_cloth_create(cloth), FFX_OK));
     FFX_TRY(fill_own_group(cloth));
     return ffx_cloth_group_reserve(cloth->group);
@@ -233,6 +196,7 @@ ffx_status ffx_cloth_create(ffx_context *context, const ffx_mesh *mesh,
     if (!made)
         return FFX_ERROR_MEMORY;
     made->config = settings;
+    made->strain_limit = settings.strain_limit;
     const ffx_status status = build(made, mesh);
     if (status == FFX_OK)
         *cloth = made;
@@ -246,29 +210,15 @@ void ffx_cloth_destroy(ffx_cloth *cloth)
     if (!cloth || !ffx_handle_release(&cloth->handle))
         return;
     void *const arrays[] = {
-        cloth->position,
-        cloth->velocity,
-        cloth->load,
-        cloth->residual,
-        cloth->reaction,
-        cloth->saved_position,
-        cloth->saved_velocity,
-        cloth->mass,
-        cloth->area,
-        cloth->pinned,
-        cloth->pin_targets,
-        cloth->applied_force,
-        cloth->air_force,
-        cloth->tethers.of_vertex,
-        cloth->tethers.pin,
-        cloth->tethers.length,
-        cloth->tethers.queue,
-        cloth->tethers.queued,
-        cloth->packed.position,
-        cloth->packed.velocity,
-        cloth->packed.old_velocity,
-        cloth->packed.delta_v,
-        cloth->packed.displacement,
+        cloth->position,       cloth->velocity,
+        cloth->load,           cloth->residual,
+        cloth->reaction,       cloth->saved_position,
+        cloth->saved_velocity, cloth->mass,
+        cloth->area,           cloth->pinned,
+        cloth->pin_targets,    cloth->applied_force,
+        cloth->air_force,      cloth->tethers.of_vertex,
+        cloth->tethers.pin,    cloth->tethers.length,
+        cloth->tethers.queue,  cloth->tethers.queued,
     };
     for (size_t k = 0; k < FFX_COUNT_OF(arrays); k++)
         ffx_free(arrays[k]);
@@ -279,6 +229,8 @@ void ffx_cloth_destroy(ffx_cloth *cloth)
     ffx_colliders_free(&cloth->colliders);
     ffx_cloth_patches_free(&cloth->patches);
     ffx_cloth_topology_free(&cloth->topology);
+    ffx_packed_vertices_free(&cloth->packed);
+    ffx_cloth_sleep_free(&cloth->sleep);
     ffx_springs_free(&cloth->springs);
     ffx_bending_free(&cloth->bending);
     ffx_handle_free(&cloth->handle);
@@ -325,7 +277,7 @@ ffx_status ffx_cloth_set_config(ffx_cloth *cloth, const ffx_cloth_config *config
     FFX_REQUIRE(cloth);
     ffx_cloth_config settings;
     FFX_TRY(ffx_cloth_read_config(&settings, config));
-    if (!same_material(&settings, &cloth->config))
+    if (!ffx_cloth_same_material(&settings, &cloth->config))
         FFX_TRY(ffx_cloth_write_access(cloth));
     ffx_cloth_use_config(cloth, &settings);
     return FFX_OK;

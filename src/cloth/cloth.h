@@ -4,8 +4,11 @@
 
 #include "bodies/colliders.h"
 #include "cloth/bending/bending.h"
+#include "cloth/dynamics/packed.h"
 #include "cloth/self_collision/patches.h"
+#include "cloth/sleep/sleep.h"
 #include "cloth/springs/springs.h"
+#include "cloth/ties/ties.h"
 #include "cloth/topology.h"
 #include "core/stages.h"
 #include "exec/device/records.h"
@@ -37,25 +40,6 @@ typedef struct ffx_pin_target {
     double time_left; /* Seconds until the pin arrives; 0 if it stands still. */
 } ffx_pin_target;
 
-/* The CPU's copy of the vertices during a run, in the order of cloth/springs/springs.h. Each array
- * has four floats for a vertex. */
-typedef struct ffx_packed_vertices {
-    float *position; /* From the run's origin; w is the inverse mass. */
-    float *velocity;
-    float *old_velocity; /* Before the substep. Only FFX_CLOTH_FORCES uses it. */
-    float *delta_v;      /* The velocity that the loads add in a substep. */
-    float *displacement; /* Since the run began. */
-} ffx_packed_vertices;
-
-/* How a run is cut into substeps. */
-typedef struct ffx_substep_plan {
-    double duration; /* Of the run, in seconds. */
-    uint32_t count;
-    float length;           /* Of each substep, in seconds. */
-    float limit_scale;      /* The fraction of the excess length that the strain limit removes. */
-    float warm_start_scale; /* Scales the springs' warm start in the first substep. */
-} ffx_substep_plan;
-
 /* What ffx_cloth_group_rewind restores of a cloth, besides its vertices. */
 typedef struct ffx_cloth_mark {
     double advanced;
@@ -67,7 +51,7 @@ typedef struct ffx_cloth_mark {
 
 /* Which inputs have changed since they were last uploaded to the device. */
 typedef struct ffx_cloth_changes {
-    bool material, pins, forces;
+    bool material, pins, forces, ties;
 } ffx_cloth_changes;
 
 /* The parts of a cloth's `residency`. */
@@ -94,12 +78,16 @@ struct ffx_cloth {
     ffx_vec4 *residual; /* Motion that was too small to change the position yet. */
     ffx_vec4 *reaction; /* N s on the pins that are not in pin_impulse yet. */
     ffx_residency residency;
+    ffx_cloth_sleep sleep;
 
     /* Constraints. */
     ffx_springs springs;
     ffx_bending bending;
     ffx_tethers tethers;
     ffx_cloth_patches patches;
+    ffx_cloth_ties ties;
+    /* The setting, or more if the pins are further apart than that allows. 0 is no limit. */
+    float strain_limit;
     double stable_substep; /* Seconds. */
     float last_substep;    /* Seconds; 0 if the springs' warm start is not to be used. */
 
@@ -149,6 +137,10 @@ ffx_status ffx_cloth_write_access(ffx_cloth *cloth);
 
 /* Fills in defaults, and checks every setting. */
 ffx_status ffx_cloth_read_config(ffx_cloth_config *config, const ffx_cloth_config *theirs);
+/* Whether two configs give the same masses and stiffnesses. */
+bool ffx_cloth_same_material(const ffx_cloth_config *a, const ffx_cloth_config *b);
+/* Sets masses and stiffnesses from the config, and finds the longest stable substep. */
+void ffx_cloth_apply_material(ffx_cloth *cloth);
 /* Adopts a checked config. A change of material needs write access. */
 void ffx_cloth_use_config(ffx_cloth *cloth, const ffx_cloth_config *config);
 

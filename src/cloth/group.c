@@ -6,6 +6,7 @@
 
 #include "cloth/dynamics/run.h"
 #include "cloth/group_device.h"
+#include "cloth/ties/jumps.h"
 #include "core/memory.h"
 
 #include <string.h>
@@ -228,6 +229,7 @@ static ffx_status begin_members_step(ffx_cloth_group *group, double dt)
         ffx_cloth_reset_stats(cloth);
         if (cloth->tethers.stale)
             ffx_cloth_find_tethers(cloth);
+        FFX_TRY(ffx_cloth_follow_pins(cloth, dt));
         if (dt > 0)
             FFX_TRY(ffx_colliders_begin_step(&cloth->colliders, dt, 3));
     }
@@ -264,7 +266,7 @@ ffx_status ffx_cloth_group_end_step(ffx_cloth_group *group)
     return group->passes->end_step(group);
 }
 
-ffx_status ffx_cloth_group_step(ffx_cloth_group *group, double dt)
+ffx_status ffx_cloth_group_step_awake(ffx_cloth_group *group, double dt)
 {
     FFX_TRY(begin_step(group, passes_of_context(group), dt));
     const ffx_status status = take_intervals(group, dt);

@@ -20,6 +20,7 @@
 #define FFX_CLOTH_GROUP_H
 
 #include "cloth/collision/collide.h"
+#include "cloth/dynamics/run.h"
 #include "core/substeps.h"
 
 /* The longest run, in seconds: after one without contact, with contact, and with a deep contact. */
@@ -52,6 +53,8 @@ void ffx_cloth_group_spread_out(const ffx_cloth_group *group, ffx_vec4 *position
 
 /* Takes a whole step without outside forces or surroundings, on the context's device if it has one,
  * and reports progress. After a failure the cloths are at the end of the last whole interval. */
+ffx_status ffx_cloth_group_step_awake(ffx_cloth_group *group, double dt);
+/* The same, unless the cloths sleep through the step. */
 ffx_status ffx_cloth_group_step(ffx_cloth_group *group, double dt);
 
 /* Begins a step of `dt` seconds on the CPU, even in a context with a device, and marks. */

@@ -206,7 +206,7 @@ double ffx_bending_tune(ffx_bending *bending, const ffx_cloth_config *config, do
     const bool bends = frequency > 0;
     bending->stiffness = bends ? (float)(config->bend_stiffness * pow(frequency / fastest, 2)) : 0;
     bending->damping_time = bends ? (float)fmin(2 * damping / frequency, LONGEST_DAMPING_TIME) : 0;
-    return bends ? phase / frequency : INFINITY;
+    return bending->longest_hold = bends ? phase / frequency : INFINITY;
 }
 
 void ffx_bending_free(ffx_bending *bending)

@@ -27,6 +27,8 @@ typedef struct ffx_bending {
     double eigenvalue;  /* Bounds the highest squared frequency, at unit stiffness and density. */
     float stiffness;    /* N m */
     float damping_time; /* Seconds. */
+    /* The longest time for which its forces may be held, in seconds. */
+    double longest_hold;
 } ffx_bending;
 
 /* `area` is each vertex's, in m^2. */
@@ -37,6 +39,12 @@ ffx_status ffx_bending_build(ffx_context *context, ffx_bending *bending, const f
 /* Sets the stiffness, softened if need be for substeps of `wanted` seconds (or 0), and returns the
  * longest substep in which bending alone is stable. */
 double ffx_bending_tune(ffx_bending *bending, const ffx_cloth_config *config, double wanted);
+
+/* Sets the cloth's packed delta_v to its load_delta_v, plus what bending adds in a substep of
+ * `length` seconds. Bending is measured where the packed velocities take the vertices in `ahead`
+ * seconds. */
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_cloth_bend,
+                          (const ffx_cloth *cloth, float ahead, float length));
 
 void ffx_bending_free(ffx_bending *bending);
 

@@ -41,8 +41,9 @@ FFX_INLINE void bend_grid(const ffx_cloth *cloth, ffx_range range, float length,
                 const wide3 sum = wide3_add(second_difference(bending.moments[0] + i, along),
                                             second_difference(bending.moments[1] + i, across));
                 const wide gain = load_columns(packed.position + i).w * -length;
-                store_columns(packed.velocity + i,
-                              wide3_add_scaled(load_columns(packed.velocity + i).xyz, sum, gain));
+                store_columns(
+                    packed.delta_v + i,
+                    wide3_add_scaled(load_columns(packed.load_delta_v + i).xyz, sum, gain));
                 continue;
             }
             FFX_UNROLL
@@ -82,25 +83,23 @@ static void apply_hinge_moments(const ffx_cloth *cloth, ffx_range range, float l
         for (size_t k = bending.corners.start[p]; k < bending.corners.start[p + 1]; k++)
             sum += quad_load(bending.moments[0] + (bending.corners.order[k] & ~3u)) *
                    bending.corner_weights[k];
-        quad_add_to(packed.velocity + 4 * p,
-                    only_xyz(sum * (packed.position[4 * p + 3] * -length)));
+        quad_store(packed.delta_v + 4 * p,
+                   quad_load(packed.load_delta_v + 4 * p) +
+                       only_xyz(sum * (packed.position[4 * p + 3] * -length)));
     }
 }
 
-void FFX_SIMD_FUNCTION(ffx_cloth_find_moments)(const ffx_cloth *cloth, ffx_range range,
-                                               ffx_range hinges)
+void FFX_SIMD_FUNCTION(ffx_cloth_bend)(const ffx_cloth *cloth, float ahead, float length)
 {
-    if (cloth->springs.blocks_per_row)
-        bend_grid(cloth, range, 0, false);
-    else
-        find_hinge_moments(cloth->bending, hinges);
-}
-
-void FFX_SIMD_FUNCTION(ffx_cloth_apply_moments)(const ffx_cloth *cloth, ffx_range range,
-                                                float length)
-{
-    if (cloth->springs.blocks_per_row)
-        bend_grid(cloth, range, length, true);
-    else
-        apply_hinge_moments(cloth, range, length);
+    const ffx_range all = {0, cloth->springs.block_count * FFX_GROUP};
+    for (size_t i = 0; i < 4 * all.end; i += FFX_LANES)
+        wide_store(cloth->bending.predicted + i, wide_load(cloth->packed.position + i) +
+                                                     wide_load(cloth->packed.velocity + i) * ahead);
+    if (cloth->springs.blocks_per_row) {
+        bend_grid(cloth, all, 0, false);
+        bend_grid(cloth, all, length, true);
+    } else {
+        find_hinge_moments(cloth->bending, (ffx_range){0, cloth->bending.hinge_count});
+        apply_hinge_moments(cloth, all, length);
+    }
 }

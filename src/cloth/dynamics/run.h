@@ -4,6 +4,15 @@
 
 #include "cloth/cloth.h"
 
+/* How a run is cut into substeps. */
+typedef struct ffx_substep_plan {
+    double duration; /* Of the run, in seconds. */
+    uint32_t count;
+    float length;           /* Of each substep, in seconds. */
+    float limit_scale;      /* The fraction of the excess length that the strain limit removes. */
+    float warm_start_scale; /* Scales the springs' warm start in the first substep. */
+} ffx_substep_plan;
+
 ffx_substep_plan ffx_cloth_plan_substeps(const ffx_cloth *cloth, double duration);
 
 /* Takes a run on the CPU, under gravity, the air and a steady `force` in newtons on each vertex (or
@@ -42,13 +51,5 @@ FFX_DECLARE_SIMD_FUNCTION(void, ffx_cloth_find_loads,
 /* Takes a run's substeps under cloth->load. Returns whether the cloth is still finite. */
 FFX_DECLARE_SIMD_FUNCTION(bool, ffx_cloth_take_substeps,
                           (ffx_cloth * cloth, ffx_substep_plan plan));
-
-/* The two halves of bending. The first takes a range of packed vertices for a grid, or of hinges
- * for any other mesh. All moments must be found before any is applied, for `length` seconds, to the
- * velocities of a range of packed vertices. */
-FFX_DECLARE_SIMD_FUNCTION(void, ffx_cloth_find_moments,
-                          (const ffx_cloth *cloth, ffx_range range, ffx_range hinges));
-FFX_DECLARE_SIMD_FUNCTION(void, ffx_cloth_apply_moments,
-                          (const ffx_cloth *cloth, ffx_range range, float length));
 
 #endif

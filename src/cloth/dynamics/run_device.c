@@ -17,8 +17,10 @@ static job job_for(const ffx_gpu_cloths *cloths, uint32_t member)
 {
     ffx_cloth *cloth = cloths->group->run.members[member].cloth;
     ffx_gpu_cloth *mirror = cloth->mirror;
+    ffx_cloth_config config = cloth->config;
+    config.strain_limit = cloth->strain_limit;
     const ffx_gpu_cloth_run_plan plan = {
-        .config = cloth->config,
+        .config = config,
         .layout = mirror->layout,
         .member = member,
         .first_vertex = cloths->group->run.members[member].first,

@@ -30,6 +30,7 @@ typedef struct run_job {
     ffx_spring_sweep sweep;
     run_results *results;
 
+    uint32_t bend_every; /* Substeps for which bending is held. */
     uint32_t substep;    /* From 0. */
     size_t phase;        /* The phase that is being swept. */
     ffx_sweep_kind kind; /* The kind of the current sweep. */
@@ -59,7 +60,7 @@ FFX_INLINE void pack_in_layout(const run_job *job, ffx_range range, bool interle
     const ffx_cloth *cloth = job->cloth;
     const ffx_packed_vertices packed = cloth->packed;
     const wide3 origin = wide3_set(job->origin);
-    const wide zero = wide_set(0), damping_time = wide_set(cloth->bending.damping_time);
+    const wide zero = wide_set(0);
     const float h = job->plan.length;
     for (size_t p = range.begin; p < range.end; p += FFX_LANES) {
         const uint32_t *vertices = cloth->springs.vertex_at + p;
@@ -70,13 +71,10 @@ FFX_INLINE void pack_in_layout(const run_job *job, ffx_range range, bool interle
         const wide3 velocity = gather_records(cloth->velocity, vertices).xyz;
         const wide3 local = wide3_add(wide3_sub(position.xyz, origin), residual);
         store_packed(packed.position, p, interleaved, local, position.w);
-        store_packed(cloth->bending.predicted, p, interleaved,
-                     wide3_add_scaled(local, velocity, damping_time), zero);
         store_packed(packed.displacement, p, interleaved, residual, zero);
         store_packed(packed.delta_v, p, interleaved, delta_v, zero);
-        store_packed(packed.velocity, p, interleaved, wide3_add(velocity, delta_v), zero);
-        if (cloth->config.method == FFX_CLOTH_FORCES)
-            store_packed(packed.old_velocity, p, interleaved, velocity, zero);
+        store_packed(packed.load_delta_v, p, interleaved, delta_v, zero);
+        store_packed(packed.velocity, p, interleaved, velocity, zero);
     }
 }
 
@@ -152,21 +150,12 @@ static void unpack_chunk(const void *opaque, size_t chunk, size_t worker)
 
 /* Constraints between vertices */
 
-/* Part `index` of `count` even parts of `total` items, cut at multiples of `block`. */
-static ffx_range part_of(size_t total, size_t index, size_t count, size_t block)
-{
-    const size_t packed = total / block;
-    return (ffx_range){packed * index / count * block, packed * (index + 1) / count * block};
-}
-
 static size_t tiles_in_phase(const run_job *job)
 {
     const size_t *start = job->cloth->springs.phase_start + job->phase;
     return start[1] - start[0];
 }
 
-/* The bending moments read nothing that a sweep writes. So each tile of a substep's first phase
- * also finds a part of them, which saves a loop. */
 static void sweep_tile(const void *opaque, size_t index, size_t worker)
 {
     (void)worker;
@@ -179,14 +168,8 @@ static void sweep_tile(const void *opaque, size_t index, size_t worker)
             FFX_SIMD_FUNCTION(ffx_cloth_sweep)(&job->sweep, batches, FFX_SWEEP_LIMIT);
         return;
     }
-    if (job->phase == 0 && cloth->bending.stiffness > 0) {
-        const size_t parts = tiles_in_phase(job);
-        const ffx_range vertices = part_of(job->chunks.total, index, parts, FFX_GROUP);
-        const ffx_range hinges = part_of(cloth->bending.hinge_count, index, parts, 1);
-        FFX_SIMD_FUNCTION(ffx_cloth_find_moments)(cloth, vertices, hinges);
-    }
     job->results->overstretched[tile] =
-        FFX_SIMD_FUNCTION(ffx_cloth_sweep)(&job->sweep, batches, job->kind);
+        FFX_SIMD_FUNCTION(ffx_cloth_sweep)(&job->sweep, batches, job->kind) > 0;
 }
 
 static void sweep_phases(run_job *job, ffx_sweep_kind kind)
@@ -224,7 +207,7 @@ FFX_INLINE void pull_tethers(const run_job *job, ffx_range range, bool interleav
     const wide3 origin = wide3_set(job->origin);
     const wide h = wide_set(plan.length), zero = wide_set(0);
     const float end_time = plan.length * (float)(job->substep + 1);
-    const float most_stretch = 1 + cloth->config.strain_limit;
+    const float most_stretch = 1 + cloth->strain_limit;
     for (size_t p = range.begin; p < range.end; p += FFX_LANES) {
         const uint32_t *pins = cloth->tethers.pin + p;
         const wide4 position = load_packed(packed.position, p, interleaved);
@@ -256,25 +239,25 @@ FFX_INLINE void pull_tethers(const run_job *job, ffx_range range, bool interleav
 
 /* Moves by the final velocities and, unless the substep is the last, adds the next one's loads. All
  * floats are treated alike, but an interleaved block's w column can be skipped. */
-FFX_INLINE void move_vertices(const run_job *job, ffx_range range, bool interleaved)
+FFX_INLINE void move_vertices(const run_job *job, ffx_range range, bool interleaved, bool moves,
+                              bool loads)
 {
     const ffx_packed_vertices packed = job->cloth->packed;
     const bool keeps_old = job->cloth->config.method == FFX_CLOTH_FORCES;
-    const bool last = job->substep + 1 == job->plan.count;
-    const float h = job->plan.length, damping_time = job->cloth->bending.damping_time;
-    float *predicted = job->cloth->bending.predicted;
+    const float h = job->plan.length;
     const size_t used = interleaved ? 3 * FFX_GROUP : FFX_BLOCK_FLOATS;
     for (size_t block = 4 * range.begin; block < 4 * range.end; block += FFX_BLOCK_FLOATS) {
         FFX_UNROLL
         for (size_t k = 0; k < used; k += FFX_LANES) {
             const size_t i = block + k;
             const wide velocity = wide_load(packed.velocity + i);
-            wide_store(packed.displacement + i, wide_load(packed.displacement + i) + velocity * h);
-            if (last)
+            if (moves) {
+                wide_store(packed.displacement + i,
+                           wide_load(packed.displacement + i) + velocity * h);
+                wide_store(packed.position + i, wide_load(packed.position + i) + velocity * h);
+            }
+            if (!loads)
                 continue;
-            const wide position = wide_load(packed.position + i) + velocity * h;
-            wide_store(packed.position + i, position);
-            wide_store(predicted + i, position + velocity * damping_time);
             wide_store(packed.velocity + i, velocity + wide_load(packed.delta_v + i));
             if (keeps_old)
                 wide_store(packed.old_velocity + i, velocity);
@@ -285,11 +268,10 @@ FFX_INLINE void move_vertices(const run_job *job, ffx_range range, bool interlea
 /* A new constraint that changes only its own vertex goes here, before the move. */
 FFX_INLINE void finish_in_layout(const run_job *job, ffx_range range, bool interleaved)
 {
-    if (job->cloth->bending.stiffness > 0)
-        FFX_SIMD_FUNCTION(ffx_cloth_apply_moments)(job->cloth, range, job->plan.length);
     if (job->pulls_tethers)
         pull_tethers(job, range, interleaved);
-    move_vertices(job, range, interleaved);
+    const uint32_t next = job->substep + 1;
+    move_vertices(job, range, interleaved, true, next < job->plan.count && next % job->bend_every);
 }
 
 static void finish_vertices(const void *opaque, ffx_range range)
@@ -313,6 +295,15 @@ static void bend_tether_and_move(run_job *job, bool overstretched)
  */
 static void take_substep(run_job *job)
 {
+    if (job->substep % job->bend_every == 0) {
+        const ffx_bending *bending = &job->cloth->bending;
+        const float h = job->plan.length,
+                    held = (float)min_z(job->bend_every, job->plan.count - job->substep);
+        if (bending->stiffness > 0)
+            FFX_SIMD_FUNCTION(ffx_cloth_bend)
+        (job->cloth, bending->damping_time + h * (held - 1) / 2, h);
+        move_vertices(job, (ffx_range){0, job->chunks.total}, job->sweep.interleaved, false, true);
+    }
     const bool overstretched = solve_springs_and_find_moments(job);
     if (overstretched)
         limit_strain(job);
@@ -329,7 +320,7 @@ static ffx_spring_sweep sweep_of(const ffx_cloth *cloth, ffx_substep_plan plan)
         .old_velocity = cloth->packed.old_velocity,
         .velocity = cloth->packed.velocity,
         .length = plan.length,
-        .limit = cloth->config.strain_limit,
+        .limit = cloth->strain_limit,
         .limit_scale = plan.limit_scale,
         .interleaved = cloth->springs.blocks_per_row > 0,
     };
@@ -347,6 +338,8 @@ bool FFX_SIMD_FUNCTION(ffx_cloth_take_substeps)(ffx_cloth *cloth, ffx_substep_pl
         .chunks = ffx_blocks_of(cloth->springs.block_count * FFX_GROUP, 128),
         .sweep = sweep_of(cloth, plan),
         .results = &results,
+        .bend_every =
+            (uint32_t)fmax(fmin(cloth->bending.longest_hold / plan.length, plan.count), 1),
     };
     ffx_parallel_for(context, 0, job.chunks.total, job.work, pack_vertices, &job);
     for (; job.substep < plan.count; job.substep++)

@@ -71,23 +71,4 @@ FFX_INLINE wide ffx_xpbd_factor(const wide_spring *spring, float h, wide span_do
     return factor;
 }
 
-/* The length that the strain limit allows. */
-FFX_INLINE wide ffx_spring_max_length(wide rest_length, float strain_limit)
-{
-    return rest_length * (1.0f + strain_limit) + FFX_SPRING_LEAST_LENGTH;
-}
-
-/* Whether the strain limit acts on a spring that would end the substep with `span`. */
-FFX_INLINE wide_int ffx_limit_acts(wide3 span, wide longest, wide inverse_mass)
-{
-    return (wide3_dot(span, span) > longest * longest) & (inverse_mass > 0);
-}
-
-/* The impulse per unit length that shortens `span` to `longest` in one substep. */
-FFX_INLINE wide ffx_limit_factor(wide3 span, wide longest, wide inverse_mass, float h)
-{
-    const wide length = wide_sqrt(wide3_dot(span, span));
-    return (length - longest) / (h * inverse_mass * length);
-}
-
 #endif

@@ -120,9 +120,9 @@ typedef struct ffx_spring_sweep {
     bool interleaved;
 } ffx_spring_sweep;
 
-/* Solves a range of batches in order. An XPBD or forces sweep returns whether any of these springs
- * began the substep beyond the strain limit. */
-FFX_DECLARE_SIMD_FUNCTION(bool, ffx_cloth_sweep,
+/* Solves a range of batches in order. An XPBD or forces sweep returns the greatest strain beyond
+ * the limit with which one of these springs that can move began the substep, or 0. */
+FFX_DECLARE_SIMD_FUNCTION(float, ffx_cloth_sweep,
                           (const ffx_spring_sweep *sweep, ffx_range batches, ffx_sweep_kind kind));
 
 #endif

@@ -6,7 +6,7 @@
  * expects them to stretch it as much as they did in the last substep. That equals starting from the
  * last multipliers, without a pass to apply them, and makes the stiffness exact at rest. */
 #include "cloth/dynamics/packed_wide.h"
-#include "cloth/springs/spring_math.h"
+#include "cloth/springs/limit_math.h"
 
 /* Springs are measured this many vectors at a time, and then solved. As one loop, the processor
  * would mostly wait for each square root and division. */
@@ -134,12 +134,13 @@ FFX_INLINE void solve_limit(const ffx_spring_sweep *sweep, size_t slot, bool int
     const wide_int overstretched = ffx_limit_acts(next.span, longest, next.inverse_mass);
     if (!wide_bits(overstretched))
         return;
-    const wide factor = ffx_limit_factor(next.span, longest, next.inverse_mass, sweep->length);
-    apply_impulse(sweep, &next, wide_keep(overstretched, factor * sweep->limit_scale), interleaved);
+    const wide factor = ffx_limit_factor(next.span, longest, next.inverse_mass, sweep->limit,
+                                         sweep->length, sweep->limit_scale);
+    apply_impulse(sweep, &next, wide_keep(overstretched, factor), interleaved);
 }
 
-/* Solves up to CHUNK vectors of springs. Returns each lane's greatest length beyond the strain
- * limit at the start of the substep, in metres. */
+/* Solves up to CHUNK vectors of springs. Returns each lane's greatest strain beyond the limit
+ * at the start of the substep. */
 FFX_INLINE wide solve_chunk(const ffx_spring_sweep *sweep, ffx_range slots, bool xpbd,
                             bool interleaved)
 {
@@ -152,8 +153,12 @@ FFX_INLINE wide solve_chunk(const ffx_spring_sweep *sweep, ffx_range slots, bool
         measure_springs(sweep, slot, now, interleaved);
         const wide_spring spring = spring_of(batch, lane, now);
         now->inverse = 1 / (xpbd ? now->length * ffx_xpbd_denominator(&spring, h) : now->length);
-        excess =
-            wide_max(excess, now->length - ffx_spring_max_length(spring.rest_length, sweep->limit));
+        const wide longest = ffx_spring_max_length(spring.rest_length, sweep->limit);
+        const wide_int over = now->length > longest;
+        if (wide_bits(over))
+            excess = wide_max(wide_keep(over & (now->inverse_mass > 0) & (spring.rest_length > 0),
+                                        (now->length - longest) / spring.rest_length),
+                              excess);
     }
     now = states;
     for (size_t slot = slots.begin; slot < slots.end; slot += FFX_LANES, now++) {
@@ -167,14 +172,14 @@ FFX_INLINE wide solve_chunk(const ffx_spring_sweep *sweep, ffx_range slots, bool
     return excess;
 }
 
-FFX_INLINE bool sweep_batches(ffx_spring_sweep sweep, ffx_range batches, ffx_sweep_kind kind,
-                              bool interleaved)
+FFX_INLINE float sweep_batches(ffx_spring_sweep sweep, ffx_range batches, ffx_sweep_kind kind,
+                               bool interleaved)
 {
     const size_t begin = batches.begin * FFX_GROUP, end = batches.end * FFX_GROUP;
     if (kind == FFX_SWEEP_LIMIT) {
         for (size_t slot = begin; slot < end; slot += FFX_LANES)
             solve_limit(&sweep, slot, interleaved);
-        return false;
+        return 0;
     }
     const size_t chunk = (size_t)CHUNK * FFX_LANES;
     wide excess = wide_set(0);
@@ -182,18 +187,18 @@ FFX_INLINE bool sweep_batches(ffx_spring_sweep sweep, ffx_range batches, ffx_swe
         const ffx_range slots = {slot, min_z(slot + chunk, end)};
         excess = wide_max(excess, solve_chunk(&sweep, slots, kind == FFX_SWEEP_XPBD, interleaved));
     }
-    return sweep.limit > 0 && wide_bits(excess > 0);
+    return sweep.limit > 0 ? wide_largest(excess) : 0;
 }
 
-FFX_INLINE bool sweep_in_layout(const ffx_spring_sweep *sweep, ffx_range batches,
-                                ffx_sweep_kind kind)
+FFX_INLINE float sweep_in_layout(const ffx_spring_sweep *sweep, ffx_range batches,
+                                 ffx_sweep_kind kind)
 {
     return sweep->interleaved ? sweep_batches(*sweep, batches, kind, true)
                               : sweep_batches(*sweep, batches, kind, false);
 }
 
-bool FFX_SIMD_FUNCTION(ffx_cloth_sweep)(const ffx_spring_sweep *sweep, ffx_range batches,
-                                        ffx_sweep_kind kind)
+float FFX_SIMD_FUNCTION(ffx_cloth_sweep)(const ffx_spring_sweep *sweep, ffx_range batches,
+                                         ffx_sweep_kind kind)
 {
     return kind == FFX_SWEEP_XPBD     ? sweep_in_layout(sweep, batches, FFX_SWEEP_XPBD)
            : kind == FFX_SWEEP_FORCES ? sweep_in_layout(sweep, batches, FFX_SWEEP_FORCES)
