@@ -13,13 +13,12 @@ ffx_status ffx_cloth_collisions_begin_step(ffx_cloth_collisions *collisions,
                                            const ffx_cloth_run *run)
 {
     ffx_cloth_collisions_forget(collisions);
-    FFX_TRY(ffx_zones_reserve(&collisions->zones, run));
     return ffx_self_collision_begin_step(&collisions->search, run);
 }
 
 void ffx_cloth_collisions_forget(ffx_cloth_collisions *collisions)
 {
-    collisions->search.pair_margin = 0;
+    ffx_self_collision_forget(&collisions->search);
     collisions->run_number++;
 }
 
@@ -28,7 +27,6 @@ void ffx_cloth_collisions_free(ffx_cloth_collisions *collisions)
     for (size_t k = 0; k < collisions->cache_count; k++)
         ffx_free(collisions->caches[k].planes);
     ffx_free(collisions->caches);
-    ffx_zones_free(&collisions->zones);
     ffx_self_collision_free(&collisions->search);
 }
 
@@ -76,34 +74,8 @@ static ffx_status find_obstacle_contacts(ffx_cloth_collisions *collisions, ffx_c
     return FFX_OK;
 }
 
-/* Adds contacts between parts of cloth and solves them, until nothing would cross. After a few
- * rounds it makes impact zones instead, and sets `*has_zones`. */
-static ffx_status resolve_self_collisions(ffx_cloth_collisions *collisions, ffx_cloth_run *run,
-                                          bool *has_zones)
-{
-    const size_t obstacle_count = run->contact_count;
-    for (int round = 0;; round++) {
-        const size_t known = run->contact_count;
-        const ffx_collision_test test = round == 0 ? FFX_TEST_PROXIMITY : FFX_TEST_CROSSING;
-        FFX_TRY(ffx_self_collision_find_contacts(&collisions->search, run, test));
-        if (run->contact_count == known)
-            return FFX_OK;
-        if (round <= FFX_CROSSING_ROUNDS) {
-            ffx_contacts_correct_motions(run, FFX_CONTACT_SWEEPS);
-            continue;
-        }
-        if (!*has_zones)
-            ffx_zones_reset(&collisions->zones, run);
-        *has_zones = true;
-        if (!ffx_zones_merge(&collisions->zones, run, known))
-            return FFX_OK;
-        ffx_zones_average_motion(&collisions->zones, run, obstacle_count);
-    }
-}
-
-/* Solves the contacts for velocities, and leaves each vertex's impulse in run->impulse. `zones` may
- * be NULL. */
-static void correct_velocities(ffx_cloth_run *run, const ffx_zones *zones)
+/* Solves the contacts for velocities, and leaves each vertex's impulse in run->impulse. */
+static void correct_velocities(ffx_cloth_run *run, const ffx_self_collision *search)
 {
     for (size_t m = 0; m < run->member_count; m++) {
         const ffx_cloth *cloth = run->members[m].cloth;
@@ -111,8 +83,7 @@ static void correct_velocities(ffx_cloth_run *run, const ffx_zones *zones)
                cloth->vertex_count * sizeof *run->velocity);
     }
     memset(run->impulse, 0, run->vertex_count * sizeof *run->impulse);
-    if (zones)
-        ffx_zones_average_velocity(zones, run);
+    ffx_self_collision_join_velocities(search, run);
     ffx_contacts_correct_velocities(run, FFX_CONTACT_SWEEPS);
 }
 
@@ -132,15 +103,14 @@ ffx_status ffx_cloth_collide(ffx_cloth_collisions *collisions, ffx_cloth_run *ru
                              ffx_time_span time, const ffx_surroundings *around,
                              ffx_collision_summary *summary)
 {
-    bool has_zones = false;
     run->length = (float)(time.end - time.begin);
     run->contact_count = 0;
     FFX_TRY(find_obstacle_contacts(collisions, run, time, around));
     ffx_contacts_correct_motions(run, FFX_OBSTACLE_SWEEPS);
-    FFX_TRY(resolve_self_collisions(collisions, run, &has_zones));
+    FFX_TRY(ffx_self_collision_resolve(&collisions->search, run));
     *summary = (ffx_collision_summary){run->contact_count > 0, ffx_contacts_deepest(run)};
     if (summary->in_contact) {
-        correct_velocities(run, has_zones ? &collisions->zones : NULL);
+        correct_velocities(run, &collisions->search);
         apply_corrections(run);
     }
     return FFX_OK;

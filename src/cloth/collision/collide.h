@@ -3,8 +3,7 @@
 #define FFX_CLOTH_COLLISION_COLLIDE_H
 
 #include "cloth/collision/obstacles.h"
-#include "cloth/self_collision/search.h"
-#include "cloth/self_collision/zones.h"
+#include "cloth/self_collision/resolve.h"
 
 /* What the cloths can hit besides their own colliders. */
 typedef struct ffx_surroundings {
@@ -16,7 +15,6 @@ typedef struct ffx_surroundings {
 /* Scratch for collisions, and the caches that last from run to run. A zeroed struct is empty. */
 typedef struct ffx_cloth_collisions {
     ffx_self_collision search;
-    ffx_zones zones;
     /* For each cloth in turn: its own colliders, then the surroundings'. */
     ffx_plane_cache *caches;
     size_t cache_count;

@@ -3,7 +3,7 @@
 #define FFX_CLOTH_COLLISION_CONTACT_RECORDS_H
 
 #include "cloth/collision/contact_math.h"
-#include "cloth/self_collision/search_math.h"
+#include "cloth/self_collision/search_records.h"
 #include "exec/device/records.h"
 #include "math/spatial_vector.h"
 
@@ -13,34 +13,6 @@ typedef struct ffx_gpu_member {
     uint32_t self_collision;
     float thickness, mean_edge, friction, layer_friction;
 } ffx_gpu_member;
-
-typedef struct ffx_gpu_patch_state {
-    ffx_box start, end;
-    ffx_box drift;  /* Bounds its vertices' displacements over the previous run. */
-    ffx_box motion; /* Bounds their displacements in this run. */
-    /* The patch's box over this run, and the enlarged box with which its pairs were found. Both are
-     * relative to the group's first vertex. */
-    ffx_box swept, paired;
-    ffx_cone cone;
-    uint32_t member;
-} ffx_gpu_patch_state;
-
-typedef struct ffx_gpu_pair {
-    uint32_t a, b; /* Patches; a <= b. */
-    uint32_t adjacent, close;
-    float gap, friction;
-    float margin;  /* Of its candidate list; 0 if it has none. */
-    float moved;   /* Bounds the relative motion from the listing to any moment of the run. */
-    ffx_box drift; /* Bounds the relative motion from the listing to the run's start. */
-    uint32_t listed_from; /* Its candidates below this index are stale. */
-    uint32_t count;       /* Of its valid candidates, which lie among those of other pairs. */
-} ffx_gpu_pair;
-
-typedef struct __attribute__((aligned(16))) ffx_gpu_candidate {
-    uint32_t vertex[4];
-    float gap, distance;
-    uint32_t pair, kind;
-} ffx_gpu_candidate;
 
 /* The device's ffx_cloth_contact. Each vertex has linked lists of its contacts. A link is
  * 4 (index + 1) + k, where the vertex is number k of the contact `index`; 0 ends a list. */
@@ -70,9 +42,6 @@ typedef struct ffx_gpu_links {
 } ffx_gpu_links;
 
 enum {
-    /* Work items in listing a pair's candidates: both patches' vertices, and one's edges. */
-    FFX_LIST_ROWS = 2 * FFX_PATCH_VERTICES + FFX_PATCH_EDGES,
-    FFX_CLUSTER_PATCHES = 32, /* Patches that share a bounding box in the search for pairs. */
     /* Copies of a body's impulse sum, so that few threads contend for each. */
     FFX_LOAD_STRIPES = 16
 };
@@ -88,16 +57,6 @@ typedef struct ffx_gpu_body {
 
     ffx_fixed impulses[FFX_LOAD_STRIPES][6];
 } ffx_gpu_body;
-
-/* An impact zone. Each vertex has a record, and a zone's sums are kept by its root, which is its
- * lowest vertex. */
-typedef struct ffx_gpu_zone {
-    uint32_t root, size;
-    uint32_t pin; /* The lowest pinned vertex, which the zone follows, or UINT32_MAX. */
-    ffx_fixed mass, momentum[3];
-    /* Per sweep, the largest push by obstacles along -x, -y, -z, x, y and z, as a float's bits. */
-    uint32_t corrections[FFX_ZONE_SWEEPS][6];
-} ffx_gpu_zone;
 
 /* How far a run has come, and how full the lists are. */
 typedef struct ffx_gpu_progress {

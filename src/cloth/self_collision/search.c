@@ -35,6 +35,7 @@ ffx_status ffx_self_collision_begin_step(ffx_self_collision *search, const ffx_c
     for (size_t m = 0; m < run->member_count; m++)
         count += run->members[m].cloth->patches.count;
     FFX_TRY(reserve(search, run->context, count));
+    FFX_TRY(ffx_zones_reserve(&search->zones, run));
     for (size_t m = 0; m < run->member_count; m++) {
         const ffx_cloth_patches *patches = &run->members[m].cloth->patches;
         for (size_t p = 0; p < patches->count; p++)
@@ -44,8 +45,14 @@ ffx_status ffx_self_collision_begin_step(ffx_self_collision *search, const ffx_c
     return FFX_OK;
 }
 
+void ffx_self_collision_forget(ffx_self_collision *search)
+{
+    search->pair_margin = 0;
+}
+
 void ffx_self_collision_free(ffx_self_collision *search)
 {
+    ffx_zones_free(&search->zones);
     ffx_free(search->patches);
     ffx_free(search->pairs);
     ffx_free(search->boxes);

@@ -11,6 +11,7 @@
 
 #include "cloth/collision/contacts.h"
 #include "cloth/self_collision/search_math.h"
+#include "cloth/self_collision/zones.h"
 #include "exec/dispatch.h"
 #include "geometry/bvh/bvh.h"
 
@@ -68,11 +69,16 @@ typedef struct ffx_self_collision {
     ffx_candidate *candidates;
     ffx_vec4 *origins;
     size_t candidate_count, origin_count, stale_count;
+
+    ffx_zones zones;
+    bool has_zones; /* In the last run. */
 } ffx_self_collision;
 
 bool ffx_self_collision_is_possible(const ffx_cloth_run *run);
 /* Takes the patches of the run's members, and forgets all pairs and candidates. */
 ffx_status ffx_self_collision_begin_step(ffx_self_collision *search, const ffx_cloth_run *run);
+/* Drops what earlier runs found, once the vertices have been moved by other means. */
+void ffx_self_collision_forget(ffx_self_collision *search);
 /* Adds a contact for each two features that fail `test` on their straight paths through the run. */
 ffx_status ffx_self_collision_find_contacts(ffx_self_collision *search, ffx_cloth_run *run,
                                             ffx_collision_test test);
