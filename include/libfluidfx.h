@@ -1121,7 +1121,7 @@ typedef enum ffx_cloth_method {
     FFX_CLOTH_XPBD = 1,   /**< One sweep of XPBD a substep: the same fabric in longer substeps. */
 } ffx_cloth_method;
 
-/** Settings of a cloth. All of them may change between steps. */
+/** Settings of a cloth. All of them but `weld` may change between steps. */
 typedef struct ffx_cloth_config {
     uint32_t size;       /**< Set by ffx_cloth_defaults(). */
     int32_t method;      /**< An #ffx_cloth_method. Default #FFX_CLOTH_XPBD. */
@@ -1165,6 +1165,18 @@ typedef struct ffx_cloth_config {
     float layer_friction;
     /** 1 (default) keeps the cloth from passing through itself. 0 does not, and is faster. */
     int32_t self_collision;
+    /**
+     * 1 (default) joins the vertices that the mesh repeats along its seams, and counts a repeated
+     * face once. 0 takes the mesh as it is. It is fixed when the cloth is made.
+     */
+    int32_t weld;
+    /** Cloth that stays slower than this, in m/s, falls asleep. 0 never does. Default 0.002. */
+    float sleep_speed;
+    /**
+     * Pins that are sent faster than this, in m/s, have jumped, and carry the cloth along instead
+     * of pulling it. 0 means that they never have. Default 20.
+     */
+    double jump_speed;
 } ffx_cloth_config;
 
 /** What the last step did, and the state that the cloth is in. */
@@ -1176,6 +1188,8 @@ typedef struct ffx_cloth_stats {
     uint32_t pins;     /**< Pinned vertices. */
     float max_strain;  /**< Of the most stretched edge or diagonal, as a fraction; at least 0. */
     float max_speed;   /**< Of the fastest vertex, in m/s. */
+    int32_t sleeping;  /**< 1 if the cloth is asleep, or else 0. */
+    uint32_t stitches; /**< Pairs of ffx_cloth_sew() that are not welded yet. */
 } ffx_cloth_stats;
 
 /** Fills `config`, whose sizeof is `size`, with the defaults. */
@@ -1208,7 +1222,7 @@ FFX_API ffx_status ffx_cloth_set_config(ffx_cloth *cloth, const ffx_cloth_config
  */
 FFX_API ffx_status ffx_cloth_pin(ffx_cloth *cloth, const uint32_t *indices, size_t count);
 
-/** Lets `count` vertices go, with the velocity of their pins. Free ones are left alone. */
+/** Lets `count` pinned or attached vertices go, with their velocity. Free ones are left alone. */
 FFX_API ffx_status ffx_cloth_unpin(ffx_cloth *cloth, const uint32_t *indices, size_t count);
 
 /** The number of pinned vertices; 0 for NULL. */
@@ -1232,6 +1246,43 @@ FFX_API ffx_status ffx_cloth_move_pins(ffx_cloth *cloth, const uint32_t *indices
  */
 FFX_API ffx_status ffx_cloth_set_pin_velocities(ffx_cloth *cloth, const uint32_t *indices,
                                                 const ffx_vec3 *velocities, size_t count);
+
+/**
+ * Makes `count` vertices follow `shape`, from where they now are in its frame as it is now posed.
+ * On a mesh each follows the nearest point of the surface, however that deforms. A shape with mass
+ * feels their pull.
+ *
+ * The shape becomes a collider if it is none yet. Pins on these vertices are removed.
+ * ffx_cloth_unpin(), ffx_cloth_pin() and ffx_cloth_remove_collider() end an attachment.
+ */
+FFX_API ffx_status ffx_cloth_attach(ffx_cloth *cloth, const uint32_t *indices, size_t count,
+                                    ffx_shape *shape);
+
+/**
+ * Keeps each vertex within `max_distances` metres of `targets`, such as its place on an animated
+ * character. A distance may be 0, or infinite for a free vertex. During the next step the targets
+ * move steadily from those of the last step to these, and then stay. Pins ignore them. `count` must
+ * be the cloth's, or 0 to remove the skin.
+ */
+FFX_API ffx_status ffx_cloth_set_skin(ffx_cloth *cloth, const ffx_vec3 *targets,
+                                      const float *max_distances, size_t count);
+
+/**
+ * Sews `count` pairs of vertices together for good; `vertex_pairs` holds 2 `count` indices. Steps
+ * draw each pair together at 1 m/s, and weld it once it has met. The seam then bends like the
+ * fabric, is flat at rest, and holds liquid. A vertex that no triangle uses is
+ * #FFX_ERROR_ARGUMENT.
+ */
+FFX_API ffx_status ffx_cloth_sew(ffx_cloth *cloth, const uint32_t *vertex_pairs, size_t count);
+
+/**
+ * Makes the whole cloth jump, as at a cut in an animation: it rotates about the origin, and then
+ * moves by `position`. Velocities, pins, their targets and the skin go with it. The quaternion is
+ * normalised, and must not be 0.
+ *
+ * In the next step the cloth's colliders are not swept, but start where they are then posed.
+ */
+FFX_API ffx_status ffx_cloth_teleport(ffx_cloth *cloth, ffx_vec3 position, ffx_quat rotation);
 
 /**
  * Puts a force in newtons on each vertex, until the next call. `count` must be the cloth's, or 0

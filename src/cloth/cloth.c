@@ -37,6 +37,9 @@ static const ffx_cloth_config default_config = {
     .friction = 0.4f,
     .layer_friction = 0.4f,
     .self_collision = 1,
+    .weld = 1,
+    .sleep_speed = 0.002f,
+    .jump_speed = 20,
 };
 
 ffx_status ffx_cloth_read_config(ffx_cloth_config *config, const ffx_cloth_config *theirs)
@@ -61,6 +64,9 @@ ffx_status ffx_cloth_read_config(ffx_cloth_config *config, const ffx_cloth_confi
     FFX_TRY(ffx_check_not_negative("friction", config->friction));
     FFX_TRY(ffx_check_enum("self_collision", config->self_collision, 2, "0 (off) or 1 (on)"));
     FFX_TRY(ffx_check_not_negative("layer_friction", config->layer_friction));
+    FFX_TRY(ffx_check_enum("weld", config->weld, 2, "0 (off) or 1 (on)"));
+    FFX_TRY(ffx_check_not_negative("sleep_speed", config->sleep_speed));
+    FFX_TRY(ffx_check_not_negative("jump_speed", config->jump_speed));
     FFX_TRY(ffx_check_range("target_substep", config->target_substep, 0, FFX_CLOTH_LONGEST_RUN));
     if (config->max_substep > 0 && config->target_substep > config->max_substep)
         return ffx_fail(FFX_ERROR_ARGUMENT,
@@ -230,6 +236,7 @@ void ffx_cloth_destroy(ffx_cloth *cloth)
     ffx_cloth_patches_free(&cloth->patches);
     ffx_cloth_topology_free(&cloth->topology);
     ffx_packed_vertices_free(&cloth->packed);
+    ffx_cloth_ties_free(&cloth->ties);
     ffx_cloth_sleep_free(&cloth->sleep);
     ffx_springs_free(&cloth->springs);
     ffx_bending_free(&cloth->bending);
@@ -267,9 +274,28 @@ ffx_status ffx_cloth_step(ffx_cloth *cloth, double dt)
 }
 
 FFX_DEFINE_STAGE_CALLS(cloth, stage_names)
-FFX_DEFINE_COLLIDER_CALLS(cloth, colliders)
 FFX_DEFINE_COLLIDER_FORCE_CALL(cloth, colliders)
 FFX_DEFINE_MOVE_BODIES_CALL(cloth, colliders, NULL)
+
+ffx_status ffx_cloth_add_collider(ffx_cloth *cloth, ffx_shape *shape)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(cloth);
+    FFX_TRY(ffx_colliders_add(cloth->handle.context, &cloth->colliders, shape));
+    ffx_cloth_wake(cloth);
+    return FFX_OK;
+}
+
+ffx_status ffx_cloth_remove_collider(ffx_cloth *cloth, const ffx_shape *shape)
+{
+    FFX_ENTER();
+    FFX_REQUIRE(cloth);
+    const uint32_t index = ffx_cloth_collider_index(cloth, shape);
+    FFX_TRY(ffx_colliders_remove(&cloth->colliders, shape));
+    ffx_cloth_detach_collider(cloth, index);
+    ffx_cloth_wake(cloth);
+    return FFX_OK;
+}
 
 ffx_status ffx_cloth_set_config(ffx_cloth *cloth, const ffx_cloth_config *config)
 {
@@ -277,8 +303,15 @@ ffx_status ffx_cloth_set_config(ffx_cloth *cloth, const ffx_cloth_config *config
     FFX_REQUIRE(cloth);
     ffx_cloth_config settings;
     FFX_TRY(ffx_cloth_read_config(&settings, config));
+    if (settings.weld != cloth->config.weld)
+        return ffx_fail(
+            FFX_ERROR_ARGUMENT,
+            "weld is %d but the cloth was made with %d; make another cloth to change it",
+            settings.weld, cloth->config.weld);
     if (!ffx_cloth_same_material(&settings, &cloth->config))
         FFX_TRY(ffx_cloth_write_access(cloth));
+    if (memcmp(&settings, &cloth->config, sizeof settings) != 0)
+        ffx_cloth_wake(cloth);
     ffx_cloth_use_config(cloth, &settings);
     return FFX_OK;
 }
@@ -323,8 +356,8 @@ ffx_status ffx_cloth_get_masses(const ffx_cloth *cloth, float *masses, size_t ca
     return FFX_OK;
 }
 
-static ffx_status check_per_vertex(const ffx_cloth *cloth, const char *name,
-                                   const ffx_vec3 *vectors, size_t count)
+ffx_status ffx_cloth_check_per_vertex(const ffx_cloth *cloth, const char *name,
+                                      const ffx_vec3 *vectors, size_t count)
 {
     FFX_REQUIRE(cloth);
     if (count != cloth->vertex_count)
@@ -336,24 +369,26 @@ static ffx_status check_per_vertex(const ffx_cloth *cloth, const char *name,
 ffx_status ffx_cloth_set_positions(ffx_cloth *cloth, const ffx_vec3 *positions, size_t count)
 {
     FFX_ENTER();
-    FFX_TRY(check_per_vertex(cloth, "positions", positions, count));
+    FFX_TRY(ffx_cloth_check_per_vertex(cloth, "positions", positions, count));
     FFX_TRY(ffx_cloth_write_access(cloth));
     for (size_t i = 0; i < count; i++) {
         cloth->position[i].xyz = positions[i];
         cloth->residual[i].xyz = v3_all(0);
     }
-    cloth->last_substep = 0;
+    cloth->last_substep = cloth->overstrain = 0;
+    ffx_cloth_wake(cloth);
     return FFX_OK;
 }
 
 ffx_status ffx_cloth_set_velocities(ffx_cloth *cloth, const ffx_vec3 *velocities, size_t count)
 {
     FFX_ENTER();
-    FFX_TRY(check_per_vertex(cloth, "velocities", velocities, count));
+    FFX_TRY(ffx_cloth_check_per_vertex(cloth, "velocities", velocities, count));
     FFX_TRY(ffx_cloth_write_access(cloth));
     for (size_t i = 0; i < count; i++)
         if (cloth->position[i].w > 0)
             cloth->velocity[i].xyz = velocities[i];
+    ffx_cloth_wake(cloth);
     return FFX_OK;
 }
 
@@ -362,13 +397,14 @@ ffx_status ffx_cloth_set_forces(ffx_cloth *cloth, const ffx_vec3 *forces, size_t
     FFX_ENTER();
     FFX_REQUIRE(cloth);
     if (count > 0) {
-        FFX_TRY(check_per_vertex(cloth, "forces", forces, count));
+        FFX_TRY(ffx_cloth_check_per_vertex(cloth, "forces", forces, count));
         memcpy(cloth->applied_force, forces, count * sizeof *forces);
     } else {
         memset(cloth->applied_force, 0, cloth->vertex_count * sizeof *forces);
     }
     cloth->has_applied_force = count > 0;
     cloth->changes.forces = true;
+    ffx_cloth_wake(cloth);
     return FFX_OK;
 }
 
@@ -443,6 +479,8 @@ ffx_status ffx_cloth_get_stats(const ffx_cloth *cloth, ffx_cloth_stats *stats, s
         .pins = (uint32_t)cloth->pin_count,
         .max_strain = cloth->max_strain,
         .max_speed = cloth->max_speed,
+        .sleeping = cloth->sleep.asleep,
+        .stitches = (uint32_t)cloth->ties.stitch_count,
     };
     if (!cloth->residency.valid_on_device) {
         const ffx_context *context = cloth->handle.context;

@@ -44,7 +44,7 @@ typedef struct ffx_pin_target {
 typedef struct ffx_cloth_mark {
     double advanced;
     uint32_t substeps;
-    float last_substep;
+    float last_substep, overstrain;
     bool pins_move;
     double pin_impulse[3];
 } ffx_cloth_mark;
@@ -90,6 +90,9 @@ struct ffx_cloth {
     float strain_limit;
     double stable_substep; /* Seconds. */
     float last_substep;    /* Seconds; 0 if the springs' warm start is not to be used. */
+    /* The greatest strain beyond the limit in the last run, which shortens the next one's
+     * substeps. */
+    float overstrain;
 
     /* Pins and forces. */
     bool *pinned;
@@ -143,6 +146,14 @@ bool ffx_cloth_same_material(const ffx_cloth_config *a, const ffx_cloth_config *
 void ffx_cloth_apply_material(ffx_cloth *cloth);
 /* Adopts a checked config. A change of material needs write access. */
 void ffx_cloth_use_config(ffx_cloth *cloth, const ffx_cloth_config *config);
+
+/* Check a caller's arrays: `count` indices of vertices, and one vector for each vertex. */
+ffx_status ffx_cloth_check_indices(const ffx_cloth *cloth, const char *name,
+                                   const uint32_t *indices, size_t count);
+ffx_status ffx_cloth_check_per_vertex(const ffx_cloth *cloth, const char *name,
+                                      const ffx_vec3 *vectors, size_t count);
+/* Pins a vertex and stops it, or lets it go. It needs write access. */
+void ffx_cloth_set_pinned(ffx_cloth *cloth, uint32_t vertex, bool pinned);
 
 /* Zeroes the stats and the impulse on the pins. */
 void ffx_cloth_reset_stats(ffx_cloth *cloth);

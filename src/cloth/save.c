@@ -260,6 +260,7 @@ static void apply(void *handle, void *opaque)
     ffx_cloth *cloth = handle;
     draft *next = opaque;
     const size_t count = cloth->vertex_count;
+    ffx_cloth_wake(cloth);
     ffx_cloth_use_config(cloth, &next->config);
     ffx_colliders_apply(&cloth->colliders, &next->colliders);
     cloth->substeps = next->substeps;

@@ -49,26 +49,49 @@ static ffx_status find_edges(ffx_context *context, ffx_cloth_topology *topology,
     return FFX_OK;
 }
 
+static ffx_status measure_edges(ffx_context *context, ffx_cloth_topology *topology)
+{
+    uint32_t *sides = NULL;
+    FFX_TRY(FFX_RESERVE(context, topology->rest_length, topology->edge_count));
+    FFX_TRY(FFX_RESERVE(context, sides, topology->edge_count));
+    for (size_t side = 0; side < 3 * topology->triangle_count; side++) {
+        const uint32_t edge = topology->edge_of_side[side];
+        if (edge == FFX_NO_EDGE)
+            continue;
+        const ffx_vec3 *corners = topology->rest_facets[side / 3].corners;
+        const float length = v3_distance(corners[side % 3], corners[(side + 1) % 3]);
+        float *mean = &topology->rest_length[edge];
+        *mean += (length - *mean) / (float)++sides[edge];
+    }
+    ffx_free(sides);
+    return FFX_OK;
+}
+
 ffx_status ffx_cloth_topology_build(ffx_context *context, ffx_cloth_topology *topology,
                                     const ffx_mesh *mesh)
 {
     const size_t count = topology->triangle_count = mesh->triangle_count;
     FFX_TRY(FFX_RESERVE(context, topology->triangles, count));
+    FFX_TRY(FFX_RESERVE(context, topology->rest_facets, count));
     FFX_TRY(FFX_RESERVE(context, topology->rest_area, count));
     FFX_TRY(FFX_RESERVE(context, topology->edges, 3 * count));
     FFX_TRY(FFX_RESERVE(context, topology->edge_of_side, 3 * count));
     for (size_t t = 0; t < count; t++) {
         const ffx_triangle triangle = topology->triangles[t] = mesh->triangles[t];
+        topology->rest_facets[t] = ffx_facet_of(mesh->vertices, triangle);
         topology->rest_area[t] = ffx_spanned_area(
             mesh->vertices[triangle.a], mesh->vertices[triangle.b], mesh->vertices[triangle.c]);
     }
     FFX_TRY(sort_corners(context, topology, mesh->vertex_count));
-    return find_edges(context, topology, mesh->vertex_count);
+    FFX_TRY(find_edges(context, topology, mesh->vertex_count));
+    return measure_edges(context, topology);
 }
 
 void ffx_cloth_topology_free(ffx_cloth_topology *topology)
 {
     ffx_free(topology->triangles);
+    ffx_free(topology->rest_facets);
+    ffx_free(topology->rest_length);
     ffx_free(topology->rest_area);
     ffx_free(topology->edges);
     ffx_free(topology->edge_of_side);

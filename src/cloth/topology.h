@@ -4,7 +4,7 @@
 
 #include "exec/sort.h"
 #include "geometry/mesh.h"
-#include "math/vec.h"
+#include "math/facet.h"
 
 typedef struct ffx_cloth_edge {
     uint32_t a, b; /* a < b */
@@ -15,6 +15,9 @@ typedef struct ffx_cloth_topology {
     ffx_triangle *triangles; /* As the mesh had them, degenerate ones included. */
     ffx_cloth_edge *edges;   /* Each edge once. A checkpoint depends on their order. */
     size_t triangle_count, edge_count;
+    /* Each triangle at rest, in its own panel. A sewn cloth has no rest shape as a whole. */
+    ffx_facet *rest_facets;
+    float *rest_length;     /* Per edge, in metres: the mean of its triangles' sides. */
     float *rest_area;       /* Per triangle, in m^2. */
     uint32_t *edge_of_side; /* Per corner; FFX_NO_EDGE if both ends are one vertex. */
     ffx_sort corners;       /* The corners at each vertex. */
@@ -33,6 +36,18 @@ static inline uint32_t ffx_corner_vertex(const ffx_triangle *triangles, size_t c
 static inline float ffx_spanned_area(ffx_vec3 a, ffx_vec3 b, ffx_vec3 c)
 {
     return 0.5f * v3_length(v3_cross(v3_sub(b, a), v3_sub(c, a)));
+}
+
+/* Whether two sides of one edge lie together at rest. If not, the edge is a sewn seam. */
+static inline bool ffx_sides_are_joined_at_rest(const ffx_cloth_topology *topology, size_t first,
+                                                size_t second)
+{
+    const bool opposed = ffx_corner_vertex(topology->triangles, first, 0) !=
+                         ffx_corner_vertex(topology->triangles, second, 0);
+    const ffx_vec3 *a = topology->rest_facets[first / 3].corners;
+    const ffx_vec3 *b = topology->rest_facets[second / 3].corners;
+    return v3_equals(a[first % 3], b[(second + opposed) % 3]) &&
+           v3_equals(a[(first + 1) % 3], b[(second + !opposed) % 3]);
 }
 
 /* A grid's cell at rest: its side `u` along a row, and `v` along a column. */

@@ -5,16 +5,17 @@
 
 #define SHORTEST_PIN_MOVE 1e-9 /* Seconds. It keeps the velocity finite. */
 
-static ffx_status check_indices(const ffx_cloth *cloth, const uint32_t *indices, size_t count)
+ffx_status ffx_cloth_check_indices(const ffx_cloth *cloth, const char *name,
+                                   const uint32_t *indices, size_t count)
 {
     FFX_REQUIRE(cloth);
     FFX_TRY(ffx_check_range("count", (double)count, 0, UINT32_MAX));
-    if (count > 0)
-        FFX_REQUIRE(indices);
+    if (count > 0 && !indices)
+        return ffx_fail(FFX_ERROR_ARGUMENT, "%s is NULL", name);
     for (size_t k = 0; k < count; k++)
         if (indices[k] >= cloth->vertex_count)
             return ffx_fail(FFX_ERROR_ARGUMENT,
-                            "indices[%zu] is %u but must be below the vertex count, %zu", k,
+                            "%s[%zu] is %u but must be below the vertex count, %zu", name, k,
                             indices[k], cloth->vertex_count);
     return FFX_OK;
 }
@@ -22,7 +23,7 @@ static ffx_status check_indices(const ffx_cloth *cloth, const uint32_t *indices,
 static ffx_status check_pins(const ffx_cloth *cloth, const uint32_t *indices, const char *name,
                              const ffx_vec3 *vectors, size_t count)
 {
-    FFX_TRY(check_indices(cloth, indices, count));
+    FFX_TRY(ffx_cloth_check_indices(cloth, "indices", indices, count));
     for (size_t k = 0; k < count; k++)
         if (!cloth->pinned[indices[k]])
             return ffx_fail(FFX_ERROR_ARGUMENT,
@@ -30,7 +31,7 @@ static ffx_status check_pins(const ffx_cloth *cloth, const uint32_t *indices, co
     return ffx_check_vec3_array(name, vectors, count);
 }
 
-static void set_pinned(ffx_cloth *cloth, uint32_t vertex, bool pinned)
+void ffx_cloth_set_pinned(ffx_cloth *cloth, uint32_t vertex, bool pinned)
 {
     if (pinned || cloth->mass[vertex] == 0)
         cloth->velocity[vertex].xyz = v3_all(0);
@@ -65,6 +66,7 @@ static void set_pin_target(ffx_cloth *cloth, size_t vertex, ffx_vec3 target, dou
         (ffx_pin_target){.target = target, .fresh = true, .time_left = seconds};
     ffx_cloth_update_pin_velocity(cloth, vertex, 0);
     cloth->pins_move = true;
+    ffx_cloth_wake(cloth);
 }
 
 void ffx_cloth_update_pin_velocities(ffx_cloth *cloth, double duration)
@@ -96,24 +98,27 @@ void ffx_cloth_advance_pin_targets(ffx_cloth *cloth, double duration)
     }
 }
 
+static ffx_status set_pins(ffx_cloth *cloth, const uint32_t *indices, size_t count, bool pinned)
+{
+    FFX_TRY(ffx_cloth_check_indices(cloth, "indices", indices, count));
+    FFX_TRY(ffx_cloth_write_access(cloth));
+    for (size_t k = 0; k < count; k++)
+        ffx_cloth_set_pinned(cloth, indices[k], pinned);
+    ffx_cloth_detach_vertices(cloth, indices, count);
+    ffx_cloth_wake(cloth);
+    return FFX_OK;
+}
+
 ffx_status ffx_cloth_pin(ffx_cloth *cloth, const uint32_t *indices, size_t count)
 {
     FFX_ENTER();
-    FFX_TRY(check_indices(cloth, indices, count));
-    FFX_TRY(ffx_cloth_write_access(cloth));
-    for (size_t k = 0; k < count; k++)
-        set_pinned(cloth, indices[k], true);
-    return FFX_OK;
+    return set_pins(cloth, indices, count, true);
 }
 
 ffx_status ffx_cloth_unpin(ffx_cloth *cloth, const uint32_t *indices, size_t count)
 {
     FFX_ENTER();
-    FFX_TRY(check_indices(cloth, indices, count));
-    FFX_TRY(ffx_cloth_write_access(cloth));
-    for (size_t k = 0; k < count; k++)
-        set_pinned(cloth, indices[k], false);
-    return FFX_OK;
+    return set_pins(cloth, indices, count, false);
 }
 
 size_t ffx_cloth_pin_count(const ffx_cloth *cloth)

@@ -7,7 +7,7 @@
 #include "exec/device/records.h"
 
 /* Each vertex stays within w metres of xyz, which goes steadily from `from` to `to` in a step. w is
- * infinite for a free vertex. Both arrays have one more record, which is free. */
+ * infinite for a free vertex. Both arrays have the same w, and one more record, which is free. */
 typedef struct ffx_skin {
     ffx_vec4 *from, *to; /* NULL without a skin. */
 } ffx_skin;
@@ -27,5 +27,22 @@ typedef struct ffx_cloth_ties {
     ffx_stitch *stitches;
     size_t attachment_count, stitch_count;
 } ffx_cloth_ties;
+
+void ffx_cloth_ties_free(ffx_cloth_ties *ties);
+/* After a step that advanced: the skin's targets have arrived. */
+void ffx_cloth_ties_end_step(ffx_cloth *cloth);
+
+/* The index of `shape` among the cloth's colliders, or their count if it is none of them. */
+uint32_t ffx_cloth_collider_index(const ffx_cloth *cloth, const ffx_shape *shape);
+/* End the attachments of these vertices, and those to a collider that has left the list. */
+void ffx_cloth_detach_vertices(ffx_cloth *cloth, const uint32_t *indices, size_t count);
+void ffx_cloth_detach_collider(ffx_cloth *cloth, uint32_t collider);
+
+/* Rotates the cloth about the origin and then translates it, with its velocities, its pins and
+ * where its skin is. Where pins and skin are bound for moves too if `with_targets`, and otherwise
+ * stays. It needs write access, and leaves the colliders alone. */
+void ffx_cloth_move_rigidly(ffx_cloth *cloth, const ffx_pose *motion, bool with_targets);
+/* Makes the cloth's colliders start their next step where they are then posed, without a sweep. */
+void ffx_cloth_forget_collider_poses(ffx_cloth *cloth);
 
 #endif

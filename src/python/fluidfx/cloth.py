@@ -8,14 +8,27 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._errors import ArgumentError
-from ._fields import DOUBLE, FLOAT, UINT32, Choice, Double, Field, Flag, Float, StepStats, Triple
+from ._fields import (
+    DOUBLE,
+    FLAG,
+    FLOAT,
+    UINT32,
+    Choice,
+    Double,
+    Field,
+    Flag,
+    Float,
+    StepStats,
+    Triple,
+)
 from ._handle import argument, or_default
-from ._native import POINTER, SIZE, Floats, Vec3, Vector
+from ._native import POINTER, SIZE, Floats, Quat, Vec3, Vector
 from ._points import Points
 from ._solver import Solver
 from .context import Context
 from .mesh import Mesh
 from .particles import Particles
+from .shape import Shape
 
 _Method = Literal["forces", "xpbd"]
 
@@ -31,6 +44,10 @@ _move_pins = _native.fallible(
 _set_pin_velocities = _native.fallible(
     "ffx_cloth_set_pin_velocities", POINTER, POINTER, POINTER, SIZE
 )
+_attach = _native.fallible("ffx_cloth_attach", POINTER, POINTER, SIZE, POINTER)
+_set_skin = _native.fallible("ffx_cloth_set_skin", POINTER, POINTER, POINTER, SIZE)
+_sew = _native.fallible("ffx_cloth_sew", POINTER, POINTER, SIZE)
+_teleport = _native.fallible("ffx_cloth_teleport", POINTER, Vec3, Quat)
 _set_forces = _native.fallible("ffx_cloth_set_forces", POINTER, POINTER, SIZE)
 _get_forces = _native.fallible("ffx_cloth_get_forces", POINTER, POINTER, SIZE)
 _get_pin_force = _native.fallible("ffx_cloth_get_pin_force", POINTER, POINTER)
@@ -49,6 +66,19 @@ def _one_each(name: str, values: ArrayLike, count: int) -> Floats:
     return vectors
 
 
+def _distances(values: ArrayLike | None, count: int) -> Floats:
+    if values is None:
+        raise ArgumentError("max_distances is missing; give one number, or one for each vertex")
+    distances = _native.floats("max_distances", values)
+    if distances.size == 1:
+        return np.full(count, distances.item(), np.float32)
+    if distances.shape != (count,):
+        raise ArgumentError(
+            f"max_distances has the shape {distances.shape} but must be one number, or ({count},)"
+        )
+    return distances
+
+
 class ClothStats(StepStats, prefix="ffx_cloth"):
     """What the last step did, and the state that the cloth is in."""
 
@@ -58,6 +88,8 @@ class ClothStats(StepStats, prefix="ffx_cloth"):
     pins = Field(UINT32, "Pinned vertices.")
     max_strain = Field(FLOAT, "Of the most stretched edge or diagonal, as a share.")
     max_speed = Field(FLOAT, "Of the fastest vertex, in m/s.")
+    sleeping = Field(FLAG, "Whether the cloth is asleep.")
+    stitches = Field(UINT32, "Sewn pairs of vertices that are not welded yet.")
 
 
 class Cloth(Points, Solver, prefix="ffx_cloth"):
@@ -90,6 +122,9 @@ class Cloth(Points, Solver, prefix="ffx_cloth"):
     friction: Float = Float("Coulomb's coefficient on shapes and walls.")
     layer_friction: Float = Float("The same between layers of cloth.")
     self_collision: Flag = Flag("Keeps the cloth from passing through itself.")
+    weld: Flag = Flag("Joins repeated vertices, and counts repeated faces once. It is fixed.")
+    sleep_speed: Float = Float("Cloth that stays slower, in m/s, falls asleep. 0 never does.")
+    jump_speed: Double = Double("Pins that are sent faster, in m/s, carry the cloth. 0 never do.")
 
     if TYPE_CHECKING:
         _mesh: Mesh = argument(alias="mesh", kw_only=False)
@@ -116,7 +151,7 @@ class Cloth(Points, Solver, prefix="ffx_cloth"):
         _pin(self, array.ctypes, array.size)
 
     def unpin(self, indices: ArrayLike) -> None:
-        """Let these vertices go, with the velocity of their pins."""
+        """Let these pinned or attached vertices go, with their velocity."""
         array = _native.integers("indices", indices, np.uint32)
         _unpin(self, array.ctypes, array.size)
 
@@ -137,6 +172,45 @@ class Cloth(Points, Solver, prefix="ffx_cloth"):
         array = _native.integers("indices", indices, np.uint32)
         vectors = _one_each("velocities", velocities, array.size)
         _set_pin_velocities(self, array.ctypes, vectors.ctypes, array.size)
+
+    def attach(self, indices: ArrayLike, shape: Shape) -> None:
+        """Make these vertices follow `shape` from where they are, and make it a collider.
+
+        On a mesh each follows the nearest point of the surface. `unpin` lets them go.
+        """
+        array = _native.integers("indices", indices, np.uint32)
+        _attach(self, array.ctypes, array.size, Shape._checked("shape", shape))
+
+    def set_skin(self, targets: ArrayLike | None, max_distances: ArrayLike | None = None) -> None:
+        """Keep each vertex within so many metres of its target. None removes the skin.
+
+        `max_distances` is one number, or one for each vertex, and infinite for a free one. The
+        targets move steadily from the last step's to these during the next step.
+        """
+        if targets is None:
+            _set_skin(self, None, None, 0)
+            return
+        points = _native.vectors("targets", targets)
+        if len(points) != len(self):
+            raise ArgumentError(
+                f"targets has {len(points)} rows but must have one for each vertex, {len(self)}"
+            )
+        distances = _distances(max_distances, len(points))
+        _set_skin(self, points.ctypes, distances.ctypes, len(points))
+
+    def sew(self, vertex_pairs: ArrayLike) -> None:
+        """Draw each of these (n, 2) pairs together in the next steps, and then weld it for good."""
+        array = _native.integers("vertex_pairs", vertex_pairs, np.uint32)
+        if array.size > 0 and (array.ndim != 2 or array.shape[1] != 2):
+            raise ArgumentError(f"vertex_pairs has the shape {array.shape} but must be (n, 2)")
+        _sew(self, array.ctypes, array.size // 2)
+
+    def teleport(self, position: ArrayLike, rotation: ArrayLike = (0, 0, 0, 1)) -> None:
+        """Rotate the whole cloth about the origin, and then move it by `position`, in one jump.
+
+        `rotation` is a quaternion (x, y, z, w). Velocities, pins and the skin go along.
+        """
+        _teleport(self, _native.vec3("position", position), _native.quat("rotation", rotation))
 
     @property
     def forces(self) -> Floats:
