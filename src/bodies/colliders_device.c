@@ -95,6 +95,7 @@ static size_t pack_mesh_query(packer *to, ffx_mesh_query mesh_query, bool deform
     const staging_copy staged = {&mesh_query, reserve_bytes(to, sizeof mesh_query)};
     const int *size = mesh_query.grid.size;
     pack_oriented_mesh(to, staged, &mesh_query.oriented);
+    mesh_query.bvh8 = NULL;
     PACK(to, staged, mesh_query.grid.cells, deformed ? 0 : (size_t)size[0] * size[1] * size[2]);
     PACK(to, staged, mesh_query.previous_facets, deformed ? mesh_query.oriented.count : 0);
     PACK(to, staged, mesh_query.velocities, deformed ? mesh_query.oriented.count : 0);

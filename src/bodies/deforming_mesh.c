@@ -2,6 +2,7 @@
 #include "bodies/deforming_mesh.h"
 
 #include "core/memory.h"
+#include "geometry/bvh/bvh8.h"
 
 #include <string.h>
 
@@ -19,6 +20,7 @@ static ffx_status allocate(ffx_context *context, ffx_deforming_mesh *deforming_m
     FFX_TRY(FFX_RESERVE(context, deforming_mesh->window_facets, shape_mesh->triangle_count));
     FFX_TRY(FFX_RESERVE(context, mesh_query->velocities, shape_mesh->triangle_count));
     FFX_TRY(ffx_shape_mesh_build_query(shape, true, mesh_query));
+    FFX_TRY(ffx_bvh8_reserve_move(mesh_query->bvh8));
     memcpy(deforming_mesh->start, shape_mesh->rest_vertices,
            shape_mesh->vertex_count * sizeof *deforming_mesh->start);
     return FFX_OK;
@@ -57,6 +59,8 @@ static void plan(ffx_deforming_mesh *deforming_mesh, const ffx_shape_mesh *shape
             deforming_mesh->speed = max_f(v3_length(displacement) * rate, deforming_mesh->speed);
         }
     }
+    ffx_bvh8_fit(mesh_query->bvh8, mesh_query->oriented.facets);
+    ffx_bvh8_move_to(mesh_query->bvh8, shape_mesh->mesh_query.bvh8);
     deforming_mesh->placed = 0;
     deforming_mesh->window_start = deforming_mesh->window_end = -1;
     deforming_mesh->window_length =
@@ -137,6 +141,7 @@ void ffx_deforming_mesh_place(ffx_deforming_mesh *deforming_mesh, const ffx_shap
     const double before = deforming_mesh->placed;
     deforming_mesh->placements++;
     deforming_mesh->placed = fraction;
+    mesh_query->bvh8->fraction = (float)fmin(fraction, 1);
     FFX_SWAP(mesh_query->previous_facets, mesh_query->oriented.facets);
     place_facets(deforming_mesh, &shape->mesh, fraction, mesh_query->oriented.facets);
     if (!(fraction >= deforming_mesh->window_start && fraction <= deforming_mesh->window_end))

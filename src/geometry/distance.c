@@ -175,6 +175,18 @@ float ffx_posed_distance(GLOBAL const ffx_posed_shape *posed, ffx_vec3 point, ff
     return ffx_posed_distance_within(posed, point, FAR_AWAY, normal);
 }
 
+ffx_nearest_surface ffx_posed_closest(GLOBAL const ffx_posed_shape *posed, ffx_vec3 local_point,
+                                      float reach, uint32_t hint)
+{
+    if (posed->mesh_query)
+        return ffx_mesh_query_closest(ffx_posed_mesh_query(posed), local_point, reach, hint);
+    GLOBAL const ffx_shape_geometry *geometry = ffx_posed_geometry(posed);
+    const signed_distance found =
+        distance_to_geometry(geometry, v3_sub(local_point, geometry->center), true);
+    return (ffx_nearest_surface){.distance = found.distance,
+                                 .normal = found.distance < reach ? found.normal : v3_all(0)};
+}
+
 bool ffx_posed_contains(GLOBAL const ffx_posed_shape *posed, ffx_vec3 point)
 {
     if (!posed->mesh_query)

@@ -87,6 +87,22 @@ FFX_QUERY float ffx_posed_distance(GLOBAL const ffx_posed_shape *posed, ffx_vec3
 FFX_QUERY float ffx_posed_distance_within(GLOBAL const ffx_posed_shape *posed, ffx_vec3 point,
                                           float reach, ffx_vec3 *normal);
 
+/* The point of a surface that is closest to a query point, in the shape's local frame. */
+typedef struct ffx_nearest_surface {
+    float distance;    /* Signed. If it is no less than the reach, it is only a lower bound. */
+    ffx_vec3 normal;   /* Outward and unit, or zero if the surface is out of reach. */
+    ffx_vec3 velocity; /* Of the deformation alone, in m/s. Zero if it is out of reach. */
+    uint32_t hint;     /* For the next query nearby. */
+} ffx_nearest_surface;
+
+/* Distance, normal and velocity in one search, for a 3D scene and a point in the shape's local
+ * frame. `hint` is 0, or that of an earlier query nearby. Any hint gives the same bits.
+ *
+ * A point in front of the nearest facets of a deformed mesh counts as outside, even where the mesh
+ * overlaps itself and those facets are buried. */
+FFX_QUERY ffx_nearest_surface ffx_posed_closest(GLOBAL const ffx_posed_shape *posed,
+                                                ffx_vec3 local_point, float reach, uint32_t hint);
+
 /* Whether ffx_posed_distance is negative. For a deformed mesh this test is much faster. */
 FFX_QUERY bool ffx_posed_contains(GLOBAL const ffx_posed_shape *posed, ffx_vec3 point);
 

@@ -3,9 +3,14 @@
 
 #include "math/box.h"
 
-#define EXACT_WITHIN 0.05f /* Distances below this many metres are exact. */
-#define USEFUL_BOUND 0.8f  /* Farther off, a lower bound of this share of the distance will do. */
-#define SHORT_REACH 0.5f   /* In coarse cells. Up to this reach the BVH alone is faster. */
+#ifndef FFX_ON_DEVICE
+#include "geometry/bvh/bvh8.h"
+#endif
+
+#define EXACT_WITHIN 0.05f  /* Distances below this many metres are exact. */
+#define USEFUL_BOUND 0.8f   /* Farther off, a lower bound of this share of the distance will do. */
+#define OFF_THE_FACET 1e-4f /* Metres. An offset this long has a direction. */
+#define SHORT_REACH 0.5f    /* In coarse cells. Up to this reach the BVH alone is faster. */
 
 ffx_vec3 ffx_mesh_query_section_point(GLOBAL const ffx_mesh_query *mesh_query, ffx_vec3 point,
                                       const ffx_vec3 *section)
@@ -111,4 +116,80 @@ ffx_vec3 ffx_mesh_query_velocity(GLOBAL const ffx_mesh_query *mesh_query, ffx_ve
     float weights[3];
     ffx_facet_weights(&facet, v3_sub(point, nearest.offset), weights);
     return ffx_facet_blend(&velocities, weights);
+}
+
+typedef struct nearest_facet {
+    ffx_nearest nearest;
+    float weights[3]; /* Of the closest point. */
+    bool in_front;    /* If false, the point may be on either side. */
+    uint32_t hint;
+} nearest_facet;
+
+#ifdef FFX_ON_DEVICE
+
+/* The device walks the binary tree, and knows a point's side only over a facet's interior. */
+static nearest_facet find_nearest_facet(GLOBAL const ffx_mesh_query *mesh_query, ffx_vec3 point,
+                                        float reach, uint32_t hint)
+{
+    (void)hint;
+    GLOBAL const ffx_oriented_mesh *oriented = &mesh_query->oriented;
+    nearest_facet found = {ffx_bvh_nearest_within(
+        &oriented->bvh, ffx_oriented_mesh_facets(oriented), point, NULL, reach)};
+    if (found.nearest.item == FFX_BVH_NONE)
+        return found;
+    const ffx_facet facet = ffx_oriented_mesh_facets(oriented)[found.nearest.item];
+    ffx_facet_weights(&facet, v3_sub(point, found.nearest.offset), found.weights);
+    found.in_front = min_f(min_f(found.weights[0], found.weights[1]), found.weights[2]) > 0.01f &&
+                     v3_dot(ffx_facet_area(&facet), found.nearest.offset) > 0;
+    return found;
+}
+
+#else
+
+static inline nearest_facet find_nearest_facet(const ffx_mesh_query *mesh_query, ffx_vec3 point,
+                                               float reach, uint32_t hint)
+{
+    const ffx_bvh8 *tree = mesh_query->bvh8;
+    const ffx_bvh8_nearest best =
+        FFX_DISPATCH(tree->context, ffx_bvh8_search)(tree, point, reach, hint - 1);
+    nearest_facet found = {{best.item, v3_all(0)},
+                           {1 - best.u - best.v, best.u, best.v},
+                           best.in_front,
+                           best.leaf + 1};
+    if (best.item != FFX_BVH_NONE)
+        found.nearest.offset = ffx_facet_offset(&mesh_query->oriented.facets[best.item], point);
+    return found;
+}
+
+#endif
+
+/* A point in front of all the facets that share its closest point is in front of their
+ * pseudonormal, and so outside (Baerentzen and Aanaes 2005, "Signed distance computation using the
+ * angle weighted pseudonormal"). Only other points need the inside test's ray. */
+ffx_nearest_surface ffx_mesh_query_closest(GLOBAL const ffx_mesh_query *mesh_query, ffx_vec3 point,
+                                           float reach, uint32_t hint)
+{
+    const float to_bounds2 = ffx_box_distance_squared(ffx_mesh_query_bounds(mesh_query), point);
+    const bool may_be_inside = !mesh_query->shell && to_bounds2 == 0;
+    if (!may_be_inside && !(to_bounds2 < reach * reach))
+        return (ffx_nearest_surface){.distance = max_f(sqrtf(to_bounds2), reach)};
+    const nearest_facet found =
+        find_nearest_facet(mesh_query, point, may_be_inside ? INFINITY : reach, hint);
+    if (found.nearest.item == FFX_BVH_NONE)
+        return (ffx_nearest_surface){.distance = reach};
+
+    const bool inside = may_be_inside && !(found.in_front && mesh_query->oriented.closed) &&
+                        ffx_oriented_mesh_contains(&mesh_query->oriented, point);
+    const float length = v3_length(found.nearest.offset);
+    ffx_nearest_surface closest = {.distance = inside ? -length : length, .hint = found.hint};
+    if (!(closest.distance < reach))
+        return closest;
+    closest.normal = length > OFF_THE_FACET
+                         ? v3_scale(found.nearest.offset, 1 / closest.distance)
+                         : outward_normal(mesh_query, found.nearest, NULL, inside);
+    if (mesh_query->velocities) {
+        const ffx_facet corners = FFX_DEREF(ffx_facet, mesh_query->velocities)[found.nearest.item];
+        closest.velocity = ffx_facet_blend(&corners, found.weights);
+    }
+    return closest;
 }

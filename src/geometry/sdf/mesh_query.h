@@ -4,6 +4,7 @@
 #ifndef FFX_GEOMETRY_SDF_MESH_QUERY_H
 #define FFX_GEOMETRY_SDF_MESH_QUERY_H
 
+#include "geometry/posed_shape.h"
 #include "geometry/sdf/oriented_mesh.h"
 
 /* The facet that is nearest to the centre of a cell, and its distance from there. */
@@ -24,6 +25,7 @@ typedef struct ffx_mesh_query {
     ffx_oriented_mesh oriented;
     int32_t shell;
     ffx_coarse_grid grid;
+    FFX_POINTER(struct ffx_bvh8) bvh8; /* For ffx_mesh_query_closest, and only on the host. */
     /* Only while the mesh deforms: its facets at the start of the substep, and their corners'
      * velocities. Otherwise NULL. */
     FFX_POINTER(ffx_facet) previous_facets;
@@ -58,6 +60,10 @@ FFX_QUERY float ffx_mesh_query_distance(GLOBAL const ffx_mesh_query *mesh_query,
 /* The velocity of deformation at the closest point. The mesh must have `velocities`. */
 FFX_QUERY ffx_vec3 ffx_mesh_query_velocity(GLOBAL const ffx_mesh_query *mesh_query, ffx_vec3 point,
                                            const ffx_vec3 *section);
+
+/* ffx_posed_closest for the mesh. */
+FFX_QUERY ffx_nearest_surface ffx_mesh_query_closest(GLOBAL const ffx_mesh_query *mesh_query,
+                                                     ffx_vec3 point, float reach, uint32_t hint);
 
 #ifndef FFX_ON_DEVICE
 

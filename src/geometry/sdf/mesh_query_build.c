@@ -3,6 +3,7 @@
 
 #include "core/memory.h"
 #include "exec/parallel.h"
+#include "geometry/bvh/bvh8.h"
 #include "math/box.h"
 
 enum {
@@ -25,7 +26,10 @@ ffx_status ffx_mesh_query_build(ffx_context *context, ffx_mesh_query *mesh_query
     FFX_TRY(FFX_RESERVE(context, oriented->facets, count));
     oriented->count = count;
     place_facets(oriented, vertices, triangles);
-    return ffx_bvh_build_facets(context, &oriented->bvh, oriented->facets, count);
+    FFX_TRY(ffx_bvh_build_facets(context, &oriented->bvh, oriented->facets, count));
+    FFX_TRY(ffx_bvh8_create(context, &oriented->bvh, &mesh_query->bvh8));
+    ffx_bvh8_fit(mesh_query->bvh8, oriented->facets);
+    return FFX_OK;
 }
 
 static void find_nearest_facets(const void *job, ffx_range cells)
@@ -63,6 +67,7 @@ void ffx_mesh_query_move(ffx_mesh_query *mesh_query, const ffx_vec3 *vertices,
     place_facets(&mesh_query->oriented, vertices, triangles);
     ffx_bvh_refit_facets(&mesh_query->oriented.bvh, mesh_query->oriented.facets,
                          mesh_query->oriented.facets);
+    ffx_bvh8_fit(mesh_query->bvh8, mesh_query->oriented.facets);
     ffx_free(mesh_query->grid.cells);
     mesh_query->grid.cells = NULL;
 }
@@ -71,6 +76,7 @@ void ffx_mesh_query_free(ffx_mesh_query *mesh_query)
 {
     ffx_oriented_mesh_free(&mesh_query->oriented);
     ffx_free(mesh_query->grid.cells);
+    ffx_bvh8_destroy(mesh_query->bvh8);
     ffx_free(mesh_query->previous_facets);
     ffx_free(mesh_query->velocities);
     *mesh_query = (ffx_mesh_query){0};
