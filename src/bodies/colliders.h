@@ -49,6 +49,7 @@ typedef struct ffx_substep_sweep {
      * the reverse. */
     ffx_vec3 inner_spin, outer_spin;
     ffx_vec3 arm;   /* A body's offset from position to centre of mass, at `free_pose`. */
+    ffx_vec3 drift; /* The velocity of a body's correction, in m/s; 0 without mass. */
     float angle;    /* An upper bound on its rotation, in radians. */
     ffx_box bounds; /* Contains the shape throughout the move. */
     int32_t moved;  /* Whether it moved, rotated or deformed. */
@@ -201,6 +202,16 @@ static inline ffx_spatial ffx_collider_response(GLOBAL const ffx_collider *colli
     return change;
 }
 
+/* The velocity that a body has gained since its last_sweep was planned, about its position. */
+static inline ffx_spatial32 ffx_collider_velocity_gain(GLOBAL const ffx_collider *collider)
+{
+    const ffx_vec3 spin = collider->last_sweep.before.angular;
+    const ffx_vec3 turned = v3_sub(collider->last_sweep.arm, collider->mass_properties.arm);
+    const ffx_vec3 swept = v3_add(collider->last_sweep.before.linear, v3_cross(spin, turned));
+    return (ffx_spatial32){v3_sub(collider->posed.linear, swept),
+                           v3_sub(collider->posed.angular, spin)};
+}
+
 /* An impulse that acts at `point`, with its moment about the shape's position. */
 static inline ffx_spatial ffx_impulse_at(GLOBAL const ffx_posed_shape *posed, ffx_vec3 point,
                                          ffx_vec3 impulse)
@@ -279,6 +290,9 @@ void ffx_collider_apply_impulse(ffx_collider *collider, const ffx_spatial *impul
 /* ffx_collider_apply_impulse for an impulse that acted during last_sweep, which a body has already
  * travelled. ffx_colliders_move_bodies makes up the way that it would have added. */
 void ffx_collider_apply_late_impulse(ffx_collider *collider, const ffx_spatial *impulse);
+/* Moves the end of a body's last_sweep by `way`: a small shift in metres and a rotation vector,
+ * about its position. */
+void ffx_collider_shift(ffx_collider *collider, ffx_spatial32 way);
 /* ffx_collider_apply_impulse for an impulse from `mass` kg of liquid that treated the collider as
  * immovable. The whole impulse would make a light body overshoot, so a body of mass M gets the
  * share M / (M + mass), as in an inelastic collision. A hold adds to M. Returns that share. */

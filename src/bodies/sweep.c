@@ -190,7 +190,9 @@ static void describe_last_sweep(ffx_collider *collider)
         last_sweep->inner_spin = rotated(last_sweep->before.angular, correction_rate,
                                          last_sweep->start - sweep->duration);
         last_sweep->outer_spin = correction_rate;
+        last_sweep->drift = ffx_rate_of(sweep->correction_shift, sweep->duration);
     } else {
+        last_sweep->drift = v3_all(0);
         last_sweep->inner_spin = rotated(correction_rate, sweep->angular, last_sweep->start);
         last_sweep->outer_spin = sweep->angular;
     }
@@ -225,6 +227,22 @@ void ffx_sweep_place(ffx_collider *collider, double time)
     ffx_collider_update_mass(collider);
     collider->step_bounds =
         ffx_collider_has_mass(collider) ? collider->posed.bounds : collider->sweep.bounds;
+}
+
+void ffx_collider_shift(ffx_collider *collider, ffx_spatial32 way)
+{
+    ffx_substep_sweep *last_sweep = &collider->last_sweep;
+    const ffx_posed_shape old = collider->posed;
+    const ffx_spatial by = spatial_of(way.linear, way.angular);
+    last_sweep->free_pose = ffx_pose_moved(last_sweep->free_pose, by.linear, by.angular, 1);
+    const ffx_pose pose = body_at(collider, last_sweep->end).pose;
+    collider->posed =
+        ffx_posed_shape_at(collider->shape, old.dimensions, &pose, old.linear, old.angular);
+    if (ffx_deforming_mesh_is_moving(collider->deforming_mesh))
+        ffx_posed_set_mesh_query(&collider->posed, &collider->deforming_mesh->mesh_query);
+    last_sweep->bounds = box_union(last_sweep->bounds, collider->posed.bounds);
+    last_sweep->moved = true;
+    collider->step_bounds = collider->posed.bounds;
 }
 
 /* Whether the correction would need a speed above FFX_MAX_MAGNITUDE. The shape then jumps
