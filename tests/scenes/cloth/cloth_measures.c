@@ -62,12 +62,17 @@ size_t count_crossings(const plain_mesh *a, const ffx_vec3 *a_positions, const p
                        const ffx_vec3 *b_positions)
 {
     ffx_box *boxes = calloc(a->face_count + 1, sizeof *boxes);
-    for (size_t s = 0; s < a->face_count; s++)
+    ffx_box all = box_empty();
+    for (size_t s = 0; s < a->face_count; s++) {
         boxes[s] = triangle_bounds(a->corners + 3 * s, a_positions);
+        all = box_union(all, boxes[s]);
+    }
     size_t count = 0;
     for (size_t t = 0; t < b->face_count; t++) {
         const uint32_t *face = b->corners + 3 * t;
         const ffx_box box = triangle_bounds(face, b_positions);
+        if (!box_overlaps(box, all))
+            continue;
         for (size_t s = 0; s < a->face_count; s++) {
             if (!box_overlaps(box, boxes[s]))
                 continue;

@@ -12,7 +12,7 @@ typedef struct scene_metric {
     double value, limit;
 } scene_metric;
 
-#define MAX_METRICS 5
+#define MAX_METRICS 6
 
 typedef struct scene_metrics {
     char scene[256];                   /* The random scene, described on one line. */
