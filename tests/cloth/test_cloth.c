@@ -648,7 +648,8 @@ START_TEST(takes_meshes_as_tools_export_them)
     };
     const ffx_triangle triangles[] = {{0, 1, 2}, {0, 3, 2}, {0, 1, 4}, {1, 5, 2},
                                       {2, 6, 3}, {3, 3, 0}, {1, 1, 1}, {8, 9, 10}};
-    const ffx_cloth_config config = fabric();
+    ffx_cloth_config config = fabric();
+    config.weld = 0;
     ffx_mesh *mesh;
     ffx_cloth *cloth;
     assert_ok(ffx_mesh_create(context, vertices, 11, triangles, FFX_COUNT_OF(triangles), &mesh));

@@ -187,8 +187,11 @@ ffx_status ffx_bending_build(ffx_context *context, ffx_bending *bending, const f
                              const ffx_cloth_topology *topology, const ffx_springs *springs,
                              const float *area)
 {
-    if (mesh->grid_columns)
-        return build_on_grid(context, bending, mesh, springs);
+    if (springs->grid_columns) {
+        ffx_mesh grid = *mesh;
+        grid.grid_columns = springs->grid_columns;
+        return build_on_grid(context, bending, &grid, springs);
+    }
     FFX_TRY(find_hinges(context, bending, mesh, topology));
     FFX_TRY(sort_corners(context, bending, mesh->vertex_count));
     FFX_TRY(soften_slivers(context, bending, area, mesh->vertex_count));

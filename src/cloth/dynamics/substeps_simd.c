@@ -313,9 +313,7 @@ static void take_substep(run_job *job)
 static ffx_spring_sweep sweep_of(const ffx_cloth *cloth, ffx_substep_plan plan)
 {
     return (ffx_spring_sweep){
-        .batches = cloth->springs.batches,
-        .a = cloth->springs.a,
-        .b = cloth->springs.b,
+        .springs = &cloth->springs,
         .position = cloth->packed.position,
         .old_velocity = cloth->packed.old_velocity,
         .velocity = cloth->packed.velocity,

@@ -26,49 +26,54 @@ FFX_INLINE wide ffx_spring_length(wide3 span)
     return wide_max(wide_sqrt(wide3_dot(span, span)), wide_set(FFX_SPRING_LEAST_LENGTH));
 }
 
-/* The tension in newtons. Only the rate at which the length grows is damped, so rigid motion is
- * not. */
-FFX_INLINE wide ffx_spring_tension(const wide_spring *spring, wide rate, wide damping)
-{
-    return spring->stiffness * (spring->length - spring->rest_length) + damping * rate;
-}
+/* What a spring does in a substep, as far as the positions decide it. Its factor is `offset` plus
+ * `gain` times span_dot_velocity. Only the rate at which the length grows is damped, so rigid
+ * motion is not. */
+typedef struct wide_response {
+    wide offset, gain;
+    /* For XPBD, the length with which the substep would end if no later spring acted is
+     * `end_length` plus `end_gain` times span_dot_velocity. That is the next warm start. */
+    wide end_length, end_gain;
+} wide_response;
 
-/* The impulse per unit length for symplectic Euler. `inverse` is one over the length. */
-FFX_INLINE wide ffx_forces_factor(const wide_spring *spring, float h, wide span_dot_velocity,
-                                  wide inverse)
+/* Symplectic Euler. */
+FFX_INLINE wide_response ffx_forces_response(const wide_spring *spring, float h)
 {
-    return ffx_spring_tension(spring, span_dot_velocity * inverse, spring->damping) * h * inverse;
-}
-
-/* The damping in N s/m, but at least the numerical damping h k of an implicit step. */
-FFX_INLINE wide ffx_xpbd_damping(const wide_spring *spring, float h)
-{
-    return wide_max(spring->damping, h * spring->stiffness);
-}
-
-FFX_INLINE wide ffx_xpbd_denominator(const wide_spring *spring, float h)
-{
-    return 1.0f + h * ffx_xpbd_damping(spring, h) * spring->inverse_mass;
+    const wide inverse = 1 / spring->length;
+    const wide tension = spring->stiffness * (spring->length - spring->rest_length);
+    return (wide_response){h * inverse * tension, h * inverse * spring->damping * inverse,
+                           wide_set(0), wide_set(0)};
 }
 
 /* The XPBD update (Macklin, Mueller and Chentanez 2016), with the length linearised about the start
- * of the substep. `inverse` is one over the length times ffx_xpbd_denominator. `*warm_start` is the
- * length that a substep would end with if no later spring acted: the last substep's on entry, and
- * this one's on return. The rest of the sweep is taken to stretch the spring by `warm_start_scale`
- * times what it did in the last substep. */
-FFX_INLINE wide ffx_xpbd_factor(const wide_spring *spring, float h, wide span_dot_velocity,
-                                wide inverse, float warm_start_scale, wide *warm_start)
+ * of the substep. The rest of the sweep is taken to stretch the spring by `warm_start_scale` times
+ * what it did in the last substep. */
+FFX_INLINE wide_response ffx_xpbd_response(const wide_spring *spring, float h, wide warm_start,
+                                           float warm_start_scale)
 {
-    const wide damping = ffx_xpbd_damping(spring, h), rest = spring->rest_length;
-    const wide rate = span_dot_velocity * (inverse * ffx_xpbd_denominator(spring, h));
+    const wide length = spring->length, rest = spring->rest_length;
+    /* An implicit step damps by at least h k. */
+    const wide damping = wide_max(spring->damping, h * spring->stiffness);
+    const wide mobility = h * spring->inverse_mass;
+    const wide denominator = 1.0f + damping * mobility, inverse = 1 / (length * denominator);
     /* A spring without length, whose direction is noise, gets no warm start. The clamp also
      * takes care of a NaN that a failed step left. */
     const wide remaining_stretch =
-        wide_max(wide_min(spring->length - *warm_start, rest), -rest) * warm_start_scale;
-    const wide factor =
-        (h * ffx_spring_tension(spring, rate, damping) + damping * remaining_stretch) * inverse;
-    *warm_start = spring->length + h * (rate - factor * spring->length * spring->inverse_mass);
-    return factor;
+        wide_max(wide_min(length - warm_start, rest), -rest) * warm_start_scale;
+    const wide offset =
+        (h * spring->stiffness * (length - rest) + damping * remaining_stretch) * inverse;
+    return (wide_response){offset, h * inverse * (inverse * (damping * denominator)),
+                           length - offset * (length * mobility), h * inverse};
+}
+
+FFX_INLINE wide ffx_spring_factor(wide_response response, wide span_dot_velocity)
+{
+    return response.offset + response.gain * span_dot_velocity;
+}
+
+FFX_INLINE wide ffx_spring_end_length(wide_response response, wide span_dot_velocity)
+{
+    return response.end_length + response.end_gain * span_dot_velocity;
 }
 
 #endif

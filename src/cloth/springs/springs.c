@@ -7,20 +7,21 @@
  * meshes. */
 #include "cloth/springs/springs.h"
 
+#include "cloth/springs/outliers.h"
 #include "core/memory.h"
 
 /* Bounds on a spring's stiffness scale, which slivers would take to 0 or infinity. */
 #define LEAST_SCALE 0.05f
 #define GREATEST_SCALE 20.0f
-/* No vertex may vibrate more than this many times as fast as the cloth's mean. */
-#define FREQUENCY_SPREAD 4.0
+/* The cap on a vertex's stiffness over its mass lies between these multiples of the cloth's mean.
+ * The first leaves the corners of a regular mesh alone, which have 1.5 times the mean. */
+#define LEAST_CAP 1.6
+#define GREATEST_CAP 16.0
 /* The substep as a fraction of the longest that linear theory finds stable. */
 #define SUBSTEP_SAFETY 0.95
 /* The rest length of an empty lane, in metres: longer than any span, but finite, so that its zero
  * stiffness gives no NaN. */
 #define SLACK_LENGTH 1e20f
-/* A quad counts as two separate triangles if one has less than this fraction of its area. */
-#define LEAST_HALF 0.1f
 #define BOUND_ROUNDS 12 /* Rounds of power iteration in longest_stable_substep. */
 
 static void add_spring(ffx_springs *springs, const ffx_mesh *mesh, ffx_spring_kind kind, size_t a,
@@ -65,17 +66,6 @@ static ffx_status find_on_grid(ffx_context *context, ffx_springs *springs, const
     return FFX_OK;
 }
 
-/* Whether triangles t and t + 1 are a quad a b c d, as a b c and a c d, that can shear. */
-static bool is_regular_quad(const ffx_mesh *mesh, const ffx_cloth_topology *topology, size_t t)
-{
-    if (!mesh->opens_quad || !mesh->opens_quad[t])
-        return false;
-    const ffx_triangle first = mesh->triangles[t], second = mesh->triangles[t + 1];
-    const float *area = topology->rest_area + t;
-    return first.a == second.a && first.c == second.b && first.b != second.c &&
-           min_f(area[0], area[1]) > LEAST_HALF * (area[0] + area[1]);
-}
-
 static void add_area(ffx_springs *springs, uint32_t edge, float area)
 {
     if (edge == FFX_NO_EDGE)
@@ -86,42 +76,64 @@ static void add_area(ffx_springs *springs, uint32_t edge, float area)
 
 /* A quad is like a grid's cell: its sides are structural springs, and its diagonals only resist
  * shear. */
-static void add_quad(ffx_springs *springs, const ffx_mesh *mesh, const ffx_cloth_topology *topology,
-                     size_t t)
+static void add_quad(ffx_springs *springs, const ffx_cloth_topology *topology,
+                     ffx_diagonal diagonal)
 {
-    const uint32_t *edges = topology->edge_of_side + 3 * t;
-    const uint32_t sides[] = {edges[0], edges[1], edges[4], edges[5]};
-    const float area = topology->rest_area[t] + topology->rest_area[t + 1];
+    const float area =
+        topology->rest_area[diagonal.own / 3] + topology->rest_area[diagonal.other / 3];
     float squares = 0;
     for (size_t k = 0; k < 4; k++) {
-        add_area(springs, sides[k], area / 2);
-        squares += springs->list[sides[k]].rest_length * springs->list[sides[k]].rest_length;
+        const size_t side = ffx_side_after(k < 2 ? diagonal.own : diagonal.other, 1 + k % 2);
+        const uint32_t edge = topology->edge_of_side[side];
+        add_area(springs, edge, area / 2);
+        squares += topology->rest_length[edge] * topology->rest_length[edge];
     }
     const float scale = min_f(squares / (4 * area), GREATEST_SCALE);
-    springs->list[edges[2]].kind = FFX_SPRING_SHEAR;
-    springs->list[edges[2]].scale = scale;
-    add_spring(springs, mesh, FFX_SPRING_SHEAR, mesh->triangles[t].b, mesh->triangles[t + 1].c,
-               scale);
+    ffx_spring *first = &springs->list[topology->edge_of_side[diagonal.own]];
+    first->kind = FFX_SPRING_SHEAR;
+    first->scale = scale;
+    springs->list[springs->count++] =
+        (ffx_spring){ffx_corner_vertex(topology->triangles, diagonal.own, 2),
+                     ffx_corner_vertex(topology->triangles, diagonal.other, 2), FFX_SPRING_SHEAR,
+                     v3_distance(ffx_rest_corner(topology, diagonal.own, 2),
+                                 ffx_rest_corner(topology, diagonal.other, 2)),
+                     scale};
 }
 
 /* Spring e is edge e. The second diagonals of quads follow. */
-static ffx_status find_on_faces(ffx_context *context, ffx_springs *springs, const ffx_mesh *mesh,
-                                const ffx_cloth_topology *topology)
+static ffx_status find_on_faces(ffx_context *context, ffx_springs *springs,
+                                const ffx_cloth_topology *topology, const ffx_diagonal *diagonals)
 {
-    FFX_TRY(FFX_RESERVE(context, springs->list, topology->edge_count + mesh->triangle_count / 2));
+    FFX_TRY(
+        FFX_RESERVE(context, springs->list, topology->edge_count + topology->triangle_count / 2));
     for (size_t e = 0; e < topology->edge_count; e++)
-        add_spring(springs, mesh, FFX_SPRING_STRUCTURAL, topology->edges[e].a, topology->edges[e].b,
-                   0);
+        springs->list[springs->count++] =
+            (ffx_spring){topology->edges[e].a, topology->edges[e].b, FFX_SPRING_STRUCTURAL,
+                         topology->rest_length[e], 0};
     for (size_t t = 0; t < topology->triangle_count; t++) {
-        if (is_regular_quad(mesh, topology, t))
-            add_quad(springs, mesh, topology, t++);
-        else
+        if (diagonals[t].own == FFX_NO_SIDE)
             for (size_t side = 3 * t; side < 3 * t + 3; side++)
                 add_area(springs, topology->edge_of_side[side], topology->rest_area[t]);
+        else if (diagonals[t].own < diagonals[t].other)
+            add_quad(springs, topology, diagonals[t]);
     }
     for (size_t e = 0; e < topology->edge_count; e++)
         springs->list[e].scale = clamp_f(springs->list[e].scale, LEAST_SCALE, GREATEST_SCALE);
     return FFX_OK;
+}
+
+/* Finds the springs. It gives `mesh` its grid_columns if it turns out to be a grid. */
+static ffx_status find_springs(ffx_context *context, ffx_springs *springs, ffx_mesh *mesh,
+                               const ffx_cloth_topology *topology)
+{
+    if (!mesh->grid_columns) {
+        FFX_TRY(FFX_RESERVE(context, springs->diagonals, topology->triangle_count));
+        FFX_TRY(ffx_find_quads(context, mesh, topology, springs->diagonals));
+        mesh->grid_columns = ffx_grid_columns_of_quads(mesh, topology, springs->diagonals);
+    }
+    springs->grid_columns = mesh->grid_columns;
+    return mesh->grid_columns ? find_on_grid(context, springs, mesh)
+                              : find_on_faces(context, springs, topology, springs->diagonals);
 }
 
 static ffx_status sort_ends(ffx_context *context, ffx_springs *springs, size_t vertex_count)
@@ -145,11 +157,11 @@ ffx_status ffx_springs_build(ffx_context *context, ffx_springs *springs, const f
                              const ffx_cloth_topology *topology)
 {
     FFX_TRY(FFX_RESERVE(context, springs->scratch, 2 * mesh->vertex_count));
-    FFX_TRY(mesh->grid_columns ? find_on_grid(context, springs, mesh)
-                               : find_on_faces(context, springs, mesh, topology));
+    ffx_mesh sheet = *mesh;
+    FFX_TRY(find_springs(context, springs, &sheet, topology));
     FFX_TRY(sort_ends(context, springs, mesh->vertex_count));
     FFX_TRY(FFX_RESERVE(context, springs->slot, springs->count));
-    FFX_TRY(mesh->grid_columns ? ffx_springs_order_grid(context, springs, mesh)
+    FFX_TRY(sheet.grid_columns ? ffx_springs_order_grid(context, springs, &sheet)
                                : ffx_springs_order_mesh(context, springs, mesh->vertex_count));
 
     const size_t batches = springs->tiles[springs->tile_count - 1].end;
@@ -169,35 +181,66 @@ static double stiffness_at(const ffx_springs *springs, size_t vertex)
     return sum;
 }
 
-/* The cap on a vertex's stiffness over its mass, in 1/s^2. Without it, one sliver's light vertex
- * would dictate the substep of the whole cloth. */
-static double greatest_stiffness_per_kg(const ffx_springs *springs, const float *mass,
-                                        size_t vertex_count)
+/* The level to which a vertex's stiffest springs must be cut, for all to add up to `total`. Each
+ * round raises it towards that. */
+static double level_for_total(const ffx_springs *springs, size_t vertex, double total)
 {
-    double total_stiffness = 0, total_mass = 0;
-    for (size_t i = 0; i < vertex_count; i++) {
-        total_stiffness += stiffness_at(springs, i);
-        total_mass += mass[i];
+    double level = 0;
+    for (int round = 0; round < 4; round++) {
+        double left = total, cut = 0;
+        for (uint32_t k = springs->ends.start[vertex]; k < springs->ends.start[vertex + 1]; k++) {
+            const float stiffness = OF_SPRING(springs, springs->ends.order[k] / 2, stiffness);
+            left -= stiffness > level ? 0 : stiffness;
+            cut += stiffness > level;
+        }
+        level = left / fmax(cut, 1);
     }
-    return FREQUENCY_SPREAD * FREQUENCY_SPREAD * total_stiffness / total_mass;
+    return level;
 }
 
-/* Caps each vertex's total stiffness at `most_per_kg` times its mass, and sets the springs' damping
- * from the damping ratio. */
-static void soften(ffx_springs *springs, const float *mass, size_t vertex_count, double most_per_kg,
-                   float damping)
+/* Softens the stiffest springs of the vertices that would vibrate much faster than most. Those are
+ * the shortest springs, which a given tension strains the least. */
+static void soften_outliers(ffx_springs *springs, const float *mass, size_t vertex_count)
+{
+    float *rates = springs->scratch, *levels = rates + vertex_count;
+    double total_stiffness = 0, total_mass = 0;
+    for (size_t i = 0; i < vertex_count; i++) {
+        const double stiffness = stiffness_at(springs, i);
+        rates[i] = stiffness > 0 ? (float)(stiffness / mass[i]) : 0;
+        total_stiffness += stiffness;
+        total_mass += mass[i];
+    }
+    const double mean = total_stiffness / total_mass;
+    const double cap = ffx_outlier_cap(rates, vertex_count, LEAST_CAP * mean, GREATEST_CAP * mean);
+    for (size_t i = 0; i < vertex_count; i++)
+        levels[i] = rates[i] > cap ? (float)level_for_total(springs, i, cap * mass[i]) : INFINITY;
+    for (size_t s = 0; s < springs->count; s++)
+        OF_SPRING(springs, s, stiffness) =
+            min_f(OF_SPRING(springs, s, stiffness),
+                  min_f(levels[springs->list[s].a], levels[springs->list[s].b]));
+}
+
+static void set_damping(ffx_springs *springs, const float *mass, float damping_ratio)
+{
+    for (size_t s = 0; s < springs->count; s++) {
+        const uint32_t a = springs->list[s].a, b = springs->list[s].b;
+        const double reduced_mass = (double)mass[a] * mass[b] / ((double)mass[a] + mass[b]);
+        OF_SPRING(springs, s, damping) =
+            (float)(2 * damping_ratio * sqrt(OF_SPRING(springs, s, stiffness) * reduced_mass));
+    }
+}
+
+/* Caps each vertex's total stiffness at `most_per_kg` times its mass, in all its springs alike. */
+static void soften(ffx_springs *springs, const float *mass, size_t vertex_count, double most_per_kg)
 {
     float *kept = springs->scratch;
     for (size_t i = 0; i < vertex_count; i++) {
         const double stiffness = stiffness_at(springs, i), most = most_per_kg * mass[i];
         kept[i] = stiffness > most ? (float)(most / stiffness) : 1;
     }
-    for (size_t s = 0; s < springs->count; s++) {
-        const uint32_t a = springs->list[s].a, b = springs->list[s].b;
-        const double reduced_mass = (double)mass[a] * mass[b] / ((double)mass[a] + mass[b]);
-        const float stiffness = OF_SPRING(springs, s, stiffness) *= min_f(kept[a], kept[b]);
-        OF_SPRING(springs, s, damping) = (float)(2 * damping * sqrt(stiffness * reduced_mass));
-    }
+    for (size_t s = 0; s < springs->count; s++)
+        OF_SPRING(springs, s, stiffness) *=
+            min_f(kept[springs->list[s].a], kept[springs->list[s].b]);
 }
 
 /* Symplectic Euler is stable while h^2 K + 2 h C <= 4 M. However the cloth is folded or stretched,
@@ -248,14 +291,15 @@ double ffx_springs_tune(ffx_springs *springs, const ffx_cloth_config *config, co
         OF_SPRING(springs, s, stiffness) =
             (shears ? config->shear_stiffness : config->stretch_stiffness) * springs->list[s].scale;
     }
-    soften(springs, mass, vertex_count, greatest_stiffness_per_kg(springs, mass, vertex_count),
-           config->damping);
+    soften_outliers(springs, mass, vertex_count);
+    set_damping(springs, mass, config->damping);
     double longest = longest_stable_substep(springs, mass, vertex_count, by_forces);
     if (longest >= wanted)
         return longest;
 
     /* The finest parts are softened first. If that is not enough, all springs are. */
-    soften(springs, mass, vertex_count, 2 * pow(SUBSTEP_SAFETY / wanted, 2), config->damping);
+    soften(springs, mass, vertex_count, 2 * pow(SUBSTEP_SAFETY / wanted, 2));
+    set_damping(springs, mass, config->damping);
     longest = longest_stable_substep(springs, mass, vertex_count, by_forces);
     const float shortfall = (float)fmin(longest / wanted, 1);
     for (size_t s = 0; s < springs->count; s++) {
@@ -272,6 +316,9 @@ void ffx_springs_free(ffx_springs *springs)
     ffx_free(springs->slot);
     ffx_free(springs->a);
     ffx_free(springs->b);
+    ffx_free(springs->bundles);
+    ffx_free(springs->bundle_at);
+    ffx_free(springs->diagonals);
     ffx_free(springs->vertex_at);
     ffx_free(springs->batches);
     ffx_free(springs->scratch);

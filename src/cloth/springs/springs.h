@@ -8,7 +8,7 @@
 #ifndef FFX_CLOTH_SPRINGS_SPRINGS_H
 #define FFX_CLOTH_SPRINGS_SPRINGS_H
 
-#include "cloth/topology.h"
+#include "cloth/springs/quads.h"
 #include "exec/dispatch.h"
 #include "exec/parallel.h"
 
@@ -16,6 +16,7 @@ enum {
     FFX_MAX_SPRING_TILES = 64,
     FFX_TILE_VERTICES = 512, /* With their springs, a tile's vertices about fill the L1 cache. */
     FFX_BLOCK_FLOATS = 4 * FFX_GROUP,
+    FFX_BUNDLE_BATCHES = 6, /* The most in a bundle. */
 };
 
 typedef enum ffx_spring_kind {
@@ -37,20 +38,34 @@ typedef struct ffx_spring_batch {
     float warm_start[FFX_GROUP];
 } ffx_spring_batch;
 
+/* FFX_GROUP clusters of four vertices, none of which is in two. Batch k of the bundle holds the
+ * springs between the two vertices ffx_bundle_ends[k] of each. */
+typedef struct ffx_spring_bundle {
+    uint32_t offsets[4][FFX_GROUP]; /* Of the packed vertices, in floats. */
+    uint32_t first_batch, batch_count;
+} ffx_spring_bundle;
+
+/* Batches 0 and 1 share no vertex, so the processor can overlap them. So do 2 and 3, and 4 and 5.
+ */
+static const uint8_t ffx_bundle_ends[FFX_BUNDLE_BATCHES][2] = {{0, 1}, {2, 3}, {1, 2},
+                                                               {3, 0}, {0, 2}, {1, 3}};
+
 typedef struct ffx_springs {
     ffx_spring *list; /* In the order in which they were found, which a checkpoint keeps. */
     size_t count;
-    ffx_sort ends;  /* At each vertex: 2 s for end a of spring s, and 2 s + 1 for end b. */
-    uint32_t *slot; /* Of each spring: FFX_GROUP times its batch, plus its lane. */
+    ffx_diagonal *diagonals; /* Per triangle of a general mesh. */
+    ffx_sort ends;           /* At each vertex: 2 s for end a of spring s, and 2 s + 1 for end b. */
+    uint32_t *slot;          /* Of each spring: FFX_GROUP times its batch, plus its lane. */
 
-    size_t blocks_per_row; /* Of a grid; 0 for a general mesh. */
-    uint32_t *vertex_at;   /* Per packed vertex: its vertex, or the vertex count for padding. */
+    size_t grid_columns, blocks_per_row; /* Of a grid; 0 for a general mesh. */
+    uint32_t *vertex_at; /* Per packed vertex: its vertex, or the vertex count for padding. */
     size_t block_count;
 
     ffx_spring_batch *batches; /* In solving order. */
-    /* The springs' two ends. For a grid, per batch: the offset of their first x, in floats. For a
-     * general mesh, per slot: their packed vertices. */
-    uint32_t *a, *b;
+    uint32_t *a, *b; /* Per batch of a grid: the offset of its ends' first x, in floats. */
+    ffx_spring_bundle *bundles; /* Of a general mesh. */
+    size_t bundle_count;
+    uint32_t *bundle_at; /* Per batch that begins a bundle, and for the end of the last. */
     ffx_range tiles[FFX_MAX_SPRING_TILES];        /* Of batches. */
     size_t phase_start[FFX_MAX_SPRING_TILES + 1]; /* Into tiles. */
     size_t tile_count, phase_count;
@@ -109,8 +124,7 @@ typedef enum ffx_sweep_kind {
 
 /* What a sweep needs of the springs, the packed vertices and the substep. */
 typedef struct ffx_spring_sweep {
-    ffx_spring_batch *batches;
-    const uint32_t *a, *b;
+    const ffx_springs *springs;
     const float *position, *old_velocity;
     float *velocity;
     float length; /* Of the substep, in seconds. */
@@ -120,7 +134,7 @@ typedef struct ffx_spring_sweep {
     bool interleaved;
 } ffx_spring_sweep;
 
-/* Solves a range of batches in order. An XPBD or forces sweep returns the greatest strain beyond
+/* Solves a tile's batches in order. An XPBD or forces sweep returns the greatest strain beyond
  * the limit with which one of these springs that can move began the substep, or 0. */
 FFX_DECLARE_SIMD_FUNCTION(float, ffx_cloth_sweep,
                           (const ffx_spring_sweep *sweep, ffx_range batches, ffx_sweep_kind kind));

@@ -8,199 +8,292 @@
 #include "cloth/dynamics/packed_wide.h"
 #include "cloth/springs/limit_math.h"
 
-/* Springs are measured this many vectors at a time, and then solved. As one loop, the processor
- * would mostly wait for each square root and division. */
+/* Springs are measured up to this many vectors at a time, and then solved. As one loop, the
+ * processor would mostly wait for each square root and division. */
 enum {
-    CHUNK = 32
+    CHUNK = 32,
+    CHUNK_BUNDLES = 6,
 };
 
-/* The geometry of FFX_LANES springs in the current substep. */
+/* What the positions decide of FFX_LANES springs in the current substep. */
 typedef struct spring_state {
     wide3 span; /* From end a to end b. */
-    wide length, inverse_mass;
-    wide inverse; /* 1 / length; for XPBD also over its denominator, to save a division. */
-    size_t a, b;  /* Interleaved: offsets of the ends. Otherwise `a` is the first slot. */
+    wide_response response;
 } spring_state;
 
-/* Gathers the springs' ends as b - a in xyz, and b + a in w. Combining the records first saves a
- * transposition. */
-FFX_INLINE wide4 gather_spans(const float *records, const uint32_t *a, const uint32_t *b)
+/* A sweep's own copy of its settings, which the compiler knows that no store changes. */
+typedef struct sweep_job {
+    ffx_spring_sweep sweep;
+    ffx_spring_batch *batches;
+    bool xpbd;
+    wide excess; /* Each lane's greatest strain beyond the limit so far. */
+} sweep_job;
+
+/* One vector of springs, in either layout */
+
+FFX_INLINE void measure_springs(sweep_job *job, size_t batch, size_t lane, wide4 a, wide4 b,
+                                spring_state *now)
 {
-    const wide sign = wide_select((wide_lane_numbers() & 3) == 3, wide_set(1), wide_set(-1));
-    wide rows[4];
-    FFX_UNROLL
-    for (int lane = 0; lane < 4; lane++)
-        rows[lane] =
-            wide_load_records(records, 4, b, lane) + wide_load_records(records, 4, a, lane) * sign;
-    wide_transpose4(rows);
-    return (wide4){{rows[0], rows[1], rows[2]}, rows[3]};
+    const ffx_spring_sweep *sweep = &job->sweep;
+    const ffx_spring_batch *stored = job->batches + batch;
+    const wide3 span = now->span = wide3_sub(b.xyz, a.xyz);
+    const wide rest = wide_load(stored->rest_length + lane);
+    const wide_spring spring = {rest, wide_load(stored->stiffness + lane),
+                                wide_load(stored->damping + lane), ffx_spring_length(span),
+                                a.w + b.w};
+    now->response =
+        job->xpbd ? ffx_xpbd_response(&spring, sweep->length, wide_load(stored->warm_start + lane),
+                                      sweep->warm_start_scale)
+                  : ffx_forces_response(&spring, sweep->length);
+    const wide longest = ffx_spring_max_length(rest, sweep->limit);
+    const wide_int over = spring.length > longest;
+    if (__builtin_expect(wide_bits(over), 0))
+        job->excess = wide_max(wide_keep(over & (spring.inverse_mass > 0) & (rest > 0),
+                                         (spring.length - longest) / rest),
+                               job->excess);
 }
 
-FFX_INLINE wide4 spans_in(const ffx_spring_sweep *sweep, const float *packed,
-                          const spring_state *at, bool interleaved)
+/* The impulse per unit length. `velocity` is that of b relative to a: the latest for XPBD, and for
+ * forces the one before the substep. */
+FFX_INLINE wide spring_factor(const sweep_job *job, size_t batch, size_t lane,
+                              const spring_state *now, wide3 velocity)
 {
-    if (!interleaved)
-        return gather_spans(packed, sweep->a + at->a, sweep->b + at->a);
-    const wide4 a = load_columns(packed + at->a), b = load_columns(packed + at->b);
-    return (wide4){wide3_sub(b.xyz, a.xyz), a.w + b.w};
-}
-
-FFX_INLINE void measure_springs(const ffx_spring_sweep *sweep, size_t slot, spring_state *now,
-                                bool interleaved)
-{
-    now->a = interleaved ? sweep->a[slot / FFX_GROUP] + slot % FFX_GROUP : slot;
-    now->b = interleaved ? sweep->b[slot / FFX_GROUP] + slot % FFX_GROUP : 0;
-    const wide4 span = spans_in(sweep, sweep->position, now, interleaved);
-    now->span = span.xyz;
-    now->inverse_mass = span.w;
-    now->length = ffx_spring_length(span.xyz);
-}
-
-FFX_INLINE wide_spring spring_of(const ffx_spring_batch *batch, size_t lane,
-                                 const spring_state *now)
-{
-    return (wide_spring){wide_load(batch->rest_length + lane), wide_load(batch->stiffness + lane),
-                         wide_load(batch->damping + lane), now->length, now->inverse_mass};
-}
-
-FFX_INLINE wide span_dot_velocity_of(const ffx_spring_sweep *sweep, const float *velocity,
-                                     const spring_state *now, bool interleaved)
-{
-    return wide3_dot(spans_in(sweep, velocity, now, interleaved).xyz, now->span);
+    const wide span_dot_velocity = wide3_dot(velocity, now->span);
+    if (job->xpbd)
+        wide_store(job->batches[batch].warm_start + lane,
+                   ffx_spring_end_length(now->response, span_dot_velocity));
+    return ffx_spring_factor(now->response, span_dot_velocity);
 }
 
 /* Gives end a the impulse `factor` times the span, and end b the opposite. */
-FFX_INLINE void apply_impulse(const ffx_spring_sweep *sweep, const spring_state *now, wide factor,
-                              bool interleaved)
+FFX_INLINE void apply_impulse(wide3 span, wide factor, wide inverse_mass_a, wide inverse_mass_b,
+                              wide3 *velocity_a, wide3 *velocity_b)
 {
-    const float *position = sweep->position;
-    float *velocity = sweep->velocity;
-    if (interleaved) {
-        const wide on_a = factor * load_columns(position + now->a).w;
-        const wide on_b = factor * load_columns(position + now->b).w;
-        const wide3 a = load_columns(velocity + now->a).xyz;
-        const wide3 b = load_columns(velocity + now->b).xyz;
-        store_columns(velocity + now->a, wide3_add_scaled(a, now->span, on_a));
-        store_columns(velocity + now->b, wide3_add_scaled(b, now->span, -on_b));
-        return;
-    }
-    const wide3 impulse = wide3_scale(now->span, factor);
-    float impulses[4 * FFX_LANES];
-    wide_store4(impulses, 4, impulse.x, impulse.y, impulse.z, wide_set(0));
-    FFX_UNROLL
-    for (size_t lane = 0; lane < FFX_LANES; lane++) {
-        const quad pull = quad_load(impulses + 4 * lane);
-        const size_t a = 4 * (size_t)sweep->a[now->a + lane];
-        const size_t b = 4 * (size_t)sweep->b[now->a + lane];
-        quad_add_to(velocity + a, pull * position[a + 3]);
-        quad_add_to(velocity + b, pull * -position[b + 3]);
-    }
+    *velocity_a = wide3_add_scaled(*velocity_a, span, factor * inverse_mass_a);
+    *velocity_b = wide3_sub(*velocity_b, wide3_scale(span, factor * inverse_mass_b));
 }
 
-FFX_INLINE void solve_xpbd(const ffx_spring_sweep *sweep, ffx_spring_batch *batch, size_t lane,
-                           const spring_state *now, bool interleaved)
+/* Enforces the strain limit, and returns whether it acted. It is rigid, so it must pull along the
+ * direction that the spring will have at the end of the substep. */
+FFX_INLINE bool limit_springs(const sweep_job *job, size_t batch, size_t lane, wide4 a, wide4 b,
+                              wide3 *velocity_a, wide3 *velocity_b)
 {
-    const wide_spring spring = spring_of(batch, lane, now);
-    const wide span_dot_velocity = span_dot_velocity_of(sweep, sweep->velocity, now, interleaved);
-    wide warm_start = wide_load(batch->warm_start + lane);
-    const wide factor = ffx_xpbd_factor(&spring, sweep->length, span_dot_velocity, now->inverse,
-                                        sweep->warm_start_scale, &warm_start);
-    wide_store(batch->warm_start + lane, warm_start);
-    apply_impulse(sweep, now, factor, interleaved);
-}
-
-FFX_INLINE void solve_forces(const ffx_spring_sweep *sweep, const ffx_spring_batch *batch,
-                             size_t lane, const spring_state *now, bool interleaved)
-{
-    const wide_spring spring = spring_of(batch, lane, now);
-    const wide span_dot_velocity =
-        span_dot_velocity_of(sweep, sweep->old_velocity, now, interleaved);
-    apply_impulse(sweep, now,
-                  ffx_forces_factor(&spring, sweep->length, span_dot_velocity, now->inverse),
-                  interleaved);
-}
-
-/* Enforces the strain limit. It is rigid, so it must pull along the direction that the spring will
- * have at the end of the substep. */
-FFX_INLINE void solve_limit(const ffx_spring_sweep *sweep, size_t slot, bool interleaved)
-{
-    spring_state next;
-    measure_springs(sweep, slot, &next, interleaved);
-    next.span =
-        wide3_add_scaled(next.span, spans_in(sweep, sweep->velocity, &next, interleaved).xyz,
-                         wide_set(sweep->length));
-    const wide rest = wide_load(sweep->batches[slot / FFX_GROUP].rest_length + slot % FFX_GROUP);
-    const wide longest = ffx_spring_max_length(rest, sweep->limit);
-    const wide_int overstretched = ffx_limit_acts(next.span, longest, next.inverse_mass);
+    const ffx_spring_sweep *sweep = &job->sweep;
+    const wide3 span = wide3_add_scaled(
+        wide3_sub(b.xyz, a.xyz), wide3_sub(*velocity_b, *velocity_a), wide_set(sweep->length));
+    const wide longest =
+        ffx_spring_max_length(wide_load(job->batches[batch].rest_length + lane), sweep->limit);
+    const wide_int overstretched = ffx_limit_acts(span, longest, a.w + b.w);
     if (!wide_bits(overstretched))
-        return;
-    const wide factor = ffx_limit_factor(next.span, longest, next.inverse_mass, sweep->limit,
-                                         sweep->length, sweep->limit_scale);
-    apply_impulse(sweep, &next, wide_keep(overstretched, factor), interleaved);
+        return false;
+    const wide factor =
+        ffx_limit_factor(span, longest, a.w + b.w, sweep->limit, sweep->length, sweep->limit_scale);
+    apply_impulse(span, wide_keep(overstretched, factor), a.w, b.w, velocity_a, velocity_b);
+    return true;
 }
 
-/* Solves up to CHUNK vectors of springs. Returns each lane's greatest strain beyond the limit
- * at the start of the substep. */
-FFX_INLINE wide solve_chunk(const ffx_spring_sweep *sweep, ffx_range slots, bool xpbd,
-                            bool interleaved)
+/* A grid */
+
+FFX_INLINE void solve_grid_springs(const sweep_job *job, size_t batch, size_t lane, size_t a,
+                                   size_t b, const spring_state *now)
 {
-    const float h = sweep->length;
-    spring_state states[CHUNK], *now = states;
-    wide excess = wide_set(0);
-    for (size_t slot = slots.begin; slot < slots.end; slot += FFX_LANES, now++) {
-        const ffx_spring_batch *batch = &sweep->batches[slot / FFX_GROUP];
-        const size_t lane = FFX_LANES < FFX_GROUP ? slot % FFX_GROUP : 0;
-        measure_springs(sweep, slot, now, interleaved);
-        const wide_spring spring = spring_of(batch, lane, now);
-        now->inverse = 1 / (xpbd ? now->length * ffx_xpbd_denominator(&spring, h) : now->length);
-        const wide longest = ffx_spring_max_length(spring.rest_length, sweep->limit);
-        const wide_int over = now->length > longest;
-        if (wide_bits(over))
-            excess = wide_max(wide_keep(over & (now->inverse_mass > 0) & (spring.rest_length > 0),
-                                        (now->length - longest) / spring.rest_length),
-                              excess);
+    const ffx_spring_sweep *sweep = &job->sweep;
+    const float *damped = job->xpbd ? sweep->velocity : sweep->old_velocity;
+    wide3 velocity_a = load_columns(sweep->velocity + a).xyz;
+    wide3 velocity_b = load_columns(sweep->velocity + b).xyz;
+    const wide factor =
+        spring_factor(job, batch, lane, now,
+                      wide3_sub(load_columns(damped + b).xyz, load_columns(damped + a).xyz));
+    apply_impulse(now->span, factor, load_columns(sweep->position + a).w,
+                  load_columns(sweep->position + b).w, &velocity_a, &velocity_b);
+    store_columns(sweep->velocity + a, velocity_a);
+    store_columns(sweep->velocity + b, velocity_b);
+}
+
+FFX_INLINE void solve_grid(sweep_job *job, ffx_range batches)
+{
+    const uint32_t *a = job->sweep.springs->a, *b = job->sweep.springs->b;
+    const float *position = job->sweep.position;
+    const size_t chunk = CHUNK * FFX_LANES / FFX_GROUP;
+    spring_state states[CHUNK];
+    for (size_t first = batches.begin; first < batches.end; first += chunk) {
+        const size_t end = min_z(first + chunk, batches.end);
+        spring_state *now = states;
+        for (size_t batch = first; batch < end; batch++) {
+            for (size_t lane = 0; lane < FFX_GROUP; lane += FFX_LANES)
+                measure_springs(job, batch, lane, load_columns(position + a[batch] + lane),
+                                load_columns(position + b[batch] + lane), now++);
+        }
+        now = states;
+        for (size_t batch = first; batch < end; batch++) {
+            for (size_t lane = 0; lane < FFX_GROUP; lane += FFX_LANES)
+                solve_grid_springs(job, batch, lane, a[batch] + lane, b[batch] + lane, now++);
+        }
     }
-    now = states;
-    for (size_t slot = slots.begin; slot < slots.end; slot += FFX_LANES, now++) {
-        ffx_spring_batch *batch = &sweep->batches[slot / FFX_GROUP];
-        const size_t lane = FFX_LANES < FFX_GROUP ? slot % FFX_GROUP : 0;
-        if (xpbd)
-            solve_xpbd(sweep, batch, lane, now, interleaved);
+}
+
+FFX_INLINE void limit_grid(const sweep_job *job, ffx_range batches)
+{
+    const ffx_spring_sweep *sweep = &job->sweep;
+    for (size_t batch = batches.begin; batch < batches.end; batch++) {
+        for (size_t lane = 0; lane < FFX_GROUP; lane += FFX_LANES) {
+            const size_t a = sweep->springs->a[batch] + lane, b = sweep->springs->b[batch] + lane;
+            wide3 velocity_a = load_columns(sweep->velocity + a).xyz;
+            wide3 velocity_b = load_columns(sweep->velocity + b).xyz;
+            if (limit_springs(job, batch, lane, load_columns(sweep->position + a),
+                              load_columns(sweep->position + b), &velocity_a, &velocity_b)) {
+                store_columns(sweep->velocity + a, velocity_a);
+                store_columns(sweep->velocity + b, velocity_b);
+            }
+        }
+    }
+}
+
+/* A general mesh */
+
+typedef struct bundle_state {
+    wide inverse_mass[4];
+    spring_state springs[FFX_BUNDLE_BATCHES];
+} bundle_state;
+
+FFX_INLINE void gather_bundle(const float *packed, const ffx_spring_bundle *bundle, size_t lane,
+                              wide4 vertices[4])
+{
+    FFX_UNROLL
+    for (size_t k = 0; k < 4; k++) {
+        wide fields[4];
+        wide_gather4(packed, 1, bundle->offsets[k] + lane, fields);
+        vertices[k] = (wide4){{fields[0], fields[1], fields[2]}, fields[3]};
+    }
+}
+
+FFX_INLINE void scatter_bundle(float *packed, const ffx_spring_bundle *bundle, size_t lane,
+                               const wide4 vertices[4])
+{
+    FFX_UNROLL
+    for (size_t k = 0; k < 4; k++) {
+        const uint32_t *offsets = bundle->offsets[k] + lane;
+        wide rows[4] = {vertices[k].xyz.x, vertices[k].xyz.y, vertices[k].xyz.z, wide_set(0)};
+        wide_transpose4(rows);
+        FFX_UNROLL
+        for (size_t row = 0; row < 4; row++) {
+            quad_store(packed + offsets[row],
+                       __builtin_shufflevector(rows[row], rows[row], 0, 1, 2, 3));
+#if FFX_LANES == 8
+            quad_store(packed + offsets[row + 4],
+                       __builtin_shufflevector(rows[row], rows[row], 4, 5, 6, 7));
+#endif
+        }
+    }
+}
+
+FFX_INLINE void measure_bundle(sweep_job *job, const ffx_spring_bundle *bundle, size_t lane,
+                               bundle_state *now)
+{
+    const size_t first = bundle->first_batch, count = bundle->batch_count;
+    wide4 at[4];
+    gather_bundle(job->sweep.position, bundle, lane, at);
+    FFX_UNROLL
+    for (size_t k = 0; k < 4; k++)
+        now->inverse_mass[k] = at[k].w;
+    FFX_UNROLL
+    for (size_t k = 0; k < FFX_BUNDLE_BATCHES; k++)
+        if (k < count)
+            measure_springs(job, first + k, lane, at[ffx_bundle_ends[k][0]],
+                            at[ffx_bundle_ends[k][1]], &now->springs[k]);
+}
+
+FFX_INLINE void solve_bundle(const sweep_job *job, const ffx_spring_bundle *bundle, size_t lane,
+                             const bundle_state *now)
+{
+    const size_t first = bundle->first_batch, count = bundle->batch_count;
+    wide4 velocity[4], old[4];
+    gather_bundle(job->sweep.velocity, bundle, lane, velocity);
+    if (!job->xpbd)
+        gather_bundle(job->sweep.old_velocity, bundle, lane, old);
+    FFX_UNROLL
+    for (size_t k = 0; k < FFX_BUNDLE_BATCHES; k++) {
+        if (k >= count)
+            break;
+        const size_t a = ffx_bundle_ends[k][0], b = ffx_bundle_ends[k][1];
+        const wide3 relative = job->xpbd ? wide3_sub(velocity[b].xyz, velocity[a].xyz)
+                                         : wide3_sub(old[b].xyz, old[a].xyz);
+        const wide factor = spring_factor(job, first + k, lane, &now->springs[k], relative);
+        apply_impulse(now->springs[k].span, factor, now->inverse_mass[a], now->inverse_mass[b],
+                      &velocity[a].xyz, &velocity[b].xyz);
+    }
+    scatter_bundle(job->sweep.velocity, bundle, lane, velocity);
+}
+
+FFX_INLINE void solve_mesh(sweep_job *job, ffx_range bundles)
+{
+    const ffx_spring_bundle *list = job->sweep.springs->bundles;
+    const size_t chunk = CHUNK_BUNDLES * FFX_LANES / FFX_GROUP;
+    bundle_state states[CHUNK_BUNDLES];
+    for (size_t first = bundles.begin; first < bundles.end; first += chunk) {
+        const size_t end = min_z(first + chunk, bundles.end);
+        bundle_state *now = states;
+        for (size_t k = first; k < end; k++) {
+            for (size_t lane = 0; lane < FFX_GROUP; lane += FFX_LANES)
+                measure_bundle(job, &list[k], lane, now++);
+        }
+        now = states;
+        for (size_t k = first; k < end; k++) {
+            for (size_t lane = 0; lane < FFX_GROUP; lane += FFX_LANES)
+                solve_bundle(job, &list[k], lane, now++);
+        }
+    }
+}
+
+FFX_INLINE void limit_bundle(const sweep_job *job, const ffx_spring_bundle *bundle, size_t lane)
+{
+    wide4 at[4], velocity[4];
+    gather_bundle(job->sweep.position, bundle, lane, at);
+    gather_bundle(job->sweep.velocity, bundle, lane, velocity);
+    bool acted = false;
+    FFX_UNROLL
+    for (size_t k = 0; k < FFX_BUNDLE_BATCHES; k++) {
+        const size_t a = ffx_bundle_ends[k][0], b = ffx_bundle_ends[k][1];
+        if (k < bundle->batch_count)
+            acted |= limit_springs(job, bundle->first_batch + k, lane, at[a], at[b],
+                                   &velocity[a].xyz, &velocity[b].xyz);
+    }
+    if (acted)
+        scatter_bundle(job->sweep.velocity, bundle, lane, velocity);
+}
+
+FFX_INLINE void limit_mesh(const sweep_job *job, ffx_range bundles)
+{
+    for (size_t k = bundles.begin; k < bundles.end; k++) {
+        for (size_t lane = 0; lane < FFX_GROUP; lane += FFX_LANES)
+            limit_bundle(job, &job->sweep.springs->bundles[k], lane);
+    }
+}
+
+FFX_INLINE float sweep_tile(const ffx_spring_sweep *sweep, ffx_range batches, ffx_sweep_kind kind)
+{
+    const ffx_springs *springs = sweep->springs;
+    sweep_job job = {*sweep, springs->batches, kind == FFX_SWEEP_XPBD, wide_set(0)};
+    if (sweep->interleaved) {
+        if (kind == FFX_SWEEP_LIMIT)
+            limit_grid(&job, batches);
         else
-            solve_forces(sweep, batch, lane, now, interleaved);
+            solve_grid(&job, batches);
+    } else {
+        const ffx_range bundles = {springs->bundle_at[batches.begin],
+                                   springs->bundle_at[batches.end]};
+        if (kind == FFX_SWEEP_LIMIT)
+            limit_mesh(&job, bundles);
+        else
+            solve_mesh(&job, bundles);
     }
-    return excess;
-}
-
-FFX_INLINE float sweep_batches(ffx_spring_sweep sweep, ffx_range batches, ffx_sweep_kind kind,
-                               bool interleaved)
-{
-    const size_t begin = batches.begin * FFX_GROUP, end = batches.end * FFX_GROUP;
-    if (kind == FFX_SWEEP_LIMIT) {
-        for (size_t slot = begin; slot < end; slot += FFX_LANES)
-            solve_limit(&sweep, slot, interleaved);
-        return 0;
-    }
-    const size_t chunk = (size_t)CHUNK * FFX_LANES;
-    wide excess = wide_set(0);
-    for (size_t slot = begin; slot < end; slot += chunk) {
-        const ffx_range slots = {slot, min_z(slot + chunk, end)};
-        excess = wide_max(excess, solve_chunk(&sweep, slots, kind == FFX_SWEEP_XPBD, interleaved));
-    }
-    return sweep.limit > 0 ? wide_largest(excess) : 0;
-}
-
-FFX_INLINE float sweep_in_layout(const ffx_spring_sweep *sweep, ffx_range batches,
-                                 ffx_sweep_kind kind)
-{
-    return sweep->interleaved ? sweep_batches(*sweep, batches, kind, true)
-                              : sweep_batches(*sweep, batches, kind, false);
+    return sweep->limit > 0 ? wide_largest(job.excess) : 0;
 }
 
 float FFX_SIMD_FUNCTION(ffx_cloth_sweep)(const ffx_spring_sweep *sweep, ffx_range batches,
                                          ffx_sweep_kind kind)
 {
-    return kind == FFX_SWEEP_XPBD     ? sweep_in_layout(sweep, batches, FFX_SWEEP_XPBD)
-           : kind == FFX_SWEEP_FORCES ? sweep_in_layout(sweep, batches, FFX_SWEEP_FORCES)
-                                      : sweep_in_layout(sweep, batches, FFX_SWEEP_LIMIT);
+    return kind == FFX_SWEEP_XPBD     ? sweep_tile(sweep, batches, FFX_SWEEP_XPBD)
+           : kind == FFX_SWEEP_FORCES ? sweep_tile(sweep, batches, FFX_SWEEP_FORCES)
+                                      : sweep_tile(sweep, batches, FFX_SWEEP_LIMIT);
 }
