@@ -20,7 +20,7 @@ from .race import Options
 RACES = {
     "flip": (flip.races, [BLENDER]),
     "sph": (sph.races, [SPLISHSPLASH]),
-    "cloth-swing": (cloth.swing_races, [BLENDER]),
+    "cloth-swing": (cloth.swing_races, [BLENDER, NEWTON]),
     "cloth-drape": (cloth.drape_races, [BLENDER, NEWTON]),
     "turbulence": (turbulence.races, [BLENDER]),
     "mesher": (mesher.races, [SPLASHSURF]),

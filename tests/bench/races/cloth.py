@@ -4,20 +4,15 @@ Each solver has its own default fabric, as Blender's stiffness is not in SI. So 
 together with the stretch and the crossings.
 """
 
-import time
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 import fluidfx
-from peers import drape
+from peers import drape, swing
 
 from .peers import BLENDER, NEWTON, run_in_blender, run_in_python
 from .race import Options, Race, Run
 
-SIDE = 100
-FPS = 24
 STRETCHES = {
     "max_stretch": "largest stretch, %",
     "final_max_stretch": "largest in the last frame, %",
@@ -31,32 +26,14 @@ def heights_of(result: dict[str, Any]) -> dict[str, str]:
 
 
 def our_swing(frames: int, triangles: bool, threads: int) -> dict[str, Any]:
-    """Run the scene of blender_cloth.py, and measure what that script does."""
-    sheet = fluidfx.Mesh.grid((0, 0, 0), (1, 0, 0), (0, 0, 1), SIDE, SIDE)
+    """Run the scene of swing.py."""
+    sheet = fluidfx.Mesh.grid((0, 0, 0), (1, 0, 0), (0, 0, 1), swing.SIDE, swing.SIDE)
     if triangles:  # Only a mesh from Mesh.grid is known to be a grid.
         sheet = fluidfx.Mesh(sheet.vertices, sheet.triangles)
     cloth = fluidfx.Cloth(sheet, context=fluidfx.Context(threads=threads))
-    cloth.pin([0, SIDE - 1])
-
-    seconds = 0.0
-    largest, heights = [], []
-    for _ in range(frames):
-        start = time.perf_counter()
-        cloth.step(1 / FPS)
-        seconds += time.perf_counter() - start
-        grid = cloth.positions.reshape(SIDE, SIDE, 3)
-        lengths = [np.linalg.norm(np.diff(grid, axis=axis), axis=2).ravel() for axis in (0, 1)]
-        stretch = np.concatenate(lengths) * (SIDE - 1) - 1
-        largest.append(stretch.max())
-        heights.append(grid[..., 1].mean())
-    return {
-        "peer": "libfluidfx",
-        "ms_per_frame": 1e3 * seconds / frames,
-        "max_stretch": max(largest),
-        "final_max_stretch": largest[-1],
-        "final_mean_stretch": stretch.mean(),
-        HEIGHTS: heights[FPS // 4 - 1 :: FPS // 4],
-    }
+    cloth.pin(swing.PINS)
+    result = swing.measure(lambda: cloth.step(1 / swing.FPS), lambda: cloth.positions, frames)
+    return {"peer": "libfluidfx", **result}
 
 
 def swing_run(result: dict[str, Any]) -> Run:
@@ -65,23 +42,26 @@ def swing_run(result: dict[str, Any]) -> Run:
 
 
 def swing_races(options: Options) -> Iterator[Race]:
-    frames = max(1, round((options.seconds or 2) * FPS))
+    """Newton's cloth is always of triangles."""
+    frames = max(1, round(options.seconds * swing.FPS)) if options.seconds else swing.FRAMES
     for triangles in (False, True):
-        ours = our_swing(frames, triangles, options.threads)
-        peer = run_in_blender(
-            "blender_cloth.py",
-            options.threads,
-            frames=frames,
-            self_collision=True,
-            triangles=triangles,
-        )
-        yield Race(
-            f"Swinging sheet of {SIDE} x {SIDE} in {'triangles' if triangles else 'quads'}, "
-            f"{frames} steps of 1/{FPS} s, {options.threads} threads",
-            [swing_run(peer)],
-            swing_run(ours),
-            notes=["Both have self-collision on, but the sheet hardly meets itself in this scene."],
-        )
+        peers = []
+        notes = ["All have self-collision on, but the sheet hardly meets itself in this scene."]
+        if BLENDER.is_installed:
+            settings = {"frames": frames, "self_collision": True, "triangles": triangles}
+            peers.append(run_in_blender("blender_cloth.py", options.threads, **settings))
+        if triangles and NEWTON.is_installed:
+            peers.append(run_in_python("newton_swing.py", options.threads, frames=frames))
+            notes.append("Newton uses one thread on a CPU. --threads=1 gives the others as many.")
+        if peers:
+            yield Race(
+                f"Swinging sheet of {swing.SIDE} x {swing.SIDE} in "
+                f"{'triangles' if triangles else 'quads'}, "
+                f"{frames} steps of 1/{swing.FPS} s, {options.threads} threads",
+                [swing_run(peer) for peer in peers],
+                swing_run(our_swing(frames, triangles, options.threads)),
+                notes=notes,
+            )
 
 
 def our_drape(frames: int) -> dict[str, Any]:
