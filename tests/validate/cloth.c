@@ -1,6 +1,6 @@
 /* Each form of cloth with each motion of solids and of pins: see drawn_cloth.h. It prints a line
  * for every seed, and FFX_TEST_SEEDS=7 or FFX_TEST_SEEDS=60-119 runs others. */
-#include "scenes/families/drawn_cloth.h"
+#include "scenes/cloth/drawn_cloth.h"
 #include "support/testing.h"
 
 START_TEST(drawn_cloth_keeps_the_laws_and_comes_to_rest)

@@ -10,12 +10,12 @@
 const char *const panel_style_names[PANEL_STYLES] = {"grid", "quads", "split quads",
                                                      "irregular triangles"};
 
-/* Arrays double whenever their count reaches a power of two. */
+/* Arrays start with room for a quad, and double whenever their count reaches a power of two. */
 static void *with_room(void *array, size_t count, size_t size)
 {
     if (count & (count - 1))
         return array;
-    void *larger = realloc(array, (2 * count + 1) * size);
+    void *larger = realloc(array, max_z(2 * count * size, sizeof(uint32_t[4])));
     if (!larger)
         abort();
     return larger;
@@ -193,6 +193,8 @@ static ffx_vec3 project(plain_field field, ffx_vec3 point)
  * is one. The border slides along the `cut`, or stays if there is none. */
 static void smooth(plain_mesh *mesh, plain_field surface, plain_field cut)
 {
+    if (mesh->face_count == 0)
+        return;
     vertex_fan *fans = find_fans(mesh);
     ffx_vec3 *x = mesh->vertices;
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {

@@ -1,5 +1,5 @@
 /* Draws sheets, tubes and bags, with their solids and pins. */
-#include "scenes/families/cloth_script.h"
+#include "scenes/cloth/cloth_script.h"
 
 #include "scenes/families/families.h"
 #include "scenes/families/lathe.h"

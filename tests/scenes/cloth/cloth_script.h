@@ -1,6 +1,6 @@
 /* A drawn scene for cloth, as plain data: the cloth, the solids, and how pins and solids move. */
-#ifndef TESTS_SCENES_FAMILIES_CLOTH_SCRIPT_H
-#define TESTS_SCENES_FAMILIES_CLOTH_SCRIPT_H
+#ifndef TESTS_SCENES_CLOTH_CLOTH_SCRIPT_H
+#define TESTS_SCENES_CLOTH_CLOTH_SCRIPT_H
 
 #include "scenes/cloth/plain_mesh.h"
 

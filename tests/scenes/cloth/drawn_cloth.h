@@ -1,6 +1,6 @@
 /* Cloth with default settings in the scenes of cloth_script.h, against laws that need no solver. */
-#ifndef TESTS_SCENES_FAMILIES_DRAWN_CLOTH_H
-#define TESTS_SCENES_FAMILIES_DRAWN_CLOTH_H
+#ifndef TESTS_SCENES_CLOTH_DRAWN_CLOTH_H
+#define TESTS_SCENES_CLOTH_DRAWN_CLOTH_H
 
 #include "scenes/families/families.h"
 

@@ -1,9 +1,9 @@
 /* Plays a drawn script through the public interface, and judges each frame. */
-#include "scenes/families/drawn_cloth.h"
+#include "scenes/cloth/drawn_cloth.h"
 
 #include "scenes/cloth/cloth_energy.h"
 #include "scenes/cloth/cloth_measures.h"
-#include "scenes/families/cloth_script.h"
+#include "scenes/cloth/cloth_script.h"
 #include "scenes/families/lathe.h"
 
 #include <stdio.h>
@@ -34,8 +34,8 @@ typedef struct cloth_trial {
     ffx_cloth *cloth;
     ffx_cloth_config config;
     ffx_shape *shapes[MAX_SOLIDS];
-    ffx_vec3 *surfaces[MAX_SOLIDS]; /* The solids' vertices. */
-    plain_mesh triangles;           /* The fabric, cut as the library's mesh is. */
+    plain_mesh surfaces[MAX_SOLIDS]; /* Of the solids, where they are now. */
+    plain_mesh triangles;            /* The fabric, cut as the library's mesh is. */
     cloth_energy energy;
     ffx_vec3 *given;                  /* Room for a vector at each given vertex or pin. */
     ffx_vec3 *positions, *velocities; /* Of the fabric. */
@@ -108,7 +108,7 @@ static void set_up(cloth_trial *t, ffx_context *context)
     for (size_t i = 0; i < s->solid_count; i++) {
         t->shapes[i] = create_shape(context, &s->solids[i]);
         must(ffx_cloth_add_collider(t->cloth, t->shapes[i]));
-        t->surfaces[i] = calloc(s->solids[i].surface.vertex_count, sizeof(ffx_vec3));
+        plain_append(&t->surfaces[i], &s->solids[i].surface);
     }
 
     t->given = calloc(s->given.vertex_count, sizeof *t->given);
@@ -132,7 +132,7 @@ static void tear_down(cloth_trial *t)
     ffx_cloth_destroy(t->cloth);
     for (size_t i = 0; i < t->script.solid_count; i++) {
         ffx_shape_destroy(t->shapes[i]);
-        free(t->surfaces[i]);
+        plain_free(&t->surfaces[i]);
     }
     free(t->given);
     free(t->positions);
@@ -162,12 +162,12 @@ static void animate(cloth_trial *t, double start, double end)
         const rigid_pose pose = script_solid_pose(s, i, end);
         const size_t count = s->solids[i].surface.vertex_count;
         must(ffx_shape_set_pose(t->shapes[i], pose.position, pose.rotation));
-        script_solid_vertices(s, i, end, t->surfaces[i]);
+        script_solid_vertices(s, i, end, t->surfaces[i].vertices);
         if (s->motion == SOLIDS_DEFORMING)
-            must(ffx_shape_set_vertices(t->shapes[i], t->surfaces[i], count));
+            must(ffx_shape_set_vertices(t->shapes[i], t->surfaces[i].vertices, count));
         for (size_t k = 0; k < count; k++)
-            t->surfaces[i][k] =
-                v3_add(pose.position, quat_rotate(pose.rotation, t->surfaces[i][k]));
+            t->surfaces[i].vertices[k] =
+                v3_add(pose.position, quat_rotate(pose.rotation, t->surfaces[i].vertices[k]));
     }
 }
 
@@ -217,8 +217,8 @@ static void judge_crossings(cloth_trial *t, double time)
         with_solids += t->positions[i].y < t->script.floor;
     for (size_t i = 0; i < t->script.solid_count; i++) {
         const plain_mesh *solid = &t->script.solids[i].surface;
-        with_solids += count_crossings(cloth, t->positions, solid, t->surfaces[i]) +
-                       count_crossings(solid, t->surfaces[i], cloth, t->positions);
+        with_solids += count_crossings(cloth, t->positions, solid, t->surfaces[i].vertices) +
+                       count_crossings(solid, t->surfaces[i].vertices, cloth, t->positions);
     }
     record(t, SOLID_CROSSINGS, (double)with_solids, time);
     record(t, SELF_CROSSINGS, (double)count_crossings(cloth, t->positions, cloth, t->positions),
@@ -291,7 +291,7 @@ static void dump(const cloth_trial *t, unsigned seed, int frame)
     dump_frame(name, frame, &t->triangles, t->positions);
     for (size_t i = 0; i < t->script.solid_count; i++) {
         snprintf(name, sizeof name, "seed%u_collider%zu", seed, i);
-        dump_frame(name, frame, &t->script.solids[i].surface, t->surfaces[i]);
+        dump_frame(name, frame, &t->script.solids[i].surface, t->surfaces[i].vertices);
     }
 }
 
