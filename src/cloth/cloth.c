@@ -4,6 +4,7 @@
 #include "bodies/accessors.h"
 #include "bodies/colliders_save.h"
 #include "cloth/cloth_device.h"
+#include "cloth/mesh/tables.h"
 #include "core/accessors.h"
 #include "core/limits.h"
 #include "core/memory.h"
@@ -11,13 +12,6 @@
 #include "exec/parallel.h"
 
 #include <string.h>
-
-/* A vertex that has only degenerate triangles still needs a mass: this fraction of the mean. */
-#define LEAST_AREA_SHARE 1e-3
-/* Bounds on the mean area of a vertex, in m^2. Beyond them, masses and their inverses leave a
- * float's range. */
-#define LEAST_MEAN_AREA 1e-16
-#define GREATEST_MEAN_AREA 1e16
 
 static const char *const stage_names[] = {"loads", "springs", "contact", NULL};
 
@@ -81,63 +75,6 @@ ffx_status ffx_cloth_read_config(ffx_cloth_config *config, const ffx_cloth_confi
     return FFX_OK;
 }
 
-static ffx_status allocate_packed(ffx_cloth *cloth)
-{
-    ffx_context *context = cloth->handle.context;
-    const size_t packed_count = cloth->springs.block_count * FFX_GROUP;
-    FFX_TRY(
-        ffx_packed_vertices_build(context, &cloth->packed, &cloth->springs, cloth->vertex_count));
-    FFX_TRY(FFX_RESERVE(context, cloth->tethers.pin, packed_count));
-    return FFX_RESERVE(context, cloth->tethers.length, packed_count);
-}
-
-static ffx_status allocate_arrays(ffx_cloth *cloth, size_t triangle_count)
-{
-    ffx_context *context = cloth->handle.context;
-    const size_t count = cloth->vertex_count, records = count + 1;
-    FFX_TRY(FFX_RESERVE(context, cloth->position, records));
-    FFX_TRY(FFX_RESERVE(context, cloth->velocity, records));
-    FFX_TRY(FFX_RESERVE(context, cloth->load, records));
-    FFX_TRY(FFX_RESERVE(context, cloth->applied_force, count));
-    FFX_TRY(FFX_RESERVE(context, cloth->pin_targets, count));
-    FFX_TRY(FFX_RESERVE(context, cloth->residual, records));
-    FFX_TRY(FFX_RESERVE(context, cloth->reaction, count));
-    FFX_TRY(FFX_RESERVE(context, cloth->saved_position, count));
-    FFX_TRY(FFX_RESERVE(context, cloth->saved_velocity, count));
-    FFX_TRY(FFX_RESERVE(context, cloth->mass, count));
-    FFX_TRY(FFX_RESERVE(context, cloth->area, count));
-    FFX_TRY(FFX_RESERVE(context, cloth->pinned, count));
-    FFX_TRY(FFX_RESERVE(context, cloth->tethers.of_vertex, count));
-    FFX_TRY(FFX_RESERVE(context, cloth->tethers.queue, count));
-    FFX_TRY(FFX_RESERVE(context, cloth->tethers.queued, count));
-    return FFX_RESERVE(context, cloth->air_force, triangle_count + FFX_GROUP);
-}
-
-/* Gives each vertex a third of the area of its triangles. */
-static ffx_status lump_areas(ffx_cloth *cloth)
-{
-    const ffx_cloth_topology *topology = &cloth->topology;
-    const uint32_t *start = topology->corners.start;
-    double total = 0;
-    for (size_t t = 0; t < topology->triangle_count; t++)
-        total += topology->rest_area[t];
-    const double mean = total / (double)cloth->vertex_count;
-    if (!(mean >= LEAST_MEAN_AREA && mean <= GREATEST_MEAN_AREA))
-        return ffx_fail(FFX_ERROR_ARGUMENT,
-                        "mesh has an area of %g m^2 a vertex, but cloth needs between %g and %g; "
-                        "give it triangles that are not all degenerate, in metres",
-                        mean, LEAST_MEAN_AREA, GREATEST_MEAN_AREA);
-
-    for (size_t i = 0; i < cloth->vertex_count; i++) {
-        double area = 0;
-        for (uint32_t k = start[i]; k < start[i + 1]; k++)
-            area += topology->rest_area[topology->corners.order[k] / 3];
-        if (start[i] < start[i + 1])
-            cloth->area[i] = (float)fmax(area / 3, LEAST_AREA_SHARE * mean);
-    }
-    return FFX_OK;
-}
-
 /* Makes the cloth the one member of its own group. */
 static ffx_status fill_own_group(ffx_cloth *cloth)
 {
@@ -145,27 +82,24 @@ static ffx_status fill_own_group(ffx_cloth *cloth)
     return ffx_cloth_group_add(cloth->group, cloth);
 }
 
+float ffx_cloth_thickness(ffx_cloth *cloth)
+{
+    (void)fill_own_group(cloth); /* It has had room for its member since the cloth was built. */
+    return cloth->group->run.members[0].thickness;
+}
+
 static ffx_status build(ffx_cloth *cloth, const ffx_mesh *mesh)
 {
     ffx_context *context = cloth->handle.context;
-    cloth->vertex_count = mesh->vertex_count;
     /* Fail early: no cloth takes fewer bytes per vertex and per triangle than these. */
     FFX_TRY(ffx_check_budget(context, 320 * mesh->vertex_count + 190 * mesh->triangle_count));
     cloth->fingerprint = ffx_mesh_fingerprint(mesh);
-    FFX_TRY(allocate_arrays(cloth, mesh->triangle_count));
-    FFX_TRY(ffx_cloth_topology_build(context, &cloth->topology, mesh));
-    FFX_TRY(lump_areas(cloth));
-    FFX_TRY(ffx_cloth_patches_build(context, &cloth->patches, &cloth->topology, mesh));
+    FFX_TRY(ffx_cloth_copy_source(context, mesh, &cloth->source));
+    FFX_TRY(ffx_cloth_welds_create(&cloth->welds, cloth->source));
+    if (cloth->config.weld)
+        FFX_TRY(ffx_cloth_welds_find(&cloth->welds, cloth->source));
+    FFX_TRY(ffx_cloth_build(cloth));
     FFX_TRY(FFX_RESERVE(context, cloth->group, 1));
-    FFX_TRY(ffx_springs_build(context, &cloth->springs, mesh, &cloth->topology));
-    FFX_TRY(ffx_bending_build(context, &cloth->bending, mesh, &cloth->topology, &cloth->springs,
-                              cloth->area));
-    FFX_TRY(allocate_packed(cloth));
-    cloth->tethers.stale = true;
-    for (size_t i = 0; i < cloth->vertex_count; i++)
-        cloth->position[i].xyz = mesh->vertices[i];
-    ffx_cloth_apply_material(cloth);
-    FFX_TRY(FFX_IF_DEVICE(context->gpu, ffx_gpu_cloth_create(cloth), FFX_OK));
     FFX_TRY(fill_own_group(cloth));
     return ffx_cloth_group_reserve(cloth->group);
 }
@@ -225,6 +159,7 @@ void ffx_cloth_destroy(ffx_cloth *cloth)
         cloth->air_force,      cloth->tethers.of_vertex,
         cloth->tethers.pin,    cloth->tethers.length,
         cloth->tethers.queue,  cloth->tethers.queued,
+        cloth->given_force,
     };
     for (size_t k = 0; k < FFX_COUNT_OF(arrays); k++)
         ffx_free(arrays[k]);
@@ -233,6 +168,8 @@ void ffx_cloth_destroy(ffx_cloth *cloth)
     ffx_free(cloth->group);
     FFX_IF_DEVICE(cloth->mirror, ffx_gpu_cloth_free(cloth->mirror), (void)0);
     ffx_colliders_free(&cloth->colliders);
+    ffx_mesh_destroy(cloth->source);
+    ffx_cloth_welds_free(&cloth->welds);
     ffx_cloth_patches_free(&cloth->patches);
     ffx_cloth_topology_free(&cloth->topology);
     ffx_packed_vertices_free(&cloth->packed);
@@ -268,6 +205,7 @@ ffx_status ffx_cloth_step(ffx_cloth *cloth, double dt)
     FFX_REQUIRE(cloth);
     FFX_TRY(ffx_check_not_negative("dt", dt));
     ffx_cloth_reset_stats(cloth);
+    FFX_TRY(ffx_cloth_close_seams(cloth));
     FFX_TRY(ffx_cloth_check_substep_count(cloth, dt));
     FFX_TRY(fill_own_group(cloth));
     return ffx_cloth_group_step(cloth->group, dt);
@@ -329,7 +267,7 @@ static ffx_status get_vectors(const ffx_cloth *cloth, bool of_velocities, const 
     FFX_TRY(ffx_cloth_read_access(cloth, &view));
     const ffx_vec4 *records = of_velocities ? view.velocity : view.position;
     for (size_t i = 0; i < cloth->vertex_count; i++)
-        vectors[i] = records[i].xyz;
+        vectors[i] = records[cloth->welds.representative[i]].xyz;
     return FFX_OK;
 }
 
@@ -352,7 +290,10 @@ ffx_status ffx_cloth_get_masses(const ffx_cloth *cloth, float *masses, size_t ca
     FFX_ENTER();
     FFX_REQUIRE(cloth);
     FFX_TRY(ffx_check_capacity("masses", masses, capacity, cloth->vertex_count));
-    memcpy(masses, cloth->mass, cloth->vertex_count * sizeof *masses);
+    for (uint32_t i = 0; i < cloth->vertex_count; i++) {
+        const uint32_t first = cloth->welds.representative[i];
+        masses[i] = first < i ? masses[first] : cloth->mass[i] / ffx_weld_size(&cloth->welds, i);
+    }
     return FFX_OK;
 }
 
@@ -366,13 +307,31 @@ ffx_status ffx_cloth_check_per_vertex(const ffx_cloth *cloth, const char *name,
     return ffx_check_vec3_array(name, vectors, count);
 }
 
+/* The sum of the caller's vectors over the weld that `vertex` represents, over `divisor`. */
+static ffx_vec3 sum_over_weld(const ffx_cloth *cloth, const ffx_vec3 *vectors, uint32_t vertex,
+                              double divisor)
+{
+    ffx_precise sum = d3_of(vectors[vertex]);
+    while ((vertex = cloth->welds.next_copy[vertex]))
+        sum = d3_add_scaled(sum, d3_of(vectors[vertex]), 1);
+    return v3(sum.x / divisor, sum.y / divisor, sum.z / divisor);
+}
+
+/* The mean over a weld for its representative. A copy keeps its own vector, which nothing reads. */
+static ffx_vec3 mean_over_weld(const ffx_cloth *cloth, const ffx_vec3 *vectors, uint32_t vertex)
+{
+    return cloth->welds.representative[vertex] == vertex
+               ? sum_over_weld(cloth, vectors, vertex, ffx_weld_size(&cloth->welds, vertex))
+               : vectors[vertex];
+}
+
 ffx_status ffx_cloth_set_positions(ffx_cloth *cloth, const ffx_vec3 *positions, size_t count)
 {
     FFX_ENTER();
     FFX_TRY(ffx_cloth_check_per_vertex(cloth, "positions", positions, count));
     FFX_TRY(ffx_cloth_write_access(cloth));
-    for (size_t i = 0; i < count; i++) {
-        cloth->position[i].xyz = positions[i];
+    for (uint32_t i = 0; i < count; i++) {
+        cloth->position[i].xyz = mean_over_weld(cloth, positions, i);
         cloth->residual[i].xyz = v3_all(0);
     }
     cloth->last_substep = cloth->overstrain = 0;
@@ -385,11 +344,20 @@ ffx_status ffx_cloth_set_velocities(ffx_cloth *cloth, const ffx_vec3 *velocities
     FFX_ENTER();
     FFX_TRY(ffx_cloth_check_per_vertex(cloth, "velocities", velocities, count));
     FFX_TRY(ffx_cloth_write_access(cloth));
-    for (size_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++)
         if (cloth->position[i].w > 0)
-            cloth->velocity[i].xyz = velocities[i];
+            cloth->velocity[i].xyz = mean_over_weld(cloth, velocities, i);
     ffx_cloth_wake(cloth);
     return FFX_OK;
+}
+
+void ffx_cloth_gather_forces(ffx_cloth *cloth)
+{
+    for (uint32_t i = 0; i < cloth->vertex_count; i++)
+        cloth->applied_force[i] = cloth->welds.representative[i] == i
+                                      ? sum_over_weld(cloth, cloth->given_force, i, 1)
+                                      : v3_all(0);
+    cloth->changes.forces = true;
 }
 
 ffx_status ffx_cloth_set_forces(ffx_cloth *cloth, const ffx_vec3 *forces, size_t count)
@@ -398,12 +366,12 @@ ffx_status ffx_cloth_set_forces(ffx_cloth *cloth, const ffx_vec3 *forces, size_t
     FFX_REQUIRE(cloth);
     if (count > 0) {
         FFX_TRY(ffx_cloth_check_per_vertex(cloth, "forces", forces, count));
-        memcpy(cloth->applied_force, forces, count * sizeof *forces);
+        memcpy(cloth->given_force, forces, count * sizeof *forces);
     } else {
-        memset(cloth->applied_force, 0, cloth->vertex_count * sizeof *forces);
+        memset(cloth->given_force, 0, cloth->vertex_count * sizeof *forces);
     }
     cloth->has_applied_force = count > 0;
-    cloth->changes.forces = true;
+    ffx_cloth_gather_forces(cloth);
     ffx_cloth_wake(cloth);
     return FFX_OK;
 }
@@ -413,31 +381,7 @@ ffx_status ffx_cloth_get_forces(const ffx_cloth *cloth, ffx_vec3 *forces, size_t
     FFX_ENTER();
     FFX_REQUIRE(cloth);
     FFX_TRY(ffx_check_capacity("forces", forces, capacity, cloth->vertex_count));
-    memcpy(forces, cloth->applied_force, cloth->vertex_count * sizeof *forces);
-    return FFX_OK;
-}
-
-ffx_status ffx_cloth_get_mesh(const ffx_cloth *cloth, ffx_mesh **mesh)
-{
-    FFX_ENTER();
-    FFX_REQUIRE_OUTPUT(mesh);
-    FFX_REQUIRE(cloth);
-    ffx_cloth_view view;
-    FFX_TRY(ffx_cloth_read_access(cloth, &view));
-    const ffx_cloth_topology *topology = &cloth->topology;
-    ffx_context *context = cloth->handle.context;
-    ffx_mesh *made;
-    FFX_TRY(ffx_mesh_allocate(context, cloth->vertex_count, topology->triangle_count, &made));
-    if (FFX_RESERVE(context, made->velocities, cloth->vertex_count) != FFX_OK) {
-        ffx_mesh_destroy(made);
-        return FFX_ERROR_MEMORY;
-    }
-    memcpy(made->triangles, topology->triangles, topology->triangle_count * sizeof(ffx_triangle));
-    for (size_t i = 0; i < cloth->vertex_count; i++) {
-        made->vertices[i] = view.position[i].xyz;
-        made->velocities[i] = view.velocity[i].xyz;
-    }
-    *mesh = made;
+    memcpy(forces, cloth->given_force, cloth->vertex_count * sizeof *forces);
     return FFX_OK;
 }
 
@@ -476,7 +420,7 @@ ffx_status ffx_cloth_get_stats(const ffx_cloth *cloth, ffx_cloth_stats *stats, s
         .substeps = cloth->substeps,
         .advanced = cloth->advanced,
         .springs = (uint32_t)cloth->springs.count,
-        .pins = (uint32_t)cloth->pin_count,
+        .pins = (uint32_t)ffx_cloth_pin_count(cloth),
         .max_strain = cloth->max_strain,
         .max_speed = cloth->max_speed,
         .sleeping = cloth->sleep.asleep,

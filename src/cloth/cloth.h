@@ -5,6 +5,7 @@
 #include "bodies/colliders.h"
 #include "cloth/bending/bending.h"
 #include "cloth/dynamics/packed.h"
+#include "cloth/mesh/welds.h"
 #include "cloth/self_collision/patches.h"
 #include "cloth/sleep/sleep.h"
 #include "cloth/springs/springs.h"
@@ -60,13 +61,19 @@ enum {
     FFX_CLOTH_WARM_START = 2,
 };
 
-/* Arrays are per vertex, in the caller's order, and never move. Position, velocity, load and
- * residual end in one more record, of zeros, which padding lanes read. */
+/* Arrays are per vertex, in the caller's order. Those of the state never move. Position, velocity,
+ * load and residual end in one more record, of zeros, which padding lanes read. */
 struct ffx_cloth {
     ffx_handle handle;
     ffx_cloth_config config;
     size_t vertex_count;
+    ffx_mesh *source; /* A copy of the caller's mesh. */
+    ffx_cloth_welds welds;
     ffx_cloth_topology topology;
+    uint64_t revision; /* Rises whenever the tables of mesh/tables.h are replaced. */
+    /* During a restore: the cloth whose tables this one is to adopt, or NULL if it keeps its own.
+     */
+    const ffx_cloth *restored;
     uint64_t fingerprint; /* Of the mesh. */
     float *mass;          /* kg; 0 only for vertices of no triangle. */
     float *area;          /* m^2 at rest. */
@@ -99,7 +106,8 @@ struct ffx_cloth {
     size_t pin_count;
     ffx_pin_target *pin_targets;
     bool pins_move;          /* If false, no pin moves. If true, some may. */
-    ffx_vec3 *applied_force; /* From ffx_cloth_set_forces. */
+    ffx_vec3 *given_force;   /* From ffx_cloth_set_forces. */
+    ffx_vec3 *applied_force; /* The same, with each weld's sum on its representative. */
     bool has_applied_force;
 
     /* Scratch for a step. */
@@ -154,6 +162,11 @@ ffx_status ffx_cloth_check_per_vertex(const ffx_cloth *cloth, const char *name,
                                       const ffx_vec3 *vectors, size_t count);
 /* Pins a vertex and stops it, or lets it go. It needs write access. */
 void ffx_cloth_set_pinned(ffx_cloth *cloth, uint32_t vertex, bool pinned);
+
+/* Sets `applied_force` from `given_force`. */
+void ffx_cloth_gather_forces(ffx_cloth *cloth);
+/* In metres: the setting, or its default for this mesh. */
+float ffx_cloth_thickness(ffx_cloth *cloth);
 
 /* Zeroes the stats and the impulse on the pins. */
 void ffx_cloth_reset_stats(ffx_cloth *cloth);

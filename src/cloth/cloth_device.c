@@ -25,7 +25,7 @@ static ffx_status reserve_buffers(ffx_gpu_cloth *mirror)
     ffx_gpu *gpu = mirror->gpu;
     const size_t count = mirror->layout.vertex_count;
     const size_t warm_start = mirror->layout.spring_count * sizeof(float);
-    const size_t scratch = FFX_SCRATCH_MOMENTS * count + mirror->layout.hinge_count;
+    const size_t scratch = FFX_SCRATCH_MOMENTS * count + 4 * (size_t)mirror->layout.hinge_count;
     FFX_TRY(ffx_buffer_reserve(gpu, &mirror->state,
                                state_offset(mirror, FFX_STATE_WARM_START) + warm_start));
     FFX_TRY(ffx_buffer_reserve(gpu, &mirror->scratch, scratch * sizeof(ffx_vec4)));

@@ -5,15 +5,23 @@
 #include "bodies/colliders_save.h"
 #include "cloth/cloth_device.h"
 #include "cloth/dynamics/run.h"
+#include "cloth/mesh/tables.h"
+#include "cloth/mesh/welds_save.h"
+#include "cloth/ties/ties_save.h"
 #include "core/memory.h"
 
 #include <float.h>
+#include <stddef.h>
 #include <string.h>
 
 enum {
     PINS_MOVE = 1,
     HAS_FORCES = 2,
     ON_DEVICE = 4,
+    HAS_WELDS = 8,
+    HAS_TIES = 16,
+    IS_OVERSTRAINED = 32,
+    ALL_FLAGS = 63,
 };
 
 /* A pin as the file holds it. */
@@ -97,6 +105,8 @@ static ffx_status save(const void *handle, ffx_sink *sink)
 {
     const ffx_cloth *cloth = handle;
     const bool on_device = cloth->residency.valid_on_device;
+    const bool has_welds = cloth->welds.copy_count > 0 || cloth->welds.repeat_count > 0;
+    const bool has_ties = ffx_cloth_has_ties(&cloth->ties);
     ffx_put_mesh_identity(sink, cloth->vertex_count, cloth->fingerprint);
     ffx_put_u32(sink, cloth->springs.blocks_per_row > 0);
     ffx_put_u32(sink, (uint32_t)cloth->springs.count);
@@ -106,9 +116,12 @@ static ffx_status save(const void *handle, ffx_sink *sink)
     ffx_put_f64(sink, cloth->advanced);
     ffx_put(sink, cloth->pin_impulse, sizeof cloth->pin_impulse);
     ffx_put_f32(sink, cloth->last_substep);
-    ffx_put_u32(sink, (cloth->pins_move ? PINS_MOVE : 0) |
-                          (cloth->has_applied_force ? HAS_FORCES : 0) |
-                          (on_device ? ON_DEVICE : 0));
+    ffx_put_u32(sink,
+                (cloth->pins_move ? PINS_MOVE : 0) | (cloth->has_applied_force ? HAS_FORCES : 0) |
+                    (on_device ? ON_DEVICE : 0) | (has_welds ? HAS_WELDS : 0) |
+                    (has_ties ? HAS_TIES : 0) | (cloth->overstrain > 0 ? IS_OVERSTRAINED : 0));
+    if (has_welds)
+        ffx_cloth_welds_save(&cloth->welds, cloth->source, sink);
     put_pins(sink, cloth, on_device);
     if (on_device && sink->block)
         FFX_TRY(put_device_state(sink, cloth));
@@ -119,19 +132,28 @@ static ffx_status save(const void *handle, ffx_sink *sink)
         ffx_put_f32(sink, cloth->max_speed);
     }
     if (cloth->has_applied_force)
-        ffx_put(sink, cloth->applied_force, cloth->vertex_count * sizeof(ffx_vec3));
+        ffx_put(sink, cloth->given_force, cloth->vertex_count * sizeof(ffx_vec3));
+    if (has_ties)
+        ffx_cloth_ties_save(cloth, sink);
+    if (cloth->overstrain > 0)
+        ffx_put_f32(sink, cloth->overstrain);
     return FFX_OK;
 }
 
 /* A checkpoint's record, read and checked but not yet applied. Its arrays point into the source. */
 typedef struct draft {
+    ffx_cloth *cloth;
+    ffx_cloth *variant; /* The cloth with the record's welds, or NULL if it has those already. */
+    ffx_cloth_welds welds;
+    ffx_cloth_ties ties;
     ffx_cloth_config config;
     ffx_colliders_draft colliders;
     uint32_t substeps, flags;
     double advanced, pin_impulse[3];
-    float last_substep;
+    float last_substep, overstrain;
     size_t pin_count;
-    const uint8_t *pins, *vectors[3], *warm_start, *reactions, *forces;
+    const uint8_t *pins, *vectors[3], *reactions, *forces;
+    const uint8_t *warm_start; /* NULL if it is of other springs than the cloth has. */
     float max_strain, max_speed;
     ffx_buffer staged; /* The state, if it goes back to a device. */
 } draft;
@@ -154,14 +176,39 @@ static void unpack_vectors(ffx_vec4 *records, const uint8_t *bytes, size_t count
         memcpy(&records[i].xyz, bytes + i * sizeof(ffx_vec3), sizeof(ffx_vec3));
 }
 
-static void check_springs(ffx_source *source, const ffx_cloth *cloth)
+/* The springs that a record was written for. */
+typedef struct saved_springs {
+    bool of_grid;
+    uint32_t count;
+    bool may_differ; /* Records from before `weld` had other springs, except on grids. */
+} saved_springs;
+
+static ffx_status check_springs(ffx_source *source, const ffx_cloth *cloth, saved_springs saved)
 {
-    const bool interleaved = ffx_get_u32(source, "woven", 1);
-    if (ffx_get_u32(source, "the spring count", UINT32_MAX) != cloth->springs.count ||
-        interleaved != (cloth->springs.blocks_per_row > 0))
-        ffx_source_fail(source, FFX_ERROR_ARGUMENT,
-                        "its mesh was made in another way, as a grid, of quads or of triangles, "
-                        "which gives other springs");
+    if (saved.may_differ ? cloth->source->grid_columns == 0
+                         : saved.of_grid == (cloth->springs.blocks_per_row > 0) &&
+                               saved.count == cloth->springs.count)
+        return FFX_OK;
+    return ffx_source_fail(source, FFX_ERROR_ARGUMENT,
+                           "its mesh was made in another way, as a grid, of quads or of triangles, "
+                           "which gives other springs");
+}
+
+/* A record without welds is of the mesh as it is given, whatever its config says. */
+static ffx_status read_welds(ffx_source *source, ffx_cloth *cloth, draft *next)
+{
+    FFX_TRY(source->status);
+    if (!(next->flags & HAS_WELDS) && cloth->welds.copy_count + cloth->welds.repeat_count == 0)
+        return FFX_OK;
+    FFX_TRY(ffx_cloth_welds_create(&next->welds, cloth->source));
+    if (next->flags & HAS_WELDS)
+        FFX_TRY(ffx_cloth_welds_read(&next->welds, cloth->source, source));
+    if (ffx_cloth_welds_equal(&next->welds, &cloth->welds, cloth->source))
+        return FFX_OK;
+    FFX_TRY(ffx_cloth_build_variant(cloth, &next->welds, &next->variant));
+    next->cloth = cloth;
+    cloth->restored = next->variant;
+    return FFX_OK;
 }
 
 static ffx_status read_pins(ffx_source *source, const ffx_cloth *cloth, draft *next)
@@ -172,6 +219,8 @@ static ffx_status read_pins(ffx_source *source, const ffx_cloth *cloth, draft *n
     for (size_t k = 0, least = 0; k < next->pin_count; k++) {
         const saved_pin pin = pin_at(next, k);
         FFX_TRY(ffx_check_range("a pin", pin.vertex, (double)least, cloth->vertex_count - 1));
+        if (cloth->welds.representative[pin.vertex] != pin.vertex)
+            return ffx_source_fail(source, FFX_ERROR_FORMAT, "a pin is on a welded copy");
         FFX_TRY(ffx_check_range("a pin's flag", pin.fresh, 0, !!(next->flags & ON_DEVICE)));
         FFX_TRY(ffx_check_vec3("a pin's target", target_of(pin)));
         if (pin.time_left != INFINITY)
@@ -195,12 +244,27 @@ static ffx_status stage_on_device(const ffx_cloth *cloth, draft *next)
         }
         for (size_t k = 0; k < next->pin_count; k++)
             state.vectors[pin_at(next, k).vertex].w = 0;
-        memcpy(state.warm_start, next->warm_start, cloth->springs.count * sizeof(float));
+        if (next->warm_start)
+            memcpy(state.warm_start, next->warm_start, cloth->springs.count * sizeof(float));
         status = FFX_IF_DEVICE(
             cloth->mirror, ffx_gpu_cloth_stage_state(cloth->mirror, &state, &next->staged), FFX_OK);
     }
     free_state(&state);
     return status;
+}
+
+/* A vertex has a pin or an attachment, but not both. Both lists rise. */
+static ffx_status check_pins_are_unattached(ffx_source *source, const draft *next)
+{
+    for (size_t k = 0, pin = 0; k < next->ties.attachment_count; k++) {
+        const uint32_t vertex = next->ties.attachments[k].vertex;
+        while (pin < next->pin_count && pin_at(next, pin).vertex < vertex)
+            pin++;
+        if (pin < next->pin_count && pin_at(next, pin).vertex == vertex)
+            return ffx_source_fail(source, FFX_ERROR_FORMAT, "vertex %u is pinned and attached",
+                                   vertex);
+    }
+    return FFX_OK;
 }
 
 /* Reads and checks a record without changing the cloth. The pins' impulses and the extremes go
@@ -211,21 +275,31 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
     const size_t floats = 3 * cloth->vertex_count;
     draft *next = opaque;
     ffx_check_mesh_identity(source, cloth->vertex_count, cloth->fingerprint);
-    check_springs(source, cloth);
+    saved_springs springs = {.of_grid = ffx_get_u32(source, "woven", 1)};
+    springs.count = ffx_get_u32(source, "the spring count", UINT32_MAX);
     ffx_cloth_config config;
     ffx_get_sized(source, "the config", &config, sizeof config);
+    springs.may_differ = !springs.of_grid && config.size <= offsetof(ffx_cloth_config, weld);
     FFX_TRY(ffx_cloth_read_config(&next->config, &config));
     FFX_TRY(ffx_colliders_read(cloth->handle.context, &cloth->colliders, source, &next->colliders));
     next->substeps = ffx_get_u32(source, "the stats", UINT32_MAX);
     next->advanced = ffx_get_f64(source, "the time advanced", 0, FFX_MAX_MAGNITUDE);
     ffx_get_unchecked(source, "the pins' impulse", next->pin_impulse, sizeof next->pin_impulse);
     next->last_substep = ffx_get_f32(source, "the last substep", 0, 1);
-    next->flags = ffx_get_u32(source, "the flags", PINS_MOVE | HAS_FORCES | ON_DEVICE);
+    next->flags = ffx_get_u32(source, "the flags", ALL_FLAGS);
+    FFX_TRY(read_welds(source, handle, next));
+    if (next->variant)
+        cloth = next->variant;
+    FFX_TRY(check_springs(source, cloth, springs));
     FFX_TRY(read_pins(source, cloth, next));
     next->vectors[0] = ffx_get_floats(source, "the positions", floats, FFX_MAX_SAVED);
     next->vectors[1] = ffx_get_floats(source, "the velocities", floats, FLT_MAX);
     next->vectors[2] = ffx_get_floats(source, "the carried motion", floats, FFX_MAX_SAVED);
-    next->warm_start = ffx_get(source, "the warm start", cloth->springs.count, sizeof(float));
+    next->warm_start = ffx_get(source, "the warm start", springs.count, sizeof(float));
+    if (springs.may_differ) {
+        next->warm_start = NULL;
+        next->last_substep = 0;
+    }
     if (next->flags & ON_DEVICE) {
         ffx_get_unchecked(source, "the stats", &next->max_strain, sizeof(float));
         ffx_get_unchecked(source, "the stats", &next->max_speed, sizeof(float));
@@ -234,7 +308,12 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
     }
     if (next->flags & HAS_FORCES)
         next->forces = ffx_get_floats(source, "the forces", floats, FFX_MAX_MAGNITUDE);
+    if (next->flags & HAS_TIES)
+        FFX_TRY(ffx_cloth_ties_read(cloth, &next->colliders.list, source, &next->ties));
+    if (next->flags & IS_OVERSTRAINED)
+        next->overstrain = ffx_get_f32(source, "the overstrain", 0, FLT_MAX);
     FFX_TRY(source->status);
+    FFX_TRY(check_pins_are_unattached(source, next));
     return next->flags & ON_DEVICE && cloth->mirror ? stage_on_device(cloth, next) : FFX_OK;
 }
 
@@ -261,28 +340,36 @@ static void apply(void *handle, void *opaque)
     draft *next = opaque;
     const size_t count = cloth->vertex_count;
     ffx_cloth_wake(cloth);
+    if (next->variant)
+        ffx_cloth_adopt_tables(cloth, next->variant);
     ffx_cloth_use_config(cloth, &next->config);
     ffx_colliders_apply(&cloth->colliders, &next->colliders);
     cloth->substeps = next->substeps;
     cloth->advanced = next->advanced;
     memcpy(cloth->pin_impulse, next->pin_impulse, sizeof cloth->pin_impulse);
     cloth->last_substep = next->last_substep;
+    cloth->overstrain = next->overstrain;
     unpack_vectors(cloth->position, next->vectors[0], count);
     unpack_vectors(cloth->velocity, next->vectors[1], count);
     unpack_vectors(cloth->residual, next->vectors[2], count);
-    for (size_t s = 0; s < cloth->springs.count; s++)
-        memcpy(ffx_spring_warm_start(&cloth->springs, s), next->warm_start + s * sizeof(float),
-               sizeof(float));
+    for (size_t s = 0; s < cloth->springs.count; s++) {
+        float *warm_start = ffx_spring_warm_start(&cloth->springs, s);
+        *warm_start = 0;
+        if (next->warm_start)
+            memcpy(warm_start, next->warm_start + s * sizeof(float), sizeof(float));
+    }
     if (next->reactions)
         unpack_vectors(cloth->reaction, next->reactions, count);
     else
         memset(cloth->reaction, 0, count * sizeof *cloth->reaction);
     if (next->forces)
-        memcpy(cloth->applied_force, next->forces, count * sizeof(ffx_vec3));
+        memcpy(cloth->given_force, next->forces, count * sizeof(ffx_vec3));
     else
-        memset(cloth->applied_force, 0, count * sizeof(ffx_vec3));
+        memset(cloth->given_force, 0, count * sizeof(ffx_vec3));
     cloth->has_applied_force = next->forces != NULL;
-    cloth->changes.forces = true;
+    ffx_cloth_gather_forces(cloth);
+    FFX_SWAP(cloth->ties, next->ties);
+    cloth->changes.ties = true;
     apply_pins(cloth, next);
     cloth->max_strain = next->max_strain;
     cloth->max_speed = next->max_speed;
@@ -294,6 +381,11 @@ static void apply(void *handle, void *opaque)
 static void discard(void *opaque)
 {
     draft *next = opaque;
+    if (next->cloth)
+        next->cloth->restored = NULL;
+    ffx_cloth_destroy(next->variant);
+    ffx_cloth_welds_free(&next->welds);
+    ffx_cloth_ties_free(&next->ties);
     ffx_colliders_discard(&next->colliders);
     FFX_IF_DEVICE(next->staged.memory, ffx_buffer_free(&next->staged), (void)0);
 }

@@ -68,7 +68,7 @@ static ffx_status measure_edges(ffx_context *context, ffx_cloth_topology *topolo
 }
 
 ffx_status ffx_cloth_topology_build(ffx_context *context, ffx_cloth_topology *topology,
-                                    const ffx_mesh *mesh)
+                                    const ffx_mesh *mesh, const ffx_vec3 *rest)
 {
     const size_t count = topology->triangle_count = mesh->triangle_count;
     FFX_TRY(FFX_RESERVE(context, topology->triangles, count));
@@ -77,10 +77,11 @@ ffx_status ffx_cloth_topology_build(ffx_context *context, ffx_cloth_topology *to
     FFX_TRY(FFX_RESERVE(context, topology->edges, 3 * count));
     FFX_TRY(FFX_RESERVE(context, topology->edge_of_side, 3 * count));
     for (size_t t = 0; t < count; t++) {
-        const ffx_triangle triangle = topology->triangles[t] = mesh->triangles[t];
-        topology->rest_facets[t] = ffx_facet_of(mesh->vertices, triangle);
-        topology->rest_area[t] = ffx_spanned_area(
-            mesh->vertices[triangle.a], mesh->vertices[triangle.b], mesh->vertices[triangle.c]);
+        const ffx_facet facet = ffx_facet_of(rest, topology->rest_triangles[t]);
+        topology->triangles[t] = mesh->triangles[t];
+        topology->rest_facets[t] = facet;
+        topology->rest_area[t] =
+            ffx_spanned_area(facet.corners[0], facet.corners[1], facet.corners[2]);
     }
     FFX_TRY(sort_corners(context, topology, mesh->vertex_count));
     FFX_TRY(find_edges(context, topology, mesh->vertex_count));
@@ -90,6 +91,7 @@ ffx_status ffx_cloth_topology_build(ffx_context *context, ffx_cloth_topology *to
 void ffx_cloth_topology_free(ffx_cloth_topology *topology)
 {
     ffx_free(topology->triangles);
+    ffx_free(topology->rest_triangles);
     ffx_free(topology->rest_facets);
     ffx_free(topology->rest_length);
     ffx_free(topology->rest_area);

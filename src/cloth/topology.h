@@ -12,15 +12,16 @@ typedef struct ffx_cloth_edge {
 
 /* Corner 3 t + k is corner k of triangle t. Its side runs from there to the next corner. */
 typedef struct ffx_cloth_topology {
-    ffx_triangle *triangles; /* As the mesh had them, degenerate ones included. */
+    ffx_triangle *triangles; /* As welded, degenerate ones included. */
     ffx_cloth_edge *edges;   /* Each edge once. A checkpoint depends on their order. */
     size_t triangle_count, edge_count;
     /* Each triangle at rest, in its own panel. A sewn cloth has no rest shape as a whole. */
     ffx_facet *rest_facets;
-    float *rest_length;     /* Per edge, in metres: the mean of its triangles' sides. */
-    float *rest_area;       /* Per triangle, in m^2. */
-    uint32_t *edge_of_side; /* Per corner; FFX_NO_EDGE if both ends are one vertex. */
-    ffx_sort corners;       /* The corners at each vertex. */
+    ffx_triangle *rest_triangles; /* Its vertices before any sewing. */
+    float *rest_length;           /* Per edge, in metres: the mean of its triangles' sides. */
+    float *rest_area;             /* Per triangle, in m^2. */
+    uint32_t *edge_of_side;       /* Per corner; FFX_NO_EDGE if both ends are one vertex. */
+    ffx_sort corners;             /* The corners at each vertex. */
 } ffx_cloth_topology;
 
 #define FFX_NO_EDGE UINT32_MAX
@@ -44,10 +45,9 @@ static inline bool ffx_sides_are_joined_at_rest(const ffx_cloth_topology *topolo
 {
     const bool opposed = ffx_corner_vertex(topology->triangles, first, 0) !=
                          ffx_corner_vertex(topology->triangles, second, 0);
-    const ffx_vec3 *a = topology->rest_facets[first / 3].corners;
-    const ffx_vec3 *b = topology->rest_facets[second / 3].corners;
-    return v3_equals(a[first % 3], b[(second + opposed) % 3]) &&
-           v3_equals(a[(first + 1) % 3], b[(second + !opposed) % 3]);
+    const ffx_triangle *rest = topology->rest_triangles;
+    return ffx_corner_vertex(rest, first, 0) == ffx_corner_vertex(rest, second, opposed) &&
+           ffx_corner_vertex(rest, first, 1) == ffx_corner_vertex(rest, second, !opposed);
 }
 
 /* A grid's cell at rest: its side `u` along a row, and `v` along a column. */
@@ -59,8 +59,9 @@ static inline void ffx_grid_cell(const ffx_mesh *grid, ffx_vec3 *u, ffx_vec3 *v)
     *v = v3_scale(v3_sub(rest[(rows - 1) * columns], rest[0]), 1.0f / (rows - 1));
 }
 
+/* The caller has allocated and filled `rest_triangles`, which index `rest`. */
 ffx_status ffx_cloth_topology_build(ffx_context *context, ffx_cloth_topology *topology,
-                                    const ffx_mesh *mesh);
+                                    const ffx_mesh *mesh, const ffx_vec3 *rest);
 void ffx_cloth_topology_free(ffx_cloth_topology *topology);
 
 #endif

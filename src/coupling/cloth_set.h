@@ -10,6 +10,7 @@ typedef struct ffx_cloth_set_piece {
     ffx_cloth *cloth;
     ffx_cloth_samples samples;
     size_t first_vertex; /* In the boundary's arrays. */
+    uint64_t revision;   /* The cloth's, for which the samples and the BVH were made. */
 } ffx_cloth_set_piece;
 
 /* Zeroed, it is empty. */
@@ -31,8 +32,11 @@ ffx_status ffx_cloth_set_check_context(const ffx_cloth_set *cloth_set, const cha
 ffx_status ffx_cloth_set_add(ffx_cloth_set *cloth_set, ffx_cloth *cloth);
 ffx_status ffx_cloth_set_remove(ffx_cloth_set *cloth_set, const ffx_cloth *cloth);
 
-/* Comes first in a step. It makes the cloths the members of `group`, and sets the boundary's
- * settings and counts. */
+/* Whether a cloth has been sewn or restored to other tables, which voids every subdivision. */
+bool ffx_cloth_set_is_outdated(const ffx_cloth_set *cloth_set);
+
+/* Comes first in a step. It closes seams, makes the cloths the members of `group`, and sets the
+ * boundary's settings and counts. */
 ffx_status ffx_cloth_set_open_step(ffx_cloth_set *cloth_set, float sample_spacing, float friction);
 
 /* Begins a step on the CPU, and fills the boundary's arrays; its samples come with the first

@@ -40,16 +40,23 @@ static ffx_status save(const void *handle, ffx_sink *sink)
     ffx_put_u32(sink, (uint32_t)coupling->cloth_set.piece_count);
     for (size_t k = 0; k < coupling->cloth_set.piece_count; k++)
         FFX_TRY(ffx_put_handle(sink, coupling->cloth_set.pieces[k].cloth, "cloth"));
-    for (size_t k = 0; k < coupling->cloth_set.piece_count; k++)
-        FFX_TRY(put_piece(sink, &coupling->cloth_set, k));
+    const bool is_outdated = ffx_cloth_set_is_outdated(&coupling->cloth_set);
+    for (size_t k = 0; k < coupling->cloth_set.piece_count; k++) {
+        if (is_outdated)
+            ffx_put_f32(sink, 0);
+        else
+            FFX_TRY(put_piece(sink, &coupling->cloth_set, k));
+    }
     return FFX_OK;
 }
 
 /* Any finite subdivision is harmless, since a step renews what does not fit the cloth. */
 static ffx_status read_subdivision(ffx_source *source, ffx_cloth_set_piece *piece)
 {
-    const ffx_cloth_topology *topology = &piece->cloth->topology;
+    const ffx_cloth *cloth = piece->cloth->restored ? piece->cloth->restored : piece->cloth;
+    const ffx_cloth_topology *topology = &cloth->topology;
     ffx_cloth_samples *samples = &piece->samples;
+    piece->revision = cloth->revision;
     const float spacing = ffx_get_f32(source, "the sample spacing", 0, FFX_MAX_MAGNITUDE);
     if (spacing == 0)
         return source->status;
@@ -57,7 +64,7 @@ static ffx_status read_subdivision(ffx_source *source, ffx_cloth_set_piece *piec
     const uint8_t *shapes =
         ffx_get_floats(source, "the triangles", 4 * topology->triangle_count, FLT_MAX);
     FFX_TRY(source->status);
-    FFX_TRY(ffx_cloth_samples_reset(samples, piece->cloth, spacing));
+    FFX_TRY(ffx_cloth_samples_reset(samples, cloth, spacing));
     memcpy(samples->edge_parts, parts, topology->edge_count * sizeof(uint32_t));
     memcpy(samples->shapes, shapes, topology->triangle_count * sizeof(ffx_sampled_shape));
     return FFX_OK;
@@ -96,7 +103,8 @@ static void apply(void *handle, void *draft)
     coupling->stats = saved->stats;
     bool same_cloths = cloth_set->piece_count == other->piece_count;
     for (size_t k = 0; same_cloths && k < cloth_set->piece_count; k++) {
-        same_cloths = cloth_set->pieces[k].cloth == other->pieces[k].cloth;
+        same_cloths = cloth_set->pieces[k].cloth == other->pieces[k].cloth &&
+                      cloth_set->pieces[k].revision == other->pieces[k].revision;
         /* Keep the memory of the samples. */
         FFX_SWAP(cloth_set->pieces[k].samples.points, other->pieces[k].samples.points);
     }

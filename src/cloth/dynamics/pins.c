@@ -25,7 +25,7 @@ static ffx_status check_pins(const ffx_cloth *cloth, const uint32_t *indices, co
 {
     FFX_TRY(ffx_cloth_check_indices(cloth, "indices", indices, count));
     for (size_t k = 0; k < count; k++)
-        if (!cloth->pinned[indices[k]])
+        if (!cloth->pinned[cloth->welds.representative[indices[k]]])
             return ffx_fail(FFX_ERROR_ARGUMENT,
                             "indices[%zu] is %u, which is not pinned; pin it first", k, indices[k]);
     return ffx_check_vec3_array(name, vectors, count);
@@ -103,7 +103,7 @@ static ffx_status set_pins(ffx_cloth *cloth, const uint32_t *indices, size_t cou
     FFX_TRY(ffx_cloth_check_indices(cloth, "indices", indices, count));
     FFX_TRY(ffx_cloth_write_access(cloth));
     for (size_t k = 0; k < count; k++)
-        ffx_cloth_set_pinned(cloth, indices[k], pinned);
+        ffx_cloth_set_pinned(cloth, cloth->welds.representative[indices[k]], pinned);
     ffx_cloth_detach_vertices(cloth, indices, count);
     ffx_cloth_wake(cloth);
     return FFX_OK;
@@ -123,16 +123,21 @@ ffx_status ffx_cloth_unpin(ffx_cloth *cloth, const uint32_t *indices, size_t cou
 
 size_t ffx_cloth_pin_count(const ffx_cloth *cloth)
 {
-    return cloth ? cloth->pin_count : 0;
+    if (!cloth || cloth->welds.copy_count == 0)
+        return cloth ? cloth->pin_count : 0;
+    size_t count = 0;
+    for (size_t i = 0; i < cloth->vertex_count; i++)
+        count += cloth->pinned[cloth->welds.representative[i]];
+    return count;
 }
 
 ffx_status ffx_cloth_get_pins(const ffx_cloth *cloth, uint32_t *indices, size_t capacity)
 {
     FFX_ENTER();
     FFX_REQUIRE(cloth);
-    FFX_TRY(ffx_check_capacity("indices", indices, capacity, cloth->pin_count));
+    FFX_TRY(ffx_check_capacity("indices", indices, capacity, ffx_cloth_pin_count(cloth)));
     for (size_t i = 0; i < cloth->vertex_count; i++)
-        if (cloth->pinned[i])
+        if (cloth->pinned[cloth->welds.representative[i]])
             *indices++ = (uint32_t)i;
     return FFX_OK;
 }
@@ -144,7 +149,7 @@ ffx_status ffx_cloth_move_pins(ffx_cloth *cloth, const uint32_t *indices, const 
     FFX_TRY(check_pins(cloth, indices, "targets", targets, count));
     FFX_TRY(ffx_check_range("seconds", seconds, SHORTEST_PIN_MOVE, FFX_MAX_MAGNITUDE));
     for (size_t k = 0; k < count; k++)
-        set_pin_target(cloth, indices[k], targets[k], seconds);
+        set_pin_target(cloth, cloth->welds.representative[indices[k]], targets[k], seconds);
     return FFX_OK;
 }
 
@@ -154,7 +159,7 @@ ffx_status ffx_cloth_set_pin_velocities(ffx_cloth *cloth, const uint32_t *indice
     FFX_ENTER();
     FFX_TRY(check_pins(cloth, indices, "velocities", velocities, count));
     for (size_t k = 0; k < count; k++)
-        set_pin_target(cloth, indices[k], velocities[k],
+        set_pin_target(cloth, cloth->welds.representative[indices[k]], velocities[k],
                        v3_length(velocities[k]) > 0 ? INFINITY : 0);
     return FFX_OK;
 }

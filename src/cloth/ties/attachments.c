@@ -2,6 +2,7 @@
 #include "cloth/cloth.h"
 #include "core/memory.h"
 #include "geometry/shape.h"
+#include "math/merge_sort.h"
 
 #define DETACHED UINT32_MAX /* In place of a collider, until drop_detached. */
 
@@ -41,7 +42,8 @@ static ffx_attachment *attachment_of(const ffx_cloth_ties *ties, uint32_t vertex
 void ffx_cloth_detach_vertices(ffx_cloth *cloth, const uint32_t *indices, size_t count)
 {
     for (size_t k = 0; k < count; k++) {
-        ffx_attachment *attachment = attachment_of(&cloth->ties, indices[k]);
+        ffx_attachment *attachment =
+            attachment_of(&cloth->ties, cloth->welds.representative[indices[k]]);
         if (attachment)
             attachment->collider = DETACHED;
     }
@@ -54,6 +56,24 @@ void ffx_cloth_detach_collider(ffx_cloth *cloth, uint32_t collider)
         uint32_t *index = &cloth->ties.attachments[k].collider;
         *index = *index == collider ? DETACHED : *index - (*index > collider);
     }
+    drop_detached(cloth);
+}
+
+static bool has_lower_vertex(const void *first, const void *second)
+{
+    return ((const ffx_attachment *)first)->vertex < ((const ffx_attachment *)second)->vertex;
+}
+
+void ffx_cloth_weld_attachments(ffx_cloth *cloth, ffx_attachment *spare)
+{
+    ffx_attachment *list = cloth->ties.attachments;
+    const size_t count = cloth->ties.attachment_count;
+    for (size_t k = 0; k < count; k++)
+        list[k].vertex = cloth->welds.representative[list[k].vertex];
+    ffx_merge_sort(list, spare, count, sizeof *list, has_lower_vertex);
+    for (size_t k = 0; k < count; k++)
+        if (cloth->pinned[list[k].vertex] || (k > 0 && list[k].vertex == list[k - 1].vertex))
+            list[k].collider = DETACHED;
     drop_detached(cloth);
 }
 
@@ -96,7 +116,7 @@ static ffx_status attach(ffx_cloth *cloth, const uint32_t *indices, size_t count
         FFX_TRY(ffx_colliders_add(context, &cloth->colliders, shape));
 
     for (size_t k = 0; k < count; k++)
-        work->chosen[indices[k]] = true;
+        work->chosen[cloth->welds.representative[indices[k]]] = true;
     size_t length = 0;
     for (uint32_t i = 0; i < cloth->vertex_count; i++) {
         const ffx_attachment *before = attachment_of(ties, i);

@@ -54,6 +54,15 @@ static ffx_status allocate_skin(ffx_cloth *cloth)
     return FFX_OK;
 }
 
+static uint32_t tightest_of_weld(const ffx_cloth_welds *welds, const float *max_distances,
+                                 uint32_t vertex)
+{
+    uint32_t tightest = vertex;
+    while ((vertex = welds->next_copy[vertex]))
+        tightest = max_distances[vertex] < max_distances[tightest] ? vertex : tightest;
+    return tightest;
+}
+
 ffx_status ffx_cloth_set_skin(ffx_cloth *cloth, const ffx_vec3 *targets, const float *max_distances,
                               size_t count)
 {
@@ -69,10 +78,13 @@ ffx_status ffx_cloth_set_skin(ffx_cloth *cloth, const ffx_vec3 *targets, const f
         FFX_TRY(check_distances(max_distances, count));
         FFX_TRY(allocate_skin(cloth));
     }
-    for (size_t i = 0; i < count; i++) {
-        const float reach = max_distances[i] > FFX_MAX_MAGNITUDE ? INFINITY : max_distances[i];
-        changed |= !v3_equals(skin->to[i].xyz, targets[i]) || skin->to[i].w != reach;
-        skin->to[i].xyz = targets[i];
+    for (uint32_t i = 0; i < count; i++) {
+        const bool is_copy = cloth->welds.representative[i] != i;
+        const uint32_t given = is_copy ? i : tightest_of_weld(&cloth->welds, max_distances, i);
+        const float reach =
+            is_copy || max_distances[given] > FFX_MAX_MAGNITUDE ? INFINITY : max_distances[given];
+        changed |= !v3_equals(skin->to[i].xyz, targets[given]) || skin->to[i].w != reach;
+        skin->to[i].xyz = targets[given];
         skin->to[i].w = skin->from[i].w = reach;
         if (is_new)
             skin->from[i] = skin->to[i];

@@ -37,6 +37,12 @@ uint32_t ffx_cloth_collider_index(const ffx_cloth *cloth, const ffx_shape *shape
 /* End the attachments of these vertices, and those to a collider that has left the list. */
 void ffx_cloth_detach_vertices(ffx_cloth *cloth, const uint32_t *indices, size_t count);
 void ffx_cloth_detach_collider(ffx_cloth *cloth, uint32_t collider);
+/* Moves attachments to the representatives of new welds. `spare` has room for all of them. */
+void ffx_cloth_weld_attachments(ffx_cloth *cloth, ffx_attachment *spare);
+
+/* Before a step: welds the stitches that have closed, which replaces the cloth's tables. A failure
+ * changes nothing. */
+ffx_status ffx_cloth_close_seams(ffx_cloth *cloth);
 
 /* Rotates the cloth about the origin and then translates it, with its velocities, its pins and
  * where its skin is. Where pins and skin are bound for moves too if `with_targets`, and otherwise
