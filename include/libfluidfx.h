@@ -1202,6 +1202,11 @@ FFX_API ffx_status ffx_cloth_defaults(ffx_cloth_config *config, size_t size);
  * ffx_mesh_read(), behave as woven fabric, which shears easily. Slivers, triangles without area,
  * mixed winding and separate pieces are all accepted. A vertex that no triangle uses has no mass
  * and stays where it is. Over 2^26 vertices or triangles is #FFX_ERROR_LIMIT.
+ *
+ * With `weld`, vertices that coincide up to rounding are one vertex of the cloth, as are those that
+ * were sewn. All keep their indices, and report the same motion and equal shares of the mass. To
+ * pin or attach one is to do so to all. Their forces add up, positions and velocities that are
+ * given to them are averaged, and the least of their distances from a skin counts.
  */
 FFX_API ffx_status ffx_cloth_create(ffx_context *context, const ffx_mesh *mesh,
                                     const ffx_cloth_config *config, ffx_cloth **cloth);
@@ -1356,7 +1361,8 @@ FFX_API ffx_status ffx_cloth_set_velocities(ffx_cloth *cloth, const ffx_vec3 *ve
 
 /**
  * Makes a mesh of the cloth as it is now, with its velocities, which the caller destroys. It has
- * only triangles: a cloth that is made from it is not woven.
+ * the faces, quads and attributes of the mesh that the cloth was made from. Its normals are smooth
+ * across welded seams.
  */
 FFX_API ffx_status ffx_cloth_get_mesh(const ffx_cloth *cloth, ffx_mesh **mesh);
 

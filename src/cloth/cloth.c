@@ -205,8 +205,8 @@ ffx_status ffx_cloth_step(ffx_cloth *cloth, double dt)
     FFX_REQUIRE(cloth);
     FFX_TRY(ffx_check_not_negative("dt", dt));
     ffx_cloth_reset_stats(cloth);
-    FFX_TRY(ffx_cloth_close_seams(cloth));
     FFX_TRY(ffx_cloth_check_substep_count(cloth, dt));
+    FFX_TRY(ffx_cloth_close_seams(cloth));
     FFX_TRY(fill_own_group(cloth));
     return ffx_cloth_group_step(cloth->group, dt);
 }

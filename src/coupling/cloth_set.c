@@ -261,18 +261,13 @@ bool ffx_cloth_set_is_outdated(const ffx_cloth_set *cloth_set)
     return false;
 }
 
-static ffx_status close_seams(ffx_cloth_set *cloth_set)
+static void forget_old_tables(ffx_cloth_set *cloth_set)
 {
-    for (size_t k = 0; k < cloth_set->piece_count; k++)
-        FFX_TRY(ffx_cloth_close_seams(cloth_set->pieces[k].cloth));
-    if (!ffx_cloth_set_is_outdated(cloth_set))
-        return FFX_OK;
     forget_members(cloth_set);
     for (size_t k = 0; k < cloth_set->piece_count; k++) {
         cloth_set->pieces[k].samples.spacing = 0;
         cloth_set->pieces[k].revision = cloth_set->pieces[k].cloth->revision;
     }
-    return FFX_OK;
 }
 
 ffx_status ffx_cloth_set_open_step(ffx_cloth_set *cloth_set, float sample_spacing, float friction)
@@ -288,7 +283,8 @@ ffx_status ffx_cloth_set_open_step(ffx_cloth_set *cloth_set, float sample_spacin
     /* First for all cloths, so that no old stats stay after a failure. */
     for (size_t k = 0; k < cloth_set->piece_count; k++)
         ffx_cloth_reset_stats(cloth_set->pieces[k].cloth);
-    FFX_TRY(close_seams(cloth_set));
+    if (ffx_cloth_set_is_outdated(cloth_set))
+        forget_old_tables(cloth_set);
     ffx_cloth_group_clear(&cloth_set->group, cloth_set->context);
     for (size_t k = 0; k < cloth_set->piece_count; k++) {
         ffx_cloth *cloth = cloth_set->pieces[k].cloth;

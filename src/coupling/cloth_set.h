@@ -35,7 +35,7 @@ ffx_status ffx_cloth_set_remove(ffx_cloth_set *cloth_set, const ffx_cloth *cloth
 /* Whether a cloth has been sewn or restored to other tables, which voids every subdivision. */
 bool ffx_cloth_set_is_outdated(const ffx_cloth_set *cloth_set);
 
-/* Comes first in a step. It closes seams, makes the cloths the members of `group`, and sets the
+/* Comes first in a step. It makes the cloths the members of `group`, and sets the
  * boundary's settings and counts. */
 ffx_status ffx_cloth_set_open_step(ffx_cloth_set *cloth_set, float sample_spacing, float friction);
 

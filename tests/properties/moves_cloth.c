@@ -24,6 +24,10 @@ static void vary_cloth(ffx_cloth_config *config)
     VARY(friction, real(0, 2));
     VARY(layer_friction, real(0, 2));
     VARY(self_collision, enumerator(2));
+    if (chance(0.1f))
+        config->weld = enumerator(2);
+    VARY(sleep_speed, real(0, 1));
+    VARY(jump_speed, real(0, 30));
 }
 
 HAS_SETTINGS(cloth, CLOTH);
@@ -71,6 +75,22 @@ MOVE(ffx_cloth_set_pin_velocities, 3)
          count);
 }
 
+MOVE(ffx_cloth_attach, 3)
+{
+    ffx_cloth *cloth = changing(CLOTH);
+    const size_t count = roll(6);
+    CALL(ffx_cloth_attach, cloth, some_vertices(cloth, count), count, reading(SHAPE));
+}
+
+MOVE(ffx_cloth_sew, 4)
+{
+    ffx_cloth *cloth = changing(CLOTH);
+    const size_t count = roll(4);
+    CALL(ffx_cloth_sew, cloth, some_vertices(cloth, 2 * count), count);
+}
+
+PLAIN(ffx_cloth_teleport, 2, changing(CLOTH), vector(dice.unit), rotation());
+
 static ffx_vec3 force(void)
 {
     return vector(10 * dice.unit * dice.unit);
@@ -79,6 +99,18 @@ static ffx_vec3 force(void)
 static size_t all_or_none(const ffx_cloth *cloth)
 {
     return chance(0.8f) ? ffx_cloth_vertex_count(cloth) : 0;
+}
+
+MOVE(ffx_cloth_set_skin, 2)
+{
+    ffx_cloth *cloth = changing(CLOTH);
+    const size_t count = all_or_none(cloth);
+    float *distances = block_of(count * sizeof *distances);
+    for (size_t i = 0; i < count; i++)
+        distances[i] = chance(0.5f) ? INFINITY : (float)roll(4) * dice.unit;
+    if (count > 0 && cheat())
+        distances[roll(count)] = chance(0.5f) ? -1 : NAN;
+    CALL(ffx_cloth_set_skin, cloth, vectors(count, point), distances, count ? exactly(count) : 0);
 }
 
 SETS_VECTORS(ffx_cloth_set_forces, 2, CLOTH, all_or_none, force);

@@ -151,6 +151,8 @@ class File:
         self.take("pin impulse", "f8", 3)
         self.take("last substep", "f4")
         flags = self.number("flags", "u4")
+        if flags & 8:
+            self.welds(floats)
         for k in range(self.number("pin count", "u4")):
             self.take(f"pin {k}", "u4")
             self.take(f"pin {k} fresh", "u4")
@@ -162,6 +164,25 @@ class File:
         self.take(*(("extremes", "f4", 2) if flags & 4 else ("reactions", "f4", floats)))
         if flags & 2:
             self.take("forces", "f4", floats)
+        if flags & 16:
+            self.ties(floats // 3)
+        if flags & 32:
+            self.take("overstrain", "f4")
+
+    def welds(self, floats):
+        self.take("copies", "u4", 3 * self.number("copy count", "u4"))
+        self.take("repeats", "u4", self.number("repeat count", "u4"))
+        if self.number("sewn", "u4"):
+            self.take("sewn shape", "f4", floats)
+
+    def ties(self, vertices):
+        if self.number("skinned", "u4"):
+            self.take("skin", "f4", 7 * vertices)
+        for k in range(self.number("attachment count", "u4")):
+            for field in ("vertex", "collider", "facet"):
+                self.take(f"attachment {k} {field}", "u4")
+            self.take(f"attachment {k} place", "f4", 9)
+        self.take("stitches", "u4", 2 * self.number("stitch count", "u4"))
 
     def coupling(self):
         self.struct("config", "stats")
