@@ -1173,8 +1173,9 @@ typedef struct ffx_cloth_config {
     /** Cloth that stays slower than this, in m/s, falls asleep. 0 never does. Default 0.002. */
     float sleep_speed;
     /**
-     * Pins that are sent faster than this, in m/s, have jumped, and carry the cloth along instead
-     * of pulling it. 0 means that they never have. Default 20.
+     * Pins whose velocity ffx_cloth_move_pins() changes by more than this, in m/s, for at most
+     * 0.25 s, have jumped. They carry the cloth along instead of pulling it, and the colliders that
+     * jump with them are not swept. 0 means that they never have. Default 20.
      */
     double jump_speed;
 } ffx_cloth_config;

@@ -219,9 +219,7 @@ ffx_status ffx_cloth_add_collider(ffx_cloth *cloth, ffx_shape *shape)
 {
     FFX_ENTER();
     FFX_REQUIRE(cloth);
-    FFX_TRY(ffx_colliders_add(cloth->handle.context, &cloth->colliders, shape));
-    ffx_cloth_wake(cloth);
-    return FFX_OK;
+    return ffx_colliders_add(cloth->handle.context, &cloth->colliders, shape);
 }
 
 ffx_status ffx_cloth_remove_collider(ffx_cloth *cloth, const ffx_shape *shape)
@@ -364,12 +362,16 @@ ffx_status ffx_cloth_set_forces(ffx_cloth *cloth, const ffx_vec3 *forces, size_t
 {
     FFX_ENTER();
     FFX_REQUIRE(cloth);
-    if (count > 0) {
+    const size_t bytes = cloth->vertex_count * sizeof *forces;
+    if (count > 0)
         FFX_TRY(ffx_cloth_check_per_vertex(cloth, "forces", forces, count));
-        memcpy(cloth->given_force, forces, count * sizeof *forces);
-    } else {
-        memset(cloth->given_force, 0, cloth->vertex_count * sizeof *forces);
-    }
+    if (cloth->has_applied_force == (count > 0) &&
+        (count == 0 || memcmp(cloth->given_force, forces, bytes) == 0))
+        return FFX_OK;
+    if (count > 0)
+        memcpy(cloth->given_force, forces, bytes);
+    else
+        memset(cloth->given_force, 0, bytes);
     cloth->has_applied_force = count > 0;
     ffx_cloth_gather_forces(cloth);
     ffx_cloth_wake(cloth);

@@ -9,6 +9,7 @@
 #include "cloth/self_collision/patches.h"
 #include "cloth/sleep/sleep.h"
 #include "cloth/springs/springs.h"
+#include "cloth/ties/jumps.h"
 #include "cloth/ties/ties.h"
 #include "cloth/topology.h"
 #include "core/stages.h"
@@ -93,6 +94,7 @@ struct ffx_cloth {
     ffx_tethers tethers;
     ffx_cloth_patches patches;
     ffx_cloth_ties ties;
+    ffx_pin_history pin_history;
     /* The setting, or more if the pins are further apart than that allows. 0 is no limit. */
     float strain_limit;
     double stable_substep; /* Seconds. */

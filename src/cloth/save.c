@@ -180,14 +180,15 @@ static void unpack_vectors(ffx_vec4 *records, const uint8_t *bytes, size_t count
 typedef struct saved_springs {
     bool of_grid;
     uint32_t count;
-    bool may_differ; /* Records from before `weld` had other springs, except on grids. */
+    bool is_older; /* It is from before `weld`, when only grids had the springs of today. */
 } saved_springs;
 
 static ffx_status check_springs(ffx_source *source, const ffx_cloth *cloth, saved_springs saved)
 {
-    if (saved.may_differ ? cloth->source->grid_columns == 0
-                         : saved.of_grid == (cloth->springs.blocks_per_row > 0) &&
-                               saved.count == cloth->springs.count)
+    const bool is_grid =
+        saved.is_older ? cloth->source->grid_columns > 0 : cloth->springs.blocks_per_row > 0;
+    if (saved.of_grid == is_grid &&
+        (saved.count == cloth->springs.count || (saved.is_older && !is_grid)))
         return FFX_OK;
     return ffx_source_fail(source, FFX_ERROR_ARGUMENT,
                            "its mesh was made in another way, as a grid, of quads or of triangles, "
@@ -279,7 +280,7 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
     springs.count = ffx_get_u32(source, "the spring count", UINT32_MAX);
     ffx_cloth_config config;
     ffx_get_sized(source, "the config", &config, sizeof config);
-    springs.may_differ = !springs.of_grid && config.size <= offsetof(ffx_cloth_config, weld);
+    springs.is_older = config.size <= offsetof(ffx_cloth_config, weld);
     FFX_TRY(ffx_cloth_read_config(&next->config, &config));
     FFX_TRY(ffx_colliders_read(cloth->handle.context, &cloth->colliders, source, &next->colliders));
     next->substeps = ffx_get_u32(source, "the stats", UINT32_MAX);
@@ -296,7 +297,7 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
     next->vectors[1] = ffx_get_floats(source, "the velocities", floats, FLT_MAX);
     next->vectors[2] = ffx_get_floats(source, "the carried motion", floats, FFX_MAX_SAVED);
     next->warm_start = ffx_get(source, "the warm start", springs.count, sizeof(float));
-    if (springs.may_differ) {
+    if (springs.is_older && !springs.of_grid) {
         next->warm_start = NULL;
         next->last_substep = 0;
     }

@@ -294,12 +294,19 @@ ffx_status ffx_cloth_set_open_step(ffx_cloth_set *cloth_set, float sample_spacin
     return FFX_OK;
 }
 
+void ffx_cloth_set_wake(ffx_cloth_set *cloth_set)
+{
+    for (size_t k = 0; k < cloth_set->piece_count; k++)
+        ffx_cloth_wake(cloth_set->pieces[k].cloth);
+}
+
 ffx_status ffx_cloth_set_begin_step(ffx_cloth_set *cloth_set, double dt)
 {
     ffx_boundary *boundary = &cloth_set->boundary;
     FFX_TRY(reserve_surface(cloth_set));
     if (boundary->tree.node_count == 0)
         FFX_TRY(build_tree(cloth_set));
+    ffx_cloth_set_wake(cloth_set);
     FFX_TRY(ffx_cloth_group_begin_step(&cloth_set->group, dt));
     boundary->operations = &operations;
     boundary->colliders = NULL;

@@ -39,6 +39,9 @@ bool ffx_cloth_set_is_outdated(const ffx_cloth_set *cloth_set);
  * boundary's settings and counts. */
 ffx_status ffx_cloth_set_open_step(ffx_cloth_set *cloth_set, float sample_spacing, float friction);
 
+/* Liquid may reach any cloth, so none sleeps in a step with one. */
+void ffx_cloth_set_wake(ffx_cloth_set *cloth_set);
+
 /* Begins a step on the CPU, and fills the boundary's arrays; its samples come with the first
  * `resample`. On success ffx_cloth_set_end_step must follow. */
 ffx_status ffx_cloth_set_begin_step(ffx_cloth_set *cloth_set, double dt);

@@ -16,6 +16,7 @@ ffx_status ffx_cloth_set_begin_on_device(ffx_cloth_set *cloth_set, ffx_particles
     ffx_gpu_coupling *coupling = cloth_set->device;
     if (!coupling)
         return FFX_ERROR_MEMORY;
+    ffx_cloth_set_wake(cloth_set);
     FFX_TRY(ffx_cloth_group_begin_on_device(&cloth_set->group, dt));
     coupling->gpu = gpu;
     coupling->cloths = cloth_set->group.device;

@@ -66,7 +66,6 @@ static void set_pin_target(ffx_cloth *cloth, size_t vertex, ffx_vec3 target, dou
         (ffx_pin_target){.target = target, .fresh = true, .time_left = seconds};
     ffx_cloth_update_pin_velocity(cloth, vertex, 0);
     cloth->pins_move = true;
-    ffx_cloth_wake(cloth);
 }
 
 void ffx_cloth_update_pin_velocities(ffx_cloth *cloth, double duration)
