@@ -21,6 +21,7 @@ enum {
     CLUSTER,
     PAIR,
     CULL,
+    UNTANGLE,
     LIST,
     TEST,
     /* The solver, for motions and then for velocities. */
@@ -58,6 +59,18 @@ static inline uint32_t after_search(const progress *p)
     return p->unsolved ? MOVE : p->contact_count > 0 ? CLOSE : DONE;
 }
 
+static inline uint32_t after_culling(const progress *p)
+{
+    return p->renewed_count > 0 ? LIST : p->candidate_count > 0 ? TEST : after_search(p);
+}
+
+static inline void add_contacts(progress *p, uint32_t count)
+{
+    p->contact_count += count;
+    p->unsolved |= count > 0;
+    p->shared |= count > 0;
+}
+
 static inline uint32_t after_sweep(progress *p, const ffx_gpu_contact_run *run)
 {
     if (p->sweep++ < sweep_count(p))
@@ -86,14 +99,17 @@ static inline uint32_t after_search_stage(progress *p, const ffx_gpu_contact_run
         p->lists_dropped = false;
         p->renewed_count = last.added;
         p->stale_count += last.stale;
-        return last.added > 0 ? LIST : found && p->candidate_count > 0 ? TEST : after_search(p);
+        return last.found & FOUND_SUSPECT ? UNTANGLE : found ? after_culling(p) : after_search(p);
+    case UNTANGLE:
+        add_contacts(p, last.added);
+        p->sweep = found && p->sweep + 1 < UNTANGLING_PASSES ? p->sweep + 1 : 0;
+        return p->sweep > 0 ? UNTANGLE : after_culling(p);
     case LIST:
         p->candidate_count += last.added;
         return p->candidate_count > 0 ? TEST : after_search(p);
     default:
-        p->contact_count += last.added;
-        p->unsolved |= last.added > 0;
-        p->shared |= p->unsolved;
+        add_contacts(p, last.added);
+        p->unsolved |= (last.found & FOUND_SUSPECT) != 0; /* That takes a round of its own. */
         p->zoned |= found;
         return found ? CLEAR_ZONES : after_search(p);
     }
@@ -127,7 +143,7 @@ static inline uint32_t next_stage(progress *p, const ffx_gpu_contact_run *run, f
         return last.found && ++p->sweep < FFX_ZONE_SWEEPS ? CLAMP_ZONES : MOVE_ZONES;
     case MOVE_ZONES:
         p->sweep = 0;
-        return p->on_velocities ? MOVE : MEASURE;
+        return p->on_velocities ? MOVE : ++p->zone_round < FFX_ZONE_ROUNDS ? MEASURE : CLOSE;
     case CLOSE:
         p->on_velocities = true;
         p->shared = (last.found & FOUND_SHARED) != 0;
@@ -218,6 +234,11 @@ static inline void run_stage(const pass *t)
     case CULL:
         FOR_EACH_ITEM(k, now->pair_count)
         cull_pair(t, k);
+        FOR_EACH_ITEM(k, now->round == 0 ? vertices : 0)
+        clear_marks(t, k);
+        break;
+    case UNTANGLE:
+        untangle(t);
         break;
     case LIST:
         FOR_EACH_ITEM(k, now->renewed_count * FFX_LIST_ROWS)
@@ -283,7 +304,7 @@ FFX_DEVICE_KERNEL(run_passes)
         const pass t = {run, &now, solver_state->outcomes + number % 3, &report->contact, members,
                         start, position, velocity, reaction, trial, last_start, drift,
                         rest, triangles, ring_starts, ring_corners, patches,
-                        states, clusters, pairs, renewed, candidates,
+                        states, clusters, pairs, renewed, candidates, marks,
                         {items, links, start, run.capacities.contacts}, bodies, loads, parents, zones};
         /* clang-format on */
         run_stage(&t);

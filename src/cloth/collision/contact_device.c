@@ -80,6 +80,7 @@ static ffx_status reserve(ffx_gpu *gpu, ffx_gpu_contact *contact, totals all)
             {&contact->patches, patches * sizeof(ffx_patch)}, {&contact->last_start, records},
             {&contact->drift, records}, {&contact->states, patches * sizeof(ffx_gpu_patch_state)},
             {&contact->clusters, (patches / FFX_CLUSTER_PATCHES + 1) * sizeof(ffx_box)},
+            {&contact->marks, FFX_MARK_WORDS * all.vertices * word},
             {&contact->parents, all.vertices * word},
             {&contact->zones, all.vertices * sizeof(ffx_gpu_zone)}));
     return reserve_lists(
@@ -133,9 +134,9 @@ void ffx_gpu_contact_free(ffx_gpu_contact *contact)
                      &contact->ring_corners, &contact->patches, &contact->members,
                      &contact->solver_state, &contact->trial, &contact->items, &contact->links,
                      &contact->last_start, &contact->drift, &contact->states, &contact->clusters,
-                     &contact->pairs, &contact->renewed, &contact->candidates, &contact->parents,
-                     &contact->zones, &contact->bodies, &contact->loads, &contact->checked_planes,
-                     &contact->planes);
+                     &contact->pairs, &contact->renewed, &contact->candidates, &contact->marks,
+                     &contact->parents, &contact->zones, &contact->bodies, &contact->loads,
+                     &contact->checked_planes, &contact->planes);
     ffx_free(contact->sent_members);
     ffx_free(contact->received_loads);
     ffx_free(contact);
@@ -209,7 +210,7 @@ static void launch_pass(const ffx_gpu_cloths *cloths, size_t groups, uint32_t nu
         .ring_starts = &contact->ring_starts, .ring_corners = &contact->ring_corners,
         .patches = &contact->patches, .states = &contact->states, .clusters = &contact->clusters,
         .pairs = &contact->pairs, .renewed = &contact->renewed, .candidates = &contact->candidates,
-        .parents = &contact->parents, .zones = &contact->zones);
+        .marks = &contact->marks, .parents = &contact->parents, .zones = &contact->zones);
 }
 
 size_t ffx_gpu_contact_groups(const ffx_gpu *gpu, size_t vertex_count)

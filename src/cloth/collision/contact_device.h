@@ -18,7 +18,8 @@ typedef struct ffx_gpu_contact {
     ffx_gpu_member *sent_members;
 
     ffx_buffer solver_state, trial, items, links;
-    ffx_buffer last_start, drift, states, clusters, pairs, renewed, candidates, parents, zones;
+    ffx_buffer last_start, drift, states, clusters, pairs, renewed, candidates, marks;
+    ffx_buffer parents, zones;
 
     /* The bodies are `others`, the surroundings' colliders, and then each cloth's own colliders in
      * turn. */

@@ -50,6 +50,7 @@ FFX_DECLARE_DEVICE_KERNEL(obstacles, find_collider_contacts)
     BUFFER(ffx_gpu_pair, pairs)                                                                    \
     BUFFER(uint32_t, renewed)                                                                      \
     BUFFER(ffx_gpu_candidate, candidates)                                                          \
+    BUFFER(uint32_t, marks)                                                                        \
     BUFFER(uint32_t, parents)                                                                      \
     BUFFER(ffx_gpu_zone, zones)
 FFX_DECLARE_DEVICE_KERNEL(contact, run_passes)

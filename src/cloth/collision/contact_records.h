@@ -60,7 +60,7 @@ typedef struct ffx_gpu_body {
 
 /* How far a run has come, and how full the lists are. */
 typedef struct ffx_gpu_progress {
-    uint32_t stage, round, sweep;
+    uint32_t stage, round, sweep, zone_round;
     uint32_t on_velocities; /* The motions are final, and velocities are being corrected. */
     uint32_t unsolved; /* Contacts with several vertices have been added since the last sweep. */
     uint32_t shared, zoned;  /* There are contacts with several vertices; there are impact zones. */

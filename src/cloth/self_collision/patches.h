@@ -12,6 +12,7 @@ typedef struct ffx_cloth_patches {
     float *rest;     /* The mesh's vertices, as records of four floats. */
     float mean_edge; /* Metres, at rest. */
     float width;     /* The square root of the area. */
+    uint64_t hash;   /* Of all of the above. */
 } ffx_cloth_patches;
 
 ffx_status ffx_cloth_patches_build(ffx_context *context, ffx_cloth_patches *patches,

@@ -1,206 +1,102 @@
-/* The broad phase of self-collision: pairs of patches, and when their candidate lists are
- * renewed. */
+/* The stages of a search for self-collisions, and the arrays that its tasks fill. */
 #include "cloth/self_collision/search.h"
 
 #include "core/limits.h"
 #include "core/memory.h"
-#include "math/box.h"
-#include "math/wide.h"
+#include "storage/checksum.h"
 
-/* Reserves enough for cloth that has no more than a few wrinkles. */
-static ffx_status reserve(ffx_self_collision *search, ffx_context *context, size_t patch_count)
-{
-    FFX_TRY(FFX_RESERVE(context, search->patches, patch_count));
-    FFX_TRY(FFX_RESERVE(context, search->boxes, patch_count));
-    FFX_TRY(FFX_RESERVE(context, search->tree.nodes, 2 * patch_count));
-    FFX_TRY(FFX_RESERVE(context, search->tree.order, patch_count));
-    FFX_TRY(FFX_RESERVE(context, search->pairs, 16 * patch_count));
-    FFX_TRY(FFX_RESERVE(context, search->close, 16 * patch_count));
-    FFX_TRY(FFX_RESERVE(context, search->origins, 4 * patch_count * FFX_PATCH_VERTICES));
-    return FFX_RESERVE(context, search->candidates, FFX_MOST_CANDIDATES_OF_PAIR + 64 * patch_count);
-}
+#include <string.h>
+
+enum {
+    PATCHES_OF_BLOCK = 8,
+    /* The arrays start with enough for cloth that has no more than a few wrinkles. */
+    FIRST_PAIRS_OF_PATCH = 16,
+    FIRST_GROUPS_OF_PATCH = 16,
+    FIRST_CONTACTS_OF_PATCH = 8
+};
 
 bool ffx_self_collision_is_possible(const ffx_cloth_run *run)
 {
     return run->member_count != 1 || run->members[0].cloth->config.self_collision;
 }
 
+static uint64_t hash_of_members(const ffx_cloth_run *run)
+{
+    uint64_t hash = 0;
+    for (size_t m = 0; m < run->member_count; m++) {
+        const ffx_cloth *cloth = run->members[m].cloth;
+        const float settings[2] = {run->members[m].thickness, (float)cloth->config.self_collision};
+        hash = ffx_xxh64(settings, sizeof settings, hash + cloth->patches.hash);
+    }
+    return hash;
+}
+
+static ffx_status reserve(ffx_self_collision *search, const ffx_cloth_run *run, size_t patch_count)
+{
+    ffx_context *context = run->context;
+    const ffx_blocks blocks = ffx_blocks_of(patch_count, PATCHES_OF_BLOCK);
+    const size_t room = FIRST_CONTACTS_OF_PATCH * blocks.length;
+    const size_t groups = max_z(FIRST_GROUPS_OF_PATCH * patch_count, search->group_capacity);
+    FFX_TRY(ffx_zones_reserve(&search->zones, run));
+    FFX_TRY(FFX_RESERVE(context, search->tangled, run->vertex_count));
+    FFX_TRY(FFX_RESERVE(context, search->suspect, run->vertex_count));
+    FFX_TRY(FFX_RESERVE(context, search->patches, patch_count));
+    FFX_TRY(FFX_RESERVE(context, search->points, patch_count));
+    FFX_TRY(FFX_RESERVE(context, search->nodes, patch_count / (FFX_GROUP - 1) + FFX_MOST_LEVELS));
+    FFX_TRY(FFX_RESERVE(context, search->pairs, FIRST_PAIRS_OF_PATCH * patch_count));
+    FFX_TRY(FFX_RESERVE(context, search->old_pairs, FIRST_PAIRS_OF_PATCH * patch_count));
+    FFX_TRY(FFX_RESERVE(context, search->groups, groups));
+    FFX_TRY(FFX_RESERVE(context, search->old_groups, groups));
+    FFX_TRY(FFX_RESERVE(context, search->blocks, blocks.count));
+    FFX_TRY(FFX_RESERVE(context, search->contacts, blocks.count * room));
+    search->group_capacity = groups;
+    search->block_count = blocks.count;
+    for (size_t k = 0; k < blocks.count; k++)
+        search->blocks[k] = (ffx_search_block){.first_contact = k * room, .room = room};
+    return FFX_OK;
+}
+
 ffx_status ffx_self_collision_begin_step(ffx_self_collision *search, const ffx_cloth_run *run)
 {
     search->patch_count = 0;
-    search->pair_margin = 0;
+    search->is_paired = false;
+    const uint64_t hash = hash_of_members(run);
+    search->has_past &= hash == search->hash;
+    search->hash = hash;
     if (!ffx_self_collision_is_possible(run))
         return FFX_OK;
     size_t count = 0;
     for (size_t m = 0; m < run->member_count; m++)
         count += run->members[m].cloth->patches.count;
-    FFX_TRY(reserve(search, run->context, count));
-    FFX_TRY(ffx_zones_reserve(&search->zones, run));
+    if (!search->has_past)
+        FFX_TRY(reserve(search, run, count));
+    FFX_TRY(FFX_RESERVE(run->context, search->scratch,
+                        (size_t)ffx_thread_count(run->context) * FFX_MOST_CANDIDATES_OF_PAIR));
     for (size_t m = 0; m < run->member_count; m++) {
         const ffx_cloth_patches *patches = &run->members[m].cloth->patches;
-        for (size_t p = 0; p < patches->count; p++)
-            search->patches[search->patch_count++] =
-                (ffx_patch_state){.patch = &patches->items[p], .member = &run->members[m]};
+        for (size_t p = 0; p < patches->count; p++) {
+            ffx_patch_state *state = &search->patches[search->patch_count++];
+            state->patch = &patches->items[p];
+            state->member = &run->members[m];
+        }
     }
     return FFX_OK;
 }
 
 void ffx_self_collision_forget(ffx_self_collision *search)
 {
-    search->pair_margin = 0;
+    search->is_paired = false;
 }
 
 void ffx_self_collision_free(ffx_self_collision *search)
 {
+    void *const arrays[] = {search->patches,    search->points,  search->pairs,
+                            search->old_pairs,  search->nodes,   search->groups,
+                            search->old_groups, search->scratch, search->blocks,
+                            search->contacts,   search->tangled, search->suspect};
+    for (size_t k = 0; k < FFX_COUNT_OF(arrays); k++)
+        ffx_free(arrays[k]);
     ffx_zones_free(&search->zones);
-    ffx_free(search->patches);
-    ffx_free(search->pairs);
-    ffx_free(search->boxes);
-    ffx_free(search->close);
-    ffx_free(search->candidates);
-    ffx_free(search->origins);
-    ffx_bvh_free(&search->tree);
-}
-
-static float edge_of(const ffx_patch_state *state)
-{
-    return state->member->cloth->patches.mean_edge;
-}
-
-static float gap_of(const ffx_patch_state *state)
-{
-    return ffx_self_collision_gap(state->member->thickness, edge_of(state));
-}
-
-static ffx_box box_of(const ffx_extent *extent)
-{
-    return (ffx_box){extent->lower.xyz, extent->upper.xyz};
-}
-
-static ffx_box include_displacement(ffx_box shifts, const ffx_extent *from, const ffx_extent *to)
-{
-    return box_include(box_include(shifts, v3_sub(to->lower.xyz, from->lower.xyz)),
-                       v3_sub(to->upper.xyz, from->upper.xyz));
-}
-
-/* The most that any two boxes have closed in along an axis, from the pairing to the run's end. */
-static float closing_since_pairing(const ffx_self_collision *search)
-{
-    ffx_box shifts = box_empty();
-    for (size_t p = 0; p < search->patch_count; p++)
-        shifts = include_displacement(shifts, &search->patches[p].paired, &search->patches[p].end);
-    const ffx_vec3 size = ffx_box_size(shifts);
-    return max_f(size.x, max_f(size.y, size.z));
-}
-
-static void forget_lists(ffx_self_collision *search)
-{
-    search->candidate_count = search->origin_count = search->stale_count = 0;
-    for (size_t k = 0; k < search->pair_count; k++)
-        search->pairs[k].margin = 0;
-}
-
-static ffx_status add_pair(ffx_self_collision *search, const ffx_cloth_run *run, uint32_t a,
-                           uint32_t b)
-{
-    const ffx_patch_state *first = &search->patches[a], *second = &search->patches[b];
-    const bool one_cloth = first->member == second->member;
-    if (one_cloth && !first->member->cloth->config.self_collision)
-        return FFX_OK;
-    if (search->pair_count >= FFX_MAX_PATCH_PAIRS(run->vertex_count))
-        return ffx_fail(
-            FFX_ERROR_LIMIT,
-            "the cloth is crushed or torn about so that over %zu pairs of its patches "
-            "are near each other; spread it out, slow it down or turn self_collision off",
-            search->pair_count);
-    FFX_TRY(FFX_GROW(run->context, search->pairs, search->pair_count + 1));
-    search->pairs[search->pair_count++] = (ffx_patch_pair){
-        .a = a,
-        .b = b,
-        .adjacent = one_cloth && ffx_patches_are_adjacent(first->patch, second->patch),
-        .gap = 0.5f * (gap_of(first) + gap_of(second))};
-    return FFX_OK;
-}
-
-static ffx_status find_pairs(ffx_self_collision *search, const ffx_cloth_run *run)
-{
-    ffx_context *context = run->context;
-    float margin = INFINITY;
-    for (size_t p = 0; p < search->patch_count; p++) {
-        search->patches[p].paired = search->patches[p].start;
-        margin = min_f(FFX_PAIR_MARGIN * edge_of(&search->patches[p]), margin);
-    }
-    margin = max_f(FFX_MARGIN_HEADROOM * closing_since_pairing(search), margin);
-    for (size_t p = 0; p < search->patch_count; p++) {
-        const ffx_patch_state *state = &search->patches[p];
-        search->boxes[p] = box_expand(box_of(&state->start), 0.5f * (margin + gap_of(state)));
-    }
-    search->pair_count = 0;
-    search->pair_margin = 0;
-    forget_lists(search);
-    FFX_TRY(ffx_bvh_build(context, &search->tree, search->boxes, search->patch_count));
-    for (uint32_t a = 0; a < search->patch_count; a++)
-        for (uint32_t cursor = 0, b; ffx_bvh_next(&search->tree, search->boxes[a], &cursor, &b);)
-            if (a <= b)
-                FFX_TRY(add_pair(search, run, a, b));
-    FFX_TRY(FFX_RESERVE(context, search->close, search->pair_count));
-    search->pair_margin = margin;
-    return FFX_OK;
-}
-
-static quad load(const ffx_vec4 *vector)
-{
-    return quad_load(&vector->xyz.x);
-}
-
-/* Bounds how the patch's vertices have moved from `origins`, their positions when the list was
- * made, to the run's start and end. */
-static void bound_displacements(const ffx_cloth_run *run, const ffx_patch_state *state,
-                                const ffx_vec4 *origins, ffx_extent shifts[2])
-{
-    const quad far = {INFINITY, INFINITY, INFINITY, INFINITY};
-    quad lower[2] = {far, far}, upper[2] = {-far, -far};
-    for (uint32_t k = 0; k < state->patch->vertex_count; k++) {
-        const uint32_t i = state->member->first + state->patch->vertices[k];
-        const quad start = load(&run->start[i]) - load(&origins[k]);
-        const quad end = start + load(&run->motion[i]);
-        lower[0] = quad_min(lower[0], start);
-        upper[0] = quad_max(upper[0], start);
-        lower[1] = quad_min(lower[1], end);
-        upper[1] = quad_max(upper[1], end);
-    }
-    for (int end = 0; end < 2; end++) {
-        quad_store(&shifts[end].lower.xyz.x, lower[end]);
-        quad_store(&shifts[end].upper.xyz.x, upper[end]);
-    }
-}
-
-static float relative_motion(const ffx_self_collision *search, const ffx_cloth_run *run,
-                             const ffx_patch_pair *pair)
-{
-    const ffx_patch_state *a = &search->patches[pair->a], *b = &search->patches[pair->b];
-    const ffx_vec4 *origins = search->origins + pair->first_origin;
-    ffx_extent of_a[2], of_b[2];
-    bound_displacements(run, a, origins, of_a);
-    bound_displacements(run, b, origins + a->patch->vertex_count, of_b);
-    float most = 0;
-    for (int end = 0; end < 2; end++)
-        most = max_f(ffx_longest_vector(ffx_box_difference(box_of(&of_a[end]), box_of(&of_b[end]))),
-                     most);
-    return most;
-}
-
-static void append_origins(ffx_self_collision *search, const ffx_cloth_run *run, uint32_t patch)
-{
-    const ffx_patch_state *state = &search->patches[patch];
-    for (uint32_t k = 0; k < state->patch->vertex_count; k++)
-        search->origins[search->origin_count++] =
-            run->start[state->member->first + state->patch->vertices[k]];
-}
-
-static size_t length_of_list(const ffx_patch_pair *pair)
-{
-    return (size_t)pair->count[FFX_VERTEX_AND_TRIANGLE] + pair->count[FFX_TWO_EDGES];
 }
 
 ffx_status ffx_self_collision_check_crowding(const ffx_cloth_run *run, size_t candidate_count)
@@ -213,60 +109,155 @@ ffx_status ffx_self_collision_check_crowding(const ffx_cloth_run *run, size_t ca
                     FFX_MAX_CANDIDATES_PER_VERTEX);
 }
 
-static ffx_status renew_list(ffx_self_collision *search, const ffx_cloth_run *run,
-                             ffx_patch_pair *pair)
+static size_t groups_in_use(const ffx_patch_pair *pair)
 {
-    if (pair->margin > 0)
-        search->stale_count += length_of_list(pair);
-    FFX_TRY(ffx_self_collision_check_crowding(run, search->candidate_count - search->stale_count));
-    FFX_TRY(FFX_GROW(run->context, search->origins,
-                     search->origin_count + 2 * (size_t)FFX_PATCH_VERTICES));
-    FFX_TRY(FFX_GROW(run->context, search->candidates,
-                     search->candidate_count + FFX_MOST_CANDIDATES_OF_PAIR));
-    pair->first_origin = search->origin_count;
-    pair->first_candidate = search->candidate_count;
-    append_origins(search, run, pair->a);
-    append_origins(search, run, pair->b);
+    return pair->margin > 0 || pair->close
+               ? (size_t)pair->count[FFX_VERTEX_AND_TRIANGLE] + pair->count[FFX_TWO_EDGES]
+               : 0;
+}
 
-    const float edge =
-        min_f(edge_of(&search->patches[pair->a]), edge_of(&search->patches[pair->b]));
-    pair->moved = relative_motion(search, run, pair);
-    pair->margin = ffx_list_margin(pair->moved, edge);
-    FFX_DISPATCH(run->context, ffx_list_candidates)(search, run, pair);
-    search->candidate_count += length_of_list(pair);
+/* Packs the lists that are in use into an array that also has room for those that did not fit. */
+static ffx_status make_room_for_lists(ffx_self_collision *search, const ffx_cloth_run *run)
+{
+    size_t used = 0;
+    for (size_t k = 0; k < search->pair_count; k++)
+        used += groups_in_use(&search->pairs[k]);
+    FFX_TRY(ffx_self_collision_check_crowding(run, FFX_GROUP * used));
+    /* Tasks stop listing once the array is full, so how much is missing is not known. */
+    const size_t capacity =
+        max_z(3 * used + FFX_MOST_CANDIDATES_OF_PAIR / 4, search->group_capacity);
+    FFX_TRY(FFX_RESERVE(run->context, search->old_groups, capacity));
+    FFX_SWAP(search->groups, search->old_groups);
+    search->group_capacity = capacity;
+    search->group_count = 0;
+    for (ffx_patch_pair *pair = search->pairs; pair < search->pairs + search->pair_count; pair++) {
+        pair->room = (uint32_t)groups_in_use(pair);
+        if (pair->room > 0)
+            memcpy(search->groups + search->group_count, search->old_groups + pair->first_group,
+                   pair->room * sizeof *search->groups);
+        pair->first_group = (uint32_t)search->group_count;
+        search->group_count += pair->room;
+    }
     return FFX_OK;
 }
 
-static ffx_status cull_pairs(ffx_self_collision *search, const ffx_cloth_run *run)
+static bool contacts_fit(const ffx_self_collision *search)
 {
-    search->close_count = 0;
-    for (uint32_t k = 0; k < search->pair_count; k++) {
-        ffx_patch_pair *pair = &search->pairs[k];
-        const ffx_patch_state *a = &search->patches[pair->a], *b = &search->patches[pair->b];
-        if (pair->adjacent ? ffx_cones_are_flat(a->cone, b->cone)
-                           : ffx_boxes_stay_apart(
-                                 ffx_box_difference(box_of(&a->start), box_of(&b->start)),
-                                 ffx_box_difference(box_of(&a->end), box_of(&b->end)), pair->gap))
-            continue;
-        if (pair->margin > 0)
-            pair->moved = relative_motion(search, run, pair);
-        if (!(pair->moved < pair->margin))
-            FFX_TRY(renew_list(search, run, pair));
-        search->close[search->close_count++] = k;
+    for (size_t k = 0; k < search->block_count; k++)
+        if (search->blocks[k].count > search->blocks[k].room)
+            return false;
+    return true;
+}
+
+/* Each block gets twice what it needed, and twice the mean, since contacts move about. */
+static ffx_status make_room_for_contacts(ffx_self_collision *search, const ffx_cloth_run *run)
+{
+    ffx_search_block *const end = search->blocks + search->block_count;
+    size_t found = 0, total = 0;
+    for (const ffx_search_block *block = search->blocks; block < end; block++)
+        found += block->count;
+    for (ffx_search_block *block = search->blocks; block < end; block++) {
+        block->first_contact = total;
+        block->room = max_z(2 * (block->count + found / search->block_count), block->room);
+        total += block->room;
     }
+    return FFX_RESERVE(run->context, search->contacts, total);
+}
+
+static ffx_status run_tasks(ffx_search_job job, void (*task)(const void *, size_t, size_t))
+{
+    ffx_self_collision *search = job.search;
+    for (;; job.is_repeat = true) {
+        ffx_parallel_tasks(job.run->context, search->block_count, search->pair_count + search->work,
+                           task, &job);
+        if (search->group_count > search->group_capacity)
+            FFX_TRY(make_room_for_lists(search, job.run));
+        else if (!contacts_fit(search))
+            FFX_TRY(make_room_for_contacts(search, job.run));
+        else
+            return FFX_OK;
+    }
+}
+
+/* Appends the blocks' contacts to the run's. */
+static ffx_status collect_contacts(const ffx_self_collision *search, ffx_cloth_run *run)
+{
+    ffx_cloth_contact contact = {.count = 4};
+    for (size_t k = 0; k < search->block_count; k++) {
+        const ffx_layer_contact *found = search->contacts + search->blocks[k].first_contact;
+        for (size_t c = 0; c < search->blocks[k].count; c++) {
+            memcpy(contact.vertex, found[c].vertex, sizeof found[c].vertex);
+            memcpy(contact.weight, found[c].weight, sizeof found[c].weight);
+            contact.normal = found[c].normal;
+            contact.separation = found[c].separation;
+            contact.velocity = v3_scale(found[c].normal, found[c].speed);
+            contact.friction = found[c].friction;
+            FFX_TRY(ffx_contacts_add(run, &contact));
+        }
+    }
+    return FFX_OK;
+}
+
+static void share_out_pairs(ffx_self_collision *search)
+{
+    const ffx_blocks blocks = ffx_blocks_of(search->patch_count, PATCHES_OF_BLOCK);
+    size_t end = search->pair_count;
+    for (size_t k = blocks.count; k-- > 0;) {
+        const size_t begin = search->patches[ffx_block(blocks, k).begin].first_pair;
+        search->blocks[k].pairs = (ffx_range){begin, end};
+        end = begin;
+    }
+}
+
+static ffx_status find_tangles(ffx_search_job job, ffx_cloth_run *run)
+{
+    ffx_self_collision *search = job.search;
+    search->has_tangles = false;
+    bool any = false;
+    for (size_t p = 0; p < search->patch_count; p++)
+        any |= search->patches[p].suspect;
+    if (!any)
+        return FFX_OK;
+    memset(search->tangled, 0, run->vertex_count);
+    FFX_TRY(run_tasks(job, FFX_DISPATCH(run->context, ffx_untangle_block)));
+    memcpy(search->suspect, search->tangled, run->vertex_count);
+    search->has_tangles = memchr(search->tangled, 1, run->vertex_count) != NULL;
+    return collect_contacts(search, run);
+}
+
+static ffx_status find_contacts(ffx_search_job job, ffx_cloth_run *run)
+{
+    ffx_self_collision *search = job.search;
+    const size_t known = run->contact_count;
+    if (!search->has_past) {
+        search->is_paired = false;
+        search->pair_count = search->group_count = 0;
+    }
+    search->has_suspects = memchr(search->suspect, 1, run->vertex_count) != NULL;
+    FFX_DISPATCH(run->context, ffx_measure_patches)(&job);
+    FFX_TRY(ffx_pair_patches(search, run));
+    share_out_pairs(search);
+    if (job.test == FFX_TEST_PROXIMITY)
+        FFX_TRY(find_tangles(job, run));
+    FFX_TRY(run_tasks(job, FFX_DISPATCH(run->context, ffx_test_block)));
+    for (size_t k = 0; k < search->block_count; k++)
+        search->unsafe |= search->blocks[k].unsafe;
+    FFX_TRY(collect_contacts(search, run));
+    search->tests_all = job.test == FFX_TEST_PROXIMITY && search->unsafe;
+    if (job.test == FFX_TEST_PROXIMITY)
+        search->work = 4 * (run->contact_count - known);
     return FFX_OK;
 }
 
 ffx_status ffx_self_collision_find_contacts(ffx_self_collision *search, ffx_cloth_run *run,
                                             ffx_collision_test test)
 {
+    search->unsafe = false;
     if (search->patch_count == 0)
         return FFX_OK;
-    FFX_DISPATCH(run->context, ffx_measure_patches)(search, run);
-    if (!(closing_since_pairing(search) < search->pair_margin))
-        FFX_TRY(find_pairs(search, run));
-    if (ffx_lists_are_stale(search->stale_count, search->candidate_count))
-        forget_lists(search);
-    FFX_TRY(cull_pairs(search, run));
-    return FFX_DISPATCH(run->context, ffx_test_candidates)(search, run, test);
+    const ffx_status status = find_contacts((ffx_search_job){search, run, test, false}, run);
+    search->has_past = status == FFX_OK;
+    if (status != FFX_OK)
+        search->patch_count = 0; /* An array may be gone, until the next step reserves it. */
+    return status;
 }

@@ -4,12 +4,34 @@
 #define FFX_CLOTH_SELF_COLLISION_SEARCH_MATH_H
 
 #include "cloth/self_collision/patch.h"
+#include "exec/device/records.h"
 
-/* The least margins of pairs and of candidate lists, in mean edges. */
-#define FFX_PAIR_MARGIN 2.0f
-#define LIST_MARGIN 0.2f
-/* A margin is at least this many times the relative motion of the run that it is made for. */
-#define FFX_MARGIN_HEADROOM 1.5f
+/* Margins of candidate lists: as many runs of the present motion, but at least so many gaps and at
+ * most so many mean edges. Beyond that a flat sheet would list its own neighbours. */
+#define LIST_RUNS 6.0f
+#define LEAST_LIST_MARGIN 0.5f
+#define MOST_LIST_MARGIN 0.3f
+/* Patches are fast if they move so many mean edges in a run, relative to each other. */
+#define FAST_MOTION 0.25f
+/* A patch is paired with a margin of so many mean edges, and so many runs of its motion. */
+#define PAIRING_MARGIN 0.25f
+#define PAIRING_RUNS 2.0f
+/* A safety factor against rounding, so that pairs and candidates include all that a test could hit.
+ * Results then do not depend on when the lists were made. */
+#define SPARE 1.01f
+
+/* The continuous test stops once features are within this factor of the goal distance. */
+#define TOLERANCE 1.05f
+/* Features that face each other within this many gaps are in contact, so that one at rest does not
+ * come and go. */
+#define CONTACT_BAND 1.25f
+/* Features might cross when they come within this fraction of their gap. */
+#define CROSSING_GAP 0.1f
+/* Features that are nearer than this fraction of their gap have no sides. */
+#define SIDELESS 1e-3f
+/* Two edges keep only this fraction of the gap. Smooth layers then rest on their vertices alone,
+ * with a quarter of the contacts. */
+#define EDGE_SHARE (2.0f / 3)
 
 /* Cosine and sine of 150 degrees. Normals that span less than that lie in one hemisphere, so the
  * surface cannot fold onto itself. */
@@ -34,6 +56,21 @@ typedef enum ffx_collision_test {
     FFX_TEST_CROSSING,  /* Features that come so near that they might pass through each other. */
 } ffx_collision_test;
 
+enum {
+    /* Rounds of impact zones in a run. What would cross even then does, and is untangled later. */
+    FFX_ZONE_ROUNDS = 12
+};
+
+/* A contact between layers: it keeps a weighted sum of vertices in front of a plane. */
+typedef struct ffx_layer_contact {
+    uint32_t vertex[4];
+    float weight[4];
+    ffx_vec3 normal;
+    float separation; /* Metres by which the sum may close in. */
+    float speed;      /* In m/s, at which the plane advances. */
+    float friction;
+} ffx_layer_contact;
+
 /* The normal cone of a patch (Provot 1997). */
 typedef struct ffx_cone {
     ffx_vec3 axis;
@@ -51,6 +88,17 @@ typedef struct ffx_rings {
 static inline int first_feature_size(ffx_feature_kind kind)
 {
     return kind == FFX_TWO_EDGES ? 2 : 1;
+}
+
+/* The distance, as a multiple of the gap, beyond which features cannot fail `test`. */
+static inline float ffx_test_radius(ffx_collision_test test)
+{
+    return SPARE * (test == FFX_TEST_PROXIMITY ? CONTACT_BAND : TOLERANCE * CROSSING_GAP);
+}
+
+static inline float ffx_gap_of_kind(ffx_feature_kind kind, float gap)
+{
+    return kind == FFX_TWO_EDGES ? EDGE_SHARE * gap : gap;
 }
 
 /* The gap between layers of cloth, which cannot be wider than the mesh resolves. */
@@ -71,22 +119,26 @@ static inline bool uses_vertex_of(GLOBAL const ffx_patch *a, GLOBAL const ffx_pa
 
 static inline bool share_vertex(GLOBAL const ffx_patch *a, GLOBAL const ffx_patch *b)
 {
-    return box_overlaps(a->rest_bounds, b->rest_bounds) &&
-           (uses_vertex_of(b, a) || uses_vertex_of(a, b));
+    return box_overlaps(a->bounds, b->bounds) && (uses_vertex_of(b, a) || uses_vertex_of(a, b));
 }
 
-/* Whether two patches of one cloth touch in the mesh. */
+/* Whether two patches of one cloth touch in the mesh, so that they cannot collide while they are
+ * flat. The sides of a notch can: they slide over each other. */
 static inline bool ffx_patches_are_adjacent(GLOBAL const ffx_patch *a, GLOBAL const ffx_patch *b)
 {
-    return a->component == b->component && (a == b || share_vertex(a, b));
+    return a->component == b->component && !(a->notched && b->notched) &&
+           (a == b || share_vertex(a, b));
 }
 
-/* Whether the rest shape may narrow the gaps between the features of two patches of one cloth. */
+/* Whether the mesh's shape may narrow the gaps between the features of two patches of one cloth:
+ * they are close in one panel, or meet at a seam. Other parts may touch in the mesh by chance. */
 static inline bool ffx_patches_rest_close(GLOBAL const ffx_patch *a, GLOBAL const ffx_patch *b,
                                           float gap)
 {
-    return (a->component == b->component || a->non_manifold || b->non_manifold) &&
-           box_overlaps(box_expand(a->rest_bounds, gap / REST_SHARE), b->rest_bounds);
+    if ((a->panel == b->panel || a->non_manifold || b->non_manifold) &&
+        box_overlaps(box_expand(a->rest_bounds, gap / REST_SHARE), b->rest_bounds))
+        return true;
+    return a->component == b->component && share_vertex(a, b);
 }
 
 /* A patch's normal cone. `least` is the least cosine between the axis and a triangle's normal. */
@@ -126,16 +178,55 @@ static inline bool ffx_boxes_stay_apart(ffx_box start, ffx_box end, float gap)
     return max_f(beyond.x, max_f(beyond.y, beyond.z)) > gap;
 }
 
-/* The margin of a new candidate list, for patches with this relative motion in its first run. */
-static inline float ffx_list_margin(float moved, float mean_edge)
+/* The box in which a patch may move until the pairs are found anew, from its boxes at both ends of
+ * a run. */
+static inline ffx_box ffx_pairing_box(ffx_box start, ffx_box end, float mean_edge)
 {
-    return max_f(FFX_MARGIN_HEADROOM * moved, LIST_MARGIN * mean_edge);
+    const float moved =
+        max_f(v3_distance(start.lower, end.lower), v3_distance(start.upper, end.upper));
+    return box_expand(box_union(start, end),
+                      PAIRING_MARGIN * mean_edge + PAIRING_RUNS * min_f(moved, mean_edge));
+}
+
+/* Whether two patches that move `moved` metres in a run, relative to each other, are too fast for a
+ * list with a margin. They list what meets along their paths instead, for one test. */
+static inline bool ffx_pair_is_fast(float moved, float mean_edge)
+{
+    return !(moved < FAST_MOTION * mean_edge);
+}
+
+/* The margin of a new candidate list, for patches that are not fast. */
+static inline float ffx_list_margin(float moved, float gap, float mean_edge)
+{
+    return min_f(max_f(LIST_RUNS * moved, LEAST_LIST_MARGIN * gap), MOST_LIST_MARGIN * mean_edge);
 }
 
 /* Whether so much of the candidates' array is stale that all lists should be made anew. */
 static inline bool ffx_lists_are_stale(size_t stale_count, size_t candidate_count)
 {
     return stale_count > candidate_count / 4 * 3;
+}
+
+/* Whether a contact can move anything. */
+static inline bool ffx_contact_has_free_vertex(const ffx_layer_contact *contact,
+                                               GLOBAL const ffx_vec4 *start)
+{
+    float inverse_mass = 0;
+    for (int k = 0; k < 4; k++)
+        inverse_mass += start[contact->vertex[k]].w;
+    return inverse_mass > 0;
+}
+
+/* Whether two features may pass through each other, from which of their vertices are tangled.
+ * Otherwise contact would hold a tangle on its wrong side. */
+static inline bool ffx_ignore_each_other(ffx_feature_kind kind, bool a, bool b, bool c, bool d)
+{
+    return kind == FFX_TWO_EDGES ? (a || b) && (c || d) : a && (b || c || d);
+}
+
+static inline bool ffx_triangle_has(ffx_triangle triangle, uint32_t vertex)
+{
+    return triangle.a == vertex || triangle.b == vertex || triangle.c == vertex;
 }
 
 static inline bool are_joined(const ffx_rings *rings, ffx_feature_kind kind,
@@ -146,11 +237,9 @@ static inline bool are_joined(const ffx_rings *rings, ffx_feature_kind kind,
         const uint32_t own = vertex[i] - rings->first;
         for (uint32_t at = rings->start[own]; at < rings->start[own + 1]; at++) {
             const ffx_triangle triangle = rings->triangles[rings->corners[at] / 3];
-            for (int k = size; k < 4; k++) {
-                const uint32_t other = vertex[k] - rings->first;
-                if (triangle.a == other || triangle.b == other || triangle.c == other)
+            for (int k = size; k < 4; k++)
+                if (ffx_triangle_has(triangle, vertex[k] - rings->first))
                     return true;
-            }
         }
     }
     return false;

@@ -9,6 +9,8 @@
 enum {
     /* Work items in listing a pair's candidates: both patches' vertices, and one's edges. */
     FFX_LIST_ROWS = 2 * FFX_PATCH_VERTICES + FFX_PATCH_EDGES,
+    FFX_TANGLE_ROWS = 2 * FFX_PATCH_EDGES, /* The same in finding its crossings. */
+    FFX_MARK_WORDS = 1,                    /* For each vertex, in the buffer of marks. */
     FFX_CLUSTER_PATCHES = 32, /* Patches that share a bounding box in the search for pairs. */
 };
 
@@ -16,18 +18,17 @@ typedef struct ffx_gpu_patch_state {
     ffx_box start, end;
     ffx_box drift;  /* Bounds its vertices' displacements over the previous run. */
     ffx_box motion; /* Bounds their displacements in this run. */
-    /* The patch's box over this run, and the enlarged box with which its pairs were found. Both are
-     * relative to the group's first vertex. */
-    ffx_box swept, paired;
+    ffx_box paired; /* ffx_pairing_box, relative to the group's first vertex. */
     ffx_cone cone;
     uint32_t member;
+    uint32_t suspect; /* It may cross something. */
 } ffx_gpu_patch_state;
 
 typedef struct ffx_gpu_pair {
     uint32_t a, b; /* Patches; a <= b. */
     uint32_t adjacent, close;
     float gap, friction;
-    float margin;  /* Of its candidate list; 0 if it has none. */
+    float margin;  /* Of its candidate list; 0 if it has none that lasts. */
     float moved;   /* Bounds the relative motion from the listing to any moment of the run. */
     ffx_box drift; /* Bounds the relative motion from the listing to the run's start. */
     uint32_t listed_from; /* Its candidates below this index are stale. */
@@ -37,7 +38,9 @@ typedef struct ffx_gpu_pair {
 typedef struct __attribute__((aligned(16))) ffx_gpu_candidate {
     uint32_t vertex[4];
     float gap, distance;
-    uint32_t pair, kind;
+    uint32_t pair;
+    uint16_t kind;
+    uint16_t owned; /* The triangle's, as in ffx_patch. */
 } ffx_gpu_candidate;
 
 /* An impact zone. Each vertex has a record, and a zone's sums are kept by its root, which is its
