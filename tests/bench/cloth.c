@@ -16,7 +16,8 @@
 
 enum {
     MAX_FRAMES = 256,
-    MAX_STAGES = 32
+    MAX_STAGES = 32,
+    FRAMES_PER_CROSSING_TEST = 10
 };
 
 /* A cape that stays caught can cost a second a frame, so it is given up after this. */
@@ -29,7 +30,8 @@ typedef struct measurement {
     size_t vertices;
     double ms[MAX_FRAMES], total_ms, worst_ms, stage_ms[MAX_STAGES];
     double greatest_strain, total_mean_strain;
-    size_t crossings; /* In the last frame, of triangles with each other and with the body. */
+    size_t
+        crossings; /* The most in a tested frame, of triangles with each other and with the body. */
 } measurement;
 
 static int setting(const char *name, int otherwise)
@@ -61,10 +63,12 @@ static void observe(const cloth_scene *scene, const char *name, bool last, measu
     dump_frame(name, result->frames, &all, positions);
     if (scene->body_pose)
         dump_frame("body", result->frames, &scene->body, scene->body_pose);
-    if (scene->body_pose && last)
-        result->crossings = count_crossings(&all, positions, &all, positions) +
-                            count_crossings(&all, positions, &scene->body, scene->body_pose) +
-                            count_crossings(&scene->body, scene->body_pose, &all, positions);
+    if (scene->body_pose && (last || result->frames % FRAMES_PER_CROSSING_TEST == 0))
+        result->crossings =
+            max_z(result->crossings,
+                  count_crossings(&all, positions, &all, positions) +
+                      count_crossings(&all, positions, &scene->body, scene->body_pose) +
+                      count_crossings(&scene->body, scene->body_pose, &all, positions));
     for (size_t s = 0; s < MAX_STAGES && ffx_cloth_stage_name(s); s++) {
         double seconds;
         must(ffx_cloth_get_stage_time(scene->cloths[0], ffx_cloth_stage_name(s), &seconds));
@@ -96,7 +100,7 @@ static measurement measure(const cloth_benchmark *benchmark, int threads)
         observe(&scene, benchmark->name, last, &result);
     }
     if (scene.body_pose)
-        printf("# %s: the body has %zu triangles; %zu crossings in the last frame\n",
+        printf("# %s: the body has %zu triangles; at most %zu crossings in a tested frame\n",
                benchmark->name, scene.body.face_count, result.crossings);
     cloth_scene_destroy(&scene);
     ffx_context_destroy(context);
