@@ -3,6 +3,7 @@
 
 #include "core/memory.h"
 #include "geometry/bvh/bvh8.h"
+#include "math/wide.h"
 
 #include <string.h>
 
@@ -40,31 +41,49 @@ ffx_status ffx_deforming_mesh_create(ffx_context *context, const ffx_shape *shap
     return status;
 }
 
-static void plan(ffx_deforming_mesh *deforming_mesh, const ffx_shape_mesh *shape_mesh,
-                 double duration)
+/* Sets the facets to the step's start, and their corners' velocities. Returns the mean length of
+ * their first sides. */
+static double find_velocities(ffx_deforming_mesh *deforming_mesh, const ffx_shape_mesh *shape_mesh,
+                              float rate)
 {
     ffx_mesh_query *mesh_query = &deforming_mesh->mesh_query;
-    const float rate = (float)fmin(1 / duration, 1e12);
-    deforming_mesh->bounds = ffx_mesh_query_bounds(&shape_mesh->mesh_query);
+    const ffx_facet *ends = shape_mesh->mesh_query.oriented.facets;
+    quad slowest = wide_set(INFINITY), fastest = -slowest;
+    float farthest2 = 0;
     double edges = 0;
     for (size_t i = 0; i < shape_mesh->triangle_count; i++) {
         const ffx_facet from = ffx_facet_of(deforming_mesh->start, shape_mesh->triangles[i]);
         mesh_query->oriented.facets[i] = from;
         edges += v3_distance(from.corners[0], from.corners[1]);
-        deforming_mesh->bounds = box_union(deforming_mesh->bounds, ffx_facet_bounds(&from));
+        FFX_UNROLL
         for (int k = 0; k < 3; k++) {
-            const ffx_vec3 displacement =
-                v3_sub(shape_mesh->mesh_query.oriented.facets[i].corners[k], from.corners[k]);
-            mesh_query->velocities[i].corners[k] = v3_scale(displacement, rate);
-            deforming_mesh->speed = max_f(v3_length(displacement) * rate, deforming_mesh->speed);
+            const ffx_vec3 way = v3_sub(ends[i].corners[k], from.corners[k]);
+            const quad velocity = (quad){way.x, way.y, way.z, 0} * rate;
+            mesh_query->velocities[i].corners[k] = v3(velocity[0], velocity[1], velocity[2]);
+            slowest = quad_min(velocity, slowest);
+            fastest = quad_max(velocity, fastest);
+            farthest2 = max_f(v3_dot(way, way), farthest2);
         }
     }
+    mesh_query->velocity_bounds =
+        (ffx_box){v3(slowest[0], slowest[1], slowest[2]), v3(fastest[0], fastest[1], fastest[2])};
+    deforming_mesh->speed = sqrtf(farthest2) * rate;
+    return edges / (double)shape_mesh->triangle_count;
+}
+
+static void plan(ffx_deforming_mesh *deforming_mesh, const ffx_shape_mesh *shape_mesh,
+                 double duration)
+{
+    ffx_mesh_query *mesh_query = &deforming_mesh->mesh_query;
+    const float rate = (float)fmin(1 / duration, 1e12);
+    const double mean_edge = find_velocities(deforming_mesh, shape_mesh, rate);
     ffx_bvh8_fit(mesh_query->bvh8, mesh_query->oriented.facets);
+    deforming_mesh->bounds = box_union(ffx_bvh8_bounds(mesh_query->bvh8),
+                                       ffx_mesh_query_bounds(&shape_mesh->mesh_query));
     ffx_bvh8_move_to(mesh_query->bvh8, shape_mesh->mesh_query.bvh8);
     deforming_mesh->placed = 0;
     deforming_mesh->window_start = deforming_mesh->window_end = -1;
-    deforming_mesh->window_length =
-        WINDOW_TRAVEL * edges / (double)shape_mesh->triangle_count * rate / deforming_mesh->speed;
+    deforming_mesh->window_length = WINDOW_TRAVEL * mean_edge * rate / deforming_mesh->speed;
 }
 
 ffx_status ffx_deforming_mesh_begin(ffx_context *context, ffx_deforming_mesh **deforming_mesh,

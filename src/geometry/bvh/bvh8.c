@@ -150,11 +150,21 @@ void ffx_bvh8_fit(ffx_bvh8 *tree, const ffx_facet *facets)
         gather_facets(&pose->facets[at], &tree->leaves[at], facets);
     for (size_t at = tree->node_count; at-- > 0;)
         fit_node(pose, &tree->nodes[at], &pose->boxes[at]);
-    tree->fraction = tree->size = 0;
-    for (int axis = 0; axis < 3; axis++)
-        for (size_t k = 0; k < FFX_GROUP; k++)
-            tree->size =
-                max_f(max_f(-pose->boxes->lower[axis][k], pose->boxes->upper[axis][k]), tree->size);
+    const ffx_box bounds = ffx_bvh8_bounds(tree);
+    const ffx_vec3 size = v3_max(v3_scale(bounds.lower, -1), bounds.upper);
+    tree->size = max_f(max_f(size.x, size.y), size.z);
+    tree->fraction = 0;
+}
+
+ffx_box ffx_bvh8_bounds(const ffx_bvh8 *tree)
+{
+    const ffx_bvh8_boxes *root = tree->start.boxes;
+    ffx_box bounds = box_empty();
+    for (size_t k = 0; k < FFX_GROUP; k++)
+        bounds = box_union(bounds,
+                           (ffx_box){v3(root->lower[0][k], root->lower[1][k], root->lower[2][k]),
+                                     v3(root->upper[0][k], root->upper[1][k], root->upper[2][k])});
+    return bounds;
 }
 
 void ffx_bvh8_move_to(ffx_bvh8 *tree, const ffx_bvh8 *other)

@@ -46,6 +46,8 @@ ffx_status ffx_bvh8_create(ffx_context *context, const ffx_bvh *bvh, ffx_bvh8 **
 ffx_status ffx_bvh8_reserve_move(ffx_bvh8 *tree);
 /* Fits a tree that does not move to `facets`, or the start of one that does. */
 void ffx_bvh8_fit(ffx_bvh8 *tree, const ffx_facet *facets);
+/* Of the facets that it was last fitted to. */
+ffx_box ffx_bvh8_bounds(const ffx_bvh8 *tree);
 /* Makes a fitted tree move to the pose of `other`, a copy of the same binary tree. */
 void ffx_bvh8_move_to(ffx_bvh8 *tree, const ffx_bvh8 *other);
 void ffx_bvh8_destroy(ffx_bvh8 *tree);

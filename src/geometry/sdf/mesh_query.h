@@ -30,6 +30,7 @@ typedef struct ffx_mesh_query {
      * velocities. Otherwise NULL. */
     FFX_POINTER(ffx_facet) previous_facets;
     FFX_POINTER(ffx_facet) velocities;
+    ffx_box velocity_bounds; /* Of all corners' velocities, while the mesh deforms. */
 } ffx_mesh_query;
 
 static inline ffx_box ffx_mesh_query_bounds(GLOBAL const ffx_mesh_query *mesh_query)
