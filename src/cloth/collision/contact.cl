@@ -143,7 +143,8 @@ static inline uint32_t next_stage(progress *p, const ffx_gpu_contact_run *run, f
         return last.found && ++p->sweep < FFX_ZONE_SWEEPS ? CLAMP_ZONES : MOVE_ZONES;
     case MOVE_ZONES:
         p->sweep = 0;
-        return p->on_velocities ? MOVE : ++p->zone_round < FFX_ZONE_ROUNDS ? MEASURE : CLOSE;
+        p->zone_round++;
+        return p->on_velocities ? MOVE : MEASURE;
     case CLOSE:
         p->on_velocities = true;
         p->shared = (last.found & FOUND_SHARED) != 0;

@@ -7,7 +7,7 @@ typedef struct batch {
     lanes which;
     float gap[FFX_LANES];
     struct {
-        const ffx_patch_pair *pair;
+        ffx_patch_pair *pair;
         ffx_candidate_group *group;
         size_t lane;
     } source[FFX_LANES];
@@ -61,6 +61,8 @@ FFX_INLINE void test_batch(const ffx_search_job *job, ffx_search_block *block, c
         mark_suspects(job->search,
                       tested->source[lane].group->items[tested->source[lane].lane].vertex);
     }
+    for (unsigned bits = wide_bits(v.unsafe); bits; bits &= bits - 1)
+        tested->source[__builtin_ctz(bits)].pair->hit = true;
     for (unsigned bits = wide_bits(v.hit); bits; bits &= bits - 1)
         add_contact(job, block, kind, tested, &v, __builtin_ctz(bits));
 }
@@ -85,7 +87,7 @@ FFX_INLINE bool is_in_tangle(const ffx_self_collision *search, ffx_feature_kind 
 }
 
 static void queue_due(const ffx_search_job *job, ffx_search_block *block, batch *waiting,
-                      const ffx_patch_pair *pair, ffx_feature_kind kind)
+                      ffx_patch_pair *pair, ffx_feature_kind kind)
 {
     const ffx_self_collision *search = job->search;
     ffx_candidate_group *group = search->groups + pair->first_group;
@@ -127,12 +129,13 @@ FFX_INLINE float relative_motion(const ffx_extent *a, const ffx_extent *b)
 FFX_INLINE bool update_pair(const ffx_search_job *job, ffx_patch_pair *pair, size_t worker)
 {
     const ffx_patch_state *a = &job->search->patches[pair->a], *b = &job->search->patches[pair->b];
+    const bool settled = !(a->changed || b->changed || pair->hit || job->is_repeat);
+    pair->hit = false;
     if (pair->margin > 0 && job->test == FFX_TEST_PROXIMITY && !job->is_repeat) {
         pair->travel += relative_motion(&a->drift, &b->drift);
         pair->margin = pair->travel < pair->margin ? pair->margin : 0;
     }
-    if (!(a->changed || b->changed || job->search->tests_all) ||
-        ffx_pair_is_culled(job->search, pair, ffx_test_radius(job->test)))
+    if (settled || ffx_pair_is_culled(job->search, pair, ffx_test_radius(job->test)))
         return false;
     pair->moved = relative_motion(&a->motion, &b->motion);
     const bool was_empty = pair->count[FFX_VERTEX_AND_TRIANGLE] + pair->count[FFX_TWO_EDGES] == 0;

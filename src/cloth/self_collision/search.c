@@ -243,7 +243,6 @@ static ffx_status find_contacts(ffx_search_job job, ffx_cloth_run *run)
     for (size_t k = 0; k < search->block_count; k++)
         search->unsafe |= search->blocks[k].unsafe;
     FFX_TRY(collect_contacts(search, run));
-    search->tests_all = job.test == FFX_TEST_PROXIMITY && search->unsafe;
     if (job.test == FFX_TEST_PROXIMITY)
         search->work = 4 * (run->contact_count - known);
     return FFX_OK;

@@ -65,7 +65,7 @@ enum {
 typedef struct ffx_patch_pair {
     uint32_t a, b; /* Patches; a <= b. */
     bool adjacent;
-    bool close; /* The last search tested it. */
+    bool close, hit; /* The last search tested it, and found features that might cross. */
     float gap, mean_edge;
     float margin; /* Of its candidate list; 0 if it has none that lasts. */
     float travel; /* Bounds the relative motion from the listing to the run's start. */
@@ -113,9 +113,8 @@ typedef struct ffx_self_collision {
     ffx_search_block *blocks;
     size_t block_count;
     ffx_layer_contact *contacts;
-    size_t work;    /* About what the last search cost, as exec/parallel.h counts. */
-    bool unsafe;    /* It found features that might cross. */
-    bool tests_all; /* The next search tests even the patches whose motion is unchanged. */
+    size_t work; /* About what the last search cost, as exec/parallel.h counts. */
+    bool unsafe; /* It found features that might cross. */
 
     /* Per vertex. It is tangled if it is part of an edge and a triangle that cross at the run's
      * start, and suspect if it may be so at the next. */

@@ -57,8 +57,10 @@ typedef enum ffx_collision_test {
 } ffx_collision_test;
 
 enum {
-    /* Rounds of impact zones in a run. What would cross even then does, and is untangled later. */
-    FFX_ZONE_ROUNDS = 12
+    /* Rounds in which impact zones join the features that would cross. Later rounds join their
+     * whole patches, or a zone would creep through a crumpled cloth by one ring of vertices a
+     * round. */
+    FFX_FINE_ZONE_ROUNDS = 3
 };
 
 /* A contact between layers: it keeps a weighted sum of vertices in front of a plane. */

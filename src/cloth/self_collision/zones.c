@@ -34,23 +34,26 @@ static ffx_zone *zone_of(const ffx_zones *zones, uint32_t vertex)
     return &zones->items[union_find_root(zones->parents, vertex)];
 }
 
+bool ffx_zones_join(const ffx_zones *zones, uint32_t a, uint32_t b)
+{
+    ffx_zone *larger = zone_of(zones, a), *smaller = zone_of(zones, b);
+    if (larger == smaller)
+        return false;
+    if (larger->size < smaller->size)
+        FFX_SWAP(larger, smaller);
+    zones->parents[smaller - zones->items] = (uint32_t)(larger - zones->items);
+    larger->size += smaller->size;
+    larger->mass += smaller->mass;
+    larger->pin = larger->pin == NO_PIN ? smaller->pin : larger->pin;
+    return true;
+}
+
 bool ffx_zones_merge(const ffx_zones *zones, ffx_cloth_run *run, size_t first)
 {
     bool merged = false;
     for (size_t c = first; c < run->contact_count; c++)
-        for (uint32_t k = 1; k < run->contacts[c].count; k++) {
-            ffx_zone *larger = zone_of(zones, run->contacts[c].vertex[0]);
-            ffx_zone *smaller = zone_of(zones, run->contacts[c].vertex[k]);
-            if (larger == smaller)
-                continue;
-            if (larger->size < smaller->size)
-                FFX_SWAP(larger, smaller);
-            zones->parents[smaller - zones->items] = (uint32_t)(larger - zones->items);
-            larger->size += smaller->size;
-            larger->mass += smaller->mass;
-            larger->pin = larger->pin == NO_PIN ? smaller->pin : larger->pin;
-            merged = true;
-        }
+        for (uint32_t k = 1; k < run->contacts[c].count; k++)
+            merged |= ffx_zones_join(zones, run->contacts[c].vertex[0], run->contacts[c].vertex[k]);
     run->contact_count = first;
     return merged;
 }

@@ -25,6 +25,8 @@ void ffx_zones_free(ffx_zones *zones);
 
 /* Makes each vertex a zone of its own. */
 void ffx_zones_reset(const ffx_zones *zones, const ffx_cloth_run *run);
+/* Joins the zones of two vertices. False if they were one already. */
+bool ffx_zones_join(const ffx_zones *zones, uint32_t a, uint32_t b);
 /* Joins the vertices of each contact from `first` on, and drops those contacts. False if that
  * joined nothing new. */
 bool ffx_zones_merge(const ffx_zones *zones, ffx_cloth_run *run, size_t first);
