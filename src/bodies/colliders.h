@@ -287,6 +287,8 @@ void ffx_collider_update_mass(ffx_collider *collider);
 void ffx_colliders_apply_gravity(ffx_colliders *colliders, ffx_vec3 gravity, double dt);
 /* Adds to the collider's `impulse`, and if it is a body, changes its velocity. */
 void ffx_collider_apply_impulse(ffx_collider *collider, const ffx_spatial *impulse);
+/* Applies the impulse that brings a free body to a stand. */
+void ffx_collider_stop(ffx_collider *collider);
 /* ffx_collider_apply_impulse for an impulse that acted during last_sweep, which a body has already
  * travelled. ffx_colliders_move_bodies makes up the way that it would have added. */
 void ffx_collider_apply_late_impulse(ffx_collider *collider, const ffx_spatial *impulse);

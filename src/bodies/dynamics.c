@@ -89,6 +89,24 @@ void ffx_collider_apply_impulse(ffx_collider *collider, const ffx_spatial *impul
     posed->angular = v3_add(posed->angular, d3_rounded(d3_load(change.angular)));
 }
 
+void ffx_collider_stop(ffx_collider *collider)
+{
+    ffx_posed_shape *posed = &collider->posed;
+    const ffx_body *body = &collider->shape->body;
+    const ffx_vec3 arm = collider->mass_properties.arm;
+    const ffx_vec3 spin = ffx_posed_rotate_to_local(posed, posed->angular);
+    float moment[3] = {0};
+    for (int i = 0; i < 9; i++)
+        moment[i / 3] -= body->inertia[i] * v3_get(spin, i % 3);
+    ffx_spatial impulse = spatial_of(
+        v3_all(0), ffx_posed_rotate_to_world(posed, v3(moment[0], moment[1], moment[2])));
+    spatial_add_at(
+        &impulse, d3_of(arm),
+        d3_scale(d3_of(v3_add(posed->linear, v3_cross(posed->angular, arm))), -body->mass));
+    spatial_add(&collider->impulse, &impulse);
+    posed->linear = posed->angular = v3_all(0);
+}
+
 void ffx_collider_apply_late_impulse(ffx_collider *collider, const ffx_spatial *impulse)
 {
     ffx_collider_apply_impulse(collider, impulse);

@@ -99,6 +99,8 @@ static ffx_status build(ffx_cloth *cloth, const ffx_mesh *mesh)
     if (cloth->config.weld)
         FFX_TRY(ffx_cloth_welds_find(&cloth->welds, cloth->source));
     FFX_TRY(ffx_cloth_build(cloth));
+    FFX_TRY(ffx_cloth_sleep_reserve(cloth));
+    FFX_TRY(ffx_pin_history_reserve(cloth));
     FFX_TRY(FFX_RESERVE(context, cloth->group, 1));
     FFX_TRY(fill_own_group(cloth));
     return ffx_cloth_group_reserve(cloth->group);
@@ -175,6 +177,7 @@ void ffx_cloth_destroy(ffx_cloth *cloth)
     ffx_packed_vertices_free(&cloth->packed);
     ffx_cloth_ties_free(&cloth->ties);
     ffx_cloth_sleep_free(&cloth->sleep);
+    ffx_pin_history_free(&cloth->pin_history);
     ffx_springs_free(&cloth->springs);
     ffx_bending_free(&cloth->bending);
     ffx_handle_free(&cloth->handle);

@@ -21,7 +21,8 @@ enum {
     HAS_WELDS = 8,
     HAS_TIES = 16,
     IS_OVERSTRAINED = 32,
-    ALL_FLAGS = 63,
+    HAS_HISTORY = 64,
+    ALL_FLAGS = 127,
 };
 
 /* A pin as the file holds it. */
@@ -116,10 +117,11 @@ static ffx_status save(const void *handle, ffx_sink *sink)
     ffx_put_f64(sink, cloth->advanced);
     ffx_put(sink, cloth->pin_impulse, sizeof cloth->pin_impulse);
     ffx_put_f32(sink, cloth->last_substep);
-    ffx_put_u32(sink,
-                (cloth->pins_move ? PINS_MOVE : 0) | (cloth->has_applied_force ? HAS_FORCES : 0) |
-                    (on_device ? ON_DEVICE : 0) | (has_welds ? HAS_WELDS : 0) |
-                    (has_ties ? HAS_TIES : 0) | (cloth->overstrain > 0 ? IS_OVERSTRAINED : 0));
+    ffx_put_u32(sink, (cloth->pins_move ? PINS_MOVE : 0) |
+                          (cloth->has_applied_force ? HAS_FORCES : 0) |
+                          (on_device ? ON_DEVICE : 0) | (has_welds ? HAS_WELDS : 0) |
+                          (has_ties ? HAS_TIES : 0) | HAS_HISTORY |
+                          (cloth->overstrain > 0 ? IS_OVERSTRAINED : 0));
     if (has_welds)
         ffx_cloth_welds_save(&cloth->welds, cloth->source, sink);
     put_pins(sink, cloth, on_device);
@@ -137,6 +139,8 @@ static ffx_status save(const void *handle, ffx_sink *sink)
         ffx_cloth_ties_save(cloth, sink);
     if (cloth->overstrain > 0)
         ffx_put_f32(sink, cloth->overstrain);
+    ffx_pin_history_save(&cloth->pin_history, sink);
+    ffx_cloth_sleep_save(cloth, sink);
     return FFX_OK;
 }
 
@@ -146,6 +150,8 @@ typedef struct draft {
     ffx_cloth *variant; /* The cloth with the record's welds, or NULL if it has those already. */
     ffx_cloth_welds welds;
     ffx_cloth_ties ties;
+    ffx_pin_history_draft pin_history;
+    ffx_sleep_draft sleep;
     ffx_cloth_config config;
     ffx_colliders_draft colliders;
     uint32_t substeps, flags;
@@ -313,6 +319,10 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
         FFX_TRY(ffx_cloth_ties_read(cloth, &next->colliders.list, source, &next->ties));
     if (next->flags & IS_OVERSTRAINED)
         next->overstrain = ffx_get_f32(source, "the overstrain", 0, FLT_MAX);
+    if (next->flags & HAS_HISTORY) {
+        FFX_TRY(ffx_pin_history_read(handle, source, &next->pin_history));
+        FFX_TRY(ffx_cloth_sleep_read(cloth, source, &next->sleep));
+    }
     FFX_TRY(source->status);
     FFX_TRY(check_pins_are_unattached(source, next));
     return next->flags & ON_DEVICE && cloth->mirror ? stage_on_device(cloth, next) : FFX_OK;
@@ -340,7 +350,6 @@ static void apply(void *handle, void *opaque)
     ffx_cloth *cloth = handle;
     draft *next = opaque;
     const size_t count = cloth->vertex_count;
-    ffx_cloth_wake(cloth);
     if (next->variant)
         ffx_cloth_adopt_tables(cloth, next->variant);
     ffx_cloth_use_config(cloth, &next->config);
@@ -377,6 +386,8 @@ static void apply(void *handle, void *opaque)
     ffx_residency_discard_device(&cloth->residency);
     FFX_IF_DEVICE(next->staged.memory, ffx_gpu_cloth_adopt_state(cloth->mirror, &next->staged),
                   (void)0);
+    ffx_pin_history_apply(&cloth->pin_history, &next->pin_history);
+    ffx_cloth_sleep_apply(cloth, &next->sleep);
 }
 
 static void discard(void *opaque)

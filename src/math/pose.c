@@ -28,6 +28,35 @@ bool ffx_pose_equals(const ffx_pose *a, const ffx_pose *b)
     return equal;
 }
 
+/* x + 2 u x (u x x + w x) for the unit quaternion (u, w). */
+ffx_precise ffx_pose_rotate(const ffx_pose *pose, ffx_precise vector)
+{
+    const ffx_precise u = d3_load(pose->rotation);
+    return d3_add_scaled(
+        vector, d3_cross(u, d3_add_scaled(d3_cross(u, vector), vector, pose->rotation[3])), 2);
+}
+
+ffx_precise ffx_pose_apply(const ffx_pose *pose, ffx_precise point)
+{
+    return d3_add_scaled(ffx_pose_rotate(pose, point), d3_load(pose->position), 1);
+}
+
+ffx_pose ffx_pose_product(const ffx_pose *a, const ffx_pose *b)
+{
+    ffx_pose product;
+    d3_store(product.position, ffx_pose_apply(a, d3_load(b->position)));
+    multiply(a->rotation, b->rotation, product.rotation);
+    return product;
+}
+
+ffx_pose ffx_pose_inverse(const ffx_pose *pose)
+{
+    const double *q = pose->rotation;
+    ffx_pose inverse = {.rotation = {-q[0], -q[1], -q[2], q[3]}};
+    d3_store(inverse.position, d3_scale(ffx_pose_rotate(&inverse, d3_load(pose->position)), -1));
+    return inverse;
+}
+
 ffx_pose ffx_pose_moved(ffx_pose pose, const double translation[3], const double rotation_vector[3],
                         double factor)
 {

@@ -3,6 +3,8 @@
 #ifndef FFX_MATH_POSE_H
 #define FFX_MATH_POSE_H
 
+#include "math/precise.h"
+
 #include <libfluidfx.h>
 #include <stdbool.h>
 
@@ -11,7 +13,16 @@ typedef struct ffx_pose {
     double rotation[4]; /* A unit quaternion: x, y, z, w. */
 } ffx_pose;
 
+#define FFX_IDENTITY_POSE ((const ffx_pose){.rotation = {0, 0, 0, 1}})
+
 bool ffx_pose_equals(const ffx_pose *a, const ffx_pose *b);
+
+/* A pose as a motion: it rotates about the origin, and then translates. */
+ffx_precise ffx_pose_rotate(const ffx_pose *pose, ffx_precise vector);
+ffx_precise ffx_pose_apply(const ffx_pose *pose, ffx_precise point);
+/* The motion b, then a. */
+ffx_pose ffx_pose_product(const ffx_pose *a, const ffx_pose *b);
+ffx_pose ffx_pose_inverse(const ffx_pose *pose);
 
 /* Translates the pose, and rotates it about its position by a rotation vector in world axes. Both
  * are scaled by `factor`. */

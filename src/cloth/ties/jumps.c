@@ -1,9 +1,341 @@
-/* Carries a cloth along with pins that jump. */
+/* Carries a cloth along with pins that jump, and raises its strain limit for pins that are further
+ * apart than that allows. */
 #include "cloth/ties/jumps.h"
+
+#include "bodies/carry.h"
+#include "cloth/dynamics/run.h"
+#include "cloth/dynamics/tethers.h"
+#include "core/memory.h"
+
+#include <float.h>
+#include <string.h>
+
+#define LONGEST_JUMP 0.25 /* Seconds. A move that takes longer is travel, however fast. */
+#define GOOD_FIT 0.5      /* A motion explains a move if it leaves less than this share of it. */
+/* The strain limit rises by this multiple of what the pins lack. The spare part leaves the springs
+ * room to share the stretch, where the limit alone would hold them rigid. */
+#define HEADROOM 1.25f
+#define RELAXATION 0.05         /* Seconds in which a raised strain limit falls back by 1 - 1/e. */
+#define LEAST_EXTRA 1e-4f       /* A smaller addition to the strain limit has decayed. */
+#define POSITION_ROUNDING 5e-7f /* As a share of the distance from the origin. */
+
+/* Tracks */
+
+static bool has_target(const ffx_pin_target *pin)
+{
+    return pin->time_left > 0 && pin->time_left < INFINITY;
+}
+
+/* A pin takes at least a run to arrive. */
+static float seconds_to_target(const ffx_pin_target *pin)
+{
+    return (float)fmax(pin->time_left, FFX_CLOTH_LONGEST_RUN);
+}
+
+static ffx_vec3 sent_velocity(const ffx_pin_target *pin, ffx_vec3 position)
+{
+    if (has_target(pin))
+        return v3_scale(v3_sub(pin->target, position), 1 / seconds_to_target(pin));
+    return pin->time_left > 0 ? pin->target : v3_all(0);
+}
+
+static ffx_vec3 position_after(const ffx_pin_target *pin, ffx_vec3 position, double dt)
+{
+    if (!has_target(pin))
+        return v3_add_scaled(position, sent_velocity(pin, position), (float)dt);
+    return dt < pin->time_left ? v3_lerp(position, pin->target, (float)(dt / pin->time_left))
+                               : pin->target;
+}
+
+static bool stands(const ffx_pin_target *pin, ffx_vec3 position)
+{
+    return has_target(pin)
+               ? v3_distance(pin->target, position) <= POSITION_ROUNDING * v3_length(position)
+               : pin->time_left == 0;
+}
+
+bool ffx_cloth_pins_stand(const ffx_cloth *cloth)
+{
+    for (size_t i = 0; cloth->pins_move && i < cloth->vertex_count; i++)
+        if (cloth->pinned[i] && !stands(&cloth->pin_targets[i], cloth->position[i].xyz))
+            return false;
+    return true;
+}
+
+static bool tracks_match_pins(const ffx_cloth *cloth)
+{
+    const ffx_pin_history *history = &cloth->pin_history;
+    bool match = history->track_count == cloth->pin_count;
+    for (size_t k = 0; match && k < history->track_count; k++)
+        match = cloth->pinned[history->tracks[k].vertex];
+    return match;
+}
+
+static void take_positions_from_host(ffx_cloth *cloth)
+{
+    ffx_pin_track *tracks = cloth->pin_history.tracks;
+    for (size_t k = 0; k < cloth->pin_count; k++)
+        tracks[k].position = cloth->position[tracks[k].vertex].xyz;
+}
+
+/* Gives each pin a track that says where it is. Other pins than before start from rest. */
+static ffx_status update_tracks(ffx_cloth *cloth)
+{
+    ffx_pin_history *history = &cloth->pin_history;
+    if (tracks_match_pins(cloth)) {
+        if (!cloth->residency.valid_on_device)
+            take_positions_from_host(cloth);
+        return FFX_OK;
+    }
+    ffx_cloth_view view;
+    FFX_TRY(ffx_cloth_read_access(cloth, &view));
+    FFX_TRY(FFX_GROW(cloth->handle.context, history->tracks, cloth->pin_count));
+    history->track_count = 0;
+    for (uint32_t i = 0; i < cloth->vertex_count; i++)
+        if (cloth->pinned[i])
+            history->tracks[history->track_count++] =
+                (ffx_pin_track){.vertex = i, .position = view.position[i].xyz};
+    return FFX_OK;
+}
+
+static void advance_tracks(ffx_cloth *cloth, double dt)
+{
+    for (size_t k = 0; k < cloth->pin_count; k++) {
+        ffx_pin_track *track = &cloth->pin_history.tracks[k];
+        const ffx_pin_target *pin = &cloth->pin_targets[track->vertex];
+        if (!stands(pin, track->position))
+            ffx_cloth_wake(cloth);
+        track->velocity =
+            v3_scale(sent_velocity(pin, track->position),
+                     has_target(pin) ? min_f(seconds_to_target(pin) / (float)dt, 1) : 1);
+        track->position = position_after(pin, track->position, dt);
+    }
+}
+
+/* Jumps */
+
+/* Whether a pin is sent at a velocity that is far from standing, from how it has been moving, and
+ * from that of the cloth. */
+static bool some_pin_jumps(const ffx_cloth *cloth, ffx_vec3 cloth_velocity)
+{
+    const double limit = cloth->config.jump_speed;
+    bool jumps = false;
+    for (size_t k = 0; k < cloth->pin_count; k++) {
+        const ffx_pin_track *track = &cloth->pin_history.tracks[k];
+        const ffx_pin_target *pin = &cloth->pin_targets[track->vertex];
+        if (pin->time_left == INFINITY) /* The caller has said how fast it truly goes. */
+            return false;
+        const ffx_vec3 sent = sent_velocity(pin, track->position);
+        jumps |= pin->time_left <= LONGEST_JUMP && v3_length(sent) > limit &&
+                 v3_distance(sent, track->velocity) > limit &&
+                 v3_distance(sent, track->sent) > limit &&
+                 v3_distance(sent, cloth_velocity) > limit;
+    }
+    return jumps;
+}
+
+static ffx_vec3 mean_velocity_of_free_vertices(const ffx_cloth *cloth)
+{
+    ffx_precise momentum = {0};
+    double mass = 0;
+    for (size_t i = 0; i < cloth->vertex_count; i++) {
+        if (!(cloth->position[i].w > 0))
+            continue;
+        momentum = d3_add_scaled(momentum, d3_of(cloth->velocity[i].xyz), cloth->mass[i]);
+        mass += cloth->mass[i];
+    }
+    return d3_rounded(d3_scale(momentum, mass > 0 ? 1 / mass : 0));
+}
+
+/* From where each pin would get at its old velocity, to its target. Sets `*seconds` to the time
+ * that the slowest takes. */
+static ffx_rigid_fit jump_of_pins(const ffx_cloth *cloth, double *seconds)
+{
+    ffx_rigid_fit fit = {0};
+    *seconds = 0;
+    for (size_t k = 0; k < cloth->pin_count; k++) {
+        const ffx_pin_track *track = &cloth->pin_history.tracks[k];
+        const ffx_pin_target *pin = &cloth->pin_targets[track->vertex];
+        if (has_target(pin) && pin->time_left <= LONGEST_JUMP) {
+            ffx_rigid_fit_add(
+                &fit, v3_add_scaled(track->position, track->velocity, seconds_to_target(pin)),
+                pin->target);
+            *seconds = fmax(pin->time_left, *seconds);
+        } else {
+            ffx_rigid_fit_add(&fit, track->position, track->position);
+        }
+    }
+    return fit;
+}
+
+/* The rigid motion nearest to the pins' jump. What they leave open comes from the collider whose
+ * own move explains theirs best. Without one, the cloth keeps hanging as it did. */
+static ffx_pose fit_motion(const ffx_cloth *cloth, const ffx_rigid_fit *pins)
+{
+    ffx_pose guess = FFX_IDENTITY_POSE;
+    double least = GOOD_FIT;
+    for (size_t k = 0; k < cloth->colliders.count; k++) {
+        const ffx_rigid_fit move = ffx_collider_pending_move(&cloth->colliders.items[k]);
+        if (!(move.travel2 > 0))
+            continue;
+        const ffx_pose motion = ffx_rigid_fit_solve(&move, &FFX_IDENTITY_POSE, v3_all(0));
+        const double error = ffx_rigid_fit_error(pins, &motion);
+        if (error < least) {
+            least = error;
+            guess = motion;
+        }
+    }
+    return ffx_rigid_fit_solve(pins, &guess, v3_unit(cloth->config.gravity));
+}
+
+static void carry_colliders(ffx_cloth *cloth, const ffx_pose *motion)
+{
+    for (size_t k = 0; k < cloth->colliders.count; k++) {
+        const ffx_rigid_fit move = ffx_collider_pending_move(&cloth->colliders.items[k]);
+        if (ffx_rigid_fit_error(&move, motion) < 1)
+            ffx_collider_carry(&cloth->colliders.items[k], motion);
+    }
+}
+
+/* Pins that stand are carried too, and get `seconds` to go back. */
+static void carry_cloth(ffx_cloth *cloth, const ffx_pose *motion, double seconds)
+{
+    for (size_t k = 0; k < cloth->pin_count; k++) {
+        const ffx_pin_track *track = &cloth->pin_history.tracks[k];
+        ffx_pin_target *pin = &cloth->pin_targets[track->vertex];
+        if (pin->time_left == 0)
+            *pin = (ffx_pin_target){.target = track->position, .time_left = seconds};
+    }
+    ffx_cloth_move_rigidly(cloth, motion, false);
+    take_positions_from_host(cloth);
+}
+
+static void record_sent_velocities(ffx_cloth *cloth)
+{
+    for (size_t k = 0; k < cloth->pin_count; k++) {
+        ffx_pin_track *track = &cloth->pin_history.tracks[k];
+        track->sent = sent_velocity(&cloth->pin_targets[track->vertex], track->position);
+    }
+}
+
+/* Pins that part ways have no rigid motion in common, and pull the cloth as any others do. */
+static ffx_status jump_with_pins(ffx_cloth *cloth)
+{
+    bool jumps =
+        cloth->config.jump_speed > 0 && cloth->pins_move && some_pin_jumps(cloth, v3_all(0));
+    if (jumps) {
+        FFX_TRY(ffx_cloth_write_access(cloth));
+        take_positions_from_host(cloth);
+        jumps = some_pin_jumps(cloth, mean_velocity_of_free_vertices(cloth));
+    }
+    for (size_t k = 0; jumps && k < cloth->colliders.count; k++)
+        FFX_TRY(ffx_collider_reserve_carry(cloth->handle.context, &cloth->colliders.items[k]));
+    record_sent_velocities(cloth);
+    if (!jumps)
+        return FFX_OK;
+    double seconds;
+    const ffx_rigid_fit pins = jump_of_pins(cloth, &seconds);
+    const ffx_pose motion = fit_motion(cloth, &pins);
+    if (ffx_rigid_fit_error(&pins, &motion) < GOOD_FIT) {
+        carry_colliders(cloth, &motion);
+        carry_cloth(cloth, &motion, seconds);
+    }
+    return FFX_OK;
+}
+
+/* The strain limit */
+
+/* The least strain with which the cloth reaches from each pin to the others, where the tracks are.
+ */
+static float strain_between_pins(const ffx_pin_history *history)
+{
+    float most2 = 1;
+    for (size_t k = 0; k < history->span_count; k++) {
+        const ffx_pin_span span = history->spans[k];
+        const ffx_vec3 way =
+            v3_sub(history->tracks[span.a].position, history->tracks[span.b].position);
+        most2 = max_f(v3_dot(way, way) / (span.length * span.length), most2);
+    }
+    return min_f(sqrtf(most2) - 1, FFX_MAX_MAGNITUDE / HEADROOM);
+}
+
+/* What the pins, where their tracks are, need the strain limit raised by. */
+static float needed_extra_strain(const ffx_cloth *cloth)
+{
+    const float setting = cloth->config.strain_limit;
+    return max_f(HEADROOM * (strain_between_pins(&cloth->pin_history) - setting), 0);
+}
+
+/* The limit falls back gradually, or it would snap a sheet together whose pins let go. */
+static void set_strain_limit(ffx_cloth *cloth, float extra_at_start, float extra_at_end, double dt)
+{
+    float *lasting = &cloth->pin_history.extra_strain;
+    const float setting = cloth->config.strain_limit, early = max_f(extra_at_start, *lasting);
+    cloth->strain_limit = setting > 0 ? setting + max_f(early, extra_at_end) : 0;
+    const float left = early > LEAST_EXTRA ? early * (float)exp(-dt / RELAXATION) : 0;
+    *lasting = setting > 0 ? max_f(left, extra_at_end) : 0;
+}
 
 ffx_status ffx_cloth_follow_pins(ffx_cloth *cloth, double dt)
 {
-    (void)cloth;
-    (void)dt;
+    if (!(dt > 0))
+        return FFX_OK;
+    FFX_TRY(update_tracks(cloth));
+    if (!cloth->pin_history.has_spans && cloth->config.strain_limit > 0)
+        FFX_TRY(ffx_cloth_find_pin_spans(cloth));
+    FFX_TRY(jump_with_pins(cloth));
+    const float extra_at_start = needed_extra_strain(cloth);
+    advance_tracks(cloth, dt);
+    set_strain_limit(cloth, extra_at_start, needed_extra_strain(cloth), dt);
     return FFX_OK;
+}
+
+ffx_status ffx_pin_history_reserve(ffx_cloth *cloth)
+{
+    const size_t pin_count = (size_t)(4 * sqrt((double)cloth->vertex_count));
+    FFX_TRY(FFX_RESERVE(cloth->handle.context, cloth->pin_history.tracks, pin_count));
+    return ffx_cloth_reserve_pin_spans(cloth, pin_count);
+}
+
+void ffx_pin_history_free(ffx_pin_history *history)
+{
+    ffx_free(history->tracks);
+    ffx_free(history->spans);
+    ffx_free(history->paths);
+    ffx_free(history->to_landmark);
+}
+
+/* Checkpoints */
+
+void ffx_pin_history_save(const ffx_pin_history *history, ffx_sink *sink)
+{
+    ffx_put_f32(sink, history->extra_strain);
+    ffx_put_u32(sink, (uint32_t)history->track_count);
+    if (history->track_count > 0)
+        ffx_put(sink, history->tracks, history->track_count * sizeof *history->tracks);
+}
+
+ffx_status ffx_pin_history_read(ffx_cloth *cloth, ffx_source *source, ffx_pin_history_draft *draft)
+{
+    const uint32_t count = (uint32_t)cloth->vertex_count;
+    draft->extra_strain = ffx_get_f32(source, "the raised strain limit", 0, FFX_MAX_SAVED);
+    draft->track_count = ffx_get_u32(source, "the count of the pins' tracks", count);
+    draft->tracks = source->next;
+    for (size_t k = 0, least = 0; k < draft->track_count; k++) {
+        const uint32_t vertex = ffx_get_u32(source, "a track's vertex", count - 1);
+        ffx_get_floats(source, "a pin's track", 9, FLT_MAX);
+        FFX_TRY(source->status);
+        FFX_TRY(ffx_check_range("a track's vertex", vertex, (double)least, count - 1));
+        least = vertex + 1;
+    }
+    FFX_TRY(source->status);
+    return FFX_GROW(cloth->handle.context, cloth->pin_history.tracks, draft->track_count);
+}
+
+void ffx_pin_history_apply(ffx_pin_history *history, const ffx_pin_history_draft *draft)
+{
+    history->extra_strain = draft->extra_strain;
+    history->track_count = draft->track_count;
+    if (draft->track_count > 0)
+        memcpy(history->tracks, draft->tracks, draft->track_count * sizeof *history->tracks);
 }

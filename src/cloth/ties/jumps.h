@@ -1,5 +1,5 @@
 /* What a cloth does when its pins go where it cannot follow by being pulled: it jumps with them, or
- * lets them stretch it. */
+ * lets them stretch it. docs/methods/cloth-sleep.md has the method. */
 #ifndef FFX_CLOTH_TIES_JUMPS_H
 #define FFX_CLOTH_TIES_JUMPS_H
 
@@ -28,9 +28,31 @@ typedef struct ffx_pin_history {
     ffx_pin_span *spans;
     size_t span_count;
     bool has_spans;
+    struct ffx_tether *paths; /* Scratch, per vertex. */
+    /* Scratch, per track: metres to the nearest landmark, or 0 if the pin holds no free vertex. */
+    float *to_landmark;
 } ffx_pin_history;
 
-/* Called before each step of `dt` seconds, before the colliders begin theirs. */
+/* Called before each step of `dt` seconds, before the colliders begin theirs. It carries the cloth
+ * along with pins that jump, and sets cloth->strain_limit. */
 ffx_status ffx_cloth_follow_pins(ffx_cloth *cloth, double dt);
+
+/* Whether no pin has anywhere to go. The host must have the cloth's state. */
+bool ffx_cloth_pins_stand(const ffx_cloth *cloth);
+
+/* Makes room for pins all round a square cloth, so that only a step with more allocates. */
+ffx_status ffx_pin_history_reserve(ffx_cloth *cloth);
+void ffx_pin_history_free(ffx_pin_history *history);
+
+/* A checkpoint's part, read and checked. Zeroed, it stands for a cloth that has taken no step. */
+typedef struct ffx_pin_history_draft {
+    const uint8_t *tracks; /* In the source. */
+    size_t track_count;
+    float extra_strain;
+} ffx_pin_history_draft;
+
+void ffx_pin_history_save(const ffx_pin_history *history, ffx_sink *sink);
+ffx_status ffx_pin_history_read(ffx_cloth *cloth, ffx_source *source, ffx_pin_history_draft *draft);
+void ffx_pin_history_apply(ffx_pin_history *history, const ffx_pin_history_draft *draft);
 
 #endif

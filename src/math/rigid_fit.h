@@ -1,0 +1,28 @@
+/* The rigid motion that best takes some points to others. */
+#ifndef FFX_MATH_RIGID_FIT_H
+#define FFX_MATH_RIGID_FIT_H
+
+#include "math/pose.h"
+#include "math/precise.h"
+
+/* Sums over pairs of points. Zeroed, it has none. */
+typedef struct ffx_rigid_fit {
+    double count;
+    ffx_precise first_from, first_to; /* The other sums are relative to the first pair. */
+    ffx_precise from, to;
+    double from2, to2, travel2; /* Squared lengths of each end, and of the way between them. */
+    ffx_precise products[3];    /* Of each coordinate of `from` with `to`. */
+} ffx_rigid_fit;
+
+void ffx_rigid_fit_add(ffx_rigid_fit *fit, ffx_vec3 from, ffx_vec3 to);
+
+/* The motion of least squared error, for a fit that is not empty. A rotation that the points leave
+ * open, as one point or a line of them does, is chosen to turn `up` as `guess` does, and then to be
+ * nearest to `guess`. `up` is a unit vector or 0. */
+ffx_pose ffx_rigid_fit_solve(const ffx_rigid_fit *fit, const ffx_pose *guess, ffx_vec3 up);
+
+/* The root of the squared error that `motion` leaves, as a share of the error without motion. It is
+ * infinite if no point moves. */
+double ffx_rigid_fit_error(const ffx_rigid_fit *fit, const ffx_pose *motion);
+
+#endif
