@@ -321,6 +321,34 @@ static uint64_t cloth_alone(ffx_context *in)
     return 0;
 }
 
+/* Its seam is welded when it is made, or else by its first step. */
+static uint64_t dressed_cloth(ffx_context *in)
+{
+    const ffx_vec3 corners[] = {{0, 0, 0},    {0.1f, 0, 0}, {0, 0, 0.1f},
+                                {0.1f, 0, 0}, {0, 0, 0.1f}, {0.1f, 0, 0.1f}};
+    const float reach[] = {0.1f, 0.1f, 0.1f, 0.1f, 0.1f, 0.1f};
+    ffx_mesh *mesh, *snapshot;
+    must(ffx_mesh_create(NULL, corners, 6, (ffx_triangle[]){{0, 1, 2}, {3, 5, 4}}, 2, &mesh));
+    must(ffx_mesh_set_attribute(mesh, "reach", 1, reach, 6));
+    DEFAULTS(cloth, config);
+    config.weld = variant;
+    ffx_cloth *cloth;
+    ffx_shape *ball;
+    assert_recovers(ffx_cloth_create(in, mesh, &config, &cloth));
+    assert_recovers(ffx_shape_create_sphere(in, v3(0, 0.1f, 0), 0.02f, &ball));
+    assert_recovers(ffx_cloth_attach(cloth, (uint32_t[]){0, 3}, 2, ball));
+    assert_recovers(ffx_cloth_set_skin(cloth, corners, reach, 6));
+    assert_recovers(ffx_cloth_sew(cloth, (uint32_t[]){1, 3, 2, 4}, 2));
+    stepped = (struct stepped){.cloths = {cloth}};
+    assert_step_recovers(ffx_cloth_step(cloth, DT));
+    ck_assert_uint_eq(cloth->welds.copy_count, 2);
+    assert_recovers(ffx_cloth_get_mesh(cloth, &snapshot));
+    ffx_mesh_destroy(mesh);
+    ffx_shape_destroy(ball);
+    ffx_cloth_destroy(cloth);
+    return fold_mesh(0, snapshot);
+}
+
 /* Its lists of contacts outgrow what was set aside. */
 static uint64_t pleated_cloth(ffx_context *in)
 {
@@ -546,6 +574,7 @@ SURVIVES(shapes)
 SURVIVES(flip_liquid)
 SURVIVES(sph_liquid)
 SURVIVES(cloth_alone)
+SURVIVES(dressed_cloth)
 SURVIVES(pleated_cloth)
 SURVIVES(coupled)
 SURVIVES(turbulence)
@@ -572,6 +601,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, flip_liquid_survives, 0, 3);
     tcase_add_loop_test(tests, sph_liquid_survives, 0, 3);
     tcase_add_test(tests, cloth_alone_survives);
+    tcase_add_loop_test(tests, dressed_cloth_survives, 0, 2);
     tcase_add_test(tests, pleated_cloth_survives);
     tcase_add_loop_test(tests, coupled_survives, 0, SPH_CCD);
     tcase_add_loop_test(tests, rarer_couplings_survive, SPH_CCD, COUPLINGS);

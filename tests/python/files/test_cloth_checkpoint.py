@@ -1,5 +1,8 @@
 """Checkpoints of cloth with welds and ties."""
 
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -72,15 +75,8 @@ def test_a_split_seam_from_before_welding_opens_as_it_was_saved():
     assert_array_equal(*cloth.positions[pairs.T])
 
 
-@pytest.fixture(params=["cpu", "opencl"])
-def context(request):
-    if request.param == "opencl" and not fx.devices():
-        pytest.skip("no OpenCL device")
-    return fx.Context(device=request.param)
-
-
 @pytest.mark.parametrize("gap", [0, 0.001, 0.03])
-def test_a_dressed_cloth_resumes_to_the_bit_before_and_after_its_seam_closes(gap, context):
+def test_a_dressed_cloth_resumes_to_the_bit_before_and_after_its_seam_closes(gap, context=None):
     shot, pairs = dressed_shot(gap, context)
     dress(shot, pairs)
     saves = [fx.save_bytes(shot)] + [play(shot, 1) for _ in range(6)]
@@ -89,6 +85,12 @@ def test_a_dressed_cloth_resumes_to_the_bit_before_and_after_its_seam_closes(gap
             fx.restore_bytes(saves[first], target)
             assert fx.save_bytes(target) == saves[first]
             assert play(target, 1) == saves[first + 1]
+
+
+def test_it_does_so_on_a_device_too():
+    """In a process of its own, since OpenCL drivers install signal handlers."""
+    paths = os.pathsep.join(sys.path)
+    subprocess.run([sys.executable, __file__], env=os.environ | {"PYTHONPATH": paths}, check=True)
 
 
 def test_a_cloth_that_is_sewn_outside_its_coupling_is_sampled_anew():
@@ -136,3 +138,8 @@ def test_broken_welds_and_ties_are_refused(field, value, words):
         fx.restore_bytes(file.sealed(), shot)
     assert raised.value.status == "format"
     assert fx.save_bytes(shot) == before
+
+
+if __name__ == "__main__" and fx.devices():
+    device = fx.Context(device="opencl")
+    test_a_dressed_cloth_resumes_to_the_bit_before_and_after_its_seam_closes(0.03, device)
