@@ -91,8 +91,9 @@ float ffx_cloth_thickness(ffx_cloth *cloth)
 static ffx_status build(ffx_cloth *cloth, const ffx_mesh *mesh)
 {
     ffx_context *context = cloth->handle.context;
-    /* Fail early: no cloth takes fewer bytes per vertex and per triangle than these. */
-    FFX_TRY(ffx_check_budget(context, 320 * mesh->vertex_count + 190 * mesh->triangle_count));
+    const bool may_repeat = cloth->config.weld && !mesh->grid_columns;
+    FFX_TRY(
+        ffx_cloth_check_budget(context, mesh->vertex_count, may_repeat ? 0 : mesh->triangle_count));
     cloth->fingerprint = ffx_mesh_fingerprint(mesh);
     FFX_TRY(ffx_cloth_copy_source(context, mesh, &cloth->source));
     FFX_TRY(ffx_cloth_welds_create(&cloth->welds, cloth->source));

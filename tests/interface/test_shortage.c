@@ -339,8 +339,7 @@ static uint64_t dressed_cloth(ffx_context *in)
     assert_recovers(ffx_cloth_attach(cloth, (uint32_t[]){0, 3}, 2, ball));
     assert_recovers(ffx_cloth_set_skin(cloth, corners, reach, 6));
     assert_recovers(ffx_cloth_sew(cloth, (uint32_t[]){1, 3, 2, 4}, 2));
-    stepped = (struct stepped){.cloths = {cloth}};
-    assert_step_recovers(ffx_cloth_step(cloth, DT));
+    assert_recovers(ffx_cloth_step(cloth, DT)); /* It may weld, and then fail. */
     ck_assert_uint_eq(cloth->welds.copy_count, 2);
     assert_recovers(ffx_cloth_get_mesh(cloth, &snapshot));
     ffx_mesh_destroy(mesh);

@@ -42,7 +42,7 @@ def panels(gap, side=6, size=0.25):
     """Return two flat panels that lie `gap` apart along x, and the pairs of their facing rims."""
     z, x = np.mgrid[:side, :side].reshape(2, -1) * size / (side - 1)
     left, count = np.column_stack([x, 0 * x, z]), side * side
-    vertices = np.vstack([left, left + (size + gap, 0, 0)])
+    vertices = np.vstack([left, np.add(left, (size + gap, 0, 0))])
     faces = np.vstack([quads_of(side, side), quads_of(side, side) + count])
     rim = np.arange(0, count, side)
     return mesh_of(vertices, faces), np.column_stack([rim + side - 1, rim + count])

@@ -117,9 +117,16 @@ static ffx_status build_on(ffx_cloth *cloth, const ffx_mesh *mesh)
     return FFX_IF_DEVICE(context->gpu, ffx_gpu_cloth_create(cloth), FFX_OK);
 }
 
+ffx_status ffx_cloth_check_budget(const ffx_context *context, size_t vertices, size_t triangles)
+{
+    return ffx_check_budget(context, UINT64_C(320) * vertices + UINT64_C(190) * triangles);
+}
+
 ffx_status ffx_cloth_build(ffx_cloth *cloth)
 {
     cloth->vertex_count = cloth->source->vertex_count;
+    FFX_TRY(ffx_cloth_check_budget(cloth->handle.context, cloth->vertex_count,
+                                   cloth->source->triangle_count - cloth->welds.repeat_count));
     ffx_mesh *welded = NULL;
     ffx_status status = weld_mesh(cloth, &welded, &cloth->topology.rest_triangles);
     if (status == FFX_OK)

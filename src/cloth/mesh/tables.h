@@ -9,6 +9,8 @@
  * failure as well. */
 ffx_status ffx_cloth_copy_source(ffx_context *context, const ffx_mesh *mesh, ffx_mesh **copy);
 
+/* Fails early if the memory will not do: no cloth of these counts takes fewer bytes. */
+ffx_status ffx_cloth_check_budget(const ffx_context *context, size_t vertices, size_t triangles);
 /* Builds the arrays and tables of a new cloth that has its config, source and welds. */
 ffx_status ffx_cloth_build(ffx_cloth *cloth);
 /* Builds the same cloth with other welds, which it takes over. Destroy it after a failure too. */

@@ -21,7 +21,7 @@ def wet_shot(gap, context=None, **settings):
     """Two panels, with two faces repeated. The coupling's record comes first in a file."""
     mesh, pairs = panels(gap, side=3, size=0.125)
     triangles = np.vstack([mesh.triangles, mesh.triangles[:2, ::-1]])
-    mesh = fx.Mesh(mesh.vertices + (0.0625, 0.125, 0.0625), triangles)
+    mesh = fx.Mesh(np.add(mesh.vertices, (0.0625, 0.125, 0.0625)), triangles)
     shot = {
         "a_coupling": fx.Coupling(context=context),
         "cloth": fx.Cloth(mesh, context=context, **settings),

@@ -75,7 +75,7 @@ def test_a_tetrahedron_is_no_two_sided_quad():
 def test_layers_that_only_lie_close_stay_apart(size):
     z, x = np.mgrid[:6, :6].reshape(2, -1) * size / 5
     layer, faces = np.column_stack([x, 0 * x, z]), quads_of(6, 6)
-    mesh = mesh_of(np.vstack([layer, layer + (0, 5e-5, 0)]), np.vstack([faces, faces + 36]))
+    mesh = mesh_of(np.vstack([layer, np.add(layer, (0, 5e-5, 0))]), np.vstack([faces, faces + 36]))
     assert fx.Cloth(mesh).stats.springs == fx.Cloth(mesh, weld=False).stats.springs
 
 
