@@ -61,10 +61,12 @@ def cut_dress() -> tuple[fx.Mesh, NDArray[np.int64], NDArray[np.int64]]:
 
 def turned(points: Points, axes: tuple[int, int], height: float, angles: Points) -> Points:
     """Turn each point by its own angle, in the plane of two axes, about a joint at this height."""
-    arms, (a, b) = points - (0, height, 0), axes
+    arms, (a, b) = points.copy(), axes
+    arms[:, 1] -= height
     moved = (arms[:, a] + 1j * arms[:, b]) * np.exp(1j * angles)
     arms[:, a], arms[:, b] = moved.real, moved.imag
-    return arms + np.array((0, height, 0))
+    arms[:, 1] += height
+    return arms
 
 
 def animate(rest: Points, side: int, time: float) -> Points:
@@ -77,7 +79,8 @@ def animate(rest: Points, side: int, time: float) -> Points:
         bend = 0.4 * pace * (1 - np.cos(phase + 0.6)) * np.interp(height, (0.34, 0.62), (1, 0))
         swing = 0.4 * pace * np.sin(phase) + 0 * height
         points = turned(turned(rest, (1, 2), KNEE, bend), (1, 2), HIP, swing)
-    return points + np.array((0, 0, SPEED * (time - 0.25 if pace == 1 else time**2)))
+    points[:, 2] += SPEED * (time - 0.25 if pace == 1 else time**2)
+    return points
 
 
 def main() -> None:

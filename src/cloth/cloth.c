@@ -250,7 +250,7 @@ ffx_status ffx_cloth_set_config(ffx_cloth *cloth, const ffx_cloth_config *config
             settings.weld, cloth->config.weld);
     if (!ffx_cloth_same_material(&settings, &cloth->config))
         FFX_TRY(ffx_cloth_write_access(cloth));
-    if (memcmp(&settings, &cloth->config, sizeof settings) != 0)
+    if (memcmp((const void *)&settings, (const void *)&cloth->config, sizeof settings) != 0)
         ffx_cloth_wake(cloth);
     ffx_cloth_use_config(cloth, &settings);
     return FFX_OK;

@@ -107,10 +107,10 @@ struct ffx_cloth {
     bool *pinned;
     size_t pin_count;
     ffx_pin_target *pin_targets;
-    bool pins_move;          /* If false, no pin moves. If true, some may. */
     ffx_vec3 *given_force;   /* From ffx_cloth_set_forces. */
     ffx_vec3 *applied_force; /* The same, with each weld's sum on its representative. */
     bool has_applied_force;
+    bool pins_move; /* If false, no pin moves. If true, some may. */
 
     /* Scratch for a step. */
     struct ffx_cloth_group *group; /* A group of just this cloth, for ffx_cloth_step. */

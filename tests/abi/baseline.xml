@@ -20,6 +20,7 @@
     <elf-symbol name='ffx_checkpoint_save_bytes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_checkpoint_set_note' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_cloth_add_collider' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ffx_cloth_attach' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_cloth_create' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_cloth_defaults' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_cloth_destroy' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -44,9 +45,12 @@
     <elf-symbol name='ffx_cloth_set_forces' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_cloth_set_pin_velocities' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_cloth_set_positions' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ffx_cloth_set_skin' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_cloth_set_velocities' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ffx_cloth_sew' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_cloth_stage_name' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_cloth_step' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ffx_cloth_teleport' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_cloth_unpin' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_cloth_vertex_count' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ffx_context_create' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -377,7 +381,7 @@
         <var-decl name='upper' type-id='7d393efa' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='ffx_cloth_config' size-in-bits='832' is-struct='yes' visibility='default' id='f0170633'>
+    <class-decl name='ffx_cloth_config' size-in-bits='960' is-struct='yes' visibility='default' id='f0170633'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -438,8 +442,17 @@
       <data-member access='public' layout-offset-in-bits='800'>
         <var-decl name='self_collision' type-id='3ff5601b' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='832'>
+        <var-decl name='weld' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='864'>
+        <var-decl name='sleep_speed' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='896'>
+        <var-decl name='jump_speed' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
     </class-decl>
-    <class-decl name='ffx_cloth_stats' size-in-bits='256' is-struct='yes' visibility='default' id='ab6e1840'>
+    <class-decl name='ffx_cloth_stats' size-in-bits='320' is-struct='yes' visibility='default' id='ab6e1840'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -460,6 +473,12 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='224'>
         <var-decl name='max_speed' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='sleeping' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='288'>
+        <var-decl name='stitches' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='ffx_context_config' size-in-bits='832' is-struct='yes' visibility='default' id='99d8494a'>
@@ -1987,6 +2006,32 @@
       <parameter type-id='a6798dcc'/>
       <parameter type-id='a2521420'/>
       <parameter type-id='b59d7dce'/>
+      <return type-id='37c00c07'/>
+    </function-decl>
+    <function-decl name='ffx_cloth_attach' mangled-name='ffx_cloth_attach' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ffx_cloth_attach'>
+      <parameter type-id='4173b092'/>
+      <parameter type-id='a6798dcc'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='db83a01d'/>
+      <return type-id='37c00c07'/>
+    </function-decl>
+    <function-decl name='ffx_cloth_set_skin' mangled-name='ffx_cloth_set_skin' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ffx_cloth_set_skin'>
+      <parameter type-id='4173b092'/>
+      <parameter type-id='a2521420'/>
+      <parameter type-id='bc47ccdc'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='37c00c07'/>
+    </function-decl>
+    <function-decl name='ffx_cloth_sew' mangled-name='ffx_cloth_sew' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ffx_cloth_sew'>
+      <parameter type-id='4173b092'/>
+      <parameter type-id='a6798dcc'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='37c00c07'/>
+    </function-decl>
+    <function-decl name='ffx_cloth_teleport' mangled-name='ffx_cloth_teleport' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ffx_cloth_teleport'>
+      <parameter type-id='4173b092'/>
+      <parameter type-id='7d393efa'/>
+      <parameter type-id='ebb1bab6'/>
       <return type-id='37c00c07'/>
     </function-decl>
     <function-decl name='ffx_cloth_set_forces' mangled-name='ffx_cloth_set_forces' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ffx_cloth_set_forces'>
