@@ -1,5 +1,5 @@
 /* Pins that jump carry the cloth, and pins that part stretch it evenly. */
-#include "math/rigid_fit.h"
+#include "geometry/rigid_fit.h"
 #include "scenes/geometry_models.h"
 #include "support/cloth_replay.h"
 

@@ -2,7 +2,7 @@
  * apart than that allows. */
 #include "cloth/ties/jumps.h"
 
-#include "bodies/carry.h"
+#include "bodies/host/carry.h"
 #include "cloth/dynamics/run.h"
 #include "cloth/dynamics/tethers.h"
 #include "core/memory.h"

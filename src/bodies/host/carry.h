@@ -1,10 +1,10 @@
 /* Colliders that jump together with what they touch, so that only the rest of their move is swept.
  * The calls are for the time between steps. */
-#ifndef FFX_BODIES_CARRY_H
-#define FFX_BODIES_CARRY_H
+#ifndef FFX_BODIES_HOST_CARRY_H
+#define FFX_BODIES_HOST_CARRY_H
 
 #include "bodies/colliders.h"
-#include "math/rigid_fit.h"
+#include "geometry/rigid_fit.h"
 
 /* Points of the collider, from where the last step left them to where the caller has since posed
  * or deformed them. It is empty before the collider's first step. */

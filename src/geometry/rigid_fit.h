@@ -1,6 +1,6 @@
 /* The rigid motion that best takes some points to others. */
-#ifndef FFX_MATH_RIGID_FIT_H
-#define FFX_MATH_RIGID_FIT_H
+#ifndef FFX_GEOMETRY_RIGID_FIT_H
+#define FFX_GEOMETRY_RIGID_FIT_H
 
 #include "math/pose.h"
 #include "math/precise.h"

@@ -1,5 +1,5 @@
 /* Finds how a collider is about to move, and takes a jump out of that move. */
-#include "bodies/carry.h"
+#include "bodies/host/carry.h"
 
 #include "bodies/deforming_mesh.h"
 #include "math/box.h"

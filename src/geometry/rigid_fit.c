@@ -1,7 +1,7 @@
 /* Horn 1987, "Closed-form solution of absolute orientation using unit quaternions": the best
  * rotation is the leading eigenvector of a symmetric 4 x 4 matrix. We add a weak pull towards a
  * guess, which decides what the points leave open. */
-#include "math/rigid_fit.h"
+#include "geometry/rigid_fit.h"
 
 /* The weight of a pull, as a share of the points' spread. Points that stray from a line by less
  * than a tenth of its length, the root of this, say little about the roll round it. */
