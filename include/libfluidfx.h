@@ -1286,7 +1286,8 @@ FFX_API ffx_status ffx_cloth_sew(ffx_cloth *cloth, const uint32_t *vertex_pairs,
  * moves by `position`. Velocities, pins, their targets and the skin go with it. The quaternion is
  * normalised, and must not be 0.
  *
- * In the next step the cloth's colliders are not swept, but start where they are then posed.
+ * Those of its colliders that are given the same jump before the next step, by pose or by vertices,
+ * sweep only the rest of their move. Any others that have moved are not swept in that step.
  */
 FFX_API ffx_status ffx_cloth_teleport(ffx_cloth *cloth, ffx_vec3 position, ffx_quat rotation);
 

@@ -203,6 +203,12 @@ void ffx_cloth_reset_stats(ffx_cloth *cloth)
     cloth->substeps = 0;
 }
 
+ffx_status ffx_cloth_prepare_step(ffx_cloth *cloth, double dt)
+{
+    FFX_TRY(ffx_cloth_close_seams(cloth));
+    return dt > 0 ? ffx_cloth_finish_teleport(cloth) : FFX_OK;
+}
+
 ffx_status ffx_cloth_step(ffx_cloth *cloth, double dt)
 {
     FFX_ENTER();
@@ -210,7 +216,7 @@ ffx_status ffx_cloth_step(ffx_cloth *cloth, double dt)
     FFX_TRY(ffx_check_not_negative("dt", dt));
     ffx_cloth_reset_stats(cloth);
     FFX_TRY(ffx_cloth_check_substep_count(cloth, dt));
-    FFX_TRY(ffx_cloth_close_seams(cloth));
+    FFX_TRY(ffx_cloth_prepare_step(cloth, dt));
     FFX_TRY(fill_own_group(cloth));
     return ffx_cloth_group_step(cloth->group, dt);
 }

@@ -172,6 +172,8 @@ float ffx_cloth_thickness(ffx_cloth *cloth);
 
 /* Zeroes the stats and the impulse on the pins. */
 void ffx_cloth_reset_stats(ffx_cloth *cloth);
+/* Comes before the cloth joins a group for a step of `dt` seconds. It may replace the tables. */
+ffx_status ffx_cloth_prepare_step(ffx_cloth *cloth, double dt);
 /* FFX_ERROR_LIMIT if `dt` seconds would take too many substeps. */
 ffx_status ffx_cloth_check_substep_count(const ffx_cloth *cloth, double dt);
 

@@ -146,7 +146,7 @@ static ffx_status open_step(ffx_coupling *coupling, float sample_spacing, float 
     for (size_t k = 0; k < cloth_set->piece_count; k++)
         FFX_TRY(ffx_cloth_check_substep_count(cloth_set->pieces[k].cloth, dt));
     for (size_t k = 0; k < cloth_set->piece_count; k++)
-        FFX_TRY(ffx_cloth_close_seams(cloth_set->pieces[k].cloth));
+        FFX_TRY(ffx_cloth_prepare_step(cloth_set->pieces[k].cloth, dt));
     return ffx_cloth_set_is_outdated(cloth_set)
                ? ffx_cloth_set_open_step(cloth_set, sample_spacing, friction)
                : FFX_OK;

@@ -1,24 +1,21 @@
 /* Moves a whole cloth rigidly between steps. */
+#include "bodies/host/carry.h"
 #include "cloth/dynamics/run.h"
 
 #include <string.h>
 
-/* x + 2 u x (u x x + w x) for the unit quaternion (u, w). In doubles, so that a jump from far away
- * back to the origin keeps the cloth's shape. */
-static ffx_precise rotated(const ffx_pose *motion, ffx_vec3 vector)
-{
-    const ffx_precise u = d3_load(motion->rotation), x = d3_of(vector);
-    return d3_add_scaled(x, d3_cross(u, d3_add_scaled(d3_cross(u, x), x, motion->rotation[3])), 2);
-}
+/* A collider has jumped with the cloth if what remains of its move is less than this share of its
+ * size. It is the motion of one frame, where the jump may be of any length. */
+#define MOST_REMAINDER 0.5
 
 static void rotate_vector(const ffx_pose *motion, ffx_vec3 *vector)
 {
-    *vector = d3_rounded(rotated(motion, *vector));
+    *vector = d3_rounded(ffx_pose_rotate(motion, d3_of(*vector)));
 }
 
 static void move_point(const ffx_pose *motion, ffx_vec3 *point)
 {
-    *point = d3_rounded(d3_add_scaled(rotated(motion, *point), d3_load(motion->position), 1));
+    *point = d3_rounded(ffx_pose_apply(motion, d3_of(*point)));
 }
 
 static void move_skin(ffx_cloth *cloth, const ffx_pose *motion, bool with_targets)
@@ -56,12 +53,33 @@ void ffx_cloth_move_rigidly(ffx_cloth *cloth, const ffx_pose *motion, bool with_
     ffx_cloth_wake(cloth);
 }
 
-void ffx_cloth_forget_collider_poses(ffx_cloth *cloth)
+static bool jumps_along(const ffx_rigid_fit *move, const ffx_pose *motion)
 {
+    const double error = ffx_rigid_fit_error(move, motion);
+    const double size2 = move->from2 - d3_square(move->from) / move->count;
+    return error < 1 && error * error * move->travel2 < MOST_REMAINDER * MOST_REMAINDER * size2;
+}
+
+ffx_status ffx_cloth_finish_teleport(ffx_cloth *cloth)
+{
+    if (!cloth->ties.has_teleported)
+        return FFX_OK;
+    for (size_t k = 0; k < cloth->colliders.count; k++)
+        FFX_TRY(ffx_collider_reserve_carry(cloth->handle.context, &cloth->colliders.items[k]));
     for (size_t k = 0; k < cloth->colliders.count; k++) {
-        cloth->colliders.items[k].previous = (ffx_previous_pose){0};
-        cloth->colliders.items[k].asleep = false;
+        ffx_collider *collider = &cloth->colliders.items[k];
+        const ffx_rigid_fit move = ffx_collider_pending_move(collider);
+        if (!(move.travel2 > 0))
+            continue;
+        if (jumps_along(&move, &cloth->ties.teleport)) {
+            ffx_collider_carry(collider, &cloth->ties.teleport);
+        } else {
+            collider->previous = (ffx_previous_pose){0};
+            collider->asleep = false;
+        }
     }
+    cloth->ties.has_teleported = false;
+    return FFX_OK;
 }
 
 ffx_status ffx_cloth_teleport(ffx_cloth *cloth, ffx_vec3 position, ffx_quat rotation)
@@ -80,6 +98,12 @@ ffx_status ffx_cloth_teleport(ffx_cloth *cloth, ffx_vec3 position, ffx_quat rota
     const ffx_pose motion = {{position.x, position.y, position.z},
                              {x / length, y / length, z / length, w / length}};
     ffx_cloth_move_rigidly(cloth, &motion, true);
-    ffx_cloth_forget_collider_poses(cloth);
+    for (size_t k = 0; k < cloth->pin_history.track_count; k++) {
+        rotate_vector(&motion, &cloth->pin_history.tracks[k].velocity);
+        rotate_vector(&motion, &cloth->pin_history.tracks[k].sent);
+    }
+    ffx_cloth_ties *ties = &cloth->ties;
+    ties->teleport = ties->has_teleported ? ffx_pose_product(&motion, &ties->teleport) : motion;
+    ties->has_teleported = true;
     return FFX_OK;
 }

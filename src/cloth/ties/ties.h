@@ -26,6 +26,8 @@ typedef struct ffx_cloth_ties {
     ffx_attachment *attachments; /* By rising vertex, and at most one for each. */
     ffx_stitch *stitches;
     size_t attachment_count, stitch_count;
+    ffx_pose teleport; /* The motion of all teleports since the last step, if there were any. */
+    bool has_teleported;
 } ffx_cloth_ties;
 
 void ffx_cloth_ties_free(ffx_cloth_ties *ties);
@@ -48,7 +50,8 @@ ffx_status ffx_cloth_close_seams(ffx_cloth *cloth);
  * where its skin is. Where pins and skin are bound for moves too if `with_targets`, and otherwise
  * stays. It needs write access, and leaves the colliders alone. */
 void ffx_cloth_move_rigidly(ffx_cloth *cloth, const ffx_pose *motion, bool with_targets);
-/* Makes the cloth's colliders start their next step where they are then posed, without a sweep. */
-void ffx_cloth_forget_collider_poses(ffx_cloth *cloth);
+/* Before a step that takes time. After a teleport, the colliders that have jumped with the cloth
+ * sweep only the rest of their move, and any others that have moved sweep none of it. */
+ffx_status ffx_cloth_finish_teleport(ffx_cloth *cloth);
 
 #endif

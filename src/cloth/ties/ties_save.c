@@ -1,8 +1,9 @@
-/* Saves and reads a cloth's skin, attachments and stitches. */
+/* Saves and reads a cloth's skin, attachments, stitches and last teleport. */
 #include "cloth/ties/ties_save.h"
 
 #include "core/memory.h"
 #include "geometry/shape.h"
+#include "geometry/shape_save.h"
 
 #include <float.h>
 
@@ -30,6 +31,9 @@ void ffx_cloth_ties_save(const ffx_cloth *cloth, ffx_sink *sink)
         ffx_put_u32(sink, ties->stitches[k].a);
         ffx_put_u32(sink, ties->stitches[k].b);
     }
+    ffx_put_u32(sink, ties->has_teleported);
+    if (ties->has_teleported)
+        ffx_put_pose(sink, &ties->teleport);
 }
 
 static ffx_status read_skin(const ffx_cloth *cloth, ffx_source *source, ffx_skin *skin)
@@ -105,5 +109,9 @@ ffx_status ffx_cloth_ties_read(const ffx_cloth *cloth, const ffx_colliders *coll
 {
     FFX_TRY(read_skin(cloth, source, &ties->skin));
     FFX_TRY(read_attachments(cloth, colliders, source, ties));
-    return read_stitches(cloth, source, ties);
+    FFX_TRY(read_stitches(cloth, source, ties));
+    ties->has_teleported = ffx_get_u32(source, "teleported", 1);
+    if (ties->has_teleported)
+        ties->teleport = ffx_get_pose(source, "the teleport");
+    return source->status;
 }

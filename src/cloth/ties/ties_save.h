@@ -7,7 +7,8 @@
 
 static inline bool ffx_cloth_has_ties(const ffx_cloth_ties *ties)
 {
-    return ties->skin.to || ties->attachment_count > 0 || ties->stitch_count > 0;
+    return ties->skin.to || ties->attachment_count > 0 || ties->stitch_count > 0 ||
+           ties->has_teleported;
 }
 
 void ffx_cloth_ties_save(const ffx_cloth *cloth, ffx_sink *sink);

@@ -168,6 +168,8 @@ class File:
             self.ties(floats // 3)
         if flags & 32:
             self.take("overstrain", "f4")
+        if flags & 64:
+            self.history(floats)
 
     def welds(self, floats):
         self.take("copies", "u4", 3 * self.number("copy count", "u4"))
@@ -183,6 +185,21 @@ class File:
                 self.take(f"attachment {k} {field}", "u4")
             self.take(f"attachment {k} place", "f4", 9)
         self.take("stitches", "u4", 2 * self.number("stitch count", "u4"))
+        if self.number("teleported", "u4"):
+            self.take("teleport", "f8", 7)
+
+    def history(self, floats):
+        self.take("extra strain", "f4")
+        self.take("tracks", "u4", 10 * self.number("track count", "u4"))
+        state = self.number("sleep", "u4")
+        if state == 2:
+            self.take("surroundings", "u8")
+            self.take("pin force and travel", "f4", 4)
+        else:
+            self.take("since sample", "f8")
+        if state == 1:
+            self.take("at rest", "f8")
+            self.take("early speed and sample", "f4", 1 + floats)
 
     def coupling(self):
         self.struct("config", "stats")

@@ -38,6 +38,41 @@ def test_a_scene_that_jumps_goes_on_alike(seed):
     assert_allclose(run(cloth, 6), rotated(rotation, run(still, 6)) + shift, atol=2e-3)
 
 
+@pytest.mark.parametrize("by_vertices", [False, True])
+def test_a_body_that_jumps_along_sweeps_its_own_motion(by_vertices):
+    """It rises by ten thicknesses a frame, so without a sweep it would leave the cloth behind."""
+    plate = fx.Mesh.grid((-0.25, -0.005, -0.25), (1, 0, 0), (0, 0, 0.75), 3, 3)
+    cloth, body = fx.Cloth(panels(0)[0], thickness=0.002), fx.Shape.mesh(plate, shell=True)
+    cloth.add_collider(body)
+    shift, rotation = np.zeros(3), np.array([0.0, 0, 0, 1])
+    for frame in range(8):
+        if frame == 4:
+            shift, rotation = np.array([3.0, -1, 2]), np.array([0, 0.6, 0, 0.8])
+            cloth.teleport((0, 0, 0), rotation)
+            cloth.step(0)
+            cloth.teleport(shift)
+            resumed = {"cloth": fx.Cloth(panels(0)[0]), "body": fx.Shape.mesh(plate, shell=True)}
+            fx.restore_bytes(fx.save_bytes({"cloth": cloth, "body": body}), resumed)
+            cloth, body = resumed.values()
+        place = np.add(shift, (0, 0.02 * frame, 0))
+        if by_vertices:
+            body.vertices = rotated(rotation, plate.vertices) + place
+        else:
+            body.set_pose(place, rotation)
+        cloth.step(FRAME)
+        heights = cloth.positions[:, 1] - (place[1] - 0.005)
+        assert 0 < heights.min() <= heights.max() < 0.02
+
+
+def test_a_collider_that_jumps_otherwise_is_not_swept():
+    cloth, ball = fx.Cloth(panels(0)[0], gravity=(0, 0, 0)), fx.Shape.sphere((0.25, -1, 0.1), 0.1)
+    cloth.add_collider(ball)
+    run(cloth, 2)
+    cloth.teleport((0, 1, 0))
+    ball.set_pose((0, 3, 0))
+    assert_array_equal(run(cloth, 1)[:, 1], 1)
+
+
 def test_a_collider_is_swept_again_after_the_jump():
     cloth = fx.Cloth(panels(0)[0], gravity=(0, 0, 0))
     ball = fx.Shape.sphere((0.25, -0.2, 0.125), 0.1)
