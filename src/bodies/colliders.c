@@ -135,7 +135,8 @@ static ffx_status plan_step(ffx_colliders *colliders, ffx_collider *collider, do
         collider->hold && collider->hold->animated ? 0 : shape->body.mass;
     if (shape->mesh.vertices) {
         if (ffx_deforming_mesh_begin(colliders->context, &collider->deforming_mesh, shape,
-                                     ffx_sweep_duration(collider, dt), jump) != FFX_OK)
+                                     ffx_sweep_duration(collider, dt), jump,
+                                     colliders->few_casts) != FFX_OK)
             status = FFX_ERROR_MEMORY;
     } else { /* A restore may have undone the deformation. */
         ffx_deforming_mesh_destroy(collider->deforming_mesh);

@@ -109,6 +109,9 @@ typedef struct ffx_colliders {
     ffx_context *context;
     struct ffx_gpu_colliders *mirror; /* The copy on the device, or NULL if there is none yet. */
     uint64_t last_revision;
+    /* Set before a step by a solver that asks little but ffx_posed_closest, on the CPU. The trees
+     * for other queries of deforming meshes are then refitted once a step, and are looser. */
+    bool few_casts;
     /* The rest is set by ffx_colliders_begin_step. */
     int dimensions;
     uint32_t *moving; /* Indices, ascending, of the colliders that are not at rest. */

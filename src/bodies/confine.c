@@ -523,6 +523,6 @@ void ffx_colliders_confine(const ffx_colliders *colliders, const ffx_confinement
     if (!converged)
         choose_fallback(&s);
     *position = s.position;
-    if (s.constraint_count > 0)
+    if (velocity && s.constraint_count > 0)
         *velocity = project_velocity(&s, converged, *velocity, hits);
 }

@@ -32,8 +32,8 @@ typedef struct ffx_hits {
 /* Corrects a particle that went straight from `from` to `*position`. Afterwards it is in the
  * domain, outside every solid, on the side of every shell that it started on, and about the
  * clearance from them where there is space. It slides along what it meets, and loses only the
- * velocity with which it approaches. `hits` may be NULL, and is overwritten. Safe on worker
- * threads. */
+ * velocity with which it approaches. `hits` may be NULL, and is overwritten. If `velocity` is NULL,
+ * there are none. Safe on worker threads. */
 FFX_QUERY void ffx_colliders_confine(const ffx_colliders *colliders, const ffx_confinement *rules,
                                      ffx_vec3 from, ffx_vec3 *position, ffx_vec3 *velocity,
                                      ffx_hits *hits);

@@ -87,7 +87,8 @@ static void plan(ffx_deforming_mesh *deforming_mesh, const ffx_shape_mesh *shape
 }
 
 ffx_status ffx_deforming_mesh_begin(ffx_context *context, ffx_deforming_mesh **deforming_mesh,
-                                    const ffx_shape *shape, double duration, bool jump)
+                                    const ffx_shape *shape, double duration, bool jump,
+                                    bool few_casts)
 {
     const ffx_shape_mesh *shape_mesh = &shape->mesh;
     const size_t bytes = shape_mesh->vertex_count * sizeof *shape_mesh->vertices;
@@ -98,6 +99,8 @@ ffx_status ffx_deforming_mesh_begin(ffx_context *context, ffx_deforming_mesh **d
     (*deforming_mesh)->speed = 0;
     if (memcmp((*deforming_mesh)->start, shape_mesh->vertices, bytes) != 0)
         plan(*deforming_mesh, shape_mesh, duration);
+    if (few_casts)
+        (*deforming_mesh)->window_length = 2; /* The whole step, and its rounding. */
     return FFX_OK;
 }
 

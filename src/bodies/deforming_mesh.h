@@ -22,9 +22,11 @@ typedef struct ffx_deforming_mesh {
 ffx_status ffx_deforming_mesh_create(ffx_context *context, const ffx_shape *shape,
                                      ffx_deforming_mesh **deforming_mesh);
 /* Plans the motion to the vertices of a shape that has been deformed. With `jump` the mesh starts
- * there. It creates *deforming_mesh if that is NULL. Destroy the mesh after a failure too. */
+ * there. `few_casts` is as in ffx_colliders. It creates *deforming_mesh if that is NULL. Destroy
+ * the mesh after a failure too. */
 ffx_status ffx_deforming_mesh_begin(ffx_context *context, ffx_deforming_mesh **deforming_mesh,
-                                    const ffx_shape *shape, double duration, bool jump);
+                                    const ffx_shape *shape, double duration, bool jump,
+                                    bool few_casts);
 /* Moves the facets to a fraction of the step. */
 void ffx_deforming_mesh_place(ffx_deforming_mesh *deforming_mesh, const ffx_shape *shape,
                               double fraction);

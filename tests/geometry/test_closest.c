@@ -84,7 +84,7 @@ static void check_points(const ffx_posed_shape *posed, uint64_t first)
 START_TEST(a_deforming_mesh_has_the_closest_points_of_brute_force_with_any_hint)
 {
     ffx_shape *shape = drawn_shape(_i / 2, _i % 2);
-    ffx_colliders colliders = {0};
+    ffx_colliders colliders = {.few_casts = _i % 4 > 1};
     assert_ok(ffx_colliders_add(context, &colliders, shape));
     uint64_t drawn = 0;
     for (int step = 0; step < 4; step++) {

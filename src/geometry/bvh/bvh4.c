@@ -54,31 +54,35 @@ ffx_status ffx_bvh4_build(ffx_context *context, ffx_bvh *bvh, const ffx_facet *f
     return FFX_OK;
 }
 
-/* Gathers the corners of a node's facets, by corner and axis. Non-leaf children get zeros. */
-static void gather_corners(const ffx_bvh4_node *node, const ffx_facet *facets, quad corners[3][3])
+/* Gathers the corners of a node's facets. Non-leaf children get zeros. */
+FFX_INLINE void gather_corners(const ffx_bvh4_node *node, const ffx_facet *facets, wide3 corners[3])
 {
     static const ffx_facet none;
-    const ffx_facet *f[4];
-    for (int k = 0; k < 4; k++)
-        f[k] =
-            node->children[k] & FFX_BVH4_LEAF ? &facets[node->children[k] & ~FFX_BVH4_LEAF] : &none;
+    const float *f[4];
+    quad first[4], second[4];
     FFX_UNROLL
-    for (int i = 0; i < 9; i++)
-        corners[i / 3][i % 3] =
-            (quad){v3_get(f[0]->corners[i / 3], i % 3), v3_get(f[1]->corners[i / 3], i % 3),
-                   v3_get(f[2]->corners[i / 3], i % 3), v3_get(f[3]->corners[i / 3], i % 3)};
+    for (int k = 0; k < 4; k++) {
+        const uint32_t child = node->children[k];
+        f[k] = (const float *)(child & FFX_BVH4_LEAF ? &facets[child & ~FFX_BVH4_LEAF] : &none);
+        first[k] = quad_load(f[k]);
+        second[k] = quad_load(f[k] + 4);
+    }
+    wide_transpose4(first);
+    wide_transpose4(second);
+    corners[0] = (wide3){first[0], first[1], first[2]};
+    corners[1] = (wide3){first[3], second[0], second[1]};
+    corners[2] = (wide3){second[2], second[3], (quad){f[0][8], f[1][8], f[2][8], f[3][8]}};
 }
 
 /* Fits each leaf's slab along its facet's normal. Any direction makes a valid slab, so a normal may
  * be inexact. It is kept shorter than 1, so that a gap to the slab never exceeds the distance. */
 static void fit_slabs(ffx_bvh4_node *node, const ffx_facet *facets, const ffx_facet *others)
 {
-    quad corners[6][3];
-    gather_corners(node, facets, corners);
-    gather_corners(node, others, corners + 3);
+    const int count = others == facets ? 3 : 6;
     wide3 points[6];
-    for (int i = 0; i < 6; i++)
-        points[i] = (wide3){corners[i][0], corners[i][1], corners[i][2]};
+    gather_corners(node, facets, points);
+    if (count == 6)
+        gather_corners(node, others, points + 3);
     const wide3 area =
         wide3_cross(wide3_sub(points[1], points[0]), wide3_sub(points[2], points[0]));
     const quad square = wide3_dot(area, area), scale = 0.99999f / wide_sqrt(square);
@@ -87,7 +91,7 @@ static void fit_slabs(ffx_bvh4_node *node, const ffx_facet *facets, const ffx_fa
                           wide_select(usable, area.y * scale, (quad){0}),
                           wide_select(usable, area.z * scale, (quad){0})};
     quad bottom = wide_set(INFINITY), top = -bottom, size = {0};
-    for (int i = 0; i < 6; i++) {
+    for (int i = 0; i < count; i++) {
         bottom = quad_min(wide3_dot(points[i], normal), bottom);
         top = quad_max(wide3_dot(points[i], normal), top);
         size =
@@ -105,20 +109,24 @@ void ffx_bvh4_refit(ffx_bvh *bvh, const ffx_facet *facets, const ffx_facet *othe
     const ffx_box unused = box_empty();
     for (size_t at = 0; at < bvh->node4_count; at++) {
         ffx_bvh4_node *node = &bvh->nodes4[at];
-        const ffx_box *boxes[4];
-        for (int k = 0; k < 4; k++)
-            boxes[k] =
-                node->sources[k] == FFX_BVH_NONE ? &unused : &bvh->nodes[node->sources[k]].bounds;
+        quad lower[4], upper[4]; /* The second load is of lower.z and the upper corner. */
+        FFX_UNROLL
+        for (int k = 0; k < 4; k++) {
+            const float *box = (const float *)(node->sources[k] == FFX_BVH_NONE
+                                                   ? &unused
+                                                   : &bvh->nodes[node->sources[k]].bounds);
+            lower[k] = quad_load(box);
+            upper[k] = quad_load(box + 2);
+        }
+        wide_transpose4(lower);
+        wide_transpose4(upper);
         FFX_UNROLL
         for (int axis = 0; axis < 3; axis++) {
-            node->lower[axis] =
-                (quad){v3_get(boxes[0]->lower, axis), v3_get(boxes[1]->lower, axis),
-                       v3_get(boxes[2]->lower, axis), v3_get(boxes[3]->lower, axis)};
-            node->upper[axis] =
-                (quad){v3_get(boxes[0]->upper, axis), v3_get(boxes[1]->upper, axis),
-                       v3_get(boxes[2]->upper, axis), v3_get(boxes[3]->upper, axis)};
+            node->lower[axis] = lower[axis];
+            node->upper[axis] = upper[axis + 1];
         }
-        fit_slabs(node, facets, others);
+        if (node->leaves)
+            fit_slabs(node, facets, others);
     }
 }
 
