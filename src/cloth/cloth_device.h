@@ -52,8 +52,9 @@ ffx_status ffx_gpu_cloth_lay_out(ffx_gpu_cloth *mirror, bool whole);
 void ffx_gpu_cloth_begin_step(ffx_gpu_cloths *cloths, uint32_t member);
 void ffx_gpu_cloth_mark(ffx_gpu_cloths *cloths, uint32_t member, bool finds_strain);
 void ffx_gpu_cloth_rewind(ffx_gpu_cloths *cloths, uint32_t member);
-void ffx_gpu_cloth_integrate(ffx_gpu_cloths *cloths, uint32_t member, ffx_substep_plan substeps,
-                             const ffx_buffer *force);
+void ffx_gpu_cloth_update_pins(const ffx_gpu_cloths *cloths, uint32_t member);
+/* For all members. Either all of them touch others, or none does. */
+void ffx_gpu_cloths_take_substeps(const ffx_gpu_cloths *cloths, const ffx_buffer *force);
 
 /* save_device.c */
 

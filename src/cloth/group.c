@@ -1,7 +1,4 @@
-/* The schedule of cloth, for the CPU and the device alike. ffx_cloth_group_advance is the loop of
- * Bridson, Fedkiw and Anderson 2002, "Robust treatment of collisions, contact and friction for
- * cloth animation": integrate without collisions for a moment, then correct the result. The first
- * half is in dynamics/ and the second in collision/. */
+/* The schedule of cloth, for the CPU and the device alike. take_run is the algorithm. */
 #include "cloth/group.h"
 
 #include "cloth/dynamics/run.h"
@@ -32,9 +29,11 @@ static float thickness_of(const ffx_cloth *cloth)
 ffx_status ffx_cloth_group_add(ffx_cloth_group *group, ffx_cloth *cloth)
 {
     ffx_cloth_run *run = &group->run;
+    const float thickness = thickness_of(cloth);
     FFX_TRY(FFX_GROW(run->context, run->members, run->member_count + 1));
-    run->members[run->member_count++] =
-        (ffx_cloth_member){cloth, (uint32_t)run->vertex_count, thickness_of(cloth)};
+    run->members[run->member_count++] = (ffx_cloth_member){
+        .cloth = cloth, .first = (uint32_t)run->vertex_count, .thickness = thickness};
+    run->thickness = run->member_count > 1 ? min_f(thickness, run->thickness) : thickness;
     run->vertex_count += cloth->vertex_count;
     return FFX_OK;
 }
@@ -74,54 +73,85 @@ void ffx_cloth_group_free(ffx_cloth_group *group)
 {
     ffx_cloth_run_free(&group->run);
     ffx_cloth_collisions_free(&group->collisions);
+    ffx_cloth_team_free(&group->team);
     ffx_free(group->vertex_marks);
     FFX_IF_DEVICE(group->device, ffx_gpu_cloths_free(group->device), (void)0);
 }
 
 /* Runs */
 
-/* Springs that swing right through an obstacle within a run, and are then put back, gain energy. So
- * while contacts are deep a run is at most two substeps, which is less than any spring's period. */
-void ffx_cloth_group_choose_run_length(ffx_cloth_group *group, bool in_contact, float deepest)
+bool ffx_cloth_group_may_have_contacts(const ffx_cloth_group *group, const ffx_surroundings *around)
 {
-    double longest = in_contact ? FFX_CONTACT_RUN : FFX_FREE_RUN;
-    for (size_t m = 0; m < group->run.member_count; m++)
-        if (deepest > FFX_DEEP_CONTACT * group->run.members[m].thickness) {
-            const double two_substeps =
-                fmax(2 * cloth_of(group, m)->stable_substep, FFX_DEEP_CONTACT_RUN / 4);
-            longest = fmin(fmin(two_substeps, FFX_DEEP_CONTACT_RUN), longest);
-        }
-    group->longest_run = longest;
+    if (around || group->run.member_count != 1)
+        return group->run.member_count > 0;
+    const ffx_cloth *only = cloth_of(group, 0);
+    return only->colliders.count > 0 || only->config.self_collision || only->ties.skin.to ||
+           only->ties.stitch_count > 0;
 }
 
-/* The next run, when `done` of `dt` seconds have passed. What remains is divided evenly. */
-static ffx_time_span next_run(const ffx_cloth_group *group, double done, double dt)
-{
-    const double runs = ceil((dt - done) / group->longest_run - 1e-5);
-    return (ffx_time_span){done, runs > 1 ? done + (dt - done) / runs : dt};
-}
-
-static ffx_status integrate(ffx_cloth_group *group, uint32_t member, double duration,
-                            const void *force)
-{
-    ffx_cloth *cloth = cloth_of(group, member);
-    FFX_TRY(ffx_cloth_check_substep_count(cloth, duration));
-    const ffx_substep_plan plan = ffx_cloth_plan_substeps(cloth, duration);
-    FFX_TRY(group->passes->integrate(group, member, plan, force));
-    cloth->last_substep = cloth->config.method == FFX_CLOTH_XPBD ? plan.length : 0;
-    cloth->substeps += plan.count;
-    cloth->advanced += duration;
-    return FFX_OK;
-}
-
-/* Moves the cloths' own colliders `dt` seconds ahead at once. Runs interpolate their poses. */
-static void move_colliders(ffx_cloth_group *group, double dt)
+/* Moves the cloths' own colliders to the end of a run of `duration` seconds. */
+static void move_colliders(ffx_cloth_group *group, double duration, double end)
 {
     for (size_t m = 0; m < group->run.member_count; m++) {
         ffx_cloth *cloth = cloth_of(group, m);
-        ffx_colliders_apply_gravity(&cloth->colliders, cloth->config.gravity, dt);
-        ffx_colliders_place(&cloth->colliders, group->time + dt);
+        ffx_colliders_apply_gravity(&cloth->colliders, cloth->config.gravity, duration);
+        ffx_colliders_place(&cloth->colliders, end);
     }
+}
+
+static ffx_status begin_run(ffx_cloth_group *group, double duration, double end)
+{
+    ffx_cloth_run *run = &group->run;
+    run->length = (float)duration;
+    run->step = (float)group->progress.total;
+    run->step_fraction = (float)(end / group->progress.total);
+    run->contact_count = run->obstacle_count = 0;
+    for (ffx_cloth_member *member = run->members; member < run->members + run->member_count;
+         member++) {
+        FFX_TRY(ffx_cloth_check_substep_count(member->cloth, duration));
+        member->plan.duration = duration;
+        member->touches_others = member->has_strayed = member->body_has_strayed = false;
+    }
+    move_colliders(group, duration, end);
+    return FFX_OK;
+}
+
+/* The members that touch others all take the shortest substeps that one of them needs. */
+static void plan_substeps(ffx_cloth_run *run, double duration, bool in_liquid)
+{
+    ffx_cloth_member *const end = run->members + run->member_count;
+    uint32_t together = 1;
+    for (ffx_cloth_member *member = run->members; member < end; member++) {
+        const bool touches = member->touches_others;
+        member->plan.count =
+            ffx_cloth_count_substeps(member->cloth, duration, in_liquid || touches);
+        together = touches && member->plan.count > together ? member->plan.count : together;
+    }
+    for (ffx_cloth_member *member = run->members; member < end; member++)
+        member->plan =
+            ffx_cloth_plan_substeps(member->cloth, duration, in_liquid || member->touches_others,
+                                    member->touches_others ? together : member->plan.count);
+}
+
+static void count_run(const ffx_cloth_member *member)
+{
+    ffx_cloth *cloth = member->cloth;
+    cloth->last_substep = cloth->config.method == FFX_CLOTH_XPBD ? member->plan.length : 0;
+    cloth->substeps += member->plan.count;
+    cloth->advanced += member->plan.duration;
+}
+
+/* Takes a run of `duration` seconds, which ends `end` seconds into the step. */
+static ffx_status take_run(ffx_cloth_group *group, double duration, double end, const void *force,
+                           const ffx_surroundings *around)
+{
+    FFX_TRY(begin_run(group, duration, end));
+    FFX_TRY(group->passes->find_contacts(group, around));
+    plan_substeps(&group->run, duration, around != NULL);
+    FFX_TRY(group->passes->take_substeps(group, force));
+    for (size_t m = 0; m < group->run.member_count; m++)
+        count_run(&group->run.members[m]);
+    return group->passes->correct(group, around);
 }
 
 ffx_status ffx_cloth_group_advance(ffx_cloth_group *group, double dt, const void *force,
@@ -129,12 +159,12 @@ ffx_status ffx_cloth_group_advance(ffx_cloth_group *group, double dt, const void
 {
     if (!(dt > 0))
         return FFX_OK;
-    move_colliders(group, dt);
-    for (ffx_time_span run = {0}; run.end < dt;) {
-        run = next_run(group, run.end, dt);
-        for (uint32_t member = 0; member < group->run.member_count; member++)
-            FFX_TRY(integrate(group, member, run.end - run.begin, force));
-        FFX_TRY(group->passes->collide(group, run, around));
+    const double runs = fmax(ceil(dt / FFX_CLOTH_LONGEST_RUN - 1e-5), 1);
+    ffx_surroundings now = around ? *around : (ffx_surroundings){0};
+    for (size_t k = 1; (double)k <= runs; k++) {
+        const double end = group->time + dt * ((double)k / runs);
+        FFX_TRY(take_run(group, dt / runs, end, force, around ? &now : NULL));
+        now.elapsed += dt / runs;
     }
     group->time += dt;
     return FFX_OK;
@@ -150,6 +180,7 @@ void ffx_cloth_group_mark(ffx_cloth_group *group)
         cloth->mark = (ffx_cloth_mark){.advanced = cloth->advanced,
                                        .substeps = cloth->substeps,
                                        .last_substep = cloth->last_substep,
+                                       .overstrain = cloth->overstrain,
                                        .pins_move = cloth->pins_move};
         memcpy(cloth->mark.pin_impulse, cloth->pin_impulse, sizeof cloth->pin_impulse);
     }
@@ -164,6 +195,7 @@ void ffx_cloth_group_rewind(ffx_cloth_group *group)
         cloth->advanced = cloth->mark.advanced;
         cloth->substeps = cloth->mark.substeps;
         cloth->last_substep = cloth->mark.last_substep;
+        cloth->overstrain = cloth->mark.overstrain;
         cloth->pins_move = cloth->mark.pins_move;
         memcpy(cloth->pin_impulse, cloth->mark.pin_impulse, sizeof cloth->pin_impulse);
     }
@@ -180,9 +212,7 @@ ffx_status ffx_cloth_group_check(ffx_cloth_group *group, bool *redo)
  * fails. It then needs no mark, which would cost as much as a few substeps. */
 static bool interval_undoes_itself(const ffx_cloth_group *group)
 {
-    const ffx_cloth *only = group->run.member_count == 1 ? cloth_of(group, 0) : NULL;
-    return !group->passes->check && group->longest_run == FFX_FREE_RUN && only &&
-           only->colliders.count == 0 && !only->config.self_collision;
+    return !group->passes->check && !ffx_cloth_group_may_have_contacts(group, NULL);
 }
 
 static ffx_status take_interval(ffx_cloth_group *group, double length)
@@ -206,7 +236,7 @@ static ffx_status take_intervals(ffx_cloth_group *group, double dt)
 {
     ffx_substeps *time = &group->progress;
     for (; time->done < dt; ffx_substeps_complete(time)) {
-        FFX_TRY(ffx_substeps_next(group->run.context, time, FFX_FREE_RUN, 0));
+        FFX_TRY(ffx_substeps_next(group->run.context, time, FFX_CLOTH_LONGEST_RUN, 0));
         FFX_TRY(take_interval(group, time->length));
     }
     for (size_t m = 0; m < group->run.member_count; m++)
@@ -240,7 +270,6 @@ static ffx_status begin_step(ffx_cloth_group *group, const ffx_cloth_passes *pas
 {
     group->passes = passes;
     group->time = 0;
-    group->longest_run = FFX_CONTACT_RUN;
     group->progress = (ffx_substeps){.total = dt};
     const ffx_status status = begin_members_step(group, dt);
     if (status == FFX_OK)
@@ -263,6 +292,8 @@ ffx_status ffx_cloth_group_begin_on_device(ffx_cloth_group *group, double dt)
 ffx_status ffx_cloth_group_end_step(ffx_cloth_group *group)
 {
     end_colliders_step(group);
+    for (size_t m = 0; m < group->run.member_count && group->time > 0; m++)
+        ffx_cloth_ties_end_step(cloth_of(group, m));
     return group->passes->end_step(group);
 }
 

@@ -1,8 +1,8 @@
 /* Cloths that advance together, in contact with colliders, themselves and each other.
  *
  * Time is cut four ways. The caller's step consists of intervals, such as the liquid's substeps,
- * each of which is either completed or undone. An interval consists of runs of at most 2 ms, after
- * each of which collisions are resolved. A run consists of the springs' substeps.
+ * each of which is either completed or undone. An interval consists of runs of at most 2 ms, for
+ * each of which contacts are found once. A run consists of substeps, which hold those contacts.
  *
  * After ffx_cloth_group_clear, and ffx_cloth_group_add for each cloth, a step is either
  * ffx_cloth_group_step or
@@ -20,23 +20,18 @@
 #define FFX_CLOTH_GROUP_H
 
 #include "cloth/collision/collide.h"
-#include "cloth/dynamics/run.h"
+#include "cloth/held/team.h"
 #include "core/substeps.h"
-
-/* The longest run, in seconds: after one without contact, with contact, and with a deep contact. */
-#define FFX_FREE_RUN FFX_CLOTH_LONGEST_RUN
-#define FFX_CONTACT_RUN 0.001
-#define FFX_DEEP_CONTACT_RUN 0.0005
 
 /* Cloths that are stepped together. A zeroed struct is an empty group. */
 typedef struct ffx_cloth_group {
     const struct ffx_cloth_passes *passes; /* The CPU's or the device's, for this step. */
     ffx_cloth_run run;                     /* The members, and the arrays of the current run. */
     double time, marked_time;              /* Seconds into the step: now, and at the last mark. */
-    double longest_run;                    /* Seconds, for the next run. */
     ffx_substeps progress;                 /* The intervals of ffx_cloth_group_step. */
 
     ffx_cloth_collisions collisions;      /* For the CPU's passes. */
+    ffx_cloth_team team;                  /* For the CPU's passes. */
     struct ffx_vertex_mark *vertex_marks; /* For the CPU's passes. */
     struct ffx_gpu_cloths *device;        /* For the device's passes; NULL until they run. */
 } ffx_cloth_group;
@@ -87,14 +82,12 @@ typedef struct ffx_cloth_passes {
     /* `mark` saves the vertices, and `rewind` restores them. */
     void (*mark)(ffx_cloth_group *group);
     void (*rewind)(ffx_cloth_group *group);
-    /* Takes one member through a run's substeps, without collisions. */
-    ffx_status (*integrate)(ffx_cloth_group *group, uint32_t member, ffx_substep_plan plan,
-                            const void *force);
-    /* Resolves a run's collisions. `time` counts from the start of ffx_cloth_group_advance. */
-    ffx_status (*collide)(ffx_cloth_group *group, ffx_time_span time,
-                          const ffx_surroundings *around);
-    /* Implements ffx_cloth_group_check. NULL if `integrate` and `collide` report their own
-     * failures; `integrate` then undoes a failed run. */
+    /* The three parts of a run. `around` may be NULL, and its time is that of the run's start. */
+    ffx_status (*find_contacts)(ffx_cloth_group *group, const ffx_surroundings *around);
+    ffx_status (*take_substeps)(ffx_cloth_group *group, const void *force);
+    ffx_status (*correct)(ffx_cloth_group *group, const ffx_surroundings *around);
+    /* Implements ffx_cloth_group_check. NULL if the parts of a run report their own failures;
+     * `take_substeps` then undoes a failed run of a single cloth. */
     ffx_status (*check)(ffx_cloth_group *group, bool *redo);
     /* Completes the members' stats and the impulse on their pins. */
     ffx_status (*end_step)(ffx_cloth_group *group);
@@ -102,8 +95,8 @@ typedef struct ffx_cloth_passes {
 
 extern const ffx_cloth_passes ffx_cloth_cpu_passes, ffx_cloth_device_passes;
 
-/* For the passes: sets `longest_run` from whether there was contact, and from the greatest depth in
- * metres from which a vertex was pushed out of a wall or collider. */
-void ffx_cloth_group_choose_run_length(ffx_cloth_group *group, bool in_contact, float deepest);
+/* Whether any member has something to collide with or is tied to something. */
+bool ffx_cloth_group_may_have_contacts(const ffx_cloth_group *group,
+                                       const ffx_surroundings *around);
 
 #endif

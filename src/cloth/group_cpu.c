@@ -1,10 +1,6 @@
 /* The CPU's passes of cloth/group.h. They work on each cloth's own arrays. */
-#include "cloth/dynamics/run.h"
 #include "cloth/group.h"
 #include "core/memory.h"
-#include "math/wide.h"
-
-#include <string.h>
 
 typedef struct ffx_vertex_mark {
     ffx_vec3 position, velocity, reaction;
@@ -16,6 +12,7 @@ static ffx_status reserve(ffx_cloth_group *group)
     ffx_cloth_run *run = &group->run;
     FFX_TRY(ffx_cloth_run_reserve(run));
     FFX_TRY(FFX_RESERVE(run->context, group->vertex_marks, run->vertex_count));
+    FFX_TRY(ffx_cloth_team_reserve(&group->team, run));
     return ffx_cloth_collisions_begin_step(&group->collisions, run);
 }
 
@@ -59,34 +56,38 @@ static void rewind_to_mark(ffx_cloth_group *group)
     }
 }
 
-/* Takes a member through a run, and records its vertices' starts and motions for the collisions. */
-static ffx_status integrate(ffx_cloth_group *group, uint32_t member, ffx_substep_plan plan,
-                            const void *force)
+/* Shares out the time since `start` among the members' stats for contact. */
+static ffx_status charge_contact(const ffx_cloth_run *run, double start, ffx_status status)
 {
-    ffx_cloth *cloth = group->run.members[member].cloth;
-    const size_t first = group->run.members[member].first;
-    ffx_vec4 *start = group->run.start + first, *motion = group->run.motion + first;
-    memcpy(start, cloth->position, cloth->vertex_count * sizeof *start);
-    FFX_TRY(ffx_cloth_integrate(cloth, plan, force ? (const ffx_vec3 *)force + first : NULL));
-    for (size_t i = 0; i < cloth->vertex_count; i++)
-        quad_store(&motion[i].xyz.x,
-                   quad_load(&cloth->position[i].xyz.x) - quad_load(&start[i].xyz.x));
-    return FFX_OK;
-}
-
-static ffx_status collide(ffx_cloth_group *group, ffx_time_span time,
-                          const ffx_surroundings *around)
-{
-    ffx_cloth_run *run = &group->run;
-    const double start = ffx_clock();
-    ffx_collision_summary found;
-    const ffx_status status = ffx_cloth_collide(&group->collisions, run, time, around, &found);
-    if (status == FFX_OK)
-        ffx_cloth_group_choose_run_length(group, found.in_contact, found.deepest);
     const double seconds = (ffx_clock() - start) / (double)run->member_count;
     for (size_t m = 0; m < run->member_count; m++)
         run->members[m].cloth->stages.seconds[FFX_CLOTH_STAGE_CONTACT] += seconds;
     return status;
+}
+
+static ffx_status find_contacts(ffx_cloth_group *group, const ffx_surroundings *around)
+{
+    ffx_cloth_run *run = &group->run;
+    for (size_t m = 0; m < run->member_count; m++)
+        ffx_cloth_update_pin_velocities(run->members[m].cloth, run->members[m].plan.duration);
+    if (!ffx_cloth_group_may_have_contacts(group, around))
+        return FFX_OK;
+    const double start = ffx_clock();
+    return charge_contact(run, start, ffx_cloth_find_contacts(&group->collisions, run, around));
+}
+
+static ffx_status take_substeps(ffx_cloth_group *group, const void *force)
+{
+    return ffx_cloth_take_substeps(&group->team, &group->run, force);
+}
+
+static ffx_status correct(ffx_cloth_group *group, const ffx_surroundings *around)
+{
+    ffx_cloth_run *run = &group->run;
+    if (!ffx_cloth_group_may_have_contacts(group, around))
+        return FFX_OK;
+    const double start = ffx_clock();
+    return charge_contact(run, start, ffx_cloth_correct_run(&group->collisions, run, around));
 }
 
 static ffx_status end_step(ffx_cloth_group *group)
@@ -101,7 +102,8 @@ const ffx_cloth_passes ffx_cloth_cpu_passes = {
     .begin_step = begin_step,
     .mark = mark,
     .rewind = rewind_to_mark,
-    .integrate = integrate,
-    .collide = collide,
+    .find_contacts = find_contacts,
+    .take_substeps = take_substeps,
+    .correct = correct,
     .end_step = end_step,
 };

@@ -61,6 +61,8 @@ static ffx_status learn_members(ffx_gpu_cloths *cloths)
                                   &cloths->start,    &cloths->marked_position, NULL};
     for (size_t k = 0; arrays[k]; k++)
         FFX_TRY(ffx_buffer_reserve(cloths->gpu, arrays[k], run->vertex_count * sizeof(ffx_vec4)));
+    FFX_TRY(ffx_buffer_reserve(cloths->gpu, &cloths->substep,
+                               2 * run->vertex_count * sizeof(ffx_vec4)));
     FFX_TRY(ffx_buffer_reserve(cloths->gpu, &cloths->report, sizeof(ffx_cloth_report)));
     FFX_TRY(upload_triangles(cloths));
     FFX_TRY(FFX_RESERVE(run->context, cloths->known, run->member_count));
@@ -92,7 +94,8 @@ static ffx_status reserve(ffx_cloth_group *group)
 void ffx_gpu_cloths_free(ffx_gpu_cloths *cloths)
 {
     FFX_FREE_BUFFERS(&cloths->position, &cloths->velocity, &cloths->reaction, &cloths->start,
-                     &cloths->marked_position, &cloths->triangles, &cloths->report);
+                     &cloths->marked_position, &cloths->substep, &cloths->triangles,
+                     &cloths->report);
     ffx_gpu_contact_free(cloths->contact);
     ffx_free(cloths->known);
     ffx_free(cloths);
@@ -103,6 +106,7 @@ void ffx_gpu_cloths_free(ffx_gpu_cloths *cloths)
 static ffx_status upload_members(ffx_cloth_group *group)
 {
     FFX_TRY(reserve_buffers(group));
+    FFX_TRY(ffx_gpu_contact_send_ties(group->device));
     for (size_t m = 0; m < group->run.member_count; m++)
         FFX_TRY(ffx_gpu_cloth_upload(group->run.members[m].cloth->mirror));
     return FFX_OK;
@@ -146,22 +150,32 @@ static void rewind_to_mark(ffx_cloth_group *group)
     ffx_gpu_contact_rewind(cloths);
 }
 
-static ffx_status integrate(ffx_cloth_group *group, uint32_t member, ffx_substep_plan plan,
-                            const void *force)
+static ffx_status find_contacts(ffx_cloth_group *group, const ffx_surroundings *around)
 {
     ffx_gpu_cloths *cloths = group->device;
     double *callers_stage = ffx_gpu_set_timer(cloths->gpu, NULL);
-    ffx_gpu_cloth_integrate(cloths, member, plan, force);
+    for (uint32_t m = 0; m < member_count(cloths); m++)
+        ffx_gpu_cloth_update_pins(cloths, m);
+    ffx_gpu_set_timer(cloths->gpu, &cloths->contact_seconds);
+    const ffx_status status = ffx_gpu_contact_find(cloths, around);
+    ffx_gpu_set_timer(cloths->gpu, callers_stage);
+    return status;
+}
+
+static ffx_status take_substeps(ffx_cloth_group *group, const void *force)
+{
+    ffx_gpu_cloths *cloths = group->device;
+    double *callers_stage = ffx_gpu_set_timer(cloths->gpu, NULL);
+    ffx_gpu_cloths_take_substeps(cloths, force);
     ffx_gpu_set_timer(cloths->gpu, callers_stage);
     return FFX_OK;
 }
 
-static ffx_status collide(ffx_cloth_group *group, ffx_time_span time,
-                          const ffx_surroundings *around)
+static ffx_status correct(ffx_cloth_group *group, const ffx_surroundings *around)
 {
     ffx_gpu_cloths *cloths = group->device;
     double *callers_stage = ffx_gpu_set_timer(cloths->gpu, &cloths->contact_seconds);
-    const ffx_status status = ffx_gpu_contact_correct(cloths, time, around);
+    const ffx_status status = ffx_gpu_contact_correct(cloths, around);
     ffx_gpu_set_timer(cloths->gpu, callers_stage);
     return status;
 }
@@ -176,6 +190,15 @@ static ffx_status check(ffx_cloth_group *group, bool *redo)
     if (report.broken)
         return ffx_cloth_fail_unstable(group->marked_time,
                                        cloth_of(cloths, report.broken - 1)->mirror->substep);
+    for (size_t m = 0; m < member_count(cloths); m++) {
+        const ffx_ordered_float *both = report.overstrain[m % FFX_REPORTED_MEMBERS];
+        const float last = max_f(ffx_from_ordered_float(both[1]), 0);
+        const bool one_substep = group->run.members[m].plan.count == 1;
+        if (group->time > group->marked_time)
+            ffx_cloth_expect_overstrain(
+                cloth_of(cloths, m), one_substep ? last : max_f(ffx_from_ordered_float(both[0]), 0),
+                last, group->time - group->marked_time);
+    }
     return ffx_gpu_contact_check(cloths, &report.contact, redo);
 }
 
@@ -199,8 +222,9 @@ const ffx_cloth_passes ffx_cloth_device_passes = {
     .begin_step = begin_step,
     .mark = mark,
     .rewind = rewind_to_mark,
-    .integrate = integrate,
-    .collide = collide,
+    .find_contacts = find_contacts,
+    .take_substeps = take_substeps,
+    .correct = correct,
     .check = check,
     .end_step = end_step,
 };

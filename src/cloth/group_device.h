@@ -20,6 +20,7 @@ typedef struct ffx_gpu_cloths {
     ffx_buffer reaction; /* N s. Its sum over a cloth's vertices is the impulse on its pins. */
     ffx_buffer start;    /* `position` before the last run. */
     ffx_buffer marked_position;
+    ffx_buffer substep; /* Two such arrays: see FFX_SCRATCH_VELOCITY. */
 
     ffx_buffer triangles; /* The ffx_triangle of all cloths in turn. They index the arrays above. */
     ffx_buffer report;    /* One ffx_cloth_report, which each mark and rewind zeroes. */

@@ -62,7 +62,6 @@ static void begin_step(ffx_cloth *cloth)
 {
     assert_ok((on_device() ? ffx_cloth_group_begin_on_device
                            : ffx_cloth_group_begin_step)(cloth->group, 1));
-    ffx_cloth_group_choose_run_length(cloth->group, false, 0);
 }
 
 static ffx_status advance(ffx_cloth *cloth, double dt, const ffx_vec3 *force)

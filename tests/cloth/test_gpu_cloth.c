@@ -128,8 +128,10 @@ START_TEST(a_run_takes_one_launch_or_four_a_substep)
     ffx_cloth *cloth = flag(context, SHEET_GRID, _i ? LARGE : MEDIUM, &config);
     const uint64_t before = traffic().launches;
     assert_ok(ffx_cloth_step(cloth, 0.001));
-    const uint64_t marks = 3, run = _i ? 2 + 4 * sheet_stats(cloth).substeps : 1;
-    ck_assert_uint_eq(traffic().launches - before, marks + run);
+    const ffx_substep_plan plan = cloth->group->run.members->plan;
+    const uint32_t held = ffx_cloth_bend_every(cloth, plan), bends = (plan.count + held - 1) / held;
+    const uint64_t marks = 3, pins = 1, run = _i ? 1 + 2 * bends + 4 * plan.count : 1;
+    ck_assert_uint_eq(traffic().launches - before, marks + pins + run);
     double seconds;
     assert_ok(ffx_cloth_get_stage_time(cloth, "springs", &seconds));
     assert_between(seconds, 1e-7, 60);

@@ -1,11 +1,11 @@
-/* Collisions after Bridson, Fedkiw and Anderson 2002, "Robust treatment of collisions, contact and
- * friction for cloth animation". The springs have proposed a straight motion for each vertex.
- * Contacts correct it, a continuous test finds what would still cross, and impact zones are the
- * fail-safe. Unlike in the paper, motions and velocities are corrected separately, by projected
- * Gauss-Seidel. See docs/methods/cloth-collisions.md. */
+/* The collisions of a run. Contacts are found ahead, from the motion that the velocities predict,
+ * and the substeps hold them. What is left is corrected after Bridson, Fedkiw and Anderson 2002,
+ * "Robust treatment of collisions, contact and friction for cloth animation": a continuous test
+ * finds what would still cross, and impact zones are the fail-safe. See
+ * docs/methods/cloth-collisions.md. */
 #include "cloth/collision/collide.h"
 
-#include "core/memory.h"
+#include "math/wide.h"
 
 #include <string.h>
 
@@ -19,59 +19,66 @@ ffx_status ffx_cloth_collisions_begin_step(ffx_cloth_collisions *collisions,
 void ffx_cloth_collisions_forget(ffx_cloth_collisions *collisions)
 {
     ffx_self_collision_forget(&collisions->search);
-    collisions->run_number++;
+    collisions->obstacles.run_number++;
 }
 
 void ffx_cloth_collisions_free(ffx_cloth_collisions *collisions)
 {
-    for (size_t k = 0; k < collisions->cache_count; k++)
-        ffx_free(collisions->caches[k].planes);
-    ffx_free(collisions->caches);
+    ffx_obstacle_search_free(&collisions->obstacles);
     ffx_self_collision_free(&collisions->search);
 }
 
-/* Finds a member's contacts with a list of colliders. Their plane caches begin at `*first_cache`,
- * which is advanced past them. */
-static ffx_status find_collider_contacts(ffx_cloth_collisions *collisions, ffx_cloth_run *run,
-                                         const ffx_cloth_member *member, ffx_box bounds,
-                                         const ffx_colliders *colliders, ffx_time_span time,
-                                         size_t *first_cache)
+/* Before the substeps */
+
+static void predict_motions(const ffx_cloth_run *run, const ffx_cloth_member *member)
 {
-    const size_t end = *first_cache + colliders->count;
-    if (end > collisions->cache_count) {
-        FFX_TRY(FFX_GROW(run->context, collisions->caches, end));
-        collisions->cache_count = end;
+    const ffx_cloth *cloth = member->cloth;
+    memcpy(run->start + member->first, cloth->position, cloth->vertex_count * sizeof *run->start);
+    memset(run->flags + member->first, 0, cloth->vertex_count * sizeof *run->flags);
+    float *motion = &run->motion[member->first].xyz.x;
+    const float *velocity = &cloth->velocity->xyz.x, length = run->length;
+    for (size_t i = 0; i < 4 * cloth->vertex_count; i += 4)
+        quad_store(motion + i, quad_load(velocity + i) * length);
+}
+
+static void find_touching_members(const ffx_cloth_run *run)
+{
+    for (size_t c = run->obstacle_count; c < run->contact_count && run->member_count > 1; c++) {
+        const uint32_t *vertex = run->contacts[c].vertex;
+        const uint32_t a = run->member_of[vertex[0]];
+        const uint32_t b = run->member_of[vertex[run->contacts[c].count - 1]];
+        if (a != b)
+            run->members[a].touches_others = run->members[b].touches_others = true;
     }
-    bounds = box_expand(bounds, 2 * member->thickness);
-    for (uint32_t cursor = 0, k; ffx_colliders_next(colliders, bounds, &cursor, &k);)
-        FFX_TRY(ffx_find_collider_contacts(run, member, collisions->run_number,
-                                           &colliders->items[k], time,
-                                           &collisions->caches[*first_cache + k]));
-    *first_cache = end;
+}
+
+ffx_status ffx_cloth_find_contacts(ffx_cloth_collisions *collisions, ffx_cloth_run *run,
+                                   const ffx_surroundings *around)
+{
+    for (size_t m = 0; m < run->member_count; m++)
+        predict_motions(run, &run->members[m]);
+    FFX_TRY(ffx_find_obstacle_contacts(&collisions->obstacles, run, around, false));
+    FFX_TRY(ffx_self_collision_find_contacts(&collisions->search, run, FFX_TEST_PROXIMITY));
+    find_touching_members(run);
     return FFX_OK;
 }
 
-static ffx_status find_obstacle_contacts(ffx_cloth_collisions *collisions, ffx_cloth_run *run,
-                                         ffx_time_span time, const ffx_surroundings *around)
+/* After the substeps */
+
+/* Replaces the predicted motions by the real ones, and flags the vertices that strayed. */
+static void measure_motions(const ffx_cloth_run *run, ffx_cloth_member *member)
 {
-    size_t cache = 0;
-    collisions->run_number++;
-    for (size_t m = 0; m < run->member_count; m++) {
-        const ffx_cloth_member *member = &run->members[m];
-        const ffx_colliders *own = &member->cloth->colliders;
-        if (!around && own->count == 0)
-            continue;
-        const ffx_box bounds = ffx_member_bounds(run, member);
-        if (around)
-            FFX_TRY(ffx_find_wall_contacts(run, member, bounds, around->domain));
-        FFX_TRY(find_collider_contacts(collisions, run, member, bounds, own, time, &cache));
-        if (around && around->colliders) {
-            const ffx_time_span theirs = {around->elapsed + time.begin, around->elapsed + time.end};
-            FFX_TRY(find_collider_contacts(collisions, run, member, bounds, around->colliders,
-                                           theirs, &cache));
+    const ffx_vec4 *position = member->cloth->position, *start = run->start + member->first;
+    ffx_vec4 *motion = run->motion + member->first;
+    const float thickness = member->thickness;
+    for (size_t i = 0, count = member->cloth->vertex_count; i < count; i++) {
+        const ffx_vec3 real = v3_sub(position[i].xyz, start[i].xyz);
+        if (member->body_has_strayed || ffx_has_strayed(real, motion[i].xyz, thickness)) {
+            run->flags[member->first + i] |= FFX_VERTEX_STRAYED;
+            member->has_strayed = true;
         }
+        motion[i].xyz = real;
     }
-    return FFX_OK;
 }
 
 /* Solves the contacts for velocities, and leaves each vertex's impulse in run->impulse. */
@@ -99,17 +106,17 @@ static void apply_corrections(const ffx_cloth_run *run)
     }
 }
 
-ffx_status ffx_cloth_collide(ffx_cloth_collisions *collisions, ffx_cloth_run *run,
-                             ffx_time_span time, const ffx_surroundings *around,
-                             ffx_collision_summary *summary)
+ffx_status ffx_cloth_correct_run(ffx_cloth_collisions *collisions, ffx_cloth_run *run,
+                                 const ffx_surroundings *around)
 {
-    run->length = (float)(time.end - time.begin);
-    run->contact_count = 0;
-    FFX_TRY(find_obstacle_contacts(collisions, run, time, around));
-    ffx_contacts_correct_motions(run, FFX_OBSTACLE_SWEEPS);
+    for (size_t m = 0; m < run->member_count; m++)
+        measure_motions(run, &run->members[m]);
+    FFX_TRY(ffx_find_obstacle_contacts(&collisions->obstacles, run, around, true));
+    ffx_contacts_loosen(run);
+    run->corrected = false;
+    ffx_contacts_correct_motions(run, FFX_CONTACT_SWEEPS);
     FFX_TRY(ffx_self_collision_resolve(&collisions->search, run));
-    *summary = (ffx_collision_summary){run->contact_count > 0, ffx_contacts_deepest(run)};
-    if (summary->in_contact) {
+    if (run->corrected) {
         correct_velocities(run, &collisions->search);
         apply_corrections(run);
     }

@@ -1,6 +1,6 @@
-/* The device's ffx_cloth_collide (see collide.c), as a state machine. In each pass all threads work
- * on one stage. What they find decides the next stage, so the host need not know how many passes
- * there will be.
+/* The device's collide.c, as a state machine that runs twice: before a run's substeps, and after
+ * them. In each pass all threads work on one stage. What they find decides the next stage, so the
+ * host need not know how many passes there will be.
  *
  * A launch of many work-groups takes one pass, and a launch of one work-group all that are left.
  * Results are bitwise the same however the passes are divided between the two. */
@@ -24,6 +24,9 @@ enum {
     UNTANGLE,
     LIST,
     TEST,
+    /* WEIGH readies the contacts for the substeps, and LOOSEN for the solver. */
+    WEIGH,
+    LOOSEN,
     /* The solver, for motions and then for velocities. */
     MOVE,
     RELAX,
@@ -56,6 +59,8 @@ static inline void forget_lists(progress *p)
 /* The stage after a round of the search that found nothing new. */
 static inline uint32_t after_search(const progress *p)
 {
+    if (!p->after_substeps)
+        return p->contact_count > 0 ? WEIGH : DONE;
     return p->unsolved ? MOVE : p->contact_count > 0 ? CLOSE : DONE;
 }
 
@@ -71,13 +76,18 @@ static inline void add_contacts(progress *p, uint32_t count)
     p->shared |= count > 0;
 }
 
+static inline uint32_t search_for_crossings(progress *p, const ffx_gpu_contact_run *run)
+{
+    p->round++;
+    return run->patch_count > 0 ? MEASURE : after_search(p);
+}
+
 static inline uint32_t after_sweep(progress *p, const ffx_gpu_contact_run *run)
 {
     if (p->sweep++ < sweep_count(p))
         return p->shared ? RELAX : MOVE;
     p->sweep = p->unsolved = 0;
-    p->round++;
-    return p->on_velocities ? COMMIT : run->patch_count > 0 ? MEASURE : CLOSE;
+    return p->on_velocities ? COMMIT : search_for_crossings(p, run);
 }
 
 static inline uint32_t after_search_stage(progress *p, const ffx_gpu_contact_run *run,
@@ -119,14 +129,17 @@ static inline uint32_t next_stage(progress *p, const ffx_gpu_contact_run *run, f
 {
     switch (p->stage) {
     case READY:
+        p->contact_count += last.added;
+        p->shared |= (last.found & FOUND_SHARED) != 0;
+        if (p->after_substeps)
+            return p->contact_count > 0 ? LOOSEN : search_for_crossings(p, run);
         if (run->fresh)
             p->pair_count = p->candidate_count = p->stale_count = 0;
-        p->contact_count = last.added;
-        p->shared = p->unsolved = (last.found & FOUND_SHARED) != 0;
-        return BEGIN;
+        return run->patch_count > 0 ? BEGIN : after_search(p);
     case BEGIN:
-        p->obstacle_count = p->contact_count += last.added;
-        return run->patch_count > 0 ? MEASURE : after_search(p);
+        return MEASURE;
+    case LOOSEN:
+        return last.found ? MOVE : search_for_crossings(p, run);
     case MOVE:
         return p->two_way || (p->loads && p->sweep == sweep_count(p)) ? LOAD : after_sweep(p, run);
     case RELAX:
@@ -151,6 +164,7 @@ static inline uint32_t next_stage(progress *p, const ffx_gpu_contact_run *run, f
         p->loads = (last.found & FOUND_BODY) != 0;
         p->two_way = (last.found & FOUND_TWO_WAY) != 0;
         return p->zoned ? CLEAR_ZONES : last.found ? MOVE : COMMIT;
+    case WEIGH:
     case COMMIT:
     case DONE:
         return DONE;
@@ -183,7 +197,7 @@ static inline progress plan_pass(GLOBAL ffx_gpu_contact_state *solver_state, uin
     return p;
 }
 
-/* Reports on the run, and readies the state for the next one. */
+/* Reports on the passes, and readies the state for the next ones. */
 static inline void end_run(GLOBAL ffx_gpu_contact_state *solver_state,
                            GLOBAL ffx_gpu_contact_report *report, progress p,
                            ffx_gpu_capacities capacities)
@@ -194,9 +208,15 @@ static inline void end_run(GLOBAL ffx_gpu_contact_state *solver_state,
     report->crowding = max(p.candidate_count - p.stale_count, report->crowding);
     report->passes = max(p.passes, report->passes);
     report->loaded |= p.loads;
-    const progress ready = {.pair_count = p.pair_count,
-                            .candidate_count = p.candidate_count,
-                            .stale_count = p.stale_count};
+    progress ready = {.pair_count = p.pair_count,
+                      .candidate_count = p.candidate_count,
+                      .stale_count = p.stale_count};
+    if (!p.after_substeps) {
+        ready.after_substeps = true;
+        ready.shared = p.shared;
+        ready.held_count = ready.contact_count = p.contact_count;
+    }
+    p.halted = true;
     solver_state->progress[1] = overflows(&p, capacities) ? p : ready;
     for (int k = 0; k < 3; k++)
         solver_state->outcomes[k] = (ffx_gpu_outcome){0, 0, 0};
@@ -208,17 +228,24 @@ static inline void run_stage(const pass *t)
     const uint32_t vertices = t->run.vertex_count, patches = t->run.patch_count;
     switch (now->stage) {
     case BEGIN:
+        FOR_EACH_ITEM(k, vertices)
+        begin_vertex(t, k);
+        break;
+    case WEIGH:
+        FOR_EACH_ITEM(k, now->contact_count)
+        weigh_contact(t, k);
+        FOR_EACH_ITEM(k, vertices)
+        weigh_vertex(t, k);
+        break;
+    case LOOSEN:
+        FOR_EACH_ITEM(k, now->contact_count)
+        loosen_contact(t, k);
+        FOR_EACH_ITEM(k, t->run.body_count)
+        t->bodies[k].contact_count = 0;
+        break;
     case MOVE:
         FOR_EACH_ITEM(k, vertices)
-        {
-            if (now->stage == BEGIN)
-                begin_vertex(t, k);
-            const bool alone = now->on_velocities && !now->shared && !now->two_way;
-            move_vertex(t, k,
-                        now->stage == BEGIN ? FFX_OBSTACLE_SWEEPS
-                        : alone             ? FFX_CONTACT_SWEEPS
-                                            : 1);
-        }
+        move_vertex(t, k, now->shared || now->two_way ? 1 : FFX_CONTACT_SWEEPS);
         break;
     case MEASURE:
         FOR_EACH_ITEM(k, patches)
@@ -255,7 +282,7 @@ static inline void run_stage(const pass *t)
         relax_shared(t, k);
         break;
     case LOAD:
-        FOR_EACH_ITEM(k, now->obstacle_count)
+        FOR_EACH_ITEM(k, now->contact_count)
         load_body(t, k);
         break;
     case CLEAR_ZONES:
@@ -267,8 +294,9 @@ static inline void run_stage(const pass *t)
         sum_zone(t, k);
         break;
     case CLAMP_ZONES:
-        FOR_EACH_ITEM(k, now->obstacle_count)
-        clamp_zone(t, k);
+        FOR_EACH_ITEM(k, now->contact_count)
+        if (t->contacts.items[k].kind != FFX_CONTACT_LAYERS)
+            clamp_zone(t, k);
         break;
     case MOVE_ZONES:
         FOR_EACH_ITEM(k, vertices)

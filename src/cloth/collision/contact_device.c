@@ -69,12 +69,12 @@ static ffx_status reserve(ffx_gpu *gpu, ffx_gpu_contact *contact, totals all)
     FFX_TRY(RESERVE_ALL(gpu, {&contact->members, members * sizeof(ffx_gpu_member)},
                         {&contact->edges, all.edges * sizeof(ffx_cloth_edge)},
                         {&contact->solver_state, sizeof(ffx_gpu_contact_state)},
-                        {&contact->trial, records},
+                        {&contact->triangles, all.triangles * sizeof(ffx_triangle)},
+                        {&contact->trial, records}, {&contact->flags, all.vertices * word},
                         {&contact->links, all.vertices * sizeof(ffx_gpu_links)}));
     if (patches > 0)
         FFX_TRY(RESERVE_ALL(
             gpu, {&contact->rest, records},
-            {&contact->triangles, all.triangles * sizeof(ffx_triangle)},
             {&contact->ring_starts, (all.vertices + members) * word},
             {&contact->ring_corners, 3 * all.triangles * word},
             {&contact->patches, patches * sizeof(ffx_patch)}, {&contact->last_start, records},
@@ -91,12 +91,11 @@ static totals plan_step(ffx_gpu_contact_run *plan, const ffx_cloth_run *run)
 {
     totals all = {0};
     double mass = 0;
-    plan->shallow = INFINITY;
+    plan->thickness = run->thickness;
     for (size_t m = 0; m < run->member_count; m++) {
         const ffx_cloth *cloth = run->members[m].cloth;
         all = add_member(all, cloth);
         mass += (double)cloth->config.areal_density * cloth->patches.width * cloth->patches.width;
-        plan->shallow = min_f(FFX_DEEP_CONTACT * run->members[m].thickness, plan->shallow);
     }
     plan->vertex_count = (uint32_t)all.vertices;
     plan->member_count = (uint32_t)run->member_count;
@@ -131,7 +130,8 @@ void ffx_gpu_contact_free(ffx_gpu_contact *contact)
     if (!contact)
         return;
     FFX_FREE_BUFFERS(&contact->edges, &contact->rest, &contact->triangles, &contact->ring_starts,
-                     &contact->ring_corners, &contact->patches, &contact->members,
+                     &contact->ring_corners, &contact->patches, &contact->members, &contact->skin,
+                     &contact->attachments, &contact->stitches, &contact->flags,
                      &contact->solver_state, &contact->trial, &contact->items, &contact->links,
                      &contact->last_start, &contact->drift, &contact->states, &contact->clusters,
                      &contact->pairs, &contact->renewed, &contact->candidates, &contact->marks,
@@ -142,23 +142,21 @@ void ffx_gpu_contact_free(ffx_gpu_contact *contact)
     ffx_free(contact);
 }
 
-#define WRITE(buffer, first, count, from)                                                          \
-    ffx_buffer_write(buffer, (first) * sizeof *(from), (count) * sizeof *(from), from)
-
 static void send_tables(const ffx_gpu_contact *contact, const ffx_cloth *cloth, size_t member,
                         totals at)
 {
     const ffx_cloth_topology *topology = &cloth->topology;
-    WRITE(contact->edges, at.edges, topology->edge_count, topology->edges);
+    FFX_WRITE_ITEMS(contact->edges, at.edges, topology->edge_count, topology->edges);
+    FFX_WRITE_ITEMS(contact->triangles, at.triangles, topology->triangle_count,
+                    topology->triangles);
     if (contact->run.patch_count == 0)
         return;
-    WRITE(contact->rest, 4 * at.vertices, 4 * cloth->vertex_count, cloth->patches.rest);
-    WRITE(contact->triangles, at.triangles, topology->triangle_count, topology->triangles);
-    WRITE(contact->ring_starts, at.vertices + member, cloth->vertex_count + 1,
-          topology->corners.start);
-    WRITE(contact->ring_corners, 3 * at.triangles, 3 * topology->triangle_count,
-          topology->corners.order);
-    WRITE(contact->patches, at.patches, cloth->patches.count, cloth->patches.items);
+    FFX_WRITE_ITEMS(contact->rest, 4 * at.vertices, 4 * cloth->vertex_count, cloth->patches.rest);
+    FFX_WRITE_ITEMS(contact->ring_starts, at.vertices + member, cloth->vertex_count + 1,
+                    topology->corners.start);
+    FFX_WRITE_ITEMS(contact->ring_corners, 3 * at.triangles, 3 * topology->triangle_count,
+                    topology->corners.order);
+    FFX_WRITE_ITEMS(contact->patches, at.patches, cloth->patches.count, cloth->patches.items);
 }
 
 /* Uploads the members' tables and settings, if they have changed. */
@@ -178,7 +176,7 @@ static void send_members(ffx_gpu_cloths *cloths)
             send_tables(contact, cloth, m, at);
         /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): other bits only cost a write. */
         if (!known || memcmp(&described, contact->sent_members + m, sizeof described) != 0)
-            WRITE(contact->members, m, 1, &described);
+            FFX_WRITE_ITEMS(contact->members, m, 1, &described);
         contact->sent_members[m] = described;
         at = add_member(at, cloth);
     }
@@ -192,6 +190,7 @@ ffx_cloth_contacts_args ffx_gpu_contact_args(const ffx_gpu_cloths *cloths)
                                      .members = &contact->members,
                                      .start = &cloths->start,
                                      .position = &cloths->position,
+                                     .trial = &contact->trial,
                                      .items = &contact->items,
                                      .links = &contact->links,
                                      .bodies = &contact->bodies,
@@ -205,8 +204,8 @@ static void launch_pass(const ffx_gpu_cloths *cloths, size_t groups, uint32_t nu
         cloths->gpu, run_passes, groups, FFX_WORK_GROUP_SIZE,
         .cloth_contacts = ffx_gpu_contact_args(cloths), .number = number, .to_the_end = last,
         .run = contact->run, .report = &cloths->report, .velocity = &cloths->velocity,
-        .reaction = &cloths->reaction, .trial = &contact->trial, .last_start = &contact->last_start,
-        .drift = &contact->drift, .rest = &contact->rest, .triangles = &contact->triangles,
+        .reaction = &cloths->reaction, .last_start = &contact->last_start, .drift = &contact->drift,
+        .rest = &contact->rest, .triangles = &contact->triangles,
         .ring_starts = &contact->ring_starts, .ring_corners = &contact->ring_corners,
         .patches = &contact->patches, .states = &contact->states, .clusters = &contact->clusters,
         .pairs = &contact->pairs, .renewed = &contact->renewed, .candidates = &contact->candidates,
@@ -229,30 +228,48 @@ static void run_passes(const ffx_gpu_cloths *cloths)
     launch_pass(cloths, 1, number, true);
 }
 
-static bool has_walls(ffx_box domain)
+/* Cloths that touch, or may share a liquid's body, take their substeps together. Whether they touch
+ * is read at a step's start, and later known from the last interval. */
+static ffx_status find_touching_members(ffx_gpu_cloths *cloths, const ffx_surroundings *around)
 {
-    bool any = false;
-    for (int axis = 0; axis < 3; axis++)
-        any |= isfinite(v3_get(domain.lower, axis)) || isfinite(v3_get(domain.upper, axis));
-    return any;
+    const ffx_cloth_run *run = &cloths->group->run;
+    ffx_gpu_contact *contact = cloths->contact;
+    if (run->member_count < 2)
+        return FFX_OK;
+    if (run->members->cloth->advanced == 0) {
+        ffx_cloth_report report;
+        FFX_TRY(ffx_buffer_read(cloths->report, 0, sizeof report, &report));
+        contact->touching = report.contact.touching;
+    }
+    const bool share_bodies = around && around->colliders && around->colliders->body_count > 0;
+    for (size_t m = 0; m < run->member_count; m++)
+        run->members[m].touches_others = contact->touching || share_bodies;
+    return FFX_OK;
 }
 
-ffx_status ffx_gpu_contact_correct(ffx_gpu_cloths *cloths, ffx_time_span time,
-                                   const ffx_surroundings *around)
+ffx_status ffx_gpu_contact_find(ffx_gpu_cloths *cloths, const ffx_surroundings *around)
 {
+    ffx_gpu_contact *contact = cloths->contact;
     if (cloths->group->run.member_count == 0)
         return FFX_OK;
-    ffx_gpu_contact_run *run = &cloths->contact->run;
-    run->length = (float)(time.end - time.begin);
-    run->has_walls = around && has_walls(around->domain);
-    if (run->has_walls)
-        run->domain = around->domain;
-    if (run->fresh)
+    contact->has_searched = ffx_cloth_group_may_have_contacts(cloths->group, around);
+    if (!contact->has_searched)
+        return FFX_OK;
+    contact->run.length = cloths->group->run.length;
+    if (contact->run.fresh)
         send_members(cloths);
-    FFX_TRY(ffx_gpu_contact_find_with_colliders(cloths, time, around));
-    if (run->patch_count > 0 || run->body_count > 0 || run->has_walls)
-        run_passes(cloths);
-    run->fresh = false;
+    FFX_TRY(ffx_gpu_contact_find_with_obstacles(cloths, around, false));
+    run_passes(cloths);
+    contact->run.fresh = false;
+    return find_touching_members(cloths, around);
+}
+
+ffx_status ffx_gpu_contact_correct(ffx_gpu_cloths *cloths, const ffx_surroundings *around)
+{
+    if (cloths->group->run.member_count == 0 || !cloths->contact->has_searched)
+        return FFX_OK;
+    FFX_TRY(ffx_gpu_contact_find_with_obstacles(cloths, around, true));
+    run_passes(cloths);
     return FFX_OK;
 }
 
@@ -293,8 +310,7 @@ ffx_status ffx_gpu_contact_check(ffx_gpu_cloths *cloths, const ffx_gpu_contact_r
         FFX_SWAP(contact->checked_planes, contact->planes);
     contact->has_checked_planes = contact->has_planes;
     contact->has_planes = false;
-    ffx_cloth_group_choose_run_length(cloths->group, report->needed.contacts > 0,
-                                      ffx_from_ordered_float(report->deepest));
+    contact->touching = report->touching;
     return report->loaded ? ffx_gpu_contact_load_colliders(cloths) : FFX_OK;
 }
 

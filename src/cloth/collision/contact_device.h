@@ -1,4 +1,4 @@
-/* Resolves the collisions of one run on the device: the host's side of obstacles.cl and contact.cl.
+/* The collisions of one run on the device: the host's side of obstacles.cl and contact.cl.
  */
 #ifndef FFX_CLOTH_COLLISION_CONTACT_DEVICE_H
 #define FFX_CLOTH_COLLISION_CONTACT_DEVICE_H
@@ -17,7 +17,11 @@ typedef struct ffx_gpu_contact {
     ffx_buffer members;
     ffx_gpu_member *sent_members;
 
-    ffx_buffer solver_state, trial, items, links;
+    ffx_buffer skin, attachments, stitches;
+
+    bool has_searched; /* For the contacts of the present run. */
+    bool touching;     /* Two cloths had a contact, when the host last looked. */
+    ffx_buffer solver_state, trial, flags, items, links;
     ffx_buffer last_start, drift, states, clusters, pairs, renewed, candidates, marks;
     ffx_buffer parents, zones;
 
@@ -25,7 +29,7 @@ typedef struct ffx_gpu_contact {
      * turn. */
     ffx_colliders *others;
     ffx_buffer bodies, loads;
-    ffx_spatial32 *received_loads;
+    ffx_gpu_body_load *received_loads;
     /* The contact planes as of the last check, from which an interval can be redone, and the
      * current ones. */
     ffx_buffer checked_planes, planes;
@@ -34,12 +38,13 @@ typedef struct ffx_gpu_contact {
 
 /* Allocates for the group's members, whose buffers need not be filled yet. */
 ffx_status ffx_gpu_contact_begin_step(ffx_gpu_cloths *cloths);
-/* Corrects the run that took the vertices from `start` to `position`, and adds to the report. It
- * does not wait for the device. */
-ffx_status ffx_gpu_contact_correct(ffx_gpu_cloths *cloths, ffx_time_span time,
-                                   const ffx_surroundings *around);
+ffx_status ffx_gpu_contact_send_ties(ffx_gpu_cloths *cloths);
+/* The device's ffx_cloth_find_contacts and ffx_cloth_correct_run, which add to the report. The
+ * first waits for the device once a step, if there are several cloths. */
+ffx_status ffx_gpu_contact_find(ffx_gpu_cloths *cloths, const ffx_surroundings *around);
+ffx_status ffx_gpu_contact_correct(ffx_gpu_cloths *cloths, const ffx_surroundings *around);
 /* Acts on an interval's report. If a buffer was too small, it grows that and sets `*redo`.
- * Otherwise it applies the impulses to the colliders, and chooses the length of the next runs. */
+ * Otherwise it applies the impulses to the colliders. */
 ffx_status ffx_gpu_contact_check(ffx_gpu_cloths *cloths, const ffx_gpu_contact_report *report,
                                  bool *redo);
 /* Drops the impulses, pairs and candidates of the interval. */
@@ -48,12 +53,15 @@ void ffx_gpu_contact_free(ffx_gpu_contact *contact);
 
 /* The rest is shared by contact_device.c and obstacles_device.c. */
 
+#define FFX_WRITE_ITEMS(buffer, first, count, from)                                                \
+    ffx_buffer_write(buffer, (first) * sizeof *(from), (count) * sizeof *(from), from)
+
 /* How many work-groups share the work on so many vertices. */
 size_t ffx_gpu_contact_groups(const ffx_gpu *gpu, size_t vertex_count);
 ffx_cloth_contacts_args ffx_gpu_contact_args(const ffx_gpu_cloths *cloths);
-/* Adds a run's contacts with colliders, and sets run.body_count. */
-ffx_status ffx_gpu_contact_find_with_colliders(ffx_gpu_cloths *cloths, ffx_time_span time,
-                                               const ffx_surroundings *around);
+/* The device's ffx_find_obstacle_contacts. It sets run.body_count. */
+ffx_status ffx_gpu_contact_find_with_obstacles(ffx_gpu_cloths *cloths,
+                                               const ffx_surroundings *around, bool again);
 /* Applies to the colliders the impulses that the interval has summed. */
 ffx_status ffx_gpu_contact_load_colliders(ffx_gpu_cloths *cloths);
 

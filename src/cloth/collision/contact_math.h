@@ -3,25 +3,51 @@
 #ifndef FFX_CLOTH_COLLISION_CONTACT_MATH_H
 #define FFX_CLOTH_COLLISION_CONTACT_MATH_H
 
+#include "exec/device/records.h"
 #include "math/vec.h"
 
 /* A contact whose unpinned vertices have less barycentric weight than this is ignored, since it
  * would throw them far. */
 #define LEAST_FREE_WEIGHT 0.05f
 
-/* A contact with an obstacle that is deeper than this many thicknesses shortens the runs. */
-#define FFX_DEEP_CONTACT 0.02f
+typedef enum ffx_contact_kind {
+    FFX_CONTACT_LAYERS, /* Between two layers. It is soft: the substeps push an overlap apart. */
+    FFX_CONTACT_SPAN,   /* Of an edge or a face with a collider. It is soft too. */
+    FFX_CONTACT_VERTEX, /* Of a vertex with an obstacle. An overlap is undone after the run. */
+    /* Keeps a vertex at a moving point. With no normal and endless friction, it acts every way. */
+    FFX_CONTACT_ANCHOR,
+    FFX_CONTACT_STITCH /* Acts only in the substeps, so that its force is bounded. */
+} ffx_contact_kind;
+
+/* How much deeper, in thicknesses, the substeps may leave a contact without a correction. */
+#define FFX_HARD_SLOP 0.01f
+#define FFX_SOFT_SLOP 0.05f
+/* A vertex has strayed if it ends a run this many thicknesses from where it was predicted to. */
+#define FFX_STRAY_DISTANCE 0.5f
+
+/* What a run has found of a vertex. */
+enum {
+    FFX_VERTEX_ANCHORED = 1, /* It ignores obstacles. */
+    FFX_VERTEX_STRAYED = 2,
+};
+
+/* A contact with an obstacle or of a tie, as the searches give it. See ffx_cloth_contact. */
+typedef struct ffx_found_contact {
+    uint32_t kind, count, vertex[3];
+    float weight[3];
+    ffx_vec3 normal, point, velocity;
+    float separation, friction;
+} ffx_found_contact;
 
 enum {
-    FFX_OBSTACLE_SWEEPS = 2, /* Over the contacts with obstacles, before self-collision. */
     /* Over all contacts: after each round of self-collision, and for the velocities. */
     FFX_CONTACT_SWEEPS = 3,
     FFX_CROSSING_ROUNDS = 3, /* Of the crossing test, before impact zones take over. */
     FFX_ZONE_SWEEPS = 4      /* Over the obstacles that an impact zone touches. */
 };
 
-/* The fraction of a missing gap that a run of `seconds` restores, in a self-collision or at an
- * edge. Restoring it much faster than in 60 ms would set the springs vibrating. */
+/* The fraction of a missing gap between layers that the correction of a run of `seconds` restores.
+ * Restoring it much faster than in 60 ms would set the springs vibrating. */
 static inline float ffx_gap_recovery(float seconds)
 {
     return seconds / 0.06f;
@@ -68,11 +94,76 @@ static inline float ffx_velocity_friction(ffx_vec3 impulse, ffx_vec3 normal, flo
     return v3_length(across) < 0.999f * friction * normal_impulse ? INFINITY : friction;
 }
 
-/* Whether a vertex that starts `height` over a wall, and rises by `rise`, needs a contact. Cloth
- * that starts beyond the wall stays free. */
-static inline bool ffx_wall_is_near(float height, float rise, float thickness)
+/* The separation to which a held contact is corrected after the substeps, which have left it
+ * `closed` metres nearer. What they left within the slop stays, so that most runs need none. */
+static inline float ffx_separation_after_substeps(uint32_t kind, float separation, float closed,
+                                                  float thickness)
 {
-    return height + rise <= 2 * thickness && height >= -thickness;
+    if (kind == FFX_CONTACT_STITCH)
+        return 1e9f;
+    if (kind != FFX_CONTACT_VERTEX)
+        return max_f(separation, 0) + FFX_SOFT_SLOP * thickness;
+    const float loose = separation + FFX_HARD_SLOP * thickness;
+    return closed <= loose ? loose : separation;
+}
+
+/* The same for an anchor whose vertex should have moved by `way`: the velocity to correct it to. */
+static inline ffx_vec3 ffx_anchor_velocity(ffx_vec3 way, ffx_vec3 motion, float length,
+                                           float thickness)
+{
+    return v3_scale(v3_distance(way, motion) > FFX_HARD_SLOP * thickness ? way : motion,
+                    1 / length);
+}
+
+/* Whether ffx_project_impulse would leave a contact without an impulse, or an anchor with no more
+ * than rounding error. */
+static inline bool ffx_contact_is_idle(uint32_t kind, ffx_vec3 impulse, ffx_vec3 relative,
+                                       ffx_vec3 normal, float separation, float thickness)
+{
+    if (kind == FFX_CONTACT_ANCHOR)
+        return v3_length(relative) < 0.1f * FFX_HARD_SLOP * thickness;
+    return v3_dot(relative, normal) >= -separation && v3_dot(impulse, impulse) == 0;
+}
+
+/* The greatest speed at which the substeps open an overlap: a thickness in 20 ms, which bounds the
+ * energy that a deep one gives. A vertex is put out of an obstacle afterwards, with no speed. */
+static inline float ffx_push_speed(uint32_t kind, float thickness)
+{
+    return kind == FFX_CONTACT_VERTEX ? 0 : thickness / 0.02f;
+}
+
+/* The separation that the substeps keep. */
+static inline float ffx_held_separation(uint32_t kind, float separation)
+{
+    return kind == FFX_CONTACT_VERTEX ? max_f(separation, 0) : separation;
+}
+
+static inline bool ffx_has_strayed(ffx_vec3 motion, ffx_vec3 predicted, float thickness)
+{
+    const ffx_vec3 error = v3_sub(motion, predicted);
+    const float most = FFX_STRAY_DISTANCE * thickness;
+    return v3_dot(error, error) > most * most;
+}
+
+/* Whether a vertex needs a contact with the wall normal . p = level, which it then fills in. Cloth
+ * that starts beyond the wall stays free. ffx_find_obstacle_contacts explains `again`. */
+static inline bool ffx_meets_wall(ffx_vec3 normal, float level, float thickness, ffx_vec4 start,
+                                  uint32_t flags, bool again, ffx_vec3 *motion,
+                                  ffx_found_contact *contact)
+{
+    const float separation = v3_dot(normal, start.xyz) - level - thickness;
+    const float height = separation + v3_dot(normal, *motion);
+    if (!(height <= thickness && separation >= -2 * thickness && start.w > 0) ||
+        flags != (again ? FFX_VERTEX_STRAYED : 0))
+        return false;
+    if (!again)
+        *motion = v3_add_scaled(*motion, normal, max_f(-height, 0));
+    contact->kind = FFX_CONTACT_VERTEX;
+    contact->count = 1;
+    contact->weight[0] = 1;
+    contact->normal = normal;
+    contact->separation = separation;
+    return true;
 }
 
 /* How far an impact zone's motion, relative to an obstacle, penetrates a contact, in metres. */

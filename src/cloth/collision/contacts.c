@@ -10,13 +10,19 @@ ffx_status ffx_cloth_run_reserve(ffx_cloth_run *run)
     FFX_TRY(FFX_RESERVE(run->context, run->start, run->vertex_count));
     FFX_TRY(FFX_RESERVE(run->context, run->motion, run->vertex_count));
     FFX_TRY(FFX_RESERVE(run->context, run->velocity, run->vertex_count));
-    return FFX_RESERVE(run->context, run->impulse, run->vertex_count);
+    FFX_TRY(FFX_RESERVE(run->context, run->impulse, run->vertex_count));
+    FFX_TRY(FFX_RESERVE(run->context, run->flags, run->vertex_count));
+    FFX_TRY(FFX_RESERVE(run->context, run->member_of, run->vertex_count));
+    for (uint32_t m = 0; m < run->member_count; m++)
+        for (size_t i = 0; i < run->members[m].cloth->vertex_count; i++)
+            run->member_of[run->members[m].first + i] = m;
+    return FFX_OK;
 }
 
 void ffx_cloth_run_free(ffx_cloth_run *run)
 {
-    void *const arrays[] = {run->members,  run->start,   run->motion,
-                            run->velocity, run->impulse, run->contacts};
+    void *const arrays[] = {run->members, run->start, run->motion,    run->velocity,
+                            run->impulse, run->flags, run->member_of, run->contacts};
     for (size_t k = 0; k < FFX_COUNT_OF(arrays); k++)
         ffx_free(arrays[k]);
 }
@@ -29,73 +35,114 @@ static float mass_of(const ffx_cloth_run *run, const ffx_cloth_contact *contact)
     return ffx_effective_mass(sum);
 }
 
+static ffx_status make_room(ffx_cloth_run *run, size_t more)
+{
+    if (run->contact_count + more <= run->contact_capacity)
+        return FFX_OK;
+    const size_t capacity = 2 * run->contact_capacity + max_z(run->vertex_count, more);
+    FFX_TRY(FFX_GROW_EXACTLY(run->context, run->contacts, capacity));
+    run->contact_capacity = capacity;
+    return FFX_OK;
+}
+
 ffx_status ffx_contacts_add(ffx_cloth_run *run, const ffx_cloth_contact *contact)
 {
-    if (run->contact_count == run->contact_capacity) {
-        const size_t capacity = 2 * run->contact_capacity + run->vertex_count;
-        FFX_TRY(FFX_GROW_EXACTLY(run->context, run->contacts, capacity));
-        run->contact_capacity = capacity;
-    }
+    FFX_TRY(make_room(run, 1));
     ffx_cloth_contact *added = &run->contacts[run->contact_count++];
     *added = *contact;
     added->mass = mass_of(run, contact);
     return FFX_OK;
 }
 
+ffx_status ffx_contacts_add_found(ffx_cloth_run *run, const ffx_cloth_member *member,
+                                  const ffx_found_contact *found, size_t count,
+                                  ffx_collider *collider)
+{
+    FFX_TRY(make_room(run, count));
+    for (const ffx_found_contact *end = found + count; found < end; found++) {
+        ffx_cloth_contact *added = &run->contacts[run->obstacle_count];
+        if (run->obstacle_count++ < run->contact_count++)
+            run->contacts[run->contact_count - 1] = *added;
+        *added = (ffx_cloth_contact){.kind = found->kind,
+                                     .count = found->count,
+                                     .normal = found->normal,
+                                     .separation = found->separation,
+                                     .friction = found->friction,
+                                     .collider = collider,
+                                     .point = found->point,
+                                     .velocity = found->velocity};
+        for (uint32_t k = 0; k < found->count; k++) {
+            added->vertex[k] = member->first + found->vertex[k];
+            added->weight[k] = found->weight[k];
+        }
+        added->mass = mass_of(run, added);
+    }
+    return FFX_OK;
+}
+
+void ffx_contacts_loosen(ffx_cloth_run *run)
+{
+    for (size_t c = 0; c < run->contact_count; c++) {
+        ffx_cloth_contact *contact = &run->contacts[c];
+        const uint32_t first = contact->vertex[0];
+        const ffx_vec3 motion = run->motion[first].xyz;
+        const float closed =
+            v3_dot(contact->normal, v3_add_scaled(motion, contact->velocity, -run->length));
+        contact->separation = ffx_separation_after_substeps(contact->kind, contact->separation,
+                                                            -closed, run->thickness);
+        if (contact->kind == FFX_CONTACT_ANCHOR)
+            contact->velocity = ffx_anchor_velocity(v3_sub(contact->point, run->start[first].xyz),
+                                                    motion, run->length, run->thickness);
+    }
+}
+
 /* One Gauss-Seidel update of a contact. `vectors` are the vertices' motions or velocities, and
- * `own` is the obstacle's. Returns the change of the accumulated impulse. */
-FFX_INLINE ffx_vec3 relax(const ffx_cloth_run *run, ffx_cloth_contact *contact, ffx_vec4 *vectors,
-                          ffx_vec3 own, float separation)
+ * `own` is the obstacle's. Returns whether it acted, and then sets the `change` of its impulse. */
+FFX_INLINE bool relax(const ffx_cloth_run *run, ffx_cloth_contact *contact, ffx_vec4 *vectors,
+                      ffx_vec3 own, float separation, ffx_vec3 *change)
 {
     quad sum = {-own.x, -own.y, -own.z, 0};
     for (uint32_t k = 0; k < contact->count; k++)
         sum += quad_load(&vectors[contact->vertex[k]].xyz.x) * contact->weight[k];
 
+    const ffx_vec3 relative = v3(sum[0], sum[1], sum[2]);
+    if (contact->mass == 0 || ffx_contact_is_idle(contact->kind, contact->accumulated, relative,
+                                                  contact->normal, separation, run->thickness))
+        return false;
     const ffx_vec3 accumulated =
-        ffx_project_impulse(contact->accumulated, v3(sum[0], sum[1], sum[2]), contact->mass,
-                            contact->normal, separation, contact->friction);
-    const ffx_vec3 change = v3_sub(accumulated, contact->accumulated);
+        ffx_project_impulse(contact->accumulated, relative, contact->mass, contact->normal,
+                            separation, contact->friction);
+    *change = v3_sub(accumulated, contact->accumulated);
     contact->accumulated = accumulated;
 
     for (uint32_t k = 0; k < contact->count; k++) {
         float *vector = &vectors[contact->vertex[k]].xyz.x;
         const float share = contact->weight[k] * run->start[contact->vertex[k]].w;
-        quad_store(vector, quad_load(vector) + (quad){change.x, change.y, change.z, 0} * share);
+        quad_store(vector, quad_load(vector) + (quad){change->x, change->y, change->z, 0} * share);
     }
-    return change;
+    return true;
 }
 
 void ffx_contacts_correct_motions(ffx_cloth_run *run, int sweeps)
 {
-    for (int sweep = 0; sweep < sweeps; sweep++)
+    bool acted = true;
+    for (int sweep = 0; sweep < sweeps && acted; sweep++) {
+        acted = false;
         for (size_t c = run->contact_count; c-- > 0;) {
             ffx_cloth_contact *contact = &run->contacts[c];
-            relax(run, contact, run->motion, v3_scale(contact->velocity, run->length),
-                  contact->separation);
+            ffx_vec3 change;
+            acted |= relax(run, contact, run->motion, v3_scale(contact->velocity, run->length),
+                           contact->separation, &change);
         }
-}
-
-float ffx_contacts_deepest(const ffx_cloth_run *run)
-{
-    float deepest = 0;
-    for (size_t c = 0; c < run->contact_count && run->contacts[c].count < 4; c++) {
-        const ffx_cloth_contact *contact = &run->contacts[c];
-        if (contact->mass > 0)
-            deepest = max_f(v3_dot(contact->accumulated, contact->normal) / contact->mass, deepest);
+        run->corrected |= acted;
     }
-    return deepest;
 }
 
-/* Whether the contact moves its collider too. */
-static bool two_way(const ffx_cloth_contact *contact)
+/* How much faster a body is at a contact than its sweep was. */
+static ffx_vec3 gain_of_body(const ffx_cloth_contact *contact)
 {
-    return contact->collider && ffx_collider_has_mass(contact->collider);
-}
-
-static ffx_vec3 rigid_velocity(const ffx_cloth_contact *contact)
-{
-    const ffx_posed_shape *posed = &contact->collider->posed;
-    return v3_add(posed->linear, v3_cross(posed->angular, v3_sub(contact->point, posed->position)));
+    return spatial32_velocity_at(ffx_collider_velocity_gain(contact->collider),
+                                 v3_sub(contact->point, contact->collider->posed.position));
 }
 
 static ffx_spatial impulse_on_collider(const ffx_cloth_contact *contact, ffx_vec3 impulse)
@@ -115,8 +162,7 @@ static float inverse_mass_of_body(const ffx_cloth_contact *contact)
     return (float)most;
 }
 
-/* Drops the contacts that have no normal impulse, and readies the others for the velocity solve.
- * From here on, `velocity` on a collider with mass is only that of its deformation. */
+/* Drops the contacts that have no normal impulse, and readies the others for the velocity solve. */
 static void keep_closed_contacts(ffx_cloth_run *run)
 {
     size_t kept = 0;
@@ -128,12 +174,8 @@ static void keep_closed_contacts(ffx_cloth_run *run)
         contact->friction =
             ffx_velocity_friction(contact->accumulated, contact->normal, contact->friction);
         contact->accumulated = v3_all(0);
-        if (two_way(contact)) {
-            const ffx_posed_shape *posed = &contact->collider->posed;
+        if (ffx_contact_is_two_way(contact))
             contact->mass = 1 / (1 / contact->mass + inverse_mass_of_body(contact));
-            contact->velocity =
-                v3_sub(ffx_posed_velocity(posed, contact->point), rigid_velocity(contact));
-        }
     }
     run->contact_count = kept;
 }
@@ -150,12 +192,12 @@ void ffx_contacts_correct_velocities(ffx_cloth_run *run, int sweeps)
     for (int sweep = 0; sweep < sweeps; sweep++)
         for (size_t c = run->contact_count; c-- > 0;) {
             ffx_cloth_contact *contact = &run->contacts[c];
-            if (two_way(contact)) {
-                const ffx_vec3 own = v3_add(contact->velocity, rigid_velocity(contact));
-                load_collider(contact, relax(run, contact, run->velocity, own, 0));
-            } else {
-                relax(run, contact, run->velocity, contact->velocity, 0);
-            }
+            const bool two_way = ffx_contact_is_two_way(contact);
+            const ffx_vec3 own =
+                two_way ? v3_add(contact->velocity, gain_of_body(contact)) : contact->velocity;
+            ffx_vec3 change;
+            if (relax(run, contact, run->velocity, own, 0, &change) && two_way)
+                load_collider(contact, change);
         }
 
     for (size_t c = 0; c < run->contact_count; c++) {
@@ -164,7 +206,7 @@ void ffx_contacts_correct_velocities(ffx_cloth_run *run, int sweeps)
             ffx_vec3 *impulse = &run->impulse[contact->vertex[k]].xyz;
             *impulse = v3_add_scaled(*impulse, contact->accumulated, contact->weight[k]);
         }
-        if (contact->collider && !two_way(contact))
+        if (contact->collider && !ffx_contact_is_two_way(contact))
             load_collider(contact, contact->accumulated);
     }
 }

@@ -1,16 +1,17 @@
-/* The contacts of one run of substeps, and their solver.
+/* The contacts of one run of substeps, and the solver that corrects what the substeps leave undone.
  *
- * The springs propose a straight motion for each vertex. Contacts correct the motions first and the
+ * Each vertex is taken to move in a straight line. The solver corrects the motions first and the
  * velocities afterwards, so pushing an overlap apart gives no speed. */
 #ifndef FFX_CLOTH_COLLISION_CONTACTS_H
 #define FFX_CLOTH_COLLISION_CONTACTS_H
 
-#include "cloth/cloth.h"
 #include "cloth/collision/contact_math.h"
+#include "cloth/dynamics/run.h"
 
 /* Keeps a weighted sum of vertices in front of a plane. In a self-collision the weights add up to
  * 0. */
 typedef struct ffx_cloth_contact {
+    uint32_t kind; /* An ffx_contact_kind. */
     uint32_t count, vertex[4];
     float weight[4];
     ffx_vec3 normal;
@@ -18,8 +19,8 @@ typedef struct ffx_cloth_contact {
     float friction;   /* Coulomb's coefficient. */
 
     ffx_collider *collider; /* NULL for a wall and for a self-collision. */
-    ffx_vec3 point;         /* On the collider, in its pose at the end of its sweep. */
-    ffx_vec3 velocity;      /* Of the collider's surface at `point`, in m/s. */
+    ffx_vec3 point;         /* On the collider at the end of its sweep, or an anchor's goal. */
+    ffx_vec3 velocity;      /* Of the obstacle at `point`, in m/s. */
 
     float mass;           /* The effective mass. */
     ffx_vec3 accumulated; /* The impulse so far: kg m on motions, then N s on velocities. */
@@ -30,6 +31,11 @@ typedef struct ffx_cloth_member {
     ffx_cloth *cloth;
     uint32_t first; /* Its first vertex in the run's arrays. */
     float thickness;
+
+    /* In this run. */
+    bool touches_others;                /* Those members that do take their substeps together. */
+    bool has_strayed, body_has_strayed; /* One of its vertices has; one of its own bodies has. */
+    ffx_substep_plan plan;
 } ffx_cloth_member;
 
 /* The members of a group, and their vertices in one run. Arrays hold all members' vertices in
@@ -38,14 +44,20 @@ typedef struct ffx_cloth_run {
     ffx_context *context;
     ffx_cloth_member *members;
     size_t member_count, vertex_count;
-    float length; /* Seconds. */
+    float thickness;     /* The least of the members'. */
+    float length, step;  /* Seconds: of the run, and of the caller's step. */
+    float step_fraction; /* That has passed at the run's end. */
 
-    ffx_vec4 *start; /* w is the inverse mass. */
-    ffx_vec4 *motion, *velocity;
-    ffx_vec4 *impulse; /* From contacts, in N s. */
+    ffx_vec4 *start;  /* w is the inverse mass. */
+    ffx_vec4 *motion; /* Predicted before the substeps, and real after them. */
+    ffx_vec4 *velocity;
+    uint32_t *flags;     /* FFX_VERTEX_ bits. */
+    uint32_t *member_of; /* An index into `members`. */
+    ffx_vec4 *impulse;   /* From contacts, in N s. */
 
     ffx_cloth_contact *contacts; /* Those with obstacles come first. */
-    size_t contact_count, contact_capacity;
+    size_t contact_count, obstacle_count, contact_capacity;
+    bool corrected; /* The solver has changed a motion. */
 } ffx_cloth_run;
 
 /* The contact's weighted sum of `vectors`. */
@@ -57,18 +69,29 @@ static inline ffx_vec3 ffx_contact_blend(const ffx_cloth_contact *contact, const
     return sum;
 }
 
+/* Whether the contact moves its collider too. */
+static inline bool ffx_contact_is_two_way(const ffx_cloth_contact *contact)
+{
+    return contact->collider && ffx_collider_has_mass(contact->collider);
+}
+
 /* Allocates the per-vertex arrays. */
 ffx_status ffx_cloth_run_reserve(ffx_cloth_run *run);
 void ffx_cloth_run_free(ffx_cloth_run *run);
 
 ffx_status ffx_contacts_add(ffx_cloth_run *run, const ffx_cloth_contact *contact);
+/* Adds contacts whose vertices are counted within `member`, before all those between layers.
+ * `collider` may be NULL. */
+ffx_status ffx_contacts_add_found(ffx_cloth_run *run, const ffx_cloth_member *member,
+                                  const ffx_found_contact *found, size_t count,
+                                  ffx_collider *collider);
+
+/* Readies the held contacts for the solver, once the motions are real. */
+void ffx_contacts_loosen(ffx_cloth_run *run);
 
 /* Corrects the motions. It continues from its last call, with the contacts added since. Contacts
  * are visited backwards, so those with obstacles come last and are satisfied best. */
 void ffx_contacts_correct_motions(ffx_cloth_run *run, int sweeps);
-
-/* The furthest that the last corrections moved anything out of a wall or collider, in metres. */
-float ffx_contacts_deepest(const ffx_cloth_run *run);
 
 /* Called once, after the motions are final. Stops the approach at contacts that closed, and applies
  * the opposite impulses to the colliders. */

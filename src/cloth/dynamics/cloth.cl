@@ -1,5 +1,5 @@
-/* The kernels that take one cloth through a run without collisions, and that save and restore its
- * state. run_whole reads like take_substep in substeps_simd.c. */
+/* The kernels that take one cloth through a run's substeps, and that save and restore its state.
+ * run_whole reads like take_substeps in held/team.c. */
 #include "cloth/dynamics/substeps.clh"
 #include "exec/device/sums.clh"
 
@@ -73,52 +73,80 @@ FFX_DEVICE_KERNEL(save_state)
 
 /* A small cloth */
 
-/* One work-group takes the whole run. */
+/* One work-group takes it. Stages are skipped by their counts, so that no barrier is in a branch.
+ */
 FFX_DEVICE_KERNEL(run_whole)
 {
     const cloth_run run = RUN_FROM_PARAMETERS;
     const uint32_t count = plan.layout.vertex_count, levels = tables[plan.layout.tile_starts + 1];
     GLOBAL const uint32_t *starts = tables + plan.layout.level_starts;
-    FOR_EACH_IN_GROUP(i, 0, plan.pins_move ? count : 0)
-    update_pin_velocity(&run, i);
-    sync_group();
-    FOR_EACH_IN_GROUP(i, 0, count)
+    FOR_EACH_IN_GROUP(i, 0, first == 0 ? count : 0)
     pack_vertex(&run, i);
 
-    for (uint32_t substep = 0; substep < plan.count; substep++) {
+    for (uint32_t number = first; number < (alone ? plan.count : first + 1); number++) {
         sync_group();
-        FOR_EACH_IN_GROUP(h, 0, plan.bend_stiffness > 0 ? plan.layout.hinge_count : 0)
+        FOR_EACH_IN_GROUP(h, 0, bends_in(&run, number) ? plan.layout.hinge_count : 0)
         find_moment(&run, h);
+        sync_group();
+        FOR_EACH_IN_GROUP(i, 0, bends_in(&run, number) ? count : 0)
+        bend_vertex(&run, i);
+        sync_group();
         for (uint32_t level = 0; level < levels; level++) {
             FOR_EACH_IN_GROUP(s, starts[level], starts[level + 1])
-            solve_spring(&run, s, substep);
+            solve_spring(&run, s, number);
             sync_group();
         }
-        const uint32_t limited = exceeds_limit(&run, FFX_ANY_TILE, substep) ? levels : 0;
+        const uint32_t limited = exceeds_limit(&run, FFX_ANY_TILE, number) ? levels : 0;
         for (uint32_t level = 0; level < limited; level++) {
             FOR_EACH_IN_GROUP(s, starts[level], starts[level + 1])
-            limit_spring(&run, s, substep);
+            limit_and_report(&run, s, number);
             sync_group();
         }
-        FOR_EACH_IN_GROUP(i, 0, count)
-        finish_substep(&run, i, substep, false);
+        FOR_EACH_IN_GROUP(c, 0, alone ? held_count(&run) : 0)
+        hold_shared(&run, c, number, false);
+        sync_group();
+        FOR_EACH_IN_GROUP(b, 0, alone ? plan.body_count : 0)
+        move_body(&run, b);
+        FOR_EACH_IN_GROUP(i, 0, alone ? count : 0)
+        finish_substep(&run, i, number);
     }
 }
 
-/* A large cloth */
+/* A large cloth, or one of several that touch */
 
-FFX_DEVICE_KERNEL(update_pin_velocities)
+FFX_DEVICE_KERNEL(run_cloth_stage)
 {
     const cloth_run run = RUN_FROM_PARAMETERS;
-    if (thread_index() < plan.layout.vertex_count)
-        update_pin_velocity(&run, thread_index());
-}
-
-FFX_DEVICE_KERNEL(begin_run)
-{
-    const cloth_run run = RUN_FROM_PARAMETERS;
-    if (thread_index() < plan.layout.vertex_count)
-        pack_vertex(&run, thread_index());
+    const uint32_t count = plan.layout.vertex_count;
+    switch (stage) {
+    case FFX_STAGE_PINS:
+        FOR_EACH_ITEM(i, count)
+        update_pin_velocity(&run, i);
+        break;
+    case FFX_STAGE_PACK:
+        FOR_EACH_ITEM(i, count)
+        pack_vertex(&run, i);
+        break;
+    case FFX_STAGE_MOMENTS:
+        FOR_EACH_ITEM(h, plan.layout.hinge_count)
+        find_moment(&run, h);
+        break;
+    case FFX_STAGE_BEND:
+        FOR_EACH_ITEM(i, count)
+        bend_vertex(&run, i);
+        break;
+    case FFX_STAGE_HOLD:
+    case FFX_STAGE_HOLD_ALL:
+        FOR_EACH_ITEM(c, held_count(&run))
+        hold_shared(&run, c, number, stage == FFX_STAGE_HOLD_ALL);
+        break;
+    case FFX_STAGE_FINISH:
+        FOR_EACH_ITEM(b, plan.body_count)
+        move_body(&run, b);
+        FOR_EACH_ITEM(i, count)
+        finish_substep(&run, i, number);
+        break;
+    }
 }
 
 /* One phase of the springs or of the strain limit. ffx_cloth_launch says what else it does. */
@@ -129,13 +157,6 @@ FFX_DEVICE_KERNEL(run_tiles)
     const uint32_t tile = has_tile ? launch.first_tile + group_index() : plan.layout.tile_count;
     const uint32_t skipped =
         has_tile ? 0 : (group_index() - launch.tile_count) * FFX_CLOTH_GROUP_ITEMS;
-    if (launch.finds_moments && !has_tile)
-        FOR_EACH_IN_GROUP(h, skipped, min(skipped + FFX_CLOTH_GROUP_ITEMS, plan.layout.hinge_count))
-    find_moment(&run, h);
-    if (launch.sums_moments && !has_tile)
-        FOR_EACH_IN_GROUP(i, skipped,
-                          min(skipped + FFX_CLOTH_GROUP_ITEMS, plan.layout.vertex_count))
-    scratch_array(&run, FFX_SCRATCH_BENDING)[i] = (ffx_vec4){sum_of_moments(&run, i), 0};
 
     GLOBAL const uint32_t *starts = tables + plan.layout.level_starts;
     GLOBAL const uint32_t *levels = tables + plan.layout.tile_starts + tile;
@@ -144,7 +165,7 @@ FFX_DEVICE_KERNEL(run_tiles)
         FOR_EACH_IN_GROUP(s, starts[level], starts[level + 1])
         {
             if (launch.limits)
-                limit_spring(&run, s, launch.substep);
+                limit_and_report(&run, s, launch.substep);
             else
                 solve_spring(&run, s, launch.substep);
         }
@@ -156,5 +177,5 @@ FFX_DEVICE_KERNEL(run_tiles)
     if (launch.finishes)
         FOR_EACH_IN_GROUP(k, first,
                           has_tile ? owned[1] : min(first + FFX_CLOTH_GROUP_ITEMS, owned[1]))
-    finish_substep(&run, tables[plan.layout.owned + k], launch.substep, launch.summed);
+    finish_substep(&run, tables[plan.layout.owned + k], launch.substep);
 }

@@ -15,6 +15,13 @@
     BUFFER(ffx_vec4, reaction)                                                                     \
     BUFFER(ffx_vec4, start)                                                                        \
     BUFFER(const ffx_vec4, force)                                                                  \
+    BUFFER(ffx_vec4, substep)                                                                      \
+    BUFFER(const ffx_gpu_contact_state, solver_state)                                              \
+    BUFFER(ffx_gpu_contact_item, items)                                                            \
+    BUFFER(ffx_gpu_links, links)                                                                   \
+    BUFFER(ffx_vec4, trial)                                                                        \
+    BUFFER(ffx_gpu_body, bodies)                                                                   \
+    BUFFER(ffx_gpu_body_load, loads)                                                               \
     BUFFER(ffx_cloth_report, report)                                                               \
     BUFFER(ffx_vec4, scratch) /* The FFX_SCRATCH_ arrays. */                                       \
     BUFFER(float, warm_start)                                                                      \
@@ -42,14 +49,18 @@ FFX_DECLARE_DEVICE_KERNEL(cloth, restore_state)
     VALUE(uint32_t, finds_strain)
 FFX_DECLARE_DEVICE_KERNEL(cloth, save_state)
 
-#define run_whole_ARGS(VALUE, BUFFER, GROUP) GROUP(cloth_member)
+/* It takes the whole run if `alone`, or else only the fabric's part of the substep `first`. */
+#define run_whole_ARGS(VALUE, BUFFER, GROUP)                                                       \
+    GROUP(cloth_member)                                                                            \
+    VALUE(uint32_t, alone)                                                                         \
+    VALUE(uint32_t, first)
 FFX_DECLARE_DEVICE_KERNEL(cloth, run_whole)
 
-#define update_pin_velocities_ARGS(VALUE, BUFFER, GROUP) GROUP(cloth_member)
-FFX_DECLARE_DEVICE_KERNEL(cloth, update_pin_velocities)
-
-#define begin_run_ARGS(VALUE, BUFFER, GROUP) GROUP(cloth_member)
-FFX_DECLARE_DEVICE_KERNEL(cloth, begin_run)
+#define run_cloth_stage_ARGS(VALUE, BUFFER, GROUP)                                                 \
+    GROUP(cloth_member)                                                                            \
+    VALUE(uint32_t, stage)  /* An FFX_STAGE_ value. */                                             \
+    VALUE(uint32_t, number) /* Of the substep. */
+FFX_DECLARE_DEVICE_KERNEL(cloth, run_cloth_stage)
 
 #define run_tiles_ARGS(VALUE, BUFFER, GROUP)                                                       \
     GROUP(cloth_member)                                                                            \

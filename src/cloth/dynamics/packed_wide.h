@@ -52,6 +52,13 @@ FFX_INLINE wide4 load_columns(const float *x)
                    wide_load(x + 3 * next)};
 }
 
+/* The same from three columns, without a w. */
+FFX_INLINE wide3 load_axes(const float *x)
+{
+    const size_t next = FFX_GROUP;
+    return (wide3){wide_load(x), wide_load(x + next), wide_load(x + 2 * next)};
+}
+
 FFX_INLINE void store_columns(float *x, wide3 value)
 {
     const size_t next = FFX_GROUP;

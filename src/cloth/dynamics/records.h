@@ -2,21 +2,24 @@
 #ifndef FFX_CLOTH_DYNAMICS_RECORDS_H
 #define FFX_CLOTH_DYNAMICS_RECORDS_H
 
+#include "cloth/springs/limit.h"
 #include "exec/device/records.h"
 
 enum {
-    FFX_CLOTH_GROUP_ITEMS = 256, /* Vertices or hinges per work-group that has no tile. */
+    FFX_CLOTH_GROUP_ITEMS = 256, /* Vertices per work-group that has no tile. */
     FFX_ANY_TILE = 64,           /* The entry of `overstretched` that covers all tiles. */
 };
 
-/* The arrays in a cloth's `scratch` buffer, each with an ffx_vec4 for every vertex. */
+/* The arrays in a cloth's `scratch` buffer, each with an ffx_vec4 for every vertex. Contacts
+ * between cloths need the first two of all members, so those are in the group's `substep` buffer.
+ */
 enum {
+    FFX_SCRATCH_VELOCITY = -2,
+    FFX_SCRATCH_DISPLACEMENT,
     FFX_SCRATCH_RESIDUAL,
     FFX_SCRATCH_POSITION, /* From the run's origin; w is the inverse mass. */
-    FFX_SCRATCH_VELOCITY,
     FFX_SCRATCH_OLD_VELOCITY,
     FFX_SCRATCH_LOAD,
-    FFX_SCRATCH_DISPLACEMENT,
     FFX_SCRATCH_PREDICTED,
     FFX_SCRATCH_BENDING, /* The sum of the moments at each vertex. */
     FFX_SCRATCH_MOMENTS, /* This one has a record for every hinge. */
@@ -95,25 +98,38 @@ typedef struct ffx_gpu_cloth_run_plan {
     ffx_cloth_config config;
     ffx_cloth_layout layout;
     uint32_t member, first_vertex; /* In the group. */
+    uint32_t group_vertex_count, body_count;
+    uint32_t has_contacts;         /* The run has searched for some. */
+    float typical_mass, thickness; /* As in ffx_gpu_contact_run. */
     uint32_t row;                  /* The row of ffx_cloth_summary.extremes to use. */
     uint32_t has_force, has_applied_force, pins_move;
-    uint32_t count, first_substep;
-    float length, duration, limit_scale, warm_start_scale;
+    uint32_t count, first_substep, bend_every;
+    float length, duration, warm_start_scale;
+    ffx_limit_ramp limit;
     float bend_stiffness, damping_time, greatest_magnitude;
     ffx_split_time now;
     /* The times by which pins count as having arrived, before and after the run. */
     ffx_split_time arrived_before, arrived_after;
 } ffx_gpu_cloth_run_plan;
 
-/* One launch in a substep of a large cloth. Its first work-groups each take a tile, and the extra
- * ones take hinges or vertices. */
+/* The stages of a run that need no work-group's barrier. */
+enum {
+    FFX_STAGE_PINS,
+    FFX_STAGE_PACK,
+    FFX_STAGE_MOMENTS,
+    FFX_STAGE_BEND,
+    FFX_STAGE_HOLD,     /* The shared contacts within the cloth. */
+    FFX_STAGE_HOLD_ALL, /* Those of the whole group. */
+    FFX_STAGE_FINISH,
+};
+
+/* One launch in a substep of a large cloth. Its first work-groups each take a tile, and any extra
+ * ones finish the vertices of no tile. */
 typedef struct ffx_cloth_launch {
     uint32_t substep; /* In the run. */
     uint32_t first_tile, tile_count;
-    uint32_t limits; /* The tiles enforce the strain limit instead of solving the springs. */
-    uint32_t finds_moments, sums_moments; /* What the extra work-groups do. */
-    uint32_t finishes;                    /* All work-groups end the substep for their vertices. */
-    uint32_t summed;                      /* An earlier launch has summed the moments. */
+    uint32_t limits;   /* The tiles enforce the strain limit instead of solving the springs. */
+    uint32_t finishes; /* All work-groups end the substep for their vertices. */
 } ffx_cloth_launch;
 
 #endif

@@ -1,12 +1,25 @@
-/* One cloth's run: how it is cut into substeps, and its stages on the CPU. The loads are found, and
- * the result is checked, once for the whole run. */
+/* How a cloth's run is cut into substeps, and how it fails. */
 #include "cloth/dynamics/run.h"
 
+#include "cloth/springs/limit_math.h"
 #include "core/substeps.h"
 
 #include <string.h>
 
-static void undo_run(ffx_cloth *cloth)
+/* Substeps are at their shortest once the strain is this fraction of the limit beyond the knee. */
+#define REFINEMENT_RAMP 0.5f
+#define MOST_REFINEMENT 32.0f
+/* Cloth that carries only itself needs no more. Beyond that it is pins or animated colliders that
+ * stretch it, which no stiffness resists. */
+#define MOST_UNLOADED_REFINEMENT 4.0f
+
+/* In seconds: how far ahead the strain under a body is foreseen, and how long a strain is
+ * remembered while the limit acts and once it does not. */
+#define BODY_LOOKAHEAD 0.02
+#define TAUT_MEMORY 1.0
+#define SLACK_MEMORY 0.1
+
+void ffx_cloth_undo_run(ffx_cloth *cloth)
 {
     const size_t bytes = cloth->vertex_count * sizeof(ffx_vec4);
     memcpy(cloth->position, cloth->saved_position, bytes);
@@ -37,17 +50,52 @@ static uint32_t parts_of(double total, double longest)
     return (uint32_t)fmax(ceil(total / longest * (1 - 2e-6)), 1);
 }
 
-ffx_substep_plan ffx_cloth_plan_substeps(const ffx_cloth *cloth, double duration)
+/* The substeps must be short before the strain needs it, and stay so while it swings. A limit that
+ * stiffened only once it was stretched would give energy. */
+void ffx_cloth_expect_overstrain(ffx_cloth *cloth, float first, float last, double seconds)
 {
-    const uint32_t count = parts_of(duration, longest_substep(cloth));
+    const double ahead = cloth->colliders.body_count > 0 ? BODY_LOOKAHEAD / seconds : 0;
+    const double knee = FFX_LIMIT_KNEE * cloth->strain_limit;
+    double earlier = fmin(cloth->overstrain, cloth->strain_limit);
+    if (last - knee < (earlier - knee) / 3) /* Above that, a steady load keeps steady substeps. */
+        earlier *= exp(-seconds / (last > 0 ? TAUT_MEMORY : SLACK_MEMORY));
+    const double expected = fmax(last + fmax(last - first, 0) * ahead, earlier);
+    cloth->overstrain = expected > knee ? (float)expected : 0;
+}
+
+/* How many times shorter the substeps get, for the strain limit to be stiff enough. That goes as
+ * the square of this. A target_substep fixes them. */
+static float refinement_of(const ffx_cloth *cloth, bool bears_loads)
+{
+    if (cloth->strain_limit == 0 || cloth->config.target_substep > 0)
+        return 1;
+    const float excess = cloth->overstrain / cloth->strain_limit;
+    const float need = clamp_f((excess - FFX_LIMIT_KNEE) / REFINEMENT_RAMP, 0, 1);
+    const bool loaded = bears_loads || cloth->has_applied_force || cloth->colliders.body_count > 0;
+    return min_f(1 + (MOST_REFINEMENT - 1) * need * need,
+                 loaded ? MOST_REFINEMENT : MOST_UNLOADED_REFINEMENT);
+}
+
+uint32_t ffx_cloth_count_substeps(const ffx_cloth *cloth, double duration, bool bears_loads)
+{
+    return parts_of(duration, longest_substep(cloth) / refinement_of(cloth, bears_loads));
+}
+
+ffx_substep_plan ffx_cloth_plan_substeps(const ffx_cloth *cloth, double duration, bool bears_loads,
+                                         uint32_t count)
+{
     const float length = max_f((float)(duration / count), 1e-20f); /* Used as a divisor. */
     /* The strain limit acts once a substep, so a shorter substep would make it stiffer, and calls
      * of uneven length would shake the cloth. Scaling its impulses by the square of `shortness`
      * prevents that. */
     const float shortness = min_f(length / (float)longest_substep(cloth), 1);
+    const float scale = shortness * shortness;
     /* The warm start is a change of length, which goes as the substep squared. */
     const float ratio = cloth->last_substep > 0 ? min_f(length / cloth->last_substep, 4) : 0;
-    return (ffx_substep_plan){duration, count, length, shortness * shortness, ratio * ratio};
+    const float stiffest = min_f(scale * powf(refinement_of(cloth, bears_loads), 2), 1);
+    const ffx_limit_ramp limit = {
+        scale, ratio > 0 ? clamp_f(ratio * ratio, scale, stiffest) : stiffest, stiffest};
+    return (ffx_substep_plan){duration, count, length, limit, ratio * ratio};
 }
 
 ffx_status ffx_cloth_fail_unstable(double time, float substep)
@@ -71,20 +119,4 @@ ffx_status ffx_cloth_check_substep_count(const ffx_cloth *cloth, double dt)
                     longest == cloth->config.max_substep
                         ? "raise max_substep"
                         : "lower the stiffness, set a target_substep or use a coarser mesh");
-}
-
-ffx_status ffx_cloth_integrate(ffx_cloth *cloth, ffx_substep_plan plan, const ffx_vec3 *force)
-{
-    const ffx_context *context = cloth->handle.context;
-    cloth->stages.last_lap = ffx_clock(); /* The time since the last run was spent elsewhere. */
-    ffx_cloth_update_pin_velocities(cloth, plan.duration);
-    FFX_DISPATCH(context, ffx_cloth_find_loads)(cloth, force, (float)plan.duration);
-    ffx_stages_lap(&cloth->stages, FFX_CLOTH_STAGE_LOADS);
-    if (!FFX_DISPATCH(context, ffx_cloth_take_substeps)(cloth, plan)) {
-        undo_run(cloth);
-        return ffx_cloth_fail_unstable(cloth->advanced, plan.length);
-    }
-    ffx_cloth_advance_pin_targets(cloth, plan.duration);
-    ffx_stages_lap(&cloth->stages, FFX_CLOTH_STAGE_SPRINGS);
-    return FFX_OK;
 }

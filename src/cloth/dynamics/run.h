@@ -1,23 +1,55 @@
-/* One cloth's run without collisions: pins, loads, and the substeps over its constraints. */
+/* One cloth's run: pins, loads, and the substeps over its constraints. */
 #ifndef FFX_CLOTH_DYNAMICS_RUN_H
 #define FFX_CLOTH_DYNAMICS_RUN_H
 
 #include "cloth/cloth.h"
+#include "cloth/held/rows.h"
 
 /* How a run is cut into substeps. */
 typedef struct ffx_substep_plan {
     double duration; /* Of the run, in seconds. */
     uint32_t count;
-    float length;           /* Of each substep, in seconds. */
-    float limit_scale;      /* The fraction of the excess length that the strain limit removes. */
+    float length; /* Of each substep, in seconds. */
+    ffx_limit_ramp limit;
     float warm_start_scale; /* Scales the springs' warm start in the first substep. */
 } ffx_substep_plan;
 
-ffx_substep_plan ffx_cloth_plan_substeps(const ffx_cloth *cloth, double duration);
+/* How many substeps the cloth needs for `duration` seconds. `bears_loads` says that a liquid or
+ * another cloth may press on it. */
+uint32_t ffx_cloth_count_substeps(const ffx_cloth *cloth, double duration, bool bears_loads);
+/* Sets cloth->overstrain, after the greatest strain beyond the limit has gone from `first` to
+ * `last` in `seconds`. */
+void ffx_cloth_expect_overstrain(ffx_cloth *cloth, float first, float last, double seconds);
+/* `count` is at least what the cloth needs. */
+ffx_substep_plan ffx_cloth_plan_substeps(const ffx_cloth *cloth, double duration, bool bears_loads,
+                                         uint32_t count);
 
-/* Takes a run on the CPU, under gravity, the air and a steady `force` in newtons on each vertex (or
- * NULL). It does not allocate. If the cloth blows up, it undoes the run and fails. */
-ffx_status ffx_cloth_integrate(ffx_cloth *cloth, ffx_substep_plan plan, const ffx_vec3 *force);
+/* For how many substeps bending is held. */
+static inline uint32_t ffx_cloth_bend_every(const ffx_cloth *cloth, ffx_substep_plan plan)
+{
+    return (uint32_t)fmax(fmin(cloth->bending.longest_hold / plan.length, plan.count), 1);
+}
+
+/* A cloth's run on the CPU, as its loops see it. */
+typedef struct ffx_substep_job {
+    ffx_cloth *cloth;
+    ffx_substep_plan plan;
+    ffx_held_rows *rows; /* The contacts that its vertices have alone. */
+    bool falls_freely;   /* Nothing in the group has a contact. */
+
+    /* The rest is set by ffx_cloth_begin_substeps. */
+    size_t work; /* For the parallel loops. */
+    ffx_vec3 origin;
+    ffx_blocks chunks; /* Of packed vertices, each with a partial sum of the pins' impulse. */
+    ffx_spring_sweep sweep;
+    uint32_t bend_every;    /* Substeps for which bending is held. */
+    uint32_t substep;       /* From 0. */
+    float overstrain;       /* The greatest strain beyond the limit at the start of this substep. */
+    float first_overstrain; /* And of the first. */
+} ffx_substep_job;
+
+/* Puts the cloth back to where ffx_cloth_find_loads found it. */
+void ffx_cloth_undo_run(ffx_cloth *cloth);
 
 /* FFX_ERROR_UNSTABLE, for a run that began `time` seconds into the step. */
 ffx_status ffx_cloth_fail_unstable(double time, float substep);
@@ -36,11 +68,11 @@ void ffx_cloth_update_pin_velocity(ffx_cloth *cloth, size_t vertex, double durat
 void ffx_cloth_advance_pin_targets(ffx_cloth *cloth, double duration);
 
 /* The `work` of a run's parallel loops. Each loop takes only microseconds, so a thread is worth
- * having only if it gets 2048 vertices and a tile of each phase. */
+ * having only if it gets 1024 vertices and a tile of each phase. */
 static inline size_t ffx_cloth_loop_work(const ffx_cloth *cloth)
 {
     const size_t threads =
-        min_z(cloth->vertex_count / 2048, cloth->springs.tile_count / cloth->springs.phase_count);
+        min_z(cloth->vertex_count / 1024, cloth->springs.tile_count / cloth->springs.phase_count);
     return threads > 1 ? threads * FFX_WORK_A_THREAD : 0;
 }
 
@@ -48,8 +80,12 @@ static inline size_t ffx_cloth_loop_work(const ffx_cloth *cloth)
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_cloth_find_loads,
                           (ffx_cloth * cloth, const ffx_vec3 *force, float duration));
 
-/* Takes a run's substeps under cloth->load. Returns whether the cloth is still finite. */
-FFX_DECLARE_SIMD_FUNCTION(bool, ffx_cloth_take_substeps,
-                          (ffx_cloth * cloth, ffx_substep_plan plan));
+/* The stages of a run under cloth->load. The middle two alternate, once for each substep, and
+ * contacts that share vertices are solved between them. The last returns whether the cloth is still
+ * finite. None allocates. */
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_cloth_begin_substeps, (ffx_substep_job * job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_cloth_solve_fabric, (ffx_substep_job * job));
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_cloth_finish_substep, (ffx_substep_job * job));
+FFX_DECLARE_SIMD_FUNCTION(bool, ffx_cloth_end_substeps, (const ffx_substep_job *job));
 
 #endif

@@ -2,40 +2,12 @@
  * simulation": many short substeps, each with one sweep over the constraints.
  *
  * The vertices are packed into the solver's order first, relative to an origin near them, so that
- * the springs keep their precision far from the world's origin. take_substep is the algorithm. See
- * docs/methods/cloth.md.
- *
- * To add a constraint, put its formula in a *_math.h. If it changes only its own vertex, as a
- * tether does, call it from finish_in_layout. If it joins vertices, either make it a stage of
- * take_substep, whose concurrent tasks share no vertex, or find its forces first and gather them at
- * each vertex, as bending does. A stiff one must also shorten stable_substep, in apply_material of
- * cloth.c. The device's stages are in substeps.clh, and cloth.cl calls them. */
+ * the springs keep their precision far from the world's origin. held/team_simd.c calls the stages.
+ * See docs/methods/cloth.md. The device's stages are in substeps.clh. */
 #include "cloth/dynamics/packed_wide.h"
 #include "cloth/dynamics/vertex_math.h"
-
-typedef struct run_results {
-    bool overstretched[FFX_MAX_SPRING_TILES]; /* Per tile: a spring exceeds the strain limit. */
-    bool broken[FFX_MAX_BLOCKS];              /* Per chunk: a vertex is no longer finite. */
-    double pin_impulse[3][FFX_MAX_BLOCKS];
-} run_results;
-
-/* What the loops of a run share. */
-typedef struct run_job {
-    const ffx_cloth *cloth;
-    size_t work; /* For the parallel loops. */
-    ffx_vec3 origin;
-    ffx_substep_plan plan;
-    /* Ranges of packed vertices, each with a partial sum of the pins' impulse. */
-    ffx_blocks chunks;
-    ffx_spring_sweep sweep;
-    run_results *results;
-
-    uint32_t bend_every; /* Substeps for which bending is held. */
-    uint32_t substep;    /* From 0. */
-    size_t phase;        /* The phase that is being swept. */
-    ffx_sweep_kind kind; /* The kind of the current sweep. */
-    bool pulls_tethers;  /* Tethers act in this substep. */
-} run_job;
+#include "cloth/held/rows_wide.h"
+#include "cloth/springs/limit_math.h"
 
 static ffx_box bounds_of(const ffx_cloth *cloth)
 {
@@ -55,7 +27,7 @@ static ffx_box bounds_of(const ffx_cloth *cloth)
 
 /* Packing */
 
-FFX_INLINE void pack_in_layout(const run_job *job, ffx_range range, bool interleaved)
+FFX_INLINE void pack_in_layout(const ffx_substep_job *job, ffx_range range, bool interleaved)
 {
     const ffx_cloth *cloth = job->cloth;
     const ffx_packed_vertices packed = cloth->packed;
@@ -78,10 +50,10 @@ FFX_INLINE void pack_in_layout(const run_job *job, ffx_range range, bool interle
     }
 }
 
-/* Copies vertices into the solver's order, and adds the first substep's loads. */
+/* Copies vertices into the solver's order. */
 static void pack_vertices(const void *opaque, ffx_range range)
 {
-    const run_job *job = opaque;
+    const ffx_substep_job *job = opaque;
     if (job->sweep.interleaved)
         pack_in_layout(job, range, true);
     else
@@ -99,14 +71,21 @@ FFX_INLINE void scatter_records(ffx_vec4 *records, const uint32_t *vertices, siz
             quad_store(floats(records + vertices[lane]), quad_load(values + 4 * lane));
 }
 
-FFX_INLINE void unpack_in_layout(const run_job *job, size_t chunk, bool interleaved)
+typedef struct unpack_job {
+    const ffx_substep_job *run;
+    bool *broken;                          /* Per chunk: a vertex is no longer finite. */
+    double (*pin_impulse)[FFX_MAX_BLOCKS]; /* Per axis and chunk. */
+} unpack_job;
+
+FFX_INLINE void unpack_in_layout(const unpack_job *results, size_t chunk, bool interleaved)
 {
+    const ffx_substep_job *job = results->run;
     const ffx_cloth *cloth = job->cloth;
     const ffx_range range = ffx_block(job->chunks, chunk);
     const size_t count = cloth->vertex_count;
     const float duration = job->plan.length * (float)job->plan.count;
-    const wide3 overshoot =
-        wide3_set(ffx_run_overshoot(cloth->config.gravity, job->plan.length, duration));
+    const wide3 overshoot = wide3_set(ffx_run_overshoot(cloth->config.gravity, job->plan.length,
+                                                        job->falls_freely ? duration : 0));
     const wide zero = wide_set(0);
     wide3 on_pins = {zero, zero, zero};
     wide_int broken = {0};
@@ -131,18 +110,18 @@ FFX_INLINE void unpack_in_layout(const run_job *job, size_t chunk, bool interlea
         scatter_records(cloth->residual, vertices, count,
                         ffx_position_residual(from.xyz, to, displacement), zero);
     }
-    job->results->broken[chunk] = wide_bits(broken) != 0;
-    job->results->pin_impulse[0][chunk] = wide_sum(on_pins.x);
-    job->results->pin_impulse[1][chunk] = wide_sum(on_pins.y);
-    job->results->pin_impulse[2][chunk] = wide_sum(on_pins.z);
+    results->broken[chunk] = wide_bits(broken) != 0;
+    results->pin_impulse[0][chunk] = wide_sum(on_pins.x);
+    results->pin_impulse[1][chunk] = wide_sum(on_pins.y);
+    results->pin_impulse[2][chunk] = wide_sum(on_pins.z);
 }
 
 /* Copies a chunk's vertices back, checks them, and sums their impulse on the pins. */
 static void unpack_chunk(const void *opaque, size_t chunk, size_t worker)
 {
     (void)worker;
-    const run_job *job = opaque;
-    if (job->sweep.interleaved)
+    const unpack_job *job = opaque;
+    if (job->run->sweep.interleaved)
         unpack_in_layout(job, chunk, true);
     else
         unpack_in_layout(job, chunk, false);
@@ -150,56 +129,40 @@ static void unpack_chunk(const void *opaque, size_t chunk, size_t worker)
 
 /* Constraints between vertices */
 
-static size_t tiles_in_phase(const run_job *job)
-{
-    const size_t *start = job->cloth->springs.phase_start + job->phase;
-    return start[1] - start[0];
-}
+typedef struct sweep_job {
+    const ffx_substep_job *run;
+    ffx_sweep_kind kind;
+    size_t first_tile;
+    float *overstrain; /* Per tile: the greatest strain beyond the limit. */
+} sweep_job;
 
 static void sweep_tile(const void *opaque, size_t index, size_t worker)
 {
     (void)worker;
-    const run_job *job = opaque;
-    const ffx_cloth *cloth = job->cloth;
-    const size_t tile = cloth->springs.phase_start[job->phase] + index;
-    const ffx_range batches = cloth->springs.tiles[tile];
-    if (job->kind == FFX_SWEEP_LIMIT) {
-        if (job->results->overstretched[tile])
-            FFX_SIMD_FUNCTION(ffx_cloth_sweep)(&job->sweep, batches, FFX_SWEEP_LIMIT);
-        return;
+    const sweep_job *job = opaque;
+    const size_t tile = job->first_tile + index;
+    const ffx_range batches = job->run->cloth->springs.tiles[tile];
+    if (job->kind != FFX_SWEEP_LIMIT)
+        job->overstrain[tile] =
+            FFX_SIMD_FUNCTION(ffx_cloth_sweep)(&job->run->sweep, batches, job->kind);
+    else if (job->overstrain[tile] > 0)
+        FFX_SIMD_FUNCTION(ffx_cloth_sweep)(&job->run->sweep, batches, FFX_SWEEP_LIMIT);
+}
+
+static void sweep_phases(sweep_job job)
+{
+    const ffx_cloth *cloth = job.run->cloth;
+    for (size_t phase = 0; phase < cloth->springs.phase_count; phase++) {
+        job.first_tile = cloth->springs.phase_start[phase];
+        ffx_parallel_tasks(cloth->handle.context,
+                           cloth->springs.phase_start[phase + 1] - job.first_tile, job.run->work,
+                           sweep_tile, &job);
     }
-    job->results->overstretched[tile] =
-        FFX_SIMD_FUNCTION(ffx_cloth_sweep)(&job->sweep, batches, job->kind) > 0;
-}
-
-static void sweep_phases(run_job *job, ffx_sweep_kind kind)
-{
-    job->kind = kind;
-    for (job->phase = 0; job->phase < job->cloth->springs.phase_count; job->phase++)
-        ffx_parallel_tasks(job->cloth->handle.context, tiles_in_phase(job), job->work, sweep_tile,
-                           job);
-}
-
-/* Returns whether any spring began the substep beyond the strain limit. */
-static bool solve_springs_and_find_moments(run_job *job)
-{
-    const ffx_cloth *cloth = job->cloth;
-    job->sweep.warm_start_scale = job->substep == 0 ? job->plan.warm_start_scale : 1;
-    sweep_phases(job, cloth->config.method == FFX_CLOTH_FORCES ? FFX_SWEEP_FORCES : FFX_SWEEP_XPBD);
-    bool overstretched = false;
-    for (size_t tile = 0; tile < cloth->springs.tile_count; tile++)
-        overstretched |= job->results->overstretched[tile];
-    return overstretched;
-}
-
-static void limit_strain(run_job *job)
-{
-    sweep_phases(job, FFX_SWEEP_LIMIT);
 }
 
 /* Constraints on one vertex, and the move */
 
-FFX_INLINE void pull_tethers(const run_job *job, ffx_range range, bool interleaved)
+FFX_INLINE void pull_tethers(const ffx_substep_job *job, ffx_range range, bool interleaved)
 {
     const ffx_cloth *cloth = job->cloth;
     const ffx_packed_vertices packed = cloth->packed;
@@ -226,7 +189,7 @@ FFX_INLINE void pull_tethers(const run_job *job, ffx_range range, bool interleav
             continue;
 
         const wide_correction correction = ffx_tether_correction(
-            span, longest, taut, relative_velocity, plan.length, plan.limit_scale);
+            span, longest, taut, relative_velocity, plan.length, plan.limit.scale);
         const wide3 displacement = load_packed(packed.displacement, p, interleaved).xyz;
         store_packed(packed.velocity, p, interleaved, wide3_add(velocity, correction.velocity),
                      zero);
@@ -237,10 +200,10 @@ FFX_INLINE void pull_tethers(const run_job *job, ffx_range range, bool interleav
     }
 }
 
-/* Moves by the final velocities and, unless the substep is the last, adds the next one's loads. All
+/* Moves by the final velocities, adds the next substep's loads and bending, or does both. All
  * floats are treated alike, but an interleaved block's w column can be skipped. */
-FFX_INLINE void move_vertices(const run_job *job, ffx_range range, bool interleaved, bool moves,
-                              bool loads)
+FFX_INLINE void move_vertices(const ffx_substep_job *job, ffx_range range, bool interleaved,
+                              bool moves, bool loads)
 {
     const ffx_packed_vertices packed = job->cloth->packed;
     const bool keeps_old = job->cloth->config.method == FFX_CLOTH_FORCES;
@@ -265,49 +228,71 @@ FFX_INLINE void move_vertices(const run_job *job, ffx_range range, bool interlea
     }
 }
 
-/* A new constraint that changes only its own vertex goes here, before the move. */
-FFX_INLINE void finish_in_layout(const run_job *job, ffx_range range, bool interleaved)
+FFX_INLINE void finish_in_layout(const ffx_substep_job *job, ffx_range range, bool interleaved)
 {
-    if (job->pulls_tethers)
+    const ffx_cloth *cloth = job->cloth;
+    if (job->overstrain > 0 && cloth->config.tethers && cloth->pin_count > 0)
         pull_tethers(job, range, interleaved);
+    hold_rows(job, range, interleaved);
     const uint32_t next = job->substep + 1;
     move_vertices(job, range, interleaved, true, next < job->plan.count && next % job->bend_every);
 }
 
 static void finish_vertices(const void *opaque, ffx_range range)
 {
-    const run_job *job = opaque;
+    const ffx_substep_job *job = opaque;
     if (job->sweep.interleaved)
         finish_in_layout(job, range, true);
     else
         finish_in_layout(job, range, false);
 }
 
-static void bend_tether_and_move(run_job *job, bool overstretched)
+static void add_loads(const void *opaque, ffx_range range)
+{
+    const ffx_substep_job *job = opaque;
+    move_vertices(job, range, job->sweep.interleaved, false, true);
+}
+
+/* The stages */
+
+/* Finds bending for the middle of the time that it is held, and adds it with the loads. */
+static void bend(const ffx_substep_job *job)
 {
     const ffx_cloth *cloth = job->cloth;
-    job->pulls_tethers = overstretched && cloth->config.tethers && cloth->pin_count > 0;
-    ffx_parallel_for(cloth->handle.context, 0, job->chunks.total, job->work, finish_vertices, job);
+    const float h = job->plan.length;
+    const float ahead = ffx_bending_lookahead(cloth->bending.damping_time, h, job->bend_every,
+                                              job->plan.count - job->substep);
+    FFX_SIMD_FUNCTION(ffx_cloth_bend)(cloth, ahead, h);
+    ffx_parallel_for(cloth->handle.context, 0, job->chunks.total, job->work, add_loads, job);
 }
 
 /* The velocities have the loads in them already. Each constraint corrects them in turn, and only
- * then do the vertices move. A new constraint between vertices is one more stage before the last.
- */
-static void take_substep(run_job *job)
+ * ffx_cloth_finish_substep moves the vertices. */
+void FFX_SIMD_FUNCTION(ffx_cloth_solve_fabric)(ffx_substep_job *job)
 {
-    if (job->substep % job->bend_every == 0) {
-        const ffx_bending *bending = &job->cloth->bending;
-        const float h = job->plan.length,
-                    held = (float)min_z(job->bend_every, job->plan.count - job->substep);
-        if (bending->stiffness > 0)
-            FFX_SIMD_FUNCTION(ffx_cloth_bend)
-        (job->cloth, bending->damping_time + h * (held - 1) / 2, h);
-        move_vertices(job, (ffx_range){0, job->chunks.total}, job->sweep.interleaved, false, true);
-    }
-    const bool overstretched = solve_springs_and_find_moments(job);
-    if (overstretched)
-        limit_strain(job);
-    bend_tether_and_move(job, overstretched);
+    const ffx_cloth *cloth = job->cloth;
+    if (job->substep % job->bend_every == 0)
+        bend(job);
+
+    float overstrain[FFX_MAX_SPRING_TILES], most = 0;
+    const bool forces = cloth->config.method == FFX_CLOTH_FORCES;
+    job->sweep.limit_share = ffx_limit_share_of(job->plan.limit, job->substep, job->plan.count);
+    job->sweep.warm_start_scale = job->substep == 0 ? job->plan.warm_start_scale : 1;
+    sweep_phases((sweep_job){job, forces ? FFX_SWEEP_FORCES : FFX_SWEEP_XPBD, 0, overstrain});
+    for (size_t tile = 0; tile < cloth->springs.tile_count; tile++)
+        most = max_f(overstrain[tile], most);
+    job->overstrain = most;
+    if (job->substep == 0)
+        job->first_overstrain = most;
+    if (most > 0)
+        sweep_phases((sweep_job){job, FFX_SWEEP_LIMIT, 0, overstrain});
+}
+
+void FFX_SIMD_FUNCTION(ffx_cloth_finish_substep)(ffx_substep_job *job)
+{
+    ffx_parallel_for(job->cloth->handle.context, 0, job->chunks.total, job->work, finish_vertices,
+                     job);
+    job->substep++;
 }
 
 static ffx_spring_sweep sweep_of(const ffx_cloth *cloth, ffx_substep_plan plan)
@@ -319,35 +304,34 @@ static ffx_spring_sweep sweep_of(const ffx_cloth *cloth, ffx_substep_plan plan)
         .velocity = cloth->packed.velocity,
         .length = plan.length,
         .limit = cloth->strain_limit,
-        .limit_scale = plan.limit_scale,
         .interleaved = cloth->springs.blocks_per_row > 0,
     };
 }
 
-bool FFX_SIMD_FUNCTION(ffx_cloth_take_substeps)(ffx_cloth *cloth, ffx_substep_plan plan)
+void FFX_SIMD_FUNCTION(ffx_cloth_begin_substeps)(ffx_substep_job *job)
 {
-    const ffx_context *context = cloth->handle.context;
-    run_results results;
-    run_job job = {
-        .cloth = cloth,
-        .work = ffx_cloth_loop_work(cloth),
-        .origin = ffx_run_origin(bounds_of(cloth)),
-        .plan = plan,
-        .chunks = ffx_blocks_of(cloth->springs.block_count * FFX_GROUP, 128),
-        .sweep = sweep_of(cloth, plan),
-        .results = &results,
-        .bend_every =
-            (uint32_t)fmax(fmin(cloth->bending.longest_hold / plan.length, plan.count), 1),
-    };
-    ffx_parallel_for(context, 0, job.chunks.total, job.work, pack_vertices, &job);
-    for (; job.substep < plan.count; job.substep++)
-        take_substep(&job);
-    ffx_parallel_tasks(context, job.chunks.count, job.work, unpack_chunk, &job);
+    const ffx_cloth *cloth = job->cloth;
+    job->work = ffx_cloth_loop_work(cloth);
+    job->origin = ffx_run_origin(bounds_of(cloth));
+    job->chunks = ffx_blocks_of(cloth->springs.block_count * FFX_GROUP, 128);
+    job->sweep = sweep_of(cloth, job->plan);
+    job->bend_every = ffx_cloth_bend_every(cloth, job->plan);
+    job->substep = 0;
+    ffx_parallel_for(cloth->handle.context, 0, job->chunks.total, job->work, pack_vertices, job);
+}
 
-    for (size_t chunk = 0; chunk < job.chunks.count; chunk++)
-        if (results.broken[chunk])
+bool FFX_SIMD_FUNCTION(ffx_cloth_end_substeps)(const ffx_substep_job *job)
+{
+    ffx_cloth *cloth = job->cloth;
+    bool broken[FFX_MAX_BLOCKS];
+    double pin_impulse[3][FFX_MAX_BLOCKS];
+    ffx_parallel_tasks(cloth->handle.context, job->chunks.count, job->work, unpack_chunk,
+                       &(unpack_job){job, broken, pin_impulse});
+    for (size_t chunk = 0; chunk < job->chunks.count; chunk++)
+        if (broken[chunk])
             return false;
     for (size_t axis = 0; axis < 3; axis++)
-        cloth->pin_impulse[axis] += ffx_blocks_sum(job.chunks, results.pin_impulse[axis]);
+        cloth->pin_impulse[axis] += ffx_blocks_sum(job->chunks, pin_impulse[axis]);
+    ffx_cloth_expect_overstrain(cloth, job->first_overstrain, job->overstrain, job->plan.duration);
     return true;
 }

@@ -46,6 +46,13 @@ FFX_INLINE wide_correction ffx_tether_correction(wide3 span, wide longest, wide_
     return (wide_correction){wide3_scale(inward, rate), wide3_scale(inward, excess - rate * h)};
 }
 
+/* How many seconds ahead bending is measured: for its damping, and to the middle of the `held`
+ * substeps of `h` seconds for which it acts, of which the run has only so many `left`. */
+static inline float ffx_bending_lookahead(float damping_time, float h, uint32_t held, uint32_t left)
+{
+    return damping_time + h * (float)((held < left ? held : left) - 1) / 2;
+}
+
 /* How much too far symplectic Euler lets unpinned cloth fall in a run of `duration` seconds. */
 static inline ffx_vec3 ffx_run_overshoot(ffx_vec3 gravity, float h, float duration)
 {

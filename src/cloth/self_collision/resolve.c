@@ -21,13 +21,12 @@ static bool join_patches(const ffx_self_collision *search)
 
 ffx_status ffx_self_collision_resolve(ffx_self_collision *search, ffx_cloth_run *run)
 {
-    const size_t obstacle_count = run->contact_count;
+    const size_t obstacle_count = run->obstacle_count;
     search->has_zones = false;
-    for (int round = 0;; round++) {
+    for (int round = 1;; round++) {
         const size_t known = run->contact_count;
-        const ffx_collision_test test = round == 0 ? FFX_TEST_PROXIMITY : FFX_TEST_CROSSING;
-        FFX_TRY(ffx_self_collision_find_contacts(search, run, test));
-        if (run->contact_count == known && !(round == 0 && search->unsafe))
+        FFX_TRY(ffx_self_collision_find_contacts(search, run, FFX_TEST_CROSSING));
+        if (run->contact_count == known)
             return FFX_OK;
         if (round <= FFX_CROSSING_ROUNDS) {
             ffx_contacts_correct_motions(run, FFX_CONTACT_SWEEPS);
@@ -35,7 +34,7 @@ ffx_status ffx_self_collision_resolve(ffx_self_collision *search, ffx_cloth_run 
         }
         if (!search->has_zones)
             ffx_zones_reset(&search->zones, run);
-        search->has_zones = true;
+        search->has_zones = run->corrected = true;
         bool merged = ffx_zones_merge(&search->zones, run, known);
         if (round > FFX_CROSSING_ROUNDS + FFX_FINE_ZONE_ROUNDS)
             merged |= join_patches(search);

@@ -8,6 +8,7 @@
 #ifndef FFX_CLOTH_SPRINGS_SPRINGS_H
 #define FFX_CLOTH_SPRINGS_SPRINGS_H
 
+#include "cloth/springs/limit.h"
 #include "cloth/springs/quads.h"
 #include "exec/dispatch.h"
 #include "exec/parallel.h"
@@ -130,7 +131,7 @@ typedef struct ffx_spring_sweep {
     float length; /* Of the substep, in seconds. */
     float limit;  /* The greatest strain, or 0 for none. */
     float warm_start_scale;
-    float limit_scale; /* Scales the strain limit's impulses. */
+    ffx_limit_share limit_share;
     bool interleaved;
 } ffx_spring_sweep;
 

@@ -21,6 +21,8 @@ typedef struct ffx_stitch {
 #define FFX_STITCH_SPEED 1.0f
 #define FFX_STITCH_GAPS 1.5f
 
+#ifndef FFX_ON_DEVICE
+
 typedef struct ffx_cloth_ties {
     ffx_skin skin;
     ffx_attachment *attachments; /* By rising vertex, and at most one for each. */
@@ -53,5 +55,7 @@ void ffx_cloth_move_rigidly(ffx_cloth *cloth, const ffx_pose *motion, bool with_
 /* Before a step that takes time. After a teleport, the colliders that have jumped with the cloth
  * sweep only the rest of their move, and any others that have moved sweep none of it. */
 ffx_status ffx_cloth_finish_teleport(ffx_cloth *cloth);
+
+#endif
 
 #endif
