@@ -133,8 +133,9 @@ static nearest_facet find_nearest_facet(GLOBAL const ffx_mesh_query *mesh_query,
 {
     (void)hint;
     GLOBAL const ffx_oriented_mesh *oriented = &mesh_query->oriented;
-    nearest_facet found = {ffx_bvh_nearest_within(
-        &oriented->bvh, ffx_oriented_mesh_facets(oriented), point, NULL, reach)};
+    nearest_facet found = {.nearest = ffx_bvh_nearest_within(&oriented->bvh,
+                                                             ffx_oriented_mesh_facets(oriented),
+                                                             point, NULL, reach)};
     if (found.nearest.item == FFX_BVH_NONE)
         return found;
     const ffx_facet facet = ffx_oriented_mesh_facets(oriented)[found.nearest.item];
