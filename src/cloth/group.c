@@ -260,6 +260,7 @@ static ffx_status begin_members_step(ffx_cloth_group *group, double dt)
         if (cloth->tethers.stale)
             ffx_cloth_find_tethers(cloth);
         FFX_TRY(ffx_cloth_follow_pins(cloth, dt));
+        cloth->colliders.few_casts = group->passes == &ffx_cloth_cpu_passes;
         if (dt > 0)
             FFX_TRY(ffx_colliders_begin_step(&cloth->colliders, dt, 3));
     }

@@ -119,7 +119,6 @@ static inline uint32_t after_search_stage(progress *p, const ffx_gpu_contact_run
         return p->candidate_count > 0 ? TEST : after_search(p);
     default:
         add_contacts(p, last.added);
-        p->unsolved |= (last.found & FOUND_SUSPECT) != 0; /* That takes a round of its own. */
         p->zoned |= found;
         return found ? CLEAR_ZONES : after_search(p);
     }

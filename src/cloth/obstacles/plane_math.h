@@ -137,10 +137,10 @@ static inline void follow_vertex(const collider_pair *e, ffx_contact_plane *plan
     const float thickness = e->thickness;
     const ffx_confinement rules = {{v3_all(-INFINITY), v3_all(INFINITY)}, thickness, false};
     const ffx_vec3 goal = ffx_posed_to_world(posed, plane->target);
-    ffx_vec3 reached = goal, velocity = v3_all(0);
+    ffx_vec3 reached = goal;
     const ffx_colliders alone = {.items = e->collider, .count = 1};
     ffx_colliders_confine(&alone, &rules, ffx_posed_to_world(posed, plane->query_point), &reached,
-                          &velocity, NULL);
+                          NULL, NULL);
     plane->query_point = ffx_posed_to_local(posed, reached);
     query_collider(e, plane);
 

@@ -183,8 +183,8 @@ FFX_INLINE verdict find_impact(ffx_feature_kind kind, ffx_collision_test test,
     open ^= v.sideless;
     const wide crossing_distance = wide_min(CROSSING_GAP * gap, CROSSING_SHARE * distance);
     const wide_int restores = test == FFX_TEST_PROXIMITY ? face_each_other(&v.m) : open;
-    const wide target =
-        wide_min(distance + wide_keep(restores, ffx_gap_recovery(seconds) * (gap - distance)), gap);
+    const float recovery = test == FFX_TEST_PROXIMITY ? 1 : ffx_gap_recovery(seconds);
+    const wide target = wide_min(distance + wide_keep(restores, recovery * (gap - distance)), gap);
     if (test == FFX_TEST_PROXIMITY)
         test_proximity(&v, kind, start, motion, gap, target, crossing_distance, open);
     else
