@@ -116,10 +116,15 @@ ffx_status ffx_shape_set_vertices(ffx_shape *shape, const ffx_vec3 *vertices, si
                         shape_mesh->vertex_count);
     FFX_REQUIRE(vertices);
     FFX_TRY(ffx_check_vec3_array("vertices", vertices, count));
+    const size_t bytes = count * sizeof *vertices;
+    /* A character that stands still is sent the same vertices in every frame. */
+    const bool same = shape_mesh->vertices && memcmp(shape_mesh->vertices, vertices, bytes) == 0;
     if (!shape_mesh->vertices)
         FFX_TRY(prepare_to_deform(shape));
-    memcpy(shape_mesh->vertices, vertices, count * sizeof *vertices);
-    ffx_mesh_query_move(&shape_mesh->mesh_query, vertices, shape_mesh->triangles);
+    if (!same) {
+        memcpy(shape_mesh->vertices, vertices, bytes);
+        ffx_mesh_query_move(&shape_mesh->mesh_query, vertices, shape_mesh->triangles);
+    }
     shape->deformations++;
     shape->edits++;
     return FFX_OK;

@@ -1,4 +1,5 @@
 /* Cloth at rest sleeps, cloth that moves does not, and whatever could move it wakes it. */
+#include "scenes/geometry_models.h"
 #include "support/cloth_replay.h"
 
 #define GRAVITY 9.81
@@ -321,6 +322,66 @@ START_TEST(a_step_with_a_liquid_wakes_a_napkin)
 }
 END_TEST
 
+/* Deformations out of reach must be kept track of, or the last would be swept from far away. */
+START_TEST(a_mesh_wakes_a_napkin_only_when_it_deforms_within_reach)
+{
+    ffx_shape *table;
+    ffx_cloth *cloth = laid_table(&table);
+    triangle_soup soup = {0};
+    soup_add_box(&soup, (ffx_box){{-0.6f, 0, 0}, {-0.5f, 0.1f, 0.3f}});
+    ffx_shape *box = scene_mesh_shape(context, soup_to_mesh(context, &soup), _i, 8);
+    assert_ok(ffx_cloth_add_collider(cloth, box));
+    vectors corners = {.count = ffx_shape_vertex_count(box)};
+    assert_ok(ffx_shape_get_vertices(box, corners.of, MOST_VERTICES));
+    step_until_asleep(cloth, 0.25);
+    static const ffx_vec3 moves[] = {{0, 1, 0}, {1, 0, 0}, {0, -1, 0}, {0, 0, 0}, {-0.15f, 0, 0}};
+    for (int k = 0; k < 5; k++) {
+        for (size_t i = 0; i < corners.count; i++)
+            corners.of[i] = v3_add(corners.of[i], moves[k]);
+        assert_ok(ffx_shape_set_vertices(box, corners.of, corners.count));
+        assert_ok(ffx_cloth_step(cloth, 0.1));
+        ck_assert(sleeps(cloth) == (k < 4));
+    }
+    assert_near(positions_of(cloth).of[4 * SIDE - 1].x, 0.25, 0.03);
+    ffx_shape_destroy(box);
+    ffx_shape_destroy(table);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+static int32_t cancel_if_told(void *told, double fraction)
+{
+    (void)fraction;
+    return *(const bool *)told;
+}
+
+START_TEST(a_sleeping_step_can_be_cancelled_or_refused)
+{
+    bool cancel = false;
+    ffx_context_config settings = test_context_config();
+    settings.progress = cancel_if_told;
+    settings.progress_user = &cancel;
+    ffx_context *watched;
+    assert_ok(ffx_context_create(&settings, &watched));
+    ffx_cloth_config fabric = sheet_defaults();
+    fabric.gravity = v3_all(0);
+    ffx_cloth *cloth = sheet_create(watched, SHEET_GRID, 3, &fabric);
+    ffx_coupling_config defaults;
+    ffx_coupling *coupling;
+    assert_ok(ffx_coupling_defaults(&defaults, sizeof defaults));
+    assert_ok(ffx_coupling_create(watched, &defaults, &coupling));
+    assert_ok(ffx_coupling_add_cloth(coupling, cloth));
+    step_coupling(coupling, 15);
+    ck_assert_int_eq(ffx_coupling_step_cloth(coupling, 1e9), FFX_ERROR_LIMIT);
+    cancel = true;
+    ck_assert_int_eq(ffx_cloth_step(cloth, FRAME), FFX_ERROR_CANCELLED);
+    ck_assert(sleeps(cloth) && sheet_stats(cloth).advanced == 0);
+    ffx_coupling_destroy(coupling);
+    ffx_cloth_destroy(cloth);
+    ffx_context_destroy(watched);
+}
+END_TEST
+
 static void play_nap(ffx_cloth *cloth, ffx_shape *table, int frame)
 {
     assert_ok(ffx_shape_set_pose(table, v3(frame < 22 ? 0 : 0.01f, 0, 0), UPRIGHT));
@@ -347,5 +408,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_sleeping_hammock_bears_a_ball_until_that_is_pushed, 0, 3);
     tcase_add_loop_test(tests, a_stack_sleeps_as_one_and_falls_when_its_lower_napkin_goes, 0, 2);
     tcase_add_test(tests, a_step_with_a_liquid_wakes_a_napkin);
+    tcase_add_loop_test(tests, a_mesh_wakes_a_napkin_only_when_it_deforms_within_reach, 0, 2);
+    tcase_add_test(tests, a_sleeping_step_can_be_cancelled_or_refused);
     tcase_add_test(tests, falling_asleep_and_waking_replay_to_the_bit);
 }

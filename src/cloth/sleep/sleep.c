@@ -152,6 +152,7 @@ static ffx_status try_to_stay_asleep(const ffx_cloth_group *group, double dt, bo
         const ffx_cloth_member *member = &group->run.members[m];
         ffx_cloth *cloth = member->cloth;
         ffx_sleep_record *record = &cloth->sleep.record;
+        FFX_TRY(ffx_cloth_check_substep_count(cloth, dt));
         FFX_TRY(ffx_colliders_begin_step(&cloth->colliders, dt, 3));
         *undisturbed = ffx_surroundings_hash(group, member) == record->surroundings &&
                        ffx_colliders_pass_by(member, dt, &record->body_travel) &&
