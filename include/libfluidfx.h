@@ -1275,9 +1275,9 @@ FFX_API ffx_status ffx_cloth_set_skin(ffx_cloth *cloth, const ffx_vec3 *targets,
 
 /**
  * Sews `count` pairs of vertices together for good; `vertex_pairs` holds 2 `count` indices. Steps
- * draw each pair together at 1 m/s. Once half of the open pairs have met, the next step first welds
- * those, even if it then fails. The seam then bends like the fabric, is flat at rest, and holds
- * liquid. A vertex that no triangle uses is #FFX_ERROR_ARGUMENT.
+ * draw each pair together at about 1 m/s. Once half of the open pairs have met, the next step first
+ * welds those, even if it then fails. The seam then bends like the fabric, is flat at rest, and
+ * holds liquid. A vertex that no triangle uses is #FFX_ERROR_ARGUMENT.
  */
 FFX_API ffx_status ffx_cloth_sew(ffx_cloth *cloth, const uint32_t *vertex_pairs, size_t count);
 

@@ -52,6 +52,17 @@ def test_the_bag_holds_and_weighs_what_the_tap_poured(run, tmp_path, monkeypatch
     assert (tmp_path / "bag.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_the_sewn_dress_stays_on_its_walker(run, tmp_path):
+    report = run("walk_dress.py", tmp_path / "dress.png", "--seconds", 1.5)
+    welded, sewn, way, strain, clearance = map(float, re.findall(r"-?\d+\.?\d*", report))
+
+    assert welded == sewn
+    assert way == pytest.approx(1.25, abs=0.05)
+    assert strain < 20  # Twice the limit.
+    assert clearance > 0
+    assert (tmp_path / "dress.png").read_bytes().startswith(b"\x89PNG")
+
+
 def test_a_resumed_shot_gives_the_same_meshes(run, tmp_path):
     def surfaces(folder):
         return [path.read_bytes() for path in sorted((tmp_path / folder).glob("*.ply"))]
