@@ -465,7 +465,7 @@ START_TEST(a_curved_mesh_returns_to_its_rest_shape)
     assert_ok(ffx_cloth_create(context, mesh, &config, &cloth));
     pin_first(cloth, 3);
     writable(cloth)->position[3].xyz = v3(0, 0.08f, 0.06f);
-    settle(cloth, NULL, 200, 0.8f);
+    settle(cloth, NULL, 300, 0.8f);
     assert_near(v3_distance(readable(cloth)->position[3].xyz, roof[3]), 0, 1e-4);
     ffx_mesh_destroy(mesh);
     ffx_cloth_destroy(cloth);

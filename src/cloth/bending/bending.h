@@ -3,26 +3,33 @@
 #ifndef FFX_CLOTH_BENDING_BENDING_H
 #define FFX_CLOTH_BENDING_BENDING_H
 
-#include "cloth/bending/bending_math.h"
-#include "cloth/springs/springs.h"
+#include "cloth/bending/hinges.h"
+#include "cloth/bending/wrinkles.h"
+
+/* A grid has no hinges. It measures curvature by these finite differences. */
+enum {
+    FFX_ALONG_ROW,
+    FFX_ALONG_COLUMN,
+    FFX_TWIST, /* Of the cell that begins at the vertex. */
+    FFX_GRID_DIFFERENCES,
+};
 
 typedef struct ffx_bending {
-    /* A grid has no hinges. Its deflections are second differences along rows (0) and columns
-     * (1). */
-    float *scales[2]; /* Per packed vertex: stiffness over bend_stiffness, in 1/m^2. */
+    /* Of a grid, per packed vertex: stiffness over bend_stiffness, in 1/m^2. */
+    float *scales[FFX_GRID_DIFFERENCES];
+    /* Of a general mesh. */
+    ffx_hinges hinges;
+    ffx_wrinkles wrinkles;
 
-    ffx_hinge *hinges;
-    size_t hinge_count;
-    ffx_sort corners;      /* At each packed vertex: 4 h + k for vertex k of hinge h. */
-    float *corner_weights; /* In the order of `corners`. */
-
-    /* Scratch, in one allocation. A grid's three arrays are interleaved, with a row of zeros on
-     * either side. */
+    /* Scratch, in one allocation. A grid's arrays are interleaved, with a row of zeros on either
+     * side. */
     float *scratch;
-    /* Position plus `damping_time` times velocity. Deflections are measured on these, which damps
-     * the bending. */
+    /* Position plus `damping_time` times velocity. Curvature is measured on these, which damps the
+     * bending. */
     float *predicted;
-    float *moments[2]; /* Stiffness times deflection. Hinges have one record each, in [0]. */
+    float *grid_moments[FFX_GRID_DIFFERENCES]; /* Stiffness times difference. */
+    float *bends, *moments;                    /* Per hinge. */
+    float *gradients;                          /* Per hinge: a record for each vertex. */
 
     double eigenvalue;  /* Bounds the highest squared frequency, at unit stiffness and density. */
     float stiffness;    /* N m */
@@ -42,7 +49,7 @@ double ffx_bending_tune(ffx_bending *bending, const ffx_cloth_config *config, do
 
 /* Sets the cloth's packed delta_v to its load_delta_v, plus what bending adds in a substep of
  * `length` seconds. Bending is measured where the packed velocities take the vertices in `ahead`
- * seconds. */
+ * seconds. It also sets how far wrinkles shorten the springs until the next call. */
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_cloth_bend,
                           (const ffx_cloth *cloth, float ahead, float length));
 

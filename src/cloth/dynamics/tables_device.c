@@ -11,6 +11,8 @@
 
 _Static_assert((int)FFX_ANY_TILE == (int)FFX_MAX_SPRING_TILES, "A flag for each tile.");
 
+#define WORDS_OF(record) (sizeof(record) / sizeof(uint32_t))
+
 typedef struct table_builder {
     ffx_context *context;
     const ffx_cloth *cloth;
@@ -18,15 +20,20 @@ typedef struct table_builder {
     uint32_t *keys, *next_level;
     ffx_sort sort;
     ffx_hinge *hinges;
+    ffx_bending_layout bending;
     uint32_t *tables;
     uint32_t length; /* Of the tables. */
 } table_builder;
 
-static ffx_status append(table_builder *builder, const uint32_t *list, size_t count,
-                         uint32_t *offset)
+/* Appends `count` words of 4 bytes. */
+static ffx_status append(table_builder *builder, const void *list, size_t count, uint32_t *offset)
 {
+    if (count >= UINT32_MAX - builder->length)
+        return ffx_fail(FFX_ERROR_LIMIT,
+                        "the cloth's tables need over 16 GB on the device; use a coarser mesh");
     FFX_TRY(FFX_GROW(builder->context, builder->tables, builder->length + count + 1));
-    memcpy(builder->tables + builder->length, list, count * sizeof *list);
+    if (count > 0)
+        memcpy(builder->tables + builder->length, list, count * sizeof *builder->tables);
     *offset = builder->length;
     builder->length += (uint32_t)count;
     return FFX_OK;
@@ -94,21 +101,24 @@ static ffx_status find_owners(table_builder *builder, uint32_t *unowned_count)
     return append_sort(builder, &builder->sort, tiles + 1, &layout->owned_starts, &layout->owned);
 }
 
-/* Lists a grid's second differences as hinges of three vertices, and returns their number. */
+/* Lists a grid's finite differences as hinges, and returns their number. Their weights have the
+ * root of the stiffness in them. */
 static uint32_t list_grid_hinges(const ffx_cloth *cloth, ffx_hinge *hinges)
 {
     const ffx_springs *springs = &cloth->springs;
-    const size_t rows = springs->block_count / springs->blocks_per_row,
-                 columns = cloth->vertex_count / rows;
+    const uint32_t columns = (uint32_t)springs->grid_columns;
     uint32_t count = 0;
-    for (size_t axis = 0; axis < 2; axis++) {
-        const uint32_t next = axis ? (uint32_t)columns : 1;
+    for (size_t kind = 0; kind < FFX_GRID_DIFFERENCES; kind++) {
+        const uint32_t next = kind == FFX_ALONG_ROW ? 1 : columns;
         for (uint32_t i = 0; i < cloth->vertex_count; i++) {
-            const float scale =
-                cloth->bending
-                    .scales[axis][ffx_interleaved_index(springs, i / columns, i % columns)];
-            if (scale > 0)
-                hinges[count++] = (ffx_hinge){{i, i - next, i + next, i}, {-2, 1, 1, 0}, 0, scale};
+            const size_t index = ffx_interleaved_index(springs, i / columns, i % columns);
+            const float w = sqrtf(cloth->bending.scales[kind][index]);
+            if (w > 0 && kind == FFX_TWIST)
+                hinges[count++] = (ffx_hinge){.index = {i, i + 1, i + next, i + next + 1},
+                                              .weight = {w, -w, -w, w}};
+            else if (w > 0)
+                hinges[count++] =
+                    (ffx_hinge){.index = {i, i - next, i + next, i}, .weight = {-2 * w, w, w, 0}};
         }
     }
     return count;
@@ -116,35 +126,70 @@ static uint32_t list_grid_hinges(const ffx_cloth *cloth, ffx_hinge *hinges)
 
 static uint32_t list_mesh_hinges(const ffx_cloth *cloth, ffx_hinge *hinges)
 {
-    for (size_t h = 0; h < cloth->bending.hinge_count; h++) {
-        hinges[h] = cloth->bending.hinges[h];
+    for (size_t h = 0; h < cloth->bending.hinges.count; h++) {
+        const ffx_hinge_batch *batch = &cloth->bending.hinges.batches[h / FFX_GROUP];
+        const size_t lane = h % FFX_GROUP;
+        hinges[h] = (ffx_hinge){.rest_cosine = batch->rest_cosine[lane],
+                                .rest_sine = batch->rest_sine[lane],
+                                .greatest_gradient = batch->greatest_gradient[lane]};
         for (size_t k = 0; k < 4; k++)
-            hinges[h].index[k] = cloth->springs.vertex_at[hinges[h].index[k]];
+            hinges[h].index[k] = cloth->springs.vertex_at[batch->index[k][lane]];
     }
-    return (uint32_t)cloth->bending.hinge_count;
+    return (uint32_t)cloth->bending.hinges.count;
 }
 
 /* On the device a hinge's indices are those of vertices, not of packed vertices. */
 static ffx_status find_hinges(table_builder *builder)
 {
     const ffx_cloth *cloth = builder->cloth;
-    ffx_cloth_layout *layout = builder->layout;
-    const bool interleaved = cloth->springs.blocks_per_row > 0;
-    const uint32_t count = layout->vertex_count;
+    const ffx_hinges *hinges = &cloth->bending.hinges;
+    ffx_bending_layout *bending = &builder->bending;
+    const uint32_t count = builder->layout->vertex_count;
+    const bool is_grid = cloth->springs.blocks_per_row > 0;
+    bending->is_grid = is_grid;
     FFX_TRY(FFX_RESERVE(builder->context, builder->hinges,
-                        interleaved ? 2 * (size_t)count : cloth->bending.hinge_count));
-    layout->hinge_count =
-        (interleaved ? list_grid_hinges : list_mesh_hinges)(cloth, builder->hinges);
+                        is_grid ? FFX_GRID_DIFFERENCES * (size_t)count : hinges->count));
+    bending->hinge_count = (is_grid ? list_grid_hinges : list_mesh_hinges)(cloth, builder->hinges);
 
-    const size_t corners = 4 * (size_t)layout->hinge_count;
+    const size_t corners = 4 * (size_t)bending->hinge_count;
     FFX_TRY(FFX_RESERVE(builder->context, builder->keys, corners));
-    for (size_t corner = 0; corner < corners; corner++) {
-        const ffx_hinge *hinge = &builder->hinges[corner / 4];
-        builder->keys[corner] = hinge->weight[corner % 4] != 0 ? hinge->index[corner % 4] : count;
+    for (size_t corner = 0; corner < corners; corner++)
+        builder->keys[corner] = builder->hinges[corner / 4].index[corner % 4];
+    FFX_TRY(ffx_sort_by_key(builder->context, &builder->sort, builder->keys, corners, count));
+    FFX_TRY(append_sort(builder, &builder->sort, count, &builder->layout->hinge_starts,
+                        &builder->layout->hinge_corners));
+    if (is_grid)
+        return FFX_OK;
+    FFX_TRY(append(builder, hinges->row_starts, hinges->batch_count + 1, &bending->row_starts));
+    return append(builder, hinges->stiffness,
+                  hinges->row_starts[hinges->batch_count] * WORDS_OF(ffx_stiffness_batch),
+                  &bending->stiffness);
+}
+
+static ffx_status find_wrinkles(table_builder *builder, const ffx_sort *springs_by_level)
+{
+    const ffx_springs *springs = &builder->cloth->springs;
+    const ffx_wrinkles *wrinkles = &builder->cloth->bending.wrinkles;
+    ffx_bending_layout *bending = &builder->bending;
+    uint32_t offset;
+    builder->layout->hinge_count =
+        bending->hinge_count + (uint32_t)wrinkles->batch_count * FFX_GROUP;
+    bending->triangle_batches = (uint32_t)wrinkles->triangle_batches;
+    bending->wrinkle_batches = builder->length;
+    for (size_t k = 0; k < wrinkles->batch_count; k++) {
+        ffx_wrinkle_batch batch = wrinkles->batches[k];
+        for (size_t corner = 0; corner < 4; corner++)
+            for (size_t lane = 0; lane < FFX_GROUP; lane++)
+                batch.index[corner][lane] = springs->vertex_at[batch.index[corner][lane]];
+        FFX_TRY(append(builder, &batch, WORDS_OF(batch), &offset));
     }
-    FFX_TRY(ffx_sort_by_key(builder->context, &builder->sort, builder->keys, corners, count + 1));
-    return append_sort(builder, &builder->sort, count, &layout->hinge_starts,
-                       &layout->hinge_corners);
+    bending->spring_faces = builder->length;
+    for (size_t s = 0; s < springs->count && !bending->is_grid; s++) {
+        const uint32_t slot = springs->slot[springs_by_level->order[s]];
+        const uint32_t entries[] = {wrinkles->faces[0][slot], wrinkles->faces[1][slot]};
+        FFX_TRY(append(builder, entries, 2, &offset));
+    }
+    return FFX_OK;
 }
 
 static ffx_status upload_faces(ffx_gpu_cloth *mirror)
@@ -163,7 +208,7 @@ static ffx_status lay_out(table_builder *builder, ffx_gpu_cloth *mirror)
 {
     const ffx_springs *springs = &builder->cloth->springs;
     ffx_cloth_layout *layout = builder->layout;
-    const size_t slots = springs->tiles[springs->tile_count - 1].end * FFX_GROUP;
+    const size_t slots = ffx_spring_slot_count(springs);
     FFX_TRY(
         FFX_RESERVE(builder->context, builder->keys, max_z(springs->count, layout->vertex_count)));
     FFX_TRY(FFX_RESERVE(builder->context, builder->next_level, layout->vertex_count));
@@ -172,12 +217,15 @@ static ffx_status lay_out(table_builder *builder, ffx_gpu_cloth *mirror)
     FFX_TRY(find_levels(builder, &mirror->springs_by_level));
     FFX_TRY(find_owners(builder, &mirror->unowned_count));
     FFX_TRY(find_hinges(builder));
+    FFX_TRY(find_wrinkles(builder, &mirror->springs_by_level));
+    memcpy(builder->tables, &builder->bending, sizeof builder->bending);
     FFX_TRY(append_sort(builder, &builder->cloth->topology.corners, layout->vertex_count,
                         &layout->face_starts, &layout->face_corners));
     FFX_TRY(ffx_buffer_upload(mirror->gpu, &mirror->tables,
                               builder->length * sizeof *builder->tables, builder->tables));
     FFX_TRY(ffx_buffer_upload(mirror->gpu, &mirror->hinges,
-                              layout->hinge_count * sizeof *builder->hinges, builder->hinges));
+                              builder->bending.hinge_count * sizeof *builder->hinges,
+                              builder->hinges));
     return upload_faces(mirror);
 }
 
@@ -189,8 +237,10 @@ ffx_status ffx_gpu_cloth_lay_out(ffx_gpu_cloth *mirror, bool whole)
         .spring_count = (uint32_t)cloth->springs.count,
         .tile_count = whole ? 1 : (uint32_t)cloth->springs.tile_count,
     };
-    table_builder builder = {
-        .context = cloth->handle.context, .cloth = cloth, .layout = &mirror->layout};
+    table_builder builder = {.context = cloth->handle.context,
+                             .cloth = cloth,
+                             .layout = &mirror->layout,
+                             .length = WORDS_OF(ffx_bending_layout)};
     const ffx_status status = lay_out(&builder, mirror);
     ffx_free(builder.keys);
     ffx_free(builder.next_level);

@@ -309,6 +309,7 @@ static ffx_status index_bundles_and_vertices(ffx_context *context, const mesh_or
 {
     ffx_springs *springs = work->springs;
     const size_t batches = springs->tiles[springs->tile_count - 1].end;
+    FFX_TRY(FFX_RESERVE(context, springs->shortening, batches * FFX_GROUP));
     FFX_TRY(FFX_RESERVE(context, springs->bundle_at, batches + 1));
     for (uint32_t k = 0; k < springs->bundle_count; k++)
         springs->bundle_at[springs->bundles[k].first_batch] = k;

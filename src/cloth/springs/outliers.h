@@ -4,13 +4,11 @@
 
 #include "math/vec.h"
 
-/* Softening the outliers may add this fraction to the compliance of the mean vertex. */
-#define FFX_OUTLIER_COMPLIANCE 0.05
-
 /* The lowest cap between `least` and `most` on the vertices' `rates`, which are stiffness over
- * mass, that keeps to FFX_OUTLIER_COMPLIANCE. A rate above `most` is a sliver's, and counts as
- * `most`. */
-static inline double ffx_outlier_cap(const float *rates, size_t count, double least, double most)
+ * mass, that adds no more than the fraction `compliance` to that of the mean vertex. A rate above
+ * `most` is a sliver's, and counts as `most`. */
+static inline double ffx_outlier_cap(const float *rates, size_t count, double least, double most,
+                                     double compliance)
 {
     const double sliver = most;
     for (int round = 0; round < 12; round++) {
@@ -20,7 +18,7 @@ static inline double ffx_outlier_cap(const float *rates, size_t count, double le
             added += rates[i] > cap ? fmin(rates[i], sliver) / cap - 1 : 0;
             used += rates[i] > 0;
         }
-        *(added > FFX_OUTLIER_COMPLIANCE * used ? &least : &most) = cap;
+        *(added > compliance * used ? &least : &most) = cap;
     }
     return most;
 }

@@ -17,6 +17,7 @@
  * The first leaves the corners of a regular mesh alone, which have 1.5 times the mean. */
 #define LEAST_CAP 1.6
 #define GREATEST_CAP 16.0
+#define ADDED_COMPLIANCE 0.05 /* See ffx_outlier_cap. */
 /* The substep as a fraction of the longest that linear theory finds stable. */
 #define SUBSTEP_SAFETY 0.95
 /* The rest length of an empty lane, in metres: longer than any span, but finite, so that its zero
@@ -211,7 +212,8 @@ static void soften_outliers(ffx_springs *springs, const float *mass, size_t vert
         total_mass += mass[i];
     }
     const double mean = total_stiffness / total_mass;
-    const double cap = ffx_outlier_cap(rates, vertex_count, LEAST_CAP * mean, GREATEST_CAP * mean);
+    const double cap = ffx_outlier_cap(rates, vertex_count, LEAST_CAP * mean, GREATEST_CAP * mean,
+                                       ADDED_COMPLIANCE);
     for (size_t i = 0; i < vertex_count; i++)
         levels[i] = rates[i] > cap ? (float)level_for_total(springs, i, cap * mass[i]) : INFINITY;
     for (size_t s = 0; s < springs->count; s++)
@@ -317,6 +319,7 @@ void ffx_springs_free(ffx_springs *springs)
     ffx_free(springs->a);
     ffx_free(springs->b);
     ffx_free(springs->bundles);
+    ffx_free(springs->shortening);
     ffx_free(springs->bundle_at);
     ffx_free(springs->diagonals);
     ffx_free(springs->vertex_at);

@@ -63,7 +63,8 @@ typedef struct ffx_springs {
     size_t block_count;
 
     ffx_spring_batch *batches; /* In solving order. */
-    uint32_t *a, *b; /* Per batch of a grid: the offset of its ends' first x, in floats. */
+    float *shortening; /* Per slot of a general mesh: what wrinkles take off the rest length. */
+    uint32_t *a, *b;   /* Per batch of a grid: the offset of its ends' first x, in floats. */
     ffx_spring_bundle *bundles; /* Of a general mesh. */
     size_t bundle_count;
     uint32_t *bundle_at; /* Per batch that begins a bundle, and for the end of the last. */
@@ -78,6 +79,11 @@ typedef struct ffx_springs {
 static inline uint32_t ffx_spring_far_end(const ffx_springs *springs, uint32_t end)
 {
     return end % 2 ? springs->list[end / 2].a : springs->list[end / 2].b;
+}
+
+static inline size_t ffx_spring_slot_count(const ffx_springs *springs)
+{
+    return springs->tiles[springs->tile_count - 1].end * FFX_GROUP;
 }
 
 static inline size_t ffx_interleaved_index(const ffx_springs *springs, size_t row, size_t column)

@@ -32,13 +32,13 @@ typedef struct sweep_job {
 /* One vector of springs, in either layout */
 
 FFX_INLINE void measure_springs(sweep_job *job, size_t batch, size_t lane, wide4 a, wide4 b,
-                                spring_state *now)
+                                wide shortening, spring_state *now)
 {
     const ffx_spring_sweep *sweep = &job->sweep;
     const ffx_spring_batch *stored = job->batches + batch;
     const wide3 span = now->span = wide3_sub(b.xyz, a.xyz);
     const wide rest = wide_load(stored->rest_length + lane);
-    const wide_spring spring = {rest, wide_load(stored->stiffness + lane),
+    const wide_spring spring = {rest - shortening, wide_load(stored->stiffness + lane),
                                 wide_load(stored->damping + lane), ffx_spring_length(span),
                                 a.w + b.w};
     now->response =
@@ -122,7 +122,7 @@ FFX_INLINE void solve_grid(sweep_job *job, ffx_range batches)
         for (size_t batch = first; batch < end; batch++) {
             for (size_t lane = 0; lane < FFX_GROUP; lane += FFX_LANES)
                 measure_springs(job, batch, lane, load_columns(position + a[batch] + lane),
-                                load_columns(position + b[batch] + lane), now++);
+                                load_columns(position + b[batch] + lane), wide_set(0), now++);
         }
         now = states;
         for (size_t batch = first; batch < end; batch++) {
@@ -191,6 +191,7 @@ FFX_INLINE void measure_bundle(sweep_job *job, const ffx_spring_bundle *bundle, 
                                bundle_state *now)
 {
     const size_t first = bundle->first_batch, count = bundle->batch_count;
+    const float *shortening = job->sweep.springs->shortening + first * FFX_GROUP + lane;
     wide4 at[4];
     gather_bundle(job->sweep.position, bundle, lane, at);
     FFX_UNROLL
@@ -200,7 +201,8 @@ FFX_INLINE void measure_bundle(sweep_job *job, const ffx_spring_bundle *bundle, 
     for (size_t k = 0; k < FFX_BUNDLE_BATCHES; k++)
         if (k < count)
             measure_springs(job, first + k, lane, at[ffx_bundle_ends[k][0]],
-                            at[ffx_bundle_ends[k][1]], &now->springs[k]);
+                            at[ffx_bundle_ends[k][1]], wide_load(shortening + k * FFX_GROUP),
+                            &now->springs[k]);
 }
 
 FFX_INLINE void solve_bundle(const sweep_job *job, const ffx_spring_bundle *bundle, size_t lane,
