@@ -115,6 +115,13 @@ ffx_pose ffx_rigid_fit_solve(const ffx_rigid_fit *fit, const ffx_pose *guess, ff
     return motion;
 }
 
+double ffx_rigid_fit_turn(const ffx_rigid_fit *fit, double size)
+{
+    const moments m = moments_of(fit);
+    const double ways2 = m.spread - 2 * (m.products[0].x + m.products[1].y + m.products[2].z);
+    return sqrt(fmax(ways2, 0) / (fmax(m.spread, 0) / 2 + fit->count * size * size));
+}
+
 double ffx_rigid_fit_error(const ffx_rigid_fit *fit, const ffx_pose *motion)
 {
     if (!(fit->travel2 > 0))

@@ -21,6 +21,11 @@ void ffx_rigid_fit_add(ffx_rigid_fit *fit, ffx_vec3 from, ffx_vec3 to);
  * nearest to `guess`. `up` is a unit vector or 0. */
 ffx_pose ffx_rigid_fit_solve(const ffx_rigid_fit *fit, const ffx_pose *guess, ffx_vec3 up);
 
+/* How far the points move about their centroid, over their distance from it, both as roots of mean
+ * squares. For a small turn of a ring it is the angle. `size` is added to that distance in
+ * quadrature, and must be positive. */
+double ffx_rigid_fit_turn(const ffx_rigid_fit *fit, double size);
+
 /* The root of the squared error that `motion` leaves, as a share of the error without motion. It is
  * infinite if no point moves. */
 double ffx_rigid_fit_error(const ffx_rigid_fit *fit, const ffx_pose *motion);

@@ -143,6 +143,42 @@ START_TEST(a_cape_that_jumps_goes_on_like_one_that_stays)
 }
 END_TEST
 
+/* No pin is as fast as jump_speed in any of the frames. */
+START_TEST(a_cape_snaps_round_in_a_few_frames)
+{
+    const int frames = 2 + _i;
+    const ffx_cloth_config config = sheet_defaults();
+    const cape turner = cape_of(POSED, SIDE, &config), twin = cape_of(POSED, SIDE, &config);
+    ffx_pose pose;
+    for (int frame = 0; frame < CALM + frames + 1; frame++) {
+        const float turned = 0.8f * (float)min_i(max_i(frame + 1 - CALM, 0), frames);
+        pose = motion_of(v3_all(0), v3(0, turned, 0));
+        wear(&turner, &pose, 1);
+        wear(&twin, &FFX_IDENTITY_POSE, 1);
+    }
+    const vectors now = positions_of(turner.cloth),
+                  expected = all_moved(&pose, positions_of(twin.cloth));
+    assert_near(farthest_apart(&now, &expected), 0, 2e-3);
+    cape_free(&turner);
+    cape_free(&twin);
+}
+END_TEST
+
+/* A slow turn is felt at once, and a sharp one when it has gone on for a quarter of a second. */
+START_TEST(a_cape_feels_a_spin)
+{
+    const ffx_cloth_config config = sheet_defaults();
+    const cape scene = cape_of(NO_WEARER, SIDE, &config);
+    const float turn = _i ? 0.7f : 0.3f; /* Radians a frame. */
+    for (int frame = 1; frame <= (_i ? 19 : 3); frame++) {
+        const ffx_pose pose = motion_of(v3_all(0), v3(0, turn * (float)frame, 0));
+        wear(&scene, &pose, 1);
+    }
+    assert_between(sheet_stats(scene.cloth).max_speed, 0.3 * turn / FRAME, INFINITY);
+    cape_free(&scene);
+}
+END_TEST
+
 /* The pins lie along x, and leave a roll round it open. */
 START_TEST(a_wearer_that_lies_down_takes_its_cape_along)
 {
@@ -367,6 +403,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_rigid_fit_finds_the_motion_and_takes_the_rest_from_its_guess);
     tcase_add_loop_test(tests, a_cape_that_jumps_goes_on_like_one_that_stays, 0, 18);
+    tcase_add_loop_test(tests, a_cape_snaps_round_in_a_few_frames, 0, 3);
+    tcase_add_loop_test(tests, a_cape_feels_a_spin, 0, 2);
     tcase_add_loop_test(tests, a_wearer_that_lies_down_takes_its_cape_along, 0, 2);
     tcase_add_test(tests, a_flag_on_an_aircraft_feels_the_wind_before_and_after_a_jump);
     tcase_add_loop_test(tests, pins_that_have_not_jumped_together_pull, 0, 3);

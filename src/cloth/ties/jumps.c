@@ -11,7 +11,11 @@
 #include <string.h>
 
 #define LONGEST_JUMP 0.25 /* Seconds. A move that takes longer is travel, however fast. */
-#define GOOD_FIT 0.5      /* A motion explains a move if it leaves less than this share of it. */
+/* A turn is sharp if one move makes this many radians of it, and if it would change the velocity of
+ * a point so many metres from its axis by jump_speed. */
+#define SHARP_TURN 0.5
+#define TURN_RADIUS 1.0
+#define GOOD_FIT 0.5 /* A motion explains a move if it leaves less than this share of it. */
 /* The strain limit rises by this multiple of what the pins lack. The spare part leaves the springs
  * room to share the stretch, where the limit alone would hold them rigid. */
 #define HEADROOM 1.25f
@@ -114,6 +118,15 @@ static void advance_tracks(ffx_cloth *cloth, double dt)
 
 /* Jumps */
 
+/* A caller who sets a pin's velocity has said how fast it truly goes. */
+static bool may_jump(const ffx_cloth *cloth)
+{
+    bool may = cloth->config.jump_speed > 0 && cloth->pins_move && cloth->pin_count > 0;
+    for (size_t k = 0; may && k < cloth->pin_count; k++)
+        may = cloth->pin_targets[cloth->pin_history.tracks[k].vertex].time_left < INFINITY;
+    return may;
+}
+
 /* Whether a pin is sent at a velocity that is far from standing, from how it has been moving, and
  * from that of the cloth. */
 static bool some_pin_jumps(const ffx_cloth *cloth, ffx_vec3 cloth_velocity)
@@ -123,8 +136,6 @@ static bool some_pin_jumps(const ffx_cloth *cloth, ffx_vec3 cloth_velocity)
     for (size_t k = 0; k < cloth->pin_count; k++) {
         const ffx_pin_track *track = &cloth->pin_history.tracks[k];
         const ffx_pin_target *pin = &cloth->pin_targets[track->vertex];
-        if (pin->time_left == INFINITY) /* The caller has said how fast it truly goes. */
-            return false;
         const ffx_vec3 sent = sent_velocity(pin, track->position);
         jumps |= pin->time_left <= LONGEST_JUMP && v3_length(sent) > limit &&
                  v3_distance(sent, track->velocity) > limit &&
@@ -147,9 +158,9 @@ static ffx_vec3 mean_velocity_of_free_vertices(const ffx_cloth *cloth)
     return d3_rounded(d3_scale(momentum, mass > 0 ? 1 / mass : 0));
 }
 
-/* From where each pin would get at its old velocity, to its target. Sets `*seconds` to the time
- * that the slowest takes. */
-static ffx_rigid_fit jump_of_pins(const ffx_cloth *cloth, double *seconds)
+/* The pins' move to their targets: from where they are or, for its `unexpected` part, from where
+ * they would get at their old velocities. Sets `*seconds` to the time that the slowest takes. */
+static ffx_rigid_fit move_of_pins(const ffx_cloth *cloth, bool unexpected, double *seconds)
 {
     ffx_rigid_fit fit = {0};
     *seconds = 0;
@@ -157,15 +168,29 @@ static ffx_rigid_fit jump_of_pins(const ffx_cloth *cloth, double *seconds)
         const ffx_pin_track *track = &cloth->pin_history.tracks[k];
         const ffx_pin_target *pin = &cloth->pin_targets[track->vertex];
         if (has_target(pin) && pin->time_left <= LONGEST_JUMP) {
-            ffx_rigid_fit_add(
-                &fit, v3_add_scaled(track->position, track->velocity, seconds_to_target(pin)),
-                pin->target);
+            const float ahead = unexpected ? seconds_to_target(pin) : 0;
+            ffx_rigid_fit_add(&fit, v3_add_scaled(track->position, track->velocity, ahead),
+                              pin->target);
             *seconds = fmax(pin->time_left, *seconds);
         } else {
             ffx_rigid_fit_add(&fit, track->position, track->position);
         }
     }
     return fit;
+}
+
+/* Pins go straight to their targets, so a sharp turn takes them through each other's cloth, even
+ * where they are too close together to be fast. */
+static bool pins_turn_sharply(const ffx_cloth *cloth)
+{
+    for (int unexpected = 0; unexpected < 2; unexpected++) {
+        double seconds;
+        const ffx_rigid_fit move = move_of_pins(cloth, unexpected, &seconds);
+        const double turn = ffx_rigid_fit_turn(&move, cloth->patches.mean_edge / 2);
+        if (!(turn > SHARP_TURN && turn * TURN_RADIUS > cloth->config.jump_speed * seconds))
+            return false;
+    }
+    return true;
 }
 
 /* The rigid motion nearest to the pins' jump. What they leave open comes from the collider whose
@@ -219,22 +244,26 @@ static void record_sent_velocities(ffx_cloth *cloth)
 }
 
 /* Pins that part ways have no rigid motion in common, and pull the cloth as any others do. */
-static ffx_status jump_with_pins(ffx_cloth *cloth)
+static ffx_status jump_with_pins(ffx_cloth *cloth, double dt)
 {
-    bool jumps =
-        cloth->config.jump_speed > 0 && cloth->pins_move && some_pin_jumps(cloth, v3_all(0));
+    float *turning_time = &cloth->pin_history.turning_time;
+    const bool may = may_jump(cloth), turns = may && pins_turn_sharply(cloth);
+    /* Sharp turns that go on are a true spin, which the cloth must feel. */
+    const bool snaps_round = turns && *turning_time < LONGEST_JUMP;
+    bool jumps = snaps_round || (may && some_pin_jumps(cloth, v3_all(0)));
     if (jumps) {
         FFX_TRY(ffx_cloth_write_access(cloth));
         take_positions_from_host(cloth);
-        jumps = some_pin_jumps(cloth, mean_velocity_of_free_vertices(cloth));
+        jumps = snaps_round || some_pin_jumps(cloth, mean_velocity_of_free_vertices(cloth));
     }
     for (size_t k = 0; jumps && k < cloth->colliders.count; k++)
         FFX_TRY(ffx_collider_reserve_carry(cloth->handle.context, &cloth->colliders.items[k]));
     record_sent_velocities(cloth);
+    *turning_time = turns ? (float)fmin(*turning_time + dt, LONGEST_JUMP) : 0;
     if (!jumps)
         return FFX_OK;
     double seconds;
-    const ffx_rigid_fit pins = jump_of_pins(cloth, &seconds);
+    const ffx_rigid_fit pins = move_of_pins(cloth, true, &seconds);
     const ffx_pose motion = fit_motion(cloth, &pins);
     if (ffx_rigid_fit_error(&pins, &motion) < GOOD_FIT) {
         carry_colliders(cloth, &motion);
@@ -283,7 +312,7 @@ ffx_status ffx_cloth_follow_pins(ffx_cloth *cloth, double dt)
     FFX_TRY(update_tracks(cloth));
     if (!cloth->pin_history.has_spans && cloth->config.strain_limit > 0)
         FFX_TRY(ffx_cloth_find_pin_spans(cloth));
-    FFX_TRY(jump_with_pins(cloth));
+    FFX_TRY(jump_with_pins(cloth, dt));
     const float extra_at_start = needed_extra_strain(cloth);
     advance_tracks(cloth, dt);
     set_strain_limit(cloth, extra_at_start, needed_extra_strain(cloth), dt);
@@ -310,6 +339,7 @@ void ffx_pin_history_free(ffx_pin_history *history)
 void ffx_pin_history_save(const ffx_pin_history *history, ffx_sink *sink)
 {
     ffx_put_f32(sink, history->extra_strain);
+    ffx_put_f32(sink, history->turning_time);
     ffx_put_u32(sink, (uint32_t)history->track_count);
     if (history->track_count > 0)
         ffx_put(sink, history->tracks, history->track_count * sizeof *history->tracks);
@@ -319,6 +349,7 @@ ffx_status ffx_pin_history_read(ffx_cloth *cloth, ffx_source *source, ffx_pin_hi
 {
     const uint32_t count = (uint32_t)cloth->vertex_count;
     draft->extra_strain = ffx_get_f32(source, "the raised strain limit", 0, FFX_MAX_SAVED);
+    draft->turning_time = ffx_get_f32(source, "the time of turning", 0, (float)LONGEST_JUMP);
     draft->track_count = ffx_get_u32(source, "the count of the pins' tracks", count);
     draft->tracks = source->next;
     for (size_t k = 0, least = 0; k < draft->track_count; k++) {
@@ -335,6 +366,7 @@ ffx_status ffx_pin_history_read(ffx_cloth *cloth, ffx_source *source, ffx_pin_hi
 void ffx_pin_history_apply(ffx_pin_history *history, const ffx_pin_history_draft *draft)
 {
     history->extra_strain = draft->extra_strain;
+    history->turning_time = draft->turning_time;
     history->track_count = draft->track_count;
     if (draft->track_count > 0)
         memcpy(history->tracks, draft->tracks, draft->track_count * sizeof *history->tracks);

@@ -23,6 +23,7 @@ typedef struct ffx_pin_history {
     ffx_pin_track *tracks; /* By rising vertex. */
     size_t track_count;
     float extra_strain; /* What is left of the last step's addition to the strain limit. */
+    float turning_time; /* Seconds for which every step has begun with a sharp turn. */
 
     /* The rest follows from the pins and the springs, and is not saved. */
     ffx_pin_span *spans;
@@ -48,7 +49,7 @@ void ffx_pin_history_free(ffx_pin_history *history);
 typedef struct ffx_pin_history_draft {
     const uint8_t *tracks; /* In the source. */
     size_t track_count;
-    float extra_strain;
+    float extra_strain, turning_time;
 } ffx_pin_history_draft;
 
 void ffx_pin_history_save(const ffx_pin_history *history, ffx_sink *sink);
