@@ -53,6 +53,7 @@ void ffx_gpu_cloth_begin_step(ffx_gpu_cloths *cloths, uint32_t member);
 void ffx_gpu_cloth_mark(ffx_gpu_cloths *cloths, uint32_t member, bool finds_strain);
 void ffx_gpu_cloth_rewind(ffx_gpu_cloths *cloths, uint32_t member);
 void ffx_gpu_cloth_update_pins(const ffx_gpu_cloths *cloths, uint32_t member);
+void ffx_gpu_cloth_flag_caught_vertices(const ffx_gpu_cloths *cloths, uint32_t member);
 /* For all members. Either all of them touch others, or none does. */
 void ffx_gpu_cloths_take_substeps(const ffx_gpu_cloths *cloths, const ffx_buffer *force);
 

@@ -41,6 +41,21 @@ static void predict_motions(const ffx_cloth_run *run, const ffx_cloth_member *me
         quad_store(motion + i, quad_load(velocity + i) * length);
 }
 
+static void flag_caught_vertices(const ffx_cloth_run *run, const ffx_cloth_member *member)
+{
+    const ffx_cloth *cloth = member->cloth;
+    const float most = 1 + cloth->strain_limit + ffx_caught_overstrain(cloth->strain_limit);
+    for (size_t s = 0; s < cloth->springs.count; s++) {
+        const ffx_spring spring = cloth->springs.list[s];
+        const float length =
+            v3_distance(cloth->position[spring.a].xyz, cloth->position[spring.b].xyz);
+        if (length > most * spring.rest_length && spring.rest_length > 0) {
+            run->flags[member->first + spring.a] |= FFX_VERTEX_CAUGHT;
+            run->flags[member->first + spring.b] |= FFX_VERTEX_CAUGHT;
+        }
+    }
+}
+
 static void find_touching_members(const ffx_cloth_run *run)
 {
     for (size_t c = run->obstacle_count; c < run->contact_count && run->member_count > 1; c++) {
@@ -55,9 +70,13 @@ static void find_touching_members(const ffx_cloth_run *run)
 ffx_status ffx_cloth_find_contacts(ffx_cloth_collisions *collisions, ffx_cloth_run *run,
                                    const ffx_surroundings *around)
 {
-    for (size_t m = 0; m < run->member_count; m++)
+    for (size_t m = 0; m < run->member_count; m++) {
         predict_motions(run, &run->members[m]);
+        if (ffx_cloth_may_be_caught(run->members[m].cloth))
+            flag_caught_vertices(run, &run->members[m]);
+    }
     FFX_TRY(ffx_find_obstacle_contacts(&collisions->obstacles, run, around, false));
+    ffx_contacts_let_through(run, 0);
     FFX_TRY(ffx_self_collision_find_contacts(&collisions->search, run, FFX_TEST_PROXIMITY));
     find_touching_members(run);
     return FFX_OK;
@@ -111,7 +130,9 @@ ffx_status ffx_cloth_correct_run(ffx_cloth_collisions *collisions, ffx_cloth_run
 {
     for (size_t m = 0; m < run->member_count; m++)
         measure_motions(run, &run->members[m]);
+    const size_t held = run->obstacle_count;
     FFX_TRY(ffx_find_obstacle_contacts(&collisions->obstacles, run, around, true));
+    ffx_contacts_let_through(run, held);
     ffx_contacts_loosen(run);
     run->corrected = false;
     ffx_contacts_correct_motions(run, FFX_CONTACT_SWEEPS);

@@ -330,7 +330,7 @@ FFX_DEVICE_KERNEL(run_passes)
         sync_group();
         /* clang-format off */
         const pass t = {run, &now, solver_state->outcomes + number % 3, &report->contact, members,
-                        start, position, velocity, reaction, trial, last_start, drift,
+                        start, position, velocity, reaction, trial, flags, last_start, drift,
                         rest, triangles, ring_starts, ring_corners, patches,
                         states, clusters, pairs, renewed, candidates, marks,
                         {items, links, start, run.capacities.contacts}, bodies, loads, parents, zones};

@@ -51,7 +51,7 @@ FFX_DECLARE_DEVICE_KERNEL(obstacles, find_stitch_contacts)
     GROUP(cloth_contacts)                                                                          \
     VALUE(ffx_gpu_collider_plan, plan)                                                             \
     VALUE(uint32_t, of_spans)                                                                      \
-    BUFFER(const uint32_t, flags)                                                                  \
+    BUFFER(uint32_t, flags)                                                                        \
     BUFFER(ffx_collider, colliders)                                                                \
     BUFFER(const uint32_t, edges)                                                                  \
     BUFFER(const ffx_triangle, triangles)                                                          \
@@ -68,6 +68,7 @@ FFX_DECLARE_DEVICE_KERNEL(obstacles, find_collider_contacts)
     BUFFER(ffx_cloth_report, report)                                                               \
     BUFFER(ffx_vec4, velocity)                                                                     \
     BUFFER(ffx_vec4, reaction)                                                                     \
+    BUFFER(const uint32_t, flags)                                                                  \
     BUFFER(ffx_vec4, last_start)                                                                   \
     BUFFER(ffx_vec4, drift)                                                                        \
     BUFFER(const ffx_vec4, rest)                                                                   \

@@ -16,12 +16,17 @@ typedef enum ffx_contact_kind {
     FFX_CONTACT_VERTEX, /* Of a vertex with an obstacle. An overlap is undone after the run. */
     /* Keeps a vertex at a moving point. With no normal and endless friction, it acts every way. */
     FFX_CONTACT_ANCHOR,
+    FFX_CONTACT_PINCH, /* Drags a vertex along with a collider that it cannot stay out of. */
     FFX_CONTACT_STITCH /* Acts only in the substeps, so that its force is bounded. */
 } ffx_contact_kind;
 
 /* How much deeper, in thicknesses, the substeps may leave a contact without a correction. */
 #define FFX_HARD_SLOP 0.01f
 #define FFX_SOFT_SLOP 0.05f
+/* The furthest that a run puts cloth out of an obstacle. More would strain the springs around it.
+ */
+#define FFX_DEEPEST_PUSH 1.0f
+#define FFX_FAR_APART 1e9f /* The separation of a contact that is not to act. */
 /* A vertex has strayed if it ends a run this many thicknesses from where it was predicted to. */
 #define FFX_STRAY_DISTANCE 0.5f
 
@@ -29,6 +34,10 @@ typedef enum ffx_contact_kind {
 enum {
     FFX_VERTEX_ANCHORED = 1, /* It ignores obstacles. */
     FFX_VERTEX_STRAYED = 2,
+    FFX_VERTEX_PRESSED = 4, /* It starts the run on an obstacle, or in it. */
+    FFX_VERTEX_PRESSED_TWICE = 8,
+    FFX_VERTEX_SUNK = 16,   /* It starts half a thickness too deep, or more. */
+    FFX_VERTEX_CAUGHT = 32, /* One of its springs is stretched far beyond the strain limit. */
 };
 
 /* A contact with an obstacle or of a tie, as the searches give it. See ffx_cloth_contact. */
@@ -37,6 +46,7 @@ typedef struct ffx_found_contact {
     float weight[3];
     ffx_vec3 normal, point, velocity;
     float separation, friction;
+    uint32_t yields; /* The obstacle is bounded, so that cloth may pass through it if it must. */
 } ffx_found_contact;
 
 enum {
@@ -99,11 +109,13 @@ static inline float ffx_velocity_friction(ffx_vec3 impulse, ffx_vec3 normal, flo
 static inline float ffx_separation_after_substeps(uint32_t kind, float separation, float closed,
                                                   float thickness)
 {
-    if (kind == FFX_CONTACT_STITCH)
-        return 1e9f;
-    if (kind != FFX_CONTACT_VERTEX)
+    if (kind == FFX_CONTACT_STITCH || kind == FFX_CONTACT_PINCH)
+        return FFX_FAR_APART;
+    if (kind == FFX_CONTACT_LAYERS)
         return max_f(separation, 0) + FFX_SOFT_SLOP * thickness;
-    const float loose = separation + FFX_HARD_SLOP * thickness;
+    separation = max_f(separation, -FFX_DEEPEST_PUSH * thickness);
+    const float loose =
+        separation + (kind == FFX_CONTACT_SPAN ? FFX_SOFT_SLOP : FFX_HARD_SLOP) * thickness;
     return closed <= loose ? loose : separation;
 }
 
@@ -125,17 +137,73 @@ static inline bool ffx_contact_is_idle(uint32_t kind, ffx_vec3 impulse, ffx_vec3
     return v3_dot(relative, normal) >= -separation && v3_dot(impulse, impulse) == 0;
 }
 
-/* The greatest speed at which the substeps open an overlap: a thickness in 20 ms, which bounds the
- * energy that a deep one gives. A vertex is put out of an obstacle afterwards, with no speed. */
+/* The greatest speed at which the substeps open an overlap, which bounds the energy that a deep one
+ * gives. A stack needs the most. A vertex is put out of an obstacle afterwards, with no speed. */
 static inline float ffx_push_speed(uint32_t kind, float thickness)
 {
-    return kind == FFX_CONTACT_VERTEX ? 0 : thickness / 0.02f;
+    return kind == FFX_CONTACT_VERTEX ? 0 : thickness / (kind == FFX_CONTACT_SPAN ? 0.1f : 0.02f);
 }
 
 /* The separation that the substeps keep. */
 static inline float ffx_held_separation(uint32_t kind, float separation)
 {
     return kind == FFX_CONTACT_VERTEX ? max_f(separation, 0) : separation;
+}
+
+/* The fraction of a contact's friction that a substep applies. Pinches share a vertex evenly. */
+static inline float ffx_held_share(uint32_t kind)
+{
+    return kind == FFX_CONTACT_PINCH ? 0.125f : 1;
+}
+
+/* A vertex's flags, once it has a contact with an obstacle. */
+static inline uint32_t ffx_flags_with_contact(uint32_t flags, float separation, float thickness)
+{
+    if (separation < 0.25f * thickness)
+        flags |= flags & FFX_VERTEX_PRESSED ? FFX_VERTEX_PRESSED_TWICE : FFX_VERTEX_PRESSED;
+    return separation < -0.5f * thickness ? flags | FFX_VERTEX_SUNK : flags;
+}
+
+/* Whether colliders must let a vertex through. Forcing it out of one of two that overlap, or
+ * holding it where it is caught, would tear the cloth around them (Baraff, Witkin and Kass 2003,
+ * "Untangling cloth"). */
+static inline bool ffx_is_pinched(uint32_t flags)
+{
+    return (flags & FFX_VERTEX_CAUGHT) ||
+           ((flags & FFX_VERTEX_SUNK) && (flags & FFX_VERTEX_PRESSED_TWICE));
+}
+
+/* How fast a pinch moves a vertex towards a collider's surface: in 50 ms, at up to 0.3 m/s. */
+static inline float ffx_pinch_speed(float separation)
+{
+    return clamp_f(-separation / 0.05f, 0, 0.3f);
+}
+
+/* The strain beyond the limit at which cloth counts as caught. */
+static inline float ffx_caught_overstrain(float strain_limit)
+{
+    return max_f(2 * strain_limit, 0.3f);
+}
+
+/* Makes a contact that yields, and has a pinched vertex, a pinch or idle. It is a macro so that it
+ * serves the CPU's contacts and the device's. */
+#define FFX_LET_THROUGH(contact)                                                                   \
+    do {                                                                                           \
+        if ((contact)->kind == FFX_CONTACT_VERTEX && (contact)->separation < 0) {                  \
+            (contact)->velocity = v3_add_scaled((contact)->velocity, (contact)->normal,            \
+                                                ffx_pinch_speed((contact)->separation));           \
+            (contact)->normal = v3_all(0);                                                         \
+            (contact)->friction = INFINITY;                                                        \
+            (contact)->kind = FFX_CONTACT_PINCH;                                                   \
+        }                                                                                          \
+        (contact)->separation = FFX_FAR_APART;                                                     \
+    } while (0)
+
+/* Whether a search for ties and walls takes a vertex. ffx_find_obstacle_contacts explains `again`.
+ */
+static inline bool ffx_is_searched(uint32_t flags, bool again)
+{
+    return !(flags & FFX_VERTEX_ANCHORED) && (!again || (flags & FFX_VERTEX_STRAYED));
 }
 
 static inline bool ffx_has_strayed(ffx_vec3 motion, ffx_vec3 predicted, float thickness)
@@ -146,18 +214,20 @@ static inline bool ffx_has_strayed(ffx_vec3 motion, ffx_vec3 predicted, float th
 }
 
 /* Whether a vertex needs a contact with the wall normal . p = level, which it then fills in. Cloth
- * that starts beyond the wall stays free. ffx_find_obstacle_contacts explains `again`. */
+ * that starts beyond the wall stays free. */
 static inline bool ffx_meets_wall(ffx_vec3 normal, float level, float thickness, ffx_vec4 start,
-                                  uint32_t flags, bool again, ffx_vec3 *motion,
+                                  uint32_t *flags, bool again, ffx_vec3 *motion,
                                   ffx_found_contact *contact)
 {
     const float separation = v3_dot(normal, start.xyz) - level - thickness;
     const float height = separation + v3_dot(normal, *motion);
     if (!(height <= thickness && separation >= -2 * thickness && start.w > 0) ||
-        flags != (again ? FFX_VERTEX_STRAYED : 0))
+        !ffx_is_searched(*flags, again))
         return false;
-    if (!again)
+    if (!again) {
         *motion = v3_add_scaled(*motion, normal, max_f(-height, 0));
+        *flags = ffx_flags_with_contact(*flags, separation, thickness);
+    }
     contact->kind = FFX_CONTACT_VERTEX;
     contact->count = 1;
     contact->weight[0] = 1;

@@ -36,7 +36,7 @@ typedef struct __attribute__((aligned(16))) ffx_gpu_contact_item {
     /* The body's greatest inverse mass along any axis, in 1/kg. Until weigh_contact sets that, it
      * is a flag: 1 if the body has mass. */
     float inverse_body_mass;
-    uint32_t count;
+    uint32_t count, yields;
 } ffx_gpu_contact_item;
 
 /* Links to a vertex's first contacts. */

@@ -68,6 +68,7 @@ ffx_status ffx_contacts_add_found(ffx_cloth_run *run, const ffx_cloth_member *me
                                      .normal = found->normal,
                                      .separation = found->separation,
                                      .friction = found->friction,
+                                     .yields = found->yields,
                                      .collider = collider,
                                      .point = found->point,
                                      .velocity = found->velocity};
@@ -78,6 +79,18 @@ ffx_status ffx_contacts_add_found(ffx_cloth_run *run, const ffx_cloth_member *me
         added->mass = mass_of(run, added);
     }
     return FFX_OK;
+}
+
+void ffx_contacts_let_through(ffx_cloth_run *run, size_t first)
+{
+    for (size_t c = first; c < run->obstacle_count; c++) {
+        ffx_cloth_contact *contact = &run->contacts[c];
+        bool pinched = false;
+        for (uint32_t k = 0; k < contact->count && contact->yields; k++)
+            pinched |= ffx_is_pinched(run->flags[contact->vertex[k]]);
+        if (pinched)
+            FFX_LET_THROUGH(contact);
+    }
 }
 
 void ffx_contacts_loosen(ffx_cloth_run *run)

@@ -22,6 +22,8 @@ typedef struct ffx_cloth_contact {
     ffx_vec3 point;         /* On the collider at the end of its sweep, or an anchor's goal. */
     ffx_vec3 velocity;      /* Of the obstacle at `point`, in m/s. */
 
+    bool yields; /* As in ffx_found_contact. */
+
     float mass;           /* The effective mass. */
     ffx_vec3 accumulated; /* The impulse so far: kg m on motions, then N s on velocities. */
 } ffx_cloth_contact;
@@ -75,6 +77,13 @@ static inline bool ffx_contact_is_two_way(const ffx_cloth_contact *contact)
     return contact->collider && ffx_collider_has_mass(contact->collider);
 }
 
+/* A body with mass is no trap: it gives way itself. */
+static inline bool ffx_cloth_may_be_caught(const ffx_cloth *cloth)
+{
+    return cloth->strain_limit > 0 && cloth->colliders.body_count == 0 &&
+           cloth->overstrain > ffx_caught_overstrain(cloth->strain_limit);
+}
+
 /* Allocates the per-vertex arrays. */
 ffx_status ffx_cloth_run_reserve(ffx_cloth_run *run);
 void ffx_cloth_run_free(ffx_cloth_run *run);
@@ -86,6 +95,8 @@ ffx_status ffx_contacts_add_found(ffx_cloth_run *run, const ffx_cloth_member *me
                                   const ffx_found_contact *found, size_t count,
                                   ffx_collider *collider);
 
+/* Lets pinched vertices through the obstacles of the contacts from `first` on. */
+void ffx_contacts_let_through(ffx_cloth_run *run, size_t first);
 /* Readies the held contacts for the solver, once the motions are real. */
 void ffx_contacts_loosen(ffx_cloth_run *run);
 

@@ -114,6 +114,16 @@ FFX_DEVICE_KERNEL(run_whole)
 
 /* A large cloth, or one of several that touch */
 
+static inline void flag_if_caught(const cloth_run *run, ffx_gpu_spring spring,
+                                  GLOBAL uint32_t *flags)
+{
+    const float limit = run->plan->config.strain_limit;
+    if (strain_of(run, spring) > limit + ffx_caught_overstrain(limit)) {
+        or_atomically(flags + spring.a, (uint32_t)FFX_VERTEX_CAUGHT);
+        or_atomically(flags + spring.b, (uint32_t)FFX_VERTEX_CAUGHT);
+    }
+}
+
 FFX_DEVICE_KERNEL(run_cloth_stage)
 {
     const cloth_run run = RUN_FROM_PARAMETERS;
@@ -122,6 +132,10 @@ FFX_DEVICE_KERNEL(run_cloth_stage)
     case FFX_STAGE_PINS:
         FOR_EACH_ITEM(i, count)
         update_pin_velocity(&run, i);
+        break;
+    case FFX_STAGE_CATCH:
+        FOR_EACH_ITEM(s, plan.layout.spring_count)
+        flag_if_caught(&run, springs[s], flags + plan.first_vertex);
         break;
     case FFX_STAGE_PACK:
         FOR_EACH_ITEM(i, count)

@@ -58,6 +58,7 @@ FFX_DECLARE_DEVICE_KERNEL(cloth, run_whole)
 
 #define run_cloth_stage_ARGS(VALUE, BUFFER, GROUP)                                                 \
     GROUP(cloth_member)                                                                            \
+    BUFFER(uint32_t, flags) /* The group's FFX_VERTEX_ bits. */                                    \
     VALUE(uint32_t, stage)  /* An FFX_STAGE_ value. */                                             \
     VALUE(uint32_t, number) /* Of the substep. */
 FFX_DECLARE_DEVICE_KERNEL(cloth, run_cloth_stage)

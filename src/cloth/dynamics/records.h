@@ -115,6 +115,7 @@ typedef struct ffx_gpu_cloth_run_plan {
 /* The stages of a run that need no work-group's barrier. */
 enum {
     FFX_STAGE_PINS,
+    FFX_STAGE_CATCH, /* Flags the vertices that are caught. */
     FFX_STAGE_PACK,
     FFX_STAGE_MOMENTS,
     FFX_STAGE_BEND,

@@ -173,7 +173,8 @@ static void end_run(const ffx_cloth_member *member)
 static void launch_stage(const job *now, uint32_t stage, uint32_t substep, size_t threads)
 {
     FFX_LAUNCH_KERNEL(now->mirror->gpu, run_cloth_stage, max_z(threads, 1),
-                      .cloth_member = now->args, .stage = stage, .number = substep);
+                      .cloth_member = now->args, .flags = &now->cloths->contact->flags,
+                      .stage = stage, .number = substep);
 }
 
 void ffx_gpu_cloth_update_pins(const ffx_gpu_cloths *cloths, uint32_t member)
@@ -183,6 +184,13 @@ void ffx_gpu_cloth_update_pins(const ffx_gpu_cloths *cloths, uint32_t member)
     charge(&now, FFX_CLOTH_STAGE_LOADS);
     if (now.cloth->pins_move)
         launch_stage(&now, FFX_STAGE_PINS, 0, now.cloth->vertex_count);
+}
+
+void ffx_gpu_cloth_flag_caught_vertices(const ffx_gpu_cloths *cloths, uint32_t member)
+{
+    const job now = job_for(cloths, member);
+    if (ffx_cloth_may_be_caught(now.cloth))
+        launch_stage(&now, FFX_STAGE_CATCH, 0, now.mirror->layout.spring_count);
 }
 
 static void launch_whole(const job *now, bool alone, uint32_t substep)

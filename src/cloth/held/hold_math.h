@@ -19,7 +19,8 @@ typedef struct wide_held_contact {
     wide3 velocity; /* Relative to the obstacle. */
     wide gap;       /* Metres at the start of the substep; negative for an overlap. */
     wide friction;
-    wide push; /* The greatest speed at which an overlap opens. */
+    wide share; /* Of the friction, that is applied. */
+    wide push;  /* The greatest speed at which an overlap opens. */
 } wide_held_contact;
 
 /* The change of the relative velocity that keeps the gap open, and lies in the friction cone.
@@ -34,7 +35,8 @@ FFX_INLINE wide3 ffx_held_velocity_change(const wide_held_contact *contact, floa
     /* Where this is 0 / 0, or infinity times 0, the minimum is 1. */
     const wide braked =
         wide_min(contact->friction * stopped / wide_sqrt(wide3_dot(across, across)), wide_set(1));
-    return wide3_add_scaled(wide3_scale(contact->normal, stopped), across, -braked);
+    return wide3_add_scaled(wide3_scale(contact->normal, stopped), across,
+                            -braked * contact->share);
 }
 
 #endif

@@ -19,6 +19,7 @@ static void fill_lane(ffx_held_lanes *lanes, size_t lane, const ffx_cloth_run *r
     set_lane(lanes->velocity, lane, contact->velocity);
     lanes->separation[lane] = ffx_held_separation(contact->kind, contact->separation);
     lanes->friction[lane] = contact->friction;
+    lanes->share[lane] = ffx_held_share(contact->kind);
     lanes->push[lane] = ffx_push_speed(contact->kind, run->thickness);
     lanes->contact[lane] = index + 1;
 }

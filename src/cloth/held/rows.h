@@ -9,7 +9,7 @@
 /* FFX_GROUP contacts, as ffx_cloth_contact has them. A lane of zeros does nothing. */
 typedef struct ffx_held_lanes {
     float normal[3][FFX_GROUP], velocity[3][FFX_GROUP];
-    float separation[FFX_GROUP], friction[FFX_GROUP], push[FFX_GROUP];
+    float separation[FFX_GROUP], friction[FFX_GROUP], share[FFX_GROUP], push[FFX_GROUP];
     float change[3][FFX_GROUP];  /* Of the relative velocity, summed over the substeps. */
     uint32_t contact[FFX_GROUP]; /* One more than its index in the run, or 0. */
 } ffx_held_lanes;

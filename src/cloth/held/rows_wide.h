@@ -13,9 +13,11 @@ FFX_INLINE wide3 hold_lanes(const ffx_held_lanes *lanes, size_t lane, wide3 velo
     const wide3 normal = load_axes(lanes->normal[0] + lane);
     const wide3 own = load_axes(lanes->velocity[0] + lane);
     const wide3 way = wide3_add_scaled(displacement, own, wide_set(-time));
-    const wide_held_contact contact = {normal, wide3_sub(velocity, own),
+    const wide_held_contact contact = {normal,
+                                       wide3_sub(velocity, own),
                                        wide_load(lanes->separation + lane) + wide3_dot(normal, way),
                                        wide_load(lanes->friction + lane),
+                                       wide_load(lanes->share + lane),
                                        wide_load(lanes->push + lane)};
     return ffx_held_velocity_change(&contact, rate);
 }

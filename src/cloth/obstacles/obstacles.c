@@ -29,7 +29,7 @@ static ffx_status find_wall_contacts(ffx_cloth_run *run, const ffx_cloth_member 
 {
     for (uint32_t i = 0, at = member->first; i < member->cloth->vertex_count; i++, at++) {
         ffx_found_contact contact = {.vertex = {i}, .friction = member->cloth->config.friction};
-        if (ffx_meets_wall(normal, level, member->thickness, run->start[at], run->flags[at], again,
+        if (ffx_meets_wall(normal, level, member->thickness, run->start[at], &run->flags[at], again,
                            &run->motion[at].xyz, &contact))
             FFX_TRY(ffx_contacts_add_found(run, member, &contact, 1, NULL));
     }

@@ -29,6 +29,7 @@ static LARGE_FUNCTION void add_found(const contact_sink *sink, const ffx_found_c
 {
     contact_item contact = {.kind = found->kind,
                             .count = found->count,
+                            .yields = found->yields,
                             .normal = found->normal,
                             .separation = found->separation,
                             .velocity = found->velocity,
@@ -144,7 +145,7 @@ FFX_DEVICE_KERNEL(begin_search)
             add_found(&sink, &found, &pair, body);
         }
         const skin_time time = {plan.length, ties.step, ties.step_fraction};
-        if (ties.has_skin && from.w > 0 && own == (plan.again ? FFX_VERTEX_STRAYED : 0) &&
+        if (ties.has_skin && from.w > 0 && ffx_is_searched(own, plan.again) &&
             find_skin_contact(i, skin[ties.first_skin + i],
                               skin[ties.first_skin + plan.vertex_count + i], time, from.xyz, motion,
                               member.thickness, &found)) {
@@ -156,7 +157,7 @@ FFX_DEVICE_KERNEL(begin_search)
             const float level = v3_get(wall % 2 ? domain.upper : domain.lower, wall / 2);
             found = (ffx_found_contact){.vertex = {i}, .friction = member.friction};
             if (ffx_meets_wall(v3_along(wall / 2, inward), inward * level, member.thickness, from,
-                               own, plan.again, &motion, &found))
+                               &own, plan.again, &motion, &found))
                 add_found(&sink, &found, 0, 0);
         }
         trial[vertex] = (ffx_vec4){motion, 0};

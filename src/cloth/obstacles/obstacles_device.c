@@ -2,6 +2,7 @@
 #include "cloth/collision/contact_device.h"
 
 #include "bodies/colliders_device.h"
+#include "cloth/cloth_device.h"
 #include "core/memory.h"
 #include "geometry/shape.h"
 
@@ -177,6 +178,8 @@ ffx_status ffx_gpu_contact_find_with_obstacles(ffx_gpu_cloths *cloths,
         plan.triangle_count = (uint32_t)cloth->topology.triangle_count;
         FFX_TRY(turn_to_list(cloths, &plan, &cloth->colliders, first_body, 0));
         search_ties_and_walls(cloths, &plan, ties, around);
+        if (!again)
+            ffx_gpu_cloth_flag_caught_vertices(cloths, plan.member);
         search_list(cloths, &plan, &cloth->colliders);
         if (others) {
             FFX_TRY(turn_to_list(cloths, &plan, others, 0, around->elapsed));

@@ -18,7 +18,8 @@
 /* In thicknesses: how deep into a solid that deforms a vertex may get unnoticed, when a part other
  * than the nearest comes at it. */
 #define MOST_DRIFT 4.0f
-#define SAME_FACE 0.9f /* Two normals with a greater dot product are taken as one face's. */
+#define COARSE_EDGE 7.0f /* In thicknesses. */
+#define SAME_FACE 0.9f   /* Two normals with a greater dot product are taken as one face's. */
 
 /* A collider and a cloth during one run. */
 typedef struct collider_pair {
@@ -30,11 +31,12 @@ typedef struct collider_pair {
     bool reshaped; /* The collider has deformed since the last run, by its whole last sweep. */
     bool
         is_flat; /* A half-space, whose planes hold everywhere and which no edge can touch alone. */
+    bool is_rough; /* A mesh, which may have bumps between the vertices of so coarse a cloth. */
 
     /* The cloth's part of the run's arrays, and its planes with this collider. */
     GLOBAL const ffx_vec4 *start;
     GLOBAL ffx_vec4 *motion;
-    GLOBAL const uint32_t *flags;
+    GLOBAL uint32_t *flags;
     GLOBAL ffx_contact_plane *planes;
     bool again; /* The substeps are over, and only vertices that strayed are searched. */
 } collider_pair;
@@ -69,6 +71,7 @@ static inline collider_pair pair_with_collider(GLOBAL ffx_collider *collider, fl
         .range = QUERY_RANGE * max_f(mean_edge, thickness),
         .deforms = deforms,
         .reshaped = deforms && begin == 0,
+        .is_rough = collider->posed.mesh_query && mean_edge > COARSE_EDGE * thickness,
         .is_flat = ffx_posed_geometry(&collider->posed)->kind == FFX_SHAPE_HALF_SPACE,
     };
 }
@@ -232,6 +235,7 @@ static inline void meet_plane(const collider_pair *e, const ffx_contact_plane *p
     contact->separation =
         height - v3_dot(contact->normal, v3_add_scaled(motion, contact->velocity, -e->length));
     contact->friction = e->friction;
+    contact->yields = !e->is_flat;
 }
 
 /* Updates the plane of the cloth's vertex `i`, which is from the last run if `known`. Returns
@@ -260,7 +264,9 @@ static inline bool find_vertex_contact(const collider_pair *e, uint32_t i, bool 
         *contact = (ffx_found_contact){
             .kind = FFX_CONTACT_VERTEX, .count = 1, .vertex = {i}, .weight = {1}};
         meet_plane(e, &plane, motion, contact);
-        if (height < 0 && !e->again)
+        if (!e->again)
+            e->flags[i] = ffx_flags_with_contact(e->flags[i], contact->separation, e->thickness);
+        if (height < 0 && !e->again && !ffx_is_pinched(e->flags[i]))
             e->motion[i].xyz = v3_add_scaled(motion, contact->normal, -height);
     }
     if (height < 0)

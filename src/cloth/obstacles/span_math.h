@@ -2,8 +2,8 @@
  * between their vertices. The device compiles this too.
  *
  * A tangent plane bounds the distance to a convex collider from below. Those of the vertices clear
- * most spans. The others are searched by cutting planes (Kelley 1960), where they start the run and
- * are still on their own side. */
+ * most spans. The others are searched by cutting planes, which is Kelley's method, where they start
+ * the run and are still on their own side. */
 #ifndef FFX_CLOTH_OBSTACLES_SPAN_MATH_H
 #define FFX_CLOTH_OBSTACLES_SPAN_MATH_H
 
@@ -17,7 +17,8 @@
 #define NO_SIDE 0.01f       /* A span that is nearer to a shell may be on either side. */
 
 enum {
-    MOST_CUTS = 9
+    MOST_CUTS = 12,
+    PROBES = 4 /* Points of a span at which a rough collider is tried first. */
 };
 
 /* A point of a span, by its weights on the vertices, and the collider's distance from it. */
@@ -47,10 +48,15 @@ static inline cloth_span span_of(const collider_pair *e, uint32_t a, uint32_t b,
     return span;
 }
 
+static inline ffx_vec3 point_of(const cloth_span *span, ffx_vec3 weights)
+{
+    return blend_of(weights, span->corner[0], span->corner[1], span->corner[2]);
+}
+
 static inline span_sample sample_span(const collider_pair *e, const cloth_span *span,
                                       ffx_vec3 weights)
 {
-    const ffx_vec3 point = blend_of(weights, span->corner[0], span->corner[1], span->corner[2]);
+    const ffx_vec3 point = point_of(span, weights);
     const uint32_t nearest = span->vertex[weights.x > 0.5f ? 0 : weights.y > 0.5f ? 1 : 2];
     const ffx_nearest_surface found =
         ffx_posed_closest(&e->collider->posed, point, e->range, e->planes[nearest].hint);
@@ -71,9 +77,11 @@ static inline bool meet_span(const collider_pair *e, const cloth_span *span, spa
     const ffx_vec3 start = BLEND_OVER_SPAN(span, weights, e->start, xyz);
     const ffx_vec3 motion = BLEND_OVER_SPAN(span, weights, e->motion, xyz);
     const ffx_vec3 velocity = BLEND_OVER_SPAN(span, weights, e->planes, surface_velocity);
+    /* Pushing against the search's own error would never let the cloth rest. */
+    const float excess = closest.distance - SPAN_CLEARANCE * e->thickness;
     const ffx_contact_plane plane = {
-        .query_point = blend_of(weights, span->corner[0], span->corner[1], span->corner[2]),
-        .clearance = closest.distance - SPAN_CLEARANCE * e->thickness,
+        .query_point = point_of(span, weights),
+        .clearance = excess > 0 ? excess : min_f(excess + 1.5f * SPAN_TOLERANCE * e->thickness, 0),
         .normal = closest.normal,
         .surface_velocity = velocity,
         .target = target_of(e, v3_add(start, motion), velocity)};
@@ -162,6 +170,30 @@ static inline void add_cut(span_cuts *cuts, const cloth_span *span, ffx_vec3 poi
     }
 }
 
+/* Where the collider is not convex, a tangent plane may lie above the `closest` point so far. It is
+ * then put as far below, as bundle methods do. */
+static inline void add_cut_below(span_cuts *cuts, const cloth_span *span, ffx_vec3 point,
+                                 ffx_vec3 normal, float distance, const span_sample *closest)
+{
+    const float there = distance + v3_dot(v3_sub(point_of(span, closest->weights), point), normal);
+    add_cut(cuts, span, point, normal, distance - 2 * max_f(there - closest->distance, 0));
+}
+
+static inline ffx_vec3 probe_weights(const cloth_span *span, int k)
+{
+    if (span->count == 2)
+        return v3_lerp(v3(1, 0, 0), v3(0, 1, 0), (float)(k + 1) / (PROBES + 1));
+    return k < 3 ? v3_add(v3_all(0.2f), v3_along(k, 0.4f)) : v3_all(1.0f / 3);
+}
+
+/* Whether a vertex is too far from the collider for a span that reaches to `other` to touch it
+ * within half its length. That holds for any shape. */
+static inline bool is_remote(GLOBAL const ffx_contact_plane *plane,
+                             GLOBAL const ffx_contact_plane *other)
+{
+    return height_over(plane, plane->target) > 0.6f * v3_distance(plane->target, other->target);
+}
+
 /* Finds a span's closest point to the collider, if that is inside it and may end the run near. Its
  * normal is the collider's there, and `between` is that of the planes that led to it. */
 static inline bool find_closest_point(const collider_pair *e, const cloth_span *span,
@@ -170,15 +202,26 @@ static inline bool find_closest_point(const collider_pair *e, const cloth_span *
     span_cuts cuts;
     cuts.count = 0;
     cuts.lowest = *closest = (span_sample){v3(1, 0, 0), v3_all(0), INFINITY};
+    span_sample probes[PROBES];
+    const int probe_count = e->is_rough ? PROBES : 0;
+    for (int k = 0; k < probe_count; k++) {
+        probes[k] = sample_span(e, span, probe_weights(span, k));
+        if (probes[k].distance < closest->distance)
+            *closest = probes[k];
+    }
+    *between = closest->normal;
+    for (int k = 0; k < probe_count; k++)
+        add_cut_below(&cuts, span, point_of(span, probes[k].weights), probes[k].normal,
+                      probes[k].distance, closest);
     float travel = 0;
     for (uint32_t k = 0; k < span->count; k++) {
         const ffx_contact_plane plane = e->planes[span->vertex[k]];
-        add_cut(&cuts, span, plane.query_point, plane.normal, plane.clearance + e->thickness);
+        add_cut_below(&cuts, span, plane.query_point, plane.normal, plane.clearance + e->thickness,
+                      closest);
         travel = max_f(v3_distance(plane.target, span->corner[k]), travel);
     }
     const float reach = (SPAN_CLEARANCE + SPAN_MARGIN) * e->thickness + travel;
     const float tolerance = SPAN_TOLERANCE * e->thickness;
-    *between = v3_all(0);
     while (cuts.count < MOST_CUTS && cuts.lowest.distance < reach &&
            cuts.lowest.distance < closest->distance - tolerance) {
         const span_sample found = sample_span(e, span, cuts.lowest.weights);
@@ -186,9 +229,8 @@ static inline bool find_closest_point(const collider_pair *e, const cloth_span *
             *closest = found;
             *between = cuts.lowest.normal;
         }
-        add_cut(&cuts, span,
-                blend_of(found.weights, span->corner[0], span->corner[1], span->corner[2]),
-                found.normal, found.distance);
+        add_cut_below(&cuts, span, point_of(span, found.weights), found.normal, found.distance,
+                      closest);
     }
     return closest->distance < reach && v3_dot(*between, *between) > 0;
 }
@@ -224,9 +266,12 @@ static inline bool search_edge(const collider_pair *e, uint32_t a, uint32_t b,
 static inline bool find_edge_contact(const collider_pair *e, uint32_t a, uint32_t b,
                                      ffx_found_contact *contact)
 {
-    return is_searched(e, a, b, b) &&
-           !clear_edge(e->planes + a, e->planes + b, -SPAN_SAG * e->thickness) &&
-           search_edge(e, a, b, contact);
+    GLOBAL const ffx_contact_plane *of_a = e->planes + a, *of_b = e->planes + b;
+    if (!is_searched(e, a, b, b) ||
+        (e->is_rough ? is_remote(of_a, of_b) && is_remote(of_b, of_a)
+                     : clear_edge(of_a, of_b, -SPAN_SAG * e->thickness)))
+        return false;
+    return search_edge(e, a, b, contact);
 }
 
 /* Faces */
@@ -266,10 +311,13 @@ static inline bool search_face(const collider_pair *e, ffx_triangle triangle,
 static inline bool find_face_contact(const collider_pair *e, ffx_triangle triangle,
                                      ffx_found_contact *contact)
 {
-    return is_searched(e, triangle.a, triangle.b, triangle.c) &&
-           !clear_face(e->planes + triangle.a, e->planes + triangle.b, e->planes + triangle.c,
-                       -SPAN_SAG * e->thickness) &&
-           search_face(e, triangle, contact);
+    GLOBAL const ffx_contact_plane *a = e->planes + triangle.a, *b = e->planes + triangle.b,
+                                   *c = e->planes + triangle.c;
+    if (!is_searched(e, triangle.a, triangle.b, triangle.c) ||
+        (e->is_rough ? is_remote(a, b) && is_remote(b, c) && is_remote(c, a)
+                     : clear_face(a, b, c, -SPAN_SAG * e->thickness)))
+        return false;
+    return search_face(e, triangle, contact);
 }
 
 #endif

@@ -35,7 +35,7 @@ static ffx_status find_skin(ffx_cloth_run *run, const ffx_cloth_member *member, 
     const skin_time time = {run->length, run->step, run->step_fraction};
     for (uint32_t i = 0, at = member->first; i < member->cloth->vertex_count; i++, at++) {
         ffx_found_contact tie;
-        if (run->start[at].w > 0 && run->flags[at] == (again ? FFX_VERTEX_STRAYED : 0) &&
+        if (run->start[at].w > 0 && ffx_is_searched(run->flags[at], again) &&
             find_skin_contact(i, skin.from[i], skin.to[i], time, run->start[at].xyz,
                               run->motion[at].xyz, member->thickness, &tie))
             FFX_TRY(add_tie(run, member, &tie, NULL, again));

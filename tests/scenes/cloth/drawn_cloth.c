@@ -12,7 +12,8 @@
 
 #define RECOVERY_SECONDS 1.0 /* After a pinch or a jump. */
 #define HOLD_SECONDS 1.25    /* From the end of the action until the pins let go. */
-#define SETTLE_SECONDS 8.0   /* From then, at most, until rest. */
+/* From then, at most, until rest. With no air, a fold that hangs free swings for many seconds. */
+#define SETTLE_SECONDS 40.0
 #define REST_SECONDS 0.25
 #define REST_SPEED 0.01 /* m/s */
 /* Of weight times size. Contact lifts layers apart by their thickness, 1/200 of the size each. */
