@@ -16,6 +16,8 @@
 #define SLIGHT_MOTION 0.1f
 /* A vertex with less barycentric weight than this has no part in the nearest point. */
 #define NO_WEIGHT 1e-5f
+/* A vertex is over a triangle if the contact's normal is within 30 degrees of the triangle's. */
+#define FACING_COSINE 0.866f
 /* A neighbour that rises towards a vertex by less than this slope counts as level. */
 #define LEVEL_SLOPE 0.01f
 
@@ -111,12 +113,23 @@ FFX_INLINE wide_int advance(impact *m, ffx_feature_kind kind, const features *st
     return hit;
 }
 
-/* Whether both nearest points are inside their features. Only then does a contact separate two
- * layers: between borders it may act along sheets that coincide, and fight their springs. */
-FFX_INLINE wide_int face_each_other(const impact *m)
+/* Whether both nearest points are inside their features. */
+FFX_INLINE wide_int meet_inside(const impact *m)
 {
     return wide_min(wide_min(wide_abs(m->weight[0]), wide_abs(m->weight[1])),
                     wide_min(wide_abs(m->weight[2]), wide_abs(m->weight[3]))) > NO_WEIGHT;
+}
+
+/* Whether the features lie over each other. Only then does a contact separate two layers: side by
+ * side it would act along the sheets, and fight their springs. */
+FFX_INLINE wide_int face_each_other(ffx_feature_kind kind, const impact *m, const features *now)
+{
+    if (kind == FFX_TWO_EDGES)
+        return meet_inside(m);
+    const wide3 face =
+        wide3_cross(wide3_sub(now->at[2], now->at[1]), wide3_sub(now->at[3], now->at[1]));
+    const wide along = wide3_dot(face, m->normal);
+    return along * along > FACING_COSINE * FACING_COSINE * wide3_dot(face, face);
 }
 
 /* The part along the normal of the nearest points' offset, or of their relative motion. */
@@ -164,12 +177,12 @@ FFX_INLINE void test_proximity(verdict *v, ffx_feature_kind kind, const features
         least = wide_select(parted, m->distance, least);
         kept = wide_select(parted, target, kept);
     }
-    const wide_int facing = face_each_other(m);
-    const wide band = wide_select(facing, wide_set(CONTACT_BAND), wide_set(TOLERANCE));
+    const wide_int inside = meet_inside(m);
+    const wide band = wide_select(inside, wide_set(CONTACT_BAND), wide_set(TOLERANCE));
     v->hit = v->unsafe | ((slow | parted) & (least < band * kept));
     /* An edge's end is a vertex, which has a contact of its own. */
     if (kind == FFX_TWO_EDGES)
-        v->hit &= facing;
+        v->hit &= inside;
 }
 
 /* Tests the `open` lanes over a run of `seconds`. */
@@ -182,9 +195,9 @@ FFX_INLINE verdict find_impact(ffx_feature_kind kind, ffx_collision_test test,
     v.sideless = open & (distance <= SIDELESS * gap);
     open ^= v.sideless;
     const wide crossing_distance = wide_min(CROSSING_GAP * gap, CROSSING_SHARE * distance);
-    const wide_int restores = test == FFX_TEST_PROXIMITY ? face_each_other(&v.m) : open;
-    const float recovery = test == FFX_TEST_PROXIMITY ? 1 : ffx_gap_recovery(seconds);
-    const wide target = wide_min(distance + wide_keep(restores, recovery * (gap - distance)), gap);
+    const wide_int restores = test == FFX_TEST_PROXIMITY ? face_each_other(kind, &v.m, start) : open;
+    const wide target =
+        wide_min(distance + wide_keep(restores, ffx_gap_recovery(seconds) * (gap - distance)), gap);
     if (test == FFX_TEST_PROXIMITY)
         test_proximity(&v, kind, start, motion, gap, target, crossing_distance, open);
     else
