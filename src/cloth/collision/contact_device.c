@@ -80,7 +80,7 @@ static ffx_status reserve(ffx_gpu *gpu, ffx_gpu_contact *contact, totals all)
             {&contact->patches, patches * sizeof(ffx_patch)}, {&contact->last_start, records},
             {&contact->drift, records}, {&contact->states, patches * sizeof(ffx_gpu_patch_state)},
             {&contact->clusters, (patches / FFX_CLUSTER_PATCHES + 1) * sizeof(ffx_box)},
-            {&contact->marks, FFX_MARK_WORDS * all.vertices * word},
+            {&contact->marks, ffx_gpu_marks_size(all.vertices, patches)},
             {&contact->parents, all.vertices * word},
             {&contact->zones, all.vertices * sizeof(ffx_gpu_zone)}));
     return reserve_lists(

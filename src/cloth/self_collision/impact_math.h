@@ -195,7 +195,8 @@ FFX_INLINE verdict find_impact(ffx_feature_kind kind, ffx_collision_test test,
     v.sideless = open & (distance <= SIDELESS * gap);
     open ^= v.sideless;
     const wide crossing_distance = wide_min(CROSSING_GAP * gap, CROSSING_SHARE * distance);
-    const wide_int restores = test == FFX_TEST_PROXIMITY ? face_each_other(kind, &v.m, start) : open;
+    const wide_int restores =
+        test == FFX_TEST_PROXIMITY ? face_each_other(kind, &v.m, start) : open;
     const wide target =
         wide_min(distance + wide_keep(restores, ffx_gap_recovery(seconds) * (gap - distance)), gap);
     if (test == FFX_TEST_PROXIMITY)

@@ -41,7 +41,7 @@ FFX_INLINE void add_contact(const ffx_search_job *job, ffx_search_block *block,
                                    job->run->motion, v->m.time[lane]))
             return;
     }
-    ffx_block_add_contact(job->search, block, &contact);
+    ffx_block_add(job->search, block, &(ffx_finding){contact});
 }
 
 FFX_INLINE void test_batch(const ffx_search_job *job, ffx_search_block *block, const batch *tested,
@@ -101,7 +101,7 @@ static void queue_due(const ffx_search_job *job, ffx_search_block *block, batch 
         for (; bits; bits &= bits - 1) {
             const size_t lane = (size_t)__builtin_ctz(bits), at = waiting->count;
             const ffx_candidate *candidate = &group->items[lane];
-            if (search->has_tangles && is_in_tangle(search, kind, candidate->vertex))
+            if (search->tangles.count > 0 && is_in_tangle(search, kind, candidate->vertex))
                 continue;
             FFX_UNROLL
             for (int k = 0; k < 4; k++)

@@ -1,8 +1,6 @@
 /* Finds the boxes and normal cones of patches, and how they have moved since the last search. */
 #include "cloth/self_collision/nearest_wide.h"
 
-#include <float.h>
-
 /* A cone is kept within a run until the vertices have moved by this much of a triangle's height. */
 #define CONE_TOLERANCE 0.05f
 
@@ -33,8 +31,8 @@ FFX_INLINE float largest_of_three(quad value)
     return max_f(value[0], max_f(value[1], value[2]));
 }
 
-/* Returns the furthest that a vertex is, along any axis, from where the last search saw it end: at
- * the start of a new run, or at the end of the same run. */
+/* Within a run, it returns the furthest that a vertex's end has moved along any axis since the last
+ * search. */
 FFX_INLINE float bound_patch(ffx_patch_state *state, ffx_patch_points *points,
                              const ffx_cloth_run *run, bool new_run)
 {
@@ -48,7 +46,8 @@ FFX_INLINE float bound_patch(ffx_patch_state *state, ffx_patch_points *points,
         float *seen_from = &points->at[0][k].xyz.x, *seen_to = &points->at[1][k].xyz.x;
         const quad from = quad_load(&starts[patch->vertices[k]].xyz.x);
         const quad way = quad_load(&motions[patch->vertices[k]].xyz.x), to = from + way;
-        change = quad_max(quad_abs((new_run ? from : to) - quad_load(seen_to)), change);
+        if (!new_run)
+            change = quad_max(quad_abs(to - quad_load(seen_to)), change);
         end = include(end, to);
         motion = include(motion, way);
         quad_store(seen_to, to);
@@ -100,13 +99,9 @@ static ffx_cone find_cone(const ffx_patch *patch, const float *points)
     return ffx_cone_of(patch, axis, wide_smallest(least));
 }
 
-/* Whether the last run marked one of the patch's vertices, or one has `jumped` since its end. */
-static bool is_suspect(const ffx_self_collision *search, const ffx_patch_state *state, float jumped)
+static bool is_suspect(const ffx_self_collision *search, const ffx_patch_state *state)
 {
-    const quad size = quad_max(quad_abs(quad_load(&state->start.lower.xyz.x)),
-                               quad_abs(quad_load(&state->start.upper.xyz.x)));
-    const float rounding = 2 * FLT_EPSILON * largest_of_three(size);
-    if (!search->has_past || jumped > SIDELESS * ffx_gap_of_member(state->member) + rounding)
+    if (search->suspects_all)
         return true;
     uint8_t marked = 0;
     if (search->has_suspects)
@@ -122,8 +117,8 @@ static void measure_patches(const void *opaque, ffx_range patches)
         ffx_patch_state *state = &job->search->patches[p];
         ffx_patch_points *points = &job->search->points[p];
         if (job->test == FFX_TEST_PROXIMITY) {
-            state->suspect =
-                is_suspect(job->search, state, bound_patch(state, points, job->run, true));
+            bound_patch(state, points, job->run, true);
+            state->suspect = is_suspect(job->search, state);
             state->changed = true;
             state->cone_error = INFINITY;
         } else {

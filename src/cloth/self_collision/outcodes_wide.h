@@ -14,6 +14,7 @@
 typedef struct selection {
     const ffx_patch *patch;
     const ffx_patch_points *points;
+    uint32_t index;        /* Of the patch, in the run. */
     uint32_t first_vertex; /* Of its cloth, in the run. */
     uint32_t count, all;   /* Their number, and their mask. */
     uint32_t triangle[FFX_PATCH_TRIANGLES], owned[FFX_PATCH_TRIANGLES];
@@ -34,6 +35,7 @@ FFX_INLINE void select_triangles(selection *s, const ffx_self_collision *search,
 {
     const ffx_patch *patch = s->patch = search->patches[index].patch;
     const ffx_extent *boxes[2] = {&search->patches[other].start, &search->patches[other].end};
+    s->index = index;
     s->points = &search->points[index];
     s->first_vertex = search->patches[index].member->first;
     unsigned codes[FFX_PATCH_VERTICES];

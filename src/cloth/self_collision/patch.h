@@ -13,12 +13,16 @@ enum {
 /* Side k of a triangle runs from its corner k to the next. */
 #define FFX_CORNER_BIT(k) (1u << (k))
 #define FFX_SIDE_BIT(k) (8u << (k))
+#define FFX_NO_SIDE UINT32_MAX
 
 typedef struct ffx_patch {
     /* The triangles' vertices, wound consistently throughout a connected component, and their
      * places in `vertices`. Slivers, whose normals mean nothing, come after the `regular_count`
      * others. */
     uint32_t corners[3][FFX_PATCH_TRIANGLES], places[3][FFX_PATCH_TRIANGLES];
+    /* The other side of each side's edge, or FFX_NO_SIDE unless there is exactly one. Side k of
+     * triangle t in the cloth's patch p is 3 (FFX_PATCH_TRIANGLES p + t) + k. */
+    uint32_t across[3][FFX_PATCH_TRIANGLES];
     uint32_t triangle_count, regular_count;
     /* Each vertex and edge of the cloth is owned by the first triangle that has it, and by its
      * patch. Those that this patch owns come first in `vertices`, and `ends` has only the edges

@@ -22,6 +22,7 @@ typedef struct face {
     uint32_t component; /* The label of its connected component; 0 until it has one. */
     uint32_t panel;     /* The same for its panel, which ends at sewn seams. */
     uint32_t part;      /* Its part's first index in `order`; NONE once it is in a patch. */
+    uint32_t place;     /* FFX_PATCH_TRIANGLES times its patch, plus its place there. */
     bool flipped, non_manifold;
 } face;
 
@@ -39,6 +40,7 @@ typedef struct ranked {
 
 typedef struct patch_builder {
     ffx_context *context;
+    const ffx_cloth_patches *patches;
     const ffx_cloth_topology *topology;
     const ffx_mesh *mesh;
     face *faces;
@@ -156,10 +158,17 @@ static void add_vertex(const patch_builder *c, ffx_patch *patch, uint32_t vertex
     }
 }
 
+/* The number in its patch of side k of a triangle. */
+static uint32_t wound_side(const face *of, uint32_t k)
+{
+    return of->flipped ? (4 - k) % 3 : k;
+}
+
 static void add_triangle(const patch_builder *c, ffx_patch *patch, uint32_t triangle)
 {
-    const face *added = &c->faces[triangle];
+    face *added = &c->faces[triangle];
     const uint32_t t = patch->triangle_count++;
+    added->place = (uint32_t)(patch - c->patches->items) * FFX_PATCH_TRIANGLES + t;
     patch->non_manifold |= added->non_manifold;
     for (uint32_t k = 0; k < 3; k++) {
         const size_t corner = 3 * (size_t)triangle + k;
@@ -174,7 +183,7 @@ static void add_triangle(const patch_builder *c, ffx_patch *patch, uint32_t tria
         const uint32_t edge = c->topology->edge_of_side[corner];
         if (!c->edge_owned[edge]) {
             c->edge_owned[edge] = true;
-            patch->owned[t] |= FFX_SIDE_BIT(added->flipped ? (wound + 2) % 3 : wound);
+            patch->owned[t] |= FFX_SIDE_BIT(wound_side(added, k));
             patch->ends[0][patch->edge_count] = c->topology->edges[edge].a;
             patch->ends[1][patch->edge_count++] = c->topology->edges[edge].b;
         }
@@ -268,6 +277,21 @@ static void halve(const patch_builder *c, uint32_t begin, uint32_t count)
     halve(c, begin + lower, count - lower);
 }
 
+static void link_patches(const patch_builder *c)
+{
+    for (uint32_t corner = 0; corner < 3 * c->topology->triangle_count; corner++) {
+        if (!has_three_vertices(c->topology->triangles[corner / 3]))
+            continue;
+        const face *here = &c->faces[corner / 3];
+        const uint32_t other = *across(c, corner);
+        ffx_patch *patch = &c->patches->items[here->place / FFX_PATCH_TRIANGLES];
+        patch->across[wound_side(here, corner % 3)][here->place % FFX_PATCH_TRIANGLES] =
+            other < NON_MANIFOLD
+                ? 3 * c->faces[other / 3].place + wound_side(&c->faces[other / 3], other % 3)
+                : FFX_NO_SIDE;
+    }
+}
+
 static void measure_border(const patch_builder *c)
 {
     const ffx_triangle *triangles = c->topology->triangles;
@@ -345,6 +369,7 @@ static ffx_status cut(patch_builder *c, ffx_cloth_patches *patches)
         FFX_TRY(FFX_GROW(c->context, patches->items, patches->count + 1));
         grow_patch(c, &patches->items[patches->count++], c->order[k].triangle);
     }
+    link_patches(c);
     find_notches(c, patches);
     return FFX_OK;
 }
@@ -368,7 +393,7 @@ ffx_status ffx_cloth_patches_build(ffx_context *context, ffx_cloth_patches *patc
 {
     FFX_TRY(FFX_RESERVE(context, patches->rest, 4 * mesh->vertex_count));
     measure_mesh(patches, topology, mesh);
-    patch_builder c = {.context = context, .topology = topology, .mesh = mesh};
+    patch_builder c = {.context = context, .patches = patches, .topology = topology, .mesh = mesh};
     const ffx_status status = cut(&c, patches);
     void *const scratch[] = {c.faces,        c.border,     c.order,       c.queue,
                              c.side_of_edge, c.edge_owned, c.vertex_owned};

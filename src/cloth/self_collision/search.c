@@ -12,7 +12,7 @@ enum {
     /* The arrays start with enough for cloth that has no more than a few wrinkles. */
     FIRST_PAIRS_OF_PATCH = 16,
     FIRST_GROUPS_OF_PATCH = 16,
-    FIRST_CONTACTS_OF_PATCH = 8
+    FIRST_FINDINGS_OF_PATCH = 8
 };
 
 bool ffx_self_collision_is_possible(const ffx_cloth_run *run)
@@ -35,7 +35,7 @@ static ffx_status reserve(ffx_self_collision *search, const ffx_cloth_run *run, 
 {
     ffx_context *context = run->context;
     const ffx_blocks blocks = ffx_blocks_of(patch_count, PATCHES_OF_BLOCK);
-    const size_t room = FIRST_CONTACTS_OF_PATCH * blocks.length;
+    const size_t room = FIRST_FINDINGS_OF_PATCH * blocks.length;
     const size_t groups = max_z(FIRST_GROUPS_OF_PATCH * patch_count, search->group_capacity);
     FFX_TRY(ffx_zones_reserve(&search->zones, run));
     FFX_TRY(FFX_RESERVE(context, search->tangled, run->vertex_count));
@@ -48,18 +48,18 @@ static ffx_status reserve(ffx_self_collision *search, const ffx_cloth_run *run, 
     FFX_TRY(FFX_RESERVE(context, search->groups, groups));
     FFX_TRY(FFX_RESERVE(context, search->old_groups, groups));
     FFX_TRY(FFX_RESERVE(context, search->blocks, blocks.count));
-    FFX_TRY(FFX_RESERVE(context, search->contacts, blocks.count * room));
+    FFX_TRY(FFX_RESERVE(context, search->findings, blocks.count * room));
     search->group_capacity = groups;
     search->block_count = blocks.count;
     for (size_t k = 0; k < blocks.count; k++)
-        search->blocks[k] = (ffx_search_block){.first_contact = k * room, .room = room};
+        search->blocks[k] = (ffx_search_block){.first = k * room, .room = room};
     return FFX_OK;
 }
 
 ffx_status ffx_self_collision_begin_step(ffx_self_collision *search, const ffx_cloth_run *run)
 {
     search->patch_count = 0;
-    search->is_paired = false;
+    ffx_self_collision_forget(search);
     const uint64_t hash = hash_of_members(run);
     search->has_past &= hash == search->hash;
     search->hash = hash;
@@ -86,6 +86,7 @@ ffx_status ffx_self_collision_begin_step(ffx_self_collision *search, const ffx_c
 void ffx_self_collision_forget(ffx_self_collision *search)
 {
     search->is_paired = false;
+    search->suspects_all = true;
 }
 
 void ffx_self_collision_free(ffx_self_collision *search)
@@ -93,9 +94,10 @@ void ffx_self_collision_free(ffx_self_collision *search)
     void *const arrays[] = {search->patches,    search->points,  search->pairs,
                             search->old_pairs,  search->nodes,   search->groups,
                             search->old_groups, search->scratch, search->blocks,
-                            search->contacts,   search->tangled, search->suspect};
+                            search->findings,   search->tangled, search->suspect};
     for (size_t k = 0; k < FFX_COUNT_OF(arrays); k++)
         ffx_free(arrays[k]);
+    ffx_tangles_free(&search->tangles);
     ffx_zones_free(&search->zones);
 }
 
@@ -141,7 +143,7 @@ static ffx_status make_room_for_lists(ffx_self_collision *search, const ffx_clot
     return FFX_OK;
 }
 
-static bool contacts_fit(const ffx_self_collision *search)
+static bool findings_fit(const ffx_self_collision *search)
 {
     for (size_t k = 0; k < search->block_count; k++)
         if (search->blocks[k].count > search->blocks[k].room)
@@ -150,18 +152,18 @@ static bool contacts_fit(const ffx_self_collision *search)
 }
 
 /* Each block gets twice what it needed, and twice the mean, since contacts move about. */
-static ffx_status make_room_for_contacts(ffx_self_collision *search, const ffx_cloth_run *run)
+static ffx_status make_room_for_findings(ffx_self_collision *search, const ffx_cloth_run *run)
 {
     ffx_search_block *const end = search->blocks + search->block_count;
     size_t found = 0, total = 0;
     for (const ffx_search_block *block = search->blocks; block < end; block++)
         found += block->count;
     for (ffx_search_block *block = search->blocks; block < end; block++) {
-        block->first_contact = total;
+        block->first = total;
         block->room = max_z(2 * (block->count + found / search->block_count), block->room);
         total += block->room;
     }
-    return FFX_RESERVE(run->context, search->contacts, total);
+    return FFX_RESERVE(run->context, search->findings, total);
 }
 
 static ffx_status run_tasks(ffx_search_job job, void (*task)(const void *, size_t, size_t))
@@ -172,8 +174,8 @@ static ffx_status run_tasks(ffx_search_job job, void (*task)(const void *, size_
                            task, &job);
         if (search->group_count > search->group_capacity)
             FFX_TRY(make_room_for_lists(search, job.run));
-        else if (!contacts_fit(search))
-            FFX_TRY(make_room_for_contacts(search, job.run));
+        else if (!findings_fit(search))
+            FFX_TRY(make_room_for_findings(search, job.run));
         else
             return FFX_OK;
     }
@@ -184,14 +186,13 @@ static ffx_status collect_contacts(const ffx_self_collision *search, ffx_cloth_r
 {
     ffx_cloth_contact contact = {.count = 4};
     for (size_t k = 0; k < search->block_count; k++) {
-        const ffx_layer_contact *found = search->contacts + search->blocks[k].first_contact;
+        const ffx_finding *found = search->findings + search->blocks[k].first;
         for (size_t c = 0; c < search->blocks[k].count; c++) {
-            memcpy(contact.vertex, found[c].vertex, sizeof found[c].vertex);
-            memcpy(contact.weight, found[c].weight, sizeof found[c].weight);
-            contact.normal = found[c].normal;
-            contact.separation = found[c].separation;
-            contact.velocity = v3_scale(found[c].normal, found[c].speed);
-            contact.friction = found[c].friction;
+            memcpy(contact.vertex, found[c].contact.vertex, sizeof found[c].contact.vertex);
+            memcpy(contact.weight, found[c].contact.weight, sizeof found[c].contact.weight);
+            contact.normal = found[c].contact.normal;
+            contact.separation = found[c].contact.separation;
+            contact.friction = found[c].contact.friction;
             FFX_TRY(ffx_contacts_add(run, &contact));
         }
     }
@@ -209,20 +210,34 @@ static void share_out_pairs(ffx_self_collision *search)
     }
 }
 
-static ffx_status find_tangles(ffx_search_job job, ffx_cloth_run *run)
+/* Gathers the blocks' crossings, and marks their vertices alone as tangled and suspect. */
+static ffx_status collect_crossings(ffx_self_collision *search, const ffx_cloth_run *run)
+{
+    ffx_tangles *tangles = &search->tangles;
+    memset(search->tangled, 0, run->vertex_count);
+    for (size_t k = 0; k < search->block_count; k++) {
+        const ffx_search_block *block = &search->blocks[k];
+        for (size_t c = block->first; c < block->first + block->count; c++) {
+            FFX_TRY(FFX_GROW(run->context, tangles->crossings, tangles->count + 1));
+            tangles->crossings[tangles->count++] = search->findings[c].crossing;
+            for (int i = 0; i < 5; i++)
+                search->tangled[search->findings[c].crossing.vertex[i]] = 1;
+        }
+    }
+    memcpy(search->suspect, search->tangled, run->vertex_count);
+    return FFX_OK;
+}
+
+static ffx_status untangle(ffx_search_job job)
 {
     ffx_self_collision *search = job.search;
-    search->has_tangles = false;
-    bool any = false;
-    for (size_t p = 0; p < search->patch_count; p++)
-        any |= search->patches[p].suspect;
-    if (!any)
+    search->tangles.count = 0;
+    if (!search->suspects_all && !search->has_suspects)
         return FFX_OK;
-    memset(search->tangled, 0, run->vertex_count);
-    FFX_TRY(run_tasks(job, FFX_DISPATCH(run->context, ffx_untangle_block)));
-    memcpy(search->suspect, search->tangled, run->vertex_count);
-    search->has_tangles = memchr(search->tangled, 1, run->vertex_count) != NULL;
-    return collect_contacts(search, run);
+    search->suspects_all = false;
+    FFX_TRY(run_tasks(job, FFX_DISPATCH(job.run->context, ffx_find_crossings)));
+    FFX_TRY(collect_crossings(search, job.run));
+    return ffx_untangle(&search->tangles, job.run, search->patch_count);
 }
 
 static ffx_status find_contacts(ffx_search_job job, ffx_cloth_run *run)
@@ -238,7 +253,7 @@ static ffx_status find_contacts(ffx_search_job job, ffx_cloth_run *run)
     FFX_TRY(ffx_pair_patches(search, run));
     share_out_pairs(search);
     if (job.test == FFX_TEST_PROXIMITY)
-        FFX_TRY(find_tangles(job, run));
+        FFX_TRY(untangle(job));
     FFX_TRY(run_tasks(job, FFX_DISPATCH(run->context, ffx_test_block)));
     for (size_t k = 0; k < search->block_count; k++)
         search->unsafe |= search->blocks[k].unsafe;

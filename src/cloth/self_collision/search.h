@@ -15,6 +15,7 @@
 #include "cloth/collision/contacts.h"
 #include "cloth/self_collision/search_math.h"
 #include "cloth/self_collision/zones.h"
+#include "cloth/tangles/untangle.h"
 #include "exec/dispatch.h"
 #include "exec/parallel.h"
 
@@ -74,11 +75,16 @@ typedef struct ffx_patch_pair {
     uint32_t count[FFX_FEATURE_KINDS]; /* Its groups of each kind, which are stored in turn. */
 } ffx_patch_pair;
 
-/* The work of one task: the pairs of some patches, and its part of the array of contacts. */
+typedef union ffx_finding {
+    ffx_layer_contact contact;
+    ffx_crossing crossing;
+} ffx_finding;
+
+/* The work of one task: the pairs of some patches, and its part of the array of findings. */
 typedef struct ffx_search_block {
     ffx_range pairs;
-    size_t first_contact, room;
-    size_t count; /* Of the contacts that it found, even those that had no room. */
+    size_t first, room;
+    size_t count; /* Of its findings, even those that had no room. */
     bool unsafe;  /* Some features might cross. */
 } ffx_search_block;
 
@@ -112,14 +118,16 @@ typedef struct ffx_self_collision {
 
     ffx_search_block *blocks;
     size_t block_count;
-    ffx_layer_contact *contacts;
+    ffx_finding *findings;
     size_t work; /* About what the last search cost, as exec/parallel.h counts. */
     bool unsafe; /* It found features that might cross. */
 
     /* Per vertex. It is tangled if it is part of an edge and a triangle that cross at the run's
      * start, and suspect if it may be so at the next. */
     uint8_t *tangled, *suspect;
-    bool has_tangles, has_suspects;
+    bool has_suspects;
+    bool suspects_all; /* The next run looks for crossings everywhere. */
+    ffx_tangles tangles;
 
     ffx_zones zones;
     bool has_zones; /* In the last run. */
@@ -128,10 +136,11 @@ typedef struct ffx_self_collision {
 bool ffx_self_collision_is_possible(const ffx_cloth_run *run);
 /* Takes the patches of the run's members. */
 ffx_status ffx_self_collision_begin_step(ffx_self_collision *search, const ffx_cloth_run *run);
-/* Has the patches paired anew, once the vertices have been moved by other means. */
+/* Has the next run pair the patches anew and look for crossings, once the vertices have been moved
+ * by other means. */
 void ffx_self_collision_forget(ffx_self_collision *search);
 /* Adds a contact for each two features that fail `test` on their straight paths through the run.
- * FFX_TEST_PROXIMITY begins a run, and also adds the contacts that undo tangles. */
+ * FFX_TEST_PROXIMITY begins a run, and also pushes cloth that has crossed back. */
 ffx_status ffx_self_collision_find_contacts(ffx_self_collision *search, ffx_cloth_run *run,
                                             ffx_collision_test test);
 /* FFX_ERROR_LIMIT if the run's vertices have too many candidates. */
@@ -178,11 +187,11 @@ static inline void ffx_set_due(ffx_candidate_group *group, size_t lane, float me
     group->due[FFX_TEST_CROSSING][lane] = meeting - ffx_test_radius(FFX_TEST_CROSSING) * gap;
 }
 
-static inline void ffx_block_add_contact(const ffx_self_collision *search, ffx_search_block *block,
-                                         const ffx_layer_contact *contact)
+static inline void ffx_block_add(const ffx_self_collision *search, ffx_search_block *block,
+                                 const ffx_finding *found)
 {
     if (block->count < block->room)
-        search->contacts[block->first_contact + block->count] = *contact;
+        search->findings[block->first + block->count] = *found;
     block->count++;
 }
 
@@ -204,8 +213,7 @@ FFX_DECLARE_SIMD_FUNCTION(void, ffx_list_candidates,
                           (const ffx_search_job *job, ffx_patch_pair *pair, size_t worker));
 /* impact_simd.c. A task: culls a block's pairs, renews their lists, and tests the candidates. */
 FFX_DECLARE_SIMD_FUNCTION(void, ffx_test_block, (const void *job, size_t block, size_t worker));
-/* tangles_simd.c. A task: finds the crossings of a block's suspect pairs, marks their vertices as
- * tangled, and gives the contacts that undo them. */
-FFX_DECLARE_SIMD_FUNCTION(void, ffx_untangle_block, (const void *job, size_t block, size_t worker));
+/* tangles/crossings_simd.c. A task: finds the crossings of a block's suspect pairs. */
+FFX_DECLARE_SIMD_FUNCTION(void, ffx_find_crossings, (const void *job, size_t block, size_t worker));
 
 #endif

@@ -69,7 +69,6 @@ typedef struct ffx_layer_contact {
     float weight[4];
     ffx_vec3 normal;
     float separation; /* Metres by which the sum may close in. */
-    float speed;      /* In m/s, at which the plane advances. */
     float friction;
 } ffx_layer_contact;
 

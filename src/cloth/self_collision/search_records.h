@@ -4,13 +4,11 @@
 
 #include "cloth/collision/contact_math.h"
 #include "cloth/self_collision/search_math.h"
-#include "exec/device/records.h"
+#include "cloth/tangles/tangle_records.h"
 
 enum {
     /* Work items in listing a pair's candidates: both patches' vertices, and one's edges. */
     FFX_LIST_ROWS = 2 * FFX_PATCH_VERTICES + FFX_PATCH_EDGES,
-    FFX_TANGLE_ROWS = 2 * FFX_PATCH_EDGES, /* The same in finding its crossings. */
-    FFX_MARK_WORDS = 1,                    /* For each vertex, in the buffer of marks. */
     FFX_CLUSTER_PATCHES = 32, /* Patches that share a bounding box in the search for pairs. */
 };
 
