@@ -195,10 +195,11 @@ FFX_INLINE verdict find_impact(ffx_feature_kind kind, ffx_collision_test test,
     v.sideless = open & (distance <= SIDELESS * gap);
     open ^= v.sideless;
     const wide crossing_distance = wide_min(CROSSING_GAP * gap, CROSSING_SHARE * distance);
-    const wide_int restores =
-        test == FFX_TEST_PROXIMITY ? face_each_other(kind, &v.m, start) : open;
-    const wide target =
-        wide_min(distance + wide_keep(restores, ffx_gap_recovery(seconds) * (gap - distance)), gap);
+    /* The substeps open a held contact's overlap at their own pace. */
+    const wide restored = test == FFX_TEST_PROXIMITY
+                              ? wide_keep(face_each_other(kind, &v.m, start), gap - distance)
+                              : ffx_gap_recovery(seconds) * (gap - distance);
+    const wide target = wide_min(distance + restored, gap);
     if (test == FFX_TEST_PROXIMITY)
         test_proximity(&v, kind, start, motion, gap, target, crossing_distance, open);
     else

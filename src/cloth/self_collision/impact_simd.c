@@ -54,7 +54,6 @@ FFX_INLINE void test_batch(const ffx_search_job *job, ffx_search_block *block, c
     for (size_t lane = 0; lane < tested->count; lane++)
         ffx_set_due(tested->source[lane].group, tested->source[lane].lane,
                     tested->source[lane].pair->travel + v.first_distance[lane]);
-    block->unsafe |= wide_bits(v.unsafe) != 0;
     const wide_int suspect = job->test == FFX_TEST_CROSSING ? v.sideless | v.hit : v.sideless;
     for (unsigned bits = wide_bits(suspect); bits; bits &= bits - 1) {
         const int lane = __builtin_ctz(bits);
@@ -149,7 +148,7 @@ void FFX_SIMD_FUNCTION(ffx_test_block)(const void *opaque, size_t index, size_t 
 {
     const ffx_search_job *job = opaque;
     ffx_search_block block = job->search->blocks[index];
-    block.count = block.unsafe = 0;
+    block.count = 0;
     ffx_patch_pair *const pairs = job->search->pairs;
     batch waiting = {0};
     for (ffx_feature_kind kind = 0; kind < FFX_FEATURE_KINDS; kind++) {

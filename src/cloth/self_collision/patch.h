@@ -34,6 +34,8 @@ typedef struct ffx_patch {
     uint32_t panel;        /* The same for those that are connected other than by sewn seams. */
     uint32_t non_manifold; /* At one of its edges the surface has no two consistent sides. */
     uint32_t notched;      /* It is on the border, near a slit or another sharp inward turn. */
+    ffx_vec3 center;       /* Of its component in the mesh, */
+    float area;            /* and that component's area. */
     float least_height;    /* Of its regular triangles at rest, in metres. */
     ffx_box bounds; /* In the mesh, which for a sewn cloth has the shape in which it was sewn. */
     ffx_box rest_bounds; /* In its panel. */

@@ -8,6 +8,7 @@
 #include "math/merge_sort.h"
 #include "storage/checksum.h"
 
+#include <float.h>
 #include <string.h>
 
 #define NONE UINT32_MAX
@@ -23,6 +24,9 @@ typedef struct face {
     uint32_t panel;     /* The same for its panel, which ends at sewn seams. */
     uint32_t part;      /* Its part's first index in `order`; NONE once it is in a patch. */
     uint32_t place;     /* FFX_PATCH_TRIANGLES times its patch, plus its place there. */
+    /* In a component's first triangle: its area, and the sum of area times centre. */
+    float area;
+    ffx_vec3 moment;
     bool flipped, non_manifold;
 } face;
 
@@ -223,7 +227,11 @@ static void grow_patch(const patch_builder *c, ffx_patch *patch, uint32_t seed)
             }
         }
 
-    *patch = (ffx_patch){.component = c->faces[seed].component,
+    const face *root = &c->faces[c->faces[seed].component - 1];
+    const float area = max_f(root->area, FLT_MIN);
+    *patch = (ffx_patch){.center = v3_scale(root->moment, 1 / area),
+                         .area = area,
+                         .component = c->faces[seed].component,
                          .panel = c->faces[seed].panel,
                          .least_height = INFINITY,
                          .bounds = box_empty(),
@@ -359,6 +367,9 @@ static ffx_status cut(patch_builder *c, ffx_cloth_patches *patches)
             orient_component(c, t);
         if (c->faces[t].panel == 0)
             label_panel(c, t);
+        face *root = &c->faces[c->faces[t].component - 1];
+        root->area += topology->rest_area[t];
+        root->moment = v3_add_scaled(root->moment, center_of(c, t), topology->rest_area[t]);
         if (has_three_vertices(topology->triangles[t]))
             c->order[count++].triangle = t;
     }

@@ -255,8 +255,6 @@ static ffx_status find_contacts(ffx_search_job job, ffx_cloth_run *run)
     if (job.test == FFX_TEST_PROXIMITY)
         FFX_TRY(untangle(job));
     FFX_TRY(run_tasks(job, FFX_DISPATCH(run->context, ffx_test_block)));
-    for (size_t k = 0; k < search->block_count; k++)
-        search->unsafe |= search->blocks[k].unsafe;
     FFX_TRY(collect_contacts(search, run));
     if (job.test == FFX_TEST_PROXIMITY)
         search->work = 4 * (run->contact_count - known);
@@ -266,7 +264,6 @@ static ffx_status find_contacts(ffx_search_job job, ffx_cloth_run *run)
 ffx_status ffx_self_collision_find_contacts(ffx_self_collision *search, ffx_cloth_run *run,
                                             ffx_collision_test test)
 {
-    search->unsafe = false;
     if (search->patch_count == 0)
         return FFX_OK;
     const ffx_status status = find_contacts((ffx_search_job){search, run, test, false}, run);

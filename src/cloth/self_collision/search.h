@@ -85,7 +85,6 @@ typedef struct ffx_search_block {
     ffx_range pairs;
     size_t first, room;
     size_t count; /* Of its findings, even those that had no room. */
-    bool unsafe;  /* Some features might cross. */
 } ffx_search_block;
 
 enum {
@@ -120,7 +119,6 @@ typedef struct ffx_self_collision {
     size_t block_count;
     ffx_finding *findings;
     size_t work; /* About what the last search cost, as exec/parallel.h counts. */
-    bool unsafe; /* It found features that might cross. */
 
     /* Per vertex. It is tangled if it is part of an edge and a triangle that cross at the run's
      * start, and suspect if it may be so at the next. */

@@ -9,7 +9,8 @@ static ffx_placed_patch place_patch(const ffx_self_collision *search, uint32_t i
     const ffx_patch_state *state = &search->patches[index];
     const ffx_patch *of_cloth = state->member->cloth->patches.items;
     const uint32_t own = (uint32_t)(state->patch - of_cloth);
-    return (ffx_placed_patch){of_cloth, own, index - own, state->member->first};
+    return (ffx_placed_patch){of_cloth, (const ffx_vec4 *)state->member->cloth->patches.rest, own,
+                              index - own, state->member->first};
 }
 
 /* Tests the edges of `ours` against the triangles of `theirs`. */

@@ -21,6 +21,9 @@
  * lengths on. The mesh alone makes the first as large as that. */
 #define OWN_GRADIENT 0.5f
 #define STRIP_GRADIENT 0.05f
+/* A straight contour from border to border is as short in one place as in the next, so contours are
+ * also drawn outwards. Up to about 0.7 that is too weak to keep a closed one from shrinking. */
+#define OUTWARD_PULL 0.5f
 /* An edge that misses a triangle by this barycentric weight passes through it, so that rounding
  * lets none slip between two triangles. */
 #define CROSSING_SLACK 1e-5f
@@ -28,6 +31,7 @@
 /* A patch, and where its cloth begins among the run's patches and vertices. */
 typedef struct ffx_placed_patch {
     GLOBAL const ffx_patch *of_cloth;
+    GLOBAL const ffx_vec4 *rest;               /* That cloth's mesh. */
     uint32_t index, first_patch, first_vertex; /* `index` is into `of_cloth`. */
 } ffx_placed_patch;
 
@@ -83,6 +87,20 @@ static inline ffx_vec3 saturated(ffx_vec3 vector, float knee)
     return v3_scale(vector, 1 / sqrtf(v3_dot(vector, vector) + knee * knee));
 }
 
+/* The metres of contour that it is worth to move a crossing from the start of its edge to the end,
+ * if that is further from the middle of the cloth. */
+static inline float outward_gain(const ffx_crossing *crossing, ffx_placed_patch ours)
+{
+    GLOBAL const ffx_patch *patch = ours.of_cloth + ours.index;
+    const ffx_vec3 a =
+        v3_sub(ours.rest[crossing->vertex[0] - ours.first_vertex].xyz, patch->center);
+    const ffx_vec3 b =
+        v3_sub(ours.rest[crossing->vertex[1] - ours.first_vertex].xyz, patch->center);
+    /* A long strip reaches further than a square of its area. */
+    const float size = max_f(patch->area, 2 * (v3_dot(a, a) + v3_dot(b, b)));
+    return OUTWARD_PULL * v3_distance(a, b) * (v3_dot(b, b) - v3_dot(a, a)) / size;
+}
+
 /* Whether side `side` of triangle `t` in `ours` passes through triangle `s` in `theirs`, with which
  * it shares no vertex. If so, it fills in `crossing`. */
 static inline bool ffx_find_crossing(ffx_crossing *crossing, ffx_placed_patch ours, uint32_t t,
@@ -120,7 +138,9 @@ static inline bool ffx_find_crossing(ffx_crossing *crossing, ffx_placed_patch ou
             crossing->normal[0] = v3_unit(v3_cross(edge, wing));
     }
     crossing->triangle[2] = (theirs.first_patch + theirs.index) * FFX_PATCH_TRIANGLES + s;
-    crossing->gradient = project_along(pull, crossing->normal[1], edge);
+    const float gain = v3_dot(pull, edge) + outward_gain(crossing, ours);
+    crossing->gradient =
+        v3_add_scaled(pull, crossing->normal[1], -gain / v3_dot(edge, crossing->normal[1]));
     return true;
 }
 
