@@ -118,9 +118,12 @@ static void apply_corrections(const ffx_cloth_run *run)
     for (size_t m = 0; m < run->member_count; m++) {
         ffx_cloth *cloth = run->members[m].cloth;
         for (size_t i = 0, at = run->members[m].first; i < cloth->vertex_count; i++, at++) {
-            if (run->start[at].w > 0)
-                cloth->position[i].xyz = v3_add(run->start[at].xyz, run->motion[at].xyz);
-            ffx_cloth_apply_impulse(cloth, i, run->impulse[at].xyz);
+            const ffx_vec4 start = run->start[at];
+            const ffx_vec3 end = v3_add(start.xyz, run->motion[at].xyz);
+            if (start.w > 0)
+                cloth->position[i].xyz = v3_is_finite(end) ? end : start.xyz;
+            if (v3_is_finite(v3_scale(run->impulse[at].xyz, start.w)))
+                ffx_cloth_apply_impulse(cloth, i, run->impulse[at].xyz);
         }
     }
 }

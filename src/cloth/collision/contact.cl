@@ -111,7 +111,6 @@ static inline uint32_t after_search_stage(progress *p, const ffx_gpu_contact_run
         p->stale_count += last.stale;
         return last.found & FOUND_SUSPECT ? UNTANGLE : found ? after_culling(p) : after_search(p);
     case UNTANGLE:
-        add_contacts(p, last.added);
         p->sweep = found && p->sweep + 1 < UNTANGLING_PASSES ? p->sweep + 1 : 0;
         return p->sweep > 0 ? UNTANGLE : after_culling(p);
     case LIST:

@@ -16,6 +16,9 @@ ffx_status ffx_packed_vertices_build(ffx_context *context, ffx_packed_vertices *
     FFX_TRY(FFX_RESERVE(context, packed->index_of, vertex_count + 1));
     for (size_t index = 0; index < count; index++)
         packed->index_of[springs->vertex_at[index]] = (uint32_t)index;
+    packed->longest_spring = 0;
+    for (size_t s = 0; s < springs->count; s++)
+        packed->longest_spring = max_f(springs->list[s].rest_length, packed->longest_spring);
     return FFX_OK;
 }
 

@@ -9,11 +9,12 @@
 typedef struct ffx_packed_vertices {
     float *position; /* From the run's origin; w is the inverse mass. */
     float *velocity;
-    float *old_velocity; /* Before the substep. Only FFX_CLOTH_FORCES uses it. */
-    float *load_delta_v; /* The velocity that the loads add in a substep. */
-    float *delta_v;      /* The same with bending. */
-    float *displacement; /* Since the run began. */
-    uint32_t *index_of;  /* Per vertex of the cloth: its packed vertex. */
+    float *old_velocity;  /* Before the substep. Only FFX_CLOTH_FORCES uses it. */
+    float *load_delta_v;  /* The velocity that the loads add in a substep. */
+    float *delta_v;       /* The same with bending. */
+    float *displacement;  /* Since the run began. */
+    uint32_t *index_of;   /* Per vertex of the cloth: its packed vertex. */
+    float longest_spring; /* At rest, in metres. No side of a triangle is longer. */
 } ffx_packed_vertices;
 
 ffx_status ffx_packed_vertices_build(ffx_context *context, ffx_packed_vertices *packed,

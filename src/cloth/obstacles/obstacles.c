@@ -96,14 +96,27 @@ static ffx_status search_items(ffx_obstacle_search *search, ffx_cloth_run *run,
 {
     uint32_t counts[FFX_MAX_BLOCKS];
     FFX_TRY(FFX_RESERVE(run->context, search->found, count));
-    job.blocks = ffx_blocks_of(count, 256);
+    job.blocks = ffx_blocks_of(count, 128);
     job.found = search->found;
     job.counts = counts;
-    ffx_parallel_tasks(run->context, job.blocks.count, count, task, &job);
+    ffx_parallel_tasks(run->context, job.blocks.count, job.pair.again ? count / 8 : count, task,
+                       &job);
     for (size_t block = 0; block < job.blocks.count; block++)
         FFX_TRY(ffx_contacts_add_found(run, member, job.found + ffx_block(job.blocks, block).begin,
                                        counts[block], job.pair.collider));
     return FFX_OK;
+}
+
+/* Whether a collider is so round that no span of the cloth sags far enough to need a contact. A
+ * triangle with sides of L sinks L^2 / 6 R into a sphere that its corners lie on. */
+static bool is_gentle(const collider_pair *pair, const ffx_cloth_member *member)
+{
+    const ffx_shape_geometry *geometry = ffx_posed_geometry(&pair->collider->posed);
+    const float longest =
+        member->cloth->packed.longest_spring * (1 + 2 * member->cloth->strain_limit);
+    return geometry->kind == FFX_SHAPE_CAPSULE && member->cloth->strain_limit > 0 &&
+           member->cloth->overstrain == 0 &&
+           longest * longest < 6 * geometry->radius * SPAN_MARGIN * pair->thickness;
 }
 
 static ffx_status find_collider_contacts(ffx_obstacle_search *search, ffx_cloth_run *run,
@@ -125,7 +138,7 @@ static ffx_status find_collider_contacts(ffx_obstacle_search *search, ffx_cloth_
     job.pair.again = again;
     FFX_TRY(search_items(search, run, member, job, cloth->vertex_count, search_vertices));
     cache->run_number = search->run_number;
-    if (job.pair.is_flat)
+    if (job.pair.is_flat || is_gentle(&job.pair, member))
         return FFX_OK;
     return search_items(search, run, member, job,
                         cloth->topology.edge_count + cloth->topology.triangle_count, search_spans);

@@ -31,6 +31,7 @@ typedef struct collider_pair {
     bool reshaped; /* The collider has deformed since the last run, by its whole last sweep. */
     bool
         is_flat; /* A half-space, whose planes hold everywhere and which no edge can touch alone. */
+    ffx_vec3 flat_point, flat_normal; /* Its surface in the world, at the end of the run. */
     bool is_rough; /* A mesh, which may have bumps between the vertices of so coarse a cloth. */
 
     /* The cloth's part of the run's arrays, and its planes with this collider. */
@@ -61,10 +62,14 @@ static inline collider_pair pair_with_collider(GLOBAL ffx_collider *collider, fl
 {
     const bool deforms =
         collider->posed.mesh_query && ffx_posed_mesh_query(&collider->posed)->velocities;
+    GLOBAL const ffx_shape_geometry *geometry = ffx_posed_geometry(&collider->posed);
+    const ffx_posed_shape now = pose_at_time(collider, begin + length);
     return (collider_pair){
         .collider = collider,
         .before = pose_at_time(collider, begin),
-        .now = pose_at_time(collider, begin + length),
+        .now = now,
+        .flat_point = ffx_posed_to_world(&now, geometry->center),
+        .flat_normal = ffx_posed_rotate_to_world(&now, geometry->axis),
         .length = length,
         .remaining = max_f(collider->last_sweep.seconds - (begin + length), 0),
         .thickness = thickness,
@@ -72,7 +77,7 @@ static inline collider_pair pair_with_collider(GLOBAL ffx_collider *collider, fl
         .deforms = deforms,
         .reshaped = deforms && begin == 0,
         .is_rough = collider->posed.mesh_query && mean_edge > COARSE_EDGE * thickness,
-        .is_flat = ffx_posed_geometry(&collider->posed)->kind == FFX_SHAPE_HALF_SPACE,
+        .is_flat = geometry->kind == FFX_SHAPE_HALF_SPACE,
     };
 }
 
@@ -208,8 +213,6 @@ static inline bool is_stale(const collider_pair *e, const ffx_contact_plane *pla
 /* Whether the vertex would end too far from the query point for the plane to be valid. */
 static inline bool needs_new_query(const collider_pair *e, const ffx_contact_plane *plane)
 {
-    if (e->is_flat && is_in_range(plane))
-        return false;
     const ffx_vec3 way = v3_sub(allowed_target(plane), plane->query_point);
     const float radius = PLANE_RADIUS * max_f(plane->clearance, e->thickness);
     return v3_dot(way, way) > radius * radius || plane->clearance < -PLANE_RADIUS * e->thickness;
@@ -238,41 +241,77 @@ static inline void meet_plane(const collider_pair *e, const ffx_contact_plane *p
     contact->yields = !e->is_flat;
 }
 
+/* A half-space has one plane for all vertices. */
+static inline ffx_contact_plane flat_plane(const collider_pair *e, ffx_vec3 end)
+{
+    GLOBAL const ffx_shape_geometry *geometry = ffx_posed_geometry(&e->collider->posed);
+    return (ffx_contact_plane){.query_point = geometry->center,
+                               .clearance = -e->thickness,
+                               .normal = geometry->axis,
+                               .target = ffx_posed_to_local(&e->now, end)};
+}
+
+static inline ffx_contact_plane updated_plane(const collider_pair *e, uint32_t i, bool known,
+                                              ffx_vec3 end)
+{
+    ffx_contact_plane plane = e->planes[i];
+    if (known && e->reshaped)
+        carry_plane(e, &plane);
+    if (!known || e->again || (e->reshaped && is_stale(e, &plane)))
+        reset_plane(e, &plane, e->start[i].xyz);
+    plane.target = target_of(e, end, plane.surface_velocity);
+    if (needs_new_query(e, &plane) && !step_to_target(e, &plane))
+        follow_vertex(e, &plane);
+    e->planes[i] = plane;
+    e->planes[i].target = allowed_target(&plane);
+    return plane;
+}
+
+/* A shortcut for most vertices: whether one that ends the run at `end` stays well clear of a rigid
+ * collider. That leaves its plane as updated_plane would. */
+static inline bool stays_clear(const collider_pair *e, uint32_t i, bool known, ffx_vec3 end)
+{
+    if (e->is_flat)
+        return v3_dot(v3_sub(end, e->flat_point), e->flat_normal) > 3 * e->thickness;
+    GLOBAL ffx_contact_plane *plane = e->planes + i;
+    if (!known || e->deforms || e->again ||
+        plane->clearance < 2 * e->thickness / (1 - PLANE_RADIUS))
+        return false;
+    plane->target = ffx_posed_to_local(&e->now, end);
+    const ffx_vec3 way = v3_sub(plane->target, plane->query_point);
+    const float radius = PLANE_RADIUS * plane->clearance;
+    return v3_dot(way, way) <= radius * radius;
+}
+
+static inline bool meet_vertex(const collider_pair *e, uint32_t i, bool known, ffx_vec3 end,
+                               ffx_found_contact *contact)
+{
+    const ffx_contact_plane plane =
+        e->is_flat ? flat_plane(e, end) : updated_plane(e, i, known, end);
+    const float height = height_over(&plane, plane.target);
+    if (!(height < e->thickness && e->start[i].w > 0) || (e->flags[i] & FFX_VERTEX_ANCHORED))
+        return false;
+    *contact =
+        (ffx_found_contact){.kind = FFX_CONTACT_VERTEX, .count = 1, .vertex = {i}, .weight = {1}};
+    meet_plane(e, &plane, e->motion[i].xyz, contact);
+    if (e->again)
+        return true;
+    e->flags[i] = ffx_flags_with_contact(e->flags[i], contact->separation, e->thickness);
+    if (height < 0 && !ffx_is_pinched(e->flags[i]))
+        e->motion[i].xyz = v3_add_scaled(e->motion[i].xyz, contact->normal, -height);
+    return true;
+}
+
 /* Updates the plane of the cloth's vertex `i`, which is from the last run if `known`. Returns
  * whether the vertex has a contact. Before the substeps, it then takes the vertex's predicted
  * motion out of the collider. */
 static inline bool find_vertex_contact(const collider_pair *e, uint32_t i, bool known,
                                        ffx_found_contact *contact)
 {
-    const bool skipped = e->again && !(e->flags[i] & FFX_VERTEX_STRAYED);
-    if (skipped && known)
+    if (e->again && known && !(e->flags[i] & FFX_VERTEX_STRAYED))
         return false;
-    const ffx_vec4 start = e->start[i];
-    const ffx_vec3 motion = e->motion[i].xyz;
-    ffx_contact_plane plane = e->planes[i];
-    if (known && e->reshaped)
-        carry_plane(e, &plane);
-    if (!known || e->again || (e->reshaped && is_stale(e, &plane)))
-        reset_plane(e, &plane, start.xyz);
-    plane.target = target_of(e, v3_add(start.xyz, motion), plane.surface_velocity);
-    if (needs_new_query(e, &plane) && !step_to_target(e, &plane))
-        follow_vertex(e, &plane);
-
-    const float height = height_over(&plane, plane.target);
-    const bool near = height < e->thickness && start.w > 0 && !(e->flags[i] & FFX_VERTEX_ANCHORED);
-    if (near) {
-        *contact = (ffx_found_contact){
-            .kind = FFX_CONTACT_VERTEX, .count = 1, .vertex = {i}, .weight = {1}};
-        meet_plane(e, &plane, motion, contact);
-        if (!e->again)
-            e->flags[i] = ffx_flags_with_contact(e->flags[i], contact->separation, e->thickness);
-        if (height < 0 && !e->again && !ffx_is_pinched(e->flags[i]))
-            e->motion[i].xyz = v3_add_scaled(motion, contact->normal, -height);
-    }
-    if (height < 0)
-        plane.target = v3_add_scaled(plane.target, plane.normal, -height);
-    e->planes[i] = plane;
-    return near;
+    const ffx_vec3 end = v3_add(e->start[i].xyz, e->motion[i].xyz);
+    return !stays_clear(e, i, known, end) && meet_vertex(e, i, known, end, contact);
 }
 
 #endif
