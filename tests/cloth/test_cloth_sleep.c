@@ -349,6 +349,34 @@ START_TEST(a_mesh_wakes_a_napkin_only_when_it_deforms_within_reach)
 }
 END_TEST
 
+/* The shape is far from the napkin, which feels it only through the attachment. */
+START_TEST(a_napkin_follows_an_attached_shape_or_a_skin_out_of_its_sleep)
+{
+    ffx_shape *table;
+    ffx_cloth *cloth = laid_table(&table);
+    ffx_shape *handle = add_ball(cloth, v3(0, 2, 0), 0);
+    vectors skin = positions_of(cloth);
+    float distances[SIDE * SIDE];
+    for (uint32_t i = 0; i < skin.count; i++)
+        distances[i] = i == CORNERS[1] ? 0 : INFINITY;
+    if (_i)
+        assert_ok(ffx_cloth_set_skin(cloth, skin.of, distances, skin.count));
+    else
+        assert_ok(ffx_cloth_attach(cloth, CORNERS + 1, 1, handle));
+    step_until_asleep(cloth, 0.25);
+    skin.of[CORNERS[1]].y += 0.02f;
+    if (_i)
+        assert_ok(ffx_cloth_set_skin(cloth, skin.of, distances, skin.count));
+    else
+        assert_ok(ffx_shape_set_pose(handle, v3(0, 2.02f, 0), UPRIGHT));
+    assert_ok(ffx_cloth_step(cloth, 0.1));
+    assert_near(positions_of(cloth).of[CORNERS[1]].y, 0.022, 1e-3);
+    ffx_shape_destroy(handle);
+    ffx_shape_destroy(table);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
 static int32_t cancel_if_told(void *told, double fraction)
 {
     (void)fraction;
@@ -409,6 +437,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_stack_sleeps_as_one_and_falls_when_its_lower_napkin_goes, 0, 2);
     tcase_add_test(tests, a_step_with_a_liquid_wakes_a_napkin);
     tcase_add_loop_test(tests, a_mesh_wakes_a_napkin_only_when_it_deforms_within_reach, 0, 2);
+    tcase_add_loop_test(tests, a_napkin_follows_an_attached_shape_or_a_skin_out_of_its_sleep, 0, 2);
     tcase_add_test(tests, a_sleeping_step_can_be_cancelled_or_refused);
     tcase_add_test(tests, falling_asleep_and_waking_replay_to_the_bit);
 }
