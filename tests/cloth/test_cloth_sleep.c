@@ -225,6 +225,7 @@ START_TEST(the_same_values_and_far_colliders_let_a_napkin_sleep)
 }
 END_TEST
 
+/* A ball of 50 g hangs under it. */
 static ffx_cloth *hammock_with(ffx_shape **ball)
 {
     ffx_cloth_config config = sheet_defaults();
@@ -232,7 +233,10 @@ static ffx_cloth *hammock_with(ffx_shape **ball)
     config.sleep_speed = 0.02f;
     ffx_cloth *cloth = napkin_at(v3_all(0), &config);
     assert_ok(ffx_cloth_pin(cloth, CORNERS, 4));
-    *ball = add_ball(cloth, v3(0.15f, 0.082f, 0.15f), 0.05f);
+    *ball = add_ball(cloth, v3(0.15f, -0.2f, 0.15f), 0.05f);
+    const uint32_t centre = SIDE * SIDE / 2;
+    const uint32_t ring[4] = {centre - SIDE, centre - 1, centre + 1, centre + SIDE};
+    assert_ok(ffx_cloth_attach(cloth, ring, 4, *ball));
     return cloth;
 }
 
