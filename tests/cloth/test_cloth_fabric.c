@@ -242,6 +242,34 @@ START_TEST(an_arch_that_is_bent_the_wrong_way_springs_back)
 }
 END_TEST
 
+/* A hinge that a steady load holds beyond a right angle has a negative stiffness of its own, since
+ * its force turns with it. Damping must still take energy from its swing. */
+START_TEST(a_flap_that_hangs_far_from_rest_swings_less_and_less)
+{
+    const ffx_vec3 corners[] = {{0, 0, 0}, {0.03f, 0, 0}, {0, 0, -0.03f}, {0, 0, 0.03f}};
+    ffx_cloth_config config = without_contact();
+    config.gravity = v3(0, -3, -9);
+    config.bend_stiffness = 3e-6f;
+    ffx_mesh *mesh;
+    ffx_cloth *cloth;
+    assert_ok(
+        ffx_mesh_create(context, corners, 4, (ffx_triangle[]){{0, 1, 2}, {0, 1, 3}}, 2, &mesh));
+    assert_ok(ffx_cloth_create(context, mesh, &config, &cloth));
+    pin_first(cloth, 3);
+    settle(cloth, 200, 0.9f);
+    assert_between(readable(cloth)->position[3].xyz.z, -0.03, -0.01);
+    assert_ok(ffx_cloth_set_velocities(cloth, (ffx_vec3[4]){[3] = {0, 0.1f, 0}}, 4));
+    double energies[2] = {0};
+    for (int step = 0; step < 2000; step++) {
+        assert_ok(ffx_cloth_step(cloth, 0.002));
+        energies[step / 1000] += kinetic_energy(cloth);
+    }
+    assert_between(energies[1] / energies[0], 0, 1);
+    ffx_mesh_destroy(mesh);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
 /* Wrinkles */
 
 static ffx_vec3 sleeve(float s, float t)
@@ -391,6 +419,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, bends_as_peirces_cantilever_on_any_mesh, GRID, SCATTERED + 6);
     tcase_add_loop_test(tests, stores_the_same_energy_in_any_direction, GRID, MESHINGS);
     tcase_add_loop_test(tests, an_arch_that_is_bent_the_wrong_way_springs_back, QUADS, MESHINGS);
+    tcase_add_test(tests, a_flap_that_hangs_far_from_rest_swings_less_and_less);
     tcase_add_loop_test(tests, a_curved_sleeve_lies_flat, QUADS, MESHINGS);
     tcase_add_loop_test(tests, wrinkles_yield_to_compression_and_still_bear_tension, QUADS,
                         MESHINGS);

@@ -24,8 +24,8 @@ typedef struct ffx_bending {
     /* Scratch, in one allocation. A grid's arrays are interleaved, with a row of zeros on either
      * side. */
     float *scratch;
-    /* Position plus `damping_time` times velocity. Curvature is measured on these, which damps the
-     * bending. */
+    /* The positions in the middle of the time that bending is held. A grid's are `damping_time`
+     * later, which damps its bending. */
     float *predicted;
     float *grid_moments[FFX_GRID_DIFFERENCES]; /* Stiffness times difference. */
     float *bends, *moments;                    /* Per hinge. */

@@ -106,4 +106,16 @@ FFX_INLINE wide_hinge ffx_hinge_bend(const wide_hinge_shape *shape, const wide_h
     return (wide_hinge){2 * angle->y * scale, {at_a, at_b, left, right}};
 }
 
+/* The bend as it will be in `damping_time`, which damps it. The gradient must not look ahead too:
+ * that would feed any mode in which a bent hinge's force turns with the motion. */
+FFX_INLINE wide ffx_damped_bend(const wide_hinge *hinge, const wide3 velocity[4],
+                                float damping_time)
+{
+    wide rate = wide_set(0);
+    FFX_UNROLL
+    for (int k = 1; k < 4; k++)
+        rate += wide3_dot(hinge->gradient[k], wide3_sub(velocity[k], velocity[0]));
+    return hinge->bend + rate * damping_time;
+}
+
 #endif

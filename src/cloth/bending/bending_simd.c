@@ -193,8 +193,9 @@ static void shorten_springs(const bending_job *job, size_t part)
 /* Hinges */
 
 /* `count` vectors of hinges, from hinge `first` on. */
-FFX_INLINE void measure_chunk(const ffx_bending bending, size_t first, size_t count)
+FFX_INLINE void measure_chunk(const ffx_cloth *cloth, size_t first, size_t count)
 {
+    const ffx_bending bending = cloth->bending;
     wide_hinge_shape shapes[CHUNK];
     wide_hinge_angle angles[CHUNK];
     for (size_t k = 0, h = first; k < count; k++, h += FFX_LANES) {
@@ -214,7 +215,12 @@ FFX_INLINE void measure_chunk(const ffx_bending bending, size_t first, size_t co
         const ffx_hinge_batch *batch = &bending.hinges.batches[h / FFX_GROUP];
         const wide_hinge hinge = ffx_hinge_bend(
             &shapes[k], &angles[k], wide_load(batch->greatest_gradient + h % FFX_GROUP));
-        wide_store(bending.bends + h, hinge.bend);
+        wide3 velocity[4];
+        FFX_UNROLL
+        for (size_t j = 0; j < 4; j++)
+            velocity[j] =
+                gather_records(cloth->packed.velocity, batch->index[j] + h % FFX_GROUP).xyz;
+        wide_store(bending.bends + h, ffx_damped_bend(&hinge, velocity, bending.damping_time));
         FFX_UNROLL
         for (size_t j = 0; j < 4; j++)
             wide_store4(bending.gradients + 16 * h + 4 * j, 16, hinge.gradient[j].x,
@@ -227,7 +233,7 @@ static void measure_hinges(const bending_job *job, size_t part)
     const ffx_range batches = part_of(job, part, job->cloth->bending.hinges.batch_count);
     const size_t end = batches.end * FFX_GROUP;
     for (size_t h = batches.begin * FFX_GROUP; h < end; h += (size_t)CHUNK * FFX_LANES)
-        measure_chunk(job->cloth->bending, h, min_z((end - h) / FFX_LANES, CHUNK));
+        measure_chunk(job->cloth, h, min_z((end - h) / FFX_LANES, CHUNK));
 }
 
 static void find_hinge_moments(const void *opaque, size_t part, size_t worker)
@@ -287,9 +293,10 @@ static void measure_and_shorten(const void *opaque, size_t part, size_t worker)
 void FFX_SIMD_FUNCTION(ffx_cloth_bend)(const ffx_cloth *cloth, float ahead, float length)
 {
     const ffx_context *context = cloth->handle.context;
-    const bending_job job = {cloth, ahead, length, cloth->springs.tile_count};
-    const size_t work = ffx_cloth_loop_work(cloth);
     const bool is_grid = cloth->springs.blocks_per_row > 0;
+    const float undamped = ahead - cloth->bending.damping_time; /* Hinges damp by themselves. */
+    const bending_job job = {cloth, is_grid ? ahead : undamped, length, cloth->springs.tile_count};
+    const size_t work = ffx_cloth_loop_work(cloth);
     ffx_parallel_tasks(context, job.parts, work, predict_and_wrinkle, &job);
     if (!is_grid)
         ffx_parallel_tasks(context, job.parts, work, measure_and_shorten, &job);
