@@ -1174,8 +1174,9 @@ typedef struct ffx_cloth_config {
     float sleep_speed;
     /**
      * Pins whose velocity ffx_cloth_move_pins() changes by more than this, in m/s, for at most
-     * 0.25 s, have jumped. They carry the cloth along instead of pulling it, and the colliders that
-     * jump with them are not swept. 0 means that they never have. Default 20.
+     * 0.25 s, have jumped. So have pins that suddenly turn by over half a radian in one move, at
+     * more than this many rad/s. They carry the cloth along instead of pulling it, and the
+     * colliders that jump with them are not swept. 0 means that they never have. Default 20.
      */
     double jump_speed;
 } ffx_cloth_config;

@@ -124,7 +124,9 @@ class Cloth(Points, Solver, prefix="ffx_cloth"):
     self_collision: Flag = Flag("Keeps the cloth from passing through itself.")
     weld: Flag = Flag("Joins repeated vertices, and counts repeated faces once. It is fixed.")
     sleep_speed: Float = Float("Cloth that stays slower, in m/s, falls asleep. 0 never does.")
-    jump_speed: Double = Double("Pins whose velocity leaps by more m/s carry the cloth. 0: never.")
+    jump_speed: Double = Double(
+        "Pins that leap faster, in m/s or rad/s, carry the cloth. 0: never."
+    )
 
     if TYPE_CHECKING:
         _mesh: Mesh = argument(alias="mesh", kw_only=False)

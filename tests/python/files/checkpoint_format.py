@@ -189,7 +189,7 @@ class File:
             self.take("teleport", "f8", 7)
 
     def history(self, floats):
-        self.take("extra strain", "f4")
+        self.take("extra strain and turning time", "f4", 2)
         self.take("tracks", "u4", 10 * self.number("track count", "u4"))
         state = self.number("sleep", "u4")
         if state == 2:

@@ -49,6 +49,17 @@ def test_a_seam_bends_as_the_fabric_does():
     assert_allclose(run(sewn, 60)[:, 1], droop, atol=0.03 * -droop.min())
 
 
+def test_a_seam_that_is_sewn_at_an_angle_opens_flat():
+    mesh, pairs = panels(0)
+    corner = mesh.vertices.copy()
+    corner[36:, :2] = np.column_stack([0.25 + 0 * corner[36:, 0], corner[36:, 0] - 0.25])
+    settings = {"gravity": (0, 0, 0), "bend_stiffness": 0.01, "air_density": 20}
+    cloth = fx.Cloth(fx.Mesh(corner, mesh.triangles), weld=False, **settings)
+    cloth.sew(pairs)
+    widest = max(np.linalg.norm(np.subtract(*run(cloth, 5)[[0, 41]])) for _ in range(30))
+    assert widest == pytest.approx(0.5, rel=0.01)
+
+
 def test_welding_keeps_momentum_forces_and_pins():
     cloth, pairs = closed_panels(gravity=(0, 0, 0))
     rng = np.random.default_rng(1)
