@@ -16,6 +16,10 @@
 #define SPAN_TOLERANCE 0.1f /* Of the distance that a search finds. */
 #define NO_SIDE 0.01f       /* A span that is nearer to a shell may be on either side. */
 
+/* A contact keeps the collider's normal unless the sine of its tilt from the span is more than
+ * this. Any other normal would give a ball a torque. */
+#define SPAN_TILT 0.2f
+
 enum {
     MOST_CUTS = 12,
     PROBES = 4 /* Points of a span at which a rough collider is tried first. */
@@ -258,8 +262,8 @@ static inline bool search_edge(const collider_pair *e, uint32_t a, uint32_t b,
         return false;
     /* Beside a ridge, the collider's normal is that of one side. */
     const ffx_vec3 along = v3_unit(v3_sub(edge.corner[1], edge.corner[0]));
-    const ffx_vec3 normal = fabsf(v3_dot(closest.normal, along)) < 0.2f ? closest.normal : between;
-    closest.normal = v3_unit(v3_add_scaled(normal, along, -v3_dot(normal, along)));
+    if (fabsf(v3_dot(closest.normal, along)) > SPAN_TILT)
+        closest.normal = v3_unit(v3_add_scaled(between, along, -v3_dot(between, along)));
     return meet_span(e, &edge, closest, contact);
 }
 
@@ -304,7 +308,8 @@ static inline bool search_face(const collider_pair *e, ffx_triangle triangle,
     const ffx_vec3 up = v3_unit(
         v3_cross(v3_sub(face.corner[1], face.corner[0]), v3_sub(face.corner[2], face.corner[0])));
     const float facing = v3_dot(closest.normal, up);
-    closest.normal = v3_scale(up, facing > 0 ? 1.0f : -1.0f);
+    if (1 - facing * facing > SPAN_TILT * SPAN_TILT)
+        closest.normal = v3_scale(up, facing > 0 ? 1.0f : -1.0f);
     return fabsf(facing) > 0.2f && meet_span(e, &face, closest, contact);
 }
 
