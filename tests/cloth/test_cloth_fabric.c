@@ -278,7 +278,8 @@ static ffx_vec3 sleeve(float s, float t)
     return v3(0.6f * t, 0.192f + radius * cosf(angle), radius * sinf(angle));
 }
 
-/* Its folds should be about 2 cm high, but the mesh's edges are 4 and 5 cm long. */
+/* Its folds should be about 2 cm high. But the mesh's edges are 4 and 5 cm long, and by chance a
+ * fold may stand two of them high. */
 START_TEST(a_curved_sleeve_lies_flat)
 {
     const patch p = {sleeve, 24, 12, true, _i, 3};
@@ -295,7 +296,7 @@ START_TEST(a_curved_sleeve_lies_flat)
         greatest = fmax(greatest, cloth->position[i].xyz.y);
     }
     assert_between(mean, 0, 0.025);
-    assert_between(greatest, 0, 0.08);
+    assert_between(greatest, 0, 0.1);
     ffx_cloth_destroy(cloth);
     ffx_shape_destroy(table);
 }
