@@ -23,9 +23,9 @@ typedef enum ffx_contact_kind {
 /* How much deeper, in thicknesses, the substeps may leave a contact without a correction. */
 #define FFX_HARD_SLOP 0.01f
 #define FFX_SOFT_SLOP 0.05f
-/* The furthest that a run puts cloth out of an obstacle. More would strain the springs around it.
- */
-#define FFX_DEEPEST_PUSH 1.0f
+/* The speed in m/s at which cloth is put out of an obstacle, beyond the obstacle's own. Any faster
+ * would shake the springs around it. */
+#define FFX_RECOVERY_SPEED 0.25f
 #define FFX_FAR_APART 1e9f /* The separation of a contact that is not to act. */
 /* A vertex has strayed if it ends a run this many thicknesses from where it was predicted to. */
 #define FFX_STRAY_DISTANCE 0.5f
@@ -105,15 +105,16 @@ static inline float ffx_velocity_friction(ffx_vec3 impulse, ffx_vec3 normal, flo
 }
 
 /* The separation to which a held contact is corrected after the substeps, which have left it
- * `closed` metres nearer. What they left within the slop stays, so that most runs need none. */
+ * `closed` metres nearer. What they left within the slop stays, so that most runs need none.
+ * `advance` is the obstacle's speed along the normal. */
 static inline float ffx_separation_after_substeps(uint32_t kind, float separation, float closed,
-                                                  float thickness)
+                                                  float advance, float length, float thickness)
 {
     if (kind == FFX_CONTACT_STITCH || kind == FFX_CONTACT_PINCH)
         return FFX_FAR_APART;
     if (kind == FFX_CONTACT_LAYERS)
         return max_f(separation, 0) + FFX_SOFT_SLOP * thickness;
-    separation = max_f(separation, -FFX_DEEPEST_PUSH * thickness);
+    separation = max_f(separation, -(FFX_RECOVERY_SPEED + max_f(advance, 0)) * length);
     const float loose =
         separation + (kind == FFX_CONTACT_SPAN ? FFX_SOFT_SLOP : FFX_HARD_SLOP) * thickness;
     return closed <= loose ? loose : separation;

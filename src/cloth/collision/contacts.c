@@ -101,8 +101,9 @@ void ffx_contacts_loosen(ffx_cloth_run *run)
         const ffx_vec3 motion = run->motion[first].xyz;
         const float closed =
             v3_dot(contact->normal, v3_add_scaled(motion, contact->velocity, -run->length));
-        contact->separation = ffx_separation_after_substeps(contact->kind, contact->separation,
-                                                            -closed, run->thickness);
+        contact->separation = ffx_separation_after_substeps(
+            contact->kind, contact->separation, -closed, v3_dot(contact->velocity, contact->normal),
+            run->length, run->thickness);
         if (contact->kind == FFX_CONTACT_ANCHOR)
             contact->velocity = ffx_anchor_velocity(v3_sub(contact->point, run->start[first].xyz),
                                                     motion, run->length, run->thickness);

@@ -76,7 +76,7 @@ static inline collider_pair pair_with_collider(GLOBAL ffx_collider *collider, fl
         .range = QUERY_RANGE * max_f(mean_edge, thickness),
         .deforms = deforms,
         .reshaped = deforms && begin == 0,
-        .is_rough = collider->posed.mesh_query && mean_edge > COARSE_EDGE * thickness,
+        .is_rough = geometry->kind == FFX_SHAPE_MESH && mean_edge > COARSE_EDGE * thickness,
         .is_flat = geometry->kind == FFX_SHAPE_HALF_SPACE,
     };
 }

@@ -64,7 +64,9 @@ static inline span_sample sample_span(const collider_pair *e, const cloth_span *
     const uint32_t nearest = span->vertex[weights.x > 0.5f ? 0 : weights.y > 0.5f ? 1 : 2];
     const ffx_nearest_surface found =
         ffx_posed_closest(&e->collider->posed, point, e->range, e->planes[nearest].hint);
-    return (span_sample){weights, found.normal, found.distance};
+    /* A distance field rounds off the corners of its mesh. */
+    const float error = min_f(ffx_posed_error(&e->collider->posed), SPAN_SAG * e->thickness);
+    return (span_sample){weights, found.normal, found.distance - (e->is_rough ? error : 0)};
 }
 
 #define BLEND_OVER_SPAN(span, weights, array, field)                                               \
