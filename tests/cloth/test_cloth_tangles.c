@@ -170,6 +170,49 @@ START_TEST(cloth_that_a_pin_drags_through_comes_free_when_let_go)
 }
 END_TEST
 
+/* Impact zones once held it stretched thirtyfold for good. */
+START_TEST(cloth_that_pins_tear_away_shrinks_back)
+{
+    enum {
+        SIDE = 12
+    };
+    ffx_cloth_config config = sheet_defaults();
+    config.jump_speed = 0;
+    ffx_cloth *cloth =
+        drape_grid(context, v3_all(0), v3(0.5f, 0, 0), v3(0, -1, -0.1f), SIDE, &config);
+    for (uint32_t i = 0; i < SIDE; i++) {
+        const ffx_vec3 target = v3_add(readable(cloth)->position[i].xyz, v3(5, 0, 0));
+        assert_ok(ffx_cloth_pin(cloth, &i, 1));
+        assert_ok(ffx_cloth_move_pins(cloth, &i, &target, 1, FRAME));
+    }
+    run_for(cloth, 30);
+    assert_between(sheet_stats(cloth).max_strain, 0, 2 * config.strain_limit);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
+/* Two edges keep less than the gap, and a vertex meets a layer once, however the meshes line up. */
+START_TEST(flat_layers_rest_on_about_one_contact_for_each_vertex)
+{
+    uint64_t seed = 3;
+    panels all = {0};
+    for (int layer = 0; layer < 3; layer++)
+        add_panel(&all, v3_scale(v3(0.003f * (float)_i, 0.004f, 0.002f * (float)_i), (float)layer),
+                  v3(0.4f, 0, 0), v3(0, 0, 0.4f), 12, &seed);
+    ffx_cloth_config config = sheet_defaults();
+    config.thickness = 0.004f;
+    config.gravity = v3_all(0);
+    ffx_cloth *cloth = cloth_of(NULL, &all, &config);
+    assert_ok(ffx_cloth_step(cloth, 0.002));
+    ffx_cloth_run *run = &cloth->group->run;
+    run->contact_count = 0;
+    assert_ok(ffx_self_collision_find_contacts(&cloth->group->collisions.search, run,
+                                               FFX_TEST_PROXIMITY));
+    assert_between((double)run->contact_count / (4 * 12 * 12), 0.8, 1.5);
+    ffx_cloth_destroy(cloth);
+}
+END_TEST
+
 /* A flat ring that is cut open and closes by more than a turn. All of it is one patch. Its upper
  * end sags onto the pinned rest. */
 START_TEST(the_sides_of_a_slit_rest_on_each_other)
@@ -280,6 +323,8 @@ void add_tests(TCase *tests)
                         3 * TANGLE_KINDS);
     tcase_add_loop_test(tests, drawn_tangles_on_a_floor_come_free_and_to_rest, 0, ACROSS);
     tcase_add_loop_test(tests, cloth_that_a_pin_drags_through_comes_free_when_let_go, 0, 2);
+    tcase_add_test(tests, cloth_that_pins_tear_away_shrinks_back);
+    tcase_add_loop_test(tests, flat_layers_rest_on_about_one_contact_for_each_vertex, 0, 2);
     tcase_add_test(tests, the_sides_of_a_slit_rest_on_each_other);
     tcase_add_loop_test(tests, sewn_panels_keep_their_thickness_apart, 0, 2);
     tcase_add_loop_test(tests, the_age_of_lists_does_not_change_the_bits, 0, 3);

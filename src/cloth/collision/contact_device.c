@@ -171,7 +171,8 @@ static void send_members(ffx_gpu_cloths *cloths)
         const ffx_gpu_member described = {member->first,          (uint32_t)at.patches,
                                           (uint32_t)at.triangles, cloth->config.self_collision,
                                           member->thickness,      cloth->patches.mean_edge,
-                                          cloth->config.friction, cloth->config.layer_friction};
+                                          cloth->config.friction, cloth->config.layer_friction,
+                                          cloth->strain_limit};
         if (!known)
             send_tables(contact, cloth, m, at);
         /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): other bits only cost a write. */

@@ -12,7 +12,7 @@
 typedef struct ffx_gpu_member {
     uint32_t first_vertex, first_patch, first_triangle;
     uint32_t self_collision;
-    float thickness, mean_edge, friction, layer_friction;
+    float thickness, mean_edge, friction, layer_friction, strain_limit;
 } ffx_gpu_member;
 
 /* The device's ffx_cloth_contact. Each vertex has linked lists of its contacts. A link is

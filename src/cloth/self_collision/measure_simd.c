@@ -126,6 +126,12 @@ static void measure_patches(const void *opaque, ffx_range patches)
             state->changed = change > 0;
             state->cone_error += change;
         }
+        const ffx_cloth_member *member = state->member;
+        if (state->changed)
+            state->torn = ffx_patch_is_torn(
+                state->patch, job->run->start + member->first, job->run->motion + member->first,
+                ffx_box_of_extent(&state->motion), member->cloth->patches.mean_edge,
+                member->cloth->strain_limit);
         if (state->cone_error >= CONE_TOLERANCE * state->patch->least_height) {
             state->cone = find_cone(state->patch, &points->at[1]->xyz.x);
             state->cone_error = 0;

@@ -36,6 +36,7 @@ typedef struct ffx_patch {
     uint32_t notched;      /* It is on the border, near a slit or another sharp inward turn. */
     ffx_vec3 center;       /* Of its component in the mesh, */
     float area;            /* and that component's area. */
+    float longest_edge;    /* At rest, in metres. */
     float least_height;    /* Of its regular triangles at rest, in metres. */
     ffx_box bounds; /* In the mesh, which for a sewn cloth has the shape in which it was sewn. */
     ffx_box rest_bounds; /* In its panel. */

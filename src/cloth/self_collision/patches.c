@@ -185,6 +185,7 @@ static void add_triangle(const patch_builder *c, ffx_patch *patch, uint32_t tria
         patch->rest_bounds = box_include(patch->rest_bounds, facet_of(c, triangle).corners[k]);
 
         const uint32_t edge = c->topology->edge_of_side[corner];
+        patch->longest_edge = max_f(c->topology->rest_length[edge], patch->longest_edge);
         if (!c->edge_owned[edge]) {
             c->edge_owned[edge] = true;
             patch->owned[t] |= FFX_SIDE_BIT(wound_side(added, k));

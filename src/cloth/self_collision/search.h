@@ -37,6 +37,7 @@ typedef struct ffx_patch_state {
     ffx_cone cone;         /* Of its normals at the run's end. */
     float cone_error;      /* Metres that its vertices may have moved since that was found. */
     bool changed;          /* Its motion is not that of the last search. */
+    bool torn;             /* See ffx_patch_is_torn. */
     bool suspect;          /* It may cross something. */
     ffx_box paired;        /* ffx_pairing_box, relative to the run's first vertex. */
     uint32_t first_pair;   /* Of those in which it is `a`. */
@@ -164,11 +165,14 @@ static inline ffx_rings ffx_rings_of_member(const ffx_cloth_member *member)
                        member->first};
 }
 
-/* Whether a pair's patches cannot come within `radius` gaps of each other in this run. */
+/* Whether a pair's patches cannot come within `radius` gaps of each other in this run, or are not
+ * to collide. */
 static inline bool ffx_pair_is_culled(const ffx_self_collision *search, const ffx_patch_pair *pair,
                                       float radius)
 {
     const ffx_patch_state *a = &search->patches[pair->a], *b = &search->patches[pair->b];
+    if (a->torn || b->torn)
+        return true;
     if (pair->adjacent)
         return ffx_cones_are_flat(a->cone, b->cone);
     return ffx_boxes_stay_apart(

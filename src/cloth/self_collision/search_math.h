@@ -13,6 +13,8 @@
 #define MOST_LIST_MARGIN 0.3f
 /* Patches are fast if they move so many mean edges in a run, relative to each other. */
 #define FAST_MOTION 0.25f
+/* An edge that is this many times as long as the strain limit allows is torn. */
+#define TORN_STRETCH 1.5f
 /* A patch is paired with a margin of so many mean edges, and so many runs of its motion. */
 #define PAIRING_MARGIN 0.25f
 #define PAIRING_RUNS 2.0f
@@ -194,6 +196,28 @@ static inline ffx_box ffx_pairing_box(ffx_box start, ffx_box end, float mean_edg
 static inline bool ffx_pair_is_fast(float moved, float mean_edge)
 {
     return !(moved < FAST_MOTION * mean_edge);
+}
+
+/* Whether a patch whose motions lie in `spread` is torn about: it deforms fast, and has an edge far
+ * beyond the strain limit (0 for none) at the run's start or end. It then collides with no cloth.
+ * It would meet nearly all of it, and impact zones would keep it from ever shrinking back. */
+static inline bool ffx_patch_is_torn(GLOBAL const ffx_patch *patch, GLOBAL const ffx_vec4 *start,
+                                     GLOBAL const ffx_vec4 *motion, ffx_box spread, float mean_edge,
+                                     float strain_limit)
+{
+    if (!(strain_limit > 0) ||
+        !ffx_pair_is_fast(v3_distance(spread.lower, spread.upper), mean_edge))
+        return false;
+    const float most = TORN_STRETCH * (1 + strain_limit) * patch->longest_edge;
+    for (uint32_t t = 0; t < patch->triangle_count; t++)
+        for (int k = 0; k < 3; k++) {
+            const uint32_t a = patch->corners[k][t], b = patch->corners[(k + 1) % 3][t];
+            const ffx_vec3 from = v3_sub(start[a].xyz, start[b].xyz);
+            const ffx_vec3 to = v3_add(from, v3_sub(motion[a].xyz, motion[b].xyz));
+            if (max_f(v3_dot(from, from), v3_dot(to, to)) > most * most)
+                return true;
+        }
+    return false;
 }
 
 /* The margin of a new candidate list, for patches that are not fast. */

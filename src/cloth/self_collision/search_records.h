@@ -19,6 +19,7 @@ typedef struct ffx_gpu_patch_state {
     ffx_box paired; /* ffx_pairing_box, relative to the group's first vertex. */
     ffx_cone cone;
     uint32_t member;
+    uint32_t torn;    /* See ffx_patch_is_torn. */
     uint32_t suspect; /* It may cross something. */
 } ffx_gpu_patch_state;
 
