@@ -159,7 +159,10 @@ ffx_status ffx_cloth_group_advance(ffx_cloth_group *group, double dt, const void
 {
     if (!(dt > 0))
         return FFX_OK;
-    const double runs = fmax(ceil(dt / FFX_CLOTH_LONGEST_RUN - 1e-5), 1);
+    double longest = FFX_CLOTH_LONGEST_RUN;
+    for (size_t m = 0; m < group->run.member_count; m++)
+        longest = fmin(ffx_cloth_longest_run(cloth_of(group, m)), longest);
+    const double runs = fmax(ceil(dt / longest - 1e-5), 1);
     ffx_surroundings now = around ? *around : (ffx_surroundings){0};
     for (size_t k = 1; (double)k <= runs; k++) {
         const double end = group->time + dt * ((double)k / runs);

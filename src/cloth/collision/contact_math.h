@@ -140,15 +140,18 @@ static inline bool ffx_contact_is_idle(uint32_t kind, ffx_vec3 impulse, ffx_vec3
 
 /* The greatest speed at which the substeps open an overlap, which bounds the energy that a deep one
  * gives. A stack needs the most. A vertex is put out of an obstacle afterwards, with no speed. */
-static inline float ffx_push_speed(uint32_t kind, float thickness)
+static inline float ffx_push_speed(uint32_t kind, bool two_way, float thickness)
 {
-    return kind == FFX_CONTACT_VERTEX ? 0 : thickness / (kind == FFX_CONTACT_SPAN ? 0.1f : 0.02f);
+    if (kind == FFX_CONTACT_SPAN)
+        return two_way ? INFINITY : thickness / 0.1f;
+    return kind == FFX_CONTACT_VERTEX ? 0 : thickness / 0.02f;
 }
 
-/* The separation that the substeps keep. */
-static inline float ffx_held_separation(uint32_t kind, float separation)
+/* The separation that the substeps keep. A substep stops a body only in part, so a span pushes it
+ * back by all that it has sunk in this run, but by no more. */
+static inline float ffx_held_separation(uint32_t kind, bool two_way, float separation)
 {
-    return kind == FFX_CONTACT_VERTEX ? max_f(separation, 0) : separation;
+    return kind == FFX_CONTACT_VERTEX || two_way ? max_f(separation, 0) : separation;
 }
 
 /* The fraction of a contact's friction that a substep applies. Pinches share a vertex evenly. */

@@ -8,10 +8,13 @@
 
 /* Substeps are at their shortest once the strain is this fraction of the limit beyond the knee. */
 #define REFINEMENT_RAMP 0.5f
-#define MOST_REFINEMENT 32.0f
+#define MOST_REFINEMENT 40.0f
 /* Cloth that carries only itself needs no more. Beyond that it is pins or animated colliders that
  * stretch it, which no stiffness resists. */
 #define MOST_UNLOADED_REFINEMENT 4.0f
+
+/* Seconds. A body's contacts share its mass, and so need several substeps to stop it. */
+#define LONGEST_BODY_SUBSTEP 0.00025
 
 /* In seconds: how far ahead the strain under a body is foreseen, and how long a strain is
  * remembered while the limit acts and once it does not. */
@@ -76,9 +79,19 @@ static float refinement_of(const ffx_cloth *cloth, bool bears_loads)
                  loaded ? MOST_REFINEMENT : MOST_UNLOADED_REFINEMENT);
 }
 
+/* Putting a vertex out of a body by a millimetre strains a stiffened limit enough to whip the
+ * cloth. Shorter runs foresee the contacts well enough to need no such correction. */
+double ffx_cloth_longest_run(const ffx_cloth *cloth)
+{
+    const float refinement = cloth->colliders.body_count > 0 ? refinement_of(cloth, true) : 1;
+    return FFX_CLOTH_LONGEST_RUN / ceilf(refinement / 4);
+}
+
 uint32_t ffx_cloth_count_substeps(const ffx_cloth *cloth, double duration, bool bears_loads)
 {
-    return parts_of(duration, longest_substep(cloth) / refinement_of(cloth, bears_loads));
+    const double longest = longest_substep(cloth) / refinement_of(cloth, bears_loads);
+    const bool holds_bodies = cloth->colliders.body_count > 0 && cloth->config.target_substep == 0;
+    return parts_of(duration, holds_bodies ? fmin(longest, LONGEST_BODY_SUBSTEP) : longest);
 }
 
 ffx_substep_plan ffx_cloth_plan_substeps(const ffx_cloth *cloth, double duration, bool bears_loads,

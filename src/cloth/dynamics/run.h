@@ -14,6 +14,8 @@ typedef struct ffx_substep_plan {
     float warm_start_scale; /* Scales the springs' warm start in the first substep. */
 } ffx_substep_plan;
 
+/* In seconds, for the present load. */
+double ffx_cloth_longest_run(const ffx_cloth *cloth);
 /* How many substeps the cloth needs for `duration` seconds. `bears_loads` says that a liquid or
  * another cloth may press on it. */
 uint32_t ffx_cloth_count_substeps(const ffx_cloth *cloth, double duration, bool bears_loads);

@@ -17,10 +17,12 @@ static void fill_lane(ffx_held_lanes *lanes, size_t lane, const ffx_cloth_run *r
     const ffx_cloth_contact *contact = &run->contacts[index];
     set_lane(lanes->normal, lane, contact->normal);
     set_lane(lanes->velocity, lane, contact->velocity);
-    lanes->separation[lane] = ffx_held_separation(contact->kind, contact->separation);
+    lanes->separation[lane] =
+        ffx_held_separation(contact->kind, ffx_contact_is_two_way(contact), contact->separation);
     lanes->friction[lane] = contact->friction;
     lanes->share[lane] = ffx_held_share(contact->kind);
-    lanes->push[lane] = ffx_push_speed(contact->kind, run->thickness);
+    lanes->push[lane] =
+        ffx_push_speed(contact->kind, ffx_contact_is_two_way(contact), run->thickness);
     lanes->contact[lane] = index + 1;
 }
 

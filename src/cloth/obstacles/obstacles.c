@@ -130,6 +130,7 @@ static ffx_status find_collider_contacts(ffx_obstacle_search *search, ffx_cloth_
                                                    member->thickness, cloth->patches.mean_edge),
                         .cloth = cloth,
                         .known = known};
+    keep_planes_from_spinning(&job.pair);
     job.pair.friction = cloth->config.friction;
     job.pair.start = run->start + member->first;
     job.pair.motion = run->motion + member->first;

@@ -210,6 +210,7 @@ FFX_DEVICE_KERNEL(find_collider_contacts)
         const size_t first_plane = plan.first_plane + (size_t)c * plan.vertex_count;
         collider_pair pair =
             pair_with_body(&plan, member, colliders + c, bodies + body, loads + body);
+        keep_planes_from_spinning(&pair);
         pair.friction = member.friction;
         pair.start = start + member.first_vertex;
         pair.motion = trial + member.first_vertex;

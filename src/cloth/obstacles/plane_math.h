@@ -25,6 +25,7 @@
 typedef struct collider_pair {
     GLOBAL ffx_collider *collider;
     ffx_posed_shape before, now; /* The collider at the start and at the end of the run. */
+    ffx_posed_shape last;        /* At the end of its sweep. */
     float length, remaining;     /* Seconds: of the run, and from `now` to the sweep's end. */
     float thickness, range, friction;
     bool deforms;
@@ -32,7 +33,10 @@ typedef struct collider_pair {
     bool
         is_flat; /* A half-space, whose planes hold everywhere and which no edge can touch alone. */
     ffx_vec3 flat_point, flat_normal; /* Its surface in the world, at the end of the run. */
-    bool is_rough; /* A mesh, which may have bumps between the vertices of so coarse a cloth. */
+    bool is_ball;
+    bool
+        is_compact; /* A ball, or smaller than an edge: a span is nearest about under its centre. */
+    bool is_rough;  /* A mesh, which may have bumps between the vertices of so coarse a cloth. */
 
     /* The cloth's part of the run's arrays, and its planes with this collider. */
     GLOBAL const ffx_vec4 *start;
@@ -63,11 +67,15 @@ static inline collider_pair pair_with_collider(GLOBAL ffx_collider *collider, fl
     const bool deforms =
         collider->posed.mesh_query && ffx_posed_mesh_query(&collider->posed)->velocities;
     GLOBAL const ffx_shape_geometry *geometry = ffx_posed_geometry(&collider->posed);
+    const bool is_ball = geometry->kind == FFX_SHAPE_CAPSULE && geometry->half_length == 0;
+    const ffx_box bounds = collider->posed.bounds;
     const ffx_posed_shape now = pose_at_time(collider, begin + length);
     return (collider_pair){
         .collider = collider,
         .before = pose_at_time(collider, begin),
         .now = now,
+        .last = collider->posed,
+        .is_ball = is_ball,
         .flat_point = ffx_posed_to_world(&now, geometry->center),
         .flat_normal = ffx_posed_rotate_to_world(&now, geometry->axis),
         .length = length,
@@ -76,9 +84,34 @@ static inline collider_pair pair_with_collider(GLOBAL ffx_collider *collider, fl
         .range = QUERY_RANGE * max_f(mean_edge, thickness),
         .deforms = deforms,
         .reshaped = deforms && begin == 0,
+        .is_compact =
+            is_ball || (!deforms && v3_distance(bounds.lower, bounds.upper) < 0.5f * mean_edge),
         .is_rough = geometry->kind == FFX_SHAPE_MESH && mean_edge > COARSE_EDGE * thickness,
         .is_flat = geometry->kind == FFX_SHAPE_HALF_SPACE,
     };
+}
+
+/* The same ball with its frame unturned. */
+static inline ffx_posed_shape unturned(ffx_posed_shape ball, ffx_vec3 center)
+{
+    const ffx_vec3 shift = v3_sub(ffx_posed_rotate_to_world(&ball, center), center);
+    ball.position = v3_add(ball.position, shift);
+    ball.linear = v3_add(ball.linear, v3_cross(ball.angular, shift));
+    for (int axis = 0; axis < 3; axis++)
+        ball.axes[axis] = v3_along(axis, 1);
+    return ball;
+}
+
+/* Planes that turned with a ball would tilt, by a radian a run under a marble, though its surface
+ * stays where it is. */
+static inline void keep_planes_from_spinning(collider_pair *e)
+{
+    if (!e->is_ball)
+        return;
+    const ffx_vec3 center = ffx_posed_geometry(&e->collider->posed)->center;
+    e->before = unturned(e->before, center);
+    e->now = unturned(e->now, center);
+    e->last = unturned(e->last, center);
 }
 
 /* The velocity in the world, at the run's end, of a point of the collider's frame that deforms at
@@ -231,9 +264,12 @@ static inline void meet_plane(const collider_pair *e, const ffx_contact_plane *p
 {
     const ffx_posed_shape *now = &e->now;
     const float height = height_over(plane, plane->target);
-    const ffx_vec3 spot = v3_add_scaled(plane->target, plane->normal, -height);
+    /* A ball touches a plane under its centre. Anywhere else, its spin would push. */
+    const ffx_vec3 from =
+        e->is_ball ? ffx_posed_geometry(&e->collider->posed)->center : plane->target;
+    const ffx_vec3 spot = v3_add_scaled(from, plane->normal, -height_over(plane, from));
     contact->normal = ffx_posed_rotate_to_world(now, plane->normal);
-    contact->point = ffx_posed_to_world(&e->collider->posed, spot);
+    contact->point = ffx_posed_to_world(&e->last, spot);
     contact->velocity = velocity_of_surface(e, spot, plane->surface_velocity);
     contact->separation =
         height - v3_dot(contact->normal, v3_add_scaled(motion, contact->velocity, -e->length));

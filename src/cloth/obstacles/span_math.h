@@ -192,6 +192,20 @@ static inline ffx_vec3 probe_weights(const cloth_span *span, int k)
     return k < 3 ? v3_add(v3_all(0.2f), v3_along(k, 0.4f)) : v3_all(1.0f / 3);
 }
 
+/* The point of a span that lies under the collider's centre. Returns whether that is inside it. */
+static inline bool project_centre(const collider_pair *e, const cloth_span *span, ffx_vec3 *weights)
+{
+    const ffx_vec3 to = v3_sub(ffx_posed_geometry(&e->collider->posed)->center, span->corner[0]);
+    const ffx_vec3 u = v3_sub(span->corner[1], span->corner[0]);
+    const ffx_vec3 v = v3_sub(span->corner[2], span->corner[0]), up = v3_cross(u, v);
+    const bool is_edge = span->count == 2;
+    const float s =
+        is_edge ? v3_dot(to, u) / v3_dot(u, u) : v3_dot(v3_cross(to, v), up) / v3_dot(up, up);
+    const float t = is_edge ? 0 : v3_dot(v3_cross(u, to), up) / v3_dot(up, up);
+    *weights = v3(1 - s - t, s, t);
+    return s > 0 && t >= 0 && s + t < 1;
+}
+
 /* Whether a vertex is too far from the collider for a span that reaches to `other` to touch it
  * within half its length. That holds for any shape. */
 static inline bool is_remote(GLOBAL const ffx_contact_plane *plane,
@@ -209,9 +223,12 @@ static inline bool find_closest_point(const collider_pair *e, const cloth_span *
     cuts.count = 0;
     cuts.lowest = *closest = (span_sample){v3(1, 0, 0), v3_all(0), INFINITY};
     span_sample probes[PROBES];
-    const int probe_count = e->is_rough ? PROBES : 0;
-    for (int k = 0; k < probe_count; k++) {
-        probes[k] = sample_span(e, span, probe_weights(span, k));
+    int probe_count = 0;
+    for (int k = 0; k < PROBES; k++) {
+        ffx_vec3 weights = probe_weights(span, k);
+        if (e->is_compact ? k > 0 || !project_centre(e, span, &weights) : !e->is_rough)
+            break;
+        probes[probe_count++] = sample_span(e, span, weights);
         if (probes[k].distance < closest->distance)
             *closest = probes[k];
     }
