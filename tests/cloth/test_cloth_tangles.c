@@ -136,7 +136,7 @@ END_TEST
 
 START_TEST(drawn_tangles_on_a_floor_come_free_and_to_rest)
 {
-    ffx_cloth *cloth = draw_tangle(context, (uint64_t)(25 * TANGLE_KINDS + _i), true);
+    ffx_cloth *cloth = draw_tangle(context, (uint64_t)_i + 25 * (uint64_t)TANGLE_KINDS, true);
     assert_comes_free(cloth);
     run_for(cloth, 30);
     ck_assert_uint_eq(drape_crossings(cloth, cloth), 0);

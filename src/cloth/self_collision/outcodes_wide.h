@@ -49,13 +49,14 @@ FFX_INLINE void select_triangles(selection *s, const ffx_self_collision *search,
         near |= (uint64_t)(code == 0) << k;
     }
     uint32_t count = 0, own_sides[3] = {0};
-    for (uint32_t t = 0; t < patch->triangle_count; t++) {
-        s->triangle[count] = t;
-        count +=
-            !(codes[patch->places[0][t]] & codes[patch->places[1][t]] & codes[patch->places[2][t]]);
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        const uint32_t t = s->triangle[i], owned = s->owned[i] = patch->owned[t];
+    uint32_t chosen = 0;
+    for (uint32_t t = 0; t < patch->triangle_count; t++)
+        chosen |= (uint32_t) !(codes[patch->places[0][t]] & codes[patch->places[1][t]] &
+                               codes[patch->places[2][t]])
+                  << t;
+    for (; chosen; chosen &= chosen - 1) {
+        const uint32_t i = count++, t = s->triangle[i] = (uint32_t)__builtin_ctz(chosen);
+        const uint32_t owned = s->owned[i] = patch->owned[t];
         FFX_UNROLL
         for (int k = 0; k < 3; k++) {
             corners |= (uint64_t)1 << (s->place[k][i] = patch->places[k][t]);
