@@ -96,7 +96,8 @@ static void assert_agree(const ffx_cloth *cpu, const ffx_cloth *device)
         apart = max_f(apart, v3_distance(device->position[i].xyz, cpu->position[i].xyz));
         faster = max_f(faster, v3_distance(device->velocity[i].xyz, cpu->velocity[i].xyz));
     }
-    assert_between(apart, 0, 2e-6);
+    /* Rounding errors add up as a random walk, and a stiffened limit takes hundreds of substeps. */
+    assert_between(apart, 0, 2e-6 * sqrt(fmax(theirs.substeps / 50.0, 1)));
     assert_between(faster / theirs.max_speed, 0, 2e-3);
 }
 

@@ -22,7 +22,7 @@ enum {
     FFX_SCRATCH_LOAD,
     FFX_SCRATCH_PREDICTED,
     FFX_SCRATCH_BENDING, /* The sum of the moments at each vertex. */
-    FFX_SCRATCH_MOMENTS, /* This one has a record for every hinge. */
+    FFX_SCRATCH_MOMENTS, /* This one has four records for every hinge or face. */
 };
 
 /* The arrays in a cloth's `state` buffer, each with an ffx_vec4 for every vertex. */
