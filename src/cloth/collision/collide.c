@@ -44,15 +44,13 @@ static void predict_motions(const ffx_cloth_run *run, const ffx_cloth_member *me
 static void flag_caught_vertices(const ffx_cloth_run *run, const ffx_cloth_member *member)
 {
     const ffx_cloth *cloth = member->cloth;
-    const float most = 1 + cloth->strain_limit + ffx_caught_overstrain(cloth->strain_limit);
     for (size_t s = 0; s < cloth->springs.count; s++) {
         const ffx_spring spring = cloth->springs.list[s];
-        const float length =
-            v3_distance(cloth->position[spring.a].xyz, cloth->position[spring.b].xyz);
-        if (length > most * spring.rest_length && spring.rest_length > 0) {
-            run->flags[member->first + spring.a] |= FFX_VERTEX_CAUGHT;
-            run->flags[member->first + spring.b] |= FFX_VERTEX_CAUGHT;
-        }
+        const float length = v3_distance(cloth->position[spring.a].xyz, cloth->position[spring.b].xyz);
+        const float strain = spring.rest_length > 0 ? length / spring.rest_length - 1 : 0;
+        const uint32_t flags = ffx_flags_of_strain(strain, cloth->strain_limit);
+        run->flags[member->first + spring.a] |= flags;
+        run->flags[member->first + spring.b] |= flags;
     }
 }
 

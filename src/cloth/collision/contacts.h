@@ -81,7 +81,7 @@ static inline bool ffx_contact_is_two_way(const ffx_cloth_contact *contact)
 static inline bool ffx_cloth_may_be_caught(const ffx_cloth *cloth)
 {
     return cloth->strain_limit > 0 && cloth->colliders.body_count == 0 &&
-           cloth->overstrain > ffx_caught_overstrain(cloth->strain_limit);
+           cloth->overstrain > cloth->strain_limit;
 }
 
 /* Allocates the per-vertex arrays. */

@@ -117,10 +117,10 @@ FFX_DEVICE_KERNEL(run_whole)
 static inline void flag_if_caught(const cloth_run *run, ffx_gpu_spring spring,
                                   GLOBAL uint32_t *flags)
 {
-    const float limit = run->plan->config.strain_limit;
-    if (strain_of(run, spring) > limit + ffx_caught_overstrain(limit)) {
-        or_atomically(flags + spring.a, (uint32_t)FFX_VERTEX_CAUGHT);
-        or_atomically(flags + spring.b, (uint32_t)FFX_VERTEX_CAUGHT);
+    const uint32_t bits = ffx_flags_of_strain(strain_of(run, spring), run->plan->config.strain_limit);
+    if (bits) {
+        or_atomically(flags + spring.a, bits);
+        or_atomically(flags + spring.b, bits);
     }
 }
 
