@@ -26,7 +26,9 @@ typedef enum ffx_contact_kind {
 /* The speed in m/s at which cloth is put out of an obstacle, beyond the obstacle's own. Any faster
  * would shake the springs around it. */
 #define FFX_RECOVERY_SPEED 0.25f
-#define CAUGHT 1.0f /* The least strain at which cloth counts as caught. */
+/* The same in m/s for layers. The lowest of N in a stack needs 2 N g h, in substeps of h seconds. */
+#define FFX_LAYER_PUSH 0.3f
+#define FFX_CAUGHT_STRAIN 1.0f /* The least at which cloth counts as caught. */
 #define FFX_FAR_APART 1e9f /* The separation of a contact that is not to act. */
 /* A vertex has strayed if it ends a run this many thicknesses from where it was predicted to. */
 #define FFX_STRAY_DISTANCE 0.5f
@@ -141,12 +143,12 @@ static inline bool ffx_contact_is_idle(uint32_t kind, ffx_vec3 impulse, ffx_vec3
 }
 
 /* The greatest speed at which the substeps open an overlap, which bounds the energy that a deep one
- * gives. A stack needs the most. A vertex is put out of an obstacle afterwards, with no speed. */
+ * gives. A vertex is put out of an obstacle afterwards, with no speed. */
 static inline float ffx_push_speed(uint32_t kind, bool two_way, float thickness)
 {
     if (kind == FFX_CONTACT_SPAN)
         return two_way ? INFINITY : thickness / 0.1f;
-    return kind == FFX_CONTACT_VERTEX ? 0 : thickness / 0.02f;
+    return kind == FFX_CONTACT_VERTEX ? 0 : FFX_LAYER_PUSH;
 }
 
 /* The separation that the substeps keep. A substep stops a body only in part, so a span pushes it
@@ -190,7 +192,7 @@ static inline uint32_t ffx_flags_of_strain(float strain, float limit)
 {
     if (!(strain > 2 * limit))
         return 0;
-    return strain > max_f(3 * limit, CAUGHT) ? FFX_VERTEX_STRAINED | FFX_VERTEX_CAUGHT : FFX_VERTEX_STRAINED;
+    return strain > max_f(3 * limit, FFX_CAUGHT_STRAIN) ? FFX_VERTEX_STRAINED | FFX_VERTEX_CAUGHT : FFX_VERTEX_STRAINED;
 }
 
 /* Makes a contact that yields, and has a pinched vertex, a pinch or idle. It is a macro so that it
