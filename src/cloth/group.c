@@ -13,6 +13,10 @@
 #define THICKNESS_PER_EDGE 0.2f
 #define THICKNESS_PER_WIDTH 0.005f
 
+/* The longest run after one that ended in impact zones, in seconds. A zone stops some vertices while
+ * their neighbours fly on, so in long runs the strain would grow from one to the next. */
+#define RUSHED_RUN 0.0005
+
 void ffx_cloth_group_clear(ffx_cloth_group *group, ffx_context *context)
 {
     group->run.context = context;
@@ -159,7 +163,8 @@ ffx_status ffx_cloth_group_advance(ffx_cloth_group *group, double dt, const void
 {
     if (!(dt > 0))
         return FFX_OK;
-    double longest = FFX_CLOTH_LONGEST_RUN;
+    double longest = group->is_rushed ? RUSHED_RUN : FFX_CLOTH_LONGEST_RUN;
+    group->is_rushed = false;
     for (size_t m = 0; m < group->run.member_count; m++)
         longest = fmin(ffx_cloth_longest_run(cloth_of(group, m)), longest);
     const double runs = fmax(ceil(dt / longest - 1e-5), 1);
@@ -178,6 +183,7 @@ ffx_status ffx_cloth_group_advance(ffx_cloth_group *group, double dt, const void
 void ffx_cloth_group_mark(ffx_cloth_group *group)
 {
     group->marked_time = group->time;
+    group->was_rushed = group->is_rushed;
     for (size_t m = 0; m < group->run.member_count; m++) {
         ffx_cloth *cloth = cloth_of(group, m);
         cloth->mark = (ffx_cloth_mark){.advanced = cloth->advanced,
@@ -193,6 +199,7 @@ void ffx_cloth_group_mark(ffx_cloth_group *group)
 void ffx_cloth_group_rewind(ffx_cloth_group *group)
 {
     group->time = group->marked_time;
+    group->is_rushed = group->was_rushed;
     for (size_t m = 0; m < group->run.member_count; m++) {
         ffx_cloth *cloth = cloth_of(group, m);
         cloth->advanced = cloth->mark.advanced;
@@ -274,6 +281,7 @@ static ffx_status begin_step(ffx_cloth_group *group, const ffx_cloth_passes *pas
 {
     group->passes = passes;
     group->time = 0;
+    group->is_rushed = false;
     group->progress = (ffx_substeps){.total = dt};
     const ffx_status status = begin_members_step(group, dt);
     if (status == FFX_OK)

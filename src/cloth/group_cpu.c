@@ -87,7 +87,9 @@ static ffx_status correct(ffx_cloth_group *group, const ffx_surroundings *around
     if (!ffx_cloth_group_may_have_contacts(group, around))
         return FFX_OK;
     const double start = ffx_clock();
-    return charge_contact(run, start, ffx_cloth_correct_run(&group->collisions, run, around));
+    const ffx_status status = ffx_cloth_correct_run(&group->collisions, run, around);
+    group->is_rushed |= group->collisions.search.has_zones;
+    return charge_contact(run, start, status);
 }
 
 static ffx_status end_step(ffx_cloth_group *group)

@@ -205,6 +205,7 @@ static inline void end_run(GLOBAL ffx_gpu_contact_state *solver_state,
                                           max(p.candidate_count, report->needed.candidates)};
     report->crowding = max(p.candidate_count - p.stale_count, report->crowding);
     report->passes = max(p.passes, report->passes);
+    report->zoned |= p.zoned;
     report->loaded |= p.loads;
     progress ready = {.pair_count = p.pair_count,
                       .candidate_count = p.candidate_count,

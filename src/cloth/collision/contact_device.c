@@ -312,6 +312,7 @@ ffx_status ffx_gpu_contact_check(ffx_gpu_cloths *cloths, const ffx_gpu_contact_r
     contact->has_checked_planes = contact->has_planes;
     contact->has_planes = false;
     contact->touching = report->touching;
+    cloths->group->is_rushed = report->zoned;
     return report->loaded ? ffx_gpu_contact_load_colliders(cloths) : FFX_OK;
 }
 
