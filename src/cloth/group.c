@@ -13,8 +13,8 @@
 #define THICKNESS_PER_EDGE 0.2f
 #define THICKNESS_PER_WIDTH 0.005f
 
-/* The longest run after one that ended in impact zones, in seconds. A zone stops some vertices while
- * their neighbours fly on, so in long runs the strain would grow from one to the next. */
+/* The longest run after one that ended in impact zones, in seconds. A zone stops some vertices
+ * while their neighbours fly on, so in long runs the strain would grow from one to the next. */
 #define RUSHED_RUN 0.0005
 
 void ffx_cloth_group_clear(ffx_cloth_group *group, ffx_context *context)

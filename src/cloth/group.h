@@ -29,7 +29,7 @@ typedef struct ffx_cloth_group {
     ffx_cloth_run run;                     /* The members, and the arrays of the current run. */
     double time, marked_time;              /* Seconds into the step: now, and at the last mark. */
     bool is_rushed, was_rushed; /* The last runs needed impact zones: now, and at the last mark. */
-    ffx_substeps progress;                 /* The intervals of ffx_cloth_group_step. */
+    ffx_substeps progress;      /* The intervals of ffx_cloth_group_step. */
 
     ffx_cloth_collisions collisions;      /* For the CPU's passes. */
     ffx_cloth_team team;                  /* For the CPU's passes. */

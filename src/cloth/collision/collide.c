@@ -46,7 +46,8 @@ static void flag_caught_vertices(const ffx_cloth_run *run, const ffx_cloth_membe
     const ffx_cloth *cloth = member->cloth;
     for (size_t s = 0; s < cloth->springs.count; s++) {
         const ffx_spring spring = cloth->springs.list[s];
-        const float length = v3_distance(cloth->position[spring.a].xyz, cloth->position[spring.b].xyz);
+        const float length =
+            v3_distance(cloth->position[spring.a].xyz, cloth->position[spring.b].xyz);
         const float strain = spring.rest_length > 0 ? length / spring.rest_length - 1 : 0;
         const uint32_t flags = ffx_flags_of_strain(strain, cloth->strain_limit);
         run->flags[member->first + spring.a] |= flags;

@@ -26,10 +26,11 @@ typedef enum ffx_contact_kind {
 /* The speed in m/s at which cloth is put out of an obstacle, beyond the obstacle's own. Any faster
  * would shake the springs around it. */
 #define FFX_RECOVERY_SPEED 0.25f
-/* The same in m/s for layers. The lowest of N in a stack needs 2 N g h, in substeps of h seconds. */
+/* The same in m/s for layers. The lowest of N in a stack needs 2 N g h, in substeps of h seconds.
+ */
 #define FFX_LAYER_PUSH 0.3f
 #define FFX_CAUGHT_STRAIN 1.0f /* The least at which cloth counts as caught. */
-#define FFX_FAR_APART 1e9f /* The separation of a contact that is not to act. */
+#define FFX_FAR_APART 1e9f     /* The separation of a contact that is not to act. */
 /* A vertex has strayed if it ends a run this many thicknesses from where it was predicted to. */
 #define FFX_STRAY_DISTANCE 0.5f
 
@@ -39,9 +40,9 @@ enum {
     FFX_VERTEX_STRAYED = 2,
     FFX_VERTEX_PRESSED = 4, /* It starts the run on an obstacle, or in it. */
     FFX_VERTEX_PRESSED_TWICE = 8,
-    FFX_VERTEX_SUNK = 16,   /* It starts half a thickness too deep, or more. */
+    FFX_VERTEX_SUNK = 16,     /* It starts half a thickness too deep, or more. */
     FFX_VERTEX_STRAINED = 32, /* One of its springs is stretched to twice the strain limit. */
-    FFX_VERTEX_CAUGHT = 64, /* One of its springs is stretched far beyond the strain limit. */
+    FFX_VERTEX_CAUGHT = 64,   /* One of its springs is stretched far beyond the strain limit. */
 };
 
 /* A contact with an obstacle or of a tie, as the searches give it. See ffx_cloth_contact. */
@@ -178,7 +179,8 @@ static inline uint32_t ffx_flags_with_contact(uint32_t flags, float separation, 
 static inline bool ffx_is_pinched(uint32_t flags)
 {
     return (flags & FFX_VERTEX_CAUGHT) ||
-           ((flags & FFX_VERTEX_SUNK) && (flags & (FFX_VERTEX_PRESSED_TWICE | FFX_VERTEX_STRAINED)));
+           ((flags & FFX_VERTEX_SUNK) &&
+            (flags & (FFX_VERTEX_PRESSED_TWICE | FFX_VERTEX_STRAINED)));
 }
 
 /* How fast a pinch moves a vertex towards a collider's surface: in 50 ms, at up to 0.3 m/s. */
@@ -192,7 +194,8 @@ static inline uint32_t ffx_flags_of_strain(float strain, float limit)
 {
     if (!(strain > 2 * limit))
         return 0;
-    return strain > max_f(3 * limit, FFX_CAUGHT_STRAIN) ? FFX_VERTEX_STRAINED | FFX_VERTEX_CAUGHT : FFX_VERTEX_STRAINED;
+    return strain > max_f(3 * limit, FFX_CAUGHT_STRAIN) ? FFX_VERTEX_STRAINED | FFX_VERTEX_CAUGHT
+                                                        : FFX_VERTEX_STRAINED;
 }
 
 /* Makes a contact that yields, and has a pinched vertex, a pinch or idle. It is a macro so that it

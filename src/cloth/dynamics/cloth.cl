@@ -117,7 +117,8 @@ FFX_DEVICE_KERNEL(run_whole)
 static inline void flag_if_caught(const cloth_run *run, ffx_gpu_spring spring,
                                   GLOBAL uint32_t *flags)
 {
-    const uint32_t bits = ffx_flags_of_strain(strain_of(run, spring), run->plan->config.strain_limit);
+    const uint32_t bits =
+        ffx_flags_of_strain(strain_of(run, spring), run->plan->config.strain_limit);
     if (bits) {
         or_atomically(flags + spring.a, bits);
         or_atomically(flags + spring.b, bits);

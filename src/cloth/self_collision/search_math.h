@@ -14,7 +14,7 @@
 /* Patches are fast if they move so many mean edges in a run, relative to each other. */
 #define FAST_MOTION 0.25f
 /* An edge that is this many times as long as the strain limit allows is torn. */
-#define TORN_STRETCH 1.5f
+#define TORN_STRETCH 3.0f
 /* A patch is paired with a margin of so many mean edges, and so many runs of its motion. */
 #define PAIRING_MARGIN 0.25f
 #define PAIRING_RUNS 2.0f
