@@ -1173,10 +1173,13 @@ typedef struct ffx_cloth_config {
     /** Cloth that stays slower than this, in m/s, falls asleep. 0 never does. Default 0.002. */
     float sleep_speed;
     /**
-     * Pins whose velocity ffx_cloth_move_pins() changes by more than this, in m/s, for at most
-     * 0.25 s, have jumped. So have pins that suddenly turn by over half a radian in one move, at
-     * more than this many rad/s. They carry the cloth along instead of pulling it, and the
-     * colliders that jump with them are not swept. 0 means that they never have. Default 20.
+     * The points that hold a cloth are its pins, its attachments and its skin's bounded targets.
+     * They have jumped if a move of at most 0.25 s changes their velocity by more than this, in
+     * m/s, or suddenly turns them by over half a radian at more than this many rad/s. They then
+     * carry the cloth along instead of pulling it, and the colliders that jump with them are not
+     * swept. An attachment's shape that is teleported counts as moving in 2 ms. A velocity that
+     * the caller sets is never a jump, and a cloth that only lies on colliders is never carried.
+     * 0 means that nothing jumps. Default 20.
      */
     double jump_speed;
 } ffx_cloth_config;
@@ -1342,7 +1345,10 @@ FFX_API size_t ffx_cloth_vertex_count(const ffx_cloth *cloth);
 FFX_API ffx_status ffx_cloth_get_positions(const ffx_cloth *cloth, ffx_vec3 *positions,
                                            size_t capacity);
 
-/** Copies out the velocities, in m/s. */
+/**
+ * Copies out the velocities, in m/s. After a step they include no jump. Between
+ * ffx_cloth_move_pins() and the step, a pin has the velocity that takes it to its target.
+ */
 FFX_API ffx_status ffx_cloth_get_velocities(const ffx_cloth *cloth, ffx_vec3 *velocities,
                                             size_t capacity);
 

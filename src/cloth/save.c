@@ -22,7 +22,8 @@ enum {
     HAS_TIES = 16,
     IS_OVERSTRAINED = 32,
     HAS_HISTORY = 64,
-    ALL_FLAGS = 127,
+    HAS_TIE_TRACKS = 128,
+    ALL_FLAGS = 255,
 };
 
 /* A pin as the file holds it. */
@@ -108,6 +109,7 @@ static ffx_status save(const void *handle, ffx_sink *sink)
     const bool on_device = cloth->residency.valid_on_device;
     const bool has_welds = cloth->welds.copy_count > 0 || cloth->welds.repeat_count > 0;
     const bool has_ties = ffx_cloth_has_ties(&cloth->ties);
+    const bool has_tie_tracks = cloth->pin_history.tie_count > 0;
     ffx_put_mesh_identity(sink, cloth->vertex_count, cloth->fingerprint);
     ffx_put_u32(sink, cloth->springs.blocks_per_row > 0);
     ffx_put_u32(sink, (uint32_t)cloth->springs.count);
@@ -117,11 +119,11 @@ static ffx_status save(const void *handle, ffx_sink *sink)
     ffx_put_f64(sink, cloth->advanced);
     ffx_put(sink, cloth->pin_impulse, sizeof cloth->pin_impulse);
     ffx_put_f32(sink, cloth->last_substep);
-    ffx_put_u32(sink, (cloth->pins_move ? PINS_MOVE : 0) |
-                          (cloth->has_applied_force ? HAS_FORCES : 0) |
-                          (on_device ? ON_DEVICE : 0) | (has_welds ? HAS_WELDS : 0) |
-                          (has_ties ? HAS_TIES : 0) | HAS_HISTORY |
-                          (cloth->overstrain > 0 ? IS_OVERSTRAINED : 0));
+    ffx_put_u32(
+        sink, (cloth->pins_move ? PINS_MOVE : 0) | (cloth->has_applied_force ? HAS_FORCES : 0) |
+                  (on_device ? ON_DEVICE : 0) | (has_welds ? HAS_WELDS : 0) |
+                  (has_ties ? HAS_TIES : 0) | HAS_HISTORY | (has_tie_tracks ? HAS_TIE_TRACKS : 0) |
+                  (cloth->overstrain > 0 ? IS_OVERSTRAINED : 0));
     if (has_welds)
         ffx_cloth_welds_save(&cloth->welds, cloth->source, sink);
     put_pins(sink, cloth, on_device);
@@ -141,6 +143,8 @@ static ffx_status save(const void *handle, ffx_sink *sink)
         ffx_put_f32(sink, cloth->overstrain);
     ffx_pin_history_save(&cloth->pin_history, sink);
     ffx_cloth_sleep_save(cloth, sink);
+    if (has_tie_tracks)
+        ffx_tie_tracks_save(&cloth->pin_history, sink);
     return FFX_OK;
 }
 
@@ -315,14 +319,18 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
     }
     if (next->flags & HAS_FORCES)
         next->forces = ffx_get_floats(source, "the forces", floats, FFX_MAX_MAGNITUDE);
-    if (next->flags & HAS_TIES)
+    if (next->flags & HAS_TIES) {
         FFX_TRY(ffx_cloth_ties_read(cloth, &next->colliders.list, source, &next->ties));
+        FFX_TRY(ffx_cloth_reserve_tie_tracks(handle));
+    }
     if (next->flags & IS_OVERSTRAINED)
         next->overstrain = ffx_get_f32(source, "the overstrain", 0, FLT_MAX);
     if (next->flags & HAS_HISTORY) {
         FFX_TRY(ffx_pin_history_read(handle, source, &next->pin_history));
         FFX_TRY(ffx_cloth_sleep_read(cloth, source, &next->sleep));
     }
+    if (next->flags & HAS_TIE_TRACKS)
+        FFX_TRY(ffx_tie_tracks_read(handle, source, &next->pin_history));
     FFX_TRY(source->status);
     FFX_TRY(check_pins_are_unattached(source, next));
     return next->flags & ON_DEVICE && cloth->mirror ? stage_on_device(cloth, next) : FFX_OK;

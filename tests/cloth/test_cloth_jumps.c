@@ -1,4 +1,4 @@
-/* Pins that jump carry the cloth, and pins that part stretch it evenly. */
+/* Pins and ties that jump carry the cloth, and pins that part stretch it evenly. */
 #include "geometry/rigid_fit.h"
 #include "scenes/geometry_models.h"
 #include "support/cloth_replay.h"
@@ -55,11 +55,19 @@ typedef enum wearer_kind {
     DEFORMED, /* Its vertices are given in the world, as an engine's skinning does. */
 } wearer_kind;
 
+/* What holds the top edge. A skin also bounds the upper half. */
+enum {
+    ATTACHED = 1,
+    SKINNED = 2
+};
+
 typedef struct cape {
     ffx_cloth *cloth;
     ffx_shape *wearer;
     wearer_kind kind;
     size_t pin_count;
+    int ties;
+    bool is_teleported; /* Its wearer's next pose is not swept. */
     vectors rest, body;
 } cape;
 
@@ -93,6 +101,31 @@ static vectors all_moved(const ffx_pose *motion, vectors points)
     return points;
 }
 
+static void set_skin(const cape *scene, const ffx_pose *pose)
+{
+    const vectors targets = all_moved(pose, scene->rest);
+    float reach[SIDE * SIDE];
+    for (size_t i = 0; i < targets.count; i++) {
+        const size_t row = i / SIDE;
+        reach[i] = row <= SIDE / 2 ? 0.07f * (float)row : INFINITY;
+    }
+    assert_ok(ffx_cloth_set_skin(scene->cloth, targets.of, reach, targets.count));
+}
+
+/* The first `pin_count` of the top edge stay pinned. */
+static cape tied_cape_of(wearer_kind kind, int ties, size_t pin_count,
+                         const ffx_cloth_config *config)
+{
+    cape made = cape_of(kind, pin_count, config);
+    made.ties = ties;
+    if (ties & ATTACHED)
+        assert_ok(
+            ffx_cloth_attach(made.cloth, TOP_EDGE + pin_count, SIDE - pin_count, made.wearer));
+    if (ties & SKINNED)
+        set_skin(&made, &FFX_IDENTITY_POSE);
+    return made;
+}
+
 /* Takes a frame, in `steps` steps, at whose end the wearer has `pose`. */
 static void wear(const cape *scene, const ffx_pose *pose, int steps)
 {
@@ -100,10 +133,14 @@ static void wear(const cape *scene, const ffx_pose *pose, int steps)
     for (size_t k = 0; k < scene->pin_count; k++)
         targets[k] = moved(pose, scene->rest.of[TOP_EDGE[k]]);
     assert_ok(ffx_cloth_move_pins(scene->cloth, TOP_EDGE, targets, scene->pin_count, FRAME));
+    if (scene->ties & SKINNED)
+        set_skin(scene, pose);
     const double *q = pose->rotation;
     if (scene->kind == POSED)
-        assert_ok(ffx_shape_set_pose(scene->wearer, moved(pose, v3_all(0)),
-                                     (ffx_quat){q[0], q[1], q[2], q[3]}));
+        assert_ok((scene->is_teleported ? ffx_shape_teleport : ffx_shape_set_pose)(
+            scene->wearer, moved(pose, v3_all(0)), (ffx_quat){q[0], q[1], q[2], q[3]}));
+    if (scene->kind == DEFORMED && scene->is_teleported)
+        assert_ok(ffx_shape_teleport(scene->wearer, v3_all(0), (ffx_quat){0, 0, 0, 1}));
     if (scene->kind == DEFORMED) {
         const vectors body = all_moved(pose, scene->body);
         assert_ok(ffx_shape_set_vertices(scene->wearer, body.of, body.count));
@@ -140,6 +177,114 @@ START_TEST(a_cape_that_jumps_goes_on_like_one_that_stays)
     assert_near(farthest_apart(&now, &expected), 0, 2e-3);
     cape_free(&jumper);
     cape_free(&twin);
+}
+END_TEST
+
+static vectors velocities_of(const ffx_cloth *cloth)
+{
+    vectors velocities = {.count = ffx_cloth_vertex_count(cloth)};
+    assert_ok(ffx_cloth_get_velocities(cloth, velocities.of, MOST_VERTICES));
+    return velocities;
+}
+
+/* Every kind of wearer, tie and jump, of a character that stands or runs. Its velocities go on
+ * too, so that they serve as motion vectors. */
+START_TEST(a_tied_cape_that_jumps_goes_on_like_one_that_stays)
+{
+    const wearer_kind kind = _i % 2 ? POSED : DEFORMED;
+    const int ties = 1 + _i / 2 % 3;
+    const size_t pins = _i / 6 % 2 ? 2 : 0;
+    const bool teleports = _i / 12 % 2, turns = drawn(_i, 0, 0, 1) < 0.7f;
+    const ffx_vec3 far = v3_add(drawn_vector(_i, 1, 2), v3(5, 0, 0));
+    const ffx_pose jump = motion_of(turns && drawn(_i, 2, 0, 1) < 0.5f ? v3_all(0) : far,
+                                    v3(0, turns ? drawn(_i, 3, 1.5f, 4.7f) : 0, 0));
+    const float speed = drawn(_i, 4, 0, 1) < 0.5f ? 0 : drawn(_i, 5, 0.5f, 2);
+    const ffx_cloth_config config = sheet_defaults();
+    cape jumper = tied_cape_of(kind, ties, pins, &config);
+    const cape twin = tied_cape_of(kind, ties, pins, &config);
+    for (int frame = 0; frame < CALM + 3; frame++) {
+        const ffx_pose run = motion_of(v3(0, 0, speed * frame * FRAME), v3_all(0));
+        const ffx_pose pose = frame < CALM ? run : ffx_pose_product(&jump, &run);
+        jumper.is_teleported = teleports && frame == CALM;
+        wear(&jumper, &pose, 1);
+        wear(&twin, &run, 1);
+        const vectors now = velocities_of(jumper.cloth), expected = velocities_of(twin.cloth);
+        for (size_t i = 0; i < SIDE; i++)
+            assert_near(v3_length(now.of[i]), v3_length(expected.of[i]), 0.05);
+    }
+    const vectors now = positions_of(jumper.cloth),
+                  expected = all_moved(&jump, positions_of(twin.cloth));
+    assert_near(farthest_apart(&now, &expected), 0, 5e-3);
+    cape_free(&jumper);
+    cape_free(&twin);
+}
+END_TEST
+
+/* A teleport is over at once, so it is a jump even if a sweep that far would be none. A wearer
+ * also appears in its first step, and a cape that has fallen asleep must follow as well. */
+START_TEST(a_wearer_that_appears_elsewhere_takes_its_cape_along)
+{
+    ffx_cloth_config config = sheet_defaults();
+    config.gravity = v3_all(0);
+    cape scene = tied_cape_of(_i % 2 ? POSED : DEFORMED, ATTACHED, 0, &config);
+    const int frames = (int[]){0, 1, 90}[_i / 2];
+    for (int frame = 0; frame < frames; frame++)
+        wear(&scene, &FFX_IDENTITY_POSE, 1);
+    ck_assert(sheet_stats(scene.cloth).sleeping == (frames > 60));
+    const ffx_pose hop = motion_of(v3(drawn(_i, 0, 0.1f, 0.25f), 0, 0), v3_all(0));
+    const vectors expected = all_moved(&hop, positions_of(scene.cloth));
+    scene.is_teleported = frames > 0;
+    wear(&scene, &hop, 1);
+    const vectors now = positions_of(scene.cloth);
+    assert_near(farthest_apart(&now, &expected), 0, 1e-3);
+    cape_free(&scene);
+}
+END_TEST
+
+/* A hand appears at the cloth and takes hold, or the caller moves the cloth with its wearer. */
+START_TEST(a_cape_that_is_in_place_already_is_not_carried)
+{
+    ffx_cloth_config config = sheet_defaults();
+    config.gravity = v3_all(0);
+    cape scene = tied_cape_of(POSED, _i ? ATTACHED : 0, 0, &config);
+    const ffx_pose far = motion_of(v3(5, 0, 0), v3(0, 2, 0));
+    wear(&scene, _i ? &FFX_IDENTITY_POSE : &far, 1);
+    const vectors expected = all_moved(_i ? &far : &FFX_IDENTITY_POSE, scene.rest);
+    if (_i == 0) {
+        assert_ok(ffx_shape_teleport(scene.wearer, v3_all(0), (ffx_quat){0, 0, 0, 1}));
+        assert_ok(ffx_cloth_attach(scene.cloth, TOP_EDGE, SIDE, scene.wearer));
+    } else if (_i == 1) {
+        assert_ok(ffx_cloth_set_positions(scene.cloth, expected.of, expected.count));
+    } else {
+        const double *q = far.rotation;
+        assert_ok(ffx_cloth_teleport(scene.cloth, v3(5, 0, 0), (ffx_quat){q[0], q[1], q[2], q[3]}));
+    }
+    scene.is_teleported = _i == 1;
+    wear(&scene, _i ? &far : &FFX_IDENTITY_POSE, 1);
+    const vectors now = positions_of(scene.cloth);
+    assert_near(farthest_apart(&now, &expected), 0, 1e-3);
+    cape_free(&scene);
+}
+END_TEST
+
+/* It speeds up and turns to 60 m/s, and must do just what it does without the rule. */
+START_TEST(a_tied_cape_that_truly_flies_keeps_its_inertia)
+{
+    uint64_t hashes[2];
+    for (int twin = 0; twin < 2; twin++) {
+        ffx_cloth_config config = sheet_defaults();
+        config.jump_speed = twin ? 0 : config.jump_speed;
+        const cape scene = tied_cape_of(_i % 2 ? POSED : DEFORMED, 1 + _i / 2, 0, &config);
+        for (int frame = 0; frame < 16; frame++) {
+            const float t = (float)(frame * FRAME);
+            const ffx_pose pose =
+                motion_of(v3(0, 0, 120 * t * t), v3(0, drawn(_i, 0, -6, 6) * t, 0));
+            wear(&scene, &pose, 1);
+        }
+        hashes[twin] = hash_of_cloth(scene.cloth);
+        cape_free(&scene);
+    }
+    ck_assert(hashes[0] == hashes[1]);
 }
 END_TEST
 
@@ -399,10 +544,36 @@ START_TEST(jumps_and_stretches_replay_to_the_bit)
 }
 END_TEST
 
+static cape traveller;
+
+/* Runs, turns round, respawns, and sets off faster than jump_speed. */
+static void play_tied_travels(ffx_cloth *cloth, ffx_shape *shape, int frame)
+{
+    (void)cloth;
+    (void)shape;
+    const float along = 0.05f * (float)frame + 0.4f * (float)max_i(frame - 6, 0);
+    const ffx_pose pose = motion_of(v3(frame > 4 ? 7 : 0, 0, along), v3(0, frame > 2 ? 3 : 0, 0));
+    traveller.is_teleported = frame == 5;
+    wear(&traveller, &pose, 1);
+}
+
+START_TEST(jumps_of_ties_replay_to_the_bit)
+{
+    const ffx_cloth_config config = sheet_defaults();
+    traveller = tied_cape_of(_i % 2 ? POSED : DEFORMED, 1 + _i % 3, 0, &config);
+    assert_replays(traveller.cloth, traveller.wearer, 9, play_tied_travels);
+    cape_free(&traveller);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_rigid_fit_finds_the_motion_and_takes_the_rest_from_its_guess);
     tcase_add_loop_test(tests, a_cape_that_jumps_goes_on_like_one_that_stays, 0, 18);
+    tcase_add_loop_test(tests, a_tied_cape_that_jumps_goes_on_like_one_that_stays, 0, 48);
+    tcase_add_loop_test(tests, a_wearer_that_appears_elsewhere_takes_its_cape_along, 0, 6);
+    tcase_add_loop_test(tests, a_cape_that_is_in_place_already_is_not_carried, 0, 3);
+    tcase_add_loop_test(tests, a_tied_cape_that_truly_flies_keeps_its_inertia, 0, 6);
     tcase_add_loop_test(tests, a_cape_snaps_round_in_a_few_frames, 0, 3);
     tcase_add_loop_test(tests, a_cape_feels_a_spin, 0, 2);
     tcase_add_loop_test(tests, a_wearer_that_lies_down_takes_its_cape_along, 0, 2);
@@ -413,4 +584,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_limit_holds_again_once_the_pins_are_back);
     tcase_add_test(tests, a_stretched_sheet_that_is_let_go_gains_no_energy);
     tcase_add_test(tests, jumps_and_stretches_replay_to_the_bit);
+    tcase_add_loop_test(tests, jumps_of_ties_replay_to_the_bit, 0, 4);
 }

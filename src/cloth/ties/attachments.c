@@ -108,6 +108,7 @@ static ffx_status attach(ffx_cloth *cloth, const uint32_t *indices, size_t count
         FFX_TRY(ffx_shape_mesh_build_query(shape, true, &work->built));
         mesh = &work->built;
     }
+    FFX_TRY(ffx_cloth_reserve_tie_tracks(cloth));
     FFX_TRY(FFX_RESERVE(context, work->chosen, cloth->vertex_count));
     FFX_TRY(FFX_RESERVE(context, work->list,
                         min_z(ties->attachment_count + count, cloth->vertex_count)));

@@ -76,6 +76,7 @@ ffx_status ffx_cloth_set_skin(ffx_cloth *cloth, const ffx_vec3 *targets, const f
     } else {
         FFX_TRY(ffx_cloth_check_per_vertex(cloth, "targets", targets, count));
         FFX_TRY(check_distances(max_distances, count));
+        FFX_TRY(ffx_cloth_reserve_tie_tracks(cloth));
         FFX_TRY(allocate_skin(cloth));
     }
     for (uint32_t i = 0; i < count; i++) {

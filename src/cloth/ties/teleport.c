@@ -2,8 +2,6 @@
 #include "bodies/host/carry.h"
 #include "cloth/dynamics/run.h"
 
-#include <string.h>
-
 /* A collider has jumped with the cloth if what remains of its move is less than this share of its
  * size. It is the motion of one frame, where the jump may be of any length. */
 #define MOST_REMAINDER 0.5
@@ -18,14 +16,20 @@ static void move_point(const ffx_pose *motion, ffx_vec3 *point)
     *point = d3_rounded(ffx_pose_apply(motion, d3_of(*point)));
 }
 
+static void rotate_tracks(const ffx_pose *motion, ffx_pin_track *tracks, size_t count)
+{
+    for (size_t k = 0; k < count; k++) {
+        rotate_vector(motion, &tracks[k].velocity);
+        rotate_vector(motion, &tracks[k].sent);
+    }
+}
+
 static void move_skin(ffx_cloth *cloth, const ffx_pose *motion, bool with_targets)
 {
     const ffx_skin *skin = &cloth->ties.skin;
-    const bool has_arrived =
-        memcmp(skin->from, skin->to, cloth->vertex_count * sizeof *skin->to) == 0;
     for (size_t i = 0; i < cloth->vertex_count; i++) {
         move_point(motion, &skin->from[i].xyz);
-        if (with_targets || has_arrived)
+        if (with_targets)
             move_point(motion, &skin->to[i].xyz);
     }
     cloth->changes.ties = true;
@@ -98,10 +102,8 @@ ffx_status ffx_cloth_teleport(ffx_cloth *cloth, ffx_vec3 position, ffx_quat rota
     const ffx_pose motion = {{position.x, position.y, position.z},
                              {x / length, y / length, z / length, w / length}};
     ffx_cloth_move_rigidly(cloth, &motion, true);
-    for (size_t k = 0; k < cloth->pin_history.track_count; k++) {
-        rotate_vector(&motion, &cloth->pin_history.tracks[k].velocity);
-        rotate_vector(&motion, &cloth->pin_history.tracks[k].sent);
-    }
+    rotate_tracks(&motion, cloth->pin_history.tracks, cloth->pin_history.track_count);
+    rotate_tracks(&motion, cloth->pin_history.tie_tracks, cloth->pin_history.tie_count);
     ffx_cloth_ties *ties = &cloth->ties;
     ties->teleport = ties->has_teleported ? ffx_pose_product(&motion, &ties->teleport) : motion;
     ties->has_teleported = true;

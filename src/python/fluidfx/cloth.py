@@ -125,7 +125,7 @@ class Cloth(Points, Solver, prefix="ffx_cloth"):
     weld: Flag = Flag("Joins repeated vertices, and counts repeated faces once. It is fixed.")
     sleep_speed: Float = Float("Cloth that stays slower, in m/s, falls asleep. 0 never does.")
     jump_speed: Double = Double(
-        "Pins that leap faster, in m/s or rad/s, carry the cloth. 0: never."
+        "Pins, attachments or a skin that leap faster, in m/s or rad/s, carry the cloth. 0: never."
     )
 
     if TYPE_CHECKING:

@@ -170,6 +170,8 @@ class File:
             self.take("overstrain", "f4")
         if flags & 64:
             self.history(floats)
+        if flags & 128:
+            self.take("tie tracks", "u4", 10 * self.number("tie track count", "u4"))
 
     def welds(self, floats):
         self.take("copies", "u4", 3 * self.number("copy count", "u4"))
