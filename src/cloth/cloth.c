@@ -342,7 +342,7 @@ ffx_status ffx_cloth_set_positions(ffx_cloth *cloth, const ffx_vec3 *positions, 
         cloth->position[i].xyz = mean_over_weld(cloth, positions, i);
         cloth->residual[i].xyz = v3_all(0);
     }
-    cloth->last_substep = cloth->overstrain = 0;
+    cloth->last_substep = cloth->overstrain = cloth->knee_shift = 0;
     ffx_cloth_wake(cloth);
     return FFX_OK;
 }

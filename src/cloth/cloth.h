@@ -46,7 +46,7 @@ typedef struct ffx_pin_target {
 typedef struct ffx_cloth_mark {
     double advanced;
     uint32_t substeps;
-    float last_substep, overstrain;
+    float last_substep, overstrain, knee_shift;
     bool pins_move;
     double pin_impulse[3];
 } ffx_cloth_mark;
@@ -99,9 +99,10 @@ struct ffx_cloth {
     float strain_limit;
     double stable_substep; /* Seconds. */
     float last_substep;    /* Seconds; 0 if the springs' warm start is not to be used. */
-    /* The greatest strain beyond the limit in the last run, which shortens the next one's
-     * substeps. */
+    /* The strain beyond the limit that the next run expects, which shortens its substeps; 0 if that
+     * is below the limit's knee. */
     float overstrain;
+    float knee_shift; /* The strain by which that knee is raised; 0 without overstrain. */
 
     /* Pins and forces. */
     bool *pinned;

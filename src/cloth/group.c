@@ -190,6 +190,7 @@ void ffx_cloth_group_mark(ffx_cloth_group *group)
                                        .substeps = cloth->substeps,
                                        .last_substep = cloth->last_substep,
                                        .overstrain = cloth->overstrain,
+                                       .knee_shift = cloth->knee_shift,
                                        .pins_move = cloth->pins_move};
         memcpy(cloth->mark.pin_impulse, cloth->pin_impulse, sizeof cloth->pin_impulse);
     }
@@ -206,6 +207,7 @@ void ffx_cloth_group_rewind(ffx_cloth_group *group)
         cloth->substeps = cloth->mark.substeps;
         cloth->last_substep = cloth->mark.last_substep;
         cloth->overstrain = cloth->mark.overstrain;
+        cloth->knee_shift = cloth->mark.knee_shift;
         cloth->pins_move = cloth->mark.pins_move;
         memcpy(cloth->pin_impulse, cloth->mark.pin_impulse, sizeof cloth->pin_impulse);
     }

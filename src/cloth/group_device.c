@@ -195,9 +195,10 @@ static ffx_status check(ffx_cloth_group *group, bool *redo)
         const float last = max_f(ffx_from_ordered_float(both[1]), 0);
         const bool one_substep = group->run.members[m].plan.count == 1;
         if (group->time > group->marked_time)
-            ffx_cloth_expect_overstrain(
-                cloth_of(cloths, m), one_substep ? last : max_f(ffx_from_ordered_float(both[0]), 0),
-                last, group->time - group->marked_time);
+            ffx_cloth_expect_overstrain(cloth_of(cloths, m), group->run.members[m].plan.bears_loads,
+                                        one_substep ? last
+                                                    : max_f(ffx_from_ordered_float(both[0]), 0),
+                                        last, group->time - group->marked_time);
     }
     return ffx_gpu_contact_check(cloths, &report.contact, redo);
 }

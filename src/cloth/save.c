@@ -139,8 +139,10 @@ static ffx_status save(const void *handle, ffx_sink *sink)
         ffx_put(sink, cloth->given_force, cloth->vertex_count * sizeof(ffx_vec3));
     if (has_ties)
         ffx_cloth_ties_save(cloth, sink);
-    if (cloth->overstrain > 0)
+    if (cloth->overstrain > 0) {
         ffx_put_f32(sink, cloth->overstrain);
+        ffx_put_f32(sink, cloth->knee_shift);
+    }
     ffx_pin_history_save(&cloth->pin_history, sink);
     ffx_cloth_sleep_save(cloth, sink);
     if (has_tie_tracks)
@@ -160,7 +162,7 @@ typedef struct draft {
     ffx_colliders_draft colliders;
     uint32_t substeps, flags;
     double advanced, pin_impulse[3];
-    float last_substep, overstrain;
+    float last_substep, overstrain, knee_shift;
     size_t pin_count;
     const uint8_t *pins, *vectors[3], *reactions, *forces;
     const uint8_t *warm_start; /* NULL if it is of other springs than the cloth has. */
@@ -323,8 +325,10 @@ static ffx_status read_draft(void *handle, ffx_source *source, void *opaque)
         FFX_TRY(ffx_cloth_ties_read(cloth, &next->colliders.list, source, &next->ties));
         FFX_TRY(ffx_cloth_reserve_tie_tracks(handle));
     }
-    if (next->flags & IS_OVERSTRAINED)
+    if (next->flags & IS_OVERSTRAINED) {
         next->overstrain = ffx_get_f32(source, "the overstrain", 0, FLT_MAX);
+        next->knee_shift = ffx_get_f32(source, "the knee shift", 0, FLT_MAX);
+    }
     if (next->flags & HAS_HISTORY) {
         FFX_TRY(ffx_pin_history_read(handle, source, &next->pin_history));
         FFX_TRY(ffx_cloth_sleep_read(cloth, source, &next->sleep));
@@ -367,6 +371,7 @@ static void apply(void *handle, void *opaque)
     memcpy(cloth->pin_impulse, next->pin_impulse, sizeof cloth->pin_impulse);
     cloth->last_substep = next->last_substep;
     cloth->overstrain = next->overstrain;
+    cloth->knee_shift = next->knee_shift;
     unpack_vectors(cloth->position, next->vectors[0], count);
     unpack_vectors(cloth->velocity, next->vectors[1], count);
     unpack_vectors(cloth->residual, next->vectors[2], count);

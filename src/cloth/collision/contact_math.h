@@ -29,6 +29,7 @@ typedef enum ffx_contact_kind {
 /* The same in m/s for layers. The lowest of N in a stack needs 2 N g h, in substeps of h seconds.
  */
 #define FFX_LAYER_PUSH 0.3f
+#define FFX_ANCHOR_SPEED 3.0f  /* The same for a vertex that is away from its anchor. */
 #define FFX_CAUGHT_STRAIN 1.0f /* The least at which cloth counts as caught. */
 #define FFX_FAR_APART 1e9f     /* The separation of a contact that is not to act. */
 /* A vertex has strayed if it ends a run this many thicknesses from where it was predicted to. */
@@ -129,8 +130,9 @@ static inline float ffx_separation_after_substeps(uint32_t kind, float separatio
 static inline ffx_vec3 ffx_anchor_velocity(ffx_vec3 way, ffx_vec3 motion, float length,
                                            float thickness)
 {
-    return v3_scale(v3_distance(way, motion) > FFX_HARD_SLOP * thickness ? way : motion,
-                    1 / length);
+    const float error = v3_distance(way, motion);
+    const float share = error > FFX_HARD_SLOP * thickness ? FFX_ANCHOR_SPEED * length / error : 0;
+    return v3_scale(v3_lerp(motion, way, min_f(share, 1)), 1 / length);
 }
 
 /* Whether ffx_project_impulse would leave a contact without an impulse, or an anchor with no more

@@ -105,7 +105,7 @@ typedef struct ffx_gpu_cloth_run_plan {
     uint32_t has_force, has_applied_force, pins_move;
     uint32_t count, first_substep, bend_every;
     float length, duration, warm_start_scale;
-    ffx_limit_ramp limit;
+    ffx_limit_share limit;
     float bend_stiffness, damping_time, greatest_magnitude;
     ffx_split_time now;
     /* The times by which pins count as having arrived, before and after the run. */

@@ -1,11 +1,13 @@
 /* How a cloth's run is cut into substeps, and how it fails. */
 #include "cloth/dynamics/run.h"
 
-#include "cloth/springs/limit_math.h"
 #include "core/substeps.h"
 
 #include <string.h>
 
+/* The strain limit is a spring that an ordinary substep can just carry. Beyond its knee, at this
+ * fraction of the limit, it stiffens under a load, which takes shorter substeps. */
+#define LIMIT_KNEE 0.4f
 /* Substeps are at their shortest once the strain is this fraction of the limit beyond the knee. */
 #define REFINEMENT_RAMP 0.5f
 #define MOST_REFINEMENT 40.0f
@@ -21,6 +23,7 @@
 #define BODY_LOOKAHEAD 0.02
 #define TAUT_MEMORY 1.0
 #define SLACK_MEMORY 0.1
+#define KNEE_MEMORY 0.3 /* In which a knee that has been raised sinks back. */
 
 void ffx_cloth_undo_run(ffx_cloth *cloth)
 {
@@ -53,19 +56,6 @@ static uint32_t parts_of(double total, double longest)
     return (uint32_t)fmax(ceil(total / longest * (1 - 2e-6)), 1);
 }
 
-/* The substeps must be short before the strain needs it, and stay so while it swings. A limit that
- * stiffened only once it was stretched would give energy. */
-void ffx_cloth_expect_overstrain(ffx_cloth *cloth, float first, float last, double seconds)
-{
-    const double ahead = cloth->colliders.body_count > 0 ? BODY_LOOKAHEAD / seconds : 0;
-    const double knee = FFX_LIMIT_KNEE * cloth->strain_limit;
-    double earlier = fmin(cloth->overstrain, cloth->strain_limit);
-    if (last - knee < (earlier - knee) / 3) /* Above that, a steady load keeps steady substeps. */
-        earlier *= exp(-seconds / (last > 0 ? TAUT_MEMORY : SLACK_MEMORY));
-    const double expected = fmax(last + fmax(last - first, 0) * ahead, earlier);
-    cloth->overstrain = expected > knee ? (float)expected : 0;
-}
-
 /* How many times shorter the substeps get, for the strain limit to be stiff enough. That goes as
  * the square of this. A target_substep fixes them. */
 static float refinement_of(const ffx_cloth *cloth, bool bears_loads)
@@ -73,10 +63,35 @@ static float refinement_of(const ffx_cloth *cloth, bool bears_loads)
     if (cloth->strain_limit == 0 || cloth->config.target_substep > 0)
         return 1;
     const float excess = cloth->overstrain / cloth->strain_limit;
-    const float need = clamp_f((excess - FFX_LIMIT_KNEE) / REFINEMENT_RAMP, 0, 1);
+    const float need = clamp_f((excess - LIMIT_KNEE) / REFINEMENT_RAMP, 0, 1);
     const bool loaded = bears_loads || cloth->has_applied_force || cloth->colliders.body_count > 0;
     return min_f(1 + (MOST_REFINEMENT - 1) * need * need,
                  loaded ? MOST_REFINEMENT : MOST_UNLOADED_REFINEMENT);
+}
+
+/* The substeps should be short before the strain needs it, and stay so while it swings. */
+static float expected_overstrain(const ffx_cloth *cloth, float first, float last, double seconds)
+{
+    const double ahead = cloth->colliders.body_count > 0 ? BODY_LOOKAHEAD / seconds : 0;
+    const double knee = LIMIT_KNEE * cloth->strain_limit;
+    double earlier = fmin(cloth->overstrain, cloth->strain_limit);
+    if (last - knee < (earlier - knee) / 3) /* Above that, a steady load keeps steady substeps. */
+        earlier *= exp(-seconds / (last > 0 ? TAUT_MEMORY : SLACK_MEMORY));
+    const double expected = fmax(last + fmax(last - first, 0) * ahead, earlier);
+    return expected > knee ? (float)expected : 0;
+}
+
+/* A spring that stiffened while it was stretched would gain energy. So the knee then moves out, far
+ * enough for the greatest tension to stay as it is. */
+void ffx_cloth_expect_overstrain(ffx_cloth *cloth, bool bears_loads, float first, float last,
+                                 double seconds)
+{
+    const float before = powf(refinement_of(cloth, bears_loads), 2) - 1;
+    cloth->overstrain = expected_overstrain(cloth, first, last, seconds);
+    const float after = powf(refinement_of(cloth, bears_loads), 2) - 1;
+    const float excess = max_f(last - LIMIT_KNEE * cloth->strain_limit, 0);
+    const float shift = min_f(cloth->knee_shift * (float)exp(-seconds / KNEE_MEMORY), excess);
+    cloth->knee_shift = after > before ? excess - (excess - shift) * before / after : shift;
 }
 
 /* Putting a vertex out of a body by a millimetre strains a stiffened limit enough to whip the
@@ -106,9 +121,9 @@ ffx_substep_plan ffx_cloth_plan_substeps(const ffx_cloth *cloth, double duration
     /* The warm start is a change of length, which goes as the substep squared. */
     const float ratio = cloth->last_substep > 0 ? min_f(length / cloth->last_substep, 4) : 0;
     const float stiffest = min_f(scale * powf(refinement_of(cloth, bears_loads), 2), 1);
-    const ffx_limit_ramp limit = {
-        scale, ratio > 0 ? clamp_f(ratio * ratio, scale, stiffest) : stiffest, stiffest};
-    return (ffx_substep_plan){duration, count, length, limit, ratio * ratio};
+    const float knee = LIMIT_KNEE * cloth->strain_limit + cloth->knee_shift;
+    const ffx_limit_share limit = {scale, stiffest - scale, knee / (1 + cloth->strain_limit)};
+    return (ffx_substep_plan){duration, count, length, limit, ratio * ratio, bears_loads};
 }
 
 ffx_status ffx_cloth_fail_unstable(double time, float substep)

@@ -10,8 +10,9 @@ typedef struct ffx_substep_plan {
     double duration; /* Of the run, in seconds. */
     uint32_t count;
     float length; /* Of each substep, in seconds. */
-    ffx_limit_ramp limit;
+    ffx_limit_share limit;
     float warm_start_scale; /* Scales the springs' warm start in the first substep. */
+    bool bears_loads;
 } ffx_substep_plan;
 
 /* In seconds, for the present load. */
@@ -19,9 +20,10 @@ double ffx_cloth_longest_run(const ffx_cloth *cloth);
 /* How many substeps the cloth needs for `duration` seconds. `bears_loads` says that a liquid or
  * another cloth may press on it. */
 uint32_t ffx_cloth_count_substeps(const ffx_cloth *cloth, double duration, bool bears_loads);
-/* Sets cloth->overstrain, after the greatest strain beyond the limit has gone from `first` to
- * `last` in `seconds`. */
-void ffx_cloth_expect_overstrain(ffx_cloth *cloth, float first, float last, double seconds);
+/* Sets overstrain and knee_shift, after the greatest strain beyond the limit has gone from `first`
+ * to `last` in `seconds`. */
+void ffx_cloth_expect_overstrain(ffx_cloth *cloth, bool bears_loads, float first, float last,
+                                 double seconds);
 /* `count` is at least what the cloth needs. */
 ffx_substep_plan ffx_cloth_plan_substeps(const ffx_cloth *cloth, double duration, bool bears_loads,
                                          uint32_t count);

@@ -7,7 +7,6 @@
 #include "cloth/dynamics/packed_wide.h"
 #include "cloth/dynamics/vertex_math.h"
 #include "cloth/held/rows_wide.h"
-#include "cloth/springs/limit_math.h"
 
 static ffx_box bounds_of(const ffx_cloth *cloth)
 {
@@ -276,7 +275,6 @@ void FFX_SIMD_FUNCTION(ffx_cloth_solve_fabric)(ffx_substep_job *job)
 
     float overstrain[FFX_MAX_SPRING_TILES], most = 0;
     const bool forces = cloth->config.method == FFX_CLOTH_FORCES;
-    job->sweep.limit_share = ffx_limit_share_of(job->plan.limit, job->substep, job->plan.count);
     job->sweep.warm_start_scale = job->substep == 0 ? job->plan.warm_start_scale : 1;
     sweep_phases((sweep_job){job, forces ? FFX_SWEEP_FORCES : FFX_SWEEP_XPBD, 0, overstrain});
     for (size_t tile = 0; tile < cloth->springs.tile_count; tile++)
@@ -304,6 +302,7 @@ static ffx_spring_sweep sweep_of(const ffx_cloth *cloth, ffx_substep_plan plan)
         .velocity = cloth->packed.velocity,
         .length = plan.length,
         .limit = cloth->strain_limit,
+        .limit_share = plan.limit,
         .interleaved = cloth->springs.blocks_per_row > 0,
     };
 }
@@ -332,6 +331,7 @@ bool FFX_SIMD_FUNCTION(ffx_cloth_end_substeps)(const ffx_substep_job *job)
             return false;
     for (size_t axis = 0; axis < 3; axis++)
         cloth->pin_impulse[axis] += ffx_blocks_sum(job->chunks, pin_impulse[axis]);
-    ffx_cloth_expect_overstrain(cloth, job->first_overstrain, job->overstrain, job->plan.duration);
+    ffx_cloth_expect_overstrain(cloth, job->plan.bears_loads, job->first_overstrain,
+                                job->overstrain, job->plan.duration);
     return true;
 }

@@ -174,11 +174,10 @@ FFX_DEVICE_KERNEL(find_stitch_contacts)
     FOR_EACH_ITEM(k, ties.stitch_count)
     {
         const ffx_stitch stitch = stitches[ties.first_stitch + k];
-        ffx_found_contact found;
-        if (find_stitch_contact(stitch, start[sink.first_vertex + stitch.a].xyz,
-                                start[sink.first_vertex + stitch.b].xyz,
-                                members[plan.member].thickness, plan.length, &found))
-            add_found(&sink, &found, 0, 0);
+        const ffx_found_contact found =
+            stitch_contact(stitch, start[sink.first_vertex + stitch.a].xyz,
+                           start[sink.first_vertex + stitch.b].xyz, members[plan.member].thickness);
+        add_found(&sink, &found, 0, 0);
     }
 }
 

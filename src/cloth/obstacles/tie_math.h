@@ -5,6 +5,8 @@
 #include "cloth/obstacles/plane_math.h"
 #include "cloth/ties/ties.h"
 
+#define STITCH_BRAKING_TIME 0.005f /* Seconds. */
+
 static inline ffx_found_contact anchor_at(uint32_t vertex, ffx_vec3 goal, ffx_vec3 velocity)
 {
     return (ffx_found_contact){.kind = FFX_CONTACT_ANCHOR,
@@ -65,24 +67,19 @@ static inline ffx_vec3 motion_within_tie(const ffx_found_contact *tie, ffx_vec3 
     return v3_add_scaled(motion, tie->normal, max_f(-height, 0));
 }
 
-/* A stitch is a rope that shortens steadily through a run of `length` seconds. Returns whether its
- * ends are far enough apart to have a direction. */
-static inline bool find_stitch_contact(ffx_stitch stitch, ffx_vec3 a, ffx_vec3 b, float thickness,
-                                       float length, ffx_found_contact *contact)
+/* A stitch gives its ends a velocity towards each other, and so also damps their swing. As a rope
+ * whose direction is held for a run, a short one would be unstable. */
+static inline ffx_found_contact stitch_contact(ffx_stitch stitch, ffx_vec3 a, ffx_vec3 b,
+                                               float thickness)
 {
-    const float distance = v3_distance(a, b), spare = distance - FFX_STITCH_GAPS * thickness;
-    if (!(distance > 0.1f * thickness))
-        return false;
-    const ffx_vec3 normal = v3_scale(v3_sub(b, a), 1 / distance);
-    *contact = (ffx_found_contact){
-        .kind = FFX_CONTACT_STITCH,
-        .count = 2,
-        .vertex = {stitch.a, stitch.b},
-        .weight = {1, -1},
-        .normal = normal,
-        .velocity = v3_scale(normal, clamp_f(spare / length, 0, FFX_STITCH_SPEED)),
-        .separation = max_f(-spare, 0)};
-    return true;
+    const float spare = v3_distance(a, b) - FFX_STITCH_GAPS * thickness;
+    const float speed = clamp_f(spare / STITCH_BRAKING_TIME, 0, FFX_STITCH_SPEED);
+    return (ffx_found_contact){.kind = FFX_CONTACT_STITCH,
+                               .count = 2,
+                               .vertex = {stitch.a, stitch.b},
+                               .weight = {1, -1},
+                               .velocity = v3_scale(v3_unit(v3_sub(b, a)), speed),
+                               .friction = INFINITY};
 }
 
 #endif

@@ -49,10 +49,9 @@ static ffx_status find_stitches(ffx_cloth_run *run, const ffx_cloth_member *memb
     const ffx_vec4 *start = run->start + member->first;
     for (size_t k = 0; k < ties->stitch_count; k++) {
         const ffx_stitch stitch = ties->stitches[k];
-        ffx_found_contact tie;
-        if (find_stitch_contact(stitch, start[stitch.a].xyz, start[stitch.b].xyz, member->thickness,
-                                run->length, &tie))
-            FFX_TRY(ffx_contacts_add_found(run, member, &tie, 1, NULL));
+        const ffx_found_contact tie =
+            stitch_contact(stitch, start[stitch.a].xyz, start[stitch.b].xyz, member->thickness);
+        FFX_TRY(ffx_contacts_add_found(run, member, &tie, 1, NULL));
     }
     return FFX_OK;
 }

@@ -6,11 +6,7 @@
  * excess beyond the knee. Their sum is at most 1, or a sweep would overshoot. */
 typedef struct ffx_limit_share {
     float scale, beyond_knee;
+    float knee; /* How far it is beyond the limit's length, as a fraction of that. */
 } ffx_limit_share;
-
-/* The same through a run, in which the sum goes from `first` to `last`. */
-typedef struct ffx_limit_ramp {
-    float scale, first, last;
-} ffx_limit_ramp;
 
 #endif

@@ -17,28 +17,14 @@ FFX_INLINE wide_int ffx_limit_acts(wide3 span, wide longest, wide inverse_mass)
     return (wide3_dot(span, span) > longest * longest) & (inverse_mass > 0);
 }
 
-/* The strain limit is a spring that an ordinary substep can just carry. Beyond this fraction of the
- * limit it is as stiff as the present substep can carry, and that gets shorter under a load. */
-#define FFX_LIMIT_KNEE 0.4f
-
-/* The share of substep `number` of `count`. A limit that stiffened at once, when the substeps get
- * shorter, would snap like a whip. */
-static inline ffx_limit_share ffx_limit_share_of(ffx_limit_ramp ramp, uint32_t number,
-                                                 uint32_t count)
-{
-    const float part = (float)(number + 1) / (float)count;
-    return (ffx_limit_share){ramp.scale,
-                             (ramp.first + (ramp.last - ramp.first) * part) - ramp.scale};
-}
-
 /* The impulse per unit length that shortens `span` towards `longest` in a substep of `h` seconds.
  */
-FFX_INLINE wide ffx_limit_factor(wide3 span, wide longest, wide inverse_mass, float strain_limit,
-                                 float h, ffx_limit_share share)
+FFX_INLINE wide ffx_limit_factor(wide3 span, wide longest, wide inverse_mass, float h,
+                                 ffx_limit_share share)
 {
     const wide length = wide_sqrt(wide3_dot(span, span)), over = length - longest;
-    const wide knee = longest * (FFX_LIMIT_KNEE * strain_limit / (1 + strain_limit));
-    return (over * share.scale + wide_positive_part(over - knee) * share.beyond_knee) /
+    return (over * share.scale +
+            wide_positive_part(over - longest * share.knee) * share.beyond_knee) /
            (h * inverse_mass * length);
 }
 

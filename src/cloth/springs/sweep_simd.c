@@ -87,7 +87,7 @@ FFX_INLINE bool limit_springs(const sweep_job *job, size_t batch, size_t lane, w
     if (!wide_bits(overstretched))
         return false;
     const wide factor =
-        ffx_limit_factor(span, longest, a.w + b.w, sweep->limit, sweep->length, sweep->limit_share);
+        ffx_limit_factor(span, longest, a.w + b.w, sweep->length, sweep->limit_share);
     apply_impulse(span, wide_keep(overstretched, factor), a.w, b.w, velocity_a, velocity_b);
     return true;
 }

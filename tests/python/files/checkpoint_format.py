@@ -168,6 +168,7 @@ class File:
             self.ties(floats // 3)
         if flags & 32:
             self.take("overstrain", "f4")
+            self.take("knee shift", "f4")
         if flags & 64:
             self.history(floats)
         if flags & 128:
