@@ -110,10 +110,12 @@ static ffx_status begin_run(ffx_cloth_group *group, double duration, double end)
     run->step = (float)group->progress.total;
     run->step_fraction = (float)(end / group->progress.total);
     run->contact_count = run->obstacle_count = 0;
+    run->is_taut = false;
     for (ffx_cloth_member *member = run->members; member < run->members + run->member_count;
          member++) {
         FFX_TRY(ffx_cloth_check_substep_count(member->cloth, duration));
         member->plan.duration = duration;
+        run->is_taut |= ffx_cloth_is_taut(member->cloth);
         member->touches_others = member->has_strayed = member->body_has_strayed = false;
     }
     move_colliders(group, duration, end);

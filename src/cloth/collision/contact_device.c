@@ -257,6 +257,7 @@ ffx_status ffx_gpu_contact_find(ffx_gpu_cloths *cloths, const ffx_surroundings *
     if (!contact->has_searched)
         return FFX_OK;
     contact->run.length = cloths->group->run.length;
+    contact->run.is_taut = cloths->group->run.is_taut;
     if (contact->run.fresh)
         send_members(cloths);
     FFX_TRY(ffx_gpu_contact_find_with_obstacles(cloths, around, false));

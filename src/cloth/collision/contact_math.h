@@ -112,12 +112,15 @@ static inline float ffx_velocity_friction(ffx_vec3 impulse, ffx_vec3 normal, flo
 
 /* The separation to which a held contact is corrected after the substeps, which have left it
  * `closed` metres nearer. What they left within the slop stays, so that most runs need none.
- * `advance` is the obstacle's speed along the normal. */
+ * `advance` is the obstacle's speed along the normal. ffx_cloth_is_taut explains `is_taut`. */
 static inline float ffx_separation_after_substeps(uint32_t kind, float separation, float closed,
-                                                  float advance, float length, float thickness)
+                                                  float advance, float length, float thickness,
+                                                  bool is_taut)
 {
     if (kind == FFX_CONTACT_STITCH || kind == FFX_CONTACT_PINCH)
         return FFX_FAR_APART;
+    if (is_taut)
+        return max_f(separation, 0) + FFX_STRAY_DISTANCE * thickness;
     if (kind == FFX_CONTACT_LAYERS)
         return max_f(separation, 0) + FFX_SOFT_SLOP * thickness;
     separation = max_f(separation, -(FFX_RECOVERY_SPEED + max_f(advance, 0)) * length);

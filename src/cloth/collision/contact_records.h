@@ -133,9 +133,10 @@ typedef struct ffx_gpu_contact_run {
     uint32_t patch_count; /* 0 if self-collision is impossible. */
     uint32_t fresh;       /* Pairs and lists of earlier runs are not to be used. */
     ffx_gpu_capacities capacities;
-    float length;    /* Seconds. */
-    float mass;      /* Of a typical vertex, in kg. It scales the fixed-point sums. */
-    float thickness; /* The least of the members'. */
+    float length;     /* Seconds. */
+    uint32_t is_taut; /* As in ffx_cloth_run. */
+    float mass;       /* Of a typical vertex, in kg. It scales the fixed-point sums. */
+    float thickness;  /* The least of the members'. */
 } ffx_gpu_contact_run;
 
 /* A report on all runs of an interval. */

@@ -103,7 +103,7 @@ void ffx_contacts_loosen(ffx_cloth_run *run)
             v3_dot(contact->normal, v3_add_scaled(motion, contact->velocity, -run->length));
         contact->separation = ffx_separation_after_substeps(
             contact->kind, contact->separation, -closed, v3_dot(contact->velocity, contact->normal),
-            run->length, run->thickness);
+            run->length, run->thickness, run->is_taut);
         if (contact->kind == FFX_CONTACT_ANCHOR)
             contact->velocity = ffx_anchor_velocity(v3_sub(contact->point, run->start[first].xyz),
                                                     motion, run->length, run->thickness);

@@ -48,6 +48,7 @@ typedef struct ffx_cloth_run {
     size_t member_count, vertex_count;
     float thickness;     /* The least of the members'. */
     float length, step;  /* Seconds: of the run, and of the caller's step. */
+    bool is_taut;        /* One of the members is. */
     float step_fraction; /* That has passed at the run's end. */
 
     ffx_vec4 *start;  /* w is the inverse mass. */

@@ -94,12 +94,15 @@ void ffx_cloth_expect_overstrain(ffx_cloth *cloth, bool bears_loads, float first
     cloth->knee_shift = after > before ? excess - (excess - shift) * before / after : shift;
 }
 
-/* Putting a vertex out of a body by a millimetre strains a stiffened limit enough to whip the
- * cloth. Shorter runs foresee the contacts well enough to need no such correction. */
+bool ffx_cloth_is_taut(const ffx_cloth *cloth)
+{
+    return cloth->colliders.body_count > 0 && refinement_of(cloth, true) > MOST_UNLOADED_REFINEMENT;
+}
+
 double ffx_cloth_longest_run(const ffx_cloth *cloth)
 {
-    const float refinement = cloth->colliders.body_count > 0 ? refinement_of(cloth, true) : 1;
-    return FFX_CLOTH_LONGEST_RUN / ceilf(refinement / 4);
+    const float parts = ceilf(refinement_of(cloth, true) / MOST_UNLOADED_REFINEMENT);
+    return FFX_CLOTH_LONGEST_RUN / (ffx_cloth_is_taut(cloth) ? parts : 1);
 }
 
 uint32_t ffx_cloth_count_substeps(const ffx_cloth *cloth, double duration, bool bears_loads)

@@ -15,6 +15,9 @@ typedef struct ffx_substep_plan {
     bool bears_loads;
 } ffx_substep_plan;
 
+/* Whether a body has stiffened the strain limit so far that moving a vertex by a hair, to correct a
+ * contact, would whip the cloth. Only the substeps then keep the contacts, in shorter runs. */
+bool ffx_cloth_is_taut(const ffx_cloth *cloth);
 /* In seconds, for the present load. */
 double ffx_cloth_longest_run(const ffx_cloth *cloth);
 /* How many substeps the cloth needs for `duration` seconds. `bears_loads` says that a liquid or
