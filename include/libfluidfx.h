@@ -1281,7 +1281,8 @@ FFX_API ffx_status ffx_cloth_set_skin(ffx_cloth *cloth, const ffx_vec3 *targets,
  * Sews `count` pairs of vertices together for good; `vertex_pairs` holds 2 `count` indices. Steps
  * draw each pair together at about 1 m/s. Once half of the open pairs have met, the next step first
  * welds those, even if it then fails. The seam then bends like the fabric, is flat at rest, and
- * holds liquid. A vertex that no triangle uses is #FFX_ERROR_ARGUMENT.
+ * holds liquid. A vertex that no triangle uses is #FFX_ERROR_ARGUMENT, and so are pairs that would
+ * join the two ends of an edge.
  */
 FFX_API ffx_status ffx_cloth_sew(ffx_cloth *cloth, const uint32_t *vertex_pairs, size_t count);
 

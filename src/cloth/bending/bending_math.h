@@ -60,7 +60,8 @@ typedef struct wide_hinge_angle {
     wide x, y; /* A vector that bisects the angle from rest. */
     /* The gradient grows without bound as a triangle is crushed, which no substep could follow. So
      * a hinge fades, by this factor of 1 or more, once the sizes of its gradient's terms add up to
-     * more than its greatest_gradient. */
+     * more than its greatest_gradient. It is the square of that ratio, because the gradient of a
+     * crushed hinge may lie all at one vertex. */
     wide fading;
     wide left_gain, right_gain;   /* The angle's gradient at each tip, over its normal. */
     wide left_share, right_share; /* Where the tips lie along the edge, from 0 at a to 1 at b. */
@@ -80,7 +81,7 @@ FFX_INLINE wide_hinge_angle ffx_hinge_angle(const wide_hinge_shape *shape, wide 
                       (1 + wide_abs(right) + wide_abs(1 - right)) * length * per_right;
     return (wide_hinge_angle){1 + cosine * rest_cosine + sine * rest_sine,
                               sine * rest_cosine - cosine * rest_sine,
-                              wide_max(size, wide_set(1)),
+                              wide_max(size * size, wide_set(1)),
                               length * per_left * per_left,
                               length * per_right * per_right,
                               left,

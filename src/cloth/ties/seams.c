@@ -25,6 +25,25 @@ static void update_stitches(ffx_cloth *cloth)
     ffx_cloth_wake(cloth);
 }
 
+/* Refuses stitches that would weld the two ends of an edge, which leaves faces without area. The
+ * new ones lie after the cloth's own. `sets` is scratch, for each vertex. */
+static ffx_status check_edges_survive(const ffx_cloth *cloth, size_t new_count, uint32_t *sets)
+{
+    const ffx_cloth_ties *ties = &cloth->ties;
+    memcpy(sets, cloth->welds.representative, cloth->vertex_count * sizeof *sets);
+    for (size_t k = 0; k < ties->stitch_count + new_count; k++)
+        union_find_merge(sets, ties->stitches[k].a, ties->stitches[k].b);
+    for (size_t k = 0; k < cloth->topology.edge_count; k++) {
+        const ffx_cloth_edge edge = cloth->topology.edges[k];
+        if (union_find_root(sets, edge.a) == union_find_root(sets, edge.b))
+            return ffx_fail(FFX_ERROR_ARGUMENT,
+                            "vertex_pairs would sew vertices %u and %u together, but they share an "
+                            "edge; to gather a seam, sew only every second or third vertex",
+                            edge.a, edge.b);
+    }
+    return FFX_OK;
+}
+
 ffx_status ffx_cloth_sew(ffx_cloth *cloth, const uint32_t *vertex_pairs, size_t count)
 {
     FFX_ENTER();
@@ -38,8 +57,14 @@ ffx_status ffx_cloth_sew(ffx_cloth *cloth, const uint32_t *vertex_pairs, size_t 
     ffx_cloth_ties *ties = &cloth->ties;
     FFX_TRY(FFX_GROW(cloth->handle.context, ties->stitches, ties->stitch_count + count));
     for (size_t k = 0; k < count; k++)
-        ties->stitches[ties->stitch_count++] =
+        ties->stitches[ties->stitch_count + k] =
             (ffx_stitch){vertex_pairs[2 * k], vertex_pairs[2 * k + 1]};
+    uint32_t *sets = NULL;
+    FFX_TRY(FFX_RESERVE(cloth->handle.context, sets, cloth->vertex_count));
+    const ffx_status status = check_edges_survive(cloth, count, sets);
+    ffx_free(sets);
+    FFX_TRY(status);
+    ties->stitch_count += count;
     update_stitches(cloth);
     return FFX_OK;
 }

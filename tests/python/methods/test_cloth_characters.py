@@ -94,3 +94,35 @@ def test_a_pouch_that_is_sewn_from_two_panels_holds_water(solver):
     assert pouch.stats.stitches == 0
     assert len(water) > 80
     assert water.positions[:, 1].min() > pouch.positions[:, 1].min() > 0.1
+
+
+def test_a_seam_that_would_collapse_an_edge_is_refused():
+    cloth = fx.Cloth(fx.Mesh.grid((0, 0, 0), (1, 0, 0), (0, 0, 1), 5, 5))
+    cloth.sew([(0, 24)])
+    with pytest.raises(fx.ArgumentError, match="vertices 0 and 1 together, but they share an edge"):
+        cloth.sew([(1, 24)])
+    assert cloth.stats.stitches == 1
+
+
+@pytest.mark.parametrize(
+    ("mass", "radius", "aside"), [(2, 0.04, 0), (5, 0.05, 0.02), (8, 0.04, 0.01)]
+)
+def test_a_heavy_ball_leaves_a_sewn_bag_no_faster_than_it_came(mass, radius, aside):
+    side = fx.Mesh.grid((-0.15, 1, 0.07), (0.3, 0, 0), (0, -0.3, 0), 11, 11)
+    vertices = np.vstack([side.vertices, side.vertices * (1, 1, -1)])
+    bag = fx.Cloth(fx.Mesh(vertices, np.vstack([side.triangles, side.triangles[:, ::-1] + 121])))
+    bag.attach([3, 7, 124, 128], fx.Shape.sphere((0, 1.2, 0), 0.03))
+    seam = np.flatnonzero((abs(side.vertices[:, 0]) > 0.14) | (side.vertices[:, 1] < 0.71))
+    bag.sew(np.column_stack([seam, seam + 121]))
+    for _ in range(30):
+        bag.step(1 / 60)
+    ball = fx.Shape.sphere((0, 0, 0), radius)
+    ball.set_mass(mass)
+    ball.set_pose((aside, 1, 0))
+    bag.add_collider(ball)
+    for _ in range(20):
+        bag.step(1 / 60)
+        bag.move_bodies()
+        height, velocity = ball.pose[0][1], np.array(ball.velocity[0])
+        assert 0.65 < height + velocity @ velocity / (2 * 9.81) < 1.005
+        assert bag.stats.max_strain < 0.2
