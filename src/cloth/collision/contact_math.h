@@ -35,7 +35,7 @@ typedef enum ffx_contact_kind {
 /* A vertex has strayed if it ends a run this many thicknesses from where it was predicted to. */
 #define FFX_STRAY_DISTANCE 0.5f
 
-/* What a run has found of a vertex. */
+/* What a run has found of a vertex. The three higher bytes hold the normal where it is pressed. */
 enum {
     FFX_VERTEX_ANCHORED = 1, /* It ignores obstacles. */
     FFX_VERTEX_STRAYED = 2,
@@ -44,6 +44,7 @@ enum {
     FFX_VERTEX_SUNK = 16,     /* It starts half a thickness too deep, or more. */
     FFX_VERTEX_STRAINED = 32, /* One of its springs is stretched to twice the strain limit. */
     FFX_VERTEX_CAUGHT = 64,   /* One of its springs is stretched far beyond the strain limit. */
+    FFX_VERTEX_WEDGED = 128,  /* Two of the obstacles that it is on face each other. */
 };
 
 /* A contact with an obstacle or of a tie, as the searches give it. See ffx_cloth_contact. */
@@ -171,10 +172,19 @@ static inline float ffx_held_share(uint32_t kind)
 }
 
 /* A vertex's flags, once it has a contact with an obstacle. */
-static inline uint32_t ffx_flags_with_contact(uint32_t flags, float separation, float thickness)
+static inline uint32_t ffx_flags_with_contact(uint32_t flags, ffx_vec3 normal, float separation,
+                                              float thickness)
 {
-    if (separation < 0.25f * thickness)
-        flags |= flags & FFX_VERTEX_PRESSED ? FFX_VERTEX_PRESSED_TWICE : FFX_VERTEX_PRESSED;
+    if (separation < 0.25f * thickness && (flags & FFX_VERTEX_PRESSED)) {
+        const ffx_vec3 first =
+            v3((float)(flags >> 8 & 255), (float)(flags >> 16 & 255), (float)(flags >> 24));
+        const bool opposed = v3_dot(v3_sub(first, v3_all(127.5f)), normal) < 0.5f * 127;
+        flags |= opposed ? FFX_VERTEX_PRESSED_TWICE | FFX_VERTEX_WEDGED : FFX_VERTEX_PRESSED_TWICE;
+    } else if (separation < 0.25f * thickness) {
+        flags |= FFX_VERTEX_PRESSED;
+        for (int axis = 0; axis < 3; axis++)
+            flags |= (uint32_t)clamp_f(128 + 127 * v3_get(normal, axis), 0, 255) << 8 * (axis + 1);
+    }
     return separation < -0.5f * thickness ? flags | FFX_VERTEX_SUNK : flags;
 }
 
@@ -184,6 +194,7 @@ static inline uint32_t ffx_flags_with_contact(uint32_t flags, float separation, 
 static inline bool ffx_is_pinched(uint32_t flags)
 {
     return (flags & FFX_VERTEX_CAUGHT) ||
+           ((flags & FFX_VERTEX_WEDGED) && (flags & FFX_VERTEX_STRAINED)) ||
            ((flags & FFX_VERTEX_SUNK) &&
             (flags & (FFX_VERTEX_PRESSED_TWICE | FFX_VERTEX_STRAINED)));
 }
@@ -244,7 +255,7 @@ static inline bool ffx_meets_wall(ffx_vec3 normal, float level, float thickness,
         return false;
     if (!again) {
         *motion = v3_add_scaled(*motion, normal, max_f(-height, 0));
-        *flags = ffx_flags_with_contact(*flags, separation, thickness);
+        *flags = ffx_flags_with_contact(*flags, normal, separation, thickness);
     }
     contact->kind = FFX_CONTACT_VERTEX;
     contact->count = 1;

@@ -336,7 +336,8 @@ static inline bool meet_vertex(const collider_pair *e, uint32_t i, bool known, f
         contact->friction = 0;
     if (e->again)
         return true;
-    e->flags[i] = ffx_flags_with_contact(e->flags[i], contact->separation, e->thickness);
+    e->flags[i] =
+        ffx_flags_with_contact(e->flags[i], contact->normal, contact->separation, e->thickness);
     if (height < 0 && !ffx_is_pinched(e->flags[i]))
         e->motion[i].xyz = v3_add_scaled(e->motion[i].xyz, contact->normal, -height);
     return true;
