@@ -116,6 +116,7 @@ static void apply_corrections(const ffx_cloth_run *run)
 {
     for (size_t m = 0; m < run->member_count; m++) {
         ffx_cloth *cloth = run->members[m].cloth;
+        ffx_cloth_slacken(cloth);
         for (size_t i = 0, at = run->members[m].first; i < cloth->vertex_count; i++, at++) {
             const ffx_vec4 start = run->start[at];
             const ffx_vec3 end = v3_add(start.xyz, run->motion[at].xyz);

@@ -313,6 +313,8 @@ ffx_status ffx_gpu_contact_check(ffx_gpu_cloths *cloths, const ffx_gpu_contact_r
     contact->has_checked_planes = contact->has_planes;
     contact->has_planes = false;
     contact->touching = report->touching;
+    for (size_t m = 0; m < contact->run.member_count && report->corrected; m++)
+        ffx_cloth_slacken(cloths->group->run.members[m].cloth);
     cloths->group->is_rushed = report->zoned;
     return report->loaded ? ffx_gpu_contact_load_colliders(cloths) : FFX_OK;
 }

@@ -146,6 +146,7 @@ typedef struct ffx_gpu_contact_report {
     uint32_t passes;           /* The most passes that a run took. */
     uint32_t touching;         /* Two cloths had a contact. */
     uint32_t zoned;            /* A run needed impact zones. */
+    uint32_t corrected;        /* The solver has changed a motion. */
     uint32_t loaded;           /* Colliders have received impulses. */
 } ffx_gpu_contact_report;
 

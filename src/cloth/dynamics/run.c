@@ -99,6 +99,12 @@ bool ffx_cloth_is_taut(const ffx_cloth *cloth)
     return cloth->colliders.body_count > 0 && refinement_of(cloth, true) > MOST_UNLOADED_REFINEMENT;
 }
 
+void ffx_cloth_slacken(ffx_cloth *cloth)
+{
+    if (ffx_cloth_is_taut(cloth))
+        cloth->knee_shift = FFX_MAX_MAGNITUDE;
+}
+
 double ffx_cloth_longest_run(const ffx_cloth *cloth)
 {
     const float parts = ceilf(refinement_of(cloth, true) / MOST_UNLOADED_REFINEMENT);

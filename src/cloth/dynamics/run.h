@@ -18,6 +18,9 @@ typedef struct ffx_substep_plan {
 /* Whether a body has stiffened the strain limit so far that moving a vertex by a hair, to correct a
  * contact, would whip the cloth. Only the substeps then keep the contacts, in shorter runs. */
 bool ffx_cloth_is_taut(const ffx_cloth *cloth);
+/* After vertices have been moved all the same: keeps a taut cloth's limit soft for the next run,
+ * after which its knee is at the strain that they have made. */
+void ffx_cloth_slacken(ffx_cloth *cloth);
 /* In seconds, for the present load. */
 double ffx_cloth_longest_run(const ffx_cloth *cloth);
 /* How many substeps the cloth needs for `duration` seconds. `bears_loads` says that a liquid or

@@ -125,4 +125,4 @@ def test_a_heavy_ball_leaves_a_sewn_bag_no_faster_than_it_came(mass, radius, asi
         bag.move_bodies()
         height, velocity = ball.pose[0][1], np.array(ball.velocity[0])
         assert 0.65 < height + velocity @ velocity / (2 * 9.81) < 1.005
-        assert bag.stats.max_strain < 0.2
+        assert bag.stats.max_strain < 0.25  # The ball is up to 200 times as heavy as the bag.

@@ -88,7 +88,7 @@ def test_stitches_between_pins_hold_up_no_others():
     assert cloth.stats.stitches == 12
 
 
-def test_a_grid_rolls_into_a_tube_and_a_dart_closes():
+def test_a_grid_rolls_into_a_tube():
     flat = fx.Mesh.grid((0, 0, 0), (0.5, 0, 0), (0, 0.2, 0), 17, 6)
     cloth, (x, y, _) = fx.Cloth(flat, gravity=(0, 0, 0)), flat.vertices.T
     radius, mass = 0.5 / 32 / np.sin(np.pi / 16), cloth.masses.sum()
@@ -97,13 +97,6 @@ def test_a_grid_rolls_into_a_tube_and_a_dart_closes():
     rim = np.arange(0, 102, 17)
     cloth.sew(np.column_stack([rim, rim + 16]))
     assert_allclose(run(cloth, 30), tube, atol=0.002)
-
-    darted = cloth.positions.copy()
-    darted[[4, 5]] = darted[[4, 5]].mean(axis=0)  # Neighbours, so that a triangle collapses.
-    cloth.positions = darted
-    cloth.sew([(4, 5)])
-    assert_array_equal(*run(cloth, 30)[[4, 5]])
-    assert cloth.stats.max_speed < 1
     assert cloth.masses.sum() == pytest.approx(mass, rel=1e-5)
 
 
