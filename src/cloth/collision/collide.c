@@ -5,6 +5,7 @@
  * docs/methods/cloth-collisions.md. */
 #include "cloth/collision/collide.h"
 
+#include "cloth/obstacles/pinch_math.h"
 #include "math/wide.h"
 
 #include <string.h>

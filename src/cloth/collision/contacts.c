@@ -2,6 +2,8 @@
  * projects that onto the friction cone. */
 #include "cloth/collision/contacts.h"
 
+#include "cloth/held/kind_math.h"
+#include "cloth/obstacles/pinch_math.h"
 #include "core/memory.h"
 #include "math/wide.h"
 

@@ -1,6 +1,7 @@
 /* The kernels that take one cloth through a run's substeps, and that save and restore its state.
  * run_whole reads like take_substeps in held/team.c. */
 #include "cloth/dynamics/substeps.clh"
+#include "cloth/obstacles/pinch_math.h"
 #include "exec/device/sums.clh"
 
 /* The threads of a work-group share out the numbers from `begin` to `end`. */

@@ -1,6 +1,7 @@
 /* Lays a run's contacts out in rows and batches. */
 #include "cloth/held/batches.h"
 
+#include "cloth/held/kind_math.h"
 #include "core/memory.h"
 
 #include <string.h>

@@ -2,6 +2,7 @@
 #include "cloth/obstacles/obstacles.h"
 
 #include "cloth/obstacles/span_math.h"
+#include "cloth/obstacles/wall_math.h"
 #include "core/memory.h"
 #include "math/wide.h"
 

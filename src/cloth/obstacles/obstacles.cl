@@ -6,6 +6,7 @@
 #include "cloth/collision/contact_kernels.h"
 #include "cloth/obstacles/span_math.h"
 #include "cloth/obstacles/tie_math.h"
+#include "cloth/obstacles/wall_math.h"
 
 /* Where one cloth's contacts go. */
 typedef struct contact_sink {

@@ -2,7 +2,8 @@
 #ifndef FFX_CLOTH_OBSTACLES_TIE_MATH_H
 #define FFX_CLOTH_OBSTACLES_TIE_MATH_H
 
-#include "cloth/obstacles/plane_math.h"
+#include "cloth/collision/contact_math.h"
+#include "cloth/obstacles/pair_math.h"
 #include "cloth/ties/ties.h"
 
 #define STITCH_BRAKING_TIME 0.005f /* Seconds. */
