@@ -225,7 +225,7 @@ static inline bool meet_vertex(const collider_pair *e, uint32_t i, bool known, f
     meet_plane(e, &plane, e->motion[i].xyz, contact);
     /* Friction on a vertex that is on its way out of a solid would make that carry the cloth off.
      */
-    if (contact->separation < -e->thickness)
+    if (contact->separation < -e->thickness || (e->flags[i] & FFX_VERTEX_STRAINED))
         contact->friction = 0;
     if (e->again)
         return true;
