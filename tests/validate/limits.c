@@ -68,10 +68,11 @@ START_TEST(a_solid_that_crosses_itself_everywhere_is_refused)
 }
 END_TEST
 
-START_TEST(a_cloth_of_repeated_triangles_is_refused)
+START_TEST(an_unwelded_cloth_of_repeated_triangles_is_refused)
 {
     ffx_mesh *tangle = tangle_tetrahedra(context, 1000, true);
-    const ffx_cloth_config config = sheet_defaults();
+    ffx_cloth_config config = sheet_defaults();
+    config.weld = 0;
     ffx_cloth *cloth;
     assert_ok(ffx_cloth_create(context, tangle, &config, &cloth));
     assert_fails(ffx_cloth_step(cloth, 1.0 / 60), FFX_ERROR_LIMIT, "pairs of its patches");
@@ -87,5 +88,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_star_of_a_million_corners_is_cut_and_a_scribble_is_refused);
     tcase_add_test(tests, an_endless_file_is_refused);
     tcase_add_loop_test(tests, a_solid_that_crosses_itself_everywhere_is_refused, 0, 2);
-    tcase_add_test(tests, a_cloth_of_repeated_triangles_is_refused);
+    tcase_add_test(tests, an_unwelded_cloth_of_repeated_triangles_is_refused);
 }

@@ -223,8 +223,7 @@ static inline bool meet_vertex(const collider_pair *e, uint32_t i, bool known, f
     *contact =
         (ffx_found_contact){.kind = FFX_CONTACT_VERTEX, .count = 1, .vertex = {i}, .weight = {1}};
     meet_plane(e, &plane, e->motion[i].xyz, contact);
-    /* Friction on a vertex that is on its way out of a solid would make that carry the cloth off.
-     */
+    /* With friction, cloth that passes through a solid would grip it and be carried off. */
     if (contact->separation < -e->thickness || (e->flags[i] & FFX_VERTEX_STRAINED))
         contact->friction = 0;
     if (e->again)

@@ -98,7 +98,7 @@ static inline bool meet_span(const collider_pair *e, const cloth_span *span, spa
                                    .vertex = {span->vertex[0], span->vertex[1], span->vertex[2]},
                                    .weight = {weights.x, weights.y, weights.z}};
     meet_plane(e, &plane, motion, contact);
-    if (closest.distance < 0)
+    if (closest.distance < 0) /* As for a vertex inside. */
         contact->friction = 0;
     return true;
 }
