@@ -26,6 +26,10 @@ LONG := \
     a_pool_bears_a_sheet_with_water_on_top \
     a_channel_has_poiseuilles_profile_and_wall_shear \
     a_cube_becomes_the_drop_of_rayleigh_and_laplace \
+    drawn_cloth_keeps_the_laws_and_comes_to_rest \
+    bends_as_peirces_cantilever_on_any_mesh \
+    a_curved_sleeve_lies_flat \
+    a_cape_that_jumps_goes_on_like_one_that_stays \
     four_corners_carry_thirty_kilograms \
     bending_does_not_depend_on_the_mesh \
     stiffness_under_a_heavy_load_does_not_depend_on_the_step \
@@ -53,5 +57,6 @@ test-sanitize: export FFX_TEST_SKIP := $(LONG) threads_do_not_change_the_bits
 %.baseline: export FFX_TEST_SKIP ?= $(LONG)
 
 # Each takes minutes on a processor.
-test-opencl: export FFX_TEST_SKIP := folds_pass_neither_through_a_sphere_nor_each_other
+test-opencl: export FFX_TEST_SKIP := folds_pass_neither_through_a_sphere_nor_each_other \
+    drawn_cloth_keeps_the_laws_and_comes_to_rest
 test-oclgrind: export FFX_TEST_SKIP := pleats_become_zones
