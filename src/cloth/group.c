@@ -160,15 +160,22 @@ static ffx_status take_run(ffx_cloth_group *group, double duration, double end, 
     return group->passes->correct(group, around);
 }
 
+static double longest_run_under_loads(const ffx_cloth_group *group)
+{
+    double longest = FFX_CLOTH_LONGEST_RUN;
+    for (size_t m = 0; m < group->run.member_count; m++)
+        longest = fmin(ffx_cloth_longest_run(cloth_of(group, m)), longest);
+    return longest;
+}
+
 ffx_status ffx_cloth_group_advance(ffx_cloth_group *group, double dt, const void *force,
                                    const ffx_surroundings *around)
 {
     if (!(dt > 0))
         return FFX_OK;
-    double longest = group->is_rushed ? RUSHED_RUN : FFX_CLOTH_LONGEST_RUN;
+    const double longest =
+        fmin(longest_run_under_loads(group), group->is_rushed ? RUSHED_RUN : FFX_CLOTH_LONGEST_RUN);
     group->is_rushed = false;
-    for (size_t m = 0; m < group->run.member_count; m++)
-        longest = fmin(ffx_cloth_longest_run(cloth_of(group, m)), longest);
     const double runs = fmax(ceil(dt / longest - 1e-5), 1);
     ffx_surroundings now = around ? *around : (ffx_surroundings){0};
     for (size_t k = 1; (double)k <= runs; k++) {
@@ -250,7 +257,11 @@ static ffx_status take_intervals(ffx_cloth_group *group, double dt)
 {
     ffx_substeps *time = &group->progress;
     for (; time->done < dt; ffx_substeps_complete(time)) {
-        FFX_TRY(ffx_substeps_next(group->run.context, time, FFX_CLOTH_LONGEST_RUN, 0));
+        /* The host learns a device's strain only after an interval, and a taut limit cannot wait.
+         */
+        const double longest =
+            group->passes->check ? longest_run_under_loads(group) : FFX_CLOTH_LONGEST_RUN;
+        FFX_TRY(ffx_substeps_next(group->run.context, time, longest, 0));
         FFX_TRY(take_interval(group, time->length));
     }
     for (size_t m = 0; m < group->run.member_count; m++)

@@ -97,8 +97,9 @@ static void assert_agree(const ffx_cloth *cpu, const ffx_cloth *device)
         faster = max_f(faster, v3_distance(device->velocity[i].xyz, cpu->velocity[i].xyz));
     }
     /* Rounding errors add up as a random walk, and a stiffened limit takes hundreds of substeps. */
-    assert_between(apart, 0, 2e-6 * sqrt(fmax(theirs.substeps / 50.0, 1)));
-    assert_between(faster / theirs.max_speed, 0, 2e-3);
+    const double walk = sqrt(fmax(theirs.substeps / 50.0, 1));
+    assert_between(apart, 0, 2e-6 * walk);
+    assert_between(faster / theirs.max_speed, 0, 2e-3 * walk);
 }
 
 /* Stretched, it needs the strain limit and the tethers. */
