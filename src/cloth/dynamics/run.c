@@ -74,7 +74,7 @@ static float expected_overstrain(const ffx_cloth *cloth, float first, float last
 {
     const double ahead = cloth->colliders.body_count > 0 ? BODY_LOOKAHEAD / seconds : 0;
     const double knee = LIMIT_KNEE * cloth->strain_limit;
-    double earlier = fmin(cloth->overstrain, cloth->strain_limit);
+    double earlier = min_f(cloth->overstrain, cloth->strain_limit);
     if (last - knee < (earlier - knee) / 3) /* Above that, a steady load keeps steady substeps. */
         earlier *= exp(-seconds / (last > 0 ? TAUT_MEMORY : SLACK_MEMORY));
     const double expected = fmax(last + fmax(last - first, 0) * ahead, earlier);

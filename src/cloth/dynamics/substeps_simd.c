@@ -273,7 +273,7 @@ void FFX_SIMD_FUNCTION(ffx_cloth_solve_fabric)(ffx_substep_job *job)
     if (job->substep % job->bend_every == 0)
         bend(job);
 
-    float overstrain[FFX_MAX_SPRING_TILES], most = 0;
+    float overstrain[FFX_MAX_SPRING_TILES] = {0}, most = 0;
     const bool forces = cloth->config.method == FFX_CLOTH_FORCES;
     job->sweep.warm_start_scale = job->substep == 0 ? job->plan.warm_start_scale : 1;
     sweep_phases((sweep_job){job, forces ? FFX_SWEEP_FORCES : FFX_SWEEP_XPBD, 0, overstrain});
