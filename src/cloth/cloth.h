@@ -53,7 +53,7 @@ typedef struct ffx_cloth_mark {
 
 /* Which inputs have changed since they were last uploaded to the device. */
 typedef struct ffx_cloth_changes {
-    bool material, pins, forces, ties;
+    bool material, pins, forces;
 } ffx_cloth_changes;
 
 /* The parts of a cloth's `residency`. */

@@ -392,7 +392,6 @@ static void apply(void *handle, void *opaque)
     cloth->has_applied_force = next->forces != NULL;
     ffx_cloth_gather_forces(cloth);
     FFX_SWAP(cloth->ties, next->ties);
-    cloth->changes.ties = true;
     apply_pins(cloth, next);
     cloth->max_strain = next->max_strain;
     cloth->max_speed = next->max_speed;

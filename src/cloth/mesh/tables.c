@@ -168,5 +168,5 @@ void ffx_cloth_adopt_tables(ffx_cloth *cloth, ffx_cloth *variant)
     }
     ffx_cloth_apply_material(cloth);
     cloth->last_substep = 0;
-    cloth->changes = (ffx_cloth_changes){true, true, true, true};
+    cloth->changes = (ffx_cloth_changes){true, true, true};
 }

@@ -21,7 +21,6 @@ static void drop_detached(ffx_cloth *cloth)
     for (size_t k = 0; k < ties->attachment_count; k++)
         if (ties->attachments[k].collider != DETACHED)
             ties->attachments[kept++] = ties->attachments[k];
-    cloth->changes.ties |= ties->attachment_count > 0;
     ties->attachment_count = kept;
 }
 
@@ -137,7 +136,6 @@ static ffx_status attach(ffx_cloth *cloth, const uint32_t *indices, size_t count
     }
     FFX_SWAP(ties->attachments, work->list);
     ties->attachment_count = length;
-    cloth->changes.ties = true;
     ffx_cloth_wake(cloth);
     return FFX_OK;
 }

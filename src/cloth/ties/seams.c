@@ -21,7 +21,6 @@ static void update_stitches(ffx_cloth *cloth)
             ties->stitches[kept++] = stitch;
     }
     ties->stitch_count = kept;
-    cloth->changes.ties = true;
     ffx_cloth_wake(cloth);
 }
 

@@ -23,10 +23,8 @@ void ffx_cloth_ties_end_step(ffx_cloth *cloth)
 {
     const ffx_skin *skin = &cloth->ties.skin;
     const size_t bytes = cloth->vertex_count * sizeof *skin->to;
-    if (!skin->to || memcmp(skin->from, skin->to, bytes) == 0)
-        return;
-    memcpy(skin->from, skin->to, bytes);
-    cloth->changes.ties = true;
+    if (skin->to)
+        memcpy(skin->from, skin->to, bytes);
 }
 
 static ffx_status check_distances(const float *max_distances, size_t count)
@@ -91,9 +89,7 @@ ffx_status ffx_cloth_set_skin(ffx_cloth *cloth, const ffx_vec3 *targets, const f
             skin->from[i] = skin->to[i];
     }
     /* A character that stands still sends the same skin in every frame, and its cloth may sleep. */
-    if (changed) {
-        cloth->changes.ties = true;
+    if (changed)
         ffx_cloth_wake(cloth);
-    }
     return FFX_OK;
 }

@@ -32,7 +32,6 @@ static void move_skin(ffx_cloth *cloth, const ffx_pose *motion, bool with_target
         if (with_targets)
             move_point(motion, &skin->to[i].xyz);
     }
-    cloth->changes.ties = true;
 }
 
 void ffx_cloth_move_rigidly(ffx_cloth *cloth, const ffx_pose *motion, bool with_targets)
