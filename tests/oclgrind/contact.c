@@ -1,5 +1,6 @@
 /* Every stage of cloth contact, in one work-group and in several, and the tree of boxes. */
 #include "cloth/collision/contact_device.h"
+#include "cloth/held/kind_math.h"
 #include "geometry/bvh/bvh_device.h"
 #include "scenes/cloth/cloth_drapes.h"
 #include "scenes/cloth/cloth_sheets.h"
@@ -56,7 +57,7 @@ START_TEST(edges_meet_a_body_beside_a_wall)
     }
     assert_ok(ffx_cloth_group_end_step(cloth->group));
     assert_between(readable(cloth)->velocity[0].xyz.y, 1, 2);
-    assert_near(cloth->position[0].xyz.x, 0.001, 1e-6);
+    assert_near(cloth->position[0].xyz.x, FFX_RECOVERY_SPEED * 5e-4, 1e-6);
     ffx_cloth_destroy(cloth);
     ffx_shape_destroy(rod);
 }
