@@ -26,7 +26,7 @@ START_TEST(pleats_become_zones)
     if (_i == 1)
         assert_ok(ffx_cloth_pin(cloth, (uint32_t[]){2}, 1));
     cloth->group->device->contact->wide_passes = _i ? 0 : 200;
-    assert_ok(ffx_cloth_step(cloth, 0.001));
+    assert_ok(ffx_cloth_step(cloth, _i ? 0.001 : 0.002));
     ck_assert_uint_gt(size_of_largest_zone(cloth), 1);
     ck_assert_uint_eq(drape_crossings(cloth, cloth), 0);
     ffx_cloth_destroy(cloth);
