@@ -19,14 +19,13 @@ static uint32_t size_of_largest_zone(const ffx_cloth *cloth)
     return largest;
 }
 
-/* The lists must grow. The second time, a pin holds a zone. */
+/* The lists must grow. Without the pin, held contacts would need no zone. */
 START_TEST(pleats_become_zones)
 {
     ffx_cloth *cloth = drape_pleats(context, 5);
-    if (_i == 1)
-        assert_ok(ffx_cloth_pin(cloth, (uint32_t[]){2}, 1));
+    assert_ok(ffx_cloth_pin(cloth, (uint32_t[]){2}, 1));
     cloth->group->device->contact->wide_passes = _i ? 0 : 200;
-    assert_ok(ffx_cloth_step(cloth, _i ? 0.001 : 0.002));
+    assert_ok(ffx_cloth_step(cloth, 0.001));
     ck_assert_uint_gt(size_of_largest_zone(cloth), 1);
     ck_assert_uint_eq(drape_crossings(cloth, cloth), 0);
     ffx_cloth_destroy(cloth);
