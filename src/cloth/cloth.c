@@ -82,10 +82,16 @@ static ffx_status fill_own_group(ffx_cloth *cloth)
     return ffx_cloth_group_add(cloth->group, cloth);
 }
 
-float ffx_cloth_thickness(ffx_cloth *cloth)
+/* The default thickness is the lesser of these fractions of the mean edge length, and of the
+ * cloth's width (the square root of its area). */
+#define THICKNESS_PER_EDGE 0.2f
+#define THICKNESS_PER_WIDTH 0.005f
+
+float ffx_cloth_thickness(const ffx_cloth *cloth)
 {
-    (void)fill_own_group(cloth); /* It has had room for its member since the cloth was built. */
-    return cloth->group->run.members[0].thickness;
+    return cloth->config.thickness > 0 ? cloth->config.thickness
+                                       : min_f(THICKNESS_PER_EDGE * cloth->patches.mean_edge,
+                                               THICKNESS_PER_WIDTH * cloth->patches.width);
 }
 
 static ffx_status build(ffx_cloth *cloth, const ffx_mesh *mesh)

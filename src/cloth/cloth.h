@@ -169,7 +169,7 @@ void ffx_cloth_set_pinned(ffx_cloth *cloth, uint32_t vertex, bool pinned);
 /* Sets `applied_force` from `given_force`. */
 void ffx_cloth_gather_forces(ffx_cloth *cloth);
 /* In metres: the setting, or its default for this mesh. */
-float ffx_cloth_thickness(ffx_cloth *cloth);
+float ffx_cloth_thickness(const ffx_cloth *cloth);
 
 /* Zeroes the stats and the impulse on the pins. */
 void ffx_cloth_reset_stats(ffx_cloth *cloth);

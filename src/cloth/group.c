@@ -8,11 +8,6 @@
 
 #include <string.h>
 
-/* The default thickness is the lesser of these fractions of the mean edge length, and of the
- * cloth's width (the square root of its area). */
-#define THICKNESS_PER_EDGE 0.2f
-#define THICKNESS_PER_WIDTH 0.005f
-
 /* The longest run after one that ended in impact zones, in seconds. A zone stops some vertices
  * while their neighbours fly on, so in long runs the strain would grow from one to the next. */
 #define RUSHED_RUN 0.0005
@@ -23,17 +18,10 @@ void ffx_cloth_group_clear(ffx_cloth_group *group, ffx_context *context)
     group->run.member_count = group->run.vertex_count = 0;
 }
 
-static float thickness_of(const ffx_cloth *cloth)
-{
-    return cloth->config.thickness > 0 ? cloth->config.thickness
-                                       : min_f(THICKNESS_PER_EDGE * cloth->patches.mean_edge,
-                                               THICKNESS_PER_WIDTH * cloth->patches.width);
-}
-
 ffx_status ffx_cloth_group_add(ffx_cloth_group *group, ffx_cloth *cloth)
 {
     ffx_cloth_run *run = &group->run;
-    const float thickness = thickness_of(cloth);
+    const float thickness = ffx_cloth_thickness(cloth);
     FFX_TRY(FFX_GROW(run->context, run->members, run->member_count + 1));
     run->members[run->member_count++] = (ffx_cloth_member){
         .cloth = cloth, .first = (uint32_t)run->vertex_count, .thickness = thickness};

@@ -74,6 +74,18 @@ static bool is_within_max_magnitude(ffx_vec3 v)
            fabsf(v.z) <= FFX_MAX_MAGNITUDE;
 }
 
+ffx_status ffx_check_rotation(ffx_quat rotation)
+{
+    const double x = rotation.x, y = rotation.y, z = rotation.z, w = rotation.w;
+    const double length = sqrt(x * x + y * y + z * z + w * w);
+    if (!(length > 0 && isfinite(length)))
+        return ffx_fail(FFX_ERROR_ARGUMENT,
+                        "rotation is (%g, %g, %g, %g) but must be finite and not zero; no rotation "
+                        "is (0, 0, 0, 1)",
+                        x, y, z, w);
+    return FFX_OK;
+}
+
 ffx_status ffx_check_vec3(const char *name, ffx_vec3 value)
 {
     if (!is_within_max_magnitude(value))

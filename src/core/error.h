@@ -49,6 +49,8 @@ ffx_status ffx_check_positive(const char *name, double value);
 ffx_status ffx_check_not_negative(const char *name, double value);
 ffx_status ffx_check_vec3(const char *name, ffx_vec3 value);
 ffx_status ffx_check_vec3_array(const char *name, const ffx_vec3 *values, size_t count);
+/* Checks that a quaternion can be normalised. */
+ffx_status ffx_check_rotation(ffx_quat rotation);
 /* Checks that the box has a positive extent along each of the first `dimensions` axes. */
 ffx_status ffx_check_box(const char *name, ffx_box box, int dimensions);
 /* `choices` spells out the values 0 .. count - 1 for the message. */

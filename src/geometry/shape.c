@@ -157,13 +157,8 @@ ffx_status ffx_shape_set_pose(ffx_shape *shape, ffx_vec3 position, ffx_quat rota
     FFX_ENTER();
     FFX_REQUIRE(shape);
     FFX_TRY(ffx_check_vec3("position", position));
+    FFX_TRY(ffx_check_rotation(rotation));
     const double x = rotation.x, y = rotation.y, z = rotation.z, w = rotation.w;
-    const double length = sqrt(x * x + y * y + z * z + w * w);
-    if (!(length > 0 && isfinite(length)))
-        return ffx_fail(FFX_ERROR_ARGUMENT,
-                        "rotation is (%g, %g, %g, %g) but must be finite and not zero; no rotation "
-                        "is (0, 0, 0, 1)",
-                        x, y, z, w);
     ffx_shape_move(shape, (ffx_pose){{position.x, position.y, position.z}, {x, y, z, w}},
                    shape->linear, shape->angular);
     return FFX_OK;

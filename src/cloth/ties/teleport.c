@@ -90,13 +90,9 @@ ffx_status ffx_cloth_teleport(ffx_cloth *cloth, ffx_vec3 position, ffx_quat rota
     FFX_ENTER();
     FFX_REQUIRE(cloth);
     FFX_TRY(ffx_check_vec3("position", position));
+    FFX_TRY(ffx_check_rotation(rotation));
     const double x = rotation.x, y = rotation.y, z = rotation.z, w = rotation.w;
     const double length = sqrt(x * x + y * y + z * z + w * w);
-    if (!(length > 0 && isfinite(length)))
-        return ffx_fail(FFX_ERROR_ARGUMENT,
-                        "rotation is (%g, %g, %g, %g) but must be finite and not zero; no rotation "
-                        "is (0, 0, 0, 1)",
-                        x, y, z, w);
     FFX_TRY(ffx_cloth_write_access(cloth));
     const ffx_pose motion = {{position.x, position.y, position.z},
                              {x / length, y / length, z / length, w / length}};
